@@ -1,0 +1,49 @@
+import { chmodSync } from 'node:fs'
+import { resolve } from 'node:path'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+const alias = {
+  '@shared': resolve('shared'),
+  // The package's default entry is UMD, whose relative requires a bundler cannot follow.
+  'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+}
+
+export default defineConfig({
+  main: {
+    resolve: { alias },
+    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.js', 0o755) }],
+    build: {
+      // The command line shares these chunks, and runs on plain Node.
+      target: 'node20.19',
+      externalizeDeps: false,
+      rolldownOptions: {
+        input: {
+          app: 'main/app/index.ts',
+          cli: 'main/cli/index.ts',
+        },
+      },
+    },
+  },
+  preload: {
+    resolve: { alias },
+    build: {
+      externalizeDeps: false,
+      // A sandboxed preload cannot be an ES module.
+      rolldownOptions: { input: { preload: 'main/app/preload.ts' }, output: { format: 'cjs' } },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    resolve: { alias },
+    plugins: [react()],
+    worker: { format: 'es' },
+    build: {
+      minify: true,
+      // The CSP allows no data: fonts.
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 4096,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
+  },
+})

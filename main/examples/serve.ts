@@ -1,0 +1,1 @@
+export async function serveExample(_name: string, _port?: number): Promise<void> {}

@@ -1,0 +1,144 @@
+/** Monaco with JSON alone. It is large, so only `editor.tsx` imports this, and lazily. */
+import { editor, KeyCode, KeyMod, Uri } from 'monaco-editor/editor'
+// oxlint-disable-next-line import/default -- the bundler supplies the export
+import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
+import 'monaco-editor/features/bracketMatching/register'
+import 'monaco-editor/features/clipboard/register'
+import 'monaco-editor/features/codeEditor/register'
+import 'monaco-editor/features/codicon/register'
+import 'monaco-editor/features/contextmenu/register'
+import 'monaco-editor/features/diffEditor/register'
+import 'monaco-editor/features/find/register'
+import 'monaco-editor/features/folding/register'
+import 'monaco-editor/features/format/register'
+import 'monaco-editor/features/hover/register'
+import 'monaco-editor/features/linesOperations/register'
+import 'monaco-editor/features/snippet/register'
+import 'monaco-editor/features/suggest/register'
+import 'monaco-editor/features/toggleTabFocusMode/register'
+import 'monaco-editor/features/wordOperations/register'
+// oxlint-disable-next-line import/default -- the bundler supplies the export
+import JsonWorker from 'monaco-editor/language/json/json.worker?worker'
+import { jsonDefaults } from 'monaco-editor/languages/features/json/register'
+import type { JsonText } from '@shared/json/text'
+
+export type Language = 'json' | 'plaintext'
+
+Object.assign(self, {
+  MonacoEnvironment: {
+    getWorker: (_id: string, label: string) => new (label === 'json' ? JsonWorker : EditorWorker)(),
+  },
+})
+
+const darkScheme = matchMedia('(prefers-color-scheme: dark)')
+
+function applyTheme(): void {
+  const style = getComputedStyle(document.documentElement)
+  // The build shortens colours to three digits, which Monaco rejects.
+  const colour = (name: string): string => style.getPropertyValue(name).replace(/^#(.)(.)(.)$/, '#$1$1$2$2$3$3')
+  editor.defineTheme('wirescope', {
+    base: darkScheme.matches ? 'vs-dark' : 'vs',
+    inherit: true,
+    rules: [
+      { token: 'string.key.json', foreground: colour('--accent') },
+      { token: 'string.value.json', foreground: colour('--ok') },
+      { token: 'number.json', foreground: colour('--warn') },
+      { token: 'keyword.json', foreground: colour('--violet') },
+    ],
+    colors: { 'editor.background': colour('--bg'), 'editor.foreground': colour('--text') },
+  })
+  editor.setTheme('wirescope')
+}
+applyTheme()
+darkScheme.addEventListener('change', applyTheme)
+void document.fonts.load('12px "JetBrains Mono Variable"').then(editor.remeasureFonts)
+
+// These keys belong to the window: run, and the palette.
+editor.addKeybindingRules(
+  [KeyCode.Enter, KeyCode.KeyK].map((key) => ({ keybinding: KeyMod.CtrlCmd | key, command: null })),
+)
+jsonDefaults.setModeConfiguration({ ...jsonDefaults.modeConfiguration, colors: false, documentSymbols: false })
+
+const OPTIONS: editor.IEditorOptions = {
+  automaticLayout: true,
+  fixedOverflowWidgets: true,
+  fontFamily: '"JetBrains Mono Variable", ui-monospace, monospace',
+  fontSize: 12,
+  guides: { indentation: false },
+  lineDecorationsWidth: 2,
+  lineHeight: 18,
+  lineNumbers: 'off',
+  minimap: { enabled: false },
+  overviewRulerLanes: 0,
+  padding: { top: 8, bottom: 8 },
+  renderLineHighlight: 'none',
+  scrollbar: { alwaysConsumeMouseWheel: false, useShadows: false, verticalScrollbarSize: 10 },
+  scrollBeyondLastLine: false,
+  stickyScroll: { enabled: false },
+  unusualLineTerminators: 'off',
+  wordWrap: 'on',
+}
+
+const idleEditors: editor.IStandaloneCodeEditor[] = []
+
+/** Editors are slow to create, so they are lent out and taken back. */
+export function borrowEditor(parent: HTMLElement, options: editor.IEditorOptions): editor.IStandaloneCodeEditor {
+  const lent = idleEditors.pop() ?? editor.create(document.createElement('div'), { ...OPTIONS, model: null })
+  parent.append(lent.getContainerDomNode())
+  lent.updateOptions(options)
+  lent.layout()
+  return lent
+}
+
+export function returnEditor(lent: editor.IStandaloneCodeEditor): void {
+  lent.setModel(null)
+  lent.getContainerDomNode().remove()
+  idleEditors.push(lent)
+}
+
+let diffEditor: editor.IStandaloneDiffEditor | undefined
+
+/** There is one diff editor, shown wherever it was last asked for. */
+export function placeDiffEditor(parent: HTMLElement): editor.IStandaloneDiffEditor {
+  diffEditor ??= editor.createDiffEditor(document.createElement('div'), {
+    ...OPTIONS,
+    readOnly: true,
+    renderOverviewRuler: false,
+    renderGutterMenu: false,
+    ignoreTrimWhitespace: false,
+    useInlineViewWhenSpaceIsLimited: false,
+  })
+  parent.append(diffEditor.getContainerDomNode())
+  diffEditor.layout()
+  return diffEditor
+}
+
+const schemas = new Map<string, unknown>()
+let modelCount = 0
+
+function publishSchemas(): void {
+  jsonDefaults.setDiagnosticsOptions({
+    validate: true,
+    comments: 'error',
+    enableSchemaRequest: false,
+    schemaRequest: 'ignore',
+    schemas: Array.from(schemas, ([uri, schema]) => ({ uri: `${uri}.schema`, fileMatch: [uri], schema })),
+  })
+}
+publishSchemas()
+
+export function createModel(text: string, language: Language, schema?: JsonText): editor.ITextModel {
+  const uri = Uri.parse(`wirescope://model/${++modelCount}`)
+  const model = editor.createModel(text, language, uri)
+  model.updateOptions({
+    tabSize: 2,
+    bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
+  })
+  if (schema !== undefined) {
+    // Parsed for hints and squiggles only: nothing from this copy is sent.
+    schemas.set(uri.toString(), JSON.parse(schema))
+    publishSchemas()
+    model.onWillDispose(() => schemas.delete(uri.toString()))
+  }
+  return model
+}

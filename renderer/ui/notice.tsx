@@ -1,0 +1,26 @@
+import { CircleCheck, CircleX, Info, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+
+const ICONS = { info: Info, ok: CircleCheck, warn: TriangleAlert, bad: CircleX }
+
+export type Tone = keyof typeof ICONS
+
+export function Notice({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  const Icon = ICONS[tone]
+  return (
+    <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      <Icon />
+      <div>{children}</div>
+    </div>
+  )
+}
+
+/** What a pane shows when it has nothing to show: why, and what to do next. */
+export function Empty({ title, children }: { title?: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      {title && <h2>{title}</h2>}
+      {children}
+    </div>
+  )
+}

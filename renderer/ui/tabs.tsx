@@ -1,0 +1,26 @@
+import { Tabs as Radix } from 'radix-ui'
+import type { ReactNode } from 'react'
+
+interface TabsProps<Tab extends string> {
+  label: string
+  tabs: readonly Tab[]
+  value: Tab
+  counts?: Partial<Record<Tab, number>>
+  onChange: (tab: Tab) => void
+}
+
+/** The strip alone: the caller draws the chosen tab's content. */
+export function Tabs<Tab extends string>({ label, tabs, value, counts, onChange }: TabsProps<Tab>): ReactNode {
+  return (
+    <Radix.Root asChild value={value} onValueChange={(tab) => onChange(tab as Tab)}>
+      <Radix.List className="tabs" aria-label={label}>
+        {tabs.map((tab) => (
+          <Radix.Trigger key={tab} value={tab} aria-controls={undefined}>
+            {tab}
+            {counts?.[tab] !== undefined && <span className="badge">{counts[tab].toLocaleString('en')}</span>}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+    </Radix.Root>
+  )
+}

@@ -1,0 +1,134 @@
+/**
+ * Reads and builds JSON as text, so that numbers, escapes and key order stay as they were written.
+ * The readers expect valid JSON, and give what they can of a text that was cut short.
+ */
+export type JsonText = string
+
+interface MemberSpan {
+  key: string
+  keyStart: number
+  start: number
+  end: number
+}
+
+const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09
+
+export function skipSpace(text: string, from: number): number {
+  let at = from
+  while (isSpace(text.charCodeAt(at))) at++
+  return at
+}
+
+/** The position after the string that opens at `start`. */
+export function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+    let before = quote - 1
+    while (text[before] === '\\') before--
+    if ((quote - before) % 2 === 1) return quote + 1
+  }
+  return text.length
+}
+
+/** The position after the value that begins at `start`. */
+export function endOfValue(text: string, start: number): number {
+  let depth = 0
+  let at = start
+  while (at < text.length) {
+    const char = text[at]
+    if (char === '"') {
+      at = endOfString(text, at)
+      if (depth === 0) return at
+      continue
+    }
+    if (char === '{' || char === '[') depth++
+    else if (char === '}' || char === ']') {
+      if (depth <= 1) return at + depth
+      depth--
+    } else if (depth === 0 && (char === ',' || isSpace(text.charCodeAt(at)))) return at
+    at++
+  }
+  return at
+}
+
+function* memberSpans(text: JsonText): Generator<MemberSpan> {
+  let at = skipSpace(text, 0)
+  if (text[at] !== '{') return
+  do {
+    const keyStart = skipSpace(text, at + 1)
+    if (text[keyStart] !== '"') return
+    const keyEnd = endOfString(text, keyStart)
+    const start = skipSpace(text, skipSpace(text, keyEnd) + 1)
+    if (start >= text.length) return
+    const end = endOfValue(text, start)
+    yield { key: stringOf(text.slice(keyStart, keyEnd)) ?? '', keyStart, start, end }
+    at = skipSpace(text, end)
+  } while (text[at] === ',')
+}
+
+/** An object's members in written order; none for any other value. */
+export function members(text: JsonText | undefined = ''): Array<[string, JsonText]> {
+  return Array.from(memberSpans(text), ({ key, start, end }) => [key, text.slice(start, end)])
+}
+
+/** An array's elements; none for any other value. */
+export function elements(text: JsonText | undefined = ''): JsonText[] {
+  const found: JsonText[] = []
+  let at = skipSpace(text, 0)
+  if (text[at] !== '[') return found
+  do {
+    const start = skipSpace(text, at + 1)
+    const end = endOfValue(text, start)
+    if (end === start) break
+    found.push(text.slice(start, end))
+    at = skipSpace(text, end)
+  } while (text[at] === ',')
+  return found
+}
+
+/** The value at a path of keys. Of a repeated key the last counts, as it does for `JSON.parse`. */
+export function member(text: JsonText | undefined, ...path: string[]): JsonText | undefined {
+  return path.reduce((object, key) => members(object).findLast(([name]) => name === key)?.[1], text)
+}
+
+function stringOf(text: JsonText | undefined): string | undefined {
+  if (text?.[0] !== '"') return undefined
+  try {
+    return JSON.parse(text) as string
+  } catch {
+    return text.slice(1) // cut short
+  }
+}
+
+export function stringAt(text: JsonText | undefined, ...path: string[]): string | undefined {
+  return stringOf(member(text, ...path))
+}
+
+/** For counts and codes that are computed with. A value that is shown or sent on stays text. */
+export function numberAt(text: JsonText | undefined, ...path: string[]): number | undefined {
+  const found = member(text, ...path)
+  return found !== undefined && /^[-\d]/.test(found) ? Number(found) : undefined
+}
+
+export function isObjectText(text: JsonText | undefined): text is JsonText {
+  return text?.[skipSpace(text, 0)] === '{'
+}
+
+export const quote = (value: string): JsonText => JSON.stringify(value)
+
+/** Builds an object from members that are already JSON text, leaving out the undefined ones. */
+export function objectText(fields: Record<string, JsonText | undefined>): JsonText {
+  return withMembers('{}', fields)
+}
+
+/** Sets members, or removes those given as undefined. The others keep their place and spelling. */
+export function withMembers(text: JsonText, changes: Record<string, JsonText | undefined>): JsonText {
+  const unplaced = new Map(Object.entries(changes))
+  const parts: string[] = []
+  for (const { key, keyStart, start, end } of memberSpans(text)) {
+    const value = Object.hasOwn(changes, key) ? unplaced.get(key) : text.slice(start, end)
+    if (value !== undefined) parts.push(text.slice(keyStart, start) + value)
+    unplaced.delete(key)
+  }
+  for (const [key, value] of unplaced) if (value !== undefined) parts.push(`${quote(key)}:${value}`)
+  return `{${parts.join(',')}}`
+}
