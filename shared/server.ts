@@ -42,3 +42,6 @@ export const EXAMPLE_SERVER: StdioServer = {
   command: 'wirescope',
   args: ['example', 'repo-analyzer'],
 }
+
+/** How an imported server compares with the saved ones: `changed` has a saved one's name and other settings. */
+export type Standing = 'new' | 'changed' | 'duplicate'

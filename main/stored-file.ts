@@ -1,0 +1,53 @@
+import { mkdir, readFile } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { lock } from 'proper-lockfile'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { codeOf, messageOf, UserError } from '@shared/errors'
+
+const FORMAT = 1
+
+/** A small JSON file of ours that the app and the command line both change. */
+export interface StoredFile<Content> {
+  read(): Promise<Content>
+  /** Reads, changes and writes under a lock, so that no other process's write is lost. */
+  update<Result>(change: (content: Content) => Result): Promise<Result>
+}
+
+/** The schema gives the content of a missing file through its defaults, and should keep keys it does not know. */
+export function storedFile<Content extends object>(path: string, schema: z.ZodType<Content>): StoredFile<Content> {
+  async function read(): Promise<Content> {
+    let parsed: unknown = {}
+    try {
+      parsed = JSON.parse(new TextDecoder().decode(await readFile(path)))
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw unreadable(messageOf(error))
+    }
+    if (z.object({ wirescope: z.number().gt(FORMAT) }).safeParse(parsed).success) {
+      throw new UserError(`${path} was made by a newer Wirescope. Upgrade to use it.`)
+    }
+    const checked = schema.safeParse(parsed)
+    if (!checked.success) throw unreadable(z.prettifyError(checked.error))
+    return checked.data
+  }
+
+  function unreadable(cause: string): UserError {
+    return new UserError(`${path} cannot be read, and was left as it is. Mend it or move it away.\n${cause}`)
+  }
+
+  async function update<Result>(change: (content: Content) => Result): Promise<Result> {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+    const retries = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true }
+    const release = await lock(path, { realpath: false, retries })
+    try {
+      const content = await read()
+      const result = change(content)
+      await writeFileAtomic(path, `${JSON.stringify({ wirescope: FORMAT, ...content }, null, 2)}\n`, { mode: 0o600 })
+      return result
+    } finally {
+      await release()
+    }
+  }
+
+  return { read, update }
+}
