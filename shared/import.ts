@@ -1,8 +1,16 @@
 import type { Server } from './server'
 
-export interface ImportedServer {
+/** One way to understand an entry. */
+export interface Reading {
+  label: string
   /** Its name is made up from the command or address when the source gives none. */
   server: Server
+}
+
+export interface ImportedServer {
+  /** The first is the one taken. There are more where the format allows more. */
+  readings: [Reading, ...Reading[]]
+  isNamed: boolean
   /** Things that the user should know before adding it, each a sentence. */
   warnings: string[]
 }
@@ -22,4 +30,22 @@ export interface ImportFault {
   excerpt?: Array<{ line: number; text: string }>
 }
 
-export type ImportResult = { servers: ImportedServer[]; skipped: SkippedEntry[] } | { fault: ImportFault }
+export interface Imported {
+  servers: ImportedServer[]
+  skipped: SkippedEntry[]
+  /** About the file as a whole. */
+  warnings: string[]
+}
+
+export type ImportResult = Imported | { fault: ImportFault }
+
+export function describeFault({ message, line, column }: ImportFault): string {
+  return line === undefined ? message : `Line ${line}, column ${column}: ${message}`
+}
+
+/** Where secrets go: under a key in the OS keychain, in a private file, or nowhere on disk. */
+export type Keeping = 'keychain' | 'file' | 'none'
+
+export const CONFIG_HOSTS = ['Claude Desktop', 'Claude Code', 'Cursor', 'VS Code', 'Codex'] as const
+
+export type ConfigHost = (typeof CONFIG_HOSTS)[number]

@@ -1,4 +1,14 @@
+import type { JsonText } from './json/text'
 import type { Revision } from './revisions'
+
+/** How to ask for an `${input:id}`. */
+export interface ServerInput {
+  description?: string
+  secret?: boolean
+  default?: string
+  /** As a whole argument, each line of the answer becomes an argument. */
+  multiple?: boolean
+}
 
 interface ServerOptions {
   name: string
@@ -8,8 +18,20 @@ interface ServerOptions {
   protocol?: Revision
   /** How long a request may go with neither an answer nor progress. */
   timeoutSeconds?: number
+  /** How long a request may take in all, however much progress it reports. Absent: no limit. */
+  maxSeconds?: number
+  /** Sends nothing on connecting, so that the handshake can be typed by hand. */
+  skipHandshake?: boolean
+  /** What we say of ourselves in place of the usual, and `_meta` to add to each request. */
+  client?: { capabilities?: JsonText; info?: JsonText; meta?: JsonText }
+  roots?: Array<{ uri: string; name?: string }>
   /** What `${workspaceFolder}` stands for. */
   workspaceFolder?: string
+  inputs?: Record<string, ServerInput>
+  /** A file of `NAME=value` lines, read at connect time. */
+  envFile?: string
+  /** The config file that it was imported from, and its name there. */
+  source?: { path: string; name: string }
 }
 
 export interface StdioServer extends ServerOptions {
@@ -18,6 +40,8 @@ export interface StdioServer extends ServerOptions {
   args?: string[]
   env?: Record<string, string>
   cwd?: string
+  /** Files and folders whose change restarts the server. */
+  watch?: string[]
 }
 
 export interface RemoteServer extends ServerOptions {
@@ -45,3 +69,39 @@ export const EXAMPLE_SERVER: StdioServer = {
 
 /** How an imported server compares with the saved ones: `changed` has a saved one's name and other settings. */
 export type Standing = 'new' | 'changed' | 'duplicate'
+
+/** The same server with each of its texts changed. `place` says where a text stands: its name, or its position. */
+export function mapTexts<Kind extends Server>(server: Kind, change: (text: string, place: string) => string): Kind {
+  const inRecord = (record: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([name, text]) => [name, change(text, name)]))
+  const copy: Server = { ...server }
+  if (copy.envFile !== undefined) copy.envFile = change(copy.envFile, 'envFile')
+  if (copy.transport === 'stdio') {
+    copy.command = change(copy.command, 'command')
+    if (copy.args) copy.args = copy.args.map((arg, at) => change(arg, `argument ${at + 1}`))
+    if (copy.env) copy.env = inRecord(copy.env)
+    if (copy.cwd !== undefined) copy.cwd = change(copy.cwd, 'cwd')
+  } else {
+    copy.url = change(copy.url, 'url')
+    if (copy.headers) copy.headers = inRecord(copy.headers)
+  }
+  return copy as Kind
+}
+
+export function textsOf(server: Server): string[] {
+  const texts: string[] = []
+  mapTexts(server, (text) => (texts.push(text), text))
+  return texts
+}
+
+/** A value that a server's settings name and Wirescope does not have. */
+export interface Question extends ServerInput {
+  /** As it is written between `${` and `}`: `env:TOKEN`, `input:region`, `workspaceFolder`. */
+  variable: string
+}
+
+export interface Answers {
+  values: Record<string, string>
+  /** Keep them with the server's secrets, so as not to ask again. */
+  remember: boolean
+}

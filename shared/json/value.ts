@@ -28,8 +28,15 @@ export class JsonSyntaxError extends UserError {
   }
 }
 
-/** Reads strict JSON into exact values, or throws a JsonSyntaxError. */
-export function parseJson(text: string): Json {
+export interface ParseOptions {
+  /** Allows comments and trailing commas, as in files that people write. */
+  lenient?: boolean
+  /** Told of a key that its object already has. The later value is kept. */
+  onRepeatedKey?(key: string, line: number): void
+}
+
+/** Reads JSON into exact values, or throws a JsonSyntaxError. */
+export function parseJson(text: string, { lenient = false, onRepeatedKey }: ParseOptions = {}): Json {
   const top: Json[] = []
   const open: Array<Json[] | JsonObject> = [top]
   let key = ''
@@ -50,7 +57,11 @@ export function parseJson(text: string): Json {
     {
       onObjectBegin: (_offset, _length, line, column) => begin(new Map(), line, column),
       onArrayBegin: (_offset, _length, line, column) => begin([], line, column),
-      onObjectProperty: (name) => void (key = name),
+      onObjectProperty: (name, _offset, _length, line) => {
+        key = name
+        const parent = open.at(-1)
+        if (onRepeatedKey && isJsonObject(parent) && parent.has(name)) onRepeatedKey(name, line + 1)
+      },
       onObjectEnd: () => void open.pop(),
       onArrayEnd: () => void open.pop(),
       onLiteralValue: (value: null | boolean | string | number, offset, length) =>
@@ -60,7 +71,7 @@ export function parseJson(text: string): Json {
         throw new JsonSyntaxError(words.toLowerCase(), line + 1, column + 1)
       },
     },
-    { disallowComments: true },
+    { disallowComments: !lenient, allowTrailingComma: lenient },
   )
   return top[0] ?? null
 }
@@ -71,4 +82,22 @@ export function printJson(value: Json): JsonText {
   if (isJsonObject(value))
     return `{${Array.from(value, ([key, item]) => `${quote(key)}:${printJson(item)}`).join(',')}}`
   return isJsonNumber(value) ? value.number : JSON.stringify(value)
+}
+
+export function tryParseJson(text: string): Json | undefined {
+  try {
+    return parseJson(text)
+  } catch {
+    return undefined
+  }
+}
+
+export const asObject = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : new Map())
+export const asArray = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : [])
+export const asString = (value: Json | undefined): string | undefined => (typeof value === 'string' ? value : undefined)
+
+export function kindOfJson(value: Json): 'null' | 'boolean' | 'string' | 'number' | 'array' | 'object' {
+  if (value === null) return 'null'
+  if (typeof value !== 'object') return typeof value === 'string' ? 'string' : 'boolean'
+  return Array.isArray(value) ? 'array' : isJsonObject(value) ? 'object' : 'number'
 }

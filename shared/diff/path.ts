@@ -1,0 +1,67 @@
+import { exec, type JsonValue } from 'jsonpath-rfc9535'
+import { messageOf, UserError } from '../errors'
+import { asObject, isJsonNumber, isJsonObject, type Json } from '../json/value'
+
+/** A key, a position, or the item of a list that has this value for this key. */
+export type Segment = string | number | { key: string; value: string }
+
+const quoted = (text: string): string =>
+  `'${JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`
+
+/** As an RFC 9535 JSONPath, so that a difference's path can be used in a rule as it is. */
+export function printPath(segments: Segment[]): string {
+  const parts = segments.map((segment) => {
+    if (typeof segment === 'number') return segment < 0 ? '[*]' : `[${segment}]`
+    if (typeof segment === 'object') return `[?@.${segment.key}==${quoted(segment.value)}]`
+    return /^[A-Za-z_]\w*$/.test(segment) ? `.${segment}` : `[${quoted(segment)}]`
+  })
+  return `$${parts.join('')}`
+}
+
+function plain(value: Json): JsonValue {
+  if (Array.isArray(value)) return value.map(plain)
+  if (isJsonObject(value)) return Object.fromEntries([...value].map(([key, item]) => [key, plain(item)]))
+  return isJsonNumber(value) ? Number(value.number) : value
+}
+
+/** A value's place in a document. */
+export interface Slot {
+  value: Json
+  /** Undefined removes a member. */
+  set(value: Json | undefined): void
+}
+
+/** Finds places in a document by JSONPath. The library runs on a plain copy, which is used for its paths alone. */
+export function finder(document: Json): (path: string) => Slot[] {
+  let copy: JsonValue | undefined
+  return (path) => {
+    const slots: Slot[] = []
+    exec((copy ??= plain(document)), path, (_value, escaped) => {
+      const keys = escaped.map((key) => (typeof key === 'number' ? key : unescapeKey(key)))
+      const step = (node: Json | undefined, key: string | number): Json | undefined =>
+        Array.isArray(node) ? node[Number(key)] : asObject(node).get(String(key))
+      const key = keys.pop()
+      const parent = keys.reduce(step, document)
+      const value = key === undefined ? undefined : step(parent, key)
+      if (value === undefined) return
+      const set = (next: Json | undefined): void => {
+        if (Array.isArray(parent)) parent[Number(key)] = next ?? null
+        else if (next === undefined) asObject(parent).delete(String(key))
+        else asObject(parent).set(String(key), next)
+      }
+      slots.push({ value, set })
+    })
+    return slots
+  }
+}
+
+const unescapeKey = (key: string): string =>
+  key.replace(/\\(?:u[\da-f]{4}|.)/gi, (escape) => (escape === "\\'" ? "'" : (JSON.parse(`"${escape}"`) as string)))
+
+export function checkPath(path: string): void {
+  try {
+    exec(null, path, () => {})
+  } catch (error) {
+    throw new UserError(`${path} is not a JSONPath, such as $.result.content[0].text. ${messageOf(error)}`)
+  }
+}

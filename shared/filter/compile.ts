@@ -1,0 +1,68 @@
+import { messageOf, UserError } from '../errors'
+import { FIELDS, type Test } from './fields'
+
+export const MAX_FILTER_LENGTH = 2000
+
+export interface Filter {
+  /** Undefined for an empty filter, which passes everything. */
+  test: Test | undefined
+  /** A user's regex may take for ever, so its caller has to be able to stop it. */
+  hasRegex: boolean
+}
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`
+const TERM = new RegExp(
+  String.raw`(?<not>-(?=[^\s-]))?(?:` +
+    String.raw`/(?<regex>(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+)/(?<flags>[imsu]*)(?!\S)` +
+    String.raw`|(?<field>${[...FIELDS.keys()].join('|')})(?<operator>:?[<>]=?|:)(?<value>${QUOTED}(?!\S)|\S*)` +
+    String.raw`|(?<text>${QUOTED}(?!\S)|\S+))`,
+  'gi',
+)
+
+/** Terms are parted by spaces and must all hold. Throws a UserError that names a faulty term. */
+export function compileFilter(query: string): Filter {
+  if (query.length > MAX_FILTER_LENGTH)
+    throw new UserError(`A filter may have ${MAX_FILTER_LENGTH} characters at most.`)
+  const cheap: Test[] = []
+  const costly: Test[] = []
+  let hasRegex = false
+
+  for (const { groups = {} } of query.matchAll(TERM)) {
+    const { not, regex, flags, field = '', operator = '', value = '', text } = groups
+    const signed = (test: Test): Test => (not ? (subject) => !test(subject) : test)
+    const known = FIELDS.get(field.toLowerCase())
+    if (known) {
+      // A field with no value yet is still being typed.
+      if (value !== '') cheap.push(signed(known.compile(operator.replace(/^:(?=.)/, ''), unquote(value))))
+    } else if (regex !== undefined) {
+      hasRegex = true
+      costly.push(signed(regexTest(regex, flags)))
+    } else costly.push(signed(textTest(unquote(text ?? ''))))
+  }
+
+  const tests = [...cheap, ...costly]
+  return { test: tests.length === 0 ? undefined : (subject) => tests.every((test) => test(subject)), hasRegex }
+}
+
+function unquote(word: string): string {
+  return new RegExp(`^${QUOTED}$`).test(word) ? word.slice(1, -1).replace(/\\(["\\])/g, '$1') : word
+}
+
+/** Writes a value so that the filter reads it back as one term. */
+export function quoteValue(value: string): string {
+  return /^[^\s"]+$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`
+}
+
+function textTest(text: string): Test {
+  const needle = text.toLowerCase()
+  return (subject) => subject.texts().some((haystack) => haystack.toLowerCase().includes(needle))
+}
+
+function regexTest(source: string, flags: string | undefined): Test {
+  try {
+    const regex = new RegExp(source, flags)
+    return (subject) => subject.texts().some((haystack) => regex.test(haystack))
+  } catch (error) {
+    throw new UserError(`${messageOf(error)}. To search for this text as it is, put it in double quotes.`)
+  }
+}

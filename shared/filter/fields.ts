@@ -1,0 +1,119 @@
+import { UserError } from '../errors'
+import type { Sender } from '../frame'
+
+/** What a filter can ask of a row. `texts` is called only when a text term needs it. */
+export interface Subject {
+  method: string
+  tool: string | undefined
+  from: Sender | undefined
+  tookMs: number | undefined
+  size: number | undefined
+  isError: boolean
+  isPending: boolean
+  isMalformed: boolean
+  isFlagged: boolean
+  texts(): string[]
+}
+
+export type Test = (subject: Subject) => boolean
+
+/** A field's syntax, help and suggestions, in one place. */
+export interface Field {
+  /** As it is offered: the name and its usual operator. */
+  opening: string
+  help: string
+  /** Values to suggest, beside those seen in the traffic. */
+  values: string[]
+  compile(operator: string, value: string): Test
+}
+
+/** Whole segments between slashes, so `progress` finds `notifications/progress`; `*` stands for any run. */
+function nameMatcher(pattern: string): (name: string) => boolean {
+  const [first = '', ...rest] = `/${pattern.toLowerCase().replace(/^\/|\/$/g, '')}/`.split('*')
+  const matches = (name: string): boolean => {
+    let at = 0
+    return [first, ...rest].every((part) => {
+      const found = name.indexOf(part, at)
+      at = found + part.length
+      return found !== -1
+    })
+  }
+  const known = new Map<string, boolean>()
+  return (name) => known.get(name) ?? known.set(name, matches(`/${name.toLowerCase()}/`)).get(name) === true
+}
+
+function nameField(name: string, help: string, read: (subject: Subject) => string | undefined): Field {
+  const compile = (_operator: string, value: string): Test => {
+    const matchers = value.split('|').map(nameMatcher)
+    return (subject) => {
+      const found = read(subject)
+      return found !== undefined && matchers.some((matches) => matches(found))
+    }
+  }
+  return { opening: `${name}:`, help, values: [], compile }
+}
+
+function choiceField(name: string, help: string, choices: Record<string, Test>): Field {
+  const values = Object.keys(choices)
+  const known = new Map(Object.entries(choices))
+  const compile = (_operator: string, value: string): Test => {
+    const tests = value.split('|').map((choice) => {
+      const test = known.get(choice.toLowerCase())
+      if (!test) throw new UserError(`"${name}:${choice}" is not known. Use ${values.join(', ')}.`)
+      return test
+    })
+    return (subject) => tests.some((test) => test(subject))
+  }
+  return { opening: `${name}:`, help, values, compile }
+}
+
+function amountField(
+  name: string,
+  help: string,
+  values: string[],
+  units: Record<string, number>,
+  read: (subject: Subject) => number | undefined,
+): Field {
+  const known = new Map(Object.entries(units))
+  const compile = (operator: string, value: string): Test => {
+    const [, digits, unit = ''] = /^(\d+(?:\.\d*)?|\.\d+)([a-z]*)$/i.exec(value) ?? []
+    const bound = Number(digits) * (known.get(unit.toLowerCase()) ?? NaN)
+    if (Number.isNaN(bound) || operator === ':') {
+      const examples = values.map((example) => `${name}>${example}`).join(' or ')
+      throw new UserError(`"${name}${operator}${value}" is not a comparison. Write it like ${examples}.`)
+    }
+    return (subject) => {
+      const amount = read(subject)
+      if (amount === undefined) return false
+      return amount === bound ? operator.endsWith('=') : operator[0] === (amount > bound ? '>' : '<')
+    }
+  }
+  return { opening: `${name}>`, help, values, compile }
+}
+
+const MILLISECONDS = { '': 1, ms: 1, s: 1000, m: 60_000, min: 60_000 }
+const BYTES = { '': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 }
+
+export const FIELDS = new Map<string, Field>([
+  ['method', nameField('method', 'JSON-RPC method, or a part between slashes', (row) => row.method)],
+  ['tool', nameField('tool', 'calls of this tool', (row) => row.tool)],
+  [
+    'from',
+    choiceField('from', 'who began the row', {
+      client: (row) => row.from === 'client',
+      server: (row) => row.from === 'server',
+      stderr: (row) => row.from === 'stderr',
+    }),
+  ],
+  [
+    'is',
+    choiceField('is', 'error, pending, malformed or flagged', {
+      error: (row) => row.isError,
+      pending: (row) => row.isPending,
+      malformed: (row) => row.isMalformed,
+      flagged: (row) => row.isFlagged,
+    }),
+  ],
+  ['took', amountField('took', 'time to the answer', ['200', '1.5s'], MILLISECONDS, (row) => row.tookMs)],
+  ['size', amountField('size', 'bytes, request and answer together', ['10kb', '1mb'], BYTES, (row) => row.size)],
+])

@@ -1,0 +1,155 @@
+/** Resolves one level of a JSON Schema: local references, `allOf`, and the conditions that a value meets. */
+import {
+  asArray,
+  asObject,
+  asString,
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  kindOfJson,
+  printJson,
+} from '../json/value'
+
+/** How many subschemas one level may draw on. A cyclic or explosive schema runs out of them. */
+const MOST_PARTS = 300
+
+export type Flat = { keywords: JsonObject; problem?: undefined } | { keywords: JsonObject; problem: string }
+
+const anchors = new WeakMap<JsonObject, Map<string, Json>>()
+
+function anchorsOf(root: JsonObject): Map<string, Json> {
+  let found = anchors.get(root)
+  if (found) return found
+  anchors.set(root, (found = new Map()))
+  const queue: Json[] = [root]
+  for (const node of queue) {
+    for (const inner of isJsonObject(node) ? node.values() : asArray(node)) queue.push(inner)
+    const id = asString(asObject(node).get('$id'))
+    const anchor = asString(asObject(node).get('$anchor') ?? asObject(node).get('$dynamicAnchor'))
+    if (id) found.set(id, node)
+    if (anchor) found.set(`#${anchor}`, node)
+  }
+  return found
+}
+
+/** A reference to another document is never fetched. */
+function follow(reference: string, root: Json): Json | undefined {
+  const named = anchorsOf(asObject(root))
+  if (named.has(reference)) return named.get(reference)
+  const [base = '', pointer = ''] = reference.split('#')
+  if (pointer !== '' && !pointer.startsWith('/')) return undefined
+  try {
+    const keys = pointer
+      .split('/')
+      .slice(1)
+      .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'))
+    const step = (node: Json | undefined, key: string): Json | undefined =>
+      Array.isArray(node) ? node[Number(key)] : asObject(node).get(key)
+    return keys.reduce(step, base === '' ? root : named.get(base))
+  } catch {
+    return undefined // a stray percent sign
+  }
+}
+
+const allOf = (...parts: Json[]): JsonObject => new Map([['allOf', parts]])
+
+/** The first part to give a keyword wins, except where both can be honoured. */
+function merge(into: JsonObject, keyword: string, value: Json): void {
+  const had = into.get(keyword)
+  if (had === undefined) into.set(keyword, value)
+  else if (keyword === 'required') into.set(keyword, [...asArray(had), ...asArray(value)])
+  else if (keyword === 'items' && !Array.isArray(had)) into.set(keyword, allOf(had, value))
+  else if (keyword === 'properties') {
+    const properties = new Map(asObject(had))
+    for (const [name, schema] of asObject(value)) {
+      const known = properties.get(name)
+      properties.set(name, known === undefined ? schema : allOf(known, schema))
+    }
+    into.set(keyword, properties)
+  } else if (keyword === 'type' || keyword === 'enum') {
+    const allowed = new Set([value].flat().map(printJson))
+    const both = [had].flat().filter((item) => allowed.has(printJson(item)))
+    into.set(keyword, both.length > 0 ? both : had === 'number' ? value : had)
+  }
+}
+
+/** `value` is what has been entered so far: it decides `if` and the dependent keywords. */
+export function flatten(schema: Json | undefined, root: Json, value?: Json): Flat {
+  const keywords: JsonObject = new Map()
+  const seen = new Set<Json | undefined>()
+  const parts = [schema]
+  for (const part of parts) {
+    if (!isJsonObject(part) || seen.has(part)) continue
+    if (seen.add(part).size > MOST_PARTS) return { keywords, problem: 'Its schema has too many parts to draw.' }
+    for (const [keyword, inner] of part) {
+      if (keyword === '$ref' || keyword === '$dynamicRef') {
+        const target = follow(asString(inner) ?? '', root)
+        if (target === undefined)
+          return { keywords, problem: `Its schema refers to ${printJson(inner)}, which is not in it.` }
+        parts.push(target)
+      } else if (keyword === 'allOf') parts.push(...asArray(inner).slice(0, MOST_PARTS + 1))
+      else if (keyword === 'if') parts.push(part.get(fits(value ?? new Map(), inner, root) ? 'then' : 'else'))
+      else if (/^dependen(?:cies|tSchemas|tRequired)$/.test(keyword)) {
+        for (const [name, then] of asObject(inner)) {
+          if (asObject(value).has(name)) parts.push(Array.isArray(then) ? new Map([['required', then]]) : then)
+        }
+      } else merge(keywords, keyword, inner)
+    }
+  }
+  return { keywords }
+}
+
+export function hasType(value: Json, type: Json): boolean {
+  return (
+    type === kindOfJson(value) || (type === 'integer' && isJsonNumber(value) && Number.isInteger(Number(value.number)))
+  )
+}
+
+/**
+ * A quick judgement, to choose a branch or a variant. It knows the keywords that such choices turn on, and runs no
+ * `pattern`; the real validation is done elsewhere.
+ */
+export function fits(value: Json, schema: Json | undefined, root: Json, budget = { left: 2000 }): boolean {
+  if (!isJsonObject(schema) || budget.left-- < 0) return schema !== false
+  const holds = (inner: Json | undefined, item: Json = value): boolean => fits(item, inner, root, budget)
+  const amount = isJsonNumber(value) ? Number(value.number) : undefined
+  return [...schema].every(([keyword, rule]) => {
+    const bound = isJsonNumber(rule) ? Number(rule.number) : NaN
+    switch (keyword) {
+      case '$ref':
+        return holds(follow(asString(rule) ?? '', root))
+      case 'type':
+        return [rule].flat().some((type) => hasType(value, type))
+      case 'const':
+        return printJson(rule) === printJson(value)
+      case 'enum':
+        return asArray(rule).some((option) => printJson(option) === printJson(value))
+      case 'required':
+        return !isJsonObject(value) || asArray(rule).every((name) => value.has(String(name)))
+      case 'properties':
+        return [...asObject(value)].every(([name, item]) => holds(asObject(rule).get(name), item))
+      case 'items':
+        return asArray(value)
+          .slice(0, 3)
+          .every((item) => holds(rule, item))
+      case 'not':
+        return !holds(rule)
+      case 'allOf':
+        return asArray(rule).every((inner) => holds(inner))
+      case 'anyOf':
+      case 'oneOf':
+        return asArray(rule).some((inner) => holds(inner))
+      case 'minimum':
+        return amount === undefined || amount >= bound
+      case 'maximum':
+        return amount === undefined || amount <= bound
+      case 'exclusiveMinimum':
+        return amount === undefined || !(amount <= bound)
+      case 'exclusiveMaximum':
+        return amount === undefined || !(amount >= bound)
+      default:
+        return true
+    }
+  })
+}

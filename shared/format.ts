@@ -1,0 +1,44 @@
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`
+  const [unit, size] = bytes < 999_500 ? ['kB', 1e3] : bytes < 999_500_000 ? ['MB', 1e6] : ['GB', 1e9]
+  return `${(bytes / size).toFixed(bytes / size < 9.95 ? 1 : 0)} ${unit}`
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 9.95) return `${ms.toFixed(1)} ms`
+  if (ms < 999.5) return `${Math.round(ms)} ms`
+  if (ms < 119_950) return `${(ms / 1000).toFixed(1)} s`
+  return `${Math.round(ms / 60_000)} min`
+}
+
+/** Local time of day, to the millisecond. */
+export function formatClock(epochMs: number): string {
+  const date = new Date(epochMs)
+  const pad = (value: number, width = 2): string => String(value).padStart(width, '0')
+  return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}.${pad(date.getMilliseconds(), 3)}`
+}
+
+export const formatNumber = (value: number): string => value.toLocaleString('en')
+
+export function countOf(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** One line of at most `length` characters, with control characters made visible so that they cannot act. */
+export function oneLine(text: string, length = 240): string {
+  const clipped = text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text
+  return clipped.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (char) => {
+    const code = char.charCodeAt(0)
+    if (char === '\n') return '↵'
+    if (char === '\t') return ' '
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, '0')}`
+  })
+}
+
+/** Text that is safe to print: its lines are kept, and nothing in them can drive a terminal. */
+export function printable(text: string): string {
+  return text
+    .split(/\r?\n/)
+    .map((line) => oneLine(line, Infinity))
+    .join('\n')
+}

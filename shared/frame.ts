@@ -1,0 +1,54 @@
+export type Sender = 'client' | 'server' | 'stderr'
+
+export type LineEnd = '\n' | '\r\n' | ''
+
+/** One thing that crossed the wire. */
+export interface Frame {
+  /** Milliseconds on a monotonic clock; in a session file, since the session began. */
+  t: number
+  from: Sender
+  bytes: Uint8Array
+  /** A line feed if absent. */
+  eol?: LineEnd
+  /** The number of its HTTP exchange. */
+  http?: number
+  sse?: { event?: string; id?: string }
+  /** Secrets were taken out on export. */
+  redacted?: boolean
+}
+
+/** Headers as they were on the wire: in order, with their case and their repeats. */
+export type HeaderList = Array<[name: string, value: string]>
+
+export type AbandonReason = 'cancelled' | 'timeout' | 'closed' | 'undelivered'
+
+/** Something that happened to a connection, other than a frame. */
+export type SessionEvent =
+  | { event: 'spawn'; pid: number; command: string; args: string[]; cwd: string; env: Record<string, string> }
+  | { event: 'exit'; code: number | null; signal?: string }
+  | { event: 'http-request'; http: number; method: string; url: string; headers: HeaderList }
+  | { event: 'http-response'; http: number; status: number; statusText: string; headers: HeaderList }
+  | { event: 'http-end'; http: number; error?: string; text?: string; base64?: string }
+  | { event: 'sse'; http: number; name?: string; id?: string; data?: string; comment?: string; retry?: number }
+  /** `id` is the request's id as JSON text. */
+  | { event: 'abandoned'; id: string; reason: AbandonReason; message: string }
+  | { event: 'oversize'; from: Sender; bytes: number; limit: number; http?: number }
+  /** A replay passed over this call, or sent something else for it. `params` is JSON text. */
+  | { event: 'unsent'; method: string; params?: string; reason: string }
+  /** The request with this id is Wirescope's own doing, and no step of the session. */
+  | { event: 'aside'; id: string; reason: string }
+  | { event: 'gap'; lines: number }
+  | { event: 'note'; message: string }
+  | { event: 'close'; error?: string }
+
+export const SESSION_FORMAT = 1
+
+export interface SessionHeader {
+  wirescope: number
+  startedAt: string
+  server: { name: string; transport: string; command?: string; args?: string[]; cwd?: string; url?: string }
+  /** How it came about, when not by connecting: `replay`, `tap`, `gateway`, `imported`. */
+  kind?: string
+  /** Who was the client, when it was not Wirescope. */
+  host?: string
+}

@@ -1,0 +1,29 @@
+/** The `_meta` of MCP messages. */
+import { isObjectText, type JsonText, member, members, withMembers } from './json/text'
+
+export const META = 'io.modelcontextprotocol/'
+
+export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const
+
+/** Sets keys of `_meta`, keeping the others. */
+export function withMeta(object: JsonText | undefined, meta: Record<string, JsonText | undefined>): JsonText {
+  if (object !== undefined && !isObjectText(object)) return object
+  return withMembers(object ?? '{}', { _meta: withMembers(member(object, '_meta') ?? '{}', meta) })
+}
+
+const isSpecificationKey = (key: string): boolean =>
+  key.startsWith(META) || ['progressToken', 'traceparent', 'tracestate', 'baggage'].includes(key)
+
+/** Takes out these members, and the keys of `_meta` that the specification defines. */
+export function withoutBookkeeping(object: JsonText, keys: string[]): JsonText {
+  if (!isObjectText(object) || !['_meta', ...keys].some((key) => object.includes(`"${key}"`))) return object
+  const given = member(object, '_meta')
+  const own = members(given).filter(([key]) => isSpecificationKey(key))
+  const rest = isObjectText(given)
+    ? withMembers(given, Object.fromEntries(own.map(([key]) => [key, undefined])))
+    : given
+  return withMembers(object, {
+    ...Object.fromEntries(keys.map((key) => [key, undefined])),
+    _meta: rest === '{}' ? undefined : rest,
+  })
+}
