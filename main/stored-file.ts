@@ -11,7 +11,7 @@ const FORMAT = 1
 export interface StoredFile<Content> {
   read(): Promise<Content>
   /** Reads, changes and writes under a lock, so that no other process's write is lost. */
-  update<Result>(change: (content: Content) => Result): Promise<Result>
+  update<Result>(change: (content: Content) => Result | Promise<Result>): Promise<Result>
 }
 
 /** The schema gives the content of a missing file through its defaults, and should keep keys it does not know. */
@@ -35,13 +35,13 @@ export function storedFile<Content extends object>(path: string, schema: z.ZodTy
     return new UserError(`${path} cannot be read, and was left as it is. Mend it or move it away.\n${cause}`)
   }
 
-  async function update<Result>(change: (content: Content) => Result): Promise<Result> {
+  async function update<Result>(change: (content: Content) => Result | Promise<Result>): Promise<Result> {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 })
     const retries = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true }
     const release = await lock(path, { realpath: false, retries })
     try {
       const content = await read()
-      const result = change(content)
+      const result = await change(content)
       await writeFileAtomic(path, `${JSON.stringify({ wirescope: FORMAT, ...content }, null, 2)}\n`, { mode: 0o600 })
       return result
     } finally {

@@ -1,0 +1,62 @@
+/** The sessions that the window lists: those in the data folder, and files that the user has opened from elsewhere. */
+import { readdir, rm, stat } from 'node:fs/promises'
+import { basename, dirname, resolve } from 'node:path'
+import { z } from 'zod'
+import { messageOf } from '@shared/errors'
+import type { SessionSummary } from '@shared/sessions'
+import { dataPath } from '../paths'
+import { notesPath, readNotes } from '../replay/notes'
+import { type StoredFile, storedFile } from '../stored-file'
+import { readSessionHeader } from './reader'
+
+const openedSchema = z.looseObject({ paths: z.array(z.string()).default(() => []) })
+const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opened.json'), openedSchema)
+
+export const isInLibrary = (path: string): boolean => dirname(resolve(path)) === dataPath('sessions')
+
+const known = new Map<string, { stamp: string; summary: SessionSummary }>()
+
+export async function summarize(path: string): Promise<SessionSummary> {
+  const [file, notesFile] = await Promise.all([path, notesPath(path)].map((each) => stat(each).catch(() => undefined)))
+  const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
+  const size = file?.size ?? 0
+  const cached = known.get(path)
+  if (cached?.stamp === stamp && !cached.summary.problem) return { ...cached.summary, size }
+
+  const isOwn = isInLibrary(path)
+  const summary: SessionSummary = { path, name: basename(path, '.jsonl'), startedAt: file?.mtimeMs ?? 0, size, isOwn }
+  try {
+    const { startedAt, server, kind, host } = readSessionHeader(path)
+    const { name } = await readNotes(path).catch(() => ({ name: undefined }))
+    const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
+    Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind })
+  } catch (error) {
+    summary.problem = messageOf(error)
+  }
+  known.set(path, { stamp, summary })
+  return summary
+}
+
+export async function ownSessions(): Promise<string[]> {
+  const names = await readdir(dataPath('sessions')).catch(() => [])
+  return names.filter((name) => name.endsWith('.jsonl')).map((name) => dataPath('sessions', name))
+}
+
+/** Newest first. */
+export async function listSessions(): Promise<SessionSummary[]> {
+  const summaries: SessionSummary[] = []
+  for (const path of new Set([...(await ownSessions()), ...(await opened().read()).paths]))
+    summaries.push(await summarize(path))
+  return summaries.sort((a, b) => b.startedAt - a.startedAt)
+}
+
+export async function rememberOpened(path: string): Promise<void> {
+  if (!isInLibrary(path))
+    await opened().update((content) => void (content.paths = [...new Set([...content.paths, path])]))
+}
+
+/** A file of the user's own is only taken off the list. */
+export async function removeSession(path: string): Promise<void> {
+  if (isInLibrary(path)) await Promise.all([path, notesPath(path)].map((file) => rm(file, { force: true })))
+  else await opened().update((content) => void (content.paths = content.paths.filter((other) => other !== path)))
+}

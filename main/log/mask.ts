@@ -1,0 +1,112 @@
+import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
+import { isSecretName, MASK } from '@shared/secrets'
+import type { Server } from '@shared/server'
+
+/** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
+const SHORTEST_SECRET = 6
+
+export const TOKEN_SHAPES =
+  /\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|hf_|npm_|eyJ)[\w.-]{16,}/g
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,128}:)[^\s/]{1,512}(?=@)/g
+const URL_USER_ONLY = /(?<=\bhttps?:\/\/)[^\s/:@]{1,512}(?=@)/g
+/** `name=value` in a query, a flag or a connection string, and `"name":"value"` in inline JSON. */
+const NAMED_VALUE = /(?<![\w.-])([\w.-]{1,64})(=|"\s{0,4}:\s{0,4}")([^\s&;"=][^\s&;"]*)/g
+const HEADER_ARGUMENT = /^((?:--?[\w-]+=)?)([\w-]+):\s*(\S.*)$/s
+
+/** Finds the credentials that a server's settings hold, wherever they are written. */
+export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[] {
+  const isStdio = server.transport === 'stdio'
+  const named = [...Object.entries(env), ...Object.entries((isStdio ? server.env : server.headers) ?? {})]
+  const found = named.flatMap(([name, value = '']) => (isSecretName(name) ? [value] : []))
+  const note = (secret: string): string => (found.push(secret), secret)
+  replaceInWords(isStdio ? (server.args ?? []) : [server.url], note)
+  if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
+  const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
+  return worthMasking(bare)
+}
+
+/** Longest first, so that a secret is not broken up by a shorter one inside it. */
+export function worthMasking(secrets: string[]): string[] {
+  return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length)
+}
+
+function replaceInWords(words: string[], replace: (secret: string) => string): string[] {
+  return words.map((word, index) => {
+    const flag = words[index - 1] ?? ''
+    if (/^--?[\w-]+$/.test(flag) && isSecretName(flag) && !word.startsWith('-')) return replace(word)
+    const [, prefix, name = '', value = ''] = HEADER_ARGUMENT.exec(word) ?? []
+    return isSecretName(name) ? `${prefix}${name}: ${replace(value)}` : replaceInText(word, replace)
+  })
+}
+
+function replaceInText(text: string, replace: (secret: string) => string, depth = 0): string {
+  return text
+    .replace(URL_PASSWORD, replace)
+    .replace(URL_USER_ONLY, replace)
+    .replace(NAMED_VALUE, (whole, name: string, joint: string, value: string) => {
+      if (isSecretName(name)) return name + joint + replace(value)
+      // The value may name a secret in its turn: `--env=TOKEN=…`, `--url=https://host/?key=…`.
+      return depth < 3 ? name + joint + replaceInText(value, replace, depth + 1) : whole
+    })
+    .replace(TOKEN_SHAPES, replace)
+}
+
+/** Keeps credentials out of a session's header and events. Frames are never altered. */
+export class Masker {
+  secrets: string[] = []
+
+  learn(secrets: string[]): void {
+    this.secrets = worthMasking([...this.secrets, ...secrets])
+  }
+
+  text(text: string): string {
+    return this.known(replaceInText(text, () => MASK))
+  }
+
+  server(server: Server): SessionHeader['server'] {
+    const { name, transport } = server
+    if (server.transport !== 'stdio') return { name, transport, url: this.text(server.url) }
+    return { name, transport, command: this.text(server.command), args: this.words(server.args), cwd: server.cwd }
+  }
+
+  event(event: SessionEvent): SessionEvent {
+    switch (event.event) {
+      case 'spawn': {
+        const env = Object.fromEntries(Object.keys(event.env).map((name) => [name, MASK]))
+        return { ...event, args: this.words(event.args), env }
+      }
+      case 'http-request':
+        return { ...event, url: this.text(event.url), headers: this.headers(event.headers) }
+      case 'http-response':
+        return { ...event, headers: this.headers(event.headers) }
+      case 'http-end':
+        return { ...event, text: event.text && this.known(event.text), error: event.error && this.text(event.error) }
+      case 'sse':
+        return { ...event, data: event.data && this.text(event.data) }
+      case 'abandoned':
+      case 'note':
+        return { ...event, message: this.text(event.message) }
+      case 'unsent':
+        return { ...event, params: event.params && this.known(event.params) }
+      case 'close':
+        return { ...event, error: event.error && this.text(event.error) }
+      default:
+        return event
+    }
+  }
+
+  private known(text: string): string {
+    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
+  }
+
+  private words(words: string[] = []): string[] {
+    return replaceInWords(words, () => MASK).map((word) => this.known(word))
+  }
+
+  private headers(headers: HeaderList): HeaderList {
+    return headers.map(([name, value]) => {
+      const scheme = /^(?:Bearer|Basic) /i.exec(value)?.[0] ?? ''
+      return [name, isSecretName(name) ? scheme + MASK : this.text(value)]
+    })
+  }
+}

@@ -1,0 +1,84 @@
+import { messageText } from '@shared/envelope'
+import type { Subject } from '@shared/filter/fields'
+import { oneLine } from '@shared/format'
+import { textIn } from '@shared/json/bytes'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { TrafficRow } from '@shared/traffic'
+import { describeEvent } from './events'
+import { flawsIn, MALFORMED_BITS, type MessagePlace, type RowRecord } from './row-table'
+import type { SessionIndex } from './session-index'
+import { summarizeAnswer, summarizeCall } from './summary'
+
+/** A summary reads no further into a line than this, so a huge frame costs a row no more than a large one. */
+const SUMMARY_BYTES = 1024 * 1024
+
+/** The text at a place: one message of a frame, a frame that is no message, or an event in words. */
+export function textAt({ reader }: SessionIndex, place: MessagePlace): string {
+  const line = reader.lineAt(place)
+  if (line.kind === 'event') return describeEvent(line.event)
+  if (line.kind === 'nothing') return ''
+  const envelope = line.kind === 'frame' ? line.envelopes?.[place.item] : undefined
+  return envelope ? messageText(envelope) : textIn(line.bytes)
+}
+
+function openingAt(index: SessionIndex, place: MessagePlace): JsonText {
+  if (place.length <= SUMMARY_BYTES) return textAt(index, place)
+  const line = textIn(index.reader.bytesAt({ offset: place.offset, length: SUMMARY_BYTES }))
+  return member(line, 'msg') ?? stringAt(line, 'text') ?? ''
+}
+
+function summarize(index: SessionIndex, row: RowRecord): string {
+  const opening = openingAt(index, row.place)
+  if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
+  if (row.kind === 'answer') return `id ${member(opening, 'id') ?? 'absent'}: ${summarizeAnswer('', opening, true)}`
+  const isCall = row.kind === 'request' || row.kind === 'notification'
+  const asked = oneLine(isCall ? summarizeCall(row.method, opening) : opening, row.ending ? 160 : 400)
+  if (!row.ending) return asked
+  const ending = openingAt(index, row.ending)
+  const isAnswer = row.kind === 'request' && row.state === 'answered'
+  const answered = isAnswer ? summarizeAnswer(row.method, ending, row.ending.length <= SUMMARY_BYTES) : ending
+  return [row.isError && row.tool ? row.tool : asked, answered].filter(Boolean).join(' ⇒ ')
+}
+
+export function trafficRow(index: SessionIndex, number: number): TrafficRow {
+  const row = index.rows.get(number)
+  return {
+    index: number,
+    time: index.startedAt + row.t,
+    from: row.from,
+    kind: row.kind,
+    method: oneLine(row.method),
+    summary: oneLine(summarize(index, row), 400),
+    state: row.state,
+    tookMs: row.tookMs,
+    size: row.size,
+    isError: row.isError,
+    flaws: flawsIn(row.flawBits),
+  }
+}
+
+/** Servers often escape what people search for, as Python does with 北京, so the text is offered both ways. */
+function withUnescaped(text: string): string[] {
+  if (!text.includes('\\')) return [text]
+  return [text, text.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)]
+}
+
+export function subjectOf(index: SessionIndex, number: number): Subject {
+  const row = index.rows.get(number)
+  let texts: string[] | undefined
+  return {
+    method: row.method,
+    tool: row.tool,
+    from: row.from,
+    tookMs: row.tookMs,
+    size: row.size,
+    isError: row.isError,
+    isPending: row.kind === 'request' && row.state !== 'answered' && row.state !== 'cancelled',
+    isMalformed: (row.flawBits & MALFORMED_BITS) !== 0,
+    isFlagged: row.flawBits !== 0,
+    texts: () =>
+      (texts ??= (row.ending ? [row.place, row.ending] : [row.place]).flatMap((at) =>
+        withUnescaped(textAt(index, at)),
+      )),
+  }
+}

@@ -1,0 +1,56 @@
+/** A filter applied to a whole session at once, for `show` and for exports. */
+import { compileFilter } from '@shared/filter/compile'
+import type { Subject } from '@shared/filter/fields'
+import { withTimeLimit } from '../time-limit'
+import type { SessionLine } from './decode'
+import type { Place } from './reader'
+import { subjectOf } from './rows'
+import { SessionIndex } from './session-index'
+
+const ROWS_PER_TURN = 2000
+const REGEX_MS = 3000
+export const SLOW_REGEX = 'The regular expression takes too long. Make it simpler.'
+
+export function indexWhole(path: string): SessionIndex {
+  const index = new SessionIndex(path)
+  while (index.readOn());
+  return index
+}
+
+/** The numbers of the rows that match. `subjects` may offer a row in several guises, of which one must match. */
+export function matchingRows(
+  index: SessionIndex,
+  query: string,
+  subjects = (row: number): Subject[] => [subjectOf(index, row)],
+): number[] {
+  const { test, hasRegex } = compileFilter(query)
+  const rows: number[] = []
+  for (let first = 0; first < index.rows.length; first += ROWS_PER_TURN) {
+    const turn = (): void => {
+      for (let row = first; row < Math.min(first + ROWS_PER_TURN, index.rows.length); row++)
+        if (!test || subjects(row).some(test)) rows.push(row)
+    }
+    if (hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, turn)
+    else turn()
+  }
+  return rows
+}
+
+/** Tells the lines that belong to these rows. The handshake comes too, so that the part can be replayed and mocked. */
+export function linesOfRows(index: SessionIndex, rows: Iterable<number>): (line: SessionLine, place: Place) => boolean {
+  const offsets = new Set<number | undefined>()
+  const add = (row: number): void => {
+    const { place, ending } = index.rows.get(row)
+    for (const at of ending ? [place, ending] : [place]) {
+      const line = index.reader.lineAt(at)
+      const http =
+        line.kind === 'frame' ? line.http : line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+      for (const { offset } of [at, ...(http === undefined ? [] : index.httpEvents(http))]) offsets.add(offset)
+    }
+  }
+  for (const row of rows) add(row)
+  for (let row = 0; row < Math.min(index.rows.length, 100); row++) {
+    if (/^(?:initialize|server\/discover|notifications\/initialized)$/.test(index.rows.get(row).method)) add(row)
+  }
+  return (_line, { offset }) => offsets.has(offset)
+}

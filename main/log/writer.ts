@@ -1,0 +1,121 @@
+import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { codeOf, messageOf } from '@shared/errors'
+import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
+import type { Server } from '@shared/server'
+import { encodeEvent, encodeFrame } from './encode'
+import { Masker, secretsOf } from './mask'
+
+/** How much is held in memory while the file cannot be written. */
+const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
+const RETRY_MS = 1000
+
+export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host'> {
+  /** Told why lines are not reaching the file, and told nothing when they do again. */
+  onTrouble?(trouble: string | undefined): void
+}
+
+/**
+ * Appends one connection to a session file. Lines reach the operating system before the task that made them ends,
+ * so nothing can be shown that a kill would lose. It never throws: when the disk refuses, it reports the trouble,
+ * holds the lines and tries again.
+ */
+export class SessionWriter {
+  readonly masker = new Masker()
+  /** Why lines are not reaching the file, while they are not. */
+  trouble: string | undefined
+  private readonly origin = performance.now()
+  private fd: number | undefined
+  private pieces: Uint8Array[] = []
+  private backlogBytes = 0
+  private lostLines = 0
+  private retry: NodeJS.Timeout | undefined
+  private isClosed = false
+
+  constructor(
+    readonly path: string,
+    server: Server,
+    private readonly options: WriterOptions = {},
+  ) {
+    this.masker.learn(secretsOf(server, process.env))
+    const header: SessionHeader = {
+      wirescope: SESSION_FORMAT,
+      startedAt: new Date().toISOString(),
+      server: this.masker.server(server),
+      kind: options.kind,
+      host: options.host,
+    }
+    this.append([Buffer.from(`${JSON.stringify(header)}\n`)])
+    this.flush()
+  }
+
+  frame(frame: Frame): void {
+    this.append(encodeFrame(frame.t - this.origin, frame))
+  }
+
+  event(event: SessionEvent): void {
+    this.append(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
+  }
+
+  close(): void {
+    if (this.isClosed) return
+    this.isClosed = true
+    this.flush()
+  }
+
+  private append(line: Uint8Array[]): void {
+    if (this.isClosed) return
+    if (this.trouble !== undefined && this.backlogBytes > MAX_BACKLOG_BYTES) {
+      if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
+      return
+    }
+    if (this.pieces.length === 0) queueMicrotask(() => this.retry ?? this.flush())
+    for (const piece of line) {
+      this.pieces.push(piece)
+      this.backlogBytes += piece.length
+    }
+  }
+
+  private flush(): void {
+    clearTimeout(this.retry)
+    this.retry = undefined
+    try {
+      this.writeBacklog()
+      if (this.lostLines > 0) {
+        this.pieces = encodeEvent(performance.now() - this.origin, { event: 'gap', lines: this.lostLines })
+        this.lostLines = 0
+        this.writeBacklog()
+      }
+      this.report(undefined)
+      if (this.isClosed && this.fd !== undefined) closeSync(this.fd)
+      if (this.isClosed) this.fd = undefined
+    } catch (error) {
+      const isFull = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'
+      const cause = isFull ? 'the disk is full. Free some space' : `${messageOf(error)}. Mend that`
+      if (this.lostLines === 0) this.report(`Cannot record to ${this.path}: ${cause}, and recording catches up.`)
+      this.retry = setTimeout(() => this.flush(), RETRY_MS).unref()
+    }
+  }
+
+  private writeBacklog(): void {
+    if (this.pieces.length === 0) return
+    if (this.fd === undefined) {
+      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
+      this.fd = openSync(this.path, 'w', 0o600)
+    }
+    let rest = Buffer.concat(this.pieces)
+    while (rest.length > 0) {
+      this.pieces = [rest]
+      this.backlogBytes = rest.length
+      rest = rest.subarray(writeSync(this.fd, rest))
+    }
+    this.pieces = []
+    this.backlogBytes = 0
+  }
+
+  private report(trouble: string | undefined): void {
+    if (trouble === this.trouble) return
+    this.trouble = trouble
+    this.options.onTrouble?.(trouble)
+  }
+}
