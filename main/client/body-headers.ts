@@ -1,0 +1,72 @@
+/** The HTTP headers that 2026-07-28 ties to a request's body. */
+import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { asObject, isJsonObject, type Json, tryParseJson } from '@shared/json/value'
+
+const MARK = 'x-mcp-header'
+const NAMED_BY = new Map([
+  ['tools/call', 'name'],
+  ['prompts/get', 'name'],
+  ['resources/read', 'uri'],
+  ...['get', 'update', 'cancel'].map((verb) => [`tasks/${verb}`, 'taskId'] as const),
+])
+
+/** A value that is not plain ASCII travels in the specification's Base64 wrapping. */
+function headerValue(value: string): string {
+  const isPlain = /^[ -~]*$/.test(value) && value.trim() === value && !/^=\?base64\?.*\?=$/.test(value)
+  return isPlain ? value : `=?base64?${Buffer.from(value).toString('base64')}?=`
+}
+
+interface Mirror {
+  header: string
+  path: string[]
+}
+
+/** The arguments that a tool wants repeated as headers, or why its wish is against the rules. */
+export function mirrorsOf(tool: JsonText): { mirrors: Mirror[]; problem?: string } {
+  const mirrors: Mirror[] = []
+  let problem: string | undefined
+  /** `path` is undefined once the way has led through anything but `properties`. */
+  const visit = (schema: Json | undefined, path: string[] | undefined): void => {
+    if (Array.isArray(schema)) for (const item of schema) visit(item, undefined)
+    if (!isJsonObject(schema)) return
+    for (const [keyword, value] of schema) {
+      if (keyword === 'properties') for (const [name, inner] of asObject(value)) visit(inner, path && [...path, name])
+      else if (!['default', 'examples', 'const', 'enum', MARK].includes(keyword)) visit(value, undefined)
+    }
+    const header = schema.get(MARK)
+    if (header === undefined) return
+    const types = [schema.get('type')].flat().filter((type) => type !== 'null')
+    if (typeof header !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(header)) problem = 'is no valid header name'
+    else if (!path?.length) problem = 'is not on a property that "properties" alone leads to'
+    else if (!types.every((type) => ['string', 'integer', 'boolean'].includes(String(type))))
+      problem = 'is not on a string, integer or boolean'
+    else if (mirrors.some((other) => other.header.toLowerCase() === header.toLowerCase())) problem = 'is used twice'
+    else mirrors.push({ header, path })
+  }
+  if (tool.includes(MARK)) visit(tryParseJson(member(tool, 'inputSchema') ?? ''), [])
+  return problem
+    ? { mirrors: [], problem: `Its ${MARK} ${problem}, so hosts must drop this tool over HTTP.` }
+    : { mirrors }
+}
+
+export class BodyHeaders {
+  private readonly mirrors = new Map<string | undefined, Mirror[]>()
+
+  learn(method: string, result: JsonText): void {
+    if (method !== 'tools/list') return
+    for (const tool of elements(member(result, 'tools')))
+      this.mirrors.set(stringAt(tool, 'name'), mirrorsOf(tool).mirrors)
+  }
+
+  of(method: string, params: JsonText | undefined): Record<string, string> {
+    const headers: Record<string, string> = { 'Mcp-Method': headerValue(method) }
+    const key = NAMED_BY.get(method)
+    const name = key === undefined ? undefined : stringAt(params, key)
+    if (name !== undefined) headers['Mcp-Name'] = headerValue(name)
+    for (const { header, path } of (method === 'tools/call' && this.mirrors.get(name)) || []) {
+      const value = member(params, 'arguments', ...path) ?? 'null'
+      if (!/^[n[{]/.test(value)) headers[`Mcp-Param-${header}`] = headerValue(stringAt(value) ?? value)
+    }
+    return headers
+  }
+}

@@ -1,0 +1,299 @@
+import { envelopesOf, kindOf } from '@shared/envelope'
+import { messageOf, UserError } from '@shared/errors'
+import type { Frame } from '@shared/frame'
+import { compactJson } from '@shared/json/format'
+import { type JsonText, member, members, objectText, quote } from '@shared/json/text'
+import { META, withMeta } from '@shared/meta'
+import { MODERN_REVISION } from '@shared/revisions'
+import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
+import { type Ask, refuseToAsk, resolveServer } from '../config/variables'
+import { describeEvent } from '../log/events'
+import { secretsOf } from '../log/mask'
+import type { SessionWriter } from '../log/writer'
+import { transportMaker } from '../transport/make'
+import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { CLIENT_INFO, type Greeting } from './era'
+import { type Agreement, initialize, type Line, negotiate } from './negotiate'
+import { errorReply, type Outcome, type Outgoing, Peer, type Reply, type RequestOptions } from './peer'
+
+export interface ConnectionOptions {
+  /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
+  capabilities?: JsonText
+  /** Answers a request from the server. Those it passes over get "Method not found". */
+  onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply | undefined>
+  ask?: Ask
+  onNotification?(method: string, params: () => JsonText | undefined): void
+  /** The server went away after the connection was made. */
+  onLost?(loss: Loss): void
+  /** A line on stderr, or something from the server that is no message. */
+  onOutput?(frame: Frame): void
+  onFrame?(frame: Frame): void
+  onWarning?(message: string): void
+}
+
+export interface CallOptions {
+  signal?: AbortSignal
+  /** Asks the server for progress. Each report restarts the timeout. */
+  onProgress?(params: JsonText): void
+  /** Told the id of each request that is sent. */
+  onId?(id: JsonText): void
+  /** For a request that opens a stream: told of the server's agreement. Such a request never times out. */
+  onAcknowledged?(id: JsonText, params: JsonText): void
+  /** Why Wirescope sends this of its own accord. Replay passes such a request over. */
+  aside?: string
+}
+
+export class ConnectFailure extends UserError {
+  constructor(
+    readonly loss: Loss,
+    /** False when there was no server to fail: no such command, connection refused, not signed in. */
+    readonly wasReached: boolean,
+  ) {
+    super(loss.stderr ? `${loss.message} The end of its stderr:\n${loss.stderr}` : loss.message)
+  }
+}
+
+/** One MCP connection, from launch to close, and the session that records it. It is used once. */
+export class Connection {
+  /** Why the server went away, if it did. */
+  loss: Loss | undefined
+  /** On 2026-07-28 each request carries it. Set it through `setLogLevel`. */
+  logLevel: string | undefined
+  roots: Server['roots']
+  readonly timeoutMs: number
+  private readonly peer: Peer
+  private current: Transport | undefined
+  private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
+  private agreement: Agreement | undefined
+  private renewal: Promise<void> | undefined
+  private closing: Promise<void> | undefined
+  private progressTokens = 0
+  private readonly ending = new AbortController()
+  /** Aborts when the connection begins to close, for whatever reason. */
+  readonly ended = this.ending.signal
+
+  constructor(
+    readonly server: Server,
+    readonly log: SessionWriter,
+    private readonly options: ConnectionOptions = {},
+  ) {
+    this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
+    this.roots = server.roots
+    this.peer = new Peer({
+      transport: () => this.transport,
+      log: (event) => log.event(event),
+      headers: () => this.agreement?.era.headers() ?? {},
+      onNotification: (method, params) => options.onNotification?.(method, params),
+      onRequest: (method, params, signal) => this.answer(method, params, signal),
+    })
+  }
+
+  get transport(): Transport {
+    if (!this.current) throw new Error('The connection has not been opened.')
+    return this.current
+  }
+
+  get greeting(): Greeting | undefined {
+    return this.agreement?.greeting
+  }
+
+  get isModern(): boolean {
+    return this.greeting?.revision === MODERN_REVISION
+  }
+
+  get isOpen(): boolean {
+    return this.agreement !== undefined && this.closing === undefined
+  }
+
+  /** Rejects with a ConnectFailure, having closed everything. */
+  async open(): Promise<Greeting> {
+    try {
+      const { server: resolved, secrets } = await resolveServer(this.server, this.options.ask ?? refuseToAsk)
+      this.log.masker.learn([...secretsOf(resolved), ...secrets])
+      this.makeTransport = transportMaker(resolved, this.wire(), this.timeoutMs)
+      await this.reopen(resolved.transport === 'auto' ? 'http' : resolved.transport)
+      const agreement = await negotiate(this.line())
+      if (this.closing || this.loss) throw new UserError('Disconnected.')
+      this.agreement = agreement
+      return agreement.greeting
+    } catch (error) {
+      const label = error instanceof Unreachable ? error.label : 'failed'
+      const loss = this.loss ?? { message: this.log.masker.text(messageOf(error)), label }
+      await this.end(loss.message)
+      throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
+    }
+  }
+
+  /** Sends a request in this connection's revision. Never rejects. */
+  async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<Outcome> {
+    if (this.renewal) await this.renewal
+    const agreement = this.agreement
+    const outcome = await this.send(method, params, options)
+    if (outcome.httpStatus !== 404 || !agreement) return outcome
+    if (agreement === this.agreement && this.transport.forgetSession?.()) this.renewal = this.renew(agreement)
+    await this.renewal
+    return agreement === this.agreement ? outcome : this.send(method, params, options)
+  }
+
+  async notify(method: string, params?: JsonText): Promise<void> {
+    if (this.agreement && this.isOpen) await this.peer.notify(this.agreement.era.dress(method, params))
+  }
+
+  /** Sends any text as it is. If it is one request, resolves with how that ended. */
+  async sendVerbatim(text: string, options: CallOptions = {}): Promise<Outcome | undefined> {
+    if (!this.agreement || !this.isOpen) return this.notConnected()
+    const [message, ...others] = envelopesOf(Buffer.from(text)) ?? []
+    const method = others.length === 0 ? message?.method : undefined
+    const { era } = this.agreement
+    const params = member(text, 'params')
+    const headers = method === undefined ? era.headers() : era.dress(method, params).headers
+    if (!message?.id || method === undefined || kindOf(message) !== 'request')
+      return void (await this.peer.post(text, headers))
+    const outgoing = { method, headers, verbatim: { id: message.id, text } }
+    return this.dispatch(outgoing, member(params, '_meta', 'progressToken'), options)
+  }
+
+  /** A whole request as this connection would send it, with an id that it will not use itself. */
+  draft(method: string, params: JsonText | undefined): JsonText {
+    const id = method.startsWith('notifications/') ? undefined : this.peer.freshId()
+    const dressed = this.agreement?.era.dress(method, params).params ?? params
+    return objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params: dressed })
+  }
+
+  /** Answers what the server asks, whether as a request of its own or inside a result. */
+  async answer(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
+    if (method === 'ping') return { result: '{}' }
+    const reply = await this.options.onRequest?.(method, params, signal)
+    if (reply) return reply
+    return method === 'roots/list'
+      ? { result: JSON.stringify({ roots: this.roots ?? [] }) }
+      : errorReply(-32601, 'Method not found')
+  }
+
+  /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
+  close(): Promise<void> {
+    return this.end(undefined)
+  }
+
+  private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<Outcome> {
+    if (!this.agreement || !this.isOpen) return this.notConnected()
+    const { era } = this.agreement
+    const meta = Object.fromEntries(members(this.server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
+    const token = options.onProgress && (member(params, '_meta', 'progressToken') ?? String(++this.progressTokens))
+    if (token) meta.progressToken = token
+    if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
+    const outgoing = era.dress(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
+    const outcome = await this.dispatch(outgoing, token, options)
+    if (outcome.status === 'result') era.learn?.(method, outcome.json)
+    return outcome
+  }
+
+  private dispatch(outgoing: Outgoing, token: JsonText | undefined, options: CallOptions): Promise<Outcome> {
+    const { signal, onProgress: report = () => {}, onAcknowledged, aside } = options
+    const { maxSeconds } = this.server
+    const request: RequestOptions = {
+      timeoutMs: onAcknowledged ? Infinity : this.timeoutMs,
+      maxMs: onAcknowledged || maxSeconds === undefined ? undefined : maxSeconds * 1000,
+      signal,
+      onAcknowledged,
+      progress: token === undefined ? undefined : { token, report },
+      onId: (id) => {
+        if (aside) this.log.event({ event: 'aside', id, reason: aside })
+        options.onId?.(id)
+      },
+      cancel: (requestId, reason) => {
+        if (this.agreement?.era.cancelsByClosing && this.transport.kind === 'http') return true
+        void this.notify('notifications/cancelled', objectText({ requestId, reason: quote(reason) }))
+        return false
+      },
+    }
+    return this.peer.request(outgoing, request)
+  }
+
+  private notConnected(): Outcome {
+    return { status: 'failed', id: 'null', reason: 'closed', message: this.loss?.message ?? 'Not connected.' }
+  }
+
+  private async renew({ greeting }: Agreement): Promise<void> {
+    const line = this.line()
+    line.note('The server has forgotten our session (404), so starting a new one.')
+    try {
+      this.agreement = await initialize(line, greeting.revision)
+    } catch (error) {
+      this.lose({ message: messageOf(error), label: 'session lost' })
+    }
+  }
+
+  private async reopen(kind: Transport['kind']): Promise<void> {
+    if (this.closing || !this.makeTransport) throw new UserError('Disconnected.')
+    this.loss = undefined
+    this.current = this.makeTransport(kind)
+    await this.current.start()
+  }
+
+  private line(): Line {
+    const { client } = this.server
+    const note = (message: string): void => (this.closing ? undefined : this.log.event({ event: 'note', message }))
+    return {
+      server: this.server,
+      identity: {
+        capabilities: compactJson(
+          client?.capabilities ?? this.options.capabilities ?? (this.roots ? '{"roots":{}}' : '{}'),
+        ),
+        info: compactJson(client?.info ?? CLIENT_INFO),
+      },
+      timeoutMs: this.timeoutMs,
+      transport: () => this.transport,
+      request: (outgoing, timeoutMs, signal) =>
+        this.closing || this.loss
+          ? Promise.reject(new UserError('Disconnected.'))
+          : this.peer.request(outgoing, { timeoutMs, signal }),
+      notify: (outgoing) => this.peer.notify(outgoing),
+      reopen: (kind) => this.reopen(kind),
+      note,
+      warn: (message) => {
+        note(message)
+        this.options.onWarning?.(message)
+      },
+    }
+  }
+
+  private wire(): Wire {
+    return {
+      frames: (frames) => {
+        for (const frame of frames) this.log.frame(frame)
+        for (const frame of frames) {
+          this.options.onFrame?.(frame)
+          if (frame.from === 'stderr' || (frame.from === 'server' && !this.peer.receive(frame)))
+            this.options.onOutput?.(frame)
+        }
+      },
+      event: (event) => {
+        this.log.event(event)
+        // Over HTTP, the exchange that breaks off names the request.
+        const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
+        if (isLostAnswer) this.peer.abandonOnly(describeEvent(event))
+      },
+      lost: (loss) => this.lose(loss),
+    }
+  }
+
+  private lose(loss: Loss): void {
+    if (this.closing) return
+    this.loss = loss
+    this.peer.abandonAll('closed', loss.message)
+    if (!this.agreement) return
+    void this.end(loss.message)
+    this.options.onLost?.(loss)
+  }
+
+  private end(error: string | undefined): Promise<void> {
+    return (this.closing ??= (async () => {
+      this.ending.abort()
+      this.peer.abandonAll('closed', error ?? 'Disconnected.')
+      await this.current?.close()
+      this.log.event({ event: 'close', error })
+      this.log.close()
+    })())
+  }
+}

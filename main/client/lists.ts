@@ -1,0 +1,45 @@
+import { elements, type JsonText, member, objectText } from '@shared/json/text'
+import { type ListName, LISTS } from '@shared/lists'
+import type { CallOptions, Connection } from './connection'
+import { describeOutcome, type Outcome } from './peer'
+
+/** A server that never stops handing out new cursors is stopped here. */
+const MOST_PAGES = 10_000
+
+export interface Listing {
+  /** Each item exactly as the server wrote it. */
+  items: JsonText[]
+  /** Each page's whole result. */
+  pages: JsonText[]
+  /** Why the list may not be whole. */
+  problem?: string
+  /** How the last page's request ended. */
+  outcome: Outcome
+}
+
+/** Reads every page of a list, or its first few. */
+export async function listAll(
+  connection: Connection,
+  name: ListName,
+  options?: CallOptions,
+  most = Infinity,
+): Promise<Listing> {
+  const { method, key } = LISTS[name]
+  const items: JsonText[] = []
+  const pages: JsonText[] = []
+  const cursors = new Set<JsonText>()
+  for (let cursor: JsonText | undefined; ;) {
+    const outcome = await connection.request(method, cursor && objectText({ cursor }), options)
+    const stop = (problem?: string): Listing => ({ items, pages, problem, outcome })
+    if (outcome.status !== 'result') return stop(describeOutcome(outcome))
+    pages.push(outcome.json)
+    const page = member(outcome.json, key)
+    if (page?.[0] !== '[') return stop(`The answer to ${method} has no "${key}" array.`)
+    for (const item of elements(page)) items.push(item)
+
+    cursor = member(outcome.json, 'nextCursor')
+    if (cursor === undefined || cursor === 'null' || cursors.size + 1 >= most) return stop()
+    if (cursors.has(cursor)) return stop(`The server gave the cursor ${cursor} twice, so its pages go round in a loop.`)
+    if (cursors.add(cursor).size >= MOST_PAGES) return stop(`The list was stopped at the limit of ${MOST_PAGES} pages.`)
+  }
+}

@@ -1,0 +1,129 @@
+import { isUtf8 } from 'node:buffer'
+import { createParser } from 'eventsource-parser'
+import { messageOf } from '@shared/errors'
+import { oneLine } from '@shared/format'
+import type { Frame } from '@shared/frame'
+import { MAX_FRAME_BYTES } from '@shared/limits'
+import type { HttpDialer, Incoming } from './http-dialer'
+import type { Wire } from './transport'
+
+/** How much is kept of a body that is no frame, such as an error page. */
+const MAX_PAGE_BYTES = 1024 * 1024
+
+export interface BodyOptions {
+  signal?: AbortSignal
+  /** Told of the `endpoint` event with which HTTP+SSE opens. */
+  onEndpoint?: (address: string) => void
+}
+
+/** Reads a response to its end, as frames and events. Resolves with what went wrong, in words, if anything did. */
+export async function readBody(
+  dialer: HttpDialer,
+  incoming: Incoming,
+  options: BodyOptions = {},
+): Promise<string | undefined> {
+  const { wire } = dialer
+  const { http, status, type } = incoming
+  const isRefusal = status < 200 || status >= 300
+  const isFrame = type === 'application/json' || (status === 200 && type !== 'text/html')
+  let page: Buffer = Buffer.alloc(0)
+  let error: string | undefined
+  try {
+    if (type === 'text/event-stream') await readEvents(wire, incoming, options)
+    else if (isFrame) page = await readFrame(wire, incoming)
+    else page = (await collect(incoming, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
+  } catch (cause) {
+    if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
+  }
+  const kept =
+    isFrame || page.length === 0 ? {} : isUtf8(page) ? { text: page.toString() } : { base64: page.toString('base64') }
+  wire.event({ event: 'http-end', http, error, ...kept })
+  if (isRefusal) return explainRefusal(incoming, page)
+  return (
+    error ??
+    (type === 'text/html' ? `${incoming.url.href} is a web page, not an MCP endpoint. Check the path.` : undefined)
+  )
+}
+
+/** The body, or its start once that has passed `limit`. */
+async function collect({ response }: Incoming, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    chunks.push(chunk)
+    size += chunk.length
+    if (size > limit) break
+  }
+  return Buffer.concat(chunks)
+}
+
+async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
+  const announced = Number(incoming.response.headers['content-length'] ?? 0)
+  if (announced > MAX_FRAME_BYTES) throw refuse(wire, incoming, announced)
+  const bytes = await collect(incoming, MAX_FRAME_BYTES)
+  if (bytes.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, bytes.length)
+  if (bytes.length > 0) wire.frames([{ t: performance.now(), from: 'server', bytes, http: incoming.http }])
+  return bytes
+}
+
+function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error {
+  response.destroy()
+  wire.event({ event: 'oversize', from: 'server', bytes, limit: MAX_FRAME_BYTES, http })
+  return new Error(`it passed the limit of ${MAX_FRAME_BYTES / 2 ** 20} MiB for a frame`)
+}
+
+/** The stream is parsed as Latin-1, one character for each byte, so that a frame's bytes come out exactly. */
+async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint }: BodyOptions): Promise<void> {
+  const { http } = incoming
+  const decode = (field: string | undefined): string | undefined => field && Buffer.from(field, 'latin1').toString()
+  let t = 0
+  let frames: Frame[] = []
+  const deliver = (): void => {
+    const read = frames
+    frames = []
+    if (read.length > 0) wire.frames(read)
+  }
+  const log = (fields: { name?: string; id?: string; data?: string; comment?: string; retry?: number }): void => {
+    deliver()
+    wire.event({ event: 'sse', http, ...fields })
+  }
+  const parser = createParser({
+    maxBufferSize: MAX_FRAME_BYTES + 1024,
+    onEvent: ({ event, id, data }) => {
+      if (data.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, data.length)
+      const sse = event === undefined && id === undefined ? undefined : { event: decode(event), id: decode(id) }
+      if (data !== '' && (event ?? 'message') === 'message') {
+        frames.push({ t, from: 'server', bytes: Buffer.from(data, 'latin1'), http, sse })
+      } else log({ name: sse?.event, id: sse?.id, data: decode(data) })
+      if (event === 'endpoint') onEndpoint?.(decode(data) ?? '')
+    },
+    onComment: (comment) => log({ comment: decode(comment) }),
+    onRetry: (retry) => log({ retry }),
+    onError: ({ type, line = '' }) => {
+      if (type === 'max-buffer-size-exceeded') throw refuse(wire, incoming, MAX_FRAME_BYTES + 1)
+      // A line that is no SSE field is stray output, and shown as such.
+      frames.push({ t, from: 'server', bytes: Buffer.from(line, 'latin1'), http })
+    },
+  })
+  try {
+    for await (const chunk of incoming.response as AsyncIterable<Buffer>) {
+      t = performance.now()
+      parser.feed(chunk.toString('latin1'))
+      deliver()
+    }
+  } finally {
+    deliver()
+  }
+}
+
+function explainRefusal({ status, type, url, response }: Incoming, page: Buffer): string {
+  const said = type === 'text/html' ? '' : oneLine(page.toString('utf8', 0, 1000).trim(), 200)
+  const advice: Record<number, string | undefined> = {
+    401: 'The server wants credentials: set a bearer token or a header.',
+    403: 'The server does not accept these credentials, or this origin.',
+    404: `Nothing is served at ${url.pathname}. Check the path; /mcp and /sse are common.`,
+  }
+  const moved = response.headers.location && `It has moved to ${response.headers.location}. Use that address.`
+  const heading = `HTTP ${status} ${response.statusMessage ?? ''}`.trim()
+  return [`${heading}${said ? `: ${said}` : '.'}`, advice[status] ?? moved].filter(Boolean).join(' ')
+}

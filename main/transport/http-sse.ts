@@ -1,0 +1,57 @@
+import { readBody } from './http-body'
+import type { HttpDialer } from './http-dialer'
+import { type Delivery, type SendOptions, type Transport, Unreachable } from './transport'
+
+/** The transport of 2024-11-05: one GET stream carries all that the server says, and names where to POST. */
+export class HttpSseTransport implements Transport {
+  readonly kind = 'sse'
+  private endpoint: URL | undefined
+  private isClosing = false
+
+  constructor(
+    private readonly dialer: HttpDialer,
+    private readonly timeoutMs: number,
+  ) {}
+
+  async start(): Promise<void> {
+    const { dialer } = this
+    const abort = new AbortController()
+    const timer = setTimeout(() => abort.abort(), this.timeoutMs)
+    try {
+      const { signal } = abort
+      const incoming = await dialer.open({ method: 'GET', headers: { Accept: 'text/event-stream' }, signal })
+      const address = await new Promise<string>((onEndpoint, reject) => {
+        void readBody(dialer, incoming, { signal, onEndpoint }).then((problem) => {
+          const label = incoming.status === 200 ? 'no endpoint' : `HTTP ${incoming.status}`
+          reject(new Unreachable(problem ?? 'The stream named no endpoint to post to, as HTTP+SSE requires.', label))
+          if (this.endpoint && !this.isClosing) {
+            dialer.wire.lost({ message: problem ?? 'The server closed its event stream.', label: 'closed' })
+          }
+        })
+      })
+      const endpoint = URL.canParse(address, incoming.url.href) ? new URL(address, incoming.url) : undefined
+      if (endpoint?.origin !== incoming.url.origin) {
+        throw new Unreachable(
+          `The server asked for messages to go to "${address}", which is not on its own origin.`,
+          'bad endpoint',
+        )
+      }
+      this.endpoint = endpoint
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  async send(body: string, options: SendOptions = {}): Promise<Delivery> {
+    const incoming = await this.dialer.open({ ...options, method: 'POST', url: this.endpoint, body })
+    options.onStatus?.(incoming.status)
+    // The answer comes on the stream, so a plain "Accepted" here is no frame, whatever the status.
+    const acknowledgement = incoming.status === 200 ? { ...incoming, status: 202 } : incoming
+    return { problem: await readBody(this.dialer, acknowledgement, options), isFinal: false }
+  }
+
+  async close(): Promise<void> {
+    this.isClosing = true
+    this.dialer.close()
+  }
+}

@@ -1,0 +1,72 @@
+import type { LineEnd } from '@shared/frame'
+
+const LF = 0x0a
+const CR = 0x0d
+
+export interface LineHandlers {
+  line(bytes: Buffer, eol: LineEnd): void
+  /** A line past the limit. Its bytes were let go as they came; `size` counts them, without the line feed. */
+  oversize(size: number): void
+}
+
+/** Cuts a byte stream at line feeds, in time linear in its length however it is chunked. */
+export class LineSplitter {
+  private held: Buffer[] = []
+  private heldSize = 0
+
+  constructor(
+    private readonly limit: number,
+    private readonly handlers: LineHandlers,
+  ) {}
+
+  /** How many bytes have come since the last line feed. */
+  get unfinished(): number {
+    return this.heldSize
+  }
+
+  /** Lines are views into `chunk`, which must not be reused. */
+  push(chunk: Buffer): void {
+    let start = 0
+    for (let feed = chunk.indexOf(LF); feed !== -1; feed = chunk.indexOf(LF, start)) {
+      const piece = chunk.subarray(start, feed)
+      start = feed + 1
+      if (this.heldSize === 0) this.emit(piece, '\n')
+      else {
+        this.hold(piece)
+        this.release('\n')
+      }
+    }
+    if (start < chunk.length) this.hold(chunk.subarray(start))
+  }
+
+  /** Gives up what has come with no line feed after it. */
+  flush(): void {
+    if (this.heldSize > 0) this.release('')
+  }
+
+  /** Whether the line in hand is already too long, even if a CR that belongs to its ending is not counted. */
+  get overflowing(): boolean {
+    return this.heldSize > this.limit + 1
+  }
+
+  private hold(piece: Buffer): void {
+    this.heldSize += piece.length
+    if (this.overflowing) this.held = []
+    else this.held.push(piece)
+  }
+
+  private release(eol: LineEnd): void {
+    const { held, heldSize, overflowing } = this
+    this.held = []
+    this.heldSize = 0
+    if (overflowing) this.handlers.oversize(heldSize)
+    else this.emit(Buffer.concat(held, heldSize), eol)
+  }
+
+  private emit(line: Buffer, eol: LineEnd): void {
+    const isCrlf = eol === '\n' && line.length > 0 && line[line.length - 1] === CR
+    const bytes = isCrlf ? line.subarray(0, -1) : line
+    if (bytes.length > this.limit) this.handlers.oversize(line.length)
+    else this.handlers.line(bytes, isCrlf ? '\r\n' : eol)
+  }
+}

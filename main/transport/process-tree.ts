@@ -1,0 +1,77 @@
+import { execFile } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
+
+const run = promisify(execFile)
+
+/** How long a server has to leave after its input ends, and again after SIGTERM. */
+const GRACE_MS = 1000
+const POLL_MS = 15
+
+interface ProcessEntry {
+  pid: number
+  parent: number
+  group: number
+}
+
+function linuxEntry(pid: number): ProcessEntry | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
+    const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+    return state === 'Z' ? undefined : { pid, parent: Number(parent), group: Number(group) }
+  } catch {
+    return undefined // it has just ended
+  }
+}
+
+/** The processes that are running. A zombie is not. */
+async function processTable(): Promise<ProcessEntry[]> {
+  if (process.platform === 'linux') {
+    return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && linuxEntry(Number(name))) || [])
+  }
+  const { stdout } = await run('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat='])
+  return Array.from(stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]/gm), ([, pid, parent, group]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+  }))
+}
+
+/** The living members of a tree: its process group, those known from before, and all that these have started. */
+async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
+  const table = await processTable()
+  const members = new Set(table.filter(({ pid, group }) => group === root || known.has(pid)).map(({ pid }) => pid))
+  for (const member of members) for (const { pid, parent } of table) if (parent === member) members.add(pid)
+  return members
+}
+
+/**
+ * Ends a server that leads its own process group, and all it started: first by ending its input, then by SIGTERM, then
+ * by SIGKILL. The tree is read before `endInput`, since a child in another group is hard to find once its parent left.
+ */
+export async function endTree(root: number, endInput: () => void): Promise<void> {
+  if (process.platform === 'win32') {
+    // Only a living parent leads taskkill to the children, so there is no graceful step here.
+    await run('taskkill', ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => {})
+    return endInput()
+  }
+  let members = await livingMembers(root, new Set())
+  endInput()
+  for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
+    if (signal) for (const pid of members) send(pid, signal)
+    const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))
+    for (const deadline = Date.now() + GRACE_MS; isWaiting() && Date.now() < deadline;) {
+      await sleep(POLL_MS)
+      members = await livingMembers(root, members)
+    }
+  }
+}
+
+function send(pid: number, signal: string): void {
+  try {
+    process.kill(pid, signal)
+  } catch {
+    // It has just ended.
+  }
+}

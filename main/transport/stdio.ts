@@ -1,0 +1,152 @@
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
+import { once } from 'node:events'
+import type { Readable } from 'node:stream'
+import { stripVTControlCharacters } from 'node:util'
+import spawn from 'cross-spawn'
+import { codeOf, messageOf } from '@shared/errors'
+import { countOf } from '@shared/format'
+import type { Frame } from '@shared/frame'
+import { MAX_FRAME_BYTES } from '@shared/limits'
+import type { StdioServer } from '@shared/server'
+import { ownScript, planLaunch } from './launch'
+import { LineSplitter } from './line-splitter'
+import { endTree } from './process-tree'
+import { timeout, type Transport, Unreachable, type Wire } from './transport'
+
+const STDERR_TAIL_BYTES = 4096
+const STDERR_TAIL_LINES = 20
+/** A prompt or a progress bar on stderr ends in no line feed, and is shown once it has stood this long. */
+const STDERR_PAUSE_MS = 300
+/** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
+const DRAIN_MS = 1000
+
+export class StdioTransport implements Transport {
+  readonly kind = 'stdio'
+  private child: ChildProcessWithoutNullStreams | undefined
+  private stdout: LineSplitter | undefined
+  private stderrTail = Buffer.alloc(0)
+  private finish: () => Promise<void> = async () => {}
+  private isClosing = false
+
+  constructor(
+    private readonly server: StdioServer,
+    private readonly wire: Wire,
+  ) {}
+
+  async start(): Promise<void> {
+    const { file, args, cwd, env } = await planLaunch(this.server)
+    if (this.isClosing) return
+    try {
+      // Its own process group lets the whole tree be found, and keeps a terminal's Ctrl+C for us to handle.
+      const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true }
+      const child = spawn(file, args, options) as ChildProcessWithoutNullStreams
+      if (child.pid === undefined) throw (await once(child, 'error'))[0]
+      this.wire.event({ event: 'spawn', pid: child.pid, command: file, args, cwd, env: this.server.env ?? {} })
+      this.adopt(child, child.pid)
+    } catch (error) {
+      const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
+      throw new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable')
+    }
+  }
+
+  async send(text: string): Promise<undefined> {
+    if (!this.child?.stdin.writable) return
+    const line = Buffer.from(`${text}\n`)
+    this.wire.frames([{ t: performance.now(), from: 'client', bytes: line.subarray(0, -1) }])
+    this.child.stdin.write(line)
+  }
+
+  explainSilence(): string | undefined {
+    const bytes = this.stdout?.unfinished
+    return bytes
+      ? `${countOf(bytes, 'byte')} came with no line feed after them; each message must end in one.`
+      : undefined
+  }
+
+  close(): Promise<void> {
+    this.isClosing = true
+    return this.finish()
+  }
+
+  private adopt(child: ChildProcessWithoutNullStreams, pid: number): void {
+    this.child = child
+    const watchdog = startWatchdog(child, pid)
+    const closed = new Promise((resolve) => child.once('close', resolve))
+    // A server that has stopped reading is reported by its exit, or by a timeout.
+    child.stdin.on('error', () => {})
+    child.stderr.on('data', (chunk: Buffer) => {
+      this.stderrTail = Buffer.concat([this.stderrTail, chunk]).subarray(-STDERR_TAIL_BYTES)
+    })
+    const outputs = [this.read(child.stdout, 'server'), this.read(child.stderr, 'stderr')]
+    this.stdout = outputs[0]?.splitter
+
+    let finished: Promise<void> | undefined
+    const finish = async (): Promise<void> => {
+      await endTree(pid, () => child.stdin.end())
+      watchdog.kill('SIGKILL')
+      await Promise.race([closed, timeout(DRAIN_MS, undefined)])
+      for (const output of outputs) output.stop()
+      const { exitCode: code, signalCode: signal } = child
+      this.wire.event({ event: 'exit', code, signal: signal ?? undefined })
+      if (this.isClosing) return
+      this.wire.lost({
+        message: signal ? `The server was ended by ${signal}.` : `The server exited with code ${code}.`,
+        label: signal ?? `exit ${code}`,
+        stderr: lastLines(this.stderrTail),
+      })
+    }
+    this.finish = () => (finished ??= finish())
+    child.once('exit', () => void this.finish())
+  }
+
+  private read(stream: Readable, from: 'server' | 'stderr'): { splitter: LineSplitter; stop(): void } {
+    let t = 0
+    let frames: Frame[] = []
+    const deliver = (): void => {
+      const read = frames
+      frames = []
+      if (read.length > 0) this.wire.frames(read)
+    }
+    const splitter = new LineSplitter(MAX_FRAME_BYTES, {
+      line: (bytes, eol) => frames.push({ t, from, bytes, eol }),
+      oversize: (bytes) => {
+        deliver()
+        this.wire.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES })
+      },
+    })
+    const flush = (): void => {
+      t = performance.now()
+      splitter.flush()
+      deliver()
+    }
+    const pause = from === 'stderr' ? setTimeout(flush, STDERR_PAUSE_MS).unref() : undefined
+    stream.on('data', (chunk: Buffer) => {
+      t = performance.now()
+      splitter.push(chunk)
+      deliver()
+      pause?.refresh()
+    })
+    const stop = (): void => {
+      clearTimeout(pause)
+      stream.destroy()
+      flush()
+    }
+    return { splitter, stop }
+  }
+}
+
+function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
+  const { file, args, env } = ownScript('watchdog.js', [String(pid)])
+  const serverInput = process.platform === 'win32' ? 'ignore' : server.stdin
+  return spawn(file, args, {
+    env: { ...process.env, NODE_OPTIONS: undefined, ...env },
+    stdio: ['pipe', 'ignore', 'ignore', serverInput],
+    detached: true,
+    windowsHide: true,
+  }).on('error', () => {})
+}
+
+function lastLines(tail: Buffer): string | undefined {
+  const lines = stripVTControlCharacters(tail.toString()).trimEnd().split(/\r?\n/)
+  return lines.slice(-STDERR_TAIL_LINES).join('\n') || undefined
+}

@@ -1,0 +1,68 @@
+import { UserError } from '@shared/errors'
+import type { Frame, SessionEvent } from '@shared/frame'
+
+/** Where a transport puts everything that crosses the wire, in both directions. */
+export interface Wire {
+  /** The frames of one read or write. */
+  frames(frames: Frame[]): void
+  event(event: SessionEvent): void
+  /** The other end is gone for good. Not called after `close`. */
+  lost(loss: Loss): void
+}
+
+export interface Loss {
+  message: string
+  /** Two or three words for a list: `exit 3`, `not found`. */
+  label: string
+  /** The last lines of the server's stderr. */
+  stderr?: string
+}
+
+/** The server was never reached: no such command, connection refused, not signed in. */
+export class Unreachable extends UserError {
+  constructor(
+    message: string,
+    readonly label: string,
+  ) {
+    super(message)
+  }
+}
+
+export interface SendOptions {
+  /** Used by HTTP alone. */
+  headers?: Record<string, string>
+  /** Closes the frame's HTTP exchange. */
+  signal?: AbortSignal
+  /** Told the exchange's number before anything is sent. */
+  onExchange?: (http: number) => void
+  /** Told the response's status before any of its frames. */
+  onStatus?: (status: number) => void
+}
+
+/** How the HTTP exchange that carried a frame ended. */
+export interface Delivery {
+  /** Why it could not carry an answer, such as a refusal; undefined when it was accepted. */
+  problem: string | undefined
+  /** No answer can come but those already given. */
+  isFinal: boolean
+}
+
+/** Turns bytes into frames and back, and knows no MCP. */
+export interface Transport {
+  readonly kind: 'stdio' | 'http' | 'sse'
+  start(): Promise<void>
+  /** Over HTTP, settles when the frame's exchange is over, and rejects if the server was not reached. */
+  send(text: string, options?: SendOptions): Promise<Delivery | undefined>
+  /** Opens the stream on which the server may speak unasked, where that takes a request. */
+  listen?(headers: Record<string, string>): void
+  /** Drops the server's session id. Returns whether there was one. */
+  forgetSession?(): boolean
+  /** Why an answer might be missing, if the transport can see a cause. */
+  explainSilence?(): string | undefined
+  /** Works at any moment, also before `start` has finished, and never rejects. */
+  close(): Promise<void>
+}
+
+export function timeout<Value>(ms: number, value: Value): Promise<Value> {
+  return new Promise((resolve) => setTimeout(resolve, ms, value).unref())
+}
