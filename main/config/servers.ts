@@ -1,41 +1,17 @@
+/** The saved servers, which the app and the command line share. Their credentials are in the vault. */
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
-import { REVISIONS } from '@shared/revisions'
-import { MAX_TIMEOUT_SECONDS, type SavedServer, type Server, type Standing } from '@shared/server'
+import type { SavedServer, Server, Standing } from '@shared/server'
+import { variablesIn } from '@shared/variables'
 import { dataPath } from '../paths'
 import { type StoredFile, storedFile } from '../stored-file'
+import { type Sealed, sealServer, secretsOfServer } from './secrets'
+import { savedServerSchema } from './server-schema'
+import { forgetSecrets, readSecrets, writeSecrets } from './vault'
 
-const options = {
-  name: z.string().min(1),
-  disabled: z.boolean().optional(),
-  protocol: z.enum(REVISIONS).optional(),
-  timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
-  workspaceFolder: z.string().optional(),
-}
-const texts = z.record(z.string(), z.string()).optional()
-const stdio = z.looseObject({
-  ...options,
-  transport: z.literal('stdio'),
-  command: z.string().min(1),
-  args: z.array(z.string()).optional(),
-  env: texts,
-  cwd: z.string().optional(),
-})
-const remote = z.looseObject({
-  ...options,
-  transport: z.enum(['http', 'sse', 'auto']),
-  url: z.string().min(1),
-  headers: texts,
-})
-
-export const serverSchema: z.ZodType<Server> = z.discriminatedUnion('transport', [stdio, remote])
-
-const id = { id: z.string() }
-const fileSchema = z.looseObject({
-  servers: z.array(z.discriminatedUnion('transport', [stdio.extend(id), remote.extend(id)])).default(() => []),
-})
+const fileSchema = z.looseObject({ servers: z.array(savedServerSchema).default(() => []) })
 
 const file = (): StoredFile<{ servers: SavedServer[] }> => storedFile(dataPath('servers.json'), fileSchema)
 
@@ -44,55 +20,66 @@ export async function listServers(): Promise<SavedServer[]> {
 }
 
 /** Adds a server, or replaces the one with this id. */
-export function saveServer(server: Server, serverId: string = randomUUID()): Promise<SavedServer> {
-  return file().update(({ servers }) => {
-    if (servers.some((other) => other.name === server.name && other.id !== serverId)) {
+export function saveServer(server: Server, id: string = randomUUID()): Promise<SavedServer> {
+  return file().update(async ({ servers }) => {
+    if (servers.some((other) => other.name === server.name && other.id !== id)) {
       throw new UserError(`There is already a server named "${server.name}". Choose another name.`)
     }
-    const saved = { ...server, id: serverId }
-    const at = servers.findIndex((other) => other.id === serverId)
+    const { server: saved, secrets } = sealServer({ ...server, id })
+    const at = servers.findIndex((other) => other.id === id)
     servers[at === -1 ? servers.length : at] = saved
+    await writeSecrets(id, secrets)
+    const used = variablesIn(saved)
+    await forgetSecrets(id, (name) => name.startsWith('secret:') && !used.includes(name))
     return saved
   })
 }
 
-export function duplicateServer(serverId: string): Promise<SavedServer> {
-  return file().update(({ servers }) => {
-    const original = serverById(servers, serverId)
+export function duplicateServer(id: string): Promise<SavedServer> {
+  return file().update(async ({ servers }) => {
+    const original = serverById(servers, id)
     const copy = { ...original, id: randomUUID(), name: freeName(original.name, servers) }
     servers.splice(servers.indexOf(original) + 1, 0, copy)
+    await writeSecrets(copy.id, await readSecrets(id))
     return copy
   })
 }
 
-export function removeServer(serverId: string): Promise<void> {
-  return file().update((content) => {
-    content.servers = content.servers.filter((server) => server.id !== serverId)
-  })
+export async function removeServer(id: string): Promise<void> {
+  await file().update((content) => void (content.servers = content.servers.filter((server) => server.id !== id)))
+  await forgetSecrets(id)
 }
 
-export function serverById(servers: SavedServer[], serverId: string): SavedServer {
-  const found = servers.find((server) => server.id === serverId)
+export function serverById(servers: SavedServer[], id: string): SavedServer {
+  const found = servers.find((server) => server.id === id)
   if (!found) throw new UserError('That server has been removed.')
   return found
 }
 
-export interface Addition {
-  server: SavedServer
+export interface Incoming {
+  server: Server
+  /** A changed server takes its namesake's place. Otherwise nothing saved is overwritten: it is added beside it. */
+  replace?: boolean
+}
+
+export interface Addition extends Sealed<SavedServer> {
   standing: Standing
 }
 
-/** Imports servers. Nothing saved is overwritten: a changed server is added beside its namesake. */
-export function addServers(incoming: Server[]): Promise<Addition[]> {
-  return file().update(({ servers }) => addTo(servers, incoming))
+export function addServers(incoming: Incoming[]): Promise<Addition[]> {
+  return file().update(async ({ servers }) => {
+    const additions = await addTo(servers, incoming)
+    for (const { server, secrets } of additions) await writeSecrets(server.id, secrets)
+    return additions
+  })
 }
 
 /** What `addServers` would do. */
-export async function previewServers(incoming: Server[]): Promise<Addition[]> {
+export async function previewServers(incoming: Incoming[]): Promise<Addition[]> {
   return addTo(await listServers(), incoming)
 }
 
-function addTo(servers: SavedServer[], incoming: Server[]): Addition[] {
+async function addTo(servers: SavedServer[], incoming: Incoming[]): Promise<Addition[]> {
   const families = new Map<string, SavedServer[]>()
   const familyOf = (name: string): SavedServer[] => {
     const key = name.replace(/( \(\d+\))+$/, '')
@@ -100,20 +87,40 @@ function addTo(servers: SavedServer[], incoming: Server[]): Addition[] {
   }
   for (const server of servers) familyOf(server.name).push(server)
 
-  return incoming.map((server) => {
+  const additions: Addition[] = []
+  for (const { server: given, replace } of incoming) {
+    const { server, secrets } = sealServer(given)
     const family = familyOf(server.name)
-    const twin = family.find((other) => isDeepStrictEqual(targetOf(other), targetOf(server)))
-    if (twin) return { server: twin, standing: 'duplicate' }
-    const saved = { ...server, id: randomUUID(), name: freeName(server.name, family) }
-    servers.push(saved)
-    family.push(saved)
-    return { server: saved, standing: saved.name === server.name ? 'new' : 'changed' }
-  })
+    const twin = await findTwin({ server, secrets }, family)
+    const namesake = family.find(({ name }) => name === server.name)
+    if (twin) additions.push({ server: twin, secrets, standing: 'duplicate' })
+    else if (namesake && replace) {
+      const saved =
+        (servers[servers.indexOf(namesake)] =
+        family[family.indexOf(namesake)] =
+          { ...server, id: namesake.id })
+      additions.push({ server: saved, secrets, standing: 'changed' })
+    } else {
+      const saved = { ...server, id: randomUUID(), name: freeName(server.name, family) }
+      servers.push(saved)
+      family.push(saved)
+      additions.push({ server: saved, secrets, standing: namesake ? 'changed' : 'new' })
+    }
+  }
+  return additions
+}
+
+async function findTwin({ server, secrets }: Sealed, family: SavedServer[]): Promise<SavedServer | undefined> {
+  for (const other of family.filter((saved) => isDeepStrictEqual(targetOf(saved), targetOf(server)))) {
+    const known = await secretsOfServer(other)
+    if (Object.entries(secrets).every(([name, value]) => (known[name] ?? value) === value)) return other
+  }
+  return undefined
 }
 
 function targetOf(server: Server): unknown[] {
   return server.transport === 'stdio'
-    ? [server.command, server.args ?? [], { ...server.env }, server.cwd, server.workspaceFolder]
+    ? [server.command, server.args ?? [], { ...server.env }, server.cwd, server.workspaceFolder, server.envFile]
     : [server.transport, server.url, { ...server.headers }]
 }
 

@@ -1,0 +1,119 @@
+/** Writes a server in a host's own words. Secrets stay out: each becomes that host's way of asking for a value. */
+import { homedir } from 'node:os'
+import { basename, sep } from 'node:path'
+import { stringify as printToml } from 'smol-toml'
+import type { ConfigHost } from '@shared/import'
+import { mapTexts, type RemoteServer, type Server, type StdioServer } from '@shared/server'
+import { fill } from '@shared/variables'
+import { ownScript } from '../transport/launch'
+
+export interface ExportedConfig {
+  text: string
+  /** What the user has to know or do for it to work there. */
+  notes: string[]
+}
+
+const envName = (variable: string): string => variable.replace(/^\w+:/, '').replace(/\W+/g, '_').toUpperCase()
+
+export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
+  const notes = new Set<string>()
+  const inputs = new Map<string, object>()
+  const folder = given.workspaceFolder
+  const known: Record<string, string | undefined> = {
+    userHome: homedir(),
+    pathSeparator: sep,
+    '/': sep,
+    workspaceFolder: folder,
+    workspaceFolderBasename: folder && basename(folder),
+  }
+
+  const translate = (variable: string, fallback?: string): string => {
+    const isEditor = host === 'VS Code' || host === 'Cursor'
+    const [kind, id] = variable.split(':')
+    if (id === undefined) return isEditor ? `\${${variable}}` : (known[variable] ?? '.')
+    const name = kind === 'env' ? id : envName(variable)
+    if (host === 'VS Code' && kind !== 'env') {
+      const { description = id, secret = kind !== 'input' } = given.inputs?.[id] ?? {}
+      inputs.set(id, { type: 'promptString', id, description, password: secret })
+      return `\${input:${id}}`
+    }
+    if (host === 'Claude Desktop') {
+      if (fallback === undefined) notes.add(`Claude Desktop has no variables. Replace <${name}> with its value.`)
+      return fallback ?? `<${name}>`
+    }
+    if (kind !== 'env') notes.add(`Set ${name} in the environment that ${host} starts in.`)
+    if (isEditor && fallback !== undefined) notes.add(`${host} has no defaults for variables, so set ${name}.`)
+    if (host === 'Claude Code') return `\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`
+    return `\${env:${name}}`
+  }
+
+  const server = mapTexts(withRealCommand(given), (text) => fill(text, translate))
+  if (host === 'Codex') {
+    const entry = server.transport === 'stdio' ? codexStdio(server) : codexRemote(server, notes)
+    const text = printToml({ mcp_servers: { [server.name]: { ...entry, ...(server.disabled && { enabled: false }) } } })
+    if (text.includes('${env:')) notes.add('Codex expands no variables inside a value. Replace each ${env:…}.')
+    return { text, notes: [...notes] }
+  }
+  const entries = {
+    [server.name]: server.transport === 'stdio' ? stdio(server, host, notes) : remote(server, host, notes),
+  }
+  const config =
+    host === 'VS Code' ? { inputs: orNothing([...inputs.values()]), servers: entries } : { mcpServers: entries }
+  return { text: `${JSON.stringify(config, null, 2)}\n`, notes: [...notes] }
+}
+
+/** Other hosts do not know that the bare command `wirescope` means this installation. */
+function withRealCommand(server: Server): Server {
+  if (server.transport !== 'stdio' || server.command !== 'wirescope') return server
+  const { file, args, env } = ownScript('cli.js', server.args ?? [])
+  return { ...server, command: file, args, env: { ...server.env, ...env } }
+}
+
+const orNothing = <Value extends object>(value: Value | undefined): Value | undefined =>
+  Object.keys(value ?? {}).length > 0 ? value : undefined
+
+function stdio({ command, args, env, cwd, envFile }: StdioServer, host: ConfigHost, notes: Set<string>): object {
+  const entry = { command, args: orNothing(args), env: orNothing(env) }
+  if (host === 'VS Code') return { type: 'stdio', ...entry, cwd, envFile }
+  if (cwd) notes.add(`${host} has no setting for the working folder (${cwd}), so paths must be absolute.`)
+  if (host === 'Cursor') return { ...entry, envFile }
+  if (envFile) notes.add(`${host} reads no env file, so copy what is needed from ${envFile}.`)
+  return entry
+}
+
+function remote({ transport, url, headers = {} }: RemoteServer, host: ConfigHost, notes: Set<string>): object {
+  if (host === 'Cursor') return { url, headers: orNothing(headers) }
+  if (host !== 'Claude Desktop') return { type: transport === 'sse' ? 'sse' : 'http', url, headers: orNothing(headers) }
+  notes.add("Claude Desktop's file takes commands only, so this runs Wirescope as a bridge to the URL.")
+  const flags = Object.entries(headers).flatMap(([name, value]) => ['--header', `${name}: ${value}`])
+  const { file, args, env } = ownScript('cli.js', ['tap', '--url', url, '--transport', transport, ...flags])
+  return { command: file, args, env: orNothing(env) }
+}
+
+const defined = (entry: object): object =>
+  Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined))
+
+function codexStdio({ command, args, env = {}, cwd }: StdioServer): object {
+  const passedOn = Object.keys(env).filter((name) => env[name] === `\${env:${name}}`)
+  const set = Object.fromEntries(Object.entries(env).filter(([name]) => !passedOn.includes(name)))
+  return defined({ command, args: orNothing(args), cwd, env_vars: orNothing(passedOn), env: orNothing(set) })
+}
+
+function codexRemote({ transport, url, headers = {} }: RemoteServer, notes: Set<string>): object {
+  if (transport === 'sse') notes.add('Codex speaks Streamable HTTP only, and this server uses HTTP+SSE.')
+  const fixed: Record<string, string> = {}
+  const fromEnv: Record<string, string> = {}
+  let tokenName: string | undefined
+  for (const [header, value] of Object.entries(headers)) {
+    const [, bearer, name] = /^(Bearer )?\$\{env:(\w+)\}$/.exec(value) ?? []
+    if (name && bearer && header.toLowerCase() === 'authorization') tokenName = name
+    else if (name && !bearer) fromEnv[header] = name
+    else fixed[header] = value
+  }
+  return defined({
+    url,
+    bearer_token_env_var: tokenName,
+    http_headers: orNothing(fixed),
+    env_http_headers: orNothing(fromEnv),
+  })
+}

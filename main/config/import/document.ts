@@ -1,0 +1,143 @@
+/** Finds the servers in a parsed config. File names do not identify a host, so the shape decides. */
+import { basename, dirname } from 'node:path'
+import { UserError } from '@shared/errors'
+import type { Imported } from '@shared/import'
+import { asArray, asObject, asString, isJsonObject, type Json } from '@shared/json/value'
+import type { ServerInput } from '@shared/server'
+import { bundleEntry, bundleInputs, isBundleManifest } from './bundle'
+import { type Host, looksLikeEntry, readEntry, type Readings } from './entry'
+import { field, flagField, textField } from './fields'
+import { isRegistryFile, readRegistry } from './registry'
+import { review, type Setting } from './review'
+
+interface Group {
+  entries: Json | undefined
+  /** The object that holds the entries, and may hold their inputs and off switches. */
+  holder: Json | undefined
+  workspaceFolder?: string
+}
+
+/** Adds to `found`. Returns false if nothing in the document is about MCP servers. */
+export function readDocument(root: Json, path: string | undefined, found: Imported): boolean {
+  const base: Setting = { host: hostOf(root, path), path, workspaceFolder: path && workspaceOf(path) }
+  const add = (name: string, setting: Setting, read: (warn: (message: string) => void) => Readings): void => {
+    const warnings: string[] = []
+    try {
+      found.servers.push(
+        review(
+          read((message) => warnings.push(message)),
+          setting,
+          warnings,
+        ),
+      )
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      found.skipped.push({ name: name || 'unnamed', reason: [error.message, ...warnings].join(' ') })
+    }
+  }
+
+  const rootName = asString(field(root, 'name')) ?? ''
+  if (isBundleManifest(root)) {
+    const setting = { ...base, inputs: bundleInputs(root), workspaceFolder: path && dirname(path) }
+    add(rootName, setting, (warn) => readEntry(rootName, bundleEntry(root), undefined, warn))
+    return true
+  }
+  const groups = groupsIn(root)
+  const wrapped = field(root, 'server') ?? root
+  if (groups.length === 0 && isRegistryFile(wrapped)) {
+    const inputs = {}
+    add(textField(wrapped, 'name') ?? '', { ...base, inputs }, (warn) => readRegistry(wrapped, inputs, warn))
+    return true
+  }
+  if (groups.length === 0) groups.push(...looseGroups(root))
+
+  for (const { entries, holder, workspaceFolder = base.workspaceFolder } of groups) {
+    const setting = { ...base, workspaceFolder, inputs: inputsOf(holder) }
+    const isOff = offSwitch(holder)
+    const named: Array<[string, Json]> = Array.isArray(entries)
+      ? entries.map((entry) => [asString(field(entry, 'name', 'uses')) ?? '', entry])
+      : [...asObject(entries)]
+    for (const [name, entry] of named) {
+      const switched = isOff(name) && isJsonObject(entry) ? new Map([...entry, ['disabled', true]]) : entry
+      add(name, setting, (warn) => readEntry(name, switched, base.host, warn))
+    }
+  }
+  return groups.length > 0
+}
+
+const holdsEntries = (value: Json | undefined): boolean => [...asObject(value).values()].some(looksLikeEntry)
+
+function groupsIn(root: Json): Group[] {
+  const mcp = field(root, 'mcp')
+  const container = field(field(field(root, 'customizations'), 'vscode'), 'mcp')
+  const extensions = field(root, 'extensions')
+  const isGoose = [...asObject(extensions).values()].some((entry) => field(entry, 'type') !== undefined)
+  const groups: Group[] = [
+    ...['mcpServers', 'servers', 'contextServers', 'mcp.servers'].map((key) => ({
+      entries: field(root, key),
+      holder: root,
+    })),
+    ...[mcp, container, field(field(root, 'settings'), 'mcp')].map((holder) => ({
+      entries: looksLikeEntry(field(holder, 'servers')) ? undefined : field(holder, 'servers'),
+      holder,
+    })),
+    { entries: holdsEntries(mcp) ? mcp : undefined, holder: root },
+    { entries: isGoose ? extensions : undefined, holder: root },
+    ...[...asObject(field(root, 'projects'))].map(([workspaceFolder, holder]) => ({
+      entries: field(holder, 'mcpServers'),
+      holder,
+      workspaceFolder,
+    })),
+  ]
+  return groups.filter(({ entries }) => isJsonObject(entries) || Array.isArray(entries))
+}
+
+/** One bare server, a list of them, or names and servers with nothing around them. */
+function looseGroups(root: Json): Group[] {
+  if (looksLikeEntry(root)) return [{ entries: [root], holder: root }]
+  return holdsEntries(root) || asArray(root).some(looksLikeEntry) ? [{ entries: root, holder: undefined }] : []
+}
+
+function inputsOf(holder: Json | undefined): Record<string, ServerInput> {
+  const inputs = asArray(field(holder, 'inputs')).map((input): [string, ServerInput] => [
+    asString(field(input, 'id')) ?? '',
+    {
+      description: asString(field(input, 'description')),
+      secret: flagField(input, 'password'),
+      default: asString(field(input, 'default')),
+    },
+  ])
+  return Object.fromEntries(inputs)
+}
+
+/** Claude Code and Gemini CLI switch servers off by lists of names. */
+function offSwitch(holder: Json | undefined): (name: string) => boolean {
+  const options = field(holder, 'mcp')
+  const lists = [
+    field(holder, 'disabledMcpServers'),
+    field(holder, 'disabledMcpjsonServers'),
+    field(options, 'excluded'),
+  ]
+  const off = new Set(lists.flatMap(asArray))
+  const allowed = field(options, 'allowed')
+  return (name) => off.has(name) || (Array.isArray(allowed) && !allowed.includes(name))
+}
+
+function hostOf(root: Json, path = ''): Host {
+  if (asObject(root).has('mcp_servers') || /\.toml$/i.test(path)) return 'codex'
+  const file = basename(path).toLowerCase()
+  if (file === 'claude_desktop_config.json') return 'claude-desktop'
+  const entries = [...asObject(field(root, 'mcpServers')).values()]
+  const anyHas = (...keys: string[]): boolean => entries.some((entry) => field(entry, ...keys) !== undefined)
+  if (file === 'cline_mcp_settings.json' || anyHas('autoApprove')) return 'cline'
+  const isGemini =
+    (file === 'settings.json' && entries.length > 0) || anyHas('httpUrl', 'trust', 'includeTools', 'excludeTools')
+  return isGemini ? 'gemini' : undefined
+}
+
+/** The project that a config belongs to, when its place says so. */
+function workspaceOf(path: string): string | undefined {
+  return /^(.+?)[\\/](?:\.(?:vscode|cursor|roo|zed|gemini|codex|continue|devcontainer)[\\/].+|\.mcp\.json|opencode\.jsonc?)$/i.exec(
+    path,
+  )?.[1]
+}

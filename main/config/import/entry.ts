@@ -1,0 +1,153 @@
+/** Reads one server's entry, in any host's words. */
+import { existsSync } from 'node:fs'
+import { splitWords } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import type { Reading } from '@shared/import'
+import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import type { RemoteServer, Server, StdioServer } from '@shared/server'
+import { article, field, flagField, plainWord, scalar, textField, textRecord } from './fields'
+
+export type Readings = [Reading, ...Reading[]]
+
+/** The hosts whose habits change what an entry means. */
+export type Host = 'claude-desktop' | 'cline' | 'codex' | 'gemini' | undefined
+
+const COMMAND_KEYS = ['command', 'cmd']
+const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'baseUrl']
+const TYPE_KEYS = ['type', 'transport', 'transportType']
+const TRANSPORTS = new Map<string, Server['transport']>([
+  ['stdio', 'stdio'],
+  ['local', 'stdio'],
+  ['http', 'http'],
+  ['streamablehttp', 'http'],
+  ['httpstream', 'http'],
+  ['sse', 'sse'],
+  ['remote', 'auto'],
+  ['auto', 'auto'],
+])
+
+const READ_KEYS = `args arguments env envs environment envVars envKeys envFile cwd workingDirectory headers httpHeaders
+  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs`
+/** Settings of a host's own, which say nothing about reaching the server. */
+const HOST_KEYS = `autoApprove alwaysAllow disabledTools enabledTools includeTools excludeTools tools trust description
+  timeout startupTimeoutSec startupTimeoutMs toolTimeoutSec connectionTimeout dev settings source bundled gallery
+  version displayName availableTools faviconUrl oauth watchPaths required`
+const KNOWN_KEYS = new Set(
+  [...COMMAND_KEYS, ...URL_KEYS, ...TYPE_KEYS, ...`${READ_KEYS} ${HOST_KEYS}`.split(/\s+/)].map(plainWord),
+)
+
+export function looksLikeEntry(value: Json | undefined): value is JsonObject {
+  const command = field(value, ...COMMAND_KEYS)
+  const isCommand = command !== undefined && (!isJsonObject(command) || field(command, 'path') !== undefined)
+  return isCommand || typeof field(value, ...URL_KEYS) === 'string'
+}
+
+/** Throws a UserError that says why the entry is no server. */
+export function readEntry(name: string, given: Json, host: Host, warn: (message: string) => void): Readings {
+  if (!isJsonObject(given))
+    throw new UserError(`It should be an object with a command or a URL, not ${article(given)}.`)
+  // Some hosts put the whole target inside "transport", and Zed once put it inside "command".
+  const nested = new Map([...asObject(field(given, 'transport')), ...asObject(field(given, 'command'))])
+  const flat = [...given].filter(([key, value]) => !(/^(?:transport|command)$/i.test(key) && isJsonObject(value)))
+  const entry = new Map([
+    ...flat,
+    ...[...nested].map(([key, value]) => [key === 'path' ? 'command' : key, value] as const),
+  ])
+
+  const type = textField(entry, ...TYPE_KEYS)
+  const stated = type === undefined ? undefined : TRANSPORTS.get(plainWord(type))
+  const command = field(entry, ...COMMAND_KEYS) || undefined
+  const url = textField(entry, ...URL_KEYS)?.trim() || undefined
+  if (command === undefined && url === undefined) throw new UserError(whyNoTarget(entry, type, stated))
+  if (type !== undefined && !stated) warn(`The type "${type}" is not known, and was passed over.`)
+  const unknown = [...entry.keys()].filter((key) => !KNOWN_KEYS.has(plainWord(key)))
+  if (unknown.length > 0) warn(`Not used: ${unknown.map((key) => `"${key}"`).join(', ')}.`)
+
+  const isOff = flagField(entry, 'disabled') === true || flagField(entry, 'enabled') === false
+  const common = { name, disabled: isOff || undefined, envFile: textField(entry, 'envFile') }
+  const local = command === undefined ? [] : stdioReadings(common, entry, command)
+  const remote = url === undefined ? [] : remoteReadings(common, entry, url, stated, host)
+  if (stated && (stated === 'stdio' ? local : remote).length === 0) {
+    warn(`Its type is "${type}", but it has only ${url ? 'a URL' : 'a command'}, which was used.`)
+  }
+  return (stated === undefined || stated === 'stdio' ? [...local, ...remote] : [...remote, ...local]) as Readings
+}
+
+function whyNoTarget(entry: JsonObject, type: string | undefined, stated: string | undefined): string {
+  if (type !== undefined && !stated) return `Its type is "${type}": the host runs it, and gives no command or URL.`
+  const isSupplied = field(entry, 'settings', 'uses') !== undefined
+  return isSupplied
+    ? 'An extension or a hub supplies it, so the file has no command for it.'
+    : 'It has no command and no URL.'
+}
+
+type Common = Pick<Server, 'name' | 'disabled' | 'envFile'>
+
+const variable = (name: string): string => `\${env:${name}}`
+
+function stdioReadings(common: Common, entry: JsonObject, command: Json): Reading[] {
+  const listed = field(entry, 'args', 'arguments') ?? []
+  const words = (list: Json[], what: string): string[] => list.map((word) => scalar(word, `Each item of "${what}"`))
+  const args = Array.isArray(listed) ? words(listed, 'args') : splitWords(scalar(listed, '"args"'))
+  const passedOn = asArray(field(entry, 'envVars', 'envKeys')).map(
+    (item) => textField(item, 'name') ?? scalar(item, 'A name'),
+  )
+  const env = {
+    ...Object.fromEntries(passedOn.map((name) => [name, variable(name)])),
+    ...textRecord(field(entry, 'env', 'envs', 'environment'), 'env'),
+  }
+  const cwd = textField(entry, 'cwd', 'workingDirectory') || undefined
+  const reading = (label: string, [first, ...rest]: string[]): Reading => {
+    if (!first) throw new UserError('Its command is empty.')
+    const server: StdioServer = { ...common, transport: 'stdio', command: first, args: [...rest, ...args], env, cwd }
+    return { label, server }
+  }
+
+  if (Array.isArray(command)) return [reading('Run the command', words(command, 'command'))]
+  const line = scalar(command, '"command"').trim()
+  const split = splitWords(line)
+  if (split.length <= 1) return [reading('Run the command', /^".*"$/.test(line) ? split : [line])]
+  const whole = reading('"command" is one path with spaces in it', [line])
+  const parted = reading('"command" is a whole command line', split)
+  return isPathWithSpaces(line, split, args.length > 0) ? [whole, parted] : [parted, whole]
+}
+
+function isPathWithSpaces(line: string, [first = '', ...rest]: string[], hasArguments: boolean): boolean {
+  if (!/[\\/]/.test(first) || /["']/.test(line)) return false
+  if (existsSync(line)) return true
+  const startsAnew = (word: string): boolean => /^(?:-|[A-Za-z]:[\\/]|[/~.@$])/.test(word)
+  if (/\.(?:exe|cmd|bat|sh|py|js)$/i.test(first) || rest.some(startsAnew)) return false
+  return hasArguments || /[\\/]|\.(?:exe|cmd|bat)$/i.test(rest.join(' '))
+}
+
+function remoteReadings(
+  common: Common,
+  entry: JsonObject,
+  url: string,
+  stated: string | undefined,
+  host: Host,
+): Reading[] {
+  if (/^(?!https?:)[a-z][\w+]*:\/\//i.test(url)) {
+    throw new UserError(`Its address is ${url.split(':')[0]}://, and Wirescope connects to http and https only.`)
+  }
+  const tokenName = textField(entry, 'bearerTokenEnvVar')
+  const token = tokenName === undefined ? textField(entry, 'bearerToken') : variable(tokenName)
+  const fromEnv = Object.entries(textRecord(field(entry, 'envHttpHeaders'), 'env_http_headers'))
+  const headers = {
+    ...textRecord(
+      field(entry, 'headers', 'httpHeaders') ?? field(field(entry, 'requestOptions'), 'headers'),
+      'headers',
+    ),
+    ...Object.fromEntries(fromEnv.map(([header, name]) => [header, variable(name)])),
+    ...(token !== undefined && { Authorization: `Bearer ${token}` }),
+  }
+  const reading = (label: string, transport: RemoteServer['transport']): Reading => ({
+    label,
+    server: { ...common, transport, url, headers },
+  })
+  if (stated === 'http' || stated === 'sse') return [reading('Connect to the URL', stated)]
+  if (host === 'codex' || field(entry, 'httpUrl') !== undefined) return [reading('Connect to the URL', 'http')]
+  const mayMeanSse = host === 'gemini' || host === 'cline' || /\/sse\/?(?:\?|$)/.test(url)
+  const either = reading('Try Streamable HTTP, then HTTP+SSE', 'auto')
+  return mayMeanSse ? [either, reading('Use HTTP+SSE only', 'sse')] : [either]
+}

@@ -1,0 +1,77 @@
+/** Where hosts keep their configs. */
+import { readdir, stat } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+
+export interface ConfigPlace {
+  host: string
+  path: string
+}
+
+/** By host, paths below a folder. A last part of `*` stands for every JSON or YAML file there. */
+type Places = Record<string, string[]>
+
+const IN_A_PROJECT: Places = {
+  'Claude Code': ['.mcp.json'],
+  Cursor: ['.cursor/mcp.json'],
+  'VS Code': ['.vscode/mcp.json', '.vscode/settings.json', '.devcontainer/devcontainer.json', '.devcontainer.json'],
+  'Roo Code': ['.roo/mcp.json'],
+  Zed: ['.zed/settings.json'],
+  'Gemini CLI': ['.gemini/settings.json'],
+  Codex: ['.codex/config.toml'],
+  Continue: ['.continue/mcpServers/*'],
+  opencode: ['opencode.json', 'opencode.jsonc'],
+  Project: ['mcp.json', 'claude_desktop_config.json', 'server.json', 'manifest.json'],
+}
+
+async function inHomeFolder(): Promise<Places> {
+  const { env, platform } = process
+  const home = (path: string): string => join(homedir(), path)
+  const config = (path: string): string => join(env.XDG_CONFIG_HOME || home('.config'), path)
+  const appFolder = { win32: env.APPDATA, darwin: home('Library/Application Support') }[platform as string]
+  const app = (path: string): string => join(appFolder ?? config('.'), path)
+  const editors = ['Code', 'Code - Insiders', 'VSCodium', 'Cursor', 'Windsurf'].map((name) => app(`${name}/User`))
+  const inEditors = (path: string): string[] => editors.map((folder) => join(folder, path))
+  // The Microsoft Store's Claude keeps its own copy of the roaming folder.
+  const packages = join(env.LOCALAPPDATA ?? home('AppData/Local'), 'Packages')
+  const storeCopies = (await namesIn(packages)).filter((name) => name.startsWith('Claude_'))
+  const claudeFolders = [app('Claude'), ...storeCopies.map((name) => join(packages, name, 'LocalCache/Roaming/Claude'))]
+  return {
+    'Claude Desktop': claudeFolders.map((folder) => join(folder, 'claude_desktop_config.json')),
+    'Claude Code': [home('.claude.json')],
+    Cursor: [home('.cursor/mcp.json')],
+    'VS Code': [...inEditors('mcp.json'), ...inEditors('settings.json'), home('.copilot/mcp-config.json')],
+    Windsurf: [home('.codeium/windsurf/mcp_config.json'), home('.codeium/mcp_config.json')],
+    Cline: [
+      ...inEditors('globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json'),
+      home('.cline/data/settings/cline_mcp_settings.json'),
+    ],
+    'Roo Code': inEditors('globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json'),
+    Zed: [config('zed/settings.json'), app('Zed/settings.json')],
+    'Gemini CLI': [home('.gemini/settings.json')],
+    Codex: [join(env.CODEX_HOME || home('.codex'), 'config.toml')],
+    Continue: [home('.continue/config.yaml'), home('.continue/mcpServers/*')],
+    Goose: [config('goose/config.yaml'), app('Block/goose/config/config.yaml')],
+    opencode: [config('opencode/opencode.json'), config('opencode/opencode.jsonc')],
+  }
+}
+
+const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => [])
+
+async function existing(places: Places, base?: string): Promise<ConfigPlace[]> {
+  const found: ConfigPlace[] = []
+  for (const [host, patterns] of Object.entries(places)) {
+    for (const pattern of patterns.map((path) => (base === undefined ? path : join(base, path)))) {
+      const folder = pattern.slice(0, -1)
+      const paths = pattern.endsWith('*')
+        ? (await namesIn(folder)).filter((name) => /\.(?:jsonc?|ya?ml)$/i.test(name)).map((name) => folder + name)
+        : [pattern]
+      for (const path of paths) if ((await stat(path).catch(() => undefined))?.isFile()) found.push({ host, path })
+    }
+  }
+  return found
+}
+
+export const configsOnThisComputer = async (): Promise<ConfigPlace[]> => existing(await inHomeFolder())
+
+export const configsInProject = (folder: string): Promise<ConfigPlace[]> => existing(IN_A_PROJECT, folder)

@@ -1,0 +1,112 @@
+/** Reads JSON with comments, TOML and YAML into the same exact values, and says where and why a file is broken. */
+import { parse as parseToml, TomlError } from 'smol-toml'
+import { LineCounter, parseDocument, visit } from 'yaml'
+import { messageOf, UserError } from '@shared/errors'
+import type { ImportFault } from '@shared/import'
+import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
+
+export type Syntax = 'json' | 'toml' | 'yaml'
+
+export class SyntaxFault extends UserError {
+  constructor(
+    message: string,
+    readonly line: number,
+    readonly column: number,
+  ) {
+    super(message)
+  }
+}
+
+export function parseConfig(text: string, syntax: Syntax, warn: (message: string) => void): Json {
+  if (syntax === 'toml') return readToml(text)
+  return syntax === 'yaml' ? readYaml(text) : readJson(text, warn)
+}
+
+function readJson(text: string, warn: (message: string) => void): Json {
+  const onRepeatedKey = (key: string, line: number): void =>
+    warn(`"${key}" is given again on line ${line}. Hosts read only the last one, and so did Wirescope.`)
+  try {
+    return parseJson(text, { lenient: true, onRepeatedKey })
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error
+    const lines = linesOf(text)
+    const rest = lines[error.line - 1]?.slice(error.column - 1, error.column + 2000) ?? ''
+    const isAtEnd = rest.trim() === '' && lines.slice(error.line).every((line) => line.trim() === '')
+    const badEscape = /^"(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-f]{4})*(?=\\)/i.exec(rest)?.[0].length ?? 0
+    const column = error.column + (/escape|unicode/.test(error.reason) ? badEscape : 0)
+    throw new SyntaxFault(likelyCause(error.reason, rest, isAtEnd), error.line, column)
+  }
+}
+
+function likelyCause(reason: string, rest: string, isAtEnd: boolean): string {
+  if (reason.includes('limit')) return `This is ${reason}.`
+  if (/escape|unicode/.test(reason) || (reason.includes('end of string') && /\\"[\s,\]}]*$/.test(rest))) {
+    return 'A backslash is not escaped. In a Windows path, double each one (C:\\\\Users) or use forward slashes.'
+  }
+  if (isAtEnd) return 'The file ends too soon. A closing brace or bracket is missing.'
+  if (/^[“”‘’']/.test(rest)) return `JSON needs straight double quotes ("), not ${rest[0]}.`
+  if (/^(?:\.\.\.|…)/.test(rest)) return 'The dots from an example are still here. Take them out.'
+  if (/^[\u00a0\u2000-\u200b\u3000]/.test(rest)) return 'This is a special space, as web pages have. Type it again.'
+  if (/^[，：]/.test(rest)) return `This ${rest[0]} is a full-width character. Type the ASCII one.`
+  const causes: Record<string, string | undefined> = {
+    'comma expected': /^[\]}]/.test(rest)
+      ? `This ${rest[0]} closes the wrong thing.`
+      : 'A comma is missing before this.',
+    'colon expected': 'A colon is missing after the name.',
+    'unexpected end of string': 'A closing quote is missing.',
+    'invalid character': 'A string holds a real tab or control character. Write it as an escape, such as \\t.',
+    'invalid symbol': 'This is not JSON. Names and text need double quotes; true, false and null are lower case.',
+    'end of file expected': 'The config has ended before this. There may be one closing brace too many above.',
+  }
+  return causes[reason] ?? `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`
+}
+
+function exact(value: unknown): Json {
+  if (typeof value === 'number' || typeof value === 'bigint') return { number: String(value) }
+  if (typeof value === 'string' || typeof value === 'boolean') return value
+  if (Array.isArray(value)) return value.map(exact)
+  if (value instanceof Date) return value.toISOString()
+  if (typeof value !== 'object' || value === null) return null
+  const entries: Array<[unknown, unknown]> = value instanceof Map ? [...value] : Object.entries(value)
+  return new Map(entries.map(([key, item]) => [String(key), exact(item)]))
+}
+
+function readToml(text: string): Json {
+  try {
+    return exact(parseToml(text, { integersAsBigInt: 'asNeeded' }))
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error
+    const advice = /escape|unicode/.test(error.message) ? ' Put a Windows path in single quotes.' : ''
+    throw new SyntaxFault(`${error.message.split('\n')[0]}.${advice}`, error.line, error.column)
+  }
+}
+
+function readYaml(text: string): Json {
+  const lineCounter = new LineCounter()
+  // The check for repeated keys takes time in the square of their number.
+  const document = parseDocument(text, { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false })
+  const [error] = document.errors
+  if (error) {
+    const { line, col } = lineCounter.linePos(error.pos[0])
+    throw new SyntaxFault(`${error.message}.`, line, col)
+  }
+  // An argument or a variable written 007 or 1.10 means those characters.
+  visit(document, { Scalar: (_key, node) => void (typeof node.value === 'number' && (node.value = node.source)) })
+  try {
+    return exact(document.toJS({ mapAsMap: true }))
+  } catch (cause) {
+    throw new UserError(`The YAML cannot be read: ${messageOf(cause)}.`)
+  }
+}
+
+const linesOf = (text: string): string[] => text.split(/\r\n|\r|\n/)
+
+const EXCERPT_WIDTH = 400
+
+export function faultIn(text: string, { message, line, column }: SyntaxFault): ImportFault {
+  const first = Math.max(1, line - 2)
+  const excerpt = linesOf(text)
+    .slice(first - 1, line + 2)
+    .map((shown, at) => ({ line: first + at, text: shown.slice(0, EXCERPT_WIDTH) }))
+  return { message, line, column, excerpt: column < EXCERPT_WIDTH ? excerpt : undefined }
+}

@@ -1,0 +1,47 @@
+import { z } from 'zod'
+import { isJsonObject, tryParseJson } from '@shared/json/value'
+import { REVISIONS } from '@shared/revisions'
+import { MAX_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
+
+const jsonObject = z.string().refine((text) => isJsonObject(tryParseJson(text)), 'Must be a JSON object.')
+const input = z
+  .looseObject({ description: z.string(), secret: z.boolean(), default: z.string(), multiple: z.boolean() })
+  .partial()
+const options = {
+  name: z.string().min(1),
+  disabled: z.boolean().optional(),
+  protocol: z.enum(REVISIONS).optional(),
+  timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  maxSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  skipHandshake: z.boolean().optional(),
+  client: z.looseObject({ capabilities: jsonObject, info: jsonObject, meta: jsonObject }).partial().optional(),
+  roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })).optional(),
+  workspaceFolder: z.string().optional(),
+  inputs: z.record(z.string(), input).optional(),
+  envFile: z.string().optional(),
+  source: z.object({ path: z.string(), name: z.string() }).optional(),
+}
+const texts = z.record(z.string(), z.string()).optional()
+const stdio = z.looseObject({
+  ...options,
+  transport: z.literal('stdio'),
+  command: z.string().min(1),
+  args: z.array(z.string()).optional(),
+  env: texts,
+  cwd: z.string().optional(),
+  watch: z.array(z.string()).optional(),
+})
+const remote = z.looseObject({
+  ...options,
+  transport: z.enum(['http', 'sse', 'auto']),
+  url: z.string().min(1),
+  headers: texts,
+})
+
+export const serverSchema: z.ZodType<Server> = z.discriminatedUnion('transport', [stdio, remote])
+
+const id = { id: z.string() }
+export const savedServerSchema: z.ZodType<SavedServer> = z.discriminatedUnion('transport', [
+  stdio.extend(id),
+  remote.extend(id),
+])

@@ -1,0 +1,96 @@
+/** Fills in a server's `${…}` at connect time. */
+import { homedir } from 'node:os'
+import { basename, dirname, resolve, sep } from 'node:path'
+import { parseEnv } from 'node:util'
+import { UserError } from '@shared/errors'
+import { isSecretName } from '@shared/secrets'
+import { type Answers, mapTexts, type Question, type Server, textsOf } from '@shared/server'
+import { fill, variablesIn } from '@shared/variables'
+import { readTextFile } from '../text-file'
+import { expandHome, loginEnvironment } from '../transport/launch'
+import { secretsOfServer } from './secrets'
+import { writeSecrets } from './vault'
+
+/** Gets the values that are missing from the user. It rejects when there is no one to ask, or they decline. */
+export type Ask = (questions: Question[]) => Promise<Answers>
+
+export interface Resolved {
+  server: Server
+  /** Values that came from the vault or were given as secret, whatever they look like. */
+  secrets: string[]
+}
+
+export async function resolveServer(server: Server & { id?: string }, ask: Ask): Promise<Resolved> {
+  if (variablesIn(server).length === 0 && server.envFile === undefined) return { server, secrets: [] }
+  const stored = await secretsOfServer(server)
+  const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep, ...stored }))
+  if (server.workspaceFolder) values.set('workspaceFolder', expandHome(server.workspaceFolder))
+  let env = variablesIn(server).some((name) => name.startsWith('env:')) ? await loginEnvironment() : {}
+
+  const lookUp = (variable: string, fallback?: string): string | undefined => {
+    if (variable === 'workspaceFolderBasename')
+      return values.has('workspaceFolder') ? basename(values.get('workspaceFolder') ?? '') : undefined
+    const value = (variable.startsWith('env:') ? env[variable.slice(4)] : undefined) ?? values.get(variable)
+    return value || (fallback ?? value)
+  }
+  const askForMissing = async (texts: string[]): Promise<void> => {
+    const missing = new Set<string>()
+    for (const text of texts)
+      fill(
+        text,
+        (variable, fallback) => lookUp(variable, fallback) ?? void missing.add(variable.replace(/Basename$/, '')),
+      )
+    if (missing.size === 0) return
+    const answers = await ask(
+      [...missing].map((variable) => questionFor(variable, server, (text) => fill(text, lookUp))),
+    )
+    for (const variable of missing) values.set(variable, answers.values[variable] ?? '')
+    if (answers.remember && server.id) await writeSecrets(server.id, answers.values)
+  }
+  const pathOf = (path: string): string =>
+    resolve(values.get('workspaceFolder') ?? dirname(server.source?.path ?? '.'), expandHome(path))
+
+  let fromFile: Record<string, string> = {}
+  if (server.envFile !== undefined) {
+    await askForMissing([server.envFile])
+    fromFile = parseEnv(await readTextFile(pathOf(fill(server.envFile, lookUp)))) as Record<string, string>
+    env = { ...env, ...fromFile }
+  }
+  for (const variable of variablesIn(server).filter((name) => name.startsWith('file:'))) {
+    values.set(variable, (await readTextFile(pathOf(variable.slice(5)))).trim())
+  }
+  await askForMissing(textsOf(server))
+
+  const filled: Server = mapTexts(server, (text) => fill(text, lookUp))
+  if (filled.transport === 'stdio' && server.transport === 'stdio') {
+    filled.env = { ...fromFile, ...filled.env }
+    const isList = (arg = ''): boolean => server.inputs?.[/^\$\{input:(.*)\}$/.exec(arg)?.[1] ?? '']?.multiple === true
+    filled.args = filled.args?.flatMap((arg, at) =>
+      isList(server.args?.[at]) ? arg.split(/\r?\n/).filter(Boolean) : arg,
+    )
+  }
+  const secretOnes = variablesIn(server).filter((variable) => questionFor(variable, server, String).secret)
+  return { server: filled, secrets: secretOnes.flatMap((variable) => lookUp(variable) ?? []) }
+}
+
+function questionFor(variable: string, { inputs }: Server, filled: (text: string) => string): Question {
+  const [kind, name = ''] = variable.split(':')
+  if (kind === 'env')
+    return { variable, description: `${name} is not set in the environment.`, secret: isSecretName(name) }
+  if (kind === 'secret') return { variable, description: `The secret ${name} is not stored here.`, secret: true }
+  if (kind === 'workspaceFolder') return { variable, description: 'The folder of the project that this server is for.' }
+  const input = inputs?.[name]
+  return {
+    ...input,
+    variable,
+    secret: input?.secret ?? isSecretName(name),
+    default: input?.default && filled(input.default),
+  }
+}
+
+/** For callers with no one to ask. */
+export const refuseToAsk: Ask = (questions) => {
+  const list = questions.map(({ variable, description = '' }) => `  \${${variable}}  ${description}`.trimEnd())
+  const advice = 'Set each in the environment, or give it with --input NAME=VALUE.'
+  return Promise.reject(new UserError(`The server needs values that are missing. ${advice}\n${list.join('\n')}`))
+}
