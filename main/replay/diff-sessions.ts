@@ -1,0 +1,77 @@
+import { canonical } from '@shared/diff/diff'
+import { type JsonText } from '@shared/json/text'
+import { tryParseJson } from '@shared/json/value'
+import type { Report, Rule, StepResult } from '@shared/replay'
+import { Comparer } from './compare'
+import { conclude } from './report/conclude'
+import type { Recording, Step } from './step'
+
+/** One text for all calls that mean the same. No arguments are the same as empty ones. */
+export function callKey(method: string, params: JsonText = '{}'): string {
+  const value = tryParseJson(params)
+  if (value instanceof Map && canonical(value.get('arguments') ?? null) === '{}') value.delete('arguments')
+  return `${method} ${value === undefined ? params : canonical(value)}`
+}
+
+/** Steps by a key, each handed out once and in order. */
+function queues(
+  steps: Step[],
+  keyOf: (step: Step) => string,
+): (key: string, isFree: (step: Step) => boolean) => Step | undefined {
+  const byKey = new Map<string, Step[]>()
+  for (const step of steps.toReversed())
+    (byKey.get(keyOf(step)) ?? byKey.set(keyOf(step), []).get(keyOf(step)))?.push(step)
+  return (key, isFree) => {
+    const queue = byKey.get(key) ?? []
+    for (let step = queue.pop(); step; step = queue.pop()) if (isFree(step)) return step
+    return undefined
+  }
+}
+
+/** Pairs calls that are alike, then calls of the same tool, and compares their answers as a replay would. */
+export function diffSessions(
+  before: Recording,
+  after: Recording,
+  rules: Rule[],
+): { report: Report; comparer: Comparer } {
+  const comparer = new Comparer(before, rules, after.revision)
+  const exactKey = ({ method, params }: Step): string => callKey(method, params)
+  const looseKey = ({ method, name }: Step): string => `${method} ${method.startsWith('resources/') ? '' : name}`
+  const [alike, related] = [queues(after.steps, exactKey), queues(after.steps, looseKey)]
+  const used = new Set<Step | undefined>()
+  const isFree = (step: Step): boolean => !used.has(step)
+  const partners = before.steps.map((step) => alike(exactKey(step), isFree))
+  for (const partner of partners) used.add(partner)
+
+  const results = before.steps.map((step, at): StepResult => {
+    const base = { step: step.number, method: step.method, name: step.name }
+    const expected = callKey(step.method, comparer.handles.translateText(step.params))
+    const partner = partners[at] ?? alike(expected, isFree) ?? related(looseKey(step), isFree)
+    used.add(partner)
+    if (!partner) return { ...base, verdict: 'changed', reason: 'Only the first session has this call.' }
+    if (!step.answer && !partner.answer)
+      return { ...base, verdict: 'uncompared', reason: 'Neither session has an answer to it.' }
+    const judged = { ...base, ...comparer.judge(step, partner), tookMs: partner.tookMs }
+    if (partners[at] || exactKey(partner) === expected) return judged
+    return {
+      ...judged,
+      verdict: 'changed',
+      reason: `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`,
+    }
+  })
+  for (const { method, name, number } of after.steps.filter(isFree)) {
+    results.push({
+      step: results.length + 1,
+      method,
+      name,
+      verdict: 'changed',
+      reason: `Only the second session has this call, as its step ${number}.`,
+    })
+  }
+  const problems = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
+  const revisions = { recorded: before.revision, replayed: after.revision }
+  return {
+    report: conclude(before.path, after.path, results, { problems, revisions, mappings: comparer.handles.mappings }),
+    comparer,
+  }
+}

@@ -1,0 +1,91 @@
+/** Writes a session, or a part of it, for other people. */
+import { randomUUID } from 'node:crypto'
+import { createWriteStream } from 'node:fs'
+import { realpath, rename, rm, stat } from 'node:fs/promises'
+import { pipeline } from 'node:stream/promises'
+import { setImmediate as breathe } from 'node:timers/promises'
+import { messageOf, UserError } from '@shared/errors'
+import type { RedactedValue, Redaction } from '@shared/sessions'
+import { decodeLine, type SessionLine } from '../log/decode'
+import { encodeFrame } from '../log/encode'
+import { type Place, SessionReader } from '../log/reader'
+import { harOf } from './har'
+import { Redactor } from './redact'
+
+export interface ExportOptions {
+  format?: 'session' | 'har'
+  /** Whether the line at this offset is wanted. By default all are. */
+  keep?(line: SessionLine, place: Place): boolean
+}
+
+const NEWLINE = Buffer.from('\n')
+
+/** Each block of a session's lines, redacted, as they would be written and as they read. */
+async function* redactedBlocks(
+  path: string,
+  redactor: Redactor,
+  { keep }: ExportOptions,
+): AsyncGenerator<Array<{ line: SessionLine; pieces: Uint8Array[] }>> {
+  const [scout, reader] = [new SessionReader(path), new SessionReader(path)]
+  try {
+    while (scout.readOn((line) => line.kind === 'frame' && redactor.study(line.bytes))) await breathe()
+    const header = reader.bytesAt(reader.headerPlace)
+    yield [{ line: { kind: 'nothing' }, pieces: [redactor.redact(header) ?? header, NEWLINE] }]
+    for (let hasMore = true; hasMore; await breathe()) {
+      const block: Array<{ line: SessionLine; pieces: Uint8Array[] }> = []
+      hasMore = reader.readOn((line, place) => {
+        if (keep?.(line, place) === false) return
+        const bytes = redactor.redact(line.kind === 'frame' ? line.bytes : reader.bytesAt(place))
+        if (bytes && line.kind === 'frame')
+          block.push({ line: { ...line, bytes }, pieces: encodeFrame(line.t, { ...line, bytes, redacted: true }) })
+        else block.push({ line: bytes ? decodeLine(bytes) : line, pieces: [bytes ?? reader.bytesAt(place), NEWLINE] })
+      })
+      yield block
+    }
+  } finally {
+    scout.close()
+    reader.close()
+  }
+}
+
+/** What an export would take out. */
+export async function previewRedaction(
+  path: string,
+  redaction: Redaction,
+  options: ExportOptions = {},
+): Promise<RedactedValue[]> {
+  const redactor = new Redactor(redaction)
+  for await (const _block of redactedBlocks(path, redactor, options));
+  return redactor.values
+}
+
+/** The target appears whole or not at all. */
+export async function exportSession(
+  path: string,
+  target: string,
+  redaction: Redaction,
+  options: ExportOptions = {},
+): Promise<RedactedValue[]> {
+  const redactor = new Redactor(redaction)
+  async function* content(): AsyncGenerator<Uint8Array | string> {
+    const lines: SessionLine[] = []
+    for await (const block of redactedBlocks(path, redactor, options)) {
+      if (options.format === 'har') for (const { line } of block) lines.push(line)
+      else yield Buffer.concat(block.flatMap(({ pieces }) => pieces))
+    }
+    if (options.format === 'har') yield harOf(path, lines)
+  }
+
+  const real = await realpath(target).catch(() => target)
+  if (real === (await realpath(path))) throw new UserError('A recording is never edited. Export it under another name.')
+  const temporary = `${real}.${randomUUID().slice(0, 8)}.tmp`
+  try {
+    const mode = (await stat(real).catch(() => undefined))?.mode ?? 0o600
+    await pipeline(content, createWriteStream(temporary, { mode, flush: true }))
+    await rename(temporary, real)
+  } catch (error) {
+    await rm(temporary, { force: true })
+    throw error instanceof UserError ? error : new UserError(`Cannot write ${target}: ${messageOf(error)}`)
+  }
+  return redactor.values
+}
