@@ -18,9 +18,13 @@ export default defineConfig({
       target: 'node20.19',
       externalizeDeps: false,
       rolldownOptions: {
+        // A native module cannot be bundled.
+        external: ['@napi-rs/keyring'],
         input: {
           app: 'main/app/index.ts',
           cli: 'main/cli/index.ts',
+          watchdog: 'main/transport/watchdog.ts',
+          electron: 'main/cli/electron-binary.ts',
         },
       },
     },

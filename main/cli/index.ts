@@ -1,15 +1,190 @@
 #!/usr/bin/env node
-import { Command } from 'commander'
+/** Declares the commands. Each one's code is loaded only when it runs. */
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { codeOf, UserError } from '@shared/errors'
+import { printable } from '@shared/format'
+import { LIST_NAMES } from '@shared/lists'
+import { LOG_LEVELS } from '@shared/meta'
+import { REVISIONS } from '@shared/revisions'
+import { MAX_TIMEOUT_SECONDS } from '@shared/server'
+import { version } from '../../package.json'
+import { EXIT, type ExitCode } from './output'
+
+// What follows the first `--` is the server's own command line.
+const dashes = process.argv.indexOf('--', 2)
+const ownWords = dashes === -1 ? process.argv : process.argv.slice(0, dashes)
+const serverCommand = dashes === -1 ? undefined : process.argv.slice(dashes + 1)
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value]
+
+function numberWithin(least: number, most: number, what: string): (text: string) => number {
+  return (text) => {
+    if (text.trim() !== '' && Number(text) >= least && Number(text) <= most) return Number(text)
+    throw new InvalidArgumentError(`Give ${what} from ${least} to ${most}.`)
+  }
+}
+const seconds = numberWithin(0.001, MAX_TIMEOUT_SECONDS, 'a number of seconds')
+const port = (text: string): number => numberWithin(0, 65535, 'a port')(/^\d+$/.test(text) ? text : '')
+const lowerCase = (option: Option, choices: readonly string[]): Option => {
+  const check = option.choices(choices).parseArg
+  return option.argParser((value, earlier) => check?.(value.toLowerCase(), earlier))
+}
 
 const program = new Command('wirescope')
+  .description('Inspects, records and replays MCP servers. With no command, opens the desktop app.')
+  .version(version)
+  .exitOverride()
+  .showSuggestionAfterError()
+  .addHelpText('after', '\nExit codes: 0 fine; 1 the server failed or differed; 2 Wirescope could not begin.')
 
-program
-  .command('example')
-  .description('run a bundled example server, on stdio or on loopback HTTP')
-  .argument('<name>', 'repo-analyzer')
-  .option('--port <number>', 'serve Streamable HTTP on this port (0 picks a free one)', Number)
-  .action(async (name: string, options: { port?: number }) =>
-    (await import('../examples/serve')).serveExample(name, options.port),
+/** `load` gives the command's function, which takes the arguments and then the options. */
+function command(
+  usage: string,
+  description: string,
+  load: () => Promise<(...given: never[]) => Promise<ExitCode | number>>,
+): Command {
+  return program
+    .command(usage, { isDefault: usage.startsWith('open') })
+    .description(description)
+    .action(async function (this: Command) {
+      const given = [...this.processedArgs, { ...this.opts<Record<string, unknown>>(), serverCommand }] as never[]
+      process.exitCode = await (await load())(...given)
+    })
+}
+
+function withTarget(declared: Command): Command {
+  return declared
+    .usage(`${declared.usage()} TARGET`)
+    .optionsGroup('TARGET is -- COMMAND ARG..., --url or --server:')
+    .option('--url <url>', 'a server over HTTP')
+    .option('--header <K: V>', 'a header for every request; may be repeated', repeated)
+    .option('--server <name>', 'a saved server, or one in --config')
+    .option('--config <file>', "any host's config file")
+    .option('--record <file>', 'write the session here, not in the data folder')
+    .addOption(lowerCase(new Option('--protocol <revision>', 'pin the revision'), ['auto', ...REVISIONS]))
+    .addOption(lowerCase(new Option('--transport <kind>', 'for a URL'), ['auto', 'http', 'sse']))
+    .option('--env <K=V>', "a variable for the server's process; may be repeated", repeated)
+    .option('--cwd <folder>', "the server's working folder")
+    .option('--timeout <seconds>', 'how long a request may be idle; progress restarts it (default: 60)', seconds)
+    .option('--max-time <seconds>', 'how long a request may take in all', seconds)
+    .option('--input <K=V>', 'the value of a ${…} in the config; may be repeated', repeated)
+    .option('--root <folder>', 'a root to offer the server; may be repeated', repeated)
+    .addOption(lowerCase(new Option('--log-level <level>', "ask for the server's log messages"), LOG_LEVELS))
+    .optionsGroup('Options:')
+}
+
+const ARGS_HELP = 'a JSON object, @FILE, or - for stdin'
+
+command(
+  'open [files...]',
+  'open the desktop app, with any sessions or configs',
+  async () => (await import('./open')).open,
+).option('--wait', 'stay until the app quits')
+
+withTarget(
+  command('list', "list a server's tools, resources or prompts", async () => (await import('./list')).list).addArgument(
+    new Argument('[what]').choices(LIST_NAMES).default('tools'),
+  ),
+).option('--json', 'print the items as the server wrote them')
+
+withTarget(command('call <tool>', 'call a tool and print its result', async () => (await import('./request')).call))
+  .option('--args <json>', ARGS_HELP)
+  .option('--task', 'run it as a task (2025-11-25)')
+
+withTarget(command('read <uri>', 'read a resource', async () => (await import('./request')).read))
+
+withTarget(command('prompt <name>', 'get a prompt', async () => (await import('./request')).prompt)).option(
+  '--args <json>',
+  ARGS_HELP,
+)
+
+withTarget(
+  command(
+    'send <frame>',
+    'send any text as a frame, and print what comes back',
+    async () => (await import('./send')).send,
+  ),
+).option('--no-handshake', 'send nothing before it')
+
+command('show <file>', "print a session's traffic", async () => (await import('./show')).show)
+  .option('--filter <query>', 'as in the window, such as "method:tools/call is:error"')
+  .addOption(new Option('--raw', "each frame's exact bytes and a newline").conflicts('count'))
+  .option('--count', 'only the number of rows')
+
+command(
+  'import [files...]',
+  'save the servers of config files, project folders, or - for stdin',
+  async () => (await import('./import')).importServers,
+)
+  .option('--find', "look in each host's usual places on this computer")
+  .option('--dry-run', 'save nothing')
+  .option('--json', 'print the servers as the file has them, secrets included')
+  .option('--replace', 'a changed server replaces its namesake, rather than join it')
+  .addOption(
+    new Option('--secrets <where>', 'with no keychain: keep them in a private file, or not at all').choices([
+      'file',
+      'none',
+    ]),
   )
 
-await program.parseAsync(process.argv, { from: 'node' })
+withTarget(
+  command(
+    'replay <sessions...>',
+    'run recorded sessions again and compare the answers',
+    async () => (await import('./replay')).replay,
+  ),
+)
+  .option('--junit <file>', 'write a JUnit XML report')
+  .option('--html <file>', 'write a self-contained HTML report')
+  .option('--json', 'print the report as JSON')
+  .addOption(new Option('--update', 'take the run as the new baseline').conflicts(['steps', 'learn']))
+  .addOption(new Option('--learn', 'first run twice, and add rules for what varies').conflicts('steps'))
+  .option('--steps <list>', 'only these steps, such as 1,4-6')
+  .option('--timing', 'keep the recorded gaps between calls')
+
+command(
+  'diff <before> <after>',
+  'compare the answers of two sessions',
+  async () => (await import('./diff')).diff,
+).option('--json', 'print the report as JSON')
+
+command(
+  'mock <file>',
+  'serve a recording as an MCP server, on stdio or loopback HTTP',
+  async () => (await import('./mock')).mock,
+)
+  .option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
+  .option('--delays', 'take as long as the server did')
+
+command(
+  'export <file> <target>',
+  'write a session for others, with secrets redacted',
+  async () => (await import('./export')).exportFile,
+)
+  .option('--filter <query>', 'only the rows that match')
+  .option('--redact <jsonpath>', 'redact this in every message too; may be repeated', repeated)
+  .option('--keep-tokens', 'leave values that only look like tokens')
+  .option('--dry-run', 'only list what would be redacted')
+
+command(
+  'example <name>',
+  'run a bundled example server: repo-analyzer',
+  async () => (await import('../examples/serve')).serveExample,
+).option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
+
+// A reader such as `head` has had enough.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') console.error(`Cannot write the output: ${error.message}`)
+  process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.couldNotBegin)
+})
+
+try {
+  await program.parseAsync(ownWords, { from: 'node' })
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotBegin
+  else {
+    console.error(error instanceof UserError ? printable(error.message) : error)
+    const wasReached = error instanceof UserError && 'wasReached' in error && error.wasReached === true
+    process.exitCode ||= wasReached ? EXIT.failed : EXIT.couldNotBegin
+  }
+}

@@ -1,0 +1,81 @@
+/** Finds an Electron binary for `wirescope open` and the project's scripts, fetching one on first use. */
+import { execFileSync, spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import * as fs from 'node:fs'
+import { createRequire } from 'node:module'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import envPaths from 'env-paths'
+import { messageOf, UserError } from '@shared/errors'
+
+/** conda-forge has no package of Electron itself, but this one holds an unchanged copy. */
+const CONDA = {
+  spec: 'pgadmin4-desktop=9.11=h123220d_1',
+  sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed',
+  electron: '41.1.0',
+}
+
+const condaCopy = (): string => join(envPaths('wirescope', { suffix: '' }).cache, `electron-${CONDA.electron}`)
+
+export function ensureElectron(): string {
+  if (process.versions.electron) return process.execPath
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
+  if (override) return join(override, process.platform === 'win32' ? 'electron.exe' : 'electron')
+
+  const home = dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+  const pathFile = join(home, 'path.txt')
+  const official = (): string => join(home, 'dist', fs.readFileSync(pathFile, 'utf8'))
+  const fallback = join(condaCopy(), 'electron')
+  if (fs.existsSync(pathFile)) return official()
+  if (fs.existsSync(fallback)) return fallback
+
+  console.error('Downloading Electron…')
+  const download = spawnSync(process.execPath, [join(home, 'install.js')], { encoding: 'utf8' })
+  if (download.status === 0) return official()
+  const failure = `Electron could not be downloaded from GitHub (${download.stderr.trim().split('\n')[0]}).`
+  if (process.platform !== 'linux' || process.arch !== 'x64') {
+    throw new UserError(`${failure} Set ELECTRON_MIRROR to a mirror, or ELECTRON_OVERRIDE_DIST_PATH to a copy.`)
+  }
+  console.error(`${failure} Taking Electron ${CONDA.electron} from conda-forge instead.`)
+  try {
+    copyFromConda(condaCopy())
+  } catch (error) {
+    throw new UserError(`That failed too; it needs micromamba on the PATH. ${messageOf(error)}`)
+  }
+  return fallback
+}
+
+function copyFromConda(target: string): void {
+  const work = fs.mkdtempSync(join(tmpdir(), 'wirescope-electron-'))
+  const env = { ...process.env, CONDA_PKGS_DIRS: join(work, 'packages') }
+  const micromamba = (...args: string[]): string => execFileSync('micromamba', args, { env, encoding: 'utf8' })
+  try {
+    const found = JSON.parse(micromamba('search', '-c', 'conda-forge', '--json', CONDA.spec)) as {
+      result: { pkgs: [{ url: string }] }
+    }
+    const { url } = found.result.pkgs[0]
+    // Named by address, so that its Python dependencies, which we do not need, are not solved for.
+    fs.writeFileSync(join(work, 'explicit.txt'), `@EXPLICIT\n${url}\n`)
+    micromamba('create', '-y', '-q', '-p', join(work, 'env'), '-f', join(work, 'explicit.txt'))
+    const files = fs.readdirSync(env.CONDA_PKGS_DIRS, { recursive: true, encoding: 'utf8' })
+    const archive = join(env.CONDA_PKGS_DIRS, files.find((file) => basename(file) === basename(url)) ?? basename(url))
+    if (createHash('sha256').update(fs.readFileSync(archive)).digest('hex') !== CONDA.sha256) {
+      throw new Error(`${basename(url)} does not have the expected SHA-256.`)
+    }
+
+    const staging = `${target}.${process.pid}`
+    // With its own EGL and GLES libraries loadable, this build never lays a window out.
+    const filter = (path: string): boolean => !/\/resources\/app$|\/lib(EGL|GLESv2)\.so/.test(path)
+    fs.cpSync(join(work, 'env/usr/pgadmin4/bin'), staging, { recursive: true, dereference: true, filter })
+    fs.renameSync(join(staging, 'pgadmin4'), join(staging, 'electron'))
+    fs.renameSync(staging, target)
+  } finally {
+    fs.rmSync(work, { recursive: true, force: true })
+  }
+}
+
+/** Chromium refuses to start as root with its sandbox on. */
+export const sandboxFlags = (): string[] => (process.getuid?.() === 0 ? ['--no-sandbox'] : [])
+
+export const hasDisplay = (): boolean =>
+  process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)

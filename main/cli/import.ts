@@ -1,0 +1,100 @@
+import { describeTarget } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import { countOf, oneLine } from '@shared/format'
+import { describeFault, type ImportedServer, type ImportFault } from '@shared/import'
+import { importText } from '../config/import'
+import { findServers, importPath, type Source } from '../config/import/sources'
+import { type Addition, addServers, previewServers } from '../config/servers'
+import { chooseFallback, keeping } from '../config/vault'
+import { readText } from '../text-file'
+import { EXIT, type ExitCode, print, say } from './output'
+
+interface Options {
+  find?: boolean
+  dryRun?: boolean
+  json?: boolean
+  replace?: boolean
+  secrets?: 'file' | 'none'
+}
+
+const PRINTED_KEYS = ['name', 'transport', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'disabled']
+
+export async function importServers(files: string[], options: Options): Promise<ExitCode> {
+  if (files.length === 0 && !options.find)
+    throw new UserError('Give a config file, a project folder, - for stdin, or --find.')
+  const sources = options.find ? await findServers() : []
+  for (const file of files) sources.push(...(file === '-' ? [await fromStdin()] : await importPath(file)))
+
+  const found: ImportedServer[] = []
+  let firstFault: ImportFault | undefined
+  for (const { name, result } of sources) {
+    if ('fault' in result) {
+      firstFault ??= result.fault
+      say(explain(name, result.fault))
+      continue
+    }
+    for (const warning of result.warnings) say(`${name}: ${warning}`)
+    for (const { name: entry, reason } of result.skipped) say(`${name}: "${entry}" was skipped. ${reason}`)
+    for (const server of result.servers) found.push(server)
+  }
+  if (firstFault && found.length === 0) {
+    const { line, column, message } = firstFault
+    if (options.json) await print(`${JSON.stringify({ error: { line, column, message } }, null, 2)}\n`)
+    return EXIT.couldNotBegin
+  }
+
+  const incoming = found.map(({ readings }) => ({ server: readings[0].server, replace: options.replace }))
+  if (options.secrets && !options.dryRun) await chooseFallback(options.secrets)
+  const additions = await (options.dryRun || found.length === 0 ? previewServers(incoming) : addServers(incoming))
+  for (const { readings, warnings } of found)
+    for (const warning of warnings) say(`${readings[0].server.name}: ${warning}`)
+  if (options.json) await print(`${JSON.stringify({ servers: found.map(printed) }, null, 2)}\n`)
+  else
+    await print(
+      additions
+        .map(
+          ({ server, standing }) =>
+            `${oneLine(`${standing.padEnd(9)}  ${server.name}  ${describeTarget(server)}`, 2000)}\n`,
+        )
+        .join(''),
+    )
+  await conclude(additions, options)
+  return firstFault ? EXIT.couldNotBegin : EXIT.fine
+}
+
+async function fromStdin(): Promise<Source> {
+  try {
+    return { name: 'stdin', result: importText(await readText(process.stdin, 'The input')) }
+  } catch (error) {
+    if (error instanceof UserError) return { name: 'stdin', result: { fault: { message: error.message } } }
+    throw error
+  }
+}
+
+function explain(name: string, fault: ImportFault): string {
+  const lines = (fault.excerpt ?? []).flatMap(({ line, text }) => [
+    `${String(line).padStart(5)} | ${text}`,
+    ...(line === fault.line ? [`      | ${'^'.padStart(fault.column ?? 1)}`] : []),
+  ])
+  return [fault.message.startsWith(name) ? fault.message : `${name}: ${describeFault(fault)}`, ...lines].join('\n')
+}
+
+function printed({ readings: [{ server }], isNamed }: ImportedServer): object {
+  const fields = new Map(Object.entries(server))
+  if (!isNamed) fields.delete('name')
+  return Object.fromEntries(PRINTED_KEYS.map((key) => [key, fields.get(key)]))
+}
+
+async function conclude(additions: Addition[], { dryRun }: Options): Promise<void> {
+  const saved = additions.filter(({ standing }) => standing !== 'duplicate')
+  say(
+    additions.length === 0
+      ? 'No servers were found.'
+      : `${dryRun ? 'Would save' : 'Saved'} ${countOf(saved.length, 'server')}.`,
+  )
+  if (dryRun || additions.every(({ secrets }) => Object.keys(secrets).length === 0) || (await keeping())) return
+  say(
+    'There is no keychain here, so secrets were not stored: they are read from the config file, or asked for, on connecting.',
+  )
+  say('To keep them in a private file, import again with --secrets file.')
+}

@@ -1,0 +1,21 @@
+import { once } from 'node:events'
+import { mockOf } from '../replay/mock'
+import { readRecording } from '../replay/recording'
+import { serveOnHttp } from '../serve/http'
+import { serveOnStdio } from '../serve/stdio'
+import { asSession } from '../share/foreign'
+import { EXIT, type ExitCode, interruption, say } from './output'
+
+export async function mock(file: string, { port, delays }: { port?: number; delays?: boolean }): Promise<ExitCode> {
+  const recording = await readRecording(await asSession(file), { withNotifications: true })
+  for (const problem of recording.problems) say(`${file}: ${problem}`)
+  const makeService = mockOf(recording, { withDelays: delays, onMiss: say })
+  if (port === undefined) await serveOnStdio(makeService)
+  else {
+    const listener = await serveOnHttp(port, { makeService })
+    say(`Serving ${file} at ${listener.url}`)
+    await once(interruption(), 'abort')
+    await listener.close()
+  }
+  return EXIT.fine
+}

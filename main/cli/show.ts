@@ -1,0 +1,74 @@
+import { compileFilter } from '@shared/filter/compile'
+import { formatBytes, formatClock, formatDuration } from '@shared/format'
+import type { Sender } from '@shared/frame'
+import { arrowOf, FLAWS, STATE_WORDS } from '@shared/traffic'
+import type { Place } from '../log/reader'
+import { subjectOf, textAt, trafficRow } from '../log/rows'
+import { indexWhole, matchingRows } from '../log/selection'
+import type { SessionIndex } from '../log/session-index'
+import { asSession } from '../share/foreign'
+import { EXIT, type ExitCode, print, say } from './output'
+
+const NEWLINE = Buffer.from('\n')
+const LINES_PER_WRITE = 1000
+const MOST_COMPLAINTS = 20
+
+export async function show(
+  file: string,
+  { filter = '', raw, count }: { filter?: string; raw?: boolean; count?: boolean },
+): Promise<ExitCode> {
+  compileFilter(filter)
+  const index = indexWhole(await asSession(file))
+  if (raw) await printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
+  else if (count) await print(`${matchingRows(index, filter).length}\n`)
+  else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
+
+  const damaged =
+    index.counts.damaged > 0 ? matchingRows(index, 'method:damaged').map((row) => index.rows.get(row)) : []
+  for (const { lineNumber, place } of damaged.filter(({ kind }) => kind === 'damaged').slice(0, MOST_COMPLAINTS)) {
+    const line = index.reader.lineAt(place)
+    say(`${file}, line ${lineNumber} is damaged: ${line.kind === 'damaged' ? line.reason : textAt(index, place)}.`)
+  }
+  if (index.counts.damaged > MOST_COMPLAINTS) say(`${index.counts.damaged} lines are damaged in all.`)
+  if (index.reader.tornLine) say(`${file}, line ${index.reader.tornLine} is cut short.`)
+  return EXIT.fine
+}
+
+async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Array[]): Promise<void> {
+  for (let first = 0; first < items.length; first += LINES_PER_WRITE) {
+    await print(Buffer.concat(items.slice(first, first + LINES_PER_WRITE).flatMap(piecesOf)))
+  }
+}
+
+function rowLine(index: SessionIndex, number: number): string {
+  const { time, from, method, summary, state, tookMs, size, isError, flaws } = trafficRow(index, number)
+  const took = tookMs === undefined ? STATE_WORDS[state] : formatDuration(tookMs)
+  const marks = [...(isError ? ['error'] : []), ...flaws.map((flaw) => FLAWS[flaw].title)]
+    .map((mark) => `[${mark}] `)
+    .join('')
+  const cells = [
+    formatClock(time),
+    arrowOf(from),
+    method.padEnd(26),
+    took.padStart(9),
+    (size === undefined ? '' : formatBytes(size)).padStart(7),
+  ]
+  return `${`${cells.join(' ')}  ${marks}${summary}`.trimEnd()}\n`
+}
+
+/** In the file's order. Here an answer stands alone, so `from:` asks who sent the frame, not who began its row. */
+function framePlaces(index: SessionIndex, filter: string): Place[] {
+  const answerer = (from: Sender | undefined): Sender => (from === 'client' ? 'server' : 'client')
+  const asked = matchingRows(index, filter).map((row) => index.rows.get(row).place)
+  const answered = matchingRows(index, filter, (row) => {
+    const subject = subjectOf(index, row)
+    return index.rows.get(row).ending ? [{ ...subject, from: answerer(subject.from) }] : []
+  }).flatMap((row) => index.rows.get(row).ending ?? [])
+  const places = [...asked, ...answered].sort((a, b) => a.offset - b.offset)
+  return places.filter(({ offset }, at) => offset !== places[at - 1]?.offset)
+}
+
+function rawFrame({ reader }: SessionIndex, place: Place): Uint8Array[] {
+  const line = reader.lineAt(place)
+  return line.kind === 'frame' ? [line.bytes, NEWLINE] : []
+}

@@ -1,0 +1,145 @@
+/** The TARGET of a command, and the session that records the connection to it. */
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { named, splitAt } from '@shared/command-line'
+import { codeOf, messageOf, UserError } from '@shared/errors'
+import { describeFault } from '@shared/import'
+import type { Revision } from '@shared/revisions'
+import type { RemoteServer, Server } from '@shared/server'
+import { type Ask, refuseToAsk } from '../config/variables'
+import { readSessionHeader } from '../log/reader'
+import { startSession } from '../log/start'
+import { SessionWriter, type WriterOptions } from '../log/writer'
+import { say } from './output'
+
+export interface TargetOptions {
+  serverCommand?: string[]
+  url?: string
+  header?: string[]
+  server?: string
+  config?: string
+  record?: string
+  protocol?: Revision | 'auto'
+  transport?: RemoteServer['transport']
+  env?: string[]
+  cwd?: string
+  timeout?: number
+  maxTime?: number
+  input?: string[]
+  root?: string[]
+  logLevel?: string
+}
+
+function pairs(given: string[] | undefined, flag: string, joint: string): Record<string, string> {
+  const entries = (given ?? []).map((text) => {
+    const [name, value] = splitAt(text, joint)
+    if (!text.includes(joint) || name.trim() === '')
+      throw new UserError(`${flag} takes NAME${joint}VALUE, and got "${text}".`)
+    return [name.trim(), joint === ':' ? value.trim() : value]
+  })
+  return Object.fromEntries(entries) as Record<string, string>
+}
+
+export const hasTarget = ({ serverCommand, url, server, config }: TargetOptions): boolean =>
+  (serverCommand ?? url ?? server ?? config) !== undefined
+
+export async function serversIn(config: string | undefined): Promise<Server[]> {
+  if (config === undefined) return (await import('../config/servers')).listServers()
+  const result = await (await import('../config/import')).importFile(config)
+  if ('fault' in result) throw new UserError(`${config}: ${describeFault(result.fault)}`)
+  for (const { name, reason } of result.skipped) say(`${config}: "${name}" was skipped. ${reason}`)
+  return result.servers.map(({ readings }) => readings[0].server)
+}
+
+export function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
+  const found =
+    servers.find((server) => server.name === name) ??
+    servers.find((server) =>
+      name === undefined ? servers.length === 1 : server.name.toLowerCase() === name.toLowerCase(),
+    )
+  if (found) return found
+  const known =
+    servers.length > 0
+      ? `It has: ${servers.map((server) => server.name).join(', ')}.`
+      : 'It has none; see wirescope import.'
+  const place = config ?? 'The list of saved servers'
+  throw new UserError(
+    name === undefined
+      ? `Choose a server of ${place} with --server. ${known}`
+      : `${place} has no server "${name}". ${known}`,
+  )
+}
+
+async function baseServer({ serverCommand, url, server, config }: TargetOptions): Promise<Server> {
+  const given = [serverCommand, url, server ?? config].filter((target) => target !== undefined)
+  if (given.length !== 1) {
+    throw new UserError(
+      `Give ${given.length === 0 ? 'a' : 'only one'} target: -- COMMAND ARG..., --url URL, or --server NAME.`,
+    )
+  }
+  if (url !== undefined) return named({ name: '', transport: 'auto', url })
+  if (!serverCommand) return serverNamed(await serversIn(config), server, config)
+  const [command, ...args] = serverCommand
+  if (!command) throw new UserError("Give the server's command after --.")
+  return named({ name: '', transport: 'stdio', command, args })
+}
+
+export async function targetOf(options: TargetOptions): Promise<Server> {
+  const server = { ...(await baseServer(options)) }
+  if (options.protocol) server.protocol = options.protocol === 'auto' ? undefined : options.protocol
+  server.timeoutSeconds = options.timeout ?? server.timeoutSeconds
+  server.maxSeconds = options.maxTime ?? server.maxSeconds
+  server.roots =
+    options.root?.map((root) => ({ uri: /^\w{2,}:/.test(root) ? root : pathToFileURL(root).href })) ?? server.roots
+  const [env, headers] = [pairs(options.env, '--env', '='), pairs(options.header, '--header', ':')]
+  if (server.transport !== 'stdio')
+    return { ...server, transport: options.transport ?? server.transport, headers: { ...server.headers, ...headers } }
+  if (options.header)
+    throw new UserError('--header is for a server with a URL. Give a command its settings with --env.')
+  return {
+    ...server,
+    env: { ...server.env, ...env },
+    cwd: options.cwd === undefined ? server.cwd : resolve(options.cwd),
+  }
+}
+
+/** Missing values come from --input or the environment, and otherwise from the terminal if there is one. */
+export function askerOf(options: TargetOptions, isInteractive = process.stdin.isTTY && process.stderr.isTTY): Ask {
+  const given = new Map(Object.entries(pairs(options.input, '--input', '=')))
+  return async (questions) => {
+    const values: Record<string, string> = {}
+    const open = questions.filter(({ variable, default: fallback }) => {
+      const name = variable.replace(/^\w+:/, '')
+      const folder = variable === 'workspaceFolder' ? process.cwd() : undefined
+      const value =
+        given.get(variable) ??
+        given.get(name) ??
+        process.env[name] ??
+        (isInteractive ? undefined : (fallback ?? folder))
+      if (value !== undefined) values[variable] = value
+      return value === undefined
+    })
+    if (open.length > 0 && !isInteractive) return refuseToAsk(open)
+    for (const { variable, description = '', secret, default: fallback } of open) {
+      const message = JSON.stringify(`${description} \${${variable}}`.trim()).slice(1, -1)
+      const prompt = secret ? await import('@inquirer/password') : await import('@inquirer/input')
+      values[variable] = await prompt.default({ message, default: fallback }, { output: process.stderr })
+    }
+    return { values, remember: false }
+  }
+}
+
+export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
+  const options = { ...details, onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)) }
+  if (record === undefined) return startSession(server, options)
+  try {
+    // An earlier recording may be replaced. Anything else under that name is somebody's work.
+    if (statSync(record, { throwIfNoEntry: false })?.size) readSessionHeader(record)
+    mkdirSync(dirname(record), { recursive: true })
+    closeSync(openSync(record, 'a', 0o600))
+  } catch (error) {
+    if (codeOf(error) !== 'ENOSPC') throw new UserError(`Cannot record to ${record}: ${messageOf(error)}`)
+  }
+  return new SessionWriter(resolve(record), server, options)
+}

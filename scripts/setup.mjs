@@ -1,0 +1,98 @@
+// What `npm start`, `npm test` and `npm run bench` need before they can run. Each step does nothing when it is done.
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)))
+
+/** Runs a command to its end, and leaves with its exit code if it fails. */
+export function run(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { stdio: 'inherit', ...options })
+  if (status === 0) return
+  if (error) console.error(`${command}: ${error.message}`)
+  process.exit(status ?? 1)
+}
+
+export const npm = (...args) => run('npm', args, { shell: process.platform === 'win32' })
+
+const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'ignore' }).status === 0
+const isOnPath = (command) => succeeds('sh', '-c', `command -v ${command}`)
+
+function unlessDone(stampFile, stamp, step) {
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return
+  step()
+  writeFileSync(stampFile, stamp)
+}
+
+const digest = (text) => createHash('sha256').update(text).digest('hex')
+
+export function installAndBuild() {
+  unlessDone('node_modules/.installed', digest(readFileSync('package-lock.json')), () => {
+    console.error('Installing dependencies…')
+    npm('ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error')
+  })
+  const sources = ['main', 'renderer', 'shared']
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
+    .concat('electron.vite.config.ts', 'package.json', 'package-lock.json')
+  unlessDone('out/main/.built', digest(sources.map((file) => `${file} ${statSync(file).mtimeMs}`).join()), () => {
+    console.error('Building…')
+    npm('run', '--silent', 'build')
+  })
+}
+
+const LIBRARIES = {
+  'libgtk-3-0': 'libgtk-3.so.0',
+  libnss3: 'libnss3.so',
+  libgbm1: 'libgbm.so.1',
+  libasound2: 'libasound.so.2',
+}
+const TEST_TOOLS = { xvfb: 'xvfb-run', xauth: 'xauth', iproute2: 'ip' }
+
+/** Installs Debian packages when root on Debian, and otherwise names them. */
+export function installSystemPackages(missing) {
+  if (missing.length === 0) return
+  if (process.getuid() !== 0 || !isOnPath('apt-get')) {
+    console.error(`Missing system packages. On Debian or Ubuntu: sudo apt-get install ${missing.join(' ')}`)
+    process.exit(2)
+  }
+  console.error(`Installing ${missing.join(' ')}…`)
+  const quietly = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, stdio: ['ignore', 'ignore', 'inherit'] }
+  run('apt-get', ['update', '-qq'], quietly)
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...missing], quietly)
+}
+
+const missingFrom = (packages, isPresent) => Object.keys(packages).filter((name) => !isPresent(packages[name]))
+
+/** Gives the path of an Electron that can start. */
+export async function prepareElectron({ forTests }) {
+  if (process.platform === 'linux') {
+    const known = spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout
+    // Without ldconfig there is no telling, and Electron will name what it lacks.
+    const libraries = known ? missingFrom(LIBRARIES, (file) => known.includes(file)) : []
+    installSystemPackages([...libraries, ...(forTests ? missingFrom(TEST_TOOLS, isOnPath) : [])])
+  }
+  const { ensureElectron } = await import('../out/main/electron.js')
+  try {
+    return ensureElectron()
+  } catch (error) {
+    console.error(error.message)
+    process.exit(2)
+  }
+}
+
+/**
+ * Runs a Node script on a virtual display. Some third-party servers listen on every interface, so where the system
+ * allows it, the script gets a network with loopback alone.
+ */
+export function runIsolated(script, args, electron) {
+  let words = [process.execPath, script, ...args]
+  if (process.platform === 'linux') {
+    words = ['xvfb-run', '-a', '-s', '-screen 0 1920x1200x24', ...words]
+    if (succeeds('unshare', '-rn', 'ip', 'link', 'set', 'lo', 'up')) {
+      words = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...words]
+    }
+  }
+  run(words[0], words.slice(1), { env: { ...process.env, WAYLAND_DISPLAY: '', ELECTRON_BINARY: electron } })
+}
