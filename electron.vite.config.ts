@@ -23,6 +23,7 @@ export default defineConfig({
         input: {
           app: 'main/app/index.ts',
           cli: 'main/cli/index.ts',
+          reader: 'main/reader/index.ts',
           watchdog: 'main/transport/watchdog.ts',
           electron: 'main/cli/electron-binary.ts',
         },

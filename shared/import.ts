@@ -39,6 +39,13 @@ export interface Imported {
 
 export type ImportResult = Imported | { fault: ImportFault }
 
+export interface ImportSource {
+  /** A path, or a word for where the text came from. */
+  name: string
+  host?: string
+  result: ImportResult
+}
+
 export function describeFault({ message, line, column }: ImportFault): string {
   return line === undefined ? message : `Line ${line}, column ${column}: ${message}`
 }

@@ -31,6 +31,13 @@ export interface SessionNotes {
   steps: Record<number, StepSetting | undefined>
 }
 
+export type NotesChange =
+  | { name: string }
+  | { notes: string }
+  | { addRules: Rule[] }
+  | { removeRule: number }
+  | { step: number; setting: StepSetting }
+
 /** `uncompared` was sent or translated, but there was no answer to hold it against. */
 export type Verdict = 'same' | 'changed' | 'failed' | 'skipped' | 'uncompared'
 

@@ -80,6 +80,7 @@ export interface TrafficRow {
   kind: RowKind
   /** The JSON-RPC method, or a word for what else the row is: `stdout`, `stderr`, `process`, `http`… */
   method: string
+  tool: string | undefined
   summary: string
   state: RowState
   tookMs: number | undefined

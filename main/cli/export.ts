@@ -1,6 +1,6 @@
 import { checkPath } from '@shared/diff/path'
 import { countOf } from '@shared/format'
-import { indexWhole, linesOfRows, matchingRows } from '../log/selection'
+import { linesToKeep } from '../log/selection'
 import { type ExportOptions, exportSession, previewRedaction } from '../share/export'
 import { asSession } from '../share/foreign'
 import { knownSecrets } from '../share/known-secrets'
@@ -22,10 +22,7 @@ export async function exportFile(
   paths.forEach(checkPath)
   const session = await asSession(file)
   const options: ExportOptions = { format: /\.har$/i.test(target) ? 'har' : 'session' }
-  if (filter) {
-    const index = indexWhole(session)
-    options.keep = linesOfRows(index, matchingRows(index, filter))
-  }
+  if (filter) options.offsets = linesToKeep(session, { filter })
   const redaction = { secrets: await knownSecrets(), tokens: !keepTokens, paths }
   const values = await (dryRun
     ? previewRedaction(session, redaction, options)

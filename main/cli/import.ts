@@ -1,9 +1,9 @@
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { countOf, oneLine } from '@shared/format'
-import { describeFault, type ImportedServer, type ImportFault } from '@shared/import'
+import { describeFault, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
 import { importText } from '../config/import'
-import { findServers, importPath, type Source } from '../config/import/sources'
+import { findServers, importPath } from '../config/import/sources'
 import { type Addition, addServers, previewServers } from '../config/servers'
 import { chooseFallback, keeping } from '../config/vault'
 import { readText } from '../text-file'
@@ -62,7 +62,7 @@ export async function importServers(files: string[], options: Options): Promise<
   return firstFault ? EXIT.couldNotBegin : EXIT.fine
 }
 
-async function fromStdin(): Promise<Source> {
+async function fromStdin(): Promise<ImportSource> {
   try {
     return { name: 'stdin', result: importText(await readText(process.stdin, 'The input')) }
   } catch (error) {

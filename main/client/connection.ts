@@ -160,6 +160,11 @@ export class Connection {
     return objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params: dressed })
   }
 
+  /** The HTTP headers that this revision wants with such a request. */
+  headersFor(method: string, params: JsonText | undefined): Record<string, string> {
+    return { ...this.agreement?.era.dress(method, params).headers, ...this.current?.sessionHeaders?.() }
+  }
+
   /** Answers what the server asks, whether as a request of its own or inside a result. */
   async answer(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
     if (method === 'ping') return { result: '{}' }

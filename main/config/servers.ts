@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
+import type { Incoming } from '@shared/ipc/servers'
 import type { SavedServer, Server, Standing } from '@shared/server'
 import { variablesIn } from '@shared/variables'
 import { dataPath } from '../paths'
@@ -54,12 +55,6 @@ export function serverById(servers: SavedServer[], id: string): SavedServer {
   const found = servers.find((server) => server.id === id)
   if (!found) throw new UserError('That server has been removed.')
   return found
-}
-
-export interface Incoming {
-  server: Server
-  /** A changed server takes its namesake's place. Otherwise nothing saved is overwritten: it is added beside it. */
-  replace?: boolean
 }
 
 export interface Addition extends Sealed<SavedServer> {

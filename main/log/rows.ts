@@ -48,6 +48,7 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
     from: row.from,
     kind: row.kind,
     method: oneLine(row.method),
+    tool: row.tool?.slice(0, 240),
     summary: oneLine(summarize(index, row), 400),
     state: row.state,
     tookMs: row.tookMs,

@@ -2,8 +2,6 @@
 import { compileFilter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
 import { withTimeLimit } from '../time-limit'
-import type { SessionLine } from './decode'
-import type { Place } from './reader'
 import { subjectOf } from './rows'
 import { SessionIndex } from './session-index'
 
@@ -36,9 +34,9 @@ export function matchingRows(
   return rows
 }
 
-/** Tells the lines that belong to these rows. The handshake comes too, so that the part can be replayed and mocked. */
-export function linesOfRows(index: SessionIndex, rows: Iterable<number>): (line: SessionLine, place: Place) => boolean {
-  const offsets = new Set<number | undefined>()
+/** The offsets of the lines that belong to these rows. The handshake comes too, so that the part can be replayed and mocked. */
+function linesOfRows(index: SessionIndex, rows: Iterable<number>): Set<number> {
+  const offsets = new Set<number>()
   const add = (row: number): void => {
     const { place, ending } = index.rows.get(row)
     for (const at of ending ? [place, ending] : [place]) {
@@ -52,5 +50,17 @@ export function linesOfRows(index: SessionIndex, rows: Iterable<number>): (line:
   for (let row = 0; row < Math.min(index.rows.length, 100); row++) {
     if (/^(?:initialize|server\/discover|notifications\/initialized)$/.test(index.rows.get(row).method)) add(row)
   }
-  return (_line, { offset }) => offsets.has(offset)
+  return offsets
+}
+
+export function linesToKeep(path: string, rows: { filter: string } | { indexes: number[] }): Set<number> {
+  const index = indexWhole(path)
+  try {
+    return linesOfRows(
+      index,
+      'filter' in rows ? matchingRows(index, rows.filter) : rows.indexes.filter((row) => row < index.rows.length),
+    )
+  } finally {
+    index.reader.close()
+  }
 }

@@ -49,6 +49,10 @@ export function summarizeAnswer(method: string, message: JsonText, isWhole: bool
     const info = member(result, 'serverInfo') ?? member(result, '_meta', 'io.modelcontextprotocol/serverInfo')
     return sentence(stringAt(info, 'name'), stringAt(info, 'version'))
   }
+  if (stringAt(result, 'resultType') === 'input_required') {
+    const asked = members(member(result, 'inputRequests')).map(([, request]) => stringAt(request, 'method'))
+    return sentence('needs another round', asked.length > 0 ? `for ${asked.join(', ')}` : '')
+  }
   const list = Object.values(LISTS).find((known) => known.method === method)
   if (list) {
     const count = countOf(elements(member(result, list.key)).length, list.noun)

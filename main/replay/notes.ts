@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { checkPath } from '@shared/diff/path'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
-import type { Rule, SessionNotes, StepSetting } from '@shared/replay'
+import type { NotesChange, Rule, SessionNotes } from '@shared/replay'
 import { readTextFile } from '../text-file'
 
 const FORMAT = 1
@@ -78,13 +78,6 @@ function parseNotes(text: string, file: string): SessionNotes {
 export async function readNotes(session: string): Promise<SessionNotes> {
   return parseNotes(await textOf(session), notesPath(session))
 }
-
-export type NotesChange =
-  | { name: string }
-  | { notes: string }
-  | { addRules: Rule[] }
-  | { removeRule: number }
-  | { step: number; setting: StepSetting }
 
 /** Stands in for exact JSON while the editing library, which takes JavaScript values, places it. */
 const HOLE = '\u0000arguments'

@@ -4,7 +4,7 @@ import { canonical } from '@shared/diff/diff'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { type JsonText, quote, withMembers } from '@shared/json/text'
-import type { Report, SessionNotes, StepResult } from '@shared/replay'
+import type { Report, Rule, SessionNotes, StepResult } from '@shared/replay'
 import { isSecretName, REDACTED } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
@@ -16,7 +16,7 @@ import { Comparer } from './compare'
 import { askedParams } from './document'
 import { Performer } from './perform'
 import { conclude } from './report/conclude'
-import type { Ask, Moment, Recording, Step } from './step'
+import type { Ask, Moment, Observation, Recording, Step } from './step'
 
 export interface RunOptions extends Pick<ConnectionOptions, 'ask' | 'onWarning'> {
   /** The numbers of the steps to run. By default, all. */
@@ -26,6 +26,8 @@ export interface RunOptions extends Pick<ConnectionOptions, 'ask' | 'onWarning'>
   signal?: AbortSignal
   /** Awaited before each step is sent. */
   beforeStep?(step: number): Promise<void>
+  /** Holds on to the answers, for `rejudge`. */
+  keepsAnswers?: boolean
   onResult?(result: StepResult): void
 }
 
@@ -52,6 +54,7 @@ export class Run {
   private readonly running = new Map<Step, Ask[]>()
   private readonly usedAsks = new Set<Ask>()
   private readonly problems: string[] = []
+  private readonly answers = new Map<number, Observation>()
   private position = 0
 
   constructor(
@@ -93,6 +96,25 @@ export class Run {
       options.signal?.removeEventListener('abort', stop)
       await connection.close()
     }
+  }
+
+  /** The report that this run would have had under other rules. Nothing is sent. */
+  rejudge(report: Report, rules: Rule[]): { report: Report; comparer: Comparer } {
+    const comparer = new Comparer(this.recording, rules, report.revisions.replayed)
+    const steps = report.steps.map((result) => {
+      const { step, method, name, note, tookMs } = result
+      const [recorded, seen] = [this.recording.steps[step - 1], this.answers.get(step)]
+      return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
+    })
+    const { revisions, run, tookMs } = report
+    const details = {
+      revisions,
+      run,
+      tookMs,
+      problems: [...this.recording.problems, ...this.problems],
+      mappings: comparer.handles.mappings,
+    }
+    return { report: conclude(report.session, report.target, steps, details), comparer }
   }
 
   private async play(comparer: Comparer, env: NodeJS.ProcessEnv): Promise<void> {
@@ -170,7 +192,9 @@ export class Run {
     if (!step.answer)
       return this.finish(step, { verdict: 'uncompared', reason: 'The recording has no answer to it.', tookMs })
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
-    this.finish(step, { ...comparer.judge(step, { answer, asks, tookMs }), tookMs })
+    const seen = { answer, asks, tookMs }
+    if (this.options.keepsAnswers) this.answers.set(step.number, seen)
+    this.finish(step, { ...comparer.judge(step, seen), tookMs })
   }
 
   private paramsOf(step: Step, env: NodeJS.ProcessEnv): JsonText | undefined {

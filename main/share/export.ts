@@ -8,14 +8,14 @@ import { messageOf, UserError } from '@shared/errors'
 import type { RedactedValue, Redaction } from '@shared/sessions'
 import { decodeLine, type SessionLine } from '../log/decode'
 import { encodeFrame } from '../log/encode'
-import { type Place, SessionReader } from '../log/reader'
+import { SessionReader } from '../log/reader'
 import { harOf } from './har'
 import { Redactor } from './redact'
 
 export interface ExportOptions {
   format?: 'session' | 'har'
-  /** Whether the line at this offset is wanted. By default all are. */
-  keep?(line: SessionLine, place: Place): boolean
+  /** Where the lines that are wanted begin. By default all are. */
+  offsets?: Set<number>
 }
 
 const NEWLINE = Buffer.from('\n')
@@ -24,7 +24,7 @@ const NEWLINE = Buffer.from('\n')
 async function* redactedBlocks(
   path: string,
   redactor: Redactor,
-  { keep }: ExportOptions,
+  { offsets }: ExportOptions,
 ): AsyncGenerator<Array<{ line: SessionLine; pieces: Uint8Array[] }>> {
   const [scout, reader] = [new SessionReader(path), new SessionReader(path)]
   try {
@@ -34,7 +34,7 @@ async function* redactedBlocks(
     for (let hasMore = true; hasMore; await breathe()) {
       const block: Array<{ line: SessionLine; pieces: Uint8Array[] }> = []
       hasMore = reader.readOn((line, place) => {
-        if (keep?.(line, place) === false) return
+        if (offsets?.has(place.offset) === false) return
         const bytes = redactor.redact(line.kind === 'frame' ? line.bytes : reader.bytesAt(place))
         if (bytes && line.kind === 'frame')
           block.push({ line: { ...line, bytes }, pieces: encodeFrame(line.t, { ...line, bytes, redacted: true }) })

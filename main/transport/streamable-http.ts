@@ -26,6 +26,10 @@ export class StreamableHttpTransport implements Transport {
     this.exchange({ method: 'GET', headers: { Accept: 'text/event-stream', ...headers } }).catch(() => {})
   }
 
+  sessionHeaders(): Record<string, string> {
+    return this.sessionId === undefined ? {} : { 'Mcp-Session-Id': this.sessionId }
+  }
+
   forgetSession(): boolean {
     const hadOne = this.sessionId !== undefined
     this.sessionId = undefined
@@ -41,8 +45,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private async exchange(outgoing: Outgoing): Promise<Delivery> {
-    const session: Record<string, string> = this.sessionId === undefined ? {} : { 'Mcp-Session-Id': this.sessionId }
-    const incoming = await this.dialer.open({ ...outgoing, headers: { ...outgoing.headers, ...session } })
+    const incoming = await this.dialer.open({ ...outgoing, headers: { ...outgoing.headers, ...this.sessionHeaders() } })
     const { status, response } = incoming
     if (status < 300) this.sessionId ??= response.headersDistinct['mcp-session-id']?.[0]
     outgoing.onStatus?.(status)

@@ -55,6 +55,8 @@ export interface Transport {
   send(text: string, options?: SendOptions): Promise<Delivery | undefined>
   /** Opens the stream on which the server may speak unasked, where that takes a request. */
   listen?(headers: Record<string, string>): void
+  /** What ties a request to the server's session. */
+  sessionHeaders?(): Record<string, string>
   /** Drops the server's session id. Returns whether there was one. */
   forgetSession?(): boolean
   /** Why an answer might be missing, if the transport can see a cause. */

@@ -4,11 +4,11 @@ import { create } from 'zustand'
 import type { JsonText } from '@shared/json/text'
 import type * as Monaco from './monaco'
 
-const useLoaded = create<{ monaco?: typeof Monaco }>(() => ({}))
+const useLibrary = create<{ monaco?: typeof Monaco }>(() => ({}))
 
 function useMonaco(): typeof Monaco | undefined {
-  useEffect(() => void import('./monaco').then((monaco) => useLoaded.setState({ monaco })), [])
-  return useLoaded((state) => state.monaco)
+  useEffect(() => void import('./monaco').then((monaco) => useLibrary.setState({ monaco })), [])
+  return useLibrary((state) => state.monaco)
 }
 
 interface EditorProps {

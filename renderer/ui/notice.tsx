@@ -5,12 +5,13 @@ const ICONS = { info: Info, ok: CircleCheck, warn: TriangleAlert, bad: CircleX }
 
 export type Tone = keyof typeof ICONS
 
-export function Notice({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+export function Notice({ tone, action, children }: { tone: Tone; action?: ReactNode; children: ReactNode }): ReactNode {
   const Icon = ICONS[tone]
   return (
     <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       <Icon />
       <div>{children}</div>
+      {action}
     </div>
   )
 }

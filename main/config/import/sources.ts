@@ -1,18 +1,11 @@
 import { stat } from 'node:fs/promises'
-import type { ImportResult } from '@shared/import'
+import type { ImportSource } from '@shared/import'
 import { importFile } from './index'
 import { type ConfigPlace, configsInProject, configsOnThisComputer } from './places'
 
-export interface Source {
-  /** A path, or a word for where the text came from. */
-  name: string
-  host?: string
-  result: ImportResult
-}
-
 /** Of files that were looked for rather than given, those that say nothing about servers are left out. */
-async function importPlaces(places: ConfigPlace[]): Promise<Source[]> {
-  const sources: Source[] = []
+async function importPlaces(places: ConfigPlace[]): Promise<ImportSource[]> {
+  const sources: ImportSource[] = []
   for (const { host, path } of places) {
     const result = await importFile(path)
     const isSilent = 'fault' in result ? !result.fault.line : result.servers.length + result.skipped.length === 0
@@ -22,11 +15,11 @@ async function importPlaces(places: ConfigPlace[]): Promise<Source[]> {
 }
 
 /** Reads a config file, or every config of a project folder. */
-export async function importPath(path: string): Promise<Source[]> {
+export async function importPath(path: string): Promise<ImportSource[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [{ name: path, result: await importFile(path) }]
   const sources = await importPlaces(await configsInProject(path))
   const message = 'This folder has no MCP config, such as .mcp.json, .vscode/mcp.json or .cursor/mcp.json.'
   return sources.length > 0 ? sources : [{ name: path, result: { fault: { message } } }]
 }
 
-export const findServers = async (): Promise<Source[]> => importPlaces(await configsOnThisComputer())
+export const findServers = async (): Promise<ImportSource[]> => importPlaces(await configsOnThisComputer())

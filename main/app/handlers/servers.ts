@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { CONFIG_HOSTS } from '@shared/import'
+import { MAX_CONFIG_BYTES } from '@shared/limits'
+import { changeMemory, forgetMemory, readMemory } from '../../config/memory'
+import { serverSchema } from '../../config/server-schema'
+import {
+  addServers,
+  duplicateServer,
+  listServers,
+  previewServers,
+  removeServer,
+  saveServer,
+  serverById,
+} from '../../config/servers'
+import { chooseFallback, keeping } from '../../config/vault'
+import { dataPath } from '../../paths'
+import { batched, emit, handle } from '../ipc'
+import { watchFolder } from '../watch-folder'
+import { closeConnection, serverWasSaved } from './connections'
+
+const text = z.string()
+const incoming = z.array(z.object({ server: serverSchema, replace: z.boolean().optional() }))
+const memoryChange = z.union([
+  z.object({ draft: text }),
+  z.object({ sent: text }),
+  z.object({ save: text.min(1), text }),
+  z.object({ forget: text }),
+])
+
+export function serveServers(): void {
+  const announce = batched(() => emit('servers.changed', undefined))
+  watchFolder(dataPath(), (_event, name) => name === 'servers.json' && announce())
+
+  handle('servers.list', [], listServers)
+  handle('servers.save', [serverSchema, text.optional()], async (server, id) => {
+    const saved = await saveServer(server, id)
+    serverWasSaved(saved)
+    return saved
+  })
+  handle('servers.duplicate', [text], duplicateServer)
+  handle('servers.remove', [text], async (id) => {
+    await closeConnection(id)
+    await removeServer(id)
+    await forgetMemory(id)
+  })
+  handle('servers.export', [text, z.enum(CONFIG_HOSTS)], async (id, host) =>
+    (await import('../../config/export')).exportConfig(serverById(await listServers(), id), host),
+  )
+  handle('servers.preview', [incoming], async (servers) =>
+    (await previewServers(servers)).map(({ standing, server, secrets }) => ({
+      standing,
+      server,
+      hasSecrets: Object.keys(secrets).length > 0,
+    })),
+  )
+  handle('servers.add', [incoming], async (servers) => (await addServers(servers)).map(({ server }) => server))
+
+  handle(
+    'import.text',
+    [text.max(MAX_CONFIG_BYTES, `The text is over the limit of ${MAX_CONFIG_BYTES / 2 ** 20} MiB.`)],
+    async (pasted) => [{ name: 'Pasted text', result: (await import('../../config/import')).importText(pasted) }],
+  )
+  handle('import.find', [], async () => (await import('../../config/import/sources')).findServers())
+
+  handle('secrets.keeping', [], keeping)
+  handle('secrets.choose', [z.enum(['file', 'none'])], chooseFallback)
+  handle('memory.read', [text, text], readMemory)
+  handle('memory.change', [text, text, memoryChange], changeMemory)
+}

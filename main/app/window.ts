@@ -1,0 +1,45 @@
+import { pathToFileURL } from 'node:url'
+import { BrowserWindow, nativeTheme, session } from 'electron'
+import { installedPath } from '../paths'
+
+export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
+
+export function showWindow(): void {
+  const [open] = BrowserWindow.getAllWindows()
+  if (open) {
+    if (open.isMinimized()) open.restore()
+    return open.focus()
+  }
+
+  session.defaultSession.setPermissionRequestHandler((_contents, permission, allow) =>
+    allow(permission.startsWith('clipboard')),
+  )
+  // With any language set, Chromium downloads its dictionary.
+  session.defaultSession.setSpellCheckerLanguages([])
+  const window = new BrowserWindow({
+    width: 1440,
+    height: 900,
+    minWidth: 900,
+    minHeight: 560,
+    autoHideMenuBar: true,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171b' : '#ffffff',
+    webPreferences: {
+      preload: installedPath('out/preload/preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      spellcheck: false,
+    },
+  })
+  const { webContents } = window
+  webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
+  webContents.on('will-navigate', (event) => event.url === PAGE_URL || event.preventDefault())
+  // Connections live in this process, so a new page finds them as they were.
+  webContents.on(
+    'render-process-gone',
+    (_event, { reason }) =>
+      reason === 'clean-exit' ||
+      reason === 'launch-failed' ||
+      setImmediate(() => window.isDestroyed() || webContents.reload()),
+  )
+  void window.loadURL(PAGE_URL)
+}

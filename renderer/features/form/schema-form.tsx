@@ -1,0 +1,129 @@
+import { type ReactNode, useMemo, useState } from 'react'
+import type { Built } from '@shared/form/draft'
+import { prettyJson } from '@shared/json/format'
+import type { JsonText } from '@shared/json/text'
+import { type Json, tryParseJson } from '@shared/json/value'
+import type { SchemaProblem } from '@shared/presented'
+import { call } from '../../bridge'
+import { Editor } from '../../ui/editor'
+import { Notice } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+import { FormContext, type FormSetting } from './context'
+import { builtOf, draftIn, type Entry } from './entry'
+import { Fields } from './field'
+
+export const FORM_VIEWS = ['Form', 'JSON', 'Schema'] as const
+
+export type FormView = (typeof FORM_VIEWS)[number]
+
+export interface Form extends Built {
+  schemaText: JsonText
+  schema: Json
+  entry: Entry
+  /** What the schema has against the value. A missing field is held back until sending has been tried. */
+  problems: SchemaProblem[]
+  unchecked: string | undefined
+  /** Sending was tried, and what is on screen does not fit the schema. */
+  isRefused: boolean
+  /** Resolves with the text to send, or with nothing if there are problems to show. */
+  submit(anyway?: boolean): Promise<JsonText | undefined>
+}
+
+export function useForm(schemaText: JsonText, entry: Entry): Form {
+  const schema = useMemo(() => tryParseJson(schemaText) ?? true, [schemaText])
+  const built = useMemo(() => builtOf(entry, schema), [entry, schema])
+  const [wasTried, setTried] = useState(false)
+  const { text } = built
+  const { value, isCurrent } = useLoaded(`${schemaText}\n${text}`, () =>
+    text === undefined ? undefined : call('schema.validate', schemaText, text),
+  )
+  const problems = (value?.problems ?? []).filter(
+    ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
+  )
+  const submit = async (anyway = false): Promise<JsonText | undefined> => {
+    if (text === undefined || anyway) return text
+    const validation = isCurrent && value ? value : await call('schema.validate', schemaText, text)
+    setTried(validation.problems.length > 0)
+    return validation.problems.length === 0 ? text : undefined
+  }
+  return {
+    ...built,
+    schemaText,
+    schema,
+    entry,
+    problems,
+    unchecked: value?.unchecked,
+    isRefused: wasTried && problems.length > 0,
+    submit,
+  }
+}
+
+interface SchemaFormProps extends Pick<FormSetting, 'complete'> {
+  form: Form
+  view: FormView
+  onChange: (entry: Entry) => void
+  /** Shown above the fields, and scrolled with them. */
+  children?: ReactNode
+}
+
+export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
+  const { schema, schemaText, entry, text, errors } = form
+  const draft = useMemo(() => (view === 'Form' ? draftIn(entry, schema) : undefined), [view, entry, schema])
+  const setting = useMemo(
+    () => ({
+      root: schema,
+      complete,
+      problems: new Map([...form.problems.map(({ pointer, message }) => [pointer, message] as const), ...errors]),
+    }),
+    [schema, complete, form.problems, errors],
+  )
+  const listed = [...setting.problems].filter(([pointer]) => view === 'JSON' || form.isRefused || pointer === '')
+  const summary = (listed.length > 0 || form.unchecked) && (
+    <div className="form-problems">
+      <Notice tone={listed.length > 0 ? 'bad' : 'info'}>
+        {listed
+          .slice(0, 4)
+          .map(([pointer, message]) => `${pointer && `${pointer.slice(1).replaceAll('/', '.')}: `}${message}`)
+          .join('\n') || form.unchecked}
+        {listed.length > 4 && `\n…and ${listed.length - 4} more.`}
+      </Notice>
+    </div>
+  )
+
+  if (view === 'Schema') return <Editor label="Schema" text={prettyJson(schemaText)} />
+  if (view === 'JSON') {
+    const json = 'json' in entry ? entry.json : text === undefined ? undefined : prettyJson(text)
+    return (
+      <>
+        {json === undefined ? (
+          <p className="scroll padded muted">
+            A field of the form holds something that is not JSON. Mend it there first.
+          </p>
+        ) : (
+          <Editor
+            label="Arguments as JSON"
+            text={json}
+            schema={schemaText}
+            onChange={(typed) => onChange({ json: typed })}
+          />
+        )}
+        {summary}
+      </>
+    )
+  }
+  return (
+    <>
+      <div className="scroll padded stack form">
+        {children}
+        {draft === 'broken' ? (
+          <p className="muted">The text in the JSON view is broken, so it cannot be shown as a form. Mend it there.</p>
+        ) : (
+          <FormContext value={setting}>
+            <Fields root={schema} draft={draft} onChange={(next) => onChange({ draft: next })} />
+          </FormContext>
+        )}
+      </div>
+      {summary}
+    </>
+  )
+}

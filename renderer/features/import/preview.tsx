@@ -1,0 +1,226 @@
+import { type ReactNode, useMemo, useState } from 'react'
+import { describeTarget } from '@shared/command-line'
+import { countOf, oneLine } from '@shared/format'
+import { describeFault, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
+import type { Incoming, Preview } from '@shared/ipc/servers'
+import { MASK } from '@shared/secrets'
+import type { Server } from '@shared/server'
+import { fill } from '@shared/variables'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Dialog } from '../../ui/dialog'
+import { Check, Select } from '../../ui/inputs'
+import { Notice } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+import { useKeeping } from '../servers/keeping'
+import { loadServers } from '../servers/store'
+import { goTo } from '../shell/place'
+
+interface Choice {
+  isLeftOut?: boolean
+  reading?: number
+  replace?: boolean
+}
+
+const SHOWN_AT_FIRST = 100
+const STANDINGS = { new: ['new', 'ok'], changed: ['changed', 'warn'], duplicate: ['already saved', ''] } as const
+
+export const masked = (text: string): string =>
+  fill(text, (variable) => (variable.startsWith('secret:') ? MASK : undefined))
+
+export function ImportPreview({ sources }: { sources: ImportSource[] }): ReactNode {
+  const found = useMemo(() => sources.flatMap(({ result }) => ('servers' in result ? result.servers : [])), [sources])
+  const [choices, setChoices] = useState<Record<number, Choice | undefined>>({})
+  const [shown, setShown] = useState(SHOWN_AT_FIRST)
+  const incoming = found.map(({ readings }, at): Incoming => ({
+    server: (readings[choices[at]?.reading ?? 0] ?? readings[0]).server,
+    replace: choices[at]?.replace,
+  }))
+  const { value: previews, error } = useLoaded(JSON.stringify(choices), () =>
+    found.length > 0 ? call('servers.preview', incoming) : undefined,
+  )
+  const taken = incoming.flatMap((_, at) =>
+    choices[at]?.isLeftOut || previews?.[at]?.standing === 'duplicate' ? [] : at,
+  )
+  const keeping = useKeeping(taken.some((at) => previews?.[at]?.hasSecrets))
+
+  const add = async (): Promise<void> => {
+    await keeping.commit()
+    const [first] = await call(
+      'servers.add',
+      taken.flatMap((at) => incoming[at] ?? []),
+    )
+    await loadServers()
+    if (first) goTo({ kind: 'server', id: first.id })
+  }
+  const submit = {
+    label: `Add ${countOf(taken.length, 'server')}`,
+    run: add,
+    isDisabled: !previews || taken.length === 0,
+  }
+  const positions = new Map(found.slice(0, shown).map((server, at) => [server, at]))
+  return (
+    <Dialog
+      title={found.length > 0 ? 'Import servers' : 'Nothing was imported'}
+      width={760}
+      submit={found.length > 0 ? submit : undefined}
+      footer={found.length > 0 && <small className="muted">Nothing starts until you connect it.</small>}
+    >
+      {error && <Notice tone="bad">{error}</Notice>}
+      {sources.map(({ name, host, result }, number) => (
+        <section key={number} className="stack import-source">
+          <h3 className="row">
+            {host && <span className="badge">{host}</span>}
+            <span className="mono muted">{name}</span>
+          </h3>
+          {'fault' in result ? (
+            <Fault fault={result.fault} />
+          ) : (
+            <>
+              {result.warnings.slice(0, 20).map((warning, at) => (
+                <Notice key={at} tone="warn">
+                  {warning}
+                </Notice>
+              ))}
+              {result.servers.length + result.skipped.length + result.warnings.length === 0 && (
+                <Notice tone="info">It lists no servers.</Notice>
+              )}
+              {result.servers.map((server) => {
+                const at = positions.get(server) ?? -1
+                const preview = previews?.[at]
+                const choose = (change: Choice): void => setChoices({ ...choices, [at]: { ...choices[at], ...change } })
+                return (
+                  preview && (
+                    <Entry key={at} found={server} preview={preview} choice={choices[at] ?? {}} choose={choose} />
+                  )
+                )
+              })}
+              {result.skipped.slice(0, shown).map(({ name: entry, reason }, at) => (
+                <Notice key={at} tone="warn">
+                  “{oneLine(entry)}” was skipped. {reason}
+                </Notice>
+              ))}
+            </>
+          )}
+        </section>
+      ))}
+      {found.length > shown && (
+        <Button onClick={() => setShown(shown + 5 * SHOWN_AT_FIRST)}>
+          Show more: {countOf(found.length - shown, 'server')} left
+        </Button>
+      )}
+      {keeping.notice}
+    </Dialog>
+  )
+}
+
+function Entry({
+  found,
+  preview: { standing, server },
+  choice,
+  choose,
+}: {
+  found: ImportedServer
+  preview: Preview
+  choice: Choice
+  choose: (change: Choice) => void
+}): ReactNode {
+  const [word, tone] = STANDINGS[standing]
+  const given = found.readings[0].server.name
+  return (
+    <div className="card stack import-entry" role="group" aria-label={given}>
+      <div className="row">
+        <Check
+          checked={!choice.isLeftOut && standing !== 'duplicate'}
+          disabled={standing === 'duplicate'}
+          onChange={(isOn) => choose({ isLeftOut: !isOn })}
+        >
+          <strong>{oneLine(server.name, 80)}</strong>
+        </Check>
+        <span className={`badge ${tone}`}>{word}</span>
+        {server.disabled && <span className="badge">disabled there</span>}
+        <span className="spacer" />
+        {standing === 'changed' && (
+          <Select
+            className="fit"
+            aria-label="What to do"
+            value={choice.replace ? 'replace' : 'add'}
+            options={[
+              ['add', 'Keep both'],
+              ['replace', 'Replace the saved one'],
+            ]}
+            onChange={(what) => choose({ replace: what === 'replace' })}
+          />
+        )}
+        {found.readings.length > 1 ? (
+          <Select
+            className="fit"
+            aria-label="Reading"
+            value={String(choice.reading ?? 0)}
+            options={found.readings.map(({ label }, at) => [String(at), label] as const)}
+            onChange={(at) => choose({ reading: Number(at) })}
+          />
+        ) : (
+          <small className="muted">{server.transport === 'auto' ? 'http' : server.transport}</small>
+        )}
+      </div>
+      <ServerFacts server={server} />
+      {found.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+    </div>
+  )
+}
+
+/** Exactly what would be run or called, with control characters made visible. */
+export function ServerFacts({ server }: { server: Server }): ReactNode {
+  const isStdio = server.transport === 'stdio'
+  const settings = Object.entries((isStdio ? server.env : server.headers) ?? {}).map(
+    ([name, value]) => `${name}${isStdio ? '=' : ': '}${value}`,
+  )
+  const folder = isStdio ? (server.cwd ?? server.workspaceFolder) : undefined
+  const lines = [...settings, folder && `in ${folder}`, server.envFile && `variables from ${server.envFile}`]
+  return (
+    <div>
+      <pre>{oneLine(masked(describeTarget(server)).replaceAll('\t', '␉'), 20_000)}</pre>
+      {lines.map(
+        (line, at) =>
+          line && (
+            <pre key={at} className="muted">
+              {oneLine(masked(line), 2000)}
+            </pre>
+          ),
+      )}
+    </div>
+  )
+}
+
+function Fault({ fault }: { fault: ImportFault }): ReactNode {
+  return (
+    <>
+      <Notice tone="bad">{describeFault(fault)}</Notice>
+      {fault.excerpt && (
+        <div className="quoted excerpt mono">
+          {fault.excerpt.map(({ line, text }) => (
+            <div key={line} className={line === fault.line ? 'at-fault' : ''}>
+              <span className="muted">{String(line).padStart(4)} </span>
+              {line === fault.line ? <Marked text={text} at={(fault.column ?? 1) - 1} /> : text}
+            </div>
+          ))}
+        </div>
+      )}
+    </>
+  )
+}
+
+function Marked({ text, at }: { text: string; at: number }): ReactNode {
+  return (
+    <>
+      {text.slice(0, at)}
+      <mark>{text[at] ?? ' '}</mark>
+      {text.slice(at + 1)}
+    </>
+  )
+}

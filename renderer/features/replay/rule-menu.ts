@@ -1,0 +1,94 @@
+import { UserError } from '@shared/errors'
+import type { ReportedDifference, Rule, RuleScope, StepResult } from '@shared/replay'
+import { askForText } from '../../ui/dialog'
+import type { MenuItem } from '../../ui/menu'
+import { changeRules } from './store'
+
+function amountOf(text: string): number {
+  if (!(Number(text) >= 0)) throw new UserError(`"${text}" is not a number.`)
+  return Number(text)
+}
+
+const scopeOf = ({ method, name, step }: StepResult): RuleScope =>
+  method === 'tools/call' ? { tool: name } : name === undefined ? { method } : { step }
+
+export function budgetItem(session: string, result: StepResult): MenuItem {
+  const run = (ms: string): Promise<void> =>
+    changeRules(session, { addRules: [{ rule: 'budget', ms: amountOf(ms), ...scopeOf(result) }] })
+  const initial = String(Math.max(100, Math.ceil((result.tookMs ?? 0) / 50) * 100))
+  return {
+    label: 'Set a time budget…',
+    run: () =>
+      askForText({
+        title: 'Time budget',
+        label: 'Milliseconds',
+        hint: 'A slower answer counts as a change.',
+        initial,
+        action: 'Add rule',
+        run,
+      }),
+  }
+}
+
+/** The rules that could excuse a difference. */
+export function ruleMenu(
+  session: string,
+  result: StepResult,
+  { kind, path, before, after }: ReportedDifference,
+): MenuItem[] {
+  if (kind === 'slow') return [budgetItem(session, result)]
+  const scope = scopeOf(result)
+  const add = (rule: Rule): Promise<void> => changeRules(session, { addRules: [rule] })
+  const isChange = kind === 'changed'
+  const isNumber = [before, after].every((side) => /^[-\d]/.test(side ?? ''))
+  const everyItem = path.replace(/(?<!\.content)\[\d+\]/g, '[*]')
+  const list = kind === 'reordered' ? path : /^(.*)(?<!\.content)\[\d+\]/.exec(path)?.[1]
+  return [
+    scope.tool
+      ? `For every call of ${scope.tool}`
+      : scope.method
+        ? `For every ${scope.method}`
+        : `For step ${scope.step}`,
+    { label: 'Ignore this path', run: () => add({ rule: 'ignore', path, ...scope }) },
+    everyItem !== path && {
+      label: 'Ignore it in every item',
+      hint: everyItem,
+      run: () => add({ rule: 'ignore', path: everyItem, ...scope }),
+    },
+    isChange && { label: 'Compare only its type', run: () => add({ rule: 'type', path, ...scope }) },
+    isChange && {
+      label: 'Ignore what matches a regex…',
+      run: () =>
+        askForText({
+          title: `Regex for ${path}`,
+          label: 'Regular expression',
+          hint: `What it matches is left out on both sides: ${before} → ${after}`,
+          initial: String.raw`\d+`,
+          action: 'Add rule',
+          run: (pattern) => add({ rule: 'regex', path, pattern, ...scope }),
+        }),
+    },
+    isNumber && {
+      label: 'Allow a numeric tolerance…',
+      run: () =>
+        askForText({
+          title: `Tolerance for ${path}`,
+          label: 'May differ by',
+          hint: `${before} → ${after}`,
+          action: 'Add rule',
+          run: (within) => add({ rule: 'tolerance', path, within: amountOf(within), ...scope }),
+        }),
+    },
+    list !== undefined && {
+      label: 'Allow any order',
+      hint: list,
+      run: () => add({ rule: 'unordered', path: list, ...scope }),
+    },
+    isChange && { label: 'Carry the new value into later calls', run: () => add({ rule: 'link', path, ...scope }) },
+    scope.step === undefined && `For step ${result.step} alone`,
+    scope.step === undefined && {
+      label: 'Ignore this path here',
+      run: () => add({ rule: 'ignore', path, step: result.step }),
+    },
+  ]
+}

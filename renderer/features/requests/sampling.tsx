@@ -1,0 +1,124 @@
+import { type ReactNode, useState } from 'react'
+import { syntaxProblem } from '@shared/form/draft'
+import { sampleOf } from '@shared/form/sample'
+import { compactJson, prettyJson } from '@shared/json/format'
+import { elements, type JsonText, member, objectText, quote, stringAt, withMembers } from '@shared/json/text'
+import { printJson, tryParseJson } from '@shared/json/value'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { askForText, Labelled } from '../../ui/dialog'
+import { TextArea } from '../../ui/inputs'
+import { JsonTree } from '../../ui/json-tree'
+import { Menu } from '../../ui/menu'
+import { useLoaded } from '../../ui/use-loaded'
+import type { AnsweringProps } from './answering'
+
+const SUBJECT = 'sampling'
+const REJECTION = '{"code":-1,"message":"User rejected sampling request"}'
+
+const resultOf = (content: JsonText, stopReason: string): JsonText =>
+  objectText({ role: quote('assistant'), content, model: quote('wirescope'), stopReason: quote(stopReason) })
+
+function toolUse(tool: JsonText): JsonText {
+  const input = printJson(sampleOf(tryParseJson(member(tool, 'inputSchema') ?? '{}') ?? true))
+  return resultOf(
+    `[${objectText({ type: quote('tool_use'), id: quote(`call_${crypto.randomUUID().slice(0, 8)}`), name: member(tool, 'name'), input })}]`,
+    'toolUse',
+  )
+}
+
+export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNode {
+  const [text, setText] = useState('')
+  /** Set once the whole result is being edited. */
+  const [json, setJson] = useState<string>()
+  const [saves, setSaves] = useState(0)
+  const { value: memory } = useLoaded(String(saves), () => call('memory.read', serverId, SUBJECT))
+  const result = json ?? resultOf(objectText({ type: quote('text'), text: quote(text) }), 'endTurn')
+  const problem = syntaxProblem(result)
+  const tools = elements(member(params, 'tools')).slice(0, 200)
+  const system = stringAt(params, 'systemPrompt')
+  const keep = async (name: string): Promise<void> => {
+    await call('memory.change', serverId, SUBJECT, { save: name, text: result })
+    setSaves(saves + 1)
+  }
+  return (
+    <>
+      <div className="scroll padded stack blocks">
+        {system && <Turn who="system" content={objectText({ text: quote(system) })} />}
+        {elements(member(params, 'messages'))
+          .slice(-50)
+          .map((message, at) => (
+            <Turn key={at} who={stringAt(message, 'role') ?? ''} content={member(message, 'content') ?? 'null'} />
+          ))}
+        <details>
+          <summary>Settings{tools.length > 0 && ' and tools'}</summary>
+          <JsonTree text={withMembers(params, { messages: undefined, systemPrompt: undefined })} />
+        </details>
+      </div>
+      <div className="padded">
+        <Labelled label={json === undefined ? 'Answer as the model' : 'The whole result'} hint={problem}>
+          <TextArea
+            style={{ minHeight: 64, maxHeight: 150 }}
+            aria-invalid={problem !== undefined}
+            value={json ?? text}
+            onChange={json === undefined ? setText : setJson}
+          />
+        </Labelled>
+      </div>
+      <div className="bar footer wrap">
+        <Button look="primary" disabled={problem !== undefined} onClick={() => answer({ result: compactJson(result) })}>
+          Answer
+        </Button>
+        <Button onClick={() => answer({ error: REJECTION })}>Reject</Button>
+        <span className="spacer" />
+        {tools.length > 0 && (
+          <Menu
+            look="quiet"
+            label="Use a tool"
+            items={tools.map((tool) => ({
+              label: stringAt(tool, 'name') ?? '',
+              run: () => setJson(prettyJson(toolUse(tool))),
+            }))}
+          />
+        )}
+        <Button
+          look="quiet"
+          aria-pressed={json !== undefined}
+          onClick={() => setJson(json === undefined ? prettyJson(result) : undefined)}
+        >
+          JSON
+        </Button>
+        <Menu
+          look="quiet"
+          label="Saved answers"
+          items={[
+            ...(memory?.saved ?? []).map(({ name, text: saved }) => ({
+              label: name,
+              run: () => setJson(prettyJson(saved)),
+            })),
+            {
+              label: 'Save this answer…',
+              isDisabled: problem !== undefined,
+              run: () => askForText({ title: 'Save this answer', label: 'Name', action: 'Save', run: keep }),
+            },
+          ]}
+        />
+      </div>
+    </>
+  )
+}
+
+function Turn({ who, content }: { who: string; content: JsonText }): ReactNode {
+  return (
+    <div className="block">
+      <small className="muted">{who.slice(0, 40)}</small>
+      {(content[0] === '[' ? elements(content) : [content]).slice(0, 50).map((part, at) => {
+        const [text, data, mimeType = ''] = ['text', 'data', 'mimeType'].map((key) => stringAt(part, key))
+        if (text !== undefined) return <pre key={at}>{text.slice(0, 20_000)}</pre>
+        if (data !== undefined && /^image\/[\w+.-]+$/.test(mimeType))
+          return <img key={at} src={`data:${mimeType};base64,${data}`} alt="The server’s image" />
+        return <JsonTree key={at} text={withMembers(part, { data: data && '"…"' })} />
+      })}
+    </div>
+  )
+}

@@ -1,0 +1,77 @@
+import { Check, Copy, Download, X } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { formatDuration } from '@shared/format'
+import type { Doc, Presented } from '@shared/presented'
+import { IconButton } from '../../ui/button'
+import { DocView, saveDoc } from '../../ui/doc-view'
+import { DiffEditor } from '../../ui/editor'
+import { Notice } from '../../ui/notice'
+import { Tabs } from '../../ui/tabs'
+import { copy } from '../../ui/toast'
+import { BlockView } from './block-view'
+
+type View = 'Result' | 'Raw' | 'Changes'
+
+const shortText = (doc: Doc | undefined): string | undefined => (doc && 'text' in doc ? doc.text : undefined)
+
+/** A lone text is compared as text, since its line breaks are escapes in the JSON. */
+function comparable({ blocks: [first, ...others], raw }: Presented): string | undefined {
+  return shortText(first && 'doc' in first && others.length === 0 ? first.doc : raw)
+}
+
+interface ResultViewProps {
+  /** For saved files. */
+  name: string
+  result: Presented
+  previous?: Presented
+  onResource?: (uri: string) => void
+}
+
+export function ResultView({ name, result, previous, onResource }: ResultViewProps): ReactNode {
+  const [wanted, setView] = useState<View>('Result')
+  const { raw, validation, blocks, message, status, isError, tookMs } = result
+  const [before, after] = [previous && comparable(previous), comparable(result)]
+  const hasChanges = before !== undefined && after !== undefined && before !== after
+  const views: View[] = raw ? ['Result', 'Raw', ...(hasChanges ? (['Changes'] as const) : [])] : ['Result']
+  const view = views.includes(wanted) ? wanted : 'Result'
+  const faults = validation?.problems ?? []
+  return (
+    <>
+      <div className="bar result-bar">
+        <Tabs label="Result view" tabs={views} value={view} onChange={setView} />
+        <span className="spacer" />
+        {validation && !validation.unchecked && (
+          <span className={`row verdict ${faults.length > 0 ? 'bad' : 'ok'}`}>
+            {faults.length > 0 ? <X /> : <Check />}
+            <span className="ellipsis">{faults.length > 0 ? 'breaks' : 'matches'} outputSchema</span>
+          </span>
+        )}
+        {tookMs !== undefined && <span className="muted took">{formatDuration(tookMs)}</span>}
+        {raw && 'text' in raw && <IconButton icon={Copy} label="Copy the result" onClick={() => void copy(raw.text)} />}
+        {raw && (
+          <IconButton icon={Download} label="Save the result" onClick={() => void saveDoc(`${name}.json`, raw)} />
+        )}
+      </div>
+      {view === 'Raw' && raw && <DocView label="Raw result" doc={raw} />}
+      {view === 'Changes' && <DiffEditor before={before ?? ''} after={after ?? ''} />}
+      {view === 'Result' && (
+        <div className="scroll padded stack blocks">
+          {message && <Notice tone={isError ? 'bad' : 'info'}>{message}</Notice>}
+          {isError && status === 'result' && <Notice tone="bad">The tool reported an error (isError).</Notice>}
+          {validation?.unchecked && <Notice tone="info">{validation.unchecked}</Notice>}
+          {faults.length > 0 && (
+            <Notice tone="warn">
+              {faults
+                .slice(0, 10)
+                .map(({ pointer, message: fault }) => `${pointer && `${pointer}: `}${fault}`)
+                .join('\n')}
+            </Notice>
+          )}
+          {blocks.map((block, at) => (
+            <BlockView key={at} name={name} block={block} onResource={onResource} />
+          ))}
+        </div>
+      )}
+    </>
+  )
+}

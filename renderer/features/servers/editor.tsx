@@ -1,0 +1,162 @@
+import { type ReactNode, useState } from 'react'
+import { parseTarget } from '@shared/command-line'
+import { REVISIONS } from '@shared/revisions'
+import { DEFAULT_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
+import { call } from '../../bridge'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
+import { toast } from '../../ui/toast'
+import { useLoaded } from '../../ui/use-loaded'
+import { goTo } from '../shell/place'
+import { type Fields, fieldsOf, serverOf } from './fields'
+import { useKeeping } from './keeping'
+import { PairRows, SecretInput, TextRows } from './rows-editor'
+import { loadServers, useServers } from './store'
+
+const TRANSPORTS = [
+  ['stdio', 'stdio: a command'],
+  ['auto', 'HTTP: detect the kind'],
+  ['http', 'Streamable HTTP'],
+  ['sse', 'HTTP+SSE (older)'],
+] as const
+
+export const editServer = (server?: SavedServer): void => showDialog(<ServerEditor original={server} />)
+
+export interface PartProps {
+  fields: Fields
+  /** The props that tie a control to a field. */
+  bind: <Key extends keyof Fields>(key: Key) => { value: Fields[Key]; onChange: (value: Fields[Key]) => void }
+}
+
+function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
+  const [fields, setFields] = useState(() => fieldsOf(original))
+  const [pasted, setPasted] = useState('')
+  const bind: PartProps['bind'] = (key) => ({
+    value: fields[key],
+    onChange: (value) => setFields((now) => ({ ...now, [key]: value })),
+  })
+  const current = (): Server => serverOf(fields, original)
+  const { value: previews } = useLoaded(JSON.stringify(fields), async () =>
+    call('servers.preview', [{ server: current() }]),
+  )
+  const keeping = useKeeping(previews?.[0]?.hasSecrets ?? false)
+
+  const fill = async (text: string): Promise<void> => {
+    setPasted(text)
+    const [source] = /^\s*[{"]|\bmcp add\b|install\?/.test(text) ? await call('import.text', text) : []
+    const found =
+      (source && 'servers' in source.result ? source.result.servers[0]?.readings[0].server : undefined) ??
+      parseTarget(text)
+    if (found) setFields(fieldsOf(found))
+  }
+  const save = async (): Promise<void> => {
+    const server = current()
+    await keeping.commit()
+    const { id } = await call('servers.save', server, original?.id)
+    await loadServers()
+    goTo({ kind: 'server', id })
+    if (useServers.getState().states[id]?.phase === 'connected')
+      toast('info', 'Saved. Restart the connection for it to take effect.')
+  }
+  return (
+    <Dialog
+      title={original ? `Edit ${original.name}` : 'Add a server'}
+      width={640}
+      submit={{ label: original ? 'Save' : 'Add', run: save }}
+    >
+      {!original && (
+        <Labelled label="Paste a command line or a URL" hint="It fills the fields below.">
+          <TextArea
+            placeholder="npx -y @modelcontextprotocol/server-everything"
+            value={pasted}
+            onChange={(text) => void fill(text)}
+          />
+        </Labelled>
+      )}
+      <div className="columns">
+        <Labelled label="Name">
+          <TextInput {...bind('name')} />
+        </Labelled>
+        <Labelled label="Transport">
+          <Select options={TRANSPORTS} {...bind('transport')} />
+        </Labelled>
+      </div>
+      {fields.transport === 'stdio' ? <Process fields={fields} bind={bind} /> : <Remote fields={fields} bind={bind} />}
+      <Protocol fields={fields} bind={bind} />
+      {keeping.notice}
+    </Dialog>
+  )
+}
+
+function Process({ fields, bind }: PartProps): ReactNode {
+  return (
+    <>
+      <Labelled label="Command" hint="No shell runs it. Any text here may hold ${env:NAME} or ${input:name}.">
+        <TextInput className="mono" placeholder="node" {...bind('command')} />
+      </Labelled>
+      <TextRows title="Arguments" noun="argument" rows={fields.args} onChange={bind('args').onChange} />
+      <PairRows title="Environment" noun="variable" rows={fields.env} onChange={bind('env').onChange} />
+      <div className="columns">
+        <Labelled label="Working folder">
+          <TextInput className="mono" {...bind('cwd')} />
+        </Labelled>
+        <Labelled label="Env file">
+          <TextInput className="mono" placeholder=".env" {...bind('envFile')} />
+        </Labelled>
+      </div>
+      <TextRows
+        title="Restart when these change"
+        noun="file or folder"
+        rows={fields.watch}
+        onChange={bind('watch').onChange}
+      />
+    </>
+  )
+}
+
+function Remote({ fields, bind }: PartProps): ReactNode {
+  return (
+    <>
+      <Labelled label="URL">
+        <TextInput className="mono" placeholder="http://localhost:3000/mcp" {...bind('url')} />
+      </Labelled>
+      <Labelled label="Bearer token">
+        <SecretInput label="Bearer token" isSecret {...bind('token')} />
+      </Labelled>
+      <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
+    </>
+  )
+}
+
+function Protocol({ fields, bind }: PartProps): ReactNode {
+  return (
+    <details>
+      <summary>Protocol, timeouts and client identity</summary>
+      <div className="stack">
+        <div className="columns">
+          <Labelled label="Revision">
+            <Select<string> options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
+          </Labelled>
+          <Labelled label="Idle timeout, seconds" hint="Progress restarts it.">
+            <TextInput placeholder={String(DEFAULT_TIMEOUT_SECONDS)} {...bind('timeout')} />
+          </Labelled>
+          <Labelled label="Overall limit, seconds">
+            <TextInput placeholder="none" {...bind('maxTime')} />
+          </Labelled>
+        </div>
+        <Check checked={fields.skipHandshake} onChange={bind('skipHandshake').onChange}>
+          Skip the handshake, so that I can type it in the raw console
+        </Check>
+        <Labelled label="Client capabilities">
+          <TextArea placeholder="roots, sampling, elicitation and tasks" {...bind('capabilities')} />
+        </Labelled>
+        <Labelled label="Client info">
+          <TextArea placeholder='{"name":"wirescope","version":"…"}' {...bind('info')} />
+        </Labelled>
+        <Labelled label="_meta for every request">
+          <TextArea placeholder="{}" {...bind('meta')} />
+        </Labelled>
+      </div>
+    </details>
+  )
+}

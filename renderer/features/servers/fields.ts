@@ -1,0 +1,146 @@
+/** A server as the editor holds it: all text, with room for both kinds, so that switching kind loses nothing. */
+import { named } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import { syntaxProblem } from '@shared/form/draft'
+import { isObjectText } from '@shared/json/text'
+import { isRevision } from '@shared/revisions'
+import { MAX_TIMEOUT_SECONDS, type RemoteServer, type Server, type StdioServer } from '@shared/server'
+import type { Pair } from './rows-editor'
+
+export interface Fields {
+  name: string
+  transport: Server['transport']
+  command: string
+  args: string[]
+  env: Pair[]
+  cwd: string
+  envFile: string
+  watch: string[]
+  url: string
+  token: string
+  headers: Pair[]
+  protocol: string
+  timeout: string
+  maxTime: string
+  skipHandshake: boolean
+  capabilities: string
+  info: string
+  meta: string
+}
+
+type Either = Partial<Omit<StdioServer, 'transport'> & Omit<RemoteServer, 'transport'>> & Pick<Server, 'transport'>
+
+const isBearer = ([name, value]: Pair): boolean => name.toLowerCase() === 'authorization' && value.startsWith('Bearer ')
+
+export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
+  const { name = '', transport, command = '', args = [], cwd = '', envFile = '', watch = [], url = '', client } = server
+  const headers = Object.entries(server.headers ?? {})
+  return {
+    name,
+    transport,
+    command,
+    args,
+    env: Object.entries(server.env ?? {}),
+    cwd,
+    envFile,
+    watch,
+    url,
+    token: headers.find(isBearer)?.[1].slice('Bearer '.length) ?? '',
+    headers: headers.filter((header) => !isBearer(header)),
+    protocol: server.protocol ?? '',
+    timeout: String(server.timeoutSeconds ?? ''),
+    maxTime: String(server.maxSeconds ?? ''),
+    skipHandshake: server.skipHandshake ?? false,
+    capabilities: client?.capabilities ?? '',
+    info: client?.info ?? '',
+    meta: client?.meta ?? '',
+  }
+}
+
+function seconds(text: string, label: string): number | undefined {
+  if (text.trim() === '') return undefined
+  if (Number(text) > 0 && Number(text) <= MAX_TIMEOUT_SECONDS) return Number(text)
+  throw new UserError(`${label} must be a number of seconds, up to ${MAX_TIMEOUT_SECONDS}.`)
+}
+
+function jsonObject(text: string, label: string): string | undefined {
+  if (text.trim() === '') return undefined
+  const problem = syntaxProblem(text) ?? (isObjectText(text) ? undefined : 'It must be a JSON object.')
+  if (problem) throw new UserError(`${label}: ${problem}`)
+  return text
+}
+
+function recordOf(pairs: Pair[], noun: string): Record<string, string> | undefined {
+  const given = pairs
+    .filter(([name, value]) => name.trim() !== '' || value !== '')
+    .map(([name, value]): Pair => [name.trim(), value])
+  given.forEach(([name], at) => {
+    if (name === '') throw new UserError(`A ${noun} has a value and no name.`)
+    if (given.findIndex(([other]) => other === name) < at) throw new UserError(`The ${noun} ${name} is given twice.`)
+  })
+  return given.length > 0 ? Object.fromEntries(given) : undefined
+}
+
+const defined = <Value extends object>(value: Value): Value =>
+  Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Value
+const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
+  Object.keys(value).length > 0 ? value : undefined
+
+/** Throws a UserError that names the field at fault. What the editor has no field for is kept from `original`. */
+export function serverOf(fields: Fields, original?: Server): Server {
+  const {
+    command: _command,
+    args: _args,
+    env: _env,
+    cwd: _cwd,
+    watch: _watch,
+    url: _url,
+    headers: _headers,
+    ...kept
+  }: Either = original ?? { transport: 'stdio' }
+  const client = {
+    capabilities: jsonObject(fields.capabilities, 'Client capabilities'),
+    info: jsonObject(fields.info, 'Client info'),
+    meta: jsonObject(fields.meta, '_meta'),
+  }
+  const common = {
+    ...kept,
+    name: fields.name.trim(),
+    envFile: fields.envFile.trim() || undefined,
+    protocol: isRevision(fields.protocol) ? fields.protocol : undefined,
+    timeoutSeconds: seconds(fields.timeout, 'The idle timeout'),
+    maxSeconds: seconds(fields.maxTime, 'The overall limit'),
+    skipHandshake: fields.skipHandshake || undefined,
+    client: unlessEmpty(defined(client)),
+  }
+  if (fields.transport === 'stdio') {
+    if (fields.command.trim() === '') throw new UserError('Give the command that starts the server.')
+    const own = {
+      command: fields.command.trim(),
+      args: unlessEmpty(fields.args),
+      env: recordOf(fields.env, 'variable'),
+      cwd: fields.cwd.trim() || undefined,
+    }
+    return named(
+      defined({
+        ...common,
+        transport: 'stdio',
+        ...own,
+        watch: unlessEmpty(fields.watch.map((path) => path.trim()).filter(Boolean)),
+      }),
+    )
+  }
+  if (!/^(?:https?:\/\/|\$\{)/i.test(fields.url.trim()))
+    throw new UserError('Give the server’s address, such as http://localhost:3000/mcp.')
+  const bearer: Pair[] = fields.token.trim()
+    ? [['Authorization', `Bearer ${fields.token.trim().replace(/^Bearer +/i, '')}`]]
+    : []
+  return named(
+    defined({
+      ...common,
+      transport: fields.transport,
+      url: fields.url.trim(),
+      headers: recordOf([...bearer, ...fields.headers], 'header'),
+    }),
+  )
+}

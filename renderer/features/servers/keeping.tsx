@@ -1,0 +1,40 @@
+import { type ReactNode, useState } from 'react'
+import { call } from '../../bridge'
+import { Notice } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+
+const CHOICES = [
+  ['none', 'Do not store them: read them from the config file, or ask, when connecting'],
+  ['file', 'Store them unencrypted, in a file that only I can read'],
+] as const
+
+/** Says where secrets will go. With no keychain it offers the choice, which `commit` makes. */
+export function useKeeping(hasSecrets: boolean): { notice: ReactNode; commit(): Promise<void> } {
+  const { value: keeping, isCurrent } = useLoaded(String(hasSecrets), () =>
+    hasSecrets ? call('secrets.keeping') : undefined,
+  )
+  const [picked, setPicked] = useState<'file' | 'none'>()
+  const choice = picked ?? (keeping === 'file' ? 'file' : 'none')
+  if (!hasSecrets || !isCurrent) return { notice: null, commit: async () => {} }
+  if (keeping === 'keychain')
+    return {
+      notice: <small className="muted">Secrets are kept under a key in your system’s keychain.</small>,
+      commit: async () => {},
+    }
+  return {
+    commit: () => call('secrets.choose', choice),
+    notice: (
+      <Notice tone="warn">
+        <div role="radiogroup" aria-label="Where to keep secrets">
+          There are secrets here, and this computer has no keychain to keep them in.
+          {CHOICES.map(([value, label]) => (
+            <label key={value} className="row">
+              <input type="radio" checked={choice === value} onChange={() => setPicked(value)} />
+              {label}
+            </label>
+          ))}
+        </div>
+      </Notice>
+    ),
+  }
+}

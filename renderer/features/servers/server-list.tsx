@@ -1,0 +1,50 @@
+import { Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { IconButton } from '../../ui/button'
+import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { showMenuAt } from '../../ui/menu'
+import { Notice } from '../../ui/notice'
+import { goTo, usePlace } from '../shell/place'
+import { serverMenu } from './actions'
+import { editServer } from './editor'
+import { statusOf } from './status'
+import { connect, useServers } from './store'
+
+export function ServerList(): ReactNode {
+  const { saved = [], states, problem } = useServers()
+  const place = usePlace()
+  return (
+    <section style={{ flex: `0 1 ${saved.length > 0 ? `${32 + saved.length * ITEM_HEIGHT}px` : 'auto'}` }}>
+      <header>
+        <h2>Servers</h2>
+        <IconButton icon={Plus} label="Add a server" onClick={() => editServer()} />
+      </header>
+      {problem && <Notice tone="bad">{problem}</Notice>}
+      {saved.length === 0 ? (
+        <p className="muted">None yet.</p>
+      ) : (
+        <ListBox
+          label="Servers"
+          items={saved}
+          selected={saved.find(({ id }) => place.kind === 'server' && place.id === id)}
+          onSelect={({ id }) => goTo({ kind: 'server', id })}
+          onActivate={({ id }) => states[id]?.phase === 'connected' || void connect(id)}
+          onMenu={(event, server) => showMenuAt(event, serverMenu(server))}
+        >
+          {(server) => {
+            const { icon, word } = statusOf(server, states[server.id])
+            return (
+              <>
+                {icon}
+                <span className="ellipsis" title={server.name}>
+                  {server.name}
+                </span>
+                <small className="muted">{word}</small>
+              </>
+            )
+          }}
+        </ListBox>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,58 @@
+import { create } from 'zustand'
+import { messageOf } from '@shared/errors'
+import type { ConnectionState, Listed } from '@shared/ipc/connections'
+import type { ListName } from '@shared/lists'
+import { EXAMPLE_SERVER, type SavedServer } from '@shared/server'
+import { call, on } from '../../bridge'
+import { goTo } from '../shell/place'
+
+interface Servers {
+  /** Undefined until the list has been read. */
+  saved?: SavedServer[]
+  problem?: string
+  states: Partial<Record<string, ConnectionState>>
+  /** By server and list. They outlast a connection, so that a restart keeps the form. */
+  lists: Partial<Record<string, Listed>>
+}
+
+export const useServers = create<Servers>(() => ({ states: {}, lists: {} }))
+
+export const listKey = (serverId: string, name: ListName): string => `${serverId} ${name}`
+
+export const useConnection = (serverId: string): ConnectionState | undefined =>
+  useServers(({ states }) => states[serverId])
+export const useIsConnected = (serverId: string): boolean =>
+  useServers(({ states }) => states[serverId]?.phase === 'connected')
+export const useListed = (serverId: string, name: ListName): Listed | undefined =>
+  useServers(({ lists }) => lists[listKey(serverId, name)])
+
+export async function loadServers(): Promise<void> {
+  try {
+    useServers.setState({ saved: await call('servers.list'), problem: undefined })
+  } catch (error) {
+    useServers.setState({ saved: [], problem: messageOf(error) })
+  }
+}
+
+const takeState = (state: ConnectionState): void =>
+  useServers.setState(({ states }) => ({ states: { ...states, [state.serverId]: state } }))
+const takeList = (listed: Listed): void =>
+  useServers.setState(({ lists }) => ({ lists: { ...lists, [listKey(listed.serverId, listed.name)]: listed } }))
+
+on('servers.changed', () => void loadServers())
+on('connections.changed', takeState)
+on('connections.listed', takeList)
+window.addEventListener('focus', () => void loadServers())
+void loadServers()
+void call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList)))
+
+export function connect(id: string): Promise<void> {
+  goTo({ kind: 'server', id })
+  return call('connections.open', id)
+}
+
+export async function connectExample(): Promise<void> {
+  const [saved] = await call('servers.add', [{ server: EXAMPLE_SERVER }])
+  await loadServers()
+  if (saved) await connect(saved.id)
+}

@@ -1,0 +1,43 @@
+import type { SessionSummary } from '@shared/sessions'
+import { call } from '../../bridge'
+import { askForText, confirm } from '../../ui/dialog'
+import type { MenuItem } from '../../ui/menu'
+import { copy } from '../../ui/toast'
+import { exportSession } from './export-dialog'
+import { changeNotes, loadSessions } from './store'
+
+export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
+  const remove = async (): Promise<void> => {
+    await call('sessions.remove', path)
+    await loadSessions()
+  }
+  return [
+    {
+      label: 'Rename…',
+      run: () =>
+        askForText({
+          title: 'Rename the session',
+          label: 'Name',
+          initial: name,
+          action: 'Rename',
+          run: (next) => changeNotes(path, { name: next }),
+        }),
+    },
+    { label: 'Export…', run: () => exportSession(path) },
+    { label: 'Copy its path', run: () => copy(path) },
+    { label: 'Show in its folder', run: () => call('files.reveal', path) },
+    isOwn
+      ? {
+          label: 'Delete…',
+          isDangerous: true,
+          run: () =>
+            confirm(
+              `Delete ${name}?`,
+              'The recording and its rules are deleted from disk. This cannot be undone.',
+              'Delete',
+              remove,
+            ),
+        }
+      : { label: 'Take off the list', run: remove },
+  ]
+}

@@ -1,0 +1,100 @@
+import { type ReactNode, useEffect } from 'react'
+import type { SessionSummary } from '@shared/sessions'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { showDialog } from '../../ui/dialog'
+import { Menu } from '../../ui/menu'
+import { Empty, Notice } from '../../ui/notice'
+import { Tabs } from '../../ui/tabs'
+import { useLoaded } from '../../ui/use-loaded'
+import { Results } from '../replay/results'
+import { Rules } from '../replay/rules'
+import { startReplay } from '../replay/start-dialog'
+import { compareSessions, SESSION_TABS, showTab, useReplay } from '../replay/store'
+import { useRewrites } from '../traffic/store'
+import { sessionMenu } from './actions'
+import { exportSession } from './export-dialog'
+import { MockBanner, MockDialog } from './mock-dialog'
+import { Playback } from './playback'
+import { whenOf } from './session-list'
+import { loadNotes, useSessions } from './store'
+
+const MOST_TO_COMPARE = 30
+
+export function SessionView({ session }: { session: SessionSummary }): ReactNode {
+  const { path, name, startedAt, size } = session
+  const { count: rewrites } = useRewrites()
+  const { value: recording, error } = useLoaded(`${size} ${rewrites}`, () => call('recording.summary', path))
+  const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
+  const { list = [], notes } = useSessions()
+  useEffect(() => {
+    const load = (): void => void loadNotes(path)
+    load()
+    window.addEventListener('focus', load)
+    return () => window.removeEventListener('focus', load)
+  }, [path])
+
+  const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MOST_TO_COMPARE)
+  const compareWithFile = async (): Promise<void> => {
+    const [other] = (await call('files.open', await call('files.pick', 'files'))).sessions
+    if (other) await compareSessions(path, other)
+  }
+  return (
+    <main className="pane">
+      <div className="bar">
+        <h1 className="ellipsis">{name}</h1>
+        <span className="badge revision" title={new Date(startedAt).toLocaleString()}>
+          {[whenOf(startedAt), recording?.revision?.slice(0, 20)].filter(Boolean).join(' · ')}
+        </span>
+        <Tabs
+          label="Session"
+          tabs={SESSION_TABS}
+          value={tab}
+          counts={{ Rules: notes[path]?.rules.length || undefined }}
+          onChange={(next) => showTab(path, next)}
+        />
+        <span className="spacer" />
+        <Button look="primary" disabled={!recording} onClick={() => startReplay(path)}>
+          Replay
+        </Button>
+        <Menu
+          label="Compare"
+          disabled={!recording}
+          items={[
+            ...others.map((other) => ({
+              label: other.name,
+              hint: whenOf(other.startedAt),
+              run: () => compareSessions(path, other.path),
+            })),
+            { label: 'With a file…', run: compareWithFile },
+          ]}
+        />
+        <Button disabled={!recording} onClick={() => showDialog(<MockDialog path={path} />)}>
+          Mock
+        </Button>
+        <Button disabled={!recording} onClick={() => exportSession(path)}>
+          Export
+        </Button>
+        <Menu look="dots" label="Session actions" items={sessionMenu(session)} />
+      </div>
+      <div className="stack banners">
+        <MockBanner path={path} />
+        {tab === 'Playback' &&
+          recording?.problems.slice(0, 3).map((problem) => (
+            <Notice key={problem} tone="warn">
+              {problem}
+            </Notice>
+          ))}
+      </div>
+      {!recording ? (
+        <Empty title={error && 'This session cannot be opened'}>{error ?? 'Reading the session…'}</Empty>
+      ) : tab === 'Playback' ? (
+        <Playback key={rewrites} path={path} recording={recording} />
+      ) : tab === 'Results' ? (
+        <Results path={path} recording={recording} />
+      ) : (
+        <Rules path={path} />
+      )}
+    </main>
+  )
+}

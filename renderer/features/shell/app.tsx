@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react'
+import { DialogHost } from '../../ui/dialog'
+import { MODIFIER } from '../../ui/inputs'
+import { ContextMenuHost } from '../../ui/menu'
+import { Split } from '../../ui/split'
+import { Toasts } from '../../ui/toast'
+import { DropTarget } from '../import/drop-target'
+import { pickFiles } from '../import/open'
+import { Waiting } from '../requests/waiting'
+import { ServerList } from '../servers/server-list'
+import { useServers } from '../servers/store'
+import { SessionList } from '../sessions/session-list'
+import { SessionView } from '../sessions/session-view'
+import { useSessions } from '../sessions/store'
+import { TrafficPane } from '../traffic/traffic-pane'
+import { Workbench } from '../workbench/workbench'
+import { useWindowKeys } from './keys'
+import { showPalette } from './palette'
+import { usePlace } from './place'
+import { StatusBar } from './status-bar'
+import { Welcome } from './welcome'
+
+export function App(): ReactNode {
+  useWindowKeys()
+  const place = usePlace()
+  const server = useServers(({ saved }) => saved?.find(({ id }) => place.kind === 'server' && id === place.id))
+  const session = useSessions(({ list }) => list?.find(({ path }) => place.kind === 'session' && path === place.path))
+  const bench = server ? (
+    <Workbench key={server.id} server={server} />
+  ) : (
+    session && <SessionView key={session.path} session={session} />
+  )
+  return (
+    <div className="pane">
+      <Split id="window" sizes={['16%', '84%']}>
+        <nav className="pane sidebar">
+          <button type="button" className="input row" onClick={showPalette}>
+            <span className="ellipsis spacer">Go to anything</span> <kbd>{MODIFIER} K</kbd>
+          </button>
+          <ServerList />
+          <SessionList />
+          <button type="button" className="drop-hint" onClick={() => void pickFiles()}>
+            Drop a config or a session
+          </button>
+        </nav>
+        {bench ? (
+          <Split id="main" direction="vertical" sizes={['52%', '48%']}>
+            {bench}
+            <TrafficPane />
+          </Split>
+        ) : (
+          <Welcome />
+        )}
+      </Split>
+      <StatusBar />
+      <Waiting />
+      <DialogHost />
+      <ContextMenuHost />
+      <Toasts />
+      <DropTarget />
+    </div>
+  )
+}

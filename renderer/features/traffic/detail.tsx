@@ -1,0 +1,201 @@
+import { Copy, Download } from 'lucide-react'
+import { Fragment, type ReactNode, useState } from 'react'
+import { countOf, formatBytes, formatClock, formatDuration } from '@shared/format'
+import type { DetailPart, HttpDetail, RowDetail, RowKey } from '@shared/ipc/reader'
+import { arrowOf, FLAWS } from '@shared/traffic'
+import { call } from '../../bridge'
+import { Button, IconButton } from '../../ui/button'
+import { DocView, LINE_HEIGHT, LongDocView, saveDoc } from '../../ui/doc-view'
+import { Empty, Notice } from '../../ui/notice'
+import { Tabs } from '../../ui/tabs'
+import { copy } from '../../ui/toast'
+import { useLoaded } from '../../ui/use-loaded'
+import { canResend, editAndResend, hasForm, openInForm } from './actions'
+import { selectRow, useTraffic, useViews } from './store'
+
+type View = 'Messages' | 'Bytes' | 'HTTP'
+
+/** A request above its answer takes the room that it needs, up to a share of the pane. */
+const upperPart = (lines: number): React.CSSProperties => ({
+  flex: `0 1 ${lines * LINE_HEIGHT + 44}px`,
+  maxHeight: '45%',
+})
+
+export function Detail(): ReactNode {
+  const selected = useTraffic((traffic) => traffic.selected)
+  const [wanted, setView] = useState<View>('Messages')
+  const [settled, setSettled] = useState<string>()
+  const key = JSON.stringify(selected)
+  // Until its answer has come, a row is read again whenever the traffic changes.
+  const version = useViews(({ traffic }) => (settled === key ? 0 : traffic?.version))
+  const { value: detail, error } = useLoaded(`${key} ${version}`, async () => {
+    const read = selected && (await call('traffic.detail', selected))
+    const isOpen = read?.row.state === 'pending' || read?.http.some(({ isOver }) => !isOver)
+    if (!isOpen) setSettled(key)
+    return read
+  })
+  if (!selected || !detail)
+    return (
+      <div className="pane">
+        <Empty>{(selected && error) || 'Select a row to see its messages and their exact bytes.'}</Empty>
+      </div>
+    )
+
+  const { row, parts, http } = detail
+  const views: View[] = [
+    'Messages',
+    ...(row.size !== undefined || row.kind === 'damaged' ? (['Bytes'] as const) : []),
+    ...(http.length > 0 ? (['HTTP'] as const) : []),
+  ]
+  const view = views.includes(wanted) ? wanted : 'Messages'
+  return (
+    <section className="pane detail" aria-label="Detail">
+      <div className="bar">
+        <Tabs label="Detail view" tabs={views} value={view} onChange={setView} />
+        <span className="spacer" />
+        {hasForm(row) && <Button onClick={() => void openInForm(row)}>Open in form</Button>}
+        {canResend(row) && (
+          <Button aria-label="Edit and resend" onClick={() => void editAndResend(row)}>
+            <span>
+              Edit<span className="roomy"> and resend</span>
+            </span>
+          </Button>
+        )}
+      </div>
+      <Remarks detail={detail} />
+      {view === 'Messages' &&
+        parts.map((part, at) => (
+          <Part key={at} part={part} isUpper={at < parts.length - 1} took={at > 0 ? row.tookMs : undefined} />
+        ))}
+      {view === 'Bytes' && <Bytes row={row} parts={parts.length} />}
+      {view === 'HTTP' && (
+        <div className="scroll padded stack">
+          {http.map((exchange, at) => (
+            <Exchange key={at} exchange={exchange} />
+          ))}
+        </div>
+      )}
+    </section>
+  )
+}
+
+function Remarks({ detail: { row, rounds } }: { detail: RowDetail }): ReactNode {
+  return (
+    <div className="stack banners">
+      {row.flaws.map((flaw) => (
+        <Notice key={flaw} tone="warn">
+          <strong>{FLAWS[flaw].title}.</strong> {FLAWS[flaw].detail}
+        </Notice>
+      ))}
+      {rounds.length > 0 && (
+        <div className="row">
+          <span className="muted">One call, in {countOf(rounds.length, 'round')}:</span>
+          {rounds.map((index, at) => (
+            <Button
+              key={index}
+              look="quiet"
+              aria-label={`Round ${at + 1}`}
+              aria-pressed={index === row.index}
+              onClick={() => selectRow({ session: row.session, index })}
+            >
+              {at + 1}
+            </Button>
+          ))}
+        </div>
+      )}
+    </div>
+  )
+}
+
+function Part({
+  part: { title, from, size, doc, remarks },
+  isUpper,
+  took,
+}: {
+  part: DetailPart
+  isUpper: boolean
+  took: number | undefined
+}): ReactNode {
+  const facts = [
+    `${arrowOf(from)} ${title}`,
+    ...remarks,
+    took !== undefined && formatDuration(took),
+    size !== undefined && formatBytes(size),
+  ]
+  return (
+    <div
+      className="part"
+      style={isUpper ? upperPart('text' in doc ? doc.text.split('\n').length : doc.lines) : undefined}
+    >
+      <div className="row mono muted">
+        <span className="ellipsis spacer">{facts.filter(Boolean).join(' · ')}</span>
+        {'text' in doc && <IconButton icon={Copy} label={`Copy the ${title}`} onClick={() => void copy(doc.text)} />}
+      </div>
+      <DocView label={title} doc={doc} />
+    </div>
+  )
+}
+
+function Bytes({ row: { session, index }, parts }: { row: RowKey; parts: number }): ReactNode {
+  const { value: dumps = [] } = useLoaded(`${session} ${index} ${parts}`, () =>
+    call('traffic.bytes', { session, index }),
+  )
+  return dumps.map(({ title, doc }, at) => (
+    <div key={doc.id} className="part" style={at < dumps.length - 1 ? upperPart(doc.lines) : undefined}>
+      <div className="row mono muted">
+        <span className="spacer">
+          {title} · {countOf(doc.length, 'byte')}
+        </span>
+        <IconButton
+          icon={Download}
+          label={`Save the bytes of the ${title}`}
+          onClick={() => void saveDoc(`${title}.bin`, doc)}
+        />
+      </div>
+      <LongDocView label={`${title} bytes`} doc={doc} isPlain={doc.lines < 200} />
+    </div>
+  ))
+}
+
+function Exchange({ exchange: { hops, events, moreEvents, page } }: { exchange: HttpDetail }): ReactNode {
+  const start = hops[0]?.time ?? 0
+  const after = (time: number): string => (time === start ? formatClock(time) : `+${formatDuration(time - start)}`)
+  return (
+    <>
+      {hops.map(({ time, line, isRequest, headers }, at) => (
+        <div key={at} className="mono">
+          <pre>
+            <strong>
+              {isRequest ? '→' : '←'} {line}
+            </strong>{' '}
+            <span className="muted">{after(time)}</span>
+          </pre>
+          <dl className="facts headers">
+            {headers.map(([name, value], header) => (
+              <Fragment key={header}>
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+              </Fragment>
+            ))}
+          </dl>
+        </div>
+      ))}
+      <div>
+        {events.map(({ time, text }, at) => (
+          <pre key={at}>
+            <span className="muted">{after(time)}</span> {text}
+          </pre>
+        ))}
+        {moreEvents > 0 && <p className="muted">{countOf(moreEvents, 'more event')} are in the session file.</p>}
+      </div>
+      {page &&
+        ('text' in page ? (
+          <pre className="quoted">{page.text}</pre>
+        ) : (
+          <div className="block long">
+            <LongDocView label="body" doc={page} />
+          </div>
+        ))}
+    </>
+  )
+}

@@ -1,0 +1,59 @@
+import type { ComponentProps, ReactNode } from 'react'
+import { formatBytes, formatClock, formatDuration } from '@shared/format'
+import type { ViewRow } from '@shared/ipc/reader'
+import { arrowOf, FLAWS, STATE_WORDS } from '@shared/traffic'
+
+export const ROW_HEIGHT = 24
+
+interface RowProps extends ComponentProps<'div'> {
+  row: ViewRow
+  /** The time that the rows in view cover. */
+  span: { start: number; length: number }
+  isMerged: boolean
+  isAhead: boolean
+}
+
+function toneOf({ isError, flaws, kind, from }: ViewRow): string {
+  if (isError || flaws.some((flaw) => FLAWS[flaw].malformed && kind === 'stray')) return 'bad'
+  if (flaws.length > 0) return 'warn'
+  if (kind === 'request') return from === 'server' ? 'asked' : ''
+  return kind === 'notification' && from === 'server' ? 'asked' : 'muted'
+}
+
+export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
+  const { time, from, method, summary, state, tookMs, size, isError, flaws } = row
+  const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
+  const width = state === 'pending' ? 100 - left : ((tookMs ?? 0) / span.length) * 100
+  const mark =
+    flaws.length > 0 ? `▲ ${flaws.map((flaw) => FLAWS[flaw].title).join(', ')}${summary && ': '}` : isError ? '✗ ' : ''
+  return (
+    <div role="row" className={`traffic-row ${toneOf(row)} ${isAhead ? 'ahead' : ''}`} {...rest}>
+      <span role="gridcell" className="time">
+        {formatClock(time)}
+      </span>
+      <span role="gridcell" title={from && `from ${from === 'stderr' ? 'stderr' : `the ${from}`}`}>
+        {arrowOf(from)}
+      </span>
+      {isMerged && <span role="gridcell">{row.server}</span>}
+      <span role="gridcell" title={method}>
+        {method.replace(/^notifications\//, '…/')}
+      </span>
+      <span role="gridcell" title={summary}>
+        {mark}
+        {summary}
+      </span>
+      <span role="gridcell" className="took">
+        {tookMs === undefined ? STATE_WORDS[state] : formatDuration(tookMs)}
+      </span>
+      <span role="gridcell" className="size">
+        {size !== undefined && formatBytes(size)}
+      </span>
+      <span role="gridcell" className="timeline">
+        <i
+          className={state === 'pending' ? 'open' : ''}
+          style={{ left: `${left}%`, width: `${Math.min(width, 100 - left)}%` }}
+        />
+      </span>
+    </div>
+  )
+}

@@ -1,0 +1,137 @@
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import type { RowKey, ViewRow } from '@shared/ipc/reader'
+import { call } from '../../bridge'
+import { showMenuAt } from '../../ui/menu'
+import { Empty, Notice } from '../../ui/notice'
+import { type ListHandle, positionAfter, VirtualList } from '../../ui/virtual-list'
+import { rowMenu } from './actions'
+import { Row, ROW_HEIGHT } from './row'
+import { useTraffic } from './store'
+import { useTrafficView } from './use-view'
+
+const VIEW = 'traffic'
+const MOST_MARKED = 10_000
+
+const keyOf = ({ session, index }: RowKey): RowKey => ({ session, index })
+const positionOf = async (key: RowKey | undefined): Promise<number | undefined> =>
+  key && call('traffic.find', VIEW, key)
+
+/** Ctrl or Cmd adds a row to the selection, and Shift the rows up to it. */
+async function pick(row: ViewRow, position: number, { shiftKey, ctrlKey, metaKey }: MouseEvent): Promise<void> {
+  const { selected, marked } = useTraffic.getState()
+  if (selected?.session !== row.session || !(shiftKey || ctrlKey || metaKey))
+    return useTraffic.setState({ selected: keyOf(row), marked: [], isFollowing: false })
+  if (!shiftKey)
+    return useTraffic.setState({
+      marked: marked.includes(row.index) ? marked.filter((index) => index !== row.index) : [...marked, row.index],
+    })
+  const from = (await positionOf(selected)) ?? position
+  const { rows } = await call(
+    'traffic.rows',
+    VIEW,
+    Math.min(from, position),
+    Math.min(Math.abs(position - from) + 1, MOST_MARKED),
+  )
+  useTraffic.setState({ marked: rows.filter(({ session }) => session === row.session).map(({ index }) => index) })
+}
+
+export function TrafficTable({ sessions, isLive }: { sessions: string[]; isLive: boolean }): ReactNode {
+  const { filter, isFollowing, selected, marked, reveals, moment } = useTraffic()
+  const { status, count, rowAt, visible, onRange } = useTrafficView(VIEW, sessions, filter, isFollowing)
+  const list = useRef<ListHandle>(null)
+  const moves = useRef<Promise<void>>(undefined)
+
+  const reveal = useEffectEvent(async (wanted: RowKey | { time: number } | undefined) => {
+    const position = wanted && (await call('traffic.find', VIEW, wanted))
+    if (position !== undefined) list.current?.reveal(position)
+  })
+  const isSettled = status?.progress === 1
+  useEffect(() => void reveal(useTraffic.getState().selected), [reveals, filter, isSettled])
+  useEffect(() => void reveal(moment === undefined ? undefined : { time: moment }), [moment])
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === 'Escape') return useTraffic.setState({ selected: undefined, marked: [] })
+    if (positionAfter(event, 0, count, 1) === undefined) return
+    event.preventDefault()
+    const move = async (): Promise<void> => {
+      const position =
+        positionAfter(event, await positionOf(useTraffic.getState().selected), count, list.current?.pageSize() ?? 1) ??
+        0
+      const row = rowAt(position) ?? (await call('traffic.rows', VIEW, position, 1)).rows[0]
+      useTraffic.setState({ selected: row && keyOf(row), marked: [], isFollowing: event.key === 'End' && isLive })
+      list.current?.reveal(position)
+    }
+    moves.current = (moves.current ?? Promise.resolve()).then(move, move)
+  }
+
+  const start = Math.min(...visible.map(({ time }) => time))
+  const span = { start, length: Math.max(1, ...visible.map(({ time, tookMs = 0 }) => time + tookMs - start)) }
+  const isMerged = sessions.length > 1
+  const problem = status?.problem ?? status?.filterProblem
+  return (
+    <div
+      className={`pane mono traffic-table ${isMerged ? 'merged' : ''}`}
+      role="grid"
+      aria-label="Frames"
+      aria-rowcount={count}
+    >
+      {problem && sessions.length > 0 && <Notice tone="bad">{problem}</Notice>}
+      {!isLive && status?.tornLine && (
+        <Notice tone="warn">Line {status.tornLine} of the file is cut short. All before it is shown.</Notice>
+      )}
+      <div className="traffic-row head" role="row">
+        {['Time', ' ', isMerged && 'Server', 'Method', 'Summary', 'Took', 'Size', 'Timeline'].map(
+          (name) =>
+            name && (
+              <span key={name} role="columnheader" className={name.toLowerCase()}>
+                {name}
+              </span>
+            ),
+        )}
+      </div>
+      {count === 0 && isSettled && (
+        <Empty>
+          {sessions.length === 0
+            ? 'Connect, and every frame appears here.'
+            : status.total > 0
+              ? 'No row passes the filter.'
+              : 'Nothing has crossed the wire yet.'}
+        </Empty>
+      )}
+      <VirtualList
+        handle={list}
+        role="rowgroup"
+        aria-label="Rows"
+        hidden={count === 0}
+        count={count}
+        rowHeight={ROW_HEIGHT}
+        isFollowing={isFollowing}
+        onFollow={(isAtEnd) => useTraffic.setState({ isFollowing: isAtEnd && isLive })}
+        onRange={onRange}
+        onKeyDown={onKeyDown}
+        row={(position) => {
+          const row = rowAt(position)
+          if (!row) return <div key={position % 256} style={{ height: ROW_HEIGHT }} />
+          const isSelected =
+            selected?.session === row.session && (selected.index === row.index || marked.includes(row.index))
+          return (
+            <Row
+              key={position % 256}
+              row={row}
+              span={span}
+              isMerged={isMerged}
+              isAhead={moment !== undefined && row.time > moment}
+              aria-rowindex={position + 1}
+              aria-selected={isSelected}
+              onClick={(event) => void pick(row, position, event)}
+              onContextMenu={(event) => (
+                isSelected || void pick(row, position, event),
+                showMenuAt(event, rowMenu(row))
+              )}
+            />
+          )
+        }}
+      />
+    </div>
+  )
+}

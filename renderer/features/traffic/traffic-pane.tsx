@@ -1,0 +1,76 @@
+import { ArrowDownToLine } from 'lucide-react'
+import { type ReactNode, useEffect } from 'react'
+import { useShallow } from 'zustand/shallow'
+import { Button } from '../../ui/button'
+import { Select } from '../../ui/inputs'
+import { Split } from '../../ui/split'
+import { startReplay } from '../replay/start-dialog'
+import { useServers } from '../servers/store'
+import { exportSession } from '../sessions/export-dialog'
+import { useReplay } from '../replay/store'
+import { usePlace } from '../shell/place'
+import { Detail } from './detail'
+import { FilterBox } from './filter-box'
+import { useTraffic } from './store'
+import { TrafficTable } from './table'
+
+export function TrafficPane(): ReactNode {
+  const place = usePlace()
+  const isMerged = useTraffic((traffic) => traffic.isMerged) && place.kind === 'server'
+  const isFollowing = useTraffic((traffic) => traffic.isFollowing)
+  const run = useReplay(({ runs, tabs }) =>
+    place.kind === 'session' && tabs[place.path] === 'Results' ? runs[place.path]?.session : undefined,
+  )
+  const own = useServers(({ states }) =>
+    place.kind === 'server' ? states[place.id]?.session : place.kind === 'session' ? place.path : undefined,
+  )
+  const all = useServers(useShallow(({ states, saved = [] }) => saved.flatMap(({ id }) => states[id]?.session ?? [])))
+  const shown = run ?? own
+  const sessions = isMerged ? all : shown ? [shown] : []
+  const isLive = place.kind === 'server' || run !== undefined
+  useEffect(() => useTraffic.setState({ selected: undefined, marked: [], isFollowing: isLive }), [shown, isLive])
+
+  return (
+    <Split id="traffic" sizes={['61%', '39%']}>
+      <section className="pane traffic" aria-label="Traffic">
+        <div className="bar">
+          <h2 style={{ flex: 'none' }}>{run ? 'Run’s traffic' : 'Traffic'}</h2>
+          <FilterBox />
+          {place.kind === 'server' && all.length > 1 && (
+            <Select
+              className="fit"
+              aria-label="Whose traffic"
+              value={isMerged ? 'all' : 'one'}
+              options={[
+                ['one', 'This server'],
+                ['all', 'All servers'],
+              ]}
+              onChange={(whose) => useTraffic.setState({ isMerged: whose === 'all' })}
+            />
+          )}
+          <Button
+            look="quiet"
+            aria-pressed={isFollowing}
+            aria-label="Follow"
+            title="Keep the newest row in view"
+            onClick={() => useTraffic.setState({ isFollowing: !isFollowing })}
+          >
+            <ArrowDownToLine /> <span className="roomy">Follow</span>
+          </Button>
+          {place.kind === 'server' && (
+            <>
+              <Button disabled={!own} onClick={() => own && startReplay(own)}>
+                Replay
+              </Button>
+              <Button disabled={!own} onClick={() => own && exportSession(own)}>
+                Export
+              </Button>
+            </>
+          )}
+        </div>
+        <TrafficTable key={sessions.join()} sessions={sessions} isLive={isLive} />
+      </section>
+      <Detail />
+    </Split>
+  )
+}

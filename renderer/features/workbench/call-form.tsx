@@ -1,0 +1,152 @@
+import { type ReactNode, useState } from 'react'
+import { create } from 'zustand'
+import { sampleOf } from '@shared/form/sample'
+import type { CopyForm, ListItem } from '@shared/ipc/connections'
+import type { JsonText } from '@shared/json/text'
+import { printJson } from '@shared/json/value'
+import type { SavedServer } from '@shared/server'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Check, MODIFIER } from '../../ui/inputs'
+import { Menu } from '../../ui/menu'
+import { Notice } from '../../ui/notice'
+import { Tabs } from '../../ui/tabs'
+import { copy } from '../../ui/toast'
+import { useCommandKey } from '../../ui/use-key'
+import type { FormSetting } from '../form/context'
+import { BLANK_ENTRY } from '../form/entry'
+import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
+import { useConnection } from '../servers/store'
+import { useMemory } from './memory'
+import { keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
+
+const LONG_DESCRIPTION = 280
+
+const useView = create<{ view: FormView }>(() => ({ view: 'Form' }))
+
+interface CallFormProps extends Pick<FormSetting, 'complete'> {
+  server: SavedServer
+  subject: Subject
+  item: ListItem
+  schema: JsonText
+  verb: string
+  request: (args: JsonText) => { method: string; params: JsonText; outputSchema?: JsonText }
+  /** More controls, beside the button that runs it. */
+  extras?: ReactNode
+  children?: ReactNode
+}
+
+/** The form of a tool, a prompt or a resource, with all that can be done with it. */
+export function CallForm({
+  server,
+  subject,
+  item,
+  schema,
+  verb,
+  request,
+  complete,
+  extras,
+  children,
+}: CallFormProps): ReactNode {
+  const key = keyOf(subject)
+  const { view } = useView()
+  const form = useForm(schema, useWorkbench(({ entries }) => entries[key]) ?? BLANK_ENTRY)
+  const memory = useMemory(subject, form.text)
+  const state = useConnection(server.id)
+  const isConnected = state?.phase === 'connected'
+  const reruns = useWorkbench((workbench) => workbench.reruns[server.id] ?? false)
+
+  const run = async (anyway?: boolean): Promise<void> => {
+    const text = isConnected ? await form.submit(anyway) : undefined
+    if (text === undefined) return
+    await Promise.all([runCall(subject, request(text)), remember(subject, { sent: text })])
+  }
+  useCommandKey('Enter', ({ shiftKey }) => void run(shiftKey))
+  const copyAs = (
+    label: string,
+    as: CopyForm,
+    isDisabled = false,
+  ): { label: string; isDisabled: boolean; run: () => Promise<void> } => ({
+    label,
+    isDisabled: isDisabled || form.text === undefined,
+    run: async () => {
+      const { method, params } = request(form.text ?? '{}')
+      await copy(await call('connections.copy', server.id, as, method, params))
+    },
+  })
+  return (
+    <>
+      <div className="bar">
+        <h2 className="mono ellipsis" title={item.id}>
+          {item.id}
+        </h2>
+        {item.effect && <span className={`badge ${item.effect === 'destructive' ? 'warn' : ''}`}>{item.effect}</span>}
+        <span className="spacer" />
+        <Tabs label="Arguments" tabs={FORM_VIEWS} value={view} onChange={(next) => useView.setState({ view: next })} />
+      </div>
+      <SchemaForm form={form} view={view} complete={complete} onChange={(entry) => put('entries', key, entry)}>
+        {item.problem && <Notice tone="warn">{item.problem}</Notice>}
+        <Description item={item} />
+        {children}
+      </SchemaForm>
+      <div className="bar footer wrap">
+        <Button
+          look="primary"
+          disabled={!isConnected}
+          title={isConnected ? undefined : 'The server is not connected.'}
+          onClick={() => void run()}
+        >
+          {verb} <kbd aria-hidden>{MODIFIER} ↵</kbd>
+        </Button>
+        {form.isRefused && (
+          <Button disabled={!isConnected} onClick={() => void run(true)}>
+            Send anyway
+          </Button>
+        )}
+        {extras}
+        {server.transport === 'stdio' && server.watch && (
+          <Check checked={reruns} onChange={(isOn) => put('reruns', server.id, isOn)}>
+            Again on restart
+          </Check>
+        )}
+        <span className="spacer" />
+        <Menu
+          look="quiet"
+          label="Copy as"
+          items={[
+            copyAs('wirescope command', 'wirescope'),
+            copyAs('curl', 'curl', !isConnected || state.transport !== 'http'),
+            copyAs('JSON-RPC request', 'json'),
+          ]}
+        />
+        <Menu look="quiet" label="Calls" items={memory.earlier} />
+        <Menu
+          look="dots"
+          label="Form actions"
+          items={[
+            { label: 'Fill with a sample', run: () => openSubject(subject, printJson(sampleOf(form.schema))) },
+            memory.save,
+            { label: 'Clear the form', run: () => put('entries', key, BLANK_ENTRY) },
+          ]}
+        />
+      </div>
+    </>
+  )
+}
+
+function Description({ item: { id, title, description = '' } }: { item: ListItem }): ReactNode {
+  const [isOpen, setOpen] = useState(false)
+  const isCut = !isOpen && description.length > LONG_DESCRIPTION
+  if (!description && (!title || title === id)) return null
+  return (
+    <p className="description muted">
+      {title && title !== id && <strong>{title.slice(0, 200)}. </strong>}
+      {isCut ? `${description.slice(0, LONG_DESCRIPTION - 40).trimEnd()}… ` : description.slice(0, 100_000)}
+      {isCut && (
+        <button type="button" className="link" onClick={() => setOpen(true)}>
+          more
+        </button>
+      )}
+    </p>
+  )
+}

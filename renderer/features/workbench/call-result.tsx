@@ -1,0 +1,80 @@
+import { type ReactNode, useEffect, useState } from 'react'
+import { formatDuration } from '@shared/format'
+import { member, numberAt, stringAt } from '@shared/json/text'
+import { DEFAULT_TIMEOUT_SECONDS, type SavedServer } from '@shared/server'
+import { Button } from '../../ui/button'
+import { Empty } from '../../ui/notice'
+import { ResultView } from '../result/result-view'
+import { type CallState, cancelCall, keyOf, openSubject, type Subject, useWorkbench } from './store'
+
+export function CallResult({
+  server,
+  subject,
+  hint,
+}: {
+  server: SavedServer
+  subject: Subject
+  hint: string
+}): ReactNode {
+  const state = useWorkbench(({ calls }) => calls[keyOf(subject)])
+  const openResource = (uri: string): void => openSubject({ serverId: server.id, tab: 'Resources', id: uri })
+  return (
+    <section className="pane" aria-label="Result">
+      {state?.result ? (
+        <ResultView
+          name={subject.id || 'result'}
+          result={state.result}
+          previous={state.previous}
+          onResource={openResource}
+        />
+      ) : state?.startedAt ? (
+        <Running server={server} state={state} startedAt={state.startedAt} onCancel={() => void cancelCall(subject)} />
+      ) : (
+        <Empty>
+          {state?.wasPosted
+            ? 'Sent. It is no single request, so no answer is awaited: see the traffic for what follows.'
+            : hint}
+        </Empty>
+      )}
+    </section>
+  )
+}
+
+function Running({
+  server,
+  state: { progress, task },
+  startedAt,
+  onCancel,
+}: {
+  server: SavedServer
+  state: CallState
+  startedAt: number
+  onCancel: () => void
+}): ReactNode {
+  const [now, setNow] = useState(startedAt)
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 200)
+    return () => clearInterval(timer)
+  }, [])
+  const [done, total] = [numberAt(progress, 'progress'), numberAt(progress, 'total')]
+  const hasShare = Number.isFinite(done) && total !== undefined && total > 0 && Number.isFinite(total)
+  const amount = [member(progress, 'progress'), member(progress, 'total')].filter(Boolean).join(' of ')
+  return (
+    <div className="empty running">
+      <h2>Running for {formatDuration(Math.max(0, now - startedAt))}</h2>
+      {hasShare ? <progress aria-label="Progress" value={done} max={total} /> : <progress aria-label="Progress" />}
+      {progress && <p>{[amount, stringAt(progress, 'message')?.slice(0, 500)].filter(Boolean).join(' · ')}</p>}
+      {task && (
+        <p>
+          Task <code>{stringAt(task, 'taskId')?.slice(0, 80)}</code> is {stringAt(task, 'status')?.replaceAll('_', ' ')}
+          . {stringAt(task, 'statusMessage')?.slice(0, 500)}
+        </p>
+      )}
+      <Button onClick={onCancel}>Cancel</Button>
+      <small>
+        It times out after {server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s without progress
+        {server.maxSeconds && `, or ${server.maxSeconds} s in all`}.
+      </small>
+    </div>
+  )
+}

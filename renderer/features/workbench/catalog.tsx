@@ -1,0 +1,120 @@
+import { RefreshCw, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
+import type { ListItem } from '@shared/ipc/connections'
+import { member } from '@shared/json/text'
+import { type ListName, LISTS } from '@shared/lists'
+import { call } from '../../bridge'
+import { IconButton } from '../../ui/button'
+import { TextInput } from '../../ui/inputs'
+import { ListBox } from '../../ui/list-box'
+import { Empty, Notice } from '../../ui/notice'
+import { Split } from '../../ui/split'
+import { useConnection, useListed } from '../servers/store'
+import { keyOf, put, type Subject, type Tab, useWorkbench } from './store'
+
+interface CatalogProps {
+  serverId: string
+  tab: Tab
+  lists: [ListName, ListName?]
+  /** Words at the right of an item. */
+  mark?: (item: ListItem) => ReactNode
+  form: (subject: Subject, item: ListItem) => ReactNode
+  result: (subject: Subject) => ReactNode
+}
+
+/** A searchable list, with the chosen item's form and result beside it. */
+export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogProps): ReactNode {
+  const [name, other] = lists
+  const { noun, capability } = LISTS[name]
+  const [first, second] = [useListed(serverId, name), useListed(serverId, other ?? name)]
+  const state = useConnection(serverId)
+  const [query, setQuery] = useState('')
+  const items = useMemo(() => [...(first?.items ?? []), ...((other && second?.items) || [])], [first, second, other])
+  const texts = useMemo(
+    () => items.map(({ id, title = '', description = '' }) => `${id} ${title} ${description}`.toLowerCase()),
+    [items],
+  )
+  const shown = useMemo(() => {
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean)
+    const found = items.filter((_, at) => words.every((word) => texts[at]?.includes(word)))
+    const isByName = ({ id }: ListItem): boolean => words.every((word) => id.toLowerCase().includes(word))
+    return [...found.filter(isByName), ...found.filter((item) => !isByName(item))]
+  }, [items, texts, query])
+
+  const wanted = useWorkbench(({ selected }) => selected[`${serverId} ${tab}`])
+  const select = ({ id }: ListItem): void => put('selected', `${serverId} ${tab}`, id)
+  // What was opened from the traffic or a link need not be in the list.
+  const unlisted = useMemo<ListItem | undefined>(
+    () =>
+      wanted === undefined
+        ? undefined
+        : {
+            id: wanted,
+            json: '{}',
+            problem: name === 'resources' ? undefined : `The server does not list this ${noun}.`,
+          },
+    [wanted, name, noun],
+  )
+  const item = wanted === undefined ? items[0] : (items.find(({ id }) => id === wanted) ?? unlisted)
+  const subject = item && { serverId, tab, id: item.id }
+  const isOffered = member(state?.greeting?.capabilities, capability) !== undefined
+  const problem = first?.problem ?? second?.problem
+  return (
+    <Split id="catalog" sizes={['19%', '42%', '39%']}>
+      <div className="pane">
+        <div className="row catalog-filter">
+          <TextInput
+            type="search"
+            aria-label={`Filter ${noun}s`}
+            placeholder={`Filter ${noun}s`}
+            value={query}
+            onChange={setQuery}
+            onKeyDown={(event) => event.key === 'Enter' && shown[0] && select(shown[0])}
+          />
+          <IconButton
+            icon={RefreshCw}
+            label={`List ${noun}s again`}
+            disabled={state?.phase !== 'connected'}
+            onClick={() => lists.forEach((list) => list && void call('connections.refresh', serverId, list))}
+          />
+        </div>
+        {problem && (
+          <div className="catalog-filter">
+            <Notice tone="bad">{problem}</Notice>
+          </div>
+        )}
+        {shown.length === 0 && items.length > 0 && <p className="padded muted">No {noun} matches.</p>}
+        <ListBox label={tab} items={shown} selected={item} onSelect={select}>
+          {(listed) => (
+            <>
+              <span className="mono ellipsis" title={listed.id}>
+                {name === 'resources' ? (listed.title ?? listed.id) : listed.id}
+              </span>
+              {listed.problem ? (
+                <small className="bad">
+                  <TriangleAlert role="img" aria-label="has a problem" />
+                </small>
+              ) : (
+                mark?.(listed)
+              )}
+            </>
+          )}
+        </ListBox>
+      </div>
+      {subject && item ? (
+        <div key={keyOf(subject)} className="pane">
+          {form(subject, item)}
+        </div>
+      ) : (
+        <Empty>
+          {first
+            ? `The server lists no ${noun}s.`
+            : isOffered
+              ? `Listing ${noun}s…`
+              : `The server does not declare the ${capability} capability. To ask anyway, list again.`}
+        </Empty>
+      )}
+      {subject ? result(subject) : <div />}
+    </Split>
+  )
+}

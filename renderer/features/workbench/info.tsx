@@ -1,0 +1,109 @@
+import { type ReactNode, useState } from 'react'
+import { elements, member, stringAt } from '@shared/json/text'
+import { META } from '@shared/meta'
+import { DEFAULT_TIMEOUT_SECONDS, type SavedServer } from '@shared/server'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { JsonTree } from '../../ui/json-tree'
+import { Link, RemoteImage } from '../../ui/remote'
+import { toast } from '../../ui/toast'
+import { ServerFacts } from '../import/preview'
+import { type Pair, PairRows } from '../servers/rows-editor'
+import { loadServers, useConnection } from '../servers/store'
+
+export function Info({ server }: { server: SavedServer }): ReactNode {
+  const { greeting, transport, session } = useConnection(server.id) ?? {}
+  const info = member(greeting?.json, 'serverInfo') ?? member(greeting?.json, '_meta', `${META}serverInfo`)
+  const website = stringAt(info, 'websiteUrl')
+  const facts: Array<[string, ReactNode]> = [
+    ['Name', [stringAt(info, 'title'), greeting?.name].filter(Boolean).join(' · ')],
+    ['Version', greeting?.version],
+    ['Description', stringAt(info, 'description')],
+    ['Website', website && <Link key={website} url={website} />],
+    ['Protocol', greeting && `${greeting.revision} over ${transport}`],
+    [
+      'Timeouts',
+      `${server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s without progress; ${server.maxSeconds ? `${server.maxSeconds} s` : 'no limit'} in all`,
+    ],
+    ['Recording', session],
+  ]
+  return (
+    <div className="scroll">
+      <div className="stack server-page">
+        <div className="row server-icons">
+          {elements(member(info, 'icons'))
+            .slice(0, 8)
+            .map((icon, at) => (
+              <RemoteImage key={at} url={stringAt(icon, 'src') ?? ''} label="icon" />
+            ))}
+        </div>
+        <dl className="facts">
+          {facts.flatMap(([name, value]) =>
+            value ? [<dt key={name}>{name}</dt>, <dd key={`${name} value`}>{value}</dd>] : [],
+          )}
+        </dl>
+        <div className="quoted">
+          <ServerFacts server={server} />
+        </div>
+        {server.transport === 'stdio' && (
+          <small className="muted">
+            Its environment is Wirescope’s own, then your login shell’s PATH, then the env file, then the variables
+            above.
+          </small>
+        )}
+        <Roots server={server} />
+        <h3>Capabilities</h3>
+        <JsonTree text={greeting?.capabilities ?? '{}'} />
+        {greeting?.instructions && (
+          <>
+            <h3>Instructions</h3>
+            <pre>{greeting.instructions.slice(0, 100_000)}</pre>
+          </>
+        )}
+      </div>
+    </div>
+  )
+}
+
+/** A path is taken for the `file:` address that the protocol wants. */
+function uriOf(text: string): string {
+  if (/^[a-z][\w+.-]+:/i.test(text)) return text
+  return `file://${text
+    .replaceAll('\\', '/')
+    .replace(/^\/?/, '/')
+    .split('/')
+    .map((part) => encodeURIComponent(part).replace('%3A', ':'))
+    .join('/')}`
+}
+
+function Roots({ server }: { server: SavedServer }): ReactNode {
+  const [edited, setEdited] = useState<Pair[]>()
+  const apply = async (): Promise<void> => {
+    const roots = edited
+      ?.filter(([uri]) => uri.trim())
+      .map(([uri, name]) => ({ uri: uriOf(uri.trim()), ...(name && { name }) }))
+    await call('servers.save', { ...server, roots }, server.id)
+    await loadServers()
+    setEdited(undefined)
+    toast('ok', 'The roots are saved, and in effect.')
+  }
+  return (
+    <>
+      <PairRows
+        title="Roots offered to the server"
+        noun="root"
+        columns={['folder or URI', 'name']}
+        rows={edited ?? (server.roots ?? []).map(({ uri, name = '' }) => [uri, name])}
+        onChange={setEdited}
+      />
+      {edited && (
+        <div className="row">
+          <Button look="primary" onClick={() => void apply()}>
+            Apply roots
+          </Button>
+          <Button onClick={() => setEdited(undefined)}>Discard</Button>
+        </div>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,100 @@
+import { type ReactNode, useEffect, useEffectEvent } from 'react'
+import { parseTemplate } from 'url-template'
+import { countOf, formatBytes } from '@shared/format'
+import type { ListItem } from '@shared/ipc/connections'
+import { type JsonText, member, members, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import { parseJson } from '@shared/json/value'
+import type { SavedServer } from '@shared/server'
+import { call } from '../../bridge'
+import { Check } from '../../ui/inputs'
+import { BLANK_ENTRY, builtOf } from '../form/entry'
+import { useConnection } from '../servers/store'
+import { CallForm } from './call-form'
+import { CallResult } from './call-result'
+import { Catalog } from './catalog'
+import { stringsSchema, useCompletion } from './completion'
+import { keyOf, runCall, type Subject, useWorkbench } from './store'
+
+const isTemplate = ({ json }: ListItem): boolean => member(json, 'uriTemplate') !== undefined
+
+export function Resources({ server }: { server: SavedServer }): ReactNode {
+  const subscriptions = useConnection(server.id)?.subscriptions ?? {}
+  const mark = (item: ListItem): ReactNode => {
+    const updates = subscriptions[item.id]
+    if (typeof updates === 'number')
+      return <small className="ok">{updates > 0 ? countOf(updates, 'update') : 'subscribed'}</small>
+    return isTemplate(item) && <small className="muted">template</small>
+  }
+  return (
+    <Catalog
+      serverId={server.id}
+      tab="Resources"
+      lists={['resources', 'templates']}
+      mark={mark}
+      form={(subject, item) => <ResourceForm server={server} subject={subject} item={item} />}
+      result={(subject) => <CallResult server={server} subject={subject} hint="Read the resource to see it." />}
+    />
+  )
+}
+
+/** The variables of an RFC 6570 template. Those of a query may be left out. */
+function variablesOf(template: string): Array<{ name: string; isRequired: boolean }> {
+  return Array.from(template.matchAll(/\{([+#./;?&]?)([^{}]+)\}/g)).flatMap(([, operator = '', names = '']) =>
+    names.split(',').map((name) => ({ name: name.replace(/\*$|:\d+$/, ''), isRequired: !/[?&;#]/.test(operator) })),
+  )
+}
+
+function ResourceForm({ server, subject, item }: { server: SavedServer; subject: Subject; item: ListItem }): ReactNode {
+  const state = useConnection(server.id)
+  const schema = stringsSchema(isTemplate(item) ? variablesOf(item.id) : [])
+  const complete = useCompletion(subject, objectText({ type: quote('ref/resource'), uri: quote(item.id) }), schema)
+  const uriOf = (args: JsonText): string =>
+    isTemplate(item)
+      ? parseTemplate(item.id).expand(
+          Object.fromEntries(members(args).map(([name, value]) => [name, stringAt(value) ?? value])),
+        )
+      : item.id
+  const request = (args: JsonText): { method: string; params: JsonText } => ({
+    method: 'resources/read',
+    params: objectText({ uri: quote(uriOf(args)) }),
+  })
+
+  const args =
+    builtOf(useWorkbench(({ entries }) => entries[keyOf(subject)]) ?? BLANK_ENTRY, parseJson(schema)).text ?? '{}'
+  const uri = uriOf(args)
+  const isConnected = state?.phase === 'connected'
+  const updates = isConnected && Object.hasOwn(state.subscriptions, uri) ? state.subscriptions[uri] : undefined
+  const readAgain = useEffectEvent(() => void runCall(subject, request(args)))
+  useEffect(() => void (updates !== undefined && readAgain()), [updates])
+
+  const size = numberAt(item.json, 'size')
+  const facts = [stringAt(item.json, 'mimeType'), size !== undefined && formatBytes(size)].filter(Boolean).join(' · ')
+  const canSubscribe = member(state?.greeting?.capabilities, 'resources', 'subscribe') === 'true'
+  return (
+    <CallForm
+      server={server}
+      subject={subject}
+      item={item}
+      schema={schema}
+      complete={complete}
+      verb="Read"
+      request={request}
+      extras={
+        canSubscribe && (
+          <Check
+            checked={updates !== undefined}
+            disabled={!isConnected}
+            onChange={(isOn) => void call('connections.subscribe', server.id, uri, isOn)}
+          >
+            Subscribe
+          </Check>
+        )
+      }
+    >
+      <pre className="quoted">
+        {uri}
+        {facts && <span className="muted">{`\n${facts}`}</span>}
+      </pre>
+    </CallForm>
+  )
+}

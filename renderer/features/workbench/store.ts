@@ -1,0 +1,128 @@
+/** What is selected, typed and running in each server's workbench. It outlasts connections. */
+import { create } from 'zustand'
+import { messageOf } from '@shared/errors'
+import type { CallProgress, CallRequest } from '@shared/ipc/connections'
+import type { Memory, MemoryChange } from '@shared/ipc/servers'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { Presented } from '@shared/presented'
+import { call, on } from '../../bridge'
+import { type Entry, entryOfJson } from '../form/entry'
+import { goTo } from '../shell/place'
+
+export const TABS = ['Tools', 'Resources', 'Prompts', 'Raw', 'Logs', 'Info'] as const
+
+export type Tab = (typeof TABS)[number]
+
+/** One tool, prompt, resource or console of one server. */
+export interface Subject {
+  serverId: string
+  tab: Tab
+  id: string
+}
+
+export interface CallState extends Omit<CallProgress, 'key'> {
+  /** Set while it runs. */
+  startedAt?: number
+  result?: Presented
+  /** The result of the call before, to show what changed. */
+  previous?: Presented
+  /** It was a frame that awaits no answer. */
+  wasPosted?: boolean
+}
+
+type ByKey<Value> = Partial<Record<string, Value>>
+
+interface Workbench {
+  tabs: ByKey<Tab>
+  selected: ByKey<string>
+  entries: ByKey<Entry>
+  memories: ByKey<Memory>
+  calls: ByKey<CallState>
+  /** By server: whether its last call runs again after a restart that a file's change caused. */
+  reruns: ByKey<boolean>
+}
+
+export const useWorkbench = create<Workbench>(() => ({
+  tabs: {},
+  selected: {},
+  entries: {},
+  memories: {},
+  calls: {},
+  reruns: {},
+}))
+
+export function put<Part extends keyof Workbench>(part: Part, key: string, value: Workbench[Part][string]): void {
+  useWorkbench.setState((state) => ({ [part]: { ...state[part], [key]: value } }))
+}
+
+export const keyOf = ({ serverId, tab, id }: Subject): string => `${serverId} ${tab} ${id}`
+
+export function openSubject(subject: Subject, text?: string): void {
+  const { serverId, tab, id } = subject
+  goTo({ kind: 'server', id: serverId })
+  put('tabs', serverId, tab)
+  put('selected', `${serverId} ${tab}`, id)
+  if (text !== undefined) put('entries', keyOf(subject), tab === 'Raw' ? { json: text } : entryOfJson(text))
+}
+
+/** The place in the workbench where a request can be made again, and what to fill in there. */
+export function formFor(serverId: string, request: JsonText): [Subject, JsonText] | undefined {
+  const params = member(request, 'params')
+  const tab = ({ 'tools/call': 'Tools', 'prompts/get': 'Prompts', 'resources/read': 'Resources' } as const)[
+    stringAt(request, 'method') ?? ''
+  ]
+  const id = stringAt(params, tab === 'Resources' ? 'uri' : 'name')
+  return tab && id !== undefined ? [{ serverId, tab, id }, member(params, 'arguments') ?? '{}'] : undefined
+}
+
+export async function recall(subject: Subject): Promise<void> {
+  const key = keyOf(subject)
+  const memory = await call('memory.read', subject.serverId, `${subject.tab} ${subject.id}`)
+  put('memories', key, memory)
+  const { draft } = memory
+  if (draft !== undefined && !useWorkbench.getState().entries[key])
+    put('entries', key, subject.tab === 'Raw' ? { json: draft } : entryOfJson(draft))
+}
+
+export async function remember(subject: Subject, change: MemoryChange): Promise<void> {
+  put('memories', keyOf(subject), await call('memory.change', subject.serverId, `${subject.tab} ${subject.id}`, change))
+}
+
+type Sending = { method: string; params?: JsonText; outputSchema?: JsonText } | { verbatim: string }
+
+const lastCalls = new Map<string, () => Promise<void>>()
+/** By subject: the key of the call that its result pane follows. */
+const followed = new Map<string, string>()
+
+export async function runCall(subject: Subject, sending: Sending): Promise<void> {
+  const key = keyOf(subject)
+  const request: CallRequest = { serverId: subject.serverId, key: crypto.randomUUID(), ...sending }
+  const before = useWorkbench.getState().calls[key]
+  const previous = before?.result ?? before?.previous
+  lastCalls.set(subject.serverId, () => runCall(subject, sending))
+  followed.set(key, request.key)
+  put('calls', key, { startedAt: Date.now(), previous })
+  const result = await call('calls.run', request).catch((error: unknown): Presented => ({
+    status: 'failed',
+    isError: true,
+    message: messageOf(error),
+    blocks: [],
+  }))
+  if (followed.get(key) === request.key) put('calls', key, { result, previous, wasPosted: !result })
+}
+
+export const cancelCall = (subject: Subject): Promise<void> => call('calls.cancel', followed.get(keyOf(subject)) ?? '')
+
+on('calls.progress', ({ key: callKey, ...progress }) => {
+  const [key] = [...followed].find(([, other]) => other === callKey) ?? []
+  const state = key === undefined ? undefined : useWorkbench.getState().calls[key]
+  if (key !== undefined && state?.startedAt) put('calls', key, { ...state, ...progress })
+})
+
+const rerunIn = new Set<string>()
+
+on('connections.changed', ({ serverId, session, phase, restartedBy }) => {
+  if (phase !== 'connected' || !restartedBy || rerunIn.has(session)) return
+  rerunIn.add(session)
+  if (useWorkbench.getState().reruns[serverId]) void lastCalls.get(serverId)?.()
+})

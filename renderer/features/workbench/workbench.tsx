@@ -1,0 +1,112 @@
+import type { ReactNode } from 'react'
+import type { ConnectionState } from '@shared/ipc/connections'
+import type { SavedServer } from '@shared/server'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Menu } from '../../ui/menu'
+import { Empty, Notice } from '../../ui/notice'
+import { Tabs } from '../../ui/tabs'
+import { ServerFacts } from '../import/preview'
+import { serverMenu } from '../servers/actions'
+import { editServer } from '../servers/editor'
+import { connect, useConnection, useListed } from '../servers/store'
+import { Info } from './info'
+import { Logs } from './logs'
+import { Prompts } from './prompts'
+import { RawConsole } from './raw-console'
+import { Resources } from './resources'
+import { put, type Tab, TABS, useWorkbench } from './store'
+import { Tools } from './tools'
+
+const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
+  Tools,
+  Resources,
+  Prompts,
+  Raw: RawConsole,
+  Logs,
+  Info,
+}
+
+export function Workbench({ server }: { server: SavedServer }): ReactNode {
+  const { id } = server
+  const state = useConnection(id)
+  const tab = useWorkbench(({ tabs }) => tabs[id]) ?? (server.skipHandshake ? 'Raw' : 'Tools')
+  const [tools, resources, templates, prompts] = [
+    useListed(id, 'tools'),
+    useListed(id, 'resources'),
+    useListed(id, 'templates'),
+    useListed(id, 'prompts'),
+  ]
+  const counts = {
+    Tools: tools?.items.length,
+    Resources: resources && resources.items.length + (templates?.items.length ?? 0),
+    Prompts: prompts?.items.length,
+  }
+  const isUp = state?.phase === 'connected' || state?.phase === 'connecting'
+  const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
+  const View = VIEWS[tab]
+  return (
+    <main className="pane">
+      <div className="bar">
+        <h1 className="ellipsis">{server.name}</h1>
+        {state?.greeting && <span className="badge revision">{state.greeting.revision.slice(0, 20)}</span>}
+        {hasViews && (
+          <Tabs label="Workbench" tabs={TABS} value={tab} counts={counts} onChange={(next) => put('tabs', id, next)} />
+        )}
+        <span className="spacer" />
+        {state?.phase === 'connecting' && <span className="muted">Connecting…</span>}
+        {state?.phase === 'connected' && (
+          <Button onClick={() => void connect(id)}>{server.transport === 'stdio' ? 'Restart' : 'Reconnect'}</Button>
+        )}
+        {isUp ? (
+          <Button onClick={() => void call('connections.close', id)}>Disconnect</Button>
+        ) : (
+          <Button look="primary" onClick={() => void connect(id)}>
+            Connect
+          </Button>
+        )}
+        <Menu look="dots" label="Server actions" items={serverMenu(server).slice(1)} />
+      </div>
+      <div className="stack banners">
+        {state?.trouble && <Notice tone="bad">{state.trouble}</Notice>}
+        {state?.warnings.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {warning}
+          </Notice>
+        ))}
+        {hasViews && <Loss state={state} />}
+      </div>
+      {hasViews ? <View server={server} /> : <Unconnected server={server} state={state} />}
+    </main>
+  )
+}
+
+function Loss({ state }: { state: ConnectionState | undefined }): ReactNode {
+  if (state?.phase !== 'failed' || !state.loss) return null
+  return (
+    <Notice tone="bad">
+      {state.loss.message}
+      {state.loss.stderr && <pre>{state.loss.stderr}</pre>}
+    </Notice>
+  )
+}
+
+function Unconnected({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
+  if (state?.phase === 'connecting')
+    return <Empty title="Connecting…">What the server says meanwhile is in the traffic below.</Empty>
+  return (
+    <div className="scroll">
+      <div className="stack server-page">
+        <Loss state={state} />
+        <h2>{server.transport === 'stdio' ? 'Connect runs this command' : 'Connect calls this address'}</h2>
+        <div className="quoted">
+          <ServerFacts server={server} />
+        </div>
+        {server.source && <small className="muted">From {server.source.path}</small>}
+        <div className="row">
+          <Button onClick={() => editServer(server)}>Edit…</Button>
+        </div>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,78 @@
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import { type ReactNode, useMemo, useState } from 'react'
+import { countOf, oneLine } from '@shared/format'
+import { compactJson, prettyJson } from '@shared/json/format'
+import { elements, type JsonText, members, stringAt } from '@shared/json/text'
+import { Button } from './button'
+import { showMenuAt } from './menu'
+import { copy } from './toast'
+
+const SHOWN_AT_FIRST = 100
+/** About how many rows open by themselves. */
+const OPEN_ROWS = 120
+
+const kindOf = (text: JsonText): string => (text[0] === '"' ? 'string' : /^[-\d]/.test(text) ? 'number' : 'word')
+
+/** Every value is shown as it was written: the tree is cut from the text, and nothing is parsed. */
+export function JsonTree({ text }: { text: JsonText }): ReactNode {
+  const trimmed = text.trim()
+  return (
+    <div className="json-tree mono">
+      {/^[{[]\s*[^\s\]}]/.test(trimmed) ? (
+        <Children text={trimmed} budget={OPEN_ROWS} />
+      ) : (
+        <Node text={trimmed} budget={0} />
+      )}
+    </div>
+  )
+}
+
+function Children({ text, budget }: { text: JsonText; budget: number }): ReactNode {
+  const children = useMemo(
+    () => (text[0] === '{' ? members(text) : elements(text).map((item, at) => [at, item] as const)),
+    [text],
+  )
+  const [shown, setShown] = useState(SHOWN_AT_FIRST)
+  const nested = children.filter(([, item]) => item[0] === '{' || item[0] === '[').length
+  return (
+    <>
+      {children.slice(0, shown).map(([name, item], at) => (
+        <Node key={at} name={name} text={item} budget={(budget - children.length) / nested} />
+      ))}
+      {children.length > shown && (
+        <Button look="quiet" onClick={() => setShown(shown + 5 * SHOWN_AT_FIRST)}>
+          Show more: {countOf(children.length - shown, 'item')} left
+        </Button>
+      )}
+    </>
+  )
+}
+
+function Node({ name, text, budget }: { name?: string | number; text: JsonText; budget: number }): ReactNode {
+  const [isOpen, setOpen] = useState(budget >= 5)
+  const key = name !== undefined && <span className={typeof name === 'number' ? 'muted' : 'key'}>{name}: </span>
+  const menu = (event: React.MouseEvent): void =>
+    showMenuAt(event, [{ label: 'Copy value', run: () => copy(stringAt(text) ?? prettyJson(text)) }])
+  if (!/^[{[]\s*[^\s\]}]/.test(text)) {
+    return (
+      <div className="leaf" onContextMenu={menu}>
+        {key}
+        <span className={kindOf(text)}>{text}</span>
+      </div>
+    )
+  }
+  return (
+    <div>
+      <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} onContextMenu={menu}>
+        {isOpen ? <ChevronDown /> : <ChevronRight />}
+        {key}
+        {!isOpen && <span className="muted ellipsis">{oneLine(compactJson(text.slice(0, 600)), 160)}</span>}
+      </button>
+      {isOpen && (
+        <div className="nested">
+          <Children text={text} budget={budget} />
+        </div>
+      )}
+    </div>
+  )
+}

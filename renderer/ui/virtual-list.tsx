@@ -1,0 +1,142 @@
+import {
+  type ComponentProps,
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+
+/** Browsers limit an element's height. Past this, the scroll bar is scaled and the wheel is handled here. */
+const TALLEST = 8_000_000
+
+export interface ListHandle {
+  reveal(position: number, where?: 'nearest' | 'middle'): void
+  /** How many rows fit. */
+  pageSize(): number
+}
+
+interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref'> {
+  count: number
+  rowHeight: number
+  /** Keeps the last row in view. */
+  isFollowing?: boolean
+  /** The user has scrolled: to the end, or away from it. */
+  onFollow?: (isAtEnd: boolean) => void
+  /** Told which rows are in view. */
+  onRange?: (first: number, length: number) => void
+  handle?: Ref<ListHandle>
+  row: (position: number) => ReactNode
+}
+
+/** Rows of one height, of which only those in view exist. It reaches every row of any count. */
+export function VirtualList({
+  count,
+  rowHeight,
+  isFollowing,
+  onFollow,
+  onRange,
+  handle,
+  row,
+  className = '',
+  ...rest
+}: VirtualListProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const [viewport, setViewport] = useState(0)
+  const [wanted, setWanted] = useState(0)
+  const placed = useRef(0)
+
+  const height = Math.min(count * rowHeight, TALLEST)
+  const furthest = Math.max(0, count * rowHeight - viewport)
+  const scale = furthest > 0 ? furthest / (height - viewport) : 1
+  const offset = isFollowing ? furthest : Math.min(wanted, furthest)
+  if (isFollowing && wanted !== furthest) setWanted(furthest)
+  const first = Math.floor(offset / rowHeight)
+  const length = Math.ceil(viewport / rowHeight) + 1
+
+  const moveTo = (next: number): void => {
+    setWanted(Math.max(0, Math.min(next, furthest)))
+    onFollow?.(next >= furthest - 1)
+  }
+  const onWheel = useEffectEvent((event: WheelEvent) => {
+    // Following would put the list back before the scroll event could say that the user had left the end.
+    if (event.deltaY === 0 || (scale === 1 && !(isFollowing && event.deltaY < 0))) return
+    event.preventDefault()
+    moveTo(offset + event.deltaY)
+  })
+
+  useLayoutEffect(() => {
+    const element = scroller.current!
+    const observer = new ResizeObserver(() => setViewport(element.clientHeight))
+    const listener = (event: WheelEvent): void => onWheel(event)
+    setViewport(element.clientHeight)
+    observer.observe(element)
+    element.addEventListener('wheel', listener, { passive: false })
+    return () => {
+      observer.disconnect()
+      element.removeEventListener('wheel', listener)
+    }
+  }, [])
+
+  useLayoutEffect(() => {
+    const element = scroller.current!
+    if (Math.abs(placed.current - offset / scale) > 0.5) element.scrollTop = offset / scale
+    placed.current = element.scrollTop
+  }, [offset, scale, height])
+
+  useEffect(() => onRange?.(first, length), [onRange, first, length])
+
+  useImperativeHandle(handle, () => ({
+    pageSize: () => Math.max(1, length - 2),
+    reveal: (position, where = 'nearest') => {
+      const top = position * rowHeight
+      setWanted((now) =>
+        Math.max(0, where === 'middle' ? top - viewport / 2 : Math.max(Math.min(now, top), top + rowHeight - viewport)),
+      )
+    },
+  }))
+
+  const onScroll = (): void => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current!
+    if (Math.abs(scrollTop - placed.current) < 1) return
+    placed.current = scrollTop
+    moveTo(scrollTop >= scrollHeight - clientHeight - 1 ? furthest : scrollTop * scale)
+  }
+
+  return (
+    <div ref={scroller} className={`virtual ${className}`} tabIndex={0} onScroll={onScroll} {...rest}>
+      <div role="presentation" style={{ height }}>
+        <div role="presentation" className="virtual-window" style={{ height: Math.min(viewport, height) }}>
+          <div role="presentation" style={{ marginTop: first * rowHeight - offset }}>
+            {Array.from({ length: Math.max(0, Math.min(length, count - first)) }, (_, at) => row(first + at))}
+          </div>
+        </div>
+      </div>
+    </div>
+  )
+}
+
+/** Where a key moves the selection of a list, if it is one of the keys that do. */
+export function positionAfter(
+  event: React.KeyboardEvent,
+  from: number | undefined,
+  count: number,
+  page: number,
+): number | undefined {
+  if (event.ctrlKey || event.metaKey || event.altKey || count === 0) return undefined
+  const step = {
+    ArrowDown: 1,
+    j: 1,
+    ArrowUp: -1,
+    k: -1,
+    PageDown: page,
+    PageUp: -page,
+    Home: -Infinity,
+    End: Infinity,
+  }[event.key]
+  if (step === undefined) return undefined
+  return Math.max(0, Math.min(count - 1, (from ?? (step > 0 ? -1 : count)) + step))
+}

@@ -1,0 +1,94 @@
+import type { JsonText } from '../json/text'
+import type { ListName } from '../lists'
+import type { Presented } from '../presented'
+import type { Answers, Question } from '../server'
+
+export interface ConnectionState {
+  serverId: string
+  phase: 'connecting' | 'connected' | 'closed' | 'failed'
+  /** The file that records it. */
+  session: string
+  transport?: string
+  greeting?: {
+    revision: string
+    name?: string
+    version?: string
+    instructions?: string
+    capabilities: JsonText
+    json: JsonText
+  }
+  loss?: { message: string; label: string; stderr?: string }
+  /** Why frames are not reaching the file. */
+  trouble?: string
+  warnings: string[]
+  logLevel?: string
+  /** By URI: how many updates the server has announced. */
+  subscriptions: Record<string, number>
+  /** The file whose change led to this connection. */
+  restartedBy?: string
+}
+
+export interface ListItem {
+  /** Its name, URI or template. */
+  id: string
+  title?: string
+  description?: string
+  /** Of a tool: whether it says that it changes nothing, or may destroy. */
+  effect?: 'read-only' | 'destructive'
+  problem?: string
+  json: JsonText
+}
+
+export interface Listed {
+  serverId: string
+  name: ListName
+  items: ListItem[]
+  problem?: string
+}
+
+export type CallRequest = {
+  serverId: string
+  /** Chosen by the window, to follow and cancel the call by. */
+  key: string
+} & ({ method: string; params?: JsonText; outputSchema?: JsonText } | { verbatim: string })
+
+export interface CallProgress {
+  key: string
+  /** The params of the last progress notification. */
+  progress?: JsonText
+  task?: JsonText
+}
+
+/** Something that waits for the user. */
+export type Prompt = { id: number; serverId: string | undefined; serverName: string } & (
+  { kind: 'request'; method: string; params: JsonText | undefined } | { kind: 'variables'; questions: Question[] }
+)
+
+export type PromptAnswer = { result: JsonText } | { error: JsonText } | Answers | undefined
+
+export type CopyForm = 'wirescope' | 'curl' | 'json'
+
+export interface ConnectionCalls {
+  'connections.list'(): { states: ConnectionState[]; lists: Listed[]; prompts: Prompt[] }
+  /** Ends the server's present connection first, if it has one. */
+  'connections.open'(serverId: string): void
+  'connections.close'(serverId: string): void
+  'connections.refresh'(serverId: string, name: ListName): void
+  'connections.logLevel'(serverId: string, level: string): void
+  'connections.subscribe'(serverId: string, uri: string, isOn: boolean): void
+  'connections.complete'(serverId: string, params: JsonText): string[]
+  /** A whole request as the connection would send it. */
+  'connections.draft'(serverId: string, method: string, params: JsonText | undefined): JsonText
+  'connections.copy'(serverId: string, form: CopyForm, method: string, params: JsonText): string
+  /** Undefined for a frame that awaits no answer. */
+  'calls.run'(request: CallRequest): Presented | undefined
+  'calls.cancel'(key: string): void
+  'prompts.answer'(id: number, answer: PromptAnswer): void
+}
+
+export interface ConnectionEvents {
+  'connections.changed': ConnectionState
+  'connections.listed': Listed
+  'calls.progress': CallProgress
+  'prompts.changed': Prompt[]
+}

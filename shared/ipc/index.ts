@@ -1,0 +1,20 @@
+/** Everything that passes between the window and the main process. Each feature declares its own part. */
+import type { ConnectionCalls, ConnectionEvents } from './connections'
+import type { FileCalls, FileEvents } from './files'
+import type { ReaderCalls, ReaderEvents } from './reader'
+import type { ReplayCalls, ReplayEvents } from './replay'
+import type { ServerCalls, ServerEvents } from './servers'
+import type { SessionCalls, SessionEvents } from './sessions'
+
+export type Calls = ConnectionCalls & FileCalls & ReaderCalls & ReplayCalls & ServerCalls & SessionCalls
+
+export type Events = ConnectionEvents & FileEvents & ReaderEvents & ReplayEvents & ServerEvents & SessionEvents
+
+export type Answer = { value: unknown } | { error: string }
+
+/** What the preload script gives the page. */
+export interface Bridge {
+  invoke(name: keyof Calls, args: unknown[]): Promise<Answer>
+  listen(listener: (name: keyof Events, payload: unknown) => void): void
+  pathOf(file: object): string
+}

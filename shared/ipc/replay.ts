@@ -1,0 +1,50 @@
+import type { Doc } from '../presented'
+import type { Report, Rule, StepResult } from '../replay'
+import type { Server } from '../server'
+
+export const PACES = ['at once', 'recorded timing', 'step by step'] as const
+
+export interface RunRequest {
+  path: string
+  /** A saved server brings its id, and so its secrets. */
+  server: Server & { id?: string }
+  /** By default, all steps. */
+  only?: number[]
+  pace: (typeof PACES)[number]
+}
+
+export interface RunProgress {
+  path: string
+  /** Those that have come since the last report. */
+  results: StepResult[]
+  /** The step that is held until the user says. */
+  waitingAt?: number
+  /** The session that records the run. */
+  run: string
+}
+
+export interface Mock {
+  path: string
+  url: string
+  misses: string[]
+}
+
+export interface ReplayCalls {
+  'replay.run'(request: RunRequest): Report
+  'replay.learn'(request: RunRequest): Rule[]
+  'replay.resume'(path: string, how: 'step' | 'finish' | 'stop'): void
+  'replay.compare'(path: string, other: string): Report
+  /** Holds the last run or comparison against the rules as they are now. */
+  'replay.rejudge'(path: string): Report | undefined
+  'replay.sides'(path: string, step: number): { before: Doc; after: Doc } | undefined
+  'replay.accept'(path: string): void
+  'replay.report'(path: string, format: 'html' | 'junit' | 'json'): string
+  'mocks.list'(): Mock[]
+  'mocks.start'(path: string, port: number, withDelays: boolean): void
+  'mocks.stop'(path: string): void
+}
+
+export interface ReplayEvents {
+  'replay.progress': RunProgress
+  'mocks.changed': Mock[]
+}

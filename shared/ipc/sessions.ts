@@ -1,0 +1,26 @@
+import type { NotesChange, SessionNotes } from '../replay'
+import type { RedactedValue, SessionSummary } from '../sessions'
+
+export interface ExportRequest {
+  path: string
+  format: 'session' | 'har'
+  /** By default, all rows. */
+  rows?: { filter: string } | { indexes: number[] }
+  redactTokens: boolean
+  /** JSONPaths into each message. */
+  redactPaths: string[]
+}
+
+export interface SessionCalls {
+  'sessions.list'(): SessionSummary[]
+  'sessions.remove'(path: string): void
+  'sessions.notes'(path: string): SessionNotes
+  'sessions.change'(path: string, change: NotesChange): SessionNotes
+  'sessions.previewExport'(request: ExportRequest): RedactedValue[]
+  /** Asks where. Resolves with the path, unless the user cancels. */
+  'sessions.export'(request: ExportRequest, name: string): string | undefined
+}
+
+export interface SessionEvents {
+  'sessions.changed': undefined
+}
