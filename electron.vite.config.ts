@@ -9,6 +9,13 @@ const alias = {
   'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
 }
 
+/** Monaco's JSON support imports every editor feature, and too late for their services. `ui/monaco.ts` picks ours. */
+const onlyChosenFeatures = {
+  name: 'monaco-chosen-features',
+  transform: (code: string, id: string): string | undefined =>
+    id.endsWith('/vs/internal/common/workers.js') ? code.replace(/^import '.*';$/gm, '') : undefined,
+}
+
 export default defineConfig({
   main: {
     resolve: { alias },
@@ -41,7 +48,7 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     resolve: { alias },
-    plugins: [react()],
+    plugins: [react(), onlyChosenFeatures],
     worker: { format: 'es' },
     build: {
       minify: true,

@@ -91,7 +91,7 @@ export interface TrafficRow {
 }
 
 /** How a row that has no duration says why. */
-export const STATE_WORDS: Record<RowState, string> = {
+const STATE_WORDS: Record<RowState, string> = {
   none: '',
   answered: '',
   pending: 'pending',
@@ -99,6 +99,12 @@ export const STATE_WORDS: Record<RowState, string> = {
   timeout: 'timed out',
   closed: 'no answer',
   undelivered: 'failed',
+}
+
+/** A stream of notifications is a request that is meant to stay unanswered. */
+export function stateWord({ method, state }: TrafficRow): string {
+  const isStream = method === 'subscriptions/listen' && (state === 'pending' || state === 'closed')
+  return isStream ? (state === 'pending' ? 'open' : 'closed') : STATE_WORDS[state]
 }
 
 export function arrowOf(from: Sender | undefined): string {

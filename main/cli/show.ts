@@ -1,7 +1,7 @@
 import { compileFilter } from '@shared/filter/compile'
 import { formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { Sender } from '@shared/frame'
-import { arrowOf, FLAWS, STATE_WORDS } from '@shared/traffic'
+import { arrowOf, FLAWS, stateWord } from '@shared/traffic'
 import type { Place } from '../log/reader'
 import { subjectOf, textAt, trafficRow } from '../log/rows'
 import { indexWhole, matchingRows } from '../log/selection'
@@ -41,8 +41,9 @@ async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Arra
 }
 
 function rowLine(index: SessionIndex, number: number): string {
-  const { time, from, method, summary, state, tookMs, size, isError, flaws } = trafficRow(index, number)
-  const took = tookMs === undefined ? STATE_WORDS[state] : formatDuration(tookMs)
+  const row = trafficRow(index, number)
+  const { time, from, method, summary, tookMs, size, isError, flaws } = row
+  const took = tookMs === undefined ? stateWord(row) : formatDuration(tookMs)
   const marks = [...(isError ? ['error'] : []), ...flaws.map((flaw) => FLAWS[flaw].title)]
     .map((mark) => `[${mark}] `)
     .join('')

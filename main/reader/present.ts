@@ -8,6 +8,8 @@ import { validate } from './validate'
 
 const MOST_BLOCKS = 100
 
+const REPEAT: Block = { kind: 'text', label: 'text', doc: { text: '(the same JSON again)', isJson: false } }
+
 function textBlock(text: string, mimeType = '', label?: string): Block {
   const isJson = /^\s*[{[]/.test(text) && envelopesOf(Buffer.from(text)) !== undefined
   const kind = isJson ? 'json' : /markdown/i.test(mimeType) ? 'markdown' : 'text'
@@ -55,10 +57,15 @@ function blocksOf(result: JsonText, fields: Map<string, JsonText>): Block[] {
       }))
     }),
   ]
-  const blocks = parts.slice(0, MOST_BLOCKS).map(({ item, role }) => blockOf(item, role))
+  const structured = fields.get('structuredContent')
+  // Servers repeat their structured content as text, for older hosts.
+  const blocks = parts
+    .slice(0, MOST_BLOCKS)
+    .map(({ item, role }) =>
+      structured !== undefined && stringAt(item, 'text') === structured ? REPEAT : blockOf(item, role),
+    )
   if (parts.length > MOST_BLOCKS)
     blocks.push(textBlock(`${countOf(parts.length - MOST_BLOCKS, 'more block')}: see Raw.`))
-  const structured = fields.get('structuredContent')
   if (structured !== undefined)
     blocks.unshift({ kind: 'json', label: 'structuredContent', doc: docOf(structured, true) })
   return blocks.length > 0 ? blocks : [{ kind: 'json', doc: docOf(result, true) }]

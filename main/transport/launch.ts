@@ -79,9 +79,9 @@ export async function planLaunch(server: StdioServer): Promise<Launch> {
     adoptLoginShell()
     return planLaunch(server)
   }
-  const folders = [...new Set(env.PATH?.split(delimiter))].join('\n  ')
+  const folders = [...new Set(env.PATH?.split(delimiter))].join(', ')
   const advice = /\s/.test(command) ? 'Put its arguments in the argument list' : 'Install it, or give its full path'
-  throw new Unreachable(`The command "${command}" was not found. ${advice}. Looked in:\n  ${folders}`, 'not found')
+  throw new Unreachable(`The command "${command}" was not found. ${advice}.\nLooked in: ${folders}`, 'not found')
 }
 
 /** Windows ignores the case of these names, so `Path` and `PATH` must not both be passed. */

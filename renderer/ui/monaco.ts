@@ -2,6 +2,7 @@
 import { editor, KeyCode, KeyMod, Uri } from 'monaco-editor/editor'
 // oxlint-disable-next-line import/default -- the bundler supplies the export
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
+import 'monaco-editor/editor/browser/coreCommands'
 import 'monaco-editor/features/bracketMatching/register'
 import 'monaco-editor/features/clipboard/register'
 import 'monaco-editor/features/codeEditor/register'

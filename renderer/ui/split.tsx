@@ -12,7 +12,8 @@ interface SplitProps {
 }
 
 export function Split({ id, direction = 'horizontal', sizes, children }: SplitProps): ReactNode {
-  const remembered = useDefaultLayout({ id, storage: localStorage })
+  const panels = Children.toArray(children)
+  const remembered = useDefaultLayout({ id, panelIds: panels.map((_, at) => `${id}-${at}`), storage: localStorage })
   return (
     <Group
       orientation={direction}
@@ -20,7 +21,7 @@ export function Split({ id, direction = 'horizontal', sizes, children }: SplitPr
       defaultLayout={remembered.defaultLayout}
       onLayoutChanged={remembered.onLayoutChanged}
     >
-      {Children.map(children, (child, at) => (
+      {panels.map((child, at) => (
         <Fragment key={at}>
           {at > 0 && <Separator className={`divider ${direction}`} aria-label="Resize" />}
           <Panel

@@ -43,9 +43,14 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
     <main className="pane">
       <div className="bar">
         <h1 className="ellipsis">{name}</h1>
-        <span className="badge revision" title={new Date(startedAt).toLocaleString()}>
-          {[whenOf(startedAt), recording?.revision?.slice(0, 20)].filter(Boolean).join(' · ')}
+        <span className="muted" title={new Date(startedAt).toLocaleString()}>
+          {whenOf(startedAt)}
         </span>
+        {recording?.revision && (
+          <span className="badge revision" title="Protocol revision">
+            {recording.revision.slice(0, 20)}
+          </span>
+        )}
         <Tabs
           label="Session"
           tabs={SESSION_TABS}

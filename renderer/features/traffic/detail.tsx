@@ -1,4 +1,4 @@
-import { Copy, Download } from 'lucide-react'
+import { Copy, Download, X } from 'lucide-react'
 import { Fragment, type ReactNode, useState } from 'react'
 import { countOf, formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { DetailPart, HttpDetail, RowDetail, RowKey } from '@shared/ipc/reader'
@@ -37,7 +37,7 @@ export function Detail(): ReactNode {
   if (!selected || !detail)
     return (
       <div className="pane">
-        <Empty>{(selected && error) || 'Select a row to see its messages and their exact bytes.'}</Empty>
+        <Empty>{error}</Empty>
       </div>
     )
 
@@ -53,14 +53,24 @@ export function Detail(): ReactNode {
       <div className="bar">
         <Tabs label="Detail view" tabs={views} value={view} onChange={setView} />
         <span className="spacer" />
-        {hasForm(row) && <Button onClick={() => void openInForm(row)}>Open in form</Button>}
+        {hasForm(row) && (
+          <Button look="quiet" aria-label="Open in form" onClick={() => void openInForm(row)}>
+            <span className="roomy">Open in form</span>
+            <span className="cramped">Form</span>
+          </Button>
+        )}
         {canResend(row) && (
-          <Button aria-label="Edit and resend" onClick={() => void editAndResend(row)}>
+          <Button look="quiet" aria-label="Edit and resend" onClick={() => void editAndResend(row)}>
             <span>
               Edit<span className="roomy"> and resend</span>
             </span>
           </Button>
         )}
+        <IconButton
+          icon={X}
+          label="Close the detail"
+          onClick={() => useTraffic.setState({ selected: undefined, marked: [] })}
+        />
       </div>
       <Remarks detail={detail} />
       {view === 'Messages' &&

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { ViewRow } from '@shared/ipc/reader'
-import { arrowOf, FLAWS, STATE_WORDS } from '@shared/traffic'
+import { arrowOf, FLAWS, stateWord } from '@shared/traffic'
 
 export const ROW_HEIGHT = 24
 
@@ -43,7 +43,7 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
         {summary}
       </span>
       <span role="gridcell" className="took">
-        {tookMs === undefined ? STATE_WORDS[state] : formatDuration(tookMs)}
+        {tookMs === undefined ? stateWord(row) : formatDuration(tookMs)}
       </span>
       <span role="gridcell" className="size">
         {size !== undefined && formatBytes(size)}

@@ -17,6 +17,7 @@ import { TrafficTable } from './table'
 export function TrafficPane(): ReactNode {
   const place = usePlace()
   const isMerged = useTraffic((traffic) => traffic.isMerged) && place.kind === 'server'
+  const hasSelection = useTraffic(({ selected }) => selected !== undefined)
   const isFollowing = useTraffic((traffic) => traffic.isFollowing)
   const run = useReplay(({ runs, tabs }) =>
     place.kind === 'session' && tabs[place.path] === 'Results' ? runs[place.path]?.session : undefined,
@@ -70,7 +71,7 @@ export function TrafficPane(): ReactNode {
         </div>
         <TrafficTable key={sessions.join()} sessions={sessions} isLive={isLive} />
       </section>
-      <Detail />
+      {hasSelection && <Detail />}
     </Split>
   )
 }

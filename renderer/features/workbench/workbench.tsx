@@ -49,7 +49,11 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
     <main className="pane">
       <div className="bar">
         <h1 className="ellipsis">{server.name}</h1>
-        {state?.greeting && <span className="badge revision">{state.greeting.revision.slice(0, 20)}</span>}
+        {state?.greeting && (
+          <span className="badge revision" title="Protocol revision">
+            {state.greeting.revision.slice(0, 20)}
+          </span>
+        )}
         {hasViews && (
           <Tabs label="Workbench" tabs={TABS} value={tab} counts={counts} onChange={(next) => put('tabs', id, next)} />
         )}

@@ -1,0 +1,164 @@
+/** The real app in real Electron, and the things that a user does to it. */
+import { resolve } from 'node:path'
+import { _electron, test as base, expect } from '@playwright/test'
+import { Sandbox } from '../support'
+
+export { expect }
+
+export class App {
+  errors = []
+
+  constructor(box) {
+    this.box = box
+  }
+
+  async launch({ args = [], env } = {}) {
+    this.electron = await _electron.launch({
+      executablePath: process.env.ELECTRON_BINARY,
+      args: [resolve('.'), ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
+      env: { ...this.box.env, ...env },
+      cwd: this.box.dir,
+    })
+    this.pid = await this.electron.evaluate(() => process.pid)
+    this.page = await this.electron.firstWindow()
+    this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000))
+    this.page.on('pageerror', (error) => /^Canceled/.test(error.message) || this.errors.push(error.stack))
+    await this.page.getByRole('navigation').waitFor()
+    return this.page
+  }
+
+  /** Saves these servers, starts the app and connects the first. */
+  async open(...servers) {
+    this.box.save(...servers)
+    await this.launch()
+    await this.connect(servers[0].name)
+    return this.page
+  }
+
+  async quit() {
+    await this.electron?.close().catch(() => {})
+    this.electron = undefined
+  }
+
+  button = (name, within = this.page) => within.getByRole('button', { name, exact: true })
+  field = (name) => this.page.getByLabel(name, { exact: true })
+  tab = (name) =>
+    this.page
+      .getByRole('tab', { name: new RegExp(`^${name}`) })
+      .first()
+      .click()
+  item = (list, text) =>
+    this.page
+      .getByRole('listbox', { name: list, exact: true })
+      .getByRole('option')
+      .filter({ has: this.page.getByText(text, { exact: true }) })
+
+  get dialog() {
+    return this.page.getByRole('dialog')
+  }
+
+  get alert() {
+    return this.page.locator('.notice[role=alert]')
+  }
+
+  get result() {
+    return this.page.getByRole('region', { name: 'Result', exact: true })
+  }
+
+  get detail() {
+    return this.page.getByRole('region', { name: 'Detail' })
+  }
+
+  rows = (hasText) => this.page.getByRole('rowgroup').getByRole('row').filter({ hasText })
+
+  filter = (query) => this.field('Filter traffic').fill(query && `${query} `)
+
+  async menu(label, item, within = this.page) {
+    await this.button(label, within).click()
+    await this.page.getByRole('menuitem', { name: item }).click()
+  }
+
+  async connect(name, { succeeds = true } = {}) {
+    await this.item('Servers', name).click()
+    await this.button('Connect').click()
+    if (succeeds)
+      await expect(this.item('Servers', name).getByRole('img', { name: 'connected', exact: true })).toBeVisible()
+  }
+
+  async choose(name, list = 'Tools') {
+    await this.field(`Filter ${list.toLowerCase()}`).fill(name)
+    await this.item(list, name).click()
+  }
+
+  async run(tool, values = {}) {
+    await this.choose(tool)
+    for (const [name, value] of Object.entries(values)) await this.field(name).fill(value)
+    await this.button('Run').click()
+  }
+
+  /** Replaces the text of a Monaco editor. */
+  async write(label, text) {
+    await this.page.getByRole('group', { name: label, exact: true }).locator('.view-lines').click()
+    await this.electron.evaluate(({ clipboard }, pasted) => clipboard.writeText(pasted), text)
+    await this.page.keyboard.press('ControlOrMeta+A')
+    await this.page.keyboard.press('ControlOrMeta+V')
+  }
+
+  clipboard = () => this.electron.evaluate(({ clipboard }) => clipboard.readText())
+
+  /** Through Chromium's own drag and drop, so the page gets real files. */
+  async drop(...files) {
+    const session = await this.page.context().newCDPSession(this.page)
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await session.send('Input.dispatchDragEvent', {
+        type,
+        x: 600,
+        y: 300,
+        data: { items: [], files, dragOperationsMask: 1 },
+      })
+    }
+  }
+
+  /** The system's save dialog cannot be driven, so this answers the next one. */
+  async willSaveAs(name) {
+    const filePath = this.box.path(name)
+    await this.electron.evaluate(
+      ({ dialog }, path) => void (dialog.showSaveDialog = async () => ({ canceled: false, filePath: path })),
+      filePath,
+    )
+    return filePath
+  }
+
+  /** With SCREENSHOTS set to a folder, saves the window there: dark at full size, and light and small. */
+  async shot(name) {
+    if (!process.env.SCREENSHOTS) return
+    for (const [colorScheme, width, height] of [
+      ['light', 1024, 700],
+      ['dark', 1440, 900],
+    ]) {
+      await this.electron.evaluate(
+        ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(...size),
+        [width, height],
+      )
+      await this.page.emulateMedia({ colorScheme })
+      await this.page.waitForTimeout(500)
+      await this.page.screenshot({ path: resolve(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) })
+    }
+  }
+}
+
+export const test = base.extend({
+  box: async ({}, use) => {
+    const box = new Sandbox()
+    await use(box)
+    await box.close()
+  },
+  app: async ({ box }, use, info) => {
+    const app = new App(box)
+    await use(app)
+    if (info.status !== info.expectedStatus)
+      await app.page?.screenshot({ path: info.outputPath('failure.png') }).catch(() => {})
+    await app.quit()
+    expect(app.errors).toEqual([])
+  },
+})

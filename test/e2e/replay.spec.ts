@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs'
+import { fixture, nodeServer } from '../support'
+import { expect, test } from './app'
+
+const shop = (name, ...change) => nodeServer(name, fixture('shop-server.mjs'), ...change)
+
+/** Records an order being made and looked up by its id, and opens the session. */
+async function record(app, ...others) {
+  await app.open(shop('shop'), ...others)
+  await app.run('create_order', { item: 'tea' })
+  await expect(app.result).toContainText('createdAt')
+  await app.run('get_order', { id: /[\da-f-]{36}/.exec(await app.result.innerText())[0] })
+  await expect(app.result).toContainText('is open')
+  await app.run('ledger')
+  await expect(app.result).toContainText('serial')
+  await app.button('Disconnect').click()
+  await expect(app.rows('disconnected')).toBeVisible()
+  await app.item('Sessions', 'shop').click()
+  return app.box.sessions()[0]
+}
+
+async function replay(app, against) {
+  await app.button('Replay').click()
+  await app.dialog.getByLabel('Against').selectOption({ label: against })
+  await app.dialog.getByRole('button', { name: /^Run \d/ }).click()
+}
+
+test('a recording plays back with no server, as things stood at each moment', async ({ app }) => {
+  await record(app)
+  const step = app.page.getByRole('region', { name: 'Step', exact: true })
+  await expect(app.result).toContainText('9007199254740993')
+  await app.button('Previous step').click()
+  await expect(app.result).toContainText('is open')
+  await expect(app.rows('ledger')).toHaveClass(/ahead/)
+  await app.field('Moment').fill('0')
+  await app.tab('Tools')
+  await expect(step).toContainText('No tools had been listed')
+  await app.button('Next step').click()
+  await expect(step).toContainText('create_order')
+  await app.field('Speed').selectOption('10×')
+  await app.button('Play').click()
+  await expect(app.result).toContainText('9007199254740993')
+})
+
+test('a rule is made from a difference, ids are mapped, and a real change is still caught and accepted', async ({
+  app,
+  box,
+}) => {
+  const path = await record(app, shop('changed', 'big-integer'))
+  const { page } = app
+  await app.button('Replay').click()
+  await expect(app.dialog).toContainText('1 call may be destructive')
+  await app.button('Run 4 steps').click()
+  await expect(page.getByText('4 steps: 3 same, 1 changed')).toBeVisible()
+  await expect(app.button('1 mapped id')).toBeVisible()
+  await page.getByRole('group', { name: '$.result.content[0].text.createdAt' }).click({ button: 'right' })
+  await app.shot('rule-menu')
+  await page.getByRole('menuitem', { name: 'Compare only its type' }).click()
+  await expect(page.getByText('✓ Passed')).toBeVisible()
+  expect(JSON.parse(box.read(path.replace('.jsonl', '.wirescope.json'))).rules).toEqual([
+    { rule: 'type', path: '$.result.content[0].text.createdAt', tool: 'create_order' },
+  ])
+
+  await replay(app, 'changed')
+  await expect(page.getByRole('group', { name: '$.result.structuredContent.serial' })).toContainText(
+    '9007199254740993 → 9007199254740992',
+  )
+  const report = await app.willSaveAs('report.xml')
+  await app.menu('Save report', 'JUnit XML')
+  await expect.poll(() => existsSync(report) && box.read(report)).toContain('failures="1"')
+  await app.button('Accept…').click()
+  await app.button('Accept').click()
+  await expect(app.result).toContainText('9007199254740992')
+  await replay(app, 'changed')
+  await expect(page.getByText('✓ Passed')).toBeVisible()
+
+  await app.button('Compare').click()
+  await page.getByRole('menuitem', { name: /^shop/ }).first().click()
+  await expect(page.getByRole('group', { name: '$.result.structuredContent.serial' })).toContainText(
+    '9007199254740992 → 9007199254740993',
+  )
+})
+
+test('Learn proposes rules, steps can be skipped and sent one by one, and tool changes are sorted', async ({ app }) => {
+  await record(app, shop('stricter', 'required'))
+  const { page } = app
+  await app.button('Replay').click()
+  await app.button('Learn what varies…').click()
+  await expect(app.dialog).toContainText('createdAt')
+  await app.shot('learn')
+  await app.button('Add 1 rule').click()
+  await expect(page.getByRole('list', { name: 'Rules' })).toContainText('createdAt')
+  await app.shot('rules')
+
+  await app.tab('Playback')
+  await app.button('Edit step…').click()
+  await app.field('Skip this step in replays').check()
+  await app.button('Save').click()
+  await app.button('Replay').click()
+  await app.dialog.getByLabel('Against').selectOption({ label: 'stricter' })
+  await app.dialog.getByLabel('Pace').selectOption('step by step')
+  await app.button('Run 3 steps').click()
+  await expect(page.getByText('Next is step 1: tools/list')).toBeVisible()
+  await app.button('Send it').click()
+  await expect(page.getByText('Next is step 2: tools/call create_order')).toBeVisible()
+  await expect(app.alert).toContainText(/Breaking.*create_order.*note/s)
+  await app.shot('stepwise')
+  await app.button('Run the rest').click()
+  await expect(page.getByText('4 steps: 2 same, 1 changed, 1 skipped')).toBeVisible()
+})
+
+test('the command in a dropped session runs only when chosen, and the session serves as a mock', async ({
+  app,
+  box,
+}) => {
+  await box.cli(['call', 'ledger', '--record', 'given.jsonl', '--', process.execPath, fixture('shop-server.mjs')])
+  const page = await app.launch({ args: [box.path('given.jsonl')] })
+  await app.button('Replay').click()
+  await expect(app.button('Run 1 step')).toBeDisabled()
+  await app.dialog.getByLabel('Against').selectOption({ label: 'The command in the recording' })
+  await expect(app.dialog).toContainText(/shop-server\.mjs.*only if you trust/s)
+  await app.button('Run 1 step').click()
+  await expect(page.getByText('✓ Passed')).toBeVisible()
+
+  await app.button('Mock').click()
+  await app.button('Serve on HTTP').click()
+  const url = await page.getByText(/^http:\/\/127/).innerText()
+  expect((await box.cli(['call', 'ledger', '--url', url])).stdout).toContain('9007199254740993')
+  expect((await box.cli(['call', 'ledger', '--args', '{"year":1}', '--url', url])).code).toBe(1)
+  await expect(page.getByText('Last miss')).toContainText('ledger')
+  await app.shot('mock')
+  await app.button('Stop').click()
+  await expect.poll(async () => (await box.cli(['list', '--url', url])).code).toBe(2)
+})
