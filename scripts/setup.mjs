@@ -48,12 +48,16 @@ const LIBRARIES = {
   libgbm1: 'libgbm.so.1',
   libasound2: 'libasound.so.2',
 }
-const TEST_TOOLS = { xvfb: 'xvfb-run', xauth: 'xauth', iproute2: 'ip' }
+const TEST_TOOLS = { xvfb: 'xvfb-run', xauth: 'xauth', iproute2: 'ip', curl: 'curl', openssl: 'openssl' }
+/** Their tests are skipped where they are missing and cannot be installed. */
+const OPTIONAL_TEST_TOOLS = { 'gnome-keyring': 'gnome-keyring-daemon', dbus: 'dbus-daemon' }
+
+const canInstall = () => process.getuid() === 0 && isOnPath('apt-get')
 
 /** Installs Debian packages when root on Debian, and otherwise names them. */
 export function installSystemPackages(missing) {
   if (missing.length === 0) return
-  if (process.getuid() !== 0 || !isOnPath('apt-get')) {
+  if (!canInstall()) {
     console.error(`Missing system packages. On Debian or Ubuntu: sudo apt-get install ${missing.join(' ')}`)
     process.exit(2)
   }
@@ -71,7 +75,8 @@ export async function prepareElectron({ forTests }) {
     const known = spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout
     // Without ldconfig there is no telling, and Electron will name what it lacks.
     const libraries = known ? missingFrom(LIBRARIES, (file) => known.includes(file)) : []
-    installSystemPackages([...libraries, ...(forTests ? missingFrom(TEST_TOOLS, isOnPath) : [])])
+    const tools = forTests ? { ...TEST_TOOLS, ...(canInstall() && OPTIONAL_TEST_TOOLS) } : {}
+    installSystemPackages([...libraries, ...missingFrom(tools, isOnPath)])
   }
   const { ensureElectron } = await import('../out/main/electron.js')
   try {

@@ -5,7 +5,9 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
-/** The system's name for a failure, such as `ENOENT`. */
+/** The system's name for a failure, such as `ENOENT`. An error from a `vm` context is no instance of our Error. */
 export function codeOf(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+  return typeof error === 'object' && error && 'code' in error && typeof error.code === 'string'
+    ? error.code
+    : undefined
 }

@@ -1,6 +1,6 @@
 /** Takes credentials out of a server's settings, leaving `${secret:NAME}` in their place. */
 import { mapTexts, type Server } from '@shared/server'
-import { hasVariable, variablesIn } from '@shared/variables'
+import { variablesIn } from '@shared/variables'
 import { secretsOf } from '../log/mask'
 import { readSecrets, type Secrets } from './vault'
 
@@ -11,7 +11,7 @@ export interface Sealed<Kind extends Server = Server> {
 }
 
 export function sealServer<Kind extends Server>(server: Kind): Sealed<Kind> {
-  const literal = secretsOf(server).filter((secret) => !hasVariable(secret) && !/^<.*>$/.test(secret))
+  const literal = secretsOf(server).filter((secret) => !/^<.*>$/.test(secret))
   const secrets: Secrets = {}
   const taken = new Set(variablesIn(server))
   const sealed = mapTexts(server, (text, place) =>

@@ -1,6 +1,7 @@
 import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
 import { isSecretName, MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
+import { hasVariable } from '@shared/variables'
 
 /** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
 const SHORTEST_SECRET = 6
@@ -22,7 +23,7 @@ export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[]
   replaceInWords(isStdio ? (server.args ?? []) : [server.url], note)
   if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
   const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
-  return worthMasking(bare)
+  return worthMasking(bare.filter((secret) => !hasVariable(secret)))
 }
 
 /** Longest first, so that a secret is not broken up by a shorter one inside it. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { messageText } from '@shared/envelope'
 import type { Subject } from '@shared/filter/fields'
 import { oneLine } from '@shared/format'
@@ -31,6 +32,8 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   const opening = openingAt(index, row.place)
   if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
   if (row.kind === 'answer') return `id ${member(opening, 'id') ?? 'absent'}: ${summarizeAnswer('', opening, true)}`
+  // Colour codes would bury the words. The detail still has them.
+  if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
   const isCall = row.kind === 'request' || row.kind === 'notification'
   const asked = oneLine(isCall ? summarizeCall(row.method, opening) : opening, row.ending ? 160 : 400)
   if (!row.ending) return asked

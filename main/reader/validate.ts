@@ -30,7 +30,7 @@ export function validate(schemaText: JsonText, valueText: JsonText): Validation 
   } catch (error) {
     const cause =
       error instanceof RangeError ? 'the schema goes round in a circle' : messageOf(error).split('\n')[0]?.slice(0, 200)
-    return { problems: [], unchecked: `Not validated: ${cause}.` }
+    return { problems: [], unchecked: `Not validated: ${cause?.replace(/\.$/, '')}.` }
   }
 }
 

@@ -1,4 +1,5 @@
 /** The two ways in which a recording is brought up to date: learning rules, and accepting a run. */
+import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import type { Report, Rule, SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
@@ -23,6 +24,8 @@ export async function learnRules(
   server: Server,
   options: RunOptions,
 ): Promise<Rule[]> {
+  // A clock that counts whole seconds shows itself only once one has passed.
+  if (Date.now() - Date.parse(recording.header.startedAt) < recording.durationMs + 1000) await sleep(1000)
   const first = new Run(recording, notes, server, startSession(server, { kind: 'replay' }), options)
   requireWhole(first, await first.start(), 'Learning')
   const second = new Run(

@@ -72,6 +72,7 @@ const OPTIONS: editor.IEditorOptions = {
   minimap: { enabled: false },
   overviewRulerLanes: 0,
   padding: { top: 8, bottom: 8 },
+  quickSuggestions: { other: true, strings: true },
   renderLineHighlight: 'none',
   scrollbar: { alwaysConsumeMouseWheel: false, useShadows: false, verticalScrollbarSize: 10 },
   scrollBeyondLastLine: false,

@@ -50,7 +50,7 @@ function unquote(word: string): string {
 
 /** Writes a value so that the filter reads it back as one term. */
 export function quoteValue(value: string): string {
-  return /^[^\s"]+$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`
+  return /^[^\s"<>][^\s"]*$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`
 }
 
 function textTest(text: string): Test {

@@ -44,7 +44,7 @@ function nameMatcher(pattern: string): (name: string) => boolean {
 
 function nameField(name: string, help: string, read: (subject: Subject) => string | undefined): Field {
   const compile = (_operator: string, value: string): Test => {
-    const matchers = value.split('|').map(nameMatcher)
+    const matchers = [...new Set([value, ...value.split('|')])].map(nameMatcher)
     return (subject) => {
       const found = read(subject)
       return found !== undefined && matchers.some((matches) => matches(found))

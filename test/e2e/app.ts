@@ -23,7 +23,7 @@ export class App {
     this.page = await this.electron.firstWindow()
     this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000))
     this.page.on('pageerror', (error) => /^Canceled/.test(error.message) || this.errors.push(error.stack))
-    await this.page.getByRole('navigation').waitFor()
+    await this.page.locator('nav').waitFor()
     return this.page
   }
 

@@ -139,9 +139,8 @@ test('the traffic follows a flood, holds still when scrolled, and is driven by k
 })
 
 async function stubbornPids(app) {
-  await app.filter('from:stderr')
   return /pids (\d+) (\d+)/
-    .exec(await app.rows('pids').innerText())
+    .exec(await app.rows(/pids \d/).innerText())
     .slice(1)
     .map(Number)
 }

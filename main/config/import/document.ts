@@ -1,4 +1,5 @@
 /** Finds the servers in a parsed config. File names do not identify a host, so the shape decides. */
+import { homedir } from 'node:os'
 import { basename, dirname } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { Imported } from '@shared/import'
@@ -137,7 +138,10 @@ function hostOf(root: Json, path = ''): Host {
 
 /** The project that a config belongs to, when its place says so. */
 function workspaceOf(path: string): string | undefined {
-  return /^(.+?)[\\/](?:\.(?:vscode|cursor|roo|zed|gemini|codex|continue|devcontainer)[\\/].+|\.mcp\.json|opencode\.jsonc?)$/i.exec(
-    path,
-  )?.[1]
+  const folder =
+    /^(.+?)[\\/](?:\.(?:vscode|cursor|roo|zed|gemini|codex|continue|devcontainer)[\\/].+|\.mcp\.json|opencode\.jsonc?)$/i.exec(
+      path,
+    )?.[1]
+  // The same names in the home folder are the user's own settings, for no one project.
+  return folder === homedir() ? undefined : folder
 }

@@ -1,16 +1,7 @@
 /** A field and, since schemas nest, the fields inside it. */
-import { Plus, X } from 'lucide-react'
-import { type ReactNode, use, useState } from 'react'
-import {
-  blankOf,
-  type Draft,
-  draftOf,
-  EMPTY_OBJECT,
-  itemSchema,
-  pointerTo,
-  presetOf,
-  shapeFor,
-} from '@shared/form/draft'
+import { Eraser, Plus, X } from 'lucide-react'
+import { type ReactNode, use } from 'react'
+import { blankOf, type Draft, EMPTY_OBJECT, itemSchema, pointerTo, shapeFor } from '@shared/form/draft'
 import { constraintsOf } from '@shared/form/constraints'
 import { type Shape, shapeOf } from '@shared/form/shape'
 import { countOf } from '@shared/format'
@@ -18,9 +9,9 @@ import { asString, type Json } from '@shared/json/value'
 import { Button, IconButton } from '../../ui/button'
 import { Select, TextInput } from '../../ui/inputs'
 import { type ControlProps, FormContext, type Slot } from './context'
+import { type Extras, Frame, State, useMore, useStart } from './parts'
 import { absentWords, ChoiceControl, JsonControl, NumberControl, StringControl } from './scalars'
 
-const SHOWN_AT_FIRST = 60
 /** An untouched object that is required opens by itself, up to this depth and size. Recursion would never end. */
 const OPENS = { depth: 2, fields: 30 }
 
@@ -45,7 +36,7 @@ function Field({ label, onRemove, ...slot }: FieldProps): ReactNode {
     .join(' ')
   const constraints = constraintsOf(shape)
   const action = (word: string, name: string, next: Draft): ReactNode => (
-    <Button look="quiet" aria-label={name} title={name} onClick={() => onChange(next)}>
+    <Button look="quiet" className="literal mono" aria-label={name} title={name} onClick={() => onChange(next)}>
       {word}
     </Button>
   )
@@ -55,11 +46,11 @@ function Field({ label, onRemove, ...slot }: FieldProps): ReactNode {
       {isAbsent &&
         !onRemove &&
         (shape.kind === 'string' || shape.kind === 'list') &&
-        action('empty', `Send ${path} empty`, blankOf(shape))}
+        action(shape.kind === 'list' ? '[]' : '""', `Send ${path} empty`, blankOf(shape))}
       {shape.isNullable && draft?.kind !== 'null' && action('null', `Set ${path} to null`, { kind: 'null' })}
-      {draft !== undefined &&
-        (!onRemove || draft.kind === 'null' || draft.kind === 'json') &&
-        action('unset', `Unset ${path}`, undefined)}
+      {draft !== undefined && (!onRemove || draft.kind === 'null' || draft.kind === 'json') && (
+        <IconButton icon={Eraser} label={`Leave ${path} out`} onClick={() => onChange(undefined)} />
+      )}
       {onRemove && <IconButton icon={X} label={`Remove ${path}`} onClick={onRemove} />}
     </span>
   )
@@ -93,27 +84,6 @@ function Field({ label, onRemove, ...slot }: FieldProps): ReactNode {
   )
 }
 
-interface Extras {
-  actions?: ReactNode
-  notes?: ReactNode
-}
-
-/** The line beside the label, and below it whatever is nested. */
-function Frame({ head, actions, notes, children }: Extras & { head: ReactNode; children?: ReactNode }): ReactNode {
-  return (
-    <>
-      <div className="field-control">
-        <div className="field-line">
-          {head}
-          {actions}
-        </div>
-        {notes}
-      </div>
-      {children && <div className="field-nested fields">{children}</div>}
-    </>
-  )
-}
-
 function Control({ actions, notes, ...props }: ControlProps & Extras): ReactNode {
   const { shape, draft } = props
   const extras = { actions, notes }
@@ -132,30 +102,6 @@ function Control({ actions, notes, ...props }: ControlProps & Extras): ReactNode
     case 'union':
       return <UnionControl {...props} {...extras} shape={shape} />
   }
-}
-
-function State({ props, children }: { props: ControlProps; children: ReactNode }): ReactNode {
-  const isSet = props.draft !== undefined && props.draft.kind !== 'null'
-  return (
-    <span className={`field-state mono ellipsis ${props.draft?.kind === 'null' ? 'null' : 'muted'}`}>
-      {isSet ? children : absentWords(props)}
-    </span>
-  )
-}
-
-/** Editing a container that would send its default begins from that default. */
-function useStart({ schema, shape, draft, isRequired }: ControlProps): Draft {
-  const { root } = use(FormContext)
-  const preset = draft === undefined && isRequired ? presetOf(shape) : undefined
-  return preset === undefined ? draft : draftOf(preset, schema, root)
-}
-
-function useMore(total: number): [shown: number, more: ReactNode, showAll: () => void] {
-  const [shown, setShown] = useState(SHOWN_AT_FIRST)
-  const more = total > shown && (
-    <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>Show more: {countOf(total - shown, 'field')} left</Button>
-  )
-  return [shown, more, () => total === shown && setShown(shown + 1)]
 }
 
 function ListControl({ actions, notes, ...props }: ControlProps<'list'> & Extras): ReactNode {

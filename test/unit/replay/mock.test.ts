@@ -1,0 +1,67 @@
+import { request } from 'node:http'
+import { expect } from 'vitest'
+import { CLI, nodeServer, official } from '../../support'
+import { sdkClient } from '../../sdk-client'
+import { onNode, test } from '../box'
+import { record, recordShop } from './record'
+
+const CALLS = [
+  { name: 'get-sum', arguments: { a: 1, b: 2 } },
+  { name: 'get-structured-content', arguments: { location: 'Chicago' } },
+  { name: 'trigger-long-running-operation', arguments: { duration: 0.1, steps: 2 } },
+  { name: 'get-tiny-image', arguments: {} },
+]
+
+async function answersOf(client) {
+  const answers = [(await client.listTools()).tools, (await client.getPrompt({ name: 'simple-prompt' })).messages]
+  for (const call of CALLS) {
+    const { content, structuredContent } = await client.callTool(call)
+    answers.push({ content, structuredContent })
+  }
+  return answers
+}
+
+test('the official client gets the same answers from the mock as from the server, in either era', async ({ box }) => {
+  const path = await record(box, 's.jsonl', nodeServer('everything', official('everything')), async ({ send }) => {
+    await send('prompts/get', { name: 'simple-prompt' })
+    await send('tools/list')
+    for (const call of CALLS) await send('tools/call', call, { onProgress: () => {} })
+  })
+  const real = await answersOf(await sdkClient(box, [official('everything')]))
+  const { url } = await box.serve([CLI, 'mock', path, '--port', '0'])
+  for (const target of [url, [CLI, 'mock', path]]) {
+    expect(await answersOf(await sdkClient(box, target))).toEqual(real)
+    // The new era has no `execution` on a tool.
+    expect((await answersOf(await sdkClient(box, target, { isModern: true }))).slice(1)).toEqual(real.slice(1))
+  }
+  expect((await box.cli(['call', CALLS[2].name, '--args', '{"steps":2,"duration":0.1}', '--url', url])).stderr).toBe(
+    '[progress] 1 of 2\n[progress] 2 of 2\n',
+  )
+})
+
+test('repeats come in recorded order, and a miss names the nearest call', async ({ box }) => {
+  const toggle = { name: 'toggle-simulated-logging', arguments: {} }
+  const path = await record(box, 's.jsonl', nodeServer('everything', official('everything')), async ({ send }) => {
+    for (const call of [toggle, toggle, CALLS[0]]) await send('tools/call', call)
+  })
+  const client = await sdkClient(box, [CLI, 'mock', path])
+  expect((await client.callTool(toggle)).content[0].text).toMatch(/^Started/)
+  expect((await client.callTool(toggle)).content[0].text).toMatch(/^Stopped/)
+  expect(await box.cli(['call', 'get-sum', '--args', '{"a":1,"b":3}', ...onNode(CLI, 'mock', path)])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('The nearest is step 3: tools/call get-sum {"a":1,"b":2}'),
+  })
+})
+
+test('a listener refuses a foreign Host or Origin', async ({ box }) => {
+  const { url } = await box.serve([CLI, 'mock', await recordShop(box), '--port', '0'])
+  const statusWith = (headers) =>
+    new Promise((resolve) =>
+      request(url, { method: 'POST', headers }, (response) => resolve(response.resume().statusCode)).end(
+        '{"jsonrpc":"2.0","id":1,"method":"ping"}',
+      ),
+    )
+  expect(await Promise.all([{}, { Host: 'example.com' }, { Origin: 'https://example.com' }].map(statusWith))).toEqual([
+    200, 403, 403,
+  ])
+})
