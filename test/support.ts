@@ -52,7 +52,9 @@ export class Sandbox {
   home = join(this.dir, 'data')
   /** No test may find the keychain, the proxy or the configs of whoever runs it. */
   env = {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/proxy|^XDG_|^CODEX|^CLAUDE/i.test(name))),
+    ...Object.fromEntries(
+      Object.entries(process.env).filter(([name]) => !/proxy|^XDG_|^CODEX|^CLAUDE|^FORCE_COLOR/i.test(name)),
+    ),
     HOME: this.dir,
     WIRESCOPE_HOME: this.home,
     DBUS_SESSION_BUS_ADDRESS: 'unix:path=/nonexistent',

@@ -266,12 +266,16 @@ export class Connection {
   private wire(): Wire {
     return {
       frames: (frames) => {
-        for (const frame of frames) this.log.frame(frame)
-        for (const frame of frames) {
+        const scanned = frames.map((frame) => {
+          const envelopes = envelopesOf(frame.bytes)
+          this.log.frame(frame, envelopes !== undefined)
+          return envelopes
+        })
+        frames.forEach((frame, at) => {
           this.options.onFrame?.(frame)
-          if (frame.from === 'stderr' || (frame.from === 'server' && !this.peer.receive(frame)))
+          if (frame.from === 'stderr' || (frame.from === 'server' && !this.peer.receive(frame, scanned[at])))
             this.options.onOutput?.(frame)
-        }
+        })
       },
       event: (event) => {
         this.log.event(event)

@@ -1,4 +1,4 @@
-import { type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
+import { type Envelope, idKey, kindOf, messageText } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
@@ -148,8 +148,7 @@ export class Peer {
   }
 
   /** Returns whether the frame held a message. */
-  receive(frame: Frame): boolean {
-    const envelopes = envelopesOf(frame.bytes) ?? []
+  receive(frame: Frame, envelopes: Envelope[] = []): boolean {
     for (const envelope of envelopes) {
       const { method = '', id = 'null' } = envelope
       const params = (): JsonText | undefined => member(messageText(envelope), 'params')

@@ -1,8 +1,15 @@
 import { isUtf8 } from 'node:buffer'
 import { type Envelope, envelopesOf, readEnvelopes } from '@shared/envelope'
 import { UserError } from '@shared/errors'
-import { type Frame, type LineEnd, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
-import { INVALID, QUOTE, skipSpace, skipValue, stringIn, walkObject } from '@shared/json/bytes'
+import {
+  type Frame,
+  type LineEnd,
+  type Sender,
+  SESSION_FORMAT,
+  type SessionEvent,
+  type SessionHeader,
+} from '@shared/frame'
+import { CLOSE_OBJECT, INVALID, QUOTE, skipSpace, skipValue, stringIn, walkObject } from '@shared/json/bytes'
 import { elements, member, numberAt, stringAt } from '@shared/json/text'
 import { eventOf } from './events'
 
@@ -62,8 +69,23 @@ export function isWholeJson(line: Buffer): boolean {
 
 const NO_BYTES = new Uint8Array()
 
+/** The start of the last line that held nothing but a time, a sender and a message. The frames of one read share it. */
+let plain: { start: Buffer; t: number; from: Sender } | undefined
+
+function decodeLikeTheLast(line: Buffer): FrameLine | undefined {
+  if (!plain || line.length <= plain.start.length) return undefined
+  const { start, t, from } = plain
+  for (let at = 0; at < start.length; at++) if (line[at] !== start[at]) return undefined
+  const envelopes: Envelope[] = []
+  const end = readEnvelopes(line, start.length, envelopes)
+  if (end !== line.length - 1 || line[end] !== CLOSE_OBJECT || !isUtf8(line)) return undefined
+  return { kind: 'frame', t, from, bytes: line.subarray(start.length, end), envelopes, isText: true }
+}
+
 /** Reads any line but the first. It never throws. */
-export function decodeLine(line: Buffer): SessionLine {
+export const decodeLine = (line: Buffer): SessionLine => decodeLikeTheLast(line) ?? decodeAfresh(line)
+
+function decodeAfresh(line: Buffer): SessionLine {
   const start = startOf(line)
   if (start >= line.length) return { kind: 'nothing' }
   const frame: FrameLine = {
@@ -76,10 +98,14 @@ export function decodeLine(line: Buffer): SessionLine {
   }
   let from: string | undefined
   let isEvent = false
+  let keys = 0
+  let messageAt = 0
 
   const end = walkObject(line, start, (key, at) => {
     const valueEnd = key === 'msg' ? readEnvelopes(line, at, (frame.envelopes = [])) : skipValue(line, at)
     if (valueEnd === INVALID) return INVALID
+    keys++
+    messageAt = key === 'msg' ? at : 0
     if (key === 'msg') frame.bytes = line.subarray(at, valueEnd)
     else if (key === 't') frame.t = Number(line.toString('latin1', at, valueEnd))
     else if (key === 'from' && line[at] === QUOTE) from = stringIn(line, at, valueEnd)
@@ -99,6 +125,8 @@ export function decodeLine(line: Buffer): SessionLine {
   if (from !== 'client' && from !== 'server' && from !== 'stderr') return damaged('it has no known sender')
   if (frame.bytes === NO_BYTES) return damaged('it has no payload')
   frame.from = from
+  if (keys === 3 && messageAt > 0 && from !== 'stderr')
+    plain = { start: Buffer.from(line.subarray(0, messageAt)), t: frame.t, from }
   frame.envelopes = from === 'stderr' ? undefined : (frame.envelopes ?? envelopesOf(frame.bytes))
   return frame
 }

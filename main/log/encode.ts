@@ -6,10 +6,10 @@ const LINE_END = Buffer.from('}\n')
 
 export const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
 
-function isJsonOnOneLine(bytes: Uint8Array): boolean {
+function isJsonOnOneLine(bytes: Uint8Array, isJson: boolean | undefined): boolean {
   return (
     (bytes[0] === OPEN_OBJECT || bytes[0] === OPEN_ARRAY) &&
-    skipValue(bytes, 0) === bytes.length &&
+    (isJson === undefined ? skipValue(bytes, 0) === bytes.length : isJson && bytes[bytes.length - 1]! > 0x20) &&
     !Buffer.prototype.includes.call(bytes, 0x0a) &&
     !Buffer.prototype.includes.call(bytes, 0x0d) &&
     isUtf8(bytes)
@@ -38,9 +38,10 @@ function lineStart(t: number, { from, eol, http, sse, redacted }: Frame, key: st
   return bytes
 }
 
-/** The pieces of a frame's line in a session file. */
-export function encodeFrame(t: number, frame: Frame): Uint8Array[] {
-  const [key, payload] = isJsonOnOneLine(frame.bytes) ? ['msg', frame.bytes] : textOrBase64(bufferOf(frame.bytes))
+/** The pieces of a frame's line in a session file. A caller that has scanned the frame says whether it is JSON. */
+export function encodeFrame(t: number, frame: Frame, isJson?: boolean): Uint8Array[] {
+  if (isJsonOnOneLine(frame.bytes, isJson)) return [lineStart(t, frame, 'msg'), frame.bytes, LINE_END]
+  const [key, payload] = textOrBase64(bufferOf(frame.bytes))
   return [lineStart(t, frame, key), payload, LINE_END]
 }
 

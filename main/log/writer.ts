@@ -49,8 +49,8 @@ export class SessionWriter {
     this.flush()
   }
 
-  frame(frame: Frame): void {
-    this.append(encodeFrame(frame.t - this.origin, frame))
+  frame(frame: Frame, isJson?: boolean): void {
+    this.append(encodeFrame(frame.t - this.origin, frame, isJson))
   }
 
   event(event: SessionEvent): void {

@@ -7,7 +7,7 @@ export const INVALID = -1
 export const QUOTE = 0x22
 export const OPEN_OBJECT = 0x7b
 export const OPEN_ARRAY = 0x5b
-const CLOSE_OBJECT = 0x7d
+export const CLOSE_OBJECT = 0x7d
 const CLOSE_ARRAY = 0x5d
 const COMMA = 0x2c
 const COLON = 0x3a
@@ -139,13 +139,13 @@ export function textIn(bytes: Uint8Array, start = 0, end = bytes.length): string
 }
 
 const LONGEST_REMEMBERED = 48
-const remembered: Array<{ bytes: Uint8Array; value: string } | undefined> = Array.from({ length: 512 })
+const remembered: Array<{ bytes: Uint8Array; value: string } | undefined> = Array.from({ length: 4096 })
 
 /** The value of a checked JSON string. Keys and method names recur in every frame, so short ones are remembered. */
 export function stringIn(bytes: Uint8Array, start: number, end: number): string {
   const length = end - start
   if (length > LONGEST_REMEMBERED) return JSON.parse(textIn(bytes, start, end)) as string
-  const slot = (length * 61 + bytes[start + 1]! * 7 + bytes[end - 2]! * 29) & 511
+  const slot = (((length * 31 + bytes[start + 1]!) * 31 + bytes[start + (length >> 1)]!) * 31 + bytes[end - 2]!) & 4095
   const known = remembered[slot]
   if (known?.bytes.length === length) {
     let at = 1

@@ -27,7 +27,7 @@ export function importText(text: string, path?: string): ImportResult {
     if (syntax) {
       if (!readIn(syntax, text, path, found))
         found.warnings.push('It has no section of MCP servers, such as "mcpServers".')
-    } else readProse(text, found)
+    } else readProse(text.replaceAll('\u00a0', ' '), found) // web pages put these between words
     return found
   } catch (error) {
     if (error instanceof SyntaxFault) return { fault: faultIn(text, error) }

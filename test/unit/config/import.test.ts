@@ -82,6 +82,11 @@ test('a path in which \\t or \\n became a control character draws a warning', ()
   expect(servers[0].warnings.join()).toMatch(/tab|line feed/)
 })
 
+test('a line copied from a web page may have no-break spaces', () => {
+  const { servers } = importText('claude mcp add docs -- npx -y docs'.replaceAll(' ', '\u00a0'))
+  expect(servers[0].readings[0].server).toMatchObject({ name: 'docs', command: 'npx', args: ['-y', 'docs'] })
+})
+
 test.for(CONFIG_HOSTS)('a server copied as config for %s imports as the same server', (host) => {
   const server = { name: 'a "b"', transport: 'stdio', command: 'C:\\x y\\node', args: ['$1', '北'], env: { A: 'b' } }
   expect(importText(exportConfig(server, host).text).servers[0].readings[0].server).toMatchObject(server)

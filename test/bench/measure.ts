@@ -1,0 +1,78 @@
+import { resolve } from 'node:path'
+import { expect } from '@playwright/test'
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+/** Takes turns between the measurements, so that a slow spell of the machine touches all, and gives their medians. */
+export async function medians(rounds, ...measurements) {
+  const samples = measurements.map(() => [])
+  for (let round = 0; round < rounds; round++)
+    for (const [at, measure] of measurements.entries()) samples[at].push(await measure())
+  return samples.map(median)
+}
+
+export async function timed(work) {
+  const start = performance.now()
+  await work()
+  return performance.now() - start
+}
+
+/** Runs a job of `floor.mjs`, and gives the milliseconds that it reports. */
+export async function floor(box, ...args) {
+  const { stdout, stderr } = await box.spawn(process.execPath, [resolve('test/bench/floor.mjs'), ...args.map(String)])
+    .done
+  if (!stdout) throw new Error(stderr)
+  return Number(stdout)
+}
+
+const shown = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 })
+
+export const note = (label, value, unit = 'ms') => console.log(`    ${label}: ${shown(value)} ${unit}`)
+
+/** Prints a figure beside its yardstick, and fails the run if their ratio is over `most`. */
+export function ratio(label, ours, yardstick, theirs, most = Infinity, unit = 'ms') {
+  const aim = most === Infinity ? '' : ` (at most ${shown(most)})`
+  console.log(
+    `    ${label}: ${shown(ours)} ${unit}; ${yardstick} ${shown(theirs)} ${unit}; ratio ${shown(ours / theirs)}${aim}`,
+  )
+  expect.soft(ours / theirs, label).toBeLessThanOrEqual(most)
+}
+
+export function atMost(label, value, most, unit = 'ms') {
+  console.log(`    ${label}: ${shown(value)} ${unit} (at most ${most})`)
+  expect.soft(value, label).toBeLessThanOrEqual(most)
+}
+
+/** Gives a function that tells the longest renderer task since it was last called; 0 if none passed 50 ms. */
+export async function watchTasks(page) {
+  await page.evaluate(() => {
+    globalThis.longTasks = []
+    new PerformanceObserver((list) =>
+      globalThis.longTasks.push(...list.getEntries().map(({ duration }) => duration)),
+    ).observe({
+      type: 'longtask',
+    })
+  })
+  return async () => {
+    await page.waitForTimeout(200)
+    return page.evaluate(() => Math.max(0, ...globalThis.longTasks.splice(0)))
+  }
+}
+
+/** The milliseconds from a click until each selector's element holds its text and has been painted, timed in the page. */
+export const clickUntil = (button, wanted) =>
+  button.evaluate(
+    (element, texts) =>
+      new Promise((done) => {
+        const start = performance.now()
+        const look = () =>
+          Object.entries(texts).every(([selector, text]) =>
+            document.querySelector(selector)?.textContent.includes(text),
+          )
+            ? setTimeout(() => done(performance.now() - start))
+            : requestAnimationFrame(look)
+        element.click()
+        requestAnimationFrame(look)
+      }),
+    wanted,
+  )
