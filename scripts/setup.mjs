@@ -87,12 +87,14 @@ export async function prepareElectron({ forTests }) {
   }
 }
 
+export const playwright = (...args) => [process.execPath, 'node_modules/@playwright/test/cli.js', 'test', ...args]
+
 /**
- * Runs a Node script on a virtual display. Some third-party servers listen on every interface, so where the system
- * allows it, the script gets a network with loopback alone.
+ * Runs a command on a virtual display. Some third-party servers listen on every interface, so where the system
+ * allows it, the command gets a network with loopback alone.
  */
-export function runIsolated(script, args, electron) {
-  let words = [process.execPath, script, ...args]
+export function runIsolated(command, electron) {
+  let words = command
   if (process.platform === 'linux') {
     words = ['xvfb-run', '-a', '-s', '-screen 0 1920x1200x24', ...words]
     if (succeeds('unshare', '-rn', 'ip', 'link', 'set', 'lo', 'up')) {

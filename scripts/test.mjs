@@ -1,5 +1,5 @@
 // `npm test` runs everything. `npm test -- unit|e2e [ARG…]` runs one part, and passes the rest to its runner.
-import { installAndBuild, npm, prepareElectron, runIsolated } from './setup.mjs'
+import { installAndBuild, npm, playwright, prepareElectron, runIsolated } from './setup.mjs'
 
 const [part, ...args] = process.argv.slice(2)
 if (![undefined, 'unit', 'e2e'].includes(part)) {
@@ -11,5 +11,6 @@ installAndBuild()
 const electron = await prepareElectron({ forTests: true })
 
 if (!part) for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)
-if (part !== 'e2e') runIsolated('node_modules/vitest/vitest.mjs', ['run', ...args], electron)
-if (part !== 'unit') runIsolated('node_modules/@playwright/test/cli.js', ['test', ...args], electron)
+if (part !== 'e2e') runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...args], electron)
+if (part !== 'unit') runIsolated(playwright(...args), electron)
+if (!part) npm('run', 'conformance')

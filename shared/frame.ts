@@ -1,3 +1,5 @@
+import type { OAuthStep } from './oauth'
+
 export type Sender = 'client' | 'server' | 'stderr'
 
 export type LineEnd = '\n' | '\r\n' | ''
@@ -26,7 +28,7 @@ export type AbandonReason = 'cancelled' | 'timeout' | 'closed' | 'undelivered'
 export type SessionEvent =
   | { event: 'spawn'; pid: number; command: string; args: string[]; cwd: string; env: Record<string, string> }
   | { event: 'exit'; code: number | null; signal?: string }
-  | { event: 'http-request'; http: number; method: string; url: string; headers: HeaderList }
+  | { event: 'http-request'; http: number; method: string; url: string; proxy?: string; headers: HeaderList }
   | { event: 'http-response'; http: number; status: number; statusText: string; headers: HeaderList }
   | { event: 'http-end'; http: number; error?: string; text?: string; base64?: string }
   | { event: 'sse'; http: number; name?: string; id?: string; data?: string; comment?: string; retry?: number }
@@ -37,6 +39,7 @@ export type SessionEvent =
   | { event: 'unsent'; method: string; params?: string; reason: string }
   /** The request with this id is Wirescope's own doing, and no step of the session. */
   | { event: 'aside'; id: string; reason: string }
+  | ({ event: 'oauth' } & OAuthStep)
   | { event: 'gap'; lines: number }
   | { event: 'note'; message: string }
   | { event: 'close'; error?: string }

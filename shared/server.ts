@@ -44,11 +44,41 @@ export interface StdioServer extends ServerOptions {
   watch?: string[]
 }
 
+export interface TlsSettings {
+  /** Trusted beside the system's roots. */
+  caFile?: string
+  /** The client's certificate: PEM, or PKCS #12 when it ends in .p12 or .pfx. */
+  certFile?: string
+  keyFile?: string
+  passphrase?: string
+  /** The SHA-256 of one certificate that is accepted although nothing vouches for it. */
+  fingerprint?: string
+}
+
+export interface OAuthSettings {
+  /** A client that was registered by hand. Without it, `metadataUrl` is tried, and then dynamic registration. */
+  clientId?: string
+  clientSecret?: string
+  /** Where the user has published a client metadata document. */
+  metadataUrl?: string
+  /** In place of what the server asks for. */
+  scope?: string
+  /** Absent: a user signs in, in the browser. */
+  grant?: 'client_credentials'
+  callbackPort?: number
+}
+
+export const DEFAULT_CALLBACK_PORT = 33761
+
 export interface RemoteServer extends ServerOptions {
   /** `http` is Streamable HTTP, `sse` the older HTTP+SSE, and `auto` tries them in that order. */
   transport: 'http' | 'sse' | 'auto'
   url: string
   headers?: Record<string, string>
+  /** An address, or `none`. Absent: as the proxy variables say. */
+  proxy?: string
+  tls?: TlsSettings
+  oauth?: OAuthSettings
 }
 
 /** How to reach a server. Its strings may hold variables such as `${env:X}`, which resolve at connect time. */
@@ -72,8 +102,10 @@ export type Standing = 'new' | 'changed' | 'duplicate'
 
 /** The same server with each of its texts changed. `place` says where a text stands: its name, or its position. */
 export function mapTexts<Kind extends Server>(server: Kind, change: (text: string, place: string) => string): Kind {
-  const inRecord = (record: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(record).map(([name, text]) => [name, change(text, name)]))
+  const inRecord = <Texts extends object>(record: Texts): Texts =>
+    Object.fromEntries(
+      Object.entries(record).map(([name, text]) => [name, typeof text === 'string' ? change(text, name) : text]),
+    ) as Texts
   const copy: Server = { ...server }
   if (copy.envFile !== undefined) copy.envFile = change(copy.envFile, 'envFile')
   if (copy.transport === 'stdio') {
@@ -84,6 +116,9 @@ export function mapTexts<Kind extends Server>(server: Kind, change: (text: strin
   } else {
     copy.url = change(copy.url, 'url')
     if (copy.headers) copy.headers = inRecord(copy.headers)
+    if (copy.proxy !== undefined) copy.proxy = change(copy.proxy, 'proxy')
+    if (copy.tls) copy.tls = inRecord(copy.tls)
+    if (copy.oauth) copy.oauth = inRecord(copy.oauth)
   }
   return copy as Kind
 }

@@ -1,3 +1,4 @@
+import { shell } from 'electron'
 import { messageOf, UserError } from '@shared/errors'
 import type { ConnectionState, Listed, ListItem } from '@shared/ipc/connections'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
@@ -6,6 +7,7 @@ import type { SavedServer } from '@shared/server'
 import { mirrorsOf } from '../client/body-headers'
 import { ConnectFailure, Connection } from '../client/connection'
 import { listAll } from '../client/lists'
+import type { ConnectionOptions } from '../client/options'
 import { describeOutcome } from '../client/peer'
 import { listen, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
 import { startSession } from '../log/start'
@@ -22,6 +24,8 @@ const CAPABILITIES = JSON.stringify({
 const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
 /** A server that announces a change after every listing is listed no more often than this. */
 const RELIST_MS = 250
+
+const browse = (url: string): Promise<void> => shell.openExternal(url)
 
 function itemOf(name: ListName, json: JsonText, at: number): ListItem {
   const fields = new Map(members(json))
@@ -45,18 +49,27 @@ function itemOf(name: ListName, json: JsonText, at: number): ListItem {
   }
 }
 
+export interface Opening {
+  /** The file whose change led to it. */
+  restartedBy?: string
+  /** The user has asked for the browser to open, if the server wants a sign-in. */
+  maySignIn?: boolean
+}
+
 /** A saved server while the window is connected to it, and what is left to show afterwards. */
 export class LiveServer {
   readonly connection: Connection
   readonly state: ConnectionState
   readonly lists = new Map<ListName, Listed>()
+  private readonly options: ConnectionOptions
   private readonly subscriptions = new Map<string, Subscription>()
   private readonly announce = batched(() => this.isReplaced || emit('connections.changed', this.state))
   private readonly listing = new Map<ListName, Promise<void>>()
   private readonly stale = new Set<ListName>()
   private isReplaced = false
+  private signingIn = new AbortController()
 
-  constructor(server: SavedServer, restartedBy?: string) {
+  constructor(server: SavedServer, { restartedBy, maySignIn }: Opening = {}) {
     const log = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
     this.state = {
       serverId: server.id,
@@ -66,7 +79,9 @@ export class LiveServer {
       subscriptions: {},
       restartedBy,
     }
-    this.connection = new Connection(server, log, {
+    this.options = {
+      browse: maySignIn ? browse : undefined,
+      onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       ask: variablesAsker(server, () => this.connection.ended),
       onRequest: async (method, params, signal) =>
@@ -76,7 +91,8 @@ export class LiveServer {
       onNotification: (method, params) => this.notice(method, params),
       onWarning: (warning) => this.update({ warnings: [...this.state.warnings, warning] }),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
-    })
+    }
+    this.connection = new Connection(server, log, this.options)
   }
 
   async open(): Promise<void> {
@@ -84,6 +100,8 @@ export class LiveServer {
     emit('connections.changed', this.state)
     try {
       const greeting = await connection.open()
+      // From now on, the browser opens only on another click.
+      this.options.browse = undefined
       this.update({ phase: 'connected', greeting, transport: connection.transport.kind })
     } catch (error) {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
@@ -126,6 +144,18 @@ export class LiveServer {
     await listing
     this.listing.delete(name)
     if (this.stale.delete(name)) setTimeout(() => this.relist(name), RELIST_MS)
+  }
+
+  async signIn(): Promise<void> {
+    this.cancelSignIn()
+    const { signal } = (this.signingIn = new AbortController())
+    await this.connection.authorizer?.signIn(browse, AbortSignal.any([signal, this.connection.ended]))
+    for (const { name, problem } of this.lists.values()) if (problem) void this.refresh(name)
+  }
+
+  cancelSignIn(): void {
+    this.signingIn.abort()
+    if (this.state.phase === 'connecting') void this.close()
   }
 
   async setLogLevel(logLevel: string): Promise<void> {

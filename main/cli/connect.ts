@@ -2,8 +2,10 @@ import { oneLine } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { AuthState, OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
-import { ConnectFailure, Connection, type ConnectionOptions } from '../client/connection'
+import { ConnectFailure, Connection } from '../client/connection'
+import type { ConnectionOptions } from '../client/options'
 import { setLogLevel } from '../client/subscriptions'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
@@ -14,6 +16,29 @@ function showOutput({ from, bytes }: Frame): void {
 
 function showLog(params: JsonText | undefined): void {
   say(`[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`)
+}
+
+export const browserOf =
+  ({ browser }: TargetOptions) =>
+  async (url: string): Promise<void> => {
+    say(`Sign in at: ${url}`)
+    if (browser) await (await import('open')).default(url).catch(() => {})
+  }
+
+/** Prints each step of a sign-in as it is taken. */
+export function showSteps(): (state: AuthState) => void {
+  let last: OAuthStep | undefined
+  return ({ steps }) => {
+    const step = steps.at(-1)
+    if (step && step !== last && !step.error)
+      say(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
+    last = step
+  }
+}
+
+const FLAG_ADVICE: Record<string, string | undefined> = {
+  'sign in': 'To sign in, run wirescope login with this target, or add --sign-in.',
+  untrusted: 'The flags for this are --ca FILE and --trust FINGERPRINT.',
 }
 
 /** Connects to a command's target for as long as `work` takes, and leaves no process behind. */
@@ -27,6 +52,8 @@ export async function withConnection(
     ask: askerOf(options),
     onWarning: (message) => say(`Warning: ${message}`),
     onOutput: showOutput,
+    onAuth: showSteps(),
+    browse: options.signIn ? browserOf(options) : undefined,
     onNotification: (method, params) => options.logLevel && method === 'notifications/message' && showLog(params()),
     ...more,
   })
@@ -37,11 +64,16 @@ export async function withConnection(
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
     if (problem) say(`Warning: the log level was not set. ${problem}`)
     const code = await work(connection, signal)
-    return signal.aborted ? EXIT.interrupted : code
+    if (signal.aborted) return EXIT.interrupted
+    return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
     // Its stderr has been shown as it came.
-    say(error.loss.message)
+    say(
+      [error.loss.message, !(options.signIn && error.loss.label === 'sign in') && FLAG_ADVICE[error.loss.label]]
+        .filter(Boolean)
+        .join('\n'),
+    )
     return signal.aborted ? EXIT.interrupted : error.wasReached ? EXIT.failed : EXIT.couldNotBegin
   } finally {
     await connection.close()

@@ -6,7 +6,7 @@ import { printable } from '@shared/format'
 import { LIST_NAMES } from '@shared/lists'
 import { LOG_LEVELS } from '@shared/meta'
 import { REVISIONS } from '@shared/revisions'
-import { MAX_TIMEOUT_SECONDS } from '@shared/server'
+import { DEFAULT_CALLBACK_PORT, MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { version } from '../../package.json'
 import { EXIT, type ExitCode } from './output'
 
@@ -70,6 +70,20 @@ function withTarget(declared: Command): Command {
     .option('--input <K=V>', 'the value of a ${…} in the config; may be repeated', repeated)
     .option('--root <folder>', 'a root to offer the server; may be repeated', repeated)
     .addOption(lowerCase(new Option('--log-level <level>', "ask for the server's log messages"), LOG_LEVELS))
+    .optionsGroup('With a URL:')
+    .option('--proxy <url>', 'in place of the proxy variables; "none" goes direct')
+    .option('--ca <file>', "trust this CA beside the system's")
+    .option('--trust <sha256>', 'accept the one certificate with this fingerprint')
+    .option('--cert <file>', 'a client certificate, in PEM or PKCS #12')
+    .option('--key <file>', 'its key, if that is a file of its own')
+    .option('--sign-in', 'sign in with OAuth if the server wants it')
+    .option('--no-browser', 'only print the address to sign in at')
+    .option('--client-id <id>', 'a pre-registered OAuth client')
+    .option('--client-secret <secret>', "its secret; '${env:NAME}' keeps it off the command line")
+    .option('--client-metadata-url <url>', 'where your client metadata document is')
+    .option('--client-credentials', 'get a token as the client itself, with no user')
+    .option('--scope <scopes>', 'in place of those that the server asks for')
+    .option('--callback-port <number>', `where the browser comes back to (default: ${DEFAULT_CALLBACK_PORT})`, port)
     .optionsGroup('Options:')
 }
 
@@ -105,6 +119,12 @@ withTarget(
     async () => (await import('./send')).send,
   ),
 ).option('--no-handshake', 'send nothing before it')
+
+withTarget(command('login', 'sign in to a server with OAuth', async () => (await import('./login')).login)).addOption(
+  new Option('--secrets <where>', 'with no keychain: keep the token in a private file').choices(['file']),
+)
+
+withTarget(command('logout', "revoke and forget a server's tokens", async () => (await import('./login')).logout))
 
 command('show <file>', "print a session's traffic", async () => (await import('./show')).show)
   .option('--filter <query>', 'as in the window, such as "method:tools/call is:error"')

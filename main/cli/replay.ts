@@ -14,6 +14,7 @@ import { junitReport } from '../replay/report/junit'
 import { textReport } from '../replay/report/text'
 import { Run, type RunOptions } from '../replay/run'
 import { asSession } from '../share/foreign'
+import { browserOf } from './connect'
 import { EXIT, type ExitCode, interruption, print, say } from './output'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
 
@@ -49,6 +50,7 @@ export async function replay(given: string[], options: Options): Promise<ExitCod
     signal,
     ask: askerOf(options),
     onWarning: say,
+    browse: options.signIn ? browserOf(options) : undefined,
   }
 
   const reports: Report[] = []

@@ -13,7 +13,23 @@ import { startSession } from '../log/start'
 import { SessionWriter, type WriterOptions } from '../log/writer'
 import { say } from './output'
 
-export interface TargetOptions {
+interface RemoteOptions {
+  proxy?: string
+  ca?: string
+  cert?: string
+  key?: string
+  trust?: string
+  signIn?: boolean
+  browser?: boolean
+  clientId?: string
+  clientSecret?: string
+  clientMetadataUrl?: string
+  clientCredentials?: boolean
+  scope?: string
+  callbackPort?: number
+}
+
+export interface TargetOptions extends RemoteOptions {
   serverCommand?: string[]
   url?: string
   header?: string[]
@@ -85,6 +101,22 @@ async function baseServer({ serverCommand, url, server, config }: TargetOptions)
   return named({ name: '', transport: 'stdio', command, args })
 }
 
+function withRemoteOptions(server: RemoteServer, options: RemoteOptions): RemoteServer {
+  const given = <Settings extends object>(settings: Settings): Partial<Settings> =>
+    Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Partial<Settings>
+  const { proxy = server.proxy, ca, cert, key, trust, clientId, clientSecret, scope, callbackPort } = options
+  const grant = options.clientCredentials ? ('client_credentials' as const) : undefined
+  return {
+    ...server,
+    proxy,
+    tls: { ...server.tls, ...given({ caFile: ca, certFile: cert, keyFile: key, fingerprint: trust }) },
+    oauth: {
+      ...server.oauth,
+      ...given({ clientId, clientSecret, metadataUrl: options.clientMetadataUrl, scope, grant, callbackPort }),
+    },
+  }
+}
+
 export async function targetOf(options: TargetOptions): Promise<Server> {
   const server = { ...(await baseServer(options)) }
   if (options.protocol) server.protocol = options.protocol === 'auto' ? undefined : options.protocol
@@ -94,7 +126,11 @@ export async function targetOf(options: TargetOptions): Promise<Server> {
     options.root?.map((root) => ({ uri: /^\w{2,}:/.test(root) ? root : pathToFileURL(root).href })) ?? server.roots
   const [env, headers] = [pairs(options.env, '--env', '='), pairs(options.header, '--header', ':')]
   if (server.transport !== 'stdio')
-    return { ...server, transport: options.transport ?? server.transport, headers: { ...server.headers, ...headers } }
+    return {
+      ...withRemoteOptions(server, options),
+      transport: options.transport ?? server.transport,
+      headers: { ...server.headers, ...headers },
+    }
   if (options.header)
     throw new UserError('--header is for a server with a URL. Give a command its settings with --env.')
   return {

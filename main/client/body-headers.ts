@@ -38,7 +38,7 @@ export function mirrorsOf(tool: JsonText): { mirrors: Mirror[]; problem?: string
     const types = [schema.get('type')].flat().filter((type) => type !== 'null')
     if (typeof header !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(header)) problem = 'is no valid header name'
     else if (!path?.length) problem = 'is not on a property that "properties" alone leads to'
-    else if (!types.every((type) => ['string', 'integer', 'boolean'].includes(String(type))))
+    else if (types.length === 0 || !types.every((type) => ['string', 'integer', 'boolean'].includes(String(type))))
       problem = 'is not on a string, integer or boolean'
     else if (mirrors.some((other) => other.header.toLowerCase() === header.toLowerCase())) problem = 'is used twice'
     else mirrors.push({ header, path })

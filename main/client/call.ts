@@ -1,7 +1,8 @@
 /** One call as a user thinks of it, however many requests it takes: rounds of input, and tasks of either era. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type JsonText, member, members, numberAt, objectText, stringAt, withMembers } from '@shared/json/text'
-import type { CallOptions, Connection } from './connection'
+import type { Connection } from './connection'
+import type { CallOptions } from './options'
 import { listAll } from './lists'
 import type { Outcome } from './peer'
 

@@ -1,12 +1,11 @@
 import { envelopesOf, kindOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
-import type { Frame } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote } from '@shared/json/text'
 import { META, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import { type Ask, refuseToAsk, resolveServer } from '../config/variables'
+import { refuseToAsk, resolveServer } from '../config/variables'
 import { describeEvent } from '../log/events'
 import { secretsOf } from '../log/mask'
 import type { SessionWriter } from '../log/writer'
@@ -14,34 +13,12 @@ import { transportMaker } from '../transport/make'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
 import { CLIENT_INFO, type Greeting } from './era'
 import { type Agreement, initialize, type Line, negotiate } from './negotiate'
+import { Authorizer, usesOAuth } from './oauth/authorizer'
+import type { CallOptions, ConnectionOptions } from './options'
 import { errorReply, type Outcome, type Outgoing, Peer, type Reply, type RequestOptions } from './peer'
 
-export interface ConnectionOptions {
-  /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
-  capabilities?: JsonText
-  /** Answers a request from the server. Those it passes over get "Method not found". */
-  onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply | undefined>
-  ask?: Ask
-  onNotification?(method: string, params: () => JsonText | undefined): void
-  /** The server went away after the connection was made. */
-  onLost?(loss: Loss): void
-  /** A line on stderr, or something from the server that is no message. */
-  onOutput?(frame: Frame): void
-  onFrame?(frame: Frame): void
-  onWarning?(message: string): void
-}
-
-export interface CallOptions {
-  signal?: AbortSignal
-  /** Asks the server for progress. Each report restarts the timeout. */
-  onProgress?(params: JsonText): void
-  /** Told the id of each request that is sent. */
-  onId?(id: JsonText): void
-  /** For a request that opens a stream: told of the server's agreement. Such a request never times out. */
-  onAcknowledged?(id: JsonText, params: JsonText): void
-  /** Why Wirescope sends this of its own accord. Replay passes such a request over. */
-  aside?: string
-}
+/** A server that refuses each new token is not asked for ever. */
+const MOST_SIGN_INS = 2
 
 export class ConnectFailure extends UserError {
   constructor(
@@ -60,6 +37,7 @@ export class Connection {
   /** On 2026-07-28 each request carries it. Set it through `setLogLevel`. */
   logLevel: string | undefined
   roots: Server['roots']
+  authorizer: Authorizer | undefined
   readonly timeoutMs: number
   private readonly peer: Peer
   private current: Transport | undefined
@@ -110,15 +88,16 @@ export class Connection {
     try {
       const { server: resolved, secrets } = await resolveServer(this.server, this.options.ask ?? refuseToAsk)
       this.log.masker.learn([...secretsOf(resolved), ...secrets])
-      this.makeTransport = transportMaker(resolved, this.wire(), this.timeoutMs)
-      await this.reopen(resolved.transport === 'auto' ? 'http' : resolved.transport)
-      const agreement = await negotiate(this.line())
+      if (resolved.transport !== 'stdio' && usesOAuth(resolved))
+        this.authorizer = new Authorizer(resolved, this.log, this.options.onAuth)
+      this.makeTransport = transportMaker(resolved, this.wire(), this.timeoutMs, this.authorizer)
+      const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
       this.agreement = agreement
       return agreement.greeting
     } catch (error) {
-      const label = error instanceof Unreachable ? error.label : 'failed'
-      const loss = this.loss ?? { message: this.log.masker.text(messageOf(error)), label }
+      const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
+      const loss = this.loss ?? { message: this.log.masker.text(messageOf(error)), label, fingerprint }
       await this.end(loss.message)
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     }
@@ -128,7 +107,13 @@ export class Connection {
   async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<Outcome> {
     if (this.renewal) await this.renewal
     const agreement = this.agreement
-    const outcome = await this.send(method, params, options)
+    let outcome = await this.send(method, params, options)
+    try {
+      for (let tries = 0; [401, 403].includes(outcome.httpStatus ?? 0) && (await this.signIn(tries)); tries++)
+        outcome = await this.send(method, params, options)
+    } catch (error) {
+      return { status: 'failed', id: outcome.id, reason: 'undelivered', message: messageOf(error) }
+    }
     if (outcome.httpStatus !== 404 || !agreement) return outcome
     if (agreement === this.agreement && this.transport.forgetSession?.()) this.renewal = this.renew(agreement)
     await this.renewal
@@ -178,6 +163,25 @@ export class Connection {
   /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
   close(): Promise<void> {
     return this.end(undefined)
+  }
+
+  private async agree(kind: Transport['kind']): Promise<Agreement> {
+    for (let tries = 0; ; tries++) {
+      try {
+        await this.reopen(kind)
+        return await negotiate(this.line())
+      } catch (error) {
+        if (!(await this.signIn(tries))) throw error
+      }
+    }
+  }
+
+  /** Resolves with whether the user was needed, could be asked, and has signed in. */
+  private async signIn(tries: number): Promise<boolean> {
+    const { browse } = this.options
+    if (!browse || !this.authorizer?.state.need || tries >= MOST_SIGN_INS) return false
+    await this.authorizer.signIn(browse, this.ended)
+    return true
   }
 
   private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<Outcome> {

@@ -1,6 +1,7 @@
 import { elements, type JsonText, member, objectText } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
-import type { CallOptions, Connection } from './connection'
+import type { Connection } from './connection'
+import type { CallOptions } from './options'
 import { describeOutcome, type Outcome } from './peer'
 
 /** A server that never stops handing out new cursors is stopped here. */

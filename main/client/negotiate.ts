@@ -65,8 +65,12 @@ function unspoken(revision: string, identity: Identity): Agreement {
   return { era, greeting: legacyGreeting(revision, '{}') }
 }
 
-function discover(line: Line, timeoutMs: number, signal?: AbortSignal): Promise<Outcome> {
-  return line.request(modernEra(line.identity).dress('server/discover', undefined), timeoutMs, signal)
+/** A server that refuses our revision and yet lists it, as one may in the middle of an upgrade, is asked once more. */
+async function discover(line: Line, timeoutMs: number, signal?: AbortSignal): Promise<Outcome> {
+  const ask = (): Promise<Outcome> =>
+    line.request(modernEra(line.identity).dress('server/discover', undefined), timeoutMs, signal)
+  const outcome = await ask()
+  return outcome.status === 'error' && offeredRevisions(outcome)?.includes(MODERN_REVISION) ? ask() : outcome
 }
 
 function modernAgreement(line: Line, outcome: Outcome): Agreement | undefined {

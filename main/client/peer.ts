@@ -7,16 +7,10 @@ import { META } from '@shared/meta'
 import { type Transport, Unreachable } from '../transport/transport'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
-export type Outcome =
-  | { status: 'result' | 'error'; id: JsonText; json: JsonText; isError: boolean; tookMs: number; httpStatus?: number }
-  | {
-      status: 'failed'
-      id: JsonText
-      reason: AbandonReason
-      message: string
-      httpStatus?: number
-      unreachable?: Unreachable
-    }
+export type Outcome = { id: JsonText; httpStatus?: number; httpAdvice?: string } & (
+  | { status: 'result' | 'error'; json: JsonText; isError: boolean; tookMs: number }
+  | { status: 'failed'; reason: AbandonReason; message: string; unreachable?: Unreachable }
+)
 
 export interface Outgoing {
   method: string
@@ -58,6 +52,7 @@ interface Waiting {
   sentAt: number
   http?: number
   httpStatus?: number
+  httpAdvice?: string
   timer: NodeJS.Timeout | undefined
   onAcknowledged: RequestOptions['onAcknowledged']
   settle(outcome: Outcome): void
@@ -81,6 +76,7 @@ export class Peer {
     if (signal?.aborted) return Promise.resolve({ status: 'failed', id, reason: 'cancelled', message: 'Cancelled.' })
     const transport = this.host.transport()
     const exchange = transport.kind === 'stdio' ? undefined : new AbortController()
+    const answered = exchange && new AbortController()
 
     return new Promise((resolve) => {
       const giveUp = (reason: AbandonReason, message: string): void => {
@@ -108,7 +104,8 @@ export class Peer {
           signal?.removeEventListener('abort', onAbort)
           this.waiting.delete(id)
           if (progress) this.progressListeners.delete(idKey(progress.token))
-          resolve({ ...outcome, httpStatus: waiting.httpStatus })
+          answered?.abort()
+          resolve({ ...outcome, httpStatus: waiting.httpStatus, httpAdvice: waiting.httpAdvice })
         },
       }
       this.abandon(id, 'undelivered', 'Its id was used again.')
@@ -123,17 +120,21 @@ export class Peer {
       }
 
       const onExchange = (http: number): void => void (waiting.http = http)
-      const onStatus = (status: number): void => void (waiting.httpStatus = status)
+      const onStatus = (httpStatus: number, httpAdvice?: string): void =>
+        void Object.assign(waiting, { httpStatus, httpAdvice })
       const text =
         verbatim?.text ?? `{"jsonrpc":"2.0","id":${id},"method":${quote(method)}${params ? `,"params":${params}` : ''}}`
-      transport.send(text, { headers, signal: exchange?.signal, onExchange, onStatus }).then(
-        (delivery) => {
-          const problem = delivery?.problem ?? (delivery?.isFinal ? 'The response ended without an answer.' : undefined)
-          if (problem !== undefined) this.abandon(id, 'undelivered', problem)
-        },
-        (error: unknown) =>
-          this.abandon(id, 'undelivered', messageOf(error), error instanceof Unreachable ? error : undefined),
-      )
+      transport
+        .send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onExchange, onStatus })
+        .then(
+          (delivery) => {
+            const problem =
+              delivery?.problem ?? (delivery?.isFinal ? 'The response ended without an answer.' : undefined)
+            if (problem !== undefined) this.abandon(id, 'undelivered', problem)
+          },
+          (error: unknown) =>
+            this.abandon(id, 'undelivered', messageOf(error), error instanceof Unreachable ? error : undefined),
+        )
     })
   }
 
@@ -225,5 +226,5 @@ export function describeOutcome(outcome: Outcome): string {
   const said = member(outcome.json, 'message')
   const words = said?.[0] === '"' ? (JSON.parse(said) as string) : outcome.json
   const http = outcome.httpStatus !== undefined && outcome.httpStatus >= 400 ? ` (HTTP ${outcome.httpStatus})` : ''
-  return `The server answered with error ${member(outcome.json, 'code') ?? ''}${http}: ${words.slice(0, 2000)}`
+  return `The server answered with error ${member(outcome.json, 'code') ?? ''}${http}: ${words.slice(0, 2000)}${outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''}`
 }

@@ -1,7 +1,11 @@
 /** Asking to be told of things: one way to do it for both eras. */
 import { type JsonText, objectText, quote } from '@shared/json/text'
-import type { CallOptions, Connection } from './connection'
+import { timeout } from '../transport/transport'
+import type { Connection } from './connection'
+import type { CallOptions } from './options'
 import { describeOutcome, type Outcome } from './peer'
+
+const RELISTEN_MS = { least: 1000, most: 30_000 }
 
 const problemOf = (outcome: Outcome): string | undefined =>
   outcome.status === 'result' ? undefined : describeOutcome(outcome)
@@ -36,10 +40,31 @@ export async function listen(
     const onAcknowledged = (id: JsonText, json: JsonText): void =>
       resolve({ status: 'result', id, json, isError: false, tookMs: performance.now() - startedAt })
     const open = { ...options, signal: stop.signal, onAcknowledged }
-    void connection.request('subscriptions/listen', objectText({ notifications }), open).then(resolve)
+    void keepListening(connection, objectText({ notifications }), open, resolve)
   })
   clearTimeout(timer)
   return { outcome, end: async () => stop.abort() }
+}
+
+/** A stream that breaks off after the server has agreed to it is asked for again, at growing intervals. */
+async function keepListening(
+  connection: Connection,
+  params: JsonText,
+  options: Required<Pick<CallOptions, 'signal' | 'onAcknowledged'>>,
+  onEnd: (outcome: Outcome) => void,
+): Promise<void> {
+  let wait: number | undefined
+  const onAcknowledged: CallOptions['onAcknowledged'] = (id, json) => (
+    (wait = RELISTEN_MS.least),
+    options.onAcknowledged(id, json)
+  )
+  for (let again = {}; ; again = { aside: 'The stream of notifications broke off.' }) {
+    const outcome = await connection.request('subscriptions/listen', params, { ...options, onAcknowledged, ...again })
+    onEnd(outcome)
+    if (wait === undefined || outcome.status !== 'failed' || outcome.reason !== 'undelivered') return
+    await timeout(wait, undefined)
+    wait = Math.min(wait * 2, RELISTEN_MS.most)
+  }
 }
 
 export async function subscribe(connection: Connection, uri: string, options?: CallOptions): Promise<Subscription> {

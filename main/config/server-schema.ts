@@ -21,6 +21,7 @@ const options = {
   envFile: z.string().optional(),
   source: z.object({ path: z.string(), name: z.string() }).optional(),
 }
+const text = z.string().optional()
 const texts = z.record(z.string(), z.string()).optional()
 const stdio = z.looseObject({
   ...options,
@@ -36,6 +37,18 @@ const remote = z.looseObject({
   transport: z.enum(['http', 'sse', 'auto']),
   url: z.string().min(1),
   headers: texts,
+  proxy: text,
+  tls: z.looseObject({ caFile: text, certFile: text, keyFile: text, passphrase: text, fingerprint: text }).optional(),
+  oauth: z
+    .looseObject({
+      clientId: text,
+      clientSecret: text,
+      metadataUrl: text,
+      scope: text,
+      grant: z.literal('client_credentials').optional(),
+      callbackPort: z.int().min(1).max(65535).optional(),
+    })
+    .optional(),
 })
 
 export const serverSchema: z.ZodType<Server> = z.discriminatedUnion('transport', [stdio, remote])

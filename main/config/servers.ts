@@ -116,7 +116,7 @@ async function findTwin({ server, secrets }: Sealed, family: SavedServer[]): Pro
 function targetOf(server: Server): unknown[] {
   return server.transport === 'stdio'
     ? [server.command, server.args ?? [], { ...server.env }, server.cwd, server.workspaceFolder, server.envFile]
-    : [server.transport, server.url, { ...server.headers }]
+    : [server.transport, server.url, { ...server.headers }, server.oauth?.clientId]
 }
 
 function freeName(name: string, servers: Server[]): string {

@@ -55,6 +55,9 @@ export async function readSecrets(owner: string): Promise<Secrets> {
   return { ...Object.fromEntries(opened), ...unstored.get(owner) }
 }
 
+export const ownersLike = async (prefix: string): Promise<string[]> =>
+  [...Object.keys((await file().read()).owners), ...unstored.keys()].filter((owner) => owner.startsWith(prefix))
+
 /** Sets these and keeps the owner's others. */
 export async function writeSecrets(owner: string, secrets: Secrets): Promise<void> {
   if (Object.keys(secrets).length === 0) return

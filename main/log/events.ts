@@ -28,7 +28,7 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
     case 'exit':
       return { event, code: numberAt(fields.get('code')) ?? null, signal: maybe('signal') }
     case 'http-request':
-      return { event, http, method: text('method'), url: text('url'), headers: headers() }
+      return { event, http, method: text('method'), url: text('url'), proxy: maybe('proxy'), headers: headers() }
     case 'http-response':
       return { event, http, status: number('status'), statusText: text('statusText'), headers: headers() }
     case 'http-end':
@@ -60,6 +60,10 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
       return { event, method: text('method'), params: maybe('params'), reason: text('reason') }
     case 'aside':
       return { event, id: text('id'), reason: text('reason') }
+    case 'oauth': {
+      const [request, response, error] = ['request', 'response', 'error'].map(maybe)
+      return { event, step: text('step'), request, status: numberAt(fields.get('status')), response, error }
+    }
     case 'gap':
       return { event, lines: number('lines') }
     case 'note':
@@ -78,7 +82,7 @@ export function describeEvent(event: SessionEvent): string {
     case 'exit':
       return event.signal ? `ended by ${event.signal}` : `exited with code ${event.code}`
     case 'http-request':
-      return `${event.method} ${event.url}`
+      return `${event.method} ${event.url}${event.proxy ? `, through ${event.proxy}` : ''}`
     case 'http-response':
       return `${event.status} ${event.statusText}`.trim()
     case 'http-end':
@@ -99,6 +103,10 @@ export function describeEvent(event: SessionEvent): string {
       return `${countOf(event.lines, 'line')} could not be recorded here, because the file could not be written.`
     case 'unsent':
       return `${event.method} was not sent: ${event.reason}`
+    case 'oauth':
+      return [`${event.step}${event.status ? `: ${event.status}` : ''}`, event.error, event.request, event.response]
+        .filter(Boolean)
+        .join('\n\n')
     case 'aside':
       return event.reason
     case 'abandoned':

@@ -1,4 +1,5 @@
 import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
+import type { OAuthStep } from '@shared/oauth'
 import { isSecretName, MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
@@ -17,10 +18,13 @@ const HEADER_ARGUMENT = /^((?:--?[\w-]+=)?)([\w-]+):\s*(\S.*)$/s
 /** Finds the credentials that a server's settings hold, wherever they are written. */
 export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[] {
   const isStdio = server.transport === 'stdio'
-  const named = [...Object.entries(env), ...Object.entries((isStdio ? server.env : server.headers) ?? {})]
+  const own = isStdio
+    ? server.env
+    : { ...server.headers, clientSecret: server.oauth?.clientSecret, passphrase: server.tls?.passphrase }
+  const named = [...Object.entries(env), ...Object.entries(own ?? {})]
   const found = named.flatMap(([name, value = '']) => (isSecretName(name) ? [value] : []))
   const note = (secret: string): string => (found.push(secret), secret)
-  replaceInWords(isStdio ? (server.args ?? []) : [server.url], note)
+  replaceInWords(isStdio ? (server.args ?? []) : [server.url, server.proxy ?? ''], note)
   if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
   const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
   return worthMasking(bare.filter((secret) => !hasVariable(secret)))
@@ -96,7 +100,16 @@ export class Masker {
     }
   }
 
-  private known(text: string): string {
+  step({ request, response, error, ...rest }: OAuthStep): OAuthStep {
+    return {
+      ...rest,
+      request: request && this.known(request),
+      response: response && this.known(response),
+      error: error && this.text(error),
+    }
+  }
+
+  known(text: string): string {
     return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
   }
 

@@ -32,6 +32,7 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   const opening = openingAt(index, row.place)
   if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
   if (row.kind === 'answer') return `id ${member(opening, 'id') ?? 'absent'}: ${summarizeAnswer('', opening, true)}`
+  if (row.method === 'oauth' && row.kind === 'event') return opening.split(/\n+/, 2).join(' · ')
   // Colour codes would bury the words. The detail still has them.
   if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
   const isCall = row.kind === 'request' || row.kind === 'notification'

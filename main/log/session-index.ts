@@ -148,6 +148,8 @@ export class SessionIndex {
         return this.giveUpAll()
       case 'oversize':
         return void this.add({ ...this.blank('event', 'refused'), from: event.from, flawBits: flawBit('oversize') })
+      case 'oauth':
+        return void this.add({ ...this.blank('event', 'oauth'), isError: event.error !== undefined })
       case 'gap':
         return void this.add({ ...this.blank('event', 'gap'), isError: true })
       case 'note':
@@ -166,7 +168,8 @@ export class SessionIndex {
     if (event.event === 'http-response') {
       // 405 is how a server says that it offers no event stream, or no way to end a session.
       this.change(exchange.row, ({ kind, t }) => {
-        if (kind !== 'http') return event.status >= 400 ? { isError: true, ending: this.here() } : {}
+        if (kind !== 'http')
+          return event.status >= 400 ? { isError: true, ending: this.here() } : { isError: false, ending: undefined }
         const isError = event.status >= 400 && event.status !== 405
         return { isError, ending: this.here(), state: 'answered', tookMs: elapsed(t, this.line.t) }
       })

@@ -96,9 +96,10 @@ class Folder {
       this.cancel(event.id)
     // Hanging up on a call is giving it up. When the server went first, the call has simply no answer.
     else if (event.event === 'abandoned' && event.message === 'Disconnected.') this.cancel(event.id)
-    else if (event.event === 'http-response' && [401, 403, 404].includes(event.status)) {
+    else if (event.event === 'http-response') {
       const step = this.byExchange.get(event.http)
-      if (step) this.awaiting.set('retry', { step })
+      if (step && [401, 403, 404].includes(event.status)) this.awaiting.set('retry', { step })
+      else if (this.awaiting.get('retry')?.step === step) this.awaiting.delete('retry')
     }
   }
 

@@ -8,7 +8,8 @@ import type { Report, Rule, SessionNotes, StepResult } from '@shared/replay'
 import { isSecretName, REDACTED } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
-import { Connection, type ConnectionOptions } from '../client/connection'
+import { Connection } from '../client/connection'
+import type { ConnectionOptions } from '../client/options'
 import { errorReply, type Reply } from '../client/peer'
 import type { SessionWriter } from '../log/writer'
 import { loginEnvironment } from '../transport/launch'
@@ -18,7 +19,7 @@ import { Performer } from './perform'
 import { conclude } from './report/conclude'
 import type { Ask, Moment, Observation, Recording, Step } from './step'
 
-export interface RunOptions extends Pick<ConnectionOptions, 'ask' | 'onWarning'> {
+export interface RunOptions extends Pick<ConnectionOptions, 'ask' | 'onWarning' | 'browse'> {
   /** The numbers of the steps to run. By default, all. */
   only?: { has(step: number): boolean }
   /** Keeps the recorded gaps between calls. */
@@ -64,10 +65,16 @@ export class Run {
     readonly log: SessionWriter,
     private readonly options: RunOptions = {},
   ) {
-    const { ask, onWarning } = options
+    const { ask, onWarning, browse } = options
     const onRequest = async (method: string, params: JsonText | undefined): Promise<Reply | undefined> =>
       this.answerAsk(method, params)
-    this.connection = new Connection(server, log, { capabilities: recording.capabilities, onRequest, ask, onWarning })
+    this.connection = new Connection(server, log, {
+      capabilities: recording.capabilities,
+      onRequest,
+      ask,
+      onWarning,
+      browse,
+    })
   }
 
   /** Rejects with a ConnectFailure if the server cannot be connected. */

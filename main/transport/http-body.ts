@@ -1,17 +1,26 @@
 import { isUtf8 } from 'node:buffer'
+import type { Readable } from 'node:stream'
 import { createParser } from 'eventsource-parser'
 import { messageOf } from '@shared/errors'
-import { oneLine } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
+import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
 import type { Wire } from './transport'
 
 /** How much is kept of a body that is no frame, such as an error page. */
 const MAX_PAGE_BYTES = 1024 * 1024
 
+/** How far a stream of events has come, and how soon its server wants it opened again. */
+export interface Cursor {
+  id?: string
+  retryMs?: number
+}
+
 export interface BodyOptions {
   signal?: AbortSignal
+  /** Kept up to date. */
+  cursor?: Cursor
   /** Told of the `endpoint` event with which HTTP+SSE opens. */
   onEndpoint?: (address: string) => void
 }
@@ -31,7 +40,7 @@ export async function readBody(
   try {
     if (type === 'text/event-stream') await readEvents(wire, incoming, options)
     else if (isFrame) page = await readFrame(wire, incoming)
-    else page = (await collect(incoming, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
+    else page = (await collect(incoming.body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
   } catch (cause) {
     if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
   }
@@ -46,10 +55,10 @@ export async function readBody(
 }
 
 /** The body, or its start once that has passed `limit`. */
-async function collect({ response }: Incoming, limit: number): Promise<Buffer> {
+export async function collect(body: Readable, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
-  for await (const chunk of response as AsyncIterable<Buffer>) {
+  for await (const chunk of body as AsyncIterable<Buffer>) {
     chunks.push(chunk)
     size += chunk.length
     if (size > limit) break
@@ -60,7 +69,7 @@ async function collect({ response }: Incoming, limit: number): Promise<Buffer> {
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
   const announced = Number(incoming.response.headers['content-length'] ?? 0)
   if (announced > MAX_FRAME_BYTES) throw refuse(wire, incoming, announced)
-  const bytes = await collect(incoming, MAX_FRAME_BYTES)
+  const bytes = await collect(incoming.body, MAX_FRAME_BYTES)
   if (bytes.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, bytes.length)
   if (bytes.length > 0) wire.frames([{ t: performance.now(), from: 'server', bytes, http: incoming.http }])
   return bytes
@@ -73,7 +82,7 @@ function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error 
 }
 
 /** The stream is parsed as Latin-1, one character for each byte, so that a frame's bytes come out exactly. */
-async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint }: BodyOptions): Promise<void> {
+async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint, cursor = {} }: BodyOptions): Promise<void> {
   const { http } = incoming
   const decode = (field: string | undefined): string | undefined => field && Buffer.from(field, 'latin1').toString()
   let t = 0
@@ -92,13 +101,14 @@ async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint }: BodyOp
     onEvent: ({ event, id, data }) => {
       if (data.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, data.length)
       const sse = event === undefined && id === undefined ? undefined : { event: decode(event), id: decode(id) }
+      cursor.id = sse?.id ?? cursor.id
       if (data !== '' && (event ?? 'message') === 'message') {
         frames.push({ t, from: 'server', bytes: Buffer.from(data, 'latin1'), http, sse })
       } else log({ name: sse?.event, id: sse?.id, data: decode(data) })
       if (event === 'endpoint') onEndpoint?.(decode(data) ?? '')
     },
     onComment: (comment) => log({ comment: decode(comment) }),
-    onRetry: (retry) => log({ retry }),
+    onRetry: (retry) => log({ retry: (cursor.retryMs = retry) }),
     onError: ({ type, line = '' }) => {
       if (type === 'max-buffer-size-exceeded') throw refuse(wire, incoming, MAX_FRAME_BYTES + 1)
       // A line that is no SSE field is stray output, and shown as such.
@@ -106,7 +116,7 @@ async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint }: BodyOp
     },
   })
   try {
-    for await (const chunk of incoming.response as AsyncIterable<Buffer>) {
+    for await (const chunk of incoming.body as AsyncIterable<Buffer>) {
       t = performance.now()
       parser.feed(chunk.toString('latin1'))
       deliver()
@@ -114,16 +124,4 @@ async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint }: BodyOp
   } finally {
     deliver()
   }
-}
-
-function explainRefusal({ status, type, url, response }: Incoming, page: Buffer): string {
-  const said = type === 'text/html' ? '' : oneLine(page.toString('utf8', 0, 1000).trim(), 200)
-  const advice: Record<number, string | undefined> = {
-    401: 'The server wants credentials: set a bearer token or a header.',
-    403: 'The server does not accept these credentials, or this origin.',
-    404: `Nothing is served at ${url.pathname}. Check the path; /mcp and /sse are common.`,
-  }
-  const moved = response.headers.location && `It has moved to ${response.headers.location}. Use that address.`
-  const heading = `HTTP ${status} ${response.statusMessage ?? ''}`.trim()
-  return [`${heading}${said ? `: ${said}` : '.'}`, advice[status] ?? moved].filter(Boolean).join(' ')
 }

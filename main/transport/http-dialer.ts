@@ -1,96 +1,95 @@
-import * as http from 'node:http'
-import * as https from 'node:https'
-import { codeOf, messageOf } from '@shared/errors'
-import type { HeaderList } from '@shared/frame'
+import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http'
+import type { Readable } from 'node:stream'
+import { messageOf } from '@shared/errors'
 import type { RemoteServer } from '@shared/server'
+import { decodedBody, headerList, Network } from './network'
 import { type SendOptions, Unreachable, type Wire } from './transport'
 
-const MOST_REDIRECTS = 10
+const MOST_HOPS = 10
 
 export interface Outgoing extends SendOptions {
   method: 'GET' | 'POST' | 'DELETE'
   url?: URL
   /** Logged as a frame from the client. */
-  body?: string
+  body?: string | Buffer
 }
 
 export interface Incoming {
-  /** The number of the exchange, which all its redirects share. */
+  /** The number of the exchange, which all its hops share. */
   http: number
   url: URL
   status: number
   /** The media type alone, in lower case. */
   type: string
-  response: http.IncomingMessage
+  response: IncomingMessage
+  body: Readable
+}
+
+/** Supplies a token, and hears when the server refuses it. */
+export interface Credentials {
+  authorization(): Promise<string | undefined>
+  /** Resolves with whether there is now another token to try. */
+  onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<boolean>
 }
 
 /** Makes one connection's HTTP requests, and logs each as it goes out. `fetch` would rewrite headers and bodies. */
 export class HttpDialer {
-  readonly url: URL
-  private readonly agents = {
-    'http:': new http.Agent({ keepAlive: true }),
-    'https:': new https.Agent({ keepAlive: true }),
-  }
+  private readonly network: Network
   private exchanges = 0
-  private isClosed = false
 
   constructor(
     private readonly server: RemoteServer,
     readonly wire: Wire,
+    private readonly credentials?: Credentials,
   ) {
-    if (!/^https?:\/\//i.test(server.url) || !URL.canParse(server.url)) {
-      throw new Unreachable(
-        `"${server.url}" is not an address. It should look like http://localhost:3000/mcp.`,
-        'bad URL',
-      )
-    }
-    this.url = new URL(server.url)
+    this.network = new Network(server)
     for (const [name, value] of Object.entries(server.headers ?? {})) {
       try {
-        http.validateHeaderName(name)
-        http.validateHeaderValue(name, value)
+        validateHeaderName(name)
+        validateHeaderValue(name, value)
       } catch {
         throw new Unreachable(`The header "${name}" holds a character that HTTP does not allow.`, 'bad header')
       }
     }
   }
 
-  /** Resolves when the final answer's headers are in. */
+  get isClosed(): boolean {
+    return this.network.isClosed
+  }
+
+  /** Resolves when the final answer's headers are in. A redirect, or a retry with a new token, is one more hop. */
   async open(outgoing: Outgoing): Promise<Incoming> {
-    const number = ++this.exchanges
-    outgoing.onExchange?.(number)
-    let url = outgoing.url ?? this.url
+    const http = ++this.exchanges
+    outgoing.onExchange?.(http)
+    let url = outgoing.url ?? this.network.url
     try {
-      for (let hop = 0; ; hop++) {
-        const response = await this.request(number, url, outgoing, hop === 0)
-        const { statusCode: status = 0, statusMessage: statusText = '', headers } = response
-        this.wire.event({
-          event: 'http-response',
-          http: number,
-          status,
-          statusText,
-          headers: pairs(response.rawHeaders),
-        })
+      for (let hop = 0, mayRenew = true; hop <= MOST_HOPS; hop++) {
+        const credentials = url.origin === this.network.url.origin ? this.credentials : undefined
+        const authorization = await credentials?.authorization()
+        const response = await this.request(http, url, outgoing, authorization, hop === 0)
+        const { statusCode: status = 0, statusMessage: statusText = '', headers, rawHeaders } = response
+        this.wire.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
+
         const keepsMethod =
-          status === 307 || status === 308 || ((status === 301 || status === 302) && outgoing.method === 'GET')
-        if (!keepsMethod || headers.location === undefined) {
-          return {
-            http: number,
-            url,
-            status,
-            type: headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? '',
-            response,
-          }
+          status === 307 || status === 308 || ([301, 302].includes(status) && outgoing.method === 'GET')
+        if (keepsMethod && headers.location !== undefined) url = new URL(headers.location, url)
+        else if ([401, 403].includes(status) && (await credentials?.onRefusal(response, authorization, mayRenew)))
+          mayRenew = false
+        else {
+          const type = headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? ''
+          return { http, url, status, type, response, body: decodedBody(response) }
         }
         response.destroy()
-        if (hop === MOST_REDIRECTS) throw new Error(`more than ${MOST_REDIRECTS} redirects`)
-        url = new URL(headers.location, url)
       }
+      throw new Error(`more than ${MOST_HOPS} redirects`)
     } catch (error) {
-      const failure = unreachable(url, error)
+      const failure =
+        error instanceof Unreachable
+          ? error
+          : new Unreachable(`The request to ${url.host} failed: ${messageOf(error)}.`, 'failed')
       this.wire.event({
         event: 'http-end',
-        http: number,
+        http,
         error: this.wasCutByUs(outgoing.signal) ? undefined : failure.message,
       })
       throw failure
@@ -99,53 +98,42 @@ export class HttpDialer {
 
   /** Cuts every exchange that is still open. */
   close(): void {
-    this.isClosed = true
-    for (const agent of Object.values(this.agents)) agent.destroy()
+    this.network.close()
   }
 
   wasCutByUs(signal: AbortSignal | undefined): boolean {
     return this.isClosed || signal?.aborted === true
   }
 
-  private request(number: number, url: URL, outgoing: Outgoing, isFirstHop: boolean): Promise<http.IncomingMessage> {
-    if (this.isClosed) throw new Error('the connection was closed')
-    const { method, signal } = outgoing
-    const body = outgoing.body === undefined ? undefined : Buffer.from(outgoing.body)
-    const isHome = url.origin === this.url.origin
-    const headers = {
+  private request(
+    http: number,
+    url: URL,
+    { method, signal, body: given, headers: own }: Outgoing,
+    authorization: string | undefined,
+    isFirstHop: boolean,
+  ): Promise<IncomingMessage> {
+    const body = typeof given === 'string' ? Buffer.from(given) : given
+    const isHome = url.origin === this.network.url.origin
+    const headers: Record<string, string> = {
       Connection: 'keep-alive',
       'User-Agent': 'wirescope',
+      'Accept-Encoding': 'gzip, deflate, br',
       ...(body && { 'Content-Type': 'application/json', 'Content-Length': String(body.length) }),
-      ...outgoing.headers,
+      ...own,
+      ...(authorization && { Authorization: authorization }),
       // The user's headers may be credentials, and so go to the origin that they were given for alone.
       ...(isHome && this.server.headers),
     }
-    const isSecure = url.protocol === 'https:'
-    const agent = this.agents[isSecure ? 'https:' : 'http:']
-    return new Promise((resolve, reject) => {
-      const request = (isSecure ? https : http).request(url, { method, headers, agent, signal }, resolve)
-      request.on('error', reject)
-      if (!isHome) request.removeHeader('Mcp-Session-Id')
-      const sent: HeaderList = request.getRawHeaderNames().map((name) => [name, String(request.getHeader(name))])
-      this.wire.event({ event: 'http-request', http: number, method, url: url.href, headers: sent })
-      if (body && isFirstHop) this.wire.frames([{ t: performance.now(), from: 'client', bytes: body, http: number }])
-      request.end(body)
+    if (!isHome) delete headers['Mcp-Session-Id']
+    return this.network.request(url, {
+      method,
+      headers,
+      body,
+      signal,
+      onSend: (sent, proxy) => {
+        this.wire.event({ event: 'http-request', http, method, url: url.href, proxy, headers: sent })
+        if (body && isFirstHop) this.wire.frames([{ t: performance.now(), from: 'client', bytes: body, http }])
+      },
     })
   }
-}
-
-function pairs(raw: string[]): HeaderList {
-  return raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []))
-}
-
-function unreachable(url: URL, error: unknown): Unreachable {
-  const code = codeOf(error) ?? ''
-  if (code === 'ECONNREFUSED') {
-    return new Unreachable(`${url.host} refused the connection. Is the server running, on this port?`, 'refused')
-  }
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
-    return new Unreachable(`The host ${url.hostname} was not found. Check the address and the network.`, 'no host')
-  }
-  if (code === 'EPROTO') return new Unreachable(`${url.host} does not speak TLS. Try http:// instead.`, 'no TLS')
-  return new Unreachable(`The request to ${url.host} failed: ${messageOf(error) || code}.`, 'failed')
 }

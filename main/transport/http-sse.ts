@@ -1,3 +1,4 @@
+import { adviceOn } from './http-advice'
 import { readBody } from './http-body'
 import type { HttpDialer } from './http-dialer'
 import { type Delivery, type SendOptions, type Transport, Unreachable } from './transport'
@@ -22,8 +23,14 @@ export class HttpSseTransport implements Transport {
       const incoming = await dialer.open({ method: 'GET', headers: { Accept: 'text/event-stream' }, signal })
       const address = await new Promise<string>((onEndpoint, reject) => {
         void readBody(dialer, incoming, { signal, onEndpoint }).then((problem) => {
-          const label = incoming.status === 200 ? 'no endpoint' : `HTTP ${incoming.status}`
-          reject(new Unreachable(problem ?? 'The stream named no endpoint to post to, as HTTP+SSE requires.', label))
+          const label =
+            incoming.status === 200 ? 'no endpoint' : incoming.status === 401 ? 'sign in' : `HTTP ${incoming.status}`
+          reject(
+            new Unreachable(
+              `${problem ?? 'The stream named no endpoint to post to, as HTTP+SSE requires.'}${[200, 400, 405].includes(incoming.status) ? ' This may be a Streamable HTTP server.' : ''}`,
+              label,
+            ),
+          )
           if (this.endpoint && !this.isClosing) {
             dialer.wire.lost({ message: problem ?? 'The server closed its event stream.', label: 'closed' })
           }
@@ -42,9 +49,9 @@ export class HttpSseTransport implements Transport {
     }
   }
 
-  async send(body: string, options: SendOptions = {}): Promise<Delivery> {
+  async send(body: string | Buffer, options: SendOptions = {}): Promise<Delivery> {
     const incoming = await this.dialer.open({ ...options, method: 'POST', url: this.endpoint, body })
-    options.onStatus?.(incoming.status)
+    options.onStatus?.(incoming.status, adviceOn(incoming))
     // The answer comes on the stream, so a plain "Accepted" here is no frame, whatever the status.
     const acknowledgement = incoming.status === 200 ? { ...incoming, status: 202 } : incoming
     return { problem: await readBody(this.dialer, acknowledgement, options), isFinal: false }

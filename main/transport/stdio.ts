@@ -49,9 +49,9 @@ export class StdioTransport implements Transport {
     }
   }
 
-  async send(text: string): Promise<undefined> {
+  async send(frame: string | Buffer): Promise<undefined> {
     if (!this.child?.stdin.writable) return
-    const line = Buffer.from(`${text}\n`)
+    const line = typeof frame === 'string' ? Buffer.from(`${frame}\n`) : Buffer.concat([frame, Buffer.of(0x0a)])
     this.wire.frames([{ t: performance.now(), from: 'client', bytes: line.subarray(0, -1) }])
     this.child.stdin.write(line)
   }

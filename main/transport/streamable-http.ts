@@ -1,29 +1,45 @@
-import { readBody } from './http-body'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { formatDuration } from '@shared/format'
+import { adviceOn } from './http-advice'
+import { type Cursor, readBody } from './http-body'
 import type { HttpDialer, Outgoing } from './http-dialer'
 import { type Delivery, type SendOptions, timeout, type Transport } from './transport'
 
 /** How long a disconnect waits for the server to acknowledge the end of its session. */
 const GOODBYE_MS = 1000
+/** How long to wait before opening a stream again, unless the server has said. It doubles while that fails. */
+const REOPEN_MS = { least: 20, usual: 1000, most: 30_000 }
 
 /** Each frame is a POST, answered by one JSON body or by a stream of events. */
 export class StreamableHttpTransport implements Transport {
   readonly kind = 'http'
   private sessionId: string | undefined
-  private listenHeaders: Record<string, string> = {}
+  /** Set once a handshake has shown that this is a revision whose streams are opened, and resumed, by GET. */
+  private listenHeaders: Record<string, string> | undefined
+  private listening = new AbortController()
 
   constructor(private readonly dialer: HttpDialer) {}
 
   async start(): Promise<void> {}
 
-  send(body: string, options: SendOptions = {}): Promise<Delivery> {
+  async send(body: string | Buffer, options: SendOptions = {}): Promise<Delivery> {
+    const { answered, signal } = options
+    const cursor: Cursor = {}
     const headers = { Accept: 'application/json, text/event-stream', ...options.headers }
-    return this.exchange({ ...options, method: 'POST', body, headers })
+    const delivery = await this.exchange({ ...options, method: 'POST', body, headers }, cursor)
+    if (!this.listenHeaders || cursor.id === undefined || !answered || answered.aborted) return delivery
+    return (await this.keepOpen(cursor, signal ? AbortSignal.any([signal, answered]) : answered)) ?? delivery
   }
 
   listen(headers: Record<string, string>): void {
     this.listenHeaders = headers
+    this.listening.abort()
+    const { signal } = (this.listening = new AbortController())
+    const cursor: Cursor = {}
     // The stream is optional, and its failure is in the log.
-    this.exchange({ method: 'GET', headers: { Accept: 'text/event-stream', ...headers } }).catch(() => {})
+    this.get(cursor, signal)
+      .then(({ isStream }) => (isStream ? this.keepOpen(cursor, signal) : undefined))
+      .catch(() => {})
   }
 
   sessionHeaders(): Record<string, string> {
@@ -33,10 +49,12 @@ export class StreamableHttpTransport implements Transport {
   forgetSession(): boolean {
     const hadOne = this.sessionId !== undefined
     this.sessionId = undefined
+    this.listening.abort()
     return hadOne
   }
 
   async close(): Promise<void> {
+    this.listening.abort()
     if (this.sessionId !== undefined) {
       const goodbye = this.exchange({ method: 'DELETE', headers: this.listenHeaders }).catch(() => {})
       await Promise.race([goodbye, timeout(GOODBYE_MS, undefined)])
@@ -44,11 +62,40 @@ export class StreamableHttpTransport implements Transport {
     this.dialer.close()
   }
 
-  private async exchange(outgoing: Outgoing): Promise<Delivery> {
+  /** Opens a stream that has ended again, and again, until it is no longer wanted or the server refuses. */
+  private async keepOpen(cursor: Cursor, signal: AbortSignal): Promise<Delivery | undefined> {
+    for (let failures = 0; !signal.aborted && !this.dialer.isClosed;) {
+      const asked = Math.max(cursor.retryMs ?? REOPEN_MS.usual, REOPEN_MS.least)
+      const wait = Math.max(asked, Math.min(asked * 2 ** failures, REOPEN_MS.most))
+      const from = cursor.id === undefined ? '' : `, after event ${cursor.id}`
+      this.dialer.wire.event({
+        event: 'note',
+        message: `An event stream ended. Opening it again in ${formatDuration(wait)}${from}.`,
+      })
+      await sleep(Math.min(wait, 2 ** 31 - 1), undefined, { signal, ref: false }).catch(() => {})
+      if (signal.aborted) break
+      const [before, openedAt] = [cursor.id, performance.now()]
+      const outcome = await this.get(cursor, signal).catch(() => undefined)
+      if (outcome?.isStream === false) return outcome
+      failures = cursor.id !== before || performance.now() - openedAt > REOPEN_MS.most ? 0 : failures + 1
+    }
+    return undefined
+  }
+
+  private get(cursor: Cursor, signal: AbortSignal): ReturnType<StreamableHttpTransport['exchange']> {
+    const resuming = cursor.id && { 'Last-Event-ID': Buffer.from(cursor.id).toString('latin1') }
+    return this.exchange(
+      { method: 'GET', headers: { Accept: 'text/event-stream', ...this.listenHeaders, ...resuming }, signal },
+      cursor,
+    )
+  }
+
+  private async exchange(outgoing: Outgoing, cursor?: Cursor): Promise<Delivery & { isStream: boolean }> {
     const incoming = await this.dialer.open({ ...outgoing, headers: { ...outgoing.headers, ...this.sessionHeaders() } })
-    const { status, response } = incoming
+    const { status, response, type } = incoming
     if (status < 300) this.sessionId ??= response.headersDistinct['mcp-session-id']?.[0]
-    outgoing.onStatus?.(status)
-    return { problem: await readBody(this.dialer, incoming, outgoing), isFinal: status !== 202 }
+    outgoing.onStatus?.(status, adviceOn(incoming))
+    const problem = await readBody(this.dialer, incoming, { signal: outgoing.signal, cursor })
+    return { problem, isFinal: status !== 202, isStream: status === 200 && type === 'text/event-stream' }
   }
 }

@@ -16,6 +16,8 @@ export interface Loss {
   label: string
   /** The last lines of the server's stderr. */
   stderr?: string
+  /** Of a certificate that was not trusted. */
+  fingerprint?: string
 }
 
 /** The server was never reached: no such command, connection refused, not signed in. */
@@ -23,6 +25,7 @@ export class Unreachable extends UserError {
   constructor(
     message: string,
     readonly label: string,
+    readonly fingerprint?: string,
   ) {
     super(message)
   }
@@ -35,8 +38,10 @@ export interface SendOptions {
   signal?: AbortSignal
   /** Told the exchange's number before anything is sent. */
   onExchange?: (http: number) => void
-  /** Told the response's status before any of its frames. */
-  onStatus?: (status: number) => void
+  /** Told the response's status, and what to do about it, before any of its frames. */
+  onStatus?: (status: number, advice: string | undefined) => void
+  /** Aborts once the frame needs no more answer. Until then, a stream that breaks off is resumed. */
+  answered?: AbortSignal
 }
 
 /** How the HTTP exchange that carried a frame ended. */
@@ -52,7 +57,7 @@ export interface Transport {
   readonly kind: 'stdio' | 'http' | 'sse'
   start(): Promise<void>
   /** Over HTTP, settles when the frame's exchange is over, and rejects if the server was not reached. */
-  send(text: string, options?: SendOptions): Promise<Delivery | undefined>
+  send(frame: string | Buffer, options?: SendOptions): Promise<Delivery | undefined>
   /** Opens the stream on which the server may speak unasked, where that takes a request. */
   listen?(headers: Record<string, string>): void
   /** What ties a request to the server's session. */

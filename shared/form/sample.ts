@@ -1,3 +1,4 @@
+import { type JsonText, member, members, objectText } from '../json/text'
 import { asArray, isJsonNumber, type Json } from '../json/value'
 import { type Shape, shapeOf } from './shape'
 
@@ -71,3 +72,9 @@ function sampleNumber(shape: Shape, isInteger: boolean): number {
   const most = below === undefined ? (limit(shape, 'maximum') ?? Infinity) : below - 1
   return Math.min(Math.ceil(Math.max(1, least) / step) * step, most)
 }
+
+/** The specification asks a client to fill the defaults in. */
+export const defaultsOf = (schema: JsonText): JsonText =>
+  objectText(
+    Object.fromEntries(members(member(schema, 'properties')).map(([name, field]) => [name, member(field, 'default')])),
+  )

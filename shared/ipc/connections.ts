@@ -1,5 +1,6 @@
 import type { JsonText } from '../json/text'
 import type { ListName } from '../lists'
+import type { AuthState } from '../oauth'
 import type { Presented } from '../presented'
 import type { Answers, Question } from '../server'
 
@@ -17,7 +18,8 @@ export interface ConnectionState {
     capabilities: JsonText
     json: JsonText
   }
-  loss?: { message: string; label: string; stderr?: string }
+  loss?: { message: string; label: string; stderr?: string; fingerprint?: string }
+  auth?: AuthState
   /** Why frames are not reaching the file. */
   trouble?: string
   warnings: string[]
@@ -73,6 +75,10 @@ export interface ConnectionCalls {
   /** Ends the server's present connection first, if it has one. */
   'connections.open'(serverId: string): void
   'connections.close'(serverId: string): void
+  /** In the browser. A server that is not connected is connected too. */
+  'connections.signIn'(serverId: string): void
+  'connections.cancelSignIn'(serverId: string): void
+  'connections.signOut'(serverId: string): void
   'connections.refresh'(serverId: string, name: ListName): void
   'connections.logLevel'(serverId: string, level: string): void
   'connections.subscribe'(serverId: string, uri: string, isOn: boolean): void

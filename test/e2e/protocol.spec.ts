@@ -180,6 +180,19 @@ test('2026-07-28: input rounds, mirrored headers, subscriptions, log level and c
   await expect.poll(server.stderr).toContain('wait was cancelled')
 })
 
+test('2026-07-28: a task is watched, answered and cancelled', async ({ app }) => {
+  await app.open(nodeServer('tasks', fixture('task-server.mjs')))
+  await app.run('bake')
+  await app.field('name').fill('Sam')
+  await app.button('Accept').click()
+  await expect(app.result).toContainText('a cake for Sam')
+  await app.button('Run').click()
+  await app.button('Decline').click()
+  await expect(app.result).toContainText('is working. Guessing.')
+  await app.button('Cancel').click()
+  await expect(app.rows('tasks/cancel')).toBeVisible()
+})
+
 test('the raw console can do the handshake by hand, and send what is broken', async ({ app }) => {
   const page = await app.open({ ...nodeServer('unruly', UNRULY), skipHandshake: true })
   await expect(app.rows()).toHaveText([/started/])

@@ -5,11 +5,12 @@ import { parseJson } from '@shared/json/value'
 import { expect, test } from '../e2e/app'
 import { fixture, nodeServer, official } from '../support'
 
-const STRUCTURE = ['type', 'properties', 'items', 'prefixItems', 'enum', 'const', 'anyOf', 'oneOf', '$ref']
+const STRUCTURE = ['items', 'prefixItems', 'enum', 'const', 'anyOf', 'oneOf', '$ref']
 
 function* fallbacksIn(schema, root, path) {
   const shape = shapeOf(schema, root)
-  if (shape.kind === 'json' && (shape.problem || STRUCTURE.some((key) => shape.keywords.has(key)))) yield path.join('.')
+  const hasStructure = STRUCTURE.some((key) => shape.keywords.has(key)) || shape.keywords.get('properties')?.size > 0
+  if (shape.kind === 'json' && (shape.problem || hasStructure)) yield path.join('.')
   if (path.length > 8) return
   const inner = [
     ...(shape.properties ?? []),

@@ -14,7 +14,7 @@ import { describeOutcome } from '../../client/peer'
 import { listServers, serverById } from '../../config/servers'
 import { watchFiles } from '../file-watch'
 import { batched, emit, handle } from '../ipc'
-import { LiveServer } from '../live-server'
+import { LiveServer, type Opening } from '../live-server'
 import { answerPrompt, waitingPrompts } from '../prompts'
 import { read } from '../reader'
 
@@ -36,10 +36,10 @@ function retire(server: LiveServer | undefined, isReplaced: boolean): Promise<vo
   return closed
 }
 
-async function openConnection(serverId: string, restartedBy?: string): Promise<void> {
+async function openConnection(serverId: string, opening?: Opening): Promise<void> {
   const server = serverById(await listServers(), serverId)
   const earlier = live.get(serverId)
-  const next = new LiveServer(server, restartedBy)
+  const next = new LiveServer(server, opening)
   live.set(serverId, next)
   watches.get(serverId)?.()
   if (server.transport === 'stdio') {
@@ -48,7 +48,7 @@ async function openConnection(serverId: string, restartedBy?: string): Promise<v
       serverId,
       watchFiles(
         server,
-        (path) => void openConnection(serverId, path).catch(console.error),
+        (path) => void openConnection(serverId, { restartedBy: path }).catch(console.error),
         (problem) => next.state.warnings.push(problem),
       ),
     )
@@ -131,6 +131,11 @@ export function serveConnections(): void {
   }))
   handle('connections.open', [text], (id) => openConnection(id))
   handle('connections.close', [text], closeConnection)
+  handle('connections.signIn', [text], (id) =>
+    live.get(id)?.connection.isOpen ? connected(id).signIn() : openConnection(id, { maySignIn: true }),
+  )
+  handle('connections.cancelSignIn', [text], (id) => live.get(id)?.cancelSignIn())
+  handle('connections.signOut', [text], (id) => live.get(id)?.connection.authorizer?.signOut())
   handle('connections.refresh', [text, z.enum(LIST_NAMES)], (id, name) => connected(id).refresh(name))
   handle('connections.logLevel', [text, z.enum(LOG_LEVELS)], (id, level) => connected(id).setLogLevel(level))
   handle('connections.subscribe', [text, text, z.boolean()], (id, uri, isOn) => connected(id).subscribe(uri, isOn))

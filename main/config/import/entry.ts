@@ -4,7 +4,7 @@ import { splitWords } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Reading } from '@shared/import'
 import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import type { RemoteServer, Server, StdioServer } from '@shared/server'
+import type { OAuthSettings, RemoteServer, Server, StdioServer } from '@shared/server'
 import { article, field, flagField, plainWord, scalar, textField, textRecord } from './fields'
 
 export type Readings = [Reading, ...Reading[]]
@@ -27,11 +27,11 @@ const TRANSPORTS = new Map<string, Server['transport']>([
 ])
 
 const READ_KEYS = `args arguments env envs environment envVars envKeys envFile cwd workingDirectory headers httpHeaders
-  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs`
+  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs oauth`
 /** Settings of a host's own, which say nothing about reaching the server. */
 const HOST_KEYS = `autoApprove alwaysAllow disabledTools enabledTools includeTools excludeTools tools trust description
   timeout startupTimeoutSec startupTimeoutMs toolTimeoutSec connectionTimeout dev settings source bundled gallery
-  version displayName availableTools faviconUrl oauth watchPaths required`
+  version displayName availableTools faviconUrl watchPaths required`
 const KNOWN_KEYS = new Set(
   [...COMMAND_KEYS, ...URL_KEYS, ...TYPE_KEYS, ...`${READ_KEYS} ${HOST_KEYS}`.split(/\s+/)].map(plainWord),
 )
@@ -120,6 +120,24 @@ function isPathWithSpaces(line: string, [first = '', ...rest]: string[], hasArgu
   return hasArguments || /[\\/]|\.(?:exe|cmd|bat)$/i.test(rest.join(' '))
 }
 
+function oauthOf(given: Json | undefined): OAuthSettings {
+  const scopes = field(given, 'scopes', 'scope')
+  const port = textField(given, 'callbackPort') ?? /:(\d+)\//.exec(textField(given, 'redirectUri') ?? '')?.[1]
+  const settings: OAuthSettings = {
+    clientId: textField(given, 'clientId'),
+    clientSecret: textField(given, 'clientSecret'),
+    scope:
+      (scopes &&
+        [scopes]
+          .flat()
+          .map((scope) => scalar(scope, 'A scope'))
+          .join(' ')) ||
+      undefined,
+    callbackPort: /^[1-9]\d{0,4}$/.test(port ?? '') && Number(port) < 65536 ? Number(port) : undefined,
+  }
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
+}
+
 function remoteReadings(
   common: Common,
   entry: JsonObject,
@@ -143,7 +161,7 @@ function remoteReadings(
   }
   const reading = (label: string, transport: RemoteServer['transport']): Reading => ({
     label,
-    server: { ...common, transport, url, headers },
+    server: { ...common, transport, url, headers, oauth: oauthOf(field(entry, 'oauth')) },
   })
   if (stated === 'http' || stated === 'sse') return [reading('Connect to the URL', stated)]
   if (host === 'codex' || field(entry, 'httpUrl') !== undefined) return [reading('Connect to the URL', 'http')]

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { isUrl } from '@shared/command-line'
-import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
+import { defaultsOf } from '@shared/form/sample'
+import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Notice } from '../../ui/notice'
@@ -61,12 +62,6 @@ export function Elicitation({ params, answer }: AnsweringProps): ReactNode {
     </>
   )
 }
-
-/** The specification asks a client to fill the defaults in. */
-const defaultsOf = (schema: JsonText): JsonText =>
-  objectText(
-    Object.fromEntries(members(member(schema, 'properties')).map(([name, field]) => [name, member(field, 'default')])),
-  )
 
 function FormMode({
   schema,

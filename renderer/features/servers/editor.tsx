@@ -8,9 +8,10 @@ import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { goTo } from '../shell/place'
-import { type Fields, fieldsOf, serverOf } from './fields'
+import { fieldsOf, type PartProps, serverOf } from './fields'
 import { useKeeping } from './keeping'
-import { PairRows, SecretInput, TextRows } from './rows-editor'
+import { Remote } from './remote-fields'
+import { PairRows, TextRows } from './rows-editor'
 import { loadServers, useServers } from './store'
 
 const TRANSPORTS = [
@@ -21,12 +22,6 @@ const TRANSPORTS = [
 ] as const
 
 export const editServer = (server?: SavedServer): void => showDialog(<ServerEditor original={server} />)
-
-export interface PartProps {
-  fields: Fields
-  /** The props that tie a control to a field. */
-  bind: <Key extends keyof Fields>(key: Key) => { value: Fields[Key]; onChange: (value: Fields[Key]) => void }
-}
 
 function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
   const [fields, setFields] = useState(() => fieldsOf(original))
@@ -110,20 +105,6 @@ function Process({ fields, bind }: PartProps): ReactNode {
         rows={fields.watch}
         onChange={bind('watch').onChange}
       />
-    </>
-  )
-}
-
-function Remote({ fields, bind }: PartProps): ReactNode {
-  return (
-    <>
-      <Labelled label="URL">
-        <TextInput className="mono" placeholder="http://localhost:3000/mcp" {...bind('url')} />
-      </Labelled>
-      <Labelled label="Bearer token">
-        <SecretInput label="Bearer token" isSecret {...bind('token')} />
-      </Labelled>
-      <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
     </>
   )
 }

@@ -4,8 +4,17 @@ import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { isObjectText } from '@shared/json/text'
 import { isRevision } from '@shared/revisions'
-import { MAX_TIMEOUT_SECONDS, type RemoteServer, type Server, type StdioServer } from '@shared/server'
+import {
+  MAX_TIMEOUT_SECONDS,
+  type OAuthSettings,
+  type RemoteServer,
+  type Server,
+  type StdioServer,
+  type TlsSettings,
+} from '@shared/server'
 import type { Pair } from './rows-editor'
+
+type Texts<Settings> = Partial<Record<keyof Settings, string>>
 
 export interface Fields {
   name: string
@@ -19,6 +28,9 @@ export interface Fields {
   url: string
   token: string
   headers: Pair[]
+  proxy: string
+  tls: Texts<TlsSettings>
+  oauth: Texts<OAuthSettings>
   protocol: string
   timeout: string
   maxTime: string
@@ -26,6 +38,12 @@ export interface Fields {
   capabilities: string
   info: string
   meta: string
+}
+
+export interface PartProps {
+  fields: Fields
+  /** The props that tie a control to a field. */
+  bind: <Key extends keyof Fields>(key: Key) => { value: Fields[Key]; onChange: (value: Fields[Key]) => void }
 }
 
 type Either = Partial<Omit<StdioServer, 'transport'> & Omit<RemoteServer, 'transport'>> & Pick<Server, 'transport'>
@@ -47,6 +65,9 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     url,
     token: headers.find(isBearer)?.[1].slice('Bearer '.length) ?? '',
     headers: headers.filter((header) => !isBearer(header)),
+    proxy: server.proxy ?? '',
+    tls: server.tls ?? {},
+    oauth: { ...server.oauth, callbackPort: server.oauth?.callbackPort?.toString() },
     protocol: server.protocol ?? '',
     timeout: String(server.timeoutSeconds ?? ''),
     maxTime: String(server.maxSeconds ?? ''),
@@ -86,18 +107,22 @@ const defined = <Value extends object>(value: Value): Value =>
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined
 
+const OF_ONE_KIND = ['command', 'args', 'env', 'cwd', 'watch', 'url', 'headers', 'proxy', 'tls', 'oauth']
+
+const filledIn = <Settings>(texts: Texts<Settings>): Texts<Settings> =>
+  Object.fromEntries(Object.entries<string | undefined>(texts).filter(([, text]) => text?.trim())) as Texts<Settings>
+
+function oauthOf({ grant, callbackPort: port, ...texts }: Fields['oauth']): OAuthSettings {
+  const callbackPort = port ? Number(port) : undefined
+  if (port && !(/^\d+$/.test(port) && Number(port) > 0 && Number(port) < 65536))
+    throw new UserError('The callback port must be a number from 1 to 65535.')
+  if (grant && !texts.clientId) throw new UserError('Client credentials need a client id.')
+  return defined({ ...texts, grant: grant ? 'client_credentials' : undefined, callbackPort })
+}
+
 /** Throws a UserError that names the field at fault. What the editor has no field for is kept from `original`. */
 export function serverOf(fields: Fields, original?: Server): Server {
-  const {
-    command: _command,
-    args: _args,
-    env: _env,
-    cwd: _cwd,
-    watch: _watch,
-    url: _url,
-    headers: _headers,
-    ...kept
-  }: Either = original ?? { transport: 'stdio' }
+  const kept = Object.fromEntries(Object.entries(original ?? {}).filter(([key]) => !OF_ONE_KIND.includes(key)))
   const client = {
     capabilities: jsonObject(fields.capabilities, 'Client capabilities'),
     info: jsonObject(fields.info, 'Client info'),
@@ -141,6 +166,9 @@ export function serverOf(fields: Fields, original?: Server): Server {
       transport: fields.transport,
       url: fields.url.trim(),
       headers: recordOf([...bearer, ...fields.headers], 'header'),
+      proxy: fields.proxy.trim() || undefined,
+      tls: unlessEmpty(filledIn(fields.tls)),
+      oauth: unlessEmpty(oauthOf(filledIn(fields.oauth))),
     }),
   )
 }

@@ -4,6 +4,7 @@ import { META } from '@shared/meta'
 import { DEFAULT_TIMEOUT_SECONDS, type SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
 import { Link, RemoteImage } from '../../ui/remote'
 import { toast } from '../../ui/toast'
@@ -37,11 +38,7 @@ export function Info({ server }: { server: SavedServer }): ReactNode {
               <RemoteImage key={at} url={stringAt(icon, 'src') ?? ''} label="icon" />
             ))}
         </div>
-        <dl className="facts">
-          {facts.flatMap(([name, value]) =>
-            value ? [<dt key={name}>{name}</dt>, <dd key={`${name} value`}>{value}</dd>] : [],
-          )}
-        </dl>
+        <Facts rows={facts} />
         <div className="quoted">
           <ServerFacts server={server} />
         </div>

@@ -6,6 +6,8 @@ import { Button } from '../../ui/button'
 import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
+import { Auth, AuthSteps } from '../auth/auth'
+import { SignInBanner, TrustButton } from '../auth/banners'
 import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
 import { editServer } from '../servers/editor'
@@ -24,6 +26,7 @@ const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
   Prompts,
   Raw: RawConsole,
   Logs,
+  Auth,
   Info,
 }
 
@@ -55,7 +58,13 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
           </span>
         )}
         {hasViews && (
-          <Tabs label="Workbench" tabs={TABS} value={tab} counts={counts} onChange={(next) => put('tabs', id, next)} />
+          <Tabs
+            label="Workbench"
+            tabs={TABS.filter((name) => name !== 'Auth' || state?.auth)}
+            value={tab}
+            counts={counts}
+            onChange={(next) => put('tabs', id, next)}
+          />
         )}
         <span className="spacer" />
         {state?.phase === 'connecting' && <span className="muted">Connecting…</span>}
@@ -78,17 +87,21 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
             {warning}
           </Notice>
         ))}
-        {hasViews && <Loss state={state} />}
+        <SignInBanner state={state} />
+        {hasViews && <Loss server={server} state={state} />}
       </div>
       {hasViews ? <View server={server} /> : <Unconnected server={server} state={state} />}
     </main>
   )
 }
 
-function Loss({ state }: { state: ConnectionState | undefined }): ReactNode {
+function Loss({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
   if (state?.phase !== 'failed' || !state.loss) return null
   return (
-    <Notice tone="bad">
+    <Notice
+      tone="bad"
+      action={state.loss.fingerprint && <TrustButton server={server} fingerprint={state.loss.fingerprint} />}
+    >
       {state.loss.message}
       {state.loss.stderr && <pre>{state.loss.stderr}</pre>}
     </Notice>
@@ -96,12 +109,13 @@ function Loss({ state }: { state: ConnectionState | undefined }): ReactNode {
 }
 
 function Unconnected({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
-  if (state?.phase === 'connecting')
+  if (state?.phase === 'connecting' && !state.auth?.steps.length)
     return <Empty title="Connecting…">What the server says meanwhile is in the traffic below.</Empty>
   return (
     <div className="scroll">
       <div className="stack server-page">
-        <Loss state={state} />
+        <Loss server={server} state={state} />
+        <AuthSteps steps={state?.auth?.steps ?? []} />
         <h2>{server.transport === 'stdio' ? 'Connect runs this command' : 'Connect calls this address'}</h2>
         <div className="quoted">
           <ServerFacts server={server} />

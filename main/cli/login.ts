@@ -1,0 +1,43 @@
+import { UserError } from '@shared/errors'
+import { printable } from '@shared/format'
+import { prettyJson } from '@shared/json/format'
+import { Authorizer } from '../client/oauth/authorizer'
+import { resolveServer } from '../config/variables'
+import { chooseFallback, keeping } from '../config/vault'
+import { Masker } from '../log/mask'
+import { browserOf, showSteps, withConnection } from './connect'
+import { EXIT, type ExitCode, print, say } from './output'
+import { askerOf, targetOf, type TargetOptions } from './target'
+
+const NOT_OAUTH = 'OAuth is for a server with a URL and no Authorization header of its own.'
+
+export async function login(options: TargetOptions & { secrets?: 'file' }): Promise<ExitCode> {
+  if (options.secrets) await chooseFallback(options.secrets)
+  if (!['keychain', 'file'].includes((await keeping()) ?? '')) {
+    throw new UserError(
+      'There is no keychain here to keep the token in. Add --secrets file to keep it in a private file, or give another command --sign-in to use a token once.',
+    )
+  }
+  return withConnection({ ...options, signIn: true }, async ({ authorizer }, signal) => {
+    if (!authorizer) throw new UserError(NOT_OAUTH)
+    // A server may let anyone connect, and want a token only for its tools.
+    if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
+    const { issuer, scope, expiresAt, claims } = authorizer.state.token ?? {}
+    const lines = [
+      `Signed in at ${issuer}`,
+      scope && `Scope: ${scope}`,
+      expiresAt && `Expires: ${new Date(expiresAt).toISOString()}`,
+      claims && prettyJson(claims),
+    ]
+    await print(`${printable(lines.filter(Boolean).join('\n'))}\n`)
+    return EXIT.fine
+  })
+}
+
+export async function logout(options: TargetOptions): Promise<ExitCode> {
+  const { server } = await resolveServer(await targetOf(options), askerOf(options))
+  if (server.transport === 'stdio') throw new UserError(NOT_OAUTH)
+  await new Authorizer(server, { event: () => {}, masker: new Masker() }, showSteps()).signOut()
+  say('Signed out.')
+  return EXIT.fine
+}

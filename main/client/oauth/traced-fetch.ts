@@ -1,0 +1,66 @@
+/** The `fetch` that the SDK signs in with: through the server's own proxy and trust, and with each request reported. */
+import { messageOf } from '@shared/errors'
+import type { OAuthStep } from '@shared/oauth'
+import { MASK } from '@shared/secrets'
+import type { Masker } from '../../log/mask'
+import { collect } from '../../transport/http-body'
+import { decodedBody, headerList, type Network } from '../../transport/network'
+
+const MAX_BODY_BYTES = 1024 * 1024
+const SHOWN_LENGTH = 20_000
+const WAIT_MS = 30_000
+const SECRET = String.raw`(?:\w{1,40}_)?token|client_secret|code(?:_verifier)?|(?:client_)?assertion`
+const SECRET_VALUE = new RegExp(String.raw`("(?:${SECRET})"\s*:\s*"|(?:^|[?&])(?:${SECRET})=)((?:[^"&\\]|\\.)+)`, 'g')
+
+const GRANT_STEPS: Record<string, string | undefined> = {
+  authorization_code: 'Exchange the code for a token',
+  refresh_token: 'Refresh the token',
+  client_credentials: 'Get a token as the client',
+}
+
+function stepOf(url: URL, method: string, body: string): string {
+  if (method === 'GET')
+    return /oauth-authorization-server|openid-configuration/.test(url.pathname)
+      ? 'Read the authorization server’s metadata'
+      : 'Read the resource’s metadata'
+  return body[0] === '{'
+    ? 'Register the client'
+    : (GRANT_STEPS[new URLSearchParams(body).get('grant_type') ?? ''] ?? 'Revoke the token')
+}
+
+/** Masks the secrets of a query, a form or JSON, and has the session's masker remember them. */
+export function masked(text: string, masker: Masker): string {
+  const plain = text.replace(
+    SECRET_VALUE,
+    (_whole, name: string, secret: string) => (masker.learn([secret]), name + MASK),
+  )
+  return masker.known(plain).slice(0, SHOWN_LENGTH)
+}
+
+export function tracedFetch(
+  network: Network,
+  masker: Masker,
+  report: (step: OAuthStep) => void,
+): (address: string | URL, init?: RequestInit) => Promise<Response> {
+  return async (address, { method = 'GET', headers, body: given } = {}) => {
+    const url = new URL(address)
+    const body = given?.toString() ?? ''
+    const sent = { step: stepOf(url, method, body), request: `${method} ${url.href}\n${masked(body, masker)}`.trim() }
+    try {
+      const response = await network.request(url, {
+        method,
+        headers: { 'User-Agent': 'wirescope', ...Object.fromEntries(new Headers(headers)) },
+        body: body ? Buffer.from(body) : undefined,
+        signal: AbortSignal.timeout(WAIT_MS),
+      })
+      const text = (await collect(decodedBody(response), MAX_BODY_BYTES)).toString()
+      const { statusCode: status = 500, rawHeaders } = response
+      report({ ...sent, status, response: masked(text, masker) })
+      return new Response(text || null, { status, headers: headerList(rawHeaders) })
+    } catch (error) {
+      report({ ...sent, error: messageOf(error) })
+      // The SDK takes a TypeError for a network failure, and any other for a reason to guess further.
+      throw new TypeError(messageOf(error), { cause: error })
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { Frame } from '@shared/frame'
+import type { JsonText } from '@shared/json/text'
+import type { AuthState } from '@shared/oauth'
+import type { Ask } from '../config/variables'
+import type { Loss } from '../transport/transport'
+import type { Reply } from './peer'
+
+export interface ConnectionOptions {
+  /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
+  capabilities?: JsonText
+  /** Answers a request from the server. Those it passes over get "Method not found". */
+  onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply | undefined>
+  ask?: Ask
+  onNotification?(method: string, params: () => JsonText | undefined): void
+  /** The server went away after the connection was made. */
+  onLost?(loss: Loss): void
+  /** A line on stderr, or something from the server that is no message. */
+  onOutput?(frame: Frame): void
+  onFrame?(frame: Frame): void
+  onWarning?(message: string): void
+  /** Opens an address in the browser. With it, the user is signed in when the server wants that. */
+  browse?(url: string): Promise<void>
+  onAuth?(state: AuthState): void
+}
+
+export interface CallOptions {
+  signal?: AbortSignal
+  /** Asks the server for progress. Each report restarts the timeout. */
+  onProgress?(params: JsonText): void
+  /** Told the id of each request that is sent. */
+  onId?(id: JsonText): void
+  /** For a request that opens a stream: told of the server's agreement. Such a request never times out. */
+  onAcknowledged?(id: JsonText, params: JsonText): void
+  /** Why Wirescope sends this of its own accord. Replay passes such a request over. */
+  aside?: string
+}

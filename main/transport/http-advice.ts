@@ -1,0 +1,49 @@
+/** What a refusal over HTTP means, and what to do about it. */
+import { formatDuration, oneLine } from '@shared/format'
+import type { Incoming } from './http-dialer'
+
+function waitAskedFor(retryAfter = ''): string {
+  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()
+  return Number.isNaN(ms)
+    ? 'It does not say for how long.'
+    : `It asks for a wait of ${formatDuration(Math.max(0, ms))} (Retry-After).`
+}
+
+export function adviceOn({ status, url, response: { headers } }: Incoming): string | undefined {
+  const challenge = headers['www-authenticate']
+  const said = challenge ? ` Its challenge is: ${oneLine(challenge, 400)}` : ''
+  switch (status) {
+    case 401:
+      return `The server wants credentials: sign in, or set a bearer token or a header.${said}`
+    case 403:
+      return challenge?.includes('insufficient_scope')
+        ? `The token is good, but lacks a scope. Sign in again to ask for it.${said}`
+        : `The server does not accept these credentials, or this origin.${said}`
+    case 407:
+      return 'The proxy wants credentials. Put them in its address, as http://user:password@host:port.'
+    case 429:
+      return `The server is limiting requests. ${waitAskedFor(headers['retry-after'])} Nothing is retried unasked.`
+    case 502:
+    case 503:
+    case 504:
+      return `The server is down, or a proxy before it cannot reach it.${headers['retry-after'] ? ` ${waitAskedFor(headers['retry-after'])}` : ''}`
+    default:
+      return headers.location && status < 400 && status >= 300
+        ? `${url.pathname} has moved to ${headers.location}. Use that address.`
+        : undefined
+  }
+}
+
+/** `page` is the start of the body. */
+export function explainRefusal(incoming: Incoming, page: Buffer): string {
+  const { status, type, url, response } = incoming
+  const text = page.toString('utf8', 0, 4000).trim()
+  const title = /<title[^>]{0,200}>([^<]{1,200})/i.exec(text)?.[1]?.trim()
+  const said = type === 'text/html' ? `a web page${title ? ` titled "${title}"` : ''}` : text
+  const heading = `HTTP ${status} ${response.statusMessage ?? ''}`.trim()
+  const byStatus: Record<number, string | undefined> = {
+    404: `Nothing is served at ${url.pathname}. Check the path; /mcp and /sse are common.`,
+    405: `${url.pathname} does not take this method. Check the path, and try the other HTTP transport.`,
+  }
+  return `${[heading, oneLine(said, 200)].filter(Boolean).join(': ').replace(/\.?$/, '.')} ${byStatus[status] ?? adviceOn(incoming) ?? ''}`.trim()
+}

@@ -1,0 +1,152 @@
+/** One server's sockets: its proxy, its trust, and words for why a request failed. */
+import * as http from 'node:http'
+import * as https from 'node:https'
+import { pipeline, type Readable } from 'node:stream'
+import { type SecureContext, TLSSocket } from 'node:tls'
+import * as zlib from 'node:zlib'
+import { getProxyForUrl } from 'proxy-from-env'
+import { codeOf, messageOf } from '@shared/errors'
+import type { HeaderList } from '@shared/frame'
+import type { RemoteServer } from '@shared/server'
+import { loginEnvironment } from './launch'
+import { isSameFingerprint, secureContextOf, untrusted } from './tls'
+import { Unreachable } from './transport'
+
+export interface HttpRequest {
+  method: string
+  headers: http.OutgoingHttpHeaders
+  body?: Uint8Array
+  signal?: AbortSignal
+  /** Told the headers as they go out, and the proxy that they go through. */
+  onSend?(headers: HeaderList, proxy: string | undefined): void
+}
+
+interface Route {
+  agent: http.Agent
+  proxy?: URL
+  secureContext?: SecureContext
+}
+
+export const isLoopback = ({ hostname }: URL): boolean =>
+  /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname)
+
+export class Network {
+  readonly url: URL
+  isClosed = false
+  private readonly routes = new Map<string, Promise<Route>>()
+  private readonly open = new Set<http.ClientRequest>()
+  private readonly accepted = new WeakSet<TLSSocket>()
+
+  constructor(private readonly server: RemoteServer) {
+    if (!/^https?:\/\//i.test(server.url) || !URL.canParse(server.url)) {
+      const message = `"${server.url}" is not an address. It should look like http://localhost:3000/mcp.`
+      throw new Unreachable(message, 'bad URL')
+    }
+    this.url = new URL(server.url)
+  }
+
+  /** Resolves when the answer's headers are in. Rejects with an Unreachable. */
+  async request(url: URL, { method, headers, body, signal, onSend }: HttpRequest): Promise<http.IncomingMessage> {
+    if (!this.routes.has(url.origin)) this.routes.set(url.origin, this.routeTo(url))
+    const { agent, proxy, secureContext } = await this.routes.get(url.origin)!
+    if (this.isClosed) throw new Unreachable('The connection was closed.', 'closed')
+    const exception = this.server.tls?.fingerprint
+
+    return new Promise((resolve, reject) => {
+      const options = { method, headers, agent, signal, secureContext, rejectUnauthorized: !exception }
+      const request = (secureContext ? https : http).request(url, options, resolve)
+      let secured: TLSSocket | undefined
+      let fingerprint = ''
+      const refusal = (reason: string): Unreachable => untrusted(url.host, reason, fingerprint)
+      this.open.add(request.on('close', () => this.open.delete(request)))
+      request.on('error', (error) =>
+        reject(secured?.authorizationError && !exception ? refusal(error.message) : explain(proxy ?? url, error)),
+      )
+      onSend?.(
+        request.getRawHeaderNames().map((name) => [name, String(request.getHeader(name))]),
+        proxy?.origin,
+      )
+
+      // With an exception, nothing is written until the certificate has been seen to be a trusted one, or that one.
+      const isHeld = secureContext !== undefined && exception !== undefined
+      if (!isHeld) request.end(body)
+      request.once('socket', (socket) => {
+        if (!(socket instanceof TLSSocket) || this.accepted.has(socket)) return isHeld && request.end(body)
+        secured = socket.prependOnceListener('secure', () => (fingerprint = socket.getPeerCertificate().fingerprint256))
+        return socket.once('secureConnect', () => {
+          if (!socket.authorized && !isSameFingerprint(fingerprint, exception))
+            return void request.destroy(refusal('it is not the one that the exception was made for'))
+          this.accepted.add(socket)
+          if (isHeld) request.end(body)
+        })
+      })
+    })
+  }
+
+  /** Cuts every request that is still open. */
+  close(): void {
+    this.isClosed = true
+    for (const request of this.open) request.destroy()
+    for (const route of this.routes.values()) route.then(({ agent }) => agent.destroy()).catch(() => {})
+  }
+
+  private async routeTo(url: URL): Promise<Route> {
+    const { tls = {} } = this.server
+    // The client certificate is a credential, and so stays with the origin that it was given for.
+    const settings = url.origin === this.url.origin ? tls : { caFile: tls.caFile }
+    const secureContext = url.protocol === 'https:' ? secureContextOf(settings) : undefined
+    const proxy = await this.proxyFor(url)
+    // A resumed TLS session shows no certificate.
+    const options = { keepAlive: true, maxCachedSessions: 0 }
+    if (!proxy) return { secureContext, agent: new (secureContext ? https : http).Agent(options) }
+    const Tunnel = secureContext
+      ? (await import('https-proxy-agent')).HttpsProxyAgent
+      : (await import('http-proxy-agent')).HttpProxyAgent
+    return { secureContext, proxy, agent: new Tunnel(proxy, options) }
+  }
+
+  private async proxyFor(url: URL): Promise<URL | undefined> {
+    let address = this.server.proxy
+    if (address === undefined && !isLoopback(url)) {
+      // A desktop starts the app without the variables that the user's shell sets.
+      for (const [name, value] of Object.entries(await loginEnvironment()))
+        if (/_proxy$/i.test(name)) process.env[name] = value
+      address = getProxyForUrl(url.href)
+    }
+    if (!address || address.toLowerCase() === 'none') return undefined
+    if (/^https?:\/\//i.test(address) && URL.canParse(address)) return new URL(address)
+    throw new Unreachable(`The proxy "${address}" is not an http or https address.`, 'bad proxy')
+  }
+}
+
+/** The body of a response, without its content encoding. */
+export function decodedBody(response: http.IncomingMessage): Readable {
+  const encoding = response.headers['content-encoding']?.toLowerCase() ?? ''
+  if (!/^(?:gzip|deflate|br)$/.test(encoding)) return response
+  // A stream of events may be closed at any flush.
+  const decoder =
+    encoding === 'br'
+      ? zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })
+      : zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH })
+  return pipeline(response, decoder, () => {})
+}
+
+export const headerList = (raw: string[]): HeaderList =>
+  raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []))
+
+function explain({ host, hostname, protocol }: URL, error: Error): Unreachable {
+  if (error instanceof Unreachable) return error
+  const code = codeOf(error) ?? ''
+  if (code === 'ECONNREFUSED')
+    return new Unreachable(`${host} refused the connection. Is it running, on this port?`, 'refused')
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN')
+    return new Unreachable(`The host ${hostname} was not found. Check the address and the network.`, 'no host')
+  if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code))
+    return new Unreachable(
+      `${host} wants a client certificate that it trusts. Give one in the TLS settings.`,
+      'no certificate',
+    )
+  if (code === 'EPROTO') return new Unreachable(`${host} does not speak TLS. Try http:// instead.`, 'no TLS')
+  const hint = code === 'ECONNRESET' && protocol === 'http:' ? ' It may have stopped, or it may want https://.' : ''
+  return new Unreachable(`The request to ${host} failed: ${messageOf(error) || code}.${hint}`, 'failed')
+}

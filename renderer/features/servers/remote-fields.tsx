@@ -1,0 +1,78 @@
+/** The editor's fields for a server with a URL. */
+import type { ReactNode } from 'react'
+import { DEFAULT_CALLBACK_PORT } from '@shared/server'
+import { Labelled } from '../../ui/dialog'
+import { Select, TextInput } from '../../ui/inputs'
+import type { Fields, PartProps } from './fields'
+import { PairRows, SecretInput } from './rows-editor'
+
+const GRANTS = [
+  ['', 'A user, in the browser'],
+  ['client_credentials', 'The client itself (client credentials)'],
+] as const
+
+export function Remote({ fields, bind }: PartProps): ReactNode {
+  const within =
+    <Group extends 'tls' | 'oauth'>(group: Group) =>
+    (key: keyof Fields[Group]): { value: string; onChange: (text: string) => void } => ({
+      value: String(fields[group][key] ?? ''),
+      onChange: (text) => bind(group).onChange({ ...fields[group], [key]: text }),
+    })
+  const [tls, oauth] = [within('tls'), within('oauth')]
+  const text = (label: string, bound: ReturnType<typeof tls>, placeholder?: string, hint?: string): ReactNode => (
+    <Labelled label={label} hint={hint}>
+      <TextInput className="mono" placeholder={placeholder} {...bound} />
+    </Labelled>
+  )
+  const secret = (label: string, bound: ReturnType<typeof tls>, hint?: string): ReactNode => (
+    <Labelled label={label} hint={hint}>
+      <SecretInput label={label} isSecret {...bound} />
+    </Labelled>
+  )
+  return (
+    <>
+      {text('URL', bind('url'), 'http://localhost:3000/mcp')}
+      {secret('Bearer token', bind('token'), 'Leave it empty to sign in with OAuth.')}
+      <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
+      <details>
+        <summary>OAuth client</summary>
+        <div className="stack">
+          <div className="columns">
+            <Labelled label="Who signs in">
+              <Select<string> options={GRANTS} {...oauth('grant')} />
+            </Labelled>
+            {text('Scope', oauth('scope'), 'what the server asks for')}
+          </div>
+          <div className="columns">
+            {text('Client id', oauth('clientId'), 'register by itself')}
+            {secret('Client secret', oauth('clientSecret'))}
+          </div>
+          <div className="columns">
+            {text('Client metadata document', oauth('metadataUrl'), 'https://…')}
+            {text(
+              'Callback port',
+              oauth('callbackPort'),
+              String(DEFAULT_CALLBACK_PORT),
+              `The redirect URI is http://127.0.0.1:${fields.oauth.callbackPort || DEFAULT_CALLBACK_PORT}/callback`,
+            )}
+          </div>
+        </div>
+      </details>
+      <details>
+        <summary>Proxy and TLS</summary>
+        <div className="stack">
+          <div className="columns">
+            {text('Proxy', bind('proxy'), 'HTTPS_PROXY, or none')}
+            {text('CA file', tls('caFile'), 'beside the system’s roots')}
+          </div>
+          <div className="columns">
+            {text('Client certificate', tls('certFile'), '.pem or .p12')}
+            {text('Its key', tls('keyFile'))}
+            {secret('Passphrase', tls('passphrase'))}
+          </div>
+          {text('Exception for one certificate', tls('fingerprint'), 'its SHA-256 fingerprint')}
+        </div>
+      </details>
+    </>
+  )
+}

@@ -1,0 +1,69 @@
+/** What the conformance suite runs: our real client, using all that the server at the given address offers. */
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { mirrorsOf } from '@main/client/body-headers'
+import { callToEnd } from '@main/client/call'
+import { Connection } from '@main/client/connection'
+import { listAll } from '@main/client/lists'
+import { startSession } from '@main/log/start'
+import { defaultsOf, sampleOf } from '@shared/form/sample'
+import { member, objectText, quote } from '@shared/json/text'
+import { parseJson, printJson } from '@shared/json/value'
+
+const home = mkdtempSync(join(tmpdir(), 'wirescope-conformance-'))
+Object.assign(process.env, { WIRESCOPE_HOME: home, DBUS_SESSION_BUS_ADDRESS: 'unix:path=/nonexistent' })
+process.on('exit', () => rmSync(home, { recursive: true, force: true }))
+
+const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}')
+const server = {
+  name: 'conformance',
+  transport: 'http',
+  url: process.argv.at(-1),
+  protocol: process.env.MCP_CONFORMANCE_PROTOCOL_VERSION,
+  timeoutSeconds: 20,
+  oauth: {
+    clientId: context.client_id,
+    clientSecret: context.client_secret,
+    grant: process.env.MCP_CONFORMANCE_SCENARIO.includes('client-credentials') ? 'client_credentials' : undefined,
+    metadataUrl: 'https://conformance-test.local/client-metadata.json',
+  },
+}
+const connection = new Connection(server, startSession(server), {
+  capabilities: '{"roots":{},"sampling":{},"elicitation":{"form":{}}}',
+  // The suite's authorization servers approve at once, and redirect to the callback.
+  browse: async (url) => void (await fetch(url)),
+  onRequest: async (method, params) =>
+    method === 'elicitation/create'
+      ? { result: objectText({ action: quote('accept'), content: defaultsOf(member(params, 'requestedSchema')) }) }
+      : undefined,
+})
+
+async function send(method, fields) {
+  const outcome = await callToEnd(connection, method, objectText(fields))
+  if (outcome.status === 'failed') throw new Error(outcome.message)
+}
+
+const { capabilities } = await connection.open()
+try {
+  const tools = await listAll(connection, 'tools')
+  if (tools.outcome.status === 'failed') throw new Error(tools.problem)
+  const calls =
+    context.toolCalls?.map((call) => ({ name: quote(call.name), arguments: JSON.stringify(call.arguments) })) ??
+    tools.items
+      .filter((tool) => !mirrorsOf(tool).problem)
+      .map((tool) => ({
+        name: member(tool, 'name'),
+        arguments: printJson(sampleOf(parseJson(member(tool, 'inputSchema')))),
+      }))
+  for (const call of calls) await send('tools/call', call)
+  for (const [list, method, key] of [
+    ['resources', 'resources/read', 'uri'],
+    ['prompts', 'prompts/get', 'name'],
+  ]) {
+    if (!member(capabilities, list)) continue
+    for (const item of (await listAll(connection, list)).items) await send(method, { [key]: member(item, key) })
+  }
+} finally {
+  await connection.close()
+}

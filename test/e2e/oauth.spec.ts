@@ -1,0 +1,65 @@
+import { oauthWorld } from '../oauth-world'
+import { until } from '../support'
+import { expect, test } from './app'
+
+test('a remote server is trusted by exception, signed in to, refreshed, stepped up and signed out of', async ({
+  app,
+  box,
+}) => {
+  const world = await oauthWorld(box)
+  box.save({ name: 'team', transport: 'auto', url: world.url })
+  const page = await app.launch()
+  // The system's browser cannot be driven, so the test takes its place.
+  await app.electron.evaluate(({ shell }) => {
+    globalThis.opened = []
+    shell.openExternal = async (url) => void globalThis.opened.push(url)
+  })
+  const opened = () => until(() => app.electron.evaluate(() => globalThis.opened.shift()))
+  const steps = page.getByRole('list', { name: 'Sign-in steps' })
+
+  await app.connect('team', { succeeds: false })
+  await expect(app.alert).toContainText(world.fingerprint)
+  await app.button('Make an exception…').click()
+  await app.button('Trust it').click()
+  await expect(app.item('Servers', 'team')).toContainText('sign in')
+  await app.shot('sign-in')
+
+  await app.button('Sign in').click()
+  await app.button('Continue').click()
+  await world.browse(await opened(), 'declines')
+  await expect(steps).toContainText('The authorization server said access_denied')
+  await app.shot('sign-in-failed')
+
+  await app.button('Sign in').click()
+  await expect(page.getByText('waiting for it to come back')).toBeVisible()
+  await world.browse(await opened())
+  await app.run('wait', { ms: '1' })
+  await expect(app.result).toContainText('waited 1')
+  world.expireTokens()
+  await app.run('wait', { ms: '2' })
+  await expect(app.result).toContainText('waited 2')
+  await expect(app.rows('Refresh the token')).toBeVisible()
+
+  await app.run('regional', { region: 'eu' })
+  await expect(app.result).toContainText('HTTP 403')
+  await app.shot('step-up')
+  await app.button('Ask for the scope').click()
+  await world.browse(await opened())
+  await expect(app.button('Cancel')).toHaveCount(0)
+  await app.button('Run').click()
+  await expect(app.result).toContainText('in eu')
+
+  await app.tab('Auth')
+  await expect(page.getByRole('main')).toContainText(/Scope.*deploy.*Expiry.*in 60 min.*sub: "tester"/s)
+  await expect(steps).toContainText(/resource’s metadata.*Authorize in the browser.*Exchange the code/s)
+  await app.shot('auth')
+  for (const token of world.seen)
+    expect(box.sessions().map(box.read).join() + (await page.content())).not.toContain(token)
+  await app.button('Sign out').click()
+  await expect(page.getByRole('heading', { name: 'Not signed in' })).toBeVisible()
+
+  await app.menu('Server actions', 'Edit…')
+  for (const section of ['OAuth client', 'Proxy and TLS']) await app.dialog.getByText(section).click()
+  await expect(app.field('Exception for one certificate')).toHaveValue(world.fingerprint)
+  await app.shot('remote-editor')
+})

@@ -1,0 +1,106 @@
+/** A real authorization server and an MCP server that trusts it, both over TLS under a CA of their own. */
+import { createPublicKey, generateKeyPairSync, verify } from 'node:crypto'
+import { once } from 'node:events'
+import { createServer, request } from 'node:https'
+import { text } from 'node:stream/consumers'
+import Provider from 'oidc-provider'
+import { sdkServer } from './fixtures/sdk-server.mjs'
+import { certificate } from './tls'
+
+export const MACHINE = { client_id: 'robot', client_secret: 'robot-password' }
+
+function authorizationServer(issuer, resource, key, hasRegistration) {
+  const provider = new Provider(issuer, {
+    jwks: { keys: [key.export({ format: 'jwk' })] },
+    clients: [{ ...MACHINE, grant_types: ['client_credentials'], redirect_uris: [], response_types: [] }],
+    scopes: ['openid', 'offline_access', 'read', 'deploy'],
+    cookies: { keys: ['cookie-key'] },
+    findAccount: (_context, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
+    interactions: { url: (_context, { uid }) => `/interaction/${uid}` },
+    renderError: (context, error) => void (context.body = error),
+    rotateRefreshToken: true,
+    ttl: Object.fromEntries(
+      ['AccessToken', 'ClientCredentials', 'Grant', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [
+        kind,
+        3600,
+      ]),
+    ),
+    features: {
+      devInteractions: { enabled: false },
+      registration: { enabled: hasRegistration },
+      revocation: { enabled: true },
+      clientCredentials: { enabled: true },
+      resourceIndicators: {
+        enabled: true,
+        getResourceServerInfo: () => ({ scope: 'read deploy', audience: resource, accessTokenFormat: 'jwt' }),
+      },
+    },
+  })
+  const callback = provider.callback()
+  return async (incoming, response) => {
+    if (!incoming.url.startsWith('/interaction/')) return callback(incoming, response)
+    const { params } = await provider.interactionDetails(incoming, response)
+    if (incoming.headers['x-user'] === 'declines')
+      return provider.interactionFinished(incoming, response, { error: 'access_denied', error_description: 'No.' })
+    const grant = new provider.Grant({ accountId: 'tester', clientId: params.client_id })
+    grant.addOIDCScope(params.scope)
+    grant.addResourceScope(resource, params.scope)
+    const result = { login: { accountId: 'tester' }, consent: { grantId: await grant.save() } }
+    return provider.interactionFinished(incoming, response, result)
+  }
+}
+
+export async function oauthWorld(box, { hasRegistration = true } = {}) {
+  const ca = certificate(box, 'ca').cert
+  const identity = certificate(box, 'server', 'ca')
+  const [authServer, mcpServer] = [createServer(identity), createServer(identity)]
+  const issuer = `https://127.0.0.1:${await box.listen(authServer)}`
+  const url = `https://127.0.0.1:${await box.listen(mcpServer)}/team/mcp`
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
+  authServer.on('request', authorizationServer(issuer, url, privateKey, hasRegistration))
+
+  const [seen, expired] = [new Set(), new Set()]
+  const claimsOf = (token = '') => {
+    const [header, payload, signature = ''] = token.split('.')
+    const isSigned = verify(
+      'sha256',
+      Buffer.from(`${header}.${payload}`),
+      createPublicKey(privateKey),
+      Buffer.from(signature, 'base64url'),
+    )
+    const claims = isSigned && !expired.has(token) && JSON.parse(Buffer.from(payload, 'base64url'))
+    return claims?.aud === url && seen.add(token) ? claims : undefined
+  }
+  const { handle } = sdkServer()
+  mcpServer.on('request', (incoming, response) => {
+    if (incoming.url === '/team/about') {
+      const metadata = { resource: url, authorization_servers: [issuer], scopes_supported: ['read'] }
+      return response.setHeader('Content-Type', 'application/json').end(JSON.stringify(metadata))
+    }
+    const refuse = (status, details) =>
+      response
+        .writeHead(status, { 'WWW-Authenticate': `Bearer ${details}, resource_metadata="${new URL('about', url)}"` })
+        .end()
+    const claims = claimsOf(incoming.headers.authorization?.slice('Bearer '.length))
+    if (!claims) return refuse(401, 'error="invalid_token"')
+    if (incoming.headers['mcp-name'] === 'regional' && !claims.scope.includes('deploy'))
+      return refuse(403, 'error="insufficient_scope", scope="deploy"')
+    return handle(incoming, response)
+  })
+
+  /** What a browser does: follows redirects, with cookies, until it is back on loopback. */
+  async function browse(address, user = 'agrees') {
+    const cookies = new Map()
+    while (address.startsWith('https:')) {
+      const headers = { Cookie: [...cookies.values()].join('; '), 'X-User': user }
+      const [response] = await once(request(address, { ca, headers }).end(), 'response')
+      for (const cookie of response.headers['set-cookie'] ?? []) cookies.set(cookie.split('=')[0], cookie.split(';')[0])
+      const body = await text(response)
+      if (!response.headers.location) throw new Error(body)
+      address = new URL(response.headers.location, address).href
+    }
+    return (await fetch(address)).text()
+  }
+  const expireTokens = () => seen.forEach((token) => expired.add(token))
+  return { url, issuer, caFile: box.path('ca.pem'), fingerprint: identity.fingerprint, seen, browse, expireTokens }
+}
