@@ -15,6 +15,10 @@ export interface Frame {
   /** The number of its HTTP exchange. */
   http?: number
   sse?: { event?: string; id?: string }
+  /** A breakpoint, a fault rule or a bridge changed or made it. */
+  edited?: boolean
+  /** A line in an event stream that is no field of an event. It is not kept in a session file. */
+  isStray?: boolean
   /** Secrets were taken out on export. */
   redacted?: boolean
 }
@@ -40,6 +44,8 @@ export type SessionEvent =
   /** The request with this id is Wirescope's own doing, and no step of the session. */
   | { event: 'aside'; id: string; reason: string }
   | ({ event: 'oauth' } & OAuthStep)
+  /** A frame that did not go on as it was. `answeredId` is set when it was answered in the other side's place. */
+  | { event: 'withheld'; from: Sender; reason: string; answeredId?: string; text?: string; base64?: string }
   | { event: 'gap'; lines: number }
   | { event: 'note'; message: string }
   | { event: 'close'; error?: string }

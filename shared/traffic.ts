@@ -87,6 +87,7 @@ export interface TrafficRow {
   /** Bytes on the wire, request and answer together. */
   size: number | undefined
   isError: boolean
+  isEdited: boolean
   flaws: Flaw[]
 }
 

@@ -2,15 +2,19 @@ import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@mode
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 
 /** The official client, connected to a URL or to a Node script with its arguments. */
-export async function sdkClient(box, target, { isModern, headers, prepare, capabilities = {} } = {}) {
+export async function sdkClient(
+  box,
+  target,
+  { isModern, headers, prepare, capabilities = {}, command = process.execPath, env = box.env } = {},
+) {
   const versionNegotiation = isModern ? { mode: { pin: '2026-07-28' } } : undefined
   const client = new Client({ name: 'test-host', version: '1' }, { capabilities, versionNegotiation })
   const Remote = String(target).endsWith('/sse') ? SSEClientTransport : StreamableHTTPClientTransport
   const transport = Array.isArray(target)
     ? new StdioClientTransport({
-        command: process.execPath,
+        command,
         args: target,
-        env: box.env,
+        env,
         cwd: box.dir,
         stderr: 'ignore',
       })

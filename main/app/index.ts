@@ -9,6 +9,7 @@ import { serveReader } from './handlers/reader'
 import { serveReplay, stopRuns } from './handlers/replay'
 import { serveServers } from './handlers/servers'
 import { serveSessions } from './handlers/sessions'
+import { serveTaps } from './handlers/taps'
 import { serveCalls } from './ipc'
 import { setMenu } from './menu'
 import { PAGE_URL, showWindow } from './window'
@@ -25,7 +26,16 @@ else app.quit()
 function start(): void {
   adoptLoginShell()
   serveCalls(PAGE_URL)
-  for (const serve of [serveServers, serveConnections, serveReader, serveSessions, serveReplay, serveMocks, serveFiles])
+  for (const serve of [
+    serveServers,
+    serveConnections,
+    serveReader,
+    serveSessions,
+    serveReplay,
+    serveMocks,
+    serveTaps,
+    serveFiles,
+  ])
     serve()
   giveFiles(files)
 

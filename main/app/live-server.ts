@@ -11,8 +11,11 @@ import type { ConnectionOptions } from '../client/options'
 import { describeOutcome } from '../client/peer'
 import { listen, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
 import { startSession } from '../log/start'
+import { Interceptor } from '../tap/interceptor'
+import { Interposer } from '../tap/interposer'
 import { batched, emit } from './ipc'
 import { askUser, variablesAsker } from './prompts'
+import { switchboard } from './switchboard'
 
 /** The window can answer all that a server may ask. Each revision reads the keys that it knows. */
 const CAPABILITIES = JSON.stringify({
@@ -81,6 +84,7 @@ export class LiveServer {
     }
     this.options = {
       browse: maySignIn ? browse : undefined,
+      interpose: (wire) => new Interposer(new Interceptor(switchboard, server.name, log), wire),
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       ask: variablesAsker(server, () => this.connection.ended),

@@ -176,6 +176,13 @@ command(
   .option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
   .option('--delays', 'take as long as the server did')
 
+withTarget(
+  command('tap', 'stand between a host and its server, and record them', async () => (await import('./tap')).tap),
+)
+  .option('--port <number>', 'listen for the host on loopback HTTP; 0 takes a free port', port)
+  .option('--name <name>', 'what to call the server')
+  .option('--host <name>', 'what to call the host (default: what it calls itself)')
+
 command(
   'export <file> <target>',
   'write a session for others, with secrets redacted',

@@ -42,9 +42,13 @@ async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Arra
 
 function rowLine(index: SessionIndex, number: number): string {
   const row = trafficRow(index, number)
-  const { time, from, method, summary, tookMs, size, isError, flaws } = row
+  const { time, from, method, summary, tookMs, size, isError, isEdited, flaws } = row
   const took = tookMs === undefined ? stateWord(row) : formatDuration(tookMs)
-  const marks = [...(isError ? ['error'] : []), ...flaws.map((flaw) => FLAWS[flaw].title)]
+  const marks = [
+    ...(isError ? ['error'] : []),
+    ...(isEdited ? ['edited'] : []),
+    ...flaws.map((flaw) => FLAWS[flaw].title),
+  ]
     .map((mark) => `[${mark}] `)
     .join('')
   const cells = [

@@ -167,7 +167,7 @@ export function askerOf(options: TargetOptions, isInteractive = process.stdin.is
 }
 
 export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
-  const options = { ...details, onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)) }
+  const options = { onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)), ...details }
   if (record === undefined) return startSession(server, options)
   try {
     // An earlier recording may be replaced. Anything else under that name is somebody's work.

@@ -58,6 +58,24 @@ export class BodyHeaders {
       this.mirrors.set(stringAt(tool, 'name'), mirrorsOf(tool).mirrors)
   }
 
+  /** For one who sees frames pass, and does not pair them. */
+  overhear(frame: Buffer): void {
+    if (frame.includes(MARK)) this.learn('tools/list', member(frame.toString(), 'result') ?? '{}')
+  }
+
+  /** The headers of a request whose body has been changed. Those of a tool that we have not seen listed stay. */
+  refreshed<Value>(headers: Record<string, Value>, body: string): Record<string, Value | string> {
+    const [method, params] = [stringAt(body, 'method'), member(body, 'params')]
+    if (method === undefined || !Object.keys(headers).some((name) => /^mcp-method$/i.test(name))) return headers
+    const stale = this.mirrors.has(stringAt(params, 'name'))
+      ? /^mcp-(?:method|name|param-.*)$/i
+      : /^mcp-(?:method|name)$/i
+    return {
+      ...Object.fromEntries(Object.entries(headers).filter(([name]) => !stale.test(name))),
+      ...this.of(method, params),
+    }
+  }
+
   of(method: string, params: JsonText | undefined): Record<string, string> {
     const headers: Record<string, string> = { 'Mcp-Method': headerValue(method) }
     const key = NAMED_BY.get(method)

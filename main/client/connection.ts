@@ -9,6 +9,7 @@ import { refuseToAsk, resolveServer } from '../config/variables'
 import { describeEvent } from '../log/events'
 import { secretsOf } from '../log/mask'
 import type { SessionWriter } from '../log/writer'
+import type { Interposer } from '../tap/interposer'
 import { transportMaker } from '../transport/make'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
 import { CLIENT_INFO, type Greeting } from './era'
@@ -42,6 +43,7 @@ export class Connection {
   private readonly peer: Peer
   private current: Transport | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
+  private interposer: Interposer | undefined
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
@@ -59,6 +61,7 @@ export class Connection {
     this.roots = server.roots
     this.peer = new Peer({
       transport: () => this.transport,
+      isHeld: () => Boolean(this.interposer?.interceptor.held),
       log: (event) => log.event(event),
       headers: () => this.agreement?.era.headers() ?? {},
       onNotification: (method, params) => options.onNotification?.(method, params),
@@ -90,7 +93,9 @@ export class Connection {
       this.log.masker.learn([...secretsOf(resolved), ...secrets])
       if (resolved.transport !== 'stdio' && usesOAuth(resolved))
         this.authorizer = new Authorizer(resolved, this.log, this.options.onAuth)
-      this.makeTransport = transportMaker(resolved, this.wire(), this.timeoutMs, this.authorizer)
+      const interposer = (this.interposer = this.options.interpose?.(this.wire()))
+      const make = transportMaker(resolved, interposer?.wire ?? this.wire(), this.timeoutMs, this.authorizer)
+      this.makeTransport = (kind) => interposer?.around(make(kind)) ?? make(kind)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
       this.agreement = agreement
@@ -303,6 +308,7 @@ export class Connection {
   private end(error: string | undefined): Promise<void> {
     return (this.closing ??= (async () => {
       this.ending.abort()
+      this.interposer?.interceptor.close()
       this.peer.abandonAll('closed', error ?? 'Disconnected.')
       await this.current?.close()
       this.log.event({ event: 'close', error })

@@ -2,7 +2,8 @@ import type { Frame } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
 import type { Ask } from '../config/variables'
-import type { Loss } from '../transport/transport'
+import type { Interposer } from '../tap/interposer'
+import type { Loss, Wire } from '../transport/transport'
 import type { Reply } from './peer'
 
 export interface ConnectionOptions {
@@ -20,6 +21,8 @@ export interface ConnectionOptions {
   onWarning?(message: string): void
   /** Opens an address in the browser. With it, the user is signed in when the server wants that. */
   browse?(url: string): Promise<void>
+  /** Puts breakpoints and fault rules between the client and its transport. */
+  interpose?(wire: Wire): Interposer
   onAuth?(state: AuthState): void
 }
 

@@ -39,6 +39,8 @@ export type Reply = { result: JsonText } | { error: JsonText }
 
 export interface PeerHost {
   transport(): Transport
+  /** Whether a frame stands at a breakpoint. */
+  isHeld(): boolean
   log(event: SessionEvent): void
   /** The signal says that the other side has stopped waiting. */
   onRequest(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply>
@@ -86,7 +88,7 @@ export class Peer {
       const onAbort = (): void => giveUp('cancelled', 'Cancelled.')
       const onSilence = (): void => {
         // A server that waits for the user's answer is not the one who is slow.
-        if (this.answering.size > 0) return void timer?.refresh()
+        if (this.answering.size > 0 || this.host.isHeld()) return void timer?.refresh()
         const silence = `Timed out: no answer or progress for ${formatDuration(timeoutMs)}.`
         giveUp('timeout', [silence, transport.explainSilence?.()].filter(Boolean).join(' '))
       }

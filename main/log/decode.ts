@@ -140,5 +140,5 @@ function readRareKey(frame: FrameLine, key: string, value: string): void {
   } else if (key === 'eol' && (text === '' || text === '\r\n')) frame.eol = text satisfies LineEnd
   else if (key === 'http') frame.http = numberAt(value)
   else if (key === 'sse') frame.sse = { event: stringAt(value, 'event'), id: stringAt(value, 'id') }
-  else if (key === 'redacted') frame.redacted = value === 'true'
+  else if (key === 'redacted' || key === 'edited') frame[key] = value === 'true'
 }

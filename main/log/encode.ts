@@ -16,6 +16,10 @@ function isJsonOnOneLine(bytes: Uint8Array, isJson: boolean | undefined): boolea
   )
 }
 
+/** How an event holds bytes. */
+export const bodyFields = (bytes: Buffer): { text?: string; base64?: string } =>
+  isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') }
+
 function textOrBase64(bytes: Buffer): [key: string, value: Buffer] {
   try {
     if (isUtf8(bytes)) return ['text', Buffer.from(JSON.stringify(bytes.toString()))]
@@ -28,9 +32,9 @@ function textOrBase64(bytes: Buffer): [key: string, value: Buffer] {
 /** The frames of one read share their time and sender, and so the start of their lines. */
 let lastStart = { t: NaN, from: '', key: '', bytes: Buffer.alloc(0) }
 
-function lineStart(t: number, { from, eol, http, sse, redacted }: Frame, key: string): Buffer {
-  const extras = { eol: eol === '\n' ? undefined : eol, http, sse, redacted }
-  const isPlain = extras.eol === undefined && http === undefined && sse === undefined && !redacted
+function lineStart(t: number, { from, eol, http, sse, edited, redacted }: Frame, key: string): Buffer {
+  const extras = { eol: eol === '\n' ? undefined : eol, http, sse, edited: edited || undefined, redacted }
+  const isPlain = extras.eol === undefined && http === undefined && sse === undefined && !edited && !redacted
   if (isPlain && lastStart.t === t && lastStart.from === from && lastStart.key === key) return lastStart.bytes
   const more = isPlain ? '' : `${JSON.stringify(extras).slice(1, -1)},`
   const bytes = Buffer.from(`{"t":${t.toFixed(2)},"from":"${from}",${more}"${key}":`)

@@ -64,6 +64,17 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
       const [request, response, error] = ['request', 'response', 'error'].map(maybe)
       return { event, step: text('step'), request, status: numberAt(fields.get('status')), response, error }
     }
+    case 'withheld': {
+      const from = maybe('from') === 'client' ? 'client' : 'server'
+      return {
+        event,
+        from,
+        reason: text('reason'),
+        answeredId: maybe('answeredId'),
+        text: maybe('text'),
+        base64: maybe('base64'),
+      }
+    }
     case 'gap':
       return { event, lines: number('lines') }
     case 'note':
@@ -107,6 +118,8 @@ export function describeEvent(event: SessionEvent): string {
       return [`${event.step}${event.status ? `: ${event.status}` : ''}`, event.error, event.request, event.response]
         .filter(Boolean)
         .join('\n\n')
+    case 'withheld':
+      return `${event.reason}: ${event.text ?? event.base64}`
     case 'aside':
       return event.reason
     case 'abandoned':

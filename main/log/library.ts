@@ -3,11 +3,14 @@ import { readdir, rm, stat } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '@shared/errors'
+import { textIn } from '@shared/json/bytes'
+import { member, stringAt } from '@shared/json/text'
+import { META } from '@shared/meta'
 import type { SessionSummary } from '@shared/sessions'
 import { dataPath } from '../paths'
 import { notesPath, readNotes } from '../replay/notes'
 import { type StoredFile, storedFile } from '../stored-file'
-import { readSessionHeader } from './reader'
+import { readSessionHeader, SessionReader } from './reader'
 
 const openedSchema = z.looseObject({ paths: z.array(z.string()).default(() => []) })
 const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opened.json'), openedSchema)
@@ -16,24 +19,39 @@ export const isInLibrary = (path: string): boolean => dirname(resolve(path)) ===
 
 const known = new Map<string, { stamp: string; summary: SessionSummary }>()
 
+/** What the client calls itself in the first block of a session. */
+function clientNameIn(path: string): string | undefined {
+  const reader = new SessionReader(path)
+  let name: string | undefined
+  reader.readOn((line) => {
+    if (name !== undefined || line.kind !== 'frame' || line.from !== 'client') return
+    const params = member(textIn(line.bytes), 'params')
+    name = stringAt(member(params, 'clientInfo') ?? member(params, '_meta', `${META}clientInfo`), 'name')?.slice(0, 100)
+  })
+  reader.close()
+  return name
+}
+
 export async function summarize(path: string): Promise<SessionSummary> {
   const [file, notesFile] = await Promise.all([path, notesPath(path)].map((each) => stat(each).catch(() => undefined)))
   const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
   const size = file?.size ?? 0
   const cached = known.get(path)
-  if (cached?.stamp === stamp && !cached.summary.problem) return { ...cached.summary, size }
+  if (cached?.stamp === stamp) return { ...cached.summary, size }
 
   const isOwn = isInLibrary(path)
   const summary: SessionSummary = { path, name: basename(path, '.jsonl'), startedAt: file?.mtimeMs ?? 0, size, isOwn }
+  let isWhole = false
   try {
-    const { startedAt, server, kind, host } = readSessionHeader(path)
+    const { startedAt, server, kind, host = kind === 'tap' ? clientNameIn(path) : undefined } = readSessionHeader(path)
+    isWhole = kind !== 'tap' || host !== undefined
     const { name } = await readNotes(path).catch(() => ({ name: undefined }))
     const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
     Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind })
   } catch (error) {
     summary.problem = messageOf(error)
   }
-  known.set(path, { stamp, summary })
+  if (isWhole) known.set(path, { stamp, summary })
   return summary
 }
 

@@ -30,6 +30,7 @@ export interface RowRecord {
   kind: RowKind
   state: RowState
   isError: boolean
+  isEdited: boolean
   flawBits: number
   method: string
   tool: string | undefined
@@ -99,7 +100,8 @@ export class RowTable {
       (ROW_KINDS.indexOf(row.kind) << 2) |
       (ROW_STATES.indexOf(row.state) << 6) |
       (Number(row.isError) << 10) |
-      (row.flawBits << 11)
+      (Number(row.isEdited) << 11) |
+      (row.flawBits << 12)
   }
 
   get(index: number): RowRecord {
@@ -118,7 +120,8 @@ export class RowTable {
       kind: ROW_KINDS[(bits >> 2) & 15]!,
       state: ROW_STATES[(bits >> 6) & 15]!,
       isError: (bits & (1 << 10)) !== 0,
-      flawBits: bits >> 11,
+      isEdited: (bits & (1 << 11)) !== 0,
+      flawBits: bits >> 12,
       method: this.methodNames.list[narrow[n + 6]!]!,
       tool: narrow[n + 7] === 0 ? undefined : this.toolNames.list[narrow[n + 7]!],
     }

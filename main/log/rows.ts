@@ -58,12 +58,13 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
     tookMs: row.tookMs,
     size: row.size,
     isError: row.isError,
+    isEdited: row.isEdited,
     flaws: flawsIn(row.flawBits),
   }
 }
 
 /** Servers often escape what people search for, as Python does with 北京, so the text is offered both ways. */
-function withUnescaped(text: string): string[] {
+export function withUnescaped(text: string): string[] {
   if (!text.includes('\\')) return [text]
   return [text, text.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)]
 }

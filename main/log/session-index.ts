@@ -68,6 +68,7 @@ export class SessionIndex {
     const row = isStderr ? this.blank('stderr', 'stderr') : this.blank('stray', channelOf(frame))
     row.from = frame.from
     row.size = frame.bytes.length
+    row.isEdited = frame.edited === true
     row.flawBits = isStderr ? 0 : strayFlaws(frame)
     this.add(row)
   }
@@ -79,6 +80,7 @@ export class SessionIndex {
     row.from = frame.from
     row.size = frame.envelopes?.length === 1 ? frame.bytes.length : envelope.end - envelope.start
     row.flawBits = messageFlaws(envelope, frame)
+    row.isEdited = frame.edited === true
     if (kind === 'answer') return this.takeAnswer(frame, envelope, row)
 
     const key = kind === 'request' ? keyOf(frame.from, envelope.id ?? '') : undefined
@@ -118,6 +120,7 @@ export class SessionIndex {
       tookMs: elapsed(request.t, answer.t),
       size: (request.size ?? 0) + (answer.size ?? 0),
       isError: answer.isError && request.method !== PROBE,
+      isEdited: request.isEdited || answer.isEdited,
       flawBits: request.flawBits | answer.flawBits,
     }))
   }
@@ -150,6 +153,10 @@ export class SessionIndex {
         return void this.add({ ...this.blank('event', 'refused'), from: event.from, flawBits: flawBit('oversize') })
       case 'oauth':
         return void this.add({ ...this.blank('event', 'oauth'), isError: event.error !== undefined })
+      case 'withheld': {
+        const row = this.add({ ...this.blank('event', 'withheld'), from: event.from })
+        return void (event.answeredId && this.waiting.set(keyOf(event.from, event.answeredId), row))
+      }
       case 'gap':
         return void this.add({ ...this.blank('event', 'gap'), isError: true })
       case 'note':
@@ -210,6 +217,7 @@ export class SessionIndex {
       kind,
       state: 'none',
       isError: false,
+      isEdited: false,
       flawBits: 0,
       method,
       tool: undefined,

@@ -30,7 +30,7 @@ export class SessionWriter {
   private backlogBytes = 0
   private lostLines = 0
   private retry: NodeJS.Timeout | undefined
-  private isClosed = false
+  isClosed = false
 
   constructor(
     readonly path: string,

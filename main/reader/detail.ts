@@ -1,5 +1,5 @@
 /** All that the detail pane shows of one row. */
-import { messageText } from '@shared/envelope'
+import { envelopesOf, messageText } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import type { DetailPart, HttpDetail, RowDetail } from '@shared/ipc/reader'
@@ -33,12 +33,13 @@ function piecesOf(index: SessionIndex, number: number): Piece[] {
   return ending ? [opening, piece(state === 'answered' ? 'response' : 'no response', ending)] : [opening]
 }
 
-function remarksOn({ envelopes = [], eol, sse, redacted }: FrameLine, item: number): string[] {
+function remarksOn({ envelopes = [], eol, sse, edited, redacted }: FrameLine, item: number): string[] {
   return [
     envelopes[item]?.id === undefined ? '' : `id ${envelopes[item].id.slice(0, 60)}`,
     envelopes.length > 1 ? `${item + 1} of a batch of ${countOf(envelopes.length, 'message')}` : '',
     eol === '\r\n' ? 'ends in CRLF' : eol === '' ? 'no line feed' : '',
     sse?.id === undefined ? '' : `SSE id ${sse.id.slice(0, 60)}`,
+    edited ? 'edited' : '',
     redacted ? 'redacted' : '',
   ].filter(Boolean)
 }
@@ -47,6 +48,11 @@ function partOf({ title, line, place }: Piece): DetailPart {
   const bare = { title, from: undefined, size: undefined, remarks: [] }
   if (line.kind === 'nothing') return { ...bare, doc: docOf('', false) }
   if (line.kind === 'damaged') return { ...bare, remarks: [line.reason], doc: docOf(textIn(line.bytes), false) }
+  if (line.kind === 'event' && line.event.event === 'withheld') {
+    const { from, reason, text, base64 } = line.event
+    const isJson = text !== undefined && envelopesOf(Buffer.from(text)) !== undefined
+    return { ...bare, from, remarks: [reason], doc: docOf(text ?? `base64: ${base64}`, isJson) }
+  }
   if (line.kind === 'event') {
     const isRecord = line.event.event === 'spawn'
     return { ...bare, doc: docOf(isRecord ? textIn(line.bytes) : describeEvent(line.event), isRecord) }

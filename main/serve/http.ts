@@ -2,12 +2,12 @@
 import { randomUUID } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
-import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, numberAt, objectText, quote } from '@shared/json/text'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { META } from '@shared/meta'
 import { type Listener, listenOnLoopback } from './loopback'
 import type { Downlink, Service } from './service'
+import { eventText } from './sse'
 
 /** 2026-07-28 gives these errors an HTTP status of their own. */
 const MODERN_STATUS = new Map([
@@ -35,6 +35,7 @@ class Channel implements Downlink {
     serving: HttpServing,
     readonly identity: string,
     readonly sessionId: string | undefined,
+    readonly hangUp: () => void,
   ) {
     this.service = serving.makeService(this, identity)
   }
@@ -82,8 +83,7 @@ function openStream(response: ServerResponse): void {
 
 function writeEvent(response: ServerResponse, message: string | Uint8Array): void {
   openStream(response)
-  const text = typeof message === 'string' ? message : textIn(message)
-  response.write(`event: message\ndata: ${text.replace(/\r\n?|\n/g, '\ndata: ')}\n\n`)
+  response.write(eventText({ event: 'message' }, Buffer.from(message)))
 }
 
 function refuse(response: ServerResponse, status: number, message: string, code = -32600): void {
@@ -105,7 +105,12 @@ export async function readRequestBody(request: IncomingMessage): Promise<Buffer 
 export async function serveOnHttp(port: number, serving: HttpServing): Promise<Listener> {
   const channels = new Set<Channel>()
   const open = (identity: string, sessionId?: string): Channel => {
-    const channel = new Channel(serving, identity, sessionId)
+    const channel: Channel = new Channel(
+      serving,
+      identity,
+      sessionId,
+      () => void (channels.delete(channel) && channel.close()),
+    )
     channels.add(channel)
     return channel
   }

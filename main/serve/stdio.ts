@@ -1,4 +1,4 @@
-import { once } from 'node:events'
+import { finished } from 'node:stream/promises'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { LineSplitter } from '../transport/line-splitter'
 import type { Downlink, Service } from './service'
@@ -16,10 +16,10 @@ export async function serveOnStdio(makeService: (link: Downlink) => Service): Pr
     oversize: (size) =>
       console.error(`Refused a frame of ${size} bytes: the limit is ${MAX_FRAME_BYTES / 2 ** 20} MiB.`),
   })
-  await once(
+  await finished(
     process.stdin.on('data', (chunk: Buffer) => splitter.push(chunk)),
-    'end',
-  )
+    { writable: false },
+  ).catch(() => {})
   splitter.flush()
   await service.close()
 }

@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import type { Readable } from 'node:stream'
 import { createParser } from 'eventsource-parser'
 import { messageOf } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
+import { bodyFields } from '../log/encode'
 import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
 import type { Wire } from './transport'
@@ -19,6 +19,8 @@ export interface Cursor {
 
 export interface BodyOptions {
   signal?: AbortSignal
+  /** Awaited after each chunk of a stream, for a reader that is slower than the server. */
+  pace?(): Promise<unknown>
   /** Kept up to date. */
   cursor?: Cursor
   /** Told of the `endpoint` event with which HTTP+SSE opens. */
@@ -27,7 +29,7 @@ export interface BodyOptions {
 
 /** Reads a response to its end, as frames and events. Resolves with what went wrong, in words, if anything did. */
 export async function readBody(
-  dialer: HttpDialer,
+  dialer: Pick<HttpDialer, 'wire' | 'wasCutByUs'>,
   incoming: Incoming,
   options: BodyOptions = {},
 ): Promise<string | undefined> {
@@ -44,8 +46,7 @@ export async function readBody(
   } catch (cause) {
     if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
   }
-  const kept =
-    isFrame || page.length === 0 ? {} : isUtf8(page) ? { text: page.toString() } : { base64: page.toString('base64') }
+  const kept = isFrame || page.length === 0 ? {} : bodyFields(page)
   wire.event({ event: 'http-end', http, error, ...kept })
   if (isRefusal) return explainRefusal(incoming, page)
   return (
@@ -82,7 +83,11 @@ function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error 
 }
 
 /** The stream is parsed as Latin-1, one character for each byte, so that a frame's bytes come out exactly. */
-async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint, cursor = {} }: BodyOptions): Promise<void> {
+async function readEvents(
+  wire: Wire,
+  incoming: Incoming,
+  { onEndpoint, pace, cursor = {} }: BodyOptions,
+): Promise<void> {
   const { http } = incoming
   const decode = (field: string | undefined): string | undefined => field && Buffer.from(field, 'latin1').toString()
   let t = 0
@@ -112,7 +117,7 @@ async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint, cursor =
     onError: ({ type, line = '' }) => {
       if (type === 'max-buffer-size-exceeded') throw refuse(wire, incoming, MAX_FRAME_BYTES + 1)
       // A line that is no SSE field is stray output, and shown as such.
-      frames.push({ t, from: 'server', bytes: Buffer.from(line, 'latin1'), http })
+      frames.push({ t, from: 'server', bytes: Buffer.from(line, 'latin1'), http, isStray: true })
     },
   })
   try {
@@ -120,6 +125,7 @@ async function readEvents(wire: Wire, incoming: Incoming, { onEndpoint, cursor =
       t = performance.now()
       parser.feed(chunk.toString('latin1'))
       deliver()
+      if (pace) await pace()
     }
   } finally {
     deliver()

@@ -25,6 +25,9 @@ export interface Incoming {
   body: Readable
 }
 
+export const mediaTypeOf = ({ headers }: IncomingMessage): string =>
+  headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? ''
+
 /** Supplies a token, and hears when the server refuses it. */
 export interface Credentials {
   authorization(): Promise<string | undefined>
@@ -76,8 +79,7 @@ export class HttpDialer {
         else if ([401, 403].includes(status) && (await credentials?.onRefusal(response, authorization, mayRenew)))
           mayRenew = false
         else {
-          const type = headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? ''
-          return { http, url, status, type, response, body: decodedBody(response) }
+          return { http, url, status, type: mediaTypeOf(response), response, body: decodedBody(response) }
         }
         response.destroy()
       }
@@ -108,7 +110,7 @@ export class HttpDialer {
   private request(
     http: number,
     url: URL,
-    { method, signal, body: given, headers: own }: Outgoing,
+    { method, signal, body: given, headers: own, isEdited: edited }: Outgoing,
     authorization: string | undefined,
     isFirstHop: boolean,
   ): Promise<IncomingMessage> {
@@ -132,7 +134,7 @@ export class HttpDialer {
       signal,
       onSend: (sent, proxy) => {
         this.wire.event({ event: 'http-request', http, method, url: url.href, proxy, headers: sent })
-        if (body && isFirstHop) this.wire.frames([{ t: performance.now(), from: 'client', bytes: body, http }])
+        if (body && isFirstHop) this.wire.frames([{ t: performance.now(), from: 'client', bytes: body, http, edited }])
       },
     })
   }

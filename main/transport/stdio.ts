@@ -1,24 +1,19 @@
-import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
-import { once } from 'node:events'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Readable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
-import spawn from 'cross-spawn'
-import { codeOf, messageOf } from '@shared/errors'
 import { countOf } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import type { StdioServer } from '@shared/server'
-import { ownScript, planLaunch } from './launch'
+import { planLaunch } from './launch'
 import { LineSplitter } from './line-splitter'
-import { endTree } from './process-tree'
-import { timeout, type Transport, Unreachable, type Wire } from './transport'
+import { type Spawned, spawnServer } from './spawn'
+import type { SendOptions, Transport, Wire } from './transport'
 
 const STDERR_TAIL_BYTES = 4096
 const STDERR_TAIL_LINES = 20
 /** A prompt or a progress bar on stderr ends in no line feed, and is shown once it has stood this long. */
 const STDERR_PAUSE_MS = 300
-/** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
-const DRAIN_MS = 1000
 
 export class StdioTransport implements Transport {
   readonly kind = 'stdio'
@@ -34,25 +29,16 @@ export class StdioTransport implements Transport {
   ) {}
 
   async start(): Promise<void> {
-    const { file, args, cwd, env } = await planLaunch(this.server)
+    const launch = await planLaunch(this.server)
     if (this.isClosing) return
-    try {
-      // Its own process group lets the whole tree be found, and keeps a terminal's Ctrl+C for us to handle.
-      const options = { cwd, env, detached: process.platform !== 'win32', windowsHide: true }
-      const child = spawn(file, args, options) as ChildProcessWithoutNullStreams
-      if (child.pid === undefined) throw (await once(child, 'error'))[0]
-      this.wire.event({ event: 'spawn', pid: child.pid, command: file, args, cwd, env: this.server.env ?? {} })
-      this.adopt(child, child.pid)
-    } catch (error) {
-      const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
-      throw new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable')
-    }
+    const spawned = spawnServer(launch, this.server, (event) => this.wire.event(event))
+    return spawned instanceof Promise ? spawned : this.adopt(spawned)
   }
 
-  async send(frame: string | Buffer): Promise<undefined> {
+  async send(frame: string | Buffer, { isEdited }: SendOptions = {}): Promise<undefined> {
     if (!this.child?.stdin.writable) return
     const line = typeof frame === 'string' ? Buffer.from(`${frame}\n`) : Buffer.concat([frame, Buffer.of(0x0a)])
-    this.wire.frames([{ t: performance.now(), from: 'client', bytes: line.subarray(0, -1) }])
+    this.wire.frames([{ t: performance.now(), from: 'client', bytes: line.subarray(0, -1), edited: isEdited }])
     this.child.stdin.write(line)
   }
 
@@ -68,12 +54,8 @@ export class StdioTransport implements Transport {
     return this.finish()
   }
 
-  private adopt(child: ChildProcessWithoutNullStreams, pid: number): void {
+  private adopt({ child, end }: Spawned): void {
     this.child = child
-    const watchdog = startWatchdog(child, pid)
-    const closed = new Promise((resolve) => child.once('close', resolve))
-    // A server that has stopped reading is reported by its exit, or by a timeout.
-    child.stdin.on('error', () => {})
     child.stderr.on('data', (chunk: Buffer) => {
       this.stderrTail = Buffer.concat([this.stderrTail, chunk]).subarray(-STDERR_TAIL_BYTES)
     })
@@ -82,9 +64,7 @@ export class StdioTransport implements Transport {
 
     let finished: Promise<void> | undefined
     const finish = async (): Promise<void> => {
-      await endTree(pid, () => child.stdin.end())
-      watchdog.kill('SIGKILL')
-      await Promise.race([closed, timeout(DRAIN_MS, undefined)])
+      await end()
       for (const output of outputs) output.stop()
       const { exitCode: code, signalCode: signal } = child
       this.wire.event({ event: 'exit', code, signal: signal ?? undefined })
@@ -128,22 +108,10 @@ export class StdioTransport implements Transport {
     })
     const stop = (): void => {
       clearTimeout(pause)
-      stream.destroy()
       flush()
     }
     return { splitter, stop }
   }
-}
-
-function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
-  const { file, args, env } = ownScript('watchdog.js', [String(pid)])
-  const serverInput = process.platform === 'win32' ? 'ignore' : server.stdin
-  return spawn(file, args, {
-    env: { ...process.env, NODE_OPTIONS: undefined, ...env },
-    stdio: ['pipe', 'ignore', 'ignore', serverInput],
-    detached: true,
-    windowsHide: true,
-  }).on('error', () => {})
 }
 
 function lastLines(tail: Buffer): string | undefined {

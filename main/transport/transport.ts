@@ -34,6 +34,7 @@ export class Unreachable extends UserError {
 export interface SendOptions {
   /** Used by HTTP alone. */
   headers?: Record<string, string>
+  isEdited?: boolean
   /** Closes the frame's HTTP exchange. */
   signal?: AbortSignal
   /** Told the exchange's number before anything is sent. */

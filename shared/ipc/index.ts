@@ -5,10 +5,17 @@ import type { ReaderCalls, ReaderEvents } from './reader'
 import type { ReplayCalls, ReplayEvents } from './replay'
 import type { ServerCalls, ServerEvents } from './servers'
 import type { SessionCalls, SessionEvents } from './sessions'
+import type { TapCalls, TapEvents } from './taps'
 
-export type Calls = ConnectionCalls & FileCalls & ReaderCalls & ReplayCalls & ServerCalls & SessionCalls
+export type Calls = ConnectionCalls & FileCalls & ReaderCalls & ReplayCalls & ServerCalls & SessionCalls & TapCalls
 
-export type Events = ConnectionEvents & FileEvents & ReaderEvents & ReplayEvents & ServerEvents & SessionEvents
+export type Events = ConnectionEvents &
+  FileEvents &
+  ReaderEvents &
+  ReplayEvents &
+  ServerEvents &
+  SessionEvents &
+  TapEvents
 
 export type Answer = { value: unknown } | { error: string }
 

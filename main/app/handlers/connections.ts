@@ -17,6 +17,7 @@ import { batched, emit, handle } from '../ipc'
 import { LiveServer, type Opening } from '../live-server'
 import { answerPrompt, waitingPrompts } from '../prompts'
 import { read } from '../reader'
+import { switchboard } from '../switchboard'
 
 const live = new Map<string, LiveServer>()
 const watches = new Map<string, () => void>()
@@ -68,6 +69,7 @@ export const closeConnections = (): Promise<unknown> =>
   Promise.all([...closing, ...[...live.keys()].map(closeConnection)])
 
 export const isRecording = (path: string): boolean =>
+  switchboard.state.live.includes(path) ||
   [...live.values()].some(({ state, connection }) => state.session === path && !connection.ended.aborted)
 
 /** Roots take effect at once. Other settings do at the next connection. */

@@ -75,3 +75,10 @@ async function existing(places: Places, base?: string): Promise<ConfigPlace[]> {
 export const configsOnThisComputer = async (): Promise<ConfigPlace[]> => existing(await inHomeFolder())
 
 export const configsInProject = (folder: string): Promise<ConfigPlace[]> => existing(IN_A_PROJECT, folder)
+
+/** The host that keeps its config at this path, if one does. */
+export async function hostNamedBy(path: string): Promise<string | undefined> {
+  const isAt = (place: string): boolean => path === place || path.endsWith(join('/', place))
+  const places = [...Object.entries(await inHomeFolder()), ...Object.entries(IN_A_PROJECT)]
+  return places.find(([host, paths]) => host !== 'Project' && paths.some(isAt))?.[0]
+}

@@ -5,6 +5,7 @@ import type { ImportedServer, Reading } from '@shared/import'
 import { mapTexts, type Server, type ServerInput, textsOf } from '@shared/server'
 import { isBuiltInVariable, variablesIn } from '@shared/variables'
 import type { Host, Readings } from './entry'
+import { untap } from './untap'
 
 export interface Setting {
   host: Host
@@ -35,7 +36,7 @@ const withBackslashes = (text: string): string =>
   isMangledPath(text) ? text.replace(/[\t\n\r\b\f]/g, (char) => ESCAPES[char] ?? char) : text
 
 export function review(given: Readings, setting: Setting, warnings: string[]): ImportedServer {
-  const asWritten = given.map(({ label, server }) => ({ label, server: mapTexts(server, ownVariables) }))
+  const asWritten = given.map(({ label, server }) => ({ label, server: mapTexts(untap(server), ownVariables) }))
   const { host } = setting
   const isLiteralHost = host === 'claude-desktop' || host === 'codex'
   const expand = (text: string): string =>

@@ -9,6 +9,7 @@ import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { goTo } from '../shell/place'
+import { showTapDialog } from '../tap/tap-dialog'
 import { editServer } from './editor'
 import { connect, loadServers, useServers } from './store'
 
@@ -57,6 +58,7 @@ export function serverMenu(server: SavedServer): MenuItem[] {
     { label: 'Edit…', run: () => editServer(server) },
     { label: 'Duplicate', run: duplicate },
     { label: 'Copy as config…', run: () => showDialog(<CopyAsConfig server={server} />) },
+    server.source && { label: 'Tap or restore in its host…', run: () => showTapDialog(server) },
     {
       label: 'Remove…',
       isDangerous: true,

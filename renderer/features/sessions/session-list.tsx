@@ -9,6 +9,7 @@ import { pickFiles } from '../import/open'
 import { useReplay } from '../replay/store'
 import { useServers } from '../servers/store'
 import { goTo, usePlace } from '../shell/place'
+import { useTaps } from '../tap/store'
 import { sessionMenu } from './actions'
 import { useSessions } from './store'
 
@@ -20,7 +21,9 @@ export function whenOf(time: number): string {
 }
 
 export function SessionList(): ReactNode {
-  const { list = [], mocks } = useSessions()
+  const { list: all = [], mocks } = useSessions()
+  const live = useTaps((taps) => taps.live)
+  const list = all.filter(({ path }) => !live.includes(path))
   const place = usePlace()
   return (
     <section className="sessions">

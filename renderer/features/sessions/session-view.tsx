@@ -11,7 +11,8 @@ import { Results } from '../replay/results'
 import { Rules } from '../replay/rules'
 import { startReplay } from '../replay/start-dialog'
 import { compareSessions, SESSION_TABS, showTab, useReplay } from '../replay/store'
-import { useRewrites } from '../traffic/store'
+import { useTaps } from '../tap/store'
+import { useRewrites, useViews } from '../traffic/store'
 import { sessionMenu } from './actions'
 import { exportSession } from './export-dialog'
 import { MockBanner, MockDialog } from './mock-dialog'
@@ -20,11 +21,15 @@ import { whenOf } from './session-list'
 import { loadNotes, useSessions } from './store'
 
 const MOST_TO_COMPARE = 30
+/** The steps of a live tap are read anew as it grows, while that is cheap. Its traffic is always live. */
+const MOST_FOLLOWED_ROWS = 5000
 
 export function SessionView({ session }: { session: SessionSummary }): ReactNode {
   const { path, name, startedAt, size } = session
   const { count: rewrites } = useRewrites()
-  const { value: recording, error } = useLoaded(`${size} ${rewrites}`, () => call('recording.summary', path))
+  const isTap = useTaps(({ live }) => live.includes(path))
+  const grown = useViews(({ traffic }) => isTap && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
+  const { value: recording, error } = useLoaded(`${size} ${rewrites} ${grown}`, () => call('recording.summary', path))
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
   const { list = [], notes } = useSessions()
   useEffect(() => {

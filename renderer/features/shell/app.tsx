@@ -12,6 +12,8 @@ import { useServers } from '../servers/store'
 import { SessionList } from '../sessions/session-list'
 import { SessionView } from '../sessions/session-view'
 import { useSessions } from '../sessions/store'
+import { HeldFrames } from '../tap/held'
+import { TapList } from '../tap/tap-list'
 import { TrafficPane } from '../traffic/traffic-pane'
 import { Workbench } from '../workbench/workbench'
 import { useWindowKeys } from './keys'
@@ -38,6 +40,7 @@ export function App(): ReactNode {
             <span className="ellipsis spacer">Go to anything</span> <kbd>{MODIFIER} K</kbd>
           </button>
           <ServerList />
+          <TapList />
           <SessionList />
           <button type="button" className="drop-hint" onClick={() => void pickFiles()}>
             Drop a config or a session
@@ -54,6 +57,7 @@ export function App(): ReactNode {
       </Split>
       <StatusBar />
       <Waiting />
+      <HeldFrames />
       <DialogHost />
       <ContextMenuHost />
       <Toasts />

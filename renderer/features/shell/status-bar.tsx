@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { countOf, formatNumber } from '@shared/format'
 import { useServers } from '../servers/store'
+import { useTaps } from '../tap/store'
 import { useTraffic, useViews } from '../traffic/store'
 import { showKeys } from './keys'
 
@@ -8,7 +9,9 @@ export function StatusBar(): ReactNode {
   const status = useViews(({ traffic }) => traffic)
   const states = Object.values(useServers((servers) => servers.states))
   const trouble = states.find((state) => state?.trouble)?.trouble
-  const live = states.filter((state) => state?.phase === 'connected' || state?.phase === 'connecting').length
+  const live =
+    states.filter((state) => state?.phase === 'connected' || state?.phase === 'connecting').length +
+    useTaps((taps) => taps.live.length)
   const count = (amount: number, words: string, tone: string, filter: string): ReactNode =>
     amount > 0 && (
       <button

@@ -4,22 +4,35 @@ import { syntaxProblem } from '@shared/form/draft'
 import type { ViewRow } from '@shared/ipc/reader'
 import { prettyJson } from '@shared/json/format'
 import { member, withMembers } from '@shared/json/text'
+import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import type { MenuItem } from '../../ui/menu'
-import { copy } from '../../ui/toast'
-import { useServers } from '../servers/store'
+import { copy, toast } from '../../ui/toast'
+import { loadServers, useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
+import { useSessions } from '../sessions/store'
+import { addRule } from '../tap/store'
 import { rawSubject } from '../workbench/raw-console'
 import { formFor, openSubject } from '../workbench/store'
 import { addToFilter } from './store'
 
-/** The saved server that a row's calls can go to: the one that is recording it, or its namesake. */
-function serverFor({ session, server: name }: ViewRow): string {
+/** The saved server that a row's calls can go to: the one that is recording it, its namesake, or one made from its session. */
+async function serverFor({ session, server: name }: ViewRow): Promise<string> {
   const { states, saved = [] } = useServers.getState()
   const found = saved.find(({ id }) => states[id]?.session === session) ?? saved.find((server) => server.name === name)
-  if (!found)
+  if (found) return found.id
+  const { command, args, cwd, url } = useSessions.getState().list?.find(({ path }) => path === session)?.server ?? {}
+  const server: Server | undefined = command
+    ? { name, transport: 'stdio', command, args, cwd }
+    : url
+      ? { name, transport: 'auto', url }
+      : undefined
+  const [added] = server ? await call('servers.add', [{ server }]) : []
+  if (!added)
     throw new UserError(`No saved server is named "${name}". Add one under that name, and this call can be sent to it.`)
-  return found.id
+  await loadServers()
+  toast('info', `Added ${name} as the session describes it, without its secrets. Check it, then connect.`)
+  return added.id
 }
 
 async function sentIn(row: ViewRow): Promise<string> {
@@ -33,14 +46,14 @@ export const hasForm = (row: ViewRow): boolean =>
   canResend(row) && /^(?:tools\/call|prompts\/get|resources\/read)$/.test(row.method)
 
 export async function openInForm(row: ViewRow): Promise<void> {
-  const form = formFor(serverFor(row), await sentIn(row))
+  const form = formFor(await serverFor(row), await sentIn(row))
   if (form) openSubject(...form)
   else await editAndResend(row)
 }
 
 /** A request gets an id that has not been used, as the protocol requires. */
 export async function editAndResend(row: ViewRow): Promise<void> {
-  const [serverId, sent] = [serverFor(row), await sentIn(row)]
+  const [serverId, sent] = [await serverFor(row), await sentIn(row)]
   const isConnected = useServers.getState().states[serverId]?.phase === 'connected'
   const id =
     row.kind === 'request' && isConnected
@@ -58,6 +71,17 @@ export function rowMenu(row: ViewRow): MenuItem[] {
     tool && { label: `Show only ${tool}`, run: () => addToFilter(tool) },
     hasForm(row) && { label: 'Open in form', run: () => openInForm(row) },
     canResend(row) && { label: 'Edit and resend', run: () => editAndResend(row) },
+    (row.kind === 'request' || row.kind === 'notification') && {
+      label: `Break on ${tool || method}`,
+      run: () =>
+        addRule({
+          action: 'hold',
+          isOn: true,
+          filter: tool || method,
+          from: row.from === 'client' ? 'client' : 'server',
+          server: row.server,
+        }),
+    },
     { label: 'Copy summary', run: () => copy(`${row.method} ${row.summary}`) },
     { label: 'Export the selected rows…', run: () => exportSession(row.session, 'selected') },
   ]

@@ -21,7 +21,7 @@ function toneOf({ isError, flaws, kind, from }: ViewRow): string {
 }
 
 export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
-  const { time, from, method, summary, state, tookMs, size, isError, flaws } = row
+  const { time, from, method, summary, state, tookMs, size, isError, isEdited, flaws } = row
   const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
   const width = state === 'pending' ? 100 - left : ((tookMs ?? 0) / span.length) * 100
   const mark =
@@ -39,6 +39,7 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
         {method.replace(/^notifications\//, '…/')}
       </span>
       <span role="gridcell" title={summary}>
+        {isEdited && <span className="warn">✎ edited </span>}
         {mark}
         {summary}
       </span>

@@ -9,6 +9,8 @@ import { useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
 import { useReplay } from '../replay/store'
 import { usePlace } from '../shell/place'
+import { RulesButton } from '../tap/rules-dialog'
+import { useTaps } from '../tap/store'
 import { Detail } from './detail'
 import { FilterBox } from './filter-box'
 import { useTraffic } from './store'
@@ -28,8 +30,10 @@ export function TrafficPane(): ReactNode {
   const all = useServers(useShallow(({ states, saved = [] }) => saved.flatMap(({ id }) => states[id]?.session ?? [])))
   const shown = run ?? own
   const sessions = isMerged ? all : shown ? [shown] : []
-  const isLive = place.kind === 'server' || run !== undefined
-  useEffect(() => useTraffic.setState({ selected: undefined, marked: [], isFollowing: isLive }), [shown, isLive])
+  const isTap = useTaps(({ live }) => live.includes(own ?? ''))
+  const isLive = place.kind === 'server' || isTap || run !== undefined
+  useEffect(() => useTraffic.setState({ selected: undefined, marked: [] }), [shown])
+  useEffect(() => useTraffic.setState({ isFollowing: isLive }), [shown, isLive])
 
   return (
     <Split id="traffic" sizes={['61%', '39%']}>
@@ -58,6 +62,7 @@ export function TrafficPane(): ReactNode {
           >
             <ArrowDownToLine /> <span className="roomy">Follow</span>
           </Button>
+          {(place.kind === 'server' || isTap) && <RulesButton />}
           {place.kind === 'server' && (
             <>
               <Button disabled={!own} onClick={() => own && startReplay(own)}>

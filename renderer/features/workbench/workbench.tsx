@@ -12,6 +12,7 @@ import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
 import { editServer } from '../servers/editor'
 import { connect, useConnection, useListed } from '../servers/store'
+import { showTapDialog } from '../tap/tap-dialog'
 import { Info } from './info'
 import { Logs } from './logs'
 import { Prompts } from './prompts'
@@ -123,6 +124,7 @@ function Unconnected({ server, state }: { server: SavedServer; state: Connection
         {server.source && <small className="muted">From {server.source.path}</small>}
         <div className="row">
           <Button onClick={() => editServer(server)}>Edit…</Button>
+          {server.source && <Button onClick={() => showTapDialog(server)}>Tap in its host…</Button>}
         </div>
       </div>
     </div>

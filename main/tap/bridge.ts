@@ -1,0 +1,210 @@
+/** Carries one host's frames to a server on another transport, with what HTTP wants around them. */
+import { type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
+import { messageOf } from '@shared/errors'
+import type { Frame } from '@shared/frame'
+import { textIn } from '@shared/json/bytes'
+import { compactJson } from '@shared/json/format'
+import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
+import { META } from '@shared/meta'
+import { DEFAULT_TIMEOUT_SECONDS } from '@shared/server'
+import { legacyEra } from '../client/legacy-era'
+import { Authorizer, usesOAuth } from '../client/oauth/authorizer'
+import { bufferOf } from '../log/encode'
+import type { Downlink, Service } from '../serve/service'
+import { transportMaker } from '../transport/make'
+import { type Loss, timeout, type Transport } from '../transport/transport'
+import { errorFor } from './faults'
+import { Interposer } from './interposer'
+import { Station, type TapSetting } from './station'
+
+/** How long requests that came before the end of the input may still take. */
+const LAST_ANSWERS_MS = 5000
+
+export interface BridgeOptions {
+  browse?(url: string): Promise<void>
+  onLost?(loss: Loss): void
+}
+
+interface Pending {
+  method: string
+  stop: AbortController
+  answered: AbortController
+  http?: number
+  /** Set while a refusal is not to reach the host, because something else will be tried. */
+  isRetried?: boolean
+}
+
+export class Bridge implements Service {
+  private readonly station: Station
+  private readonly interposer: Interposer
+  private readonly authorizer: Authorizer | undefined
+  private readonly make: (kind: Transport['kind']) => Transport
+  private transport: Transport
+  /** The next frame waits for this, so that a notification is not overtaken by the request that follows it. */
+  private turn: Promise<unknown>
+  private readonly pending = new Map<JsonText, Pending>()
+  private readonly ending = new AbortController()
+  private legacyHeaders: Record<string, string> = {}
+  private isModern = false
+  private loss: Loss | undefined
+
+  constructor(
+    private readonly setting: TapSetting,
+    private readonly link: Downlink,
+    private readonly options: BridgeOptions = {},
+  ) {
+    const { server } = setting
+    const { log, interceptor } = (this.station = new Station(setting))
+    this.interposer = new Interposer(interceptor, {
+      frames: (frames) => frames.forEach((frame) => this.take(frame)),
+      event: (event) => log.event(event),
+      lost: (loss) => this.lose(loss),
+    })
+    if (server.transport !== 'stdio' && usesOAuth(server)) this.authorizer = new Authorizer(server, log)
+    const timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
+    const make = transportMaker(server, this.interposer.wire, timeoutMs, this.authorizer)
+    this.make = (kind) => this.interposer.around(make(kind))
+    this.transport = this.make(server.transport === 'auto' ? 'http' : server.transport)
+    this.turn = this.transport
+      .start()
+      .catch(async (error: unknown) => ((await this.signIn()) ? this.transport.start() : Promise.reject(error)))
+      .catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
+  }
+
+  receive(frame: Buffer): void {
+    const envelopes = envelopesOf(frame) ?? []
+    const bytes = envelopes.length > 0 ? onOneLine(frame) : frame
+    const requests = envelopes.filter((envelope) => kindOf(envelope) === 'request')
+    for (const { id = '', method = '' } of requests)
+      this.pending.set(idKey(id), { method, stop: new AbortController(), answered: new AbortController() })
+    const sent = this.turn.then(() => this.send(bytes, envelopes[0], requests))
+    if (requests.length === 0 && !this.station.interceptor.isActive) this.turn = sent
+  }
+
+  async close(): Promise<void> {
+    const answers = [...this.pending.values()].filter(({ method }) => method !== 'subscriptions/listen')
+    const allIn = Promise.all(
+      answers.map(({ answered }) => new Promise((done) => answered.signal.addEventListener('abort', done))),
+    )
+    await Promise.race([this.turn.then(() => allIn), timeout(LAST_ANSWERS_MS, undefined)])
+    await this.end()
+  }
+
+  private async end(): Promise<void> {
+    this.ending.abort()
+    await this.transport.close()
+    this.station.close(this.loss?.message)
+  }
+
+  private async send(
+    bytes: Buffer,
+    first: Envelope | undefined,
+    requests: Envelope[],
+    isLastTry = false,
+  ): Promise<void> {
+    const fail = (message: string): void => requests.forEach(({ id = '' }) => this.fail(idKey(id), message))
+    if (this.loss) return fail(this.loss.message)
+    const { method } = first ?? {}
+    const params = first && this.transport.kind !== 'stdio' ? member(messageText(first), 'params') : undefined
+    const revision = stringAt(params, '_meta', `${META}protocolVersion`)
+    const headers =
+      revision && method
+        ? { 'MCP-Protocol-Version': revision, ...this.interposer.bodyHeaders.of(method, params) }
+        : this.legacyHeaders
+    const cancelled = method === 'notifications/cancelled' && this.pending.get(idKey(member(params, 'requestId') ?? ''))
+    // Without a session, closing the request's exchange is how it is cancelled.
+    if (cancelled && this.isModern) return this.cancel(cancelled, bytes)
+    if (method !== undefined) this.isModern = revision !== undefined || (this.isModern && method !== 'initialize')
+
+    const request = this.pending.get(idKey(requests[0]?.id ?? ''))
+    let retry: (() => Promise<unknown>) | undefined
+    let status = 0
+    const onStatus = (given: number): void => {
+      status = given
+      if (!isLastTry) retry = this.remedyFor(status, method)
+      if (request) request.isRetried = retry !== undefined
+    }
+    try {
+      const onExchange = (http: number): void => void (request && (request.http = http))
+      const delivery = await this.transport.send(bytes, {
+        headers,
+        signal: request?.stop.signal,
+        answered: request?.answered.signal,
+        onExchange,
+        onStatus,
+      })
+      if (retry) return await retry().then(() => this.send(bytes, first, requests, true))
+      if (method === 'notifications/initialized') this.transport.listen?.(headers)
+      if (status === 404 && this.transport.forgetSession?.())
+        this.lose({ message: 'The server has forgotten this session.', label: 'session lost' })
+      else if (delivery?.problem ?? delivery?.isFinal) fail(delivery.problem ?? 'The response ended without an answer.')
+    } catch (error) {
+      fail(messageOf(error))
+    }
+  }
+
+  private cancel(request: Pending, notice: Buffer): void {
+    this.station.record({ t: performance.now(), from: 'client', bytes: notice })
+    for (const [id, other] of this.pending) if (other === request) this.pending.delete(id)
+    request.stop.abort()
+  }
+
+  private remedyFor(status: number, method: string | undefined): (() => Promise<unknown>) | undefined {
+    if ([401, 403].includes(status) && this.options.browse && this.authorizer?.state.need) return () => this.signIn()
+    const mayBeSse =
+      this.setting.server.transport === 'auto' && this.transport.kind === 'http' && method === 'initialize'
+    return mayBeSse && [400, 404, 405].includes(status) ? () => (this.transport = this.make('sse')).start() : undefined
+  }
+
+  private async signIn(): Promise<boolean> {
+    const { browse } = this.options
+    if (!browse || !this.authorizer?.state.need) return false
+    await this.authorizer.signIn(browse, this.ending.signal)
+    return true
+  }
+
+  private take(frame: Frame): void {
+    this.station.record(frame)
+    if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
+    const envelopes = frame.from === 'server' ? envelopesOf(frame.bytes) : undefined
+    if (!envelopes) return
+    let bytes = onOneLine(bufferOf(frame.bytes))
+    for (const answer of envelopes.filter((envelope) => kindOf(envelope) === 'answer')) {
+      const own = idKey(answer.id ?? 'null')
+      // An HTTP server may refuse a POST with an error that has no id. The host needs one to stop waiting.
+      const [id = own] =
+        (!this.pending.has(own) &&
+          frame.http !== undefined &&
+          [...this.pending].find(([, { http }]) => http === frame.http)) ||
+        []
+      const request = this.pending.get(id)
+      if (request?.isRetried) return
+      if (id !== own) bytes = Buffer.from(withMembers(textIn(bytes), { id }))
+      if (request?.method === 'initialize')
+        this.legacyHeaders = legacyEra(stringAt(messageText(answer), 'result', 'protocolVersion') ?? '').headers()
+      this.pending.delete(id)
+      request?.answered.abort()
+    }
+    const about = [...this.pending].find(([, { http }]) => http !== undefined && http === frame.http)?.[0]
+    if (envelopes.some((envelope) => kindOf(envelope) !== 'other')) this.link.send(bytes, about)
+  }
+
+  /** The host has no HTTP status to read, so it is told in an answer. */
+  private fail(id: JsonText, message: string): void {
+    const request = this.pending.get(id)
+    if (!request) return
+    request.isRetried = false
+    const text = errorFor(id, { code: -32603, message: `Wirescope: ${this.station.log.masker.text(message)}` })
+    this.take({ t: performance.now(), from: 'server', bytes: Buffer.from(text), edited: true })
+  }
+
+  private lose(loss: Loss): void {
+    if (this.loss) return
+    this.loss = loss
+    for (const id of this.pending.keys()) this.fail(id, loss.message)
+    void this.end().then(() => this.options.onLost?.(loss))
+  }
+}
+
+/** HTTP allows line breaks inside a message, and stdio does not. */
+const onOneLine = (json: Buffer): Buffer => (json.includes(0x0a) ? Buffer.from(compactJson(textIn(json))) : json)

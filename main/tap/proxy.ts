@@ -1,0 +1,157 @@
+/** A reverse proxy for both HTTP transports. Each MCP session that passes through gets a session file of its own. */
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { envelopesOf, kindOf } from '@shared/envelope'
+import { messageOf } from '@shared/errors'
+import type { RemoteServer } from '@shared/server'
+import { BodyHeaders } from '../client/body-headers'
+import { readRequestBody } from '../serve/http'
+import { type Listener, listenOnLoopback } from '../serve/loopback'
+import { headerList, type HttpRequest, Network } from '../transport/network'
+import { relayResponse, withoutHopHeaders } from './proxy-response'
+import { Station, type TapSetting } from './station'
+
+const OF_ONE_REQUEST = /^(?:accept|content-type|last-event-id|mcp-(?:method|name|param-.*))$/i
+const POSTING = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' }
+
+interface Conversation {
+  station: Station
+  bodyHeaders: BodyHeaders
+  exchanges: number
+  hasBegun: boolean
+  /** HTTP+SSE answers on its one stream, and so must we. */
+  stream?: (message: Buffer) => void
+  endpoint?: string
+}
+
+export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): Promise<Listener> {
+  const network = new Network(setting.server)
+  const open = new Set<Conversation>()
+  /** By session id, or by the address that HTTP+SSE posts to. */
+  const known = new Map<string | undefined, Conversation>()
+  const begin = (): Conversation => {
+    const made = { station: new Station(setting), bodyHeaders: new BodyHeaders(), exchanges: 0, hasBegun: false }
+    open.add(made)
+    return made
+  }
+  const end = (conversation: Conversation): void => {
+    if (open.delete(conversation)) conversation.station.close()
+    for (const [key, other] of known) if (other === conversation) known.delete(key)
+  }
+  let latest: Conversation | undefined
+
+  function conversationOf({ headers, url, method }: IncomingMessage, body: Buffer): Conversation {
+    const found = known.get(headers['mcp-session-id']?.toString() ?? url)
+    if (found) return found
+    const isOpening = method === 'POST' && envelopesOf(body)?.[0]?.method === 'initialize'
+    const isTaken =
+      latest && ([...known.values()].includes(latest) || !open.has(latest) || (isOpening && latest.hasBegun))
+    if (latest && isTaken && ![...known.values()].includes(latest)) end(latest)
+    if (!latest || isTaken) latest = begin()
+    latest.hasBegun ||= isOpening
+    return latest
+  }
+
+  async function ask(
+    conversation: Conversation,
+    url: URL,
+    request: HttpRequest & { body: Buffer },
+    edited?: boolean,
+  ): Promise<[http: number, answer: IncomingMessage]> {
+    const { station } = conversation
+    const { method, body: bytes, signal } = request
+    const http = ++conversation.exchanges
+    const onSend: HttpRequest['onSend'] = (headers, proxy) => {
+      station.log.event({ event: 'http-request', http, method, url: url.href, proxy, headers })
+      if (bytes.length > 0) station.record({ t: performance.now(), from: 'client', bytes, http, edited })
+    }
+    try {
+      const headers = { ...request.headers, ...(bytes.length > 0 && { 'Content-Length': bytes.length }) }
+      const answer = await network.request(url, { ...request, headers, onSend })
+      const { statusCode: status = 0, statusMessage: statusText = '', rawHeaders } = answer
+      station.log.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
+      return [http, answer]
+    } catch (error) {
+      station.log.event({ event: 'http-end', http, error: signal?.aborted ? undefined : messageOf(error) })
+      throw error
+    }
+  }
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const given = await readRequestBody(request)
+    if (!given) return void response.writeHead(413).end()
+    const conversation = conversationOf(request, given)
+    const { station, bodyHeaders } = conversation
+    const answerWith = (reply: Buffer): void => {
+      station.record({ t: performance.now(), from: 'server', bytes: reply, edited: true })
+      conversation.stream?.(reply)
+      if (conversation.stream) response.writeHead(202).end()
+      else response.writeHead(200, { 'Content-Type': 'application/json' }).end(reply)
+    }
+    const gone = new AbortController()
+    response.on('close', () => gone.abort())
+
+    const { forward, isEdited, reply, isCut } = (given.length > 0 &&
+      (await station.interceptor.judge('client', given))) || { forward: given }
+    if (isCut) return void response.destroy()
+    if (reply) return answerWith(reply)
+    // A dropped request is left waiting, as a lost one would be.
+    if (!forward) return void (awaitsAnswer(given) && !conversation.stream ? undefined : response.writeHead(202).end())
+
+    const url = upstreamOf(network.url, request.url ?? '/')
+    const own = { ...withoutHopHeaders(request.rawHeaders), ...setting.server.headers }
+    const headers = isEdited ? bodyHeaders.refreshed(own, forward.toString()) : own
+    const sending = { method: request.method ?? 'GET', headers, body: forward, signal: gone.signal }
+    const [http, answer] = await ask(conversation, url, sending, isEdited)
+    const sessionId = answer.headers['mcp-session-id']?.toString()
+    if (sessionId !== undefined) known.set(sessionId, conversation)
+
+    await relayResponse(
+      { http, url, answer, response, station, gone: gone.signal },
+      {
+        onFrame: (bytes) => bodyHeaders.overhear(bytes),
+        onEndpoint: (endpoint, stream) => known.set(endpoint, Object.assign(conversation, { stream, endpoint })),
+        answerServer: (body) => {
+          const target = conversation.endpoint ? upstreamOf(network.url, conversation.endpoint) : url
+          const sent = {
+            ...withoutHopHeaders(request.rawHeaders, OF_ONE_REQUEST),
+            ...setting.server.headers,
+            ...POSTING,
+          }
+          ask(conversation, target, { method: 'POST', headers: sent, body }, true).then(
+            ([, accepted]) => accepted.resume(),
+            () => {},
+          )
+        },
+      },
+    )
+    const isOver = request.method === 'DELETE' || (request.method === 'GET' && conversation.stream !== undefined)
+    if (isOver) end(conversation)
+  }
+
+  const listener = await listenOnLoopback(port, (request, response) => {
+    handle(request, response).catch((error: unknown) => {
+      if (response.headersSent) response.destroy()
+      else response.writeHead(502, { 'Content-Type': 'text/plain' }).end(`Wirescope: ${messageOf(error)}\n`)
+    })
+  })
+  latest = begin()
+  return {
+    url: new URL(network.url.pathname, listener.url).href,
+    close: async () => {
+      await listener.close()
+      network.close()
+      for (const conversation of open) end(conversation)
+    },
+  }
+}
+
+const awaitsAnswer = (body: Buffer): boolean =>
+  (envelopesOf(body) ?? []).some((message) => kindOf(message) === 'request')
+
+/** The path is the host's. The origin is always the server's, whatever the request says. */
+function upstreamOf(server: URL, path: string): URL {
+  const url = new URL(server)
+  const [pathname = '/', ...query] = path.split('?')
+  if (pathname !== server.pathname || query.length > 0) Object.assign(url, { pathname, search: query.join('?') })
+  return url
+}

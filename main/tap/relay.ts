@@ -1,0 +1,110 @@
+import type { Readable, Writable } from 'node:stream'
+import type { Frame, LineEnd, Sender } from '@shared/frame'
+import { MAX_FRAME_BYTES } from '@shared/limits'
+import { LineSplitter } from '../transport/line-splitter'
+import type { Verdict } from './interceptor'
+import type { Station } from './station'
+
+const LF = 0x0a
+
+/**
+ * One direction of a stdio tap. With no rules, each chunk is written on before it is looked at. With rules, a line waits
+ * for its end, to be judged.
+ */
+export class Relay {
+  /** Told what a rule wants beyond forwarding. */
+  onVerdict: (verdict: Verdict) => void = () => {}
+  /** Sees the bytes that have gone on. */
+  private readonly sent: LineSplitter
+  /** The start of a line that is yet to be judged. */
+  private unjudged: Buffer[] = []
+  private unjudgedSize = 0
+  /** Lines that are ready while another is half written. */
+  private readonly queued: Array<Pick<Frame, 'bytes' | 'eol' | 'edited'>> = []
+  private t = 0
+
+  constructor(
+    private readonly from: Sender,
+    private readonly source: Readable,
+    private readonly target: Writable,
+    private readonly station: Pick<Station, 'record' | 'log' | 'interceptor'>,
+  ) {
+    this.sent = new LineSplitter(MAX_FRAME_BYTES, {
+      line: (bytes, eol) => station.record({ t: this.t, from, bytes, eol }),
+      oversize: (bytes) => station.log.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES }),
+    })
+    source.on('data', (chunk: Buffer) => this.push(chunk))
+    // With no one to read it, the source must not be left blocked.
+    for (const event of ['drain', 'close', 'error']) target.on(event, () => source.resume())
+  }
+
+  /** Takes up a change of the rules. */
+  poke(): void {
+    this.push(Buffer.alloc(0))
+  }
+
+  /** Sends a line of our own, between two of the source's. */
+  inject(bytes: Buffer): void {
+    this.sendLine({ bytes, edited: true })
+  }
+
+  /** The source has ended. A last line with no line feed goes on as it is, after all that waits. */
+  async finish(): Promise<void> {
+    if (this.from !== 'stderr') await this.station.interceptor.settled()
+    this.forward(this.takeUnjudged())
+    this.sent.flush()
+  }
+
+  private push(chunk: Buffer): void {
+    const { from } = this
+    for (let rest = chunk; ;) {
+      const isJudged = from !== 'stderr' && this.station.interceptor.isActive
+      if (!isJudged || this.unjudgedSize > MAX_FRAME_BYTES) this.forward(this.takeUnjudged())
+      if (rest.length === 0) return
+      if (!isJudged && this.queued.length === 0) return this.forward(rest)
+
+      const end = rest.indexOf(LF) + 1
+      const piece = rest.subarray(0, end || undefined)
+      rest = rest.subarray(piece.length)
+      if (!isJudged || this.sent.unfinished > 0) this.forward(piece)
+      else {
+        this.unjudged.push(piece)
+        this.unjudgedSize += piece.length
+        if (end > 0) this.judge(from, this.takeUnjudged())
+      }
+    }
+  }
+
+  private judge(from: 'client' | 'server', line: Buffer): void {
+    const eol: LineEnd = line.at(-2) === 0x0d ? '\r\n' : '\n'
+    const pending = this.station.interceptor.judge(from, line.subarray(0, -eol.length))
+    if (!pending) return this.forward(line)
+    void pending.then((verdict) => {
+      if (verdict.forward) this.sendLine({ bytes: verdict.forward, eol, edited: verdict.isEdited })
+      this.onVerdict(verdict)
+    })
+  }
+
+  private takeUnjudged(): Buffer {
+    this.unjudgedSize = 0
+    return Buffer.concat(this.unjudged.splice(0))
+  }
+
+  private forward(bytes: Buffer): void {
+    if (bytes.length === 0) return
+    this.write(bytes)
+    this.sent.push(bytes)
+    if (this.sent.unfinished === 0) for (const line of this.queued.splice(0)) this.sendLine(line)
+  }
+
+  private sendLine(line: Pick<Frame, 'bytes' | 'eol' | 'edited'>): void {
+    if (this.sent.unfinished > 0) return void this.queued.push(line)
+    this.write(Buffer.concat([line.bytes, Buffer.from(line.eol ?? '\n')]))
+    this.station.record({ t: this.t, from: this.from, ...line })
+  }
+
+  private write(bytes: Buffer): void {
+    this.t = performance.now()
+    if (this.target.writable && !this.target.write(bytes)) this.source.pause()
+  }
+}

@@ -1,0 +1,45 @@
+/** Stands in for a stdio server, as the very process that its host thinks it started. */
+import { once } from 'node:events'
+import { constants } from 'node:os'
+import type { StdioServer } from '@shared/server'
+import { planLaunch } from '../transport/launch'
+import { spawnServer } from '../transport/spawn'
+import { whenHostDies } from './host'
+import { Relay } from './relay'
+import { Station, type TapSetting } from './station'
+
+const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'] as const
+
+/** Resolves with the server's exit code. If a signal ended it, the same signal ends this process. */
+export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number> {
+  const station = new Station(setting)
+  const started = await planLaunch(setting.server)
+    .then((launch) => spawnServer(launch, setting.server, (event) => station.log.event(event)))
+    .catch((error: Error) => (station.close(error.message), Promise.reject(error)))
+  const { child, end } = started
+  const exit = once(child, 'exit')
+
+  const toServer = new Relay('client', process.stdin, child.stdin, station)
+  const toHost = new Relay('server', child.stdout, process.stdout, station)
+  const errors = new Relay('stderr', child.stderr, process.stderr, station)
+  toServer.onVerdict = ({ reply, isCut }) => (isCut ? void end() : reply && toHost.inject(reply))
+  toHost.onVerdict = ({ reply, isCut }) => (isCut ? void end() : reply && toServer.inject(reply))
+  setting.console.onRules = () => (toServer.poke(), toHost.poke())
+
+  process.stdin.once('end', () => void toServer.finish().then(() => child.stdin.end()))
+  whenHostDies(() => (station.interceptor.close(), void end()))
+  const passOn = (signal: NodeJS.Signals): void => void child.kill(signal)
+  if (process.platform !== 'win32') for (const signal of PASSED_ON) process.on(signal, passOn)
+
+  const [code, signal] = (await exit) as [number | null, NodeJS.Signals | null]
+  await end()
+  process.stdin.destroy()
+  await Promise.all([toHost, errors, toServer].map((relay) => relay.finish()))
+  station.log.event({ event: 'exit', code, signal: signal ?? undefined })
+  station.close()
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+  )
+  if (signal) process.off(signal, passOn).kill(process.pid, signal)
+  return code ?? 128 + constants.signals[signal ?? 'SIGTERM']
+}

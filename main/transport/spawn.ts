@@ -1,0 +1,67 @@
+import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import spawn from 'cross-spawn'
+import { codeOf, messageOf } from '@shared/errors'
+import type { SessionEvent } from '@shared/frame'
+import type { StdioServer } from '@shared/server'
+import { type Launch, ownScript } from './launch'
+import { endTree } from './process-tree'
+import { Unreachable } from './transport'
+
+/** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
+const DRAIN_MS = 1000
+
+export interface Spawned {
+  child: ChildProcessWithoutNullStreams
+  /** Ends the whole process tree, and resolves when its output has been read. It may be called many times. */
+  end(): Promise<void>
+}
+
+/** A process that did start is returned at once, so that no close can miss it. */
+export function spawnServer(
+  { file, args, cwd, env }: Launch,
+  server: StdioServer,
+  log: (event: SessionEvent) => void,
+): Spawned | Promise<never> {
+  const refusal = (error: unknown): Promise<never> => {
+    const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
+    return Promise.reject(new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable'))
+  }
+  let child: ChildProcessWithoutNullStreams
+  try {
+    // Its own process group lets the whole tree be found, and keeps a terminal's Ctrl+C for us to handle.
+    child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true }) as typeof child
+  } catch (error) {
+    return refusal(error)
+  }
+  const { pid, stdin, stdout, stderr } = child
+  if (pid === undefined) return once(child, 'error').then(([error]) => refusal(error))
+  log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
+  const watchdog = startWatchdog(child, pid)
+  const closed = new Promise((resolve) => child.once('close', () => resolve('closed')))
+  // A server that has stopped reading is reported by its exit, or by a timeout.
+  stdin.on('error', () => {})
+
+  let ended: Promise<void> | undefined
+  const end = async (): Promise<void> => {
+    await endTree(pid, () => stdin.end())
+    watchdog.kill('SIGKILL')
+    // A stream that is paused has a slow reader, and more to give.
+    const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
+    while (!(await Promise.race([closed, sleep(DRAIN_MS, false, { ref: false })])) && isSlow());
+    for (const stream of [stdout, stderr]) stream.destroy()
+  }
+  return { child, end: () => (ended ??= end()) }
+}
+
+function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
+  const { file, args, env } = ownScript('watchdog.js', [String(pid)])
+  const serverInput = process.platform === 'win32' ? 'ignore' : server.stdin
+  return spawn(file, args, {
+    env: { ...process.env, NODE_OPTIONS: undefined, ...env },
+    stdio: ['pipe', 'ignore', 'ignore', serverInput],
+    detached: true,
+    windowsHide: true,
+  }).on('error', () => {})
+}

@@ -1,0 +1,90 @@
+/** The frame at a breakpoint, in a card that leaves the traffic in reach. */
+import { type ReactNode, useState } from 'react'
+import { syntaxProblem } from '@shared/form/draft'
+import type { Decision } from '@shared/intercept'
+import type { Taps } from '@shared/ipc/taps'
+import { compactJson, prettyJson } from '@shared/json/format'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Editor } from '../../ui/editor'
+import { Notice } from '../../ui/notice'
+import { useTaps } from './store'
+
+type Held = Taps['held'][number]
+
+const laidOut = (text: string): string => (syntaxProblem(text) ? text : prettyJson(text))
+
+export function HeldFrames(): ReactNode {
+  const [first, ...others] = useTaps(({ held }) => held)
+  return first && <Card key={first.id} held={first} others={others} />
+}
+
+function Card({
+  held: { id, server, from, method, text: original, requestId },
+  others,
+}: {
+  held: Held
+  others: Held[]
+}): ReactNode {
+  const [text, setText] = useState(() => laidOut(original))
+  const [answer, setAnswer] = useState<string>()
+  const shown = answer ?? text
+  const problem = syntaxProblem(shown)
+  const decide = (decision: Decision): void => void call('taps.decide', id, decision)
+  const isEdited = text !== laidOut(original)
+  const sent = problem ? shown : compactJson(shown)
+  const blankAnswer = (): string => {
+    const type = original.includes('modelcontextprotocol/protocolVersion') ? '"resultType":"complete"' : ''
+    const content = method === 'tools/call' ? '"content":[{"type":"text","text":""}]' : ''
+    return prettyJson(`{"jsonrpc":"2.0","id":${requestId},"result":{${[type, content].filter(Boolean).join()}}}`)
+  }
+  return (
+    <div className="request-card held-card" role="dialog" aria-label="Breakpoint">
+      <div className="bar">
+        <h2 className="ellipsis">
+          Held {from === 'client' ? 'on its way to' : 'on its way from'} {server}
+        </h2>
+        <code className="muted ellipsis">{method}</code>
+        <span className="spacer" />
+        {others.length > 0 && <span className="badge">{others.length} more</span>}
+      </div>
+      {answer === undefined ? (
+        <Editor key="frame" label="Held frame" text={text} onChange={setText} />
+      ) : (
+        <Editor key="answer" label="Your answer" text={answer} onChange={setAnswer} />
+      )}
+      {problem && (isEdited || answer !== undefined) && (
+        <Notice tone="warn">{problem} It will be sent as it is.</Notice>
+      )}
+      <div className="bar footer wrap">
+        {answer === undefined ? (
+          <>
+            <Button look="primary" onClick={() => decide({ verb: 'continue', text: isEdited ? sent : undefined })}>
+              {isEdited ? 'Continue with the edit' : 'Continue'}
+            </Button>
+            <Button onClick={() => decide({ verb: 'drop' })}>Drop</Button>
+            {requestId && <Button onClick={() => setAnswer(blankAnswer())}>Answer it myself…</Button>}
+          </>
+        ) : (
+          <>
+            <Button look="primary" onClick={() => decide({ verb: 'answer', text: sent })}>
+              Send the answer
+            </Button>
+            <Button onClick={() => setAnswer(undefined)}>Back</Button>
+          </>
+        )}
+        <span className="spacer" />
+        {others.length > 0 && (
+          <Button
+            look="quiet"
+            onClick={() =>
+              [{ id }, ...others].forEach((each) => void call('taps.decide', each.id, { verb: 'continue' }))
+            }
+          >
+            Let all go
+          </Button>
+        )}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,36 @@
+import { Radio } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { useSessions } from '../sessions/store'
+import { goTo, usePlace } from '../shell/place'
+import { useTaps } from './store'
+
+export function TapList(): ReactNode {
+  const live = useTaps((taps) => taps.live)
+  const list = useSessions((sessions) => sessions.list)
+  const place = usePlace()
+  const taps = live.flatMap((path) => list?.find((session) => session.path === path) ?? [])
+  if (taps.length === 0) return null
+  return (
+    <section style={{ flex: `0 1 ${32 + taps.length * ITEM_HEIGHT}px` }}>
+      <header>
+        <h2>Taps</h2>
+      </header>
+      <ListBox
+        label="Taps"
+        items={taps}
+        selected={taps.find(({ path }) => place.kind === 'session' && place.path === path)}
+        onSelect={({ path }) => goTo({ kind: 'session', path })}
+      >
+        {({ name }) => (
+          <>
+            <Radio className="ok" role="img" aria-label="live" />
+            <span className="ellipsis" title={name}>
+              {name}
+            </span>
+          </>
+        )}
+      </ListBox>
+    </section>
+  )
+}

@@ -1,0 +1,51 @@
+/** Breakpoints and fault rules: what is done to a frame on its way. */
+import { formatDuration } from './format'
+import type { JsonText } from './json/text'
+
+export type Side = 'client' | 'server'
+
+export type Action =
+  | { action: 'hold' | 'drop' | 'cut' }
+  | { action: 'delay'; ms: number }
+  | { action: 'error'; code: number; message: string }
+  | { action: 'replace'; path: string; value: JsonText }
+
+export type InterceptRule = Action & {
+  isOn: boolean
+  /** An answer has the method and the tool of its request. */
+  filter: string
+  from: Side | 'either'
+  /** The name of the one server that it is for. */
+  server?: string
+}
+
+export interface HeldFrame {
+  server: string
+  from: Side
+  method: string
+  text: string
+  /** Of a request, which can be answered in the other side's place. */
+  requestId?: JsonText
+}
+
+/** `continue` with no text sends the frame's own bytes. */
+export type Decision = { verb: 'continue'; text?: string } | { verb: 'drop' } | { verb: 'answer'; text: string }
+
+export const MAX_DELAY_MS = 600_000
+
+export function describeAction(rule: Action): string {
+  switch (rule.action) {
+    case 'hold':
+      return 'Hold'
+    case 'drop':
+      return 'Drop'
+    case 'cut':
+      return 'Cut the connection at'
+    case 'delay':
+      return `Delay by ${formatDuration(rule.ms)}`
+    case 'error':
+      return `Return error ${rule.code} for`
+    case 'replace':
+      return `Set ${rule.path} to ${rule.value} in`
+  }
+}

@@ -1,0 +1,29 @@
+import type { Decision, HeldFrame, InterceptRule } from '../intercept'
+
+export interface Taps {
+  /** The sessions that taps are recording now. */
+  live: string[]
+  rules: InterceptRule[]
+  held: Array<HeldFrame & { id: number }>
+}
+
+/** The change to a host's config that would tap a server, or restore it. */
+export interface TapPlan {
+  path: string
+  isTapped: boolean
+  before: string
+  after: string
+}
+
+export interface TapCalls {
+  'taps.state'(): Taps
+  'taps.setRules'(rules: InterceptRule[]): void
+  'taps.decide'(id: number, decision: Decision): void
+  'taps.plan'(serverId: string): TapPlan
+  /** `before` is the text that the user was shown. Resolves with the backup's path. */
+  'taps.apply'(serverId: string, before: string): string
+}
+
+export interface TapEvents {
+  'taps.changed': Taps
+}
