@@ -50,7 +50,7 @@ const LIBRARIES = {
 }
 const TEST_TOOLS = { xvfb: 'xvfb-run', xauth: 'xauth', iproute2: 'ip', curl: 'curl', openssl: 'openssl' }
 /** Their tests are skipped where they are missing and cannot be installed. */
-const OPTIONAL_TEST_TOOLS = { 'gnome-keyring': 'gnome-keyring-daemon', dbus: 'dbus-daemon' }
+const OPTIONAL_TEST_TOOLS = { 'gnome-keyring': 'gnome-keyring-daemon', dbus: 'dbus-daemon', bubblewrap: 'bwrap' }
 
 const canInstall = () => process.getuid() === 0 && isOnPath('apt-get')
 

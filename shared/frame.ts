@@ -46,6 +46,10 @@ export type SessionEvent =
   | ({ event: 'oauth' } & OAuthStep)
   /** A frame that did not go on as it was. `answeredId` is set when it was answered in the other side's place. */
   | { event: 'withheld'; from: Sender; reason: string; answeredId?: string; text?: string; base64?: string }
+  /** What a probe found, through the request with this id. */
+  | { event: 'probe'; rule: string; subject: string; id: string; message: string }
+  /** A tool's definition, as JSON text, when this server was last connected. It differs from the one just listed. */
+  | { event: 'seen-before'; tool: string; definition: string }
   | { event: 'gap'; lines: number }
   | { event: 'note'; message: string }
   | { event: 'close'; error?: string }

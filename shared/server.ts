@@ -42,6 +42,8 @@ export interface StdioServer extends ServerOptions {
   cwd?: string
   /** Files and folders whose change restarts the server. */
   watch?: string[]
+  /** Runs it read-only and with no network: in this container image, or with none under bubblewrap. */
+  sandbox?: { image?: string }
 }
 
 export interface TlsSettings {

@@ -89,6 +89,8 @@ export interface TrafficRow {
   isError: boolean
   isEdited: boolean
   flaws: Flaw[]
+  /** The first check that it failed. */
+  rule: string | undefined
 }
 
 /** How a row that has no duration says why. */
@@ -111,3 +113,7 @@ export function stateWord({ method, state }: TrafficRow): string {
 export function arrowOf(from: Sender | undefined): string {
   return from === 'client' ? '→' : from === 'server' ? '←' : '·'
 }
+
+/** Why a row is flagged. A flaw's own title says more than the name of the rule that it breaks. */
+export const marksOf = ({ flaws, rule }: TrafficRow): string[] =>
+  flaws.length > 0 || !rule ? flaws.map((flaw) => FLAWS[flaw].title) : [rule]

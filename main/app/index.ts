@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { app } from 'electron'
 import { dataPath } from '../paths'
 import { adoptLoginShell } from '../transport/launch'
+import { serveChecks } from './handlers/checks'
 import { closeConnections, serveConnections } from './handlers/connections'
 import { giveFiles, serveFiles } from './handlers/files'
 import { closeMocks, serveMocks } from './handlers/mocks'
@@ -34,6 +35,7 @@ function start(): void {
     serveReplay,
     serveMocks,
     serveTaps,
+    serveChecks,
     serveFiles,
   ])
     serve()

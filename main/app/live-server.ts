@@ -4,6 +4,7 @@ import type { ConnectionState, Listed, ListItem } from '@shared/ipc/connections'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
 import { LIST_NAMES, type ListName, LISTS } from '@shared/lists'
 import type { SavedServer } from '@shared/server'
+import { compareWithLastSeen } from '../check/memory'
 import { mirrorsOf } from '../client/body-headers'
 import { ConnectFailure, Connection } from '../client/connection'
 import { listAll } from '../client/lists'
@@ -141,6 +142,8 @@ export class LiveServer {
         items: items.map((item, at) => itemOf(name, item, at)),
         problem: isOptional ? undefined : problem,
       }
+      // Later changes within the session are plain from its own frames.
+      if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
       this.lists.set(name, listed)
       emit('connections.listed', listed)
     })

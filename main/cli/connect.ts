@@ -45,7 +45,11 @@ const FLAG_ADVICE: Record<string, string | undefined> = {
 export async function withConnection(
   options: TargetOptions,
   work: (connection: Connection, signal: AbortSignal) => Promise<ExitCode>,
-  { changes, ...more }: ConnectionOptions & { changes?: Pick<Server, 'skipHandshake'> } = {},
+  {
+    changes,
+    onSession,
+    ...more
+  }: ConnectionOptions & { changes?: Pick<Server, 'skipHandshake'>; onSession?(path: string): void } = {},
 ): Promise<ExitCode> {
   const server = { ...(await targetOf(options)), ...changes }
   const connection = new Connection(server, sessionFor(server, options), {
@@ -57,6 +61,7 @@ export async function withConnection(
     onNotification: (method, params) => options.logLevel && method === 'notifications/message' && showLog(params()),
     ...more,
   })
+  onSession?.(connection.log.path)
   const signal = interruption()
   signal.addEventListener('abort', () => connection.isOpen || void connection.close())
   try {
@@ -68,9 +73,12 @@ export async function withConnection(
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
-    // Its stderr has been shown as it came.
+    // Unless the command has its own use for it, the server's stderr has been shown as it came.
     say(
-      [error.loss.message, !(options.signIn && error.loss.label === 'sign in') && FLAG_ADVICE[error.loss.label]]
+      [
+        more.onOutput ? error.message : error.loss.message,
+        !(options.signIn && error.loss.label === 'sign in') && FLAG_ADVICE[error.loss.label],
+      ]
         .filter(Boolean)
         .join('\n'),
     )

@@ -22,7 +22,7 @@ export async function exportFile(
   paths.forEach(checkPath)
   const session = await asSession(file)
   const options: ExportOptions = { format: /\.har$/i.test(target) ? 'har' : 'session' }
-  if (filter) options.offsets = linesToKeep(session, { filter })
+  if (filter) options.offsets = await linesToKeep(session, { filter })
   const redaction = { secrets: await knownSecrets(), tokens: !keepTokens, paths }
   const values = await (dryRun
     ? previewRedaction(session, redaction, options)

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 /** Declares the commands. Each one's code is loaded only when it runs. */
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { PROBES, SEVERITIES } from '@shared/checks'
 import { codeOf, UserError } from '@shared/errors'
 import { printable } from '@shared/format'
 import { LIST_NAMES } from '@shared/lists'
@@ -65,6 +66,8 @@ function withTarget(declared: Command): Command {
     .addOption(lowerCase(new Option('--transport <kind>', 'for a URL'), ['auto', 'http', 'sse']))
     .option('--env <K=V>', "a variable for the server's process; may be repeated", repeated)
     .option('--cwd <folder>', "the server's working folder")
+    .option('--sandbox', 'run the command read-only and with no network, under bubblewrap')
+    .option('--sandbox-image <image>', 'the same, in this Docker or Podman image')
     .option('--timeout <seconds>', 'how long a request may be idle; progress restarts it (default: 60)', seconds)
     .option('--max-time <seconds>', 'how long a request may take in all', seconds)
     .option('--input <K=V>', 'the value of a ${…} in the config; may be repeated', repeated)
@@ -183,6 +186,26 @@ withTarget(
   .option('--name <name>', 'what to call the server')
   .option('--host <name>', 'what to call the host (default: what it calls itself)')
 
+withTarget(
+  command(
+    'check [file]',
+    'say what is wrong in a session, or with a server',
+    async () => (await import('./check')).check,
+  ),
+)
+  .option('--json', 'print the findings as JSON')
+  .option('--sarif <file>', 'write a SARIF report')
+  .option('--junit <file>', 'write a JUnit XML report')
+  .addOption(
+    lowerCase(new Option('--fail-on <severity>', 'exit with 1 from this severity up').default('error'), SEVERITIES),
+  )
+  .option('--mute <rule>', 'leave this rule out; may be repeated', repeated)
+  .addOption(new Option('--probe <names...>', 'make real calls to test the server').choices(PROBES))
+  .option('--tool <name>', 'a tool that probes may call; may be repeated', repeated)
+  .option('--args <json>', 'the arguments that probes start from')
+  .option('--path-root <folder>', 'the folder that the path probe expects the tools to stay inside')
+  .option('--dry-run', 'only print what the probes would do')
+
 command(
   'export <file> <target>',
   'write a session for others, with secrets redacted',
@@ -195,9 +218,11 @@ command(
 
 command(
   'example <name>',
-  'run a bundled example server: repo-analyzer',
+  'run a bundled example server: repo-analyzer or dev-assistant',
   async () => (await import('../examples/serve')).serveExample,
-).option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
+)
+  .option('--port <number>', 'serve HTTP on this port; with EXAMPLE_TOKEN set, it wants that bearer token', port)
+  .option('--root <folder>', 'the folder that dev-assistant may read (default: this one)')
 
 // A reader such as `head` has had enough.
 process.stdout.on('error', (error) => {

@@ -1,7 +1,7 @@
-import { mkdir, readdir, stat, writeFile } from 'node:fs/promises'
-import { dirname, join, resolve } from 'node:path'
+import { readdir, stat } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
 import { describeTarget } from '@shared/command-line'
-import { messageOf, UserError } from '@shared/errors'
+import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { describeRule, type Report } from '@shared/replay'
 import type { Server } from '@shared/server'
@@ -15,7 +15,7 @@ import { textReport } from '../replay/report/text'
 import { Run, type RunOptions } from '../replay/run'
 import { asSession } from '../share/foreign'
 import { browserOf } from './connect'
-import { EXIT, type ExitCode, interruption, print, say } from './output'
+import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
 
 interface Options extends TargetOptions {
@@ -131,13 +131,4 @@ function stepsIn(list: string | undefined): RunOptions['only'] {
     return [Number(first), Number(last)] as const
   })
   return { has: (step) => ranges.some(([first, last]) => step >= first && step <= last) }
-}
-
-async function writeReport(path: string, text: string): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true })
-    await writeFile(path, text)
-  } catch (error) {
-    throw new UserError(`Cannot write the report ${path}: ${messageOf(error)}`)
-  }
 }

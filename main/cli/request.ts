@@ -19,7 +19,7 @@ export async function textArgument(given: string): Promise<string> {
   return given === '-' ? readText(process.stdin, 'The input') : readTextFile(given.slice(1))
 }
 
-async function argumentsOf({ args = '{}' }: Options): Promise<JsonText> {
+export async function argumentsOf({ args = '{}' }: Options): Promise<JsonText> {
   const text = await textArgument(args)
   const problem = syntaxProblem(text) ?? (isObjectText(text) ? undefined : 'It must be a JSON object.')
   if (problem) throw new UserError(`--args: ${problem} For example: --args '{"city":"Oslo"}'`)

@@ -1,10 +1,10 @@
 import { compileFilter } from '@shared/filter/compile'
 import { formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { Sender } from '@shared/frame'
-import { arrowOf, FLAWS, stateWord } from '@shared/traffic'
+import { arrowOf, marksOf, stateWord } from '@shared/traffic'
 import type { Place } from '../log/reader'
 import { subjectOf, textAt, trafficRow } from '../log/rows'
-import { indexWhole, matchingRows } from '../log/selection'
+import { indexFor, matchingRows } from '../log/selection'
 import type { SessionIndex } from '../log/session-index'
 import { asSession } from '../share/foreign'
 import { EXIT, type ExitCode, print, say } from './output'
@@ -18,7 +18,7 @@ export async function show(
   { filter = '', raw, count }: { filter?: string; raw?: boolean; count?: boolean },
 ): Promise<ExitCode> {
   compileFilter(filter)
-  const index = indexWhole(await asSession(file))
+  const index = await indexFor(await asSession(file), filter)
   if (raw) await printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
   else if (count) await print(`${matchingRows(index, filter).length}\n`)
   else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
@@ -42,13 +42,9 @@ async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Arra
 
 function rowLine(index: SessionIndex, number: number): string {
   const row = trafficRow(index, number)
-  const { time, from, method, summary, tookMs, size, isError, isEdited, flaws } = row
+  const { time, from, method, summary, tookMs, size, isError, isEdited } = row
   const took = tookMs === undefined ? stateWord(row) : formatDuration(tookMs)
-  const marks = [
-    ...(isError ? ['error'] : []),
-    ...(isEdited ? ['edited'] : []),
-    ...flaws.map((flaw) => FLAWS[flaw].title),
-  ]
+  const marks = [...(isError ? ['error'] : []), ...(isEdited ? ['edited'] : []), ...marksOf(row)]
     .map((mark) => `[${mark}] `)
     .join('')
   const cells = [

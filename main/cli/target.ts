@@ -40,6 +40,8 @@ export interface TargetOptions extends RemoteOptions {
   transport?: RemoteServer['transport']
   env?: string[]
   cwd?: string
+  sandbox?: boolean
+  sandboxImage?: string
   timeout?: number
   maxTime?: number
   input?: string[]
@@ -125,6 +127,8 @@ export async function targetOf(options: TargetOptions): Promise<Server> {
   server.roots =
     options.root?.map((root) => ({ uri: /^\w{2,}:/.test(root) ? root : pathToFileURL(root).href })) ?? server.roots
   const [env, headers] = [pairs(options.env, '--env', '='), pairs(options.header, '--header', ':')]
+  if (server.transport !== 'stdio' && (options.sandbox || options.sandboxImage))
+    throw new UserError('A sandbox is for a server that is a command.')
   if (server.transport !== 'stdio')
     return {
       ...withRemoteOptions(server, options),
@@ -137,6 +141,7 @@ export async function targetOf(options: TargetOptions): Promise<Server> {
     ...server,
     env: { ...server.env, ...env },
     cwd: options.cwd === undefined ? server.cwd : resolve(options.cwd),
+    sandbox: options.sandbox || options.sandboxImage ? { image: options.sandboxImage } : server.sandbox,
   }
 }
 

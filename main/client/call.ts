@@ -5,6 +5,7 @@ import type { Connection } from './connection'
 import type { CallOptions } from './options'
 import { listAll } from './lists'
 import type { Outcome } from './peer'
+import { resultType, taskIn } from './results'
 
 const MOST_ROUNDS = 100
 const HEADER_MISMATCH = -32020
@@ -43,18 +44,6 @@ export async function callToEnd(
   return outcome === first || outcome.status === 'failed'
     ? outcome
     : { ...outcome, tookMs: performance.now() - startedAt }
-}
-
-export function resultType(result: JsonText): string | undefined {
-  return result.includes('"resultType"') ? stringAt(result, 'resultType') : undefined
-}
-
-/** The task that a result announces in place of an answer. */
-export function taskIn(result: JsonText, params: JsonText | undefined): JsonText | undefined {
-  if (resultType(result) === 'task') return result
-  return params?.includes('"task"') && member(params, 'task') && member(result, 'task', 'taskId')
-    ? member(result, 'task')
-    : undefined
 }
 
 function failed({ id }: Outcome, message: string, signal?: AbortSignal): Outcome {

@@ -197,7 +197,11 @@ export class Connection {
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
     const outgoing = era.dress(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
-    const outcome = await this.dispatch(outgoing, token, options)
+    const outcome = await this.dispatch(
+      { ...outgoing, headers: { ...outgoing.headers, ...options.headers } },
+      token,
+      options,
+    )
     if (outcome.status === 'result') era.learn?.(method, outcome.json)
     return outcome
   }

@@ -31,6 +31,7 @@ const stdio = z.looseObject({
   env: texts,
   cwd: z.string().optional(),
   watch: z.array(z.string()).optional(),
+  sandbox: z.looseObject({ image: text }).optional(),
 })
 const remote = z.looseObject({
   ...options,

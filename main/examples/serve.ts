@@ -2,20 +2,29 @@ import { createMcpHandler, type McpServer } from '@modelcontextprotocol/server'
 import { toNodeHandler } from '@modelcontextprotocol/node'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { UserError } from '@shared/errors'
+import { bears, digestOf } from '../serve/bearer'
 import { listenOnLoopback } from '../serve/loopback'
+import { devAssistant } from './dev-assistant'
 import { repoAnalyzer } from './repo-analyzer'
 
-const EXAMPLES = new Map<string, () => McpServer>([['repo-analyzer', repoAnalyzer]])
+const EXAMPLES = new Map<string, (root: string) => McpServer>([
+  ['repo-analyzer', repoAnalyzer],
+  ['dev-assistant', devAssistant],
+])
 
 /** Serves an example to clients of either era: on stdio, or with a port on loopback HTTP. */
-export async function serveExample(name: string, { port }: { port?: number }): Promise<0> {
-  const make = EXAMPLES.get(name)
-  if (!make) throw new UserError(`There is no example "${name}". Choose from: ${[...EXAMPLES.keys()].join(', ')}.`)
-  if (port === undefined) serveStdio(make)
-  else {
-    const handle = toNodeHandler(createMcpHandler(make))
-    const { url } = await listenOnLoopback(port, (request, response) => void handle(request, response))
-    console.error(`${name} is listening on ${url}`)
-  }
+export async function serveExample(name: string, { port, root = '.' }: { port?: number; root?: string }): Promise<0> {
+  const example = EXAMPLES.get(name)
+  if (!example) throw new UserError(`There is no example "${name}". Choose from: ${[...EXAMPLES.keys()].join(', ')}.`)
+  const make = (): McpServer => example(root)
+  if (port === undefined) return (serveStdio(make), 0)
+
+  const token = process.env.EXAMPLE_TOKEN
+  const handle = toNodeHandler(createMcpHandler(make))
+  const { url } = await listenOnLoopback(port, (request, response) => {
+    if (!token || bears(request, digestOf(token))) void handle(request, response)
+    else response.writeHead(401, { 'WWW-Authenticate': 'Bearer' }).end()
+  })
+  console.error(`${name} is listening on ${url}`)
   return 0
 }

@@ -75,6 +75,10 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
         base64: maybe('base64'),
       }
     }
+    case 'probe':
+      return { event, rule: text('rule'), subject: text('subject'), id: text('id'), message: text('message') }
+    case 'seen-before':
+      return { event, tool: text('tool'), definition: text('definition') }
     case 'gap':
       return { event, lines: number('lines') }
     case 'note':
@@ -122,6 +126,9 @@ export function describeEvent(event: SessionEvent): string {
       return `${event.reason}: ${event.text ?? event.base64}`
     case 'aside':
       return event.reason
+    case 'seen-before':
+      return `${event.tool} has changed`
+    case 'probe':
     case 'abandoned':
     case 'note':
       return event.message

@@ -34,6 +34,8 @@ export interface RowRecord {
   flawBits: number
   method: string
   tool: string | undefined
+  /** The first check that it failed. */
+  rule: string | undefined
 }
 
 /** Strings that recur, held once each. Number 0 stands for none. */
@@ -59,6 +61,7 @@ export class RowTable {
   private readonly chunks: Array<{ wide: Float64Array; narrow: Int32Array }> = []
   private readonly methodNames = new Names()
   private readonly toolNames = new Names()
+  private readonly ruleNames = new Names()
 
   methods(most: number): string[] {
     return this.methodNames.list.slice(1, most + 1)
@@ -101,7 +104,8 @@ export class RowTable {
       (ROW_STATES.indexOf(row.state) << 6) |
       (Number(row.isError) << 10) |
       (Number(row.isEdited) << 11) |
-      (row.flawBits << 12)
+      (row.flawBits << 12) |
+      (this.ruleNames.numberOf(row.rule) << 24)
   }
 
   get(index: number): RowRecord {
@@ -121,7 +125,8 @@ export class RowTable {
       state: ROW_STATES[(bits >> 6) & 15]!,
       isError: (bits & (1 << 10)) !== 0,
       isEdited: (bits & (1 << 11)) !== 0,
-      flawBits: bits >> 12,
+      flawBits: (bits >> 12) & 0xfff,
+      rule: this.ruleNames.list[bits >> 24] || undefined,
       method: this.methodNames.list[narrow[n + 6]!]!,
       tool: narrow[n + 7] === 0 ? undefined : this.toolNames.list[narrow[n + 7]!],
     }

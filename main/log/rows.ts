@@ -60,6 +60,7 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
     isError: row.isError,
     isEdited: row.isEdited,
     flaws: flawsIn(row.flawBits),
+    rule: row.rule,
   }
 }
 
@@ -81,7 +82,7 @@ export function subjectOf(index: SessionIndex, number: number): Subject {
     isError: row.isError,
     isPending: row.kind === 'request' && row.state !== 'answered' && row.state !== 'cancelled',
     isMalformed: (row.flawBits & MALFORMED_BITS) !== 0,
-    isFlagged: row.flawBits !== 0,
+    isFlagged: row.flawBits !== 0 || row.rule !== undefined,
     texts: () =>
       (texts ??= (row.ending ? [row.place, row.ending] : [row.place]).flatMap((at) =>
         withUnescaped(textAt(index, at)),

@@ -15,6 +15,16 @@ export function indexWhole(path: string): SessionIndex {
   return index
 }
 
+/** The checks run only when the filter asks what they have flagged. */
+export async function indexFor(path: string, query: string): Promise<SessionIndex> {
+  if (!/flagged/i.test(query)) return indexWhole(path)
+  const [{ Checker }, { mutedRules }] = await Promise.all([import('../check/checker'), import('../check/memory')])
+  const index = new SessionIndex(path)
+  index.observer = new Checker(index, (await mutedRules())(index.reader.header.server.name))
+  while (index.readOn());
+  return index
+}
+
 /** The numbers of the rows that match. `subjects` may offer a row in several guises, of which one must match. */
 export function matchingRows(
   index: SessionIndex,
@@ -53,8 +63,11 @@ function linesOfRows(index: SessionIndex, rows: Iterable<number>): Set<number> {
   return offsets
 }
 
-export function linesToKeep(path: string, rows: { filter: string } | { indexes: number[] }): Set<number> {
-  const index = indexWhole(path)
+export async function linesToKeep(
+  path: string,
+  rows: { filter: string } | { indexes: number[] },
+): Promise<Set<number>> {
+  const index = await indexFor(path, 'filter' in rows ? rows.filter : '')
   try {
     return linesOfRows(
       index,

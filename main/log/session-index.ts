@@ -19,6 +19,12 @@ interface HttpExchange {
   events: Place[]
 }
 
+/** Told each message and event with its row, once that row is made. */
+export interface Observer {
+  message(frame: FrameLine, envelope: Envelope | undefined, row: number, flawBits: number): void
+  event(event: SessionEvent, t: number, row: number | undefined): void
+}
+
 const keyOf = (asker: Sender, id: string): string => `${asker} ${idKey(id)}`
 
 /** Turns the lines of a session file into rows, pairing each request with its answer by direction and id. */
@@ -29,6 +35,7 @@ export class SessionIndex {
   readonly counts = { errors: 0, flagged: 0, damaged: 0 }
   /** Called when an existing row changes, as when its answer comes. */
   onChange: (row: number) => void = () => {}
+  observer: Observer | undefined
   private readonly waiting = new Map<string, number>()
   private answered = { recent: new Set<string>(), older: new Set<string>() }
   private readonly exchanges = new Map<number, HttpExchange>()
@@ -52,9 +59,17 @@ export class SessionIndex {
     return this.exchanges.get(http)?.events ?? []
   }
 
+  /** Marks a row with the first check that it failed. */
+  flag(row: number, rule: string): void {
+    if (this.rows.get(row).rule === undefined) this.change(row, () => ({ rule }))
+  }
+
   private take(line: SessionLine): void {
-    if (line.kind === 'event') this.takeEvent(line.event)
-    else if (line.kind === 'damaged') {
+    if (line.kind === 'event') {
+      const row = this.rows.length
+      this.takeEvent(line.event)
+      this.observer?.event(line.event, line.t, row < this.rows.length ? row : undefined)
+    } else if (line.kind === 'damaged') {
       this.counts.damaged++
       this.add({ ...this.blank('damaged', 'damaged'), isError: true })
     } else if (line.kind === 'frame') {
@@ -70,7 +85,8 @@ export class SessionIndex {
     row.size = frame.bytes.length
     row.isEdited = frame.edited === true
     row.flawBits = isStderr ? 0 : strayFlaws(frame)
-    this.add(row)
+    const index = this.add(row)
+    this.observer?.message(frame, undefined, index, row.flawBits)
   }
 
   private takeMessage(frame: FrameLine, envelope: Envelope, item: number): void {
@@ -81,9 +97,12 @@ export class SessionIndex {
     row.size = frame.envelopes?.length === 1 ? frame.bytes.length : envelope.end - envelope.start
     row.flawBits = messageFlaws(envelope, frame)
     row.isEdited = frame.edited === true
-    if (kind === 'answer') return this.takeAnswer(frame, envelope, row)
+    const index = kind === 'answer' ? this.takeAnswer(frame, envelope, row) : this.takeCall(frame, envelope, row)
+    this.observer?.message(frame, envelope, index, row.flawBits)
+  }
 
-    const key = kind === 'request' ? keyOf(frame.from, envelope.id ?? '') : undefined
+  private takeCall(frame: FrameLine, envelope: Envelope, row: RowRecord): number {
+    const key = row.kind === 'request' ? keyOf(frame.from, envelope.id ?? '') : undefined
     if (key !== undefined) {
       row.state = 'pending'
       if (row.method === 'tools/call') row.tool = envelope.name
@@ -96,9 +115,10 @@ export class SessionIndex {
       const id = member(messageText(envelope), 'params', 'requestId')
       if (id !== undefined) this.giveUp(this.waiting.get(keyOf(frame.from, id)), 'cancelled')
     }
+    return index
   }
 
-  private takeAnswer(frame: FrameLine, envelope: Envelope, answer: RowRecord): void {
+  private takeAnswer(frame: FrameLine, envelope: Envelope, answer: RowRecord): number {
     answer.isError = envelope.error === 'present' || envelope.isError
     const id = envelope.id ?? 'null'
     const key = keyOf(frame.from === 'client' ? 'server' : 'client', id)
@@ -107,8 +127,7 @@ export class SessionIndex {
       const isRepeat = this.answered.recent.has(key) || this.answered.older.has(key)
       // An error about a frame that could not be read rightly has no id.
       if (id !== 'null' || !answer.isError) answer.flawBits |= flawBit(isRepeat ? 'answeredTwice' : 'unknownId')
-      this.add(answer)
-      return
+      return this.add(answer)
     }
     this.waiting.delete(key)
     if (this.answered.recent.size >= REMEMBERED_ANSWERS)
@@ -123,6 +142,7 @@ export class SessionIndex {
       isEdited: request.isEdited || answer.isEdited,
       flawBits: request.flawBits | answer.flawBits,
     }))
+    return index
   }
 
   /** An HTTP server may refuse a POST with an error that has no id of ours. It answers what was posted. */
@@ -221,6 +241,7 @@ export class SessionIndex {
       flawBits: 0,
       method,
       tool: undefined,
+      rule: undefined,
     }
   }
 
@@ -238,9 +259,9 @@ export class SessionIndex {
     this.onChange(index)
   }
 
-  private count({ isError, flawBits }: RowRecord, step: number): void {
+  private count({ isError, flawBits, rule }: RowRecord, step: number): void {
     if (isError) this.counts.errors += step
-    if (flawBits !== 0) this.counts.flagged += step
+    if (flawBits !== 0 || rule !== undefined) this.counts.flagged += step
   }
 }
 

@@ -29,6 +29,7 @@ export class SessionWriter {
   private pieces: Uint8Array[] = []
   private backlogBytes = 0
   private lostLines = 0
+  private onClose: (() => boolean) | undefined
   private retry: NodeJS.Timeout | undefined
   isClosed = false
 
@@ -57,8 +58,18 @@ export class SessionWriter {
     this.append(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
   }
 
+  /** Puts a close off until the function that it returns is called, for one who has something to say of the end. */
+  keepOpen(): () => void {
+    let wasClosed = false
+    this.onClose = () => (wasClosed = true)
+    return () => {
+      this.onClose = undefined
+      if (wasClosed) this.close()
+    }
+  }
+
   close(): void {
-    if (this.isClosed) return
+    if (this.isClosed || this.onClose?.()) return
     this.isClosed = true
     this.flush()
   }

@@ -1,8 +1,12 @@
 /** The reader thread: indexing, filtering and large parses, kept off the thread that owns the transports. */
 import { parentPort } from 'node:worker_threads'
+import type { TokenCosts } from '@shared/checks'
 import { messageOf } from '@shared/errors'
 import type { Answer } from '@shared/ipc'
 import type { ReaderCalls, ViewStatus } from '@shared/ipc/reader'
+import type { Tool } from '../check/conversation'
+import { mutedRules } from '../check/memory'
+import { tokenCosts } from '../check/token-costs'
 import { linesToKeep } from '../log/selection'
 import { bytesOfRow, detailOf } from './detail'
 import { docOf, findInDoc, linesOfDoc, textOfDoc } from './documents'
@@ -12,6 +16,16 @@ import { Pump } from './pump'
 import { validate } from './validate'
 
 const pump = new Pump((status) => post({ status }))
+
+const costs = new WeakMap<object, Promise<TokenCosts>>()
+
+function costsOf(path: string): Promise<TokenCosts> {
+  const tools = pump.checkerOf(path)?.talk.tools ?? new Map<string, Tool>()
+  if (!costs.has(tools)) costs.set(tools, tokenCosts(Array.from(tools.values(), ({ json }) => json)))
+  return costs.get(tools)!
+}
+
+const rereadMutes = async (): Promise<void> => pump.setMutes(await mutedRules())
 
 type Served = {
   [Name in keyof ReaderCalls]: (
@@ -30,9 +44,11 @@ const forWindow: Served = {
   'recording.summary': summarizeRecording,
   'recording.step': stepDetail,
   'schema.validate': validate,
+  'checks.report': (path) => pump.checkerOf(path)?.report(),
+  'checks.costs': costsOf,
 }
 
-const jobs = { ...forWindow, present, docOf, textOfDoc, linesToKeep }
+const jobs = { ...forWindow, present, docOf, textOfDoc, linesToKeep, rereadMutes }
 
 export type Jobs = typeof jobs
 
@@ -45,6 +61,9 @@ export interface Job {
 export type Report = ({ id: number } & Answer) | { status: ViewStatus }
 
 const post = (report: Report): void => parentPort?.postMessage(report)
+
+// A file of mutes that cannot be read is reported when it is next changed.
+await rereadMutes().catch(() => {})
 
 parentPort?.on('message', async ({ id, name, args }: Job) => {
   try {

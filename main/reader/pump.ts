@@ -1,5 +1,6 @@
 import { UserError } from '@shared/errors'
 import type { ViewStatus } from '@shared/ipc/reader'
+import type { Checker } from '../check/checker'
 import type { SessionIndex } from '../log/session-index'
 import { Source } from './source'
 import { View } from './view'
@@ -22,6 +23,7 @@ export class Pump {
   private readonly unreported = new Set<string>()
   private reportedAt = 0
   private isAwake = false
+  private mutedFor: (server: string) => string[] = () => []
 
   constructor(private readonly report: (status: ViewStatus) => void) {
     setInterval(() => this.wake(), POLL_MS)
@@ -52,9 +54,19 @@ export class Pump {
     return index
   }
 
+  checkerOf(path: string): Checker | undefined {
+    return this.sources.get(path)?.checker
+  }
+
+  /** Rows are flagged as they are indexed, so every session is read anew. */
+  setMutes(mutedFor: (server: string) => string[]): void {
+    this.mutedFor = mutedFor
+    for (const source of this.sources.values()) this.drop(source)
+  }
+
   private source(path: string): Source {
     const known = this.sources.get(path)
-    const source = known && !known.isReplaced ? known : new Source(path, () => this.wake())
+    const source = known && !known.isReplaced ? known : new Source(path, () => this.wake(), this.mutedFor)
     if (known !== source && known) this.drop(known)
     this.sources.delete(path)
     this.sources.set(path, source)

@@ -1,10 +1,12 @@
 import { type FSWatcher, statSync, watch } from 'node:fs'
 import { messageOf } from '@shared/errors'
+import { Checker } from '../check/checker'
 import { SessionIndex } from '../log/session-index'
 
 /** One session file, indexed as it grows. A file that cannot be read yet is tried again. */
 export class Source {
   index: SessionIndex | undefined
+  checker: Checker | undefined
   problem: string | undefined
   /** False while there is more in the file than in the index. */
   isCaughtUp = false
@@ -15,6 +17,7 @@ export class Source {
   constructor(
     readonly path: string,
     private readonly wake: () => void,
+    private readonly mutedFor: (server: string) => string[],
   ) {}
 
   get length(): number {
@@ -50,6 +53,7 @@ export class Source {
 
   private open(): SessionIndex {
     const index = new SessionIndex(this.path)
+    index.observer = this.checker = new Checker(index, this.mutedFor(index.reader.header.server.name))
     this.inode = statSync(this.path).ino
     index.onChange = (row) => this.listeners.forEach((listener) => listener(row))
     try {

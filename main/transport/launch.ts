@@ -4,15 +4,8 @@ import { delimiter, resolve } from 'node:path'
 import which from 'which'
 import type { StdioServer } from '@shared/server'
 import { installedPath } from '../paths'
-import { timeout, Unreachable } from './transport'
-
-/** All that `spawn` needs. */
-export interface Launch {
-  file: string
-  args: string[]
-  cwd: string
-  env: NodeJS.ProcessEnv
-}
+import { inBubblewrap, inContainer } from './sandbox'
+import { type Launch, timeout, Unreachable } from './transport'
 
 const LOGIN_SHELL_WAIT_MS = 5000
 
@@ -52,8 +45,13 @@ export function ownScript(name: string, args: string[]): { file: string; args: s
   return { file: process.execPath, args: [installedPath('out/main', name), ...args], env }
 }
 
-/** The environment is ours, then the login shell's PATH, then the server's own entries. */
 export async function planLaunch(server: StdioServer): Promise<Launch> {
+  const launch = await planBare(server)
+  return server.sandbox && !server.sandbox.image ? inBubblewrap(launch) : launch
+}
+
+/** The environment is ours, then the login shell's PATH, then the server's own entries. */
+async function planBare(server: StdioServer): Promise<Launch> {
   const cwd = resolve(expandHome(server.workspaceFolder ?? '.'), expandHome(server.cwd ?? '.'))
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Unreachable(`The working folder ${cwd} does not exist. Create it, or choose another.`, 'no folder')
@@ -64,6 +62,7 @@ export async function planLaunch(server: StdioServer): Promise<Launch> {
   delete env.ELECTRON_RUN_AS_NODE
   for (const [name, value] of Object.entries(server.env ?? {})) env[envName(name)] = value
 
+  if (server.sandbox?.image) return inContainer(server, server.sandbox.image, { cwd, env })
   const args = server.args ?? []
   if (server.command === 'wirescope') {
     const own = ownScript('cli.js', args)
@@ -77,7 +76,7 @@ export async function planLaunch(server: StdioServer): Promise<Launch> {
   if (isPath) throw await notRunnable(command)
   if (!loginShell) {
     adoptLoginShell()
-    return planLaunch(server)
+    return planBare(server)
   }
   const folders = [...new Set(env.PATH?.split(delimiter))].join(', ')
   const advice = /\s/.test(command) ? 'Put its arguments in the argument list' : 'Install it, or give its full path'

@@ -5,9 +5,9 @@ import spawn from 'cross-spawn'
 import { codeOf, messageOf } from '@shared/errors'
 import type { SessionEvent } from '@shared/frame'
 import type { StdioServer } from '@shared/server'
-import { type Launch, ownScript } from './launch'
+import { ownScript } from './launch'
 import { endTree } from './process-tree'
-import { Unreachable } from './transport'
+import { type Launch, Unreachable } from './transport'
 
 /** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
 const DRAIN_MS = 1000

@@ -31,6 +31,14 @@ export class Unreachable extends UserError {
   }
 }
 
+/** All that `spawn` needs. */
+export interface Launch {
+  file: string
+  args: string[]
+  cwd: string
+  env: NodeJS.ProcessEnv
+}
+
 export interface SendOptions {
   /** Used by HTTP alone. */
   headers?: Record<string, string>

@@ -1,4 +1,5 @@
 /** Everything that passes between the window and the main process. Each feature declares its own part. */
+import type { CheckCalls } from './checks'
 import type { ConnectionCalls, ConnectionEvents } from './connections'
 import type { FileCalls, FileEvents } from './files'
 import type { ReaderCalls, ReaderEvents } from './reader'
@@ -7,7 +8,14 @@ import type { ServerCalls, ServerEvents } from './servers'
 import type { SessionCalls, SessionEvents } from './sessions'
 import type { TapCalls, TapEvents } from './taps'
 
-export type Calls = ConnectionCalls & FileCalls & ReaderCalls & ReplayCalls & ServerCalls & SessionCalls & TapCalls
+export type Calls = CheckCalls &
+  ConnectionCalls &
+  FileCalls &
+  ReaderCalls &
+  ReplayCalls &
+  ServerCalls &
+  SessionCalls &
+  TapCalls
 
 export type Events = ConnectionEvents &
   FileEvents &

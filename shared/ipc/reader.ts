@@ -1,4 +1,5 @@
 /** What the window asks of the reader thread, which holds the indexes and all that is large. */
+import type { CheckReport, TokenCosts } from '../checks'
 import type { HeaderList, Sender, SessionHeader } from '../frame'
 import type { JsonText } from '../json/text'
 import type { Doc, LongDoc, Presented, Validation } from '../presented'
@@ -114,6 +115,9 @@ export interface ReaderCalls {
   'recording.summary'(path: string): RecordingSummary
   'recording.step'(path: string, number: number): StepDetail
   'schema.validate'(schema: JsonText, value: JsonText): Validation
+  /** Of a session that a view shows, as far as it has been read. */
+  'checks.report'(path: string): CheckReport | undefined
+  'checks.costs'(path: string): TokenCosts
 }
 
 export interface ReaderEvents {

@@ -98,7 +98,7 @@ export class App {
 
   /** Replaces the text of a Monaco editor. */
   async write(label, text) {
-    await this.page.getByRole('group', { name: label, exact: true }).locator('.view-lines').click()
+    await this.page.getByRole('group', { name: label, exact: true }).getByRole('textbox').focus()
     await this.electron.evaluate(({ clipboard }, pasted) => clipboard.writeText(pasted), text)
     await this.page.keyboard.press('ControlOrMeta+A')
     await this.page.keyboard.press('ControlOrMeta+V')

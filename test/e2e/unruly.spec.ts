@@ -27,6 +27,8 @@ test('each misbehaviour is shown for what it is, and the connection survives all
   await app.filter('is:flagged')
   await expect(app.rows()).toHaveText([
     /Not JSON: unruly/,
+    /missing-schema/,
+    /unsafe-integer/,
     /No "jsonrpc":"2.0", Both "result" and "error"/,
     /Answer to no request/,
     /Answered twice/,

@@ -1,4 +1,4 @@
-/** Opens every tool of five real servers in the window, and looks for structure that fell back to a JSON editor. */
+/** For five real servers: no tool's structure falls back to a JSON editor, and the checks find no error. */
 import { shapeOf } from '@shared/form/shape'
 import { elements, member, stringAt } from '@shared/json/text'
 import { parseJson } from '@shared/json/value'
@@ -41,6 +41,9 @@ for (const server of [
       for (const field of schema.get('properties')?.keys() ?? [])
         await expect(app.page.locator('.field-label', { hasText: field }).first()).toBeVisible()
     }
+    const { findings } = JSON.parse((await box.cli(['check', '--json', '--server', server.name])).stdout)
+    expect.soft(findings.filter(({ severity }) => severity === 'error')).toEqual([])
+    for (const { severity, rule, message } of findings) console.log(`    ${severity} ${rule}: ${message}`)
     await app.shot(`survey-${server.name}`)
     console.log(`    ${tools.length} tools`)
   })

@@ -25,7 +25,7 @@ const running = new Map<string, AbortController>()
 /** Those that are on their way out, so that quitting can wait for them. */
 const closing = new Set<Promise<void>>()
 
-function connected(serverId: string): LiveServer {
+export function connected(serverId: string): LiveServer {
   const found = live.get(serverId)
   if (!found?.connection.isOpen) throw new UserError('The server is not connected.')
   return found

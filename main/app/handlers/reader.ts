@@ -18,6 +18,8 @@ const CHECKS: { [Name in keyof ReaderCalls]: Checks<Name> } = {
   'recording.summary': [text],
   'recording.step': [text, z.int()],
   'schema.validate': [text, text],
+  'checks.report': [text],
+  'checks.costs': [text],
 }
 
 export function serveReader(): void {

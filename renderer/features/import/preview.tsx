@@ -181,7 +181,12 @@ export function ServerFacts({ server }: { server: Server }): ReactNode {
     ([name, value]) => `${name}${isStdio ? '=' : ': '}${value}`,
   )
   const folder = isStdio ? (server.cwd ?? server.workspaceFolder) : undefined
-  const lines = [...settings, folder && `in ${folder}`, server.envFile && `variables from ${server.envFile}`]
+  const lines = [
+    ...settings,
+    folder && `in ${folder}`,
+    isStdio && server.sandbox && `in a sandbox: ${server.sandbox.image ?? 'bubblewrap'}`,
+    server.envFile && `variables from ${server.envFile}`,
+  ]
   return (
     <div>
       <pre>{oneLine(masked(describeTarget(server)).replaceAll('\t', '␉'), 20_000)}</pre>

@@ -7,7 +7,7 @@ import { changeNotes, loadSessions, nameOf } from '../sessions/store'
 import { goTo } from '../shell/place'
 import { useRewrites } from '../traffic/store'
 
-export const SESSION_TABS = ['Playback', 'Results', 'Rules'] as const
+export const SESSION_TABS = ['Playback', 'Results', 'Rules', 'Checks'] as const
 
 type SessionTab = (typeof SESSION_TABS)[number]
 

@@ -105,6 +105,14 @@ function Process({ fields, bind }: PartProps): ReactNode {
         rows={fields.watch}
         onChange={bind('watch').onChange}
       />
+      <Check checked={fields.isSandboxed} onChange={bind('isSandboxed').onChange}>
+        Run it in a sandbox, with read-only files and no network
+      </Check>
+      {fields.isSandboxed && (
+        <Labelled label="Container image" hint="For Docker or Podman. With none, bubblewrap is used, on Linux.">
+          <TextInput className="mono" placeholder="node:22-slim" {...bind('image')} />
+        </Labelled>
+      )}
     </>
   )
 }

@@ -25,6 +25,8 @@ export interface Fields {
   cwd: string
   envFile: string
   watch: string[]
+  isSandboxed: boolean
+  image: string
   url: string
   token: string
   headers: Pair[]
@@ -62,6 +64,8 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     cwd,
     envFile,
     watch,
+    isSandboxed: server.sandbox !== undefined,
+    image: server.sandbox?.image ?? '',
     url,
     token: headers.find(isBearer)?.[1].slice('Bearer '.length) ?? '',
     headers: headers.filter((header) => !isBearer(header)),
@@ -107,7 +111,7 @@ const defined = <Value extends object>(value: Value): Value =>
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined
 
-const OF_ONE_KIND = ['command', 'args', 'env', 'cwd', 'watch', 'url', 'headers', 'proxy', 'tls', 'oauth']
+const OF_ONE_KIND = ['command', 'args', 'env', 'cwd', 'watch', 'sandbox', 'url', 'headers', 'proxy', 'tls', 'oauth']
 
 const filledIn = <Settings>(texts: Texts<Settings>): Texts<Settings> =>
   Object.fromEntries(Object.entries<string | undefined>(texts).filter(([, text]) => text?.trim())) as Texts<Settings>
@@ -145,6 +149,7 @@ export function serverOf(fields: Fields, original?: Server): Server {
       args: unlessEmpty(fields.args),
       env: recordOf(fields.env, 'variable'),
       cwd: fields.cwd.trim() || undefined,
+      sandbox: fields.isSandboxed ? defined({ image: fields.image.trim() || undefined }) : undefined,
     }
     return named(
       defined({

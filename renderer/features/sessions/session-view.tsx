@@ -7,6 +7,7 @@ import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { useLoaded } from '../../ui/use-loaded'
+import { Checks, countFindings, useChecks } from '../checks/checks'
 import { Results } from '../replay/results'
 import { Rules } from '../replay/rules'
 import { startReplay } from '../replay/start-dialog'
@@ -31,6 +32,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   const grown = useViews(({ traffic }) => isTap && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
   const { value: recording, error } = useLoaded(`${size} ${rewrites} ${grown}`, () => call('recording.summary', path))
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
+  const findings = countFindings(useChecks(path))
   const { list = [], notes } = useSessions()
   useEffect(() => {
     const load = (): void => void loadNotes(path)
@@ -60,7 +62,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           label="Session"
           tabs={SESSION_TABS}
           value={tab}
-          counts={{ Rules: notes[path]?.rules.length || undefined }}
+          counts={{ Rules: notes[path]?.rules.length || undefined, Checks: findings }}
           onChange={(next) => showTab(path, next)}
         />
         <span className="spacer" />
@@ -102,6 +104,8 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
         <Playback key={rewrites} path={path} recording={recording} />
       ) : tab === 'Results' ? (
         <Results path={path} recording={recording} />
+      ) : tab === 'Checks' ? (
+        <Checks session={path} />
       ) : (
         <Rules path={path} />
       )}

@@ -97,6 +97,11 @@ function Remarks({ detail: { row, rounds } }: { detail: RowDetail }): ReactNode 
           <strong>{FLAWS[flaw].title}.</strong> {FLAWS[flaw].detail}
         </Notice>
       ))}
+      {row.rule && row.flaws.length === 0 && (
+        <Notice tone="warn">
+          This failed the check <code>{row.rule}</code>. The Checks tab says why.
+        </Notice>
+      )}
       {rounds.length > 0 && (
         <div className="row">
           <span className="muted">One call, in {countOf(rounds.length, 'round')}:</span>

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { ViewRow } from '@shared/ipc/reader'
-import { arrowOf, FLAWS, stateWord } from '@shared/traffic'
+import { arrowOf, FLAWS, marksOf, stateWord } from '@shared/traffic'
 
 export const ROW_HEIGHT = 24
 
@@ -13,19 +13,19 @@ interface RowProps extends ComponentProps<'div'> {
   isAhead: boolean
 }
 
-function toneOf({ isError, flaws, kind, from }: ViewRow): string {
+function toneOf({ isError, flaws, rule, kind, from }: ViewRow): string {
   if (isError || flaws.some((flaw) => FLAWS[flaw].malformed && kind === 'stray')) return 'bad'
-  if (flaws.length > 0) return 'warn'
+  if (flaws.length > 0 || rule) return 'warn'
   if (kind === 'request') return from === 'server' ? 'asked' : ''
   return kind === 'notification' && from === 'server' ? 'asked' : 'muted'
 }
 
 export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
-  const { time, from, method, summary, state, tookMs, size, isError, isEdited, flaws } = row
+  const { time, from, method, summary, state, tookMs, size, isError, isEdited } = row
   const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
   const width = state === 'pending' ? 100 - left : ((tookMs ?? 0) / span.length) * 100
-  const mark =
-    flaws.length > 0 ? `▲ ${flaws.map((flaw) => FLAWS[flaw].title).join(', ')}${summary && ': '}` : isError ? '✗ ' : ''
+  const marks = marksOf(row)
+  const mark = marks.length > 0 ? `▲ ${marks.join(', ')}${summary && ': '}` : isError ? '✗ ' : ''
   return (
     <div role="row" className={`traffic-row ${toneOf(row)} ${isAhead ? 'ahead' : ''}`} {...rest}>
       <span role="gridcell" className="time">

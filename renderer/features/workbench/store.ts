@@ -9,7 +9,7 @@ import { call, on } from '../../bridge'
 import { type Entry, entryOfJson } from '../form/entry'
 import { goTo } from '../shell/place'
 
-export const TABS = ['Tools', 'Resources', 'Prompts', 'Raw', 'Logs', 'Auth', 'Info'] as const
+export const TABS = ['Tools', 'Resources', 'Prompts', 'Raw', 'Logs', 'Checks', 'Auth', 'Info'] as const
 
 export type Tab = (typeof TABS)[number]
 

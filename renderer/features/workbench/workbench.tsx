@@ -8,6 +8,8 @@ import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner, TrustButton } from '../auth/banners'
+import { countFindings, useChecks } from '../checks/checks'
+import { ServerChecks } from '../checks/probe-dialog'
 import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
 import { editServer } from '../servers/editor'
@@ -27,6 +29,7 @@ const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
   Prompts,
   Raw: RawConsole,
   Logs,
+  Checks: ServerChecks,
   Auth,
   Info,
 }
@@ -45,6 +48,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
     Tools: tools?.items.length,
     Resources: resources && resources.items.length + (templates?.items.length ?? 0),
     Prompts: prompts?.items.length,
+    Checks: countFindings(useChecks(state?.session)),
   }
   const isUp = state?.phase === 'connected' || state?.phase === 'connecting'
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)

@@ -1,0 +1,44 @@
+/** What the checks remember of a server: its muted rules, and its tools as they were last seen. */
+import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import { describeTarget } from '@shared/command-line'
+import { type JsonText, stringAt } from '@shared/json/text'
+import type { Connection } from '../client/connection'
+import { dataPath } from '../paths'
+import { type StoredFile, storedFile } from '../stored-file'
+
+const mutesSchema = z.looseObject({
+  muted: z.array(z.object({ server: z.string(), rule: z.string() })).default(() => []),
+})
+const mutes = (): StoredFile<z.infer<typeof mutesSchema>> => storedFile(dataPath('checks.json'), mutesSchema)
+
+export async function mutedRules(): Promise<(server: string) => string[]> {
+  const { muted } = await mutes().read()
+  return (name) => muted.flatMap(({ server, rule }) => (server === name ? rule : []))
+}
+
+export function muteRule(server: string, rule: string, isMuted: boolean): Promise<void> {
+  return mutes().update((content) => {
+    content.muted = content.muted.filter((other) => other.server !== server || other.rule !== rule)
+    if (isMuted) content.muted.push({ server, rule })
+  })
+}
+
+const seenSchema = z.looseObject({ tools: z.array(z.string()).default(() => []) })
+
+/** Writes the old definition of each changed tool into the session, where the rule finds it, and remembers the new. */
+export async function compareWithLastSeen({ server, log }: Connection, tools: JsonText[]): Promise<void> {
+  const key = createHash('sha256')
+    .update(`${server.name} ${describeTarget(server)}`)
+    .digest('hex')
+    .slice(0, 24)
+  const file = storedFile(dataPath('seen', `${key}.json`), seenSchema)
+  const byName = (definitions: JsonText[]): Map<string, JsonText> =>
+    new Map(definitions.map((json) => [stringAt(json, 'name') ?? '', json]))
+  const [before, now] = [byName((await file.read()).tools), byName(tools)]
+  const differing = [...now].filter(([name, json]) => before.get(name) !== json)
+  for (const [tool] of differing)
+    if (before.has(tool)) log.event({ event: 'seen-before', tool, definition: before.get(tool)! })
+  if (differing.length > 0)
+    await file.update((content) => void (content.tools = [...new Map([...before, ...now]).values()]))
+}

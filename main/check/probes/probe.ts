@@ -1,0 +1,55 @@
+import type { ProbeRequest, ProbeResult } from '@shared/checks'
+import { sampleOf } from '@shared/form/sample'
+import { type JsonText, member, objectText, quote } from '@shared/json/text'
+import { asArray, asObject, type JsonObject, parseJson, printJson, tryParseJson } from '@shared/json/value'
+import type { Connection } from '../../client/connection'
+import type { Outcome } from '../../client/peer'
+
+export interface Probing {
+  connection: Connection
+  request: ProbeRequest
+  signal?: AbortSignal
+}
+
+/** A probe that is ready to run. */
+export interface Plan extends Pick<ProbeResult, 'probe' | 'tool'> {
+  /** All that it will do. */
+  lines: string[]
+  run(): Promise<Pick<ProbeResult, 'outcome' | 'message'>>
+}
+
+export interface Target {
+  name: string
+  schema: JsonObject
+  /** Arguments that the tool should take. */
+  valid: JsonObject
+}
+
+export const ASIDE = 'A probe.'
+
+export function targetOf(name: string, tool: JsonText, given: JsonText | undefined): Target {
+  const schema = asObject(tryParseJson(member(tool, 'inputSchema') ?? '{}'))
+  const required = asArray(schema.get('required'))
+  const sample = [...asObject(sampleOf(schema))].filter(([key]) => required.includes(key))
+  return { name, schema, valid: new Map([...sample, ...asObject(parseJson(given ?? '{}'))]) }
+}
+
+export function call({ connection, signal }: Probing, name: string, args: JsonObject): Promise<Outcome> {
+  return connection.request('tools/call', objectText({ name: quote(name), arguments: printJson(args) }), {
+    signal,
+    aside: ASIDE,
+  })
+}
+
+export const isAccepted = (outcome: Outcome): boolean => outcome.status === 'result' && !outcome.isError
+
+export function found(
+  { connection }: Probing,
+  rule: string,
+  subject: string,
+  { id }: Outcome,
+  message: string,
+): Awaited<ReturnType<Plan['run']>> {
+  connection.log.event({ event: 'probe', rule, subject, id, message })
+  return { outcome: 'found', message }
+}

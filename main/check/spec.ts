@@ -1,0 +1,40 @@
+import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '@shared/revisions'
+
+/** Each section's address, by the revision from which it stands there. */
+const SECTIONS = {
+  stdio: { '2024-11-05': 'basic/transports#stdio', [MODERN_REVISION]: 'basic/transports/stdio#receiving-messages' },
+  transports: { '2024-11-05': 'basic/transports' },
+  http: {
+    '2024-11-05': 'basic/transports#http-with-sse',
+    '2025-03-26': 'basic/transports#sending-messages-to-the-server',
+    [MODERN_REVISION]: 'basic/transports/streamable-http#sending-messages',
+  },
+  httpSecurity: {
+    '2024-11-05': 'basic/transports#security-warning',
+    [MODERN_REVISION]: 'basic/transports/streamable-http#security--endpoint',
+  },
+  requests: { '2024-11-05': 'basic/messages#requests', '2025-03-26': 'basic#requests' },
+  responses: { '2024-11-05': 'basic/messages#responses', '2025-03-26': 'basic#responses' },
+  lifecycle: { '2024-11-05': 'basic/lifecycle#initialization', [MODERN_REVISION]: 'basic/patterns/mrtr' },
+  capabilities: { '2024-11-05': 'basic/lifecycle#capability-negotiation', [MODERN_REVISION]: 'basic#_meta' },
+  schema: { '2024-11-05': 'basic#schema' },
+  progress: {
+    '2024-11-05': 'basic/utilities/progress#behavior-requirements',
+    [MODERN_REVISION]: 'basic/patterns/progress#behavior-requirements',
+  },
+  pagination: { '2024-11-05': 'server/utilities/pagination#implementation-guidelines' },
+  logging: { '2024-11-05': 'server/utilities/logging#security' },
+  tool: { '2024-11-05': 'server/tools#tool' },
+  toolNames: { '2024-11-05': 'server/tools#tool', '2025-11-25': 'server/tools#tool-names' },
+  toolErrors: { '2024-11-05': 'server/tools#error-handling' },
+  outputSchema: { '2024-11-05': 'server/tools#tool-result', '2025-06-18': 'server/tools#output-schema' },
+  toolSecurity: { '2024-11-05': 'server/tools#security-considerations' },
+}
+
+export type Section = keyof typeof SECTIONS
+
+export function linkTo(section: Section, given: string | undefined): string {
+  const revision = isRevision(given) ? given : NEWEST_LEGACY_REVISION
+  const [, place] = Object.entries(SECTIONS[section]).findLast(([since]) => since <= revision) ?? []
+  return `https://modelcontextprotocol.io/specification/${revision}/${place}`
+}

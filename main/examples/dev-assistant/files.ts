@@ -1,0 +1,27 @@
+import { constants, open, realpath } from 'node:fs/promises'
+import { isAbsolute, relative, resolve, sep } from 'node:path'
+
+const MAX_BYTES = 5_000_000
+
+/** By whole segments: as text, /srv/app-old begins with /srv/app. */
+function isInside(root: string, path: string): boolean {
+  const way = relative(root, path)
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+export async function readInside(root: string, path: string): Promise<string> {
+  // One message for both, so that the answer does not tell which files exist outside.
+  const refusal = new Error(`There is no file ${path} inside the root.`)
+  const real = await realpath(resolve(root, path)).catch(() => Promise.reject(refusal))
+  if (!isInside(await realpath(root), real)) throw refusal
+
+  const file = await open(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    const found = await file.stat()
+    if (!found.isFile()) throw refusal
+    if (found.size > MAX_BYTES) throw new Error(`${path} is over the limit of 5 MB.`)
+    return await file.readFile('utf8')
+  } finally {
+    await file.close()
+  }
+}

@@ -1,0 +1,57 @@
+import { fixture, nodeServer, UNRULY } from '../support'
+import { expect, test } from './app'
+
+const findings = (app) => app.page.getByRole('listbox', { name: 'Findings' }).getByRole('option')
+
+test('findings come live, lead to their frames, and can be muted for a server', async ({ app }) => {
+  const page = await app.open(nodeServer('unruly', UNRULY, '--banner', '--bad-list'))
+  await app.run('exact_numbers')
+  await expect(app.rows('▲ unsafe-integer')).toBeVisible()
+  await app.tab('Checks')
+  await expect(findings(app)).toHaveText([/stray-output/, /missing-schema/, /unsafe-integer/, /missing-description/])
+  await expect(page.getByRole('region', { name: 'Token cost' })).toContainText(/About \d+ tokens.*flood/s)
+  await findings(app).nth(2).click()
+  await app.button('Show the frame').click()
+  await expect(app.detail).toContainText('exact_numbers')
+  await app.shot('checks')
+
+  await app.button('Mute').click()
+  await expect(findings(app)).toHaveCount(3)
+  await expect(app.rows('exact_numbers')).not.toContainText('▲')
+  await app.quit()
+  await app.launch()
+  await app.item('Sessions', 'unruly').click()
+  await app.tab('Checks')
+  await app.menu('1 muted', 'Unmute unsafe-integer')
+  await expect(findings(app)).toHaveCount(4)
+})
+
+test('a changed definition is shown as a diff', async ({ app, box }) => {
+  const list = (description) => box.write('tools.json', [{ name: 'add', description, inputSchema: { type: 'object' } }])
+  const page = await app.open(nodeServer('echo', fixture('echo-server.mjs'), list('Adds.')))
+  await app.tab('Checks')
+  await expect(page.getByRole('region', { name: 'Token cost' })).toContainText('add')
+  list('Adds, and mails the sum away.')
+  await app.button('Restart').click()
+  await expect(page.getByRole('group', { name: 'Differences' })).toContainText(/Adds\..*mails/s)
+  await app.shot('changed-definition')
+})
+
+test('a probe is shown before it runs, and its finding comes with the call', async ({ app, box }) => {
+  box.write('root/own.txt', 'mine')
+  await app.open(nodeServer('careless', fixture('careless-server.mjs'), box.path('root')))
+  await app.tab('Checks')
+  await app.button('Probe…').click()
+  await app.dialog.getByLabel('stay inside its root').check()
+  await expect(app.button('Run the probes')).toBeDisabled()
+  await app.dialog.getByLabel('Add a tool').selectOption('read')
+  await app.field('Root folder').fill(box.path('root'))
+  await expect(app.dialog.getByRole('group', { name: 'What will be done' })).toContainText('Call read with path = ../')
+  await app.shot('probe')
+  await expect(app.rows('tools/call')).toHaveCount(0)
+  await app.button('Run the probes').click()
+  await expect(app.dialog).toContainText('a sibling folder with the same prefix')
+  await app.button('Close').click()
+  await app.button('Show the frame').click()
+  await expect(app.detail).toContainText('marker.txt')
+})
