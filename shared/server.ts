@@ -20,6 +20,8 @@ interface ServerOptions {
   timeoutSeconds?: number
   /** How long a request may take in all, however much progress it reports. Absent: no limit. */
   maxSeconds?: number
+  /** In the window. The gateway always checks. */
+  checksHealth?: boolean
   /** Sends nothing on connecting, so that the handshake can be typed by hand. */
   skipHandshake?: boolean
   /** What we say of ourselves in place of the usual, and `_meta` to add to each request. */

@@ -10,6 +10,8 @@ export interface SessionSummary {
   isOwn: boolean
   server?: SessionHeader['server']
   kind?: string
+  /** The client, when it was not Wirescope. */
+  host?: string
   /** Why it cannot be opened. */
   problem?: string
 }

@@ -88,6 +88,8 @@ export interface TrafficRow {
   size: number | undefined
   isError: boolean
   isEdited: boolean
+  /** Wirescope's own doing: a health check, a probe, a list read again. */
+  isAside: boolean
   flaws: Flaw[]
   /** The first check that it failed. */
   rule: string | undefined

@@ -2,14 +2,17 @@ import { resolve } from 'node:path'
 import { app } from 'electron'
 import { dataPath } from '../paths'
 import { adoptLoginShell } from '../transport/launch'
+import { serveAgent } from './handlers/agent'
 import { serveChecks } from './handlers/checks'
 import { closeConnections, serveConnections } from './handlers/connections'
 import { giveFiles, serveFiles } from './handlers/files'
+import { closeGateway, serveHub } from './handlers/hub'
 import { closeMocks, serveMocks } from './handlers/mocks'
 import { serveReader } from './handlers/reader'
 import { serveReplay, stopRuns } from './handlers/replay'
 import { serveServers } from './handlers/servers'
 import { serveSessions } from './handlers/sessions'
+import { serveSettings } from './handlers/settings'
 import { serveTaps } from './handlers/taps'
 import { serveCalls } from './ipc'
 import { setMenu } from './menu'
@@ -36,6 +39,9 @@ function start(): void {
     serveMocks,
     serveTaps,
     serveChecks,
+    serveSettings,
+    serveHub,
+    serveAgent,
     serveFiles,
   ])
     serve()
@@ -52,7 +58,7 @@ function start(): void {
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {
     event.preventDefault()
-    void Promise.allSettled([closeConnections(), stopRuns(), closeMocks()]).then(() => app.exit())
+    void Promise.allSettled([closeConnections(), stopRuns(), closeMocks(), closeGateway()]).then(() => app.exit())
   })
   void app.whenReady().then(() => {
     setMenu()

@@ -10,7 +10,9 @@ import { ConnectFailure, Connection } from '../client/connection'
 import { listAll } from '../client/lists'
 import type { ConnectionOptions } from '../client/options'
 import { describeOutcome } from '../client/peer'
-import { listen, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
+import { listenForListChanges, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
+import { readSettings } from '../config/settings'
+import { watchHealth } from '../hub/health'
 import { startSession } from '../log/start'
 import { Interceptor } from '../tap/interceptor'
 import { Interposer } from '../tap/interposer'
@@ -71,6 +73,8 @@ export class LiveServer {
   private readonly listing = new Map<ListName, Promise<void>>()
   private readonly stale = new Set<ListName>()
   private isReplaced = false
+  private toolList: { items: JsonText[]; staleAt: number } = { items: [], staleAt: Infinity }
+  private stopHealth: (() => void) | undefined
   private signingIn = new AbortController()
 
   constructor(server: SavedServer, { restartedBy, maySignIn }: Opening = {}) {
@@ -107,20 +111,15 @@ export class LiveServer {
       const greeting = await connection.open()
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
-      this.update({ phase: 'connected', greeting, transport: connection.transport.kind })
+      this.update({ phase: 'connected', connectedAt: Date.now(), greeting, transport: connection.transport.kind })
     } catch (error) {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
       return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
     }
     const capabilities = connection.greeting?.capabilities
     for (const name of LIST_NAMES) if (member(capabilities, LISTS[name].capability)) void this.refresh(name)
-    const changing = ['tools', 'resources', 'prompts'].filter(
-      (name) => member(capabilities, name, 'listChanged') === 'true',
-    )
-    if (connection.isModern && changing.length > 0) {
-      const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
-      void listen(connection, wanted, { aside: 'To be told when a list changes.' })
-    }
+    listenForListChanges(connection)
+    await this.watchHealth(connection.server.checksHealth === true)
   }
 
   /** With `isReplaced`, a newer connection speaks for the server from now on. */
@@ -132,7 +131,7 @@ export class LiveServer {
 
   async refresh(name: ListName, aside?: string): Promise<void> {
     if (this.listing.has(name)) return void this.stale.add(name)
-    const listing = listAll(this.connection, name, { aside }).then(({ items, problem, outcome }) => {
+    const listing = listAll(this.connection, name, { aside }).then(({ items, problem, outcome, ttlMs }) => {
       if (this.isReplaced) return
       // Offering resources does not oblige a server to have templates.
       const isOptional = name === 'templates' && outcome.status === 'error' && member(outcome.json, 'code') === '-32601'
@@ -144,6 +143,7 @@ export class LiveServer {
       }
       // Later changes within the session are plain from its own frames.
       if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
+      if (name === 'tools') this.toolList = { items, staleAt: performance.now() + ttlMs }
       this.lists.set(name, listed)
       emit('connections.listed', listed)
     })
@@ -151,6 +151,22 @@ export class LiveServer {
     await listing
     this.listing.delete(name)
     if (this.stale.delete(name)) setTimeout(() => this.relist(name), RELIST_MS)
+  }
+
+  /** The last list. If its `ttlMs` has passed, a new one is on its way. */
+  get tools(): JsonText[] {
+    if (this.toolList.staleAt < performance.now()) {
+      this.toolList.staleAt = Infinity
+      void this.refresh('tools', 'The list has outlived its ttlMs.')
+    }
+    return this.toolList.items
+  }
+
+  async watchHealth(isOn: boolean): Promise<void> {
+    const settings = isOn && (await readSettings()).health
+    this.stopHealth?.()
+    this.update({ health: isOn ? 'unknown' : undefined })
+    if (settings) this.stopHealth = watchHealth(this.connection, settings, (health) => this.update({ health }))
   }
 
   async signIn(): Promise<void> {

@@ -207,6 +207,30 @@ withTarget(
   .option('--dry-run', 'only print what the probes would do')
 
 command(
+  'gateway',
+  'offer many servers as one, on stdio or loopback HTTP',
+  async () => (await import('./gateway')).gateway,
+)
+  .option('--config <file>', 'any host\'s config, with an optional "gateway" member (default: the saved servers)')
+  .option('--server <name>', 'offer only this one; may be repeated', repeated)
+  .option('--search', 'list only search_tools and call_tool')
+  .option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
+  .option(
+    '--client <name>',
+    'name the stdio client, or make an HTTP client with a token for this run; may be repeated',
+    repeated,
+  )
+
+command(
+  'audit [files...]',
+  'list every tool call of the saved sessions, or of these',
+  async () => (await import('./audit')).audit,
+)
+  .option('--filter <query>', 'as in the window, such as "caller:cursor is:error"')
+  .addOption(new Option('--csv', 'for a spreadsheet').conflicts('json'))
+  .option('--json', 'one JSON object on each line')
+
+command(
   'export <file> <target>',
   'write a session for others, with secrets redacted',
   async () => (await import('./export')).exportFile,

@@ -210,7 +210,7 @@ export class Connection {
     const { signal, onProgress: report = () => {}, onAcknowledged, aside } = options
     const { maxSeconds } = this.server
     const request: RequestOptions = {
-      timeoutMs: onAcknowledged ? Infinity : this.timeoutMs,
+      timeoutMs: onAcknowledged ? Infinity : (options.timeoutMs ?? this.timeoutMs),
       maxMs: onAcknowledged || maxSeconds === undefined ? undefined : maxSeconds * 1000,
       signal,
       onAcknowledged,

@@ -1,4 +1,4 @@
-import { elements, type JsonText, member, objectText } from '@shared/json/text'
+import { elements, type JsonText, member, numberAt, objectText } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
@@ -6,12 +6,16 @@ import { describeOutcome, type Outcome } from './peer'
 
 /** A server that never stops handing out new cursors is stopped here. */
 const MOST_PAGES = 10_000
+/** Most servers say 0, and a list is looked at on every call and every key of a search. */
+const LEAST_TTL_MS = 5000
 
 export interface Listing {
   /** Each item exactly as the server wrote it. */
   items: JsonText[]
   /** Each page's whole result. */
   pages: JsonText[]
+  /** How long it may be taken for current. */
+  ttlMs: number
   /** Why the list may not be whole. */
   problem?: string
   /** How the last page's request ended. */
@@ -31,7 +35,13 @@ export async function listAll(
   const cursors = new Set<JsonText>()
   for (let cursor: JsonText | undefined; ;) {
     const outcome = await connection.request(method, cursor && objectText({ cursor }), options)
-    const stop = (problem?: string): Listing => ({ items, pages, problem, outcome })
+    const stop = (problem?: string): Listing => ({
+      items,
+      pages,
+      problem,
+      outcome,
+      ttlMs: Math.max(LEAST_TTL_MS, numberAt(pages[0], 'ttlMs') ?? Infinity),
+    })
     if (outcome.status !== 'result') return stop(describeOutcome(outcome))
     pages.push(outcome.json)
     const page = member(outcome.json, key)

@@ -34,6 +34,8 @@ export interface CallOptions {
   onId?(id: JsonText): void
   /** For a request that opens a stream: told of the server's agreement. Such a request never times out. */
   onAcknowledged?(id: JsonText, params: JsonText): void
+  /** In place of the server's own. */
+  timeoutMs?: number
   /** More HTTP headers for this request. */
   headers?: Record<string, string>
   /** Why Wirescope sends this of its own accord. Replay passes such a request over. */

@@ -1,5 +1,5 @@
 /** Asking to be told of things: one way to do it for both eras. */
-import { type JsonText, objectText, quote } from '@shared/json/text'
+import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { timeout } from '../transport/transport'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
@@ -65,6 +65,16 @@ async function keepListening(
     await timeout(wait, undefined)
     wait = Math.min(wait * 2, RELISTEN_MS.most)
   }
+}
+
+/** Before 2026-07-28 a server reports these unasked. */
+export function listenForListChanges(connection: Connection): void {
+  const changing = ['tools', 'resources', 'prompts'].filter(
+    (name) => member(connection.greeting?.capabilities, name, 'listChanged') === 'true',
+  )
+  if (!connection.isModern || changing.length === 0) return
+  const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
+  void listen(connection, wanted, { aside: 'To be told when a list changes.' })
 }
 
 export async function subscribe(connection: Connection, uri: string, options?: CallOptions): Promise<Subscription> {

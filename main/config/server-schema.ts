@@ -13,6 +13,7 @@ const options = {
   protocol: z.enum(REVISIONS).optional(),
   timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
   maxSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  checksHealth: z.boolean().optional(),
   skipHandshake: z.boolean().optional(),
   client: z.looseObject({ capabilities: jsonObject, info: jsonObject, meta: jsonObject }).partial().optional(),
   roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })).optional(),

@@ -47,7 +47,7 @@ export async function summarize(path: string): Promise<SessionSummary> {
     isWhole = kind !== 'tap' || host !== undefined
     const { name } = await readNotes(path).catch(() => ({ name: undefined }))
     const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
-    Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind })
+    Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind, host })
   } catch (error) {
     summary.problem = messageOf(error)
   }

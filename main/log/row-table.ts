@@ -31,6 +31,7 @@ export interface RowRecord {
   state: RowState
   isError: boolean
   isEdited: boolean
+  isAside: boolean
   flawBits: number
   method: string
   tool: string | undefined
@@ -105,6 +106,7 @@ export class RowTable {
       (Number(row.isError) << 10) |
       (Number(row.isEdited) << 11) |
       (row.flawBits << 12) |
+      (Number(row.isAside) << 23) |
       (this.ruleNames.numberOf(row.rule) << 24)
   }
 
@@ -125,7 +127,8 @@ export class RowTable {
       state: ROW_STATES[(bits >> 6) & 15]!,
       isError: (bits & (1 << 10)) !== 0,
       isEdited: (bits & (1 << 11)) !== 0,
-      flawBits: (bits >> 12) & 0xfff,
+      flawBits: (bits >> 12) & 0x7ff,
+      isAside: (bits & (1 << 23)) !== 0,
       rule: this.ruleNames.list[bits >> 24] || undefined,
       method: this.methodNames.list[narrow[n + 6]!]!,
       tool: narrow[n + 7] === 0 ? undefined : this.toolNames.list[narrow[n + 7]!],

@@ -59,6 +59,7 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
     size: row.size,
     isError: row.isError,
     isEdited: row.isEdited,
+    isAside: row.isAside,
     flaws: flawsIn(row.flawBits),
     rule: row.rule,
   }
@@ -81,6 +82,9 @@ export function subjectOf(index: SessionIndex, number: number): Subject {
     size: row.size,
     isError: row.isError,
     isPending: row.kind === 'request' && row.state !== 'answered' && row.state !== 'cancelled',
+    server: index.reader.header.server.name,
+    caller: index.reader.header.host,
+    isAside: row.isAside,
     isMalformed: (row.flawBits & MALFORMED_BITS) !== 0,
     isFlagged: row.flawBits !== 0 || row.rule !== undefined,
     texts: () =>

@@ -65,10 +65,17 @@ function linesOfRows(index: SessionIndex, rows: Iterable<number>): Set<number> {
 
 export async function linesToKeep(
   path: string,
-  rows: { filter: string } | { indexes: number[] },
+  rows: { filter: string } | { indexes: number[] } | { from: number; until: number },
 ): Promise<Set<number>> {
   const index = await indexFor(path, 'filter' in rows ? rows.filter : '')
   try {
+    if ('from' in rows) {
+      const later = Array.from({ length: index.rows.length - rows.from }, (_, at) => rows.from + at)
+      return linesOfRows(
+        index,
+        later.filter((row) => index.startedAt + index.rows.timeOf(row) <= rows.until && !index.rows.get(row).isAside),
+      )
+    }
     return linesOfRows(
       index,
       'filter' in rows ? matchingRows(index, rows.filter) : rows.indexes.filter((row) => row < index.rows.length),

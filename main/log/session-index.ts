@@ -31,6 +31,8 @@ const keyOf = (asker: Sender, id: string): string => `${asker} ${idKey(id)}`
 export class SessionIndex {
   readonly reader: SessionReader
   readonly rows = new RowTable()
+  /** The rows of the client's `tools/call` requests. */
+  readonly toolCalls: number[] = []
   readonly startedAt: number
   readonly counts = { errors: 0, flagged: 0, damaged: 0 }
   /** Called when an existing row changes, as when its answer comes. */
@@ -39,6 +41,7 @@ export class SessionIndex {
   private readonly waiting = new Map<string, number>()
   private answered = { recent: new Set<string>(), older: new Set<string>() }
   private readonly exchanges = new Map<number, HttpExchange>()
+  private aside: string | undefined
   private line = { place: { offset: 0, length: 0 }, number: 0, t: 0 }
 
   constructor(path: string) {
@@ -105,11 +108,13 @@ export class SessionIndex {
     const key = row.kind === 'request' ? keyOf(frame.from, envelope.id ?? '') : undefined
     if (key !== undefined) {
       row.state = 'pending'
+      row.isAside = key === this.aside
       if (row.method === 'tools/call') row.tool = envelope.name
       if (this.waiting.has(key)) row.flawBits |= flawBit('reusedId')
     }
     const index = this.add(row)
     if (key !== undefined) this.waiting.set(key, index)
+    if (key !== undefined && row.method === 'tools/call') this.toolCalls.push(index)
     if (frame.from === 'client' && frame.http !== undefined) this.exchange(frame.http).row = index
     if (row.method === 'notifications/cancelled') {
       const id = member(messageText(envelope), 'params', 'requestId')
@@ -161,6 +166,8 @@ export class SessionIndex {
         return this.takeHttpEvent(event)
       case 'abandoned':
         return this.giveUp(this.waiting.get(keyOf('client', event.id)), event.reason, this.here())
+      case 'aside':
+        return void (this.aside = keyOf('client', event.id))
       case 'spawn':
         return void this.add(this.blank('event', 'process'))
       case 'exit':
@@ -238,6 +245,7 @@ export class SessionIndex {
       state: 'none',
       isError: false,
       isEdited: false,
+      isAside: false,
       flawBits: 0,
       method,
       tool: undefined,

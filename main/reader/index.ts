@@ -7,13 +7,18 @@ import type { ReaderCalls, ViewStatus } from '@shared/ipc/reader'
 import type { Tool } from '../check/conversation'
 import { mutedRules } from '../check/memory'
 import { tokenCosts } from '../check/token-costs'
+import { readAudit } from '../hub/audit'
 import { linesToKeep } from '../log/selection'
 import { bytesOfRow, detailOf } from './detail'
 import { docOf, findInDoc, linesOfDoc, textOfDoc } from './documents'
 import { stepDetail, summarizeRecording } from './playback'
 import { present } from './present'
 import { Pump } from './pump'
+import { rowOfCall, statsOf } from './stats'
 import { validate } from './validate'
+
+/** The window shows this many calls. An export has them all. */
+const MOST_AUDITED = 5000
 
 const pump = new Pump((status) => post({ status }))
 
@@ -46,9 +51,29 @@ const forWindow: Served = {
   'schema.validate': validate,
   'checks.report': (path) => pump.checkerOf(path)?.report(),
   'checks.costs': costsOf,
+  'traffic.stats': (path) => pump.checkerOf(path) && statsOf(pump.indexOf(path)),
+  'audit.read': async (filter) => {
+    const { entries, problems } = await readAudit(filter)
+    const newest = entries.slice(-MOST_AUDITED).reverse()
+    return {
+      entries: newest.map((entry) => ({ ...entry, arguments: entry.arguments.slice(0, 300) })),
+      total: entries.length,
+      problems,
+    }
+  },
 }
 
-const jobs = { ...forWindow, present, docOf, textOfDoc, linesToKeep, rereadMutes }
+const jobs = {
+  ...forWindow,
+  present,
+  docOf,
+  textOfDoc,
+  linesToKeep,
+  rereadMutes,
+  tokenCosts,
+  readAudit,
+  rowOfCall: (path: string, id: string) => rowOfCall(pump.indexOf(path), id),
+}
 
 export type Jobs = typeof jobs
 

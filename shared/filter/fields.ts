@@ -12,6 +12,9 @@ export interface Subject {
   isPending: boolean
   isMalformed: boolean
   isFlagged: boolean
+  isAside?: boolean
+  server?: string
+  caller?: string
   texts(): string[]
 }
 
@@ -97,6 +100,8 @@ const BYTES = { '': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, gb: 1e9, kib: 2 *
 export const FIELDS = new Map<string, Field>([
   ['method', nameField('method', 'JSON-RPC method, or a part between slashes', (row) => row.method)],
   ['tool', nameField('tool', 'calls of this tool', (row) => row.tool)],
+  ['server', nameField('server', 'the server’s name', (row) => row.server)],
+  ['caller', nameField('caller', 'the host or the gateway client', (row) => row.caller)],
   [
     'from',
     choiceField('from', 'who began the row', {
@@ -107,11 +112,12 @@ export const FIELDS = new Map<string, Field>([
   ],
   [
     'is',
-    choiceField('is', 'error, pending, malformed or flagged', {
+    choiceField('is', 'error, pending, malformed, flagged, or aside: sent by Wirescope itself', {
       error: (row) => row.isError,
       pending: (row) => row.isPending,
       malformed: (row) => row.isMalformed,
       flagged: (row) => row.isFlagged,
+      aside: (row) => row.isAside === true,
     }),
   ],
   ['took', amountField('took', 'time to the answer', ['200', '1.5s'], MILLISECONDS, (row) => row.tookMs)],

@@ -1,3 +1,4 @@
+import type { Health } from '../hub'
 import type { JsonText } from '../json/text'
 import type { ListName } from '../lists'
 import type { AuthState } from '../oauth'
@@ -10,6 +11,9 @@ export interface ConnectionState {
   /** The file that records it. */
   session: string
   transport?: string
+  connectedAt?: number
+  /** Absent while it is not checked. */
+  health?: Health
   greeting?: {
     revision: string
     name?: string

@@ -2,6 +2,7 @@
 import type { CheckCalls } from './checks'
 import type { ConnectionCalls, ConnectionEvents } from './connections'
 import type { FileCalls, FileEvents } from './files'
+import type { HubCalls, HubEvents } from './hub'
 import type { ReaderCalls, ReaderEvents } from './reader'
 import type { ReplayCalls, ReplayEvents } from './replay'
 import type { ServerCalls, ServerEvents } from './servers'
@@ -11,6 +12,7 @@ import type { TapCalls, TapEvents } from './taps'
 export type Calls = CheckCalls &
   ConnectionCalls &
   FileCalls &
+  HubCalls &
   ReaderCalls &
   ReplayCalls &
   ServerCalls &
@@ -19,6 +21,7 @@ export type Calls = CheckCalls &
 
 export type Events = ConnectionEvents &
   FileEvents &
+  HubEvents &
   ReaderEvents &
   ReplayEvents &
   ServerEvents &

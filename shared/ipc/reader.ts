@@ -1,6 +1,7 @@
 /** What the window asks of the reader thread, which holds the indexes and all that is large. */
 import type { CheckReport, TokenCosts } from '../checks'
 import type { HeaderList, Sender, SessionHeader } from '../frame'
+import type { AuditEntry, CallStats } from '../hub'
 import type { JsonText } from '../json/text'
 import type { Doc, LongDoc, Presented, Validation } from '../presented'
 import type { TrafficRow } from '../traffic'
@@ -118,6 +119,9 @@ export interface ReaderCalls {
   /** Of a session that a view shows, as far as it has been read. */
   'checks.report'(path: string): CheckReport | undefined
   'checks.costs'(path: string): TokenCosts
+  'traffic.stats'(path: string): CallStats | undefined
+  /** The newest entries, newest first. */
+  'audit.read'(filter: string): { entries: AuditEntry[]; total: number; problems: string[] }
 }
 
 export interface ReaderEvents {

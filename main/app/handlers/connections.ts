@@ -9,9 +9,12 @@ import { LOG_LEVELS } from '@shared/meta'
 import type { Presented } from '@shared/presented'
 import type { SavedServer } from '@shared/server'
 import { callToEnd } from '../../client/call'
+import type { Connection } from '../../client/connection'
 import { asCommand, asCurl } from '../../client/copy-call'
 import { describeOutcome } from '../../client/peer'
 import { listServers, serverById } from '../../config/servers'
+import { readSettings } from '../../config/settings'
+import { ToolIndex } from '../../hub/tool-index'
 import { watchFiles } from '../file-watch'
 import { batched, emit, handle } from '../ipc'
 import { LiveServer, type Opening } from '../live-server'
@@ -31,6 +34,15 @@ export function connected(serverId: string): LiveServer {
   return found
 }
 
+const index = new ToolIndex()
+const openOnes = (): LiveServer[] => [...live.values()].filter(({ connection }) => connection.isOpen)
+
+export const connectedTools = (): ToolIndex =>
+  index.update(openOnes().map(({ connection, tools }) => [connection.server.name, tools]))
+
+export const connectionNamed = (name: string): Connection | undefined =>
+  openOnes().find(({ connection }) => connection.server.name === name)?.connection
+
 function retire(server: LiveServer | undefined, isReplaced: boolean): Promise<void> {
   const closed: Promise<void> = Promise.resolve(server?.close(isReplaced)).finally(() => closing.delete(closed))
   closing.add(closed)
@@ -38,7 +50,8 @@ function retire(server: LiveServer | undefined, isReplaced: boolean): Promise<vo
 }
 
 async function openConnection(serverId: string, opening?: Opening): Promise<void> {
-  const server = serverById(await listServers(), serverId)
+  const { timeoutSeconds } = await readSettings()
+  const server = { timeoutSeconds, ...serverById(await listServers(), serverId) }
   const earlier = live.get(serverId)
   const next = new LiveServer(server, opening)
   live.set(serverId, next)
@@ -72,9 +85,12 @@ export const isRecording = (path: string): boolean =>
   switchboard.state.live.includes(path) ||
   [...live.values()].some(({ state, connection }) => state.session === path && !connection.ended.aborted)
 
-/** Roots take effect at once. Other settings do at the next connection. */
-export function serverWasSaved({ id, roots }: SavedServer): void {
-  const connection = live.get(id)?.connection
+/** Roots and health checks take effect at once. Other settings do at the next connection. */
+export function serverWasSaved({ id, roots, checksHealth = false }: SavedServer): void {
+  const server = live.get(id)
+  const { connection } = server ?? {}
+  if (connection?.isOpen && checksHealth !== (server?.state.health !== undefined))
+    void server?.watchHealth(checksHealth)
   if (!connection?.isOpen || isDeepStrictEqual(roots, connection.roots)) return
   connection.roots = roots
   if (!connection.isModern) void connection.notify('notifications/roots/list_changed')

@@ -20,6 +20,8 @@ const CHECKS: { [Name in keyof ReaderCalls]: Checks<Name> } = {
   'schema.validate': [text, text],
   'checks.report': [text],
   'checks.costs': [text],
+  'traffic.stats': [text],
+  'audit.read': [text],
 }
 
 export function serveReader(): void {

@@ -1,22 +1,17 @@
 import { inputRequired, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { version } from '../../../package.json'
+import { RateLimit } from '../../hub/rate-limit'
 import { readInside } from './files'
 import { questionsSchema, searchStackOverflow } from './stack-overflow'
 
-const CALLS_A_MINUTE = 30
-
 /** Outside any one server object, since HTTP makes one for each request. */
-const recentCalls = new Map<string, number[]>()
+const limit = new RateLimit(30)
 
 function countCall(tool: string): void {
-  const now = performance.now()
-  const recent = (recentCalls.get(tool) ?? []).filter((time) => now - time < 60_000)
-  if (recent.length >= CALLS_A_MINUTE) {
-    const seconds = Math.ceil((recent[0]! + 60_000 - now) / 1000)
-    throw new Error(`Rate limit: ${tool} takes ${CALLS_A_MINUTE} calls a minute. Try again in ${seconds} s.`)
-  }
-  recentCalls.set(tool, [...recent, now])
+  const wait = limit.take(tool)
+  if (wait > 0)
+    throw new Error(`Rate limit: ${tool} takes ${limit.callsPerMinute} calls a minute. Try again in ${wait} s.`)
 }
 
 const say = (text: string): { content: [{ type: 'text'; text: string }] } => ({ content: [{ type: 'text', text }] })
@@ -73,9 +68,9 @@ export function devAssistant(root: string): McpServer {
       outputSchema: questionsSchema,
       annotations: { readOnlyHint: true, openWorldHint: true },
     },
-    async ({ query, limit }, { mcpReq }) => {
+    async ({ query, limit: most }, { mcpReq }) => {
       countCall('search_stackoverflow')
-      const structuredContent = await searchStackOverflow(query, limit, mcpReq.signal)
+      const structuredContent = await searchStackOverflow(query, most, mcpReq.signal)
       return { ...say(JSON.stringify(structuredContent)), structuredContent }
     },
   )

@@ -39,6 +39,7 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
         {method.replace(/^notifications\//, '…/')}
       </span>
       <span role="gridcell" title={summary}>
+        {row.isAside && <span className="muted">(aside) </span>}
         {isEdited && <span className="warn">✎ edited </span>}
         {mark}
         {summary}

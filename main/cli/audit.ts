@@ -1,0 +1,22 @@
+import { formatDuration, oneLine } from '@shared/format'
+import { auditLines, readAudit } from '../hub/audit'
+import { EXIT, type ExitCode, print, say } from './output'
+
+export async function audit(
+  files: string[],
+  { filter = '', csv, json }: { filter?: string; csv?: boolean; json?: boolean },
+): Promise<ExitCode> {
+  const { entries, problems } = await readAudit(filter, files.length > 0 ? files : undefined)
+  for (const problem of problems) say(problem)
+  if (csv || json) for (const line of auditLines(entries, csv ? 'csv' : 'jsonl')) await print(line)
+  else {
+    if (entries.length === 0) say('No tool calls were found.')
+    for (const { time, caller, server, tool, outcome, ms, arguments: given } of entries) {
+      const took = ms === undefined ? '' : formatDuration(ms)
+      await print(
+        `${oneLine(`${time}  ${outcome.padEnd(9)} ${took.padStart(7)}  ${caller} → ${server}  ${tool} ${given}`, 300)}\n`,
+      )
+    }
+  }
+  return files.length > 0 && problems.length > 0 && entries.length === 0 ? EXIT.couldNotBegin : EXIT.fine
+}

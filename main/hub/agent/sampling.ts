@@ -1,0 +1,42 @@
+/** Answers a server's `sampling/createMessage` with the model. */
+import type { LanguageModel, ModelMessage } from 'ai'
+import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import { takeTurn } from './model'
+
+/** Text and a user's images go as they are. Earlier tool uses and their results go as their JSON. */
+function messageOf(json: JsonText): ModelMessage {
+  const content = member(json, 'content') ?? ''
+  const blocks = content[0] === '[' ? elements(content) : [content]
+  const textOf = (block: JsonText): { type: 'text'; text: string } => ({
+    type: 'text',
+    text: stringAt(block, 'text') ?? block,
+  })
+  if (stringAt(json, 'role') === 'assistant') return { role: 'assistant', content: blocks.map(textOf) }
+  const imageOf = (block: JsonText): { type: 'image'; image: Buffer; mediaType?: string } => ({
+    type: 'image',
+    image: Buffer.from(stringAt(block, 'data') ?? '', 'base64'),
+    mediaType: stringAt(block, 'mimeType'),
+  })
+  return {
+    role: 'user',
+    content: blocks.map((block) => (stringAt(block, 'type') === 'image' ? imageOf(block) : textOf(block))),
+  }
+}
+
+export async function sampleWith(model: LanguageModel, name: string, params: JsonText): Promise<JsonText> {
+  const { text, calls, isCutShort } = await takeTurn(model, {
+    system: stringAt(params, 'systemPrompt'),
+    messages: elements(member(params, 'messages')).map(messageOf),
+    tools: new Map(elements(member(params, 'tools')).map((tool) => [stringAt(tool, 'name') ?? '', tool])),
+    maxTokens: numberAt(params, 'maxTokens'),
+  })
+  const uses = calls.map(({ id, name: tool, input }) =>
+    objectText({ type: quote('tool_use'), id: quote(id), name: quote(tool), input }),
+  )
+  return objectText({
+    role: quote('assistant'),
+    content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text }),
+    model: quote(name),
+    stopReason: quote(uses.length > 0 ? 'toolUse' : isCutShort ? 'maxTokens' : 'endTurn'),
+  })
+}

@@ -1,0 +1,54 @@
+/** The two tools through which a model reaches all the others, loading only the schemas that it needs. */
+import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import type { IndexedTool, ToolIndex } from './tool-index'
+
+const FOUND = { usual: 5, most: 20 }
+
+export const SEARCH_TOOLS: JsonText[] = [
+  {
+    name: 'search_tools',
+    description: 'Finds tools for a task, with their input schemas. Use it before call_tool.',
+    inputSchema: {
+      type: 'object',
+      properties: {
+        query: { type: 'string', description: 'What you want to do, in a few words' },
+        limit: { type: 'integer', minimum: 1, maximum: FOUND.most },
+      },
+      required: ['query'],
+    },
+    annotations: { readOnlyHint: true },
+  },
+  {
+    name: 'call_tool',
+    description: 'Calls a tool that search_tools has found.',
+    inputSchema: {
+      type: 'object',
+      properties: { name: { type: 'string' }, arguments: { type: 'object' } },
+      required: ['name'],
+    },
+  },
+].map((tool) => JSON.stringify(tool))
+
+export const prefixOf = (server: string): string => `${server.replace(/[^\w-]+/g, '-')}__`
+
+export const qualified = ({ server, name }: Pick<IndexedTool, 'server' | 'name'>): string => prefixOf(server) + name
+
+export const textResult = (text: string, isError = false): JsonText =>
+  JSON.stringify({ content: [{ type: 'text', text }], isError: isError || undefined })
+
+export function searchResult(index: ToolIndex, args: JsonText | undefined): JsonText {
+  const query = stringAt(args, 'query')
+  if (query === undefined) return textResult('Give a "query": what you want to do, in a few words.', true)
+  const found = index.search(
+    query,
+    Math.max(1, Math.min(Math.floor(numberAt(args, 'limit') ?? FOUND.usual), FOUND.most)),
+  )
+  const described = found.map((tool) =>
+    objectText({
+      name: quote(qualified(tool)),
+      description: quote(tool.description),
+      inputSchema: member(tool.json, 'inputSchema'),
+    }),
+  )
+  return textResult(found.length > 0 ? `[${described.join(',')}]` : 'No tool matches. Try other words.')
+}

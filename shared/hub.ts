@@ -1,0 +1,92 @@
+/** Many servers as one: what the hub tells the window and the command line. */
+import type { JsonText } from './json/text'
+
+export interface ToolHit {
+  server: string
+  name: string
+  description: string
+  /** The other servers that have a tool of this name. */
+  clashes: string[]
+}
+
+export type Health = 'unknown' | 'healthy' | 'unhealthy'
+
+export interface UpstreamState {
+  client: string
+  server: string
+  phase: 'connecting' | 'up' | 'down'
+  health: Health
+  isBreakerOpen: boolean
+  restarts: number
+  problem?: string
+  session: string
+}
+
+export interface GatewayState {
+  url?: string
+  upstreams: UpstreamState[]
+  /** Those that record the clients' side. */
+  sessions: string[]
+}
+
+export interface Latency {
+  calls: number
+  errors: number
+  p50?: number
+  p95?: number
+  p99?: number
+}
+
+export interface CallStats extends Latency {
+  tools: Array<Latency & { name: string }>
+  /** Equal spans of time, from the first call to the last. `time` is in milliseconds since the epoch. */
+  series: Array<Latency & { time: number }>
+}
+
+export const LOAD_LIMITS = { count: 10_000, concurrency: 100 }
+
+export interface LoadProgress {
+  /** In the order of sending, as far as they have ended. */
+  latencies: number[]
+  errors: number
+  tookMs: number
+}
+
+/** `wirescope audit --json` prints one of these on each line, with `arguments` as the JSON that was sent. */
+export interface AuditEntry {
+  time: string
+  caller: string
+  server: string
+  tool: string
+  arguments: JsonText
+  outcome: 'ok' | 'error' | 'cancelled' | 'timeout' | 'no answer'
+  ms?: number
+  session: string
+  row: number
+}
+
+export interface AgentRequest {
+  task: string
+  mode: 'all tools' | 'search' | 'orchestrated'
+  mostSteps: number
+  /** Calls need no approval. */
+  isAllowed: boolean
+}
+
+export interface AgentNode {
+  id: number
+  parent?: number
+  kind: 'task' | 'subtask' | 'reply' | 'call'
+  title: string
+  text: string
+  state: 'running' | 'waiting' | 'done' | 'failed'
+  /** Of a call: what it sent, and where its frame is. */
+  arguments?: JsonText
+  frame?: { session: string; id: JsonText }
+}
+
+export function latencyOf(tookMs: number[], calls: number, errors: number): Latency {
+  const sorted = Float64Array.from(tookMs).sort()
+  const at = (share: number): number | undefined => sorted[Math.ceil(share * sorted.length) - 1]
+  return { calls, errors, p50: at(0.5), p95: at(0.95), p99: at(0.99) }
+}
