@@ -18,6 +18,8 @@ export interface UpstreamState {
   health: Health
   isBreakerOpen: boolean
   restarts: number
+  /** Absent while it is not up. */
+  connectedAt?: number
   problem?: string
   session: string
 }
@@ -46,7 +48,7 @@ export interface CallStats extends Latency {
 export const LOAD_LIMITS = { count: 10_000, concurrency: 100 }
 
 export interface LoadProgress {
-  /** In the order of sending, as far as they have ended. */
+  /** In the order that the answers came. */
   latencies: number[]
   errors: number
   tookMs: number

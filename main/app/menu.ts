@@ -14,6 +14,8 @@ export function setMenu(): void {
     item('Add Server…', 'add-server'),
     item('Find My Servers', 'find-servers'),
     { type: 'separator' },
+    item('Settings…', 'settings', 'CmdOrCtrl+,'),
+    { type: 'separator' },
     { role: isMac ? 'close' : 'quit' },
   ]
   Menu.setApplicationMenu(

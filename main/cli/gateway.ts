@@ -1,9 +1,12 @@
 import { once } from 'node:events'
-import { parse } from 'jsonc-parser'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { GatewayState, UpstreamState } from '@shared/hub'
+import { printJson } from '@shared/json/value'
 import type { Settings } from '@shared/settings'
+import { syntaxOf } from '../config/import'
+import { field } from '../config/import/fields'
+import { parseConfig } from '../config/import/syntax'
 import { gatewaySchema, healthSchema, readSettings } from '../config/settings'
 import { chosenServers, Gateway, newToken } from '../hub/gateway'
 import { serveOnStdio } from '../serve/stdio'
@@ -22,9 +25,18 @@ interface Options {
 /** A config file's own "gateway" member, or with no file, what the window has saved. */
 async function settingsOf(config: string | undefined): Promise<Pick<Settings, 'gateway' | 'health'>> {
   if (config === undefined) return readSettings()
-  const { gateway: given = {} } = (parse(await readTextFile(config), [], { allowTrailingComma: true }) ?? {}) as {
-    gateway?: unknown
-  }
+  const text = await readTextFile(config)
+  const syntax = syntaxOf(text, config)
+  const given: unknown = JSON.parse(
+    printJson(
+      (syntax &&
+        field(
+          parseConfig(text, syntax, () => {}),
+          'gateway',
+        )) ??
+        new Map(),
+    ),
+  )
   const { data, error } = gatewaySchema.extend({ health: healthSchema.strict().prefault({}) }).safeParse(given)
   if (!data) throw new UserError(`"gateway" in ${config} has a mistake:\n${z.prettifyError(error)}`)
   return { gateway: data, health: data.health }

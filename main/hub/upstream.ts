@@ -134,7 +134,7 @@ export class Upstream {
     try {
       const greeting = await connection.open()
       setTimeout(() => connection.isOpen && (this.backOff = BACK_OFF_MS.least), BACK_OFF_MS.most).unref()
-      this.update({ phase: 'up', problem: undefined })
+      this.update({ phase: 'up', problem: undefined, health: 'unknown', connectedAt: Date.now() })
       listenForListChanges(connection)
       this.options.onOpen(connection)
       await Promise.all(
@@ -151,7 +151,7 @@ export class Upstream {
 
   private restart(connection: Connection, problem: string): void {
     if (this.isClosed || connection !== this.connection || this.state.phase === 'down') return
-    this.update({ phase: 'down', problem, restarts: this.state.restarts + 1 })
+    this.update({ phase: 'down', problem, connectedAt: undefined, restarts: this.state.restarts + 1 })
     this.attempt = Promise.all([connection.close(), timeout(this.backOff, undefined)]).then(() => this.connect())
     this.backOff = Math.min(this.backOff * 2, BACK_OFF_MS.most)
   }

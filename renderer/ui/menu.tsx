@@ -3,6 +3,7 @@ import { DropdownMenu as Radix } from 'radix-ui'
 import type { MouseEvent, ReactNode } from 'react'
 import { create } from 'zustand'
 import { Button, IconButton } from './button'
+import { useOffered } from './screen-actions'
 
 /** A string is a heading. What is false is left out. */
 export type MenuItem =
@@ -35,6 +36,11 @@ function Items({ items, align }: { items: MenuItem[]; align: 'start' | 'end' }):
   )
 }
 
+/** Offers a menu's items in the command palette. */
+export function useOfferedMenu(hint: string, items: MenuItem[]): void {
+  useOffered(items.flatMap((item) => (typeof item === 'object' && !item.isDisabled ? { ...item, hint } : [])))
+}
+
 interface MenuProps {
   label: string
   items: MenuItem[]
@@ -43,6 +49,7 @@ interface MenuProps {
 }
 
 export function Menu({ label, items, look, disabled }: MenuProps): ReactNode {
+  useOfferedMenu(label.toLowerCase(), disabled ? [] : items)
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild disabled={disabled}>

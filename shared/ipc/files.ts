@@ -17,5 +17,5 @@ export interface FileCalls {
 
 export interface FileEvents {
   'files.given': undefined
-  'menu.chosen': 'open' | 'add-server' | 'find-servers' | 'keys'
+  'menu.chosen': 'open' | 'add-server' | 'find-servers' | 'keys' | 'settings'
 }

@@ -3,6 +3,7 @@ import { createAnthropic } from '@ai-sdk/anthropic'
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible'
 import {
   APICallError,
+  InvalidResponseDataError,
   jsonSchema,
   type LanguageModel,
   type ModelMessage,
@@ -16,6 +17,7 @@ import { compactJson } from '@shared/json/format'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { ModelSettings } from '@shared/settings'
 
+const BROKE_OFF = 'The model’s stream broke off before its end.'
 const MOST_RETRIES = 2
 const USUAL_MAX_TOKENS = 4096
 
@@ -53,7 +55,8 @@ export interface Said {
 
 function explain(error: unknown): UserError {
   const last = RetryError.isInstance(error) ? error.lastError : error
-  const status = APICallError.isInstance(last) && last.statusCode !== 200 ? last.statusCode : undefined
+  const status = APICallError.isInstance(last) ? last.statusCode : undefined
+  if (status === 200 || InvalidResponseDataError.isInstance(last)) return new UserError(BROKE_OFF)
   const words = last instanceof Error || typeof last !== 'object' ? messageOf(last) : JSON.stringify(last)
   const tries = RetryError.isInstance(error) ? `, ${error.errors.length} times` : ''
   return new UserError(
@@ -108,6 +111,6 @@ export async function takeTurn(
     if (!signal?.aborted) throw explain(error)
   }
   if (signal?.aborted) throw new UserError('Stopped.')
-  if (!isFinished) throw new UserError('The model’s stream broke off before its end.')
+  if (!isFinished) throw new UserError(BROKE_OFF)
   return { ...said, messages: (await result.response).messages }
 }

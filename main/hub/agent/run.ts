@@ -103,7 +103,13 @@ export class AgentRun {
     } catch (error) {
       if (this.stopping.signal.aborted || this.nodes.some(({ parent, frame }) => parent === node.id && frame))
         throw error
-      this.add({ kind: 'reply', parent: node.id, title: 'Trying once more', text: messageOf(error), state: 'failed' })
+      this.add({
+        kind: 'reply',
+        parent: node.id,
+        title: 'The first try failed',
+        text: messageOf(error),
+        state: 'failed',
+      })
       return this.converse(node, tools)
     }
   }

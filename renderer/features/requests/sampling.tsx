@@ -11,6 +11,7 @@ import { TextArea } from '../../ui/inputs'
 import { JsonTree } from '../../ui/json-tree'
 import { Menu } from '../../ui/menu'
 import { useLoaded } from '../../ui/use-loaded'
+import { useSettings } from '../settings/store'
 import type { AnsweringProps } from './answering'
 
 const SUBJECT = 'sampling'
@@ -37,6 +38,12 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
   const problem = syntaxProblem(result)
   const tools = elements(member(params, 'tools')).slice(0, 200)
   const system = stringAt(params, 'systemPrompt')
+  const model = useSettings(({ settings }) => settings?.model)
+  const [isAsking, setAsking] = useState(false)
+  const askModel = async (): Promise<void> => {
+    setAsking(true)
+    setJson(prettyJson(await call('model.sample', params ?? '{}').finally(() => setAsking(false))))
+  }
   const keep = async (name: string): Promise<void> => {
     await call('memory.change', serverId, SUBJECT, { save: name, text: result })
     setSaves(saves + 1)
@@ -70,6 +77,15 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
           Answer
         </Button>
         <Button onClick={() => answer({ error: REJECTION })}>Reject</Button>
+        {model && (
+          <Button
+            disabled={isAsking}
+            title={`${model.name} drafts the answer. You still send it.`}
+            onClick={() => void askModel()}
+          >
+            {isAsking ? 'Asking…' : 'Ask the model'}
+          </Button>
+        )}
         <span className="spacer" />
         {tools.length > 0 && (
           <Menu

@@ -39,6 +39,11 @@ function CopyAsConfig({ server }: { server: SavedServer }): ReactNode {
   )
 }
 
+export async function setHealthChecks({ id, ...server }: SavedServer, isOn: boolean): Promise<void> {
+  await call('servers.save', { ...server, checksHealth: isOn || undefined }, id)
+  await loadServers()
+}
+
 export function serverMenu(server: SavedServer): MenuItem[] {
   const phase = useServers.getState().states[server.id]?.phase
   const isUp = phase === 'connected' || phase === 'connecting'
@@ -57,6 +62,10 @@ export function serverMenu(server: SavedServer): MenuItem[] {
       : { label: 'Connect', run: () => connect(server.id) },
     { label: 'Edit…', run: () => editServer(server) },
     { label: 'Duplicate', run: duplicate },
+    {
+      label: server.checksHealth ? 'Stop checking its health' : 'Check its health',
+      run: () => setHealthChecks(server, !server.checksHealth),
+    },
     { label: 'Copy as config…', run: () => showDialog(<CopyAsConfig server={server} />) },
     server.source && { label: 'Tap or restore in its host…', run: () => showTapDialog(server) },
     {

@@ -1,12 +1,13 @@
 import { type ReactNode, useState } from 'react'
 import { parseTarget } from '@shared/command-line'
 import { REVISIONS } from '@shared/revisions'
-import { DEFAULT_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
+import type { SavedServer, Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
+import { useUsualTimeout } from '../settings/store'
 import { goTo } from '../shell/place'
 import { fieldsOf, type PartProps, serverOf } from './fields'
 import { useKeeping } from './keeping'
@@ -127,7 +128,7 @@ function Protocol({ fields, bind }: PartProps): ReactNode {
             <Select<string> options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
           </Labelled>
           <Labelled label="Idle timeout, seconds" hint="Progress restarts it.">
-            <TextInput placeholder={String(DEFAULT_TIMEOUT_SECONDS)} {...bind('timeout')} />
+            <TextInput placeholder={String(useUsualTimeout())} {...bind('timeout')} />
           </Labelled>
           <Labelled label="Overall limit, seconds">
             <TextInput placeholder="none" {...bind('maxTime')} />

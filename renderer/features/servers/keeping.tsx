@@ -3,13 +3,11 @@ import { call } from '../../bridge'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 
-const CHOICES = [
-  ['none', 'Do not store them: read them from the config file, or ask, when connecting'],
-  ['file', 'Store them unencrypted, in a file that only I can read'],
-] as const
+const UNSTORED = 'Do not store them: read them from the config file, or ask, when connecting'
+const IN_A_FILE = 'Store them unencrypted, in a file that only I can read'
 
 /** Says where secrets will go. With no keychain it offers the choice, which `commit` makes. */
-export function useKeeping(hasSecrets: boolean): { notice: ReactNode; commit(): Promise<void> } {
+export function useKeeping(hasSecrets: boolean, unstored = UNSTORED): { notice: ReactNode; commit(): Promise<void> } {
   const { value: keeping, isCurrent } = useLoaded(String(hasSecrets), () =>
     hasSecrets ? call('secrets.keeping') : undefined,
   )
@@ -27,10 +25,10 @@ export function useKeeping(hasSecrets: boolean): { notice: ReactNode; commit(): 
       <Notice tone="warn">
         <div role="radiogroup" aria-label="Where to keep secrets">
           There are secrets here, and this computer has no keychain to keep them in.
-          {CHOICES.map(([value, label]) => (
+          {(['none', 'file'] as const).map((value) => (
             <label key={value} className="row">
               <input type="radio" checked={choice === value} onChange={() => setPicked(value)} />
-              {label}
+              {value === 'none' ? unstored : IN_A_FILE}
             </label>
           ))}
         </div>

@@ -1,26 +1,45 @@
 import { Circle, CircleDashed, type LucideIcon, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { UpstreamState } from '@shared/hub'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { Server } from '@shared/server'
 
 /** Each state has its own shape and its own word, so that colour is not needed to tell them apart. */
-export function statusOf(server: Server, state: ConnectionState | undefined): { icon: ReactNode; word: string } {
-  const icon = (Icon: LucideIcon, label: string, className: string, isFilled = false): ReactNode => (
-    <Icon
-      role="img"
-      aria-label={label}
-      className={`status-icon ${className}`}
-      fill={isFilled ? 'currentColor' : 'none'}
-    />
-  )
-  if (state?.phase === 'connected') return { icon: icon(Circle, 'connected', 'ok', true), word: state.transport ?? '' }
-  if (state?.phase === 'connecting') return { icon: icon(CircleDashed, 'connecting', 'warn'), word: 'connecting' }
+export interface Status {
+  icon: ReactNode
+  word: string
+}
+
+const icon = (Icon: LucideIcon, label: string, className: string, isFilled = false): ReactNode => (
+  <Icon
+    role="img"
+    aria-label={label}
+    className={`status-icon ${className}`}
+    fill={isFilled ? 'currentColor' : 'none'}
+  />
+)
+
+const up = (word: string): Status => ({ icon: icon(Circle, 'connected', 'ok', true), word })
+const ailing = (word: string): Status => ({ icon: icon(TriangleAlert, 'in trouble', 'warn'), word })
+const down = (word: string): Status => ({ icon: icon(X, 'failed', 'bad'), word })
+const CONNECTING: Status = { icon: icon(CircleDashed, 'connecting', 'warn'), word: 'connecting' }
+
+export function statusOf(server: Server, state: ConnectionState | undefined): Status {
+  if (state?.phase === 'connected')
+    return state.health === 'unhealthy' ? ailing('unhealthy') : up(state.transport ?? '')
+  if (state?.phase === 'connecting') return CONNECTING
   if (state?.phase === 'failed') {
     const word = state.loss?.label ?? 'failed'
-    return { icon: word === 'sign in' ? icon(TriangleAlert, 'needs sign-in', 'warn') : icon(X, 'failed', 'bad'), word }
+    return word === 'sign in' ? { icon: icon(TriangleAlert, 'needs sign-in', 'warn'), word } : down(word)
   }
   return {
     icon: icon(Circle, 'not connected', 'muted'),
     word: server.disabled ? 'disabled' : server.transport === 'auto' ? 'http' : server.transport,
   }
+}
+
+export function upstreamStatus({ phase, health, isBreakerOpen }: UpstreamState): Status {
+  if (phase === 'connecting') return CONNECTING
+  if (phase === 'down') return down('restarting')
+  return isBreakerOpen ? ailing('breaker open') : up(health === 'healthy' ? health : 'connected')
 }

@@ -13,9 +13,11 @@ interface Servers {
   states: Partial<Record<string, ConnectionState>>
   /** By server and list. They outlast a connection, so that a restart keeps the form. */
   lists: Partial<Record<string, Listed>>
+  /** Counts the lists that have come. */
+  listings: number
 }
 
-export const useServers = create<Servers>(() => ({ states: {}, lists: {} }))
+export const useServers = create<Servers>(() => ({ states: {}, lists: {}, listings: 0 }))
 
 export const listKey = (serverId: string, name: ListName): string => `${serverId} ${name}`
 
@@ -37,7 +39,10 @@ export async function loadServers(): Promise<void> {
 const takeState = (state: ConnectionState): void =>
   useServers.setState(({ states }) => ({ states: { ...states, [state.serverId]: state } }))
 const takeList = (listed: Listed): void =>
-  useServers.setState(({ lists }) => ({ lists: { ...lists, [listKey(listed.serverId, listed.name)]: listed } }))
+  useServers.setState(({ lists, listings }) => ({
+    lists: { ...lists, [listKey(listed.serverId, listed.name)]: listed },
+    listings: listings + 1,
+  }))
 
 on('servers.changed', () => void loadServers())
 on('connections.changed', takeState)

@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react'
+import { Network } from 'lucide-react'
+import { lazy, type ReactNode, Suspense } from 'react'
 import { DialogHost } from '../../ui/dialog'
 import { MODIFIER } from '../../ui/inputs'
 import { ContextMenuHost } from '../../ui/menu'
@@ -18,26 +19,42 @@ import { TrafficPane } from '../traffic/traffic-pane'
 import { Workbench } from '../workbench/workbench'
 import { useWindowKeys } from './keys'
 import { showPalette } from './palette'
-import { usePlace } from './place'
+import { goTo, usePlace } from './place'
 import { StatusBar } from './status-bar'
 import { Welcome } from './welcome'
+
+const HubView = lazy(() => import('../hub/hub-view'))
 
 export function App(): ReactNode {
   useWindowKeys()
   const place = usePlace()
   const server = useServers(({ saved }) => saved?.find(({ id }) => place.kind === 'server' && id === place.id))
   const session = useSessions(({ list }) => list?.find(({ path }) => place.kind === 'session' && path === place.path))
-  const bench = server ? (
-    <Workbench key={server.id} server={server} />
-  ) : (
-    session && <SessionView key={session.path} session={session} />
-  )
+  const split = place.kind === 'hub' ? 'hub' : 'main'
+  const bench =
+    place.kind === 'hub' ? (
+      <Suspense>
+        <HubView />
+      </Suspense>
+    ) : server ? (
+      <Workbench key={server.id} server={server} />
+    ) : (
+      session && <SessionView key={session.path} session={session} />
+    )
   return (
     <div className="pane">
       <Split id="window" sizes={['16%', '84%']}>
         <nav className="pane sidebar">
           <button type="button" className="input row" onClick={showPalette}>
             <span className="ellipsis spacer">Go to anything</span> <kbd>{MODIFIER} K</kbd>
+          </button>
+          <button
+            type="button"
+            className="row hub-link"
+            aria-current={place.kind === 'hub'}
+            onClick={() => goTo({ kind: 'hub' })}
+          >
+            <Network /> All servers
           </button>
           <ServerList />
           <TapList />
@@ -47,7 +64,7 @@ export function App(): ReactNode {
           </button>
         </nav>
         {bench ? (
-          <Split id="main" direction="vertical" sizes={['52%', '48%']}>
+          <Split key={split} id={split} direction="vertical" sizes={split === 'hub' ? ['66%', '34%'] : ['52%', '48%']}>
             {bench}
             <TrafficPane />
           </Split>

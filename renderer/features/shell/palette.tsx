@@ -1,29 +1,27 @@
 import { Command } from 'cmdk'
-import { type ReactNode, useMemo, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { closeDialog, showDialog } from '../../ui/dialog'
+import { type Action, screenActions } from '../../ui/screen-actions'
+import { HUB_TABS, openHub } from '../hub/store'
+import { openHit, useToolHits } from '../hub/use-tool-hits'
 import { connect, listKey, useServers } from '../servers/store'
 import { whenOf } from '../sessions/session-list'
 import { useSessions } from '../sessions/store'
+import { showSettings } from '../settings/dialog'
 import { openSubject } from '../workbench/store'
+import { showKeys } from './keys-dialog'
 import { goTo } from './place'
 import { STARTS } from './welcome'
 
-interface Destination {
-  label: string
-  hint: string
-  run: () => unknown
-}
-
 const MOST_SHOWN = 40
 const TABS = [
-  ['tools', 'Tools', 'tool'],
   ['prompts', 'Prompts', 'prompt'],
   ['resources', 'Resources', 'resource'],
 ] as const
 
-export const showPalette = (): void => showDialog(<Palette />)
+export const showPalette = (): void => showDialog(<Palette all={[...screenActions(), ...destinations()]} />)
 
-function destinations(): Destination[] {
+function destinations(): Action[] {
   const { saved = [], states, lists } = useServers.getState()
   return [
     ...saved.map(({ id, name }) => ({ label: name, hint: 'server', run: () => goTo({ kind: 'server', id }) })),
@@ -41,7 +39,10 @@ function destinations(): Destination[] {
       hint: 'action',
       run: () => connect(id),
     })),
-    ...STARTS.map(({ label, run }) => ({ label, hint: 'action', run })),
+    ...[...STARTS, { label: 'Settings', run: showSettings }, { label: 'Keys and filters', run: showKeys }].map(
+      ({ label, run }) => ({ label, hint: 'action', run }),
+    ),
+    ...HUB_TABS.map((tab) => ({ label: tab, hint: 'all servers', run: () => openHub(tab) })),
     ...(useSessions.getState().list ?? []).map(({ path, name, startedAt }) => ({
       label: name,
       hint: `session, ${whenOf(startedAt)}`,
@@ -50,39 +51,50 @@ function destinations(): Destination[] {
   ]
 }
 
-function Palette(): ReactNode {
+function Palette({ all }: { all: Action[] }): ReactNode {
   const [query, setQuery] = useState('')
-  const all = useMemo(() => destinations(), [])
+  const { value: hits = [] } = useToolHits(query)
   const words = query.toLowerCase().split(/\s+/).filter(Boolean)
-  const shown = all
-    .filter(({ label, hint }) => words.every((word) => `${label} ${hint}`.toLowerCase().includes(word)))
-    .slice(0, MOST_SHOWN)
+  const tools = (words.length > 0 ? hits : []).map((hit) => ({
+    label: hit.name,
+    hint: `tool of ${hit.server}${hit.clashes.length > 0 ? `, also in ${hit.clashes.join(', ')}` : ''}`,
+    run: () => openHit(hit),
+  }))
+  const matching = all.filter(({ label, hint }) =>
+    words.every((word) => `${label} ${hint}`.toLowerCase().includes(word)),
+  )
+  const distinct = new Map(
+    [...matching.slice(0, MOST_SHOWN), ...tools].map((found) => [`${found.label} ${found.hint}`, found]),
+  )
+  const isExact = ([, { label }]: [string, Action]): number =>
+    Number(label.toLowerCase().replace(/…$/, '') === words.join(' '))
+  const shown = [...distinct].sort((a, b) => isExact(b) - isExact(a))
+  const [moved, setMoved] = useState<{ query: string; first?: string; to: string }>()
+  const first = shown[0]?.[0]
   return (
     <Command.Dialog
       open
       label="Go to anything"
       shouldFilter={false}
+      // Tools come a moment after the rest, and the best of all is the one that Enter takes.
+      value={moved?.query === query && moved.first === first ? moved.to : (first ?? '')}
+      onValueChange={(to) => setMoved({ query, first, to })}
       onOpenChange={closeDialog}
       overlayClassName="overlay"
       contentClassName="dialog palette"
     >
       <Command.Input
         className="input"
-        placeholder="A server, tool, prompt, session or action"
+        placeholder="A server, session or action, or what a tool should do"
         value={query}
         onValueChange={setQuery}
       />
       <Command.List>
         <Command.Empty className="muted padded">Nothing matches.</Command.Empty>
-        {shown.map(({ label, hint, run }, at) => (
-          <Command.Item
-            key={`${at} ${label}`}
-            value={`${at} ${label}`}
-            className="row"
-            onSelect={() => (closeDialog(), void setTimeout(run))}
-          >
+        {shown.map(([key, { label, hint, run }]) => (
+          <Command.Item key={key} value={key} className="row" onSelect={() => (closeDialog(), void setTimeout(run))}>
             <span className="ellipsis spacer">{label}</span>
-            <small className="muted">{hint}</small>
+            <small className="muted ellipsis">{hint}</small>
           </Command.Item>
         ))}
       </Command.List>

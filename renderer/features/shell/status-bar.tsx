@@ -1,15 +1,19 @@
 import type { ReactNode } from 'react'
 import { countOf, formatNumber } from '@shared/format'
+import { openHub, useHub } from '../hub/store'
 import { useServers } from '../servers/store'
+import { showSettings } from '../settings/dialog'
 import { useTaps } from '../tap/store'
 import { useTraffic, useViews } from '../traffic/store'
-import { showKeys } from './keys'
+import { showKeys } from './keys-dialog'
 
 export function StatusBar(): ReactNode {
   const status = useViews(({ traffic }) => traffic)
   const states = Object.values(useServers((servers) => servers.states))
   const trouble = states.find((state) => state?.trouble)?.trouble
+  const gateway = useHub((hub) => hub.gateway)
   const live =
+    gateway.upstreams.length +
     states.filter((state) => state?.phase === 'connected' || state?.phase === 'connecting').length +
     useTaps((taps) => taps.live.length)
   const count = (amount: number, words: string, tone: string, filter: string): ReactNode =>
@@ -48,6 +52,14 @@ export function StatusBar(): ReactNode {
         </>
       )}
       <span className="spacer" />
+      {gateway.url && (
+        <button type="button" className="ok" onClick={() => openHub('Gateway')}>
+          ● Gateway on
+        </button>
+      )}
+      <button type="button" onClick={() => void showSettings()}>
+        Settings
+      </button>
       <button type="button" onClick={showKeys}>
         ? Keys
       </button>

@@ -6,11 +6,12 @@ import { arrowOf, FLAWS } from '@shared/traffic'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DocView, LINE_HEIGHT, LongDocView, saveDoc } from '../../ui/doc-view'
+import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
-import { canResend, editAndResend, hasForm, openInForm } from './actions'
+import { canResend, editAndResend, hasForm, openInForm, rowMenu } from './actions'
 import { selectRow, useTraffic, useViews } from './store'
 
 type View = 'Messages' | 'Bytes' | 'HTTP'
@@ -66,6 +67,7 @@ export function Detail(): ReactNode {
             </span>
           </Button>
         )}
+        <Menu look="dots" label="Row actions" items={rowMenu(row)} />
         <IconButton
           icon={X}
           label="Close the detail"

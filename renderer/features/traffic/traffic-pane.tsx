@@ -4,6 +4,7 @@ import { useShallow } from 'zustand/shallow'
 import { Button } from '../../ui/button'
 import { Select } from '../../ui/inputs'
 import { Split } from '../../ui/split'
+import { useHub } from '../hub/store'
 import { startReplay } from '../replay/start-dialog'
 import { useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
@@ -29,10 +30,14 @@ export function TrafficPane(): ReactNode {
   )
   const all = useServers(useShallow(({ states, saved = [] }) => saved.flatMap(({ id }) => states[id]?.session ?? [])))
   const shown = run ?? own
-  const sessions = isMerged ? all : shown ? [shown] : []
+  const hops = useHub(
+    useShallow(({ gateway }) => [...gateway.sessions, ...gateway.upstreams.map(({ session }) => session)]),
+  )
+  const sessions = place.kind === 'hub' ? [...all, ...hops] : isMerged ? all : shown ? [shown] : []
   const isTap = useTaps(({ live }) => live.includes(own ?? ''))
-  const isLive = place.kind === 'server' || isTap || run !== undefined
-  useEffect(() => useTraffic.setState({ selected: undefined, marked: [] }), [shown])
+  const isLive = place.kind !== 'session' || isTap || run !== undefined
+  const isSelectionGone = useTraffic(({ selected }) => selected !== undefined && !sessions.includes(selected.session))
+  useEffect(() => void (isSelectionGone && useTraffic.setState({ selected: undefined, marked: [] })), [isSelectionGone])
   useEffect(() => useTraffic.setState({ isFollowing: isLive }), [shown, isLive])
 
   return (
@@ -76,7 +81,7 @@ export function TrafficPane(): ReactNode {
         </div>
         <TrafficTable key={sessions.join()} sessions={sessions} isLive={isLive} />
       </section>
-      {hasSelection && <Detail />}
+      {hasSelection && !isSelectionGone && <Detail />}
     </Split>
   )
 }

@@ -7,6 +7,7 @@ import { printJson } from '@shared/json/value'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { showDialog } from '../../ui/dialog'
 import { Check, MODIFIER } from '../../ui/inputs'
 import { Menu } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
@@ -62,6 +63,10 @@ export function CallForm({
     await Promise.all([runCall(subject, request(text)), remember(subject, { sent: text })])
   }
   useCommandKey('Enter', ({ shiftKey }) => void run(shiftKey))
+  const runLoad = async (): Promise<void> => {
+    const [text, { LoadDialog }] = await Promise.all([form.submit(), import('../hub/load-dialog')])
+    if (text !== undefined) showDialog(<LoadDialog serverId={server.id} item={item} {...request(text)} />)
+  }
   const copyAs = (
     label: string,
     as: CopyForm,
@@ -126,6 +131,7 @@ export function CallForm({
           items={[
             { label: 'Fill with a sample', run: () => openSubject(subject, printJson(sampleOf(form.schema))) },
             memory.save,
+            { label: 'Load run…', isDisabled: !isConnected, run: runLoad },
             { label: 'Clear the form', run: () => put('entries', key, BLANK_ENTRY) },
           ]}
         />

@@ -1,10 +1,12 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
 import { formatDuration } from '@shared/format'
 import { member, numberAt, stringAt } from '@shared/json/text'
-import { DEFAULT_TIMEOUT_SECONDS, type SavedServer } from '@shared/server'
+import type { SavedServer } from '@shared/server'
 import { Button } from '../../ui/button'
 import { Empty } from '../../ui/notice'
+import { useNow } from '../../ui/use-now'
 import { ResultView } from '../result/result-view'
+import { useUsualTimeout } from '../settings/store'
 import { type CallState, cancelCall, keyOf, openSubject, type Subject, useWorkbench } from './store'
 
 export function CallResult({
@@ -51,11 +53,8 @@ function Running({
   startedAt: number
   onCancel: () => void
 }): ReactNode {
-  const [now, setNow] = useState(startedAt)
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 200)
-    return () => clearInterval(timer)
-  }, [])
+  const now = useNow(200)
+  const usualTimeout = useUsualTimeout()
   const [done, total] = [numberAt(progress, 'progress'), numberAt(progress, 'total')]
   const hasShare = Number.isFinite(done) && total !== undefined && total > 0 && Number.isFinite(total)
   const amount = [member(progress, 'progress'), member(progress, 'total')].filter(Boolean).join(' of ')
@@ -72,7 +71,7 @@ function Running({
       )}
       <Button onClick={onCancel}>Cancel</Button>
       <small>
-        It times out after {server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s without progress
+        It times out after {server.timeoutSeconds ?? usualTimeout} s without progress
         {server.maxSeconds && `, or ${server.maxSeconds} s in all`}.
       </small>
     </div>

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { elements, member, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
-import { DEFAULT_TIMEOUT_SECONDS, type SavedServer } from '@shared/server'
+import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Facts } from '../../ui/facts'
@@ -11,10 +11,12 @@ import { toast } from '../../ui/toast'
 import { ServerFacts } from '../import/preview'
 import { type Pair, PairRows } from '../servers/rows-editor'
 import { loadServers, useConnection } from '../servers/store'
+import { useUsualTimeout } from '../settings/store'
 
 export function Info({ server }: { server: SavedServer }): ReactNode {
   const { greeting, transport, session } = useConnection(server.id) ?? {}
   const info = member(greeting?.json, 'serverInfo') ?? member(greeting?.json, '_meta', `${META}serverInfo`)
+  const usualTimeout = useUsualTimeout()
   const website = stringAt(info, 'websiteUrl')
   const facts: Array<[string, ReactNode]> = [
     ['Name', [stringAt(info, 'title'), greeting?.name].filter(Boolean).join(' · ')],
@@ -24,7 +26,7 @@ export function Info({ server }: { server: SavedServer }): ReactNode {
     ['Protocol', greeting && `${greeting.revision} over ${transport}`],
     [
       'Timeouts',
-      `${server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS} s without progress; ${server.maxSeconds ? `${server.maxSeconds} s` : 'no limit'} in all`,
+      `${server.timeoutSeconds ?? usualTimeout} s without progress; ${server.maxSeconds ? `${server.maxSeconds} s` : 'no limit'} in all`,
     ],
     ['Recording', session],
   ]

@@ -21,16 +21,17 @@ test.runIf(hasBubblewrap)(
      import { once } from 'node:events'
      const attempt = (work) => work.then(() => 'worked', (error) => error.code)
      console.error(await attempt(writeFile('made.txt', '')), await attempt(once(connect(${port}, '127.0.0.1'), 'connect')), String(existsSync('data/secrets.json')))
-     await import(${JSON.stringify(UNRULY)})`,
+     await import('./unruly.mjs')`,
     )
+    box.write('unruly.mjs', box.read(UNRULY))
     expect(await box.cli(['list', '--sandbox', ...onNode(script)])).toMatchObject({
       code: 0,
       stderr: '[stderr] EROFS ECONNREFUSED false\n',
     })
     expect((await box.cli(['list', ...onNode(script)])).stderr).toBe('[stderr] worked worked true\n')
-    expect((await box.cli(['list', '--sandbox', ...onNode(CLI, 'example', 'dev-assistant')])).stdout).toContain(
-      'read_file_safe',
-    )
+    expect(
+      (await box.cli(['list', '--sandbox', '--cwd', process.cwd(), ...onNode(CLI, 'example', 'dev-assistant')])).stdout,
+    ).toContain('read_file_safe')
   },
 )
 

@@ -1,16 +1,12 @@
-import { Fragment, useEffect } from 'react'
+import { Fragment } from 'react'
 import { FIELDS } from '@shared/filter/fields'
-import { on } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
 import { MODIFIER } from '../../ui/inputs'
-import { isTyping, useCommandKey } from '../../ui/use-key'
-import { findServers, pickFiles } from '../import/open'
-import { editServer } from '../servers/editor'
-import { showPalette } from './palette'
 
 const KEYS = [
-  [`${MODIFIER} K`, 'Go to a server, tool, session or action'],
+  [`${MODIFIER} K`, 'Go to a server, tool or session, or do anything on screen'],
   [`${MODIFIER} O`, 'Open a config or a session'],
+  [`${MODIFIER} ,`, 'Settings'],
   [`${MODIFIER} Enter`, 'Run the form; with Shift, even if it breaks the schema'],
   [`${MODIFIER} F`, 'Filter the traffic; in an editor, find'],
   ['↑ ↓  j k  Home End  PageUp PageDown', 'Move in a list; End follows live traffic'],
@@ -40,19 +36,3 @@ export function showKeys(): void {
     </Dialog>,
   )
 }
-
-export function useWindowKeys(): void {
-  useCommandKey('k', showPalette)
-  useCommandKey('o', () => void pickFiles())
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void =>
-      void (event.key === '?' && !isTyping(event) && !document.querySelector('.dialog') && showKeys())
-    window.addEventListener('keydown', listener)
-    return () => window.removeEventListener('keydown', listener)
-  }, [])
-}
-
-on(
-  'menu.chosen',
-  (choice) => void { open: pickFiles, 'add-server': editServer, 'find-servers': findServers, keys: showKeys }[choice](),
-)

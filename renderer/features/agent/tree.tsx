@@ -1,0 +1,100 @@
+import { CircleCheck, CircleDashed, CirclePause, CircleX } from 'lucide-react'
+import { type ReactNode, useEffect, useRef } from 'react'
+import { oneLine } from '@shared/format'
+import type { AgentNode } from '@shared/hub'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { selectRow, useTraffic } from '../traffic/store'
+
+const STATES = {
+  running: [CircleDashed, 'muted'],
+  waiting: [CirclePause, 'warn'],
+  done: [CircleCheck, 'ok'],
+  failed: [CircleX, 'bad'],
+} as const
+const VERDICTS = { allow: 'Allow', always: 'Allow for this run', deny: 'Deny' } as const
+
+async function showFrame({ id }: AgentNode): Promise<void> {
+  const row = await call('agent.frame', id)
+  useTraffic.setState({ filter: '' })
+  if (row) selectRow(row)
+}
+
+export function RunTree({ nodes }: { nodes: AgentNode[] }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const isAtEnd = useRef(true)
+  useEffect(
+    () => void (nodes.length > 0 && isAtEnd.current && scroller.current?.scrollTo(0, scroller.current.scrollHeight)),
+    [nodes],
+  )
+  const byParent = Map.groupBy(nodes, ({ parent }) => parent)
+  const branch = (parent: number | undefined): ReactNode =>
+    byParent.has(parent) && (
+      <ul>
+        {byParent.get(parent)?.map((node) => (
+          <li key={node.id} className={node.kind}>
+            {node.title !== '' && <Heading node={node} />}
+            {branch(node.id)}
+            <Body node={node} />
+          </li>
+        ))}
+      </ul>
+    )
+  return (
+    <div
+      ref={scroller}
+      className="scroll padded run-tree"
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) =>
+        (isAtEnd.current = scrollTop + clientHeight >= scrollHeight - 4)
+      }
+    >
+      {branch(undefined)}
+    </div>
+  )
+}
+
+function Heading({ node }: { node: AgentNode }): ReactNode {
+  const { kind, title, state, frame } = node
+  const [Icon, tone] = STATES[state]
+  return (
+    <div className="row">
+      <Icon className={tone} role="img" aria-label={state} />
+      <span className={kind === 'call' ? 'mono unbroken' : 'title'}>{oneLine(title, kind === 'call' ? 80 : 400)}</span>
+      <code className="muted ellipsis spacer">{state !== 'waiting' && oneLine(node.arguments ?? '')}</code>
+      {frame && (
+        <button type="button" className="link unbroken" onClick={() => void showFrame(node)}>
+          frame
+        </button>
+      )}
+    </div>
+  )
+}
+
+function Body({ node: { id, kind, state, text, arguments: given } }: { node: AgentNode }): ReactNode {
+  if (state === 'waiting')
+    return (
+      <div className="stack body">
+        <pre className="quoted">{given}</pre>
+        <div className="row">
+          {(Object.keys(VERDICTS) as Array<keyof typeof VERDICTS>).map((verdict) => (
+            <Button
+              key={verdict}
+              look={verdict === 'allow' ? 'primary' : undefined}
+              onClick={() => void call('agent.decide', id, verdict)}
+            >
+              {VERDICTS[verdict]}
+            </Button>
+          ))}
+        </div>
+      </div>
+    )
+  if (text === '') return null
+  if (kind !== 'call' || state === 'failed') return <p className={state === 'failed' ? 'body bad' : ''}>{text}</p>
+  return (
+    <details className="body">
+      <summary className="mono ellipsis">{oneLine(text)}</summary>
+      <pre>{text}</pre>
+    </details>
+  )
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react'
+import { Tabs } from '../../ui/tabs'
+import { Playground } from '../agent/playground'
+import { Audit } from './audit'
+import { GatewayPage } from './gateway'
+import { Overview } from './overview'
+import { HUB_TABS, type HubTab, openHub, useHub } from './store'
+import { ToolSearch } from './tool-search'
+
+const VIEWS: Record<HubTab, () => ReactNode> = {
+  Overview,
+  Tools: ToolSearch,
+  Gateway: GatewayPage,
+  Audit,
+  Agent: Playground,
+}
+
+export default function HubView(): ReactNode {
+  const tab = useHub((hub) => hub.tab)
+  const View = VIEWS[tab]
+  return (
+    <main className="pane">
+      <div className="bar">
+        <h1 className="revision">All servers</h1>
+        <Tabs label="All servers" tabs={HUB_TABS} value={tab} onChange={openHub} />
+      </div>
+      <View />
+    </main>
+  )
+}

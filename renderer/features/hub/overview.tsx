@@ -1,0 +1,167 @@
+import { type ReactNode, useState } from 'react'
+import { formatDuration, formatNumber } from '@shared/format'
+import type { CallStats, Latency } from '@shared/hub'
+import type { SavedServer } from '@shared/server'
+import { call } from '../../bridge'
+import { Chart } from '../../ui/chart'
+import { DataTable } from '../../ui/data-table'
+import { Empty } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+import { useNow } from '../../ui/use-now'
+import { setHealthChecks } from '../servers/actions'
+import { type Status, statusOf, upstreamStatus } from '../servers/status'
+import { useServers } from '../servers/store'
+import { useHub } from './store'
+
+const FIGURES = ['Calls', 'Errors', 'p50', 'p95', 'p99']
+const MOST_TOOLS = 100
+
+interface Entry {
+  key: string
+  name: string
+  session: string
+  status: Status
+  /** Absent while it is not up. */
+  since?: number
+  /** Absent for the gateway's own connections, which are always checked. */
+  saved?: SavedServer
+}
+
+function useEntries(): Entry[] {
+  const { saved = [], states } = useServers()
+  const upstreams = useHub(({ gateway }) => gateway.upstreams)
+  return [
+    ...saved.flatMap((server) => {
+      const state = states[server.id]
+      if (!state) return []
+      const isUp = state.phase === 'connected'
+      const { icon, word } = statusOf(server, state)
+      const whenUp = (state.health !== 'unknown' && state.health) || 'connected'
+      return {
+        key: server.id,
+        name: server.name,
+        session: state.session,
+        status: { icon, word: isUp ? whenUp : state.phase === 'closed' ? 'closed' : word },
+        since: isUp ? state.connectedAt : undefined,
+        saved: server,
+      }
+    }),
+    ...upstreams.map((upstream) => ({
+      key: `${upstream.client} ${upstream.server}`,
+      name: `${upstream.server}, for ${upstream.client}`,
+      session: upstream.session,
+      status: upstreamStatus(upstream),
+      since: upstream.connectedAt,
+    })),
+  ]
+}
+
+function uptime(ms: number): string {
+  const [seconds, minutes] = [Math.max(0, Math.floor(ms / 1000)), Math.floor(ms / 60_000)]
+  if (seconds < 120) return `${seconds} s`
+  return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+}
+
+export function Overview(): ReactNode {
+  const entries = useEntries()
+  const now = useNow(500)
+  const [chosenKey, choose] = useState<string>()
+  const { value: stats } = useLoaded(String(now), async () => {
+    const pairs = entries.map(async ({ session }) => [session, await call('traffic.stats', session)] as const)
+    return new Map(await Promise.all(pairs))
+  })
+  const chosen = entries.find(({ key }) => key === chosenKey) ?? entries[0]
+  if (!chosen)
+    return (
+      <Empty title="No server is connected">Connect some, or start the gateway, and their figures appear here.</Empty>
+    )
+  return (
+    <div className="scroll padded stack hub-page">
+      <DataTable
+        label="Servers’ figures"
+        heads={['Server', 'State', 'Health checks', 'Up for', ...FIGURES]}
+        numbersFrom={3}
+      >
+        {entries.map(({ key, name, session, status, since, saved }) => (
+          <tr key={key} className={key === chosen.key ? 'chosen' : ''} onClick={() => choose(key)}>
+            <td className="wide">
+              <button type="button" className="plain ellipsis" title={name} aria-pressed={key === chosen.key}>
+                {name}
+              </button>
+            </td>
+            <td>
+              {status.icon} {status.word}
+            </td>
+            <td>
+              <input
+                type="checkbox"
+                aria-label={`Check the health of ${name}`}
+                disabled={!saved}
+                checked={!saved || saved.checksHealth === true}
+                onChange={(event) => saved && void setHealthChecks(saved, event.target.checked)}
+              />
+            </td>
+            <td>{since ? uptime(now - since) : '–'}</td>
+            <Figures latency={stats?.get(session)} />
+          </tr>
+        ))}
+      </DataTable>
+      <Details key={chosen.key} name={chosen.name} stats={stats?.get(chosen.session)} />
+    </div>
+  )
+}
+
+function Figures({
+  latency: { calls = 0, errors = 0, p50, p95, p99 } = { calls: 0, errors: 0 },
+}: {
+  latency: Latency | undefined
+}): ReactNode {
+  return (
+    <>
+      <td>{formatNumber(calls)}</td>
+      <td className={errors > 0 ? 'bad' : ''}>{formatNumber(errors)}</td>
+      {[p50, p95, p99].map((ms, at) => (
+        <td key={at}>{ms === undefined ? '–' : formatDuration(ms)}</td>
+      ))}
+    </>
+  )
+}
+
+function Details({ name, stats }: { name: string; stats: CallStats | undefined }): ReactNode {
+  if (!stats?.calls) return <p className="muted">No tool of {name} has been called on this connection.</p>
+  const { series, tools } = stats
+  const xs = series.map(({ time }) => time)
+  const column = (key: keyof Latency): Array<number | undefined> => series.map((span) => span[key])
+  return (
+    <>
+      <div className="columns">
+        <Chart
+          label={`Latency of ${name}`}
+          xs={xs}
+          format={formatDuration}
+          lines={[
+            { label: 'p50', color: 'accent', ys: column('p50') },
+            { label: 'p95', color: 'violet', ys: column('p95') },
+          ]}
+        />
+        <Chart
+          label="Calls"
+          xs={xs}
+          format={formatNumber}
+          lines={[
+            { label: 'calls', color: 'accent', ys: column('calls') },
+            { label: 'errors', color: 'bad', ys: column('errors') },
+          ]}
+        />
+      </div>
+      <DataTable label="Tools’ figures" heads={['Tool', ...FIGURES]} numbersFrom={1}>
+        {tools.slice(0, MOST_TOOLS).map((tool) => (
+          <tr key={tool.name}>
+            <td className="wide mono ellipsis">{tool.name}</td>
+            <Figures latency={tool} />
+          </tr>
+        ))}
+      </DataTable>
+    </>
+  )
+}

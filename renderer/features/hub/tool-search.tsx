@@ -1,0 +1,69 @@
+import { type ReactNode, useState } from 'react'
+import { countOf } from '@shared/format'
+import { DataTable } from '../../ui/data-table'
+import { TextInput } from '../../ui/inputs'
+import { Empty } from '../../ui/notice'
+import { listKey, useServers } from '../servers/store'
+import { openHit, useToolHits } from './use-tool-hits'
+
+const MOST_SHOWN = 200
+
+export function ToolSearch(): ReactNode {
+  const [query, setQuery] = useState('')
+  const { value: hits = [] } = useToolHits(query)
+  const { states, lists } = useServers()
+  const counts = Object.values(states).flatMap((state) =>
+    state?.phase === 'connected' ? (lists[listKey(state.serverId, 'tools')]?.items.length ?? 0) : [],
+  )
+  const isBlank = query.trim() === ''
+  return (
+    <>
+      <div className="bar">
+        <TextInput
+          type="search"
+          aria-label="Search all tools"
+          placeholder="What do you want to do? Names, descriptions and parameters are searched."
+          value={query}
+          onChange={setQuery}
+          onKeyDown={(event) => event.key === 'Enter' && hits[0] && openHit(hits[0])}
+        />
+        <span className="muted unbroken">
+          {countOf(
+            counts.reduce((sum, count) => sum + count, 0),
+            'tool',
+          )}{' '}
+          of {countOf(counts.length, 'server')}
+        </span>
+      </div>
+      {hits.length === 0 ? (
+        <Empty>
+          {counts.length === 0
+            ? 'Connect servers, and all their tools can be searched here.'
+            : isBlank
+              ? 'No two servers have a tool of the same name.'
+              : 'No tool matches.'}
+        </Empty>
+      ) : (
+        <div className="scroll padded stack hub-page">
+          {isBlank && <h2>Names that more than one server uses</h2>}
+          <DataTable label="Tools found" heads={['Tool', 'Server', 'Description', 'Also in']}>
+            {hits.slice(0, MOST_SHOWN).map((hit, at) => (
+              <tr key={at}>
+                <td>
+                  <button type="button" className="link mono ellipsis" onClick={() => openHit(hit)}>
+                    {hit.name}
+                  </button>
+                </td>
+                <td className="ellipsis">{hit.server}</td>
+                <td className="wide ellipsis muted" title={hit.description}>
+                  {hit.description}
+                </td>
+                <td className="ellipsis warn">{hit.clashes.join(', ')}</td>
+              </tr>
+            ))}
+          </DataTable>
+        </div>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,86 @@
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import Plot from 'uplot'
+import 'uplot/dist/uPlot.min.css'
+
+export interface ChartProps {
+  label: string
+  /** Milliseconds since the epoch if `xLabel` is absent. */
+  xs: number[]
+  xLabel?: string
+  /** Told apart by dashes as well as by colour. */
+  lines: Array<{ label: string; color: 'accent' | 'violet' | 'bad'; ys: Array<number | undefined> }>
+  format: (value: number) => string
+}
+
+const HEIGHT = 150
+const DARK = matchMedia('(prefers-color-scheme: dark)')
+
+const colorOf = (name: string) => (): string => getComputedStyle(document.body).getPropertyValue(`--${name}`)
+
+function optionsOf({ xLabel, lines, format }: ChartProps, width: number): Plot.Options {
+  const axis = {
+    stroke: colorOf('muted'),
+    font: '11px "Inter Variable"',
+    grid: { stroke: colorOf('line'), width: 1 },
+    ticks: { show: false },
+  }
+  const clock = (time: number): string => new Date(time).toLocaleTimeString('en-GB')
+  const formatX = xLabel ? String : clock
+  const shown = (as: (value: number) => string) => (_plot: Plot, value: number | null) =>
+    typeof value === 'number' ? as(value) : '–'
+  const steps = [1, 2, 5, 10, 30, 60, 300, 900, 3600, 21_600, 86_400]
+  return {
+    width,
+    height: HEIGHT,
+    legend: { markers: { stroke: (_plot, at) => `var(--${lines[at - 1]?.color})` } },
+    cursor: { y: false, drag: { x: false } },
+    scales: {
+      x: { time: false, range: (_plot, least, most) => [least - (xLabel ? 0 : 1000), most + (xLabel ? 1 : 1000)] },
+      y: { range: (_plot, _least, most) => [0, most * 1.1 || 1] },
+    },
+    axes: [
+      {
+        ...axis,
+        size: 24,
+        space: 80,
+        incrs: xLabel ? [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000] : steps.map((seconds) => seconds * 1000),
+        values: (_plot, ticks) => ticks.map(formatX),
+      },
+      { ...axis, size: 58, values: (_plot, ticks) => ticks.map(format) },
+    ],
+    series: [
+      { label: xLabel ?? 'Time', value: shown(formatX) },
+      ...lines.map(({ label, color }, at) => ({
+        label,
+        stroke: colorOf(color),
+        width: 1.5,
+        dash: at > 0 ? [4, 3] : undefined,
+        points: { fill: colorOf(color) },
+        value: shown(format),
+      })),
+    ],
+  }
+}
+
+export function Chart(props: ChartProps): ReactNode {
+  const { label, xs, lines } = props
+  const [first] = useState(props)
+  const box = useRef<HTMLDivElement>(null)
+  const plot = useRef<Plot>(undefined)
+  useEffect(() => {
+    const element = box.current!
+    const made = (plot.current = new Plot(optionsOf(first, element.clientWidth), undefined, element))
+    const observer = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height: HEIGHT }))
+    const redraw = (): void => made.redraw()
+    observer.observe(element)
+    DARK.addEventListener('change', redraw)
+    return () => (observer.disconnect(), DARK.removeEventListener('change', redraw), made.destroy())
+  }, [first])
+  useEffect(() => plot.current?.setData([xs, ...lines.map(({ ys }) => ys)]), [xs, lines])
+  return (
+    <figure className="chart" aria-label={label}>
+      <figcaption>{label}</figcaption>
+      <div ref={box} />
+    </figure>
+  )
+}
