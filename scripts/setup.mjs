@@ -18,7 +18,7 @@ export function run(command, args, options = {}) {
 export const npm = (...args) => run('npm', args, { shell: process.platform === 'win32' })
 
 const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'ignore' }).status === 0
-const isOnPath = (command) => succeeds('sh', '-c', `command -v ${command}`)
+export const isOnPath = (command) => succeeds('sh', '-c', `command -v ${command}`)
 
 function unlessDone(stampFile, stamp, step) {
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return

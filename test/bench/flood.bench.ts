@@ -1,6 +1,7 @@
 import { expect, test } from '../e2e/app'
 import { nodeServer, UNRULY } from '../support'
-import { atMost, clickUntil, floor, medians, note, ratio, watchTasks } from './measure'
+import { atMost, clickUntil, floor, medians, note, ratio, staysResponsive, watchStalls } from './measure'
+import { inPeer } from './peer'
 
 /** A connection to the unruly server has this many rows once its tools are listed. */
 const OPENING_ROWS = 5
@@ -15,10 +16,10 @@ for (const [count, most] of [
   [1_000_000, 4],
 ]) {
   test(`a flood of ${count.toLocaleString('en')} notifications, with the traffic list open`, async ({ app, box }) => {
-    const page = await app.open(nodeServer('unruly', UNRULY))
+    await app.open(nodeServer('unruly', UNRULY))
     await app.choose('flood')
     await app.field('count').fill(String(count))
-    const longestTask = await watchTasks(page)
+    const stalls = await watchStalls(app)
     const before = await memoryOf(app)
     let growth
     const inWindow = async () => {
@@ -35,12 +36,19 @@ for (const [count, most] of [
     }
     const [ours, bare] = await medians(5, inWindow, () => floor(box, 'flood', count, UNRULY))
     ratio('until the result and the last row show', ours, 'floor', bare, most)
-    atMost('longest renderer task', await longestTask(), 100)
+    await staysResponsive(stalls)
     atMost('more memory, all processes', growth, 300, 'MB')
+
+    if (count === 1000) {
+      const [theirs] = await medians(3, () =>
+        inPeer(box, [UNRULY], (peer) => peer.run('flood', { count }, `flood done ${count}`)),
+      )
+      ratio('until the result shows', ours, 'peer, with its panes closed', theirs, 1 / 100)
+    }
 
     await app.rows('initialize').first().click()
     await expect(app.detail).toContainText('protocolVersion')
-    note('longest task of Monaco’s first load', await longestTask())
+    note('longest task of Monaco’s first load', (await stalls()).renderer)
     const { stdout } = await box.cli(['show', box.sessions()[0], '--filter', 'method:message', '--count'])
     expect(Number(stdout)).toBe(count)
   })

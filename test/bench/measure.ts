@@ -43,26 +43,41 @@ export function atMost(label, value, most, unit = 'ms') {
   expect.soft(value, label).toBeLessThanOrEqual(most)
 }
 
-/** Gives a function that tells the longest renderer task since it was last called; 0 if none passed 50 ms. */
-export async function watchTasks(page) {
+/**
+ * Gives a function that tells the longest renderer task since it was last called (0 if none passed 50 ms), and the
+ * longest that the main process's event loop was kept waiting.
+ */
+export async function watchStalls({ page, electron }) {
   await page.evaluate(() => {
     globalThis.longTasks = []
     new PerformanceObserver((list) =>
       globalThis.longTasks.push(...list.getEntries().map(({ duration }) => duration)),
-    ).observe({
-      type: 'longtask',
-    })
+    ).observe({ type: 'longtask' })
   })
+  await electron.evaluate(() =>
+    (globalThis.delays = process.getBuiltinModule('perf_hooks').monitorEventLoopDelay({ resolution: 5 })).enable(),
+  )
   return async () => {
     await page.waitForTimeout(200)
-    return page.evaluate(() => Math.max(0, ...globalThis.longTasks.splice(0)))
+    const renderer = await page.evaluate(() => Math.max(0, ...globalThis.longTasks.splice(0)))
+    const main = await electron.evaluate(() => [globalThis.delays.max / 1e6, globalThis.delays.reset()][0])
+    return { renderer, main }
   }
 }
 
-/** The milliseconds from a click until each selector's element holds its text and has been painted, timed in the page. */
-export const clickUntil = (button, wanted) =>
-  button.evaluate(
-    (element, texts) =>
+export async function staysResponsive(stalls) {
+  const { renderer, main } = await stalls()
+  atMost('longest renderer task', renderer, 100)
+  atMost('longest wait in the main process', main, 250)
+}
+
+/**
+ * The milliseconds from a click, or from the typing of `typed`, until each selector's element holds its text and has
+ * been painted, timed in the page.
+ */
+export const clickUntil = (control, wanted, typed) =>
+  control.evaluate(
+    (element, [texts, value]) =>
       new Promise((done) => {
         const start = performance.now()
         const look = () =>
@@ -71,8 +86,9 @@ export const clickUntil = (button, wanted) =>
           )
             ? setTimeout(() => done(performance.now() - start))
             : requestAnimationFrame(look)
-        element.click()
+        if (value === undefined) element.click()
+        else (element.select(), document.execCommand('insertText', false, value))
         requestAnimationFrame(look)
       }),
-    wanted,
+    [wanted, typed],
   )

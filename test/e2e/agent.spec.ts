@@ -68,7 +68,7 @@ for (const provider of ['openai-compatible', 'anthropic']) {
     expect(box.read('data/settings.json')).not.toContain('sesame')
 
     await app.button('frame').last().click()
-    await expect(app.detail).toContainText('flood done 2')
+    await expect(app.detail).toContainText('"name": "flood"')
     await app.button('Replay without the model…').click()
     await expect(app.dialog).toContainText('echo_raw')
     await expect(app.dialog).toContainText('flood')

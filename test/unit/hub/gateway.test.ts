@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'vitest'
 import { sdkClient } from '../../sdk-client'
 import { CLI, fixture, isAlive, linesOf, official, UNRULY, until } from '../../support'
@@ -122,7 +123,7 @@ test('a killed server and a frozen one cost only their own calls, and both come 
     ),
   )
   const host = await sdkClient(box, gateway.url, { headers: bearer('sesame') })
-  box.write('note.txt', 'fine')
+  box.write('src/note.txt', 'fine')
   const echo = () => call(host, 'everything__echo', { message: 'back' })
   const graph = () => call(host, 'memory__read_graph')
   await until(async () => (await echo()).includes('back') && (await graph()).includes('entities'))
@@ -131,12 +132,9 @@ test('a killed server and a frozen one cost only their own calls, and both come 
   let isOver = false
   const outcomes = []
   const loop = (async () => {
-    for (
-      const uri = (await host.listResources()).resources.find(({ uri: own }) => !/^demo|^memory/.test(own)).uri;
-      !isOver;
-    ) {
-      outcomes.push((await host.callTool({ name: 'repo__analyze_codebase', arguments: { path: '.' } })).isError)
-      outcomes.push((await host.readResource({ uri })).contents.length === 0)
+    for (; !isOver; await sleep(10)) {
+      outcomes.push((await host.callTool({ name: 'repo__analyze_codebase', arguments: { path: 'src' } })).isError)
+      outcomes.push((await host.readResource({ uri: 'repo-analyzer://languages' })).contents.length === 0)
     }
   })()
   const [killed, frozen] = [pidOf(box, 'everything'), pidOf(box, 'memory')]
@@ -153,7 +151,7 @@ test('a killed server and a frozen one cost only their own calls, and both come 
   expect(outcomes.filter(Boolean)).toEqual([])
   expect([killed, frozen].filter(isAlive)).toEqual([])
   expect(gateway.stderr()).toMatch(/memory, for host: up, breaker open[^]*It failed its health checks/)
-  expect(await call(host, 'assistant__read_file_safe', { path: 'note.txt' })).toBe('fine')
+  expect(await call(host, 'assistant__read_file_safe', { path: 'src/note.txt' })).toBe('fine')
 })
 
 test('each client has its own token, connections, limit and audit trail', async ({ box }) => {
