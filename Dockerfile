@@ -13,5 +13,5 @@ COPY --from=build /app/package.json /app/package.json
 COPY --from=build /app/out/main /app/out/main
 USER node
 WORKDIR /work
-ENTRYPOINT ["node", "/app/out/main/cli.js", "example"]
+ENTRYPOINT ["node", "/app/out/main/cli.cjs", "example"]
 CMD ["repo-analyzer"]

@@ -19,7 +19,7 @@ const onlyChosenFeatures = {
 export default defineConfig({
   main: {
     resolve: { alias },
-    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.js', 0o755) }],
+    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) }],
     build: {
       // The command line shares these chunks, and runs on plain Node.
       target: 'node20.19',
@@ -27,6 +27,8 @@ export default defineConfig({
       rolldownOptions: {
         // A native module cannot be bundled.
         external: ['@napi-rs/keyring'],
+        // Node loads CommonJS much faster than ES modules, and each command pays for its loading.
+        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name]-[hash].cjs' },
         input: {
           app: 'main/app/index.ts',
           cli: 'main/cli/index.ts',

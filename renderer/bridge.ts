@@ -8,6 +8,9 @@ declare global {
   }
 }
 
+// The first use of a storage waits for the main process, which is busy loading from the first call on.
+for (const storage of [localStorage, sessionStorage]) storage.key(0)
+
 /** A rejection that nobody catches is shown as a toast. */
 export async function call<Name extends keyof Calls>(
   name: Name,

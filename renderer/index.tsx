@@ -1,6 +1,5 @@
 import { createRoot } from 'react-dom/client'
 import { UserError } from '@shared/errors'
-import { loadServers } from './features/servers/store'
 import { App } from './features/shell/app'
 import './styles.css'
 import { toast } from './ui/toast'
@@ -11,6 +10,4 @@ window.addEventListener('unhandledrejection', (event) => {
   toast('bad', event.reason.message)
 })
 
-// So that the first paint has the servers in it.
-await loadServers()
 createRoot(document.getElementById('root')!).render(<App />)

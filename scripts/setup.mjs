@@ -78,7 +78,7 @@ export async function prepareElectron({ forTests }) {
     const tools = forTests ? { ...TEST_TOOLS, ...(canInstall() && OPTIONAL_TEST_TOOLS) } : {}
     installSystemPackages([...libraries, ...missingFrom(tools, isOnPath)])
   }
-  const { ensureElectron } = await import('../out/main/electron.js')
+  const { ensureElectron } = await import('../out/main/electron.cjs')
   try {
     return ensureElectron()
   } catch (error) {

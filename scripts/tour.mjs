@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 
-const cli = resolve('out/main/cli.js')
+const cli = resolve('out/main/cli.cjs')
 const folder = mkdtempSync(join(tmpdir(), 'wirescope-tour-'))
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
 

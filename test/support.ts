@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 
-export const CLI = resolve('out/main/cli.js')
+export const CLI = resolve('out/main/cli.cjs')
 export const fixture = (name) => resolve('test/fixtures', name)
 export const UNRULY = fixture('unruly-server.mjs')
 export const official = (name) => resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`)

@@ -1,22 +1,11 @@
+import { once } from 'node:events'
 import { resolve } from 'node:path'
-import { app } from 'electron'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { app, ipcMain, Menu } from 'electron'
 import { dataPath } from '../paths'
-import { adoptLoginShell } from '../transport/launch'
-import { serveAgent } from './handlers/agent'
-import { serveChecks } from './handlers/checks'
-import { closeConnections, serveConnections } from './handlers/connections'
-import { giveFiles, serveFiles } from './handlers/files'
-import { closeGateway, serveHub } from './handlers/hub'
-import { closeMocks, serveMocks } from './handlers/mocks'
-import { serveReader } from './handlers/reader'
-import { serveReplay, stopRuns } from './handlers/replay'
-import { serveServers } from './handlers/servers'
-import { serveSessions } from './handlers/sessions'
-import { serveSettings } from './handlers/settings'
-import { serveTaps } from './handlers/taps'
-import { serveCalls } from './ipc'
-import { setMenu } from './menu'
-import { PAGE_URL, showWindow } from './window'
+import { showWindow } from './window'
+
+const FIRST_PAINT_WAIT_MS = 1000
 
 // Before the lock, which is held on this folder: apps with different data folders can run side by side.
 app.setPath('userData', dataPath('window'))
@@ -28,40 +17,32 @@ if (app.requestSingleInstanceLock(files)) start()
 else app.quit()
 
 function start(): void {
-  adoptLoginShell()
-  serveCalls(PAGE_URL)
-  for (const serve of [
-    serveServers,
-    serveConnections,
-    serveReader,
-    serveSessions,
-    serveReplay,
-    serveMocks,
-    serveTaps,
-    serveChecks,
-    serveSettings,
-    serveHub,
-    serveAgent,
-    serveFiles,
-  ])
-    serve()
-  giveFiles(files)
+  Menu.setApplicationMenu(null)
+  // Loading them sooner would take the processor from the first paint.
+  const started = app.whenReady().then(async () => {
+    await Promise.race([once(showWindow(), 'ready-to-show'), sleep(FIRST_PAINT_WAIT_MS)])
+    const features = await import('./features')
+    features.startFeatures()
+    return features
+  })
+  const give = (paths: string[]): void => void started.then(({ giveFiles }) => giveFiles(paths))
+  give(files)
+  ipcMain.handle('call', async (event, name: unknown, args: unknown) => {
+    if (name !== 'servers.list') await started
+    return (await import('./first-call')).answerCall(event, name, args)
+  })
 
   app.on('second-instance', (_event, _argv, _folder, given) => {
-    giveFiles(Array.isArray(given) ? given.map(String) : [])
-    showWindow()
+    give(Array.isArray(given) ? given.map(String) : [])
+    void started.then(showWindow)
   })
   app.on('open-file', (event, path) => {
     event.preventDefault()
-    giveFiles([path])
+    give([path])
   })
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {
     event.preventDefault()
-    void Promise.allSettled([closeConnections(), stopRuns(), closeMocks(), closeGateway()]).then(() => app.exit())
-  })
-  void app.whenReady().then(() => {
-    setMenu()
-    showWindow()
+    void started.then(({ stopFeatures }) => stopFeatures()).finally(() => app.exit())
   })
 }

@@ -1,8 +1,9 @@
 /** The one door between the window and the main process. Arguments are checked here, against each call's schemas. */
-import { BrowserWindow, ipcMain } from 'electron'
+import { BrowserWindow, type IpcMainInvokeEvent } from 'electron'
 import { z } from 'zod'
 import { messageOf, UserError } from '@shared/errors'
 import type { Answer, Calls, Events } from '@shared/ipc'
+import { PAGE_URL } from './window'
 
 type Schemas<Args> = { [At in keyof Args]: z.ZodType<Args[At]> }
 
@@ -38,16 +39,14 @@ export function batched(action: () => void, ms = FRAME_MS): () => void {
   return () => void (timer ??= setTimeout(() => ((timer = undefined), action()), ms))
 }
 
-export function serveCalls(pageUrl: string): void {
-  ipcMain.handle('call', async ({ senderFrame }, name: unknown, args: unknown): Promise<Answer> => {
-    try {
-      const handler = handlers.get(name)
-      const isOurPage = senderFrame?.parent === null && decodeURI(senderFrame.url) === decodeURI(pageUrl)
-      if (!isOurPage || !handler || !Array.isArray(args)) throw new Error(`The call ${String(name)} was refused.`)
-      return { value: await handler(args) }
-    } catch (error) {
-      if (!(error instanceof UserError)) console.error(error)
-      return { error: messageOf(error) }
-    }
-  })
+export async function answerCall({ senderFrame }: IpcMainInvokeEvent, name: unknown, args: unknown): Promise<Answer> {
+  try {
+    const handler = handlers.get(name)
+    const isOurPage = senderFrame?.parent === null && decodeURI(senderFrame.url) === decodeURI(PAGE_URL)
+    if (!isOurPage || !handler || !Array.isArray(args)) throw new Error(`The call ${String(name)} was refused.`)
+    return { value: await handler(args) }
+  } catch (error) {
+    if (!(error instanceof UserError)) console.error(error)
+    return { error: messageOf(error) }
+  }
 }

@@ -12,7 +12,7 @@ let lastId = 0
 
 /** Started when first needed, and again should it ever run out of memory. */
 function thread(): Worker {
-  return (worker ??= new Worker(installedPath('out/main/reader.js'))
+  return (worker ??= new Worker(installedPath('out/main/reader.cjs'))
     .on('message', (report: Report) =>
       'status' in report ? emit('traffic.changed', report.status) : waiting.get(report.id)?.(report),
     )

@@ -1,14 +1,16 @@
 import { pathToFileURL } from 'node:url'
 import { BrowserWindow, nativeTheme, session } from 'electron'
 import { installedPath } from '../paths'
+import { lastBounds, rememberBounds } from './bounds'
 
 export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
 
-export function showWindow(): void {
+export function showWindow(): BrowserWindow {
   const [open] = BrowserWindow.getAllWindows()
   if (open) {
     if (open.isMinimized()) open.restore()
-    return open.focus()
+    open.focus()
+    return open
   }
 
   session.defaultSession.setPermissionRequestHandler((_contents, permission, allow) =>
@@ -17,11 +19,11 @@ export function showWindow(): void {
   // With any language set, Chromium downloads its dictionary.
   session.defaultSession.setSpellCheckerLanguages([])
   const window = new BrowserWindow({
-    width: 1440,
-    height: 900,
+    ...lastBounds(),
     minWidth: 900,
     minHeight: 560,
     autoHideMenuBar: true,
+    icon: process.platform === 'linux' ? installedPath('assets/icon-128.png') : undefined,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#15171b' : '#ffffff',
     webPreferences: {
       preload: installedPath('out/preload/preload.cjs'),
@@ -30,6 +32,7 @@ export function showWindow(): void {
       spellcheck: false,
     },
   })
+  window.on('close', () => rememberBounds(window))
   const { webContents } = window
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
   webContents.on('will-navigate', (event) => event.url === PAGE_URL || event.preventDefault())
@@ -42,4 +45,5 @@ export function showWindow(): void {
       setImmediate(() => window.isDestroyed() || webContents.reload()),
   )
   void window.loadURL(PAGE_URL)
+  return window
 }

@@ -254,13 +254,11 @@ process.stdout.on('error', (error) => {
   process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.couldNotBegin)
 })
 
-try {
-  await program.parseAsync(ownWords, { from: 'node' })
-} catch (error) {
+program.parseAsync(ownWords, { from: 'node' }).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotBegin
   else {
     console.error(error instanceof UserError ? printable(error.message) : error)
     const wasReached = error instanceof UserError && 'wasReached' in error && error.wasReached === true
     process.exitCode ||= wasReached ? EXIT.failed : EXIT.couldNotBegin
   }
-}
+})

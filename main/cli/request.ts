@@ -1,6 +1,5 @@
 /** `call`, `read` and `prompt`: one request, and its result as the server wrote it. */
 import { UserError } from '@shared/errors'
-import { syntaxProblem } from '@shared/form/draft'
 import { oneLine } from '@shared/format'
 import { compactJson, prettyJson } from '@shared/json/format'
 import { isObjectText, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
@@ -19,8 +18,9 @@ export async function textArgument(given: string): Promise<string> {
   return given === '-' ? readText(process.stdin, 'The input') : readTextFile(given.slice(1))
 }
 
-export async function argumentsOf({ args = '{}' }: Options): Promise<JsonText> {
-  const text = await textArgument(args)
+export async function argumentsOf({ args }: Options): Promise<JsonText> {
+  if (args === undefined) return '{}'
+  const [text, { syntaxProblem }] = await Promise.all([textArgument(args), import('@shared/form/draft')])
   const problem = syntaxProblem(text) ?? (isObjectText(text) ? undefined : 'It must be a JSON object.')
   if (problem) throw new UserError(`--args: ${problem} For example: --args '{"city":"Oslo"}'`)
   return compactJson(text)

@@ -10,11 +10,11 @@ import { describeEvent } from '../log/events'
 import { secretsOf } from '../log/mask'
 import type { SessionWriter } from '../log/writer'
 import type { Interposer } from '../tap/interposer'
-import { transportMaker } from '../transport/make'
+import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
 import { CLIENT_INFO, type Greeting } from './era'
 import { type Agreement, initialize, type Line, negotiate } from './negotiate'
-import { Authorizer, usesOAuth } from './oauth/authorizer'
+import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions } from './options'
 import { errorReply, type Outcome, type Outgoing, Peer, type Reply, type RequestOptions } from './peer'
 
@@ -91,10 +91,8 @@ export class Connection {
     try {
       const { server: resolved, secrets } = await resolveServer(this.server, this.options.ask ?? refuseToAsk)
       this.log.masker.learn([...secretsOf(resolved), ...secrets])
-      if (resolved.transport !== 'stdio' && usesOAuth(resolved))
-        this.authorizer = new Authorizer(resolved, this.log, this.options.onAuth)
       const interposer = (this.interposer = this.options.interpose?.(this.wire()))
-      const make = transportMaker(resolved, interposer?.wire ?? this.wire(), this.timeoutMs, this.authorizer)
+      const make = await this.makerFor(resolved, interposer?.wire ?? this.wire())
       this.makeTransport = (kind) => interposer?.around(make(kind)) ?? make(kind)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
@@ -168,6 +166,14 @@ export class Connection {
   /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
   close(): Promise<void> {
     return this.end(undefined)
+  }
+
+  /** HTTP, TLS and OAuth take long to load, and a stdio server needs none of them. */
+  private async makerFor(server: Server, wire: Wire): Promise<(kind: Transport['kind']) => Transport> {
+    if (server.transport === 'stdio') return () => new StdioTransport(server, wire)
+    const [oauth, { transportMaker }] = await Promise.all([import('./oauth/authorizer'), import('../transport/make')])
+    if (oauth.usesOAuth(server)) this.authorizer = new oauth.Authorizer(server, this.log, this.options.onAuth)
+    return transportMaker(server, wire, this.timeoutMs, this.authorizer)
   }
 
   private async agree(kind: Transport['kind']): Promise<Agreement> {

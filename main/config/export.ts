@@ -65,7 +65,7 @@ export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
 /** Other hosts do not know that the bare command `wirescope` means this installation. */
 function withRealCommand(server: Server): Server {
   if (server.transport !== 'stdio' || server.command !== 'wirescope') return server
-  const { file, args, env } = ownScript('cli.js', server.args ?? [])
+  const { file, args, env } = ownScript('cli.cjs', server.args ?? [])
   return { ...server, command: file, args, env: { ...server.env, ...env } }
 }
 
@@ -86,7 +86,7 @@ function remote({ transport, url, headers = {} }: RemoteServer, host: ConfigHost
   if (host !== 'Claude Desktop') return { type: transport === 'sse' ? 'sse' : 'http', url, headers: orNothing(headers) }
   notes.add("Claude Desktop's file takes commands only, so this runs Wirescope as a bridge to the URL.")
   const flags = Object.entries(headers).flatMap(([name, value]) => ['--header', `${name}: ${value}`])
-  const { file, args, env } = ownScript('cli.js', ['tap', '--url', url, '--transport', transport, ...flags])
+  const { file, args, env } = ownScript('cli.cjs', ['tap', '--url', url, '--transport', transport, ...flags])
   return { command: file, args, env: orNothing(env) }
 }
 

@@ -6,10 +6,7 @@ import { UserError } from '@shared/errors'
 import { isSecretName } from '@shared/secrets'
 import { type Answers, mapTexts, type Question, type Server, textsOf } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
-import { readTextFile } from '../text-file'
 import { expandHome, loginEnvironment } from '../transport/launch'
-import { secretsOfServer } from './secrets'
-import { writeSecrets } from './vault'
 
 /** Gets the values that are missing from the user. It rejects when there is no one to ask, or they decline. */
 export type Ask = (questions: Question[]) => Promise<Answers>
@@ -22,6 +19,11 @@ export interface Resolved {
 
 export async function resolveServer(server: Server & { id?: string }, ask: Ask): Promise<Resolved> {
   if (variablesIn(server).length === 0 && server.envFile === undefined) return { server, secrets: [] }
+  const [{ secretsOfServer }, { writeSecrets }, { readTextFile }] = await Promise.all([
+    import('./secrets'),
+    import('./vault'),
+    import('../text-file'),
+  ])
   const stored = await secretsOfServer(server)
   const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep, ...stored }))
   if (server.workspaceFolder) values.set('workspaceFolder', expandHome(server.workspaceFolder))

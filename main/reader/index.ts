@@ -87,13 +87,15 @@ export type Report = ({ id: number } & Answer) | { status: ViewStatus }
 
 const post = (report: Report): void => parentPort?.postMessage(report)
 
-// A file of mutes that cannot be read is reported when it is next changed.
-await rereadMutes().catch(() => {})
-
-parentPort?.on('message', async ({ id, name, args }: Job) => {
+async function perform({ id, name, args }: Job): Promise<void> {
   try {
     post({ id, value: await (jobs[name] as (...given: never[]) => unknown)(...args) })
   } catch (error) {
     post({ id, error: messageOf(error) })
   }
-})
+}
+
+// A file of mutes that cannot be read is reported when it is next changed.
+void rereadMutes()
+  .catch(() => {})
+  .then(() => parentPort?.on('message', perform))

@@ -21,7 +21,7 @@ export const launcherPath = (): string => dataPath('bin', isWindows ? 'wirescope
 
 /** A host's config names this script, which needs no PATH. The app writes it anew, so a move or an upgrade is followed. */
 export async function writeLauncher(): Promise<void> {
-  const { file, args, env } = ownScript('cli.js', [])
+  const { file, args, env } = ownScript('cli.cjs', [])
   const settings = Object.entries({ ...env, WIRESCOPE_HOME: dataPath() }).map(([name, value]) => `${name}=${value}`)
   const inCmd = (text: string): string => `"${text.replaceAll('%', '%%')}"`
   const lines = isWindows

@@ -65,7 +65,7 @@ async function planBare(server: StdioServer): Promise<Launch> {
   if (server.sandbox?.image) return inContainer(server, server.sandbox.image, { cwd, env })
   const args = server.args ?? []
   if (server.command === 'wirescope') {
-    const own = ownScript('cli.js', args)
+    const own = ownScript('cli.cjs', args)
     return { ...own, cwd, env: { ...env, ...own.env } }
   }
 

@@ -7,7 +7,7 @@ const run = promisify(execFile)
 
 /** How long a server has to leave after its input ends, and again after SIGTERM. */
 const GRACE_MS = 1000
-const POLL_MS = 15
+const POLL_MS = { first: 4, later: 15 }
 
 interface ProcessEntry {
   pid: number
@@ -58,11 +58,12 @@ export async function endTree(root: number, endInput: () => void): Promise<void>
   }
   let members = await livingMembers(root, new Set())
   endInput()
+  let polls = 0
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
     if (signal) for (const pid of members) send(pid, signal)
     const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))
     for (const deadline = Date.now() + GRACE_MS; isWaiting() && Date.now() < deadline;) {
-      await sleep(POLL_MS)
+      await sleep(polls++ < 3 ? POLL_MS.first : POLL_MS.later)
       members = await livingMembers(root, members)
     }
   }

@@ -56,7 +56,7 @@ export function spawnServer(
 }
 
 function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
-  const { file, args, env } = ownScript('watchdog.js', [String(pid)])
+  const { file, args, env } = ownScript('watchdog.cjs', [String(pid)])
   const serverInput = process.platform === 'win32' ? 'ignore' : server.stdin
   return spawn(file, args, {
     env: { ...process.env, NODE_OPTIONS: undefined, ...env },

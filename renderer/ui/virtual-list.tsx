@@ -93,8 +93,9 @@ export function VirtualList({
     pageSize: () => Math.max(1, length - 2),
     reveal: (position, where = 'nearest') => {
       const top = position * rowHeight
+      const room = Math.max(scroller.current?.clientHeight ?? 0, rowHeight)
       setWanted((now) =>
-        Math.max(0, where === 'middle' ? top - viewport / 2 : Math.max(Math.min(now, top), top + rowHeight - viewport)),
+        Math.max(0, where === 'middle' ? top - room / 2 : Math.max(Math.min(now, top), top + rowHeight - room)),
       )
     },
   }))

@@ -55,7 +55,8 @@ export function quoteValue(value: string): string {
 
 function textTest(text: string): Test {
   const needle = text.toLowerCase()
-  return (subject) => subject.texts().some((haystack) => haystack.toLowerCase().includes(needle))
+  const holds = (haystack: string): boolean => haystack.toLowerCase().includes(needle)
+  return (subject) => subject.rawTexts?.()?.some(holds) !== false && subject.texts().some(holds)
 }
 
 function regexTest(source: string, flags: string | undefined): Test {

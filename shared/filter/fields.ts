@@ -16,6 +16,8 @@ export interface Subject {
   server?: string
   caller?: string
   texts(): string[]
+  /** Cheaper to get than `texts`, and holds all that they hold: what is not here is not there. */
+  rawTexts?(): string[] | undefined
 }
 
 export type Test = (subject: Subject) => boolean

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { chromium } from '@playwright/test'
 import { expect, test } from '../e2e/app'
 import { nodeServer, UNRULY, until } from '../support'
-import { medians, ratio, timed } from './measure'
+import { floor, medians, ratio, timed } from './measure'
 
 const EMPTY_APP = `const { app, BrowserWindow } = require('electron')
 app.whenReady().then(() => new BrowserWindow({ width: 1440, height: 900 }).loadFile('index.html'))`
 
-/** From the spawn to the first paint, by the page's own clock. Nothing attaches until it is over. */
+/** From the spawn until the words are painted, by the page's own clock. Nothing attaches until it is over. */
 async function untilPainted(box, folder, words) {
   const flags = ['--remote-debugging-port=0', ...(process.getuid() === 0 ? ['--no-sandbox'] : [])]
   const start = Date.now()
@@ -18,7 +18,13 @@ async function untilPainted(box, folder, words) {
   const [page] = browser.contexts()[0].pages()
   await expect(page.locator('body')).toContainText(words)
   const painted = await page.evaluate(
-    () => performance.timeOrigin + performance.getEntriesByName('first-contentful-paint')[0].startTime,
+    () =>
+      new Promise((seen) =>
+        new PerformanceObserver((list) => seen(performance.timeOrigin + list.getEntries()[0].startTime)).observe({
+          type: 'element',
+          buffered: true,
+        }),
+      ),
   )
   await browser.close()
   child.kill()
@@ -30,7 +36,7 @@ test('from the start to a window with the saved servers in it', async ({ box }) 
   box.save(nodeServer('unruly', UNRULY))
   box.write('empty/package.json', { name: 'empty', main: 'main.js' })
   box.write('empty/main.js', EMPTY_APP)
-  box.write('empty/index.html', '<p>Empty</p>')
+  box.write('empty/index.html', '<p elementtiming="empty">Empty</p>')
   const [ours, empty] = await medians(
     7,
     () => untilPainted(box, resolve('.'), 'unruly'),
@@ -40,13 +46,17 @@ test('from the start to a window with the saved servers in it', async ({ box }) 
 })
 
 test('one call from the command line', async ({ box }) => {
+  // With this set, every Node process parses all those certificates as it starts.
+  delete box.env.NODE_EXTRA_CA_CERTS
   const server = [process.execPath, UNRULY]
   const answering = (run) => () => timed(async () => expect((await run()).stdout).toContain('echo_raw'))
   const peer = [process.env.PEER, '--cli', ...server, '--method', 'tools/call', '--tool-name', 'echo_raw']
-  const [ours, theirs] = await medians(
-    9,
+  const [bare, ours, theirs] = await medians(
+    15,
+    () => timed(() => floor(box, 'calls', 1, UNRULY)),
     answering(() => box.cli(['call', 'echo_raw', '--', ...server])),
     answering(() => box.spawn(process.env.PEER_NODE, peer, { input: '' }).done),
   )
+  ratio('whole process', ours, 'bare script', bare)
   ratio('whole process', ours, 'peer', theirs, 1 / 4)
 })

@@ -31,7 +31,6 @@ export function serveServers(): void {
   const announce = batched(() => emit('servers.changed', undefined))
   watchFolder(dataPath(), (_event, name) => name === 'servers.json' && announce())
 
-  handle('servers.list', [], listServers)
   handle('servers.save', [serverSchema, text.optional()], async (server, id) => {
     const saved = await saveServer(server, id)
     serverWasSaved(saved)

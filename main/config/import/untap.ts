@@ -1,7 +1,7 @@
 import { splitAt } from '@shared/command-line'
 import type { RemoteServer, Server } from '@shared/server'
 
-const IS_WIRESCOPE = /(?:^|[\\/])(?:wirescope(?:\.cmd|\.exe|@[\w.]+)?|out[\\/]main[\\/]cli\.js)$/i
+const IS_WIRESCOPE = /(?:^|[\\/])(?:wirescope(?:\.cmd|\.exe|@[\w.]+)?|out[\\/]main[\\/]cli\.cjs)$/i
 
 /** Where `tap` stands among a command's words, if the command is a tap. */
 export function tapWordIn(words: string[]): number | undefined {

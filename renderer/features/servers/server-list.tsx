@@ -11,7 +11,8 @@ import { statusOf } from './status'
 import { connect, useServers } from './store'
 
 export function ServerList(): ReactNode {
-  const { saved = [], states, problem } = useServers()
+  const { saved: read, states, problem } = useServers()
+  const saved = read ?? []
   const place = usePlace()
   return (
     <section style={{ flex: `0 1 ${saved.length > 0 ? `${32 + saved.length * ITEM_HEIGHT}px` : 'auto'}` }}>
@@ -21,7 +22,7 @@ export function ServerList(): ReactNode {
       </header>
       {problem && <Notice tone="bad">{problem}</Notice>}
       {saved.length === 0 ? (
-        <p className="muted">None yet.</p>
+        <p className="muted">{read && 'None yet.'}</p>
       ) : (
         <ListBox
           label="Servers"
@@ -36,7 +37,7 @@ export function ServerList(): ReactNode {
             return (
               <>
                 {icon}
-                <span className="ellipsis" title={server.name}>
+                <span className="ellipsis" title={server.name} {...{ elementtiming: 'server' }}>
                   {server.name}
                 </span>
                 <small className="muted">{word}</small>

@@ -48,6 +48,7 @@ on('servers.changed', () => void loadServers())
 on('connections.changed', takeState)
 on('connections.listed', takeList)
 window.addEventListener('focus', () => void loadServers())
+void loadServers()
 void call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList)))
 
 export function connect(id: string): Promise<void> {
