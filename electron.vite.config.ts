@@ -28,7 +28,12 @@ export default defineConfig({
         // A native module cannot be bundled.
         external: ['@napi-rs/keyring'],
         // Node loads CommonJS much faster than ES modules, and each command pays for its loading.
-        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name]-[hash].cjs' },
+        output: {
+          format: 'cjs',
+          entryFileNames: '[name].cjs',
+          chunkFileNames: 'chunks/[name]-[hash].cjs',
+          minify: { mangle: false, compress: false },
+        },
         input: {
           app: 'main/app/index.ts',
           cli: 'main/cli/index.ts',

@@ -31,7 +31,7 @@ const digest = (text) => createHash('sha256').update(text).digest('hex')
 export function installAndBuild() {
   unlessDone('node_modules/.installed', digest(readFileSync('package-lock.json')), () => {
     console.error('Installing dependencies…')
-    npm('ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error')
+    npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error')
   })
   const sources = ['main', 'renderer', 'shared']
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))

@@ -2,11 +2,13 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import * as fs from 'node:fs'
-import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
+import spawn from 'cross-spawn'
 import envPaths from 'env-paths'
 import { messageOf, UserError } from '@shared/errors'
+import { devDependencies } from '../../package.json'
+import { installedPath } from '../paths'
 
 /** conda-forge has no package of Electron itself, but this one holds an unchanged copy. */
 const CONDA = {
@@ -15,14 +17,32 @@ const CONDA = {
   electron: '41.1.0',
 }
 
-const condaCopy = (): string => join(envPaths('wirescope', { suffix: '' }).cache, `electron-${CONDA.electron}`)
+const cachePath = (...parts: string[]): string => join(envPaths('wirescope', { suffix: '' }).cache, ...parts)
+const condaCopy = (): string => cachePath(`electron-${CONDA.electron}`)
+
+/** Only a checkout has the electron package. Any other installation gets it into the cache. */
+function electronPackage(): string {
+  const own = installedPath('node_modules/electron')
+  if (fs.existsSync(own)) return own
+  const version = devDependencies.electron.replace(/^\D/, '')
+  const prefix = cachePath(`electron-package-${version}`)
+  const cached = join(prefix, 'node_modules/electron')
+  if (fs.existsSync(join(cached, 'install.js'))) return cached
+  console.error(`Getting Electron into ${cachePath()}, this once…`)
+  const flags = ['--prefix', prefix, '--no-audit', '--no-fund', '--ignore-scripts', '--loglevel=error']
+  const { status, error, stderr } = spawn.sync('npm', ['install', ...flags, `electron@${version}`], {
+    encoding: 'utf8',
+  })
+  if (status !== 0) throw new UserError(`npm could not install Electron: ${error?.message ?? stderr.trim()}`)
+  return cached
+}
 
 export function ensureElectron(): string {
   if (process.versions.electron) return process.execPath
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
   if (override) return join(override, process.platform === 'win32' ? 'electron.exe' : 'electron')
 
-  const home = dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+  const home = electronPackage()
   const pathFile = join(home, 'path.txt')
   const official = (): string => join(home, 'dist', fs.readFileSync(pathFile, 'utf8'))
   const fallback = join(condaCopy(), 'electron')

@@ -94,7 +94,7 @@ const ARGS_HELP = 'a JSON object, @FILE, or - for stdin'
 
 command(
   'open [files...]',
-  'open the desktop app, with any sessions or configs',
+  'open the desktop app, with any sessions or configs; switches for Electron go after --',
   async () => (await import('./open')).open,
 ).option('--wait', 'stay until the app quits')
 

@@ -7,7 +7,10 @@ import { installedPath } from '../paths'
 import { ensureElectron, hasDisplay, sandboxFlags } from './electron-binary'
 import { EXIT, type ExitCode } from './output'
 
-export async function open(files: string[], { wait }: { wait?: boolean }): Promise<ExitCode> {
+export async function open(
+  files: string[],
+  { wait, serverCommand: switches = [] }: { wait?: boolean; serverCommand?: string[] },
+): Promise<ExitCode> {
   const missing = files.find((file) => !existsSync(file))
   if (missing !== undefined) throw new UserError(`"${missing}" is neither a file nor a command. See wirescope --help.`)
   if (!hasDisplay())
@@ -16,11 +19,15 @@ export async function open(files: string[], { wait }: { wait?: boolean }): Promi
     )
 
   const app = installedPath().endsWith('.asar') ? [] : [installedPath()]
-  const child = spawn(ensureElectron(), [...app, ...sandboxFlags(), ...files.map((file) => resolve(file))], {
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
-    stdio: wait ? 'inherit' : 'ignore',
-    detached: !wait,
-  })
+  const child = spawn(
+    ensureElectron(),
+    [...app, ...sandboxFlags(), ...switches, ...files.map((file) => resolve(file))],
+    {
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+      stdio: wait ? 'inherit' : 'ignore',
+      detached: !wait,
+    },
+  )
   if (wait) return (await once(child, 'exit'))[0] === 0 ? EXIT.fine : EXIT.couldNotBegin
   await once(child, 'spawn')
   child.unref()

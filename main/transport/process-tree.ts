@@ -2,12 +2,13 @@ import { execFile } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
+import { timeout } from './transport'
 
 const run = promisify(execFile)
 
 /** How long a server has to leave after its input ends, and again after SIGTERM. */
 const GRACE_MS = 1000
-const POLL_MS = { first: 4, later: 15 }
+const POLL_MS = 15
 
 interface ProcessEntry {
   pid: number
@@ -49,8 +50,9 @@ async function livingMembers(root: number, known: Set<number>): Promise<Set<numb
 /**
  * Ends a server that leads its own process group, and all it started: first by ending its input, then by SIGTERM, then
  * by SIGKILL. The tree is read before `endInput`, since a child in another group is hard to find once its parent left.
+ * The server's parent can give `exited`, which spares the polling.
  */
-export async function endTree(root: number, endInput: () => void): Promise<void> {
+export async function endTree(root: number, endInput: () => void, exited?: Promise<unknown>): Promise<void> {
   if (process.platform === 'win32') {
     // Only a living parent leads taskkill to the children, so there is no graceful step here.
     await run('taskkill', ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => {})
@@ -58,12 +60,11 @@ export async function endTree(root: number, endInput: () => void): Promise<void>
   }
   let members = await livingMembers(root, new Set())
   endInput()
-  let polls = 0
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
     if (signal) for (const pid of members) send(pid, signal)
     const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))
     for (const deadline = Date.now() + GRACE_MS; isWaiting() && Date.now() < deadline;) {
-      await sleep(polls++ < 3 ? POLL_MS.first : POLL_MS.later)
+      await (exited && !signal ? Promise.race([exited, timeout(GRACE_MS, undefined)]) : sleep(POLL_MS))
       members = await livingMembers(root, members)
     }
   }

@@ -39,13 +39,14 @@ export function spawnServer(
   if (pid === undefined) return once(child, 'error').then(([error]) => refusal(error))
   log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
   const watchdog = startWatchdog(child, pid)
+  const exited = new Promise((resolve) => child.once('exit', resolve))
   const closed = new Promise((resolve) => child.once('close', () => resolve('closed')))
   // A server that has stopped reading is reported by its exit, or by a timeout.
   stdin.on('error', () => {})
 
   let ended: Promise<void> | undefined
   const end = async (): Promise<void> => {
-    await endTree(pid, () => stdin.end())
+    await endTree(pid, () => stdin.end(), exited)
     watchdog.kill('SIGKILL')
     // A stream that is paused has a slow reader, and more to give.
     const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
@@ -57,8 +58,11 @@ export function spawnServer(
 
 function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
   const { file, args, env } = ownScript('watchdog.cjs', [String(pid)])
-  const serverInput = process.platform === 'win32' ? 'ignore' : server.stdin
-  return spawn(file, args, {
+  const isWindows = process.platform === 'win32'
+  const serverInput = isWindows ? 'ignore' : server.stdin
+  // A shell does the waiting, at a fraction of Node's memory and start-up time.
+  const waiting = ['-c', 'read -r line; exec "$@"', 'wirescope-watchdog', file, ...args]
+  return spawn(isWindows ? file : '/bin/sh', isWindows ? args : waiting, {
     env: { ...process.env, NODE_OPTIONS: undefined, ...env },
     stdio: ['pipe', 'ignore', 'ignore', serverInput],
     detached: true,

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
@@ -115,6 +116,8 @@ async function run(request: CallRequest): Promise<Presented | undefined> {
   if (!outcome) return undefined
   if (outcome.status === 'failed')
     return { status: 'failed', isError: outcome.reason !== 'cancelled', message: outcome.message, blocks: [] }
+  // Reading a large answer and handing it on each take long, and other work may come between them.
+  await breathe()
   const presented = await read(
     'present',
     outcome.status,
