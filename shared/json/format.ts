@@ -1,12 +1,12 @@
 import { endOfString, endOfValue, type JsonText, skipSpace } from './text'
 
-/** Indentation stops growing here, or the output of a deeply nested text would grow with the square of its depth. */
+/** What is deeper stays on one line, or the output would grow with the square of the depth. */
 const DEEPEST_INDENT = 40
 const LINE_STARTS = Array.from({ length: DEEPEST_INDENT + 1 }, (_, depth) => `\n${'  '.repeat(depth)}`)
 
 /** Lays valid JSON out over lines. Only the whitespace between tokens changes. */
 export function prettyJson(text: JsonText): JsonText {
-  return layOut(text, ': ', (depth) => LINE_STARTS[Math.min(depth, DEEPEST_INDENT)] ?? '\n')
+  return layOut(text, ': ', (depth) => LINE_STARTS[depth] ?? '')
 }
 
 /** Puts valid JSON on one line. Only the whitespace between tokens changes. */

@@ -1,6 +1,6 @@
 /** A review of what the server exposes. These are signs, not proof, so none is an error. */
 import { canonical } from '@shared/diff/diff'
-import { type JsonText, member, members, stringAt } from '@shared/json/text'
+import { endOfString, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { tryParseJson } from '@shared/json/value'
 import { bufferOf } from '../../log/encode'
 import type { Tool } from '../conversation'
@@ -28,7 +28,10 @@ const RUNS = /(?:^|[^a-z])(?:exec(?:ute)?|run|eval(?:uate)?|shell|bash|terminal|
 /** Every text of a definition that a model reads, with its escapes undone. */
 function textsOf({ json }: Tool): string {
   const texts: string[] = []
-  JSON.parse(json, (key, value: unknown) => (texts.push(key, typeof value === 'string' ? value : ''), value))
+  for (let at = json.indexOf('"'), end; at !== -1; at = json.indexOf('"', end)) {
+    end = endOfString(json, at)
+    texts.push(stringAt(json.slice(at, end)) ?? '')
+  }
   return texts.join('\n')
 }
 
