@@ -85,9 +85,7 @@ export function ContextMenuHost(): ReactNode {
       modal={false}
       onOpenChange={() => useContextMenu.setState({ at: undefined })}
     >
-      <Radix.Trigger asChild>
-        <span style={{ position: 'fixed', ...at }} />
-      </Radix.Trigger>
+      <Radix.Trigger aria-label="Actions" style={{ all: 'unset', position: 'fixed', ...at }} />
       <Items items={items} align="start" />
     </Radix.Root>
   )

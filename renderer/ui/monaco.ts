@@ -46,7 +46,14 @@ function applyTheme(): void {
       { token: 'number.json', foreground: colour('--warn') },
       { token: 'keyword.json', foreground: colour('--violet') },
     ],
-    colors: { 'editor.background': colour('--bg'), 'editor.foreground': colour('--text') },
+    colors: {
+      'editor.background': colour('--bg'),
+      'editor.foreground': colour('--text'),
+      'diffEditor.insertedLineBackground': colour('--bg-ok'),
+      'diffEditor.removedLineBackground': colour('--bg-bad'),
+      'diffEditor.insertedTextBackground': `${colour('--ok')}19`,
+      'diffEditor.removedTextBackground': `${colour('--bad')}19`,
+    },
   })
   editor.setTheme('wirescope')
 }
@@ -111,6 +118,8 @@ export function placeDiffEditor(parent: HTMLElement): editor.IStandaloneDiffEdit
     useInlineViewWhenSpaceIsLimited: false,
   })
   parent.append(diffEditor.getContainerDomNode())
+  diffEditor.getOriginalEditor().updateOptions({ ariaLabel: 'Before' })
+  diffEditor.getModifiedEditor().updateOptions({ ariaLabel: 'After' })
   diffEditor.layout()
   return diffEditor
 }

@@ -87,7 +87,10 @@ export const clickUntil = (control, wanted, typed) =>
             ? setTimeout(() => done(performance.now() - start))
             : requestAnimationFrame(look)
         if (value === undefined) element.click()
-        else (element.select(), document.execCommand('insertText', false, value))
+        else {
+          element.select()
+          document.execCommand('insertText', false, value)
+        }
         requestAnimationFrame(look)
       }),
     [wanted, typed],

@@ -1,6 +1,7 @@
 /** The real app in real Electron, and the things that a user does to it. */
 import { resolve } from 'node:path'
 import { _electron, test as base, expect } from '@playwright/test'
+import axe from 'axe-core'
 import { Sandbox } from '../support'
 
 export { expect }
@@ -129,20 +130,33 @@ export class App {
     return filePath
   }
 
-  /** With SCREENSHOTS set to a folder, saves the window there: dark at full size, and light and small. */
-  async shot(name) {
-    if (!process.env.SCREENSHOTS) return
-    for (const [colorScheme, width, height] of [
-      ['light', 1024, 700],
-      ['dark', 1440, 900],
-    ]) {
+  async violations() {
+    await this.page.evaluate(`globalThis.axe || (() => { ${axe.source} })()`)
+    const { violations } = await this.page.evaluate(() =>
+      globalThis.axe.run({ resultTypes: ['violations'], preload: false }),
+    )
+    return violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) =>
+        nodes
+          .slice(0, 3)
+          .map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary.slice(0, 250)}`),
+      )
+  }
+
+  /** Checks the screen with axe. With SCREENSHOTS set to a folder, does so in each of `looks`, and saves it there. */
+  async shot(name, looks = ['light 1024x700', 'dark 1440x900']) {
+    if (!process.env.SCREENSHOTS) return expect.soft(await this.violations(), name).toEqual([])
+    for (const look of looks) {
+      const [colorScheme, width, height] = look.split(/[ x]/)
       await this.electron.evaluate(
         ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(...size),
-        [width, height],
+        [Number(width), Number(height)],
       )
       await this.page.emulateMedia({ colorScheme })
-      await this.page.waitForTimeout(500)
-      await this.page.screenshot({ path: resolve(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) })
+      await this.page.waitForTimeout(400)
+      await this.page.screenshot({ path: resolve(process.env.SCREENSHOTS, `${name}-${colorScheme}-${width}.png`) })
+      expect.soft(await this.violations(), `${name}, ${look}`).toEqual([])
     }
   }
 }

@@ -7,7 +7,7 @@ const echo = async (host, message) => (await host.callTool({ name: 'echo', argum
 const card = (app) => app.page.getByRole('dialog', { name: 'Breakpoint', exact: true })
 
 async function addRule(app, action, values = {}) {
-  await app.button('Breakpoints').click()
+  await app.button(/^Breakpoints/).click()
   for (const button of await app.dialog.getByRole('button', { name: 'Remove rule' }).all()) await button.click()
   await app.dialog.getByLabel(/^Do/).selectOption(action)
   for (const [label, value] of Object.entries(values))
@@ -60,7 +60,7 @@ for (const [kind, tapOf] of Object.entries(TAPS)) {
     await app.item('Taps', 'test-host → real').click()
     await app.rows('echo message=before').click({ button: 'right' })
     await app.page.getByRole('menuitem', { name: 'Break on tool:echo' }).click()
-    await expect(app.button('Breakpoints')).toContainText('1')
+    await expect(app.button('Breakpoints 1')).toBeVisible()
 
     let answer = echo(host, 'typed')
     await expect(card(app)).toContainText('typed')

@@ -43,7 +43,7 @@ export function Checks({ session, actions }: { session: string | undefined; acti
   const keyOf = ({ rule, message }: Finding): string => `${rule} ${message}`
   const chosen = findings.find((finding) => keyOf(finding) === wanted) ?? findings[0]
   return (
-    <Split id="checks" sizes={['34%', '42%', '24%']}>
+    <Split id="checks" sizes={['31%', '47%', '22%']}>
       <div className="pane">
         <div className="bar">
           <h2 className="ellipsis spacer">
@@ -98,7 +98,9 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
   return (
     <section className="pane" aria-label="Finding">
       <div className="bar">
-        <h2 className="mono ellipsis">{rule}</h2>
+        <h2 className="mono ellipsis" title={rule}>
+          {rule}
+        </h2>
         <span className={`badge ${LOOKS[severity][1]}`}>{severity}</span>
         <span className="spacer" />
         {row !== undefined && <Button onClick={() => show(row)}>Show the frame</Button>}

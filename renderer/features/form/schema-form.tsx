@@ -96,7 +96,7 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
     return (
       <>
         {json === undefined ? (
-          <p className="scroll padded muted">
+          <p className="scroll padded muted" tabIndex={0}>
             A field of the form holds something that is not JSON. Mend it there first.
           </p>
         ) : (

@@ -50,15 +50,19 @@ export function ToolSearch(): ReactNode {
             {hits.slice(0, MOST_SHOWN).map((hit, at) => (
               <tr key={at}>
                 <td>
-                  <button type="button" className="link mono ellipsis" onClick={() => openHit(hit)}>
+                  <button type="button" className="link mono ellipsis" title={hit.name} onClick={() => openHit(hit)}>
                     {hit.name}
                   </button>
                 </td>
-                <td className="ellipsis">{hit.server}</td>
+                <td className="ellipsis" title={hit.server}>
+                  {hit.server}
+                </td>
                 <td className="wide ellipsis muted" title={hit.description}>
                   {hit.description}
                 </td>
-                <td className="ellipsis warn">{hit.clashes.join(', ')}</td>
+                <td className="ellipsis warn" title={hit.clashes.join(', ')}>
+                  {hit.clashes.join(', ')}
+                </td>
               </tr>
             ))}
           </DataTable>

@@ -172,7 +172,7 @@ function StartDialog({
                 {isSkipped ? (
                   <small className="muted">skipped by its rules</small>
                 ) : (
-                  step.mayDestroy && <small className="warn">may be destructive</small>
+                  step.mayDestroy && <small className="warn unbroken">may be destructive</small>
                 )}
               </label>
             )

@@ -50,7 +50,7 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
   }
   return (
     <>
-      <div className="scroll padded stack blocks">
+      <div className="scroll padded stack blocks" tabIndex={0}>
         {system && <Turn who="system" content={objectText({ text: quote(system) })} />}
         {elements(member(params, 'messages'))
           .slice(-50)

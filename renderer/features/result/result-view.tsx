@@ -55,7 +55,7 @@ export function ResultView({ name, result, previous, onResource }: ResultViewPro
       {view === 'Raw' && raw && <DocView label="Raw result" doc={raw} />}
       {view === 'Changes' && <DiffEditor before={before ?? ''} after={after ?? ''} />}
       {view === 'Result' && (
-        <div className="scroll padded stack blocks">
+        <div className="scroll padded stack blocks" tabIndex={0}>
           {message && <Notice tone={isError ? 'bad' : 'info'}>{message}</Notice>}
           {isError && status === 'result' && <Notice tone="bad">The tool reported an error (isError).</Notice>}
           {validation?.unchecked && <Notice tone="info">{validation.unchecked}</Notice>}

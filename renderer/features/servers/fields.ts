@@ -13,6 +13,7 @@ import {
   type TlsSettings,
 } from '@shared/server'
 import type { Pair } from './rows-editor'
+import { positiveIn } from '../../ui/number-text'
 
 type Texts<Settings> = Partial<Record<keyof Settings, string>>
 
@@ -82,12 +83,6 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
   }
 }
 
-function seconds(text: string, label: string): number | undefined {
-  if (text.trim() === '') return undefined
-  if (Number(text) > 0 && Number(text) <= MAX_TIMEOUT_SECONDS) return Number(text)
-  throw new UserError(`${label} must be a number of seconds, up to ${MAX_TIMEOUT_SECONDS}.`)
-}
-
 function jsonObject(text: string, label: string): string | undefined {
   if (text.trim() === '') return undefined
   const problem = syntaxProblem(text) ?? (isObjectText(text) ? undefined : 'It must be a JSON object.')
@@ -137,8 +132,8 @@ export function serverOf(fields: Fields, original?: Server): Server {
     name: fields.name.trim(),
     envFile: fields.envFile.trim() || undefined,
     protocol: isRevision(fields.protocol) ? fields.protocol : undefined,
-    timeoutSeconds: seconds(fields.timeout, 'The idle timeout'),
-    maxSeconds: seconds(fields.maxTime, 'The overall limit'),
+    timeoutSeconds: positiveIn(fields.timeout, 'The idle timeout', { most: MAX_TIMEOUT_SECONDS }),
+    maxSeconds: positiveIn(fields.maxTime, 'The overall limit', { most: MAX_TIMEOUT_SECONDS }),
     skipHandshake: fields.skipHandshake || undefined,
     client: unlessEmpty(defined(client)),
   }

@@ -160,7 +160,7 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
         ) : params && 'id' in params ? (
           <DocView label="arguments" doc={params} />
         ) : (
-          <div className="scroll padded stack">
+          <div className="scroll padded stack" tabIndex={0}>
             {setting?.note && <Notice tone="info">{setting.note}</Notice>}
             {params ? (
               <JsonTree key={step?.number} text={params.text} />

@@ -31,12 +31,12 @@ export function RulesButton(): ReactNode {
   return (
     <Button
       look="quiet"
-      aria-label="Breakpoints"
+      aria-label={count > 0 ? `Breakpoints ${count}` : 'Breakpoints'}
       title="Breakpoints and faults"
       aria-pressed={count > 0}
       onClick={showRules}
     >
-      <CirclePause /> <span className="roomy">Break</span> {count > 0 && <span className="warn">{count}</span>}
+      <CirclePause /> <span className="roomier">Breakpoints</span> {count > 0 && <span className="warn">{count}</span>}
     </Button>
   )
 }

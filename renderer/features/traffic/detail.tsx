@@ -81,7 +81,7 @@ export function Detail(): ReactNode {
         ))}
       {view === 'Bytes' && <Bytes row={row} parts={parts.length} />}
       {view === 'HTTP' && (
-        <div className="scroll padded stack">
+        <div className="scroll padded stack" tabIndex={0}>
           {http.map((exchange, at) => (
             <Exchange key={at} exchange={exchange} />
           ))}

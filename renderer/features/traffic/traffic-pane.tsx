@@ -1,4 +1,4 @@
-import { ArrowDownToLine } from 'lucide-react'
+import { ArrowDownToLine, Repeat, Share } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { useShallow } from 'zustand/shallow'
 import { Button } from '../../ui/button'
@@ -65,16 +65,26 @@ export function TrafficPane(): ReactNode {
             title="Keep the newest row in view"
             onClick={() => useTraffic.setState({ isFollowing: !isFollowing })}
           >
-            <ArrowDownToLine /> <span className="roomy">Follow</span>
+            <ArrowDownToLine /> <span className="roomier">Follow</span>
           </Button>
           {(place.kind === 'server' || isTap) && <RulesButton />}
           {place.kind === 'server' && (
             <>
-              <Button disabled={!own} onClick={() => own && startReplay(own)}>
-                Replay
+              <Button
+                aria-label="Replay"
+                title="Replay this session"
+                disabled={!own}
+                onClick={() => own && startReplay(own)}
+              >
+                <Repeat /> <span className="roomy">Replay</span>
               </Button>
-              <Button disabled={!own} onClick={() => own && exportSession(own)}>
-                Export
+              <Button
+                aria-label="Export"
+                title="Export this session"
+                disabled={!own}
+                onClick={() => own && exportSession(own)}
+              >
+                <Share /> <span className="roomy">Export</span>
               </Button>
             </>
           )}
