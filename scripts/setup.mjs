@@ -101,5 +101,7 @@ export function runIsolated(command, electron) {
       words = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...words]
     }
   }
-  run(words[0], words.slice(1), { env: { ...process.env, WAYLAND_DISPLAY: '', ELECTRON_BINARY: electron } })
+  // With extra certificates named, each of the tests' many Node processes would parse them all as it starts.
+  const env = { ...process.env, WAYLAND_DISPLAY: '', NODE_EXTRA_CA_CERTS: undefined, ELECTRON_BINARY: electron }
+  run(words[0], words.slice(1), { env })
 }

@@ -1,4 +1,6 @@
 // `npm test` runs everything. `npm test -- unit|e2e [ARG…]` runs one part, and passes the rest to its runner.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { installAndBuild, npm, playwright, prepareElectron, runIsolated } from './setup.mjs'
 
 const [part, ...args] = process.argv.slice(2)
@@ -10,7 +12,34 @@ if (![undefined, 'unit', 'e2e'].includes(part)) {
 installAndBuild()
 const electron = await prepareElectron({ forTests: true })
 
-if (!part) for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)
-if (part !== 'e2e') runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...args], electron)
-if (part !== 'unit') runIsolated(playwright(...args), electron)
-if (!part) npm('run', 'conformance')
+if (part === 'unit') runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...args], electron)
+else if (part === 'e2e') runIsolated(playwright(...args), electron)
+else {
+  for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)
+  // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
+  const shards = process.platform === 'linux' ? ['1/4', '2/4', '3/4', '4/4'] : ['1/1']
+  await runTwoAtOnce([
+    ['scripts/test.mjs', 'unit'],
+    ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),
+    ['scripts/conformance.mjs'],
+  ])
+}
+
+/** Each job's output is printed whole, when it ends. */
+async function runTwoAtOnce(jobs) {
+  const failed = []
+  const work = async () => {
+    for (let job; (job = jobs.shift());) {
+      console.log(`Started: ${job.join(' ')}`)
+      const child = spawn(process.execPath, job, { stdio: ['ignore', 'pipe', 'pipe'] })
+      const output = []
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => output.push(chunk))
+      const [code] = await once(child, 'close')
+      process.stdout.write(Buffer.concat(output))
+      if (code !== 0) failed.push(job.join(' '))
+    }
+  }
+  await Promise.all([work(), work()])
+  console.log(failed.length === 0 ? 'All passed.' : `Failed: ${failed.join('; ')}`)
+  process.exitCode = failed.length === 0 ? 0 : 1
+}

@@ -46,8 +46,6 @@ test('from the start to a window with the saved servers in it', async ({ box }) 
 })
 
 test('one call from the command line', async ({ box }) => {
-  // With this set, every Node process parses all those certificates as it starts.
-  delete box.env.NODE_EXTRA_CA_CERTS
   const server = [process.execPath, UNRULY]
   const answering = (run) => () => timed(async () => expect((await run()).stdout).toContain('echo_raw'))
   const peer = [process.env.PEER, '--cli', ...server, '--method', 'tools/call', '--tool-name', 'echo_raw']
