@@ -145,7 +145,7 @@ export class LiveServer {
       if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
       if (name === 'tools') this.toolList = { items, staleAt: performance.now() + ttlMs }
       this.lists.set(name, listed)
-      emit('connections.listed', listed)
+      emit('connections.listed', JSON.stringify(listed))
     })
     this.listing.set(name, listing)
     await listing

@@ -3,7 +3,8 @@ import { formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { Sender } from '@shared/frame'
 import { arrowOf, marksOf, stateWord } from '@shared/traffic'
 import type { Place } from '../log/reader'
-import { subjectOf, textAt, trafficRow } from '../log/rows'
+import { textAt, trafficRow } from '../log/rows'
+import { subjectOf } from '../log/subject'
 import { indexFor, matchingRows } from '../log/selection'
 import type { SessionIndex } from '../log/session-index'
 import { asSession } from '../share/foreign'
@@ -62,8 +63,8 @@ function framePlaces(index: SessionIndex, filter: string): Place[] {
   const answerer = (from: Sender | undefined): Sender => (from === 'client' ? 'server' : 'client')
   const asked = matchingRows(index, filter).map((row) => index.rows.get(row).place)
   const answered = matchingRows(index, filter, (row) => {
-    const subject = subjectOf(index, row)
-    return index.rows.get(row).ending ? [{ ...subject, from: answerer(subject.from) }] : []
+    const { ending, from } = index.rows.get(row)
+    return ending ? [subjectOf(index, row, { from: answerer(from) })] : []
   }).flatMap((row) => index.rows.get(row).ending ?? [])
   const places = [...asked, ...answered].sort((a, b) => a.offset - b.offset)
   return places.filter(({ offset }, at) => offset !== places[at - 1]?.offset)

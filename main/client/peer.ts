@@ -97,7 +97,7 @@ export class Peer {
         giveUp('timeout', `Timed out: it passed the overall limit of ${formatDuration(maxMs ?? 0)}.`)
       const cap = maxMs === undefined ? undefined : setTimeout(onCap, maxMs)
       const waiting: Waiting = {
-        sentAt: performance.now(),
+        sentAt: 0,
         timer,
         onAcknowledged: options.onAcknowledged,
         settle: (outcome) => {
@@ -126,6 +126,7 @@ export class Peer {
         void Object.assign(waiting, { httpStatus, httpAdvice })
       const text =
         verbatim?.text ?? `{"jsonrpc":"2.0","id":${id},"method":${quote(method)}${params ? `,"params":${params}` : ''}}`
+      waiting.sentAt = performance.now()
       transport
         .send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onExchange, onStatus })
         .then(

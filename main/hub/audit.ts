@@ -7,7 +7,8 @@ import type { AuditEntry } from '@shared/hub'
 import { compactJson } from '@shared/json/format'
 import { member, withMembers } from '@shared/json/text'
 import { ownSessions, summarize } from '../log/library'
-import { subjectOf, textAt } from '../log/rows'
+import { textAt } from '../log/rows'
+import { subjectOf } from '../log/subject'
 import { SLOW_REGEX } from '../log/selection'
 import { SessionIndex } from '../log/session-index'
 import { withTimeLimit } from '../time-limit'
@@ -58,7 +59,7 @@ export async function readAudit(filter: string, paths?: string[]): Promise<Audit
       if (index.counts.damaged > 0) audit.problems.push(`${path} has damaged lines, so calls may be missing.`)
       else if (index.toolCalls.length === 0) withoutCalls.set(path, size ?? 0)
       const caller = (await summarize(path)).host ?? 'wirescope'
-      const sift = (): number[] => index.toolCalls.filter((row) => !test || test({ ...subjectOf(index, row), caller }))
+      const sift = (): number[] => index.toolCalls.filter((row) => !test || test(subjectOf(index, row, { caller })))
       for (const row of hasRegex ? withTimeLimit(REGEX_MS, SLOW_REGEX, sift) : sift())
         audit.entries.push(entryOf(index, row, caller))
     } finally {

@@ -1,14 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { type Envelope, envelopesOf, readEnvelopes } from '@shared/envelope'
 import { UserError } from '@shared/errors'
-import {
-  type Frame,
-  type LineEnd,
-  type Sender,
-  SESSION_FORMAT,
-  type SessionEvent,
-  type SessionHeader,
-} from '@shared/frame'
+import { type Frame, type LineEnd, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
 import { CLOSE_OBJECT, INVALID, QUOTE, skipSpace, skipValue, stringIn, walkObject } from '@shared/json/bytes'
 import { elements, member, numberAt, stringAt } from '@shared/json/text'
 import { eventOf } from './events'
@@ -69,23 +62,42 @@ export function isWholeJson(line: Buffer): boolean {
 
 const NO_BYTES = new Uint8Array()
 
-/** The start of the last line that held nothing but a time, a sender and a message. The frames of one read share it. */
-let plain: { start: Buffer; t: number; from: Sender } | undefined
+const TIME_KEY = Buffer.from('{"t":')
+const FROM = { server: Buffer.from(',"from":"server","msg":'), client: Buffer.from(',"from":"client","msg":') }
+/** Up to this many digits make an exact integer, so one division gives what `Number` would. */
+const EXACT_DIGITS = 15
 
-function decodeLikeTheLast(line: Buffer): FrameLine | undefined {
-  if (!plain || line.length <= plain.start.length) return undefined
-  const { start, t, from } = plain
-  for (let at = 0; at < start.length; at++) if (line[at] !== start[at]) return undefined
+function holdsAt(line: Buffer, start: number, bytes: Buffer): boolean {
+  for (let at = 0; at < bytes.length; at++) if (line[start + at] !== bytes[at]) return false
+  return true
+}
+
+/** Nearly every line is a time, a sender and a message, spelt as the writer spells them. */
+function decodePlain(line: Buffer): FrameLine | undefined {
+  if (!holdsAt(line, 0, TIME_KEY)) return undefined
+  const timeEnd = skipValue(line, TIME_KEY.length)
+  if (timeEnd === INVALID || timeEnd > TIME_KEY.length + EXACT_DIGITS) return undefined
+  let digits = 0
+  let divisor = 1
+  for (let at = TIME_KEY.length; at < timeEnd; at++) {
+    const digit = line[at]! - 0x30
+    if (line[at] === 0x2e) divisor = 10 ** (timeEnd - at - 1)
+    else if (digit >= 0 && digit <= 9) digits = digits * 10 + digit
+    else return undefined
+  }
+  const from = holdsAt(line, timeEnd, FROM.server) ? 'server' : holdsAt(line, timeEnd, FROM.client) && 'client'
+  if (!from) return undefined
+  const start = timeEnd + FROM[from].length
   const envelopes: Envelope[] = []
-  const end = readEnvelopes(line, start.length, envelopes)
+  const end = readEnvelopes(line, start, envelopes)
   if (end !== line.length - 1 || line[end] !== CLOSE_OBJECT || !isUtf8(line)) return undefined
-  return { kind: 'frame', t, from, bytes: line.subarray(start.length, end), envelopes, isText: true }
+  return { kind: 'frame', t: digits / divisor, from, bytes: line.subarray(start, end), envelopes, isText: true }
 }
 
 /** Reads any line but the first. It never throws. */
-export const decodeLine = (line: Buffer): SessionLine => decodeLikeTheLast(line) ?? decodeAfresh(line)
+export const decodeLine = (line: Buffer): SessionLine => decodePlain(line) ?? decodeAny(line)
 
-function decodeAfresh(line: Buffer): SessionLine {
+function decodeAny(line: Buffer): SessionLine {
   const start = startOf(line)
   if (start >= line.length) return { kind: 'nothing' }
   const frame: FrameLine = {
@@ -98,14 +110,10 @@ function decodeAfresh(line: Buffer): SessionLine {
   }
   let from: string | undefined
   let isEvent = false
-  let keys = 0
-  let messageAt = 0
 
   const end = walkObject(line, start, (key, at) => {
     const valueEnd = key === 'msg' ? readEnvelopes(line, at, (frame.envelopes = [])) : skipValue(line, at)
     if (valueEnd === INVALID) return INVALID
-    keys++
-    messageAt = key === 'msg' ? at : 0
     if (key === 'msg') frame.bytes = line.subarray(at, valueEnd)
     else if (key === 't') frame.t = Number(line.toString('latin1', at, valueEnd))
     else if (key === 'from' && line[at] === QUOTE) from = stringIn(line, at, valueEnd)
@@ -125,8 +133,6 @@ function decodeAfresh(line: Buffer): SessionLine {
   if (from !== 'client' && from !== 'server' && from !== 'stderr') return damaged('it has no known sender')
   if (frame.bytes === NO_BYTES) return damaged('it has no payload')
   frame.from = from
-  if (keys === 3 && messageAt > 0 && from !== 'stderr')
-    plain = { start: Buffer.from(line.subarray(0, messageAt)), t: frame.t, from }
   frame.envelopes = from === 'stderr' ? undefined : (frame.envelopes ?? envelopesOf(frame.bytes))
   return frame
 }

@@ -135,6 +135,11 @@ export class RowTable {
     }
   }
 
+  methodOf(index: number): string {
+    const { narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
+    return this.methodNames.list[narrow[(index % ROWS_PER_CHUNK) * NARROW + 6]!]!
+  }
+
   timeOf(index: number): number {
     return this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!.wide[(index % ROWS_PER_CHUNK) * WIDE]!
   }

@@ -1,19 +1,16 @@
 import { stripVTControlCharacters } from 'node:util'
 import { messageText } from '@shared/envelope'
-import type { Subject } from '@shared/filter/fields'
 import { oneLine } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { TrafficRow } from '@shared/traffic'
 import { describeEvent } from './events'
-import { flawsIn, MALFORMED_BITS, type MessagePlace, type RowRecord } from './row-table'
+import { flawsIn, type MessagePlace, type RowRecord } from './row-table'
 import type { SessionIndex } from './session-index'
 import { summarizeAnswer, summarizeCall } from './summary'
 
 /** A summary reads no further into a line than this, so a huge frame costs a row no more than a large one. */
 const SUMMARY_BYTES = 1024 * 1024
-
-const SPLICED = /^\{"t":[\d.]+,"from":"\w+",(?:"http":\d+,)?"msg":/
 
 /** The text at a place: one message of a frame, a frame that is no message, or an event in words. */
 export function textAt({ reader }: SessionIndex, place: MessagePlace): string {
@@ -71,37 +68,4 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
 export function withUnescaped(text: string): string[] {
   if (!text.includes('\\')) return [text]
   return [text, text.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)]
-}
-
-/** A line whose message is spliced in holds that message's text as it is, so it can be searched unparsed. */
-function rawTextsOf({ reader }: SessionIndex, { kind, place, ending }: RowRecord): string[] | undefined {
-  if (kind !== 'notification' && kind !== 'request') return undefined
-  const line = reader.bytesAt(place).toString()
-  const lines = ending ? [line, reader.bytesAt(ending).toString()] : [line]
-  if (!lines.every((text) => SPLICED.test(text))) return undefined
-  return lines.some((text) => text.includes('\\')) ? lines.flatMap(withUnescaped) : lines
-}
-
-export function subjectOf(index: SessionIndex, number: number): Subject {
-  const row = index.rows.get(number)
-  let texts: string[] | undefined
-  return {
-    method: row.method,
-    tool: row.tool,
-    from: row.from,
-    tookMs: row.tookMs,
-    size: row.size,
-    isError: row.isError,
-    isPending: row.kind === 'request' && row.state !== 'answered' && row.state !== 'cancelled',
-    server: index.reader.header.server.name,
-    caller: index.reader.header.host,
-    isAside: row.isAside,
-    isMalformed: (row.flawBits & MALFORMED_BITS) !== 0,
-    isFlagged: row.flawBits !== 0 || row.rule !== undefined,
-    rawTexts: () => rawTextsOf(index, row),
-    texts: () =>
-      (texts ??= (row.ending ? [row.place, row.ending] : [row.place]).flatMap((at) =>
-        withUnescaped(textAt(index, at)),
-      )),
-  }
 }

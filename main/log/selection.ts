@@ -2,7 +2,7 @@
 import { compileFilter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
 import { withTimeLimit } from '../time-limit'
-import { subjectOf } from './rows'
+import { subjectOf } from './subject'
 import { SessionIndex } from './session-index'
 
 const ROWS_PER_TURN = 2000

@@ -38,8 +38,10 @@ export class StdioTransport implements Transport {
   async send(frame: string | Buffer, { isEdited }: SendOptions = {}): Promise<undefined> {
     if (!this.child?.stdin.writable) return
     const line = typeof frame === 'string' ? Buffer.from(`${frame}\n`) : Buffer.concat([frame, Buffer.of(0x0a)])
-    this.wire.frames([{ t: performance.now(), from: 'client', bytes: line.subarray(0, -1), edited: isEdited }])
+    // The write comes first, so that the time which logging takes is not counted as the server's.
+    const t = performance.now()
     this.child.stdin.write(line)
+    this.wire.frames([{ t, from: 'client', bytes: line.subarray(0, -1), edited: isEdited }])
   }
 
   explainSilence(): string | undefined {

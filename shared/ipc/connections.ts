@@ -98,7 +98,8 @@ export interface ConnectionCalls {
 
 export interface ConnectionEvents {
   'connections.changed': ConnectionState
-  'connections.listed': Listed
+  /** A `Listed`. Thousands of objects cross into the page far faster as text. */
+  'connections.listed': JsonText
   'calls.progress': CallProgress
   'prompts.changed': Prompt[]
 }

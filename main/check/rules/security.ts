@@ -12,6 +12,9 @@ const SEARCHED_BYTES = 1024 * 1024
 const CREDENTIAL =
   /\b(?:sk-(?:ant|proj)-[\w-]{32}|sk-[A-Za-z\d]{40}|[sr]k_live_\w{20}|gh[pousr]_\w{36}|github_pat_\w{40}|glpat-[\w-]{20}|xox[abprs]-\d[\w-]{20}|AKIA(?!\w{9}EXAMPLE)[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16})|BEGIN [A-Z ]{0,20}PRIVATE KEY|:\/\/[\w.-]{1,64}:(?!pass|\W)[^\s/@"\\]{6,128}@/
 
+/** Each of those holds one of these, and a search for them is twenty times as fast. */
+const CREDENTIAL_SIGN = /[-_@AJ]/
+
 /** Invisible characters, less those that emoji and many scripts need. */
 const HIDDEN =
   /[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\u{e0020}-\u{e007e}]|[\u{e0100}-\u{e01ef}]{2}|\p{Cc}(?<![\t\r\n])/u
@@ -36,7 +39,8 @@ function textsOf({ json }: Tool): string {
 }
 
 function credentialIn({ frame: { bytes } }: Heard): string | undefined {
-  const [found] = CREDENTIAL.exec(bufferOf(bytes).toString('latin1', 0, SEARCHED_BYTES)) ?? []
+  const text = bufferOf(bytes).toString('latin1', 0, SEARCHED_BYTES)
+  const [found] = (CREDENTIAL_SIGN.test(text) && CREDENTIAL.exec(text)) || []
   return (
     found &&
     (found.startsWith('://')

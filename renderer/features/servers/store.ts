@@ -46,7 +46,7 @@ const takeList = (listed: Listed): void =>
 
 on('servers.changed', () => void loadServers())
 on('connections.changed', takeState)
-on('connections.listed', takeList)
+on('connections.listed', (text) => takeList(JSON.parse(text) as Listed))
 window.addEventListener('focus', () => void loadServers())
 void loadServers()
 void call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList)))

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect } from 'vitest'
+import { decodeLine } from '@main/log/decode'
 import { SessionReader } from '@main/log/reader'
 import { indexWhole } from '@main/log/selection'
 import { SessionWriter } from '@main/log/writer'
@@ -85,6 +86,19 @@ const SAMPLE = [
   '{"t":3.09,"from":"server","base64":"tO3O8w=="}',
   '{"t":9.80,"event":"exit","code":3}',
 ]
+
+test('a line reads the same however it is spaced, with any spelling of its time', () => {
+  const time = fc.stringMatching(/^-?(0|[1-9]\d{0,12})(\.\d{1,8})?(e\d)?$/)
+  fc.assert(
+    fc.property(time, fc.constantFrom('client', 'server'), (t, from) => {
+      for (const space of ['', ' ']) {
+        const line = decodeLine(Buffer.from(`{"t":${t},${space}"from":"${from}","msg":{"method":"m"}}`))
+        expect(line).toMatchObject({ t: Number(t), from, envelopes: [{ method: 'm' }] })
+      }
+    }),
+    SEEDED,
+  )
+})
 
 test('a batch is several rows, answers pair by direction and id, and unknown keys are passed over', ({ box }) => {
   const { rows } = indexWhole(box.write('s.jsonl', SAMPLE.join('\n')))
