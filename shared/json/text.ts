@@ -60,7 +60,8 @@ function* memberSpans(text: JsonText): Generator<MemberSpan> {
     const start = skipSpace(text, skipSpace(text, keyEnd) + 1)
     if (start >= text.length) return
     const end = endOfValue(text, start)
-    yield { key: stringOf(text.slice(keyStart, keyEnd)) ?? '', keyStart, start, end }
+    const key = text.slice(keyStart + 1, keyEnd - 1)
+    yield { key: key.includes('\\') ? (stringOf(`"${key}"`) ?? '') : key, keyStart, start, end }
     at = skipSpace(text, end)
   } while (text[at] === ',')
 }

@@ -94,6 +94,11 @@ const lastCalls = new Map<string, () => Promise<void>>()
 /** By subject: the key of the call that its result pane follows. */
 const followed = new Map<string, string>()
 
+/** A quick call shows no spinner. Drawing one would take the processor from the server, and count as its time. */
+const QUICK_MS = 40
+/** By call: shows it as running, with this progress. */
+const showRunning = new Map<string, (progress?: Omit<CallProgress, 'key'>) => void>()
+
 export async function runCall(subject: Subject, sending: Sending): Promise<void> {
   const key = keyOf(subject)
   const request: CallRequest = { serverId: subject.serverId, key: crypto.randomUUID(), ...sending }
@@ -101,23 +106,26 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   const previous = before?.result ?? before?.previous
   lastCalls.set(subject.serverId, () => runCall(subject, sending))
   followed.set(key, request.key)
-  put('calls', key, { startedAt: Date.now(), previous })
+  let running: CallState = { startedAt: Date.now(), previous }
+  const show = (progress = {}): void => {
+    if (followed.get(key) === request.key) put('calls', key, (running = { ...running, ...progress }))
+  }
+  const timer = setTimeout(show, QUICK_MS)
+  showRunning.set(request.key, show)
   const result = await call('calls.run', request).catch((error: unknown): Presented => ({
     status: 'failed',
     isError: true,
     message: messageOf(error),
     blocks: [],
   }))
+  clearTimeout(timer)
+  showRunning.delete(request.key)
   if (followed.get(key) === request.key) put('calls', key, { result, previous, wasPosted: !result })
 }
 
 export const cancelCall = (subject: Subject): Promise<void> => call('calls.cancel', followed.get(keyOf(subject)) ?? '')
 
-on('calls.progress', ({ key: callKey, ...progress }) => {
-  const [key] = [...followed].find(([, other]) => other === callKey) ?? []
-  const state = key === undefined ? undefined : useWorkbench.getState().calls[key]
-  if (key !== undefined && state?.startedAt) put('calls', key, { ...state, ...progress })
-})
+on('calls.progress', ({ key, ...progress }) => showRunning.get(key)?.(progress))
 
 const rerunIn = new Set<string>()
 
