@@ -70,7 +70,7 @@ export async function serversIn(config: string | undefined): Promise<Server[]> {
   return result.servers.map(({ readings }) => readings[0].server)
 }
 
-export function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
+function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
   const found =
     servers.find((server) => server.name === name) ??
     servers.find((server) =>

@@ -15,7 +15,7 @@ import { readSessionHeader, SessionReader } from './reader'
 const openedSchema = z.looseObject({ paths: z.array(z.string()).default(() => []) })
 const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opened.json'), openedSchema)
 
-export const isInLibrary = (path: string): boolean => dirname(resolve(path)) === dataPath('sessions')
+const isInLibrary = (path: string): boolean => dirname(resolve(path)) === dataPath('sessions')
 
 const known = new Map<string, { stamp: string; summary: SessionSummary }>()
 

@@ -18,7 +18,7 @@ import { withoutBookkeeping } from '@shared/meta'
 import type { Rule } from '@shared/replay'
 import type { Observation } from './step'
 
-export const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType', 'ttlMs', 'cacheScope']
+const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType', 'ttlMs', 'cacheScope']
 
 /** Error codes that 2026-07-28 renumbered. */
 export const MODERN_CODES = new Map([['-32002', '-32602']])

@@ -10,10 +10,10 @@ const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
 const SHORTEST = 16
 const LONGEST = 4096
 
-export const isUuid = (text: string): boolean => text.length === 36 && text.search(UUID) === 0
+const isUuid = (text: string): boolean => text.length === 36 && text.search(UUID) === 0
 
 /** Random text keeps switching between digits, small letters and capitals, as words and dates do not. */
-export function isIdLike(text: string): boolean {
+function isIdLike(text: string): boolean {
   if (text.length < SHORTEST || text.length > LONGEST) return false
   if (isUuid(text) || /^(?:[\da-f]{16,}|[\dA-HJKMNP-TV-Z]{26})$/i.test(text.replace(/^[a-z]+[_-]/i, ''))) return true
   return (text.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][^a-z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0) >= 3

@@ -22,7 +22,7 @@ export async function kindOfFile(path: string): Promise<FileKind> {
   } catch {
     return 'other'
   }
-  if (/^\{\s*"wirescope"\s*:\s*\d+\s*,\s*"(?:startedAt|server)"/.test(start)) return 'session'
+  if (numberAt(start, 'wirescope') && (member(start, 'startedAt') ?? member(start, 'server'))) return 'session'
   if (start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start)) return 'inspector'
   if (/^\[?\{.*"jsonrpc"\s*:/m.test(start) && !/^\{"t":/m.test(start)) return 'lines'
   return /\.jsonl$/i.test(path) ? 'session' : 'other'

@@ -17,7 +17,7 @@ import { Entry } from './config-edit'
 
 const isWindows = process.platform === 'win32'
 
-export const launcherPath = (): string => dataPath('bin', isWindows ? 'wirescope.cmd' : 'wirescope')
+const launcherPath = (): string => dataPath('bin', isWindows ? 'wirescope.cmd' : 'wirescope')
 
 /** A host's config names this script, which needs no PATH. The app writes it anew, so a move or an upgrade is followed. */
 export async function writeLauncher(): Promise<void> {

@@ -177,4 +177,4 @@ export class Interceptor {
   }
 }
 
-export const otherSide = (side: Side): Side => (side === 'client' ? 'server' : 'client')
+const otherSide = (side: Side): Side => (side === 'client' ? 'server' : 'client')

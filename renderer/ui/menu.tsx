@@ -37,7 +37,7 @@ function Items({ items, align }: { items: MenuItem[]; align: 'start' | 'end' }):
 }
 
 /** Offers a menu's items in the command palette. */
-export function useOfferedMenu(hint: string, items: MenuItem[]): void {
+function useOfferedMenu(hint: string, items: MenuItem[]): void {
   useOffered(items.flatMap((item) => (typeof item === 'object' && !item.isDisabled ? { ...item, hint } : [])))
 }
 

@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../errors'
 import { FIELDS, type Test } from './fields'
 
-export const MAX_FILTER_LENGTH = 2000
+const MAX_FILTER_LENGTH = 2000
 
 export interface Filter {
   /** Undefined for an empty filter, which passes everything. */

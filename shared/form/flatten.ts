@@ -100,7 +100,7 @@ export function flatten(schema: Json | undefined, root: Json, value?: Json): Fla
   return { keywords }
 }
 
-export function hasType(value: Json, type: Json): boolean {
+function hasType(value: Json, type: Json): boolean {
   return (
     type === kindOfJson(value) || (type === 'integer' && isJsonNumber(value) && Number.isInteger(Number(value.number)))
   )

@@ -51,7 +51,7 @@ function credentialIn({ frame: { bytes } }: Heard): string | undefined {
   )
 }
 
-export const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
+const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
   a === b || canonical(tryParseJson(a) ?? a) === canonical(tryParseJson(b) ?? b)
 
 const changed = ({ name, json, row }: Tool, before: JsonText | undefined, when: string): Hit =>

@@ -29,7 +29,7 @@ export interface Flow {
   challenge?: string
 }
 
-export function readChallenge(challenge = ''): ReturnType<typeof extractWWWAuthenticateParams> {
+function readChallenge(challenge = ''): ReturnType<typeof extractWWWAuthenticateParams> {
   return extractWWWAuthenticateParams(new Response(null, { headers: { 'WWW-Authenticate': challenge } }))
 }
 

@@ -39,6 +39,7 @@ export function importText(text: string, path?: string): ImportResult {
 const FENCE = /^[ \t>]*(?:```|~~~).*\r?\n([^]*?)^[ \t>]*(?:```|~~~)/gm
 
 export function syntaxOf(text: string, path = ''): Syntax | undefined {
+  if (/^\s*(?:```|~~~)/.test(text)) return undefined
   if (/\.toml$/i.test(path)) return 'toml'
   if (/\.ya?ml$/i.test(path)) return 'yaml'
   if (/^\s*(?:\{|\[\s*[{\]]|\/[/*]|"[^"\n]*"\s*:)/.test(text)) return 'json'

@@ -23,8 +23,6 @@ export const listKey = (serverId: string, name: ListName): string => `${serverId
 
 export const useConnection = (serverId: string): ConnectionState | undefined =>
   useServers(({ states }) => states[serverId])
-export const useIsConnected = (serverId: string): boolean =>
-  useServers(({ states }) => states[serverId]?.phase === 'connected')
 export const useListed = (serverId: string, name: ListName): Listed | undefined =>
   useServers(({ lists }) => lists[listKey(serverId, name)])
 

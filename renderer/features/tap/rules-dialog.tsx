@@ -24,7 +24,7 @@ const SIDES = [
   ['either', 'in either direction'],
 ] as const
 
-export const showRules = (): void => showDialog(<Rules />)
+const showRules = (): void => showDialog(<Rules />)
 
 export function RulesButton(): ReactNode {
   const count = useTaps(({ rules }) => rules.filter(({ isOn }) => isOn).length)

@@ -50,6 +50,19 @@ test.for(Object.keys(SAVINGS))('every case reads the same when saved with %s', a
     expect(await read(file, SAVINGS[saving](text, file)), name).toEqual(await read(file, text))
 })
 
+test.for(['codex-stdio', 'goose-yaml', 'claude-desktop-basic'])(
+  '%s reads the same with its code fence left on',
+  async (wanted, { box }) => {
+    const { file, text } = CASES.find(({ name }) => name === wanted)
+    const read = async (content) =>
+      (await importFile(box.write(file, content))).servers.map(({ readings }) => ({
+        ...readings[0].server,
+        source: undefined,
+      }))
+    expect(await read(`\`\`\`\n${text}\n\`\`\`\n`)).toEqual(await read(text))
+  },
+)
+
 test('any small damage gives servers or a fault, never a crash', () => {
   const damaged = fc
     .constantFrom(...CASES)

@@ -87,6 +87,16 @@ const SAMPLE = [
   '{"t":9.80,"event":"exit","code":3}',
 ]
 
+test('a session whose keys another tool has put in another order shows the same rows', async ({ box }) => {
+  await box.cli(['call', 'echo_raw', '--record', 'a.jsonl', ...onNode(UNRULY)])
+  const reversed = linesOf(box.path('a.jsonl')).map((line) =>
+    JSON.stringify(Object.fromEntries(Object.entries(JSON.parse(line)).reverse())),
+  )
+  const { stdout } = await box.cli(['show', box.write('b.jsonl', reversed.join('\n'))])
+  expect(stdout).toContain('tools/call')
+  expect(stdout).toBe((await box.cli(['show', 'a.jsonl'])).stdout)
+})
+
 test('a line reads the same however it is spaced, with any spelling of its time', () => {
   const time = fc.stringMatching(/^-?(0|[1-9]\d{0,12})(\.\d{1,8})?(e\d)?$/)
   fc.assert(
