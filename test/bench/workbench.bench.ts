@@ -77,8 +77,9 @@ test('the duration that is shown for a trivial call', async ({ app, box }) => {
   await app.open(nodeServer('unruly', UNRULY))
   await app.choose('echo_raw')
   const [shown] = await medians(21, async () => {
-    await app.button('Run').click()
-    await app.page.waitForTimeout(200)
+    // From inside the page, so that the test driver is not competing with the server for the processor.
+    await app.button('Run').evaluate((button) => void setTimeout(() => button.click(), 100))
+    await app.page.waitForTimeout(300)
     return parseFloat(await app.result.locator('.took').textContent())
   })
   const wire = await floor(box, 'paced', 21, UNRULY)

@@ -1,5 +1,5 @@
 import { RefreshCw, TriangleAlert } from 'lucide-react'
-import { type ReactNode, useMemo, useState } from 'react'
+import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import type { ListItem } from '@shared/ipc/connections'
 import { member } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
@@ -26,7 +26,9 @@ interface CatalogProps {
 export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogProps): ReactNode {
   const [name, other] = lists
   const { noun, capability } = LISTS[name]
-  const [first, second] = [useListed(serverId, name), useListed(serverId, other ?? name)]
+  // Deferred, so that a long list is drawn in slices, apart from the task that parsed it.
+  const first = useDeferredValue(useListed(serverId, name))
+  const second = useDeferredValue(useListed(serverId, other ?? name))
   const state = useConnection(serverId)
   const [query, setQuery] = useState('')
   const items = useMemo(() => [...(first?.items ?? []), ...((other && second?.items) || [])], [first, second, other])
