@@ -20,6 +20,12 @@ export class App {
       env: { ...this.box.env, ...env },
       cwd: this.box.dir,
     })
+    // Now and then a collection in the main process takes the promise that the debugger is waiting on.
+    const evaluate = this.electron.evaluate.bind(this.electron)
+    this.electron.evaluate = (...given) =>
+      evaluate(...given).catch((error) =>
+        /garbage collected/.test(error.message) ? evaluate(...given) : Promise.reject(error),
+      )
     this.pid = await this.electron.evaluate(() => process.pid)
     this.page = await this.electron.firstWindow()
     this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000))
