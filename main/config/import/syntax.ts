@@ -1,6 +1,6 @@
 /** Reads JSON with comments, TOML and YAML into the same exact values, and says where and why a file is broken. */
 import { parse as parseToml, TomlError } from 'smol-toml'
-import { Composer, type CST, Lexer, Parser, visit } from 'yaml'
+import { Composer, type CST, Lexer, LineCounter, Parser, visit } from 'yaml'
 import { messageOf, UserError } from '@shared/errors'
 import type { ImportFault } from '@shared/import'
 import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
@@ -82,29 +82,32 @@ function readToml(text: string): Json {
   }
 }
 
+function yamlFault(lines: LineCounter, offset: number, message: string): SyntaxFault {
+  const { line, col } = lines.linePos(offset)
+  return new SyntaxFault(`${message}.`, line, col)
+}
+
 /** The library would build all of a deeply nested text before it gave up. */
-function* shallowYaml(text: string, faultAt: (offset: number, message: string) => Error): Generator<CST.Token> {
-  const parser = new Parser()
+function* shallowYaml(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine)
+  lines.addNewLine(0)
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme)
     if (parser.stack.length > MAX_JSON_DEPTH)
-      throw faultAt(parser.offset, `This is nested deeper than the limit of ${MAX_JSON_DEPTH}`)
+      throw yamlFault(lines, parser.offset, `This is nested deeper than the limit of ${MAX_JSON_DEPTH}`)
   }
   yield* parser.end()
 }
 
 function readYaml(text: string): Json {
-  const faultAt = (offset: number, message: string): SyntaxFault => {
-    const before = linesOf(text.slice(0, offset))
-    return new SyntaxFault(`${message}.`, before.length, (before.at(-1)?.length ?? 0) + 1)
-  }
+  const lines = new LineCounter()
   // The check for repeated keys takes time in the square of their number.
   const composer = new Composer({ merge: true, uniqueKeys: false })
-  const [document, second] = composer.compose(shallowYaml(text, faultAt), true, text.length)
+  const [document, second] = composer.compose(shallowYaml(text, lines), true, text.length)
   if (!document) return null
   const [error] = document.errors
-  if (error) throw faultAt(error.pos[0], error.message)
-  if (second) throw faultAt(second.range[0], 'A second YAML document begins here. Give each a file of its own')
+  if (error) throw yamlFault(lines, error.pos[0], error.message)
+  if (second) throw yamlFault(lines, second.range[0], 'A second YAML document begins here. Give each a file of its own')
   // An argument or a variable written 007 or 1.10 means those characters.
   visit(document, { Scalar: (_key, node) => void (typeof node.value === 'number' && (node.value = node.source)) })
   try {
