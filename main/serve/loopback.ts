@@ -18,7 +18,8 @@ export interface Listener {
 
 /** The one way in which Wirescope opens a port. Port 0 takes a free one. */
 export async function listenOnLoopback(port: number, handle: RequestListener): Promise<Listener> {
-  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+  // Closing an idle socket could cross a client's next request, which would then be lost.
+  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
     if (isFromThisComputer(request)) return handle(request, response)
     response.writeHead(403, { 'Content-Type': 'text/plain' }).end('Only programs on this computer may connect.\n')
   })

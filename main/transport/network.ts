@@ -1,6 +1,7 @@
 /** One server's sockets: its proxy, its trust, and words for why a request failed. */
 import * as http from 'node:http'
 import * as https from 'node:https'
+import type { Socket } from 'node:net'
 import { pipeline, type Readable } from 'node:stream'
 import { type SecureContext, TLSSocket } from 'node:tls'
 import * as zlib from 'node:zlib'
@@ -11,6 +12,12 @@ import type { RemoteServer } from '@shared/server'
 import { loginEnvironment } from './launch'
 import { isSameFingerprint, secureContextOf, untrusted } from './tls'
 import { Unreachable } from './transport'
+
+/**
+ * Servers close a socket that has been idle for as little as 2 s, and a request that crosses the close is lost. It
+ * cannot be sent again, since it may have run. So a socket is used again only this soon after its last request began.
+ */
+const REUSE_MS = 1000
 
 export interface HttpRequest {
   method: string
@@ -35,6 +42,7 @@ export class Network {
   isClosed = false
   private readonly routes = new Map<string, Promise<Route>>()
   private readonly open = new Set<http.ClientRequest>()
+  private readonly usedAt = new WeakMap<Socket, number>()
   private readonly accepted = new WeakSet<TLSSocket>()
 
   constructor(private readonly server: RemoteServer) {
@@ -51,6 +59,10 @@ export class Network {
     const { agent, proxy, secureContext } = await this.routes.get(url.origin)!
     if (this.isClosed) throw new Unreachable('The connection was closed.', 'closed')
     const exception = this.server.tls?.fingerprint
+    const now = performance.now()
+    // The agent's own timeout would not do: a busy process sends the next request before that timer fires.
+    for (const socket of Object.values(agent.freeSockets).flat())
+      if (socket && now - (this.usedAt.get(socket) ?? 0) > REUSE_MS) socket.destroy()
 
     return new Promise((resolve, reject) => {
       const options = { method, headers, agent, signal, secureContext, rejectUnauthorized: !exception }
@@ -71,6 +83,7 @@ export class Network {
       const isHeld = secureContext !== undefined && exception !== undefined
       if (!isHeld) request.end(body)
       request.once('socket', (socket) => {
+        this.usedAt.set(socket, now)
         if (!(socket instanceof TLSSocket) || this.accepted.has(socket)) return isHeld && request.end(body)
         secured = socket.prependOnceListener('secure', () => (fingerprint = socket.getPeerCertificate().fingerprint256))
         return socket.once('secureConnect', () => {
@@ -96,8 +109,8 @@ export class Network {
     const settings = url.origin === this.url.origin ? tls : { caFile: tls.caFile }
     const secureContext = url.protocol === 'https:' ? secureContextOf(settings) : undefined
     const proxy = await this.proxyFor(url)
-    // A resumed TLS session shows no certificate.
-    const options = { keepAlive: true, maxCachedSessions: 0 }
+    // A resumed TLS session shows no certificate. An agent skips destroyed sockets only at the front of its queue.
+    const options = { keepAlive: true, maxCachedSessions: 0, scheduling: 'fifo' } as const
     if (!proxy) return { secureContext, agent: new (secureContext ? https : http).Agent(options) }
     const Tunnel = secureContext
       ? (await import('https-proxy-agent')).HttpsProxyAgent

@@ -4,6 +4,7 @@ import { connect } from 'node:net'
 import { json } from 'node:stream/consumers'
 import { brotliCompressSync, createGzip, gzipSync } from 'node:zlib'
 import { expect } from 'vitest'
+import { listenOnLoopback } from '@main/serve/loopback'
 import { sdkServer } from '../../fixtures/sdk-server.mjs'
 import { linesOf, until } from '../../support'
 import { certificate } from '../../tls'
@@ -80,6 +81,37 @@ test('a stream that breaks off is resumed after its last event, and so is the st
     await until(() => requests.some((seen) => seen['last-event-id'] === 'standing-1'))
   })
   expect(box.read('s.jsonl')).toContain('Opening it again in 30 ms, after event call-1')
+})
+
+test('a socket that the server may be closing as idle is not used, though no timer had time to say so', async ({
+  box,
+}) => {
+  const [used, closing] = [new Set(), new Set()]
+  const { server } = await legacyServer(box, {
+    onCall: (response, id) =>
+      closing.has(response.socket) ? response.destroy() : (used.add(response.socket), plainly(response, id)),
+  })
+  await record(box, 's.jsonl', server, async ({ call }) => {
+    await Promise.all([call('x'), call('x'), call('x')])
+    for (let calls = 0; calls < 20; calls++) await call('x')
+    expect(used.size).toBeLessThan(20)
+    for (const socket of used) closing.add(socket)
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100)
+    expect(await call('x')).toMatchObject({ content: [{ text: 'fine' }] })
+  })
+})
+
+test('a call whose socket is cut fails, and is not sent again', async ({ box }) => {
+  const { url, requests } = await legacyServer(box, { onCall: (response) => response.destroy() })
+  expect(await callAt(box, url)).toMatchObject({ code: 1, stderr: expect.stringContaining('socket hang up') })
+  expect(requests.filter(({ method }) => method === 'tools/call')).toHaveLength(1)
+})
+
+test('our own ports set no limit on an idle socket', async ({ box }) => {
+  const listener = await listenOnLoopback(0, (_request, response) => response.end())
+  box.cleanups.push(listener.close)
+  const { headers } = await fetch(listener.url)
+  expect([headers.get('connection'), headers.get('keep-alive')]).toEqual(['keep-alive', null])
 })
 
 test('a disconnect fails the pending call, though the server answers nothing at all', async ({ box }) => {
