@@ -16,16 +16,17 @@ if (part === 'unit') runIsolated([process.execPath, 'node_modules/vitest/vitest.
 else if (part === 'e2e') runIsolated(playwright(...args), electron)
 else {
   for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)
+  // The suite starts some forty clients at once, which would starve any test beside it.
+  npm('run', 'conformance')
   // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
   const shards = process.platform === 'linux' ? ['1/4', '2/4', '3/4', '4/4'] : ['1/1']
   await runTwoAtOnce([
     ['scripts/test.mjs', 'unit'],
     ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),
-    ['scripts/conformance.mjs'],
   ])
 }
 
-/** Each job's output is printed whole, when it ends. */
+/** Each job's output is printed whole, and that of the failed ones last. */
 async function runTwoAtOnce(jobs) {
   const failed = []
   const work = async () => {
@@ -35,11 +36,11 @@ async function runTwoAtOnce(jobs) {
       const output = []
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => output.push(chunk))
       const [code] = await once(child, 'close')
-      process.stdout.write(Buffer.concat(output))
-      if (code !== 0) failed.push(job.join(' '))
+      if (code === 0) process.stdout.write(Buffer.concat(output))
+      else failed.push(`${Buffer.concat(output)}Failed: ${job.join(' ')}`)
     }
   }
   await Promise.all([work(), work()])
-  console.log(failed.length === 0 ? 'All passed.' : `Failed: ${failed.join('; ')}`)
+  console.log(failed.length === 0 ? 'All passed.' : failed.join('\n'))
   process.exitCode = failed.length === 0 ? 0 : 1
 }

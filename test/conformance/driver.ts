@@ -14,6 +14,8 @@ import { parseJson, printJson } from '@shared/json/value'
 const home = mkdtempSync(join(tmpdir(), 'wirescope-conformance-'))
 Object.assign(process.env, { WIRESCOPE_HOME: home, DBUS_SESSION_BUS_ADDRESS: 'unix:path=/nonexistent' })
 process.on('exit', () => rmSync(home, { recursive: true, force: true }))
+// Many scenarios pass when we refuse, so a failure is one line and not a stack.
+process.on('uncaughtException', (error) => (console.error(error.message), process.exit(1)))
 
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}')
 const server = {
