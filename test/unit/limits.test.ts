@@ -1,10 +1,16 @@
 /** Past each stated limit there is a refusal in words, with the heap capped so that nothing may be built first. */
 import { truncateSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { createGzip } from 'node:zlib'
 import { expect } from 'vitest'
-import { UNRULY } from '../support'
+import { linesOf, UNRULY } from '../support'
 import { onNode, test } from './box'
 
 const CAPPED = { env: { NODE_OPTIONS: '--max-old-space-size=128' } }
+/** An event is held as text until it passes the limit. */
+const CAPPED_OVER_A_FRAME = { env: { NODE_OPTIONS: '--max-old-space-size=384' } }
 const DEEP = `${'['.repeat(1_000_000)}${']'.repeat(1_000_000)}`
 const HEADER = '{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"s","transport":"stdio"}}'
 
@@ -26,6 +32,20 @@ const answering = (box, method, expression) =>
        }`,
     ),
   )
+
+/** Writes `start`, and then letters for as long as they are read. */
+function endless(start, ...sinks) {
+  const block = Buffer.alloc(2 ** 20, 'x')
+  const blocks = (function* () {
+    for (yield start; ;) yield block
+  })()
+  pipeline(Readable.from(blocks), ...sinks).catch(() => {})
+}
+
+async function callOverHttp(box, handle, ...flags) {
+  const url = `http://127.0.0.1:${await box.listen(createServer(handle))}/mcp`
+  return box.cli(['call', 't', '--protocol', '2026-07-28', '--url', url, ...flags], CAPPED_OVER_A_FRAME)
+}
 
 test.for([
   ['a.json', `{"mcpServers":${DEEP}}`],
@@ -97,6 +117,59 @@ test('a frame over 256 MiB is refused, with its size', async ({ box }) => {
   expect(await box.cli(['call', 't', ...onNode('-e', script)], CAPPED)).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/269,\d{3},\d{3} bytes: the limit is 256 MiB/),
+  })
+})
+
+test.for([
+  ['a JSON body', { 'Content-Type': 'application/json' }, '{"a":"'],
+  ['a gzip body', { 'Content-Type': 'application/json', 'Content-Encoding': 'gzip' }, '{"a":"'],
+  ['an event', { 'Content-Type': 'text/event-stream' }, 'data: '],
+])('%s that never ends is refused at 256 MiB', async ([, headers, start], { box }) => {
+  const packers = headers['Content-Encoding'] ? [createGzip({ level: 1 })] : []
+  expect(
+    await callOverHttp(box, (_request, response) => endless(start, ...packers, response.writeHead(200, headers))),
+  ).toMatchObject({ code: 1, stderr: expect.stringContaining('the limit of 256 MiB') })
+})
+
+test('of an error page that never ends, 1 MiB is kept', async ({ box }) => {
+  const page = (_request, response) => endless('<html>', response.writeHead(502, { 'Content-Type': 'text/html' }))
+  expect(await callOverHttp(box, page)).toMatchObject({ code: 1, stderr: expect.stringContaining('502') })
+  const ends = linesOf(box.sessions()[0])
+    .map(JSON.parse)
+    .filter(({ event }) => event === 'http-end')
+  expect(ends.map(({ text }) => text.length)).toEqual([2 ** 20])
+})
+
+test('redirects that never end are given up', async ({ box }) => {
+  expect(
+    await callOverHttp(box, (_request, response) => response.writeHead(307, { Location: '/mcp' }).end()),
+  ).toMatchObject({ code: 2, stderr: expect.stringContaining('more than 10 redirects') })
+})
+
+test('a sign-in whose metadata never ends is refused at 1 MiB', async ({ box }) => {
+  const handle = ({ method }, response) =>
+    method === 'GET'
+      ? endless('{"a":"', response.writeHead(200, { 'Content-Type': 'application/json' }))
+      : response.writeHead(401, { 'WWW-Authenticate': 'Bearer' }).end()
+  expect(await callOverHttp(box, handle, '--sign-in', '--no-browser')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('the limit of 1 MiB'),
+  })
+})
+
+test('a session whose header is over 4 MiB is refused unread', async ({ box }) => {
+  const path = box.write('s.jsonl', `${HEADER.slice(0, -1)},"host":"${'x'.repeat(5 * 2 ** 20)}`)
+  truncateSync(path, 2 ** 32)
+  expect(await box.cli(['show', path], CAPPED)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('the limit of 4 MiB'),
+  })
+})
+
+test('a timeout over 24 hours is refused', async ({ box }) => {
+  expect(await box.cli(['list', '--timeout', '86401', ...onNode(UNRULY)], CAPPED)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('to 86400'),
   })
 })
 

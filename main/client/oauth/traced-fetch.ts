@@ -53,7 +53,10 @@ export function tracedFetch(
         body: body ? Buffer.from(body) : undefined,
         signal: AbortSignal.timeout(WAIT_MS),
       })
-      const text = (await collect(decodedBody(response), MAX_BODY_BYTES)).toString()
+      const bytes = await collect(decodedBody(response), MAX_BODY_BYTES)
+      if (bytes.length > MAX_BODY_BYTES)
+        throw new Error(`The answer is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`)
+      const text = bytes.toString()
       const { statusCode: status = 500, rawHeaders } = response
       report({ ...sent, status, response: masked(text, masker) })
       return new Response(text || null, { status, headers: headerList(rawHeaders) })

@@ -189,6 +189,24 @@ test.for(RULES.map(({ name }) => name))('%s fires, at a row, and stays silent', 
   ).toEqual([])
 })
 
+test.for([
+  ['sk-ant-', 32],
+  ['sk-', 40],
+  ['sk_live_', 20],
+  ['ghp_', 36],
+  ['github_pat_', 40],
+  ['glpat-', 20],
+  ['xoxb-', 21],
+  ['AKIA', 16],
+  ['AIza', 35],
+  ['eyJ12345678.eyJ12345678.', 16],
+  ['BEGIN PRIVATE KEY', 0],
+  ['db://me:', 8, '@host'],
+])('a credential that begins %s is found with nothing else on its line', ([start, digits, end = ''], { box }) => {
+  const findings = findingsIn(box, [{ from: 'stderr', text: start + '7'.repeat(digits) + end }])
+  expect(findings).toContainEqual(expect.objectContaining({ rule: 'secret-in-log' }))
+})
+
 test('repeats are counted, and a rule has a bounded number of findings', ({ box }) => {
   const names = Array.from({ length: 500 }, (_, at) => ({ name: `bad ${at}` }))
   const findings = findingsIn(box, [...Array(5000).fill({ from: 'server', text: 'tick' }), ...listing(...names)])
