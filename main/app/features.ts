@@ -5,6 +5,7 @@ import { serveChecks } from './handlers/checks'
 import { closeConnections, serveConnections } from './handlers/connections'
 import { giveFiles, serveFiles } from './handlers/files'
 import { closeGateway, serveHub } from './handlers/hub'
+import { serveLongWork } from './handlers/long-work'
 import { closeMocks, serveMocks } from './handlers/mocks'
 import { serveReader } from './handlers/reader'
 import { serveReplay, stopRuns } from './handlers/replay'
@@ -30,6 +31,7 @@ export function startFeatures(): void {
     serveHub,
     serveAgent,
     serveFiles,
+    serveLongWork,
   ])
     serve()
   setMenu()

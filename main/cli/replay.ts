@@ -80,7 +80,7 @@ async function replayOne(
 ): Promise<{ report: Report; code: ExitCode; message?: string }> {
   let report: Report | undefined
   try {
-    const recording = { ...(await readRecording(await asSession(file))), path: file }
+    const recording = { ...(await readRecording(await asSession(file), runOptions)), path: file }
     let notes = await readNotes(file)
     if (options.learn) {
       say(`Running ${file} twice, to learn what varies…`)

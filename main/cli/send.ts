@@ -24,8 +24,8 @@ export async function send(frame: string, options: TargetOptions & { handshake: 
       const outcome = await connection.sendVerbatim(text, { signal })
       if (outcome?.status === 'failed') say(outcome.message)
       if (!outcome) {
-        for (const end of [signal, connection.ended]) end.addEventListener('abort', () => allAnswered.abort())
-        await sleep(awaited > 0 ? connection.timeoutMs : LISTEN_MS, undefined, allAnswered).catch(() => {})
+        const over = AbortSignal.any([signal, connection.ended, allAnswered.signal])
+        await sleep(awaited > 0 ? connection.timeoutMs : LISTEN_MS, undefined, { signal: over }).catch(() => {})
         if (heard.answers < awaited) say(`Only ${heard.answers} of the ${awaited} requests were answered.`)
         if (connection.loss) say(connection.loss.message)
       }

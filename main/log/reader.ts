@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
+import { setImmediate as breathe } from 'node:timers/promises'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import type { SessionHeader } from '@shared/frame'
 import { LineSplitter } from '../transport/line-splitter'
@@ -16,6 +17,20 @@ export interface Place {
 }
 
 export type LineVisitor = (line: SessionLine, place: Place, lineNumber: number) => void
+
+/** For whoever waits on a long read. */
+export interface Watch {
+  signal?: AbortSignal
+  /** Told the share that is done, from 0 to 1. */
+  onProgress?(share: number): void
+}
+
+/** Lets other work run between two blocks, and throws if the read is no longer wanted. */
+export async function betweenBlocks({ signal, onProgress }: Watch, share: number): Promise<void> {
+  onProgress?.(share)
+  await breathe()
+  if (signal?.aborted) throw new UserError('It was stopped.')
+}
 
 /** Reads a session file from the top, a block at a time, and can go on as another process appends to it. */
 export class SessionReader {
@@ -108,7 +123,11 @@ export class SessionReader {
       this.lineNumber++
       if (isBlank(line)) continue
       const header = decodeHeader(line, this.path)
-      if (!isWholeJson(line)) throw new UserError(`${this.path}, line ${this.lineNumber}: the header is damaged.`)
+      if (!isWholeJson(line)) {
+        const isTooLong = feed === -1 && start.length === MAX_HEADER_BYTES
+        const fault = isTooLong ? `over the limit of ${MAX_HEADER_BYTES / 2 ** 20} MiB` : 'damaged'
+        throw new UserError(`${this.path}, line ${this.lineNumber}: the header is ${fault}.`)
+      }
       const offset = line.byteOffset - start.byteOffset + line.indexOf('{')
       this.headerPlace = { offset, length: line.lastIndexOf('}') + 1 - line.indexOf('{') }
       return header

@@ -29,7 +29,7 @@ export async function learnRules(
   const first = new Run(recording, notes, server, startSession(server, { kind: 'replay' }), options)
   requireWhole(first, await first.start(), 'Learning')
   const second = new Run(
-    await readRecording(first.log.path),
+    await readRecording(first.log.path, options),
     notes,
     server,
     startSession(server, { kind: 'replay' }),

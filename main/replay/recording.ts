@@ -1,5 +1,4 @@
 /** Reads a session as the calls that its client made. */
-import { setImmediate as breathe } from 'node:timers/promises'
 import { type Envelope, idKey, kindOf, messageText } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import { elements, type JsonText, member, members, numberAt, stringAt, withMembers } from '@shared/json/text'
@@ -8,7 +7,7 @@ import { META, withoutBookkeeping } from '@shared/meta'
 import { resultType, taskIn } from '../client/results'
 import type { Reply } from '../client/peer'
 import type { FrameLine, SessionLine } from '../log/decode'
-import { SessionReader } from '../log/reader'
+import { betweenBlocks, SessionReader, type Watch } from '../log/reader'
 import { type Ask, type Moment, nameOf, type Recording, type Step } from './step'
 
 const HANDSHAKE = new Set(['initialize', 'server/discover', 'notifications/initialized'])
@@ -22,14 +21,18 @@ export function logicalParams(method: string, params: JsonText | undefined): Jso
   return bare === '{}' ? undefined : bare
 }
 
-export async function readRecording(path: string, { withNotifications = false } = {}): Promise<Recording> {
+export async function readRecording(
+  path: string,
+  { withNotifications = false, ...watch }: Watch & { withNotifications?: boolean } = {},
+): Promise<Recording> {
   const reader = new SessionReader(path)
   try {
     const folder = new Folder(
       { path, header: reader.header, steps: [], rootAsks: [], problems: [], durationMs: 0 },
       withNotifications,
     )
-    while (reader.readOn((line, _place, number) => folder.take(line, number))) await breathe()
+    while (reader.readOn((line, _place, number) => folder.take(line, number)))
+      await betweenBlocks(watch, reader.progress)
     if (reader.tornLine) folder.complain(`Line ${reader.tornLine} is cut short.`)
     return folder.finish()
   } finally {

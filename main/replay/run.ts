@@ -82,6 +82,7 @@ export class Run {
     const { connection, recording, notes, options } = this
     const startedAt = performance.now()
     const stop = (): void => void connection.close()
+    if (options.signal?.aborted) stop()
     options.signal?.addEventListener('abort', stop)
     try {
       const { revision } = await connection.open()

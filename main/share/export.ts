@@ -3,16 +3,15 @@ import { randomUUID } from 'node:crypto'
 import { createWriteStream } from 'node:fs'
 import { realpath, rename, rm, stat } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
-import { setImmediate as breathe } from 'node:timers/promises'
 import { messageOf, UserError } from '@shared/errors'
 import type { RedactedValue, Redaction } from '@shared/sessions'
 import { decodeLine, type SessionLine } from '../log/decode'
 import { encodeFrame } from '../log/encode'
-import { SessionReader } from '../log/reader'
+import { betweenBlocks, SessionReader, type Watch } from '../log/reader'
 import { harOf } from './har'
 import { Redactor } from './redact'
 
-export interface ExportOptions {
+export interface ExportOptions extends Watch {
   format?: 'session' | 'har'
   /** Where the lines that are wanted begin. By default all are. */
   offsets?: Set<number>
@@ -24,14 +23,15 @@ const NEWLINE = Buffer.from('\n')
 async function* redactedBlocks(
   path: string,
   redactor: Redactor,
-  { offsets }: ExportOptions,
+  { offsets, ...watch }: ExportOptions,
 ): AsyncGenerator<Array<{ line: SessionLine; pieces: Uint8Array[] }>> {
   const [scout, reader] = [new SessionReader(path), new SessionReader(path)]
+  const pause = (): Promise<void> => betweenBlocks(watch, (scout.progress + reader.progress) / 2)
   try {
-    while (scout.readOn((line) => line.kind === 'frame' && redactor.study(line.bytes))) await breathe()
+    while (scout.readOn((line) => line.kind === 'frame' && redactor.study(line.bytes))) await pause()
     const header = reader.bytesAt(reader.headerPlace)
     yield [{ line: { kind: 'nothing' }, pieces: [redactor.redact(header) ?? header, NEWLINE] }]
-    for (let hasMore = true; hasMore; await breathe()) {
+    for (let hasMore = true; hasMore; await pause()) {
       const block: Array<{ line: SessionLine; pieces: Uint8Array[] }> = []
       hasMore = reader.readOn((line, place) => {
         if (offsets?.has(place.offset) === false) return

@@ -3,6 +3,7 @@ import type { CheckCalls } from './checks'
 import type { ConnectionCalls, ConnectionEvents } from './connections'
 import type { FileCalls, FileEvents } from './files'
 import type { HubCalls, HubEvents } from './hub'
+import type { WorkCalls, WorkEvents } from './long-work'
 import type { ReaderCalls, ReaderEvents } from './reader'
 import type { ReplayCalls, ReplayEvents } from './replay'
 import type { ServerCalls, ServerEvents } from './servers'
@@ -17,7 +18,8 @@ export type Calls = CheckCalls &
   ReplayCalls &
   ServerCalls &
   SessionCalls &
-  TapCalls
+  TapCalls &
+  WorkCalls
 
 export type Events = ConnectionEvents &
   FileEvents &
@@ -26,7 +28,8 @@ export type Events = ConnectionEvents &
   ReplayEvents &
   ServerEvents &
   SessionEvents &
-  TapEvents
+  TapEvents &
+  WorkEvents
 
 export type Answer = { value: unknown } | { error: string }
 

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync } from 'node:fs'
 import { fixture, nodeServer } from '../support'
 import { expect, test } from './app'
 
@@ -131,4 +131,21 @@ test('the command in a dropped session runs only when chosen, and the session se
   await app.shot('mock')
   await app.button('Stop').click()
   await expect.poll(async () => (await box.cli(['list', '--url', url])).code).toBe(2)
+})
+
+test('a long export shows how far it is, and Cancel leaves no file', async ({ app, box }) => {
+  const header = '{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"long","transport":"stdio"}}\n'
+  const line = '{"t":1,"from":"server","msg":{"jsonrpc":"2.0","method":"notifications/message","params":{"data":1}}}\n'
+  const page = await app.launch({ args: [box.write('long.jsonl', header + line.repeat(3))] })
+  await app.button('Export').click()
+  await expect(app.dialog).toContainText('Nothing will be redacted.')
+  // It grows after the preview, so that only the export is long.
+  appendFileSync(box.path('long.jsonl'), line.repeat(1_000_000))
+  await app.willSaveAs('copy.jsonl')
+  await app.button('Export…').click()
+  await expect(app.dialog.getByRole('progressbar')).toBeVisible()
+  const written = () => readdirSync(box.dir).filter((name) => name.startsWith('copy'))
+  await expect.poll(written).toEqual([expect.stringMatching(/\.tmp$/)])
+  await page.keyboard.press('Escape')
+  await expect.poll(written).toEqual([])
 })

@@ -4,6 +4,7 @@ import { mockOf } from '../../replay/mock'
 import { readRecording } from '../../replay/recording'
 import { serveOnHttp } from '../../serve/http'
 import { batched, emit, handle } from '../ipc'
+import { longWork } from './long-work'
 
 const MOST_MISSES = 20
 
@@ -30,7 +31,8 @@ export function serveMocks(): void {
       if (misses.push(miss) > MOST_MISSES) misses.shift()
       announce()
     }
-    const makeService = mockOf(await readRecording(path, { withNotifications: true }), { withDelays, onMiss })
+    const recording = await longWork('mock', (watch) => readRecording(path, { withNotifications: true, ...watch }))
+    const makeService = mockOf(recording, { withDelays, onMiss })
     const { url, close } = await serveOnHttp(port, { makeService })
     serving.set(path, { mock: { path, url, misses }, close })
     announce()

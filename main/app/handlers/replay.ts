@@ -50,26 +50,30 @@ function resume(path: string, how: 'step' | 'finish' | 'stop'): void {
   control?.release?.()
 }
 
-function begin<Result>(
-  { path, server, pace }: RunRequest,
-  work: (control: Underway, options: RunOptions) => Promise<Result>,
-): Promise<Result> {
+/** What is under way for this session is stopped first. */
+function begin<Result>(path: string, work: (control: Underway) => Promise<Result>): Promise<Result> {
   const earlier = underway.get(path)
   resume(path, 'stop')
-  const control: Underway = { stop: new AbortController(), isStepwise: pace === 'step by step' }
-  const { signal } = control.stop
-  const options = { signal, isTimed: pace === 'recorded timing', ask: variablesAsker(server, () => signal) }
+  const control: Underway = { stop: new AbortController(), isStepwise: false }
   const done = Promise.allSettled([earlier?.done])
-    .then(() => work(control, options))
+    .then(() => work(control))
     .finally(() => underway.get(path) === control && underway.delete(path))
   underway.set(path, Object.assign(control, { done }))
   return done
 }
 
+const optionsOf = ({ server, pace }: RunRequest, { stop: { signal } }: Underway): RunOptions => ({
+  signal,
+  isTimed: pace === 'recorded timing',
+  ask: variablesAsker(server, () => signal),
+})
+
 const replay = (request: RunRequest): Promise<Report> =>
-  begin(request, async (control, options) => {
-    const { path, server, only } = request
-    const [recording, notes] = [await readRecording(path), await readNotes(path)]
+  begin(request.path, async (control) => {
+    const { path, server, only, pace } = request
+    const options = optionsOf(request, control)
+    control.isStepwise = pace === 'step by step'
+    const [recording, notes] = [await readRecording(path, options), await readNotes(path)]
     const log = startSession(server, { kind: 'replay' })
     const progress: RunProgress = { path, results: [], run: log.path }
     const announce = batched(() => emit('replay.progress', { ...progress, results: progress.results.splice(0) }), 100)
@@ -96,13 +100,14 @@ const replay = (request: RunRequest): Promise<Report> =>
     return report
   })
 
-async function compare(path: string, other: string): Promise<Report> {
-  const [before, after] = [await readRecording(path), await readRecording(other)]
-  const rejudge = (rules: Rule[]): Pick<Judged, 'report' | 'comparer'> => diffSessions(before, after, rules)
-  const outcome = rejudge((await readNotes(path)).rules)
-  judged.set(path, { ...outcome, rejudge })
-  return outcome.report
-}
+const compare = (path: string, other: string): Promise<Report> =>
+  begin(path, async ({ stop: { signal } }) => {
+    const [before, after] = [await readRecording(path, { signal }), await readRecording(other, { signal })]
+    const rejudge = (rules: Rule[]): Pick<Judged, 'report' | 'comparer'> => diffSessions(before, after, rules)
+    const outcome = rejudge((await readNotes(path)).rules)
+    judged.set(path, { ...outcome, rejudge })
+    return outcome.report
+  })
 
 function lastOf(path: string): Judged {
   const last = judged.get(path)
@@ -121,9 +126,11 @@ const runRequest = z.object({
 export function serveReplay(): void {
   handle('replay.run', [runRequest], replay)
   handle('replay.learn', [runRequest], (request) =>
-    begin(request, async (_control, options) =>
-      learnRules(await readRecording(request.path), await readNotes(request.path), request.server, options),
-    ),
+    begin(request.path, async (control) => {
+      const { path, server } = request
+      const options = optionsOf(request, control)
+      return learnRules(await readRecording(path, options), await readNotes(path), server, options)
+    }),
   )
   handle('replay.resume', [text, z.enum(['step', 'finish', 'stop'])], resume)
   handle('replay.compare', [text, text], compare)

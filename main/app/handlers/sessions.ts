@@ -4,6 +4,7 @@ import { UserError } from '@shared/errors'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import type { Redaction } from '@shared/sessions'
 import { listSessions, removeSession } from '../../log/library'
+import type { Watch } from '../../log/reader'
 import { dataPath } from '../../paths'
 import { changeNotes, readNotes, ruleSchema } from '../../replay/notes'
 import { type ExportOptions, exportSession, previewRedaction } from '../../share/export'
@@ -13,6 +14,7 @@ import { read } from '../reader'
 import { watchFolder } from '../watch-folder'
 import { isRecording } from './connections'
 import { askWhereToSave } from './files'
+import { longWork } from './long-work'
 
 const text = z.string()
 const setting = z.object({ skip: z.boolean(), note: text, arguments: text }).partial()
@@ -31,18 +33,15 @@ const exportRequest = z.object({
   redactPaths: z.array(text),
 })
 
-async function plan({
-  path,
-  format,
-  rows,
-  redactTokens,
-  redactPaths,
-}: ExportRequest): Promise<[Redaction, ExportOptions]> {
+async function plan(
+  { path, format, rows, redactTokens, redactPaths }: ExportRequest,
+  watch: Watch,
+): Promise<[Redaction, ExportOptions]> {
   redactPaths.forEach(checkPath)
   const offsets = rows && (await read('linesToKeep', path, rows))
   return [
     { secrets: await knownSecrets(), tokens: redactTokens, paths: redactPaths },
-    { format, offsets },
+    { format, offsets, ...watch },
   ]
 }
 
@@ -57,13 +56,13 @@ export function serveSessions(): void {
   })
   handle('sessions.notes', [text], readNotes)
   handle('sessions.change', [text, change], changeNotes)
-  handle('sessions.previewExport', [exportRequest], async (request) =>
-    previewRedaction(request.path, ...(await plan(request))),
+  handle('sessions.previewExport', [exportRequest], (request) =>
+    longWork('export', async (watch) => previewRedaction(request.path, ...(await plan(request, watch)))),
   )
   handle('sessions.export', [exportRequest, text], async (request, name) => {
-    const planned = await plan(request)
     const target = await askWhereToSave(`${name}.${request.format === 'har' ? 'har' : 'jsonl'}`)
-    if (target !== undefined) await exportSession(request.path, target, ...planned)
+    if (target !== undefined)
+      await longWork('export', async (watch) => exportSession(request.path, target, ...(await plan(request, watch))))
     return target
   })
 }

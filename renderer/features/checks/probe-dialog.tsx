@@ -40,13 +40,18 @@ function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
     error,
     isCurrent,
   } = useLoaded(JSON.stringify(request), () => call('probes.plan', server.id, request))
-  const run = async (): Promise<void> => showDialog(<Results results={await call('probes.run', server.id, request)} />)
+  const [isRunning, setRunning] = useState(false)
+  const run = async (): Promise<void> => {
+    setRunning(true)
+    showDialog(<Results results={await call('probes.run', server.id, request).finally(() => setRunning(false))} />)
+  }
   const toggled = <Item,>(items: Item[], item: Item, isOn: boolean): Item[] =>
     isOn ? [...items, item] : items.filter((other) => other !== item)
   return (
     <Dialog
       title={`Probe ${server.name}`}
       width={720}
+      footer={isRunning && <progress aria-label="Probing" />}
       submit={{ label: 'Run the probes', run, isDisabled: plan.length === 0 || !isCurrent }}
       onClose={() => (void call('probes.stop', server.id), closeDialog())}
     >

@@ -122,7 +122,9 @@ function Summary({
           : next
             ? `Next is step ${next.number}: ${stepTitle(next)}`
             : isRunning
-              ? `${results.length} of ${countOf(recording.steps.length, 'step')}`
+              ? request
+                ? `${results.length} of ${countOf(recording.steps.length, 'step')}`
+                : 'Comparing…'
               : 'It could not begin'}
         <span className="muted">
           {' '}
@@ -138,7 +140,7 @@ function Summary({
         </Button>
       )}
       {next && <Button onClick={() => resume('finish')}>Run the rest</Button>}
-      {isRunning && request && <Button onClick={() => resume('stop')}>Stop</Button>}
+      {isRunning && <Button onClick={() => resume('stop')}>Stop</Button>}
       {report && report.mappings.length > 0 && (
         <Menu
           look="quiet"

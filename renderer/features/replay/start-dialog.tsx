@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { countOf } from '@shared/format'
 import type { SessionHeader } from '@shared/frame'
 import type { RecordingSummary } from '@shared/ipc/reader'
@@ -22,6 +22,7 @@ import { replay, useReplay } from './store'
 
 const RECORDED = 'recorded'
 const STEP_HEIGHT = 26
+const NOTICED_MS = 300
 
 export const startReplay = (path: string): void => showDialog(<Loading path={path} />)
 
@@ -30,13 +31,20 @@ function Loading({ path }: { path: string }): ReactNode {
     path,
     async () => (await Promise.all([call('recording.summary', path), loadNotes(path)]))[0],
   )
+  const [isSlow, setSlow] = useState(false)
+  useEffect(() => void setTimeout(() => setSlow(true), NOTICED_MS), [])
   if (value) return <StartDialog path={path} recording={value} />
+  if (!error && !isSlow) return null
   return (
-    error && (
-      <Dialog title="This session cannot be replayed">
-        <Notice tone="bad">{error}</Notice>
-      </Dialog>
-    )
+    <Dialog title={`Replay ${nameOf(path)}`} width={680}>
+      {error ? (
+        <Notice tone="bad">This session cannot be replayed. {error}</Notice>
+      ) : (
+        <p className="row">
+          <progress aria-label="Reading" /> Reading the session…
+        </p>
+      )}
+    </Dialog>
   )
 }
 

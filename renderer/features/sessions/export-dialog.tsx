@@ -9,6 +9,7 @@ import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { useTraffic } from '../traffic/store'
 import { nameOf, useSessions } from './store'
+import { WorkProgress } from './work-progress'
 
 type Part = 'all' | 'filter' | 'selected'
 
@@ -51,6 +52,7 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
     <Dialog
       title={`Export ${nameOf(path)}`}
       width={620}
+      footer={<WorkProgress name="export" />}
       submit={{ label: 'Export…', run, isDisabled: error !== undefined || !isCurrent }}
     >
       <div className="columns">

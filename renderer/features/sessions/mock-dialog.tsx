@@ -8,6 +8,7 @@ import { Check, TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { nameOf, useSessions } from './store'
+import { WorkProgress } from './work-progress'
 
 export function MockDialog({ path }: { path: string }): ReactNode {
   const [port, setPort] = useState('')
@@ -18,7 +19,11 @@ export function MockDialog({ path }: { path: string }): ReactNode {
     return call('mocks.start', path, Number(port), withDelays)
   }
   return (
-    <Dialog title={`Serve ${nameOf(path)} as a mock server`} submit={{ label: 'Serve on HTTP', run }}>
+    <Dialog
+      title={`Serve ${nameOf(path)} as a mock server`}
+      submit={{ label: 'Serve on HTTP', run }}
+      footer={<WorkProgress name="mock" />}
+    >
       <p>It answers each call as the recording did, to clients of any revision, on this computer only.</p>
       <Labelled label="Port">
         <TextInput placeholder="any free one" value={port} onChange={setPort} />

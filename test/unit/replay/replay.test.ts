@@ -1,6 +1,10 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { expect } from 'vitest'
 import { listen, setLogLevel } from '@main/client/subscriptions'
+import { SessionWriter } from '@main/log/writer'
+import { readNotes } from '@main/replay/notes'
+import { readRecording } from '@main/replay/recording'
+import { Run } from '@main/replay/run'
 import { fixture, linesOf, nodeServer, official } from '../../support'
 import { onNode, test } from '../box'
 import { record, recordShop, replay, shop } from './record'
@@ -57,6 +61,17 @@ test('a damaged recording, and one with nothing to compare, never pass', async (
     const { code, report } = await replay(box, [file, ...shop()])
     expect({ code, problems: report.problems.join() }).toEqual({ code: 1, problems: expect.stringMatching(problem) })
   }
+})
+
+test('a replay that is stopped before it has begun starts no server', async ({ box }) => {
+  const path = await recordShop(box)
+  const stopped = { signal: AbortSignal.abort() }
+  await expect(readRecording(path, stopped)).rejects.toThrow('It was stopped.')
+  const server = nodeServer('shop', fixture('shop-server.mjs'))
+  const log = new SessionWriter(box.path('run.jsonl'), server)
+  const run = new Run(await readRecording(path), await readNotes(path), server, log, stopped)
+  await expect(run.start()).rejects.toThrow('Disconnected.')
+  expect(box.read('run.jsonl')).not.toMatch(/"spawn"|tools\/call/)
 })
 
 test('the recorded command never runs unasked', async ({ box }) => {
