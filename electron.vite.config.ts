@@ -33,6 +33,18 @@ export default defineConfig({
           entryFileNames: '[name].cjs',
           chunkFileNames: 'chunks/[name]-[hash].cjs',
           minify: { mangle: false, compress: false },
+          // Each file costs a millisecond to find, so all that a call from the command line needs is one. A group takes
+          // in what its modules import. The first two keep the app's start from having to load the third.
+          codeSplitting: {
+            groups: [
+              { name: 'paths', test: /main[\\/]paths\.ts$/ },
+              {
+                name: 'basics',
+                test: /shared[\\/](?:format|lists|meta|revisions|server|json[\\/]value)\.ts$|log[\\/]mask\.ts$/,
+              },
+              { name: 'client', test: /main[\\/]cli[\\/]request\.ts$/ },
+            ],
+          },
         },
         input: {
           app: 'main/app/index.ts',

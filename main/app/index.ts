@@ -5,7 +5,8 @@ import { app, ipcMain, Menu } from 'electron'
 import { dataPath } from '../paths'
 import { showWindow } from './window'
 
-const FIRST_PAINT_WAIT_MS = 1000
+const PAINT_MS = 100
+const FIRST_PAINT_WAIT_MS = 1500
 
 // Before the lock, which is held on this folder: apps with different data folders can run side by side.
 app.setPath('userData', dataPath('window'))
@@ -18,9 +19,12 @@ else app.quit()
 
 function start(): void {
   Menu.setApplicationMenu(null)
-  // Loading them sooner would take the processor from the first paint.
+  let onListed = (): void => {}
+  const listed = new Promise<void>((resolve) => (onListed = resolve))
+  // Loading the features sooner would take the processor from the first paint of the saved servers.
   const started = app.whenReady().then(async () => {
-    await Promise.race([once(showWindow(), 'ready-to-show'), sleep(FIRST_PAINT_WAIT_MS)])
+    const painted = Promise.all([once(showWindow(), 'ready-to-show'), listed]).then(() => sleep(PAINT_MS))
+    await Promise.race([painted, sleep(FIRST_PAINT_WAIT_MS)])
     const features = await import('./features')
     features.startFeatures()
     return features
@@ -29,7 +33,7 @@ function start(): void {
   give(files)
   ipcMain.handle('call', async (event, name: unknown, args: unknown) => {
     if (name !== 'servers.list') await started
-    return (await import('./first-call')).answerCall(event, name, args)
+    return (await import('./first-call')).answerCall(event, name, args).finally(onListed)
   })
 
   app.on('second-instance', (_event, _argv, _folder, given) => {

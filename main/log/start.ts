@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import type { Server } from '@shared/server'
 import { dataPath } from '../paths'
 import { SessionWriter, type WriterOptions } from './writer'
@@ -10,7 +9,11 @@ export function newSessionPath(serverName: string): string {
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .slice(0, 40)
     .replace(/^-|-$/g, '')
-  return dataPath('sessions', `${time}-${slug || 'server'}-${randomUUID().slice(0, 6)}.jsonl`)
+  // It need only be distinct, and each command would pay for loading node:crypto.
+  const suffix = Math.floor(Math.random() * 16 ** 6)
+    .toString(16)
+    .padStart(6, '0')
+  return dataPath('sessions', `${time}-${slug || 'server'}-${suffix}.jsonl`)
 }
 
 export function startSession(server: Server, options: WriterOptions = {}): SessionWriter {

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
+import { codeOf } from '@shared/errors'
 import { timeout } from './transport'
 
 const run = promisify(execFile)
@@ -41,6 +42,8 @@ async function processTable(): Promise<ProcessEntry[]> {
 
 /** The living members of a tree: its process group, those known from before, and all that these have started. */
 async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
+  // Reading the table is slow, and most servers leave nothing behind.
+  if (![-root, ...known].some((pid) => send(pid, 0))) return new Set()
   const table = await processTable()
   const members = new Set(table.filter(({ pid, group }) => group === root || known.has(pid)).map(({ pid }) => pid))
   for (const member of members) for (const { pid, parent } of table) if (parent === member) members.add(pid)
@@ -70,10 +73,11 @@ export async function endTree(root: number, endInput: () => void, exited?: Promi
   }
 }
 
-function send(pid: number, signal: string): void {
+/** Returns whether the process, or for a negative id the group, was there. */
+function send(pid: number, signal: string | 0): boolean {
   try {
-    process.kill(pid, signal)
-  } catch {
-    // It has just ended.
+    return process.kill(pid, signal)
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH'
   }
 }
