@@ -88,7 +88,13 @@ export function elements(text: JsonText | undefined = ''): JsonText[] {
 
 /** The value at a path of keys. Of a repeated key the last counts, as it does for `JSON.parse`. */
 export function member(text: JsonText | undefined, ...path: string[]): JsonText | undefined {
-  return path.reduce((object, key) => members(object).findLast(([name]) => name === key)?.[1], text)
+  return path.reduce(ownMember, text)
+}
+
+function ownMember(object: JsonText | undefined = '', wanted: string): JsonText | undefined {
+  let found: JsonText | undefined
+  for (const { key, start, end } of memberSpans(object)) if (key === wanted) found = object.slice(start, end)
+  return found
 }
 
 function stringOf(text: JsonText | undefined): string | undefined {
