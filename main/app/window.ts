@@ -1,9 +1,22 @@
+import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { BrowserWindow, nativeTheme, session } from 'electron'
-import { installedPath } from '../paths'
+import { dataPath, installedPath } from '../paths'
 import { lastBounds, rememberBounds } from './bounds'
 
 export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
+
+/** The first paint comes before the settings have been loaded and checked. */
+function adoptSavedTheme(): void {
+  try {
+    const { theme } = JSON.parse(new TextDecoder().decode(readFileSync(dataPath('settings.json')))) as {
+      theme: unknown
+    }
+    if (theme === 'light' || theme === 'dark') nativeTheme.themeSource = theme
+  } catch {
+    // There may be none yet. A file that cannot be read is reported when the window asks for it.
+  }
+}
 
 export function showWindow(): BrowserWindow {
   const [open] = BrowserWindow.getAllWindows()
@@ -18,6 +31,7 @@ export function showWindow(): BrowserWindow {
   )
   // With any language set, Chromium downloads its dictionary.
   session.defaultSession.setSpellCheckerLanguages([])
+  adoptSavedTheme()
   const window = new BrowserWindow({
     ...lastBounds(),
     minWidth: 900,

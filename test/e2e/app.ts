@@ -151,7 +151,7 @@ export class App {
   }
 
   /** Checks the screen with axe. With SCREENSHOTS set to a folder, does so in each of `looks`, and saves it there. */
-  async shot(name, looks = ['light 1024x700', 'dark 1440x900']) {
+  async shot(name, looks = (process.env.LOOKS ?? 'light 1024x700,dark 1440x900').split(',')) {
     if (!process.env.SCREENSHOTS) return expect.soft(await this.violations(), name).toEqual([])
     for (const look of looks) {
       const [colorScheme, width, height] = look.split(/[ x]/)

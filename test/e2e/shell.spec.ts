@@ -69,6 +69,8 @@ test('settings set the theme, the timeout and what is kept, and outlast a restar
 
   page = await app.launch()
   expect(await app.electron.evaluate(({ nativeTheme }) => nativeTheme.themeSource)).toBe('dark')
+  const firstColor = ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBackgroundColor()
+  expect(await app.electron.evaluate(firstColor)).toBe('#15171B')
   expect(await page.evaluate(() => innerWidth)).toBe(1100)
   await app.connect('unruly')
   await app.run('hang')

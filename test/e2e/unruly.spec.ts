@@ -89,6 +89,14 @@ test('the traffic follows a flood, holds still when scrolled, and is driven by k
   await app.run('flood', { count: '400000' })
   await expect(app.rows('event 399999 ')).toBeVisible()
   await expect(app.field('Row count')).toHaveText('400,006 rows')
+  for (const height of [880, 890, 900]) {
+    await app.electron.evaluate(
+      ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setSize(1440, size),
+      height,
+    )
+    await expect.poll(() => page.evaluate(() => outerHeight)).toBe(height)
+    await expect(app.rows('event 399999 ')).toBeInViewport({ ratio: 0.9 })
+  }
 
   // The list is taller than a browser allows, and one notch of the wheel still moves by rows.
   await app.rows('event 399999 ').hover()

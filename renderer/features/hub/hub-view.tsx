@@ -21,7 +21,7 @@ export default function HubView(): ReactNode {
   return (
     <main className="pane">
       <div className="bar">
-        <h1 className="revision">All servers</h1>
+        <h1 className="row heading">All servers</h1>
         <Tabs label="All servers" tabs={HUB_TABS} value={tab} onChange={openHub} />
       </div>
       <View />

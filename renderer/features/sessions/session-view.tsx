@@ -49,15 +49,19 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   return (
     <main className="pane">
       <div className="bar">
-        <h1 className="ellipsis">{name}</h1>
-        <span className="muted" title={new Date(startedAt).toLocaleString()}>
-          {whenOf(startedAt)}
-        </span>
-        {recording?.revision && (
-          <span className="badge revision" title="Protocol revision">
-            {recording.revision.slice(0, 20)}
+        <div className="row heading">
+          <h1 className="ellipsis" title={name}>
+            {name}
+          </h1>
+          <span className="muted" title={new Date(startedAt).toLocaleString()}>
+            {whenOf(startedAt)}
           </span>
-        )}
+          {recording?.revision && (
+            <span className="badge" title="Protocol revision">
+              {recording.revision.slice(0, 20)}
+            </span>
+          )}
+        </div>{' '}
         <Tabs
           label="Session"
           tabs={SESSION_TABS}

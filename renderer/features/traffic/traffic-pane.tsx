@@ -44,7 +44,9 @@ export function TrafficPane(): ReactNode {
     <Split id="traffic" sizes={['61%', '39%']}>
       <section className="pane traffic" aria-label="Traffic">
         <div className="bar">
-          <h2 style={{ flex: 'none' }}>{run ? 'Run’s traffic' : 'Traffic'}</h2>
+          <h2 className={run ? undefined : 'roomy'} style={{ flex: 'none' }}>
+            {run ? 'Run’s traffic' : 'Traffic'}
+          </h2>
           <FilterBox />
           {place.kind === 'server' && all.length > 1 && (
             <Select

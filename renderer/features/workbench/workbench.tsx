@@ -56,12 +56,16 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
   return (
     <main className="pane">
       <div className="bar">
-        <h1 className="ellipsis">{server.name}</h1>
-        {state?.greeting && (
-          <span className="badge revision" title="Protocol revision">
-            {state.greeting.revision.slice(0, 20)}
-          </span>
-        )}
+        <div className="row heading">
+          <h1 className="ellipsis" title={server.name}>
+            {server.name}
+          </h1>
+          {state?.greeting && (
+            <span className="badge" title="Protocol revision">
+              {state.greeting.revision.slice(0, 20)}
+            </span>
+          )}
+        </div>{' '}
         {hasViews && (
           <Tabs
             label="Workbench"
