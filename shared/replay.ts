@@ -1,4 +1,5 @@
 /** What a replay, or a comparison of two sessions, says. `wirescope replay --json` prints these shapes. */
+import { describePattern } from './diff/shapes'
 import type { ToolChange } from './diff/tool-changes'
 import { countOf } from './format'
 import type { JsonText } from './json/text'
@@ -123,7 +124,7 @@ export function describeRule(rule: Rule): string {
     type: `Compare only the type of ${path}`,
     unordered: `Allow any order in ${path}`,
     link: `Carry ${path} into later calls`,
-    regex: `Ignore what matches /${'pattern' in rule && rule.pattern}/ in ${path}`,
+    regex: `Ignore ${'pattern' in rule && describePattern(rule.pattern)} in ${path}`,
     tolerance: `Allow ${path} to differ by ${'within' in rule && rule.within}`,
     budget: `Answer within ${'ms' in rule && rule.ms} ms`,
   }[rule.rule]

@@ -1,25 +1,12 @@
 /** Proposes rules for what varies by itself, and only for that: a change that both new runs agree on is a real one. */
 import type { Difference } from '@shared/diff/diff'
 import { printPath, type Segment } from '@shared/diff/path'
+import { CLOCKS, SHAPES } from '@shared/diff/shapes'
 import { isJsonNumber, kindOfJson } from '@shared/json/value'
 import type { Rule, RuleScope } from '@shared/replay'
 import type { Sides } from './compare'
 import type { Recording, Step } from './step'
 
-const CLOCKS = [
-  String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?`,
-  String.raw`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\w{3} \d\d?|\d\d? \w{3}) \d{4}(?: \d\d:\d\d:\d\d)?`,
-  String.raw`(?:\d\d?/\d\d?/\d{4},? )?\d\d?:\d\d:\d\d(?:\.\d+)?(?:\s[AP]M)?`,
-]
-/** From the narrowest to the widest. */
-const SHAPES = [
-  ...CLOCKS,
-  String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`,
-  String.raw`\b[\da-f]{12,}\b`,
-  String.raw`\d+(?:\.\d+)?(?= ?(?:ms|s|seconds)\b)`,
-  String.raw`\b(?=[\w-]*\d)[\w-]{16,}`,
-  String.raw`\d+(?:\.\d+)?`,
-]
 const DAY_MS = 86_400_000
 /** Longer texts are data, and not worth searching for a pattern. */
 const LONGEST_TEXT = 20_000

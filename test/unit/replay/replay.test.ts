@@ -5,6 +5,8 @@ import { SessionWriter } from '@main/log/writer'
 import { readNotes } from '@main/replay/notes'
 import { readRecording } from '@main/replay/recording'
 import { Run } from '@main/replay/run'
+import { CLOCKS, SHAPES } from '@shared/diff/shapes'
+import { describeRule } from '@shared/replay'
 import { fixture, linesOf, nodeServer, official } from '../../support'
 import { onNode, test } from '../box'
 import { record, recordShop, replay, shop } from './record'
@@ -226,4 +228,12 @@ test('a 2026-07-28 recording replays with fresh requestState, and on an older re
   expect(statesIn(again.report.run)).toEqual([expect.not.stringContaining(statesIn(path)[0])])
   const older = await replay(box, [path, '--protocol', '2025-11-25', ...onNode(fixture('sdk-server.mjs'))])
   expect(older.verdicts).toEqual(['uncompared', 'same'])
+})
+
+test.for([
+  [CLOCKS.join('|'), 'dates and times'],
+  [`${SHAPES[3]}|${SHAPES.at(-1)}`, 'UUIDs, numbers'],
+  [`${SHAPES.at(-1)}|.*`, String.raw`what matches /\d+(?:\.\d+)?|.*/`],
+])('a pattern is put in words only if it holds nothing but what Learn proposes (%#)', ([pattern, words]) => {
+  expect(describeRule({ rule: 'regex', path: '$.a', pattern })).toBe(`Ignore ${words} in $.a`)
 })
