@@ -18,7 +18,12 @@ export function formatClock(epochMs: number): string {
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}.${pad(date.getMilliseconds(), 3)}`
 }
 
-export const formatNumber = (value: number): string => value.toLocaleString('en')
+export const formatMoment = (epochMs: number): string =>
+  `${new Date(epochMs).toDateString()}, ${formatClock(epochMs).slice(0, 8)}`
+
+/** Not `toLocaleString`, whose first use stops the thread for 50 ms to load its locale. */
+export const formatNumber = (value: number): string =>
+  String(value).replace(/\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','))
 
 export function countOf(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`

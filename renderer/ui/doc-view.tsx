@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronUp, Download } from 'lucide-react'
 import { type ReactNode, useCallback, useRef, useState } from 'react'
-import { countOf } from '@shared/format'
+import { countOf, formatNumber } from '@shared/format'
 import type { Doc, LongDoc } from '@shared/presented'
 import { call } from '../bridge'
 import { IconButton } from './button'
@@ -56,9 +56,7 @@ export function LongDocView({ label, doc, isPlain }: { label: string; doc: LongD
             onKeyDown={(event) => event.key === 'Enter' && void find(event.shiftKey ? -1 : 1)}
           />
           {found !== undefined && (
-            <span className="badge">
-              {found === 'nothing' ? 'no match' : `line ${(found + 1).toLocaleString('en')}`}
-            </span>
+            <span className="badge">{found === 'nothing' ? 'no match' : `line ${formatNumber(found + 1)}`}</span>
           )}
           <IconButton icon={ChevronUp} label="Previous match" onClick={() => void find(-1)} />
           <IconButton icon={ChevronDown} label="Next match" onClick={() => void find(1)} />

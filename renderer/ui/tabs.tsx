@@ -1,5 +1,6 @@
 import { Tabs as Radix } from 'radix-ui'
 import type { ReactNode } from 'react'
+import { formatNumber } from '@shared/format'
 
 interface TabsProps<Tab extends string> {
   label: string
@@ -17,7 +18,7 @@ export function Tabs<Tab extends string>({ label, tabs, value, counts, onChange 
         {tabs.map((tab) => (
           <Radix.Trigger key={tab} value={tab} aria-controls={undefined}>
             {tab}
-            {counts?.[tab] !== undefined && <span className="badge">{counts[tab].toLocaleString('en')}</span>}
+            {counts?.[tab] !== undefined && <span className="badge">{formatNumber(counts[tab])}</span>}
           </Radix.Trigger>
         ))}
       </Radix.List>

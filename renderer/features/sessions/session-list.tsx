@@ -1,6 +1,6 @@
 import { FolderOpen, Repeat } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { formatBytes, formatClock } from '@shared/format'
+import { formatBytes, formatClock, formatMoment } from '@shared/format'
 import type { SessionSummary } from '@shared/sessions'
 import { IconButton } from '../../ui/button'
 import { ListBox } from '../../ui/list-box'
@@ -46,7 +46,7 @@ export function SessionList(): ReactNode {
               {session.kind === 'replay' && <Repeat className="muted" role="img" aria-label="a replay of" />}
               <span
                 className="ellipsis"
-                title={`${session.name}\n${new Date(session.startedAt).toLocaleString()} · ${formatBytes(session.size)}`}
+                title={`${session.name}\n${formatMoment(session.startedAt)} · ${formatBytes(session.size)}`}
               >
                 {session.name}
               </span>

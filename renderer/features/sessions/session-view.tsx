@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect } from 'react'
+import { formatMoment } from '@shared/format'
 import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -53,7 +54,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           <h1 className="ellipsis" title={name}>
             {name}
           </h1>
-          <span className="muted" title={new Date(startedAt).toLocaleString()}>
+          <span className="muted" title={formatMoment(startedAt)}>
             {whenOf(startedAt)}
           </span>
           {recording?.revision && (
