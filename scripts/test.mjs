@@ -20,14 +20,14 @@ else {
   npm('run', 'conformance')
   // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
   const shards = process.platform === 'linux' ? ['1/4', '2/4', '3/4', '4/4'] : ['1/1']
-  await runTwoAtOnce([
+  await runThreeAtOnce([
     ['scripts/test.mjs', 'unit'],
     ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),
   ])
 }
 
 /** Each job's output is printed whole, and that of the failed ones last. */
-async function runTwoAtOnce(jobs) {
+async function runThreeAtOnce(jobs) {
   const failed = []
   const work = async () => {
     for (let job; (job = jobs.shift());) {
@@ -40,7 +40,7 @@ async function runTwoAtOnce(jobs) {
       else failed.push(`${Buffer.concat(output)}Failed: ${job.join(' ')}`)
     }
   }
-  await Promise.all([work(), work()])
+  await Promise.all([work(), work(), work()])
   console.log(failed.length === 0 ? 'All passed.' : failed.join('\n'))
   process.exitCode = failed.length === 0 ? 0 : 1
 }
