@@ -62,7 +62,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
               {recording.revision.slice(0, 20)}
             </span>
           )}
-        </div>{' '}
+        </div>
         <Tabs
           label="Session"
           tabs={SESSION_TABS}

@@ -65,7 +65,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
               {state.greeting.revision.slice(0, 20)}
             </span>
           )}
-        </div>{' '}
+        </div>
         {hasViews && (
           <Tabs
             label="Workbench"
