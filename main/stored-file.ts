@@ -1,9 +1,9 @@
 import { mkdir, readFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { lock } from 'proper-lockfile'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '@shared/errors'
+import { PRIVATE, writeWholeFile } from './write-file'
 
 const FORMAT = 1
 
@@ -42,7 +42,7 @@ export function storedFile<Content extends object>(path: string, schema: z.ZodTy
     try {
       const content = await read()
       const result = await change(content)
-      await writeFileAtomic(path, `${JSON.stringify({ wirescope: FORMAT, ...content }, null, 2)}\n`, { mode: 0o600 })
+      await writeWholeFile(path, `${JSON.stringify({ wirescope: FORMAT, ...content }, null, 2)}\n`, PRIVATE)
       return result
     } finally {
       await release()

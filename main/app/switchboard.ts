@@ -1,16 +1,16 @@
 /** The app's end of breakpoints: the rules, the frames that are held, and the taps that are connected. */
 import { randomUUID } from 'node:crypto'
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { app } from 'electron'
-import writeFileAtomic from 'write-file-atomic'
 import type { Decision, HeldFrame, InterceptRule } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { addressFile, converse, type FromApp, type FromTap } from '../tap/control'
 import type { Console } from '../tap/interceptor'
 import { batched, emit } from './ipc'
+import { PRIVATE, writeWholeFile } from '../write-file'
 
 class Switchboard implements Console {
   rules: InterceptRule[] = []
@@ -69,8 +69,7 @@ class Switchboard implements Console {
     createServer((socket) => this.serve(socket))
       .on('error', console.error)
       .listen(address)
-    mkdirSync(dirname(addressFile()), { recursive: true, mode: 0o700 })
-    writeFileAtomic.sync(addressFile(), address, { mode: 0o600 })
+    writeWholeFile(addressFile(), address, PRIVATE).catch(console.error)
     app.once('will-quit', () => {
       for (const path of isPipe ? [addressFile()] : [addressFile(), dirname(address)])
         rmSync(path, { recursive: true, force: true })

@@ -1,8 +1,7 @@
 import { once } from 'node:events'
-import { mkdir, writeFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
-import { messageOf, UserError } from '@shared/errors'
+
 import { printable } from '@shared/format'
+import { writeWholeFile } from '../write-file'
 
 export const EXIT = { fine: 0, failed: 1, couldNotBegin: 2, interrupted: 130 } as const
 
@@ -25,11 +24,5 @@ export function interruption(): AbortSignal {
   return controller.signal
 }
 
-export async function writeReport(path: string, text: string): Promise<void> {
-  try {
-    await mkdir(dirname(path), { recursive: true })
-    await writeFile(path, text)
-  } catch (error) {
-    throw new UserError(`Cannot write the report ${path}: ${messageOf(error)}`)
-  }
-}
+export const writeReport = (path: string, text: string): Promise<void> =>
+  writeWholeFile(path, text, { folderMode: 0o777 })

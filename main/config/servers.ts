@@ -21,19 +21,21 @@ export async function listServers(): Promise<SavedServer[]> {
 }
 
 /** Adds a server, or replaces the one with this id. */
-export function saveServer(server: Server, id: string = randomUUID()): Promise<SavedServer> {
-  return file().update(async ({ servers }) => {
+export async function saveServer(server: Server, id: string = randomUUID()): Promise<SavedServer> {
+  const saved = await file().update(async ({ servers }) => {
     if (servers.some((other) => other.name === server.name && other.id !== id)) {
       throw new UserError(`There is already a server named "${server.name}". Choose another name.`)
     }
-    const { server: saved, secrets } = sealServer({ ...server, id })
+    const { server: sealed, secrets } = sealServer({ ...server, id })
     const at = servers.findIndex((other) => other.id === id)
-    servers[at === -1 ? servers.length : at] = saved
+    servers[at === -1 ? servers.length : at] = sealed
     await writeSecrets(id, secrets)
-    const used = variablesIn(saved)
-    await forgetSecrets(id, (name) => name.startsWith('secret:') && !used.includes(name))
-    return saved
+    return sealed
   })
+  // Only now, since the old entry needs its secrets if the new one could not be written.
+  const used = variablesIn(saved)
+  await forgetSecrets(id, (name) => name.startsWith('secret:') && !used.includes(name))
+  return saved
 }
 
 export function duplicateServer(id: string): Promise<SavedServer> {

@@ -1,10 +1,11 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { codeOf, messageOf } from '@shared/errors'
+import { messageOf } from '@shared/errors'
 import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
 import type { Server } from '@shared/server'
 import { encodeEvent, encodeFrame } from './encode'
 import { Masker, secretsOf } from './mask'
+import { isDiskFull } from '../write-file'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
@@ -101,8 +102,7 @@ export class SessionWriter {
       if (this.isClosed && this.fd !== undefined) closeSync(this.fd)
       if (this.isClosed) this.fd = undefined
     } catch (error) {
-      const isFull = codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT'
-      const cause = isFull ? 'the disk is full. Free some space' : `${messageOf(error)}. Mend that`
+      const cause = isDiskFull(error) ? 'the disk is full. Free some space' : `${messageOf(error)}. Mend that`
       if (this.lostLines === 0) this.report(`Cannot record to ${this.path}: ${cause}, and recording catches up.`)
       this.retry = setTimeout(() => this.flush(), RETRY_MS).unref()
     }

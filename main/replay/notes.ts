@@ -1,12 +1,12 @@
 /** The file beside a session: its name, notes, rules and step settings. People edit it, so their layout is kept. */
 import { applyEdits, modify } from 'jsonc-parser'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { checkPath } from '@shared/diff/path'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
 import type { NotesChange, Rule, SessionNotes } from '@shared/replay'
 import { readTextFile } from '../text-file'
+import { writeWholeFile } from '../write-file'
 
 const FORMAT = 1
 
@@ -109,7 +109,7 @@ export function changeNotes(session: string, change: NotesChange): Promise<Sessi
       if (given) text = text.replace(JSON.stringify(HOLE), () => printJson(parseJson(given)))
     }
     const notes = parseNotes(text, file)
-    await writeFileAtomic(file, text)
+    await writeWholeFile(file, text)
     return notes
   })
   queue = changed.catch(() => {})

@@ -1,15 +1,13 @@
 /** Writes a session, or a part of it, for other people. */
-import { randomUUID } from 'node:crypto'
-import { createWriteStream } from 'node:fs'
-import { realpath, rename, rm, stat } from 'node:fs/promises'
-import { pipeline } from 'node:stream/promises'
-import { messageOf, UserError } from '@shared/errors'
+import { realpath } from 'node:fs/promises'
+import { UserError } from '@shared/errors'
 import type { RedactedValue, Redaction } from '@shared/sessions'
 import { decodeLine, type SessionLine } from '../log/decode'
 import { encodeFrame } from '../log/encode'
 import { betweenBlocks, SessionReader, type Watch } from '../log/reader'
 import { harOf } from './har'
 import { Redactor } from './redact'
+import { writeWholeFile } from '../write-file'
 
 export interface ExportOptions extends Watch {
   format?: 'session' | 'har'
@@ -78,14 +76,6 @@ export async function exportSession(
 
   const real = await realpath(target).catch(() => target)
   if (real === (await realpath(path))) throw new UserError('A recording is never edited. Export it under another name.')
-  const temporary = `${real}.${randomUUID().slice(0, 8)}.tmp`
-  try {
-    const mode = (await stat(real).catch(() => undefined))?.mode ?? 0o600
-    await pipeline(content, createWriteStream(temporary, { mode, flush: true }))
-    await rename(temporary, real)
-  } catch (error) {
-    await rm(temporary, { force: true })
-    throw error instanceof UserError ? error : new UserError(`Cannot write ${target}: ${messageOf(error)}`)
-  }
+  await writeWholeFile(target, content(), { newMode: 0o600 })
   return redactor.values
 }

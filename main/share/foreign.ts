@@ -1,6 +1,6 @@
 /** Makes a session of another tool's log: the official Inspector's JSON export, or plain JSON-RPC lines. */
-import { mkdir, open, writeFile } from 'node:fs/promises'
-import { basename, dirname } from 'node:path'
+import { open } from 'node:fs/promises'
+import { basename } from 'node:path'
 import { envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { type Frame, SESSION_FORMAT, type SessionHeader } from '@shared/frame'
@@ -9,6 +9,7 @@ import { elements, type JsonText, member, numberAt, stringAt } from '@shared/jso
 import { encodeFrame } from '../log/encode'
 import { newSessionPath } from '../log/start'
 import { readTextFile } from '../text-file'
+import { PRIVATE, writeWholeFile } from '../write-file'
 
 export type FileKind = 'session' | 'inspector' | 'lines' | 'other'
 
@@ -44,9 +45,9 @@ export async function asSession(path: string): Promise<string> {
     kind: 'imported',
   }
   const target = newSessionPath(name)
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 })
+
   const lines = frames.flatMap((frame) => encodeFrame(frame.t - origin, frame))
-  await writeFile(target, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...lines]), { mode: 0o600 })
+  await writeWholeFile(target, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...lines]), PRIVATE)
   return target
 }
 

@@ -1,8 +1,7 @@
 /** Tapping a server in the config file that it was imported from. */
 import { createHash } from 'node:crypto'
-import { mkdir, readFile } from 'node:fs/promises'
-import { basename, dirname } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
+import { readFile } from 'node:fs/promises'
+import { basename } from 'node:path'
 import { commandLine } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { describeFault } from '@shared/import'
@@ -14,6 +13,7 @@ import { dataPath } from '../paths'
 import { readTextFile } from '../text-file'
 import { ownScript } from '../transport/launch'
 import { Entry } from './config-edit'
+import { PRIVATE, writeWholeFile } from '../write-file'
 
 const isWindows = process.platform === 'win32'
 
@@ -32,8 +32,8 @@ export async function writeLauncher(): Promise<void> {
         `${[file, ...args].map(inCmd).join(' ')} %*`,
       ]
     : ['#!/bin/sh', commandLine(['export', ...settings]), `exec ${commandLine([file, ...args])} "$@"`]
-  await mkdir(dirname(launcherPath()), { recursive: true, mode: 0o700 })
-  await writeFileAtomic(launcherPath(), [...lines, ''].join(isWindows ? '\r\n' : '\n'), { mode: 0o700 })
+
+  await writeWholeFile(launcherPath(), [...lines, ''].join(isWindows ? '\r\n' : '\n'), { ...PRIVATE, mode: 0o700 })
 }
 
 function backupOf({ path, name }: NonNullable<Server['source']>, moment: 'tap' | 'restore'): string {
@@ -78,9 +78,9 @@ export async function applyTap(server: Server, shown: string): Promise<string> {
     throw new UserError(`${path} is not UTF-8. Save it as UTF-8 first.`)
 
   const backup = backupOf(server.source!, isTapped ? 'restore' : 'tap')
-  await mkdir(dirname(backup), { recursive: true, mode: 0o700 })
-  await writeFileAtomic(backup, bytes, { mode: 0o600 })
+
+  await writeWholeFile(backup, bytes, PRIVATE)
   await writeLauncher()
-  await writeFileAtomic(path, Buffer.concat([mark, Buffer.from(after)]))
+  await writeWholeFile(path, Buffer.concat([mark, Buffer.from(after)]))
   return backup
 }

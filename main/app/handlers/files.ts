@@ -1,5 +1,4 @@
 import { BrowserWindow, clipboard, dialog, net, shell } from 'electron'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { messageOf, UserError } from '@shared/errors'
 import type { ImportSource } from '@shared/import'
@@ -7,6 +6,7 @@ import { rememberOpened } from '../../log/library'
 import { readSessionHeader } from '../../log/reader'
 import { emit, handle } from '../ipc'
 import { read } from '../reader'
+import { writeWholeFile } from '../../write-file'
 
 const MAX_IMAGE_BYTES = 16 * 1024 * 1024
 const text = z.string()
@@ -75,7 +75,7 @@ export function serveFiles(): void {
     const path = await askWhereToSave(name)
     if (path === undefined) return undefined
     const data = typeof content === 'number' ? await read('textOfDoc', content) : content
-    await writeFileAtomic(path, typeof data === 'string' ? data : Buffer.from(data))
+    await writeWholeFile(path, data)
     return path
   })
   handle('files.reveal', [text], (path) => shell.showItemInFolder(path))

@@ -1,5 +1,3 @@
-import { createWriteStream } from 'node:fs'
-import { pipeline } from 'node:stream/promises'
 import { z } from 'zod'
 import { type GatewayState, LOAD_LIMITS, type LoadProgress, type ToolHit } from '@shared/hub'
 import { listServers } from '../../config/servers'
@@ -14,6 +12,7 @@ import { batched, emit, handle } from '../ipc'
 import { read } from '../reader'
 import { connected, connectedTools } from './connections'
 import { askWhereToSave } from './files'
+import { writeWholeFile } from '../../write-file'
 
 const MOST_HITS = 50
 const OFF: GatewayState = { upstreams: [], sessions: [] }
@@ -81,10 +80,7 @@ export function serveHub(): void {
     if (path === undefined) return undefined
     const { entries } = await read('readAudit', filter)
     // Without the mark, Excel takes the file for the system's old encoding.
-    await pipeline(
-      [format === 'csv' ? '\ufeff' : '', ...auditLines(entries, format)],
-      createWriteStream(path, { mode: 0o600 }),
-    )
+    await writeWholeFile(path, [format === 'csv' ? '\ufeff' : '', ...auditLines(entries, format)], { newMode: 0o600 })
     return path
   })
   const limits = [within(LOAD_LIMITS.count, 'The count'), within(LOAD_LIMITS.concurrency, 'The concurrency')] as const
