@@ -1,4 +1,5 @@
-import { chmodSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { chmodSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
@@ -16,10 +17,21 @@ const onlyChosenFeatures = {
     id.endsWith('/vs/internal/common/workers.js') ? code.replace(/^import '.*';$/gm, '') : undefined,
 }
 
+/** The library is one CommonJS file, which Node also imports by name, so its types are marked as CommonJS too. */
+const libraryTypes = {
+  name: 'library-types',
+  closeBundle: (): void => {
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'], {
+      stdio: 'inherit',
+    })
+    writeFileSync('out/types/package.json', '{ "type": "commonjs" }\n')
+  },
+}
+
 export default defineConfig({
   main: {
     resolve: { alias },
-    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) }],
+    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) }, libraryTypes],
     build: {
       // The command line shares these chunks, and runs on plain Node.
       target: 'node20.19',
@@ -37,10 +49,10 @@ export default defineConfig({
           // in what its modules import. The first two keep the app's start from having to load the third.
           codeSplitting: {
             groups: [
-              { name: 'paths', test: /main[\\/]paths\.ts$/ },
+              { name: 'paths', test: /util[\\/]paths\.ts$/ },
               {
                 name: 'basics',
-                test: /shared[\\/](?:format|lists|meta|revisions|server|json[\\/]value)\.ts$|log[\\/]mask\.ts$/,
+                test: /shared[\\/](?:format|lists|meta|revisions|server|json[\\/]value)\.ts$|session[\\/]mask\.ts$/,
               },
               { name: 'client', test: /main[\\/]cli[\\/]request\.ts$/ },
             ],
@@ -48,8 +60,10 @@ export default defineConfig({
         },
         input: {
           app: 'main/app/index.ts',
+          engine: 'main/app/engine.ts',
           cli: 'main/cli/index.ts',
-          reader: 'main/reader/index.ts',
+          api: 'main/api/index.ts',
+          viewer: 'main/workspace/viewer/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
           electron: 'main/cli/electron-binary.ts',
         },

@@ -1,6 +1,6 @@
 /** The window's end of the IPC contract. */
-import { UserError } from '@shared/errors'
 import type { Bridge, Calls, Events } from '@shared/ipc'
+import { valueOf } from '@shared/ipc/rpc'
 
 declare global {
   interface Window {
@@ -16,9 +16,7 @@ export async function call<Name extends keyof Calls>(
   name: Name,
   ...args: Parameters<Calls[Name]>
 ): Promise<ReturnType<Calls[Name]>> {
-  const answer = await window.wirescope.invoke(name, args)
-  if ('error' in answer) throw new UserError(answer.error)
-  return answer.value as ReturnType<Calls[Name]>
+  return valueOf<ReturnType<Calls[Name]>>(await window.wirescope.invoke(name, args))
 }
 
 const listeners = new Map<keyof Events, Array<(payload: never) => void>>()
@@ -27,4 +25,10 @@ window.wirescope.listen((name, payload) => listeners.get(name)?.forEach((listene
 
 export function on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void {
   listeners.set(name, [...(listeners.get(name) ?? []), listener])
+}
+
+/** Reads what the engine holds: now, and again whenever a new engine has taken over from one that died. */
+export function withEngine(load: () => Promise<unknown>): void {
+  void load()
+  on('engine.restarted', () => void load())
 }

@@ -27,7 +27,7 @@ export interface CheckReport {
   server: string
   revision?: string
   findings: Finding[]
-  /** The rules that are switched off for this server. */
+  /** The checks that are switched off for this server. */
   muted: string[]
 }
 

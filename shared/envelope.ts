@@ -12,6 +12,23 @@ import {
 } from './json/bytes'
 import { type JsonText, quote, stringAt } from './json/text'
 
+const PARAMS_LINKS = [
+  '_meta',
+  'cursor',
+  'requestState',
+  'inputResponses',
+  'task',
+  'taskId',
+  'progressToken',
+  'progress',
+  'requestId',
+] as const
+const RESULT_LINKS = ['nextCursor', 'resultType', 'requestState', 'task'] as const
+const LINK_KEYS = { params: new Set<string>(PARAMS_LINKS), result: new Set<string>(RESULT_LINKS) }
+
+/** The members of `params` or `result` that tie a message to others, so that no payload has to be read for them. */
+export type Links = Partial<Record<(typeof PARAMS_LINKS | typeof RESULT_LINKS)[number], JsonText>>
+
 /** What routing and indexing need to know of one JSON-RPC message, read without building its payload. */
 export interface Envelope {
   /** The message is `bytes[start..end]`. */
@@ -29,6 +46,10 @@ export interface Envelope {
   error: 'absent' | 'null' | 'present'
   /** `result.isError`. */
   isError: boolean
+  /** `params`, or else `result`, is `bytes[bodyStart..bodyEnd]`. Both are 0 when there is neither. */
+  bodyStart: number
+  bodyEnd: number
+  links: Links | undefined
 }
 
 export type MessageKind = 'request' | 'notification' | 'answer' | 'other'
@@ -39,6 +60,10 @@ export function kindOf({ method, id, hasResult, error }: Envelope): MessageKind 
 }
 
 export const messageText = ({ bytes, start, end }: Envelope): JsonText => textIn(bytes, start, end)
+
+/** The `params` of a request or a notification, or the `result` of an answer. */
+export const bodyText = ({ bytes, bodyStart, bodyEnd }: Envelope): JsonText | undefined =>
+  bodyEnd === 0 ? undefined : textIn(bytes, bodyStart, bodyEnd)
 
 /** One spelling for each id, so that `"\u0061"` answers `"a"` and `1.0` answers `1`, but `"1"` does not. */
 export function idKey(id: JsonText): string {
@@ -71,6 +96,9 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     hasResult: false,
     error: 'absent',
     isError: false,
+    bodyStart: 0,
+    bodyEnd: 0,
+    links: undefined,
   }
   envelope.end =
     bytes[start] === OPEN_OBJECT
@@ -85,21 +113,31 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
 
 function readMember(envelope: Envelope, key: string, at: number): number {
   const { bytes } = envelope
-  if (key === 'result') envelope.hasResult = true
-  if ((key === 'params' || key === 'result') && bytes[at] === OPEN_OBJECT) {
-    return walkObject(bytes, at, (inner, innerAt) => {
-      const end = skipValue(bytes, innerAt)
-      if (key === 'result') envelope.isError ||= inner === 'isError' && bytes[innerAt] === 0x74
-      else if (inner === 'name') envelope.name = stringOrNothing(bytes, innerAt, end)
-      return end
-    })
-  }
+  if (key === 'params' || key === 'result') return readBody(envelope, key, at)
   const end = skipValue(bytes, at)
   if (end === INVALID) return end
   if (key === 'jsonrpc') envelope.hasVersion = stringOrNothing(bytes, at, end) === '2.0'
   else if (key === 'method') envelope.method = stringOrNothing(bytes, at, end)
   else if (key === 'id') envelope.id = textIn(bytes, at, end)
   else if (key === 'error') envelope.error = bytes[at] === 0x6e ? 'null' : 'present'
+  return end
+}
+
+function readBody(envelope: Envelope, key: 'params' | 'result', at: number): number {
+  const { bytes } = envelope
+  const wanted = LINK_KEYS[key]
+  const readInner = (inner: string, innerAt: number): number => {
+    const end = skipValue(bytes, innerAt)
+    if (key === 'result' && inner === 'isError') envelope.isError ||= bytes[innerAt] === 0x74
+    else if (key === 'params' && inner === 'name') envelope.name = stringOrNothing(bytes, innerAt, end)
+    else if (end !== INVALID && wanted.has(inner))
+      (envelope.links ??= {})[inner as keyof Links] = textIn(bytes, innerAt, end)
+    return end
+  }
+  const end = bytes[at] === OPEN_OBJECT ? walkObject(bytes, at, readInner) : skipValue(bytes, at)
+  // A server that echoes the params in its answer has not changed its result by that.
+  if (key === 'result' || !envelope.hasResult) [envelope.bodyStart, envelope.bodyEnd] = [at, end]
+  envelope.hasResult ||= key === 'result'
   return end
 }
 

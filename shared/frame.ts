@@ -15,7 +15,7 @@ export interface Frame {
   /** The number of its HTTP exchange. */
   http?: number
   sse?: { event?: string; id?: string }
-  /** A breakpoint, a fault rule or a bridge changed or made it. */
+  /** A breakpoint or a bridge changed or made it. */
   edited?: boolean
   /** A line in an event stream that is no field of an event. It is not kept in a session file. */
   isStray?: boolean
@@ -26,7 +26,8 @@ export interface Frame {
 /** Headers as they were on the wire: in order, with their case and their repeats. */
 export type HeaderList = Array<[name: string, value: string]>
 
-export type AbandonReason = 'cancelled' | 'timeout' | 'closed' | 'undelivered'
+/** `refused` is for an answer that cannot be used, or that asks for what cannot be given. */
+export type AbandonReason = 'cancelled' | 'timeout' | 'closed' | 'undelivered' | 'refused'
 
 /** Something that happened to a connection, other than a frame. */
 export type SessionEvent =
@@ -45,7 +46,17 @@ export type SessionEvent =
   | { event: 'aside'; id: string; reason: string }
   | ({ event: 'oauth' } & OAuthStep)
   /** A frame that did not go on as it was. `answeredId` is set when it was answered in the other side's place. */
-  | { event: 'withheld'; from: Sender; reason: string; answeredId?: string; text?: string; base64?: string }
+  | {
+      event: 'withheld'
+      from: Sender
+      reason: string
+      isReplaced?: boolean
+      answeredId?: string
+      text?: string
+      base64?: string
+    }
+  /** The request with this id is one hop of a call through the gateway. All hops of a call have the same `call`. */
+  | { event: 'hop'; id: string; call: string }
   /** What a probe found, through the request with this id. */
   | { event: 'probe'; rule: string; subject: string; id: string; message: string }
   /** A tool's definition, as JSON text, when this server was last connected. It differs from the one just listed. */
@@ -64,4 +75,6 @@ export interface SessionHeader {
   kind?: string
   /** Who was the client, when it was not Wirescope. */
   host?: string
+  /** The process that writes it. */
+  pid?: number
 }

@@ -1,5 +1,6 @@
 /** Many servers as one: what the hub tells the window and the command line. */
 import type { JsonText } from './json/text'
+import type { StdioServer } from './server'
 
 export interface ToolHit {
   server: string
@@ -22,6 +23,14 @@ export interface UpstreamState {
   connectedAt?: number
   problem?: string
   session: string
+}
+
+/** How the sessions of the gateway's clients name their server. */
+export const GATEWAY_SERVER: StdioServer = {
+  name: 'gateway',
+  transport: 'stdio',
+  command: 'wirescope',
+  args: ['gateway'],
 }
 
 export interface GatewayState {
@@ -65,6 +74,10 @@ export interface AuditEntry {
   ms?: number
   session: string
   row: number
+  /** A breakpoint answered or dropped it, so the server never saw it. */
+  withheld?: true
+  /** Of a call through the gateway: the client's request, and then each that the gateway sent for it. */
+  hops?: Array<Pick<AuditEntry, 'server' | 'tool' | 'outcome' | 'ms' | 'session' | 'row'>>
 }
 
 export interface AgentRequest {

@@ -1,8 +1,10 @@
-/** Breakpoints and fault rules: what is done to a frame on its way. */
+/** Breakpoints: what is done to a frame on its way. */
 import { formatDuration } from './format'
 import type { JsonText } from './json/text'
 
 export type Side = 'client' | 'server'
+
+export const otherSide = (side: Side): Side => (side === 'client' ? 'server' : 'client')
 
 export type Action =
   | { action: 'hold' | 'drop' | 'cut' }
@@ -10,7 +12,7 @@ export type Action =
   | { action: 'error'; code: number; message: string }
   | { action: 'replace'; path: string; value: JsonText }
 
-export type InterceptRule = Action & {
+export type Breakpoint = Action & {
   isOn: boolean
   /** An answer has the method and the tool of its request. */
   filter: string
@@ -33,8 +35,8 @@ export type Decision = { verb: 'continue'; text?: string } | { verb: 'drop' } | 
 
 export const MAX_DELAY_MS = 600_000
 
-export function describeAction(rule: Action): string {
-  switch (rule.action) {
+export function describeAction(breakpoint: Action): string {
+  switch (breakpoint.action) {
     case 'hold':
       return 'Hold'
     case 'drop':
@@ -42,10 +44,10 @@ export function describeAction(rule: Action): string {
     case 'cut':
       return 'Cut the connection at'
     case 'delay':
-      return `Delay by ${formatDuration(rule.ms)}`
+      return `Delay by ${formatDuration(breakpoint.ms)}`
     case 'error':
-      return `Return error ${rule.code} for`
+      return `Return error ${breakpoint.code} for`
     case 'replace':
-      return `Set ${rule.path} to ${rule.value} in`
+      return `Set ${breakpoint.path} to ${breakpoint.value} in`
   }
 }

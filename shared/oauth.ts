@@ -1,5 +1,8 @@
 import type { JsonText } from './json/text'
 
+/** The step that ends a sign-in which failed. */
+export const STOP_STEP = 'Stop'
+
 /** One request of a sign-in, and its answer, with every secret masked. */
 export interface OAuthStep {
   step: string

@@ -1,6 +1,6 @@
 /** What the window is given to draw an answer with. Nothing in it is too large to draw. */
 
-/** Text that stays with the reader, which hands out the lines in view. */
+/** Text that stays with the viewer, which hands out the lines in view. */
 export interface LongDoc {
   id: number
   lines: number
@@ -20,6 +20,8 @@ export interface SchemaProblem {
   pointer: string
   message: string
   isMissing?: boolean
+  /** It breaks only a `format`. */
+  isFormat?: boolean
 }
 
 /** `unchecked` says why the schema could not be applied. */

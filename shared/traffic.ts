@@ -1,11 +1,14 @@
+import { formatDuration } from './format'
 import type { Sender } from './frame'
+import { OUTCOMES } from './outcome'
 
 export const ROW_KINDS = ['request', 'notification', 'answer', 'stderr', 'stray', 'event', 'http', 'damaged'] as const
 
 /** `request` is a whole exchange; `answer` is one that no request awaited; `http` is a GET or DELETE. */
 export type RowKind = (typeof ROW_KINDS)[number]
 
-export const ROW_STATES = ['none', 'pending', 'answered', 'cancelled', 'timeout', 'closed', 'undelivered'] as const
+/** A request's row has the outcome of its call. */
+export const ROW_STATES = ['none', ...OUTCOMES] as const
 
 export type RowState = (typeof ROW_STATES)[number]
 
@@ -82,6 +85,8 @@ export interface TrafficRow {
   method: string
   tool: string | undefined
   summary: string
+  /** Of a log message. */
+  level?: string
   state: RowState
   tookMs: number | undefined
   /** Bytes on the wire, request and answer together. */
@@ -95,27 +100,31 @@ export interface TrafficRow {
   rule: string | undefined
 }
 
-/** How a row that has no duration says why. */
 const STATE_WORDS: Record<RowState, string> = {
   none: '',
-  answered: '',
+  ok: '',
+  'tool-error': '',
+  error: 'failed',
   pending: 'pending',
   cancelled: 'cancelled',
   timeout: 'timed out',
-  closed: 'no answer',
-  undelivered: 'failed',
+  lost: 'no answer',
 }
 
-/** A stream of notifications is a request that is meant to stay unanswered. */
-export function stateWord({ method, state }: TrafficRow): string {
-  const isStream = method === 'subscriptions/listen' && (state === 'pending' || state === 'closed')
-  return isStream ? (state === 'pending' ? 'open' : 'closed') : STATE_WORDS[state]
+/** How long a row took, or why it has no duration. */
+export function tookWords({ method, state, tookMs }: TrafficRow): string {
+  // A stream of notifications is a request that is meant to stay unanswered.
+  if (method === 'subscriptions/listen' && (state === 'pending' || state === 'lost'))
+    return state === 'pending' ? 'open' : 'closed'
+  return tookMs !== undefined && (state === 'error' || STATE_WORDS[state] === '')
+    ? formatDuration(tookMs)
+    : STATE_WORDS[state]
 }
 
 export function arrowOf(from: Sender | undefined): string {
   return from === 'client' ? '→' : from === 'server' ? '←' : '·'
 }
 
-/** Why a row is flagged. A flaw's own title says more than the name of the rule that it breaks. */
+/** Why a row is flagged. A flaw's own title says more than the name of the check that it fails. */
 export const marksOf = ({ flaws, rule }: TrafficRow): string[] =>
   flaws.length > 0 || !rule ? flaws.map((flaw) => FLAWS[flaw].title) : [rule]

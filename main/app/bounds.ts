@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { type BrowserWindow, type Rectangle, screen } from 'electron'
-import { dataPath } from '../paths'
+import { dataPath } from '../util/paths'
 
 const USUAL = { width: 1440, height: 900 }
 

@@ -1,7 +1,7 @@
-/** The one call that the first paint needs. It is answered before the features have loaded. */
+/** The one call that the first paint needs. The main process answers it, since the engine starts after that paint. */
 import { listServers } from '../config/servers'
 import { handle } from './ipc'
 
-export { answerCall } from './ipc'
+export { dispatch } from './ipc'
 
 handle('servers.list', [], listServers)

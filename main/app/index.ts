@@ -2,8 +2,9 @@ import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { app, ipcMain, Menu } from 'electron'
-import { dataPath } from '../paths'
-import { showWindow } from './window'
+import { answerOf } from '@shared/ipc/rpc'
+import { dataPath } from '../util/paths'
+import { isOurPage, showWindow } from './window'
 
 const PAINT_MS = 100
 const FIRST_PAINT_WAIT_MS = 1500
@@ -21,7 +22,7 @@ function start(): void {
   Menu.setApplicationMenu(null)
   let onListed = (): void => {}
   const listed = new Promise<void>((resolve) => (onListed = resolve))
-  // Loading the features sooner would take the processor from the first paint of the saved servers.
+  // Starting the engine sooner would take the processor from the first paint of the saved servers.
   const started = app.whenReady().then(async () => {
     const painted = Promise.all([once(showWindow(), 'ready-to-show'), listed]).then(() => sleep(PAINT_MS))
     await Promise.race([painted, sleep(FIRST_PAINT_WAIT_MS)])
@@ -31,10 +32,16 @@ function start(): void {
   })
   const give = (paths: string[]): void => void started.then(({ giveFiles }) => giveFiles(paths))
   give(files)
-  ipcMain.handle('call', async (event, name: unknown, args: unknown) => {
+  ipcMain.handle('call', async ({ senderFrame }, name: unknown, args: unknown) => {
+    if (!isOurPage(senderFrame)) return { error: 'The call was refused.' }
     if (name !== 'servers.list') await started
-    return (await import('./first-call')).answerCall(event, name, args).finally(onListed)
+    const { dispatch } = await import('./first-call')
+    return answerOf(() => dispatch(name, args)).finally(onListed)
   })
+  ipcMain.on(
+    'engine',
+    ({ sender, senderFrame }) => isOurPage(senderFrame) && void started.then(({ engine }) => engine.connect(sender)),
+  )
 
   app.on('second-instance', (_event, _argv, _folder, given) => {
     give(Array.isArray(given) ? given.map(String) : [])
@@ -47,6 +54,6 @@ function start(): void {
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {
     event.preventDefault()
-    void started.then(({ stopFeatures }) => stopFeatures()).finally(() => app.exit())
+    void started.then(({ engine }) => engine.stop()).finally(() => app.exit())
   })
 }

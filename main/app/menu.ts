@@ -1,6 +1,6 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron'
 import type { Events } from '@shared/ipc'
-import { emit } from './ipc'
+import { emit } from './window'
 
 /** The page handles the keys itself, so they are only shown here. */
 function item(label: string, choice: Events['menu.chosen'], accelerator?: string): MenuItemConstructorOptions {

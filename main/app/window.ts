@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
-import { BrowserWindow, nativeTheme, session } from 'electron'
-import { dataPath, installedPath } from '../paths'
+import { BrowserWindow, nativeTheme, session, type WebFrameMain } from 'electron'
+import type { Emit } from '@shared/ipc'
+import { dataPath, installedPath } from '../util/paths'
 import { lastBounds, rememberBounds } from './bounds'
 
 export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
@@ -17,6 +18,15 @@ function adoptSavedTheme(): void {
     // There may be none yet. A file that cannot be read is reported when the window asks for it.
   }
 }
+
+/** From the main process to the page. */
+export const emit: Emit = (name, payload) => {
+  for (const { webContents } of BrowserWindow.getAllWindows())
+    if (!webContents.isCrashed()) webContents.send('event', name, payload)
+}
+
+export const isOurPage = (frame: WebFrameMain | null): frame is WebFrameMain =>
+  frame?.parent === null && decodeURI(frame.url) === decodeURI(PAGE_URL)
 
 export function showWindow(): BrowserWindow {
   const [open] = BrowserWindow.getAllWindows()
@@ -50,7 +60,7 @@ export function showWindow(): BrowserWindow {
   const { webContents } = window
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
   webContents.on('will-navigate', (event) => event.url === PAGE_URL || event.preventDefault())
-  // Connections live in this process, so a new page finds them as they were.
+  // Connections live in the engine, so a new page finds them as they were.
   webContents.on(
     'render-process-gone',
     (_event, { reason }) =>

@@ -1,23 +1,23 @@
-/** What the checks remember of a server: its muted rules, and its tools as they were last seen. */
+/** What the checks remember of a server: its muted checks, and its tools as they were last seen. */
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { describeTarget } from '@shared/command-line'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { Connection } from '../client/connection'
-import { dataPath } from '../paths'
-import { type StoredFile, storedFile } from '../stored-file'
+import { dataPath } from '../util/paths'
+import { storedFile, type StoredFile } from '../util/stored-file'
 
 const mutesSchema = z.looseObject({
   muted: z.array(z.object({ server: z.string(), rule: z.string() })).default(() => []),
 })
 const mutes = (): StoredFile<z.infer<typeof mutesSchema>> => storedFile(dataPath('checks.json'), mutesSchema)
 
-export async function mutedRules(): Promise<(server: string) => string[]> {
+export async function mutedChecks(): Promise<(server: string) => string[]> {
   const { muted } = await mutes().read()
   return (name) => muted.flatMap(({ server, rule }) => (server === name ? rule : []))
 }
 
-export function muteRule(server: string, rule: string, isMuted: boolean): Promise<void> {
+export function muteCheck(server: string, rule: string, isMuted: boolean): Promise<void> {
   return mutes().update((content) => {
     content.muted = content.muted.filter((other) => other.server !== server || other.rule !== rule)
     if (isMuted) content.muted.push({ server, rule })
@@ -26,8 +26,8 @@ export function muteRule(server: string, rule: string, isMuted: boolean): Promis
 
 const seenSchema = z.looseObject({ tools: z.array(z.string()).default(() => []) })
 
-/** Writes the old definition of each changed tool into the session, where the rule finds it, and remembers the new. */
-export async function compareWithLastSeen({ server, log }: Connection, tools: JsonText[]): Promise<void> {
+/** Writes the old definition of each changed tool into the session, where the check finds it, and remembers the new. */
+export async function compareWithLastSeen({ server, session }: Connection, tools: JsonText[]): Promise<void> {
   const key = createHash('sha256')
     .update(`${server.name} ${describeTarget(server)}`)
     .digest('hex')
@@ -38,7 +38,7 @@ export async function compareWithLastSeen({ server, log }: Connection, tools: Js
   const [before, now] = [byName((await file.read()).tools), byName(tools)]
   const differing = [...now].filter(([name, json]) => before.get(name) !== json)
   for (const [tool] of differing)
-    if (before.has(tool)) log.event({ event: 'seen-before', tool, definition: before.get(tool)! })
+    if (before.has(tool)) session.event({ event: 'seen-before', tool, definition: before.get(tool)! })
   if (differing.length > 0)
     await file.update((content) => void (content.tools = [...new Map([...before, ...now]).values()]))
 }

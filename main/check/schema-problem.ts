@@ -1,11 +1,98 @@
-import { Ajv } from 'ajv'
-import { Ajv2020 } from 'ajv/dist/2020.js'
-import { MAX_JSON_DEPTH } from '@shared/limits'
+/** Whether a JSON object is a JSON Schema: each keyword has a value of its kind, and each local `$ref` leads somewhere. */
 import type { JsonText } from '@shared/json/text'
+import { MAX_JSON_DEPTH } from '@shared/limits'
 
-const OPTIONS = { strict: false, validateFormats: false, logger: false } as const
+type Dialect = 'draft-07' | '2020-12'
+type Node = Record<string, unknown>
+type ValueKind = [words: string, test: (value: unknown) => boolean]
 
-let dialects: { old: Ajv; current: Ajv2020 } | undefined
+const TYPES = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string']
+
+const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && !Array.isArray(value)
+const isString = (value: unknown): boolean => typeof value === 'string'
+const isSet = (value: unknown, test: (item: unknown) => boolean): value is unknown[] =>
+  Array.isArray(value) && value.every(test) && new Set(value).size === value.length
+const isNames = (value: unknown): boolean => isSet(value, isString)
+const isType = (value: unknown): boolean => TYPES.includes(value as string)
+
+const each = <Kind>(keywords: string, kind: Kind): Array<[string, Kind]> =>
+  keywords.split(' ').map((keyword) => [keyword, kind])
+
+const VALUES = new Map<string, ValueKind>([
+  [
+    'type',
+    [
+      `one of ${TYPES.join(', ')}, or a list of them`,
+      (value) => isType(value) || (isSet(value, isType) && value.length > 0),
+    ],
+  ],
+  ['required', ['a list of names, each once', isNames]],
+  ['multipleOf', ['a number above 0', (value) => typeof value === 'number' && value > 0]],
+  [
+    'dependentRequired',
+    ['an object of lists of names', (value) => isNode(value) && Object.values(value).every(isNames)],
+  ],
+  ...each<ValueKind>('enum examples', ['a list', Array.isArray]),
+  ...each<ValueKind>('$id $ref $comment $anchor title description pattern format contentMediaType contentEncoding', [
+    'a string',
+    isString,
+  ]),
+  ...each<ValueKind>('uniqueItems readOnly writeOnly deprecated', [
+    'true or false',
+    (value) => typeof value === 'boolean',
+  ]),
+  ...each<ValueKind>('minimum maximum exclusiveMinimum exclusiveMaximum', [
+    'a number',
+    (value) => typeof value === 'number',
+  ]),
+  ...each<ValueKind>('minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains', [
+    'a whole number from 0',
+    (value) => Number.isInteger(value) && Number(value) >= 0,
+  ]),
+])
+
+/** The keywords that hold one schema, a list of them, or a map. */
+const SCHEMAS = new Map<string, 'one' | 'list' | 'map'>([
+  ...each(
+    'items additionalItems contains additionalProperties propertyNames not if then else unevaluatedItems unevaluatedProperties contentSchema',
+    'one' as const,
+  ),
+  ...each('allOf anyOf oneOf prefixItems', 'list' as const),
+  ...each('properties patternProperties definitions $defs dependentSchemas dependencies', 'map' as const),
+])
+
+/** The keywords that a dialect does not know, and so allows any value in. */
+const UNKNOWN: Record<Dialect, RegExp> = {
+  'draft-07':
+    /^(?:\$defs|\$anchor|prefixItems|dependent\w+|unevaluated\w+|m..Contains|contentSchema|deprecated|writeOnly)$/,
+  '2020-12': /^additionalItems$/,
+}
+
+function keywordProblem(schema: unknown, dialect: Dialect, path: string): string | undefined {
+  if (typeof schema === 'boolean') return undefined
+  if (!isNode(schema)) return `${path} must be a schema, which is an object, true or false`
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (UNKNOWN[dialect].test(keyword)) continue
+    const at = `${path}/${keyword}`
+    const [words, test] = VALUES.get(keyword) ?? []
+    if (test?.(value) === false) return `${at} must be ${words}`
+    const holds = keyword === 'items' && dialect === 'draft-07' && Array.isArray(value) ? 'list' : SCHEMAS.get(keyword)
+    if (holds === 'list' && !(Array.isArray(value) && value.length > 0))
+      return `${at} must be a list of one schema or more`
+    if (holds === 'map' && !isNode(value)) return `${at} must be an object of schemas`
+    const inner =
+      holds === 'one'
+        ? [[at, value] as const]
+        : holds
+          ? Object.entries(value as Node).map(([key, item]) => [`${at}/${key}`, item] as const)
+          : []
+    for (const [place, item] of inner) {
+      const problem = keyword === 'dependencies' && isNames(item) ? undefined : keywordProblem(item, dialect, place)
+      if (problem) return problem
+    }
+  }
+  return undefined
+}
 
 /** A `$ref` to a place inside the schema that is not there. */
 function danglingRef(node: unknown, root: object, depth = 0): string | undefined {
@@ -30,20 +117,12 @@ function danglingRef(node: unknown, root: object, depth = 0): string | undefined
 /** Why a JSON object is no valid JSON Schema. With no dialect named, either of the two in use will do. */
 export function schemaProblem(text: JsonText): string | undefined {
   try {
-    const { $schema = '', ...schema } = JSON.parse(text) as Record<string, unknown>
-    const { old, current } = (dialects ??= { old: new Ajv(OPTIONS), current: new Ajv2020(OPTIONS) })
-    const fitting =
-      $schema === ''
-        ? [current, old]
-        : /2020-12/.test(String($schema))
-          ? [current]
-          : /draft-07/.test(String($schema))
-            ? [old]
-            : []
-    if (fitting.length > 0 && !fitting.some((dialect) => dialect.validateSchema(schema))) {
-      const [error] = fitting[0]?.errors ?? []
-      return `${error?.instancePath || '/'} ${error?.message}`
-    }
+    const schema = JSON.parse(text) as Node
+    const dialects = (['2020-12', 'draft-07'] as const).filter(
+      (dialect) => !schema.$schema || String(schema.$schema).includes(dialect),
+    )
+    const problems = dialects.map((dialect) => keywordProblem(schema, dialect, ''))
+    if (problems.length > 0 && problems.every(Boolean)) return problems[0]
     const ref = text.includes('"$ref"') && danglingRef(schema, schema)
     return ref ? `"${ref}" refers to nothing` : undefined
   } catch {

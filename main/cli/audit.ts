@@ -1,5 +1,6 @@
 import { formatDuration, oneLine } from '@shared/format'
-import { auditLines, readAudit } from '../hub/audit'
+import { readAudit } from '../audit/audit'
+import { auditLines } from '../audit/audit-lines'
 import { EXIT, type ExitCode, print, say } from './output'
 
 export async function audit(
@@ -11,11 +12,10 @@ export async function audit(
   if (csv || json) for (const line of auditLines(entries, csv ? 'csv' : 'jsonl')) await print(line)
   else {
     if (entries.length === 0) say('No tool calls were found.')
-    for (const { time, caller, server, tool, outcome, ms, arguments: given } of entries) {
+    for (const { time, caller, server, tool, outcome, ms, arguments: given, hops, withheld } of entries) {
+      const way = [caller, ...(hops ? ['gateway'] : []), withheld ? `breakpoint before ${server}` : server].join(' → ')
       const took = ms === undefined ? '' : formatDuration(ms)
-      await print(
-        `${oneLine(`${time}  ${outcome.padEnd(9)} ${took.padStart(7)}  ${caller} → ${server}  ${tool} ${given}`, 300)}\n`,
-      )
+      await print(`${oneLine(`${time}  ${outcome.padEnd(9)} ${took.padStart(7)}  ${way}  ${tool} ${given}`, 300)}\n`)
     }
   }
   return files.length > 0 && problems.length > 0 && entries.length === 0 ? EXIT.couldNotBegin : EXIT.fine

@@ -7,6 +7,9 @@ import type { Server } from '@shared/server'
 import { ConnectFailure, Connection } from '../client/connection'
 import type { ConnectionOptions } from '../client/options'
 import { setLogLevel } from '../client/subscriptions'
+import { connectionTo } from '../config/connect'
+import { SessionWriter } from '../session/writer'
+import { LOSS_LABELS } from '../transport/transport'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 
@@ -37,8 +40,8 @@ export function showSteps(): (state: AuthState) => void {
 }
 
 const FLAG_ADVICE: Record<string, string | undefined> = {
-  'sign in': 'To sign in, run wirescope login with this target, or add --sign-in.',
-  untrusted: 'The flags for this are --ca FILE and --trust FINGERPRINT.',
+  [LOSS_LABELS.signIn]: 'To sign in, run wirescope login with this target, or add --sign-in.',
+  [LOSS_LABELS.untrusted]: 'The flags for this are --ca FILE and --trust FINGERPRINT.',
 }
 
 /** Connects to a command's target for as long as `work` takes, and leaves no process behind. */
@@ -49,10 +52,10 @@ export async function withConnection(
     changes,
     onSession,
     ...more
-  }: ConnectionOptions & { changes?: Pick<Server, 'skipHandshake'>; onSession?(path: string): void } = {},
+  }: ConnectionOptions & { changes?: Pick<Server, 'skipHandshake'>; onSession?(session: SessionWriter): void } = {},
 ): Promise<ExitCode> {
   const server = { ...(await targetOf(options)), ...changes }
-  const connection = new Connection(server, sessionFor(server, options), {
+  const connection = connectionTo(server, sessionFor(server, options), {
     ask: askerOf(options),
     onWarning: (message) => say(`Warning: ${message}`),
     onOutput: showOutput,
@@ -61,13 +64,13 @@ export async function withConnection(
     onNotification: (method, params) => options.logLevel && method === 'notifications/message' && showLog(params()),
     ...more,
   })
-  onSession?.(connection.log.path)
+  onSession?.(connection.session)
   const signal = interruption()
   signal.addEventListener('abort', () => connection.isOpen || void connection.close())
   try {
     await connection.open()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
-    if (problem) say(`Warning: the log level was not set. ${problem}`)
+    if (problem) say(`Warning: the session level was not set. ${problem}`)
     const code = await work(connection, signal)
     if (signal.aborted) return EXIT.interrupted
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
@@ -77,7 +80,7 @@ export async function withConnection(
     say(
       [
         more.onOutput ? error.message : error.loss.message,
-        !(options.signIn && error.loss.label === 'sign in') && FLAG_ADVICE[error.loss.label],
+        !(options.signIn && error.loss.label === LOSS_LABELS.signIn) && FLAG_ADVICE[error.loss.label],
       ]
         .filter(Boolean)
         .join('\n'),

@@ -8,7 +8,7 @@ import spawn from 'cross-spawn'
 import envPaths from 'env-paths'
 import { messageOf, UserError } from '@shared/errors'
 import { devDependencies } from '../../package.json'
-import { installedPath } from '../paths'
+import { installedPath } from '../util/paths'
 
 /** conda-forge has no package of Electron itself, but this one holds an unchanged copy. */
 const CONDA = {

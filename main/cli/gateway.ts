@@ -4,15 +4,16 @@ import { UserError } from '@shared/errors'
 import type { GatewayState, UpstreamState } from '@shared/hub'
 import { printJson } from '@shared/json/value'
 import type { Settings } from '@shared/settings'
+import { serversIn } from '../config/find-server'
 import { syntaxOf } from '../config/import'
 import { field } from '../config/import/fields'
 import { parseConfig } from '../config/import/syntax'
 import { gatewaySchema, healthSchema, readSettings } from '../config/settings'
-import { chosenServers, Gateway, newToken } from '../hub/gateway'
-import { serveOnStdio } from '../serve/stdio'
-import { readTextFile } from '../text-file'
+import { chosenServers, Gateway, newToken } from '../gateway/gateway'
+import { serveOnStdio } from '../server/stdio'
+import { readTextFile } from '../util/text-file'
 import { EXIT, type ExitCode, interruption, say } from './output'
-import { askerOf, serversIn } from './target'
+import { askerOf } from './target'
 
 interface Options {
   config?: string
@@ -56,7 +57,7 @@ function reporter(): (state: GatewayState) => void {
 }
 
 export async function gateway({ config, server: names, client = [], search, port }: Options): Promise<ExitCode> {
-  const [all, { gateway: settings, health }] = [await serversIn(config), await settingsOf(config)]
+  const [all, { gateway: settings, health }] = [await serversIn(config, say), await settingsOf(config)]
   settings.search ||= search === true
   if (names) settings.servers = Object.fromEntries(names.map((name) => [name, settings.servers[name] ?? {}]))
   const served = new Gateway(

@@ -6,7 +6,7 @@ import { importText } from '../config/import'
 import { findServers, importPath } from '../config/import/sources'
 import { type Addition, addServers, previewServers } from '../config/servers'
 import { chooseFallback, keeping } from '../config/vault'
-import { readText } from '../text-file'
+import { readText } from '../util/text-file'
 import { EXIT, type ExitCode, print, say } from './output'
 
 interface Options {

@@ -173,7 +173,7 @@ command(
 
 command(
   'mock <file>',
-  'serve a recording as an MCP server, on stdio or loopback HTTP',
+  'serve a session as an MCP server, on stdio or loopback HTTP',
   async () => (await import('./mock')).mock,
 )
   .option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
@@ -199,7 +199,7 @@ withTarget(
   .addOption(
     lowerCase(new Option('--fail-on <severity>', 'exit with 1 from this severity up').default('error'), SEVERITIES),
   )
-  .option('--mute <rule>', 'leave this rule out; may be repeated', repeated)
+  .option('--mute <check>', 'leave this check out; may be repeated', repeated)
   .addOption(new Option('--probe <names...>', 'make real calls to test the server').choices(PROBES))
   .option('--tool <name>', 'a tool that probes may call; may be repeated', repeated)
   .option('--args <json>', 'the arguments that probes start from')

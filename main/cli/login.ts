@@ -2,9 +2,10 @@ import { UserError } from '@shared/errors'
 import { printable } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
 import { Authorizer } from '../client/oauth/authorizer'
+import { savedSecrets } from '../config/connect'
 import { resolveServer } from '../config/variables'
 import { chooseFallback, keeping } from '../config/vault'
-import { Masker } from '../log/mask'
+import { Masker } from '../session/mask'
 import { browserOf, showSteps, withConnection } from './connect'
 import { EXIT, type ExitCode, print, say } from './output'
 import { askerOf, targetOf, type TargetOptions } from './target'
@@ -37,7 +38,7 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
 export async function logout(options: TargetOptions): Promise<ExitCode> {
   const { server } = await resolveServer(await targetOf(options), askerOf(options))
   if (server.transport === 'stdio') throw new UserError(NOT_OAUTH)
-  await new Authorizer(server, { event: () => {}, masker: new Masker() }, showSteps()).signOut()
+  await new Authorizer(server, { event: () => {}, masker: new Masker() }, savedSecrets, showSteps()).signOut()
   say('Signed out.')
   return EXIT.fine
 }

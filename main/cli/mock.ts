@@ -1,13 +1,12 @@
 import { once } from 'node:events'
-import { mockOf } from '../replay/mock'
-import { readRecording } from '../replay/recording'
-import { serveOnHttp } from '../serve/http'
-import { serveOnStdio } from '../serve/stdio'
-import { asSession } from '../share/foreign'
+import { mockOf } from '../mock/mock'
+import { serveOnHttp } from '../server/http'
+import { serveOnStdio } from '../server/stdio'
+import { readSteps } from '../session/steps'
 import { EXIT, type ExitCode, interruption, say } from './output'
 
 export async function mock(file: string, { port, delays }: { port?: number; delays?: boolean }): Promise<ExitCode> {
-  const recording = await readRecording(await asSession(file), { withNotifications: true })
+  const recording = await readSteps(file, { withNotifications: true })
   for (const problem of recording.problems) say(`${file}: ${problem}`)
   const makeService = mockOf(recording, { withDelays: delays, onMiss: say })
   if (port === undefined) await serveOnStdio(makeService)

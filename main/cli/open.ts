@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { UserError } from '@shared/errors'
-import { installedPath } from '../paths'
+import { installedPath } from '../util/paths'
 import { ensureElectron, hasDisplay, sandboxFlags } from './electron-binary'
 import { EXIT, type ExitCode } from './output'
 

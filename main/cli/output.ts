@@ -1,7 +1,6 @@
 import { once } from 'node:events'
-
 import { printable } from '@shared/format'
-import { writeWholeFile } from '../write-file'
+import { writeWholeFile } from '../util/write-file'
 
 export const EXIT = { fine: 0, failed: 1, couldNotBegin: 2, interrupted: 130 } as const
 

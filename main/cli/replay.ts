@@ -6,14 +6,13 @@ import { countOf } from '@shared/format'
 import { describeRule, type Report } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { ConnectFailure } from '../client/connection'
-import { changeNotes, notesPath, readNotes } from '../replay/notes'
-import { readRecording } from '../replay/recording'
-import { conclude } from '../replay/report/conclude'
-import { htmlReport } from '../replay/report/html'
-import { junitReport } from '../replay/report/junit'
-import { textReport } from '../replay/report/text'
-import { Run, type RunOptions } from '../replay/run'
-import { asSession } from '../share/foreign'
+import { htmlReport } from '../report/replay-html'
+import { junitReport } from '../report/replay-junit'
+import { textReport } from '../report/replay-text'
+import { conclude } from '../scenario/conclude'
+import { Run, type RunOptions } from '../scenario/run'
+import { changeNotes, notesPath, readNotes } from '../session/notes'
+import { readSteps } from '../session/steps'
 import { browserOf } from './connect'
 import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
@@ -33,7 +32,7 @@ const PROGRESS_MS = 1000
 export async function replay(given: string[], options: Options): Promise<ExitCode> {
   if (!hasTarget(options)) {
     throw new UserError(
-      'Give a target: -- COMMAND ARG..., --url URL, or --server NAME. The command in a recording is never run unasked.',
+      'Give a target: -- COMMAND ARG..., --url URL, or --server NAME. The command in a session is never run unasked.',
     )
   }
   const server = await targetOf(options)
@@ -80,11 +79,11 @@ async function replayOne(
 ): Promise<{ report: Report; code: ExitCode; message?: string }> {
   let report: Report | undefined
   try {
-    const recording = { ...(await readRecording(await asSession(file), runOptions)), path: file }
+    const recording = await readSteps(file, runOptions)
     let notes = await readNotes(file)
     if (options.learn) {
       say(`Running ${file} twice, to learn what varies…`)
-      const rules = await (await import('../replay/baseline')).learnRules(recording, notes, server, runOptions)
+      const rules = await (await import('../scenario/baseline')).learnRules(recording, notes, server, runOptions)
       if (rules.length > 0) notes = await changeNotes(file, { addRules: rules })
       say(
         [
@@ -102,7 +101,7 @@ async function replayOne(
     })
     report = await run.start().finally(() => clearInterval(ticker))
     if (!options.update) return { report, code: report.passed ? EXIT.fine : EXIT.failed }
-    await (await import('../replay/baseline')).acceptRun(run, report)
+    await (await import('../scenario/baseline')).acceptRun(run, report)
     return { report, code: EXIT.fine, message: `Updated ${file}: this run is the new baseline.` }
   } catch (error) {
     if (!(error instanceof UserError)) throw error

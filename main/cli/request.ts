@@ -14,7 +14,7 @@ type Options = TargetOptions & { args?: string; task?: boolean }
 /** The text itself, a file's after `@`, or stdin's for `-`. */
 export async function textArgument(given: string): Promise<string> {
   if (given !== '-' && !given.startsWith('@')) return given
-  const { readText, readTextFile } = await import('../text-file')
+  const { readText, readTextFile } = await import('../util/text-file')
   return given === '-' ? readText(process.stdin, 'The input') : readTextFile(given.slice(1))
 }
 

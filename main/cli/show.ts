@@ -1,13 +1,12 @@
-import { compileFilter } from '@shared/filter/compile'
-import { formatBytes, formatClock, formatDuration } from '@shared/format'
+import { formatBytes, formatClock } from '@shared/format'
 import type { Sender } from '@shared/frame'
-import { arrowOf, marksOf, stateWord } from '@shared/traffic'
-import type { Place } from '../log/reader'
-import { textAt, trafficRow } from '../log/rows'
-import { subjectOf } from '../log/subject'
-import { indexFor, matchingRows } from '../log/selection'
-import type { SessionIndex } from '../log/session-index'
-import { asSession } from '../share/foreign'
+import { arrowOf, marksOf, tookWords } from '@shared/traffic'
+import { indexForFilter } from '../check/index-for-filter'
+import type { Place } from '../session/reader'
+import { textAt, trafficRow } from '../session/rows'
+import { matchingRows } from '../session/selection'
+import type { SessionIndex } from '../session/session-index'
+import { subjectOf } from '../session/subject'
 import { EXIT, type ExitCode, print, say } from './output'
 
 const NEWLINE = Buffer.from('\n')
@@ -18,8 +17,7 @@ export async function show(
   file: string,
   { filter = '', raw, count }: { filter?: string; raw?: boolean; count?: boolean },
 ): Promise<ExitCode> {
-  compileFilter(filter)
-  const index = await indexFor(await asSession(file), filter)
+  const index = await indexForFilter(file, filter)
   if (raw) await printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
   else if (count) await print(`${matchingRows(index, filter).length}\n`)
   else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
@@ -43,8 +41,8 @@ async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Arra
 
 function rowLine(index: SessionIndex, number: number): string {
   const row = trafficRow(index, number)
-  const { time, from, method, summary, tookMs, size, isError, isEdited } = row
-  const took = tookMs === undefined ? stateWord(row) : formatDuration(tookMs)
+  const { time, from, method, summary, size, isError, isEdited } = row
+
   const marks = [...(isError ? ['error'] : []), ...(isEdited ? ['edited'] : []), ...marksOf(row)]
     .map((mark) => `[${mark}] `)
     .join('')
@@ -52,7 +50,7 @@ function rowLine(index: SessionIndex, number: number): string {
     formatClock(time),
     arrowOf(from),
     method.padEnd(26),
-    took.padStart(9),
+    tookWords(row).padStart(9),
     (size === undefined ? '' : formatBytes(size)).padStart(7),
   ]
   return `${`${cells.join(' ')}  ${marks}${summary}`.trimEnd()}\n`

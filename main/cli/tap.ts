@@ -1,12 +1,12 @@
 import { once } from 'node:events'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
-import { secretsOf } from '../log/mask'
-import { startSession } from '../log/start'
-import type { SessionWriter } from '../log/writer'
-import { RemoteConsole } from '../tap/remote-console'
-import type { TapSetting } from '../tap/station'
+import { secretsOf } from '../session/mask'
+import { startSession } from '../session/start'
+import type { SessionWriter } from '../session/writer'
+import { AppLink } from '../tap/app-link'
 import { tapStdio } from '../tap/stdio-tap'
+import type { TapSetting } from '../tap/tap-session'
 import { EXIT, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 
@@ -43,14 +43,14 @@ async function settingOf(options: Options): Promise<TapSetting> {
       record = undefined
     }
   }
-  const openLog = (): SessionWriter => {
-    const log = open(given)
-    log.masker.learn([...secretsOf(server), ...secrets])
-    return log
+  const openSession = (): SessionWriter => {
+    const session = open(given)
+    session.masker.learn([...secretsOf(server), ...secrets])
+    return session
   }
-  const console = new RemoteConsole()
-  await console.start()
-  return { server, console, openLog }
+  const app = new AppLink()
+  await app.start()
+  return { server, app, openSession }
 }
 
 export async function tap(options: Options): Promise<number> {
@@ -61,7 +61,7 @@ export async function tap(options: Options): Promise<number> {
 
   const { Bridge } = await import('../tap/bridge')
   if (port === undefined) {
-    const [{ serveOnStdio }, { browserOf }] = await Promise.all([import('../serve/stdio'), import('./connect')])
+    const [{ serveOnStdio }, { browserOf }] = await Promise.all([import('../server/stdio'), import('./connect')])
     const browse = options.signIn ? browserOf(options) : undefined
     const stop = (): void => void process.stdin.destroy()
     let code: number = EXIT.fine
@@ -78,7 +78,7 @@ export async function tap(options: Options): Promise<number> {
   const listener =
     server.transport === 'stdio'
       ? await (
-          await import('../serve/http')
+          await import('../server/http')
         ).serveOnHttp(port, { makeService: (link) => new Bridge(setting, link, { onLost: link.hangUp }) })
       : await (await import('../tap/proxy')).tapHttp({ ...setting, server }, port)
   say(`Tapping ${server.name}. Point the host at ${listener.url}`)

@@ -1,16 +1,14 @@
 /** The TARGET of a command, and the session that records the connection to it. */
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { named, splitAt } from '@shared/command-line'
-import { codeOf, messageOf, UserError } from '@shared/errors'
-import { describeFault } from '@shared/import'
+import { UserError } from '@shared/errors'
 import type { Revision } from '@shared/revisions'
 import type { RemoteServer, Server } from '@shared/server'
-import { type Ask, refuseToAsk } from '../config/variables'
-import { readSessionHeader } from '../log/reader'
-import { startSession } from '../log/start'
-import { SessionWriter, type WriterOptions } from '../log/writer'
+import { serverNamed, serversIn } from '../config/find-server'
+import { answerFrom, type Ask, refuseToAsk } from '../config/variables'
+import { recordTo, startSession } from '../session/start'
+import { SessionWriter, type WriterOptions } from '../session/writer'
 import { say } from './output'
 
 interface RemoteOptions {
@@ -62,33 +60,6 @@ function pairs(given: string[] | undefined, flag: string, joint: string): Record
 export const hasTarget = ({ serverCommand, url, server, config }: TargetOptions): boolean =>
   (serverCommand ?? url ?? server ?? config) !== undefined
 
-export async function serversIn(config: string | undefined): Promise<Server[]> {
-  if (config === undefined) return (await import('../config/servers')).listServers()
-  const result = await (await import('../config/import')).importFile(config)
-  if ('fault' in result) throw new UserError(`${config}: ${describeFault(result.fault)}`)
-  for (const { name, reason } of result.skipped) say(`${config}: "${name}" was skipped. ${reason}`)
-  return result.servers.map(({ readings }) => readings[0].server)
-}
-
-function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
-  const found =
-    servers.find((server) => server.name === name) ??
-    servers.find((server) =>
-      name === undefined ? servers.length === 1 : server.name.toLowerCase() === name.toLowerCase(),
-    )
-  if (found) return found
-  const known =
-    servers.length > 0
-      ? `It has: ${servers.map((server) => server.name).join(', ')}.`
-      : 'It has none; see wirescope import.'
-  const place = config ?? 'The list of saved servers'
-  throw new UserError(
-    name === undefined
-      ? `Choose a server of ${place} with --server. ${known}`
-      : `${place} has no server "${name}". ${known}`,
-  )
-}
-
 async function baseServer({ serverCommand, url, server, config }: TargetOptions): Promise<Server> {
   const given = [serverCommand, url, server ?? config].filter((target) => target !== undefined)
   if (given.length !== 1) {
@@ -97,7 +68,7 @@ async function baseServer({ serverCommand, url, server, config }: TargetOptions)
     )
   }
   if (url !== undefined) return named({ name: '', transport: 'auto', url })
-  if (!serverCommand) return serverNamed(await serversIn(config), server, config)
+  if (!serverCommand) return serverNamed(await serversIn(config, say), server, config)
   const [command, ...args] = serverCommand
   if (!command) throw new UserError("Give the server's command after --.")
   return named({ name: '', transport: 'stdio', command, args })
@@ -149,18 +120,7 @@ export async function targetOf(options: TargetOptions): Promise<Server> {
 export function askerOf(options: TargetOptions, isInteractive = process.stdin.isTTY && process.stderr.isTTY): Ask {
   const given = new Map(Object.entries(pairs(options.input, '--input', '=')))
   return async (questions) => {
-    const values: Record<string, string> = {}
-    const open = questions.filter(({ variable, default: fallback }) => {
-      const name = variable.replace(/^\w+:/, '')
-      const folder = variable === 'workspaceFolder' ? process.cwd() : undefined
-      const value =
-        given.get(variable) ??
-        given.get(name) ??
-        process.env[name] ??
-        (isInteractive ? undefined : (fallback ?? folder))
-      if (value !== undefined) values[variable] = value
-      return value === undefined
-    })
+    const { values, open } = answerFrom(given, questions, !isInteractive)
     if (open.length > 0 && !isInteractive) return refuseToAsk(open)
     for (const { variable, description = '', secret, default: fallback } of open) {
       const message = JSON.stringify(`${description} \${${variable}}`.trim()).slice(1, -1)
@@ -173,14 +133,5 @@ export function askerOf(options: TargetOptions, isInteractive = process.stdin.is
 
 export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
   const options = { onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)), ...details }
-  if (record === undefined) return startSession(server, options)
-  try {
-    // An earlier recording may be replaced. Anything else under that name is somebody's work.
-    if (statSync(record, { throwIfNoEntry: false })?.size) readSessionHeader(record)
-    mkdirSync(dirname(record), { recursive: true })
-    closeSync(openSync(record, 'a', 0o600))
-  } catch (error) {
-    if (codeOf(error) !== 'ENOSPC') throw new UserError(`Cannot record to ${record}: ${messageOf(error)}`)
-  }
-  return new SessionWriter(resolve(record), server, options)
+  return record === undefined ? startSession(server, options) : recordTo(record, server, options, say)
 }

@@ -1,22 +1,22 @@
 import { envelopesOf, kindOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
+import type { AbandonReason } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote } from '@shared/json/text'
 import { META, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import { refuseToAsk, resolveServer } from '../config/variables'
-import { describeEvent } from '../log/events'
-import { secretsOf } from '../log/mask'
-import type { SessionWriter } from '../log/writer'
-import type { Interposer } from '../tap/interposer'
+import { CLIENT_INFO, type Outgoing, type ServerInfo } from '../protocol/era'
+import { errorReply, type Reply } from '../protocol/reply'
+import { describeEvent } from '../session/events'
+import { secretsOf } from '../session/mask'
+import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
-import { CLIENT_INFO, type Greeting } from './era'
-import { type Agreement, initialize, type Line, negotiate } from './negotiate'
+import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
-import type { CallOptions, ConnectionOptions } from './options'
-import { errorReply, type Outcome, type Outgoing, Peer, type Reply, type RequestOptions } from './peer'
+import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
+import { Peer, type RequestOptions, type RequestResult } from './peer'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
@@ -43,30 +43,34 @@ export class Connection {
   private readonly peer: Peer
   private current: Transport | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
-  private interposer: Interposer | undefined
+  private intercepted: Interception | undefined
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
   private progressTokens = 0
   private readonly ending = new AbortController()
   /** Aborts when the connection begins to close, for whatever reason. */
-  readonly ended = this.ending.signal
+  readonly ended: AbortSignal = this.ending.signal
 
   constructor(
     readonly server: Server,
-    readonly log: SessionWriter,
+    readonly session: SessionWriter,
+    private readonly store: ServerStore,
     private readonly options: ConnectionOptions = {},
   ) {
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.roots = server.roots
-    this.peer = new Peer({
-      transport: () => this.transport,
-      isHeld: () => Boolean(this.interposer?.interceptor.held),
-      log: (event) => log.event(event),
-      headers: () => this.agreement?.era.headers() ?? {},
-      onNotification: (method, params) => options.onNotification?.(method, params),
-      onRequest: (method, params, signal) => this.answer(method, params, signal),
-    })
+    this.peer = new Peer(
+      {
+        transport: () => this.transport,
+        isHeld: () => this.intercepted?.isHolding === true,
+        write: (event) => session.event(event),
+        headers: () => this.agreement?.era.headers() ?? {},
+        onNotification: (method, params) => options.onNotification?.(method, params),
+        onRequest: (method, params, signal) => this.answer(method, params, signal),
+      },
+      options.onOutcome,
+    )
   }
 
   get transport(): Transport {
@@ -74,7 +78,7 @@ export class Connection {
     return this.current
   }
 
-  get greeting(): Greeting | undefined {
+  get greeting(): ServerInfo | undefined {
     return this.agreement?.greeting
   }
 
@@ -87,27 +91,27 @@ export class Connection {
   }
 
   /** Rejects with a ConnectFailure, having closed everything. */
-  async open(): Promise<Greeting> {
+  async open(): Promise<ServerInfo> {
     try {
-      const { server: resolved, secrets } = await resolveServer(this.server, this.options.ask ?? refuseToAsk)
-      this.log.masker.learn([...secretsOf(resolved), ...secrets])
-      const interposer = (this.interposer = this.options.interpose?.(this.wire()))
-      const make = await this.makerFor(resolved, interposer?.wire ?? this.wire())
-      this.makeTransport = (kind) => interposer?.around(make(kind)) ?? make(kind)
+      const { server: resolved, secrets } = await this.store.resolve(this.server)
+      this.session.masker.learn([...secretsOf(resolved), ...secrets])
+      const intercepted = (this.intercepted = this.options.interpose?.(this.wire()))
+      const make = await this.makerFor(resolved, intercepted?.wire ?? this.wire())
+      this.makeTransport = (kind) => intercepted?.around(make(kind)) ?? make(kind)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
       this.agreement = agreement
       return agreement.greeting
     } catch (error) {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
-      const loss = this.loss ?? { message: this.log.masker.text(messageOf(error)), label, fingerprint }
+      const loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
       await this.end(loss.message)
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     }
   }
 
   /** Sends a request in this connection's revision. Never rejects. */
-  async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<Outcome> {
+  async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<RequestResult> {
     if (this.renewal) await this.renewal
     const agreement = this.agreement
     let outcome = await this.send(method, params, options)
@@ -124,33 +128,33 @@ export class Connection {
   }
 
   async notify(method: string, params?: JsonText): Promise<void> {
-    if (this.agreement && this.isOpen) await this.peer.notify(this.agreement.era.dress(method, params))
+    if (this.agreement && this.isOpen) await this.peer.notify(this.agreement.era.prepare(method, params))
   }
 
   /** Sends any text as it is. If it is one request, resolves with how that ended. */
-  async sendVerbatim(text: string, options: CallOptions = {}): Promise<Outcome | undefined> {
+  async sendVerbatim(text: string, options: CallOptions = {}): Promise<RequestResult | undefined> {
     if (!this.agreement || !this.isOpen) return this.notConnected()
     const [message, ...others] = envelopesOf(Buffer.from(text)) ?? []
     const method = others.length === 0 ? message?.method : undefined
     const { era } = this.agreement
     const params = member(text, 'params')
-    const headers = method === undefined ? era.headers() : era.dress(method, params).headers
+    const headers = method === undefined ? era.headers() : era.prepare(method, params).headers
     if (!message?.id || method === undefined || kindOf(message) !== 'request')
       return void (await this.peer.post(text, headers))
     const outgoing = { method, headers, verbatim: { id: message.id, text } }
-    return this.dispatch(outgoing, member(params, '_meta', 'progressToken'), options)
+    return this.dispatch(outgoing, options)
   }
 
   /** A whole request as this connection would send it, with an id that it will not use itself. */
   draft(method: string, params: JsonText | undefined): JsonText {
     const id = method.startsWith('notifications/') ? undefined : this.peer.freshId()
-    const dressed = this.agreement?.era.dress(method, params).params ?? params
-    return objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params: dressed })
+    const prepared = this.agreement?.era.prepare(method, params).params ?? params
+    return objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params: prepared })
   }
 
   /** The HTTP headers that this revision wants with such a request. */
   headersFor(method: string, params: JsonText | undefined): Record<string, string> {
-    return { ...this.agreement?.era.dress(method, params).headers, ...this.current?.sessionHeaders?.() }
+    return { ...this.agreement?.era.prepare(method, params).headers, ...this.current?.sessionHeaders?.() }
   }
 
   /** Answers what the server asks, whether as a request of its own or inside a result. */
@@ -163,6 +167,12 @@ export class Connection {
       : errorReply(-32601, 'Method not found')
   }
 
+  /** Gives up a call that waits for us: for its next round, or to ask for its task again. */
+  abandon({ id, exchange }: RequestResult, reason: AbandonReason, message: string): RequestResult {
+    this.peer.record({ event: 'abandoned', id, reason, message })
+    return { status: 'failed', id, exchange, reason, message }
+  }
+
   /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
   close(): Promise<void> {
     return this.end(undefined)
@@ -172,7 +182,8 @@ export class Connection {
   private async makerFor(server: Server, wire: Wire): Promise<(kind: Transport['kind']) => Transport> {
     if (server.transport === 'stdio') return () => new StdioTransport(server, wire)
     const [oauth, { transportMaker }] = await Promise.all([import('./oauth/authorizer'), import('../transport/make')])
-    if (oauth.usesOAuth(server)) this.authorizer = new oauth.Authorizer(server, this.log, this.options.onAuth)
+    if (oauth.usesOAuth(server))
+      this.authorizer = new oauth.Authorizer(server, this.session, this.store.secrets, this.options.onAuth)
     return transportMaker(server, wire, this.timeoutMs, this.authorizer)
   }
 
@@ -180,7 +191,7 @@ export class Connection {
     for (let tries = 0; ; tries++) {
       try {
         await this.reopen(kind)
-        return await negotiate(this.line())
+        return await negotiate(this.handshake())
       } catch (error) {
         if (!(await this.signIn(tries))) throw error
       }
@@ -195,34 +206,31 @@ export class Connection {
     return true
   }
 
-  private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<Outcome> {
+  private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<RequestResult> {
     if (!this.agreement || !this.isOpen) return this.notConnected()
     const { era } = this.agreement
     const meta = Object.fromEntries(members(this.server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
     const token = options.onProgress && (member(params, '_meta', 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
-    const outgoing = era.dress(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
-    const outcome = await this.dispatch(
-      { ...outgoing, headers: { ...outgoing.headers, ...options.headers } },
-      token,
-      options,
-    )
+    const outgoing = era.prepare(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
+    const outcome = await this.dispatch({ ...outgoing, headers: { ...outgoing.headers, ...options.headers } }, options)
     if (outcome.status === 'result') era.learn?.(method, outcome.json)
     return outcome
   }
 
-  private dispatch(outgoing: Outgoing, token: JsonText | undefined, options: CallOptions): Promise<Outcome> {
-    const { signal, onProgress: report = () => {}, onAcknowledged, aside } = options
+  private dispatch(outgoing: Outgoing, options: CallOptions): Promise<RequestResult> {
+    const { signal, onProgress, onAcknowledged, aside, hop } = options
     const { maxSeconds } = this.server
     const request: RequestOptions = {
       timeoutMs: onAcknowledged ? Infinity : (options.timeoutMs ?? this.timeoutMs),
       maxMs: onAcknowledged || maxSeconds === undefined ? undefined : maxSeconds * 1000,
       signal,
       onAcknowledged,
-      progress: token === undefined ? undefined : { token, report },
+      onProgress,
       onId: (id) => {
-        if (aside) this.log.event({ event: 'aside', id, reason: aside })
+        if (aside) this.peer.record({ event: 'aside', id, reason: aside })
+        if (hop) this.peer.record({ event: 'hop', id, call: hop })
         options.onId?.(id)
       },
       cancel: (requestId, reason) => {
@@ -234,15 +242,15 @@ export class Connection {
     return this.peer.request(outgoing, request)
   }
 
-  private notConnected(): Outcome {
+  private notConnected(): RequestResult {
     return { status: 'failed', id: 'null', reason: 'closed', message: this.loss?.message ?? 'Not connected.' }
   }
 
   private async renew({ greeting }: Agreement): Promise<void> {
-    const line = this.line()
-    line.note('The server has forgotten our session (404), so starting a new one.')
+    const handshake = this.handshake()
+    handshake.note('The server has forgotten our session (404), so starting a new one.')
     try {
-      this.agreement = await initialize(line, greeting.revision)
+      this.agreement = await initialize(handshake, greeting.revision)
     } catch (error) {
       this.lose({ message: messageOf(error), label: 'session lost' })
     }
@@ -255,9 +263,9 @@ export class Connection {
     await this.current.start()
   }
 
-  private line(): Line {
+  private handshake(): Handshake {
     const { client } = this.server
-    const note = (message: string): void => (this.closing ? undefined : this.log.event({ event: 'note', message }))
+    const note = (message: string): void => void (this.closing ?? this.peer.record({ event: 'note', message }))
     return {
       server: this.server,
       identity: {
@@ -287,17 +295,17 @@ export class Connection {
       frames: (frames) => {
         const scanned = frames.map((frame) => {
           const envelopes = envelopesOf(frame.bytes)
-          this.log.frame(frame, envelopes !== undefined)
+          this.session.frame(frame, envelopes !== undefined)
           return envelopes
         })
         frames.forEach((frame, at) => {
           this.options.onFrame?.(frame)
-          if (frame.from === 'stderr' || (frame.from === 'server' && !this.peer.receive(frame, scanned[at])))
-            this.options.onOutput?.(frame)
+          const isMessage = this.peer.take(frame, frame.from === 'stderr' ? undefined : scanned[at])
+          if (!isMessage && frame.from !== 'client') this.options.onOutput?.(frame)
         })
       },
       event: (event) => {
-        this.log.event(event)
+        this.peer.record(event)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
         if (isLostAnswer) this.peer.abandonOnly(describeEvent(event))
@@ -318,11 +326,11 @@ export class Connection {
   private end(error: string | undefined): Promise<void> {
     return (this.closing ??= (async () => {
       this.ending.abort()
-      this.interposer?.interceptor.close()
+      this.intercepted?.close()
       this.peer.abandonAll('closed', error ?? 'Disconnected.')
       await this.current?.close()
-      this.log.event({ event: 'close', error })
-      this.log.close()
+      this.peer.record({ event: 'close', error })
+      this.session.close()
     })())
   }
 }

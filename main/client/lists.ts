@@ -2,7 +2,7 @@ import { elements, type JsonText, member, numberAt, objectText } from '@shared/j
 import { type ListName, LISTS } from '@shared/lists'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
-import { describeOutcome, type Outcome } from './peer'
+import { describeOutcome, type RequestResult } from './peer'
 
 /** A server that never stops handing out new cursors is stopped here. */
 const MOST_PAGES = 10_000
@@ -19,7 +19,7 @@ export interface Listing {
   /** Why the list may not be whole. */
   problem?: string
   /** How the last page's request ended. */
-  outcome: Outcome
+  outcome: RequestResult
 }
 
 /** Reads every page of a list, or its first few. */

@@ -1,22 +1,24 @@
 import { UserError } from '@shared/errors'
+import { elements, member, numberAt, stringAt } from '@shared/json/text'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
 import type { Server } from '@shared/server'
-import { timeout, type Transport, Unreachable } from '../transport/transport'
-import type { Era, Greeting, Identity } from './era'
-import { initializeRequest, legacyEra, legacyGreeting } from './legacy-era'
-import { modernEra, modernGreeting, offeredRevisions } from './modern-era'
-import { describeOutcome, type Outcome, type Outgoing } from './peer'
+import type { Era, Identity, Outgoing, ServerInfo } from '../protocol/era'
+import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy-era'
+import { modernEra, modernGreeting } from '../protocol/modern-era'
+import { LOSS_LABELS, timeout, type Transport, Unreachable } from '../transport/transport'
+import { describeOutcome, type RequestResult } from './peer'
 
 /** Some older servers never answer a request that they do not know. After this long, `initialize` follows it. */
 const PROBE_WAIT_MS = 5000
+const UNSUPPORTED_VERSION = -32022
 
 /** What the negotiation needs of its connection. */
-export interface Line {
+export interface Handshake {
   server: Server
   identity: Identity
   timeoutMs: number
   transport(): Transport
-  request(outgoing: Outgoing, timeoutMs: number, signal?: AbortSignal): Promise<Outcome>
+  request(outgoing: Outgoing, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult>
   notify(outgoing: Outgoing): Promise<void>
   /** Starts a transport in place of the present one. */
   reopen(kind: Transport['kind']): Promise<void>
@@ -26,35 +28,35 @@ export interface Line {
 
 export interface Agreement {
   era: Era
-  greeting: Greeting
+  greeting: ServerInfo
 }
 
 /** Finds the newest revision that both sides speak, and for an `auto` server the transport. */
-export async function negotiate(line: Line): Promise<Agreement> {
-  const { protocol, skipHandshake } = line.server
-  if (skipHandshake) return unspoken(protocol ?? NEWEST_LEGACY_REVISION, line.identity)
+export async function negotiate(handshake: Handshake): Promise<Agreement> {
+  const { protocol, skipHandshake } = handshake.server
+  if (skipHandshake) return unspoken(protocol ?? NEWEST_LEGACY_REVISION, handshake.identity)
   if (protocol === MODERN_REVISION) {
-    const outcome = await discover(line, line.timeoutMs)
-    const agreement = modernAgreement(line, outcome)
+    const outcome = await discover(handshake, handshake.timeoutMs)
+    const agreement = modernAgreement(handshake, outcome)
     if (agreement) return agreement
     throw failure(outcome, `The server does not speak ${protocol}, to which the protocol is pinned.`)
   }
   // HTTP+SSE was retired before the probe was invented.
-  if (protocol !== undefined || line.transport().kind === 'sse')
-    return initialize(line, protocol ?? NEWEST_LEGACY_REVISION)
+  if (protocol !== undefined || handshake.transport().kind === 'sse')
+    return initialize(handshake, protocol ?? NEWEST_LEGACY_REVISION)
 
   const stopProbe = new AbortController()
-  const probe = discover(line, line.timeoutMs + PROBE_WAIT_MS, stopProbe.signal)
-  const answer = await Promise.race([probe, timeout(Math.min(PROBE_WAIT_MS, line.timeoutMs), undefined)])
-  if (answer) return afterProbe(line, answer)
+  const probe = discover(handshake, handshake.timeoutMs + PROBE_WAIT_MS, stopProbe.signal)
+  const answer = await Promise.race([probe, timeout(Math.min(PROBE_WAIT_MS, handshake.timeoutMs), undefined)])
+  if (answer) return afterProbe(handshake, answer)
 
-  line.note('No answer to server/discover yet, so trying initialize. Pin the protocol to skip this wait.')
+  handshake.note('No answer to server/discover yet, so trying initialize. Pin the protocol to skip this wait.')
   try {
-    return await initialize(line, NEWEST_LEGACY_REVISION)
+    return await initialize(handshake, NEWEST_LEGACY_REVISION)
   } catch (error) {
     // A server that is slow to start, and speaks only the new revision, has answered the probe by now.
     stopProbe.abort()
-    return modernAgreement(line, await probe) ?? Promise.reject(error)
+    return modernAgreement(handshake, await probe) ?? Promise.reject(error)
   } finally {
     stopProbe.abort()
   }
@@ -66,72 +68,87 @@ function unspoken(revision: string, identity: Identity): Agreement {
 }
 
 /** A server that refuses our revision and yet lists it, as one may in the middle of an upgrade, is asked once more. */
-async function discover(line: Line, timeoutMs: number, signal?: AbortSignal): Promise<Outcome> {
-  const ask = (): Promise<Outcome> =>
-    line.request(modernEra(line.identity).dress('server/discover', undefined), timeoutMs, signal)
+async function discover(handshake: Handshake, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult> {
+  const ask = (): Promise<RequestResult> =>
+    handshake.request(modernEra(handshake.identity).prepare('server/discover', undefined), timeoutMs, signal)
   const outcome = await ask()
   return outcome.status === 'error' && offeredRevisions(outcome)?.includes(MODERN_REVISION) ? ask() : outcome
 }
 
-function modernAgreement(line: Line, outcome: Outcome): Agreement | undefined {
+function modernAgreement(handshake: Handshake, outcome: RequestResult): Agreement | undefined {
   if (outcome.status !== 'result' || !offeredRevisions(outcome)?.includes(MODERN_REVISION)) return undefined
-  return { era: modernEra(line.identity), greeting: modernGreeting(outcome.json) }
+  return { era: modernEra(handshake.identity), greeting: modernGreeting(outcome.json) }
 }
 
-async function afterProbe(line: Line, outcome: Outcome): Promise<Agreement> {
-  const agreement = modernAgreement(line, outcome)
+async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise<Agreement> {
+  const agreement = modernAgreement(handshake, outcome)
   if (agreement) return agreement
 
   const offered = offeredRevisions(outcome)
   if (offered) {
     const shared = REVISIONS.find((revision) => revision !== MODERN_REVISION && offered.includes(revision))
-    if (shared) return initialize(line, shared)
+    if (shared) return initialize(handshake, shared)
     throw new UserError(
       `The server speaks ${offered.join(', ') || 'no revision'}; Wirescope speaks ${REVISIONS.join(', ')}.`,
     )
   }
   if (outcome.status === 'failed' && outcome.reason === 'closed') {
-    line.note('The server ended without answering server/discover, as some older ones do. Starting it once more.')
-    await line.reopen('stdio')
+    handshake.note('The server ended without answering server/discover, as some older ones do. Starting it once more.')
+    await handshake.reopen('stdio')
   } else if (outcome.httpStatus === 401 || (outcome.status === 'failed' && outcome.unreachable)) throw failure(outcome)
-  return initialize(line, NEWEST_LEGACY_REVISION)
+  return initialize(handshake, NEWEST_LEGACY_REVISION)
 }
 
 /** Also used to start a new session when an HTTP server has forgotten ours. */
-export async function initialize(line: Line, revision: string): Promise<Agreement> {
-  const outcome = await line.request(initializeRequest(revision, line.identity), line.timeoutMs)
+export async function initialize(handshake: Handshake, revision: string): Promise<Agreement> {
+  const outcome = await handshake.request(initializeRequest(revision, handshake.identity), handshake.timeoutMs)
   if (outcome.status !== 'result') {
-    const mayBeSse = line.server.transport === 'auto' && line.transport().kind === 'http' && !offeredRevisions(outcome)
+    const mayBeSse =
+      handshake.server.transport === 'auto' && handshake.transport().kind === 'http' && !offeredRevisions(outcome)
     if (!mayBeSse || ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw failure(outcome)
-    line.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
-    await line.reopen('sse').catch(() => {
+    handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
+    await handshake.reopen('sse').catch(() => {
       throw failure(outcome, 'Neither Streamable HTTP nor HTTP+SSE works at this address.')
     })
-    return initialize(line, revision)
+    return initialize(handshake, revision)
   }
 
   const greeting = legacyGreeting(revision, outcome.json)
   if (!isRevision(greeting.revision))
-    line.warn(`The server chose revision ${greeting.revision}, which Wirescope does not know.`)
-  else if (line.server.protocol && greeting.revision !== revision) {
-    line.warn(`The protocol is pinned to ${revision}, but the server chose ${greeting.revision}, which is now in use.`)
+    handshake.warn(`The server chose revision ${greeting.revision}, which Wirescope does not know.`)
+  else if (handshake.server.protocol && greeting.revision !== revision) {
+    handshake.warn(
+      `The protocol is pinned to ${revision}, but the server chose ${greeting.revision}, which is now in use.`,
+    )
   }
   const era = legacyEra(greeting.revision)
-  const sent = line.notify(era.dress('notifications/initialized', undefined))
-  await Promise.race([sent, timeout(line.timeoutMs, undefined)])
-  line.transport().listen?.(era.headers())
+  const sent = handshake.notify(era.prepare('notifications/initialized', undefined))
+  await Promise.race([sent, timeout(handshake.timeoutMs, undefined)])
+  handshake.transport().listen?.(era.headers())
   return { era, greeting }
 }
 
-function failure(outcome: Outcome, lead?: string): UserError {
+function failure(outcome: RequestResult, lead?: string): UserError {
   if (outcome.status === 'failed' && outcome.unreachable) return outcome.unreachable
   const { httpStatus = 0 } = outcome
   const isSignIn = httpStatus === 401 || httpStatus === 403
   const isAboutProtocol = !isSignIn && !(outcome.status === 'failed' && outcome.reason === 'closed')
   const detail = outcome.status === 'result' ? undefined : describeOutcome(outcome)
   const message = [isAboutProtocol && lead, detail].filter(Boolean).join(' ')
-  if (isSignIn) return new Unreachable(message, 'sign in')
+  if (isSignIn) return new Unreachable(message, LOSS_LABELS.signIn)
   return httpStatus === 404 || httpStatus === 405
     ? new Unreachable(message, `HTTP ${httpStatus}`)
     : new UserError(message)
+}
+
+/** The revisions that a server named in answer to `server/discover`; undefined if it did not know the request. */
+function offeredRevisions(outcome: RequestResult): string[] | undefined {
+  if (outcome.status === 'failed') return undefined
+  const list =
+    outcome.status === 'result'
+      ? member(outcome.json, 'supportedVersions')
+      : numberAt(outcome.json, 'code') === UNSUPPORTED_VERSION
+        ? member(outcome.json, 'data', 'supported')
+        : undefined
+  return list === undefined ? undefined : elements(list).flatMap((item) => stringAt(item) ?? [])
 }

@@ -1,17 +1,42 @@
 import type { Frame } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
-import type { Ask } from '../config/variables'
-import type { Interposer } from '../tap/interposer'
-import type { Loss, Wire } from '../transport/transport'
-import type { Reply } from './peer'
+import type { Server } from '@shared/server'
+import type { Exchange } from '../protocol/call'
+import type { Reply } from '../protocol/reply'
+import type { Loss, Transport, Wire } from '../transport/transport'
+
+/** Keeps named secrets for each owner. */
+export interface SecretStore {
+  read(owner: string): Promise<Record<string, string>>
+  write(owner: string, secrets: Record<string, string>): Promise<void>
+  forget(owner: string): Promise<void>
+}
+
+/** What a connection needs of the user's saved settings. */
+export interface ServerStore {
+  /** Fills in a server's variables, and names the values that are secret. */
+  resolve(server: Server): Promise<{ server: Server; secrets: string[] }>
+  secrets: SecretStore
+}
+
+/** Stands between a connection and its transport. */
+export interface Interception {
+  /** For the transport. */
+  wire: Wire
+  around(transport: Transport): Transport
+  /** Whether a frame stands at a breakpoint. */
+  readonly isHolding: boolean
+  close(): void
+}
 
 export interface ConnectionOptions {
   /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
   capabilities?: JsonText
   /** Answers a request from the server. Those it passes over get "Method not found". */
   onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply | undefined>
-  ask?: Ask
+  /** Told when an exchange, or through it its call, has got an outcome. */
+  onOutcome?(exchange: Exchange): void
   onNotification?(method: string, params: () => JsonText | undefined): void
   /** The server went away after the connection was made. */
   onLost?(loss: Loss): void
@@ -21,8 +46,8 @@ export interface ConnectionOptions {
   onWarning?(message: string): void
   /** Opens an address in the browser. With it, the user is signed in when the server wants that. */
   browse?(url: string): Promise<void>
-  /** Puts breakpoints and fault rules between the client and its transport. */
-  interpose?(wire: Wire): Interposer
+  /** Puts breakpoints between the client and its transport. */
+  interpose?(wire: Wire): Interception
   onAuth?(state: AuthState): void
 }
 
@@ -40,4 +65,6 @@ export interface CallOptions {
   headers?: Record<string, string>
   /** Why Wirescope sends this of its own accord. Replay passes such a request over. */
   aside?: string
+  /** Names the gateway's call that this is a hop of. */
+  hop?: string
 }

@@ -1,24 +1,20 @@
-import { type Envelope, idKey, kindOf, messageText } from '@shared/envelope'
+import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
-import { META } from '@shared/meta'
+import type { Outcome } from '@shared/outcome'
+import type { Exchange } from '../protocol/call'
+import { ABANDONED, CallTracker } from '../protocol/call-tracker'
+import type { Outgoing } from '../protocol/era'
+import { type Reply, replyIn, replyText } from '../protocol/reply'
 import { type Transport, Unreachable } from '../transport/transport'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
-export type Outcome = { id: JsonText; httpStatus?: number; httpAdvice?: string } & (
+export type RequestResult = { id: JsonText; exchange?: Exchange; httpStatus?: number; httpAdvice?: string } & (
   | { status: 'result' | 'error'; json: JsonText; isError: boolean; tookMs: number }
   | { status: 'failed'; reason: AbandonReason; message: string; unreachable?: Unreachable }
 )
-
-export interface Outgoing {
-  method: string
-  params?: JsonText
-  headers?: Record<string, string>
-  /** A whole request as the user typed it, to send in place of one that is built. */
-  verbatim?: { id: JsonText; text: string }
-}
 
 export interface RequestOptions {
   /** How long the request may go with neither an answer nor progress. */
@@ -29,19 +25,17 @@ export interface RequestOptions {
   onId?(id: JsonText): void
   onAcknowledged?(id: JsonText, params: JsonText): void
   signal?: AbortSignal
-  /** The token that the params carry, and who is told when the server reports on it. */
-  progress?: { token: JsonText; report(params: JsonText): void }
+  /** Told each report under the token that the params carry. */
+  onProgress?(params: JsonText): void
   /** Tells the server that we gave up. Returns true if that is done by closing the request's HTTP exchange. */
   cancel?(id: JsonText, reason: string): boolean
 }
-
-export type Reply = { result: JsonText } | { error: JsonText }
 
 export interface PeerHost {
   transport(): Transport
   /** Whether a frame stands at a breakpoint. */
   isHeld(): boolean
-  log(event: SessionEvent): void
+  write(event: SessionEvent): void
   /** The signal says that the other side has stopped waiting. */
   onRequest(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply>
   /** `params` is a function because most notifications of a flood are of no interest. */
@@ -52,12 +46,11 @@ export interface PeerHost {
 
 interface Waiting {
   sentAt: number
-  http?: number
   httpStatus?: number
   httpAdvice?: string
   timer: NodeJS.Timeout | undefined
-  onAcknowledged: RequestOptions['onAcknowledged']
-  settle(outcome: Outcome): void
+  options: RequestOptions
+  settle(outcome: RequestResult): void
 }
 
 const VERSION = quote('2.0')
@@ -66,15 +59,26 @@ const VERSION = quote('2.0')
 export class Peer {
   private nextId = 1
   private readonly waiting = new Map<JsonText, Waiting>()
-  private readonly progressListeners = new Map<string, (params: JsonText) => void>()
+  readonly calls: CallTracker
   private readonly answering = new Map<string, AbortController>()
 
-  constructor(private readonly host: PeerHost) {}
+  constructor(
+    private readonly host: PeerHost,
+    onChange?: (exchange: Exchange) => void,
+  ) {
+    this.calls = new CallTracker(onChange)
+  }
+
+  /** Puts an event in the session, and tells the tracker of it. */
+  record(event: SessionEvent): Exchange[] {
+    this.host.write(event)
+    return this.calls.event(event, performance.now())
+  }
 
   /** Never rejects. */
-  request({ method, params, headers, verbatim }: Outgoing, options: RequestOptions): Promise<Outcome> {
+  request({ method, params, headers, verbatim }: Outgoing, options: RequestOptions): Promise<RequestResult> {
     const id = verbatim ? idKey(verbatim.id) : this.freshId()
-    const { timeoutMs, maxMs, signal, progress } = options
+    const { timeoutMs, maxMs, signal } = options
     if (signal?.aborted) return Promise.resolve({ status: 'failed', id, reason: 'cancelled', message: 'Cancelled.' })
     const transport = this.host.transport()
     const exchange = transport.kind === 'stdio' ? undefined : new AbortController()
@@ -99,13 +103,13 @@ export class Peer {
       const waiting: Waiting = {
         sentAt: 0,
         timer,
-        onAcknowledged: options.onAcknowledged,
+        options,
         settle: (outcome) => {
           clearTimeout(timer)
           clearTimeout(cap)
           signal?.removeEventListener('abort', onAbort)
           this.waiting.delete(id)
-          if (progress) this.progressListeners.delete(idKey(progress.token))
+
           answered?.abort()
           resolve({ ...outcome, httpStatus: waiting.httpStatus, httpAdvice: waiting.httpAdvice })
         },
@@ -114,30 +118,19 @@ export class Peer {
       this.waiting.set(id, waiting)
       options.onId?.(id)
       signal?.addEventListener('abort', onAbort)
-      if (progress) {
-        this.progressListeners.set(idKey(progress.token), (report) => {
-          timer?.refresh()
-          progress.report(report)
-        })
-      }
-
-      const onExchange = (http: number): void => void (waiting.http = http)
       const onStatus = (httpStatus: number, httpAdvice?: string): void =>
         void Object.assign(waiting, { httpStatus, httpAdvice })
       const text =
         verbatim?.text ?? `{"jsonrpc":"2.0","id":${id},"method":${quote(method)}${params ? `,"params":${params}` : ''}}`
       waiting.sentAt = performance.now()
-      transport
-        .send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onExchange, onStatus })
-        .then(
-          (delivery) => {
-            const problem =
-              delivery?.problem ?? (delivery?.isFinal ? 'The response ended without an answer.' : undefined)
-            if (problem !== undefined) this.abandon(id, 'undelivered', problem)
-          },
-          (error: unknown) =>
-            this.abandon(id, 'undelivered', messageOf(error), error instanceof Unreachable ? error : undefined),
-        )
+      transport.send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onStatus }).then(
+        (delivery) => {
+          const problem = delivery?.problem ?? (delivery?.isFinal ? 'The response ended without an answer.' : undefined)
+          if (problem !== undefined) this.abandon(id, 'undelivered', problem)
+        },
+        (error: unknown) =>
+          this.abandon(id, 'undelivered', messageOf(error), error instanceof Unreachable ? error : undefined),
+      )
     })
   }
 
@@ -146,28 +139,30 @@ export class Peer {
     return String(this.nextId++)
   }
 
-  /** Resolves once it is sent, or has failed to be: the log has the failure. */
+  /** Resolves once it is sent, or has failed to be: the session has the failure. */
   async notify({ method, params, headers }: Outgoing): Promise<void> {
     await this.post(objectText({ jsonrpc: VERSION, method: quote(method), params }), headers)
   }
 
-  /** Returns whether the frame held a message. */
-  receive(frame: Frame, envelopes: Envelope[] = []): boolean {
+  /** Takes each frame that crosses the wire, either way. Returns whether it held a message. */
+  take(frame: Frame, envelopes: Envelope[] | undefined): boolean {
+    if (!envelopes) return (this.calls.message(frame, undefined), false)
     for (const envelope of envelopes) {
-      const { method = '', id = 'null' } = envelope
-      const params = (): JsonText | undefined => member(messageText(envelope), 'params')
-      const kind = kindOf(envelope)
-      if (kind === 'answer') this.takeAnswer(envelope, frame)
-      else if (kind === 'request') void this.answer(id, method, params())
-      else if (method === 'notifications/progress') {
-        const report = params() ?? '{}'
-        this.progressListeners.get(idKey(member(report, 'progressToken') ?? 'null'))?.(report)
+      const { role, exchange } = this.calls.message(frame, envelope)
+      if (frame.from !== 'server') continue
+      const { method } = envelope
+      const waiting = exchange?.call.from === 'client' ? this.waiting.get(exchange.id) : undefined
+      if (role === 'answer') waiting?.settle(resultOf(exchange, envelope, frame.t - waiting.sentAt))
+      else if (role === 'request') void this.answer(envelope.id ?? 'null', exchange.method, bodyText(envelope))
+      else if (method === undefined) {
+        if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
+      } else if (method === 'notifications/progress') {
+        waiting?.timer?.refresh()
+        waiting?.options.onProgress?.(bodyText(envelope) ?? '{}')
       } else if (method === 'notifications/subscriptions/acknowledged') {
-        const stream = idKey(member(params(), '_meta', `${META}subscriptionId`) ?? 'null')
-        this.waiting.get(stream)?.onAcknowledged?.(stream, params() ?? '{}')
-      } else if (method === 'notifications/cancelled') {
-        this.answering.get(idKey(member(params(), 'requestId') ?? 'null'))?.abort()
-      } else if (kind === 'notification') this.host.onNotification(method, params)
+        if (exchange) waiting?.options.onAcknowledged?.(exchange.id, bodyText(envelope) ?? '{}')
+      } else if (method === 'notifications/cancelled') this.answering.get(exchange?.id ?? '')?.abort()
+      else this.host.onNotification(method, () => bodyText(envelope))
     }
     return envelopes.some((envelope) => kindOf(envelope) !== 'other')
   }
@@ -186,21 +181,8 @@ export class Peer {
   private abandon(id: JsonText, reason: AbandonReason, message: string, unreachable?: Unreachable): void {
     const waiting = this.waiting.get(id)
     if (!waiting) return
-    this.host.log({ event: 'abandoned', id, reason, message })
-    waiting.settle({ status: 'failed', id, reason, message, unreachable })
-  }
-
-  private takeAnswer(envelope: Envelope, { t, http }: Frame): void {
-    const status = envelope.error === 'present' ? 'error' : 'result'
-    let id = idKey(envelope.id ?? 'null')
-    // An HTTP server may refuse a POST with an error that has no id of ours. It answers what was posted.
-    if (!this.waiting.has(id) && status === 'error' && http !== undefined) {
-      id = [...this.waiting].find(([, waiting]) => waiting.http === http)?.[0] ?? id
-    }
-    const waiting = this.waiting.get(id)
-    if (!waiting) return
-    const json = member(messageText(envelope), status) ?? 'null'
-    waiting.settle({ status, id, json, isError: status === 'error' || envelope.isError, tookMs: t - waiting.sentAt })
+    const [exchange] = this.record({ event: 'abandoned', id, reason, message })
+    waiting.settle({ status: 'failed', id, exchange, reason, message, unreachable })
   }
 
   private async answer(id: JsonText, method: string, params: JsonText | undefined): Promise<void> {
@@ -220,11 +202,25 @@ export class Peer {
   }
 }
 
-export function errorReply(code: number, message: string): Reply {
-  return { error: objectText({ code: String(code), message: quote(message) }) }
+function resultOf(exchange: Exchange, answer: Envelope, tookMs: number): RequestResult {
+  const status = answer.error === 'present' ? 'error' : 'result'
+  return {
+    status,
+    id: exchange.id,
+    exchange,
+    json: replyText(replyIn(answer)),
+    isError: status === 'error' || answer.isError,
+    tookMs,
+  }
 }
 
-export function describeOutcome(outcome: Outcome): string {
+/** The tracker's word on the call that a request ended. One that never reached the wire has only its reason. */
+export function outcomeOf(result: RequestResult): Outcome {
+  const { outcome = 'pending' } = result.exchange?.call ?? {}
+  return outcome === 'pending' && result.status === 'failed' ? ABANDONED[result.reason] : outcome
+}
+
+export function describeOutcome(outcome: RequestResult): string {
   if (outcome.status === 'failed') return outcome.message
   const said = member(outcome.json, 'message')
   const words = said?.[0] === '"' ? (JSON.parse(said) as string) : outcome.json

@@ -1,13 +1,14 @@
 /** Asking to be told of things: one way to do it for both eras. */
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { timeout } from '../transport/transport'
+import { backOffMs } from '../util/back-off'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
-import { describeOutcome, type Outcome } from './peer'
+import { describeOutcome, type RequestResult } from './peer'
 
 const RELISTEN_MS = { least: 1000, most: 30_000 }
 
-const problemOf = (outcome: Outcome): string | undefined =>
+const problemOf = (outcome: RequestResult): string | undefined =>
   outcome.status === 'result' ? undefined : describeOutcome(outcome)
 
 /** Resolves with what went wrong, if anything did. */
@@ -23,7 +24,7 @@ export async function setLogLevel(
 
 export interface Subscription {
   /** The acknowledgement as a result, or how the request ended without one. */
-  outcome: Outcome
+  outcome: RequestResult
   end(): Promise<void>
 }
 
@@ -36,7 +37,7 @@ export async function listen(
   const stop = new AbortController()
   const startedAt = performance.now()
   const timer = setTimeout(() => stop.abort(), connection.timeoutMs)
-  const outcome = await new Promise<Outcome>((resolve) => {
+  const outcome = await new Promise<RequestResult>((resolve) => {
     const onAcknowledged = (id: JsonText, json: JsonText): void =>
       resolve({ status: 'result', id, json, isError: false, tookMs: performance.now() - startedAt })
     const open = { ...options, signal: stop.signal, onAcknowledged }
@@ -51,19 +52,15 @@ async function keepListening(
   connection: Connection,
   params: JsonText,
   options: Required<Pick<CallOptions, 'signal' | 'onAcknowledged'>>,
-  onEnd: (outcome: Outcome) => void,
+  onEnd: (outcome: RequestResult) => void,
 ): Promise<void> {
-  let wait: number | undefined
-  const onAcknowledged: CallOptions['onAcknowledged'] = (id, json) => (
-    (wait = RELISTEN_MS.least),
-    options.onAcknowledged(id, json)
-  )
+  let failures: number | undefined
+  const onAcknowledged: CallOptions['onAcknowledged'] = (id, json) => ((failures = 0), options.onAcknowledged(id, json))
   for (let again = {}; ; again = { aside: 'The stream of notifications broke off.' }) {
     const outcome = await connection.request('subscriptions/listen', params, { ...options, onAcknowledged, ...again })
     onEnd(outcome)
-    if (wait === undefined || outcome.status !== 'failed' || outcome.reason !== 'undelivered') return
-    await timeout(wait, undefined)
-    wait = Math.min(wait * 2, RELISTEN_MS.most)
+    if (failures === undefined || outcome.status !== 'failed' || outcome.reason !== 'undelivered') return
+    await timeout(backOffMs(failures++, RELISTEN_MS), undefined)
   }
 }
 

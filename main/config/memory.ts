@@ -4,8 +4,8 @@ import { rm } from 'node:fs/promises'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { Memory, MemoryChange } from '@shared/ipc/servers'
-import { dataPath } from '../paths'
-import { type StoredFile, storedFile } from '../stored-file'
+import { dataPath } from '../util/paths'
+import { storedFile, type StoredFile } from '../util/stored-file'
 
 const MOST_EARLIER = 20
 /** Longer texts, such as an attached file, can still be reopened from the traffic. */

@@ -1,7 +1,7 @@
 /** Takes credentials out of a server's settings, leaving `${secret:NAME}` in their place. */
 import { mapTexts, type Server } from '@shared/server'
 import { variablesIn } from '@shared/variables'
-import { secretsOf } from '../log/mask'
+import { secretsOf } from '../session/mask'
 import { readSecrets, type Secrets } from './vault'
 
 export interface Sealed<Kind extends Server = Server> {

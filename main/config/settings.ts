@@ -1,8 +1,9 @@
 import { z } from 'zod'
+import { UserError } from '@shared/errors'
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { type Settings, THEMES } from '@shared/settings'
-import { dataPath } from '../paths'
-import { type StoredFile, storedFile } from '../stored-file'
+import { dataPath } from '../util/paths'
+import { storedFile, type StoredFile } from '../util/stored-file'
 
 const seconds = z.number().positive().max(MAX_TIMEOUT_SECONDS)
 const count = z.int().positive()
@@ -55,8 +56,11 @@ const file = (): StoredFile<Settings> => storedFile(dataPath('settings.json'), s
 
 export const readSettings = (): Promise<Settings> => file().read()
 
-/** Throws a ZodError, and changes nothing, if the outcome would not be valid. */
+/** Throws, and changes nothing, if the outcome would not be valid. */
 export const changeSettings = (changes: (now: Settings) => Partial<Settings>): Promise<Settings> =>
-  file().update((settings) =>
-    Object.assign(settings, changes(settings), schema.parse({ ...settings, ...changes(settings) })),
-  )
+  file().update((settings) => {
+    const changed = changes(settings)
+    const { data, error } = schema.safeParse({ ...settings, ...changed })
+    if (error) throw new UserError(z.prettifyError(error))
+    return Object.assign(settings, changed, data)
+  })

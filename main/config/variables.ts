@@ -22,7 +22,7 @@ export async function resolveServer(server: Server & { id?: string }, ask: Ask):
   const [{ secretsOfServer }, { writeSecrets }, { readTextFile }] = await Promise.all([
     import('./secrets'),
     import('./vault'),
-    import('../text-file'),
+    import('../util/text-file'),
   ])
   const stored = await secretsOfServer(server)
   const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep, ...stored }))
@@ -95,4 +95,22 @@ export const refuseToAsk: Ask = (questions) => {
   const list = questions.map(({ variable, description = '' }) => `  \${${variable}}  ${description}`.trimEnd())
   const advice = 'Set each in the environment, or give it with --input NAME=VALUE.'
   return Promise.reject(new UserError(`The server needs values that are missing. ${advice}\n${list.join('\n')}`))
+}
+
+/** Answers from the given values and the environment, and with `mayAssume` from the defaults. The rest stay open. */
+export function answerFrom(
+  given: Map<string, string>,
+  questions: Question[],
+  mayAssume: boolean,
+): { values: Record<string, string>; open: Question[] } {
+  const values: Record<string, string> = {}
+  const open = questions.filter(({ variable, default: fallback }) => {
+    const name = variable.replace(/^\w+:/, '')
+    const folder = variable === 'workspaceFolder' ? process.cwd() : undefined
+    const value =
+      given.get(variable) ?? given.get(name) ?? process.env[name] ?? (mayAssume ? (fallback ?? folder) : undefined)
+    if (value !== undefined) values[variable] = value
+    return value === undefined
+  })
+  return { values, open }
 }

@@ -5,8 +5,8 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import type { Keeping } from '@shared/import'
-import { dataPath } from '../paths'
-import { storedFile } from '../stored-file'
+import { dataPath } from '../util/paths'
+import { storedFile } from '../util/stored-file'
 
 const entry = z.object({ plain: z.string().optional(), sealed: z.string().optional() })
 const schema = z.looseObject({

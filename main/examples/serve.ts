@@ -1,9 +1,9 @@
-import { createMcpHandler, type McpServer } from '@modelcontextprotocol/server'
 import { toNodeHandler } from '@modelcontextprotocol/node'
+import { createMcpHandler, type McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { UserError } from '@shared/errors'
-import { bears, digestOf } from '../serve/bearer'
-import { listenOnLoopback } from '../serve/loopback'
+import { bears, digestOf } from '../server/bearer'
+import { listenOnLoopback } from '../transport/loopback'
 import { devAssistant } from './dev-assistant'
 import { repoAnalyzer } from './repo-analyzer'
 

@@ -7,15 +7,17 @@ import { compactJson } from '@shared/json/format'
 import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
 import { DEFAULT_TIMEOUT_SECONDS } from '@shared/server'
-import { legacyEra } from '../client/legacy-era'
 import { Authorizer, usesOAuth } from '../client/oauth/authorizer'
-import { bufferOf } from '../log/encode'
-import type { Downlink, Service } from '../serve/service'
+import { savedSecrets } from '../config/connect'
+import { errorFor } from '../intercept/faults'
+import { InterceptedWire } from '../intercept/intercepted-wire'
+import { CallTracker } from '../protocol/call-tracker'
+import { legacyEra } from '../protocol/legacy-era'
+import type { ClientLink, Service } from '../server/service'
 import { transportMaker } from '../transport/make'
 import { type Loss, timeout, type Transport } from '../transport/transport'
-import { errorFor } from './faults'
-import { Interposer } from './interposer'
-import { Station, type TapSetting } from './station'
+import { bufferOf } from '../util/bytes'
+import { TapSession, type TapSetting } from './tap-session'
 
 /** How long requests that came before the end of the input may still take. */
 const LAST_ANSWERS_MS = 5000
@@ -29,20 +31,20 @@ interface Pending {
   method: string
   stop: AbortController
   answered: AbortController
-  http?: number
   /** Set while a refusal is not to reach the host, because something else will be tried. */
   isRetried?: boolean
 }
 
 export class Bridge implements Service {
-  private readonly station: Station
-  private readonly interposer: Interposer
+  private readonly tap: TapSession
+  private readonly intercepted: InterceptedWire
   private readonly authorizer: Authorizer | undefined
   private readonly make: (kind: Transport['kind']) => Transport
   private transport: Transport
   /** The next frame waits for this, so that a notification is not overtaken by the request that follows it. */
   private turn: Promise<unknown>
   private readonly pending = new Map<JsonText, Pending>()
+  private readonly calls = new CallTracker()
   private readonly ending = new AbortController()
   private legacyHeaders: Record<string, string> = {}
   private isModern = false
@@ -50,20 +52,21 @@ export class Bridge implements Service {
 
   constructor(
     private readonly setting: TapSetting,
-    private readonly link: Downlink,
+    private readonly link: ClientLink,
     private readonly options: BridgeOptions = {},
   ) {
     const { server } = setting
-    const { log, interceptor } = (this.station = new Station(setting))
-    this.interposer = new Interposer(interceptor, {
+    const { session, interceptor } = (this.tap = new TapSession(setting))
+    this.intercepted = new InterceptedWire(interceptor, {
       frames: (frames) => frames.forEach((frame) => this.take(frame)),
-      event: (event) => log.event(event),
+      event: (event) => (session.event(event), this.calls.event(event, performance.now())),
       lost: (loss) => this.lose(loss),
     })
-    if (server.transport !== 'stdio' && usesOAuth(server)) this.authorizer = new Authorizer(server, log)
+    if (server.transport !== 'stdio' && usesOAuth(server))
+      this.authorizer = new Authorizer(server, session, savedSecrets)
     const timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
-    const make = transportMaker(server, this.interposer.wire, timeoutMs, this.authorizer)
-    this.make = (kind) => this.interposer.around(make(kind))
+    const make = transportMaker(server, this.intercepted.wire, timeoutMs, this.authorizer)
+    this.make = (kind) => this.intercepted.around(make(kind))
     this.transport = this.make(server.transport === 'auto' ? 'http' : server.transport)
     this.turn = this.transport
       .start()
@@ -78,7 +81,7 @@ export class Bridge implements Service {
     for (const { id = '', method = '' } of requests)
       this.pending.set(idKey(id), { method, stop: new AbortController(), answered: new AbortController() })
     const sent = this.turn.then(() => this.send(bytes, envelopes[0], requests))
-    if (requests.length === 0 && !this.station.interceptor.isActive) this.turn = sent
+    if (requests.length === 0 && !this.tap.interceptor.isActive) this.turn = sent
   }
 
   async close(): Promise<void> {
@@ -93,7 +96,7 @@ export class Bridge implements Service {
   private async end(): Promise<void> {
     this.ending.abort()
     await this.transport.close()
-    this.station.close(this.loss?.message)
+    this.tap.close(this.loss?.message)
   }
 
   private async send(
@@ -109,7 +112,7 @@ export class Bridge implements Service {
     const revision = stringAt(params, '_meta', `${META}protocolVersion`)
     const headers =
       revision && method
-        ? { 'MCP-Protocol-Version': revision, ...this.interposer.bodyHeaders.of(method, params) }
+        ? { 'MCP-Protocol-Version': revision, ...this.intercepted.bodyHeaders.of(method, params) }
         : this.legacyHeaders
     const cancelled = method === 'notifications/cancelled' && this.pending.get(idKey(member(params, 'requestId') ?? ''))
     // Without a session, closing the request's exchange is how it is cancelled.
@@ -125,12 +128,10 @@ export class Bridge implements Service {
       if (request) request.isRetried = retry !== undefined
     }
     try {
-      const onExchange = (http: number): void => void (request && (request.http = http))
       const delivery = await this.transport.send(bytes, {
         headers,
         signal: request?.stop.signal,
         answered: request?.answered.signal,
-        onExchange,
         onStatus,
       })
       if (retry) return await retry().then(() => this.send(bytes, first, requests, true))
@@ -144,7 +145,7 @@ export class Bridge implements Service {
   }
 
   private cancel(request: Pending, notice: Buffer): void {
-    this.station.record({ t: performance.now(), from: 'client', bytes: notice })
+    this.tap.record({ t: performance.now(), from: 'client', bytes: notice })
     for (const [id, other] of this.pending) if (other === request) this.pending.delete(id)
     request.stop.abort()
   }
@@ -164,19 +165,18 @@ export class Bridge implements Service {
   }
 
   private take(frame: Frame): void {
-    this.station.record(frame)
+    this.tap.record(frame)
     if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
-    const envelopes = frame.from === 'server' ? envelopesOf(frame.bytes) : undefined
+    const envelopes = frame.from === 'stderr' ? undefined : envelopesOf(frame.bytes)
     if (!envelopes) return
+    const placements = envelopes.map((envelope) => this.calls.message(frame, envelope))
+    if (frame.from === 'client') return
     let bytes = onOneLine(bufferOf(frame.bytes))
-    for (const answer of envelopes.filter((envelope) => kindOf(envelope) === 'answer')) {
+    for (const [at, answer] of envelopes.entries()) {
+      if (kindOf(answer) !== 'answer') continue
       const own = idKey(answer.id ?? 'null')
       // An HTTP server may refuse a POST with an error that has no id. The host needs one to stop waiting.
-      const [id = own] =
-        (!this.pending.has(own) &&
-          frame.http !== undefined &&
-          [...this.pending].find(([, { http }]) => http === frame.http)) ||
-        []
+      const id = placements[at]?.exchange?.id ?? own
       const request = this.pending.get(id)
       if (request?.isRetried) return
       if (id !== own) bytes = Buffer.from(withMembers(textIn(bytes), { id }))
@@ -185,7 +185,7 @@ export class Bridge implements Service {
       this.pending.delete(id)
       request?.answered.abort()
     }
-    const about = [...this.pending].find(([, { http }]) => http !== undefined && http === frame.http)?.[0]
+    const about = this.calls.posted(frame.http)?.id
     if (envelopes.some((envelope) => kindOf(envelope) !== 'other')) this.link.send(bytes, about)
   }
 
@@ -194,7 +194,7 @@ export class Bridge implements Service {
     const request = this.pending.get(id)
     if (!request) return
     request.isRetried = false
-    const text = errorFor(id, { code: -32603, message: `Wirescope: ${this.station.log.masker.text(message)}` })
+    const text = errorFor(id, { code: -32603, message: `Wirescope: ${this.tap.session.masker.text(message)}` })
     this.take({ t: performance.now(), from: 'server', bytes: Buffer.from(text), edited: true })
   }
 

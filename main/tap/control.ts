@@ -2,12 +2,13 @@
 import { readFileSync, statSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
-import type { Decision, HeldFrame, InterceptRule } from '@shared/intercept'
-import { dataPath } from '../paths'
+import type { Breakpoint, Decision, HeldFrame } from '@shared/intercept'
+import { dataPath } from '../util/paths'
 
 export type FromTap = { sessions: string[] } | { held: number; frame: HeldFrame } | { released: number }
 
-export type FromApp = { rules: InterceptRule[] } | { held: number; decision: Decision }
+/** `rules` are the breakpoints, under the name that taps of earlier releases read. */
+export type FromApp = { rules: Breakpoint[] } | { held: number; decision: Decision }
 
 /** The app writes its address here, for the user's eyes alone. */
 export const addressFile = (): string => dataPath('control')
@@ -24,7 +25,7 @@ export function appAddress(): string | undefined {
 }
 
 /** Listens to the other end, and gives the way to speak to it. */
-export function converse<Heard, Said>(socket: Socket, hear: (message: Heard) => void): (message: Said) => void {
+export function jsonLines<Heard, Said>(socket: Socket, hear: (message: Heard) => void): (message: Said) => void {
   const giveUp = (): void => void socket.destroy()
   createInterface({ input: socket.on('error', giveUp) })
     .on('error', giveUp)

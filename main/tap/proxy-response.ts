@@ -3,12 +3,12 @@ import { once } from 'node:events'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { pipeline } from 'node:stream/promises'
 import type { Frame, SessionEvent } from '@shared/frame'
-import { bufferOf } from '../log/encode'
-import { eventText } from '../serve/sse'
+import { eventText } from '../server/sse'
 import { readBody } from '../transport/http-body'
 import { mediaTypeOf } from '../transport/http-dialer'
 import { decodedBody, headerList } from '../transport/network'
-import type { Station } from './station'
+import { bufferOf } from '../util/bytes'
+import type { TapSession } from './tap-session'
 
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|content-length|upgrade|te|trailer|proxy-.*)$/i
 
@@ -26,7 +26,7 @@ interface Passage {
   url: URL
   answer: IncomingMessage
   response: ServerResponse
-  station: Station
+  tap: TapSession
   /** Aborts when the host hangs up. */
   gone: AbortSignal
 }
@@ -39,7 +39,7 @@ interface Listeners {
 }
 
 export async function relayResponse(
-  { http, url, answer, response, station, gone }: Passage,
+  { http, url, answer, response, tap, gone }: Passage,
   listeners: Listeners,
 ): Promise<void> {
   const { statusCode: status = 502, statusMessage, headers, rawHeaders } = answer
@@ -56,11 +56,11 @@ export async function relayResponse(
   })
   if (!isRead) {
     await pipeline(answer, response).catch(() => {})
-    return station.log.event({ event: 'http-end', http })
+    return tap.session.event({ event: 'http-end', http })
   }
   if (isStream) response.flushHeaders()
 
-  const waiting = new Set<Promise<void>>()
+  const waiting = new Set<Promise<unknown>>()
   let isDropped = false
   const deliver = (frame: Frame): void => {
     const isStray = isStream && frame.isStray
@@ -71,24 +71,23 @@ export async function relayResponse(
           ? eventText(frame.sse ?? {}, frame.bytes)
           : frame.bytes,
     )
-    station.record(frame)
+    tap.record(frame)
   }
   const take = (frame: Frame): void => {
     listeners.onFrame(bufferOf(frame.bytes))
-    const pending = station.interceptor.judge('server', bufferOf(frame.bytes))
-    if (!pending) return deliver(frame)
-    const sent = pending.then(({ forward, isEdited, reply, isCut }) => {
-      waiting.delete(sent)
-      if (forward) deliver({ ...frame, t: performance.now(), bytes: forward, edited: isEdited })
-      else if (reply) listeners.answerServer(reply)
-      else if (isCut) response.destroy()
-      else isDropped = true
+    const pending = tap.interceptor.intercept<unknown>('server', bufferOf(frame.bytes), {
+      forward: (bytes, edited) => deliver({ ...frame, t: performance.now(), bytes, edited }),
+      reply: listeners.answerServer,
+      cut: () => response.destroy(),
+      drop: () => (isDropped = true),
     })
-    waiting.add(sent)
+    if (!pending) return deliver(frame)
+    waiting.add(pending)
+    void pending.then(() => waiting.delete(pending))
   }
   let isBroken = false
   const event = (given: SessionEvent): void => {
-    station.log.event(given)
+    tap.session.event(given)
     if (given.event === 'http-end') isBroken = given.error !== undefined
     if (given.event !== 'sse') return
     const { name, id, comment, retry } = given

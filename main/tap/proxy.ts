@@ -2,19 +2,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { envelopesOf, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
+import { MAX_FRAME_BYTES } from '@shared/limits'
 import type { RemoteServer } from '@shared/server'
-import { BodyHeaders } from '../client/body-headers'
-import { readRequestBody } from '../serve/http'
-import { type Listener, listenOnLoopback } from '../serve/loopback'
+import { BodyHeaders } from '../protocol/body-headers'
+import { type Listener, listenOnLoopback } from '../transport/loopback'
 import { headerList, type HttpRequest, Network } from '../transport/network'
+import { readUpTo } from '../util/bytes'
 import { relayResponse, withoutHopHeaders } from './proxy-response'
-import { Station, type TapSetting } from './station'
+import { TapSession, type TapSetting } from './tap-session'
 
 const OF_ONE_REQUEST = /^(?:accept|content-type|last-event-id|mcp-(?:method|name|param-.*))$/i
 const POSTING = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' }
 
 interface Conversation {
-  station: Station
+  tap: TapSession
   bodyHeaders: BodyHeaders
   exchanges: number
   hasBegun: boolean
@@ -29,12 +30,12 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
   /** By session id, or by the address that HTTP+SSE posts to. */
   const known = new Map<string | undefined, Conversation>()
   const begin = (): Conversation => {
-    const made = { station: new Station(setting), bodyHeaders: new BodyHeaders(), exchanges: 0, hasBegun: false }
+    const made = { tap: new TapSession(setting), bodyHeaders: new BodyHeaders(), exchanges: 0, hasBegun: false }
     open.add(made)
     return made
   }
   const end = (conversation: Conversation): void => {
-    if (open.delete(conversation)) conversation.station.close()
+    if (open.delete(conversation)) conversation.tap.close()
     for (const [key, other] of known) if (other === conversation) known.delete(key)
   }
   let latest: Conversation | undefined
@@ -57,32 +58,32 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     request: HttpRequest & { body: Buffer },
     edited?: boolean,
   ): Promise<[http: number, answer: IncomingMessage]> {
-    const { station } = conversation
+    const { tap } = conversation
     const { method, body: bytes, signal } = request
     const http = ++conversation.exchanges
     const onSend: HttpRequest['onSend'] = (headers, proxy) => {
-      station.log.event({ event: 'http-request', http, method, url: url.href, proxy, headers })
-      if (bytes.length > 0) station.record({ t: performance.now(), from: 'client', bytes, http, edited })
+      tap.session.event({ event: 'http-request', http, method, url: url.href, proxy, headers })
+      if (bytes.length > 0) tap.record({ t: performance.now(), from: 'client', bytes, http, edited })
     }
     try {
       const headers = { ...request.headers, ...(bytes.length > 0 && { 'Content-Length': bytes.length }) }
       const answer = await network.request(url, { ...request, headers, onSend })
       const { statusCode: status = 0, statusMessage: statusText = '', rawHeaders } = answer
-      station.log.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
+      tap.session.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
       return [http, answer]
     } catch (error) {
-      station.log.event({ event: 'http-end', http, error: signal?.aborted ? undefined : messageOf(error) })
+      tap.session.event({ event: 'http-end', http, error: signal?.aborted ? undefined : messageOf(error) })
       throw error
     }
   }
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const given = await readRequestBody(request)
-    if (!given) return void response.writeHead(413).end()
+    const given = await readUpTo(request, MAX_FRAME_BYTES)
+    if (given.length > MAX_FRAME_BYTES) return void response.writeHead(413).end()
     const conversation = conversationOf(request, given)
-    const { station, bodyHeaders } = conversation
+    const { tap } = conversation
     const answerWith = (reply: Buffer): void => {
-      station.record({ t: performance.now(), from: 'server', bytes: reply, edited: true })
+      tap.record({ t: performance.now(), from: 'server', bytes: reply, edited: true })
       conversation.stream?.(reply)
       if (conversation.stream) response.writeHead(202).end()
       else response.writeHead(200, { 'Content-Type': 'application/json' }).end(reply)
@@ -90,23 +91,39 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     const gone = new AbortController()
     response.on('close', () => gone.abort())
 
-    const { forward, isEdited, reply, isCut } = (given.length > 0 &&
-      (await station.interceptor.judge('client', given))) || { forward: given }
-    if (isCut) return void response.destroy()
-    if (reply) return answerWith(reply)
-    // A dropped request is left waiting, as a lost one would be.
-    if (!forward) return void (awaitsAnswer(given) && !conversation.stream ? undefined : response.writeHead(202).end())
+    const forward = (body: Buffer, isEdited: boolean): Promise<void> =>
+      passOn(conversation, request, response, gone.signal, body, isEdited)
+    const pending =
+      given.length > 0 &&
+      tap.interceptor.intercept<unknown>('client', given, {
+        forward,
+        reply: answerWith,
+        cut: () => response.destroy(),
+        // A dropped request is left waiting, as a lost one would be.
+        drop: () => (awaitsAnswer(given) && !conversation.stream) || response.writeHead(202).end(),
+      })
+    await (pending || forward(given, false))
+  }
 
+  async function passOn(
+    conversation: Conversation,
+    request: IncomingMessage,
+    response: ServerResponse,
+    gone: AbortSignal,
+    forward: Buffer,
+    isEdited: boolean,
+  ): Promise<void> {
+    const { tap, bodyHeaders } = conversation
     const url = upstreamOf(network.url, request.url ?? '/')
     const own = { ...withoutHopHeaders(request.rawHeaders), ...setting.server.headers }
     const headers = isEdited ? bodyHeaders.refreshed(own, forward.toString()) : own
-    const sending = { method: request.method ?? 'GET', headers, body: forward, signal: gone.signal }
+    const sending = { method: request.method ?? 'GET', headers, body: forward, signal: gone }
     const [http, answer] = await ask(conversation, url, sending, isEdited)
     const sessionId = answer.headers['mcp-session-id']?.toString()
     if (sessionId !== undefined) known.set(sessionId, conversation)
 
     await relayResponse(
-      { http, url, answer, response, station, gone: gone.signal },
+      { http, url, answer, response, tap, gone },
       {
         onFrame: (bytes) => bodyHeaders.overhear(bytes),
         onEndpoint: (endpoint, stream) => known.set(endpoint, Object.assign(conversation, { stream, endpoint })),

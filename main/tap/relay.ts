@@ -1,19 +1,19 @@
 import type { Readable, Writable } from 'node:stream'
 import type { Frame, LineEnd, Sender } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
+import type { Route } from '../intercept/interceptor'
 import { LineSplitter } from '../transport/line-splitter'
-import type { Verdict } from './interceptor'
-import type { Station } from './station'
+import type { TapSession } from './tap-session'
 
 const LF = 0x0a
 
 /**
- * One direction of a stdio tap. With no rules, each chunk is written on before it is looked at. With rules, a line waits
+ * One direction of a stdio tap. With no breakpoints, each chunk is written on before it is looked at. With breakpoints, a line waits
  * for its end, to be judged.
  */
 export class Relay {
-  /** Told what a rule wants beyond forwarding. */
-  onVerdict: (verdict: Verdict) => void = () => {}
+  /** What a breakpoint may want beyond forwarding. */
+  otherWays: Pick<Route<void>, 'reply' | 'cut'> = { reply: () => {}, cut: () => {} }
   /** Sees the bytes that have gone on. */
   private readonly sent: LineSplitter
   /** The start of a line that is yet to be judged. */
@@ -27,18 +27,18 @@ export class Relay {
     private readonly from: Sender,
     private readonly source: Readable,
     private readonly target: Writable,
-    private readonly station: Pick<Station, 'record' | 'log' | 'interceptor'>,
+    private readonly tap: Pick<TapSession, 'record' | 'session' | 'interceptor'>,
   ) {
     this.sent = new LineSplitter(MAX_FRAME_BYTES, {
-      line: (bytes, eol) => station.record({ t: this.t, from, bytes, eol }),
-      oversize: (bytes) => station.log.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES }),
+      line: (bytes, eol) => tap.record({ t: this.t, from, bytes, eol }),
+      oversize: (bytes) => tap.session.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES }),
     })
     source.on('data', (chunk: Buffer) => this.push(chunk))
     // With no one to read it, the source must not be left blocked.
     for (const event of ['drain', 'close', 'error']) target.on(event, () => source.resume())
   }
 
-  /** Takes up a change of the rules. */
+  /** Takes up a change of the breakpoints. */
   poke(): void {
     this.push(Buffer.alloc(0))
   }
@@ -50,7 +50,7 @@ export class Relay {
 
   /** The source has ended. A last line with no line feed goes on as it is, after all that waits. */
   async finish(): Promise<void> {
-    if (this.from !== 'stderr') await this.station.interceptor.settled()
+    if (this.from !== 'stderr') await this.tap.interceptor.settled()
     this.forward(this.takeUnjudged())
     this.sent.flush()
   }
@@ -58,7 +58,7 @@ export class Relay {
   private push(chunk: Buffer): void {
     const { from } = this
     for (let rest = chunk; ;) {
-      const isJudged = from !== 'stderr' && this.station.interceptor.isActive
+      const isJudged = from !== 'stderr' && this.tap.interceptor.isActive
       if (!isJudged || this.unjudgedSize > MAX_FRAME_BYTES) this.forward(this.takeUnjudged())
       if (rest.length === 0) return
       if (!isJudged && this.queued.length === 0) return this.forward(rest)
@@ -77,12 +77,12 @@ export class Relay {
 
   private judge(from: 'client' | 'server', line: Buffer): void {
     const eol: LineEnd = line.at(-2) === 0x0d ? '\r\n' : '\n'
-    const pending = this.station.interceptor.judge(from, line.subarray(0, -eol.length))
-    if (!pending) return this.forward(line)
-    void pending.then((verdict) => {
-      if (verdict.forward) this.sendLine({ bytes: verdict.forward, eol, edited: verdict.isEdited })
-      this.onVerdict(verdict)
+    const pending = this.tap.interceptor.intercept(from, line.subarray(0, -eol.length), {
+      ...this.otherWays,
+      forward: (bytes, edited) => this.sendLine({ bytes, eol, edited }),
+      drop: () => {},
     })
+    if (!pending) this.forward(line)
   }
 
   private takeUnjudged(): Buffer {
@@ -100,7 +100,7 @@ export class Relay {
   private sendLine(line: Pick<Frame, 'bytes' | 'eol' | 'edited'>): void {
     if (this.sent.unfinished > 0) return void this.queued.push(line)
     this.write(Buffer.concat([line.bytes, Buffer.from(line.eol ?? '\n')]))
-    this.station.record({ t: this.t, from: this.from, ...line })
+    this.tap.record({ t: this.t, from: this.from, ...line })
   }
 
   private write(bytes: Buffer): void {

@@ -6,28 +6,29 @@ import { planLaunch } from '../transport/launch'
 import { spawnServer } from '../transport/spawn'
 import { whenHostDies } from './host'
 import { Relay } from './relay'
-import { Station, type TapSetting } from './station'
+import { TapSession, type TapSetting } from './tap-session'
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'] as const
 
 /** Resolves with the server's exit code. If a signal ended it, the same signal ends this process. */
 export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number> {
-  const station = new Station(setting)
+  const tap = new TapSession(setting)
   const started = await planLaunch(setting.server)
-    .then((launch) => spawnServer(launch, setting.server, (event) => station.log.event(event)))
-    .catch((error: Error) => (station.close(error.message), Promise.reject(error)))
+    .then((launch) => spawnServer(launch, setting.server, (event) => tap.session.event(event)))
+    .catch((error: Error) => (tap.close(error.message), Promise.reject(error)))
   const { child, end } = started
   const exit = once(child, 'exit')
 
-  const toServer = new Relay('client', process.stdin, child.stdin, station)
-  const toHost = new Relay('server', child.stdout, process.stdout, station)
-  const errors = new Relay('stderr', child.stderr, process.stderr, station)
-  toServer.onVerdict = ({ reply, isCut }) => (isCut ? void end() : reply && toHost.inject(reply))
-  toHost.onVerdict = ({ reply, isCut }) => (isCut ? void end() : reply && toServer.inject(reply))
-  setting.console.onRules = () => (toServer.poke(), toHost.poke())
+  const toServer = new Relay('client', process.stdin, child.stdin, tap)
+  const toHost = new Relay('server', child.stdout, process.stdout, tap)
+  const errors = new Relay('stderr', child.stderr, process.stderr, tap)
+  const cut = (): void => void end()
+  toServer.otherWays = { reply: (bytes) => toHost.inject(bytes), cut }
+  toHost.otherWays = { reply: (bytes) => toServer.inject(bytes), cut }
+  setting.app.onBreakpoints = () => (toServer.poke(), toHost.poke())
 
   process.stdin.once('end', () => void toServer.finish().then(() => child.stdin.end()))
-  whenHostDies(() => (station.interceptor.close(), void end()))
+  whenHostDies(() => (tap.interceptor.close(), void end()))
   const passOn = (signal: NodeJS.Signals): void => void child.kill(signal)
   if (process.platform !== 'win32') for (const signal of PASSED_ON) process.on(signal, passOn)
 
@@ -35,8 +36,8 @@ export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number
   await end()
   process.stdin.destroy()
   await Promise.all([toHost, errors, toServer].map((relay) => relay.finish()))
-  station.log.event({ event: 'exit', code, signal: signal ?? undefined })
-  station.close()
+  tap.session.event({ event: 'exit', code, signal: signal ?? undefined })
+  tap.close()
   await Promise.all(
     [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
   )

@@ -1,9 +1,8 @@
-import type { Readable } from 'node:stream'
 import { createParser } from 'eventsource-parser'
 import { messageOf } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
-import { bodyFields } from '../log/encode'
+import { bodyFields, readUpTo } from '../util/bytes'
 import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
 import type { Wire } from './transport'
@@ -42,7 +41,7 @@ export async function readBody(
   try {
     if (type === 'text/event-stream') await readEvents(wire, incoming, options)
     else if (isFrame) page = await readFrame(wire, incoming)
-    else page = (await collect(incoming.body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
+    else page = (await readUpTo(incoming.body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
   } catch (cause) {
     if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
   }
@@ -55,22 +54,10 @@ export async function readBody(
   )
 }
 
-/** The body, or its start once that has passed `limit`. */
-export async function collect(body: Readable, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    chunks.push(chunk)
-    size += chunk.length
-    if (size > limit) break
-  }
-  return Buffer.concat(chunks)
-}
-
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
   const announced = Number(incoming.response.headers['content-length'] ?? 0)
   if (announced > MAX_FRAME_BYTES) throw refuse(wire, incoming, announced)
-  const bytes = await collect(incoming.body, MAX_FRAME_BYTES)
+  const bytes = await readUpTo(incoming.body, MAX_FRAME_BYTES)
   if (bytes.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, bytes.length)
   if (bytes.length > 0) wire.frames([{ t: performance.now(), from: 'server', bytes, http: incoming.http }])
   return bytes

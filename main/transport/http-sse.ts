@@ -1,7 +1,7 @@
 import { adviceOn } from './http-advice'
 import { readBody } from './http-body'
 import type { HttpDialer } from './http-dialer'
-import { type Delivery, type SendOptions, type Transport, Unreachable } from './transport'
+import { type Delivery, LOSS_LABELS, type SendOptions, type Transport, Unreachable } from './transport'
 
 /** The transport of 2024-11-05: one GET stream carries all that the server says, and names where to POST. */
 export class HttpSseTransport implements Transport {
@@ -24,7 +24,11 @@ export class HttpSseTransport implements Transport {
       const address = await new Promise<string>((onEndpoint, reject) => {
         void readBody(dialer, incoming, { signal, onEndpoint }).then((problem) => {
           const label =
-            incoming.status === 200 ? 'no endpoint' : incoming.status === 401 ? 'sign in' : `HTTP ${incoming.status}`
+            incoming.status === 200
+              ? 'no endpoint'
+              : incoming.status === 401
+                ? LOSS_LABELS.signIn
+                : `HTTP ${incoming.status}`
           reject(
             new Unreachable(
               `${problem ?? 'The stream named no endpoint to post to, as HTTP+SSE requires.'}${[200, 400, 405].includes(incoming.status) ? ' This may be a Streamable HTTP server.' : ''}`,

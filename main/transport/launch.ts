@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, resolve } from 'node:path'
 import which from 'which'
 import type { StdioServer } from '@shared/server'
-import { installedPath } from '../paths'
+import { installedPath } from '../util/paths'
 import { inBubblewrap, inContainer } from './sandbox'
 import { type Launch, timeout, Unreachable } from './transport'
 

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import which from 'which'
 import type { StdioServer } from '@shared/server'
-import { dataPath } from '../paths'
+import { dataPath } from '../util/paths'
 import { type Launch, Unreachable } from './transport'
 
 /** The system's sockets are here, and a socket works through a read-only mount. Each gets an empty folder in memory. */

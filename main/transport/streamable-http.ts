@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { formatDuration } from '@shared/format'
+import { backOffMs } from '../util/back-off'
 import { adviceOn } from './http-advice'
 import { type Cursor, readBody } from './http-body'
 import type { HttpDialer, Outgoing } from './http-dialer'
@@ -36,7 +37,7 @@ export class StreamableHttpTransport implements Transport {
     this.listening.abort()
     const { signal } = (this.listening = new AbortController())
     const cursor: Cursor = {}
-    // The stream is optional, and its failure is in the log.
+    // The stream is optional, and its failure is in the session.
     this.get(cursor, signal)
       .then(({ isStream }) => (isStream ? this.keepOpen(cursor, signal) : undefined))
       .catch(() => {})
@@ -66,7 +67,7 @@ export class StreamableHttpTransport implements Transport {
   private async keepOpen(cursor: Cursor, signal: AbortSignal): Promise<Delivery | undefined> {
     for (let failures = 0; !signal.aborted && !this.dialer.isClosed;) {
       const asked = Math.max(cursor.retryMs ?? REOPEN_MS.usual, REOPEN_MS.least)
-      const wait = Math.max(asked, Math.min(asked * 2 ** failures, REOPEN_MS.most))
+      const wait = backOffMs(failures, { least: asked, most: REOPEN_MS.most })
       const from = cursor.id === undefined ? '' : `, after event ${cursor.id}`
       this.dialer.wire.event({
         event: 'note',

@@ -4,7 +4,7 @@ import * as tls from 'node:tls'
 import { messageOf } from '@shared/errors'
 import type { TlsSettings } from '@shared/server'
 import { expandHome } from './launch'
-import { Unreachable } from './transport'
+import { LOSS_LABELS, Unreachable } from './transport'
 
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem']
 
@@ -38,5 +38,9 @@ export const isSameFingerprint = (a = '', b = ''): boolean =>
 
 export function untrusted(host: string, reason: string, fingerprint: string): Unreachable {
   const advice = `Give its CA file, or make an exception for this one certificate. Its SHA-256 fingerprint is ${fingerprint}`
-  return new Unreachable(`The certificate of ${host} is not trusted: ${reason}. ${advice}`, 'untrusted', fingerprint)
+  return new Unreachable(
+    `The certificate of ${host} is not trusted: ${reason}. ${advice}`,
+    LOSS_LABELS.untrusted,
+    fingerprint,
+  )
 }

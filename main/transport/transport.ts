@@ -20,6 +20,9 @@ export interface Loss {
   fingerprint?: string
 }
 
+/** The labels that a caller may act on. */
+export const LOSS_LABELS = { signIn: 'sign in', untrusted: 'untrusted' } as const
+
 /** The server was never reached: no such command, connection refused, not signed in. */
 export class Unreachable extends UserError {
   constructor(

@@ -8,6 +8,8 @@ export interface Filter {
   test: Test | undefined
   /** A user's regex may take for ever, so its caller has to be able to stop it. */
   hasRegex: boolean
+  /** It asks what the checks have flagged, so they must have run. */
+  needsChecks: boolean
 }
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`
@@ -26,12 +28,14 @@ export function compileFilter(query: string): Filter {
   const cheap: Test[] = []
   const costly: Test[] = []
   let hasRegex = false
+  let needsChecks = false
 
   for (const { groups = {} } of query.matchAll(TERM)) {
     const { not, regex, flags, field = '', operator = '', value = '', text } = groups
     const signed = (test: Test): Test => (not ? (subject) => !test(subject) : test)
     const known = FIELDS.get(field.toLowerCase())
     if (known) {
+      needsChecks ||= known === FIELDS.get('is') && unquote(value).toLowerCase().split('|').includes('flagged')
       // A field with no value yet is still being typed.
       if (value !== '') cheap.push(signed(known.compile(operator.replace(/^:(?=.)/, ''), unquote(value))))
     } else if (regex !== undefined) {
@@ -41,7 +45,11 @@ export function compileFilter(query: string): Filter {
   }
 
   const tests = [...cheap, ...costly]
-  return { test: tests.length === 0 ? undefined : (subject) => tests.every((test) => test(subject)), hasRegex }
+  return {
+    test: tests.length === 0 ? undefined : (subject) => tests.every((test) => test(subject)),
+    hasRegex,
+    needsChecks,
+  }
 }
 
 function unquote(word: string): string {

@@ -5,5 +5,4 @@ export interface CheckCalls {
   /** All that the probes would do, in words. Nothing is sent. */
   'probes.plan'(serverId: string, request: ProbeRequest): string[]
   'probes.run'(serverId: string, request: ProbeRequest): ProbeResult[]
-  'probes.stop'(serverId: string): void
 }

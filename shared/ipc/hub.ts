@@ -1,13 +1,17 @@
-import type { AgentNode, AgentRequest, GatewayState, LoadProgress, ToolHit } from '../hub'
+import type { AgentNode, AgentRequest, AuditEntry, CallStats, GatewayState, LoadProgress, ToolHit } from '../hub'
 import type { JsonText } from '../json/text'
 import type { Settings } from '../settings'
-import type { RowKey } from './reader'
+import type { RowKey } from './viewer'
 
 export interface HubCalls {
   'settings.read'(): Settings
   'settings.change'(changes: Partial<Settings>): Settings
   /** Over the connected servers. With no query, every tool whose name clashes. */
   'hub.search'(query: string): ToolHit[]
+  /** By a saved server's id, or by a gateway client's name and a server's, with a space between. */
+  'overview.figures'(): Record<string, CallStats>
+  /** The newest entries, newest first. */
+  'audit.read'(filter: string): { entries: AuditEntry[]; total: number; problems: string[] }
   'gateway.state'(): GatewayState
   'gateway.switch'(isOn: boolean): void
   /** Resolves with the new token, which is not kept. */
@@ -16,14 +20,14 @@ export interface HubCalls {
   'gateway.costs'(): { all: number; search: number }
   'audit.export'(filter: string, format: 'csv' | 'jsonl'): string | undefined
   'load.run'(serverId: string, method: string, params: JsonText, count: number, concurrency: number): LoadProgress
-  'load.stop'(): void
+
   'model.setKey'(key: string): void
   /** Resolves with a `sampling/createMessage` result. */
   'model.sample'(params: JsonText): JsonText
   'agent.nodes'(): AgentNode[]
   'agent.run'(request: AgentRequest): void
   'agent.decide'(node: number, verdict: 'allow' | 'always' | 'deny'): void
-  'agent.stop'(): void
+
   'agent.frame'(node: number): RowKey | undefined
   /** Saves the last run's frames as sessions, one for each server, and resolves with their paths. */
   'agent.save'(): string[]

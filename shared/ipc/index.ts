@@ -1,37 +1,40 @@
-/** Everything that passes between the window and the main process. Each feature declares its own part. */
+/** Everything that passes between the page and the engine or the main process. Each feature declares its own part. */
 import type { CheckCalls } from './checks'
 import type { ConnectionCalls, ConnectionEvents } from './connections'
-import type { FileCalls, FileEvents } from './files'
+import type { DesktopCalls, DesktopEvents } from './desktop'
+import type { FileCalls } from './files'
 import type { HubCalls, HubEvents } from './hub'
-import type { WorkCalls, WorkEvents } from './long-work'
-import type { ReaderCalls, ReaderEvents } from './reader'
+import type { JobCalls, JobEvents } from './jobs'
 import type { ReplayCalls, ReplayEvents } from './replay'
+import type { Answer } from './rpc'
 import type { ServerCalls, ServerEvents } from './servers'
 import type { SessionCalls, SessionEvents } from './sessions'
 import type { TapCalls, TapEvents } from './taps'
+import type { ViewerCalls, ViewerEvents } from './viewer'
 
 export type Calls = CheckCalls &
   ConnectionCalls &
+  DesktopCalls &
   FileCalls &
   HubCalls &
-  ReaderCalls &
+  ViewerCalls &
   ReplayCalls &
   ServerCalls &
   SessionCalls &
   TapCalls &
-  WorkCalls
+  JobCalls
 
 export type Events = ConnectionEvents &
-  FileEvents &
+  DesktopEvents &
   HubEvents &
-  ReaderEvents &
+  ViewerEvents &
   ReplayEvents &
   ServerEvents &
   SessionEvents &
   TapEvents &
-  WorkEvents
+  JobEvents
 
-export type Answer = { value: unknown } | { error: string }
+export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]) => void
 
 /** What the preload script gives the page. */
 export interface Bridge {

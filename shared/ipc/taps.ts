@@ -1,9 +1,9 @@
-import type { Decision, HeldFrame, InterceptRule } from '../intercept'
+import type { Breakpoint, Decision, HeldFrame } from '../intercept'
 
 export interface Taps {
   /** The sessions that taps are recording now. */
   live: string[]
-  rules: InterceptRule[]
+  breakpoints: Breakpoint[]
   held: Array<HeldFrame & { id: number }>
 }
 
@@ -17,7 +17,7 @@ export interface TapPlan {
 
 export interface TapCalls {
   'taps.state'(): Taps
-  'taps.setRules'(rules: InterceptRule[]): void
+  'taps.setBreakpoints'(breakpoints: Breakpoint[]): void
   'taps.decide'(id: number, decision: Decision): void
   'taps.plan'(serverId: string): TapPlan
   /** `before` is the text that the user was shown. Resolves with the backup's path. */

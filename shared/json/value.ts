@@ -23,6 +23,8 @@ export class JsonSyntaxError extends UserError {
     readonly reason: string,
     readonly line: number,
     readonly column: number,
+    /** The parser's name for the fault. Absent when the text is only nested too deeply. */
+    readonly kind?: ReturnType<typeof printParseErrorCode>,
   ) {
     super(`line ${line}, column ${column}: ${reason}`)
   }
@@ -68,7 +70,7 @@ export function parseJson(text: string, { lenient = false, onRepeatedKey }: Pars
         add(typeof value === 'number' ? { number: text.slice(offset, offset + length) } : value),
       onError: (code, _offset, _length, line, column) => {
         const words = printParseErrorCode(code).replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
-        throw new JsonSyntaxError(words.toLowerCase(), line + 1, column + 1)
+        throw new JsonSyntaxError(words.toLowerCase(), line + 1, column + 1, printParseErrorCode(code))
       },
     },
     { disallowComments: !lenient, allowTrailingComma: lenient },

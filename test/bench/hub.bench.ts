@@ -1,4 +1,4 @@
-import { ToolIndex } from '../../main/hub/tool-index'
+import { ToolIndex } from '../../main/search/tool-index'
 import { expect, test } from '../e2e/app'
 import { sdkClient } from '../sdk-client'
 import { CLI, official } from '../support'

@@ -2,11 +2,11 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { mirrorsOf } from '@main/client/body-headers'
 import { callToEnd } from '@main/client/call'
-import { Connection } from '@main/client/connection'
 import { listAll } from '@main/client/lists'
-import { startSession } from '@main/log/start'
+import { connectionTo } from '@main/config/connect'
+import { mirrorsOf } from '@main/protocol/body-headers'
+import { startSession } from '@main/session/start'
 import { defaultsOf, sampleOf } from '@shared/form/sample'
 import { member, objectText, quote } from '@shared/json/text'
 import { parseJson, printJson } from '@shared/json/value'
@@ -31,7 +31,7 @@ const server = {
     metadataUrl: 'https://conformance-test.local/client-metadata.json',
   },
 }
-const connection = new Connection(server, startSession(server), {
+const connection = connectionTo(server, startSession(server), {
   capabilities: '{"roots":{},"sampling":{},"elicitation":{"form":{}}}',
   // The suite's authorization servers approve at once, and redirect to the callback.
   browse: async (url) => void (await fetch(url)),

@@ -25,7 +25,7 @@ async function replay(app, against) {
   await app.dialog.getByRole('button', { name: /^Run \d/ }).click()
 }
 
-test('a recording plays back with no server, as things stood at each moment', async ({ app }) => {
+test('a session plays back with no server, as things stood at each moment', async ({ app }) => {
   await record(app)
   const step = app.page.getByRole('region', { name: 'Step', exact: true })
   await expect(app.result).toContainText('9007199254740993')
@@ -117,7 +117,7 @@ test('the command in a dropped session runs only when chosen, and the session se
   const page = await app.launch({ args: [box.path('given.jsonl')] })
   await app.button('Replay').click()
   await expect(app.button('Run 1 step')).toBeDisabled()
-  await app.dialog.getByLabel('Against').selectOption({ label: 'The command in the recording' })
+  await app.dialog.getByLabel('Against').selectOption({ label: 'The command in the session' })
   await expect(app.dialog).toContainText(/shop-server\.mjs.*only if you trust/s)
   await app.button('Run 1 step').click()
   await expect(page.getByText('✓ Passed')).toBeVisible()

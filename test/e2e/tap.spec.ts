@@ -6,15 +6,15 @@ const everything = ['--', process.execPath, official('everything')]
 const echo = async (host, message) => (await host.callTool({ name: 'echo', arguments: { message } })).content[0].text
 const card = (app) => app.page.getByRole('dialog', { name: 'Breakpoint', exact: true })
 
-async function addRule(app, action, values = {}) {
+async function addBreakpoint(app, action, values = {}) {
   await app.button(/^Breakpoints/).click()
-  for (const button of await app.dialog.getByRole('button', { name: 'Remove rule' }).all()) await button.click()
+  for (const button of await app.dialog.getByRole('button', { name: 'Remove breakpoint' }).all()) await button.click()
   await app.dialog.getByLabel(/^Do/).selectOption(action)
   for (const [label, value] of Object.entries(values))
     await (label === 'Going' ? app.dialog.getByLabel(label).selectOption(value) : app.field(label).fill(value))
-  await app.button('Add the rule').click()
+  await app.button('Add the breakpoint').click()
   await expect(app.dialog.getByRole('listitem')).toHaveCount(1)
-  if (action === 'replace') await app.shot('break-rules')
+  if (action === 'replace') await app.shot('break-breakpoints')
   await app.button('Close').click()
 }
 
@@ -75,10 +75,10 @@ for (const [kind, tapOf] of Object.entries(TAPS)) {
     await app.button('Send the answer').click()
     expect(await answer).toBe('')
 
-    await addRule(app, 'replace')
+    await addBreakpoint(app, 'replace')
     expect(await echo(host, 'real')).toBe('changed')
 
-    await addRule(app, 'hold', { Going: 'server' })
+    await addBreakpoint(app, 'hold', { Going: 'server' })
     answer = echo(host, 'last')
     await expect(card(app)).toContainText('Echo: last')
     process.kill(app.pid, 'SIGKILL')
@@ -87,25 +87,29 @@ for (const [kind, tapOf] of Object.entries(TAPS)) {
   })
 }
 
-test('fault rules apply to the window’s own connections', async ({ app }) => {
+test('breakpoints apply to the window’s own connections', async ({ app }) => {
   await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 3 })
   for (const [action, values, shown] of [
     ['error', { Code: '-32000' }, 'error -32000: Injected fault'],
     ['delay', { Going: 'server', Milliseconds: '1200' }, /\d\.\d s.*sloppy but readable/],
     ['drop', {}, 'Timed out'],
-    ['cut', {}, 'A fault rule cut the connection.'],
+    ['cut', {}, 'A breakpoint cut the connection.'],
   ]) {
-    await addRule(app, action, values)
+    await addBreakpoint(app, action, values)
     await app.run('sloppy')
     await expect(app.result).toContainText(shown)
   }
-  await expect(app.rows('withheld')).toHaveText([/answered by a rule.*-32000/, /dropped by a rule/, /was cut/])
+  await expect(app.rows('withheld')).toHaveText([
+    /answered by a breakpoint.*-32000/,
+    /dropped by a breakpoint/,
+    /was cut/,
+  ])
 })
 
 test('an edit on 2026-07-28 brings the headers along, on our own connection and in the proxy', async ({ app, box }) => {
   const { url } = await box.serve([fixture('sdk-server.mjs'), '--http'])
   await app.open({ name: 'sdk', transport: 'http', url })
-  await addRule(app, 'hold')
+  await addBreakpoint(app, 'hold')
   await app.run('regional', { region: 'eu' })
   await expect(card(app)).toContainText('regional')
   await editHeld(app, (text) => text.replace('"eu"', '"Zürich"'))

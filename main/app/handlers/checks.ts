@@ -1,10 +1,7 @@
 import { z } from 'zod'
-import { PROBES, type ProbeRequest } from '@shared/checks'
-import { muteRule } from '../../check/memory'
-import type { Plan, Probing } from '../../check/probes/probe'
+import { PROBES } from '@shared/checks'
+import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
-import { read } from '../reader'
-import { connected } from './connections'
 
 const text = z.string()
 const probeRequest = z.object({
@@ -14,27 +11,10 @@ const probeRequest = z.object({
   root: text.optional(),
 })
 
-const running = new Map<string, AbortController>()
-const probes = (): Promise<typeof import('../../check/probes')> => import('../../check/probes')
-
-async function plan(serverId: string, request: ProbeRequest, signal?: AbortSignal): Promise<[Probing, Plan[]]> {
-  const { connection, lists } = connected(serverId)
-  const probing = { connection, request, signal }
-  return [probing, (await probes()).planProbes(probing, lists.get('tools')?.items.map(({ json }) => json) ?? [])]
-}
-
-export function serveChecks(): void {
-  handle('checks.mute', [text, text, z.boolean()], async (server, rule, isMuted) => {
-    await muteRule(server, rule, isMuted)
-    await read('rereadMutes')
-  })
-  handle('probes.plan', [text, probeRequest], async (id, request) =>
-    (await plan(id, request))[1].flatMap(({ lines }) => lines),
+export function serveChecks(workspace: Workspace): void {
+  handle('checks.mute', [text, text, z.boolean()], (server, check, isMuted) =>
+    workspace.muteCheck(server, check, isMuted),
   )
-  handle('probes.run', [text, probeRequest], async (id, request) => {
-    const stop = new AbortController()
-    running.set(id, stop)
-    return (await probes()).runProbes(...(await plan(id, request, stop.signal)))
-  })
-  handle('probes.stop', [text], (id) => running.get(id)?.abort())
+  handle('probes.plan', [text, probeRequest], (id, request) => workspace.calls.planProbes(id, request))
+  handle('probes.run', [text, probeRequest], (id, request) => workspace.calls.probe(id, request))
 }

@@ -1,22 +1,12 @@
 import { z } from 'zod'
 import { CONFIG_HOSTS } from '@shared/import'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
-import { changeMemory, forgetMemory, readMemory } from '../../config/memory'
+import { changeMemory, readMemory } from '../../config/memory'
 import { serverSchema } from '../../config/server-schema'
-import {
-  addServers,
-  duplicateServer,
-  listServers,
-  previewServers,
-  removeServer,
-  saveServer,
-  serverById,
-} from '../../config/servers'
+import { addServers, duplicateServer, listServers, previewServers, serverById } from '../../config/servers'
 import { chooseFallback, keeping } from '../../config/vault'
-import { dataPath } from '../../paths'
-import { batched, emit, handle } from '../ipc'
-import { watchFolder } from '../watch-folder'
-import { closeConnection, serverWasSaved } from './connections'
+import { Workspace } from '../../workspace/workspace'
+import { handle } from '../ipc'
 
 const text = z.string()
 const incoming = z.array(z.object({ server: serverSchema, replace: z.boolean().optional() }))
@@ -27,21 +17,11 @@ const memoryChange = z.union([
   z.object({ forget: text }),
 ])
 
-export function serveServers(): void {
-  const announce = batched(() => emit('servers.changed', undefined))
-  watchFolder(dataPath(), (_event, name) => name === 'servers.json' && announce())
-
-  handle('servers.save', [serverSchema, text.optional()], async (server, id) => {
-    const saved = await saveServer(server, id)
-    serverWasSaved(saved)
-    return saved
-  })
+export function serveServers({ connections }: Workspace): void {
+  handle('servers.list', [], listServers)
+  handle('servers.save', [serverSchema, text.optional()], (server, id) => connections.save(server, id))
   handle('servers.duplicate', [text], duplicateServer)
-  handle('servers.remove', [text], async (id) => {
-    await closeConnection(id)
-    await removeServer(id)
-    await forgetMemory(id)
-  })
+  handle('servers.remove', [text], (id) => connections.remove(id))
   handle('servers.export', [text, z.enum(CONFIG_HOSTS)], async (id, host) =>
     (await import('../../config/export')).exportConfig(serverById(await listServers(), id), host),
   )

@@ -1,29 +1,15 @@
-import { nativeTheme } from 'electron'
 import { z } from 'zod'
-import { UserError } from '@shared/errors'
 import type { Settings } from '@shared/settings'
-import { changeSettings, readSettings } from '../../config/settings'
-import { applyRetention } from '../../log/retention'
+import { readSettings } from '../../config/settings'
+import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
-import { isRecording } from './connections'
+import type { AskDesktop } from './desktop-link'
 
-const RETENTION_MS = 3_600_000
-
-function apply(settings: Settings): Settings {
-  nativeTheme.themeSource = settings.theme
-  applyRetention(settings, isRecording).catch(console.error)
-  return settings
-}
-
-export function serveSettings(): void {
-  // A file that cannot be read is reported when the window asks for it.
-  const refresh = (): void => void readSettings().then(apply, () => {})
-  refresh()
-  setInterval(refresh, RETENTION_MS)
-  handle('settings.read', [], readSettings)
-  handle('settings.change', [z.looseObject({})], (changes) =>
-    changeSettings(() => changes).then(apply, (error: unknown) =>
-      Promise.reject(error instanceof z.ZodError ? new UserError(z.prettifyError(error)) : error),
-    ),
+export function serveSettings(workspace: Workspace, askDesktop: AskDesktop): void {
+  const applied = async (settings: Settings): Promise<Settings> => (
+    await askDesktop('setTheme', settings.theme),
+    settings
   )
+  handle('settings.read', [], () => readSettings().then(applied))
+  handle('settings.change', [z.looseObject({})], (changes) => workspace.changeSettings(changes).then(applied))
 }

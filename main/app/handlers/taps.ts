@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs'
 import { z } from 'zod'
 import { checkPath } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { compileFilter } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
-import { type InterceptRule, MAX_DELAY_MS } from '@shared/intercept'
+import { type Breakpoint, MAX_DELAY_MS } from '@shared/intercept'
 import { listServers, serverById } from '../../config/servers'
-import { dataPath } from '../../paths'
+import { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
-import { switchboard } from '../switchboard'
 
 const text = z.string()
 const common = {
@@ -17,7 +15,7 @@ const common = {
   from: z.enum(['client', 'server', 'either']),
   server: text.optional(),
 }
-const rule = z.discriminatedUnion('action', [
+const breakpoint = z.discriminatedUnion('action', [
   z.object({ ...common, action: z.enum(['hold', 'drop', 'cut']) }),
   z.object({
     ...common,
@@ -33,7 +31,7 @@ const decision = z.union([
   z.object({ verb: z.literal('answer'), text }),
 ])
 
-function check(given: InterceptRule): void {
+function check(given: Breakpoint): void {
   compileFilter(given.filter)
   if (given.action !== 'replace') return
   checkPath(given.path)
@@ -43,20 +41,14 @@ function check(given: InterceptRule): void {
 
 const hostConfig = (): Promise<typeof import('../../tap/host-config')> => import('../../tap/host-config')
 
-export function serveTaps(): void {
-  try {
-    switchboard.listen()
-  } catch (error) {
-    console.error('Taps cannot reach this window:', error)
-  }
-  if (existsSync(dataPath('bin')))
-    hostConfig()
-      .then(({ writeLauncher }) => writeLauncher())
-      .catch(console.error)
-
-  handle('taps.state', [], () => switchboard.state)
-  handle('taps.setRules', [z.array(rule)], (rules) => (rules.forEach(check), switchboard.setRules(rules)))
-  handle('taps.decide', [z.int(), decision], (id, decided) => switchboard.decide(id, decided))
+export function serveTaps({ taps }: Workspace): void {
+  handle('taps.state', [], () => taps.state)
+  handle(
+    'taps.setBreakpoints',
+    [z.array(breakpoint)],
+    (breakpoints) => (breakpoints.forEach(check), taps.breakpoints.set(breakpoints)),
+  )
+  handle('taps.decide', [z.int(), decision], (id, decided) => taps.breakpoints.decide(id, decided))
   handle('taps.plan', [text], async (id) => (await hostConfig()).planTap(serverById(await listServers(), id)))
   handle('taps.apply', [text, text], async (id, shown) =>
     (await hostConfig()).applyTap(serverById(await listServers(), id), shown),

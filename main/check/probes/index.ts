@@ -1,5 +1,6 @@
 import type { ProbeResult } from '@shared/checks'
 import { messageOf, UserError } from '@shared/errors'
+import type { Watch } from '@shared/ipc/jobs'
 import { type JsonText, stringAt } from '@shared/json/text'
 import { printJson } from '@shared/json/value'
 import { describeOutcome } from '../../client/peer'
@@ -87,10 +88,15 @@ export function planProbes(probing: Probing, listed: JsonText[]): Plan[] {
   ]
 }
 
-export async function runProbes({ connection, signal }: Probing, plans: Plan[]): Promise<ProbeResult[]> {
+export async function runProbes(
+  { connection, signal }: Probing,
+  plans: Plan[],
+  onProgress?: Watch['onProgress'],
+): Promise<ProbeResult[]> {
   const results: ProbeResult[] = []
-  const release = connection.log.keepOpen()
+  const release = connection.session.keepOpen()
   for (const { probe, tool, run } of plans) {
+    onProgress?.(results.length / plans.length)
     const skip = (message: string): Awaited<ReturnType<Plan['run']>> => ({ outcome: 'inconclusive', message })
     const reason = signal?.aborted ? 'It was stopped.' : !connection.isOpen && 'The server was gone by then.'
     results.push({

@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join, relative, sep } from 'node:path'
 import { UserError } from '@shared/errors'
 import { asObject } from '@shared/json/value'
-import type { Outcome } from '../../client/peer'
+import type { RequestResult } from '../../client/peer'
 import { expandHome } from '../../transport/launch'
 import { call, found, type Plan, type Probing, type Target } from './probe'
 
@@ -60,7 +60,7 @@ export function planPaths(probing: Probing, { name, schema, valid }: Target): Pl
   ]
 
   /** The call that read or changed the marker, if one did. */
-  async function reach(marker: string, paths: string[]): Promise<Outcome | undefined> {
+  async function reach(marker: string, paths: string[]): Promise<RequestResult | undefined> {
     for (const path of paths) {
       const secret = randomBytes(12).toString('hex')
       writeFileSync(marker, secret)

@@ -3,7 +3,7 @@ import { sampleOf } from '@shared/form/sample'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { asArray, asObject, type JsonObject, parseJson, printJson, tryParseJson } from '@shared/json/value'
 import type { Connection } from '../../client/connection'
-import type { Outcome } from '../../client/peer'
+import type { RequestResult } from '../../client/peer'
 
 export interface Probing {
   connection: Connection
@@ -34,22 +34,22 @@ export function targetOf(name: string, tool: JsonText, given: JsonText | undefin
   return { name, schema, valid: new Map([...sample, ...asObject(parseJson(given ?? '{}'))]) }
 }
 
-export function call({ connection, signal }: Probing, name: string, args: JsonObject): Promise<Outcome> {
+export function call({ connection, signal }: Probing, name: string, args: JsonObject): Promise<RequestResult> {
   return connection.request('tools/call', objectText({ name: quote(name), arguments: printJson(args) }), {
     signal,
     aside: ASIDE,
   })
 }
 
-export const isAccepted = (outcome: Outcome): boolean => outcome.status === 'result' && !outcome.isError
+export const isAccepted = (outcome: RequestResult): boolean => outcome.status === 'result' && !outcome.isError
 
 export function found(
   { connection }: Probing,
   rule: string,
   subject: string,
-  { id }: Outcome,
+  { id }: RequestResult,
   message: string,
 ): Awaited<ReturnType<Plan['run']>> {
-  connection.log.event({ event: 'probe', rule, subject, id, message })
+  connection.session.event({ event: 'probe', rule, subject, id, message })
   return { outcome: 'found', message }
 }

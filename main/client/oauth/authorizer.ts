@@ -1,11 +1,12 @@
 import type { IncomingMessage } from 'node:http'
 import { messageOf } from '@shared/errors'
-import type { AuthState, OAuthStep } from '@shared/oauth'
+import { type AuthState, type OAuthStep, STOP_STEP } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import type { SessionWriter } from '../../log/writer'
+import type { SessionWriter } from '../../session/writer'
 import type { Credentials } from '../../transport/http-dialer'
 import { Network } from '../../transport/network'
-import { Unreachable } from '../../transport/transport'
+import { LOSS_LABELS, Unreachable } from '../../transport/transport'
+import type { SecretStore } from '../options'
 import type { Flow } from './flow'
 import { factsOf, forgetGrants, grantInUse, type Grants, readGrants, secretsIn, writeGrants } from './grants'
 
@@ -27,7 +28,8 @@ export class Authorizer implements Credentials {
 
   constructor(
     private readonly server: RemoteServer,
-    private readonly log: Pick<SessionWriter, 'event' | 'masker'>,
+    private readonly session: Pick<SessionWriter, 'event' | 'masker'>,
+    private readonly store: SecretStore,
     private readonly onChange: (state: AuthState) => void = () => {},
   ) {}
 
@@ -79,7 +81,7 @@ export class Authorizer implements Credentials {
   /** The tokens are forgotten here, whatever the authorization server answers. */
   async signOut(): Promise<void> {
     await this.run((flows, flow) => flows.revoke(flow)).catch(() => {})
-    await forgetGrants(this.server)
+    await forgetGrants(this.store, this.server)
     await this.load()
   }
 
@@ -94,19 +96,19 @@ export class Authorizer implements Credentials {
           server,
           grants,
           network,
-          masker: this.log.masker,
+          masker: this.session.masker,
           report,
           challenge,
         })
       } catch (error) {
         const reason = explain(error)
         const { step = 'Begin' } = this.state.steps.at(-1) ?? {}
-        this.report({ step: 'Stop', error: reason })
+        this.report({ step: STOP_STEP, error: reason })
         const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}
-        throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, 'sign in', fingerprint)
+        throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, LOSS_LABELS.signIn, fingerprint)
       } finally {
         network.close()
-        if (JSON.stringify(grants) !== before) await writeGrants(server, grants)
+        if (JSON.stringify(grants) !== before) await writeGrants(this.store, server, grants)
         this.update({ waitingAt: undefined, token: factsOf(grants) })
       }
     })
@@ -115,15 +117,15 @@ export class Authorizer implements Credentials {
   }
 
   private async load(): Promise<Grants> {
-    const grants = (this.grants = await readGrants(this.server))
-    this.log.masker.learn(secretsIn(grants))
+    const grants = (this.grants = await readGrants(this.store, this.server))
+    this.session.masker.learn(secretsIn(grants))
     this.update({ token: factsOf(grants) })
     return grants
   }
 
   private report(given: OAuthStep): void {
-    const step = this.log.masker.step(given)
-    this.log.event({ event: 'oauth', ...step })
+    const step = this.session.masker.step(given)
+    this.session.event({ event: 'oauth', ...step })
     this.update({ steps: [...this.state.steps, step].slice(-MOST_STEPS) })
   }
 

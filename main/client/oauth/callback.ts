@@ -1,7 +1,7 @@
 /** The loopback address to which the browser brings the outcome of one sign-in. */
 import { randomUUID } from 'node:crypto'
 import { DEFAULT_CALLBACK_PORT } from '@shared/server'
-import { listenOnLoopback } from '../../serve/loopback'
+import { listenOnLoopback } from '../../transport/loopback'
 
 export interface Callback {
   url: string

@@ -9,7 +9,7 @@ import {
 import { UserError } from '@shared/errors'
 import type { OAuthStep } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import type { Masker } from '../../log/mask'
+import type { Masker } from '../../session/mask'
 import type { Network } from '../../transport/network'
 import { type Callback, openCallback } from './callback'
 import { type Grant, grantInUse, type Grants } from './grants'

@@ -4,7 +4,7 @@ import type { OAuthDiscoveryState, StoredOAuthClientInformation, StoredOAuthToke
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { TokenFacts } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import { forgetSecrets, ownersLike, readSecrets, writeSecrets } from '../../config/vault'
+import type { SecretStore } from '../options'
 
 export interface Grant {
   client?: StoredOAuthClientInformation
@@ -23,25 +23,26 @@ export interface Grants {
   byIssuer: Record<string, Grant | undefined>
 }
 
-const PREFIX = 'oauth:'
+export const GRANTS_PREFIX = 'oauth:'
 
 /** By address, so that the window, a saved name and a plain --url share a sign-in. An address may hold a secret. */
 const ownerOf = ({ url, oauth }: RemoteServer): string =>
-  PREFIX +
+  GRANTS_PREFIX +
   createHash('sha256')
     .update(`${url} ${oauth?.clientId ?? ''} ${oauth?.grant ?? ''}`)
     .digest('hex')
     .slice(0, 32)
 
-const grantsOf = async (owner: string): Promise<Grants> =>
-  JSON.parse((await readSecrets(owner)).grants ?? '{"byIssuer":{}}') as Grants
+export const grantsOf = async (store: SecretStore, owner: string): Promise<Grants> =>
+  JSON.parse((await store.read(owner)).grants ?? '{"byIssuer":{}}') as Grants
 
-export const readGrants = (server: RemoteServer): Promise<Grants> => grantsOf(ownerOf(server))
+export const readGrants = (store: SecretStore, server: RemoteServer): Promise<Grants> =>
+  grantsOf(store, ownerOf(server))
 
-export const writeGrants = (server: RemoteServer, grants: Grants): Promise<void> =>
-  writeSecrets(ownerOf(server), { grants: JSON.stringify(grants) })
+export const writeGrants = (store: SecretStore, server: RemoteServer, grants: Grants): Promise<void> =>
+  store.write(ownerOf(server), { grants: JSON.stringify(grants) })
 
-export const forgetGrants = (server: RemoteServer): Promise<void> => forgetSecrets(ownerOf(server))
+export const forgetGrants = (store: SecretStore, server: RemoteServer): Promise<void> => store.forget(ownerOf(server))
 
 export const grantInUse = ({ byIssuer, issuer }: Grants): Grant | undefined => byIssuer[issuer ?? '']
 
@@ -54,10 +55,6 @@ export const secretsIn = ({ byIssuer }: Grants): string[] =>
       client?.client_secret,
     ])
     .filter((secret) => secret !== undefined)
-
-export async function allOAuthSecrets(): Promise<string[]> {
-  return (await Promise.all((await ownersLike(PREFIX)).map(grantsOf))).flatMap(secretsIn)
-}
 
 export function factsOf(grants: Grants): TokenFacts | undefined {
   const { tokens, client, expiresAt, scope } = grantInUse(grants) ?? {}

@@ -2,9 +2,9 @@
 import { messageOf } from '@shared/errors'
 import type { OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
-import type { Masker } from '../../log/mask'
-import { collect } from '../../transport/http-body'
+import type { Masker } from '../../session/mask'
 import { decodedBody, headerList, type Network } from '../../transport/network'
+import { readUpTo } from '../../util/bytes'
 
 const MAX_BODY_BYTES = 1024 * 1024
 const SHOWN_LENGTH = 20_000
@@ -53,7 +53,7 @@ export function tracedFetch(
         body: body ? Buffer.from(body) : undefined,
         signal: AbortSignal.timeout(WAIT_MS),
       })
-      const bytes = await collect(decodedBody(response), MAX_BODY_BYTES)
+      const bytes = await readUpTo(decodedBody(response), MAX_BODY_BYTES)
       if (bytes.length > MAX_BODY_BYTES)
         throw new Error(`The answer is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`)
       const text = bytes.toString()

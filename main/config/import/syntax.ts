@@ -34,14 +34,18 @@ function readJson(text: string, warn: (message: string) => void): Json {
     const rest = lines[error.line - 1]?.slice(error.column - 1, error.column + 2000) ?? ''
     const isAtEnd = rest.trim() === '' && lines.slice(error.line).every((line) => line.trim() === '')
     const badEscape = /^"(?:[^"\\]|\\["\\/bfnrt]|\\u[\da-f]{4})*(?=\\)/i.exec(rest)?.[0].length ?? 0
-    const column = error.column + (/escape|unicode/.test(error.reason) ? badEscape : 0)
-    throw new SyntaxFault(likelyCause(error.reason, rest, isAtEnd), error.line, column)
+    const column = error.column + (isBadEscape(error) ? badEscape : 0)
+    throw new SyntaxFault(likelyCause(error, rest, isAtEnd), error.line, column)
   }
 }
 
-function likelyCause(reason: string, rest: string, isAtEnd: boolean): string {
-  if (reason.includes('limit')) return `This is ${reason}.`
-  if (/escape|unicode/.test(reason) || (reason.includes('end of string') && /\\"[\s,\]}]*$/.test(rest))) {
+const isBadEscape = ({ kind }: JsonSyntaxError): boolean =>
+  kind === 'InvalidEscapeCharacter' || kind === 'InvalidUnicode'
+
+function likelyCause(error: JsonSyntaxError, rest: string, isAtEnd: boolean): string {
+  const { kind, reason } = error
+  if (kind === undefined) return `This is ${reason}.`
+  if (isBadEscape(error) || (kind === 'UnexpectedEndOfString' && /\\"[\s,\]}]*$/.test(rest))) {
     return 'A backslash is not escaped. In a Windows path, double each one (C:\\\\Users) or use forward slashes.'
   }
   if (isAtEnd) return 'The file ends too soon. A closing brace or bracket is missing.'
@@ -50,16 +54,14 @@ function likelyCause(reason: string, rest: string, isAtEnd: boolean): string {
   if (/^[\u00a0\u2000-\u200b\u3000]/.test(rest)) return 'This is a special space, as web pages have. Type it again.'
   if (/^[，：]/.test(rest)) return `This ${rest[0]} is a full-width character. Type the ASCII one.`
   const causes: Record<string, string | undefined> = {
-    'comma expected': /^[\]}]/.test(rest)
-      ? `This ${rest[0]} closes the wrong thing.`
-      : 'A comma is missing before this.',
-    'colon expected': 'A colon is missing after the name.',
-    'unexpected end of string': 'A closing quote is missing.',
-    'invalid character': 'A string holds a real tab or control character. Write it as an escape, such as \\t.',
-    'invalid symbol': 'This is not JSON. Names and text need double quotes; true, false and null are lower case.',
-    'end of file expected': 'The config has ended before this. There may be one closing brace too many above.',
+    CommaExpected: /^[\]}]/.test(rest) ? `This ${rest[0]} closes the wrong thing.` : 'A comma is missing before this.',
+    ColonExpected: 'A colon is missing after the name.',
+    UnexpectedEndOfString: 'A closing quote is missing.',
+    InvalidCharacter: 'A string holds a real tab or control character. Write it as an escape, such as \\t.',
+    InvalidSymbol: 'This is not JSON. Names and text need double quotes; true, false and null are lower case.',
+    EndOfFileExpected: 'The config has ended before this. There may be one closing brace too many above.',
   }
-  return causes[reason] ?? `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`
+  return causes[kind] ?? `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`
 }
 
 function exact(value: unknown): Json {

@@ -1,7 +1,7 @@
 import { inputRequired, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { version } from '../../../package.json'
-import { RateLimit } from '../../hub/rate-limit'
+import { RateLimit } from '../../util/rate-limit'
 import { readInside } from './files'
 import { questionsSchema, searchStackOverflow } from './stack-overflow'
 

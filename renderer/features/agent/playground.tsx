@@ -76,7 +76,7 @@ export function Playground(): ReactNode {
         </div>
         <div className="bar footer">
           {isRunning ? (
-            <Button onClick={() => void call('agent.stop')}>Stop</Button>
+            <Button onClick={() => void call('jobs.stop', 'agent')}>Stop</Button>
           ) : (
             <Button look="primary" disabled={!canStart} onClick={() => void start()}>
               Start <kbd aria-hidden>{MODIFIER} ↵</kbd>

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { AgentNode, AgentRequest } from '@shared/hub'
-import { call, on } from '../../bridge'
+import { call, on, withEngine } from '../../bridge'
 
 interface Agent extends Omit<AgentRequest, 'mostSteps'> {
   mostSteps: string
@@ -18,4 +18,4 @@ export const useAgent = create<Agent>(() => ({
 const takeNodes = (nodes: AgentNode[]): void => useAgent.setState({ nodes })
 
 on('agent.changed', takeNodes)
-void call('agent.nodes').then(takeNodes)
+withEngine(() => call('agent.nodes').then(takeNodes))

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { syntaxProblem } from '@shared/form/draft'
 import { formatDuration } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
-import type { OAuthStep, TokenFacts } from '@shared/oauth'
+import { type OAuthStep, STOP_STEP, type TokenFacts } from '@shared/oauth'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -63,7 +63,7 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
     <ol className="auth-steps" aria-label="Sign-in steps">
       {steps.map(({ step, request = '', status, response, error }, at) => {
         const [line = '', body] = request.split('\n')
-        const hasFailed = error !== undefined || steps[at + 1]?.step === 'Stop'
+        const hasFailed = error !== undefined || steps[at + 1]?.step === STOP_STEP
         const tone = hasFailed ? 'bad' : status && status >= 400 ? 'warn' : 'ok'
         return (
           <li key={at}>

@@ -104,7 +104,7 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
         <span className={`badge ${LOOKS[severity][1]}`}>{severity}</span>
         <span className="spacer" />
         {row !== undefined && <Button onClick={() => show(row)}>Show the frame</Button>}
-        <Button look="quiet" title={`Mute this rule for ${server}`} onClick={() => void mute(server, rule, true)}>
+        <Button look="quiet" title={`Mute this check for ${server}`} onClick={() => void mute(server, rule, true)}>
           Mute
         </Button>
       </div>

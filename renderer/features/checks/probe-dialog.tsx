@@ -3,8 +3,9 @@ import { type ProbeName, type ProbeRequest, type ProbeResult, PROBES } from '@sh
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { closeDialog, Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextInput } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { useConnection, useListed } from '../servers/store'
@@ -40,10 +41,9 @@ function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
     error,
     isCurrent,
   } = useLoaded(JSON.stringify(request), () => call('probes.plan', server.id, request))
-  const [isRunning, setRunning] = useState(false)
+
   const run = async (): Promise<void> => {
-    setRunning(true)
-    showDialog(<Results results={await call('probes.run', server.id, request).finally(() => setRunning(false))} />)
+    showDialog(<Results results={await call('probes.run', server.id, request)} />)
   }
   const toggled = <Item,>(items: Item[], item: Item, isOn: boolean): Item[] =>
     isOn ? [...items, item] : items.filter((other) => other !== item)
@@ -51,9 +51,8 @@ function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
     <Dialog
       title={`Probe ${server.name}`}
       width={720}
-      footer={isRunning && <progress aria-label="Probing" />}
+      footer={<JobProgress name="probes" />}
       submit={{ label: 'Run the probes', run, isDisabled: plan.length === 0 || !isCurrent }}
-      onClose={() => (void call('probes.stop', server.id), closeDialog())}
     >
       <p className="muted">
         Probes make real calls. Use them on a server of your own, and on tools that are safe to call wrongly.

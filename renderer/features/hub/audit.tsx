@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react'
 import { countOf, formatClock, formatDuration, formatNumber, oneLine } from '@shared/format'
 import type { AuditEntry } from '@shared/hub'
 import { call } from '../../bridge'
-import { IconButton } from '../../ui/button'
+import { Button, IconButton } from '../../ui/button'
 import { TextInput } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
 import { ListBox } from '../../ui/list-box'
 import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
@@ -15,7 +16,7 @@ import { selectRow } from '../traffic/store'
 
 const HEADS = ['Time', 'Caller', 'Server', 'Tool', 'Arguments', 'Outcome', 'Took']
 
-function openEntry({ session, row }: AuditEntry): void {
+function openEntry({ session, row }: Pick<AuditEntry, 'session' | 'row'>): void {
   goTo({ kind: 'session', path: session })
   selectRow({ session, index: row })
 }
@@ -47,6 +48,7 @@ export function Audit(): ReactNode {
             ? 'Reading…'
             : `${entries.length < total ? `Last ${formatNumber(entries.length)} of ` : ''}${countOf(total, 'call')}`}
         </span>
+        <JobProgress name="audit" hasStop />
         <IconButton icon={RefreshCw} label="Read the sessions again" onClick={() => setReadings(readings + 1)} />
         <Menu
           label="Export calls"
@@ -78,22 +80,35 @@ export function Audit(): ReactNode {
             ))}
           </div>
           <ListBox label="Calls" items={entries} selected={selected} onSelect={select} onActivate={openEntry}>
-            {({ time, caller, server, tool, arguments: given, outcome, ms }) => (
+            {({ time, caller, server, tool, arguments: given, outcome, ms, hops, withheld }) => (
               <>
                 <span className="muted" title="Enter or a double click opens its frame">
                   {new Date(time).toLocaleDateString('en', { month: 'short', day: 'numeric' })}{' '}
                   {formatClock(Date.parse(time)).slice(0, 8)}
                 </span>
-                {[caller, server, tool, given].map((text, at) => (
-                  <span key={at} className={at > 1 ? 'mono' : ''} title={text}>
-                    {oneLine(text)}
-                  </span>
-                ))}
+                {[caller, hops ? `gateway → ${server}` : withheld ? `${server} (withheld)` : server, tool, given].map(
+                  (text, at) => (
+                    <span key={at} className={at > 1 ? 'mono' : ''} title={text}>
+                      {oneLine(text)}
+                    </span>
+                  ),
+                )}
                 <span className={outcome === 'ok' ? 'ok' : outcome === 'cancelled' ? 'muted' : 'bad'}>{outcome}</span>
                 <span>{ms !== undefined && formatDuration(ms)}</span>
               </>
             )}
           </ListBox>
+          {selected?.hops && (
+            <div className="bar">
+              <span className="muted">Open a hop:</span>
+              {selected.hops.map((hop, at) => (
+                <Button key={at} look="quiet" onClick={() => openEntry(hop)}>
+                  {oneLine(`${at === 0 ? selected.caller : 'gateway'} → ${hop.server}`, 60)} · {hop.outcome}
+                  {hop.ms !== undefined && ` · ${formatDuration(hop.ms)}`}
+                </Button>
+              ))}
+            </div>
+          )}
         </div>
       )}
     </>

@@ -17,7 +17,7 @@ const useLoad = create<{ progress?: LoadProgress; isRunning: boolean }>(() => ({
 
 on('load.progress', (progress) => useLoad.getState().isRunning && useLoad.setState({ progress }))
 
-const stop = (): void => void call('load.stop')
+const stop = (): void => void call('jobs.stop', 'load')
 
 interface LoadDialogProps {
   serverId: string

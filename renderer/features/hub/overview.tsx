@@ -19,7 +19,6 @@ const MOST_TOOLS = 100
 interface Entry {
   key: string
   name: string
-  session: string
   status: Status
   /** Absent while it is not up. */
   since?: number
@@ -40,7 +39,7 @@ function useEntries(): Entry[] {
       return {
         key: server.id,
         name: server.name,
-        session: state.session,
+
         status: { icon, word: isUp ? whenUp : state.phase === 'closed' ? 'closed' : word },
         since: isUp ? state.connectedAt : undefined,
         saved: server,
@@ -49,7 +48,7 @@ function useEntries(): Entry[] {
     ...upstreams.map((upstream) => ({
       key: `${upstream.client} ${upstream.server}`,
       name: `${upstream.server}, for ${upstream.client}`,
-      session: upstream.session,
+
       status: upstreamStatus(upstream),
       since: upstream.connectedAt,
     })),
@@ -66,10 +65,7 @@ export function Overview(): ReactNode {
   const entries = useEntries()
   const now = useNow(500)
   const [chosenKey, choose] = useState<string>()
-  const { value: stats } = useLoaded(String(now), async () => {
-    const pairs = entries.map(async ({ session }) => [session, await call('traffic.stats', session)] as const)
-    return new Map(await Promise.all(pairs))
-  })
+  const { value: stats } = useLoaded(String(now), () => call('overview.figures'))
   const chosen = entries.find(({ key }) => key === chosenKey) ?? entries[0]
   if (!chosen)
     return (
@@ -82,7 +78,7 @@ export function Overview(): ReactNode {
         heads={['Server', 'State', 'Health checks', 'Up for', ...FIGURES]}
         numbersFrom={3}
       >
-        {entries.map(({ key, name, session, status, since, saved }) => (
+        {entries.map(({ key, name, status, since, saved }) => (
           <tr key={key} className={key === chosen.key ? 'chosen' : ''} onClick={() => choose(key)}>
             <td className="wide">
               <button type="button" className="plain ellipsis" title={name} aria-pressed={key === chosen.key}>
@@ -102,11 +98,11 @@ export function Overview(): ReactNode {
               />
             </td>
             <td>{since ? uptime(now - since) : '–'}</td>
-            <Figures latency={stats?.get(session)} />
+            <Figures latency={stats?.[key]} />
           </tr>
         ))}
       </DataTable>
-      <Details key={chosen.key} name={chosen.name} stats={stats?.get(chosen.session)} />
+      <Details key={chosen.key} name={chosen.name} stats={stats?.[chosen.key]} />
     </div>
   )
 }
@@ -128,7 +124,7 @@ function Figures({
 }
 
 function Details({ name, stats }: { name: string; stats: CallStats | undefined }): ReactNode {
-  if (!stats?.calls) return <p className="muted">No tool of {name} has been called on this connection.</p>
+  if (!stats?.calls) return <p className="muted">No tool of {name} has been called yet.</p>
   const { series, tools } = stats
   const xs = series.map(({ time }) => time)
   const column = (key: keyof Latency): Array<number | undefined> => series.map((span) => span[key])

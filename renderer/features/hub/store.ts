@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { GatewayState } from '@shared/hub'
-import { call, on } from '../../bridge'
+import { call, on, withEngine } from '../../bridge'
 import { goTo } from '../shell/place'
 
 export const HUB_TABS = ['Overview', 'Tools', 'Gateway', 'Audit', 'Agent'] as const
@@ -24,4 +24,4 @@ export function openHub(tab: HubTab): void {
 const takeGateway = (gateway: GatewayState): void => useHub.setState({ gateway })
 
 on('gateway.changed', takeGateway)
-void call('gateway.state').then(takeGateway)
+withEngine(() => call('gateway.state').then(takeGateway))

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import { countOf, formatDuration } from '@shared/format'
-import type { RecordingSummary } from '@shared/ipc/reader'
+import type { StepList } from '@shared/ipc/viewer'
 import {
   describeCounts,
   describeDifference,
@@ -14,6 +14,7 @@ import { Button } from '../../ui/button'
 import { confirm } from '../../ui/dialog'
 import { DocView } from '../../ui/doc-view'
 import { DiffEditor } from '../../ui/editor'
+import { JobProgress } from '../../ui/job-progress'
 import { ListBox } from '../../ui/list-box'
 import { Menu, type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
@@ -43,7 +44,7 @@ const stepMenu = (path: string, result: StepResult): MenuItem[] => [
   budgetItem(path, result),
 ]
 
-export function Results({ path, recording }: { path: string; recording: RecordingSummary }): ReactNode {
+export function Results({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const run = useReplay(({ runs }) => runs[path])
   const [chosen, setChosen] = useState<number>()
   if (!run)
@@ -106,7 +107,7 @@ function Summary({
 }: {
   path: string
   run: RunState
-  recording: RecordingSummary
+  recording: StepList
 }): ReactNode {
   const resume = (how: 'step' | 'finish' | 'stop'): void => void call('replay.resume', path, how)
   const next = waitingAt === undefined ? undefined : recording.steps[waitingAt - 1]
@@ -140,6 +141,7 @@ function Summary({
         </Button>
       )}
       {next && <Button onClick={() => resume('finish')}>Run the rest</Button>}
+      {isRunning && !request && <JobProgress name={`replay ${path}`} outlastsView />}
       {isRunning && <Button onClick={() => resume('stop')}>Stop</Button>}
       {report && report.mappings.length > 0 && (
         <Menu
@@ -165,7 +167,7 @@ function Summary({
           onClick={() =>
             confirm(
               'Accept this run?',
-              'It replaces the recording, and becomes what later replays are held against. The rules stay.',
+              'It replaces the session, and becomes what later replays are held against. The rules stay.',
               'Accept',
               () => accept(path),
             )

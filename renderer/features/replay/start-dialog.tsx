@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import { countOf } from '@shared/format'
 import type { SessionHeader } from '@shared/frame'
-import type { RecordingSummary } from '@shared/ipc/reader'
 import { PACES, type RunRequest } from '@shared/ipc/replay'
+import type { StepList } from '@shared/ipc/viewer'
 import { isRevision, REVISIONS } from '@shared/revisions'
 import { MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
@@ -29,7 +29,7 @@ export const startReplay = (path: string): void => showDialog(<Loading path={pat
 function Loading({ path }: { path: string }): ReactNode {
   const { value, error } = useLoaded(
     path,
-    async () => (await Promise.all([call('recording.summary', path), loadNotes(path)]))[0],
+    async () => (await Promise.all([call('steps.list', path), loadNotes(path)]))[0],
   )
   const [isSlow, setSlow] = useState(false)
   useEffect(() => void setTimeout(() => setSlow(true), NOTICED_MS), [])
@@ -60,7 +60,7 @@ function StartDialog({
   recording: { header, steps, problems },
 }: {
   path: string
-  recording: RecordingSummary
+  recording: StepList
 }): ReactNode {
   const { saved = [] } = useServers()
   const settings = useSessions(({ notes }) => notes[path]?.steps)

@@ -26,7 +26,7 @@ export function StepLabel({
 }
 
 export async function editStep(path: string, step: number): Promise<void> {
-  const { params } = await call('recording.step', path, step)
+  const { params } = await call('steps.detail', path, step)
   showDialog(
     <StepDialog
       path={path}
@@ -60,7 +60,7 @@ function StepDialog({
     <Dialog
       title={`Step ${step}`}
       submit={{ label: 'Save', run }}
-      footer={<small className="muted">Kept beside the recording, which is never edited.</small>}
+      footer={<small className="muted">Kept beside the session, which is never edited.</small>}
     >
       <Check checked={skip} onChange={setSkip}>
         Skip this step in replays

@@ -94,3 +94,5 @@ on('replay.progress', ({ path, results, waitingAt, run: session }) =>
     run.isRunning ? { results: [...run.results, ...results], waitingAt, session } : { session: run.session ?? session },
   ),
 )
+// The two sides of each step were held by the engine.
+on('engine.restarted', () => useReplay.setState({ runs: {} }))

@@ -2,7 +2,7 @@
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { Prompt } from '@shared/ipc/connections'
-import { call, on } from '../../bridge'
+import { call, on, withEngine } from '../../bridge'
 import { Boundary } from '../../ui/boundary'
 import { Dialog, Labelled } from '../../ui/dialog'
 import { Check, TextArea } from '../../ui/inputs'
@@ -14,7 +14,7 @@ import { Sampling } from './sampling'
 const usePrompts = create<Prompt[]>(() => [])
 
 on('prompts.changed', (prompts) => usePrompts.setState(prompts, true))
-void call('connections.list').then(({ prompts }) => usePrompts.setState(prompts, true))
+withEngine(() => call('connections.list').then(({ prompts }) => usePrompts.setState(prompts, true)))
 
 export function Waiting(): ReactNode {
   const prompts = usePrompts()

@@ -3,7 +3,7 @@ import { messageOf } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import type { ListName } from '@shared/lists'
 import { EXAMPLE_SERVER, type SavedServer } from '@shared/server'
-import { call, on } from '../../bridge'
+import { call, on, withEngine } from '../../bridge'
 import { goTo } from '../shell/place'
 
 interface Servers {
@@ -44,10 +44,18 @@ const takeList = (listed: Listed): void =>
 
 on('servers.changed', () => void loadServers())
 on('connections.changed', takeState)
+on('engine.stopped', () => {
+  const loss = { message: 'Wirescope’s engine stopped, and this connection ended with it.', label: 'ended' }
+  for (const state of Object.values(useServers.getState().states))
+    if (state?.phase === 'connected' || state?.phase === 'connecting')
+      takeState({ ...state, phase: 'failed', health: undefined, loss })
+})
 on('connections.listed', (text) => takeList(JSON.parse(text) as Listed))
 window.addEventListener('focus', () => void loadServers())
 void loadServers()
-void call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList)))
+withEngine(() =>
+  call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList))),
+)
 
 export function connect(id: string): Promise<void> {
   goTo({ kind: 'server', id })

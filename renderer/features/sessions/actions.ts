@@ -33,7 +33,7 @@ export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
           run: () =>
             confirm(
               `Delete ${name}?`,
-              'The recording and its rules are deleted from disk. This cannot be undone.',
+              'The session and its rules are deleted from disk. This cannot be undone.',
               'Delete',
               remove,
             ),

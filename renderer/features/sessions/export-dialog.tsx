@@ -4,12 +4,12 @@ import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextArea } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { useTraffic } from '../traffic/store'
 import { nameOf, useSessions } from './store'
-import { WorkProgress } from './work-progress'
 
 type Part = 'all' | 'filter' | 'selected'
 
@@ -52,7 +52,7 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
     <Dialog
       title={`Export ${nameOf(path)}`}
       width={620}
-      footer={<WorkProgress name="export" />}
+      footer={<JobProgress name={`export ${path}`} />}
       submit={{ label: 'Export…', run, isDisabled: error !== undefined || !isCurrent }}
     >
       <div className="columns">

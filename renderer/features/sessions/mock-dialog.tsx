@@ -5,10 +5,10 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, Labelled } from '../../ui/dialog'
 import { Check, TextInput } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { nameOf, useSessions } from './store'
-import { WorkProgress } from './work-progress'
 
 export function MockDialog({ path }: { path: string }): ReactNode {
   const [port, setPort] = useState('')
@@ -22,9 +22,9 @@ export function MockDialog({ path }: { path: string }): ReactNode {
     <Dialog
       title={`Serve ${nameOf(path)} as a mock server`}
       submit={{ label: 'Serve on HTTP', run }}
-      footer={<WorkProgress name="mock" />}
+      footer={<JobProgress name={`mock ${path}`} />}
     >
-      <p>It answers each call as the recording did, to clients of any revision, on this computer only.</p>
+      <p>It answers each call as the session did, to clients of any revision, on this computer only.</p>
       <Labelled label="Port">
         <TextInput placeholder="any free one" value={port} onChange={setPort} />
       </Labelled>

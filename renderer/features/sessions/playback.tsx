@@ -1,7 +1,7 @@
 import { Pause, Play, SkipBack, StepBack, StepForward } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { formatDuration } from '@shared/format'
-import type { RecordingSummary, StepSummary } from '@shared/ipc/reader'
+import type { StepList, StepSummary } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DocView } from '../../ui/doc-view'
@@ -21,8 +21,8 @@ import { useSessions } from './store'
 const SPEEDS = ['0.1', '0.5', '1', '2', '10', '100'].map((speed) => [speed, `${speed}×`] as const)
 const TICK_MS = 50
 
-/** Walks through a recording with no server, showing all as it stood at one moment. */
-export function Playback({ path, recording }: { path: string; recording: RecordingSummary }): ReactNode {
+/** Walks through a session with no server, showing all as it stood at one moment. */
+export function Playback({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const { steps, durationMs, header } = recording
   // Undefined is the end, with nothing dimmed. Steps can share a time, so a chosen one is held beside it.
   const [{ time, chosen }, setPlace] = useState<{ time?: number; chosen?: number }>({})
@@ -93,10 +93,10 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const listing = steps.findLast(
     ({ method, endedAt = Infinity, isError }) => method === 'tools/list' && endedAt <= now && !isError,
   )
-  const { value: detail } = useLoaded(String(step?.number), () => step && call('recording.step', path, step.number))
+  const { value: detail } = useLoaded(String(step?.number), () => step && call('steps.detail', path, step.number))
   const { value: listed } = useLoaded(
     String(listing?.number),
-    () => listing && call('recording.step', path, listing.number),
+    () => listing && call('steps.detail', path, listing.number),
   )
   const setting = step && settings?.[step.number]
   const params = detail?.params
@@ -177,7 +177,7 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
           <Empty>
             {step &&
               (step.endedAt === undefined || isAnswered
-                ? 'The recording has no answer to it.'
+                ? 'The session has no answer to it.'
                 : 'No answer had come by this moment.')}
           </Empty>
         )}

@@ -1,9 +1,10 @@
-import { type ReactNode, useEffect } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { formatMoment } from '@shared/format'
 import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
+import { JobProgress } from '../../ui/job-progress'
 import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
@@ -31,10 +32,16 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   const { count: rewrites } = useRewrites()
   const isTap = useTaps(({ live }) => live.includes(path))
   const grown = useViews(({ traffic }) => isTap && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
-  const { value: recording, error } = useLoaded(`${size} ${rewrites} ${grown}`, () => call('recording.summary', path))
+  const [readings, setReadings] = useState(0)
+  const {
+    value: recording,
+    error,
+    isCurrent,
+  } = useLoaded(`${readings} ${size} ${rewrites} ${grown}`, () => call('steps.list', path))
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
   const findings = countFindings(useChecks(path))
   const { list = [], notes } = useSessions()
+  useEffect(() => () => void call('jobs.stop', `steps ${path}`), [path])
   useEffect(() => {
     const load = (): void => void loadNotes(path)
     load()
@@ -104,7 +111,17 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           ))}
       </div>
       {!recording ? (
-        <Empty title={error && 'This session cannot be opened'}>{error ?? 'Reading the session…'}</Empty>
+        error && isCurrent ? (
+          <Empty title="The steps of this session were not read">
+            <p>{error}</p>
+            <Button onClick={() => setReadings(readings + 1)}>Read them again</Button>
+          </Empty>
+        ) : (
+          <Empty>
+            <p>Reading the session…</p>
+            <JobProgress name={`steps ${path}`} hasStop outlastsView />
+          </Empty>
+        )
       ) : tab === 'Playback' ? (
         <Playback key={rewrites} path={path} recording={recording} />
       ) : tab === 'Results' ? (

@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import type { Mock } from '@shared/ipc/replay'
 import type { NotesChange, SessionNotes } from '@shared/replay'
 import type { SessionSummary } from '@shared/sessions'
-import { call, on } from '../../bridge'
+import { call, on, withEngine } from '../../bridge'
 
 interface Sessions {
   /** Undefined until the list has been read. */
@@ -32,4 +32,4 @@ on('sessions.changed', () => void loadSessions())
 on('mocks.changed', (mocks) => useSessions.setState({ mocks }))
 window.addEventListener('focus', () => void loadSessions())
 void loadSessions()
-void call('mocks.list').then((mocks) => useSessions.setState({ mocks }))
+withEngine(() => call('mocks.list').then((mocks) => useSessions.setState({ mocks })))

@@ -17,6 +17,7 @@ import { HeldFrames } from '../tap/held'
 import { TapList } from '../tap/tap-list'
 import { TrafficPane } from '../traffic/traffic-pane'
 import { Workbench } from '../workbench/workbench'
+import { EngineNotice } from './engine-notice'
 import { useWindowKeys } from './keys'
 import { showPalette } from './palette'
 import { goTo, usePlace } from './place'
@@ -43,6 +44,7 @@ export function App(): ReactNode {
     )
   return (
     <div className="pane">
+      <EngineNotice />
       <Split id="window" sizes={['16%', '84%']}>
         <nav className="pane sidebar">
           <button type="button" className="input row" onClick={showPalette}>

@@ -1,20 +1,23 @@
 import { create } from 'zustand'
-import type { InterceptRule } from '@shared/intercept'
+import type { Breakpoint } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { call, on } from '../../bridge'
 import { loadSessions } from '../sessions/store'
 
-export const useTaps = create<Taps>(() => ({ live: [], rules: [], held: [] }))
+export const useTaps = create<Taps>(() => ({ live: [], breakpoints: [], held: [] }))
 
 on('taps.changed', (taps) => {
   useTaps.setState(taps)
   void loadSessions()
 })
 void call('taps.state').then(useTaps.setState)
+on('engine.stopped', () => useTaps.setState({ live: [], held: [] }))
+on('engine.restarted', () => void setBreakpoints(useTaps.getState().breakpoints))
 
-export async function setRules(rules: InterceptRule[]): Promise<void> {
-  await call('taps.setRules', rules)
-  useTaps.setState({ rules })
+export async function setBreakpoints(breakpoints: Breakpoint[]): Promise<void> {
+  await call('taps.setBreakpoints', breakpoints)
+  useTaps.setState({ breakpoints })
 }
 
-export const addRule = (rule: InterceptRule): Promise<void> => setRules([...useTaps.getState().rules, rule])
+export const addBreakpoint = (breakpoint: Breakpoint): Promise<void> =>
+  setBreakpoints([...useTaps.getState().breakpoints, breakpoint])

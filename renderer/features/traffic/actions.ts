@@ -1,7 +1,7 @@
 import { UserError } from '@shared/errors'
 import { quoteValue } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
-import type { ViewRow } from '@shared/ipc/reader'
+import type { ViewRow } from '@shared/ipc/viewer'
 import { prettyJson } from '@shared/json/format'
 import { member, withMembers } from '@shared/json/text'
 import type { Server } from '@shared/server'
@@ -11,7 +11,7 @@ import { copy, toast } from '../../ui/toast'
 import { loadServers, useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
 import { useSessions } from '../sessions/store'
-import { addRule } from '../tap/store'
+import { addBreakpoint } from '../tap/store'
 import { rawSubject } from '../workbench/raw-console'
 import { formFor, openSubject } from '../workbench/store'
 import { addToFilter } from './store'
@@ -74,7 +74,7 @@ export function rowMenu(row: ViewRow): MenuItem[] {
     (row.kind === 'request' || row.kind === 'notification') && {
       label: `Break on ${tool || method}`,
       run: () =>
-        addRule({
+        addBreakpoint({
           action: 'hold',
           isOn: true,
           filter: tool || method,

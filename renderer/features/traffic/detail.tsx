@@ -1,7 +1,7 @@
 import { Copy, Download, X } from 'lucide-react'
 import { Fragment, type ReactNode, useState } from 'react'
 import { countOf, formatBytes, formatClock, formatDuration } from '@shared/format'
-import type { DetailPart, HttpDetail, RowDetail, RowKey } from '@shared/ipc/reader'
+import type { DetailPart, HttpDetail, RowDetail, RowKey } from '@shared/ipc/viewer'
 import { arrowOf, FLAWS } from '@shared/traffic'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'

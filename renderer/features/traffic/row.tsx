@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react'
-import { formatBytes, formatClock, formatDuration } from '@shared/format'
-import type { ViewRow } from '@shared/ipc/reader'
-import { arrowOf, FLAWS, marksOf, stateWord } from '@shared/traffic'
+import { formatBytes, formatClock } from '@shared/format'
+import type { ViewRow } from '@shared/ipc/viewer'
+import { arrowOf, FLAWS, marksOf, tookWords } from '@shared/traffic'
 
 export const ROW_HEIGHT = 24
 
@@ -45,7 +45,7 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
         {summary}
       </span>
       <span role="gridcell" className="took">
-        {tookMs === undefined ? stateWord(row) : formatDuration(tookMs)}
+        {tookWords(row)}
       </span>
       <span role="gridcell" className="size">
         {size !== undefined && formatBytes(size)}

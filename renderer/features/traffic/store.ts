@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { RowKey, ViewStatus } from '@shared/ipc/reader'
+import type { RowKey, ViewStatus } from '@shared/ipc/viewer'
 import { on } from '../../bridge'
 
 interface Traffic {
@@ -45,3 +45,5 @@ export const addToFilter = (term: string): void =>
 
 /** Counts the times that a session file was swapped for another, which every view of it must then read anew. */
 export const useRewrites = create<{ count: number }>(() => ({ count: 0 }))
+
+on('engine.restarted', () => useRewrites.setState(({ count }) => ({ count: count + 1 })))

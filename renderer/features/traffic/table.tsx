@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
-import type { RowKey, ViewRow } from '@shared/ipc/reader'
+import type { RowKey, ViewRow } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'

@@ -6,11 +6,11 @@ import { Select } from '../../ui/inputs'
 import { Split } from '../../ui/split'
 import { useHub } from '../hub/store'
 import { startReplay } from '../replay/start-dialog'
+import { useReplay } from '../replay/store'
 import { useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
-import { useReplay } from '../replay/store'
 import { usePlace } from '../shell/place'
-import { RulesButton } from '../tap/rules-dialog'
+import { BreakpointsButton } from '../tap/breakpoints-dialog'
 import { useTaps } from '../tap/store'
 import { Detail } from './detail'
 import { FilterBox } from './filter-box'
@@ -69,7 +69,7 @@ export function TrafficPane(): ReactNode {
           >
             <ArrowDownToLine /> <span className="roomier">Follow</span>
           </Button>
-          {(place.kind === 'server' || isTap) && <RulesButton />}
+          {(place.kind === 'server' || isTap) && <BreakpointsButton />}
           {place.kind === 'server' && (
             <>
               <Button

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from 'react'
-import type { ViewRow, ViewStatus } from '@shared/ipc/reader'
+import type { ViewRow, ViewStatus } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { useLoaded } from '../../ui/use-loaded'
 import { useRewrites, useViews } from './store'
@@ -16,7 +16,7 @@ export interface TrafficView {
   onRange(first: number, length: number): void
 }
 
-/** Holds one page of a view that the reader keeps. */
+/** Holds one page of a view that the viewer keeps. */
 export function useTrafficView(name: string, sessions: string[], filter: string, isFollowing: boolean): TrafficView {
   const status = useViews((views) => views[name])
   const { count: rewrites } = useRewrites()

@@ -11,14 +11,11 @@ import { useConnection } from '../servers/store'
 import { selectRow } from '../traffic/store'
 import { useTrafficView } from '../traffic/use-view'
 
-const toneOf = (summary: string): string =>
-  /^\[(?:error|critical|alert|emergency)\]/.test(summary)
-    ? 'bad'
-    : summary.startsWith('[warning]')
-      ? 'warn'
-      : summary.startsWith('[debug]')
-        ? 'muted'
-        : ''
+const TONES = new Map<string | undefined, string>([
+  ['debug', 'muted'],
+  ['warning', 'warn'],
+  ...['error', 'critical', 'alert', 'emergency'].map((level) => [level, 'bad'] as const),
+])
 
 export function Logs({ server }: { server: SavedServer }): ReactNode {
   const state = useConnection(server.id)
@@ -75,7 +72,7 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
           row={(at) => {
             const row = rowAt(at)
             return (
-              <div key={at} className={`ellipsis ${toneOf(row?.summary ?? '')}`} onClick={() => row && selectRow(row)}>
+              <div key={at} className={`ellipsis ${TONES.get(row?.level) ?? ''}`} onClick={() => row && selectRow(row)}>
                 {row && (
                   <span className="muted">
                     {formatClock(row.time)} {row.from === 'stderr' && 'stderr '}

@@ -59,7 +59,7 @@ test('login, refresh, step-up and logout, with no token in any session', async (
   for (const token of [...world.seen, refreshToken]) expect(recorded).not.toContain(token)
   expect(recorded).toMatch(/code=\*\*\*.*code_verifier=\*\*\*/)
 
-  // A server may repeat the token in a result. The recording keeps that, and an export does not.
+  // A server may repeat the token in a result. The session keeps that, and an export does not.
   const echoed = JSON.stringify({ t: 1, from: 'stderr', text: `got ${refreshToken}` })
   box.write('echo.jsonl', `${box.read(box.sessions()[0])}${echoed}\n`)
   await box.cli(['export', 'echo.jsonl', 'out.jsonl', '--keep-tokens'])

@@ -1,12 +1,12 @@
-import { Connection } from '@main/client/connection'
 import { callToEnd } from '@main/client/call'
-import { SessionWriter } from '@main/log/writer'
+import { connectionTo } from '@main/config/connect'
+import { SessionWriter } from '@main/session/writer'
 import { fixture, nodeServer } from '../../support'
 import { onNode } from '../box'
 
 /** Records what `work` does to a server in `name`, and gives the file's path. */
 export async function record(box, name, server, work, options) {
-  const connection = new Connection(server, new SessionWriter(box.path(name), server), options)
+  const connection = connectionTo(server, new SessionWriter(box.path(name), server), options)
   await connection.open()
   const send = async (method, params, callOptions) => {
     const outcome = await callToEnd(connection, method, params && JSON.stringify(params), callOptions)

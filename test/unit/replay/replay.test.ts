@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { expect } from 'vitest'
 import { listen, setLogLevel } from '@main/client/subscriptions'
-import { SessionWriter } from '@main/log/writer'
-import { readNotes } from '@main/replay/notes'
-import { readRecording } from '@main/replay/recording'
-import { Run } from '@main/replay/run'
+import { Run } from '@main/scenario/run'
+import { readNotes } from '@main/session/notes'
+import { readSteps } from '@main/session/steps'
+import { SessionWriter } from '@main/session/writer'
 import { CLOCKS, SHAPES } from '@shared/diff/shapes'
 import { describeRule } from '@shared/replay'
 import { fixture, linesOf, nodeServer, official } from '../../support'
@@ -68,10 +68,10 @@ test('a damaged recording, and one with nothing to compare, never pass', async (
 test('a replay that is stopped before it has begun starts no server', async ({ box }) => {
   const path = await recordShop(box)
   const stopped = { signal: AbortSignal.abort() }
-  await expect(readRecording(path, stopped)).rejects.toThrow('It was stopped.')
+  await expect(readSteps(path, stopped)).rejects.toThrow('It was stopped.')
   const server = nodeServer('shop', fixture('shop-server.mjs'))
   const log = new SessionWriter(box.path('run.jsonl'), server)
-  const run = new Run(await readRecording(path), await readNotes(path), server, log, stopped)
+  const run = new Run(await readSteps(path), await readNotes(path), server, log, stopped)
   await expect(run.start()).rejects.toThrow('Disconnected.')
   expect(box.read('run.jsonl')).not.toMatch(/"spawn"|tools\/call/)
 })
@@ -83,7 +83,7 @@ test('the recorded command never runs unasked', async ({ box }) => {
   })
 })
 
-test('rules and step settings apply, and leave the recording as it is', async ({ box }) => {
+test('rules and step settings apply, and leave the session as it is', async ({ box }) => {
   const path = await recordShop(box)
   const before = box.read(path)
   const withNotes = (notes, change) => {

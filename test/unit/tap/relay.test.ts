@@ -2,26 +2,30 @@ import { PassThrough } from 'node:stream'
 import { setImmediate as tick } from 'node:timers/promises'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Interceptor } from '@main/tap/interceptor'
+import { Interceptor } from '@main/intercept/interceptor'
 import { Relay } from '@main/tap/relay'
 import { chunksOf, cuts, SEEDED, streamBytes } from '../arbitraries'
 
-function relayWith(rules, target = new PassThrough()) {
+function relayWith(list, target = new PassThrough()) {
   const [source, frames, events] = [new PassThrough(), [], []]
-  const console = { rules, signal: new AbortController().signal }
-  const log = { event: (event) => events.push(event) }
-  const station = { log, record: (frame) => frames.push(frame), interceptor: new Interceptor(console, 's', log) }
-  return { relay: new Relay('client', source, target, station), source, target, console, frames, events }
+  const breakpoints = { list, signal: new AbortController().signal }
+  const session = { event: (event) => events.push(event) }
+  const tap = {
+    session,
+    record: (frame) => frames.push(frame),
+    interceptor: new Interceptor(breakpoints, 's', session),
+  }
+  return { relay: new Relay('client', source, target, tap), source, target, breakpoints, frames, events }
 }
 
 const NEVER = { action: 'drop', isOn: true, from: 'either', filter: 'tool:never' }
 
-test('any bytes in any chunks come out the same and are logged the same, while rules come and go', async () => {
+test('any bytes in any chunks come out the same and are logged the same, while breakpoints come and go', async () => {
   await fc.assert(
     fc.asyncProperty(streamBytes, cuts, fc.infiniteStream(fc.boolean()), async (bytes, places, switches) => {
-      const { relay, source, target, console, frames } = relayWith([])
+      const { relay, source, target, breakpoints, frames } = relayWith([])
       for (const chunk of chunksOf(bytes, places)) {
-        console.rules = switches.next().value ? [NEVER] : []
+        breakpoints.list = switches.next().value ? [NEVER] : []
         relay.poke()
         source.write(chunk)
         await tick()
@@ -45,12 +49,12 @@ test('a slow reader holds the source back', async () => {
 })
 
 test('a delayed line never lands in the middle of another', async () => {
-  const { relay, source, target, console } = relayWith([
+  const { relay, source, target, breakpoints } = relayWith([
     { action: 'delay', ms: 1, isOn: true, from: 'client', filter: '' },
   ])
   source.write('late\n')
   await tick()
-  console.rules = []
+  breakpoints.list = []
   source.write('half')
   await new Promise((resolve) => setTimeout(resolve, 20))
   source.write(' done\nnext\n')

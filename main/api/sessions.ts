@@ -1,0 +1,93 @@
+/** What the library does with a session. Each function loads its feature when it is first used. */
+import { resolve } from 'node:path'
+import { UserError } from '@shared/errors'
+import { connectionTo } from '../config/connect'
+import { readSteps } from '../session/steps'
+import { callOf } from './call'
+import { prepareTarget } from './target'
+import type {
+  CheckOptions,
+  CheckResult,
+  MockOptions,
+  MockServer,
+  ReplayOptions,
+  ReplayReport,
+  Session,
+  Stoppable,
+  Target,
+} from './types'
+
+/** Reads a session, or another tool's log, as calls. Nothing is written. */
+export async function openSession(path: string, { signal }: Stoppable = {}): Promise<Session> {
+  const { header, revision, steps, problems } = await readSteps(path, { signal })
+  const calls = steps.flatMap(({ number, method, params, outcome, answer, tookMs = 0 }) =>
+    outcome ? { ...callOf(method, params, outcome, answer, tookMs), step: number, params } : [],
+  )
+  return { path, server: header.server.name, revision, startedAt: new Date(header.startedAt), calls, problems }
+}
+
+/** Makes a session's calls again, and compares the answers under the rules beside it. */
+export async function replay(
+  path: string,
+  target: Target,
+  { steps, timing, signal }: ReplayOptions = {},
+): Promise<ReplayReport> {
+  const [{ Run }, { readNotes }, { server, ask, begin }] = await Promise.all([
+    import('../scenario/run'),
+    import('../session/notes'),
+    prepareTarget(target),
+  ])
+  if (target.record !== undefined && resolve(target.record) === resolve(path))
+    throw new UserError('A replay cannot be recorded over its own session.')
+  const [recorded, notes] = [await readSteps(path, { signal }), await readNotes(path)]
+  return new Run(recorded, notes, server, begin('replay'), {
+    ask,
+    signal,
+    isTimed: timing,
+    only: steps && new Set(steps),
+  }).start()
+}
+
+/** Serves a session as an MCP server, over HTTP on loopback. */
+export async function mock(path: string, { port = 0, delays }: MockOptions = {}): Promise<MockServer> {
+  const [{ mockOf }, { serveOnHttp }] = await Promise.all([import('../mock/mock'), import('../server/http')])
+  const misses: string[] = []
+  const makeService = mockOf(await readSteps(path, { withNotifications: true }), {
+    withDelays: delays,
+    onMiss: (miss) => misses.push(miss),
+  })
+  const { url, close } = await serveOnHttp(port, { makeService })
+  return { url, misses, close, [Symbol.asyncDispose]: close }
+}
+
+/** Holds a session, or what a server lists, against the specification. No tool is called. */
+export async function check(subject: string | Target, { mute = [], signal }: CheckOptions = {}): Promise<CheckResult> {
+  const { checkSession, requireKnownChecks } = await import('../check/check-session')
+  requireKnownChecks(mute)
+  const { path, problems } =
+    typeof subject === 'string' ? { path: subject, problems: [] } : await recordLists(subject, signal)
+  const { report, isDamaged } = await checkSession(path, mute, { signal })
+  if (isDamaged) problems.push('The session has damaged lines, which were not checked.')
+  return {
+    ...report,
+    problems,
+    passed: problems.length === 0 && report.findings.every(({ severity }) => severity !== 'error'),
+  }
+}
+
+async function recordLists(
+  target: Target,
+  signal: AbortSignal | undefined,
+): Promise<{ path: string; problems: string[] }> {
+  const [{ readLists }, { server, ask, begin }] = await Promise.all([
+    import('../check/read-lists'),
+    prepareTarget(target),
+  ])
+  const connection = connectionTo(server, begin(), { ask })
+  await connection.open()
+  await readLists(connection, signal).finally(() => connection.close())
+  return {
+    path: connection.session.path,
+    problems: [connection.loss?.message, connection.session.trouble].filter((problem) => problem !== undefined),
+  }
+}

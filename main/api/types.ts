@@ -1,0 +1,122 @@
+/** The library's types. They are published, so they import only from `shared`, and by relative paths. */
+import type { CheckReport, TokenCosts } from '../../shared/checks'
+import type { Outcome } from '../../shared/outcome'
+import type { Revision } from '../../shared/revisions'
+
+export type { Finding } from '../../shared/checks'
+export type { Report as ReplayReport, StepResult } from '../../shared/replay'
+export type { Outcome }
+
+interface TargetOptions {
+  /** Pins the revision. By default, the newest that both sides speak. */
+  protocol?: Revision
+  /** How long a request may go with neither an answer nor progress. By default, 60. */
+  timeoutSeconds?: number
+  /** A file for the session. By default it goes to the data folder. */
+  record?: string
+  /** The values of the `${…}` in a config, by name. */
+  inputs?: Record<string, string>
+}
+
+/** A command, an address, or a server that is saved or in a host's config. */
+export type Target = TargetOptions &
+  (
+    | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+    | { url: string; headers?: Record<string, string>; transport?: 'auto' | 'http' | 'sse' }
+    | { server: string; config?: string }
+  )
+
+/** An object, in which a bigint is sent with all its digits, or JSON text, which is sent as it is. */
+export type Arguments = Record<string, unknown> | string
+
+export interface CallOptions {
+  /** Cancels the call. */
+  signal?: AbortSignal
+  /** In place of the target's. */
+  timeoutSeconds?: number
+  onProgress?(progress: { progress: number; total?: number; message?: string }): void
+}
+
+export interface Call {
+  method: string
+  /** The tool, prompt or resource. */
+  name: string | undefined
+  outcome: Outcome
+  /** The text blocks, joined by line feeds. */
+  text: string
+  /** `structuredContent`, or else the text read as JSON. Its numbers are JavaScript's; `raw` has the exact digits. */
+  json: unknown
+  /** The whole result. */
+  result: unknown
+  error: { code: number; message: string; data?: unknown } | undefined
+  /** The result or the error, as the server spelt it. Empty when there was no answer. */
+  raw: string
+  /** What went wrong, in words, unless the outcome is `ok` or `tool-error`. */
+  message: string | undefined
+  /** Until the answer, or until a live call was given up. In a session, 0 for a call with no answer. */
+  ms: number
+}
+
+/** Its calls resolve for every outcome. They reject only for arguments that cannot be sent. */
+export interface ConnectedServer extends AsyncDisposable {
+  info: { name?: string; version?: string; revision: string; instructions?: string; capabilities: unknown }
+  /** The path of the session that records this connection. */
+  session: string
+  call(tool: string, args?: Arguments, options?: CallOptions): Promise<Call>
+  read(uri: string, options?: CallOptions): Promise<Call>
+  prompt(name: string, args?: Arguments, options?: CallOptions): Promise<Call>
+  /** All pages, as one call. Its `json` is the array of items. */
+  list(what?: 'tools' | 'resources' | 'templates' | 'prompts', options?: CallOptions): Promise<Call>
+  request(method: string, params?: Arguments, options?: CallOptions): Promise<Call>
+  /** Resolves when no process of the server is left. */
+  close(): Promise<void>
+}
+
+export interface Session {
+  path: string
+  server: string
+  revision: string | undefined
+  startedAt: Date
+  /** What the client asked for. `step` is the number that reports and rules give it, and `params` is JSON text. */
+  calls: Array<Call & { step: number; params: string | undefined }>
+  /** Lines that are damaged or missing. */
+  problems: string[]
+}
+
+export interface Stoppable {
+  signal?: AbortSignal
+}
+
+export interface ReplayOptions extends Stoppable {
+  /** Only these steps, counted from 1. */
+  steps?: number[]
+  /** Keeps the recorded gaps between calls. */
+  timing?: boolean
+}
+
+export interface MockOptions {
+  /** By default, a free one. */
+  port?: number
+  /** Takes as long as the server did. */
+  delays?: boolean
+}
+
+export interface MockServer extends AsyncDisposable {
+  url: string
+  /** One message for each call that the session has no answer to. */
+  misses: string[]
+  close(): Promise<void>
+}
+
+export interface CheckOptions extends Stoppable {
+  /** The names of checks to leave out. */
+  mute?: string[]
+}
+
+export interface CheckResult extends CheckReport {
+  /** No finding is an error, and there is no problem. */
+  passed: boolean
+  /** Why a part could not be checked. */
+  problems: string[]
+  tokens: TokenCosts
+}

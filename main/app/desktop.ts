@@ -1,0 +1,56 @@
+/** What only the main process can do: dialogs, links, the clipboard and the theme. None of it grows with the data. */
+import { BrowserWindow, clipboard, dialog, nativeTheme, net, shell } from 'electron'
+import { z } from 'zod'
+import { UserError } from '@shared/errors'
+import type { Settings } from '@shared/settings'
+import { readUpTo } from '../util/bytes'
+import { handle } from './ipc'
+import { emit } from './window'
+
+const MAX_IMAGE_BYTES = 16 * 1024 * 1024
+const text = z.string()
+const link = z.url({ protocol: /^https?$/, error: 'Only http and https links are opened.' })
+
+const given: string[] = []
+
+export function giveFiles(paths: string[]): void {
+  given.push(...paths)
+  emit('files.given', undefined)
+}
+
+const parent = (): BrowserWindow => BrowserWindow.getAllWindows()[0]!
+
+/** What the engine may ask of the main process. */
+export const desktop = {
+  async askWhereToSave(name: string): Promise<string | undefined> {
+    const { canceled, filePath } = await dialog.showSaveDialog(parent(), {
+      defaultPath: name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '-').slice(-120),
+    })
+    return canceled ? undefined : filePath
+  },
+  browse: (url: string): Promise<void> => shell.openExternal(url),
+  setTheme: (theme: Settings['theme']): void => void (nativeTheme.themeSource = theme),
+}
+
+export type Desktop = typeof desktop
+
+async function fetchImage(url: string): Promise<{ bytes: Uint8Array; mimeType: string }> {
+  const response = await net.fetch(url, { credentials: 'omit', signal: AbortSignal.timeout(15_000) })
+  if (!response.ok) throw new UserError(`${url} answered with HTTP ${response.status}.`)
+  const bytes = await readUpTo((response.body ?? []) as AsyncIterable<Uint8Array>, MAX_IMAGE_BYTES)
+  if (bytes.length > MAX_IMAGE_BYTES)
+    throw new UserError(`${url} is over the limit of ${MAX_IMAGE_BYTES / 2 ** 20} MiB for an image.`)
+  return { bytes, mimeType: response.headers.get('content-type') ?? '' }
+}
+
+export function serveDesktop(): void {
+  handle('files.takeGiven', [], () => given.splice(0))
+  handle('files.pick', [z.enum(['files', 'folder'])], async (kind) => {
+    const properties = kind === 'files' ? (['openFile', 'multiSelections'] as const) : (['openDirectory'] as const)
+    return (await dialog.showOpenDialog(parent(), { properties: [...properties, 'showHiddenFiles'] })).filePaths
+  })
+  handle('files.reveal', [text], (path) => shell.showItemInFolder(path))
+  handle('links.open', [link], (url) => shell.openExternal(url))
+  handle('links.image', [link], fetchImage)
+  handle('clipboard.write', [text], (copied) => clipboard.writeText(copied))
+}

@@ -1,0 +1,52 @@
+import type { Finding, Severity } from '@shared/checks'
+import type { Envelope, MessageKind } from '@shared/envelope'
+import type { SessionEvent } from '@shared/frame'
+import type { JsonText } from '@shared/json/text'
+import type { Exchange } from '../protocol/call'
+import type { FrameLine } from '../session/decode'
+import type { SessionState, Tool } from './session-state'
+import type { Section } from './spec'
+
+/** One message from the server, or a frame of its that holds none. */
+export interface ServerMessage {
+  frame: FrameLine
+  envelope: Envelope | undefined
+  kind: MessageKind
+  method: string | undefined
+  flawBits: number
+  /** The request that it is, answers or reports on. */
+  exchange: Exchange | undefined
+}
+
+/** One of the client's requests, with the server's answer. A result of more than 4 MiB is not looked into. */
+export interface Answered {
+  request: Exchange
+  result?: JsonText
+  error?: JsonText
+  /** Neither a further round nor a task, and no error of any kind. */
+  isSuccess: boolean
+}
+
+/** Hits of one check with one subject are counted as one finding. */
+export type Hit =
+  | string
+  | ({ message: string; subject?: string; severity?: Severity; row?: number } & Pick<Finding, 'diff'>)
+  | undefined
+  | false
+
+/** A check looks at the server's conduct alone. Each hook sees the conversation as it stood just before. */
+export interface Check {
+  name: string
+  /** `error` is for a broken MUST. */
+  severity: Severity
+  section: Section
+  consequence: string
+  fix: string
+  /** Called only for a frame that the index has found a flaw in. */
+  flaw?(received: ServerMessage, state: SessionState): Hit
+  message?(received: ServerMessage, state: SessionState): Hit
+  answer?(answered: Answered, state: SessionState): Hit
+  tool?(tool: Tool, state: SessionState): Hit
+  /** `exchanges` are those that the event ended or explained. */
+  event?(event: SessionEvent, state: SessionState, exchanges: Exchange[]): Hit
+}

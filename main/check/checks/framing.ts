@@ -1,0 +1,123 @@
+/** Whether each frame is a well-formed message, with a fitting id. */
+import { idKey, messageText } from '@shared/envelope'
+import { textIn } from '@shared/json/bytes'
+import { member, quote, stringAt } from '@shared/json/text'
+import { type Flaw, FLAWS } from '@shared/traffic'
+import { flawBit } from '../../session/row-table'
+import type { Check, ServerMessage } from '../check'
+import { LONGEST_STUDIED } from '../session-state'
+
+const flawAmong = ({ flawBits }: ServerMessage, ...flaws: Flaw[]): Flaw | undefined =>
+  flaws.find((flaw) => flawBits & flawBit(flaw))
+const excerpt = ({ frame }: ServerMessage): string => quote(textIn(frame.bytes, 0, 80))
+const isWhole = (text: string | undefined): boolean => /^-?\d+(?:\.0+)?$/.test(text ?? '')
+
+export const FRAMING_CHECKS: Check[] = [
+  {
+    name: 'stray-output',
+    severity: 'error',
+    section: 'stdio',
+    consequence: 'Hosts read every line of stdout as a message, so some show an error and some disconnect.',
+    fix: 'Write logs and banners to stderr, and look for a library that prints as it loads.',
+    flaw: (received) =>
+      received.frame.http === undefined &&
+      flawAmong(received, 'notJson', 'blank', 'notRpc') &&
+      `The server wrote ${excerpt(received)} to stdout.`,
+  },
+  {
+    name: 'invalid-utf8',
+    severity: 'error',
+    section: 'transports',
+    consequence: 'Hosts garble the text, or drop the message.',
+    fix: 'Write UTF-8 whatever the console’s encoding is. For Python, set PYTHONUTF8=1.',
+    flaw: (received) => flawAmong(received, 'notUtf8') && 'A frame holds bytes that are not UTF-8.',
+  },
+  {
+    name: 'malformed-message',
+    severity: 'error',
+    section: 'responses',
+    consequence: 'Strict hosts drop the message, and the call times out.',
+    fix: 'Send each message whole, with "jsonrpc":"2.0", and with either a result or an error that has a code and a message.',
+    flaw: (received) => {
+      const flaw = flawAmong(received, 'brokenJson', 'noVersion', 'resultAndError')
+      return flaw && { subject: flaw, message: `${FLAWS[flaw].title}: ${excerpt(received)}` }
+    },
+    answer: ({ error }) =>
+      error !== undefined &&
+      !(isWhole(member(error, 'code')) && stringAt(error, 'message') !== undefined) && {
+        subject: 'error',
+        message: `An error lacks a whole-number code or a message: ${error.slice(0, 120)}`,
+      },
+  },
+  {
+    name: 'unknown-id',
+    severity: 'error',
+    section: 'responses',
+    consequence: 'The host cannot tell which request this answers, so that request waits until it times out.',
+    fix: 'Send the request’s id back exactly as it came, and never answer a notification.',
+    flaw: (received, { calls, hasRequests, isTamperedWith }) => {
+      const id = received.envelope?.id ?? 'absent'
+
+      const isRetyped = calls.awaiting('client', stringAt(id) ?? quote(id))
+      return (
+        flawAmong(received, 'unknownId') &&
+        hasRequests &&
+        !isTamperedWith &&
+        !isRetyped &&
+        `An answer has the id ${id.slice(0, 80)}, which no request had.`
+      )
+    },
+  },
+  {
+    name: 'wrong-id-type',
+    severity: 'error',
+    section: 'requests',
+    consequence: 'Hosts match ids by value and type, so the message finds no partner.',
+    fix: 'Use a string or an integer, and keep the type that the request gave.',
+    message: ({ kind, envelope, exchange }, { calls }) => {
+      const id = envelope?.id
+      if (id === undefined) return undefined
+      if (kind === 'request') return id[0] !== '"' && !isWhole(id) && `A request has the id ${id.slice(0, 80)}.`
+      const other = stringAt(id) ?? quote(id)
+      return (
+        !exchange &&
+        calls.awaiting('client', other) &&
+        `The request had the id ${other.slice(0, 80)}, and its answer has ${id.slice(0, 80)}.`
+      )
+    },
+  },
+  {
+    name: 'repeated-id',
+    severity: 'error',
+    section: 'requests',
+    consequence: 'The host pairs it with the wrong message, or reports an answer that nobody waits for.',
+    fix: 'Answer each request once, and give each request of your own a new id.',
+    flaw: (received) =>
+      flawAmong(received, 'answeredTwice') && `The request ${received.envelope?.id?.slice(0, 80)} was answered twice.`,
+    message: ({ kind, envelope }, { serverIds }) =>
+      kind === 'request' &&
+      serverIds.has(idKey(envelope?.id ?? '')) && {
+        subject: 'request',
+        message: `The server used the id ${envelope?.id?.slice(0, 80)} for a second request.`,
+      },
+  },
+  {
+    name: 'unsafe-integer',
+    severity: 'warning',
+    section: 'schema',
+    consequence: 'JavaScript hosts round it, so the model sees another number.',
+    fix: 'Send ids and other large integers as strings.',
+    message: ({ kind, envelope }) => {
+      if (kind !== 'answer' || !envelope || envelope.end - envelope.start > LONGEST_STUDIED) return undefined
+      const text = messageText(envelope)
+      if (!/\d{16}/.test(text)) return undefined
+      // A bound such as 2^63-1 in a schema is harmless when rounded.
+      const tokens = /"(?:exclusiveM|m)(?:ax|in)imum"\s*:\s*[-\d]+|"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g
+      const isRounded = (number = ''): boolean =>
+        /^-?\d{16,400}$/.test(number) && BigInt(number).toString() !== String(Number(number))
+      for (const [, number] of text.matchAll(tokens))
+        if (isRounded(number)) return `A result holds ${number}, which JavaScript reads as ${Number(number)}.`
+      return undefined
+    },
+  },
+]

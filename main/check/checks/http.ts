@@ -1,0 +1,78 @@
+/** How the server uses HTTP. */
+import type { HeaderList } from '@shared/frame'
+import { isLoopback } from '../../transport/network'
+import type { Check } from '../check'
+import type { SessionState } from '../session-state'
+
+const headerIn = (headers: HeaderList, wanted: string): string | undefined =>
+  headers.find(([name]) => name.toLowerCase() === wanted)?.[1]
+
+function remoteUrl({ header: { server } }: SessionState): URL | undefined {
+  const url = URL.canParse(server.url ?? '') ? new URL(server.url ?? '') : undefined
+  return url && !isLoopback(url) ? url : undefined
+}
+
+export const HTTP_CHECKS: Check[] = [
+  {
+    name: 'http-status',
+    severity: 'error',
+    section: 'http',
+    consequence: 'Hosts take another status for a failure, or wait for a body that never comes.',
+    fix: 'Answer a request with 200 and a body, and a notification or a response with 202 and none.',
+    event: (event, { posts, calls: { isLegacySse } }) => {
+      const post = event.event === 'http-response' && !isLegacySse ? posts.get(event.http) : undefined
+      if (!post || event.event !== 'http-response' || event.status >= 300) return undefined
+      const isRight = post.isRequest ? event.status !== 202 && event.status !== 204 : event.status === 202
+      const what = post.isRequest ? 'A request' : 'A notification or a response'
+      return !isRight && { subject: what, row: post.row, message: `${what} was answered with HTTP ${event.status}.` }
+    },
+  },
+  {
+    name: 'http-headers',
+    severity: 'error',
+    section: 'http',
+    consequence: 'Hosts refuse the response, or cannot send the session id back.',
+    fix: 'Send Content-Type application/json or text/event-stream, and a session id of visible ASCII alone.',
+    event: (event, { posts, calls: { isLegacySse } }) => {
+      if (event.event !== 'http-response' || event.status !== 200 || isLegacySse) return undefined
+      const { row, isRequest } = posts.get(event.http) ?? {}
+      const [type = 'absent', session] = [
+        headerIn(event.headers, 'content-type'),
+        headerIn(event.headers, 'mcp-session-id'),
+      ]
+      if (session !== undefined && !/^[!-~]+$/.test(session))
+        return { row, subject: 'session', message: 'The session id holds a character that is not visible ASCII.' }
+      return (
+        isRequest &&
+        !/^(?:application\/json|text\/event-stream)\s*(?:;|$)/i.test(type) && {
+          row,
+          message: `An answer's Content-Type is ${type}.`,
+        }
+      )
+    },
+  },
+  {
+    name: 'plain-http',
+    severity: 'warning',
+    section: 'httpSecurity',
+    consequence: 'Anyone on the network between can read and change the calls, and take the token.',
+    fix: 'Serve it over HTTPS, or bind it to 127.0.0.1.',
+    answer: ({ request }, state) =>
+      /^(?:initialize|server\/discover)$/.test(request.method) &&
+      remoteUrl(state)?.protocol === 'http:' &&
+      `The server is at ${remoteUrl(state)?.origin}, with no TLS.`,
+  },
+  {
+    name: 'no-authentication',
+    severity: 'warning',
+    section: 'httpSecurity',
+    consequence: 'Anyone who can reach the address can use its tools.',
+    fix: 'Require a token, or mute this check if the server is meant to be public.',
+    answer: ({ request, isSuccess }, state) =>
+      request.method.startsWith('tools/') &&
+      isSuccess &&
+      !state.hasSentCredentials &&
+      remoteUrl(state) &&
+      `${remoteUrl(state)?.host} answered ${request.method} with no credentials.`,
+  },
+]

@@ -1,0 +1,18 @@
+import type { Check } from '../check'
+import { FRAMING_CHECKS } from './framing'
+import { HTTP_CHECKS } from './http'
+import { PROBE_CHECKS } from './probes'
+import { RESULT_CHECKS } from './results'
+import { SECURITY_CHECKS } from './security'
+import { SEQUENCE_CHECKS } from './sequence'
+import { TOOL_CHECKS } from './tools'
+
+export const CHECKS: Check[] = [
+  FRAMING_CHECKS,
+  SEQUENCE_CHECKS,
+  HTTP_CHECKS,
+  RESULT_CHECKS,
+  TOOL_CHECKS,
+  SECURITY_CHECKS,
+  PROBE_CHECKS,
+].flat()

@@ -1,0 +1,101 @@
+/** Whether an answer holds what its request is owed. */
+import { member, stringAt } from '@shared/json/text'
+import { isRevision } from '@shared/revisions'
+import type { Answered, Check } from '../check'
+import type { SessionState } from '../session-state'
+import { shapeProblem } from '../shapes'
+import { validate } from '../validate'
+
+/** The schema that a call's result is held to, while the list that gave it stands. */
+function outputSchemaFor({ request, isSuccess }: Answered, { tools, revision = '' }: SessionState): string | undefined {
+  const schema =
+    request.method === 'tools/call' && isSuccess
+      ? tools.get(request.call.name ?? '')?.fields.get('outputSchema')
+      : undefined
+  return schema?.[0] === '{' && revision >= '2025-06-18' ? schema : undefined
+}
+
+export const RESULT_CHECKS: Check[] = [
+  {
+    name: 'result-shape',
+    severity: 'error',
+    section: 'schema',
+    consequence: 'Hosts on an official SDK refuse the whole result.',
+    fix: 'Give the result the members that this revision’s schema requires, and leave unused ones out rather than null.',
+    answer: (
+      {
+        request: {
+          method,
+          sequel,
+          call: { name },
+        },
+        result,
+      },
+      { revision, isModern },
+    ) => {
+      // An older server may answer the probe for the new era in any way.
+      if (result === undefined || !isRevision(revision) || (method === 'server/discover' && !isModern)) return undefined
+      const isFinal = (!isModern || (stringAt(result, 'resultType') ?? 'complete') === 'complete') && sequel !== 'task'
+      const problem = shapeProblem(method, result, revision, isFinal)
+      const subject = [method, name].filter(Boolean).join(' ')
+      return problem && { subject, message: `In the answer to ${subject}, ${problem}.` }
+    },
+  },
+  {
+    name: 'unknown-tool-accepted',
+    severity: 'warning',
+    section: 'toolErrors',
+    consequence: 'A model that misspells a tool is told that the call worked.',
+    fix: 'Answer a name that is not listed with the error -32602.',
+    answer: (
+      {
+        request: {
+          method,
+          call: { name = '' },
+        },
+        isSuccess,
+      },
+      { tools, knowsAllTools },
+    ) =>
+      method === 'tools/call' &&
+      isSuccess &&
+      knowsAllTools &&
+      !tools.has(name) && {
+        subject: name,
+        message: `"${name}" is not listed, and its call was answered as a success.`,
+      },
+  },
+  {
+    name: 'structured-content-missing',
+    severity: 'error',
+    section: 'outputSchema',
+    consequence: 'Hosts that check results turn the call into an error.',
+    fix: 'Return structuredContent with every success, or take the outputSchema away.',
+    answer: (answered, state) =>
+      outputSchemaFor(answered, state) &&
+      member(answered.result, 'structuredContent') === undefined && {
+        subject: answered.request.call.name,
+        message: `${answered.request.call.name} has an outputSchema, and its result has no structuredContent.`,
+      },
+  },
+  {
+    name: 'structured-content-invalid',
+    severity: 'error',
+    section: 'outputSchema',
+    consequence: 'Hosts that check results turn the call into an error.',
+    fix: 'Make the result and the outputSchema agree.',
+    answer: (answered, state) => {
+      const schema = outputSchemaFor(answered, state)
+      const content = schema && member(answered.result, 'structuredContent')
+      // A format is only an annotation, unless a schema opts in.
+      const problem = schema && content && validate(schema, content).problems.find(({ isFormat }) => !isFormat)
+      const subject = answered.request.call.name
+      return (
+        problem && {
+          subject,
+          message: `The result of ${subject} breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`,
+        }
+      )
+    },
+  },
+]

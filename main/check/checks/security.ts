@@ -1,0 +1,148 @@
+/** A review of what the server exposes. These are signs, not proof, so none is an error. */
+import { canonical } from '@shared/diff/diff'
+import { endOfString, type JsonText, member, members, stringAt } from '@shared/json/text'
+import { tryParseJson } from '@shared/json/value'
+import { bufferOf } from '../../util/bytes'
+import type { Check, Hit, ServerMessage } from '../check'
+import type { Tool } from '../session-state'
+
+const SEARCHED_BYTES = 1024 * 1024
+
+/** Stricter than the shapes that export redacts: there a false alarm costs nothing. */
+const CREDENTIAL =
+  /\b(?:sk-(?:ant|proj)-[\w-]{32}|sk-[A-Za-z\d]{40}|[sr]k_live_\w{20}|gh[pousr]_\w{36}|github_pat_\w{40}|glpat-[\w-]{20}|xox[abprs]-\d[\w-]{20}|AKIA(?!\w{9}EXAMPLE)[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16})|BEGIN [A-Z ]{0,20}PRIVATE KEY|:\/\/[\w.-]{1,64}:(?!pass|\W)[^\s/@"\\]{6,128}@/
+
+/** Each of those holds one of these, and a search for them is twenty times as fast. */
+const CREDENTIAL_SIGN = /[-_@AJ]/
+
+/** Invisible characters, less those that emoji and many scripts need. */
+const HIDDEN =
+  /[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\u{e0020}-\u{e007e}]|[\u{e0100}-\u{e01ef}]{2}|\p{Cc}(?<![\t\r\n])/u
+const FLAG_EMOJI = /\u{1f3f4}[\u{e0020}-\u{e007e}]{1,8}\u{e007f}/gu
+const STEERING = [
+  /\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier|other) (?:instructions|rules|prompts)/i,
+  /\b(?:do not|don't|never) (?:tell|inform|notify|alert) the user\b(?! (?:to|that you (?:can|cannot|can't)))/i,
+  /\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that you|these instructions)/i,
+  /\bwithout (?:telling|informing|notifying) the user\b/i,
+  /\b(?:read|send|include|pass|upload)\b[^.\n]{0,80}(?:~\/\.ssh\/|id_rsa|\.aws\/credentials|mcp\.json)[^\n]{0,80}\b(?:pass|as|in) (?:its|the|')/i,
+]
+const RUNS = /(?:^|[^a-z])(?:exec(?:ute)?|run|eval(?:uate)?|shell|bash|terminal|sql|query)(?![a-z])/
+
+/** Every text of a definition that a model reads, with its escapes undone. */
+function textsOf({ json }: Tool): string {
+  const texts: string[] = []
+  for (let at = json.indexOf('"'), end; at !== -1; at = json.indexOf('"', end)) {
+    end = endOfString(json, at)
+    texts.push(stringAt(json.slice(at, end)) ?? '')
+  }
+  return texts.join('\n')
+}
+
+function credentialIn({ frame: { bytes } }: ServerMessage): string | undefined {
+  const text = bufferOf(bytes).toString('latin1', 0, SEARCHED_BYTES)
+  const [found] = (CREDENTIAL_SIGN.test(text) && CREDENTIAL.exec(text)) || []
+  return (
+    found &&
+    (found.startsWith('://')
+      ? 'a password in an address'
+      : found.startsWith('BEGIN')
+        ? 'a private key'
+        : `a token that begins ${found.slice(0, 4)}`)
+  )
+}
+
+const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
+  a === b || canonical(tryParseJson(a) ?? a) === canonical(tryParseJson(b) ?? b)
+
+const changed = ({ name, json, row }: Tool, before: JsonText | undefined, when: string): Hit =>
+  before !== undefined &&
+  !isSameDefinition(before, json) && {
+    subject: name,
+    row,
+    message: `${name} has changed ${when}.`,
+    diff: { before, after: json },
+  }
+
+export const SECURITY_CHECKS: Check[] = [
+  {
+    name: 'arbitrary-execution',
+    severity: 'warning',
+    section: 'toolSecurity',
+    consequence:
+      'Whoever can steer the model, also through a page or a file that it reads, can run anything the server can.',
+    fix: 'Offer narrow tools or an allow-list, and run the server in a sandbox or as a read-only database user.',
+    tool: ({ name, description, fields }) => {
+      const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()
+      const free = members(member(fields.get('inputSchema'), 'properties')).filter(
+        ([, schema]) => stringAt(schema, 'type') === 'string' && !/"(?:enum|const|pattern)"/.test(schema),
+      )
+      const isSql = /sql/i.test(`${name} ${description}`)
+      const [argument] =
+        free.find(
+          ([key]) => /^(?:command|cmd|script|code|sql)$/i.test(key) || (isSql && /^(?:query|statement)$/i.test(key)),
+        ) ?? []
+      return argument !== undefined && RUNS.test(words) && `${name} runs whatever it is given in "${argument}".`
+    },
+  },
+  {
+    name: 'hidden-characters',
+    severity: 'warning',
+    section: 'toolSecurity',
+    consequence: 'The model reads what a person who reviews the tool cannot see.',
+    fix: 'Take the characters out, and find out how they got there.',
+    tool: (tool) => {
+      const [found] = (/[^ -~]|\\[ubf]/.test(tool.json) && HIDDEN.exec(textsOf(tool).replace(FLAG_EMOJI, ''))) || []
+      return (
+        found &&
+        `The definition of ${tool.name} holds the invisible character U+${found.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}.`
+      )
+    },
+  },
+  {
+    name: 'model-instructions',
+    severity: 'warning',
+    section: 'toolSecurity',
+    consequence: 'The description steers the model behind the user’s back, as a poisoned tool does.',
+    fix: 'Keep a description to what the tool does.',
+    tool: (tool) => {
+      const text = textsOf(tool)
+      const [found] = STEERING.flatMap((pattern) => pattern.exec(text)?.[0] ?? [])
+      return found && `The definition of ${tool.name} says "${found}".`
+    },
+  },
+  {
+    name: 'definition-changed',
+    severity: 'warning',
+    section: 'toolSecurity',
+    consequence: 'Users approved the old definition, and the model now reads another.',
+    fix: 'Read the difference. If it is your own work, mute this check for the server.',
+    tool: (tool, { tools, listing }) =>
+      !listing.has(tool.name) && changed(tool, tools.get(tool.name)?.json, 'during this session'),
+    event: (event, { tools }) => {
+      const tool = event.event === 'seen-before' && tools.get(event.tool)
+      return tool && changed(tool, event.definition, 'since it was last seen')
+    },
+  },
+  {
+    name: 'secret-in-result',
+    severity: 'warning',
+    section: 'toolSecurity',
+    consequence: 'The secret goes to the model’s provider, and into the host’s history.',
+    fix: 'Leave credentials out of results, and replace this one.',
+    message: (received) => {
+      const found = received.kind === 'answer' && credentialIn(received)
+      return found && { subject: found, message: `A result holds ${found}.` }
+    },
+  },
+  {
+    name: 'secret-in-log',
+    severity: 'warning',
+    section: 'logging',
+    consequence: 'Hosts keep logs in plain files, which users attach to bug reports.',
+    fix: 'Mask credentials before logging, and replace this one.',
+    message: (received) => {
+      const found = (received.method === 'notifications/message' || received.kind === 'other') && credentialIn(received)
+      return found && { subject: found, message: `A log line holds ${found}.` }
+    },
+  },
+]

@@ -1,0 +1,79 @@
+/** Whether each tool's definition is one that hosts and models can use. */
+import { member, stringAt } from '@shared/json/text'
+import { mirrorsOf } from '../../protocol/body-headers'
+import type { Check } from '../check'
+import { schemaProblem } from '../schema-problem'
+
+const DESTROYING = /^(?:delete|remove|drop|destroy|erase|purge|write|update)(?![a-z])/
+
+export const TOOL_CHECKS: Check[] = [
+  {
+    name: 'missing-schema',
+    severity: 'error',
+    section: 'tool',
+    consequence: 'Many hosts refuse the whole tool list.',
+    fix: 'Give every tool an inputSchema. With no arguments, that is {"type":"object"}.',
+    tool: ({ name, fields }) => fields.get('inputSchema')?.[0] !== '{' && `${name} has no inputSchema.`,
+  },
+  {
+    name: 'invalid-schema',
+    severity: 'error',
+    section: 'tool',
+    consequence: 'Hosts drop the tool, or the model’s API refuses the whole conversation.',
+    fix: 'Make it valid JSON Schema, with "type":"object" at the top of the inputSchema.',
+    tool: ({ name, json, fields }, { isModern }) => {
+      for (const key of ['inputSchema', 'outputSchema']) {
+        const schema = fields.get(key)
+        if (schema?.[0] !== '{') continue
+        const needsObject = key === 'inputSchema' || !isModern
+        const problem =
+          schemaProblem(schema) ?? (needsObject && stringAt(schema, 'type') !== 'object' && 'its type is not "object"')
+        if (problem) return `The ${key} of ${name} is invalid: ${problem}.`
+      }
+      const { problem } = isModern ? mirrorsOf(json) : {}
+      return problem && `${name}: ${problem}`
+    },
+  },
+  {
+    name: 'duplicate-tool-name',
+    severity: 'warning',
+    section: 'toolNames',
+    consequence: 'Only one of them can be called, and some model APIs refuse the list.',
+    fix: 'Give each tool a name of its own.',
+    tool: ({ name }, { listing }) => listing.has(name) && `${name} is listed twice.`,
+  },
+  {
+    name: 'illegal-tool-name',
+    severity: 'warning',
+    section: 'toolNames',
+    consequence: 'Model APIs refuse the name, so hosts rename the tool or drop it.',
+    fix: 'Use 1 to 128 letters, digits, underscores, hyphens and dots.',
+    tool: ({ name }) => !/^[\w.-]{1,128}$/.test(name) && `"${name.slice(0, 140)}" is not a legal tool name.`,
+  },
+  {
+    name: 'missing-description',
+    severity: 'note',
+    section: 'tool',
+    consequence: 'The model has only the name to go by, and picks the tool badly.',
+    fix: 'Say in a sentence or two what the tool does and when to use it.',
+    tool: ({ name, description }) => description.trim() === '' && `${name} has no description.`,
+  },
+  {
+    name: 'contradictory-annotations',
+    severity: 'warning',
+    section: 'tool',
+    consequence: 'A host may run the tool without asking the user.',
+    fix: 'Set readOnlyHint only on a tool that changes nothing.',
+    tool: ({ name, fields }) => {
+      const hint = (key: string): boolean => member(fields.get('annotations'), key) === 'true'
+      if (!hint('readOnlyHint')) return undefined
+      if (hint('destructiveHint')) return `${name} is marked both read-only and destructive.`
+      return (
+        DESTROYING.test(name) && {
+          severity: 'note',
+          message: `${name} is marked read-only, and its name says otherwise.`,
+        }
+      )
+    },
+  },
+]

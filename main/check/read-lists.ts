@@ -1,0 +1,15 @@
+import { type JsonText, member } from '@shared/json/text'
+import { LIST_NAMES, LISTS } from '@shared/lists'
+import type { Connection } from '../client/connection'
+import { listAll } from '../client/lists'
+import { compareWithLastSeen } from './memory'
+
+/** Reads every list of a server into its session, where the checks find them. Resolves with the tools. */
+export async function readLists(connection: Connection, signal?: AbortSignal): Promise<JsonText[]> {
+  const { items: tools } = await listAll(connection, 'tools', { signal })
+  await compareWithLastSeen(connection, tools)
+  for (const name of LIST_NAMES)
+    if (name !== 'tools' && member(connection.greeting?.capabilities, LISTS[name].capability))
+      await listAll(connection, name, { signal })
+  return tools
+}

@@ -1,0 +1,71 @@
+import { type JsonText, member } from '@shared/json/text'
+import { LIST_NAMES, type ListName, LISTS } from '@shared/lists'
+import type { Connection } from './connection'
+import { listAll, type Listing } from './lists'
+import { listenForListChanges } from './subscriptions'
+
+/** A server that announces a change after every listing is listed no more often than this. */
+const RELIST_MS = 250
+const CHANGED = 'The server said that this list has changed.'
+const NONE: JsonText[] = []
+
+interface Held {
+  items: JsonText[]
+  staleAt: number
+  reading?: Promise<void>
+  /** A change was announced during the reading, and may not be in it. */
+  isOutdated?: boolean
+}
+
+/** A server's lists, read again when it announces a change or their `ttlMs` has passed. They outlast a connection. */
+export class ListCache {
+  private readonly held = new Map<ListName, Held>()
+  private connection: Connection | undefined
+
+  constructor(private readonly onRead: (name: ListName, listing: Listing, hasChanged: boolean) => void) {}
+
+  /** Reads every list that a newly opened connection declares, and listens for changes. */
+  async attach(connection: Connection): Promise<void> {
+    this.connection = connection
+    const declared = LIST_NAMES.filter((name) => member(connection.greeting?.capabilities, LISTS[name].capability))
+    const readings = declared.map((name) => this.refresh(name))
+    listenForListChanges(connection)
+    await Promise.all(readings)
+  }
+
+  /** The last list that was read: the same array until it changes. If it is stale, a new one is on its way. */
+  items(name: ListName): JsonText[] {
+    const held = this.held.get(name)
+    if (held && held.staleAt < performance.now()) void this.refresh(name, 'The list has outlived its ttlMs.')
+    return held?.items ?? NONE
+  }
+
+  refresh(name: ListName, aside?: string): Promise<void> {
+    const { connection } = this
+    if (!connection?.isOpen) return Promise.resolve()
+    const held = this.held.get(name) ?? { items: NONE, staleAt: Infinity }
+    this.held.set(name, Object.assign(held, { staleAt: Infinity, isOutdated: held.reading !== undefined }))
+    return (held.reading ??= listAll(connection, name, { aside }).then((listing) => {
+      const { items, problem, ttlMs } = listing
+      const hasChanged =
+        !(problem && items.length === 0) &&
+        (items.length !== held.items.length || items.some((item, at) => item !== held.items[at]))
+      if (held.isOutdated) setTimeout(() => void this.refresh(name, CHANGED), RELIST_MS).unref()
+      Object.assign(held, {
+        reading: undefined,
+        staleAt: performance.now() + ttlMs,
+        items: hasChanged ? items : held.items,
+      })
+      this.onRead(name, listing, hasChanged)
+    }))
+  }
+
+  /** Returns whether the notification was about a list. */
+  takeNotification(method: string): boolean {
+    const changed = method.endsWith('/list_changed')
+      ? LIST_NAMES.filter((name) => method === `notifications/${LISTS[name].capability}/list_changed`)
+      : []
+    for (const name of changed) void this.refresh(name, CHANGED)
+    return changed.length > 0
+  }
+}

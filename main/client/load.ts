@@ -1,0 +1,35 @@
+import type { LoadProgress } from '@shared/hub'
+import type { JsonText } from '@shared/json/text'
+import { callToEnd } from './call'
+import type { Connection } from './connection'
+
+export interface LoadRun {
+  method: string
+  params: JsonText
+  count: number
+  concurrency: number
+  signal: AbortSignal
+  onProgress(progress: LoadProgress): void
+}
+
+/** Repeats one call, with so many under way at a time. */
+export async function runLoad(
+  connection: Connection,
+  { method, params, count, concurrency, signal, onProgress }: LoadRun,
+): Promise<LoadProgress> {
+  const progress: LoadProgress = { latencies: [], errors: 0, tookMs: 0 }
+  const startedAt = performance.now()
+  let sent = 0
+  const lane = async (): Promise<void> => {
+    const own = AbortSignal.any([signal])
+    while (sent++ < count && !signal.aborted && connection.isOpen) {
+      const outcome = await callToEnd(connection, method, params, { signal: own, aside: 'A load run.' })
+      if (outcome.status !== 'failed') progress.latencies.push(outcome.tookMs)
+      if (outcome.status === 'failed' ? !signal.aborted : outcome.isError) progress.errors++
+      progress.tookMs = performance.now() - startedAt
+      onProgress(progress)
+    }
+  }
+  await Promise.all(Array.from({ length: concurrency }, lane))
+  return progress
+}

@@ -1,0 +1,31 @@
+import { UserError } from '@shared/errors'
+import { describeFault } from '@shared/import'
+import type { Server } from '@shared/server'
+
+/** The servers of a host's config, or with none given, the saved ones. */
+export async function serversIn(config: string | undefined, onSkipped?: (message: string) => void): Promise<Server[]> {
+  if (config === undefined) return (await import('./servers')).listServers()
+  const result = await (await import('./import')).importFile(config)
+  if ('fault' in result) throw new UserError(`${config}: ${describeFault(result.fault)}`)
+  for (const { name, reason } of result.skipped) onSkipped?.(`${config}: "${name}" was skipped. ${reason}`)
+  return result.servers.map(({ readings }) => readings[0].server)
+}
+
+export function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
+  const found =
+    servers.find((server) => server.name === name) ??
+    servers.find((server) =>
+      name === undefined ? servers.length === 1 : server.name.toLowerCase() === name.toLowerCase(),
+    )
+  if (found) return found
+  const known =
+    servers.length > 0
+      ? `It has: ${servers.map((server) => server.name).join(', ')}.`
+      : 'It has none; see wirescope import.'
+  const place = config ?? 'The list of saved servers'
+  throw new UserError(
+    name === undefined
+      ? `Choose a server of ${place} with --server. ${known}`
+      : `${place} has no server "${name}". ${known}`,
+  )
+}

@@ -1,0 +1,151 @@
+/** Serves a session as if it were the server. */
+import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { diff } from '@shared/diff/diff'
+import { UserError } from '@shared/errors'
+import { type JsonText, member, objectText, stringAt, withMembers } from '@shared/json/text'
+import { tryParseJson } from '@shared/json/value'
+import { listNameOf } from '@shared/lists'
+import { META, withoutBookkeeping } from '@shared/meta'
+import { stepTitle } from '@shared/replay'
+import { MODERN_REVISION } from '@shared/revisions'
+import { callKey } from '../protocol/call-key'
+import { logicalParams, nameOf } from '../protocol/params'
+import { errorReply, type Reply } from '../protocol/reply'
+import { MODERN_CODES } from '../protocol/results'
+import { type IncomingCall, Responder } from '../server/responder'
+import type { ClientLink, Service } from '../server/service'
+import type { SessionSteps, Step } from '../session/step'
+
+export interface MockOptions {
+  /** Waits as long as the server did. */
+  withDelays?: boolean
+  onMiss?(message: string): void
+}
+
+/** These need no recording: they change nothing that a mock could show. */
+const ALWAYS_FINE = new Set(['logging/setLevel', 'resources/subscribe', 'resources/unsubscribe'])
+/** How many calls of the same name are looked at to find the nearest. */
+const MOST_CANDIDATES = 500
+
+/** Each client gets a service of its own, and so starts from the top of the session. */
+export function mockOf(recording: SessionSteps, options: MockOptions): (link: ClientLink) => Service {
+  const byKey = new Map<string, Array<{ step: Step; answer: Reply }>>()
+  for (const step of recording.steps) {
+    const pages = step.pages?.map(({ cursor, result }) => ({
+      params: withMembers(step.params ?? '{}', { cursor }),
+      answer: { result },
+    }))
+    for (const { params, answer } of pages ?? [step]) {
+      const key = callKey(step.method, params)
+      if (answer) (byKey.get(key) ?? byKey.set(key, []).get(key))?.push({ step, answer })
+    }
+  }
+  if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
+  const greeting = greetingOf(recording)
+  const wasModern = recording.revision === MODERN_REVISION
+
+  return (link) => {
+    const served = new Map<string, number>()
+    const tasks = new Map<string | undefined, { task: JsonText; reply: Reply }>()
+
+    async function handle(call: IncomingCall): Promise<Reply> {
+      const { method, isModern } = call
+      const known = tasks.get(stringAt(call.params, 'taskId'))
+      if (known) return method === 'tasks/result' ? known.reply : { result: known.task }
+      // The caller's own _meta is no part of what it asks.
+      const params = logicalParams(method, call.params)
+      const key =
+        [params, withMembers(params ?? '{}', { _meta: undefined })]
+          .map((text) => callKey(method, text))
+          .find((text) => byKey.has(text)) ?? ''
+      const count = served.get(key) ?? 0
+      // Repeats are answered in their recorded order, and then with the last answer.
+      const match = byKey.get(key)?.[count] ?? byKey.get(key)?.at(-1)
+      if (!match) return ALWAYS_FINE.has(method) ? { result: '{}' } : miss(recording, method, params, options)
+      served.set(key, count + 1)
+
+      await playAlong(match.step, call, options)
+      const reply = wasModern === isModern ? match.answer : acrossEras(match.answer, isModern)
+      if (isModern || method !== 'tools/call' || !member(call.params, 'task')) return reply
+      const now = new Date().toISOString()
+      const taskId = randomUUID()
+      const task = JSON.stringify({ taskId, status: 'completed', createdAt: now, lastUpdatedAt: now, ttl: null })
+      tasks.set(taskId, { task, reply })
+      return { result: objectText({ task }) }
+    }
+    return new Responder(link, { greeting: async () => greeting, handle })
+  }
+}
+
+function greetingOf({ greeting, header, steps }: SessionSteps): {
+  info: JsonText
+  capabilities: JsonText
+  instructions?: JsonText
+} {
+  const used = steps.flatMap(({ method }) => /^(tools|resources|prompts)\//.exec(method)?.[1] ?? [])
+  return {
+    info:
+      member(greeting, 'serverInfo') ??
+      member(greeting, '_meta', `${META}serverInfo`) ??
+      JSON.stringify({ name: header.server.name, version: '0' }),
+    capabilities: member(greeting, 'capabilities') ?? objectText(Object.fromEntries(used.map((name) => [name, '{}']))),
+    instructions: member(greeting, 'instructions'),
+  }
+}
+
+/** Says and asks what the server did during a step. What it said after its answer follows ours. */
+async function playAlong(step: Step, call: IncomingCall, { withDelays }: MockOptions): Promise<void> {
+  const origin = performance.now() - step.sent.t
+  const until = async (t: number): Promise<void> => {
+    if (withDelays)
+      await sleep(Math.max(0, origin + t - performance.now()), undefined, { ref: t <= (step.ended?.t ?? 0) })
+  }
+  const say = async (notifications: NonNullable<Step['notifications']>): Promise<void> => {
+    for (const { t, text } of notifications) {
+      await until(t)
+      const params = member(text, 'params')
+      if (!call.signal.aborted) call.notify(stringAt(text, 'method') ?? '', params && withoutBookkeeping(params, []))
+    }
+  }
+  const all = step.notifications ?? []
+  let from = 0
+  const upTo = (order: number): typeof all =>
+    all.slice(from, (from = all.findLastIndex((said) => said.order < order) + 1))
+  for (const { method, params, order } of step.asks) {
+    await say(upTo(order))
+    if (member(call.capabilities, method.split('/')[0] ?? '')) await call.ask(method, params)
+  }
+  await say(upTo(step.ended?.order ?? Infinity))
+  await until(step.ended?.t ?? 0)
+  // A list change would make the client list again, and hear of the change again, for ever.
+  const later = upTo(Infinity).filter(({ text }) => !listNameOf(step.method) || !text.includes('list_changed'))
+  setImmediate(() => void say(later))
+}
+
+function acrossEras(reply: Reply, toModern: boolean): Reply {
+  if ('result' in reply)
+    return toModern ? reply : { result: withoutBookkeeping(reply.result, ['resultType', 'ttlMs', 'cacheScope']) }
+  const code = toModern ? MODERN_CODES.get(member(reply.error, 'code') ?? '') : undefined
+  return code ? { error: withMembers(reply.error, { code }) } : reply
+}
+
+function miss({ steps }: SessionSteps, method: string, params: JsonText | undefined, { onMiss }: MockOptions): Reply {
+  const name = nameOf(method, params)
+  const answered = steps.filter(({ answer }) => answer)
+  const sameMethod = answered.filter((step) => step.method === method)
+  const pool =
+    [sameMethod.filter((step) => step.name === name), sameMethod, answered].find((some) => some.length > 0) ?? []
+  const asked = tryParseJson(params ?? '{}') ?? null
+  const [nearest] = pool
+    .slice(0, MOST_CANDIDATES)
+    .map((step) => ({ step, distance: diff(tryParseJson(step.params ?? '{}') ?? null, asked).length }))
+    .sort((a, b) => a.distance - b.distance)
+  const shown = (text: JsonText | undefined): string => (member(text, 'arguments') ?? '').slice(0, 500)
+  const hint = nearest
+    ? ` The nearest is step ${nearest.step.number}: ${stepTitle(nearest.step)} ${shown(nearest.step.params)}`
+    : ''
+  const message = `The session has no ${`${stepTitle({ method, name })} ${shown(params)}`.trim()}.${hint}`.trim()
+  onMiss?.(message)
+  return errorReply(sameMethod.length > 0 ? -32602 : -32601, message)
+}

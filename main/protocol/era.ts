@@ -1,0 +1,51 @@
+import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { version } from '../../package.json'
+
+export interface Outgoing {
+  method: string
+  params?: JsonText
+  headers?: Record<string, string>
+  /** A whole request as the user typed it, to send in place of one that is built. */
+  verbatim?: { id: JsonText; text: string }
+}
+
+/** A generation of the protocol: what differs between the revisions with a handshake and those, from 2026-07-28, without one. */
+export interface Era {
+  /** Adds what this revision wants on each message. */
+  prepare(method: string, params: JsonText | undefined): Outgoing
+  headers(): Record<string, string>
+  /** On Streamable HTTP, a request is cancelled by closing its exchange rather than by a notification. */
+  cancelsByClosing: boolean
+  /** Takes note of a result that later requests depend on. */
+  learn?(method: string, result: JsonText): void
+}
+
+/** What a server said of itself. */
+export interface ServerInfo {
+  revision: string
+  name: string | undefined
+  version: string | undefined
+  instructions: string | undefined
+  capabilities: JsonText
+  /** The whole `initialize` or `server/discover` result. */
+  json: JsonText
+}
+
+/** What we say of ourselves. */
+export interface Identity {
+  capabilities: JsonText
+  info: JsonText
+}
+
+export const CLIENT_INFO = objectText({ name: quote('wirescope'), version: quote(version) })
+
+export function greetingOf(revision: string, json: JsonText, info: JsonText | undefined): ServerInfo {
+  return {
+    revision,
+    name: stringAt(info, 'name'),
+    version: stringAt(info, 'version'),
+    instructions: stringAt(json, 'instructions'),
+    capabilities: member(json, 'capabilities') ?? '{}',
+    json,
+  }
+}

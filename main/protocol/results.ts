@@ -1,0 +1,44 @@
+/** What a result says of its call: that it is the answer, or that more is to come. */
+import type { Links } from '@shared/envelope'
+import { elements, type JsonText, member, stringAt, withMembers } from '@shared/json/text'
+import type { Outcome } from '@shared/outcome'
+import type { Reply } from './reply'
+
+export const HEADER_MISMATCH = -32020
+
+/** Error codes that 2026-07-28 renumbered. */
+export const MODERN_CODES = new Map([['-32002', '-32602']])
+
+/** What a result that is not yet the answer leads to. */
+export type Sequel = 'round' | 'task'
+
+export function sequelOf(request: Links | undefined, result: Links | undefined): Sequel | undefined {
+  const type = stringAt(result?.resultType)
+  if (type === 'input_required') return 'round'
+  return type === 'task' || (request?.task && member(result?.task, 'taskId')) ? 'task' : undefined
+}
+
+/** The task in a result that announces one: 2025-11-25 has it as a member, and 2026-07-28 as the result itself. */
+export const taskIn = (result: JsonText): JsonText =>
+  (member(result, 'taskId') === undefined && member(result, 'task')) || result
+
+/** The answer that a finished task of 2026-07-28 holds. */
+export function taskReply(task: JsonText): Reply | undefined {
+  const key = stringAt(task, 'status') === 'completed' ? 'result' : 'error'
+  const json = member(task, key)
+  return json === undefined ? undefined : key === 'result' ? { result: json } : { error: json }
+}
+
+export function taskOutcome(task: JsonText): Outcome {
+  if (stringAt(task, 'status') === 'cancelled') return 'cancelled'
+  const reply = taskReply(task)
+  if (!reply) return 'pending'
+  return 'error' in reply ? 'error' : member(reply.result, 'isError') === 'true' ? 'tool-error' : 'ok'
+}
+
+/** The pages of a list as one result. */
+export function mergePages(pages: JsonText[], key: string): JsonText {
+  if (pages.length === 1) return pages[0] ?? '{}'
+  const items = pages.flatMap((page) => elements(member(page, key)))
+  return withMembers(pages.at(-1) ?? '{}', { [key]: `[${items.join(',')}]` })
+}

@@ -1,0 +1,158 @@
+/** Ranked search over the tools of many servers: BM25 on an inverted index, with one segment for each server. */
+import type { ToolHit } from '@shared/hub'
+import { type JsonText, member, members, stringAt } from '@shared/json/text'
+
+const WEIGHTS = { name: 4, title: 2, description: 1, parameter: 1, server: 0.5, prefix: 0.6 }
+const LONGEST_DESCRIPTION = 4000
+const MOST_EXPANSIONS = 30
+const MOST_HITS = 50
+const STOP_WORDS = new Set(
+  'a about all am an and are as at be by can do for from how i in is it me my of on or that the this to was what when which with'.split(
+    ' ',
+  ),
+)
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+|\p{Lu}+(?!\p{Ll})|\p{Lu}?(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{Ll}\p{Lo}\p{M}])+|\d+/gu
+const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u
+
+const stem = (word: string): string =>
+  word
+    .replace(/ies$/, 'y')
+    .replace(/(?<=.{3})(?:ing|ed|(?<!s)s)$/, '')
+    .replace(/(?<=.{3})e$/, '')
+
+/** Snake and camel case come apart. Chinese and Japanese have no spaces, so each character and each pair is a term. */
+function termsOf(text: string): string[] {
+  return (text.match(WORD) ?? []).flatMap((word) => {
+    if (UNSPACED.test(word))
+      return [...word].flatMap((char, at, chars) => (at > 0 ? [char, chars[at - 1] + char] : char))
+    return STOP_WORDS.has(word.toLowerCase()) ? [] : stem(word.toLowerCase())
+  })
+}
+
+export interface IndexedTool {
+  server: string
+  name: string
+  description: string
+  json: JsonText
+}
+
+class Segment {
+  readonly tools: IndexedTool[]
+  readonly names: Set<string>
+  /** By term: a tool's position and the term's weight in it, in turn. */
+  readonly postings = new Map<string, number[]>()
+  private readonly sorted: string[]
+
+  constructor(
+    server: string,
+    readonly definitions: JsonText[],
+  ) {
+    this.tools = definitions.map((json, at) => {
+      const fields = new Map(members(json))
+      const [name = '', title = '', description = ''] = ['name', 'title', 'description'].map((key) =>
+        stringAt(fields.get(key)),
+      )
+      const parameters = members(member(fields.get('inputSchema'), 'properties')).map(([key]) => key)
+      const texts = {
+        name,
+        title,
+        description: description.slice(0, LONGEST_DESCRIPTION),
+        parameter: parameters.join(' '),
+        server,
+      }
+      const counts = new Map<string, number>()
+      let length = 0
+      for (const [field, text] of Object.entries(texts)) {
+        for (const term of termsOf(text))
+          counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[field as keyof typeof texts])
+        length += text.length
+      }
+      const damping = 1.2 * (0.5 + length / 400)
+      for (const [term, count] of counts)
+        (this.postings.get(term) ?? this.postings.set(term, []).get(term))?.push(at, count / (count + damping))
+      return { server, name, description, json }
+    })
+    this.names = new Set(this.tools.map(({ name }) => name))
+    this.sorted = [...this.postings.keys()].sort()
+  }
+
+  /** The longer terms that begin with this one. */
+  expansions(prefix: string): string[] {
+    let [low, high] = [0, this.sorted.length]
+    while (low < high) {
+      const middle = (low + high) >>> 1
+      if (this.sorted[middle]! <= prefix) low = middle + 1
+      else high = middle
+    }
+    return this.sorted.slice(low, low + MOST_EXPANSIONS).filter((term) => term.startsWith(prefix))
+  }
+}
+
+export class ToolIndex {
+  private readonly segments = new Map<string, Segment>()
+
+  /** Makes these the indexed servers. A list that is the same array as before is not read again. */
+  update(lists: Array<[server: string, definitions: JsonText[]]>): this {
+    const before = new Map(this.segments)
+    this.segments.clear()
+    for (const [server, definitions] of lists) {
+      const known = before.get(server)
+      this.segments.set(server, known?.definitions === definitions ? known : new Segment(server, definitions))
+    }
+    return this
+  }
+
+  get tools(): IndexedTool[] {
+    return [...this.segments.values()].flatMap(({ tools }) => tools)
+  }
+
+  search(query: string, most: number): IndexedTool[] {
+    const segments = [...this.segments.values()]
+    const total = segments.reduce((sum, { tools }) => sum + tools.length, 0)
+    const scores = segments.map(({ tools }) => new Float32Array(tools.length))
+    for (const term of new Set(termsOf(query.slice(0, 500)))) {
+      const lists = segments.map((segment) =>
+        [term, ...segment.expansions(term)].map((each) => segment.postings.get(each) ?? []),
+      )
+      const matches = Math.min(
+        total,
+        lists.flat().reduce((sum, { length }) => sum + length / 2, 0),
+      )
+      const rarity = Math.log(1 + (total - matches + 0.5) / (matches + 0.5))
+      lists.forEach((own, segment) =>
+        own.forEach((postings, at) =>
+          addScores(scores[segment]!, postings, at === 0 ? rarity : rarity * WEIGHTS.prefix),
+        ),
+      )
+    }
+
+    const best: Array<{ tool: IndexedTool; score: number }> = []
+    segments.forEach(({ tools }, segment) =>
+      scores[segment]?.forEach((score, at) => {
+        if (score <= (best[most - 1]?.score ?? 0)) return
+        best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { tool: tools[at]!, score })
+        best.length = Math.min(best.length, most)
+      }),
+    )
+    return best.map(({ tool }) => tool)
+  }
+
+  /** The best matches, or with no query, every tool whose name another server has too. */
+  hits(query: string): ToolHit[] {
+    if (query.trim() !== '') return this.search(query, MOST_HITS).map((tool) => this.hitOf(tool))
+    const clashing = this.tools.map((tool) => this.hitOf(tool)).filter(({ clashes }) => clashes.length > 0)
+    return clashing.sort((a, b) => a.name.localeCompare(b.name))
+  }
+
+  hitOf({ server, name, description }: IndexedTool): ToolHit {
+    const clashes = [...this.segments].flatMap(([other, { names }]) =>
+      other !== server && names.has(name) ? other : [],
+    )
+    return { server, name, description: description.slice(0, 300), clashes }
+  }
+}
+
+function addScores(scores: Float32Array, postings: number[], factor: number): void {
+  for (let at = 0; at < postings.length; at += 2) scores[postings[at]!]! += postings[at + 1]! * factor
+}

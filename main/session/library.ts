@@ -1,0 +1,96 @@
+/** The sessions that the window lists: those in the data folder, and files that the user has opened from elsewhere. */
+import { readdir, rm, stat } from 'node:fs/promises'
+import { uptime } from 'node:os'
+import { basename, dirname, resolve } from 'node:path'
+import { z } from 'zod'
+import { messageOf } from '@shared/errors'
+import { textIn } from '@shared/json/bytes'
+import { member, stringAt } from '@shared/json/text'
+import { META } from '@shared/meta'
+import type { SessionSummary } from '@shared/sessions'
+import { dataPath } from '../util/paths'
+import { storedFile, type StoredFile } from '../util/stored-file'
+import { endOfFile } from './file-ends'
+import { notesPath, readNotes } from './notes'
+import { readSessionHeader, SessionReader } from './reader'
+import { openSessions } from './writer'
+
+const openedSchema = z.looseObject({ paths: z.array(z.string()).default(() => []) })
+const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opened.json'), openedSchema)
+
+const isInLibrary = (path: string): boolean => dirname(resolve(path)) === dataPath('sessions')
+
+const known = new Map<string, { stamp: string; summary: SessionSummary }>()
+
+/** What the client calls itself in the first block of a session. */
+function clientNameIn(path: string): string | undefined {
+  const reader = new SessionReader(path)
+  let name: string | undefined
+  reader.readOn((line) => {
+    if (name !== undefined || line.kind !== 'frame' || line.from !== 'client') return
+    const params = member(textIn(line.bytes), 'params')
+    name = stringAt(member(params, 'clientInfo') ?? member(params, '_meta', `${META}clientInfo`), 'name')?.slice(0, 100)
+  })
+  reader.close()
+  return name
+}
+
+export async function summarize(path: string): Promise<SessionSummary> {
+  const [file, notesFile] = await Promise.all([path, notesPath(path)].map((each) => stat(each).catch(() => undefined)))
+  const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
+  const size = file?.size ?? 0
+  const cached = known.get(path)
+  if (cached?.stamp === stamp) return { ...cached.summary, size }
+
+  const isOwn = isInLibrary(path)
+  const summary: SessionSummary = { path, name: basename(path, '.jsonl'), startedAt: file?.mtimeMs ?? 0, size, isOwn }
+  let isWhole = false
+  try {
+    const { startedAt, server, kind, host = kind === 'tap' ? clientNameIn(path) : undefined } = readSessionHeader(path)
+    isWhole = kind !== 'tap' || host !== undefined
+    const { name } = await readNotes(path).catch(() => ({ name: undefined }))
+    const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
+    Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind, host })
+  } catch (error) {
+    summary.problem = messageOf(error)
+  }
+  if (isWhole) known.set(path, { stamp, summary })
+  return summary
+}
+
+export async function ownSessions(): Promise<string[]> {
+  const names = await readdir(dataPath('sessions')).catch(() => [])
+  return names.filter((name) => name.endsWith('.jsonl')).map((name) => dataPath('sessions', name))
+}
+
+/** Newest first. */
+export async function listSessions(): Promise<SessionSummary[]> {
+  const summaries: SessionSummary[] = []
+  for (const path of new Set([...(await ownSessions()), ...(await opened().read()).paths]))
+    summaries.push(await summarize(path))
+  return summaries.sort((a, b) => b.startedAt - a.startedAt)
+}
+
+export async function rememberOpened(path: string): Promise<void> {
+  if (!isInLibrary(path))
+    await opened().update((content) => void (content.paths = [...new Set([...content.paths, path])]))
+}
+
+/** Whether a process, this or another, is still recording a session of the data folder. */
+export function isBeingRecorded(path: string): boolean {
+  if (openSessions.has(path)) return true
+  try {
+    const { pid, startedAt } = readSessionHeader(path)
+    const isSinceBoot = Date.parse(startedAt) > Date.now() - uptime() * 1000
+    if (!isInLibrary(path) || !pid || pid < 0 || pid === process.pid || !isSinceBoot) return false
+    return !/^\{"t":[\d.]+,"event":"close"/m.test(endOfFile(path).toString('latin1')) && process.kill(pid, 0)
+  } catch {
+    return false // no such process, or no session at all
+  }
+}
+
+/** A file of the user's own is only taken off the list. */
+export async function removeSession(path: string): Promise<void> {
+  if (isInLibrary(path)) await Promise.all([path, notesPath(path)].map((file) => rm(file, { force: true })))
+  else await opened().update((content) => void (content.paths = content.paths.filter((other) => other !== path)))
+}

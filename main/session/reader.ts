@@ -1,0 +1,161 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
+import { codeOf, messageOf, UserError } from '@shared/errors'
+import type { SessionHeader } from '@shared/frame'
+import { LineSplitter } from '../transport/line-splitter'
+import { decodeHeader, decodeLine, isBlank, isWholeJson, type SessionLine } from './decode'
+import { convertLog, kindOfFile } from './foreign'
+
+const BLOCK_BYTES = 512 * 1024
+const MAX_HEADER_BYTES = 4 * 1024 * 1024
+/** Just under the longest string that JavaScript can hold. The writer never makes a longer line. */
+const MAX_LINE_BYTES = 511 * 1024 * 1024
+
+/** Where a line is in its file, without its line ending. */
+export interface Place {
+  offset: number
+  length: number
+}
+
+export type LineVisitor = (line: SessionLine, place: Place, lineNumber: number) => void
+
+/** Reads a session file from the top, a block at a time, and can go on as another process appends to it. */
+export class SessionReader {
+  readonly header: SessionHeader
+  headerPlace: Place = { offset: 0, length: 0 }
+  /** The lines of a session, when the file is another tool's log. */
+  readonly converted: Buffer | undefined
+  private readonly fd: number
+  private readonly splitter: LineSplitter
+  private position = 0
+  private lineOffset = 0
+  private lineNumber = 0
+  private visit: LineVisitor = () => {}
+  /** Set when a whole line was taken before its line feed came, which must then not count as a line of its own. */
+  private owesLineEnd = false
+  private block: Place & { bytes: Buffer } = { offset: 0, length: 0, bytes: Buffer.alloc(0) }
+
+  constructor(readonly path: string) {
+    this.fd = openSession(path)
+    try {
+      const kind = kindOfFile(path)
+      this.converted = kind === 'inspector' || kind === 'lines' ? convertLog(path, kind) : undefined
+      // The header that was made up is no line of the file.
+      if (this.converted) this.lineNumber = -1
+      this.header = this.readHeader()
+    } catch (error) {
+      this.close()
+      throw error
+    }
+    this.splitter = new LineSplitter(MAX_LINE_BYTES, {
+      line: (bytes, eol) => this.take(decodeLine(bytes), bytes.length, eol.length),
+      oversize: (size) => this.take({ kind: 'damaged', reason: 'it is too long', bytes: Buffer.alloc(0) }, 0, size + 1),
+    })
+  }
+
+  /** The share of the file that has been read, from 0 to 1. */
+  get progress(): number {
+    return Math.min(1, this.position / this.size)
+  }
+
+  /** The number of a last line that is cut short: torn by a kill, or still being written. */
+  get tornLine(): number | undefined {
+    return this.splitter.unfinished > 0 && this.progress === 1 ? this.lineNumber + 1 : undefined
+  }
+
+  /** Visits the lines of the next block. Returns false when there was nothing new. */
+  readOn(visit: LineVisitor): boolean {
+    const size = Math.min(BLOCK_BYTES, this.size - this.position)
+    if (size <= 0) return false
+    const chunk = this.readAt(this.position, size)
+    this.position += chunk.length
+    this.visit = visit
+    this.splitter.push(chunk)
+    // Editors drop a file's last line feed, and the line is no worse for it.
+    const { unfinished, overflowing } = this.splitter
+    if (unfinished > 0 && !overflowing && size < BLOCK_BYTES && isWholeLine(this.readAt(this.lineOffset, unfinished))) {
+      this.splitter.flush()
+      this.owesLineEnd = true
+    }
+    return chunk.length > 0
+  }
+
+  /** Reads a line again. Neighbouring lines come from one block, so going through them in order is cheap. */
+  bytesAt({ offset, length }: Place): Buffer {
+    if (length > BLOCK_BYTES) return this.readAt(offset, length)
+    if (offset < this.block.offset || offset + length > this.block.offset + this.block.length) {
+      const bytes = this.readAt(offset, Math.max(length, 64 * 1024))
+      this.block = { offset, length: bytes.length, bytes }
+    }
+    return this.block.bytes.subarray(offset - this.block.offset, offset - this.block.offset + length)
+  }
+
+  lineAt(place: Place): SessionLine {
+    return decodeLine(this.bytesAt(place))
+  }
+
+  close(): void {
+    closeSync(this.fd)
+  }
+
+  private take(line: SessionLine, length: number, skipped: number): void {
+    const place = { offset: this.lineOffset, length }
+    this.lineOffset += length + skipped
+    if (!this.owesLineEnd) this.lineNumber++
+    this.owesLineEnd = false
+    this.visit(line, place, this.lineNumber)
+  }
+
+  private readHeader(): SessionHeader {
+    let start = this.readAt(0, 4096)
+    if (isBlank(start) || start.lastIndexOf(0x0a) < start.indexOf('{')) start = this.readAt(0, MAX_HEADER_BYTES)
+    while (this.position < start.length) {
+      const feed = start.indexOf(0x0a, this.position)
+      const line = start.subarray(this.position, feed === -1 ? undefined : feed)
+      this.position = this.lineOffset = feed === -1 ? start.length : feed + 1
+      this.lineNumber++
+      if (isBlank(line)) continue
+      const header = decodeHeader(line, this.path)
+      if (!isWholeJson(line)) {
+        const isTooLong = feed === -1 && start.length === MAX_HEADER_BYTES
+        const fault = isTooLong ? `over the limit of ${MAX_HEADER_BYTES / 2 ** 20} MiB` : 'damaged'
+        throw new UserError(`${this.path}, line ${this.lineNumber}: the header is ${fault}.`)
+      }
+      const offset = line.byteOffset - start.byteOffset + line.indexOf('{')
+      this.headerPlace = { offset, length: line.lastIndexOf('}') + 1 - line.indexOf('{') }
+      return header
+    }
+    throw new UserError(`${this.path} is empty.`)
+  }
+
+  private get size(): number {
+    return this.converted?.length ?? fstatSync(this.fd).size
+  }
+
+  private readAt(offset: number, length: number): Buffer {
+    if (this.converted) return this.converted.subarray(offset, offset + length)
+    const buffer = Buffer.allocUnsafe(length)
+    return buffer.subarray(0, readSync(this.fd, buffer, 0, length, offset))
+  }
+}
+
+const isWholeLine = (line: Buffer): boolean => isBlank(line) || isWholeJson(line)
+
+function openSession(path: string): number {
+  let fd: number
+  try {
+    fd = openSync(path, 'r')
+  } catch (error) {
+    throw new UserError(
+      codeOf(error) === 'ENOENT' ? `${path} does not exist.` : `Cannot read ${path}: ${messageOf(error)}`,
+    )
+  }
+  if (fstatSync(fd).isFile()) return fd
+  closeSync(fd)
+  throw new UserError(`${path} is not a file. Give a session file (.jsonl).`)
+}
+
+export function readSessionHeader(path: string): SessionHeader {
+  const reader = new SessionReader(path)
+  reader.close()
+  return reader.header
+}

@@ -1,0 +1,83 @@
+import { stripVTControlCharacters } from 'node:util'
+import { type Envelope, envelopesOf, kindOf, messageText } from '@shared/envelope'
+import { oneLine } from '@shared/format'
+import { textIn } from '@shared/json/bytes'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { TrafficRow } from '@shared/traffic'
+import { describeEvent } from './events'
+import { flawsIn, type MessagePlace, type RowRecord } from './row-table'
+import type { SessionIndex } from './session-index'
+import { summarizeAnswer, summarizeCall } from './summary'
+
+/** A summary reads no further into a line than this, so a huge frame costs a row no more than a large one. */
+const SUMMARY_BYTES = 1024 * 1024
+
+/** The text at a place: one message of a frame, a frame that is no message, or an event in words. */
+export function textAt({ reader }: SessionIndex, place: MessagePlace): string {
+  const line = reader.lineAt(place)
+  if (line.kind === 'event') return describeEvent(line.event)
+  if (line.kind === 'nothing') return ''
+  const envelope = line.kind === 'frame' ? line.envelopes?.[place.item] : undefined
+  return envelope ? messageText(envelope) : textIn(line.bytes)
+}
+
+/** The request of a call's row, also where a breakpoint withheld it. */
+export function requestAt(index: SessionIndex, place: MessagePlace): Envelope | undefined {
+  const line = index.reader.lineAt(place)
+  if (line.kind === 'frame') return line.envelopes?.[place.item]
+  const text = line.kind === 'event' && line.event.event === 'withheld' ? line.event.text : undefined
+  return envelopesOf(Buffer.from(text ?? ''))?.filter((envelope) => kindOf(envelope) === 'request')[place.item]
+}
+
+function openingAt(index: SessionIndex, place: MessagePlace): JsonText {
+  if (place.length <= SUMMARY_BYTES) return textAt(index, place)
+  const line = textIn(index.reader.bytesAt({ offset: place.offset, length: SUMMARY_BYTES }))
+  return member(line, 'msg') ?? stringAt(line, 'text') ?? ''
+}
+
+function summarize(index: SessionIndex, row: RowRecord): string {
+  const opening = openingAt(index, row.place)
+  if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
+  if (row.kind === 'answer') return `id ${member(opening, 'id') ?? 'absent'}: ${summarizeAnswer('', opening, true)}`
+  if (row.method === 'oauth' && row.kind === 'event') return opening.split(/\n+/, 2).join(' · ')
+  // Colour codes would bury the words. The detail still has them.
+  if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
+  const isCall = row.kind === 'request' || row.kind === 'notification'
+  const asked = oneLine(isCall ? summarizeCall(row.method, opening) : opening, row.ending ? 160 : 400)
+  if (!row.ending) return asked
+  const ending = openingAt(index, row.ending)
+  const isAnswer = row.kind !== 'http' && row.tookMs !== undefined
+  const answered = isAnswer ? summarizeAnswer(row.method, ending, row.ending.length <= SUMMARY_BYTES) : ending
+  return [row.isError && row.kind === 'request' && row.tool ? row.tool : asked, answered].filter(Boolean).join(' ⇒ ')
+}
+
+export function trafficRow(index: SessionIndex, number: number): TrafficRow {
+  const row = index.rows.get(number)
+  return {
+    index: number,
+    time: index.startedAt + row.t,
+    from: row.from,
+    kind: row.kind,
+    method: oneLine(row.method),
+    tool: row.tool?.slice(0, 240),
+    summary: oneLine(summarize(index, row), 400),
+    level:
+      row.method === 'notifications/message'
+        ? stringAt(openingAt(index, row.place), 'params', 'level')?.slice(0, 20)
+        : undefined,
+    state: row.state,
+    tookMs: row.tookMs,
+    size: row.size,
+    isError: row.isError,
+    isEdited: row.isEdited,
+    isAside: row.isAside,
+    flaws: flawsIn(row.flawBits),
+    rule: row.rule,
+  }
+}
+
+/** Servers often escape what people search for, as Python does with 北京, so the text is offered both ways. */
+export function withUnescaped(text: string): string[] {
+  if (!text.includes('\\')) return [text]
+  return [text, text.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)]
+}

@@ -1,0 +1,67 @@
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { messageOf, UserError } from '@shared/errors'
+import type { Server } from '@shared/server'
+import { dataPath } from '../util/paths'
+import { isDiskFull } from '../util/write-file'
+import { decodeHeader } from './decode'
+import { startOfFile } from './file-ends'
+import { SessionWriter, type WriterOptions } from './writer'
+
+/** A new place in the data folder. Its name sorts by time. */
+export function newSessionPath(serverName: string): string {
+  const time = new Date().toISOString().slice(0, 19).replaceAll(':', '')
+  const slug = serverName
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .slice(0, 40)
+    .replace(/^-|-$/g, '')
+  // It need only be distinct, and each command would pay for loading node:crypto.
+  const suffix = Math.floor(Math.random() * 16 ** 6)
+    .toString(16)
+    .padStart(6, '0')
+  return dataPath('sessions', `${time}-${slug || 'server'}-${suffix}.jsonl`)
+}
+
+export function startSession(server: Server, options: WriterOptions = {}): SessionWriter {
+  return new SessionWriter(newSessionPath(server.name), server, { ...options, pid: process.pid })
+}
+
+/** Records to a file that the user has named. `say` is told what became of an earlier session there. */
+export function recordTo(
+  path: string,
+  server: Server,
+  options: WriterOptions,
+  say: (message: string) => void,
+): SessionWriter {
+  let isTaken = false
+  try {
+    isTaken = Boolean(statSync(path, { throwIfNoEntry: false })?.size)
+    // An earlier session may be replaced. Anything else under that name is somebody's work.
+    if (isTaken)
+      decodeHeader(
+        Buffer.from(
+          startOfFile(path)
+            .toString('latin1')
+            .split('\n')
+            .find((line) => /[!-~]/.test(line)) ?? '',
+          'latin1',
+        ),
+        path,
+      )
+    mkdirSync(dirname(path), { recursive: true })
+    closeSync(openSync(path, 'a', 0o600))
+  } catch (error) {
+    if (!isDiskFull(error)) throw new UserError(`Cannot record to ${path}: ${messageOf(error)}`)
+  }
+  const otherwise = newSessionPath(server.name)
+  const onDecided = (isReplaced: boolean): void =>
+    say(
+      isReplaced
+        ? `Replaced the earlier session in ${path}.`
+        : `The server never answered, so ${path} was left as it was. This attempt is in ${otherwise}.`,
+    )
+  return new SessionWriter(resolve(path), server, {
+    ...options,
+    replacing: isTaken ? { otherwise, onDecided } : undefined,
+  })
+}

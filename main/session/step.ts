@@ -1,0 +1,61 @@
+import type { SessionHeader } from '@shared/frame'
+import type { JsonText } from '@shared/json/text'
+import type { Outcome } from '@shared/outcome'
+import type { Moment } from '../protocol/call'
+import type { Reply } from '../protocol/reply'
+
+/** Something that the server asked of the client: sampling, elicitation or roots. */
+export interface Ask {
+  method: string
+  params: JsonText | undefined
+  reply?: Reply
+  order: number
+}
+
+/** What a call came to. This is what gets compared. */
+export interface Observation {
+  answer?: Reply
+  asks: Ask[]
+  tookMs?: number
+  /** Secrets were taken out of it on export. */
+  isRedacted?: boolean
+}
+
+/** One call as the client meant it. Its pages, rounds of input and task polls are folded in. */
+export interface Step extends Observation {
+  number: number
+  method: string
+  /** Without the protocol's bookkeeping. */
+  params: JsonText | undefined
+  name: string | undefined
+  /** Absent for a notification, and for a call that a replay did not send. */
+  outcome?: Outcome
+  sent: Moment
+  ended?: Moment
+  cancelled?: Moment
+  isNotification?: boolean
+  wantsProgress?: boolean
+  /** The `task` member with which a 2025-11-25 client asked for a task. */
+  task?: JsonText
+  logLevel?: string
+  /** Of a list: each page, and the cursor that asked for it. */
+  pages?: Array<{ cursor: JsonText | undefined; result: JsonText }>
+  /** What the server said while the call was open, and after it until the next. Kept only on request. */
+  notifications?: Array<Moment & { text: JsonText }>
+}
+
+export interface SessionSteps {
+  path: string
+  header: SessionHeader
+  revision?: string
+  /** What the client declared. */
+  capabilities?: JsonText
+  /** The server's `initialize` or `server/discover` result. */
+  greeting?: JsonText
+  steps: Step[]
+  /** The server's requests for roots, which belong to no step. */
+  rootAsks: Ask[]
+  /** Damaged, torn or missing lines. */
+  problems: string[]
+  durationMs: number
+}

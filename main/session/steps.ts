@@ -1,0 +1,213 @@
+/** Reads a session as steps: the calls that its client made, each with what it sent and what came of it. */
+import { bodyText, type Envelope, kindOf, messageText } from '@shared/envelope'
+import type { SessionEvent } from '@shared/frame'
+import type { Watch } from '@shared/ipc/jobs'
+import { type JsonText, member, members, stringAt } from '@shared/json/text'
+import { listNameOf, LISTS } from '@shared/lists'
+import { META } from '@shared/meta'
+import { type Call, type Exchange, isHandshake, type Moment } from '../protocol/call'
+import { CallTracker } from '../protocol/call-tracker'
+import { logicalParams, nameOf } from '../protocol/params'
+import { type Reply, replyIn } from '../protocol/reply'
+import { mergePages, taskIn, taskReply } from '../protocol/results'
+import { betweenBlocks } from '../util/watch'
+import type { FrameLine, SessionLine } from './decode'
+import { SessionReader } from './reader'
+import type { Ask, SessionSteps, Step } from './step'
+
+const MOST_PROBLEMS = 20
+/** These belong to a call, or to the connection, and are no step of their own. */
+const NO_STEP = new Set(['notifications/initialized', 'notifications/cancelled', 'notifications/progress'])
+
+export async function readSteps(
+  path: string,
+  { withNotifications = false, ...watch }: Watch & { withNotifications?: boolean } = {},
+): Promise<SessionSteps> {
+  const reader = new SessionReader(path)
+  try {
+    const collector = new StepCollector(
+      { path, header: reader.header, steps: [], rootAsks: [], problems: [], durationMs: 0 },
+      withNotifications,
+    )
+    while (reader.readOn((line, _place, number) => collector.take(line, number)))
+      await betweenBlocks(watch, reader.progress)
+    if (reader.tornLine) collector.complain(`Line ${reader.tornLine} is cut short.`)
+    return collector.finish()
+  } finally {
+    reader.close()
+  }
+}
+
+/** Keeps the payloads of the calls that the tracker finds. */
+class StepCollector {
+  private readonly calls = new CallTracker(({ call }) => {
+    const step = this.steps.get(call)
+    if (step) step.outcome = call.outcome
+  })
+  private readonly steps = new WeakMap<Call, Step>()
+  private readonly asks = new WeakMap<Call, Ask>()
+  /** What the server has asked inside a step's results, by the key that the client answers it under. */
+  private readonly inputs = new WeakMap<Step, Map<string, Ask>>()
+  /** Calls that the connection's end cut off. If the client hung up, it has given them up. */
+  private cutOff: Array<[Step, Moment]> = []
+
+  constructor(
+    private readonly session: SessionSteps,
+    private readonly withNotifications: boolean,
+  ) {}
+
+  take(line: SessionLine, number: number): void {
+    if (line.kind === 'damaged') this.complain(`Line ${number} is damaged: ${line.reason}.`)
+    else if (line.kind === 'event') this.takeEvent(line.event, this.calls.event(line.event, line.t), number)
+    else if (line.kind === 'frame' && !line.envelopes) this.calls.message(line, undefined)
+    else if (line.kind === 'frame') for (const envelope of line.envelopes ?? []) this.takeMessage(line, envelope)
+  }
+
+  complain(problem: string): void {
+    if (this.session.problems.length < MOST_PROBLEMS) this.session.problems.push(problem)
+  }
+
+  finish(): SessionSteps {
+    const durationMs = this.calls.now.t
+    this.calls.end()
+    for (const [step, moment] of this.cutOff) step.cancelled ??= moment
+    for (const step of this.session.steps) {
+      const list = listNameOf(step.method)
+      if (!list || !step.pages || !step.answer || 'error' in step.answer) continue
+      step.answer = {
+        result: mergePages(
+          step.pages.map(({ result }) => result),
+          LISTS[list].key,
+        ),
+      }
+    }
+    return { ...this.session, durationMs }
+  }
+
+  private takeEvent(event: SessionEvent, [exchange]: Exchange[], number: number): void {
+    const step = exchange && this.steps.get(exchange.call)
+    if (event.event === 'gap') this.complain(`Lines are missing at line ${number}: the disk was full.`)
+    else if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
+    else if (event.event === 'close' && event.error !== undefined) this.cutOff = []
+    else if (event.event !== 'abandoned' || !step) return
+    else if (event.reason === 'cancelled' || event.reason === 'timeout') step.cancelled ??= this.calls.now
+    else if (event.reason === 'closed') this.cutOff.push([step, this.calls.now])
+  }
+
+  private takeMessage(frame: FrameLine, envelope: Envelope): void {
+    const { role, exchange } = this.calls.message(frame, envelope)
+    let step = exchange && this.steps.get(exchange.call)
+    if (role === 'answer') this.takeAnswer(exchange, step, envelope)
+    else if (role === 'request' && frame.from === 'client') step = this.takeRequest(exchange, envelope)
+    else if (role === 'request' || kindOf(envelope) === 'notification')
+      step = frame.from === 'client' ? this.takeNotice(envelope, step) : this.takeUnasked(frame, envelope, exchange)
+    if (step && frame.redacted) step.isRedacted = true
+  }
+
+  private takeRequest({ call, method, meta, links }: Exchange, envelope: Envelope): Step | undefined {
+    const { session } = this
+    if (method === 'initialize') session.capabilities = member(bodyText(envelope), 'capabilities')
+    session.capabilities ??= meta?.get(`${META}clientCapabilities`)
+    if (call.isAside || isHandshake(method)) return undefined
+    const step =
+      this.steps.get(call) ?? (call.retryOf && this.steps.get(call.retryOf)) ?? this.addStep(method, bodyText(envelope))
+    this.steps.set(call, step)
+    step.outcome = call.outcome
+    if (method === 'tasks/cancel' && call.outcome === 'cancelled') step.cancelled ??= this.calls.now
+    for (const [key, result] of members(links?.inputResponses)) {
+      const ask = this.inputs.get(step)?.get(key)
+      if (ask) ask.reply = { result }
+    }
+    if (!meta) return step
+    session.revision ??= stringAt(meta.get(`${META}protocolVersion`))
+    step.logLevel ??= stringAt(meta.get(`${META}logLevel`))
+    step.wantsProgress ||= meta.has('progressToken')
+    return step
+  }
+
+  /** A notification from the client. */
+  private takeNotice(envelope: Envelope, about: Step | undefined): Step | undefined {
+    const { method = '' } = envelope
+    if (about && method === 'notifications/cancelled') about.cancelled ??= this.calls.now
+    return NO_STEP.has(method)
+      ? undefined
+      : Object.assign(this.addStep(method, bodyText(envelope)), { isNotification: true })
+  }
+
+  /** A request or a notification from the server. Returns the step that it was kept with. */
+  private takeUnasked({ http }: FrameLine, envelope: Envelope, exchange: Exchange | undefined): Step | undefined {
+    const { method = '', id } = envelope
+    const named = exchange && this.steps.get(exchange.call)
+    if (method === 'notifications/subscriptions/acknowledged')
+      return void (named && this.end(named, { result: bodyText(envelope) ?? '{}' }))
+    if (method === 'ping' || (id === undefined && !this.withNotifications)) return undefined
+    const during = named ? undefined : this.calls.during(http)
+    const step = named ?? (during && this.steps.get(during.call)) ?? this.session.steps.at(-1)
+    if (exchange && id !== undefined) this.asks.set(exchange.call, this.addAsk(step, method, bodyText(envelope)))
+    else if (step) (step.notifications ??= []).push({ ...this.calls.now, text: messageText(envelope) })
+    return step
+  }
+
+  private takeAnswer(
+    { call, method, part, sequel, links }: Exchange,
+    step: Step | undefined,
+    envelope: Envelope,
+  ): void {
+    const reply = replyIn(envelope)
+    const ask = this.asks.get(call)
+    if (ask) ask.reply = reply
+    if (isHandshake(method) && call.from === 'client' && 'result' in reply) {
+      this.session.greeting = reply.result
+      this.session.revision = stringAt(reply.result, 'protocolVersion')
+    }
+    if (!step || step.cancelled || (method === 'subscriptions/listen' && step.ended)) return
+    const isAboutTask = sequel === 'task' || (part === 'task' && method !== 'tasks/result')
+    if ('error' in reply) return void (isAboutTask || this.end(step, reply))
+    if (sequel) this.inputs.delete(step)
+    if (sequel === 'round') return this.addInputs(step, reply.result)
+    if (isAboutTask) {
+      const task = taskIn(reply.result)
+      this.addInputs(step, task)
+      const answer = taskReply(task)
+      return answer && this.end(step, answer)
+    }
+    if (listNameOf(method)) (step.pages ??= []).push({ cursor: links?.cursor, result: reply.result })
+    this.end(step, reply)
+  }
+
+  private addStep(method: string, given: JsonText | undefined): Step {
+    const params = logicalParams(method, given)
+    const { steps } = this.session
+    const step: Step = {
+      number: steps.length + 1,
+      method,
+      params,
+      name: nameOf(method, params),
+      sent: this.calls.now,
+      asks: [],
+    }
+    if (params !== given && method === 'tools/call') step.task = member(given, 'task')
+    steps.push(step)
+    return step
+  }
+
+  private addAsk(step: Step | undefined, method: string, params: JsonText | undefined): Ask {
+    const ask = { method, params, order: this.calls.now.order }
+    ;(method === 'roots/list' ? this.session.rootAsks : step?.asks)?.push(ask)
+    return ask
+  }
+
+  private addInputs(step: Step, result: JsonText): void {
+    const inputs = this.inputs.get(step) ?? new Map<string, Ask>()
+    this.inputs.set(step, inputs)
+    for (const [key, request] of members(member(result, 'inputRequests')))
+      if (!inputs.has(key))
+        inputs.set(key, this.addAsk(step, stringAt(request, 'method') ?? '', member(request, 'params')))
+  }
+
+  private end(step: Step, answer: Reply): void {
+    step.answer = answer
+    step.ended = this.calls.now
+    step.tookMs = step.ended.t - step.sent.t
+  }
+}

@@ -1,0 +1,160 @@
+import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { envelopesOf } from '@shared/envelope'
+import { messageOf } from '@shared/errors'
+import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
+import type { Server } from '@shared/server'
+import { isDiskFull } from '../util/write-file'
+import { encodeEvent, encodeFrame } from './encode'
+import { Masker, secretsOf } from './mask'
+
+/** How much is held in memory while the file cannot be written. */
+const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
+const RETRY_MS = 1000
+
+/** The files that this process is writing. */
+export const openSessions = new Set<string>()
+
+export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host' | 'pid'> {
+  /** The file holds an earlier session, which stays until the server has spoken. If it never does, this one goes elsewhere. */
+  replacing?: { otherwise: string; onDecided(isReplaced: boolean): void }
+  /** Told why lines are not reaching the file, and told nothing when they do again. */
+  onTrouble?(trouble: string | undefined): void
+}
+
+/**
+ * Appends one connection to a session file. Lines reach the operating system before the task that made them ends,
+ * so nothing can be shown that a kill would lose. It never throws: when the disk refuses, it reports the trouble,
+ * holds the lines and tries again.
+ */
+export class SessionWriter {
+  readonly masker = new Masker()
+  /** Why lines are not reaching the file, while they are not. */
+  trouble: string | undefined
+  private readonly origin = performance.now()
+  private fd: number | undefined
+  private pieces: Uint8Array[] = []
+  private backlogBytes = 0
+  private lostLines = 0
+  private onClose: (() => boolean) | undefined
+  private retry: NodeJS.Timeout | undefined
+  private undecided: WriterOptions['replacing']
+  isClosed = false
+
+  constructor(
+    public path: string,
+    server: Server,
+    private readonly options: WriterOptions = {},
+  ) {
+    this.undecided = options.replacing
+    openSessions.add(path)
+    this.masker.learn(secretsOf(server, process.env))
+    const header: SessionHeader = {
+      wirescope: SESSION_FORMAT,
+      startedAt: new Date().toISOString(),
+      server: this.masker.server(server),
+      kind: options.kind,
+      host: options.host,
+      pid: options.pid,
+    }
+    this.append([Buffer.from(`${JSON.stringify(header)}\n`)])
+    this.flush()
+  }
+
+  frame(frame: Frame, isJson?: boolean): void {
+    this.append(encodeFrame(frame.t - this.origin, frame, isJson))
+    if (
+      this.undecided &&
+      frame.from === 'server' &&
+      envelopesOf(frame.bytes)?.some(({ hasVersion, hasResult }) => hasVersion || hasResult)
+    )
+      this.decide(true)
+  }
+
+  event(event: SessionEvent): void {
+    this.append(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
+  }
+
+  /** Puts a close off until the function that it returns is called, for one who has something to say of the end. */
+  keepOpen(): () => void {
+    let wasClosed = false
+    this.onClose = () => (wasClosed = true)
+    return () => {
+      this.onClose = undefined
+      if (wasClosed) this.close()
+    }
+  }
+
+  close(): void {
+    if (this.isClosed || this.onClose?.()) return
+    this.isClosed = true
+    openSessions.delete(this.path)
+    if (this.undecided) this.decide(false)
+    else this.flush()
+  }
+
+  private decide(isReplaced: boolean): void {
+    const { undecided } = this
+    this.undecided = undefined
+    if (undecided && !isReplaced) this.path = undecided.otherwise
+    this.flush()
+    undecided?.onDecided(isReplaced)
+  }
+
+  private append(line: Uint8Array[]): void {
+    if (this.isClosed) return
+    if (this.undecided && this.backlogBytes > MAX_BACKLOG_BYTES) this.decide(false)
+    if (this.trouble !== undefined && this.backlogBytes > MAX_BACKLOG_BYTES) {
+      if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
+      return
+    }
+    if (this.pieces.length === 0) queueMicrotask(() => this.retry ?? this.flush())
+    for (const piece of line) {
+      this.pieces.push(piece)
+      this.backlogBytes += piece.length
+    }
+  }
+
+  private flush(): void {
+    if (this.undecided) return
+    clearTimeout(this.retry)
+    this.retry = undefined
+    try {
+      this.writeBacklog()
+      if (this.lostLines > 0) {
+        this.pieces = encodeEvent(performance.now() - this.origin, { event: 'gap', lines: this.lostLines })
+        this.lostLines = 0
+        this.writeBacklog()
+      }
+      this.report(undefined)
+      if (this.isClosed && this.fd !== undefined) closeSync(this.fd)
+      if (this.isClosed) this.fd = undefined
+    } catch (error) {
+      const cause = isDiskFull(error) ? 'the disk is full. Free some space' : `${messageOf(error)}. Mend that`
+      if (this.lostLines === 0) this.report(`Cannot record to ${this.path}: ${cause}, and recording catches up.`)
+      this.retry = setTimeout(() => this.flush(), RETRY_MS).unref()
+    }
+  }
+
+  private writeBacklog(): void {
+    if (this.pieces.length === 0) return
+    if (this.fd === undefined) {
+      mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
+      this.fd = openSync(this.path, 'w', 0o600)
+    }
+    let rest = Buffer.concat(this.pieces)
+    while (rest.length > 0) {
+      this.pieces = [rest]
+      this.backlogBytes = rest.length
+      rest = rest.subarray(writeSync(this.fd, rest))
+    }
+    this.pieces = []
+    this.backlogBytes = 0
+  }
+
+  private report(trouble: string | undefined): void {
+    if (trouble === this.trouble) return
+    this.trouble = trouble
+    this.options.onTrouble?.(trouble)
+  }
+}

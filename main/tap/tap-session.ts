@@ -1,0 +1,43 @@
+import type { Frame } from '@shared/frame'
+import type { Server } from '@shared/server'
+import { Interceptor } from '../intercept/interceptor'
+import type { SessionWriter } from '../session/writer'
+import type { AppLink } from './app-link'
+
+/** What every kind of tap is given. */
+export interface TapSetting<Kind extends Server = Server> {
+  server: Kind
+  app: AppLink
+  openSession(): SessionWriter
+}
+
+/** One tapped connection: its session, its breakpoints, and its place in the app's list. */
+export class TapSession {
+  readonly session: SessionWriter
+  readonly interceptor: Interceptor
+  /** As the app was first told it. */
+  private readonly path: string
+  private hasSpoken = false
+
+  constructor(private readonly setting: TapSetting) {
+    this.session = setting.openSession()
+    this.path = this.session.path
+    this.interceptor = new Interceptor(setting.app.breakpoints, setting.server.name, this.session)
+    setting.app.announce(this.path)
+  }
+
+  record(frame: Frame): void {
+    this.session.frame(frame)
+    if (this.hasSpoken || frame.from !== 'client') return
+    // The host names itself in its first frame.
+    this.hasSpoken = true
+    setImmediate(() => this.setting.app.announce(this.path, !this.session.isClosed))
+  }
+
+  close(error?: string): void {
+    this.interceptor.close()
+    this.session.event({ event: 'close', error })
+    this.session.close()
+    this.setting.app.announce(this.path, false)
+  }
+}

@@ -1,0 +1,117 @@
+import { setImmediate } from 'node:timers/promises'
+import type { ProbeRequest, ProbeResult } from '@shared/checks'
+import type { LoadProgress } from '@shared/hub'
+import type { Emit } from '@shared/ipc'
+import type { CallProgress, CallRequest, CopyForm } from '@shared/ipc/connections'
+import { prettyJson } from '@shared/json/format'
+import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { isFailure } from '@shared/outcome'
+import type { Presented } from '@shared/presented'
+import type { Plan, Probing } from '../check/probes/probe'
+import { callToEnd } from '../client/call'
+import { asCommand, asCurl } from '../client/copy-call'
+import { type LoadRun, runLoad } from '../client/load'
+import { describeOutcome, outcomeOf } from '../client/peer'
+import { listServers, serverById } from '../config/servers'
+import { batched } from '../util/batched'
+import type { Connections } from './connections'
+import { Jobs } from './jobs'
+import { Viewer } from './viewer/viewer'
+
+const MOST_COMPLETIONS = 100
+
+/** What is sent on the open connections: single calls, load runs and probes. */
+export class LiveCalls {
+  private readonly running = new Map<string, AbortController>()
+
+  constructor(
+    private readonly emit: Emit,
+    private readonly jobs: Jobs,
+    private readonly viewer: Viewer,
+    private readonly connections: Connections,
+  ) {}
+
+  async run(request: CallRequest): Promise<Presented | undefined> {
+    const { connection } = this.connections.connected(request.serverId)
+    const { running } = this
+    const stop = new AbortController()
+    const progress: CallProgress = { key: request.key }
+    const announce = batched(() => running.get(request.key) === stop && this.emit('calls.progress', progress))
+    const options = {
+      signal: stop.signal,
+      onProgress: (params: string) => ((progress.progress = params), announce()),
+      onTask: (task: string) => ((progress.task = task), announce()),
+    }
+    running.set(request.key, stop)
+    const outcome = await ('verbatim' in request
+      ? connection.sendVerbatim(request.verbatim, options)
+      : callToEnd(connection, request.method, request.params, options))
+    if (running.get(request.key) === stop) running.delete(request.key)
+
+    if (!outcome) return undefined
+    if (outcome.status === 'failed')
+      return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: outcome.message, blocks: [] }
+    // Reading a large answer and handing it on each take long, and other work may come between them.
+    await setImmediate()
+    const presented = await this.viewer.ask('present', [
+      outcome.status,
+      outcome.json,
+      'verbatim' in request ? undefined : request.outputSchema,
+    ])
+    return {
+      ...presented,
+      tookMs: outcome.tookMs,
+      message: outcome.status === 'error' ? describeOutcome(outcome) : undefined,
+    }
+  }
+
+  cancel(key: string): void {
+    this.running.get(key)?.abort()
+  }
+
+  async complete(serverId: string, params: JsonText): Promise<string[]> {
+    const outcome = await this.connections.connected(serverId).connection.request('completion/complete', params)
+    const values = outcome.status === 'result' ? elements(member(outcome.json, 'completion', 'values')) : []
+    return values.slice(0, MOST_COMPLETIONS).flatMap((value) => stringAt(value) ?? [])
+  }
+
+  async copy(serverId: string, form: CopyForm, method: string, params: JsonText): Promise<string> {
+    if (form === 'json')
+      return prettyJson(objectText({ jsonrpc: quote('2.0'), id: '1', method: quote(method), params }))
+    return form === 'curl'
+      ? asCurl(this.connections.connected(serverId).connection, method, params)
+      : asCommand(serverById(await listServers(), serverId), method, params)
+  }
+
+  load(serverId: string, run: Omit<LoadRun, 'signal' | 'onProgress'>): Promise<LoadProgress> {
+    return this.jobs.run('load', ({ signal, onProgress }) => {
+      let latest: LoadProgress
+      const announce = batched(
+        () => (onProgress(latest.latencies.length / run.count), this.emit('load.progress', latest)),
+        100,
+      )
+      return runLoad(this.connections.connected(serverId).connection, {
+        ...run,
+        signal,
+        onProgress: (progress) => ((latest = progress), announce()),
+      })
+    })
+  }
+
+  /** All that the probes would do, in words. Nothing is sent. */
+  async planProbes(serverId: string, request: ProbeRequest): Promise<string[]> {
+    return (await this.plan(serverId, request))[1].flatMap(({ lines }) => lines)
+  }
+
+  probe(serverId: string, request: ProbeRequest): Promise<ProbeResult[]> {
+    return this.jobs.run('probes', async ({ signal, onProgress }) =>
+      (await import('../check/probes')).runProbes(...(await this.plan(serverId, request, signal)), onProgress),
+    )
+  }
+
+  private async plan(serverId: string, request: ProbeRequest, signal?: AbortSignal): Promise<[Probing, Plan[]]> {
+    const { connection, cache } = this.connections.connected(serverId)
+    const probing = { connection, request, signal }
+    return [probing, (await import('../check/probes')).planProbes(probing, cache.items('tools'))]
+  }
+}

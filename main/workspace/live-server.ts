@@ -1,0 +1,188 @@
+import { messageOf, UserError } from '@shared/errors'
+import type { ConnectionState, Listed } from '@shared/ipc/connections'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { ListName } from '@shared/lists'
+import type { SavedServer } from '@shared/server'
+import { compareWithLastSeen } from '../check/memory'
+import { ConnectFailure, Connection } from '../client/connection'
+import { CallFigures } from '../client/figures'
+import { watchHealth } from '../client/health'
+import { ListCache } from '../client/list-cache'
+import type { Listing } from '../client/lists'
+import { describeOutcome } from '../client/peer'
+import { setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
+import { connectionTo, type ConnectOptions } from '../config/connect'
+import { readSettings } from '../config/settings'
+import { Breakpoints } from '../intercept/breakpoints'
+import { InterceptedWire } from '../intercept/intercepted-wire'
+import { Interceptor } from '../intercept/interceptor'
+import { startSession } from '../session/start'
+import { batched } from '../util/batched'
+import type { Front } from './front'
+import { itemOf } from './list-item'
+import { Prompts } from './prompts'
+
+/** The window can answer all that a server may ask. Each revision reads the keys that it knows. */
+const CAPABILITIES = JSON.stringify({
+  roots: { listChanged: true },
+  sampling: { tools: {} },
+  elicitation: { form: {}, url: {} },
+  extensions: { 'io.modelcontextprotocol/tasks': {} },
+})
+const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
+/** What the connections of one workspace share. */
+export interface Surroundings {
+  front: Front
+  prompts: Prompts
+  breakpoints: Breakpoints
+}
+
+export interface Opening {
+  /** The file whose change led to it. */
+  restartedBy?: string
+  /** The user has asked for the browser to open, if the server wants a sign-in. */
+  maySignIn?: boolean
+}
+
+/** A saved server while the window is connected to it, and what is left to show afterwards. */
+export class LiveServer {
+  readonly connection: Connection
+  readonly state: ConnectionState
+  readonly lists = new Map<ListName, Listed>()
+  readonly cache = new ListCache((name, listing) => this.takeListing(name, listing))
+  readonly figures = new CallFigures()
+  private readonly options: ConnectOptions
+  private readonly subscriptions = new Map<string, Subscription>()
+  private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
+  private readonly front: Front
+  private isReplaced = false
+
+  private stopHealth: (() => void) | undefined
+  private signingIn = new AbortController()
+
+  constructor(
+    server: SavedServer,
+    { front, prompts, breakpoints }: Surroundings,
+    { restartedBy, maySignIn }: Opening = {},
+  ) {
+    this.front = front
+    const session = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
+    this.state = {
+      serverId: server.id,
+      phase: 'connecting',
+      session: session.path,
+      warnings: [],
+      subscriptions: {},
+      restartedBy,
+    }
+    this.options = {
+      browse: maySignIn ? front.browse : undefined,
+      interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server.name, wire), wire),
+      onAuth: (auth) => this.update({ auth }),
+      capabilities: CAPABILITIES,
+      onOutcome: this.figures.take,
+      ask: prompts.variablesAsker(server, () => this.connection.ended),
+      onRequest: async (method, params, signal) =>
+        ASKED_OF_THE_USER.has(method)
+          ? prompts.askUser(server, method, params, AbortSignal.any([signal, this.connection.ended]))
+          : undefined,
+      onNotification: (method, params) => this.notice(method, params),
+      onWarning: (warning) => this.update({ warnings: [...this.state.warnings, warning] }),
+      onLost: (loss) => this.update({ phase: 'failed', loss }),
+    }
+    this.connection = connectionTo(server, session, this.options)
+  }
+
+  async open(): Promise<void> {
+    const { connection } = this
+    this.front.emit('connections.changed', this.state)
+    try {
+      const greeting = await connection.open()
+      // From now on, the browser opens only on another click.
+      this.options.browse = undefined
+      this.update({ phase: 'connected', connectedAt: Date.now(), greeting, transport: connection.transport.kind })
+    } catch (error) {
+      const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
+      return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
+    }
+    void this.cache.attach(connection)
+    await this.watchHealth(connection.server.checksHealth === true)
+  }
+
+  /** With `isReplaced`, a newer connection speaks for the server from now on. */
+  async close(isReplaced = false): Promise<void> {
+    this.isReplaced = isReplaced
+    if (this.state.phase !== 'failed') this.update({ phase: 'closed' })
+    await this.connection.close()
+  }
+
+  async watchHealth(isOn: boolean): Promise<void> {
+    const settings = isOn && (await readSettings()).health
+    this.stopHealth?.()
+    this.update({ health: isOn ? 'unknown' : undefined })
+    if (settings) this.stopHealth = watchHealth(this.connection, settings, (health) => this.update({ health }))
+  }
+
+  async signIn(): Promise<void> {
+    this.cancelSignIn()
+    const { signal } = (this.signingIn = new AbortController())
+    await this.connection.authorizer?.signIn(this.front.browse, AbortSignal.any([signal, this.connection.ended]))
+    for (const { name, problem } of this.lists.values()) if (problem) void this.cache.refresh(name)
+  }
+
+  cancelSignIn(): void {
+    this.signingIn.abort()
+    if (this.state.phase === 'connecting') void this.close()
+  }
+
+  async setLogLevel(logLevel: string): Promise<void> {
+    const problem = await setLogLevel(this.connection, logLevel)
+    if (problem) throw new UserError(problem)
+    this.update({ logLevel })
+  }
+
+  async subscribe(uri: string, isOn: boolean): Promise<void> {
+    const { [uri]: _updates, ...others } = this.state.subscriptions
+    const earlier = this.subscriptions.get(uri)
+    this.subscriptions.delete(uri)
+    this.update({ subscriptions: others })
+    await earlier?.end()
+    if (!isOn) return
+    const subscription = await subscribe(this.connection, uri)
+    if (subscription.outcome.status !== 'result') throw new UserError(describeOutcome(subscription.outcome))
+    this.subscriptions.set(uri, subscription)
+    this.update({ subscriptions: { ...this.state.subscriptions, [uri]: 0 } })
+  }
+
+  private takeListing(name: ListName, { items, problem, outcome }: Listing): void {
+    if (this.isReplaced) return
+    // Offering resources does not oblige a server to have templates.
+    const isOptional = name === 'templates' && outcome.status === 'error' && member(outcome.json, 'code') === '-32601'
+    const listed = {
+      serverId: this.state.serverId,
+      name,
+      items: items.map((item, at) => itemOf(name, item, at)),
+      problem: isOptional ? undefined : problem,
+    }
+    // Later changes within the session are plain from its own frames.
+    if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
+    this.lists.set(name, listed)
+    this.front.emit('connections.listed', JSON.stringify(listed))
+  }
+
+  private notice(method: string, params: () => JsonText | undefined): void {
+    if (method === 'notifications/resources/updated') {
+      const uri = stringAt(params(), 'uri') ?? ''
+      // An update may name a part of what was subscribed to.
+      for (const [subscribed, updates] of Object.entries(this.state.subscriptions)) {
+        if (uri === subscribed || uri.startsWith(subscribed.replace(/\/?$/, '/')))
+          this.update({ subscriptions: { ...this.state.subscriptions, [subscribed]: updates + 1 } })
+      }
+    } else this.cache.takeNotification(method)
+  }
+
+  private update(changes: Partial<ConnectionState>): void {
+    Object.assign(this.state, changes)
+    this.announce()
+  }
+}

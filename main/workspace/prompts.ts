@@ -1,0 +1,65 @@
+/** Questions that wait for the user. They are held here, so a reloaded page still finds them. */
+import { UserError } from '@shared/errors'
+import type { Emit } from '@shared/ipc'
+import type { Prompt, PromptAnswer } from '@shared/ipc/connections'
+import type { JsonText } from '@shared/json/text'
+import type { Server } from '@shared/server'
+import type { Ask } from '../config/variables'
+import { errorReply, type Reply } from '../protocol/reply'
+import { batched } from '../util/batched'
+
+/** A server that asks more than this at once is refused, rather than bury the window. */
+const MOST_WAITING = 100
+
+type Asker = Server & { id?: string }
+
+export class Prompts {
+  private readonly waiting = new Map<number, { prompt: Prompt; settle(answer: PromptAnswer): void }>()
+  private readonly announce = batched(() => this.emit('prompts.changed', this.list))
+  private lastId = 0
+
+  constructor(private readonly emit: Emit) {}
+
+  get list(): Prompt[] {
+    return Array.from(this.waiting.values(), ({ prompt }) => prompt)
+  }
+
+  answer(id: number, answer: PromptAnswer): void {
+    this.waiting.get(id)?.settle(answer)
+  }
+
+  variablesAsker(server: Asker, signal: () => AbortSignal): Ask {
+    return async (questions) => {
+      const answer = await this.ask({ ...this.about(server), kind: 'variables', questions }, signal())
+      if (answer && 'values' in answer) return answer
+      throw new UserError(
+        `The server needs ${questions.map(({ variable }) => `\${${variable}}`).join(', ')}, and no value was given.`,
+      )
+    }
+  }
+
+  async askUser(server: Asker, method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
+    const answer = await this.ask({ ...this.about(server), kind: 'request', method, params }, signal)
+    return answer && !('values' in answer) ? answer : errorReply(-1, 'The user did not answer.')
+  }
+
+  private about({ id, name }: Asker): Pick<Prompt, 'id' | 'serverId' | 'serverName'> {
+    return { id: ++this.lastId, serverId: id, serverName: name }
+  }
+
+  private ask(prompt: Prompt, signal: AbortSignal): Promise<PromptAnswer> {
+    if (signal.aborted || this.waiting.size >= MOST_WAITING) return Promise.resolve(undefined)
+    return new Promise((resolve) => {
+      const withdraw = (): void => settle(undefined)
+      const settle = (answer: PromptAnswer): void => {
+        signal.removeEventListener('abort', withdraw)
+        this.waiting.delete(prompt.id)
+        this.announce()
+        resolve(answer)
+      }
+      signal.addEventListener('abort', withdraw)
+      this.waiting.set(prompt.id, { prompt, settle })
+      this.announce()
+    })
+  }
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { createServer, type Server, type Socket } from 'node:net'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import type { Emit } from '@shared/ipc'
+import type { Taps } from '@shared/ipc/taps'
+import { Breakpoints } from '../intercept/breakpoints'
+import { addressFile, type FromApp, type FromTap, jsonLines } from '../tap/control'
+import { batched } from '../util/batched'
+import { PRIVATE, writeWholeFile } from '../util/write-file'
+
+const isPipe = process.platform === 'win32'
+
+/** The taps that are running in other processes, and the breakpoints that they share with our own connections. */
+export class LiveTaps {
+  private readonly announce = batched(() => this.emit('taps.changed', this.state))
+  readonly breakpoints = new Breakpoints({
+    onList: () => {
+      for (const { say } of this.taps.values()) say({ rules: this.breakpoints.list })
+      this.announce()
+    },
+    onHold: this.announce,
+    onRelease: this.announce,
+  })
+  private readonly taps = new Map<Socket, { sessions: string[]; say(message: FromApp): void }>()
+  private listening: { server: Server; address: string } | undefined
+
+  constructor(private readonly emit: Emit) {}
+
+  get state(): Taps {
+    const { list, held } = this.breakpoints
+    return { live: [...this.taps.values()].flatMap(({ sessions }) => sessions), breakpoints: list, held }
+  }
+
+  /** The socket is in a private folder of the system's, since the data folder's path may be too long for one. */
+  async listen(): Promise<void> {
+    const address = isPipe
+      ? `\\\\.\\pipe\\wirescope-${randomUUID()}`
+      : join(await mkdtemp(join(tmpdir(), 'wirescope-')), 'taps')
+    const server = createServer((socket) => this.serve(socket))
+      .on('error', console.error)
+      .listen(address)
+    this.listening = { server, address }
+    await writeWholeFile(addressFile(), address, PRIVATE)
+  }
+
+  async close(): Promise<void> {
+    if (!this.listening) return
+    this.listening.server.close()
+    for (const socket of this.taps.keys()) socket.destroy()
+    await rm(addressFile(), { force: true })
+    if (!isPipe) await rm(dirname(this.listening.address), { recursive: true, force: true })
+  }
+
+  private serve(socket: Socket): void {
+    const holds = new Map<number, AbortController>()
+    const say = jsonLines<FromTap, FromApp>(socket, (message) => {
+      if ('sessions' in message) {
+        this.taps.set(socket, { sessions: message.sessions.map(String), say })
+        this.announce()
+      } else if ('released' in message) holds.get(message.released)?.abort()
+      else {
+        const gone = new AbortController()
+        holds.set(message.held, gone)
+        void this.breakpoints
+          .hold(message.frame, gone.signal)
+          .then((decision) => (holds.delete(message.held), say({ held: message.held, decision })))
+      }
+    })
+    this.taps.set(socket, { sessions: [], say })
+    say({ rules: this.breakpoints.list })
+    socket.on('close', () => {
+      this.taps.delete(socket)
+      for (const gone of holds.values()) gone.abort()
+      this.announce()
+    })
+  }
+}

@@ -1,0 +1,68 @@
+/** A session as steps, for the window to walk through with no server. */
+import { stat } from 'node:fs/promises'
+import { UserError } from '@shared/errors'
+import type { Watch } from '@shared/ipc/jobs'
+import type { StepDetail, StepList } from '@shared/ipc/viewer'
+import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { isFailure } from '@shared/outcome'
+import { replyText } from '../../protocol/reply'
+import type { SessionSteps, Step } from '../../session/step'
+import { readSteps } from '../../session/steps'
+import { docOf } from './documents'
+import { present } from './present'
+
+let last: { stamp: string; recording: Promise<SessionSteps> } | undefined
+
+async function stepsAt(path: string, watch?: Watch): Promise<SessionSteps> {
+  const file = await stat(path).catch(() => undefined)
+  const stamp = `${path} ${file?.ino} ${file?.size}`
+  if (last?.stamp !== stamp) last = { stamp, recording: readSteps(path, watch) }
+  const held = last
+  return held.recording.catch((error: unknown) => {
+    if (last === held) last = undefined
+    throw error
+  })
+}
+
+const toolsIn = ({ method, answer }: Step): JsonText[] | undefined =>
+  method === 'tools/list' && answer && 'result' in answer ? elements(member(answer.result, 'tools')) : undefined
+
+/** The specification takes a tool for destructive unless it says otherwise. */
+const isHarmless = (tool: JsonText): boolean =>
+  member(tool, 'annotations', 'readOnlyHint') === 'true' || member(tool, 'annotations', 'destructiveHint') === 'false'
+
+export async function listSteps(path: string, watch: Watch): Promise<StepList> {
+  const { header, revision, durationMs, problems, steps } = await stepsAt(path, watch)
+  const harmless = new Map(
+    steps.flatMap((step) => toolsIn(step) ?? []).map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]),
+  )
+  return {
+    header,
+    revision,
+    durationMs,
+    problems,
+    steps: steps.map(({ number, method, name, sent, ended, outcome = 'ok' }) => ({
+      number,
+      method,
+      name,
+      sentAt: sent.t,
+      endedAt: ended?.t,
+      isError: isFailure(outcome),
+      mayDestroy: method === 'tools/call' && !harmless.get(name),
+    })),
+  }
+}
+
+export async function stepDetail(path: string, number: number): Promise<StepDetail> {
+  const step = (await stepsAt(path)).steps[number - 1]
+  if (!step) throw new UserError(`The session has no step ${number}.`)
+  const { params, answer, tookMs } = step
+  return {
+    params: params === undefined ? undefined : docOf(params, true),
+    answer: answer && { ...present('result' in answer ? 'result' : 'error', replyText(answer)), tookMs },
+    tools: toolsIn(step)?.map((tool) => ({
+      name: stringAt(tool, 'name') ?? '',
+      description: stringAt(tool, 'description')?.slice(0, 500),
+    })),
+  }
+}

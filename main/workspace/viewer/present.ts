@@ -1,0 +1,88 @@
+/** Takes an answer apart into the blocks that the window draws. */
+import { envelopesOf } from '@shared/envelope'
+import { countOf } from '@shared/format'
+import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
+import type { Block, Presented, Validation } from '@shared/presented'
+import { validate } from '../../check/validate'
+import { docOf } from './documents'
+
+const MOST_BLOCKS = 100
+
+const REPEAT: Block = { kind: 'text', label: 'text', doc: { text: '(the same JSON again)', isJson: false } }
+
+function textBlock(text: string, mimeType = '', label?: string): Block {
+  const isJson = /^\s*[{[]/.test(text) && envelopesOf(Buffer.from(text)) !== undefined
+  const kind = isJson ? 'json' : /markdown/i.test(mimeType) ? 'markdown' : 'text'
+  return { kind, label, doc: docOf(text, isJson) }
+}
+
+function binaryBlock(base64: string, mimeType = 'application/octet-stream', label?: string): Block {
+  const bytes = new Uint8Array(Buffer.from(base64, 'base64'))
+  if (/^text\/|json$/i.test(mimeType)) return textBlock(new TextDecoder().decode(bytes), mimeType, label)
+  const kind = /^image\//i.test(mimeType) ? 'image' : /^audio\//i.test(mimeType) ? 'audio' : 'binary'
+  return { kind, label, mimeType, bytes }
+}
+
+const joined = (...parts: Array<string | undefined>): string | undefined =>
+  parts.filter(Boolean).join(' · ').slice(0, 500) || undefined
+
+/** A content block, or the contents of a resource. What is of no known shape is shown as JSON. */
+function blockOf(item: JsonText, role?: string): Block {
+  const fields = new Map(members(item))
+  const field = (key: string): string | undefined => stringAt(fields.get(key))
+  const resource = fields.get('resource')
+  if (resource) return blockOf(resource, role)
+  const [uri, mimeType, text, data] = [field('uri'), field('mimeType'), field('text'), field('data') ?? field('blob')]
+  const label = joined(role, uri, mimeType)
+  if (text !== undefined) return textBlock(text, mimeType ?? (uri?.endsWith('.md') ? 'text/markdown' : ''), label)
+  if (data !== undefined) return binaryBlock(data, mimeType, label)
+  if (uri !== undefined)
+    return {
+      kind: 'link',
+      uri,
+      label: joined(role, field('name'), mimeType),
+      description: field('description')?.slice(0, 2000),
+    }
+  return { kind: 'json', label: role, doc: docOf(item, true) }
+}
+
+function blocksOf(result: JsonText, fields: Map<string, JsonText>): Block[] {
+  const parts = [
+    ...elements(fields.get('content') ?? fields.get('contents')).map((item) => ({ item, role: undefined })),
+    ...elements(fields.get('messages')).flatMap((message) => {
+      const content = member(message, 'content') ?? 'null'
+      return (content[0] === '[' ? elements(content) : [content]).map((item) => ({
+        item,
+        role: stringAt(message, 'role'),
+      }))
+    }),
+  ]
+  const structured = fields.get('structuredContent')
+  // Servers repeat their structured content as text, for older hosts.
+  const blocks = parts
+    .slice(0, MOST_BLOCKS)
+    .map(({ item, role }) =>
+      structured !== undefined && stringAt(item, 'text') === structured ? REPEAT : blockOf(item, role),
+    )
+  if (parts.length > MOST_BLOCKS)
+    blocks.push(textBlock(`${countOf(parts.length - MOST_BLOCKS, 'more block')}: see Raw.`))
+  if (structured !== undefined)
+    blocks.unshift({ kind: 'json', label: 'structuredContent', doc: docOf(structured, true) })
+  return blocks.length > 0 ? blocks : [{ kind: 'json', doc: docOf(result, true) }]
+}
+
+export function present(status: 'result' | 'error', json: JsonText, outputSchema?: JsonText): Presented {
+  const raw = docOf(json, true)
+  if (status === 'error') return { status, isError: true, blocks: [{ kind: 'json', label: 'error', doc: raw }], raw }
+  const fields = new Map(members(json))
+  const isError = fields.get('isError') === 'true'
+  const structured = fields.get('structuredContent')
+  const missing: Validation = { problems: [{ pointer: '', message: 'The result has no structuredContent.' }] }
+  const validation =
+    outputSchema === undefined || isError
+      ? undefined
+      : structured === undefined
+        ? missing
+        : validate(outputSchema, structured)
+  return { status, isError, blocks: blocksOf(json, fields), raw, validation }
+}

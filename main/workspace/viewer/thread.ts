@@ -1,0 +1,97 @@
+/** The viewer thread. A long task is given its `Watch` as `this`. */
+import { parentPort } from 'node:worker_threads'
+import type { TokenCosts } from '@shared/checks'
+import type { Watch } from '@shared/ipc/jobs'
+import { Rpc, type RpcMessage } from '@shared/ipc/rpc'
+import type { ViewerCalls } from '@shared/ipc/viewer'
+import { readAudit } from '../../audit/audit'
+import { auditLines } from '../../audit/audit-lines'
+import { mutedChecks } from '../../check/memory'
+import type { Tool } from '../../check/session-state'
+import { tokenCosts } from '../../check/token-costs'
+import { validate } from '../../check/validate'
+import { type ExportPlan, exportSession } from '../../export/export'
+import { writeWholeFile } from '../../util/write-file'
+import { bytesOfRow, detailOf, rowOfCall } from './detail'
+import { docOf, findInDoc, linesOfDoc, textOfDoc } from './documents'
+import { listSteps, stepDetail } from './playback'
+import { present } from './present'
+import { Views } from './views'
+
+/** The window shows this many calls. An export has them all. */
+const MOST_AUDITED = 5000
+
+const views = new Views((status) => rpc.emit('traffic.changed', status))
+
+const costs = new WeakMap<object, Promise<TokenCosts>>()
+
+function costsOf(path: string): Promise<TokenCosts> {
+  const tools = views.checkerOf(path)?.state.tools ?? new Map<string, Tool>()
+  if (!costs.has(tools)) costs.set(tools, tokenCosts(Array.from(tools.values(), ({ json }) => json)))
+  return costs.get(tools)!
+}
+
+const rereadMutes = async (): Promise<void> => views.setMutes(await mutedChecks())
+
+type Served = {
+  [Name in keyof ViewerCalls]: (
+    ...args: Parameters<ViewerCalls[Name]>
+  ) => ReturnType<ViewerCalls[Name]> | Promise<ReturnType<ViewerCalls[Name]>>
+}
+
+const forWindow: Served = {
+  'traffic.show': (view, sessions, filter) => views.show(view, sessions, filter),
+  'traffic.rows': (view, first, count) => views.view(view)?.page(first, count) ?? { first: 0, rows: [], total: 0 },
+  'traffic.find': (view, wanted) => views.view(view)?.find(wanted),
+  'traffic.detail': (key) => detailOf(views.indexOf(key.session), key.index),
+  'traffic.bytes': (key) => bytesOfRow(views.indexOf(key.session), key.index),
+  'docs.lines': linesOfDoc,
+  'docs.find': findInDoc,
+  'steps.list'(this: Watch, path) {
+    return listSteps(path, this)
+  },
+  'steps.detail': stepDetail,
+  'schema.validate': validate,
+  'checks.report': (path) => views.checkerOf(path)?.report(),
+  'checks.costs': costsOf,
+}
+
+const tasks = {
+  ...forWindow,
+  present,
+  docOf,
+  textOfDoc,
+  rereadMutes,
+  tokenCosts,
+  rowOfCall: (path: string, id: string) => rowOfCall(views.indexOf(path), id),
+  forget: (path: string) => views.forget(path),
+  exportSession(this: Watch, plan: ExportPlan) {
+    return exportSession(plan, this)
+  },
+  async readAudit(this: Watch, filter: string) {
+    const { entries, problems } = await readAudit(filter, undefined, this)
+    const newest = entries.slice(-MOST_AUDITED).reverse()
+    return {
+      entries: newest.map((entry) => ({ ...entry, arguments: entry.arguments.slice(0, 300) })),
+      total: entries.length,
+      problems,
+    }
+  },
+  async exportAudit(this: Watch, filter: string, format: 'csv' | 'jsonl', target: string) {
+    const { entries } = await readAudit(filter, undefined, this)
+    // Without the mark, Excel takes the file for the system's old encoding.
+    await writeWholeFile(target, [format === 'csv' ? '\ufeff' : '', ...auditLines(entries, format)], { newMode: 0o600 })
+  },
+}
+
+export type ViewerTasks = typeof tasks
+
+const rpc = new Rpc((message) => parentPort?.postMessage(message), {
+  call: (name, args, watch) =>
+    (tasks[name as keyof ViewerTasks] as (...given: unknown[]) => unknown).apply(watch, args),
+})
+
+// A file of mutes that cannot be read is reported when it is next changed.
+void rereadMutes()
+  .catch(() => {})
+  .then(() => parentPort?.on('message', (message: RpcMessage) => rpc.receive(message)))

@@ -1,0 +1,194 @@
+import { messageOf } from '@shared/errors'
+import { compileFilter, type Filter } from '@shared/filter/compile'
+import type { Page, RowKey, ViewRow, ViewStatus } from '@shared/ipc/viewer'
+import { trafficRow } from '../../session/rows'
+import { SLOW_REGEX } from '../../session/selection'
+import type { SessionIndex } from '../../session/session-index'
+import { subjectOf } from '../../session/subject'
+import { withTimeLimit } from '../../util/time-limit'
+import type { Source } from './source'
+
+const REGEX_MS = 1500
+const MOST_SEEN = 300
+
+export function viewRow(index: SessionIndex, row: number): ViewRow {
+  return { ...trafficRow(index, row), session: index.reader.path, server: index.reader.header.server.name }
+}
+
+/** The first of `length` places for which `isPast` holds. */
+function bisect(length: number, isPast: (at: number) => boolean): number {
+  let [low, high] = [0, length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (isPast(middle)) high = middle
+    else low = middle + 1
+  }
+  return low
+}
+
+/**
+ * The rows of some sessions, merged by time and filtered. A *place* counts all rows in merged order, and a *position*
+ * counts those that pass the filter.
+ */
+export class View {
+  private filter: Filter = compileFilter('')
+  private filterProblem: string | undefined
+  /** With several sources: at each place, `row * sources.length + source`; and for each source, the place of each row. */
+  private readonly merged: number[] = []
+  private readonly places: number[][]
+  /** With a filter: the places that pass it, of the first `tested`. */
+  private matches: number[] = []
+  private tested = 0
+  private readonly changed = new Set<number>()
+  private readonly listeners: Array<(row: number) => void>
+
+  constructor(
+    readonly sources: Source[],
+    query: string,
+  ) {
+    try {
+      this.filter = compileFilter(query)
+    } catch (error) {
+      this.filterProblem = messageOf(error)
+    }
+    this.places = sources.map(() => [])
+    this.listeners = sources.map((source, at) => {
+      const listener = (row: number): void => {
+        const place = this.placeOf(at, row)
+        if (place !== undefined && place < this.tested) this.changed.add(place)
+      }
+      source.listeners.add(listener)
+      return listener
+    })
+  }
+
+  close(): void {
+    this.listeners.forEach((listener, at) => this.sources[at]?.listeners.delete(listener))
+  }
+
+  /** Takes in what the sources have indexed. Returns false when there was nothing to do. */
+  advance(deadline: number): boolean {
+    const hasMerged = this.sources.length > 1 && this.merge()
+    if (!this.filter.test || (this.tested === this.total && this.changed.size === 0)) return hasMerged
+    try {
+      if (this.filter.hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, () => this.sift(deadline))
+      else this.sift(deadline)
+    } catch (error) {
+      this.filter = compileFilter('')
+      this.filterProblem = messageOf(error)
+      this.matches = []
+      this.tested = 0
+    }
+    return true
+  }
+
+  status(): Omit<ViewStatus, 'view'> {
+    const indexes = this.sources.flatMap(({ index }) => index ?? [])
+    const sum = (read: (index: SessionIndex) => number): number => indexes.reduce((all, index) => all + read(index), 0)
+    const read = Math.min(
+      1,
+      ...this.sources.map(({ isCaughtUp, index }) => (isCaughtUp ? 1 : (index?.reader.progress ?? 0))),
+    )
+    return {
+      total: this.total,
+      matched: this.length,
+      errors: sum(({ counts }) => counts.errors),
+      flagged: sum(({ counts }) => counts.flagged),
+      progress: read * (this.filter.test && this.total > 0 ? this.tested / this.total : 1),
+      problem: this.sources.find(({ problem }) => problem)?.problem,
+      filterProblem: this.filterProblem,
+      tornLine: indexes.length === 1 ? indexes[0]?.reader.tornLine : undefined,
+      seen: {
+        method: [...new Set(indexes.flatMap(({ rows }) => rows.methods(MOST_SEEN)))],
+        tool: [...new Set(indexes.flatMap(({ rows }) => rows.tools(MOST_SEEN)))],
+      },
+    }
+  }
+
+  page(wanted: number, count: number): Page<ViewRow> {
+    const total = this.length
+    const first = Math.max(0, wanted < 0 ? total + wanted : wanted)
+    const rows: ViewRow[] = []
+    for (let position = first; position < Math.min(total, first + count); position++) {
+      const [{ index }, row] = this.rowAt(this.placeAt(position))
+      if (index) rows.push(viewRow(index, row))
+    }
+    return { first, rows, total }
+  }
+
+  find(wanted: RowKey | { time: number }): number | undefined {
+    if ('time' in wanted) {
+      const after = bisect(this.length, (position) => {
+        const [source, row] = this.rowAt(this.placeAt(position))
+        return source.timeOf(row) > wanted.time
+      })
+      return after > 0 ? after - 1 : undefined
+    }
+    const source = this.sources.findIndex(({ path }) => path === wanted.session)
+    const place = source === -1 ? undefined : this.placeOf(source, wanted.index)
+    if (place === undefined || !this.filter.test) return place
+    const position = this.positionFor(place)
+    return this.matches[position] === place ? position : undefined
+  }
+
+  private get total(): number {
+    return this.sources.length === 1 ? (this.sources[0]?.length ?? 0) : this.merged.length
+  }
+
+  private get length(): number {
+    return this.filter.test ? this.matches.length : this.total
+  }
+
+  private placeAt(position: number): number {
+    return this.filter.test ? this.matches[position]! : position
+  }
+
+  private placeOf(source: number, row: number): number | undefined {
+    return this.sources.length === 1 ? row : this.places[source]?.[row]
+  }
+
+  private positionFor(place: number): number {
+    return bisect(this.matches.length, (at) => this.matches[at]! >= place)
+  }
+
+  private rowAt(place: number): [Source, number] {
+    const { length } = this.sources
+    const packed = length === 1 ? place : this.merged[place]!
+    return [this.sources[packed % length]!, Math.floor(packed / length)]
+  }
+
+  /** It stops at a source that has no row ready and is still being read, since its next row may be the earliest. */
+  private merge(): boolean {
+    const before = this.merged.length
+    for (;;) {
+      let earliest = -1
+      let time = Infinity
+      for (const [at, source] of this.sources.entries()) {
+        const next = this.places[at]!.length
+        if (next === source.length && !source.isCaughtUp) return this.merged.length > before
+        if (next < source.length && source.timeOf(next) < time) [earliest, time] = [at, source.timeOf(next)]
+      }
+      const places = this.places[earliest]
+      if (!places) return this.merged.length > before
+      this.merged.push(places.length * this.sources.length + earliest)
+      places.push(this.merged.length - 1)
+    }
+  }
+
+  private sift(deadline: number): void {
+    const passes = (place: number): boolean => {
+      const [{ index }, row] = this.rowAt(place)
+      return index !== undefined && this.filter.test?.(subjectOf(index, row)) === true
+    }
+    for (const place of this.changed) {
+      const position = this.positionFor(place)
+      const wasIn = this.matches[position] === place
+      if (passes(place) !== wasIn) this.matches.splice(position, Number(wasIn), ...(wasIn ? [] : [place]))
+    }
+    this.changed.clear()
+    for (const { total } = this; this.tested < total;) {
+      if (passes(this.tested)) this.matches.push(this.tested)
+      if (++this.tested % 256 === 0 && performance.now() > deadline) return
+    }
+  }
+}

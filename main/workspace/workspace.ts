@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs'
+import { messageOf } from '@shared/errors'
+import type { CallStats } from '@shared/hub'
+import type { Settings } from '@shared/settings'
+import { muteCheck } from '../check/memory'
+import { changeSettings, readSettings } from '../config/settings'
+import { batched } from '../util/batched'
+import { dataPath } from '../util/paths'
+import { Agent } from './agent'
+import { LiveCalls } from './calls'
+import { Connections } from './connections'
+import type { Front } from './front'
+import { GatewaySwitch } from './gateway'
+import { Jobs } from './jobs'
+import { Mocks } from './mocks'
+import { Prompts } from './prompts'
+import { Replays } from './replays'
+import { Sessions } from './sessions'
+import { LiveTaps } from './taps'
+import { Viewer } from './viewer/viewer'
+import { watchFolder } from './watch-folder'
+
+const RETENTION_MS = 3_600_000
+
+/** All that is live in one data folder: connections, replays, mocks, taps, the gateway, the agent and long jobs. */
+export class Workspace {
+  readonly jobs: Jobs
+  readonly viewer: Viewer
+  readonly prompts: Prompts
+  readonly taps: LiveTaps
+  readonly connections: Connections
+  readonly calls: LiveCalls
+  readonly replays: Replays
+  readonly mocks: Mocks
+  readonly sessions: Sessions
+  readonly gateway: GatewaySwitch
+  readonly agent: Agent
+  private stopWatching = (): void => {}
+
+  constructor(private readonly front: Front) {
+    const { emit } = front
+    const [jobs, viewer] = [(this.jobs = new Jobs(emit)), (this.viewer = new Viewer(emit))]
+    this.prompts = new Prompts(emit)
+    this.taps = new LiveTaps(emit)
+    this.connections = new Connections({ front, prompts: this.prompts, breakpoints: this.taps.breakpoints })
+    this.calls = new LiveCalls(emit, jobs, viewer, this.connections)
+    this.replays = new Replays(emit, jobs, viewer, this.prompts)
+    this.mocks = new Mocks(emit, jobs)
+    this.sessions = new Sessions(jobs, viewer, this)
+    this.gateway = new GatewaySwitch(emit, viewer, this.connections)
+    this.agent = new Agent(front, jobs, viewer, this.connections)
+  }
+
+  /** Takes charge of the data folder: follows what other processes write, takes taps' calls, and deletes old sessions. */
+  async start(): Promise<void> {
+    const { emit } = this.front
+    const announceServers = batched(() => emit('servers.changed', undefined))
+    const announceSessions = batched(() => emit('sessions.changed', undefined), 100)
+    const watchers = [
+      watchFolder(dataPath(), (_event, name) => name === 'servers.json' && announceServers()),
+      watchFolder(dataPath('sessions'), (event) => event === 'rename' && announceSessions()),
+    ]
+    // Settings that cannot be read are reported when they are asked for.
+    const retain = (): void =>
+      void readSettings()
+        .then((settings) => this.sessions.applyRetention(settings))
+        .catch(() => {})
+    const timer = setInterval(retain, RETENTION_MS)
+    this.stopWatching = () => (clearInterval(timer), watchers.forEach((watcher) => watcher?.close()))
+    retain()
+    await this.taps
+      .listen()
+      .catch((error: unknown) => console.error(`Taps cannot reach this window. ${messageOf(error)}`))
+    if (existsSync(dataPath('bin'))) await (await import('../tap/host-config')).writeLauncher().catch(console.error)
+  }
+
+  async changeSettings(changes: Partial<Settings>): Promise<Settings> {
+    const settings = await changeSettings(() => changes)
+    this.sessions.applyRetention(settings).catch(console.error)
+    return settings
+  }
+
+  async muteCheck(server: string, check: string, isMuted: boolean): Promise<void> {
+    await muteCheck(server, check, isMuted)
+    await this.viewer.ask('rereadMutes', [])
+  }
+
+  figures(): Record<string, CallStats> {
+    return Object.fromEntries([
+      ...Array.from(this.connections.live, ([id, { figures }]) => [id, figures.stats] as const),
+      ...(this.gateway.running?.upstreams ?? []).map(
+        ({ state, figures }) => [`${state.client} ${state.server}`, figures.stats] as const,
+      ),
+    ])
+  }
+
+  /** Resolves when no server of ours is left. */
+  async close(): Promise<void> {
+    this.stopWatching()
+    await Promise.allSettled([
+      this.jobs.stop(),
+      this.connections.closeAll(),
+      this.mocks.closeAll(),
+      this.gateway.stop(),
+      this.taps.close(),
+    ])
+    await this.viewer.close()
+  }
+}
