@@ -32,8 +32,23 @@ interface ServerOptions {
   inputs?: Record<string, ServerInput>
   /** A file of `NAME=value` lines, read at connect time. */
   envFile?: string
+  /** Named sets of variables, such as dev and staging. */
+  environments?: Record<string, Record<string, string>>
+  /** The name of the set that is in use. */
+  environment?: string
   /** The config file that it was imported from, and its name there. */
   source?: { path: string; name: string }
+}
+
+export const DEBUGGERS = ['node', 'debugpy'] as const
+
+export interface DebugSettings {
+  /** Absent: told from the command. */
+  type?: (typeof DEBUGGERS)[number]
+  /** Absent: the debugger's usual port, or a free one if that is taken. */
+  port?: number
+  /** The debugpy program, where the server's own Python does not have the module. */
+  debugpyPath?: string
 }
 
 export interface StdioServer extends ServerOptions {
@@ -42,8 +57,10 @@ export interface StdioServer extends ServerOptions {
   args?: string[]
   env?: Record<string, string>
   cwd?: string
-  /** Files and folders whose change restarts the server. */
+  /** Files, folders and globs whose change restarts the server. One that starts with `!` leaves files out. */
   watch?: string[]
+  /** How a Debug launch starts it. */
+  debug?: DebugSettings
   /** Runs it read-only and with no network: in this container image, or with none under bubblewrap. */
   sandbox?: { image?: string }
 }
@@ -106,17 +123,26 @@ export type Standing = 'new' | 'changed' | 'duplicate'
 
 /** The same server with each of its texts changed. `place` says where a text stands: its name, or its position. */
 export function mapTexts<Kind extends Server>(server: Kind, change: (text: string, place: string) => string): Kind {
-  const inRecord = <Texts extends object>(record: Texts): Texts =>
+  const inRecord = <Texts extends object>(record: Texts, prefix = ''): Texts =>
     Object.fromEntries(
-      Object.entries(record).map(([name, text]) => [name, typeof text === 'string' ? change(text, name) : text]),
+      Object.entries(record).map(([name, text]) => [
+        name,
+        typeof text === 'string' ? change(text, prefix + name) : text,
+      ]),
     ) as Texts
   const copy: Server = { ...server }
   if (copy.envFile !== undefined) copy.envFile = change(copy.envFile, 'envFile')
+  if (copy.environments) {
+    const sets = Object.entries(copy.environments)
+    copy.environments = Object.fromEntries(sets.map(([name, set]) => [name, inRecord(set, `${name}.`)]))
+  }
   if (copy.transport === 'stdio') {
     copy.command = change(copy.command, 'command')
     if (copy.args) copy.args = copy.args.map((arg, at) => change(arg, `argument ${at + 1}`))
     if (copy.env) copy.env = inRecord(copy.env)
     if (copy.cwd !== undefined) copy.cwd = change(copy.cwd, 'cwd')
+    if (copy.watch) copy.watch = copy.watch.map((pattern) => change(pattern, 'watch'))
+    if (copy.debug) copy.debug = inRecord(copy.debug, 'debug.')
   } else {
     copy.url = change(copy.url, 'url')
     if (copy.headers) copy.headers = inRecord(copy.headers)

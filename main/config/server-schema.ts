@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import { REVISIONS } from '@shared/revisions'
-import { MAX_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
+import { DEBUGGERS, MAX_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
 
 const jsonObject = z.string().refine((text) => isJsonObject(tryParseJson(text)), 'Must be a JSON object.')
 const input = z
@@ -20,6 +20,8 @@ const options = {
   workspaceFolder: z.string().optional(),
   inputs: z.record(z.string(), input).optional(),
   envFile: z.string().optional(),
+  environments: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  environment: z.string().optional(),
   source: z.object({ path: z.string(), name: z.string() }).optional(),
 }
 const text = z.string().optional()
@@ -32,6 +34,10 @@ const stdio = z.looseObject({
   env: texts,
   cwd: z.string().optional(),
   watch: z.array(z.string()).optional(),
+  debug: z
+    .looseObject({ type: z.enum(DEBUGGERS), port: z.int().min(1).max(65535), debugpyPath: z.string() })
+    .partial()
+    .optional(),
   sandbox: z.looseObject({ image: text }).optional(),
 })
 const remote = z.looseObject({

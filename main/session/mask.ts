@@ -21,11 +21,13 @@ export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[]
   const own = isStdio
     ? server.env
     : { ...server.headers, clientSecret: server.oauth?.clientSecret, passphrase: server.tls?.passphrase }
-  const named = [...Object.entries(env), ...Object.entries(own ?? {})]
+  const inEnvironments = Object.values(server.environments ?? {}).flatMap((set) => Object.entries(set))
+  const named = [...Object.entries(env), ...Object.entries(own ?? {}), ...inEnvironments]
   const found = named.flatMap(([name, value = '']) => (isSecretName(name) ? [value] : []))
   const note = (secret: string): string => (found.push(secret), secret)
   replaceInWords(isStdio ? (server.args ?? []) : [server.url, server.proxy ?? ''], note)
   if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
+  for (const [, value] of inEnvironments) replaceInWords([value], note)
   const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
   return worthMasking(bare.filter((secret) => !hasVariable(secret)))
 }
