@@ -27,7 +27,24 @@ export interface SchemaProblem {
 /** `unchecked` says why the schema could not be applied. */
 export type Validation = { problems: SchemaProblem[]; unchecked?: string }
 
+export interface OutputLine {
+  /** `stdout` is for what came there and was no message. */
+  source: 'stderr' | 'stdout' | 'log'
+  level?: string
+  text: string
+}
+
+/** What a server wrote while a call ran. */
+export interface CallOutput {
+  lines: OutputLine[]
+  /** How many came before these, and are only in the traffic. */
+  earlier: number
+}
+
 export interface Presented {
+  /** Of a live call: the session that has it, and a digest of what was asked. */
+  origin?: { session: string; request: string }
+  output?: CallOutput
   status: 'result' | 'error' | 'failed'
   isError: boolean
   /** What went wrong, in words. */

@@ -51,4 +51,6 @@ export interface Settings {
   health: HealthSettings
   gateway: GatewaySettings
   model?: ModelSettings
+  /** The command that opens `{file}` at `{line}`. Absent: a known editor is looked for. */
+  editor?: string
 }

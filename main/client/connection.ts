@@ -13,6 +13,7 @@ import { secretsOf } from '../session/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { DebuggerWatch } from './debugger'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
@@ -41,6 +42,7 @@ export class Connection {
   authorizer: Authorizer | undefined
   readonly timeoutMs: number
   private readonly peer: Peer
+  private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
   private intercepted: Interception | undefined
@@ -63,7 +65,7 @@ export class Connection {
     this.peer = new Peer(
       {
         transport: () => this.transport,
-        isHeld: () => this.intercepted?.isHolding === true,
+        isHeld: () => this.intercepted?.isHolding === true || options.debug !== undefined || this.debugger.mayHold,
         write: (event) => session.event(event),
         headers: () => this.agreement?.era.headers() ?? {},
         onNotification: (method, params) => options.onNotification?.(method, params),
@@ -300,12 +302,14 @@ export class Connection {
         })
         frames.forEach((frame, at) => {
           this.options.onFrame?.(frame)
+          this.debugger.frame(frame)
           const isMessage = this.peer.take(frame, frame.from === 'stderr' ? undefined : scanned[at])
           if (!isMessage && frame.from !== 'client') this.options.onOutput?.(frame)
         })
       },
       event: (event) => {
         this.peer.record(event)
+        this.debugger.event(event)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
         if (isLostAnswer) this.peer.abandonOnly(describeEvent(event))

@@ -1,3 +1,4 @@
+import type { DebuggerState, DebugMode } from '@shared/debug'
 import type { Frame } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
@@ -49,6 +50,10 @@ export interface ConnectionOptions {
   /** Puts breakpoints between the client and its transport. */
   interpose?(wire: Wire): Interception
   onAuth?(state: AuthState): void
+  /** Starts the server under a debugger, where nothing times out. `port` is the one that it had before a restart. */
+  debug?: { mode: DebugMode; port?: number }
+  /** Told of the server's debugger, also when its own command line asked for one. */
+  onDebugger?(state: DebuggerState): void
 }
 
 export interface CallOptions {

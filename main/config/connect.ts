@@ -4,7 +4,11 @@ import type { ConnectionOptions, SecretStore } from '../client/options'
 import type { SessionWriter } from '../session/writer'
 import { type Ask, refuseToAsk, resolveServer } from './variables'
 
-export type ConnectOptions = ConnectionOptions & { ask?: Ask }
+export type ConnectOptions = ConnectionOptions & {
+  ask?: Ask
+  /** Told the server with its variables filled in, just before it is started. */
+  onResolved?(server: Server): void
+}
 
 /** The vault takes long to load, and a stdio server rarely needs it. */
 export const savedSecrets: SecretStore = {
@@ -15,6 +19,18 @@ export const savedSecrets: SecretStore = {
 
 /** A connection, yet to be opened, that fills in the user's variables and uses their sign-ins. */
 export function connectionTo(server: Server, session: SessionWriter, options: ConnectOptions = {}): Connection {
-  const resolve = (given: Server): ReturnType<typeof resolveServer> => resolveServer(given, options.ask ?? refuseToAsk)
-  return new Connection(server, session, { resolve, secrets: savedSecrets }, options)
+  const { debug } = options
+  const resolve = async (given: Server): ReturnType<typeof resolveServer> => {
+    const resolved = await resolveServer(given, options.ask ?? refuseToAsk)
+    options.onResolved?.(resolved.server)
+    if (!debug) return resolved
+    const { debugLaunch } = await import('../transport/debug-launch')
+    return { ...resolved, server: await debugLaunch(resolved.server, debug.mode, debug.port) }
+  }
+  return new Connection(
+    debug ? { ...server, maxSeconds: undefined } : server,
+    session,
+    { resolve, secrets: savedSecrets },
+    options,
+  )
 }

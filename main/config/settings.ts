@@ -41,6 +41,7 @@ const schema = z.looseObject({
   timeoutSeconds: seconds.default(DEFAULT_TIMEOUT_SECONDS),
   keepDays: z.number().positive().optional(),
   keepMegabytes: z.number().positive().optional(),
+  editor: z.string().optional(),
   health: healthSchema.prefault({}),
   gateway: gatewaySchema.prefault({}),
   model: z

@@ -1,7 +1,9 @@
 /** Fills in a server's `${…}` at connect time. */
+import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, resolve, sep } from 'node:path'
 import { parseEnv } from 'node:util'
+import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import { isSecretName } from '@shared/secrets'
 import { type Answers, mapTexts, type Question, type Server, textsOf } from '@shared/server'
@@ -17,7 +19,9 @@ export interface Resolved {
   secrets: string[]
 }
 
-export async function resolveServer(server: Server & { id?: string }, ask: Ask): Promise<Resolved> {
+/** The env file of the result is an absolute path. */
+export async function resolveServer(given: Server & { id?: string }, ask: Ask): Promise<Resolved> {
+  const server = inEnvironment(given)
   if (variablesIn(server).length === 0 && server.envFile === undefined) return { server, secrets: [] }
   const [{ secretsOfServer }, { writeSecrets }, { readTextFile }] = await Promise.all([
     import('./secrets'),
@@ -25,8 +29,7 @@ export async function resolveServer(server: Server & { id?: string }, ask: Ask):
     import('../util/text-file'),
   ])
   const stored = await secretsOfServer(server)
-  const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep, ...stored }))
-  if (server.workspaceFolder) values.set('workspaceFolder', expandHome(server.workspaceFolder))
+  const values = new Map([...Object.entries(stored), ...builtIn(server)])
   let env = variablesIn(server).some((name) => name.startsWith('env:')) ? await loginEnvironment() : {}
 
   const lookUp = (variable: string, fallback?: string): string | undefined => {
@@ -49,8 +52,7 @@ export async function resolveServer(server: Server & { id?: string }, ask: Ask):
     for (const variable of missing) values.set(variable, answers.values[variable] ?? '')
     if (answers.remember && server.id) await writeSecrets(server.id, answers.values)
   }
-  const pathOf = (path: string): string =>
-    resolve(values.get('workspaceFolder') ?? dirname(server.source?.path ?? '.'), expandHome(path))
+  const pathOf = (path: string): string => pathFor(server, values, path)
 
   let fromFile: Record<string, string> = {}
   if (server.envFile !== undefined) {
@@ -64,6 +66,7 @@ export async function resolveServer(server: Server & { id?: string }, ask: Ask):
   await askForMissing(textsOf(server))
 
   const filled: Server = mapTexts(server, (text) => fill(text, lookUp))
+  filled.envFile &&= pathOf(filled.envFile)
   if (filled.transport === 'stdio' && server.transport === 'stdio') {
     filled.env = { ...fromFile, ...filled.env }
     const isList = (arg = ''): boolean => server.inputs?.[/^\$\{input:(.*)\}$/.exec(arg)?.[1] ?? '']?.multiple === true
@@ -73,6 +76,26 @@ export async function resolveServer(server: Server & { id?: string }, ask: Ask):
   }
   const secretOnes = variablesIn(server).filter((variable) => questionFor(variable, server, String).secret)
   return { server: filled, secrets: secretOnes.flatMap((variable) => lookUp(variable) ?? []) }
+}
+
+function builtIn({ workspaceFolder }: Server): Map<string, string> {
+  const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep }))
+  return workspaceFolder ? values.set('workspaceFolder', expandHome(workspaceFolder)) : values
+}
+
+/** A server that was added by hand has no project or config file, so its files are looked for where it runs. */
+function pathFor(server: Server, values: Map<string, string>, path: string): string {
+  const cwd =
+    server.transport === 'stdio' && server.cwd ? expandHome(fill(server.cwd, (name) => values.get(name))) : '.'
+  const own = existsSync(resolve(cwd, expandHome(path))) || !existsSync(expandHome(path)) ? cwd : '.'
+  return resolve(values.get('workspaceFolder') ?? (server.source ? dirname(server.source.path) : own), expandHome(path))
+}
+
+/** As much of `resolveServer` as takes no file and no question, and so cannot fail. */
+export function withBuiltIns<Kind extends Server>(server: Kind): Kind {
+  const values = builtIn(server)
+  const filled = mapTexts(server, (text) => fill(text, (name) => values.get(name)))
+  return { ...filled, envFile: filled.envFile && pathFor(server, values, filled.envFile) }
 }
 
 function questionFor(variable: string, { inputs }: Server, filled: (text: string) => string): Question {

@@ -39,6 +39,9 @@ async function searchPath(): Promise<string> {
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir())
 
+export const workingFolder = ({ workspaceFolder = '.', cwd = '.' }: StdioServer): string =>
+  resolve(expandHome(workspaceFolder), expandHome(cwd))
+
 /** How to run one of our own scripts, on plain Node and inside Electron alike. */
 export function ownScript(name: string, args: string[]): { file: string; args: string[]; env: Record<string, string> } {
   const env: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}
@@ -52,7 +55,7 @@ export async function planLaunch(server: StdioServer): Promise<Launch> {
 
 /** The environment is ours, then the login shell's PATH, then the server's own entries. */
 async function planBare(server: StdioServer): Promise<Launch> {
-  const cwd = resolve(expandHome(server.workspaceFolder ?? '.'), expandHome(server.cwd ?? '.'))
+  const cwd = workingFolder(server)
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Unreachable(`The working folder ${cwd} does not exist. Create it, or choose another.`, 'no folder')
   }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import type { ProbeRequest, ProbeResult } from '@shared/checks'
 import type { LoadProgress } from '@shared/hub'
@@ -6,19 +7,21 @@ import type { CallProgress, CallRequest, CopyForm } from '@shared/ipc/connection
 import { prettyJson } from '@shared/json/format'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
-import type { Presented } from '@shared/presented'
+import type { OutputLine, Presented } from '@shared/presented'
 import type { Plan, Probing } from '../check/probes/probe'
 import { callToEnd } from '../client/call'
 import { asCommand, asCurl } from '../client/copy-call'
 import { type LoadRun, runLoad } from '../client/load'
-import { describeOutcome, outcomeOf } from '../client/peer'
+import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
 import { listServers, serverById } from '../config/servers'
 import { batched } from '../util/batched'
+import { OutputTail } from './call-output'
 import type { Connections } from './connections'
 import { Jobs } from './jobs'
 import { Viewer } from './viewer/viewer'
 
 const MOST_COMPLETIONS = 100
+const OUTPUT_MS = 200
 
 /** What is sent on the open connections: single calls, load runs and probes. */
 export class LiveCalls {
@@ -32,23 +35,37 @@ export class LiveCalls {
   ) {}
 
   async run(request: CallRequest): Promise<Presented | undefined> {
-    const { connection } = this.connections.connected(request.serverId)
+    const { connection, listeners, state } = this.connections.connected(request.serverId)
     const { running } = this
     const stop = new AbortController()
     const progress: CallProgress = { key: request.key }
-    const announce = batched(() => running.get(request.key) === stop && this.emit('calls.progress', progress))
+    const tail = new OutputTail()
+    const announce = batched(
+      () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.output }),
+    )
+    const announceOutput = batched(announce, OUTPUT_MS)
+    const listen = (line: OutputLine): void => (tail.add(line), announceOutput())
     const options = {
       signal: stop.signal,
       onProgress: (params: string) => ((progress.progress = params), announce()),
       onTask: (task: string) => ((progress.task = task), announce()),
     }
     running.set(request.key, stop)
+    listeners.add(listen)
     const outcome = await ('verbatim' in request
       ? connection.sendVerbatim(request.verbatim, options)
       : callToEnd(connection, request.method, request.params, options))
     if (running.get(request.key) === stop) running.delete(request.key)
 
-    if (!outcome) return undefined
+    // Only now does listening end: stderr is another pipe, and may be read just after the answer.
+    const presented = await (outcome && this.present(request, outcome).finally(() => listeners.delete(listen)))
+    listeners.delete(listen)
+    const asked = 'verbatim' in request ? request.verbatim : `${request.method} ${request.params}`
+    const origin = { session: state.session, request: createHash('sha256').update(asked).digest('base64') }
+    return presented && { ...presented, origin, output: tail.output }
+  }
+
+  private async present(request: CallRequest, outcome: RequestResult): Promise<Presented> {
     if (outcome.status === 'failed')
       return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: outcome.message, blocks: [] }
     // Reading a large answer and handing it on each take long, and other work may come between them.

@@ -1,21 +1,23 @@
 import { isDeepStrictEqual } from 'node:util'
+import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import type { SavedServer, Server } from '@shared/server'
 import { Connection } from '../client/connection'
 import { forgetMemory } from '../config/memory'
+import { ServerWatch } from '../config/server-watch'
 import { listServers, removeServer, saveServer, serverById } from '../config/servers'
 import { readSettings } from '../config/settings'
+import { withBuiltIns } from '../config/variables'
 import { ToolIndex } from '../search/tool-index'
-import { watchFiles } from './file-watch'
 import { LiveServer, type Opening, type Surroundings } from './live-server'
 
 /** The saved servers that are connected, or were. */
 export class Connections {
   readonly live = new Map<string, LiveServer>()
-  private readonly watches = new Map<string, () => void>()
+  private readonly watches = new Map<string, ServerWatch>()
   /** Those that are on their way out, so that quitting can wait for them. */
-  private readonly closing = new Set<Promise<void>>()
+  private readonly closing = new Map<Promise<void>, string | undefined>()
   private readonly index = new ToolIndex()
 
   constructor(private readonly surroundings: Surroundings) {}
@@ -42,25 +44,38 @@ export class Connections {
     return this.openOnes.find(({ connection }) => connection.server.name === name)?.connection
   }
 
+  /** The folder in which a session's server runs, or last ran. */
+  folderOf(session: string | undefined): string | undefined {
+    return [...this.live.values()].find(({ state }) => state.session === session)?.folder
+  }
+
   /** Ends the server's present connection first, if it has one. */
-  async open(serverId: string, opening?: Opening): Promise<void> {
-    const { timeoutSeconds } = await readSettings()
-    const server = { timeoutSeconds, ...serverById(await listServers(), serverId) }
+  async open(serverId: string, opening: Opening = {}): Promise<void> {
+    const [{ timeoutSeconds }, servers] = await Promise.all([readSettings(), listServers()])
+    const server = { timeoutSeconds, ...serverById(servers, serverId) }
     const earlier = this.live.get(serverId)
-    const next = new LiveServer(server, this.surroundings, opening)
+    // The user has disconnected since the file changed.
+    if (opening.restartedBy && !this.watches.has(serverId)) return
+    const next: LiveServer = new LiveServer(server, this.surroundings, {
+      ...opening,
+      earlier: opening.restartedBy || isUp(earlier) ? earlier : undefined,
+      onResolved: (resolved) => (next.connection.ended.aborted ? [] : this.watch(serverId, resolved)),
+    })
     this.live.set(serverId, next)
-    this.watches.get(serverId)?.()
-    const restart = (path: string): void => void this.open(serverId, { restartedBy: path }).catch(console.error)
-    // It outlives a crash: the next save is how a crash gets mended.
-    if (server.transport === 'stdio')
-      this.watches.set(
-        serverId,
-        watchFiles(server, restart, (problem) => next.state.warnings.push(problem)),
-      )
+    // Also when its variables cannot be filled in, as when its env file is yet to be written.
+    if (!this.watches.has(serverId)) this.watch(serverId, withBuiltIns(server))
     this.surroundings.front.emit('connections.changed', next.state)
     // The old process may hold a port or a lock that the new one needs.
     await this.retire(earlier, true)
     if (this.live.get(serverId) === next) await next.open()
+  }
+
+  async useEnvironment(serverId: string, environment: string | undefined): Promise<void> {
+    const { id, ...server } = { ...serverById(await listServers(), serverId), environment }
+    // It refuses a name that the server does not have.
+    inEnvironment(server)
+    await saveServer(server, id)
+    if (isUp(this.live.get(id))) await this.open(id)
   }
 
   /** In the browser. A server that is not connected is connected too. */
@@ -70,12 +85,13 @@ export class Connections {
   }
 
   close(serverId: string): Promise<void> {
-    this.watches.get(serverId)?.()
+    this.watches.get(serverId)?.close()
+    this.watches.delete(serverId)
     return this.retire(this.live.get(serverId), false)
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.closing, ...Array.from(this.live.keys(), (id) => this.close(id))])
+    await Promise.all([...this.closing.keys(), ...Array.from(this.live.keys(), (id) => this.close(id))])
   }
 
   /** Roots and health checks take effect at once. Other settings do at the next connection. */
@@ -102,9 +118,25 @@ export class Connections {
     return [...this.live.values()].filter(({ connection }) => connection.isOpen)
   }
 
-  private retire(server: LiveServer | undefined, isReplaced: boolean): Promise<void> {
+  private watch(serverId: string, server: Server): string[] {
+    const watch =
+      this.watches.get(serverId) ??
+      new ServerWatch({
+        onChange: (restartedBy) => void this.open(serverId, { restartedBy }).catch(console.error),
+        onProblem: (problem) => this.live.get(serverId)?.warn(problem),
+      })
+    this.watches.set(serverId, watch)
+    return watch.follow(server)
+  }
+
+  /** After two saves in a row, the connection before this one may still be ending too. */
+  private async retire(server: LiveServer | undefined, isReplaced: boolean): Promise<void> {
+    const id = server?.state.serverId
     const closed: Promise<void> = Promise.resolve(server?.close(isReplaced)).finally(() => this.closing.delete(closed))
-    this.closing.add(closed)
-    return closed
+    this.closing.set(closed, id)
+    await Promise.all([...this.closing].flatMap(([ending, owner]) => (owner === id ? [ending] : [])))
   }
 }
+
+const isUp = (server: LiveServer | undefined): boolean =>
+  server?.state.phase === 'connected' || server?.state.phase === 'connecting'

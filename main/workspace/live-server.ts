@@ -1,8 +1,10 @@
+import type { DebugMode } from '@shared/debug'
 import { messageOf, UserError } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
-import type { SavedServer } from '@shared/server'
+import type { OutputLine } from '@shared/presented'
+import type { SavedServer, Server } from '@shared/server'
 import { compareWithLastSeen } from '../check/memory'
 import { ConnectFailure, Connection } from '../client/connection'
 import { CallFigures } from '../client/figures'
@@ -13,11 +15,14 @@ import { describeOutcome } from '../client/peer'
 import { setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { readSettings } from '../config/settings'
+import type { Ask } from '../config/variables'
 import { Breakpoints } from '../intercept/breakpoints'
 import { InterceptedWire } from '../intercept/intercepted-wire'
 import { Interceptor } from '../intercept/interceptor'
 import { startSession } from '../session/start'
+import { workingFolder } from '../transport/launch'
 import { batched } from '../util/batched'
+import { lineOfFrame, lineOfLog } from './call-output'
 import type { Front } from './front'
 import { itemOf } from './list-item'
 import { Prompts } from './prompts'
@@ -42,6 +47,23 @@ export interface Opening {
   restartedBy?: string
   /** The user has asked for the browser to open, if the server wants a sign-in. */
   maySignIn?: boolean
+  /** Absent: as before the restart. */
+  debugMode?: DebugMode | 'off'
+}
+
+interface Start extends Opening {
+  /** The connection that this is a restart of. */
+  earlier?: LiveServer
+  /** Told the server with its variables filled in. Returns warnings. */
+  onResolved?(server: Server): string[]
+}
+
+/** What the user has set up on a connection, and need not set up again after a restart. */
+interface Kept {
+  answers: Record<string, string>
+  logLevel?: string
+  subscribed: Set<string>
+  debugPort?: number
 }
 
 /** A saved server while the window is connected to it, and what is left to show afterwards. */
@@ -51,6 +73,11 @@ export class LiveServer {
   readonly lists = new Map<ListName, Listed>()
   readonly cache = new ListCache((name, listing) => this.takeListing(name, listing))
   readonly figures = new CallFigures()
+  /** Told each line of stderr, and each log message. */
+  readonly listeners = new Set<(line: OutputLine) => void>()
+  /** Where its process runs. */
+  folder: string | undefined
+  private readonly kept: Kept
   private readonly options: ConnectOptions
   private readonly subscriptions = new Map<string, Subscription>()
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
@@ -63,9 +90,15 @@ export class LiveServer {
   constructor(
     server: SavedServer,
     { front, prompts, breakpoints }: Surroundings,
-    { restartedBy, maySignIn }: Opening = {},
+    { restartedBy, maySignIn, earlier, onResolved, debugMode = earlier?.state.debugMode }: Start = {},
   ) {
     this.front = front
+    const { environment } = server
+    const isRestart = earlier !== undefined && earlier.state.environment === environment
+    this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set() }
+    // Restarting by hand is the way to give another answer.
+    if (!restartedBy) this.kept.answers = {}
+    const mode = debugMode === 'off' ? undefined : debugMode
     const session = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
     this.state = {
       serverId: server.id,
@@ -74,20 +107,35 @@ export class LiveServer {
       warnings: [],
       subscriptions: {},
       restartedBy,
+      isRestart,
+      environment,
+      debugMode: mode,
     }
+    if (restartedBy) session.event({ event: 'note', message: `Restarted, because ${restartedBy} changed.` })
+    if (environment) session.event({ event: 'note', message: `The environment is ${environment}.` })
     this.options = {
       browse: maySignIn ? front.browse : undefined,
       interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server.name, wire), wire),
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       onOutcome: this.figures.take,
-      ask: prompts.variablesAsker(server, () => this.connection.ended),
+      ask: this.askingOnce(prompts.variablesAsker(server, () => this.connection.ended)),
+      onResolved: (resolved) => {
+        if (resolved.transport === 'stdio') this.folder = workingFolder(resolved)
+        for (const warning of onResolved?.(resolved) ?? []) this.warn(warning)
+      },
+      debug: mode && { mode, port: this.kept.debugPort },
+      onDebugger: (state) => {
+        this.kept.debugPort = Number(state.address?.split(':').at(-1)) || undefined
+        this.update({ debugger: state })
+      },
+      onOutput: (frame) => this.tell(() => lineOfFrame(frame)),
       onRequest: async (method, params, signal) =>
         ASKED_OF_THE_USER.has(method)
           ? prompts.askUser(server, method, params, AbortSignal.any([signal, this.connection.ended]))
           : undefined,
       onNotification: (method, params) => this.notice(method, params),
-      onWarning: (warning) => this.update({ warnings: [...this.state.warnings, warning] }),
+      onWarning: (warning) => this.warn(warning),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
     }
     this.connection = connectionTo(server, session, this.options)
@@ -100,7 +148,11 @@ export class LiveServer {
       const greeting = await connection.open()
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
-      this.update({ phase: 'connected', connectedAt: Date.now(), greeting, transport: connection.transport.kind })
+      // Before the window hears of the connection and calls again, so that the call logs as it did before.
+      this.restore()
+      const { kind: transport } = connection.transport
+      Object.assign(this.state, { phase: 'connected', connectedAt: Date.now(), greeting, transport })
+      this.front.emit('connections.changed', this.state)
     } catch (error) {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
       return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
@@ -138,20 +190,49 @@ export class LiveServer {
   async setLogLevel(logLevel: string): Promise<void> {
     const problem = await setLogLevel(this.connection, logLevel)
     if (problem) throw new UserError(problem)
-    this.update({ logLevel })
+    this.update({ logLevel: (this.kept.logLevel = logLevel) })
   }
 
   async subscribe(uri: string, isOn: boolean): Promise<void> {
     const { [uri]: _updates, ...others } = this.state.subscriptions
     const earlier = this.subscriptions.get(uri)
     this.subscriptions.delete(uri)
+    if (!isOn) this.kept.subscribed.delete(uri)
     this.update({ subscriptions: others })
     await earlier?.end()
     if (!isOn) return
     const subscription = await subscribe(this.connection, uri)
     if (subscription.outcome.status !== 'result') throw new UserError(describeOutcome(subscription.outcome))
     this.subscriptions.set(uri, subscription)
+    this.kept.subscribed.add(uri)
     this.update({ subscriptions: { ...this.state.subscriptions, [uri]: 0 } })
+  }
+
+  warn(warning: string): void {
+    this.update({ warnings: [...this.state.warnings, warning] })
+  }
+
+  private askingOnce(ask: Ask): Ask {
+    return async (questions) => {
+      const { answers } = this.kept
+      const open = questions.filter(({ variable }) => !Object.hasOwn(answers, variable))
+      const given = open.length > 0 ? await ask(open) : { values: {}, remember: false }
+      return { ...given, values: Object.assign(answers, given.values) }
+    }
+  }
+
+  private restore(): void {
+    const { logLevel, subscribed } = this.kept
+    const lost = (what: string) => (error: unknown) =>
+      this.warn(`${what} did not outlast the restart. ${messageOf(error)}`)
+    if (logLevel) this.setLogLevel(logLevel).catch(lost('The log level'))
+    for (const uri of subscribed) this.subscribe(uri, true).catch(lost(`The subscription to ${uri}`))
+  }
+
+  /** Most lines come while no call runs, and are not read. */
+  private tell(read: () => OutputLine): void {
+    const line = this.listeners.size > 0 && read()
+    if (line) for (const listener of this.listeners) listener(line)
   }
 
   private takeListing(name: ListName, { items, problem, outcome }: Listing): void {
@@ -178,7 +259,8 @@ export class LiveServer {
         if (uri === subscribed || uri.startsWith(subscribed.replace(/\/?$/, '/')))
           this.update({ subscriptions: { ...this.state.subscriptions, [subscribed]: updates + 1 } })
       }
-    } else this.cache.takeNotification(method)
+    } else if (method === 'notifications/message') this.tell(() => lineOfLog(params()))
+    else this.cache.takeNotification(method)
   }
 
   private update(changes: Partial<ConnectionState>): void {

@@ -1,9 +1,11 @@
+import type { DebuggerState, DebugMode } from '../debug'
 import type { Health } from '../hub'
 import type { JsonText } from '../json/text'
 import type { ListName } from '../lists'
 import type { AuthState } from '../oauth'
-import type { Presented } from '../presented'
+import type { CallOutput, Presented } from '../presented'
 import type { Answers, Question } from '../server'
+import type { SourcePlace } from '../source-places'
 
 export interface ConnectionState {
   serverId: string
@@ -32,6 +34,12 @@ export interface ConnectionState {
   subscriptions: Record<string, number>
   /** The file whose change led to this connection. */
   restartedBy?: string
+  /** It stands in for the connection before it, in the same environment, so that one's last call may run again. */
+  isRestart?: boolean
+  environment?: string
+  /** Set by a Debug launch. */
+  debugMode?: DebugMode
+  debugger?: DebuggerState
 }
 
 export interface ListItem {
@@ -63,6 +71,7 @@ export interface CallProgress {
   /** The params of the last progress notification. */
   progress?: JsonText
   task?: JsonText
+  output?: CallOutput
 }
 
 /** Something that waits for the user. */
@@ -78,6 +87,10 @@ export interface ConnectionCalls {
   'connections.list'(): { states: ConnectionState[]; lists: Listed[]; prompts: Prompt[] }
   /** Ends the server's present connection first, if it has one. */
   'connections.open'(serverId: string): void
+  /** The same, under a debugger, or with no mode, without one. Restarts keep to it. */
+  'connections.debug'(serverId: string, mode: DebugMode | undefined): void
+  /** Saves the choice, and connects again if the server is connected. */
+  'connections.environment'(serverId: string, name: string | undefined): void
   'connections.close'(serverId: string): void
   /** In the browser. A server that is not connected is connected too. */
   'connections.signIn'(serverId: string): void
@@ -93,6 +106,8 @@ export interface ConnectionCalls {
   /** Undefined for a frame that awaits no answer. */
   'calls.run'(request: CallRequest): Presented | undefined
   'calls.cancel'(key: string): void
+  /** A relative path is taken from the folder in which the session's server ran. */
+  'editor.open'(place: SourcePlace, session: string | undefined): void
   'prompts.answer'(id: number, answer: PromptAnswer): void
 }
 

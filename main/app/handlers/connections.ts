@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { DEBUG_MODES } from '@shared/debug'
 import { LOAD_LIMITS } from '@shared/hub'
 import { LIST_NAMES } from '@shared/lists'
 import { LOG_LEVELS } from '@shared/meta'
@@ -17,12 +18,17 @@ const promptAnswer = z
     z.object({ values: z.record(text, text), remember: z.boolean() }),
   ])
   .optional()
+const place = z.object({ file: text, line: z.int().min(0), column: z.int().min(0).optional() })
 const within = (most: number, what: string): z.ZodInt =>
   z.int(`${what} is a whole number.`).min(1).max(most, `${what} may be ${most} at most.`)
 
 export function serveConnections({ connections, calls, prompts }: Workspace): void {
   handle('connections.list', [], () => ({ ...connections.state, prompts: prompts.list }))
   handle('connections.open', [text], (id) => connections.open(id))
+  handle('connections.debug', [text, z.enum(DEBUG_MODES).optional()], (id, mode) =>
+    connections.open(id, { debugMode: mode ?? 'off' }),
+  )
+  handle('connections.environment', [text, text.optional()], (id, name) => connections.useEnvironment(id, name))
   handle('connections.close', [text], (id) => connections.close(id))
   handle('connections.signIn', [text], (id) => connections.signIn(id))
   handle('connections.cancelSignIn', [text], (id) => connections.live.get(id)?.cancelSignIn())
@@ -44,6 +50,9 @@ export function serveConnections({ connections, calls, prompts }: Workspace): vo
   handle('hub.search', [text], (query) => connections.tools.hits(query))
   handle('calls.run', [callRequest], (request) => calls.run(request))
   handle('calls.cancel', [text], (key) => calls.cancel(key))
+  handle('editor.open', [place, text.optional()], async (where, session) =>
+    (await import('../../workspace/editor')).openInEditor(where, connections.folderOf(session)),
+  )
   handle('prompts.answer', [z.int(), promptAnswer], (id, answer) => prompts.answer(id, answer))
   const limits = [within(LOAD_LIMITS.count, 'The count'), within(LOAD_LIMITS.concurrency, 'The concurrency')] as const
   handle('load.run', [text, text, text, ...limits], (id, method, params, count, concurrency) =>
