@@ -24,7 +24,7 @@ export class JsonSyntaxError extends UserError {
     readonly line: number,
     readonly column: number,
     /** The parser's name for the fault. Absent when the text is only nested too deeply. */
-    readonly kind?: ReturnType<typeof printParseErrorCode>,
+    readonly kind?: string,
   ) {
     super(`line ${line}, column ${column}: ${reason}`)
   }

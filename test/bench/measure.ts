@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { expect } from '@playwright/test'
 
@@ -68,7 +69,7 @@ export async function watchStalls({ page, electron }) {
 export async function staysResponsive(stalls) {
   const { renderer, main } = await stalls()
   atMost('longest renderer task', renderer, 100)
-  atMost('longest wait in the main process', main, 250)
+  atMost('longest wait in the main process', main, 50)
 }
 
 /**
@@ -95,3 +96,14 @@ export const clickUntil = (control, wanted, typed) =>
       }),
     [wanted, typed],
   )
+
+/** Log notifications of about 240 bytes. Each thousandth is a progress notification. */
+export function floodSession(box, name, frames) {
+  const header = { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name, transport: 'stdio' } }
+  const path = box.write(`data/sessions/${name}.jsonl`, `${JSON.stringify(header)}\n`)
+  const line = (n) =>
+    `{"t":${n / 10},"from":"server","msg":{"jsonrpc":"2.0","method":"notifications/${n % 1000 === 999 ? 'progress' : 'message'}","params":{"level":"info","data":"event ${n} ${'x'.repeat(120)}"}}}\n`
+  for (let from = 0; from < frames; from += 100_000)
+    appendFileSync(path, Array.from({ length: 100_000 }, (_, at) => line(from + at)).join(''))
+  return path
+}

@@ -1,21 +1,9 @@
-import { appendFileSync } from 'node:fs'
 import { expect, test } from '../e2e/app'
-import { clickUntil, floor, median, ratio, staysResponsive, watchStalls } from './measure'
+import { clickUntil, floodSession, floor, median, ratio, staysResponsive, watchStalls } from './measure'
 
 const COUNT = '[aria-label="Row count"]'
 const ROWS = '[role=rowgroup]'
 const shown = (count) => count.toLocaleString('en')
-
-/** Log notifications of about 240 bytes. Each thousandth is a progress notification. */
-function sessionOf(box, name, frames) {
-  const header = { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name, transport: 'stdio' } }
-  const path = box.write(`data/sessions/${name}.jsonl`, `${JSON.stringify(header)}\n`)
-  const line = (n) =>
-    `{"t":${n / 10},"from":"server","msg":{"jsonrpc":"2.0","method":"notifications/${n % 1000 === 999 ? 'progress' : 'message'}","params":{"level":"info","data":"event ${n} ${'x'.repeat(120)}"}}}\n`
-  for (let from = 0; from < frames; from += 100_000)
-    appendFileSync(path, Array.from({ length: 100_000 }, (_, at) => line(from + at)).join(''))
-  return path
-}
 
 /** Gives the milliseconds until its first rows show, and until all are indexed. */
 async function open(app, name, frames) {
@@ -25,7 +13,7 @@ async function open(app, name, frames) {
 }
 
 test('a session of a million frames', async ({ app, box }) => {
-  const path = sessionOf(box, 'million', 1_000_000)
+  const path = floodSession(box, 'million', 1_000_000)
   const rounds = []
   for (let round = 0; round < 3; round++) {
     const bare = await floor(box, 'read', path)
@@ -48,8 +36,8 @@ test('a session of a million frames', async ({ app, box }) => {
 })
 
 test('scrolling reaches every row of ten million', async ({ app, box }) => {
-  sessionOf(box, 'million', 1_000_000)
-  sessionOf(box, 'ten', 10_000_000)
+  floodSession(box, 'million', 1_000_000)
+  floodSession(box, 'ten', 10_000_000)
   const page = await app.launch()
   const [, small] = await open(app, 'million', 1_000_000)
   const stalls = await watchStalls(app)

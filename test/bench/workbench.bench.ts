@@ -37,7 +37,7 @@ test('a result of 50 MB opens, scrolls and is searched', async ({ app }) => {
   await expect(app.result).toContainText('blob begins')
   const { renderer, main } = await stalls()
   atMost('longest renderer task', renderer, 100)
-  note('longest wait in the main process, which checks and writes a frame in one piece', main)
+  atMost('longest wait in the main process', main, 50)
 })
 
 test('2,000 tools', async ({ app, box }) => {

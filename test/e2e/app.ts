@@ -111,6 +111,9 @@ export class App {
     await this.page.keyboard.press('ControlOrMeta+V')
   }
 
+  enginePid = () =>
+    this.electron.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Wirescope engine')?.pid)
+
   clipboard = () => this.electron.evaluate(({ clipboard }) => clipboard.readText())
 
   /** Through Chromium's own drag and drop, so the page gets real files. */

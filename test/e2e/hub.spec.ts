@@ -124,6 +124,14 @@ test('the window’s gateway serves a host, with every hop in view', async ({ ap
   await expect(app.rows('through')).toHaveText([/gateway.*everything__echo/, /everything.*echo/])
   await app.shot('gateway')
 
+  await app.tab('Audit')
+  await app.field('Filter calls').fill('through')
+  const calls = page.getByRole('listbox', { name: 'Calls' }).getByRole('option')
+  await expect(calls).toHaveText([/cursor.*everything.*echo/])
+  await calls.click()
+  await app.shot('audit-hops')
+  await app.tab('Gateway')
+
   await app.button('Remove cursor').click()
   await app.button('Remove', app.dialog).click()
   await expect(app.button('Start the gateway')).toBeVisible()

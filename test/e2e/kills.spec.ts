@@ -5,8 +5,8 @@ import fc from 'fast-check'
 import { CLI, isAlive, linesOf, nodeServer, UNRULY, until } from '../support'
 import { expect, test } from './app'
 
-const VICTIMS = ['app', 'renderer', 'tap', 'server']
-const { KILLS = 8, SEED = 1 } = process.env
+const VICTIMS = ['app', 'engine', 'renderer', 'tap', 'server']
+const { KILLS = 10, SEED = 1 } = process.env
 const FLOOD = { name: 'flood', arguments: { count: 400_000 } }
 
 /** Through the main process, because Playwright gives a page up once it has crashed. */
@@ -86,14 +86,21 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
     const renderer = await app.electron.evaluate(({ BrowserWindow }) =>
       BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
     )
+    const engine = await app.enginePid()
     const pid = await until(() => linesOf(session).length > 1 && serverOf(session))
     await inPage(app, keepSaving, server)
     await sleep(ms)
     const shown = (await lastShown(app)) ?? -1
-    process.kill({ app: app.pid, renderer, tap: tap?.child.pid, server: pid }[victim], 'SIGKILL')
+    process.kill({ app: app.pid, engine, renderer, tap: tap?.child.pid, server: pid }[victim], 'SIGKILL')
     framesShown += shown + 1
 
-    if (victim === 'app') await until(() => !isAlive(app.pid))
+    if (victim === 'app') await until(() => !isAlive(app.pid) && !isAlive(engine))
+    if (victim === 'engine') {
+      await until(() => inPage(app, () => document.body.textContent.includes('It has been started again.')))
+      expect((await invoke(app, 'connections.list')).states).toEqual([])
+      expect((await invoke(app, 'sessions.list')).map(({ path }) => path)).toContain(session)
+      await inPage(app, () => document.querySelector('.banners button').click())
+    }
     if (victim === 'renderer') {
       await until(() =>
         app.electron.evaluate(({ BrowserWindow }, dead) => {
@@ -120,4 +127,17 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
     if (tap) await until(async () => (await invoke(app, 'taps.state')).live.length === 0)
   }
   expect(framesShown).toBeGreaterThan(0)
+})
+
+test('when the engine dies, the window says so, keeps the form and connects again', async ({ app }) => {
+  const page = await app.open(nodeServer('unruly', UNRULY))
+  await app.run('slow', { seconds: '100' })
+  await expect(app.rows('tools/call')).toBeVisible()
+  process.kill(await app.enginePid(), 'SIGKILL')
+  await expect(page.getByText('It has been started again.')).toBeVisible()
+  await app.shot('engine-stopped')
+  await app.connect('unruly')
+  await expect(app.field('seconds')).toHaveValue('100')
+  await app.run('sloppy')
+  await expect(app.result).toContainText('sloppy but readable')
 })

@@ -90,7 +90,7 @@ function StartDialog({
     ...(server ? [] : [['', 'Choose a server…'] as const]),
     ...saved.map(({ id, name }) => [id, name] as const),
     ...(recorded
-      ? [[RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the recording`] as const]
+      ? [[RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`] as const]
       : []),
   ]
   return (

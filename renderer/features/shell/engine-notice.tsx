@@ -13,7 +13,7 @@ export function EngineNotice(): ReactNode {
   const { stopped, isBack } = useEngine()
   return (
     stopped && (
-      <div className="stack banners ">
+      <div className="stack banners">
         <Notice tone="bad" action={<Button onClick={() => useEngine.setState({ stopped: undefined })}>Dismiss</Button>}>
           {stopped} {isBack ? 'It has been started again.' : 'Starting it again…'} Your sessions are kept. Connections,
           mocks and the gateway have ended.
