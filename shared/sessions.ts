@@ -25,6 +25,26 @@ export interface Redaction {
   paths: string[]
 }
 
+/** A session that was saved into a project, and how to replay it there. */
+export interface SavedTest {
+  /** Where the command is run. */
+  folder: string
+  /** For a POSIX shell. */
+  command: string
+  /** The environment variables that it needs. */
+  variables: Array<{ name: string; meaning: string }>
+}
+
+export interface Exported {
+  /** What was taken out. It may be only the first of `count`. */
+  values: RedactedValue[]
+  count: number
+  /** What the user should know of it, in sentences. */
+  remarks: string[]
+  rulesFile?: string
+  test?: SavedTest
+}
+
 export interface RedactedValue {
   mark: string
   /** Enough of it to know it by. */

@@ -3,15 +3,15 @@ import { realpath } from 'node:fs/promises'
 import { checkPath } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
-import type { RedactedValue, Redaction } from '@shared/sessions'
-import { indexForFilter } from '../check/index-for-filter'
-import { type CopyOptions, redactedBlocks, redactedBytes } from '../redact/redacted-copy'
+import type { Exported, Redaction } from '@shared/sessions'
+import { type CopyOptions, redactedBytes } from '../redact/redacted-copy'
 import { Redactor } from '../redact/redactor'
-import type { SessionLine } from '../session/decode'
-import { linesToKeep, type RowChoice } from '../session/selection'
+import type { RowChoice } from '../session/selection'
 import { partOf } from '../util/watch'
 import { writeWholeFile } from '../util/write-file'
-import { harOf } from './har'
+import { harText } from './har'
+
+const MOST_DAMAGE = 20
 
 export interface ExportPlan {
   path: string
@@ -20,38 +20,41 @@ export interface ExportPlan {
   format: 'session' | 'har'
   /** By default, all rows. */
   rows?: RowChoice
-  redaction: Redaction
+  /** Without it the copy is for Wirescope's own use, and keeps every byte. */
+  redaction?: Redaction
+  /** How many of the redacted values are listed. By default all are. */
+  mostListed?: number
 }
 
-/** Resolves with what was taken out. */
-export async function exportSession(
-  { path, target, format, rows, redaction }: ExportPlan,
-  watch: Watch = {},
-): Promise<RedactedValue[]> {
-  redaction.paths.forEach(checkPath)
-  const options = rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch
-  const redactor = new Redactor(redaction)
-  if (target === undefined) for await (const _block of redactedBlocks(path, redactor, options));
-  else if ((await realpath(target).catch(() => target)) === (await realpath(path).catch(() => undefined)))
+export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promise<Exported> {
+  const { path, target, format, rows, redaction } = plan
+  redaction?.paths.forEach(checkPath)
+  if (target !== undefined && (await realpath(target).catch(() => target)) === (await realpath(path).catch(() => {})))
     throw new UserError('A session is never edited. Export it under another name.')
-  else
-    await writeWholeFile(target, (format === 'har' ? harText : redactedBytes)(path, redactor, options), {
-      newMode: 0o600,
-    })
-  return redactor.values
+  const remarks: string[] = []
+  const options: CopyOptions = {
+    ...(rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch),
+    onDamage: (damage) =>
+      void (remarks.length < MOST_DAMAGE && remarks.push(`${damage} The export is not whole either.`)),
+  }
+  const redactor = redaction && (await Redactor.create(redaction))
+  const content =
+    format === 'har' && redactor ? harText(path, redactor, options) : redactedBytes(path, redactor, options)
+  if (target === undefined) for await (const _block of content);
+  else await writeWholeFile(target, content, { newMode: 0o600 })
+
+  return { values: redactor?.values(plan.mostListed) ?? [], count: redactor?.count ?? 0, remarks }
 }
 
 async function offsetsOf(path: string, rows: RowChoice, watch: Watch): Promise<Set<number>> {
+  const [{ indexForFilter }, { linesToKeep }] = await Promise.all([
+    import('../check/index-for-filter'),
+    import('../session/selection'),
+  ])
   const index = await indexForFilter(path, 'filter' in rows ? rows.filter : '', watch)
   try {
     return linesToKeep(index, rows)
   } finally {
     index.reader.close()
   }
-}
-
-async function* harText(path: string, redactor: Redactor, options: CopyOptions): AsyncGenerator<string> {
-  const lines: SessionLine[] = []
-  for await (const block of redactedBlocks(path, redactor, options)) for (const { line } of block) lines.push(line)
-  yield harOf(path, lines)
 }

@@ -1,97 +1,182 @@
-/** A session's HTTP exchanges in HAR 1.2, for browser tools and proxies. */
+/** A session's HTTP exchanges in HAR 1.2, for browser tools and proxies. Only the places of its lines are held. */
 import { UserError } from '@shared/errors'
-import type { HeaderList } from '@shared/frame'
+import type { HeaderList, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
+import { quote } from '@shared/json/text'
 import { version } from '../../package.json'
-import type { SessionLine } from '../session/decode'
-import { readSessionHeader } from '../session/reader'
+import { type CopyOptions, redactedFrame, redactedLine, studySession } from '../redact/redacted-copy'
+import type { Redactor } from '../redact/redactor'
+import { decodeLine, type SessionLine } from '../session/decode'
+import { type Place, SessionReader } from '../session/reader'
+import { bufferOf } from '../util/bytes'
+import { betweenBlocks, partOf } from '../util/watch'
 
+const BLOCK_LENGTH = 256 * 1024
+const NONE = -1
+
+/** One request and its response, by the numbers that `Hops` gave their lines. */
 interface Hop {
-  t: number
-  method: string
-  url: string
-  headers: HeaderList
-  body: string
-  response?: { t: number; status: number; statusText: string; headers: HeaderList }
-  content: string[]
-  endT: number
+  request: number
+  body: number
+  response: number
+  firstContent: number
+  lastContent: number
+}
+
+/** Sorts a session's lines by exchange. Exchanges overlap in the file, and a stream may last for all of it. */
+class Hops {
+  readonly all: Hop[] = []
+  private readonly current = new Map<number, Hop>()
+  /** For each line: its offset, its length, and the next line of the same response's content. */
+  private table = new Float64Array(3 * 1024)
+  private count = 0
+
+  take(line: SessionLine, place: Place): void {
+    const event = line.kind === 'event' ? line.event : undefined
+    const http = line.kind === 'frame' ? line.http : event && 'http' in event ? event.http : undefined
+    if (http === undefined) return
+    const hop = this.current.get(http)
+    if (event?.event === 'http-request') {
+      // A redirect sends the same body again.
+      const body = hop?.body ?? NONE
+      const next = { request: this.add(place), body, response: NONE, firstContent: NONE, lastContent: NONE }
+      this.all.push(next)
+      this.current.set(http, next)
+    } else if (!hop) return
+    else if (event?.event === 'http-response') hop.response = this.add(place)
+    else if (line.kind === 'frame' && line.from === 'client') hop.body = this.add(place)
+    else {
+      const number = this.add(place)
+      if (hop.lastContent === NONE) hop.firstContent = number
+      else this.table[hop.lastContent * 3 + 2] = number
+      hop.lastContent = number
+    }
+  }
+
+  placeOf(number: number): Place {
+    return { offset: this.table[number * 3]!, length: this.table[number * 3 + 1]! }
+  }
+
+  after(number: number): number {
+    return this.table[number * 3 + 2]!
+  }
+
+  private add({ offset, length }: Place): number {
+    if (this.count * 3 === this.table.length) {
+      const grown = new Float64Array(this.table.length * 2)
+      grown.set(this.table)
+      this.table = grown
+    }
+    this.table.set([offset, length, NONE], this.count * 3)
+    return this.count++
+  }
 }
 
 const headerIn = (headers: HeaderList, wanted: string): string =>
   headers.find(([name]) => name.toLowerCase() === wanted)?.[1] ?? ''
 
+const named = (list: Iterable<[string, string]>): object[] => Array.from(list, ([name, value]) => ({ name, value }))
+
 function sseText(fields: Record<string, string | number | undefined>): string {
-  const lines = Object.entries(fields).flatMap(([name, value]) =>
-    value === undefined
-      ? []
-      : String(value)
-          .split('\n')
-          .map((line) => `${name}: ${line}\n`),
-  )
-  return `${lines.join('')}\n`
+  let text = ''
+  for (const [name, value] of Object.entries(fields))
+    if (value !== undefined) for (const line of String(value).split('\n')) text += `${name}: ${line}\n`
+  return `${text}\n`
 }
 
-export function harOf(path: string, lines: SessionLine[]): string {
-  const hops: Hop[] = []
-  const current = new Map<number | undefined, Hop>()
-  for (const line of lines) {
-    if (line.kind !== 'frame' && line.kind !== 'event') continue
-    const event = line.kind === 'event' ? line.event : undefined
-    const http = line.kind === 'frame' ? line.http : event && 'http' in event ? event.http : undefined
-    const hop = current.get(http)
-    if (event?.event === 'http-request') {
-      // A redirect sends the same body again.
-      const next = { ...event, t: line.t, body: hop?.body ?? '', content: [], endT: line.t }
-      hops.push(next)
-      current.set(http, next)
-    } else if (hop) {
-      hop.endT = line.t
-      if (event?.event === 'http-response') hop.response = { ...event, t: line.t }
-      else if (event?.event === 'http-end') hop.content.push(event.text ?? '')
-      else if (event?.event === 'sse')
-        hop.content.push(
-          sseText({ '': event.comment, event: event.name, id: event.id, retry: event.retry, data: event.data }),
-        )
-      else if (line.kind === 'frame' && line.from === 'client') hop.body = textIn(line.bytes)
-      else if (line.kind === 'frame') {
-        const isStream = headerIn(hop.response?.headers ?? [], 'content-type').includes('event-stream')
-        hop.content.push(isStream ? sseText({ ...line.sse, data: textIn(line.bytes) }) : textIn(line.bytes))
+function contentOf(line: SessionLine, isStream: boolean): string {
+  if (line.kind === 'frame') return isStream ? sseText({ ...line.sse, data: textIn(line.bytes) }) : textIn(line.bytes)
+  const event = line.kind === 'event' ? line.event : undefined
+  if (event?.event !== 'sse') return event?.event === 'http-end' ? (event.text ?? '') : ''
+  return sseText({ '': event.comment, event: event.name, id: event.id, retry: event.retry, data: event.data })
+}
+
+type Read = (number: number) => SessionLine
+type Timed<Name> = Extract<SessionEvent, { event: Name }> & { t: number }
+
+function eventAt<Name extends SessionEvent['event']>(read: Read, number: number, name: Name): Timed<Name> | undefined {
+  const line = number === NONE ? undefined : read(number)
+  return line?.kind === 'event' && line.event.event === name ? ({ t: line.t, ...line.event } as Timed<Name>) : undefined
+}
+
+const COMMON = '"httpVersion":"HTTP/1.1","cookies":[],"headersSize":-1'
+const membersOf = (object: object): string => JSON.stringify(object).slice(1, -1)
+
+/** One entry, in pieces, since its response may be of any length. */
+function* entryOf(hop: Hop, hops: Hops, read: Read, startedAt: number): Generator<string> {
+  const { t = 0, method, url = '', headers = [] } = eventAt(read, hop.request, 'http-request') ?? {}
+  const sent = hop.body === NONE ? undefined : read(hop.body)
+  const body = sent?.kind === 'frame' ? textIn(sent.bytes) : ''
+  const request = membersOf({
+    method,
+    url,
+    headers: named(headers),
+    queryString: named(url.includes('?') && URL.canParse(url) ? new URL(url).searchParams : []),
+    postData: body === '' ? undefined : { mimeType: headerIn(headers, 'content-type'), text: body },
+    bodySize: Buffer.byteLength(body),
+  })
+  const answer = eventAt(read, hop.response, 'http-response')
+  const { status = 0, statusText = '', headers: given = [] } = answer ?? {}
+  const mimeType = headerIn(given, 'content-type')
+  const redirectURL = headerIn(given, 'location')
+  const response = membersOf({ status, statusText, headers: named(given), redirectURL, bodySize: -1 })
+  yield `{"startedDateTime":"${new Date(startedAt + t).toISOString()}","request":{${COMMON},${request}},`
+  yield `"response":{${COMMON},${response},"content":{"mimeType":${quote(mimeType)},"text":"`
+
+  let size = 0
+  let endT = Math.max(t, answer?.t ?? t, sent?.kind === 'frame' ? sent.t : t)
+  for (let number = hop.firstContent; number !== NONE; number = hops.after(number)) {
+    const line = read(number)
+    const text = contentOf(line, mimeType.includes('event-stream'))
+    if ('t' in line) endT = line.t
+    size += Buffer.byteLength(text)
+    yield quote(text).slice(1, -1)
+  }
+  const answeredT = answer?.t ?? endT
+  const timings = { send: 0, wait: answeredT - t, receive: endT - answeredT }
+  yield `","size":${size}}},${membersOf({ time: endT - t, cache: {}, timings })}}`
+}
+
+export async function* harText(
+  path: string,
+  redactor: Redactor,
+  { offsets, onDamage, ...watch }: CopyOptions,
+): AsyncGenerator<string> {
+  const hops = new Hops()
+  const damage: string[] = []
+  const noteDamage = (text: string): void => {
+    if (damage.length < 20) damage.push(text)
+    onDamage?.(text)
+  }
+  await studySession(path, redactor, { ...partOf(watch, 0, 2), onDamage: noteDamage }, (line, place) => {
+    if (offsets?.has(place.offset) !== false) hops.take(line, place)
+  })
+  if (hops.all.length === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
+
+  const reader = new SessionReader(path)
+  const read: Read = (number) => {
+    const bytes = reader.bytesAt(hops.placeOf(number))
+    const line = decodeLine(bytes)
+    if (line.kind === 'frame') return redactedFrame(line, redactor) ?? line
+    const redacted = redactedLine(line, bytes, redactor)
+    return redacted === bytes ? line : decodeLine(bufferOf(redacted))
+  }
+  try {
+    const startedAt = Date.parse(reader.header.startedAt)
+    const comment = damage.length > 0 ? `The session is not whole. ${damage.join(' ')}` : undefined
+    let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version }, comment })},"entries":[`
+    for (const [at, hop] of hops.all.entries()) {
+      block += at === 0 ? '\n' : ',\n'
+      for (const piece of entryOf(hop, hops, read, startedAt)) {
+        block += piece
+        if (block.length < BLOCK_LENGTH) continue
+        yield block
+        block = ''
+        await betweenBlocks(partOf(watch, 1, 2), at / hops.all.length)
       }
     }
-  }
-  if (hops.length === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
-  const startedAt = Date.parse(readSessionHeader(path).startedAt)
-  const entries = hops.map((hop) => entryOf(hop, startedAt))
-  return `${JSON.stringify({ log: { version: '1.2', creator: { name: 'Wirescope', version }, entries } }, null, 2)}\n`
-}
-
-function entryOf({ t, method, url, headers, body, content, endT, ...hop }: Hop, startedAt: number): object {
-  const response = hop.response ?? { t: endT, status: 0, statusText: '', headers: [] }
-  const named = (list: Iterable<[string, string]>): object[] => Array.from(list, ([name, value]) => ({ name, value }))
-  const common = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1 }
-  const text = content.join('')
-  return {
-    startedDateTime: new Date(startedAt + t).toISOString(),
-    time: endT - t,
-    request: {
-      ...common,
-      method,
-      url,
-      headers: named(headers),
-      queryString: named(URL.canParse(url) ? new URL(url).searchParams : []),
-      postData: body === '' ? undefined : { mimeType: headerIn(headers, 'content-type'), text: body },
-      bodySize: Buffer.byteLength(body),
-    },
-    response: {
-      ...common,
-      status: response.status,
-      statusText: response.statusText,
-      headers: named(response.headers),
-      content: { size: Buffer.byteLength(text), mimeType: headerIn(response.headers, 'content-type'), text },
-      redirectURL: headerIn(response.headers, 'location'),
-      bodySize: -1,
-    },
-    cache: {},
-    timings: { send: 0, wait: response.t - t, receive: endT - response.t },
+    yield `${block}\n]}}\n`
+  } finally {
+    reader.close()
   }
 }

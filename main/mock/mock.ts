@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { diff } from '@shared/diff/diff'
+import { bodyText, envelopesOf, idKey } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, objectText, stringAt, withMembers } from '@shared/json/text'
 import { tryParseJson } from '@shared/json/value'
@@ -16,6 +17,7 @@ import { MODERN_CODES } from '../protocol/results'
 import { type IncomingCall, Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
 import type { SessionSteps, Step } from '../session/step'
+import { type Place, Places } from './places'
 
 export interface MockOptions {
   /** Waits as long as the server did. */
@@ -28,8 +30,11 @@ const ALWAYS_FINE = new Set(['logging/setLevel', 'resources/subscribe', 'resourc
 /** How many calls of the same name are looked at to find the nearest. */
 const MOST_CANDIDATES = 500
 
-/** Each client gets a service of its own, and so starts from the top of the session. */
-export function mockOf(recording: SessionSteps, options: MockOptions): (link: ClientLink) => Service {
+/** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
+export function mockOf(
+  recording: SessionSteps,
+  options: MockOptions,
+): (link: ClientLink, identity?: string) => Service {
   const byKey = new Map<string, Array<{ step: Step; answer: Reply }>>()
   for (const step of recording.steps) {
     const pages = step.pages?.map(({ cursor, result }) => ({
@@ -45,12 +50,17 @@ export function mockOf(recording: SessionSteps, options: MockOptions): (link: Cl
   const greeting = greetingOf(recording)
   const wasModern = recording.revision === MODERN_REVISION
 
-  return (link) => {
-    const served = new Map<string, number>()
+  const places = new Places()
+
+  return (link, identity) => {
+    const ownPlace: Place = new Map()
+    /** The place of the request that is being received, when it has no session. */
+    const placed = new Map<string, Place>()
     const tasks = new Map<string | undefined, { task: JsonText; reply: Reply }>()
 
     async function handle(call: IncomingCall): Promise<Reply> {
       const { method, isModern } = call
+      const served = placed.get(idKey(call.id)) ?? ownPlace
       const known = tasks.get(stringAt(call.params, 'taskId'))
       if (known) return method === 'tasks/result' ? known.reply : { result: known.task }
       // The caller's own _meta is no part of what it asks.
@@ -74,7 +84,20 @@ export function mockOf(recording: SessionSteps, options: MockOptions): (link: Cl
       tasks.set(taskId, { task, reply })
       return { result: objectText({ task }) }
     }
-    return new Responder(link, { greeting: async () => greeting, handle })
+
+    const responder = new Responder(link, { greeting: async () => greeting, handle })
+    if (identity === undefined) return responder
+    const receive = (frame: Buffer): void => {
+      for (const envelope of envelopesOf(frame) ?? []) {
+        const { id, method } = envelope
+        const meta = member(bodyText(envelope), '_meta')
+        if (id === undefined || method === undefined || !member(meta, `${META}protocolVersion`)) continue
+        placed.set(idKey(id), places.of(member(meta, `${META}clientInfo`) ?? '', method, id))
+      }
+      responder.receive(frame)
+      placed.clear()
+    }
+    return { receive, close: () => responder.close() }
   }
 }
 

@@ -1,92 +1,229 @@
-import { finder } from '@shared/diff/path'
-import { textIn } from '@shared/json/bytes'
+/** Takes secrets out of whatever leaves Wirescope: sessions, HAR files, baselines and reports. */
 import { quote } from '@shared/json/text'
-import { asArray, asObject, isJsonObject, type Json, printJson, tryParseJson } from '@shared/json/value'
-import { isSecretName, REDACTED, redactedMark } from '@shared/secrets'
+import { type Json, kindOfJson, printJson } from '@shared/json/value'
+import { type MarkedType, REDACTED } from '@shared/secrets'
 import type { RedactedValue, Redaction } from '@shared/sessions'
-import { TOKEN_SHAPES } from '../session/mask'
+import { encodingOf, findInAnyEncoding, readingsOf, textOfBytes } from '../session/encodings'
+import { type ByteSpan, KnownSecrets } from '../session/noted-secrets'
+import { replaceSpans, SHORTEST_SOUGHT, type Span } from '../session/secret-set'
+import { bufferOf } from '../util/bytes'
+import { detectByName, type Detected, detectInText, KEY_BEGINS } from './detect'
+import { type Finding, findInJson, isJsonText, type Scalar } from './json-walk'
+import { type KindFinder, loadKnownKinds } from './known-kinds'
+import { replaceAtPaths, scalarsOf } from './paths'
+import { type Secret, SecretsFound } from './secrets-found'
 
-/** A string member, also inside JSON that is itself held in a string. */
-const NAMED_STRING = /"([\w.-]{1,64})\\{0,7}"\s{0,4}:\s{0,4}\\{0,7}"([^"\\]{8,4096})(?=\\{0,7}")/g
-const BEARER = /(?<=\bBearer )[\w.~+/=-]{16,4096}/g
-/** These are the protocol's own, and a replay needs them. */
-const NOT_SECRET = /^(?:progressToken|key|keys|.*(?:page|next|continuation)_?token)$/i
+/** Every key that secretlint knows is one such word. */
+const LONG_WORD = /[\w+/=.:-]{20}[\w+/=.:-]*/g
+const WORDS_PER_SCAN = 2000
+const KNOWN = 'a known secret'
 
-/** Takes secrets out of frames. The same value always gets the same mark. */
+/** A password that is an ordinary word, such as "text", is left where the protocol or the file's format needs that word. */
+function isStructural({ kind, key, depth, layer }: Scalar, isMessage: boolean | undefined): boolean {
+  if (kind === 'key') return true
+  if (layer > 0 || isMessage === undefined) return false
+  if (!isMessage)
+    return kind === 'number' || /^(?:event|from|reason|method|id|transport|kind|startedAt|rule|path|tool)$/.test(key)
+  return (
+    /^(?:jsonrpc|method|type|role|mimeType|protocolVersion|progressToken|requestId)$/.test(key) ||
+    (depth === 1 && key === 'id') ||
+    (depth === 2 && (key === 'name' || key === 'code'))
+  )
+}
+
+/**
+ * First it studies all that will go out, and then it redacts: a value that is a secret in one place is taken out of
+ * all the others too, and always gets the same mark.
+ */
 export class Redactor {
-  private readonly found = new Map<string, RedactedValue>()
-  /** Each spelling under which a secret may stand in a frame, and the secret. */
-  private readonly spellings = new Map<string, { secret: string; reason: string }>()
+  private readonly secrets = new SecretsFound()
+  /** Those that it was given, which may be nowhere in what it studies. */
+  private readonly known = new KnownSecrets()
+  private readonly knownCount: number
+  private hasMetKnown = false
+  /** Long words that secretlint has yet to see. It is given many at once, since each run has a fixed cost. */
+  private readonly words = new Set<string>()
+  /** Some secret is too short to be looked for, and so has to be detected again where it stands. */
+  private hasShortSecret = false
+  /** A private key is being printed, a line to a frame. */
+  private isInKey = false
 
-  constructor(private readonly redaction: Redaction) {
-    for (const secret of redaction.secrets) this.add(secret, 'a known secret')
+  private constructor(
+    readonly redaction: Redaction,
+    private readonly findKinds: KindFinder | undefined,
+  ) {
+    for (const secret of redaction.secrets) {
+      this.secrets.add(secret, KNOWN)
+      this.known.add(secret)
+    }
+    this.knownCount = this.secrets.size
   }
 
-  get values(): RedactedValue[] {
-    return [...this.found.values()]
+  static async create(redaction: Redaction): Promise<Redactor> {
+    return new Redactor(redaction, redaction.tokens ? await loadKnownKinds() : undefined)
   }
 
-  /** The first pass: a value that is a token in one frame is taken out of all the others too. */
-  study(bytes: Uint8Array): void {
-    if (!this.redaction.tokens) return
-    const text = textIn(bytes)
-    for (const shape of [TOKEN_SHAPES, BEARER])
-      for (const [token] of text.matchAll(shape)) this.add(token, 'looks like a token')
-    for (const [, name = '', value = ''] of text.matchAll(NAMED_STRING)) {
-      if (isSecretName(name) && !NOT_SECRET.test(name) && !REDACTED.test(value)) this.add(value, `held in "${name}"`)
+  /** How many values have been taken out so far. */
+  get count(): number {
+    return this.secrets.count
+  }
+
+  values(most?: number): RedactedValue[] {
+    return this.secrets.values(most)
+  }
+
+  /** Whether what it has studied holds a secret. */
+  get hasFound(): boolean {
+    this.scanWords()
+    return this.hasMetKnown || this.secrets.size > this.knownCount
+  }
+
+  /** A value that stands where a baseline has a mark. It gets that mark, unless another has. */
+  learnBehindMark(value: string, mark: string | undefined): void {
+    if (value !== '' && !REDACTED.test(value))
+      this.secrets.giveMark(this.secrets.add(value, 'redacted in the baseline'), mark)
+  }
+
+  /** The places that were noted as secret while recording. */
+  studyNoted(bytes: Uint8Array, spans: ByteSpan[]): void {
+    for (const [offset, length] of spans) {
+      const [spelt = '', ...readings] = readingsOf(textOfBytes(bytes.subarray(offset, offset + length)))
+      if (spelt !== '') this.secrets.add(spelt, KNOWN, readings)
+      this.hasMetKnown = true
     }
   }
 
-  /** Undefined when there is nothing to take out. */
-  redact(bytes: Uint8Array): Buffer | undefined {
-    if (this.spellings.size + this.redaction.paths.length === 0) return undefined
-    // Latin-1 has one character for each byte, so the rest of a frame stays as it is, UTF-8 or not.
-    const original = Buffer.from(bytes).toString('latin1')
-    let text = this.withoutPaths(bytes)?.toString('latin1') ?? original
-    for (const [spelling, { secret, reason }] of this.spellings)
-      text = text.replaceAll(spelling, () => this.mark(secret, reason))
-    return text === original ? undefined : Buffer.from(text, 'latin1')
-  }
-
-  private add(secret: string, reason: string): void {
-    const escaped = (text: string): string => quote(text).slice(1, -1)
-    const ascii = escaped(secret).replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    const once = [escaped(secret), ascii, escaped(secret).replaceAll('/', '\\/')]
-    for (const form of [...once.map(escaped), ...once, secret, encodeURI(Buffer.from(secret).toString())]) {
-      const spelling = Buffer.from(form).toString('latin1')
-      if (!this.spellings.has(spelling)) this.spellings.set(spelling, { secret, reason })
-    }
-  }
-
-  private withoutPaths(bytes: Uint8Array): Buffer | undefined {
-    const message = this.redaction.paths.length > 0 ? tryParseJson(textIn(bytes)) : undefined
-    if (message === undefined) return undefined
-    // Paths reach into JSON in text content, as those of differences do.
-    const texts = asArray(asObject(asObject(message).get('result')).get('content'))
-      .map(asObject)
-      .flatMap((block) => {
-        const text = block.get('text')
-        const inner = typeof text === 'string' && /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined
-        return inner === undefined
-          ? []
-          : [{ block: block.set('text', inner), text: text as Json, before: printJson(inner) }]
+  /** `isJson` may be given by a caller that has scanned the frame. */
+  studyFrame(bytes: Uint8Array, isJson?: boolean): void {
+    const text = textOfBytes(bytes)
+    isJson ??= isJsonText(text)
+    if (!isJson) this.studyLine(text)
+    else if (this.redaction.paths.length > 0) {
+      replaceAtPaths(text, this.redaction.paths, (value, path) => {
+        for (const scalar of scalarsOf(value)) if (!REDACTED.test(scalar) && scalar) this.secrets.add(scalar, path)
+        return undefined
       })
-    const find = finder(message)
-    const slots = this.redaction.paths.flatMap((path) => find(path).map((slot) => ({ ...slot, path })))
-    for (const { value, set, path } of slots) set(this.mark(typeof value === 'string' ? value : printJson(value), path))
-    for (const { block, text, before } of texts) {
-      const inner = block.get('text') ?? null
-      if (isJsonObject(inner) || Array.isArray(inner))
-        block.set('text', printJson(inner) === before ? text : printJson(inner))
     }
-    return slots.length > 0 ? Buffer.from(printJson(message)) : undefined
+    this.studyText(text, isJson)
   }
 
-  private mark(secret: string, reason: string): string {
-    const hint = `${secret.slice(0, secret.length >= 12 ? 4 : 1)}… (${secret.length} characters)`
-    const value = this.found.get(secret) ?? { mark: redactedMark(this.found.size + 1), hint, reason, count: 0 }
-    this.found.set(secret, value)
-    value.count++
-    return value.mark
+  studyText(text: string, isJson = isJsonText(text)): void {
+    this.secrets.reserveMarksIn(text)
+    this.hasMetKnown ||= this.known.inText(text).length > 0
+    if (!this.redaction.tokens) return
+    const inText = (plain: string): never[] => {
+      this.adopt(plain, detectInText(plain))
+      if (plain.length >= 20) for (const word of plain.match(LONG_WORD) ?? []) this.words.add(word)
+      return []
+    }
+    if (!isJson) findInAnyEncoding(text, inText)
+    else {
+      findInJson(text, (scalar) => {
+        this.adopt(scalar.text, detectByName(scalar))
+        return scalar.holdsJson || scalar.kind === 'number' ? [] : findInAnyEncoding(scalar.text, inText)
+      })
+    }
+    if (this.words.size >= WORDS_PER_SCAN) this.scanWords()
+  }
+
+  /** A frame that has been studied, without its secrets. Undefined when it has none. All its other bytes stay. */
+  frame(bytes: Uint8Array, isJson?: boolean): Buffer | undefined {
+    return this.inBytes(bytes, isJson, true)
+  }
+
+  /** As `frame`, for the other lines of a session. */
+  line(bytes: Uint8Array, isJson?: boolean): Buffer | undefined {
+    return this.inBytes(bytes, isJson, false)
+  }
+
+  /** Any text without its secrets, also those that only it shows. JSON stays JSON. Call this before cutting a text. */
+  text(text: string): string {
+    const isJson = isJsonText(text)
+    this.studyText(text, isJson)
+    this.scanWords()
+    return this.replace(text, isJson, undefined)
+  }
+
+  /** A copy of plain data, such as a report, with `text` applied to every string that is not under one of `keptKeys`. */
+  data<Data>(data: Data, keptKeys: string[] = []): Data {
+    const map = (change: (text: string) => string): string =>
+      JSON.stringify(data, (key, value: unknown) =>
+        typeof value === 'string' && !keptKeys.includes(key) ? change(value) : value,
+      )
+    map((text) => (this.studyText(text), text))
+    return JSON.parse(map((text) => this.text(text))) as Data
+  }
+
+  private readonly markOfValue = (value: Json, path: string): string | undefined => {
+    if (value === '') return undefined
+    const secret = this.secrets.named(typeof value === 'string' ? value : printJson(value), path)
+    return this.secrets.mark(secret, kindOfJson(value) as MarkedType)
+  }
+
+  private inBytes(bytes: Uint8Array, isJson: boolean | undefined, isMessage: boolean): Buffer | undefined {
+    const { paths } = this.redaction
+    if (!this.hasFound && paths.length === 0) return undefined
+    const encoding = encodingOf(bytes)
+    const original = bufferOf(bytes).toString(encoding)
+    isJson ??= isJsonText(original)
+    const hasPaths = isJson && isMessage && paths.length > 0
+    const text = this.replace(
+      hasPaths ? replaceAtPaths(original, paths, this.markOfValue) : original,
+      isJson,
+      isMessage,
+    )
+    return text === original ? undefined : Buffer.from(text, encoding)
+  }
+
+  private studyLine(line: string): void {
+    if (!this.redaction.tokens) return
+    const body = this.isInKey && /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{4}[A-Za-z0-9+/]*={0,2}$/.exec(line.trimEnd())?.[0]
+    if (body) this.secrets.add(body, 'a private key')
+    const isBetween = this.isInKey && /^(?:[\w-]+: .*)?$/.test(line.trim())
+    this.isInKey = !line.includes('-----END') && (Boolean(body) || isBetween || KEY_BEGINS.test(line))
+  }
+
+  private adopt(text: string, detected: Detected): Array<Span<Secret>> {
+    return detected.map(({ start, end, found }) => {
+      const value = text.slice(start, end)
+      this.hasShortSecret ||= value.length < SHORTEST_SOUGHT
+      return { start, end, found: this.secrets.add(value, found, readingsOf(value).slice(1)) }
+    })
+  }
+
+  private scanWords(): void {
+    if (this.words.size === 0) return
+    const text = [...this.words].join('\n')
+    this.words.clear()
+    this.findKinds?.(text, (secret, service) => this.secrets.add(secret, `looks like a token (${service})`))
+  }
+
+  /** `isMessage` is undefined for a text that is no line of a session, and has no structure to keep. */
+  private replace(text: string, isJson: boolean, isMessage: boolean | undefined): string {
+    if (this.secrets.size === 0) return text
+    const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> =>
+      findInAnyEncoding(plain, (reading) => {
+        const spans = this.secrets.find(reading, withOrdinaryWords)
+        return this.hasShortSecret ? spans.concat(this.adopt(reading, detectInText(reading))) : spans
+      })
+    const inScalar = (scalar: Scalar): Array<Span<Secret>> => {
+      const isFree = !isStructural(scalar, isMessage)
+      if (scalar.holdsJson) return this.secrets.find(scalar.text, false).filter(({ found }) => isJsonText(found.value))
+      if (scalar.kind === 'number')
+        return isFree
+          ? this.secrets.find(scalar.text, true).filter(({ start, end }) => end - start === scalar.text.length)
+          : []
+      const spans = inText(scalar.text, isFree)
+      return this.hasShortSecret ? spans.concat(this.adopt(scalar.text, detectByName(scalar))) : spans
+    }
+    const findings: Array<Finding<Secret>> = isJson ? findInJson(text, inScalar) : inText(text)
+    if (findings.length === 0) return text
+    const spans = findings.map((finding) => ({ start: finding.start, end: finding.end, found: finding }))
+    return replaceSpans(text, spans, ({ found, quoting }) => {
+      if (quoting === undefined) return this.secrets.mark(found)
+      let mark = quote(this.secrets.mark(found, 'number'))
+      for (let layer = 0; layer < quoting; layer++) mark = quote(mark).slice(1, -1)
+      return mark
+    })
   }
 }

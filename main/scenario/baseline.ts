@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import type { Report, Rule, SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
+import { redactorForReplay } from '../redact/for-replay'
 import { redactedBytes } from '../redact/redacted-copy'
-import { Redactor } from '../redact/redactor'
 import { startSession } from '../session/start'
 import type { SessionSteps } from '../session/step'
 import { readSteps } from '../session/steps'
@@ -48,7 +48,7 @@ export async function acceptRun(run: Run, report: Report): Promise<void> {
     throw new UserError('This run made no calls, so it cannot be accepted.')
   if (run.session.trouble)
     throw new UserError(`This run is not wholly on disk, so it cannot be accepted. ${run.session.trouble}`)
-  const wasRedacted = run.recording.steps.some(({ isRedacted }) => isRedacted)
-  const redactor = new Redactor({ secrets: run.session.masker.secrets, tokens: wasRedacted, paths: [] })
+  const { secrets } = run.session.masker
+  const redactor = await redactorForReplay({ baseline: run.recording.path, run: run.session.path, secrets })
   await writeWholeFile(run.recording.path, redactedBytes(run.session.path, redactor))
 }

@@ -3,20 +3,27 @@ import type { OAuthStep } from '@shared/oauth'
 import { isSecretName, MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
+import { type ByteSpan, KnownSecrets } from './noted-secrets'
+import { replaceSpans } from './secret-set'
+import { tokensIn } from './token-shapes'
 
 /** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
 const SHORTEST_SECRET = 6
+/** A shorter one that a server was given is still looked for as a whole word, unless it is a switch or a small number. */
+const SHORT_SECRET = /^(?!(?:true|false|none|null|unset|basic|oauth|auto)$)\S{4,}$/i
 
-export const TOKEN_SHAPES =
-  /\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|hf_|npm_|eyJ)[\w.-]{16,}/g
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,128}:)[^\s/]{1,512}(?=@)/g
 const URL_USER_ONLY = /(?<=\bhttps?:\/\/)[^\s/:@]{1,512}(?=@)/g
 /** `name=value` in a query, a flag or a connection string, and `"name":"value"` in inline JSON. */
 const NAMED_VALUE = /(?<![\w.-])([\w.-]{1,64})(=|"\s{0,4}:\s{0,4}")([^\s&;"=][^\s&;"]*)/g
 const HEADER_ARGUMENT = /^((?:--?[\w-]+=)?)([\w-]+):\s*(\S.*)$/s
 
+/** The credentials of a server that are long enough to be looked for inside other text. */
+export const secretsOf = (server: Server, env: NodeJS.ProcessEnv = {}): string[] =>
+  worthMasking(credentialsOf(server, env))
+
 /** Finds the credentials that a server's settings hold, wherever they are written. */
-export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[] {
+export function credentialsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[] {
   const isStdio = server.transport === 'stdio'
   const own = isStdio
     ? server.env
@@ -29,7 +36,7 @@ export function secretsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[]
   if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
   for (const [, value] of inEnvironments) replaceInWords([value], note)
   const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
-  return worthMasking(bare.filter((secret) => !hasVariable(secret)))
+  return bare.filter((secret) => !hasVariable(secret))
 }
 
 /** Longest first, so that a secret is not broken up by a shorter one inside it. */
@@ -47,7 +54,7 @@ function replaceInWords(words: string[], replace: (secret: string) => string): s
 }
 
 function replaceInText(text: string, replace: (secret: string) => string, depth = 0): string {
-  return text
+  const named = text
     .replace(URL_PASSWORD, replace)
     .replace(URL_USER_ONLY, replace)
     .replace(NAMED_VALUE, (whole, name: string, joint: string, value: string) => {
@@ -55,15 +62,26 @@ function replaceInText(text: string, replace: (secret: string) => string, depth 
       // The value may name a secret in its turn: `--env=TOKEN=…`, `--url=https://host/?key=…`.
       return depth < 3 ? name + joint + replaceInText(value, replace, depth + 1) : whole
     })
-    .replace(TOKEN_SHAPES, replace)
+  const tokens = tokensIn(named).map(({ start, end }) => ({ start, end, found: named.slice(start, end) }))
+  return replaceSpans(named, tokens, replace)
 }
 
-/** Keeps credentials out of a session's header and events. Frames are never altered. */
+/** Keeps credentials out of a session's header and events. Frames are never altered: their places in them are noted. */
 export class Masker {
-  secrets: string[] = []
+  readonly secrets: string[] = []
+  private readonly sought = new KnownSecrets()
 
   learn(secrets: string[]): void {
-    this.secrets = worthMasking([...this.secrets, ...secrets])
+    for (const secret of secrets) {
+      if (this.secrets.includes(secret) || (secret.length < SHORTEST_SECRET && !SHORT_SECRET.test(secret))) continue
+      this.secrets.push(secret)
+      this.sought.add(secret)
+    }
+  }
+
+  /** Where the known secrets are in a frame or a line. Undefined when it has none. */
+  placesIn(bytes: Uint8Array): ByteSpan[] | undefined {
+    return this.sought.inBytes(bytes)
   }
 
   text(text: string): string {
@@ -112,7 +130,7 @@ export class Masker {
   }
 
   known(text: string): string {
-    return this.secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text)
+    return replaceSpans(text, this.sought.inText(text), () => MASK)
   }
 
   private words(words: string[] = []): string[] {

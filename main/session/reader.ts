@@ -62,6 +62,12 @@ export class SessionReader {
     return this.splitter.unfinished > 0 && this.progress === 1 ? this.lineNumber + 1 : undefined
   }
 
+  /** What there is of that line. */
+  get tornBytes(): Buffer {
+    const { unfinished, overflowing } = this.splitter
+    return this.readAt(this.lineOffset, this.tornLine === undefined ? 0 : overflowing ? 64 : unfinished)
+  }
+
   /** Visits the lines of the next block. Returns false when there was nothing new. */
   readOn(visit: LineVisitor): boolean {
     const size = Math.min(BLOCK_BYTES, this.size - this.position)

@@ -6,7 +6,8 @@ import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } fro
 import type { Server } from '@shared/server'
 import { isDiskFull } from '../util/write-file'
 import { encodeEvent, encodeFrame } from './encode'
-import { Masker, secretsOf } from './mask'
+import { credentialsOf, Masker, secretsOf } from './mask'
+import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
@@ -48,7 +49,7 @@ export class SessionWriter {
   ) {
     this.undecided = options.replacing
     openSessions.add(path)
-    this.masker.learn(secretsOf(server, process.env))
+    this.masker.learn([...credentialsOf(server), ...secretsOf(server, process.env)])
     const header: SessionHeader = {
       wirescope: SESSION_FORMAT,
       startedAt: new Date().toISOString(),
@@ -62,7 +63,9 @@ export class SessionWriter {
   }
 
   frame(frame: Frame, isJson?: boolean): void {
-    this.append(encodeFrame(frame.t - this.origin, frame, isJson))
+    const line = encodeFrame(frame.t - this.origin, frame, isJson)
+    const secrets = this.masker.placesIn(frame.bytes)
+    this.append(secrets ? withNotedInFrame(line, secrets) : line)
     if (
       this.undecided &&
       frame.from === 'server' &&
@@ -72,7 +75,9 @@ export class SessionWriter {
   }
 
   event(event: SessionEvent): void {
-    this.append(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
+    const line = Buffer.concat(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
+    const secrets = this.masker.placesIn(line)
+    this.append(secrets ? withNotedInEvent(line, secrets) : [line])
   }
 
   /** Puts a close off until the function that it returns is called, for one who has something to say of the end. */

@@ -74,9 +74,7 @@ export class Agent {
       const { name } = readSessionHeader(path).server
       const rows = { from: (await this.frameOf(node))?.index ?? 0, until: this.endedAt }
       const target = newSessionPath(name)
-      await this.viewer.ask('exportSession', [
-        { path, target, format: 'session', rows, redaction: { secrets: [], tokens: false, paths: [] } },
-      ])
+      await this.viewer.ask('exportSession', [{ path, target, format: 'session', rows }])
       await changeNotes(target, { name: `${name}: ${oneLine(this.last?.request.task ?? '', 60)}` })
       saved.push(target)
     }

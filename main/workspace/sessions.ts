@@ -2,7 +2,7 @@ import { messageOf, UserError } from '@shared/errors'
 import type { ImportSource } from '@shared/import'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import type { StepList } from '@shared/ipc/viewer'
-import type { RedactedValue } from '@shared/sessions'
+import type { Exported } from '@shared/sessions'
 import type { Settings } from '@shared/settings'
 import { knownSecrets } from '../config/known-secrets'
 import { kindOfFile } from '../session/foreign'
@@ -14,6 +14,8 @@ import { Mocks } from './mocks'
 import { Replays } from './replays'
 import { LiveTaps } from './taps'
 import { Viewer } from './viewer/viewer'
+
+const MOST_LISTED = 200
 
 /** What is done to whole sessions: opening, exporting, replacing and deleting them. */
 export class Sessions {
@@ -48,10 +50,11 @@ export class Sessions {
   }
 
   /** With no target, only says what would be taken out. */
-  export({ path, format, rows, redactTokens, redactPaths }: ExportRequest, target?: string): Promise<RedactedValue[]> {
+  export({ path, format, rows, redactTokens, redactPaths }: ExportRequest, target?: string): Promise<Exported> {
     return this.jobs.run(`export ${path}`, async (watch) => {
       const redaction = { secrets: await knownSecrets(), tokens: redactTokens, paths: redactPaths }
-      return this.viewer.ask('exportSession', [{ path, target, format, rows, redaction }], watch)
+      const plan = { path, target, format, rows, redaction, mostListed: MOST_LISTED }
+      return this.viewer.ask('exportSession', [plan], watch)
     })
   }
 

@@ -1,5 +1,5 @@
 import type { NotesChange, SessionNotes } from '../replay'
-import type { RedactedValue, SessionSummary } from '../sessions'
+import type { Exported, SessionSummary } from '../sessions'
 
 export interface ExportRequest {
   path: string
@@ -9,6 +9,8 @@ export interface ExportRequest {
   redactTokens: boolean
   /** JSONPaths into each message. */
   redactPaths: string[]
+  /** Saves it as a test of this name. */
+  testName?: string
 }
 
 export interface SessionCalls {
@@ -16,7 +18,7 @@ export interface SessionCalls {
   'sessions.remove'(path: string): void
   'sessions.notes'(path: string): SessionNotes
   'sessions.change'(path: string, change: NotesChange): SessionNotes
-  'sessions.previewExport'(request: ExportRequest): RedactedValue[]
+  'sessions.previewExport'(request: ExportRequest): Exported
   /** Asks where. Resolves with the path, unless the user cancels. */
   'sessions.export'(request: ExportRequest, name: string): string | undefined
 }

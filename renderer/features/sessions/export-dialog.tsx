@@ -83,11 +83,11 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
           <strong>
             {!redacted
               ? 'Looking for secrets…'
-              : redacted.length === 0
+              : redacted.count === 0
                 ? 'Nothing will be redacted.'
-                : `${countOf(redacted.length, 'value')} will be redacted`}
+                : `${countOf(redacted.count, 'value')} will be redacted`}
           </strong>
-          {redacted?.slice(0, 200).map(({ mark, hint, reason, count }) => (
+          {redacted?.values.map(({ mark, hint, reason, count }) => (
             <div key={mark} className="row">
               <code className="ellipsis">
                 {hint} → {mark}

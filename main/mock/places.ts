@@ -1,0 +1,43 @@
+/**
+ * Tells apart the 2026-07-28 clients of an HTTP mock. They have no sessions, so each is known by what it calls itself
+ * and by its ids: a client that begins with `server/discover`, or uses an id again, is a new one.
+ */
+import { idKey } from '@shared/envelope'
+import type { JsonText } from '@shared/json/text'
+
+/** How far one client has come: by call, how often it has been answered. */
+export type Place = Map<string, number>
+
+interface Client {
+  info: JsonText
+  place: Place
+  ids: Set<string>
+  lastId: JsonText
+}
+
+const MOST_CLIENTS = 100
+/** A new client gives itself away by its first ids. */
+const MOST_IDS = 10_000
+
+export class Places {
+  /** The one that spoke last comes last. */
+  private readonly clients: Client[] = []
+
+  /** The place of the client that sent this request. */
+  of(info: JsonText, method: string, id: JsonText): Place {
+    const key = idKey(id)
+    const isSender = ({ info: own, ids, lastId }: Client): boolean => {
+      if (own !== info) return false
+      if (method === 'server/discover') return ids.size > 1 && Number(id) === Number(lastId) + 1
+      // A script may give every request the same id.
+      return !ids.has(key) || ids.size === 1
+    }
+    const at = this.clients.findLastIndex(isSender)
+    const [client = { info, place: new Map(), ids: new Set<string>(), lastId: id }] =
+      at === -1 ? [] : this.clients.splice(at, 1)
+    if (client.ids.size < MOST_IDS) client.ids.add(key)
+    client.lastId = id
+    if (this.clients.push(client) > MOST_CLIENTS) this.clients.shift()
+    return client.place
+  }
+}

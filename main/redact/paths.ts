@@ -1,0 +1,54 @@
+/** The values that the user has named by JSONPath. */
+import { finder, type Slot } from '@shared/diff/path'
+import { UserError } from '@shared/errors'
+import type { JsonText } from '@shared/json/text'
+import { asArray, asObject, isJsonNumber, isJsonObject, type Json, printJson, tryParseJson } from '@shared/json/value'
+import { MAX_JSON_DEPTH } from '@shared/limits'
+import { markedType } from '@shared/secrets'
+
+/** The strings and numbers in a value. */
+export function scalarsOf(value: Json): string[] {
+  if (Array.isArray(value) || isJsonObject(value)) return [...value.values()].flatMap(scalarsOf)
+  return isJsonNumber(value) ? [value.number] : typeof value === 'string' ? [value] : []
+}
+
+/** Visits the values at the paths in a message. Paths reach into JSON in text content, as those of differences do. */
+function visitMessage(message: Json, paths: string[], visit: (slot: Slot, path: string) => void): void {
+  const visitAll = (): void => {
+    const find = finder(message)
+    for (const path of paths)
+      for (const slot of find(path)) if (slot.value !== null && !markedType(slot.value)) visit(slot, path)
+  }
+  const texts = asArray(asObject(asObject(message).get('result')).get('content'))
+    .map(asObject)
+    .flatMap((block) => {
+      const text = block.get('text')
+      const inner = typeof text === 'string' && /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined
+      return inner === undefined ? [] : [{ block, text: text as string, inner, before: printJson(inner) }]
+    })
+  for (const { block, inner } of texts) block.set('text', inner)
+  visitAll()
+  for (const { block, text, inner, before } of texts)
+    if (block.get('text') === inner) block.set('text', printJson(inner) === before ? text : printJson(inner))
+}
+
+/** A frame with what `replace` gives for each value at the paths. It is the same text if that gives nothing. */
+export function replaceAtPaths(
+  json: JsonText,
+  paths: string[],
+  replace: (value: Json, path: string) => Json | undefined,
+): JsonText {
+  const frame = tryParseJson(json)
+  if (frame === undefined)
+    throw new UserError(`A frame is nested deeper than ${MAX_JSON_DEPTH} levels, so paths cannot be redacted in it.`)
+  let isChanged = false
+  for (const message of Array.isArray(frame) ? frame : [frame]) {
+    visitMessage(message, paths, ({ value, set }, path) => {
+      const next = replace(value, path)
+      if (next === undefined) return
+      set(next)
+      isChanged = true
+    })
+  }
+  return isChanged ? printJson(frame) : json
+}

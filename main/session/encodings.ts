@@ -1,0 +1,105 @@
+/** Looks through the ways in which text is wrapped on the wire: backslashes, percent signs, entities and base64. */
+import { isUtf8 } from 'node:buffer'
+import { bufferOf } from '../util/bytes'
+import type { Span } from './secret-set'
+
+interface Escaping {
+  /** Text without this has no such escape. */
+  sign: string
+  pattern: RegExp
+  decode(escape: string): string
+}
+
+const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' }
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" }
+
+export const BACKSLASHES: Escaping = {
+  sign: '\\',
+  pattern: /\\(?:u[\dA-Fa-f]{4}|["'\\/bfnrt])/g,
+  decode: (escape) =>
+    escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[escape[1]!] ?? escape[1]!),
+}
+const ESCAPINGS: Escaping[] = [
+  BACKSLASHES,
+  {
+    sign: '%',
+    pattern: /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi,
+    decode: (escape) => Buffer.from(escape.replaceAll('%', ''), 'hex').toString(),
+  },
+  {
+    sign: '&',
+    pattern: /&(?:amp|lt|gt|quot|apos|#\d{2,4}|#x[\dA-Fa-f]{2,4});/g,
+    decode: (escape) => ENTITIES[escape] ?? String.fromCharCode(Number(`0${escape.slice(2, -1)}`)),
+  },
+]
+/** How many wrappings, one inside another, are looked through. */
+export const MOST_LAYERS = 6
+
+/** Latin-1 has one character for each byte, so bytes that are not UTF-8 come back from it as they were. */
+export const encodingOf = (bytes: Uint8Array): 'utf8' | 'latin1' => (isUtf8(bytes) ? 'utf8' : 'latin1')
+
+export const textOfBytes = (bytes: Uint8Array): string => bufferOf(bytes).toString(encodingOf(bytes))
+
+function unescapeOnce(text: string): { plain: string; escaping: Escaping } | undefined {
+  for (const escaping of ESCAPINGS) {
+    const plain = text.includes(escaping.sign) ? text.replace(escaping.pattern, escaping.decode) : text
+    if (plain.length < text.length) return { plain, escaping }
+  }
+  return undefined
+}
+
+/** A text, and what it reads as with each layer of escapes taken off. */
+export function readingsOf(text: string): string[] {
+  const readings = [text]
+  for (let next = unescapeOnce(text); next && readings.length <= MOST_LAYERS; next = unescapeOnce(next.plain))
+    readings.push(next.plain)
+  return readings
+}
+
+/** Moves spans that were found in the unescaped form of `raw` to where they are in `raw`. */
+export function placeInRaw<Found>(spans: Array<Span<Found>>, raw: string, { pattern, decode }: Escaping): void {
+  const edges = spans.flatMap((span) => (['start', 'end'] as const).map((edge) => ({ span, edge, at: span[edge] })))
+  const escapes = raw.matchAll(pattern)
+  let escape = escapes.next().value
+  let shift = 0
+  for (const { span, edge, at } of edges.sort((a, b) => a.at - b.at)) {
+    for (; escape && escape.index - shift < at; escape = escapes.next().value)
+      shift += escape[0].length - decode(escape[0]).length
+    span[edge] = at + shift
+  }
+}
+
+const BASE64_RUN = /[\w+/-]{10}[\w+/-]*={0,2}/g
+
+/** What a run of base64 holds, if that begins like text. Words, ids and pictures do not. */
+function textInBase64(run: string): string | undefined {
+  if (!/[A-Z]/.test(run)) return undefined
+  const start = Buffer.from(run.slice(0, 32), 'base64')
+  let printable = 0
+  for (const byte of start) if ((byte >= 0x20 && byte < 0x7f) || byte === 0x0a) printable++
+  const isText = printable >= start.length * 0.8 || (start.length > 12 && isUtf8(start))
+  return isText ? textOfBytes(Buffer.from(run, 'base64')) : undefined
+}
+
+/** What `find` finds in a text, however it is escaped. A run of base64 in which it finds something is one span. */
+export function findInAnyEncoding<Found>(
+  text: string,
+  find: (text: string) => Array<Span<Found>>,
+  layer = 0,
+): Array<Span<Found>> {
+  const spans = find(text)
+  if (layer === MOST_LAYERS) return spans
+  const next = unescapeOnce(text)
+  if (next) {
+    const inner = findInAnyEncoding(next.plain, find, layer + 1)
+    if (inner.length > 0) placeInRaw(inner, text, next.escaping)
+    return spans.concat(inner)
+  }
+  if (text.length < 10) return spans
+  for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
+    const plain = textInBase64(run)
+    const [first] = plain === undefined ? [] : findInAnyEncoding(plain, find, layer + 1)
+    if (first) spans.push({ start: index, end: index + run.length, found: first.found })
+  }
+  return spans
+}

@@ -1,0 +1,109 @@
+/** Finds any number of secrets in a text, in a time that does not depend on how many there are. */
+
+/** A part of a text, and what was found there. */
+export interface Span<Found> {
+  start: number
+  end: number
+  found: Found
+}
+
+/** Anything shorter occurs too often by chance to be looked for. */
+export const SHORTEST_SOUGHT = 3
+/** How far back from the end of one secret another may begin, and still be found. */
+const OVERLAP = 32
+
+/** A password such as "admin" or "1234" is also a part of other words, so it counts only where it stands alone. */
+export const isOrdinaryWord = (secret: string): boolean =>
+  secret.length < 6 || /^(?:[A-Za-z]{1,11}|\d{1,11})$/.test(secret)
+
+const isWordAt = (text: string, at: number): boolean => /[A-Za-z0-9]/.test(text[at] ?? '')
+
+const startHash = (text: string, at: number): number =>
+  ((text.charCodeAt(at) << 10) ^ (text.charCodeAt(at + 1) << 5) ^ text.charCodeAt(at + 2)) & 0xffff
+
+/** A node of a radix tree. It stands for the first `length` characters of `text`. */
+interface Node<Found> {
+  text: string
+  length: number
+  found: Found | undefined
+  next: Map<number, Node<Found>> | undefined
+}
+
+export class SecretSet<Found> {
+  size = 0
+  private readonly root: Node<Found> = { text: '', length: 0, found: undefined, next: undefined }
+  /** By the hash of three characters, whether a secret may begin with them. Most places in a text stop here. */
+  private readonly starts = new Uint8Array(0x10000)
+
+  get(secret: string): Found | undefined {
+    let node: Node<Found> | undefined = this.root
+    while (node && node.length < secret.length) node = node.next?.get(secret.charCodeAt(node.length))
+    return node?.length === secret.length && node.text.startsWith(secret) ? node.found : undefined
+  }
+
+  /** A secret that is there already keeps what it was first added with. */
+  add(secret: string, found: Found): void {
+    let node = this.root
+    while (node.length < secret.length) {
+      const code = secret.charCodeAt(node.length)
+      const children = (node.next ??= new Map<number, Node<Found>>())
+      let child = children.get(code) ?? { text: secret, length: secret.length, found: undefined, next: undefined }
+      let shared = node.length + 1
+      while (shared < child.length && child.text.charCodeAt(shared) === secret.charCodeAt(shared)) shared++
+      if (shared < child.length) {
+        const next = new Map([[child.text.charCodeAt(shared), child]])
+        child = { text: child.text, length: shared, found: undefined, next }
+      }
+      children.set(code, child)
+      node = child
+    }
+    if (node.found === undefined) this.size++
+    node.found ??= found
+    if (secret.length >= SHORTEST_SOUGHT) this.starts[startHash(secret, 0)] = 1
+  }
+
+  /** In order. Two may overlap, but none lies inside another. */
+  find(text: string, withOrdinaryWords = true): Array<Span<Found>> {
+    const spans: Array<Span<Found>> = []
+    if (this.size === 0) return spans
+    for (let at = 0; at <= text.length - SHORTEST_SOUGHT; at++) {
+      if (this.starts[startHash(text, at)] === 0) continue
+      const span = this.longestAt(text, at, withOrdinaryWords)
+      const last = spans.at(-1)
+      if (!span || (last && span.end <= last.end)) continue
+      if (last?.found === span.found && at < last.end) last.end = span.end
+      else spans.push(span)
+      at = Math.max(at, span.end - OVERLAP)
+    }
+    return spans
+  }
+
+  private longestAt(text: string, start: number, withOrdinaryWords: boolean): Span<Found> | undefined {
+    let span: Span<Found> | undefined
+    for (let node = this.root; ;) {
+      const child = node.next?.get(text.charCodeAt(start + node.length))
+      if (!child) return span
+      for (let at = node.length + 1; at < child.length; at++)
+        if (child.text.charCodeAt(at) !== text.charCodeAt(start + at)) return span
+      node = child
+      if (node.found === undefined || node.length < SHORTEST_SOUGHT) continue
+      const end = start + node.length
+      const counts =
+        !isOrdinaryWord(text.slice(start, end)) ||
+        (withOrdinaryWords && !isWordAt(text, start - 1) && !isWordAt(text, end))
+      if (counts) span = { start, end, found: node.found }
+    }
+  }
+}
+
+/** Replaces spans, given in any order. Of two that overlap, the later loses only the part that the earlier covers. */
+export function replaceSpans<Found>(text: string, spans: Array<Span<Found>>, by: (found: Found) => string): string {
+  let result = ''
+  let done = 0
+  for (const { start, end, found } of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (end <= done) continue
+    result += text.slice(done, Math.max(start, done)) + by(found)
+    done = end
+  }
+  return result + text.slice(done)
+}

@@ -1,0 +1,185 @@
+import { appendFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { expect } from 'vitest'
+import { exportSession } from '@main/export/export'
+import { SecretSet } from '@main/session/secret-set'
+import { readSteps } from '@main/session/steps'
+import { SessionWriter } from '@main/session/writer'
+import { linesOf } from '../../support'
+import { test } from '../box'
+import { HARMLESS, leaksIn, planter } from './planted'
+
+const SERVER = { name: 'vault', transport: 'stdio', command: 'vault' }
+const rpc = (fields) => JSON.stringify({ jsonrpc: '2.0', ...fields })
+const inText = (text) => ({ content: [{ type: 'text', text }] })
+
+/** Writes a session as a connection would. Each call is an HTTP exchange, so that it is in a HAR file too. */
+function write(box, work, server = SERVER) {
+  const session = new SessionWriter(box.path('s.jsonl'), server)
+  let id = 0
+  const frame = (from, text, http) => session.frame({ t: performance.now(), from, bytes: Buffer.from(text), http })
+  const call = (args, answer, during = () => {}) => {
+    const http = ++id
+    session.event({ event: 'http-request', http, method: 'POST', url: 'http://127.0.0.1/mcp', headers: [] })
+    frame('client', rpc({ id, method: 'tools/call', params: { name: 'read', arguments: args } }), http)
+    session.event({ event: 'http-response', http, status: 200, statusText: 'OK', headers: [] })
+    during(http)
+    frame('server', rpc({ id, ...answer }), http)
+  }
+  work({ session, frame, call })
+  session.close()
+}
+
+async function exported(box, { name = 'out.jsonl', rows, test: asTest, ...redaction } = {}) {
+  const result = await exportSession({
+    path: box.path('s.jsonl'),
+    target: box.path(name),
+    format: name.endsWith('.har') ? 'har' : 'session',
+    rows,
+    test: asTest,
+    redaction: { secrets: [], tokens: true, paths: [], ...redaction },
+  })
+  return { ...result, text: box.read(name) }
+}
+
+const messagesIn = (box) => linesOf(box.path('out.jsonl')).flatMap((line) => JSON.parse(line).msg ?? [])
+const valueOf = (text) => (/^[{[]/.test(text) ? JSON.parse(text) : text)
+const ascii = (text) => text.replace(/[^ -~]|[<>&+]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
+const PLACES = {
+  argument: (text, { call }) => call({ input: valueOf(text) }, { result: {} }),
+  text: (text, { call }) => call({}, { result: inText(text) }),
+  'JSON in text': (text, { call }) => call({}, { result: inText(JSON.stringify({ file: text }, null, 2)) }),
+  structured: (text, { call }) => call({}, { result: { structuredContent: { rows: [valueOf(text)] } } }),
+  error: (text, { call }) => call({}, { error: { code: -32603, message: `Failed:\n${text}` } }),
+  blob: (text, { call }) => call({}, { result: { contents: [{ blob: Buffer.from(text).toString('base64') }] } }),
+  link: (text, { call }) => call({}, { result: inText(`https://example.com/?q=${encodeURIComponent(`\n${text}`)}`) }),
+  notification: (text, { call, frame }) =>
+    call({}, { result: {} }, (http) =>
+      frame('server', ascii(rpc({ method: 'notifications/message', params: { data: text } })), http),
+    ),
+  stderr: (text, { frame }) => text.split('\n').forEach((line) => frame('stderr', line)),
+  'JSON in a log line': (text, { frame }) => frame('server', `[debug] got ${JSON.stringify({ body: `\n${text}` })}`),
+  'not UTF-8': (text, { frame }) => frame('server', Buffer.concat([Buffer.from(`${text}\n`), Buffer.of(0xff)])),
+  'HTTP body': (text, { call, session }) =>
+    call({}, { result: {} }, (http) => session.event({ event: 'http-end', http, text })),
+  withheld: (text, { session }) =>
+    session.event({ event: 'withheld', from: 'server', reason: 'dropped', text: rpc({ result: inText(text) }) }),
+}
+
+test('no planted secret of any kind, in any place, is in an export or a HAR file', async ({ box }) => {
+  const kinds = planter(1)
+  const planted = new Map()
+  write(box, (wire) => {
+    for (const [kind, make] of Object.entries(kinds))
+      for (const [place, put] of Object.entries(PLACES)) {
+        const { text, secrets } = make()
+        put(text, wire)
+        // Here nothing says what it is.
+        wire.call({}, { result: inText(`It was ${secrets.join(' ')}`) })
+        for (const secret of secrets) planted.set(secret, `${kind}, ${place}`)
+      }
+  })
+  const secrets = [...planted.keys()]
+  expect([Object.keys(kinds).length, Object.keys(PLACES).length]).toEqual([41, 13])
+  expect(leaksIn(box.read('s.jsonl'), secrets)).toEqual(secrets)
+  for (const name of ['out.jsonl', 'out.har']) {
+    const { text } = await exported(box, { name })
+    expect(leaksIn(text, secrets).map((secret) => planted.get(secret))).toEqual([])
+  }
+  const [before, after] = [await readSteps(box.path('s.jsonl')), await readSteps(box.path('out.jsonl'))]
+  expect(after.problems).toEqual([])
+  expect(after.steps.map(({ outcome }) => outcome)).toEqual(before.steps.map(({ outcome }) => outcome))
+  expect(JSON.parse(box.read('out.har')).log.entries).toHaveLength(before.steps.length)
+})
+
+test('harmless values are untouched, in any place', async ({ box }) => {
+  write(box, (wire) => {
+    for (const value of HARMLESS)
+      for (const put of Object.values(PLACES)) put(typeof value === 'string' ? value : JSON.stringify(value), wire)
+  })
+  const { values, text } = await exported(box)
+  expect(values).toEqual([])
+  expect(text).toBe(box.read('s.jsonl'))
+})
+
+test('what was secret while recording stays so, though nothing knows it any more', async ({ box }) => {
+  const env = { SHOP_KEY: 'plain "old" wörds & more', DB_PASSWORD: 'abc12' }
+  const work = (wire) => {
+    for (const put of Object.values(PLACES)) put(`got ${env.SHOP_KEY} and ${env.DB_PASSWORD}`, wire)
+    PLACES.text('not xabc123', wire)
+  }
+  write(box, work, { ...SERVER, env })
+  for (const name of ['out.jsonl', 'out.har']) {
+    const { text } = await exported(box, { name, tokens: false })
+    expect(text).toContain('not xabc123')
+    expect(leaksIn(text.replaceAll('xabc123', ''), Object.values(env))).toEqual([])
+    expect(text).not.toContain('"secrets"')
+  }
+})
+
+test('a mark names the type that it replaced, and a value at a path goes wherever it is repeated', async ({ box }) => {
+  const args = { email: 'ann@example.com', pin: 48213, vip: true, home: { city: 'Ghent' }, tags: [], none: null }
+  const answer = { ...inText('ann@example.com of Ghent has 48213, not 1482130'), structuredContent: { n: 48213 } }
+  write(box, ({ call }) => call(args, { result: { ...answer, nested: JSON.stringify({ n: 48213, ok: true }) } }))
+  await exported(box, { paths: ['$.params.arguments.*'] })
+  const [{ params }, { result }] = messagesIn(box)
+  expect(params.arguments).toEqual({
+    email: '***1***',
+    pin: '***2***:number',
+    vip: '***3***:boolean',
+    home: '***4***:object',
+    tags: '***5***:array',
+    none: null,
+  })
+  expect(result.content[0].text).toBe('***1*** of ***6*** has ***2***, not 1482130')
+  expect(result.structuredContent).toEqual({ n: '***2***:number' })
+  expect(JSON.parse(result.nested)).toEqual({ n: '***2***:number', ok: true })
+})
+
+test('a password that is a word of the protocol, or very short, goes without breaking the frame', async ({ box }) => {
+  write(box, ({ call }) => {
+    for (const password of ['text', 'result', 'read', 'x1']) call({ password }, { result: inText('context') })
+  })
+  await exported(box)
+  const messages = messagesIn(box)
+  expect(messages.flatMap(({ params }) => params ?? [])).toEqual(
+    [1, 2, 3, 4].map((number) => ({ name: 'read', arguments: { password: `***${number}***` } })),
+  )
+  expect(messages.flatMap(({ result }) => result ?? [])).toEqual(Array(4).fill(inText('context')))
+})
+
+test('a session that is cut off or damaged stays so, without half a secret', async ({ box }) => {
+  const { secrets } = planter(2)['Linear key']()
+  write(box, ({ call }) => [1, 2].forEach((n) => call({ n }, { result: {} })))
+  appendFileSync(box.path('s.jsonl'), `junk\n{"t":9,"from":"server","msg":{"result":{"a":"${secrets[0].slice(0, 30)}`)
+  const { problems } = await readSteps(box.path('s.jsonl'))
+  expect(problems).toHaveLength(2)
+  for (const options of [{}, { rows: { indexes: [0] } }, { paths: ['$..a'] }]) {
+    const { text, remarks } = await exported(box, options)
+    expect((await readSteps(box.path('out.jsonl'))).problems).toHaveLength(2)
+    expect(remarks).toEqual(problems.map((problem) => expect.stringContaining(problem)))
+    expect(text).not.toContain(secrets[0].slice(8, 30))
+  }
+  expect(JSON.parse((await exported(box, { name: 'out.har' })).text).log.comment).toContain('is cut short')
+})
+
+test('a set of secrets covers what a search for each of them would', () => {
+  const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', '-'), minLength, maxLength })
+  const secrets = fc.array(word(5, 8).map((text) => `${text}-`))
+  const covers = (all, text) => {
+    const set = new SecretSet()
+    for (const secret of all) set.add(secret, secret)
+    const spans = set.find(text)
+    for (let at = 0; at < text.length; at++) {
+      const isSecret = all.some((secret) =>
+        text.slice(Math.max(0, at - secret.length + 1), at + secret.length).includes(secret),
+      )
+      expect(spans.some(({ start, end }) => start <= at && at < end)).toBe(isSecret)
+    }
+  }
+  fc.assert(
+    fc.property(secrets, secrets, word(0, 20), (a, b, text) => covers(a, [...b, text, ...a].join(''))),
+    { seed: 1 },
+  )
+})
