@@ -10,7 +10,7 @@ import {
   walkArray,
   walkObject,
 } from './json/bytes'
-import { type JsonText, quote, stringAt } from './json/text'
+import { type JsonText, member, quote, stringAt } from './json/text'
 
 const PARAMS_LINKS = [
   '_meta',
@@ -42,8 +42,12 @@ export interface Envelope {
   name: string | undefined
   hasVersion: boolean
   hasResult: boolean
-  /** `null` is told apart because sloppy servers put `"error":null` beside a result. */
+  /** `null` is told apart because sloppy servers put `"error":null`, or an empty error, beside a result. */
   error: 'absent' | 'null' | 'present'
+  /** A notification's null id, or an answer's empty method. It is taken for absent. */
+  emptyMember: 'id' | 'method' | undefined
+  /** Its frame has marks around the JSON. */
+  isMarked?: true
   /** `result.isError`. */
   isError: boolean
   /** `params`, or else `result`, is `bytes[bodyStart..bodyEnd]`. Both are 0 when there is neither. */
@@ -78,6 +82,24 @@ export function envelopesOf(bytes: Uint8Array): Envelope[] | undefined {
   return end !== INVALID && skipSpace(bytes, end) === bytes.length ? found : undefined
 }
 
+/** A byte order mark, a zero-width space, a control character, a terminal's escape sequence, or the guard `)]}'`. */
+const MARKS = /^(?:[\s\u200b]|\p{Cc}(?:\[[\d;?]*[A-Za-z]|\]\d;\P{Cc}*)?|\)\]\}',?)*/u
+const LONGEST_MARKS = 256
+
+/** The same for a frame that has such marks around its JSON-RPC. */
+export function markedEnvelopesOf(bytes: Uint8Array): Envelope[] | undefined {
+  const start = bytes.subarray(0, LONGEST_MARKS).indexOf(OPEN_OBJECT)
+  const areMarks = (from: number, to: number): boolean =>
+    to - from <= LONGEST_MARKS && textIn(bytes, from, to).replace(MARKS, '') === ''
+  if (start === -1 || !areMarks(0, start)) return undefined
+  const found: Envelope[] = []
+  const end = readEnvelopes(bytes, start, found)
+  const [first] = found
+  return end !== INVALID && first?.hasVersion && areMarks(end, bytes.length)
+    ? [{ ...first, isMarked: true }]
+    : undefined
+}
+
 /** Adds the messages of the JSON value at `start` to `found`, and returns where the value ends. */
 export function readEnvelopes(bytes: Uint8Array, start: number, found: Envelope[]): number {
   const isBatch = bytes[start] === OPEN_ARRAY && bytes[skipSpace(bytes, start + 1)] === OPEN_OBJECT
@@ -95,6 +117,7 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     hasVersion: false,
     hasResult: false,
     error: 'absent',
+    emptyMember: undefined,
     isError: false,
     bodyStart: 0,
     bodyEnd: 0,
@@ -104,11 +127,24 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     bytes[start] === OPEN_OBJECT
       ? walkObject(bytes, start, (key, at) => readMember(envelope, key, at))
       : skipValue(bytes, start)
+  if (envelope.end !== INVALID) dropEmptyMembers(envelope)
   // Of a list of data that a server printed, one entry is enough to show that it is no batch.
   const last = found.at(-1)
   if (last && kindOf(last) === 'other' && kindOf(envelope) === 'other') last.end = envelope.end
   else found.push(envelope)
   return envelope.end
+}
+
+const EMPTY_ERROR = /^(?:""|false|\[\]|\{(?:"(?:code|message|data)":(?:0|""|null),?)*\})$/
+
+/** Some serialisers write every field of one struct for all kinds of message. */
+function dropEmptyMembers(envelope: Envelope): void {
+  const { id, method, hasResult, error } = envelope
+  if (id === 'null' && method?.startsWith('notifications/')) [envelope.id, envelope.emptyMember] = [undefined, 'id']
+  if (method === '' && (hasResult || error === 'present'))
+    [envelope.method, envelope.emptyMember] = [undefined, 'method']
+  if (!hasResult || error !== 'present' || bodyText(envelope) === 'null') return
+  if (EMPTY_ERROR.test(member(messageText(envelope), 'error')?.replace(/\s/g, '') ?? '')) envelope.error = 'null'
 }
 
 function readMember(envelope: Envelope, key: string, at: number): number {

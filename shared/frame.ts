@@ -29,6 +29,17 @@ export type HeaderList = Array<[name: string, value: string]>
 /** `refused` is for an answer that cannot be used, or that asks for what cannot be given. */
 export type AbandonReason = 'cancelled' | 'timeout' | 'closed' | 'undelivered' | 'refused'
 
+export const QUIRKS = [
+  'content-coding',
+  'content-type',
+  'unfinished-event',
+  'discover-refused',
+  'dropped-subscription',
+  'empty-oauth-value',
+] as const
+
+export type Quirk = (typeof QUIRKS)[number]
+
 /** Something that happened to a connection, other than a frame. */
 export type SessionEvent =
   | { event: 'spawn'; pid: number; command: string; args: string[]; cwd: string; env: Record<string, string> }
@@ -62,7 +73,8 @@ export type SessionEvent =
   /** A tool's definition, as JSON text, when this server was last connected. It differs from the one just listed. */
   | { event: 'seen-before'; tool: string; definition: string }
   | { event: 'gap'; lines: number }
-  | { event: 'note'; message: string }
+  /** With `quirk`, it tells of a server's fault that the client went past, and that no frame shows. */
+  | { event: 'note'; message: string; quirk?: Quirk }
   | { event: 'close'; error?: string }
 
 export const SESSION_FORMAT = 1

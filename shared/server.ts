@@ -20,6 +20,12 @@ interface ServerOptions {
   timeoutSeconds?: number
   /** How long a request may take in all, however much progress it reports. Absent: no limit. */
   maxSeconds?: number
+  /** How long the handshake may take. Absent: as long as any request. */
+  startupSeconds?: number
+  /** The only tools that the gateway offers. In a name, `*` stands for any run. Absent: all. */
+  includeTools?: string[]
+  /** Tools that the gateway neither lists nor runs, whatever else allows them. */
+  excludeTools?: string[]
   /** In the window. The gateway always checks. */
   checksHealth?: boolean
   /** Sends nothing on connecting, so that the handshake can be typed by hand. */
@@ -86,7 +92,14 @@ export interface OAuthSettings {
   scope?: string
   /** Absent: a user signs in, in the browser. */
   grant?: 'client_credentials'
+  /** In place of the port of `redirectUri`, or of the usual one. */
   callbackPort?: number
+  /** The loopback address that the client is registered with. */
+  redirectUri?: string
+  /** What to send as the `resource` parameter, or `none`. Absent: what the server's metadata names. */
+  resource?: string
+  /** One issuer that is accepted although its metadata was found at another address. */
+  issuer?: string
 }
 
 export const DEFAULT_CALLBACK_PORT = 33761
@@ -96,6 +109,8 @@ export interface RemoteServer extends ServerOptions {
   transport: 'http' | 'sse' | 'auto'
   url: string
   headers?: Record<string, string>
+  /** A shell command that prints more headers, as JSON. It runs on connecting, once the user has allowed it. */
+  headersHelper?: { command: string; isAllowed?: boolean }
   /** An address, or `none`. Absent: as the proxy variables say. */
   proxy?: string
   tls?: TlsSettings

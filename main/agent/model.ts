@@ -38,6 +38,10 @@ export interface Turn {
   /** MCP definitions, by the name that the model is to use. */
   tools?: Map<string, JsonText>
   mustCall?: string
+  /** Unless `mustCall` names a tool. */
+  toolChoice?: 'auto' | 'required' | 'none'
+  temperature?: number
+  stopSequences?: string[]
   maxTokens?: number
   signal?: AbortSignal
   onText?(text: string): void
@@ -51,6 +55,8 @@ export interface Said {
   messages: ModelMessage[]
   wantsTools: boolean
   isCutShort: boolean
+  /** Why it ended, in the provider's own word. */
+  finishReason?: string
 }
 
 function explain(error: unknown): UserError {
@@ -66,7 +72,7 @@ function explain(error: unknown): UserError {
 
 export async function takeTurn(
   model: LanguageModel,
-  { system, messages, tools, mustCall, maxTokens, signal, onText }: Turn,
+  { system, messages, tools, mustCall, toolChoice, temperature, stopSequences, maxTokens, signal, onText }: Turn,
 ): Promise<Said> {
   const toolSet: ToolSet = Object.fromEntries(
     Array.from(tools ?? [], ([name, json]) => [
@@ -82,7 +88,9 @@ export async function takeTurn(
     system,
     messages,
     tools: toolSet,
-    toolChoice: mustCall === undefined ? undefined : { type: 'tool', toolName: mustCall },
+    toolChoice: mustCall === undefined ? toolChoice : { type: 'tool', toolName: mustCall },
+    temperature,
+    stopSequences,
     maxOutputTokens: maxTokens ?? USUAL_MAX_TOKENS,
     maxRetries: MOST_RETRIES,
     abortSignal: signal,
@@ -90,7 +98,6 @@ export async function takeTurn(
   })
   const said: Said = { text: '', calls: [], messages: [], wantsTools: false, isCutShort: false }
   const written = new Map<string, string>()
-  let isFinished = false
   try {
     for await (const part of result.fullStream) {
       if (part.type === 'error') throw part.error
@@ -100,7 +107,7 @@ export async function takeTurn(
       }
       if (part.type === 'tool-input-delta') written.set(part.id, (written.get(part.id) ?? '') + part.delta)
       if (part.type === 'finish')
-        [isFinished, said.isCutShort] = [part.rawFinishReason !== undefined, part.finishReason === 'length']
+        [said.finishReason, said.isCutShort] = [part.rawFinishReason, part.finishReason === 'length']
       if (part.type !== 'tool-call') continue
       said.wantsTools = true
       const raw = written.get(part.toolCallId) ?? ''
@@ -111,6 +118,6 @@ export async function takeTurn(
     if (!signal?.aborted) throw explain(error)
   }
   if (signal?.aborted) throw new UserError('Stopped.')
-  if (!isFinished) throw new UserError(BROKE_OFF)
+  if (said.finishReason === undefined) throw new UserError(BROKE_OFF)
   return { ...said, messages: (await result.response).messages }
 }

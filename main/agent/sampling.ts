@@ -24,19 +24,25 @@ function messageOf(json: JsonText): ModelMessage {
 }
 
 export async function sampleWith(model: LanguageModel, name: string, params: JsonText): Promise<JsonText> {
-  const { text, calls, isCutShort } = await takeTurn(model, {
+  const stops = elements(member(params, 'stopSequences')).flatMap((stop) => stringAt(stop) || [])
+  const { text, calls, isCutShort, finishReason } = await takeTurn(model, {
     system: stringAt(params, 'systemPrompt'),
     messages: elements(member(params, 'messages')).map(messageOf),
     tools: new Map(elements(member(params, 'tools')).map((tool) => [stringAt(tool, 'name') ?? '', tool])),
+    toolChoice: (['auto', 'required', 'none'] as const).find((mode) => mode === stringAt(params, 'toolChoice', 'mode')),
+    temperature: numberAt(params, 'temperature'),
+    stopSequences: stops.length > 0 ? stops : undefined,
     maxTokens: numberAt(params, 'maxTokens'),
   })
   const uses = calls.map(({ id, name: tool, input }) =>
     objectText({ type: quote('tool_use'), id: quote(id), name: quote(tool), input }),
   )
+  // An OpenAI endpoint does not say whether a stop sequence ended the text.
+  const ending = isCutShort ? 'maxTokens' : finishReason === 'stop_sequence' ? 'stopSequence' : 'endTurn'
   return objectText({
     role: quote('assistant'),
     content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text }),
     model: quote(name),
-    stopReason: quote(uses.length > 0 ? 'toolUse' : isCutShort ? 'maxTokens' : 'endTurn'),
+    stopReason: quote(uses.length > 0 ? 'toolUse' : ending),
   })
 }

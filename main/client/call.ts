@@ -1,4 +1,4 @@
-/** One call as a user thinks of it, however many requests it takes: rounds of input, and tasks of either era. */
+/** One call as a user thinks of it, however many requests it takes: rounds of input, and tasks of either generation. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AbandonReason } from '@shared/frame'
 import { type JsonText, member, members, numberAt, objectText, stringAt, withMembers } from '@shared/json/text'
@@ -10,6 +10,10 @@ import type { CallOptions } from './options'
 import type { RequestResult } from './peer'
 
 const MOST_ROUNDS = 100
+
+const FOR_HEADERS = 'To learn which arguments the tool wants as headers.'
+/** A server that has let a task time out may not answer its cancellation either. */
+const CANCEL_WAIT_MS = 2000
 
 const POLL_MS = { least: 50, usual: 1000, most: 60_000 }
 
@@ -25,11 +29,12 @@ export async function callToEnd(
   params: JsonText | undefined,
   options: WholeCallOptions = {},
 ): Promise<RequestResult> {
+  if (connection.lacksDefinition(method, params)) await learnHeaders(connection, options.signal)
   const startedAt = performance.now()
   const first = await connection.request(method, params, options)
   let outcome = first
   if (first.status === 'error' && method === 'tools/call' && numberAt(first.json, 'code') === HEADER_MISMATCH) {
-    await listAll(connection, 'tools', { aside: 'To learn which arguments the tool wants as headers.' })
+    await listAll(connection, 'tools', { aside: FOR_HEADERS, signal: options.signal })
     outcome = await connection.request(method, params, options)
   }
 
@@ -38,7 +43,7 @@ export async function callToEnd(
       return giveUp(connection, outcome, `The server still wants input after ${MOST_ROUNDS} rounds.`)
     const inputResponses = await answerAll(connection, members(member(outcome.json, 'inputRequests')), options.signal)
     if (typeof inputResponses === 'object') return giveUp(connection, outcome, inputResponses.problem, options.signal)
-    const retry = withMembers(params ?? '{}', { inputResponses, requestState: member(outcome.json, 'requestState') })
+    const retry = withMembers(params ?? '{}', { inputResponses, requestState: stateIn(outcome.json) })
     outcome = await connection.request(method, retry, options)
   }
 
@@ -47,6 +52,18 @@ export async function callToEnd(
   return outcome === first || outcome.status === 'failed'
     ? outcome
     : { ...outcome, tookMs: performance.now() - startedAt }
+}
+
+/** An empty state is still a state: the client must send it back as it came. */
+const stateIn = (result: JsonText): JsonText | undefined =>
+  member(result, 'requestState') === 'null' ? undefined : member(result, 'requestState')
+
+const listings = new WeakMap<Connection, Promise<unknown>>()
+
+/** Lists the tools once for a connection. One that changes later is met by the server's refusal of its headers. */
+async function learnHeaders(connection: Connection, signal: AbortSignal | undefined): Promise<void> {
+  if (!listings.has(connection)) listings.set(connection, listAll(connection, 'tools', { aside: FOR_HEADERS, signal }))
+  await listings.get(connection)
 }
 
 function giveUp(connection: Connection, latest: RequestResult, message: string, signal?: AbortSignal): RequestResult {
@@ -82,12 +99,20 @@ async function followTask(
   const answered = new Set<string>()
   const deadline = performance.now() + (connection.server.maxSeconds ?? Infinity) * 1000
   let latest = creation
+  const cancel = (): Promise<unknown> => connection.request('tasks/cancel', params, { timeoutMs: CANCEL_WAIT_MS })
   const stop = async (reason: AbandonReason, message: string): Promise<RequestResult> => {
     const ended = signal?.aborted
       ? giveUp(connection, latest, message, signal)
       : connection.abandon(latest, reason, message)
-    await connection.request('tasks/cancel', params)
+    await cancel()
     return ended
+  }
+  /** A request about the task that we give up leaves the task running, unless it is cancelled too. */
+  const ask = async (method: string): Promise<RequestResult> => {
+    const maxMs = Number.isFinite(deadline) ? Math.max(1, deadline - performance.now()) : undefined
+    const outcome = await connection.request(method, params, { signal, onId, maxMs })
+    if (outcome.status === 'failed' && (outcome.reason === 'timeout' || outcome.reason === 'cancelled')) await cancel()
+    return outcome
   }
   for (let task = created; ;) {
     onTask?.(task)
@@ -95,8 +120,7 @@ async function followTask(
     if (status === 'cancelled') return connection.abandon(latest, 'cancelled', 'The task was cancelled.')
     if (!connection.isModern && status !== 'working') {
       // This request waits for the end, and is also how the server's own requests reach us.
-      latest = await connection.request('tasks/result', params, { signal, onId })
-      return signal?.aborted ? stop('cancelled', '') : latest
+      return ask('tasks/result')
     }
     const reply = taskReply(task)
     if (reply) {
@@ -119,7 +143,7 @@ async function followTask(
     await sleep(Math.min(Math.max(wait, POLL_MS.least), POLL_MS.most), undefined, { signal }).catch(() => {})
     if (signal?.aborted || performance.now() > deadline)
       return stop('timeout', 'Timed out: the task passed the overall limit.')
-    latest = await connection.request('tasks/get', params, { onId })
+    latest = await ask('tasks/get')
     if (latest.status !== 'result') return latest
     task = latest.json
   }

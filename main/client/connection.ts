@@ -1,6 +1,6 @@
-import { envelopesOf, kindOf } from '@shared/envelope'
+import { envelopesOf, kindOf, markedEnvelopesOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
-import type { AbandonReason } from '@shared/frame'
+import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote } from '@shared/json/text'
 import { META, withMeta } from '@shared/meta'
@@ -17,7 +17,8 @@ import { DebuggerWatch } from './debugger'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
-import { Peer, type RequestOptions, type RequestResult } from './peer'
+import { describeOutcome, Peer, type RequestOptions, type RequestResult } from './peer'
+import { SessionSettings } from './session-settings'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
@@ -41,6 +42,7 @@ export class Connection {
   roots: Server['roots']
   authorizer: Authorizer | undefined
   readonly timeoutMs: number
+  private readonly startupMs: number
   private readonly peer: Peer
   private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
@@ -49,6 +51,7 @@ export class Connection {
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
+  private readonly settings = new SessionSettings()
   private progressTokens = 0
   private readonly ending = new AbortController()
   /** Aborts when the connection begins to close, for whatever reason. */
@@ -61,6 +64,7 @@ export class Connection {
     private readonly options: ConnectionOptions = {},
   ) {
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
+    this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
     this.peer = new Peer(
       {
@@ -103,6 +107,7 @@ export class Connection {
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
       this.agreement = agreement
+      this.authorizer?.accepted()
       return agreement.greeting
     } catch (error) {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
@@ -124,7 +129,7 @@ export class Connection {
       return { status: 'failed', id: outcome.id, reason: 'undelivered', message: messageOf(error) }
     }
     if (outcome.httpStatus !== 404 || !agreement) return outcome
-    if (agreement === this.agreement && this.transport.forgetSession?.()) this.renewal = this.renew(agreement)
+    if (agreement === this.agreement) this.renewSession()
     await this.renewal
     return agreement === this.agreement ? outcome : this.send(method, params, options)
   }
@@ -159,6 +164,22 @@ export class Connection {
     return { ...this.agreement?.era.prepare(method, params).headers, ...this.current?.sessionHeaders?.() }
   }
 
+  /** Whether this request's headers depend on a tool that has not been listed yet. */
+  lacksDefinition(method: string, params: JsonText | undefined): boolean {
+    return this.current?.kind === 'http' && this.agreement?.era.lacksDefinition?.(method, params) === true
+  }
+
+  /** Puts a remark of the client's in the session. */
+  note(message: string, quirk?: Quirk): void {
+    if (!this.closing) this.peer.record({ event: 'note', message, quirk })
+  }
+
+  /** The same, and tells the user. */
+  warn(message: string): void {
+    this.note(message)
+    this.options.onWarning?.(message)
+  }
+
   /** Answers what the server asks, whether as a request of its own or inside a result. */
   async answer(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
     if (method === 'ping') return { result: '{}' }
@@ -186,7 +207,7 @@ export class Connection {
     const [oauth, { transportMaker }] = await Promise.all([import('./oauth/authorizer'), import('../transport/make')])
     if (oauth.usesOAuth(server))
       this.authorizer = new oauth.Authorizer(server, this.session, this.store.secrets, this.options.onAuth)
-    return transportMaker(server, wire, this.timeoutMs, this.authorizer)
+    return transportMaker(server, wire, this.startupMs, this.authorizer)
   }
 
   private async agree(kind: Transport['kind']): Promise<Agreement> {
@@ -217,7 +238,9 @@ export class Connection {
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
     const outgoing = era.prepare(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
     const outcome = await this.dispatch({ ...outgoing, headers: { ...outgoing.headers, ...options.headers } }, options)
-    if (outcome.status === 'result') era.learn?.(method, outcome.json)
+    if (outcome.status !== 'result') return outcome
+    era.learn?.(method, outcome.json)
+    this.settings.learn(method, params)
     return outcome
   }
 
@@ -226,7 +249,7 @@ export class Connection {
     const { maxSeconds } = this.server
     const request: RequestOptions = {
       timeoutMs: onAcknowledged ? Infinity : (options.timeoutMs ?? this.timeoutMs),
-      maxMs: onAcknowledged || maxSeconds === undefined ? undefined : maxSeconds * 1000,
+      maxMs: onAcknowledged ? undefined : (options.maxMs ?? (maxSeconds && maxSeconds * 1000)),
       signal,
       onAcknowledged,
       onProgress,
@@ -248,13 +271,21 @@ export class Connection {
     return { status: 'failed', id: 'null', reason: 'closed', message: this.loss?.message ?? 'Not connected.' }
   }
 
+  private renewSession(): void {
+    if (this.agreement && this.isOpen && this.transport.forgetSession?.()) this.renewal = this.renew(this.agreement)
+  }
+
   private async renew({ greeting }: Agreement): Promise<void> {
-    const handshake = this.handshake()
-    handshake.note('The server has forgotten our session (404), so starting a new one.')
+    this.note('The server has forgotten our session (404), so starting a new one.')
     try {
-      this.agreement = await initialize(handshake, greeting.revision)
+      this.agreement = await initialize(this.handshake(), greeting.revision)
     } catch (error) {
-      this.lose({ message: messageOf(error), label: 'session lost' })
+      return this.lose({ message: messageOf(error), label: 'session lost' })
+    }
+    for (const [method, params] of this.settings.all()) {
+      const outcome = await this.send(method, params, { aside: 'To set again what the lost session held.' })
+      if (outcome.status !== 'result' && this.isOpen)
+        this.warn(`${method} ${params} was not restored in the new session. ${describeOutcome(outcome)}`)
     }
   }
 
@@ -267,7 +298,6 @@ export class Connection {
 
   private handshake(): Handshake {
     const { client } = this.server
-    const note = (message: string): void => void (this.closing ?? this.peer.record({ event: 'note', message }))
     return {
       server: this.server,
       identity: {
@@ -276,7 +306,7 @@ export class Connection {
         ),
         info: compactJson(client?.info ?? CLIENT_INFO),
       },
-      timeoutMs: this.timeoutMs,
+      timeoutMs: this.startupMs,
       transport: () => this.transport,
       request: (outgoing, timeoutMs, signal) =>
         this.closing || this.loss
@@ -284,11 +314,9 @@ export class Connection {
           : this.peer.request(outgoing, { timeoutMs, signal }),
       notify: (outgoing) => this.peer.notify(outgoing),
       reopen: (kind) => this.reopen(kind),
-      note,
-      warn: (message) => {
-        note(message)
-        this.options.onWarning?.(message)
-      },
+      note: (message, quirk) => this.note(message, quirk),
+      warn: (message) => this.warn(message),
+      onSessionLost: () => this.renewSession(),
     }
   }
 
@@ -298,12 +326,12 @@ export class Connection {
         const scanned = frames.map((frame) => {
           const envelopes = envelopesOf(frame.bytes)
           this.session.frame(frame, envelopes !== undefined)
-          return envelopes
+          return frame.from === 'stderr' ? undefined : (envelopes ?? markedEnvelopesOf(frame.bytes))
         })
         frames.forEach((frame, at) => {
           this.options.onFrame?.(frame)
           this.debugger.frame(frame)
-          const isMessage = this.peer.take(frame, frame.from === 'stderr' ? undefined : scanned[at])
+          const isMessage = this.peer.take(frame, scanned[at])
           if (!isMessage && frame.from !== 'client') this.options.onOutput?.(frame)
         })
       },

@@ -18,7 +18,7 @@ export interface Listing {
   ttlMs: number
   /** Why the list may not be whole. */
   problem?: string
-  /** How the last page's request ended. */
+  /** How the request for the last page ended. */
   outcome: RequestResult
 }
 
@@ -32,9 +32,13 @@ export async function listAll(
   const { method, key } = LISTS[name]
   const items: JsonText[] = []
   const pages: JsonText[] = []
+  let firstPage: JsonText | undefined
   const cursors = new Set<JsonText>()
-  for (let cursor: JsonText | undefined; ;) {
-    const outcome = await connection.request(method, cursor && objectText({ cursor }), options)
+  for (let cursor: JsonText | undefined, last: RequestResult | undefined; ;) {
+    const answer = await connection.request(method, cursor && objectText({ cursor }), options)
+    // An empty cursor must be followed like any other. From a server that meant "no more", it gets page one or an error.
+    const isPastEnd = cursor === '""' && answer.status === 'error' && ![401, 403, 429].includes(answer.httpStatus ?? 0)
+    const outcome: RequestResult = (last = (isPastEnd && last) || answer)
     const stop = (problem?: string): Listing => ({
       items,
       pages,
@@ -42,11 +46,16 @@ export async function listAll(
       outcome,
       ttlMs: Math.max(LEAST_TTL_MS, numberAt(pages[0], 'ttlMs') ?? Infinity),
     })
+    if (isPastEnd) return stop()
     if (outcome.status !== 'result') return stop(describeOutcome(outcome))
     pages.push(outcome.json)
     const page = member(outcome.json, key)
-    if (page?.[0] !== '[') return stop(`The answer to ${method} has no "${key}" array.`)
-    for (const item of elements(page)) items.push(item)
+    if (page?.[0] !== '[' && page !== 'null') return stop(`The answer to ${method} has no "${key}" array.`)
+    const isRepeat = pages.length > 1 && page === firstPage
+    if (isRepeat && cursor === '""' && (items.length > 0 || member(outcome.json, 'nextCursor') === cursor))
+      return stop()
+    firstPage ??= page
+    if (!isRepeat) for (const item of elements(page)) items.push(item)
 
     cursor = member(outcome.json, 'nextCursor')
     if (cursor === undefined || cursor === 'null' || cursors.size + 1 >= most) return stop()

@@ -1,16 +1,19 @@
 import { UserError } from '@shared/errors'
-import { elements, member, numberAt, stringAt } from '@shared/json/text'
+import type { Quirk } from '@shared/frame'
+import { elements, numberAt, stringAt } from '@shared/json/text'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
 import type { Server } from '@shared/server'
 import type { Era, Identity, Outgoing, ServerInfo } from '../protocol/era'
 import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy-era'
 import { modernEra, modernGreeting } from '../protocol/modern-era'
-import { LOSS_LABELS, timeout, type Transport, Unreachable } from '../transport/transport'
+import { givenMember } from '../protocol/results'
+import { LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
 import { describeOutcome, type RequestResult } from './peer'
 
 /** Some older servers never answer a request that they do not know. After this long, `initialize` follows it. */
 const PROBE_WAIT_MS = 5000
 const UNSUPPORTED_VERSION = -32022
+const METHOD_NOT_FOUND = -32601
 
 /** What the negotiation needs of its connection. */
 export interface Handshake {
@@ -22,8 +25,9 @@ export interface Handshake {
   notify(outgoing: Outgoing): Promise<void>
   /** Starts a transport in place of the present one. */
   reopen(kind: Transport['kind']): Promise<void>
-  note(message: string): void
+  note(message: string, quirk?: Quirk): void
   warn(message: string): void
+  onSessionLost(): void
 }
 
 export interface Agreement {
@@ -39,7 +43,10 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
     const outcome = await discover(handshake, handshake.timeoutMs)
     const agreement = modernAgreement(handshake, outcome)
     if (agreement) return agreement
-    throw failure(outcome, `The server does not speak ${protocol}, to which the protocol is pinned.`)
+    const offered = offeredRevisions(outcome)
+    const theirs = offered ? ` It speaks ${listed(offered)}.` : ''
+    const lead = `The server does not speak ${protocol}, to which the protocol is pinned.${theirs}`
+    throw failure(outcome, offered || isUnknownRequest(outcome) ? lead : undefined)
   }
   // HTTP+SSE was retired before the probe was invented.
   if (protocol !== undefined || handshake.transport().kind === 'sse')
@@ -88,30 +95,23 @@ async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise
   if (offered) {
     const shared = REVISIONS.find((revision) => revision !== MODERN_REVISION && offered.includes(revision))
     if (shared) return initialize(handshake, shared)
-    throw new UserError(
-      `The server speaks ${offered.join(', ') || 'no revision'}; Wirescope speaks ${REVISIONS.join(', ')}.`,
-    )
+    throw new UserError(`The server speaks ${listed(offered)}; Wirescope speaks ${listed(REVISIONS)}.`)
   }
   if (outcome.status === 'failed' && outcome.reason === 'closed') {
     handshake.note('The server ended without answering server/discover, as some older ones do. Starting it once more.')
     await handshake.reopen('stdio')
-  } else if (outcome.httpStatus === 401 || (outcome.status === 'failed' && outcome.unreachable)) throw failure(outcome)
-  return initialize(handshake, NEWEST_LEGACY_REVISION)
+  } else if (outcome.status === 'failed' && outcome.unreachable && outcome.unreachable.label !== LOSS_LABELS.cut)
+    throw outcome.unreachable
+  const older = await initialize(handshake, NEWEST_LEGACY_REVISION, outcome)
+  if (outcome.httpStatus === 401)
+    handshake.note('server/discover was refused with 401, and initialize needed no sign-in.', 'discover-refused')
+  return older
 }
 
-/** Also used to start a new session when an HTTP server has forgotten ours. */
-export async function initialize(handshake: Handshake, revision: string): Promise<Agreement> {
+/** Also used to start a new session when an HTTP server has forgotten ours. `probe` is the failure that led here. */
+export async function initialize(handshake: Handshake, revision: string, probe?: RequestResult): Promise<Agreement> {
   const outcome = await handshake.request(initializeRequest(revision, handshake.identity), handshake.timeoutMs)
-  if (outcome.status !== 'result') {
-    const mayBeSse =
-      handshake.server.transport === 'auto' && handshake.transport().kind === 'http' && !offeredRevisions(outcome)
-    if (!mayBeSse || ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw failure(outcome)
-    handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
-    await handshake.reopen('sse').catch(() => {
-      throw failure(outcome, 'Neither Streamable HTTP nor HTTP+SSE works at this address.')
-    })
-    return initialize(handshake, revision)
-  }
+  if (outcome.status !== 'result') return afterRefusal(handshake, revision, outcome, probe)
 
   const greeting = legacyGreeting(revision, outcome.json)
   if (!isRevision(greeting.revision))
@@ -124,8 +124,59 @@ export async function initialize(handshake: Handshake, revision: string): Promis
   const era = legacyEra(greeting.revision)
   const sent = handshake.notify(era.prepare('notifications/initialized', undefined))
   await Promise.race([sent, timeout(handshake.timeoutMs, undefined)])
-  handshake.transport().listen?.(era.headers())
+  handshake.transport().listen?.(era.headers(), handshake.onSessionLost)
   return { era, greeting }
+}
+
+/** Tries an older revision or the older transport, where the refusal points to one. */
+async function afterRefusal(
+  handshake: Handshake,
+  revision: string,
+  outcome: RequestResult,
+  probe: RequestResult | undefined,
+): Promise<Agreement> {
+  // A server that wants a sign-in may refuse `initialize` for any reason, until it has one.
+  if (probe?.httpStatus === 401) throw failure(outcome.httpStatus === 401 ? outcome : probe)
+  const offered = offeredRevisions(outcome)
+  const { protocol, transport } = handshake.server
+  if (offered) {
+    const older = REVISIONS.find((known) => known < revision && offered.includes(known))
+    if (older && protocol === undefined) return initialize(handshake, older)
+    throw mostTelling(outcome, probe, `Wirescope asked for ${revision}, and the server speaks ${listed(offered)}.`)
+  }
+  const mayBeSse = transport === 'auto' && handshake.transport().kind === 'http'
+  if (!mayBeSse || ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw mostTelling(outcome, probe)
+  handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
+  await handshake.reopen('sse').catch((error: unknown) => {
+    // An error in JSON-RPC comes from an MCP server, so the address and the transport were right.
+    if (outcome.status === 'error') throw mostTelling(outcome, probe)
+    if (error instanceof Unreachable && !(error instanceof NoEventStream)) throw error
+    throw mostTelling(outcome, probe, 'Neither Streamable HTTP nor HTTP+SSE works at this address.')
+  })
+  return initialize(handshake, revision)
+}
+
+const listed = (revisions: readonly string[]): string => revisions.join(', ') || 'no revision'
+
+/** Whether this is how a server turns down a request of the other generation, which says nothing of what is wrong. */
+function isUnknownRequest(outcome: RequestResult): boolean {
+  if (outcome.status === 'failed') return [400, 404, 405].includes(outcome.httpStatus ?? 400)
+  const code = numberAt(outcome.json, 'code') ?? 0
+  return outcome.status === 'result' || [METHOD_NOT_FOUND, -32600, -32602, -32000, UNSUPPORTED_VERSION].includes(code)
+}
+
+/** A server of 2026-07-28 turns `initialize` down whatever its trouble is, and has named that in answer to the probe. */
+function mostTelling(outcome: RequestResult, probe: RequestResult | undefined, lead?: string): UserError {
+  const isProbeFailure =
+    probe !== undefined && probe.status !== 'result' && !(probe.status === 'failed' && probe.reason === 'closed')
+  if (!isProbeFailure || !isUnknownRequest(outcome) || describeOutcome(probe) === describeOutcome(outcome))
+    return failure(outcome, lead)
+  const isRoutine =
+    probe.status === 'error' ? numberAt(probe.json, 'code') === METHOD_NOT_FOUND : isUnknownRequest(probe)
+  if (isRoutine) return failure(outcome, lead)
+  const [first, second] = [failure(probe), failure(outcome, lead)]
+  const both = `To server/discover: ${first.message}\nTo initialize: ${second.message}`
+  return first instanceof Unreachable ? new Unreachable(both, first.label) : new UserError(both)
 }
 
 function failure(outcome: RequestResult, lead?: string): UserError {
@@ -141,14 +192,14 @@ function failure(outcome: RequestResult, lead?: string): UserError {
     : new UserError(message)
 }
 
-/** The revisions that a server named in answer to `server/discover`; undefined if it did not know the request. */
+/** The revisions that a server named in its answer or its refusal, if it named any. */
 function offeredRevisions(outcome: RequestResult): string[] | undefined {
   if (outcome.status === 'failed') return undefined
   const list =
     outcome.status === 'result'
-      ? member(outcome.json, 'supportedVersions')
-      : numberAt(outcome.json, 'code') === UNSUPPORTED_VERSION
-        ? member(outcome.json, 'data', 'supported')
+      ? givenMember(outcome.json, 'supportedVersions')
+      : numberAt(outcome.json, 'code') === UNSUPPORTED_VERSION || outcome.exchange?.method === 'initialize'
+        ? givenMember(outcome.json, 'data', 'supported')
         : undefined
   return list === undefined ? undefined : elements(list).flatMap((item) => stringAt(item) ?? [])
 }

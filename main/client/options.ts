@@ -66,6 +66,8 @@ export interface CallOptions {
   onAcknowledged?(id: JsonText, params: JsonText): void
   /** In place of the server's own. */
   timeoutMs?: number
+  /** In place of the server's overall limit. */
+  maxMs?: number
   /** More HTTP headers for this request. */
   headers?: Record<string, string>
   /** Why Wirescope sends this of its own accord. Replay passes such a request over. */

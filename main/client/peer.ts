@@ -4,7 +4,7 @@ import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
-import type { Exchange } from '../protocol/call'
+import type { Call, Exchange } from '../protocol/call'
 import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
 import { type Reply, replyIn, replyText } from '../protocol/reply'
@@ -60,6 +60,8 @@ export class Peer {
   private nextId = 1
   private readonly waiting = new Map<JsonText, Waiting>()
   readonly calls: CallTracker
+  /** A task goes on reporting under the token of the request that began it. */
+  private readonly taskProgress = new WeakMap<Call, RequestOptions['onProgress']>()
   private readonly answering = new Map<string, AbortController>()
 
   constructor(
@@ -152,17 +154,21 @@ export class Peer {
       if (frame.from !== 'server') continue
       const { method } = envelope
       const waiting = exchange?.call.from === 'client' ? this.waiting.get(exchange.id) : undefined
-      if (role === 'answer') waiting?.settle(resultOf(exchange, envelope, frame.t - waiting.sentAt))
-      else if (role === 'request') void this.answer(envelope.id ?? 'null', exchange.method, bodyText(envelope))
+      if (role === 'answer') {
+        if (exchange.sequel === 'task') this.taskProgress.set(exchange.call, waiting?.options.onProgress)
+        waiting?.settle(resultOf(exchange, envelope, frame.t - waiting.sentAt))
+      } else if (role === 'request') void this.answer(envelope.id ?? 'null', exchange.method, bodyText(envelope))
       else if (method === undefined) {
         if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
       } else if (method === 'notifications/progress') {
-        waiting?.timer?.refresh()
-        waiting?.options.onProgress?.(bodyText(envelope) ?? '{}')
+        if (exchange?.call.from === 'client') this.progress(exchange, bodyText(envelope) ?? '{}')
       } else if (method === 'notifications/subscriptions/acknowledged') {
         if (exchange) waiting?.options.onAcknowledged?.(exchange.id, bodyText(envelope) ?? '{}')
-      } else if (method === 'notifications/cancelled') this.answering.get(exchange?.id ?? '')?.abort()
-      else this.host.onNotification(method, () => bodyText(envelope))
+      } else if (method === 'notifications/cancelled') this.cancelled(idKey(envelope.links?.requestId ?? 'null'))
+      else {
+        if (method === 'notifications/tasks/status') this.taskReported(envelope.links?.taskId)
+        this.host.onNotification(method, () => bodyText(envelope))
+      }
     }
     return envelopes.some((envelope) => kindOf(envelope) !== 'other')
   }
@@ -176,6 +182,24 @@ export class Peer {
   abandonOnly(message: string): void {
     const timed = [...this.waiting].filter(([, { timer }]) => timer)
     if (timed.length === 1) for (const [id] of timed) this.abandon(id, 'undelivered', message)
+  }
+
+  private progress({ id, call, sequel }: Exchange, params: JsonText): void {
+    const waiting = this.waiting.get(sequel === 'task' ? call.latest.id : id)
+    waiting?.timer?.refresh()
+    if (sequel !== 'task') waiting?.options.onProgress?.(params)
+    else if (call.outcome === 'pending') this.taskProgress.get(call)?.(params)
+  }
+
+  private taskReported(taskId: JsonText | undefined): void {
+    for (const [id, { timer }] of this.waiting)
+      if (taskId !== undefined && this.calls.awaiting('client', id)?.links?.taskId === taskId) timer?.refresh()
+  }
+
+  /** A server cancels a request of its own, or on 2026-07-28 our subscription. */
+  private cancelled(id: JsonText): void {
+    if (this.answering.has(id)) this.answering.get(id)?.abort()
+    else if (this.waiting.get(id)?.options.onAcknowledged) this.abandon(id, 'cancelled', 'The server ended it.')
   }
 
   private abandon(id: JsonText, reason: AbandonReason, message: string, unreachable?: Unreachable): void {

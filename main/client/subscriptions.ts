@@ -1,11 +1,12 @@
-/** Asking to be told of things: one way to do it for both eras. */
-import { type JsonText, member, objectText, quote } from '@shared/json/text'
+/** Asking to be told of things: one way to do it for both generations of the protocol. */
+import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { timeout } from '../transport/transport'
 import { backOffMs } from '../util/back-off'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
 import { describeOutcome, type RequestResult } from './peer'
 
+/** A stream that has stayed open for `most` starts again from `least`. */
 const RELISTEN_MS = { least: 1000, most: 30_000 }
 
 const problemOf = (outcome: RequestResult): string | undefined =>
@@ -28,11 +29,18 @@ export interface Subscription {
   end(): Promise<void>
 }
 
+export interface ListenOptions extends CallOptions {
+  /** Asks again also when the server has ended the subscription on purpose, as it does when it shuts down. */
+  isPersistent?: boolean
+  /** The server has ended the subscription, or would not renew it. */
+  onEnded?(): void
+}
+
 /** Opens a 2026-07-28 stream of notifications, and resolves when the server has agreed to it. */
 export async function listen(
   connection: Connection,
   notifications: JsonText,
-  options: CallOptions = {},
+  options: ListenOptions = {},
 ): Promise<Subscription> {
   const stop = new AbortController()
   const startedAt = performance.now()
@@ -40,8 +48,10 @@ export async function listen(
   const outcome = await new Promise<RequestResult>((resolve) => {
     const onAcknowledged = (id: JsonText, json: JsonText): void =>
       resolve({ status: 'result', id, json, isError: false, tookMs: performance.now() - startedAt })
-    const open = { ...options, signal: stop.signal, onAcknowledged }
-    void keepListening(connection, objectText({ notifications }), open, resolve)
+    void keepListening(connection, notifications, { ...options, signal: stop.signal, onAcknowledged }).then((last) => {
+      const message = 'The server ended the subscription without having acknowledged it.'
+      resolve(last.status === 'result' ? { ...last, status: 'failed', reason: 'refused', message } : last)
+    })
   })
   clearTimeout(timer)
   return { outcome, end: async () => stop.abort() }
@@ -50,16 +60,38 @@ export async function listen(
 /** A stream that breaks off after the server has agreed to it is asked for again, at growing intervals. */
 async function keepListening(
   connection: Connection,
-  params: JsonText,
-  options: Required<Pick<CallOptions, 'signal' | 'onAcknowledged'>>,
-  onEnd: (outcome: RequestResult) => void,
-): Promise<void> {
-  let failures: number | undefined
-  const onAcknowledged: CallOptions['onAcknowledged'] = (id, json) => ((failures = 0), options.onAcknowledged(id, json))
-  for (let again = {}; ; again = { aside: 'The stream of notifications broke off.' }) {
-    const outcome = await connection.request('subscriptions/listen', params, { ...options, onAcknowledged, ...again })
-    onEnd(outcome)
-    if (failures === undefined || outcome.status !== 'failed' || outcome.reason !== 'undelivered') return
+  notifications: JsonText,
+  options: ListenOptions & Required<Pick<CallOptions, 'signal' | 'onAcknowledged'>>,
+): Promise<RequestResult> {
+  let wasAgreed = false
+  for (let failures = 0, { aside } = options; ; aside = 'The stream of notifications ended.') {
+    let openedAt: number | undefined
+    const outcome = await connection.request('subscriptions/listen', objectText({ notifications }), {
+      ...options,
+      aside,
+      onAcknowledged: (id, json) => {
+        ;[wasAgreed, openedAt] = [true, performance.now()]
+        options.onAcknowledged(id, json)
+      },
+    })
+    if (!wasAgreed || options.signal.aborted || !connection.isOpen) return outcome
+    const isClosedByServer =
+      outcome.status === 'result' || (outcome.status === 'failed' && outcome.reason === 'cancelled')
+    const isBroken = outcome.status === 'failed' && outcome.reason === 'undelivered'
+    if (!isBroken && !(isClosedByServer && options.isPersistent)) {
+      const cause = isClosedByServer ? '' : ` ${describeOutcome(outcome)}`
+      connection.warn(`The server has ended the subscription to ${notifications}.${cause}`)
+      options.onEnded?.()
+      return outcome
+    }
+    if (openedAt !== undefined) {
+      const how = isBroken ? 'broke off with no closing result' : 'was closed by the server'
+      connection.note(
+        `The subscription to ${notifications} ${how}. Asking for it again.`,
+        isBroken ? 'dropped-subscription' : undefined,
+      )
+      if (performance.now() - openedAt > RELISTEN_MS.most) failures = 0
+    }
     await timeout(backOffMs(failures++, RELISTEN_MS), undefined)
   }
 }
@@ -71,11 +103,19 @@ export function listenForListChanges(connection: Connection): void {
   )
   if (!connection.isModern || changing.length === 0) return
   const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
-  void listen(connection, wanted, { aside: 'To be told when a list changes.' })
+  void listen(connection, wanted, { aside: 'To be told when a list changes.', isPersistent: true })
 }
 
-export async function subscribe(connection: Connection, uri: string, options?: CallOptions): Promise<Subscription> {
-  if (connection.isModern) return listen(connection, objectText({ resourceSubscriptions: `[${quote(uri)}]` }), options)
+export async function subscribe(connection: Connection, uri: string, options?: ListenOptions): Promise<Subscription> {
+  if (connection.isModern) {
+    const subscription = await listen(connection, objectText({ resourceSubscriptions: `[${quote(uri)}]` }), options)
+    const { outcome } = subscription
+    const agreed =
+      outcome.status === 'result' && elements(member(outcome.json, 'notifications', 'resourceSubscriptions'))
+    if (agreed && !agreed.some((other) => stringAt(other) === uri))
+      connection.warn(`The server's acknowledgement leaves out ${uri}, so it will send no updates of it.`)
+    return subscription
+  }
   const params = objectText({ uri: quote(uri) })
   return {
     outcome: await connection.request('resources/subscribe', params, options),

@@ -13,6 +13,9 @@ const options = {
   protocol: z.enum(REVISIONS).optional(),
   timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
   maxSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  startupSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  includeTools: z.array(z.string()).optional(),
+  excludeTools: z.array(z.string()).optional(),
   checksHealth: z.boolean().optional(),
   skipHandshake: z.boolean().optional(),
   client: z.looseObject({ capabilities: jsonObject, info: jsonObject, meta: jsonObject }).partial().optional(),
@@ -45,6 +48,7 @@ const remote = z.looseObject({
   transport: z.enum(['http', 'sse', 'auto']),
   url: z.string().min(1),
   headers: texts,
+  headersHelper: z.looseObject({ command: z.string().min(1), isAllowed: z.boolean().optional() }).optional(),
   proxy: text,
   tls: z.looseObject({ caFile: text, certFile: text, keyFile: text, passphrase: text, fingerprint: text }).optional(),
   oauth: z
@@ -53,6 +57,9 @@ const remote = z.looseObject({
       clientSecret: text,
       metadataUrl: text,
       scope: text,
+      redirectUri: text,
+      resource: text,
+      issuer: text,
       grant: z.literal('client_credentials').optional(),
       callbackPort: z.int().min(1).max(65535).optional(),
     })

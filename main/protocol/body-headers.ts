@@ -1,5 +1,5 @@
 /** The HTTP headers that 2026-07-28 ties to a request's body. */
-import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { asObject, isJsonObject, type Json, tryParseJson } from '@shared/json/value'
 
 const MARK = 'x-mcp-header'
@@ -56,6 +56,11 @@ export class BodyHeaders {
     if (method !== 'tools/list') return
     for (const tool of elements(member(result, 'tools')))
       this.mirrors.set(stringAt(tool, 'name'), mirrorsOf(tool).mirrors)
+  }
+
+  lacksDefinition(method: string, params: JsonText | undefined): boolean {
+    const isUnknown = method === 'tools/call' && !this.mirrors.has(stringAt(params, 'name'))
+    return isUnknown && members(member(params, 'arguments')).length > 0
   }
 
   /** For one who sees frames pass, and does not pair them. */

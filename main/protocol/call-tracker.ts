@@ -163,7 +163,11 @@ export class CallTracker {
     }
     if (!continued) call.first = call.latest = exchange
     // A task that has ended may still be asked about, to no effect on its call. A poll that failed may be repeated.
-    else if (exchange.part !== 'task' || call.outcome === 'pending' || isFailedPoll(call.latest)) {
+    else if (
+      exchange.part !== 'task' ||
+      call.outcome === 'pending' ||
+      (method !== 'tasks/cancel' && isFailedPoll(call.latest))
+    ) {
       this.resting.delete(call)
       Object.assign(call, { latest: exchange, outcome: 'pending', ended: undefined })
     }

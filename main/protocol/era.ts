@@ -1,4 +1,4 @@
-import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { version } from '../../package.json'
 
 export interface Outgoing {
@@ -18,6 +18,8 @@ export interface Era {
   cancelsByClosing: boolean
   /** Takes note of a result that later requests depend on. */
   learn?(method: string, result: JsonText): void
+  /** Whether this request's headers depend on a tool's definition that has not been seen. */
+  lacksDefinition?(method: string, params: JsonText | undefined): boolean
 }
 
 /** What a server said of itself. */
@@ -40,12 +42,15 @@ export interface Identity {
 export const CLIENT_INFO = objectText({ name: quote('wirescope'), version: quote(version) })
 
 export function greetingOf(revision: string, json: JsonText, info: JsonText | undefined): ServerInfo {
+  const declared = member(json, 'capabilities') ?? '{}'
+  const unset = members(declared).flatMap(([key, value]) => (value === 'null' ? [[key, undefined] as const] : []))
   return {
     revision,
     name: stringAt(info, 'name'),
     version: stringAt(info, 'version'),
     instructions: stringAt(json, 'instructions'),
-    capabilities: member(json, 'capabilities') ?? '{}',
+    capabilities:
+      declared[0] === '{' && unset.length === 0 ? declared : withMembers(declared, Object.fromEntries(unset)),
     json,
   }
 }

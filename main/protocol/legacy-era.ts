@@ -8,7 +8,7 @@ export function initializeRequest(revision: string, { capabilities, info }: Iden
 }
 
 export function legacyGreeting(asked: string, result: JsonText): ServerInfo {
-  return greetingOf(stringAt(result, 'protocolVersion') ?? asked, result, member(result, 'serverInfo'))
+  return greetingOf(stringAt(result, 'protocolVersion') || asked, result, member(result, 'serverInfo'))
 }
 
 export function legacyEra(revision: string): Era {

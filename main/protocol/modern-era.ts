@@ -22,6 +22,7 @@ export function modernEra({ capabilities, info }: Identity): Era {
     headers,
     cancelsByClosing: true,
     learn: (method, result) => bodyHeaders.learn(method, result),
+    lacksDefinition: (method, params) => bodyHeaders.lacksDefinition(method, params),
   }
 }
 

@@ -9,23 +9,31 @@ export const HEADER_MISMATCH = -32020
 /** Error codes that 2026-07-28 renumbered. */
 export const MODERN_CODES = new Map([['-32002', '-32602']])
 
+/** A member, unless it is null or empty text, which many servers write for one that is absent. */
+export function givenMember(json: JsonText | undefined, ...path: string[]): JsonText | undefined {
+  const value = member(json, ...path)
+  return value === 'null' || value === '""' ? undefined : value
+}
+
 /** What a result that is not yet the answer leads to. */
 export type Sequel = 'round' | 'task'
 
 export function sequelOf(request: Links | undefined, result: Links | undefined): Sequel | undefined {
   const type = stringAt(result?.resultType)
   if (type === 'input_required') return 'round'
-  return type === 'task' || (request?.task && member(result?.task, 'taskId')) ? 'task' : undefined
+  return type === 'task' || (request?.task && givenMember(result?.task, 'taskId')) ? 'task' : undefined
 }
 
 /** The task in a result that announces one: 2025-11-25 has it as a member, and 2026-07-28 as the result itself. */
 export const taskIn = (result: JsonText): JsonText =>
-  (member(result, 'taskId') === undefined && member(result, 'task')) || result
+  (givenMember(result, 'taskId') === undefined && givenMember(result, 'task')) || result
 
 /** The answer that a finished task of 2026-07-28 holds. */
 export function taskReply(task: JsonText): Reply | undefined {
-  const key = stringAt(task, 'status') === 'completed' ? 'result' : 'error'
-  const json = member(task, key)
+  const status = stringAt(task, 'status')
+  if (status === 'working' || status === 'input_required') return undefined
+  const key = status === 'completed' ? 'result' : 'error'
+  const json = givenMember(task, key)
   return json === undefined ? undefined : key === 'result' ? { result: json } : { error: json }
 }
 
@@ -36,9 +44,10 @@ export function taskOutcome(task: JsonText): Outcome {
   return 'error' in reply ? 'error' : member(reply.result, 'isError') === 'true' ? 'tool-error' : 'ok'
 }
 
-/** The pages of a list as one result. */
+/** The pages of a list as one result. One that repeats the first, as after an empty cursor, adds nothing. */
 export function mergePages(pages: JsonText[], key: string): JsonText {
   if (pages.length === 1) return pages[0] ?? '{}'
-  const items = pages.flatMap((page) => elements(member(page, key)))
+  const lists = pages.map((page) => member(page, key))
+  const items = lists.flatMap((list, at) => (at > 0 && list === lists[0] ? [] : elements(list)))
   return withMembers(pages.at(-1) ?? '{}', { [key]: `[${items.join(',')}]` })
 }

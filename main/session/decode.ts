@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { type Envelope, envelopesOf, readEnvelopes } from '@shared/envelope'
+import { type Envelope, envelopesOf, markedEnvelopesOf, readEnvelopes } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { type Frame, type LineEnd, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
 import { CLOSE_OBJECT, INVALID, QUOTE, skipSpace, skipValue, stringIn, walkObject } from '@shared/json/bytes'
@@ -134,7 +134,8 @@ function decodeAny(line: Buffer): SessionLine {
   if (from !== 'client' && from !== 'server' && from !== 'stderr') return damaged('it has no known sender')
   if (frame.bytes === NO_BYTES) return damaged('it has no payload')
   frame.from = from
-  frame.envelopes = from === 'stderr' ? undefined : (frame.envelopes ?? envelopesOf(frame.bytes))
+  frame.envelopes =
+    from === 'stderr' ? undefined : (frame.envelopes ?? envelopesOf(frame.bytes) ?? markedEnvelopesOf(frame.bytes))
   return frame
 }
 

@@ -1,6 +1,6 @@
 import { commandLine } from '@shared/command-line'
 import { countOf, formatNumber } from '@shared/format'
-import type { AbandonReason, HeaderList, SessionEvent } from '@shared/frame'
+import { type AbandonReason, type HeaderList, QUIRKS, type SessionEvent } from '@shared/frame'
 import { elements, type JsonText, members, numberAt, stringAt } from '@shared/json/text'
 
 const REASONS: AbandonReason[] = ['cancelled', 'timeout', 'closed', 'undelivered', 'refused']
@@ -88,7 +88,7 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
     case 'gap':
       return { event, lines: number('lines') }
     case 'note':
-      return { event, message: text('message') }
+      return { event, message: text('message'), quirk: QUIRKS.find((known) => known === maybe('quirk')) }
     case 'close':
       return { event, error: maybe('error') }
     default:

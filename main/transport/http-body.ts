@@ -1,8 +1,10 @@
 import { createParser } from 'eventsource-parser'
+import { envelopesOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { bodyFields, readUpTo } from '../util/bytes'
+import { isText, peek } from './content-coding'
 import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
 import type { Wire } from './transport'
@@ -20,6 +22,8 @@ export interface BodyOptions {
   signal?: AbortSignal
   /** Awaited after each chunk of a stream, for a reader that is slower than the server. */
   pace?(): Promise<unknown>
+  /** Reads a body as what it is, whatever its Content-Type, and takes a last event that lacks its blank line. */
+  isLenient?: boolean
   /** Kept up to date. */
   cursor?: Cursor
   /** Told of the `endpoint` event with which HTTP+SSE opens. */
@@ -33,25 +37,44 @@ export async function readBody(
   options: BodyOptions = {},
 ): Promise<string | undefined> {
   const { wire } = dialer
-  const { http, status, type } = incoming
+  const { http, status } = incoming
   const isRefusal = status < 200 || status >= 300
-  const isFrame = type === 'application/json' || (status === 200 && type !== 'text/html')
+  let { type, body } = incoming
+  let [isFrame, isReadable] = [false, true]
   let page: Buffer = Buffer.alloc(0)
   let error: string | undefined
   try {
-    if (type === 'text/event-stream') await readEvents(wire, incoming, options)
-    else if (isFrame) page = await readFrame(wire, incoming)
-    else page = (await readUpTo(incoming.body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
+    if (options.isLenient && status === 200) {
+      const { head, chunks } = await peek(body)
+      ;[body, isReadable] = [chunks, isText(head)]
+      const shown = typeShownBy(head) ?? type
+      const message = `The response's Content-Type is ${type || 'absent'}, and its body is ${shown}.`
+      if (shown !== type) wire.event({ event: 'note', message, quirk: 'content-type' })
+      // Lines of JSON in a stream are taken as they come, without waiting for its end.
+      if (type !== 'text/event-stream') type = shown
+    }
+    isFrame = type === 'application/json' || (status === 200 && type !== 'text/html')
+    if (type === 'text/event-stream') await readEvents(wire, { ...incoming, body }, options)
+    else if (isFrame) page = await readFrame(wire, { ...incoming, body })
+    else page = (await readUpTo(body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
   } catch (cause) {
     if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
   }
   const kept = isFrame || page.length === 0 ? {} : bodyFields(page)
   wire.event({ event: 'http-end', http, error, ...kept })
   if (isRefusal) return explainRefusal(incoming, page)
-  return (
-    error ??
-    (type === 'text/html' ? `${incoming.url.href} is a web page, not an MCP endpoint. Check the path.` : undefined)
-  )
+  if (type === 'text/html') return error ?? `${incoming.url.href} is a web page, not an MCP endpoint. Check the path.`
+  return error ?? (isReadable ? undefined : (incoming.mislabelling ?? notText(incoming)))
+}
+
+const notText = ({ response }: Incoming): string =>
+  `The response is not UTF-8 text. Its Content-Type is ${response.headers['content-type'] ?? 'absent'}.`
+
+/** The media type that a successful body's first bytes show. */
+function typeShownBy(head: Buffer): string | undefined {
+  const text = new TextDecoder().decode(head.subarray(0, 64)).trimStart()
+  if (/^(?:data|event|id|retry|):/.test(text)) return 'text/event-stream'
+  return /^\{\s*(?:"|$)/.test(text) ? 'application/json' : undefined
 }
 
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
@@ -73,11 +96,12 @@ function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error 
 async function readEvents(
   wire: Wire,
   incoming: Incoming,
-  { onEndpoint, pace, cursor = {} }: BodyOptions,
+  { onEndpoint, pace, isLenient, cursor = {} }: BodyOptions,
 ): Promise<void> {
   const { http } = incoming
   const decode = (field: string | undefined): string | undefined => field && Buffer.from(field, 'latin1').toString()
   let t = 0
+  let isOver = false
   let frames: Frame[] = []
   const deliver = (): void => {
     const read = frames
@@ -93,7 +117,13 @@ async function readEvents(
     onEvent: ({ event, id, data }) => {
       if (data.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, data.length)
       const sse = event === undefined && id === undefined ? undefined : { event: decode(event), id: decode(id) }
-      cursor.id = sse?.id ?? cursor.id
+      if (isOver) {
+        if (!envelopesOf(Buffer.from(data, 'latin1'))) return log({ name: sse?.event, data: decode(data) })
+        const message = 'The stream ended with no blank line after its last event.'
+        wire.event({ event: 'note', message, quirk: 'unfinished-event' })
+      }
+      // An empty id takes back the one before it.
+      if (sse?.id !== undefined) cursor.id = sse.id || undefined
       if (data !== '' && (event ?? 'message') === 'message') {
         frames.push({ t, from: 'server', bytes: Buffer.from(data, 'latin1'), http, sse })
       } else log({ name: sse?.event, id: sse?.id, data: decode(data) })
@@ -108,12 +138,14 @@ async function readEvents(
     },
   })
   try {
-    for await (const chunk of incoming.body as AsyncIterable<Buffer>) {
+    for await (const chunk of incoming.body) {
       t = performance.now()
       parser.feed(chunk.toString('latin1'))
       deliver()
       if (pace) await pace()
     }
+    isOver = true
+    if (isLenient) parser.feed('\n\n')
   } finally {
     deliver()
   }

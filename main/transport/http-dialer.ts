@@ -1,8 +1,9 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http'
-import type { Readable } from 'node:stream'
 import { messageOf } from '@shared/errors'
 import type { RemoteServer } from '@shared/server'
-import { decodedBody, headerList, Network } from './network'
+import { decodedBody } from './content-coding'
+import { Cookies } from './cookies'
+import { headerList, Network } from './network'
 import { type SendOptions, Unreachable, type Wire } from './transport'
 
 const MOST_HOPS = 10
@@ -22,7 +23,9 @@ export interface Incoming {
   /** The media type alone, in lower case. */
   type: string
   response: IncomingMessage
-  body: Readable
+  body: AsyncIterable<Buffer>
+  /** How the body's bytes differ from their label. Known once it is being read. */
+  mislabelling?: string
 }
 
 export const mediaTypeOf = ({ headers }: IncomingMessage): string =>
@@ -38,6 +41,7 @@ export interface Credentials {
 /** Makes one connection's HTTP requests, and logs each as it goes out. `fetch` would rewrite headers and bodies. */
 export class HttpDialer {
   private readonly network: Network
+  private readonly cookies = new Cookies()
   private exchanges = 0
 
   constructor(
@@ -72,15 +76,14 @@ export class HttpDialer {
         const response = await this.request(http, url, outgoing, authorization, hop === 0)
         const { statusCode: status = 0, statusMessage: statusText = '', headers, rawHeaders } = response
         this.wire.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
+        await this.cookies.take(url, headers['set-cookie'])
 
         const keepsMethod =
           status === 307 || status === 308 || ([301, 302].includes(status) && outgoing.method === 'GET')
         if (keepsMethod && headers.location !== undefined) url = new URL(headers.location, url)
         else if ([401, 403].includes(status) && (await credentials?.onRefusal(response, authorization, mayRenew)))
           mayRenew = false
-        else {
-          return { http, url, status, type: mediaTypeOf(response), response, body: decodedBody(response) }
-        }
+        else return this.incoming(http, url, response)
         response.destroy()
       }
       throw new Error(`more than ${MOST_HOPS} redirects`)
@@ -107,7 +110,23 @@ export class HttpDialer {
     return this.isClosed || signal?.aborted === true
   }
 
-  private request(
+  private incoming(http: number, url: URL, response: IncomingMessage): Incoming {
+    const body = decodedBody(response, (message) => {
+      incoming.mislabelling = message
+      this.wire.event({ event: 'note', message, quirk: 'content-coding' })
+    })
+    const incoming: Incoming = {
+      http,
+      url,
+      status: response.statusCode ?? 0,
+      type: mediaTypeOf(response),
+      response,
+      body,
+    }
+    return incoming
+  }
+
+  private async request(
     http: number,
     url: URL,
     { method, signal, body: given, headers: own, isEdited: edited }: Outgoing,
@@ -129,7 +148,7 @@ export class HttpDialer {
     if (!isHome) delete headers['Mcp-Session-Id']
     return this.network.request(url, {
       method,
-      headers,
+      headers: await this.cookies.addTo(headers, url),
       body,
       signal,
       onSend: (sent, proxy) => {

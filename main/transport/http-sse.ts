@@ -1,7 +1,16 @@
 import { adviceOn } from './http-advice'
 import { readBody } from './http-body'
 import type { HttpDialer } from './http-dialer'
-import { type Delivery, LOSS_LABELS, type SendOptions, type Transport, Unreachable } from './transport'
+import { type Delivery, LOSS_LABELS, NoEventStream, type SendOptions, type Transport, Unreachable } from './transport'
+
+function refusal(
+  status: number,
+  problem = 'The stream named no endpoint to post to, as HTTP+SSE requires.',
+): Unreachable {
+  const label = status === 200 ? 'no endpoint' : status === 401 ? LOSS_LABELS.signIn : `HTTP ${status}`
+  if (![200, 400, 404, 405, 406].includes(status)) return new Unreachable(problem, label)
+  return new NoEventStream(status === 404 ? problem : `${problem} This may be a Streamable HTTP server.`, label)
+}
 
 /** The transport of 2024-11-05: one GET stream carries all that the server says, and names where to POST. */
 export class HttpSseTransport implements Transport {
@@ -22,19 +31,8 @@ export class HttpSseTransport implements Transport {
       const { signal } = abort
       const incoming = await dialer.open({ method: 'GET', headers: { Accept: 'text/event-stream' }, signal })
       const address = await new Promise<string>((onEndpoint, reject) => {
-        void readBody(dialer, incoming, { signal, onEndpoint }).then((problem) => {
-          const label =
-            incoming.status === 200
-              ? 'no endpoint'
-              : incoming.status === 401
-                ? LOSS_LABELS.signIn
-                : `HTTP ${incoming.status}`
-          reject(
-            new Unreachable(
-              `${problem ?? 'The stream named no endpoint to post to, as HTTP+SSE requires.'}${[200, 400, 405].includes(incoming.status) ? ' This may be a Streamable HTTP server.' : ''}`,
-              label,
-            ),
-          )
+        void readBody(dialer, incoming, { signal, onEndpoint, isLenient: true }).then((problem) => {
+          reject(refusal(incoming.status, problem))
           if (this.endpoint && !this.isClosing) {
             dialer.wire.lost({ message: problem ?? 'The server closed its event stream.', label: 'closed' })
           }

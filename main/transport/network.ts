@@ -2,16 +2,14 @@
 import * as http from 'node:http'
 import * as https from 'node:https'
 import type { Socket } from 'node:net'
-import { pipeline, type Readable } from 'node:stream'
 import { type SecureContext, TLSSocket } from 'node:tls'
-import * as zlib from 'node:zlib'
 import { getProxyForUrl } from 'proxy-from-env'
 import { codeOf, messageOf } from '@shared/errors'
 import type { HeaderList } from '@shared/frame'
 import type { RemoteServer } from '@shared/server'
 import { loginEnvironment } from './launch'
 import { isSameFingerprint, secureContextOf, untrusted } from './tls'
-import { Unreachable } from './transport'
+import { LOSS_LABELS, Unreachable } from './transport'
 
 /**
  * Servers close a socket that has been idle for as little as 2 s, and a request that crosses the close is lost. It
@@ -72,11 +70,11 @@ export class Network {
       const refusal = (reason: string): Unreachable => untrusted(url.host, reason, fingerprint)
       this.open.add(request.on('close', () => this.open.delete(request)))
       request.on('error', (error) =>
-        reject(secured?.authorizationError && !exception ? refusal(error.message) : explain(proxy ?? url, error)),
+        reject(secured?.authorizationError && !exception ? refusal(error.message) : explain(url, proxy, error)),
       )
       onSend?.(
         request.getRawHeaderNames().map((name) => [name, String(request.getHeader(name))]),
-        proxy?.origin,
+        proxy && `${proxy.protocol}//${proxy.host}`,
       )
 
       // With an exception, nothing is written until the certificate has been seen to be a trusted one, or that one.
@@ -112,9 +110,11 @@ export class Network {
     // A resumed TLS session shows no certificate. An agent skips destroyed sockets only at the front of its queue.
     const options = { keepAlive: true, maxCachedSessions: 0, scheduling: 'fifo' } as const
     if (!proxy) return { secureContext, agent: new (secureContext ? https : http).Agent(options) }
-    const Tunnel = secureContext
-      ? (await import('https-proxy-agent')).HttpsProxyAgent
-      : (await import('http-proxy-agent')).HttpProxyAgent
+    const Tunnel = proxy.protocol.startsWith('socks')
+      ? (await import('socks-proxy-agent')).SocksProxyAgent
+      : secureContext
+        ? (await import('https-proxy-agent')).HttpsProxyAgent
+        : (await import('http-proxy-agent')).HttpProxyAgent
     return { secureContext, proxy, agent: new Tunnel(proxy, options) }
   }
 
@@ -127,33 +127,26 @@ export class Network {
       address = getProxyForUrl(url.href)
     }
     if (!address || address.toLowerCase() === 'none') return undefined
-    if (/^https?:\/\//i.test(address) && URL.canParse(address)) return new URL(address)
-    throw new Unreachable(`The proxy "${address}" is not an http or https address.`, 'bad proxy')
+    if (/^(?:https?|socks(?:4a?|5h?)?):\/\//i.test(address) && URL.canParse(address)) return new URL(address)
+    throw new Unreachable(`The proxy "${address}" is not an http, https or socks address.`, 'bad proxy')
   }
-}
-
-/** The body of a response, without its content encoding. */
-export function decodedBody(response: http.IncomingMessage): Readable {
-  const encoding = response.headers['content-encoding']?.toLowerCase() ?? ''
-  if (!/^(?:gzip|deflate|br)$/.test(encoding)) return response
-  // A stream of events may be closed at any flush.
-  const decoder =
-    encoding === 'br'
-      ? zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })
-      : zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH })
-  return pipeline(response, decoder, () => {})
 }
 
 export const headerList = (raw: string[]): HeaderList =>
   raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []))
 
-function explain({ host, hostname, protocol }: URL, error: Error): Unreachable {
+function explain({ host, hostname, protocol }: URL, proxy: URL | undefined, error: Error): Unreachable {
   if (error instanceof Unreachable) return error
   const code = codeOf(error) ?? ''
   if (code === 'ECONNREFUSED')
-    return new Unreachable(`${host} refused the connection. Is it running, on this port?`, 'refused')
-  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN')
-    return new Unreachable(`The host ${hostname} was not found. Check the address and the network.`, 'no host')
+    return new Unreachable(
+      `${proxy ? `The proxy ${proxy.host}` : host} refused the connection. Is it running, on this port?`,
+      'refused',
+    )
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
+    const missing = 'hostname' in error ? String(error.hostname) : hostname
+    return new Unreachable(`The host ${missing} was not found. Check the address and the network.`, 'no host')
+  }
   if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code))
     return new Unreachable(
       `${host} wants a client certificate that it trusts. Give one in the TLS settings.`,
@@ -161,5 +154,7 @@ function explain({ host, hostname, protocol }: URL, error: Error): Unreachable {
     )
   if (code === 'EPROTO') return new Unreachable(`${host} does not speak TLS. Try http:// instead.`, 'no TLS')
   const hint = code === 'ECONNRESET' && protocol === 'http:' ? ' It may have stopped, or it may want https://.' : ''
-  return new Unreachable(`The request to ${host} failed: ${messageOf(error) || code}.${hint}`, 'failed')
+  const route = proxy ? `${host}, through the proxy ${proxy.host},` : host
+  const label = code === 'ECONNRESET' ? LOSS_LABELS.cut : 'failed'
+  return new Unreachable(`The request to ${route} failed: ${messageOf(error) || code}.${hint}`, label)
 }

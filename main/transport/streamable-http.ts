@@ -11,6 +11,8 @@ const GOODBYE_MS = 1000
 /** How long to wait before opening a stream again, unless the server has said. It doubles while that fails. */
 const REOPEN_MS = { least: 20, usual: 1000, most: 30_000 }
 
+type Ending = Delivery & { status: number; isStream: boolean }
+
 /** Each frame is a POST, answered by one JSON body or by a stream of events. */
 export class StreamableHttpTransport implements Transport {
   readonly kind = 'http'
@@ -32,7 +34,7 @@ export class StreamableHttpTransport implements Transport {
     return (await this.keepOpen(cursor, signal ? AbortSignal.any([signal, answered]) : answered)) ?? delivery
   }
 
-  listen(headers: Record<string, string>): void {
+  listen(headers: Record<string, string>, onSessionLost?: () => void): void {
     this.listenHeaders = headers
     this.listening.abort()
     const { signal } = (this.listening = new AbortController())
@@ -40,6 +42,7 @@ export class StreamableHttpTransport implements Transport {
     // The stream is optional, and its failure is in the session.
     this.get(cursor, signal)
       .then(({ isStream }) => (isStream ? this.keepOpen(cursor, signal) : undefined))
+      .then((refusal) => refusal?.status === 404 && !signal.aborted && onSessionLost?.())
       .catch(() => {})
   }
 
@@ -64,7 +67,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   /** Opens a stream that has ended again, and again, until it is no longer wanted or the server refuses. */
-  private async keepOpen(cursor: Cursor, signal: AbortSignal): Promise<Delivery | undefined> {
+  private async keepOpen(cursor: Cursor, signal: AbortSignal): Promise<Ending | undefined> {
     for (let failures = 0; !signal.aborted && !this.dialer.isClosed;) {
       const asked = Math.max(cursor.retryMs ?? REOPEN_MS.usual, REOPEN_MS.least)
       const wait = backOffMs(failures, { least: asked, most: REOPEN_MS.most })
@@ -83,7 +86,7 @@ export class StreamableHttpTransport implements Transport {
     return undefined
   }
 
-  private get(cursor: Cursor, signal: AbortSignal): ReturnType<StreamableHttpTransport['exchange']> {
+  private get(cursor: Cursor, signal: AbortSignal): Promise<Ending> {
     const resuming = cursor.id && { 'Last-Event-ID': Buffer.from(cursor.id).toString('latin1') }
     return this.exchange(
       { method: 'GET', headers: { Accept: 'text/event-stream', ...this.listenHeaders, ...resuming }, signal },
@@ -91,12 +94,12 @@ export class StreamableHttpTransport implements Transport {
     )
   }
 
-  private async exchange(outgoing: Outgoing, cursor?: Cursor): Promise<Delivery & { isStream: boolean }> {
+  private async exchange(outgoing: Outgoing, cursor?: Cursor): Promise<Ending> {
     const incoming = await this.dialer.open({ ...outgoing, headers: { ...outgoing.headers, ...this.sessionHeaders() } })
     const { status, response, type } = incoming
-    if (status < 300) this.sessionId ??= response.headersDistinct['mcp-session-id']?.[0]
+    if (status < 300) this.sessionId ??= response.headersDistinct['mcp-session-id']?.[0] || undefined
     outgoing.onStatus?.(status, adviceOn(incoming))
-    const problem = await readBody(this.dialer, incoming, { signal: outgoing.signal, cursor })
-    return { problem, isFinal: status !== 202, isStream: status === 200 && type === 'text/event-stream' }
+    const problem = await readBody(this.dialer, incoming, { signal: outgoing.signal, cursor, isLenient: true })
+    return { problem, status, isFinal: status !== 202, isStream: status === 200 && type === 'text/event-stream' }
   }
 }

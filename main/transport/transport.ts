@@ -21,7 +21,7 @@ export interface Loss {
 }
 
 /** The labels that a caller may act on. */
-export const LOSS_LABELS = { signIn: 'sign in', untrusted: 'untrusted' } as const
+export const LOSS_LABELS = { signIn: 'sign in', untrusted: 'untrusted', cut: 'cut off', helper: 'not allowed' } as const
 
 /** The server was never reached: no such command, connection refused, not signed in. */
 export class Unreachable extends UserError {
@@ -33,6 +33,9 @@ export class Unreachable extends UserError {
     super(message)
   }
 }
+
+/** The address does not serve HTTP+SSE. */
+export class NoEventStream extends Unreachable {}
 
 /** All that `spawn` needs. */
 export interface Launch {
@@ -71,7 +74,7 @@ export interface Transport {
   /** Over HTTP, settles when the frame's exchange is over, and rejects if the server was not reached. */
   send(frame: string | Buffer, options?: SendOptions): Promise<Delivery | undefined>
   /** Opens the stream on which the server may speak unasked, where that takes a request. */
-  listen?(headers: Record<string, string>): void
+  listen?(headers: Record<string, string>, onSessionLost?: () => void): void
   /** What ties a request to the server's session. */
   sessionHeaders?(): Record<string, string>
   /** Drops the server's session id. Returns whether there was one. */

@@ -2,6 +2,7 @@ import type { Check } from '../check'
 import { FRAMING_CHECKS } from './framing'
 import { HTTP_CHECKS } from './http'
 import { PROBE_CHECKS } from './probes'
+import { QUIRK_CHECKS } from './quirks'
 import { RESULT_CHECKS } from './results'
 import { SECURITY_CHECKS } from './security'
 import { SEQUENCE_CHECKS } from './sequence'
@@ -11,6 +12,7 @@ export const CHECKS: Check[] = [
   FRAMING_CHECKS,
   SEQUENCE_CHECKS,
   HTTP_CHECKS,
+  QUIRK_CHECKS,
   RESULT_CHECKS,
   TOOL_CHECKS,
   SECURITY_CHECKS,

@@ -67,6 +67,11 @@ export class Authorizer implements Credentials {
     return isRenewed
   }
 
+  /** The server has let us in, so an earlier refusal needs no sign-in. */
+  accepted(): void {
+    if (this.state.need) this.update({ need: undefined })
+  }
+
   /** Rejects with an Unreachable that says what failed. Calls that overlap share one visit to the browser. */
   async signIn(browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
     const before = await this.authorization()

@@ -3,7 +3,8 @@ import { messageOf } from '@shared/errors'
 import type { OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
 import type { Masker } from '../../session/mask'
-import { decodedBody, headerList, type Network } from '../../transport/network'
+import { decodedBody } from '../../transport/content-coding'
+import { headerList, type Network } from '../../transport/network'
 import { readUpTo } from '../../util/bytes'
 
 const MAX_BODY_BYTES = 1024 * 1024
