@@ -111,10 +111,16 @@ export const QUIRK_CHECKS: Check[] = [
     section: 'http',
     consequence: 'Most hosts send no cookies back. If a load balancer routes by this one, they lose their session.',
     fix: 'Route by the Mcp-Session-Id header, or share sessions between the nodes.',
-    event: (event) => {
-      const has = (wanted: string): boolean =>
-        event.event === 'http-response' && event.headers.some(([name]) => name.toLowerCase() === wanted)
-      return has('mcp-session-id') && has('set-cookie') && 'A response with a session id also sets a cookie.'
+    event: (event, { posts }) => {
+      if (event.event !== 'http-response') return undefined
+      const has = (wanted: string): boolean => event.headers.some(([name]) => name.toLowerCase() === wanted)
+      return (
+        has('mcp-session-id') &&
+        has('set-cookie') && {
+          row: posts.get(event.http)?.row,
+          message: 'A response with a session id also sets a cookie.',
+        }
+      )
     },
   },
 ]

@@ -91,6 +91,22 @@ const CASES = {
     [...page(undefined, 'a'), ...page('a', 'a')],
     [...page(undefined, 'a'), ...page('a'), ...page(undefined, 'a')],
   ],
+  ...Object.fromEntries(
+    ['content-coding', 'content-type', 'unfinished-event', 'discover-refused', 'dropped-subscription'].map((quirk) => [
+      quirk,
+      [[{ event: 'note', message: 'Seen.', quirk }], [{ event: 'note', message: 'Seen.' }]],
+    ]),
+  ),
+  'marked-frame': ['\ufeff', ' '].map((mark) => [
+    PING,
+    { from: 'server', text: `${mark}{"jsonrpc":"2.0","id":1,"result":{}}` },
+  ]),
+  'empty-cursor': [page(undefined, ''), page(undefined, 'a')],
+  'empty-for-absent': [null, undefined].map((id) => [server({ id, method: 'notifications/message' })]),
+  'session-cookie': ['Mcp-Session-Id', 'Date'].map((name) => [
+    client({ id: 1, method: 'ping' }, { http: 1 }),
+    { event: 'http-response', http: 1, status: 307, headers: [name, 'Set-Cookie'].map((header) => [header, 'a']) },
+  ]),
   'http-status': [
     posted({ method: 'notifications/x' }, 200),
     [{ event: 'sse', http: 0, name: 'endpoint' }, ...posted({ id: 1, method: 'ping' }, 202)],
