@@ -1,3 +1,4 @@
+import type { DebuggerState } from '@shared/debug'
 import { oneLine } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
@@ -12,13 +13,16 @@ import { SessionWriter } from '../session/writer'
 import { LOSS_LABELS } from '../transport/transport'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
+import type { Terminal } from './terminal'
 
-function showOutput({ from, bytes }: Frame): void {
-  say(`${from === 'stderr' ? '[stderr]' : '[not MCP]'} ${oneLine(textIn(bytes, 0, 8000), 2000)}`)
-}
+const outputLine = ({ from, bytes }: Frame): string =>
+  `${from === 'stderr' ? '[stderr]' : '[not MCP]'} ${oneLine(textIn(bytes, 0, 8000), 2000)}`
 
-function showLog(params: JsonText | undefined): void {
-  say(`[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`)
+export const logLine = (params: JsonText | undefined): string =>
+  `[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`
+
+function showDebugger({ type, address, isAttached }: DebuggerState): void {
+  if (address && !isAttached) say(`[debug] Attach a ${type} debugger to ${address}. Timeouts wait for it.`)
 }
 
 export const browserOf =
@@ -51,17 +55,30 @@ export async function withConnection(
   {
     changes,
     onSession,
+    terminal,
     ...more
-  }: ConnectionOptions & { changes?: Pick<Server, 'skipHandshake'>; onSession?(session: SessionWriter): void } = {},
+  }: ConnectionOptions & {
+    changes?: Pick<Server, 'skipHandshake'>
+    onSession?(session: SessionWriter): void
+    /** Where the server's questions are asked, if a person is there. */
+    terminal?: Terminal
+  } = {},
 ): Promise<ExitCode> {
   const server = { ...(await targetOf(options)), ...changes }
+  const canAnswer = options.answers !== undefined || terminal?.isInteractive
+  const answers = canAnswer && (await (await import('./answering')).answering(server, options.answers, terminal))
+  const show = terminal?.say ?? say
   const connection = connectionTo(server, sessionFor(server, options), {
+    ...answers,
+    debug: options.debug ? { mode: 'wait' } : undefined,
+    onDebugger: showDebugger,
     ask: askerOf(options),
     onWarning: (message) => say(`Warning: ${message}`),
-    onOutput: showOutput,
+    onOutput: (frame) => show(outputLine(frame)),
     onAuth: showSteps(),
     browse: options.signIn ? browserOf(options) : undefined,
-    onNotification: (method, params) => options.logLevel && method === 'notifications/message' && showLog(params()),
+    onNotification: (method, params) =>
+      options.logLevel && method === 'notifications/message' && show(logLine(params())),
     ...more,
   })
   onSession?.(connection.session)
@@ -70,7 +87,7 @@ export async function withConnection(
   try {
     await connection.open()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
-    if (problem) say(`Warning: the session level was not set. ${problem}`)
+    if (problem) say(`Warning: the log level was not set. ${problem}`)
     const code = await work(connection, signal)
     if (signal.aborted) return EXIT.interrupted
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
@@ -87,6 +104,7 @@ export async function withConnection(
     )
     return signal.aborted ? EXIT.interrupted : error.wasReached ? EXIT.failed : EXIT.couldNotBegin
   } finally {
+    terminal?.close()
     await connection.close()
   }
 }

@@ -1,10 +1,14 @@
 import { once } from 'node:events'
+import { resolve } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
+import type { Resolved } from '../config/variables'
+import type { Listener } from '../transport/loopback'
 import { secretsOf } from '../session/mask'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
 import { AppLink } from '../tap/app-link'
+import { whenHostDies } from '../tap/host'
 import { tapStdio } from '../tap/stdio-tap'
 import type { TapSetting } from '../tap/tap-session'
 import { EXIT, interruption, say } from './output'
@@ -14,15 +18,21 @@ interface Options extends TargetOptions {
   port?: number
   name?: string
   host?: string
+  watch?: string[]
 }
 
-async function settingOf(options: Options): Promise<TapSetting> {
+async function resolved(options: Options): Promise<Resolved & { given: Server }> {
   const target = await targetOf(options)
   const given = { ...target, name: options.name ?? target.name }
   // The host has filled in its own variables, so a command's words go on as they are.
-  const { server, secrets } = options.serverCommand
-    ? { server: given, secrets: [] }
-    : await (await import('../config/variables')).resolveServer(given, askerOf(options, false))
+  if (options.serverCommand) return { given, server: given, secrets: [] }
+  return { given, ...(await (await import('../config/variables')).resolveServer(given, askerOf(options, false))) }
+}
+
+async function settingOf(options: Options): Promise<TapSetting> {
+  const { given, server, secrets } = await resolved(options)
+  if (options.watch && server.transport !== 'stdio')
+    throw new UserError('--watch restarts a server that is a command. One at a URL is not ours to restart.')
 
   let hasWarned = false
   const warn = (trouble: string | undefined): void => {
@@ -53,10 +63,41 @@ async function settingOf(options: Options): Promise<TapSetting> {
   return { server, app, openSession }
 }
 
+async function listenUntilStopped({ name }: Server, listener: Listener): Promise<number> {
+  say(`Tapping ${name}. Point the host at ${listener.url}`)
+  await once(interruption(), 'abort')
+  await listener.close()
+  return EXIT.fine
+}
+
+async function tapWatching(setting: TapSetting, options: Options, watch: string[]): Promise<number> {
+  const { watchedServices } = await import('../tap/watched')
+  const { makeService, close } = watchedServices(setting, {
+    watch,
+    ignored: options.record === undefined ? [] : [resolve(options.record)],
+    resolve: () => resolved(options),
+    say: (message) => say(`wirescope: ${message}`),
+  })
+  try {
+    if (options.port !== undefined) {
+      const { serveOnHttp } = await import('../server/http')
+      return await listenUntilStopped(setting.server, await serveOnHttp(options.port, { makeService }))
+    }
+    const stop = (): void => void process.stdin.destroy()
+    interruption().addEventListener('abort', stop)
+    whenHostDies(stop)
+    await (await import('../server/stdio')).serveOnStdio(makeService)
+    return EXIT.fine
+  } finally {
+    close()
+  }
+}
+
 export async function tap(options: Options): Promise<number> {
   const setting = await settingOf(options)
   const { server } = setting
-  const { port } = options
+  const { port, watch } = options
+  if (watch) return tapWatching(setting, options, watch)
   if (port === undefined && server.transport === 'stdio') return tapStdio({ ...setting, server })
 
   const { Bridge } = await import('../tap/bridge')
@@ -81,8 +122,5 @@ export async function tap(options: Options): Promise<number> {
           await import('../server/http')
         ).serveOnHttp(port, { makeService: (link) => new Bridge(setting, link, { onLost: link.hangUp }) })
       : await (await import('../tap/proxy')).tapHttp({ ...setting, server }, port)
-  say(`Tapping ${server.name}. Point the host at ${listener.url}`)
-  await once(interruption(), 'abort')
-  await listener.close()
-  return EXIT.fine
+  return listenUntilStopped(server, listener)
 }

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { named, splitAt } from '@shared/command-line'
+import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import type { Revision } from '@shared/revisions'
 import type { RemoteServer, Server } from '@shared/server'
@@ -45,6 +46,9 @@ export interface TargetOptions extends RemoteOptions {
   input?: string[]
   root?: string[]
   logLevel?: string
+  environment?: string
+  answers?: string
+  debug?: boolean
 }
 
 function pairs(given: string[] | undefined, flag: string, joint: string): Record<string, string> {
@@ -91,7 +95,7 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
 }
 
 export async function targetOf(options: TargetOptions): Promise<Server> {
-  const server = { ...(await baseServer(options)) }
+  const server = inEnvironment(await baseServer(options), options.environment)
   if (options.protocol) server.protocol = options.protocol === 'auto' ? undefined : options.protocol
   server.timeoutSeconds = options.timeout ?? server.timeoutSeconds
   server.maxSeconds = options.maxTime ?? server.maxSeconds

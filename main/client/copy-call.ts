@@ -6,7 +6,7 @@ import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
 import type { Connection } from './connection'
 
-export function asCommand({ name }: Server, method: string, params: JsonText): string {
+export function asCommand({ name, environment }: Server, method: string, params: JsonText): string {
   const given = member(params, 'arguments') ?? '{}'
   const args = given === '{}' ? [] : ['--args', given]
   const subject = stringAt(params, method === 'resources/read' ? 'uri' : 'name') ?? ''
@@ -14,6 +14,7 @@ export function asCommand({ name }: Server, method: string, params: JsonText): s
   const frame = objectText({ jsonrpc: quote('2.0'), id: quote('copied'), method: quote(method), params })
   // A name that begins with a dash would be taken for a flag.
   const words = verb && !subject.startsWith('-') ? [verb, subject, ...args] : ['send', frame]
+  if (environment !== undefined) words.push(`--environment=${environment}`)
   return commandLine(['wirescope', ...words, ...(name.startsWith('-') ? [`--server=${name}`] : ['--server', name])])
 }
 

@@ -24,7 +24,7 @@ export interface Listing {
 
 /** Reads every page of a list, or its first few. */
 export async function listAll(
-  connection: Connection,
+  connection: Pick<Connection, 'request'>,
   name: ListName,
   options?: CallOptions,
   most = Infinity,

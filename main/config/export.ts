@@ -2,6 +2,7 @@
 import { homedir } from 'node:os'
 import { basename, sep } from 'node:path'
 import { stringify as printToml } from 'smol-toml'
+import { inEnvironment } from '@shared/environments'
 import type { ConfigHost } from '@shared/import'
 import { mapTexts, type RemoteServer, type Server, type StdioServer } from '@shared/server'
 import { fill } from '@shared/variables'
@@ -47,7 +48,7 @@ export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
     return `\${env:${name}}`
   }
 
-  const server = mapTexts(withRealCommand(given), (text) => fill(text, translate))
+  const server = mapTexts(withRealCommand(inEnvironment(given)), (text) => fill(text, translate))
   if (host === 'Codex') {
     const entry = server.transport === 'stdio' ? codexStdio(server) : codexRemote(server, notes)
     const text = printToml({ mcp_servers: { [server.name]: { ...entry, ...(server.disabled && { enabled: false }) } } })
@@ -72,9 +73,14 @@ function withRealCommand(server: Server): Server {
 const orNothing = <Value extends object>(value: Value | undefined): Value | undefined =>
   Object.keys(value ?? {}).length > 0 ? value : undefined
 
-function stdio({ command, args, env, cwd, envFile }: StdioServer, host: ConfigHost, notes: Set<string>): object {
+function stdio(
+  { command, args, env, cwd, envFile, watch, debug }: StdioServer,
+  host: ConfigHost,
+  notes: Set<string>,
+): object {
   const entry = { command, args: orNothing(args), env: orNothing(env) }
-  if (host === 'VS Code') return { type: 'stdio', ...entry, cwd, envFile }
+  const dev = orNothing(defined({ watch, debug: debug?.type && { type: debug.type, debugpyPath: debug.debugpyPath } }))
+  if (host === 'VS Code') return { type: 'stdio', ...entry, cwd, envFile, dev }
   if (cwd) notes.add(`${host} has no setting for the working folder (${cwd}), so paths must be absolute.`)
   if (host === 'Cursor') return { ...entry, envFile }
   if (envFile) notes.add(`${host} reads no env file, so copy what is needed from ${envFile}.`)

@@ -5,6 +5,7 @@ import { UserError } from '@shared/errors'
 import type { Reading } from '@shared/import'
 import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { OAuthSettings, RemoteServer, Server, StdioServer } from '@shared/server'
+import { devSettingsOf, environmentsOf } from './develop'
 import { article, field, flagField, plainWord, scalar, textField, textRecord } from './fields'
 
 export type Readings = [Reading, ...Reading[]]
@@ -27,11 +28,12 @@ const TRANSPORTS = new Map<string, Server['transport']>([
 ])
 
 const READ_KEYS = `args arguments env envs environment envVars envKeys envFile cwd workingDirectory headers httpHeaders
-  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs oauth`
+  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs oauth
+  dev watchPaths environments`
 /** Settings of a host's own, which say nothing about reaching the server. */
 const HOST_KEYS = `autoApprove alwaysAllow disabledTools enabledTools includeTools excludeTools tools trust description
-  timeout startupTimeoutSec startupTimeoutMs toolTimeoutSec connectionTimeout dev settings source bundled gallery
-  version displayName availableTools faviconUrl watchPaths required`
+  timeout startupTimeoutSec startupTimeoutMs toolTimeoutSec connectionTimeout settings source bundled gallery
+  version displayName availableTools faviconUrl required`
 const KNOWN_KEYS = new Set(
   [...COMMAND_KEYS, ...URL_KEYS, ...TYPE_KEYS, ...`${READ_KEYS} ${HOST_KEYS}`.split(/\s+/)].map(plainWord),
 )
@@ -64,8 +66,13 @@ export function readEntry(name: string, given: Json, host: Host, warn: (message:
   if (unknown.length > 0) warn(`Not used: ${unknown.map((key) => `"${key}"`).join(', ')}.`)
 
   const isOff = flagField(entry, 'disabled') === true || flagField(entry, 'enabled') === false
-  const common = { name, disabled: isOff || undefined, envFile: textField(entry, 'envFile') }
-  const local = command === undefined ? [] : stdioReadings(common, entry, command)
+  const common = {
+    name,
+    disabled: isOff || undefined,
+    envFile: textField(entry, 'envFile'),
+    environments: environmentsOf(entry),
+  }
+  const local = command === undefined ? [] : stdioReadings({ ...common, ...devSettingsOf(entry, warn) }, entry, command)
   const remote = url === undefined ? [] : remoteReadings(common, entry, url, stated, host)
   if (stated && (stated === 'stdio' ? local : remote).length === 0) {
     warn(`Its type is "${type}", but it has only ${url ? 'a URL' : 'a command'}, which was used.`)
@@ -81,7 +88,7 @@ function whyNoTarget(entry: JsonObject, type: string | undefined, stated: string
     : 'It has no command and no URL.'
 }
 
-type Common = Pick<Server, 'name' | 'disabled' | 'envFile'>
+type Common = Pick<StdioServer, 'name' | 'disabled' | 'envFile' | 'environments'>
 
 const variable = (name: string): string => `\${env:${name}}`
 

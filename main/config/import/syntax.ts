@@ -3,7 +3,7 @@ import { parse as parseToml, TomlError } from 'smol-toml'
 import { Composer, type CST, Lexer, LineCounter, Parser, visit } from 'yaml'
 import { messageOf, UserError } from '@shared/errors'
 import type { ImportFault } from '@shared/import'
-import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
+import { isJsonNumber, type Json, JsonSyntaxError, parseJson, tryParseJson } from '@shared/json/value'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 
 export type Syntax = 'json' | 'toml' | 'yaml'
@@ -21,6 +21,14 @@ export class SyntaxFault extends UserError {
 export function parseConfig(text: string, syntax: Syntax, warn: (message: string) => void): Json {
   if (syntax === 'toml') return readToml(text)
   return syntax === 'yaml' ? readYaml(text) : readJson(text, warn)
+}
+
+/** Values to send rather than settings: a number in YAML stays a number, as it was spelt. */
+export const parseData = (text: string, syntax: 'json' | 'yaml'): Json =>
+  syntax === 'yaml' ? readYaml(text, true) : readJson(text, () => {})
+
+class SpeltNumber {
+  constructor(readonly number: string) {}
 }
 
 function readJson(text: string, warn: (message: string) => void): Json {
@@ -67,6 +75,7 @@ function likelyCause(error: JsonSyntaxError, rest: string, isAtEnd: boolean): st
 function exact(value: unknown): Json {
   if (typeof value === 'number' || typeof value === 'bigint') return { number: String(value) }
   if (typeof value === 'string' || typeof value === 'boolean') return value
+  if (value instanceof SpeltNumber) return { number: value.number }
   if (Array.isArray(value)) return value.map(exact)
   if (value instanceof Date) return value.toISOString()
   if (typeof value !== 'object' || value === null) return null
@@ -101,7 +110,7 @@ function* shallowYaml(text: string, lines: LineCounter): Generator<CST.Token> {
   yield* parser.end()
 }
 
-function readYaml(text: string): Json {
+function readYaml(text: string, keepsNumbers = false): Json {
   const lines = new LineCounter()
   // The check for repeated keys takes time in the square of their number.
   const composer = new Composer({ merge: true, uniqueKeys: false })
@@ -111,7 +120,14 @@ function readYaml(text: string): Json {
   if (error) throw yamlFault(lines, error.pos[0], error.message)
   if (second) throw yamlFault(lines, second.range[0], 'A second YAML document begins here. Give each a file of its own')
   // An argument or a variable written 007 or 1.10 means those characters.
-  visit(document, { Scalar: (_key, node) => void (typeof node.value === 'number' && (node.value = node.source)) })
+  visit(document, {
+    Scalar: (key, node) => {
+      const { value, source = '' } = node
+      if (typeof value !== 'number') return
+      node.value =
+        keepsNumbers && key !== 'key' && isJsonNumber(tryParseJson(source)) ? new SpeltNumber(source) : source
+    },
+  })
   try {
     return exact(document.toJS({ mapAsMap: true }))
   } catch (cause) {

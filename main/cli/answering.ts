@@ -1,0 +1,68 @@
+/** How a command answers sampling, elicitation and roots: from `--answers`, and then from the terminal. */
+import { dirname, extname, resolve } from 'node:path'
+import { UserError } from '@shared/errors'
+import { type JsonText, member } from '@shared/json/text'
+import { asObject } from '@shared/json/value'
+import type { Server } from '@shared/server'
+import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../client/answers'
+import type { ConnectionOptions } from '../client/options'
+import { errorReply, type Reply } from '../protocol/reply'
+import { say } from './output'
+import type { Terminal } from './terminal'
+
+async function readAnswers(path: string): Promise<ScriptedAnswers> {
+  const [{ readTextFile }, { parseData, SyntaxFault }] = await Promise.all([
+    import('../util/text-file'),
+    import('../config/import/syntax'),
+  ])
+  const text = await readTextFile(path)
+  try {
+    const isJson = /^\.jsonc?$/i.test(extname(path)) || (!/^\.ya?ml$/i.test(extname(path)) && /^\s*\{/.test(text))
+    const data = parseData(text, isJson ? 'json' : 'yaml')
+    // So that a step's answers can be cut out of a scenario as they stand.
+    const inner = asObject(data).size === 1 ? asObject(data).get('answers') : undefined
+    return new ScriptedAnswers(inner ?? data, dirname(resolve(path)))
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    throw new UserError(`${path}${error instanceof SyntaxFault ? `, line ${error.line}` : ''}: ${error.message}`)
+  }
+}
+
+/** The answer goes out as it was written, since a wrong one may be the point of a test. */
+async function warnOfMisfit(params: JsonText | undefined, reply: Reply): Promise<void> {
+  const [form, content] = [member(params, 'requestedSchema'), 'result' in reply && member(reply.result, 'content')]
+  if (!form || !content) return
+  const [problem] = (await import('../check/validate')).validate(form, content).problems
+  if (problem) say(`Warning: the answer does not fit the server's form. ${problem.pointer}: ${problem.message}`)
+}
+
+/** A server asks only for what the client has declared, so only what can be answered is declared. */
+export async function answering(
+  server: Server,
+  file: string | undefined,
+  terminal: Terminal | undefined,
+): Promise<Pick<ConnectionOptions, 'capabilities' | 'onRequest'>> {
+  const script = file === undefined ? undefined : await readAnswers(file)
+  const user = terminal?.isInteractive ? terminal : undefined
+  const typed: Asked[] = user ? ['sampling', 'elicitation'] : []
+  let turn: Promise<unknown> = Promise.resolve()
+  return {
+    capabilities: capabilitiesFor([...(server.roots ? (['roots'] as const) : []), ...typed, ...(script?.kinds ?? [])]),
+    onRequest: async (method, params, signal) => {
+      const written = script?.next(method, params)
+      if (written) return warnOfMisfit(params, written).then(() => written)
+      if (method !== ASKED.sampling && method !== ASKED.elicitation) return undefined
+      if (!user) {
+        say(`The server asked for ${method}, and ${file} has no answer left for it.`)
+        return errorReply(-1, 'The answers file has no answer left for it.')
+      }
+      // One question at a time.
+      const asked = turn.then(async () => {
+        const { askElicitation, askSampling } = await import('./ask-user')
+        return (method === ASKED.sampling ? askSampling : askElicitation)(user, params, signal)
+      })
+      turn = asked
+      return asked
+    },
+  }
+}

@@ -1,0 +1,195 @@
+/** `shell`: several calls on one connection, typed or piped. */
+import { splitAt, splitWords } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import { oneLine } from '@shared/format'
+import { compactJson, prettyJson } from '@shared/json/format'
+import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
+import { LIST_NAMES, type ListName, LISTS } from '@shared/lists'
+import type { Connection } from '../client/connection'
+import { listAll } from '../client/lists'
+import { describeOutcome, type RequestResult } from '../client/peer'
+import { subscribe, type Subscription } from '../client/subscriptions'
+import { logLine, withConnection } from './connect'
+import { listText } from './list'
+import { EXIT, type ExitCode, print } from './output'
+import { callShowingProgress, jsonObjectIn } from './request'
+import type { TargetOptions } from './target'
+import { Terminal } from './terminal'
+import { typedValue } from './typed-value'
+
+const HELP = `call TOOL [ARGS]       ARGS is a JSON object, @FILE, or NAME=VALUE…
+read URI
+prompt NAME [ARGS]
+list [${LIST_NAMES.join('|')}]
+subscribe URI, unsubscribe URI
+request METHOD [JSON]  any other request
+help, exit`
+const COMMANDS = ['call', 'read', 'prompt', 'list', 'subscribe', 'unsubscribe', 'request', 'help', 'exit']
+const NAMED_IN: Record<string, ListName | undefined> = {
+  call: 'tools',
+  prompt: 'prompts',
+  read: 'resources',
+  subscribe: 'resources',
+}
+const LINE = /^(\S+)\s*("[^"]*"|'[^']*'|\S*)\s*(.*)$/s
+
+class Shell {
+  private readonly lists = new Map<ListName, JsonText[]>()
+  private readonly subscriptions = new Map<string, Subscription>()
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly terminal: Terminal,
+  ) {}
+
+  /** A failed command does not stop those after it. For piped commands, the exit code is that of the worst. */
+  async run(ended: AbortSignal): Promise<ExitCode> {
+    const { connection, terminal } = this
+    const over = AbortSignal.any([ended, connection.ended])
+    let worst: ExitCode = EXIT.fine
+    if (terminal.isInteractive) {
+      terminal.say(`Connected to ${connection.server.name} (${connection.greeting?.revision}). Type help, or exit.`)
+      terminal.completer = (line) => this.complete(line)
+    }
+    for (let number = 1; !over.aborted; number++) {
+      const interrupt = new AbortController()
+      const signal = AbortSignal.any([ended, interrupt.signal])
+      terminal.onInterrupt = () => interrupt.abort()
+      if (terminal.isInteractive) for (const name of ['tools', 'prompts', 'resources'] as const) void this.items(name)
+      const line = (
+        await terminal.ask(`${oneLine(connection.server.name, 30)}> `, AbortSignal.any([signal, over]))
+      )?.trim()
+      if (signal.aborted || line === '' || line?.startsWith('#')) continue
+      if (line === undefined || /^(?:exit|quit)$/i.test(line)) break
+      const code = await this.obey(line, signal).catch(async (error: unknown) => {
+        if (!(error instanceof UserError)) throw error
+        await this.fail(terminal.isInteractive ? error.message : `Line ${number}: ${error.message}`)
+        return EXIT.couldNotBegin
+      })
+      if (code > worst) worst = code
+    }
+    if (connection.loss) terminal.say(`${connection.loss.message} The shell ends here.`)
+    if (terminal.isInteractive) worst = EXIT.fine
+    return connection.loss && worst === EXIT.fine ? EXIT.failed : worst
+  }
+
+  takeNotification(method: string): void {
+    if (method.endsWith('/list_changed')) this.lists.clear()
+  }
+
+  private async obey(line: string, signal: AbortSignal): Promise<ExitCode> {
+    const [, verb = '', quoted = '', rest = ''] = LINE.exec(line) ?? []
+    const [command, subject] = [verb.toLowerCase(), quoted.replace(/^(["'])(.*)\1$/, '$2')]
+    const send = async (method: string, params: JsonText | undefined): Promise<ExitCode> =>
+      this.show(await callShowingProgress(this.connection, method, params, signal))
+    if (command === 'help') return (this.terminal.say(HELP), EXIT.fine)
+    if (!COMMANDS.includes(command)) throw new UserError(`"${verb}" is no command. There are: ${COMMANDS.join(', ')}.`)
+    if (command === 'list') return this.list(subject.toLowerCase() || 'tools', signal)
+    const takesMore = ['call', 'prompt', 'request'].includes(command)
+    if (subject === '' || (rest !== '' && !takesMore))
+      throw new UserError(`Write it as: ${HELP.split('\n').find((usage) => usage.includes(`${command} `))}`)
+    if (command === 'read') return send('resources/read', objectText({ uri: quote(subject) }))
+    if (command === 'request') return send(subject, rest === '' ? undefined : await jsonObjectIn(rest, 'The params'))
+    if (!takesMore) return this.subscribe(subject, command === 'subscribe')
+    const args = await this.argumentsIn(rest, command === 'call' ? subject : undefined)
+    return send(
+      command === 'call' ? 'tools/call' : 'prompts/get',
+      objectText({ name: quote(subject), arguments: args }),
+    )
+  }
+
+  /** The arguments of a prompt, for which no `tool` is given, are all text. */
+  private async argumentsIn(text: string, tool: string | undefined): Promise<JsonText> {
+    if (/^[{[@]/.test(text)) return jsonObjectIn(text, 'The arguments')
+    const words = splitWords(text)
+    const stray = words.find((word) => !/^[^=]+=/.test(word))
+    if (stray !== undefined) throw new UserError(`"${stray}" is no NAME=VALUE. Put a value with spaces in quotes.`)
+    const tools = tool !== undefined && words.length > 0 ? await this.items('tools') : []
+    const fields = member(
+      tools.find((item) => stringAt(item, 'name') === tool),
+      'inputSchema',
+      'properties',
+    )
+    const pairs = words.map((word) => splitAt(word, '='))
+    const valueOf = (name: string, value: string): JsonText =>
+      tool === undefined ? quote(value) : typedValue(value, member(fields, name))
+    return objectText(Object.fromEntries(pairs.map(([name, value]) => [name, valueOf(name, value)])))
+  }
+
+  private async list(what: string, signal: AbortSignal): Promise<ExitCode> {
+    const name = LIST_NAMES.find((known) => known === what)
+    if (!name) throw new UserError(`There is no list of ${what}. There are: ${LIST_NAMES.join(', ')}.`)
+    const { items, problem } = await listAll(this.connection, name, { signal })
+    if (problem) return this.fail(problem)
+    if (this.terminal.isInteractive) await print(listText(name, items))
+    else await this.print(objectText({ [LISTS[name].key]: `[${items.join(',')}]` }))
+    return EXIT.fine
+  }
+
+  private async subscribe(uri: string, isOn: boolean): Promise<ExitCode> {
+    const earlier = this.subscriptions.get(uri)
+    if (!isOn && !earlier) throw new UserError(`There is no subscription to ${uri}.`)
+    this.subscriptions.delete(uri)
+    await earlier?.end()
+    if (!isOn) return this.print('{}').then(() => EXIT.fine)
+    const subscription = await subscribe(this.connection, uri)
+    if (subscription.outcome.status === 'result') this.subscriptions.set(uri, subscription)
+    return this.show(subscription.outcome)
+  }
+
+  private async show(outcome: RequestResult): Promise<ExitCode> {
+    if (outcome.status !== 'result')
+      return this.fail(describeOutcome(outcome), outcome.status === 'error' ? outcome.json : undefined)
+    await this.print(outcome.json)
+    if (outcome.isError) this.terminal.say('The tool reported an error (isError).')
+    return outcome.isError ? EXIT.failed : EXIT.fine
+  }
+
+  /** A program that reads the output finds one line for each command, also for one that failed. */
+  private async fail(message: string, error = objectText({ message: quote(message) })): Promise<ExitCode> {
+    this.terminal.say(message)
+    const data = member(error, 'data')
+    if (!this.terminal.isInteractive) await this.print(objectText({ error }))
+    else if (data) this.terminal.say(prettyJson(data))
+    return EXIT.failed
+  }
+
+  private print(json: JsonText): Promise<void> {
+    return print(`${this.terminal.isInteractive ? prettyJson(json) : compactJson(json)}\n`)
+  }
+
+  private async items(name: ListName): Promise<JsonText[]> {
+    const { connection, lists } = this
+    if (!lists.has(name) && member(connection.greeting?.capabilities, LISTS[name].capability))
+      lists.set(name, (await listAll(connection, name, { aside: 'For names, and the types of arguments.' })).items)
+    return lists.get(name) ?? []
+  }
+
+  private complete(line: string): [string[], string] {
+    const words = line.trimStart().split(/\s+/)
+    const [command = '', subject] = words
+    const list = NAMED_IN[command]
+    const items = (list && this.lists.get(list)) ?? []
+    const chosen = items.find((item) => stringAt(item, 'name') === subject)
+    const choices =
+      [
+        COMMANDS,
+        list ? items.flatMap((item) => stringAt(item, LISTS[list].id) ?? []) : command === 'list' ? LIST_NAMES : [],
+      ][words.length - 1] ?? members(member(chosen, 'inputSchema', 'properties')).map(([name]) => `${name}=`)
+    const begun = words.at(-1) ?? ''
+    return [choices.filter((choice) => choice.startsWith(begun) && oneLine(choice) === choice), begun]
+  }
+}
+
+export function shell(options: TargetOptions): Promise<ExitCode> {
+  const terminal = new Terminal()
+  let running: Shell | undefined
+  return withConnection(options, (connection, signal) => (running = new Shell(connection, terminal)).run(signal), {
+    terminal,
+    onNotification: (method, params) => {
+      running?.takeNotification(method)
+      const words = `[${method.replace(/^notifications\//, '')}] ${stringAt(params(), 'uri') ?? ''}`.trim()
+      terminal.say(method === 'notifications/message' ? logLine(params()) : oneLine(words))
+    },
+  })
+}
