@@ -5,8 +5,19 @@ interface ButtonProps extends ComponentProps<'button'> {
   look?: 'primary' | 'quiet' | 'danger'
 }
 
-export function Button({ look, className = '', ...rest }: ButtonProps): ReactNode {
-  return <button type="button" className={`button ${look ?? ''} ${className}`} {...rest} />
+/**
+ * A double click acts once: its second half would send again, or land on what has taken the button's place. Quiet
+ * buttons add rows and step through things, so they take every click.
+ */
+export function Button({ look, className = '', onClick, ...rest }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className={`button ${look ?? ''} ${className}`}
+      onClick={(event) => (event.detail > 1 && look !== 'quiet' ? event.preventDefault() : onClick?.(event))}
+      {...rest}
+    />
+  )
 }
 
 interface IconButtonProps extends ComponentProps<'button'> {

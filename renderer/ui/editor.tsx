@@ -26,6 +26,7 @@ export function Editor({ label, text, language = 'json', schema, onChange }: Edi
   const monaco = useMonaco()
   const host = useRef<HTMLDivElement>(null)
   const model = useRef<editor.ITextModel>(undefined)
+  const isReplacing = useRef(false)
   const readOnly = onChange === undefined
   const currentText = useEffectEvent(() => text)
   const report = useEffectEvent((typed: string) => onChange?.(typed))
@@ -34,7 +35,7 @@ export function Editor({ label, text, language = 'json', schema, onChange }: Edi
     if (!monaco || !host.current) return
     const lent = monaco.borrowEditor(host.current, { ariaLabel: label, readOnly, tabFocusMode: true })
     const created = monaco.createModel(currentText(), language, schema)
-    created.onDidChangeContent((change) => change.isFlush || report(created.getValue()))
+    created.onDidChangeContent(() => isReplacing.current || report(created.getValue()))
     lent.setModel(created)
     model.current = created
     return () => {
@@ -45,8 +46,12 @@ export function Editor({ label, text, language = 'json', schema, onChange }: Edi
   }, [monaco, label, language, readOnly, schema])
 
   useEffect(() => {
-    if (model.current && model.current.getValue() !== text) model.current.setValue(text)
-  }, [text])
+    if (!monaco || !model.current || model.current.getValue() === text) return
+    isReplacing.current = true
+    if (readOnly) model.current.setValue(text)
+    else monaco.replaceText(model.current, text)
+    isReplacing.current = false
+  }, [monaco, readOnly, text])
 
   return <div ref={host} className="editor" role="group" aria-label={label} />
 }

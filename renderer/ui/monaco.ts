@@ -1,5 +1,5 @@
 /** Monaco with JSON alone. It is large, so only `editor.tsx` imports this, and lazily. */
-import { editor, KeyCode, KeyMod, Uri } from 'monaco-editor/editor'
+import { editor, KeyCode, KeyMod, Range, Uri } from 'monaco-editor/editor'
 // oxlint-disable-next-line import/default -- the bundler supplies the export
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
 import 'monaco-editor/editor/browser/coreCommands'
@@ -68,6 +68,10 @@ editor.addKeybindingRules(
 jsonDefaults.setModeConfiguration({ ...jsonDefaults.modeConfiguration, colors: false, documentSymbols: false })
 
 const OPTIONS: editor.IEditorOptions = {
+  // What is typed is what stands: nothing is closed or wrapped unasked.
+  autoClosingBrackets: 'never',
+  autoClosingQuotes: 'never',
+  autoSurround: 'never',
   automaticLayout: true,
   fixedOverflowWidgets: true,
   fontFamily: '"JetBrains Mono Variable", ui-monospace, monospace',
@@ -152,4 +156,19 @@ export function createModel(text: string, language: Language, schema?: JsonText)
     model.onWillDispose(() => schemas.delete(uri.toString()))
   }
   return model
+}
+
+/** Changes only the span that differs, so the cursor stays where it is and the change can be undone. */
+export function replaceText(model: editor.ITextModel, text: string): void {
+  const old = model.getValue()
+  const shorter = Math.min(old.length, text.length)
+  let start = 0
+  while (start < shorter && old[start] === text[start]) start++
+  let tail = 0
+  while (tail < shorter - start && old.at(-tail - 1) === text.at(-tail - 1)) tail++
+  const range = Range.fromPositions(model.getPositionAt(start), model.getPositionAt(old.length - tail))
+  model.pushStackElement()
+  model.pushEditOperations(null, [{ range, text: text.slice(start, text.length - tail) }], () => null)
+  // An edit cannot part a surrogate pair, nor change the kind of line end.
+  if (model.getValue() !== text) model.setValue(text)
 }

@@ -7,7 +7,7 @@ export function useCommandKey(key: string, action: (event: KeyboardEvent) => voi
       return
     if (event.target instanceof Element && event.target.closest('[role=dialog]')) return
     event.preventDefault()
-    action(event)
+    if (!event.repeat) action(event)
   })
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event)

@@ -14,7 +14,12 @@ import {
 /** How many subschemas one level may draw on. A cyclic or explosive schema runs out of them. */
 const MOST_PARTS = 300
 
-export type Flat = { keywords: JsonObject; problem?: undefined } | { keywords: JsonObject; problem: string }
+export interface Flat {
+  keywords: JsonObject
+  /** The subschemas that apply only under a condition, met or not. */
+  branches: Json[]
+  problem?: string
+}
 
 const anchors = new WeakMap<JsonObject, Map<string, Json>>()
 
@@ -54,12 +59,20 @@ function follow(reference: string, root: Json): Json | undefined {
 
 const allOf = (...parts: Json[]): JsonObject => new Map([['allOf', parts]])
 
+/** Each is one schema for all items, or a tuple's list of them, which draft-07 also writes under `items`. */
+function mergeItems(first: Json, second: Json): Json {
+  if (!Array.isArray(first) && !Array.isArray(second)) return allOf(first, second)
+  const at = (items: Json, index: number): Json => (Array.isArray(items) ? (items[index] ?? true) : items)
+  const length = Math.max(asArray(first).length, asArray(second).length)
+  return Array.from({ length }, (_, index) => allOf(at(first, index), at(second, index)))
+}
+
 /** The first part to give a keyword wins, except where both can be honoured. */
 function merge(into: JsonObject, keyword: string, value: Json): void {
   const had = into.get(keyword)
   if (had === undefined) into.set(keyword, value)
   else if (keyword === 'required') into.set(keyword, [...asArray(had), ...asArray(value)])
-  else if (keyword === 'items' && !Array.isArray(had)) into.set(keyword, allOf(had, value))
+  else if (keyword === 'items' || keyword === 'prefixItems') into.set(keyword, mergeItems(had, value))
   else if (keyword === 'properties') {
     const properties = new Map(asObject(had))
     for (const [name, schema] of asObject(value)) {
@@ -77,27 +90,32 @@ function merge(into: JsonObject, keyword: string, value: Json): void {
 /** `value` is what has been entered so far: it decides `if` and the dependent keywords. */
 export function flatten(schema: Json | undefined, root: Json, value?: Json): Flat {
   const keywords: JsonObject = new Map()
+  const branches: Json[] = []
   const seen = new Set<Json | undefined>()
   const parts = [schema]
   for (const part of parts) {
     if (!isJsonObject(part) || seen.has(part)) continue
-    if (seen.add(part).size > MOST_PARTS) return { keywords, problem: 'Its schema has too many parts to draw.' }
+    if (seen.add(part).size > MOST_PARTS)
+      return { keywords, branches, problem: 'Its schema has too many parts to draw.' }
     for (const [keyword, inner] of part) {
       if (keyword === '$ref' || keyword === '$dynamicRef') {
         const target = follow(asString(inner) ?? '', root)
         if (target === undefined)
-          return { keywords, problem: `Its schema refers to ${printJson(inner)}, which is not in it.` }
+          return { keywords, branches, problem: `Its schema refers to ${printJson(inner)}, which is not in it.` }
         parts.push(target)
       } else if (keyword === 'allOf') parts.push(...asArray(inner).slice(0, MOST_PARTS + 1))
-      else if (keyword === 'if') parts.push(part.get(fits(value ?? new Map(), inner, root) ? 'then' : 'else'))
-      else if (/^dependen(?:cies|tSchemas|tRequired)$/.test(keyword)) {
+      else if (keyword === 'if') {
+        branches.push(part.get('then') ?? true, part.get('else') ?? true)
+        parts.push(part.get(fits(value ?? new Map(), inner, root) ? 'then' : 'else'))
+      } else if (/^dependen(?:cies|tSchemas|tRequired)$/.test(keyword)) {
         for (const [name, then] of asObject(inner)) {
+          branches.push(then)
           if (asObject(value).has(name)) parts.push(Array.isArray(then) ? new Map([['required', then]]) : then)
         }
       } else merge(keywords, keyword, inner)
     }
   }
-  return { keywords }
+  return { keywords, branches }
 }
 
 function hasType(value: Json, type: Json): boolean {
@@ -130,9 +148,26 @@ export function fits(value: Json, schema: Json | undefined, root: Json, budget =
       case 'properties':
         return [...asObject(value)].every(([name, item]) => holds(asObject(rule).get(name), item))
       case 'items':
+      case 'prefixItems': {
+        if (Array.isArray(rule)) return asArray(value).every((item, at) => at >= rule.length || holds(rule[at], item))
+        const from = asArray(schema.get('prefixItems')).length
         return asArray(value)
-          .slice(0, 3)
+          .slice(from, from + 3)
           .every((item) => holds(rule, item))
+      }
+      case 'additionalItems': {
+        const tuple = schema.get('items')
+        return (
+          !Array.isArray(tuple) ||
+          asArray(value)
+            .slice(tuple.length, tuple.length + 3)
+            .every((item) => holds(rule, item))
+        )
+      }
+      case 'minItems':
+        return !Array.isArray(value) || !(value.length < bound)
+      case 'maxItems':
+        return !Array.isArray(value) || !(value.length > bound)
       case 'not':
         return !holds(rule)
       case 'allOf':

@@ -1,6 +1,8 @@
 import { type JsonText, member, members, objectText } from '../json/text'
-import { asArray, isJsonNumber, type Json } from '../json/value'
-import { type Shape, shapeOf } from './shape'
+import { asArray, asObject, asString, isJsonNumber, type Json, printJson } from '../json/value'
+import { pointerTo } from './draft'
+import { textMatching } from './pattern'
+import { itemSchema, type Shape, shapeOf } from './shape'
 
 const BY_FORMAT: Record<string, string | undefined> = {
   date: '2026-01-31',
@@ -18,43 +20,83 @@ const BY_FORMAT: Record<string, string | undefined> = {
 /** Below this depth only required fields are filled, and the budget ends what is explosive even so. */
 const OPTIONAL_DEPTH = 2
 const MOST_VALUES = 500
+/** How often a field that the validator faults is tried with another value. */
+const MOST_ATTEMPTS = 24
 
-/** A plausible value for a schema: its own example or default where it has one. A `pattern` is not honoured. */
-export function sampleOf(root: Json): Json {
+/**
+ * A plausible value for a schema: its own example or default where it has one. `attempts` counts, by JSON Pointer, the
+ * values that were already refused there.
+ */
+export function sampleOf(root: Json, attempts: ReadonlyMap<string, number> = new Map()): Json {
   let left = MOST_VALUES
-  function sample(schema: Json | undefined, name: string, depth: number): Json {
+  /** `turn` makes the items of a list differ, and a second attempt differ from the first. */
+  function sample(schema: Json | undefined, name: string, pointer: string, depth: number, start: number): Json {
     const shape = shapeOf(schema, root)
+    const turn = start + (attempts.get(pointer) ?? 0)
     const given = asArray(shape.keywords.get('examples'))[0] ?? shape.keywords.get('default')
-    if (given !== undefined && given !== null) return given
+    if (given !== undefined && given !== null && turn === 0) return given
     if (left-- < 0 || depth > 20) return null
     switch (shape.kind) {
-      case 'string': {
-        const text = BY_FORMAT[shape.format ?? ''] ?? (shape.isBase64 ? 'c2FtcGxl' : `sample ${name}`.trim())
-        return text.padEnd(Math.min(limit(shape, 'minLength') ?? 0, 10_000), 'x').slice(0, limit(shape, 'maxLength'))
-      }
+      case 'string':
+        return sampleString(shape, name, turn)
       case 'number':
-        return { number: String(sampleNumber(shape, shape.isInteger)) }
+        return { number: String(sampleNumber(shape, shape.isInteger, attempts.has(pointer) ? 0 : turn)) }
       case 'choice':
-        return shape.options[0]?.value ?? null
+        return shape.options[turn % shape.options.length]?.value ?? null
       case 'union':
-        return sample(shape.variants[0]?.schema, name, depth + 1)
+        return sample(shape.variants[0]?.schema, name, pointer, depth + 1, start)
       case 'list': {
-        const length = Math.max(
-          shape.prefix.length,
-          Math.min(limit(shape, 'minItems') ?? Number(depth <= OPTIONAL_DEPTH), 20),
+        const wanted = Math.min(limit(shape, 'minItems') ?? Number(depth <= OPTIONAL_DEPTH), 20)
+        const most = Math.min(limit(shape, 'maxItems') ?? Infinity, shape.rest ? Infinity : shape.prefix.length)
+        const step = Number(shape.keywords.get('uniqueItems') === true)
+        return Array.from({ length: Math.min(Math.max(shape.prefix.length, wanted), most) }, (_, at) =>
+          sample(itemSchema(shape, at), name, pointerTo(pointer, at), depth + 1, start + at * step),
         )
-        return Array.from({ length }, (_, at) => sample(shape.prefix[at] ?? shape.rest, name, depth + 1))
       }
       case 'object': {
         const wanted = [...shape.properties].filter(([key]) => shape.required.has(key) || depth < OPTIONAL_DEPTH)
-        if (shape.properties.size === 0 && shape.rest) wanted.push(['key', shape.rest])
-        return new Map(wanted.map(([key, inner]) => [key, sample(inner, key, depth + 1)]))
+        if (shape.properties.size === 0 && shape.rest) wanted.push([sampleKey(shape), shape.rest])
+        return new Map(
+          wanted.map(([key, inner]) => [key, sample(inner, key, pointerTo(pointer, key), depth + 1, start)]),
+        )
       }
       case 'json':
         return new Map()
     }
   }
-  return sample(root, '', 0)
+  return sample(root, '', '', 0, 0)
+}
+
+/**
+ * A sample that the validator accepts, if one is found. A server's pattern may take for ever, so it is never run here:
+ * `faultsIn` gives the pointers of the values that break the schema.
+ */
+export async function validSampleOf(root: Json, faultsIn: (text: JsonText) => Promise<string[]>): Promise<JsonText> {
+  const attempts = new Map<string, number>()
+  let best = { text: '{}', faults: Infinity }
+  for (let attempt = 1; attempt <= MOST_ATTEMPTS && best.faults > 0; attempt++) {
+    const text = printJson(sampleOf(root, attempts))
+    const faults = await faultsIn(text)
+    if (faults.length < best.faults) best = { text, faults: faults.length }
+    for (const pointer of faults) attempts.set(pointer, attempt)
+  }
+  return best.text
+}
+
+function sampleString(shape: Shape & { kind: 'string' }, name: string, turn: number): string {
+  const [least = 0, most = Infinity] = [limit(shape, 'minLength'), limit(shape, 'maxLength')]
+  const formatted = BY_FORMAT[shape.format ?? ''] ?? (shape.isBase64 ? 'c2FtcGxl' : undefined)
+  const pattern = asString(shape.keywords.get('pattern'))
+  const matching =
+    pattern === undefined || (formatted && turn === 0) ? undefined : textMatching(pattern, least, most, turn)
+  const words = `${turn > 0 ? `${turn} ` : ''}sample ${name}`.trim()
+  return matching ?? (formatted ?? words).padEnd(Math.min(least, 10_000), 'x').slice(0, most)
+}
+
+function sampleKey({ keywords }: Shape): string {
+  const names = asObject(keywords.get('propertyNames'))
+  const pattern = asString(names.get('pattern')) ?? [...asObject(keywords.get('patternProperties')).keys()][0]
+  return asString(asArray(names.get('enum'))[0]) ?? (pattern && textMatching(pattern, 1, Infinity, 0)) ?? 'key'
 }
 
 function limit({ keywords }: Shape, keyword: string): number | undefined {
@@ -62,7 +104,7 @@ function limit({ keywords }: Shape, keyword: string): number | undefined {
   return isJsonNumber(value) && Number.isFinite(Number(value.number)) ? Number(value.number) : undefined
 }
 
-function sampleNumber(shape: Shape, isInteger: boolean): number {
+function sampleNumber(shape: Shape, isInteger: boolean, turn: number): number {
   const [above, below] = [limit(shape, 'exclusiveMinimum'), limit(shape, 'exclusiveMaximum')]
   if (!isInteger && above !== undefined && (below ?? limit(shape, 'maximum')) !== undefined) {
     return (above + (below ?? limit(shape, 'maximum') ?? 0)) / 2
@@ -70,7 +112,7 @@ function sampleNumber(shape: Shape, isInteger: boolean): number {
   const step = limit(shape, 'multipleOf') || 1
   const least = above === undefined ? (limit(shape, 'minimum') ?? -Infinity) : above + 1
   const most = below === undefined ? (limit(shape, 'maximum') ?? Infinity) : below - 1
-  return Math.min(Math.ceil(Math.max(1, least) / step) * step, most)
+  return Math.min((Math.ceil(Math.max(1, least) / step) + turn) * step, most)
 }
 
 /** The specification asks a client to fill the defaults in. */

@@ -1,6 +1,16 @@
 /** Decides which control a schema gets. Only one level is read at a time, so recursion costs nothing until opened. */
-import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, printJson } from '../json/value'
-import { flatten } from './flatten'
+import {
+  asArray,
+  asObject,
+  asString,
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  printJson,
+} from '../json/value'
+import type { Draft } from './draft'
+import { fits, flatten } from './flatten'
 
 export interface Option {
   value: Json
@@ -25,16 +35,29 @@ type Control =
   /** `problem` is set when the schema has a structure that could not be drawn. */
   | { kind: 'json'; problem?: string }
 
-export type Shape = Control & { isNullable: boolean; keywords: JsonObject }
+/** `branches` are the conditional parts of its schema: with any, the shape depends on the value. */
+export type Shape = Control & { isNullable: boolean; keywords: JsonObject; branches: Json[] }
 
 const MOST_UNWRAPPINGS = 16
 
+/** A form asks again at every key, and for every item of a list. */
+const known = new WeakMap<JsonObject, { root: Json; shape: Shape }>()
+
 export function shapeOf(schema: Json | undefined, root: Json, value?: Json): Shape {
+  if (!isJsonObject(schema)) return readShape(schema, root)
+  let entry = known.get(schema)
+  if (entry?.root !== root) known.set(schema, (entry = { root, shape: readShape(schema, root) }))
+  return value === undefined || entry.shape.branches.length === 0 ? entry.shape : readShape(schema, root, value)
+}
+
+function readShape(schema: Json | undefined, root: Json, value?: Json): Shape {
+  const branches: Json[] = []
   let isNullable = false
   let current = schema
   for (let turn = 0; turn < MOST_UNWRAPPINGS; turn++) {
-    const { keywords, problem } = flatten(current, root, value)
-    const shape = (control: Control): Shape => ({ ...control, isNullable, keywords })
+    const { keywords, problem, branches: conditional } = flatten(current, root, value)
+    for (const branch of conditional) branches.push(branch)
+    const shape = (control: Control): Shape => ({ ...control, isNullable, keywords, branches })
     if (problem) return shape({ kind: 'json', problem })
     const types = [keywords.get('type') ?? []].flat()
     isNullable ||=
@@ -47,12 +70,10 @@ export function shapeOf(schema: Json | undefined, root: Json, value?: Json): Sha
 
     const base = new Map([...keywords].filter(([key]) => key !== (unionKey ?? 'type')))
     const given = unionKey ? asArray(keywords.get(unionKey)) : plain.map((type) => new Map([['type', type]]))
-    const branches = given.map((branch) => ({ branch, flat: flatten(branch, root).keywords }))
-    const real = branches.filter(
-      ({ flat }) => flat.get('type') !== 'null' && flat.get('const') !== null && !isNever(flat),
-    )
-    isNullable ||= branches.some(({ flat }) => flat.get('type') === 'null' || flat.get('const') === null)
-    const within = (branch: Json): Json => new Map([['allOf', [base, branch]]])
+    const parts = given.map((branch) => ({ branch, flat: flatten(branch, root).keywords }))
+    const real = parts.filter(({ flat }) => flat.get('type') !== 'null' && flat.get('const') !== null && !isNever(flat))
+    isNullable ||= parts.some(({ flat }) => flat.get('type') === 'null' || flat.get('const') === null)
+    const within = (branch: Json, shared = base): Json => new Map([['allOf', [shared, branch]]])
 
     if (real.length === 1) current = within(real[0]?.branch ?? true)
     else if (real.every(({ flat }) => flat.has('const') || flat.has('enum'))) {
@@ -61,14 +82,43 @@ export function shapeOf(schema: Json | undefined, root: Json, value?: Json): Sha
       // "One of these must be given" is a rule about the same fields, not a choice between forms.
       current = base
     } else {
+      // The union's default is the default only of a variant that can hold it.
+      const fallback = base.get('default')
+      const bare = new Map([...base].filter(([key]) => key !== 'default'))
       const variants = real.map(({ branch, flat }, at) => ({
-        schema: within(branch),
+        schema: within(branch, fallback !== undefined && fits(fallback, branch, root) ? base : bare),
         label: labelOf(branch, flat, root, at),
       }))
       return shape({ kind: 'union', variants })
     }
   }
-  return { kind: 'json', problem: 'Its schema goes round in a circle.', isNullable, keywords: new Map() }
+  return { kind: 'json', problem: 'Its schema goes round in a circle.', isNullable, keywords: new Map(), branches }
+}
+
+/** What an untouched field sends when it is required. */
+export function presetOf(shape: Shape): Json | undefined {
+  if (shape.keywords.has('default')) return shape.keywords.get('default')
+  return shape.kind === 'choice' && shape.options.length === 1 ? shape.options[0]?.value : undefined
+}
+
+export const itemSchema = (shape: Shape, at: number): Json | undefined =>
+  shape.kind === 'list' ? (shape.prefix[at] ?? shape.rest) : undefined
+
+const KIND_BY_START: Partial<Record<string, Shape['kind']>> = {
+  '"': 'string',
+  '[': 'list',
+  '{': 'object',
+  t: 'choice',
+  f: 'choice',
+}
+
+/** Whether this shape's control can show the draft. Any can show nothing or null, and a choice any finished value. */
+export function suits({ kind }: Shape, draft: Draft): boolean {
+  if (kind === 'json' || kind === 'union') return true
+  if (kind === 'choice') return draft?.kind !== 'list' && draft?.kind !== 'object'
+  if (draft?.kind === 'value')
+    return draft.json === 'null' || kind === (KIND_BY_START[draft.json.charAt(0)] ?? 'number')
+  return draft === undefined || draft.kind === kind || draft.kind === 'absent' || draft.kind === 'json'
 }
 
 /** Zod writes an optional value as a union with `{"not":{}}`. */
@@ -125,7 +175,13 @@ function listOf(keywords: JsonObject): Control {
   const items = keywords.get('items')
   const prefix = asArray(Array.isArray(items) ? items : keywords.get('prefixItems'))
   const rest = Array.isArray(items) ? keywords.get('additionalItems') : items
-  return { kind: 'list', prefix, rest: rest === false ? undefined : (rest ?? (prefix.length > 0 ? undefined : true)) }
+  // A tuple that says nothing of further items is taken to have none, unless its length says otherwise.
+  const isOpen =
+    prefix.length === 0 ||
+    [keywords.get('minItems'), keywords.get('maxItems')].some(
+      (bound) => isJsonNumber(bound) && Number(bound.number) > prefix.length,
+    )
+  return { kind: 'list', prefix, rest: rest === false ? undefined : (rest ?? (isOpen || undefined)) }
 }
 
 function objectOf(keywords: JsonObject): Control {
@@ -155,5 +211,6 @@ function labelOf(branch: Json, keywords: JsonObject, root: Json, at: number): st
   const type = asString(keywords.get('format') ?? keywords.get('type'))
   const options = optionsOf(keywords).slice(0, 4)
   if (options.length > 0) return options.map(({ label }) => label).join(' | ')
-  return type === 'array' ? 'list' : (type ?? `Option ${at + 1}`)
+  const isTuple = Array.isArray(keywords.get('items')) || keywords.has('prefixItems')
+  return type === 'array' ? (isTuple ? 'tuple' : 'list') : (type ?? `Option ${at + 1}`)
 }

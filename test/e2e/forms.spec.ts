@@ -1,6 +1,9 @@
 import { appendFileSync, readFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { inputSchema, isTrueOf } from '../form-schemas'
 import { fixture, linesOf, nodeServer } from '../support'
 import { expect, test } from './app'
+import { editAtRandom, readScreen } from './form-screen'
 
 const CASES = JSON.parse(readFileSync(fixture('form-cases.json'), 'utf8'))
 
@@ -71,6 +74,48 @@ test('every form case puts exactly its arguments on the wire', async ({ app, box
   }
   // One case runs twice, and tries a third time with broken JSON.
   expect(callsSent(box)).toHaveLength(CASES.length + 1)
+})
+
+test('for random schemas and random edits, what each control says is what goes over the wire', async ({ app, box }) => {
+  const schemas = fc.sample(inputSchema, { seed: 20260728, numRuns: Number(process.env.FORM_SCHEMAS ?? 12) })
+  const page = await openTools(
+    app,
+    schemas.map((schema, at) => ({ name: `t${at}`, inputSchema: schema })),
+  )
+  const send = async () => {
+    const before = callsSent(box).length
+    await page.keyboard.press('ControlOrMeta+Shift+Enter')
+    await expect.poll(() => callsSent(box).length, { intervals: [10] }).toBe(before + 1)
+    const text = /"arguments":(.*),"_meta":/.exec(callsSent(box).at(-1))[1]
+    await expect(app.result.locator('pre')).toHaveText(`got ${text}`)
+    return text
+  }
+  let checked = 0
+  const expectShown = async (text) => {
+    for (const { path, typed, words, keys } of await page.evaluate(readScreen)) {
+      const value = path.reduce((parent, key) => parent?.[key], JSON.parse(text))
+      const isTrue = keys
+        ? Object.keys(value ?? {}).every((key) => keys.includes(key))
+        : typed === undefined
+          ? isTrueOf(words, value)
+          : JSON.stringify(JSON.parse(typed)) === JSON.stringify(value)
+      if (!isTrue) throw new Error(`${path.join('.')} shows ${typed ?? words ?? keys}, and ${text} was sent.`)
+      checked++
+    }
+  }
+  for (const at of schemas.keys()) {
+    await app.item('Tools', `t${at}`).dispatchEvent('click')
+    await expect(page.getByRole('heading', { name: `t${at}`, exact: true })).toBeVisible()
+    await page.evaluate(editAtRandom, { seed: at, edits: at % 4 === 0 ? 0 : 14 })
+    const text = await send()
+    await expectShown(text)
+    // An earlier call comes back as JSON text, as the JSON view's does.
+    await app.menu('Calls', /^\{/)
+    await expectShown(text)
+    expect(await send()).toBe(text)
+    await app.field('Filter tools').fill(`t${at + 1}`)
+  }
+  expect(checked).toBeGreaterThan(100)
 })
 
 const RICH = {
@@ -169,13 +214,26 @@ test('validation is inline, Send anyway sends, and the form and the JSON stay in
   await page.keyboard.type('"sta')
   await expect(page.locator('.suggest-widget')).toContainText('stars')
   await app.shot('json-view')
-  await app.write('Arguments as JSON', '{"other": 9007199254740993, "title": "abc"}')
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('ControlOrMeta+A')
+  await page.keyboard.type('{"other": 9007199254740993, "title": "abc"}')
   await page.keyboard.press('ControlOrMeta+Enter')
   await expect(app.result).toContainText('got {"other":9007199254740993,"title":"abc"}')
   await app.tab('Form')
   await expect(app.field('title')).toHaveValue('abc')
   await expect(app.field('stars')).toHaveValue('')
   await expect(app.field('other')).toHaveValue('9007199254740993')
+
+  const sent = callsSent(box).length
+  await app.button('Run').dblclick({ delay: 60 })
+  await app.rows('note other').last().click()
+  await app.button('Edit and resend').click()
+  for (const count of [2, 3]) {
+    await app.button('Send').click()
+    await expect.poll(() => callsSent(box)).toHaveLength(sent + count)
+  }
+  const ids = callsSent(box).map((line) => JSON.parse(line).msg.id)
+  expect(new Set(ids).size).toBe(sent + 3)
 })
 
 test('samples, saved calls, earlier calls and calls in the traffic all fill the form', async ({ app }) => {

@@ -1,10 +1,9 @@
 /** What the controls of lists, objects and unions have in common. */
-import { type ReactNode, use, useState } from 'react'
-import { type Draft, draftOf, presetOf } from '@shared/form/draft'
+import { type ReactNode, useState } from 'react'
+import type { Field } from '@shared/form/field'
+import { wordsFor } from '@shared/form/words'
 import { countOf } from '@shared/format'
 import { Button } from '../../ui/button'
-import { type ControlProps, FormContext } from './context'
-import { absentWords } from './scalars'
 
 const SHOWN_AT_FIRST = 60
 
@@ -34,26 +33,24 @@ export function Frame({
   )
 }
 
-export function State({ props, children }: { props: ControlProps; children: ReactNode }): ReactNode {
-  const isSet = props.draft !== undefined && props.draft.kind !== 'null'
-  return (
-    <span className={`field-state mono ellipsis ${props.draft?.kind === 'null' ? 'null' : 'muted'}`}>
-      {isSet ? children : absentWords(props)}
-    </span>
-  )
+export const lookOf = ({ sent, isPreset }: Field): string =>
+  sent === undefined ? 'absent' : sent === 'null' ? 'null' : isPreset ? 'preset' : ''
+
+export function State({ field }: { field: Field }): ReactNode {
+  return <span className={`field-state mono ellipsis ${lookOf(field)}`}>{wordsFor(field)}</span>
 }
 
-/** Editing a container that would send its default begins from that default. */
-export function useStart({ schema, shape, draft, isRequired }: ControlProps): Draft {
-  const { root } = use(FormContext)
-  const preset = draft === undefined && isRequired ? presetOf(shape) : undefined
-  return preset === undefined ? draft : draftOf(preset, schema, root)
-}
-
-export function useMore(total: number): [shown: number, more: ReactNode, showAll: () => void] {
-  const [shown, setShown] = useState(SHOWN_AT_FIRST)
-  const more = total > shown && (
-    <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>Show more: {countOf(total - shown, 'field')} left</Button>
+/** The first of many rows, a button for more, and what to call before adding one so that it is in view. */
+export function useMore<Row extends { field: Field }>(
+  rows: Row[],
+): [shown: Row[], more: ReactNode, makeRoom: () => void] {
+  const [count, setCount] = useState(SHOWN_AT_FIRST)
+  const hidden = rows.slice(count)
+  const sent = hidden.filter(({ field }) => field.sent !== undefined).length
+  const more = hidden.length > 0 && (
+    <Button onClick={() => setCount(count + SHOWN_AT_FIRST)}>
+      Show more: {countOf(hidden.length, 'field')} left{sent > 0 && `, ${sent} sent`}
+    </Button>
   )
-  return [shown, more, () => total === shown && setShown(shown + 1)]
+  return [rows.slice(0, count), more, () => rows.length === count && setCount(count + 1)]
 }

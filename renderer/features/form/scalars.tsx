@@ -1,15 +1,19 @@
 /** The controls of fields that hold one value. An untouched one is dashed, and says what goes out. */
 import { Paperclip } from 'lucide-react'
-import { type ReactNode, use, useId, useRef, useState } from 'react'
-import { presetOf } from '@shared/form/draft'
-import { plainText } from '@shared/form/shape'
-import { formatBytes, oneLine } from '@shared/format'
-import { printJson } from '@shared/json/value'
+import { type ReactNode, use, useRef } from 'react'
+import { ABSENT, draftOf } from '@shared/form/draft'
+import type { Field } from '@shared/form/field'
+import { briefly, wordsFor } from '@shared/form/words'
+import { formatBytes } from '@shared/format'
+import { printJson, tryParseJson } from '@shared/json/value'
 import { IconButton } from '../../ui/button'
 import { Select, TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
-import { useLoaded } from '../../ui/use-loaded'
-import { type ControlProps, FormContext } from './context'
+import { Completing } from './completing'
+import { FormContext } from './context'
+import { lookOf } from './parts'
+
+type BoxField = Field<'string' | 'number' | 'json'>
 
 /** Longer texts are summarised, since a text area lays all of its text out at every key. */
 const LONGEST_SHOWN = 100_000
@@ -20,44 +24,30 @@ const PICKERS: Partial<Record<string, [type: string, toText: (picked: string) =>
   'date-time': ['datetime-local', (picked) => new Date(picked).toISOString().replace('.000', '')],
 }
 
-export function absentWords({ shape, isRequired, draft }: ControlProps): string {
-  if (draft?.kind === 'null') return 'null'
-  const preset = presetOf(shape)
-  if (preset === undefined) return 'not sent'
-  const value = oneLine(preset === '' ? '""' : plainText(preset), 60)
-  if (isRequired) return shape.keywords.has('default') ? `${value} · default` : value
-  return shape.keywords.has('default') ? `not sent · default ${value}` : 'not sent'
-}
-
-function useCommon(props: ControlProps): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
-  const { path, pointer, draft, shape, isRequired } = props
-  const isPreset = isRequired && presetOf(shape) !== undefined
-  const state = draft === undefined ? (isPreset ? 'preset' : 'absent') : draft.kind === 'null' ? 'null' : ''
+function useCommon(field: Field): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
   return {
-    'aria-label': path || 'arguments',
-    'aria-invalid': use(FormContext).problems.has(pointer),
-    className: `mono ${state}`,
+    'aria-label': field.path || 'arguments',
+    'aria-invalid': use(FormContext).problems.has(field.pointer),
+    className: `mono ${lookOf(field)}`,
   }
 }
 
-export function StringControl(props: ControlProps<'string'>): ReactNode {
-  const { shape, draft, onChange, path, depth } = props
-  const common = useCommon(props)
-  const { complete } = use(FormContext)
-  const text = draft?.kind === 'string' ? draft.text : ''
-  const set = (next: string): void => onChange({ kind: 'string', text: next })
-  const placeholder = draft?.kind === 'string' ? '"" (empty)' : absentWords(props)
-  const picker = PICKERS[shape.format ?? '']
-  if (complete && depth === 1 && !text.includes('\n'))
-    return (
-      <Completing
-        {...common}
-        placeholder={placeholder}
-        value={text}
-        onChange={set}
-        complete={(typed) => complete(path, typed)}
-      />
-    )
+/** A default stands in the placeholder, so that typing replaces it. */
+const boxOf = (field: BoxField): { value: string; placeholder: string } => ({
+  value: field.isPreset ? '' : field.text,
+  placeholder: wordsFor(field),
+})
+
+export function StringControl({ field }: { field: BoxField }): ReactNode {
+  const { shape, path, depth } = field
+  const common = useCommon(field)
+  const { complete, apply } = use(FormContext)
+  const { value: text, placeholder } = boxOf(field)
+  const set = (next: string): void => apply(field.set({ kind: 'string', text: next }))
+  const { format = '', isBase64 = false } = shape.kind === 'string' ? shape : {}
+  const picker = PICKERS[format]
+  if (complete && depth === 1 && text.length <= LONGEST_SHOWN)
+    return <Completing {...common} {...boxOf(field)} onChange={set} complete={(typed) => complete(path, typed)} />
   return (
     <>
       {text.length > LONGEST_SHOWN ? (
@@ -80,33 +70,7 @@ export function StringControl(props: ControlProps<'string'>): ReactNode {
           onChange={({ target }) => target.value && set(picker[1](target.value))}
         />
       )}
-      {shape.isBase64 && <FilePicker path={path} onRead={set} />}
-    </>
-  )
-}
-
-function Completing({
-  complete,
-  ...rest
-}: {
-  value: string
-  placeholder: string
-  onChange: (text: string) => void
-  complete: (typed: string) => Promise<string[]>
-}): ReactNode {
-  const id = useId()
-  const [isFocused, setFocused] = useState(false)
-  const { value: offers = [] } = useLoaded(`${isFocused} ${rest.value}`, () =>
-    isFocused ? complete(rest.value) : undefined,
-  )
-  return (
-    <>
-      <TextInput {...rest} list={id} onFocus={() => setFocused(true)} onBlur={() => setFocused(false)} />
-      <datalist id={id}>
-        {offers.map((offer, at) => (
-          <option key={at} value={offer} />
-        ))}
-      </datalist>
+      {isBase64 && <FilePicker path={path} onRead={set} />}
     </>
   )
 }
@@ -132,48 +96,62 @@ function FilePicker({ path, onRead }: { path: string; onRead: (base64: string) =
   )
 }
 
-export function NumberControl(props: ControlProps<'number'>): ReactNode {
-  const { draft, onChange } = props
+export function NumberControl({ field }: { field: BoxField }): ReactNode {
+  const { apply } = use(FormContext)
   return (
     <TextInput
-      {...useCommon(props)}
+      {...useCommon(field)}
+      {...boxOf(field)}
       inputMode="decimal"
-      placeholder={absentWords(props)}
-      value={draft?.kind === 'number' ? draft.text : ''}
-      onChange={(text) => onChange(text === '' ? undefined : { kind: 'number', text })}
+      onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'number', text }))}
     />
   )
 }
 
-export function ChoiceControl(props: ControlProps<'choice'>): ReactNode {
-  const { shape, draft, onChange } = props
-  const options = [
-    ['', absentWords({ ...props, draft: undefined })] as const,
-    ...shape.options.map(({ value, label }) => [printJson(value), label === '' ? '""' : label] as const),
-    ...(shape.isNullable && !shape.options.some(({ value }) => value === null) ? [['null', 'null'] as const] : []),
-  ]
-  const value = draft?.kind === 'choice' ? draft.json : draft?.kind === 'null' ? 'null' : ''
-  return (
-    <Select
-      {...useCommon(props)}
-      options={options}
-      value={value}
-      onChange={(json) =>
-        onChange(json === '' ? undefined : json === 'null' ? { kind: 'null' } : { kind: 'choice', json })
-      }
-    />
-  )
-}
-
-export function JsonControl(props: ControlProps): ReactNode {
-  const { draft, onChange } = props
+export function JsonControl({ field }: { field: BoxField }): ReactNode {
+  const { apply } = use(FormContext)
+  const { value, placeholder } = boxOf(field)
   return (
     <TextArea
-      {...useCommon(props)}
+      {...useCommon(field)}
       data-json
-      placeholder={`${absentWords(props)} · JSON`}
-      value={draft?.kind === 'json' ? draft.text : ''}
-      onChange={(text) => onChange(text === '' ? undefined : { kind: 'json', text })}
+      placeholder={`${placeholder} · JSON`}
+      value={value}
+      onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'json', text }))}
+    />
+  )
+}
+
+/** The option that stands for what is sent, when none of the schema's does. It is no JSON, as theirs are. */
+const CURRENT = 'current'
+
+export function ChoiceControl({ field }: { field: Field<'choice'> }): ReactNode {
+  const { apply } = use(FormContext)
+  const { shape, sent, need, isPreset } = field
+  const listed = new Map(
+    (shape.kind === 'choice' ? shape.options : []).map(({ value, label }) => [printJson(value), label]),
+  )
+  if (shape.isNullable) listed.set('null', 'null')
+  const spelt = sent === undefined ? '' : printJson(tryParseJson(sent) ?? null)
+  const isDefault = isPreset && shape.keywords.has('default')
+  const value = sent === undefined ? '' : listed.has(spelt) && !isDefault && !field.error ? spelt : CURRENT
+  // Beside 1 or true, the texts "1" and "true" need their quotes.
+  const labels = Map.groupBy(listed.values(), String)
+  const options = [
+    (need !== 'always' || sent === undefined) && (['', wordsFor({ ...field, sent: undefined })] as const),
+    value === CURRENT &&
+      ([CURRENT, isDefault || sent === 'null' ? wordsFor(field) : `${briefly(sent ?? '')} · not in the list`] as const),
+    ...Array.from(
+      listed,
+      ([json, label]) => [json, label === '' || labels.get(label)?.length !== 1 ? json : label] as const,
+    ),
+  ]
+  return (
+    <Select
+      {...useCommon(field)}
+      options={options.filter((option) => option !== false)}
+      value={value}
+      onChange={(json) => json !== CURRENT && apply(field.set(json === '' ? ABSENT : draftOf(json)))}
     />
   )
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from 'react'
-import type { Built } from '@shared/form/draft'
+import type { Draft } from '@shared/form/draft'
 import { prettyJson } from '@shared/json/format'
 import type { JsonText } from '@shared/json/text'
 import { type Json, tryParseJson } from '@shared/json/value'
@@ -9,7 +9,7 @@ import { Editor } from '../../ui/editor'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { FormContext, type FormSetting } from './context'
-import { builtOf, draftIn, type Entry } from './entry'
+import { type Built, builtOf, type Entry } from './entry'
 import { Fields } from './field'
 
 export const FORM_VIEWS = ['Form', 'JSON', 'Schema'] as const
@@ -23,6 +23,8 @@ export interface Form extends Built {
   /** What the schema has against the value. A missing field is held back until sending has been tried. */
   problems: SchemaProblem[]
   unchecked: string | undefined
+  /** Sending was tried, and nothing was sent. */
+  wasTried: boolean
   /** Sending was tried, and what is on screen does not fit the schema. */
   isRefused: boolean
   /** Resolves with the text to send, or with nothing if there are problems to show. */
@@ -41,6 +43,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
   )
   const submit = async (anyway = false): Promise<JsonText | undefined> => {
+    if (text === undefined) setTried(true)
     if (text === undefined || anyway) return text
     const validation = isCurrent && value ? value : await call('schema.validate', schemaText, text)
     setTried(validation.problems.length > 0)
@@ -53,6 +56,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     entry,
     problems,
     unchecked: value?.unchecked,
+    wasTried,
     isRefused: wasTried && problems.length > 0,
     submit,
   }
@@ -67,17 +71,13 @@ interface SchemaFormProps extends Pick<FormSetting, 'complete'> {
 }
 
 export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
-  const { schema, schemaText, entry, text, errors } = form
-  const draft = useMemo(() => (view === 'Form' ? draftIn(entry, schema) : undefined), [view, entry, schema])
-  const setting = useMemo(
-    () => ({
-      root: schema,
-      complete,
-      problems: new Map([...form.problems.map(({ pointer, message }) => [pointer, message] as const), ...errors]),
-    }),
-    [schema, complete, form.problems, errors],
-  )
-  const listed = [...setting.problems].filter(([pointer]) => view === 'JSON' || form.isRefused || pointer === '')
+  const { field, schemaText, entry, text, errors } = form
+  const setting = {
+    complete,
+    apply: (draft: Draft) => onChange({ draft }),
+    problems: new Map([...form.problems.map(({ pointer, message }) => [pointer, message] as const), ...errors]),
+  }
+  const listed = [...setting.problems].filter(([pointer]) => view === 'JSON' || form.wasTried || pointer === '')
   const summary = (listed.length > 0 || form.unchecked) && (
     <div className="form-problems">
       <Notice tone={listed.length > 0 ? 'bad' : 'info'}>
@@ -97,7 +97,7 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
       <>
         {json === undefined ? (
           <p className="scroll padded muted" tabIndex={0}>
-            A field of the form holds something that is not JSON. Mend it there first.
+            A field of the form is unfinished, so there is no request to show. Mend it there first.
           </p>
         ) : (
           <Editor
@@ -115,11 +115,11 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
     <>
       <div className="scroll padded stack form">
         {children}
-        {draft === 'broken' ? (
+        {field === undefined ? (
           <p className="muted">The text in the JSON view is broken, so it cannot be shown as a form. Mend it there.</p>
         ) : (
           <FormContext value={setting}>
-            <Fields root={schema} draft={draft} onChange={(next) => onChange({ draft: next })} />
+            <Fields field={field} isTyped={'draft' in entry && entry.draft?.kind === 'json'} />
           </FormContext>
         )}
       </div>

@@ -20,6 +20,8 @@ const REJECTION = '{"code":-1,"message":"User rejected sampling request"}'
 const resultOf = (content: JsonText, stopReason: string): JsonText =>
   objectText({ role: quote('assistant'), content, model: quote('wirescope'), stopReason: quote(stopReason) })
 
+const BLANK_RESULT = prettyJson(resultOf(objectText({ type: quote('text'), text: quote('') }), 'endTurn'))
+
 function toolUse(tool: JsonText): JsonText {
   const input = printJson(sampleOf(tryParseJson(member(tool, 'inputSchema') ?? '{}') ?? true))
   return resultOf(
@@ -29,13 +31,19 @@ function toolUse(tool: JsonText): JsonText {
 }
 
 export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNode {
-  const [text, setText] = useState('')
-  /** Set once the whole result is being edited. */
-  const [json, setJson] = useState<string>()
+  /** Both views edit this one text, so neither loses what was typed in the other. */
+  const [result, setResult] = useState(BLANK_RESULT)
+  const [wantsJson, setWantsJson] = useState(false)
+  const setJson = (json: string): void => (setResult(json), setWantsJson(true))
   const [saves, setSaves] = useState(0)
   const { value: memory } = useLoaded(String(saves), () => call('memory.read', serverId, SUBJECT))
-  const result = json ?? resultOf(objectText({ type: quote('text'), text: quote(text) }), 'endTurn')
   const problem = syntaxProblem(result)
+  const text = problem ? undefined : stringAt(result, 'content', 'text')
+  const isJson = wantsJson || text === undefined
+  const setText = (next: string): void => {
+    const content = withMembers(member(result, 'content') ?? '{}', { text: quote(next) })
+    setResult(prettyJson(withMembers(result, { content })))
+  }
   const tools = elements(member(params, 'tools')).slice(0, 200)
   const system = stringAt(params, 'systemPrompt')
   const model = useSettings(({ settings }) => settings?.model)
@@ -45,7 +53,7 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
     setJson(prettyJson(await call('model.sample', params ?? '{}').finally(() => setAsking(false))))
   }
   const keep = async (name: string): Promise<void> => {
-    await call('memory.change', serverId, SUBJECT, { save: name, text: result })
+    await call('memory.change', serverId, SUBJECT, { save: name, text: compactJson(result) })
     setSaves(saves + 1)
   }
   return (
@@ -63,12 +71,12 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
         </details>
       </div>
       <div className="padded">
-        <Labelled label={json === undefined ? 'Answer as the model' : 'The whole result'} hint={problem}>
+        <Labelled label={isJson ? 'The whole result' : 'Answer as the model'} hint={problem}>
           <TextArea
             style={{ minHeight: 64, maxHeight: 150 }}
             aria-invalid={problem !== undefined}
-            value={json ?? text}
-            onChange={json === undefined ? setText : setJson}
+            value={isJson ? result : text}
+            onChange={isJson ? setJson : setText}
           />
         </Labelled>
       </div>
@@ -99,8 +107,10 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
         )}
         <Button
           look="quiet"
-          aria-pressed={json !== undefined}
-          onClick={() => setJson(json === undefined ? prettyJson(result) : undefined)}
+          aria-pressed={isJson}
+          disabled={text === undefined}
+          title={text === undefined ? 'Only a result with one text block can be shown as plain text.' : undefined}
+          onClick={() => setWantsJson(!isJson)}
         >
           JSON
         </Button>

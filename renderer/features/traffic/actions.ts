@@ -3,7 +3,6 @@ import { quoteValue } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
 import type { ViewRow } from '@shared/ipc/viewer'
 import { prettyJson } from '@shared/json/format'
-import { member, withMembers } from '@shared/json/text'
 import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import type { MenuItem } from '../../ui/menu'
@@ -51,15 +50,9 @@ export async function openInForm(row: ViewRow): Promise<void> {
   else await editAndResend(row)
 }
 
-/** A request gets an id that has not been used, as the protocol requires. */
 export async function editAndResend(row: ViewRow): Promise<void> {
   const [serverId, sent] = [await serverFor(row), await sentIn(row)]
-  const isConnected = useServers.getState().states[serverId]?.phase === 'connected'
-  const id =
-    row.kind === 'request' && isConnected
-      ? member(await call('connections.draft', serverId, 'ping', undefined), 'id')
-      : undefined
-  openSubject(rawSubject(serverId), syntaxProblem(sent) ? sent : prettyJson(id ? withMembers(sent, { id }) : sent))
+  openSubject(rawSubject(serverId), syntaxProblem(sent) ? sent : prettyJson(sent))
 }
 
 export function rowMenu(row: ViewRow): MenuItem[] {

@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
-import { sampleOf } from '@shared/form/sample'
+import { validSampleOf } from '@shared/form/sample'
 import type { CopyForm, ListItem } from '@shared/ipc/connections'
 import type { JsonText } from '@shared/json/text'
-import { printJson } from '@shared/json/value'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -19,7 +18,7 @@ import { BLANK_ENTRY } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
 import { useConnection } from '../servers/store'
 import { useMemory } from './memory'
-import { keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
+import { isInFlight, keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
 
 const LONG_DESCRIPTION = 280
 
@@ -59,13 +58,18 @@ export function CallForm({
 
   const run = async (anyway?: boolean): Promise<void> => {
     const text = isConnected ? await form.submit(anyway) : undefined
-    if (text === undefined) return
+    if (text === undefined || isInFlight(subject, request(text))) return
     await Promise.all([runCall(subject, request(text)), remember(subject, { sent: text })])
   }
   useCommandKey('Enter', ({ shiftKey }) => void run(shiftKey))
   const runLoad = async (): Promise<void> => {
     const [text, { LoadDialog }] = await Promise.all([form.submit(), import('../hub/load-dialog')])
     if (text !== undefined) showDialog(<LoadDialog serverId={server.id} item={item} {...request(text)} />)
+  }
+  const fillWithSample = async (): Promise<void> => {
+    const faultsIn = async (text: JsonText): Promise<string[]> =>
+      (await call('schema.validate', schema, text)).problems.map(({ pointer }) => pointer)
+    openSubject(subject, await validSampleOf(form.schema, faultsIn))
   }
   const copyAs = (
     label: string,
@@ -129,7 +133,7 @@ export function CallForm({
           look="dots"
           label="Form actions"
           items={[
-            { label: 'Fill with a sample', run: () => openSubject(subject, printJson(sampleOf(form.schema))) },
+            { label: 'Fill with a sample', run: fillWithSample },
             memory.save,
             { label: 'Load run…', isDisabled: !isConnected, run: runLoad },
             { label: 'Clear the form', run: () => put('entries', key, BLANK_ENTRY) },

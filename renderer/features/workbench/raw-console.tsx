@@ -14,6 +14,7 @@ import { useCommandKey } from '../../ui/use-key'
 import { useConnection } from '../servers/store'
 import { CallResult } from './call-result'
 import { useMemory } from './memory'
+import { useFreshId } from './request-id'
 import { keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
 
 type Templates = Record<string, JsonText | undefined>
@@ -59,12 +60,15 @@ export function RawConsole({ server }: { server: SavedServer }): ReactNode {
   const isConnected = state?.phase === 'connected'
   const isJson = syntaxProblem(text) === undefined
 
+  const setText = (json: string): void => put('entries', keyOf(subject), { json })
+  const spendId = useFreshId(server.id, isConnected ? state.session : undefined, isJson ? text : undefined, setText)
+
   const send = async (): Promise<void> => {
-    if (isConnected)
-      await Promise.all([
-        runCall(subject, { verbatim: isJson && !isExact ? compactJson(text) : text }),
-        remember(subject, { sent: text }),
-      ])
+    if (!isConnected) return
+    const verbatim = isJson && !isExact ? compactJson(text) : text
+    const sending = Promise.all([runCall(subject, { verbatim }), remember(subject, { sent: text })])
+    spendId()
+    await sending
   }
   useCommandKey('Enter', () => void send())
   const templates = Object.entries(state?.greeting?.revision === MODERN_REVISION ? MODERN : LEGACY).map(
@@ -86,7 +90,7 @@ export function RawConsole({ server }: { server: SavedServer }): ReactNode {
                 : 'This is not JSON. It will be sent as it is.'}
           </span>
         </div>
-        <Editor label="Frame" text={text} onChange={(json) => put('entries', keyOf(subject), { json })} />
+        <Editor label="Frame" text={text} onChange={setText} />
         <div className="bar footer wrap">
           <Button look="primary" disabled={!isConnected} onClick={() => void send()}>
             Send <kbd aria-hidden>{MODIFIER} ↵</kbd>

@@ -8,6 +8,7 @@ import type { Presented } from '@shared/presented'
 import { call, on } from '../../bridge'
 import { type Entry, entryOfJson } from '../form/entry'
 import { goTo } from '../shell/place'
+import { adoptId } from './request-id'
 
 export const TABS = ['Tools', 'Resources', 'Prompts', 'Raw', 'Logs', 'Checks', 'Auth', 'Info'] as const
 
@@ -62,7 +63,12 @@ export function openSubject(subject: Subject, text?: string): void {
   goTo({ kind: 'server', id: serverId })
   put('tabs', serverId, tab)
   put('selected', `${serverId} ${tab}`, id)
-  if (text !== undefined) put('entries', keyOf(subject), tab === 'Raw' ? { json: text } : entryOfJson(text))
+  if (text !== undefined) fillIn(subject, text)
+}
+
+function fillIn(subject: Subject, text: string): void {
+  if (subject.tab === 'Raw') adoptId(subject.serverId, text)
+  put('entries', keyOf(subject), subject.tab === 'Raw' ? { json: text } : entryOfJson(text))
 }
 
 /** The place in the workbench where a request can be made again, and what to fill in there. */
@@ -80,8 +86,7 @@ export async function recall(subject: Subject): Promise<void> {
   const memory = await call('memory.read', subject.serverId, `${subject.tab} ${subject.id}`)
   put('memories', key, memory)
   const { draft } = memory
-  if (draft !== undefined && !useWorkbench.getState().entries[key])
-    put('entries', key, subject.tab === 'Raw' ? { json: draft } : entryOfJson(draft))
+  if (draft !== undefined && !useWorkbench.getState().entries[key]) fillIn(subject, draft)
 }
 
 export async function remember(subject: Subject, change: MemoryChange): Promise<void> {
@@ -93,6 +98,13 @@ type Sending = { method: string; params?: JsonText; outputSchema?: JsonText } | 
 const lastCalls = new Map<string, () => Promise<void>>()
 /** By subject: the key of the call that its result pane follows. */
 const followed = new Map<string, string>()
+
+/** By call, those that are in flight. A subject may have several, when it is run again before it has answered. */
+const inFlight = new Map<string, { subject: string; sending: string }>()
+
+/** Whether this very request is still waiting for its answer. */
+export const isInFlight = (subject: Subject, sending: Sending): boolean =>
+  [...inFlight.values()].some((other) => other.subject === keyOf(subject) && other.sending === JSON.stringify(sending))
 
 /** A quick call shows no spinner. Drawing one would take the processor from the server, and count as its time. */
 const QUICK_MS = 40
@@ -106,6 +118,7 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   const previous = before?.result ?? before?.previous
   lastCalls.set(subject.serverId, () => runCall(subject, sending))
   followed.set(key, request.key)
+  inFlight.set(request.key, { subject: key, sending: JSON.stringify(sending) })
   let running: CallState = { startedAt: Date.now(), previous }
   const show = (progress = {}): void => {
     if (followed.get(key) === request.key) put('calls', key, (running = { ...running, ...progress }))
@@ -120,10 +133,14 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   }))
   clearTimeout(timer)
   showRunning.delete(request.key)
+  inFlight.delete(request.key)
   if (followed.get(key) === request.key) put('calls', key, { result, previous, wasPosted: !result })
 }
 
-export const cancelCall = (subject: Subject): Promise<void> => call('calls.cancel', followed.get(keyOf(subject)) ?? '')
+export async function cancelCall(subject: Subject): Promise<void> {
+  const running = [...inFlight].filter(([, other]) => other.subject === keyOf(subject))
+  await Promise.all(running.map(([key]) => call('calls.cancel', key)))
+}
 
 on('calls.progress', ({ key, ...progress }) => showRunning.get(key)?.(progress))
 
