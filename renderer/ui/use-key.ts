@@ -11,9 +11,11 @@ export function useCommandKey(key: string, action: (event: KeyboardEvent) => voi
   })
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event)
-    window.addEventListener('keydown', listener)
-    return () => window.removeEventListener('keydown', listener)
-  }, [])
+    // A menu's button, which has the focus after a choice, would take any Enter for itself.
+    const capture = key === 'Enter'
+    window.addEventListener('keydown', listener, capture)
+    return () => window.removeEventListener('keydown', listener, capture)
+  }, [key])
 }
 
 export const isTyping = ({ target }: Event): boolean =>

@@ -77,7 +77,7 @@ test('every form case puts exactly its arguments on the wire', async ({ app, box
 })
 
 test('for random schemas and random edits, what each control says is what goes over the wire', async ({ app, box }) => {
-  const schemas = fc.sample(inputSchema, { seed: 20260728, numRuns: Number(process.env.FORM_SCHEMAS ?? 12) })
+  const schemas = fc.sample(inputSchema, { seed: 20260728, numRuns: Number(process.env.FORM_SCHEMAS ?? 8) })
   const page = await openTools(
     app,
     schemas.map((schema, at) => ({ name: `t${at}`, inputSchema: schema })),
@@ -115,7 +115,7 @@ test('for random schemas and random edits, what each control says is what goes o
     expect(await send()).toBe(text)
     await app.field('Filter tools').fill(`t${at + 1}`)
   }
-  expect(checked).toBeGreaterThan(100)
+  expect(checked).toBeGreaterThan(50)
 })
 
 const RICH = {

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import type { Draft } from '@shared/form/draft'
 import { prettyJson } from '@shared/json/format'
 import type { JsonText } from '@shared/json/text'
@@ -23,8 +23,8 @@ export interface Form extends Built {
   /** What the schema has against the value. A missing field is held back until sending has been tried. */
   problems: SchemaProblem[]
   unchecked: string | undefined
-  /** Sending was tried, and nothing was sent. */
-  wasTried: boolean
+  /** How often sending was tried while a field was unfinished. */
+  stops: number
   /** Sending was tried, and what is on screen does not fit the schema. */
   isRefused: boolean
   /** Resolves with the text to send, or with nothing if there are problems to show. */
@@ -35,6 +35,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
   const schema = useMemo(() => tryParseJson(schemaText) ?? true, [schemaText])
   const built = useMemo(() => builtOf(entry, schema), [entry, schema])
   const [wasTried, setTried] = useState(false)
+  const [stops, setStops] = useState(0)
   const { text } = built
   const { value, isCurrent } = useLoaded(`${schemaText}\n${text}`, () =>
     text === undefined ? undefined : call('schema.validate', schemaText, text),
@@ -43,7 +44,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
   )
   const submit = async (anyway = false): Promise<JsonText | undefined> => {
-    if (text === undefined) setTried(true)
+    if (text === undefined) setStops(stops + 1)
     if (text === undefined || anyway) return text
     const validation = isCurrent && value ? value : await call('schema.validate', schemaText, text)
     setTried(validation.problems.length > 0)
@@ -56,7 +57,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     entry,
     problems,
     unchecked: value?.unchecked,
-    wasTried,
+    stops,
     isRefused: wasTried && problems.length > 0,
     submit,
   }
@@ -72,12 +73,17 @@ interface SchemaFormProps extends Pick<FormSetting, 'complete'> {
 
 export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
   const { field, schemaText, entry, text, errors } = form
+  const pane = useRef<HTMLDivElement>(null)
+  // The field that stops the call may be out of sight.
+  useEffect(() => {
+    if (form.stops > 0) pane.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
+  }, [form.stops])
   const setting = {
     complete,
     apply: (draft: Draft) => onChange({ draft }),
     problems: new Map([...form.problems.map(({ pointer, message }) => [pointer, message] as const), ...errors]),
   }
-  const listed = [...setting.problems].filter(([pointer]) => view === 'JSON' || form.wasTried || pointer === '')
+  const listed = [...setting.problems].filter(([pointer]) => view === 'JSON' || form.isRefused || pointer === '')
   const summary = (listed.length > 0 || form.unchecked) && (
     <div className="form-problems">
       <Notice tone={listed.length > 0 ? 'bad' : 'info'}>
@@ -113,7 +119,7 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
   }
   return (
     <>
-      <div className="scroll padded stack form">
+      <div ref={pane} className="scroll padded stack form">
         {children}
         {field === undefined ? (
           <p className="muted">The text in the JSON view is broken, so it cannot be shown as a form. Mend it there.</p>
