@@ -1,6 +1,6 @@
 /**
  * What has been entered in a form. It holds text, so a half-typed number survives, and absent differs from empty. It
- * knows no schema: `field.ts` lays it over one.
+ * knows no schema: `read.ts` lays it over one.
  */
 import { compactJson } from '../json/format'
 import { type JsonText, quote } from '../json/text'

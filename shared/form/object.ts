@@ -2,7 +2,7 @@
 import { members as membersIn } from '../json/text'
 import { asObject, type Json, type JsonObject, printJson, tryParseJson } from '../json/value'
 import { ABSENT, type Draft, draftOf, joinMembers, type Member, pointerTo, textOf } from './draft'
-import type { Field, Place, Reader, Reading } from './field'
+import type { ObjectControl, Place, Reader, Reading, Row } from './field'
 import { flatten } from './flatten'
 import { presetOf, type Shape, shapeOf } from './shape'
 
@@ -16,20 +16,6 @@ type ObjectShape = Shape & { kind: 'object' }
 interface Contents {
   shape: ObjectShape
   members: Member[]
-}
-
-export interface Row {
-  key: string
-  field: Field
-  /** For a key that the schema does not name. It is unexpected if the schema invites no others. */
-  other?: { isUnexpected: boolean; rename(key: string): Draft; remove(): Draft }
-}
-
-export interface ObjectControl {
-  control: 'object'
-  /** None while it is closed. */
-  rows: Row[]
-  addKey?: () => Draft
 }
 
 export function readObject(reader: Reader, place: Place, first: ObjectShape, draft: Draft): Reading<ObjectControl> {

@@ -1,20 +1,11 @@
 /** A choice between forms. It holds nothing of its own: it sends what the chosen variant sends. */
 import { isJsonObject, type Json, tryParseJson } from '../json/value'
 import { type Draft, textOf } from './draft'
-import type { Field, Place, Reader, Reading } from './field'
+import type { Place, Reader, Reading, UnionControl } from './field'
 import { fits } from './flatten'
 import { type Shape, shapeOf, suits } from './shape'
 
 type UnionShape = Shape & { kind: 'union' }
-
-export interface UnionControl {
-  control: 'union'
-  variants: string[]
-  chosen: number | undefined
-  /** The chosen variant's field, or a JSON box for a value that suits none. */
-  inner: Field | undefined
-  choose(at: number): Draft
-}
 
 const isConstant = (shape: Shape): boolean => shape.kind === 'choice' && shape.options.length === 1
 

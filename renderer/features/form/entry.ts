@@ -1,6 +1,6 @@
 /** What the user has entered: the form's draft or the editor's text, whichever was changed last. */
 import { type Draft, draftOf, syntaxProblem } from '@shared/form/draft'
-import { type Form, readForm } from '@shared/form/field'
+import { type Form, readForm } from '@shared/form/read'
 import { compactJson, prettyJson } from '@shared/json/format'
 import type { Json } from '@shared/json/value'
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ABSENT, draftOf, EMPTY_OBJECT } from '@shared/form/draft'
-import { fieldsIn, readForm } from '@shared/form/field'
+import { fieldsIn, readForm } from '@shared/form/read'
 import { wordsFor } from '@shared/form/words'
 import { parseJson } from '@shared/json/value'
 import { inputSchema, isTrueOf } from '../../form-schemas'
