@@ -36,6 +36,8 @@ interface ServerOptions {
   /** What `${workspaceFolder}` stands for. */
   workspaceFolder?: string
   inputs?: Record<string, ServerInput>
+  /** The user's word on which texts are secrets and which are not, by their place as `mapTexts` names it. */
+  secrecy?: Record<string, boolean>
   /** A file of `NAME=value` lines, read at connect time. */
   envFile?: string
   /** Named sets of variables, such as dev and staging. */

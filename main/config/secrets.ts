@@ -1,40 +1,92 @@
-/** Takes credentials out of a server's settings, leaving `${secret:NAME}` in their place. */
-import { mapTexts, type Server } from '@shared/server'
-import { variablesIn } from '@shared/variables'
-import { secretsOf } from '../session/mask'
-import { readSecrets, type Secrets } from './vault'
+/** A saved server's secrets and remembered answers: what they are, and where each is kept. */
+import type { KeptSecret, SecretChanges } from '@shared/ipc/servers'
+import { mapTexts, type SavedServer, type Server } from '@shared/server'
+import { fill, variablesIn } from '@shared/variables'
+import { sealServer } from './seal'
+import { forgetSecrets, outdatedIn, readSecrets, type Secrets, setOutdated, whereKept, writeSecrets } from './vault'
 
-export interface Sealed<Kind extends Server = Server> {
-  server: Kind
-  /** By variable, such as `secret:API_KEY`. */
-  secrets: Secrets
-}
+const isSealed = (variable: string): boolean => variable.startsWith('secret:')
 
-export function sealServer<Kind extends Server>(server: Kind): Sealed<Kind> {
-  const literal = secretsOf(server).filter((secret) => !/^<.*>$/.test(secret))
-  const secrets: Secrets = {}
-  const taken = new Set(variablesIn(server))
-  const sealed = mapTexts(server, (text, place) =>
-    literal.reduce((rest, secret) => {
-      // A password such as "postgres" is also a word in other places, where it is no secret.
-      if (!rest.includes(secret) || place === 'command' || place === 'cwd') return rest
-      let variable = `secret:${place.replace(/[{}]/g, '')}`
-      while (taken.has(variable)) variable += '+'
-      taken.add(variable)
-      secrets[variable] = secret
-      return rest.replaceAll(secret, () => `\${${variable}}`)
-    }, text),
-  )
-  return { server: sealed, secrets }
-}
-
-/** A server's secrets and remembered answers. Those that were never stored are read from the config it came from. */
+/** Those that were never stored are read from the config that the server came from, unless the user has changed them. */
 export async function secretsOfServer(server: Server & { id?: string }): Promise<Secrets> {
   const stored = server.id === undefined ? {} : await readSecrets(server.id)
-  const isMissing = variablesIn(server).some((variable) => variable.startsWith('secret:') && !(variable in stored))
-  if (!isMissing || !server.source) return stored
+  if (!server.source || variablesIn(server).every((variable) => !isSealed(variable) || variable in stored))
+    return stored
+  const outdated = server.id === undefined ? [] : await outdatedIn(server.id)
+  const current = Object.entries(await secretsInSource(server)).filter(([variable]) => !outdated.includes(variable))
+  return { ...Object.fromEntries(current), ...stored }
+}
+
+async function secretsInSource(server: Server): Promise<Secrets> {
+  if (!server.source) return {}
   const result = await (await import('./import')).importFile(server.source.path)
-  const original = 'servers' in result ? result.servers.map(({ readings }) => readings[0].server) : []
-  const namesake = original.find(({ name }) => name === server.source?.name)
-  return { ...(namesake && sealServer(namesake).secrets), ...stored }
+  const all = 'servers' in result ? result.servers.map(({ readings }) => readings[0].server) : []
+  const original = all.find(({ name }) => name === server.source?.name)
+  return original ? { ...byComparison(server, original), ...sealServer(original).secrets } : {}
+}
+
+/** Finds what stands in the original where the saved server has a secret, also if only the user took it for one. */
+function byComparison(saved: Server, original: Server): Secrets {
+  const textsIn = (server: Server): Map<string, string> => {
+    const texts = new Map<string, string>()
+    mapTexts(server, (text, place) => (texts.set(place, text), text))
+    return texts
+  }
+  const count = (server: Server): number | undefined => (server.transport === 'stdio' ? server.args?.length : 0)
+  const originals = textsIn(original)
+  const found: Secrets = {}
+  for (const [place, template] of textsIn(saved)) {
+    const text = originals.get(place)
+    const [before = '', variable, ...rest] = template.split(/\$\{(secret:[^{}]+)\}/)
+    const hasMoved = place.startsWith('argument ') && count(saved) !== count(original)
+    if (text === undefined || variable === undefined || hasMoved) continue
+    const filled = (value: string): string => fill(template, (name) => (name === variable ? value : undefined))
+    const times = 1 + rest.filter((part, at) => at % 2 === 1 && part === variable).length
+    const value = text.slice(before.length, before.length + (text.length - filled('').length) / times)
+    if (filled(value) === text) found[variable] = value
+  }
+  return found
+}
+
+/** Keeps values that the user has given. Where they cannot be stored, the config's older ones must not come back. */
+export async function keepSecrets(server: SavedServer, secrets: Secrets): Promise<void> {
+  await writeSecrets(server.id, secrets)
+  const names = Object.keys(secrets).filter(isSealed)
+  if (names.length === 0 || !server.source) return
+  const inSource = await secretsInSource(server)
+  const changed = names.filter((name) => inSource[name] !== secrets[name])
+  await setOutdated(
+    server.id,
+    names.filter((name) => !changed.includes(name)),
+    false,
+  )
+  await setOutdated(server.id, changed, true)
+}
+
+/** What is forgotten is asked for at the next connection. */
+export async function changeSecrets(server: SavedServer, changes: SecretChanges): Promise<void> {
+  const forgotten = Object.keys(changes).filter((variable) => changes[variable] === null)
+  await forgetSecrets(server.id, (name) => forgotten.includes(name))
+  if (server.source) await setOutdated(server.id, forgotten.filter(isSealed), true)
+  const used = variablesIn(server)
+  const given = Object.entries(changes).flatMap(([variable, value]) =>
+    value === null || (isSealed(variable) && !used.includes(variable)) ? [] : [[variable, value] as const],
+  )
+  await keepSecrets(server, Object.fromEntries(given))
+}
+
+export async function listSecrets(server: SavedServer): Promise<KeptSecret[]> {
+  const [kept, known] = [await whereKept(server.id), await secretsOfServer(server)]
+  const named = variablesIn(server).filter((variable) => /^(?:secret|input):/.test(variable))
+  return Array.from(new Set([...named, ...kept.keys()]), (variable) => {
+    const where = kept.get(variable)
+    const isInConfig = variable in known && (where === undefined || where === 'locked')
+    return { variable, where: isInConfig ? 'config' : (where ?? 'nowhere') }
+  })
+}
+
+/** A text of the server's with its secrets put back, for a user who says that they are none. */
+export async function unsealText(server: SavedServer, text: string): Promise<string> {
+  const secrets = await secretsOfServer(server)
+  return fill(text, (variable) => (isSealed(variable) ? secrets[variable] : undefined))
 }

@@ -22,6 +22,7 @@ const options = {
   roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })).optional(),
   workspaceFolder: z.string().optional(),
   inputs: z.record(z.string(), input).optional(),
+  secrecy: z.record(z.string(), z.boolean()).optional(),
   envFile: z.string().optional(),
   environments: z.record(z.string(), z.record(z.string(), z.string())).optional(),
   environment: z.string().optional(),

@@ -8,9 +8,10 @@ import type { SavedServer, Server, Standing } from '@shared/server'
 import { variablesIn } from '@shared/variables'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
-import { type Sealed, sealServer, secretsOfServer } from './secrets'
+import { type Sealed, sealServer } from './seal'
+import { keepSecrets, secretsOfServer } from './secrets'
 import { savedServerSchema } from './server-schema'
-import { forgetSecrets, readSecrets, writeSecrets } from './vault'
+import { forgetSecrets, outdatedIn, readSecrets, setOutdated, writeSecrets } from './vault'
 
 const fileSchema = z.looseObject({ servers: z.array(savedServerSchema).default(() => []) })
 
@@ -29,7 +30,7 @@ export async function saveServer(server: Server, id: string = randomUUID()): Pro
     const { server: sealed, secrets } = sealServer({ ...server, id })
     const at = servers.findIndex((other) => other.id === id)
     servers[at === -1 ? servers.length : at] = sealed
-    await writeSecrets(id, secrets)
+    await keepSecrets(sealed, secrets)
     return sealed
   })
   // Only now, since the old entry needs its secrets if the new one could not be written.
@@ -44,6 +45,7 @@ export function duplicateServer(id: string): Promise<SavedServer> {
     const copy = { ...original, id: randomUUID(), name: freeName(original.name, servers) }
     servers.splice(servers.indexOf(original) + 1, 0, copy)
     await writeSecrets(copy.id, await readSecrets(id))
+    await setOutdated(copy.id, await outdatedIn(id), true)
     return copy
   })
 }
@@ -66,7 +68,10 @@ export interface Addition extends Sealed<SavedServer> {
 export function addServers(incoming: Incoming[]): Promise<Addition[]> {
   return file().update(async ({ servers }) => {
     const additions = await addTo(servers, incoming)
-    for (const { server, secrets } of additions) await writeSecrets(server.id, secrets)
+    for (const { server, secrets } of additions) {
+      await writeSecrets(server.id, secrets)
+      await setOutdated(server.id, Object.keys(secrets), false)
+    }
     return additions
   })
 }

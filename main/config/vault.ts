@@ -5,6 +5,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import type { Keeping } from '@shared/import'
+import type { KeptSecret } from '@shared/ipc/servers'
 import { dataPath } from '../util/paths'
 import { storedFile } from '../util/stored-file'
 
@@ -13,6 +14,8 @@ const schema = z.looseObject({
   /** What the user chose for when there is no keychain. */
   fallback: z.enum(['file', 'none']).optional(),
   owners: z.record(z.string(), z.record(z.string(), entry)).default(() => ({})),
+  /** By owner: the secrets that the user has changed or forgotten, whose value in the source config no longer holds. */
+  outdated: z.record(z.string(), z.array(z.string())).optional(),
 })
 const file = (): ReturnType<typeof storedFile<z.infer<typeof schema>>> => storedFile(dataPath('secrets.json'), schema)
 
@@ -55,6 +58,27 @@ export async function readSecrets(owner: string): Promise<Secrets> {
   return { ...Object.fromEntries(opened), ...unstored.get(owner) }
 }
 
+export async function whereKept(owner: string): Promise<Map<string, KeptSecret['where']>> {
+  const opened = await readSecrets(owner)
+  const kept = new Map<string, KeptSecret['where']>()
+  for (const [name, { sealed }] of Object.entries((await file().read()).owners[owner] ?? {}))
+    kept.set(name, sealed === undefined ? 'file' : name in opened ? 'keychain' : 'locked')
+  for (const name of Object.keys(unstored.get(owner) ?? {})) kept.set(name, 'memory')
+  return kept
+}
+
+export const outdatedIn = async (owner: string): Promise<string[]> => (await file().read()).outdated?.[owner] ?? []
+
+export async function setOutdated(owner: string, names: string[], isOutdated: boolean): Promise<void> {
+  const before = await outdatedIn(owner)
+  if (names.every((name) => before.includes(name) === isOutdated)) return
+  await file().update((content) => {
+    const { [owner]: old = [], ...others } = content.outdated ?? {}
+    const next = [...old.filter((name) => !names.includes(name)), ...(isOutdated ? names : [])]
+    content.outdated = next.length > 0 ? { ...others, [owner]: next } : others
+  })
+}
+
 export const ownersLike = async (prefix: string): Promise<string[]> =>
   [...Object.keys((await file().read()).owners), ...unstored.keys()].filter((owner) => owner.startsWith(prefix))
 
@@ -78,6 +102,7 @@ export async function writeSecrets(owner: string, secrets: Secrets): Promise<voi
 /** Forgets the secrets whose names pass the test; by default, all. */
 export async function forgetSecrets(owner: string, test: (name: string) => boolean = () => true): Promise<void> {
   for (const name of Object.keys(unstored.get(owner) ?? {}).filter(test)) delete unstored.get(owner)?.[name]
+  await setOutdated(owner, (await outdatedIn(owner)).filter(test), false)
   if (!(await file().read()).owners[owner]) return
   await file().update(({ owners }) => {
     for (const name of Object.keys(owners[owner] ?? {}).filter(test)) delete owners[owner]?.[name]

@@ -44,21 +44,24 @@ export function worthMasking(secrets: string[]): string[] {
   return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length)
 }
 
-function replaceInWords(words: string[], replace: (secret: string) => string): string[] {
+/** `name` is what marked it as a secret, where a name did. */
+type Replace = (secret: string, name?: string) => string
+
+export function replaceInWords(words: string[], replace: Replace): string[] {
   return words.map((word, index) => {
     const flag = words[index - 1] ?? ''
-    if (/^--?[\w-]+$/.test(flag) && isSecretName(flag) && !word.startsWith('-')) return replace(word)
+    if (/^--?[\w-]+$/.test(flag) && isSecretName(flag) && !word.startsWith('-')) return replace(word, flag)
     const [, prefix, name = '', value = ''] = HEADER_ARGUMENT.exec(word) ?? []
-    return isSecretName(name) ? `${prefix}${name}: ${replace(value)}` : replaceInText(word, replace)
+    return isSecretName(name) ? `${prefix}${name}: ${replace(value, name)}` : replaceInText(word, replace)
   })
 }
 
-function replaceInText(text: string, replace: (secret: string) => string, depth = 0): string {
+function replaceInText(text: string, replace: Replace, depth = 0): string {
   const named = text
-    .replace(URL_PASSWORD, replace)
-    .replace(URL_USER_ONLY, replace)
+    .replace(URL_PASSWORD, (password) => replace(password))
+    .replace(URL_USER_ONLY, (user) => replace(user, 'user'))
     .replace(NAMED_VALUE, (whole, name: string, joint: string, value: string) => {
-      if (isSecretName(name)) return name + joint + replace(value)
+      if (isSecretName(name)) return name + joint + replace(value, name)
       // The value may name a secret in its turn: `--env=TOKEN=…`, `--url=https://host/?key=…`.
       return depth < 3 ? name + joint + replaceInText(value, replace, depth + 1) : whole
     })

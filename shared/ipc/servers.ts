@@ -14,6 +14,17 @@ export interface Preview {
   hasSecrets: boolean
 }
 
+/** A secret or a remembered answer of a saved server, without its value. */
+export interface KeptSecret {
+  /** As it is written between `${` and `}`. */
+  variable: string
+  /** `locked` is encrypted under a key that cannot be had now, and `config` is the file that the server came from. */
+  where: 'keychain' | 'file' | 'memory' | 'config' | 'locked' | 'nowhere'
+}
+
+/** By variable: its new value, or null to forget it. */
+export type SecretChanges = Record<string, string | null>
+
 /** What was typed for one tool or prompt, or in the raw console. Each `text` is as it was typed. */
 export interface Memory {
   draft?: string
@@ -36,6 +47,10 @@ export interface ServerCalls {
   /** Undefined when there is no keychain and the user has yet to choose. */
   'secrets.keeping'(): Keeping | undefined
   'secrets.choose'(fallback: 'file' | 'none'): void
+  'secrets.list'(serverId: string): KeptSecret[]
+  'secrets.change'(serverId: string, changes: SecretChanges): void
+  /** The text with each `${secret:…}` that has a value replaced by it. */
+  'secrets.reveal'(serverId: string, text: string): string
   'memory.read'(serverId: string, subject: string): Memory
   'memory.change'(serverId: string, subject: string, change: MemoryChange): Memory
 }

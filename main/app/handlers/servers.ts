@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { CONFIG_HOSTS } from '@shared/import'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
+import type { SavedServer } from '@shared/server'
 import { changeMemory, readMemory } from '../../config/memory'
+import { changeSecrets, listSecrets, unsealText } from '../../config/secrets'
 import { serverSchema } from '../../config/server-schema'
 import { addServers, duplicateServer, listServers, previewServers, serverById } from '../../config/servers'
 import { chooseFallback, keeping } from '../../config/vault'
@@ -17,13 +19,15 @@ const memoryChange = z.union([
   z.object({ forget: text }),
 ])
 
+const saved = async (id: string): Promise<SavedServer> => serverById(await listServers(), id)
+
 export function serveServers({ connections }: Workspace): void {
   handle('servers.list', [], listServers)
   handle('servers.save', [serverSchema, text.optional()], (server, id) => connections.save(server, id))
   handle('servers.duplicate', [text], duplicateServer)
   handle('servers.remove', [text], (id) => connections.remove(id))
   handle('servers.export', [text, z.enum(CONFIG_HOSTS)], async (id, host) =>
-    (await import('../../config/export')).exportConfig(serverById(await listServers(), id), host),
+    (await import('../../config/export')).exportConfig(await saved(id), host),
   )
   handle('servers.preview', [incoming], async (servers) =>
     (await previewServers(servers)).map(({ standing, server, secrets }) => ({
@@ -43,6 +47,11 @@ export function serveServers({ connections }: Workspace): void {
 
   handle('secrets.keeping', [], keeping)
   handle('secrets.choose', [z.enum(['file', 'none'])], chooseFallback)
+  handle('secrets.list', [text], async (id) => listSecrets(await saved(id)))
+  handle('secrets.change', [text, z.record(text, text.nullable())], async (id, changes) =>
+    changeSecrets(await saved(id), changes),
+  )
+  handle('secrets.reveal', [text, text], async (id, sealed) => unsealText(await saved(id), sealed))
   handle('memory.read', [text, text], readMemory)
   handle('memory.change', [text, text, memoryChange], changeMemory)
 }

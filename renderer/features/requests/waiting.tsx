@@ -6,7 +6,7 @@ import { call, on, withEngine } from '../../bridge'
 import { Boundary } from '../../ui/boundary'
 import { Dialog, Labelled } from '../../ui/dialog'
 import { Check, TextArea } from '../../ui/inputs'
-import { useKeeping } from '../servers/keeping'
+import { UNTIL_QUIT, useKeeping } from '../servers/keeping'
 import { SecretInput } from '../servers/rows-editor'
 import { Elicitation } from './elicitation'
 import { Sampling } from './sampling'
@@ -54,7 +54,7 @@ function Variables({
     Object.fromEntries(questions.map((question) => [question.variable, question.default ?? ''])),
   )
   const [remember, setRemember] = useState(false)
-  const keeping = useKeeping(remember)
+  const keeping = useKeeping(remember, UNTIL_QUIT)
   const submit = async (): Promise<void> => {
     await keeping.commit()
     await call('prompts.answer', id, { values, remember })

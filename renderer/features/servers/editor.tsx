@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import { parseTarget } from '@shared/command-line'
+import type { SecretChanges } from '@shared/ipc/servers'
 import { REVISIONS } from '@shared/revisions'
-import type { SavedServer, Server } from '@shared/server'
+import { mapTexts, type SavedServer, type Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
@@ -9,10 +10,12 @@ import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { useUsualTimeout } from '../settings/store'
 import { goTo } from '../shell/place'
-import { fieldsOf, type PartProps, serverOf } from './fields'
-import { useKeeping } from './keeping'
+import { fieldsOf, type PartProps, serverOf, withPasted } from './fields'
+import { UNTIL_QUIT, useKeeping } from './keeping'
 import { Remote } from './remote-fields'
 import { PairRows, TextRows } from './rows-editor'
+import { holdsSecret, type Secrecy, SecrecyContext, withoutArgument } from './secrecy'
+import { SecretList } from './secret-list'
 import { loadServers, useServers } from './store'
 
 const TRANSPORTS = [
@@ -27,6 +30,7 @@ export const editServer = (server?: SavedServer): void => showDialog(<ServerEdit
 function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
   const [fields, setFields] = useState(() => fieldsOf(original))
   const [pasted, setPasted] = useState('')
+  const lastPasted = useRef(fields)
   const bind: PartProps['bind'] = (key) => ({
     value: fields[key],
     onChange: (value) => setFields((now) => ({ ...now, [key]: value })),
@@ -35,7 +39,16 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
   const { value: previews } = useLoaded(JSON.stringify(fields), async () =>
     call('servers.preview', [{ server: current() }]),
   )
-  const keeping = useKeeping(previews?.[0]?.hasSecrets ?? false)
+  const [staged, setStaged] = useState<SecretChanges>({})
+  // Change with nothing typed changes nothing.
+  const changes = Object.fromEntries(Object.entries(staged).filter(([, value]) => value !== ''))
+  const keeping = useKeeping(previews?.[0]?.hasSecrets === true || Object.values(changes).some(Boolean), UNTIL_QUIT)
+  const secrecy: Secrecy = {
+    serverId: original?.id,
+    marks: fields.secrecy,
+    found: previews?.[0] && placesOfSecrets(previews[0].server),
+    mark: (place, isSecret) => setFields((now) => ({ ...now, secrecy: { ...now.secrecy, [place]: isSecret } })),
+  }
 
   const fill = async (text: string): Promise<void> => {
     setPasted(text)
@@ -43,12 +56,16 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
     const found =
       (source && 'servers' in source.result ? source.result.servers[0]?.readings[0].server : undefined) ??
       parseTarget(text)
-    if (found) setFields(fieldsOf(found))
+    if (!found) return
+    const [last, next] = [lastPasted.current, fieldsOf(found)]
+    lastPasted.current = next
+    setFields((now) => withPasted(now, last, next))
   }
   const save = async (): Promise<void> => {
     const server = current()
     await keeping.commit()
     const { id } = await call('servers.save', server, original?.id)
+    await call('secrets.change', id, changes)
     await loadServers()
     goTo({ kind: 'server', id })
     if (useServers.getState().states[id]?.phase === 'connected')
@@ -77,11 +94,24 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
           <Select options={TRANSPORTS} {...bind('transport')} />
         </Labelled>
       </div>
-      {fields.transport === 'stdio' ? <Process fields={fields} bind={bind} /> : <Remote fields={fields} bind={bind} />}
+      <SecrecyContext value={secrecy}>
+        {fields.transport === 'stdio' ? (
+          <Process fields={fields} bind={bind} />
+        ) : (
+          <Remote fields={fields} bind={bind} />
+        )}
+      </SecrecyContext>
+      {original && <SecretList server={original} changes={staged} onChange={setStaged} />}
       <Protocol fields={fields} bind={bind} />
       {keeping.notice}
     </Dialog>
   )
+}
+
+function placesOfSecrets(sealed: Server): Set<string> {
+  const places = new Set<string>()
+  mapTexts(sealed, (text, place) => (holdsSecret(text) && places.add(place), text))
+  return places
 }
 
 function Process({ fields, bind }: PartProps): ReactNode {
@@ -90,7 +120,14 @@ function Process({ fields, bind }: PartProps): ReactNode {
       <Labelled label="Command" hint="No shell runs it. Any text here may hold ${env:NAME} or ${input:name}.">
         <TextInput className="mono" placeholder="node" {...bind('command')} />
       </Labelled>
-      <TextRows title="Arguments" noun="argument" rows={fields.args} onChange={bind('args').onChange} />
+      <TextRows
+        title="Arguments"
+        noun="argument"
+        rows={fields.args}
+        onChange={bind('args').onChange}
+        hasPadlocks
+        onRemove={(at) => bind('secrecy').onChange(withoutArgument(fields.secrecy, at + 1))}
+      />
       <PairRows title="Environment" noun="variable" rows={fields.env} onChange={bind('env').onChange} />
       <div className="columns">
         <Labelled label="Working folder">

@@ -41,6 +41,7 @@ export interface Fields {
   capabilities: string
   info: string
   meta: string
+  secrecy: Record<string, boolean>
 }
 
 export interface PartProps {
@@ -80,7 +81,19 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     capabilities: client?.capabilities ?? '',
     info: client?.info ?? '',
     meta: client?.meta ?? '',
+    secrecy: server.secrecy ?? {},
   }
+}
+
+/** The fields after a paste. What the user has typed since the last one stays, unless the paste has its own. */
+export function withPasted(now: Fields, last: Fields, pasted: Fields): Fields {
+  const blank = fieldsOf()
+  const isSame = (a: Fields, b: Fields, key: keyof Fields): boolean => JSON.stringify(a[key]) === JSON.stringify(b[key])
+  const typed = (Object.keys(now) as Array<keyof Fields>).filter((key) => {
+    if (key === 'name') return now.name.trim() !== '' && now.name !== last.name
+    return !['transport', 'args'].includes(key) && !isSame(now, last, key) && isSame(pasted, blank, key)
+  })
+  return { ...pasted, ...Object.fromEntries(typed.map((key) => [key, now[key]])) }
 }
 
 function jsonObject(text: string, label: string): string | undefined {
@@ -136,6 +149,7 @@ export function serverOf(fields: Fields, original?: Server): Server {
     maxSeconds: positiveIn(fields.maxTime, 'The overall limit', { most: MAX_TIMEOUT_SECONDS }),
     skipHandshake: fields.skipHandshake || undefined,
     client: unlessEmpty(defined(client)),
+    secrecy: unlessEmpty(fields.secrecy),
   }
   if (fields.transport === 'stdio') {
     if (fields.command.trim() === '') throw new UserError('Give the command that starts the server.')

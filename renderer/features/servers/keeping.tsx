@@ -4,6 +4,8 @@ import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 
 const UNSTORED = 'Do not store them: read them from the config file, or ask, when connecting'
+/** For values that were typed, which no config file holds. */
+export const UNTIL_QUIT = 'Do not store them: keep them until Wirescope quits, then ask again'
 const IN_A_FILE = 'Store them unencrypted, in a file that only I can read'
 
 /** Says where secrets will go. With no keychain it offers the choice, which `commit` makes. */

@@ -5,6 +5,7 @@ import { Labelled } from '../../ui/dialog'
 import { Select, TextInput } from '../../ui/inputs'
 import type { Fields, PartProps } from './fields'
 import { PairRows, SecretInput } from './rows-editor'
+import { Padlock } from './secrecy'
 
 const GRANTS = [
   ['', 'A user, in the browser'],
@@ -31,7 +32,10 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
   )
   return (
     <>
-      {text('URL', bind('url'), 'http://localhost:3000/mcp')}
+      <div className="row with-padlock">
+        {text('URL', bind('url'), 'http://localhost:3000/mcp')}
+        <Padlock place="url" label="the address" {...bind('url')} />
+      </div>
       {secret('Bearer token', bind('token'), 'Leave it empty to sign in with OAuth.')}
       <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
       <details>

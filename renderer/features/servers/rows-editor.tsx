@@ -1,9 +1,10 @@
 import { Eye, EyeOff, Plus, X } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, use, useState } from 'react'
 import { isSecretName } from '@shared/secrets'
 import { hasVariable } from '@shared/variables'
 import { Button, IconButton } from '../../ui/button'
 import { TextArea, TextInput } from '../../ui/inputs'
+import { Padlock, SecrecyContext } from './secrecy'
 
 interface RowsProps<Row> {
   /** In the singular: it names each row. */
@@ -11,6 +12,7 @@ interface RowsProps<Row> {
   title: string
   rows: Row[]
   onChange: (rows: Row[]) => void
+  onRemove?: (at: number) => void
 }
 
 function Rows<Row>({
@@ -18,6 +20,7 @@ function Rows<Row>({
   title,
   rows,
   onChange,
+  onRemove,
   blank,
   children,
 }: RowsProps<Row> & {
@@ -35,24 +38,40 @@ function Rows<Row>({
       {rows.map((row, at) => (
         <div key={at} className="row">
           {children(row, (next) => onChange(rows.with(at, next)), `${noun} ${at + 1}`)}
-          <IconButton icon={X} label={`Remove ${noun} ${at + 1}`} onClick={() => onChange(rows.toSpliced(at, 1))} />
+          <IconButton
+            icon={X}
+            label={`Remove ${noun} ${at + 1}`}
+            onClick={() => (onRemove?.(at), onChange(rows.toSpliced(at, 1)))}
+          />
         </div>
       ))}
     </div>
   )
 }
 
-export function TextRows(props: RowsProps<string>): ReactNode {
+/** With `hasPadlocks`, a row's name is its place among the server's texts. */
+export function TextRows({ hasPadlocks, ...props }: RowsProps<string> & { hasPadlocks?: boolean }): ReactNode {
   return (
     <Rows {...props} blank="">
-      {(text, set, name) => <TextArea aria-label={name} value={text} onChange={set} />}
+      {(text, set, name) => (
+        <>
+          <TextArea aria-label={name} value={text} onChange={set} />
+          {hasPadlocks && <Padlock place={name} label={name} value={text} onChange={set} />}
+        </>
+      )}
     </Rows>
   )
 }
 
 export type Pair = [name: string, value: string]
 
-export function PairRows({ columns = ['name', 'value'], ...props }: RowsProps<Pair> & { columns?: Pair }): ReactNode {
+/** `prefix` stands before each name in its place among the server's texts. */
+export function PairRows({
+  columns = ['name', 'value'],
+  prefix = '',
+  ...props
+}: RowsProps<Pair> & { columns?: Pair; prefix?: string }): ReactNode {
+  const marks = new Map(Object.entries(use(SecrecyContext)?.marks ?? {}))
   return (
     <Rows<Pair> {...props} blank={['', '']}>
       {([name, value], set, row) => (
@@ -67,10 +86,11 @@ export function PairRows({ columns = ['name', 'value'], ...props }: RowsProps<Pa
           <SecretInput
             label={`${row} ${columns[1]}`}
             placeholder={columns[1]}
-            isSecret={isSecretName(name)}
+            isSecret={marks.get(prefix + name.trim()) ?? isSecretName(name)}
             value={value}
             onChange={(next) => set([name, next])}
           />
+          <Padlock place={prefix + name.trim()} label={row} value={value} onChange={(next) => set([name, next])} />
         </>
       )}
     </Rows>
@@ -80,6 +100,7 @@ export function PairRows({ columns = ['name', 'value'], ...props }: RowsProps<Pa
 interface SecretInputProps {
   label: string
   placeholder?: string
+  autoFocus?: boolean
   isSecret: boolean
   value: string
   onChange: (value: string) => void
