@@ -95,7 +95,8 @@ export interface AgentNode {
   title: string
   text: string
   state: 'running' | 'waiting' | 'done' | 'failed'
-  /** Of a call: what it sent, and where its frame is. */
+  /** Of a call: the server's name for the tool, what it sent, and where its frame is. */
+  tool?: string
   arguments?: JsonText
   frame?: { session: string; id: JsonText }
 }

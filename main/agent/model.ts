@@ -29,7 +29,7 @@ export function modelOf(
   const settings = { baseURL: url.replace(/\/+$/, ''), fetch }
   return provider === 'anthropic'
     ? createAnthropic({ ...settings, apiKey: apiKey ?? '' })(name)
-    : createOpenAICompatible({ ...settings, name: 'model', apiKey })(name)
+    : createOpenAICompatible({ ...settings, name: 'model', apiKey, includeUsage: true })(name)
 }
 
 export interface Turn {
@@ -57,6 +57,8 @@ export interface Said {
   isCutShort: boolean
   /** Why it ended, in the provider's own word. */
   finishReason?: string
+  inputTokens?: number
+  outputTokens?: number
 }
 
 function explain(error: unknown): UserError {
@@ -108,6 +110,8 @@ export async function takeTurn(
       if (part.type === 'tool-input-delta') written.set(part.id, (written.get(part.id) ?? '') + part.delta)
       if (part.type === 'finish')
         [said.finishReason, said.isCutShort] = [part.rawFinishReason, part.finishReason === 'length']
+      if (part.type === 'finish')
+        [said.inputTokens, said.outputTokens] = [part.totalUsage.inputTokens, part.totalUsage.outputTokens]
       if (part.type !== 'tool-call') continue
       said.wantsTools = true
       const raw = written.get(part.toolCallId) ?? ''

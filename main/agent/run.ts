@@ -3,6 +3,7 @@ import { messageOf, UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import type { AgentNode, AgentRequest } from '@shared/hub'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import type { Attempt } from '@shared/scenario'
 import { callToEnd } from '../client/call'
 import type { Connection } from '../client/connection'
 import { describeOutcome } from '../client/peer'
@@ -39,6 +40,7 @@ export class AgentRun {
   private readonly stopping = new AbortController()
   private readonly approvals = new Map<number, (isAllowed: boolean) => void>()
   private readonly allowed = new Set<string>()
+  private readonly turns: Said[] = []
 
   constructor(
     private readonly world: AgentWorld,
@@ -54,6 +56,25 @@ export class AgentRun {
         ? this.orchestrate(root)
         : this.converse(root, mode === 'search' ? undefined : this.world.index.tools),
     )
+  }
+
+  /** Once it has ended. Tokens are counted only if the provider gave them for every turn. */
+  get summary(): Attempt {
+    const { nodes, turns } = this
+    const total = (key: 'inputTokens' | 'outputTokens'): number | undefined =>
+      turns.every((turn) => turn[key] !== undefined)
+        ? turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0)
+        : undefined
+    const cutShort = turns.at(-1)?.isCutShort ? 'The model’s reply was cut off at the limit of tokens.' : undefined
+    return {
+      calls: nodes.flatMap(({ tool, arguments: args = '{}', state }) =>
+        tool === undefined ? [] : { tool, args, isError: state !== 'done' },
+      ),
+      text: turns.at(-1)?.text ?? '',
+      inputTokens: total('inputTokens'),
+      outputTokens: total('outputTokens'),
+      failure: nodes[0]?.state === 'failed' ? nodes[0].text : cutShort,
+    }
   }
 
   decide(id: number, verdict: 'allow' | 'always' | 'deny'): void {
@@ -157,7 +178,13 @@ export class AgentRun {
     const isIndirect = !offered && name === 'call_tool'
     const tool = isIndirect ? index.tools.find((known) => qualified(known) === stringAt(input, 'name')) : offered
     const args = isIndirect ? (member(input, 'arguments') ?? '{}') : input
-    const node = this.add({ kind: 'call', parent: parent.id, title: tool ? qualified(tool) : name, arguments: args })
+    const node = this.add({
+      kind: 'call',
+      parent: parent.id,
+      title: tool ? qualified(tool) : name,
+      tool: tool?.name,
+      arguments: args,
+    })
     return this.settle(node, async () => {
       if (!tool && isIndirect) throw new UserError(`There is no tool ${stringAt(input, 'name')}. Use search_tools.`)
       return textOf(tool ? await this.callTool(node, tool, args) : searchResult(index, input))
@@ -195,7 +222,9 @@ export class AgentRun {
     const onText = (text: string): void =>
       this.change((reply ??= this.add({ kind: 'reply', parent: parent.id, title: '' })), { text })
     try {
-      return await takeTurn(this.world.model, { ...turn, signal: this.stopping.signal, onText })
+      const said = await takeTurn(this.world.model, { ...turn, signal: this.stopping.signal, onText })
+      this.turns.push(said)
+      return said
     } finally {
       if (reply) this.change(reply, { state: 'done' })
     }

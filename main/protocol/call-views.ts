@@ -1,5 +1,5 @@
 /** The two plain views of a result: its text, and its JSON. */
-import { envelopesOf } from '@shared/envelope'
+
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 
 /** The text blocks of a tool's result, a resource or a prompt, joined by line feeds. */
@@ -13,6 +13,13 @@ export function textView(result: JsonText): string {
 
 /** `structuredContent`, or else the text if it is JSON. */
 export function jsonView(result: JsonText): JsonText | undefined {
-  const json = member(result, 'structuredContent') ?? textView(result)
-  return envelopesOf(Buffer.from(json)) ? json : undefined
+  const structured = member(result, 'structuredContent')
+  if (structured !== undefined) return structured
+  const text = textView(result)
+  try {
+    JSON.parse(text)
+    return text
+  } catch {
+    return undefined
+  }
 }

@@ -1,12 +1,10 @@
-import type { LanguageModel } from 'ai'
 import { UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import type { AgentRequest } from '@shared/hub'
 import type { RowKey } from '@shared/ipc/viewer'
 import type { JsonText } from '@shared/json/text'
 import type { AgentRun } from '../agent/run'
-import { readSettings } from '../config/settings'
-import { forgetSecrets, readSecrets, writeSecrets } from '../config/vault'
+import { chosenModel, type NamedModel, saveModelKey } from '../agent/saved-model'
 import { changeNotes } from '../session/notes'
 import { readSessionHeader } from '../session/reader'
 import { newSessionPath } from '../session/start'
@@ -15,9 +13,6 @@ import type { Connections } from './connections'
 import type { Front } from './front'
 import { Jobs } from './jobs'
 import { Viewer } from './viewer/viewer'
-
-/** A key is kept for the origin that it was given for, so that a change of address does not carry it along. */
-const keyOwner = (url: string): string => `model:${new URL(url).origin}`
 
 /** The saved model, and its last run on the connected servers. A run is the job `agent`. */
 export class Agent {
@@ -32,9 +27,8 @@ export class Agent {
     private readonly connections: Connections,
   ) {}
 
-  async setKey(key: string): Promise<void> {
-    const { model } = await readSettings()
-    if (model) await (key ? writeSecrets(keyOwner(model.url), { key }) : forgetSecrets(keyOwner(model.url)))
+  setKey(key: string): Promise<void> {
+    return saveModelKey(key)
   }
 
   async sample(params: JsonText): Promise<JsonText> {
@@ -81,10 +75,9 @@ export class Agent {
     return saved
   }
 
-  private async model(): Promise<{ model: LanguageModel; name: string }> {
-    const { model } = await readSettings()
-    if (!model) throw new UserError('No model is set. Choose one under All servers, Agent.')
-    const [{ modelOf }, { key }] = await Promise.all([import('../agent/model'), readSecrets(keyOwner(model.url))])
-    return { model: modelOf(model, key, this.front.fetch), name: model.name }
+  private async model(): Promise<NamedModel> {
+    const chosen = await chosenModel({}, this.front.fetch)
+    if (!chosen) throw new UserError('No model is set. Choose one under All servers, Agent.')
+    return chosen
   }
 }

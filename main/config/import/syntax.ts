@@ -1,6 +1,6 @@
 /** Reads JSON with comments, TOML and YAML into the same exact values, and says where and why a file is broken. */
 import { parse as parseToml, TomlError } from 'smol-toml'
-import { Composer, type CST, Lexer, LineCounter, Parser, visit } from 'yaml'
+import { Composer, type CST, type Document, Lexer, LineCounter, Parser, visit } from 'yaml'
 import { messageOf, UserError } from '@shared/errors'
 import type { ImportFault } from '@shared/import'
 import { isJsonNumber, type Json, JsonSyntaxError, parseJson, tryParseJson } from '@shared/json/value'
@@ -110,15 +110,20 @@ function* shallowYaml(text: string, lines: LineCounter): Generator<CST.Token> {
   yield* parser.end()
 }
 
-function readYaml(text: string, keepsNumbers = false): Json {
+export function yamlDocument(text: string): { document: Document.Parsed | undefined; lines: LineCounter } {
   const lines = new LineCounter()
   // The check for repeated keys takes time in the square of their number.
   const composer = new Composer({ merge: true, uniqueKeys: false })
   const [document, second] = composer.compose(shallowYaml(text, lines), true, text.length)
-  if (!document) return null
-  const [error] = document.errors
+  const [error] = document?.errors ?? []
   if (error) throw yamlFault(lines, error.pos[0], error.message)
   if (second) throw yamlFault(lines, second.range[0], 'A second YAML document begins here. Give each a file of its own')
+  return { document, lines }
+}
+
+function readYaml(text: string, keepsNumbers = false): Json {
+  const { document } = yamlDocument(text)
+  if (!document) return null
   // An argument or a variable written 007 or 1.10 means those characters.
   visit(document, {
     Scalar: (key, node) => {

@@ -102,7 +102,7 @@ export function Audit(): ReactNode {
             <div className="bar">
               <span className="muted">Open a hop:</span>
               {selected.hops.map((hop, at) => (
-                <Button key={at} look="quiet" onClick={() => openEntry(hop)}>
+                <Button key={at} onClick={() => openEntry(hop)}>
                   {oneLine(`${at === 0 ? selected.caller : 'gateway'} → ${hop.server}`, 60)} · {hop.outcome}
                   {hop.ms !== undefined && ` · ${formatDuration(hop.ms)}`}
                 </Button>

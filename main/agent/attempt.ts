@@ -1,0 +1,32 @@
+/** One task on one server, with no one to approve its calls: what an eval's run is. */
+import type { JsonText } from '@shared/json/text'
+import type { Attempt } from '@shared/scenario'
+import type { Connection } from '../client/connection'
+import { ToolIndex } from '../search/tool-index'
+import { AgentRun } from './run'
+import type { NamedModel } from './saved-model'
+
+const MOST_STEPS = 10
+
+export const attemptsBy = ({
+  name,
+  model,
+}: NamedModel): {
+  name: string
+  attempt(task: string, connection: Connection, tools: JsonText[]): Promise<Attempt>
+} => ({
+  name,
+  async attempt(task, connection, tools) {
+    const index = new ToolIndex().update([[connection.server.name, tools]])
+    const run = new AgentRun(
+      { model, index, connectionOf: () => connection, onChange: () => {} },
+      { task, mode: 'all tools', mostSteps: MOST_STEPS, isAllowed: true },
+    )
+    const stop = (): void => run.stop()
+    if (connection.ended.aborted) stop()
+    connection.ended.addEventListener('abort', stop)
+    await run.start()
+    connection.ended.removeEventListener('abort', stop)
+    return run.summary
+  },
+})

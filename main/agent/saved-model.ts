@@ -1,0 +1,40 @@
+/** The model that the user has chosen, and its key. */
+import type { LanguageModel } from 'ai'
+import { UserError } from '@shared/errors'
+import type { ModelSettings } from '@shared/settings'
+import { readSettings } from '../config/settings'
+import { forgetSecrets, readSecrets, writeSecrets } from '../config/vault'
+
+/** A key is kept for the origin that it was given for, so that a change of address does not carry it along. */
+const keyOwner = (url: string): string => `model:${new URL(url).origin}`
+
+export interface NamedModel {
+  name: string
+  model: LanguageModel
+}
+
+export async function saveModelKey(key: string): Promise<void> {
+  const { model } = await readSettings()
+  if (model) await (key ? writeSecrets(keyOwner(model.url), { key }) : forgetSecrets(keyOwner(model.url)))
+}
+
+/** What is not given is as it was saved. Undefined when that leaves no name or no address. */
+export async function chosenModel(
+  given: Partial<ModelSettings> & { key?: string } = {},
+  fetch?: typeof globalThis.fetch,
+): Promise<NamedModel | undefined> {
+  const saved = (await readSettings()).model
+  const {
+    name = saved?.name,
+    url = saved?.url,
+    provider = (url === saved?.url ? saved?.provider : undefined) ?? 'openai-compatible',
+  } = given
+  if (name === undefined || url === undefined) return undefined
+  if (!/^https?:/.test(url) || !URL.canParse(url))
+    throw new UserError(`The model's address should begin with http:// or https://, and is "${url}".`)
+  const [{ modelOf }, key] = await Promise.all([
+    import('./model'),
+    given.key ?? readSecrets(keyOwner(url)).then((secrets) => secrets.key),
+  ])
+  return { name, model: modelOf({ provider, url, name }, key, fetch) }
+}

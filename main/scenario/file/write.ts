@@ -1,0 +1,73 @@
+/** Prints steps as the YAML that a person would write, with every number as it was spelt. */
+import { quote } from '@shared/json/text'
+import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import { literal } from './variables'
+
+const WIDTH = 100
+const PLAIN = /^(?:\$\.|\.{1,2}\/|[\p{L}_/])[\p{L}\p{N}_ ./-]*(?<! )$/u
+const KEYWORD = /^(?:true|false|null|y|n|yes|no|on|off)$/i
+
+const scalar = (text: string): string =>
+  PLAIN.test(text) && !KEYWORD.test(text)
+    ? text
+    : quote(text).replace(
+        /[\u007f-\u009f\u2028\u2029\ufeff\ufffd-\uffff]/g,
+        (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+      )
+
+export function onOneLine(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(onOneLine).join(', ')}]`
+  if (isJsonObject(value))
+    return value.size === 0
+      ? '{}'
+      : `{ ${Array.from(value, ([key, item]) => `${scalar(key)}: ${onOneLine(item)}`).join(', ')} }`
+  return typeof value === 'string' ? scalar(value) : isJsonNumber(value) ? value.number : String(value)
+}
+
+const asItem = (lines: string[]): string[] => lines.map((line, at) => (at === 0 ? '- ' : '  ') + line)
+
+const isShort = (value: Json): boolean =>
+  !(Array.isArray(value) || isJsonObject(value)) || onOneLine(value).length <= WIDTH
+
+export function itemLines(value: Json): string[] {
+  return asItem(isShort(value) ? [onOneLine(value)] : blockLines(value))
+}
+
+export function memberLines(key: string, value: Json): string[] {
+  const isOneLine = isShort(value) && !(key === 'expect' && Array.isArray(value) && value.length > 0)
+  return isOneLine
+    ? [`${scalar(key)}: ${onOneLine(value)}`]
+    : [`${scalar(key)}:`, ...blockLines(value).map((line) => `  ${line}`)]
+}
+
+function blockLines(value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap(itemLines)
+  return isJsonObject(value) ? [...value].flatMap(([key, item]) => memberLines(key, item)) : [onOneLine(value)]
+}
+
+export const stepLines = (step: JsonObject): string[] => asItem(blockLines(step))
+
+/** Those that are undefined are left out. */
+export const objectOf = (members: Record<string, Json | undefined>): JsonObject =>
+  new Map(Object.entries(members).flatMap(([key, value]) => (value === undefined ? [] : [[key, value] as const])))
+
+/** A value from elsewhere, so that a `${` in it means itself. */
+export function asLiteral(value: Json): Json {
+  if (Array.isArray(value)) return value.map(asLiteral)
+  if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [literal(key), asLiteral(item)]))
+  return typeof value === 'string' ? literal(value) : value
+}
+
+/** A whole file. `head` holds its name, server and vars, and each of `comments` is a line above them. */
+export function scenarioText(head: JsonObject, steps: JsonObject[], comments: string[] = []): string {
+  const lines = [
+    ...comments
+      .flatMap((comment) => comment.split(/\r\n|[\r\n]/))
+      .map((comment) => `# ${comment.replace(/\p{Cc}/gu, ' ')}`),
+    'wirescope: 1',
+    ...blockLines(head),
+    'steps:',
+    ...steps.flatMap(stepLines).map((line) => `  ${line}`),
+  ]
+  return `${lines.join('\n')}\n`
+}

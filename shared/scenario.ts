@@ -1,0 +1,101 @@
+/** Written scenarios: what their runs add to a report. */
+import { countOf, formatNumber } from './format'
+import type { JsonText } from './json/text'
+
+export const SCENARIO_FILE = /\.wirescope\.ya?ml$/i
+
+export interface CoveredItem {
+  kind: 'tool' | 'prompt' | 'resource' | 'template'
+  name: string
+  isUsed: boolean
+  /** Of a tool. */
+  arguments: Array<{ name: string; isUsed: boolean }>
+}
+
+export interface Coverage {
+  items: CoveredItem[]
+  /** The lists that could not be read whole, so that their share is not known. */
+  unlisted: string[]
+}
+
+/** What a model did with a task, once. */
+export interface Attempt {
+  calls: Array<{ tool: string; args: JsonText; isError: boolean }>
+  /** Its last reply. */
+  text: string
+  inputTokens?: number
+  outputTokens?: number
+  /** Why it came to no end. */
+  failure?: string
+}
+
+/** How one model did at a task. Tokens are as its provider counted them, and absent when it did not. */
+export interface EvalResult {
+  model: string
+  runs: number
+  passed: number
+  inputTokens?: number
+  outputTokens?: number
+}
+
+/** What is used in any of them counts as used. */
+export function mergeCoverage(parts: Coverage[]): Coverage {
+  const items = new Map<string, CoveredItem>()
+  for (const item of parts.flatMap((part) => part.items)) {
+    const earlier = items.get(`${item.kind} ${item.name}`)
+    const args = new Map<string, boolean>()
+    for (const { name, isUsed } of [...(earlier?.arguments ?? []), ...item.arguments])
+      args.set(name, isUsed || args.get(name) === true)
+    items.set(`${item.kind} ${item.name}`, {
+      ...item,
+      isUsed: item.isUsed || earlier?.isUsed === true,
+      arguments: Array.from(args, ([name, isUsed]) => ({ name, isUsed })),
+    })
+  }
+  return { items: [...items.values()], unlisted: [...new Set(parts.flatMap(({ unlisted }) => unlisted))] }
+}
+
+/** Of all tools, arguments, prompts and resources together. It is rounded down, so 100 means all. */
+export function percentOf({ items }: Coverage): number {
+  const all = items.flatMap((item) => [item, ...item.arguments])
+  return all.length === 0 ? 100 : Math.floor((1000 * all.filter(({ isUsed }) => isUsed).length) / all.length) / 10
+}
+
+export function describeCoverage(coverage: Coverage): string {
+  const { items, unlisted } = coverage
+  const share = (noun: string, all: Array<{ isUsed: boolean }>): string[] =>
+    all.length === 0
+      ? []
+      : [`${formatNumber(all.filter(({ isUsed }) => isUsed).length)} of ${countOf(all.length, noun)}`]
+  const ofKind = (...kinds: string[]): CoveredItem[] => items.filter(({ kind }) => kinds.includes(kind))
+  const parts = [
+    ...share('tool', ofKind('tool')),
+    ...share(
+      'argument',
+      items.flatMap((item) => item.arguments),
+    ),
+    ...share('prompt', ofKind('prompt')),
+    ...share('resource', ofKind('resource', 'template')),
+    ...unlisted.map((list) => `the ${list} could not be listed`),
+  ]
+  return `${percentOf(coverage)}%${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`
+}
+
+/** One entry for each thing that was never used. An unused tool stands for its arguments too. */
+export const unusedIn = ({ items }: Coverage): string[] =>
+  items.flatMap(({ kind, name, isUsed, arguments: args }) => {
+    const unused = args.flatMap((argument) => (argument.isUsed ? [] : argument.name))
+    return isUsed
+      ? unused.length > 0
+        ? `${unused.length > 1 ? 'arguments' : 'argument'} ${unused.join(', ')} of ${name}`
+        : []
+      : `${kind} ${name}`
+  })
+
+export function describeEval({ model, runs, passed, inputTokens, outputTokens }: EvalResult): string {
+  const tokens =
+    inputTokens === undefined || outputTokens === undefined
+      ? 'tokens not reported'
+      : `${formatNumber(inputTokens)} tokens in, ${formatNumber(outputTokens)} out`
+  return `${model}: ${passed} of ${countOf(runs, 'run')} passed (${Math.floor((100 * passed) / runs)}%), ${tokens}`
+}
