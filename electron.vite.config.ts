@@ -65,6 +65,7 @@ export default defineConfig({
           api: 'main/api/index.ts',
           viewer: 'main/workspace/viewer/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
+          yaml: 'main/session/logs/yaml.ts',
           electron: 'main/cli/electron-binary.ts',
         },
       },

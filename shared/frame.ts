@@ -21,6 +21,8 @@ export interface Frame {
   isStray?: boolean
   /** Secrets were taken out on export. */
   redacted?: boolean
+  /** Another tool's log kept only these bytes of it. This is JSON: what is known of its `id`, `method` and kind. */
+  cut?: string
 }
 
 /** Headers as they were on the wire: in order, with their case and their repeats. */
@@ -72,6 +74,8 @@ export type SessionEvent =
   | { event: 'probe'; rule: string; subject: string; id: string; message: string }
   /** A tool's definition, as JSON text, when this server was last connected. It differs from the one just listed. */
   | { event: 'seen-before'; tool: string; definition: string }
+  /** A breakpoint makes a frame wait. `id` is set when that is a request of the client's. */
+  | { event: 'delayed'; id?: string }
   | { event: 'gap'; lines: number }
   /** With `quirk`, it tells of a server's fault that the client went past, and that no frame shows. */
   | { event: 'note'; message: string; quirk?: Quirk }

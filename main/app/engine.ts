@@ -6,6 +6,7 @@ import { Workspace } from '../workspace/workspace'
 import { serveAgent } from './handlers/agent'
 import { serveAudit } from './handlers/audit'
 import { serveChecks } from './handlers/checks'
+import { serveLogs } from './handlers/logs'
 import { serveConnections } from './handlers/connections'
 import type { AskDesktop } from './handlers/desktop-link'
 import { serveGateway } from './handlers/gateway'
@@ -43,6 +44,7 @@ for (const serve of [
   serveMocks,
   serveTaps,
   serveChecks,
+  serveLogs,
   serveSettings,
   serveGateway,
   serveAudit,

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { type Envelope, envelopesOf, markedEnvelopesOf, readEnvelopes } from '@shared/envelope'
+import { type Envelope, envelopesOf, kindOf, markedEnvelopesOf, readEnvelopes } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { type Frame, type LineEnd, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
 import { CLOSE_OBJECT, INVALID, QUOTE, skipSpace, skipValue, stringIn, walkObject } from '@shared/json/bytes'
@@ -134,9 +134,17 @@ function decodeAny(line: Buffer): SessionLine {
   if (from !== 'client' && from !== 'server' && from !== 'stderr') return damaged('it has no known sender')
   if (frame.bytes === NO_BYTES) return damaged('it has no payload')
   frame.from = from
-  frame.envelopes =
-    from === 'stderr' ? undefined : (frame.envelopes ?? envelopesOf(frame.bytes) ?? markedEnvelopesOf(frame.bytes))
+  if (frame.cut !== undefined) frame.envelopes = envelopesOfCut(frame.cut, frame.bytes)
+  else if (from === 'stderr') frame.envelopes = undefined
+  else frame.envelopes ??= envelopesOf(frame.bytes) ?? markedEnvelopesOf(frame.bytes)
   return frame
+}
+
+/** A message that was cut short is paired by its outline and shown as it is. It has no body to read. */
+function envelopesOfCut(outline: string, bytes: Uint8Array): Envelope[] | undefined {
+  const [known] = envelopesOf(Buffer.from(outline)) ?? []
+  if (!known || kindOf(known) === 'other') return undefined
+  return [{ ...known, bytes, start: 0, end: bytes.length, bodyStart: 0, bodyEnd: 0, hasVersion: true }]
 }
 
 function readRareKey(frame: FrameLine, key: string, value: string): void {
@@ -146,6 +154,7 @@ function readRareKey(frame: FrameLine, key: string, value: string): void {
     frame.bytes = Buffer.from(text, 'base64')
     frame.isText = isUtf8(frame.bytes)
   } else if (key === 'eol' && (text === '' || text === '\r\n')) frame.eol = text satisfies LineEnd
+  else if (key === 'cut') frame.cut = text
   else if (key === 'http') frame.http = numberAt(value)
   else if (key === 'sse') frame.sse = { event: stringAt(value, 'event'), id: stringAt(value, 'id') }
   else if (key === 'redacted' || key === 'edited') frame[key] = value === 'true'

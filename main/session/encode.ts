@@ -27,9 +27,9 @@ function textOrBase64(bytes: Buffer): [key: string, value: Buffer] {
 /** The frames of one read share their time and sender, and so the start of their lines. */
 let lastStart = { t: NaN, from: '', key: '', bytes: Buffer.alloc(0) }
 
-function lineStart(t: number, { from, eol, http, sse, edited, redacted }: Frame, key: string): Buffer {
-  const extras = { eol: eol === '\n' ? undefined : eol, http, sse, edited: edited || undefined, redacted }
-  const isPlain = extras.eol === undefined && http === undefined && sse === undefined && !edited && !redacted
+function lineStart(t: number, { from, eol, http, sse, edited, redacted, cut }: Frame, key: string): Buffer {
+  const extras = { eol: eol === '\n' ? undefined : eol, http, sse, edited: edited || undefined, redacted, cut }
+  const isPlain = extras.eol === undefined && http === undefined && sse === undefined && !edited && !redacted && !cut
   if (isPlain && lastStart.t === t && lastStart.from === from && lastStart.key === key) return lastStart.bytes
   const more = isPlain ? '' : `${JSON.stringify(extras).slice(1, -1)},`
   const bytes = Buffer.from(`{"t":${t.toFixed(2)},"from":"${from}",${more}"${key}":`)

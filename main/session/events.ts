@@ -85,6 +85,8 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
       return { event, rule: text('rule'), subject: text('subject'), id: text('id'), message: text('message') }
     case 'seen-before':
       return { event, tool: text('tool'), definition: text('definition') }
+    case 'delayed':
+      return { event, id: maybe('id') }
     case 'gap':
       return { event, lines: number('lines') }
     case 'note':
@@ -132,6 +134,8 @@ export function describeEvent(event: SessionEvent): string {
       return `${event.reason}: ${event.text ?? event.base64}`
     case 'aside':
       return event.reason
+    case 'delayed':
+      return 'A breakpoint made a frame wait.'
     case 'hop':
       return `a hop of the call ${event.call}`
     case 'seen-before':

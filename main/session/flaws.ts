@@ -4,7 +4,7 @@ import type { FrameLine } from './decode'
 import { flawBit } from './row-table'
 
 /** What is wrong with a frame that holds no message. */
-export function strayFlaws({ bytes, isText }: FrameLine): number {
+export function strayFlaws({ bytes, isText, cut }: FrameLine): number {
   if (!isText) return flawBit('notUtf8')
   const start = skipSpace(bytes, 0)
   if (start === bytes.length) return flawBit('blank')
@@ -13,11 +13,13 @@ export function strayFlaws({ bytes, isText }: FrameLine): number {
   const opensJson =
     (bytes[start] === OPEN_OBJECT && (next === QUOTE || next === undefined)) ||
     (bytes[start] === OPEN_ARRAY && next === OPEN_OBJECT)
+  if (opensJson && cut !== undefined) return 0
   return flawBit(opensJson ? 'brokenJson' : 'notJson')
 }
 
 /** What is wrong with one message, taken alone. */
 export function messageFlaws(envelope: Envelope, frame: FrameLine): number {
+  if (frame.cut !== undefined) return 0
   const encoding = frame.isText ? 0 : flawBit('notUtf8')
   if (kindOf(envelope) === 'other') return encoding | flawBit('notRpc')
   return (

@@ -1,82 +1,137 @@
-/** Reads, as a session, another tool's log: the official Inspector's JSON export, or plain JSON-RPC lines. */
+/** Reads another tool's log as a session. Nothing is written: the session's lines are held in memory. */
 import { statSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { basename } from 'node:path'
-import { envelopesOf, kindOf } from '@shared/envelope'
-import { UserError } from '@shared/errors'
-import { type Frame, SESSION_FORMAT, type SessionHeader } from '@shared/frame'
-import { otherSide, type Side } from '@shared/intercept'
-import { compactJson } from '@shared/json/format'
-import { elements, type JsonText, member, numberAt, stringAt } from '@shared/json/text'
-import { CallTracker } from '../protocol/call-tracker'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
+import { messageOf, UserError } from '@shared/errors'
+import { type JsonText, member, numberAt } from '@shared/json/text'
+import { installedPath } from '../util/paths'
 import { readTextFileSync } from '../util/text-file'
-import { encodeFrame } from './encode'
+import { isWholeJson } from './decode'
 import { startOfFile } from './file-ends'
+import { type DocumentFormat, documentOf, type LineFormat, type LineReader, type LogFormat } from './logs/format'
+import { formatOf } from './logs/formats'
+import { LogLines } from './logs/log-lines'
+import { SessionBuilder } from './logs/session-builder'
 
-export type FileKind = 'session' | 'inspector' | 'lines' | 'other'
+/** The parser takes about fifty times a file's size in memory. */
+const MAX_YAML_BYTES = 8 * 1024 * 1024
+
+export type FileKind = 'session' | 'log' | 'other'
 
 /** Judged by the start of the file, whatever it is called. */
-export function kindOfFile(path: string): FileKind {
+export function recognise(path: string): LogFormat | 'session' | 'other' {
   let start: string
   try {
-    start = startOfFile(path).toString().trimStart()
+    start = legacyHookDecode(startOfFile(path)).trimStart()
   } catch {
     return 'other'
   }
   if (numberAt(start, 'wirescope') && (member(start, 'startedAt') ?? member(start, 'server'))) return 'session'
-  if (start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start)) return 'inspector'
-  if (/^\[?\{.*"jsonrpc"\s*:/m.test(start) && !/^\{"t":/m.test(start)) return 'lines'
-  return /\.jsonl$/i.test(path) ? 'session' : 'other'
+  return formatOf(start, basename(path)) ?? (/\.jsonl$/i.test(path) ? 'session' : 'other')
 }
 
-/** The lines of a session that holds what a foreign log holds. Nothing is written. */
-export function convertLog(path: string, kind: 'inspector' | 'lines'): Buffer {
-  const text = readTextFileSync(path)
-  const frames = kind === 'inspector' ? inspectorFrames(text, path) : lineFrames(text)
-  const origin = frames[0]?.t ?? 0
-  const header: SessionHeader = {
-    wirescope: SESSION_FORMAT,
-    startedAt: new Date(kind === 'inspector' ? origin : statSync(path).mtimeMs).toISOString(),
-    server: { name: basename(path).replace(/\.\w+$/, ''), transport: 'unknown' },
-    kind: 'imported',
-  }
-  const lines = frames.flatMap((frame) => (frame.bytes.length > 0 ? encodeFrame(frame.t - origin, frame) : NEWLINE))
-  return Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...lines])
+export function kindOfFile(path: string): FileKind {
+  const found = recognise(path)
+  return typeof found === 'string' ? found : 'log'
 }
 
-const NEWLINE = Buffer.from('\n')
+export class ForeignLog {
+  /** How many bytes of session there are so far. */
+  size = 0
+  private bytes = Buffer.alloc(0)
+  private readonly session: SessionBuilder
+  private readonly followed: { lines: LogLines; reader: LineReader; format: LineFormat } | undefined
+  private hasReachedEnd = false
 
-function inspectorFrames(text: JsonText, path: string): Frame[] {
-  if (!envelopesOf(Buffer.from(text)))
-    throw new UserError(`${path} looks like an Inspector export, but is not whole JSON.`)
-  const timeOf = (entry: JsonText): number =>
-    numberAt(entry, 'timestamp') ?? (Date.parse(stringAt(entry, 'timestamp') ?? '') || 0)
-  const entries = elements(text).filter((entry) => member(entry, 'message') !== undefined)
-  if (timeOf(entries[0] ?? '') > timeOf(entries.at(-1) ?? '')) entries.reverse()
-  const frames = entries.flatMap((entry): Frame[] => {
-    const t = timeOf(entry)
-    const stated = stringAt(entry, 'origin') ?? (stringAt(entry, 'direction') === 'request' ? 'client' : 'server')
-    const from = stated === 'client' ? 'client' : 'server'
-    const bytesOf = (key: string): Buffer => Buffer.from(compactJson(member(entry, key) ?? ''))
-    const answer = { t: t + (numberAt(entry, 'duration') ?? 0), from: otherSide(from), bytes: bytesOf('response') }
-    return [{ t, from, bytes: bytesOf('message') }, ...(answer.bytes[0] === 0x7b ? [answer] : [])]
-  })
-  return frames.sort((a, b) => a.t - b.t)
-}
-
-const SERVER_METHODS = /^(?:sampling|elicitation|roots)\/|^notifications\/(?!initialized|cancelled|roots\/)/
-
-/** Plain lines do not say who spoke. A method tells, and an answer comes from the side that was asked. */
-function lineFrames(text: string): Frame[] {
-  const calls = new CallTracker()
-  const askedAt = (side: Side, id = 'null'): number => calls.awaiting(side, id)?.sent.order ?? 0
-  return text.split(/\r?\n/).map((line) => {
-    const frame: Frame = { t: 0, from: 'server', bytes: Buffer.from(line.trim()) }
-    for (const message of envelopesOf(frame.bytes) ?? []) {
-      const { id, method } = message
-      if (kindOf(message) === 'answer') frame.from = askedAt('server', id) > askedAt('client', id) ? 'client' : 'server'
-      else if (method !== undefined) frame.from = SERVER_METHODS.test(method) ? 'server' : 'client'
-      calls.message(frame, message)
+  constructor(path: string, format: LogFormat) {
+    const session = (this.session = new SessionBuilder(statSync(path).mtimeMs))
+    if ('read' in format) readDocument(path, format, session)
+    else {
+      this.followed = { lines: new LogLines(path), reader: format.reader(session, basename(path)), format }
+      // The header needs the server's name and the first time.
+      this.readLines()
     }
-    return frame
-  })
+    const header = session.header(basename(path).replace(/^mcp-server-|\.\w+$/g, ''))
+    this.append([Buffer.from(`${JSON.stringify(header)}\n`), ...session.take()])
+  }
+
+  get isFollowed(): boolean {
+    return this.followed !== undefined
+  }
+
+  /** The share of the log that has been converted, from 0 to 1. */
+  get progress(): number {
+    return this.followed?.lines.progress ?? 1
+  }
+
+  /** Converts more of a log that is followed, until there is more of the session or no more of the log. */
+  readOn(): void {
+    const before = this.size
+    for (let hasMore = true; hasMore && this.size === before; this.append(this.session.take()))
+      hasMore = this.readLines()
+  }
+
+  slice(offset: number, length: number): Buffer {
+    return this.bytes.subarray(offset, Math.min(offset + length, this.size))
+  }
+
+  /** The line of the log from which a line of the session came. The header is line 1 of the session. */
+  sourceLine(lineNumber: number): number {
+    return this.session.sourceLines[lineNumber - 2] || 1
+  }
+
+  close(): void {
+    this.followed?.lines.close()
+  }
+
+  private readLines(): boolean {
+    if (!this.followed) return false
+    const { session } = this
+    const { lines, reader, format } = this.followed
+    const hasRead = lines.readOn((text) => {
+      session.line = lines.number
+      reader.line(text)
+    })
+    if (hasRead) return true
+    reader.pause?.()
+    if (!this.hasReachedEnd && !session.hasMessages && format.ifSilent) session.note(format.ifSilent)
+    this.hasReachedEnd = true
+    if (!lines.startOver()) return false
+    session.note('The log was begun anew.')
+    return true
+  }
+
+  private append(pieces: Uint8Array[]): void {
+    const size = pieces.reduce((sum, { length }) => sum + length, this.size)
+    if (size > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes.subarray(0, this.size)], Math.max(size, this.bytes.length * 2))
+    for (const piece of pieces) {
+      this.bytes.set(piece, this.size)
+      this.size += piece.length
+    }
+  }
+}
+
+function readDocument(path: string, format: DocumentFormat, session: SessionBuilder): void {
+  const source = readTextFileSync(path)
+  try {
+    const text = /^\s*[[{]/.test(source) ? source : jsonOfYaml(source)
+    if (!isWholeJson(Buffer.from(text))) throw new UserError('is not whole JSON.')
+    format.read(documentOf(text), session)
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    throw new UserError(`${path} looks like ${format.title}, but ${error.message}`)
+  }
+}
+
+function jsonOfYaml(source: string): JsonText {
+  if (source.length > MAX_YAML_BYTES)
+    throw new UserError(`is over the limit of ${MAX_YAML_BYTES / 2 ** 20} MiB for a YAML cassette.`)
+  const yaml = createRequire(import.meta.url)(installedPath('out/main/yaml.cjs')) as typeof import('./logs/yaml')
+  try {
+    return yaml.jsonOfYaml(source)
+  } catch (error) {
+    throw new UserError(`cannot be read as YAML: ${messageOf(error)}`)
+  }
 }

@@ -3,12 +3,15 @@ import { codeOf, messageOf, UserError } from '@shared/errors'
 import type { SessionHeader } from '@shared/frame'
 import { LineSplitter } from '../transport/line-splitter'
 import { decodeHeader, decodeLine, isBlank, isWholeJson, type SessionLine } from './decode'
-import { convertLog, kindOfFile } from './foreign'
+import { ForeignLog, recognise } from './foreign'
 
 const BLOCK_BYTES = 512 * 1024
 const MAX_HEADER_BYTES = 4 * 1024 * 1024
 /** Just under the longest string that JavaScript can hold. The writer never makes a longer line. */
 const MAX_LINE_BYTES = 511 * 1024 * 1024
+
+const OTHER_LOGS =
+  'Nor is it a log that Wirescope reads: Claude Desktop’s, VS Code’s, a HAR, an Inspector export, a cassette or mcpsnoop’s.'
 
 /** Where a line is in its file, without its line ending. */
 export interface Place {
@@ -22,8 +25,8 @@ export type LineVisitor = (line: SessionLine, place: Place, lineNumber: number) 
 export class SessionReader {
   readonly header: SessionHeader
   headerPlace: Place = { offset: 0, length: 0 }
-  /** The lines of a session, when the file is another tool's log. */
-  readonly converted: Buffer | undefined
+  /** Set when the file is another tool's log. */
+  private readonly log: ForeignLog | undefined
   private readonly fd: number
   private readonly splitter: LineSplitter
   private position = 0
@@ -36,15 +39,13 @@ export class SessionReader {
 
   constructor(readonly path: string) {
     this.fd = openSession(path)
+    const format = recognise(path)
     try {
-      const kind = kindOfFile(path)
-      this.converted = kind === 'inspector' || kind === 'lines' ? convertLog(path, kind) : undefined
-      // The header that was made up is no line of the file.
-      if (this.converted) this.lineNumber = -1
+      this.log = typeof format === 'string' ? undefined : new ForeignLog(path, format)
       this.header = this.readHeader()
     } catch (error) {
       this.close()
-      throw error
+      throw format === 'other' && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
     }
     this.splitter = new LineSplitter(MAX_LINE_BYTES, {
       line: (bytes, eol) => this.take(decodeLine(bytes), bytes.length, eol.length),
@@ -54,7 +55,12 @@ export class SessionReader {
 
   /** The share of the file that has been read, from 0 to 1. */
   get progress(): number {
-    return Math.min(1, this.position / this.size)
+    return Math.min(1, this.position / this.size) * (this.log?.progress ?? 1)
+  }
+
+  /** Whether it is a document of another tool's, which is read once and not followed. */
+  get isReadWhole(): boolean {
+    return this.log?.isFollowed === false
   }
 
   /** The number of a last line that is cut short: torn by a kill, or still being written. */
@@ -70,6 +76,7 @@ export class SessionReader {
 
   /** Visits the lines of the next block. Returns false when there was nothing new. */
   readOn(visit: LineVisitor): boolean {
+    if (this.position >= this.size) this.log?.readOn()
     const size = Math.min(BLOCK_BYTES, this.size - this.position)
     if (size <= 0) return false
     const chunk = this.readAt(this.position, size)
@@ -100,6 +107,7 @@ export class SessionReader {
   }
 
   close(): void {
+    this.log?.close()
     closeSync(this.fd)
   }
 
@@ -108,7 +116,7 @@ export class SessionReader {
     this.lineOffset += length + skipped
     if (!this.owesLineEnd) this.lineNumber++
     this.owesLineEnd = false
-    this.visit(line, place, this.lineNumber)
+    this.visit(line, place, this.log?.sourceLine(this.lineNumber) ?? this.lineNumber)
   }
 
   private readHeader(): SessionHeader {
@@ -134,11 +142,11 @@ export class SessionReader {
   }
 
   private get size(): number {
-    return this.converted?.length ?? fstatSync(this.fd).size
+    return this.log?.size ?? fstatSync(this.fd).size
   }
 
   private readAt(offset: number, length: number): Buffer {
-    if (this.converted) return this.converted.subarray(offset, offset + length)
+    if (this.log) return this.log.slice(offset, length)
     const buffer = Buffer.allocUnsafe(length)
     return buffer.subarray(0, readSync(this.fd, buffer, 0, length, offset))
   }

@@ -12,6 +12,8 @@ import { summarizeAnswer, summarizeCall } from './summary'
 /** A summary reads no further into a line than this, so a huge frame costs a row no more than a large one. */
 const SUMMARY_BYTES = 1024 * 1024
 
+const CUT = '[cut short in the log]'
+
 /** The text at a place: one message of a frame, a frame that is no message, or an event in words. */
 export function textAt({ reader }: SessionIndex, place: MessagePlace): string {
   const line = reader.lineAt(place)
@@ -35,6 +37,12 @@ function openingAt(index: SessionIndex, place: MessagePlace): JsonText {
   return member(line, 'msg') ?? stringAt(line, 'text') ?? ''
 }
 
+/** Whether the log that a session was read from kept only a part of the frame here. */
+function isCutAt({ reader }: SessionIndex, place: MessagePlace): boolean {
+  const line = reader.header.kind === 'imported' && place.length <= SUMMARY_BYTES && reader.lineAt(place)
+  return line && line.kind === 'frame' && line.cut !== undefined
+}
+
 function summarize(index: SessionIndex, row: RowRecord): string {
   const opening = openingAt(index, row.place)
   if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
@@ -43,8 +51,10 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   // Colour codes would bury the words. The detail still has them.
   if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
   const isCall = row.kind === 'request' || row.kind === 'notification'
-  const asked = oneLine(isCall ? summarizeCall(row.method, opening) : opening, row.ending ? 160 : 400)
+  const said = isCall ? summarizeCall(row.method, opening) : opening
+  const asked = oneLine(isCutAt(index, row.place) ? `${CUT} ${said}` : said, row.ending ? 160 : 400)
   if (!row.ending) return asked
+  if (isCutAt(index, row.ending)) return `${asked} ⇒ ${CUT} ${openingAt(index, row.ending)}`.replace(/^ ⇒ /, '')
   const ending = openingAt(index, row.ending)
   const isAnswer = row.kind !== 'http' && row.tookMs !== undefined
   const answered = isAnswer ? summarizeAnswer(row.method, ending, row.ending.length <= SUMMARY_BYTES) : ending

@@ -18,6 +18,8 @@ interface HttpLines {
   /** The row of the GET or DELETE, or of the frame that was posted. */
   row: number | undefined
   events: Place[]
+  /** The body of a refusal need not be JSON-RPC. */
+  isRefused?: boolean
 }
 
 /** Told each message and event with its row, once that row is made. */
@@ -103,7 +105,7 @@ export class SessionIndex {
     row.from = frame.from
     row.size = frame.bytes.length
     row.isEdited = frame.edited === true
-    row.flawBits = isStderr ? 0 : strayFlaws(frame)
+    row.flawBits = isStderr || this.isRefusal(frame) ? 0 : strayFlaws(frame)
     const index = this.add(row)
     const placement = this.calls.message(frame, undefined)
     this.observer?.message(frame, undefined, placement, index, row.flawBits)
@@ -122,6 +124,7 @@ export class SessionIndex {
     // An error about a frame that could not be read rightly has no id.
     if (placement.role === 'unmatched' && ((envelope.id ?? 'null') !== 'null' || !row.isError))
       row.flawBits |= flawBit(placement.isRepeat ? 'answeredTwice' : 'unknownId')
+    if (this.isRefusal(frame) && !(envelope.hasVersion && placement.role === 'answer')) row.flawBits = 0
     if (placement.role === 'request' && placement.isIdInUse) row.flawBits |= flawBit('reusedId')
     const index =
       placement.role === 'request'
@@ -233,6 +236,7 @@ export class SessionIndex {
     const before = event.event === 'http-end' && event.error === undefined ? lines.events.at(-1) : undefined
     this.explain(ended, before && { ...before, item: 0 })
     lines.events.push(this.line.place)
+    if (event.event === 'http-response') lines.isRefused = event.status >= 400
     if (event.event === 'http-request' && event.method !== 'POST') {
       lines.row ??= this.add({ ...this.blank('http', 'http'), from: 'client', state: 'pending' })
     }
@@ -247,6 +251,10 @@ export class SessionIndex {
       })
     } else if (event.event === 'http-end' && event.error !== undefined && this.rows.get(lines.row).state === 'pending')
       this.change(lines.row, () => ({ state: 'lost', ending: this.here(), isError: true }))
+  }
+
+  private isRefusal({ from, http }: FrameLine): boolean {
+    return from === 'server' && http !== undefined && this.httpLines.get(http)?.isRefused === true
   }
 
   private httpOf(http: number): HttpLines {

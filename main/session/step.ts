@@ -34,6 +34,8 @@ export interface Step extends Observation {
   ended?: Moment
   cancelled?: Moment
   isNotification?: boolean
+  /** It was answered, and the log that it came from kept only a part of the answer. */
+  isAnswerCut?: boolean
   wantsProgress?: boolean
   /** The `task` member with which a 2025-11-25 client asked for a task. */
   task?: JsonText

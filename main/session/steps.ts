@@ -60,6 +60,7 @@ class StepCollector {
     if (line.kind === 'damaged') this.complain(`Line ${number} is damaged: ${line.reason}.`)
     else if (line.kind === 'event') this.takeEvent(line.event, this.calls.event(line.event, line.t), number)
     else if (line.kind === 'frame' && !line.envelopes) this.calls.message(line, undefined)
+    else if (line.kind === 'frame' && line.cut !== undefined) this.takeCut(line, number)
     else if (line.kind === 'frame') for (const envelope of line.envelopes ?? []) this.takeMessage(line, envelope)
   }
 
@@ -92,6 +93,16 @@ class StepCollector {
     else if (event.event !== 'abandoned' || !step) return
     else if (event.reason === 'cancelled' || event.reason === 'timeout') step.cancelled ??= this.calls.now
     else if (event.reason === 'closed') this.cutOff.push([step, this.calls.now])
+  }
+
+  /** What a log has cut short can be neither sent again nor compared. */
+  private takeCut(frame: FrameLine, number: number): void {
+    const { role, exchange } = this.calls.message(frame, frame.envelopes?.[0])
+    const step = exchange && this.steps.get(exchange.call)
+    if (role === 'request' && frame.from === 'client' && !isHandshake(exchange.method))
+      this.complain(`Line ${number} holds only a part of a ${exchange.method} request, so that is no step.`)
+    else if (role === 'answer' && step)
+      Object.assign(step, { answer: undefined, pages: undefined, isAnswerCut: true, ended: this.calls.now })
   }
 
   private takeMessage(frame: FrameLine, envelope: Envelope): void {

@@ -5,6 +5,7 @@ import type { DesktopCalls, DesktopEvents } from './desktop'
 import type { FileCalls } from './files'
 import type { HubCalls, HubEvents } from './hub'
 import type { JobCalls, JobEvents } from './jobs'
+import type { LogCalls } from './logs'
 import type { ReplayCalls, ReplayEvents } from './replay'
 import type { Answer } from './rpc'
 import type { ServerCalls, ServerEvents } from './servers'
@@ -17,6 +18,7 @@ export type Calls = CheckCalls &
   DesktopCalls &
   FileCalls &
   HubCalls &
+  LogCalls &
   ViewerCalls &
   ReplayCalls &
   ServerCalls &

@@ -51,9 +51,9 @@ export class Source {
     this.index?.reader.close()
   }
 
-  /** Another tool's log is read whole, so any change to it makes another file of it. */
+  /** Another tool's document is read whole, so any change to it makes another file of it. */
   private versionOf({ reader }: SessionIndex): number | undefined {
-    return statSync(this.path, { throwIfNoEntry: false })?.[reader.converted ? 'mtimeMs' : 'ino']
+    return statSync(this.path, { throwIfNoEntry: false })?.[reader.isReadWhole ? 'mtimeMs' : 'ino']
   }
 
   private open(): SessionIndex {

@@ -31,5 +31,5 @@ export function DropTarget(): ReactNode {
     )
     return () => stop.abort()
   }, [])
-  return isOver && <div className="drop-target">Drop a config, a project folder or a session</div>
+  return isOver && <div className="drop-target">Drop a config, a project folder, a session or a host’s log</div>
 }

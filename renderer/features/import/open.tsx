@@ -5,6 +5,7 @@ import { call, on } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
+import { HostLogs } from '../host-logs/host-logs'
 import { loadSessions } from '../sessions/store'
 import { goTo } from '../shell/place'
 import { ImportPreview } from './preview'
@@ -16,7 +17,10 @@ export async function openFiles(paths: string[]): Promise<void> {
   const { sessions, sources } = await call('files.open', paths)
   if (sources.length > 0) preview(sources)
   const [path] = sessions
-  if (path === undefined) return
+  if (path !== undefined) await showSession(path)
+}
+
+async function showSession(path: string): Promise<void> {
   await loadSessions()
   goTo({ kind: 'session', path })
 }
@@ -24,11 +28,22 @@ export async function openFiles(paths: string[]): Promise<void> {
 export const pickFiles = async (kind: 'files' | 'folder' = 'files'): Promise<void> =>
   openFiles(await call('files.pick', kind))
 
-export const openText = async (text: string): Promise<void> => preview(await call('import.text', text))
+export async function openText(text: string): Promise<void> {
+  const session = await call('logs.paste', text)
+  if (session === undefined) preview(await call('import.text', text))
+  else await showSession(session)
+}
 
 export async function findServers(): Promise<void> {
-  const sources = await call('import.find')
-  if (sources.length > 0) preview(sources)
+  const [sources, logs] = await Promise.all([call('import.find'), call('logs.find')])
+  const offered = <HostLogs logs={logs} open={(path) => openFiles([path])} />
+  if (sources.length > 0) showDialog(<ImportPreview sources={sources}>{offered}</ImportPreview>)
+  else if (logs.length > 0)
+    showDialog(
+      <Dialog title="No servers were found, but logs were" width={760}>
+        {offered}
+      </Dialog>,
+    )
   else
     toast(
       'info',
@@ -46,7 +61,7 @@ function PasteConfig(): ReactNode {
     >
       <Labelled
         label="Text"
-        hint="A config or a piece of one, a README, a “claude mcp add” line, an install link, a command or a URL."
+        hint="A config or a piece of one, a README, a “claude mcp add” line, an install link, a command, a URL or a host’s log."
       >
         <TextArea style={{ minHeight: 160 }} value={text} onChange={setText} />
       </Labelled>

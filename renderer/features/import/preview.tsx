@@ -28,7 +28,7 @@ const STANDINGS = { new: ['new', 'ok'], changed: ['changed', 'warn'], duplicate:
 export const masked = (text: string): string =>
   fill(text, (variable) => (variable.startsWith('secret:') ? MASK : undefined))
 
-export function ImportPreview({ sources }: { sources: ImportSource[] }): ReactNode {
+export function ImportPreview({ sources, children }: { sources: ImportSource[]; children?: ReactNode }): ReactNode {
   const found = useMemo(() => sources.flatMap(({ result }) => ('servers' in result ? result.servers : [])), [sources])
   const [choices, setChoices] = useState<Record<number, Choice | undefined>>({})
   const [shown, setShown] = useState(SHOWN_AT_FIRST)
@@ -110,6 +110,7 @@ export function ImportPreview({ sources }: { sources: ImportSource[] }): ReactNo
         </Button>
       )}
       {keeping.notice}
+      {children}
     </Dialog>
   )
 }

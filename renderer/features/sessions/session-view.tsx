@@ -24,14 +24,15 @@ import { whenOf } from './session-list'
 import { loadNotes, useSessions } from './store'
 
 const MOST_TO_COMPARE = 30
-/** The steps of a live tap are read anew as it grows, while that is cheap. Its traffic is always live. */
+/** The steps of a live tap or a host's log are read anew as it grows, while that is cheap. Its traffic is always live. */
 const MOST_FOLLOWED_ROWS = 5000
 
 export function SessionView({ session }: { session: SessionSummary }): ReactNode {
   const { path, name, startedAt, size } = session
   const { count: rewrites } = useRewrites()
   const isTap = useTaps(({ live }) => live.includes(path))
-  const grown = useViews(({ traffic }) => isTap && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
+  const mayGrow = isTap || (session.kind === 'imported' && !session.isOwn)
+  const grown = useViews(({ traffic }) => mayGrow && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
   const [readings, setReadings] = useState(0)
   const {
     value: recording,

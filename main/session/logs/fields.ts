@@ -1,0 +1,31 @@
+/** Values as other tools write them. */
+import type { HeaderList } from '@shared/frame'
+import { elements, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
+
+/** A member, unless it is null, which many of these tools write for "absent". */
+export function given(text: JsonText | undefined, ...path: string[]): JsonText | undefined {
+  const found = member(text, ...path)
+  return found === 'null' ? undefined : found
+}
+
+/** Milliseconds since the epoch, from a number of them or a date. A date with no zone is taken as local. */
+export function timeAt(text: JsonText | undefined, ...path: string[]): number | undefined {
+  const found = member(text, ...path)
+  const time = numberAt(found) ?? Date.parse(stringAt(found) ?? '')
+  return Number.isNaN(time) ? undefined : time
+}
+
+export const stringsIn = (list: JsonText | undefined): string[] => elements(list).map((item) => stringAt(item) ?? item)
+
+/** From a list of `{ name, value }`, or from an object whose values are strings or lists of them. */
+export function headersIn(text: JsonText | undefined): HeaderList {
+  const listed = elements(text).map((pair): [string, string] => [
+    stringAt(pair, 'name') ?? '',
+    stringAt(pair, 'value') ?? '',
+  ])
+  const keyed = members(text).flatMap(([name, value]) =>
+    (value[0] === '[' ? stringsIn(value) : [stringAt(value) ?? value]).map((one): [string, string] => [name, one]),
+  )
+  // HTTP/2's :method and :path are no headers.
+  return [...listed, ...keyed].filter(([name]) => !name.startsWith(':'))
+}

@@ -1,0 +1,60 @@
+/** The HTTP cassettes of VCR.py, Ruby's VCR and go-vcr, in YAML or JSON. */
+import { gunzipSync } from 'node:zlib'
+import { elements, type JsonText, member, numberAt, stringAt } from '@shared/json/text'
+import { MAX_CONFIG_BYTES } from '@shared/limits'
+import { given, headersIn, timeAt } from './fields'
+import type { DocumentFormat } from './format'
+import type { HttpExchange } from './http-exchange'
+import { addHttpExchanges } from './http-exchanges'
+
+/** A string, or one inside `string`. YAML's binary comes as `base64_string`, which is also Ruby's name for it. */
+function bodyOf(body: JsonText | undefined): Buffer | undefined {
+  const inner = given(body, 'string') ?? body
+  const [text, base64] = [stringAt(inner), stringAt(inner, 'base64_string')]
+  if (base64 === undefined) return text === undefined ? undefined : Buffer.from(text)
+  const bytes = Buffer.from(base64, 'base64')
+  try {
+    // A cassette keeps a body as it was on the wire.
+    return bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: MAX_CONFIG_BYTES }) : bytes
+  } catch {
+    return bytes
+  }
+}
+
+export const httpCassette: DocumentFormat = {
+  title: 'a VCR cassette',
+  recognises: (start) =>
+    /^(?:http_)?interactions:\s+- +(?:id:.*\s+)?request:/m.test(start) ||
+    ['interactions', 'http_interactions'].some(
+      (key) => member(elements(member(start, key))[0], 'request', 'headers') !== undefined,
+    ),
+  read({ text, lineOf }, session) {
+    // Most cassettes keep the order of their exchanges, and no times.
+    let time: number | undefined
+    const exchanges = elements(member(text, 'interactions') ?? member(text, 'http_interactions')).map(
+      (entry): HttpExchange => {
+        const [request, response] = [member(entry, 'request'), member(entry, 'response')]
+        time = Math.max(time ?? 0, timeAt(entry, 'recorded_at') ?? session.fileTime)
+        return {
+          line: lineOf(entry),
+          started: time,
+          responded: time,
+          ended: time,
+          method: (stringAt(request, 'method') ?? 'GET').toUpperCase(),
+          url: stringAt(request, 'uri') ?? stringAt(request, 'url') ?? '',
+          requestHeaders: headersIn(member(request, 'headers')),
+          requestBody: bodyOf(given(request, 'body')),
+          status:
+            numberAt(response, 'status', 'code') ??
+            numberAt(response, 'status_code') ??
+            numberAt(response, 'code') ??
+            0,
+          statusText: stringAt(response, 'status', 'message') ?? '',
+          responseHeaders: headersIn(member(response, 'headers')),
+          responseBody: bodyOf(given(response, 'body') ?? given(response, 'content')),
+        }
+      },
+    )
+    addHttpExchanges(session, exchanges)
+  },
+}

@@ -1,0 +1,59 @@
+/** The two exports of the official Inspector. */
+import { otherSide } from '@shared/intercept'
+import { elements, isObjectText, member, numberAt, stringAt } from '@shared/json/text'
+import { headersIn, timeAt } from './fields'
+import type { DocumentFormat } from './format'
+import { addHttpExchanges } from './http-exchanges'
+import { Timeline } from './timeline'
+
+export const inspectorHistory: DocumentFormat = {
+  title: 'an Inspector export',
+  recognises: (start) => start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start),
+  read({ text, lineOf }, session) {
+    const entries = elements(text)
+      .filter((entry) => member(entry, 'message') !== undefined)
+      .map((entry) => ({ entry, line: lineOf(entry), time: timeAt(entry, 'timestamp') ?? 0 }))
+    if ((entries[0]?.time ?? 0) > (entries.at(-1)?.time ?? 0)) entries.reverse()
+    const timeline = new Timeline(session)
+    for (const { entry, line, time } of entries) {
+      const stated = stringAt(entry, 'origin') ?? (stringAt(entry, 'direction') === 'request' ? 'client' : 'server')
+      const from = stated === 'client' ? 'client' : 'server'
+      const answer = member(entry, 'response')
+      timeline.add(time, line, () => session.message(from, member(entry, 'message')))
+      if (isObjectText(answer))
+        timeline.add(time + (numberAt(entry, 'duration') ?? 0), line, () => session.message(otherSide(from), answer))
+    }
+    timeline.finish()
+  },
+}
+
+export const inspectorNetwork: DocumentFormat = {
+  title: 'an Inspector network export',
+  recognises: (start) => ['url', 'requestHeaders'].every((key) => member(elements(start)[0], key) !== undefined),
+  read({ text, lineOf }, session) {
+    const exchanges = elements(text).map((entry) => {
+      const bytesAt = (key: string): Buffer | undefined => {
+        const body = stringAt(entry, key)
+        return body === undefined ? undefined : Buffer.from(body)
+      }
+      const started = timeAt(entry, 'timestamp') ?? 0
+      const ended = started + (numberAt(entry, 'duration') ?? 0)
+      return {
+        line: lineOf(entry),
+        started,
+        responded: ended,
+        ended,
+        method: stringAt(entry, 'method') ?? 'GET',
+        url: stringAt(entry, 'url') ?? '',
+        requestHeaders: headersIn(member(entry, 'requestHeaders')),
+        requestBody: bytesAt('requestBody'),
+        status: numberAt(entry, 'responseStatus') ?? 0,
+        statusText: stringAt(entry, 'responseStatusText') ?? '',
+        responseHeaders: headersIn(member(entry, 'responseHeaders')),
+        responseBody: bytesAt('responseBody'),
+        error: stringAt(entry, 'error'),
+      }
+    })
+    addHttpExchanges(session, exchanges)
+  },
+}

@@ -1,0 +1,65 @@
+/** Where hosts keep the logs of their servers. */
+import { readdir, stat } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { basename, join } from 'node:path'
+import type { HostLog } from '@shared/ipc/logs'
+import { serverOfVsCodeLog } from './vscode'
+
+/** VS Code begins a folder of logs at each start, named by the time. */
+const MOST_STARTS = 10
+
+async function pathsIn(folder: string, pattern: RegExp): Promise<string[]> {
+  const names = await readdir(folder).catch(() => [])
+  return names.flatMap((name) => (pattern.test(name) ? join(folder, name) : [])).sort()
+}
+
+const pathsInAll = async (folders: string[], pattern: RegExp): Promise<string[]> =>
+  (await Promise.all(folders.map((folder) => pathsIn(folder, pattern)))).flat()
+
+function appFolder(): string {
+  const { env, platform } = process
+  if (platform === 'darwin') return join(homedir(), 'Library/Application Support')
+  return (platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config')
+}
+
+async function ofClaudeDesktop(): Promise<Array<Pick<HostLog, 'host' | 'server' | 'path'>>> {
+  const local = process.env.LOCALAPPDATA ?? join(homedir(), 'AppData/Local')
+  // The Microsoft Store's Claude keeps its own copy of the roaming folder.
+  const storeCopies = await pathsIn(join(local, 'Packages'), /^Claude_/)
+  const folders = [
+    join(homedir(), 'Library/Logs/Claude'),
+    join(appFolder(), 'Claude/logs'),
+    join(local, 'Claude/Logs'),
+    ...storeCopies.map((copy) => join(copy, 'LocalCache/Roaming/Claude/logs')),
+  ]
+  return (await pathsInAll(folders, /^mcp-server-.+\.log$/)).map((path) => ({
+    host: 'Claude Desktop',
+    server: basename(path, '.log').slice('mcp-server-'.length),
+    path,
+  }))
+}
+
+async function ofEditor(folder: string, host: string): Promise<Array<Pick<HostLog, 'host' | 'server' | 'path'>>> {
+  const starts = (await pathsIn(join(appFolder(), folder, 'logs'), /^\d{8}T/)).slice(-MOST_STARTS)
+  const paths = await pathsInAll(await pathsInAll(starts, /^window/), /^mcpServer\..+\.log$/)
+  return paths.map((path) => ({ host, server: serverOfVsCodeLog(basename(path)) ?? '', path }))
+}
+
+/** For each server of each host, its newest log that is not empty. The most recently written comes first. */
+export async function findHostLogs(): Promise<HostLog[]> {
+  const found = await Promise.all([
+    ofClaudeDesktop(),
+    ofEditor('Code', 'VS Code'),
+    ofEditor('Code - Insiders', 'VS Code Insiders'),
+    ofEditor('VSCodium', 'VSCodium'),
+  ])
+  const logs: HostLog[] = []
+  for (const log of found.flat()) {
+    const file = await stat(log.path).catch(() => undefined)
+    if (file?.isFile() && file.size > 0) logs.push({ ...log, size: file.size, writtenAt: file.mtimeMs })
+  }
+  const newest = new Map(
+    logs.sort((a, b) => a.writtenAt - b.writtenAt).map((log) => [`${log.host} ${log.server}`, log]),
+  )
+  return [...newest.values()].sort((a, b) => b.writtenAt - a.writtenAt)
+}
