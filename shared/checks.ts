@@ -7,6 +7,8 @@ export type Severity = (typeof SEVERITIES)[number]
 
 export interface Finding {
   rule: string
+  /** What tells it from the check's other findings, such as a tool's name. It is the same from run to run. */
+  subject: string
   severity: Severity
   /** What was seen, the first time. */
   message: string
@@ -20,7 +22,14 @@ export interface Finding {
   row?: number
   line?: number
   diff?: { before: JsonText; after: JsonText }
+  /** Of a finding about what a host does to a tool. Its link is then to the source of the limit. */
+  host?: HostName
+  tool?: string
+  source?: LimitSource
 }
+
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
 
 export interface CheckReport {
   session: string
@@ -35,6 +44,104 @@ export interface CheckReport {
 export interface TokenCosts {
   total: number
   tools: Array<{ name: string; tokens: number }>
+}
+
+export const HOSTS = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  'gemini-cli': 'Gemini CLI',
+  cursor: 'Cursor',
+  vscode: 'VS Code',
+  openai: 'OpenAI API',
+  anthropic: 'Anthropic API',
+} as const
+
+export type HostName = keyof typeof HOSTS
+
+export const HOST_NAMES = Object.keys(HOSTS) as HostName[]
+
+/** What a host may do to a tool, worst first. `sentence` stands between the host's name and the tool's. */
+export const HOST_EFFECTS = {
+  'list-refused': {
+    severity: 'error',
+    word: 'breaks all',
+    sentence: 'refuses all the tools because of',
+    consequence: 'None of the server’s tools can be used there.',
+  },
+  'tool-lost': {
+    severity: 'error',
+    word: 'lost',
+    sentence: 'loses',
+    consequence: 'The model is never offered the tool.',
+  },
+  'too-many': {
+    severity: 'warning',
+    word: 'over limit',
+    sentence: 'has no room for',
+    consequence: 'Users must switch tools off, or some are not offered.',
+  },
+  'schema-changed': {
+    severity: 'warning',
+    word: 'schema',
+    sentence: 'changes the schema of',
+    consequence: 'The model sees another schema than the server gave, so it may make calls that the server refuses.',
+  },
+  'description-cut': {
+    severity: 'warning',
+    word: 'cut',
+    sentence: 'cuts the description of',
+    consequence: 'The model never reads the end of the description.',
+  },
+  renamed: {
+    severity: 'warning',
+    word: 'renamed',
+    sentence: 'renames',
+    consequence: 'The model sees a name that the server’s descriptions and instructions do not use.',
+  },
+} as const
+
+export type HostEffectKind = keyof typeof HOST_EFFECTS
+
+/** Where a host's limit is known from: a run of the host, its source code, or a user's report. */
+export interface LimitSource {
+  version: string
+  how: 'observed' | 'source' | 'reported'
+  url: string
+}
+
+const HOW_WORDS = {
+  observed: 'seen in what it sends its model',
+  source: 'read in the source',
+  reported: 'from a report',
+}
+
+export const describeSource = ({ version, how }: LimitSource): string => `${version}; ${HOW_WORDS[how]}`
+
+export interface HostEffect {
+  host: HostName
+  tool: string
+  /** The name of the host's limit. */
+  limit: string
+  kind: HostEffectKind
+  severity: Severity
+  detail: string
+  fix: string
+  source: LimitSource
+}
+
+/** How many of a server's tools a host loses, and how many more it changes in a way that matters. */
+export interface HostVerdict {
+  host: HostName
+  tools: number
+  lost: number
+  changed: number
+}
+
+export interface HostTable {
+  /** Hosts put the server's name before each tool's, so the limits on names depend on it. */
+  server: string
+  tools: string[]
+  effects: HostEffect[]
 }
 
 export const PROBES = ['arguments', 'paths', 'origin', 'burst'] as const

@@ -2,7 +2,7 @@ import type { Finding, Severity } from '@shared/checks'
 import type { Envelope, MessageKind } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
-import type { Exchange } from '../protocol/call'
+import type { Exchange, Placement } from '../protocol/call'
 import type { FrameLine } from '../session/decode'
 import type { SessionState, Tool } from './session-state'
 import type { Section } from './spec'
@@ -34,7 +34,7 @@ export type Hit =
   | undefined
   | false
 
-/** A check looks at the server's conduct alone. Each hook sees the conversation as it stood just before. */
+/** A check looks at the server's conduct. Each hook sees the conversation as it stood just before. */
 export interface Check {
   name: string
   /** `error` is for a broken MUST. */
@@ -46,6 +46,8 @@ export interface Check {
   flaw?(received: ServerMessage, state: SessionState): Hit
   message?(received: ServerMessage, state: SessionState): Hit
   answer?(answered: Answered, state: SessionState): Hit
+  /** Called for a frame of either side that another tool's log has cut short. */
+  cut?(frame: FrameLine, placement: Placement): Hit
   tool?(tool: Tool, state: SessionState): Hit
   /** `exchanges` are those that the event ended or explained. */
   event?(event: SessionEvent, state: SessionState, exchanges: Exchange[]): Hit

@@ -1,4 +1,4 @@
-import { type CheckReport, type Finding, SEVERITIES } from '@shared/checks'
+import { bySeverity, type CheckReport, type Finding, type HostTable } from '@shared/checks'
 import { type Envelope, kindOf } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
@@ -9,11 +9,13 @@ import type { FrameLine } from '../session/decode'
 import type { Observer, SessionIndex } from '../session/session-index'
 import type { Check, Hit, ServerMessage } from './check'
 import { CHECKS } from './checks'
+import { hostTable } from './hosts'
 import { LONGEST_STUDIED, SessionState, type Tool } from './session-state'
 import { linkTo } from './spec'
 
 /** Past this many subjects, a check's further hits are counted together. */
 const MOST_SUBJECTS = 50
+const OTHERS = '(others)'
 
 type Seen = Pick<Finding, 'message' | 'severity' | 'count' | 'row' | 'diff'>
 
@@ -21,7 +23,8 @@ type Seen = Pick<Finding, 'message' | 'severity' | 'count' | 'row' | 'diff'>
 export class Checker implements Observer {
   readonly state: SessionState
   private readonly seen = new Map<Check, Map<string, Seen>>()
-  private readonly checks: Record<'flaw' | 'message' | 'answer' | 'tool' | 'event', Check[]>
+  private hosts: { tools: Map<string, Tool>; table: HostTable } | undefined
+  private readonly checks: Record<'flaw' | 'message' | 'answer' | 'cut' | 'tool' | 'event', Check[]>
 
   constructor(
     private readonly index: SessionIndex,
@@ -33,6 +36,7 @@ export class Checker implements Observer {
       flaw: having('flaw'),
       message: having('message'),
       answer: having('answer'),
+      cut: having('cut'),
       tool: having('tool'),
       event: having('event'),
     }
@@ -41,7 +45,12 @@ export class Checker implements Observer {
   message(frame: FrameLine, envelope: Envelope | undefined, placement: Placement, row: number, flawBits: number): void {
     const { exchange } = placement
     const { state } = this
-
+    const isCut = frame.cut !== undefined
+    state.hasMessages ||= envelope !== undefined
+    if (isCut) {
+      for (const check of this.checks.cut) this.note(check, check.cut?.(frame, placement), row)
+      state.takeCut(frame, placement)
+    }
     if (frame.from === 'client') return envelope && state.fromClient(frame, envelope, placement, row)
     const received: ServerMessage = {
       frame,
@@ -52,26 +61,30 @@ export class Checker implements Observer {
       exchange,
     }
     const isOwn = !frame.edited && !frame.redacted
+    const isPlainRefusal = state.isRefusal(frame) && !(envelope?.hasVersion && placement.role === 'answer')
     if (isOwn && flawBits !== 0)
       for (const check of this.checks.flaw) this.note(check, check.flaw?.(received, state), row)
-    if (isOwn) for (const check of this.checks.message) this.note(check, check.message?.(received, state), row)
+    if (isOwn && !isCut)
+      for (const check of this.checks.message) this.note(check, check.message?.(received, state), row)
+    if (isCut || isPlainRefusal) return
     if (envelope && placement.role === 'answer') this.answer(placement.exchange, envelope, row, isOwn)
     else if (envelope && received.kind !== 'answer') state.fromServer(envelope, exchange)
   }
 
   event(event: SessionEvent, exchanges: Exchange[], row: number | undefined): void {
     for (const check of this.checks.event) this.note(check, check.event?.(event, this.state, exchanges), row)
-    this.state.takeEvent(event)
+    this.state.takeEvent(event, row)
   }
 
   report(): CheckReport {
     const { reader, rows } = this.index
     const { revision } = this.state
     const findings = [...this.seen].flatMap(([{ name, consequence, fix, section }, bySubject]) =>
-      Array.from(bySubject.values(), ({ severity, message, count, row, diff }): Finding => {
+      Array.from(bySubject, ([subject, { severity, message, count, row, diff }]): Finding => {
         const line = row === undefined ? undefined : rows.get(row).lineNumber
         return {
           rule: name,
+          subject,
           severity,
           message,
           consequence,
@@ -84,8 +97,15 @@ export class Checker implements Observer {
         }
       }),
     )
-    findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
+    findings.sort(bySeverity)
     return { session: reader.path, server: reader.header.server.name, revision, findings, muted: this.muted }
+  }
+
+  /** Worked out once for each list of tools. */
+  hostTable(): HostTable {
+    const { tools, header } = this.state
+    if (this.hosts?.tools !== tools) this.hosts = { tools, table: hostTable(header.server.name, tools.values()) }
+    return this.hosts.table
   }
 
   private answer(request: Exchange, envelope: Envelope, row: number, isOwn: boolean): void {
@@ -102,8 +122,10 @@ export class Checker implements Observer {
     state.answered(request, result)
   }
 
-  private listed({ row = 0 }: Exchange, result: JsonText, isOwn: boolean): void {
+  private listed(request: Exchange, result: JsonText, isOwn: boolean): void {
     const { state } = this
+    const { row = 0 } = request
+    state.listing = state.listingOf(request).tools
     for (const json of elements(member(result, 'tools'))) {
       const fields = new Map(members(json))
       const name = stringAt(fields.get('name'))
@@ -127,7 +149,7 @@ export class Checker implements Observer {
     } = typeof hit === 'string' ? { message: hit } : hit
     const bySubject = this.seen.get(check) ?? this.seen.set(check, new Map()).get(check)!
     const isPastLimit = !bySubject.has(subject) && bySubject.size >= MOST_SUBJECTS
-    const key = isPastLimit ? '\0' : subject
+    const key = isPastLimit ? OTHERS : subject
     const known = bySubject.get(key)
     if (known) known.count++
     else

@@ -2,7 +2,7 @@
 import type { JsonText } from '@shared/json/text'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 
-type Dialect = 'draft-07' | '2020-12'
+export type Dialect = 'draft-07' | '2020-12'
 type Node = Record<string, unknown>
 type ValueKind = [words: string, test: (value: unknown) => boolean]
 
@@ -52,7 +52,7 @@ const VALUES = new Map<string, ValueKind>([
 ])
 
 /** The keywords that hold one schema, a list of them, or a map. */
-const SCHEMAS = new Map<string, 'one' | 'list' | 'map'>([
+export const SCHEMAS = new Map<string, 'one' | 'list' | 'map'>([
   ...each(
     'items additionalItems contains additionalProperties propertyNames not if then else unevaluatedItems unevaluatedProperties contentSchema',
     'one' as const,
@@ -68,7 +68,7 @@ const UNKNOWN: Record<Dialect, RegExp> = {
   '2020-12': /^additionalItems$/,
 }
 
-function keywordProblem(schema: unknown, dialect: Dialect, path: string): string | undefined {
+export function keywordProblem(schema: unknown, dialect: Dialect, path = ''): string | undefined {
   if (typeof schema === 'boolean') return undefined
   if (!isNode(schema)) return `${path} must be a schema, which is an object, true or false`
   for (const [keyword, value] of Object.entries(schema)) {
@@ -76,6 +76,8 @@ function keywordProblem(schema: unknown, dialect: Dialect, path: string): string
     const at = `${path}/${keyword}`
     const [words, test] = VALUES.get(keyword) ?? []
     if (test?.(value) === false) return `${at} must be ${words}`
+    if (keyword === 'items' && dialect === '2020-12' && Array.isArray(value))
+      return `${at} is a list, which is how draft-07 writes a tuple. In 2020-12 that is prefixItems`
     const holds = keyword === 'items' && dialect === 'draft-07' && Array.isArray(value) ? 'list' : SCHEMAS.get(keyword)
     if (holds === 'list' && !(Array.isArray(value) && value.length > 0))
       return `${at} must be a list of one schema or more`
@@ -121,10 +123,22 @@ export function schemaProblem(text: JsonText): string | undefined {
     const dialects = (['2020-12', 'draft-07'] as const).filter(
       (dialect) => !schema.$schema || String(schema.$schema).includes(dialect),
     )
-    const problems = dialects.map((dialect) => keywordProblem(schema, dialect, ''))
-    if (problems.length > 0 && problems.every(Boolean)) return problems[0]
+    const problems = dialects.map((dialect) => keywordProblem(schema, dialect))
+    // A tuple is no fault in draft-07, so that dialect names the real one.
+    if (problems.length > 0 && problems.every(Boolean)) return problems.at(-1)
     const ref = text.includes('"$ref"') && danglingRef(schema, schema)
     return ref ? `"${ref}" refers to nothing` : undefined
+  } catch {
+    return undefined // too deep to judge
+  }
+}
+
+/** What makes a schema that names no dialect valid in draft-07 alone. */
+export function onlyInDraft07(text: JsonText): string | undefined {
+  if (!/"items"\s*:\s*\[/.test(text)) return undefined
+  try {
+    const schema = JSON.parse(text) as Node
+    return schema.$schema || keywordProblem(schema, 'draft-07') ? undefined : keywordProblem(schema, '2020-12')
   } catch {
     return undefined // too deep to judge
   }

@@ -1,12 +1,14 @@
 /** What the checks need to remember of a session. It stays small however long the session is. */
 import { bodyText, type Envelope, idKey } from '@shared/envelope'
-import type { SessionEvent, SessionHeader } from '@shared/frame'
+import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
+import { OPEN_ARRAY, OPEN_OBJECT } from '@shared/json/bytes'
 import { type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
-import type { Exchange, Placement } from '../protocol/call'
+import type { Call, Exchange, Placement } from '../protocol/call'
 import type { CallTracker } from '../protocol/call-tracker'
 import type { FrameLine } from '../session/decode'
+import { headerIn } from '../session/logs/http-exchange'
 
 const MOST_REMEMBERED = 10_000
 export const LONGEST_STUDIED = 4 * 1024 * 1024
@@ -18,6 +20,18 @@ export interface Tool {
   description: string
   /** The row of the list that it came in. */
   row: number
+}
+
+/** One reading of a list, over all its pages. A host may have several under way at once. */
+interface Listing {
+  tools: Map<string, Tool>
+  cursors: Set<string>
+}
+
+/** A GET that asks for the server's stream of events. */
+interface StreamRequest {
+  row: number | undefined
+  hasSession: boolean
 }
 
 /** Forgets the oldest entry when it is full. */
@@ -37,18 +51,28 @@ export class SessionState {
   readonly serverIds = new Map<string, true>()
   /** What each POST carried. */
   readonly posts = new Map<number, { row: number; isRequest: boolean }>()
+  readonly gets = new Map<number, StreamRequest>()
+  readonly statuses = new Map<number | undefined, number>()
+  /** The responses that are streams of events. */
+  readonly streams = new Map<number | undefined, true>()
   hasSentCredentials = false
+  hasSentBatch = false
+  hasMessages = false
+  hasListedTools = false
 
-  /** A breakpoint has had a hand in it, so what is missing may be no fault of the server's. */
+  /** A breakpoint has had a hand in it, or frames are missing, so what is amiss may be no fault of the server's. */
   isTamperedWith = false
+  /** A frame has been made to wait, or a request's progress token was not logged. */
+  isProgressUnsure = false
+  private readonly delayed = { order: 0, ids: new Map<string, true>() }
   tools = new Map<string, Tool>()
-  /** The tools of the listing that is under way. */
+  /** The tools of the listing whose page is being read. */
   listing = new Map<string, Tool>()
   /** False until a list has been read to its end, and again once it is said to have changed. */
   knowsAllTools = false
-  private isListingWhole = false
-  /** By method: the cursors of the listing that is under way. */
-  readonly cursors = new Map<string, Set<string>>()
+  /** When the tools were last said to have changed. */
+  private toolsChangedAt = 0
+  private readonly listings = new WeakMap<Call, Listing>()
   private readonly probed = new Map<string, number>()
 
   constructor(
@@ -60,27 +84,48 @@ export class SessionState {
     return this.revision === MODERN_REVISION
   }
 
+  listingOf({ call }: Exchange): Listing {
+    const listing = this.listings.get(call) ?? { tools: new Map(), cursors: new Set() }
+    this.listings.set(call, listing)
+    return listing
+  }
+
+  /** Whether a breakpoint made this request wait, or any frame while it was open. */
+  wasDelayed({ id, call }: Exchange): boolean {
+    return this.delayed.ids.has(id) || this.delayed.order > call.first.sent.order
+  }
+
+  /** Whether a frame is the body of an HTTP refusal, which need not be JSON-RPC and answers no id. */
+  isRefusal({ http }: FrameLine): boolean {
+    return (this.statuses.get(http) ?? 0) >= 400
+  }
+
+  /** Takes note of what can no longer be known, once a log has cut a frame short. */
+  takeCut({ from, bytes }: FrameLine, { role, exchange }: Placement): void {
+    if (role === 'request' && from === 'client') this.isProgressUnsure = true
+    else if (role === 'answer' && exchange.method === 'tools/list') this.toolsChanged()
+    else if (role === 'other' && !exchange && bytes[0] === OPEN_OBJECT) this.isTamperedWith = true
+  }
+
   /** The row of one of Wirescope's own requests. */
   rowOfAside(id: JsonText): number | undefined {
     return this.probed.get(idKey(id))
   }
 
-  fromClient({ http }: FrameLine, envelope: Envelope, placement: Placement, row: number): void {
-    const { method = '', links } = envelope
+  fromClient({ http, bytes }: FrameLine, envelope: Envelope, placement: Placement, row: number): void {
+    const { method = '' } = envelope
     const isRequest = placement.role === 'request'
     if (http !== undefined)
       remember(this.posts, http, { row, isRequest: isRequest || this.posts.get(http)?.isRequest === true })
+    this.hasSentBatch ||= bytes[0] === OPEN_ARRAY
     if (method === 'notifications/initialized') this.phase = 'ready'
     if (!isRequest) return
     this.hasRequests = true
     if (method === 'initialize') {
       this.phase = 'initializing'
       this.clientCapabilities = member(bodyText(envelope), 'capabilities')
+      this.serverCapabilities = undefined
       this.serverIds.clear()
-    }
-    if (method.endsWith('/list') && links?.cursor === undefined) {
-      this.cursors.set(method, new Set())
-      if (method === 'tools/list') [this.listing, this.isListingWhole] = [new Map(), true]
     }
     if (placement.exchange.call.isAside) remember(this.probed, placement.exchange.id, row)
   }
@@ -88,7 +133,7 @@ export class SessionState {
   fromServer(envelope: Envelope, exchange: Exchange | undefined): void {
     const { method, id } = envelope
     if (method === 'notifications/message') return
-    if (method === 'notifications/tools/list_changed') this.knowsAllTools = this.isListingWhole = false
+    if (method === 'notifications/tools/list_changed') this.toolsChanged()
     else if (method === 'notifications/progress') {
       const value = numberAt(envelope.links?.progress)
       if (exchange && value !== undefined) this.progress.set(exchange, value)
@@ -108,20 +153,46 @@ export class SessionState {
       this.serverCapabilities = new Map(members(member(result, 'capabilities')))
   }
 
-  answered({ method }: Exchange, result: JsonText | undefined): void {
+  answered(request: Exchange, result: JsonText | undefined): void {
+    const { method, call } = request
     if (result === undefined || !method.endsWith('/list')) return
-    const cursor = stringAt(result, 'nextCursor')
-    if (cursor !== undefined) this.cursors.get(method)?.add(cursor)
+    const cursor = stringAt(result, 'nextCursor') || undefined
+    const { tools, cursors } = this.listingOf(request)
+    if (cursor !== undefined) cursors.add(cursor)
     if (method !== 'tools/list') return
-    this.tools = cursor === undefined && this.isListingWhole ? this.listing : new Map([...this.tools, ...this.listing])
-    this.knowsAllTools = cursor === undefined && this.isListingWhole
+    const isFromTop = !stringAt(call.first.links?.cursor) && call.first.sent.order > this.toolsChangedAt
+    this.knowsAllTools = cursor === undefined && isFromTop
+    this.hasListedTools ||= cursor === undefined && !stringAt(call.first.links?.cursor)
+    this.tools = this.knowsAllTools ? tools : new Map([...this.tools, ...tools])
   }
 
-  takeEvent(event: SessionEvent): void {
+  takeEvent(event: SessionEvent, row: number | undefined): void {
     if (event.event === 'withheld' || event.event === 'gap' || event.event === 'oversize') this.isTamperedWith = true
-    else if (event.event === 'http-request')
-      this.hasSentCredentials ||= event.url.includes('***') || event.headers.some(([, value]) => value.includes('***'))
+    else if (event.event === 'delayed') {
+      this.isProgressUnsure = true
+      this.delayed.order = this.calls.now.order
+      if (event.id !== undefined) remember(this.delayed.ids, idKey(event.id), true)
+    } else if (event.event === 'http-response') {
+      remember(this.statuses, event.http, event.status)
+      if (isEventStream(event.headers)) remember(this.streams, event.http, true)
+    } else if (event.event === 'http-request') {
+      const { http, method, url, headers } = event
+      this.hasSentCredentials ||= url.includes('***') || headers.some(([, value]) => value.includes('***'))
+      if (method === 'GET' && headerIn(headers, 'accept')?.includes('text/event-stream'))
+        remember(this.gets, http, {
+          row: row ?? this.gets.get(http)?.row,
+          hasSession: headerIn(headers, 'mcp-session-id') !== undefined,
+        })
+    }
+  }
+
+  private toolsChanged(): void {
+    this.knowsAllTools = false
+    this.toolsChangedAt = this.calls.now.order
   }
 }
+
+export const isEventStream = (headers: HeaderList): boolean =>
+  /^text\/event-stream\s*(?:;|$)/i.test(headerIn(headers, 'content-type') ?? '')
 
 export const isModernRequest = ({ meta }: Exchange): boolean => meta?.has(`${META}protocolVersion`) === true

@@ -1,4 +1,4 @@
-/** The members that each revision requires of a result. */
+/** The members that each revision requires of a result, and the types of those that it allows. */
 import { elements, type JsonText, members, stringAt } from '@shared/json/text'
 
 /** Says what is wrong with a value, if anything is. */
@@ -39,20 +39,26 @@ const list =
       undefined,
     )
 
+const META = { '_meta?': object() }
+const ANNOTATED = { ...META, 'annotations?': object({ 'audience?': list(string), 'priority?': number }) }
+const NAMED = { name: string, 'title?': string, 'description?': string, 'icons?': list(object()), ...META }
+
 const contents: Shape = (value, ...rest) =>
   object({
     uri: string,
     'mimeType?': string,
+    ...META,
     [members(value).some(([key]) => key === 'blob') ? 'blob' : 'text']: string,
   })(value, ...rest)
 
-const media = object({ data: string, mimeType: string })
+const RESOURCE = { uri: string, ...NAMED, ...ANNOTATED, 'mimeType?': string, 'size?': number }
+const media = object({ data: string, mimeType: string, ...ANNOTATED })
 const BLOCKS = new Map<string | undefined, [since: string, shape: Shape]>([
-  ['text', ['2024-11-05', object({ text: string })]],
+  ['text', ['2024-11-05', object({ text: string, ...ANNOTATED })]],
   ['image', ['2024-11-05', media]],
-  ['resource', ['2024-11-05', object({ resource: contents })]],
+  ['resource', ['2024-11-05', object({ resource: contents, ...ANNOTATED })]],
   ['audio', ['2025-03-26', media]],
-  ['resource_link', ['2025-06-18', object({ uri: string, name: string })]],
+  ['resource_link', ['2025-06-18', object(RESOURCE)]],
 ])
 
 const block: Shape = (value, path, revision) => {
@@ -63,29 +69,53 @@ const block: Shape = (value, path, revision) => {
 }
 
 const page = (key: string, item: Record<string, Shape>): Shape =>
-  object({ [key]: list(object({ ...item, 'description?': string })), 'nextCursor?': string })
+  object({ [key]: list(object(item)), 'nextCursor?': string })
 const structured: Shape = (value, path, revision) =>
   revision >= '2025-06-18' && revision < '2026-07-28' ? object()(value, path, revision) : undefined
+
+const optional = (shape: Shape, ...keys: string[]): Record<string, Shape> =>
+  Object.fromEntries(keys.map((key) => [`${key}?`, shape]))
+const capabilities = object({
+  ...optional(object(optional(boolean, 'listChanged', 'subscribe')), 'tools', 'prompts', 'resources'),
+  ...optional(object(), 'logging', 'completions', 'experimental', 'tasks', 'extensions'),
+})
+const TOOL = {
+  ...NAMED,
+  ...optional(object(), 'outputSchema', 'execution'),
+  'annotations?': object({
+    'title?': string,
+    ...optional(boolean, 'readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'),
+  }),
+}
 
 const RESULTS = new Map<string, Shape>([
   [
     'initialize',
     object({
       protocolVersion: string,
-      capabilities: object(),
-      serverInfo: object({ name: string, version: string }),
+      capabilities,
+      serverInfo: object({ ...NAMED, version: string }),
       'instructions?': string,
     }),
   ],
-  ['server/discover', object({ supportedVersions: list(string), capabilities: object() })],
-  ['tools/list', page('tools', { name: string })],
+  ['server/discover', object({ supportedVersions: list(string), capabilities })],
+  ['tools/list', page('tools', TOOL)],
   ['tools/call', object({ content: list(block), 'isError?': boolean, 'structuredContent?': structured })],
-  ['resources/list', page('resources', { uri: string, name: string })],
-  ['resources/templates/list', page('resourceTemplates', { uriTemplate: string, name: string })],
+  ['resources/list', page('resources', RESOURCE)],
+  [
+    'resources/templates/list',
+    page('resourceTemplates', { uriTemplate: string, ...NAMED, ...ANNOTATED, 'mimeType?': string }),
+  ],
   ['resources/read', object({ contents: list(contents) })],
-  ['prompts/list', page('prompts', { name: string, 'arguments?': list(object({ name: string })) })],
-  ['prompts/get', object({ messages: list(object({ role: among('user', 'assistant'), content: block })) })],
-  ['completion/complete', object({ completion: object({ values: list(string) }) })],
+  ['prompts/list', page('prompts', { ...NAMED, 'arguments?': list(object({ ...NAMED, 'required?': boolean })) })],
+  [
+    'prompts/get',
+    object({ 'description?': string, messages: list(object({ role: among('user', 'assistant'), content: block })) }),
+  ],
+  [
+    'completion/complete',
+    object({ completion: object({ values: list(string), 'total?': number, 'hasMore?': boolean }) }),
+  ],
 ])
 
 const CACHED = /\/list$|^resources\/read$|^server\/discover$/
@@ -94,7 +124,7 @@ const cacheHints = object({ ttlMs: number, cacheScope: among('public', 'private'
 export function shapeProblem(method: string, result: JsonText, revision: string, isFinal: boolean): string | undefined {
   const isModern = revision === '2026-07-28'
   const shapes = [
-    object(isModern ? { resultType: string } : {}),
+    object(isModern ? { resultType: string, ...META } : META),
     isFinal && RESULTS.get(method),
     isFinal && isModern && CACHED.test(method) && cacheHints,
   ]

@@ -9,6 +9,11 @@ const SECTIONS = {
     '2025-03-26': 'basic/transports#sending-messages-to-the-server',
     [MODERN_REVISION]: 'basic/transports/streamable-http#sending-messages',
   },
+  listening: {
+    '2024-11-05': 'basic/transports#http-with-sse',
+    '2025-03-26': 'basic/transports#listening-for-messages-from-the-server',
+  },
+  dialect: { '2024-11-05': 'server/tools#tool', '2025-11-25': 'basic#json-schema-usage' },
   httpSecurity: {
     '2024-11-05': 'basic/transports#security-warning',
     [MODERN_REVISION]: 'basic/transports/streamable-http#security--endpoint',

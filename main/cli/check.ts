@@ -1,9 +1,21 @@
-import { type Finding, type ProbeName, type ProbeResult, SEVERITIES, type Severity } from '@shared/checks'
+import { existsSync } from 'node:fs'
+import {
+  type Finding,
+  HOST_NAMES,
+  type HostName,
+  type ProbeName,
+  type ProbeResult,
+  SEVERITIES,
+  type Severity,
+} from '@shared/checks'
 import { UserError } from '@shared/errors'
 import { CHECK_NAMES, checkSession, requireKnownChecks } from '../check/check-session'
+import { HOST_CHECK_NAMES } from '../check/hosts'
 import { planProbes, runProbes } from '../check/probes'
 import { readLists } from '../check/read-lists'
-import { checkJunit, checkSarif, checkText } from '../report/check-reports'
+import { checkJunit, checkText } from '../report/check-reports'
+import { checkSarif } from '../report/check-sarif'
+import { readSessionHeader } from '../session/reader'
 import { SessionWriter } from '../session/writer'
 import { withConnection } from './connect'
 import { EXIT, type ExitCode, print, say, writeReport } from './output'
@@ -16,6 +28,7 @@ interface Options extends TargetOptions {
   junit?: string
   failOn: Severity
   mute?: string[]
+  host?: string[]
   probe?: ProbeName[]
   tool?: string[]
   args?: string
@@ -50,7 +63,19 @@ async function visit(options: Options): Promise<{ code: ExitCode; session?: stri
   return { code, session: session?.path, probes }
 }
 
-export async function check(file: string | undefined, options: Options): Promise<ExitCode> {
+function hostsNamed(words: string[]): HostName[] {
+  const names = words.flatMap((word) => word.toLowerCase().split(',')).filter(Boolean)
+  const unknown = names.find((name) => name !== 'all' && !HOST_NAMES.includes(name as HostName))
+  if (unknown !== undefined)
+    throw new UserError(`There is no host "${unknown}". There are: ${HOST_NAMES.join(', ')}, and all.`)
+  return HOST_NAMES.filter((host) => names.includes(host) || names.includes('all'))
+}
+
+export async function check(given: string | undefined, options: Options): Promise<ExitCode> {
+  // --host takes every word that follows it, and the file may be the last of them.
+  const words = [...(options.host ?? [])]
+  const file = given ?? (!hasTarget(options) && existsSync(words.at(-1) ?? '') ? words.pop() : undefined)
+  const hosts = hostsNamed(words)
   if ((file === undefined) !== hasTarget(options))
     throw new UserError('Give either a session file or a target: -- COMMAND ARG..., --url URL, or --server NAME.')
   if (file !== undefined && options.probe)
@@ -60,13 +85,21 @@ export async function check(file: string | undefined, options: Options): Promise
   const { code, session, probes } =
     file === undefined ? await visit(options) : { code: EXIT.fine, session: file, probes: [] }
   if (session === undefined || code > EXIT.failed) return code
-  const { report: checked, isDamaged } = await checkSession(session, options.mute ?? [])
+  const { report: checked, isDamaged, unchecked } = await checkSession(session, options.mute ?? [], { hosts })
   if (isDamaged) say(`${session} has damaged lines, which were not checked. wirescope show names them.`)
 
-  const report = { ...checked, probes }
+  const report = { ...checked, probes, unchecked }
   const fails = ({ severity }: Finding): boolean => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(options.failOn)
   await print(options.json ? `${JSON.stringify(report, null, 2)}\n` : checkText(report))
-  if (options.sarif) await writeReport(options.sarif, checkSarif(report))
-  if (options.junit) await writeReport(options.junit, checkJunit(report, CHECK_NAMES, fails))
-  return report.findings.some(fails) ? EXIT.failed : code
+  if (options.sarif) {
+    // A connection's own session has a new name each time, so its findings are placed in what started the server.
+    const { command, args = [] } = readSessionHeader(session).server
+    await writeReport(options.sarif, checkSarif(report, { session: file, sources: [options.config, ...args, command] }))
+  }
+  if (options.junit)
+    await writeReport(
+      options.junit,
+      checkJunit(report, [...CHECK_NAMES, ...(hosts.length > 0 ? HOST_CHECK_NAMES : [])], fails),
+    )
+  return report.findings.some(fails) || unchecked.length > 0 ? EXIT.failed : code
 }

@@ -150,6 +150,8 @@ export class Interceptor {
         ? pass
         : withhold(reason, () => route.forward(Buffer.from(text), true), { isReplaced: true })
 
+    if (breakpoint.action === 'delay' || breakpoint.action === 'hold')
+      this.session.event({ event: 'delayed', id: from === 'client' ? requestId : undefined })
     switch (breakpoint.action) {
       case 'delay':
         await sleep(breakpoint.ms, undefined, {

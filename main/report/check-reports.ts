@@ -1,17 +1,28 @@
-/** A check's findings as text, SARIF and JUnit. */
-import { relative } from 'node:path'
-import { pathToFileURL } from 'node:url'
-import { type CheckReport, type Finding, type ProbeResult, SEVERITIES, type TokenCosts } from '@shared/checks'
+/** A check's findings as text and JUnit. */
+import {
+  type CheckReport,
+  describeSource,
+  type Finding,
+  HOSTS,
+  type HostVerdict,
+  type ProbeResult,
+  SEVERITIES,
+  type TokenCosts,
+} from '@shared/checks'
 import { diff } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import { countOf, formatNumber, oneLine } from '@shared/format'
 import { type Json, printJson, tryParseJson } from '@shared/json/value'
-import { version } from '../../package.json'
 import { junitXml, type TestCase } from './junit'
 
-export type FullReport = CheckReport & { tokens: TokenCosts; probes: ProbeResult[] }
+export type FullReport = CheckReport & {
+  tokens: TokenCosts
+  probes: ProbeResult[]
+  hosts?: HostVerdict[]
+  unchecked?: string[]
+}
 
-function detailsOf({ message, count, line, consequence, fix, link, diff: sides }: Finding): string[] {
+function detailsOf({ message, count, line, consequence, fix, link, source, diff: sides }: Finding): string[] {
   const shown = (value: Json | undefined): string => (value === undefined ? 'nothing' : printJson(value))
   const changes = sides ? diff(tryParseJson(sides.before) ?? null, tryParseJson(sides.after) ?? null).slice(0, 20) : []
   const where = [line && `line ${line}`, count > 1 && `${formatNumber(count)} times`].filter(Boolean).join(', ')
@@ -20,11 +31,27 @@ function detailsOf({ message, count, line, consequence, fix, link, diff: sides }
     ...changes.map(({ path, before, after }) => `${printPath(path)}: ${shown(before)} → ${shown(after)}`),
     consequence,
     `Fix: ${fix}`,
-    link,
+    source ? `${describeSource(source)}: ${link}` : link,
   ].map((text) => oneLine(text, 1000))
 }
 
-export function checkText({ findings, tokens, probes, muted, session }: FullReport): string {
+const isLike = (a: Finding, b: Finding | undefined): boolean =>
+  a.rule === b?.rule && a.severity === b.severity && a.fix === b.fix && a.link === b.link
+
+function verdictText({ host, tools, lost, changed }: HostVerdict): string {
+  const harm = [lost > 0 && `loses ${lost}`, changed > 0 && `changes ${changed}`].filter(Boolean).join(' and ')
+  return `${HOSTS[host]}: ${harm ? `${harm} of` : 'no known limit harms any of'} ${countOf(tools, 'tool')}.`
+}
+
+export function checkText({
+  findings,
+  tokens,
+  probes,
+  muted,
+  session,
+  hosts = [],
+  unchecked = [],
+}: FullReport): string {
   const counts = SEVERITIES.map((severity) =>
     countOf(findings.filter((finding) => finding.severity === severity).length, severity),
   )
@@ -33,15 +60,17 @@ export function checkText({ findings, tokens, probes, muted, session }: FullRepo
     ...findings.flatMap((finding, at) => {
       const details = detailsOf(finding)
       // What a check means is said once.
-      const own = findings[at + 1]?.rule === finding.rule ? details.slice(0, -3) : [...details, '']
+      const own = isLike(finding, findings[at + 1]) ? details.slice(0, -3) : [...details, '']
       return [
-        ...(findings[at - 1]?.rule === finding.rule ? [] : [`${finding.severity}  ${finding.rule}`]),
+        ...(isLike(finding, findings[at - 1]) ? [] : [`${finding.severity}  ${finding.rule}`]),
         ...own.map((text) => text && `  ${text}`),
       ]
     }),
     ...probes.map(({ probe, tool, outcome, message }) =>
       oneLine(`Probe ${[probe, tool].filter(Boolean).join(' of ')}: ${outcome}. ${message}`, 1000),
     ),
+    ...hosts.filter(({ tools }) => tools > 0).map(verdictText),
+    ...unchecked.map((reason) => `Not checked: ${reason}`),
     ...(tokens.total > 0
       ? [
           `${countOf(tokens.tools.length, 'tool')} cost about ${formatNumber(tokens.total)} tokens. The most: ${dearest.join(', ')}.`,
@@ -53,33 +82,9 @@ export function checkText({ findings, tokens, probes, muted, session }: FullRepo
   return `${lines.join('\n')}\n`
 }
 
-export function checkSarif({ findings, session }: CheckReport): string {
-  const local = relative('.', session)
-  const uri = local.startsWith('..')
-    ? pathToFileURL(session).href
-    : local.split(/[\\/]/).map(encodeURIComponent).join('/')
-  const rules = [...new Map(findings.map((finding) => [finding.rule, finding])).values()].map(
-    ({ rule, consequence, fix, link }) => ({
-      id: rule,
-      shortDescription: { text: consequence },
-      help: { text: fix },
-      helpUri: link,
-    }),
-  )
-  const results = findings.map(({ rule, severity, message, count, line = 1 }) => ({
-    ruleId: rule,
-    level: severity,
-    // Brackets would make a link of what a server said.
-    message: { text: message.replace(/[\\[\]]/g, '\\$&') },
-    occurrenceCount: count,
-    locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } }],
-  }))
-  return `${JSON.stringify({ version: '2.1.0', runs: [{ tool: { driver: { name: 'Wirescope', version, rules } }, results }] }, null, 2)}\n`
-}
-
 /** One case for each check. */
 export function checkJunit(
-  { findings, server, muted }: CheckReport,
+  { findings, server, muted, unchecked = [] }: CheckReport & { unchecked?: string[] },
   checks: string[],
   fails: (finding: Finding) => boolean,
 ): string {
@@ -88,5 +93,6 @@ export function checkJunit(
     if (muted.includes(name)) return { name, outcome: 'skipped', lines: ['Muted.'] }
     return { name, outcome: failing.length > 0 ? 'failure' : undefined, lines: failing.flatMap(detailsOf) }
   })
+  if (unchecked.length > 0) cases.push({ name: 'not checked', outcome: 'failure', lines: unchecked })
   return junitXml([{ name: server, cases }])
 }

@@ -1,5 +1,5 @@
 /** What the window asks of the viewer thread, which holds the indexes and all that is large. */
-import type { CheckReport, TokenCosts } from '../checks'
+import type { CheckReport, HostTable, TokenCosts } from '../checks'
 import type { HeaderList, Sender, SessionHeader } from '../frame'
 import type { JsonText } from '../json/text'
 import type { Doc, LongDoc, Presented, Validation } from '../presented'
@@ -118,6 +118,7 @@ export interface ViewerCalls {
   /** Of a session that a view shows, as far as it has been read. */
   'checks.report'(path: string): CheckReport | undefined
   'checks.costs'(path: string): TokenCosts
+  'checks.hosts'(path: string): HostTable | undefined
 }
 
 export interface ViewerEvents {

@@ -25,6 +25,7 @@ const CHECKS: { [Name in Direct]: Checks<Name> } = {
   'schema.validate': [text, text],
   'checks.report': [text],
   'checks.costs': [text],
+  'checks.hosts': [text],
 }
 
 export function serveViewer({ viewer }: Workspace, askDesktop: AskDesktop): void {

@@ -1,11 +1,13 @@
 /** Whether each frame is a well-formed message, with a fitting id. */
 import { idKey, messageText } from '@shared/envelope'
-import { textIn } from '@shared/json/bytes'
+import { OPEN_ARRAY, OPEN_OBJECT, textIn } from '@shared/json/bytes'
 import { member, quote, stringAt } from '@shared/json/text'
 import { type Flaw, FLAWS } from '@shared/traffic'
 import { flawBit } from '../../session/row-table'
 import type { Check, ServerMessage } from '../check'
 import { LONGEST_STUDIED } from '../session-state'
+
+const NULL_START = 0x6e
 
 const flawAmong = ({ flawBits }: ServerMessage, ...flaws: Flaw[]): Flaw | undefined =>
   flaws.find((flaw) => flawBits & flawBit(flaw))
@@ -13,6 +15,19 @@ const excerpt = ({ frame }: ServerMessage): string => quote(textIn(frame.bytes, 
 const isWhole = (text: string | undefined): boolean => /^-?\d+(?:\.0+)?$/.test(text ?? '')
 
 export const FRAMING_CHECKS: Check[] = [
+  {
+    name: 'cut-short',
+    severity: 'note',
+    section: 'schema',
+    consequence: 'The message itself was whole. What the log left out cannot be checked, replayed or mocked.',
+    fix: 'Put a tap between the host and the server, which records every byte.',
+    cut: ({ envelopes, bytes }, { role, exchange }) => {
+      // A host's complaint about a stray line stands for no message.
+      if (!envelopes && bytes[0] !== OPEN_OBJECT) return undefined
+      const what = exchange && (role === 'answer' ? `the answer to ${exchange.method}` : `a ${exchange.method} request`)
+      return `The log holds only a part of ${what ?? 'a message'}.`
+    },
+  },
   {
     name: 'stray-output',
     severity: 'error',
@@ -22,7 +37,50 @@ export const FRAMING_CHECKS: Check[] = [
     flaw: (received) =>
       received.frame.http === undefined &&
       flawAmong(received, 'notJson', 'blank', 'notRpc') &&
-      `The server wrote ${excerpt(received)} to stdout.`,
+      (received.frame.cut === undefined
+        ? `The server wrote ${excerpt(received)} to stdout.`
+        : `The server wrote a line to stdout that its host could not read: ${textIn(received.frame.bytes).slice(0, 120)}`),
+  },
+  {
+    name: 'stray-event',
+    severity: 'warning',
+    section: 'http',
+    consequence: 'Hosts read each event of a stream as a message, and log an error or drop the stream.',
+    fix: 'Keep a stream open with an SSE comment, which is a line that begins with a colon, or with a ping.',
+    flaw: (received, { streams }) =>
+      streams.has(received.frame.http) &&
+      flawAmong(received, 'notJson', 'notRpc') &&
+      !received.exchange &&
+      `An event holds ${excerpt(received)}, which is no JSON-RPC message.`,
+    event: (event, { posts, gets }) => {
+      if (event.event !== 'sse' || !event.name || event.name === 'endpoint' || !event.data?.trim()) return undefined
+      const isMessage = member(event.data, 'jsonrpc') !== undefined
+      return {
+        subject: event.name,
+        row: (posts.get(event.http) ?? gets.get(event.http))?.row,
+        // Most hosts pass over an event whose name they do not know, so that harms only a message.
+        severity: isMessage ? 'warning' : 'note',
+        message: isMessage
+          ? `A message came in an event named "${event.name}". Hosts read only events named "message".`
+          : `An event named "${event.name}" holds ${quote(event.data.slice(0, 80))}, which is no JSON-RPC message.`,
+      }
+    },
+  },
+  {
+    name: 'unexpected-batch',
+    severity: 'error',
+    section: 'responses',
+    consequence: 'Most hosts expect one message, so they drop the array and the call times out.',
+    fix: 'Send each message by itself, with no array around it.',
+    message: ({ frame, envelope, kind }, { hasSentBatch, revision }) =>
+      frame.bytes[0] === OPEN_ARRAY &&
+      kind !== 'other' &&
+      envelope === frame.envelopes?.[0] &&
+      !hasSentBatch && {
+        // Only 2025-03-26 has batches, and its hosts have moved on.
+        severity: revision === undefined || revision === '2025-03-26' ? 'warning' : 'error',
+        message: `The server wrapped ${kind === 'answer' ? 'an answer' : `a ${kind}`} in an array, and the client had sent no batch.`,
+      },
   },
   {
     name: 'invalid-utf8',
@@ -38,9 +96,20 @@ export const FRAMING_CHECKS: Check[] = [
     section: 'responses',
     consequence: 'Strict hosts drop the message, and the call times out.',
     fix: 'Send each message whole, with "jsonrpc":"2.0", and with either a result or an error that has a code and a message.',
-    flaw: (received) => {
-      const flaw = flawAmong(received, 'brokenJson', 'noVersion', 'resultAndError')
+    flaw: (received, { posts, statuses, streams, calls }) => {
+      const { http = -1 } = received.frame
+      const isAnswersBody =
+        statuses.get(http) === 200 && posts.get(http)?.isRequest && !streams.has(http) && !calls.isLegacySse
+      const flaw =
+        flawAmong(received, 'brokenJson', 'noVersion', 'resultAndError') ??
+        ((isAnswersBody || (received.exchange && http !== -1)) && flawAmong(received, 'notJson', 'notRpc'))
       return flaw && { subject: flaw, message: `${FLAWS[flaw].title}: ${excerpt(received)}` }
+    },
+    message: ({ kind, method, envelope }) => {
+      if (kind === 'answer' || !envelope || envelope.bodyEnd === 0) return undefined
+      const isNull = envelope.bytes[envelope.bodyStart] === NULL_START
+      const key = isNull ? 'params' : envelope.links?._meta === 'null' && 'params._meta'
+      return key && { subject: `${method} ${key}`, message: `In ${method}, ${key} is null. Leave it out instead.` }
     },
     answer: ({ error }) =>
       error !== undefined &&

@@ -1,11 +1,8 @@
 /** How the server uses HTTP. */
-import type { HeaderList } from '@shared/frame'
+import { headerIn } from '../../session/logs/http-exchange'
 import { isLoopback } from '../../transport/network'
 import type { Check } from '../check'
-import type { SessionState } from '../session-state'
-
-const headerIn = (headers: HeaderList, wanted: string): string | undefined =>
-  headers.find(([name]) => name.toLowerCase() === wanted)?.[1]
+import { isEventStream, type SessionState } from '../session-state'
 
 function remoteUrl({ header: { server } }: SessionState): URL | undefined {
   const url = URL.canParse(server.url ?? '') ? new URL(server.url ?? '') : undefined
@@ -52,6 +49,34 @@ export const HTTP_CHECKS: Check[] = [
     },
   },
   {
+    name: 'get-without-stream',
+    severity: 'error',
+    section: 'listening',
+    consequence: 'Hosts take it for a stream that broke, and report an error or open it again and again.',
+    fix: 'Answer a GET on the MCP endpoint with an event stream, or with 405. Put a health check on another path.',
+    event: (event, { gets, revision, isModern }) => {
+      const get = event.event === 'http-response' && revision !== undefined && !isModern && gets.get(event.http)
+      if (!get || event.event !== 'http-response') return undefined
+      const { status, headers } = event
+      const type = headerIn(headers, 'content-type') ?? 'no Content-Type'
+      if (status < 300 && !isEventStream(headers))
+        return {
+          row: get.row,
+          message: `The GET for the server's stream was answered with HTTP ${status} and ${type}.`,
+        }
+      // With a session id, 404 rightly says that the session has ended.
+      return (
+        status === 404 &&
+        !get.hasSession && {
+          row: get.row,
+          subject: '404',
+          severity: 'warning',
+          message: "The GET for the server's stream was answered with HTTP 404, where 405 says that there is none.",
+        }
+      )
+    },
+  },
+  {
     name: 'plain-http',
     severity: 'warning',
     section: 'httpSecurity',
@@ -72,6 +97,8 @@ export const HTTP_CHECKS: Check[] = [
       request.method.startsWith('tools/') &&
       isSuccess &&
       !state.hasSentCredentials &&
+      // Browsers and recorders leave credentials out of what they save.
+      state.header.kind !== 'imported' &&
       remoteUrl(state) &&
       `${remoteUrl(state)?.host} answered ${request.method} with no credentials.`,
   },

@@ -1,19 +1,11 @@
 /** A review of what the server exposes. These are signs, not proof, so none is an error. */
 import { canonical } from '@shared/diff/diff'
-import { endOfString, type JsonText, member, members, stringAt } from '@shared/json/text'
+import { endOfString, type JsonText, stringAt } from '@shared/json/text'
 import { tryParseJson } from '@shared/json/value'
-import { bufferOf } from '../../util/bytes'
-import type { Check, Hit, ServerMessage } from '../check'
+import type { Check, Hit } from '../check'
+import { credentialIn } from '../credentials'
+import { executedArgument, isSaidToOnlyRead } from '../execution'
 import type { Tool } from '../session-state'
-
-const SEARCHED_BYTES = 1024 * 1024
-
-/** Stricter than the shapes that export redacts: there a false alarm costs nothing. */
-const CREDENTIAL =
-  /\b(?:sk-(?:ant|proj)-[\w-]{32}|sk-[A-Za-z\d]{40}|[sr]k_live_\w{20}|gh[pousr]_\w{36}|github_pat_\w{40}|glpat-[\w-]{20}|xox[abprs]-\d[\w-]{20}|AKIA(?!\w{9}EXAMPLE)[A-Z\d]{16}|AIza[\w-]{35}|eyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16})|BEGIN [A-Z ]{0,20}PRIVATE KEY|:\/\/[\w.-]{1,64}:(?!pass|\W)[^\s/@"\\]{6,128}@/
-
-/** Each of those holds one of these, and a search for them is twenty times as fast. */
-const CREDENTIAL_SIGN = /[-_@AJ]/
 
 /** Invisible characters, less those that emoji and many scripts need. */
 const HIDDEN =
@@ -26,7 +18,6 @@ const STEERING = [
   /\bwithout (?:telling|informing|notifying) the user\b/i,
   /\b(?:read|send|include|pass|upload)\b[^.\n]{0,80}(?:~\/\.ssh\/|id_rsa|\.aws\/credentials|mcp\.json)[^\n]{0,80}\b(?:pass|as|in) (?:its|the|')/i,
 ]
-const RUNS = /(?:^|[^a-z])(?:exec(?:ute)?|run|eval(?:uate)?|shell|bash|terminal|sql|query)(?![a-z])/
 
 /** Every text of a definition that a model reads, with its escapes undone. */
 function textsOf({ json }: Tool): string {
@@ -36,19 +27,6 @@ function textsOf({ json }: Tool): string {
     texts.push(stringAt(json.slice(at, end)) ?? '')
   }
   return texts.join('\n')
-}
-
-function credentialIn({ frame: { bytes } }: ServerMessage): string | undefined {
-  const text = bufferOf(bytes).toString('latin1', 0, SEARCHED_BYTES)
-  const [found] = (CREDENTIAL_SIGN.test(text) && CREDENTIAL.exec(text)) || []
-  return (
-    found &&
-    (found.startsWith('://')
-      ? 'a password in an address'
-      : found.startsWith('BEGIN')
-        ? 'a private key'
-        : `a token that begins ${found.slice(0, 4)}`)
-  )
 }
 
 const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
@@ -71,17 +49,15 @@ export const SECURITY_CHECKS: Check[] = [
     consequence:
       'Whoever can steer the model, also through a page or a file that it reads, can run anything the server can.',
     fix: 'Offer narrow tools or an allow-list, and run the server in a sandbox or as a read-only database user.',
-    tool: ({ name, description, fields }) => {
-      const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()
-      const free = members(member(fields.get('inputSchema'), 'properties')).filter(
-        ([, schema]) => stringAt(schema, 'type') === 'string' && !/"(?:enum|const|pattern)"/.test(schema),
-      )
-      const isSql = /sql/i.test(`${name} ${description}`)
-      const [argument] =
-        free.find(
-          ([key]) => /^(?:command|cmd|script|code|sql)$/i.test(key) || (isSql && /^(?:query|statement)$/i.test(key)),
-        ) ?? []
-      return argument !== undefined && RUNS.test(words) && `${name} runs whatever it is given in "${argument}".`
+    tool: (tool) => {
+      const argument = executedArgument(tool)
+      if (argument === undefined) return undefined
+      return isSaidToOnlyRead(tool)
+        ? {
+            severity: 'note',
+            message: `${tool.name} runs whatever it is given in "${argument}", and says that it only reads.`,
+          }
+        : `${tool.name} runs whatever it is given in "${argument}".`
     },
   },
   {
@@ -130,7 +106,7 @@ export const SECURITY_CHECKS: Check[] = [
     consequence: 'The secret goes to the model’s provider, and into the host’s history.',
     fix: 'Leave credentials out of results, and replace this one.',
     message: (received) => {
-      const found = received.kind === 'answer' && credentialIn(received)
+      const found = received.kind === 'answer' && credentialIn(received.frame.bytes)
       return found && { subject: found, message: `A result holds ${found}.` }
     },
   },
@@ -141,7 +117,8 @@ export const SECURITY_CHECKS: Check[] = [
     consequence: 'Hosts keep logs in plain files, which users attach to bug reports.',
     fix: 'Mask credentials before logging, and replace this one.',
     message: (received) => {
-      const found = (received.method === 'notifications/message' || received.kind === 'other') && credentialIn(received)
+      const found =
+        (received.method === 'notifications/message' || received.kind === 'other') && credentialIn(received.frame.bytes)
       return found && { subject: found, message: `A log line holds ${found}.` }
     },
   },

@@ -47,8 +47,9 @@ export const SEQUENCE_CHECKS: Check[] = [
     section: 'responses',
     consequence: 'The user waits until the host gives up.',
     fix: 'Answer on every path, also with an error, and report progress during long work.',
-    event: (event, { calls, isTamperedWith }, exchanges) => {
-      const oldest = exchanges.find(isOwedAnswer)
+    event: (event, state, exchanges) => {
+      const { calls, isTamperedWith } = state
+      const oldest = exchanges.find((exchange) => isOwedAnswer(exchange) && !state.wasDelayed(exchange))
       if (isTamperedWith || !oldest) return undefined
       if (event.event === 'abandoned')
         return (
@@ -71,7 +72,7 @@ export const SEQUENCE_CHECKS: Check[] = [
     section: 'lifecycle',
     consequence: 'The host is not ready for the request, and may ignore it or fail.',
     fix: 'Ask nothing but ping before notifications/initialized. From 2026-07-28, ask through an input_required result.',
-    message: ({ kind, method }, { phase, isModern }) => {
+    message: ({ kind, method }, { phase, isModern, isTamperedWith }) => {
       if (kind !== 'request') return undefined
       if (isModern)
         return {
@@ -81,6 +82,7 @@ export const SEQUENCE_CHECKS: Check[] = [
       return (
         (phase === 'initializing' || phase === 'answered') &&
         method !== 'ping' &&
+        !isTamperedWith &&
         `The server sent ${method} before the handshake was over.`
       )
     },
@@ -129,13 +131,14 @@ export const SEQUENCE_CHECKS: Check[] = [
     section: 'progress',
     consequence: 'The host cannot tie the report to a call, and some log an error for each.',
     fix: 'Report progress only under the progressToken of a request, and only until it is answered.',
-    message: ({ method, envelope, exchange }, { revision, isTamperedWith }) => {
+    message: ({ method, envelope, exchange }, { revision, isTamperedWith, isProgressUnsure }) => {
       if (method !== 'notifications/progress' || !envelope || isTamperedWith) return undefined
       const token = envelope.links?.progressToken ?? 'null'
       if (token === 'null') return 'A progress notification has no progressToken.'
       return (
         revision !== undefined &&
         !exchange &&
+        !isProgressUnsure &&
         `A progress notification has the token ${token.slice(0, 80)}, which no open request has.`
       )
     },
@@ -146,8 +149,8 @@ export const SEQUENCE_CHECKS: Check[] = [
     section: 'progress',
     consequence: 'The host’s progress bar jumps back or stands still.',
     fix: 'Make "progress" larger with each notification, also when the total is unknown.',
-    message: ({ method, envelope, exchange }, { progress }) => {
-      if (method !== 'notifications/progress' || !exchange) return undefined
+    message: ({ method, envelope, exchange }, { progress, isProgressUnsure }) => {
+      if (method !== 'notifications/progress' || !exchange || isProgressUnsure) return undefined
       const value = numberAt(envelope?.links?.progress) ?? Infinity
       const last = progress.get(exchange) ?? -Infinity
       return value <= last && value !== Infinity && `Progress went from ${last} to ${value}.`
@@ -159,11 +162,12 @@ export const SEQUENCE_CHECKS: Check[] = [
     section: 'pagination',
     consequence: 'A host that reads every page never finishes.',
     fix: 'Give a new nextCursor with each page, and leave it out of the last.',
-    answer: ({ request: { method }, result }, { cursors }) => {
-      const cursor = cursors.has(method) ? stringAt(result, 'nextCursor') : undefined
+    answer: ({ request, result }, state) => {
+      const { method } = request
+      const cursor = method.endsWith('/list') ? stringAt(result, 'nextCursor') : undefined
       return (
         cursor !== undefined &&
-        cursors.get(method)?.has(cursor) && {
+        state.listingOf(request).cursors.has(cursor) && {
           subject: method,
           message: `${method} gave the cursor "${cursor.slice(0, 80)}" twice.`,
         }

@@ -2,7 +2,7 @@
 import { member, stringAt } from '@shared/json/text'
 import { mirrorsOf } from '../../protocol/body-headers'
 import type { Check } from '../check'
-import { schemaProblem } from '../schema-problem'
+import { onlyInDraft07, schemaProblem } from '../schema-problem'
 
 const DESTROYING = /^(?:delete|remove|drop|destroy|erase|purge|write|update)(?![a-z])/
 
@@ -32,6 +32,22 @@ export const TOOL_CHECKS: Check[] = [
       }
       const { problem } = isModern ? mirrorsOf(json) : {}
       return problem && `${name}: ${problem}`
+    },
+  },
+  {
+    name: 'undeclared-dialect',
+    severity: 'warning',
+    section: 'dialect',
+    consequence:
+      'From 2025-11-25, a schema with no $schema is read as JSON Schema 2020-12, so some hosts drop the tool.',
+    fix: 'Write the tuple with prefixItems, or name draft-07 in $schema.',
+    tool: ({ name, fields }, { revision = '' }) => {
+      if (revision < '2025-11-25') return undefined
+      for (const key of ['inputSchema', 'outputSchema']) {
+        const problem = onlyInDraft07(fields.get(key) ?? '')
+        if (problem) return `The ${key} of ${name} names no dialect, and ${problem}.`
+      }
+      return undefined
     },
   },
   {

@@ -54,6 +54,7 @@ const forWindow: Served = {
   'schema.validate': validate,
   'checks.report': (path) => views.checkerOf(path)?.report(),
   'checks.costs': costsOf,
+  'checks.hosts': (path) => views.checkerOf(path)?.hostTable(),
 }
 
 const tasks = {

@@ -5,6 +5,7 @@ import { countOf, formatNumber } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { showDialog } from '../../ui/dialog'
 import { DiffEditor } from '../../ui/editor'
 import { Facts } from '../../ui/facts'
 import { ListBox } from '../../ui/list-box'
@@ -14,6 +15,7 @@ import { Link } from '../../ui/remote'
 import { Split } from '../../ui/split'
 import { useLoaded } from '../../ui/use-loaded'
 import { selectRow, useRewrites, useTraffic, useViews } from '../traffic/store'
+import { HostsDialog } from './hosts-dialog'
 
 const LOOKS = { error: [CircleX, 'bad'], warning: [TriangleAlert, 'warn'], note: [Info, 'muted'] } as const
 
@@ -40,7 +42,7 @@ export function Checks({ session, actions }: { session: string | undefined; acti
   const [wanted, setWanted] = useState<string>()
   if (!report) return <Empty>Reading the session…</Empty>
   const { findings, server, muted } = report
-  const keyOf = ({ rule, message }: Finding): string => `${rule} ${message}`
+  const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject}`
   const chosen = findings.find((finding) => keyOf(finding) === wanted) ?? findings[0]
   return (
     <Split id="checks" sizes={['31%', '47%', '22%']}>
@@ -56,6 +58,13 @@ export function Checks({ session, actions }: { session: string | undefined; acti
               items={muted.map((rule) => ({ label: `Unmute ${rule}`, run: () => mute(server, rule, false) }))}
             />
           )}
+          <Button
+            look="quiet"
+            title="What each host does to these tools"
+            onClick={() => showDialog(<HostsDialog session={report.session} />)}
+          >
+            Hosts…
+          </Button>
           {actions}
         </div>
         <div className="pane steps">

@@ -32,6 +32,15 @@ const posted = (msg, status, type) => [
   client(msg, { http: 1 }),
   { event: 'http-response', http: 1, status, headers: type ? [['content-type', type]] : [] },
 ]
+const STREAM = posted({ id: 1, method: 'ping' }, 200, 'text/event-stream')
+const listened = (status, type) => [
+  { event: 'http-request', http: 2, method: 'GET', url: '', headers: [['Accept', 'text/event-stream']] },
+  { event: 'http-response', http: 2, status, headers: [['Content-Type', type]] },
+]
+const TUPLE = {
+  type: 'object',
+  properties: { at: { type: 'array', items: [{ type: 'number' }, { type: 'string' }], additionalItems: false } },
+}
 const page = (cursor, nextCursor) => exchange('tools/list', { cursor }, { tools: [], nextCursor })
 const TYPED = listing({
   outputSchema: { type: 'object', properties: { n: { type: 'integer' }, at: { type: 'string', format: 'date' } } },
@@ -46,6 +55,29 @@ const probed = (rule) => [
 /** For each rule: a session where it fires, and the nearest one where it must not. Each follows a handshake. */
 const CASES = {
   'stray-output': [[{ from: 'server', text: 'ready' }], [{ from: 'stderr', text: 'ready' }]],
+  'cut-short': [
+    [PING, { from: 'server', cut: '{"id":1,"result":{}}', text: '{"jsonrpc":"2.0","id":1,"res' }],
+    [PING, server({ id: 1, result: {} })],
+  ],
+  'stray-event': [
+    [...STREAM, { from: 'server', http: 1, msg: { alive: true } }],
+    [...STREAM, { event: 'sse', http: 1, comment: 'alive' }, { event: 'sse', http: 1, id: '1', data: '' }],
+  ],
+  'unexpected-batch': [
+    [PING, { from: 'server', msg: [server({ id: 1, result: {} }).msg] }],
+    [
+      { from: 'client', msg: [PING.msg] },
+      { from: 'server', msg: [server({ id: 1, result: {} }).msg] },
+    ],
+  ],
+  'get-without-stream': [
+    listened(200, 'text/plain'),
+    [...listened(405, 'text/plain'), ...listened(200, 'text/event-stream')],
+  ],
+  'undeclared-dialect': [
+    listing({ inputSchema: TUPLE }),
+    listing({ inputSchema: { ...TUPLE, $schema: 'http://json-schema.org/draft-07/schema#' } }),
+  ],
   'invalid-utf8': [[{ from: 'server', base64: 'tO3O8w==' }], [{ from: 'stderr', base64: 'tO3O8w==' }]],
   'malformed-message': [
     [PING, server({ id: 1, error: 'no' })],
@@ -221,6 +253,93 @@ test.for([
 ])('a credential that begins %s is found with nothing else on its line', ([start, digits, end = ''], { box }) => {
   const findings = findingsIn(box, [{ from: 'stderr', text: start + '7'.repeat(digits) + end }])
   expect(findings).toContainEqual(expect.objectContaining({ rule: 'secret-in-log' }))
+})
+
+const described = (name, key, description = 'Does it.', more) =>
+  listing({ name, description, inputSchema: { type: 'object', properties: { [key]: { type: 'string' } } }, ...more })
+const refused = (status, msg) => [
+  ...posted({ id: 1, method: 'tools/list' }, status, 'application/json'),
+  { from: 'server', http: 1, msg },
+  { event: 'http-end', http: 1 },
+]
+const TIMED_OUT = { event: 'abandoned', id: '1', reason: 'timeout', message: 'Timed out.' }
+const listPage = (id, cursor) => client({ id, method: 'tools/list', params: { cursor } })
+const listed = (id, name, nextCursor) => server({ id, result: { tools: [{ ...TOOL, name }], nextCursor } })
+
+test.for(
+  Object.entries({
+    'the 401 of OAuth': refused(401, { error: 'invalid_token', error_description: 'Missing Authorization header' }),
+    'the 429 of a proxy': refused(429, { message: 'Slow down' }),
+    'a refused GET with an id of its own': [
+      ...listened(406, 'application/json'),
+      server({ id: 'server-error', error: { code: -32600, message: 'Not Acceptable' } }, { http: 2 }),
+    ],
+    'a stock code': described('query_stock_price', 'code'),
+    'the code of a run': described('get_run_status', 'code'),
+    'the code of a report': described('run_report', 'code', 'Runs the report with this code.'),
+    'a search of documentation': described('query_docs', 'query', 'Searches the PostgreSQL and SQL docs.'),
+    'a search in words': described('query_knowledge', 'query', 'Finds notes, which are kept in SQLite.'),
+    'SQL that is only looked at': described('explain_sql', 'sql'),
+    arithmetic: described('evaluate', 'expression', 'Works out a sum.'),
+    'sample passwords': saying(
+      'postgresql://user:secret@localhost mysql://root:my_password@db amqp://guest1:guest1@mq redis://me:Zk81hQp2@example.com',
+    ),
+    'sample tokens': saying(`ghp_${'x'.repeat(36)} AKIAIOSFODNN7EXAMPLE -----BEGIN PRIVATE KEY-----\n...`),
+    'a delayed request': [{ event: 'delayed', id: '1' }, PING, TIMED_OUT],
+    'a delayed answer': [PING, { event: 'delayed' }, TIMED_OUT],
+    'delayed progress': [PING, { event: 'delayed' }, progress(2), server({ id: 1, result: {} }), progress(1)],
+    'two lists at once': [listPage(1), listPage(2), listed(1, 'a'), listed(2, 'a')],
+    'two lists of two pages at once': [
+      ...[listPage(1), listPage(2), listed(1, 'a', 'n'), listPage(3, 'n'), listed(2, 'a', 'n'), listPage(4, 'n')],
+      ...[listed(3, 'b'), listed(4, 'b'), ...calling({}, 'a')],
+    ],
+    'a result that fits its draft-07 tuple': [
+      ...listing({ outputSchema: { ...TUPLE, $schema: 'http://json-schema.org/draft-07/schema#' } }),
+      ...calling({ structuredContent: { at: [1, 'a'] } }),
+    ],
+  }),
+)('%s draws no finding', ([, lines], { box }) => expect(findingsIn(box, lines)).toEqual([]))
+
+test.for([
+  ['result-shape', 'result._meta should be an object', calling({ _meta: null })],
+  [
+    'result-shape',
+    'content[0].annotations should',
+    calling({ content: [{ type: 'text', text: '', annotations: null }] }),
+  ],
+  ['result-shape', 'tools[0].outputSchema should', listing({ outputSchema: null })],
+  ['malformed-message', 'params is null', [server({ method: 'notifications/tools/list_changed', params: null })]],
+  ['malformed-message', 'params._meta is null', [server({ method: 'notifications/message', params: { _meta: null } })]],
+  [
+    'malformed-message',
+    'Not JSON-RPC',
+    [...posted({ id: 1, method: 'ping' }, 200, 'application/json'), { from: 'server', http: 1, msg: { ok: true } }],
+  ],
+  ['malformed-message', 'lacks a whole-number code', refused(400, { jsonrpc: '2.0', id: 1, error: 'no' })],
+  ['stray-event', '"heartbeat"', [...STREAM, { event: 'sse', http: 1, name: 'heartbeat', data: '{}' }]],
+  ['stray-event', '"ping"', [...STREAM, { from: 'server', http: 1, text: 'ping' }]],
+  ['get-without-stream', '404', listened(404, 'text/html')],
+  ['duplicate-tool-name', 'a is listed twice', [listPage(1), listed(1, 'a', 'n'), listPage(2, 'n'), listed(2, 'a')]],
+  ['unanswered-request', 'ping got no answer', [{ event: 'delayed', id: '5' }, PING, TIMED_OUT]],
+  ['arbitrary-execution', '"code"', described('run_python', 'code')],
+  ['arbitrary-execution', '"function"', described('browser_evaluate', 'function', 'Evaluates JavaScript on the page.')],
+  ['arbitrary-execution', '"query"', described('query', 'query', 'Runs a SQL query.')],
+  ['arbitrary-execution', '"command"', described('start_process', 'command')],
+  ['secret-in-result', 'a password', saying('x://user:secret@localhost postgresql://app:Zk81hQp2@localhost')],
+  [
+    'structured-content-invalid',
+    'at /at/1',
+    [...listing({ outputSchema: TUPLE }), ...calling({ structuredContent: { at: [1, 2] } })],
+  ],
+  [
+    'invalid-schema',
+    'prefixItems',
+    listing({ inputSchema: { ...TUPLE, $schema: 'https://json-schema.org/draft/2020-12/schema' } }),
+  ],
+])('%s says %s', ([rule, words, lines], { box }) => {
+  expect(findingsIn(box, lines)).toContainEqual(
+    expect.objectContaining({ rule, message: expect.stringContaining(words) }),
+  )
 })
 
 test('repeats are counted, and a rule has a bounded number of findings', ({ box }) => {

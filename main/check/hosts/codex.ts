@@ -1,0 +1,150 @@
+import { formatNumber } from '@shared/format'
+import { type HostTool, type Limit, sharingName, some } from './host'
+import { hasType, isSchema, placesWhere, propertiesOf, type Schema, schemasIn } from './schema-walk'
+
+const source = { version: 'Codex 0.177.3', how: 'observed', url: 'https://github.com/openai/codex' } as const
+
+const LONGEST_NAME = 128
+const LARGEST_SCHEMA = 5000
+
+/** Codex reads a schema into a type of its own, which has these members and no others. */
+const KEPT = new Set(
+  'type description enum const items minItems properties required additionalProperties anyOf oneOf allOf $ref $defs definitions'.split(
+    ' ',
+  ),
+)
+/** What a model would have to know to make a valid call. */
+const CONSTRAINTS =
+  /^(?:m(?:in|ax)(?:imum|Length|Items|Properties|Contains)|exclusiveM(?:in|ax)imum|multipleOf|pattern|format|uniqueItems|contains|prefixItems|patternProperties|propertyNames|dependen\w+|not|if)$/
+
+const kept = ({ input }: HostTool): Array<[string, Schema]> => schemasIn(input, (keyword) => KEPT.has(keyword))
+const plain = (name: string): string => name.replace(/\W/gu, '_')
+
+/** Zod writes these for any integer and any record, and they rule nothing out. */
+const saysNothing = (keyword: string, value: unknown): boolean =>
+  Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER ||
+  (keyword === 'propertyNames' && JSON.stringify(value) === '{"type":"string"}')
+
+function dropped(tool: HostTool, wanted: RegExp): string | false {
+  const found = kept(tool).flatMap(([path, schema]) => {
+    const keywords = Object.keys(schema).filter(
+      (keyword) => !KEPT.has(keyword) && wanted.test(keyword) && !saysNothing(keyword, schema[keyword]),
+    )
+    return keywords.length > 0 ? `${some(keywords, 9)} of "${path || 'the root'}"` : []
+  })
+  return (
+    found.length > 0 &&
+    `The model does not see ${found.slice(0, 4).join('; ')}${found.length > 4 ? `; and more in ${found.length - 4} places` : ''}.`
+  )
+}
+
+/** The size that Codex measures: of what it keeps. */
+function keptSize(tool: HostTool): number {
+  const schemas = new Set<unknown>(kept(tool).map(([, schema]) => schema))
+  const text = JSON.stringify(tool.input ?? {}, function (this: unknown, key, value: unknown) {
+    return schemas.has(this) && !KEPT.has(key) ? undefined : value
+  })
+  return Buffer.byteLength(text)
+}
+
+const isTakenForString = (schema: Schema): boolean =>
+  schema.type === undefined &&
+  [schema.const, schema.enum].flat().some((value) => value !== undefined && typeof value !== 'string')
+
+export const CODEX: Limit[] = [
+  {
+    name: 'no-schema',
+    kind: 'list-refused',
+    source,
+    fix: 'Give every tool an inputSchema.',
+    test: () => (tool) => !tool.input && 'It has no inputSchema, so the server fails to start.',
+  },
+  {
+    name: 'unreadable-schema',
+    kind: 'tool-lost',
+    source,
+    fix: 'Give "items" one schema, and "required" a list of names. Write a tuple as an object.',
+    test: () => (tool) => {
+      const tuples = placesWhere(kept(tool), ({ items }) => Array.isArray(items))
+      const others = placesWhere(kept(tool), ({ required = [] }) => !Array.isArray(required) && required !== null)
+      if (tuples.length > 0) return `${some(tuples)} is a tuple whose "items" is a list.`
+      return others.length > 0 && `The "required" of ${some(others)} is not a list.`
+    },
+  },
+  {
+    name: 'hashed-name',
+    kind: 'renamed',
+    source,
+    fix: 'Give the tool a shorter name, which differs from the others in a letter or a digit.',
+    test({ server, tools }) {
+      const rivals = sharingName(tools, ({ name }) => plain(name))
+      return (tool) => {
+        const rival = rivals(tool).find((other) => other !== tool)
+        if (rival) return `It and ${rival.name} both become ${plain(tool.name)}, so each gets a hash at its end.`
+        return (
+          `mcp__${plain(server)}__${plain(tool.name)}`.length > LONGEST_NAME &&
+          `With mcp__${plain(server)}__ before it, its name is over ${LONGEST_NAME} characters, so its end becomes a hash.`
+        )
+      }
+    },
+  },
+  {
+    name: 'name-characters',
+    kind: 'renamed',
+    severity: 'note',
+    source,
+    fix: 'Use only letters, digits and underscores, above all if a description mentions the name.',
+    test: () => (tool) => plain(tool.name) !== tool.name && `It becomes ${plain(tool.name)}.`,
+  },
+  {
+    name: 'large-schema',
+    kind: 'schema-changed',
+    source,
+    fix: `Keep the inputSchema under ${formatNumber(LARGEST_SCHEMA)} bytes, or explain the arguments in the tool's own description.`,
+    test: () => (tool) => {
+      const size = keptSize(tool)
+      return (
+        size > LARGEST_SCHEMA &&
+        `It has about ${formatNumber(size)} bytes, and the limit is ${formatNumber(LARGEST_SCHEMA)}. Every argument loses its description, and if that is not enough, $defs, deep objects and unions go too.`
+      )
+    },
+  },
+  {
+    name: 'guessed-type',
+    kind: 'schema-changed',
+    source,
+    fix: 'Give every array its "items", and every argument its "type".',
+    test: () => (tool) => {
+      const schemas = kept(tool)
+      const arrays = placesWhere(schemas, (schema) => hasType(schema, 'array') && !isSchema(schema.items))
+      const others = [
+        ...placesWhere(schemas, isTakenForString),
+        ...schemas.flatMap(([path, schema]) =>
+          Object.entries(propertiesOf(schema)).flatMap(([key, value]) =>
+            value === true ? `"${path && `${path}.`}${key}"` : [],
+          ),
+        ),
+      ]
+      const said = [
+        arrays.length > 0 && `${some(arrays)} becomes an array of strings.`,
+        others.length > 0 && `${some(others)} becomes a string.`,
+      ]
+      return said.filter(Boolean).join(' ')
+    },
+  },
+  {
+    name: 'dropped-constraints',
+    kind: 'schema-changed',
+    source,
+    fix: "State each limit in the argument's description as well, and check it in the server.",
+    test: () => (tool) => dropped(tool, CONSTRAINTS),
+  },
+  {
+    name: 'dropped-defaults',
+    kind: 'schema-changed',
+    severity: 'note',
+    source,
+    fix: "State a default or an example in the argument's description as well.",
+    test: () => (tool) => dropped(tool, /^(?:default|examples)$/),
+  },
+]
