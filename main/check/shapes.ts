@@ -75,9 +75,14 @@ const structured: Shape = (value, path, revision) =>
 
 const optional = (shape: Shape, ...keys: string[]): Record<string, Shape> =>
   Object.fromEntries(keys.map((key) => [`${key}?`, shape]))
+/** A capability that is null has a check of its own. */
+const orNull =
+  (shape: Shape): Shape =>
+  (value, ...rest) =>
+    value === 'null' ? undefined : shape(value, ...rest)
 const capabilities = object({
-  ...optional(object(optional(boolean, 'listChanged', 'subscribe')), 'tools', 'prompts', 'resources'),
-  ...optional(object(), 'logging', 'completions', 'experimental', 'tasks', 'extensions'),
+  ...optional(orNull(object(optional(boolean, 'listChanged', 'subscribe'))), 'tools', 'prompts', 'resources'),
+  ...optional(orNull(object()), 'logging', 'completions', 'experimental', 'tasks', 'extensions'),
 })
 const TOOL = {
   ...NAMED,

@@ -4,7 +4,6 @@ import type { HostLog } from '@shared/ipc/logs'
 import { Button } from '../../ui/button'
 import { DataTable } from '../../ui/data-table'
 import { closeDialog } from '../../ui/dialog'
-import { whenOf } from '../sessions/session-list'
 
 export function HostLogs({ logs, open }: { logs: HostLog[]; open: (path: string) => Promise<void> }): ReactNode {
   const follow = (path: string): void => (closeDialog(), void open(path))
@@ -20,7 +19,7 @@ export function HostLogs({ logs, open }: { logs: HostLog[]; open: (path: string)
                 {server}
               </td>
               <td>{host}</td>
-              <td title={formatMoment(writtenAt)}>{whenOf(writtenAt)}</td>
+              <td>{formatMoment(writtenAt)}</td>
               <td>{formatBytes(size)}</td>
               <td>
                 <Button look="quiet" aria-label={`Follow the log of ${server} in ${host}`} onClick={() => follow(path)}>
