@@ -4,12 +4,14 @@ import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { Settings } from '@shared/settings'
 import { readUpTo } from '../util/bytes'
+import { followWithDevTools, openDevTools } from './devtools'
 import { handle } from './ipc'
 import { emit } from './window'
 
 const MAX_IMAGE_BYTES = 16 * 1024 * 1024
 const text = z.string()
 const link = z.url({ protocol: /^https?$/, error: 'Only http and https links are opened.' })
+const inspector = z.string().regex(/^(?:127\.0\.0\.1|\[::1\]):\d+\/[\w-]+$/, 'DevTools open on loopback only.')
 
 const given: string[] = []
 
@@ -52,5 +54,7 @@ export function serveDesktop(): void {
   handle('files.reveal', [text], (path) => shell.showItemInFolder(path))
   handle('links.open', [link], (url) => shell.openExternal(url))
   handle('links.image', [link], fetchImage)
+  handle('devtools.open', [text, text, inspector], (...server) => openDevTools(parent(), ...server))
+  handle('devtools.follow', [text, inspector], followWithDevTools)
   handle('clipboard.write', [text], (copied) => clipboard.writeText(copied))
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, Ellipsis } from 'lucide-react'
+import { ChevronDown, Ellipsis, type LucideIcon } from 'lucide-react'
 import { DropdownMenu as Radix } from 'radix-ui'
 import type { MouseEvent, ReactNode } from 'react'
 import { create } from 'zustand'
@@ -45,16 +45,18 @@ interface MenuProps {
   label: string
   items: MenuItem[]
   look?: 'quiet' | 'dots'
+  /** In place of the dots. */
+  icon?: LucideIcon
   disabled?: boolean
 }
 
-export function Menu({ label, items, look, disabled }: MenuProps): ReactNode {
+export function Menu({ label, items, look, icon = Ellipsis, disabled }: MenuProps): ReactNode {
   useOfferedMenu(label.toLowerCase(), disabled ? [] : items)
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild disabled={disabled}>
         {look === 'dots' ? (
-          <IconButton icon={Ellipsis} label={label} />
+          <IconButton icon={icon} label={label} />
         ) : (
           <Button look={look}>
             {label}

@@ -8,6 +8,10 @@ export interface DesktopCalls {
   /** Fetches an image that the user has asked to see. */
   'links.image'(url: string): { bytes: Uint8Array; mimeType: string }
   'clipboard.write'(text: string): void
+  /** `endpoint` is a Node inspector on loopback, without `ws://`. */
+  'devtools.open'(serverId: string, name: string, endpoint: string): void
+  /** Moves a server's DevTools to its new process, if they are open. */
+  'devtools.follow'(serverId: string, endpoint: string): void
 }
 
 export const DESKTOP_CALLS: ReadonlyArray<keyof DesktopCalls> = [
@@ -17,6 +21,8 @@ export const DESKTOP_CALLS: ReadonlyArray<keyof DesktopCalls> = [
   'links.open',
   'links.image',
   'clipboard.write',
+  'devtools.open',
+  'devtools.follow',
 ]
 
 export interface DesktopEvents {

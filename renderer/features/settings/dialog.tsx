@@ -26,6 +26,7 @@ export async function showSettings(): Promise<void> {
 function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
   const { health } = settings
   const [theme, setTheme] = useState(settings.theme)
+  const [editor, setEditor] = useState(settings.editor ?? '')
   const [texts, setTexts] = useState<Record<keyof typeof NUMBERS, string>>({
     timeout: `${settings.timeoutSeconds}`,
     every: `${health.everySeconds}`,
@@ -49,6 +50,7 @@ function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
   const run = (): Promise<void> =>
     changeSettings({
       theme,
+      editor: editor.trim() || undefined,
       timeoutSeconds: read('timeout'),
       health: {
         everySeconds: read('every') ?? health.everySeconds,
@@ -77,6 +79,17 @@ function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
       <small className="muted">
         The timeout is for servers that have none of their own, from their next connection.
       </small>
+      <Labelled
+        label="Editor"
+        hint="Opens a file:line of a stack trace. Left empty, VS Code and other editors are looked for."
+      >
+        <TextInput
+          className="mono"
+          placeholder="code --goto {file}:{line}:{column}"
+          value={editor}
+          onChange={setEditor}
+        />
+      </Labelled>
       <h3>Health checks</h3>
       <div className="columns">
         {field('every')}

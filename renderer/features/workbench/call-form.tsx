@@ -113,7 +113,7 @@ export function CallForm({
           </Button>
         )}
         {extras}
-        {server.transport === 'stdio' && server.watch && (
+        {server.transport === 'stdio' && (
           <Check checked={reruns} onChange={(isOn) => put('reruns', server.id, isOn)}>
             Again on restart
           </Check>

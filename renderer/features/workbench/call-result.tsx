@@ -5,7 +5,9 @@ import type { SavedServer } from '@shared/server'
 import { Button } from '../../ui/button'
 import { Empty } from '../../ui/notice'
 import { useNow } from '../../ui/use-now'
+import { Output, SinceRestart } from '../develop/beside-result'
 import { ResultView } from '../result/result-view'
+import { useConnection } from '../servers/store'
 import { useUsualTimeout } from '../settings/store'
 import { type CallState, cancelCall, keyOf, openSubject, type Subject, useWorkbench } from './store'
 
@@ -19,6 +21,8 @@ export function CallResult({
   hint: string
 }): ReactNode {
   const state = useWorkbench(({ calls }) => calls[keyOf(subject)])
+  const connection = useConnection(server.id)
+  const output = state?.result?.output ?? state?.output
   const openResource = (uri: string): void => openSubject({ serverId: server.id, tab: 'Resources', id: uri })
   return (
     <section className="pane" aria-label="Result">
@@ -38,6 +42,8 @@ export function CallResult({
             : hint}
         </Empty>
       )}
+      {state?.result && <SinceRestart result={state.result} previous={state.previous} state={connection} />}
+      {output && <Output output={output} session={connection?.session} />}
     </section>
   )
 }
@@ -55,6 +61,8 @@ function Running({
 }): ReactNode {
   const now = useNow(200)
   const usualTimeout = useUsualTimeout()
+  const connection = useConnection(server.id)
+  const isDebugged = connection?.debugMode !== undefined || connection?.debugger?.isAttached
   const [done, total] = [numberAt(progress, 'progress'), numberAt(progress, 'total')]
   const hasShare = Number.isFinite(done) && total !== undefined && total > 0 && Number.isFinite(total)
   const amount = [member(progress, 'progress'), member(progress, 'total')].filter(Boolean).join(' of ')
@@ -70,10 +78,14 @@ function Running({
         </p>
       )}
       <Button onClick={onCancel}>Cancel</Button>
-      <small>
-        It times out after {server.timeoutSeconds ?? usualTimeout} s without progress
-        {server.maxSeconds && `, or ${server.maxSeconds} s in all`}.
-      </small>
+      {isDebugged ? (
+        <small>Under a debugger it does not time out.</small>
+      ) : (
+        <small>
+          It times out after {server.timeoutSeconds ?? usualTimeout} s without progress
+          {server.maxSeconds && `, or ${server.maxSeconds} s in all`}.
+        </small>
+      )}
     </div>
   )
 }

@@ -7,15 +7,10 @@ import { call } from '../../bridge'
 import { Check, Select, TextInput } from '../../ui/inputs'
 import { Empty } from '../../ui/notice'
 import { VirtualList } from '../../ui/virtual-list'
+import { LinkedText, toneOfLevel } from '../develop/linked-text'
 import { useConnection } from '../servers/store'
 import { selectRow } from '../traffic/store'
 import { useTrafficView } from '../traffic/use-view'
-
-const TONES = new Map<string | undefined, string>([
-  ['debug', 'muted'],
-  ['warning', 'warn'],
-  ...['error', 'critical', 'alert', 'emergency'].map((level) => [level, 'bad'] as const),
-])
 
 export function Logs({ server }: { server: SavedServer }): ReactNode {
   const state = useConnection(server.id)
@@ -72,13 +67,13 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
           row={(at) => {
             const row = rowAt(at)
             return (
-              <div key={at} className={`ellipsis ${TONES.get(row?.level) ?? ''}`} onClick={() => row && selectRow(row)}>
+              <div key={at} className={`ellipsis ${toneOfLevel(row?.level)}`} onClick={() => row && selectRow(row)}>
                 {row && (
                   <span className="muted">
                     {formatClock(row.time)} {row.from === 'stderr' && 'stderr '}
                   </span>
                 )}
-                {row?.summary}
+                {row && <LinkedText text={row.summary} session={row.session} />}
               </div>
             )
           }}

@@ -39,7 +39,7 @@ interface Workbench {
   entries: ByKey<Entry>
   memories: ByKey<Memory>
   calls: ByKey<CallState>
-  /** By server: whether its last call runs again after a restart that a file's change caused. */
+  /** By server: whether its last call runs again after a restart. */
   reruns: ByKey<boolean>
 }
 
@@ -145,9 +145,13 @@ export async function cancelCall(subject: Subject): Promise<void> {
 on('calls.progress', ({ key, ...progress }) => showRunning.get(key)?.(progress))
 
 const rerunIn = new Set<string>()
+const environments = new Map<string, string | undefined>()
 
-on('connections.changed', ({ serverId, session, phase, restartedBy }) => {
-  if (phase !== 'connected' || !restartedBy || rerunIn.has(session)) return
+on('connections.changed', ({ serverId, session, phase, isRestart, environment }) => {
+  // A call that was meant for one environment is never repeated in another.
+  if (environments.get(serverId) !== environment) lastCalls.delete(serverId)
+  environments.set(serverId, environment)
+  if (phase !== 'connected' || !isRestart || rerunIn.has(session)) return
   rerunIn.add(session)
   if (useWorkbench.getState().reruns[serverId]) void lastCalls.get(serverId)?.()
 })

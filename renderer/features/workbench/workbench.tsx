@@ -1,3 +1,4 @@
+import { RotateCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { SavedServer } from '@shared/server'
@@ -10,6 +11,10 @@ import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner, TrustButton } from '../auth/banners'
 import { countFindings, useChecks } from '../checks/checks'
 import { ServerChecks } from '../checks/probe-dialog'
+import { DebugBanner, DebugMenu } from '../develop/debug'
+import { EnvironmentSelect } from '../develop/environments'
+import { LinkedText } from '../develop/linked-text'
+import { ShrinkingButton } from '../develop/shrinking-button'
 import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
 import { editServer } from '../servers/editor'
@@ -77,11 +82,17 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
         )}
         <span className="spacer" />
         {state?.phase === 'connecting' && <span className="muted">Connecting…</span>}
+        <EnvironmentSelect server={server} state={state} />
+        <DebugMenu server={server} state={state} />
         {state?.phase === 'connected' && (
-          <Button onClick={() => void connect(id)}>{server.transport === 'stdio' ? 'Restart' : 'Reconnect'}</Button>
+          <ShrinkingButton
+            icon={RotateCw}
+            label={server.transport === 'stdio' ? 'Restart' : 'Reconnect'}
+            onClick={() => void connect(id)}
+          />
         )}
         {isUp ? (
-          <Button onClick={() => void call('connections.close', id)}>Disconnect</Button>
+          <ShrinkingButton icon={Unplug} label="Disconnect" onClick={() => void call('connections.close', id)} />
         ) : (
           <Button look="primary" onClick={() => void connect(id)}>
             Connect
@@ -97,6 +108,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
           </Notice>
         ))}
         <SignInBanner state={state} />
+        <DebugBanner server={server} state={state} />
         {hasViews && <Loss server={server} state={state} />}
       </div>
       {hasViews ? <View server={server} /> : <Unconnected server={server} state={state} />}
@@ -112,7 +124,11 @@ function Loss({ server, state }: { server: SavedServer; state: ConnectionState |
       action={state.loss.fingerprint && <TrustButton server={server} fingerprint={state.loss.fingerprint} />}
     >
       {state.loss.message}
-      {state.loss.stderr && <pre>{state.loss.stderr}</pre>}
+      {state.loss.stderr && (
+        <pre>
+          <LinkedText text={state.loss.stderr} session={state.session} />
+        </pre>
+      )}
     </Notice>
   )
 }

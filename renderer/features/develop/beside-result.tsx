@@ -1,0 +1,88 @@
+/** What stands under a call's result: what a restart changed in it, and what the server wrote meanwhile. */
+import type { ReactNode } from 'react'
+import { countOf } from '@shared/format'
+import type { ConnectionState } from '@shared/ipc/connections'
+import type { CallOutput, Presented } from '@shared/presented'
+import { useLoaded } from '../../ui/use-loaded'
+import { OutputLines } from './linked-text'
+
+const fileName = (path: string): string => path.replace(/^.*[\\/]/, '')
+
+export function Output({ output, session }: { output: CallOutput; session: string | undefined }): ReactNode {
+  const { lines, earlier } = output
+  return (
+    <details className="beside-result" aria-label="Output" open>
+      <summary>While it ran: {countOf(lines.length + earlier, 'line')} of stderr and logs</summary>
+      {earlier > 0 && <p className="muted">The first {countOf(earlier, 'line')} are in the traffic.</p>}
+      <OutputLines lines={lines} session={session} />
+    </details>
+  )
+}
+
+/** Text is compared as text, since its line breaks are escapes in the JSON. Undefined when it is too long to hold. */
+function textsOf({ blocks, raw, message }: Presented): [shown: string | undefined, whole: string | undefined] {
+  const texts = blocks.map((block) => ('doc' in block && 'text' in block.doc ? block.doc.text : undefined))
+  const whole = raw ? ('text' in raw ? raw.text : undefined) : message
+  return [texts.length > 0 && !texts.includes(undefined) ? texts.join('\n') : undefined, whole]
+}
+
+function pairOf(previous: Presented, result: Presented): [string, string] | undefined {
+  const [[shownBefore, wholeBefore], [shown, whole]] = [textsOf(previous), textsOf(result)]
+  if (shownBefore !== undefined && shown !== undefined && shownBefore !== shown) return [shownBefore, shown]
+  return wholeBefore === undefined || whole === undefined ? undefined : [wholeBefore, whole]
+}
+
+function Differences({ pair: [before, after], id }: { pair: [string, string]; id: string }): ReactNode {
+  const { value, isCurrent } = useLoaded(id, async () => ({
+    pieces: (await import('./differences')).differences(before, after),
+  }))
+  if (!value || !isCurrent) return null
+  if (!value.pieces) return <p className="muted">Too much differs to mark here. See Changes, above.</p>
+  return (
+    <pre>
+      {value.pieces.map(({ kind, text }, at) => {
+        const Tag = ({ same: 'span', added: 'ins', removed: 'del' } as const)[kind]
+        return <Tag key={at}>{text}</Tag>
+      })}
+    </pre>
+  )
+}
+
+interface SinceRestartProps {
+  result: Presented
+  previous: Presented | undefined
+  state: ConnectionState | undefined
+}
+
+export function SinceRestart({ result, previous, state }: SinceRestartProps): ReactNode {
+  const [now, before] = [result.origin, previous?.origin]
+  if (!now || !state) return null
+  const cause = state.restartedBy ? `${fileName(state.restartedBy)} changed` : 'the restart'
+  if (now.session !== state.session) {
+    const words = state.isRestart
+      ? `This result is from before ${cause}.`
+      : 'This result is from an earlier connection.'
+    return (
+      <p className="beside-result muted" role="status">
+        {words} {state.phase === 'connecting' && 'The server is starting…'}
+      </p>
+    )
+  }
+  if (!previous || !before || before.session === now.session || before.request !== now.request) return null
+  const since = state.isRestart
+    ? `since ${state.restartedBy ? `${fileName(state.restartedBy)} was saved` : cause}`
+    : 'since the last connection'
+  const pair = pairOf(previous, result)
+  if (!pair || pair[0] === pair[1])
+    return (
+      <p className="beside-result muted" role="status">
+        {pair ? `No change ${since}.` : 'This result is too long to be compared with the one before.'}
+      </p>
+    )
+  return (
+    <details className="beside-result" aria-label="What changed" open>
+      <summary>Changed {since}</summary>
+      <Differences pair={pair} id={`${before.session} ${now.session} ${now.request}`} />
+    </details>
+  )
+}
