@@ -91,6 +91,8 @@ export interface SessionHeader {
   kind?: string
   /** Who was the client, when it was not Wirescope. */
   host?: string
+  /** The path of the session that it is a replay of. Only in the data folder. */
+  replayOf?: string
   /** The process that writes it. */
   pid?: number
 }

@@ -4,8 +4,9 @@ import type { HeaderList, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { quote } from '@shared/json/text'
 import { version } from '../../package.json'
-import { type CopyOptions, redactedFrame, redactedLine, studySession } from '../redact/redacted-copy'
+import { type CopyOptions, redactedFrame, redactedLine, staysAsItIs } from '../redact/redacted-copy'
 import type { Redactor } from '../redact/redactor'
+import { studySession } from '../redact/study'
 import { decodeLine, type SessionLine } from '../session/decode'
 import { type Place, SessionReader } from '../session/reader'
 import { bufferOf } from '../util/bytes'
@@ -23,6 +24,17 @@ interface Hop {
   lastContent: number
 }
 
+const HEAD = /^\{"t":[\d.]+,"(?:event|from)":"([\w-]+)","http":(\d+)[,}]/
+
+/** A line's event or sender, and the number of its exchange. As the writer spells a line, they are at its head. */
+function kindAndExchange(bytes: Buffer, text: string): [kind?: string, http?: number] {
+  const head = HEAD.exec(text)
+  if (head) return [head[1], Number(head[2])]
+  const line = decodeLine(bytes)
+  if (line.kind === 'frame') return [line.from, line.http]
+  return line.kind === 'event' && 'http' in line.event ? [line.event.event, line.event.http] : []
+}
+
 /** Sorts a session's lines by exchange. Exchanges overlap in the file, and a stream may last for all of it. */
 class Hops {
   readonly all: Hop[] = []
@@ -31,20 +43,19 @@ class Hops {
   private table = new Float64Array(3 * 1024)
   private count = 0
 
-  take(line: SessionLine, place: Place): void {
-    const event = line.kind === 'event' ? line.event : undefined
-    const http = line.kind === 'frame' ? line.http : event && 'http' in event ? event.http : undefined
+  take(bytes: Buffer, text: string, place: Place): void {
+    const [kind, http] = kindAndExchange(bytes, text)
     if (http === undefined) return
     const hop = this.current.get(http)
-    if (event?.event === 'http-request') {
+    if (kind === 'http-request') {
       // A redirect sends the same body again.
       const body = hop?.body ?? NONE
       const next = { request: this.add(place), body, response: NONE, firstContent: NONE, lastContent: NONE }
       this.all.push(next)
       this.current.set(http, next)
     } else if (!hop) return
-    else if (event?.event === 'http-response') hop.response = this.add(place)
-    else if (line.kind === 'frame' && line.from === 'client') hop.body = this.add(place)
+    else if (kind === 'http-response') hop.response = this.add(place)
+    else if (kind === 'client') hop.body = this.add(place)
     else {
       const number = this.add(place)
       if (hop.lastContent === NONE) hop.firstContent = number
@@ -148,8 +159,8 @@ export async function* harText(
     if (damage.length < 20) damage.push(text)
     onDamage?.(text)
   }
-  await studySession(path, redactor, { ...partOf(watch, 0, 2), onDamage: noteDamage }, (line, place) => {
-    if (offsets?.has(place.offset) !== false) hops.take(line, place)
+  await studySession(path, redactor, { ...partOf(watch, 0, 2), onDamage: noteDamage }, (bytes, text, place) => {
+    if (offsets?.has(place.offset) !== false) hops.take(bytes, text, place)
   })
   if (hops.all.length === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
 
@@ -157,6 +168,7 @@ export async function* harText(
   const read: Read = (number) => {
     const bytes = reader.bytesAt(hops.placeOf(number))
     const line = decodeLine(bytes)
+    if (staysAsItIs(bytes, redactor)) return line
     if (line.kind === 'frame') return redactedFrame(line, redactor) ?? line
     const redacted = redactedLine(line, bytes, redactor)
     return redacted === bytes ? line : decodeLine(bufferOf(redacted))

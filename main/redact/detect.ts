@@ -159,6 +159,9 @@ const PRIVATE_KEY = new RegExp(
   'g',
 )
 
+/** In a text without this, a credential can only be a word that gives itself away. */
+export const CONTEXT_HINT = new RegExp(`${NAME_HINT.source}|@|hooks|basic |-----begin|-u |-user |\\*\\*\\*`, 'i')
+
 /** The credentials in a text that is not JSON. */
 export function detectInText(text: string): Detected {
   const spans: Detected = []

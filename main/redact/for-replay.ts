@@ -10,8 +10,9 @@ import type { Step } from '../session/step'
 import { readSteps } from '../session/steps'
 import { isJsonText } from './json-walk'
 import { scalarsOf } from './paths'
-import { redactionIn, studySession } from './redacted-copy'
+import { redactionIn } from './redacted-copy'
 import { Redactor } from './redactor'
+import { studySession } from './study'
 
 /** How much of the text on each side of a mark is used to find its place in a text that has changed. */
 const CONTEXT = 12
@@ -73,11 +74,10 @@ export async function redactorForReplay({ baseline, run, secrets = [], ...watch 
   reader.close()
   redaction.paths.forEach(checkPath)
   const redactor = await Redactor.create({ ...redaction, secrets })
-  let hasMarks = false
-  await studySession(baseline, redactor, watch, (line) => void (hasMarks ||= line.kind === 'frame' && !!line.redacted))
+  await studySession(baseline, redactor, watch)
   if (run === undefined) return redactor
   await studySession(run, redactor, watch)
-  if (!hasMarks) return redactor
+  if (!redactor.hasSeenMarks) return redactor
   const [recorded, now] = [await readSteps(baseline, watch), await readSteps(run, watch)]
   for (const step of recorded.steps) {
     const twin = now.steps[step.number - 1]

@@ -3,18 +3,23 @@ import { quote } from '@shared/json/text'
 import { type Json, kindOfJson, printJson } from '@shared/json/value'
 import { type MarkedType, REDACTED } from '@shared/secrets'
 import type { RedactedValue, Redaction } from '@shared/sessions'
-import { encodingOf, findInAnyEncoding, readingsOf, textOfBytes } from '../session/encodings'
+import { encodingOf, findInAnyEncoding, MOST_LAYERS, readingsOf, textOfBytes } from '../session/encodings'
 import { type ByteSpan, KnownSecrets } from '../session/noted-secrets'
 import { replaceSpans, SHORTEST_SOUGHT, type Span } from '../session/secret-set'
 import { bufferOf } from '../util/bytes'
-import { detectByName, type Detected, detectInText, KEY_BEGINS } from './detect'
+import { runFinder } from '../util/runs'
+import { detectByName, CONTEXT_HINT, type Detected, detectInText, KEY_BEGINS } from './detect'
 import { type Finding, findInJson, isJsonText, type Scalar } from './json-walk'
 import { type KindFinder, loadKnownKinds } from './known-kinds'
 import { replaceAtPaths, scalarsOf } from './paths'
 import { type Secret, SecretsFound } from './secrets-found'
 
 /** Every key that secretlint knows is one such word. */
-const LONG_WORD = /[\w+/=.:-]{20}[\w+/=.:-]*/g
+const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
+/** The shortest that may be a token, or a secret in base64. */
+const eachWord = runFinder(/[\w+/=.-]/, 10)
+const MOST_REMEMBERED = 20_000
+const LONGEST_REMEMBERED = 200
 const WORDS_PER_SCAN = 2000
 const KNOWN = 'a known secret'
 
@@ -43,6 +48,8 @@ export class Redactor {
   private hasMetKnown = false
   /** Long words that secretlint has yet to see. It is given many at once, since each run has a fixed cost. */
   private readonly words = new Set<string>()
+  /** Short texts that have been studied. Keys, methods and the like are in every frame. */
+  private readonly studied = new Set<string>()
   /** Some secret is too short to be looked for, and so has to be detected again where it stands. */
   private hasShortSecret = false
   /** A private key is being printed, a line to a frame. */
@@ -72,8 +79,18 @@ export class Redactor {
     return this.secrets.values(most)
   }
 
+  /** Whether what it has studied was redacted before. */
+  get hasSeenMarks(): boolean {
+    return this.secrets.hasSeenMarks
+  }
+
+  /** It has nothing to take out of what it has studied. */
+  get isIdle(): boolean {
+    return !this.hasFound && this.redaction.paths.length === 0
+  }
+
   /** Whether what it has studied holds a secret. */
-  get hasFound(): boolean {
+  private get hasFound(): boolean {
     this.scanWords()
     return this.hasMetKnown || this.secrets.size > this.knownCount
   }
@@ -111,19 +128,30 @@ export class Redactor {
     this.secrets.reserveMarksIn(text)
     this.hasMetKnown ||= this.known.inText(text).length > 0
     if (!this.redaction.tokens) return
-    const inText = (plain: string): never[] => {
-      this.adopt(plain, detectInText(plain))
-      if (plain.length >= 20) for (const word of plain.match(LONG_WORD) ?? []) this.words.add(word)
+    if (!isJson) return this.studyPlain(text)
+    findInJson(text, (scalar) => {
+      this.adopt(scalar.text, detectByName(scalar))
+      if (!scalar.holdsJson && scalar.kind !== 'number') this.studyPlain(scalar.text)
       return []
-    }
-    if (!isJson) findInAnyEncoding(text, inText)
-    else {
-      findInJson(text, (scalar) => {
-        this.adopt(scalar.text, detectByName(scalar))
-        return scalar.holdsJson || scalar.kind === 'number' ? [] : findInAnyEncoding(scalar.text, inText)
-      })
-    }
-    if (this.words.size >= WORDS_PER_SCAN) this.scanWords()
+    })
+  }
+
+  /** Studies a text quickly, if its structure does not matter. Otherwise it returns false, and the text is yet to be studied. */
+  skim(text: string): boolean {
+    if (this.redaction.paths.length > 0) return false
+    const readings = readingsOf(text)
+    if (readings.length > MOST_LAYERS || readings.some((reading) => CONTEXT_HINT.test(reading))) return false
+    this.hasMetKnown ||= this.known.inText(text).length > 0
+    if (this.redaction.tokens) for (const reading of readings) eachWord(reading, (word) => this.studyPlain(word))
+    return true
+  }
+
+  /** False when a text that has been studied is sure to have nothing to take out. */
+  mayChange(text: string): boolean {
+    if (this.redaction.paths.length > 0 || this.hasShortSecret) return true
+    let readings = 0
+    const spans = findInAnyEncoding(text, (reading) => (readings++, this.secrets.find(reading, true)))
+    return spans.length > 0 || readings > MOST_LAYERS
   }
 
   /** A frame that has been studied, without its secrets. Undefined when it has none. All its other bytes stay. */
@@ -162,7 +190,7 @@ export class Redactor {
 
   private inBytes(bytes: Uint8Array, isJson: boolean | undefined, isMessage: boolean): Buffer | undefined {
     const { paths } = this.redaction
-    if (!this.hasFound && paths.length === 0) return undefined
+    if (this.isIdle) return undefined
     const encoding = encodingOf(bytes)
     const original = bufferOf(bytes).toString(encoding)
     isJson ??= isJsonText(original)
@@ -173,6 +201,21 @@ export class Redactor {
       isMessage,
     )
     return text === original ? undefined : Buffer.from(text, encoding)
+  }
+
+  private studyPlain(text: string): void {
+    if (text.length < 6) return
+    if (text.length <= LONGEST_REMEMBERED) {
+      if (this.studied.has(text)) return
+      if (this.studied.size === MOST_REMEMBERED) this.studied.clear()
+      this.studied.add(text)
+    }
+    findInAnyEncoding(text, (plain) => {
+      this.adopt(plain, detectInText(plain))
+      eachLongWord(plain, (word) => this.words.add(word))
+      return []
+    })
+    if (this.words.size >= WORDS_PER_SCAN) this.scanWords()
   }
 
   private studyLine(line: string): void {

@@ -24,6 +24,10 @@ export class SecretsFound {
     return this.set.size
   }
 
+  get hasSeenMarks(): boolean {
+    return this.lastNumber > 0
+  }
+
   get count(): number {
     return this.replaced.length
   }

@@ -52,6 +52,7 @@ export function decodeHeader(line: Buffer, path: string): SessionHeader {
     },
     kind: stringAt(text, 'kind'),
     host: stringAt(text, 'host'),
+    replayOf: stringAt(text, 'replayOf'),
     pid: numberAt(text, 'pid'),
   }
 }

@@ -1,6 +1,7 @@
 /** Looks through the ways in which text is wrapped on the wire: backslashes, percent signs, entities and base64. */
 import { isUtf8 } from 'node:buffer'
 import { bufferOf } from '../util/bytes'
+import { runFinder } from '../util/runs'
 import type { Span } from './secret-set'
 
 interface Escaping {
@@ -69,16 +70,23 @@ export function placeInRaw<Found>(spans: Array<Span<Found>>, raw: string, { patt
   }
 }
 
-const BASE64_RUN = /[\w+/-]{10}[\w+/-]*={0,2}/g
+const eachBase64Run = runFinder(/[\w+/-]/, 10)
+
+/** Words such as "structuredContent" come again and again. */
+const notBase64 = new Set<string>()
 
 /** What a run of base64 holds, if that begins like text. Words, ids and pictures do not. */
 function textInBase64(run: string): string | undefined {
-  if (!/[A-Z]/.test(run)) return undefined
+  const isWord = run.length <= 32
+  if (!/[A-Z]/.test(run) || (isWord && notBase64.has(run))) return undefined
   const start = Buffer.from(run.slice(0, 32), 'base64')
   let printable = 0
   for (const byte of start) if ((byte >= 0x20 && byte < 0x7f) || byte === 0x0a) printable++
   const isText = printable >= start.length * 0.8 || (start.length > 12 && isUtf8(start))
-  return isText ? textOfBytes(Buffer.from(run, 'base64')) : undefined
+  if (isText) return textOfBytes(Buffer.from(run, 'base64'))
+  if (notBase64.size === 10_000) notBase64.clear()
+  if (isWord) notBase64.add(structuredClone(run))
+  return undefined
 }
 
 /** What `find` finds in a text, however it is escaped. A run of base64 in which it finds something is one span. */
@@ -95,11 +103,12 @@ export function findInAnyEncoding<Found>(
     if (inner.length > 0) placeInRaw(inner, text, next.escaping)
     return spans.concat(inner)
   }
-  if (text.length < 10) return spans
-  for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
+  eachBase64Run(text, (run, start) => {
     const plain = textInBase64(run)
     const [first] = plain === undefined ? [] : findInAnyEncoding(plain, find, layer + 1)
-    if (first) spans.push({ start: index, end: index + run.length, found: first.found })
-  }
+    if (!first) return
+    const end = start + run.length
+    spans.push({ start, end: end + text.slice(end, end + 2).search(/[^=]|$/), found: first.found })
+  })
   return spans
 }

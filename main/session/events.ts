@@ -1,19 +1,25 @@
 import { commandLine } from '@shared/command-line'
 import { countOf, formatNumber } from '@shared/format'
 import { type AbandonReason, type HeaderList, QUIRKS, type SessionEvent } from '@shared/frame'
-import { elements, type JsonText, members, numberAt, stringAt } from '@shared/json/text'
+import type { JsonText } from '@shared/json/text'
 
 const REASONS: AbandonReason[] = ['cancelled', 'timeout', 'closed', 'undelivered', 'refused']
 
-/** Reads an event line. Files come from anywhere, so each field is made the type it should be. */
+const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
+const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined)
+const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+const texts = (list: unknown): string[] =>
+  asList(list).map((item) => asText(item) ?? (typeof item === 'object' ? '' : `${item as number | boolean}`))
+
+/** Reads an event line, which is a whole JSON object. Files come from anywhere, so each field is made the type it should be. */
 export function eventOf(line: JsonText): SessionEvent | undefined {
-  const fields = new Map(members(line))
-  const maybe = (key: string): string | undefined => stringAt(fields.get(key))
+  // What must stay exact in an event is held in a string.
+  const fields = JSON.parse(line) as Record<string, unknown>
+  const maybe = (key: string): string | undefined => asText(fields[key])
   const text = (key: string): string => maybe(key) ?? ''
-  const number = (key: string): number => numberAt(fields.get(key)) ?? 0
-  const texts = (list: JsonText | undefined): string[] => elements(list).map((item) => stringAt(item) ?? item)
+  const number = (key: string): number => asNumber(fields[key]) ?? 0
   const headers = (): HeaderList =>
-    elements(fields.get('headers'))
+    asList(fields.headers)
       .map(texts)
       .map(([name = '', value = '']) => [name, value])
   const http = number('http')
@@ -21,12 +27,14 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
   const event = maybe('event')
   switch (event) {
     case 'spawn': {
-      const env = Object.fromEntries(members(fields.get('env')).map(([name, value]) => [name, stringAt(value) ?? '']))
-      const args = texts(fields.get('args'))
+      const env = Object.fromEntries(
+        Object.entries(fields.env ?? {}).map(([name, value]) => [name, asText(value) ?? '']),
+      )
+      const args = texts(fields.args)
       return { event, pid: number('pid'), command: text('command'), args, cwd: text('cwd'), env }
     }
     case 'exit':
-      return { event, code: numberAt(fields.get('code')) ?? null, signal: maybe('signal') }
+      return { event, code: asNumber(fields.code) ?? null, signal: maybe('signal') }
     case 'http-request':
       return { event, http, method: text('method'), url: text('url'), proxy: maybe('proxy'), headers: headers() }
     case 'http-response':
@@ -34,7 +42,7 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
     case 'http-end':
       return { event, http, error: maybe('error'), text: maybe('text'), base64: maybe('base64') }
     case 'sse': {
-      const retry = numberAt(fields.get('retry'))
+      const retry = asNumber(fields.retry)
       return {
         event,
         http,
@@ -62,7 +70,7 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
       return { event, id: text('id'), reason: text('reason') }
     case 'oauth': {
       const [request, response, error] = ['request', 'response', 'error'].map(maybe)
-      return { event, step: text('step'), request, status: numberAt(fields.get('status')), response, error }
+      return { event, step: text('step'), request, status: asNumber(fields.status), response, error }
     }
     case 'withheld': {
       const from = maybe('from') === 'client' ? 'client' : 'server'
@@ -71,9 +79,8 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
         from,
         reason: text('reason'),
         // The first release wrote no such key, and always began the reason with one of these words.
-        isReplaced: fields.has('isReplaced')
-          ? fields.get('isReplaced') === 'true'
-          : /^(?:changed|replaced|edited) /.test(text('reason')),
+        isReplaced:
+          'isReplaced' in fields ? fields.isReplaced === true : /^(?:changed|replaced|edited) /.test(text('reason')),
         answeredId: maybe('answeredId'),
         text: maybe('text'),
         base64: maybe('base64'),

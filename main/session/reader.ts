@@ -21,6 +21,11 @@ export interface Place {
 
 export type LineVisitor = (line: SessionLine, place: Place, lineNumber: number) => void
 
+/** A line that is too long has no bytes. */
+export type BytesVisitor = (bytes: Buffer | undefined, place: Place, lineNumber: number) => void
+
+export const TOO_LONG: SessionLine = { kind: 'damaged', reason: 'it is too long', bytes: Buffer.alloc(0) }
+
 /** Reads a session file from the top, a block at a time, and can go on as another process appends to it. */
 export class SessionReader {
   readonly header: SessionHeader
@@ -32,7 +37,7 @@ export class SessionReader {
   private position = 0
   private lineOffset = 0
   private lineNumber = 0
-  private visit: LineVisitor = () => {}
+  private visit: BytesVisitor = () => {}
   /** Set when a whole line was taken before its line feed came, which must then not count as a line of its own. */
   private owesLineEnd = false
   private block: Place & { bytes: Buffer } = { offset: 0, length: 0, bytes: Buffer.alloc(0) }
@@ -48,8 +53,8 @@ export class SessionReader {
       throw format === 'other' && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
     }
     this.splitter = new LineSplitter(MAX_LINE_BYTES, {
-      line: (bytes, eol) => this.take(decodeLine(bytes), bytes.length, eol.length),
-      oversize: (size) => this.take({ kind: 'damaged', reason: 'it is too long', bytes: Buffer.alloc(0) }, 0, size + 1),
+      line: (bytes, eol) => this.take(bytes, bytes.length, eol.length),
+      oversize: (size) => this.take(undefined, 0, size + 1),
     })
   }
 
@@ -76,6 +81,11 @@ export class SessionReader {
 
   /** Visits the lines of the next block. Returns false when there was nothing new. */
   readOn(visit: LineVisitor): boolean {
+    return this.readBytesOn((bytes, place, number) => visit(bytes ? decodeLine(bytes) : TOO_LONG, place, number))
+  }
+
+  /** As `readOn`, for one who decodes only some of the lines. */
+  readBytesOn(visit: BytesVisitor): boolean {
     if (this.position >= this.size) this.log?.readOn()
     const size = Math.min(BLOCK_BYTES, this.size - this.position)
     if (size <= 0) return false
@@ -111,7 +121,7 @@ export class SessionReader {
     closeSync(this.fd)
   }
 
-  private take(line: SessionLine, length: number, skipped: number): void {
+  private take(line: Buffer | undefined, length: number, skipped: number): void {
     const place = { offset: this.lineOffset, length }
     this.lineOffset += length + skipped
     if (!this.owesLineEnd) this.lineNumber++

@@ -18,8 +18,8 @@ export const isOrdinaryWord = (secret: string): boolean =>
 
 const isWordAt = (text: string, at: number): boolean => /[A-Za-z0-9]/.test(text[at] ?? '')
 
-const startHash = (text: string, at: number): number =>
-  ((text.charCodeAt(at) << 10) ^ (text.charCodeAt(at + 1) << 5) ^ text.charCodeAt(at + 2)) & 0xffff
+/** Of the last three characters: what came before them is shifted out. */
+const hashOn = (hash: number, code: number): number => ((hash << 5) ^ code) & 0x7fff
 
 /** A node of a radix tree. It stands for the first `length` characters of `text`. */
 interface Node<Found> {
@@ -33,7 +33,7 @@ export class SecretSet<Found> {
   size = 0
   private readonly root: Node<Found> = { text: '', length: 0, found: undefined, next: undefined }
   /** By the hash of three characters, whether a secret may begin with them. Most places in a text stop here. */
-  private readonly starts = new Uint8Array(0x10000)
+  private readonly starts = new Uint8Array(0x8000)
 
   get(secret: string): Found | undefined {
     let node: Node<Found> | undefined = this.root
@@ -59,15 +59,15 @@ export class SecretSet<Found> {
     }
     if (node.found === undefined) this.size++
     node.found ??= found
-    if (secret.length >= SHORTEST_SOUGHT) this.starts[startHash(secret, 0)] = 1
+    if (secret.length >= SHORTEST_SOUGHT)
+      this.starts[[0, 1, 2].reduce((hash, at) => hashOn(hash, secret.charCodeAt(at)), 0)] = 1
   }
 
   /** In order. Two may overlap, but none lies inside another. */
   find(text: string, withOrdinaryWords = true): Array<Span<Found>> {
     const spans: Array<Span<Found>> = []
     if (this.size === 0) return spans
-    for (let at = 0; at <= text.length - SHORTEST_SOUGHT; at++) {
-      if (this.starts[startHash(text, at)] === 0) continue
+    for (let at = this.nextStart(text, 0); at !== -1; at = this.nextStart(text, at + 1)) {
       const span = this.longestAt(text, at, withOrdinaryWords)
       const last = spans.at(-1)
       if (!span || (last && span.end <= last.end)) continue
@@ -76,6 +76,16 @@ export class SecretSet<Found> {
       at = Math.max(at, span.end - OVERLAP)
     }
     return spans
+  }
+
+  private nextStart(text: string, from: number): number {
+    const { starts } = this
+    let hash = 0
+    for (let at = from; at < text.length; at++) {
+      hash = hashOn(hash, text.charCodeAt(at))
+      if (starts[hash] === 1 && at >= from + 2) return at - 2
+    }
+    return -1
   }
 
   private longestAt(text: string, start: number, withOrdinaryWords: boolean): Span<Found> | undefined {

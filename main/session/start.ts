@@ -62,6 +62,7 @@ export function recordTo(
     )
   return new SessionWriter(resolve(path), server, {
     ...options,
+    replayOf: undefined,
     replacing: isTaken ? { otherwise, onDecided } : undefined,
   })
 }

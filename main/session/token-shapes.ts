@@ -11,7 +11,7 @@ const SHAPES = new RegExp([PREFIXED, AWS_KEY_ID, JWT].map(({ source }) => source
 const WORDS = /^(?:[a-z]{1,15}[_.-]{1,2})+[a-z]{1,15}$/
 
 export function tokensIn(text: string): Array<{ start: number; end: number }> {
-  if (text.length < 19) return []
+  if (text.length < 19 || text.search(SHAPES) === -1) return []
   return Array.from(text.matchAll(SHAPES))
     .filter(([, rest = '']) => !WORDS.test(rest))
     .map(({ 0: token, index }) => ({ start: index, end: index + token.length }))

@@ -1,5 +1,5 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { envelopesOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
@@ -16,7 +16,7 @@ const RETRY_MS = 1000
 /** The files that this process is writing. */
 export const openSessions = new Set<string>()
 
-export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host' | 'pid'> {
+export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host' | 'replayOf' | 'pid'> {
   /** The file holds an earlier session, which stays until the server has spoken. If it never does, this one goes elsewhere. */
   replacing?: { otherwise: string; onDecided(isReplaced: boolean): void }
   /** Told why lines are not reaching the file, and told nothing when they do again. */
@@ -56,6 +56,7 @@ export class SessionWriter {
       server: this.masker.server(server),
       kind: options.kind,
       host: options.host,
+      replayOf: options.replayOf && resolve(options.replayOf),
       pid: options.pid,
     }
     this.append([Buffer.from(`${JSON.stringify(header)}\n`)])

@@ -1,0 +1,60 @@
+import { appendFileSync, rmSync } from 'node:fs'
+import { test } from '../e2e/app'
+import { CLI } from '../support'
+import { atMost, floodSession, floor, medians, ratio, timed } from './measure'
+
+const PEAK = `data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))`
+
+/** Calls over HTTP, of two frames and three events each. Every `tokenEvery`th answer holds a token of its own. */
+function httpSession(box, name, frames, tokenEvery) {
+  const header = { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name, transport: 'http' } }
+  const path = box.write(`${name}.jsonl`, `${JSON.stringify(header)}\n`)
+  const headers = [['content-type', 'application/json']]
+  const call = (id) => {
+    const text = id % tokenEvery ? `order ${id} is on its way` : `use ghp_${String(id * 7919).padEnd(36, 'Ab')}`
+    const params = { name: 'order', arguments: { id } }
+    return [
+      { event: 'http-request', http: id, method: 'POST', url: 'http://127.0.0.1:3000/mcp', headers },
+      { from: 'client', http: id, msg: { jsonrpc: '2.0', id, method: 'tools/call', params } },
+      { event: 'http-response', http: id, status: 200, statusText: 'OK', headers },
+      { from: 'server', http: id, msg: { jsonrpc: '2.0', id, result: { content: [{ type: 'text', text }] } } },
+      { event: 'http-end', http: id },
+    ].map((line) => `${JSON.stringify({ t: id, ...line })}\n`)
+  }
+  for (let from = 1; from <= frames / 2; from += 10_000)
+    appendFileSync(path, Array.from({ length: 10_000 }, (_, at) => call(from + at).join('')).join(''))
+  return path
+}
+
+/** Both sides are timed from the start of their process to its end. */
+async function measure(box, label, path, target) {
+  let peak = 0
+  const exported = async () => {
+    const { stdout, stderr, code } = await box.spawn(process.execPath, ['--import', PEAK, CLI, 'export', path, target])
+      .done
+    if (code !== 0) throw new Error(stderr)
+    peak = Math.max(peak, Number(stdout) / 1024)
+    rmSync(box.path(target))
+  }
+  const [bare, ours] = await medians(
+    3,
+    () => timed(() => floor(box, 'read', path)),
+    () => timed(exported),
+  )
+  ratio(label, ours, 'floor', bare, 4)
+  atMost(`${label}, peak memory`, peak, 300, 'MB')
+  return ours
+}
+
+test('a redacted export and a HAR file of a million frames', async ({ box }) => {
+  await measure(box, 'notifications', floodSession(box, 'flood', 1_000_000), 'out.jsonl')
+  const calls = httpSession(box, 'calls', 1_000_000, 100)
+  await measure(box, 'HTTP calls with 5,000 tokens', calls, 'out.jsonl')
+  await measure(box, 'the same as HAR', calls, 'out.har')
+})
+
+test('ten times the calls, each with a token of its own', async ({ box }) => {
+  const run = (path) => () => timed(() => box.cli(['export', path, 'out.jsonl']))
+  const [small, large] = await medians(3, ...[20_000, 200_000].map((n) => run(httpSession(box, `s${n}`, n, 1))))
+  ratio('100,000 tokens', large, '10,000 tokens', small, 12)
+})
