@@ -28,5 +28,11 @@ export function withPlaces(text: string): Array<{ text: string; place?: SourcePl
   return [...pieces, { text: text.slice(end) }].filter((piece) => piece.text !== '')
 }
 
+/** Python's Rich breaks a long path over the lines of its box. */
+export const withPathsUnbroken = (text: string): string =>
+  text.replace(/(?<=│ )(?:\/|[A-Za-z]:\\)(?:[^\s│]{30,300}(?<!:\d+) │ *\n *│ ){1,8}/g, (path) =>
+    path.replace(/ │ *\n *│ /g, ''),
+  )
+
 export const isLibraryFile = (file: string): boolean =>
   /[\\/](?:node_modules|(?:site|dist)-packages|lib[\\/]python[\d.]*|pkg[\\/]mod)[\\/]/i.test(file)

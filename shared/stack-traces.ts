@@ -11,14 +11,18 @@ export interface StackTrace {
 }
 
 const MOST_LINES = 2000
+/** A trace is written in one go. */
+const PAUSE_MS = 1000
 /** How far above its frames an error may have begun. */
 const LOOK_BACK = 40
 
-const FRAME = /^\s+at (?:.*(?::\d+\)?|\))(?: \{)?|<anonymous>)$/
+/** V8, and then the JVM and .NET. */
+const FRAME = /^\s+at (?:.*:\d+:\d+\)?(?: \{)?$|.*<anonymous>\)?$|[\w.$<>/`+]+\.[\w$<>`[\]]+\(.*\))/
 const ERROR = /(?:^|\s)[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?(?::|$)/
 const INDENTED = /^(?:\s|$)/
 const CARET = /^\s*\^+\s*$/
 const PYTHON = /^[\s+|]*(?:Exception Group )?Traceback \(most recent call last\):$/
+const PYTHON_SYNTAX = /^ {2}File ".*", line \d+$/
 const CHAINED = /^(?:During handling of the above|The above exception was)/
 const RICH = /^\s*[╭┌]─+ Traceback /
 const PANIC = /^(?:panic: |fatal error: |thread '.*' (?:\(\d+\) )?panicked at )/
@@ -31,12 +35,12 @@ type State = 'frames' | 'python' | 'after python' | 'rich' | 'panic' | 'panic me
 /** Takes lines as they come. A trace is known only by its frames, so it may claim lines that came just before. */
 export class StackTraces {
   private readonly traces = new Map<number, StackTrace>()
+  private lastAt = 0
   private recent: Array<{ number: number; text: string }> = []
   private open: { trace: StackTrace; state: State } | undefined
 
-  get isEmpty(): boolean {
-    return this.traces.size === 0
-  }
+  /** How many lines an earlier one stands for. */
+  folded = 0
 
   /** The trace that a line is part of. */
   of(number: number): StackTrace | undefined {
@@ -48,15 +52,11 @@ export class StackTraces {
     return (this.traces.get(number)?.lines[0] ?? number) !== number
   }
 
-  /** What comes next is no part of what came before, as after a pause. */
-  end(): void {
-    this.open = undefined
-    this.recent = []
-  }
-
   /** Takes a line with no colour codes. Returns the lines whose trace has changed by it. */
-  take(number: number, line: string): number[] {
+  take(number: number, line: string, t = 0): number[] {
     const text = line.trimEnd()
+    if (t - this.lastAt > PAUSE_MS) [this.open, this.recent] = [undefined, []]
+    this.lastAt = t
     const { open } = this
     if (open && open.trace.lines.length < MOST_LINES && this.continues(open, text)) {
       this.add(open, number, text)
@@ -75,7 +75,7 @@ export class StackTraces {
   private beginning(text: string): { from: number; title: string; state: State } | undefined {
     const { recent } = this
     const last = recent.length - 1
-    if (PYTHON.test(text)) return { from: last, title: text, state: 'python' }
+    if (PYTHON.test(text) || PYTHON_SYNTAX.test(text)) return { from: last, title: text, state: 'python' }
     if (RICH.test(text)) return { from: last, title: 'Traceback', state: 'rich' }
     if (PANIC.test(text)) return { from: last, title: text, state: text.endsWith(':') ? 'panic message' : 'panic' }
     if (!FRAME.test(text)) return undefined
@@ -119,7 +119,7 @@ export class StackTraces {
   }
 
   private add({ trace, state }: { trace: StackTrace; state: State }, number: number, text: string): void {
-    trace.lines.push(number)
+    if (trace.lines.push(number) > 1) this.folded++
     this.traces.set(number, trace)
     // Python writes the innermost frame last, and the others first.
     if (trace.place && state !== 'python' && state !== 'rich') return

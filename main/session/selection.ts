@@ -54,7 +54,7 @@ export function linesToKeep(index: SessionIndex, rows: RowChoice): Set<number> {
   if ('indexes' in rows)
     return linesOfRows(
       index,
-      rows.indexes.filter((row) => row < index.rows.length),
+      rows.indexes.filter((row) => row < index.rows.length).flatMap((row) => index.traces.of(row)?.lines ?? row),
     )
   const later = Array.from({ length: index.rows.length - rows.from }, (_, at) => rows.from + at)
   return linesOfRows(

@@ -1,7 +1,10 @@
+import { stripVTControlCharacters } from 'node:util'
 import { type Envelope, kindOf } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import type { Watch } from '@shared/ipc/jobs'
+import { textIn } from '@shared/json/bytes'
 import { isFailure } from '@shared/outcome'
+import { StackTraces } from '@shared/stack-traces'
 import type { RowKind, RowState } from '@shared/traffic'
 import type { Exchange, Placement } from '../protocol/call'
 import { CallTracker } from '../protocol/call-tracker'
@@ -47,6 +50,8 @@ export class SessionIndex {
   readonly toolCalls: number[] = []
   /** By any row of a call. Most calls have none. */
   readonly extras = new Map<number, CallExtras>()
+  /** Among the rows of stderr. */
+  readonly traces = new StackTraces()
   readonly startedAt: number
   readonly counts = { errors: 0, flagged: 0, damaged: 0 }
   /** Called when an existing row changes, as when its answer comes. */
@@ -107,6 +112,7 @@ export class SessionIndex {
     row.isEdited = frame.edited === true
     row.flawBits = isStderr || this.isRefusal(frame) ? 0 : strayFlaws(frame)
     const index = this.add(row)
+    if (isStderr) this.traces.take(index, stderrOf(frame), frame.t).forEach((line) => this.onChange(line))
     const placement = this.calls.message(frame, undefined)
     this.observer?.message(frame, undefined, placement, index, row.flawBits)
   }
@@ -309,6 +315,9 @@ export class SessionIndex {
 }
 
 const elapsed = (from: number, to: number): number => Math.max(0, Math.round((to - from) * 100) / 100)
+
+const stderrOf = ({ bytes }: FrameLine): string =>
+  stripVTControlCharacters(textIn(bytes, 0, Math.min(bytes.length, 1000)))
 
 function channelOf({ from, http }: FrameLine): string {
   if (http !== undefined) return 'body'

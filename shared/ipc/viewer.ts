@@ -10,7 +10,12 @@ export interface RowKey {
   index: number
 }
 
-export type ViewRow = TrafficRow & RowKey & { server: string }
+export type ViewRow = TrafficRow &
+  RowKey & {
+    server: string
+    /** It stands for all the lines of a stack trace. */
+    isTrace?: boolean
+  }
 
 export interface ViewStatus {
   view: string

@@ -30,6 +30,11 @@ test('a save brings the new result and what changed, a trace opens the editor, a
     .field('Output')
     .getByText(/TypeError: no such 订单 · echo\.js:\d+/)
     .click()
+  await expect(app.rows(/stderr.*(TypeError|  at )/)).toHaveCount(1)
+  await app.filter('executeToolHandler')
+  await app.rows('TypeError: no such 订单').click()
+  await expect(app.detail.getByRole('link', { name: /echo\.js/ })).toBeVisible()
+  await app.filter('')
   await app.shot('loop')
   await app
     .field('Output')

@@ -1,4 +1,5 @@
 /** All that the detail pane shows of one row. */
+import { stripVTControlCharacters } from 'node:util'
 import { envelopesOf, idKey, messageText } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
@@ -101,9 +102,24 @@ export function detailOf(index: SessionIndex, number: number): RowDetail {
   )
   const [first] = pieces
   const isOurs = first?.line.kind === 'frame' && first.line.from === 'client' && first.place.length <= LONGEST_EDITABLE
+  const row = viewRow(index, number)
+  const trace = index.traces
+    .of(number)
+    ?.lines.map((line) => textAt(index, index.rows.get(line).place))
+    .join('\n')
   return {
-    row: viewRow(index, number),
-    parts: pieces.map(partOf),
+    row,
+    parts: trace
+      ? [
+          {
+            title: 'stack trace',
+            from: 'stderr',
+            size: row.size,
+            remarks: [],
+            doc: docOf(stripVTControlCharacters(trace), false),
+          },
+        ]
+      : pieces.map(partOf),
     http: [...new Set(exchanges)].map((http) => httpOf(index, http)).filter(({ hops }) => hops.length > 0),
     sent: isOurs ? textAt(index, first.place) : undefined,
     rounds: index.extras.get(number)?.rounds ?? [],
@@ -111,11 +127,16 @@ export function detailOf(index: SessionIndex, number: number): RowDetail {
 }
 
 export function bytesOfRow(index: SessionIndex, number: number): Array<{ title: string; doc: LongDoc }> {
-  return piecesOf(index, number).flatMap(({ title, line }) => {
-    if (line.kind !== 'frame' && line.kind !== 'damaged') return []
-    const ending = line.kind === 'frame' && line.http === undefined ? (line.eol ?? '\n') : ''
-    return { title, doc: hexDocOf(Buffer.concat([line.bytes, Buffer.from(ending)])) }
-  })
+  const parts = (index.traces.of(number)?.lines ?? [number])
+    .flatMap((row) => piecesOf(index, row))
+    .flatMap(({ title, line }) => {
+      if (line.kind !== 'frame' && line.kind !== 'damaged') return []
+      const ending = line.kind === 'frame' && line.http === undefined ? (line.eol ?? '\n') : ''
+      return { title, bytes: Buffer.concat([line.bytes, Buffer.from(ending)]) }
+    })
+  if (index.traces.of(number))
+    return [{ title: 'stack trace', doc: hexDocOf(Buffer.concat(parts.map(({ bytes }) => bytes))) }]
+  return parts.map(({ title, bytes }) => ({ title, doc: hexDocOf(bytes) }))
 }
 
 /** The row of the last tool call with this id. */

@@ -1,6 +1,8 @@
 import { messageOf } from '@shared/errors'
 import { compileFilter, type Filter } from '@shared/filter/compile'
+import { oneLine } from '@shared/format'
 import type { Page, RowKey, ViewRow, ViewStatus } from '@shared/ipc/viewer'
+import { describeTrace } from '@shared/stack-traces'
 import { trafficRow } from '../../session/rows'
 import { SLOW_REGEX } from '../../session/selection'
 import type { SessionIndex } from '../../session/session-index'
@@ -12,7 +14,13 @@ const REGEX_MS = 1500
 const MOST_SEEN = 300
 
 export function viewRow(index: SessionIndex, row: number): ViewRow {
-  return { ...trafficRow(index, row), session: index.reader.path, server: index.reader.header.server.name }
+  const trace = index.traces.of(row)
+  const folded = trace && {
+    summary: oneLine(describeTrace(trace), 400),
+    size: trace.lines.reduce((sum, line) => sum + (index.rows.get(line).size ?? 0), 0),
+    isTrace: true,
+  }
+  return { ...trafficRow(index, row), ...folded, session: index.reader.path, server: index.reader.header.server.name }
 }
 
 /** The first of `length` places for which `isPast` holds. */
@@ -28,7 +36,7 @@ function bisect(length: number, isPast: (at: number) => boolean): number {
 
 /**
  * The rows of some sessions, merged by time and filtered. A *place* counts all rows in merged order, and a *position*
- * counts those that pass the filter.
+ * counts those that pass the filter. A stack trace has one position, that of its first line.
  */
 export class View {
   private filter: Filter = compileFilter('')
@@ -36,7 +44,9 @@ export class View {
   /** With several sources: at each place, `row * sources.length + source`; and for each source, the place of each row. */
   private readonly merged: number[] = []
   private readonly places: number[][]
-  /** With a filter: the places that pass it, of the first `tested`. */
+  /** With a filter or a stack trace, not every place is shown. */
+  private hasTraces = false
+  /** Then: the places that are, of the first `tested`. */
   private matches: number[] = []
   private tested = 0
   private readonly changed = new Set<number>()
@@ -69,7 +79,8 @@ export class View {
   /** Takes in what the sources have indexed. Returns false when there was nothing to do. */
   advance(deadline: number): boolean {
     const hasMerged = this.sources.length > 1 && this.merge()
-    if (!this.filter.test || (this.tested === this.total && this.changed.size === 0)) return hasMerged
+    this.hasTraces = this.folded > 0
+    if (!this.isSifted || (this.tested === this.total && this.changed.size === 0)) return hasMerged
     try {
       if (this.filter.hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, () => this.sift(deadline))
       else this.sift(deadline)
@@ -90,11 +101,11 @@ export class View {
       ...this.sources.map(({ isCaughtUp, index }) => (isCaughtUp ? 1 : (index?.reader.progress ?? 0))),
     )
     return {
-      total: this.total,
+      total: this.filter.test ? Math.max(this.length, this.total - this.folded) : this.length,
       matched: this.length,
       errors: sum(({ counts }) => counts.errors),
       flagged: sum(({ counts }) => counts.flagged),
-      progress: read * (this.filter.test && this.total > 0 ? this.tested / this.total : 1),
+      progress: read * (this.isSifted && this.total > 0 ? this.tested / this.total : 1),
       problem: this.sources.find(({ problem }) => problem)?.problem,
       filterProblem: this.filterProblem,
       tornLine: indexes.length === 1 ? indexes[0]?.reader.tornLine : undefined,
@@ -125,10 +136,19 @@ export class View {
       return after > 0 ? after - 1 : undefined
     }
     const source = this.sources.findIndex(({ path }) => path === wanted.session)
-    const place = source === -1 ? undefined : this.placeOf(source, wanted.index)
-    if (place === undefined || !this.filter.test) return place
+    const row = this.sources[source]?.index?.traces.of(wanted.index)?.lines[0] ?? wanted.index
+    const place = source === -1 ? undefined : this.placeOf(source, row)
+    if (place === undefined || !this.isSifted) return place
     const position = this.positionFor(place)
     return this.matches[position] === place ? position : undefined
+  }
+
+  private get folded(): number {
+    return this.sources.reduce((sum, { index }) => sum + (index?.traces.folded ?? 0), 0)
+  }
+
+  private get isSifted(): boolean {
+    return this.hasTraces || this.filter.test !== undefined
   }
 
   private get total(): number {
@@ -136,11 +156,11 @@ export class View {
   }
 
   private get length(): number {
-    return this.filter.test ? this.matches.length : this.total
+    return this.isSifted ? this.matches.length : this.total
   }
 
   private placeAt(position: number): number {
-    return this.filter.test ? this.matches[position]! : position
+    return this.isSifted ? this.matches[position]! : position
   }
 
   private placeOf(source: number, row: number): number | undefined {
@@ -178,7 +198,9 @@ export class View {
   private sift(deadline: number): void {
     const passes = (place: number): boolean => {
       const [{ index }, row] = this.rowAt(place)
-      return index !== undefined && this.filter.test?.(subjectOf(index, row)) === true
+      const { test } = this.filter
+      if (!index || index.traces.isFolded(row)) return false
+      return !test || (index.traces.of(row)?.lines ?? [row]).some((line) => test(subjectOf(index, line)))
     }
     for (const place of this.changed) {
       const position = this.positionFor(place)

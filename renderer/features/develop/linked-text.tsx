@@ -1,7 +1,7 @@
 /** What a server wrote, with each `file:line` a way into the user's editor, and each stack trace folded. */
 import { type ReactNode, useMemo } from 'react'
 import type { OutputLine } from '@shared/presented'
-import { isLibraryFile, withPlaces } from '@shared/source-places'
+import { isLibraryFile, withPathsUnbroken, withPlaces } from '@shared/source-places'
 import { describeTrace, type StackTrace, StackTraces } from '@shared/stack-traces'
 import { call } from '../../bridge'
 
@@ -25,30 +25,32 @@ export function LinkedText({
   session,
   isShort,
 }: InSession & { text: string; /** Cuts each path to its last folder. */ isShort?: boolean }): ReactNode {
-  return text.split(/\r?\n/).map((line, number) => (
-    <span key={number}>
-      {number > 0 && '\n'}
-      {(line.length > LONGEST_LINKED ? [{ text: line }] : withPlaces(line)).map(({ text: piece, place }, at) =>
-        place ? (
-          <a
-            key={at}
-            href="#open"
-            className={isLibraryFile(place.file) ? 'place muted' : 'place'}
-            title={`Open ${place.file} in your editor`}
-            onClick={(event) => (
-              event.preventDefault(),
-              event.stopPropagation(),
-              void call('editor.open', place, session)
-            )}
-          >
-            {isShort ? piece.replace(/^("?).{20,}(?=(?:[\\/][^\\/]+){2}$)/, '$1…') : piece}
-          </a>
-        ) : (
-          piece
-        ),
-      )}
-    </span>
-  ))
+  return withPathsUnbroken(text)
+    .split(/\r?\n/)
+    .map((line, number) => (
+      <span key={number}>
+        {number > 0 && '\n'}
+        {(line.length > LONGEST_LINKED ? [{ text: line }] : withPlaces(line)).map(({ text: piece, place }, at) =>
+          place ? (
+            <a
+              key={at}
+              href="#open"
+              className={isLibraryFile(place.file) ? 'place muted' : 'place'}
+              title={`Open ${place.file} in your editor`}
+              onClick={(event) => (
+                event.preventDefault(),
+                event.stopPropagation(),
+                void call('editor.open', place, session)
+              )}
+            >
+              {isShort ? piece.replace(/^("?).{20,}(?=(?:[\\/][^\\/]+){2}$)/, '$1…') : piece}
+            </a>
+          ) : (
+            piece
+          ),
+        )}
+      </span>
+    ))
 }
 
 function fold(lines: OutputLine[]): Array<{ line: OutputLine; trace?: StackTrace }> {

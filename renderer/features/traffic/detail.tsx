@@ -11,6 +11,7 @@ import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
+import { LinkedText } from '../develop/linked-text'
 import { canResend, editAndResend, hasForm, openInForm, rowMenu } from './actions'
 import { selectRow, useTraffic, useViews } from './store'
 
@@ -77,7 +78,13 @@ export function Detail(): ReactNode {
       <Remarks detail={detail} />
       {view === 'Messages' &&
         parts.map((part, at) => (
-          <Part key={at} part={part} isUpper={at < parts.length - 1} took={at > 0 ? row.tookMs : undefined} />
+          <Part
+            key={at}
+            session={row.session}
+            part={part}
+            isUpper={at < parts.length - 1}
+            took={at > 0 ? row.tookMs : undefined}
+          />
         ))}
       {view === 'Bytes' && <Bytes row={row} parts={parts.length} />}
       {view === 'HTTP' && (
@@ -126,9 +133,11 @@ function Remarks({ detail: { row, rounds } }: { detail: RowDetail }): ReactNode 
 
 function Part({
   part: { title, from, size, doc, remarks },
+  session,
   isUpper,
   took,
 }: {
+  session: string
   part: DetailPart
   isUpper: boolean
   took: number | undefined
@@ -148,7 +157,13 @@ function Part({
         <span className="ellipsis spacer">{facts.filter(Boolean).join(' · ')}</span>
         {'text' in doc && <IconButton icon={Copy} label={`Copy the ${title}`} onClick={() => void copy(doc.text)} />}
       </div>
-      <DocView label={title} doc={doc} />
+      {from === 'stderr' && 'text' in doc ? (
+        <pre className="scroll padded" role="group" aria-label={title} tabIndex={0}>
+          <LinkedText text={doc.text} session={session} />
+        </pre>
+      ) : (
+        <DocView label={title} doc={doc} />
+      )}
     </div>
   )
 }

@@ -13,8 +13,8 @@ interface RowProps extends ComponentProps<'div'> {
   isAhead: boolean
 }
 
-function toneOf({ isError, flaws, rule, kind, from }: ViewRow): string {
-  if (isError || flaws.some((flaw) => FLAWS[flaw].malformed && kind === 'stray')) return 'bad'
+function toneOf({ isError, isTrace, flaws, rule, kind, from }: ViewRow): string {
+  if (isError || isTrace || flaws.some((flaw) => FLAWS[flaw].malformed && kind === 'stray')) return 'bad'
   if (flaws.length > 0 || rule) return 'warn'
   if (kind === 'request') return from === 'server' ? 'asked' : ''
   return kind === 'notification' && from === 'server' ? 'asked' : 'muted'
