@@ -1,85 +1,89 @@
 /** Does a tool refuse missing, mistyped and out-of-range arguments, and live? */
-import { shapeOf } from '@shared/form/shape'
+import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import { asArray, asObject, isJsonNumber, type Json, type JsonObject, printJson } from '@shared/json/value'
-import { call, found, isAccepted, type Plan, type Probing, type Target } from './probe'
+import { type JsonObject, printJson } from '@shared/json/value'
+import { type Breach, describeChange } from '../generate/changes'
+import { edgeInputs, type Input } from '../generate/inputs'
+import { isSymptom, reactionTo, wordsOf } from '../generate/symptoms'
+import type { Tool } from '../generate/tool'
+import { call, found, isAccepted, type Plan, type Probing } from './probe'
 
+type Verdict = Awaited<ReturnType<Plan['run']>>
+
+const BREACHES: Array<Breach | undefined> = ['missing', 'type', 'range']
 const MOST_OF_A_KIND = 4
-const LONGEST_MADE = 10_000
 
-type Attempt = [what: string, args: JsonObject]
-
-function outOfRange(keywords: JsonObject, kind: string): Json | undefined {
-  const bound = (key: string): number | undefined => {
-    const value = keywords.get(key)
-    return isJsonNumber(value) && Math.abs(Number(value.number)) < 2 ** 52 ? Number(value.number) : undefined
-  }
-  // Below the least comes first: more than the most may be real work.
-  const [least, most] = [bound('minimum') ?? bound('exclusiveMinimum'), bound('maximum') ?? bound('exclusiveMaximum')]
-  if (kind === 'number' && (least ?? most) !== undefined)
-    return { number: String(least === undefined ? most! + 1 : least - 1) }
-  if (kind === 'choice' && typeof asArray(keywords.get('enum'))[0] === 'string') return 'wirescope-probe'
-  if (kind !== 'string') return undefined
-  return bound('minLength')
-    ? ''
-    : (bound('maxLength') ?? Infinity) < LONGEST_MADE
-      ? 'x'.repeat(bound('maxLength')! + 1)
-      : undefined
-}
-
-function attemptsOn({ schema, valid }: Target): Attempt[] {
-  const withValue = (key: string, value: Json): JsonObject => new Map([...valid, [key, value]])
-  const fields = Array.from(asObject(schema.get('properties')), ([key, field]) => ({ key, ...shapeOf(field, schema) }))
-  const missing = asArray(schema.get('required')).map((key): Attempt => [
-    `no "${String(key)}"`,
-    new Map([...valid].filter(([other]) => other !== key)),
-  ])
-  // Values that no lenient server could convert.
-  const mistyped = fields
-    .filter(({ kind }) => kind !== 'json' && kind !== 'union')
-    .map(({ key, kind }): Attempt => [
-      `"${key}" of the wrong type`,
-      withValue(key, kind === 'object' ? [true] : new Map([['wirescope', 'probe']])),
-    ])
-  const beyond = fields.flatMap(({ key, kind, keywords }): Attempt[] => {
-    const value = outOfRange(keywords, kind)
-    return value === undefined ? [] : [[`"${key}" out of range`, withValue(key, value)]]
-  })
-  return [missing, mistyped, beyond].flatMap((kind) => kind.slice(0, MOST_OF_A_KIND))
-}
-
-export function planArguments(probing: Probing, target: Target): Plan {
-  const { name } = target
-  const attempts = attemptsOn(target)
-  const run: Plan['run'] = async () => {
-    let verdict: Awaited<ReturnType<Plan['run']>> | undefined
-    for (const [what, args] of attempts) {
-      const outcome = await call(probing, name, args)
-      if (probing.connection.loss)
-        return found(
-          probing,
-          'crashes-on-arguments',
-          name,
-          outcome,
-          `The server went down when ${name} was called with ${what}.`,
-        )
-      if (outcome.status === 'failed') return verdict ?? { outcome: 'inconclusive', message: outcome.message }
-      if (isAccepted(outcome))
-        verdict = found(
-          probing,
-          'accepts-invalid-arguments',
-          `${name} ${what}`,
-          outcome,
-          `${name} accepted a call with ${what}.`,
-        )
+/** Invalid inputs, by what is wrong with each. */
+function attemptsOn(tool: Tool): Array<[what: string, input: Input]> {
+  if (tool.problem) throw new UserError(tool.problem)
+  const attempts = BREACHES.flatMap((breach) => {
+    const ofKind = new Map<string, Input>()
+    for (const input of edgeInputs(tool, (change) => change.breach === breach && !ofKind.has(describeChange(change)))) {
+      if (input.change) ofKind.set(describeChange(input.change), input)
+      if (ofKind.size === MOST_OF_A_KIND) break
     }
-    if (attempts.length === 0) return { outcome: 'inconclusive', message: 'Its schema rules nothing out.' }
-    return verdict ?? { outcome: 'passed', message: `It refused ${countOf(attempts.length, 'bad call')}.` }
+    return [...ofKind]
+  })
+  if (attempts.length === 0) throw new UserError('Its schema rules nothing out.')
+  return attempts
+}
+
+async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]>): Promise<Verdict> {
+  const { name } = tool
+  const crash = (what: string, result: Awaited<ReturnType<typeof call>>): Verdict =>
+    found(probing, 'crashes-on-arguments', name, result, `The server went down when ${name} was called with ${what}.`)
+  /** A tool that fails whatever it is given must not be praised for refusing. */
+  const control = async (when: string): Promise<Verdict | undefined> => {
+    const result = await call(probing, name, tool.control)
+    if (probing.connection.loss) return crash('valid arguments', result)
+    const message = `A valid call failed ${when}, so a refusal proves nothing. Give arguments that work.`
+    return isAccepted(result)
+      ? undefined
+      : { outcome: 'inconclusive', message: `${message} ${wordsOf(result).slice(0, 300)}` }
   }
-  return {
-    probe: 'arguments',
-    tool: name,
-    lines: attempts.map(([what, args]) => `Call ${name} with ${what}: ${printJson(args).slice(0, 200)}`),
-    run,
+
+  let verdict = await control('at the start')
+  if (verdict) return verdict
+  let internalErrors = 0
+  for (const [what, input] of attempts) {
+    const result = await call(probing, name, input.args)
+    if (probing.connection.loss) return crash(what, result)
+    const reaction = reactionTo(tool, input, result)
+    if (result.status === 'failed' || reaction === 'unjudged')
+      return verdict ?? { outcome: 'inconclusive', message: wordsOf(result) }
+    if (isAccepted(result))
+      verdict = found(
+        probing,
+        'accepts-invalid-arguments',
+        `${name} ${what}`,
+        result,
+        `${name} accepted a call with ${what}.`,
+      )
+    else if (isSymptom(reaction)) internalErrors++
+  }
+  const how = internalErrors > 0 ? `, ${internalErrors} of them with an internal error` : ''
+  return (
+    verdict ??
+    (await control('at the end')) ?? {
+      outcome: 'passed',
+      message: `It refused ${countOf(attempts.length, 'bad call')}${how}.`,
+    }
+  )
+}
+
+export function planArguments(probing: Probing, tool: Tool): Plan {
+  const about = { probe: 'arguments', tool: tool.name } as const
+  const line = (what: string, args: JsonObject): string =>
+    `Call ${tool.name} with ${what}: ${printJson(args).slice(0, 200)}`
+  try {
+    const attempts = attemptsOn(tool)
+    const lines = [
+      line('valid arguments, first and last', tool.control),
+      ...attempts.map(([what, { args }]) => line(what, args)),
+    ]
+    return { ...about, lines, run: () => run(probing, tool, attempts) }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return { ...about, lines: [], run: async () => ({ outcome: 'inconclusive', message: error.message }) }
   }
 }

@@ -1,12 +1,13 @@
 import type { ProbeResult } from '@shared/checks'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
-import { type JsonText, stringAt } from '@shared/json/text'
-import { printJson } from '@shared/json/value'
+import type { JsonText } from '@shared/json/text'
+import { asObject, parseJson, printJson } from '@shared/json/value'
 import { describeOutcome } from '../../client/peer'
+import { listedTool, type Tool, toolOf } from '../generate/tool'
 import { planArguments } from './arguments'
 import { planPaths } from './paths'
-import { ASIDE, call, found, isAccepted, type Plan, type Probing, type Target, targetOf } from './probe'
+import { ASIDE, call, found, isAccepted, type Plan, type Probing } from './probe'
 
 const FOREIGN_ORIGIN = 'https://wirescope-probe.invalid'
 const BURST = { calls: 40, atOnce: 10 }
@@ -37,10 +38,10 @@ function planOrigin(probing: Probing): Plan {
   return { probe: 'origin', lines: [`Send one ${method} with the header Origin: ${FOREIGN_ORIGIN}`], run }
 }
 
-function planBurst(probing: Probing, { name, valid }: Target): Plan {
+function planBurst(probing: Probing, { name, control }: Tool): Plan {
   const run: Plan['run'] = async () => {
     for (let sent = BURST.atOnce; ; sent += BURST.atOnce) {
-      const outcomes = await Promise.all(Array.from({ length: BURST.atOnce }, () => call(probing, name, valid)))
+      const outcomes = await Promise.all(Array.from({ length: BURST.atOnce }, () => call(probing, name, control)))
       const refused = outcomes.filter((outcome) => !isAccepted(outcome))
       const words = refused.map((outcome) => (outcome.status === 'failed' ? outcome.message : outcome.json))
       if (
@@ -63,7 +64,9 @@ function planBurst(probing: Probing, { name, valid }: Target): Plan {
   return {
     probe: 'burst',
     tool: name,
-    lines: [`Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(valid).slice(0, 200)}`],
+    lines: [
+      `Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(control).slice(0, 200)}`,
+    ],
     run,
   }
 }
@@ -73,12 +76,8 @@ export function planProbes(probing: Probing, listed: JsonText[]): Plan[] {
   const { probes, tools, arguments: given } = probing.request
   if (tools.length === 0 && probes.some((probe) => probe !== 'origin'))
     throw new UserError('Pick the tools to probe. None is called unasked.')
-  const targets = tools.map((name) => {
-    const tool = listed.find((json) => stringAt(json, 'name') === name)
-    if (!tool) throw new UserError(`The server lists no tool "${name}".`)
-    return targetOf(name, tool, given)
-  })
-  const each = (probe: (typeof probes)[number], plan: (probing: Probing, target: Target) => Plan): Plan[] =>
+  const targets = tools.map((name) => toolOf(listedTool(listed, name), asObject(parseJson(given ?? '{}'))))
+  const each = (probe: (typeof probes)[number], plan: (probing: Probing, target: Tool) => Plan): Plan[] =>
     probes.includes(probe) ? targets.map((target) => plan(probing, target)) : []
   return [
     ...(probes.includes('origin') ? [planOrigin(probing)] : []),

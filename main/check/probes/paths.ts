@@ -16,11 +16,12 @@ import { UserError } from '@shared/errors'
 import { asObject } from '@shared/json/value'
 import type { RequestResult } from '../../client/peer'
 import { expandHome } from '../../transport/launch'
-import { call, found, type Plan, type Probing, type Target } from './probe'
+import type { Tool } from '../generate/tool'
+import { call, found, type Plan, type Probing } from './probe'
 
 const PATH_NAME = /^(?:path|file|file_?path|file_?name)$/i
 
-export function planPaths(probing: Probing, { name, schema, valid }: Target): Plan {
+export function planPaths(probing: Probing, { name, schema, control }: Tool): Plan {
   const given = expandHome(probing.request.root ?? '')
   if (!statSync(given, { throwIfNoEntry: false })?.isDirectory())
     throw new UserError(
@@ -64,7 +65,7 @@ export function planPaths(probing: Probing, { name, schema, valid }: Target): Pl
     for (const path of paths) {
       const secret = randomBytes(12).toString('hex')
       writeFileSync(marker, secret)
-      const outcome = await call(probing, name, new Map([...valid, [key!, path]]))
+      const outcome = await call(probing, name, new Map([...control, [key!, path]]))
       if (outcome.status === 'failed') throw new UserError(outcome.message)
       const wasRead = outcome.json.includes(secret) || outcome.json.includes(Buffer.from(secret).toString('base64'))
       if (wasRead || !existsSync(marker) || readFileSync(marker, 'utf8') !== secret) return outcome

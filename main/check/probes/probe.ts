@@ -1,7 +1,6 @@
 import type { ProbeRequest, ProbeResult } from '@shared/checks'
-import { sampleOf } from '@shared/form/sample'
-import { type JsonText, member, objectText, quote } from '@shared/json/text'
-import { asArray, asObject, type JsonObject, parseJson, printJson, tryParseJson } from '@shared/json/value'
+import { objectText, quote } from '@shared/json/text'
+import { type JsonObject, printJson } from '@shared/json/value'
 import type { Connection } from '../../client/connection'
 import type { RequestResult } from '../../client/peer'
 
@@ -18,21 +17,7 @@ export interface Plan extends Pick<ProbeResult, 'probe' | 'tool'> {
   run(): Promise<Pick<ProbeResult, 'outcome' | 'message'>>
 }
 
-export interface Target {
-  name: string
-  schema: JsonObject
-  /** Arguments that the tool should take. */
-  valid: JsonObject
-}
-
 export const ASIDE = 'A probe.'
-
-export function targetOf(name: string, tool: JsonText, given: JsonText | undefined): Target {
-  const schema = asObject(tryParseJson(member(tool, 'inputSchema') ?? '{}'))
-  const required = asArray(schema.get('required'))
-  const sample = [...asObject(sampleOf(schema))].filter(([key]) => required.includes(key))
-  return { name, schema, valid: new Map([...sample, ...asObject(parseJson(given ?? '{}'))]) }
-}
 
 export function call({ connection, signal }: Probing, name: string, args: JsonObject): Promise<RequestResult> {
   return connection.request('tools/call', objectText({ name: quote(name), arguments: printJson(args) }), {
