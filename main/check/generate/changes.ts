@@ -46,15 +46,17 @@ function numberEdges(keywords: JsonObject, isInteger: boolean): Edge[] {
   const stated = (...names: string[]): Json[] => known(...names.map((name) => keywords.get(name)))
   const step = amountOf(keywords, 'multipleOf')
   const inside = least !== undefined && least > 0n ? least : most !== undefined && most < 1n ? most - 1n : 0n
+  // Far from zero a double has no fractions, and the validator would see none.
+  const near = (gap: number): Json[] => (Math.abs(Number(inside)) < 2 ** 40 ? [jsonNumber(Number(inside) + gap)] : [])
   return [
     // Below the least comes first: more than the most may be real work.
     ...breaking('range', ...known(least).map((bound) => jsonNumber(bound - 1n))),
     ...breaking('range', ...known(most).map((bound) => jsonNumber(bound + 1n))),
     ...breaking('range', ...stated('exclusiveMinimum', 'exclusiveMaximum')),
-    ...breaking('range', ...known(step).map((size) => jsonNumber(Number(inside) + (isInteger ? 1 : size / 2)))),
+    ...breaking('range', ...(step ? near(isInteger ? 1 : step / 2) : [])),
     ...fitting(...known(least, most).map(jsonNumber), ...stated('minimum', 'maximum')),
     ...fitting(...INTEGERS.map(jsonNumber), ...(isInteger ? [] : FRACTIONS.map((number) => ({ number })))),
-    ...(isInteger ? breaking('type', jsonNumber(Number(inside) + 0.5)) : []),
+    ...(isInteger ? breaking('type', ...near(0.5)) : []),
     ...breaking('lenient', String(inside)),
   ]
 }

@@ -42,8 +42,9 @@ async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]
       : { outcome: 'inconclusive', message: `${message} ${wordsOf(result).slice(0, 300)}` }
   }
 
+  // A crash or an acceptance is a finding even when the control has failed.
   let verdict = await control('at the start')
-  if (verdict) return verdict
+  if (probing.connection.loss && verdict) return verdict
   let internalErrors = 0
   for (const [what, input] of attempts) {
     const result = await call(probing, name, input.args)

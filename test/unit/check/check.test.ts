@@ -90,7 +90,10 @@ test('the path probe passes dev-assistant, catches a string prefix and a link, a
 test('the argument probe tells a refusal from an acceptance and from a crash', async ({ box }) => {
   box.write('root/own.txt', 'mine')
   const probe = ['--probe', 'arguments', '--tool']
-  expect((await check(box, ...probe, 'read_file_safe', ...assistant(box))).outcomes).toEqual(['passed'])
+  const safe = [...probe, 'read_file_safe']
+  expect((await check(box, ...safe, '--args', '{"path":"own.txt"}', ...assistant(box))).outcomes).toEqual(['passed'])
+  // The sample names no file that is there, so the tool refuses everything.
+  expect((await check(box, ...safe, ...assistant(box))).outcomes).toEqual(['inconclusive'])
   const { rules, outcomes } = await check(
     box,
     ...probe,
