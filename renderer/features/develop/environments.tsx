@@ -70,8 +70,8 @@ export function EnvironmentRows({
             </div>
             <PairRows
               title="Variables"
-              noun="value"
-              columns={['name', 'text']}
+              noun="variable"
+              prefix={`${row.name.trim()}.`}
               rows={row.variables}
               onChange={(variables) => onChange(rows.with(at, { ...row, variables }))}
             />

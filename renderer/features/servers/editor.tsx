@@ -8,6 +8,8 @@ import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
+import { DebugFields } from '../develop/debug-fields'
+import { EnvironmentRows } from '../develop/environments'
 import { useUsualTimeout } from '../settings/store'
 import { goTo } from '../shell/place'
 import { fieldsOf, type PartProps, serverOf, withPasted } from './fields'
@@ -100,8 +102,10 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
         ) : (
           <Remote fields={fields} bind={bind} />
         )}
+        <EnvironmentRows {...bind('environments')} />
       </SecrecyContext>
       {original && <SecretList server={original} changes={staged} onChange={setStaged} />}
+      {fields.transport === 'stdio' && <DebugFields {...bind('debug')} />}
       <Protocol fields={fields} bind={bind} />
       {keeping.notice}
     </Dialog>
@@ -139,7 +143,7 @@ function Process({ fields, bind }: PartProps): ReactNode {
       </div>
       <TextRows
         title="Restart when these change"
-        noun="file or folder"
+        noun="file, folder or glob"
         rows={fields.watch}
         onChange={bind('watch').onChange}
       />

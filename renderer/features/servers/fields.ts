@@ -12,6 +12,8 @@ import {
   type StdioServer,
   type TlsSettings,
 } from '@shared/server'
+import { debugSettingsOf, type DebugTexts, debugTextsOf } from '../develop/debug-fields'
+import type { EnvironmentRow } from '../develop/environments'
 import type { Pair } from './rows-editor'
 import { positiveIn } from '../../ui/number-text'
 
@@ -26,6 +28,8 @@ export interface Fields {
   cwd: string
   envFile: string
   watch: string[]
+  debug: DebugTexts
+  environments: EnvironmentRow[]
   isSandboxed: boolean
   image: string
   url: string
@@ -66,6 +70,12 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     cwd,
     envFile,
     watch,
+    debug: debugTextsOf(server.debug),
+    environments: Object.entries(server.environments ?? {}).map(([set, variables]) => ({
+      name: set,
+      variables: Object.entries(variables),
+      isInUse: set === server.environment,
+    })),
     isSandboxed: server.sandbox !== undefined,
     image: server.sandbox?.image ?? '',
     url,
@@ -114,12 +124,40 @@ function recordOf(pairs: Pair[], noun: string): Record<string, string> | undefin
   return given.length > 0 ? Object.fromEntries(given) : undefined
 }
 
+function environmentsOf(rows: EnvironmentRow[]): Pick<Server, 'environments' | 'environment'> {
+  const sets = rows
+    .map(({ name, variables, isInUse }) => ({ name: name.trim(), set: recordOf(variables, 'variable'), isInUse }))
+    .filter(({ name, set }) => name !== '' || set)
+  sets.forEach(({ name }, at) => {
+    if (name === '') throw new UserError('An environment has variables and no name.')
+    if (sets.findIndex((other) => other.name === name) < at)
+      throw new UserError(`The environment ${name} is given twice.`)
+  })
+  return {
+    environments: unlessEmpty(Object.fromEntries(sets.map(({ name, set = {} }) => [name, set]))),
+    environment: sets.find(({ isInUse }) => isInUse)?.name,
+  }
+}
+
 const defined = <Value extends object>(value: Value): Value =>
   Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Value
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined
 
-const OF_ONE_KIND = ['command', 'args', 'env', 'cwd', 'watch', 'sandbox', 'url', 'headers', 'proxy', 'tls', 'oauth']
+const OF_ONE_KIND = [
+  'command',
+  'args',
+  'env',
+  'cwd',
+  'watch',
+  'debug',
+  'sandbox',
+  'url',
+  'headers',
+  'proxy',
+  'tls',
+  'oauth',
+]
 
 const filledIn = <Settings>(texts: Texts<Settings>): Texts<Settings> =>
   Object.fromEntries(Object.entries<string | undefined>(texts).filter(([, text]) => text?.trim())) as Texts<Settings>
@@ -150,6 +188,7 @@ export function serverOf(fields: Fields, original?: Server): Server {
     skipHandshake: fields.skipHandshake || undefined,
     client: unlessEmpty(defined(client)),
     secrecy: unlessEmpty(fields.secrecy),
+    ...environmentsOf(fields.environments),
   }
   if (fields.transport === 'stdio') {
     if (fields.command.trim() === '') throw new UserError('Give the command that starts the server.')
@@ -158,6 +197,7 @@ export function serverOf(fields: Fields, original?: Server): Server {
       args: unlessEmpty(fields.args),
       env: recordOf(fields.env, 'variable'),
       cwd: fields.cwd.trim() || undefined,
+      debug: debugSettingsOf(fields.debug),
       sandbox: fields.isSandboxed ? defined({ image: fields.image.trim() || undefined }) : undefined,
     }
     return named(
