@@ -1,3 +1,4 @@
+import { redirectUriOf } from './oauth'
 import type { Server } from './server'
 
 /** One way to understand an entry. */
@@ -48,6 +49,30 @@ export interface ImportSource {
 
 export function describeFault({ message, line, column }: ImportFault): string {
   return line === undefined ? message : `Line ${line}, column ${column}: ${message}`
+}
+
+/** A headers helper is a command, so it runs only once the user has said that it may. */
+export const withHelperAllowed = <Kind extends Server>(server: Kind): Kind =>
+  server.transport !== 'stdio' && server.headersHelper
+    ? { ...server, headersHelper: { ...server.headersHelper, isAllowed: true } }
+    : server
+
+/** What a server brings from its host beside the command or address, a line for each thing. */
+export function describeLimits(server: Server): string[] {
+  const { includeTools, excludeTools, timeoutSeconds } = server
+  const { oauth = {}, headersHelper = undefined } = server.transport === 'stdio' ? {} : server
+  return [
+    includeTools &&
+      (includeTools.length > 0
+        ? `the gateway offers only ${includeTools.join(', ')}`
+        : 'the gateway offers none of its tools'),
+    excludeTools && `the gateway withholds ${excludeTools.join(', ')}`,
+    timeoutSeconds && `a request times out after ${timeoutSeconds} s`,
+    oauth.clientId && `signs in as the client ${oauth.clientId}, and comes back to ${redirectUriOf(oauth)}`,
+    oauth.resource && `signs in with the resource ${oauth.resource}`,
+    oauth.issuer && `accepts the issuer ${oauth.issuer}`,
+    headersHelper && `gets headers from the command ${headersHelper.command}`,
+  ].filter((line) => typeof line === 'string' && line !== '') as string[]
 }
 
 /** Where secrets go: under a key in the OS keychain, in a private file, or nowhere on disk. */

@@ -1,4 +1,5 @@
 import type { JsonText } from './json/text'
+import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from './server'
 
 /** The step that ends a sign-in which failed. */
 export const STOP_STEP = 'Stop'
@@ -20,9 +21,41 @@ export interface TokenFacts {
   /** Milliseconds since the epoch. */
   expiresAt?: number
   canRefresh: boolean
+  /** What the user chose to send as the resource. */
+  resource?: string
+  /** Where the issuer's metadata is, when the user accepted that this is not the issuer's own address. */
+  issuerAddress?: string
   /** Of a token that is a JWT. Its signature has not been checked: that is the server's job. */
   claims?: JsonText
 }
+
+/** As a server's `resource`, leaves that parameter out. */
+export const NO_RESOURCE = 'none'
+
+/** A setting that would get past a failed sign-in. It gives up a protection, so it is for the user to make. */
+export interface AuthChoice {
+  setting: 'resource' | 'issuer'
+  value: string
+  reason: string
+}
+
+const LOOPBACK_ORIGIN = /^(http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]))(:\d+)?(?=[/?]|$)/i
+
+export const isLoopbackRedirect = (uri: string): boolean => LOOPBACK_ORIGIN.test(uri) && URL.canParse(uri)
+
+/** Spelt as it was registered, since an authorization server compares it as text. */
+export function redirectUriOf({
+  redirectUri,
+  callbackPort,
+}: Pick<OAuthSettings, 'redirectUri' | 'callbackPort'>): string {
+  return (redirectUri || 'http://127.0.0.1/callback').replace(LOOPBACK_ORIGIN, (_whole, host: string, port?: string) =>
+    callbackPort === undefined ? host + (port ?? `:${DEFAULT_CALLBACK_PORT}`) : `${host}:${callbackPort}`,
+  )
+}
+
+/** An Authorization header with nothing in it, as a template or an unset variable leaves it. */
+export const isEmptyAuthorization = (name: string, value: string): boolean =>
+  name.toLowerCase() === 'authorization' && /^\s*(?:Bearer\s*)?$/i.test(value)
 
 export interface AuthState {
   /** The server has refused us, and only the user can mend that. `scope` is what it lacks. */
@@ -30,5 +63,6 @@ export interface AuthState {
   /** The address that the browser was sent to, while we wait for it to come back. */
   waitingAt?: string
   token?: TokenFacts
+  choice?: AuthChoice
   steps: OAuthStep[]
 }

@@ -1,8 +1,9 @@
-/** A real authorization server and an MCP server that trusts it, both over TLS under a CA of their own. */
+/** A real authorization server and an MCP server behind the SDK's own bearer check, both over TLS under a CA of their own. */
 import { createPublicKey, generateKeyPairSync, verify } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, request } from 'node:https'
 import { text } from 'node:stream/consumers'
+import { OAuthError, requireBearerAuth } from '@modelcontextprotocol/server'
 import Provider from 'oidc-provider'
 import { sdkServer } from './fixtures/sdk-server.mjs'
 import { certificate } from './tls'
@@ -57,6 +58,8 @@ export async function oauthWorld(box, { hasRegistration = true } = {}) {
   const issuer = `https://127.0.0.1:${await box.listen(authServer)}`
   const url = `https://127.0.0.1:${await box.listen(mcpServer)}/team/mcp`
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
+  const tokenRequests = []
+  authServer.on('request', ({ url: path }) => path === '/token' && tokenRequests.push(path))
   authServer.on('request', authorizationServer(issuer, url, privateKey, hasRegistration))
 
   const [seen, expired] = [new Set(), new Set()]
@@ -72,20 +75,23 @@ export async function oauthWorld(box, { hasRegistration = true } = {}) {
     return claims?.aud === url && seen.add(token) ? claims : undefined
   }
   const { handle } = sdkServer()
-  mcpServer.on('request', (incoming, response) => {
+  const verifier = {
+    verifyAccessToken: async (token) => {
+      const claims = claimsOf(token)
+      if (!claims) throw new OAuthError('invalid_token', 'The token is not good here')
+      return { token, clientId: claims.client_id, scopes: claims.scope?.split(' ') ?? [], expiresAt: claims.exp }
+    },
+  }
+  mcpServer.on('request', async (incoming, response) => {
     if (incoming.url === '/team/about') {
       const metadata = { resource: url, authorization_servers: [issuer], scopes_supported: ['read'] }
       return response.setHeader('Content-Type', 'application/json').end(JSON.stringify(metadata))
     }
-    const refuse = (status, details) =>
-      response
-        .writeHead(status, { 'WWW-Authenticate': `Bearer ${details}, resource_metadata="${new URL('about', url)}"` })
-        .end()
-    const claims = claimsOf(incoming.headers.authorization?.slice('Bearer '.length))
-    if (!claims) return refuse(401, 'error="invalid_token"')
-    if (incoming.headers['mcp-name'] === 'regional' && !claims.scope.includes('deploy'))
-      return refuse(403, 'error="insufficient_scope", scope="deploy"')
-    return handle(incoming, response)
+    const requiredScopes = incoming.headers['mcp-name'] === 'regional' ? ['deploy'] : []
+    const gate = requireBearerAuth({ verifier, requiredScopes, resourceMetadataUrl: new URL('about', url).href })
+    const verdict = await gate(new Request(url, { headers: incoming.headers }))
+    if (!(verdict instanceof Response)) return handle(incoming, response)
+    return response.writeHead(verdict.status, Object.fromEntries(verdict.headers)).end(await verdict.text())
   })
 
   /** What a browser does: follows redirects, with cookies, until it is back on loopback. */
@@ -102,5 +108,14 @@ export async function oauthWorld(box, { hasRegistration = true } = {}) {
     return (await fetch(address)).text()
   }
   const expireTokens = () => seen.forEach((token) => expired.add(token))
-  return { url, issuer, caFile: box.path('ca.pem'), fingerprint: identity.fingerprint, seen, browse, expireTokens }
+  return {
+    url,
+    issuer,
+    caFile: box.path('ca.pem'),
+    fingerprint: identity.fingerprint,
+    seen,
+    tokenRequests,
+    browse,
+    expireTokens,
+  }
 }

@@ -1,9 +1,10 @@
 import type { DebuggerState } from '@shared/debug'
+import { commandLine } from '@shared/command-line'
 import { oneLine } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
-import type { AuthState, OAuthStep } from '@shared/oauth'
+import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { ConnectFailure, Connection } from '../client/connection'
 import type { ConnectionOptions } from '../client/options'
@@ -45,7 +46,13 @@ export function showSteps(): (state: AuthState) => void {
 
 const FLAG_ADVICE: Record<string, string | undefined> = {
   [LOSS_LABELS.signIn]: 'To sign in, run wirescope login with this target, or add --sign-in.',
+  [LOSS_LABELS.helper]: 'To run it, add --allow-headers-helper.',
   [LOSS_LABELS.untrusted]: 'The flags for this are --ca FILE and --trust FINGERPRINT.',
+}
+
+function adviceOn({ setting, value, reason }: AuthChoice): string {
+  const flag = setting === 'resource' && value === NO_RESOURCE ? ['--no-resource'] : [`--${setting}`, value]
+  return `${reason} To go on, add ${commandLine(flag)}`
 }
 
 /** Connects to a command's target for as long as `work` takes, and leaves no process behind. */
@@ -104,6 +111,8 @@ export async function withConnection(
     )
     return signal.aborted ? EXIT.interrupted : error.wasReached ? EXIT.failed : EXIT.couldNotBegin
   } finally {
+    const { choice } = connection.authorizer?.state ?? {}
+    if (choice) say(adviceOn(choice))
     terminal?.close()
     await connection.close()
   }

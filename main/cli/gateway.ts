@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { GatewayState, UpstreamState } from '@shared/hub'
+import { withHelperAllowed } from '@shared/import'
 import { printJson } from '@shared/json/value'
 import type { Settings } from '@shared/settings'
 import { serversIn } from '../config/find-server'
@@ -20,6 +21,7 @@ interface Options {
   server?: string[]
   client?: string[]
   search?: boolean
+  allowHeadersHelper?: boolean
   port?: number
 }
 
@@ -56,12 +58,24 @@ function reporter(): (state: GatewayState) => void {
   }
 }
 
-export async function gateway({ config, server: names, client = [], search, port }: Options): Promise<ExitCode> {
+export async function gateway({
+  config,
+  server: names,
+  client = [],
+  search,
+  port,
+  allowHeadersHelper,
+}: Options): Promise<ExitCode> {
   const [all, { gateway: settings, health }] = [await serversIn(config, say), await settingsOf(config)]
   settings.search ||= search === true
   if (names) settings.servers = Object.fromEntries(names.map((name) => [name, settings.servers[name] ?? {}]))
   const served = new Gateway(
-    { servers: chosenServers(all, settings), settings, health, ask: askerOf({}, false) },
+    {
+      servers: chosenServers(allowHeadersHelper ? all.map(withHelperAllowed) : all, settings),
+      settings,
+      health,
+      ask: askerOf({}, false),
+    },
     reporter(),
   )
   const stop = interruption()

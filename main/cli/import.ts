@@ -1,7 +1,14 @@
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { countOf, oneLine } from '@shared/format'
-import { describeFault, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
+import {
+  describeFault,
+  describeLimits,
+  withHelperAllowed,
+  type ImportedServer,
+  type ImportFault,
+  type ImportSource,
+} from '@shared/import'
 import { importText } from '../config/import'
 import { findServers, importPath } from '../config/import/sources'
 import { type Addition, addServers, previewServers } from '../config/servers'
@@ -14,6 +21,7 @@ interface Options {
   dryRun?: boolean
   json?: boolean
   replace?: boolean
+  allowHeadersHelper?: boolean
   secrets?: 'file' | 'none'
 }
 
@@ -43,11 +51,19 @@ export async function importServers(files: string[], options: Options): Promise<
     return EXIT.couldNotBegin
   }
 
-  const incoming = found.map(({ readings }) => ({ server: readings[0].server, replace: options.replace }))
+  const incoming = found.map(({ readings: [{ server }] }) => ({
+    server: options.allowHeadersHelper ? withHelperAllowed(server) : server,
+    replace: options.replace,
+  }))
   if (options.secrets && !options.dryRun) await chooseFallback(options.secrets)
   const additions = await (options.dryRun || found.length === 0 ? previewServers(incoming) : addServers(incoming))
   for (const { readings, warnings } of found)
     for (const warning of warnings) say(`${readings[0].server.name}: ${warning}`)
+  for (const { server } of additions) {
+    for (const line of describeLimits(server)) say(oneLine(`${server.name}: ${line}`, 2000))
+    if (server.transport !== 'stdio' && server.headersHelper && !server.headersHelper.isAllowed)
+      say(`${server.name}: That command will not run until you allow it, in the window or with --allow-headers-helper.`)
+  }
   if (options.json) await print(`${JSON.stringify({ servers: found.map(printed) }, null, 2)}\n`)
   else
     await print(

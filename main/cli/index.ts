@@ -87,6 +87,11 @@ function withTarget(declared: Command): Command {
     .option('--client-credentials', 'get a token as the client itself, with no user')
     .option('--scope <scopes>', 'in place of those that the server asks for')
     .option('--callback-port <number>', `where the browser comes back to (default: ${DEFAULT_CALLBACK_PORT})`, port)
+    .option('--redirect-uri <url>', 'the loopback address that the client is registered with')
+    .option('--resource <uri>', "ask for a token for this, in place of what the server's metadata names")
+    .option('--no-resource', 'leave the resource parameter out, for an authorization server that refuses it')
+    .option('--issuer <url>', 'accept this issuer, although its metadata is at another address')
+    .option('--allow-headers-helper', "run the command that the config names to get the server's headers")
     .optionsGroup('Options:')
 }
 
@@ -143,6 +148,7 @@ command(
   .option('--dry-run', 'save nothing')
   .option('--json', 'print the servers as the file has them, secrets included')
   .option('--replace', 'a changed server replaces its namesake, rather than join it')
+  .option('--allow-headers-helper', 'let these servers run the commands that they name to get their headers')
   .addOption(
     new Option('--secrets <where>', 'with no keychain: keep them in a private file, or not at all').choices([
       'file',
@@ -214,6 +220,7 @@ command(
   .option('--config <file>', 'any host\'s config, with an optional "gateway" member (default: the saved servers)')
   .option('--server <name>', 'offer only this one; may be repeated', repeated)
   .option('--search', 'list only search_tools and call_tool')
+  .option('--allow-headers-helper', "run the commands that the config names to get servers' headers")
   .option('--port <number>', 'serve HTTP on this port; 0 takes a free one', port)
   .option(
     '--client <name>',

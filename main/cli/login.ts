@@ -11,6 +11,7 @@ import { EXIT, type ExitCode, print, say } from './output'
 import { askerOf, targetOf, type TargetOptions } from './target'
 
 const NOT_OAUTH = 'OAuth is for a server with a URL and no Authorization header of its own.'
+const NO_HELPER = { headersHelper: undefined }
 
 export async function login(options: TargetOptions & { secrets?: 'file' }): Promise<ExitCode> {
   if (options.secrets) await chooseFallback(options.secrets)
@@ -23,9 +24,11 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
     if (!authorizer) throw new UserError(NOT_OAUTH)
     // A server may let anyone connect, and want a token only for its tools.
     if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
-    const { issuer, scope, expiresAt, claims } = authorizer.state.token ?? {}
+    const { issuer, scope, expiresAt, claims, resource, issuerAddress } = authorizer.state.token ?? {}
     const lines = [
       `Signed in at ${issuer}`,
+      issuerAddress && `Accepted by exception: its metadata is at ${issuerAddress}`,
+      resource && `Resource: ${resource}`,
       scope && `Scope: ${scope}`,
       expiresAt && `Expires: ${new Date(expiresAt).toISOString()}`,
       claims && prettyJson(claims),
@@ -36,7 +39,7 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
 }
 
 export async function logout(options: TargetOptions): Promise<ExitCode> {
-  const { server } = await resolveServer(await targetOf(options), askerOf(options))
+  const { server } = await resolveServer({ ...(await targetOf(options)), ...NO_HELPER }, askerOf(options))
   if (server.transport === 'stdio') throw new UserError(NOT_OAUTH)
   await new Authorizer(server, { event: () => {}, masker: new Masker() }, savedSecrets, showSteps()).signOut()
   say('Signed out.')

@@ -4,6 +4,8 @@ import { pathToFileURL } from 'node:url'
 import { named, splitAt } from '@shared/command-line'
 import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
+import { withHelperAllowed } from '@shared/import'
+import { NO_RESOURCE } from '@shared/oauth'
 import type { Revision } from '@shared/revisions'
 import type { RemoteServer, Server } from '@shared/server'
 import { serverNamed, serversIn } from '../config/find-server'
@@ -26,6 +28,11 @@ interface RemoteOptions {
   clientCredentials?: boolean
   scope?: string
   callbackPort?: number
+  redirectUri?: string
+  /** False for --no-resource. */
+  resource?: string | false
+  issuer?: string
+  allowHeadersHelper?: boolean
 }
 
 export interface TargetOptions extends RemoteOptions {
@@ -83,13 +90,16 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
     Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Partial<Settings>
   const { proxy = server.proxy, ca, cert, key, trust, clientId, clientSecret, scope, callbackPort } = options
   const grant = options.clientCredentials ? ('client_credentials' as const) : undefined
+  const { redirectUri, issuer } = options
+  const resource = options.resource === false ? NO_RESOURCE : options.resource
   return {
-    ...server,
+    ...(options.allowHeadersHelper ? withHelperAllowed(server) : server),
     proxy,
     tls: { ...server.tls, ...given({ caFile: ca, certFile: cert, keyFile: key, fingerprint: trust }) },
     oauth: {
       ...server.oauth,
       ...given({ clientId, clientSecret, metadataUrl: options.clientMetadataUrl, scope, grant, callbackPort }),
+      ...given({ redirectUri, resource, issuer }),
     },
   }
 }
@@ -98,6 +108,7 @@ export async function targetOf(options: TargetOptions): Promise<Server> {
   const server = inEnvironment(await baseServer(options), options.environment)
   if (options.protocol) server.protocol = options.protocol === 'auto' ? undefined : options.protocol
   server.timeoutSeconds = options.timeout ?? server.timeoutSeconds
+  if (options.timeout !== undefined) server.startupSeconds = undefined
   server.maxSeconds = options.maxTime ?? server.maxSeconds
   server.roots =
     options.root?.map((root) => ({ uri: /^\w{2,}:/.test(root) ? root : pathToFileURL(root).href })) ?? server.roots

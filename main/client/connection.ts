@@ -12,7 +12,7 @@ import { describeEvent } from '../session/events'
 import { secretsOf } from '../session/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
-import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { type Loss, LOSS_LABELS, type Transport, Unreachable, type Wire } from '../transport/transport'
 import { DebuggerWatch } from './debugger'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
@@ -22,6 +22,10 @@ import { SessionSettings } from './session-settings'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
+
+const isRefusal = (outcome: RequestResult): boolean =>
+  [401, 403].includes(outcome.httpStatus ?? 0) ||
+  (outcome.status === 'failed' && outcome.unreachable?.label === LOSS_LABELS.signIn)
 
 export class ConnectFailure extends UserError {
   constructor(
@@ -123,7 +127,7 @@ export class Connection {
     const agreement = this.agreement
     let outcome = await this.send(method, params, options)
     try {
-      for (let tries = 0; [401, 403].includes(outcome.httpStatus ?? 0) && (await this.signIn(tries)); tries++)
+      for (let tries = 0; isRefusal(outcome) && (await this.signIn(tries)); tries++)
         outcome = await this.send(method, params, options)
     } catch (error) {
       return { status: 'failed', id: outcome.id, reason: 'undelivered', message: messageOf(error) }

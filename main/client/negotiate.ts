@@ -8,7 +8,7 @@ import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy
 import { modernEra, modernGreeting } from '../protocol/modern-era'
 import { givenMember } from '../protocol/results'
 import { LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
-import { describeOutcome, type RequestResult } from './peer'
+import { describeOutcome, isRpcError, type RequestResult } from './peer'
 
 /** Some older servers never answer a request that they do not know. After this long, `initialize` follows it. */
 const PROBE_WAIT_MS = 5000
@@ -149,7 +149,7 @@ async function afterRefusal(
   handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
   await handshake.reopen('sse').catch((error: unknown) => {
     // An error in JSON-RPC comes from an MCP server, so the address and the transport were right.
-    if (outcome.status === 'error') throw mostTelling(outcome, probe)
+    if (isRpcError(outcome)) throw mostTelling(outcome, probe)
     if (error instanceof Unreachable && !(error instanceof NoEventStream)) throw error
     throw mostTelling(outcome, probe, 'Neither Streamable HTTP nor HTTP+SSE works at this address.')
   })
@@ -160,9 +160,10 @@ const listed = (revisions: readonly string[]): string => revisions.join(', ') ||
 
 /** Whether this is how a server turns down a request of the other generation, which says nothing of what is wrong. */
 function isUnknownRequest(outcome: RequestResult): boolean {
-  if (outcome.status === 'failed') return [400, 404, 405].includes(outcome.httpStatus ?? 400)
+  if (outcome.status === 'result') return true
+  if (outcome.status === 'failed' || !isRpcError(outcome)) return [400, 404, 405].includes(outcome.httpStatus ?? 400)
   const code = numberAt(outcome.json, 'code') ?? 0
-  return outcome.status === 'result' || [METHOD_NOT_FOUND, -32600, -32602, -32000, UNSUPPORTED_VERSION].includes(code)
+  return [METHOD_NOT_FOUND, -32600, -32602, -32000, UNSUPPORTED_VERSION].includes(code)
 }
 
 /** A server of 2026-07-28 turns `initialize` down whatever its trouble is, and has named that in answer to the probe. */
@@ -172,7 +173,9 @@ function mostTelling(outcome: RequestResult, probe: RequestResult | undefined, l
   if (!isProbeFailure || !isUnknownRequest(outcome) || describeOutcome(probe) === describeOutcome(outcome))
     return failure(outcome, lead)
   const isRoutine =
-    probe.status === 'error' ? numberAt(probe.json, 'code') === METHOD_NOT_FOUND : isUnknownRequest(probe)
+    probe.status === 'error' && isRpcError(probe)
+      ? numberAt(probe.json, 'code') === METHOD_NOT_FOUND
+      : isUnknownRequest(probe)
   if (isRoutine) return failure(outcome, lead)
   const [first, second] = [failure(probe), failure(outcome, lead)]
   const both = `To server/discover: ${first.message}\nTo initialize: ${second.message}`

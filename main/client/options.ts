@@ -12,6 +12,10 @@ export interface SecretStore {
   read(owner: string): Promise<Record<string, string>>
   write(owner: string, secrets: Record<string, string>): Promise<void>
   forget(owner: string): Promise<void>
+  /** Differs after any process has written. It is cheap enough to ask before each request. */
+  version(): string
+  /** Runs `work` while no other that is given this owner runs, in any process. */
+  exclusively<Result>(owner: string, work: () => Promise<Result>): Promise<Result>
 }
 
 /** What a connection needs of the user's saved settings. */

@@ -2,7 +2,7 @@ import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
-import { type JsonText, member, objectText, quote } from '@shared/json/text'
+import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Call, Exchange } from '../protocol/call'
 import { ABANDONED, CallTracker } from '../protocol/call-tracker'
@@ -244,10 +244,16 @@ export function outcomeOf(result: RequestResult): Outcome {
   return outcome === 'pending' && result.status === 'failed' ? ABANDONED[result.reason] : outcome
 }
 
+/** False also for the body of an HTTP refusal that merely has an `error` member, as OAuth's has. */
+export const isRpcError = (outcome: RequestResult): boolean =>
+  outcome.status === 'error' &&
+  Number.isInteger(numberAt(outcome.json, 'code')) &&
+  stringAt(outcome.json, 'message') !== undefined
+
 export function describeOutcome(outcome: RequestResult): string {
   if (outcome.status === 'failed') return outcome.message
-  const said = member(outcome.json, 'message')
-  const words = said?.[0] === '"' ? (JSON.parse(said) as string) : outcome.json
+  const words = stringAt(outcome.json, 'message') ?? stringAt(outcome.json) ?? outcome.json
+  const code = member(outcome.json, 'code')
   const http = outcome.httpStatus !== undefined && outcome.httpStatus >= 400 ? ` (HTTP ${outcome.httpStatus})` : ''
-  return `The server answered with error ${member(outcome.json, 'code') ?? ''}${http}: ${words.slice(0, 2000)}${outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''}`
+  return `The server answered with ${code ? `error ${code}` : 'an error'}${http}: ${words.slice(0, 2000)}${outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''}`
 }

@@ -1,7 +1,8 @@
 import type { Server } from '@shared/server'
 import { Connection } from '../client/connection'
-import type { ConnectionOptions, SecretStore } from '../client/options'
+import type { ConnectionOptions } from '../client/options'
 import type { SessionWriter } from '../session/writer'
+import { savedSecrets } from './sign-in-store'
 import { type Ask, refuseToAsk, resolveServer } from './variables'
 
 export type ConnectOptions = ConnectionOptions & {
@@ -10,12 +11,7 @@ export type ConnectOptions = ConnectionOptions & {
   onResolved?(server: Server): void
 }
 
-/** The vault takes long to load, and a stdio server rarely needs it. */
-export const savedSecrets: SecretStore = {
-  read: async (owner) => (await import('./vault')).readSecrets(owner),
-  write: async (owner, secrets) => (await import('./vault')).writeSecrets(owner, secrets),
-  forget: async (owner) => (await import('./vault')).forgetSecrets(owner),
-}
+export { savedSecrets }
 
 /** A connection, yet to be opened, that fills in the user's variables and uses their sign-ins. */
 export function connectionTo(server: Server, session: SessionWriter, options: ConnectOptions = {}): Connection {

@@ -4,6 +4,7 @@ import { basename, sep } from 'node:path'
 import { stringify as printToml } from 'smol-toml'
 import { inEnvironment } from '@shared/environments'
 import type { ConfigHost } from '@shared/import'
+import { redirectUriOf } from '@shared/oauth'
 import { mapTexts, type RemoteServer, type Server, type StdioServer } from '@shared/server'
 import { fill } from '@shared/variables'
 import { ownScript } from '../transport/launch'
@@ -49,9 +50,17 @@ export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
   }
 
   const server = mapTexts(withRealCommand(inEnvironment(given)), (text) => fill(text, translate))
+  if (server.transport !== 'stdio' && server.headersHelper && host !== 'Claude Code')
+    notes.add(`${host} runs no headers helper, so it will lack the headers from ${server.headersHelper.command}.`)
+  if (server.transport !== 'stdio' && server.oauth?.clientId && host !== 'Claude Code' && host !== 'Cursor')
+    notes.add(`The OAuth client ${server.oauth.clientId} was left out. Give it to ${host} when it asks you to sign in.`)
+  if ((server.includeTools ?? server.excludeTools) && host !== 'Codex')
+    notes.add(`${host} keeps no tool filter in this file, so it will offer every tool until you switch some off there.`)
   if (host === 'Codex') {
     const entry = server.transport === 'stdio' ? codexStdio(server) : codexRemote(server, notes)
-    const text = printToml({ mcp_servers: { [server.name]: { ...entry, ...(server.disabled && { enabled: false }) } } })
+    const text = printToml({
+      mcp_servers: { [server.name]: { ...entry, ...codexLimits(server), ...(server.disabled && { enabled: false }) } },
+    })
     if (text.includes('${env:')) notes.add('Codex expands no variables inside a value. Replace each ${env:…}.')
     return { text, notes: [...notes] }
   }
@@ -87,9 +96,23 @@ function stdio(
   return entry
 }
 
-function remote({ transport, url, headers = {} }: RemoteServer, host: ConfigHost, notes: Set<string>): object {
-  if (host === 'Cursor') return { url, headers: orNothing(headers) }
-  if (host !== 'Claude Desktop') return { type: transport === 'sse' ? 'sse' : 'http', url, headers: orNothing(headers) }
+function remote(server: RemoteServer, host: ConfigHost, notes: Set<string>): object {
+  const { transport, url, headers = {}, oauth = {}, headersHelper } = server
+  const { clientId, clientSecret, scope } = oauth
+  const auth = clientId && { CLIENT_ID: clientId, CLIENT_SECRET: clientSecret, scopes: scope?.split(' ') }
+  if (host === 'Cursor') return { url, headers: orNothing(headers), auth }
+  const entry = { type: transport === 'sse' ? 'sse' : 'http', url, headers: orNothing(headers) }
+  if (host === 'VS Code') return entry
+  if (host === 'Claude Code') {
+    if (clientSecret)
+      notes.add('Claude Code keeps a client secret outside this file. Add the server with --client-secret.')
+    const callbackPort = Number(/:(\d+)(?:[/?]|$)/.exec(redirectUriOf(oauth))?.[1]) || undefined
+    return {
+      ...entry,
+      headersHelper: headersHelper?.command,
+      oauth: clientId && { clientId, callbackPort, scopes: scope },
+    }
+  }
   notes.add("Claude Desktop's file takes commands only, so this runs Wirescope as a bridge to the URL.")
   const flags = Object.entries(headers).flatMap(([name, value]) => ['--header', `${name}: ${value}`])
   const { file, args, env } = ownScript('cli.cjs', ['tap', '--url', url, '--transport', transport, ...flags])
@@ -98,6 +121,14 @@ function remote({ transport, url, headers = {} }: RemoteServer, host: ConfigHost
 
 const defined = (entry: object): object =>
   Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined))
+
+const codexLimits = ({ includeTools, excludeTools, timeoutSeconds, startupSeconds }: Server): object =>
+  defined({
+    enabled_tools: includeTools,
+    disabled_tools: excludeTools,
+    tool_timeout_sec: timeoutSeconds,
+    startup_timeout_sec: startupSeconds,
+  })
 
 function codexStdio({ command, args, env = {}, cwd }: StdioServer): object {
   const passedOn = Object.keys(env).filter((name) => env[name] === `\${env:${name}}`)

@@ -121,9 +121,25 @@ async function findTwin({ server, secrets }: Sealed, family: SavedServer[]): Pro
 }
 
 function targetOf(server: Server): unknown[] {
+  const filters = [server.includeTools, server.excludeTools]
   return server.transport === 'stdio'
-    ? [server.command, server.args ?? [], { ...server.env }, server.cwd, server.workspaceFolder, server.envFile]
-    : [server.transport, server.url, { ...server.headers }, server.oauth?.clientId]
+    ? [
+        filters,
+        server.command,
+        server.args ?? [],
+        { ...server.env },
+        server.cwd,
+        server.workspaceFolder,
+        server.envFile,
+      ]
+    : [
+        filters,
+        server.transport,
+        server.url,
+        { ...server.headers },
+        server.oauth?.clientId,
+        server.headersHelper?.command,
+      ]
 }
 
 function freeName(name: string, servers: Server[]): string {

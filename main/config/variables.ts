@@ -21,6 +21,12 @@ export interface Resolved {
 
 /** The env file of the result is an absolute path. */
 export async function resolveServer(given: Server & { id?: string }, ask: Ask): Promise<Resolved> {
+  const { server, secrets } = await withValues(given, ask)
+  if (server.transport === 'stdio' || !server.headersHelper) return { server, secrets }
+  return { server: await (await import('./headers-helper')).withHelperHeaders(server), secrets }
+}
+
+async function withValues(given: Server & { id?: string }, ask: Ask): Promise<Resolved> {
   const server = inEnvironment(given)
   if (variablesIn(server).length === 0 && server.envFile === undefined) return { server, secrets: [] }
   const [{ secretsOfServer }, { writeSecrets }, { readTextFile }] = await Promise.all([

@@ -5,7 +5,7 @@ import { withoutBookkeeping } from '@shared/meta'
 import type { Server } from '@shared/server'
 import type { GatewaySettings, HealthSettings } from '@shared/settings'
 import type { Connection } from '../client/connection'
-import type { RequestResult } from '../client/peer'
+import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import { setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
 import type { Ask } from '../config/variables'
 import { logicalParams } from '../protocol/params'
@@ -15,12 +15,14 @@ import { ToolIndex } from '../search/tool-index'
 import type { IncomingCall } from '../server/responder'
 import { timeout } from '../transport/transport'
 import { RateLimit } from '../util/rate-limit'
-import { allows } from './allow-list'
+import { offers } from './allow-list'
 import { Upstream } from './upstream'
 
 /** How long the first list waits for slow servers. Those that come later are announced as a change. */
 const START_WAIT_MS = 5000
 const PASSED_CAPABILITIES = ['sampling', 'elicitation', 'roots']
+/** The host stays subscribed to us, and cannot be told that a server has ended its part. */
+const PERSISTENT = { isPersistent: true }
 
 export interface GatewayPlan {
   servers: Server[]
@@ -123,7 +125,8 @@ export class Router {
     const [known, route] = [this.subscriptions.get(uri), this.ownerOf(uri)]
     if (!isOn) return void (this.subscriptions.delete(uri), await known?.held?.end())
     const { connection } = route?.upstream ?? {}
-    if (!known && route && connection) this.subscriptions.set(uri, { route, held: await subscribe(connection, uri) })
+    if (!known && route && connection)
+      this.subscriptions.set(uri, { route, held: await subscribe(connection, uri, PERSISTENT) })
   }
 
   async close(): Promise<void> {
@@ -179,8 +182,8 @@ export class Router {
       mayRetry,
     )
     // As a result, so that the model is told and can try something else.
-    return outcome.status === 'failed'
-      ? { result: textResult(`${server.name}: ${outcome.message}`, true) }
+    return hasNoReply(outcome)
+      ? { result: textResult(`${server.name}: ${describeOutcome(outcome)}`, true) }
       : replyOf(route, outcome)
   }
 
@@ -240,13 +243,13 @@ export class Router {
   private restore(route: Route, connection: Connection): void {
     this.setLogLevel(this.logLevel, [connection])
     for (const [uri, kept] of this.subscriptions)
-      if (kept.route === route) void subscribe(connection, uri).then((held) => (kept.held = held))
+      if (kept.route === route) void subscribe(connection, uri, PERSISTENT).then((held) => (kept.held = held))
   }
 
   private toolsOf(route: Route): NonNullable<Route['tools']> {
     const from = route.upstream.lists.items('tools')
     if (route.tools?.from === from) return route.tools
-    const isAllowed = allows(this.plan.settings.servers[route.upstream.server.name]?.tools)
+    const isAllowed = offers(route.upstream.server, this.plan.settings.servers[route.upstream.server.name]?.tools)
     const byName = new Map(
       from
         .map((json) => [stringAt(json, 'name'), json] as const)
@@ -291,8 +294,12 @@ export class Router {
   }
 }
 
+/** A host drops an error that is not JSON-RPC's, and then waits for ever. */
+const hasNoReply = (outcome: RequestResult): boolean => outcome.status !== 'result' && !isRpcError(outcome)
+
 function replyOf({ upstream }: Route, outcome: RequestResult): Reply {
-  if (outcome.status === 'failed') return errorReply(-32603, `${upstream.server.name}: ${outcome.message}`)
+  if (outcome.status === 'failed' || hasNoReply(outcome))
+    return errorReply(-32603, `${upstream.server.name}: ${describeOutcome(outcome)}`)
   return outcome.status === 'error'
     ? { error: outcome.json }
     : { result: withoutBookkeeping(outcome.json, ['resultType']) }

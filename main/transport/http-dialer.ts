@@ -1,5 +1,6 @@
 import { type IncomingMessage, validateHeaderName, validateHeaderValue } from 'node:http'
 import { messageOf } from '@shared/errors'
+import { isEmptyAuthorization } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
 import { decodedBody } from './content-coding'
 import { Cookies } from './cookies'
@@ -31,26 +32,31 @@ export interface Incoming {
 export const mediaTypeOf = ({ headers }: IncomingMessage): string =>
   headers['content-type']?.split(';')[0]?.trim().toLowerCase() ?? ''
 
+/** Why there is another token to try: we have renewed it, or someone else had replaced it. */
+export type Remedy = 'renewed' | 'replaced' | undefined
+
 /** Supplies a token, and hears when the server refuses it. */
 export interface Credentials {
   authorization(): Promise<string | undefined>
-  /** Resolves with whether there is now another token to try. */
-  onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<boolean>
+  onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<Remedy>
 }
 
 /** Makes one connection's HTTP requests, and logs each as it goes out. `fetch` would rewrite headers and bodies. */
 export class HttpDialer {
   private readonly network: Network
+  private readonly headers: Record<string, string>
   private readonly cookies = new Cookies()
   private exchanges = 0
 
   constructor(
-    private readonly server: RemoteServer,
+    server: RemoteServer,
     readonly wire: Wire,
     private readonly credentials?: Credentials,
   ) {
     this.network = new Network(server)
-    for (const [name, value] of Object.entries(server.headers ?? {})) {
+    const given = Object.entries(server.headers ?? {}).filter(([name, value]) => !isEmptyAuthorization(name, value))
+    this.headers = Object.fromEntries(given)
+    for (const [name, value] of given) {
       try {
         validateHeaderName(name)
         validateHeaderValue(name, value)
@@ -81,9 +87,12 @@ export class HttpDialer {
         const keepsMethod =
           status === 307 || status === 308 || ([301, 302].includes(status) && outgoing.method === 'GET')
         if (keepsMethod && headers.location !== undefined) url = new URL(headers.location, url)
-        else if ([401, 403].includes(status) && (await credentials?.onRefusal(response, authorization, mayRenew)))
-          mayRenew = false
-        else return this.incoming(http, url, response)
+        else {
+          const isRefused = status === 401 || status === 403
+          const remedy: Remedy = isRefused ? await credentials?.onRefusal(response, authorization, mayRenew) : undefined
+          if (!remedy) return this.incoming(http, url, response)
+          mayRenew &&= remedy !== 'renewed'
+        }
         response.destroy()
       }
       throw new Error(`more than ${MOST_HOPS} redirects`)
@@ -143,7 +152,7 @@ export class HttpDialer {
       ...own,
       ...(authorization && { Authorization: authorization }),
       // The user's headers may be credentials, and so go to the origin that they were given for alone.
-      ...(isHome && this.server.headers),
+      ...(isHome && this.headers),
     }
     if (!isHome) delete headers['Mcp-Session-Id']
     return this.network.request(url, {

@@ -2,7 +2,7 @@ import type { GatewayState } from '@shared/hub'
 import type { Emit } from '@shared/ipc'
 import { listServers } from '../config/servers'
 import { changeSettings, readSettings } from '../config/settings'
-import { allows } from '../gateway/allow-list'
+import { offers } from '../gateway/allow-list'
 import type { Gateway } from '../gateway/gateway'
 import { SEARCH_TOOLS } from '../search/search-tools'
 import { digestOf } from '../server/bearer'
@@ -58,8 +58,9 @@ export class GatewaySwitch {
   async costs(): Promise<{ all: number; search: number }> {
     const { servers } = (await readSettings()).gateway
     const isChosen = (name: string): boolean => Object.keys(servers).length === 0 || name in servers
+    const saved = new Map((await listServers()).map((server) => [server.name, server]))
     const offered = this.connections.tools.tools.filter(
-      ({ server, name }) => isChosen(server) && allows(servers[server]?.tools)(name),
+      ({ server, name }) => isChosen(server) && offers(saved.get(server) ?? {}, servers[server]?.tools)(name),
     )
     const [all, two] = await Promise.all(
       [offered.map(({ json }) => json), SEARCH_TOOLS].map((tools) => this.viewer.ask('tokenCosts', [tools])),

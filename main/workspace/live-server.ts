@@ -146,6 +146,8 @@ export class LiveServer {
     this.front.emit('connections.changed', this.state)
     try {
       const greeting = await connection.open()
+      // A stored token let us in, yet the user has asked to sign in.
+      if (this.options.browse && connection.authorizer?.signIns === 0) this.signIn().catch(() => {})
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
       // Before the window hears of the connection and calls again, so that the call logs as it did before.
@@ -178,7 +180,7 @@ export class LiveServer {
   async signIn(): Promise<void> {
     this.cancelSignIn()
     const { signal } = (this.signingIn = new AbortController())
-    await this.connection.authorizer?.signIn(this.front.browse, AbortSignal.any([signal, this.connection.ended]))
+    await this.connection.authorizer?.signIn(this.front.browse, AbortSignal.any([signal, this.connection.ended]), true)
     for (const { name, problem } of this.lists.values()) if (problem) void this.cache.refresh(name)
   }
 
@@ -201,7 +203,7 @@ export class LiveServer {
     this.update({ subscriptions: others })
     await earlier?.end()
     if (!isOn) return
-    const subscription = await subscribe(this.connection, uri)
+    const subscription = await subscribe(this.connection, uri, { onEnded: () => void this.subscribe(uri, false) })
     if (subscription.outcome.status !== 'result') throw new UserError(describeOutcome(subscription.outcome))
     this.subscriptions.set(uri, subscription)
     this.kept.subscribed.add(uri)

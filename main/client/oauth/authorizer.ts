@@ -1,14 +1,13 @@
 import type { IncomingMessage } from 'node:http'
-import { messageOf } from '@shared/errors'
-import { type AuthState, type OAuthStep, STOP_STEP } from '@shared/oauth'
+import { type AuthState, isEmptyAuthorization, type OAuthStep, STOP_STEP } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
 import type { SessionWriter } from '../../session/writer'
-import type { Credentials } from '../../transport/http-dialer'
+import type { Credentials, Remedy } from '../../transport/http-dialer'
 import { Network } from '../../transport/network'
 import { LOSS_LABELS, Unreachable } from '../../transport/transport'
 import type { SecretStore } from '../options'
 import type { Flow } from './flow'
-import { factsOf, forgetGrants, grantInUse, type Grants, readGrants, secretsIn, writeGrants } from './grants'
+import { factsOf, grantInUse, type Grants, secretsIn, SharedGrants } from './grants'
 
 const MOST_STEPS = 200
 
@@ -16,36 +15,50 @@ type Flows = typeof import('./flow')
 
 /** A token that the user has set by hand is not ours to renew. */
 export const usesOAuth = ({ headers = {} }: RemoteServer): boolean =>
-  !Object.keys(headers).some((name) => name.toLowerCase() === 'authorization')
+  !Object.entries(headers).some(
+    ([name, value]) => name.toLowerCase() === 'authorization' && !isEmptyAuthorization(name, value),
+  )
+
+function bearerOf(grants: Grants): string | undefined {
+  const tokens = grantInUse(grants)?.tokens
+  return tokens && `Bearer ${tokens.access_token}`
+}
 
 /** One connection's OAuth. It renews a token by itself, and opens the browser only when it is told to. */
 export class Authorizer implements Credentials {
   readonly state: AuthState = { steps: [] }
-  private grants: Grants | undefined
+  /** How many sign-ins it has completed. */
+  signIns = 0
+  private readonly grants: SharedGrants
+  private readonly isMachine: boolean
   private challenge: string | undefined
-  /** Flows run one at a time: a refresh token is often good for one use. */
+  /** The header that `state.need` is about. */
+  private refused: string | undefined
+  /** Visits to the browser are made one at a time. */
   private turn: Promise<unknown> = Promise.resolve()
 
   constructor(
     private readonly server: RemoteServer,
     private readonly session: Pick<SessionWriter, 'event' | 'masker'>,
-    private readonly store: SecretStore,
+    store: SecretStore,
     private readonly onChange: (state: AuthState) => void = () => {},
-  ) {}
+  ) {
+    this.grants = new SharedGrants(store, server, (grants) => this.take(grants))
+    this.isMachine = server.oauth?.grant === 'client_credentials'
+  }
 
   async authorization(): Promise<string | undefined> {
-    const grant = grantInUse(this.grants ?? (await this.load()))
-    return grant?.tokens && `Bearer ${grant.tokens.access_token}`
+    return bearerOf(await this.grants.current())
   }
 
   async onRefusal(
     { statusCode: status = 0, headers }: IncomingMessage,
     sent: string | undefined,
     mayRenew: boolean,
-  ): Promise<boolean> {
+  ): Promise<Remedy> {
     const challenge = headers['www-authenticate'] ?? ''
     const lacksScope = challenge.includes('insufficient_scope')
-    if (status === 403 && !lacksScope) return false
+    if (status === 403 && !lacksScope) return undefined
     this.challenge = challenge
     this.report({
       step: 'Get the server’s challenge',
@@ -53,18 +66,23 @@ export class Authorizer implements Credentials {
       response: challenge && `WWW-Authenticate: ${challenge}`,
     })
 
-    const isMachine = this.server.oauth?.grant === 'client_credentials'
-    const renewing = async (flows: Flows, flow: Flow): Promise<boolean> => {
-      // Another request, or another process, may have renewed it meanwhile.
-      if ((await this.authorization()) !== sent) return true
-      const canRefresh = !lacksScope && grantInUse(flow.grants)?.tokens?.refresh_token !== undefined
-      return (isMachine || canRefresh) && flows.renew(flow)
+    const canRenew = (grants: Grants): boolean =>
+      mayRenew && (this.isMachine || (!lacksScope && grantInUse(grants)?.tokens?.refresh_token !== undefined))
+    // Another request, or another process, may have renewed it meanwhile.
+    const isReplaced = (grants: Grants): boolean => bearerOf(grants) !== sent && bearerOf(grants) !== undefined
+    const renew = async (grants: Grants): Promise<Remedy> => {
+      if (isReplaced(grants)) return 'replaced'
+      return canRenew(grants) && (await this.run(grants, (flows, flow) => flows.renew(flow))) ? 'renewed' : undefined
     }
-    const isRenewed =
-      mayRenew && (await this.run(renewing).catch((error: unknown) => (isMachine ? Promise.reject(error) : false)))
-    const scope = lacksScope ? /\bscope="([^"]*)"/.exec(challenge)?.[1] : undefined
-    this.update({ need: isRenewed || isMachine ? undefined : { status, scope } })
-    return isRenewed
+    let remedy: Remedy
+    try {
+      const held = await this.grants.current()
+      return (remedy = await (canRenew(held) ? this.grants.change(renew) : renew(held)))
+    } finally {
+      const scope = lacksScope ? /\bscope="([^"]*)"/.exec(challenge)?.[1] : undefined
+      this.refused = sent
+      this.update({ need: remedy || this.isMachine ? undefined : { status, scope } })
+    }
   }
 
   /** The server has let us in, so an earlier refusal needs no sign-in. */
@@ -72,60 +90,77 @@ export class Authorizer implements Credentials {
     if (this.state.need) this.update({ need: undefined })
   }
 
-  /** Rejects with an Unreachable that says what failed. Calls that overlap share one visit to the browser. */
-  async signIn(browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
-    const before = await this.authorization()
-    await this.run(async (flows, flow) => {
-      if ((await this.authorization()) !== before) return
-      if (this.server.oauth?.grant === 'client_credentials') return void (await flows.renew(flow))
-      await flows.signIn(flow, (url) => (this.update({ waitingAt: url }), browse(url)), signal)
+  /**
+   * Rejects with an Unreachable that says what failed. Calls that overlap share one visit to the browser.
+   * Unless the user has asked for it, a token that another process has got since the refusal is enough.
+   */
+  signIn(browse: (url: string) => Promise<void>, signal: AbortSignal, isAskedFor = false): Promise<void> {
+    const before = this.signIns
+    const signingIn = this.turn.then(async () => {
+      const held = await this.authorization()
+      if (this.signIns > before || (!isAskedFor && held !== undefined && held !== this.refused)) return
+      if (this.isMachine) await this.grants.change((grants) => this.run(grants, (flows, flow) => flows.renew(flow)))
+      else await this.inBrowser((url) => (this.update({ waitingAt: url }), browse(url)), signal)
+      this.signIns++
+      this.update({ need: undefined })
     })
-    this.update({ need: undefined })
+    this.turn = signingIn.catch(() => {})
+    return signingIn
   }
 
   /** The tokens are forgotten here, whatever the authorization server answers. */
-  async signOut(): Promise<void> {
-    await this.run((flows, flow) => flows.revoke(flow)).catch(() => {})
-    await forgetGrants(this.store, this.server)
-    await this.load()
+  signOut(): Promise<void> {
+    return this.grants.forget((grants) => this.run(grants, (flows, flow) => flows.revoke(flow)).catch(() => {}))
   }
 
-  private run<Result>(work: (flows: Flows, flow: Flow) => Promise<Result>): Promise<Result> {
-    const running = this.turn.then(async () => {
-      const { server, challenge } = this
-      const [grants, network] = [await this.load(), new Network(server)]
-      const before = JSON.stringify(grants)
-      try {
-        const report = (step: OAuthStep): void => this.report(step)
-        return await work(await import('./flow'), {
-          server,
-          grants,
-          network,
-          masker: this.session.masker,
-          report,
-          challenge,
-        })
-      } catch (error) {
-        const reason = explain(error)
-        const { step = 'Begin' } = this.state.steps.at(-1) ?? {}
-        this.report({ step: STOP_STEP, error: reason })
-        const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}
-        throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, LOSS_LABELS.signIn, fingerprint)
-      } finally {
-        network.close()
-        if (JSON.stringify(grants) !== before) await writeGrants(this.store, server, grants)
-        this.update({ waitingAt: undefined, token: factsOf(grants) })
-      }
+  /** A user may take minutes, so this works on a copy, and others can refresh meanwhile. */
+  private async inBrowser(browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
+    const mine = structuredClone(await this.grants.current())
+    try {
+      await this.run(mine, (flows, flow) => flows.signIn(flow, browse, signal))
+    } catch (error) {
+      // A new registration is worth keeping, but not in place of the client that a working token belongs to.
+      await this.grants.change((latest) => void (bearerOf(latest) || bearerOf(mine) || Object.assign(latest, mine)))
+      throw error
+    }
+    await this.grants.change((latest) => {
+      const byIssuer = { ...latest.byIssuer, [mine.issuer ?? '']: grantInUse(mine) }
+      Object.assign(latest, mine, { byIssuer })
     })
-    this.turn = running.catch(() => {})
-    return running
   }
 
-  private async load(): Promise<Grants> {
-    const grants = (this.grants = await readGrants(this.store, this.server))
+  private async run<Result>(grants: Grants, work: (flows: Flows, flow: Flow) => Promise<Result>): Promise<Result> {
+    const { server, challenge, session } = this
+    const flows = await import('./flow')
+    const flow: Flow = {
+      server,
+      grants,
+      challenge,
+      network: new Network(server),
+      masker: session.masker,
+      report: (step) => this.report(step),
+      onEmptyValue: (message) => session.event({ event: 'note', message, quirk: 'empty-oauth-value' }),
+    }
+    this.update({ choice: undefined })
+    try {
+      return await work(flows, flow)
+    } catch (error) {
+      const { reason, choice } = flows.diagnose(error, flow)
+      const { step = 'Begin' } = this.state.steps.at(-1) ?? {}
+      this.report({ step: STOP_STEP, error: reason })
+      this.update({ choice })
+      const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}
+      throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, LOSS_LABELS.signIn, fingerprint)
+    } finally {
+      flow.network.close()
+      this.update({ waitingAt: undefined })
+    }
+  }
+
+  private take(grants: Grants): void {
     this.session.masker.learn(secretsIn(grants))
-    this.update({ token: factsOf(grants) })
-    return grants
+    const isMended = this.state.need?.status === 401 && ![undefined, this.refused].includes(bearerOf(grants))
+    this.update({ token: factsOf(grants), ...(isMended && { need: undefined }) })
   }
 
   private report(given: OAuthStep): void {
@@ -137,11 +172,4 @@ export class Authorizer implements Credentials {
   private update(changes: Partial<AuthState>): void {
     this.onChange(Object.assign(this.state, changes))
   }
-}
-
-function explain(error: unknown): string {
-  const message = messageOf(error).slice(0, 600).replace(/\.?$/, '.')
-  return /dynamic client registration/i.test(message)
-    ? `${message} Register Wirescope there by hand, and give its client id in the server's OAuth settings.`
-    : message
 }

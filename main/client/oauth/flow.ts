@@ -4,27 +4,26 @@ import {
   computeScopeUnion,
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
+  OAuthError,
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client'
-import { UserError } from '@shared/errors'
-import type { OAuthStep } from '@shared/oauth'
+import { messageOf, UserError } from '@shared/errors'
+import type { AuthChoice, OAuthStep } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import type { Masker } from '../../session/mask'
-import type { Network } from '../../transport/network'
 import { type Callback, openCallback } from './callback'
-import { type Grant, grantInUse, type Grants } from './grants'
-import { masked, tracedFetch } from './traced-fetch'
+import { choiceAfter, chosenResource, requireKnownIssuer } from './choices'
+import { type Choices, type Grant, grantInUse, type Grants } from './grants'
+import { masked, type Tracer, tracedFetch } from './traced-fetch'
 
 const BROWSER_WAIT_MS = 10 * 60_000
 const QUIET = { warn: () => {} }
 
-export interface Flow {
+class NotSignedIn extends Error {}
+
+export interface Flow extends Tracer {
   server: RemoteServer
   /** Changed in place. */
   grants: Grants
-  network: Network
-  masker: Masker
-  report(step: OAuthStep): void
   /** The `WWW-Authenticate` that led to this. */
   challenge?: string
 }
@@ -45,11 +44,13 @@ function isRegisteredFor(client: Grant['client'], { url }: Callback, scope = '')
 
 function providerOf(
   { server, grants }: Flow,
+  choices: Choices,
   scope: string | undefined,
   callback?: Callback,
 ): OAuthClientProvider & { target?: URL } {
   const { clientId, clientSecret, metadataUrl, grant: kind } = server.oauth ?? {}
   const isMachine = kind === 'client_credentials'
+  const { resource } = choices
   let issuer = ''
   let verifier = ''
   const grant = (): Grant => (grants.byIssuer[issuer] ??= {})
@@ -68,12 +69,13 @@ function providerOf(
     state: () => callback?.state ?? '',
     saveAuthorizationServerUrl: (found) => void (issuer = found),
     clientInformation: () => {
+      if (!callback && !isMachine && !grant().tokens?.refresh_token) throw new NotSignedIn()
       if (clientId) {
         grant().client = { client_id: clientId }
         return { client_id: clientId, client_secret: clientSecret, issuer: (grants.clientIssuer ??= issuer) }
       }
-      const { client, tokens } = grant()
-      if (!callback && !tokens?.refresh_token) throw new UserError(`We have not signed in at ${issuer}.`)
+      if (isMachine) throw new UserError('Client credentials need a client id.')
+      const { client } = grant()
       return callback && !isRegisteredFor(client, callback, scope) ? undefined : client
     },
     // Without it, the SDK refuses to show a pre-registered client to another issuer.
@@ -86,13 +88,17 @@ function providerOf(
         expiresAt,
         scope: provider.target?.searchParams.get('scope') ?? grant().scope ?? scope,
       })
-      grants.issuer = issuer
+      Object.assign(grants, { issuer, choices })
     },
     redirectToAuthorization: (url) => void (provider.target = url),
     saveCodeVerifier: (made) => void (verifier = made),
     codeVerifier: () => verifier,
     discoveryState: () => grants.discovery,
-    saveDiscoveryState: (state) => void (grants.discovery = state),
+    saveDiscoveryState: (state) => {
+      requireKnownIssuer(state, choices, grants)
+      grants.discovery = state
+    },
+    validateResourceURL: resource ? async (_own, named) => chosenResource(server, resource, named) : undefined,
     invalidateCredentials: (what) => {
       if (what === 'all' || what === 'client') delete grant().client
       if (what === 'all' || what === 'tokens') delete grant().tokens
@@ -105,7 +111,8 @@ function providerOf(
   return provider
 }
 
-function optionsOf({ server, grants, network, masker, report, challenge }: Flow): Parameters<typeof auth>[1] {
+function optionsOf(flow: Flow): Parameters<typeof auth>[1] {
+  const { server, grants, challenge } = flow
   const { resourceMetadataUrl, scope, error } = readChallenge(challenge)
   // The server may have moved to another authorization server.
   if (challenge !== undefined) delete grants.discovery
@@ -114,22 +121,58 @@ function optionsOf({ server, grants, network, masker, report, challenge }: Flow)
     serverUrl: server.url,
     resourceMetadataUrl,
     scope: held.length > 0 ? computeScopeUnion(server.oauth?.scope, ...held, scope) : (server.oauth?.scope ?? scope),
-    fetchFn: tracedFetch(network, masker, report),
+    fetchFn: tracedFetch(flow),
+    // `requireKnownIssuer` does it, and knows the user's exception.
+    skipIssuerMetadataValidation: true,
   }
 }
 
-/** Gets a new token if that takes no user. Resolves with whether it did. */
+/** Gets a new token if that takes no user. Resolves with false when the sign-in is over, and rejects when it may not be. */
 export async function renew(flow: Flow): Promise<boolean> {
-  const options = optionsOf(flow)
-  return (await auth(providerOf(flow, options.scope), options)) === 'AUTHORIZED'
+  const { server, grants } = flow
+  const { resource = grants.choices?.resource, issuer = grants.choices?.issuer } = server.oauth ?? {}
+  let last: OAuthStep | undefined
+  const options = optionsOf({ ...flow, report: (step) => flow.report((last = step)) })
+  try {
+    if ((await auth(providerOf(flow, { resource, issuer }, options.scope), options)) === 'AUTHORIZED') return true
+  } catch (error) {
+    if (error instanceof NotSignedIn) return false
+    throw error
+  }
+  // The SDK turns to the browser on any failure of a refresh, also one that will pass.
+  const cause = last?.error ?? `HTTP ${last?.status}: ${last?.response}`
+  throw new UserError(`The token could not be refreshed, and was kept for the next try. ${cause}`)
+}
+
+/** Why a flow failed, in words, and a setting that would get past it. */
+export function diagnose(error: unknown, { server, grants }: Flow): { reason: string; choice?: AuthChoice } {
+  const { issues } = Object(error) as { issues?: Array<{ path: unknown[] }> }
+  const said = Array.isArray(issues)
+    ? `The answer lacks a valid ${[...new Set(issues.map(({ path }) => path[0] ?? 'JSON object'))].join(', ')}`
+    : error instanceof SyntaxError
+      ? 'The answer is not JSON'
+      : messageOf(error).replace(/Invalid OAuth error response: [^]*?\. Raw body:/, 'The answer is no OAuth error:')
+  const isGuess =
+    grants.discovery && !grants.discovery.resourceMetadata && !grants.discovery.authorizationServerMetadata
+  const advice = isGuess
+    ? 'The server publishes no OAuth metadata that could be read, so these addresses were guessed. It may want a token or a key in a header instead.'
+    : /dynamic client registration/i.test(said) &&
+      "Register Wirescope there by hand, and give its client id in the server's OAuth settings."
+  const reason = [said.slice(0, 600).replace(/\.?$/, '.'), advice].filter(Boolean).join(' ')
+  return { reason, choice: choiceAfter(error, server, grants) }
 }
 
 export async function signIn(flow: Flow, browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
   const { server, grants, masker, report } = flow
-  const callback = await openCallback(server.oauth?.callbackPort)
+  const callback = await openCallback(server.oauth)
   try {
     const options = { ...optionsOf(flow), forceReauthorization: true }
-    const provider = providerOf(flow, options.scope, callback)
+    const provider = providerOf(
+      flow,
+      { resource: server.oauth?.resource, issuer: server.oauth?.issuer },
+      options.scope,
+      callback,
+    )
     await auth(provider, options)
     const { target } = provider
     if (!target || !/^https?:$/.test(target.protocol))
@@ -156,8 +199,10 @@ export async function signIn(flow: Flow, browse: (url: string) => Promise<void>,
     const metadata = grants.discovery?.authorizationServerMetadata
     const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true
     validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported })
-    throw new UserError(
-      `The authorization server said ${[query.get('error'), query.get('error_description')].filter(Boolean).join(': ')}`,
+    const said = [query.get('error'), query.get('error_description')].filter(Boolean).join(': ')
+    throw new OAuthError(
+      query.get('error') ?? '',
+      said ? `The authorization server said ${said}` : 'The browser came back with no code.',
     )
   } finally {
     await callback.close()
@@ -165,18 +210,15 @@ export async function signIn(flow: Flow, browse: (url: string) => Promise<void>,
 }
 
 /** Asks the authorization server to forget the token, if it offers that. */
-export async function revoke({ server, grants, network, masker, report }: Flow): Promise<void> {
+export async function revoke(flow: Flow): Promise<void> {
+  const { server, grants } = flow
   const { tokens, client } = grantInUse(grants) ?? {}
   const metadata = grants.discovery?.authorizationServerMetadata
   const endpoint = metadata && 'revocation_endpoint' in metadata ? metadata.revocation_endpoint : undefined
   if (!tokens || !client || typeof endpoint !== 'string' || metadata?.issuer !== grants.issuer) return
   const secret = server.oauth?.clientSecret ?? client.client_secret
   const basic = secret && Buffer.from([client.client_id, secret].map(encodeURIComponent).join(':')).toString('base64')
-  await tracedFetch(
-    network,
-    masker,
-    report,
-  )(endpoint, {
+  await tracedFetch(flow)(endpoint, {
     method: 'POST',
     headers: { 'Content-Type': 'application/x-www-form-urlencoded', ...(basic && { Authorization: `Basic ${basic}` }) },
     body: new URLSearchParams({

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import type { OAuthDiscoveryState, StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { TokenFacts } from '@shared/oauth'
-import type { RemoteServer } from '@shared/server'
+import type { OAuthSettings, RemoteServer } from '@shared/server'
 import type { SecretStore } from '../options'
 
 export interface Grant {
@@ -14,11 +14,17 @@ export interface Grant {
   scope?: string
 }
 
+export type Choices = Pick<OAuthSettings, 'resource' | 'issuer'>
+
 export interface Grants {
   /** The one whose token is in use. */
   issuer?: string
   /** The one that a pre-registered client was first shown to. Its secret goes to no other. */
   clientIssuer?: string
+  /** What the user chose when signing in. A refresh needs the same, from whichever program shares the sign-in. */
+  choices?: Choices
+  /** Where the metadata of an issuer that was accepted by exception was found. */
+  issuerAddress?: string
   discovery?: OAuthDiscoveryState
   byIssuer: Record<string, Grant | undefined>
 }
@@ -36,13 +42,56 @@ const ownerOf = ({ url, oauth }: RemoteServer): string =>
 export const grantsOf = async (store: SecretStore, owner: string): Promise<Grants> =>
   JSON.parse((await store.read(owner)).grants ?? '{"byIssuer":{}}') as Grants
 
-export const readGrants = (store: SecretStore, server: RemoteServer): Promise<Grants> =>
-  grantsOf(store, ownerOf(server))
+/** One server's grants, which other connections and processes use and change too. */
+export class SharedGrants {
+  private readonly owner: string
+  private held: { version: string; grants: Promise<Grants> } | undefined
 
-export const writeGrants = (store: SecretStore, server: RemoteServer, grants: Grants): Promise<void> =>
-  store.write(ownerOf(server), { grants: JSON.stringify(grants) })
+  constructor(
+    private readonly store: SecretStore,
+    server: RemoteServer,
+    private readonly onRead: (grants: Grants) => void,
+  ) {
+    this.owner = ownerOf(server)
+  }
 
-export const forgetGrants = (store: SecretStore, server: RemoteServer): Promise<void> => store.forget(ownerOf(server))
+  /** As they are stored now. Not to be changed. */
+  current(): Promise<Grants> {
+    const version = this.store.version()
+    if (this.held?.version !== version)
+      this.held = { version, grants: grantsOf(this.store, this.owner).then((read) => (this.onRead(read), read)) }
+    return this.held.grants
+  }
+
+  /** Reads, changes and writes under a lock, since a refresh token is often good for one use. */
+  change<Result>(work: (grants: Grants) => Result | Promise<Result>): Promise<Result> {
+    return this.locked(async (grants) => {
+      const before = JSON.stringify(grants)
+      try {
+        return await work(grants)
+      } finally {
+        if (JSON.stringify(grants) !== before) await this.store.write(this.owner, { grants: JSON.stringify(grants) })
+      }
+    })
+  }
+
+  forget(beforehand: (grants: Grants) => Promise<void>): Promise<void> {
+    return this.locked((grants) => beforehand(grants).then(() => this.store.forget(this.owner)))
+  }
+
+  private async locked<Result>(work: (grants: Grants) => Promise<Result>): Promise<Result> {
+    try {
+      return await this.store.exclusively(this.owner, async () => {
+        const grants = await grantsOf(this.store, this.owner)
+        this.onRead(grants)
+        return work(grants)
+      })
+    } finally {
+      this.held = undefined
+      await this.current()
+    }
+  }
+}
 
 export const grantInUse = ({ byIssuer, issuer }: Grants): Grant | undefined => byIssuer[issuer ?? '']
 
@@ -66,6 +115,8 @@ export function factsOf(grants: Grants): TokenFacts | undefined {
     scope: tokens.scope ?? scope,
     expiresAt,
     canRefresh: tokens.refresh_token !== undefined,
+    resource: grants.choices?.resource,
+    issuerAddress: grants.choices?.issuer === grants.issuer ? grants.issuerAddress : undefined,
     claims: isJsonObject(tryParseJson(payload)) ? payload : undefined,
   }
 }

@@ -1,5 +1,7 @@
 /** The `fetch` that the SDK signs in with: through the server's own proxy and trust, and with each request reported. */
 import { messageOf } from '@shared/errors'
+import { member, members, withMembers } from '@shared/json/text'
+import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
 import type { Masker } from '../../session/mask'
@@ -38,11 +40,33 @@ export function masked(text: string, masker: Masker): string {
   return masker.known(plain).slice(0, SHOWN_LENGTH)
 }
 
-export function tracedFetch(
-  network: Network,
-  masker: Masker,
-  report: (step: OAuthStep) => void,
-): (address: string | URL, init?: RequestInit) => Promise<Response> {
+export interface Tracer {
+  network: Network
+  masker: Masker
+  report(step: OAuthStep): void
+  onEmptyValue(message: string): void
+}
+
+/** The SDK refuses a whole answer for one member that is null or empty. Such a member is taken for absent. */
+function withoutEmptyValues(answer: string, asked: string, onEmpty: (names: string[]) => void): string {
+  if (!isJsonObject(tryParseJson(answer))) return answer
+  const empty = members(answer).flatMap(([name, value]) => (value === 'null' || value === '""' ? name : []))
+  if (empty.length === 0) return answer
+  onEmpty(empty)
+  // These two are required, and can only mean one thing.
+  const implied = new Map([
+    ['token_type', '"Bearer"'],
+    ['redirect_uris', member(asked, 'redirect_uris')],
+  ])
+  return withMembers(answer, Object.fromEntries(empty.map((name) => [name, implied.get(name)])))
+}
+
+export function tracedFetch({
+  network,
+  masker,
+  report,
+  onEmptyValue,
+}: Tracer): (address: string | URL, init?: RequestInit) => Promise<Response> {
   return async (address, { method = 'GET', headers, body: given } = {}) => {
     const url = new URL(address)
     const body = given?.toString() ?? ''
@@ -57,10 +81,13 @@ export function tracedFetch(
       const bytes = await readUpTo(decodedBody(response), MAX_BODY_BYTES)
       if (bytes.length > MAX_BODY_BYTES)
         throw new Error(`The answer is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`)
-      const text = bytes.toString()
+      const text = new TextDecoder().decode(bytes)
       const { statusCode: status = 500, rawHeaders } = response
       report({ ...sent, status, response: masked(text, masker) })
-      return new Response(text || null, { status, headers: headerList(rawHeaders) })
+      const tidy = withoutEmptyValues(text, body, (names) =>
+        onEmptyValue(`The answer of ${url.origin}${url.pathname} has null or "" for ${names.join(', ')}.`),
+      )
+      return new Response(tidy || null, { status, headers: headerList(rawHeaders) })
     } catch (error) {
       report({ ...sent, error: messageOf(error) })
       // The SDK takes a TypeError for a network failure, and any other for a reason to guess further.

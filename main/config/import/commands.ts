@@ -4,18 +4,24 @@ import { isUrl, splitAt, splitWords } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
 import { asObject, type Json, parseJson } from '@shared/json/value'
 import { looksLikeEntry } from './entry'
+import { field } from './fields'
+import type { Host } from './host'
 
 const LINK =
   /(?:cursor:\/\/[\w.-]+\/mcp\/install|https:\/\/(?:www\.)?cursor\.com\/(?:\w\w\/)?install-mcp|vscode(?:-insiders)?:(?:\/\/)?mcp\/install|https:\/\/(?:insiders\.)?vscode\.dev\/redirect(?:\/mcp\/install)?)\?[^\s"<>]+/gi
 const ADD_LINE = /^[ \t>$]*(?:(?:claude|codex|gemini) +mcp +add|code(?:-insiders)? +--add-mcp)/gim
 
-export function documentsIn(text: string): Json[] {
-  const links = Array.from(text.matchAll(LINK), ([link]) => readLink(link.replace(/[).,]+$/, '')))
+export function documentsIn(text: string): Array<{ document: Json; host?: Host }> {
+  const links = Array.from(text.matchAll(LINK), ([link]) => ({ document: readLink(link.replace(/[).,]+$/, '')) }))
   const starts = Array.from(text.matchAll(ADD_LINE), ({ index }) => index)
   const commands = starts.map((start, at) => {
     // A command ends at the first line break that is neither quoted nor continued.
     const [line = ''] = /^(?:'[^']*'|"(?:[^"\\]|\\[^])*"|[\\`^]\r?\n|.)*/.exec(text.slice(start, starts[at + 1])) ?? []
-    return readCommand(splitWords(line.replace(/^[ \t>$]*/, '')))
+    const words = splitWords(line.replace(/^[ \t>$]*/, ''))
+    return {
+      document: readCommand(words),
+      host: /^claude$/i.test(words[0] ?? '') ? ('claude-code' as const) : undefined,
+    }
   })
   return [...links, ...commands]
 }
@@ -51,7 +57,14 @@ const OPTIONS = new Map(
     transport: '-t --transport --type',
     url: '--url',
     tokenName: '--bearer-token-env-var',
-    other: '-s --scope --client-id --callback-port --timeout --description',
+    clientId: '--client-id --oauth-client-id',
+    callbackPort: '--callback-port',
+    resource: '--oauth-resource',
+    timeout: '--timeout',
+    includeTools: '--include-tools',
+    excludeTools: '--exclude-tools',
+    description: '--description',
+    scope: '-s --scope',
   }).flatMap(([option, flags]) => flags.split(' ').map((flag) => [flag, option])),
 )
 
@@ -59,6 +72,7 @@ function readCommand([program = '', ...words]: string[]): Json {
   if (/^code/i.test(program)) return embedded(words[1] ?? '')
   const options: Array<[string, string]> = []
   const positional: string[] = []
+  const switches: string[] = []
   const rest = words.slice(2)
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     const [flag, inline] = splitAt(word, '=')
@@ -69,10 +83,17 @@ function readCommand([program = '', ...words]: string[]): Json {
       options.push([option, inline || (rest.shift() ?? '')])
       while (option === 'env' && /^[A-Za-z_]\w*=/.test(rest[0] ?? '')) options.push([option, rest.shift() ?? ''])
     } else if (hasCommand || !word.startsWith('-')) positional.push(word)
+    else switches.push(flag)
   }
 
   const [name = '', target = '', ...args] = positional
-  if (words[1] === 'add-json') return withName(embedded(target), name)
+  // Claude Code asks for the secret when it is given this switch, and so do we.
+  const secret = switches.includes('--client-secret') ? '${input:client-secret}' : null
+  if (words[1] === 'add-json') {
+    const config = embedded(target)
+    const oauth = new Map([...asObject(field(config, 'oauth')), ['clientSecret', secret]])
+    return withName(config, name, secret ? [['oauth', oauth]] : [])
+  }
   const all = (option: string): string[] => options.flatMap(([given, value]) => (given === option ? value : []))
   const pairs = (option: string, joint: string): Json =>
     new Map(
@@ -80,13 +101,25 @@ function readCommand([program = '', ...words]: string[]): Json {
         .map((text) => splitAt(text, joint))
         .map(([key, value]) => [key.trim(), joint === ':' ? value.trim() : value]),
     )
+  const last = (option: string): Json => all(option).at(-1) ?? null
+  const oauth = new Map([
+    ...['clientId', 'callbackPort', 'resource'].map((key) => [key, last(key)] as const),
+    ['clientSecret', secret],
+  ])
   const url = all('url')[0] ?? (isUrl(target) || /http|sse/.test(all('transport')[0] ?? '') ? target : undefined)
   const entry = new Map<string, Json>([
     ['type', all('transport')[0] ?? (all('url').length > 0 ? 'http' : null)],
     url === undefined ? ['command', [target, ...args]] : ['url', url],
     ['env', pairs('env', '=')],
     ['headers', pairs('header', ':')],
-    ['bearerTokenEnvVar', all('tokenName')[0] ?? null],
+    ['bearerTokenEnvVar', last('tokenName')],
+    ['oauth', [...oauth.values()].some(Boolean) ? oauth : null],
+    ['timeoutMs', last('timeout')],
+    ['includeTools', all('includeTools').join()],
+    ['excludeTools', all('excludeTools').join()],
+    // These are named as not used.
+    ['--description', last('description')],
+    ...switches.filter((flag) => flag !== '--client-secret').map((flag): [string, Json] => [flag, true]),
   ])
   return new Map([['mcpServers', new Map([[name, entry]])]])
 }

@@ -1,13 +1,15 @@
 /** Finds the servers in a parsed config. File names do not identify a host, so the shape decides. */
 import { homedir } from 'node:os'
-import { basename, dirname } from 'node:path'
+import { dirname } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { Imported } from '@shared/import'
 import { asArray, asObject, asString, isJsonObject, type Json } from '@shared/json/value'
 import type { ServerInput } from '@shared/server'
 import { bundleEntry, bundleInputs, isBundleManifest } from './bundle'
-import { type Host, looksLikeEntry, readEntry, type Readings } from './entry'
+import { looksLikeEntry, readEntry, type Readings } from './entry'
 import { field, flagField, textField } from './fields'
+import { hostOf } from './host'
+import { toolsSwitchedOff } from './limits'
 import { isRegistryFile, readRegistry } from './registry'
 import { review, type Setting } from './review'
 
@@ -19,8 +21,13 @@ interface Group {
 }
 
 /** Adds to `found`. Returns false if nothing in the document is about MCP servers. */
-export function readDocument(root: Json, path: string | undefined, found: Imported): boolean {
-  const base: Setting = { host: hostOf(root, path), path, workspaceFolder: path && workspaceOf(path) }
+export function readDocument(
+  root: Json,
+  path: string | undefined,
+  found: Imported,
+  host = hostOf(root, path),
+): boolean {
+  const base: Setting = { host, path, workspaceFolder: path && workspaceOf(path) }
   const add = (name: string, setting: Setting, read: (warn: (message: string) => void) => Readings): void => {
     const warnings: string[] = []
     try {
@@ -60,7 +67,9 @@ export function readDocument(root: Json, path: string | undefined, found: Import
       : [...asObject(entries)]
     for (const [name, entry] of named) {
       const switched = isOff(name) && isJsonObject(entry) ? new Map([...entry, ['disabled', true]]) : entry
-      add(name, setting, (warn) => readEntry(name, switched, base.host, warn))
+      add(name, setting, (warn) =>
+        readEntry(name, switched, base.host, warn, entry === root ? [] : toolsSwitchedOff(root, name)),
+      )
     }
   }
   return groups.length > 0
@@ -124,24 +133,12 @@ function offSwitch(holder: Json | undefined): (name: string) => boolean {
   return (name) => off.has(name) || (Array.isArray(allowed) && !allowed.includes(name))
 }
 
-function hostOf(root: Json, path = ''): Host {
-  if (asObject(root).has('mcp_servers') || /\.toml$/i.test(path)) return 'codex'
-  const file = basename(path).toLowerCase()
-  if (file === 'claude_desktop_config.json') return 'claude-desktop'
-  const entries = [...asObject(field(root, 'mcpServers')).values()]
-  const anyHas = (...keys: string[]): boolean => entries.some((entry) => field(entry, ...keys) !== undefined)
-  if (file === 'cline_mcp_settings.json' || anyHas('autoApprove')) return 'cline'
-  const isGemini =
-    (file === 'settings.json' && entries.length > 0) || anyHas('httpUrl', 'trust', 'includeTools', 'excludeTools')
-  return isGemini ? 'gemini' : undefined
-}
-
 /** The project that a config belongs to, when its place says so. */
 function workspaceOf(path: string): string | undefined {
   const folder =
-    /^(.+?)[\\/](?:\.(?:vscode|cursor|roo|zed|gemini|codex|continue|devcontainer)[\\/].+|\.mcp\.json|opencode\.jsonc?)$/i.exec(
+    /^(.+?)[\\/](?:\.(?:vscode|cursor|roo|zed|gemini|codex|continue|devcontainer|devin)[\\/].+|\.mcp\.json|opencode\.jsonc?)$/i.exec(
       path,
     )?.[1]
   // The same names in the home folder are the user's own settings, for no one project.
-  return folder === homedir() ? undefined : folder
+  return folder === homedir() || folder === process.env.GEMINI_CLI_HOME ? undefined : folder
 }

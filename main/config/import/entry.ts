@@ -4,14 +4,15 @@ import { splitWords } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Reading } from '@shared/import'
 import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import type { OAuthSettings, RemoteServer, Server, StdioServer } from '@shared/server'
+import { isEmptyAuthorization } from '@shared/oauth'
+import type { RemoteServer, Server, StdioServer } from '@shared/server'
 import { devSettingsOf, environmentsOf } from './develop'
-import { article, field, flagField, plainWord, scalar, textField, textRecord } from './fields'
+import { article, field, flagField, isEmpty, plainWord, scalar, textField, textRecord, unusedKeys } from './fields'
+import type { Host } from './host'
+import { filtersOf, timeoutsOf } from './limits'
+import { oauthOf } from './sign-in'
 
 export type Readings = [Reading, ...Reading[]]
-
-/** The hosts whose habits change what an entry means. */
-export type Host = 'claude-desktop' | 'cline' | 'codex' | 'gemini' | undefined
 
 const COMMAND_KEYS = ['command', 'cmd']
 const URL_KEYS = ['httpUrl', 'url', 'serverUrl', 'uri', 'baseUrl']
@@ -27,16 +28,8 @@ const TRANSPORTS = new Map<string, Server['transport']>([
   ['auto', 'auto'],
 ])
 
-const READ_KEYS = `args arguments env envs environment envVars envKeys envFile cwd workingDirectory headers httpHeaders
-  envHttpHeaders bearerTokenEnvVar bearerToken requestOptions disabled enabled name inputs oauth
-  dev watchPaths environments`
-/** Settings of a host's own, which say nothing about reaching the server. */
-const HOST_KEYS = `autoApprove alwaysAllow disabledTools enabledTools includeTools excludeTools tools trust description
-  timeout startupTimeoutSec startupTimeoutMs toolTimeoutSec connectionTimeout settings source bundled gallery
-  version displayName availableTools faviconUrl required`
-const KNOWN_KEYS = new Set(
-  [...COMMAND_KEYS, ...URL_KEYS, ...TYPE_KEYS, ...`${READ_KEYS} ${HOST_KEYS}`.split(/\s+/)].map(plainWord),
-)
+/** Objects whose own keys are settings, and not names that the user chose. */
+const BLOCKS = ['oauth', 'auth', 'requestOptions', 'dev', 'debug']
 
 export function looksLikeEntry(value: Json | undefined): value is JsonObject {
   const command = field(value, ...COMMAND_KEYS)
@@ -44,8 +37,14 @@ export function looksLikeEntry(value: Json | undefined): value is JsonObject {
   return isCommand || typeof field(value, ...URL_KEYS) === 'string'
 }
 
-/** Throws a UserError that says why the entry is no server. */
-export function readEntry(name: string, given: Json, host: Host, warn: (message: string) => void): Readings {
+/** Throws a UserError that says why the entry is no server. `switchedOff` are tools that the file forbids elsewhere. */
+export function readEntry(
+  name: string,
+  given: Json,
+  host: Host,
+  warn: (message: string) => void,
+  switchedOff: string[] = [],
+): Readings {
   if (!isJsonObject(given))
     throw new UserError(`It should be an object with a command or a URL, not ${article(given)}.`)
   // Some hosts put the whole target inside "transport", and Zed once put it inside "command".
@@ -58,25 +57,28 @@ export function readEntry(name: string, given: Json, host: Host, warn: (message:
 
   const type = textField(entry, ...TYPE_KEYS)
   const stated = type === undefined ? undefined : TRANSPORTS.get(plainWord(type))
-  const command = field(entry, ...COMMAND_KEYS) || undefined
+  const [command] = [field(entry, ...COMMAND_KEYS)].filter((value) => value && !isEmpty(value))
   const url = textField(entry, ...URL_KEYS)?.trim() || undefined
   if (command === undefined && url === undefined) throw new UserError(whyNoTarget(entry, type, stated))
   if (type !== undefined && !stated) warn(`The type "${type}" is not known, and was passed over.`)
-  const unknown = [...entry.keys()].filter((key) => !KNOWN_KEYS.has(plainWord(key)))
-  if (unknown.length > 0) warn(`Not used: ${unknown.map((key) => `"${key}"`).join(', ')}.`)
 
-  const isOff = flagField(entry, 'disabled') === true || flagField(entry, 'enabled') === false
+  const isOff = [flagField(entry, 'disabled') === true, flagField(entry, 'enabled') === false].includes(true)
   const common = {
     name,
     disabled: isOff || undefined,
     envFile: textField(entry, 'envFile'),
     environments: environmentsOf(entry),
+    ...filtersOf(entry, switchedOff),
+    ...timeoutsOf(entry, host, warn),
   }
   const local = command === undefined ? [] : stdioReadings({ ...common, ...devSettingsOf(entry, warn) }, entry, command)
-  const remote = url === undefined ? [] : remoteReadings(common, entry, url, stated, host)
+  const remote = url === undefined ? [] : remoteReadings(common, entry, url, stated, host, warn)
   if (stated && (stated === 'stdio' ? local : remote).length === 0) {
     warn(`Its type is "${type}", but it has only ${url ? 'a URL' : 'a command'}, which was used.`)
   }
+  // These two are read with the document.
+  const unused = unusedKeys(entry, BLOCKS).filter((key) => !/^(?:name|inputs)$/i.test(key))
+  if (unused.length > 0) warn(`Not used: ${unused.map((key) => `"${key}"`).join(', ')}.`)
   return (stated === undefined || stated === 'stdio' ? [...local, ...remote] : [...remote, ...local]) as Readings
 }
 
@@ -95,7 +97,11 @@ const variable = (name: string): string => `\${env:${name}}`
 function stdioReadings(common: Common, entry: JsonObject, command: Json): Reading[] {
   const listed = field(entry, 'args', 'arguments') ?? []
   const words = (list: Json[], what: string): string[] => list.map((word) => scalar(word, `Each item of "${what}"`))
-  const args = Array.isArray(listed) ? words(listed, 'args') : splitWords(scalar(listed, '"args"'))
+  const args = Array.isArray(listed)
+    ? words(listed, 'args')
+    : isEmpty(listed)
+      ? []
+      : splitWords(scalar(listed, '"args"'))
   const passedOn = asArray(field(entry, 'envVars', 'envKeys')).map(
     (item) => textField(item, 'name') ?? scalar(item, 'A name'),
   )
@@ -127,30 +133,13 @@ function isPathWithSpaces(line: string, [first = '', ...rest]: string[], hasArgu
   return hasArguments || /[\\/]|\.(?:exe|cmd|bat)$/i.test(rest.join(' '))
 }
 
-function oauthOf(given: Json | undefined): OAuthSettings {
-  const scopes = field(given, 'scopes', 'scope')
-  const port = textField(given, 'callbackPort') ?? /:(\d+)\//.exec(textField(given, 'redirectUri') ?? '')?.[1]
-  const settings: OAuthSettings = {
-    clientId: textField(given, 'clientId'),
-    clientSecret: textField(given, 'clientSecret'),
-    scope:
-      (scopes &&
-        [scopes]
-          .flat()
-          .map((scope) => scalar(scope, 'A scope'))
-          .join(' ')) ||
-      undefined,
-    callbackPort: /^[1-9]\d{0,4}$/.test(port ?? '') && Number(port) < 65536 ? Number(port) : undefined,
-  }
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
-}
-
 function remoteReadings(
   common: Common,
   entry: JsonObject,
   url: string,
   stated: string | undefined,
   host: Host,
+  warn: (message: string) => void,
 ): Reading[] {
   if (/^(?!https?:)[a-z][\w+]*:\/\//i.test(url)) {
     throw new UserError(`Its address is ${url.split(':')[0]}://, and Wirescope connects to http and https only.`)
@@ -158,17 +147,22 @@ function remoteReadings(
   const tokenName = textField(entry, 'bearerTokenEnvVar')
   const token = tokenName === undefined ? textField(entry, 'bearerToken') : variable(tokenName)
   const fromEnv = Object.entries(textRecord(field(entry, 'envHttpHeaders'), 'env_http_headers'))
-  const headers = {
-    ...textRecord(
-      field(entry, 'headers', 'httpHeaders') ?? field(field(entry, 'requestOptions'), 'headers'),
-      'headers',
-    ),
+  const given = {
+    ...textRecord(field(field(entry, 'requestOptions'), 'headers'), 'headers'),
+    ...textRecord(field(entry, 'httpHeaders'), 'http_headers'),
+    ...textRecord(field(entry, 'headers'), 'headers'),
     ...Object.fromEntries(fromEnv.map(([header, name]) => [header, variable(name)])),
     ...(token !== undefined && { Authorization: `Bearer ${token}` }),
   }
+  const headers = Object.fromEntries(
+    Object.entries(given).filter(([name, value]) => !isEmptyAuthorization(name, value)),
+  )
+  const helper = textField(entry, 'headersHelper')
+  const headersHelper = helper === undefined ? undefined : { command: helper }
+  const oauth = oauthOf(entry, host, warn)
   const reading = (label: string, transport: RemoteServer['transport']): Reading => ({
     label,
-    server: { ...common, transport, url, headers, oauth: oauthOf(field(entry, 'oauth')) },
+    server: { ...common, transport, url, headers, headersHelper, oauth },
   })
   if (stated === 'http' || stated === 'sse') return [reading('Connect to the URL', stated)]
   if (host === 'codex' || field(entry, 'httpUrl') !== undefined) return [reading('Connect to the URL', 'http')]

@@ -19,7 +19,18 @@ export async function importFile(path: string): Promise<ImportResult> {
   }
 }
 
+const CR_ONLY =
+  'Its lines end in a carriage return alone, which a host may not read. Save it with LF or CRLF line ends.'
+
 export function importText(text: string, path?: string): ImportResult {
+  if (text.trim().includes('\n') || !text.trim().includes('\r')) return importLines(text, path)
+  const result = importLines(text.replaceAll('\r', '\n'), path)
+  return 'fault' in result
+    ? { fault: { ...result.fault, message: `${result.fault.message} ${CR_ONLY}` } }
+    : { ...result, warnings: [CR_ONLY, ...result.warnings] }
+}
+
+function importLines(text: string, path: string | undefined): ImportResult {
   const found: Imported = { servers: [], skipped: [], warnings: [] }
   try {
     if (text.trim() === '') throw new UserError('It is empty.')
@@ -90,7 +101,7 @@ function readProse(text: string, found: Imported): void {
       if (faults.length === 0) faults.push(shifted(error, text.slice(0, at).split('\n').length - 1))
     }
   }
-  for (const document of documentsIn(text)) readDocument(document, undefined, found)
+  for (const { document, host } of documentsIn(text)) readDocument(document, undefined, found, host)
 
   // A README gives the same server once for each host.
   const seen: unknown[] = []

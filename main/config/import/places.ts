@@ -2,6 +2,7 @@
 import { readdir, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { expandHome, loginEnvironment } from '../../transport/launch'
 
 export interface ConfigPlace {
   host: string
@@ -15,6 +16,7 @@ const IN_A_PROJECT: Places = {
   'Claude Code': ['.mcp.json'],
   Cursor: ['.cursor/mcp.json'],
   'VS Code': ['.vscode/mcp.json', '.vscode/settings.json', '.devcontainer/devcontainer.json', '.devcontainer.json'],
+  Devin: ['.devin/mcp_config.json', '.devin/mcp_config.local.json', '.devin/config.json', '.devin/config.local.json'],
   'Roo Code': ['.roo/mcp.json'],
   Zed: ['.zed/settings.json'],
   'Gemini CLI': ['.gemini/settings.json'],
@@ -25,12 +27,17 @@ const IN_A_PROJECT: Places = {
 }
 
 async function inHomeFolder(): Promise<Places> {
-  const { env, platform } = process
+  // A desktop starts the app without the variables that the user's shell sets.
+  const [env, { platform }] = [await loginEnvironment(), process]
+  /** A host that is started without the variable still reads its usual place. */
+  const moved = (folder: string | undefined, path: string): string[] => (folder ? [join(expandHome(folder), path)] : [])
   const home = (path: string): string => join(homedir(), path)
   const config = (path: string): string => join(env.XDG_CONFIG_HOME || home('.config'), path)
   const appFolder = { win32: env.APPDATA, darwin: home('Library/Application Support') }[platform as string]
   const app = (path: string): string => join(appFolder ?? config('.'), path)
-  const editors = ['Code', 'Code - Insiders', 'VSCodium', 'Cursor', 'Windsurf'].map((name) => app(`${name}/User`))
+  const editors = ['Code', 'Code - Insiders', 'VSCodium', 'Cursor', 'Windsurf', 'Devin'].map((name) =>
+    app(`${name}/User`),
+  )
   const inEditors = (path: string): string[] => editors.map((folder) => join(folder, path))
   // The Microsoft Store's Claude keeps its own copy of the roaming folder.
   const packages = join(env.LOCALAPPDATA ?? home('AppData/Local'), 'Packages')
@@ -38,21 +45,29 @@ async function inHomeFolder(): Promise<Places> {
   const claudeFolders = [app('Claude'), ...storeCopies.map((name) => join(packages, name, 'LocalCache/Roaming/Claude'))]
   return {
     'Claude Desktop': claudeFolders.map((folder) => join(folder, 'claude_desktop_config.json')),
-    'Claude Code': [home('.claude.json')],
+    'Claude Code': [...moved(env.CLAUDE_CONFIG_DIR, '.claude.json'), home('.claude.json')],
     Cursor: [home('.cursor/mcp.json')],
-    'VS Code': [...inEditors('mcp.json'), ...inEditors('settings.json'), home('.copilot/mcp-config.json')],
+    'VS Code': [
+      ...inEditors('mcp.json'),
+      ...inEditors('settings.json'),
+      ...moved(env.COPILOT_HOME, 'mcp-config.json'),
+      home('.copilot/mcp-config.json'),
+    ],
     Windsurf: [home('.codeium/windsurf/mcp_config.json'), home('.codeium/mcp_config.json')],
+    Devin: [config('devin'), app('devin')].flatMap((folder) =>
+      ['mcp_config.json', 'config.json'].map((name) => join(folder, name)),
+    ),
     Cline: [
       ...inEditors('globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json'),
       home('.cline/data/settings/cline_mcp_settings.json'),
     ],
     'Roo Code': inEditors('globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json'),
     Zed: [config('zed/settings.json'), app('Zed/settings.json')],
-    'Gemini CLI': [home('.gemini/settings.json')],
-    Codex: [join(env.CODEX_HOME || home('.codex'), 'config.toml')],
+    'Gemini CLI': [...moved(env.GEMINI_CLI_HOME, '.gemini/settings.json'), home('.gemini/settings.json')],
+    Codex: [...moved(env.CODEX_HOME, 'config.toml'), home('.codex/config.toml')],
     Continue: [home('.continue/config.yaml'), home('.continue/mcpServers/*')],
     Goose: [config('goose/config.yaml'), app('Block/goose/config/config.yaml')],
-    opencode: [config('opencode/opencode.json'), config('opencode/opencode.jsonc')],
+    opencode: [...moved(env.OPENCODE_CONFIG, '.'), config('opencode/opencode.json'), config('opencode/opencode.jsonc')],
   }
 }
 
@@ -66,7 +81,8 @@ async function existing(places: Places, base?: string): Promise<ConfigPlace[]> {
       const paths = pattern.endsWith('*')
         ? (await namesIn(folder)).filter((name) => /\.(?:jsonc?|ya?ml)$/i.test(name)).map((name) => folder + name)
         : [pattern]
-      for (const path of paths) if ((await stat(path).catch(() => undefined))?.isFile()) found.push({ host, path })
+      for (const path of paths.filter((other) => !found.some((place) => place.path === other)))
+        if ((await stat(path).catch(() => undefined))?.isFile()) found.push({ host, path })
     }
   }
   return found

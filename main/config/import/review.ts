@@ -4,7 +4,8 @@ import { named } from '@shared/command-line'
 import type { ImportedServer, Reading } from '@shared/import'
 import { mapTexts, type Server, type ServerInput, textsOf } from '@shared/server'
 import { isBuiltInVariable, variablesIn } from '@shared/variables'
-import type { Host, Readings } from './entry'
+import type { Readings } from './entry'
+import type { Host } from './host'
 import { untap } from './untap'
 
 export interface Setting {
@@ -87,5 +88,8 @@ function place({ label, server: unnamed }: Reading, { path, workspaceFolder, inp
   }
   const isEmpty = (value: unknown): boolean =>
     value === undefined || (typeof value === 'object' && Object.keys(value ?? {}).length === 0)
-  return { label, server: Object.fromEntries(Object.entries(full).filter(([, value]) => !isEmpty(value))) as Server }
+  // An empty list of allowed tools allows none.
+  const isKept = ([key, value]: [string, unknown]): boolean =>
+    key === 'includeTools' ? value !== undefined : !isEmpty(value)
+  return { label, server: Object.fromEntries(Object.entries(full).filter(isKept)) as Server }
 }

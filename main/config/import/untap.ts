@@ -27,6 +27,7 @@ export function untap(server: Server): Server {
   const headers = Object.fromEntries(
     valuesOf('--header').map((header) => splitAt(header, ':').map((part) => part.trim())),
   )
-  const { name, disabled, envFile } = server
-  return { name, disabled, envFile, transport, url, headers } satisfies RemoteServer
+  const { name, disabled, envFile, includeTools, excludeTools, timeoutSeconds, startupSeconds } = server
+  const limits = { includeTools, excludeTools, timeoutSeconds, startupSeconds }
+  return { name, disabled, envFile, ...limits, transport, url, headers } satisfies RemoteServer
 }

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { syntaxProblem } from '@shared/form/draft'
 import { formatDuration } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
-import { type OAuthStep, STOP_STEP, type TokenFacts } from '@shared/oauth'
+import { NO_RESOURCE, type OAuthStep, STOP_STEP, type TokenFacts } from '@shared/oauth'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -29,7 +29,7 @@ export function Auth({ server }: { server: SavedServer }): ReactNode {
 }
 
 function Token({
-  token: { issuer, clientId, scope, expiresAt, canRefresh, claims },
+  token: { issuer, clientId, scope, expiresAt, canRefresh, claims, resource, issuerAddress },
 }: {
   token: TokenFacts
 }): ReactNode {
@@ -43,7 +43,8 @@ function Token({
   return (
     <Facts
       rows={[
-        ['Issuer', issuer],
+        ['Issuer', issuerAddress ? `${issuer}, accepted by exception at ${issuerAddress}` : issuer],
+        ['Resource', resource === NO_RESOURCE ? 'left out, by your choice' : resource],
         ['Client', clientId],
         ['Scope', scope],
         ['Expiry', expiresAt ? `${new Date(expiresAt).toLocaleString()}, ${span}` : 'not stated'],

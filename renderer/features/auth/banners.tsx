@@ -1,13 +1,16 @@
 import type { ReactNode } from 'react'
+import { printable } from '@shared/format'
+import { withHelperAllowed } from '@shared/import'
 import type { ConnectionState } from '@shared/ipc/connections'
-import type { SavedServer } from '@shared/server'
+import { type AuthChoice, NO_RESOURCE } from '@shared/oauth'
+import type { RemoteServer, SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { confirm, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { useKeeping } from '../servers/keeping'
-import { connect, loadServers } from '../servers/store'
+import { connect, loadServers, useServers } from '../servers/store'
 
 const begin = (serverId: string): void => void call('connections.signIn', serverId)
 
@@ -28,9 +31,61 @@ export async function signIn(serverId: string): Promise<void> {
   else showDialog(<WhereToKeep serverId={serverId} />)
 }
 
+type Remote = RemoteServer & { id: string }
+
+async function save(server: Remote): Promise<void> {
+  await call('servers.save', server, server.id)
+  await loadServers()
+}
+
+function ChoiceBanner({
+  server,
+  choice: { setting, value, reason },
+}: {
+  server: Remote
+  choice: AuthChoice
+}): ReactNode {
+  const label =
+    setting === 'issuer' ? 'Accept this issuer' : value === NO_RESOURCE ? 'Leave it out' : 'Use this resource'
+  const choose = async (): Promise<void> => {
+    await call('connections.close', server.id)
+    await save({ ...server, oauth: { ...server.oauth, [setting]: value } })
+    begin(server.id)
+  }
+  const warning = `${reason} The choice holds for ${server.name} alone, and can be undone in its OAuth settings.`
+  return (
+    <Notice tone="warn" action={<Button onClick={() => confirm(`${label}?`, warning, label, choose)}>{label}…</Button>}>
+      {reason}
+    </Notice>
+  )
+}
+
+function HelperBanner({ server, command }: { server: Remote; command: string }): ReactNode {
+  const allow = async (): Promise<void> => {
+    await save(withHelperAllowed(server))
+    void connect(server.id)
+  }
+  const ask = (): void =>
+    showDialog(
+      <Dialog title="Run this command?" submit={{ label: 'Allow it', run: allow, isDangerous: true }}>
+        <p>It will run in a shell, with your rights, each time {server.name} is connected.</p>
+        <pre className="quoted">{printable(command)}</pre>
+      </Dialog>,
+    )
+  return (
+    <Notice tone="warn" action={<Button onClick={ask}>Review the command…</Button>}>
+      This server’s config gets its headers from a command. It runs only once you allow it.
+    </Notice>
+  )
+}
+
 export function SignInBanner({ state }: { state: ConnectionState | undefined }): ReactNode {
-  const { waitingAt, need } = state?.auth ?? {}
-  if (!state || state.phase === 'closed') return null
+  const { waitingAt, need, choice } = state?.auth ?? {}
+  const server = useServers(({ saved }) => saved?.find(({ id }) => id === state?.serverId))
+  if (!state || state.phase === 'closed' || !server || server.transport === 'stdio') return null
+  if (server.headersHelper && !server.headersHelper.isAllowed)
+    return <HelperBanner server={server} command={server.headersHelper.command} />
+  if (choice) return <ChoiceBanner server={server} choice={choice} />
   if (waitingAt) {
     const actions = (
       <>
@@ -62,8 +117,7 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
 export function TrustButton({ server, fingerprint }: { server: SavedServer; fingerprint: string }): ReactNode {
   if (server.transport === 'stdio') return null
   const trust = async (): Promise<void> => {
-    await call('servers.save', { ...server, tls: { ...server.tls, fingerprint } }, server.id)
-    await loadServers()
+    await save({ ...server, tls: { ...server.tls, fingerprint } })
     void connect(server.id)
   }
   const warning = `Nothing vouches for it, so check with the server's owner that its SHA-256 fingerprint is ${fingerprint}. The exception holds for ${server.name} and this certificate alone.`

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import { describeTarget } from '@shared/command-line'
 import { countOf, oneLine } from '@shared/format'
-import { describeFault, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
+import { describeFault, describeLimits, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
 import type { Incoming, Preview } from '@shared/ipc/servers'
 import { MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
@@ -187,6 +187,7 @@ export function ServerFacts({ server }: { server: Server }): ReactNode {
     folder && `in ${folder}`,
     isStdio && server.sandbox && `in a sandbox: ${server.sandbox.image ?? 'bubblewrap'}`,
     server.envFile && `variables from ${server.envFile}`,
+    ...describeLimits(server),
   ]
   return (
     <div>

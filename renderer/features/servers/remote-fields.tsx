@@ -1,5 +1,6 @@
 /** The editor's fields for a server with a URL. */
 import type { ReactNode } from 'react'
+import { NO_RESOURCE, redirectUriOf } from '@shared/oauth'
 import { DEFAULT_CALLBACK_PORT } from '@shared/server'
 import { Labelled } from '../../ui/dialog'
 import { Select, TextInput } from '../../ui/inputs'
@@ -53,12 +54,17 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
           </div>
           <div className="columns">
             {text('Client metadata document', oauth('metadataUrl'), 'https://…')}
-            {text(
-              'Callback port',
-              oauth('callbackPort'),
-              String(DEFAULT_CALLBACK_PORT),
-              `The redirect URI is http://127.0.0.1:${fields.oauth.callbackPort || DEFAULT_CALLBACK_PORT}/callback`,
-            )}
+            {text('Callback port', oauth('callbackPort'), String(DEFAULT_CALLBACK_PORT))}
+          </div>
+          {text(
+            'Redirect URI',
+            oauth('redirectUri'),
+            'as the client is registered',
+            `The browser comes back to ${redirectUriOf({ redirectUri: fields.oauth.redirectUri, callbackPort: Number(fields.oauth.callbackPort) || undefined })}`,
+          )}
+          <div className="columns">
+            {text('Resource', oauth('resource'), 'what the server names', `“${NO_RESOURCE}” leaves the parameter out.`)}
+            {text('Exception for one issuer', oauth('issuer'), 'https://…', 'For metadata that names another issuer.')}
           </div>
         </div>
       </details>
