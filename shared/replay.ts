@@ -1,7 +1,7 @@
 /** What a replay, or a comparison of two sessions, says. `wirescope replay --json` prints these shapes. */
 import { describePattern } from './diff/shapes'
 import type { ToolChange } from './diff/tool-changes'
-import { countOf } from './format'
+import { countOf, formatNumber } from './format'
 import type { JsonText } from './json/text'
 
 export interface RuleScope {
@@ -10,8 +10,19 @@ export interface RuleScope {
   method?: string
 }
 
+/** Where a linked value is used: in a step's request, under `$.params`, or in its answer. */
+export interface Place {
+  step: number
+  path: string
+  /** Which of its occurrences in a text, counted from 1. By default, all. */
+  match?: number[]
+}
+
 export type Rule = RuleScope & { note?: string } & (
-    | { rule: 'ignore' | 'type' | 'unordered' | 'link'; path: string }
+    | { rule: 'ignore' | 'type' | 'optional' | 'grows'; path: string }
+    | { rule: 'unordered'; path: string; by?: 'line' }
+    | { rule: 'template'; path: string; template: string; match?: number[] }
+    | { rule: 'link'; path: string; value?: string; template?: string; match?: number[]; to?: Place[] }
     | { rule: 'regex'; path: string; pattern: string }
     | { rule: 'tolerance'; path: string; within: number }
     | { rule: 'budget'; ms: number }
@@ -28,6 +39,12 @@ export interface StepSetting {
 export interface SessionNotes {
   name?: string
   notes?: string
+  /** Learn has run, so no id is mapped on trust. */
+  learned?: boolean
+  /** The server's notifications are compared too. */
+  notifications?: boolean
+  /** Why the file cannot be used. Only the window is given such notes; a replay refuses the file. */
+  problem?: string
   rules: Rule[]
   steps: Record<number, StepSetting | undefined>
 }
@@ -35,7 +52,9 @@ export interface SessionNotes {
 export type NotesChange =
   | { name: string }
   | { notes: string }
-  | { addRules: Rule[] }
+  | { notifications: boolean }
+  | { addRules: Rule[]; learned?: boolean }
+  | { replaceRule: number; rule: Rule }
   | { removeRule: number }
   | { step: number; setting: StepSetting }
 
@@ -48,30 +67,76 @@ export interface ReportedDifference {
   /** JSON text, cut down to the part that differs when it is long. */
   before?: string
   after?: string
+  /** What was due in place of `before`, when the answer has the recorded id and not the one that was linked. */
+  expected?: string
+  /** The parts of those two texts that were excused, each as its start and end. */
+  excused?: { before: Array<[number, number]>; after: Array<[number, number]> }
 }
 
-export interface StepResult {
-  step: number
-  method: string
-  /** The tool, prompt or resource. */
-  name?: string
+/** A value is a string, number, boolean or null, an empty list or object, or a span that was excused in a text. */
+export interface ValueCounts {
+  compared: number
+  /** By a rule, or because it was redacted. */
+  excused: number
+  /** It differed, and passed on a guess that no rule and no run of Learn backs. */
+  trusted: number
+}
+
+/** Values that were not compared. They are named by their place alone, since they may be secrets. */
+export interface Unchecked {
+  path: string
+  count: number
+  why: 'rule' | 'redaction' | 'trust'
+  /** Its number in the rules file, from 1. */
+  rule?: number
+}
+
+/** What came of holding an answer against what was expected of it. */
+export interface Judgement {
   verdict: Verdict
   /** Why it failed, was skipped or was not compared. */
   reason?: string
-  /** From the rules file. */
-  note?: string
-  tookMs?: number
   differences?: ReportedDifference[]
   /** How many more there were than are listed. */
   moreDifferences?: number
   toolChanges?: ToolChange[]
+  values?: ValueCounts
+  /** At most 100. `values` counts them all. */
+  unchecked?: Unchecked[]
 }
 
+export interface StepResult extends Judgement {
+  step: number
+  method: string
+  /** The tool, prompt or resource. */
+  name?: string
+  /** From the rules file. */
+  note?: string
+  tookMs?: number
+}
+
+/** A value that an answer gave, and that was followed under its new spelling. */
 export interface Mapping {
   step: number
   path: string
   from: string
   to: string
+  /** It only looks like an id. No rule says that it varies. */
+  isTrusted: boolean
+  /** The requests that it was put in. */
+  usedAt: Place[]
+}
+
+/** What a rule did in a run. */
+export interface RuleUse {
+  /** Its number in the rules file, from 1. */
+  rule: number
+  description: string
+  /** How many places it applied to. */
+  matched: number
+  excused: number
+  /** How many of the excused values were the same anyway. Many of these are the sign of a rule that is too broad. */
+  unchanged: number
 }
 
 export interface Report {
@@ -88,7 +153,34 @@ export interface Report {
   tookMs: number
   mappings: Mapping[]
   steps: StepResult[]
+  /** The handshake and the checks' new findings, as step 0. `counts` leaves it out. */
+  connection?: StepResult
+  /** Over all steps, and the connection. */
+  values: ValueCounts
+  /** The rules that were in force for a step that was compared, or that fit no step at all. */
+  rules: RuleUse[]
+  /** What was not looked at, and what changed without failing the run. */
+  remarks: string[]
+  /** The session was brought up to date with this run. */
+  updated?: boolean
 }
+
+/** What Learn found. */
+export interface Learned {
+  rules: Rule[]
+  /** How often the session was run. */
+  runs: number
+  /** The steps that differ under these rules too. */
+  changed: number[]
+}
+
+const MOST_NAMED = 8
+
+export const CONNECTION_STEP = 0
+export const CONNECTION_TITLE = 'handshake and protocol'
+
+/** The connection, and then each step. */
+export const resultsOf = ({ connection, steps }: Report): StepResult[] => (connection ? [connection, ...steps] : steps)
 
 export const VERDICT_MARKS: Record<Verdict, string> = {
   same: '✓',
@@ -101,14 +193,70 @@ export const VERDICT_MARKS: Record<Verdict, string> = {
 export const stepTitle = ({ method, name }: { method: string; name?: string }): string =>
   name === undefined ? method : `${method} ${name}`
 
-export function describeCounts({ counts }: Pick<Report, 'counts'>): string {
-  const parts = Object.entries(counts).filter(([, count]) => count > 0)
-  const total = parts.reduce((sum, [, count]) => sum + count, 0)
-  const words = parts.map(([verdict, count]) => `${count} ${verdict === 'uncompared' ? 'not compared' : verdict}`)
-  return [countOf(total, 'step'), words.join(', ')].filter(Boolean).join(': ')
+export const resultTitle = (result: StepResult): string =>
+  result.step === CONNECTION_STEP ? CONNECTION_TITLE : `${result.step}. ${stepTitle(result)}`
+
+export const verdictWord = (verdict: Verdict): string => (verdict === 'uncompared' ? 'not compared' : verdict)
+
+export const describeValues = ({ compared, excused, trusted }: ValueCounts): string =>
+  `${countOf(compared, 'value')} compared, ${formatNumber(excused)} excused, ${formatNumber(trusted)} taken on trust`
+
+export function describeUnchecked({ path, count, why, rule }: Unchecked): string {
+  const how = { rule: `excused by rule ${rule}`, redaction: 'redacted in the session', trust: 'taken on trust' }[why]
+  return `${path}: ${countOf(count, 'value')} ${how}`
 }
 
-export function describeDifference({ kind, before, after }: ReportedDifference): string {
+export function describeUse({ matched, excused, unchanged }: RuleUse): string {
+  if (matched === 0) return 'matched nothing'
+  if (excused === 0) return `applied to ${countOf(matched, 'place')}`
+  return `hides ${countOf(excused, 'value')}${unchanged > 0 ? `, of which ${formatNumber(unchanged)} did not differ` : ''}`
+}
+
+export const describePlace = ({ step, path, match }: Place): string =>
+  `step ${step}, ${path}${match ? ` (occurrence ${match.join(', ')})` : ''}`
+
+export const outcomeWord = ({ passed, updated }: Report): string => (updated ? 'UPDATED' : passed ? 'PASS' : 'FAIL')
+
+export function describeSessions(reports: Report[], total = reports.length): string {
+  const count = (word: string): number => reports.filter((report) => outcomeWord(report) === word).length
+  const updated = count('UPDATED') > 0 ? `, and ${count('UPDATED')} updated` : ''
+  return `${count('PASS')} of ${countOf(total, 'session')} passed${updated}.`
+}
+
+export function describeMapping({ step, path, from, to, isTrusted, usedAt }: Mapping): string {
+  const sent = usedAt.length > 0 ? `, sent in ${stepsOf(usedAt)}` : ''
+  return `${isTrusted ? 'taken on trust' : 'linked'} from step ${step}, ${path}: ${from} → ${to}${sent}`
+}
+
+/** A side of a difference, in parts that were excused and parts that were not. */
+export function partsOf(
+  difference: ReportedDifference,
+  side: 'before' | 'after',
+): Array<{ text: string; isExcused: boolean }> {
+  const text = difference[side] ?? ''
+  const cuts = [0, ...(difference.excused?.[side].flat() ?? []), text.length]
+  return cuts.slice(1).map((end, at) => ({ text: text.slice(cuts[at], end), isExcused: at % 2 === 1 }))
+}
+
+export function describeCounts({ counts, connection }: Pick<Report, 'counts' | 'connection'>): string {
+  const parts = Object.entries(counts).filter(([, count]) => count > 0)
+  const total = parts.reduce((sum, [, count]) => sum + count, 0)
+  const words = parts.map(([verdict, count]) => `${count} ${verdictWord(verdict as Verdict)}`)
+  const steps = [countOf(total, 'step'), words.join(', ')].filter(Boolean).join(': ')
+  return (connection?.verdict ?? 'same') === 'same' ? steps : `${steps}; ${CONNECTION_TITLE} changed`
+}
+
+/** What was excused in a value stands between ‹ and ›. */
+export function describeDifference(difference: ReportedDifference): string {
+  const { kind, expected } = difference
+  const [before, after] = (['before', 'after'] as const).map(
+    (side) =>
+      difference[side] &&
+      partsOf(difference, side)
+        .map(({ text, isExcused }) => (isExcused ? `‹${text}›` : text))
+        .join(''),
+  )
+  if (expected !== undefined) return `still ${after}, where a link expects ${expected}`
   if (kind === 'slow') return `took ${after}, over the budget of ${before}`
   if (kind === 'reordered') return 'the same items, in another order'
   return kind === 'changed' ? `${before} → ${after}` : `${kind} ${before ?? after}`
@@ -118,15 +266,42 @@ export function describeRule(rule: Rule): string {
   const scope = [rule.step && `step ${rule.step}`, rule.tool && `tool ${rule.tool}`, rule.method]
     .filter(Boolean)
     .join(', ')
-  const path = rule.rule === 'budget' ? '' : rule.path
-  const what = {
-    ignore: `Ignore ${path}`,
-    type: `Compare only the type of ${path}`,
-    unordered: `Allow any order in ${path}`,
-    link: `Carry ${path} into later calls`,
-    regex: `Ignore ${'pattern' in rule && describePattern(rule.pattern)} in ${path}`,
-    tolerance: `Allow ${path} to differ by ${'within' in rule && rule.within}`,
-    budget: `Answer within ${'ms' in rule && rule.ms} ms`,
-  }[rule.rule]
-  return scope ? `${what} (${scope})` : what
+  return [effectOf(rule), scope && `(${scope})`, rule.rule === 'link' && `into ${usersOf(rule.to)}`]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function effectOf(rule: Rule): string {
+  switch (rule.rule) {
+    case 'ignore':
+      return `Ignore ${rule.path}`
+    case 'type':
+      return `Compare only the type of ${rule.path}`
+    case 'optional':
+      return `Allow ${rule.path} to be absent`
+    case 'grows':
+      return `Allow more items in ${rule.path}`
+    case 'unordered':
+      return `Allow any order ${rule.by ? 'of the lines ' : ''}in ${rule.path}`
+    case 'template':
+      return `Expect ${JSON.stringify(rule.template)} in ${rule.path}`
+    case 'regex':
+      return `Ignore ${describePattern(rule.pattern)} in ${rule.path}`
+    case 'tolerance':
+      return `Allow ${rule.path} to differ by ${rule.within}`
+    case 'budget':
+      return `Answer within ${rule.ms} ms`
+    case 'link':
+      return `Carry ${rule.value ? `${JSON.stringify(rule.value)} from ` : ''}${rule.path}`
+  }
+}
+
+function usersOf(places: Place[] | undefined): string {
+  if (!places) return 'later calls'
+  return places.length > 0 ? stepsOf(places) : 'no step'
+}
+
+function stepsOf(places: Place[]): string {
+  const steps = [...new Set(places.map(({ step }) => step))]
+  return `step${steps.length > 1 ? 's' : ''} ${steps.slice(0, MOST_NAMED).join(', ')}${steps.length > MOST_NAMED ? '…' : ''}`
 }

@@ -30,22 +30,24 @@ export async function openSession(path: string, { signal }: Stoppable = {}): Pro
 export async function replay(
   path: string,
   target: Target,
-  { steps, timing, signal }: ReplayOptions = {},
+  { steps, timing, strict, notifications, signal }: ReplayOptions = {},
 ): Promise<ReplayReport> {
-  const [{ Run }, { readNotes }, { server, ask, begin }] = await Promise.all([
+  const [{ Run }, { readBaseline }, { server, ask, begin }] = await Promise.all([
     import('../scenario/run'),
-    import('../session/notes'),
+    import('../scenario/baseline'),
     prepareTarget(target),
   ])
   if (target.record !== undefined && resolve(target.record) === resolve(path))
     throw new UserError('A replay cannot be recorded over its own session.')
-  const [recorded, notes] = [await readSteps(path, { signal }), await readNotes(path)]
-  return new Run(recorded, notes, server, begin('replay'), {
+  const { recording, notes } = await readBaseline(path, { signal, notifications })
+  const run = new Run(recording, notes, server, begin('replay'), {
     ask,
     signal,
     isTimed: timing,
+    isStrict: strict,
     only: steps && new Set(steps),
-  }).start()
+  })
+  return run.publish(await run.start())
 }
 
 /** Serves a session as an MCP server, over HTTP on loopback. */

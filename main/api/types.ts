@@ -4,7 +4,7 @@ import type { Outcome } from '../../shared/outcome'
 import type { Revision } from '../../shared/revisions'
 
 export type { Finding } from '../../shared/checks'
-export type { Report as ReplayReport, StepResult } from '../../shared/replay'
+export type { Report as ReplayReport, StepResult, ValueCounts } from '../../shared/replay'
 export type { Outcome }
 
 interface TargetOptions {
@@ -92,6 +92,10 @@ export interface ReplayOptions extends Stoppable {
   steps?: number[]
   /** Keeps the recorded gaps between calls. */
   timing?: boolean
+  /** Fails if any value is taken on trust. The report's `values` counts them. */
+  strict?: boolean
+  /** Compares the server's notifications too. */
+  notifications?: boolean
 }
 
 export interface MockOptions {

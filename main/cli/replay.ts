@@ -3,16 +3,17 @@ import { join, resolve } from 'node:path'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import { describeRule, type Report } from '@shared/replay'
+import { describeRule, describeSessions, type Learned, type Report } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { ConnectFailure } from '../client/connection'
-import { htmlReport } from '../report/replay-html'
-import { junitReport } from '../report/replay-junit'
+import { REPORT_FORMATS } from '../report/replay-formats'
 import { textReport } from '../report/replay-text'
+import { readBaseline } from '../scenario/baseline'
 import { conclude } from '../scenario/conclude'
+import { publish } from '../scenario/publish'
 import { Run, type RunOptions } from '../scenario/run'
-import { changeNotes, notesPath, readNotes } from '../session/notes'
-import { readSteps } from '../session/steps'
+import { secretsOf } from '../session/mask'
+import { changeNotes, notesPath } from '../session/notes'
 import { browserOf } from './connect'
 import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
@@ -25,6 +26,8 @@ interface Options extends TargetOptions {
   learn?: boolean
   steps?: string
   timing?: boolean
+  strict?: boolean
+  notifications?: boolean
 }
 
 const PROGRESS_MS = 1000
@@ -46,6 +49,7 @@ export async function replay(given: string[], options: Options): Promise<ExitCod
   const runOptions = {
     only: stepsIn(options.steps),
     isTimed: options.timing,
+    isStrict: options.strict && !options.update,
     signal,
     ask: askerOf(options),
     onWarning: say,
@@ -63,11 +67,10 @@ export async function replay(given: string[], options: Options): Promise<ExitCod
     if (outcome.message) say(outcome.message)
   }
 
-  const passed = reports.filter((report) => report.passed).length
-  if (options.json) await print(`${JSON.stringify({ passed: passed === files.length, sessions: reports }, null, 2)}\n`)
-  else if (files.length > 1) await print(`\n${passed} of ${countOf(files.length, 'session')} passed.\n`)
-  if (options.junit) await writeReport(options.junit, junitReport(reports))
-  if (options.html) await writeReport(options.html, htmlReport(reports))
+  if (options.json) await print(REPORT_FORMATS.json(reports, files.length))
+  else if (files.length > 1) await print(`\n${describeSessions(reports, files.length)}\n`)
+  if (options.junit) await writeReport(options.junit, REPORT_FORMATS.junit(reports))
+  if (options.html) await writeReport(options.html, REPORT_FORMATS.html(reports))
   return signal.aborted ? EXIT.interrupted : code
 }
 
@@ -79,18 +82,14 @@ async function replayOne(
 ): Promise<{ report: Report; code: ExitCode; message?: string }> {
   let report: Report | undefined
   try {
-    const recording = await readSteps(file, runOptions)
-    let notes = await readNotes(file)
+    const baseline = await readBaseline(file, { ...runOptions, notifications: options.notifications })
+    const { recording, notes } = baseline
     if (options.learn) {
-      say(`Running ${file} twice, to learn what varies…`)
-      const rules = await (await import('../scenario/baseline')).learnRules(recording, notes, server, runOptions)
-      if (rules.length > 0) notes = await changeNotes(file, { addRules: rules })
-      say(
-        [
-          `Added ${countOf(rules.length, 'rule')} to ${notesPath(file)}.`,
-          ...rules.map((rule) => `  ${describeRule(rule)}`),
-        ].join('\n'),
-      )
+      say(`Running ${file} at least twice, to learn what varies…`)
+      const learned = await (await import('../scenario/learn')).learnRules(baseline, server, runOptions)
+      notes.rules = (await changeNotes(file, { addRules: learned.rules, learned: true })).rules
+      notes.learned = true
+      say(describeLearned(file, learned))
     }
 
     let done = 0
@@ -99,18 +98,27 @@ async function replayOne(
       ...runOptions,
       onResult: () => done++,
     })
-    report = await run.start().finally(() => clearInterval(ticker))
+    const whole = await run.start().finally(() => clearInterval(ticker))
+    report = await run.publish(whole)
     if (!options.update) return { report, code: report.passed ? EXIT.fine : EXIT.failed }
-    await (await import('../scenario/baseline')).acceptRun(run, report)
-    return { report, code: EXIT.fine, message: `Updated ${file}: this run is the new baseline.` }
+    const isChanged = await (await import('../scenario/update')).acceptRun(run, whole)
+    const message = isChanged ? `Updated ${file}: this run is the new baseline.` : `${file} was up to date.`
+    return { report: { ...report, updated: isChanged || !report.passed }, code: EXIT.fine, message }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     const isServersFault = report !== undefined || (error instanceof ConnectFailure && error.wasReached)
-    report ??= conclude(file, describeTarget(server).split(' ')[0] ?? '', [], {
-      problems: ['The replay could not begin.', error.message],
-    })
-    return { report, code: isServersFault ? EXIT.failed : EXIT.couldNotBegin, message: error.message }
+    const code = isServersFault ? EXIT.failed : EXIT.couldNotBegin
+    if (report) return { report, code, message: error.message }
+    const problems = ['The replay could not begin.', error.message]
+    const unbegun = conclude(file, describeTarget(server).split(' ')[0] ?? '', [], { problems })
+    report = await publish({ report: unbegun, comparer: undefined, secrets: secretsOf(server, process.env) })
+    return { report, code, message: report.problems[1] }
   }
+}
+
+function describeLearned(file: string, { rules, runs }: Learned): string {
+  const summary = `Added ${countOf(rules.length, 'rule')} to ${notesPath(file)}, after ${runs} runs.`
+  return [summary, ...rules.map((rule) => `  ${describeRule(rule)}`)].join('\n')
 }
 
 async function sessionsIn(path: string): Promise<string[]> {

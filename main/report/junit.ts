@@ -6,21 +6,35 @@ export interface TestCase {
   /** Absent when it passed. */
   outcome?: 'failure' | 'error' | 'skipped'
   lines?: string[]
+  /** Said of it whatever the outcome. */
+  output?: string[]
 }
 
-export function junitXml(suites: Array<{ name: string; cases: TestCase[] }>): string {
+export interface TestSuite extends Pick<TestCase, 'name' | 'output'> {
+  cases: TestCase[]
+  properties?: Record<string, number>
+}
+
+export function junitXml(suites: TestSuite[]): string {
   const seconds = (ms = 0): string => (ms / 1000).toFixed(3)
   const totals = (cases: TestCase[]): ReturnType<typeof markup> => {
     const count = (kind: string): number => cases.filter(({ outcome }) => outcome === kind).length
     const time = seconds(cases.reduce((sum, { ms = 0 }) => sum + ms, 0))
     return markup`tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}" skipped="${count('skipped')}" time="${time}"`
   }
-  const written = suites.map(({ name: suite, cases }) => {
-    const rows = cases.map(({ name, ms, outcome, lines = [] }) => {
+  const said = (output?: string[]): ReturnType<typeof markup> | undefined =>
+    output && markup`<system-out>${output.join('\n')}</system-out>`
+  const written = suites.map(({ name: suite, cases, properties, output: summary }) => {
+    const rows = cases.map(({ name, ms, outcome, lines = [], output }) => {
       const body = outcome && markup`<${outcome} message="${lines[0]}">${lines.join('\n')}</${outcome}>`
-      return markup`    <testcase classname="${suite}" name="${name}" time="${seconds(ms)}">${body}</testcase>\n`
+      return markup`    <testcase classname="${suite}" name="${name}" time="${seconds(ms)}">${body}${said(output)}</testcase>\n`
     })
-    return markup`  <testsuite name="${suite}" ${totals(cases)}>\n${rows}  </testsuite>\n`
+    const facts = Object.entries(properties ?? {}).map(
+      ([name, value]) => markup`<property name="${name}" value="${value}"/>`,
+    )
+    const head = properties && markup`    <properties>${facts}</properties>\n`
+    const foot = summary && markup`    ${said(summary)}\n`
+    return markup`  <testsuite name="${suite}" ${totals(cases)}>\n${head}${rows}${foot}  </testsuite>\n`
   })
   const all = totals(suites.flatMap(({ cases }) => cases))
   return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="wirescope" ${all}>\n${written}</testsuites>\n`

@@ -1,6 +1,22 @@
 /** One page with no scripts, and nothing to fetch. */
 import { formatDuration } from '@shared/format'
-import { describeCounts, type Report, type StepResult, stepTitle, VERDICT_MARKS } from '@shared/replay'
+import {
+  describeCounts,
+  describeDifference,
+  describeSessions,
+  describeUnchecked,
+  describeUse,
+  describeValues,
+  outcomeWord,
+  partsOf,
+  type Report,
+  type ReportedDifference,
+  resultsOf,
+  resultTitle,
+  type StepResult,
+  VERDICT_MARKS,
+  verdictWord,
+} from '@shared/replay'
 import { Markup, markup } from './markup'
 
 const STYLE = new Markup(`
@@ -11,47 +27,69 @@ p { margin: 0.3em 0; white-space: pre-wrap; }
 table { width: 100%; margin: 0.5em 0; border-collapse: collapse; table-layout: fixed; font: 12px ui-monospace, monospace; }
 th, td { padding: 4px 8px; border: 1px solid var(--line); text-align: left; vertical-align: top; }
 .step { padding: 6px 0; border-top: 1px solid var(--line); }
+mark { padding: 0 2px; border-radius: 3px; color: inherit; background: light-dark(#e1e5ea, #3a414c); }
+summary { cursor: pointer; }
+.trusted, .UPDATED { color: light-dark(#8a5a00, #e8b85c); }
 .same, .PASS { color: light-dark(#14733f, #5fd39a); }
 .changed, .failed, .FAIL, .breaking { color: light-dark(#bf2a24, #f7847c); }
 .skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`)
 
-function table(heads: string[], rows: Array<Array<string | number | undefined>>): Markup | undefined {
+function table(heads: string[], rows: Array<Array<string | number | Markup | undefined>>): Markup | undefined {
   if (rows.length === 0) return undefined
   const body = rows.map((cells) => markup`<tr>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`)
   return markup`<table><tr>${heads.map((head) => markup`<th>${head}</th>`)}</tr>${body}</table>`
 }
 
+function shaded(difference: ReportedDifference, side: 'before' | 'after'): Markup {
+  const parts = partsOf(difference, side)
+  return markup`${parts.map(({ text, isExcused }) => (isExcused ? markup`<mark title="excused">${text}</mark>` : text))}`
+}
+
 function stepHtml(step: StepResult): Markup {
-  const { verdict, tookMs, differences = [], moreDifferences, toolChanges = [] } = step
+  const { verdict, tookMs, differences = [], moreDifferences, toolChanges = [], values, unchecked = [] } = step
   const changes = toolChanges.map(({ tool, isBreaking, message }) => {
     const word = isBreaking ? 'breaking' : 'harmless'
     return markup`<p><b class="${word}">${word}</b> ${tool}: ${message}</p>`
   })
-  return markup`<div class="step"><b class="${verdict}">${VERDICT_MARKS[verdict]} ${verdict}</b> ${step.step}. ${stepTitle(step)}
-<small>${tookMs !== undefined && formatDuration(tookMs)}</small>
+  const rows = differences.map((difference) => [
+    `${difference.path} (${difference.kind})`,
+    shaded(difference, 'before'),
+    difference.expected === undefined ? shaded(difference, 'after') : describeDifference(difference),
+  ])
+  const facts = [tookMs !== undefined && formatDuration(tookMs), values && describeValues(values)].filter(Boolean)
+  const passedOver = unchecked.map((entry) => markup`<p><small>${describeUnchecked(entry)}</small></p>`)
+  return markup`<div class="step"><b class="${verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict)}</b> ${resultTitle(step)}
+<small>${facts.join(' · ')}</small>
 ${[step.reason, step.note].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
-${table(
-  ['Path', 'Recorded', 'Now'],
-  differences.map(({ kind, path, before, after }) => [`${path} (${kind})`, before, after]),
-)}
-${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}</div>\n`
+${table(['Path', 'Recorded', 'Now'], rows)}
+${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}
+${passedOver.length > 0 && markup`<details><summary><small>What was not compared</small></summary>${passedOver}</details>`}</div>\n`
+}
+
+function sessionHtml(report: Report): Markup {
+  const { session, target, values, problems, remarks, mappings, rules } = report
+  const word = outcomeWord(report)
+  const ids = mappings.map(({ step, path, from, to, isTrusted, usedAt }) => [
+    markup`step ${step}, ${path} ${isTrusted && markup`<b class="trusted">taken on trust</b>`}`,
+    from,
+    to,
+    usedAt.map((place) => `step ${place.step}, ${place.path}`).join('; '),
+  ])
+  const uses = rules.map((use) => [
+    `${use.rule}. ${use.description}`,
+    markup`<span class="${use.matched === 0 && 'trusted'}">${describeUse(use)}</span>`,
+  ])
+  return markup`<h2><span class="${word}">${word}</span> ${session}</h2>
+<p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
+${problems.map((problem) => markup`<p class="failed">${problem}</p>`)}
+${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map(stepHtml)}
+${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}`
 }
 
 export function htmlReport(reports: Report[]): string {
-  const sections = reports.map((report) => {
-    const word = report.passed ? 'PASS' : 'FAIL'
-    return markup`<h2><span class="${word}">${word}</span> ${report.session}</h2>
-<p>Against ${report.target}. ${describeCounts(report)}.</p>
-${report.problems.map((problem) => markup`<p class="failed">${problem}</p>`)}${report.steps.map(stepHtml)}
-${table(
-  ['Handle', 'Recorded', 'Now'],
-  report.mappings.map(({ step, path, from, to }) => [`step ${step}, ${path}`, from, to]),
-)}`
-  })
-  const passed = reports.filter((report) => report.passed).length
   return markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Wirescope replay</title><style>${STYLE}</style>
-<h1>Wirescope replay</h1><p>${passed} of ${reports.length} passed.</p>
-${sections}</html>\n`.text
+<h1>Wirescope replay</h1><p>${describeSessions(reports)} <small>What is <mark>shaded</mark> was excused.</small></p>
+${reports.map(sessionHtml)}</html>\n`.text
 }

@@ -1,7 +1,7 @@
 import { oneLine } from '@shared/format'
-import { type Report, stepTitle } from '@shared/replay'
+import { describeUnchecked, describeValues, type Report, resultTitle, type StepResult } from '@shared/replay'
 import { junitXml, type TestCase } from './junit'
-import { stepDetails } from './replay-text'
+import { runDetails, stepDetails } from './replay-text'
 
 const OUTCOMES = {
   same: undefined,
@@ -11,16 +11,22 @@ const OUTCOMES = {
   uncompared: 'skipped',
 } as const
 
+const caseOf = (step: StepResult): TestCase => ({
+  name: oneLine(resultTitle(step)),
+  ms: step.tookMs,
+  outcome: OUTCOMES[step.verdict],
+  lines: stepDetails(step),
+  output: step.values && [describeValues(step.values), ...(step.unchecked ?? []).map(describeUnchecked)],
+})
+
 export function junitReport(reports: Report[]): string {
-  const suites = reports.map(({ session, steps, problems }) => {
-    const cases = steps.map((step): TestCase => ({
-      name: `${step.step}. ${oneLine(stepTitle(step))}`,
-      ms: step.tookMs,
-      outcome: OUTCOMES[step.verdict],
-      lines: stepDetails(step),
-    }))
+  const suites = reports.map((report) => {
+    const { session, steps, connection, problems, values } = report
+    const cases = steps.map(caseOf)
+    // Otherwise there is one test for each step, as the tools that keep a history of them expect.
+    if (connection && connection.verdict !== 'same') cases.push(caseOf(connection))
     if (problems.length > 0) cases.push({ name: 'the run as a whole', outcome: 'error', lines: problems })
-    return { name: session, cases }
+    return { name: session, cases, properties: { ...values }, output: [describeValues(values), ...runDetails(report)] }
   })
   return junitXml(suites)
 }

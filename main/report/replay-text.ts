@@ -1,14 +1,21 @@
-import { formatDuration, oneLine, printable } from '@shared/format'
+import { countOf, formatDuration, formatNumber, oneLine, printable } from '@shared/format'
 import {
+  CONNECTION_STEP,
   describeCounts,
   describeDifference,
+  describeMapping,
+  describeUse,
+  describeValues,
+  outcomeWord,
   type Report,
+  resultsOf,
+  resultTitle,
   type StepResult,
-  stepTitle,
   VERDICT_MARKS,
+  verdictWord,
 } from '@shared/replay'
 
-/** Past this many steps, those that were the same are only counted. */
+/** Past this many steps, those that were the same are only counted. Other lists are cut here too. */
 const MOST_LISTED = 50
 
 /** Why a step did not come out the same, a line for each point. */
@@ -30,23 +37,54 @@ export function stepDetails({
   ].map((line) => oneLine(line, 2000))
 }
 
+function listed(lines: string[], noun: string): string[] {
+  const more = lines.length - MOST_LISTED
+  return [
+    ...lines.slice(0, MOST_LISTED),
+    ...(more > 0 ? [`and ${countOf(more, `more ${noun}`)}; --json lists them all`] : []),
+  ]
+}
+
+/** What the run did not look at, and why. Rules that matched nothing come first, and then those that hide the most. */
+export function runDetails({ mappings, rules, remarks, values }: Report): string[] {
+  const told = rules
+    .filter(({ matched, excused }) => matched === 0 || excused > 0)
+    .sort((a, b) => Math.sign(a.matched) - Math.sign(b.matched) || b.excused - a.excused)
+  return [
+    ...listed(mappings.map(describeMapping), 'id'),
+    ...listed(
+      told.map((use) => `rule ${use.rule} ${describeUse(use)}: ${use.description}`),
+      'rule',
+    ),
+    ...remarks,
+    ...(values.trusted > 0 && mappings.some(({ isTrusted }) => isTrusted)
+      ? ['Learn (--learn) finds out whether those ids really vary.']
+      : []),
+  ].map((line) => oneLine(line, 600))
+}
+
+function countsOf({ values }: StepResult): string {
+  if (!values) return ''
+  const { compared, excused, trusted } = values
+  const more = [excused && `${formatNumber(excused)} excused`, trusted && `${formatNumber(trusted)} on trust`]
+  return `  (${[`${formatNumber(compared)} compared`, ...more].filter(Boolean).join(', ')})`
+}
+
 export function textReport(report: Report): string {
-  const { session, target, steps, mappings, problems, passed } = report
-  const listed = steps.length > MOST_LISTED ? steps.filter(({ verdict }) => verdict !== 'same') : steps
+  const { session, target, steps, problems, values, tookMs } = report
+  const isListed = ({ verdict, step, values: own }: StepResult): boolean =>
+    verdict !== 'same' || (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
   const lines = [
     oneLine(`${session} against ${target}`, 2000),
-    ...listed.flatMap((step) => [
-      `  ${VERDICT_MARKS[step.verdict]} ${step.step}. ${oneLine(stepTitle(step))}  ${step.verdict === 'uncompared' ? 'not compared' : step.verdict}`,
-      ...stepDetails(step).map((line) => `      ${line}`),
-    ]),
-    ...mappings
-      .slice(0, MOST_LISTED)
-      .map(({ step, path, from, to }) => `  handle from step ${step}, ${oneLine(`${path}: ${from} → ${to}`, 600)}`),
-    ...(mappings.length > MOST_LISTED
-      ? [`  and ${mappings.length - MOST_LISTED} more handles; --json lists them all`]
-      : []),
+    ...resultsOf(report)
+      .filter(isListed)
+      .flatMap((step) => [
+        `  ${VERDICT_MARKS[step.verdict]} ${oneLine(resultTitle(step))}  ${verdictWord(step.verdict)}${countsOf(step)}`,
+        ...stepDetails(step).map((line) => `      ${line}`),
+      ]),
+    ...runDetails(report).map((line) => `  ${line}`),
     ...problems.map((problem) => `  ! ${printable(problem).replaceAll('\n', '\n    ')}`),
-    `${passed ? 'PASS' : 'FAIL'}  ${describeCounts(report)}${report.tookMs ? `, in ${formatDuration(report.tookMs)}` : ''}`,
+    `${outcomeWord(report)}  ${describeCounts(report)}${tookMs ? `, in ${formatDuration(tookMs)}` : ''}. ${describeValues(values)}.`,
   ]
   return `${lines.join('\n')}\n`
 }

@@ -1,10 +1,15 @@
 import type { Watch } from '@shared/ipc/jobs'
-import type { Report, Rule, StepResult } from '@shared/replay'
+import type { Period } from '@shared/diff/times'
+import type { StepResult } from '@shared/replay'
 import { callKey } from '../protocol/call-key'
 import type { SessionSteps, Step } from '../session/step'
 import { betweenBlocks } from '../util/watch'
+import { append } from './append'
+import type { Baseline } from './baseline'
 import { Comparer } from './compare'
-import { conclude } from './conclude'
+import { conclude, detailsOf } from './conclude'
+import { newErrorsIn } from './connection'
+import type { Judged } from './publish'
 
 const TURN_MS = 20
 
@@ -14,8 +19,7 @@ function queues(
   keyOf: (step: Step) => string,
 ): (key: string, isFree: (step: Step) => boolean) => Step | undefined {
   const byKey = new Map<string, Step[]>()
-  for (const step of steps.toReversed())
-    (byKey.get(keyOf(step)) ?? byKey.set(keyOf(step), []).get(keyOf(step)))?.push(step)
+  for (const step of steps.toReversed()) append(byKey, keyOf(step), step)
   return (key, isFree) => {
     const queue = byKey.get(key) ?? []
     for (let step = queue.pop(); step; step = queue.pop()) if (isFree(step)) return step
@@ -25,12 +29,13 @@ function queues(
 
 /** Pairs calls that are alike, then calls of the same tool, and compares their answers as a replay would. */
 export async function diffSessions(
-  before: SessionSteps,
+  { recording: before, notes }: Baseline,
   after: SessionSteps,
-  rules: Rule[],
-  watch: Watch = {},
-): Promise<{ report: Report; comparer: Comparer }> {
-  const comparer = new Comparer(before, rules, after.revision)
+  { isStrict, keepsAnswers, ...watch }: Watch & { isStrict?: boolean; keepsAnswers?: boolean } = {},
+): Promise<Judged> {
+  const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
+  // A session that was brought up to date has answers from long after its start.
+  const period: Period = [Date.parse(after.header.startedAt), Date.now()]
   const exactKey = ({ method, params }: Step): string => callKey(method, params)
   const looseKey = ({ method, name }: Step): string => `${method} ${method.startsWith('resources/') ? '' : name}`
   const [alike, related] = [queues(after.steps, exactKey), queues(after.steps, looseKey)]
@@ -41,13 +46,13 @@ export async function diffSessions(
 
   const judge = (step: Step, at: number): StepResult => {
     const base = { step: step.number, method: step.method, name: step.name }
-    const expected = callKey(step.method, comparer.handles.translateText(step.params))
+    const expected = callKey(step.method, comparer.links.carry(step, step.params))
     const partner = partners[at] ?? alike(expected, isFree) ?? related(looseKey(step), isFree)
     used.add(partner)
     if (!partner) return { ...base, verdict: 'changed', reason: 'Only the first session has this call.' }
     if (!step.answer && !partner.answer)
       return { ...base, verdict: 'uncompared', reason: 'Neither session has an answer to it.' }
-    const judged = { ...base, ...comparer.judge(step, partner), tookMs: partner.tookMs }
+    const judged = { ...base, ...comparer.judge(step, { ...partner, period }), tookMs: partner.tookMs }
     if (partners[at] || exactKey(partner) === expected) return judged
     return {
       ...judged,
@@ -73,9 +78,8 @@ export async function diffSessions(
     })
   }
   const problems = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
-  const revisions = { recorded: before.revision, replayed: after.revision }
-  return {
-    report: conclude(before.path, after.path, results, { problems, revisions, mappings: comparer.handles.mappings }),
-    comparer,
-  }
+  const newErrors = await newErrorsIn(after.path, before.path, { signal: watch.signal })
+  const details = detailsOf(comparer, { ...after, newErrors, period })
+  const report = conclude(before.path, after.path, results, { ...details, problems, isStrict })
+  return { report, comparer, other: after.path }
 }

@@ -1,7 +1,6 @@
 /** What is compared of a call: its answer and the server's requests, without the protocol's bookkeeping. */
-import type { Leeway } from '@shared/diff/diff'
-import { finder } from '@shared/diff/path'
-import type { JsonText } from '@shared/json/text'
+import type { Period } from '@shared/diff/times'
+import { type JsonText, member, stringAt } from '@shared/json/text'
 import {
   asArray,
   asObject,
@@ -9,25 +8,41 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-  kindOfJson,
   parseJson,
   tryParseJson,
 } from '@shared/json/value'
-import { listNameOf, LISTS } from '@shared/lists'
 import { withoutBookkeeping } from '@shared/meta'
-import type { Rule } from '@shared/replay'
 import { MODERN_CODES } from '../protocol/results'
 import type { Observation } from '../session/step'
 
-const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType', 'ttlMs', 'cacheScope']
+/** What came of a call, in a run or in a session. */
+export interface Seen extends Observation {
+  /** Whole messages. */
+  notifications?: Array<{ text: JsonText }>
+  /** What a time in it is held against. */
+  period?: Period
+}
 
-/** `acrossEras`: the two sides speak different eras, so what only one era has is left out. */
-export function documentOf(method: string, { answer, asks }: Observation, acrossEras: boolean): JsonObject {
+export interface View {
+  /** The two sides speak different eras, so what only one era has is left out. */
+  acrossEras: boolean
+  withNotifications?: boolean
+}
+
+const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType', 'ttlMs']
+/** These are about a request or a task, by an id that is new on every run. */
+const NOTICE_OF_BOOKKEEPING = /^notifications\/(?:cancelled|subscriptions\/|tasks)/
+
+export const comparedNotifications = ({ notifications = [] }: Seen): JsonText[] =>
+  notifications.flatMap(({ text }) => (NOTICE_OF_BOOKKEEPING.test(stringAt(text, 'method') ?? '') ? [] : text))
+
+/** What paths are taken in: `result` or `error`, and if there were any, `asked` and `notifications`. */
+export function documentOf(method: string, seen: Seen, { acrossEras, withNotifications }: View): JsonObject {
+  const { answer, asks } = seen
   const document: JsonObject = new Map()
   if (answer && 'result' in answer) {
-    const result = parseJson(
-      withoutBookkeeping(answer.result, [...RESULT_BOOKKEEPING, ...(method.startsWith('tasks/') ? ['taskId'] : [])]),
-    )
+    const more = [...(method.startsWith('tasks/') ? ['taskId'] : []), ...(acrossEras ? ['cacheScope'] : [])]
+    const result = parseJson(withoutBookkeeping(answer.result, [...RESULT_BOOKKEEPING, ...more]))
     document.set('result', result)
     for (const key of ['content', 'contents', 'messages']) openJsonTexts(asObject(result).get(key))
     if (method === 'tasks/list')
@@ -41,19 +56,24 @@ export function documentOf(method: string, { answer, asks }: Observation, across
       asObject(error).set('code', { number: MODERN_CODES.get(code.number) ?? code.number })
     document.set('error', error)
   }
-  if (asks.length > 0)
-    document.set(
-      'asked',
-      asks.map(
-        ({ method, params }) =>
-          new Map([
-            ['method', method],
-            ['params', askedParams(params)],
-          ]),
-      ),
-    )
+  const asked = asks.map((ask) => messageOf(ask.method, askedParams(ask.params)))
+  if (asked.length > 0) document.set('asked', asked)
+  const notifications = (withNotifications ? comparedNotifications(seen) : []).map((text) => {
+    const params = withoutBookkeeping(member(text, 'params') ?? '{}', ['progressToken'])
+    return messageOf(stringAt(text, 'method') ?? '', parseJson(params))
+  })
+  if (notifications.length > 0) document.set('notifications', notifications)
   return document
 }
+
+const messageOf = (method: string, params: Json): JsonObject =>
+  new Map([
+    ['method', method],
+    ['params', params],
+  ])
+
+/** What the paths of a request's places are taken in. */
+export const requestOf = (params: JsonText | undefined): JsonObject => new Map([['params', parseJson(params ?? '{}')]])
 
 export function askedParams(params: JsonText = '{}'): Json {
   const bare = parseJson(withoutBookkeeping(params, ['elicitationId', 'task']))
@@ -67,27 +87,7 @@ function openJsonTexts(content: Json | undefined): void {
   if (!isJsonObject(content)) return
   const text = content.get('text')
   if (typeof text === 'string' && /^\s*[{[]/.test(text)) content.set('text', tryParseJson(text) ?? text)
+  // Or it would pass for the same JSON in a string.
+  else if (isJsonObject(text) || Array.isArray(text)) content.set('text', new Map([['(not a string)', text]]))
   for (const key of ['content', 'resource']) openJsonTexts(content.get(key))
-}
-
-/** Changes a document as the rules say, and marks in `leeway` the nodes that are compared differently. */
-export function applyRules(method: string, document: JsonObject, rules: Rule[], leeway: Leeway): void {
-  const list = listNameOf(method)
-  const items = list && asObject(document.get('result')).get(LISTS[list].key)
-  if (list && items) leeway.keys.set(items, LISTS[list].id)
-
-  const find = finder(document)
-  for (const rule of rules) {
-    for (const { value, set } of 'path' in rule ? find(rule.path) : []) {
-      if (rule.rule === 'ignore') set(undefined)
-      else if (rule.rule === 'type') set(`‹any ${kindOfJson(value)}›`)
-      else if (rule.rule === 'unordered') leeway.unordered.add(value)
-      else if (rule.rule === 'tolerance') leeway.tolerances.set(value, rule.within)
-      else if (rule.rule === 'regex') {
-        const text = isJsonNumber(value) ? value.number : value
-        const masked = typeof text === 'string' ? text.replace(new RegExp(rule.pattern, 'g'), '‹matched›') : text
-        if (masked !== text) set(masked)
-      }
-    }
-  }
 }

@@ -16,12 +16,14 @@ export type Performed = RequestResult | { status: 'translated' | 'no equivalent'
 const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/list', 'tasks/result'])
 const ONLY_MODERN = new Set(['tasks/update'])
 const ASIDE: CallOptions = { aside: 'Stands in for a recorded call of the other protocol era.' }
-const noop = (): void => {}
 
 export class Performer {
   private readonly subscriptions = new Map<string, Subscription>()
 
-  constructor(private readonly connection: Connection) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly onProgress: (step: Step, params: JsonText) => void,
+  ) {}
 
   async perform(step: Step, params: JsonText | undefined, signal: AbortSignal | undefined): Promise<Performed> {
     const { connection } = this
@@ -46,7 +48,8 @@ export class Performer {
       return stream.outcome
     }
 
-    const options = { signal, onProgress: step.wantsProgress ? noop : undefined }
+    const onProgress = (progress: JsonText): void => this.onProgress(step, progress)
+    const options = { signal, onProgress: step.wantsProgress ? onProgress : undefined }
     const list = listNameOf(method)
     if (list && params === undefined) {
       // A client that stopped before the last page saw only the start of the list.

@@ -1,77 +1,82 @@
 /** Runs a session's calls against a server again. The run is itself recorded, as a session. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describeTarget } from '@shared/command-line'
-import { canonical } from '@shared/diff/diff'
 import { UserError } from '@shared/errors'
+import { countOf } from '@shared/format'
 import { type JsonText, quote, withMembers } from '@shared/json/text'
-import type { Report, Rule, SessionNotes, StepResult } from '@shared/replay'
+import type { Judgement, Report, SessionNotes, StepResult } from '@shared/replay'
 import { isSecretName, REDACTED } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
 import { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
-import type { Moment } from '../protocol/call'
-import { errorReply, type Reply } from '../protocol/reply'
-import type { Ask, Observation, SessionSteps, Step } from '../session/step'
+import type { SessionSteps, Step } from '../session/step'
 import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
 import { Comparer } from './compare'
-import { conclude } from './conclude'
-import { askedParams } from './document'
+import { conclude, detailsOf } from './conclude'
+import { type Conduct, newErrorsIn } from './connection'
+import type { Seen } from './document'
+import { Listener } from './listener'
 import { Performer } from './perform'
+import { publish } from './publish'
+import { timelineOf } from './timeline'
+
+/** Takes values from answers and puts them in later requests, beside what the rules do. */
+export interface Carrier {
+  take(step: Step, seen: Seen): void
+  carry(step: Step, params: JsonText | undefined): JsonText | undefined
+}
 
 export interface RunOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse'> {
   /** The numbers of the steps to run. By default, all. */
   only?: { has(step: number): boolean }
   /** Keeps the recorded gaps between calls. */
   isTimed?: boolean
+  /** Fails if anything is taken on trust. */
+  isStrict?: boolean
   signal?: AbortSignal
   /** Awaited before each step is sent. */
   beforeStep?(step: number): Promise<void>
-  /** Holds on to the answers, for `rejudge`. */
+  /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
   keepsAnswers?: boolean
+  carrier?: Carrier
   onResult?(result: StepResult): void
-}
-
-type Action = Moment & { step: Step; kind: 'send' | 'await' | 'cancel' }
-
-/** A call is awaited only where its answer came before the next was sent, so calls that overlapped do so again. */
-function timelineOf(steps: Step[]): Action[] {
-  const actions: Action[] = []
-  for (const step of steps) {
-    actions.push({ ...step.sent, step, kind: 'send' })
-    if (step.ended) actions.push({ ...step.ended, step, kind: 'await' })
-    if (step.cancelled) actions.push({ ...step.cancelled, step, kind: 'cancel' })
-  }
-  return actions.sort((a, b) => a.order - b.order)
 }
 
 export class Run {
   comparer: Comparer | undefined
-  /** Every step was sent, or left out by the rules file, and each that was sent came to an end. */
-  isWhole = false
+  /** By step. Empty without `keepsAnswers`. */
+  readonly answers = new Map<number, Seen>()
+  conduct: Conduct = { newErrors: new Map() }
+  /** Why it is no whole run, in which every step is sent or skipped by the rules file, and comes to an end. */
+  shortfall: string | undefined
   private readonly connection: Connection
+  private readonly listener: Listener
   private readonly results: StepResult[] = []
-  /** The steps that are under way, with what the server has asked during each. */
-  private readonly running = new Map<Step, Ask[]>()
-  private readonly usedAsks = new Set<Ask>()
   private readonly problems: string[] = []
-  private readonly answers = new Map<number, Observation>()
-  private position = 0
+  private readonly remarks: string[] = []
+  private startedAt = 0
+  private tookMs = 0
 
   constructor(
     readonly recording: SessionSteps,
-    private readonly notes: SessionNotes,
+    public notes: SessionNotes,
     server: Server,
     readonly session: SessionWriter,
     private readonly options: RunOptions = {},
   ) {
     const { ask, onWarning, browse } = options
-    const onRequest = async (method: string, params: JsonText | undefined): Promise<Reply | undefined> =>
-      this.answerAsk(method, params)
+    const listener = (this.listener = new Listener(recording, notes.notifications === true))
     this.connection = connectionTo(server, session, {
       capabilities: recording.capabilities,
-      onRequest,
+      onRequest: async (method, params) =>
+        method !== 'roots/list'
+          ? listener.answer(method, params)
+          : this.connection.roots
+            ? undefined
+            : listener.roots(),
+      onNotification: (method, params) => listener.notify(method, params),
       ask,
       onWarning,
       browse,
@@ -80,61 +85,83 @@ export class Run {
 
   /** Rejects with a ConnectFailure if the server cannot be connected. */
   async start(): Promise<Report> {
-    const { connection, recording, notes, options } = this
-    const startedAt = performance.now()
+    const { connection, recording, notes, options, problems } = this
+    const origin = performance.now()
+    this.startedAt = Date.now()
     const stop = (): void => void connection.close()
     if (options.signal?.aborted) stop()
     options.signal?.addEventListener('abort', stop)
+    let comparer: Comparer
     try {
-      const { revision } = await connection.open()
-      const comparer = (this.comparer = new Comparer(recording, notes.rules, revision))
+      const { revision, json } = await connection.open()
+      this.conduct = { ...this.conduct, revision, greeting: json, period: [this.startedAt, Date.now()] }
+      comparer = this.comparer = new Comparer(recording, notes, revision, options.keepsAnswers)
       await this.play(comparer, await loginEnvironment())
-      if (options.signal?.aborted) this.problems.push('The run was stopped.')
-      if (connection.loss)
-        this.problems.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
-      const problems = [...recording.problems, ...this.problems]
-      this.isWhole = problems.length === 0 && !options.only && this.results.every(({ verdict }) => verdict !== 'failed')
-      return conclude(recording.path, this.session.masker.text(describeTarget(connection.server)), this.results, {
-        problems,
-        revisions: { recorded: recording.revision, replayed: revision },
-        run: this.session.path,
-        tookMs: performance.now() - startedAt,
-        mappings: comparer.handles.mappings,
-      })
+      this.tookMs = performance.now() - origin
+      problems.push(...recording.problems)
+      if (options.signal?.aborted) problems.push('The run was stopped.')
+      if (connection.loss) problems.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
     } finally {
       options.signal?.removeEventListener('abort', stop)
       await connection.close()
     }
+    if (this.session.trouble) this.remarks.push('The checks were not run, because the run is not wholly on disk.')
+    else this.conduct.newErrors = await newErrorsIn(this.session.path, recording.path)
+    if (!notes.notifications && this.listener.notified > 0)
+      this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
+    const failed = this.results.find(({ verdict }) => verdict === 'failed')
+    this.shortfall = failed
+      ? `step ${failed.step} failed: ${failed.reason}`
+      : (problems[0] ?? (options.only && 'only some steps were run.'))
+    return this.report(comparer, this.results)
   }
 
-  /** The report that this run would have had under other rules. Nothing is sent. */
-  rejudge(report: Report, rules: Rule[]): { report: Report; comparer: Comparer } {
-    const comparer = new Comparer(this.recording, rules, report.revisions.replayed)
-    const steps = report.steps.map((result) => {
+  /** The report that this run would have had under other rules, which become its own. Nothing is sent. */
+  rejudge({ rules, learned }: SessionNotes): Report {
+    const { recording } = this
+    this.notes = { ...this.notes, rules, learned }
+    const comparer = new Comparer(recording, this.notes, this.conduct.revision, true)
+    const results = this.results.map((result) => {
       const { step, method, name, note, tookMs } = result
-      const [recorded, seen] = [this.recording.steps[step - 1], this.answers.get(step)]
+      const [recorded, seen] = [recording.steps[step - 1], this.answers.get(step)]
       return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
     })
-    const { revisions, run, tookMs } = report
-    const details = {
-      revisions,
-      run,
+    // Where a value was sent is a fact of the run, and no rule changes it now.
+    const sent = new Map(this.comparer?.links.mappings.map(({ step, from, usedAt }) => [`${step} ${from}`, usedAt]))
+    for (const mapping of comparer.links.mappings) mapping.usedAt = sent.get(`${mapping.step} ${mapping.from}`) ?? []
+    this.comparer = comparer
+    return this.report(comparer, results)
+  }
+
+  /** A report of this run, as it may be shown to others. */
+  publish(report: Report): Promise<Report> {
+    return publish({ report, comparer: this.comparer, secrets: this.session.masker.secrets })
+  }
+
+  private report(comparer: Comparer, results: StepResult[]): Report {
+    const { session, problems, tookMs } = this
+    const details = detailsOf(comparer, this.conduct)
+    return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
+      ...details,
+      remarks: [...details.remarks, ...this.remarks],
+      problems,
+      run: session.path,
       tookMs,
-      problems: [...this.recording.problems, ...this.problems],
-      mappings: comparer.handles.mappings,
-    }
-    return { report: conclude(report.session, report.target, steps, details), comparer }
+      isStrict: this.options.isStrict,
+    })
   }
 
   private async play(comparer: Comparer, env: NodeJS.ProcessEnv): Promise<void> {
     const { only, isTimed, signal, beforeStep } = this.options
-    const performer = new Performer(this.connection)
+    const performer = new Performer(this.connection, (step, params) =>
+      this.listener.notify('notifications/progress', () => params, step),
+    )
     const pending = new Map<Step, Promise<void>>()
     const cancellers = new Map<Step, AbortController>()
     const timeline = timelineOf(this.recording.steps)
     const origin = performance.now() - (timeline[0]?.t ?? 0)
 
-    for (const { step, kind, t, order } of timeline) {
+    for (const { step, kind, t } of timeline) {
       const isLeftOut = only?.has(step.number) === false || this.notes.steps[step.number]?.skip
       if (isLeftOut) {
         if (kind === 'send') this.leaveOut(step)
@@ -152,8 +179,11 @@ export class Run {
         }
         if (beforeStep && this.connection.isOpen) await beforeStep(step.number)
         if (step.cancelled) cancellers.set(step, new AbortController())
-        this.position = order
-        pending.set(step, this.send(step, performer, comparer, env, cancellers.get(step)?.signal))
+        const sent = this.send(step, performer, comparer, env, cancellers.get(step)?.signal)
+        pending.set(
+          step,
+          sent.then((outcome) => this.finish(step, outcome)),
+        )
       }
     }
     await Promise.all(pending.values())
@@ -171,39 +201,44 @@ export class Run {
     comparer: Comparer,
     env: NodeJS.ProcessEnv,
     signal?: AbortSignal,
-  ): Promise<void> {
-    if (!this.connection.isOpen) {
-      return this.finish(step, {
-        verdict: 'failed',
-        reason: `Not sent: the ${this.connection.loss ? 'server was gone' : 'run was stopped'}.`,
-      })
+  ): Promise<Judgement & { tookMs?: number }> {
+    const { connection, listener, options } = this
+    if (!connection.isOpen) {
+      return connection.loss
+        ? { verdict: 'failed', reason: 'Not sent: the server was gone.' }
+        : { verdict: 'skipped', reason: 'Not sent: the run was stopped.' }
     }
     let params: JsonText | undefined
     try {
-      params = comparer.handles.translateText(this.paramsOf(step, env))
+      params = comparer.links.carry(step, this.paramsOf(step, env))
+      if (options.carrier) params = options.carrier.carry(step, params)
       if (step.isRedacted && REDACTED.test(params ?? ''))
         throw new UserError('Its arguments were redacted. Give them in the rules file.')
     } catch (error) {
       if (!(error instanceof UserError)) throw error
-      return this.finish(step, { verdict: 'failed', reason: `Not sent. ${error.message}` })
+      return { verdict: 'failed', reason: `Not sent. ${error.message}` }
     }
 
-    const asks: Ask[] = []
-    this.running.set(step, asks)
+    const heard = listener.begin(step)
     const outcome = await performer.perform(step, params, signal)
-    this.running.delete(step)
-    if (outcome.status === 'no equivalent') return this.finish(step, { verdict: 'skipped', reason: outcome.message })
-    if (outcome.status === 'translated') return this.finish(step, { verdict: 'uncompared', reason: outcome.message })
-    if (step.cancelled && !step.answer)
-      return this.finish(step, { verdict: 'uncompared', reason: 'Cancelled, as in the session.' })
-    if (!('json' in outcome)) return this.finish(step, { verdict: 'failed', reason: outcome.message })
+    if (this.notes.notifications) await listener.waitForLate(step, () => connection.isOpen)
+    listener.end(step)
+    if (outcome.status === 'no equivalent') return { verdict: 'skipped', reason: outcome.message }
+    if (outcome.status === 'translated') return { verdict: 'uncompared', reason: outcome.message }
+    if (step.cancelled && !step.answer) return { verdict: 'uncompared', reason: 'Cancelled, as in the session.' }
+    if (!('json' in outcome)) {
+      return options.signal?.aborted && !connection.loss
+        ? { verdict: 'uncompared', reason: 'The run was stopped before its answer came.' }
+        : { verdict: 'failed', reason: outcome.message }
+    }
     const tookMs = Math.round(outcome.tookMs * 100) / 100
-    if (!step.answer)
-      return this.finish(step, { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs })
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
-    const seen = { answer, asks, tookMs }
-    if (this.options.keepsAnswers) this.answers.set(step.number, seen)
-    this.finish(step, { ...comparer.judge(step, seen), tookMs })
+    const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
+    if (!step.answer) return { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs }
+    if (options.keepsAnswers) this.answers.set(step.number, seen)
+    const judgement = comparer.judge(step, seen)
+    if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
+    return { ...judgement, tookMs }
   }
 
   private paramsOf(step: Step, env: NodeJS.ProcessEnv): JsonText | undefined {
@@ -220,26 +255,14 @@ export class Run {
     return withMembers(step.params ?? '{}', { arguments: filled })
   }
 
-  private answerAsk(method: string, params: JsonText | undefined): Reply | undefined {
-    if (method === 'roots/list') {
-      const { rootAsks, steps } = this.recording
-      const next = steps.find(({ sent }) => sent.order > this.position)?.sent.order ?? Infinity
-      return this.connection.roots ? undefined : (rootAsks.findLast(({ order }) => order < next) ?? rootAsks[0])?.reply
-    }
-    const open = [...this.running.keys()].flatMap((step) =>
-      step.asks.filter((ask) => ask.method === method && !this.usedAsks.has(ask)).map((ask) => ({ step, ask })),
-    )
-    const wording = canonical(askedParams(params))
-    const match = open.find(({ ask }) => canonical(askedParams(ask.params)) === wording) ?? open[0]
-    const asks = match ? this.running.get(match.step) : [...this.running.values()].at(-1)
-    asks?.push({ method, params, order: 0 })
-    if (match) this.usedAsks.add(match.ask)
-    return match?.ask.reply ?? errorReply(-32603, `The session has no answer to this ${method}.`)
-  }
-
-  private finish({ number, method, name }: Step, outcome: Partial<StepResult> & Pick<StepResult, 'verdict'>): void {
+  private finish({ number, method, name }: Step, outcome: Judgement & { tookMs?: number }): void {
     const result = { step: number, method, name, ...outcome, note: this.notes.steps[number]?.note }
     this.results.push(result)
     this.options.onResult?.(result)
   }
+}
+
+export function requireWhole({ shortfall }: Run, purpose: string): void {
+  if (shortfall !== undefined)
+    throw new UserError(`${purpose} needs a whole run, and this one is partial: ${shortfall}`)
 }

@@ -11,7 +11,7 @@ import type { SessionSummary } from '@shared/sessions'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 import { endOfFile } from './file-ends'
-import { notesPath, readNotes } from './notes'
+import { notesPath, peekAtNotes } from './notes'
 import { readSessionHeader, SessionReader } from './reader'
 import { openSessions } from './writer'
 
@@ -48,7 +48,7 @@ export async function summarize(path: string): Promise<SessionSummary> {
   try {
     const { startedAt, server, kind, host = kind === 'tap' ? clientNameIn(path) : undefined } = readSessionHeader(path)
     isWhole = kind !== 'tap' || host !== undefined
-    const { name } = await readNotes(path).catch(() => ({ name: undefined }))
+    const { name } = await peekAtNotes(path)
     const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
     Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind, host })
   } catch (error) {

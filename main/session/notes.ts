@@ -1,7 +1,8 @@
 /** The file beside a session: its name, notes, rules and step settings. People edit it, so their layout is kept. */
-import { applyEdits, modify } from 'jsonc-parser'
+import { applyEdits, findNodeAtLocation, modify, parse, parseTree } from 'jsonc-parser'
 import { z } from 'zod'
 import { checkPath } from '@shared/diff/path'
+import { Template, VALUE } from '@shared/diff/template'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
 import type { NotesChange, Rule, SessionNotes } from '@shared/replay'
@@ -27,10 +28,28 @@ const scope = {
   note: z.string().optional(),
 }
 const path = checked(checkPath)
+const match = z.array(z.int().positive()).optional()
 
 /** Strict, because a misspelt scope would quietly widen a rule to every step. */
 export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
-  z.strictObject({ rule: z.enum(['ignore', 'type', 'unordered', 'link']), path, ...scope }),
+  z.strictObject({ rule: z.enum(['ignore', 'type', 'optional', 'grows']), path, ...scope }),
+  z.strictObject({ rule: z.literal('unordered'), path, by: z.literal('line').optional(), ...scope }),
+  z.strictObject({
+    rule: z.literal('template'),
+    path,
+    template: checked((text) => new Template(text)),
+    match,
+    ...scope,
+  }),
+  z.strictObject({
+    rule: z.literal('link'),
+    path,
+    value: checked((text) => new Template(VALUE, text)).optional(),
+    template: checked((text) => new Template(text, '{text}')).optional(),
+    match,
+    to: z.array(z.strictObject({ step: z.int().positive(), path, match })).optional(),
+    ...scope,
+  }),
   z.strictObject({ rule: z.literal('regex'), path, pattern: checked((text) => new RegExp(text)), ...scope }),
   z.strictObject({ rule: z.literal('tolerance'), path, within: z.number().nonnegative(), ...scope }),
   z.strictObject({ rule: z.literal('budget'), ms: z.number().positive(), ...scope }),
@@ -42,6 +61,8 @@ const schema = z.strictObject({
   wirescope: z.number().optional(),
   name: z.string().optional(),
   notes: z.string().optional(),
+  learned: z.boolean().optional(),
+  notifications: z.boolean().optional(),
   rules: z.array(ruleSchema).default([]),
   steps: z.record(z.string().regex(/^\d+$/), setting).default({}),
 })
@@ -53,6 +74,24 @@ async function textOf(session: string): Promise<string> {
     if (codeOf(error) === 'ENOENT') return ''
     throw error
   }
+}
+
+const RULE_NAMES = 'ignore, type, template, regex, tolerance, unordered, optional, grows, link and budget'
+
+function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown): string {
+  const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []
+  const at = [...issue.path, ...unknown].map((key) => (typeof key === 'number' ? key : String(key)))
+  const tree = parseTree(text)
+  const node = tree && (findNodeAtLocation(tree, at) ?? findNodeAtLocation(tree, at.slice(0, -1)))
+  const line = `line ${text.slice(0, node?.offset).split('\n').length}`
+  const given = at.reduce((value, key) => (value as Record<string | number, unknown> | undefined)?.[key], content)
+  const name = typeof at.at(-1) === 'string' ? `"${at.at(-1)}"` : at.length > 0 ? 'this item' : 'the file'
+  if (unknown.length > 0) return `${line}: ${name} is not known here.`
+  if (given === undefined) return `${line}: ${name} is missing.`
+  if (at.at(-1) === 'rule') return `${line}: there is no rule ${JSON.stringify(given)}. There are ${RULE_NAMES}.`
+  if (issue.code === 'custom') return `${line}: ${issue.message}`
+  if (issue.code === 'invalid_type') return `${line}: ${name} must be of the type ${issue.expected}.`
+  return `${line}: ${name} cannot be ${issue.code === 'invalid_key' ? 'the number of a step' : JSON.stringify(given)}.`
 }
 
 function parseNotes(text: string, file: string): SessionNotes {
@@ -67,20 +106,48 @@ function parseNotes(text: string, file: string): SessionNotes {
     throw new UserError(`${file} was made by a newer Wirescope. Upgrade to use it.`)
   }
   const { data, error } = schema.safeParse(plain)
-  if (!data) throw new UserError(`${file} has a mistake:\n${z.prettifyError(error)}`)
+  if (!data)
+    throw new UserError(
+      error.issues
+        .slice(0, 5)
+        .map((issue) => `${file}, ${describeIssue(issue, text, plain)}`)
+        .join('\n'),
+    )
   const steps = Object.entries(data.steps).map(([number, { skip, note }]) => {
     const given = asObject(asObject(asObject(exact).get('steps')).get(number)).get('arguments')
     return [Number(number), { skip, note, arguments: isJsonObject(given) ? printJson(given) : undefined }] as const
   })
-  return { name: data.name, notes: data.notes, rules: data.rules, steps: Object.fromEntries(steps) }
+  const { name, notes, learned, notifications, rules } = data
+  return { name, notes, learned, notifications, rules, steps: Object.fromEntries(steps) }
 }
 
 export async function readNotes(session: string): Promise<SessionNotes> {
   return parseNotes(await textOf(session), notesPath(session))
 }
 
+/** For showing: a file with a mistake gives its name and notes still, and says what is wrong. */
+export async function peekAtNotes(session: string): Promise<SessionNotes> {
+  let text = ''
+  try {
+    text = await textOf(session)
+    return parseNotes(text, notesPath(session))
+  } catch (error) {
+    const words = z.string().optional().catch(undefined)
+    const { data } = z.object({ name: words, notes: words }).safeParse(parse(text))
+    return { ...data, rules: [], steps: {}, problem: messageOf(error) }
+  }
+}
+
 /** Stands in for exact JSON while the editing library, which takes JavaScript values, places it. */
 const HOLE = '\u0000arguments'
+
+/** One line, and one more for each place of a link, so that a review shows which rule has changed. */
+function ruleText(json: string, eol: string): string {
+  const inline = (value: object): string => JSON.stringify(value, null, 1).replace(/\n */g, ' ')
+  const { to, ...rule } = JSON.parse(json) as { to?: object[] }
+  if (!to) return inline(rule)
+  return `${inline(rule).slice(0, -2)}, "to": [${to.map((place) => `${eol}      ${inline(place)}`).join(',')}${eol}    ] }`
+}
 
 let queue: Promise<unknown> = Promise.resolve()
 
@@ -97,10 +164,15 @@ export function changeNotes(session: string, change: NotesChange): Promise<Sessi
     if ('name' in change) set(['name'], change.name || undefined)
     else if ('notes' in change) set(['notes'], change.notes || undefined)
     else if ('removeRule' in change) set(['rules', change.removeRule], undefined)
+    else if ('notifications' in change) set(['notifications'], change.notifications || undefined)
+    else if ('replaceRule' in change) set(['rules', change.replaceRule], change.rule)
     else if ('addRules' in change) {
+      if (change.learned) set(['learned'], true)
       const known = new Set(rules.map((rule) => JSON.stringify(rule)))
-      for (const rule of change.addRules)
-        if (!known.has(JSON.stringify(ruleSchema.parse(rule)))) set(['rules', -1], rule)
+      const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]
+      const lines = added.filter((rule) => !known.has(rule)).map((rule) => ruleText(rule, formattingOptions.eol))
+      if (lines.length > 0) set(['rules', -1], HOLE)
+      text = text.replace(JSON.stringify(HOLE), () => lines.join(`,${formattingOptions.eol}    `))
     } else {
       const { skip, note, arguments: given } = change.setting
       const entry = { skip: skip || undefined, note: note || undefined, arguments: given && HOLE }

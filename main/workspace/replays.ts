@@ -1,16 +1,16 @@
 import { UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
 import type { Watch } from '@shared/ipc/jobs'
-import type { RunProgress, RunRequest } from '@shared/ipc/replay'
-import { type Json, printJson } from '@shared/json/value'
-import type { Doc } from '@shared/presented'
-import type { Report, Rule } from '@shared/replay'
-import { htmlReport } from '../report/replay-html'
-import { junitReport } from '../report/replay-junit'
-import { acceptRun, learnRules } from '../scenario/baseline'
-import { Comparer } from '../scenario/compare'
+import type { DiffRow, RunProgress, RunRequest } from '@shared/ipc/replay'
+import type { Learned, Report, SessionNotes } from '@shared/replay'
+import { REPORT_FORMATS } from '../report/replay-formats'
+import { readBaseline } from '../scenario/baseline'
 import { diffSessions } from '../scenario/diff-sessions'
+import { learnRules } from '../scenario/learn'
+import { type Judged, publish } from '../scenario/publish'
+import { rowsOf } from '../scenario/rows'
 import { Run, type RunOptions } from '../scenario/run'
+import { acceptRun } from '../scenario/update'
 import { kindOfFile } from '../session/foreign'
 import { readNotes } from '../session/notes'
 import { startSession } from '../session/start'
@@ -19,14 +19,11 @@ import { batched } from '../util/batched'
 import { partOf } from '../util/watch'
 import { Jobs } from './jobs'
 import { Prompts } from './prompts'
-import { Viewer } from './viewer/viewer'
-
-type Judgement = { report: Report; comparer: Comparer | undefined }
 
 /** The last run or comparison of a session. */
-interface Judged extends Judgement {
+interface Last extends Judged {
   run?: Run
-  rejudge(rules: Rule[], watch: Watch): Judgement | Promise<Judgement>
+  rejudge(notes: SessionNotes, watch: Watch): Judged | Promise<Judged>
 }
 
 interface Underway {
@@ -37,20 +34,20 @@ interface Underway {
 
 /** Replays and comparisons. A session has one at a time, as the job `replay PATH`. */
 export class Replays {
-  private readonly judged = new Map<string, Judged>()
+  private readonly judged = new Map<string, Last>()
   private readonly underway = new Map<string, Underway>()
 
   constructor(
     private readonly emit: Emit,
     private readonly jobs: Jobs,
-    private readonly viewer: Viewer,
     private readonly prompts: Prompts,
   ) {}
 
   run(request: RunRequest): Promise<Report> {
     const { path, server, only, pace } = request
     return this.jobs.run(`replay ${path}`, async (watch) => {
-      const [recording, notes] = [await readSteps(path, watch), await readNotes(path)]
+      this.judged.delete(path)
+      const { recording, notes } = await readBaseline(path, watch)
       const session = startSession(server, { kind: 'replay' })
       const progress: RunProgress = { path, results: [], run: session.path }
       const announce = batched(
@@ -74,20 +71,20 @@ export class Replays {
         onResult: (result) => (progress.results.push(result), announce()),
       })
       const control: Underway = { run, isStepwise: pace === 'step by step' }
-      this.judged.delete(path)
       this.underway.set(path, control)
       watch.signal.addEventListener('abort', () => this.resume(path, 'finish'))
       announce()
       const report = await run.start().finally(() => this.underway.delete(path))
-      this.judged.set(path, { report, comparer: run.comparer, run, rejudge: (rules) => run.rejudge(report, rules) })
+      const rejudge = (changed: SessionNotes): Judged => ({ report: run.rejudge(changed), comparer: run.comparer })
+      this.judged.set(path, { report, comparer: run.comparer, secrets: session.masker.secrets, run, rejudge })
       return report
     })
   }
 
-  learn(request: RunRequest): Promise<Rule[]> {
+  learn(request: RunRequest): Promise<Learned> {
     const { path, server } = request
     return this.jobs.run(`replay ${path}`, async (watch) =>
-      learnRules(await readSteps(path, watch), await readNotes(path), server, this.optionsOf(request, watch.signal)),
+      learnRules(await readBaseline(path, watch), server, this.optionsOf(request, watch.signal)),
     )
   }
 
@@ -100,9 +97,13 @@ export class Replays {
 
   compare(path: string, other: string): Promise<Report> {
     return this.jobs.run(`replay ${path}`, async (watch) => {
-      const [before, after] = [await readSteps(path, partOf(watch, 0, 3)), await readSteps(other, partOf(watch, 1, 3))]
-      const rejudge = (rules: Rule[], own: Watch): Promise<Judgement> => diffSessions(before, after, rules, own)
-      const judgement = await rejudge((await readNotes(path)).rules, partOf(watch, 2, 3))
+      this.judged.delete(path)
+      const { recording, notes } = await readBaseline(path, partOf(watch, 0, 3))
+      const { notifications } = notes
+      const after = await readSteps(other, { ...partOf(watch, 1, 3), withNotifications: notifications })
+      const rejudge = (changed: SessionNotes, own: Watch): Promise<Judged> =>
+        diffSessions({ recording, notes: { ...changed, notifications } }, after, { ...own, keepsAnswers: true })
+      const judgement = await rejudge(notes, partOf(watch, 2, 3))
       this.judged.set(path, { ...judgement, rejudge })
       return judgement.report
     })
@@ -115,16 +116,15 @@ export class Replays {
       last &&
       this.jobs.run(
         `replay ${path}`,
-        async (watch) => Object.assign(last, await last.rejudge((await readNotes(path)).rules, watch)).report,
+        async (watch) => Object.assign(last, await last.rejudge(await readNotes(path), watch)).report,
         true,
       )
     )
   }
 
-  async sides(path: string, step: number): Promise<{ before: Doc; after: Doc } | undefined> {
-    const sides = (this.underway.get(path)?.run ?? this.judged.get(path))?.comparer?.sides.get(step)
-    const docOf = (side: Json): Promise<Doc> => this.viewer.ask('docOf', [printJson(side), true])
-    return sides && { before: await docOf(sides.before), after: await docOf(sides.after) }
+  rows(path: string, step: number): DiffRow[] | undefined {
+    const comparison = (this.underway.get(path)?.run ?? this.judged.get(path))?.comparer?.comparisons.get(step)
+    return comparison && rowsOf(comparison)
   }
 
   async accept(path: string): Promise<void> {
@@ -136,10 +136,8 @@ export class Replays {
     this.judged.delete(path)
   }
 
-  report(path: string, format: 'html' | 'junit' | 'json'): string {
-    const { report } = this.lastOf(path)
-    if (format === 'json') return `${JSON.stringify({ passed: report.passed, sessions: [report] }, null, 2)}\n`
-    return (format === 'html' ? htmlReport : junitReport)([report])
+  async report(path: string, format: keyof typeof REPORT_FORMATS): Promise<string> {
+    return REPORT_FORMATS[format]([await publish(this.lastOf(path))])
   }
 
   /** Resolves when nothing runs for this session any more. */
@@ -148,7 +146,7 @@ export class Replays {
     this.judged.delete(path)
   }
 
-  private lastOf(path: string): Judged {
+  private lastOf(path: string): Last {
     const last = this.judged.get(path)
     if (!last) throw new UserError('Replay the session first.')
     return last

@@ -44,7 +44,7 @@ export class Workspace {
     this.taps = new LiveTaps(emit)
     this.connections = new Connections({ front, prompts: this.prompts, breakpoints: this.taps.breakpoints })
     this.calls = new LiveCalls(emit, jobs, viewer, this.connections)
-    this.replays = new Replays(emit, jobs, viewer, this.prompts)
+    this.replays = new Replays(emit, jobs, this.prompts)
     this.mocks = new Mocks(emit, jobs)
     this.sessions = new Sessions(jobs, viewer, this)
     this.gateway = new GatewaySwitch(emit, viewer, this.connections)

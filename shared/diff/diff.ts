@@ -1,29 +1,39 @@
 /** Structural, exact comparison. Key order does not matter; the order of lists and the spelling of numbers do. */
 import { quote } from '../json/text'
 import { asObject, asString, isJsonNumber, isJsonObject, type Json, printJson } from '../json/value'
-import type { Segment } from './path'
+import type { Address, Segment } from './path'
 
 export interface Difference {
   kind: 'changed' | 'added' | 'removed' | 'reordered'
   path: Segment[]
   before?: Json
   after?: Json
+  /** Where the value is on each side that has it. An item of a list may have moved. */
+  beforeAt?: Address
+  afterAt?: Address
 }
 
 /** How particular nodes are to be compared, by identity. */
 export interface Leeway {
   unordered: Set<Json>
+  /** Lists that may have more items afterwards, each with who is told where such an item is. */
+  growing: Map<Json, (address: Address) => void>
   tolerances: Map<Json, number>
   /** Lists whose items are paired by the value of this key. */
   keys: Map<Json, string>
-  /** Matches the placeholders of redacted text on either side, which stand for anything. */
-  wildcard?: RegExp
+  /** Whether two values that differ count as the same. */
+  isAlike?(before: Json, after: Json): boolean
 }
 
-export const noLeeway = (): Leeway => ({ unordered: new Set(), tolerances: new Map(), keys: new Map() })
+export const noLeeway = (): Leeway => ({
+  unordered: new Set(),
+  growing: new Map(),
+  tolerances: new Map(),
+  keys: new Map(),
+})
 
-/** Leftover items of an unordered list are tried against each other only up to this many. */
-const MOST_TRIED = 100
+/** Leftover items of a list are tried against each other only up to this many pairs. */
+const MOST_TRIED = 10_000
 
 /** One text for all values that are equal. */
 export function canonical(value: Json): string {
@@ -34,71 +44,101 @@ export function canonical(value: Json): string {
     .join(',')}}`
 }
 
+/** The positions of an item on the two sides. */
+type Pair = [number, number]
+
 export function diff(before: Json, after: Json, leeway = noLeeway()): Difference[] {
+  return walk(before, after, leeway, true)
+}
+
+function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean): Difference[] {
   const found: Difference[] = []
   const path: Segment[] = []
-  const note = (kind: Difference['kind'], a: Json | undefined, b: Json | undefined): void =>
-    void found.push({ kind, path: [...path], before: a, after: b })
+  const [left, right]: [Address, Address] = [[], []]
+  const trial = (a: Json = null, b: Json = null): number => walk(a, b, leeway, false).length
 
-  function at(segment: Segment, a: Json | undefined, b: Json | undefined): void {
+  function note(kind: Difference['kind'], a: Json | undefined, b: Json | undefined): void {
+    const [beforeAt, afterAt] = [a === undefined ? undefined : [...left], b === undefined ? undefined : [...right]]
+    found.push({ kind, path: [...path], before: a, after: b, beforeAt, afterAt })
+  }
+
+  function at(segment: Segment, from: string | number, to: string | number, a?: Json, b?: Json): void {
     path.push(segment)
+    left.push(from)
+    right.push(to)
     if (a === undefined || b === undefined) note(a === undefined ? 'added' : 'removed', a, b)
     else compare(a, b)
     path.pop()
+    left.pop()
+    right.pop()
   }
 
   function compare(a: Json, b: Json): void {
     if (isJsonObject(a) && isJsonObject(b)) {
-      for (const key of new Set([...a.keys(), ...b.keys()])) at(key, a.get(key), b.get(key))
-    } else if (Array.isArray(a) && Array.isArray(b)) compareLists(a, b)
-    else if (!isSameScalar(a, b, leeway)) note('changed', a, b)
+      for (const key of new Set([...a.keys(), ...b.keys()])) at(key, key, key, a.get(key), b.get(key))
+    } else if (Array.isArray(a) && Array.isArray(b)) {
+      if (!compareByKey(a, b)) compareLists(a, b)
+    } else if (!isSameScalar(a, b, leeway)) note('changed', a, b)
+  }
+
+  function grew(list: Json[], index: number): boolean {
+    if (tellsOfGrowth) leeway.growing.get(list)?.([...right, index])
+    return leeway.growing.has(list)
+  }
+
+  function compareByKey(a: Json[], b: Json[]): boolean {
+    const key = leeway.keys.get(a)
+    const [olds, news] = [positionsBy(key, a), positionsBy(key, b)]
+    if (!key || !olds || !news) return false
+    for (const value of new Set([...olds.keys(), ...news.keys()])) {
+      const [from = -1, to = -1] = [olds.get(value), news.get(value)]
+      if (from !== -1 || !grew(a, to)) at({ key, value }, from, to, a[from], b[to])
+    }
+    const order = (one: Map<string, number>, other: Map<string, number>): string[] =>
+      [...one.keys()].filter((name) => other.has(name))
+    const [was, is] = [order(olds, news), order(news, olds)]
+    if (!leeway.unordered.has(a) && was.some((name, index) => name !== is[index])) note('reordered', was, is)
+    return true
   }
 
   function compareLists(a: Json[], b: Json[]): void {
-    const key = leeway.keys.get(a)
-    const [left, right] = [byKey(a, key), byKey(b, key)]
-    if (key && left && right) {
-      for (const value of new Set([...left.keys(), ...right.keys()]))
-        at({ key, value }, left.get(value), right.get(value))
-      const order = (one: Map<string, Json>, other: Map<string, Json>): string[] =>
-        [...one.keys()].filter((name) => other.has(name))
-      const [was, is] = [order(left, right), order(right, left)]
-      if (!leeway.unordered.has(a) && was.some((name, index) => name !== is[index])) note('reordered', was, is)
-      return
-    }
-
     const start = found.length
-    if (a.length === b.length) a.forEach((item, index) => at(index, item, b[index]))
+    if (a.length === b.length) a.forEach((item, index) => at(index, index, index, item, b[index]))
     if (a.length === b.length && found.length === start) return
     const isUnordered = leeway.unordered.has(a) || leeway.unordered.has(b)
     const [gone, come] = unmatched(a, b)
     const isShuffled = gone.length + come.length === 0
     if (!isUnordered && !isShuffled && a.length === b.length) return
     found.length = start
-    if (isUnordered && gone.length + come.length <= MOST_TRIED) pairAlike(a, b, gone, come)
-    gone.forEach((index, nth) => at(come[nth] ?? index, a[index], b[come[nth] ?? -1]))
-    for (const index of come.slice(gone.length)) at(index, undefined, b[index])
-    if (!isUnordered && (isShuffled || !isInOrder(a, b, gone, come))) note('reordered', a, b)
+    const isLoose = isUnordered || leeway.growing.has(a)
+    const pairs = isLoose && gone.length * come.length <= MOST_TRIED ? pairAlike(a, b, gone, come) : []
+    const rest = gone.map((index, nth): Pair => [index, come[nth] ?? -1])
+    for (const [from, to] of [...pairs, ...rest]) at(to === -1 ? from : to, from, to, a[from], b[to])
+    for (const index of come.slice(gone.length)) if (!grew(a, index)) at(index, -1, index, undefined, b[index])
+    if (!isUnordered && (isShuffled || !isInOrder(a, b, gone, come, pairs))) note('reordered', a, b)
   }
 
-  /** Items may be equal within a tolerance, or hold unordered lists themselves. */
-  function pairAlike(a: Json[], b: Json[], gone: number[], come: number[]): void {
-    for (const index of gone.slice()) {
-      const nth = come.findIndex((other) => diff(a[index] ?? null, b[other] ?? null, leeway).length === 0)
-      if (nth === -1) continue
-      come.splice(nth, 1)
-      gone.splice(gone.indexOf(index), 1)
-    }
+  /** Takes out of `gone` and `come` the items that are most alike, beginning with those that the leeway makes the same. */
+  function pairAlike(a: Json[], b: Json[], gone: number[], come: number[]): Pair[] {
+    const tried = gone.flatMap((from) => come.map((to) => ({ from, to, count: trial(a[from], b[to]) })))
+    return tried
+      .sort((x, y) => x.count - y.count)
+      .flatMap(({ from, to }): Pair[] => {
+        if (!gone.includes(from) || !come.includes(to)) return []
+        gone.splice(gone.indexOf(from), 1)
+        come.splice(come.indexOf(to), 1)
+        return [[from, to]]
+      })
   }
 
   compare(before, after)
   return found
 }
 
-function byKey(list: Json[], key: string | undefined): Map<string, Json> | undefined {
+function positionsBy(key: string | undefined, list: Json[]): Map<string, number> | undefined {
   if (key === undefined) return undefined
-  const items = new Map(list.map((item) => [asString(asObject(item).get(key)) ?? '', item]))
-  return items.size === list.length && !items.has('') ? items : undefined
+  const positions = new Map(list.map((item, index) => [asString(asObject(item).get(key)) ?? '', index]))
+  return positions.size === list.length && !positions.has('') ? positions : undefined
 }
 
 /** The positions, on each side, of the items that the other side has no equal for. */
@@ -112,32 +152,24 @@ function unmatched(a: Json[], b: Json[]): [number[], number[]] {
   return [gone, [...places.values()].flat().sort((x, y) => x - y)]
 }
 
-function isInOrder(a: Json[], b: Json[], gone: number[], come: number[]): boolean {
+/** Whether the items that both sides have come in one order. The two of a pair count as equal. */
+function isInOrder(a: Json[], b: Json[], gone: number[], come: number[], pairs: Pair[]): boolean {
   const kept = (list: Json[], left: Set<number>): string => canonical(list.filter((_, index) => !left.has(index)))
-  return kept(a, new Set(gone)) === kept(b, new Set(come))
+  const partners = new Map(pairs.map(([from, to]) => [to, a[from]]))
+  const asBefore = b.map((item, index) => (partners.has(index) ? (partners.get(index) ?? null) : item))
+  return kept(a, new Set(gone)) === kept(asBefore, new Set(come))
 }
 
-function isSameScalar(a: Json, b: Json, { tolerances, wildcard }: Leeway): boolean {
+function isSameScalar(a: Json, b: Json, { tolerances, isAlike }: Leeway): boolean {
   if (isJsonNumber(a) && isJsonNumber(b)) {
     const tolerance = tolerances.get(a) ?? tolerances.get(b)
     return a.number === b.number || (tolerance !== undefined && distance(a.number, b.number) <= tolerance)
   }
-  if (a === b || !wildcard) return a === b
-  return fitsRedacted(a, b, wildcard) || fitsRedacted(b, a, wildcard)
+  return a === b || (isAlike?.(a, b) ?? false)
 }
 
 export function distance(a: string, b: string): number {
   const isWhole = /^-?\d+$/.test(a) && /^-?\d+$/.test(b)
   // Rounded, or 1.1 and 1.0 would be further apart than 0.1.
   return Math.abs(isWhole ? Number(BigInt(a) - BigInt(b)) : Number((Number(a) - Number(b)).toPrecision(12)))
-}
-
-function fitsRedacted(redacted: Json, value: Json, wildcard: RegExp): boolean {
-  const [first = '', ...rest] = asString(redacted)?.split(wildcard) ?? []
-  const last = rest.pop()
-  if (last === undefined) return false
-  if (typeof value !== 'string') return first + last === '' && rest.length === 0
-  let from = value.startsWith(first) ? first.length : Infinity
-  for (const piece of rest) from = value.includes(piece, from) ? value.indexOf(piece, from) + piece.length : Infinity
-  return value.endsWith(last) && from <= value.length - last.length
 }

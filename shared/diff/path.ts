@@ -5,6 +5,9 @@ import { asObject, isJsonNumber, isJsonObject, type Json } from '../json/value'
 /** A key, a position, or the item of a list that has this value for this key. */
 export type Segment = string | number | { key: string; value: string }
 
+/** Where a value is in one document: keys and positions alone. */
+export type Address = Array<string | number>
+
 const quoted = (text: string): string =>
   `'${JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`
 
@@ -27,8 +30,24 @@ function plain(value: Json): JsonValue {
 /** A value's place in a document. */
 export interface Slot {
   value: Json
+  address: Address
   /** Undefined removes a member. */
   set(value: Json | undefined): void
+}
+
+export const valueAt = (document: Json | undefined, address: Address): Json | undefined =>
+  address.reduce((node, key) => (Array.isArray(node) ? node[Number(key)] : asObject(node).get(String(key))), document)
+
+export function slotAt(document: Json, address: Address): Slot | undefined {
+  const key = address.at(-1)
+  const parent = valueAt(document, address.slice(0, -1))
+  const value = key === undefined ? undefined : valueAt(parent, [key])
+  const set = (next: Json | undefined): void => {
+    if (Array.isArray(parent)) parent[Number(key)] = next ?? null
+    else if (next === undefined) asObject(parent).delete(String(key))
+    else asObject(parent).set(String(key), next)
+  }
+  return value === undefined ? undefined : { value, address, set }
 }
 
 /** Finds places in a document by JSONPath. The library runs on a plain copy, which is used for its paths alone. */
@@ -37,22 +56,31 @@ export function finder(document: Json): (path: string) => Slot[] {
   return (path) => {
     const slots: Slot[] = []
     exec((copy ??= plain(document)), path, (_value, escaped) => {
-      const keys = escaped.map((key) => (typeof key === 'number' ? key : unescapeKey(key)))
-      const step = (node: Json | undefined, key: string | number): Json | undefined =>
-        Array.isArray(node) ? node[Number(key)] : asObject(node).get(String(key))
-      const key = keys.pop()
-      const parent = keys.reduce(step, document)
-      const value = key === undefined ? undefined : step(parent, key)
-      if (value === undefined) return
-      const set = (next: Json | undefined): void => {
-        if (Array.isArray(parent)) parent[Number(key)] = next ?? null
-        else if (next === undefined) asObject(parent).delete(String(key))
-        else asObject(parent).set(String(key), next)
-      }
-      slots.push({ value, set })
+      const slot = slotAt(
+        document,
+        escaped.map((key) => (typeof key === 'number' ? key : unescapeKey(key))),
+      )
+      if (slot) slots.push(slot)
     })
     return slots
   }
+}
+
+/** Visits each value that holds no other. The address is reused, so copy it to keep it. */
+export function eachLeaf(value: Json, visit: (leaf: Json, address: Address) => void, address: Address = []): void {
+  const children = Array.isArray(value) || isJsonObject(value) ? value : undefined
+  if (!children || children.keys().next().done) return visit(value, address)
+  children.forEach((child: Json, key: string | number) => {
+    address.push(key)
+    eachLeaf(child, visit, address)
+    address.pop()
+  })
+}
+
+export function countLeaves(value: Json): number {
+  let count = 0
+  eachLeaf(value, () => count++)
+  return count
 }
 
 const unescapeKey = (key: string): string =>

@@ -1,4 +1,4 @@
-/** The looks of text that varies by itself. Learn joins them into the pattern of a rule. */
+/** The patterns of the `regex` rules that release 0.1.0 learned. They are known so that such a rule can be put in words. */
 export const CLOCKS = [
   String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?`,
   String.raw`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\w{3} \d\d?|\d\d? \w{3}) \d{4}(?: \d\d:\d\d:\d\d)?`,

@@ -1,5 +1,4 @@
-import type { Doc } from '../presented'
-import type { Report, Rule, StepResult } from '../replay'
+import type { Learned, Report, StepResult, Unchecked } from '../replay'
 import type { Server } from '../server'
 
 export const PACES = ['at once', 'recorded timing', 'step by step'] as const
@@ -23,6 +22,22 @@ export interface RunProgress {
   run: string
 }
 
+export interface DiffPiece {
+  text: string
+  /** `link` is a repeat of a linked value, which was compared with the new one. */
+  mark?: Unchecked['why'] | 'link' | 'changed'
+  /** The number of the rule that marked it. */
+  rule?: number
+}
+
+/** A line of the recorded answer beside its line of the new one, or in place of so many rows that are `folded`. */
+export interface DiffRow {
+  before?: { depth: number; pieces: DiffPiece[] }
+  after?: { depth: number; pieces: DiffPiece[] }
+  isChanged?: boolean
+  folded?: number
+}
+
 export interface Mock {
   path: string
   url: string
@@ -31,12 +46,12 @@ export interface Mock {
 
 export interface ReplayCalls {
   'replay.run'(request: RunRequest): Report
-  'replay.learn'(request: RunRequest): Rule[]
+  'replay.learn'(request: RunRequest): Learned
   'replay.resume'(path: string, how: 'step' | 'finish' | 'stop'): void
   'replay.compare'(path: string, other: string): Report
   /** Holds the last run or comparison against the rules as they are now. */
   'replay.rejudge'(path: string): Report | undefined
-  'replay.sides'(path: string, step: number): { before: Doc; after: Doc } | undefined
+  'replay.rows'(path: string, step: number): DiffRow[] | undefined
   'replay.accept'(path: string): void
   'replay.report'(path: string, format: 'html' | 'junit' | 'json'): string
   'mocks.list'(): Mock[]

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
 import { fixture, nodeServer } from '../support'
 import { expect, test } from './app'
 
@@ -53,6 +53,8 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await app.button('Run 4 steps').click()
   await expect(page.getByText('4 steps: 3 same, 1 changed')).toBeVisible()
   await expect(app.button('1 mapped id')).toBeVisible()
+  await expect(page.getByRole('group', { name: 'What was checked' })).toContainText('0 excused · 1 taken on trust')
+  await expect(page.locator('.diff-rows .piece-trust')).toHaveCount(2)
   await page.getByRole('group', { name: '$.result.content[0].text.createdAt' }).click({ button: 'right' })
   await app.shot('rule-menu')
   await page.getByRole('menuitem', { name: 'Compare only its type' }).click()
@@ -79,6 +81,22 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await expect(page.getByRole('group', { name: '$.result.structuredContent.serial' })).toContainText(
     '9007199254740992 → 9007199254740993',
   )
+  await app.shot('compared')
+
+  const junk = box.write('junk.txt', 'no session')
+  await app.electron.evaluate(
+    ({ dialog }, file) => void (dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [file] })),
+    junk,
+  )
+  await app.menu('Compare', 'With a file…')
+  await expect(app.alert).toContainText('junk.txt is not a Wirescope session')
+  await expect(page.getByText('Did not pass')).toHaveCount(0)
+
+  writeFileSync(path.replace('.jsonl', '.wirescope.json'), '{ "name": "Checkout", "rules": [{ "rule": "ignor" }] }')
+  await page.evaluate(() => window.dispatchEvent(new Event('focus')))
+  await app.tab('Rules')
+  await expect(app.alert).toContainText('line 1: there is no rule "ignor"')
+  await expect(page.getByRole('heading', { name: 'Checkout' })).toBeVisible()
 })
 
 test('Learn proposes rules, steps can be skipped and sent one by one, and tool changes are sorted', async ({ app }) => {
@@ -88,8 +106,9 @@ test('Learn proposes rules, steps can be skipped and sent one by one, and tool c
   await app.button('Learn what varies…').click()
   await expect(app.dialog).toContainText('createdAt')
   await app.shot('learn')
-  await app.button('Add 1 rule').click()
+  await app.button('Add 2 rules').click()
   await expect(page.getByRole('list', { name: 'Rules' })).toContainText('createdAt')
+  await expect(page.getByRole('list', { name: 'Rules' })).toContainText('sent in step 3, $.params.arguments.id')
   await app.shot('rules')
 
   await app.tab('Playback')
@@ -107,6 +126,13 @@ test('Learn proposes rules, steps can be skipped and sent one by one, and tool c
   await app.shot('stepwise')
   await app.button('Run the rest').click()
   await expect(page.getByText('4 steps: 2 same, 1 changed, 1 skipped')).toBeVisible()
+  await app.item('Results', 'create_order').click()
+  await expect(page.locator('.diff-rows .piece-rule')).toHaveCount(4)
+  await app.shot('excused')
+  expect(await app.violations()).toEqual([])
+  await app.tab('Rules')
+  await page.getByRole('button', { name: /^Do not carry it to step 3, \$\.params/ }).click()
+  await expect(page.getByRole('list', { name: 'Rules' })).not.toContainText('sent in')
 })
 
 test('the command in a dropped session runs only when chosen, and the session serves as a mock', async ({

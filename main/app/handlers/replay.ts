@@ -18,7 +18,7 @@ export function serveReplay({ replays, sessions }: Workspace): void {
   handle('replay.resume', [text, z.enum(['step', 'finish', 'stop'])], (path, how) => replays.resume(path, how))
   handle('replay.compare', [text, text], (path, other) => replays.compare(path, other))
   handle('replay.rejudge', [text], (path) => replays.rejudge(path))
-  handle('replay.sides', [text, z.int()], (path, step) => replays.sides(path, step))
+  handle('replay.rows', [text, z.int()], (path, step) => replays.rows(path, step))
   handle('replay.accept', [text], (path) => sessions.accept(path))
   handle('replay.report', [text, z.enum(['html', 'junit', 'json'])], (path, format) => replays.report(path, format))
 }

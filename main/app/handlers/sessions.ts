@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { listSessions } from '../../session/library'
-import { changeNotes, readNotes, ruleSchema } from '../../session/notes'
+import { changeNotes, peekAtNotes, ruleSchema } from '../../session/notes'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 import type { AskDesktop } from './desktop-link'
@@ -10,7 +10,9 @@ const setting = z.object({ skip: z.boolean(), note: text, arguments: text }).par
 const change = z.union([
   z.object({ name: text }),
   z.object({ notes: text }),
-  z.object({ addRules: z.array(ruleSchema) }),
+  z.object({ notifications: z.boolean() }),
+  z.object({ addRules: z.array(ruleSchema), learned: z.boolean().optional() }),
+  z.object({ replaceRule: z.int().nonnegative(), rule: ruleSchema }),
   z.object({ removeRule: z.int().nonnegative() }),
   z.object({ step: z.int().positive(), setting }),
 ])
@@ -28,7 +30,7 @@ export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesk
   handle('steps.list', [text], (path) => sessions.steps(path))
   handle('sessions.list', [], listSessions)
   handle('sessions.remove', [text], (path) => sessions.remove(path))
-  handle('sessions.notes', [text], readNotes)
+  handle('sessions.notes', [text], peekAtNotes)
   handle('sessions.change', [text, change], changeNotes)
   handle('sessions.previewExport', [exportRequest], (request) => sessions.export(request))
   handle('sessions.export', [exportRequest, text], async (request, name) => {

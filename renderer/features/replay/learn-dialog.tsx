@@ -1,7 +1,7 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { countOf } from '@shared/format'
 import type { RunRequest } from '@shared/ipc/replay'
-import { describeRule } from '@shared/replay'
+import { CONNECTION_STEP, CONNECTION_TITLE, describePlace, describeRule } from '@shared/replay'
 import { call } from '../../bridge'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
@@ -13,14 +13,18 @@ export const learnRules = (request: RunRequest): void => showDialog(<LearnDialog
 
 function LearnDialog({ request }: { request: RunRequest }): ReactNode {
   const { path } = request
-  const { value: rules, error, isCurrent } = useLoaded(path, () => call('replay.learn', request))
+  const { value: learned, error, isCurrent } = useLoaded(path, () => call('replay.learn', request))
+  const { rules, runs = 0, changed = [] } = learned ?? {}
   const [leftOut, setLeftOut] = useState<ReadonlySet<number>>(new Set())
   const taken = rules?.filter((_, at) => !leftOut.has(at)) ?? []
   const add = async (): Promise<void> => {
-    await changeRules(path, { addRules: taken })
+    await changeRules(path, { addRules: taken, learned: true })
     showTab(path, 'Rules')
     goTo({ kind: 'session', path })
   }
+  // There is nothing to decline when no rule is proposed, and the runs have still shown that nothing varies.
+  const needsNone = rules?.length === 0
+  useEffect(() => void (needsNone && changeRules(path, { addRules: [], learned: true })), [needsNone, path])
   const close = (): void => {
     if (!isCurrent) void call('replay.resume', path, 'stop')
     closeDialog()
@@ -30,24 +34,31 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
       title="Learn what varies"
       width={680}
       onClose={close}
-      submit={
-        rules?.length
-          ? { label: `Add ${countOf(taken.length, 'rule')}`, run: add, isDisabled: taken.length === 0 }
-          : undefined
-      }
+      submit={rules && { label: taken.length > 0 ? `Add ${countOf(taken.length, 'rule')}` : 'Done', run: add }}
     >
       {!isCurrent && (
         <p className="row">
-          <progress aria-label="Learning" /> Running the session twice against {request.server.name}…
+          <progress aria-label="Learning" /> Running the session at least twice against {request.server.name}…
         </p>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
       {rules && (
         <p>
           {rules.length > 0
-            ? 'These values changed between two runs, or are clocks. What both runs agree on is a real change, and gets no rule.'
-            : 'Nothing varies by itself, so no rule is needed.'}
+            ? `These varied between ${runs} runs, or follow the clock. All else in the same texts is still compared.`
+            : `Nothing new varied between ${runs} runs, so no rule is needed.`}{' '}
+          From now on, no id is taken on trust.
         </p>
+      )}
+      {changed.length > 0 && (
+        <Notice tone="warn">
+          These still differ from the session, and no rule excuses them:{' '}
+          {changed
+            .slice(0, 20)
+            .map((step) => (step === CONNECTION_STEP ? CONNECTION_TITLE : `step ${step}`))
+            .join(', ')}
+          .
+        </Notice>
       )}
       {rules?.slice(0, 500).map((rule, at) => (
         <label key={at} className="row">
@@ -56,7 +67,12 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
             checked={!leftOut.has(at)}
             onChange={() => setLeftOut(leftOut.symmetricDifference(new Set([at])))}
           />
-          <pre>{describeRule(rule)}</pre>
+          <pre>
+            {describeRule(rule)}
+            {rule.rule === 'link' && (
+              <span className="muted">{rule.to?.slice(0, 10).map((place) => `\n  ${describePlace(place)}`)}</span>
+            )}
+          </pre>
         </label>
       ))}
     </Dialog>

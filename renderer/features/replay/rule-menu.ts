@@ -1,5 +1,6 @@
+import { literal, templateOf } from '@shared/diff/template'
 import { UserError } from '@shared/errors'
-import type { ReportedDifference, Rule, RuleScope, StepResult } from '@shared/replay'
+import { CONNECTION_STEP, type ReportedDifference, type Rule, type RuleScope, type StepResult } from '@shared/replay'
 import { askForText } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
 import { changeRules } from './store'
@@ -39,6 +40,7 @@ export function ruleMenu(
   if (kind === 'slow') return [budgetItem(session, result)]
   const scope = scopeOf(result)
   const add = (rule: Rule): Promise<void> => changeRules(session, { addRules: [rule] })
+  const isOneOfMany = scope.step === undefined && result.step !== CONNECTION_STEP
   const isChange = kind === 'changed'
   const isNumber = [before, after].every((side) => /^[-\d]/.test(side ?? ''))
   const everyItem = path.replace(/(?<!\.content)\[\d+\]/g, '[*]')
@@ -55,7 +57,33 @@ export function ruleMenu(
       hint: everyItem,
       run: () => add({ rule: 'ignore', path: everyItem, ...scope }),
     },
+    kind !== 'changed' &&
+      kind !== 'reordered' &&
+      !path.endsWith(']') && {
+        label: 'Allow it to be absent',
+        run: () => add({ rule: 'optional', path, ...scope }),
+      },
+    kind === 'added' &&
+      /\[\d+\]$/.test(path) && {
+        label: 'Allow more items',
+        run: () => add({ rule: 'grows', path: path.replace(/\[\d+\]$/, ''), ...scope }),
+      },
     isChange && { label: 'Compare only its type', run: () => add({ rule: 'type', path, ...scope }) },
+    isChange && {
+      label: 'Let a part of it vary…',
+      run: () =>
+        askForText({
+          title: `Template for ${path}`,
+          label: 'Template',
+          hint: 'Put a hole in place of what varies: {integer}, {number}, {uuid}, {hex}, {id}, {word}, {now}, {time} or {text}. The rest is still compared.',
+          initial: literal(before?.startsWith('"') ? String(JSON.parse(before)) : (before ?? '')),
+          action: 'Add rule',
+          run: (template) => {
+            templateOf({ rule: 'template', template })
+            return add({ rule: 'template', path, template, ...scope })
+          },
+        }),
+    },
     isChange && {
       label: 'Ignore what matches a regex…',
       run: () =>
@@ -85,8 +113,8 @@ export function ruleMenu(
       run: () => add({ rule: 'unordered', path: list, ...scope }),
     },
     isChange && { label: 'Carry the new value into later calls', run: () => add({ rule: 'link', path, ...scope }) },
-    scope.step === undefined && `For step ${result.step} alone`,
-    scope.step === undefined && {
+    isOneOfMany && `For step ${result.step} alone`,
+    isOneOfMany && {
       label: 'Ignore this path here',
       run: () => add({ rule: 'ignore', path, step: result.step }),
     },

@@ -1,14 +1,68 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describeRule } from '@shared/replay'
+import { describePlace, describeRule, describeUse, type Rule, type RuleUse } from '@shared/replay'
 import { Button, IconButton } from '../../ui/button'
 import { Labelled } from '../../ui/dialog'
+import { Check } from '../../ui/inputs'
+import { Notice } from '../../ui/notice'
 import { changeNotes, useSessions } from '../sessions/store'
 import { editStep } from './step-setting'
-import { changeRules } from './store'
+import { changeRules, useReplay } from './store'
+
+const MOST_PLACES = 50
+
+/** `use` is what it did in the last run. */
+function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: number; use?: RuleUse }): ReactNode {
+  const places = (rule.rule === 'link' && rule.to) || []
+  const without = (nth: number): void =>
+    void (
+      rule.rule === 'link' && changeRules(path, { replaceRule: at, rule: { ...rule, to: places.toSpliced(nth, 1) } })
+    )
+  return (
+    <li>
+      <div className="row difference">
+        <pre className="muted">{at + 1}.</pre>
+        <pre className="spacer">
+          {describeRule(rule)} {rule.note && <span className="muted">{rule.note}</span>}
+          {use && <small className={use.matched === 0 ? 'warn' : 'muted'}>{`\nLast run: ${describeUse(use)}`}</small>}
+        </pre>
+        <IconButton
+          icon={X}
+          label={`Remove rule ${at + 1}`}
+          onClick={() => void changeRules(path, { removeRule: at })}
+        />
+      </div>
+      {places.slice(0, MOST_PLACES).map((place, nth) => (
+        <div key={nth} className="row difference link-place">
+          <pre className="spacer">
+            <span className="muted">{place.path.startsWith('$.params') ? 'sent in' : 'expected in'}</span>{' '}
+            {describePlace(place)}
+          </pre>
+          <IconButton icon={X} label={`Do not carry it to ${describePlace(place)}`} onClick={() => without(nth)} />
+        </div>
+      ))}
+    </li>
+  )
+}
 
 export function Rules({ path }: { path: string }): ReactNode {
-  const { rules = [], steps = {}, notes = '' } = useSessions((sessions) => sessions.notes[path]) ?? {}
+  const {
+    rules = [],
+    steps = {},
+    notes = '',
+    learned,
+    notifications = false,
+    problem,
+  } = useSessions((sessions) => sessions.notes[path]) ?? {}
+  const report = useReplay(({ runs }) => runs[path]?.report)
+  const uses = new Map(report?.rules.map((use) => [`${use.rule} ${use.description}`, use]))
+  if (problem !== undefined)
+    return (
+      <div className="stack server-page">
+        <h2>Comparison rules</h2>
+        <Notice tone="bad">{`The rules file has a mistake, so this session cannot be replayed. Correct it in your editor.\n${problem}`}</Notice>
+      </div>
+    )
   return (
     <div className="scroll">
       <div className="stack server-page">
@@ -19,20 +73,15 @@ export function Rules({ path }: { path: string }): ReactNode {
             in the Replay dialog.
           </p>
         )}
-        <ul aria-label="Rules">
+        <ul aria-label="Rules" className="rule-list">
           {rules.map((rule, at) => (
-            <li key={at} className="row difference">
-              <pre className="spacer">
-                {describeRule(rule)} {rule.note && <span className="muted">{rule.note}</span>}
-              </pre>
-              <IconButton
-                icon={X}
-                label={`Remove rule ${at + 1}`}
-                onClick={() => void changeRules(path, { removeRule: at })}
-              />
-            </li>
+            <RuleItem key={at} path={path} rule={rule} at={at} use={uses.get(`${at + 1} ${describeRule(rule)}`)} />
           ))}
         </ul>
+        {learned && <p className="muted">Learn has run, so an id is followed only where a rule links it.</p>}
+        <Check checked={notifications} onChange={(isOn) => void changeNotes(path, { notifications: isOn })}>
+          Compare the server’s notifications too, from the next replay on
+        </Check>
         {Object.keys(steps).length > 0 && <h3>Steps</h3>}
         {Object.entries(steps).map(([number, setting]) => (
           <div key={number} className="row">

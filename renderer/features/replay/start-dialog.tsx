@@ -64,6 +64,7 @@ function StartDialog({
 }): ReactNode {
   const { saved = [] } = useServers()
   const settings = useSessions(({ notes }) => notes[path]?.steps)
+  const mistake = useSessions(({ notes }) => notes[path]?.problem)
   const recorded = recordedServer(header.server)
   // The file's own command is never the default: a session may have come from anyone.
   const [target, setTarget] = useState(
@@ -99,13 +100,13 @@ function StartDialog({
       width={680}
       submit={{
         label: `Run ${countOf(taken.length, 'step')}`,
-        isDisabled: !request || taken.length === 0,
+        isDisabled: !request || mistake !== undefined || taken.length === 0,
         run: () => void (request && replay(request)),
       }}
       footer={
         <Button
-          disabled={!request || leftOut.size > 0 || taken.length === 0}
-          title="Runs the whole session twice, and proposes rules for what varies by itself"
+          disabled={!request || mistake !== undefined || leftOut.size > 0 || taken.length === 0}
+          title="Runs the whole session at least twice, and proposes rules for what varies by itself"
           onClick={() => request && learnRules(request)}
         >
           Learn what varies…
@@ -138,6 +139,7 @@ function StartDialog({
           {JSON.stringify(recorded).includes(MASK) && ' Its secrets were masked, so it may not work as it stands.'}
         </Notice>
       )}
+      {mistake && <Notice tone="bad">{mistake}</Notice>}
       {problems.length > 0 && (
         <Notice tone="warn">The file is damaged, so this replay cannot pass. {problems[0]}</Notice>
       )}

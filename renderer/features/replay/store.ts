@@ -71,8 +71,14 @@ async function follow(
 export const replay = (request: RunRequest): Promise<void> =>
   follow(request.path, { against: request.server.name, request }, call('replay.run', request))
 
-export const compareSessions = (path: string, other: string): Promise<void> =>
-  follow(path, { against: nameOf(other) }, call('replay.compare', path, other))
+export const compareSessions = (path: string, other: string, against = nameOf(other)): Promise<void> =>
+  follow(path, { against }, call('replay.compare', path, other))
+
+/** The file is only read. If it is no session, the comparison says so in place of a verdict. */
+export async function compareWithFile(path: string): Promise<void> {
+  const [other] = await call('files.pick', 'files')
+  if (other) await compareSessions(path, other, other.split(/[\\/]/).at(-1))
+}
 
 /** The last run is judged again at once, so that a rule's effect is seen without calling the server. */
 export async function changeRules(path: string, change: NotesChange): Promise<void> {

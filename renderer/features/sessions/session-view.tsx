@@ -13,7 +13,7 @@ import { Checks, countFindings, useChecks } from '../checks/checks'
 import { Results } from '../replay/results'
 import { Rules } from '../replay/rules'
 import { startReplay } from '../replay/start-dialog'
-import { compareSessions, SESSION_TABS, showTab, useReplay } from '../replay/store'
+import { compareSessions, compareWithFile, SESSION_TABS, showTab, useReplay } from '../replay/store'
 import { useTaps } from '../tap/store'
 import { useRewrites, useViews } from '../traffic/store'
 import { sessionMenu } from './actions'
@@ -51,10 +51,6 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   }, [path])
 
   const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MOST_TO_COMPARE)
-  const compareWithFile = async (): Promise<void> => {
-    const [other] = (await call('files.open', await call('files.pick', 'files'))).sessions
-    if (other) await compareSessions(path, other)
-  }
   return (
     <main className="pane">
       <div className="bar">
@@ -91,7 +87,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
               hint: whenOf(other.startedAt),
               run: () => compareSessions(path, other.path),
             })),
-            { label: 'With a file…', run: compareWithFile },
+            { label: 'With a file…', run: () => compareWithFile(path) },
           ]}
         />
         <Button disabled={!recording} onClick={() => showDialog(<MockDialog path={path} />)}>

@@ -1,0 +1,113 @@
+/** What is compared outside the steps: what the server says of itself, and whether it still keeps to the protocol. */
+import type { Difference } from '@shared/diff/diff'
+import { printPath } from '@shared/diff/path'
+import type { Period } from '@shared/diff/times'
+import type { Watch } from '@shared/ipc/jobs'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import { asObject, type Json, type JsonObject, parseJson } from '@shared/json/value'
+import { META } from '@shared/meta'
+import { CONNECTION_STEP, type StepResult } from '@shared/replay'
+import { SessionIndex } from '../session/session-index'
+import type { SessionSteps, Step } from '../session/step'
+import { type Comparer, orFailed } from './compare'
+
+/** Every revision declares these in the same way. */
+const LASTING_CAPABILITIES = ['tools', 'resources', 'prompts']
+
+/** Rules reach it as `"method": "initialize"`, in every revision. */
+export const CONNECTION: Step = {
+  number: CONNECTION_STEP,
+  method: 'initialize',
+  params: undefined,
+  name: undefined,
+  sent: { order: 0, t: 0 },
+  asks: [],
+}
+
+/** By check, how often it found an error, and what it saw first. */
+export type Errors = Map<string, { count: number; message: string }>
+
+export interface Conduct extends Pick<SessionSteps, 'greeting' | 'revision'> {
+  /** Those that the session has fewer of. */
+  newErrors: Errors
+  period?: Period
+}
+
+/** Frames that were redacted or edited count too, or their faults would be new in every run. */
+export async function errorsIn(path: string, watch?: Watch): Promise<Errors> {
+  const { Checker } = await import('../check/checker')
+  const index = new SessionIndex(path)
+  try {
+    const checker = new Checker(index)
+    index.observer = {
+      message: (frame, ...rest) =>
+        checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
+      event: (...given) => checker.event(...given),
+    }
+    await index.readAll(watch)
+    const errors: Errors = new Map()
+    for (const { rule, severity, count, message } of checker.report().findings) {
+      const known = errors.get(rule) ?? { count: 0, message }
+      if (severity === 'error') errors.set(rule, { ...known, count: known.count + count })
+    }
+    return errors
+  } finally {
+    index.reader.close()
+  }
+}
+
+export async function newErrorsIn(path: string, baseline: string, watch?: Watch): Promise<Errors> {
+  const errors = await errorsIn(path, watch)
+  const known = errors.size > 0 ? await errorsIn(baseline, watch) : errors
+  return new Map([...errors].filter(([name, { count }]) => count > (known.get(name)?.count ?? 0)))
+}
+
+export function handshakeOf(greeting: JsonText | undefined, isSameRevision: boolean): JsonObject {
+  const declared = asObject(parseJson(member(greeting, 'capabilities') ?? '{}'))
+  const lasting = LASTING_CAPABILITIES.filter((name) => declared.has(name)).map((name) => [name, new Map()] as const)
+  const handshake: JsonObject = new Map([['capabilities', isSameRevision ? declared : new Map(lasting)]])
+  const instructions = member(greeting, 'instructions')
+  if (instructions !== undefined) handshake.set('instructions', parseJson(instructions))
+  return new Map(greeting === undefined ? [] : [['handshake', handshake]])
+}
+
+/** A host can do all that it could before. */
+const isGain = ({ path, before, after }: Difference): boolean =>
+  path[1] === 'capabilities' && (before === undefined || before === false) && after !== null
+
+function identityIn(greeting: JsonText | undefined): string {
+  const info = member(greeting, 'serverInfo') ?? member(greeting, '_meta', `${META}serverInfo`)
+  return [stringAt(info, 'name'), stringAt(info, 'version')].filter(Boolean).join(' ').slice(0, 200)
+}
+
+export function judgeConnection(comparer: Comparer, now: Conduct): { result: StepResult; remarks: string[] } {
+  const { greeting, revision } = comparer.recording
+  const hasBoth = greeting !== undefined && now.greeting !== undefined
+  const remarks = hasBoth ? [] : ['The handshake was not compared, because a session has none.']
+  const [was, is] = [identityIn(greeting), identityIn(now.greeting)]
+  if (was && is && was !== is) remarks.push(`The server was "${was}", and is now "${is}".`)
+  if (hasBoth && revision !== now.revision)
+    remarks.push(
+      `The revision was ${revision}, and is now ${now.revision}. Of the capabilities, only ${LASTING_CAPABILITIES.join(', ')} were compared.`,
+    )
+
+  const judgement = orFailed(() => {
+    const documentOf = (given: JsonText | undefined, errors: Errors): JsonObject => {
+      const document = handshakeOf(hasBoth ? given : undefined, revision === now.revision)
+      const findings = Array.from(errors, ([name, { message }]): [string, Json] => [name, message])
+      return now.newErrors.size > 0 ? document.set('findings', new Map(findings)) : document
+    }
+    const documents: [JsonObject, JsonObject] = [
+      documentOf(greeting, new Map()),
+      documentOf(now.greeting, now.newErrors),
+    ]
+    const comparison = comparer.compare(CONNECTION, documents, now.period, /\*{3}/.test(`${greeting}${now.greeting}`))
+    for (const { path, after } of comparison.differences.filter(isGain))
+      if (after) remarks.push(`The server has gained ${printPath(path)}.`)
+    return comparer.conclude(CONNECTION, {
+      ...comparison,
+      differences: comparison.differences.filter((difference) => !isGain(difference)),
+    })
+  })
+  return { result: { step: CONNECTION_STEP, method: CONNECTION.method, ...judgement }, remarks }
+}

@@ -1,0 +1,86 @@
+/** Puts a difference in the words of a report: the values as they were sent, cut down to where they differ. */
+import type { Difference } from '@shared/diff/diff'
+import { type Address, printPath, valueAt } from '@shared/diff/path'
+import { quote } from '@shared/json/text'
+import { type Json, printJson, tryParseJson } from '@shared/json/value'
+import type { ReportedDifference } from '@shared/replay'
+import { PLACEHOLDERS, type Side, type Sides, type SpanMark } from './side'
+
+const SHOWN_LENGTH = 160
+
+interface Value {
+  value: Json
+  spans: SpanMark[]
+}
+
+type Hide = (text: string) => string
+
+function valueOn(side: Side, at: Address | undefined, compared: Json | undefined, hide: Hide): Value | undefined {
+  const address = at && side.original(at)
+  const found = address && valueAt(side.document, address)
+  const value = found === undefined ? compared : found
+  if (value === undefined) return undefined
+  const text = typeof value === 'string' ? value : printJson(value)
+  const hidden = hide(text)
+  if (hidden === text) return { value, spans: (address && side.at(address)?.spans) ?? [] }
+  return { value: typeof value === 'string' ? hidden : (tryParseJson(hidden) ?? hidden), spans: [] }
+}
+
+/** Where two texts first differ outside the spans that are marked on both. */
+function firstChange(a: string, aSpans: SpanMark[], b: string, bSpans: SpanMark[]): [number, number] {
+  const endsOf = (spans: SpanMark[]): Map<number, number> => new Map(spans.map(({ start, end }) => [start, end]))
+  const [aEnds, bEnds] = [endsOf(aSpans), endsOf(bSpans)]
+  let [from, to] = [0, 0]
+  while (from < a.length) {
+    const [aEnd = from, bEnd = to] = [aEnds.get(from), bEnds.get(to)]
+    if (aEnds.has(from) && bEnds.has(to) && aEnd + bEnd > from + to) [from, to] = [aEnd, bEnd]
+    else if (a[from] === b[to]) [from, to] = [from + 1, to + 1]
+    else break
+  }
+  return [from, to]
+}
+
+function shown({ value, spans }: Value, changeAt: number): { text: string; excused: Array<[number, number]> } {
+  const text = typeof value === 'string' ? value : printJson(value)
+  const from = text.length > SHOWN_LENGTH ? Math.max(0, changeAt - SHOWN_LENGTH / 4) : 0
+  const to = from + SHOWN_LENGTH
+  const spelt = (end: number, tail = ''): string => {
+    const part = `${from > 0 ? '…' : ''}${text.slice(from, end)}${tail}`
+    return typeof value === 'string' ? quote(part) : part
+  }
+  const placeOf = (at: number): number =>
+    spelt(Math.min(Math.max(at, from), to)).length - Number(typeof value === 'string')
+  const excused = spans
+    .filter(({ why, start, end }) => why !== 'link' && end > from && start < to)
+    .map(({ start, end }): [number, number] => [placeOf(start), placeOf(end)])
+  return { text: spelt(to, text.length > to ? '…' : ''), excused }
+}
+
+/** `hide` takes secrets out of a value before it is cut. */
+export function describe(difference: Difference, sides: Sides, hide: Hide = (text) => text): ReportedDifference {
+  const { kind, path, beforeAt, afterAt } = difference
+  // A list that is paired by name has only its names to show for a new order.
+  const isOrder = kind === 'reordered'
+  const before = valueOn(sides.before, isOrder ? undefined : beforeAt, difference.before, hide)
+  const after = valueOn(sides.after, isOrder ? undefined : afterAt, difference.after, hide)
+  const [from, to] =
+    typeof before?.value === 'string' && typeof after?.value === 'string'
+      ? firstChange(before.value, before.spans, after.value, after.spans)
+      : [0, 0]
+  const [was, is] = [before && shown(before, from), after && shown(after, to)]
+  const excused = { before: was?.excused ?? [], after: is?.excused ?? [] }
+  const hasExcused = excused.before.length + excused.after.length > 0
+  // The old value where a linked one was due looks like no change at all.
+  const isStale = was?.text === is?.text && before?.spans.some(({ why }) => why === 'link')
+  const due = isStale
+    ? hide(printJson(difference.before ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
+    : undefined
+  return {
+    kind,
+    path: printPath(path),
+    before: was?.text,
+    after: is?.text,
+    excused: hasExcused ? excused : undefined,
+    expected: due,
+  }
+}

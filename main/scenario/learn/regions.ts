@@ -1,0 +1,48 @@
+/** The spans of a recorded text that are something else in some run. */
+import type { Span } from '@shared/diff/template'
+import { changesBetween, cut, tokensOf } from '../words'
+
+export interface Region extends Span {
+  /** What each run has in its place. */
+  texts: string[]
+}
+
+type Placed = Span & { others: Span[] }
+
+export const varies = (texts: unknown[]): boolean => new Set(texts).size > 1
+
+export function regionsOf(text: string, runs: string[]): Region[] {
+  const changes = runs.map((run) => changesBetween(text, run))
+  const spans: Span[] = []
+  for (const { start, end } of changes.flat().sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const last = spans.at(-1)
+    if (last && (start < last.end || (start === last.end && (start === end || last.start === last.end))))
+      last.end = Math.max(last.end, end)
+    else spans.push({ start, end })
+  }
+
+  const cursors = changes.map((own) => ({ own, at: 0, shift: 0 }))
+  const placed = spans.map((span): Placed => {
+    const others = cursors.map((cursor) => {
+      const start = span.start + cursor.shift
+      for (let next = cursor.own[cursor.at]; next && next.end <= span.end; next = cursor.own[++cursor.at])
+        cursor.shift = next.other.end - next.end
+      return { start, end: span.end + cursor.shift }
+    })
+    return { ...span, others }
+  })
+  const textsOf = ({ others }: Placed): string[] => others.map((span, at) => cut(runs[at] ?? '', span))
+  const isProse = (region: Placed): boolean =>
+    varies(textsOf(region)) && textsOf(region).some((own) => !/\d/.test(own) || tokensOf(own).length > 1)
+
+  // Two sentences that have nothing to do with each other still have their spaces in common.
+  const joined: Placed[] = []
+  for (const region of placed) {
+    const last = joined.at(-1)
+    if (last && /^ *$/.test(text.slice(last.end, region.start)) && isProse(last) && isProse(region)) {
+      last.end = region.end
+      last.others = last.others.map(({ start }, at) => ({ start, end: region.others[at]?.end ?? start }))
+    } else joined.push(region)
+  }
+  return joined.map((region) => ({ start: region.start, end: region.end, texts: textsOf(region) }))
+}

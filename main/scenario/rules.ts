@@ -1,0 +1,201 @@
+/** What each rule does to the two sides of a step. */
+import type { Leeway } from '@shared/diff/diff'
+import { finder, type Slot, valueAt } from '@shared/diff/path'
+import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
+import { followsClock, type Period, readTime } from '@shared/diff/times'
+import { isJsonNumber, type JsonObject, kindOfJson } from '@shared/json/value'
+import type { Rule } from '@shared/replay'
+import type { Step } from '../session/step'
+import type { Links } from './links'
+import { type Mark, placeholder, type Side, type Sides } from './side'
+import { counterparts, cut, textOf } from './words'
+
+/** How far the server's clock may be from ours. */
+export const CLOCK_SLACK_MS = 90_000
+
+/** A rule, its number in the file, and how many places it has applied to. */
+export interface Numbered<Kind = Rule['rule']> {
+  rule: Rule & { rule: Kind }
+  number: number
+  matched: number
+}
+
+export const isOfKind =
+  <Kind extends Rule['rule']>(kind: Kind) =>
+  <Entry extends Numbered>(entry: Entry): entry is Entry & Numbered<Kind> =>
+    entry.rule.rule === kind
+
+export function appliesTo({ step, tool, method }: Rule, { number, method: called, name }: Step): boolean {
+  return (
+    (step ?? number) === number &&
+    (method ?? called) === called &&
+    (tool === undefined || (called === 'tools/call' && tool === name))
+  )
+}
+
+export const canBeSlow = ({ rule }: Numbered): boolean =>
+  rule.rule === 'regex' || ((rule.rule === 'template' || rule.rule === 'link') && templateOf(rule).isOpenEnded)
+
+/**
+ * The new text's match for each recorded one. Where the words beside it have changed, it is found by its place, so
+ * that those words are all that differs and a link still gets its value.
+ */
+function partnersOf(
+  template: Template,
+  olds: TemplateMatch[],
+  news: TemplateMatch[],
+  [text, now]: [string, string],
+): Array<(TemplateMatch & { hasMoved?: boolean }) | undefined> {
+  if (olds.length === news.length) return news
+  const find = counterparts(text, now)
+  return olds.map((old) => {
+    const span = find(old)
+    const match = span && wholeMatch(template.core, cut(now, span))
+    if (!span || !match) return undefined
+    const holes = match.holes.map((hole) => ({ ...hole, start: hole.start + span.start, end: hole.end + span.start }))
+    return news.find(({ start }) => start === span.start) ?? { ...span, holes, hasMoved: true }
+  })
+}
+
+/** What a hole's text is compared as. A time keeps its format, and only a real one fills the hole. */
+function placeholderFor({ type }: Hole, text: string): string {
+  return placeholder(type === 'now' || type === 'time' ? `time ${readTime(text)?.format}` : type)
+}
+
+function fits(hole: Hole, text: string, period: Period | undefined): boolean {
+  const time = hole.type === 'now' ? readTime(text) : undefined
+  return !time || !period || followsClock(time, period, hole.offsetMs, CLOCK_SLACK_MS)
+}
+
+export function applyTemplate(entry: Numbered<'template'>, { before, after }: Sides, period: Period | undefined): void {
+  const { rule, number } = entry
+  const template = templateOf(rule)
+  const matchesAt = ({ value }: Slot): TemplateMatch[] => template.matchesIn(textOf(value) ?? '', rule.match)
+  const spellings = new Set<string>()
+  const markNew = (address: Slot['address'], now: string, hole: Span & Hole, more = {}): void => {
+    const text = cut(now, hole)
+    // A time that is still the recorded one has not changed, whatever the clock says.
+    if (spellings.has(text) || fits(hole, text, period))
+      after.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, text), ...more })
+  }
+
+  const recorded = before
+    .find(rule.path)
+    .map((slot) => ({ ...slot, text: textOf(slot.value) ?? '', olds: matchesAt(slot) }))
+  for (const { address, text, olds } of recorded) {
+    entry.matched += olds.length
+    for (const hole of olds.flatMap(({ holes }) => holes)) {
+      spellings.add(cut(text, hole))
+      before.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, cut(text, hole)) })
+    }
+  }
+  // A hole that the recorded text does not have would excuse nothing that was seen.
+  if (spellings.size === 0) return
+  const byAddress = new Map(recorded.map((slot) => [slot.address.join('\0'), slot]))
+  for (const slot of after.find(rule.path)) {
+    const [now, news] = [textOf(slot.value) ?? '', matchesAt(slot)]
+    const { text = '', olds = [] } = byAddress.get(slot.address.join('\0')) ?? {}
+    partnersOf(template, olds, news, [text, now]).forEach((match, nth) =>
+      match?.holes.forEach((hole, at) => {
+        const old = olds[nth]?.holes[at]
+        markNew(slot.address, now, hole, { recorded: old && cut(text, old), hasMoved: match.hasMoved })
+      }),
+    )
+    for (const hole of news.flatMap(({ holes }) => holes)) markNew(slot.address, now, hole)
+  }
+}
+
+/** With neither a template nor a value, a link takes all of the text, whatever it is. */
+export function linkedSpans(rule: Rule & { rule: 'link' }, text: string): TemplateMatch[] {
+  if (rule.value !== undefined || rule.template !== undefined) return templateOf(rule).matchesIn(text, rule.match)
+  return text === '' ? [] : [{ start: 0, end: text.length, holes: [] }]
+}
+
+export function applyLink(entry: Numbered<'link'>, step: Step, sides: Sides, links: Links, period?: Period): void {
+  const { rule, number } = entry
+  const { before, after } = sides
+  const template = templateOf(rule)
+  const slots = after.find(rule.path)
+
+  before.find(rule.path).forEach(({ value, address }, at) => {
+    const slot = slots[at]
+    const [text = '', now = ''] = [textOf(value), textOf(slot?.value)]
+    const olds = linkedSpans(rule, text)
+    entry.matched += olds.length
+    if (!slot || now === '') return
+    partnersOf(template, olds, linkedSpans(rule, now), [text, now]).forEach((match, nth) => {
+      const old = olds[nth]
+      if (!old || !match) return
+      const [from, to] = [cut(text, old), cut(now, match)]
+      if (from !== to && !match.holes.every((hole) => fits(hole, cut(now, hole), period))) return
+      const mark: Mark = { why: 'rule', rule: number }
+      const source = { start: old.start, end: old.end, step, address, text, value: from }
+      if (!links.add({ ...mark, source, to }, rule.to)) return
+      before.markSpan(address, { start: old.start, end: old.end, ...mark, as: to })
+      after.markSpan(slot.address, {
+        start: match.start,
+        end: match.end,
+        ...mark,
+        recorded: from,
+        hasMoved: match.hasMoved,
+      })
+    })
+  })
+}
+
+/**
+ * Applies, in their order, the rules that work on whole values or by a regex. They change `copy`, which is the side's
+ * masked copy, and tell `leeway` of the nodes that are compared differently.
+ */
+export function applyToCopy(rules: Numbered[], side: Side, copy: JsonObject, sides: Sides, leeway: Leeway): void {
+  const find = finder(copy)
+  const other = side === sides.before ? sides.after : sides.before
+  for (const entry of rules) {
+    const { rule } = entry
+    if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template') continue
+    const mark: Mark = { why: 'rule', rule: entry.number }
+    for (const slot of find(rule.path)) {
+      const isMatch = applyAt(rule, slot, { side, other, mark, leeway })
+      if (isMatch && (side === sides.before || entry.matched === 0)) entry.matched++
+    }
+  }
+}
+
+/** Returns whether the rule is one for such a value. */
+function applyAt(
+  rule: Rule,
+  { value, set, address: at }: Slot,
+  { side, other, mark, leeway }: { side: Side; other: Side; mark: Mark; leeway: Leeway },
+): boolean {
+  const address = side.original(at)
+  switch (rule.rule) {
+    case 'grows':
+      leeway.growing.set(value, (item) => other.markWhole(item, mark))
+      return Array.isArray(value)
+    case 'unordered':
+      if (rule.by && typeof value === 'string') set(value.split('\n').sort().join('\n'))
+      else leeway.unordered.add(value)
+      return rule.by ? typeof value === 'string' : Array.isArray(value)
+    case 'regex': {
+      const [text, pattern] = [textOf(value), new RegExp(rule.pattern, 'g')]
+      const masked = text?.replace(pattern, '‹matched›')
+      if (masked === text) return false
+      set(masked)
+      for (const { index, 0: found } of textOf(valueAt(side.document, address))?.matchAll(pattern) ?? [])
+        if (found !== '') side.markSpan(address, { ...mark, start: index, end: index + found.length })
+      return true
+    }
+    case 'tolerance':
+      if (!isJsonNumber(value)) return false
+      leeway.tolerances.set(value, rule.within)
+      break
+    case 'optional':
+      if (valueAt(other.document, at) !== undefined) return true
+      set(undefined)
+      break
+    default:
+      set(rule.rule === 'type' ? `‹any ${kindOfJson(value)}›` : undefined)
+  }
+  side.markWhole(address, mark)
+  return true
+}

@@ -1,0 +1,122 @@
+/** One side of a comparison: a document, which is never altered, and marks on what is not compared as it stands. */
+import { type Address, finder, type Slot } from '@shared/diff/path'
+import type { Span } from '@shared/diff/template'
+import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import type { Unchecked } from '@shared/replay'
+import { spliced } from './words'
+
+export interface Mark {
+  /** `link` is a use of a linked value, which is compared with the new one. */
+  why: Unchecked['why'] | 'link'
+  /** The rule's number in its file, from 1. */
+  rule?: number
+}
+
+export interface SpanMark extends Mark, Span {
+  /** What the span is compared as. By default, as it is. */
+  as?: Json
+  /** On the new side: how the session spells it. */
+  recorded?: string
+  /** On the new side: the words beside it have changed, so its rule would not find it again. */
+  hasMoved?: boolean
+}
+
+export interface Marked {
+  address: Address
+  whole?: Mark
+  /** In order. They never overlap. */
+  spans: SpanMark[]
+}
+
+const keyOf = (address: Address): string => JSON.stringify(address)
+const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
+
+/** Stands for an excused span on both sides. Its character is for private use, so no text and no regex rule has it. */
+export const placeholder = (kind: string): string =>
+  Array.from(kind, (character) => String.fromCharCode(0xf000 + character.charCodeAt(0))).join('')
+
+export const PLACEHOLDERS = /[\uf000-\uf0ff]+/g
+
+export class Side {
+  readonly find: (path: string) => Slot[]
+  /** By each key of the masked copy that a link has renamed, the key in the document. */
+  private readonly renamed = new Map<string, string>()
+  private readonly places = new Map<string, Marked>()
+
+  constructor(readonly document: JsonObject) {
+    this.find = finder(document)
+  }
+
+  get marked(): Marked[] {
+    return [...this.places.values()]
+  }
+
+  get isMarked(): boolean {
+    return this.places.size > 0
+  }
+
+  at(address: Address): Marked | undefined {
+    return this.isMarked ? this.places.get(keyOf(address)) : undefined
+  }
+
+  /** The first mark on a value stands. */
+  markWhole(address: Address, mark: Mark): void {
+    this.entry(address).whole ??= mark
+  }
+
+  /** The first mark on a span stands. */
+  markSpan(address: Address, mark: SpanMark): void {
+    const { spans } = this.entry(address)
+    const at = spans.findLastIndex(({ start }) => start <= mark.start) + 1
+    const [earlier, later] = [spans[at - 1], spans[at]]
+    const isTaken = earlier && (earlier.end > mark.start || earlier.start === mark.start)
+    if (!isTaken && (later?.start ?? Infinity) >= mark.end) spans.splice(at, 0, mark)
+  }
+
+  /** Where a place of the masked copy is in the document. */
+  original(address: Address): Address {
+    return address.map((key) => (typeof key === 'string' ? (this.renamed.get(key) ?? key) : key))
+  }
+
+  /** A copy with each span as it is to be compared. */
+  masked(rename?: (key: string, parent: Address) => string): JsonObject {
+    const address: Address = []
+    const under = (key: string | number, value: Json): Json => {
+      address.push(key)
+      const copied = copy(value)
+      address.pop()
+      return copied
+    }
+    const member = ([key, value]: [string, Json]): [string, Json] => {
+      const name = rename?.(key, address) ?? key
+      if (name !== key) this.renamed.set(name, key)
+      return [name, under(key, value)]
+    }
+    const copy = (value: Json): Json => {
+      if (Array.isArray(value)) return value.map((item, at) => under(at, item))
+      if (isJsonObject(value)) return new Map(Array.from(value, member))
+      const spans = this.at(address)?.spans.filter(({ as }) => as !== undefined) ?? []
+      const text = isJsonNumber(value) ? value.number : value
+      if (spans.length === 0 || typeof text !== 'string') return isJsonNumber(value) ? { ...value } : value
+      const [{ as: whole = '' } = {}] = spans
+      if (typeof whole !== 'string') return whole
+      const masked = spliced(text, spans, ({ as }) => String(as))
+      return isJsonNumber(value) && (NUMBER.test(masked) || masked.search(PLACEHOLDERS) !== -1)
+        ? { number: masked }
+        : masked
+    }
+    return new Map(Array.from(this.document, member))
+  }
+
+  private entry(address: Address): Marked {
+    const entry = this.places.get(keyOf(address)) ?? { address: [...address], spans: [] }
+    this.places.set(keyOf(address), entry)
+    return entry
+  }
+}
+
+/** What the session has, and what was seen now. */
+export interface Sides {
+  before: Side
+  after: Side
+}

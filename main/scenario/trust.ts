@@ -1,0 +1,83 @@
+/** Until Learn has run, a value that looks like an id, and that a later request sends back, is taken for one. */
+import { eachLeaf, valueAt } from '@shared/diff/path'
+import { UUID } from '@shared/diff/template'
+import type { JsonText } from '@shared/json/text'
+import { replyText } from '../protocol/reply'
+import type { Step } from '../session/step'
+import type { Links } from './links'
+import type { Sides } from './side'
+import { isUuid } from './words'
+
+const UUIDS = new RegExp(UUID, 'g')
+const SHORTEST = 16
+const LONGEST = 4096
+
+/** Random text keeps switching between digits, small letters and capitals, as words and dates do not. */
+function isIdLike(text: string): boolean {
+  if (text.length < SHORTEST || text.length > LONGEST) return false
+  if (isUuid(text) || /^(?:[\da-f]{16,}|[\dA-HJKMNP-TV-Z]{26})$/i.test(text.replace(/^[a-z]+[_-]/i, ''))) return true
+  return (text.match(/\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][^a-z])|[A-Z](?=[A-Z][a-z])/g)?.length ?? 0) >= 3
+}
+
+/** The runs of a text that are long enough to be an id, in order. A UUID counts alone, whatever it is joined to. */
+function runsIn(text: string): string[] {
+  const parted = text.replace(UUIDS, ' $& ')
+  return (parted.match(/[\w-]+/g) ?? []).filter((run) => run.length >= SHORTEST && run.length <= LONGEST)
+}
+
+/** Base64 and signed tokens hold characters that part ordinary words, so they count when they are a whole value. */
+const isWholeToken = (text: string): boolean =>
+  /^[\w.~/+-]+={0,2}$/.test(text) &&
+  /[+=]|^eyJ|^[^/.]+\/[^.]*$/.test(text) &&
+  text.search(UUIDS) === -1 &&
+  isIdLike(text)
+
+function candidatesIn(json: JsonText | undefined): string[] {
+  if (json === undefined || !/[\w+/-]{16}/.test(json)) return []
+  // Escapes, also of JSON held in text, would otherwise run into the word beside them.
+  const plain = json.replace(/\\+(?:u[\da-f]{4}|[bfnrt])/gi, ' ').replace(/\\+\//g, '/')
+  return [
+    ...runsIn(plain).filter(isIdLike),
+    ...plain.split(/\\*"/).filter((piece) => piece.length <= LONGEST && isWholeToken(piece)),
+  ]
+}
+
+/** By step number, the id-like values that its answer was first to give and a later request sent back. */
+export function handedOut(steps: Step[]): Map<number, Set<string>> {
+  const given = new Map<number, Set<string>>()
+  const firstSent = new Map<string, number>()
+  for (const { params, sent } of steps) {
+    for (const token of candidatesIn(params)) if (!firstSent.has(token)) firstSent.set(token, sent.order)
+  }
+  if (firstSent.size === 0) return given
+  for (const { number, answer, ended } of steps) {
+    for (const token of candidatesIn(answer && replyText(answer))) {
+      if ((firstSent.get(token) ?? -1) < (ended?.order ?? 0)) continue
+      firstSent.delete(token)
+      given.set(number, (given.get(number) ?? new Set<string>()).add(token))
+    }
+  }
+  return given
+}
+
+/** Finds, by their places, what these values of a step's answer are now. */
+export function mapOnTrust(step: Step, wanted: Set<string>, { before, after }: Sides, links: Links): void {
+  eachLeaf(before.document, (text, at) => {
+    const now = valueAt(after.document, at)
+    if (typeof text !== 'string' || typeof now !== 'string' || text === now) return
+    const [olds, news] = wanted.has(text) ? [[text], [now]] : [runsIn(text), runsIn(now)]
+    olds.forEach((from, nth) => {
+      const to = news[nth] ?? ''
+      // One that is no longer an id is a real change.
+      const isAlike = isUuid(from)
+        ? isUuid(to)
+        : /^\S+$/.test(to) && Math.abs(to.length - from.length) <= from.length / 4
+      if (!wanted.has(from) || !isAlike || from === to || links.has(from)) return
+      const [address, start, place] = [[...at], text.indexOf(from), now.indexOf(to)]
+      const source = { step, address, text, value: from, start, end: start + from.length }
+      if (!links.add({ source, to, why: 'trust' })) return
+      before.markSpan(address, { start, end: source.end, why: 'trust', as: to })
+      after.markSpan(address, { start: place, end: place + to.length, why: 'trust', recorded: from })
+    })
+  })
+}

@@ -1,0 +1,75 @@
+import { type ReactNode, useEffect, useRef } from 'react'
+import { countOf } from '@shared/format'
+import type { DiffPiece, DiffRow } from '@shared/ipc/replay'
+import type { RuleUse } from '@shared/replay'
+
+const DEEPEST = 16
+
+function titleOf({ mark, rule }: DiffPiece, rules: RuleUse[]): string | undefined {
+  if (mark === 'rule') return `Excused by rule ${rule}. ${rules.find((use) => use.rule === rule)?.description ?? ''}`
+  if (mark === 'trust') return 'Taken on trust: no rule says that it varies.'
+  if (mark === 'redaction') return 'Redacted in the session, so only its type is compared.'
+  return mark === 'link' ? 'An id from an earlier answer. It is compared with the new one.' : undefined
+}
+
+/** One table, so that a line that wraps on one side takes the other side with it. */
+export function DiffRows({
+  rows,
+  heads,
+  rules = [],
+}: {
+  rows: DiffRow[]
+  heads: [string, string]
+  rules?: RuleUse[]
+}): ReactNode {
+  const host = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    const rowWith = (selector: string): HTMLElement | null | undefined =>
+      host.current?.querySelector(selector)?.closest('tr')
+    const first = rowWith('.is-changed') ?? rowWith('[class^=piece-]')
+    host.current?.scrollTo({ top: (first?.offsetTop ?? 0) - host.current.clientHeight / 2 })
+  }, [rows])
+  const cell = (half: DiffRow['before'], side: string): ReactNode => (
+    <td
+      className={half ? side : 'is-absent'}
+      style={{ paddingLeft: `${Math.min(half?.depth ?? 0, DEEPEST) * 1.5 + 3.5}ch` }}
+    >
+      {half?.pieces.map((piece, at) => (
+        <span key={at} className={piece.mark && `piece-${piece.mark}`} title={titleOf(piece, rules)}>
+          {piece.text}
+        </span>
+      ))}
+    </td>
+  )
+  return (
+    <div ref={host} className="diff-rows" role="group" aria-label="Differences" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {heads.map((head, at) => (
+              <th key={at} className="ellipsis">
+                {head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ before, after, isChanged, folded }, at) =>
+            folded ? (
+              <tr key={at}>
+                <td colSpan={2} className="is-folded">
+                  {countOf(folded, 'line')} not shown
+                </td>
+              </tr>
+            ) : (
+              <tr key={at} className={isChanged ? 'is-changed' : undefined}>
+                {cell(before, 'before')}
+                {cell(after, 'after')}
+              </tr>
+            ),
+          )}
+        </tbody>
+      </table>
+    </div>
+  )
+}

@@ -1,0 +1,95 @@
+import { type ReactNode, useMemo } from 'react'
+import { countOf, formatDuration } from '@shared/format'
+import {
+  CONNECTION_STEP,
+  describeDifference,
+  describeValues,
+  partsOf,
+  type ReportedDifference,
+  type StepResult,
+  stepTitle,
+  type Verdict,
+} from '@shared/replay'
+import { call } from '../../bridge'
+import { Menu, showMenuAt } from '../../ui/menu'
+import { Notice } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+import { DiffRows } from './diff-rows'
+import { ruleMenu } from './rule-menu'
+import type { RunState } from './store'
+
+export const TONES: Record<Verdict, string> = {
+  same: 'ok',
+  changed: 'bad',
+  failed: 'bad',
+  skipped: 'muted',
+  uncompared: 'warn',
+}
+
+function Change({ difference }: { difference: ReportedDifference }): ReactNode {
+  if (difference.kind !== 'changed' || difference.expected !== undefined) return describeDifference(difference)
+  const side = (name: 'before' | 'after'): ReactNode =>
+    partsOf(difference, name).map(({ text, isExcused }, at) => (
+      <span key={at} className={isExcused ? 'piece-rule' : undefined}>
+        {text}
+      </span>
+    ))
+  return (
+    <>
+      {side('before')} → {side('after')}
+    </>
+  )
+}
+
+export function StepView({ path, run, result }: { path: string; run: RunState; result: StepResult }): ReactNode {
+  const { step, verdict, reason, note, tookMs, differences = [], moreDifferences, toolChanges = [], values } = result
+  const { value: rows, isCurrent } = useLoaded(`${step} ${run.version}`, () => call('replay.rows', path, step))
+  const changes = useMemo(
+    () => [true, false].map((isBreaking) => toolChanges.filter((change) => change.isBreaking === isBreaking)),
+    [toolChanges],
+  )
+  const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
+  return (
+    <>
+      <div className="differences">
+        {note && <Notice tone="info">{note}</Notice>}
+        {verdict === 'same' && (
+          <Notice tone="ok">
+            {step === CONNECTION_STEP
+              ? 'No capability was lost, the instructions are the same, and the checks find no new error.'
+              : `${stepTitle(result)} gave the same answer${took}.`}
+          </Notice>
+        )}
+        {reason && <Notice tone={TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
+        {changes.map(
+          (group, at) =>
+            group.length > 0 && (
+              <Notice key={at} tone={at === 0 ? 'bad' : 'info'}>
+                <strong>{at === 0 ? 'Breaking' : 'Harmless'}</strong>
+                {group.slice(0, 50).map(({ tool, message }) => `\n${tool}: ${message}`)}
+              </Notice>
+            ),
+        )}
+        {differences.map((difference, at) => (
+          <div
+            key={at}
+            className="row difference"
+            role="group"
+            aria-label={difference.path}
+            onContextMenu={(event) => showMenuAt(event, ruleMenu(path, result, difference))}
+          >
+            <pre className="spacer">
+              <span className="path">{difference.path}</span> <Change difference={difference} />
+            </pre>
+            <Menu look="quiet" label="Rule" items={ruleMenu(path, result, difference)} />
+          </div>
+        ))}
+        {moreDifferences && <p className="muted">…and {countOf(moreDifferences, 'more difference')}.</p>}
+        {values && <small className="muted step-values">{describeValues(values)}.</small>}
+      </div>
+      {rows && isCurrent && (
+        <DiffRows rows={rows} rules={run.report?.rules} heads={['Recorded', run.request ? 'Now' : run.against]} />
+      )}
+    </>
+  )
+}

@@ -1,0 +1,130 @@
+import type { ReactNode } from 'react'
+import { countOf, formatDuration, formatNumber } from '@shared/format'
+import type { StepList } from '@shared/ipc/viewer'
+import { describeCounts, describeMapping, type Report, resultsOf, stepTitle } from '@shared/replay'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { confirm } from '../../ui/dialog'
+import { JobProgress } from '../../ui/job-progress'
+import { Menu } from '../../ui/menu'
+import { save } from '../../ui/toast'
+import { nameOf } from '../sessions/store'
+import { learnRules } from './learn-dialog'
+import { accept, type RunState, showTab, useReplay } from './store'
+
+const MOST_IDS = 200
+const REPORTS = [
+  ['html', 'HTML page', 'html'],
+  ['junit', 'JUnit XML', 'xml'],
+  ['json', 'JSON', 'json'],
+] as const
+
+export function Summary({
+  path,
+  run: { against, request, isRunning, waitingAt, results, report },
+  recording,
+}: {
+  path: string
+  run: RunState
+  recording: StepList
+}): ReactNode {
+  const resume = (how: 'step' | 'finish' | 'stop'): void => void call('replay.resume', path, how)
+  const next = waitingAt === undefined ? undefined : recording.steps[waitingAt - 1]
+  const { recorded, replayed } = report?.revisions ?? {}
+  return (
+    <div className="bar playback" role="status">
+      {report && (
+        <strong className={report.passed ? 'ok' : 'bad'}>{report.passed ? '✓ Passed' : '✗ Did not pass'}&nbsp;</strong>
+      )}
+      <span className="ellipsis">
+        {report
+          ? describeCounts(report)
+          : next
+            ? `Next is step ${next.number}: ${stepTitle(next)}`
+            : isRunning
+              ? request
+                ? `${results.length} of ${countOf(recording.steps.length, 'step')}`
+                : 'Comparing…'
+              : 'It could not begin'}
+        <span className="muted">
+          {' '}
+          · against {against}
+          {replayed && recorded !== replayed && ` on ${replayed}`}
+          {report && request && ` · ${formatDuration(report.tookMs)}`}
+        </span>
+      </span>
+      <span className="spacer" />
+      {next && (
+        <Button look="primary" onClick={() => resume('step')}>
+          Send it
+        </Button>
+      )}
+      {next && <Button onClick={() => resume('finish')}>Run the rest</Button>}
+      {isRunning && !request && <JobProgress name={`replay ${path}`} outlastsView />}
+      {isRunning && <Button onClick={() => resume('stop')}>Stop</Button>}
+      {report && (
+        <Menu
+          look="quiet"
+          label="Save report"
+          items={REPORTS.map(([format, label, extension]) => ({
+            label,
+            run: async () => save(`${nameOf(path)}.report.${extension}`, await call('replay.report', path, format)),
+          }))}
+        />
+      )}
+      {report && request && resultsOf(report).some(({ verdict }) => verdict === 'changed') && (
+        <Button
+          onClick={() =>
+            confirm(
+              'Accept this run?',
+              'The answers that changed replace those in the session, and later replays are held against them. The other steps and the rules stay.',
+              'Accept',
+              () => accept(path),
+            )
+          }
+        >
+          Accept…
+        </Button>
+      )}
+    </div>
+  )
+}
+
+/** What the verdict did not look at. */
+export function Unchecked({ path, report }: { path: string; report: Report }): ReactNode {
+  const request = useReplay(({ runs }) => runs[path]?.request)
+  const { values, mappings, rules, remarks } = report
+  const idle = rules.filter(({ matched }) => matched === 0).length
+  return (
+    <div className="unchecked" role="group" aria-label="What was checked">
+      <div className="row">
+        <span>
+          {countOf(values.compared, 'value')} compared ·{' '}
+          <span className={values.excused > 0 ? 'piece-rule' : undefined}>{formatNumber(values.excused)} excused</span>{' '}
+          ·{' '}
+          <span className={values.trusted > 0 ? 'piece-trust' : undefined}>
+            {formatNumber(values.trusted)} taken on trust
+          </span>
+        </span>
+        {mappings.length > 0 && (
+          <Menu
+            look="quiet"
+            label={countOf(mappings.length, 'mapped id')}
+            items={mappings.slice(0, MOST_IDS).map(describeMapping)}
+          />
+        )}
+        {request && !request.only && mappings.some(({ isTrusted }) => isTrusted) && (
+          <Button look="quiet" title="Finds out whether those ids really vary" onClick={() => learnRules(request)}>
+            Learn…
+          </Button>
+        )}
+        {idle > 0 && (
+          <Button look="quiet" onClick={() => showTab(path, 'Rules')}>
+            <span className="warn">{countOf(idle, 'rule')} matched nothing</span>
+          </Button>
+        )}
+      </div>
+      {remarks.length > 0 && <small className="muted">{remarks.slice(0, 10).join(' ')}</small>}
+    </div>
+  )
+}
