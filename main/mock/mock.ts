@@ -168,7 +168,11 @@ function miss({ steps }: SessionSteps, method: string, params: JsonText | undefi
   const hint = nearest
     ? ` The nearest is step ${nearest.step.number}: ${stepTitle(nearest.step)} ${shown(nearest.step.params)}`
     : ''
-  const message = `The session has no ${`${stepTitle({ method, name })} ${shown(params)}`.trim()}.${hint}`.trim()
+  const title = `${stepTitle({ method, name })} ${shown(params)}`.trim()
+  const key = callKey(method, params)
+  const message = steps.some((step) => step.isAnswerCut && callKey(step.method, step.params) === key)
+    ? `The log holds only a part of the answer to ${title}, so it cannot be served.`
+    : `The session has no ${title}.${hint}`.trim()
   onMiss?.(message)
   return errorReply(sameMethod.length > 0 ? -32602 : -32601, message)
 }

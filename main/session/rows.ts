@@ -12,8 +12,6 @@ import { summarizeAnswer, summarizeCall } from './summary'
 /** A summary reads no further into a line than this, so a huge frame costs a row no more than a large one. */
 const SUMMARY_BYTES = 1024 * 1024
 
-const CUT = '[cut short in the log]'
-
 /** The text at a place: one message of a frame, a frame that is no message, or an event in words. */
 export function textAt({ reader }: SessionIndex, place: MessagePlace): string {
   const line = reader.lineAt(place)
@@ -51,10 +49,11 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   // Colour codes would bury the words. The detail still has them.
   if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
   const isCall = row.kind === 'request' || row.kind === 'notification'
-  const said = isCall ? summarizeCall(row.method, opening) : opening
-  const asked = oneLine(isCutAt(index, row.place) ? `${CUT} ${said}` : said, row.ending ? 160 : 400)
+  const isEndingCut = row.ending !== undefined && isCutAt(index, row.ending)
+  const mark = isEndingCut || isCutAt(index, row.place) ? '[cut short in the log] ' : ''
+  const asked = oneLine(mark + (isCall ? summarizeCall(row.method, opening) : opening), row.ending ? 160 : 400)
   if (!row.ending) return asked
-  if (isCutAt(index, row.ending)) return `${asked} ⇒ ${CUT} ${openingAt(index, row.ending)}`.replace(/^ ⇒ /, '')
+  if (isEndingCut) return `${asked.trimEnd()} ⇒ ${openingAt(index, row.ending)}`
   const ending = openingAt(index, row.ending)
   const isAnswer = row.kind !== 'http' && row.tookMs !== undefined
   const answered = isAnswer ? summarizeAnswer(row.method, ending, row.ending.length <= SUMMARY_BYTES) : ending

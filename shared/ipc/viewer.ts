@@ -101,6 +101,7 @@ export interface StepList {
 export interface StepDetail {
   params?: Doc
   answer?: Presented
+  isAnswerCut?: boolean
   /** Of a `tools/list`. */
   tools?: Array<{ name: string; description?: string }>
 }

@@ -1,4 +1,7 @@
+import { appendFileSync } from 'node:fs'
 import { fixture, nodeServer, UNRULY } from '../support'
+import { AWKWARD } from '../survey/checks/awkward-tools'
+import { claudeLines, LOGS } from '../unit/logs/writers'
 import { expect, test } from './app'
 
 const findings = (app) => app.page.getByRole('listbox', { name: 'Findings' }).getByRole('option')
@@ -54,4 +57,37 @@ test('a probe is shown before it runs, and its finding comes with the call', asy
   await app.button('Close').click()
   await app.button('Show the frame').click()
   await expect(app.detail).toContainText('marker.txt')
+})
+
+test('a host’s log is found and followed, and its tools are held against hosts', async ({ app, box }) => {
+  const listing = (line) => line.replace(/"tools":\[.*\]/, `"tools":${JSON.stringify(AWKWARD)}`)
+  const log = box.write(
+    '.config/Claude/logs/mcp-server-orchard.log',
+    `${claudeLines.slice(0, 5).map(listing).join('\n')}\n`,
+  )
+  box.write('.config/Code/logs/20260506T070809/window1/mcpServer.mcp.config.usrlocal.meadow.log', LOGS['vscode.txt'])
+  box.write('.cursor/mcp.json', { mcpServers: { orchard: { command: 'orchard' } } })
+  const page = await app.launch()
+  await page.getByRole('button', { name: 'Find my servers' }).click()
+  await expect(app.button('Follow the log of meadow in VS Code')).toBeVisible()
+  await app.shot('host-logs')
+  await app.button('Follow the log of orchard in Claude Desktop').click()
+  await expect(app.rows('tools/list')).toBeVisible()
+  appendFileSync(log, `${claudeLines[5]}\n${claudeLines[6].replace('梨', '...[900 chars truncated]...')}\n`)
+  await expect(app.rows('tools/call')).toContainText('cut short in the log')
+  await expect(page.getByRole('listbox', { name: 'Steps' }).getByRole('option')).toHaveCount(2)
+  await app.rows('tools/call').click()
+  await app.shot('followed-log')
+
+  await app.tab('Checks')
+  await app.button('Hosts…').click()
+  await app.button('a_b in Claude Code: lost').click()
+  await expect(page.getByRole('region', { name: 'What the host does' })).toContainText(/a\.b both become.*2\.1\.358/s)
+  await app.shot('hosts')
+  await app.button('Close').click()
+
+  await app.electron.evaluate(({ clipboard }, text) => clipboard.writeText(text), LOGS['vscode.txt'])
+  await page.keyboard.press('ControlOrMeta+V')
+  await expect(page.getByRole('heading', { name: 'VS Code → pasted' })).toBeVisible()
+  await expect(app.rows('梨: 12')).toBeVisible()
 })

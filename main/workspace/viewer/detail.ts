@@ -32,7 +32,7 @@ function piecesOf(index: SessionIndex, number: number): Piece[] {
   return ending ? [opening, piece(tookMs !== undefined ? 'response' : 'no response', ending)] : [opening]
 }
 
-function remarksOn({ envelopes = [], eol, sse, edited, redacted }: FrameLine, item: number): string[] {
+function remarksOn({ envelopes = [], eol, sse, edited, redacted, cut }: FrameLine, item: number): string[] {
   return [
     envelopes[item]?.id === undefined ? '' : `id ${envelopes[item].id.slice(0, 60)}`,
     envelopes.length > 1 ? `${item + 1} of a batch of ${countOf(envelopes.length, 'message')}` : '',
@@ -40,6 +40,7 @@ function remarksOn({ envelopes = [], eol, sse, edited, redacted }: FrameLine, it
     sse?.id === undefined ? '' : `SSE id ${sse.id.slice(0, 60)}`,
     edited ? 'edited' : '',
     redacted ? 'redacted' : '',
+    cut ? 'cut short in the log' : '',
   ].filter(Boolean)
 }
 
@@ -61,7 +62,7 @@ function partOf({ title, line, place }: Piece): DetailPart {
     title,
     from: line.from,
     size: envelope ? envelope.end - envelope.start : line.bytes.length,
-    doc: docOf(envelope ? messageText(envelope) : textIn(line.bytes), line.envelopes !== undefined),
+    doc: docOf(envelope ? messageText(envelope) : textIn(line.bytes), line.envelopes !== undefined && !line.cut),
     remarks: remarksOn(line, place.item),
   }
 }

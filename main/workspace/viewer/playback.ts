@@ -60,6 +60,7 @@ export async function stepDetail(path: string, number: number): Promise<StepDeta
   return {
     params: params === undefined ? undefined : docOf(params, true),
     answer: answer && { ...present('result' in answer ? 'result' : 'error', replyText(answer)), tookMs },
+    isAnswerCut: step.isAnswerCut,
     tools: toolsIn(step)?.map((tool) => ({
       name: stringAt(tool, 'name') ?? '',
       description: stringAt(tool, 'description')?.slice(0, 500),

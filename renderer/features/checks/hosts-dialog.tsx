@@ -127,7 +127,7 @@ function Effect({ effect: { host, tool, kind, detail, fix, source } }: { effect:
       <Facts
         rows={[
           ['Fix', fix],
-          ['Known of', describeSource(source)],
+          ['Version', describeSource(source)],
           ['Source', <Link key={source.url} url={source.url} />],
         ]}
       />

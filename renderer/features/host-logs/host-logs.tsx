@@ -22,7 +22,7 @@ export function HostLogs({ logs, open }: { logs: HostLog[]; open: (path: string)
               <td>{formatMoment(writtenAt)}</td>
               <td>{formatBytes(size)}</td>
               <td>
-                <Button look="quiet" aria-label={`Follow the log of ${server} in ${host}`} onClick={() => follow(path)}>
+                <Button aria-label={`Follow the log of ${server} in ${host}`} onClick={() => follow(path)}>
                   Follow
                 </Button>
               </td>

@@ -93,7 +93,10 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const listing = steps.findLast(
     ({ method, endedAt = Infinity, isError }) => method === 'tools/list' && endedAt <= now && !isError,
   )
-  const { value: detail } = useLoaded(String(step?.number), () => step && call('steps.detail', path, step.number))
+  const { value: detail } = useLoaded(
+    `${step?.number} ${step?.endedAt}`,
+    () => step && call('steps.detail', path, step.number),
+  )
   const { value: listed } = useLoaded(
     String(listing?.number),
     () => listing && call('steps.detail', path, listing.number),
@@ -177,7 +180,9 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
           <Empty>
             {step &&
               (step.endedAt === undefined || isAnswered
-                ? 'The session has no answer to it.'
+                ? detail?.isAnswerCut
+                  ? 'It was answered, but the log holds only a part of the answer. The traffic shows that part.'
+                  : 'The session has no answer to it.'
                 : 'No answer had come by this moment.')}
           </Empty>
         )}

@@ -1,11 +1,14 @@
 import { appendFileSync, renameSync, writeFileSync } from 'node:fs'
+import fc from 'fast-check'
 import { expect } from 'vitest'
+import { UserError } from '@shared/errors'
 import { checkSession } from '@main/check/check-session'
 import { kindOfFile } from '@main/session/foreign'
 import { trafficRow } from '@main/session/rows'
 import { SessionIndex } from '@main/session/session-index'
 import { readSteps } from '@main/session/steps'
 import { CLI, fixture } from '../../support'
+import { SEEDED } from '../arbitraries'
 import { test } from '../box'
 import { BEGAN, CALLS, claudeLine, claudeLines, har, harEntries, harEntry, LOGS } from './writers'
 
@@ -211,6 +214,27 @@ test.for([
   ['a.txt', 'hello\n', 'Nor is it a log that Wirescope reads'],
 ])('a bad %s is refused with its cause (%#)', ([name, text, words], { box }) => {
   expect(() => new SessionIndex(box.write(name, text))).toThrow(words)
+})
+
+test('a log with any small damage opens, or is refused in words', async ({ box }) => {
+  const pieces = fc.constantFrom('', '"', '\n', '{', ']', 'null', '-1e999', '\\', ': ', '*a')
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...Object.keys(LOGS)),
+      fc.nat(),
+      fc.nat(30),
+      pieces,
+      async (name, place, length, piece) => {
+        const at = place % LOGS[name].length
+        const path = box.write(name, LOGS[name].slice(0, at) + piece + LOGS[name].slice(at + length))
+        await readSteps(path).then(
+          () => rowsOf(path),
+          (error) => expect(error).toBeInstanceOf(UserError),
+        )
+      },
+    ),
+    { ...SEEDED, numRuns: 150 },
+  )
 })
 
 test('our own HAR has the steps of its session, and a mock of a host’s log replays that log', async ({ box }) => {
