@@ -7,11 +7,11 @@ import { npm, run } from './setup.mjs'
 const cache = join(envPaths('wirescope', { suffix: '' }).cache, 'outside')
 
 /** Gives the package's folder. */
-export function fromNpm(name, version) {
+export function fromNpm(name, version, ...flags) {
   const prefix = join(cache, `${name.replace(/\W+/g, '-')}-${version}`)
   const folder = join(prefix, 'node_modules', name)
   if (!existsSync(folder))
-    npm('install', '--prefix', prefix, '--no-audit', '--no-fund', '--loglevel=error', `${name}@${version}`)
+    npm('install', '--prefix', prefix, '--no-audit', '--no-fund', '--loglevel=error', ...flags, `${name}@${version}`)
   return folder
 }
 

@@ -12,6 +12,11 @@ const args = process.argv.slice(2)
 process.env.PLAYWRIGHT_MCP = join(fromNpm('@playwright/mcp', '0.0.86'), 'cli.js')
 process.env.FASTMCP_PYTHON = fromConda('python', 'python=3.12', 'fastmcp')
 process.env.INSTALLED = JSON.stringify(args.length === 0 || args.includes('install') ? installOutside() : {})
+if (args.length === 0 || args.some((word) => word.includes('checks'))) {
+  const { installHosts, installServers } = await import('../test/survey/checks/install.mjs')
+  process.env.THIRD_PARTY_SERVERS = JSON.stringify(installServers())
+  process.env.REAL_HOSTS = JSON.stringify(installHosts())
+}
 runIsolated(playwright('--config', 'test/survey', '--workers=1', ...args), electron)
 
 /** The tests have no network, so this is done for them, and with an empty cache Electron is fetched as on first use. */

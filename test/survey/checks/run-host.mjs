@@ -94,6 +94,8 @@ export async function toolsSentBy(host, { program, home, name, server }) {
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (said += chunk))
   await once(child, 'exit')
   listener.close().closeAllConnections()
+  // Codex does not start at all when it cannot read the list of a server that it requires.
+  if (said.includes('required MCP servers failed to initialize')) return []
   if (!requests.some(({ tools }) => tools)) throw new Error(`${host} offered its model no tools. It said: ${said}`)
   return requests.map(toolsIn).find((tools) => tools.length > 0) ?? []
 }
