@@ -65,6 +65,7 @@ function withTarget(declared: Command): Command {
     .addOption(lowerCase(new Option('--protocol <revision>', 'pin the revision'), ['auto', ...REVISIONS]))
     .addOption(lowerCase(new Option('--transport <kind>', 'for a URL'), ['auto', 'http', 'sse']))
     .option('--env <K=V>', "a variable for the server's process; may be repeated", repeated)
+    .option('--environment <name>', "one of the server's named sets of variables")
     .option('--cwd <folder>', "the server's working folder")
     .option('--sandbox', 'run the command read-only and with no network, under bubblewrap')
     .option('--sandbox-image <image>', 'the same, in this Docker or Podman image')
@@ -95,6 +96,11 @@ function withTarget(declared: Command): Command {
     .optionsGroup('Options:')
 }
 
+const withCalls = (declared: Command): Command =>
+  withTarget(declared)
+    .option('--answers <file>', 'answers to sampling, elicitation and roots, in YAML or JSON')
+    .option('--debug', 'start the command under a debugger, and wait for you to attach')
+
 const ARGS_HELP = 'a JSON object, @FILE, or - for stdin'
 
 command(
@@ -107,17 +113,23 @@ withTarget(
   command('list', "list a server's tools, resources or prompts", async () => (await import('./list')).list).addArgument(
     new Argument('[what]').choices(LIST_NAMES).default('tools'),
   ),
-).option('--json', 'print the items as the server wrote them')
+)
+  .option('--json', 'print the items as the server wrote them')
+  .option('--answers <file>', 'list what a client with these answers is offered')
 
-withTarget(command('call <tool>', 'call a tool and print its result', async () => (await import('./request')).call))
+withCalls(command('call <tool>', 'call a tool and print its result', async () => (await import('./request')).call))
   .option('--args <json>', ARGS_HELP)
   .option('--task', 'run it as a task (2025-11-25)')
 
-withTarget(command('read <uri>', 'read a resource', async () => (await import('./request')).read))
+withCalls(command('read <uri>', 'read a resource', async () => (await import('./request')).read))
 
-withTarget(command('prompt <name>', 'get a prompt', async () => (await import('./request')).prompt)).option(
+withCalls(command('prompt <name>', 'get a prompt', async () => (await import('./request')).prompt)).option(
   '--args <json>',
   ARGS_HELP,
+)
+
+withCalls(
+  command('shell', 'make several calls on one connection, typed or piped', async () => (await import('./shell')).shell),
 )
 
 withTarget(
@@ -189,6 +201,11 @@ withTarget(
   command('tap', 'stand between a host and its server, and record them', async () => (await import('./tap')).tap),
 )
   .option('--port <number>', 'listen for the host on loopback HTTP; 0 takes a free port', port)
+  .option(
+    '--watch <glob>',
+    'restart the server when these files change, and keep the host connected; may be repeated',
+    repeated,
+  )
   .option('--name <name>', 'what to call the server')
   .option('--host <name>', 'what to call the host (default: what it calls itself)')
 

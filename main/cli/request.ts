@@ -75,7 +75,9 @@ async function request(
       outcome.status === 'failed'
         ? outcome.exchange?.sequel === 'round'
         : MAY_NEED_ANSWERS.test(outcome.json.slice(0, 2000))
-    if (mayNeedAnswers && method === 'tools/call' && !options.answers && !terminal?.isInteractive) say(ANSWERS_ADVICE)
+    if (mayNeedAnswers && method === 'tools/call' && !options.answers)
+      if (!terminal?.isInteractive) say(ANSWERS_ADVICE)
+      else if (!options.root) say('If the tool needs roots, give --root FOLDER.')
     return EXIT.failed
   }
   return withConnection(options, work, { terminal })
