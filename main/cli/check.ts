@@ -88,7 +88,12 @@ export async function check(given: string | undefined, options: Options): Promis
   const { report: checked, isDamaged, unchecked } = await checkSession(session, options.mute ?? [], { hosts })
   if (isDamaged) say(`${session} has damaged lines, which were not checked. wirescope show names them.`)
 
-  const report = { ...checked, probes, unchecked }
+  let report = { ...checked, probes, unchecked }
+  if (report.findings.length + probes.length > 0) {
+    // A file from an earlier version does not say where its known secrets are.
+    const secrets = file === undefined ? [] : await (await import('../config/known-secrets')).knownSecrets()
+    report = await (await import('../redact/for-check')).redactedFindings(report, secrets)
+  }
   const fails = ({ severity }: Finding): boolean => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(options.failOn)
   await print(options.json ? `${JSON.stringify(report, null, 2)}\n` : checkText(report))
   if (options.sarif) {

@@ -3,6 +3,7 @@ import { UserError } from '@shared/errors'
 import type { HeaderList, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { quote } from '@shared/json/text'
+import { REDACTED } from '@shared/secrets'
 import { version } from '../../package.json'
 import { type CopyOptions, redactedFrame, redactedLine, staysAsItIs } from '../redact/redacted-copy'
 import type { Redactor } from '../redact/redactor'
@@ -13,6 +14,7 @@ import { bufferOf } from '../util/bytes'
 import { betweenBlocks, partOf } from '../util/watch'
 
 const BLOCK_LENGTH = 256 * 1024
+const MOST_HEADINGS = 1000
 const NONE = -1
 
 /** One request and its response, by the numbers that `Hops` gave their lines. */
@@ -24,12 +26,12 @@ interface Hop {
   lastContent: number
 }
 
-const HEAD = /^\{"t":[\d.]+,"(?:event|from)":"([\w-]+)","http":(\d+)[,}]/
+const HEAD = /^\{"t":([\d.]+),"(?:event|from)":"([\w-]+)","http":(\d+)[,}]/
 
 /** A line's event or sender, and the number of its exchange. As the writer spells a line, they are at its head. */
 function kindAndExchange(bytes: Buffer, text: string): [kind?: string, http?: number] {
   const head = HEAD.exec(text)
-  if (head) return [head[1], Number(head[2])]
+  if (head) return [head[2], Number(head[3])]
   const line = decodeLine(bytes)
   if (line.kind === 'frame') return [line.from, line.http]
   return line.kind === 'event' && 'http' in line.event ? [line.event.event, line.event.http] : []
@@ -102,50 +104,92 @@ function contentOf(line: SessionLine, isStream: boolean): string {
   return sseText({ '': event.comment, event: event.name, id: event.id, retry: event.retry, data: event.data })
 }
 
-type Read = (number: number) => SessionLine
-type Timed<Name> = Extract<SessionEvent, { event: Name }> & { t: number }
-
-function eventAt<Name extends SessionEvent['event']>(read: Read, number: number, name: Name): Timed<Name> | undefined {
-  const line = number === NONE ? undefined : read(number)
-  return line?.kind === 'event' && line.event.event === name ? ({ t: line.t, ...line.event } as Timed<Name>) : undefined
-}
-
 const COMMON = '"httpVersion":"HTTP/1.1","cookies":[],"headersSize":-1'
 const membersOf = (object: object): string => JSON.stringify(object).slice(1, -1)
 
+/** What the event of a request or a response gives to an entry. */
+interface Heading {
+  members: string
+  mimeType: string
+}
+
+function headingOf(event: SessionEvent | undefined): Heading {
+  const headers = event && 'headers' in event ? event.headers : []
+  const mimeType = headerIn(headers, 'content-type')
+  if (event?.event === 'http-request') {
+    const { method, url } = event
+    const queryString = named(URL.canParse(url) ? new URL(url).searchParams : [])
+    return { mimeType, members: membersOf({ method, url, headers: named(headers), queryString }) }
+  }
+  const { status = 0, statusText = '' } = event?.event === 'http-response' ? event : {}
+  const redirectURL = headerIn(headers, 'location')
+  return { mimeType, members: membersOf({ status, statusText, headers: named(headers), redirectURL, bodySize: -1 }) }
+}
+
+/** Reads the lines of the hops again, without their secrets. */
+class HopReader {
+  /** Most requests and responses differ only in their time and number. */
+  private readonly headings = new Map<string, Heading>()
+
+  constructor(
+    private readonly reader: SessionReader,
+    private readonly hops: Hops,
+    private readonly redactor: Redactor,
+  ) {}
+
+  line(number: number): SessionLine {
+    const bytes = this.reader.bytesAt(this.hops.placeOf(number))
+    const line = decodeLine(bytes)
+    if (staysAsItIs(bytes, this.redactor)) return line
+    if (line.kind === 'frame') return redactedFrame(line, this.redactor) ?? line
+    return decodeLine(bufferOf(redactedLine(line, bytes, this.redactor)))
+  }
+
+  heading(number: number): Heading & { t?: number } {
+    if (number === NONE) return headingOf(undefined)
+    const text = this.reader.bytesAt(this.hops.placeOf(number)).toString()
+    const head = HEAD.exec(text)
+    const rest = text.slice(head?.[0].length)
+    const known = head && this.headings.get(rest)
+    if (known) return { members: known.members, mimeType: known.mimeType, t: Number(head[1]) }
+    const line = this.line(number)
+    const heading = headingOf(line.kind === 'event' ? line.event : undefined)
+    if (this.headings.size === MOST_HEADINGS) this.headings.clear()
+    // Each mark is counted.
+    if (!REDACTED.test(heading.members)) this.headings.set(rest, heading)
+    return { ...heading, t: 't' in line ? line.t : undefined }
+  }
+
+  *content({ firstContent }: Hop): Generator<SessionLine> {
+    for (let number = firstContent; number !== NONE; number = this.hops.after(number)) yield this.line(number)
+  }
+}
+
 /** One entry, in pieces, since its response may be of any length. */
-function* entryOf(hop: Hop, hops: Hops, read: Read, startedAt: number): Generator<string> {
-  const { t = 0, method, url = '', headers = [] } = eventAt(read, hop.request, 'http-request') ?? {}
-  const sent = hop.body === NONE ? undefined : read(hop.body)
+function* entryOf(hop: Hop, read: HopReader, startedAt: number): Generator<string> {
+  const request = read.heading(hop.request)
+  const sent = hop.body === NONE ? undefined : read.line(hop.body)
+  const response = read.heading(hop.response)
+  const { t = 0 } = request
   const body = sent?.kind === 'frame' ? textIn(sent.bytes) : ''
-  const request = membersOf({
-    method,
-    url,
-    headers: named(headers),
-    queryString: named(url.includes('?') && URL.canParse(url) ? new URL(url).searchParams : []),
-    postData: body === '' ? undefined : { mimeType: headerIn(headers, 'content-type'), text: body },
-    bodySize: Buffer.byteLength(body),
-  })
-  const answer = eventAt(read, hop.response, 'http-response')
-  const { status = 0, statusText = '', headers: given = [] } = answer ?? {}
-  const mimeType = headerIn(given, 'content-type')
-  const redirectURL = headerIn(given, 'location')
-  const response = membersOf({ status, statusText, headers: named(given), redirectURL, bodySize: -1 })
-  yield `{"startedDateTime":"${new Date(startedAt + t).toISOString()}","request":{${COMMON},${request}},`
-  yield `"response":{${COMMON},${response},"content":{"mimeType":${quote(mimeType)},"text":"`
+  const posted = body && `,"postData":{"mimeType":${quote(request.mimeType)},"text":${quote(body)}}`
+  yield (
+    `{"startedDateTime":"${new Date(startedAt + t).toISOString()}",` +
+    `"request":{${COMMON},${request.members}${posted},"bodySize":${Buffer.byteLength(body)}},` +
+    `"response":{${COMMON},${response.members},"content":{"mimeType":${quote(response.mimeType)},"text":"`
+  )
 
   let size = 0
-  let endT = Math.max(t, answer?.t ?? t, sent?.kind === 'frame' ? sent.t : t)
-  for (let number = hop.firstContent; number !== NONE; number = hops.after(number)) {
-    const line = read(number)
-    const text = contentOf(line, mimeType.includes('event-stream'))
+  let endT = Math.max(t, response.t ?? t, sent?.kind === 'frame' ? sent.t : t)
+  for (const line of read.content(hop)) {
+    const text = contentOf(line, response.mimeType.includes('event-stream'))
     if ('t' in line) endT = line.t
     size += Buffer.byteLength(text)
     yield quote(text).slice(1, -1)
   }
-  const answeredT = answer?.t ?? endT
-  const timings = { send: 0, wait: answeredT - t, receive: endT - answeredT }
-  yield `","size":${size}}},${membersOf({ time: endT - t, cache: {}, timings })}}`
+  const answeredT = response.t ?? endT
+  const timings = `{"send":0,"wait":${answeredT - t},"receive":${endT - answeredT}}`
+  yield `","size":${size}}},"time":${endT - t},"cache":{},"timings":${timings}}`
 }
 
 export async function* harText(
@@ -165,21 +209,14 @@ export async function* harText(
   if (hops.all.length === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
 
   const reader = new SessionReader(path)
-  const read: Read = (number) => {
-    const bytes = reader.bytesAt(hops.placeOf(number))
-    const line = decodeLine(bytes)
-    if (staysAsItIs(bytes, redactor)) return line
-    if (line.kind === 'frame') return redactedFrame(line, redactor) ?? line
-    const redacted = redactedLine(line, bytes, redactor)
-    return redacted === bytes ? line : decodeLine(bufferOf(redacted))
-  }
+  const read = new HopReader(reader, hops, redactor)
   try {
     const startedAt = Date.parse(reader.header.startedAt)
     const comment = damage.length > 0 ? `The session is not whole. ${damage.join(' ')}` : undefined
     let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version }, comment })},"entries":[`
     for (const [at, hop] of hops.all.entries()) {
       block += at === 0 ? '\n' : ',\n'
-      for (const piece of entryOf(hop, hops, read, startedAt)) {
+      for (const piece of entryOf(hop, read, startedAt)) {
         block += piece
         if (block.length < BLOCK_LENGTH) continue
         yield block

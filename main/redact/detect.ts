@@ -42,7 +42,9 @@ function isCredential(value: string, secrecy: Secrecy): boolean {
   if (isStandIn(value)) return false
   if (secrecy === 'certain') return true
   if (secrecy === 'possible') return looksRandom(value)
-  return !/\s/.test(value) && value.length >= (/^[A-Za-z_]+$/.test(value) ? 12 : /^[\d.]+$/.test(value) ? 8 : 6)
+  return (
+    !/\s|^https?:\/\//.test(value) && value.length >= (/^[A-Za-z_]+$/.test(value) ? 12 : /^[\d.]+$/.test(value) ? 8 : 6)
+  )
 }
 
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|DPoP|ApiKey|Negotiate|NTLM) +/i
@@ -94,10 +96,12 @@ const NAMED =
   /(?<![\w.\\-])(?:([\w.-]{1,64})(["'`*\]]{0,2}[ \t]{0,16}(?:=>|:=|:(?!\/\/|:)|=(?!=))(?:\*\* )?[ \t]{0,16})|(--[\w-]{1,64})( {1,16}|["'],\s{0,32})(?!["']?-)|<([\w.-]{1,64})(>)|(password|passphrase|token|secret)( (?:is|was|to) ))/gi
 const QUOTED = /"((?:[^"\\\n]|\\.){0,8192})(?:"|$)|'([^'\n]{0,8192})(?:'|$)|`([^`\n]{0,8192})`/y
 const REST_OF_LINE = /[^\r\n]{0,8192}/y
+/** As much of a line as one value can take up. */
+const START_OF_LINE = /[^\r\n]{0,200}[^\s&<]{0,8192}(?:<\/)?/y
 /** In a quoted text, where the next reading of it will have a line end or a quote. */
 const ESCAPED_END = /\\+[nr"]/
 /** `getToken()`, `os.environ["X"]` and `config.token` are code that reads a secret. */
-const CODE = /^(?:[A-Za-z_$][\w.$]*[([]|[A-Za-z_$]+(?:\??\.[A-Za-z_$]+)+$|[{[(|>])/
+const CODE = /^(?:[A-Za-z_$][\w.$?]*[([`]|[A-Za-z_$]+(?:\??\.[A-Za-z_$]+)+$|[{[(|>/]|.{0,3}$)/
 
 function stickyAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at
@@ -110,25 +114,29 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
   const joint = groups[2] ?? groups[4] ?? groups[6] ?? groups[8] ?? ''
   const secrecy = secrecyOfName(name)
   const isInQuery = /[?&]/.test(text[index - 1] ?? '')
-  if (!secrecy || (/^keys?$/.test(name) && !isInQuery) || whole.startsWith('PASS:')) return []
+  // A test runner's verdict, a variable such as `${secret:NAME}`, and a link in Markdown.
+  const isNoAssignment = whole.startsWith('PASS:') || text.startsWith('${', index - 2) || joint.startsWith(']:')
+  if (!secrecy || (/^keys?$/.test(name) && !isInQuery) || isNoAssignment) return []
   const start = index + whole.length
   const quoted = stickyAt(QUOTED, text, start)
   if (quoted) return heldUnder(name, secrecy, quoted[1] ?? quoted[2] ?? quoted[3] ?? '', start + 1)
-  const rest = stickyAt(REST_OF_LINE, text, start)?.[0].trimEnd() ?? ''
+  const isCookie = /cookies?$/i.test(name)
+  const rest = stickyAt(isCookie ? REST_OF_LINE : START_OF_LINE, text, start)?.[0].trimEnd() ?? ''
   const line = text.slice(Math.max(0, index - 4096), index).includes('"') ? rest.split(ESCAPED_END, 1)[0]! : rest
   if (joint === '>')
     return line.includes('</') ? heldUnder(name, secrecy, line.slice(0, line.indexOf('</')), start) : []
-  if (/cookies?$/i.test(name)) return heldUnder(name, secrecy, line.split(/["']/, 1)[0] ?? '', start)
+  if (isCookie) return heldUnder(name, secrecy, line.split(/["']/, 1)[0] ?? '', start)
 
   const scheme = SCHEME.exec(line)?.[0] ?? ''
   // A line of a .env file or of YAML holds one value, whatever signs are in it.
   const isOwnLine = /(?:^|\n)[ \t]*(?:export |set |- )?$/.test(text.slice(Math.max(0, index - 24), index))
   const ends =
-    isOwnLine && !/[;&]\w[\w ]*=/.test(line) ? /\s/ : isInQuery ? /[\s&#"'<>]/ : /[\s"'<]|[;&,](?=[\w ]+[=:])/
+    isOwnLine && !/[;&]\w[\w ]*=/.test(line) ? /\s/ : isInQuery ? /[\s&#"'<>)]/ : /[\s"'<]|[;&,](?=[\w ]+[=:])/
   const word = line.slice(scheme.length).split(ends, 1)[0] ?? ''
   const isSetting = joint === '=' && (isOwnLine || isInQuery || name === name.toUpperCase())
   const value = isSetting ? word.replace(/[,;]$|["'][,;)\]}]{0,8}$/, '') : word.replace(/["'.,;:)\]}]{1,8}$/, '')
-  if (/^(?:process\.env|os\.)/.test(value) || (!isSetting && CODE.test(value))) return []
+  if (/^(?:process\.env|os\.|["']?-----BEGIN)/.test(value) || (!isSetting && CODE.test(value) && !looksRandom(value)))
+    return []
   // "password: The user's password" and "the password is wrong" are sentences, and `password=password` is code.
   if (/^\p{L}[\p{L}_'-]*$/u.test(value) && !scheme && !looksRandom(value)) {
     const isAlone = joint === '=' || groups[3] !== undefined || (groups[2] !== undefined && isOwnLine && line === value)

@@ -20,6 +20,8 @@ const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
 const eachWord = runFinder(/[\w+/=.-]/, 10)
 const MOST_REMEMBERED = 20_000
 const LONGEST_REMEMBERED = 200
+/** A longer one is a file in base64. */
+const LONGEST_WORD = 8192
 const WORDS_PER_SCAN = 2000
 const KNOWN = 'a known secret'
 
@@ -172,14 +174,18 @@ export class Redactor {
     return this.replace(text, isJson, undefined)
   }
 
-  /** A copy of plain data, such as a report, with `text` applied to every string that is not under one of `keptKeys`. */
+  /**
+   * A copy of plain data, such as a report, without secrets in any string that is not under one of `keptKeys`. What is
+   * left of a secret that was cut short goes too.
+   */
   data<Data>(data: Data, keptKeys: string[] = []): Data {
     const map = (change: (text: string) => string): string =>
       JSON.stringify(data, (key, value: unknown) =>
         typeof value === 'string' && !keptKeys.includes(key) ? change(value) : value,
       )
     map((text) => (this.studyText(text), text))
-    return JSON.parse(map((text) => this.text(text))) as Data
+    this.scanWords()
+    return JSON.parse(map((text) => this.replace(text, isJsonText(text), undefined, true))) as Data
   }
 
   private readonly markOfValue = (value: Json, path: string): string | undefined => {
@@ -212,7 +218,7 @@ export class Redactor {
     }
     findInAnyEncoding(text, (plain) => {
       this.adopt(plain, detectInText(plain))
-      eachLongWord(plain, (word) => this.words.add(word))
+      eachLongWord(plain, (word) => word.length <= LONGEST_WORD && this.words.add(word))
       return []
     })
     if (this.words.size >= WORDS_PER_SCAN) this.scanWords()
@@ -242,11 +248,12 @@ export class Redactor {
   }
 
   /** `isMessage` is undefined for a text that is no line of a session, and has no structure to keep. */
-  private replace(text: string, isJson: boolean, isMessage: boolean | undefined): string {
+  private replace(text: string, isJson: boolean, isMessage: boolean | undefined, mayBeCut = false): string {
     if (this.secrets.size === 0) return text
     const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> =>
       findInAnyEncoding(plain, (reading) => {
-        const spans = this.secrets.find(reading, withOrdinaryWords)
+        const whole = this.secrets.find(reading, withOrdinaryWords)
+        const spans = mayBeCut ? whole.concat(this.secrets.findCut(reading)) : whole
         return this.hasShortSecret ? spans.concat(this.adopt(reading, detectInText(reading))) : spans
       })
     const inScalar = (scalar: Scalar): Array<Span<Secret>> => {

@@ -65,6 +65,10 @@ export class SecretsFound {
     return this.set.find(text, withOrdinaryWords)
   }
 
+  findCut(text: string): Array<Span<Secret>> {
+    return this.set.findCut(text)
+  }
+
   /** Keeps new marks apart from those that a text has already. */
   reserveMarksIn(text: string): void {
     if (!text.includes('***')) return

@@ -12,6 +12,10 @@ export const SHORTEST_SOUGHT = 3
 /** How far back from the end of one secret another may begin, and still be found. */
 const OVERLAP = 32
 
+/** No report quotes more of a text than this. */
+const LONGEST_CUT = 2000
+const CUT = /^(?:$|\.$|"|\.\.\.)/
+
 /** A password such as "admin" or "1234" is also a part of other words, so it counts only where it stands alone. */
 export const isOrdinaryWord = (secret: string): boolean =>
   secret.length < 6 || /^(?:[A-Za-z]{1,11}|\d{1,11})$/.test(secret)
@@ -74,6 +78,28 @@ export class SecretSet<Found> {
       if (last?.found === span.found && at < last.end) last.end = span.end
       else spans.push(span)
       at = Math.max(at, span.end - OVERLAP)
+    }
+    return spans
+  }
+
+  /** The first parts of secrets that stop where a text may have been cut short: at an ellipsis, a quote or its end. */
+  findCut(text: string): Array<Span<Found>> {
+    const spans: Array<Span<Found>> = []
+    for (let start = this.nextStart(text, 0); start !== -1; start = this.nextStart(text, start + 1)) {
+      let [node, length] = [this.root, 0]
+      for (; length < LONGEST_CUT; length++) {
+        const code = text.charCodeAt(start + length)
+        const next = length === node.length ? node.next?.get(code) : node
+        if (next?.text.charCodeAt(length) !== code) break
+        node = next
+      }
+      const end = start + length
+      const after = text.slice(end, end + 3)
+      const isCut = after[0] === '…' || (CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end))))
+      const found = length >= 5 && isCut && !isWordAt(text, start - 1) ? this.get(node.text) : undefined
+      if (found === undefined) continue
+      spans.push({ start, end, found })
+      start = end - 1
     }
     return spans
   }

@@ -65,3 +65,20 @@ test('a listener refuses a foreign Host or Origin', async ({ box }) => {
     200, 403, 403,
   ])
 })
+
+test('each 2026-07-28 client of an HTTP mock gets the repeats from the first, in turn or at once', async ({ box }) => {
+  const lines = [1, 2, 3].flatMap((id) => [
+    { jsonrpc: '2.0', id, method: 'tools/call', params: { name: 'next', arguments: {} } },
+    { jsonrpc: '2.0', id, result: { content: [{ type: 'text', text: String(id) }] } },
+  ])
+  const path = box.write('counter.log', lines.map((line) => JSON.stringify(line)).join('\n'))
+  const { url } = await box.serve([CLI, 'mock', path, '--port', '0'])
+  const count = async (times) => {
+    const client = await sdkClient(box, url, { isModern: true })
+    let said = ''
+    while (said.length < times) said += (await client.callTool({ name: 'next', arguments: {} })).content[0].text
+    return said
+  }
+  expect([await count(2), await count(4), await count(1)]).toEqual(['12', '1233', '1'])
+  expect(await Promise.all([count(3), count(3), count(3)])).toEqual(['123', '123', '123'])
+})
