@@ -32,7 +32,11 @@ export class Places {
       // A script may give every request the same id.
       return !ids.has(key) || ids.size === 1
     }
-    const at = this.clients.findLastIndex(isSender)
+    // Of clients that run at once, it is the one whose ids lead up to this one.
+    const next = this.clients.findLastIndex(
+      (client) => isSender(client) && client.ids.has(idKey(String(Number(id) - 1))),
+    )
+    const at = next === -1 ? this.clients.findLastIndex(isSender) : next
     const [client = { info, place: new Map(), ids: new Set<string>(), lastId: id }] =
       at === -1 ? [] : this.clients.splice(at, 1)
     if (client.ids.size < MOST_IDS) client.ids.add(key)

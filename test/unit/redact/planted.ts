@@ -122,7 +122,7 @@ export const HARMLESS = [
   'Invalid password: must be at least 8 characters. The token is expired. Your password was changed.',
   'Args:\n    api_key: Your API key\n    password: The password of the user\n    token: str',
   'const token = getToken()\npassword = os.environ["PASSWORD"]\nconnect(password=password, token=self.token)',
-  '[api-token]: https://example.com/docs and ${secret:API_KEY}, const SHORTEST_SECRET = 6',
+  'See [api-token]: https://example.com/docs and ${secret:API_KEY}, const SHORTEST_SECRET = 6',
   'interface Login { password: string; token?: string }',
   'Pass --token to sign in. Basic authentication and Bearer tokens are supported.',
   'https://example.com:8080/a@b?sort_key=name&page=2 git@github.com:ann/shop.git postgres://db.example.com/shop',
