@@ -7,9 +7,8 @@ import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { ConnectFailure, Connection } from '../client/connection'
-import type { ConnectionOptions } from '../client/options'
 import { setLogLevel } from '../client/subscriptions'
-import { connectionTo } from '../config/connect'
+import { connectionTo, type ConnectOptions } from '../config/connect'
 import { SessionWriter } from '../session/writer'
 import { LOSS_LABELS } from '../transport/transport'
 import { EXIT, type ExitCode, interruption, say } from './output'
@@ -55,17 +54,20 @@ function adviceOn({ setting, value, reason }: AuthChoice): string {
   return `${reason} To go on, add ${commandLine(flag)}`
 }
 
-/** Connects to a command's target for as long as `work` takes, and leaves no process behind. */
+/**
+ * Connects to a command's target for as long as `work` takes, and leaves no process behind. `another` makes a further
+ * connection in the same session, which `work` must open and close.
+ */
 export async function withConnection(
   options: TargetOptions,
-  work: (connection: Connection, signal: AbortSignal) => Promise<ExitCode>,
+  work: (connection: Connection, signal: AbortSignal, another: () => Connection) => Promise<ExitCode>,
   {
     changes,
     onSession,
     terminal,
     ...more
-  }: ConnectionOptions & {
-    changes?: Pick<Server, 'skipHandshake'>
+  }: ConnectOptions & {
+    changes?: Pick<Server, 'skipHandshake' | 'startupSeconds'>
     onSession?(session: SessionWriter): void
     /** Where the server's questions are asked, if a person is there. */
     terminal?: Terminal
@@ -75,7 +77,7 @@ export async function withConnection(
   const canAnswer = options.answers !== undefined || terminal?.isInteractive
   const answers = canAnswer && (await (await import('./answering')).answering(server, options.answers, terminal))
   const show = terminal?.say ?? say
-  const connection = connectionTo(server, sessionFor(server, options), {
+  const settings: ConnectOptions = {
     ...answers,
     debug: options.debug ? { mode: 'wait' } : undefined,
     onDebugger: showDebugger,
@@ -87,7 +89,8 @@ export async function withConnection(
     onNotification: (method, params) =>
       options.logLevel && method === 'notifications/message' && show(logLine(params())),
     ...more,
-  })
+  }
+  const connection = connectionTo(server, sessionFor(server, options), settings)
   onSession?.(connection.session)
   const signal = interruption()
   signal.addEventListener('abort', () => connection.isOpen || void connection.close())
@@ -95,7 +98,7 @@ export async function withConnection(
     await connection.open()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
     if (problem) say(`Warning: the log level was not set. ${problem}`)
-    const code = await work(connection, signal)
+    const code = await work(connection, signal, () => connectionTo(server, connection.session, settings))
     if (signal.aborted) return EXIT.interrupted
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
   } catch (error) {

@@ -45,6 +45,7 @@ export class Caller {
     this.calls++
     this.history.push(input)
     const reaction = reactionTo(tool, input, result)
+    if (isFatal(reaction)) reaction.stderr = connection.loss?.stderr
     // Work that was given up may still hold the server, and the next call would get the blame.
     this.isDown = isFatal(reaction) || stop.signal.aborted
     return { reaction, result }

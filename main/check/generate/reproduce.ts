@@ -89,11 +89,10 @@ export async function reproduce(
   try {
     let inputs = [original]
     if (!(await fails(inputs, true))) {
-      fault.inputs = seen
       // The one before it is the likeliest cause, and the cheapest to try.
       const tail = seen.slice(-2)
       const earlier = seen.length > 2 && (await fails(tail, true)) ? tail : seen
-      if (earlier === seen && !(seen.length > 1 && (await fails(seen, true)))) return fault
+      if (earlier === seen && !(seen.length > 1 && (await fails(seen, true)))) return { ...fault, inputs: seen }
       const before = await shrinkList(
         earlier.slice(0, -1),
         async (some) => some.length > 0 && stillFails([...some, original]),

@@ -17,6 +17,8 @@ export interface Symptom {
   /** The error's code, or the words in it, that gave the fault away. */
   code?: number
   words?: string
+  /** The end of it, after a crash. */
+  stderr?: string
 }
 
 /** `unjudged` is a call that says nothing of its arguments, such as one that met a rate limit. */
