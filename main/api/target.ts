@@ -8,6 +8,7 @@ import { serverNamed, serversIn } from '../config/find-server'
 import { answerFrom, type Ask } from '../config/variables'
 import { recordTo, startSession } from '../session/start'
 import { SessionWriter } from '../session/writer'
+import { mistakesIn } from '../util/mistakes'
 import type { Target } from './types'
 
 const texts = z.record(z.string(), z.string()).optional()
@@ -42,7 +43,9 @@ function checkTarget(target: Target): void {
     throw new UserError(
       `A target with "${kind[0]}" takes no "${issue.keys[0]}". It takes ${Object.keys(kind[1].shape).join(', ')}.`,
     )
-  if (issue) throw new UserError(`The target's "${issue.path.join('.')}" is not valid. ${issue.message}.`)
+  if (!issue) return
+  const demand = mistakesIn({ issues: [{ ...issue, path: [] }] })
+  throw new UserError(`The target's "${issue.path.join('.')}" is not valid. ${demand}`)
 }
 
 async function serverOf(target: Target): Promise<Server> {

@@ -1,7 +1,8 @@
 /** The one door for the page's calls, in the main process and in the engine. Arguments are checked here. */
-import { z } from 'zod'
+import type { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { Calls } from '@shared/ipc'
+import { mistakesInForm } from '../util/mistakes'
 
 type Schemas<Args> = { [At in keyof Args]: z.ZodType<Args[At]> }
 
@@ -17,7 +18,7 @@ export function handle<Name extends keyof Calls>(
   handlers.set(name, (args) => {
     const checked = (checks as z.ZodType[]).map((schema, at) => {
       const { data, error } = schema.safeParse(args[at])
-      if (error) throw new UserError(z.prettifyError(error))
+      if (error) throw new UserError(mistakesInForm(error))
       return data
     })
     return handler(...(checked as Parameters<Calls[Name]>))

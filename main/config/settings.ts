@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { type Settings, THEMES } from '@shared/settings'
+import { mistakesInForm } from '../util/mistakes'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 
@@ -62,6 +63,6 @@ export const changeSettings = (changes: (now: Settings) => Partial<Settings>): P
   file().update((settings) => {
     const changed = changes(settings)
     const { data, error } = schema.safeParse({ ...settings, ...changed })
-    if (error) throw new UserError(z.prettifyError(error))
+    if (error) throw new UserError(mistakesInForm(error))
     return Object.assign(settings, changed, data)
   })

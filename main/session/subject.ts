@@ -1,7 +1,7 @@
 /** A row as a filter sees it. */
 import type { Subject } from '@shared/filter/fields'
 import { MALFORMED_BITS, type RowRecord } from './row-table'
-import { textAt, withUnescaped } from './rows'
+import { textAt, trafficRow, withUnescaped } from './rows'
 import type { SessionIndex } from './session-index'
 
 const SPLICED = /^\{"t":[\d.]+,"from":"\w+",(?:"http":\d+,)?"msg":/
@@ -83,6 +83,10 @@ class RowSubject implements Subject {
 
   rawTexts(): string[] | undefined {
     return rawTextsOf(this.index, this.row)
+  }
+
+  summary(): string {
+    return trafficRow(this.index, this.number).summary
   }
 
   texts(): string[] {

@@ -1,6 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Readable } from 'node:stream'
-import { stripVTControlCharacters } from 'node:util'
 import { countOf } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
@@ -8,10 +7,9 @@ import type { StdioServer } from '@shared/server'
 import { planLaunch } from './launch'
 import { LineSplitter } from './line-splitter'
 import { type Spawned, spawnServer } from './spawn'
+import { StderrExcerpt } from './stderr-excerpt'
 import type { SendOptions, Transport, Wire } from './transport'
 
-const STDERR_TAIL_BYTES = 4096
-const STDERR_TAIL_LINES = 20
 /** A prompt or a progress bar on stderr ends in no line feed, and is shown once it has stood this long. */
 const STDERR_PAUSE_MS = 300
 
@@ -19,7 +17,7 @@ export class StdioTransport implements Transport {
   readonly kind = 'stdio'
   private child: ChildProcessWithoutNullStreams | undefined
   private stdout: LineSplitter | undefined
-  private stderrTail = Buffer.alloc(0)
+  private readonly stderr = new StderrExcerpt()
   private finish: () => Promise<void> = async () => {}
   private isClosing = false
 
@@ -58,9 +56,6 @@ export class StdioTransport implements Transport {
 
   private adopt({ child, end }: Spawned): void {
     this.child = child
-    child.stderr.on('data', (chunk: Buffer) => {
-      this.stderrTail = Buffer.concat([this.stderrTail, chunk]).subarray(-STDERR_TAIL_BYTES)
-    })
     const outputs = [this.read(child.stdout, 'server'), this.read(child.stderr, 'stderr')]
     this.stdout = outputs[0]?.splitter
 
@@ -74,7 +69,7 @@ export class StdioTransport implements Transport {
       this.wire.lost({
         message: signal ? `The server was ended by ${signal}.` : `The server exited with code ${code}.`,
         label: signal ?? `exit ${code}`,
-        stderr: lastLines(this.stderrTail),
+        stderr: this.stderr.text,
       })
     }
     this.finish = () => (finished ??= finish())
@@ -90,7 +85,10 @@ export class StdioTransport implements Transport {
       if (read.length > 0) this.wire.frames(read)
     }
     const splitter = new LineSplitter(MAX_FRAME_BYTES, {
-      line: (bytes, eol) => frames.push({ t, from, bytes, eol }),
+      line: (bytes, eol) => {
+        frames.push({ t, from, bytes, eol })
+        if (from === 'stderr') this.stderr.add(bytes)
+      },
       oversize: (bytes) => {
         deliver()
         this.wire.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES })
@@ -114,9 +112,4 @@ export class StdioTransport implements Transport {
     }
     return { splitter, stop }
   }
-}
-
-function lastLines(tail: Buffer): string | undefined {
-  const lines = stripVTControlCharacters(tail.toString()).trimEnd().split(/\r?\n/)
-  return lines.slice(-STDERR_TAIL_LINES).join('\n') || undefined
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { lock } from 'proper-lockfile'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '@shared/errors'
+import { mistakesIn } from './mistakes'
 import { PRIVATE, writeWholeFile } from './write-file'
 
 const FORMAT = 1
@@ -27,7 +28,7 @@ export function storedFile<Content extends object>(path: string, schema: z.ZodTy
       throw new UserError(`${path} was made by a newer Wirescope. Upgrade to use it.`)
     }
     const checked = schema.safeParse(parsed)
-    if (!checked.success) throw unreadable(z.prettifyError(checked.error))
+    if (!checked.success) throw unreadable(mistakesIn(checked.error))
     return checked.data
   }
 

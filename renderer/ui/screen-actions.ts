@@ -3,6 +3,8 @@ import { useEffect } from 'react'
 
 export interface Action {
   label: string
+  /** What else it is called. */
+  names?: string
   hint: string
   run: () => unknown
 }

@@ -8,10 +8,14 @@ interface SplitProps {
   direction?: 'horizontal' | 'vertical'
   /** One for each child: pixels, or a percentage. */
   sizes: Array<number | string | undefined>
+  /** The first child needs this many pixels to be of use. Dragged well below them, it folds to its top bar. */
+  least?: number
   children: ReactNode
 }
 
-export function Split({ id, direction = 'horizontal', sizes, children }: SplitProps): ReactNode {
+const BAR_HEIGHT = 40
+
+export function Split({ id, direction = 'horizontal', sizes, least, children }: SplitProps): ReactNode {
   const panels = Children.toArray(children)
   const remembered = useDefaultLayout({ id, panelIds: panels.map((_, at) => `${id}-${at}`), storage: localStorage })
   return (
@@ -28,6 +32,7 @@ export function Split({ id, direction = 'horizontal', sizes, children }: SplitPr
             id={`${id}-${at}`}
             defaultSize={sizes[at]}
             minSize={direction === 'horizontal' ? 150 : 110}
+            {...(at === 0 && least && { minSize: least, collapsible: true, collapsedSize: BAR_HEIGHT })}
             style={{ overflow: 'hidden' }}
           >
             <Boundary>{child}</Boundary>

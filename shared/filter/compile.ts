@@ -61,16 +61,37 @@ export function quoteValue(value: string): string {
   return /^[^\s"<>][^\s"]*$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`
 }
 
+/** A row's summary joins pieces of its messages with these. A text without them is found in the messages themselves. */
+const JOINTS = /\sof\s|[\s=⇒:[\]↵]/
+
 function textTest(text: string): Test {
   const needle = text.toLowerCase()
   const holds = (haystack: string): boolean => haystack.toLowerCase().includes(needle)
-  return (subject) => subject.rawTexts?.()?.some(holds) !== false && subject.texts().some(holds)
+  if (!JOINTS.test(needle))
+    return (subject) => subject.rawTexts?.()?.some(holds) !== false && subject.texts().some(holds)
+
+  // A row shows `"sku":"A-1"` as `sku=A-1`, and that finds the member wherever it stands.
+  const [, key, value = ''] = /^([^\s=]+)=(.*)$/s.exec(needle) ?? []
+  const pair = key === undefined ? undefined : new RegExp(`${escaped(key)}"\\s*:\\s*"?${escaped(value)}`, 'i')
+  const pieces = needle.split(JOINTS).filter((piece) => !/^[\d,]*$/.test(piece))
+  return (subject) => {
+    const raw = subject.rawTexts?.()?.map((haystack) => haystack.toLowerCase())
+    if (raw && !pieces.every((piece) => raw.some((haystack) => haystack.includes(piece)))) return false
+    return (
+      subject.texts().some((haystack) => holds(haystack) || pair?.test(haystack)) || holds(subject.summary?.() ?? '')
+    )
+  }
 }
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 function regexTest(source: string, flags: string | undefined): Test {
   try {
     const regex = new RegExp(source, flags)
-    return (subject) => subject.texts().some((haystack) => regex.test(haystack))
+    const readsSummary = /[=⇒]/.test(source)
+    return (subject) =>
+      subject.texts().some((haystack) => regex.test(haystack)) ||
+      (readsSummary && subject.summary !== undefined && regex.test(subject.summary()))
   } catch (error) {
     throw new UserError(`${messageOf(error)}. To search for this text as it is, put it in double quotes.`)
   }

@@ -18,6 +18,8 @@ export interface Subject {
   texts(): string[]
   /** Cheaper to get than `texts`, and holds all that they hold: what is not here is not there. */
   rawTexts?(): string[] | undefined
+  /** The row as it is shown. The dearest to get. */
+  summary?(): string
 }
 
 export type Test = (subject: Subject) => boolean

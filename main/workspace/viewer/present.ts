@@ -1,4 +1,5 @@
 /** Takes an answer apart into the blocks that the window draws. */
+import { MIMEType } from 'node:util'
 import { envelopesOf } from '@shared/envelope'
 import { countOf } from '@shared/format'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
@@ -16,9 +17,23 @@ function textBlock(text: string, mimeType = '', label?: string): Block {
   return { kind, label, doc: docOf(text, isJson) }
 }
 
+/** Undefined for what is no text, or is in a charset that is not known. It is shown as bytes. */
+function textOf(bytes: Uint8Array, mimeType: string): string | undefined {
+  try {
+    const { type, subtype, params } = new MIMEType(mimeType)
+    const charset = params.get('charset')
+    const isText =
+      type === 'text' || (type === 'application' && (charset || /(?:json|xml|yaml|javascript)$/.test(subtype)))
+    return isText ? new TextDecoder(charset ?? 'utf-8').decode(bytes) : undefined
+  } catch {
+    return undefined
+  }
+}
+
 function binaryBlock(base64: string, mimeType = 'application/octet-stream', label?: string): Block {
   const bytes = new Uint8Array(Buffer.from(base64, 'base64'))
-  if (/^text\/|json$/i.test(mimeType)) return textBlock(new TextDecoder().decode(bytes), mimeType, label)
+  const text = textOf(bytes, mimeType)
+  if (text !== undefined) return textBlock(text, mimeType, label)
   const kind = /^image\//i.test(mimeType) ? 'image' : /^audio\//i.test(mimeType) ? 'audio' : 'binary'
   return { kind, label, mimeType, bytes }
 }

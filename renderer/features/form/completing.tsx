@@ -43,7 +43,7 @@ export function Completing({ complete, ...box }: CompletingProps): ReactNode {
         onClick={() => setOpen(true)}
         onBlur={() => setOpen(false)}
       />
-      <datalist id={id} className="menu mono" aria-label="Suggestions">
+      <datalist id={id} className="menu mono">
         {offers.map((offer, at) => (
           <option
             key={at}

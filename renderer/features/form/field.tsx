@@ -71,7 +71,7 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
     </>
   )
   return (
-    <div className="field">
+    <div className={`field ${lengthOf(label)}`}>
       <div className="field-label mono" title={title}>
         {label}
         {need === 'required' && (
@@ -84,6 +84,12 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
       <Control field={field} actions={actions} notes={notes} />
     </div>
   )
+}
+
+/** A name that would wrap beside its control stands above it. CJK letters are about twice as wide as others. */
+function lengthOf(label: ReactNode): string {
+  const width = typeof label === 'string' ? label.replace(/[\u2e80-\uffff]/g, '..').length : 0
+  return width > 20 ? 'long-name' : width > 10 ? 'medium-name' : ''
 }
 
 function Literal({ word, label, edit }: { word: string; label: string; edit: () => Draft }): ReactNode {

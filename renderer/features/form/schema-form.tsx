@@ -128,8 +128,9 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
             <Fields field={field} isTyped={'draft' in entry && entry.draft?.kind === 'json'} />
           </FormContext>
         )}
+        {listed.length === 0 && form.unchecked && <Notice tone="info">{form.unchecked}</Notice>}
       </div>
-      {summary}
+      {listed.length > 0 && summary}
     </>
   )
 }

@@ -10,7 +10,7 @@ import { SecretInput } from './rows-editor'
 
 const PLACES: Record<KeptSecret['where'], string> = {
   keychain: 'encrypted, under a key in the keychain',
-  file: 'unencrypted, in secrets.json in the data folder',
+  file: 'unencrypted, in secrets.json',
   memory: 'in memory, until Wirescope quits',
   config: 'not stored: read from the config file',
   locked: 'encrypted, but the keychain does not give the key',
@@ -58,7 +58,7 @@ export function SecretList({ server, changes, onChange }: SecretListProps): Reac
                 {change === null ? 'will be forgotten when you save' : PLACES[where]}
               </small>
             )}
-            {change === undefined ? action('Change', { ...others, [variable]: '' }) : action('Keep', others)}
+            {change === undefined ? action('Change', { ...others, [variable]: '' }) : action('Undo', others)}
             {change === undefined && where !== 'nowhere' && action('Forget', { ...others, [variable]: null })}
           </div>
         )

@@ -66,7 +66,13 @@ export function App(): ReactNode {
           </button>
         </nav>
         {bench ? (
-          <Split key={split} id={split} direction="vertical" sizes={split === 'hub' ? ['66%', '34%'] : ['52%', '48%']}>
+          <Split
+            key={split}
+            id={split}
+            direction="vertical"
+            sizes={split === 'hub' ? ['66%', '34%'] : ['56%', '44%']}
+            least={340}
+          >
             {bench}
             <TrafficPane />
           </Split>

@@ -1,5 +1,6 @@
 import { Command } from 'cmdk'
 import { type ReactNode, useState } from 'react'
+import { stringAt } from '@shared/json/text'
 import { closeDialog, showDialog } from '../../ui/dialog'
 import { type Action, screenActions } from '../../ui/screen-actions'
 import { HUB_TABS, openHub } from '../hub/store'
@@ -17,6 +18,7 @@ const MOST_SHOWN = 40
 const TABS = [
   ['prompts', 'Prompts', 'prompt'],
   ['resources', 'Resources', 'resource'],
+  ['templates', 'Resources', 'template'],
 ] as const
 
 export const showPalette = (): void => showDialog(<Palette all={[...screenActions(), ...destinations()]} />)
@@ -27,8 +29,9 @@ function destinations(): Action[] {
     ...saved.map(({ id, name }) => ({ label: name, hint: 'server', run: () => goTo({ kind: 'server', id }) })),
     ...saved.flatMap(({ id: serverId, name }) =>
       TABS.flatMap(([list, tab, noun]) =>
-        (lists[listKey(serverId, list)]?.items ?? []).map(({ id }) => ({
+        (lists[listKey(serverId, list)]?.items ?? []).map(({ id, title, json }) => ({
           label: id,
+          names: [...new Set([title, stringAt(json, 'name')])].filter((other) => other && other !== id).join(' · '),
           hint: `${noun} of ${name}`,
           run: () => openSubject({ serverId, tab, id }),
         })),
@@ -60,10 +63,10 @@ function Palette({ all }: { all: Action[] }): ReactNode {
     hint: `tool of ${hit.server}${hit.clashes.length > 0 ? `, also in ${hit.clashes.join(', ')}` : ''}`,
     run: () => openHit(hit),
   }))
-  const matching = all.filter(({ label, hint }) =>
-    words.every((word) => `${label} ${hint}`.toLowerCase().includes(word)),
+  const matching = all.filter(({ label, names = '', hint }) =>
+    words.every((word) => `${label} ${names} ${hint}`.toLowerCase().includes(word)),
   )
-  const distinct = new Map(
+  const distinct = new Map<string, Action>(
     [...matching.slice(0, MOST_SHOWN), ...tools].map((found) => [`${found.label} ${found.hint}`, found]),
   )
   const isExact = ([, { label }]: [string, Action]): number =>
@@ -91,9 +94,11 @@ function Palette({ all }: { all: Action[] }): ReactNode {
       />
       <Command.List>
         <Command.Empty className="muted padded">Nothing matches.</Command.Empty>
-        {shown.map(([key, { label, hint, run }]) => (
+        {shown.map(([key, { label, names, hint, run }]) => (
           <Command.Item key={key} value={key} className="row" onSelect={() => (closeDialog(), void setTimeout(run))}>
-            <span className="ellipsis spacer">{label}</span>
+            <span className="ellipsis spacer">
+              {names || label} {names && <code className="muted">{label}</code>}
+            </span>
             <small className="muted ellipsis">{hint}</small>
           </Command.Item>
         ))}

@@ -86,11 +86,12 @@ export function CallForm({
   return (
     <>
       <div className="bar">
-        <h2 className="mono ellipsis" title={item.id}>
-          {item.id}
-        </h2>
-        {item.effect && <span className={`badge ${item.effect === 'destructive' ? 'warn' : ''}`}>{item.effect}</span>}
-        <span className="spacer" />
+        <div className="row heading">
+          <h2 className="mono ellipsis" title={item.id}>
+            {item.id}
+          </h2>
+          {item.effect && <span className={`badge ${item.effect === 'destructive' ? 'warn' : ''}`}>{item.effect}</span>}
+        </div>
         <Tabs label="Arguments" tabs={FORM_VIEWS} value={view} onChange={(next) => useView.setState({ view: next })} />
       </div>
       <SchemaForm form={form} view={view} complete={complete} onChange={(entry) => put('entries', key, entry)}>
@@ -99,14 +100,10 @@ export function CallForm({
         {children}
       </SchemaForm>
       <div className="bar footer wrap">
-        <Button
-          look="primary"
-          disabled={!isConnected}
-          title={isConnected ? undefined : 'The server is not connected.'}
-          onClick={() => void run()}
-        >
+        <Button look="primary" disabled={!isConnected} onClick={() => void run()}>
           {verb} <kbd aria-hidden>{MODIFIER} ↵</kbd>
         </Button>
+        {!isConnected && state?.phase !== 'connecting' && <small className="muted">Connect to send it.</small>}
         {form.isRefused && (
           <Button disabled={!isConnected} onClick={() => void run(true)}>
             Send anyway

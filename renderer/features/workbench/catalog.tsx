@@ -1,7 +1,7 @@
-import { RefreshCw, TriangleAlert } from 'lucide-react'
+import { type LucideIcon, RefreshCw, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import type { ListItem } from '@shared/ipc/connections'
-import { member } from '@shared/json/text'
+import { member, stringAt } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
@@ -22,6 +22,16 @@ interface CatalogProps {
   result: (subject: Subject) => ReactNode
 }
 
+/** Words where the list is wide enough, and otherwise an icon, so that the name keeps its room. */
+export function Mark({ tone, icon: Icon, children }: { tone: string; icon: LucideIcon; children: string }): ReactNode {
+  return (
+    <small className={`mark ${tone}`} title={children}>
+      <Icon role="img" aria-label={children} />
+      <span>{children}</span>
+    </small>
+  )
+}
+
 /** A searchable list, with the chosen item's form and result beside it. */
 export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogProps): ReactNode {
   const [name, other] = lists
@@ -33,8 +43,11 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
   const [query, setQuery] = useState('')
   const items = useMemo(() => [...(first?.items ?? []), ...((other && second?.items) || [])], [first, second, other])
   const texts = useMemo(
-    () => items.map(({ id, title = '', description = '' }) => `${id} ${title} ${description}`.toLowerCase()),
-    [items],
+    () =>
+      items.map(({ id, title = '', description = '', json }) =>
+        `${id} ${title} ${name === 'resources' ? (stringAt(json, 'name') ?? '') : ''} ${description}`.toLowerCase(),
+      ),
+    [items, name],
   )
   const shown = useMemo(() => {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean)
@@ -62,8 +75,8 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
   const isOffered = member(state?.greeting?.capabilities, capability) !== undefined
   const problem = first?.problem ?? second?.problem
   return (
-    <Split id="catalog" sizes={['19%', '42%', '39%']}>
-      <div className="pane">
+    <Split id="catalog" sizes={['21%', '43%', '36%']}>
+      <div className="pane catalog">
         <div className="row catalog-filter">
           <TextInput
             type="search"
@@ -104,7 +117,7 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
         </ListBox>
       </div>
       {subject && item ? (
-        <div key={keyOf(subject)} className="pane">
+        <div key={keyOf(subject)} className="pane call-form">
           {form(subject, item)}
         </div>
       ) : (

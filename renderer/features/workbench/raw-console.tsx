@@ -83,11 +83,13 @@ export function RawConsole({ server }: { server: SavedServer }): ReactNode {
         <div className="bar">
           <Menu label="Template" items={templates} disabled={!isConnected} />
           <span className="muted ellipsis">
-            {text === ''
-              ? 'Send any text as a frame: a request, a batch, or something broken.'
-              : isJson
-                ? ''
-                : 'This is not JSON. It will be sent as it is.'}
+            {!isConnected
+              ? 'Connect the server to send this.'
+              : text === ''
+                ? 'Send any text as a frame: a request, a batch, or something broken.'
+                : isJson
+                  ? ''
+                  : 'This is not JSON. It will be sent as it is.'}
           </span>
         </div>
         <Editor label="Frame" text={text} onChange={setText} />

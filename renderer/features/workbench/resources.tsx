@@ -1,3 +1,4 @@
+import { Braces, Radio } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent } from 'react'
 import { parseTemplate } from 'url-template'
 import { countOf, formatBytes } from '@shared/format'
@@ -11,7 +12,7 @@ import { BLANK_ENTRY, builtOf } from '../form/entry'
 import { useConnection } from '../servers/store'
 import { CallForm } from './call-form'
 import { CallResult } from './call-result'
-import { Catalog } from './catalog'
+import { Catalog, Mark } from './catalog'
 import { stringsSchema, useCompletion } from './completion'
 import { keyOf, runCall, type Subject, useWorkbench } from './store'
 
@@ -22,8 +23,18 @@ export function Resources({ server }: { server: SavedServer }): ReactNode {
   const mark = (item: ListItem): ReactNode => {
     const updates = subscriptions[item.id]
     if (typeof updates === 'number')
-      return <small className="ok">{updates > 0 ? countOf(updates, 'update') : 'subscribed'}</small>
-    return isTemplate(item) && <small className="muted">template</small>
+      return (
+        <Mark tone="ok" icon={Radio}>
+          {updates > 0 ? countOf(updates, 'update') : 'subscribed'}
+        </Mark>
+      )
+    return (
+      isTemplate(item) && (
+        <Mark tone="muted" icon={Braces}>
+          template
+        </Mark>
+      )
+    )
   }
   return (
     <Catalog

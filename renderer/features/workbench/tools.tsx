@@ -1,3 +1,4 @@
+import { Flame } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { ListItem } from '@shared/ipc/connections'
 import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/text'
@@ -7,7 +8,7 @@ import { Check } from '../../ui/inputs'
 import { useConnection } from '../servers/store'
 import { CallForm } from './call-form'
 import { CallResult } from './call-result'
-import { Catalog } from './catalog'
+import { Catalog, Mark } from './catalog'
 import type { Subject } from './store'
 
 export function Tools({ server }: { server: SavedServer }): ReactNode {
@@ -16,7 +17,13 @@ export function Tools({ server }: { server: SavedServer }): ReactNode {
       serverId={server.id}
       tab="Tools"
       lists={['tools']}
-      mark={({ effect }) => effect === 'destructive' && <small className="warn">destructive</small>}
+      mark={({ effect }) =>
+        effect === 'destructive' && (
+          <Mark tone="warn" icon={Flame}>
+            destructive
+          </Mark>
+        )
+      }
       form={(subject, item) => <ToolForm server={server} subject={subject} item={item} />}
       result={(subject) => <CallResult server={server} subject={subject} hint="Run the tool to see its result." />}
     />

@@ -13,7 +13,6 @@ import { countFindings, useChecks } from '../checks/checks'
 import { ServerChecks } from '../checks/probe-dialog'
 import { DebugBanner, DebugMenu } from '../develop/debug'
 import { EnvironmentSelect } from '../develop/environments'
-import { LinkedText } from '../develop/linked-text'
 import { ShrinkingButton } from '../develop/shrinking-button'
 import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
@@ -25,7 +24,8 @@ import { Logs } from './logs'
 import { Prompts } from './prompts'
 import { RawConsole } from './raw-console'
 import { Resources } from './resources'
-import { put, type Tab, TABS, useWorkbench } from './store'
+import { Stderr } from './stderr'
+import { keyOf, put, type Tab, TABS, useWorkbench } from './store'
 import { Tools } from './tools'
 
 const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
@@ -124,22 +124,27 @@ function Loss({ server, state }: { server: SavedServer; state: ConnectionState |
       action={state.loss.fingerprint && <TrustButton server={server} fingerprint={state.loss.fingerprint} />}
     >
       {state.loss.message}
-      {state.loss.stderr && (
-        <pre>
-          <LinkedText text={state.loss.stderr} session={state.session} />
-        </pre>
-      )}
+      {state.loss.stderr && <Stderr text={state.loss.stderr} session={state.session} />}
     </Notice>
   )
 }
 
 function Unconnected({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
+  const waiting = useWorkbench(({ tabs, selected, entries }) => {
+    const tab = tabs[server.id]
+    return tab && entries[keyOf({ serverId: server.id, tab, id: selected[`${server.id} ${tab}`] ?? '' })] && tab
+  })
   if (state?.phase === 'connecting' && !state.auth?.steps.length)
     return <Empty title="Connecting…">What the server says meanwhile is in the traffic below.</Empty>
   return (
     <div className="scroll">
       <div className="stack server-page">
         <Loss server={server} state={state} />
+        {waiting && (
+          <Notice tone="info">
+            {server.name} is not connected. Connect, and the call opens under {waiting}, ready to send.
+          </Notice>
+        )}
         <AuthSteps steps={state?.auth?.steps ?? []} />
         <h2>{server.transport === 'stdio' ? 'Connect runs this command' : 'Connect calls this address'}</h2>
         <div className="quoted">

@@ -1,8 +1,12 @@
 import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect } from 'vitest'
+import { indexForFilter } from '@main/check/index-for-filter'
+import { subjectOf } from '@main/session/subject'
 import { UserError } from '@shared/errors'
 import { compileFilter, quoteValue } from '@shared/filter/compile'
+import { fixture } from '../../support'
 import { SEEDED } from '../arbitraries'
+import { onNode, test } from '../box'
 
 const row = (fields, text = '') => ({ method: 'ping', from: 'client', texts: () => [text], ...fields })
 const ROWS = {
@@ -77,4 +81,18 @@ test('any text is a filter, or is refused in words', () => {
     }),
     { ...SEEDED, numRuns: 2000 },
   )
+})
+
+test('what a row shows finds it', async ({ box }) => {
+  const tools = box.write('tools.json', [{ name: 'stock', inputSchema: { type: 'object' } }])
+  const args = '{"sku": "A-1", "shop": {"city": "\\u5317\\u4eac"}, "count": 3}'
+  await box.cli(['call', 'stock', '--args', args, '--record', 'a.jsonl', ...onNode(fixture('echo-server.mjs'), tools)])
+  const index = await indexForFilter(box.path('a.jsonl'), '')
+  const rows = Array.from({ length: index.rows.length }, (_, at) => at)
+  const found = (query) => rows.filter((at) => compileFilter(query).test(subjectOf(index, at)))
+  const call = found('tool:stock')
+  expect(call).toHaveLength(1)
+  for (const query of ['sku=A-1', 'SKU=a', 'city=北京', 'count=3', '"stock sku=A-1"', '/sku=A-\\d/'])
+    expect(found(query), query).toEqual(call)
+  for (const query of ['sku=A-2', 'sku=3', 'sku=A.1']) expect(found(query), query).toEqual([])
 })
