@@ -18,10 +18,19 @@ import { batched } from '../util/batched'
 import { OutputTail } from './call-output'
 import type { Connections } from './connections'
 import { Jobs } from './jobs'
+import type { LiveServer } from './live-server'
 import { Viewer } from './viewer/viewer'
 
 const MOST_COMPLETIONS = 100
 const OUTPUT_MS = 200
+
+/** A call that runs again after a restart brings the schema that its tool had before. */
+async function outputSchemaOf(server: LiveServer, request: CallRequest): Promise<JsonText | undefined> {
+  if ('verbatim' in request) return undefined
+  const mayBeStale = server.state.isRestart && request.method === 'tools/call'
+  const tool = mayBeStale && (await server.toolNamed(stringAt(request.params, 'name')))
+  return tool ? member(tool, 'outputSchema') : request.outputSchema
+}
 
 /** What is sent on the open connections: single calls, load runs and probes. */
 export class LiveCalls {
@@ -35,7 +44,8 @@ export class LiveCalls {
   ) {}
 
   async run(request: CallRequest): Promise<Presented | undefined> {
-    const { connection, listeners, state } = this.connections.connected(request.serverId)
+    const server = this.connections.connected(request.serverId)
+    const { connection, listeners, state } = server
     const { running } = this
     const stop = new AbortController()
     const progress: CallProgress = { key: request.key }
@@ -58,14 +68,14 @@ export class LiveCalls {
     if (running.get(request.key) === stop) running.delete(request.key)
 
     // Only now does listening end: stderr is another pipe, and may be read just after the answer.
-    const presented = await (outcome && this.present(request, outcome).finally(() => listeners.delete(listen)))
+    const presented = await (outcome && this.present(server, request, outcome).finally(() => listeners.delete(listen)))
     listeners.delete(listen)
     const asked = 'verbatim' in request ? request.verbatim : `${request.method} ${request.params}`
     const origin = { session: state.session, request: createHash('sha256').update(asked).digest('base64') }
     return presented && { ...presented, origin, output: tail.output }
   }
 
-  private async present(request: CallRequest, outcome: RequestResult): Promise<Presented> {
+  private async present(server: LiveServer, request: CallRequest, outcome: RequestResult): Promise<Presented> {
     if (outcome.status === 'failed')
       return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: outcome.message, blocks: [] }
     // Reading a large answer and handing it on each take long, and other work may come between them.
@@ -73,7 +83,7 @@ export class LiveCalls {
     const presented = await this.viewer.ask('present', [
       outcome.status,
       outcome.json,
-      'verbatim' in request ? undefined : request.outputSchema,
+      await outputSchemaOf(server, request),
     ])
     return {
       ...presented,

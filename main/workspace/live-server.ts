@@ -4,6 +4,7 @@ import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { OutputLine } from '@shared/presented'
+import { isRevision, type Revision } from '@shared/revisions'
 import type { SavedServer, Server } from '@shared/server'
 import { compareWithLastSeen } from '../check/memory'
 import { ConnectFailure, Connection } from '../client/connection'
@@ -21,6 +22,7 @@ import { InterceptedWire } from '../intercept/intercepted-wire'
 import { Interceptor } from '../intercept/interceptor'
 import { startSession } from '../session/start'
 import { workingFolder } from '../transport/launch'
+import { timeout } from '../transport/transport'
 import { batched } from '../util/batched'
 import { lineOfFrame, lineOfLog } from './call-output'
 import type { Front } from './front'
@@ -34,6 +36,7 @@ const CAPABILITIES = JSON.stringify({
   elicitation: { form: {}, url: {} },
   extensions: { 'io.modelcontextprotocol/tasks': {} },
 })
+const LIST_WAIT_MS = 1000
 const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
 /** What the connections of one workspace share. */
 export interface Surroundings {
@@ -64,6 +67,8 @@ interface Kept {
   logLevel?: string
   subscribed: Set<string>
   debugPort?: number
+  /** Set when the server was found to need a handshake. */
+  revision?: Revision
 }
 
 /** A saved server while the window is connected to it, and what is left to show afterwards. */
@@ -83,6 +88,7 @@ export class LiveServer {
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
   private isReplaced = false
+  private listed: Promise<void> | undefined
 
   private stopHealth: (() => void) | undefined
   private signingIn = new AbortController()
@@ -96,8 +102,8 @@ export class LiveServer {
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
     this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set() }
-    // Restarting by hand is the way to give another answer.
-    if (!restartedBy) this.kept.answers = {}
+    // Restarting by hand is the way to give another answer, and to have the revision detected again.
+    if (!restartedBy) Object.assign(this.kept, { answers: {}, revision: undefined })
     const mode = debugMode === 'off' ? undefined : debugMode
     const session = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
     this.state = {
@@ -108,6 +114,7 @@ export class LiveServer {
       subscriptions: {},
       restartedBy,
       isRestart,
+      isWatched: server.transport === 'stdio' && Boolean(server.watch?.length),
       environment,
       debugMode: mode,
     }
@@ -138,7 +145,12 @@ export class LiveServer {
       onWarning: (warning) => this.warn(warning),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
     }
-    this.connection = connectionTo(server, session, this.options)
+    // Asked for a newer revision at every save, an older server fills its stderr, or says nothing for seconds.
+    this.connection = connectionTo(
+      { ...server, protocol: server.protocol ?? this.kept.revision },
+      session,
+      this.options,
+    )
   }
 
   async open(): Promise<void> {
@@ -150,6 +162,7 @@ export class LiveServer {
       if (this.options.browse && connection.authorizer?.signIns === 0) this.signIn().catch(() => {})
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
+      this.kept.revision = !connection.isModern && isRevision(greeting.revision) ? greeting.revision : undefined
       // Before the window hears of the connection and calls again, so that the call logs as it did before.
       this.restore()
       const { kind: transport } = connection.transport
@@ -159,14 +172,14 @@ export class LiveServer {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
       return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
     }
-    void this.cache.attach(connection)
+    this.listed = this.cache.attach(connection)
     await this.watchHealth(connection.server.checksHealth === true)
   }
 
   /** With `isReplaced`, a newer connection speaks for the server from now on. */
   async close(isReplaced = false): Promise<void> {
     this.isReplaced = isReplaced
-    if (this.state.phase !== 'failed') this.update({ phase: 'closed' })
+    this.update({ isWatched: false, phase: this.state.phase === 'failed' ? 'failed' : 'closed' })
     await this.connection.close()
   }
 
@@ -208,6 +221,12 @@ export class LiveServer {
     this.subscriptions.set(uri, subscription)
     this.kept.subscribed.add(uri)
     this.update({ subscriptions: { ...this.state.subscriptions, [uri]: 0 } })
+  }
+
+  /** A tool as this connection lists it. Just after a restart, the list may still be on its way. */
+  async toolNamed(name: string | undefined): Promise<JsonText | undefined> {
+    if (!this.lists.has('tools')) await Promise.race([this.listed, timeout(LIST_WAIT_MS, undefined)])
+    return this.lists.get('tools')?.items.find(({ id }) => id === name)?.json
   }
 
   warn(warning: string): void {

@@ -36,6 +36,8 @@ export interface ConnectionState {
   restartedBy?: string
   /** It stands in for the connection before it, in the same environment, so that one's last call may run again. */
   isRestart?: boolean
+  /** A change to its files starts it again, also after it has failed. */
+  isWatched?: boolean
   environment?: string
   /** Set by a Debug launch. */
   debugMode?: DebugMode

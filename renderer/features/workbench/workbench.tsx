@@ -121,9 +121,16 @@ function Loss({ server, state }: { server: SavedServer; state: ConnectionState |
   return (
     <Notice
       tone="bad"
-      action={state.loss.fingerprint && <TrustButton server={server} fingerprint={state.loss.fingerprint} />}
+      action={
+        state.loss.fingerprint ? (
+          <TrustButton server={server} fingerprint={state.loss.fingerprint} />
+        ) : (
+          state.isWatched && <Button onClick={() => void call('connections.close', server.id)}>Stop watching</Button>
+        )
+      }
     >
       {state.loss.message}
+      {state.isWatched && ' It starts again at the next save.'}
       {state.loss.stderr && <Stderr text={state.loss.stderr} session={state.session} />}
     </Notice>
   )

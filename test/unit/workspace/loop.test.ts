@@ -59,6 +59,38 @@ test('an imported dev.watch and the env file restart a server, which keeps its a
   expect((await call(workspace, 'say')).output).toBeUndefined()
 })
 
+test('after a restart, a result is held against the tool’s new schema, and an older server is not probed again', async ({
+  box,
+  workspace,
+}) => {
+  const tools = (type) => {
+    const outputSchema = { type: 'object', properties: { n: { type } } }
+    return [
+      {
+        name: 't',
+        inputSchema: { type: 'object' },
+        outputSchema,
+        result: { content: [], structuredContent: { n: 1 } },
+      },
+    ]
+  }
+  box.save({
+    ...nodeServer('s', fixture('echo-server.mjs'), box.write('tools.json', tools('string'))),
+    watch: [box.path('tools.json')],
+  })
+  await workspace.connections.open('s')
+  const outputSchema = JSON.stringify(tools('string')[0].outputSchema)
+  const problems = async () => {
+    const request = { serverId: 's', key: 'k', method: 'tools/call', params: '{"name":"t"}', outputSchema }
+    return (await workspace.calls.run(request)).validation.problems.length
+  }
+  expect(await problems()).toBe(1)
+  box.write('tools.json', tools('number'))
+  await until(() => stateOf(workspace).restartedBy && stateOf(workspace).phase === 'connected')
+  expect(await problems()).toBe(0)
+  expect(box.read(stateOf(workspace).session)).not.toContain('server/discover')
+})
+
 test('an environment is switched in one step, keeps its secrets out of the file, and is no restart', async ({
   box,
   workspace,
