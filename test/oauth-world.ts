@@ -51,12 +51,14 @@ function authorizationServer(issuer, resource, key, hasRegistration) {
   }
 }
 
-export async function oauthWorld(box, { hasRegistration = true } = {}) {
+export async function oauthWorld(box, { hasRegistration = true, isMisnamed = false } = {}) {
   const ca = certificate(box, 'ca').cert
   const identity = certificate(box, 'server', 'ca')
   const [authServer, mcpServer] = [createServer(identity), createServer(identity)]
   const issuer = `https://127.0.0.1:${await box.listen(authServer)}`
   const url = `https://127.0.0.1:${await box.listen(mcpServer)}/team/mcp`
+  /** Where the resource's metadata says that the issuer is. */
+  const address = isMisnamed ? `${issuer}/?tenant=1` : issuer
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 })
   const tokenRequests = []
   authServer.on('request', ({ url: path }) => path === '/token' && tokenRequests.push(path))
@@ -84,7 +86,7 @@ export async function oauthWorld(box, { hasRegistration = true } = {}) {
   }
   mcpServer.on('request', async (incoming, response) => {
     if (incoming.url === '/team/about') {
-      const metadata = { resource: url, authorization_servers: [issuer], scopes_supported: ['read'] }
+      const metadata = { resource: url, authorization_servers: [address], scopes_supported: ['read'] }
       return response.setHeader('Content-Type', 'application/json').end(JSON.stringify(metadata))
     }
     const requiredScopes = incoming.headers['mcp-name'] === 'regional' ? ['deploy'] : []

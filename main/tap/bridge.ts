@@ -15,7 +15,7 @@ import { CallTracker } from '../protocol/call-tracker'
 import { legacyEra } from '../protocol/legacy-era'
 import type { ClientLink, Service } from '../server/service'
 import { transportMaker } from '../transport/make'
-import { type Loss, timeout, type Transport } from '../transport/transport'
+import { type Loss, NoEventStream, timeout, type Transport } from '../transport/transport'
 import { bufferOf } from '../util/bytes'
 import { TapSession, type TapSetting } from './tap-session'
 
@@ -33,6 +33,8 @@ interface Pending {
   answered: AbortController
   /** Set while a refusal is not to reach the host, because something else will be tried. */
   isRetried?: boolean
+  /** The server's own error that was held back, in case what is tried next fails too. */
+  refusal?: Buffer
 }
 
 export class Bridge implements Service {
@@ -134,7 +136,18 @@ export class Bridge implements Service {
         answered: request?.answered.signal,
         onStatus,
       })
-      if (retry) return await retry().then(() => this.send(bytes, first, requests, true))
+      if (retry) {
+        const failure = await retry().then(
+          () => undefined,
+          (error: unknown) => ({ error }),
+        )
+        if (!failure) return await this.send(bytes, first, requests, true)
+        if (!(failure.error instanceof NoEventStream)) throw failure.error
+        // The address has no HTTP+SSE either, so the first refusal is the one that tells.
+        this.transport = this.make('http')
+        const id = idKey(requests[0]?.id ?? '')
+        return request?.refusal ? this.answer(id, request.refusal) : fail(delivery?.problem ?? failure.error.message)
+      }
       if (method === 'notifications/initialized') this.transport.listen?.(headers)
       if (status === 404 && this.transport.forgetSession?.())
         this.lose({ message: 'The server has forgotten this session.', label: 'session lost' })
@@ -178,8 +191,10 @@ export class Bridge implements Service {
       // An HTTP server may refuse a POST with an error that has no id. The host needs one to stop waiting.
       const id = placements[at]?.exchange?.id ?? own
       const request = this.pending.get(id)
-      if (request?.isRetried) return
+      // The body of an HTTP refusal may have an "error" that is no JSON-RPC, as OAuth's has. `send` reports that.
+      if (request && !answer.hasVersion && (placements[at]?.exchange?.post?.status ?? 0) >= 400) return
       if (id !== own) bytes = Buffer.from(withMembers(textIn(bytes), { id }))
+      if (request?.isRetried) return void (request.refusal = bytes)
       if (request?.method === 'initialize')
         this.legacyHeaders = legacyEra(stringAt(messageText(answer), 'result', 'protocolVersion') ?? '').headers()
       this.pending.delete(id)
@@ -187,6 +202,12 @@ export class Bridge implements Service {
     }
     const about = this.calls.posted(frame.http)?.id
     if (envelopes.some((envelope) => kindOf(envelope) !== 'other')) this.link.send(bytes, about)
+  }
+
+  private answer(id: JsonText, bytes: Buffer): void {
+    this.pending.get(id)?.answered.abort()
+    this.pending.delete(id)
+    this.link.send(bytes, id)
   }
 
   /** The host has no HTTP status to read, so it is told in an answer. */

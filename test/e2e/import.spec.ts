@@ -25,7 +25,7 @@ test('the preview tells new, changed and duplicate apart, offers both readings, 
     mcpServers: {
       same: { command: 'a' },
       other: { command: 'new' },
-      whole: { command: 'npx -y some-server' },
+      whole: { command: 'npx -y some-server', disabledTools: ['drain'], timeout: 30, autoRun: true },
       bad: { args: ['x'] },
     },
   })
@@ -34,14 +34,29 @@ test('the preview tells new, changed and duplicate apart, offers both readings, 
   const entry = (name) => app.dialog.getByRole('group', { name, exact: true })
   await expect(entry('same')).toContainText('already saved')
   await expect(entry('other')).toContainText('changed')
-  await expect(entry('whole').locator('pre')).toHaveText('npx -y some-server')
+  await expect(entry('whole').locator('pre')).toHaveText([
+    'npx -y some-server',
+    'the gateway withholds drain',
+    'a request times out after 30 s',
+  ])
+  await expect(entry('whole')).toContainText('Not used: "autoRun"')
   await expect(app.dialog).toContainText('“bad” was skipped')
   await app.shot('find')
   await app.field('Reading').selectOption({ index: 1 })
-  await expect(entry('whole').locator('pre')).toHaveText("'npx -y some-server'")
+  await expect(entry('whole').locator('pre').first()).toHaveText("'npx -y some-server'")
   await app.field('What to do').selectOption('replace')
   await app.button('Add 2 servers').click()
-  await expect(app.item('Servers', 'whole')).toBeVisible()
+  await app.item('Servers', 'whole').click()
+  await app.menu('Server actions', 'Edit…')
+  await app.dialog.getByText('Tools in the gateway').click()
+  await expect(app.field('withheld tool 1')).toHaveValue('drain')
+  await app.dialog.getByText('Offer only the tools').click()
+  await app.field('offered tool 1').fill('tide')
+  await app.shot('tool-filters')
+  await app.button('Save').click()
+  await expect
+    .poll(() => JSON.parse(box.read('data/servers.json')).servers[2])
+    .toMatchObject({ includeTools: ['tide'], excludeTools: ['drain'], timeoutSeconds: 30, startupSeconds: 60 })
   expect(JSON.parse(box.read('data/servers.json')).servers.map(({ command }) => command)).toEqual([
     'a',
     'new',

@@ -2,12 +2,13 @@ import { oauthWorld } from '../oauth-world'
 import { until } from '../support'
 import { expect, test } from './app'
 
-test('a remote server is trusted by exception, signed in to, refreshed, stepped up and signed out of', async ({
+test('a remote server is allowed its helper, trusted by exception, signed in to, refreshed, stepped up and signed out of', async ({
   app,
   box,
 }) => {
-  const world = await oauthWorld(box)
-  box.save({ name: 'team', transport: 'auto', url: world.url })
+  const world = await oauthWorld(box, { isMisnamed: true })
+  const headersHelper = { command: `"${process.execPath}" -p "JSON.stringify({})"` }
+  box.save({ name: 'team', transport: 'auto', url: world.url, headersHelper })
   const page = await app.launch()
   // The system's browser cannot be driven, so the test takes its place.
   await app.electron.evaluate(({ shell }) => {
@@ -18,6 +19,10 @@ test('a remote server is trusted by exception, signed in to, refreshed, stepped 
   const steps = page.getByRole('list', { name: 'Sign-in steps' })
 
   await app.connect('team', { succeeds: false })
+  await app.button('Review the command…').click()
+  await expect(app.dialog).toContainText(headersHelper.command)
+  await app.shot('helper')
+  await app.button('Allow it').click()
   await expect(app.alert).toContainText(world.fingerprint)
   await app.button('Make an exception…').click()
   await app.button('Trust it').click()
@@ -26,6 +31,10 @@ test('a remote server is trusted by exception, signed in to, refreshed, stepped 
 
   await app.button('Sign in').click()
   await app.button('Continue').click()
+  await expect(page.getByText(`calls itself ${world.issuer}`)).toBeVisible()
+  await app.shot('issuer')
+  await app.button('Accept this issuer…').click()
+  await app.button('Accept this issuer').click()
   await world.browse(await opened(), 'declines')
   await expect(steps).toContainText('The authorization server said access_denied')
   await app.shot('sign-in-failed')
@@ -55,11 +64,16 @@ test('a remote server is trusted by exception, signed in to, refreshed, stepped 
   await app.shot('auth')
   for (const token of world.seen)
     expect(box.sessions().map(box.read).join() + (await page.content())).not.toContain(token)
+  await app.button('Sign in again').click()
+  await world.browse(await opened())
+  await expect(app.button('Cancel')).toHaveCount(0)
   await app.button('Sign out').click()
   await expect(page.getByRole('heading', { name: 'Not signed in' })).toBeVisible()
 
   await app.menu('Server actions', 'Edit…')
   for (const section of ['OAuth client', 'Proxy and TLS']) await app.dialog.getByText(section).click()
   await expect(app.field('Exception for one certificate')).toHaveValue(world.fingerprint)
+  await expect(app.field('Exception for one issuer')).toHaveValue(world.issuer)
+  await app.field('Redirect URI').scrollIntoViewIfNeeded()
   await app.shot('remote-editor')
 })

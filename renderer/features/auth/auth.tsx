@@ -74,9 +74,15 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
                 <span className="mono muted">{line.split('?')[0]}</span>
               </summary>
               {line && (
-                <pre className="quoted">→ {[line, body].flatMap((part) => (part ? laidOut(part) : [])).join('\n')}</pre>
+                <pre className="quoted" tabIndex={0}>
+                  → {[line, body].flatMap((part) => (part ? laidOut(part) : [])).join('\n')}
+                </pre>
               )}
-              {response && <pre className="quoted">← {laidOut(response)}</pre>}
+              {response && (
+                <pre className="quoted" tabIndex={0}>
+                  ← {laidOut(response)}
+                </pre>
+              )}
               {error && <p className="bad">{error}</p>}
             </details>
           </li>

@@ -19,6 +19,7 @@ import { PairRows, TextRows } from './rows-editor'
 import { holdsSecret, type Secrecy, SecrecyContext, withoutArgument } from './secrecy'
 import { SecretList } from './secret-list'
 import { loadServers, useServers } from './store'
+import { ToolFilterFields } from './tool-filter-fields'
 
 const TRANSPORTS = [
   ['stdio', 'stdio: a command'],
@@ -106,6 +107,7 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
       </SecrecyContext>
       {original && <SecretList server={original} changes={staged} onChange={setStaged} />}
       {fields.transport === 'stdio' && <DebugFields {...bind('debug')} />}
+      <ToolFilterFields fields={fields} bind={bind} />
       <Protocol fields={fields} bind={bind} />
       {keeping.notice}
     </Dialog>
@@ -168,6 +170,11 @@ function Protocol({ fields, bind }: PartProps): ReactNode {
           <Labelled label="Revision">
             <Select<string> options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
           </Labelled>
+          <Labelled label="Handshake limit, seconds">
+            <TextInput placeholder="the idle timeout" {...bind('startup')} />
+          </Labelled>
+        </div>
+        <div className="columns">
           <Labelled label="Idle timeout, seconds" hint="Progress restarts it.">
             <TextInput placeholder={String(useUsualTimeout())} {...bind('timeout')} />
           </Labelled>

@@ -41,6 +41,12 @@ export interface Fields {
   protocol: string
   timeout: string
   maxTime: string
+  startup: string
+  /** Undefined allows all tools. */
+  includeTools: string[] | undefined
+  excludeTools: string[]
+  helper: string
+  isHelperAllowed: boolean
   skipHandshake: boolean
   capabilities: string
   info: string
@@ -87,6 +93,11 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     protocol: server.protocol ?? '',
     timeout: String(server.timeoutSeconds ?? ''),
     maxTime: String(server.maxSeconds ?? ''),
+    startup: String(server.startupSeconds ?? ''),
+    includeTools: server.includeTools,
+    excludeTools: server.excludeTools ?? [],
+    helper: server.headersHelper?.command ?? '',
+    isHelperAllowed: server.headersHelper?.isAllowed ?? false,
     skipHandshake: server.skipHandshake ?? false,
     capabilities: client?.capabilities ?? '',
     info: client?.info ?? '',
@@ -101,7 +112,9 @@ export function withPasted(now: Fields, last: Fields, pasted: Fields): Fields {
   const isSame = (a: Fields, b: Fields, key: keyof Fields): boolean => JSON.stringify(a[key]) === JSON.stringify(b[key])
   const typed = (Object.keys(now) as Array<keyof Fields>).filter((key) => {
     if (key === 'name') return now.name.trim() !== '' && now.name !== last.name
-    return !['transport', 'args'].includes(key) && !isSame(now, last, key) && isSame(pasted, blank, key)
+    return (
+      !['transport', 'args', 'isHelperAllowed'].includes(key) && !isSame(now, last, key) && isSame(pasted, blank, key)
+    )
   })
   return { ...pasted, ...Object.fromEntries(typed.map((key) => [key, now[key]])) }
 }
@@ -144,6 +157,8 @@ const defined = <Value extends object>(value: Value): Value =>
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined
 
+const filledRows = (rows: string[]): string[] => rows.map((row) => row.trim()).filter(Boolean)
+
 const OF_ONE_KIND = [
   'command',
   'args',
@@ -154,6 +169,7 @@ const OF_ONE_KIND = [
   'sandbox',
   'url',
   'headers',
+  'headersHelper',
   'proxy',
   'tls',
   'oauth',
@@ -185,6 +201,9 @@ export function serverOf(fields: Fields, original?: Server): Server {
     protocol: isRevision(fields.protocol) ? fields.protocol : undefined,
     timeoutSeconds: positiveIn(fields.timeout, 'The idle timeout', { most: MAX_TIMEOUT_SECONDS }),
     maxSeconds: positiveIn(fields.maxTime, 'The overall limit', { most: MAX_TIMEOUT_SECONDS }),
+    startupSeconds: positiveIn(fields.startup, 'The handshake’s limit', { most: MAX_TIMEOUT_SECONDS }),
+    includeTools: fields.includeTools && filledRows(fields.includeTools),
+    excludeTools: unlessEmpty(filledRows(fields.excludeTools)),
     skipHandshake: fields.skipHandshake || undefined,
     client: unlessEmpty(defined(client)),
     secrecy: unlessEmpty(fields.secrecy),
@@ -205,7 +224,7 @@ export function serverOf(fields: Fields, original?: Server): Server {
         ...common,
         transport: 'stdio',
         ...own,
-        watch: unlessEmpty(fields.watch.map((path) => path.trim()).filter(Boolean)),
+        watch: unlessEmpty(filledRows(fields.watch)),
       }),
     )
   }
@@ -220,6 +239,9 @@ export function serverOf(fields: Fields, original?: Server): Server {
       transport: fields.transport,
       url: fields.url.trim(),
       headers: recordOf([...bearer, ...fields.headers], 'header'),
+      headersHelper: fields.helper.trim()
+        ? { command: fields.helper.trim(), isAllowed: fields.isHelperAllowed }
+        : undefined,
       proxy: fields.proxy.trim() || undefined,
       tls: unlessEmpty(filledIn(fields.tls)),
       oauth: unlessEmpty(oauthOf(filledIn(fields.oauth))),

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { NO_RESOURCE, redirectUriOf } from '@shared/oauth'
 import { DEFAULT_CALLBACK_PORT } from '@shared/server'
 import { Labelled } from '../../ui/dialog'
-import { Select, TextInput } from '../../ui/inputs'
+import { Check, Select, TextInput } from '../../ui/inputs'
 import type { Fields, PartProps } from './fields'
 import { PairRows, SecretInput } from './rows-editor'
 import { Padlock } from './secrecy'
@@ -40,6 +40,15 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
       {secret('Bearer token', bind('token'), 'Leave it empty to sign in with OAuth.')}
       <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
       <details>
+        <summary>Headers from a command</summary>
+        <div className="stack">
+          {text('Shell command', bind('helper'), './get-headers.sh', 'It prints a JSON object of names and values.')}
+          <Check checked={fields.isHelperAllowed} onChange={bind('isHelperAllowed').onChange}>
+            Allow it to run on each connection
+          </Check>
+        </div>
+      </details>
+      <details>
         <summary>OAuth client</summary>
         <div className="stack">
           <div className="columns">
@@ -72,7 +81,7 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
         <summary>Proxy and TLS</summary>
         <div className="stack">
           <div className="columns">
-            {text('Proxy', bind('proxy'), 'HTTPS_PROXY, or none')}
+            {text('Proxy', bind('proxy'), 'http://…, socks5://… or none')}
             {text('CA file', tls('caFile'), 'beside the system’s roots')}
           </div>
           <div className="columns">

@@ -2,7 +2,7 @@ import { connect, createServer } from 'node:net'
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect } from 'vitest'
 import { listAll } from '@main/client/lists'
-import { freePort, nodeServer } from '../../support'
+import { freePort, nodeServer, until } from '../../support'
 import { test } from '../box'
 import { FINE, JSON_TYPE, rpc, run, scripted, STREAM, tool } from './scripted-server'
 
@@ -235,4 +235,23 @@ test('a SOCKS 5 proxy carries the calls and resolves the name, and is named when
   expect(lines.find(({ event }) => event === 'http-request').proxy).toBe(behind.proxy)
   const down = `127.0.0.1:${await freePort()}`
   await expect(run(box, { ...server, proxy: `socks5://${down}` })).rejects.toThrow(`proxy ${down}`)
+})
+
+test('a host behind the bridge gets the server’s own refusal, or a valid error for one that is no JSON-RPC', async ({
+  box,
+}) => {
+  const { server } = await scripted(box, {
+    initialize: ({ id, error, response }) =>
+      id === 1 ? error(4001, 'Closed', 400) : response.writeHead(401, JSON_TYPE).end('{"error":"invalid_token"}'),
+  })
+  const { child, stdout } = box.start(['tap', '--url', server.url])
+  const ask = async (id) => {
+    child.stdin.write(`${rpc({ id, method: 'initialize', params: {} })}\n`)
+    return JSON.parse(await until(() => stdout().split('\n')[id - 1]))
+  }
+  expect(await ask(1)).toEqual({ jsonrpc: '2.0', id: 1, error: { code: 4001, message: 'Closed' } })
+  expect(await ask(2)).toMatchObject({
+    id: 2,
+    error: { code: -32603, message: expect.stringContaining('invalid_token') },
+  })
 })
