@@ -137,6 +137,8 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
 
 const EMPTY_ERROR = /^(?:""|false|\[\]|\{(?:"(?:code|message|data)":(?:0|""|null),?)*\})$/
 
+export const isEmptyError = (error: JsonText): boolean => EMPTY_ERROR.test(error.replace(/\s/g, ''))
+
 /** Some serialisers write every field of one struct for all kinds of message. */
 function dropEmptyMembers(envelope: Envelope): void {
   const { id, method, hasResult, error } = envelope
@@ -144,7 +146,7 @@ function dropEmptyMembers(envelope: Envelope): void {
   if (method === '' && (hasResult || error === 'present'))
     [envelope.method, envelope.emptyMember] = [undefined, 'method']
   if (!hasResult || error !== 'present' || bodyText(envelope) === 'null') return
-  if (EMPTY_ERROR.test(member(messageText(envelope), 'error')?.replace(/\s/g, '') ?? '')) envelope.error = 'null'
+  if (isEmptyError(member(messageText(envelope), 'error') ?? '')) envelope.error = 'null'
 }
 
 function readMember(envelope: Envelope, key: string, at: number): number {

@@ -6,7 +6,7 @@ import type { Server } from '@shared/server'
 import type { Era, Identity, Outgoing, ServerInfo } from '../protocol/era'
 import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy-era'
 import { modernEra, modernGreeting } from '../protocol/modern-era'
-import { givenMember } from '../protocol/results'
+import { givenMember, meansUnknownRequest } from '../protocol/results'
 import { LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
 import { describeOutcome, isRpcError, type RequestResult } from './peer'
 
@@ -162,8 +162,7 @@ const listed = (revisions: readonly string[]): string => revisions.join(', ') ||
 function isUnknownRequest(outcome: RequestResult): boolean {
   if (outcome.status === 'result') return true
   if (outcome.status === 'failed' || !isRpcError(outcome)) return [400, 404, 405].includes(outcome.httpStatus ?? 400)
-  const code = numberAt(outcome.json, 'code') ?? 0
-  return [METHOD_NOT_FOUND, -32600, -32602, -32000, UNSUPPORTED_VERSION].includes(code)
+  return meansUnknownRequest(outcome.json)
 }
 
 /** A server of 2026-07-28 turns `initialize` down whatever its trouble is, and has named that in answer to the probe. */

@@ -1,10 +1,14 @@
 /** What a result says of its call: that it is the answer, or that more is to come. */
 import type { Links } from '@shared/envelope'
-import { elements, type JsonText, member, stringAt, withMembers } from '@shared/json/text'
+import { elements, type JsonText, member, numberAt, stringAt, withMembers } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Reply } from './reply'
 
 export const HEADER_MISMATCH = -32020
+
+/** Whether this error is one of those with which servers turn down a request of the other generation. */
+export const meansUnknownRequest = (error: JsonText): boolean =>
+  [-32601, -32600, -32602, -32000, -32022].includes(numberAt(error, 'code') ?? 0)
 
 /** Error codes that 2026-07-28 renumbered. */
 export const MODERN_CODES = new Map([['-32002', '-32602']])

@@ -1,7 +1,9 @@
+import { isEmptyError } from '@shared/envelope'
 import { countOf } from '@shared/format'
 import { compactJson } from '@shared/json/format'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { LISTS } from '@shared/lists'
+import { meansUnknownRequest } from '../protocol/results'
 
 const PREVIEW_LENGTH = 300
 
@@ -40,8 +42,9 @@ export function summarizeCall(method: string, message: JsonText): string {
 /** What an answer says, in a few words. `isWhole` is false when the message was cut short. */
 export function summarizeAnswer(method: string, message: JsonText, isWhole: boolean): string {
   const error = member(message, 'error')
-  if (error !== undefined && error !== 'null') {
-    if (method === 'server/discover') return 'not offered: a server from before 2026-07-28'
+  if (error !== undefined && error !== 'null' && !(isEmptyError(error) && member(message, 'result'))) {
+    if (method === 'server/discover' && meansUnknownRequest(error))
+      return 'not offered: a server from before 2026-07-28'
     return sentence(plain(member(error, 'code')), plain(member(error, 'message'))) || plain(error)
   }
   const result = member(message, 'result')
