@@ -117,12 +117,22 @@ function readDocument(path: string, format: DocumentFormat, session: SessionBuil
   const source = readTextFileSync(path)
   try {
     const text = /^\s*[[{]/.test(source) ? source : jsonOfYaml(source)
-    if (!isWholeJson(Buffer.from(text))) throw new UserError('is not whole JSON.')
+    if (!isWholeJson(Buffer.from(text))) throw new UserError(`is not whole JSON${placeOfFault(text)}.`)
     format.read(documentOf(text), session)
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     throw new UserError(`${path} looks like ${format.title}, but ${error.message}`)
   }
+}
+
+function placeOfFault(text: string): string {
+  try {
+    JSON.parse(text)
+  } catch (error) {
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1]
+    if (position) return `: see line ${text.slice(0, Number(position)).split('\n').length}`
+  }
+  return ''
 }
 
 function jsonOfYaml(source: string): JsonText {

@@ -49,8 +49,9 @@ export class SessionReader {
       this.log = typeof format === 'string' ? undefined : new ForeignLog(path, format)
       this.header = this.readHeader()
     } catch (error) {
+      const isUnknown = format === 'other' && this.size > 0
       this.close()
-      throw format === 'other' && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
+      throw isUnknown && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
     }
     this.splitter = new LineSplitter(MAX_LINE_BYTES, {
       line: (bytes, eol) => this.take(bytes, bytes.length, eol.length),

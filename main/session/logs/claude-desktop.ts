@@ -2,6 +2,7 @@
 import type { Side } from '@shared/intercept'
 import { type JsonText, objectText } from '@shared/json/text'
 import { addLogged } from './cut-message'
+import { asLogged } from './fields'
 import type { LineFormat, LineReader } from './format'
 import type { SessionBuilder } from './session-builder'
 
@@ -39,10 +40,10 @@ class Reader implements LineReader {
   }
 
   line(text: string): void {
-    const entry = ENTRY.exec(text)
+    const entry = ENTRY.exec(asLogged(text))
     const { time = '', name = entry?.groups?.own, level = entry?.groups?.ownLevel } = entry?.groups ?? {}
     if (!entry || name === undefined) return this.unmarked(text)
-    const words = text.slice(entry[0].length).trimEnd()
+    const words = entry.input.slice(entry[0].length).trimEnd()
     const isHosts = OWN_WORDS.test(`] ${words.slice(0, 40)}`)
     if (isHosts) this.session.server.name ??= name
     const isOurs = name === (this.session.server.name ?? name)
@@ -113,8 +114,12 @@ class Reader implements LineReader {
 
 export const claudeDesktop: LineFormat = {
   title: 'a Claude Desktop log',
+  ifSilent: 'This log holds no messages so far.',
   recognises: (start, fileName) =>
-    start.split('\n').some((line) => ENTRY.test(line) && OWN_WORDS.test(line)) ||
+    start
+      .split('\n')
+      .map(asLogged)
+      .some((line) => ENTRY.test(line) && OWN_WORDS.test(line)) ||
     // After a rotation, a file may begin with any amount of stderr.
     (/^mcp-server-.+\.log$/i.test(fileName) && !/^\s*\[?\{.*"jsonrpc"/.test(start)),
   reader: (session) => new Reader(session),

@@ -1,4 +1,5 @@
 /** Values as other tools write them. */
+import { stripVTControlCharacters } from 'node:util'
 import type { HeaderList } from '@shared/frame'
 import { elements, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 
@@ -14,6 +15,10 @@ export function timeAt(text: JsonText | undefined, ...path: string[]): number | 
   const time = numberAt(found) ?? Date.parse(stringAt(found) ?? '')
   return Number.isNaN(time) ? undefined : time
 }
+
+/** A line as its host wrote it, when a terminal has coloured it or a web page has changed its spaces. */
+export const asLogged = (line: string): string =>
+  line[0] === '\x1b' || /^\S{0,30}\u00a0/.test(line) ? stripVTControlCharacters(line).replaceAll('\u00a0', ' ') : line
 
 export const stringsIn = (list: JsonText | undefined): string[] => elements(list).map((item) => stringAt(item) ?? item)
 

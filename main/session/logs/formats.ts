@@ -25,5 +25,8 @@ const FORMATS: LogFormat[] = [
   plainLines,
 ]
 
-export const formatOf = (start: string, fileName: string): LogFormat | undefined =>
-  FORMATS.find((format) => format.recognises(start, fileName))
+export function formatOf(start: string, fileName: string): LogFormat | undefined {
+  // A README may quote a log beside the config that it is opened for.
+  const isMarkdown = /^#{1,6} /m.test(start) && /^```/m.test(start) && !/\.log$/i.test(fileName)
+  return isMarkdown ? undefined : FORMATS.find((format) => format.recognises(start, fileName))
+}

@@ -14,6 +14,7 @@ export class LogLines {
   private fd: number
   private position = 0
   private decoder: TextDecoder | undefined
+  private lineEnd: string | undefined
   private unfinished = ''
   /** A last line that was there from the start is taken as it is. One that comes later is still being written. */
   private takesLastLine = true
@@ -35,7 +36,9 @@ export class LogLines {
     this.requireSmall(this.position + bytes.length)
     this.position += bytes.length
     if (bytes.length > 0) this.decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8')
-    const lines = (this.decoder?.decode(bytes, { stream: true }) ?? '').split('\n')
+    const text = this.decoder?.decode(bytes, { stream: true }) ?? ''
+    this.lineEnd ??= text.includes('\n') ? '\n' : /\r./.test(text) ? '\r' : undefined
+    const lines = text.split(this.lineEnd ?? '\n')
     if (this.owesLineEnd && lines.length > 1 && lines[0]?.trim() === '') lines.shift()
     this.owesLineEnd &&= bytes.length === 0
     lines[0] = this.unfinished + lines[0]

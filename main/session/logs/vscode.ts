@@ -1,6 +1,7 @@
 /** VS Code's output channel for one server, copied out or as the file `mcpServer.….log`. */
 import { stringAt } from '@shared/json/text'
 import { addLogged } from './cut-message'
+import { asLogged } from './fields'
 import type { LineFormat } from './format'
 
 const PREFIX = /^\s*(?:(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d(?:\.\d+)?) )?(?:\[(?:trace|debug|info|warning|error)\] )?/
@@ -20,12 +21,15 @@ export const vsCode: LineFormat = {
     'This log holds no messages. VS Code logs them only at the level Debug or Trace: set that with the gear in its Output panel, and restart the server.',
   recognises: (start, fileName) =>
     FILE_NAME.test(fileName) ||
-    start.split('\n').some((line) => {
-      const [prefix = '', date] = PREFIX.exec(line) ?? []
-      return (
-        MESSAGE.test(line.slice(prefix.length)) || (date !== undefined && OWN_WORDS.test(line.slice(prefix.length)))
-      )
-    }),
+    start
+      .split('\n')
+      .map(asLogged)
+      .some((line) => {
+        const [prefix = '', date] = PREFIX.exec(line) ?? []
+        return (
+          MESSAGE.test(line.slice(prefix.length)) || (date !== undefined && OWN_WORDS.test(line.slice(prefix.length)))
+        )
+      }),
   reader(session, fileName) {
     session.host = 'VS Code'
     session.server.name = serverOfVsCodeLog(fileName)
@@ -37,8 +41,8 @@ export const vsCode: LineFormat = {
     return {
       line(text) {
         if (text.trim() === '') return
-        const [prefix = '', date, time] = PREFIX.exec(text) ?? []
-        const words = text.slice(prefix.length)
+        const [prefix = '', date, time] = PREFIX.exec(asLogged(text)) ?? []
+        const words = asLogged(text).slice(prefix.length)
         const message = MESSAGE.exec(words)
         if (!message && prefix.trim() === '' && isInStderr) return session.frame('stderr', text)
         const starting = /^Starting server (?!from )(.+)/.exec(words)?.[1]

@@ -70,9 +70,23 @@ test.for(['mcp-server-orchard.log', 'browser.har', 'recorder.json', 'mcp-vcr.yam
   },
 )
 
+test.for(['mcp-server-orchard.log', 'vscode.txt'])(
+  '%s may have been through a terminal or a web page',
+  async (name, { box }) => {
+    const text = LOGS[name]
+    for (const copy of [
+      text.replaceAll('\n', '\r'),
+      text.replaceAll(' ', '\u00a0'),
+      text.replace(/^.+$/gm, '\x1b[32m$&\x1b[0m'),
+    ])
+      expect(await stepsOf(box.write('copy.txt', copy))).toEqual(STEPS)
+  },
+)
+
 test('configs are not taken for logs', ({ box }) => {
   for (const name of ['vscode-settings/settings.json', 'continue-yaml/config.yaml', 'goose-yaml/config.yaml'])
     expect(kindOfFile(fixture(`configs/${name}`))).toBe('other')
+  expect(kindOfFile(box.write('README.md', `# Orchard\n\n\`\`\`\n${LOGS['plain.txt']}\`\`\`\n`))).toBe('other')
   expect(kindOfFile(box.write('c.json', { log: { level: 'info' }, mcpServers: {} }))).toBe('other')
 })
 
@@ -209,6 +223,7 @@ test('a HAR’s redirects are one call, and its other servers are named', async 
 
 test.for([
   ['a.har', LOGS['browser.har'].slice(0, -9), 'looks like a HAR file, but is not whole JSON'],
+  ['a.json', LOGS['recorder.json'].replace('"1.0",', '"1.0",,'), 'is not whole JSON: see line 2'],
   ['a.har', har([harEntry({ method: 'GET', time: BEGAN })]), 'none of its 1 HTTP request carries a JSON-RPC message'],
   ['a.yaml', `${LOGS['mcp-vcr.yaml']}\n: [`, 'cannot be read as YAML'],
   ['a.txt', 'hello\n', 'Nor is it a log that Wirescope reads'],
