@@ -178,16 +178,17 @@ withTarget(
   .option('--junit <file>', 'write a JUnit XML report')
   .option('--html <file>', 'write a self-contained HTML report')
   .option('--json', 'print the report as JSON')
-  .addOption(new Option('--update', 'take the run as the new baseline').conflicts(['steps', 'learn']))
-  .addOption(new Option('--learn', 'first run twice, and add rules for what varies').conflicts('steps'))
+  .addOption(new Option('--update', 'put the answers that changed in the session').conflicts(['steps', 'learn']))
+  .addOption(new Option('--learn', 'first run at least twice, and add rules for what varies').conflicts('steps'))
   .option('--steps <list>', 'only these steps, such as 1,4-6')
   .option('--timing', 'keep the recorded gaps between calls')
+  .option('--strict', 'fail if any value is taken on trust')
+  .option('--notifications', 'compare the notifications from the server too')
 
-command(
-  'diff <before> <after>',
-  'compare the answers of two sessions',
-  async () => (await import('./diff')).diff,
-).option('--json', 'print the report as JSON')
+command('diff <before> <after>', 'compare the answers of two sessions', async () => (await import('./diff')).diff)
+  .option('--json', 'print the report as JSON')
+  .option('--strict', 'fail if any value is taken on trust')
+  .option('--notifications', 'compare the notifications from the server too')
 
 command(
   'mock <file>',

@@ -11,6 +11,7 @@ import {
   parseJson,
   tryParseJson,
 } from '@shared/json/value'
+import { listNameOf } from '@shared/lists'
 import { withoutBookkeeping } from '@shared/meta'
 import { MODERN_CODES } from '../protocol/results'
 import type { Observation } from '../session/step'
@@ -29,7 +30,7 @@ export interface View {
   withNotifications?: boolean
 }
 
-const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType', 'ttlMs']
+const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType']
 /** These are about a request or a task, by an id that is new on every run. */
 const NOTICE_OF_BOOKKEEPING = /^notifications\/(?:cancelled|subscriptions\/|tasks)/
 
@@ -41,9 +42,11 @@ export function documentOf(method: string, seen: Seen, { acrossEras, withNotific
   const { answer, asks } = seen
   const document: JsonObject = new Map()
   if (answer && 'result' in answer) {
-    const more = [...(method.startsWith('tasks/') ? ['taskId'] : []), ...(acrossEras ? ['cacheScope'] : [])]
+    const more = [...(method.startsWith('tasks/') ? ['taskId'] : []), ...(acrossEras ? ['ttlMs', 'cacheScope'] : [])]
     const result = parseJson(withoutBookkeeping(answer.result, [...RESULT_BOOKKEEPING, ...more]))
     document.set('result', result)
+    // A cursor may be new on every run, but that there is one says that the list goes on.
+    if (listNameOf(method) && stringAt(answer.result, 'nextCursor')) asObject(result).set('nextCursor', '…')
     for (const key of ['content', 'contents', 'messages']) openJsonTexts(asObject(result).get(key))
     if (method === 'tasks/list')
       for (const task of asArray(asObject(result).get('tasks'))) asObject(task).delete('taskId')

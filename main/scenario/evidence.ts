@@ -63,13 +63,13 @@ export const isRare = (value: string): boolean =>
   isUnique(value) ||
   (/^[\d.-]+$/.test(value) ? /^\d{4,}$/.test(value) && !/00$|^(?:19|20)\d\d$/.test(value) : value.length >= 3)
 
-/** The answer to the use repeats something that the source's call sent, as reading a record back does. */
-function readsBack(source: Step, { answer }: Step): boolean {
+/** The answer to the use repeats something that only the source's call sent, as reading a record back does. */
+function readsBack(source: Step, { answer, params = '' }: Step): boolean {
   const sent: string[] = []
   eachLeaf(requestOf(source.params), (leaf, address) => {
     if (typeof leaf === 'string' && leaf.length >= 4 && address.length > 2) sent.push(leaf)
   })
-  return answer !== undefined && sent.some((text) => replyText(answer).includes(text))
+  return answer !== undefined && sent.some((text) => replyText(answer).includes(text) && !params.includes(text))
 }
 
 /** One of `EVIDENCE`, and a fraction more where the source is called an id. */

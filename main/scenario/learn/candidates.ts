@@ -47,7 +47,7 @@ export interface Use {
 function linkedValues(steps: Step[], rules: Rule[]): Set<string> {
   const values = rules.flatMap((rule) => {
     if (rule.rule !== 'link') return []
-    return steps
+    return (rule.step ? steps.slice(rule.step - 1, rule.step) : steps)
       .filter((step) => appliesTo(rule, step))
       .flatMap((step) =>
         finder(documentOf(step.method, step, VIEW))(rule.path).flatMap(({ value }) => {

@@ -14,19 +14,13 @@ import { startSession } from '@main/session/start'
 import { nodeServer, official } from '../../support'
 import { test } from '../box'
 import { record } from './record'
+import { seeded } from './seeded'
 import { stage, useDataFolder } from './stage'
 
 useDataFolder()
 
 const UNCHANGED_RUNS = 100
 const MOST_PER_STEP = 150
-
-function seeded(seed) {
-  return (below) => {
-    seed = (Math.imul(seed, 1_664_525) + 1_013_904_223) >>> 0
-    return Math.floor((seed / 2 ** 32) * below)
-  }
-}
 
 function desk(random) {
   const hex = (length) => Array.from({ length }, () => random(16).toString(16)).join('')

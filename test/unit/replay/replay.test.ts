@@ -1,4 +1,5 @@
 import { mkdirSync, rmSync } from 'node:fs'
+import { pathToFileURL } from 'node:url'
 import { expect } from 'vitest'
 import { listen, setLogLevel } from '@main/client/subscriptions'
 import { Run } from '@main/scenario/run'
@@ -236,4 +237,15 @@ test.for([
   [`${SHAPES.at(-1)}|.*`, String.raw`what matches /\d+(?:\.\d+)?|.*/`],
 ])('a pattern is put in words only if it holds nothing but what Learn proposes (%#)', ([pattern, words]) => {
   expect(describeRule({ rule: 'regex', path: '$.a', pattern })).toBe(`Ignore ${words} in $.a`)
+})
+
+test('--strict fails on an id that was taken on trust, and new text on stdout fails any run', async ({ box }) => {
+  const path = await recordShop(box)
+  const { code, stdout } = await box.cli(['replay', path, '--strict', ...shop()])
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAIL {2}5 steps: 5 same.* 1 taken on trust\.$/m)])
+  const noisy = box.write('noisy.mjs', `console.log('debug: ready')\nawait import('${pathToFileURL(shop()[2])}')`)
+  expect(await replay(box, [path, ...onNode(noisy)])).toMatchObject({
+    code: 1,
+    report: { connection: { differences: [{ path: "$.findings['stray-output']" }] } },
+  })
 })

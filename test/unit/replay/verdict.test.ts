@@ -1,10 +1,14 @@
 import { expect } from 'vitest'
 import { REPORT_FORMATS } from '@main/report/replay-formats'
 import { textReport } from '@main/report/replay-text'
+import { readBaseline } from '@main/scenario/baseline'
+import { diffSessions } from '@main/scenario/diff-sessions'
 import { rowsOf } from '@main/scenario/rows'
 import { peekAtNotes, readNotes } from '@main/session/notes'
+import { readSteps } from '@main/session/steps'
 import { test } from '../box'
-import { changesIn, stage, useDataFolder } from './stage'
+import { oldRulesCase } from './old-rules'
+import { changesIn, Stage, stage, useDataFolder } from './stage'
 
 useDataFolder()
 
@@ -175,4 +179,27 @@ test.for([
     name: 'Checkout',
     problem: expect.stringContaining(problem),
   })
+})
+
+test('the rules of release ae78b9b mean what they did', async ({ box }) => {
+  // What that release's `wirescope diff` said of each step: changed or same.
+  const released = [
+    'ccccccsccsscscscscsccsccscssccscccsccscssscccccscccscccscccccsccccccsccscccccccccccsscccccsccscscccc',
+    'cscccccscssccsccsccsccccccsccsscsccssscsccssccccsccccccscscccsscccsccccccccccscccccccscccccsccccsscc',
+    'sssccscsccssscccssscccccccscccccccssscsccccsscsccscsccssscccccscsscsccscscccccccscccscccsccccccsccsc',
+  ].join('')
+  const { before, after, rules } = oldRulesCase(1, 300)
+  withRules(box, ...rules)
+  const baseline = await readBaseline(box.write('session.jsonl', before))
+  const { report } = await diffSessions(baseline, await readSteps(box.write('other.jsonl', after)))
+  expect(report.steps.map(({ verdict }) => verdict[0]).join('')).toBe(released)
+})
+
+test('a list that no longer goes on past its recorded pages has changed', async ({ box }) => {
+  const server = new Stage(box, {})
+  server.list = () => ({ tools: [], nextCursor: String(Math.random()) })
+  await server.record((_, { send }) => send('tools/list'))
+  expect(await server.changes()).toEqual([])
+  server.list = () => ({ tools: [] })
+  expect(await server.changes()).toEqual(['1 $.result.nextCursor'])
 })
