@@ -223,7 +223,7 @@ test('a HAR’s redirects are one call, and its other servers are named', async 
 
 test.for([
   ['a.har', LOGS['browser.har'].slice(0, -9), 'looks like a HAR file, but is not whole JSON'],
-  ['a.json', LOGS['recorder.json'].replace('"1.0",', '"1.0",,'), 'is not whole JSON: see line 2'],
+  ['a.json', LOGS['recorder.json'].replace('"id": 0,', '"id": 0,,'), 'is not whole JSON: see line 13'],
   ['a.har', har([harEntry({ method: 'GET', time: BEGAN })]), 'none of its 1 HTTP request carries a JSON-RPC message'],
   ['a.yaml', `${LOGS['mcp-vcr.yaml']}\n: [`, 'cannot be read as YAML'],
   ['a.txt', 'hello\n', 'Nor is it a log that Wirescope reads'],
