@@ -5,7 +5,15 @@ export interface SessionSummary {
   name: string
   /** Milliseconds since the epoch. */
   startedAt: number
+  /** When its file was last written. */
+  changedAt?: number
   size: number
+  /** The user gave it its name. */
+  isNamed?: boolean
+  /** It has a name, notes or rules. */
+  hasNotes?: boolean
+  /** The path of the session that it is a replay of. */
+  replayOf?: string
   /** In Wirescope's data folder, rather than a file of the user's that was opened where it is. */
   isOwn: boolean
   server?: SessionHeader['server']

@@ -1,6 +1,7 @@
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { knownSecrets } from '../config/known-secrets'
+import { listServers } from '../config/servers'
 import { exportSession } from '../export/export'
 import { EXIT, type ExitCode, print, say } from './output'
 
@@ -29,6 +30,7 @@ export async function exportFile(
     format,
     rows: filter ? { filter } : undefined,
     redaction: { secrets: await knownSecrets(), tokens: !keepTokens, paths },
+    test: asTest ? { servers: await listServers() } : undefined,
     mostListed: dryRun ? undefined : MOST_LISTED,
   })
   for (const { mark, hint, reason, count: times } of values)

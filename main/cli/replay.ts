@@ -94,7 +94,7 @@ async function replayOne(
 
     let done = 0
     const ticker = setInterval(() => say(`${file}: ${done} of ${countOf(recording.steps.length, 'step')}`), PROGRESS_MS)
-    const run = new Run(recording, notes, server, sessionFor(server, options, { kind: 'replay' }), {
+    const run = new Run(recording, notes, server, sessionFor(server, options, { kind: 'replay', replayOf: file }), {
       ...runOptions,
       onResult: () => done++,
     })

@@ -1,7 +1,7 @@
 /** Writes a session, or a part of it, for other people. */
-import { realpath } from 'node:fs/promises'
+import { realpath, stat } from 'node:fs/promises'
 import { checkPath } from '@shared/diff/path'
-import { UserError } from '@shared/errors'
+import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Exported, Redaction } from '@shared/sessions'
 import { type CopyOptions, redactedBytes } from '../redact/redacted-copy'
@@ -10,6 +10,8 @@ import type { RowChoice } from '../session/selection'
 import { partOf } from '../util/watch'
 import { writeWholeFile } from '../util/write-file'
 import { harText } from './har'
+import { RulesCopy, writeRules } from './rules-copy'
+import { asTest, type TestPlan } from './test'
 
 const MOST_DAMAGE = 20
 
@@ -22,6 +24,8 @@ export interface ExportPlan {
   rows?: RowChoice
   /** Without it the copy is for Wirescope's own use, and keeps every byte. */
   redaction?: Redaction
+  /** Makes it ready to be replayed in a project. */
+  test?: TestPlan
   /** How many of the redacted values are listed. By default all are. */
   mostListed?: number
 }
@@ -38,12 +42,34 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
       void (remarks.length < MOST_DAMAGE && remarks.push(`${damage} The export is not whole either.`)),
   }
   const redactor = redaction && (await Redactor.create(redaction))
+  const rules =
+    format === 'session' && redactor
+      ? await RulesCopy.read(path, redactor).catch((error: unknown) => {
+          if (plan.test || !(error instanceof UserError)) throw error
+          return void remarks.push(`The rules do not go along. ${messageOf(error)}`)
+        })
+      : undefined
+
   const content =
     format === 'har' && redactor ? harText(path, redactor, options) : redactedBytes(path, redactor, options)
   if (target === undefined) for await (const _block of content);
   else await writeWholeFile(target, content, { newMode: 0o600 })
 
-  return { values: redactor?.values(plan.mostListed) ?? [], count: redactor?.count ?? 0, remarks }
+  const result: Partial<Exported> = {}
+  // A pipe has nothing beside it.
+  if (rules && redactor && target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()) {
+    let text = await rules.textFor(target, rows !== undefined, redactor)
+    if (plan.test) {
+      const made = await asTest(target, text, plan.test, redactor)
+      text = made.rules
+      result.test = made.test
+      remarks.push(...made.remarks)
+    }
+    const written = await writeRules(target, text)
+    result.rulesFile = written.rulesFile
+    remarks.push(...written.remarks)
+  }
+  return { ...result, values: redactor?.values(plan.mostListed) ?? [], count: redactor?.count ?? 0, remarks }
 }
 
 async function offsetsOf(path: string, rows: RowChoice, watch: Watch): Promise<Set<number>> {

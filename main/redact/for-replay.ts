@@ -35,6 +35,7 @@ function followMarks(redactor: Redactor, recorded: Json | undefined, now: Json |
 
 function followInText(redactor: Redactor, recorded: string, now: string): void {
   const pieces = recorded.split(new RegExp(`(${REDACTED.source})`))
+  const ends = new Map(redactor.spansIn(now).map(({ start, end }) => [start, end]))
   let from = 0
   for (let at = 1; at < pieces.length; at += 2) {
     const [before = '', mark, after = ''] = pieces.slice(at - 1, at + 2)
@@ -43,8 +44,8 @@ function followInText(redactor: Redactor, recorded: string, now: string): void {
     if (found === -1) continue
     const start = found + lead.length
     const next = after === '' ? now.length : now.indexOf(after.slice(0, CONTEXT), start + 1)
-    // When what followed it has changed, the secret is taken to end with its word.
-    from = next === -1 ? start + now.slice(start).search(/\s|$/) : next
+    // When what followed it has changed, a secret that is not known anyway is taken to end with its word.
+    from = ends.get(start) ?? (next === -1 ? start + now.slice(start).search(/\s|$/) : next)
     redactor.learnBehindMark(now.slice(start, from), mark)
   }
 }

@@ -148,6 +148,12 @@ export class Redactor {
     return true
   }
 
+  /** Where the secrets that it has found so far stand in a text, as it is spelt. */
+  spansIn(text: string): Array<{ start: number; end: number }> {
+    this.scanWords()
+    return this.secrets.find(text, true)
+  }
+
   /** False when a text that has been studied is sure to have nothing to take out. */
   mayChange(text: string): boolean {
     if (this.redaction.paths.length > 0 || this.hasShortSecret) return true

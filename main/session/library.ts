@@ -39,18 +39,41 @@ export async function summarize(path: string): Promise<SessionSummary> {
   const [file, notesFile] = await Promise.all([path, notesPath(path)].map((each) => stat(each).catch(() => undefined)))
   const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
   const size = file?.size ?? 0
+  const changedAt = file?.mtimeMs
   const cached = known.get(path)
-  if (cached?.stamp === stamp) return { ...cached.summary, size }
+  if (cached?.stamp === stamp) return { ...cached.summary, size, changedAt }
 
   const isOwn = isInLibrary(path)
-  const summary: SessionSummary = { path, name: basename(path, '.jsonl'), startedAt: file?.mtimeMs ?? 0, size, isOwn }
+  const summary: SessionSummary = {
+    path,
+    name: basename(path, '.jsonl'),
+    startedAt: changedAt ?? 0,
+    changedAt,
+    size,
+    isOwn,
+    hasNotes: notesFile !== undefined,
+  }
   let isWhole = false
   try {
-    const { startedAt, server, kind, host = kind === 'tap' ? clientNameIn(path) : undefined } = readSessionHeader(path)
+    const {
+      startedAt,
+      server,
+      kind,
+      replayOf,
+      host = kind === 'tap' ? clientNameIn(path) : undefined,
+    } = readSessionHeader(path)
     isWhole = kind !== 'tap' || host !== undefined
     const { name } = await peekAtNotes(path)
     const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
-    Object.assign(summary, { name: name ?? usual, startedAt: Date.parse(startedAt), server, kind, host })
+    Object.assign(summary, {
+      name: name ?? usual,
+      isNamed: name !== undefined,
+      startedAt: Date.parse(startedAt),
+      server,
+      kind,
+      host,
+      replayOf,
+    })
   } catch (error) {
     summary.problem = messageOf(error)
   }

@@ -67,7 +67,8 @@ const schema = z.strictObject({
   steps: z.record(z.string().regex(/^\d+$/), setting).default({}),
 })
 
-async function textOf(session: string): Promise<string> {
+/** Blank when there is no such file. */
+export async function notesText(session: string): Promise<string> {
   try {
     return await readTextFile(notesPath(session))
   } catch (error) {
@@ -94,7 +95,7 @@ function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown):
   return `${line}: ${name} cannot be ${issue.code === 'invalid_key' ? 'the number of a step' : JSON.stringify(given)}.`
 }
 
-function parseNotes(text: string, file: string): SessionNotes {
+export function parseNotes(text: string, file: string): SessionNotes {
   let exact: Json
   try {
     exact = parseJson(text.trim() === '' ? '{}' : text, { lenient: true })
@@ -122,14 +123,14 @@ function parseNotes(text: string, file: string): SessionNotes {
 }
 
 export async function readNotes(session: string): Promise<SessionNotes> {
-  return parseNotes(await textOf(session), notesPath(session))
+  return parseNotes(await notesText(session), notesPath(session))
 }
 
 /** For showing: a file with a mistake gives its name and notes still, and says what is wrong. */
 export async function peekAtNotes(session: string): Promise<SessionNotes> {
   let text = ''
   try {
-    text = await textOf(session)
+    text = await notesText(session)
     return parseNotes(text, notesPath(session))
   } catch (error) {
     const words = z.string().optional().catch(undefined)
@@ -149,37 +150,43 @@ function ruleText(json: string, eol: string): string {
   return `${inline(rule).slice(0, -2)}, "to": [${to.map((place) => `${eol}      ${inline(place)}`).join(',')}${eol}    ] }`
 }
 
+/** The text of a rules file after a change. */
+export function editNotes(given: string, change: NotesChange, file: string): string {
+  let text = given.trim() ? given : `{\n  "wirescope": ${FORMAT}\n}\n`
+  const { rules } = parseNotes(text, file)
+  const formattingOptions = { insertSpaces: true, tabSize: 2, eol: text.includes('\r\n') ? '\r\n' : '\n' }
+  const set = (at: Array<string | number>, value: unknown): void => {
+    text = applyEdits(text, modify(text, at, value, { formattingOptions }))
+  }
+
+  if ('name' in change) set(['name'], change.name || undefined)
+  else if ('notes' in change) set(['notes'], change.notes || undefined)
+  else if ('removeRule' in change) set(['rules', change.removeRule], undefined)
+  else if ('notifications' in change) set(['notifications'], change.notifications || undefined)
+  else if ('replaceRule' in change) set(['rules', change.replaceRule], change.rule)
+  else if ('addRules' in change) {
+    if (change.learned) set(['learned'], true)
+    const known = new Set(rules.map((rule) => JSON.stringify(rule)))
+    const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]
+    const lines = added.filter((rule) => !known.has(rule)).map((rule) => ruleText(rule, formattingOptions.eol))
+    if (lines.length > 0) set(['rules', -1], HOLE)
+    text = text.replace(JSON.stringify(HOLE), () => lines.join(`,${formattingOptions.eol}    `))
+  } else {
+    const { skip, note, arguments: given } = change.setting
+    const entry = { skip: skip || undefined, note: note || undefined, arguments: given && HOLE }
+    set(['steps', String(change.step)], {})
+    set(['steps', String(change.step)], Object.values(entry).some(Boolean) ? entry : undefined)
+    if (given) text = text.replace(JSON.stringify(HOLE), () => printJson(parseJson(given)))
+  }
+  return text
+}
+
 let queue: Promise<unknown> = Promise.resolve()
 
 export function changeNotes(session: string, change: NotesChange): Promise<SessionNotes> {
   const changed = queue.then(async () => {
     const file = notesPath(session)
-    let text = (await textOf(session)).trim() ? await textOf(session) : `{\n  "wirescope": ${FORMAT}\n}\n`
-    const { rules } = parseNotes(text, file)
-    const formattingOptions = { insertSpaces: true, tabSize: 2, eol: text.includes('\r\n') ? '\r\n' : '\n' }
-    const set = (at: Array<string | number>, value: unknown): void => {
-      text = applyEdits(text, modify(text, at, value, { formattingOptions }))
-    }
-
-    if ('name' in change) set(['name'], change.name || undefined)
-    else if ('notes' in change) set(['notes'], change.notes || undefined)
-    else if ('removeRule' in change) set(['rules', change.removeRule], undefined)
-    else if ('notifications' in change) set(['notifications'], change.notifications || undefined)
-    else if ('replaceRule' in change) set(['rules', change.replaceRule], change.rule)
-    else if ('addRules' in change) {
-      if (change.learned) set(['learned'], true)
-      const known = new Set(rules.map((rule) => JSON.stringify(rule)))
-      const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]
-      const lines = added.filter((rule) => !known.has(rule)).map((rule) => ruleText(rule, formattingOptions.eol))
-      if (lines.length > 0) set(['rules', -1], HOLE)
-      text = text.replace(JSON.stringify(HOLE), () => lines.join(`,${formattingOptions.eol}    `))
-    } else {
-      const { skip, note, arguments: given } = change.setting
-      const entry = { skip: skip || undefined, note: note || undefined, arguments: given && HOLE }
-      set(['steps', String(change.step)], {})
-      set(['steps', String(change.step)], Object.values(entry).some(Boolean) ? entry : undefined)
-      if (given) text = text.replace(JSON.stringify(HOLE), () => printJson(parseJson(given)))
-    }
+    const text = editNotes(await notesText(session), change, file)
     const notes = parseNotes(text, file)
     await writeWholeFile(file, text)
     return notes

@@ -48,7 +48,7 @@ export class Replays {
     return this.jobs.run(`replay ${path}`, async (watch) => {
       this.judged.delete(path)
       const { recording, notes } = await readBaseline(path, watch)
-      const session = startSession(server, { kind: 'replay' })
+      const session = startSession(server, { kind: 'replay', replayOf: path })
       const progress: RunProgress = { path, results: [], run: session.path }
       const announce = batched(
         () => this.emit('replay.progress', { ...progress, results: progress.results.splice(0) }),

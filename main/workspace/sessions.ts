@@ -5,6 +5,7 @@ import type { StepList } from '@shared/ipc/viewer'
 import type { Exported } from '@shared/sessions'
 import type { Settings } from '@shared/settings'
 import { knownSecrets } from '../config/known-secrets'
+import { listServers } from '../config/servers'
 import { kindOfFile } from '../session/foreign'
 import { isBeingRecorded, rememberOpened, removeSession } from '../session/library'
 import { readSessionHeader } from '../session/reader'
@@ -50,10 +51,14 @@ export class Sessions {
   }
 
   /** With no target, only says what would be taken out. */
-  export({ path, format, rows, redactTokens, redactPaths }: ExportRequest, target?: string): Promise<Exported> {
+  export(
+    { path, format, rows, redactTokens, redactPaths, testName }: ExportRequest,
+    target?: string,
+  ): Promise<Exported> {
     return this.jobs.run(`export ${path}`, async (watch) => {
       const redaction = { secrets: await knownSecrets(), tokens: redactTokens, paths: redactPaths }
-      const plan = { path, target, format, rows, redaction, mostListed: MOST_LISTED }
+      const test = testName === undefined ? undefined : { name: testName, servers: await listServers() }
+      const plan = { path, target, format, rows, redaction, test, mostListed: MOST_LISTED }
       return this.viewer.ask('exportSession', [plan], watch)
     })
   }

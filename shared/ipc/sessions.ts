@@ -13,14 +13,16 @@ export interface ExportRequest {
   testName?: string
 }
 
+export type ExportResult = Exported & { target: string }
+
 export interface SessionCalls {
   'sessions.list'(): SessionSummary[]
   'sessions.remove'(path: string): void
   'sessions.notes'(path: string): SessionNotes
   'sessions.change'(path: string, change: NotesChange): SessionNotes
   'sessions.previewExport'(request: ExportRequest): Exported
-  /** Asks where. Resolves with the path, unless the user cancels. */
-  'sessions.export'(request: ExportRequest, name: string): string | undefined
+  /** Asks where. Resolves with what was written, unless the user cancels. */
+  'sessions.export'(request: ExportRequest, name: string): ExportResult | undefined
 }
 
 export interface SessionEvents {

@@ -22,6 +22,7 @@ const exportRequest = z.object({
   rows: z.union([z.object({ filter: text }), z.object({ indexes: z.array(z.int().nonnegative()) })]).optional(),
   redactTokens: z.boolean(),
   redactPaths: z.array(text),
+  testName: text.optional(),
 })
 
 export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesktop): void {
@@ -35,7 +36,6 @@ export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesk
   handle('sessions.previewExport', [exportRequest], (request) => sessions.export(request))
   handle('sessions.export', [exportRequest, text], async (request, name) => {
     const target = await askDesktop('askWhereToSave', `${name}.${request.format === 'har' ? 'har' : 'jsonl'}`)
-    if (target !== undefined) await sessions.export(request, target)
-    return target
+    return target === undefined ? undefined : { ...(await sessions.export(request, target)), target }
   })
 }

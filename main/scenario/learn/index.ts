@@ -31,7 +31,7 @@ export async function learnRules(
   let firstEndedAt = 0
   for (let runs = 1; ; runs++) {
     guesses.beginRun()
-    const session = startSession(server, { kind: 'replay' })
+    const session = startSession(server, { kind: 'replay', replayOf: recording.path })
     const own = { ...options, isStrict: false, keepsAnswers: true, carrier: guesses }
     const run = new Run(recording, { ...notes, learned: true }, server, session, own)
     await run.start()

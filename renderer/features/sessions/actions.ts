@@ -5,6 +5,7 @@ import type { MenuItem } from '../../ui/menu'
 import { copy } from '../../ui/toast'
 import { exportSession } from './export-dialog'
 import { changeNotes, loadSessions } from './store'
+import { saveAsTest } from './test-dialog'
 
 export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
   const remove = async (): Promise<void> => {
@@ -24,6 +25,7 @@ export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
         }),
     },
     { label: 'Export…', run: () => exportSession(path) },
+    { label: 'Save as a test…', run: () => saveAsTest(path) },
     { label: 'Copy its path', run: () => copy(path) },
     { label: 'Show in its folder', run: () => call('files.reveal', path) },
     isOwn
@@ -40,4 +42,18 @@ export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
         }
       : { label: 'Take off the list', run: remove },
   ]
+}
+
+/** For the sessions that are folded under another. `what` counts them, in words. */
+export function groupMenu(others: SessionSummary[], what: string): MenuItem[] {
+  const remove = async (): Promise<void> => {
+    try {
+      for (const { path } of others) await call('sessions.remove', path)
+    } finally {
+      await loadSessions()
+    }
+  }
+  const ask = (): void =>
+    confirm(`Delete ${what}?`, 'They are deleted from disk. This cannot be undone.', 'Delete', remove)
+  return [{ label: `Delete the ${what}…`, isDangerous: true, run: ask }]
 }

@@ -1,6 +1,7 @@
-import { FolderOpen, Repeat } from 'lucide-react'
-import type { ReactNode } from 'react'
-import { formatBytes, formatClock, formatMoment } from '@shared/format'
+import { ChevronDown, ChevronRight, FolderOpen, Repeat } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react'
+import { countOf, formatBytes, formatClock, formatMoment } from '@shared/format'
+import { groupSessions, type SessionGroup } from '@shared/session-groups'
 import type { SessionSummary } from '@shared/sessions'
 import { IconButton } from '../../ui/button'
 import { ListBox } from '../../ui/list-box'
@@ -10,7 +11,7 @@ import { useReplay } from '../replay/store'
 import { useServers } from '../servers/store'
 import { goTo, usePlace } from '../shell/place'
 import { useTaps } from '../tap/store'
-import { sessionMenu } from './actions'
+import { groupMenu, sessionMenu } from './actions'
 import { useSessions } from './store'
 
 export function whenOf(time: number): string {
@@ -20,42 +21,107 @@ export function whenOf(time: number): string {
     : date.toLocaleDateString('en', { month: 'short', day: 'numeric' })
 }
 
+interface Row {
+  session: SessionSummary
+  group: SessionGroup
+  isOpen: boolean
+}
+
+const isReplays = ({ session, others }: SessionGroup): boolean => others[0]?.replayOf === session.path
+
+const describeOthers = (group: SessionGroup): string =>
+  countOf(group.others.length, isReplays(group) ? 'replay' : 'earlier session')
+
+/** A group gets a new head with each restart, so it is known by its oldest session. */
+const keyOf = ({ session, others }: SessionGroup): string => (others.at(-1) ?? session).path
+
 export function SessionList(): ReactNode {
-  const { list: all = [], mocks } = useSessions()
+  const { list, mocks } = useSessions()
   const live = useTaps((taps) => taps.live)
-  const list = all.filter(({ path }) => !live.includes(path))
   const place = usePlace()
+  const shown = place.kind === 'session' ? place.path : undefined
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set())
+  const groups = useMemo(() => groupSessions((list ?? []).filter(({ path }) => !live.includes(path))), [list, live])
+  const rows = groups.flatMap((group): Row[] => {
+    const isOpen = opened.has(keyOf(group)) || group.others.some(({ path }) => path === shown)
+    return [group.session, ...(isOpen ? group.others : [])].map((session) => ({ session, group, isOpen }))
+  })
+  const selected = rows.find(({ session }) => session.path === shown)
+
+  const setOpen = (group: SessionGroup, isOpen: boolean): void => {
+    setOpened(new Set([...[...opened].filter((key) => key !== keyOf(group)), ...(isOpen ? [keyOf(group)] : [])]))
+    if (!isOpen && selected?.group === group) goTo({ kind: 'session', path: group.session.path })
+  }
+  const onKeyDown = ({ key }: KeyboardEvent): void => {
+    if (selected && (key === 'ArrowRight' || key === 'ArrowLeft')) setOpen(selected.group, key === 'ArrowRight')
+  }
   return (
-    <section className="sessions">
+    <section className="sessions" onKeyDown={onKeyDown}>
       <header>
         <h2>Sessions</h2>
         <IconButton icon={FolderOpen} label="Open a file" onClick={() => void pickFiles()} />
       </header>
-      {list.length === 0 ? (
+      {rows.length === 0 ? (
         <p className="muted">Every connection is recorded here.</p>
       ) : (
         <ListBox
           label="Sessions"
-          items={list}
-          selected={list.find(({ path }) => place.kind === 'session' && place.path === path)}
-          onSelect={({ path }) => goTo({ kind: 'session', path })}
-          onMenu={(event, session) => showMenuAt(event, sessionMenu(session))}
+          items={rows}
+          selected={selected}
+          onSelect={({ session: { path } }) => goTo({ kind: 'session', path })}
+          onMenu={(event, { session, group }) =>
+            showMenuAt(event, [
+              ...sessionMenu(session),
+              ...(session === group.session && group.others.length > 0
+                ? groupMenu(group.others, describeOthers(group))
+                : []),
+            ])
+          }
         >
-          {(session) => (
+          {(row) => (
             <>
-              {session.kind === 'replay' && <Repeat className="muted" role="img" aria-label="a replay of" />}
-              <span
-                className="ellipsis"
-                title={`${session.name}\n${formatMoment(session.startedAt)} · ${formatBytes(session.size)}`}
-              >
-                {session.name}
-              </span>
-              <Standing session={session} isMocked={mocks.some(({ path }) => path === session.path)} />
+              {row.session === row.group.session && row.group.others.length > 0 && (
+                <Fold {...row} onChange={(isOpen) => setOpen(row.group, isOpen)} />
+              )}
+              <Name {...row} />
+              <Standing session={row.session} isMocked={mocks.some(({ path }) => path === row.session.path)} />
             </>
           )}
         </ListBox>
       )}
     </section>
+  )
+}
+
+function Name({ session, group, isOpen }: Row): ReactNode {
+  const isUnder = session !== group.session
+  const { name, kind, startedAt, size } = session
+  return (
+    <>
+      {isUnder && <span className="session-indent" />}
+      {kind === 'replay' && <Repeat className="muted" role="img" aria-label="a replay of" />}
+      <span className="ellipsis" title={`${name}\n${formatMoment(startedAt)} · ${formatBytes(size)}`}>
+        <span>{name}</span>
+        {!isUnder && !isOpen && group.others.length > 0 && <span className="muted"> +{group.others.length}</span>}
+      </span>
+    </>
+  )
+}
+
+/** No button, since an option may hold none. The arrow keys do the same. */
+function Fold({ group, isOpen, onChange }: Row & { onChange: (isOpen: boolean) => void }): ReactNode {
+  const Icon = isOpen ? ChevronDown : ChevronRight
+  const label = `${isOpen ? 'Hide' : 'Show'} ${describeOthers(group)}`
+  return (
+    <span
+      className="session-fold muted"
+      role="img"
+      aria-label={label}
+      title={`${label} (${isOpen ? '←' : '→'})`}
+      onClick={(event) => (event.stopPropagation(), onChange(!isOpen))}
+    >
+      <Icon />
+    </span>
   )
 }
 

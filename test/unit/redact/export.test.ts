@@ -1,7 +1,8 @@
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect } from 'vitest'
 import { exportSession } from '@main/export/export'
+import { readNotes } from '@main/session/notes'
 import { SecretSet } from '@main/session/secret-set'
 import { readSteps } from '@main/session/steps'
 import { SessionWriter } from '@main/session/writer'
@@ -162,6 +163,26 @@ test('a session that is cut off or damaged stays so, without half a secret', asy
     expect(text).not.toContain(secrets[0].slice(8, 30))
   }
   expect(JSON.parse((await exported(box, { name: 'out.har' })).text).log.comment).toContain('is cut short')
+})
+
+test('the name and rules go along, renumbered for a part, and rules that were there are kept', async ({ box }) => {
+  write(box, ({ call }) => ['a', 'b', 'c'].forEach((word) => call({ word, password: 'hunter2' }, { result: {} })))
+  const rules = [1, 3].map((step) => ({ rule: 'ignore', path: `$.result.n${step}`, step }))
+  const text = JSON.stringify({ name: 'Login', notes: 'Uses hunter2.', rules, steps: { 3: { skip: true } } })
+  box.write('s.wirescope.json', `// Ours.\n${text}`)
+  await exported(box)
+  expect(box.read('out.wirescope.json')).toBe(`// Ours.\n${text.replace('hunter2', '***1***')}`)
+
+  const { remarks } = await exported(box, { rows: { filter: 'word=c' } })
+  expect(await readNotes(box.path('out.jsonl'))).toMatchObject({
+    name: 'Login',
+    rules: [{ path: '$.result.n3', step: 1 }],
+    steps: { 1: { skip: true } },
+  })
+  expect(remarks).toEqual([expect.stringContaining('out.wirescope.json.bak')])
+  expect(readFileSync(box.path('out.wirescope.json.bak'), 'utf8')).toContain('// Ours.')
+  await exported(box, { name: 'other.har' })
+  expect(existsSync(box.path('other.har.wirescope.json'))).toBe(false)
 })
 
 test('a set of secrets covers what a search for each of them would', () => {
