@@ -4,7 +4,7 @@ import { isSecretName, MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
 import { type ByteSpan, KnownSecrets } from './noted-secrets'
-import { replaceSpans } from './secret-set'
+import { isOrdinaryWord, replaceSpans } from './secret-set'
 import { tokensIn } from './token-shapes'
 
 /** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
@@ -136,8 +136,18 @@ export class Masker {
     return replaceSpans(text, this.sought.inText(text), () => MASK)
   }
 
+  /** A password such as "postgres" is a mere word in a package's name, or in the rest of the URL that it stands in. */
   private words(words: string[] = []): string[] {
-    return replaceInWords(words, () => MASK).map((word) => this.known(word))
+    return replaceInWords(words, () => MASK).map((word, at) => {
+      const placed: string[] = []
+      replaceInText(words[at] ?? '', (secret) => (placed.push(secret), MASK))
+      const spans = this.sought.inText(word).filter(({ start, end }) => {
+        const found = word.slice(start, end)
+        const isInName = /[a-z]-$/.test(word.slice(Math.max(0, start - 2), start)) || word.startsWith('://', end)
+        return !isOrdinaryWord(found) || !(isInName || placed.includes(found))
+      })
+      return replaceSpans(word, spans, () => MASK)
+    })
   }
 
   private headers(headers: HeaderList): HeaderList {

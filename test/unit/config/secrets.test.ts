@@ -4,6 +4,7 @@ import { changeSecrets, listSecrets, secretsOfServer, unsealText } from '@main/c
 import { addServers, saveServer } from '@main/config/servers'
 import { resolveServer } from '@main/config/variables'
 import { chooseFallback } from '@main/config/vault'
+import { credentialsOf, Masker } from '@main/session/mask'
 import { mapTexts } from '@shared/server'
 import { fill } from '@shared/variables'
 import { test } from '../box'
@@ -44,6 +45,13 @@ test('a name decides, however short the value, unless the user says otherwise', 
     args: ['***', 'y'],
     env: { ...env, TENANT: '***' },
   })
+})
+
+test('a session shows the command too, and hides a plain password wherever it may be one', () => {
+  const server = command(['server-postgres', 'postgres://me:postgres@db/postgres', '-u', 'me:postgres'])
+  const masker = new Masker()
+  masker.learn(credentialsOf(server))
+  expect(masker.server(server).args).toEqual(['server-postgres', 'postgres://me:***@db/postgres', '-u', 'me:***'])
 })
 
 afterEach(() => vi.unstubAllEnvs())
