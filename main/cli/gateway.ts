@@ -1,5 +1,4 @@
 import { once } from 'node:events'
-import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import type { GatewayState, UpstreamState } from '@shared/hub'
 import { withHelperAllowed } from '@shared/import'
@@ -12,6 +11,7 @@ import { parseConfig } from '../config/import/syntax'
 import { gatewaySchema, healthSchema, readSettings } from '../config/settings'
 import { chosenServers, Gateway, newToken } from '../gateway/gateway'
 import { serveOnStdio } from '../server/stdio'
+import { mistakesIn } from '../util/mistakes'
 import { readTextFile } from '../util/text-file'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import { askerOf } from './target'
@@ -41,7 +41,7 @@ async function settingsOf(config: string | undefined): Promise<Pick<Settings, 'g
     ),
   )
   const { data, error } = gatewaySchema.extend({ health: healthSchema.strict().prefault({}) }).safeParse(given)
-  if (!data) throw new UserError(`"gateway" in ${config} has a mistake:\n${z.prettifyError(error)}`)
+  if (!data) throw new UserError(`"gateway" in ${config} has a mistake:\n${mistakesIn(error)}`)
   return { gateway: data, health: data.health }
 }
 

@@ -269,7 +269,7 @@ test('the servers end with the gateway', async ({ box }) => {
 })
 
 test.for([
-  [{ servers: { sdk: { tool: ['wait'] } } }, 'Unrecognized key: "tool"'],
+  [{ servers: { sdk: { tool: ['wait'] } } }, '"servers.sdk" has no setting named "tool"'],
   [{ servers: { other: {} } }, 'names the server "other", and there is none'],
   [{ callsPerMinute: 0 }, 'callsPerMinute'],
 ])('a mistake in the settings is named, and nothing is offered (%#)', async ([gateway, words], { box }) => {
