@@ -19,7 +19,7 @@ export interface Place {
 
 export interface ListControl {
   control: 'list'
-  items: Array<{ field: Field; remove?: () => Draft }>
+  items: Array<{ field(): Field; remove?: () => Draft }>
   /** A tuple gets all its missing items at once. */
   add?: { count: number; edit(): Draft }
 }

@@ -13,6 +13,8 @@ import { readUnion } from './union'
 
 /** What is nested deeper is shown as JSON. It also ends a schema that is a variant of itself. */
 const DEEPEST = 32
+/** A new tuple comes with its items, which may be tuples again, until there could be this many. */
+const MOST_TUPLE_ITEMS = 256
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 
 export interface Form {
@@ -24,31 +26,31 @@ export interface Form {
 }
 
 export function readForm(root: Json, draft: Draft): Form {
-  const reader: Reader = { root, read: (place, inner) => readField(reader, place, inner) }
+  const fields: Field[] = []
+  const read: Reader['read'] = (place, inner) => {
+    const field = readField(reader, place, inner)
+    fields.push(field)
+    return field
+  }
+  const reader: Reader = { root, read }
   const place: Place = { schema: root, pointer: '', path: '', depth: 0, need: 'always', set: (next) => next }
   const isBlank = draft === undefined && shapeOf(root, root).kind !== 'object'
   const field = isBlank
     ? { ...reader.read(place, draftOf('{}')), isPreset: true }
     : reader.read(place, draft ?? EMPTY_OBJECT)
   const errors = new Map<string, string>()
-  for (const { pointer, error } of fieldsIn(field)) if (error) errors.set(pointer, error)
+  for (const { pointer, error } of fields) if (error) errors.set(pointer, error)
   return { field, errors, text: errors.size > 0 ? undefined : field.sent }
-}
-
-/** A field and all inside it. */
-export function fieldsIn(field: Field, found: Field[] = []): Field[] {
-  found.push(field)
-  if (field.control === 'list') for (const item of field.items) fieldsIn(item.field, found)
-  if (field.control === 'object') for (const row of field.rows) fieldsIn(row.field, found)
-  if (field.control === 'union' && field.inner) fieldsIn(field.inner, found)
-  return found
 }
 
 function readField(reader: Reader, place: Place, entered: Draft): Field {
   const shape = shapeOf(place.schema, reader.root)
   const isAlways = place.need === 'always'
   const preset = entered === undefined && place.need !== 'optional' ? presetOf(shape) : undefined
-  const draft = preset === undefined ? (entered ?? (isAlways ? blankOf(shape) : undefined)) : draftOf(printJson(preset))
+  const draft =
+    preset === undefined
+      ? (entered ?? (isAlways ? blankOf(shape, place.depth) : undefined))
+      : draftOf(printJson(preset))
   const reading = readControl(reader, place, shape, draft)
   const isPreset = preset !== undefined
   const field: Field = { ...place, ...reading, isPreset }
@@ -60,9 +62,12 @@ function readField(reader: Reader, place: Place, entered: Draft): Field {
 }
 
 /** What a field holds once the user has chosen to include it, and has typed nothing yet. */
-export function blankOf(shape: Shape): Draft {
+export function blankOf(shape: Shape, depth = 0): Draft {
   if (shape.kind === 'object') return EMPTY_OBJECT
-  if (shape.kind === 'list') return { kind: 'list', items: shape.prefix.map(() => undefined) }
+  if (shape.kind === 'list') {
+    const opens = shape.prefix.length ** depth <= MOST_TUPLE_ITEMS
+    return { kind: 'list', items: opens ? shape.prefix.map(() => undefined) : [] }
+  }
   return shape.kind === 'string' ? { kind: 'string', text: '' } : undefined
 }
 
@@ -95,8 +100,8 @@ function readJson(shape: Shape, draft: Draft): Reading<{ control: 'json'; text: 
 function readList(reader: Reader, place: Place, shape: Shape & { kind: 'list' }, draft: Draft): Reading<ListControl> {
   const drafts = draft?.kind === 'list' ? draft.items : elements(textOf(draft)).map(draftOf)
   const set = (items: Draft[]): Draft => place.set({ kind: 'list', items })
-  const items = drafts.map((item, at) => ({
-    field: reader.read(
+  const readItem = (at: number): Field =>
+    reader.read(
       {
         schema: itemSchema(shape, at),
         pointer: pointerTo(place.pointer, at),
@@ -105,17 +110,24 @@ function readList(reader: Reader, place: Place, shape: Shape & { kind: 'list' },
         need: 'always',
         set: (next) => set(drafts.with(at, next)),
       },
-      item,
-    ),
-    // Without an item from its middle, the rest of a tuple would stand in the wrong places.
-    remove: at >= shape.prefix.length || at === drafts.length - 1 ? () => set(drafts.toSpliced(at, 1)) : undefined,
-  }))
+      drafts[at],
+    )
+  const items = drafts.map((item, at) => {
+    // A finished value is sent as it is and has no error, so of thousands only those that are drawn are read.
+    let field = item?.kind === 'value' ? undefined : readItem(at)
+    return {
+      sent: field ? field.sent : textOf(item),
+      field: () => (field ??= readItem(at)),
+      // Without an item from its middle, the rest of a tuple would stand in the wrong places.
+      remove: at >= shape.prefix.length || at === drafts.length - 1 ? () => set(drafts.toSpliced(at, 1)) : undefined,
+    }
+  })
   const count = Math.max(1, shape.prefix.length - drafts.length)
   const edit = (): Draft => set([...drafts, ...Array.from({ length: count }, () => undefined)])
   return {
     control: 'list',
     shape,
-    sent: draft?.kind === 'list' ? `[${items.map(({ field }) => field.sent).join(',')}]` : textOf(draft),
+    sent: draft?.kind === 'list' ? `[${items.map(({ sent }) => sent).join(',')}]` : textOf(draft),
     items,
     add: itemSchema(shape, drafts.length) === undefined ? undefined : { count, edit },
   }

@@ -129,7 +129,7 @@ function Control({ field, ...extras }: Extras & { field: Field }): ReactNode {
 function ListControl({ field, ...extras }: Extras & { field: Field<'list'> }): ReactNode {
   const { apply } = use(FormContext)
   const { add, path } = field
-  const [items, more, makeRoom] = useMore(field.items)
+  const [items, more, makeRoom] = useMore(field.items, () => true)
   const head = (
     <>
       <State field={field} />
@@ -145,7 +145,7 @@ function ListControl({ field, ...extras }: Extras & { field: Field<'list'> }): R
       {items.length > 0 && (
         <>
           {items.map((item, at) => (
-            <Row key={at} label={`[${at}]`} {...item} />
+            <Row key={at} label={`[${at}]`} field={item.field()} remove={item.remove} />
           ))}
           {more}
         </>
@@ -179,7 +179,7 @@ const isSentObject = (field: Field | undefined): field is Field<'object'> =>
 function Members({ field }: { field: Field<'object'> }): ReactNode {
   const { apply } = use(FormContext)
   const { addKey } = field
-  const [rows, more, makeRoom] = useMore(field.rows)
+  const [rows, more, makeRoom] = useMore(field.rows, (row) => row.field.sent !== undefined)
   const name = field.path || 'arguments'
   const firstOther = rows.findIndex(({ other }) => other)
   return (

@@ -41,12 +41,13 @@ export function State({ field }: { field: Field }): ReactNode {
 }
 
 /** The first of many rows, a button for more, and what to call before adding one so that it is in view. */
-export function useMore<Row extends { field: Field }>(
+export function useMore<Row>(
   rows: Row[],
+  isSent: (row: Row) => boolean,
 ): [shown: Row[], more: ReactNode, makeRoom: () => void] {
   const [count, setCount] = useState(SHOWN_AT_FIRST)
   const hidden = rows.slice(count)
-  const sent = hidden.filter(({ field }) => field.sent !== undefined).length
+  const sent = hidden.filter(isSent).length
   const more = hidden.length > 0 && (
     <Button onClick={() => setCount(count + SHOWN_AT_FIRST)}>
       Show more: {countOf(hidden.length, 'field')} left{sent > 0 && `, ${sent} sent`}

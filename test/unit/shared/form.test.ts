@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ABSENT, draftOf, EMPTY_OBJECT } from '@shared/form/draft'
-import { fieldsIn, readForm } from '@shared/form/read'
+import { readForm } from '@shared/form/read'
 import { wordsFor } from '@shared/form/words'
 import { parseJson } from '@shared/json/value'
 import { inputSchema, isTrueOf } from '../../form-schemas'
@@ -13,6 +13,15 @@ const valueAt = (request, pointer) =>
     .split('/')
     .slice(1)
     .reduce((value, key) => (value !== null && typeof value === 'object' ? value[key] : undefined), request)
+
+function fieldsIn(field) {
+  const inner = [
+    field.inner ?? [],
+    field.items?.map((item) => item.field()) ?? [],
+    field.rows?.map((row) => row.field) ?? [],
+  ]
+  return [field, ...inner.flat().flatMap(fieldsIn)]
+}
 
 /** All that the controls let a user do to a field. */
 function editsOf(field) {
@@ -199,4 +208,20 @@ test('a draft-07 tuple gives the form that its 2020-12 spelling gives', () => {
       items: [{ remove: undefined }, { remove: expect.any(Function) }],
     })
   }
+})
+
+test('a schema that holds itself gives a form that ends', () => {
+  const self = { $ref: '#/properties/x' }
+  for (const x of [
+    { type: 'array', items: [self, self, self] },
+    listOf({ anyOf: [{ type: 'array', prefixItems: [self, { $ref: '#/properties/x/items' }] }, NUMBER] }),
+    listOf({ anyOf: [{ $ref: '#/properties/x/items' }, { $ref: '#/properties/x/items' }] }),
+  ])
+    expect(
+      fieldsIn(
+        formOf(x)
+          .edit('/x', ({ add }) => add.edit())
+          .at()[0],
+      ).length,
+    ).toBeLessThan(1000)
 })
