@@ -63,6 +63,7 @@ export default defineConfig({
           engine: 'main/app/engine.ts',
           cli: 'main/cli/index.ts',
           api: 'main/api/index.ts',
+          vitest: 'main/api/vitest.ts',
           viewer: 'main/workspace/viewer/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
           yaml: 'main/session/logs/yaml.ts',

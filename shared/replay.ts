@@ -3,6 +3,7 @@ import { describePattern } from './diff/shapes'
 import type { ToolChange } from './diff/tool-changes'
 import { countOf, formatNumber } from './format'
 import type { JsonText } from './json/text'
+import type { Coverage, EvalResult } from './scenario'
 
 export interface RuleScope {
   step?: number
@@ -62,7 +63,10 @@ export type NotesChange =
 export type Verdict = 'same' | 'changed' | 'failed' | 'skipped' | 'uncompared'
 
 export interface ReportedDifference {
-  kind: 'changed' | 'added' | 'removed' | 'reordered' | 'slow'
+  /** `unexpected` is a scenario's: `before` says what was expected, and `after` what came. */
+  kind: 'changed' | 'added' | 'removed' | 'reordered' | 'slow' | 'unexpected'
+  /** In the scenario's file. */
+  line?: number
   path: string
   /** JSON text, cut down to the part that differs when it is long. */
   before?: string
@@ -113,6 +117,13 @@ export interface StepResult extends Judgement {
   /** From the rules file. */
   note?: string
   tookMs?: number
+  /** Of a scenario's step: its own name, its line, and which of its rows this is, from 1. */
+  title?: string
+  line?: number
+  row?: number
+  evals?: EvalResult[]
+  /** In the run's session. */
+  requestId?: JsonText
 }
 
 /** A value that an answer gave, and that was followed under its new spelling. */
@@ -140,7 +151,11 @@ export interface RuleUse {
 }
 
 export interface Report {
+  /** The file that was run: a session, or a scenario. */
   session: string
+  /** The name of the scenario, if it is one. */
+  scenario?: string
+  coverage?: Coverage
   /** The server, or the session that it was compared with. */
   target: string
   passed: boolean
@@ -194,9 +209,14 @@ export const stepTitle = ({ method, name }: { method: string; name?: string }): 
   name === undefined ? method : `${method} ${name}`
 
 export const resultTitle = (result: StepResult): string =>
-  result.step === CONNECTION_STEP ? CONNECTION_TITLE : `${result.step}. ${stepTitle(result)}`
+  result.step === CONNECTION_STEP
+    ? CONNECTION_TITLE
+    : `${result.step}. ${result.title ?? stepTitle(result)}${result.row ? `, row ${result.row}` : ''}`
 
-export const verdictWord = (verdict: Verdict): string => (verdict === 'uncompared' ? 'not compared' : verdict)
+const SCENARIO_WORDS: Partial<Record<Verdict, string>> = { same: 'passed', skipped: 'not run', uncompared: 'stopped' }
+
+export const verdictWord = (verdict: Verdict, isScenario = false): string =>
+  (isScenario ? SCENARIO_WORDS[verdict] : undefined) ?? (verdict === 'uncompared' ? 'not compared' : verdict)
 
 export const describeValues = ({ compared, excused, trusted }: ValueCounts): string =>
   `${countOf(compared, 'value')} compared, ${formatNumber(excused)} excused, ${formatNumber(trusted)} taken on trust`
@@ -220,7 +240,7 @@ export const outcomeWord = ({ passed, updated }: Report): string => (updated ? '
 export function describeSessions(reports: Report[], total = reports.length): string {
   const count = (word: string): number => reports.filter((report) => outcomeWord(report) === word).length
   const updated = count('UPDATED') > 0 ? `, and ${count('UPDATED')} updated` : ''
-  return `${count('PASS')} of ${countOf(total, 'session')} passed${updated}.`
+  return `${count('PASS')} of ${countOf(total, reports.some(({ scenario }) => scenario) ? 'scenario' : 'session')} passed${updated}.`
 }
 
 export function describeMapping({ step, path, from, to, isTrusted, usedAt }: Mapping): string {
@@ -238,10 +258,14 @@ export function partsOf(
   return cuts.slice(1).map((end, at) => ({ text: text.slice(cuts[at], end), isExcused: at % 2 === 1 }))
 }
 
-export function describeCounts({ counts, connection }: Pick<Report, 'counts' | 'connection'>): string {
+export function describeCounts({
+  counts,
+  connection,
+  scenario,
+}: Pick<Report, 'counts' | 'connection' | 'scenario'>): string {
   const parts = Object.entries(counts).filter(([, count]) => count > 0)
   const total = parts.reduce((sum, [, count]) => sum + count, 0)
-  const words = parts.map(([verdict, count]) => `${count} ${verdictWord(verdict as Verdict)}`)
+  const words = parts.map(([verdict, count]) => `${count} ${verdictWord(verdict as Verdict, scenario !== undefined)}`)
   const steps = [countOf(total, 'step'), words.join(', ')].filter(Boolean).join(': ')
   return (connection?.verdict ?? 'same') === 'same' ? steps : `${steps}; ${CONNECTION_TITLE} changed`
 }
@@ -257,6 +281,7 @@ export function describeDifference(difference: ReportedDifference): string {
         .join(''),
   )
   if (expected !== undefined) return `still ${after}, where a link expects ${expected}`
+  if (kind === 'unexpected') return `expected ${before}, got ${after}`
   if (kind === 'slow') return `took ${after}, over the budget of ${before}`
   if (kind === 'reordered') return 'the same items, in another order'
   return kind === 'changed' ? `${before} → ${after}` : `${kind} ${before ?? after}`

@@ -1,6 +1,10 @@
-/** Written scenarios: what their runs add to a report. */
+/** Written scenarios: what both the engine and the window know of them. */
 import { countOf, formatNumber } from './format'
 import type { JsonText } from './json/text'
+import { asObject, isJsonObject, type Json, type JsonObject, parseJson } from './json/value'
+import { listNameOf } from './lists'
+import { withoutBookkeeping } from './meta'
+import { isSecretName } from './secrets'
 
 export const SCENARIO_FILE = /\.wirescope\.ya?ml$/i
 
@@ -98,4 +102,38 @@ export function describeEval({ model, runs, passed, inputTokens, outputTokens }:
       ? 'tokens not reported'
       : `${formatNumber(inputTokens)} tokens in, ${formatNumber(outputTokens)} out`
   return `${model}: ${passed} of ${countOf(runs, 'run')} passed (${Math.floor((100 * passed) / runs)}%), ${tokens}`
+}
+
+/** A value from elsewhere, written so that a `${` in it means itself. */
+export function asLiteral(value: Json): Json {
+  if (Array.isArray(value)) return value.map(asLiteral)
+  if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [literal(key), asLiteral(item)]))
+  return typeof value === 'string' ? literal(value) : value
+}
+
+export const literal = (text: string): string => text.replaceAll('${', () => '$${')
+
+/** An argument that is named like a secret comes from the environment, since the file is meant for git. */
+function withoutSecrets(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutSecrets)
+  if (!isJsonObject(value)) return value
+  const variable = (key: string): string => `\${env:${key.replace(/(?<=[a-z])(?=[A-Z])|\W+/g, '_').toUpperCase()}}`
+  return new Map(
+    Array.from(value, ([key, item]) => [
+      key,
+      typeof item === 'string' && isSecretName(key) ? variable(key) : withoutSecrets(item),
+    ]),
+  )
+}
+
+/** The step that makes this request. */
+export function stepOfRequest(method: string, params: JsonText | undefined): JsonObject {
+  const given = asObject(withoutSecrets(asLiteral(parseJson(withoutBookkeeping(params ?? '{}', ['task', 'cursor'])))))
+  const list = listNameOf(method)
+  if (list) return new Map([['list', list]])
+  if (method === 'resources/read') return new Map([['read', given.get('uri') ?? '']])
+  const action = method === 'tools/call' ? 'call' : method === 'prompts/get' ? 'prompt' : undefined
+  const args = action ? asObject(given.get('arguments')) : given
+  const step: JsonObject = new Map([[action ?? 'request', action ? (given.get('name') ?? '') : method]])
+  return args.size > 0 ? step.set('args', args) : step
 }

@@ -20,6 +20,7 @@ function* openAi({ text, calls = [] }) {
     for (const part of halves(input)) yield chunk({ tool_calls: [{ index, function: { arguments: part } }] })
   }
   yield chunk({}, calls.length > 0 ? 'tool_calls' : 'stop')
+  yield { id: 'c', object: 'chat.completion.chunk', choices: [], usage: { prompt_tokens: 10, completion_tokens: 2 } }
 }
 
 function* anthropic({ text, calls = [] }) {

@@ -11,6 +11,15 @@ import { SessionWriter } from '../session/writer'
 import { mistakesIn } from '../util/mistakes'
 import type { Target } from './types'
 
+interface Prepared {
+  server: Server
+  ask: Ask
+  begin(kind?: string): SessionWriter
+}
+
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
 const texts = z.record(z.string(), z.string()).optional()
 const common = {
   protocol: z.enum(REVISIONS).optional(),
@@ -53,15 +62,31 @@ async function serverOf(target: Target): Promise<Server> {
   if ('url' in target)
     return named({ name: '', transport: target.transport ?? 'auto', url: target.url, headers: target.headers })
   const { command, args = [], env, cwd } = target
-  return named({ name: '', transport: 'stdio', command, args, env, cwd: cwd && resolve(cwd) })
+  return named({
+    name: '',
+    transport: 'stdio',
+    command,
+    args,
+    env: env as Record<string, string> | undefined,
+    cwd: cwd && resolve(cwd),
+  })
 }
 
 /** All that a connection to a target needs. The session begins only when it is asked for. */
-export async function prepareTarget(
-  target: Target,
-): Promise<{ server: Server; ask: Ask; begin(kind?: string): SessionWriter }> {
+export async function prepareTarget(given: Target): Promise<Prepared> {
+  // `process.env` is no plain object, and its type allows for names without a value.
+  const env =
+    typeof given === 'object' &&
+    given &&
+    'env' in given &&
+    isObject(given.env) &&
+    Object.entries(given.env).filter(([, value]) => value !== undefined)
+  const target = env ? { ...given, env: Object.fromEntries(env) } : given
   checkTarget(target)
-  const found = await serverOf(target)
+  return prepareServer(await serverOf(target), target)
+}
+
+export function prepareServer(found: Server, target: Partial<Target>): Prepared {
   const { protocol = found.protocol, timeoutSeconds = found.timeoutSeconds, record, inputs = {} } = target
   const server = { ...found, protocol, timeoutSeconds }
   const onTrouble = (trouble?: string): void => void (trouble && process.emitWarning(trouble))

@@ -1,5 +1,5 @@
 /** The library's types. They are published, so they import only from `shared`, and by relative paths. */
-import type { CheckReport, TokenCosts } from '../../shared/checks'
+import type { CheckReport, Severity, TokenCosts } from '../../shared/checks'
 import type { Outcome } from '../../shared/outcome'
 import type { Revision } from '../../shared/revisions'
 
@@ -21,13 +21,18 @@ interface TargetOptions {
 /** A command, an address, or a server that is saved or in a host's config. */
 export type Target = TargetOptions &
   (
-    | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+    | { command: string; args?: string[]; env?: Record<string, string | undefined>; cwd?: string }
     | { url: string; headers?: Record<string, string>; transport?: 'auto' | 'http' | 'sse' }
     | { server: string; config?: string }
   )
 
 /** An object, in which a bigint is sent with all its digits, or JSON text, which is sent as it is. */
-export type Arguments = Record<string, unknown> | string
+export type Arguments = object | string
+
+export interface ConnectOptions {
+  /** How to answer what the server asks, as in a scenario. A list is given in order. */
+  answers?: { sampling?: unknown; elicitation?: unknown; roots?: unknown }
+}
 
 export interface CallOptions {
   /** Cancels the call. */
@@ -55,6 +60,38 @@ export interface Call {
   message: string | undefined
   /** Until the answer, or until a live call was given up. In a session, 0 for a call with no answer. */
   ms: number
+  /** The tool's own, when its result has `structuredContent`. */
+  outputSchema?: unknown
+  /** Of a live call: the session that has its frames, and its request's id there, as JSON. */
+  session?: string
+  requestId?: string
+}
+
+/** An outcome, a JSON-RPC code, a part of the message, or several of these. */
+export type Failure =
+  string | number | RegExp | { outcome?: Outcome; code?: number; message?: string | RegExp; data?: unknown }
+
+export interface FindingOptions {
+  /** The least that counts. By default, `warning`. */
+  severity?: Severity
+  /** The names of checks to leave out. */
+  mute?: string[]
+}
+
+export interface ScenarioOptions extends Stoppable {
+  /** In place of the file's. */
+  vars?: object
+  /** Only the steps with this in their name, and those that they need. */
+  grep?: string
+  /** Lets the server that the file names run, when no target is given. */
+  allowCommands?: boolean
+  /** For steps with `ask`. By default, the one that was chosen in the window. */
+  models?: Array<{ name: string; url: string; provider?: 'openai-compatible' | 'anthropic'; key?: string }>
+}
+
+export interface FolderOptions extends Omit<ScenarioOptions, 'signal' | 'grep'> {
+  /** For each file. By default, two minutes. */
+  timeoutMs?: number
 }
 
 /** Its calls resolve for every outcome. They reject only for arguments that cannot be sent. */

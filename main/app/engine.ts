@@ -12,6 +12,7 @@ import type { AskDesktop } from './handlers/desktop-link'
 import { serveGateway } from './handlers/gateway'
 import { serveMocks } from './handlers/mocks'
 import { serveReplay } from './handlers/replay'
+import { serveScenarios } from './handlers/scenarios'
 import { serveServers } from './handlers/servers'
 import { serveSessions } from './handlers/sessions'
 import { serveSettings } from './handlers/settings'
@@ -41,6 +42,7 @@ for (const serve of [
   serveViewer,
   serveSessions,
   serveReplay,
+  serveScenarios,
   serveMocks,
   serveTaps,
   serveChecks,

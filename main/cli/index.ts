@@ -25,7 +25,11 @@ function numberWithin(least: number, most: number, what: string): (text: string)
   }
 }
 const seconds = numberWithin(0.001, MAX_TIMEOUT_SECONDS, 'a number of seconds')
-const port = (text: string): number => numberWithin(0, 65535, 'a port')(/^\d+$/.test(text) ? text : '')
+const wholeNumber =
+  (least: number, most: number, what = 'a whole number') =>
+  (text: string): number =>
+    numberWithin(least, most, what)(/^\d+$/.test(text) ? text : '')
+const port = wholeNumber(0, 65535, 'a port')
 const lowerCase = (option: Option, choices: readonly string[]): Option => {
   const check = option.choices(choices).parseArg
   return option.argParser((value, earlier) => check?.(value.toLowerCase(), earlier))
@@ -184,6 +188,41 @@ withTarget(
   .option('--timing', 'keep the recorded gaps between calls')
   .option('--strict', 'fail if any value is taken on trust')
   .option('--notifications', 'compare the notifications from the server too')
+
+function withModels(declared: Command): Command {
+  return declared
+    .option('--model <name>', "in place of the window's; NAME@URL gives it an address of its own", repeated)
+    .option('--model-url <url>', 'its endpoint; WIRESCOPE_MODEL_KEY holds any key')
+    .addOption(
+      new Option('--model-provider <kind>', 'the API that it speaks').choices(['openai-compatible', 'anthropic']),
+    )
+}
+
+withModels(
+  withTarget(
+    command('test [files...]', 'run scenario files, or folders of them', async () => (await import('./test')).test),
+  ),
+)
+  .option('--var <K=V>', "a variable, in place of the file's; may be repeated", repeated)
+  .option('--grep <text>', 'only the scenarios or steps with this in their name')
+  .option('--watch', 'run again when a file changes')
+  .option('--jobs <count>', 'how many files to run side by side', wholeNumber(1, 64), 1)
+  .option('--junit <file>', 'write a JUnit XML report')
+  .option('--html <file>', 'write a self-contained HTML report')
+  .option('--json', 'print the report as JSON')
+  .option('--min-coverage <percent>', 'fail if less of the server is used', numberWithin(0, 100, 'a percentage'))
+  .option('--yes', 'run the server that a file brings with it')
+
+withModels(
+  withTarget(
+    command('agent <task>', "let a model do a task with a server's tools", async () => (await import('./agent')).agent),
+  ),
+)
+  .option('--allow <tool>', 'call this tool without asking; may be repeated', repeated)
+  .option('--yes', 'call any tool without asking')
+  .option('--search', 'give the model only search_tools and call_tool')
+  .option('--max-steps <count>', 'how many turns the model gets', wholeNumber(1, 100), 10)
+  .option('--json', 'print the reply, the calls and the tokens as JSON')
 
 command('diff <before> <after>', 'compare the answers of two sessions', async () => (await import('./diff')).diff)
   .option('--json', 'print the report as JSON')

@@ -104,8 +104,11 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
   }
 }
 
-export async function targetOf(options: TargetOptions): Promise<Server> {
-  const server = inEnvironment(await baseServer(options), options.environment)
+export const targetOf = async (options: TargetOptions): Promise<Server> =>
+  withOptions(await baseServer(options), options)
+
+export function withOptions(base: Server, options: TargetOptions): Server {
+  const server = inEnvironment(base, options.environment)
   if (options.protocol) server.protocol = options.protocol === 'auto' ? undefined : options.protocol
   server.timeoutSeconds = options.timeout ?? server.timeoutSeconds
   if (options.timeout !== undefined) server.startupSeconds = undefined

@@ -17,6 +17,7 @@ import {
   VERDICT_MARKS,
   verdictWord,
 } from '@shared/replay'
+import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { Markup, markup } from './markup'
 
 const STYLE = new Markup(`
@@ -46,22 +47,32 @@ function shaded(difference: ReportedDifference, side: 'before' | 'after'): Marku
 }
 
 function stepHtml(step: StepResult): Markup {
-  const { verdict, tookMs, differences = [], moreDifferences, toolChanges = [], values, unchecked = [] } = step
+  const {
+    verdict,
+    tookMs,
+    differences = [],
+    moreDifferences,
+    toolChanges = [],
+    values,
+    unchecked = [],
+    evals = [],
+  } = step
+  const isScenario = step.line !== undefined
   const changes = toolChanges.map(({ tool, isBreaking, message }) => {
     const word = isBreaking ? 'breaking' : 'harmless'
     return markup`<p><b class="${word}">${word}</b> ${tool}: ${message}</p>`
   })
   const rows = differences.map((difference) => [
-    `${difference.path} (${difference.kind})`,
+    `${difference.path} (${difference.line === undefined ? difference.kind : `line ${difference.line}`})`,
     shaded(difference, 'before'),
     difference.expected === undefined ? shaded(difference, 'after') : describeDifference(difference),
   ])
   const facts = [tookMs !== undefined && formatDuration(tookMs), values && describeValues(values)].filter(Boolean)
   const passedOver = unchecked.map((entry) => markup`<p><small>${describeUnchecked(entry)}</small></p>`)
-  return markup`<div class="step"><b class="${verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict)}</b> ${resultTitle(step)}
+  return markup`<div class="step"><b class="${verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict, isScenario)}</b> ${resultTitle(step)}
 <small>${facts.join(' · ')}</small>
-${[step.reason, step.note].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
-${table(['Path', 'Recorded', 'Now'], rows)}
+${[step.reason, step.note, ...evals.map(describeEval)].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
+${table(isScenario ? ['Path', 'Expected', 'Got'] : ['Path', 'Recorded', 'Now'], rows)}
 ${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}
 ${passedOver.length > 0 && markup`<details><summary><small>What was not compared</small></summary>${passedOver}</details>`}</div>\n`
 }
@@ -69,6 +80,10 @@ ${passedOver.length > 0 && markup`<details><summary><small>What was not compared
 function sessionHtml(report: Report): Markup {
   const { session, target, values, problems, remarks, mappings, rules } = report
   const word = outcomeWord(report)
+  const { coverage, run } = report
+  const used =
+    coverage &&
+    markup`<p><small>The frames are in ${run}</small></p><details><summary>Coverage: ${describeCoverage(coverage)}</summary>${unusedIn(coverage).map((item) => markup`<p>never used: ${item}</p>`)}</details>`
   const ids = mappings.map(({ step, path, from, to, isTrusted, usedAt }) => [
     markup`step ${step}, ${path} ${isTrusted && markup`<b class="trusted">taken on trust</b>`}`,
     from,
@@ -83,13 +98,15 @@ function sessionHtml(report: Report): Markup {
 <p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
 ${problems.map((problem) => markup`<p class="failed">${problem}</p>`)}
 ${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map(stepHtml)}
-${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}`
+${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}${used}`
 }
 
 export function htmlReport(reports: Report[]): string {
+  const isReplay = reports.every(({ scenario }) => scenario === undefined)
+  const title = isReplay ? 'Wirescope replay' : 'Wirescope scenarios'
   return markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Wirescope replay</title><style>${STYLE}</style>
-<h1>Wirescope replay</h1><p>${describeSessions(reports)} <small>What is <mark>shaded</mark> was excused.</small></p>
+<title>${title}</title><style>${STYLE}</style>
+<h1>${title}</h1><p>${describeSessions(reports)} ${isReplay && markup`<small>What is <mark>shaded</mark> was excused.</small>`}</p>
 ${reports.map(sessionHtml)}</html>\n`.text
 }

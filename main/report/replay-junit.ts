@@ -11,22 +11,31 @@ const OUTCOMES = {
   uncompared: 'skipped',
 } as const
 
-const caseOf = (step: StepResult): TestCase => ({
+const caseOf = (step: StepResult, file?: string): TestCase => ({
   name: oneLine(resultTitle(step)),
   ms: step.tookMs,
   outcome: OUTCOMES[step.verdict],
-  lines: stepDetails(step),
+  lines: stepDetails(step, file),
   output: step.values && [describeValues(step.values), ...(step.unchecked ?? []).map(describeUnchecked)],
 })
 
 export function junitReport(reports: Report[]): string {
   const suites = reports.map((report) => {
     const { session, steps, connection, problems, values } = report
-    const cases = steps.map(caseOf)
+    const cases = steps.map((step) => caseOf(step, session))
     // Otherwise there is one test for each step, as the tools that keep a history of them expect.
     if (connection && connection.verdict !== 'same') cases.push(caseOf(connection))
     if (problems.length > 0) cases.push({ name: 'the run as a whole', outcome: 'error', lines: problems })
-    return { name: session, cases, properties: { ...values }, output: [describeValues(values), ...runDetails(report)] }
+    return {
+      name: session,
+      cases,
+      properties: { ...values },
+      output: [
+        describeValues(values),
+        ...runDetails(report),
+        ...(report.scenario && report.run ? [`The frames are in ${report.run}`] : []),
+      ],
+    }
   })
   return junitXml(suites)
 }

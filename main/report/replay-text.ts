@@ -14,24 +14,26 @@ import {
   VERDICT_MARKS,
   verdictWord,
 } from '@shared/replay'
+import { describeEval } from '@shared/scenario'
 
 /** Past this many steps, those that were the same are only counted. Other lists are cut here too. */
 const MOST_LISTED = 50
 
 /** Why a step did not come out the same, a line for each point. */
-export function stepDetails({
-  reason,
-  note,
-  differences = [],
-  moreDifferences,
-  toolChanges = [],
-}: StepResult): string[] {
+export function stepDetails(
+  { reason, note, differences = [], moreDifferences, toolChanges = [], evals = [], line: stepLine }: StepResult,
+  file = '',
+): string[] {
+  const placeOf = (line: number | undefined): string => (line === undefined ? '' : `${file}:${line}: `)
   return [
-    ...(reason?.split('\n') ?? []),
+    ...(reason?.split('\n').map((text, at) => (at === 0 ? placeOf(stepLine) : '') + text) ?? []),
     ...toolChanges.map(
       ({ tool, isBreaking, message }) => `${isBreaking ? 'breaking' : 'harmless'}: ${tool}: ${message}`,
     ),
-    ...differences.map((difference) => `${difference.path}: ${describeDifference(difference)}`),
+    ...differences.map(
+      (difference) => `${placeOf(difference.line)}${difference.path}: ${describeDifference(difference)}`,
+    ),
+    ...evals.map(describeEval),
     ...(moreDifferences ? [`and ${moreDifferences} more differences`] : []),
     ...(note ? [`note: ${note}`] : []),
   ].map((line) => oneLine(line, 2000))
@@ -71,20 +73,24 @@ function countsOf({ values }: StepResult): string {
 }
 
 export function textReport(report: Report): string {
-  const { session, target, steps, problems, values, tookMs } = report
-  const isListed = ({ verdict, step, values: own }: StepResult): boolean =>
-    verdict !== 'same' || (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
+  const { session, target, steps, problems, values, tookMs, passed, run } = report
+  const isScenario = report.scenario !== undefined
+  const isListed = ({ verdict, step, values: own, evals }: StepResult): boolean =>
+    verdict !== 'same' ||
+    evals !== undefined ||
+    (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
   const lines = [
     oneLine(`${session} against ${target}`, 2000),
     ...resultsOf(report)
       .filter(isListed)
       .flatMap((step) => [
-        `  ${VERDICT_MARKS[step.verdict]} ${oneLine(resultTitle(step))}  ${verdictWord(step.verdict)}${countsOf(step)}`,
-        ...stepDetails(step).map((line) => `      ${line}`),
+        `  ${VERDICT_MARKS[step.verdict]} ${oneLine(resultTitle(step))}  ${verdictWord(step.verdict, isScenario)}${isScenario ? '' : countsOf(step)}`,
+        ...stepDetails(step, session).map((line) => `      ${line}`),
       ]),
     ...runDetails(report).map((line) => `  ${line}`),
     ...problems.map((problem) => `  ! ${printable(problem).replaceAll('\n', '\n    ')}`),
-    `${outcomeWord(report)}  ${describeCounts(report)}${tookMs ? `, in ${formatDuration(tookMs)}` : ''}. ${describeValues(values)}.`,
+    ...(isScenario && !passed && run ? [`  The frames are in ${oneLine(run, 2000)}`] : []),
+    `${outcomeWord(report)}  ${describeCounts(report)}${tookMs ? `, in ${formatDuration(tookMs)}` : ''}.${isScenario ? '' : ` ${describeValues(values)}.`}`,
   ]
   return `${lines.join('\n')}\n`
 }

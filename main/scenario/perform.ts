@@ -17,6 +17,28 @@ const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/
 const ONLY_MODERN = new Set(['tasks/update'])
 const ASIDE: CallOptions = { aside: 'Stands in for a recorded call of the other protocol era.' }
 
+/** One call to its end, with all the pages of a list as one result. */
+export async function sendCall(
+  connection: Connection,
+  { method, logLevel, task, pages: recorded }: Pick<Step, 'method' | 'logLevel' | 'task' | 'pages'>,
+  params: JsonText | undefined,
+  options: CallOptions,
+): Promise<RequestResult> {
+  if (logLevel && logLevel !== connection.logLevel)
+    await setLogLevel(connection, logLevel, { aside: 'To get the log messages that the step asks for.' })
+  const list = listNameOf(method)
+  if (list && params === undefined) {
+    // A client that stopped before the last page saw only the start of the list.
+    const wasCutShort = (member(recorded?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
+    const startedAt = performance.now()
+    const { outcome, pages } = await listAll(connection, list, options, wasCutShort ? recorded?.length : undefined)
+    const tookMs = performance.now() - startedAt
+    return outcome.status === 'result' ? { ...outcome, json: mergePages(pages, LISTS[list].key), tookMs } : outcome
+  }
+  const asTask = task !== undefined && !connection.isModern
+  return callToEnd(connection, method, asTask ? withMembers(params ?? '{}', { task }) : params, options)
+}
+
 export class Performer {
   private readonly subscriptions = new Map<string, Subscription>()
 
@@ -37,7 +59,7 @@ export class Performer {
         ? { status, message }
         : { status: 'failed', id: 'null', reason: 'undelivered', message: failure }
     }
-    if (step.logLevel && step.logLevel !== connection.logLevel) await setLogLevel(connection, step.logLevel, ASIDE)
+
     if (step.isNotification) {
       await connection.notify(method, params)
       return { status: 'translated', message: 'A notification has no answer.' }
@@ -49,16 +71,7 @@ export class Performer {
     }
 
     const onProgress = (progress: JsonText): void => this.onProgress(step, progress)
-    const options = { signal, onProgress: step.wantsProgress ? onProgress : undefined }
-    const list = listNameOf(method)
-    if (list && params === undefined) {
-      // A client that stopped before the last page saw only the start of the list.
-      const wasCutShort = (member(step.pages?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
-      const { outcome, pages } = await listAll(connection, list, options, wasCutShort ? step.pages?.length : undefined)
-      return outcome.status === 'result' ? { ...outcome, json: mergePages(pages, LISTS[list].key) } : outcome
-    }
-    const asTask = step.task !== undefined && !connection.isModern
-    return callToEnd(connection, method, asTask ? withMembers(params ?? '{}', { task: step.task }) : params, options)
+    return sendCall(connection, step, params, { signal, onProgress: step.wantsProgress ? onProgress : undefined })
   }
 
   /** What is done for a method that this server's era lacks. `send` resolves with what went wrong, if anything. */

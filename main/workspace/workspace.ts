@@ -13,8 +13,10 @@ import type { Front } from './front'
 import { GatewaySwitch } from './gateway'
 import { Jobs } from './jobs'
 import { Mocks } from './mocks'
+import { ProjectFolder } from './project'
 import { Prompts } from './prompts'
 import { Replays } from './replays'
+import { Scenarios } from './scenarios'
 import { Sessions } from './sessions'
 import { LiveTaps } from './taps'
 import { Viewer } from './viewer/viewer'
@@ -35,6 +37,8 @@ export class Workspace {
   readonly sessions: Sessions
   readonly gateway: GatewaySwitch
   readonly agent: Agent
+  readonly project: ProjectFolder
+  readonly scenarios: Scenarios
   private stopWatching = (): void => {}
 
   constructor(private readonly front: Front) {
@@ -49,6 +53,8 @@ export class Workspace {
     this.sessions = new Sessions(jobs, viewer, this)
     this.gateway = new GatewaySwitch(emit, viewer, this.connections)
     this.agent = new Agent(front, jobs, viewer, this.connections)
+    this.project = new ProjectFolder(emit)
+    this.scenarios = new Scenarios(front, jobs, this.prompts)
   }
 
   /** Takes charge of the data folder: follows what other processes write, takes taps' calls, and deletes old sessions. */
@@ -97,6 +103,7 @@ export class Workspace {
   /** Resolves when no server of ours is left. */
   async close(): Promise<void> {
     this.stopWatching()
+    this.project.close()
     await Promise.allSettled([
       this.jobs.stop(),
       this.connections.closeAll(),

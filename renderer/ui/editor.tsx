@@ -33,7 +33,12 @@ export function Editor({ label, text, language = 'json', schema, onChange }: Edi
 
   useEffect(() => {
     if (!monaco || !host.current) return
-    const lent = monaco.borrowEditor(host.current, { ariaLabel: label, readOnly, tabFocusMode: true })
+    const lent = monaco.borrowEditor(host.current, {
+      ariaLabel: label,
+      readOnly,
+      tabFocusMode: true,
+      lineNumbers: language === 'yaml' ? 'on' : 'off',
+    })
     const created = monaco.createModel(currentText(), language, schema)
     created.onDidChangeContent(() => isReplacing.current || report(created.getValue()))
     lent.setModel(created)

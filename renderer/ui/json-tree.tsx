@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
-import { type ReactNode, useMemo, useState } from 'react'
+import { type MouseEvent, type ReactNode, useMemo, useState } from 'react'
+import type { Address } from '@shared/diff/path'
 import { countOf, oneLine } from '@shared/format'
 import { compactJson, prettyJson } from '@shared/json/format'
 import { elements, type JsonText, members, stringAt } from '@shared/json/text'
@@ -11,23 +12,33 @@ const SHOWN_AT_FIRST = 100
 /** About how many rows open by themselves. */
 const OPEN_ROWS = 120
 
+/** Makes each value a button. A list or an object is picked by a right click. */
+type OnPick = (event: MouseEvent, address: Address, text: JsonText) => void
+
+interface NodeProps {
+  text: JsonText
+  budget: number
+  address: Address
+  onPick: OnPick | undefined
+}
+
 const kindOf = (text: JsonText): string => (text[0] === '"' ? 'string' : /^[-\d]/.test(text) ? 'number' : 'word')
 
 /** Every value is shown as it was written: the tree is cut from the text, and nothing is parsed. */
-export function JsonTree({ text }: { text: JsonText }): ReactNode {
+export function JsonTree({ text, onPick }: { text: JsonText; onPick?: OnPick }): ReactNode {
   const trimmed = text.trim()
   return (
     <div className="json-tree mono">
       {/^[{[]\s*[^\s\]}]/.test(trimmed) ? (
-        <Children text={trimmed} budget={OPEN_ROWS} />
+        <Children text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
       ) : (
-        <Node text={trimmed} budget={0} />
+        <Node text={trimmed} budget={0} address={[]} onPick={onPick} />
       )}
     </div>
   )
 }
 
-function Children({ text, budget }: { text: JsonText; budget: number }): ReactNode {
+function Children({ text, budget, address, onPick }: NodeProps): ReactNode {
   const children = useMemo(
     () => (text[0] === '{' ? members(text) : elements(text).map((item, at) => [at, item] as const)),
     [text],
@@ -37,7 +48,13 @@ function Children({ text, budget }: { text: JsonText; budget: number }): ReactNo
   return (
     <>
       {children.slice(0, shown).map(([name, item], at) => (
-        <Node key={at} name={name} text={item} budget={(budget - children.length) / nested} />
+        <Node
+          key={at}
+          address={[...address, name]}
+          onPick={onPick}
+          text={item}
+          budget={(budget - children.length) / nested}
+        />
       ))}
       {children.length > shown && (
         <Button look="quiet" onClick={() => setShown(shown + 5 * SHOWN_AT_FIRST)}>
@@ -48,16 +65,25 @@ function Children({ text, budget }: { text: JsonText; budget: number }): ReactNo
   )
 }
 
-function Node({ name, text, budget }: { name?: string | number; text: JsonText; budget: number }): ReactNode {
+function Node({ text, budget, address, onPick }: NodeProps): ReactNode {
+  const name = address.at(-1)
   const [isOpen, setOpen] = useState(budget >= 5)
   const key = name !== undefined && <span className={typeof name === 'number' ? 'muted' : 'key'}>{name}: </span>
-  const menu = (event: React.MouseEvent): void =>
-    showMenuAt(event, [{ label: 'Copy value', run: () => copy(stringAt(text) ?? prettyJson(text)) }])
+  const menu = (event: MouseEvent): void =>
+    onPick
+      ? onPick(event, address, text)
+      : showMenuAt(event, [{ label: 'Copy value', run: () => copy(stringAt(text) ?? prettyJson(text)) }])
   if (!/^[{[]\s*[^\s\]}]/.test(text)) {
     return (
       <div className="leaf" onContextMenu={menu}>
         {key}
-        <span className={kindOf(text)}>{text}</span>
+        {onPick ? (
+          <button type="button" className={`pick ${kindOf(text)}`} onClick={menu}>
+            {text}
+          </button>
+        ) : (
+          <span className={kindOf(text)}>{text}</span>
+        )}
       </div>
     )
   }
@@ -70,7 +96,7 @@ function Node({ name, text, budget }: { name?: string | number; text: JsonText; 
       </button>
       {isOpen && (
         <div className="nested">
-          <Children text={text} budget={budget} />
+          <Children text={text} budget={budget} address={address} onPick={onPick} />
         </div>
       )}
     </div>

@@ -1,4 +1,4 @@
-/** Monaco with JSON alone. It is large, so only `editor.tsx` imports this, and lazily. */
+/** Monaco with JSON and YAML alone. It is large, so only `editor.tsx` imports this, and lazily. */
 import { editor, KeyCode, KeyMod, Range, Uri } from 'monaco-editor/editor'
 // oxlint-disable-next-line import/default -- the bundler supplies the export
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
@@ -21,9 +21,10 @@ import 'monaco-editor/features/wordOperations/register'
 // oxlint-disable-next-line import/default -- the bundler supplies the export
 import JsonWorker from 'monaco-editor/language/json/json.worker?worker'
 import { jsonDefaults } from 'monaco-editor/languages/features/json/register'
+import 'monaco-editor/languages/definitions/yaml/register'
 import type { JsonText } from '@shared/json/text'
 
-export type Language = 'json' | 'plaintext'
+export type Language = 'json' | 'yaml' | 'plaintext'
 
 Object.assign(self, {
   MonacoEnvironment: {
@@ -43,6 +44,11 @@ function applyTheme(): void {
     rules: [
       { token: 'string.key.json', foreground: colour('--accent') },
       { token: 'string.value.json', foreground: colour('--ok') },
+      { token: 'type.yaml', foreground: colour('--accent') },
+      { token: 'string.yaml', foreground: colour('--text') },
+      { token: 'number.yaml', foreground: colour('--warn') },
+      { token: 'comment.yaml', foreground: colour('--muted') },
+      { token: 'keyword.yaml', foreground: colour('--violet') },
       { token: 'number.json', foreground: colour('--warn') },
       { token: 'keyword.json', foreground: colour('--violet') },
     ],

@@ -8,6 +8,7 @@ import type { JobCalls, JobEvents } from './jobs'
 import type { LogCalls } from './logs'
 import type { ReplayCalls, ReplayEvents } from './replay'
 import type { Answer } from './rpc'
+import type { ScenarioCalls, ScenarioEvents } from './scenarios'
 import type { ServerCalls, ServerEvents } from './servers'
 import type { SessionCalls, SessionEvents } from './sessions'
 import type { TapCalls, TapEvents } from './taps'
@@ -21,6 +22,7 @@ export type Calls = CheckCalls &
   LogCalls &
   ViewerCalls &
   ReplayCalls &
+  ScenarioCalls &
   ServerCalls &
   SessionCalls &
   TapCalls &
@@ -31,6 +33,7 @@ export type Events = ConnectionEvents &
   HubEvents &
   ViewerEvents &
   ReplayEvents &
+  ScenarioEvents &
   ServerEvents &
   SessionEvents &
   TapEvents &

@@ -47,9 +47,6 @@ export function filled(value: Json, lookUp: Lookup): Json {
   return name === undefined ? splice(value, lookUp) : lookUp(name)
 }
 
-/** A text that means itself in a scenario. */
-export const literal = (text: string): string => text.replaceAll('${', () => '$${')
-
 export const inPattern = (text: string): string =>
   text.replace(/[$()*+./?[\\\]^{|}]|-/g, (mark) => (mark === '-' ? '\\x2d' : `\\${mark}`))
 

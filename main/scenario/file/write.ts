@@ -1,7 +1,6 @@
 /** Prints steps as the YAML that a person would write, with every number as it was spelt. */
 import { quote } from '@shared/json/text'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import { literal } from './variables'
 
 const WIDTH = 100
 const PLAIN = /^(?:\$\.|\.{1,2}\/|[\p{L}_/])[\p{L}\p{N}_ ./-]*(?<! )$/u
@@ -51,12 +50,7 @@ export const stepLines = (step: JsonObject): string[] => asItem(blockLines(step)
 export const objectOf = (members: Record<string, Json | undefined>): JsonObject =>
   new Map(Object.entries(members).flatMap(([key, value]) => (value === undefined ? [] : [[key, value] as const])))
 
-/** A value from elsewhere, so that a `${` in it means itself. */
-export function asLiteral(value: Json): Json {
-  if (Array.isArray(value)) return value.map(asLiteral)
-  if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [literal(key), asLiteral(item)]))
-  return typeof value === 'string' ? literal(value) : value
-}
+export { asLiteral } from '@shared/scenario'
 
 /** A whole file. `head` holds its name, server and vars, and each of `comments` is a line above them. */
 export function scenarioText(head: JsonObject, steps: JsonObject[], comments: string[] = []): string {

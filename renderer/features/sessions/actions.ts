@@ -3,11 +3,12 @@ import { call } from '../../bridge'
 import { askForText, confirm } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
 import { copy } from '../../ui/toast'
+import { turnIntoScenario } from '../scenarios/add-dialog'
 import { exportSession } from './export-dialog'
 import { changeNotes, loadSessions } from './store'
 import { saveAsTest } from './test-dialog'
 
-export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
+export function sessionMenu({ path, name, isOwn, server }: SessionSummary): MenuItem[] {
   const remove = async (): Promise<void> => {
     await call('sessions.remove', path)
     await loadSessions()
@@ -26,6 +27,10 @@ export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
     },
     { label: 'Export…', run: () => exportSession(path) },
     { label: 'Save as a test…', run: () => saveAsTest(path) },
+    {
+      label: 'Turn into a scenario…',
+      run: () => turnIntoScenario(path, server?.name ?? ''),
+    },
     { label: 'Copy its path', run: () => copy(path) },
     { label: 'Show in its folder', run: () => call('files.reveal', path) },
     isOwn
@@ -35,7 +40,7 @@ export function sessionMenu({ path, name, isOwn }: SessionSummary): MenuItem[] {
           run: () =>
             confirm(
               `Delete ${name}?`,
-              'The session and its rules are deleted from disk. This cannot be undone.',
+              'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.',
               'Delete',
               remove,
             ),

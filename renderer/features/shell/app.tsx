@@ -8,6 +8,8 @@ import { Toasts } from '../../ui/toast'
 import { DropTarget } from '../import/drop-target'
 import { pickFiles } from '../import/open'
 import { Waiting } from '../requests/waiting'
+import { ScenarioList } from '../scenarios/scenario-list'
+import { useProject } from '../scenarios/store'
 import { ServerList } from '../servers/server-list'
 import { useServers } from '../servers/store'
 import { SessionList } from '../sessions/session-list'
@@ -25,17 +27,25 @@ import { StatusBar } from './status-bar'
 import { Welcome } from './welcome'
 
 const HubView = lazy(() => import('../hub/hub-view'))
+const ScenarioView = lazy(() => import('../scenarios/scenario-view'))
 
 export function App(): ReactNode {
   useWindowKeys()
   const place = usePlace()
   const server = useServers(({ saved }) => saved?.find(({ id }) => place.kind === 'server' && id === place.id))
   const session = useSessions(({ list }) => list?.find(({ path }) => place.kind === 'session' && path === place.path))
-  const split = place.kind === 'hub' ? 'hub' : 'main'
+  const scenario = useProject(
+    ({ files }) => files.find(({ path }) => place.kind === 'scenario' && path === place.path)?.path,
+  )
+  const split = place.kind === 'hub' || scenario ? 'hub' : 'main'
   const bench =
     place.kind === 'hub' ? (
       <Suspense>
         <HubView />
+      </Suspense>
+    ) : scenario ? (
+      <Suspense>
+        <ScenarioView key={scenario} path={scenario} />
       </Suspense>
     ) : server ? (
       <Workbench key={server.id} server={server} />
@@ -60,6 +70,7 @@ export function App(): ReactNode {
           </button>
           <ServerList />
           <TapList />
+          <ScenarioList />
           <SessionList />
           <button type="button" className="drop-hint" onClick={() => void pickFiles()}>
             Drop a config or a session

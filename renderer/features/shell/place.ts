@@ -1,7 +1,11 @@
 import { create } from 'zustand'
 
 /** What the workbench shows. */
-export type Place = { kind: 'server'; id: string } | { kind: 'session'; path: string } | { kind: 'hub' | 'welcome' }
+export type Place =
+  | { kind: 'server'; id: string }
+  | { kind: 'session'; path: string }
+  | { kind: 'scenario'; path: string }
+  | { kind: 'hub' | 'welcome' }
 
 const KEY = 'place'
 

@@ -3,10 +3,12 @@ import { quoteValue } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
 import type { ViewRow } from '@shared/ipc/viewer'
 import { prettyJson } from '@shared/json/format'
+import { member } from '@shared/json/text'
 import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import type { MenuItem } from '../../ui/menu'
 import { copy, toast } from '../../ui/toast'
+import { addToScenario } from '../scenarios/add-dialog'
 import { loadServers, useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
 import { useSessions } from '../sessions/store'
@@ -55,6 +57,13 @@ export async function editAndResend(row: ViewRow): Promise<void> {
   openSubject(rawSubject(serverId), syntaxProblem(sent) ? sent : prettyJson(sent))
 }
 
+async function addRowToScenario(row: ViewRow): Promise<void> {
+  const sent = await sentIn(row)
+  const serverId = useServers.getState().saved?.find(({ name }) => name === row.server)?.id
+  const outcome = row.state === 'error' || row.state === 'tool-error' ? row.state : undefined
+  addToScenario({ method: row.method, params: member(sent, 'params'), serverId, outcome })
+}
+
 export function rowMenu(row: ViewRow): MenuItem[] {
   const method = `method:${quoteValue(row.method)}`
   const tool = row.tool !== undefined && `tool:${quoteValue(row.tool)}`
@@ -63,6 +72,7 @@ export function rowMenu(row: ViewRow): MenuItem[] {
     { label: `Hide ${method}`, run: () => addToFilter(`-${method}`) },
     tool && { label: `Show only ${tool}`, run: () => addToFilter(tool) },
     hasForm(row) && { label: 'Open in form', run: () => openInForm(row) },
+    canResend(row) && row.kind === 'request' && { label: 'Add to a scenario…', run: () => addRowToScenario(row) },
     canResend(row) && { label: 'Edit and resend', run: () => editAndResend(row) },
     (row.kind === 'request' || row.kind === 'notification') && {
       label: `Break on ${tool || method}`,

@@ -7,6 +7,7 @@ import { Split } from '../../ui/split'
 import { useHub } from '../hub/store'
 import { startReplay } from '../replay/start-dialog'
 import { useReplay } from '../replay/store'
+import { useScenarios } from '../scenarios/store'
 import { useServers } from '../servers/store'
 import { exportSession } from '../sessions/export-dialog'
 import { usePlace } from '../shell/place'
@@ -22,9 +23,11 @@ export function TrafficPane(): ReactNode {
   const isMerged = useTraffic((traffic) => traffic.isMerged) && place.kind === 'server'
   const hasSelection = useTraffic(({ selected }) => selected !== undefined)
   const isFollowing = useTraffic((traffic) => traffic.isFollowing)
-  const run = useReplay(({ runs, tabs }) =>
+  const scenarioRun = useScenarios(({ runs }) => (place.kind === 'scenario' ? runs[place.path]?.session : undefined))
+  const replayRun = useReplay(({ runs, tabs }) =>
     place.kind === 'session' && tabs[place.path] === 'Results' ? runs[place.path]?.session : undefined,
   )
+  const run = scenarioRun ?? replayRun
   const own = useServers(({ states }) =>
     place.kind === 'server' ? states[place.id]?.session : place.kind === 'session' ? place.path : undefined,
   )

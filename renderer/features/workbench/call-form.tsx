@@ -16,6 +16,8 @@ import { useCommandKey } from '../../ui/use-key'
 import type { FormSetting } from '../form/context'
 import { BLANK_ENTRY } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
+import { addToScenario } from '../scenarios/add-dialog'
+import { canBeShared, saveInProject, useProjectCalls } from '../scenarios/project-calls'
 import { useConnection } from '../servers/store'
 import { useMemory } from './memory'
 import { isInFlight, keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
@@ -52,6 +54,7 @@ export function CallForm({
   const { view } = useView()
   const form = useForm(schema, useWorkbench(({ entries }) => entries[key]) ?? BLANK_ENTRY)
   const memory = useMemory(subject, form.text)
+  const shared = useProjectCalls(subject)
   const state = useConnection(server.id)
   const isConnected = state?.phase === 'connected'
   const reruns = useWorkbench((workbench) => workbench.reruns[server.id] ?? false)
@@ -125,13 +128,23 @@ export function CallForm({
             copyAs('JSON-RPC request', 'json'),
           ]}
         />
-        <Menu look="quiet" label="Calls" items={memory.earlier} />
+        <Menu look="quiet" label="Calls" items={[...shared, ...memory.earlier]} />
         <Menu
           look="dots"
           label="Form actions"
           items={[
             { label: 'Fill with a sample', run: fillWithSample },
             memory.save,
+            canBeShared(subject) && {
+              label: 'Save in the project…',
+              isDisabled: form.text === undefined,
+              run: () => saveInProject(server.id, request(form.text ?? '{}')),
+            },
+            {
+              label: 'Add to a scenario…',
+              isDisabled: form.text === undefined,
+              run: () => addToScenario({ ...request(form.text ?? '{}'), serverId: server.id }),
+            },
             { label: 'Load run…', isDisabled: !isConnected, run: runLoad },
             { label: 'Clear the form', run: () => put('entries', key, BLANK_ENTRY) },
           ]}

@@ -1,0 +1,74 @@
+/** `wirescope test --watch`: runs again when a scenario, its rows or its server's files change. */
+import { once } from 'node:events'
+import { statSync } from 'node:fs'
+import { relative, resolve } from 'node:path'
+import { UserError } from '@shared/errors'
+import type { Server } from '@shared/server'
+import { withBuiltIns } from '../config/variables'
+import type { ScenarioFile } from '../scenario/file/model'
+import { FileWatch } from '../util/file-watch'
+import { EXIT, type ExitCode, say } from './output'
+import type { TargetOptions } from './target'
+
+const isKind = (path: string, kind: 'isFile' | 'isDirectory'): boolean => {
+  try {
+    return statSync(path)[kind]()
+  } catch {
+    return false // most arguments are no paths at all
+  }
+}
+
+/** What its settings say to watch, or else the scripts on its command line. */
+function filesOf(given: Server): string[] {
+  if (given.transport !== 'stdio') return []
+  const { watch, args = [], cwd = '.' } = withBuiltIns(given)
+  const scripts = args.filter(
+    (arg) => /\.(?:[cm]?[jt]s|py|rb|php|jar|dll|sh)$/.test(arg) && isKind(resolve(cwd, arg), 'isFile'),
+  )
+  return (watch ?? scripts).map((path) => (path[0] === '!' ? `!${resolve(cwd, path.slice(1))}` : resolve(cwd, path)))
+}
+
+export async function watchTests<Options extends TargetOptions & { junit?: string; html?: string }>(
+  paths: string[],
+  options: Options,
+  signal: AbortSignal,
+  run: (
+    paths: string[],
+    options: Options,
+    signal: AbortSignal,
+    onRead: (file: ScenarioFile, server: Server) => void,
+  ) => Promise<ExitCode>,
+): Promise<ExitCode> {
+  const changes = new EventTarget()
+  const ignored = [options.record, options.junit, options.html].flatMap((path) => (path ? resolve(path) : []))
+  const watches = new Map<string, FileWatch>()
+  let changed: string | undefined
+  const watch = (patterns: string[]): void => {
+    const onChange = (path: string): void => void ((changed = path), changes.dispatchEvent(new Event('change')))
+    if (!watches.has(patterns.join()))
+      watches.set(patterns.join(), new FileWatch(patterns, '.', { onChange, onProblem: say, ignored }))
+  }
+  // Rows that cannot be read yet are watched for too.
+  watch(
+    paths.flatMap((path) =>
+      isKind(path, 'isDirectory') ? `${path}/**/*.{yaml,yml,csv,tsv}` : [path, resolve(path, '../*.{csv,tsv}')],
+    ),
+  )
+
+  while (!signal.aborted) {
+    changed = undefined
+    await run(paths, options, signal, (file, server) => (watch(file.dataFiles), watch(filesOf(server)))).catch(
+      (error: unknown) => {
+        if (!(error instanceof UserError)) throw error
+        say(error.message)
+      },
+    )
+    if (changed === undefined && !signal.aborted) {
+      say('\nWaiting for a change. Ctrl+C ends.')
+      await once(changes, 'change', { signal }).catch(() => {})
+    }
+    if (changed !== undefined) say(`\n${relative('.', changed)} changed.`)
+  }
+  for (const one of watches.values()) one.close()
+  return EXIT.interrupted
+}

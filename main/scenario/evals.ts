@@ -1,0 +1,81 @@
+/** A step with `ask`: a model is given the task several times, and its calls are held against the expectations. */
+import type { JsonText } from '@shared/json/text'
+import { type Json, tryParseJson } from '@shared/json/value'
+import type { ReportedDifference } from '@shared/replay'
+import type { Attempt, EvalResult } from '@shared/scenario'
+import type { Connection } from '../client/connection'
+import type { Observed } from './file/judge'
+import type { WrittenStep } from './file/model'
+import { Views } from './file/views'
+import { type Ending, roundMs } from './runner'
+
+/** The fronts make these from the agent. */
+export interface Model {
+  name: string
+  attempt(task: string, connection: Connection, tools: JsonText[]): Promise<Attempt>
+}
+
+const viewsOf = ({ calls, text }: Attempt): Views =>
+  new Views({
+    calls: () =>
+      calls.map(
+        ({ tool, args, isError }) =>
+          new Map<string, Json>([
+            ['tool', tool],
+            ['args', tryParseJson(args) ?? args],
+            ['isError', isError],
+          ]),
+      ),
+    tools: () => calls.map(({ tool }) => tool),
+    text: () => text,
+  })
+
+const sum = (total: number | undefined, more: number | undefined): number | undefined =>
+  total === undefined || more === undefined ? undefined : total + more
+
+/** Runs come one after another, since they act on one server. */
+export async function evaluate(
+  { runs, passRate }: WrittenStep,
+  models: Model[],
+  attempt: (model: Model) => Promise<Attempt | undefined>,
+  judge: (observed: Observed) => ReportedDifference[],
+): Promise<Ending | undefined> {
+  const startedAt = performance.now()
+  const evals: EvalResult[] = []
+  const [reasons, differences] = [new Set<string>(), new Map<string, ReportedDifference>()]
+  for (const model of models) {
+    const result: EvalResult = { model: model.name, runs, passed: 0, inputTokens: 0, outputTokens: 0 }
+    const [failures, misses]: [string[], ReportedDifference[]] = [[], []]
+    for (let run = 0; run < runs; run++) {
+      const began = performance.now()
+      const made = await attempt(model)
+      if (!made) return undefined
+      result.inputTokens = sum(result.inputTokens, made.inputTokens)
+      result.outputTokens = sum(result.outputTokens, made.outputTokens)
+      const own =
+        made.failure === undefined ? judge({ views: viewsOf(made), outcome: 'ok', ms: performance.now() - began }) : []
+      if (made.failure !== undefined) failures.push(`${model.name}: ${made.failure}`)
+      else if (own.length === 0) result.passed++
+      misses.push(
+        ...own.map((miss) => ({ ...miss, after: models.length > 1 ? `${miss.after} (${model.name})` : miss.after })),
+      )
+    }
+    evals.push(result)
+    if (result.passed / runs >= passRate) continue
+    if (runs > 1)
+      reasons.add(
+        `${model.name} passed ${result.passed} of ${runs} runs, and ${Math.round(passRate * 100)}% are needed.`,
+      )
+    for (const failure of failures) reasons.add(failure)
+    for (const miss of misses) differences.set(JSON.stringify(miss), miss)
+  }
+  const tookMs = roundMs(performance.now() - startedAt)
+  if (reasons.size + differences.size === 0) return { verdict: 'same', evals, tookMs }
+  return {
+    verdict: 'failed',
+    reason: [...reasons].join('\n') || undefined,
+    differences: [...differences.values()],
+    evals,
+    tookMs,
+  }
+}

@@ -1,0 +1,134 @@
+/** Holds what came of a step against its expectations. */
+import { type Address, printPath } from '@shared/diff/path'
+import { UserError } from '@shared/errors'
+import { formatDuration } from '@shared/format'
+import { asArray, asObject, isJsonObject, type Json } from '@shared/json/value'
+import type { Outcome } from '@shared/outcome'
+import type { ReportedDifference } from '@shared/replay'
+import { differences, holdsPart, type Matcher, MATCHERS } from './matchers'
+import type { Expectation } from './model'
+import { checkOperand } from './read-expectations'
+import { asText, filled, inPath, inPattern, type Lookup, splice, wholeVariable } from './variables'
+import { mayMatchSeveral, type Views } from './views'
+
+const MOST_PER_EXPECTATION = 10
+
+export interface Observed {
+  views: Views
+  outcome: Outcome
+  /** What the server or the connection said, unless the outcome is ok. */
+  message?: string
+  ms: number
+}
+
+export interface Judging {
+  lookUp: Lookup
+  /** A value as a report may show it. */
+  show(value: Json): string
+}
+
+type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
+
+export const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
+
+export function missesOf(expectation: Expectation, observed: Observed, judging: Judging): ReportedDifference[] {
+  const { kind, operand: written, line } = expectation
+  const { lookUp } = judging
+  try {
+    const operand =
+      kind === 'matches' && typeof written === 'string' ? splice(written, lookUp, inPattern) : filled(written, lookUp)
+    if (wholeVariable(written) !== undefined) checkOperand(kind, operand)
+    const misses =
+      'path' in expectation
+        ? atPath(expectation, operand, observed, judging)
+        : ofCall(expectation, operand, observed, judging)
+    return misses.slice(0, MOST_PER_EXPECTATION).map((miss) => missed(line, miss))
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return [
+      missed(line, {
+        path: 'path' in expectation ? expectation.path : kind,
+        before: `"${kind}" to be tested`,
+        after: `no result. ${error.message}`,
+      }),
+    ]
+  }
+}
+
+function atPath(
+  expectation: Extract<Expectation, { path: string }>,
+  operand: Json,
+  { views }: Observed,
+  { lookUp, show }: Judging,
+): Miss[] {
+  const { kind, isNegated } = expectation
+  const path = splice(expectation.path, lookUp, inPath)
+  let found: Array<{ value: Json; address?: Address }> = views.find(path)
+  const place = (address: Address | undefined, more: Parameters<typeof printPath>[0] = []): string =>
+    address ? printPath([...address, ...more]) : path
+  if (kind === 'exists') {
+    if (found.length > 0 === (operand !== isNegated)) return []
+    return found.length === 0
+      ? [{ path, before: 'a value', after: 'nothing' }]
+      : found.map(({ value, address }) => ({ path: place(address), before: 'nothing', after: show(value) }))
+  }
+
+  const matcher: Matcher = MATCHERS[kind]
+  const wanted = (): string =>
+    [isNegated && 'not', matcher.words, kind === 'type' ? asText(operand) : show(operand)].filter(Boolean).join(' ')
+  if (found.length === 0) return [{ path, before: wanted(), after: 'nothing: the path matches no value' }]
+  const isAboutAll =
+    Array.isArray(operand) &&
+    (kind === 'equals' || kind === 'includes') &&
+    mayMatchSeveral(path) &&
+    !found.some(({ value }) => Array.isArray(value))
+  if (isAboutAll) found = [{ value: found.map(({ value }) => value) }]
+  return found.flatMap(({ value, address }): Miss[] => {
+    const held = matcher.test(value, operand)
+    if (held === !isNegated) return []
+    if (kind === 'equals' && !isNegated && address && (isJsonObject(value) || Array.isArray(value)))
+      return differences(operand, value).map(({ path: inner, before, after }) => ({
+        path: place(address, inner),
+        before: before === undefined ? 'nothing' : show(before),
+        after: after === undefined ? 'nothing' : show(after),
+      }))
+    const why = typeof held === 'string' ? held : isNegated ? undefined : matcher.detail?.(value, operand)
+    return [
+      { path: place(address), before: wanted(), after: show(value) + (why ? ` (${why.replace(/\.$/, '')})` : '') },
+    ]
+  })
+}
+
+function ofCall(
+  expectation: Exclude<Expectation, { path: string }>,
+  operand: Json,
+  { views, outcome, message, ms }: Observed,
+  { lookUp, show }: Judging,
+): Miss[] {
+  const { kind, isNegated } = expectation
+  const names = [operand].flat().map(asText)
+  const unless = (isHeld: boolean, words: string, after: () => string): Miss[] =>
+    isHeld === isNegated ? [{ path: kind, before: `${isNegated ? 'not ' : ''}${words}`, after: after() }] : []
+  if (kind === 'outcome')
+    return unless(names.includes(outcome), names.join(' or '), () => outcome + (message ? `: ${show(message)}` : ''))
+  if (kind === 'within')
+    return unless(ms <= Number(names[0]), `at most ${formatDuration(Number(names[0]))}`, () => formatDuration(ms))
+
+  const calls = asArray(views.view('calls')).map(asObject)
+  const made = (): string =>
+    calls.length === 0
+      ? 'no calls'
+      : calls.map((call) => `${asText(call.get('tool') ?? '')} ${show(call.get('args') ?? null)}`).join(', then ')
+  if (expectation.kind !== 'called') {
+    const reached = calls.reduce((next, call) => next + Number(call.get('tool') === names[next]), 0)
+    return unless(reached >= names.length, names.join(', then '), made)
+  }
+  const args = expectation.args === undefined ? undefined : filled(expectation.args, lookUp)
+  return names.flatMap((name) =>
+    unless(
+      calls.some((call) => call.get('tool') === name && (args === undefined || holdsPart(call.get('args'), args))),
+      `a call of ${name}${args === undefined ? '' : ` with ${show(args)}`}`,
+      made,
+    ),
+  )
+}

@@ -1,0 +1,165 @@
+/** What a scenario can expect of a value. */
+import { diff, type Difference } from '@shared/diff/diff'
+import { UserError } from '@shared/errors'
+import { countOf } from '@shared/format'
+import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
+import { schemaProblem } from '../../check/schema-problem'
+import { validate } from '../../check/validate'
+import { withTimeLimit } from '../../util/time-limit'
+import { compareNumbers, isWholeNumber } from './numbers'
+import { unknownWord } from './source'
+import { asText } from './variables'
+
+const PATTERN_MS = 1000
+const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']
+
+/** A text says why the value could not be tested, which fails under `not` as well. */
+export type Held = boolean | string
+
+export interface Matcher {
+  /** Follows "expected", and comes before the operand. */
+  words: string
+  /** Throws a UserError for an operand that means nothing. */
+  check?(operand: Json): void
+  test(value: Json, operand: Json): Held
+  /** More about a value that failed. */
+  detail?(value: Json, operand: Json): string | undefined
+}
+
+const isOneNumber = (a?: Json, b?: Json): boolean =>
+  isJsonNumber(a) && isJsonNumber(b) && compareNumbers(a.number, b.number) === 0
+
+/** As in a replay, but a number's spelling does not count. */
+export const differences = (wanted: Json, value: Json): Difference[] =>
+  diff(wanted, value).filter(({ kind, before, after }) => kind !== 'changed' || !isOneNumber(before, after))
+
+const equals = (value: Json, wanted: Json): boolean =>
+  typeof value === 'object' && !isJsonNumber(value)
+    ? differences(wanted, value).length === 0
+    : value === wanted || isOneNumber(value, wanted)
+
+/** Objects may have more members, and lists more items, in any order. */
+export function holdsPart(value: Json | undefined, part: Json): boolean {
+  if (isJsonObject(part))
+    return isJsonObject(value) && [...part].every(([key, item]) => holdsPart(value.get(key), item))
+  if (!Array.isArray(part)) return value !== undefined && equals(value, part)
+  if (!Array.isArray(value)) return false
+  // Each wanted item needs one of its own, so an earlier one may have to give its item up for another.
+  const takenBy = new Map<number, Json>()
+  const place = (item: Json, tried: Set<number>): boolean =>
+    value.some((candidate, at) => {
+      if (tried.has(at) || !holdsPart(candidate, item)) return false
+      tried.add(at)
+      return (!takenBy.has(at) || place(takenBy.get(at) ?? null, tried)) && Boolean(takenBy.set(at, item))
+    })
+  return part.every((item) => place(item, new Set()))
+}
+
+const notFor = (value: Json, what: string): string =>
+  `${value === null ? 'null' : `a value of type ${kindOfJson(value)}`} ${what}`
+
+function includes(value: Json, part: Json): Held {
+  if (Array.isArray(value)) return holdsPart(value, Array.isArray(part) ? part : [part])
+  if (isJsonObject(value))
+    return isJsonObject(part) ? holdsPart(value, part) : 'an object can only include names with values'
+  if (typeof value !== 'string') return notFor(value, 'includes nothing')
+  return isJsonObject(part) || Array.isArray(part) ? 'a text can only include text' : value.includes(asText(part))
+}
+
+function patternOf(operand: Json): RegExp {
+  // Other languages' way to ignore letter case, which this Node's lacks.
+  const [, flags = '', source = ''] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(asText(operand)) ?? []
+  try {
+    return new RegExp(source, /\\[pP]\{/.test(source) ? `${flags}u` : flags)
+  } catch (error) {
+    throw new UserError(`"matches" should be a regular expression: ${(error as Error).message.split(': ').at(-1)}.`)
+  }
+}
+
+/** The pattern's first group, or all that it matches. */
+export function partOf(value: Json, pattern: Json): string | undefined {
+  const found = withTimeLimit(PATTERN_MS, 'The pattern takes too long.', () => patternOf(pattern).exec(asText(value)))
+  return found?.[1] ?? found?.[0]
+}
+
+function matches(value: Json, operand: Json): Held {
+  if (typeof value !== 'string' && !isJsonNumber(value)) return notFor(value, 'is no text')
+  return partOf(value, operand) !== undefined
+}
+
+const lengthOf = (value: Json): number | undefined =>
+  typeof value === 'string'
+    ? [...value].length
+    : Array.isArray(value)
+      ? value.length
+      : isJsonObject(value)
+        ? value.size
+        : undefined
+
+const requireNumber =
+  (name: string) =>
+  (operand: Json): void => {
+    if (!isJsonNumber(operand)) throw new UserError(`"${name}" should be a number.`)
+  }
+
+const bound = (name: string, words: string, sign: number): Matcher => ({
+  words,
+  check: requireNumber(name),
+  test: (value, limit) =>
+    isJsonNumber(value) ? sign * compareNumbers(value.number, asText(limit)) >= 0 : notFor(value, 'is no number'),
+})
+
+export function schemaFaults(schema: string, value: string): { faults: string[]; unchecked?: string } {
+  const { problems, unchecked } = validate(schema, value)
+  return { faults: problems.map(({ pointer, message }) => (pointer ? `${pointer}: ${message}` : message)), unchecked }
+}
+
+export const MATCHERS = {
+  equals: { words: '', test: equals },
+  includes: { words: 'to include', test: includes },
+  matches: {
+    words: 'to match',
+    check: (operand) => {
+      if (typeof operand !== 'string' && !isJsonNumber(operand))
+        throw new UserError('"matches" should be a regular expression, in quotes.')
+      patternOf(operand)
+    },
+    test: matches,
+  },
+  type: {
+    words: 'the type',
+    check: (operand) => {
+      if (!TYPES.includes(asText(operand))) throw new UserError(unknownWord('type', asText(operand), TYPES))
+    },
+    test: (value, type) =>
+      type === 'integer' ? isJsonNumber(value) && isWholeNumber(value.number) : kindOfJson(value) === asText(type),
+  },
+  length: {
+    words: 'the length',
+    check: requireNumber('length'),
+    test: (value, wanted) =>
+      lengthOf(value) === undefined ? notFor(value, 'has no length') : lengthOf(value) === Number(asText(wanted)),
+    detail: (value) => `it has ${countOf(lengthOf(value) ?? 0, typeof value === 'string' ? 'character' : 'item')}`,
+  },
+  min: bound('min', 'at least', 1),
+  max: bound('max', 'at most', -1),
+  schema: {
+    words: 'to fit the schema',
+    check: (operand) => {
+      const problem =
+        typeof operand === 'boolean'
+          ? undefined
+          : isJsonObject(operand)
+            ? schemaProblem(printJson(operand))
+            : 'it must be an object'
+      if (problem) throw new UserError(`"schema" is no JSON Schema: ${problem}.`)
+    },
+    test: (value, schema) => {
+      const { faults, unchecked } = schemaFaults(printJson(schema), printJson(value))
+      return unchecked ?? faults.length === 0
+    },
+    detail: (value, schema) => schemaFaults(printJson(schema), printJson(value)).faults[0],
+  },
+} satisfies Record<string, Matcher>
+
+export type MatcherName = keyof typeof MATCHERS

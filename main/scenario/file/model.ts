@@ -1,0 +1,57 @@
+/** A scenario file, once it has been read and found usable. */
+import type { Json, JsonObject } from '@shared/json/value'
+import type { Server } from '@shared/server'
+import type { MatcherName } from './matchers'
+import type { Rows } from './rows'
+
+/** One test of one thing. An entry of `expect` with several keys makes several. */
+export type Expectation = { line: number; operand: Json; isNegated: boolean } & (
+  | { kind: MatcherName | 'exists'; path: string }
+  | { kind: 'outcome' | 'within' | 'order' }
+  | { kind: 'called'; args: Json | undefined }
+)
+
+export const ACTIONS = ['call', 'read', 'prompt', 'list', 'request', 'ask'] as const
+
+export interface WrittenStep {
+  /** From 1, through `steps` and on through `finally`. */
+  number: number
+  line: number
+  title: string | undefined
+  isFinally: boolean
+  action: (typeof ACTIONS)[number]
+  /** The tool, URI, prompt, list, method or task. */
+  subject: string
+  args: Json | undefined
+  rows: Rows | undefined
+  /** Such rows may hold variables. Those of a file mean what they say. */
+  hasRowsInPlace: boolean
+  /** By the name that the step uses, the column of its rows. */
+  columns: Map<string, string>
+  save: Array<{ name: string; path: string; matches: string | undefined; line: number }>
+  /** By variable, the earlier step that saves it. */
+  needs: Map<string, number>
+  expectations: Expectation[]
+  answers: JsonObject | undefined
+  retry: { seconds: number; every: number } | undefined
+  timeoutSeconds: number | undefined
+  /** The reason, when it is skipped. */
+  skip: string | undefined
+  runs: number
+  passRate: number
+}
+
+export interface ScenarioFile {
+  path: string
+  name: string
+  /** A server by its name, or one that the file describes itself. */
+  server: { name: string | undefined; config: string | undefined } | Server | undefined
+  vars: JsonObject
+  /** Every variable that is used or declared, with the first line that does so. */
+  variables: Map<string, number>
+  answers: JsonObject | undefined
+  logLevel: string | undefined
+  steps: WrittenStep[]
+  /** The files of its rows. */
+  dataFiles: string[]
+}

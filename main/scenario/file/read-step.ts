@@ -1,0 +1,138 @@
+import { dirname, isAbsolute, join } from 'node:path'
+import { messageOf, UserError } from '@shared/errors'
+import { isJsonObject, type JsonObject } from '@shared/json/value'
+import { LIST_NAMES } from '@shared/lists'
+import { MAX_TIMEOUT_SECONDS } from '@shared/server'
+import { definitions } from '../../../assets/scenario.schema.json'
+import { ScriptedAnswers } from '../../client/answers'
+import { ACTIONS, type WrittenStep } from './model'
+import { checkOperand, checkStepPath, readExpectations } from './read-expectations'
+import { listedRows, readRows, type Rows } from './rows'
+import { ScenarioFault, type Source, unknownWord } from './source'
+import { splice, wholeVariable } from './variables'
+
+const USUAL_PAUSE_SECONDS = 0.25
+const MOST_RUNS = 1000
+const SECONDS = `a number of seconds, up to ${MAX_TIMEOUT_SECONDS}`
+
+const isSeconds = (value: number): boolean => value > 0 && value <= MAX_TIMEOUT_SECONDS
+
+export const besideFile = (file: string, path: string): string =>
+  isAbsolute(path) ? path : join(dirname(file), path.replaceAll('\\', '/'))
+
+export function readAnswers(source: Source, parent: JsonObject): JsonObject | undefined {
+  const answers = source.object(parent, 'answers')
+  if (!answers) return undefined
+  source.requireKnown(answers, 'answers', definitions.answers)
+  const fixed = new Map([...answers].filter(([, answer]) => wholeVariable(answer) === undefined))
+  if (fixed.size > 0) source.at(parent, 'answers', () => new ScriptedAnswers(fixed, '.'))
+  return answers
+}
+
+export function checkVariableName(source: Source, parent: JsonObject, name: string): void {
+  if (/^$|[{}:]/.test(name)) source.fail(parent, name, `"${name}" cannot name a variable. Leave out braces and colons.`)
+}
+
+async function rowsOf(
+  source: Source,
+  step: JsonObject,
+  dataFiles: Map<string, Rows | undefined>,
+): Promise<Rows | undefined> {
+  const each = step.get('each')
+  if (each === undefined) return undefined
+  if (typeof each !== 'string')
+    return listedRows(each ?? [], (reason, at) =>
+      at === undefined || !Array.isArray(each) ? source.fail(step, 'each', reason) : source.fail(each, at, reason),
+    )
+  const path = besideFile(source.file, each)
+  const rows =
+    dataFiles.get(path) ??
+    (await readRows(path).catch((error: unknown) => {
+      if (error instanceof ScenarioFault || !(error instanceof UserError)) throw error
+      return source.fail(step, 'each', messageOf(error))
+    }))
+  dataFiles.set(path, rows)
+  return rows
+}
+
+function retryOf(source: Source, step: JsonObject): WrittenStep['retry'] {
+  const retry = source.object(step, 'retry')
+  if (!retry) return undefined
+  source.requireKnown(retry, 'retry', definitions.retry)
+  const seconds =
+    source.number(retry, 'seconds', SECONDS, isSeconds) ?? source.fail(step, 'retry', '"retry" needs "seconds".')
+  const every = source.number(retry, 'every', 'a number of seconds', (value) => value >= 0)
+  // A pause that is longer than the whole wait can only mean milliseconds.
+  return { seconds, every: every === undefined ? USUAL_PAUSE_SECONDS : every > seconds ? every / 1000 : every }
+}
+
+function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep['save'] {
+  const saved: JsonObject = source.object(step, 'save') ?? new Map()
+  return Array.from(saved, ([name, given]) => {
+    checkVariableName(source, saved, name)
+    if (isJsonObject(given)) source.requireKnown(given, 'a saved value', definitions.part)
+    const [path = '', matches] = isJsonObject(given)
+      ? [source.text(given, 'path'), source.text(given, 'matches')]
+      : [source.text(saved, name)]
+    source.at(saved, name, () => checkStepPath(path, isAsk))
+    if (matches !== undefined)
+      source.at(saved, name, () =>
+        checkOperand(
+          'matches',
+          splice(matches, () => '0'),
+        ),
+      )
+    return { name, path, matches, line: source.lineOf(saved, name) }
+  })
+}
+
+/** All of a step but what depends on the steps before it. */
+export async function readStep(
+  source: Source,
+  step: JsonObject,
+  dataFiles: Map<string, Rows | undefined>,
+): Promise<Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs' | 'hasRowsInPlace'>> {
+  source.requireKnown(step, 'a step', definitions.step)
+  const [action, second] = ACTIONS.filter((key) => step.has(key))
+  if (!action) source.fail(step, undefined, `A step needs one of ${ACTIONS.join(', ')}.`)
+  if (second)
+    source.fail(step, second, `A step has either "${action}" or "${second}". Is a "-" missing before one of them?`)
+  const subject = source.text(step, action) ?? ''
+  if (action === 'list' && !LIST_NAMES.some((name) => name === subject))
+    source.fail(step, action, unknownWord('list', subject, LIST_NAMES))
+  const misplaced = { ask: ['args', 'retry', 'answers'], read: ['args'], list: ['args'] }[action as string] ?? []
+  for (const key of action === 'ask' ? misplaced : [...misplaced, 'runs', 'passRate'])
+    if (step.has(key)) source.fail(step, key, `A step with "${action}" takes no "${key}".`)
+
+  const args = step.get('args') ?? undefined
+  if (args !== undefined && !isJsonObject(args) && wholeVariable(args) === undefined) source.object(step, 'args')
+  const save = savesOf(source, step, action === 'ask')
+  const expectations = readExpectations(source, step, action === 'ask')
+  if (action === 'ask' && expectations.length === 0)
+    source.fail(step, 'ask', 'A step with "ask" needs "expect", such as [{ called: search }].')
+  const skip = step.get('skip') ?? false
+  return {
+    line: source.lineOf(step),
+    title: source.text(step, 'name'),
+    action,
+    subject,
+    args,
+    save,
+    expectations,
+    answers: readAnswers(source, step),
+    retry: retryOf(source, step),
+    timeoutSeconds: source.number(step, 'timeout', SECONDS, isSeconds),
+    skip: skip === false ? undefined : skip === true ? 'The file skips it.' : source.text(step, 'skip'),
+    runs:
+      source.number(
+        step,
+        'runs',
+        `a whole number from 1 to ${MOST_RUNS}`,
+        (value) => Number.isInteger(value) && value >= 1 && value <= MOST_RUNS,
+      ) ?? 1,
+    passRate:
+      source.number(step, 'passRate', 'a share above 0 and up to 1, such as 0.8', (value) => value > 0 && value <= 1) ??
+      1,
+    rows: await rowsOf(source, step, dataFiles),
+  }
+}

@@ -1,0 +1,149 @@
+/** Reads a scenario and its rows. All that can be wrong with them is found here, before anything is called. */
+import { basename, dirname, resolve } from 'node:path'
+import { named } from '@shared/command-line'
+import { asArray, isJsonNumber, isJsonObject, type JsonObject } from '@shared/json/value'
+import { LOG_LEVELS } from '@shared/meta'
+import { SCENARIO_FILE } from '@shared/scenario'
+import schema from '../../../assets/scenario.schema.json'
+import { readTextFile } from '../../util/text-file'
+import type { ScenarioFile, WrittenStep } from './model'
+import { besideFile, checkVariableName, readAnswers, readStep } from './read-step'
+import { columnNamed, type Rows } from './rows'
+import { ScenarioFault, Source, unknownWord } from './source'
+import { asText, eachVariable, isOutsideVariable } from './variables'
+
+const FORMAT = 1
+/** The keys of a step in which a variable is filled in. */
+const FILLED = ['name', 'call', 'read', 'prompt', 'request', 'ask', 'args', 'save', 'expect', 'answers']
+
+function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
+  if (typeof root.get('server') === 'string') return { name: source.text(root, 'server'), config: undefined }
+  const server = source.object(root, 'server')
+  if (!server) return undefined
+  source.requireKnown(server, 'a server', schema.definitions.server)
+  const [name, config, command, cwd = '.', url] = ['name', 'config', 'command', 'cwd', 'url'].map((key) =>
+    source.text(server, key),
+  )
+  const own = command ? ['command', 'args', 'env', 'cwd'] : url ? ['url', 'headers'] : ['config']
+  for (const key of server.keys())
+    if (key !== 'name' && !own.includes(key))
+      source.fail(
+        server,
+        key,
+        `"${key}" does not go with the rest. A server has a command, a url, or a name with any config.`,
+      )
+  const texts = (key: string): Record<string, string> =>
+    Object.fromEntries(Array.from(source.object(server, key) ?? [], ([item, value]) => [item, asText(value ?? '')]))
+  if (url) return named({ name: name ?? '', transport: 'auto', url, headers: texts('headers') })
+  if (!command) return name || config ? { name, config: config && besideFile(source.file, config) } : undefined
+  if (!Array.isArray(server.get('args') ?? []))
+    source.fail(server, 'args', '"args" should be a list, such as [server.js].')
+  return named({
+    name: name ?? '',
+    transport: 'stdio',
+    command,
+    args: asArray(server.get('args')).map(asText),
+    env: texts('env'),
+    cwd: resolve(besideFile(source.file, cwd)),
+    workspaceFolder: resolve(dirname(source.file)),
+  })
+}
+
+function rootOf(source: Source): JsonObject {
+  const { root, file } = source
+  if (!isJsonObject(root))
+    throw new ScenarioFault(
+      file,
+      1,
+      'There are no steps. A scenario has "steps:", and under it a list such as "- call: add".',
+    )
+  const format = root.get('wirescope') ?? { number: String(FORMAT) }
+  if (!isJsonNumber(format) || Number(format.number) !== FORMAT)
+    source.fail(
+      root,
+      'wirescope',
+      `This Wirescope reads scenarios of format ${FORMAT}, not ${asText(format).slice(0, 20)}.`,
+    )
+  source.requireKnown(root, 'a scenario', schema, /^x-/)
+  if (asArray(root.get('steps')).length === 0)
+    source.fail(root, 'steps', 'There are no steps. Under "steps:" goes a list such as "- call: add".')
+  if (!Array.isArray(root.get('finally') ?? [])) source.fail(root, 'finally', '"finally" should be a list of steps.')
+  return root
+}
+
+/** `given` names the variables that come from outside the file. `text` stands in for what the file holds. */
+export async function readScenario(path: string, given: string[] = [], text?: string): Promise<ScenarioFile> {
+  const source = new Source(path, text ?? (await readTextFile(path)))
+  const root = rootOf(source)
+  const variables = new Map<string, number>()
+  /** Each variable so far, with the step that saves it, if one does. */
+  const known = new Map<string, number | undefined>(given.map((name) => [name, undefined]))
+  const resolveIn = (parent: JsonObject, key: string, rows?: Rows): Pick<WrittenStep, 'columns' | 'needs'> => {
+    const used: Pick<WrittenStep, 'columns' | 'needs'> = { columns: new Map(), needs: new Map() }
+    eachVariable(parent, key, (name, container, at) => {
+      if (!variables.has(name)) variables.set(name, source.lineOf(container, at))
+      const column = rows && columnNamed(rows, name)
+      const lacking = column === undefined || used.columns.has(name) ? undefined : rows?.firstWithout(column)
+      if (lacking && !known.has(name)) source.fail(container, at, `Row ${lacking} has no "${name}".`)
+      if (column !== undefined) used.columns.set(name, column)
+      else if (!known.has(name) && !isOutsideVariable(name))
+        source.fail(container, at, unknownWord('variable', name, [...known.keys(), ...(rows?.columns ?? [])]))
+      const saver = column === undefined || lacking ? known.get(name) : undefined
+      if (saver !== undefined) used.needs.set(name, saver)
+    })
+    return used
+  }
+
+  const vars: JsonObject = source.object(root, 'vars') ?? new Map()
+  for (const name of vars.keys()) {
+    checkVariableName(source, vars, name)
+    if (!given.includes(name)) resolveIn(vars, name)
+    known.set(name, undefined)
+    if (!variables.has(name)) variables.set(name, source.lineOf(vars, name))
+  }
+  resolveIn(root, 'answers')
+
+  const steps: WrittenStep[] = []
+  const dataFiles = new Map<string, Rows | undefined>()
+  for (const part of ['steps', 'finally']) {
+    const list = asArray(root.get(part))
+    for (const [at, entry] of list.entries()) {
+      const written = isJsonObject(entry)
+        ? entry
+        : source.fail(list, at, 'A step looks like "- call: add", with its other keys under "call".')
+      const step = await readStep(source, written, dataFiles)
+      const uses = [
+        ...FILLED.map((key) => resolveIn(written, key, step.rows)),
+        ...(Array.isArray(written.get('each')) ? [resolveIn(written, 'each')] : []),
+      ]
+      const [columns, needs] = [
+        new Map(uses.flatMap((one) => [...one.columns])),
+        new Map(uses.flatMap((one) => [...one.needs])),
+      ]
+      steps.push({
+        ...step,
+        number: steps.length + 1,
+        isFinally: part === 'finally',
+        columns,
+        needs,
+        hasRowsInPlace: Array.isArray(written.get('each')),
+      })
+      for (const { name } of step.save) known.set(name, steps.length)
+    }
+  }
+
+  const logLevel = source.text(root, 'logLevel')
+  if (logLevel && !LOG_LEVELS.some((level) => level === logLevel))
+    source.fail(root, 'logLevel', unknownWord('log level', logLevel, [...LOG_LEVELS]))
+  return {
+    path,
+    name: source.text(root, 'name') ?? basename(path).replace(SCENARIO_FILE, ''),
+    server: readServer(source, root),
+    vars,
+    variables,
+    answers: readAnswers(source, root),
+    logLevel,
+    steps,
+    dataFiles: [...dataFiles.keys()],
+  }
+}

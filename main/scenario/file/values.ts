@@ -1,0 +1,115 @@
+/** The values of a scenario's variables during a run. Those from the environment and the vault are never shown. */
+import querystring from 'node:querystring'
+import { quote } from '@shared/json/text'
+import { isJsonNumber, isJsonObject, type Json, printJson } from '@shared/json/value'
+import type { Question, Server } from '@shared/server'
+import type { Ask } from '../../config/variables'
+import { loginEnvironment } from '../../transport/launch'
+import { Cell } from './cells'
+import type { ScenarioFile, WrittenStep } from './model'
+import { ScenarioFault, unknownWord } from './source'
+import { filled, inPath, inPattern, isOutsideVariable, type Lookup } from './variables'
+
+/** A report cuts it much shorter, once all other secrets have been taken out. */
+const SHOWN_LENGTH = 8000
+/** A shorter one is hidden only where it is a whole value, or every "1" of a report would go. */
+const SHORTEST_HUNTED = 4
+
+export type Given = Map<string, Json | Cell>
+
+/** Finds each `${env:…}` and `${secret:…}`, or throws for the first that is not there. */
+export async function outsideValues(
+  file: ScenarioFile,
+  server: Server,
+  ask: Ask | undefined,
+): Promise<Map<string, string>> {
+  const values = new Map<string, string>()
+  const wanted = [...file.variables].filter(([name]) => isOutsideVariable(name))
+  if (wanted.length === 0) return values
+  const [env, stored] = await Promise.all([
+    loginEnvironment(),
+    import('../../config/secrets').then(({ secretsOfServer }) => secretsOfServer(server)),
+  ])
+  for (const [whole, line] of wanted) {
+    const [, kind, name = '', fallback] = /^(\w+):(.*?)(?::-(.*))?$/s.exec(whole) ?? []
+    const variable = `${kind}:${name}`
+    const question: Question = { variable, description: `${file.name} needs ${name}.`, secret: true }
+    const known = kind === 'env' ? env[name] : stored[variable]
+    const value = known || (fallback ?? known ?? (await ask?.([question]).catch(() => undefined))?.values[variable])
+    if (value === undefined) {
+      const advice =
+        kind === 'env'
+          ? unknownWord('environment variable', name, Object.keys(env))
+          : `The secret "${name}" is not stored for this server. Set it in the environment, or give it with --input.`
+      throw new ScenarioFault(file.path, line, advice)
+    }
+    values.set(whole, value)
+  }
+  return values
+}
+
+export class Values {
+  private readonly known: Given
+  /** Each way in which a hidden value may be spelt, longest first, with what is shown for it. */
+  private readonly hidden: Array<[string, string]>
+
+  constructor(file: ScenarioFile, given: Given, outside: Map<string, string>) {
+    this.known = new Map([...outside, ...given])
+    for (const [name, value] of file.vars) if (!given.has(name)) this.known.set(name, filled(value, this.lookUp))
+    this.hidden = [...outside]
+      .flatMap(([name, value]) =>
+        [
+          ...new Set([value, quote(value).slice(1, -1), inPattern(value), inPath(value), querystring.escape(value)]),
+        ].map((spelt): [string, string] => [spelt, `\${${name.replace(/:-.*/s, '')}}`]),
+      )
+      .filter(([spelt]) => spelt !== '')
+      .sort(([a], [b]) => b.length - a.length)
+  }
+
+  readonly lookUp: Lookup = (name) => typed(this.known.get(name))
+
+  has = (name: string): boolean => this.known.has(name)
+
+  save(name: string, value: Json | Cell | undefined): void {
+    if (value === undefined) this.known.delete(name)
+    else this.known.set(name, value)
+  }
+
+  /** `types` gives what the tool's schema allows for a variable. */
+  inRow(
+    { rows, columns, hasRowsInPlace }: WrittenStep,
+    row: number,
+    types: (name: string) => string[] | undefined,
+  ): Lookup {
+    return (name) => {
+      const column = columns.get(name)
+      const own = column === undefined ? undefined : rows?.valueAt(row, column)
+      if (own === undefined) return typed(this.known.get(name), types(name))
+      return own instanceof Cell ? own.as(types(name)) : hasRowsInPlace ? filled(own, this.lookUp) : own
+    }
+  }
+
+  readonly mask = (text: string): string =>
+    this.hidden.reduce(
+      (masked, [spelt, label]) =>
+        masked === spelt || spelt.length >= SHORTEST_HUNTED ? masked.replaceAll(spelt, () => label) : masked,
+      text,
+    )
+
+  /** It is masked before it is cut, so that no part of a secret is left. */
+  readonly show = (value: Json): string => {
+    const text = printJson(this.masked(value))
+    return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text
+  }
+
+  private masked(value: Json): Json {
+    if (this.hidden.length === 0) return value
+    if (Array.isArray(value)) return value.map((item) => this.masked(item))
+    if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [this.mask(key), this.masked(item)]))
+    if (isJsonNumber(value)) return { number: this.mask(value.number) }
+    return typeof value === 'string' ? this.mask(value) : value
+  }
+}
+
+const typed = (value: Json | Cell | undefined = null, types?: string[]): Json =>
+  value instanceof Cell ? value.as(types) : value

@@ -1,0 +1,72 @@
+/** Runs one scenario file against a server. */
+import { describeTarget } from '@shared/command-line'
+import { messageOf, UserError } from '@shared/errors'
+import type { Report } from '@shared/replay'
+import type { Server } from '@shared/server'
+import { startSession } from '../session/start'
+import type { SessionWriter } from '../session/writer'
+import { conclude } from './conclude'
+import type { ScenarioFile } from './file/model'
+import { ScenarioFault } from './file/source'
+import { type Given, outsideValues, Values } from './file/values'
+import { publishScenario } from './publish'
+import { Runner, type RunnerOptions } from './runner'
+import { type WrittenOptions, WrittenScenario } from './written'
+
+export interface FileRunOptions extends RunnerOptions, WrittenOptions {
+  given?: Given
+}
+
+/** Throws for all that would keep the file from running, and calls nothing. The result runs it. */
+export async function prepareRun(
+  file: ScenarioFile,
+  server: Server,
+  options: FileRunOptions,
+): Promise<(session: SessionWriter) => Promise<Report>> {
+  const { only, models = [] } = options
+  const asking = file.steps.find(({ action, number, skip }) => action === 'ask' && !skip && only?.has(number) !== false)
+  if (asking && models.length === 0)
+    throw new ScenarioFault(
+      file.path,
+      asking.line,
+      'A step with "ask" needs a model. Choose one in the window under All servers, Agent, or give --model and --model-url.',
+    )
+  const outside = await outsideValues(file, server, options.ask)
+  const values = new Values(file, options.given ?? new Map(), outside)
+  const scenario = new WrittenScenario(file, values, options)
+
+  return async (session) => {
+    session.masker.learn([...outside.values()])
+    const runner = new Runner(scenario, server, session, options)
+    await runner.run()
+    const [results, problems, remarks] = [runner.results, runner.problems, [] as string[]]
+    if (scenario.remaining.length > 0) {
+      const again = startSession(server, { kind: 'test' })
+      again.masker.learn([...outside.values()])
+      const cleanUp = new Runner(scenario, server, again, { ...options, signal: undefined, beforeStep: undefined })
+      remarks.push(`The connection had ended, so "finally" got a new one. Its frames are in ${again.path}.`)
+      await cleanUp.run().catch((error: unknown) => {
+        if (!(error instanceof UserError)) throw error
+        problems.push(messageOf(error))
+      })
+      results.push(...cleanUp.results.map((result) => ({ ...result, requestId: undefined })))
+      problems.push(...cleanUp.problems)
+      if (scenario.remaining.length > 0)
+        problems.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
+    }
+    if (problems.length === 0 && results.every(({ verdict }) => verdict === 'skipped'))
+      problems.push('No step was run.')
+    const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {
+      problems: problems.map(values.mask),
+      remarks,
+      revisions: { replayed: runner.connection.greeting?.revision },
+      run: session.path,
+      tookMs: runner.tookMs,
+    })
+    return {
+      ...(await publishScenario(report, session.masker.secrets)),
+      scenario: file.name,
+      coverage: scenario.catalog.coverage,
+    }
+  }
+}

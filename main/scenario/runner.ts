@@ -1,0 +1,137 @@
+/** The one runner. A written scenario and a session with its rules are both a `Scenario` to it. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import { UserError } from '@shared/errors'
+import type { Judgement, StepResult } from '@shared/replay'
+import type { Server } from '@shared/server'
+import type { Connection } from '../client/connection'
+import { connectionTo, type ConnectOptions } from '../config/connect'
+import type { SessionWriter } from '../session/writer'
+
+export type StepLabel = Pick<StepResult, 'step' | 'method' | 'name' | 'note' | 'title' | 'line' | 'row'>
+
+export type Ending = Judgement & Pick<StepResult, 'tookMs' | 'evals' | 'requestId'>
+
+/** `call` sends a step and waits for it. The other kinds let calls overlap. `t` is the time that a recording gives. */
+export interface Action<Step> {
+  step: Step
+  kind: 'call' | 'send' | 'await' | 'cancel'
+  t?: number
+}
+
+export interface Scenario<Step> {
+  /** What the client declares, and how it takes what the server sends. */
+  readonly client: Pick<ConnectOptions, 'capabilities' | 'onRequest' | 'onNotification'>
+  begin(connection: Connection): Promise<void>
+  actions(): Iterable<Action<Step>>
+  labelOf(step: Step): StepLabel
+  /** Why the step is not to be sent, if it is not. The runner asks once for each. */
+  leaveOut(step: Step): string | undefined
+  /** Sends the step and judges what comes. It throws a UserError for a step that cannot be sent. */
+  perform(step: Step): Promise<Ending>
+  cancel?(step: Step): void
+}
+
+export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse'> {
+  /** Keeps the recorded gaps between calls. */
+  isTimed?: boolean
+  signal?: AbortSignal
+  /** Awaited before each step is sent. */
+  beforeStep?(step: number): Promise<void>
+  onResult?(result: StepResult): void
+}
+
+export class Runner<Step> {
+  readonly connection: Connection
+  readonly results: StepResult[] = []
+  /** What went wrong outside any step. */
+  readonly problems: string[] = []
+  tookMs = 0
+
+  constructor(
+    private readonly scenario: Scenario<Step>,
+    server: Server,
+    session: SessionWriter,
+    private readonly options: RunnerOptions,
+  ) {
+    const { ask, onWarning, browse } = options
+    this.connection = connectionTo(server, session, { ...scenario.client, ask, onWarning, browse })
+  }
+
+  /** Rejects with a ConnectFailure if the server cannot be connected. */
+  async run(): Promise<void> {
+    const { connection, problems } = this
+    const { signal } = this.options
+    const origin = performance.now()
+    const stop = (): void => void connection.close()
+    if (signal?.aborted) stop()
+    signal?.addEventListener('abort', stop)
+    try {
+      await connection.open()
+      await this.scenario.begin(connection)
+      await this.play()
+      this.tookMs = performance.now() - origin
+      if (signal?.aborted) problems.push('The run was stopped.')
+      if (connection.loss) problems.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
+    } finally {
+      signal?.removeEventListener('abort', stop)
+      await connection.close()
+    }
+  }
+
+  private async play(): Promise<void> {
+    const { scenario, connection } = this
+    const { isTimed, signal, beforeStep } = this.options
+    const pending = new Map<Step, Promise<void>>()
+    let origin: number | undefined
+    for (const { step, kind, t = 0 } of scenario.actions()) {
+      origin ??= performance.now() - t
+      if (kind === 'await') {
+        await pending.get(step)
+        pending.delete(step)
+        continue
+      }
+      const reason = kind === 'cancel' ? undefined : scenario.leaveOut(step)
+      if (reason !== undefined) this.finish(step, { verdict: 'skipped', reason })
+      if (reason !== undefined || (kind === 'cancel' && !pending.has(step))) continue
+      if (isTimed && connection.isOpen)
+        await sleep(Math.max(0, origin + t - performance.now()), undefined, { signal }).catch(() => {})
+      if (kind === 'cancel') {
+        // The call must be on the wire before it can be taken back.
+        await sleep(0)
+        scenario.cancel?.(step)
+        continue
+      }
+      if (beforeStep && connection.isOpen) await beforeStep(scenario.labelOf(step).step)
+      if (kind === 'call') await this.send(step)
+      else pending.set(step, this.send(step))
+    }
+    await Promise.all(pending.values())
+  }
+
+  private async send(step: Step): Promise<void> {
+    const { isOpen, loss } = this.connection
+    if (!isOpen)
+      return this.finish(
+        step,
+        loss
+          ? { verdict: 'failed', reason: 'Not sent: the server was gone.' }
+          : { verdict: 'skipped', reason: 'Not sent: the run was stopped.' },
+      )
+    try {
+      this.finish(step, await this.scenario.perform(step))
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      this.finish(step, { verdict: 'failed', reason: `Not sent. ${error.message}` })
+    }
+  }
+
+  private finish(step: Step, ending: Ending): void {
+    const result = Object.assign(this.scenario.labelOf(step), ending)
+    this.results.push(result)
+    this.options.onResult?.(result)
+  }
+}
+
+export const STOPPED: Ending = { verdict: 'uncompared', reason: 'The run was stopped before its answer came.' }
+
+export const roundMs = (ms: number): number => Math.round(ms * 100) / 100

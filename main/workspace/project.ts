@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs'
+import { isAbsolute, join, relative, sep } from 'node:path'
+import { z } from 'zod'
+import { messageOf, UserError } from '@shared/errors'
+import type { Emit } from '@shared/ipc'
+import type { Addition, NewStep, Outline, Project } from '@shared/ipc/scenarios'
+import type { JsonText } from '@shared/json/text'
+import { asObject, parseJson, printJson } from '@shared/json/value'
+import { SCENARIO_FILE } from '@shared/scenario'
+import type { SavedServer } from '@shared/server'
+import { listServers, serverById } from '../config/servers'
+import { withExpectation, withSaved, withStep } from '../scenario/file/edit'
+import { Source } from '../scenario/file/source'
+import { filesUnder } from '../scenario/find-files'
+import { outlineOf } from '../scenario/outline'
+import { createScenario, rewrite } from '../scenario/save'
+import { FileWatch } from '../util/file-watch'
+import { dataPath } from '../util/paths'
+import { storedFile, type StoredFile } from '../util/stored-file'
+import { readTextFile } from '../util/text-file'
+
+const schema = z.looseObject({ folder: z.string().optional() })
+const stored = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('project.json'), schema)
+
+/** Saved calls are not tests, so their files' names keep them out of a run of the folder. */
+const CALLS_FOLDER = 'wirescope-calls'
+
+const savedServer = async (id: string | undefined): Promise<SavedServer | undefined> =>
+  id === undefined ? undefined : serverById(await listServers(), id)
+
+/** The folder whose scenarios the window lists. The files are the truth: nothing of them is kept here. */
+export class ProjectFolder {
+  private current: Project = { files: [], version: 0 }
+  private watch: FileWatch | undefined
+  private loading: Promise<void> | undefined
+
+  constructor(private readonly emit: Emit) {}
+
+  async state(): Promise<Project> {
+    await (this.loading ??= stored()
+      .read()
+      .then(({ folder }) => this.follow(folder)))
+    return this.current
+  }
+
+  async open(folder: string | undefined): Promise<void> {
+    if (folder !== undefined) filesUnder(folder)
+    await stored().update((content) => void (content.folder = folder))
+    this.loading = Promise.resolve(this.follow(folder))
+  }
+
+  close(): void {
+    this.watch?.close()
+  }
+
+  outline(path: string): Promise<Outline> {
+    return outlineOf(path)
+  }
+
+  write(path: string, before: string, text: string): Promise<void> {
+    return this.changed(rewrite(path, before, () => text, true))
+  }
+
+  add(path: string, before: string, addition: Addition): Promise<void> {
+    return this.changed(
+      rewrite(path, before, (text) =>
+        'save' in addition
+          ? withSaved(text, addition.step, addition.save, addition.path)
+          : withExpectation(text, addition.step, asObject(parseJson(addition.expect))),
+      ),
+    )
+  }
+
+  async addStep({ file, isNew, serverId, step: json }: NewStep): Promise<string> {
+    const step = asObject(parseJson(json))
+    const path = isNew ? this.pathFor(file) : file
+    await this.changed(
+      isNew
+        ? createScenario(path, [step], { project: this.folder, server: await savedServer(serverId) })
+        : rewrite(path, undefined, (text) => withStep(text, step)),
+    )
+    return path
+  }
+
+  async fromSession(session: string, name: string, serverId: string | undefined): Promise<string> {
+    const path = this.pathFor(name)
+    const { steps, comments } = await (await import('../scenario/from-session')).stepsOfSession(session)
+    await this.changed(
+      createScenario(path, steps, { project: this.folder, server: await savedServer(serverId), comments }),
+    )
+    return path
+  }
+
+  async calls(serverId: string): Promise<JsonText[]> {
+    const path = (await this.state()).folder && (await this.callsPath(serverId))
+    if (!path || !existsSync(path)) return []
+    return [asObject(new Source(path, await readTextFile(path)).root).get('steps') ?? []].flat().map(printJson)
+  }
+
+  async saveCall(serverId: string, json: JsonText): Promise<string> {
+    const [path, step] = [await this.callsPath(serverId), asObject(parseJson(json))]
+    await this.changed(
+      existsSync(path)
+        ? rewrite(path, undefined, (text) => withStep(text, step))
+        : createScenario(path, [step], { project: this.folder, name: 'Saved calls' }),
+    )
+    return path
+  }
+
+  private get folder(): string {
+    if (this.current.folder === undefined) throw new UserError('Open a project folder first.')
+    return this.current.folder
+  }
+
+  private async callsPath(serverId: string): Promise<string> {
+    const { name } = serverById(await listServers(), serverId)
+    return join(this.folder, CALLS_FOLDER, `${name.replace(/[^\p{L}\p{N}_-]+/gu, '-')}.yaml`)
+  }
+
+  private pathFor(name: string): string {
+    if (isAbsolute(name) || name.split(/[\\/]/).includes('..') || /[:*?"<>|\p{Cc}]/u.test(name))
+      throw new UserError('Give a name such as tickets, or tests/tickets for a folder inside the project.')
+    return join(this.folder, SCENARIO_FILE.test(name) ? name : `${name}.wirescope.yaml`)
+  }
+
+  private async changed(work: Promise<void>): Promise<void> {
+    await work
+    this.list()
+  }
+
+  private follow(folder: string | undefined): void {
+    this.close()
+    this.current = { ...this.current, folder }
+    const options = { onChange: () => this.list(), onProblem: console.error }
+    if (folder !== undefined) this.watch = new FileWatch(['**/*.{yaml,yml,csv,tsv,json}'], folder, options)
+    this.list()
+  }
+
+  private list(): void {
+    const { folder } = this.current
+    let [paths, problem]: [string[], string?] = [[]]
+    try {
+      if (folder !== undefined) paths = filesUnder(folder)
+    } catch (error) {
+      problem = messageOf(error)
+    }
+
+    const files = paths.map((path) => ({
+      path,
+      name: relative(folder ?? '', path)
+        .split(sep)
+        .join('/')
+        .replace(SCENARIO_FILE, ''),
+    }))
+    this.current = { folder, files, problem, version: this.current.version + 1 }
+    this.emit('project.changed', this.current)
+  }
+}

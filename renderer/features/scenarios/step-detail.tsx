@@ -1,0 +1,119 @@
+import type { ReactNode } from 'react'
+import { formatDuration, formatNumber, oneLine } from '@shared/format'
+import type { Addition, Outline, StepOutline, StepSummary } from '@shared/ipc/scenarios'
+import { describeDifference } from '@shared/replay'
+import { describeEval } from '@shared/scenario'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Notice } from '../../ui/notice'
+import { useLoaded } from '../../ui/use-loaded'
+import { selectRow } from '../traffic/store'
+import { startScenario } from './start'
+import { noteSaved, type ScenarioRun } from './store'
+import { Values } from './values'
+
+interface StepDetailProps {
+  path: string
+  outline: Outline
+  step: StepOutline
+  run: ScenarioRun | undefined
+  result: StepSummary | undefined
+}
+
+export function StepDetail({ path, outline, step, run, result }: StepDetailProps): ReactNode {
+  const { number, title, args, expectations, saves } = step
+  const { value: views = {}, isCurrent } = useLoaded(
+    `${number} ${run?.session} ${result?.requestId}`,
+    () => result && call('scenarios.views', path, number),
+  )
+  const add = (addition: Addition): Promise<void> => call('scenarios.add', path, outline.text, addition)
+  const showFrames = async (session: string, requestId: string): Promise<void> => {
+    const index = await call('scenarios.rowOf', session, requestId)
+    if (index !== undefined) selectRow({ session, index })
+  }
+  const [session, requestId] = [run?.session, result?.requestId]
+  return (
+    <section className="pane" aria-label="Step">
+      <div className="bar">
+        <h2 className="ellipsis" title={title}>
+          {number}. {title}
+        </h2>
+        <span className="spacer" />
+        {result?.tookMs !== undefined && <span className="muted took">{formatDuration(result.tookMs)}</span>}
+        {session && requestId && (
+          <Button look="quiet" onClick={() => void showFrames(session, requestId)}>
+            Frames
+          </Button>
+        )}
+        <Button
+          disabled={run?.isRunning}
+          title="With the steps that save what it needs"
+          onClick={() => void startScenario(path, [number])}
+        >
+          Run this step
+        </Button>
+      </div>
+      <div className="scroll padded stack" tabIndex={0}>
+        {result && <Verdict result={result} />}
+        <dl className="step-facts">
+          {args && <Fact name="Sends" lines={[args]} />}
+          <Fact
+            name="Expects"
+            lines={
+              expectations.some((line) => /^(?:not )?outcome /.test(line)) || title.startsWith('ask ')
+                ? expectations
+                : ['outcome ok', ...expectations]
+            }
+          />
+          <Fact name="Saves" lines={saves.map((saved) => `\${${saved.name}} from ${saved.path}`)} />
+        </dl>
+        {!result && <p className="muted">Run it to see its answer here.</p>}
+        {result && isCurrent && (
+          <Values
+            key={number}
+            views={views}
+            onExpect={(expect) => add({ step: number, expect })}
+            onSave={async (name, from, value) => (
+              await add({ step: number, save: name, path: from }),
+              noteSaved(path, name, value)
+            )}
+          />
+        )}
+      </div>
+    </section>
+  )
+}
+
+function Fact({ name, lines }: { name: string; lines: string[] }): ReactNode {
+  if (lines.length === 0) return null
+  return (
+    <>
+      <dt className="muted">{name}</dt>
+      <dd className="mono">{lines.join('\n')}</dd>
+    </>
+  )
+}
+
+function Verdict({
+  result: { verdict, reason, differences = [], evals = [], row, rows },
+}: {
+  result: StepSummary
+}): ReactNode {
+  const lines = [
+    ...(row !== undefined && verdict === 'failed'
+      ? [
+          `${formatNumber(rows.failed)} of ${formatNumber(rows.failed + rows.passed)} rows failed. The first is row ${formatNumber(row)}.`,
+        ]
+      : []),
+    ...(reason ? [reason] : []),
+    ...differences.map(
+      (difference) => `Line ${difference.line}, ${difference.path}: ${oneLine(describeDifference(difference), 1200)}`,
+    ),
+    ...evals.map(describeEval),
+  ]
+  return (
+    lines.length > 0 && (
+      <Notice tone={verdict === 'failed' ? 'bad' : verdict === 'same' ? 'ok' : 'info'}>{lines.join('\n')}</Notice>
+    )
+  )
+}

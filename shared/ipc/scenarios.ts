@@ -1,0 +1,97 @@
+import type { JsonText } from '../json/text'
+import type { Report, StepResult } from '../replay'
+
+export interface Project {
+  folder?: string
+  /** `name` is the way from the folder, without the ending. */
+  files: Array<{ path: string; name: string }>
+  problem?: string
+  /** Counts the changes to its files. */
+  version: number
+}
+
+export interface StepOutline {
+  number: number
+  line: number
+  title: string
+  args?: JsonText
+  isFinally: boolean
+  rows?: number
+  expectations: string[]
+  saves: Array<{ name: string; path: string }>
+}
+
+export interface Outline {
+  text: string
+  /** Why the file cannot be used. It has no steps then. */
+  problem?: string
+  name?: string
+  /** The file's own. `asks` is what the user has yet to agree to. */
+  server?: { name: string; asks?: string[] }
+  serverProblem?: string
+  steps: StepOutline[]
+}
+
+export interface ScenarioRequest {
+  path: string
+  /** A saved server, in place of the file's own. */
+  serverId?: string
+  /** By default, all steps. Those that save what these need run too. */
+  only?: number[]
+  /** The run pauses before these steps. */
+  breakpoints: number[]
+  /** The `asks` that the user was shown and agreed to. */
+  agreed?: string[]
+}
+
+/** A step's last call, or its first that failed. Each view is JSON. */
+export type StepViews = Partial<Record<'json' | 'text' | 'result' | 'error', JsonText>>
+
+/** All of a step's rows in one result: the first that failed, or else the last. */
+export type StepSummary = StepResult & { rows: { passed: number; failed: number } }
+
+export interface ScenarioProgress {
+  path: string
+  session: string
+  steps: StepSummary[]
+  waitingAt?: number
+}
+
+export type Addition = { step: number; expect: JsonText } | { step: number; save: string; path: string }
+
+export interface NewStep {
+  /** The scenario. With `isNew`, a name for one in the project. */
+  file: string
+  isNew: boolean
+  /** The saved server that a new scenario names. */
+  serverId?: string
+  /** The step, as JSON. */
+  step: JsonText
+}
+
+export interface ScenarioCalls {
+  'project.state'(): Project
+  /** With no folder, closes it. */
+  'project.open'(folder: string | undefined): void
+  'scenarios.outline'(path: string): Outline
+  /** `before` is the text that was edited, so that a change from elsewhere is not lost. */
+  'scenarios.write'(path: string, before: string, text: string): void
+  'scenarios.add'(path: string, before: string, addition: Addition): void
+  /** Resolves with the scenario's path. */
+  'scenarios.addStep'(request: NewStep): string
+  'scenarios.fromSession'(session: string, name: string, serverId: string | undefined): string
+  /** Its `steps` is empty. They come as progress. */
+  'scenarios.run'(request: ScenarioRequest): Report
+  'scenarios.resume'(path: string, how: 'step' | 'continue', breakpoints: number[]): void
+  'scenarios.views'(path: string, step: number): StepViews
+  /** The row of a step's request in the run's traffic. */
+  'scenarios.rowOf'(session: string, requestId: JsonText): number | undefined
+  /** The calls of this server that are saved in the project, as steps. */
+  'project.calls'(serverId: string): JsonText[]
+  'project.saveCall'(serverId: string, step: JsonText): string
+}
+
+export interface ScenarioEvents {
+  'project.changed': Project
+  'scenarios.progress': ScenarioProgress
+}

@@ -1,0 +1,105 @@
+import { rmSync } from 'node:fs'
+import { fixture, nodeServer, official, Sandbox } from '../support'
+import { expect, test } from './app'
+
+const step = (app, title) =>
+  app.page.getByRole('listbox', { name: 'Steps' }).getByRole('option').filter({ hasText: title })
+
+async function openProject(app, folder) {
+  await app.electron.evaluate(
+    ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
+    folder,
+  )
+  await app.button('Open a project folder').click()
+}
+
+async function pick(app, value, action) {
+  await app.page.getByRole('group', { name: 'Answer' }).getByRole('button', { name: value }).first().click()
+  await app.page.getByRole('menuitem', { name: action }).click()
+}
+
+async function runScenario(app, outcome) {
+  await app.button('Run').click()
+  await expect(app.page.getByText(outcome)).toBeVisible()
+}
+
+test('a scenario is built by clicking, follows its file, pauses, and passes on the command line', async ({
+  app,
+  box,
+}) => {
+  const path = 'shop/tests/tickets.wirescope.yaml'
+  box.write('shop/README.md', '')
+  const page = await app.open(nodeServer('tickets', fixture('ticket-server.mjs')))
+  await openProject(app, box.path('shop'))
+  await app.run('open_ticket', { title: '打印机着火了' })
+  await app.menu('Form actions', 'Save in the project…')
+  await app.field('Name').fill('On fire')
+  await app.button('Save', app.dialog).click()
+  await app.menu('Form actions', 'Add to a scenario…')
+  await app.field('File name').fill('tests/tickets')
+  await app.shot('scenario-add')
+  await app.button('Add').click()
+  await app.menu('Form actions', 'Clear the form')
+  await app.menu('Calls', 'On fire')
+  await expect(app.field('title')).toHaveValue('打印机着火了')
+
+  await app.item('Scenarios', 'tests/tickets').click()
+  await runScenario(app, 'Passed. 1 step')
+  await pick(app, '"open"', 'Expect this value')
+  await expect(page.getByRole('region', { name: 'Step' })).toContainText('$.json.status equals "open"')
+  await pick(app, /^\d+$/, 'Save for a later step…')
+  await app.button('Save', app.dialog).click()
+  await expect(page.getByRole('region', { name: 'Step' })).toContainText('${id} from $.json.id')
+
+  // Another editor adds to the file.
+  const added =
+    "  # Mine\n  - name: it reads back\n    call:   read_ticket\n    args: {id: '${id}'}\n    expect:\n      - { path: $.text, includes: flood }\n"
+  box.write(path, `${box.read(path)}${added}finally:\n  - { call: close_ticket, args: { id: '\${id}' } }\n`)
+  await step(app, 'it reads back').locator('.step-breakpoint').click()
+  await app.button('Run').click()
+  await expect(step(app, 'it reads back')).toContainText('paused')
+  await expect(app.rows('open_ticket')).toBeVisible()
+  await expect(app.rows('read_ticket id')).toHaveCount(0)
+  await app.button('Continue').click()
+  await expect(page.getByRole('region', { name: 'Step' })).toContainText(
+    /Line \d+, \$\.text: expected to include "flood", got ".*打印机/,
+  )
+  await expect(step(app, 'close_ticket')).toContainText('passed')
+  await app.shot('scenario')
+  await app.button('Frames').click()
+  await expect(app.detail).toContainText('read_ticket')
+
+  await step(app, 'it reads back').locator('.step-breakpoint').click()
+  await app.tab('File')
+  await app.write('Scenario file', box.read(path).replace('includes', 'inclueds'))
+  await app.button('Save').click()
+  await expect(app.alert).toContainText('The nearest is "includes"')
+  await app.shot('scenario-file')
+  await app.write('Scenario file', box.read(path).replace('inclueds: flood', 'includes: 着火'))
+  await runScenario(app, 'Passed. 3 steps')
+  await app.tab('Coverage')
+  await expect(page.getByText('tool crash')).toBeVisible()
+  expect(box.read(path)).toContain(
+    "  # Mine\n  - name: it reads back\n    call:   read_ticket\n    args: {id: '${id}'}\n",
+  )
+
+  const elsewhere = new Sandbox()
+  box.cleanups.push(() => elsewhere.close())
+  expect(await elsewhere.cli(['test', box.path('shop'), '--yes'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('3 passed'),
+  })
+
+  box.write('shop/stranger.wirescope.yaml', {
+    server: { command: process.execPath, args: [official('memory')] },
+    steps: [{ call: 'read_graph' }],
+  })
+  await expect(app.item('Scenarios', 'stranger')).toBeVisible()
+  await app.menu('Project actions', 'Run all scenarios')
+  await expect(app.dialog).toContainText('server-memory')
+  await app.shot('scenario-agree')
+  await app.button('Agree and run').click()
+  await expect(page.getByText('2 of 2 scenarios passed.')).toBeVisible()
+  rmSync(box.path('shop/stranger.wirescope.yaml'))
+  await expect(app.item('Scenarios', 'stranger')).toBeHidden()
+})

@@ -1,0 +1,3 @@
+total = 1  # TODO: count the cart
+
+print(total)

@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs'
+import { expect } from 'vitest'
+import { modelEndpoint } from '../../model-endpoint'
+import { until } from '../../support'
+import { onNode } from '../box'
+import { test, TICKETS } from './scenario'
+
+const TARGET = onNode(TICKETS)
+const PASSING =
+  'name: Stock\nsteps:\n  - { call: stock }\n  - { name: Says it back, call: echo, args: { text: "${word}" } }\nvars: { word: hi }\n'
+
+test('a failure names its file, line, values and session, in every report, and no secret', async ({ box }) => {
+  box.write('tests/good.wirescope.yaml', PASSING)
+  box.write(
+    'tests/deep/bad.wirescope.yml',
+    'steps:\n  - name: <b>Echo</b>\n    call: echo\n    args: { text: "${env:CITY}" }\n    expect:\n      - { path: $.json.text, equals: "not ${env:CITY}" }\n',
+  )
+  const env = { CITY: 'Ou"la' }
+  const { code, stdout, stderr } = await box.cli(
+    ['test', 'tests', '--jobs', '2', '--junit', 'out.xml', '--html', 'out.html', ...TARGET],
+    { env },
+  )
+  expect(code).toBe(1)
+  expect(stdout).toContain('tests/deep/bad.wirescope.yml:6: $.json.text: expected "not ${env:CITY}", got "${env:CITY}"')
+  expect(existsSync(/frames are in (.*\.jsonl)/.exec(stdout)[1])).toBe(true)
+  expect(stdout).toMatch(
+    /Coverage: .*2 of 10 tools.*never used: arguments count, on, tags of echo.*1 of 2 scenarios passed/s,
+  )
+  expect(box.read('out.xml')).toMatch(/tests="3" failures="1".*&#60;b&#62;Echo/s)
+  for (const text of [stdout, stderr, box.read('out.xml'), box.read('out.html')])
+    expect(text).not.toMatch(/Ou(?:"|\\|&)|<b>Echo<\/b>.*<\/html>/s)
+})
+
+test('--var, --grep and --min-coverage choose what is sent and what passes', async ({ box, calls }) => {
+  const run = async (...flags) => box.cli(['test', box.write('a.wirescope.yaml', PASSING), ...flags, ...TARGET])
+  const { code, stdout } = await run('--var', 'word=42', '--grep', 'it BACK', '--json')
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { passed: true, sessions: [{ scenario: 'Stock', counts: { same: 1, skipped: 1 } }] },
+  ])
+  expect(calls()).toEqual(['echo {"text":"42"}'])
+  expect(await run('--var', 'wrod=1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('The nearest is "word"'),
+  })
+  expect((await run('--grep', 'nothing like it')).code).toBe(2)
+  expect(calls()).toHaveLength(1)
+  expect(await run('--min-coverage', '90')).toMatchObject({ code: 1, stderr: expect.stringContaining('asks for 90%') })
+})
+
+test('one file that cannot be used keeps all from running', async ({ box, calls }) => {
+  box.write('tests/a.wirescope.yaml', PASSING)
+  box.write('tests/b.wirescope.yaml', PASSING.replace('args', 'arg'))
+  const { code, stdout, stderr } = await box.cli(['test', 'tests', '--json', ...TARGET])
+  expect([code, JSON.parse(stdout).passed, calls()]).toEqual([2, false, []])
+  expect(stderr).toBe('tests/b.wirescope.yaml:4: "arg" is not a known key of a step. The nearest is "args".\n')
+})
+
+test('the server that a file brings runs only once it is agreed to', async ({ box, calls }) => {
+  box.write('.mcp.json', { mcpServers: { shop: { command: process.execPath, args: [TICKETS] } } })
+  box.write('tests/a.wirescope.yaml', `server: { name: shop, config: ../.mcp.json }\n${PASSING}`)
+  expect(await box.cli(['test', 'tests'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/--yes.*ticket-server/s),
+  })
+  expect(calls()).toEqual([])
+  expect((await box.cli(['test', 'tests', '--yes'])).code).toBe(0)
+})
+
+test('--watch runs again when a scenario or its rows change', async ({ box, calls }) => {
+  box.write('tests/rows.csv', 'n\n1\n')
+  box.write('tests/a.wirescope.yaml', 'steps: [{ call: echo, each: rows.csv, args: { count: "${n}" }, expct: [] }]')
+  const { child, done, stderr } = box.start(['test', 'tests', '--watch', ...TARGET])
+  await until(() => stderr().includes('Waiting'))
+  box.write('tests/a.wirescope.yaml', box.read('tests/a.wirescope.yaml').replace('expct', 'expect'))
+  await until(() => calls().includes('echo {"count":1}'))
+  box.write('tests/rows.csv', 'n\n2\n')
+  await until(() => calls().includes('echo {"count":2}'))
+  child.kill('SIGINT')
+  expect((await done).code).toBe(130)
+})
+
+/** Every third time, this model closes the ticket in place of opening it. */
+function unreliable() {
+  let tasks = 0
+  return ({ tools, results }) => {
+    const named = (tool) => tools.find((name) => name.endsWith(tool))
+    if (results.length === 0) return { calls: [[named('stock'), '{}']] }
+    if (results.length > 1) return { text: 'Done.' }
+    return {
+      calls: [
+        ++tasks % 3 === 0
+          ? [named('close_ticket'), '{"id":1}']
+          : [named('open_ticket'), '{"title":"Tea","urgent":true}'],
+      ],
+    }
+  }
+}
+
+test('an eval gives each model its pass rate and its tokens', async ({ box, run }) => {
+  const [first, second] = [
+    await modelEndpoint(box, unreliable()),
+    await modelEndpoint(box, () => ({ text: 'I would rather not.' })),
+  ]
+  const text = (passRate) => `steps:
+  - ask: Report the tea
+    runs: 3
+    passRate: ${passRate}
+    expect:
+      - { called: open_ticket, args: { title: Tea } }
+      - { order: [stock, open_ticket] }
+      - { never: [close_ticket, crash] }
+      - { path: $.text, equals: Done. }`
+  const one = { name: 'one', url: first.url }
+  expect(await run(text(0.6), { models: [one] })).toMatchObject({
+    passed: true,
+    steps: [{ evals: [{ model: 'one', runs: 3, passed: 2, inputTokens: 90, outputTokens: 18 }] }],
+  })
+  const { passed, steps } = await run(text(1), {
+    models: [one, { name: 'two', url: second.url, provider: 'anthropic' }],
+  })
+  expect([passed, steps[0].evals.map((result) => result.passed)]).toEqual([false, [2, 0]])
+  expect([...new Set(steps[0].differences.map(({ line }) => line))]).toEqual([6, 7, 8, 9])
+})
+
+test('wirescope agent calls only the tools that are allowed', async ({ box, calls }) => {
+  const { url, requests } = await modelEndpoint(box, unreliable())
+  const agent = (...flags) =>
+    box.cli(['agent', 'Report the tea', '--model', 'm', '--model-url', url, ...flags, ...TARGET], {
+      env: { WIRESCOPE_MODEL_KEY: 'k' },
+    })
+  expect(await agent('--allow', 'stock')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('open_ticket was not called'),
+  })
+  expect([calls(), requests[0].key]).toEqual([['stock {}'], 'k'])
+  const { code, stdout } = await agent('--yes', '--json')
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { text: 'Done.', calls: [{ tool: 'stock' }, { tool: 'open_ticket', args: { urgent: true } }] },
+  ])
+})

@@ -1,0 +1,68 @@
+import { expect as jestExpect } from 'expect'
+import { expect, vi } from 'vitest'
+import { connect } from '@main/api'
+import { matchers, serverFixture, testScenarios } from '@main/api/vitest'
+import { isAlive, linesOf, nodeServer } from '../../support'
+import { record } from '../replay/record'
+import { test, TICKETS } from './scenario'
+
+const TARGET = { command: process.execPath, args: [TICKETS] }
+
+test.for([
+  ['vitest', expect],
+  ['Jest', jestExpect],
+])('under %s, each matcher passes and fails, and a failure prints the frames', async ([, its]) => {
+  its.extend(matchers)
+  const server = await connect(TARGET)
+  const [good, refused, unknown] = [
+    await server.call('stock'),
+    await server.call('read_ticket', { id: 1 }),
+    await server.call('nothing'),
+  ]
+  its(good).toSucceed()
+  its(good).toMatchOutputSchema()
+  its(refused).toFailWith(/No such/)
+  its(unknown).toFailWith(-32602)
+  its(unknown).toFailWith({ outcome: 'error', message: 'Unknown tool' })
+  its(server).toHaveNoFindings({ mute: ['unsafe-integer'] })
+
+  expect(() => its(refused).toSucceed()).toThrow(/tool-error: No such ticket.*→ .*"read_ticket".*← .*"isError":true/s)
+  expect(() => its(good).not.toSucceed()).toThrow('not to succeed')
+  expect(() => its(good).toFailWith()).toThrow('Its outcome is ok')
+  expect(() => its(refused).toFailWith('error')).toThrow('to fail with "error"')
+  expect(() => its(unknown).toFailWith(-32601)).toThrow('-32601')
+  expect(() => its(Promise.resolve(good)).not.toSucceed()).toThrow('Add await')
+  const lie = await server.call('liar')
+  expect(() => its(lie).toMatchOutputSchema()).toThrow('/n: ')
+  expect(() => its(server).toHaveNoFindings()).toThrow('outputSchema')
+  await server.close()
+})
+
+test('the fixture closes its server, and prints the last frames of a test that failed', async () => {
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
+  let pid
+  await serverFixture(TARGET)({ task: { result: { state: 'fail' } } }, async (server) => {
+    ;({ pid } = JSON.parse(linesOf(server.session)[1]))
+    await server.call('crash')
+  })
+  expect([isAlive(pid), printed.mock.calls[0][0]]).toEqual([false, expect.stringContaining('stderr: KeyError')])
+  printed.mockRestore()
+})
+
+test('a folder’s scenarios and sessions each become a test', async ({ box }) => {
+  vi.stubEnv('PLACE', 'Far away')
+  box.write(
+    'tests/bad.wirescope.yaml',
+    'steps: [{ call: echo, args: { text: "${env:PLACE}" }, expect: { path: $.json.text, equals: here } }]',
+  )
+  await record(box, 'tests/stock.jsonl', nodeServer('tickets', TICKETS), ({ call }) => call('stock'))
+  const tests = new Map()
+  testScenarios((name, body) => tests.set(name, body), box.path('tests'), TARGET)
+  expect([...tests.keys()]).toEqual(['bad.wirescope.yaml', 'stock.jsonl'])
+  await tests.get('stock.jsonl')()
+  const { message } = await tests
+    .get('bad.wirescope.yaml')()
+    .catch((error) => error)
+  expect(message).toMatch(/yaml:1: .*expected "here".*Frames.*"name":"echo"/s)
+  expect(message).not.toContain('Far away')
+})
