@@ -34,11 +34,8 @@ export async function listAll(
   const pages: JsonText[] = []
   let firstPage: JsonText | undefined
   const cursors = new Set<JsonText>()
-  for (let cursor: JsonText | undefined, last: RequestResult | undefined; ;) {
-    const answer = await connection.request(method, cursor && objectText({ cursor }), options)
-    // An empty cursor must be followed like any other. From a server that meant "no more", it gets page one or an error.
-    const isPastEnd = cursor === '""' && answer.status === 'error' && ![401, 403, 429].includes(answer.httpStatus ?? 0)
-    const outcome: RequestResult = (last = (isPastEnd && last) || answer)
+  for (let cursor: JsonText | undefined; ;) {
+    const outcome = await connection.request(method, cursor && objectText({ cursor }), options)
     const stop = (problem?: string): Listing => ({
       items,
       pages,
@@ -46,7 +43,9 @@ export async function listAll(
       outcome,
       ttlMs: Math.max(LEAST_TTL_MS, numberAt(pages[0], 'ttlMs') ?? Infinity),
     })
-    if (isPastEnd) return stop()
+    // An empty cursor must be followed like any other. From a server that meant "no more", it gets an error or page one.
+    if (cursor === '""' && outcome.status === 'error' && ![401, 403, 429].includes(outcome.httpStatus ?? 0))
+      return stop()
     if (outcome.status !== 'result') return stop(describeOutcome(outcome))
     pages.push(outcome.json)
     const page = member(outcome.json, key)

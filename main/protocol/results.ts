@@ -53,5 +53,6 @@ export function mergePages(pages: JsonText[], key: string): JsonText {
   if (pages.length === 1) return pages[0] ?? '{}'
   const lists = pages.map((page) => member(page, key))
   const items = lists.flatMap((list, at) => (at > 0 && list === lists[0] ? [] : elements(list)))
-  return withMembers(pages.at(-1) ?? '{}', { [key]: `[${items.join(',')}]` })
+  const ending = lists.at(-1) === lists[0] ? { nextCursor: undefined } : {}
+  return withMembers(pages.at(-1) ?? '{}', { [key]: `[${items.join(',')}]`, ...ending })
 }

@@ -20,7 +20,7 @@ const ASIDE: CallOptions = { aside: 'Stands in for a recorded call of the other 
 /** One call to its end, with all the pages of a list as one result. */
 export async function sendCall(
   connection: Connection,
-  { method, logLevel, task, pages: recorded }: Pick<Step, 'method' | 'logLevel' | 'task' | 'pages'>,
+  { method, logLevel, task, pages: recorded, answer }: Pick<Step, 'method' | 'logLevel' | 'task' | 'pages' | 'answer'>,
   params: JsonText | undefined,
   options: CallOptions,
 ): Promise<RequestResult> {
@@ -29,7 +29,8 @@ export async function sendCall(
   const list = listNameOf(method)
   if (list && params === undefined) {
     // A client that stopped before the last page saw only the start of the list.
-    const wasCutShort = (member(recorded?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
+    const wasRefused = answer !== undefined && 'error' in answer
+    const wasCutShort = !wasRefused && (member(recorded?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
     const startedAt = performance.now()
     const { outcome, pages } = await listAll(connection, list, options, wasCutShort ? recorded?.length : undefined)
     const tookMs = performance.now() - startedAt

@@ -81,7 +81,7 @@ function groupsIn(root: Json): Group[] {
   const mcp = field(root, 'mcp')
   const container = field(field(field(root, 'customizations'), 'vscode'), 'mcp')
   const extensions = field(root, 'extensions')
-  const isGoose = [...asObject(extensions).values()].some((entry) => field(entry, 'type') !== undefined)
+  const isGoose = [...asObject(extensions).values()].some((entry) => field(entry, 'type', 'cmd', 'uri') !== undefined)
   const groups: Group[] = [
     ...['mcpServers', 'servers', 'contextServers', 'mcp.servers'].map((key) => ({
       entries: field(root, key),

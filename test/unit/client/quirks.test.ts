@@ -1,8 +1,11 @@
 import { connect, createServer } from 'node:net'
+import { createServer as createTlsServer } from 'node:tls'
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect } from 'vitest'
+import { replay } from '@main/api'
 import { listAll } from '@main/client/lists'
 import { freePort, nodeServer, until } from '../../support'
+import { certificate } from '../../tls'
 import { test } from '../box'
 import { FINE, JSON_TYPE, rpc, run, scripted, STREAM, tool } from './scripted-server'
 
@@ -97,8 +100,9 @@ test.for([
     'tools/list': ({ params: { cursor = 'none' } = {}, result, error }) =>
       pages[cursor] ? result(pages[cursor]) : error(-32602, 'Bad cursor'),
   })
-  const { value, rules } = await run(box, server, list)
+  const { value, rules, path } = await run(box, server, list)
   expect(value).toEqual({ names: ['a', 'b'], problem: undefined })
+  expect(await replay(path, { url: server.url })).toMatchObject({ steps: [{ verdict: 'same' }] })
   expect(rules).toContain('empty-cursor')
 })
 
@@ -215,6 +219,15 @@ test('cookies go back where they belong, beside those set by hand, and stay out 
 
 test('a SOCKS 5 proxy carries the calls and resolves the name, and is named when it is down', async ({ box }) => {
   const { server, port } = await scripted(box)
+  const identity = certificate(box, 'server')
+  const securePort = await box.listen(
+    createTlsServer(identity, (socket) =>
+      socket
+        .on('error', () => {})
+        .pipe(connect(port, '127.0.0.1'))
+        .pipe(socket),
+    ),
+  )
   const wanted = new Set()
   const proxyPort = await box.listen(
     createServer((client) =>
@@ -222,7 +235,10 @@ test('a SOCKS 5 proxy carries the calls and resolves the name, and is named when
         client.write(Buffer.from([5, 0]))
         client.once('data', (asked) => {
           wanted.add(asked.toString('latin1', 5, 5 + asked[4]))
-          const onward = connect(port, '127.0.0.1').on('error', () => {})
+          const onward = connect(asked.readUInt16BE(asked.length - 2) === 443 ? securePort : port, '127.0.0.1').on(
+            'error',
+            () => {},
+          )
           client.on('error', () => {}).write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
           client.pipe(onward).pipe(client)
         })
@@ -233,6 +249,9 @@ test('a SOCKS 5 proxy carries the calls and resolves the name, and is named when
   const { value, lines } = await run(box, behind, call)
   expect({ value, wanted: [...wanted] }).toEqual({ value: FINE, wanted: ['inside.localhost'] })
   expect(lines.find(({ event }) => event === 'http-request').proxy).toBe(behind.proxy)
+  const secure = { ...behind, url: 'https://inside.localhost/mcp' }
+  await expect(run(box, secure)).rejects.toThrow(identity.fingerprint)
+  expect((await run(box, { ...secure, tls: { fingerprint: identity.fingerprint } }, call)).value).toEqual(FINE)
   const down = `127.0.0.1:${await freePort()}`
   await expect(run(box, { ...server, proxy: `socks5://${down}` })).rejects.toThrow(`proxy ${down}`)
 })

@@ -55,6 +55,7 @@ export async function run(box, server, work = async () => {}, options = {}) {
   const { findings } = (await checkSession(path, [])).report
   return {
     value,
+    path,
     findings,
     rules: findings.map(({ rule }) => rule),
     lines: linesOf(path).map((line) => JSON.parse(line)),
