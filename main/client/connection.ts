@@ -201,8 +201,8 @@ export class Connection {
   }
 
   /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
-  close(): Promise<void> {
-    return this.end(undefined)
+  close(isHurried = false): Promise<void> {
+    return this.end(undefined, isHurried)
   }
 
   /** HTTP, TLS and OAuth take long to load, and a stdio server needs none of them. */
@@ -359,12 +359,12 @@ export class Connection {
     this.options.onLost?.(loss)
   }
 
-  private end(error: string | undefined): Promise<void> {
+  private end(error: string | undefined, isHurried = false): Promise<void> {
     return (this.closing ??= (async () => {
       this.ending.abort()
       this.intercepted?.close()
       this.peer.abandonAll('closed', error ?? 'Disconnected.')
-      await this.current?.close()
+      await this.current?.close(isHurried)
       this.peer.record({ event: 'close', error })
       this.session.close()
     })())

@@ -121,7 +121,7 @@ export class HotReload implements Service {
       this.tell(objectText({ jsonrpc: VERSION, method: quote('notifications/cancelled'), params }))
     }
     this.asked.clear()
-    this.stopped = Promise.all([this.stopped, this.run?.close()])
+    this.stopped = Promise.all([this.stopped, this.run?.close(true)])
     this.run = undefined
   }
 

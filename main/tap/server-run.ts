@@ -86,10 +86,10 @@ export class ServerRun {
     return this.own.request({ method, verbatim: { id, text } }, { timeoutMs })
   }
 
-  async close(): Promise<void> {
+  async close(isHurried = false): Promise<void> {
     this.isOver = true
     this.own.abandonAll('cancelled', 'The server was stopped.')
-    await this.transport.close()
+    await this.transport.close(isHurried)
     if (this.exit) this.tap.session.event(this.exit)
     this.exit = undefined
   }

@@ -53,9 +53,14 @@ async function livingMembers(root: number, known: Set<number>): Promise<Set<numb
 /**
  * Ends a server that leads its own process group, and all it started: first by ending its input, then by SIGTERM, then
  * by SIGKILL. The tree is read before `endInput`, since a child in another group is hard to find once its parent left.
- * The server's parent can give `exited`, which spares the polling.
+ * The server's parent can give `exited`, which spares the polling. With `isHurried`, SIGTERM does not wait its turn.
  */
-export async function endTree(root: number, endInput: () => void, exited?: Promise<unknown>): Promise<void> {
+export async function endTree(
+  root: number,
+  endInput: () => void,
+  exited?: Promise<unknown>,
+  isHurried = false,
+): Promise<void> {
   if (process.platform === 'win32') {
     // Only a living parent leads taskkill to the children, so there is no graceful step here.
     await run('taskkill', ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => {})
@@ -63,6 +68,7 @@ export async function endTree(root: number, endInput: () => void, exited?: Promi
   }
   let members = await livingMembers(root, new Set())
   endInput()
+  if (isHurried) for (const pid of members) send(pid, 'SIGTERM')
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
     if (signal) for (const pid of members) send(pid, signal)
     const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))

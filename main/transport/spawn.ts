@@ -15,7 +15,7 @@ const DRAIN_MS = 1000
 export interface Spawned {
   child: ChildProcessWithoutNullStreams
   /** Ends the whole process tree, and resolves when its output has been read. It may be called many times. */
-  end(): Promise<void>
+  end(isHurried?: boolean): Promise<void>
 }
 
 /** A process that did start is returned at once, so that no close can miss it. */
@@ -45,15 +45,15 @@ export function spawnServer(
   stdin.on('error', () => {})
 
   let ended: Promise<void> | undefined
-  const end = async (): Promise<void> => {
-    await endTree(pid, () => stdin.end(), exited)
+  const end = async (isHurried?: boolean): Promise<void> => {
+    await endTree(pid, () => stdin.end(), exited, isHurried)
     watchdog.kill('SIGKILL')
     // A stream that is paused has a slow reader, and more to give.
     const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
     while (!(await Promise.race([closed, sleep(DRAIN_MS, false, { ref: false })])) && isSlow());
     for (const stream of [stdout, stderr]) stream.destroy()
   }
-  return { child, end: () => (ended ??= end()) }
+  return { child, end: (isHurried) => (ended ??= end(isHurried)) }
 }
 
 function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {

@@ -20,6 +20,7 @@ export class StdioTransport implements Transport {
   private readonly stderr = new StderrExcerpt()
   private finish: () => Promise<void> = async () => {}
   private isClosing = false
+  private isHurried = false
 
   constructor(
     private readonly server: StdioServer,
@@ -49,8 +50,9 @@ export class StdioTransport implements Transport {
       : undefined
   }
 
-  close(): Promise<void> {
+  close(isHurried = false): Promise<void> {
     this.isClosing = true
+    this.isHurried = isHurried
     return this.finish()
   }
 
@@ -61,7 +63,7 @@ export class StdioTransport implements Transport {
 
     let finished: Promise<void> | undefined
     const finish = async (): Promise<void> => {
-      await end()
+      await end(this.isHurried)
       for (const output of outputs) output.stop()
       const { exitCode: code, signalCode: signal } = child
       this.wire.event({ event: 'exit', code, signal: signal ?? undefined })

@@ -81,8 +81,11 @@ export interface Transport {
   forgetSession?(): boolean
   /** Why an answer might be missing, if the transport can see a cause. */
   explainSilence?(): string | undefined
-  /** Works at any moment, also before `start` has finished, and never rejects. */
-  close(): Promise<void>
+  /**
+   * Works at any moment, also before `start` has finished, and never rejects. With `isHurried`, a process gets SIGTERM
+   * along with the end of its input, as under any tool that restarts on a save.
+   */
+  close(isHurried?: boolean): Promise<void>
 }
 
 export function timeout<Value>(ms: number, value: Value): Promise<Value> {

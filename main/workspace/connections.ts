@@ -66,7 +66,7 @@ export class Connections {
     if (!this.watches.has(serverId)) this.watch(serverId, withBuiltIns(server))
     this.surroundings.front.emit('connections.changed', next.state)
     // The old process may hold a port or a lock that the new one needs.
-    await this.retire(earlier, true)
+    await this.retire(earlier, next)
     if (this.live.get(serverId) === next) await next.open()
   }
 
@@ -87,7 +87,7 @@ export class Connections {
   close(serverId: string): Promise<void> {
     this.watches.get(serverId)?.close()
     this.watches.delete(serverId)
-    return this.retire(this.live.get(serverId), false)
+    return this.retire(this.live.get(serverId))
   }
 
   async closeAll(): Promise<void> {
@@ -130,9 +130,9 @@ export class Connections {
   }
 
   /** After two saves in a row, the connection before this one may still be ending too. */
-  private async retire(server: LiveServer | undefined, isReplaced: boolean): Promise<void> {
+  private async retire(server: LiveServer | undefined, successor?: LiveServer): Promise<void> {
     const id = server?.state.serverId
-    const closed: Promise<void> = Promise.resolve(server?.close(isReplaced)).finally(() => this.closing.delete(closed))
+    const closed: Promise<void> = Promise.resolve(server?.close(successor)).finally(() => this.closing.delete(closed))
     this.closing.set(closed, id)
     await Promise.all([...this.closing].flatMap(([ending, owner]) => (owner === id ? [ending] : [])))
   }

@@ -36,6 +36,7 @@ const CAPABILITIES = JSON.stringify({
   elicitation: { form: {}, url: {} },
   extensions: { 'io.modelcontextprotocol/tasks': {} },
 })
+const UNCHANGED_LIST_MS = 500
 const LIST_WAIT_MS = 1000
 const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
 /** What the connections of one workspace share. */
@@ -66,6 +67,8 @@ interface Kept {
   answers: Record<string, string>
   logLevel?: string
   subscribed: Set<string>
+  /** As the window was last told them. */
+  listed: Map<ListName, JsonText>
   debugPort?: number
   /** Set when the server was found to need a handshake. */
   revision?: Revision
@@ -101,7 +104,7 @@ export class LiveServer {
     this.front = front
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
-    this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set() }
+    this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set(), listed: new Map() }
     // Restarting by hand is the way to give another answer, and to have the revision detected again.
     if (!restartedBy) Object.assign(this.kept, { answers: {}, revision: undefined })
     const mode = debugMode === 'off' ? undefined : debugMode
@@ -155,7 +158,6 @@ export class LiveServer {
 
   async open(): Promise<void> {
     const { connection } = this
-    this.front.emit('connections.changed', this.state)
     try {
       const greeting = await connection.open()
       // A stored token let us in, yet the user has asked to sign in.
@@ -176,17 +178,17 @@ export class LiveServer {
     await this.watchHealth(connection.server.checksHealth === true)
   }
 
-  /** With `isReplaced`, a newer connection speaks for the server from now on. */
-  async close(isReplaced = false): Promise<void> {
-    this.isReplaced = isReplaced
+  /** A `successor` speaks for the server from now on. */
+  async close(successor?: LiveServer): Promise<void> {
+    this.isReplaced = successor !== undefined
     this.update({ isWatched: false, phase: this.state.phase === 'failed' ? 'failed' : 'closed' })
-    await this.connection.close()
+    await this.connection.close(successor?.state.restartedBy !== undefined)
   }
 
   async watchHealth(isOn: boolean): Promise<void> {
     const settings = isOn && (await readSettings()).health
     this.stopHealth?.()
-    this.update({ health: isOn ? 'unknown' : undefined })
+    if (isOn || this.state.health) this.update({ health: isOn ? 'unknown' : undefined })
     if (settings) this.stopHealth = watchHealth(this.connection, settings, (health) => this.update({ health }))
   }
 
@@ -269,7 +271,13 @@ export class LiveServer {
     // Later changes within the session are plain from its own frames.
     if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
     this.lists.set(name, listed)
-    this.front.emit('connections.listed', JSON.stringify(listed))
+    const text = JSON.stringify(listed)
+    const tell = (): unknown =>
+      this.isReplaced || this.lists.get(name) !== listed || this.front.emit('connections.listed', text)
+    // Most saves change no list, and the window has the new result to draw first.
+    if (this.kept.listed.get(name) === text) setTimeout(tell, UNCHANGED_LIST_MS).unref()
+    else tell()
+    this.kept.listed.set(name, text)
   }
 
   private notice(method: string, params: () => JsonText | undefined): void {

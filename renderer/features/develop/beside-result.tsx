@@ -1,9 +1,9 @@
 /** What stands under a call's result: what a restart changed in it, and what the server wrote meanwhile. */
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import { countOf } from '@shared/format'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { CallOutput, Presented } from '@shared/presented'
-import { useLoaded } from '../../ui/use-loaded'
+import { differences } from './differences'
 import { OutputLines } from './linked-text'
 
 const fileName = (path: string): string => path.replace(/^.*[\\/]/, '')
@@ -32,15 +32,12 @@ function pairOf(previous: Presented, result: Presented): [string, string] | unde
   return wholeBefore === undefined || whole === undefined ? undefined : [wholeBefore, whole]
 }
 
-function Differences({ pair: [before, after], id }: { pair: [string, string]; id: string }): ReactNode {
-  const { value, isCurrent } = useLoaded(id, async () => ({
-    pieces: (await import('./differences')).differences(before, after),
-  }))
-  if (!value || !isCurrent) return null
-  if (!value.pieces) return <p className="muted">Too much differs to mark here. See Changes, above.</p>
+function Differences({ before, after }: { before: string; after: string }): ReactNode {
+  const pieces = useMemo(() => differences(before, after), [before, after])
+  if (!pieces) return <p className="muted">Too much differs to mark here. See Changes, above.</p>
   return (
     <pre>
-      {value.pieces.map(({ kind, text }, at) => {
+      {pieces.map(({ kind, text }, at) => {
         const Tag = ({ same: 'span', added: 'ins', removed: 'del' } as const)[kind]
         return <Tag key={at}>{text}</Tag>
       })}
@@ -82,7 +79,7 @@ export function SinceRestart({ result, previous, state }: SinceRestartProps): Re
   return (
     <details className="beside-result" aria-label="What changed" open>
       <summary>Changed {since}</summary>
-      <Differences pair={pair} id={`${before.session} ${now.session} ${now.request}`} />
+      <Differences before={pair[0]} after={pair[1]} />
     </details>
   )
 }
