@@ -22,6 +22,7 @@ export interface Place {
 export type Rule = RuleScope & { note?: string } & (
     | { rule: 'ignore' | 'type' | 'optional' | 'grows'; path: string }
     | { rule: 'unordered'; path: string; by?: 'line' }
+    | { rule: 'keys'; path: string; template: string }
     | { rule: 'template'; path: string; template: string; match?: number[] }
     | { rule: 'link'; path: string; value?: string; template?: string; match?: number[]; to?: Place[] }
     | { rule: 'regex'; path: string; pattern: string }
@@ -310,6 +311,8 @@ function effectOf(rule: Rule): string {
       return `Allow any order ${rule.by ? 'of the lines ' : ''}in ${rule.path}`
     case 'template':
       return `Expect ${JSON.stringify(rule.template)} in ${rule.path}`
+    case 'keys':
+      return `Expect keys like ${JSON.stringify(rule.template)} in ${rule.path}`
     case 'regex':
       return `Ignore ${describePattern(rule.pattern)} in ${rule.path}`
     case 'tolerance':

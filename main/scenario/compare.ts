@@ -16,7 +16,16 @@ import { describe } from './describe'
 import { documentOf, type Seen, type View } from './document'
 import { Links } from './links'
 import { fitsRedacted, markRedacted } from './redacted'
-import { appliesTo, applyLink, applyTemplate, applyToCopy, canBeSlow, isOfKind, type Numbered } from './rules'
+import {
+  appliesTo,
+  applyKeys,
+  applyLink,
+  applyTemplate,
+  applyToCopy,
+  canBeSlow,
+  isOfKind,
+  type Numbered,
+} from './rules'
 import { Side, type Sides } from './side'
 import { noValues, tally } from './tally'
 import { handedOut, mapOnTrust } from './trust'
@@ -110,6 +119,7 @@ export class Comparer {
       if (trusted) mapOnTrust(step, trusted, sides, this.links)
       this.links.markRepeats(step, sides)
       for (const template of rules.filter(isOfKind('template'))) applyTemplate(template, sides, period)
+      for (const keys of rules.filter(isOfKind('keys'))) applyKeys(keys, sides)
       const copies: [JsonObject, JsonObject] = [
         sides.before.masked(this.links.keyIn(sides.after)),
         sides.after.masked(),

@@ -68,6 +68,7 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
       ? firstChange(before.value, before.spans, after.value, after.spans)
       : [0, 0]
   const [was, is] = [before && shown(before, from), after && shown(after, to)]
+  const spelt = beforeAt ? sides.before.original(beforeAt) : sides.after.original(afterAt ?? [])
   const excused = { before: was?.excused ?? [], after: is?.excused ?? [] }
   const hasExcused = excused.before.length + excused.after.length > 0
   // The old value where a linked one was due looks like no change at all.
@@ -77,7 +78,7 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
     : undefined
   return {
     kind,
-    path: printPath(path),
+    path: printPath(path.map((segment, at) => (typeof segment === 'string' ? (spelt[at] ?? segment) : segment))),
     before: was?.text,
     after: is?.text,
     excused: hasExcused ? excused : undefined,

@@ -36,11 +36,12 @@ function linesOf(side: Side, model: Json, changed: Set<string>): Line[] {
     tail: string,
     above: { mark?: Mark; isChanged: boolean },
   ): void => {
-    const { whole, spans = [] } = side.at(address) ?? {}
+    const { whole, key: named, spans = [] } = side.at(address) ?? {}
     const here = { mark: above.mark ?? whole, isChanged: above.isChanged || changed.has(JSON.stringify(address)) }
     const add = (start: string, text: string, end: string, marks: Line['marks'] = [], depth = address.length): void => {
       const own = here.mark ? [{ ...here.mark, start: 0, end: text.length }] : marks
       const shifted = own.map((mark) => ({ ...mark, start: mark.start + start.length, end: mark.end + start.length }))
+      if (named && label && start.startsWith(label)) shifted.unshift({ ...named, start: 1, end: label.length - 3 })
       lines.push({ depth, text: start + text, marks: shifted, tail: end, isChanged: here.isChanged })
     }
     const children = childrenOf(value, valueAt(model, address))

@@ -3,7 +3,7 @@ import type { Leeway } from '@shared/diff/diff'
 import { finder, type Slot, valueAt } from '@shared/diff/path'
 import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
 import { followsClock, type Period, readTime } from '@shared/diff/times'
-import { isJsonNumber, type JsonObject, kindOfJson } from '@shared/json/value'
+import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import type { Step } from '../session/step'
 import type { Links } from './links'
@@ -34,7 +34,7 @@ export function appliesTo({ step, tool, method }: Rule, { number, method: called
 }
 
 export const canBeSlow = ({ rule }: Numbered): boolean =>
-  rule.rule === 'regex' || ((rule.rule === 'template' || rule.rule === 'link') && templateOf(rule).isOpenEnded)
+  rule.rule === 'regex' || ('template' in rule && rule.template !== undefined && templateOf(rule).isOpenEnded)
 
 /**
  * The new text's match for each recorded one. Where the words beside it have changed, it is found by its place, so
@@ -105,6 +105,24 @@ export function applyTemplate(entry: Numbered<'template'>, { before, after }: Si
   }
 }
 
+/** The keys that fit are paired in their order, but for those that both sides have. */
+export function applyKeys(entry: Numbered<'keys'>, { before, after }: Sides): void {
+  const { rule, number } = entry
+  const isFit = (key: string): boolean => templateOf(rule).matchesIn(key).length > 0
+  for (const [side, other] of [
+    [before, after],
+    [after, before],
+  ] as const) {
+    for (const { value, address } of side.find(rule.path)) {
+      const fitting = [...asObject(value).keys()].filter(isFit)
+      const shared = asObject(valueAt(other.document, address))
+      if (side === before) entry.matched += fitting.length
+      for (const [at, key] of fitting.filter((name) => !shared.has(name)).entries())
+        side.markKey([...address, key], { why: 'rule', rule: number, as: placeholder(`${number} ${at}`) })
+    }
+  }
+}
+
 /** With neither a template nor a value, a link takes all of the text, whatever it is. */
 export function linkedSpans(rule: Rule & { rule: 'link' }, text: string): TemplateMatch[] {
   if (rule.value !== undefined || rule.template !== undefined) return templateOf(rule).matchesIn(text, rule.match)
@@ -152,7 +170,7 @@ export function applyToCopy(rules: Numbered[], side: Side, copy: JsonObject, sid
   const other = side === sides.before ? sides.after : sides.before
   for (const entry of rules) {
     const { rule } = entry
-    if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template') continue
+    if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template' || rule.rule === 'keys') continue
     const mark: Mark = { why: 'rule', rule: entry.number }
     for (const slot of find(rule.path)) {
       const isMatch = applyAt(rule, slot, { side, other, mark, leeway })
@@ -170,8 +188,8 @@ function applyAt(
   const address = side.original(at)
   switch (rule.rule) {
     case 'grows':
-      leeway.growing.set(value, (item) => other.markWhole(item, mark))
-      return Array.isArray(value)
+      leeway.growing.set(value, (item) => other.markWhole(other.original(item), mark))
+      return Array.isArray(value) || isJsonObject(value)
     case 'unordered':
       if (rule.by && typeof value === 'string') set(value.split('\n').sort().join('\n'))
       else leeway.unordered.add(value)

@@ -3,7 +3,7 @@ import { type Address, finder, type Slot } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Unchecked } from '@shared/replay'
-import { spliced } from './words'
+import { countWhile, spliced } from './words'
 
 export interface Mark {
   /** `link` is a use of a linked value, which is compared with the new one. */
@@ -24,6 +24,8 @@ export interface SpanMark extends Mark, Span {
 export interface Marked {
   address: Address
   whole?: Mark
+  /** On the key that it is under, which is compared as `as`. */
+  key?: Mark & { as: string }
   /** In order. They never overlap. */
   spans: SpanMark[]
 }
@@ -39,7 +41,7 @@ export const PLACEHOLDERS = /[\uf000-\uf0ff]+/g
 
 export class Side {
   readonly find: (path: string) => Slot[]
-  /** By each key of the masked copy that a link has renamed, the key in the document. */
+  /** By the address of an object and a key that the masked copy has there in place of another, that other. */
   private readonly renamed = new Map<string, string>()
   private readonly places = new Map<string, Marked>()
 
@@ -64,10 +66,14 @@ export class Side {
     this.entry(address).whole ??= mark
   }
 
+  markKey(address: Address, mark: Mark & { as: string }): void {
+    this.entry(address).key ??= mark
+  }
+
   /** The first mark on a span stands. */
   markSpan(address: Address, mark: SpanMark): void {
     const { spans } = this.entry(address)
-    const at = spans.findLastIndex(({ start }) => start <= mark.start) + 1
+    const at = countWhile(spans, ({ start }) => start <= mark.start)
     const [earlier, later] = [spans[at - 1], spans[at]]
     const isTaken = earlier && (earlier.end > mark.start || earlier.start === mark.start)
     if (!isTaken && (later?.start ?? Infinity) >= mark.end) spans.splice(at, 0, mark)
@@ -75,7 +81,8 @@ export class Side {
 
   /** Where a place of the masked copy is in the document. */
   original(address: Address): Address {
-    return address.map((key) => (typeof key === 'string' ? (this.renamed.get(key) ?? key) : key))
+    if (this.renamed.size === 0) return address
+    return address.reduce<Address>((above, key) => [...above, this.renamed.get(keyOf([...above, key])) ?? key], [])
   }
 
   /** A copy with each span as it is to be compared. */
@@ -88,8 +95,8 @@ export class Side {
       return copied
     }
     const member = ([key, value]: [string, Json]): [string, Json] => {
-      const name = rename?.(key, address) ?? key
-      if (name !== key) this.renamed.set(name, key)
+      const name = this.at([...address, key])?.key?.as ?? rename?.(key, address) ?? key
+      if (name !== key) this.renamed.set(keyOf([...address, name]), key)
       return [name, under(key, value)]
     }
     const copy = (value: Json): Json => {

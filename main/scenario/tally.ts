@@ -31,7 +31,8 @@ export function tally({ before, after }: Sides): Tally {
   }
 
   const visit = (value: Json, address: Address): void => {
-    const { whole, spans = [] } = before.at(address) ?? {}
+    const { whole, key: named, spans = [] } = before.at(address) ?? {}
+    if (named) note(address, named, 1, 0)
     const children = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
     const now = whole || spans.length > 0 ? valueAt(after.document, address) : undefined
     if (whole) return note(address, whole, countLeaves(value), sameLeaves(value, now))

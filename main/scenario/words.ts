@@ -116,9 +116,9 @@ export function counterparts(text: string, other: string): (span: Span) => Span 
   return ({ start, end }) => {
     if (start === 0 && end === text.length) return { start: 0, end: other.length }
     const changes = (known ??= changesBetween(text, other))
-    const earlier = changes.findLast((change) => change.end <= start)
+    const earlier = changes[countWhile(changes, (change) => change.end <= start) - 1]
     const shift = earlier ? earlier.other.end - earlier.end : 0
-    const within = changes.filter((change) => change.end > start && change.start < end)
+    const within = overlapping(changes, { start, end })
     const [first, last] = [within[0], within.at(-1)]
     if (!first || !last) return { start: start + shift, end: end + shift }
     const span = { start: first.other.start + start - first.start, end: last.other.end + end - last.end }
@@ -128,6 +128,24 @@ export function counterparts(text: string, other: string): (span: Span) => Span 
     return isFramed && span.start < span.end ? span : undefined
   }
 }
+
+/** How many items at the start of a list pass a test that no later one does. */
+export function countWhile<Item>(items: Item[], test: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (test(items[middle]!)) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
+/** Of spans that are in order and apart, those that have something in common with this one. */
+export const overlapping = <Part extends Span>(spans: Part[], { start, end }: Span): Part[] =>
+  spans.slice(
+    countWhile(spans, (span) => span.end <= start),
+    countWhile(spans, (span) => span.start < end),
+  )
 
 export const cut = (text: string, { start, end }: Span): string => text.slice(start, end)
 

@@ -50,6 +50,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     to: z.array(z.strictObject({ step: z.int().positive(), path, match })).optional(),
     ...scope,
   }),
+  z.strictObject({ rule: z.literal('keys'), path, template: checked((text) => new Template(text)), ...scope }),
   z.strictObject({ rule: z.literal('regex'), path, pattern: checked((text) => new RegExp(text)), ...scope }),
   z.strictObject({ rule: z.literal('tolerance'), path, within: z.number().nonnegative(), ...scope }),
   z.strictObject({ rule: z.literal('budget'), ms: z.number().positive(), ...scope }),
@@ -77,7 +78,7 @@ export async function notesText(session: string): Promise<string> {
   }
 }
 
-const RULE_NAMES = 'ignore, type, template, regex, tolerance, unordered, optional, grows, link and budget'
+const RULE_NAMES = 'ignore, type, template, keys, regex, tolerance, unordered, optional, grows, link and budget'
 
 function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown): string {
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []

@@ -16,7 +16,7 @@ export interface Difference {
 /** How particular nodes are to be compared, by identity. */
 export interface Leeway {
   unordered: Set<Json>
-  /** Lists that may have more items afterwards, each with who is told where such an item is. */
+  /** Lists and objects that may have more items afterwards, each with who is told where such an item is. */
   growing: Map<Json, (address: Address) => void>
   tolerances: Map<Json, number>
   /** Lists whose items are paired by the value of this key. */
@@ -75,15 +75,16 @@ function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean)
 
   function compare(a: Json, b: Json): void {
     if (isJsonObject(a) && isJsonObject(b)) {
-      for (const key of new Set([...a.keys(), ...b.keys()])) at(key, key, key, a.get(key), b.get(key))
+      for (const key of new Set([...a.keys(), ...b.keys()]))
+        if (a.has(key) || !grew(a, key)) at(key, key, key, a.get(key), b.get(key))
     } else if (Array.isArray(a) && Array.isArray(b)) {
       if (!compareByKey(a, b)) compareLists(a, b)
     } else if (!isSameScalar(a, b, leeway)) note('changed', a, b)
   }
 
-  function grew(list: Json[], index: number): boolean {
-    if (tellsOfGrowth) leeway.growing.get(list)?.([...right, index])
-    return leeway.growing.has(list)
+  function grew(parent: Json, key: string | number): boolean {
+    if (tellsOfGrowth) leeway.growing.get(parent)?.([...right, key])
+    return leeway.growing.has(parent)
   }
 
   function compareByKey(a: Json[], b: Json[]): boolean {

@@ -50,10 +50,21 @@ export function slotAt(document: Json, address: Address): Slot | undefined {
   return value === undefined ? undefined : { value, address, set }
 }
 
+/** Nearly every learned path is names and positions alone, and needs neither the library nor a copy. */
+const PLAIN_PATH = /^\$(?:\.[A-Za-z_]\w*|\[\d+\])+$/
+
+function plainSlots(document: Json, path: string): Slot[] {
+  const address = Array.from(path.matchAll(/\.(\w+)|\d+/g), ([index, name]) => name ?? Number(index))
+  const isInList = (at: number): boolean => Array.isArray(valueAt(document, address.slice(0, at)))
+  const slot = address.every((key, at) => (typeof key === 'number') === isInList(at)) && slotAt(document, address)
+  return slot ? [slot] : []
+}
+
 /** Finds places in a document by JSONPath. The library runs on a plain copy, which is used for its paths alone. */
 export function finder(document: Json): (path: string) => Slot[] {
   let copy: JsonValue | undefined
   return (path) => {
+    if (PLAIN_PATH.test(path)) return plainSlots(document, path)
     const slots: Slot[] = []
     exec((copy ??= plain(document)), path, (_value, escaped) => {
       const slot = slotAt(

@@ -83,7 +83,7 @@ export class Template {
       `(?<=${opening ? edge : '^'}${ahead})${middle}(?=${behind}${closing ? edge : '$'})`,
       'dgu',
     )
-    this.isOpenEnded = /\{(?:text|lines|token)/.test(text + (value ?? ''))
+    this.isOpenEnded = /\{(?:text|lines|token\})/.test(text + (value ?? ''))
   }
 
   /** `wanted` picks some of the matches, counted from 1. */
@@ -117,17 +117,27 @@ const piecesOf = (text: string): string[] => text.match(/\{\{|\{[^{}]*\}?|[^{]+/
 export const picked = <Item>(items: Item[], wanted: number[] | undefined): Item[] =>
   wanted ? wanted.flatMap((number) => items.slice(number - 1, number)) : items
 
-/** The match of a pattern that is the whole of a text, with no `…` read as going on. */
-export const wholeMatch = (pattern: string, text: string): TemplateMatch | undefined =>
-  new Template(VALUE, pattern).matchesIn(text)[0]
-
-const compiled = new WeakMap<object, Template>()
+const MOST_KEPT = 2000
+const compiled = new Map<string, Template>()
 
 /** A link with no `value` takes any text. */
-export function templateOf(rule: { rule: string; template?: string; value?: string }): Template {
-  const template =
-    compiled.get(rule) ??
-    new Template(rule.template ?? VALUE, rule.rule === 'link' ? (rule.value ?? '{text}') : undefined)
-  compiled.set(rule, template)
-  return template
+export function templateOf({
+  rule,
+  template = VALUE,
+  value,
+}: {
+  rule: string
+  template?: string
+  value?: string
+}): Template {
+  const inner = rule === 'link' ? (value ?? '{text}') : undefined
+  const key = `${template}\0${inner}`
+  if (compiled.size > MOST_KEPT) compiled.clear()
+  const found = compiled.get(key) ?? new Template(template, inner)
+  compiled.set(key, found)
+  return found
 }
+
+/** The match of a pattern that is the whole of a text, with no `…` read as going on. */
+export const wholeMatch = (pattern: string, text: string): TemplateMatch | undefined =>
+  templateOf({ rule: 'link', value: pattern }).matchesIn(text)[0]

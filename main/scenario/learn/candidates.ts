@@ -17,7 +17,7 @@ import {
 } from '../evidence'
 import { appliesTo, linkedSpans } from '../rules'
 import { handedOut } from '../trust'
-import { cut, isUnique, textOf } from '../words'
+import { isUnique, overlapping } from '../words'
 
 /** What a server offers is not handed out to one client. */
 const CATALOGS = new Set(['tools/list', 'prompts/list', 'resources/templates/list'])
@@ -43,20 +43,14 @@ export interface Use {
   isSettled: boolean
 }
 
-/** Each as its step's number and its recorded text. */
-function linkedValues(steps: Step[], rules: Rule[]): Set<string> {
-  const values = rules.flatMap((rule) => {
-    if (rule.rule !== 'link') return []
-    return (rule.step ? steps.slice(rule.step - 1, rule.step) : steps)
-      .filter((step) => appliesTo(rule, step))
-      .flatMap((step) =>
-        finder(documentOf(step.method, step, VIEW))(rule.path).flatMap(({ value }) => {
-          const text = textOf(value) ?? ''
-          return linkedSpans(rule, text).map((span) => `${step.number} ${cut(text, span)}`)
-        }),
-      )
-  })
-  return new Set(values)
+function isLinked({ step, address, text, ...span }: Occurrence, rules: Rule[]): boolean {
+  return rules.some(
+    (rule) =>
+      rule.rule === 'link' &&
+      appliesTo(rule, step) &&
+      finder(documentOf(step.method, step, VIEW))(rule.path).some((slot) => slot.address.join() === address.join()) &&
+      overlapping(linkedSpans(rule, text), span).length > 0,
+  )
 }
 
 /** Gives each value of a request to the earlier answer that the best evidence speaks for, and of equals to the first. */
@@ -103,6 +97,5 @@ export function candidatesIn(steps: Step[], rules: Rule[]): Candidate[] {
     }
   }
   // What a rule links already is left to that rule, which the user may have corrected.
-  const linked = linkedValues(steps, rules)
-  return [...candidates.values()].filter(({ source }) => !linked.has(`${source.step.number} ${source.value}`))
+  return [...candidates.values()].filter(({ source }) => !isLinked(source, rules))
 }

@@ -1,9 +1,9 @@
 /** The narrowest template that fits what the runs have in one place. */
 import { literal, UUID, wholeMatch } from '@shared/diff/template'
 import { readTime } from '@shared/diff/times'
-import { isUuid, tokensOf } from '../words'
+import { cut, isUuid, tokensOf } from '../words'
 import { type Periods, timeHole } from './clocks'
-import { varies } from './regions'
+import { regionsOf, varies } from './regions'
 
 const LONGEST_MEASURED = 4096
 const COUNTED = /^(\D*?)((?:(?<!\w)-)?\d+(?:\.\d+)?(?:e[+-]\d+)?)(\D*)$/
@@ -30,9 +30,22 @@ export function patternFor(recorded: string, texts: string[], periods?: Periods)
   return hasHole && all.every((text) => wholeMatch(pattern, text)) ? pattern : undefined
 }
 
+/** For a value of several tokens, such as a URI: all that is the same in it stays. */
+export function patternForValue(recorded: string, texts: string[], periods: Periods): string | undefined {
+  const holes = regionsOf(recorded, texts).flatMap((region) => {
+    const pattern = patternFor(cut(recorded, region), region.texts, periods)
+    return pattern === undefined ? [] : { ...region, pattern }
+  })
+  const pieces = holes.map(
+    ({ start, pattern }, at) => literal(recorded.slice(holes[at - 1]?.end ?? 0, start)) + pattern,
+  )
+  return holes.length > 0 ? pieces.join('') + literal(recorded.slice(holes.at(-1)?.end)) : undefined
+}
+
 function forTokens(recorded: string, texts: string[], periods: Periods | undefined): string | undefined {
   if (!varies(texts)) return literal(recorded)
   if (texts.every(isUuid)) return '{uuid}'
+  if (recorded.length > LONGEST_MEASURED) return '{token}'
 
   const [old, ...counted] = [recorded, ...texts].map((text) => COUNTED.exec(text))
   const [, prefix = '', , suffix = ''] = counted[0] ?? []
@@ -47,7 +60,12 @@ function forTokens(recorded: string, texts: string[], periods: Periods | undefin
   const [olds = [], ...pieces] = [recorded, ...texts].map((text) => text.split(PIECES))
   const skeleton = (parts: string[]): string => parts.filter((_, at) => at % 2 === 0).join('\0')
   const isParted = olds.length > 3 || olds[0] !== '' || olds[2] !== ''
-  if (isParted && pieces.every((parts) => skeleton(parts) === skeleton(olds))) {
+  // In base64, a slash is a digit like any other, and two texts may have as many by chance.
+  const isBase64 =
+    /[a-z].*[A-Z]|[A-Z].*[a-z]/.test(recorded) &&
+    texts.every(({ length }) => length === recorded.length) &&
+    pieces.some((parts) => parts.some((part, at) => part.length !== olds[at]?.length))
+  if (isParted && !isBase64 && pieces.every((parts) => skeleton(parts) === skeleton(olds))) {
     const parts = olds.map((piece, at) =>
       forTokens(
         piece,
@@ -77,7 +95,7 @@ function holeFor(recorded: string, texts: string[]): string | undefined {
   const lengths = texts.map(({ length }) => length)
   const [least, most] = [Math.min(...lengths), Math.max(...lengths)]
   const type = areAll(/^[\da-f]+$|^[\dA-F]+$/) ? 'hex' : areAll(/^[\da-z]+$|^[\dA-Z]+$/) ? 'id' : 'token'
-  if (most > LONGEST_MEASURED) return `{${type}}`
+  if (most > LONGEST_MEASURED) return undefined
   // Random digits may come out shorter or longer than any that was seen. Those of a hash do not.
   const leeway = type === 'hex' && least >= 32 && least === most ? 0 : Math.max(2, most - least, most >> 3)
   return `{${type}:${leeway === 0 ? least : `${Math.max(1, least - leeway)}-${most + leeway}`}}`

@@ -8,13 +8,15 @@ import { append } from '../append'
 import type { Comparison } from '../compare'
 import { CONNECTION, handshakeOf } from '../connection'
 import { documentOf } from '../document'
-import { placeOf } from '../evidence'
+import { type Occurrence, placeOf } from '../evidence'
 import type { Run } from '../run'
 import { markAbove } from '../tally'
+import { overlapping, unitsIn } from '../words'
 import type { Candidate } from './candidates'
 import { hasFailed } from './guesses'
+import type { Proposal, Source } from './proposal'
 import { varies } from './regions'
-import { overlaps, type Proposal, type Source, Survey } from './survey'
+import { Survey } from './survey'
 
 /** `runs` are the last that `candidates` have values of, and all carried the same links. */
 export function proposeRules(recording: SessionSteps, runs: Run[], candidates: Candidate[]): Rule[] {
@@ -22,8 +24,8 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
   const renames = runs.map(() => new Map<string, string>())
   const links = candidates.flatMap(({ source, uses, values: all }): Source[] => {
     const values = all.slice(-runs.length).filter((value) => value !== undefined)
-    const places = uses.filter(({ isOn }) => isOn).map(({ use }) => placeOf(use))
-    return values.length === runs.length && varies(values) && places.length > 0 ? [{ source, values, places }] : []
+    const used = uses.filter(({ isOn }) => isOn).map(({ use }) => use)
+    return values.length === runs.length && varies(values) && used.length > 0 ? [narrowed(source, values, used)] : []
   })
   const given = new Map<Step, Source[]>()
   for (const link of links) append(given, link.source.step, link)
@@ -39,10 +41,15 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     if (!recorded || documents.some((document) => hasFailed(document) !== hasFailed(recorded))) return []
     const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.conduct.period ?? [0, 0]
     const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
-    const survey = new Survey(step, { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) }, sources, renames)
+    const survey = new Survey({
+      step,
+      periods: { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) },
+      sources,
+      renames,
+    })
     survey.visit(recorded, documents, { address: [], path: [], lengths: [] })
     const comparisons = runs.flatMap((run) => run.comparer?.comparisons.get(step.number) ?? [])
-    return { step, found: survey.proposals.filter((proposal) => !isCovered(proposal, comparisons)) }
+    return { step, found: uncovered(survey.proposals, comparisons) }
   })
 
   const repeated = proposals.flatMap(({ found }) =>
@@ -59,6 +66,26 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
   return [...linkRules.sort((a, b) => (a.step ?? 0) - (b.step ?? 0)), ...scoped(recording.steps, others)]
 }
 
+/** Of a URI or a path, the link takes only the word that varies, since that is what other answers repeat. */
+function narrowed(source: Occurrence, values: string[], uses: Occurrence[]): Source {
+  const { value } = source
+  const isAllThatVaries = (word: string, start: number): boolean =>
+    /^[\w-]+$/.test(word) &&
+    values.every((own) => own.startsWith(value.slice(0, start)) && own.endsWith(value.slice(start + word.length)))
+  const [{ start = 0, end = value.length } = {}] = unitsIn(value, isAllThatVaries)
+  const within = (found: Occurrence): Occurrence => ({
+    ...found,
+    value: value.slice(start, end),
+    start: found.start + start,
+    end: found.start + end,
+  })
+  return {
+    source: within(source),
+    values: values.map((own) => own.slice(start, own.length - (value.length - end))),
+    places: uses.map((use) => placeOf(within(use))),
+  }
+}
+
 /** The recorded document and that of each run, unless a run has none. */
 function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObject[] | undefined {
   const view = runs[0]?.comparer?.view
@@ -70,22 +97,26 @@ function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObje
     : undefined
 }
 
-/** Whether the rules that are there already take care of it. `comparisons` are those in which anything differed or was excused. */
-function isCovered({ address, span }: Proposal, comparisons: Comparison[]): boolean {
+/** Those that the rules which are there do not take care of. `comparisons` have a difference or something excused. */
+function uncovered(proposals: Proposal[], comparisons: Comparison[]): Proposal[] {
   // An item of a list may be at another position.
-  const isNear = (other: Address = []): boolean =>
-    address.every((key, at) => other[at] === key || (typeof key === 'number' && typeof other[at] === 'number'))
-  const differs = comparisons.some(({ differences }) =>
-    differences.some(({ beforeAt, afterAt }) => isNear(beforeAt) || isNear(afterAt)),
-  )
-  const isMarked = ({ before, after }: Comparison): boolean => {
-    const spans = before.at(address)?.spans ?? []
-    const hasSpan = span && spans.some((mark) => overlaps(mark, span))
-    return hasSpan
-      ? !differs || spans.length === after.at(address)?.spans.length
-      : !differs && !!markAbove(before, address)
-  }
-  return span ? comparisons.length > 0 && comparisons.every(isMarked) : !differs
+  const placeKey = (address: Address): string => address.map((key) => (typeof key === 'number' ? '' : key)).join('\0')
+  const differing = new Set<string>()
+  for (const { before, after, differences } of comparisons)
+    for (const { beforeAt = [], afterAt = [] } of differences)
+      for (const address of [before.original(beforeAt), after.original(afterAt)])
+        address.forEach((_, at) => differing.add(placeKey(address.slice(0, at + 1))))
+
+  return proposals.filter(({ address, span }) => {
+    const differs = differing.has(placeKey(address))
+    if (!span) return differs
+    const isMarked = ({ before, after }: Comparison): boolean => {
+      const spans = before.at(address)?.spans ?? []
+      if (overlapping(spans, span).length > 0) return !differs || spans.length === after.at(address)?.spans.length
+      return !differs && markAbove(before, address) !== undefined
+    }
+    return comparisons.length === 0 || !comparisons.every(isMarked)
+  })
 }
 
 /** One place for all the occurrences in one value. */

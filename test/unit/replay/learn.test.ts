@@ -100,6 +100,16 @@ const lines = (last) =>
     .map((at) => ['a.txt', 'b.txt', last][at])
     .join('\n')
 CASES['lines in any order'] = [() => lines('c.txt'), () => lines('d.txt')]
+const stamped = (last) => lines(last).replaceAll('.txt', () => `.txt ${order()}`)
+CASES['lines in any order, each with a random number'] = [() => stamped('c.txt'), () => stamped('d.txt')]
+CASES['keys that are ids'] = [
+  () => ({ byId: { [randomUUID()]: { name: 'Ada', at: iso() } } }),
+  () => ({ byId: { [randomUUID()]: { name: 'Bo', at: iso() } } }),
+  () => ({ byId: { [randomUUID()]: { name: 'Ada', at: iso() }, [randomUUID()]: {} } }),
+]
+const size = counter()
+const notes = (first) => [first, ...Array.from({ length: size() - 1 }, () => 'milk'), 'The end'].join('\n')
+CASES['a text that grows'] = [() => notes('eggs'), () => notes('ham')]
 const isCached = turns(true, false)
 const cached = (n) => ({ n, ...(isCached() ? { cached: true } : {}) })
 CASES['a key that comes and goes'] = [() => cached(1), () => cached(2), () => ({ n: 1, cached: 'yes' })]
@@ -147,6 +157,15 @@ describe.concurrent('after Learn', () => {
     ['a counter', counter(7), (id) => ({ id }), ({ id }) => id],
     ['a short id', () => `n_${hex(4)}`, (id) => ({ id }), ({ id }) => id],
     ['a counter in a sentence', counter(7), (id) => `Opened ticket ${id}, 7 days left`, (text) => +/\d+/.exec(text)],
+    [
+      'a URI',
+      (
+        (next) => () =>
+          `desk://tickets/${next()}`
+      )(counter(7)),
+      (id) => ({ id }),
+      ({ id }) => id,
+    ],
     ['a UUID in JSON text', randomUUID, (id) => JSON.stringify({ id }), (text) => JSON.parse(text).id],
   ])('%s is linked, so a ticket that is not saved is missed', async ([, nextId, say, idIn], { box }) => {
     const tickets = new Map()
@@ -229,6 +248,18 @@ describe.concurrent('after Learn', () => {
     expect((await server.learn()).rules).toEqual([])
     tools.checksum = wrong
     expect(await server.changes()).toEqual([`1 ${TEXT}`])
+  })
+
+  test('an id that an older rule only hid is linked too', async ({ box }) => {
+    const next = counter(7)
+    const server = await stage(
+      box,
+      { create_ticket: () => ({ id: next() }), get_ticket: () => 'Printer' },
+      async (call) => call('get_ticket', await call('create_ticket')),
+    )
+    box.write('session.wirescope.json', { rules: [{ rule: 'type', path: `${DATA}.id` }] })
+    expect((await server.learn()).rules).toMatchObject([{ rule: 'link', to: [{ step: 2 }] }])
+    expect((await server.learn()).rules).toEqual([])
   })
 
   test('two ids that have become one are a change', async ({ box }) => {
