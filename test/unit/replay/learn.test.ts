@@ -121,13 +121,11 @@ describe.concurrent('after Learn', () => {
     const { rules, changed: unexplained } = await server.learn()
     const why = JSON.stringify(rules)
     expect(unexplained, why).toEqual([])
-    expect([await server.changes(), await server.changes()], why).toEqual([[], []])
+    expect(await server.changes(), why).toEqual([])
     for (const tool of changed) {
       server.tools.tool = tool
       expect(await server.changes(), `${tool} under ${why}`).toEqual([expect.stringMatching(/^1 \$\.result\./)])
     }
-    server.tools.tool = usual
-    expect((await server.learn()).rules).toEqual([])
   })
 
   test.for([

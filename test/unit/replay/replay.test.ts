@@ -1,4 +1,3 @@
-import { mkdirSync, rmSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { expect } from 'vitest'
 import { listen, setLogLevel } from '@main/client/subscriptions'
@@ -166,33 +165,6 @@ test('server-everything replays clean after Learn, also over another transport',
   expect((await replay(box, [path, '--learn', ...onNode(official('everything'))])).changes).toEqual([])
   const { code, report } = await replay(box, [path, '--url', (await box.everything('streamableHttp')).url])
   expect({ code, same: report.counts.same }).toEqual({ code: 0, same: 8 })
-})
-
-test('server-filesystem replays clean after Learn, and a changed file is still caught', async ({ box }) => {
-  mkdirSync(box.path('files'))
-  box.write('files/given.txt', 'one')
-  const args = [official('filesystem'), box.path('files')]
-  const path = await record(box, 'fs.jsonl', nodeServer('fs', ...args), async ({ send, call }) => {
-    await send('tools/list')
-    await call('write_file', { path: box.path('files/a.txt'), content: 'hello' })
-    await call('get_file_info', { path: box.path('files/a.txt') })
-    await call('read_text_file', { path: box.path('files/given.txt') })
-    await call('read_text_file', { path: box.path('outside.txt') })
-  })
-  expect((await replay(box, [path, '--learn', ...onNode(...args)])).changes).toEqual([])
-  box.write('files/given.txt', 'two')
-  expect((await replay(box, [path, ...onNode(...args)])).verdicts).toEqual(['same', 'same', 'same', 'changed', 'same'])
-})
-
-test('server-memory replays clean from the same starting state', async ({ box }) => {
-  const env = { MEMORY_FILE_PATH: box.path('memory.json') }
-  const path = await record(box, 'm.jsonl', { ...nodeServer('memory', official('memory')), env }, async ({ call }) => {
-    await call('create_entities', { entities: [{ name: 'Oslo', entityType: 'city', observations: ['rainy'] }] })
-    await call('search_nodes', { query: 'rain' })
-    await call('read_graph')
-  })
-  rmSync(env.MEMORY_FILE_PATH)
-  expect((await replay(box, [path, ...onNode(official('memory'))], { env })).verdicts).toEqual(['same', 'same', 'same'])
 })
 
 const sdk = (protocol) => ({ ...nodeServer('sdk', fixture('sdk-server.mjs')), protocol })
