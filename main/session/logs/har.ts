@@ -1,46 +1,50 @@
 /** HAR 1.2, from a browser, a proxy or Wirescope. */
-import { elements, isObjectText, type JsonText, member, numberAt, stringAt } from '@shared/json/text'
+import { elements, isObjectText, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 import { headersIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import type { HttpExchange } from './http-exchange'
 import { addHttpExchanges } from './http-exchanges'
 
-function bodyOf(content: JsonText | undefined): Buffer | undefined {
-  const text = stringAt(content, 'text')
-  return text === undefined
-    ? undefined
-    : Buffer.from(text, stringAt(content, 'encoding') === 'base64' ? 'base64' : 'utf8')
+type Fields = Map<string, JsonText>
+
+/** Bodies make up most of a HAR, so each object is gone through once. */
+const fieldsOf = (object: JsonText | undefined): Fields => new Map(members(object))
+
+function bodyOf(content: Fields): Buffer | undefined {
+  const text = stringAt(content.get('text'))
+  return text === undefined ? undefined : Buffer.from(text, content.get('encoding') === '"base64"' ? 'base64' : 'utf8')
 }
 
 /** Chrome keeps the events of a stream apart, and then leaves its body out. */
-function eventsOf(entry: JsonText): Buffer | undefined {
-  const events = elements(member(entry, '_eventSourceMessages')).map((event) => {
+function eventsOf(entry: Fields): Buffer | undefined {
+  const events = elements(entry.get('_eventSourceMessages')).map((event) => {
     const data = (stringAt(event, 'data') ?? '').replaceAll('\n', '\ndata: ')
     return `event: ${stringAt(event, 'eventName') || 'message'}\ndata: ${data}\n\n`
   })
   return events.length > 0 ? Buffer.from(events.join('')) : undefined
 }
 
-function exchangeOf(entry: JsonText, line: number): HttpExchange {
-  const [request, response] = [member(entry, 'request'), member(entry, 'response')]
-  const started = timeAt(entry, 'startedDateTime') ?? 0
-  const ended = started + Math.max(0, numberAt(entry, 'time') ?? 0)
-  const body = bodyOf(member(response, 'content'))
+function exchangeOf(entry: Fields, line: number): HttpExchange {
+  const [request, response] = [fieldsOf(entry.get('request')), fieldsOf(entry.get('response'))]
+  const content = fieldsOf(response.get('content'))
+  const started = timeAt(entry.get('startedDateTime')) ?? 0
+  const ended = started + Math.max(0, numberAt(entry.get('time')) ?? 0)
+  const body = bodyOf(content)
   return {
     line,
     started,
-    responded: Math.max(started, ended - Math.max(0, numberAt(entry, 'timings', 'receive') ?? 0)),
+    responded: Math.max(started, ended - Math.max(0, numberAt(entry.get('timings'), 'receive') ?? 0)),
     ended,
-    method: stringAt(request, 'method') ?? 'GET',
-    url: stringAt(request, 'url') ?? '',
-    requestHeaders: headersIn(member(request, 'headers')),
-    requestBody: bodyOf(member(request, 'postData')),
-    status: numberAt(response, 'status') ?? 0,
-    statusText: stringAt(response, 'statusText') ?? '',
-    responseHeaders: headersIn(member(response, 'headers')),
+    method: stringAt(request.get('method')) ?? 'GET',
+    url: stringAt(request.get('url')) ?? '',
+    requestHeaders: headersIn(request.get('headers')),
+    requestBody: bodyOf(fieldsOf(request.get('postData'))),
+    status: numberAt(response.get('status')) ?? 0,
+    statusText: stringAt(response.get('statusText')) ?? '',
+    responseHeaders: headersIn(response.get('headers')),
     responseBody: body?.length ? body : eventsOf(entry),
-    mimeType: stringAt(response, 'content', 'mimeType'),
-    error: stringAt(response, '_error') || undefined,
+    mimeType: stringAt(content.get('mimeType')),
+    error: stringAt(response.get('_error')) || undefined,
   }
 }
 
@@ -53,6 +57,6 @@ export const har: DocumentFormat = {
   read: ({ text, lineOf }, session) =>
     addHttpExchanges(
       session,
-      elements(member(text, 'log', 'entries')).map((entry) => exchangeOf(entry, lineOf(entry))),
+      elements(member(text, 'log', 'entries')).map((entry) => exchangeOf(fieldsOf(entry), lineOf(entry))),
     ),
 }
