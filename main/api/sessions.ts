@@ -63,12 +63,17 @@ export async function mock(path: string, { port = 0, delays }: MockOptions = {})
 }
 
 /** Holds a session, or what a server lists, against the specification. No tool is called. */
-export async function check(subject: string | Target, { mute = [], signal }: CheckOptions = {}): Promise<CheckResult> {
-  const { checkSession, requireKnownChecks } = await import('../check/check-session')
+export async function check(
+  subject: string | Target,
+  { mute = [], hosts = [], signal }: CheckOptions = {},
+): Promise<CheckResult> {
+  const { checkSession, hostsNamed, requireKnownChecks } = await import('../check/check-session')
   requireKnownChecks(mute)
+  const named = hostsNamed(hosts)
   const { path, problems } =
     typeof subject === 'string' ? { path: subject, problems: [] } : await recordLists(subject, signal)
-  const { report, isDamaged } = await checkSession(path, mute, { signal })
+  const { report, isDamaged, unchecked } = await checkSession(path, mute, { signal, hosts: named })
+  problems.push(...unchecked)
   if (isDamaged) problems.push('The session has damaged lines, which were not checked.')
   return {
     ...report,

@@ -1,4 +1,11 @@
-import { bySeverity, type CheckReport, type HostName, type HostVerdict, type TokenCosts } from '@shared/checks'
+import {
+  bySeverity,
+  type CheckReport,
+  HOST_NAMES,
+  type HostName,
+  type HostVerdict,
+  type TokenCosts,
+} from '@shared/checks'
 import { UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import { SessionIndex } from '../session/session-index'
@@ -14,6 +21,14 @@ export function requireKnownChecks(names: string[]): void {
   const known = [...CHECK_NAMES, ...HOST_CHECK_NAMES]
   const unknown = names.find((name) => !known.includes(name))
   if (unknown !== undefined) throw new UserError(`There is no check "${unknown}". There are: ${known.join(', ')}.`)
+}
+
+export function hostsNamed(words: string[]): HostName[] {
+  const names = words.flatMap((word) => word.toLowerCase().split(',')).filter(Boolean)
+  const unknown = names.find((name) => name !== 'all' && !HOST_NAMES.includes(name as HostName))
+  if (unknown !== undefined)
+    throw new UserError(`There is no host "${unknown}". There are: ${HOST_NAMES.join(', ')}, and all.`)
+  return HOST_NAMES.filter((host) => names.includes(host) || names.includes('all'))
 }
 
 /** Has the checks read along with an index, but for those that the user has muted for its server, and these. */

@@ -1,15 +1,7 @@
 import { existsSync } from 'node:fs'
-import {
-  type Finding,
-  HOST_NAMES,
-  type HostName,
-  type ProbeName,
-  type ProbeResult,
-  SEVERITIES,
-  type Severity,
-} from '@shared/checks'
+import { type Finding, type ProbeName, type ProbeResult, SEVERITIES, type Severity } from '@shared/checks'
 import { UserError } from '@shared/errors'
-import { CHECK_NAMES, checkSession, requireKnownChecks } from '../check/check-session'
+import { CHECK_NAMES, checkSession, hostsNamed, requireKnownChecks } from '../check/check-session'
 import { HOST_CHECK_NAMES } from '../check/hosts'
 import { planProbes, runProbes } from '../check/probes'
 import { readLists } from '../check/read-lists'
@@ -61,14 +53,6 @@ async function visit(options: Options): Promise<{ code: ExitCode; session?: stri
     { onOutput: () => {}, onSession: (started) => (session = started) },
   )
   return { code, session: session?.path, probes }
-}
-
-function hostsNamed(words: string[]): HostName[] {
-  const names = words.flatMap((word) => word.toLowerCase().split(',')).filter(Boolean)
-  const unknown = names.find((name) => name !== 'all' && !HOST_NAMES.includes(name as HostName))
-  if (unknown !== undefined)
-    throw new UserError(`There is no host "${unknown}". There are: ${HOST_NAMES.join(', ')}, and all.`)
-  return HOST_NAMES.filter((host) => names.includes(host) || names.includes('all'))
 }
 
 export async function check(given: string | undefined, options: Options): Promise<ExitCode> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 /** Declares the commands. Each one's code is loaded only when it runs. */
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander'
-import { PROBES, SEVERITIES } from '@shared/checks'
+import { HOST_NAMES, PROBES, SEVERITIES } from '@shared/checks'
 import { codeOf, UserError } from '@shared/errors'
 import { printable } from '@shared/format'
 import { LIST_NAMES } from '@shared/lists'
@@ -263,6 +263,7 @@ withTarget(
     lowerCase(new Option('--fail-on <severity>', 'exit with 1 from this severity up').default('error'), SEVERITIES),
   )
   .option('--mute <check>', 'leave this check out; may be repeated', repeated)
+  .option('--host <names...>', `say what these would do to the tools: ${HOST_NAMES.join(', ')}, or all`)
   .addOption(new Option('--probe <names...>', 'make real calls to test the server').choices(PROBES))
   .option('--tool <name>', 'a tool that probes may call; may be repeated', repeated)
   .option('--args <json>', 'the arguments that probes start from')

@@ -200,6 +200,7 @@ export class Run implements Scenario<Step> {
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
     const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
+    if (step.isAnswerCut) return { verdict: 'uncompared', reason: 'The log holds only a part of its answer.', tookMs }
     if (!step.answer) return { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)

@@ -1,8 +1,9 @@
 /** The expected values for Claude Code, Codex and Gemini CLI are what the survey sees the real hosts do. */
 import { expect } from 'vitest'
 import { checkSession } from '@main/check/check-session'
+import { fixture } from '../../support'
 import { AWKWARD, DANGEROUS } from '../../survey/checks/awkward-tools'
-import { test } from '../box'
+import { onNode, test } from '../box'
 
 const sessionOf = (box, tools) =>
   box.write(
@@ -75,5 +76,23 @@ test('a session with no list of tools is not passed, and a schema of any depth i
   const { report } = await checkSession(box.path('s.jsonl'), [], { hosts: ['claude-code'] })
   expect(report.findings).toContainEqual(
     expect.objectContaining({ message: expect.stringContaining('could not be judged') }),
+  )
+})
+
+test('check --host fails on a lost tool, and its SARIF is the same from run to run', async ({ box }) => {
+  const target = onNode(fixture('echo-server.mjs'), box.write('tools.json', AWKWARD.slice(0, 3)))
+  const run = (sarif) => box.cli(['check', '--sarif', sarif, '--host', 'Claude-Code', 'codex', ...target])
+  const [first] = await Promise.all([run('1.sarif'), run('2.sarif')])
+  expect(first).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(
+      /Claude Code loses a_b\..*Claude Code 2\.1\.358.*Claude Code: loses 1 of 3 tools\.\nCodex: changes 2 of 3/s,
+    ),
+  })
+  expect(box.read('1.sarif')).toBe(box.read('2.sarif'))
+  const { results } = JSON.parse(box.read('1.sarif')).runs[0]
+  expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe('tools.json')
+  expect(new Set(results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash)).size).toBe(
+    results.length,
   )
 })
