@@ -93,6 +93,8 @@ export interface SessionHeader {
   host?: string
   /** The path of the session that it is a replay of. Only in the data folder. */
   replayOf?: string
+  /** How an export redacted it. The first release did not say, and its marks name no type. */
+  redaction?: { tokens: boolean; paths: string[] }
   /** The process that writes it. */
   pid?: number
 }

@@ -5,12 +5,11 @@ import type { JsonText } from '@shared/json/text'
 import { asString, isJsonObject, type Json, tryParseJson } from '@shared/json/value'
 import { markedType, REDACTED } from '@shared/secrets'
 import { replyText } from '../protocol/reply'
-import { SessionReader } from '../session/reader'
+import { readSessionHeader } from '../session/reader'
 import type { Step } from '../session/step'
 import { readSteps } from '../session/steps'
 import { isJsonText } from './json-walk'
 import { scalarsOf } from './paths'
-import { redactionIn } from './redacted-copy'
 import { Redactor } from './redactor'
 import { studySession } from './study'
 
@@ -70,9 +69,7 @@ export interface ReplayFiles extends Watch {
  * exported with, and whatever stands in the run where the baseline has a mark, which keeps that mark.
  */
 export async function redactorForReplay({ baseline, run, secrets = [], ...watch }: ReplayFiles): Promise<Redactor> {
-  const reader = new SessionReader(baseline)
-  const redaction = redactionIn(reader.bytesAt(reader.headerPlace))
-  reader.close()
+  const { redaction = { tokens: true, paths: [] } } = readSessionHeader(baseline)
   redaction.paths.forEach(checkPath)
   const redactor = await Redactor.create({ ...redaction, secrets })
   await studySession(baseline, redactor, watch)

@@ -1,8 +1,7 @@
 /** A session's lines with their secrets taken out. */
 import { textIn } from '@shared/json/bytes'
-import { elements, endOfString, member, stringAt, withMembers } from '@shared/json/text'
-import type { Redaction } from '@shared/sessions'
-import { decodeLine, type FrameLine, type SessionLine } from '../session/decode'
+import { endOfString, member, withMembers } from '@shared/json/text'
+import { decodeLine, type FrameLine, redactionIn, type SessionLine } from '../session/decode'
 import { encodeFrame } from '../session/encode'
 import { mayHaveNoted, notedIn } from '../session/noted-secrets'
 import { SessionReader } from '../session/reader'
@@ -19,20 +18,13 @@ const NEWLINE = Buffer.from('\n')
 /** The least that is a damaged line. */
 const OPEN = Buffer.from('{')
 
-/** How a session was redacted, if it is an export that says so. */
-export function redactionIn(header: Uint8Array): Omit<Redaction, 'secrets'> {
-  const redaction = member(textIn(header), 'redaction')
-  const paths = elements(member(redaction, 'paths')).flatMap((path) => stringAt(path) ?? [])
-  return { tokens: member(redaction, 'tokens') !== 'false', paths }
-}
-
 /** The header without secrets. It says how the session was redacted, so that `--update` and reports can do the same. */
 export function redactedHeader(bytes: Uint8Array, redactor: Redactor): Uint8Array {
   const { tokens, paths } = redactor.redaction
   // A path of this machine means nothing on another.
   if (member(textIn(bytes), 'replayOf')) bytes = Buffer.from(withMembers(textIn(bytes), { replayOf: undefined }))
   if (redactor.isIdle) return bytes
-  const all = [...new Set([...redactionIn(bytes).paths, ...paths])]
+  const all = [...new Set([...(redactionIn(textIn(bytes))?.paths ?? []), ...paths])]
   const header = Buffer.from(withMembers(textIn(bytes), { redaction: JSON.stringify({ tokens, paths: all }) }))
   return redactor.line(header) ?? header
 }

@@ -15,7 +15,7 @@ import { append } from './append'
 import { describe } from './describe'
 import { documentOf, type Seen, type View } from './document'
 import { Links } from './links'
-import { fitsRedacted, markRedacted } from './redacted'
+import { fitsRedacted, markRedacted, trustUntypedMarks } from './redacted'
 import {
   appliesTo,
   applyKeys,
@@ -113,6 +113,7 @@ export class Comparer {
     const sides = { before: new Side(documents[0]), after: new Side(documents[1]) }
     const leeway = { ...noLeeway(), isAlike: isRedacted ? fitsRedacted : undefined }
     const mask = (): [JsonObject, JsonObject] => {
+      if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
       if (isRedacted) markRedacted(step, sides, this.links, (mark) => this.isSent(mark))
       for (const link of rules.filter(isOfKind('link'))) applyLink(link, step, sides, this.links, period)
       const trusted = this.onTrust.get(step.number)

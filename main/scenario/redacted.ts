@@ -2,7 +2,7 @@
 import { eachLeaf, valueAt } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import type { Json } from '@shared/json/value'
-import { fitsMark, markedType, REDACTED } from '@shared/secrets'
+import { fitsMark, isSecretName, markedType, REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
 import type { Sides } from './side'
@@ -39,6 +39,20 @@ function standsFor(redacted: Json, value: Json): boolean {
 
 /** Either side may be the redacted one. A mark stands for a value of its own type, and never for an empty one. */
 export const fitsRedacted = (a: Json, b: Json): boolean => standsFor(a, b) || standsFor(b, a)
+
+/**
+ * The first release left a string's mark for a value of any type at a `--redact` path. Under a secret's name it was a
+ * string all the same. Elsewhere the type cannot be checked, and so is taken on trust.
+ */
+export function trustUntypedMarks({ before, after }: Sides): void {
+  eachLeaf(before.document, (mark, at) => {
+    if (typeof mark !== 'string' || markedType(mark) !== 'string' || isSecretName(String(at.at(-1)))) return
+    const now = valueAt(after.document, at) ?? null
+    if (now === null || typeof now === 'string') return
+    before.markSpan(at, { start: 0, end: mark.length, as: now, why: 'trust' })
+    after.markWhole(at, { why: 'trust' })
+  })
+}
 
 /** Marks the redacted values of both sides, and follows those that `isSent` says a request needs. */
 export function markRedacted(step: Step, sides: Sides, links: Links, isSent: (mark: string) => boolean): void {

@@ -24,6 +24,12 @@ const startOf = (line: Buffer): number => skipSpace(line, line[0] === 0xef && li
 
 export const isBlank = (line: Buffer): boolean => startOf(line) >= line.length
 
+export function redactionIn(header: string): SessionHeader['redaction'] {
+  const redaction = member(header, 'redaction')
+  const paths = elements(member(redaction, 'paths')).flatMap((path) => stringAt(path) ?? [])
+  return redaction === undefined ? undefined : { tokens: member(redaction, 'tokens') !== 'false', paths }
+}
+
 /** Reads a session's first line, or says why the file is no session that we can open. */
 export function decodeHeader(line: Buffer, path: string): SessionHeader {
   const start = startOf(line)
@@ -53,6 +59,7 @@ export function decodeHeader(line: Buffer, path: string): SessionHeader {
     kind: stringAt(text, 'kind'),
     host: stringAt(text, 'host'),
     replayOf: stringAt(text, 'replayOf'),
+    redaction: redactionIn(text),
     pid: numberAt(text, 'pid'),
   }
 }

@@ -1,4 +1,7 @@
 import { expect } from 'vitest'
+import { exportSession } from '@main/export/export'
+import { diffSessions } from '@main/scenario/diff-sessions'
+import { readSteps } from '@main/session/steps'
 import { fixture, linesOf, official } from '../../support'
 import { onNode, test } from '../box'
 import { recordShop, replay, shop } from './record'
@@ -48,4 +51,35 @@ test('plain JSON-RPC lines replay like a session', async ({ box }) => {
 test('an export of the official Inspector replays like a session', async ({ box }) => {
   const { code, verdicts } = await replay(box, [fixture('inspector-export.json'), ...shop()])
   expect({ code, verdicts: [...new Set(verdicts)] }).toEqual({ code: 0, verdicts: ['same'] })
+})
+
+test('a redacted number matches any number and nothing else, and the first release’s mark is taken on trust', async ({
+  box,
+}) => {
+  const session = (name, value, header) => {
+    const lines = [
+      { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name: 'bank', transport: 'stdio' }, ...header },
+      { t: 1, from: 'client', msg: { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'balance' } } },
+      {
+        t: 2,
+        from: 'server',
+        redacted: !!header,
+        msg: { jsonrpc: '2.0', id: 1, result: { structuredContent: value } },
+      },
+    ]
+    return box.write(name, lines.map((line) => `${JSON.stringify(line)}\n`).join(''))
+  }
+  const outcome = async (baseline, value) => {
+    const [before, after] = [await readSteps(baseline), await readSteps(session('now.jsonl', value))]
+    const { report } = await diffSessions({ recording: before, notes: { rules: [], steps: {} } }, after)
+    return report.passed && (report.steps[0].unchecked ?? []).map(({ why }) => why).join()
+  }
+  const [path, target] = [session('raw.jsonl', { sum: 4821 }), box.path('new.jsonl')]
+  await exportSession({ path, target, format: 'session', redaction: { secrets: [], tokens: true, paths: ['$..sum'] } })
+  const old = session('old.jsonl', { sum: '***1***' }, {})
+  const outcomes = []
+  for (const baseline of [target, old])
+    for (const sum of [7, '7', null]) outcomes.push(await outcome(baseline, { sum }))
+  expect(outcomes).toEqual(['redaction', false, false, 'trust', 'redaction', false])
+  expect(await outcome(session('old.jsonl', { token: '***1***' }, {}), { token: 7 })).toBe(false)
 })
