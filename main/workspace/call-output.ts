@@ -5,6 +5,8 @@ import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { CallOutput, OutputLine } from '@shared/presented'
 
 const MOST_LINES = 500
+/** While a call runs its lines are drawn again several times a second, which a flood must not make costly. */
+const MOST_LIVE_LINES = 20
 const LONGEST_LINE = 2000
 
 export const lineOfFrame = ({ from, bytes }: Frame): OutputLine => ({
@@ -32,7 +34,15 @@ export class OutputTail {
   }
 
   get output(): CallOutput | undefined {
-    const lines = this.lines.slice(-MOST_LINES)
+    return this.last(MOST_LINES)
+  }
+
+  get live(): CallOutput | undefined {
+    return this.last(MOST_LIVE_LINES)
+  }
+
+  private last(most: number): CallOutput | undefined {
+    const lines = this.lines.slice(-most)
     return lines.length > 0 ? { lines, earlier: this.count - lines.length } : undefined
   }
 }

@@ -51,7 +51,7 @@ export class LiveCalls {
     const progress: CallProgress = { key: request.key }
     const tail = new OutputTail()
     const announce = batched(
-      () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.output }),
+      () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.live }),
     )
     const announceOutput = batched(announce, OUTPUT_MS)
     const listen = (line: OutputLine): void => (tail.add(line), announceOutput())
