@@ -31,6 +31,21 @@ test('in the smallest window, with long and Chinese names, all is found, in reac
     await shot('form')
   })
 
+  await test.step('a running call is not sent again, and Cancel stops all that run', async () => {
+    await app.filter('sku=Z-')
+    for (const sku of ['Z-0', 'Z-0', 'Z-1']) {
+      await app.field('sku').fill(sku)
+      await app.button('Run').click()
+    }
+    await expect(app.rows()).toHaveText([/Z-0/, /Z-1/])
+    await app.button('Cancel').click()
+    await app.filter('method:cancelled')
+    await expect(app.rows('…/cancelled')).toHaveCount(2)
+    await app.field('sku').fill('A-1')
+    await app.filter('sku=A-1')
+    await expect(app.rows()).toHaveText([/sku=A-1/])
+  })
+
   await test.step('a held frame leaves the Breakpoints button free', async () => {
     await app.rows().click({ button: 'right' })
     await page.getByRole('menuitem', { name: /^Break on/ }).click()

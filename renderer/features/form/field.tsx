@@ -34,7 +34,9 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
     .join(' ')
   const constraints = constraintsOf(shape)
   const isMisfit = field.control === 'json' && field.isMisfit
-  const caution = warning ?? (isMisfit && 'The schema asks for another kind of value. This is sent as it stands.')
+  const caution =
+    warning ??
+    (isMisfit && !problems.has(pointer) && 'The schema asks for another kind of value. This is sent as it stands.')
   const canClear = need === 'always' ? sent === 'null' || isMisfit : sent !== undefined && !remove
   const actions = (
     <span className="field-actions">
