@@ -10,7 +10,7 @@ const electron = await prepareElectron({ forTests: true })
 const { fromConda, fromNpm } = await import('./outside.mjs')
 const args = process.argv.slice(2)
 process.env.PLAYWRIGHT_MCP = join(fromNpm('@playwright/mcp', '0.0.86'), 'cli.js')
-process.env.FASTMCP_PYTHON = fromConda('python', 'python=3.12', 'fastmcp')
+process.env.FASTMCP_PYTHON = fromConda('python', 'python=3.12', 'fastmcp', 'debugpy')
 process.env.INSTALLED = JSON.stringify(args.length === 0 || args.includes('install') ? installOutside() : {})
 if (args.length === 0 || args.some((word) => word.includes('checks'))) {
   const { installHosts, installServers } = await import('../test/survey/checks/install.mjs')

@@ -28,11 +28,22 @@ export function withPlaces(text: string): Array<{ text: string; place?: SourcePl
   return [...pieces, { text: text.slice(end) }].filter((piece) => piece.text !== '')
 }
 
-/** Python's Rich breaks a long path over the lines of its box. */
-export const withPathsUnbroken = (text: string): string =>
-  text.replace(/(?<=│ )(?:\/|[A-Za-z]:\\)(?:[^\s│]{30,300}(?<!:\d+) │ *\n *│ ){1,8}/g, (path) =>
-    path.replace(/ │ *\n *│ /g, ''),
-  )
+/** Python's Rich draws a traceback in a box, which a narrow pane would wrap, and breaks a long path over its lines. */
+export function withoutBox(text: string): string {
+  const indent = /^( {0,200})[╭┌]─+ Traceback /.exec(text)?.[1]
+  if (indent === undefined) return text
+  return text
+    .replace(/(?<=│ )(?:\/|[A-Za-z]:\\)(?:[^\s│]{30,300}(?<!:\d+) │ *\n *│ ){1,8}/g, (path) =>
+      path.replace(/ │ *\n *│ /g, ''),
+    )
+    .split('\n')
+    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line).trimEnd())
+    .map((line) =>
+      line.startsWith('│') ? ` ${line.slice(1, -1)}`.trimEnd() : line.replace(/[╭┌╰└]─+ ?|─*[╮┐╯┘]$/g, ''),
+    )
+    .filter(Boolean)
+    .join('\n')
+}
 
 export const isLibraryFile = (file: string): boolean =>
   /[\\/](?:node_modules|(?:site|dist)-packages|lib[\\/]python[\d.]*|pkg[\\/]mod)[\\/]/i.test(file)

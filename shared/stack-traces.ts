@@ -36,6 +36,7 @@ type State = 'frames' | 'python' | 'after python' | 'rich' | 'panic' | 'panic me
 export class StackTraces {
   private readonly traces = new Map<number, StackTrace>()
   private lastAt = 0
+  private brokenPath: string | undefined
   private recent: Array<{ number: number; text: string }> = []
   private open: { trace: StackTrace; state: State } | undefined
 
@@ -123,7 +124,10 @@ export class StackTraces {
     this.traces.set(number, trace)
     // Python writes the innermost frame last, and the others first.
     if (trace.place && state !== 'python' && state !== 'rich') return
-    const place = withPlaces(text).find((piece) => piece.place)?.place
+    const whole = this.brokenPath ? text.replace(/^\s*│ /, () => `│ ${this.brokenPath}`) : text
+    // Rich breaks a long path over the lines of its box.
+    this.brokenPath = state === 'rich' ? /│ ((?:\/|[A-Za-z]:\\)[^\s│]{30,999})(?<!:\d+) │$/.exec(whole)?.[1] : undefined
+    const place = withPlaces(whole).find((piece) => piece.place)?.place
     if (place && !isLibraryFile(place.file)) trace.place = `${place.file.replace(/^.*[\\/]/, '')}:${place.line}`
   }
 }

@@ -2,14 +2,20 @@
 import { connect } from 'node:net'
 import { editableFastMcp } from '../editable'
 import { expect, test } from '../e2e/app'
-import { isListening, until } from '../support'
+import { until } from '../support'
 
 /** The least of the Debug Adapter Protocol that attaching takes. */
-function debugClient(box, port) {
-  const socket = connect(port, '127.0.0.1').on('error', () => {})
+async function debugClient(box, port) {
+  const socket = await until(
+    () =>
+      new Promise((done) => {
+        const attempt = connect(port, '127.0.0.1', () => done(attempt)).on('error', () => done(undefined))
+      }),
+  )
   box.cleanups.push(() => socket.destroy())
   let [heard, seq] = ['', 0]
-  socket.on('data', (chunk) => (heard += chunk))
+  // debugpy keeps its port until its client has left, as an editor does when the program has ended.
+  socket.on('data', (chunk) => (heard += chunk).includes('"event": "terminated"') && socket.destroy())
   const send = (command, args = {}) => {
     const body = JSON.stringify({ seq: ++seq, type: 'request', command, arguments: args })
     socket.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`)
@@ -25,7 +31,7 @@ test('a save of a FastMCP server brings the new result, and its traceback is one
   await app.field('Again on restart').check()
   await expect(app.result).toContainText('Echo: 北京')
   edit('Heard')
-  await expect(app.field('What changed').locator('ins')).toHaveText('Heard')
+  await expect(app.field('What changed').locator('ins').first()).toHaveText('Heard')
   edit('Heard', 'raise ValueError("no such 订单")')
   await expect(app.field('Output')).toContainText('ValueError: no such 订单 · server.py:8')
   await app.rows(/stderr.*ValueError: no such 订单/).click()
@@ -41,8 +47,7 @@ test('debugpy holds a server past its timeout, at its start and at a breakpoint'
   await app.item('Servers', 'shop').click()
   await app.menu('Debug', 'Debug from the first line')
   const [, port] = /:(\d+)/.exec(await page.getByText('Waiting for a debugger at').textContent())
-  await until(() => isListening(Number(port)))
-  const { send, event } = debugClient(box, Number(port))
+  const { send, event } = await debugClient(box, Number(port))
   send('initialize', { adapterID: 'test' })
   send('attach', { justMyCode: true })
   await event('initialized')

@@ -1,6 +1,7 @@
 import { diffWordsWithSpace } from 'diff'
 
 const MOST_MS = 50
+const LEAST_SHARED = 0.3
 /** How much unchanged text stays on each side of a change. */
 const CONTEXT = { lines: 1, characters: 80 }
 
@@ -23,7 +24,19 @@ const endOf = (text: string): string =>
 
 /** The changed words, with a little of what stands around them. Undefined when finding them takes too long. */
 export function differences(before: string, after: string): Piece[] | undefined {
-  return diffWordsWithSpace(before, after, { timeout: MOST_MS })?.map(({ added, removed, value }, at, all) => {
+  const changes = diffWordsWithSpace(before, after, { timeout: MOST_MS })
+  const kept = changes?.reduce(
+    (sum, { added, removed, value }) => sum + (added || removed ? 0 : value.trim().length),
+    0,
+  )
+  // Between texts that share little, the words that happen to match only make both harder to read.
+  if (changes && changes.length > 4 && (kept ?? 0) < Math.max(before.length, after.length) * LEAST_SHARED)
+    return [
+      { kind: 'removed', text: before },
+      { kind: 'same', text: '\n' },
+      { kind: 'added', text: after },
+    ]
+  return changes?.map(({ added, removed, value }, at, all) => {
     if (added || removed) return { kind: added ? 'added' : 'removed', text: value }
     const [start, end] = [at > 0 ? startOf(value) : '', at < all.length - 1 ? endOf(value) : '']
     const gap = value.includes('\n') ? `${start && '\n'}…${end && '\n'}` : ' … '

@@ -1,7 +1,7 @@
 /** What a server wrote, with each `file:line` a way into the user's editor, and each stack trace folded. */
 import { type ReactNode, useMemo } from 'react'
 import type { OutputLine } from '@shared/presented'
-import { isLibraryFile, withPathsUnbroken, withPlaces } from '@shared/source-places'
+import { isLibraryFile, withoutBox, withPlaces } from '@shared/source-places'
 import { describeTrace, type StackTrace, StackTraces } from '@shared/stack-traces'
 import { call } from '../../bridge'
 
@@ -25,7 +25,7 @@ export function LinkedText({
   session,
   isShort,
 }: InSession & { text: string; /** Cuts each path to its last folder. */ isShort?: boolean }): ReactNode {
-  return withPathsUnbroken(text)
+  return withoutBox(text)
     .split(/\r?\n/)
     .map((line, number) => (
       <span key={number}>

@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { withPathsUnbroken, withPlaces } from '@shared/source-places'
+import { withoutBox, withPlaces } from '@shared/source-places'
 import { describeTrace, StackTraces } from '@shared/stack-traces'
 import { test } from '../box'
 
@@ -56,10 +56,23 @@ Caused by: java.io.IOException: disk
 test.for([
   ['shop.NoOrder: 订单 · a.py:5', CHAINED],
   ['SyntaxError: invalid syntax · b.py:1', SYNTAX],
-  ["KeyError: 'sku' · tools.py:6", withPathsUnbroken(RICH)],
+  ["KeyError: 'sku' · tools.py:6", RICH],
   ['panic: boom · main.go:8', GO],
   ['java.lang.IllegalStateException: no · Tools.java:12', JAVA],
 ])('%s', ([title, text]) => expect(folded(text)).toEqual(around(title, text)))
+
+test('Rich’s box is taken off, and a path that it broke is whole again', () => {
+  expect(
+    withoutBox(RICH)
+      .split('\n')
+      .map((line) => line.trim()),
+  ).toEqual([
+    'Traceback (most recent call last)',
+    '/home/someone/projects/a-long-name/src/shop/tools.py:6 in boom',
+    '❱  6 │   │   {}["sku"]',
+    "KeyError: 'sku'",
+  ])
+})
 
 test('prose is not folded', () => {
   const lines = [
