@@ -72,7 +72,9 @@ export async function check(
   const named = hostsNamed(hosts)
   const { path, problems } =
     typeof subject === 'string' ? { path: subject, problems: [] } : await recordLists(subject, signal)
-  const { report, isDamaged, unchecked } = await checkSession(path, mute, { signal, hosts: named })
+  const { report: found, isDamaged, unchecked } = await checkSession(path, mute, { signal, hosts: named })
+  const report =
+    found.findings.length > 0 ? await (await import('../redact/for-check')).redactedFindings(found, []) : found
   problems.push(...unchecked)
   if (isDamaged) problems.push('The session has damaged lines, which were not checked.')
   return {

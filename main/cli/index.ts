@@ -304,6 +304,7 @@ command(
   .option('--redact <jsonpath>', 'redact this in every message too; may be repeated', repeated)
   .option('--keep-tokens', 'leave values that only look like tokens')
   .option('--dry-run', 'only list what would be redacted')
+  .option('--as-test', 'make it ready for CI, and print the command that replays it')
 
 command(
   'example <name>',

@@ -60,19 +60,19 @@ function redactedDamage(bytes: Buffer, redactor: Redactor): Buffer {
 export function redactedLine(line: SessionLine, bytes: Buffer, redactor: Redactor): Uint8Array {
   if (line.kind === 'damaged') return redactedDamage(bytes, redactor)
   if (line.kind === 'frame') {
-    const frame = redactedFrame(line, redactor)
+    // The note of a secret would point at it, also where it has to stay.
+    const frame = redactedFrame(line, redactor) ?? (notedIn(bytes).length > 0 ? line : undefined)
     return frame ? Buffer.concat(encodeFrame(frame.t, frame)).subarray(0, -1) : bytes
   }
-  const redacted = redactor.line(bytes, line.kind === 'event' || undefined)
-  if (!redacted || notedIn(redacted).length === 0) return redacted ?? bytes
-  return Buffer.from(withMembers(textIn(redacted), { secrets: undefined }))
+  const redacted = redactor.line(bytes, line.kind === 'event' || undefined) ?? bytes
+  return notedIn(redacted).length === 0 ? redacted : Buffer.from(withMembers(textIn(redacted), { secrets: undefined }))
 }
 
 /** Whether a whole line that has been studied is sure to stay as it is. This is quicker than decoding it. */
 export function staysAsItIs(bytes: Buffer, redactor: Redactor): boolean {
   if (redactor.isIdle) return true
   const text = bytes.toString()
-  return isPlainLine(text) && !redactor.mayChange(text)
+  return isPlainLine(text) && !text.includes('"secrets"') && !redactor.mayChange(text)
 }
 
 /** A copy of a session, a block at a time. Without a redactor its lines stay as they are. */

@@ -4,7 +4,7 @@ import { type Json, kindOfJson, printJson } from '@shared/json/value'
 import { type MarkedType, REDACTED } from '@shared/secrets'
 import type { RedactedValue, Redaction } from '@shared/sessions'
 import { encodingOf, findInAnyEncoding, MOST_LAYERS, readingsOf, textOfBytes } from '../session/encodings'
-import { type ByteSpan, KnownSecrets } from '../session/noted-secrets'
+import { type ByteSpan, KnownSecrets, notedBytes } from '../session/noted-secrets'
 import { replaceSpans, SHORTEST_SOUGHT, type Span } from '../session/secret-set'
 import { bufferOf } from '../util/bytes'
 import { runFinder } from '../util/runs'
@@ -105,8 +105,8 @@ export class Redactor {
 
   /** The places that were noted as secret while recording. */
   studyNoted(bytes: Uint8Array, spans: ByteSpan[]): void {
-    for (const [offset, length] of spans) {
-      const [spelt = '', ...readings] = readingsOf(textOfBytes(bytes.subarray(offset, offset + length)))
+    for (const span of spans) {
+      const [spelt = '', ...readings] = readingsOf(textOfBytes(notedBytes(bytes, span) ?? new Uint8Array()))
       if (spelt !== '') this.secrets.add(spelt, KNOWN, readings)
       this.hasMetKnown = true
     }

@@ -5,9 +5,25 @@ import { bufferOf } from '../util/bytes'
 import { encodingOf, findInAnyEncoding } from './encodings'
 import { SecretSet, type Span } from './secret-set'
 
-export type ByteSpan = [offset: number, length: number]
+/** The checksum finds the secret again in a line that another tool has rewritten, as `jq -S` does. */
+export type ByteSpan = [offset: number, length: number, checksum: number]
 
-const MEMBER = Buffer.from('"secrets":')
+const checksumOf = (bytes: Uint8Array): number => bytes.reduce((sum, byte) => (Math.imul(sum, 257) + byte) >>> 0, 0)
+
+/** The secret that was noted in these bytes, if it is still there. */
+export function notedBytes(bytes: Uint8Array, [offset, length, checksum]: ByteSpan): Uint8Array | undefined {
+  const noted = bytes.subarray(offset, offset + length)
+  if (checksumOf(noted) === checksum) return noted
+  let [sum, power] = [0, 1]
+  for (let at = 0; at < bytes.length; at++) {
+    sum = (Math.imul(sum, 257) + bytes[at]! - (at < length ? 0 : Math.imul(bytes[at - length]!, power))) >>> 0
+    if (at < length) power = Math.imul(power, 257)
+    if (sum === checksum && at + 1 >= length) return bytes.subarray(at + 1 - length, at + 1)
+  }
+  return undefined
+}
+
+const MEMBER = Buffer.from('"secrets"')
 
 /** A line's pieces with the member `secrets`. In a frame's line it comes before the payload, which the offsets count in. */
 export function withNotedInFrame([start, ...rest]: Uint8Array[], spans: ByteSpan[]): Uint8Array[] {
@@ -26,7 +42,9 @@ export const mayHaveNoted = (line: Buffer): boolean => line.includes(MEMBER)
 
 export function notedIn(line: Buffer): ByteSpan[] {
   const spans = mayHaveNoted(line) ? elements(member(textIn(line), 'secrets')) : []
-  return spans.map((span) => elements(span).map(Number)).map(([offset = 0, length = 0]) => [offset, length])
+  return spans
+    .map((span) => elements(span).map(Number))
+    .map(([offset = 0, length = 0, checksum = 0]) => [offset, length, checksum])
 }
 
 /** The forms of a secret that no unescaping leads back from. */
@@ -82,7 +100,8 @@ export class KnownSecrets {
       .map(([spelling, start]) => {
         offset += Buffer.byteLength(text.slice(at, start), encoding)
         at = start
-        return [offset, Buffer.byteLength(spelling, encoding)]
+        const secret = Buffer.from(spelling, encoding)
+        return [offset, secret.length, checksumOf(secret)]
       })
   }
 }

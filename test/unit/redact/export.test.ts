@@ -119,6 +119,15 @@ test('what was secret while recording stays so, though nothing knows it any more
   }
 })
 
+test('a noted secret is found again after another tool has rewritten its line', async ({ box }) => {
+  write(box, ({ call }) => call({ z: 'plainvalue', a: 'other' }, { result: {} }), {
+    ...SERVER,
+    env: { KEY: 'plainvalue' },
+  })
+  box.write('s.jsonl', box.read('s.jsonl').replace('"z":"plainvalue","a":"other"', '"a": "other", "z": "plainvalue"'))
+  expect((await exported(box)).text).toContain('"a": "other", "z": "***1***"')
+})
+
 test('a mark names the type that it replaced, and a value at a path goes wherever it is repeated', async ({ box }) => {
   const args = { email: 'ann@example.com', pin: 48213, vip: true, home: { city: 'Ghent' }, tags: [], none: null }
   const answer = { ...inText('ann@example.com of Ghent has 48213, not 1482130'), structuredContent: { n: 48213 } }

@@ -1,5 +1,6 @@
+import { mkdirSync } from 'node:fs'
 import { expect } from 'vitest'
-import { fixture, nodeServer } from '../../support'
+import { CLI, fixture, nodeServer } from '../../support'
 import { onNode, test } from '../box'
 import { record } from '../replay/record'
 import { leaksIn, planter } from './planted'
@@ -63,4 +64,26 @@ test('no planted secret is in the reports of a check, though findings cut what t
   const text = [stdout, stderr, box.read('r.sarif'), box.read('r.xml'), (await box.cli(['check', 's.jsonl'])).stdout]
   expect(stdout).toMatch(/Starting with the key[^]*is not a legal tool name|is not a legal tool name[^]*Starting with/)
   expect(leaks(text.join('\n'), [...secrets, KEY.slice(0, 6)])).toEqual([])
+})
+
+test('a session saved as a test passes with the command that it prints, in a copy of the project', async ({ box }) => {
+  box.write('project/package.json', {})
+  box.write('project/texts.json', [])
+  mkdirSync(box.path('project/qa'))
+  const [texts, cwd] = [box.path('project/texts.json'), box.path('project')]
+  const server = { ...nodeServer('leaky', LEAKY, 'texts.json', texts), cwd, env: { SHOP_KEY: KEY, MODE: 'a b' } }
+  await record(box, 's.jsonl', server, async ({ call }) => {
+    await call('key')
+    await call('echo', { user: 'ann', password: 'hunter2' })
+  })
+  box.write('s.wirescope.json', { name: 'Signing in' })
+  box.save({ ...server, env: { ...server.env, SHOP_KEY: '${secret:SHOP_KEY}' } })
+  const { stdout, stderr } = await box.cli(['export', 's.jsonl', 'project/qa/login.jsonl', '--as-test'])
+  expect(stderr).toMatch(/Set SHOP_KEY.*\nSet WIRESCOPE_SECRET_2/)
+  expect(stdout).not.toContain(box.dir)
+  expect(JSON.parse(box.read('project/qa/login.wirescope.json')).name).toBe('Signing in')
+
+  const script = `wirescope() { "${process.execPath}" "${CLI}" "$@"; }; mv project elsewhere; cd elsewhere; ${stdout}`
+  const env = { SHOP_KEY: 'the key of CI', WIRESCOPE_SECRET_2: 'the password of CI' }
+  expect(await box.spawn('sh', ['-c', script], { env, input: '' }).done).toMatchObject({ code: 0 })
 })
