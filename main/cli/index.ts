@@ -212,6 +212,23 @@ withModels(
   .option('--json', 'print the report as JSON')
   .option('--min-coverage <percent>', 'fail if less of the server is used', numberWithin(0, 100, 'a percentage'))
   .option('--yes', 'run the server that a file brings with it')
+  .optionsGroup('Generated inputs, in place of files:')
+  .addOption(
+    new Option('--generate <tools...>', 'call these tools for real, with valid and invalid arguments').conflicts([
+      'var',
+      'grep',
+      'watch',
+      'jobs',
+      'junit',
+      'html',
+      'minCoverage',
+      'model',
+    ]),
+  )
+  .option('--args <json>', `arguments that work, for the control call: ${ARGS_HELP}`)
+  .option('--runs <count>', 'the most inputs for each tool (default: 100)', wholeNumber(1, 100_000))
+  .option('--seed <number>', 'make the inputs of an earlier run again', wholeNumber(0, 2 ** 31 - 1))
+  .option('--out <folder>', 'where to write a scenario for each fault (default: wirescope-faults)')
 
 withModels(
   withTarget(

@@ -18,12 +18,13 @@ import { scenariosIn } from '../scenario/find-files'
 import { prepareRun } from '../scenario/run-file'
 import { stepsMatching, withNeededSteps } from '../scenario/select'
 import { browserOf } from './connect'
+import type { GenerateFlags } from './generate'
 import type { ModelOptions } from './models'
 import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { agreedServer } from './scenario-server'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
 
-export interface TestOptions extends TargetOptions, ModelOptions {
+export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags {
   var?: string[]
   grep?: string
   watch?: boolean
@@ -45,6 +46,11 @@ interface Prepared {
 }
 
 export async function test(paths: string[], options: TestOptions): Promise<ExitCode> {
+  if (options.generate && paths.length > 0)
+    throw new UserError(`--generate runs no scenario files, and was given ${paths[0]}. Run them apart.`)
+  if (options.generate) return (await import('./generate')).generate(options)
+  const stray = (['seed', 'runs', 'args', 'out'] as const).find((flag) => options[flag] !== undefined)
+  if (stray) throw new UserError(`--${stray} goes with --generate.`)
   if (paths.length === 0) throw new UserError('Give a scenario file, or a folder of them.')
   const signal = interruption()
   if (options.watch) return (await import('./test-watch')).watchTests(paths, options, signal, runTests)

@@ -55,7 +55,7 @@ class Draw {
           amountOf(shape.keywords, 'maxItems') ?? Infinity,
           shape.rest ? Infinity : shape.prefix.length,
         )
-        const length = Math.min(this.length(least, most, depth < OPTIONAL_DEPTH ? 4 : 0), MOST_VALUES)
+        const length = Math.min(this.length(least, most, this.hasRoom(depth) ? 4 : 0), MOST_VALUES)
         const items = Array.isArray(usual) ? usual : []
         return Array.from({ length }, (_, at) => this.value(itemSchema(shape, at), items[at], depth + 1))
       }
@@ -64,6 +64,11 @@ class Draw {
       case 'json':
         return depth === 0 ? (usual ?? new Map()) : this.anything(shape.keywords.get('type') === 'object', 2)
     }
+  }
+
+  /** Half of the budget is kept for what is required. */
+  private hasRoom(depth: number): boolean {
+    return depth < OPTIONAL_DEPTH && this.left > MOST_VALUES / 2
   }
 
   private between(least: number, most: number): number {
@@ -78,9 +83,9 @@ class Draw {
   private object(shape: Shape & { kind: 'object' }, usual: JsonObject, depth: number): JsonObject {
     const members: JsonObject = new Map()
     for (const [key, schema] of shape.properties)
-      if (shape.required.has(key) || (usual.has(key) ? !this.oneIn(5) : depth < OPTIONAL_DEPTH && this.oneIn(2)))
+      if (shape.required.has(key) || (usual.has(key) ? !this.oneIn(5) : this.hasRoom(depth) && this.oneIn(2)))
         members.set(key, this.value(schema, usual.get(key), depth + 1))
-    if (shape.rest === undefined || depth >= OPTIONAL_DEPTH) return members
+    if (shape.rest === undefined || !this.hasRoom(depth)) return members
     const [patterned] = asObject(shape.keywords.get('patternProperties')).keys()
     const names = new Map([
       ['type', 'string'],

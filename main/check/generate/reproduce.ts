@@ -20,8 +20,8 @@ export interface Fault {
   isShrunk: boolean
 }
 
-/** What the shrinking of one fault may spend. */
-const MOST = { calls: 500, restarts: 40, hangs: 10 }
+/** What the shrinking of one fault may spend. A number may be a size, and each try then doubles the answer. */
+const MOST = { calls: 500, restarts: 40, hangs: 10, characters: 20_000_000 }
 
 const valueAt = (args: Json, path: Path): Json | undefined =>
   path.reduce<Json | undefined>(
@@ -53,7 +53,7 @@ export async function reproduce(
 ): Promise<Fault> {
   const original = seen.at(-1)!
   const fault: Fault = { symptom, inputs: [original], original, isReproduced: false, isShrunk: false }
-  const spent = { calls: 0, restarts: 0, hangs: 0 }
+  const spent = { calls: 0, restarts: 0, hangs: 0, characters: 0 }
   let isCutShort = false
   /** The last calls that failed, and whether the server had no others before them. */
   let latest = { symptom, inputs: fault.inputs, wasFresh: false }
@@ -61,8 +61,9 @@ export async function reproduce(
   async function fails(inputs: Input[], isFresh: boolean): Promise<boolean> {
     if (isFresh) caller.forget()
     for (const [at, input] of inputs.entries()) {
-      const { reaction } = await caller.call(tool, input, timeoutMs)
+      const { reaction, result } = await caller.call(tool, input, timeoutMs)
       spent.calls++
+      if (result.status !== 'failed') spent.characters += result.json.length
       if (caller.history.length === 1) spent.restarts++
       if (isFatal(reaction) && reaction.kind === 'hang') spent.hangs++
       // A crash may come a moment after the answer to the call that caused it, and so at any later call.
@@ -81,7 +82,10 @@ export async function reproduce(
     const key = printJson(inputs.map(({ args }) => args))
     if (tried.has(key)) return tried.get(key)!
     isCutShort ||=
-      spent.calls >= MOST.calls + seen.length || spent.restarts >= MOST.restarts || spent.hangs >= MOST.hangs
+      spent.calls >= MOST.calls + seen.length ||
+      spent.restarts >= MOST.restarts ||
+      spent.hangs >= MOST.hangs ||
+      spent.characters >= MOST.characters
     if (!isCutShort) tried.set(key, await fails(inputs, inputs.length > 1))
     return tried.get(key) ?? false
   }

@@ -131,6 +131,7 @@ class ToolTest {
     }
     await sendEdges(runs)
     if (!edges.next().done) report.notes.push('There were more edge cases than runs. More runs would reach the rest.')
+    if (count() === 0) report.notes.push('Its schema names nothing to vary, so it got only the control call.')
     await this.close(random)
     if (this.unjudged * 2 > count()) throw new UserError('Most of its calls could not be judged.')
   }

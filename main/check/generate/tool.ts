@@ -64,6 +64,7 @@ export function toolOf(definition: JsonText, given: JsonObject): Tool {
 
 /** A sample's numbers are doubles and follow one bound. Where one was refused, the schema's edge cases take turns. */
 function withEdges(sample: JsonObject, schema: JsonObject, attempts: Map<string, number>): JsonObject {
+  if (attempts.size === 0) return sample
   return changesTo(sample, schema).reduce((args, changes) => {
     const edges = changes.filter(({ breach, value }) => !breach && isJsonNumber(value))
     const edge = edges[(attempts.get(edges[0]?.path.reduce(pointerTo, '') ?? '') ?? 0) - 2]

@@ -115,7 +115,11 @@ test('no generated text is a path, or names a host that could exist', () => {
 })
 
 test('a schema that refers only to itself, or to another document, is said to be unusable', () => {
-  expect(toolWith({ $ref: '#' }).problem).toContain('circle')
+  const union = {
+    properties: { a: { anyOf: [{ $ref: '#/properties/a' }, { type: 'string' }, { type: 'integer' }] } },
+    required: ['a'],
+  }
+  for (const schema of [{ $ref: '#' }, union]) expect(toolWith(schema).problem).toContain('circle')
   expect(toolWith({ properties: { a: { $ref: 'other.json' } }, required: ['a'] }).problem).toContain('Not validated')
 })
 
