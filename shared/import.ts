@@ -25,6 +25,8 @@ export interface SkippedEntry {
 /** Why a whole file could not be read. Lines and columns count from 1. */
 export interface ImportFault {
   message: string
+  /** The file could not be read, and the message names it. */
+  isUnread?: true
   line?: number
   column?: number
   /** The lines around the fault, to show it in the file. */

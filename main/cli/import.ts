@@ -92,7 +92,7 @@ function explain(name: string, fault: ImportFault): string {
     `${String(line).padStart(5)} | ${text}`,
     ...(line === fault.line ? [`      | ${'^'.padStart(fault.column ?? 1)}`] : []),
   ])
-  return [fault.message.startsWith(name) ? fault.message : `${name}: ${describeFault(fault)}`, ...lines].join('\n')
+  return [fault.isUnread ? fault.message : `${name}: ${describeFault(fault)}`, ...lines].join('\n')
 }
 
 function printed({ readings: [{ server }], isNamed }: ImportedServer): object {

@@ -137,5 +137,8 @@ function stepsIn(list: string | undefined): RunOptions['only'] {
     if (first === undefined) throw new UserError(`--steps takes numbers and ranges, such as 1,4-6, and got "${part}".`)
     return [Number(first), Number(last)] as const
   })
-  return { has: (step) => ranges.some(([first, last]) => step >= first && step <= last) }
+  return {
+    has: (step) => ranges.some(([first, last]) => step >= first && step <= last),
+    keys: () => ranges.map(([first]) => first),
+  }
 }

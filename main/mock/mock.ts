@@ -170,9 +170,12 @@ function miss({ steps }: SessionSteps, method: string, params: JsonText | undefi
     : ''
   const title = `${stepTitle({ method, name })} ${shown(params)}`.trim()
   const key = callKey(method, params)
-  const message = steps.some((step) => step.isAnswerCut && callKey(step.method, step.params) === key)
+  const same = steps.find((step) => callKey(step.method, step.params) === key)
+  const message = same?.isAnswerCut
     ? `The log holds only a part of the answer to ${title}, so it cannot be served.`
-    : `The session has no ${title}.${hint}`.trim()
+    : same && !same.answer
+      ? `Step ${same.number} of the session, ${title}, has no answer to serve. Its outcome was ${same.outcome ?? 'not recorded'}.`
+      : `The session has no ${title}.${hint}`.trim()
   onMiss?.(message)
   return errorReply(sameMethod.length > 0 ? -32602 : -32601, message)
 }

@@ -21,8 +21,9 @@ const OPEN = Buffer.from('{')
 /** The header without secrets. It says how the session was redacted, so that `--update` and reports can do the same. */
 export function redactedHeader(bytes: Uint8Array, redactor: Redactor): Uint8Array {
   const { tokens, paths } = redactor.redaction
-  // A path of this machine means nothing on another.
-  if (member(textIn(bytes), 'replayOf')) bytes = Buffer.from(withMembers(textIn(bytes), { replayOf: undefined }))
+  // A path or a process of this machine means nothing in a copy.
+  if (member(textIn(bytes), 'replayOf') ?? member(textIn(bytes), 'pid'))
+    bytes = Buffer.from(withMembers(textIn(bytes), { replayOf: undefined, pid: undefined }))
   if (redactor.isIdle) return bytes
   const all = [...new Set([...(redactionIn(textIn(bytes))?.paths ?? []), ...paths])]
   const header = Buffer.from(withMembers(textIn(bytes), { redaction: JSON.stringify({ tokens, paths: all }) }))

@@ -6,6 +6,7 @@ import { printJson } from '@shared/json/value'
 import { readTextFile } from '../util/text-file'
 import type { Expectation, WrittenStep } from './file/model'
 import { readScenario } from './file/read'
+import { ScenarioFault } from './file/source'
 import { asText } from './file/variables'
 import { titleOf } from './select'
 import { describeBrought, serverOfFile } from './server-of-file'
@@ -40,7 +41,10 @@ export async function outlineOf(path: string): Promise<Outline> {
     if (own) outline.server = { name: own.server.name, asks: own.isAgreed ? undefined : describeBrought(own.server) }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    outline.problem = error.message
+    outline.problem =
+      error instanceof ScenarioFault && error.file === path
+        ? `${error.line ? `Line ${error.line}: ` : ''}${error.reason}`
+        : error.message
   }
   return outline
 }

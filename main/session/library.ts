@@ -1,6 +1,6 @@
 /** The sessions that the window lists: those in the data folder, and files that the user has opened from elsewhere. */
 import { readdir, rm, stat } from 'node:fs/promises'
-import { uptime } from 'node:os'
+
 import { basename, dirname, resolve } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '@shared/errors'
@@ -10,10 +10,8 @@ import { META } from '@shared/meta'
 import type { SessionSummary } from '@shared/sessions'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
-import { endOfFile } from './file-ends'
 import { notesPath, peekAtNotes } from './notes'
 import { readSessionHeader, SessionReader } from './reader'
-import { openSessions } from './writer'
 
 const openedSchema = z.looseObject({ paths: z.array(z.string()).default(() => []) })
 const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opened.json'), openedSchema)
@@ -97,19 +95,6 @@ export async function listSessions(): Promise<SessionSummary[]> {
 export async function rememberOpened(path: string): Promise<void> {
   if (!isInLibrary(path))
     await opened().update((content) => void (content.paths = [...new Set([...content.paths, path])]))
-}
-
-/** Whether a process, this or another, is still recording a session of the data folder. */
-export function isBeingRecorded(path: string): boolean {
-  if (openSessions.has(path)) return true
-  try {
-    const { pid, startedAt } = readSessionHeader(path)
-    const isSinceBoot = Date.parse(startedAt) > Date.now() - uptime() * 1000
-    if (!isInLibrary(path) || !pid || pid < 0 || pid === process.pid || !isSinceBoot) return false
-    return !/^\{"t":[\d.]+,"event":"close"/m.test(endOfFile(path).toString('latin1')) && process.kill(pid, 0)
-  } catch {
-    return false // no such process, or no session at all
-  }
 }
 
 /** A file of the user's own is only taken off the list. */

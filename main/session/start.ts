@@ -4,6 +4,7 @@ import { messageOf, UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { dataPath } from '../util/paths'
 import { isDiskFull } from '../util/write-file'
+import { isBeingRecorded } from './being-recorded'
 import { decodeHeader } from './decode'
 import { startOfFile } from './file-ends'
 import { SessionWriter, type WriterOptions } from './writer'
@@ -33,6 +34,8 @@ export function recordTo(
   options: WriterOptions,
   say: (message: string) => void,
 ): SessionWriter {
+  if (isBeingRecorded(resolve(path)))
+    throw new UserError(`${path} is still being recorded by another connection. Give this one a file of its own.`)
   let isTaken = false
   try {
     isTaken = Boolean(statSync(path, { throwIfNoEntry: false })?.size)
@@ -58,10 +61,11 @@ export function recordTo(
     say(
       isReplaced
         ? `Replaced the earlier session in ${path}.`
-        : `The server never answered, so ${path} was left as it was. This attempt is in ${otherwise}.`,
+        : `The server gave no result, so ${path} was left as it was. This attempt is in ${otherwise}.`,
     )
   return new SessionWriter(resolve(path), server, {
     ...options,
+    pid: process.pid,
     replayOf: undefined,
     replacing: isTaken ? { otherwise, onDecided } : undefined,
   })

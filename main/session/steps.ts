@@ -70,7 +70,7 @@ class StepCollector {
 
   finish(): SessionSteps {
     const durationMs = this.calls.now.t
-    this.calls.end()
+
     for (const [step, moment] of this.cutOff) step.cancelled ??= moment
     for (const step of this.session.steps) {
       const list = listNameOf(step.method)

@@ -17,7 +17,7 @@ const RETRY_MS = 1000
 export const openSessions = new Set<string>()
 
 export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host' | 'replayOf' | 'pid'> {
-  /** The file holds an earlier session, which stays until the server has spoken. If it never does, this one goes elsewhere. */
+  /** The file holds an earlier session, which stays until the server has given a result. If it never does, this one goes elsewhere. */
   replacing?: { otherwise: string; onDecided(isReplaced: boolean): void }
   /** Told why lines are not reaching the file, and told nothing when they do again. */
   onTrouble?(trouble: string | undefined): void
@@ -67,11 +67,7 @@ export class SessionWriter {
     const line = encodeFrame(frame.t - this.origin, frame, isJson)
     const secrets = this.masker.placesIn(frame.bytes)
     this.append(secrets ? withNotedInFrame(line, secrets) : line)
-    if (
-      this.undecided &&
-      frame.from === 'server' &&
-      envelopesOf(frame.bytes)?.some(({ hasVersion, hasResult }) => hasVersion || hasResult)
-    )
+    if (this.undecided && frame.from === 'server' && envelopesOf(frame.bytes)?.some(({ hasResult }) => hasResult))
       this.decide(true)
   }
 

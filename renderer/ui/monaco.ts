@@ -55,6 +55,9 @@ function applyTheme(): void {
     colors: {
       'editor.background': colour('--bg'),
       'editor.foreground': colour('--text'),
+      'editorLineNumber.foreground': colour('--muted'),
+      'editorLineNumber.activeForeground': colour('--text'),
+      'editorLineNumber.dimmedForeground': colour('--muted'),
       'diffEditor.insertedLineBackground': colour('--bg-ok'),
       'diffEditor.removedLineBackground': colour('--bg-bad'),
       'diffEditor.insertedTextBackground': `${colour('--ok')}19`,

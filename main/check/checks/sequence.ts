@@ -3,7 +3,7 @@
 import { formatDuration } from '@shared/format'
 import { member, members, numberAt, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
-import type { Exchange } from '../../protocol/call'
+import { type Exchange, isHandshake } from '../../protocol/call'
 import type { Check, Hit } from '../check'
 import { isModernRequest } from '../session-state'
 
@@ -30,9 +30,11 @@ const isOwedAnswer = ({ call, method, outcome, isAnswered }: Exchange): boolean 
   method !== 'subscriptions/listen' &&
   method !== 'server/discover'
 
-/** The server took the POST, and ended its response in good order. */
-const endedInSilence = ({ post }: Exchange): boolean =>
-  post?.status !== undefined && post.status < 300 && post.isBrokenOff === false
+/** The server did not refuse the POST, and its response ended or broke off. A handshake may never have reached it. */
+const endedInSilence = ({ post, method }: Exchange): boolean =>
+  post?.status === undefined
+    ? post?.isBrokenOff === true && !isHandshake(method)
+    : post.status < 300 && post.isBrokenOff !== undefined
 
 function unanswered(request: Exchange | undefined, why: string): Hit {
   if (!request || !isOwedAnswer(request)) return undefined

@@ -14,7 +14,7 @@ export async function importFile(path: string): Promise<ImportResult> {
   try {
     return importText(await readTextFile(path), resolve(path))
   } catch (error) {
-    if (error instanceof UserError) return { fault: { message: error.message } }
+    if (error instanceof UserError) return { fault: { message: error.message, isUnread: true } }
     throw error
   }
 }

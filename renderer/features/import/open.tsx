@@ -1,18 +1,23 @@
 /** Every way in for a file or a text: dropped, pasted, picked, found, or named on the command line. */
 import { type ReactNode, useState } from 'react'
 import type { ImportSource } from '@shared/import'
+import { SCENARIO_FILE } from '@shared/scenario'
 import { call, on } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { HostLogs } from '../host-logs/host-logs'
+import { openScenario } from '../scenarios/store'
 import { loadSessions } from '../sessions/store'
 import { goTo } from '../shell/place'
 import { ImportPreview } from './preview'
 
 const preview = (sources: ImportSource[]): void => showDialog(<ImportPreview sources={sources} />)
 
-export async function openFiles(paths: string[]): Promise<void> {
+export async function openFiles(given: string[]): Promise<void> {
+  const scenario = given.find((path) => SCENARIO_FILE.test(path))
+  if (scenario !== undefined) await openScenario(scenario)
+  const paths = given.filter((path) => !SCENARIO_FILE.test(path))
   if (paths.length === 0) return
   const { sessions, sources } = await call('files.open', paths)
   if (sources.length > 0) preview(sources)

@@ -4,6 +4,7 @@ import type { Project, ScenarioProgress, ScenarioRequest } from '@shared/ipc/sce
 import type { JsonText } from '@shared/json/text'
 import type { Report } from '@shared/replay'
 import { call, on, withEngine } from '../../bridge'
+import { goTo } from '../shell/place'
 
 export interface ScenarioRun extends Partial<ScenarioProgress> {
   isRunning?: boolean
@@ -47,6 +48,13 @@ export const noteSaved = (path: string, name: string, value: JsonText): void =>
 export async function openProject(): Promise<void> {
   const [folder] = await call('files.pick', 'folder')
   if (folder !== undefined) await call('project.open', folder)
+}
+
+/** A file from outside the project makes its own folder the project. */
+export async function openScenario(path: string): Promise<void> {
+  const { files } = await call('project.state')
+  if (!files.some((file) => file.path === path)) await call('project.open', path.replace(/(?<=.)[\\/][^\\/]*$/, ''))
+  goTo({ kind: 'scenario', path })
 }
 
 export async function runScenario(path: string, more: Pick<ScenarioRequest, 'only' | 'agreed'> = {}): Promise<void> {

@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { expect } from 'vitest'
+import { openSession } from '@main/api'
 import { sdkClient } from '../../sdk-client'
-import { CLI, fixture, UNRULY } from '../../support'
+import { CLI, fixture, UNRULY, until } from '../../support'
 import { onNode, test } from '../box'
 
 const rulesOf = ({ stdout }) => JSON.parse(stdout).findings.map(({ rule }) => rule)
@@ -93,7 +94,11 @@ test('an earlier session is recorded over only once the server answers', async (
   const record = (...target) => box.cli(['list', '--record', 'mine.jsonl', ...target])
   await record(...onNode(UNRULY))
   const before = readFileSync(box.path('mine.jsonl'))
-  for (const mistyped of [['--', 'no-such-command'], onNode('no-such-file.js')]) {
+  for (const mistyped of [
+    ['--', 'no-such-command'],
+    onNode('no-such-file.js'),
+    ['--timeout', '0.2', ...onNode('-e', 'process.stdin.pipe(process.stdout)')],
+  ]) {
     const { code, stderr } = await record(...mistyped)
     expect(readFileSync(box.path('mine.jsonl'))).toEqual(before)
     expect([code > 0, stderr]).toEqual([true, expect.stringContaining('mine.jsonl was left as it was')])
@@ -104,4 +109,18 @@ test('an earlier session is recorded over only once the server answers', async (
   })
   expect(box.read('mine.jsonl')).toContain('create_order')
   expect(box.read('mine.jsonl')).not.toContain('echo_raw')
+})
+
+test('while a session is being recorded, its call is pending, and nothing else records over it', async ({ box }) => {
+  const { child, done } = box.start(['call', 'hang', '--record', 'busy.jsonl', ...onNode(UNRULY)])
+  await until(() => existsSync(box.path('busy.jsonl')) && box.read('busy.jsonl').includes('tools/call'))
+  expect((await openSession(box.path('busy.jsonl'))).calls).toMatchObject([{ name: 'hang', outcome: 'pending' }])
+  const second = ['call', 'sloppy', '--record', 'busy.jsonl', ...onNode(UNRULY)]
+  expect(await box.cli(second)).toMatchObject({ code: 2, stderr: expect.stringContaining('still being recorded') })
+  child.kill('SIGKILL')
+  await done
+  expect((await box.cli(second)).code).toBe(0)
+  expect((await box.cli(['replay', 'busy.jsonl', '--steps', '1,9', ...onNode(UNRULY)])).stdout).toContain(
+    'There is no step 9.',
+  )
 })
