@@ -8,6 +8,9 @@ import { isSecretName } from './secrets'
 
 export const SCENARIO_FILE = /\.wirescope\.ya?ml$/i
 
+/** Saved calls are not tests, so their files' names keep them out of a run of the folder. */
+export const CALLS_FOLDER = 'wirescope-calls'
+
 export interface CoveredItem {
   kind: 'tool' | 'prompt' | 'resource' | 'template'
   name: string

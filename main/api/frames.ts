@@ -2,7 +2,10 @@
 import { formatClock, oneLine } from '@shared/format'
 import { idKey } from '@shared/envelope'
 import { arrowOf } from '@shared/traffic'
-import { Masker } from '../session/mask'
+import { Redactor } from '../redact/redactor'
+import { studyLine } from '../redact/study'
+import { decodeLine } from '../session/decode'
+import { SessionReader } from '../session/reader'
 import { requestAt } from '../session/rows'
 import { SessionIndex } from '../session/session-index'
 
@@ -20,12 +23,22 @@ export function withIndex<Result>(path: string, prepare: (index: SessionIndex) =
   }
 }
 
+/** Takes a session's secrets out of any text. A matcher's message cannot be awaited. */
+export function redactionFor(path: string): (text: string) => string {
+  const [redactor, reader] = [
+    Redactor.withoutKnownKinds({ secrets: [], tokens: true, paths: [] }),
+    new SessionReader(path),
+  ]
+  try {
+    while (reader.readBytesOn((bytes) => bytes && studyLine(redactor, decodeLine(bytes), bytes)));
+  } finally {
+    reader.close()
+  }
+  return (text) => redactor.text(text)
+}
+
 /** A call's request, what the server sent or wrote until the next call, and its answer. With no id, the last few. */
-export function framesOf(
-  path: string,
-  requestId?: string,
-  redact = (text: string): string => new Masker().text(text),
-): string {
+export function framesOf(path: string, requestId?: string, redact = redactionFor(path)): string {
   return withIndex(path, (index) => () => {
     const { rows } = index
     const isAsked = (row: number): boolean => rows.get(row).kind === 'request' && rows.get(row).from === 'client'

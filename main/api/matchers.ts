@@ -6,7 +6,7 @@ import { member } from '@shared/json/text'
 import { requireKnownChecks } from '../check/check-session'
 import { Checker } from '../check/checker'
 import { validate } from '../check/validate'
-import { framesOf, withIndex } from './frames'
+import { framesOf, redactionFor, withIndex } from './frames'
 import type { Call, CheckResult, ConnectedServer, Failure, FindingOptions } from './types'
 
 interface Verdict {
@@ -23,15 +23,18 @@ function callIn(received: unknown): Call {
 }
 
 function about(call: Call, pass: boolean, wanted: string, more: string[] = []): Verdict {
-  const said = oneLine(call.message ?? (call.outcome === 'ok' ? '' : call.text), 600)
-  const first = `Expected ${call.name ?? call.method} ${pass ? 'not ' : ''}${wanted}. Its outcome is ${call.outcome}${said ? `: ${said}` : '.'}`
-  return {
-    pass,
-    message: () =>
-      [first, ...more, ...(call.session && call.requestId ? ['', framesOf(call.session, call.requestId)] : [])].join(
-        '\n',
-      ),
+  const { session, requestId, outcome } = call
+  const message = (): string => {
+    const redact = session ? redactionFor(session) : String
+    const said = oneLine(redact(call.message ?? (outcome === 'ok' ? '' : call.text)), 600)
+    const first = `Expected ${call.name ?? call.method} ${pass ? 'not ' : ''}${wanted}. Its outcome is ${outcome}${said ? `: ${said}` : '.'}`
+    return [
+      first,
+      ...more.map((line) => redact(line)),
+      ...(session && requestId ? ['', framesOf(session, requestId, redact)] : []),
+    ].join('\n')
   }
+  return { pass, message }
 }
 
 const hasText = (text: string, wanted: string | RegExp | undefined): boolean =>
@@ -124,7 +127,7 @@ export const matchers = {
     const message = (): string =>
       lines.length === 0
         ? `Expected a finding in ${session}, and there is none.`
-        : [`Expected no findings in ${session}:`, ...lines].join('\n  ')
+        : [`Expected no findings in ${session}:`, ...lines.map(redactionFor(session))].join('\n  ')
     return { pass: lines.length === 0, message }
   },
 }

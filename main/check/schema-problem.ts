@@ -143,3 +143,18 @@ export function onlyInDraft07(text: JsonText): string | undefined {
     return undefined // too deep to judge
   }
 }
+
+export const KEYWORDS = [...VALUES.keys(), ...SCHEMAS.keys(), 'const', 'default', '$schema']
+
+/** JSON Schema passes over a keyword that it does not know, so a misspelt one tests nothing. */
+export function unknownKeyword(schema: unknown): string | undefined {
+  for (const [keyword, value] of Object.entries(isNode(schema) ? schema : {})) {
+    if (!KEYWORDS.includes(keyword) && !keyword.startsWith('x-')) return keyword
+    const holds = SCHEMAS.get(keyword)
+    const inner =
+      holds === 'map' || (holds && Array.isArray(value)) ? Object.values(value as Node) : holds ? [value] : []
+    const found = inner.map(unknownKeyword).find((stray) => stray !== undefined)
+    if (found !== undefined) return found
+  }
+  return undefined
+}

@@ -72,6 +72,11 @@ export class Redactor {
     return new Redactor(redaction, redaction.tokens ? await loadKnownKinds() : undefined)
   }
 
+  /** For a caller that cannot wait for secretlint to load. It goes by names, shapes and what was noted. */
+  static withoutKnownKinds(redaction: Redaction): Redactor {
+    return new Redactor(redaction, undefined)
+  }
+
   /** How many values have been taken out so far. */
   get count(): number {
     return this.secrets.count

@@ -31,7 +31,7 @@ export const isPlainLine = (text: string): boolean => PLAIN_LINE.test(text)
 
 export const isJsonFrame = (frame: FrameLine): true | undefined => (frame.envelopes?.length ? true : undefined)
 
-function studyLine(redactor: Redactor, line: SessionLine, raw: Buffer): void {
+export function studyLine(redactor: Redactor, line: SessionLine, raw: Buffer): void {
   if (line.kind === 'frame' || line.kind === 'event') redactor.studyNoted(line.bytes, notedIn(raw))
   if (line.kind === 'frame' && line.sse) redactor.studyText(JSON.stringify(line.sse), true)
   if (line.kind === 'frame') return redactor.studyFrame(line.bytes, isJsonFrame(line))

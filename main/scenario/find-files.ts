@@ -1,8 +1,9 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
-import { SCENARIO_FILE } from '@shared/scenario'
+import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
+import { startOfFile } from '../session/file-ends'
 
 const MOST_FOLDERS = 20_000
 const PASSED_OVER = /^(?:node_modules|__pycache__|venv|\.(?!wirescope$).*)$/
@@ -32,6 +33,18 @@ export function filesUnder(folder: string, pattern = SCENARIO_FILE): string[] {
   }
   return found.sort()
 }
+
+/** YAML files under these folders that say that they are scenarios, and whose names keep them from being run. */
+export const misnamedIn = (paths: string[]): string[] =>
+  paths
+    .flatMap((path) => (statSync(path, { throwIfNoEntry: false })?.isDirectory() ? filesUnder(path, /\.ya?ml$/i) : []))
+    .filter(
+      (path) =>
+        !SCENARIO_FILE.test(path) &&
+        basename(dirname(path)) !== CALLS_FOLDER &&
+        statSync(path, { throwIfNoEntry: false })?.isFile() &&
+        /^\W?wirescope: *1\b/m.test(startOfFile(path).toString()),
+    )
 
 /** A file is taken whatever its name. A folder with no scenario is an error, so that a wrong path cannot pass. */
 export function scenariosIn(paths: string[], pattern = SCENARIO_FILE): string[] {

@@ -115,7 +115,7 @@ class Answer {
     const stable = this.stablePart(valueAt(this.side.document, root) ?? null, root)
     // The protocol's bookkeeping is left out of a whole result.
     const matcher = this.isPartial || this.view.name === 'result' ? 'includes' : 'equals'
-    const isEmpty = stable === undefined || (matcher === 'includes' && /^(?:\{\}|\[\])$/.test(printJson(stable)))
+    const isEmpty = stable === undefined || (matcher === 'includes' && /^(?:""|\{\}|\[\])$/.test(printJson(stable)))
     return isEmpty
       ? this.expectations
       : [objectOf({ path: this.pathOf(root), [matcher]: stable }), ...this.expectations]

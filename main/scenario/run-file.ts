@@ -58,7 +58,7 @@ export async function prepareRun(
       problems.push('No step was run.')
     const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {
       problems: problems.map(values.mask),
-      remarks,
+      remarks: [...scenario.remarks, ...remarks],
       revisions: { replayed: runner.connection.greeting?.revision },
       run: session.path,
       tookMs: runner.tookMs,

@@ -37,8 +37,8 @@ export interface Carrier {
 }
 
 export interface RunOptions extends RunnerOptions {
-  /** The numbers of the steps to run. By default, all. */
-  only?: { has(step: number): boolean }
+  /** The numbers of the steps to run. By default, all. `keys` are those that the session must have. */
+  only?: { has(step: number): boolean; keys(): Iterable<number> }
 
   /** Fails if anything is taken on trust. */
   isStrict?: boolean
@@ -97,6 +97,9 @@ export class Run implements Scenario<Step> {
     this.startedAt = Date.now()
     await this.runner.run()
     problems.unshift(...recording.problems)
+    const missing = [...(options.only?.keys() ?? [])].find((step) => !recording.steps[step - 1])
+    if (missing !== undefined)
+      problems.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
     if (this.session.trouble) this.remarks.push('The checks were not run, because the run is not wholly on disk.')
     else this.conduct.newErrors = await newErrorsIn(this.session.path, recording.path)
     if (!notes.notifications && this.listener.notified > 0)

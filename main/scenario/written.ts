@@ -1,40 +1,36 @@
 /** A scenario file as the runner takes it. */
-import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
-import { countOf } from '@shared/format'
-import { type JsonText, member, objectText, quote } from '@shared/json/text'
-import { asObject, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { type JsonText, objectText, quote } from '@shared/json/text'
+import { asObject, isJsonObject, type JsonObject, printJson } from '@shared/json/value'
 import { type ListName, LISTS } from '@shared/lists'
-import type { ReportedDifference } from '@shared/replay'
-import { type Asked, capabilitiesFor, ScriptedAnswers } from '../client/answers'
+import { ASKED, type Asked } from '../client/answers'
 import type { Connection } from '../client/connection'
 import { describeOutcome, outcomeOf } from '../client/peer'
 import { textView } from '../protocol/call-views'
-import { errorReply, type Reply } from '../protocol/reply'
+import type { Reply } from '../protocol/reply'
 import { Catalog, type Tool } from './catalog'
 import { evaluate, type Model } from './evals'
-import { Cell, typesOfVariables } from './file/cells'
-import { missed, missesOf, type Observed } from './file/judge'
-import { partOf, schemaFaults } from './file/matchers'
-import type { Expectation, ScenarioFile, WrittenStep } from './file/model'
+import { Answerer } from './file/answerer'
+import { TypedArguments } from './file/cells'
+import type { Observed } from './file/judge'
+import { againstOutputSchema, judgeStep, nothingSaved, type Saved } from './file/judge-step'
+import type { ScenarioFile, WrittenStep } from './file/model'
+import { unknownWord } from './file/source'
 import type { Values } from './file/values'
-import { asText, filled, inPath, inPattern, type Lookup, splice } from './file/variables'
-import { type Messages, viewsOfCall } from './file/views'
+import { asText, splice } from './file/variables'
+import { viewsOfCall } from './file/views'
 import { sendCall } from './perform'
 import { type Action, type Ending, roundMs, type Scenario, type StepLabel, STOPPED } from './runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
-const MOST_NOTIFICATIONS = 100_000
+const MOST_REMARKS = 50
 
 /** A step, or one row of it. */
 export interface Item {
   step: WrittenStep
   row: number
 }
-
-/** A value that is undefined was to be saved, and is gone. */
-type Saved = Map<string, Json | Cell | undefined>
 
 export interface WrittenOptions {
   /** The numbers of the steps to run. By default, all. */
@@ -55,10 +51,10 @@ export class WrittenScenario implements Scenario<Item> {
   /** The steps that are still to come. `finally` stays here when the connection ends first. */
   readonly remaining: WrittenStep[]
   private connection!: Connection
-  private readonly types = new Map<WrittenStep, { tool: Tool | undefined; types: Map<string, string[]> }>()
-  private readonly usualAnswers: ScriptedAnswers | undefined
-  private current:
-    { answers: ScriptedAnswers | undefined; asked: Messages; notifications: Messages; unanswered: string[] } | undefined
+  /** What may be a slip, though nothing failed for it. */
+  readonly remarks = new Set<string>()
+  private readonly typed = new Map<WrittenStep, { tool: Tool | undefined; args: TypedArguments }>()
+  private readonly answerer: Answerer
 
   constructor(
     private readonly file: ScenarioFile,
@@ -66,20 +62,11 @@ export class WrittenScenario implements Scenario<Item> {
     private readonly options: WrittenOptions,
   ) {
     this.remaining = [...file.steps]
-    const all = [file.answers, ...file.steps.map(({ answers }) => answers)]
-    const kinds = [...new Set(all.flatMap((answers) => [...(answers?.keys() ?? [])]))] as Asked[]
-    // A server may ask for its roots as soon as it is connected.
-    const roots = file.steps
-      .find(({ answers, needs, rows }) => answers?.has('roots') && needs.size === 0 && !rows)
-      ?.answers?.get('roots')
-    this.usualAnswers = this.answersOf(
-      new Map([...(roots === undefined ? [] : [['roots', roots] as const]), ...(file.answers ?? [])]),
-      values.lookUp,
-    )
+    const answerer = (this.answerer = new Answerer(file, values.lookUp))
     this.client = {
-      capabilities: kinds.length > 0 ? capabilitiesFor(kinds) : undefined,
-      onRequest: async (method, params) => this.answer(method, params),
-      onNotification: (method, params) => this.notice(method, params),
+      capabilities: answerer.capabilities,
+      onRequest: async (method, params) => answerer.answer(method, params),
+      onNotification: (method, params) => (this.catalog.notice(method), answerer.notice(method, params)),
     }
   }
 
@@ -106,12 +93,7 @@ export class WrittenScenario implements Scenario<Item> {
     const { number, line, action, subject, title, rows } = step
     const words = (text: string): string =>
       text.includes('${') && this.leaveOut({ step, row }) === undefined
-        ? this.values.mask(
-            splice(
-              text,
-              this.values.inRow(step, row, () => ['string']),
-            ),
-          )
+        ? this.values.mask(splice(text, this.values.textsInRow(step, row)))
         : text
     const name = action === 'list' || action === 'request' ? undefined : words(subject)
     return { step: number, method: methodOf(step), name, title: title && words(title), line, row: rows && row + 1 }
@@ -138,7 +120,7 @@ export class WrittenScenario implements Scenario<Item> {
       if (ending.verdict === 'failed' && left > 0 && connection.isOpen) continue
       for (const [name, value] of save) this.values.save(name, value)
       if (ending.verdict === 'failed' && step.retry)
-        ending.reason = [`It had not passed after ${countOf(tries, 'try').replace('trys', 'tries')}.`, ending.reason]
+        ending.reason = [`It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`, ending.reason]
           .filter(Boolean)
           .join('\n')
       return ending
@@ -148,28 +130,20 @@ export class WrittenScenario implements Scenario<Item> {
   private async call(step: WrittenStep, row: number): Promise<{ ending: Ending; save: Saved }> {
     const { connection, values, catalog } = this
     const { action } = step
-    const subject = splice(
-      step.subject,
-      values.inRow(step, row, () => ['string']),
-    )
+    const subject = splice(step.subject, values.textsInRow(step, row))
     const tool = action === 'call' ? catalog.tools.get(subject) : undefined
-    const types = this.typesOf(step, tool)
-    const lookUp = values.inRow(step, row, (name) =>
-      action === 'prompt' && types.has(name) ? ['string'] : types.get(name),
-    )
-    const args = step.args === undefined ? undefined : filled(step.args, lookUp)
+    const typed = this.typedArguments(step, tool)
+    const given = values.inRow(step, row)
+    const lookUp = typed.lookUp(given)
+    const args = step.args === undefined ? undefined : typed.filled(given)
     if (args !== undefined && !isJsonObject(args))
       throw new UserError(`"args" should hold names with values, and is ${values.show(args)}.`)
     const method = action === 'request' ? subject : methodOf(step)
     if (action !== 'list' && action !== 'request')
       catalog.use(action === 'call' ? 'tools' : action === 'read' ? 'resources' : 'prompts', subject, args)
 
-    const heard = (this.current = {
-      answers: this.answersOf(step.answers, lookUp),
-      asked: [],
-      notifications: [],
-      unanswered: [],
-    } as NonNullable<typeof this.current>)
+    if (action === 'call') this.remarkOnNames(step, subject, tool, args)
+    const heard = this.answerer.begin(step.answers, lookUp)
     const startedAt = performance.now()
     const ended = await sendCall(
       connection,
@@ -177,14 +151,16 @@ export class WrittenScenario implements Scenario<Item> {
       paramsOf(step, subject, args),
       {
         timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
-        onProgress: (params) => this.notice('notifications/progress', () => params),
+        onProgress: (params) => this.answerer.notice('notifications/progress', () => params),
       },
     )
-    this.current = undefined
+    this.answerer.end()
+    for (const kind of step.answers?.keys() ?? [])
+      if (kind !== 'roots' && !heard.asked.some((asked) => asked.method === ASKED[kind as Asked]))
+        this.remark(step, `The server did not ask for ${kind}, so that answer was not used.`)
     const reply =
       ended.status === 'failed' ? undefined : ended.status === 'result' ? { result: ended.json } : { error: ended.json }
-    if (!reply && !connection.isOpen && !connection.loss)
-      return { ending: { ...STOPPED }, save: new Map(step.save.map(({ name }) => [name, undefined])) }
+    if (!reply && !connection.isOpen && !connection.loss) return { ending: { ...STOPPED }, save: nothingSaved(step) }
 
     this.options.onAnswer?.(step.number, method, reply)
     const outcome = outcomeOf(ended)
@@ -194,12 +170,10 @@ export class WrittenScenario implements Scenario<Item> {
       message: outcome === 'ok' ? undefined : ended.status === 'result' ? textView(ended.json) : describeOutcome(ended),
       ms: ended.status === 'failed' ? performance.now() - startedAt : ended.tookMs,
     }
-    const { misses, save } = this.judge(step, observed, lookUp)
+    const { misses, save } = judgeStep(step, observed, lookUp, values)
     if (outcome === 'ok' && tool?.outputSchema && reply?.result)
-      misses.push(...this.againstOutputSchema(step, tool.outputSchema, reply.result))
-    const reasons = heard.unanswered.map(
-      (asked) => `The server asked for ${asked}, and "answers" has no answer left for it.`,
-    )
+      misses.push(...againstOutputSchema(step, tool.outputSchema, reply.result, values))
+    const reasons = heard.faults
     if (action === 'call' && !tool && outcome === 'ok' && catalog.problems.has('tools'))
       reasons.push(
         `Its outputSchema could not be checked, because the tools could not be listed. ${values.mask(catalog.problems.get('tools') ?? '')}`,
@@ -215,54 +189,9 @@ export class WrittenScenario implements Scenario<Item> {
     return { ending, save }
   }
 
-  /** A call that ends in the wrong way has nothing to hold the paths against, and saves nothing. */
-  private judge(step: WrittenStep, observed: Observed, lookUp: Lookup): { misses: ReportedDifference[]; save: Saved } {
-    const { show, mask } = this.values
-    const against = (expectations: Expectation[]): ReportedDifference[] =>
-      expectations.flatMap((expectation) => missesOf(expectation, observed, { lookUp, show }))
-    const endings = step.expectations.filter(({ kind }) => kind === 'outcome')
-    const misses = against(
-      endings.length > 0 ? endings : [{ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line }],
-    )
-    const save: Saved = new Map(step.save.map(({ name }) => [name, undefined]))
-    if (misses.length > 0) return { misses, save }
-    misses.push(...against(step.expectations.filter(({ kind }) => kind !== 'outcome')))
-    for (const { name, path, matches, line } of step.save) {
-      const whole = observed.views.find(splice(path, lookUp, inPath)).map(({ value }) => value)
-      const pattern = matches && splice(matches, lookUp, inPattern)
-      const found = pattern
-        ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part))
-        : whole
-      const after =
-        whole.length > 0
-          ? `${show(whole[0] ?? null)}, which does not match ${show(pattern ?? '')}`
-          : 'nothing: the path matches no value'
-      if (found.length === 0) misses.push(missed(line, { path, before: `a value to save as ${name}`, after }))
-      else
-        save.set(name, found.length > 1 ? found.map((value) => (value instanceof Cell ? value.as() : value)) : found[0])
-    }
-    return {
-      misses: misses.map((miss) => ({ ...miss, path: mask(miss.path), after: miss.after && mask(miss.after) })),
-      save,
-    }
-  }
-
-  private againstOutputSchema({ line }: WrittenStep, schema: JsonText, result: JsonText): ReportedDifference[] {
-    const content = member(result, 'structuredContent')
-    const { faults, unchecked } =
-      content === undefined ? { faults: ['nothing'], unchecked: undefined } : schemaFaults(schema, content)
-    return (unchecked ? [unchecked] : faults.slice(0, 10)).map((fault) =>
-      missed(line, {
-        path: '$.result.structuredContent',
-        before: 'to fit the tool’s outputSchema',
-        after: this.values.mask(fault),
-      }),
-    )
-  }
-
   private async ask(step: WrittenStep, row: number): Promise<Ending> {
     const { connection, catalog, values } = this
-    const lookUp = values.inRow(step, row, () => undefined)
+    const lookUp = this.typedArguments(step, undefined).lookUp(values.inRow(step, row))
     const task = splice(step.subject, lookUp)
     const tools = Array.from(catalog.tools.values(), ({ json }) => json)
     const ending = await evaluate(
@@ -275,7 +204,7 @@ export class WrittenScenario implements Scenario<Item> {
           : undefined
       },
       (observed) => {
-        const { misses, save } = this.judge(step, observed, lookUp)
+        const { misses, save } = judgeStep(step, observed, lookUp, values)
         for (const [name, value] of save) values.save(name, value)
         for (const call of [observed.views.view('calls') ?? []].flat().map(asObject))
           catalog.use('tools', asText(call.get('tool') ?? ''), call.get('args'))
@@ -285,30 +214,32 @@ export class WrittenScenario implements Scenario<Item> {
     return ending ?? STOPPED
   }
 
-  private typesOf(step: WrittenStep, tool: Tool | undefined): Map<string, string[]> {
-    let known = this.types.get(step)
+  private typedArguments(step: WrittenStep, tool: Tool | undefined): TypedArguments {
+    let known = this.typed.get(step)
     if (!known || known.tool !== tool)
-      this.types.set(step, (known = { tool, types: typesOfVariables(step.args ?? null, tool?.input ?? null) }))
-    return known.types
+      this.typed.set(
+        step,
+        (known = {
+          tool,
+          args: new TypedArguments(step.args ?? null, step.action === 'prompt' ? 'text' : (tool?.input ?? null)),
+        }),
+      )
+    return known.args
   }
 
-  private answersOf(answers: JsonObject | undefined, lookUp: Lookup): ScriptedAnswers | undefined {
-    return answers?.size ? new ScriptedAnswers(filled(answers, lookUp), dirname(this.file.path)) : undefined
+  /** A test may mean to send a wrong name, so this fails nothing. */
+  private remarkOnNames(step: WrittenStep, name: string, tool: Tool | undefined, args: JsonObject | undefined): void {
+    const { tools } = this.catalog
+    if (!tool && tools.size > 0 && this.remarks.size < MOST_REMARKS)
+      this.remark(step, unknownWord('tool of the server', name, [...tools.keys()]))
+    const known = asObject(asObject(tool?.input).get('properties'))
+    for (const key of known.size > 0 ? (args?.keys() ?? []) : [])
+      if (!known.has(key) && this.remarks.size < MOST_REMARKS)
+        this.remark(step, unknownWord(`argument of ${name}`, key, [...known.keys()]))
   }
 
-  private answer(method: string, params: JsonText | undefined): Reply | undefined {
-    const { current } = this
-    current?.asked.push({ method, params })
-    const reply = current?.answers?.next(method, params) ?? this.usualAnswers?.next(method, params)
-    if (reply || method === 'roots/list') return reply
-    current?.unanswered.push(method)
-    return errorReply(-32603, `The scenario has no answer to this ${method}.`)
-  }
-
-  private notice(method: string, params: () => JsonText | undefined): void {
-    if (method.endsWith('/list_changed')) this.catalog.notice(method)
-    const { notifications } = this.current ?? {}
-    if (notifications && notifications.length < MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
+  private remark({ line }: WrittenStep, text: string): void {
+    this.remarks.add(`Line ${line}: ${this.values.mask(text)}`)
   }
 }
 

@@ -6,7 +6,7 @@ import type { Emit } from '@shared/ipc'
 import type { Addition, NewStep, Outline, Project } from '@shared/ipc/scenarios'
 import type { JsonText } from '@shared/json/text'
 import { asObject, parseJson, printJson } from '@shared/json/value'
-import { SCENARIO_FILE } from '@shared/scenario'
+import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
 import type { SavedServer } from '@shared/server'
 import { listServers, serverById } from '../config/servers'
 import { withExpectation, withSaved, withStep } from '../scenario/file/edit'
@@ -21,9 +21,6 @@ import { readTextFile } from '../util/text-file'
 
 const schema = z.looseObject({ folder: z.string().optional() })
 const stored = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('project.json'), schema)
-
-/** Saved calls are not tests, so their files' names keep them out of a run of the folder. */
-const CALLS_FOLDER = 'wirescope-calls'
 
 const savedServer = async (id: string | undefined): Promise<SavedServer | undefined> =>
   id === undefined ? undefined : serverById(await listServers(), id)

@@ -1,5 +1,5 @@
 /** A CSV cell, or a value from the command line, is text until an argument's schema says what it is. */
-import { type Address, valueAt } from '@shared/diff/path'
+import { type Address, eachLeaf, valueAt } from '@shared/diff/path'
 import {
   asArray,
   asObject,
@@ -11,22 +11,22 @@ import {
   tryParseJson,
 } from '@shared/json/value'
 import { isJsonNumberText } from './numbers'
-import { wholeVariable } from './variables'
+import { type Lookup, splice, wholeVariable } from './variables'
 
 export class Cell {
   constructor(
     readonly text: string,
-    /** Its file has semicolons, as spreadsheets write where 1,5 is a number. */
-    readonly hasDecimalComma = false,
+    /** `semicolons` is a spreadsheet's file in which 1,5 is a number. What is from `outside` is text unless a schema says otherwise. */
+    readonly origin?: 'semicolons' | 'outside',
   ) {}
 
   /** `types` are those that the schema allows. With none, it is what it would be in JSON, or else text. */
   as(types: string[] = []): Json {
     const { text } = this
-    if (types.includes('string')) return text
+    if (types.includes('string') || (types.length === 0 && this.origin === 'outside')) return text
     const word = text.trim()
     if (types.length > 0 && word === '' && types.includes('null')) return null
-    const spelt = types.length === 0 ? text : this.hasDecimalComma ? word.replace(',', '.') : word
+    const spelt = types.length === 0 ? text : this.origin === 'semicolons' ? word.replace(',', '.') : word
     if (isJsonNumberText(spelt)) return { number: spelt }
     // A spreadsheet writes TRUE.
     const keyword = types.length === 0 ? text : word.toLowerCase()
@@ -72,15 +72,53 @@ function typesAt(root: Json, address: Address): string[] {
   })
 }
 
-/** For each variable that is a whole argument, the types that the schema allows there. */
-export function typesOfVariables(args: Json, schema: Json): Map<string, string[]> {
-  const found = new Map<string, string[]>()
-  const walk = (value: Json, address: Address): void => {
-    const name = wholeVariable(value)
-    if (name !== undefined && !found.get(name)?.length) found.set(name, typesAt(schema, address))
-    if (Array.isArray(value) || isJsonObject(value))
-      value.forEach((item: Json, key: string | number) => walk(item, [...address, key]))
+export type RawLookup = (name: string) => Json | Cell
+
+export const typed = (value: Json | Cell, types?: string[]): Json => (value instanceof Cell ? value.as(types) : value)
+
+/** A step's arguments, with the types that the schema allows wherever a variable is a whole value. */
+export class TypedArguments {
+  private readonly byPlace = new Map<string, string[]>()
+  private readonly byVariable = new Map<string, string[]>()
+
+  /** A prompt's arguments are all `text`. */
+  constructor(
+    private readonly args: Json,
+    schema: Json,
+  ) {
+    eachLeaf(args, (leaf, address) => {
+      const name = wholeVariable(leaf)
+      if (name === undefined) return
+      const types = schema === 'text' && address.length > 0 ? ['string'] : typesAt(schema, address)
+      this.byPlace.set(address.map((key) => `/${key}`).join(''), types)
+      if (!this.byVariable.get(name)?.length) this.byVariable.set(name, types)
+    })
   }
-  walk(args, [])
-  return found
+
+  /** Outside the arguments, a cell has the type of the first argument that it is. */
+  lookUp(given: RawLookup): Lookup {
+    return (name) => typed(given(name), this.byVariable.get(name))
+  }
+
+  /** An empty cell leaves out an argument that can be neither text nor null. */
+  filled(given: RawLookup): Json {
+    const asTexts: Lookup = (name) => typed(given(name), ['string'])
+    const fill = (value: Json, place: string): Json | undefined => {
+      if (Array.isArray(value)) return value.map((item, at) => fill(item, `${place}/${at}`) ?? null)
+      if (isJsonObject(value)) {
+        const object: JsonObject = new Map()
+        for (const [key, item] of value) {
+          const inner = fill(item, `${place}/${key}`)
+          if (inner !== undefined) object.set(splice(key, asTexts), inner)
+        }
+        return object
+      }
+      const name = wholeVariable(value)
+      if (name === undefined) return typeof value === 'string' ? splice(value, asTexts) : value
+      const [own, types = []] = [given(name), this.byPlace.get(place)]
+      const result = typed(own, types)
+      return own instanceof Cell && result === '' && types.length > 0 && !types.includes('string') ? undefined : result
+    }
+    return fill(this.args, '') ?? null
+  }
 }

@@ -8,7 +8,7 @@ import type { ReportedDifference } from '@shared/replay'
 import { differences, holdsPart, type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
 import { checkOperand } from './read-expectations'
-import { asText, filled, inPath, inPattern, type Lookup, splice, wholeVariable } from './variables'
+import { asText, filled, inPattern, type Lookup, pathWith, splice, wholeVariable } from './variables'
 import { mayMatchSeveral, type Views } from './views'
 
 const MOST_PER_EXPECTATION = 10
@@ -62,11 +62,14 @@ function atPath(
   { lookUp, show }: Judging,
 ): Miss[] {
   const { kind, isNegated } = expectation
-  const path = splice(expectation.path, lookUp, inPath)
+  const path = pathWith(expectation.path, lookUp)
   let found: Array<{ value: Json; address?: Address }> = views.find(path)
   const place = (address: Address | undefined, more: Parameters<typeof printPath>[0] = []): string =>
     address ? printPath([...address, ...more]) : path
   if (kind === 'exists') {
+    const view = /^\$\.(json|text)\W/.exec(path)?.[1]
+    if (view && views.view(view) === undefined)
+      return [{ path, before: `an answer with $.${view}`, after: 'one without' }]
     if (found.length > 0 === (operand !== isNegated)) return []
     return found.length === 0
       ? [{ path, before: 'a value', after: 'nothing' }]
@@ -84,7 +87,9 @@ function atPath(
     !found.some(({ value }) => Array.isArray(value))
   if (isAboutAll) found = [{ value: found.map(({ value }) => value) }]
   return found.flatMap(({ value, address }): Miss[] => {
-    const held = matcher.test(value, operand)
+    // Under `not`, none of a list's items may be there.
+    const isAnyEnough = isNegated && kind === 'includes' && Array.isArray(value) && Array.isArray(operand)
+    const held = isAnyEnough ? operand.some((item) => holdsPart(value, [item])) : matcher.test(value, operand)
     if (held === !isNegated) return []
     if (kind === 'equals' && !isNegated && address && (isJsonObject(value) || Array.isArray(value)))
       return differences(operand, value).map(({ path: inner, before, after }) => ({

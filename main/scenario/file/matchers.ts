@@ -1,12 +1,13 @@
 /** What a scenario can expect of a value. */
 import { diff, type Difference } from '@shared/diff/diff'
+import { eachLeaf } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
-import { schemaProblem } from '../../check/schema-problem'
+import { KEYWORDS, schemaProblem, unknownKeyword } from '../../check/schema-problem'
 import { validate } from '../../check/validate'
 import { withTimeLimit } from '../../util/time-limit'
-import { compareNumbers, isWholeNumber } from './numbers'
+import { compareNumbers, isWholeNumber, requireExact } from './numbers'
 import { unknownWord } from './source'
 import { asText } from './variables'
 
@@ -116,7 +117,14 @@ export function schemaFaults(schema: string, value: string): { faults: string[];
 
 export const MATCHERS = {
   equals: { words: '', test: equals },
-  includes: { words: 'to include', test: includes },
+  includes: {
+    words: 'to include',
+    check: (operand) => {
+      if (/^(?:""|\[\]|\{\})$/.test(printJson(operand)))
+        throw new UserError('"includes" is empty, and so would hold for anything.')
+    },
+    test: includes,
+  },
   matches: {
     words: 'to match',
     check: (operand) => {
@@ -153,6 +161,9 @@ export const MATCHERS = {
             ? schemaProblem(printJson(operand))
             : 'it must be an object'
       if (problem) throw new UserError(`"schema" is no JSON Schema: ${problem}.`)
+      const stray = unknownKeyword(JSON.parse(printJson(operand)))
+      if (stray !== undefined) throw new UserError(unknownWord('keyword of JSON Schema', stray, KEYWORDS))
+      eachLeaf(operand, (leaf) => isJsonNumber(leaf) && requireExact(leaf.number, 'a schema'))
     },
     test: (value, schema) => {
       const { faults, unchecked } = schemaFaults(printJson(schema), printJson(value))

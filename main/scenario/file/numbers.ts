@@ -1,4 +1,5 @@
 /** JSON's numbers by their value, with no rounding. */
+import { UserError } from '@shared/errors'
 
 const NUMBER = /^(-?)(0|[1-9]\d*)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/
 
@@ -27,4 +28,11 @@ export function compareNumbers(first: string, second: string): number {
 export function isWholeNumber(text: string): boolean {
   const { digits, exponent } = partsOf(text)
   return digits.length <= exponent
+}
+
+/** The libraries for JSONPath and JSON Schema round such a number, and would take its neighbours for it. */
+export function requireExact(text: string, what: string): void {
+  const rounded = text.match(/(?<![\w.])\d{16,}(?![\w.])/g)?.find((digits) => !Number.isSafeInteger(Number(digits)))
+  if (rounded)
+    throw new UserError(`${rounded} is too large to be compared exactly in ${what}. Use equals, includes, min or max.`)
 }

@@ -6,20 +6,23 @@ import { OUTCOMES } from '@shared/outcome'
 import { definitions } from '../../../assets/scenario.schema.json'
 import { type Matcher, MATCHERS, type MatcherName } from './matchers'
 import type { Expectation } from './model'
+import { requireExact } from './numbers'
 import { type Source, unknownWord } from './source'
-import { asText, splice, wholeVariable } from './variables'
+import { asText, pathWith, splice, wholeVariable } from './variables'
+import { withoutQuoted } from './views'
 
 const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications'], ask: ['calls', 'tools', 'text'] }
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
 const ONLY_FOR_ASK = ['called', 'args', 'order', 'never']
 
 export function checkStepPath(path: string, isAsk: boolean): void {
+  requireExact(withoutQuoted(path), 'a path')
   // A variable may stand for an index or for a name.
   try {
-    checkPath(splice(path, () => '0'))
+    checkPath(pathWith(path, () => '0'))
   } catch {
     try {
-      checkPath(splice(path, () => 'name'))
+      checkPath(pathWith(path, () => 'name'))
     } catch {
       throw new UserError(`${path} is not a JSONPath, such as $.json.items[0].id.`)
     }
@@ -85,6 +88,7 @@ export function readExpectations(source: Source, step: JsonObject, isAsk: boolea
     return found
   }
 
+  if (step.get('expect') === null) source.fail(step, 'expect', '"expect" is empty. Are the lines under it indented?')
   const given = step.get('expect') ?? []
   const entries = Array.isArray(given) ? given : [given]
   return entries.flatMap((entry, at) =>

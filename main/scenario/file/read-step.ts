@@ -9,7 +9,7 @@ import { ACTIONS, type WrittenStep } from './model'
 import { checkOperand, checkStepPath, readExpectations } from './read-expectations'
 import { listedRows, readRows, type Rows } from './rows'
 import { ScenarioFault, type Source, unknownWord } from './source'
-import { splice, wholeVariable } from './variables'
+import { asText, splice, wholeVariable } from './variables'
 
 const USUAL_PAUSE_SECONDS = 0.25
 const MOST_RUNS = 1000
@@ -111,6 +111,8 @@ export async function readStep(
   if (action === 'ask' && expectations.length === 0)
     source.fail(step, 'ask', 'A step with "ask" needs "expect", such as [{ called: search }].')
   const skip = step.get('skip') ?? false
+  if (typeof skip !== 'boolean' && /^(?:no?|false|off|0)$/i.test(asText(skip)))
+    source.fail(step, 'skip', '"skip" should be true, false with no quotes, or a reason.')
   return {
     line: source.lineOf(step),
     title: source.text(step, 'name'),

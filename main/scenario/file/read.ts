@@ -73,7 +73,7 @@ function rootOf(source: Source): JsonObject {
 
 /** `given` names the variables that come from outside the file. `text` stands in for what the file holds. */
 export async function readScenario(path: string, given: string[] = [], text?: string): Promise<ScenarioFile> {
-  const source = new Source(path, text ?? (await readTextFile(path)))
+  const source: Source = new Source(path, text ?? (await readTextFile(path)))
   const root = rootOf(source)
   const variables = new Map<string, number>()
   /** Each variable so far, with the step that saves it, if one does. */
@@ -81,6 +81,7 @@ export async function readScenario(path: string, given: string[] = [], text?: st
   const resolveIn = (parent: JsonObject, key: string, rows?: Rows): Pick<WrittenStep, 'columns' | 'needs'> => {
     const used: Pick<WrittenStep, 'columns' | 'needs'> = { columns: new Map(), needs: new Map() }
     eachVariable(parent, key, (name, container, at) => {
+      if (name === undefined) source.fail(container, at, 'A ${ is not closed. For a plain one, write $${.')
       if (!variables.has(name)) variables.set(name, source.lineOf(container, at))
       const column = rows && columnNamed(rows, name)
       const lacking = column === undefined || used.columns.has(name) ? undefined : rows?.firstWithout(column)

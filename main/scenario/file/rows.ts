@@ -114,6 +114,7 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
     count: records.length,
     columns: columns.filter(Boolean),
     firstWithout: () => undefined,
-    valueAt: (row, column) => new Cell(records[row]?.[places.get(column) ?? -1] ?? '', delimiter === ';'),
+    valueAt: (row, column) =>
+      new Cell(records[row]?.[places.get(column) ?? -1] ?? '', delimiter === ';' ? 'semicolons' : undefined),
   }
 }

@@ -166,6 +166,11 @@ export class Source {
       const key = isScalar(keyNode) ? keyNode.source : undefined
       if (key === undefined || (isScalar(keyNode) && keyNode.type === 'PLAIN' && key.endsWith('$') && isMap(node)))
         this.refuse(keyNode, 'A key should be a word. Inside { } or [ ], put a ${variable} in quotes.')
+      if (node === null)
+        this.refuse(
+          keyNode,
+          `"${oneLine(key, 80)}" has no value. Put a space after a colon, and quotes around a text that has a comma.`,
+        )
       const value = this.valueOf(node, depth + 1)
       if (own.has(key)) this.refuse(keyNode, `"${oneLine(key, 80)}" is given twice. It is on line ${own.get(key)} too.`)
       if (isScalar(keyNode) && typeof keyNode.value === 'symbol') {

@@ -5,10 +5,10 @@ import { isJsonNumber, isJsonObject, type Json, printJson } from '@shared/json/v
 import type { Question, Server } from '@shared/server'
 import type { Ask } from '../../config/variables'
 import { loginEnvironment } from '../../transport/launch'
-import { Cell } from './cells'
+import { Cell, type RawLookup, typed } from './cells'
 import type { ScenarioFile, WrittenStep } from './model'
 import { ScenarioFault, unknownWord } from './source'
-import { filled, inPath, inPattern, isOutsideVariable, type Lookup } from './variables'
+import { filled, inPath, inPattern, isOutsideVariable, type Lookup, wholeVariable } from './variables'
 
 /** A report cuts it much shorter, once all other secrets have been taken out. */
 const SHOWN_LENGTH = 8000
@@ -54,19 +54,30 @@ export class Values {
   private readonly hidden: Array<[string, string]>
 
   constructor(file: ScenarioFile, given: Given, outside: Map<string, string>) {
-    this.known = new Map([...outside, ...given])
-    for (const [name, value] of file.vars) if (!given.has(name)) this.known.set(name, filled(value, this.lookUp))
+    this.known = new Map([
+      ...Array.from(outside, ([name, value]) => [name, new Cell(value, 'outside')] as const),
+      ...given,
+    ])
+    for (const [name, value] of file.vars) if (!given.has(name)) this.known.set(name, this.resolved(value))
     this.hidden = [...outside]
       .flatMap(([name, value]) =>
         [
-          ...new Set([value, quote(value).slice(1, -1), inPattern(value), inPath(value), querystring.escape(value)]),
+          ...new Set([
+            value,
+            quote(value).slice(1, -1),
+            inPattern(value),
+            inPath(value),
+            querystring.escape(value),
+            value.toUpperCase(),
+            value.toLowerCase(),
+          ]),
         ].map((spelt): [string, string] => [spelt, `\${${name.replace(/:-.*/s, '')}}`]),
       )
       .filter(([spelt]) => spelt !== '')
       .sort(([a], [b]) => b.length - a.length)
   }
 
-  readonly lookUp: Lookup = (name) => typed(this.known.get(name))
+  readonly lookUp: Lookup = (name) => typed(this.known.get(name) ?? null)
 
   has = (name: string): boolean => this.known.has(name)
 
@@ -75,18 +86,23 @@ export class Values {
     else this.known.set(name, value)
   }
 
-  /** `types` gives what the tool's schema allows for a variable. */
-  inRow(
-    { rows, columns, hasRowsInPlace }: WrittenStep,
-    row: number,
-    types: (name: string) => string[] | undefined,
-  ): Lookup {
+  inRow({ rows, columns, hasRowsInPlace }: WrittenStep, row: number): RawLookup {
     return (name) => {
       const column = columns.get(name)
       const own = column === undefined ? undefined : rows?.valueAt(row, column)
-      if (own === undefined) return typed(this.known.get(name), types(name))
-      return own instanceof Cell ? own.as(types(name)) : hasRowsInPlace ? filled(own, this.lookUp) : own
+      if (own === undefined) return this.known.get(name) ?? null
+      return hasRowsInPlace && !(own instanceof Cell) ? this.resolved(own) : own
     }
+  }
+
+  textsInRow(step: WrittenStep, row: number): Lookup {
+    return (name) => typed(this.inRow(step, row)(name), ['string'])
+  }
+
+  /** Another name for a cell is still a cell. */
+  private resolved(value: Json): Json | Cell {
+    const name = wholeVariable(value)
+    return name === undefined ? filled(value, this.lookUp) : (this.known.get(name) ?? null)
   }
 
   readonly mask = (text: string): string =>
@@ -110,6 +126,3 @@ export class Values {
     return typeof value === 'string' ? this.mask(value) : value
   }
 }
-
-const typed = (value: Json | Cell | undefined = null, types?: string[]): Json =>
-  value instanceof Cell ? value.as(types) : value

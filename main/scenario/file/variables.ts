@@ -14,15 +14,16 @@ export const isOutsideVariable = (name: string): boolean => /^(?:env|secret):./.
 
 export const namesIn = (text: string): string[] => Array.from(text.matchAll(VARIABLE)).flatMap(([, name]) => name ?? [])
 
-/** Visits each variable in a member or item, and in all that it holds, keys included. */
+/** Visits each variable in a member or item, and in all that it holds, keys included. One that is never closed has no name. */
 export function eachVariable(
   parent: Container,
   key: Key,
-  visit: (name: string, parent: Container, key: Key) => void,
+  visit: (name: string | undefined, parent: Container, key: Key) => void,
 ): void {
   const value = Array.isArray(parent) ? parent[Number(key)] : parent.get(String(key))
   for (const text of [key, value])
-    if (typeof text === 'string') for (const name of namesIn(text)) visit(name, parent, key)
+    if (typeof text === 'string')
+      for (const name of hasUnclosedVariable(text) ? [undefined] : namesIn(text)) visit(name, parent, key)
   if (Array.isArray(value) || isJsonObject(value)) for (const inner of value.keys()) eachVariable(value, inner, visit)
 }
 
@@ -53,3 +54,19 @@ export const inPattern = (text: string): string =>
 /** Inside either kind of quotes of a JSONPath. */
 export const inPath = (text: string): string =>
   text.replace(/['"\\\p{Cc}]/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
+/** After a dot, a variable is a name, whatever characters it has. */
+export const pathWith = (path: string, lookUp: Lookup): string =>
+  path.includes('${')
+    ? splice(
+        path.replace(
+          /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<!\.)\.(\$\{[^{}]*\})(?=[.[]|$)/g,
+          (whole, name?: string) => (name ? `['${name}']` : whole),
+        ),
+        lookUp,
+        inPath,
+      )
+    : path
+
+/** A `${` that nothing closes. */
+export const hasUnclosedVariable = (text: string): boolean => text.replace(VARIABLE, '').includes('${')

@@ -1,10 +1,11 @@
 /** What a step's paths are taken in. Each view is parsed only when a path needs it. */
-import { type Address, finder, valueAt } from '@shared/diff/path'
+import { type Address, checkPath, finder, valueAt } from '@shared/diff/path'
 import { type JsonText, member } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
+import { requireExact } from './numbers'
 
 const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8})\]/gy
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
@@ -16,7 +17,9 @@ function addressOf(path: string): Address | undefined {
   return isWhole ? segments.map(([, name, index]) => name ?? Number(index)) : undefined
 }
 
-export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(path.replace(QUOTED, ''))
+export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
+
+export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(withoutQuoted(path))
 
 export class Views {
   private readonly read = new Map<string, Json | undefined>()
@@ -46,6 +49,8 @@ export class Views {
       const value = this.view(name)
       if (value !== undefined) whole.set(name, value)
     }
+    requireExact(withoutQuoted(path), 'a path')
+    checkPath(path)
     return finder(whole)(path)
   }
 }

@@ -12,7 +12,7 @@ const PAIRS = [
   ['path: "$.json.items[*].sku", equals: [A, B]', 'path: "$.json.items[*].sku", equals: A'],
   ['path: $.text, includes: "stock: 3"', 'path: $.text, includes: "stock: 4"'],
   ['path: $.json, includes: { items: [{ sku: B }] }', 'path: $.json, includes: { name: te }'],
-  ['path: $.json.tags, includes: b', 'path: $.json.tags, includes: [a, a]'],
+  ['path: $.json.tags, includes: b', 'path: $.json.tags, includes: [y, z]'],
   ['path: $.json.items, includes: [{}, { n: 1 }]', 'path: $.json.items, includes: { sku: A, n: 2 }'],
   ['path: $.text, matches: "(?i)^in STOCK: \\\\d"', 'path: $.text, matches: "^stock"'],
   ['path: $.text, matches: "${sum}.$"', 'path: $.text, matches: "${anything}"'],
@@ -137,9 +137,17 @@ test('a step answers what server-everything asks, and sees its progress', async 
 
 test('on 2026-07-28, the answers go into the rounds of input', async ({ run }) => {
   const report = await run(
-    `steps: [{ call: deploy, args: { env: prod }, answers: { elicitation: { reason: a fix }, sampling: Fine, roots: . }, expect: { path: $.text, includes: a fix } }]`,
+    `steps: [{ call: deploy, args: { env: prod }, answers: { elicitation: { reason: a fix }, sampling: Fine, roots: . }, expect: { path: $.text, includes: a fix } },
+      { call: deploy, args: { env: prod }, answers: { elicitation: { action: declin } } }]`,
     {},
     { command: process.execPath, args: [fixture('sdk-server.mjs')] },
   )
-  expect(report).toMatchObject({ passed: true, revisions: { replayed: '2026-07-28' } })
+  expect(report).toMatchObject({
+    revisions: { replayed: '2026-07-28' },
+    remarks: [expect.stringContaining('did not ask for sampling')],
+  })
+  expect(report.steps).toMatchObject([
+    { verdict: 'same' },
+    { verdict: 'failed', reason: expect.stringContaining('"action" is not a known field') },
+  ])
 })

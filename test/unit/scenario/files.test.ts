@@ -1,4 +1,4 @@
-import { expect } from 'vitest'
+import { expect, vi } from 'vitest'
 import { readScenario } from '@main/scenario/file/read'
 import { test, verdictsOf } from './scenario'
 
@@ -44,6 +44,23 @@ test.for([
   [second('{ call: stock, each: nowhere.csv }'), 'nowhere.csv does not exist'],
   [second('{ call: echo, each: [{ a: 1 }, { b: 2 }], args: { a: "${a}" } }'), 'Row 2 has no "a"'],
   [second('{ ask: Do it, expect: { called: stock } }'), 'needs a model'],
+  [
+    second('{ call: stock, expect: { path: $.json, schema: { properties: { a: { maximun: 1 } } } } }'),
+    'The nearest is "maximum"',
+  ],
+  [
+    second('{ call: stock, expect: { path: $.json.serial, schema: { const: 9223372036854775806 } } }'),
+    'too large to be compared exactly',
+  ],
+  [
+    second('{ call: stock, expect: { path: "$.json[?@==9223372036854775806]", exists: true } }'),
+    'too large to be compared exactly',
+  ],
+  [second('{ call: stock, expect: { path: $.json.tags, includes: [] } }'), 'would hold for anything'],
+  [second('call: stock\n    expect:'), '"expect" is empty'],
+  [second('{ call: stock, skip: no }'), '"skip" should be'],
+  [second('{ call: echo, args: { text: "${title" } }'), 'is not closed'],
+  [second('{ call: echo, args: { text: Hello, world } }'), '"world" has no value'],
   ['steps: []', 'There are no steps.'],
   ['', 'There are no steps.'],
   ['wirescope: 2\nsteps: [{ call: stock }]', 'format 1, not 2'],
@@ -130,4 +147,25 @@ test('a file with a BOM and other line ends has the same steps on the same lines
   const stepsOf = async (saved) => (await readScenario(box.write('a.yaml', saved))).steps
   for (const saved of [`\ufeff${text}`, text.replaceAll('\n', '\r\n'), text.replaceAll('\n', '\r')])
     expect(await stepsOf(saved)).toEqual(await stepsOf(text))
+})
+
+test('a cell or an environment variable takes the type of each argument that it is', async ({ box, run, calls }) => {
+  vi.stubEnv('AMOUNT', '5')
+  box.write('rows.csv', 'n,flag\n7,\n')
+  const report = await run(`steps:
+  - { call: echo, each: rows.csv, args: { text: "\${n}", count: "\${n}", on: "\${flag}" } }
+  - { call: echo, args: { count: "\${env:AMOUNT}", fre: "\${env:AMOUNT}" } }`)
+  expect(calls()).toEqual(['echo {"text":"7","count":7}', 'echo {"count":5,"fre":"5"}'])
+  expect(report.remarks).toEqual([expect.stringContaining('Line 3: "fre" is not a known argument of echo.')])
+})
+
+test('a variable in a path is a name, and one that breaks the path fails only its step', async ({ run }) => {
+  const report = await run(`vars: { key: first name, empty: "" }
+steps:
+  - { call: echo, args: { first name: 1 }, expect: { path: "$.json.\${key}", equals: 1 } }
+  - { call: stock, save: { a: "$.json.tags[\${key}]" } }
+  - { call: stock, expect: { path: $.text, includes: "\${empty}" } }
+  - { call: job, expect: { path: $.json.error, exists: false } }
+finally: [{ call: stock }]`)
+  expect(verdictsOf(report)).toEqual(['same', 'failed', 'failed', 'failed', 'same'])
 })

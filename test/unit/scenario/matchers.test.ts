@@ -43,9 +43,11 @@ test('the fixture closes its server, and prints the last frames of a test that f
   let pid
   await serverFixture(TARGET)({ task: { result: { state: 'fail' } } }, async (server) => {
     ;({ pid } = JSON.parse(linesOf(server.session)[1]))
+    await server.call('echo', { password: 'hunter2-hunter2' })
     await server.call('crash')
   })
   expect([isAlive(pid), printed.mock.calls[0][0]]).toEqual([false, expect.stringContaining('stderr: KeyError')])
+  expect(printed.mock.calls[0][0]).toMatch(/^(?!.*hunter2).*"name":"echo"/s)
   printed.mockRestore()
 })
 

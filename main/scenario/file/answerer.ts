@@ -1,0 +1,84 @@
+/** Answers what the server asks during a step, and keeps that and its notifications for the step's paths. */
+import { dirname } from 'node:path'
+import { type JsonText, member, members } from '@shared/json/text'
+import type { JsonObject } from '@shared/json/value'
+import { type Asked, capabilitiesFor, ScriptedAnswers } from '../../client/answers'
+import { errorReply, type Reply } from '../../protocol/reply'
+import type { ScenarioFile } from './model'
+import { unknownWord } from './source'
+import { filled, type Lookup } from './variables'
+import type { Messages } from './views'
+
+const MOST_NOTIFICATIONS = 100_000
+
+export interface Heard {
+  asked: Messages
+  notifications: Messages
+  /** Each fails the step. */
+  faults: string[]
+}
+
+/** A field that the form does not have is most often a misspelt one, or a misspelt action. */
+function strayField(params: JsonText | undefined, reply: Reply): string | undefined {
+  const fields = members(member(params, 'requestedSchema', 'properties')).map(([name]) => name)
+  const [stray] =
+    members('result' in reply ? member(reply.result, 'content') : undefined).find(([name]) => !fields.includes(name)) ??
+    []
+  return stray === undefined ? undefined : unknownWord('field of the server’s form', stray, fields)
+}
+
+export class Answerer {
+  readonly capabilities: JsonText | undefined
+  private readonly usual: ScriptedAnswers | undefined
+  private current: (Heard & { answers: ScriptedAnswers | undefined }) | undefined
+
+  constructor(
+    private readonly file: ScenarioFile,
+    lookUp: Lookup,
+  ) {
+    const all = [file.answers, ...file.steps.map(({ answers }) => answers)]
+    const kinds = [...new Set(all.flatMap((answers) => [...(answers?.keys() ?? [])]))] as Asked[]
+    this.capabilities = kinds.length > 0 ? capabilitiesFor(kinds) : undefined
+    // A server may ask for its roots as soon as it is connected.
+    const roots = file.steps
+      .find(({ answers, needs, rows }) => answers?.has('roots') && needs.size === 0 && !rows)
+      ?.answers?.get('roots')
+    this.usual = this.scripted(
+      new Map([...(roots === undefined ? [] : [['roots', roots] as const]), ...(file.answers ?? [])]),
+      lookUp,
+    )
+  }
+
+  begin(answers: JsonObject | undefined, lookUp: Lookup): Heard {
+    this.current = { answers: this.scripted(answers, lookUp), asked: [], notifications: [], faults: [] }
+    return this.current
+  }
+
+  end(): void {
+    this.current = undefined
+  }
+
+  answer(method: string, params: JsonText | undefined): Reply | undefined {
+    const { current } = this
+    current?.asked.push({ method, params })
+    const reply = current?.answers?.next(method, params) ?? this.usual?.next(method, params)
+    if (method === 'roots/list') return reply
+    const fault = !reply
+      ? `The server asked for ${method}, and "answers" has no answer left for it.`
+      : method === 'elicitation/create'
+        ? strayField(params, reply)
+        : undefined
+    if (fault === undefined) return reply
+    current?.faults.push(fault)
+    return errorReply(-32603, `The scenario has no answer to this ${method}.`)
+  }
+
+  notice(method: string, params: () => JsonText | undefined): void {
+    const { notifications } = this.current ?? {}
+    if (notifications && notifications.length < MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
+  }
+
+  private scripted(answers: JsonObject | undefined, lookUp: Lookup): ScriptedAnswers | undefined {
+    return answers?.size ? new ScriptedAnswers(filled(answers, lookUp), dirname(this.file.path)) : undefined
+  }
+}
