@@ -40,7 +40,7 @@ const isLike = (a: Finding, b: Finding | undefined): boolean =>
 
 function verdictText({ host, tools, lost, changed }: HostVerdict): string {
   const harm = [lost > 0 && `loses ${lost}`, changed > 0 && `changes ${changed}`].filter(Boolean).join(' and ')
-  return `${HOSTS[host]}: ${harm ? `${harm} of` : 'no known limit harms any of'} ${countOf(tools, 'tool')}.`
+  return `${HOSTS[host]}: ${harm ? `${harm} of` : 'no known limit harms the'} ${countOf(tools, 'tool')}.`
 }
 
 export function checkText({

@@ -36,6 +36,12 @@ export function kindOfFile(path: string): FileKind {
   return typeof found === 'string' ? found : 'log'
 }
 
+export function requireReplaceable(path: string): void {
+  const format = recognise(path)
+  if (typeof format !== 'string' && !format.isReplaceable)
+    throw new UserError(`${path} is ${format.title}, which is never changed. Export it as a session first.`)
+}
+
 export class ForeignLog {
   /** How many bytes of session there are so far. */
   size = 0

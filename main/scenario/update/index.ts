@@ -12,7 +12,7 @@ import { replyIn } from '../../protocol/reply'
 import { redactorForReplay } from '../../redact/for-replay'
 import { redactedHeader, redactedLine } from '../../redact/redacted-copy'
 import type { Redactor } from '../../redact/redactor'
-import { kindOfFile } from '../../session/foreign'
+import { kindOfFile, requireReplaceable } from '../../session/foreign'
 import { mayHaveNoted } from '../../session/noted-secrets'
 import { changeNotes } from '../../session/notes'
 import type { SessionSteps, Step } from '../../session/step'
@@ -31,6 +31,7 @@ const NEWLINE = Buffer.from('\n')
 /** Resolves with whether there was anything to change. */
 export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   requireWhole(run, 'Accepting')
+  requireReplaceable(run.recording.path)
   if (report.counts.same + report.counts.changed + report.counts.uncompared === 0)
     throw new UserError('This run made no calls, so it cannot be accepted.')
   if (run.session.trouble)

@@ -4,6 +4,8 @@ import type { SessionBuilder } from './session-builder'
 interface Named {
   /** As a message names it: "a HAR file". */
   title: string
+  /** `replay --update` may put a session in its place. Any other file still belongs to the program that wrote it. */
+  isReplaceable?: boolean
 }
 
 export interface LineReader {

@@ -8,6 +8,7 @@ import { Timeline } from './timeline'
 
 export const inspectorHistory: DocumentFormat = {
   title: 'an Inspector export',
+  isReplaceable: true,
   recognises: (start) => start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start),
   read({ text, lineOf }, session) {
     const entries = elements(text)

@@ -8,6 +8,7 @@ const SERVER_METHODS = /^(?:sampling|elicitation|roots)\/|^notifications\/(?!ini
 
 export const plainLines: LineFormat = {
   title: 'JSON-RPC lines',
+  isReplaceable: true,
   recognises: (start) => /^\[?\{.*"jsonrpc"\s*:/m.test(start) && !/^\{"t":/m.test(start),
   /** The lines do not say who spoke. A method tells, and an answer comes from the side that was asked. */
   reader(session) {

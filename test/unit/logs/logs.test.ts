@@ -252,11 +252,18 @@ test('a log with any small damage opens, or is refused in words', async ({ box }
   )
 })
 
-test('our own HAR has the steps of its session, and a mock of a host’s log replays that log', async ({ box }) => {
+test('our own HAR has the steps of its session, and a host’s log is mocked and replayed but never changed', async ({
+  box,
+}) => {
   const log = box.write('mcp-server-orchard.log', LOGS['mcp-server-orchard.log'])
   const { url } = await box.serve([CLI, 'mock', log, '--port', '0'])
   expect(await box.cli(['replay', log, '--url', url, '--record', 'run.jsonl'])).toMatchObject({ code: 0 })
-  await box.cli(['export', 'run.jsonl', 'run.har'])
+  const [updated] = await Promise.all([
+    box.cli(['replay', log, '--url', url, '--update']),
+    box.cli(['export', 'run.jsonl', 'run.har']),
+  ])
+  expect(updated).toMatchObject({ code: 1, stderr: expect.stringContaining('never changed') })
+  expect(box.read(log)).toBe(LOGS['mcp-server-orchard.log'])
   expect(await stepsOf(box.path('run.jsonl'))).toHaveLength(2)
   expect(await stepsOf(box.path('run.har'))).toEqual(await stepsOf(box.path('run.jsonl')))
   expect(await findingsOf(box.path('run.har'))).toEqual([])
