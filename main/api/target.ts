@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { named } from '@shared/command-line'
+import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import { REVISIONS } from '@shared/revisions'
 import { MAX_TIMEOUT_SECONDS, type Server } from '@shared/server'
@@ -41,7 +42,12 @@ const KINDS = {
     headers: texts,
     transport: z.enum(['auto', 'http', 'sse']).optional(),
   }),
-  server: z.strictObject({ ...common, server: z.string(), config: z.string().optional() }),
+  server: z.strictObject({
+    ...common,
+    server: z.string(),
+    config: z.string().optional(),
+    environment: z.string().optional(),
+  }),
 }
 
 function checkTarget(target: Target): void {
@@ -58,7 +64,8 @@ function checkTarget(target: Target): void {
 }
 
 async function serverOf(target: Target): Promise<Server> {
-  if ('server' in target) return serverNamed(await serversIn(target.config), target.server, target.config)
+  if ('server' in target)
+    return inEnvironment(serverNamed(await serversIn(target.config), target.server, target.config), target.environment)
   if ('url' in target)
     return named({ name: '', transport: target.transport ?? 'auto', url: target.url, headers: target.headers })
   const { command, args = [], env, cwd } = target

@@ -23,7 +23,7 @@ export type Target = TargetOptions &
   (
     | { command: string; args?: string[]; env?: Record<string, string | undefined>; cwd?: string }
     | { url: string; headers?: Record<string, string>; transport?: 'auto' | 'http' | 'sse' }
-    | { server: string; config?: string }
+    | { server: string; config?: string; environment?: string }
   )
 
 /** An object, in which a bigint is sent with all its digits, or JSON text, which is sent as it is. */

@@ -29,11 +29,14 @@ async function readAnswers(path: string): Promise<ScriptedAnswers> {
 }
 
 /** The answer goes out as it was written, since a wrong one may be the point of a test. */
-async function warnOfMisfit(params: JsonText | undefined, reply: Reply): Promise<void> {
+async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: Set<string>): Promise<void> {
   const [form, content] = [member(params, 'requestedSchema'), 'result' in reply && member(reply.result, 'content')]
   if (!form || !content) return
   const [problem] = (await import('../check/validate')).validate(form, content).problems
-  if (problem) say(`Warning: the answer does not fit the server's form. ${problem.pointer}: ${problem.message}`)
+  const warning =
+    problem && `Warning: the answer does not fit the server's form. ${problem.pointer}: ${problem.message}`
+  // A server that is not content asks again and again.
+  if (warning && !warned.has(warning) && warned.add(warning)) say(warning)
 }
 
 /** A server asks only for what the client has declared, so only what can be answered is declared. */
@@ -45,12 +48,13 @@ export async function answering(
   const script = file === undefined ? undefined : await readAnswers(file)
   const user = terminal?.isInteractive ? terminal : undefined
   const typed: Asked[] = user ? ['sampling', 'elicitation'] : []
+  const warned = new Set<string>()
   let turn: Promise<unknown> = Promise.resolve()
   return {
     capabilities: capabilitiesFor([...(server.roots ? (['roots'] as const) : []), ...typed, ...(script?.kinds ?? [])]),
     onRequest: async (method, params, signal) => {
       const written = script?.next(method, params)
-      if (written) return warnOfMisfit(params, written).then(() => written)
+      if (written) return warnOfMisfit(params, written, warned).then(() => written)
       if (method !== ASKED.sampling && method !== ASKED.elicitation) return undefined
       if (!user) {
         say(`The server asked for ${method}, and ${file} has no answer left for it.`)

@@ -21,8 +21,12 @@ const outputLine = ({ from, bytes }: Frame): string =>
 export const logLine = (params: JsonText | undefined): string =>
   `[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`
 
-function showDebugger({ type, address, isAttached }: DebuggerState): void {
-  if (address && !isAttached) say(`[debug] Attach a ${type} debugger to ${address}. Timeouts wait for it.`)
+function showDebugger(): (state: DebuggerState) => void {
+  let shown: string | undefined
+  return ({ type, address }) => {
+    if (address && address !== shown) say(`[debug] Attach a ${type} debugger to ${address}. Timeouts wait for it.`)
+    shown = address
+  }
 }
 
 export const browserOf =
@@ -80,7 +84,7 @@ export async function withConnection(
   const settings: ConnectOptions = {
     ...answers,
     debug: options.debug ? { mode: 'wait' } : undefined,
-    onDebugger: showDebugger,
+    onDebugger: showDebugger(),
     ask: askerOf(options),
     onWarning: (message) => say(`Warning: ${message}`),
     onOutput: (frame) => show(outputLine(frame)),

@@ -4,7 +4,7 @@ import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { OutputLine } from '@shared/presented'
-import { isRevision, type Revision } from '@shared/revisions'
+import { isRevision, MODERN_REVISION, type Revision } from '@shared/revisions'
 import type { SavedServer, Server } from '@shared/server'
 import { compareWithLastSeen } from '../check/memory'
 import { ConnectFailure, Connection } from '../client/connection'
@@ -70,7 +70,6 @@ interface Kept {
   /** As the window was last told them. */
   listed: Map<ListName, JsonText>
   debugPort?: number
-  /** Set when the server was found to need a handshake. */
   revision?: Revision
 }
 
@@ -106,8 +105,11 @@ export class LiveServer {
     const isRestart = earlier !== undefined && earlier.state.environment === environment
     this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set(), listed: new Map() }
     // Restarting by hand is the way to give another answer, and to have the revision detected again.
-    if (!restartedBy) Object.assign(this.kept, { answers: {}, revision: undefined })
+    if (!restartedBy) this.kept.answers = {}
     const mode = debugMode === 'off' ? undefined : debugMode
+    // Probed at every save, an older server fills its stderr. One that waits for a debugger would be taken for older.
+    const isKnown = mode === 'wait' || (restartedBy !== undefined && this.kept.revision !== MODERN_REVISION)
+    const protocol = server.protocol ?? (isKnown ? this.kept.revision : undefined)
     const session = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
     this.state = {
       serverId: server.id,
@@ -148,12 +150,7 @@ export class LiveServer {
       onWarning: (warning) => this.warn(warning),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
     }
-    // Asked for a newer revision at every save, an older server fills its stderr, or says nothing for seconds.
-    this.connection = connectionTo(
-      { ...server, protocol: server.protocol ?? this.kept.revision },
-      session,
-      this.options,
-    )
+    this.connection = connectionTo({ ...server, protocol }, session, this.options)
   }
 
   async open(): Promise<void> {
@@ -164,7 +161,7 @@ export class LiveServer {
       if (this.options.browse && connection.authorizer?.signIns === 0) this.signIn().catch(() => {})
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
-      this.kept.revision = !connection.isModern && isRevision(greeting.revision) ? greeting.revision : undefined
+      this.kept.revision = isRevision(greeting.revision) ? greeting.revision : undefined
       // Before the window hears of the connection and calls again, so that the call logs as it did before.
       this.restore()
       const { kind: transport } = connection.transport
