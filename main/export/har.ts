@@ -15,6 +15,7 @@ import { betweenBlocks, partOf } from '../util/watch'
 
 const BLOCK_LENGTH = 256 * 1024
 const MOST_HEADINGS = 1000
+const PAGE = 4096
 const NONE = -1
 
 /** One request and its response, by the numbers that `Hops` gave their lines. */
@@ -41,8 +42,8 @@ function kindAndExchange(bytes: Buffer, text: string): [kind?: string, http?: nu
 class Hops {
   readonly all: Hop[] = []
   private readonly current = new Map<number, Hop>()
-  /** For each line: its offset, its length, and the next line of the same response's content. */
-  private table = new Float64Array(3 * 1024)
+  /** For each line: its offset, its length, and the next line of the same response's content. Pages are never copied. */
+  private readonly pages: Array<{ offsets: Float64Array; lengths: Uint32Array; next: Int32Array }> = []
   private count = 0
 
   take(bytes: Buffer, text: string, place: Place): void {
@@ -61,26 +62,31 @@ class Hops {
     else {
       const number = this.add(place)
       if (hop.lastContent === NONE) hop.firstContent = number
-      else this.table[hop.lastContent * 3 + 2] = number
+      else this.pages[Math.floor(hop.lastContent / PAGE)]!.next[hop.lastContent % PAGE] = number
       hop.lastContent = number
     }
   }
 
   placeOf(number: number): Place {
-    return { offset: this.table[number * 3]!, length: this.table[number * 3 + 1]! }
+    const { offsets, lengths } = this.pages[Math.floor(number / PAGE)]!
+    return { offset: offsets[number % PAGE]!, length: lengths[number % PAGE]! }
   }
 
   after(number: number): number {
-    return this.table[number * 3 + 2]!
+    return this.pages[Math.floor(number / PAGE)]!.next[number % PAGE]!
   }
 
   private add({ offset, length }: Place): number {
-    if (this.count * 3 === this.table.length) {
-      const grown = new Float64Array(this.table.length * 2)
-      grown.set(this.table)
-      this.table = grown
-    }
-    this.table.set([offset, length, NONE], this.count * 3)
+    const at = this.count % PAGE
+    if (at === 0)
+      this.pages.push({
+        offsets: new Float64Array(PAGE),
+        lengths: new Uint32Array(PAGE),
+        next: new Int32Array(PAGE).fill(NONE),
+      })
+    const { offsets, lengths } = this.pages.at(-1)!
+    offsets[at] = offset
+    lengths[at] = length
     return this.count++
   }
 }

@@ -5,11 +5,12 @@ import { diff } from '@shared/diff/diff'
 import { bodyText, envelopesOf, idKey } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, objectText, stringAt, withMembers } from '@shared/json/text'
-import { tryParseJson } from '@shared/json/value'
+import { type Json, tryParseJson } from '@shared/json/value'
 import { listNameOf } from '@shared/lists'
 import { META, withoutBookkeeping } from '@shared/meta'
 import { stepTitle } from '@shared/replay'
 import { MODERN_REVISION } from '@shared/revisions'
+import { REDACTED } from '@shared/secrets'
 import { callKey } from '../protocol/call-key'
 import { logicalParams, nameOf } from '../protocol/params'
 import { errorReply, type Reply } from '../protocol/reply'
@@ -17,6 +18,7 @@ import { MODERN_CODES } from '../protocol/results'
 import { type IncomingCall, Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
 import type { SessionSteps, Step } from '../session/step'
+import { fitsRecorded, withBlanks } from './marks'
 import { type Place, Places } from './places'
 
 export interface MockOptions {
@@ -36,6 +38,8 @@ export function mockOf(
   options: MockOptions,
 ): (link: ClientLink, identity?: string) => Service {
   const byKey = new Map<string, Array<{ step: Step; answer: Reply }>>()
+  /** By key, the params of the calls that an export took secrets out of. */
+  const redacted = new Map<string, { method: string; params: Json | undefined }>()
   for (const step of recording.steps) {
     const pages = step.pages?.map(({ cursor, result }) => ({
       params: withMembers(step.params ?? '{}', { cursor }),
@@ -43,7 +47,13 @@ export function mockOf(
     }))
     for (const { params, answer } of pages ?? [step]) {
       const key = callKey(step.method, params)
-      if (answer) (byKey.get(key) ?? byKey.set(key, []).get(key))?.push({ step, answer })
+      if (answer)
+        (byKey.get(key) ?? byKey.set(key, []).get(key))?.push({
+          step,
+          answer: step.isRedacted ? withBlanks(answer) : answer,
+        })
+      if (answer && step.isRedacted && REDACTED.test(key))
+        redacted.set(key, { method: step.method, params: tryParseJson(params ?? '{}') })
     }
   }
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
@@ -51,6 +61,10 @@ export function mockOf(
   const wasModern = recording.revision === MODERN_REVISION
 
   const places = new Places()
+  const keyAmongRedacted = (method: string, params: JsonText = '{}'): string => {
+    const asked = tryParseJson(withMembers(params, { _meta: undefined }))
+    return [...redacted].find(([, call]) => call.method === method && fitsRecorded(call.params, asked))?.[0] ?? ''
+  }
 
   return (link, identity) => {
     const ownPlace: Place = new Map()
@@ -68,7 +82,7 @@ export function mockOf(
       const key =
         [params, withMembers(params ?? '{}', { _meta: undefined })]
           .map((text) => callKey(method, text))
-          .find((text) => byKey.has(text)) ?? ''
+          .find((text) => byKey.has(text)) ?? keyAmongRedacted(method, params)
       const count = served.get(key) ?? 0
       // Repeats are answered in their recorded order, and then with the last answer.
       const match = byKey.get(key)?.[count] ?? byKey.get(key)?.at(-1)
