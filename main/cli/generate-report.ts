@@ -51,9 +51,7 @@ export function toolText(report: ToolReport, { files, mask }: Reporting): string
         ]
       : []),
     ...(problem ? [problem] : []),
-    ...(outcome === 'not-tested' && total === 0
-      ? ['If the control needs other arguments, give them with --args.']
-      : []),
+    ...(report.hasBadControl ? ['If the control needs other arguments, give them with --args.'] : []),
     ...faults.flatMap((fault) => faultLines(fault, files.get(fault))),
     ...notes,
   ]

@@ -16,6 +16,8 @@ export interface ToolReport {
   outcome: 'passed' | 'failed' | 'not-tested'
   /** Why it was not tested, or not to the end. */
   problem?: string
+  /** Other arguments for the control may mend that. */
+  hasBadControl?: boolean
   /** What a reader of the verdict should know was left out. */
   notes: string[]
   /** The generated inputs that were sent, without those of shrinking. */
@@ -98,11 +100,13 @@ class ToolTest {
 
   private async callControl(): Promise<void> {
     const { caller, control, report, tool } = this
+    report.hasBadControl = tool.problem !== undefined
     if (tool.problem) throw new UserError(tool.problem)
     // What another tool's inputs left behind would be missing from this one's scenarios.
     caller.forget()
     const { reaction, result } = await this.call(control)
     if (result.status !== 'result' || result.isError) {
+      report.hasBadControl = true
       if (isFatal(reaction))
         report.faults.push(await reproduce(caller, tool, [control], reaction, report.timeoutSeconds * 1000))
       throw new UserError(`The control call failed, so a refusal would prove nothing. ${wordsOf(result)}`)
