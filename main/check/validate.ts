@@ -4,6 +4,7 @@ import { pointerTo } from '@shared/form/draft'
 import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { withTimeLimit } from '../util/time-limit'
+import { faultWords } from './schema-words'
 
 const VALIDATION_MS = 1000
 const MOST_PROBLEMS = 100
@@ -75,9 +76,6 @@ function problemOf({ keyword, instanceLocation, error }: OutputUnit): SchemaProb
   return {
     pointer,
     isFormat: keyword === 'format' || undefined,
-    message: error
-      .replace(/^Instance type/, 'The type')
-      .replace(/^Instance/, 'It')
-      .slice(0, 300),
+    message: faultWords(keyword, error).slice(0, 300),
   }
 }

@@ -14,7 +14,7 @@ import { Cell } from '../scenario/file/cells'
 import type { ScenarioFile } from '../scenario/file/model'
 import { readScenario } from '../scenario/file/read'
 import { unknownWord } from '../scenario/file/source'
-import { scenariosIn } from '../scenario/find-files'
+import { misnamedIn, scenariosIn } from '../scenario/find-files'
 import { prepareRun } from '../scenario/run-file'
 import { stepsMatching, withNeededSteps } from '../scenario/select'
 import { browserOf } from './connect'
@@ -84,6 +84,7 @@ async function runTests(
   const [prepared, refused, used]: [Prepared[], Report[], Set<string>] = [[], [], new Set()]
   let models: Model[] | undefined
   let done = 0
+  for (const path of misnamedIn(paths)) say(`${path} was not run, because its name does not end in .wirescope.yaml.`)
   for (const path of scenariosIn(paths)) {
     try {
       const file = await readScenario(path, [...given.keys()])

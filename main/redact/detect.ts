@@ -153,6 +153,8 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
 const URL_PASSWORD = /(:\/\/[^\s/:@"]{0,128}:)([^\s/"]{1,512})@/g
 const URL_USER_ONLY = /(\bhttps?:\/\/)([^\s/:@"]{16,512})@/g
 const CURL_USER = /((?:^| )(?:-u|--user) ["']?[^\s:]{1,128}:)([^\s"']{1,512})/g
+/** These clients take a password joined to the flag. */
+const MYSQL_PASSWORD = /(\b(?:mysql\w{0,8}|mariadb[\w-]{0,8}) [^\n]{0,256}?(?<= )-p["']?)([^\s"']{1,512})/g
 const BEARER = /(\b[Bb]earer )([\w.~+/=-]{7,8192}[\w=])/g
 const BASIC = /(\bBasic )([A-Za-z0-9+/]{6,8192}={0,2})/g
 const WEBHOOK =
@@ -168,7 +170,10 @@ const PRIVATE_KEY = new RegExp(
 )
 
 /** In a text without this, a credential can only be a word that gives itself away. */
-export const CONTEXT_HINT = new RegExp(`${NAME_HINT.source}|@|hooks|basic |-----begin|-u |-user |\\*\\*\\*`, 'i')
+export const CONTEXT_HINT = new RegExp(
+  `${NAME_HINT.source}|@|hooks|basic |-----begin|-u |-user |mysql|mariadb|\\*\\*\\*`,
+  'i',
+)
 
 /** The credentials in a text that is not JSON. */
 export function detectInText(text: string): Detected {
@@ -184,8 +189,10 @@ export function detectInText(text: string): Detected {
     each(URL_PASSWORD, 'a password in a URL', (value) => !/^pass(?:word)?$/i.test(value))
     each(URL_USER_ONLY, 'a token in a URL', looksRandom)
     each(WEBHOOK, 'the secret part of a webhook', () => true)
-    each(CURL_USER, 'a password in a command', (value) => !/^(?:\d+|pass(?:word)?)$/i.test(value))
   }
+  if (text.includes('://') || text.includes('curl '))
+    each(CURL_USER, 'a password in a command', (value) => !/^(?:\d+|pass(?:word)?)$/i.test(value))
+  if (text.includes(' -p')) each(MYSQL_PASSWORD, 'a password in a command', (value) => !/^pass(?:word)?$/i.test(value))
   if (text.includes('earer ')) each(BEARER, SHAPE, (value) => /\d/.test(value) || value.length >= 16)
   if (text.includes('Basic ')) {
     each(BASIC, 'Basic credentials', (value) => {

@@ -1,6 +1,5 @@
 /** A step with `ask`: a model is given the task several times, and its calls are held against the expectations. */
-import type { JsonText } from '@shared/json/text'
-import { type Json, tryParseJson } from '@shared/json/value'
+import { type JsonText, objectText, quote } from '@shared/json/text'
 import type { ReportedDifference } from '@shared/replay'
 import type { Attempt, EvalResult } from '@shared/scenario'
 import type { Connection } from '../client/connection'
@@ -18,16 +17,9 @@ export interface Model {
 const viewsOf = ({ calls, text }: Attempt): Views =>
   new Views({
     calls: () =>
-      calls.map(
-        ({ tool, args, isError }) =>
-          new Map<string, Json>([
-            ['tool', tool],
-            ['args', tryParseJson(args) ?? args],
-            ['isError', isError],
-          ]),
-      ),
-    tools: () => calls.map(({ tool }) => tool),
-    text: () => text,
+      `[${calls.map(({ tool, args, isError }) => objectText({ tool: quote(tool), args, isError: String(isError) })).join(',')}]`,
+    tools: () => JSON.stringify(calls.map(({ tool }) => tool)),
+    text: () => quote(text),
   })
 
 const sum = (total: number | undefined, more: number | undefined): number | undefined =>

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '@shared/errors'
 import type { ScenarioProgress, ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
-import { printJson } from '@shared/json/value'
+
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { listServers, serverById } from '../config/servers'
@@ -104,10 +104,7 @@ export class Scenarios {
     const { method = '', reply } = this.answers.get(path)?.get(step) ?? {}
     if (!reply || replyText(reply).length > LONGEST_SHOWN) return {}
     const views = viewsOfCall(method, reply, [], [])
-    const textOf = (name: string): string | undefined => {
-      const value = views.view(name)
-      return value === undefined || value === '' ? undefined : printJson(value)
-    }
+    const textOf = (name: string): string | undefined => (views.text(name) === '""' ? undefined : views.text(name))
     return { json: textOf('json'), text: textOf('text'), result: textOf('result'), error: textOf('error') }
   }
 

@@ -68,7 +68,7 @@ function atPath(
     address ? printPath([...address, ...more]) : path
   if (kind === 'exists') {
     const view = /^\$\.(json|text)\W/.exec(path)?.[1]
-    if (view && views.view(view) === undefined)
+    if (view && views.text(view) === undefined)
       return [{ path, before: `an answer with $.${view}`, after: 'one without' }]
     if (found.length > 0 === (operand !== isNegated)) return []
     return found.length === 0

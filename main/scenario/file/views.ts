@@ -1,6 +1,6 @@
-/** What a step's paths are taken in. Each view is parsed only when a path needs it. */
-import { type Address, checkPath, finder, valueAt } from '@shared/diff/path'
-import { type JsonText, member } from '@shared/json/text'
+/** What a step's paths are taken in. Only as much is parsed as a path needs. */
+import { type Address, checkPath, finder } from '@shared/diff/path'
+import { elements, type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
@@ -10,8 +10,19 @@ import { requireExact } from './numbers'
 const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8})\]/gy
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
 
-/** Most paths are plain names and positions, and need no library. */
+const MOST_REMEMBERED = 1000
+
+/** A step with rows takes the same paths many times. */
+const addresses = new Map<string, Address | undefined>()
+
 function addressOf(path: string): Address | undefined {
+  if (addresses.size > MOST_REMEMBERED) addresses.clear()
+  if (!addresses.has(path)) addresses.set(path, plainAddress(path))
+  return addresses.get(path)
+}
+
+/** Most paths are plain names and positions, and need no library. */
+function plainAddress(path: string): Address | undefined {
   const segments = [...path.slice(1).matchAll(SEGMENT)]
   const isWhole = segments.length > 0 && segments.reduce((sum, [text]) => sum + text.length, 1) === path.length
   return isWhole ? segments.map(([, name, index]) => name ?? Number(index)) : undefined
@@ -22,25 +33,26 @@ export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(withoutQuoted(path))
 
 export class Views {
-  private readonly read = new Map<string, Json | undefined>()
+  private readonly texts = new Map<string, JsonText | undefined>()
 
-  constructor(private readonly makers: Record<string, () => Json | undefined>) {}
+  constructor(private readonly makers: Record<string, () => JsonText | undefined>) {}
+
+  text(name: string): JsonText | undefined {
+    if (!this.texts.has(name) && Object.hasOwn(this.makers, name)) this.texts.set(name, this.makers[name]?.())
+    return this.texts.get(name)
+  }
 
   view(name: string): Json | undefined {
-    if (!this.read.has(name) && Object.hasOwn(this.makers, name)) this.read.set(name, this.makers[name]?.())
-    return this.read.get(name)
+    const text = this.text(name)
+    return text === undefined ? undefined : parseJson(text)
   }
 
   find(path: string): Array<{ value: Json; address: Address }> {
     const address = addressOf(path)
     if (address) {
-      const value = address
-        .slice(1)
-        .reduce(
-          (node, key) => (Array.isArray(node) === (typeof key === 'number') ? valueAt(node, [key]) : undefined),
-          this.view(String(address[0])),
-        )
-      return value === undefined ? [] : [{ value, address }]
+      let text = this.text(String(address[0]))
+      for (const key of address.slice(1)) text = typeof key === 'number' ? elements(text)[key] : member(text, key)
+      return text === undefined ? [] : [{ value: parseJson(text), address }]
     }
     const whole: JsonObject = new Map()
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
@@ -57,25 +69,17 @@ export class Views {
 
 export type Messages = Array<{ method: string; params: JsonText | undefined }>
 
-const parsed = (text: JsonText | undefined): Json | undefined => (text === undefined ? undefined : parseJson(text))
-
-const listed = (messages: Messages): Json =>
-  messages.map(
-    ({ method, params }) =>
-      new Map<string, Json>([
-        ['method', method],
-        ['params', parseJson(params ?? '{}')],
-      ]),
-  )
+const listed = (messages: Messages): JsonText =>
+  `[${messages.map(({ method, params = '{}' }) => objectText({ method: quote(method), params })).join(',')}]`
 
 export function viewsOfCall(method: string, reply: Reply | undefined, asked: Messages, notifications: Messages): Views {
   const { result, error }: { result?: JsonText; error?: JsonText } = reply ?? {}
   const list = listNameOf(method)
   return new Views({
-    json: () => parsed(result && (list ? member(result, LISTS[list].key) : jsonView(result))),
-    text: () => result && textView(result),
-    result: () => parsed(result),
-    error: () => parsed(error),
+    json: () => result && (list ? member(result, LISTS[list].key) : jsonView(result)),
+    text: () => result && quote(textView(result)),
+    result: () => result,
+    error: () => error,
     asked: () => listed(asked),
     notifications: () => listed(notifications),
   })

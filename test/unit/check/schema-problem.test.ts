@@ -3,6 +3,7 @@ import Ajv2020 from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { schemaProblem } from '@main/check/schema-problem'
+import { validate } from '@main/check/validate'
 
 const KEYWORDS =
   `type required multipleOf dependentRequired enum examples const default $comment title description format
@@ -55,3 +56,15 @@ test.for([
   })
   for (const verdict of [true, false]) expect(verdicts.filter((other) => other === verdict).length).toBeGreaterThan(200)
 })
+
+test.for([
+  [{ type: ['integer', 'null'] }, 'a', 'It must be a whole number or null, not text.'],
+  [{ exclusiveMinimum: -1.5 }, -1.5, 'It must be more than -1.5.'],
+  [{ maximum: 5 }, 9, 'It must be at most 5.'],
+  [{ minLength: 3 }, 'a', 'It must have at least 3 characters.'],
+  [{ maxProperties: 1 }, { a: 1, b: 2 }, 'It must have at most 1 member.'],
+  [{ enum: ['a', 1] }, 2, 'It must be one of "a",1.'],
+  [{ oneOf: [{}, {}] }, 2, 'It fits more than one of the allowed forms.'],
+])('a value that breaks %j is told what it must be', ([keywords, value, message]) =>
+  expect(validate(JSON.stringify(keywords), JSON.stringify(value)).problems).toMatchObject([{ message }]),
+)
