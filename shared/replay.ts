@@ -74,7 +74,7 @@ export interface ReportedDifference {
   after?: string
   /** What was due in place of `before`, when the answer has the recorded id and not the one that was linked. */
   expected?: string
-  /** The parts of those two texts that were excused, each as its start and end. */
+  /** The parts of those two texts that were excused, or are linked ids, each as its start and end. */
   excused?: { before: Array<[number, number]>; after: Array<[number, number]> }
 }
 
@@ -188,6 +188,8 @@ export interface Learned {
   runs: number
   /** The steps that differ under these rules too. */
   changed: number[]
+  /** Requests that have a value which an earlier answer gave and which varies, but that nothing speaks for linking. */
+  unlinked: Array<{ from: number; place: Place }>
 }
 
 const MOST_NAMED = 8
@@ -235,6 +237,13 @@ export function describeUse({ matched, excused, unchanged }: RuleUse): string {
 
 export const describePlace = ({ step, path, match }: Place): string =>
   `step ${step}, ${path}${match ? ` (occurrence ${match.join(', ')})` : ''}`
+
+export function describeUnlinked({ unlinked }: Learned): string[] {
+  const lines = unlinked.map(
+    ({ from, place }) => `${describePlace(place)} equals an id of step ${from}, and was not linked to it.`,
+  )
+  return lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), `And ${lines.length - MOST_NAMED} more.`] : lines
+}
 
 export const outcomeWord = ({ passed, updated }: Report): string => (updated ? 'UPDATED' : passed ? 'PASS' : 'FAIL')
 

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import { describeRule, describeSessions, type Learned, type Report } from '@shared/replay'
+import { describeRule, describeSessions, describeUnlinked, type Learned, type Report } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { ConnectFailure } from '../client/connection'
 import { REPORT_FORMATS } from '../report/replay-formats'
@@ -116,9 +116,10 @@ async function replayOne(
   }
 }
 
-function describeLearned(file: string, { rules, runs }: Learned): string {
+function describeLearned(file: string, learned: Learned): string {
+  const { rules, runs } = learned
   const summary = `Added ${countOf(rules.length, 'rule')} to ${notesPath(file)}, after ${runs} runs.`
-  return [summary, ...rules.map((rule) => `  ${describeRule(rule)}`)].join('\n')
+  return [summary, ...[...rules.map(describeRule), ...describeUnlinked(learned)].map((line) => `  ${line}`)].join('\n')
 }
 
 async function sessionsIn(path: string): Promise<string[]> {

@@ -107,6 +107,6 @@ export function htmlReport(reports: Report[]): string {
   return markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title><style>${STYLE}</style>
-<h1>${title}</h1><p>${describeSessions(reports)} ${isReplay && markup`<small>What is <mark>shaded</mark> was excused.</small>`}</p>
+<h1>${title}</h1><p>${describeSessions(reports)} ${isReplay && markup`<small>What is <mark>shaded</mark> was excused, or is a linked id.</small>`}</p>
 ${reports.map(sessionHtml)}</html>\n`.text
 }

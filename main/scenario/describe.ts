@@ -40,7 +40,11 @@ function firstChange(a: string, aSpans: SpanMark[], b: string, bSpans: SpanMark[
   return [from, to]
 }
 
-function shown({ value, spans }: Value, changeAt: number): { text: string; excused: Array<[number, number]> } {
+function shown(
+  { value, spans }: Value,
+  changeAt: number,
+  withLinks: boolean,
+): { text: string; excused: Array<[number, number]> } {
   const text = typeof value === 'string' ? value : printJson(value)
   const from = text.length > SHOWN_LENGTH ? Math.max(0, changeAt - SHOWN_LENGTH / 4) : 0
   const to = from + SHOWN_LENGTH
@@ -51,7 +55,7 @@ function shown({ value, spans }: Value, changeAt: number): { text: string; excus
   const placeOf = (at: number): number =>
     spelt(Math.min(Math.max(at, from), to)).length - Number(typeof value === 'string')
   const excused = spans
-    .filter(({ why, start, end }) => why !== 'link' && end > from && start < to)
+    .filter(({ why, start, end }) => (withLinks || why !== 'link') && end > from && start < to)
     .map(({ start, end }): [number, number] => [placeOf(start), placeOf(end)])
   return { text: spelt(to, text.length > to ? '…' : ''), excused }
 }
@@ -67,12 +71,15 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
     typeof before?.value === 'string' && typeof after?.value === 'string'
       ? firstChange(before.value, before.spans, after.value, after.spans)
       : [0, 0]
-  const [was, is] = [before && shown(before, from), after && shown(after, to)]
+  // An id that is as its link expects is no part of the change.
+  const linksIn = (side: Value | undefined): number => side?.spans.filter(({ why }) => why === 'link').length ?? 0
+  const areLinksMet = linksIn(before) === linksIn(after)
+  const [was, is] = [before && shown(before, from, areLinksMet), after && shown(after, to, areLinksMet)]
   const spelt = beforeAt ? sides.before.original(beforeAt) : sides.after.original(afterAt ?? [])
   const excused = { before: was?.excused ?? [], after: is?.excused ?? [] }
   const hasExcused = excused.before.length + excused.after.length > 0
   // The old value where a linked one was due looks like no change at all.
-  const isStale = was?.text === is?.text && before?.spans.some(({ why }) => why === 'link')
+  const isStale = was?.text === is?.text && !areLinksMet
   const due = isStale
     ? hide(printJson(difference.before ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
     : undefined

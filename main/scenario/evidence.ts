@@ -30,6 +30,7 @@ const PLAIN_WORDS = words(
     'fetch by with for of to the a an is was as your has been result content structured text argument param data ' +
     'value item message it thi and under at',
 )
+const LOOKING = words('get read show fetch find look lookup view describe')
 const DESTROYING = /delete|remove|drop|destroy|purge|erase|cancel|kill|revoke/i
 
 const wordsIn = (name = ''): string[] =>
@@ -85,7 +86,14 @@ export function weigh(source: Occurrence, use: Occurrence): number {
   if (to.nouns.length === 0 && to.isId && isRelated) return EVIDENCE.sure + bonus
   if (use.text !== use.value && !to.isId) return EVIDENCE.possible + bonus
   const isUnnamed = to.nouns.length === 0 && (isRelated || (to.isId && to.around.length === 0))
-  const isLikely = isUnnamed || (source.step.name !== use.step.name && readsBack(source.step, use.step))
+  // `get_issue(id)` after `create_ticket`: a look-up is safe to try, unless the id is one that anybody would type.
+  const isLookUp =
+    to.isId &&
+    from.isId &&
+    wordsIn(use.step.name).some((word) => LOOKING.has(word)) &&
+    !mayDestroy(use.step) &&
+    !/^[0-2]$/.test(use.value)
+  const isLikely = isUnnamed || isLookUp || (source.step.name !== use.step.name && readsBack(source.step, use.step))
   return (isLikely ? EVIDENCE.likely : EVIDENCE.possible) + bonus
 }
 

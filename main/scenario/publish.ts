@@ -15,12 +15,12 @@ export interface Judged {
 /** Our own words, and the names of files. */
 const KEPT_KEYS = ['session', 'run', 'verdict', 'kind', 'why', 'method', 'recorded', 'replayed']
 
-/** Whether it has any text that a server or a session supplied, other than the plain name of a tool. */
+/** Whether it has any text that a server or a session supplied, other than the name of a tool or of the server. */
 function quotes(report: Report): boolean {
   const isQuoting = ({ verdict, name = '', unchecked }: StepResult): boolean =>
     verdict !== 'same' || unchecked !== undefined || !/^[\w.-]*$/.test(name)
-  const { problems, mappings, remarks, rules } = report
-  return problems.length + mappings.length + remarks.length + rules.length > 0 || resultsOf(report).some(isQuoting)
+  const { problems, mappings, rules } = report
+  return problems.length + mappings.length + rules.length > 0 || resultsOf(report).some(isQuoting)
 }
 
 /** The report without secrets. They are taken out of each value before it is cut down, or half of one would stay. */

@@ -5,6 +5,7 @@ import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wh
 import { followsClock, type Period, readTime } from '@shared/diff/times'
 import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
+import { REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
 import { type Mark, placeholder, type Side, type Sides } from './side'
@@ -67,6 +68,9 @@ function fits(hole: Hole, text: string, period: Period | undefined): boolean {
   return !time || !period || followsClock(time, period, hole.offsetMs, CLOCK_SLACK_MS)
 }
 
+/** In an export, a mark may stand where the rule's value did. The rule is no mistake for that. */
+const matchesOf = (found: TemplateMatch[], text: string): number => found.length || Number(REDACTED.test(text))
+
 export function applyTemplate(entry: Numbered<'template'>, { before, after }: Sides, period: Period | undefined): void {
   const { rule, number } = entry
   const template = templateOf(rule)
@@ -83,7 +87,7 @@ export function applyTemplate(entry: Numbered<'template'>, { before, after }: Si
     .find(rule.path)
     .map((slot) => ({ ...slot, text: textOf(slot.value) ?? '', olds: matchesAt(slot) }))
   for (const { address, text, olds } of recorded) {
-    entry.matched += olds.length
+    entry.matched += matchesOf(olds, text)
     for (const hole of olds.flatMap(({ holes }) => holes)) {
       spellings.add(cut(text, hole))
       before.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, cut(text, hole)) })
@@ -139,7 +143,7 @@ export function applyLink(entry: Numbered<'link'>, step: Step, sides: Sides, lin
     const slot = slots[at]
     const [text = '', now = ''] = [textOf(value), textOf(slot?.value)]
     const olds = linkedSpans(rule, text)
-    entry.matched += olds.length
+    entry.matched += matchesOf(olds, text)
     if (!slot || now === '') return
     partnersOf(template, olds, linkedSpans(rule, now), [text, now]).forEach((match, nth) => {
       const old = olds[nth]

@@ -4,11 +4,11 @@ import { slotAt } from '@shared/diff/path'
 import { readTime } from '@shared/diff/times'
 import type { JsonText } from '@shared/json/text'
 import { type JsonObject, printJson } from '@shared/json/value'
-import type { Rule } from '@shared/replay'
+import type { Learned, Rule } from '@shared/replay'
 import type { SessionSteps, Step } from '../../session/step'
 import { append } from '../append'
 import { documentOf, requestOf, type Seen } from '../document'
-import { EVIDENCE, mayDestroy } from '../evidence'
+import { EVIDENCE, mayDestroy, placeOf } from '../evidence'
 import type { Carrier } from '../run'
 import { Side } from '../side'
 import { changesBetween, counterparts, cut, isUnique, textOf } from '../words'
@@ -37,6 +37,14 @@ export class Guesses implements Carrier {
       append(this.bySource, candidate.source.step, candidate)
       for (const use of candidate.uses) append(this.byUser, use.use.step, use)
     }
+  }
+
+  get unlinked(): Learned['unlinked'] {
+    return this.candidates
+      .filter(({ values }) => varies(values.filter((value) => value !== undefined)))
+      .flatMap(({ source, uses }) =>
+        uses.flatMap(({ isOn, use }) => (isOn ? [] : { from: source.step.number, place: placeOf(use) })),
+      )
   }
 
   beginRun(): void {

@@ -52,7 +52,7 @@ export async function learnRules(
         ),
       ]
       if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
-        return { rules, runs, changed: changed.sort((a, b) => a - b) }
+        return { rules, runs, changed: changed.sort((a, b) => a - b), unlinked: guesses.unlinked }
     }
     // A clock that counts whole seconds shows itself only once one has passed.
     if (!isUnsettled) await sleep(Math.max(0, firstEndedAt + SECOND_MS - Date.now()))

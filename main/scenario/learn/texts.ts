@@ -36,7 +36,10 @@ export function surveyText(context: Context, spot: Spot, text: string, given: st
     end: index + time.length,
     texts: runs.map(() => time),
   }))
-  const regions = [...changed, ...times.filter((time) => overlapping(changed, time).length === 0)]
+  // Today's date is no clock where the answer only repeats it from the request.
+  const mayBeClock = (time: Span): boolean =>
+    overlapping(changed, time).length === 0 && !context.step.params?.includes(cut(text, time))
+  const regions = [...changed, ...times.filter(mayBeClock)]
   const here: Text = { ...context, ...spot, text, regions: regions.sort((a, b) => a.start - b.start) }
   const linked = varies(runs) ? linkedIn(here, runs) : []
   const holes = regions.flatMap((region): Hole[] => {

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import { countOf } from '@shared/format'
 import type { RunRequest } from '@shared/ipc/replay'
-import { CONNECTION_STEP, CONNECTION_TITLE, describePlace, describeRule } from '@shared/replay'
+import { CONNECTION_STEP, CONNECTION_TITLE, describePlace, describeRule, describeUnlinked } from '@shared/replay'
 import { call } from '../../bridge'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
@@ -75,6 +75,7 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
           </pre>
         </label>
       ))}
+      {learned && learned.unlinked.length > 0 && <pre className="muted">{describeUnlinked(learned).join('\n')}</pre>}
     </Dialog>
   )
 }

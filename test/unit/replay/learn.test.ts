@@ -143,6 +143,14 @@ describe.concurrent('after Learn', () => {
     expect([unexplained, (await server.changes()).length], JSON.stringify(rules)).toEqual([[1], 1])
   })
 
+  test('today’s date is a clock, unless the request gave it', async ({ box }) => {
+    const server = await stage(box, { clock: () => iso().slice(0, 10), echo: ({ day }) => day }, async (call) => {
+      await call('clock')
+      await call('echo', { day: `${iso().slice(0, 10)} at noon` })
+    })
+    expect((await server.learn()).rules).toMatchObject([{ template: '{now}', tool: 'clock' }])
+  })
+
   test('a call that fails now and then gets no rule', async ({ box }) => {
     const tool = turns('Fine', { content: [{ type: 'text', text: 'Busy' }], isError: true })
     expect(await (await stage(box, { tool }, (call) => call('tool'))).learn()).toMatchObject({
@@ -206,7 +214,8 @@ describe.concurrent('after Learn', () => {
       await call('list_tickets', { page: 1 })
       await call('get_room', { id: 1 })
     })
-    const { runs } = await server.learn()
+    const { runs, unlinked } = await server.learn()
+    expect(unlinked).toContainEqual(expect.objectContaining({ place: { step: 7, path: '$.params.arguments.id' } }))
     expect(await server.changes()).toEqual([])
     const [ticket, user] = [runs + 2, (runs + 1) * 10 + 1]
     expect(server.calls.slice(2)).toEqual([
@@ -252,8 +261,8 @@ describe.concurrent('after Learn', () => {
     const next = counter(7)
     const server = await stage(
       box,
-      { create_ticket: () => ({ id: next() }), get_ticket: () => 'Printer' },
-      async (call) => call('get_ticket', await call('create_ticket')),
+      { create_ticket: () => ({ id: next() }), get_issue: () => 'Printer' },
+      async (call) => call('get_issue', await call('create_ticket')),
     )
     box.write('session.wirescope.json', { rules: [{ rule: 'type', path: `${DATA}.id` }] })
     expect((await server.learn()).rules).toMatchObject([{ rule: 'link', to: [{ step: 2 }] }])
