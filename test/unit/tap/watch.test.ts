@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs'
 import { expect } from 'vitest'
 import { sdkClient } from '../../sdk-client'
 import { CLI, fixture, freePort, isAlive, until } from '../../support'
@@ -15,7 +16,8 @@ async function watchedHost(box, options = {}) {
   const count = (text) => box.read('tap.jsonl').split(text).length - 1
   const edit = async (content) => {
     const before = count('so the server is restarted')
-    box.write('edited.json', content)
+    // In one step, so that a slow machine cannot make two saves of it.
+    renameSync(box.write('next', content), box.path('edited.json'))
     await until(() => count('so the server is restarted') > before)
   }
   const changes = () => heard.map(({ method }) => method).filter((method) => method.endsWith('list_changed'))
