@@ -39,7 +39,7 @@ export function withoutBox(text: string): string {
     .split('\n')
     .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line).trimEnd())
     .map((line) =>
-      line.startsWith('│') ? ` ${line.slice(1, -1)}`.trimEnd() : line.replace(/[╭┌╰└]─+ ?|(?<!─)─*[╮┐╯┘]$/g, ''),
+      line.startsWith('│') ? ` ${line.slice(1, -1)}`.trimEnd() : line.replace(/[╭┌╰└]─+[ ╯┘]?|(?<!─)─*[╮┐╯┘]$/g, ''),
     )
     .filter(Boolean)
     .join('\n')
