@@ -1,9 +1,9 @@
 /** `shell`: several calls on one connection, typed or piped. */
-import { splitAt, splitWords } from '@shared/command-line'
+import { commandLine, splitAt, splitWords } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import { compactJson, prettyJson } from '@shared/json/format'
-import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
+import { type JsonText, member, members, objectText, quote, stringAt, endOfValue } from '@shared/json/text'
 import { LIST_NAMES, type ListName, LISTS } from '@shared/lists'
 import type { Connection } from '../client/connection'
 import { listAll } from '../client/lists'
@@ -32,6 +32,14 @@ const NAMED_IN: Record<string, ListName | undefined> = {
   subscribe: 'resources',
 }
 const LINE = /^(\S+)\s*("[^"]*"|'[^']*'|\S*)\s*(.*)$/s
+
+/** JSON after `NAME=` needs no quotes around it, so that a row of the traffic can be pasted. */
+function withJsonQuoted(line: string): string {
+  const start = /^(?:[^'"]|'[^']*'|"(?:[^"\\]|\\.)*")*?=(?=[{[])/.exec(line)?.[0].length
+  if (start === undefined) return line
+  const end = endOfValue(line, start)
+  return line.slice(0, start) + commandLine([line.slice(start, end)]) + withJsonQuoted(line.slice(end))
+}
 
 class Shell {
   private readonly lists = new Map<ListName, JsonText[]>()
@@ -101,18 +109,17 @@ class Shell {
   /** The arguments of a prompt, for which no `tool` is given, are all text. */
   private async argumentsIn(text: string, tool: string | undefined): Promise<JsonText> {
     if (/^[{[@]/.test(text)) return jsonObjectIn(text, 'The arguments')
-    const words = splitWords(text)
+    const words = splitWords(withJsonQuoted(text))
     const stray = words.find((word) => !/^[^=]+=/.test(word))
     if (stray !== undefined) throw new UserError(`"${stray}" is no NAME=VALUE. Put a value with spaces in quotes.`)
     const tools = tool !== undefined && words.length > 0 ? await this.items('tools') : []
-    const fields = member(
+    const schema = member(
       tools.find((item) => stringAt(item, 'name') === tool),
       'inputSchema',
-      'properties',
     )
     const pairs = words.map((word) => splitAt(word, '='))
     const valueOf = (name: string, value: string): JsonText =>
-      tool === undefined ? quote(value) : typedValue(value, member(fields, name))
+      tool === undefined ? quote(value) : typedValue(value, schema, [name])
     return objectText(Object.fromEntries(pairs.map(([name, value]) => [name, valueOf(name, value)])))
   }
 

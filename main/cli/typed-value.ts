@@ -1,23 +1,17 @@
-import { compactJson } from '@shared/json/format'
-import { elements, type JsonText, member, quote, stringAt } from '@shared/json/text'
-import { tryParseJson } from '@shared/json/value'
+import type { Address } from '@shared/diff/path'
+import type { JsonText } from '@shared/json/text'
+import { printJson, tryParseJson } from '@shared/json/value'
+import { Cell, typesAt } from '../scenario/file/cells'
 
-function typesOf(schema: JsonText | undefined): string[] {
-  const variants = elements(member(schema, 'anyOf') ?? member(schema, 'oneOf'))
-  return [schema, ...variants].flatMap((one) => {
-    const type = member(one, 'type')
-    return (type?.[0] === '[' ? elements(type) : [type]).flatMap((name) => stringAt(name) ?? [])
-  })
-}
-
-/** What a person typed, as JSON. It stays text where the schema takes text, so that `007` and `true` can be names. */
-export function typedValue(typed: string, schema: JsonText | undefined): JsonText {
-  const types = typesOf(schema)
-  if (types.includes('string')) return quote(typed)
+/** What a person typed for a place in a schema, as JSON. It is read as a CSV cell is, with a few shorthands. */
+export function typedValue(typed: string, schema: JsonText | undefined, address: Address = []): JsonText {
+  const types = typesAt(tryParseJson(schema ?? '{}') ?? null, address)
+  if (typed === 'null' && types.includes('null')) return typed
+  if (types.length === 0) return printJson(tryParseJson(typed) ?? typed)
+  if (types.includes('string')) return printJson(typed)
   if (types.includes('boolean') && /^(?:y|yes|n|no)$/i.test(typed)) return String(/^y/i.test(typed))
-  if (types.includes('array') && !typed.startsWith('[')) {
-    const items = typed.split(',').map((item) => item.trim())
-    return `[${items.flatMap((item) => (item ? typedValue(item, member(schema, 'items')) : [])).join(',')}]`
-  }
-  return tryParseJson(typed) === undefined ? quote(typed) : compactJson(typed)
+  const value = new Cell(typed).as(types)
+  if (typeof value !== 'string' || !types.includes('array') || types.includes(`"${typed}"`)) return printJson(value)
+  const items = typed.split(',').flatMap((item) => item.trim() || [])
+  return `[${items.map((item, at) => typedValue(item, schema, [...address, at])).join(',')}]`
 }

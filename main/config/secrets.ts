@@ -22,7 +22,7 @@ async function secretsInSource(server: Server): Promise<Secrets> {
   const result = await (await import('./import')).importFile(server.source.path)
   const all = 'servers' in result ? result.servers.map(({ readings }) => readings[0].server) : []
   const original = all.find(({ name }) => name === server.source?.name)
-  return original ? { ...byComparison(server, original), ...sealServer(original).secrets } : {}
+  return original ? { ...sealServer(original).secrets, ...byComparison(server, original) } : {}
 }
 
 /** Finds what stands in the original where the saved server has a secret, also if only the user took it for one. */

@@ -139,6 +139,7 @@ export class Masker {
   /** A password such as "postgres" is a mere word in a package's name, or in the rest of the URL that it stands in. */
   private words(words: string[] = []): string[] {
     return replaceInWords(words, () => MASK).map((word, at) => {
+      if (word !== words[at] && this.secrets.includes(words[at] ?? '')) return MASK
       const placed: string[] = []
       replaceInText(words[at] ?? '', (secret) => (placed.push(secret), MASK))
       const spans = this.sought.inText(word).filter(({ start, end }) => {

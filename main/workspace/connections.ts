@@ -12,6 +12,9 @@ import { withBuiltIns } from '../config/variables'
 import { ToolIndex } from '../search/tool-index'
 import { LiveServer, type Opening, type Surroundings } from './live-server'
 
+const watchOf = (server: Server | undefined): string[] | undefined =>
+  server?.transport === 'stdio' ? server.watch : undefined
+
 /** The saved servers that are connected, or were. */
 export class Connections {
   readonly live = new Map<string, LiveServer>()
@@ -94,11 +97,13 @@ export class Connections {
     await Promise.all([...this.closing.keys(), ...Array.from(this.live.keys(), (id) => this.close(id))])
   }
 
-  /** Roots and health checks take effect at once. Other settings do at the next connection. */
+  /** Roots, health checks and watched files take effect at once. Other settings do at the next connection. */
   async save(given: Server, id: string | undefined): Promise<SavedServer> {
     const saved = await saveServer(given, id)
     const { roots, checksHealth = false } = saved
     const server = this.live.get(saved.id)
+    if (this.watches.has(saved.id) && !isDeepStrictEqual(watchOf(saved), watchOf(server?.connection.server)))
+      this.watch(saved.id, withBuiltIns(saved))
     if (!server?.connection.isOpen) return saved
     const { connection, state } = server
     if (checksHealth !== (state.health !== undefined)) void server.watchHealth(checksHealth)

@@ -23,7 +23,8 @@ export class Cell {
   /** `types` are those that the schema allows. With none, it is what it would be in JSON, or else text. */
   as(types: string[] = []): Json {
     const { text } = this
-    if (types.includes('string') || (types.length === 0 && this.origin === 'outside')) return text
+    if (types.includes('string') || types.includes(`"${text}"`) || (types.length === 0 && this.origin === 'outside'))
+      return text
     const word = text.trim()
     if (types.length > 0 && word === '' && types.includes('null')) return null
     const spelt = types.length === 0 ? text : this.origin === 'semicolons' ? word.replace(',', '.') : word
@@ -60,15 +61,18 @@ function childOf(schema: JsonObject, key: string | number): Json | undefined {
   return asArray(schema.get('prefixItems') ?? schema.get('items'))[key] ?? schema.get('items')
 }
 
-function typesAt(root: Json, address: Address): string[] {
+/** A text that is one of a few choices is given as itself, in quotes, since no other text is allowed by that. */
+export function typesAt(root: Json, address: Address): string[] {
   const schemas = address.reduce(
     (outer, key) => outer.flatMap((schema) => [...alternatives(childOf(schema, key), root)]),
     [...alternatives(root, root)],
   )
   return schemas.flatMap((schema) => {
     const [type, only] = [schema.get('type'), schema.get('const')]
-    if (type !== undefined) return [type].flat().flatMap((name) => asString(name) ?? [])
-    return (only === undefined ? asArray(schema.get('enum')) : [only]).map(kindOfJson)
+    const choices = only === undefined ? asArray(schema.get('enum')) : [only]
+    if (choices.length > 0)
+      return choices.map((choice) => (typeof choice === 'string' ? `"${choice}"` : kindOfJson(choice)))
+    return [type].flat().flatMap((name) => asString(name) ?? [])
   })
 }
 

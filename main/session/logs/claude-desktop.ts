@@ -79,7 +79,7 @@ class Reader implements LineReader {
         : addLogged(session, from, payload)
     }
     const isUnreadable = isError && UNREADABLE.test(words)
-    if (isUnreadable) session.frame('server', words.replace(/ \{(?:"context".*)?$/s, ''), { cut: '{}' })
+    if (isUnreadable) session.frame('server', words.replace(/ \{(?:(?:"context"| metadata: ).*)?$/s, ''), { cut: '{}' })
     if (words.startsWith('Server transport closed unexpectedly'))
       this.close('The server’s process ended unexpectedly.', true)
     else if (words.startsWith('Server transport closed')) return this.close(undefined, true)
