@@ -19,7 +19,7 @@ else {
   // The suite starts some forty clients at once, which would starve any test beside it.
   npm('run', 'conformance')
   // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
-  const shards = process.platform === 'linux' ? ['1/4', '2/4', '3/4', '4/4'] : ['1/1']
+  const shards = process.platform === 'linux' ? ['1/6', '2/6', '3/6', '4/6', '5/6', '6/6'] : ['1/1']
   await runThreeAtOnce([
     ['scripts/test.mjs', 'unit'],
     ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),

@@ -39,6 +39,8 @@ export interface Check {
   name: string
   /** `error` is for a broken MUST. */
   severity: Severity
+  /** Some of its findings are errors, although that is not its severity. */
+  mayBeError?: true
   section: Section
   consequence: string
   fix: string

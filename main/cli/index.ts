@@ -1,39 +1,18 @@
 #!/usr/bin/env node
 /** Declares the commands. Each one's code is loaded only when it runs. */
-import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { Argument, Command, CommanderError, Option } from 'commander'
 import { HOST_NAMES, PROBES, SEVERITIES } from '@shared/checks'
 import { codeOf, UserError } from '@shared/errors'
 import { printable } from '@shared/format'
 import { LIST_NAMES } from '@shared/lists'
-import { LOG_LEVELS } from '@shared/meta'
-import { REVISIONS } from '@shared/revisions'
-import { DEFAULT_CALLBACK_PORT, MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { version } from '../../package.json'
+import { lowerCase, numberWithin, port, repeated, wholeNumber, withCalls, withModels, withTarget } from './flags'
 import { EXIT, type ExitCode } from './output'
 
 // What follows the first `--` is the server's own command line.
 const dashes = process.argv.indexOf('--', 2)
 const ownWords = dashes === -1 ? process.argv : process.argv.slice(0, dashes)
 const serverCommand = dashes === -1 ? undefined : process.argv.slice(dashes + 1)
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value]
-
-function numberWithin(least: number, most: number, what: string): (text: string) => number {
-  return (text) => {
-    if (text.trim() !== '' && Number(text) >= least && Number(text) <= most) return Number(text)
-    throw new InvalidArgumentError(`Give ${what} from ${least} to ${most}.`)
-  }
-}
-const seconds = numberWithin(0.001, MAX_TIMEOUT_SECONDS, 'a number of seconds')
-const wholeNumber =
-  (least: number, most: number, what = 'a whole number') =>
-  (text: string): number =>
-    numberWithin(least, most, what)(/^\d+$/.test(text) ? text : '')
-const port = wholeNumber(0, 65535, 'a port')
-const lowerCase = (option: Option, choices: readonly string[]): Option => {
-  const check = option.choices(choices).parseArg
-  return option.argParser((value, earlier) => check?.(value.toLowerCase(), earlier))
-}
 
 const program = new Command('wirescope')
   .description('Inspects, records and replays MCP servers. With no command, opens the desktop app.')
@@ -56,54 +35,6 @@ function command(
       process.exitCode = await (await load())(...given)
     })
 }
-
-function withTarget(declared: Command): Command {
-  return declared
-    .usage(`${declared.usage()} TARGET`)
-    .optionsGroup('TARGET is -- COMMAND ARG..., --url or --server:')
-    .option('--url <url>', 'a server over HTTP')
-    .option('--header <K: V>', 'a header for every request; may be repeated', repeated)
-    .option('--server <name>', 'a saved server, or one in --config')
-    .option('--config <file>', "any host's config file")
-    .option('--record <file>', 'write the session here, not in the data folder')
-    .addOption(lowerCase(new Option('--protocol <revision>', 'pin the revision'), ['auto', ...REVISIONS]))
-    .addOption(lowerCase(new Option('--transport <kind>', 'for a URL'), ['auto', 'http', 'sse']))
-    .option('--env <K=V>', "a variable for the server's process; may be repeated", repeated)
-    .option('--environment <name>', "one of the server's named sets of variables")
-    .option('--cwd <folder>', "the server's working folder")
-    .option('--sandbox', 'run the command read-only and with no network, under bubblewrap')
-    .option('--sandbox-image <image>', 'the same, in this Docker or Podman image')
-    .option('--timeout <seconds>', 'how long a request may be idle; progress restarts it (default: 60)', seconds)
-    .option('--max-time <seconds>', 'how long a request may take in all', seconds)
-    .option('--input <K=V>', 'the value of a ${…} in the config; may be repeated', repeated)
-    .option('--root <folder>', 'a root to offer the server; may be repeated', repeated)
-    .addOption(lowerCase(new Option('--log-level <level>', "ask for the server's log messages"), LOG_LEVELS))
-    .optionsGroup('With a URL:')
-    .option('--proxy <url>', 'in place of the proxy variables; "none" goes direct')
-    .option('--ca <file>', "trust this CA beside the system's")
-    .option('--trust <sha256>', 'accept the one certificate with this fingerprint')
-    .option('--cert <file>', 'a client certificate, in PEM or PKCS #12')
-    .option('--key <file>', 'its key, if that is a file of its own')
-    .option('--sign-in', 'sign in with OAuth if the server wants it')
-    .option('--no-browser', 'only print the address to sign in at')
-    .option('--client-id <id>', 'a pre-registered OAuth client')
-    .option('--client-secret <secret>', "its secret; '${env:NAME}' keeps it off the command line")
-    .option('--client-metadata-url <url>', 'where your client metadata document is')
-    .option('--client-credentials', 'get a token as the client itself, with no user')
-    .option('--scope <scopes>', 'in place of those that the server asks for')
-    .option('--callback-port <number>', `where the browser comes back to (default: ${DEFAULT_CALLBACK_PORT})`, port)
-    .option('--redirect-uri <url>', 'the loopback address that the client is registered with')
-    .option('--resource <uri>', "ask for a token for this, in place of what the server's metadata names")
-    .option('--no-resource', 'leave the resource parameter out, for an authorization server that refuses it')
-    .option('--issuer <url>', 'accept this issuer, although its metadata is at another address')
-    .option('--allow-headers-helper', "run the command that the config names to get the server's headers")
-    .optionsGroup('Options:')
-}
-
-const withCalls = (declared: Command): Command =>
-  withTarget(declared)
-    .option('--answers <file>', 'answers to sampling, elicitation and roots, in YAML or JSON')
-    .option('--debug', 'start the command under a debugger, and wait for you to attach')
 
 const ARGS_HELP = 'a JSON object, @FILE, or - for stdin'
 
@@ -188,15 +119,6 @@ withTarget(
   .option('--timing', 'keep the recorded gaps between calls')
   .option('--strict', 'fail if any value is taken on trust')
   .option('--notifications', 'compare the notifications from the server too')
-
-function withModels(declared: Command): Command {
-  return declared
-    .option('--model <name>', "in place of the window's; NAME@URL gives it an address of its own", repeated)
-    .option('--model-url <url>', 'its endpoint; WIRESCOPE_MODEL_KEY holds any key')
-    .addOption(
-      new Option('--model-provider <kind>', 'the API that it speaks').choices(['openai-compatible', 'anthropic']),
-    )
-}
 
 withModels(
   withTarget(

@@ -1,4 +1,4 @@
-import { envelopesOf, kindOf, markedEnvelopesOf } from '@shared/envelope'
+import { envelopesOf, kindOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
 import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
@@ -8,11 +8,12 @@ import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
 import { CLIENT_INFO, type Outgoing, type ServerInfo } from '../protocol/era'
 import { errorReply, type Reply } from '../protocol/reply'
-import { describeEvent } from '../session/events'
+
 import { secretsOf } from '../session/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, LOSS_LABELS, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { clientWire } from './client-wire'
 import { DebuggerWatch } from './debugger'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
@@ -325,29 +326,7 @@ export class Connection {
   }
 
   private wire(): Wire {
-    return {
-      frames: (frames) => {
-        const scanned = frames.map((frame) => {
-          const envelopes = envelopesOf(frame.bytes)
-          this.session.frame(frame, envelopes !== undefined)
-          return frame.from === 'stderr' ? undefined : (envelopes ?? markedEnvelopesOf(frame.bytes))
-        })
-        frames.forEach((frame, at) => {
-          this.options.onFrame?.(frame)
-          this.debugger.frame(frame)
-          const isMessage = this.peer.take(frame, scanned[at])
-          if (!isMessage && frame.from !== 'client') this.options.onOutput?.(frame)
-        })
-      },
-      event: (event) => {
-        this.peer.record(event)
-        this.debugger.event(event)
-        // Over HTTP, the exchange that breaks off names the request.
-        const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
-        if (isLostAnswer) this.peer.abandonOnly(describeEvent(event))
-      },
-      lost: (loss) => this.lose(loss),
-    }
+    return clientWire(this.session, this.peer, this.debugger, this.options, (loss) => this.lose(loss))
   }
 
   private lose(loss: Loss): void {

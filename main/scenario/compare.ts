@@ -96,11 +96,17 @@ export class Comparer {
         ? [{ kind: 'slow', path: 'time', before: formatDuration(before), after: formatDuration(after) }]
         : []
     })
+    const isIdentical = this.isIdentical(step, seen)
+    if (isIdentical && rules.length === 0 && this.links.isEmpty && !step.isRedacted) {
+      // An answer that is too deep to be read still counts, as one value, when its text is the same.
+      const counted = orFailed(() => ({
+        verdict: 'same',
+        values: { ...noValues(), compared: countLeaves(documentOf(step.method, step, this.view)) },
+      }))
+      return counted.verdict === 'same' ? counted : { verdict: 'same', values: { ...noValues(), compared: 1 } }
+    }
     return orFailed(() => {
       const recorded = documentOf(step.method, step, this.view)
-      const isIdentical = this.isIdentical(step, seen)
-      if (isIdentical && rules.length === 0 && this.links.isEmpty && !step.isRedacted)
-        return { verdict: 'same', values: { ...noValues(), compared: countLeaves(recorded) } }
       const now = isIdentical ? recorded : documentOf(step.method, seen, this.view)
       const comparison = this.compare(step, [recorded, now], seen.period, step.isRedacted || seen.isRedacted)
       return this.conclude(step, comparison, slow)

@@ -35,10 +35,11 @@ export interface Conduct extends Pick<SessionSteps, 'greeting' | 'revision'> {
 
 /** Frames that were redacted or edited count too, or their faults would be new in every run. */
 export async function errorsIn(path: string, watch?: Watch): Promise<Errors> {
-  const { Checker } = await import('../check/checker')
+  const [{ Checker }, { CHECKS }] = await Promise.all([import('../check/checker'), import('../check/checks')])
+  const lesser = CHECKS.flatMap(({ name, severity, mayBeError }) => (severity === 'error' || mayBeError ? [] : name))
   const index = new SessionIndex(path)
   try {
-    const checker = new Checker(index)
+    const checker = new Checker(index, lesser)
     index.observer = {
       message: (frame, ...rest) =>
         checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),

@@ -322,7 +322,7 @@ test('results of every kind are drawn as data, checked against outputSchema, and
   ])
   await app.run('mixed')
   await expect(app.result).toContainText('breaks outputSchema')
-  await expect(app.result).toContainText('/n: It must be a')
+  await expect(app.result).toContainText('/n: It must be text, not a number.')
   await expect(app.result).toContainText('<img src=x onerror=')
   await expect(app.result.locator('img[alt]')).toHaveJSProperty('naturalWidth', 40)
   await expect(app.result.locator('audio')).toHaveJSProperty('duration', 0.001)

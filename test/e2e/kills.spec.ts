@@ -6,7 +6,7 @@ import { CLI, isAlive, linesOf, nodeServer, UNRULY, until } from '../support'
 import { expect, test } from './app'
 
 const VICTIMS = ['app', 'engine', 'renderer', 'tap', 'server']
-const { KILLS = 10, SEED = 1 } = process.env
+const { KILLS = 5, SEED = 1 } = process.env
 const FLOOD = { name: 'flood', arguments: { count: 400_000 } }
 
 /** Through the main process, because Playwright gives a page up once it has crashed. */

@@ -71,6 +71,7 @@ export const SEQUENCE_CHECKS: Check[] = [
   {
     name: 'lifecycle-order',
     severity: 'warning',
+    mayBeError: true,
     section: 'lifecycle',
     consequence: 'The host is not ready for the request, and may ignore it or fail.',
     fix: 'Ask nothing but ping before notifications/initialized. From 2026-07-28, ask through an input_required result.',
