@@ -4,7 +4,7 @@ import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { CallOutput, OutputLine } from '@shared/presented'
 
-const MOST_LINES = 500
+const MOST_LINES = 100
 /** While a call runs its lines are drawn again several times a second, which a flood must not make costly. */
 const MOST_LIVE_LINES = 20
 const LONGEST_LINE = 2000
@@ -25,10 +25,11 @@ export function lineOfLog(params: JsonText | undefined): OutputLine {
 
 /** The last lines that a server wrote while one call ran. */
 export class OutputTail {
-  private readonly lines: OutputLine[] = []
+  /** Of a flood, few are ever read. */
+  private readonly lines: Array<() => OutputLine> = []
   private count = 0
 
-  add(line: OutputLine): void {
+  add(line: () => OutputLine): void {
     this.count++
     if (this.lines.push(line) >= 2 * MOST_LINES) this.lines.splice(0, MOST_LINES)
   }
@@ -42,7 +43,7 @@ export class OutputTail {
   }
 
   private last(most: number): CallOutput | undefined {
-    const lines = this.lines.slice(-most)
+    const lines = this.lines.slice(-most).map((read) => read())
     return lines.length > 0 ? { lines, earlier: this.count - lines.length } : undefined
   }
 }

@@ -54,7 +54,7 @@ export class LiveCalls {
       () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.live }),
     )
     const announceOutput = batched(announce, OUTPUT_MS)
-    const listen = (line: OutputLine): void => (tail.add(line), announceOutput())
+    const listen = (line: () => OutputLine): void => (tail.add(line), announceOutput())
     const options = {
       signal: stop.signal,
       onProgress: (params: string) => ((progress.progress = params), announce()),

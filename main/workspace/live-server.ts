@@ -81,7 +81,7 @@ export class LiveServer {
   readonly cache = new ListCache((name, listing) => this.takeListing(name, listing))
   readonly figures = new CallFigures()
   /** Told each line of stderr, and each log message. */
-  readonly listeners = new Set<(line: OutputLine) => void>()
+  readonly listeners = new Set<(read: () => OutputLine) => void>()
   /** Where its process runs. */
   folder: string | undefined
   private readonly kept: Kept
@@ -249,10 +249,8 @@ export class LiveServer {
     for (const uri of subscribed) this.subscribe(uri, true).catch(lost(`The subscription to ${uri}`))
   }
 
-  /** Most lines come while no call runs, and are not read. */
   private tell(read: () => OutputLine): void {
-    const line = this.listeners.size > 0 && read()
-    if (line) for (const listener of this.listeners) listener(line)
+    for (const listener of this.listeners) listener(read)
   }
 
   private takeListing(name: ListName, { items, problem, outcome }: Listing): void {

@@ -73,10 +73,23 @@ function textTest(text: string): Test {
   // A row shows `"sku":"A-1"` as `sku=A-1`, and that finds the member wherever it stands.
   const [, key, value = ''] = /^([^\s=]+)=(.*)$/s.exec(needle) ?? []
   const pair = key === undefined ? undefined : new RegExp(`${escaped(key)}"\\s*:\\s*"?${escaped(value)}`, 'i')
-  const pieces = needle.split(JOINTS).filter((piece) => !/^[\d,]*$/.test(piece))
+  const all = needle.split(JOINTS).filter(Boolean)
+  // The summary of a list counts its items, and that number is in no message.
+  const uncounted = all.filter((piece) => !/^[\d,]*$/.test(piece))
+  const hasOnlySpaces = !/ of |[=⇒:[\]↵]/.test(needle)
   return (subject) => {
+    const { method } = subject
     const raw = subject.rawTexts?.()?.map((haystack) => haystack.toLowerCase())
+    const pieces = method.endsWith('/list') ? uncounted : all
     if (raw && !pieces.every((piece) => raw.some((haystack) => haystack.includes(piece)))) return false
+    // There may be millions of these, and the summary of one is its own text.
+    if (
+      raw &&
+      hasOnlySpaces &&
+      method === 'notifications/message' &&
+      !raw.some((haystack) => haystack.includes(needle))
+    )
+      return false
     return (
       subject.texts().some((haystack) => holds(haystack) || pair?.test(haystack)) || holds(subject.summary?.() ?? '')
     )
