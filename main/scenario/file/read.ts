@@ -1,7 +1,7 @@
 /** Reads a scenario and its rows. All that can be wrong with them is found here, before anything is called. */
 import { basename, dirname, resolve } from 'node:path'
 import { named } from '@shared/command-line'
-import { asArray, isJsonNumber, isJsonObject, type JsonObject } from '@shared/json/value'
+import { asArray, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LOG_LEVELS } from '@shared/meta'
 import { SCENARIO_FILE } from '@shared/scenario'
 import schema from '../../../assets/scenario.schema.json'
@@ -58,7 +58,7 @@ function rootOf(source: Source): JsonObject {
       'There are no steps. A scenario has "steps:", and under it a list such as "- call: add".',
     )
   const format = root.get('wirescope') ?? { number: String(FORMAT) }
-  if (!isJsonNumber(format) || Number(format.number) !== FORMAT)
+  if (Number(asText(format)) !== FORMAT)
     source.fail(
       root,
       'wirescope',
