@@ -65,7 +65,6 @@ test('a scenario is built by clicking, follows its file, pauses, and passes on t
     /Line \d+, \$\.text: expected to include "flood", got ".*打印机/,
   )
   await expect(step(app, 'close_ticket')).toContainText('passed')
-  await app.filter('method:tools/call')
   await app.shot('scenario')
   await app.button('Frames').click()
   await expect(app.detail).toContainText('read_ticket')

@@ -67,7 +67,6 @@ test('15 steps on server-filesystem and server-memory pass from a clean data fol
   const clean = new Sandbox()
   box.cleanups.push(() => clean.close())
   const { code, stdout } = await clean.cli(['test', box.path('shop'), '--yes', '--json'])
-  console.log(box.read('shop/files.wirescope.yaml'), box.read('shop/memory.wirescope.yaml'))
   const steps = JSON.parse(stdout).sessions.flatMap((report) => report.steps)
   expect([code, steps.filter(({ method, verdict }) => method === 'tools/call' && verdict === 'same').length]).toEqual([
     0, 15,
