@@ -8,7 +8,6 @@ import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
 import { CLIENT_INFO, type Outgoing, type ServerInfo } from '../protocol/era'
 import { errorReply, type Reply } from '../protocol/reply'
-
 import { secretsOf } from '../session/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'

@@ -22,8 +22,8 @@ async function give(app, task, { mode = 'all tools', isAllowed = true } = {}) {
   await app.button('Start').click()
 }
 
-for (const provider of ['openai-compatible', 'anthropic']) {
-  test(`${provider}: calls wait for approval, replies stream, and the run replays`, async ({ app, box }) => {
+for (const [provider, tag] of [['openai-compatible'], ['anthropic', '@survey']]) {
+  test(`${provider}: calls wait for approval, replies stream, and the run replays`, { tag }, async ({ app, box }) => {
     let goOn
     const pause = new Promise((resolve) => (goOn = resolve))
     const calls = [

@@ -69,32 +69,36 @@ test('a new user connects the example, drops a config, calls a tool, and replays
   await expect(app.field('path')).toHaveValue('shop')
 })
 
-for (const [mode, transport] of [
+for (const [mode, transport, tag] of [
   ['streamableHttp', 'http'],
-  ['sse', 'sse'],
+  ['sse', 'sse', '@survey'],
 ]) {
-  test(`a pasted URL reaches server-everything over ${mode}, and shows the HTTP exchange`, async ({ app, box }) => {
-    const { url } = await box.everything(mode)
-    await app.launch()
-    await app.button('Add a server').click()
-    await app.field('Paste a command line or a URL').fill(url)
-    await expect(app.field('URL')).toHaveValue(url)
-    await app.field('Name').fill('remote')
-    await app.dialog.getByLabel('Bearer token').fill('a-very-secret-token')
-    await app.dialog.getByLabel(/^Store them/).check()
-    await app.shot(`editor-${transport}`)
-    await app.button('Add').click()
-    await app.connect('remote')
-    await expect(app.item('Servers', 'remote')).toContainText(transport)
+  test(
+    `a pasted URL reaches server-everything over ${mode}, and shows the HTTP exchange`,
+    { tag },
+    async ({ app, box }) => {
+      const { url } = await box.everything(mode)
+      await app.launch()
+      await app.button('Add a server').click()
+      await app.field('Paste a command line or a URL').fill(url)
+      await expect(app.field('URL')).toHaveValue(url)
+      await app.field('Name').fill('remote')
+      await app.dialog.getByLabel('Bearer token').fill('a-very-secret-token')
+      await app.dialog.getByLabel(/^Store them/).check()
+      await app.shot(`editor-${transport}`)
+      await app.button('Add').click()
+      await app.connect('remote')
+      await expect(app.item('Servers', 'remote')).toContainText(transport)
 
-    await app.run('echo', { message: '北京 🌧' })
-    await expect(app.result).toContainText('Echo: 北京 🌧')
-    await app.rows('echo message').click()
-    await app.tab('HTTP')
-    await expect(app.detail).toContainText(/POST http:.*AuthorizationBearer \*\*\*.*← 20[02]/s)
-    await app.shot(`http-${transport}`)
-    expect(box.read(box.sessions()[0])).not.toContain('a-very-secret-token')
-  })
+      await app.run('echo', { message: '北京 🌧' })
+      await expect(app.result).toContainText('Echo: 北京 🌧')
+      await app.rows('echo message').click()
+      await app.tab('HTTP')
+      await expect(app.detail).toContainText(/POST http:.*AuthorizationBearer \*\*\*.*← 20[02]/s)
+      await app.shot(`http-${transport}`)
+      expect(box.read(box.sessions()[0])).not.toContain('a-very-secret-token')
+    },
+  )
 }
 
 test('the example speaks 2026-07-28 over HTTP, and a call copies as curl and as a command that both work', async ({

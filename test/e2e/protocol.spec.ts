@@ -3,7 +3,7 @@ import { expect, test } from './app'
 
 const everything = nodeServer('everything', official('everything'), 'stdio')
 
-test('server-everything: tools of every result kind, progress, logs and info', async ({ app }) => {
+test('server-everything: tools of every result kind, progress, logs and info @survey', async ({ app }) => {
   const page = await app.open(everything)
   await app.run('get-tiny-image')
   await expect(app.result.locator('img[alt]')).toHaveJSProperty('naturalWidth', 20)
@@ -48,7 +48,7 @@ test('server-everything: tools of every result kind, progress, logs and info', a
   await expect(app.result).toContainText('file:///srv/my%20project')
 })
 
-test('server-everything: resources, templates, subscriptions, prompts and completion', async ({ app }) => {
+test('server-everything: resources, templates, subscriptions, prompts and completion @survey', async ({ app }) => {
   const page = await app.open(everything)
   await app.tab('Resources')
   await app.choose('architecture.md', 'Resources')

@@ -53,38 +53,43 @@ const TAPS = {
 }
 
 for (const [kind, tapOf] of Object.entries(TAPS)) {
-  test(`through ${kind}, a host's call is shown, edited and answered, and outlives the app`, async ({ app, box }) => {
-    const host = await sdkClient(box, await tapOf(box))
-    expect(await echo(host, 'before')).toBe('Echo: before')
-    await app.launch()
-    await app.item('Taps', 'test-host → real').click()
-    await app.rows('echo message=before').click({ button: 'right' })
-    await app.page.getByRole('menuitem', { name: 'Break on tool:echo' }).click()
-    await expect(app.button('Breakpoints 1')).toBeVisible()
+  const tag = ['stdio', 'the proxy'].includes(kind) ? undefined : '@survey'
+  test(
+    `through ${kind}, a host's call is shown, edited and answered, and outlives the app`,
+    { tag },
+    async ({ app, box }) => {
+      const host = await sdkClient(box, await tapOf(box))
+      expect(await echo(host, 'before')).toBe('Echo: before')
+      await app.launch()
+      await app.item('Taps', 'test-host → real').click()
+      await app.rows('echo message=before').click({ button: 'right' })
+      await app.page.getByRole('menuitem', { name: 'Break on tool:echo' }).click()
+      await expect(app.button('Breakpoints 1')).toBeVisible()
 
-    let answer = echo(host, 'typed')
-    await expect(card(app)).toContainText('typed')
-    if (kind === 'stdio') await app.shot('held')
-    await editHeld(app, (text) => text.replace('typed', 'changed'))
-    expect(await answer).toBe('Echo: changed')
-    await expect(app.rows('edited at a breakpoint')).toBeVisible()
-    await expect(app.rows('✎ edited echo message=changed')).toBeVisible()
+      let answer = echo(host, 'typed')
+      await expect(card(app)).toContainText('typed')
+      if (kind === 'stdio') await app.shot('held')
+      await editHeld(app, (text) => text.replace('typed', 'changed'))
+      expect(await answer).toBe('Echo: changed')
+      await expect(app.rows('edited at a breakpoint')).toBeVisible()
+      await expect(app.rows('✎ edited echo message=changed')).toBeVisible()
 
-    answer = echo(host, 'again')
-    await app.button('Answer it myself…').click()
-    await app.button('Send the answer').click()
-    expect(await answer).toBe('')
+      answer = echo(host, 'again')
+      await app.button('Answer it myself…').click()
+      await app.button('Send the answer').click()
+      expect(await answer).toBe('')
 
-    await addBreakpoint(app, 'replace')
-    expect(await echo(host, 'real')).toBe('changed')
+      await addBreakpoint(app, 'replace')
+      expect(await echo(host, 'real')).toBe('changed')
 
-    await addBreakpoint(app, 'hold', { Going: 'server' })
-    answer = echo(host, 'last')
-    await expect(card(app)).toContainText('Echo: last')
-    process.kill(app.pid, 'SIGKILL')
-    expect(await answer).toBe('Echo: last')
-    expect(await echo(host, 'after')).toBe('Echo: after')
-  })
+      await addBreakpoint(app, 'hold', { Going: 'server' })
+      answer = echo(host, 'last')
+      await expect(card(app)).toContainText('Echo: last')
+      process.kill(app.pid, 'SIGKILL')
+      expect(await answer).toBe('Echo: last')
+      expect(await echo(host, 'after')).toBe('Echo: after')
+    },
+  )
 }
 
 test('breakpoints apply to the window’s own connections', async ({ app }) => {

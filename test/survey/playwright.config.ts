@@ -1,4 +1,8 @@
 import { defineConfig } from '@playwright/test'
 
 // A Python server takes seconds to start.
-export default defineConfig({ timeout: 120_000, expect: { timeout: 30_000 } })
+export default defineConfig({
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  projects: [{ name: 'survey' }, { name: 'window', testDir: '../e2e', grep: /@survey/ }],
+})

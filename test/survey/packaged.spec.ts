@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
-import { expect, test } from './app'
-import { recordAndReplay } from './installed'
+import { expect, test } from '../e2e/app'
+import { recordAndReplay } from '../e2e/installed'
 
 test('the packaged app holds only what it needs, and does the main job from another folder', async ({ app, box }) => {
   test.skip(process.platform !== 'linux')
