@@ -1,15 +1,18 @@
-# The example servers, on stdio. No container engine has run this file.
+# The example servers, on stdio. podman takes the same words.
 #   docker build -t wirescope-examples .
 #   docker run --rm -i --read-only --network none -v "$PWD:/work:ro" wirescope-examples dev-assistant
-FROM node:22-slim AS build
+ARG BASE=node:22-slim
+
+FROM $BASE AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts
+RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
 
-FROM node:22-slim
-COPY --from=build /app/package.json /app/package.json
+FROM $BASE
+COPY --from=build /app/package.json /app/LICENSE /app/
+COPY --from=build /app/out/THIRD-PARTY-NOTICES.txt /app/out/
 COPY --from=build /app/out/main /app/out/main
 USER node
 WORKDIR /work

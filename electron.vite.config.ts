@@ -3,6 +3,7 @@ import { chmodSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { thirdPartyNotices } from './scripts/notices.mjs'
 
 const alias = {
   '@shared': resolve('shared'),
@@ -31,7 +32,11 @@ const libraryTypes = {
 export default defineConfig({
   main: {
     resolve: { alias },
-    plugins: [{ name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) }, libraryTypes],
+    plugins: [
+      { name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) },
+      libraryTypes,
+      thirdPartyNotices(),
+    ],
     build: {
       // The command line shares these chunks, and runs on plain Node.
       target: 'node20.19',
@@ -65,6 +70,9 @@ export default defineConfig({
           api: 'main/api/index.ts',
           vitest: 'main/api/vitest.ts',
           viewer: 'main/workspace/viewer/thread.ts',
+          validator: 'main/check/validate-thread.ts',
+          errors: 'main/scenario/errors-thread.ts',
+          otlp: 'main/export/otlp/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
           yaml: 'main/session/logs/yaml.ts',
           electron: 'main/cli/electron-binary.ts',
@@ -83,8 +91,8 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     resolve: { alias },
-    plugins: [react(), onlyChosenFeatures],
-    worker: { format: 'es' },
+    plugins: [react(), onlyChosenFeatures, thirdPartyNotices()],
+    worker: { format: 'es', plugins: () => [thirdPartyNotices()] },
     build: {
       minify: true,
       // The CSP allows no data: fonts.

@@ -5,7 +5,10 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   resolve: { alias: { '@shared': resolve('shared'), '@main': resolve('main') } },
   test: {
-    include: ['test/unit/**/*.test.ts'],
+    projects: ['unit', 'conformance'].map((name) => ({
+      extends: true,
+      test: { name, include: [`test/${name}/**/*.test.ts`] },
+    })),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Much of the time goes to waiting for other processes, so even two cores have room for two files.

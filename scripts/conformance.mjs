@@ -1,5 +1,7 @@
-// `npm run conformance` holds our client against the official suite, for each revision that has frozen requirements.
+// `npm run conformance` holds our client, and all that we serve, against the official suite.
+// `npm run conformance -- client|server|extensions` runs one part.
 import { resolve } from 'node:path'
+import { REVISIONS, SUITE, UNSCORED } from '../test/conformance/suite.mjs'
 import { installAndBuild, prepareElectron, runIsolated } from './setup.mjs'
 
 installAndBuild()
@@ -16,15 +18,19 @@ await build({
   build: { ssr: 'test/conformance/driver.ts', outDir: 'out/conformance' },
 })
 
-// The suite needs Node 22 or later, which Electron has.
+const [side] = process.argv.slice(2)
+if (side === undefined || side === 'server')
+  runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'conformance'], electron)
+if (side === 'server') process.exit(0)
+
 process.env.ELECTRON_RUN_AS_NODE = '1'
-const suite = [
-  electron,
-  '--import',
-  'data:text/javascript,process.defaultApp=true',
-  'node_modules/@modelcontextprotocol/conformance/dist/index.js',
+const runs = [
+  ...REVISIONS.map((revision) => ['--requirements', revision]),
+  // The requirements run some of these without scoring them.
+  ...UNSCORED.map((scenario) => ['--scenario', scenario]),
 ]
-for (const revision of process.argv[2] ? [process.argv[2]] : ['2025-11-25', '2026-07-28']) {
+for (const run of side === 'extensions' ? runs.slice(REVISIONS.length) : runs) {
   const driver = `"${process.execPath}" out/conformance/driver.js`
-  runIsolated([...suite, 'client', '--command', driver, '--requirements', revision, '--timeout', '120000'], electron)
+  const flags = ['--command', driver, ...run, '--timeout', '120000']
+  runIsolated([electron, ...SUITE, 'client', ...flags], electron)
 }

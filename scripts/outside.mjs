@@ -17,7 +17,15 @@ export function fromNpm(name, version, ...flags) {
 
 /** Gives the path of a program from conda-forge. It needs micromamba. */
 export function fromConda(program, ...packages) {
-  const prefix = join(cache, program)
+  const prefix = join(cache, packages[0].split('=')[0])
   if (!existsSync(prefix)) run('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...packages])
   return join(prefix, 'bin', program)
+}
+
+/** Gives the folder of Node for Windows. */
+export function nodeForWindows() {
+  const prefix = join(cache, 'nodejs-win-64')
+  if (!existsSync(prefix))
+    run('micromamba', ['create', '-y', '-q', '-p', prefix, '--platform', 'win-64', '-c', 'conda-forge', 'nodejs=20'])
+  return prefix
 }

@@ -35,7 +35,7 @@ export function installAndBuild() {
   })
   const sources = ['main', 'renderer', 'shared']
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
-    .concat('electron.vite.config.ts', 'package.json', 'package-lock.json')
+    .concat('electron.vite.config.ts', 'scripts/notices.mjs', 'package.json', 'package-lock.json')
   unlessDone('out/main/.built', digest(sources.map((file) => `${file} ${statSync(file).mtimeMs}`).join()), () => {
     console.error('Building…')
     npm('run', '--silent', 'build')
@@ -91,14 +91,16 @@ export const playwright = (...args) => [process.execPath, 'node_modules/@playwri
 
 /**
  * Runs a command on a virtual display. Some third-party servers listen on every interface, so where the system
- * allows it, the command gets a network with loopback alone.
+ * allows it, the command gets a network with loopback alone. With `staysRoot`, root gets no user namespace, in which
+ * Podman could mount nothing.
  */
-export function runIsolated(command, electron) {
+export function runIsolated(command, electron, { staysRoot = false } = {}) {
   let words = command
   if (process.platform === 'linux') {
     words = ['xvfb-run', '-a', '-s', '-screen 0 1920x1200x24', ...words]
-    if (succeeds('unshare', '-rn', 'ip', 'link', 'set', 'lo', 'up')) {
-      words = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...words]
+    const namespaces = staysRoot && process.getuid() === 0 ? '-n' : '-rn'
+    if (succeeds('unshare', namespaces, 'ip', 'link', 'set', 'lo', 'up')) {
+      words = ['unshare', namespaces, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...words]
     }
   }
   // With extra certificates named, each of the tests' many Node processes would parse them all as it starts.

@@ -3,32 +3,79 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { installAndBuild, npm, playwright, prepareElectron, run, runIsolated } from './setup.mjs'
+import {
+  installAndBuild,
+  installSystemPackages,
+  isOnPath,
+  npm,
+  playwright,
+  prepareElectron,
+  run,
+  runIsolated,
+} from './setup.mjs'
 
 installAndBuild()
 const electron = await prepareElectron({ forTests: true })
-const { fromConda, fromNpm } = await import('./outside.mjs')
+const { fromConda, fromNpm, nodeForWindows } = await import('./outside.mjs')
 const args = process.argv.slice(2)
 process.env.PLAYWRIGHT_MCP = join(fromNpm('@playwright/mcp', '0.0.86'), 'cli.js')
 process.env.FASTMCP_PYTHON = fromConda('python', 'python=3.12', 'fastmcp', 'debugpy')
 process.env.INSTALLED = JSON.stringify(args.length === 0 || args.includes('install') ? installOutside() : {})
-if (args.length === 0 || args.some((word) => word.includes('checks'))) {
+const isWanted = (name) => args.length === 0 || args.some((word) => word.includes(name))
+if (isWanted('otlp')) process.env.OTLP_PYTHON = fromConda('python', 'opentelemetry-proto=1.45.1')
+if (isWanted('apps')) {
+  const examples = ['basic-vanillajs', 'basic-react', 'budget-allocator', 'cohort-heatmap']
+  const folderOf = (name) => fromNpm(`@modelcontextprotocol/server-${name}`, '2.0.3', '--ignore-scripts')
+  process.env.EXAMPLE_APPS = JSON.stringify(Object.fromEntries(examples.map((name) => [name, folderOf(name)])))
+}
+if (isWanted('checks')) {
   const { installHosts, installServers } = await import('../test/survey/checks/install.mjs')
   process.env.THIRD_PARTY_SERVERS = JSON.stringify(installServers())
   process.env.REAL_HOSTS = JSON.stringify(installHosts())
 }
-runIsolated(playwright('--config', 'test/survey', '--workers=1', ...args), electron)
+const need = (packages) => installSystemPackages(Object.keys(packages).filter((name) => !isOnPath(packages[name])))
+if (isWanted('windows')) {
+  need({ wine: 'wine', wine64: 'wineserver', nsis: 'makensis' })
+  const installed = install(packed(), '--os=win32', '--cpu=x64', '--ignore-scripts')
+  process.env.WINDOWS = JSON.stringify({ node: nodeForWindows(), installed })
+}
+if (isWanted('containers')) {
+  need({ podman: 'podman', runc: 'runc', catatonit: 'catatonit' })
+  process.env.PODMAN = JSON.stringify((await import('../test/survey/images.mjs')).buildImages(temporaryFolder()))
+}
+if (isWanted('shells')) {
+  need({ zsh: 'zsh', fish: 'fish', expect: 'expect' })
+  process.env.PWSH = fromConda('pwsh', 'powershell')
+}
+if (isWanted('packaged')) process.env.ACTIONLINT = fromConda('actionlint', 'actionlint')
+runIsolated(playwright('--config', 'test/survey', '--workers=1', ...args), electron, {
+  staysRoot: isWanted('containers'),
+})
+
+function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'wirescope-survey-'))
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
+  return folder
+}
+
+function packed() {
+  const folder = temporaryFolder()
+  npm('pack', '--silent', '--pack-destination', folder)
+  return join(folder, readdirSync(folder)[0])
+}
+
+function install(source, ...flags) {
+  const prefix = temporaryFolder()
+  npm('install', '--prefix', prefix, '--no-audit', '--no-fund', '--loglevel=error', ...flags, source)
+  return prefix
+}
 
 /** The tests have no network, so this is done for them, and with an empty cache Electron is fetched as on first use. */
 function installOutside() {
-  const work = mkdtempSync(join(tmpdir(), 'wirescope-install-'))
-  process.on('exit', () => rmSync(work, { recursive: true, force: true }))
-  process.env.INSTALLED_CACHE = join(work, 'cache')
-  npm('pack', '--silent', '--pack-destination', work)
-  const sources = { 'npm pack': join(work, readdirSync(work)[0]), 'a git URL': `git+${pathToFileURL('.')}` }
-  const installed = Object.entries(sources).map(([name, source], at) => {
-    const prefix = join(work, String(at))
-    npm('install', '--prefix', prefix, '--no-audit', '--no-fund', '--loglevel=error', source)
+  process.env.INSTALLED_CACHE = temporaryFolder()
+  const sources = { 'npm pack': packed(), 'a git URL': `git+${pathToFileURL('.')}` }
+  const installed = Object.entries(sources).map(([name, source]) => {
+    const prefix = install(source)
     const fetchElectron = `require(${JSON.stringify(join(prefix, 'node_modules/wirescope/out/main/electron.cjs'))}).ensureElectron()`
     run(process.execPath, ['-e', fetchElectron], {
       env: { ...process.env, XDG_CACHE_HOME: process.env.INSTALLED_CACHE },

@@ -12,7 +12,8 @@ if (![undefined, 'unit', 'e2e'].includes(part)) {
 installAndBuild()
 const electron = await prepareElectron({ forTests: true })
 
-if (part === 'unit') runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', ...args], electron)
+if (part === 'unit')
+  runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', ...args], electron)
 else if (part === 'e2e') runIsolated(playwright(...args), electron)
 else {
   for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)

@@ -11,6 +11,7 @@ import {
   walkObject,
 } from './json/bytes'
 import { type JsonText, member, quote, stringAt } from './json/text'
+import { MAX_LIST_ITEMS } from './limits'
 
 const PARAMS_LINKS = [
   '_meta',
@@ -22,6 +23,7 @@ const PARAMS_LINKS = [
   'progressToken',
   'progress',
   'requestId',
+  'uri',
 ] as const
 const RESULT_LINKS = ['nextCursor', 'resultType', 'requestState', 'task'] as const
 const LINK_KEYS = { params: new Set<string>(PARAMS_LINKS), result: new Set<string>(RESULT_LINKS) }
@@ -124,7 +126,8 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     links: undefined,
   }
   envelope.end =
-    bytes[start] === OPEN_OBJECT
+    // The rest of an endless batch is one entry that is no message.
+    bytes[start] === OPEN_OBJECT && found.length < MAX_LIST_ITEMS
       ? walkObject(bytes, start, (key, at) => readMember(envelope, key, at))
       : skipValue(bytes, start)
   if (envelope.end !== INVALID) dropEmptyMembers(envelope)

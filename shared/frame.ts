@@ -1,3 +1,4 @@
+import type { AppNote } from './apps'
 import type { OAuthStep } from './oauth'
 
 export type Sender = 'client' | 'server' | 'stderr'
@@ -76,6 +77,9 @@ export type SessionEvent =
   | { event: 'seen-before'; tool: string; definition: string }
   /** A breakpoint makes a frame wait. `id` is set when that is a request of the client's. */
   | { event: 'delayed'; id?: string }
+  /** A message between an app, which is the client here, and Wirescope. `app` names one run of it. */
+  | { event: 'app'; app: string; from: 'client' | 'server'; text: string; edited?: true }
+  | ({ event: 'app-note'; app: string } & AppNote)
   | { event: 'gap'; lines: number }
   /** With `quirk`, it tells of a server's fault that the client went past, and that no frame shows. */
   | { event: 'note'; message: string; quirk?: Quirk }

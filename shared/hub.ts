@@ -10,6 +10,13 @@ export interface ToolHit {
   clashes: string[]
 }
 
+export interface ToolSearch {
+  hits: ToolHit[]
+  /** How many were searched. */
+  tools: number
+  servers: number
+}
+
 export type Health = 'unknown' | 'healthy' | 'unhealthy'
 
 export interface UpstreamState {
@@ -19,6 +26,10 @@ export interface UpstreamState {
   health: Health
   isBreakerOpen: boolean
   restarts: number
+  /** Counts the changes of its lists. */
+  listings: number
+  /** The one that it is spoken to in. */
+  revision?: string
   /** Absent while it is not up. */
   connectedAt?: number
   problem?: string
@@ -95,7 +106,8 @@ export interface AgentNode {
   title: string
   text: string
   state: 'running' | 'waiting' | 'done' | 'failed'
-  /** Of a call: the server's name for the tool, what it sent, and where its frame is. */
+  /** Of a call: its server, that server's name for the tool, what it sent, and where its frame is. */
+  server?: string
   tool?: string
   arguments?: JsonText
   frame?: { session: string; id: JsonText }

@@ -19,6 +19,24 @@ export type Breakpoint = Action & {
   from: Side | 'either'
   /** The name of the one server that it is for. */
   server?: string
+  /** That server, when it is a saved one: a name may change, and its taps go by the name in the host's config. */
+  saved?: { id: string; tap?: { name: string; host?: string } }
+}
+
+/** The connection that breakpoints are tried on. */
+export interface Target {
+  name: string
+  /** Of a saved server. */
+  id?: string
+  /** Set for a tap, with its host where that is known. */
+  tap?: { host?: string }
+}
+
+export function isFor({ server, saved }: Breakpoint, { name, id, tap }: Target): boolean {
+  if (saved && id !== undefined) return saved.id === id
+  if (!saved?.tap || !tap) return (server ?? name) === name
+  const hosts = [saved.tap.host, tap.host]
+  return saved.tap.name === name && (hosts.includes(undefined) || hosts[0] === hosts[1])
 }
 
 export interface HeldFrame {

@@ -8,3 +8,6 @@ export const MAX_CONFIG_BYTES = 64 * MiB
 
 /** The deepest JSON that is read into values (forms, diffs). Deeper frames are still logged and shown as text. */
 export const MAX_JSON_DEPTH = 500
+
+/** The most items that are read of a list, over all its pages, and the most messages of a batch. */
+export const MAX_LIST_ITEMS = 200_000

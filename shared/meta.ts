@@ -11,6 +11,14 @@ export function withMeta(object: JsonText | undefined, meta: Record<string, Json
   return withMembers(object ?? '{}', { _meta: withMembers(member(object, '_meta') ?? '{}', meta) })
 }
 
+/** Takes these keys out of `_meta`, and `_meta` itself if they were all that it held. */
+export function withoutMeta(object: JsonText, keys: string[]): JsonText {
+  const given = object.includes('"_meta"') ? member(object, '_meta') : undefined
+  if (!members(given).some(([key]) => keys.includes(key))) return object
+  const rest = withMembers(given ?? '{}', Object.fromEntries(keys.map((key) => [key, undefined])))
+  return withMembers(object, { _meta: rest === '{}' ? undefined : rest })
+}
+
 const isSpecificationKey = (key: string): boolean =>
   key.startsWith(META) || ['progressToken', 'traceparent', 'tracestate', 'baggage'].includes(key)
 

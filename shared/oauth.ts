@@ -3,6 +3,8 @@ import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from './server'
 
 /** The step that ends a sign-in which failed. */
 export const STOP_STEP = 'Stop'
+/** A refusal that is part of DPoP, and no failure. */
+export const NONCE_STEP = 'Get a DPoP nonce'
 
 /** One request of a sign-in, and its answer, with every secret masked. */
 export interface OAuthStep {
@@ -21,6 +23,8 @@ export interface TokenFacts {
   /** Milliseconds since the epoch. */
   expiresAt?: number
   canRefresh: boolean
+  /** To a key of ours, by DPoP. */
+  isBound?: boolean
   /** What the user chose to send as the resource. */
   resource?: string
   /** Where the issuer's metadata is, when the user accepted that this is not the issuer's own address. */

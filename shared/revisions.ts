@@ -6,6 +6,8 @@ export type Revision = (typeof REVISIONS)[number]
 export const MODERN_REVISION = '2026-07-28' satisfies Revision
 export const NEWEST_LEGACY_REVISION = '2025-11-25' satisfies Revision
 
+export const isModern = (revision: string): boolean => revision >= MODERN_REVISION
+
 export function isRevision(text: string | undefined): text is Revision {
   return REVISIONS.some((revision) => revision === text)
 }

@@ -84,6 +84,8 @@ export interface TlsSettings {
   fingerprint?: string
 }
 
+export const GRANTS = ['client_credentials', 'jwt_bearer', 'enterprise'] as const
+
 export interface OAuthSettings {
   /** A client that was registered by hand. Without it, `metadataUrl` is tried, and then dynamic registration. */
   clientId?: string
@@ -92,8 +94,23 @@ export interface OAuthSettings {
   metadataUrl?: string
   /** In place of what the server asks for. */
   scope?: string
-  /** Absent: a user signs in, in the browser. */
-  grant?: 'client_credentials'
+  /** Absent: a user signs in, in the browser. `jwt_bearer` is workload identity. */
+  grant?: (typeof GRANTS)[number]
+  /** In PEM. The client then proves itself with a signed assertion, in place of a secret. */
+  privateKeyFile?: string
+  /** Absent: the usual one for the key. */
+  signingAlgorithm?: string
+  /** For `jwt_bearer`: the JWT that the platform gave this workload, or the file that holds it. */
+  workloadToken?: string
+  workloadTokenFile?: string
+  /** For `enterprise`: the company's identity provider, and the client there. */
+  idpIssuer?: string
+  idpClientId?: string
+  idpClientSecret?: string
+  /** The user's, from that provider. Absent: the user signs in there, in the browser. */
+  idToken?: string
+  /** Asks for tokens that are bound to a key, also where the server does not require it. */
+  dpop?: boolean
   /** In place of the port of `redirectUri`, or of the usual one. */
   callbackPort?: number
   /** The loopback address that the client is registered with. */
@@ -102,6 +119,12 @@ export interface OAuthSettings {
   resource?: string
   /** One issuer that is accepted although its metadata was found at another address. */
   issuer?: string
+}
+
+/** The settings of a server with a URL that are credentials. */
+export function secretSettingsOf({ oauth = {}, tls }: RemoteServer): Record<string, string | undefined> {
+  const { clientSecret, workloadToken, idpClientSecret, idToken } = oauth
+  return { clientSecret, workloadToken, idpClientSecret, idToken, passphrase: tls?.passphrase }
 }
 
 export const DEFAULT_CALLBACK_PORT = 33761

@@ -13,6 +13,8 @@ export interface GatewayServer {
   tools?: string[]
   /** A call that the server marks as read-only or idempotent may then be sent again. */
   trustAnnotations?: boolean
+  /** Its tools and prompts get no prefix. */
+  keepNames?: boolean
 }
 
 export interface GatewayClient {
@@ -53,4 +55,8 @@ export interface Settings {
   model?: ModelSettings
   /** The command that opens `{file}` at `{line}`. Absent: a known editor is looked for. */
   editor?: string
+  /** The ids of the servers whose apps run without a click. */
+  runsAppsOf?: string[]
+  /** Absent: the official one. */
+  registry?: string
 }

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers'
 const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)]
 let lastId = 0
 
-function* openAi({ text, calls = [] }) {
+function* openAi({ text, calls = [], finish: ending, signature }) {
   const chunk = (delta, finish = null) => ({
     id: 'c',
     object: 'chat.completion.chunk',
@@ -15,11 +15,19 @@ function* openAi({ text, calls = [] }) {
   for (const content of text ? halves(text) : []) yield chunk({ content })
   for (const [index, [name, input]] of calls.entries()) {
     yield chunk({
-      tool_calls: [{ index, id: `call_${++lastId}`, type: 'function', function: { name, arguments: '' } }],
+      tool_calls: [
+        {
+          index,
+          id: `call_${++lastId}`,
+          type: 'function',
+          function: { name, arguments: '' },
+          extra_content: signature && { google: { thought_signature: signature } },
+        },
+      ],
     })
     for (const part of halves(input)) yield chunk({ tool_calls: [{ index, function: { arguments: part } }] })
   }
-  yield chunk({}, calls.length > 0 ? 'tool_calls' : 'stop')
+  yield chunk({}, ending ?? (calls.length > 0 ? 'tool_calls' : 'stop'))
   yield { id: 'c', object: 'chat.completion.chunk', choices: [], usage: { prompt_tokens: 10, completion_tokens: 2 } }
 }
 
@@ -72,11 +80,13 @@ function read({ messages, tools = [] }, headers) {
  * first half of the text; with `cut`, it ends there, by a reset or by a quiet close.
  */
 export async function modelEndpoint(box, script) {
-  const requests = []
+  const [requests, bodies] = [[], []]
   const server = createServer(async (request, response) => {
-    const asked = read(await json(request), request.headers)
+    const body = await json(request)
+    const asked = read(body, request.headers)
+    bodies.push(body)
     requests.push(asked)
-    const reply = await script(asked)
+    const reply = await script(asked, body)
     if (reply.status) {
       response.writeHead(reply.status, { 'content-type': 'application/json', 'retry-after': '0' })
       return response.end(
@@ -95,5 +105,5 @@ export async function modelEndpoint(box, script) {
     }
     response.end(isAnthropic ? '' : 'data: [DONE]\n\n')
   })
-  return { requests, url: `http://127.0.0.1:${await box.listen(server)}/v1` }
+  return { requests, bodies, url: `http://127.0.0.1:${await box.listen(server)}/v1` }
 }

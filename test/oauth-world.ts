@@ -4,16 +4,66 @@ import { once } from 'node:events'
 import { createServer, request } from 'node:https'
 import { text } from 'node:stream/consumers'
 import { OAuthError, requireBearerAuth } from '@modelcontextprotocol/server'
-import Provider from 'oidc-provider'
+import Provider, { errors } from 'oidc-provider'
 import { sdkServer } from './fixtures/sdk-server.mjs'
 import { certificate } from './tls'
 
 export const MACHINE = { client_id: 'robot', client_secret: 'robot-password' }
 
+export const SIGNER = generateKeyPairSync('ec', { namedCurve: 'P-256' })
+const EXCHANGE = 'urn:ietf:params:oauth:grant-type:token-exchange'
+const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer'
+const NO_BROWSER = { redirect_uris: [], response_types: [] }
+const CLIENTS = [
+  { ...MACHINE, ...NO_BROWSER, grant_types: ['client_credentials', JWT_BEARER] },
+  {
+    client_id: 'signer',
+    ...NO_BROWSER,
+    grant_types: ['client_credentials'],
+    token_endpoint_auth_method: 'private_key_jwt',
+    jwks: { keys: [SIGNER.publicKey.export({ format: 'jwk' })] },
+  },
+  {
+    client_id: 'staff',
+    application_type: 'native',
+    token_endpoint_auth_method: 'none',
+    redirect_uris: ['http://127.0.0.1/callback'],
+    grant_types: ['authorization_code', EXCHANGE],
+  },
+]
+
+/** The provider plays the company's identity provider too. */
+function allowExchange(provider, resource) {
+  provider.registerGrantType(
+    EXCHANGE,
+    async (context) => {
+      const { subject_token: idToken, audience } = context.oidc.params
+      const { payload } = await provider.IdToken.validate(idToken, context.oidc.client)
+      const access_token = `grant-of-${payload.sub}-for-${audience}`
+      context.body = { access_token, token_type: 'N_A', issued_token_type: 'urn:ietf:params:oauth:token-type:id-jag' }
+    },
+    ['subject_token', 'audience'],
+  )
+  provider.registerGrantType(
+    JWT_BEARER,
+    async (context) => {
+      if (context.oidc.params.assertion !== `grant-of-tester-for-${provider.issuer}`) throw new errors.InvalidGrant()
+      const token = new provider.ClientCredentials({ client: context.oidc.client, scope: 'read' })
+      token.resourceServer = new provider.ResourceServer(resource, {
+        scope: 'read',
+        audience: resource,
+        accessTokenFormat: 'jwt',
+      })
+      context.body = { access_token: await token.save(), token_type: 'Bearer' }
+    },
+    ['assertion'],
+  )
+}
+
 function authorizationServer(issuer, resource, key, hasRegistration) {
   const provider = new Provider(issuer, {
     jwks: { keys: [key.export({ format: 'jwk' })] },
-    clients: [{ ...MACHINE, grant_types: ['client_credentials'], redirect_uris: [], response_types: [] }],
+    clients: CLIENTS,
     scopes: ['openid', 'offline_access', 'read', 'deploy'],
     cookies: { keys: ['cookie-key'] },
     findAccount: (_context, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
@@ -21,7 +71,7 @@ function authorizationServer(issuer, resource, key, hasRegistration) {
     renderError: (context, error) => void (context.body = error),
     rotateRefreshToken: true,
     ttl: Object.fromEntries(
-      ['AccessToken', 'ClientCredentials', 'Grant', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [
+      ['AccessToken', 'ClientCredentials', 'Grant', 'IdToken', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [
         kind,
         3600,
       ]),
@@ -37,6 +87,7 @@ function authorizationServer(issuer, resource, key, hasRegistration) {
       },
     },
   })
+  allowExchange(provider, resource)
   const callback = provider.callback()
   return async (incoming, response) => {
     if (!incoming.url.startsWith('/interaction/')) return callback(incoming, response)

@@ -14,22 +14,48 @@ import {
 import { messageOf, UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { compactJson } from '@shared/json/format'
-import { type JsonText, member, stringAt } from '@shared/json/text'
+import type { JsonText } from '@shared/json/text'
 import type { ModelSettings } from '@shared/settings'
+import { forModel } from './tool-schema'
 
-const BROKE_OFF = 'The model’s stream broke off before its end.'
+const ADDRESS_ADVICE = 'Check the address, which most often ends in /v1, and the model’s name.'
 const MOST_RETRIES = 2
-const USUAL_MAX_TOKENS = 4096
+/** Anthropic's API wants a limit. The library lowers this one to that of a model that it knows. */
+const ANTHROPIC_MAX_TOKENS = 32_000
+/** What OpenAI's API takes in one request. */
+export const MOST_OPENAI_TOOLS = 128
+
+export interface Model {
+  language: LanguageModel
+  provider: ModelSettings['provider']
+  url: string
+  /** OpenAI's newer models refuse `max_tokens`, and many other servers know nothing else. */
+  limitKey: 'max_tokens' | 'max_completion_tokens'
+}
 
 export function modelOf(
   { provider, url, name }: ModelSettings,
   apiKey: string | undefined,
   fetch?: typeof globalThis.fetch,
-): LanguageModel {
+): Model {
   const settings = { baseURL: url.replace(/\/+$/, ''), fetch }
-  return provider === 'anthropic'
-    ? createAnthropic({ ...settings, apiKey: apiKey ?? '' })(name)
-    : createOpenAICompatible({ ...settings, name: 'model', apiKey, includeUsage: true })(name)
+  const model: Model = {
+    provider,
+    url,
+    limitKey: /(?:^|\.)openai\.(?:azure\.)?com$/.test(new URL(url).hostname) ? 'max_completion_tokens' : 'max_tokens',
+    language:
+      provider === 'anthropic'
+        ? createAnthropic({ ...settings, apiKey: apiKey ?? '' })(name)
+        : createOpenAICompatible({
+            ...settings,
+            // Only under this name does the library send back the thought signatures that Gemini gives with its calls.
+            name: 'google',
+            apiKey,
+            includeUsage: true,
+            transformRequestBody: ({ max_tokens: limit, ...body }) => ({ ...body, [model.limitKey]: limit }),
+          })(name),
+  }
+  return model
 }
 
 export interface Turn {
@@ -37,8 +63,6 @@ export interface Turn {
   messages: ModelMessage[]
   /** MCP definitions, by the name that the model is to use. */
   tools?: Map<string, JsonText>
-  mustCall?: string
-  /** Unless `mustCall` names a tool. */
   toolChoice?: 'auto' | 'required' | 'none'
   temperature?: number
   stopSequences?: string[]
@@ -49,79 +73,112 @@ export interface Turn {
 
 export interface Said {
   text: string
-  /** `input` is as the model wrote it, so that no number is rounded. */
-  calls: Array<{ id: string; name: string; input: JsonText }>
-  /** To add to the conversation. A call that the SDK could not read has its error here already. */
+  /** `input` is as the model wrote it, so that no number is rounded. It may not be JSON. */
+  calls: Array<{ id: string; name: string; input: string }>
+  /** To add to the conversation. */
   messages: ModelMessage[]
-  wantsTools: boolean
   isCutShort: boolean
+  isRefused: boolean
   /** Why it ended, in the provider's own word. */
   finishReason?: string
   inputTokens?: number
   outputTokens?: number
 }
 
-function explain(error: unknown): UserError {
+const brokeOff = ({ url }: Model): string => `The model’s stream broke off before its end. It came from ${url}.`
+
+function explain(error: unknown, model: Model): UserError {
   const last = RetryError.isInstance(error) ? error.lastError : error
-  const status = APICallError.isInstance(last) ? last.statusCode : undefined
-  if (status === 200 || InvalidResponseDataError.isInstance(last)) return new UserError(BROKE_OFF)
+  const { statusCode: status, url = model.url } = APICallError.isInstance(last) ? last : {}
+  if (status === 200 || InvalidResponseDataError.isInstance(last)) return new UserError(brokeOff(model))
   const words = last instanceof Error || typeof last !== 'object' ? messageOf(last) : JSON.stringify(last)
   const tries = RetryError.isInstance(error) ? `, ${error.errors.length} times` : ''
+  const advice = status === 404 || status === 405 ? ` ${ADDRESS_ADVICE}` : ''
   return new UserError(
-    `The model ${status ? `answered with HTTP ${status}` : 'failed'}${tries}: ${words.slice(0, 500)}`,
+    `The model ${status ? `answered with HTTP ${status}` : 'failed'}${tries}: ${words.slice(0, 500)}\nThe request went to ${url}.${advice}`,
   )
 }
 
-export async function takeTurn(
-  model: LanguageModel,
-  { system, messages, tools, mustCall, toolChoice, temperature, stopSequences, maxTokens, signal, onText }: Turn,
+export async function takeTurn(model: Model, turn: Turn): Promise<Said> {
+  try {
+    return await stream(model, turn)
+  } catch (error) {
+    const isRefused = (key: string): boolean => /HTTP 4/.test(messageOf(error)) && messageOf(error).includes(key)
+    if (model.limitKey === 'max_tokens' && isRefused('max_completion_tokens'))
+      return takeTurn(Object.assign(model, { limitKey: 'max_completion_tokens' as const }), turn)
+    // Models that reason take no temperature, and some cannot be made to call a tool.
+    if (turn.temperature !== undefined && isRefused('temperature'))
+      return takeTurn(model, { ...turn, temperature: undefined })
+    if (turn.toolChoice === 'required' && isRefused('tool_choice'))
+      return takeTurn(model, { ...turn, toolChoice: undefined })
+    throw error
+  }
+}
+
+async function stream(
+  model: Model,
+  { system, messages, tools, toolChoice, temperature, stopSequences, maxTokens, signal, onText }: Turn,
 ): Promise<Said> {
   const toolSet: ToolSet = Object.fromEntries(
-    Array.from(tools ?? [], ([name, json]) => [
-      name,
-      {
-        description: stringAt(json, 'description'),
-        inputSchema: jsonSchema(JSON.parse(member(json, 'inputSchema') ?? '{"type":"object"}') as object),
-      },
-    ]),
+    Array.from(tools ?? [], ([name, json]) => {
+      const { schema, description } = forModel(json)
+      return [name, { description, inputSchema: jsonSchema(schema) }]
+    }),
   )
+  let type: string | undefined
   const result = streamText({
-    model,
+    model: model.language,
     system,
     messages,
     tools: toolSet,
-    toolChoice: mustCall === undefined ? toolChoice : { type: 'tool', toolName: mustCall },
+    toolChoice,
     temperature,
     stopSequences,
-    maxOutputTokens: maxTokens ?? USUAL_MAX_TOKENS,
+    maxOutputTokens: maxTokens ?? (model.provider === 'anthropic' ? ANTHROPIC_MAX_TOKENS : undefined),
     maxRetries: MOST_RETRIES,
     abortSignal: signal,
     onError: () => {},
   })
-  const said: Said = { text: '', calls: [], messages: [], wantsTools: false, isCutShort: false }
+  const said: Said = { text: '', calls: [], messages: [], isCutShort: false, isRefused: false }
+  let failure: unknown
   const written = new Map<string, string>()
   try {
     for await (const part of result.fullStream) {
-      if (part.type === 'error') throw part.error
+      if (part.type === 'error') failure ??= part.error
       if (part.type === 'text-delta') {
         said.text += part.text
         onText?.(said.text)
       }
       if (part.type === 'tool-input-delta') written.set(part.id, (written.get(part.id) ?? '') + part.delta)
-      if (part.type === 'finish')
-        [said.finishReason, said.isCutShort] = [part.rawFinishReason, part.finishReason === 'length']
-      if (part.type === 'finish')
-        [said.inputTokens, said.outputTokens] = [part.totalUsage.inputTokens, part.totalUsage.outputTokens]
+      if (part.type === 'finish-step') type = part.response.headers?.['content-type']
+      if (part.type === 'finish') {
+        const { finishReason: reason, rawFinishReason, totalUsage } = part
+        ;[said.finishReason, said.isCutShort, said.isRefused] = [
+          rawFinishReason,
+          reason === 'length',
+          reason === 'content-filter',
+        ]
+        ;[said.inputTokens, said.outputTokens] = [totalUsage.inputTokens, totalUsage.outputTokens]
+      }
       if (part.type !== 'tool-call') continue
-      said.wantsTools = true
-      const raw = written.get(part.toolCallId) ?? ''
-      const input = syntaxProblem(raw) ? JSON.stringify(part.input) : compactJson(raw)
-      if (!part.invalid) said.calls.push({ id: part.toolCallId, name: part.toolName, input })
+      const raw = written.get(part.toolCallId)?.trim() || JSON.stringify(part.input ?? {})
+      said.calls.push({ id: part.toolCallId, name: part.toolName, input: syntaxProblem(raw) ? raw : compactJson(raw) })
     }
   } catch (error) {
-    if (!signal?.aborted) throw explain(error)
+    failure ??= error
   }
   if (signal?.aborted) throw new UserError('Stopped.')
-  if (said.finishReason === undefined) throw new UserError(BROKE_OFF)
-  return { ...said, messages: (await result.response).messages }
+  if (said.finishReason === undefined && type !== undefined && !type.includes('event-stream'))
+    throw new UserError(`${model.url} answered with ${type}, and not with a model’s stream. ${ADDRESS_ADVICE}`)
+  if (failure !== undefined) throw explain(failure, model)
+  if (said.finishReason === undefined) throw new UserError(brokeOff(model))
+  // The library answers a call that it cannot read itself. We answer them all.
+  return { ...said, messages: (await result.response).messages.filter(({ role }) => role === 'assistant') }
+}
+
+/** Why a reply is no answer, if it is not. */
+export function flawOf({ text, calls, isCutShort, isRefused, finishReason }: Said): string | undefined {
+  if (isCutShort) return 'The model’s reply was cut off at the limit of tokens.'
+  if (isRefused) return `The provider stopped the model’s reply (${finishReason}).`
+  return text.trim() === '' && calls.length === 0 ? `The model’s reply was empty (${finishReason}).` : undefined
 }

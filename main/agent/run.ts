@@ -1,15 +1,17 @@
-import type { LanguageModel, ModelMessage } from 'ai'
+import type { ModelMessage } from 'ai'
 import { messageOf, UserError } from '@shared/errors'
+import { syntaxProblem } from '@shared/form/draft'
 import { countOf } from '@shared/format'
 import type { AgentNode, AgentRequest } from '@shared/hub'
-import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { elements, isObjectText, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import type { Attempt } from '@shared/scenario'
 import { callToEnd } from '../client/call'
 import type { Connection } from '../client/connection'
 import { describeOutcome } from '../client/peer'
-import { qualified, SEARCH_TOOLS, searchResult } from '../search/search-tools'
+import { SEARCH_TOOLS, searchResult } from '../search/search-tools'
 import type { IndexedTool, ToolIndex } from '../search/tool-index'
-import { type Said, takeTurn, type Turn } from './model'
+import { Aliases, identityOf } from './aliases'
+import { flawOf, type Model, MOST_OPENAI_TOOLS, type Said, takeTurn, type Turn } from './model'
 
 const MOST_SUBTASKS = 8
 const TOOLS_PER_SUBTASK = 8
@@ -26,7 +28,7 @@ const PLAN = JSON.stringify({
 })
 
 export interface AgentWorld {
-  model: LanguageModel
+  model: Model
   index: ToolIndex
   connectionOf(server: string): Connection | undefined
   onChange(): void
@@ -41,11 +43,14 @@ export class AgentRun {
   private readonly approvals = new Map<number, (isAllowed: boolean) => void>()
   private readonly allowed = new Set<string>()
   private readonly turns: Said[] = []
+  private readonly aliases: Aliases
 
   constructor(
     private readonly world: AgentWorld,
     readonly request: AgentRequest,
-  ) {}
+  ) {
+    this.aliases = new Aliases(world.index.tools)
+  }
 
   /** Never rejects: a failure is in the tree. */
   async start(): Promise<void> {
@@ -65,23 +70,23 @@ export class AgentRun {
       turns.every((turn) => turn[key] !== undefined)
         ? turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0)
         : undefined
-    const cutShort = turns.at(-1)?.isCutShort ? 'The model’s reply was cut off at the limit of tokens.' : undefined
     return {
       calls: nodes.flatMap(({ tool, arguments: args = '{}', state }) =>
-        tool === undefined ? [] : { tool, args, isError: state !== 'done' },
+        tool === undefined ? [] : { tool, args: syntaxProblem(args) ? quote(args) : args, isError: state !== 'done' },
       ),
       text: turns.at(-1)?.text ?? '',
       inputTokens: total('inputTokens'),
       outputTokens: total('outputTokens'),
-      failure: nodes[0]?.state === 'failed' ? nodes[0].text : cutShort,
+      failure: nodes[0]?.state === 'failed' ? nodes[0].text : undefined,
     }
   }
 
   decide(id: number, verdict: 'allow' | 'always' | 'deny'): void {
-    const { title = '' } = this.nodes[id] ?? {}
-    if (verdict === 'always') this.allowed.add(title)
+    const identityAt = (at: number): string =>
+      identityOf({ server: this.nodes[at]?.server, name: this.nodes[at]?.tool })
+    if (verdict === 'always' && this.approvals.has(id)) this.allowed.add(identityAt(id))
     for (const [other, settle] of this.approvals)
-      if (other === id || this.allowed.has(this.nodes[other]?.title ?? '')) settle(verdict !== 'deny')
+      if (other === id || this.allowed.has(identityAt(other))) settle(verdict !== 'deny')
   }
 
   stop(): void {
@@ -95,7 +100,8 @@ export class AgentRun {
       system: 'Plan the task for helpers who have tools.',
       messages,
       tools: new Map([['plan', PLAN]]),
-      mustCall: 'plan',
+      // With one tool this is as good as naming it, which several servers refuse.
+      toolChoice: 'required',
     })
     const titles = elements(member(calls[0]?.input, 'subtasks')).flatMap((item) => stringAt(item) ?? [])
     if (titles.length === 0) throw new UserError('The model gave no plan. It must be one that can call tools.')
@@ -137,24 +143,20 @@ export class AgentRun {
 
   /** With no tools given, the model finds them through the index. */
   private async converse(node: AgentNode, offered: IndexedTool[] | undefined): Promise<string> {
-    const byAlias = new Map<string, IndexedTool>()
-    for (const tool of offered ?? []) {
-      // Model APIs take fewer characters than MCP does.
-      const alias = qualified(tool)
-        .replace(/[^\w-]/g, '_')
-        .slice(-60)
-      byAlias.set(byAlias.has(alias) ? `${alias}_${byAlias.size}` : alias, tool)
+    if (offered && offered.length > MOST_OPENAI_TOOLS && this.world.model.provider !== 'anthropic') {
+      const text = `There are ${offered.length} tools, and OpenAI’s API takes ${MOST_OPENAI_TOOLS}, so the model searches for them.`
+      this.add({ kind: 'reply', parent: node.id, title: '', text, state: 'done' })
+      return this.converse(node, undefined)
     }
     const tools = new Map(
-      offered
-        ? Array.from(byAlias, ([alias, { json }]) => [alias, json])
-        : SEARCH_TOOLS.map((json) => [stringAt(json, 'name') ?? '', json]),
+      offered?.map((tool) => [this.aliases.of(tool), tool.json]) ??
+        SEARCH_TOOLS.map((json) => [stringAt(json, 'name') ?? '', json]),
     )
     const messages: ModelMessage[] = [{ role: 'user', content: node.title }]
     for (let step = 0; step < this.request.mostSteps; step++) {
-      const { text, calls, wantsTools, messages: said } = await this.turn(node, { system: SYSTEM, messages, tools })
-      if (!wantsTools) return text
-      const results = await Promise.all(calls.map((call) => this.perform(node, call, byAlias.get(call.name))))
+      const { text, calls, messages: said } = await this.turn(node, { system: SYSTEM, messages, tools })
+      if (calls.length === 0) return text
+      const results = await Promise.all(calls.map((call) => this.perform(node, call, tools, !offered)))
       const content = calls.map(({ id: toolCallId, name: toolName }, at) => {
         const { text: value = '', isError } = results[at] ?? {}
         return {
@@ -164,7 +166,7 @@ export class AgentRun {
           output: { type: isError ? ('error-text' as const) : ('text' as const), value },
         }
       })
-      messages.push(...said, ...(content.length > 0 ? [{ role: 'tool' as const, content }] : []))
+      messages.push(...said, { role: 'tool', content })
     }
     throw new UserError(`It reached the limit of ${countOf(this.request.mostSteps, 'step')}.`)
   }
@@ -172,27 +174,29 @@ export class AgentRun {
   private perform(
     parent: AgentNode,
     { name, input }: Said['calls'][number],
-    offered: IndexedTool | undefined,
+    offered: Map<string, JsonText>,
+    isSearch: boolean,
   ): Promise<Result> {
-    const { index } = this.world
-    const isIndirect = !offered && name === 'call_tool'
-    const tool = isIndirect ? index.tools.find((known) => qualified(known) === stringAt(input, 'name')) : offered
+    const problem = syntaxProblem(input)
+    const isIndirect = isSearch && name === 'call_tool' && !problem
+    const alias = isIndirect ? (stringAt(input, 'name') ?? '') : name
+    const tool = isIndirect || (offered.has(name) && !isSearch) ? this.aliases.toolOf(alias) : undefined
     const args = isIndirect ? (member(input, 'arguments') ?? '{}') : input
-    const node = this.add({
-      kind: 'call',
-      parent: parent.id,
-      title: tool ? qualified(tool) : name,
-      tool: tool?.name,
-      arguments: args,
-    })
+    const { server, name: own } = tool ?? {}
+    const node = this.add({ kind: 'call', parent: parent.id, title: alias || name, server, tool: own, arguments: args })
     return this.settle(node, async () => {
-      if (!tool && isIndirect) throw new UserError(`There is no tool ${stringAt(input, 'name')}. Use search_tools.`)
-      return textOf(tool ? await this.callTool(node, tool, args) : searchResult(index, input))
+      if (isIndirect ? !tool : !offered.has(name))
+        throw new UserError(`There is no tool ${alias}.${isSearch ? ' Use search_tools, and then call_tool.' : ''}`)
+      if (problem) throw new UserError(`The arguments are not JSON, so the call was not made. ${problem}`)
+      if (!isObjectText(args)) throw new UserError('The arguments are not an object, so the call was not made.')
+      return textOf(
+        tool ? await this.callTool(node, tool, args) : searchResult(this.world.index, input, this.aliases.of),
+      )
     })
   }
 
   private async callTool(node: AgentNode, { server, name, json }: IndexedTool, args: JsonText): Promise<JsonText> {
-    if (!this.request.isAllowed && !this.allowed.has(node.title)) {
+    if (!this.request.isAllowed && !this.allowed.has(identityOf({ server, name }))) {
       this.change(node, { state: 'waiting' })
       const isAllowed = await new Promise<boolean>((settle) => this.approvals.set(node.id, settle))
       this.approvals.delete(node.id)
@@ -219,14 +223,28 @@ export class AgentRun {
 
   private async turn(parent: AgentNode, turn: Turn): Promise<Said> {
     let reply: AgentNode | undefined
+    let state: AgentNode['state'] = 'failed'
     const onText = (text: string): void =>
       this.change((reply ??= this.add({ kind: 'reply', parent: parent.id, title: '' })), { text })
     try {
       const said = await takeTurn(this.world.model, { ...turn, signal: this.stopping.signal, onText })
       this.turns.push(said)
+      // Calls that may be only half written, or that the provider has stopped, are shown and not made.
+      const flaw = flawOf(said)
+      for (const { name, input } of flaw ? said.calls : [])
+        this.add({
+          kind: 'call',
+          parent: parent.id,
+          title: name,
+          arguments: input,
+          state: 'failed',
+          text: 'It was not made.',
+        })
+      if (flaw) throw new UserError(flaw)
+      state = 'done'
       return said
     } finally {
-      if (reply) this.change(reply, { state: 'done' })
+      if (reply) this.change(reply, { state })
     }
   }
 

@@ -1,7 +1,9 @@
 /** Answers a server's `sampling/createMessage` with the model. */
-import type { LanguageModel, ModelMessage } from 'ai'
+import type { ModelMessage } from 'ai'
+import { UserError } from '@shared/errors'
+import { syntaxProblem } from '@shared/form/draft'
 import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
-import { takeTurn } from './model'
+import { type Model, takeTurn } from './model'
 
 /** Text and a user's images go as they are. Earlier tool uses and their results go as their JSON. */
 function messageOf(json: JsonText): ModelMessage {
@@ -23,9 +25,9 @@ function messageOf(json: JsonText): ModelMessage {
   }
 }
 
-export async function sampleWith(model: LanguageModel, name: string, params: JsonText): Promise<JsonText> {
+export async function sampleWith(model: Model, name: string, params: JsonText): Promise<JsonText> {
   const stops = elements(member(params, 'stopSequences')).flatMap((stop) => stringAt(stop) || [])
-  const { text, calls, isCutShort, finishReason } = await takeTurn(model, {
+  const { text, calls, isCutShort, isRefused, finishReason } = await takeTurn(model, {
     system: stringAt(params, 'systemPrompt'),
     messages: elements(member(params, 'messages')).map(messageOf),
     tools: new Map(elements(member(params, 'tools')).map((tool) => [stringAt(tool, 'name') ?? '', tool])),
@@ -34,11 +36,19 @@ export async function sampleWith(model: LanguageModel, name: string, params: Jso
     stopSequences: stops.length > 0 ? stops : undefined,
     maxTokens: numberAt(params, 'maxTokens'),
   })
+  const broken = calls.find(({ input }) => syntaxProblem(input))
+  if (broken) throw new UserError(`The model called ${broken.name} with arguments that are not JSON.`)
   const uses = calls.map(({ id, name: tool, input }) =>
     objectText({ type: quote('tool_use'), id: quote(id), name: quote(tool), input }),
   )
   // An OpenAI endpoint does not say whether a stop sequence ended the text.
-  const ending = isCutShort ? 'maxTokens' : finishReason === 'stop_sequence' ? 'stopSequence' : 'endTurn'
+  const ending = isRefused
+    ? 'contentFilter'
+    : isCutShort
+      ? 'maxTokens'
+      : finishReason === 'stop_sequence'
+        ? 'stopSequence'
+        : 'endTurn'
   return objectText({
     role: quote('assistant'),
     content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text }),

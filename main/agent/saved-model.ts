@@ -1,16 +1,16 @@
 /** The model that the user has chosen, and its key. */
-import type { LanguageModel } from 'ai'
 import { UserError } from '@shared/errors'
 import type { ModelSettings } from '@shared/settings'
 import { readSettings } from '../config/settings'
 import { forgetSecrets, readSecrets, writeSecrets } from '../config/vault'
+import type { Model } from './model'
 
 /** A key is kept for the origin that it was given for, so that a change of address does not carry it along. */
 const keyOwner = (url: string): string => `model:${new URL(url).origin}`
 
 export interface NamedModel {
   name: string
-  model: LanguageModel
+  model: Model
 }
 
 export async function saveModelKey(key: string): Promise<void> {

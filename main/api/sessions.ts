@@ -54,11 +54,11 @@ export async function replay(
 export async function mock(path: string, { port = 0, delays }: MockOptions = {}): Promise<MockServer> {
   const [{ mockOf }, { serveOnHttp }] = await Promise.all([import('../mock/mock'), import('../server/http')])
   const misses: string[] = []
-  const makeService = mockOf(await readSteps(path, { withNotifications: true }), {
+  const serving = mockOf(await readSteps(path, { withNotifications: true }), {
     withDelays: delays,
     onMiss: (miss) => misses.push(miss),
   })
-  const { url, close } = await serveOnHttp(port, { makeService })
+  const { url, close } = await serveOnHttp(port, serving)
   return { url, misses, close, [Symbol.asyncDispose]: close }
 }
 
@@ -72,11 +72,10 @@ export async function check(
   const named = hostsNamed(hosts)
   const { path, problems } =
     typeof subject === 'string' ? { path: subject, problems: [] } : await recordLists(subject, signal)
-  const { report: found, isDamaged, unchecked } = await checkSession(path, mute, { signal, hosts: named })
+  const { report: found, unchecked } = await checkSession(path, mute, { signal, hosts: named })
   const report =
     found.findings.length > 0 ? await (await import('../redact/for-check')).redactedFindings(found, []) : found
   problems.push(...unchecked)
-  if (isDamaged) problems.push('The session has damaged lines, which were not checked.')
   return {
     ...report,
     problems,
@@ -97,6 +96,6 @@ async function recordLists(
   await readLists(connection, signal).finally(() => connection.close())
   return {
     path: connection.session.path,
-    problems: [connection.loss?.message, connection.session.trouble].filter((problem) => problem !== undefined),
+    problems: [connection.loss?.message, connection.session.shortfall].filter((problem) => problem !== undefined),
   }
 }

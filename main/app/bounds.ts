@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { type BrowserWindow, type Rectangle, screen } from 'electron'
 import { dataPath } from '../util/paths'
 
@@ -21,9 +21,7 @@ export function lastBounds(): Partial<Rectangle> {
 }
 
 export function rememberBounds(window: BrowserWindow): void {
-  try {
-    writeFileSync(file(), JSON.stringify(window.getNormalBounds()))
-  } catch {
-    // A full disk must not keep the window from closing.
-  }
+  const bounds = JSON.stringify(window.getNormalBounds())
+  // A full disk must not keep the window from closing.
+  import('../util/write-file').then(({ writeWholeFile }) => writeWholeFile(file(), bounds)).catch(() => {})
 }

@@ -1,9 +1,15 @@
 /** What only the main process can do: dialogs, links, the clipboard and the theme. None of it grows with the data. */
+import { readFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
 import { BrowserWindow, clipboard, dialog, nativeTheme, net, shell } from 'electron'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
+import { NOTICES_FILE } from '@shared/notices'
 import type { Settings } from '@shared/settings'
 import { readUpTo } from '../util/bytes'
+import { installedPath } from '../util/paths'
+import { closeApp, giveToApp, openApp, takeFromApp } from './apps'
 import { followWithDevTools, openDevTools } from './devtools'
 import { handle } from './ipc'
 import { emit } from './window'
@@ -22,16 +28,28 @@ export function giveFiles(paths: string[]): void {
 
 const parent = (): BrowserWindow => BrowserWindow.getAllWindows()[0]!
 
+/** Left to itself, each dialog would begin in Downloads. */
+let lastFolder = homedir()
+
+/** On Linux only the user can make a dialog show hidden files, which most configs are. */
+const OPEN_TITLE = process.platform === 'linux' ? 'Open (Ctrl+H shows hidden files)' : undefined
+
 /** What the engine may ask of the main process. */
 export const desktop = {
   async askWhereToSave(name: string): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(parent(), {
-      defaultPath: name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '-').slice(-120),
+      defaultPath: join(lastFolder, name.replace(/[\\/:*?"<>|\p{Cc}]/gu, '-').slice(-120)),
     })
-    return canceled ? undefined : filePath
+    if (canceled) return undefined
+    lastFolder = dirname(filePath)
+    return filePath
   },
   browse: (url: string): Promise<void> => shell.openExternal(url),
   setTheme: (theme: Settings['theme']): void => void (nativeTheme.themeSource = theme),
+  openApp,
+  takeFromApp,
+  giveToApp,
+  closeApp,
 }
 
 export type Desktop = typeof desktop
@@ -49,9 +67,16 @@ export function serveDesktop(): void {
   handle('files.takeGiven', [], () => given.splice(0))
   handle('files.pick', [z.enum(['files', 'folder'])], async (kind) => {
     const properties = kind === 'files' ? (['openFile', 'multiSelections'] as const) : (['openDirectory'] as const)
-    return (await dialog.showOpenDialog(parent(), { properties: [...properties, 'showHiddenFiles'] })).filePaths
+    const { filePaths } = await dialog.showOpenDialog(parent(), {
+      title: OPEN_TITLE,
+      defaultPath: lastFolder,
+      properties: [...properties, 'showHiddenFiles'],
+    })
+    if (filePaths[0]) lastFolder = dirname(filePaths[0])
+    return filePaths
   })
   handle('files.reveal', [text], (path) => shell.showItemInFolder(path))
+  handle('notices.read', [], () => readFile(installedPath(NOTICES_FILE), 'utf8'))
   handle('links.open', [link], (url) => shell.openExternal(url))
   handle('links.image', [link], fetchImage)
   handle('devtools.open', [text, text, inspector], (...server) => openDevTools(parent(), ...server))

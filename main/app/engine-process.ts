@@ -3,6 +3,7 @@ import { BrowserWindow, MessageChannelMain, type UtilityProcess, utilityProcess,
 import { Rpc, type RpcMessage } from '@shared/ipc/rpc'
 import { backOffMs } from '../util/back-off'
 import { installedPath } from '../util/paths'
+import { closeApps } from './apps'
 import { desktop, type Desktop } from './desktop'
 import { emit } from './window'
 
@@ -31,6 +32,7 @@ export class EngineProcess {
       this.current = undefined
       rpc.end('The engine stopped.')
       if (this.isQuitting) return
+      closeApps()
       emit('engine.stopped', `The engine stopped, with code ${code}.`)
       if (performance.now() - startedAt > RESTART_MS.most) this.failures = 0
       setTimeout(() => this.isQuitting || this.restart(), backOffMs(this.failures++, RESTART_MS))

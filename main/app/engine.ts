@@ -4,11 +4,13 @@ import { Rpc, type RpcMessage, valueOf } from '@shared/ipc/rpc'
 import { adoptLoginShell } from '../transport/launch'
 import { Workspace } from '../workspace/workspace'
 import { serveAgent } from './handlers/agent'
+import { appFramesOf, serveApps } from './handlers/apps'
 import { serveAudit } from './handlers/audit'
 import { serveChecks } from './handlers/checks'
 import { serveLogs } from './handlers/logs'
 import { serveConnections } from './handlers/connections'
 import type { AskDesktop } from './handlers/desktop-link'
+import { serveExtensions } from './handlers/extensions'
 import { serveGateway } from './handlers/gateway'
 import { serveMocks } from './handlers/mocks'
 import { serveReplay } from './handlers/replay'
@@ -19,6 +21,9 @@ import { serveSettings } from './handlers/settings'
 import { serveTaps } from './handlers/taps'
 import { serveViewer } from './handlers/viewer'
 import { dispatch } from './ipc'
+
+// Node ignores this signal, so that a write past `ulimit -f` fails like any other. Electron's process would die of it.
+process.on('SIGXFSZ', () => {})
 
 // Our own scripts are run by the app's executable, and on macOS this process has another.
 process.execPath = process.argv[2] ?? process.execPath
@@ -34,6 +39,7 @@ const workspace = new Workspace({
   browse: (url) => askDesktop('browse', url),
   // Electron's own network stack knows the system's proxy and roots.
   fetch: (address, init) => net.fetch(String(address), init),
+  apps: appFramesOf(askDesktop),
 })
 
 for (const serve of [
@@ -51,6 +57,8 @@ for (const serve of [
   serveGateway,
   serveAudit,
   serveAgent,
+  serveApps,
+  serveExtensions,
 ])
   serve(workspace, askDesktop)
 

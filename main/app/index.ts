@@ -1,10 +1,11 @@
 import { once } from 'node:events'
 import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { app, ipcMain, Menu } from 'electron'
+import { app, ipcMain, Menu, protocol } from 'electron'
 import { answerOf } from '@shared/ipc/rpc'
+import { ANNOUNCE_SWITCH, WINDOW_IS_OPEN } from '@shared/start'
 import { dataPath } from '../util/paths'
-import { isOurPage, showWindow } from './window'
+import { APP_SCHEME, isOurPage, showWindow } from './window'
 
 const PAINT_MS = 100
 const FIRST_PAINT_WAIT_MS = 1500
@@ -20,11 +21,15 @@ else app.quit()
 
 function start(): void {
   Menu.setApplicationMenu(null)
+  protocol.registerSchemesAsPrivileged([{ scheme: APP_SCHEME, privileges: { standard: true, secure: true } }])
   let onListed = (): void => {}
   const listed = new Promise<void>((resolve) => (onListed = resolve))
   // Starting the engine sooner would take the processor from the first paint of the saved servers.
   const started = app.whenReady().then(async () => {
-    const painted = Promise.all([once(showWindow(), 'ready-to-show'), listed]).then(() => sleep(PAINT_MS))
+    const window = showWindow()
+    if (app.commandLine.hasSwitch(ANNOUNCE_SWITCH))
+      window.webContents.once('did-finish-load', () => console.error(WINDOW_IS_OPEN))
+    const painted = Promise.all([once(window, 'ready-to-show'), listed]).then(() => sleep(PAINT_MS))
     await Promise.race([painted, sleep(FIRST_PAINT_WAIT_MS)])
     const features = await import('./features')
     features.startFeatures()
@@ -50,6 +55,11 @@ function start(): void {
   app.on('open-file', (event, path) => {
     event.preventDefault()
     give([path])
+  })
+  // Unasked, Electron would show the user's first client certificate to any address that a server names.
+  app.on('select-client-certificate', (event, _contents, _url, _certificates, choose) => {
+    event.preventDefault()
+    choose()
   })
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {

@@ -25,7 +25,7 @@ export function setMenu(): void {
       { role: 'editMenu' },
       { role: 'viewMenu' },
       { role: 'windowMenu' },
-      { role: 'help', submenu: [item('Keys', 'keys')] },
+      { role: 'help', submenu: [item('Keys', 'keys'), item('Third-Party Notices', 'notices')] },
     ]),
   )
 }

@@ -1,11 +1,28 @@
 import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
-import { BrowserWindow, nativeTheme, session, type WebFrameMain } from 'electron'
+import { BrowserWindow, nativeTheme, session, type WebFrameMain, type WebPreferences } from 'electron'
 import type { Emit } from '@shared/ipc'
 import { dataPath, installedPath } from '../util/paths'
 import { lastBounds, rememberBounds } from './bounds'
 
 export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
+
+/** A server's app runs in a webview, under these. */
+export const APP_SCHEME = 'mcp-app'
+export const APP_PARTITIONS = 'app-'
+
+const FOR_APPS: WebPreferences = {
+  preload: undefined,
+  sandbox: true,
+  contextIsolation: true,
+  nodeIntegration: false,
+  nodeIntegrationInSubFrames: false,
+  nodeIntegrationInWorker: false,
+  webviewTag: false,
+  webSecurity: true,
+  disableDialogs: true,
+  spellcheck: false,
+}
 
 /** The first paint comes before the settings have been loaded and checked. */
 function adoptSavedTheme(): void {
@@ -54,12 +71,18 @@ export function showWindow(): BrowserWindow {
       sandbox: true,
       contextIsolation: true,
       spellcheck: false,
+      webviewTag: true,
     },
   })
   window.on('close', () => rememberBounds(window))
   const { webContents } = window
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
   webContents.on('will-navigate', (event) => event.url === PAGE_URL || event.preventDefault())
+  webContents.on('will-attach-webview', (event, preferences, { src, partition }) => {
+    if (src?.startsWith(`${APP_SCHEME}://`) && partition?.startsWith(APP_PARTITIONS))
+      Object.assign(preferences, FOR_APPS)
+    else event.preventDefault()
+  })
   // Connections live in the engine, so a new page finds them as they were.
   webContents.on(
     'render-process-gone',

@@ -38,7 +38,6 @@ export async function attachChecks(index: SessionIndex, muted: string[] = []): P
 
 export interface SessionCheck {
   report: CheckReport & { tokens: TokenCosts; hosts?: HostVerdict[] }
-  isDamaged: boolean
   /** Why all or some of what was asked could not be checked. */
   unchecked: string[]
 }
@@ -73,15 +72,17 @@ export async function checkSession(
     const checker = await attachChecks(index, muted)
     await index.readAll(watch)
     const tokens = await tokenCosts(Array.from(checker.state.tools.values(), ({ json }) => json))
-    const { hasMessages, hasListedTools } = checker.state
+    const { hasMessages, hasListedTools, hasGap } = checker.state
     const unchecked = [
+      (index.counts.damaged > 0 || index.reader.tornLine !== undefined) &&
+        'The session has damaged lines, which were not checked.',
+      hasGap && 'Lines are missing from the session, because its file could not be written.',
       !hasMessages && 'The session holds no JSON-RPC message.',
       hosts.length > 0 && !hasListedTools && 'The session holds no whole list of tools to hold against the hosts.',
     ]
     return {
       report: { ...withHosts(checker.report(), checker, hosts), tokens },
       unchecked: unchecked.filter((reason) => reason !== false),
-      isDamaged: index.counts.damaged > 0 || index.reader.tornLine !== undefined,
     }
   } finally {
     index.reader.close()

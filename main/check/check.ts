@@ -47,7 +47,7 @@ export interface Check {
   /** Called only for a frame that the index has found a flaw in. */
   flaw?(received: ServerMessage, state: SessionState): Hit
   message?(received: ServerMessage, state: SessionState): Hit
-  answer?(answered: Answered, state: SessionState): Hit
+  answer?(answered: Answered, state: SessionState): Hit | Promise<Hit>
   /** Called for a frame of either side that another tool's log has cut short. */
   cut?(frame: FrameLine, placement: Placement): Hit
   tool?(tool: Tool, state: SessionState): Hit

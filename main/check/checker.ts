@@ -3,6 +3,7 @@ import { type Envelope, kindOf } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
+import { MAX_LIST_ITEMS } from '@shared/limits'
 import type { Exchange, Placement } from '../protocol/call'
 import { replyIn } from '../protocol/reply'
 import type { FrameLine } from '../session/decode'
@@ -10,8 +11,9 @@ import type { Observer, SessionIndex } from '../session/session-index'
 import type { Check, Hit, ServerMessage } from './check'
 import { CHECKS } from './checks'
 import { hostTable } from './hosts'
-import { LONGEST_STUDIED, SessionState, type Tool } from './session-state'
+import { LONGEST_STUDIED, SessionState, type Tool, type Validate } from './session-state'
 import { linkTo } from './spec'
+import { validate } from './validate'
 
 /** Past this many subjects, a check's further hits are counted together. */
 const MOST_SUBJECTS = 50
@@ -22,6 +24,8 @@ type Seen = Pick<Finding, 'message' | 'severity' | 'count' | 'row' | 'diff'>
 /** Runs the checks. It rides on a session's index, so it reads a live file and a saved one alike. */
 export class Checker implements Observer {
   readonly state: SessionState
+  /** How many judgements are still to come. */
+  awaited = 0
   private readonly seen = new Map<Check, Map<string, Seen>>()
   private hosts: { tools: Map<string, Tool>; table: HostTable } | undefined
   private readonly checks: Record<'flaw' | 'message' | 'answer' | 'cut' | 'tool' | 'event', Check[]>
@@ -29,8 +33,9 @@ export class Checker implements Observer {
   constructor(
     private readonly index: SessionIndex,
     private readonly muted: string[] = [],
+    validating: Validate = validate,
   ) {
-    this.state = new SessionState(index.reader.header, index.calls)
+    this.state = new SessionState(index.reader.header, index.calls, validating)
     const having = (hook: keyof Check): Check[] => CHECKS.filter((check) => check[hook] && !muted.includes(check.name))
     this.checks = {
       flaw: having('flaw'),
@@ -101,6 +106,17 @@ export class Checker implements Observer {
     return { session: reader.path, server: reader.header.server.name, revision, findings, muted: this.muted }
   }
 
+  /** All that a report and a table of hosts need, as plain data. */
+  get saved(): { seen: Map<string, Map<string, Seen>> } & Pick<SessionState, 'tools' | 'revision'> {
+    const { tools, revision } = this.state
+    return { tools, revision, seen: new Map(Array.from(this.seen, ([{ name }, found]) => [name, found])) }
+  }
+
+  restore({ seen, ...state }: Checker['saved']): void {
+    Object.assign(this.state, state)
+    for (const check of CHECKS) if (seen.has(check.name)) this.seen.set(check, seen.get(check.name)!)
+  }
+
   /** Worked out once for each list of tools. */
   hostTable(): HostTable {
     const { tools, header } = this.state
@@ -115,8 +131,12 @@ export class Checker implements Observer {
     if (result !== undefined) state.takeHandshake(request, result)
     if (isOwn && isStudied) {
       const isSuccess = result !== undefined && !envelope.isError && !request.sequel
-      for (const check of this.checks.answer)
-        this.note(check, check.answer?.({ request, result, error, isSuccess }, state), row)
+      const answered = { request, result, error, isSuccess }
+      for (const check of this.checks.answer) {
+        const hit = check.answer?.(answered, state)
+        if (hit instanceof Promise) void this.noteLater(check, hit, row)
+        else this.note(check, hit, row)
+      }
     }
     if (result !== undefined && request.method === 'tools/list') this.listed(request, result, isOwn)
     state.answered(request, result)
@@ -126,7 +146,7 @@ export class Checker implements Observer {
     const { state } = this
     const { row = 0 } = request
     state.listing = state.listingOf(request).tools
-    for (const json of elements(member(result, 'tools'))) {
+    for (const json of elements(member(result, 'tools'), MAX_LIST_ITEMS)) {
       const fields = new Map(members(json))
       const name = stringAt(fields.get('name'))
       if (name === undefined) continue
@@ -136,6 +156,12 @@ export class Checker implements Observer {
       if (isOwn && isNew) for (const check of this.checks.tool) this.note(check, check.tool?.(tool, state), row, name)
       state.listing.set(name, tool)
     }
+  }
+
+  private async noteLater(check: Check, hit: Promise<Hit>, row: number): Promise<void> {
+    this.awaited++
+    this.note(check, await hit, row)
+    this.awaited--
   }
 
   private note(check: Check, hit: Hit, usualRow: number | undefined, usualSubject = ''): void {

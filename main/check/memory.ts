@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { describeTarget } from '@shared/command-line'
+import { messageOf } from '@shared/errors'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { Connection } from '../client/connection'
 import { dataPath } from '../util/paths'
@@ -39,6 +40,13 @@ export async function compareWithLastSeen({ server, session }: Connection, tools
   const differing = [...now].filter(([name, json]) => before.get(name) !== json)
   for (const [tool] of differing)
     if (before.has(tool)) session.event({ event: 'seen-before', tool, definition: before.get(tool)! })
-  if (differing.length > 0)
-    await file.update((content) => void (content.tools = [...new Map([...before, ...now]).values()]))
+  if (differing.length === 0) return
+  await file
+    .update((content) => void (content.tools = [...new Map([...before, ...now]).values()]))
+    .catch((error: unknown) =>
+      session.event({
+        event: 'note',
+        message: `The tools are not remembered for the next connection. ${messageOf(error)}`,
+      }),
+    )
 }

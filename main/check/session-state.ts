@@ -4,6 +4,7 @@ import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
 import { OPEN_ARRAY, OPEN_OBJECT } from '@shared/json/bytes'
 import { type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
+import type { Validation } from '@shared/presented'
 import { MODERN_REVISION } from '@shared/revisions'
 import type { Call, Exchange, Placement } from '../protocol/call'
 import type { CallTracker } from '../protocol/call-tracker'
@@ -12,6 +13,8 @@ import { headerIn } from '../session/logs/http-exchange'
 
 const MOST_REMEMBERED = 10_000
 export const LONGEST_STUDIED = 4 * 1024 * 1024
+
+export type Validate = (schema: JsonText, value: JsonText) => Validation | Promise<Validation>
 
 export interface Tool {
   name: string
@@ -58,6 +61,7 @@ export class SessionState {
   hasSentCredentials = false
   hasSentBatch = false
   hasMessages = false
+  hasGap = false
   hasListedTools = false
 
   /** A breakpoint has had a hand in it, or frames are missing, so what is amiss may be no fault of the server's. */
@@ -78,6 +82,8 @@ export class SessionState {
   constructor(
     readonly header: SessionHeader,
     readonly calls: CallTracker,
+    /** It may answer later, where rows are not to wait for it. */
+    readonly validate: Validate,
   ) {}
 
   get isModern(): boolean {
@@ -167,6 +173,7 @@ export class SessionState {
   }
 
   takeEvent(event: SessionEvent, row: number | undefined): void {
+    this.hasGap ||= event.event === 'gap'
     if (event.event === 'withheld' || event.event === 'gap' || event.event === 'oversize') this.isTamperedWith = true
     else if (event.event === 'delayed') {
       this.isProgressUnsure = true

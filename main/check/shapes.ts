@@ -1,5 +1,6 @@
 /** The members that each revision requires of a result, and the types of those that it allows. */
 import { elements, type JsonText, members, stringAt } from '@shared/json/text'
+import { MAX_LIST_ITEMS } from '@shared/limits'
 
 /** Says what is wrong with a value, if anything is. */
 type Shape = (value: JsonText, path: string, revision: string) => string | undefined
@@ -11,30 +12,36 @@ const starting =
 const string = starting(/^"/, 'a string')
 const boolean = starting(/^[tf]/, 'true or false')
 const number = starting(/^[-\d]/, 'a number')
+const anObject = starting(/^\{/, 'an object')
+const anArray = starting(/^\[/, 'an array')
 const among = (...choices: string[]): Shape =>
   starting(new RegExp(`^"(?:${choices.join('|')})"$`), choices.join(' or '))
 
 /** A name that ends in ? may be left out. */
-const object =
-  (wanted: Record<string, Shape> = {}): Shape =>
-  (value, path, revision) => {
-    if (value[0] !== '{') return starting(/^\{/, 'an object')(value, path, revision)
+function object(wanted: Record<string, Shape> = {}): Shape {
+  const fields = Object.entries(wanted).map(([name, shape]) => ({
+    key: name.replace('?', ''),
+    isOptional: name.endsWith('?'),
+    shape,
+  }))
+  return (value, path, revision) => {
+    if (value[0] !== '{') return anObject(value, path, revision)
     const given = new Map(members(value))
-    for (const [name, shape] of Object.entries(wanted)) {
-      const key = name.replace('?', '')
+    for (const { key, isOptional, shape } of fields) {
       const found = given.get(key)
       const problem =
-        found === undefined ? key === name && `${path}.${key} is missing` : shape(found, `${path}.${key}`, revision)
+        found === undefined ? !isOptional && `${path}.${key} is missing` : shape(found, `${path}.${key}`, revision)
       if (problem) return problem
     }
     return undefined
   }
+}
 
 const list =
   (item: Shape): Shape =>
   (value, path, revision) =>
-    starting(/^\[/, 'an array')(value, path, revision) ??
-    elements(value).reduce<string | undefined>(
+    anArray(value, path, revision) ??
+    elements(value, MAX_LIST_ITEMS).reduce<string | undefined>(
       (problem, element, at) => problem ?? item(element, `${path}[${at}]`, revision),
       undefined,
     )
@@ -123,13 +130,14 @@ const RESULTS = new Map<string, Shape>([
   ],
 ])
 
+const [modernResult, legacyResult] = [object({ resultType: string, ...META }), object(META)]
 const CACHED = /\/list$|^resources\/read$|^server\/discover$/
 const cacheHints = object({ ttlMs: number, cacheScope: among('public', 'private') })
 
 export function shapeProblem(method: string, result: JsonText, revision: string, isFinal: boolean): string | undefined {
   const isModern = revision === '2026-07-28'
   const shapes = [
-    object(isModern ? { resultType: string, ...META } : META),
+    isModern ? modernResult : legacyResult,
     isFinal && RESULTS.get(method),
     isFinal && isModern && CACHED.test(method) && cacheHints,
   ]

@@ -36,9 +36,12 @@ const SECTIONS = {
   toolSecurity: { '2024-11-05': 'server/tools#security-considerations' },
 }
 
-export type Section = keyof typeof SECTIONS
+const APPS = 'https://github.com/modelcontextprotocol/ext-apps/blob/main/specification/2026-01-26/apps.mdx'
+
+export type Section = keyof typeof SECTIONS | 'apps'
 
 export function linkTo(section: Section, given: string | undefined): string {
+  if (section === 'apps') return APPS
   const revision = isRevision(given) ? given : NEWEST_LEGACY_REVISION
   const [, place] = Object.entries(SECTIONS[section]).findLast(([since]) => since <= revision) ?? []
   return `https://modelcontextprotocol.io/specification/${revision}/${place}`

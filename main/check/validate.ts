@@ -1,5 +1,5 @@
 import { type OutputUnit, type Schema, Validator } from '@cfworker/json-schema'
-import { messageOf } from '@shared/errors'
+import { messageOf, UserError } from '@shared/errors'
 import { pointerTo } from '@shared/form/draft'
 import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
@@ -12,18 +12,46 @@ const MOST_PROBLEMS = 100
 const WRAPPERS =
   /^(?:properties|patternProperties|additionalProperties|unevaluated\w+|items|prefixItems|additionalItems|\$ref|\$recursiveRef|allOf|if|dependentSchemas)$/
 
+/** Below this length of a value, it is the schema that is slow. */
+const SHORT_VALUE = 256 * 1024
+const MOST_KNOWN = 200
+const TOO_SLOW = 'the schema takes too long to apply'
+
+/** By schema. One that has run out of time is not tried again. */
+const known = new Map<JsonText, Validator | 'slow'>()
+
+export const hasPattern = (schema: JsonText): boolean => /"(?:pattern|format)/.test(schema)
+
+function validatorOf(schemaText: JsonText): Validator {
+  const schema = JSON.parse(schemaText) as Schema
+  const draft = /draft-0[34]/.test(String(schema.$schema))
+    ? '4'
+    : /draft-0[67]/.test(String(schema.$schema))
+      ? '7'
+      : '2020-12'
+  return new Validator(schema, draft, false)
+}
+
+function errorsOf(schema: JsonText, value: JsonText): OutputUnit[] {
+  if (known.size >= MOST_KNOWN) for (const [text, kept] of known) if (kept !== 'slow') known.delete(text)
+  const validator = known.get(schema) ?? validatorOf(schema)
+  if (validator === 'slow') throw new UserError(TOO_SLOW)
+  known.set(schema, validator)
+  const apply = (): OutputUnit[] => nearest(validator.validate(JSON.parse(value)).errors)
+  // A time limit starts a thread, which costs more than most validations.
+  if (schema.length * value.length < 1e6 && !hasPattern(schema) && !/"\$\w*[rR]ef"/.test(schema)) return apply()
+  try {
+    return withTimeLimit(VALIDATION_MS, TOO_SLOW, apply)
+  } catch (error) {
+    if (error instanceof UserError && value.length < SHORT_VALUE) known.set(schema, 'slow')
+    throw error
+  }
+}
+
 /** Both texts are parsed for this judgement alone: nothing from the copies is shown or sent. */
 export function validate(schemaText: JsonText, valueText: JsonText): Validation {
   try {
-    const errors = withTimeLimit(VALIDATION_MS, 'the schema takes too long to apply', () => {
-      const schema = JSON.parse(schemaText) as Schema
-      const draft = /draft-0[34]/.test(String(schema.$schema))
-        ? '4'
-        : /draft-0[67]/.test(String(schema.$schema))
-          ? '7'
-          : '2020-12'
-      return nearest(new Validator(schema, draft, false).validate(JSON.parse(valueText)).errors)
-    })
+    const errors = errorsOf(schemaText, valueText)
     const problems = new Map<string, SchemaProblem>()
     for (const problem of errors.map(problemOf))
       if (!problems.has(problem.pointer)) problems.set(problem.pointer, problem)

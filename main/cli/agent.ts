@@ -38,7 +38,7 @@ export async function agent(task: string, options: Options): Promise<ExitCode> {
         if (node.state !== 'waiting') return
         if (options.allow?.includes(node.tool ?? '')) return run.decide(node.id, 'allow')
         const typed = terminal.isInteractive
-          ? await terminal.ask(`Call ${node.tool}? [y]es, [a]lways, [n]o: `, signal)
+          ? await terminal.ask(`Call ${oneLine(`${node.tool} on ${node.server}`)}? [y]es, [a]lways, [n]o: `, signal)
           : undefined
         if (!terminal.isInteractive)
           say(`${oneLine(node.tool ?? '')} was not called. Allow it with --allow, or all tools with --yes.`)

@@ -9,7 +9,7 @@ export async function audit(
 ): Promise<ExitCode> {
   const { entries, problems } = await readAudit(filter, files.length > 0 ? files : undefined)
   for (const problem of problems) say(problem)
-  if (csv || json) for (const line of auditLines(entries, csv ? 'csv' : 'jsonl')) await print(line)
+  if (csv || json) await print(auditLines(entries, csv ? 'csv' : 'jsonl'))
   else {
     if (entries.length === 0) say('No tool calls were found.')
     for (const { time, caller, server, tool, outcome, ms, arguments: given, hops, withheld } of entries) {
@@ -18,5 +18,6 @@ export async function audit(
       await print(`${oneLine(`${time}  ${outcome.padEnd(9)} ${took.padStart(7)}  ${way}  ${tool} ${given}`, 300)}\n`)
     }
   }
-  return files.length > 0 && problems.length > 0 && entries.length === 0 ? EXIT.couldNotBegin : EXIT.fine
+  if (problems.length === 0) return EXIT.fine
+  return files.length > 0 && entries.length === 0 ? EXIT.couldNotBegin : EXIT.failed
 }

@@ -52,6 +52,8 @@ async function visit(options: Options): Promise<{ code: ExitCode; session?: stri
     },
     { onOutput: () => {}, onSession: (started) => (session = started) },
   )
+  if (session?.shortfall)
+    throw new UserError(`Nothing was checked, since the checks read the session. ${session.shortfall}`)
   return { code, session: session?.path, probes }
 }
 
@@ -69,8 +71,7 @@ export async function check(given: string | undefined, options: Options): Promis
   const { code, session, probes } =
     file === undefined ? await visit(options) : { code: EXIT.fine, session: file, probes: [] }
   if (session === undefined || code > EXIT.failed) return code
-  const { report: checked, isDamaged, unchecked } = await checkSession(session, options.mute ?? [], { hosts })
-  if (isDamaged) say(`${session} has damaged lines, which were not checked. wirescope show names them.`)
+  const { report: checked, unchecked } = await checkSession(session, options.mute ?? [], { hosts })
 
   let report = { ...checked, probes, unchecked }
   if (report.findings.length + probes.length > 0) {

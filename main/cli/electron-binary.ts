@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import spawn from 'cross-spawn'
 import envPaths from 'env-paths'
+import which from 'which'
 import { messageOf, UserError } from '@shared/errors'
 import { devDependencies } from '../../package.json'
 import { installedPath } from '../util/paths'
@@ -20,49 +21,66 @@ const CONDA = {
 const cachePath = (...parts: string[]): string => join(envPaths('wirescope', { suffix: '' }).cache, ...parts)
 const condaCopy = (): string => cachePath(`electron-${CONDA.electron}`)
 
+const VERSION = devDependencies.electron.replace(/^\D/, '')
+const packageCache = (): string => cachePath(`electron-package-${VERSION}`)
+const PROGRAMS: Record<string, string | undefined> = {
+  win32: 'electron.exe',
+  darwin: 'Electron.app/Contents/MacOS/Electron',
+}
+const OTHER_SOURCES =
+  'Set ELECTRON_MIRROR to the address of a mirror, ELECTRON_GET_USE_PROXY=1 to go through your proxy, or ELECTRON_OVERRIDE_DIST_PATH to the folder of a copy.'
+
 /** Only a checkout has the electron package. Any other installation gets it into the cache. */
 function electronPackage(): string {
   const own = installedPath('node_modules/electron')
-  if (fs.existsSync(own)) return own
-  const version = devDependencies.electron.replace(/^\D/, '')
-  const prefix = cachePath(`electron-package-${version}`)
-  const cached = join(prefix, 'node_modules/electron')
-  if (fs.existsSync(join(cached, 'install.js'))) return cached
+  return fs.existsSync(own) ? own : join(packageCache(), 'node_modules/electron')
+}
+
+function installPackage(): void {
   console.error(`Getting Electron into ${cachePath()}, this once…`)
-  const flags = ['--prefix', prefix, '--no-audit', '--no-fund', '--ignore-scripts', '--loglevel=error']
-  const { status, error, stderr } = spawn.sync('npm', ['install', ...flags, `electron@${version}`], {
+  const flags = ['--prefix', packageCache(), '--no-audit', '--no-fund', '--ignore-scripts', '--loglevel=error']
+  const { status, error, stderr } = spawn.sync('npm', ['install', ...flags, `electron@${VERSION}`], {
     encoding: 'utf8',
   })
   if (status !== 0) throw new UserError(`npm could not install Electron: ${error?.message ?? stderr.trim()}`)
-  return cached
+}
+
+/** Undefined while there is none. */
+export function findElectron(): string | undefined {
+  if (process.versions.electron) return process.execPath
+  const program = PROGRAMS[process.platform] ?? 'electron'
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
+  const folders = override ? [override] : [join(electronPackage(), 'dist'), condaCopy()]
+  // The package writes path.txt last, once the download is unpacked.
+  if (!override && !fs.existsSync(join(electronPackage(), 'path.txt'))) folders.shift()
+  return folders.map((folder) => join(folder, program)).find((file) => fs.existsSync(file))
 }
 
 export function ensureElectron(): string {
-  if (process.versions.electron) return process.execPath
-  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
-  if (override) return join(override, process.platform === 'win32' ? 'electron.exe' : 'electron')
+  const found = findElectron()
+  if (found) return found
+  const { ELECTRON_OVERRIDE_DIST_PATH: override, ELECTRON_MIRROR: mirror } = process.env
+  if (override) throw new UserError(`ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron.`)
 
-  const home = electronPackage()
-  const pathFile = join(home, 'path.txt')
-  const official = (): string => join(home, 'dist', fs.readFileSync(pathFile, 'utf8'))
-  const fallback = join(condaCopy(), 'electron')
-  if (fs.existsSync(pathFile)) return official()
-  if (fs.existsSync(fallback)) return fallback
-
+  const installer = join(electronPackage(), 'install.js')
+  if (!fs.existsSync(installer)) installPackage()
   console.error('Downloading Electron…')
-  const download = spawnSync(process.execPath, [join(home, 'install.js')], { encoding: 'utf8' })
-  if (download.status === 0) return official()
-  const failure = `Electron could not be downloaded from GitHub (${download.stderr.trim().split('\n')[0]}).`
-  if (process.platform !== 'linux' || process.arch !== 'x64') {
-    throw new UserError(`${failure} Set ELECTRON_MIRROR to a mirror, or ELECTRON_OVERRIDE_DIST_PATH to a copy.`)
+  const download = spawnSync(process.execPath, [installer], { encoding: 'utf8' })
+  if (download.status !== 0) {
+    const cause = /^\w*Error\b.*?: (.+)/m.exec(download.stderr)?.[1] ?? download.stderr.trim().split('\n')[0]
+    const failure = `Electron could not be downloaded from ${mirror ? 'ELECTRON_MIRROR' : 'GitHub'} (${cause}).`
+    if (process.platform !== 'linux' || process.arch !== 'x64' || !which.sync('micromamba', { nothrow: true }))
+      throw new UserError(`${failure} ${OTHER_SOURCES}`)
+    console.error(`${failure} Taking Electron ${CONDA.electron} from conda-forge instead.`)
+    try {
+      copyFromConda(condaCopy())
+    } catch (error) {
+      throw new UserError(`That failed too: ${messageOf(error)}\n${OTHER_SOURCES}`)
+    }
   }
-  console.error(`${failure} Taking Electron ${CONDA.electron} from conda-forge instead.`)
-  try {
-    copyFromConda(condaCopy())
-  } catch (error) {
-    throw new UserError(`That failed too; it needs micromamba on the PATH. ${messageOf(error)}`)
-  }
-  return fallback
+  const fetched = findElectron()
+  if (!fetched) throw new UserError(`Electron is missing from ${electronPackage()}. Delete that folder, and try again.`)
+  return fetched
 }
 
 function copyFromConda(target: string): void {
@@ -93,9 +111,6 @@ function copyFromConda(target: string): void {
     fs.rmSync(work, { recursive: true, force: true })
   }
 }
-
-/** Chromium refuses to start as root with its sandbox on. */
-export const sandboxFlags = (): string[] => (process.getuid?.() === 0 ? ['--no-sandbox'] : [])
 
 export const hasDisplay = (): boolean =>
   process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)

@@ -4,6 +4,8 @@ import { LOG_LEVELS } from '@shared/meta'
 import { REVISIONS } from '@shared/revisions'
 import { DEFAULT_CALLBACK_PORT, MAX_TIMEOUT_SECONDS } from '@shared/server'
 
+export const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const
+
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
 export function numberWithin(least: number, most: number, what: string): (text: string) => number {
@@ -23,7 +25,12 @@ export const lowerCase = (option: Option, choices: readonly string[]): Option =>
   return option.argParser((value, earlier) => check?.(value.toLowerCase(), earlier))
 }
 
+/** Declaring these for every command takes a tenth of a call's time, so they are left out of those that do not run. */
+const isWanted = (command: Command, [, , first = 'help'] = process.argv): boolean =>
+  [command.name(), 'help', '--help', '-h', 'complete'].includes(first)
+
 export function withTarget(declared: Command): Command {
+  if (!isWanted(declared)) return declared
   return declared
     .usage(`${declared.usage()} TARGET`)
     .optionsGroup('TARGET is -- COMMAND ARG..., --url or --server:')
@@ -56,6 +63,15 @@ export function withTarget(declared: Command): Command {
     .option('--client-secret <secret>', "its secret; '${env:NAME}' keeps it off the command line")
     .option('--client-metadata-url <url>', 'where your client metadata document is')
     .option('--client-credentials', 'get a token as the client itself, with no user')
+    .option('--private-key <file>', 'prove the client with this PEM key, in place of a secret')
+    .option('--signing-algorithm <name>', 'such as PS256 (default: the usual one for the key)')
+    .option('--workload-token <jwt>', "get a token for this workload's identity")
+    .option('--workload-token-file <file>', 'the same, read from a file each time')
+    .option('--idp <issuer>', "get a token through your company's identity provider")
+    .option('--idp-client-id <id>', 'the client there')
+    .option('--idp-client-secret <secret>', 'its secret')
+    .option('--id-token <jwt>', 'your ID token from there, in place of a sign-in')
+    .option('--dpop', 'ask for tokens that are bound to a key')
     .option('--scope <scopes>', 'in place of those that the server asks for')
     .option('--callback-port <number>', `where the browser comes back to (default: ${DEFAULT_CALLBACK_PORT})`, port)
     .option('--redirect-uri <url>', 'the loopback address that the client is registered with')
@@ -70,6 +86,11 @@ export const withCalls = (declared: Command): Command =>
   withTarget(declared)
     .option('--answers <file>', 'answers to sampling, elicitation and roots, in YAML or JSON')
     .option('--debug', 'start the command under a debugger, and wait for you to attach')
+
+export const withOtlp = (declared: Command, target: string, help: string): Command =>
+  declared
+    .option(`--otlp <${target}>`, help)
+    .option('--otlp-payloads', "give the spans tools' arguments and results, redacted")
 
 export function withModels(declared: Command): Command {
   return declared

@@ -9,18 +9,23 @@ import { syntaxOf } from '../config/import'
 import { field } from '../config/import/fields'
 import { parseConfig } from '../config/import/syntax'
 import { gatewaySchema, healthSchema, readSettings } from '../config/settings'
-import { chosenServers, Gateway, newToken } from '../gateway/gateway'
+import { Gateway, newToken } from '../gateway/gateway'
+import { chosenServers } from '../gateway/plan'
 import { serveOnStdio } from '../server/stdio'
+import { AppLink } from '../tap/app-link'
+import { untilHostDies } from '../tap/host'
 import { mistakesIn } from '../util/mistakes'
 import { readTextFile } from '../util/text-file'
+import { type OtlpOptions, sendingSpans } from './otlp'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import { askerOf } from './target'
 
-interface Options {
+interface Options extends OtlpOptions {
   config?: string
   server?: string[]
   client?: string[]
   search?: boolean
+  keepNames?: string[]
   allowHeadersHelper?: boolean
   port?: number
 }
@@ -58,20 +63,34 @@ function reporter(): (state: GatewayState) => void {
   }
 }
 
-export async function gateway({
+export const gateway = (options: Options): Promise<ExitCode> => sendingSpans(options, () => serve(options))
+
+async function serve({
   config,
   server: names,
   client = [],
   search,
+  keepNames = [],
   port,
   allowHeadersHelper,
 }: Options): Promise<ExitCode> {
   const [all, { gateway: settings, health }] = [await serversIn(config, say), await settingsOf(config)]
   settings.search ||= search === true
   if (names) settings.servers = Object.fromEntries(names.map((name) => [name, settings.servers[name] ?? {}]))
+  const servers = chosenServers(allowHeadersHelper ? all.map(withHelperAllowed) : all, settings)
+  for (const name of keepNames) {
+    if (!servers.some((server) => server.name === name))
+      throw new UserError(
+        `--keep-names names "${name}", and the gateway offers ${servers.map((one) => one.name).join(', ')}.`,
+      )
+    settings.servers[name] = { ...settings.servers[name], keepNames: true }
+  }
+  const app = new AppLink()
+  await app.start()
   const served = new Gateway(
     {
-      servers: chosenServers(allowHeadersHelper ? all.map(withHelperAllowed) : all, settings),
+      servers,
+      breakpoints: app.breakpoints,
       settings,
       health,
       ask: askerOf({}, false),
@@ -80,8 +99,7 @@ export async function gateway({
   )
   const stop = interruption()
   if (port === undefined) {
-    stop.addEventListener('abort', () => process.stdin.destroy())
-    await serveOnStdio((link) => served.serve(link, client[0] ?? 'stdio'))
+    await serveOnStdio((link) => served.serve(link, client[0] ?? 'stdio'), untilHostDies(stop))
   } else {
     const hasNone = client.length + Object.keys(settings.clients).length === 0
     for (const name of hasNone ? ['default'] : client) {

@@ -13,11 +13,15 @@ import { importText } from '../config/import'
 import { findServers, importPath } from '../config/import/sources'
 import { type Addition, addServers, previewServers } from '../config/servers'
 import { chooseFallback, keeping } from '../config/vault'
+import { serverFromRegistry } from '../registry/registry'
 import { readText } from '../util/text-file'
 import { EXIT, type ExitCode, print, say } from './output'
+import { registryAddress } from './registry'
 
 interface Options {
   find?: boolean
+  fromRegistry?: string[]
+  registry?: string
   dryRun?: boolean
   json?: boolean
   replace?: boolean
@@ -28,10 +32,11 @@ interface Options {
 const PRINTED_KEYS = ['name', 'transport', 'command', 'args', 'env', 'cwd', 'url', 'headers', 'disabled']
 
 export async function importServers(files: string[], options: Options): Promise<ExitCode> {
-  if (files.length === 0 && !options.find)
+  if (files.length === 0 && !options.find && !options.fromRegistry)
     throw new UserError('Give a config file, a project folder, - for stdin, or --find.')
   const sources = options.find ? await findServers() : []
   for (const file of files) sources.push(...(file === '-' ? [await fromStdin()] : await importPath(file)))
+  for (const name of options.fromRegistry ?? []) sources.push(await fromRegistry(name, options))
 
   const found: ImportedServer[] = []
   let firstFault: ImportFault | undefined
@@ -76,6 +81,12 @@ export async function importServers(files: string[], options: Options): Promise<
     )
   await conclude(additions, options)
   return firstFault ? EXIT.couldNotBegin : EXIT.fine
+}
+
+async function fromRegistry(name: string, { registry }: Options): Promise<ImportSource> {
+  const { json, status } = await serverFromRegistry(await registryAddress(registry), name)
+  if (status) say(`${name}: The registry marks it as ${status}.`)
+  return { name, result: importText(json) }
 }
 
 async function fromStdin(): Promise<ImportSource> {

@@ -6,6 +6,7 @@ import { savedSecrets } from '../config/connect'
 import { resolveServer } from '../config/variables'
 import { chooseFallback, keeping } from '../config/vault'
 import { Masker } from '../session/mask'
+import { canWriteIn, dataPath } from '../util/paths'
 import { browserOf, showSteps, withConnection } from './connect'
 import { EXIT, type ExitCode, print, say } from './output'
 import { askerOf, targetOf, type TargetOptions } from './target'
@@ -14,6 +15,10 @@ const NOT_OAUTH = 'OAuth is for a server with a URL and no Authorization header 
 const NO_HELPER = { headersHelper: undefined }
 
 export async function login(options: TargetOptions & { secrets?: 'file' }): Promise<ExitCode> {
+  if (!canWriteIn(dataPath()))
+    throw new UserError(
+      `${dataPath()} cannot be written, so no token can be kept. Give another command --sign-in to use one once.`,
+    )
   if (options.secrets) await chooseFallback(options.secrets)
   if (!['keychain', 'file'].includes((await keeping()) ?? '')) {
     throw new UserError(
@@ -24,11 +29,12 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
     if (!authorizer) throw new UserError(NOT_OAUTH)
     // A server may let anyone connect, and want a token only for its tools.
     if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
-    const { issuer, scope, expiresAt, claims, resource, issuerAddress } = authorizer.state.token ?? {}
+    const { issuer, scope, expiresAt, claims, resource, issuerAddress, isBound } = authorizer.state.token ?? {}
     const lines = [
       `Signed in at ${issuer}`,
       issuerAddress && `Accepted by exception: its metadata is at ${issuerAddress}`,
       resource && `Resource: ${resource}`,
+      isBound && 'Bound to a key, by DPoP',
       scope && `Scope: ${scope}`,
       expiresAt && `Expires: ${new Date(expiresAt).toISOString()}`,
       claims && prettyJson(claims),

@@ -8,10 +8,10 @@ import { EXIT, type ExitCode, interruption, say } from './output'
 export async function mock(file: string, { port, delays }: { port?: number; delays?: boolean }): Promise<ExitCode> {
   const recording = await readSteps(file, { withNotifications: true })
   for (const problem of recording.problems) say(`${file}: ${problem}`)
-  const makeService = mockOf(recording, { withDelays: delays, onMiss: say })
-  if (port === undefined) await serveOnStdio(makeService)
+  const serving = mockOf(recording, { withDelays: delays, onMiss: say })
+  if (port === undefined) await serveOnStdio(serving.makeService, interruption())
   else {
-    const listener = await serveOnHttp(port, { makeService })
+    const listener = await serveOnHttp(port, serving)
     say(`Serving ${file} at ${listener.url}`)
     await once(interruption(), 'abort')
     await listener.close()

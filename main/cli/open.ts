@@ -1,11 +1,20 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
+import { ANNOUNCE_SWITCH, WINDOW_IS_OPEN } from '@shared/start'
 import { installedPath } from '../util/paths'
-import { ensureElectron, hasDisplay, sandboxFlags } from './electron-binary'
-import { EXIT, type ExitCode } from './output'
+import { explainDeath } from './app-death'
+import { ensureElectron, hasDisplay } from './electron-binary'
+import { EXIT, type ExitCode, say } from './output'
+
+const START_WAIT_MS = 60_000
+const LOOK_MS = 50
+const KEPT_LENGTH = 16 * 1024
 
 export async function open(
   files: string[],
@@ -18,18 +27,60 @@ export async function open(
       'There is no display, so no window can open. The other commands need none: see wirescope --help.',
     )
 
+  const electron = ensureElectron()
   const app = installedPath().endsWith('.asar') ? [] : [installedPath()]
-  const child = spawn(
-    ensureElectron(),
-    [...app, ...sandboxFlags(), ...switches, ...files.map((file) => resolve(file))],
-    {
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
-      stdio: wait ? 'inherit' : 'ignore',
-      detached: !wait,
-    },
-  )
-  if (wait) return (await once(child, 'exit'))[0] === 0 ? EXIT.fine : EXIT.couldNotBegin
-  await once(child, 'spawn')
-  child.unref()
+  const words = [...app, ...switches, ...files.map((file) => resolve(file))]
+  if (process.getuid?.() === 0 && !switches.includes('--no-sandbox')) {
+    say(
+      'Chromium has no sandbox for root, so this window runs without one. Start Wirescope as another user to have it.',
+    )
+    words.push('--no-sandbox')
+  }
+  const { child, stderr } = await (wait ? runToEnd : runUntilOpen)(electron, words)
+  if (child.signalCode || child.exitCode) throw new UserError(explainDeath(child, stderr, Boolean(wait)))
   return EXIT.fine
+}
+
+interface Run {
+  child: ChildProcess
+  stderr: string
+}
+
+const appEnvironment = (): NodeJS.ProcessEnv => ({ ...process.env, ELECTRON_RUN_AS_NODE: undefined })
+
+async function runToEnd(electron: string, words: string[]): Promise<Run> {
+  const child = spawn(electron, words, { env: appEnvironment(), stdio: ['inherit', 'inherit', 'pipe'] })
+  let stderr = ''
+  child.stderr.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-KEPT_LENGTH))).pipe(process.stderr)
+  const drained = once(child.stderr, 'end')
+  await once(child, 'exit')
+  // A browser that the app opened may hold the pipe for long.
+  await Promise.race([drained, sleep(10 * LOOK_MS, undefined, { ref: false })])
+  child.stderr.destroy()
+  return { child, stderr }
+}
+
+/** The app outlives this command, so what it says goes to a file and not to a pipe. */
+async function runUntilOpen(electron: string, words: string[]): Promise<Run> {
+  const path = join(tmpdir(), `wirescope-start-${randomUUID()}.log`)
+  const log = openSync(path, 'wx', 0o600)
+  try {
+    const child = spawn(electron, [...words, `--${ANNOUNCE_SWITCH}`], {
+      env: appEnvironment(),
+      stdio: ['ignore', 'ignore', log],
+      detached: true,
+    })
+    await once(child, 'spawn')
+    child.unref()
+    for (const deadline = Date.now() + START_WAIT_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
+      const stderr = readFileSync(path, 'utf8')
+      if (child.exitCode !== null || child.signalCode || stderr.includes(WINDOW_IS_OPEN)) return { child, stderr }
+    }
+    throw new UserError(
+      `No window has opened in ${START_WAIT_MS / 1000} s. The app still runs, as process ${child.pid}. To see what it says, end it and run wirescope open --wait.`,
+    )
+  } finally {
+    closeSync(log)
+    rmSync(path, { force: true })
+  }
 }

@@ -1,14 +1,54 @@
 import { once } from 'node:events'
 import { printable } from '@shared/format'
+import { textIn } from '@shared/json/bytes'
 import { writeWholeFile } from '../util/write-file'
 
 export const EXIT = { fine: 0, failed: 1, couldNotBegin: 2, interrupted: 130 } as const
 
+const BLOCK_LENGTH = 64 * 1024
+
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
 
-/** Data goes to stdout. */
-export async function print(data: string | Uint8Array): Promise<void> {
-  if (!process.stdout.write(data)) await once(process.stdout, 'drain')
+const owed = new Set<{ shortfall: string | undefined; isClosed: boolean }>()
+
+/** The command does not exit with 0 unless this session has been wholly written. */
+export function owe(session: { shortfall: string | undefined; isClosed: boolean }): void {
+  for (const other of owed) if (other.isClosed && !other.shortfall) owed.delete(other)
+  owed.add(session)
+}
+
+export function finalCode(code: number): number {
+  const shortfall = [...owed].find((session) => session.shortfall)?.shortfall
+  if (shortfall) say(`The recording is not whole. ${shortfall.replace(/\. [^.]*, and recording catches up\.$/, '.')}`)
+  return shortfall && code === EXIT.fine ? EXIT.couldNotBegin : code
+}
+
+/** What a terminal obeys. JSON may hold some of these as they are, and means the same with them escaped. */
+const CONTROLS = /(?![\t\n\r])\p{Cc}/gu
+const CONTROLS_ON_SCREEN = /(?![\t\n]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu
+
+const inert = (text: string, controls = CONTROLS): string =>
+  text.replace(controls, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
+function* inertBlocks(pieces: string | Iterable<string>, controls?: RegExp): Generator<string> {
+  let block = ''
+  for (const piece of typeof pieces === 'string' ? [pieces] : pieces) {
+    if ((block += piece).length < BLOCK_LENGTH) continue
+    yield inert(block, controls)
+    block = ''
+  }
+  yield inert(block, controls)
+}
+
+/** Data goes to stdout. Nothing in it can drive a terminal. Bytes stay exact, unless a terminal is where they go. */
+export async function print(data: string | Uint8Array | Iterable<string>): Promise<void> {
+  const { stdout } = process
+  const text = data instanceof Uint8Array ? stdout.isTTY && textIn(data) : data
+  const blocks =
+    text === false || text === undefined
+      ? [data as Uint8Array]
+      : inertBlocks(text, stdout.isTTY ? CONTROLS_ON_SCREEN : CONTROLS)
+  for (const block of blocks) if (!stdout.write(block)) await once(stdout, 'drain')
 }
 
 /** Messages go to stderr. They may quote a server, so nothing in them can drive the terminal. */
@@ -23,5 +63,5 @@ export function interruption(): AbortSignal {
   return controller.signal
 }
 
-export const writeReport = (path: string, text: string): Promise<void> =>
-  writeWholeFile(path, text, { folderMode: 0o777 })
+export const writeReport = (path: string, text: string | Iterable<string>): Promise<void> =>
+  writeWholeFile(path, inertBlocks(text), { folderMode: 0o777 })

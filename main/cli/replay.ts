@@ -5,7 +5,7 @@ import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { describeRule, describeSessions, describeUnlinked, type Learned, type Report } from '@shared/replay'
 import type { Server } from '@shared/server'
-import { ConnectFailure } from '../client/connection'
+import { ConnectFailure } from '../client/connect-failure'
 import { REPORT_FORMATS } from '../report/replay-formats'
 import { textReport } from '../report/replay-text'
 import { readBaseline } from '../scenario/baseline'
@@ -14,6 +14,7 @@ import { publish } from '../scenario/publish'
 import { Run, type RunOptions } from '../scenario/run'
 import { secretsOf } from '../session/mask'
 import { changeNotes, notesPath } from '../session/notes'
+import { WriteFailure } from '../util/write-file'
 import { browserOf } from './connect'
 import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
@@ -107,7 +108,7 @@ async function replayOne(
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     const isServersFault = report !== undefined || (error instanceof ConnectFailure && error.wasReached)
-    const code = isServersFault ? EXIT.failed : EXIT.couldNotBegin
+    const code = isServersFault && !(error instanceof WriteFailure) ? EXIT.failed : EXIT.couldNotBegin
     if (report) return { report, code, message: error.message }
     const problems = ['The replay could not begin.', error.message]
     const unbegun = conclude(file, describeTarget(server).split(' ')[0] ?? '', [], { problems })

@@ -3,18 +3,20 @@ import { resolve } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import type { Resolved } from '../config/variables'
+import type { ClientLink, Service } from '../server/service'
 import type { Listener } from '../transport/loopback'
 import { secretsOf } from '../session/mask'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
 import { AppLink } from '../tap/app-link'
-import { whenHostDies } from '../tap/host'
+import { untilHostDies } from '../tap/host'
 import { tapStdio } from '../tap/stdio-tap'
 import type { TapSetting } from '../tap/tap-session'
+import { type OtlpOptions, sendingSpans } from './otlp'
 import { EXIT, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 
-interface Options extends TargetOptions {
+interface Options extends TargetOptions, OtlpOptions {
   port?: number
   name?: string
   host?: string
@@ -60,7 +62,7 @@ async function settingOf(options: Options): Promise<TapSetting> {
   }
   const app = new AppLink()
   await app.start()
-  return { server, app, openSession }
+  return { server, host: options.host, app, openSession }
 }
 
 async function listenUntilStopped({ name }: Server, listener: Listener): Promise<number> {
@@ -83,17 +85,16 @@ async function tapWatching(setting: TapSetting, options: Options, watch: string[
       const { serveOnHttp } = await import('../server/http')
       return await listenUntilStopped(setting.server, await serveOnHttp(options.port, { makeService }))
     }
-    const stop = (): void => void process.stdin.destroy()
-    interruption().addEventListener('abort', stop)
-    whenHostDies(stop)
-    await (await import('../server/stdio')).serveOnStdio(makeService)
+    await (await import('../server/stdio')).serveOnStdio(makeService, untilHostDies(interruption()))
     return EXIT.fine
   } finally {
     close()
   }
 }
 
-export async function tap(options: Options): Promise<number> {
+export const tap = (options: Options): Promise<number> => sendingSpans(options, () => forward(options))
+
+async function forward(options: Options): Promise<number> {
   const setting = await settingOf(options)
   const { server } = setting
   const { port, watch } = options
@@ -104,15 +105,13 @@ export async function tap(options: Options): Promise<number> {
   if (port === undefined) {
     const [{ serveOnStdio }, { browserOf }] = await Promise.all([import('../server/stdio'), import('./connect')])
     const browse = options.signIn ? browserOf(options) : undefined
-    const stop = (): void => void process.stdin.destroy()
     let code: number = EXIT.fine
-    interruption().addEventListener('abort', stop)
-    const onLost = ({ message }: { message: string }): void => (
-      (code = EXIT.failed),
-      say(`wirescope: ${message}`),
-      stop()
-    )
-    await serveOnStdio((link) => new Bridge(setting, link, { browse, onLost }))
+    const bridgeTo = (link: ClientLink): Service =>
+      new Bridge(setting, link, {
+        browse,
+        onLost: ({ message }) => ((code = EXIT.failed), say(`wirescope: ${message}`), link.hangUp()),
+      })
+    await serveOnStdio(bridgeTo, untilHostDies(interruption()))
     return code
   }
 

@@ -7,14 +7,19 @@ import { UserError } from '@shared/errors'
 import { withHelperAllowed } from '@shared/import'
 import { NO_RESOURCE } from '@shared/oauth'
 import type { Revision } from '@shared/revisions'
-import type { RemoteServer, Server } from '@shared/server'
+import type { OAuthSettings, RemoteServer, Server } from '@shared/server'
 import { serverNamed, serversIn } from '../config/find-server'
 import { answerFrom, type Ask, refuseToAsk } from '../config/variables'
-import { recordTo, startSession } from '../session/start'
+import { recordTo, remarkOnPlace, startSession } from '../session/start'
 import { SessionWriter, type WriterOptions } from '../session/writer'
-import { say } from './output'
+import { owe, say } from './output'
 
-interface RemoteOptions {
+interface RemoteOptions extends Pick<
+  OAuthSettings,
+  'signingAlgorithm' | 'workloadToken' | 'workloadTokenFile' | 'idpClientId' | 'idpClientSecret' | 'idToken' | 'dpop'
+> {
+  privateKey?: string
+  idp?: string
   proxy?: string
   ca?: string
   cert?: string
@@ -89,7 +94,16 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
   const given = <Settings extends object>(settings: Settings): Partial<Settings> =>
     Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Partial<Settings>
   const { proxy = server.proxy, ca, cert, key, trust, clientId, clientSecret, scope, callbackPort } = options
-  const grant = options.clientCredentials ? ('client_credentials' as const) : undefined
+  const { signingAlgorithm, workloadToken, workloadTokenFile, idp, idpClientId, idpClientSecret, idToken, dpop } =
+    options
+  const [grant, another] = (
+    [
+      options.clientCredentials && 'client_credentials',
+      (workloadToken ?? workloadTokenFile) !== undefined && 'jwt_bearer',
+      idp !== undefined && 'enterprise',
+    ] as const
+  ).flatMap((chosen) => chosen || [])
+  if (another) throw new UserError('Give only one of --client-credentials, a workload token and --idp.')
   const { redirectUri, issuer } = options
   const resource = options.resource === false ? NO_RESOURCE : options.resource
   return {
@@ -99,7 +113,8 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
     oauth: {
       ...server.oauth,
       ...given({ clientId, clientSecret, metadataUrl: options.clientMetadataUrl, scope, grant, callbackPort }),
-      ...given({ redirectUri, resource, issuer }),
+      ...given({ redirectUri, resource, issuer, dpop, privateKeyFile: options.privateKey, signingAlgorithm }),
+      ...given({ workloadToken, workloadTokenFile, idpIssuer: idp, idpClientId, idpClientSecret, idToken }),
     },
   }
 }
@@ -151,5 +166,10 @@ export function askerOf(options: TargetOptions, isInteractive = process.stdin.is
 
 export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
   const options = { onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)), ...details }
-  return record === undefined ? startSession(server, options) : recordTo(record, server, options, say)
+  const session = record === undefined ? startSession(server, options) : recordTo(record, server, options, say)
+  const remark = remarkOnPlace(session.path)
+  if (remark) say(remark)
+  // Recording is what a tap is for. Other commands have done their job without, unless it was asked for.
+  if (record !== undefined || details.kind === 'tap') owe(session)
+  return session
 }

@@ -20,6 +20,8 @@ const POLL_MS = { least: 50, usual: 1000, most: 60_000 }
 export interface WholeCallOptions extends CallOptions {
   /** Told each state of the task that the call became. */
   onTask?(task: JsonText): void
+  /** The first answer is given as it is, for another client to go on with. */
+  isRelayed?: boolean
 }
 
 /** Never rejects. The outcome is the last one, and its duration that of the whole call. */
@@ -38,10 +40,17 @@ export async function callToEnd(
     outcome = await connection.request(method, params, options)
   }
 
+  if (options.isRelayed) return outcome
+
   for (let round = 1; outcome.status === 'result' && outcome.exchange?.sequel === 'round'; round++) {
     if (round > MOST_ROUNDS)
       return giveUp(connection, outcome, `The server still wants input after ${MOST_ROUNDS} rounds.`)
-    const inputResponses = await answerAll(connection, members(member(outcome.json, 'inputRequests')), options.signal)
+    const inputResponses = await answerAll(
+      connection,
+      members(member(outcome.json, 'inputRequests')),
+      outcome,
+      options.signal,
+    )
     if (typeof inputResponses === 'object') return giveUp(connection, outcome, inputResponses.problem, options.signal)
     const retry = withMembers(params ?? '{}', { inputResponses, requestState: stateIn(outcome.json) })
     outcome = await connection.request(method, retry, options)
@@ -76,12 +85,13 @@ function giveUp(connection: Connection, latest: RequestResult, message: string, 
 async function answerAll(
   connection: Connection,
   requests: Array<[string, JsonText]>,
+  { id }: RequestResult,
   signal = new AbortController().signal,
 ): Promise<JsonText | undefined | { problem: string }> {
   const responses: Array<[string, JsonText]> = []
   for (const [key, request] of requests) {
     const method = stringAt(request, 'method') ?? ''
-    const reply = await connection.answer(method, member(request, 'params'), signal)
+    const reply = await connection.answer(method, member(request, 'params'), signal, id)
     if ('error' in reply)
       return { problem: `The server asked for ${method}, which got no answer: ${stringAt(reply.error, 'message')}` }
     responses.push([key, reply.result])
@@ -135,7 +145,7 @@ async function followTask(
       )
 
     const unanswered = members(member(task, 'inputRequests')).filter(([key]) => !answered.has(key) && answered.add(key))
-    const inputResponses = await answerAll(connection, unanswered, signal)
+    const inputResponses = await answerAll(connection, unanswered, creation, signal)
     if (typeof inputResponses === 'object') return stop('refused', inputResponses.problem)
     if (inputResponses) latest = await connection.request('tasks/update', withMembers(params, { inputResponses }))
 

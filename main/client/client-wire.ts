@@ -36,5 +36,6 @@ export function clientWire(
       if (isLostAnswer) peer.abandonOnly(describeEvent(event))
     },
     lost,
+    pace: options.pace,
   }
 }

@@ -6,36 +6,25 @@ import { type JsonText, member, members, objectText, quote } from '@shared/json/
 import { META, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import { CLIENT_INFO, type Outgoing, type ServerInfo } from '../protocol/era'
+import type { Exchange } from '../protocol/call'
+import type { Outgoing, ServerInfo } from '../protocol/era'
 import { errorReply, type Reply } from '../protocol/reply'
 import { secretsOf } from '../session/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
-import { type Loss, LOSS_LABELS, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
 import { clientWire } from './client-wire'
+import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
+import { identityOf } from './identity'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
-import { describeOutcome, Peer, type RequestOptions, type RequestResult } from './peer'
+import { describeOutcome, isRefusal, Peer, type RequestOptions, type RequestResult } from './peer'
 import { SessionSettings } from './session-settings'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
-
-const isRefusal = (outcome: RequestResult): boolean =>
-  [401, 403].includes(outcome.httpStatus ?? 0) ||
-  (outcome.status === 'failed' && outcome.unreachable?.label === LOSS_LABELS.signIn)
-
-export class ConnectFailure extends UserError {
-  constructor(
-    readonly loss: Loss,
-    /** False when there was no server to fail: no such command, connection refused, not signed in. */
-    readonly wasReached: boolean,
-  ) {
-    super(loss.stderr ? `${loss.message} The end of its stderr:\n${loss.stderr}` : loss.message)
-  }
-}
 
 /** One MCP connection, from launch to close, and the session that records it. It is used once. */
 export class Connection {
@@ -73,11 +62,12 @@ export class Connection {
     this.peer = new Peer(
       {
         transport: () => this.transport,
-        isHeld: () => this.intercepted?.isHolding === true || options.debug !== undefined || this.debugger.mayHold,
+        isHeld: () =>
+          Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
         write: (event) => session.event(event),
         headers: () => this.agreement?.era.headers() ?? {},
-        onNotification: (method, params) => options.onNotification?.(method, params),
-        onRequest: (method, params, signal) => this.answer(method, params, signal),
+        onNotification: (method, params, about) => options.onNotification?.(method, params, about),
+        onRequest: (method, params, signal, about) => this.answer(method, params, signal, about),
       },
       options.onOutcome,
     )
@@ -94,6 +84,10 @@ export class Connection {
 
   get isModern(): boolean {
     return this.greeting?.revision === MODERN_REVISION
+  }
+
+  get underWay(): Exchange[] {
+    return this.peer.calls.underWay
   }
 
   get isOpen(): boolean {
@@ -185,9 +179,9 @@ export class Connection {
   }
 
   /** Answers what the server asks, whether as a request of its own or inside a result. */
-  async answer(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
+  async answer(method: string, params: JsonText | undefined, signal: AbortSignal, about?: JsonText): Promise<Reply> {
     if (method === 'ping') return { result: '{}' }
-    const reply = await this.options.onRequest?.(method, params, signal)
+    const reply = await this.options.onRequest?.(method, params, signal, about)
     if (reply) return reply
     return method === 'roots/list'
       ? { result: JSON.stringify({ roots: this.roots ?? [] }) }
@@ -240,7 +234,11 @@ export class Connection {
     const token = options.onProgress && (member(params, '_meta', 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
-    const outgoing = era.prepare(method, Object.keys(meta).length > 0 ? withMeta(params, meta) : params)
+    const outgoing = era.prepare(
+      method,
+      Object.keys(meta).length > 0 ? withMeta(params, meta) : params,
+      options.identity,
+    )
     const outcome = await this.dispatch({ ...outgoing, headers: { ...outgoing.headers, ...options.headers } }, options)
     if (outcome.status !== 'result') return outcome
     era.learn?.(method, outcome.json)
@@ -301,15 +299,11 @@ export class Connection {
   }
 
   private handshake(): Handshake {
-    const { client } = this.server
+    const { onBehalfOf, capabilities } = this.options
     return {
       server: this.server,
-      identity: {
-        capabilities: compactJson(
-          client?.capabilities ?? this.options.capabilities ?? (this.roots ? '{"roots":{}}' : '{}'),
-        ),
-        info: compactJson(client?.info ?? CLIENT_INFO),
-      },
+      preferred: onBehalfOf?.revision,
+      identityIn: (revision) => identityOf(this.server, onBehalfOf?.identityIn(revision) ?? { capabilities }),
       timeoutMs: this.startupMs,
       transport: () => this.transport,
       request: (outgoing, timeoutMs, signal) =>

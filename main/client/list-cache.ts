@@ -6,12 +6,16 @@ import { listenForListChanges } from './subscriptions'
 
 /** A server that announces a change after every listing is listed no more often than this. */
 const RELIST_MS = 250
+/** A list that was read this recently, with no call since, is not read again for a client that asks. */
+const FRESH_MS = 1000
 const CHANGED = 'The server said that this list has changed.'
 const NONE: JsonText[] = []
 
 interface Held {
   items: JsonText[]
   staleAt: number
+  readAt?: number
+  firstPage?: JsonText
   reading?: Promise<void>
   /** A change was announced during the reading, and may not be in it. */
   isOutdated?: boolean
@@ -21,6 +25,7 @@ interface Held {
 export class ListCache {
   private readonly held = new Map<ListName, Held>()
   private connection: Connection | undefined
+  private doubtedAt = -Infinity
 
   constructor(private readonly onRead: (name: ListName, listing: Listing, hasChanged: boolean) => void) {}
 
@@ -40,6 +45,24 @@ export class ListCache {
     return held?.items ?? NONE
   }
 
+  firstPage(name: ListName): JsonText | undefined {
+    return this.held.get(name)?.firstPage
+  }
+
+  /** Resolves when the list is current, for one who must not rely on the server to announce its changes. */
+  async current(name: ListName): Promise<void> {
+    const held = this.held.get(name)
+    await held?.reading
+    const { readAt = -Infinity, isOutdated } = held ?? {}
+    if (held && (isOutdated || readAt < this.doubtedAt || performance.now() - readAt > FRESH_MS))
+      await (held.reading ?? this.refresh(name))
+  }
+
+  /** Something has happened that may have changed a list. */
+  doubt(): void {
+    this.doubtedAt = performance.now()
+  }
+
   refresh(name: ListName, aside?: string): Promise<void> {
     const { connection } = this
     if (!connection?.isOpen) return Promise.resolve()
@@ -53,6 +76,8 @@ export class ListCache {
       if (held.isOutdated) setTimeout(() => void this.refresh(name, CHANGED), RELIST_MS).unref()
       Object.assign(held, {
         reading: undefined,
+        readAt: performance.now(),
+        firstPage: listing.pages[0],
         staleAt: performance.now() + ttlMs,
         items: hasChanged ? items : held.items,
       })

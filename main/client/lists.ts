@@ -1,4 +1,6 @@
+import { formatNumber } from '@shared/format'
 import { elements, type JsonText, member, numberAt, objectText } from '@shared/json/text'
+import { MAX_LIST_ITEMS } from '@shared/limits'
 import { type ListName, LISTS } from '@shared/lists'
 import type { Connection } from './connection'
 import type { CallOptions } from './options'
@@ -6,6 +8,7 @@ import { describeOutcome, type RequestResult } from './peer'
 
 /** A server that never stops handing out new cursors is stopped here. */
 const MOST_PAGES = 10_000
+const MOST_LENGTH = 64 * 1024 * 1024
 /** Most servers say 0, and a list is looked at on every call and every key of a search. */
 const LEAST_TTL_MS = 5000
 
@@ -25,13 +28,14 @@ export interface Listing {
 /** Reads every page of a list, or its first few. */
 export async function listAll(
   connection: Pick<Connection, 'request'>,
-  name: ListName,
+  list: ListName | { method: string; key: string },
   options?: CallOptions,
   most = Infinity,
 ): Promise<Listing> {
-  const { method, key } = LISTS[name]
+  const { method, key } = typeof list === 'string' ? LISTS[list] : list
   const items: JsonText[] = []
   const pages: JsonText[] = []
+  let length = 0
   let firstPage: JsonText | undefined
   const cursors = new Set<JsonText>()
   for (let cursor: JsonText | undefined; ;) {
@@ -54,11 +58,15 @@ export async function listAll(
     if (isRepeat && cursor === '""' && (items.length > 0 || member(outcome.json, 'nextCursor') === cursor))
       return stop()
     firstPage ??= page
-    if (!isRepeat) for (const item of elements(page)) items.push(item)
+    if (!isRepeat) for (const item of elements(page, MAX_LIST_ITEMS + 1 - items.length)) items.push(item)
+    if (items.splice(MAX_LIST_ITEMS).length > 0)
+      return stop(`The list was stopped at the limit of ${formatNumber(MAX_LIST_ITEMS)} items.`)
+    length += outcome.json.length
 
     cursor = member(outcome.json, 'nextCursor')
     if (cursor === undefined || cursor === 'null' || cursors.size + 1 >= most) return stop()
     if (cursors.has(cursor)) return stop(`The server gave the cursor ${cursor} twice, so its pages go round in a loop.`)
+    if (length > MOST_LENGTH) return stop(`The list was stopped at the limit of ${MOST_LENGTH / 2 ** 20} MiB.`)
     if (cursors.add(cursor).size >= MOST_PAGES) return stop(`The list was stopped at the limit of ${MOST_PAGES} pages.`)
   }
 }

@@ -1,6 +1,6 @@
 import { UserError } from '@shared/errors'
 import type { Quirk } from '@shared/frame'
-import { elements, numberAt, stringAt } from '@shared/json/text'
+import { elements, type JsonText, numberAt, stringAt } from '@shared/json/text'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
 import type { Server } from '@shared/server'
 import type { Era, Identity, Outgoing, ServerInfo } from '../protocol/era'
@@ -18,7 +18,9 @@ const METHOD_NOT_FOUND = -32601
 /** What the negotiation needs of its connection. */
 export interface Handshake {
   server: Server
-  identity: Identity
+  /** The revision to try first, unless the server's settings pin one. */
+  preferred: string | undefined
+  identityIn(revision: string): Identity
   timeoutMs: number
   transport(): Transport
   request(outgoing: Outgoing, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult>
@@ -38,7 +40,7 @@ export interface Agreement {
 /** Finds the newest revision that both sides speak, and for an `auto` server the transport. */
 export async function negotiate(handshake: Handshake): Promise<Agreement> {
   const { protocol, skipHandshake } = handshake.server
-  if (skipHandshake) return unspoken(protocol ?? NEWEST_LEGACY_REVISION, handshake.identity)
+  if (skipHandshake) return unspoken(protocol ?? NEWEST_LEGACY_REVISION, handshake)
   if (protocol === MODERN_REVISION) {
     const outcome = await discover(handshake, handshake.timeoutMs)
     const agreement = modernAgreement(handshake, outcome)
@@ -48,9 +50,11 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
     const lead = `The server does not speak ${protocol}, to which the protocol is pinned.${theirs}`
     throw failure(outcome, offered || isUnknownRequest(outcome) ? lead : undefined)
   }
+  const older = handshake.preferred === MODERN_REVISION ? undefined : handshake.preferred
   // HTTP+SSE was retired before the probe was invented.
   if (protocol !== undefined || handshake.transport().kind === 'sse')
-    return initialize(handshake, protocol ?? NEWEST_LEGACY_REVISION)
+    return initialize(handshake, protocol ?? older ?? NEWEST_LEGACY_REVISION)
+  if (older) return olderFirst(handshake, older)
 
   const stopProbe = new AbortController()
   const probe = discover(handshake, handshake.timeoutMs + PROBE_WAIT_MS, stopProbe.signal)
@@ -69,22 +73,46 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
   }
 }
 
-function unspoken(revision: string, identity: Identity): Agreement {
-  const era = revision === MODERN_REVISION ? modernEra(identity) : legacyEra(revision)
+/**
+ * Greets the server as a client of an older revision would. It is probed if it turns that down, or gives no session over
+ * HTTP: a server of 2026-07-28 serves older clients so, and can then neither ask nor tell them anything.
+ */
+async function olderFirst(handshake: Handshake, revision: string): Promise<Agreement> {
+  const outcome = await greet(handshake, revision)
+  const probed = async (): Promise<Agreement | undefined> =>
+    modernAgreement(handshake, await discover(handshake, Math.min(PROBE_WAIT_MS, handshake.timeoutMs)))
+  if (outcome.status === 'result') {
+    const session = handshake.transport().sessionHeaders?.()
+    const isStateless = session !== undefined && Object.keys(session).length === 0
+    return (isStateless && (await probed())) || greeted(handshake, revision, outcome.json)
+  }
+  if (!isRpcError(outcome) && ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw failure(outcome)
+  const other = REVISIONS.find((known) => known !== MODERN_REVISION && offeredRevisions(outcome)?.includes(known))
+  return (
+    (await probed()) ?? (other ? initialize(handshake, other) : afterRefusal(handshake, revision, outcome, undefined))
+  )
+}
+
+function unspoken(revision: string, { identityIn }: Handshake): Agreement {
+  const era = revision === MODERN_REVISION ? modernEra(identityIn(revision)) : legacyEra(revision)
   return { era, greeting: legacyGreeting(revision, '{}') }
 }
 
 /** A server that refuses our revision and yet lists it, as one may in the middle of an upgrade, is asked once more. */
 async function discover(handshake: Handshake, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult> {
   const ask = (): Promise<RequestResult> =>
-    handshake.request(modernEra(handshake.identity).prepare('server/discover', undefined), timeoutMs, signal)
+    handshake.request(
+      modernEra(handshake.identityIn(MODERN_REVISION)).prepare('server/discover', undefined),
+      timeoutMs,
+      signal,
+    )
   const outcome = await ask()
   return outcome.status === 'error' && offeredRevisions(outcome)?.includes(MODERN_REVISION) ? ask() : outcome
 }
 
 function modernAgreement(handshake: Handshake, outcome: RequestResult): Agreement | undefined {
   if (outcome.status !== 'result' || !offeredRevisions(outcome)?.includes(MODERN_REVISION)) return undefined
-  return { era: modernEra(handshake.identity), greeting: modernGreeting(outcome.json) }
+  return { era: modernEra(handshake.identityIn(MODERN_REVISION)), greeting: modernGreeting(outcome.json) }
 }
 
 async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise<Agreement> {
@@ -108,12 +136,19 @@ async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise
   return older
 }
 
+const greet = (handshake: Handshake, revision: string): Promise<RequestResult> =>
+  handshake.request(initializeRequest(revision, handshake.identityIn(revision)), handshake.timeoutMs)
+
 /** Also used to start a new session when an HTTP server has forgotten ours. `probe` is the failure that led here. */
 export async function initialize(handshake: Handshake, revision: string, probe?: RequestResult): Promise<Agreement> {
-  const outcome = await handshake.request(initializeRequest(revision, handshake.identity), handshake.timeoutMs)
-  if (outcome.status !== 'result') return afterRefusal(handshake, revision, outcome, probe)
+  const outcome = await greet(handshake, revision)
+  return outcome.status === 'result'
+    ? greeted(handshake, revision, outcome.json)
+    : afterRefusal(handshake, revision, outcome, probe)
+}
 
-  const greeting = legacyGreeting(revision, outcome.json)
+async function greeted(handshake: Handshake, revision: string, result: JsonText): Promise<Agreement> {
+  const greeting = legacyGreeting(revision, result)
   if (!isRevision(greeting.revision))
     handshake.warn(`The server chose revision ${greeting.revision}, which Wirescope does not know.`)
   else if (handshake.server.protocol && greeting.revision !== revision) {

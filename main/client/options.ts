@@ -4,8 +4,10 @@ import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import type { Exchange } from '../protocol/call'
+import type { Identity } from '../protocol/era'
 import type { Reply } from '../protocol/reply'
 import type { Loss, Transport, Wire } from '../transport/transport'
+import type { Pace } from '../util/pace'
 
 /** Keeps named secrets for each owner. */
 export interface SecretStore {
@@ -38,11 +40,23 @@ export interface Interception {
 export interface ConnectionOptions {
   /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
   capabilities?: JsonText
-  /** Answers a request from the server. Those it passes over get "Method not found". */
-  onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply | undefined>
+  /** The client that this connection stands in for. Its revision is tried first, so that nothing need be translated. */
+  onBehalfOf?: { revision: string; identityIn(revision: string): Identity }
+  /** Says when whoever takes the server's frames is too far behind for more to be read. */
+  pace?: Pace
+  /**
+   * Answers a request from the server. Those it passes over get "Method not found". `about` is the id of our request
+   * that it belongs to, where that is known.
+   */
+  onRequest?(
+    method: string,
+    params: JsonText | undefined,
+    signal: AbortSignal,
+    about?: JsonText,
+  ): Promise<Reply | undefined>
   /** Told when an exchange, or through it its call, has got an outcome. */
   onOutcome?(exchange: Exchange): void
-  onNotification?(method: string, params: () => JsonText | undefined): void
+  onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
   /** The server went away after the connection was made. */
   onLost?(loss: Loss): void
   /** A line on stderr, or something from the server that is no message. */
@@ -72,6 +86,8 @@ export interface CallOptions {
   timeoutMs?: number
   /** In place of the server's overall limit. */
   maxMs?: number
+  /** On 2026-07-28, who this one request says that it is from. */
+  identity?: Identity
   /** More HTTP headers for this request. */
   headers?: Record<string, string>
   /** Why Wirescope sends this of its own accord. Replay passes such a request over. */

@@ -2,13 +2,13 @@ import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
-import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Call, Exchange } from '../protocol/call'
 import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
-import { type Reply, replyIn, replyText } from '../protocol/reply'
-import { type Transport, Unreachable } from '../transport/transport'
+import { isErrorObject, type Reply, replyIn, replyText } from '../protocol/reply'
+import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
 export type RequestResult = { id: JsonText; exchange?: Exchange; httpStatus?: number; httpAdvice?: string } & (
@@ -36,10 +36,10 @@ export interface PeerHost {
   /** Whether a frame stands at a breakpoint. */
   isHeld(): boolean
   write(event: SessionEvent): void
-  /** The signal says that the other side has stopped waiting. */
-  onRequest(method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply>
+  /** The signal says that the other side has stopped waiting. `about` is our request on whose HTTP stream it came. */
+  onRequest(method: string, params: JsonText | undefined, signal: AbortSignal, about?: JsonText): Promise<Reply>
   /** `params` is a function because most notifications of a flood are of no interest. */
-  onNotification(method: string, params: () => JsonText | undefined): void
+  onNotification(method: string, params: () => JsonText | undefined, about?: JsonText): void
   /** For what we send unasked: answers to the server's requests. */
   headers(): Record<string, string>
 }
@@ -113,7 +113,9 @@ export class Peer {
           this.waiting.delete(id)
 
           answered?.abort()
-          resolve({ ...outcome, httpStatus: waiting.httpStatus, httpAdvice: waiting.httpAdvice })
+          outcome.httpStatus = waiting.httpStatus
+          outcome.httpAdvice = waiting.httpAdvice
+          resolve(outcome)
         },
       }
       this.abandon(id, 'undelivered', 'Its id was used again.')
@@ -157,7 +159,7 @@ export class Peer {
       if (role === 'answer') {
         if (exchange.sequel === 'task') this.taskProgress.set(exchange.call, waiting?.options.onProgress)
         waiting?.settle(resultOf(exchange, envelope, frame.t - waiting.sentAt))
-      } else if (role === 'request') void this.answer(envelope.id ?? 'null', exchange.method, bodyText(envelope))
+      } else if (role === 'request') void this.answer(envelope, this.calls.posted(frame.http)?.id)
       else if (method === undefined) {
         if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
       } else if (method === 'notifications/progress') {
@@ -167,7 +169,7 @@ export class Peer {
       } else if (method === 'notifications/cancelled') this.cancelled(idKey(envelope.links?.requestId ?? 'null'))
       else {
         if (method === 'notifications/tasks/status') this.taskReported(envelope.links?.taskId)
-        this.host.onNotification(method, () => bodyText(envelope))
+        this.host.onNotification(method, () => bodyText(envelope), this.calls.posted(frame.http)?.id)
       }
     }
     return envelopes.some((envelope) => kindOf(envelope) !== 'other')
@@ -209,10 +211,11 @@ export class Peer {
     waiting.settle({ status: 'failed', id, exchange, reason, message, unreachable })
   }
 
-  private async answer(id: JsonText, method: string, params: JsonText | undefined): Promise<void> {
+  private async answer(request: Envelope, about: JsonText | undefined): Promise<void> {
+    const { id = 'null', method = '' } = request
     const asked = new AbortController()
     this.answering.set(idKey(id), asked)
-    const reply = await this.host.onRequest(method, params, asked.signal)
+    const reply = await this.host.onRequest(method, bodyText(request), asked.signal, about)
     this.answering.delete(idKey(id))
     for (const { timer } of this.waiting.values()) timer?.refresh()
     if (!asked.signal.aborted) await this.post(objectText({ jsonrpc: VERSION, id, ...reply }), this.host.headers())
@@ -244,11 +247,12 @@ export function outcomeOf(result: RequestResult): Outcome {
   return outcome === 'pending' && result.status === 'failed' ? ABANDONED[result.reason] : outcome
 }
 
-/** False also for the body of an HTTP refusal that merely has an `error` member, as OAuth's has. */
-export const isRpcError = (outcome: RequestResult): boolean =>
-  outcome.status === 'error' &&
-  Number.isInteger(numberAt(outcome.json, 'code')) &&
-  stringAt(outcome.json, 'message') !== undefined
+export const isRpcError = (outcome: RequestResult): boolean => outcome.status === 'error' && isErrorObject(outcome.json)
+
+/** The server wants a sign-in, or another one. */
+export const isRefusal = (outcome: RequestResult): boolean =>
+  [401, 403].includes(outcome.httpStatus ?? 0) ||
+  (outcome.status === 'failed' && outcome.unreachable?.label === LOSS_LABELS.signIn)
 
 export function describeOutcome(outcome: RequestResult): string {
   if (outcome.status === 'failed') return outcome.message

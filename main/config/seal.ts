@@ -1,6 +1,6 @@
 /** Takes credentials out of a server's settings, each from where it stands, and leaves `${secret:NAME}` there. */
 import { secrecyOf } from '@shared/secrets'
-import { mapTexts, type Server } from '@shared/server'
+import { mapTexts, secretSettingsOf, type Server } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
 import { replaceInWords } from '../session/mask'
 import { isOrdinaryWord } from '../session/secret-set'
@@ -77,7 +77,7 @@ const isUnmistakable = (secret: string): boolean =>
 
 /** The places whose text has a name that says what it is. */
 function namesByPlace(server: Server): Map<string, string> {
-  const own = server.transport === 'stdio' ? server.env : { ...server.headers, clientSecret: '', passphrase: '' }
+  const own = server.transport === 'stdio' ? server.env : { ...server.headers, ...secretSettingsOf(server) }
   return new Map([
     ...Object.keys(own ?? {}).map((name) => [name, name] as const),
     ...Object.entries(server.environments ?? {}).flatMap(([set, variables]) =>

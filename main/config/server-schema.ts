@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import { REVISIONS } from '@shared/revisions'
-import { DEBUGGERS, MAX_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
+import { DEBUGGERS, GRANTS, MAX_TIMEOUT_SECONDS, type SavedServer, type Server } from '@shared/server'
 
 const jsonObject = z.string().refine((text) => isJsonObject(tryParseJson(text)), 'Must be a JSON object.')
 const input = z
@@ -61,7 +61,16 @@ const remote = z.looseObject({
       redirectUri: text,
       resource: text,
       issuer: text,
-      grant: z.literal('client_credentials').optional(),
+      grant: z.enum(GRANTS).optional(),
+      privateKeyFile: text,
+      signingAlgorithm: text,
+      workloadToken: text,
+      workloadTokenFile: text,
+      idpIssuer: text,
+      idpClientId: text,
+      idpClientSecret: text,
+      idToken: text,
+      dpop: z.boolean().optional(),
       callbackPort: z.int().min(1).max(65535).optional(),
     })
     .optional(),

@@ -20,7 +20,14 @@ export const gatewaySchema = z.strictObject({
   servers: z
     .record(
       z.string(),
-      z.strictObject({ timeoutSeconds: seconds, tools: z.array(z.string()), trustAnnotations: z.boolean() }).partial(),
+      z
+        .strictObject({
+          timeoutSeconds: seconds,
+          tools: z.array(z.string()),
+          trustAnnotations: z.boolean(),
+          keepNames: z.boolean(),
+        })
+        .partial(),
     )
     .default({}),
   clients: z
@@ -43,6 +50,8 @@ const schema = z.looseObject({
   keepDays: z.number().positive().optional(),
   keepMegabytes: z.number().positive().optional(),
   editor: z.string().optional(),
+  runsAppsOf: z.array(z.string()).optional(),
+  registry: z.string().optional(),
   health: healthSchema.prefault({}),
   gateway: gatewaySchema.prefault({}),
   model: z

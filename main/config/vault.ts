@@ -82,6 +82,10 @@ export async function setOutdated(owner: string, names: string[], isOutdated: bo
 export const ownersLike = async (prefix: string): Promise<string[]> =>
   [...Object.keys((await file().read()).owners), ...unstored.keys()].filter((owner) => owner.startsWith(prefix))
 
+/** For as long as this process lasts. */
+export const holdSecrets = (owner: string, secrets: Secrets): void =>
+  void unstored.set(owner, { ...unstored.get(owner), ...secrets })
+
 /** Sets these and keeps the owner's others. */
 export async function writeSecrets(owner: string, secrets: Secrets): Promise<void> {
   if (Object.keys(secrets).length === 0) return
@@ -94,7 +98,7 @@ export async function writeSecrets(owner: string, secrets: Secrets): Promise<voi
       delete unstored.get(owner)?.[name]
       if (key) kept[name] = { sealed: seal(value, key) }
       else if (fallback === 'file') kept[name] = { plain: value }
-      else unstored.set(owner, { ...unstored.get(owner), [name]: value })
+      else holdSecrets(owner, { [name]: value })
     }
   })
 }

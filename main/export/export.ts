@@ -53,7 +53,7 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
   const content =
     format === 'har' && redactor ? harText(path, redactor, options) : redactedBytes(path, redactor, options)
   if (target === undefined) for await (const _block of content);
-  else await writeWholeFile(target, content, { newMode: 0o600 })
+  else await writeWholeFile(target, content, { newMode: 0o600, folderMode: 0o777 })
 
   const result: Partial<Exported> = {}
   // A pipe has nothing beside it.

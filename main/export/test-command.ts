@@ -11,10 +11,11 @@ import { SessionReader } from '../session/reader'
 
 const PROJECT_SIGNS = ['.git', 'package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml']
 
-function projectOf(target: string): string {
+/** With no sign of a project, it is the folder that the user is working in, if that is known and holds the test. */
+function projectOf(target: string, current?: string): string {
   for (let folder = dirname(target); folder !== dirname(folder); folder = dirname(folder))
     if (PROJECT_SIGNS.some((sign) => existsSync(join(folder, sign)))) return folder
-  return dirname(target)
+  return current && target.startsWith(current + sep) ? current : dirname(target)
 }
 
 /** The saved server that a session is of, or else as much of one as the session shows. */
@@ -97,16 +98,25 @@ function addUrl(words: Words, { url, transport, headers = {}, tls = {}, oauth = 
   for (const [flag, file] of Object.entries({ '--ca': tls.caFile, '--cert': tls.certFile, '--key': tls.keyFile }))
     words.flag(flag, file && words.local(file))
   words.flag('--trust', tls.fingerprint)
-  if (oauth.grant !== 'client_credentials') return
-  words.all.push('--client-credentials')
+  if (!oauth.grant) return
+  if (oauth.grant === 'client_credentials') words.all.push('--client-credentials')
+  if (oauth.dpop) words.all.push('--dpop')
+  words.flag('--private-key', oauth.privateKeyFile && words.local(oauth.privateKeyFile))
+  words.flag('--signing-algorithm', oauth.signingAlgorithm)
+  words.flag('--workload-token', oauth.workloadToken, 'workload token')
+  words.flag('--workload-token-file', oauth.workloadTokenFile)
+  words.flag('--idp', oauth.idpIssuer)
+  words.flag('--idp-client-id', oauth.idpClientId)
+  words.flag('--idp-client-secret', oauth.idpClientSecret, 'IdP client secret')
+  words.flag('--id-token', oauth.idToken, 'ID token')
   words.flag('--client-id', oauth.clientId)
   words.flag('--client-secret', oauth.clientSecret, 'client secret')
   words.flag('--scope', oauth.scope)
 }
 
 /** `saved` are the saved servers, which hold variables where their secrets were. */
-export function replayCommand(target: string, saved: Server[]): SavedTest {
-  const words = new Words(projectOf(resolve(target)))
+export function replayCommand(target: string, saved: Server[], current?: string): SavedTest {
+  const words = new Words(projectOf(resolve(target), current))
   const server = serverOf(target, saved)
   words.all.push('wirescope replay', commandLine([words.local(resolve(target))]))
   words.flag('--protocol', server?.protocol)

@@ -14,6 +14,8 @@ export interface TestPlan {
   name?: string
   /** The saved servers, among which the session's own may be. They hold variables where their secrets were. */
   servers: Server[]
+  /** The folder that the user is working in, if that is known. */
+  current?: string
 }
 
 const MARKS = new RegExp(`(${REDACTED.source})(?::(number|boolean|array|object))?`, 'g')
@@ -24,7 +26,7 @@ const variableOf = (mark: string): string => `WIRESCOPE_SECRET_${mark.replaceAll
 export async function asTest(
   target: string,
   rules: string,
-  { name, servers }: TestPlan,
+  { name, servers, current }: TestPlan,
   redactor: Redactor,
 ): Promise<{ rules: string; test: SavedTest; remarks: string[] }> {
   const file = notesPath(target)
@@ -56,7 +58,7 @@ export async function asTest(
       if (!needed.has(mark)) handedOut.add(mark)
   }
 
-  const { folder, command, variables } = replayCommand(target, servers)
+  const { folder, command, variables } = replayCommand(target, servers, current)
   const values = new Map(needed.size > 0 ? redactor.values().map((value) => [value.mark, value]) : [])
   for (const [mark, step] of needed) {
     const { hint = mark, reason = 'redacted' } = values.get(mark) ?? {}

@@ -1,59 +1,37 @@
 import { randomBytes } from 'node:crypto'
 import { UserError } from '@shared/errors'
-import { GATEWAY_SERVER, type GatewayState } from '@shared/hub'
-import type { Server } from '@shared/server'
-import type { GatewaySettings } from '@shared/settings'
+import type { GatewayState } from '@shared/hub'
+import { member } from '@shared/json/text'
+import { isModern } from '@shared/revisions'
 import { fill } from '@shared/variables'
-import { version } from '../../package.json'
-import { prefixOf } from '../search/search-tools'
+import { CallFigures } from '../client/figures'
 import { bears, digestOf } from '../server/bearer'
+import type { Caller } from '../server/behaviour'
 import { serveOnHttp } from '../server/http'
-import { type IncomingCall, Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { startSession } from '../session/start'
 import type { Listener } from '../transport/loopback'
-import { type GatewayPlan, Router } from './router'
-import { Upstream } from './upstream'
+import { IdleExpiry } from '../util/idle'
+import { RateLimit } from '../util/rate-limit'
+import { ClientSession } from './client-session'
+import type { Host } from './host'
+import type { GatewayPlan } from './plan'
+import { Router } from './router'
+import type { Upstream } from './upstream'
 
-const GREETING = {
-  info: JSON.stringify({ name: 'wirescope-gateway', version }),
-  capabilities: JSON.stringify({
-    tools: { listChanged: true },
-    prompts: { listChanged: true },
-    resources: { listChanged: true, subscribe: true },
-    completions: {},
-    logging: {},
-  }),
-}
+/** Sets of connections that no session uses. They are kept, so that a client that comes back need not wait for them. */
+const MOST_UNUSED = 8
 
 export const newToken = (): string => randomBytes(24).toString('base64url')
 
-/** The servers that the settings name, or with none named, all that are not disabled. */
-export function chosenServers(all: Server[], { servers }: GatewaySettings): Server[] {
-  const names = Object.keys(servers)
-  const missing = names.find((name) => !all.some((server) => server.name === name))
-  if (missing !== undefined)
-    throw new UserError(
-      `The gateway names the server "${missing}", and there is none. There are: ${all.map(({ name }) => name).join(', ')}.`,
-    )
-  const isGateway = (server: Server): boolean =>
-    server.transport === 'stdio' && /wirescope/.test(server.command) && server.args?.[0] === 'gateway'
-  const chosen = all.filter((server) =>
-    names.length > 0 ? names.includes(server.name) : !server.disabled && !isGateway(server),
-  )
-  if (chosen.length === 0) throw new UserError('The gateway has no servers to offer. Import some, or give --config.')
-  const twin = chosen.find(({ name }, at) => chosen.findIndex((other) => prefixOf(other.name) === prefixOf(name)) < at)
-  if (twin)
-    throw new UserError(
-      `The tools of "${twin.name}" and of another server would both begin ${prefixOf(twin.name)}. Rename one, in Latin letters.`,
-    )
-  return chosen
-}
-
 /** Offers many servers as one. Each client has its own connections to them, and both sides are recorded. */
 export class Gateway {
-  private readonly routers = new Map<string, Router>()
+  /** With the key by which sessions share each. One that has none is a single session's. */
+  private readonly routers = new Map<Router, string | undefined>()
+  private readonly unused = new IdleExpiry<Router>(MOST_UNUSED, (router) => this.retire(router))
+  private readonly closing = new Set<Promise<unknown>>()
   private readonly sessions = new Set<string>()
+  /** By client. They outlast its connections. */
+  private readonly accounts = new Map<string, { limit: RateLimit; figures: Map<string, CallFigures> }>()
   private listener: Listener | undefined
   private readonly id = randomBytes(6).toString('base64url')
   private calls = 0
@@ -64,7 +42,7 @@ export class Gateway {
   ) {}
 
   get upstreams(): Upstream[] {
-    return [...this.routers.values()].flatMap(({ routes }) => routes.map(({ upstream }) => upstream))
+    return [...this.routers.keys()].flatMap(({ routes }) => routes.map(({ upstream }) => upstream))
   }
 
   get state(): GatewayState {
@@ -92,48 +70,73 @@ export class Gateway {
   }
 
   serve(link: ClientLink, client: string): Service {
-    const session = startSession(GATEWAY_SERVER, { kind: 'gateway', host: client })
-    const announce = (method: string, params: string | undefined): void => responder.announce(method, params)
-    const routerFor = (call: IncomingCall): Router => {
-      const router =
-        this.routers.get(client) ??
-        new Router(this.plan, client, call, () => queueMicrotask(() => this.onChange(this.state)))
-      this.routers.set(client, router)
-      router.listeners.add(announce)
-      return router
-    }
-    const send: ClientLink['send'] = (message, about) => {
-      link.send(message, about)
-      session.frame({ t: performance.now(), from: 'server', bytes: Buffer.from(message) })
-    }
-    const responder = new Responder(
-      { send },
-      {
-        greeting: async () => GREETING,
-        handle: (call) => {
-          const hop = call.method === 'tools/call' ? `${this.id}-${++this.calls}` : undefined
-          if (hop) session.event({ event: 'hop', id: call.id, call: hop })
-          return routerFor(call).handle({ ...call, hop })
-        },
-        onListen: (uris, call) =>
-          uris.reduce((router, uri) => (void router.subscribe(uri, true), router), routerFor(call)),
-        close: async () => {
-          this.routers.get(client)?.listeners.delete(announce)
-          this.sessions.delete(session.path)
-          session.event({ event: 'close' })
-          session.close()
-        },
-      },
-    )
+    const session: ClientSession = new ClientSession(link, {
+      client,
+      breakpoints: this.plan.breakpoints,
+      nextHop: () => `${this.id}-${++this.calls}`,
+      join: (host, caller) => this.join(client, host, caller),
+      leave: (host, router) => this.leave(host, router),
+      onClose: () => (this.sessions.delete(session.path), this.onChange(this.state)),
+    })
     this.sessions.add(session.path)
     this.onChange(this.state)
-    return {
-      receive: (bytes) => (session.frame({ t: performance.now(), from: 'client', bytes }), responder.receive(bytes)),
-      close: () => responder.close(),
-    }
+    return session
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.listener?.close(), ...[...this.routers.values()].map((router) => router.close())])
+    await this.listener?.close()
+    this.unused.close()
+    for (const router of this.routers.keys()) this.retire(router)
+    await Promise.all(this.closing)
+  }
+
+  /**
+   * A server is told its client's revision and capabilities once, so only sessions that agree on those can share it.
+   * One that can be asked shares nothing, since a server on stdio does not say whose call a question belongs to.
+   */
+  private join(client: string, host: Host, caller: Caller): Router {
+    const { revision, capabilities } = caller
+    const key = isModern(revision)
+      ? JSON.stringify([client])
+      : ['roots', 'elicitation', 'sampling'].every((name) => member(capabilities, name) === undefined)
+        ? JSON.stringify([client, revision, capabilities])
+        : undefined
+    const [router = this.routerFor(client, caller)] = [...this.routers].find(([, own]) => key && own === key) ?? []
+    this.routers.set(router, key)
+    this.unused.wake(router)
+    router.hosts.add(host)
+    return router
+  }
+
+  private leave(host: Host, router: Router): void {
+    router.leave(host)
+    if (router.hosts.size > 0 || !this.routers.has(router)) return
+    if (this.routers.get(router) === undefined) this.retire(router)
+    else this.unused.rest(router)
+  }
+
+  private routerFor(client: string, { revision, capabilities, info }: Caller): Router {
+    const { settings, health, ask, breakpoints, servers } = this.plan
+    const account = this.accounts.get(client) ?? {
+      limit: new RateLimit(settings.clients[client]?.callsPerMinute ?? settings.callsPerMinute ?? Infinity),
+      figures: new Map(servers.map(({ name }) => [name, new CallFigures()])),
+    }
+    this.accounts.set(client, account)
+    return new Router(this.plan, { revision, capabilities, info }, account.limit, {
+      client,
+      health,
+      ask,
+      breakpoints,
+      breaker: settings.breaker,
+      figures: account.figures,
+      onState: () => queueMicrotask(() => this.onChange(this.state)),
+    })
+  }
+
+  private retire(router: Router): void {
+    this.routers.delete(router)
+    const closed: Promise<unknown> = router.close().finally(() => this.closing.delete(closed))
+    this.closing.add(closed)
+    this.onChange(this.state)
   }
 }

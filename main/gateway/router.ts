@@ -1,306 +1,198 @@
-/** One client's view of many servers as one: merged lists, and each call sent to the server that it belongs to. */
-import { type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
-import { type ListName, listNameOf, LISTS } from '@shared/lists'
-import { withoutBookkeeping } from '@shared/meta'
-import type { Server } from '@shared/server'
-import type { GatewaySettings, HealthSettings } from '@shared/settings'
-import type { Connection } from '../client/connection'
-import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
-import { setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
-import type { Ask } from '../config/variables'
-import { logicalParams } from '../protocol/params'
+/** One client's view of many servers as one: each of its messages goes to the server that it belongs to. */
+import { type JsonText, member, objectText, quote, stringAt, withMembers } from '@shared/json/text'
+import { LIST_NAMES, type ListName, listNameOf } from '@shared/lists'
+import { LOG_LEVELS } from '@shared/meta'
+import { isModern } from '@shared/revisions'
+import { describeOutcome, isRpcError } from '../client/peer'
 import { errorReply, type Reply } from '../protocol/reply'
-import { prefixOf, SEARCH_TOOLS, searchResult, textResult } from '../search/search-tools'
-import { ToolIndex } from '../search/tool-index'
-import type { IncomingCall } from '../server/responder'
+import { notFoundCode, replyFor } from '../protocol/translate/replies'
+import { SEARCH_TOOLS } from '../search/search-tools'
+import type { Caller, Greeting } from '../server/behaviour'
 import { timeout } from '../transport/transport'
-import { RateLimit } from '../util/rate-limit'
-import { offers } from './allow-list'
-import { Upstream } from './upstream'
+import type { RateLimit } from '../util/rate-limit'
+import { Catalog } from './catalog'
+import { greetingOf } from './greeting'
+import type { Host, RoutedCall } from './host'
+import { type GatewayPlan, prefixesIn } from './plan'
+import { listChanged, replyOf, Route } from './route'
+import { Subscriptions } from './subscriptions'
+import { Tasks } from './tasks'
+import { lookUp, ToolCalls } from './tool-calls'
+import type { UpstreamSetting } from './upstream'
 
-/** How long the first list waits for slow servers. Those that come later are announced as a change. */
+/** How long the handshake waits for slow servers. Some clients give `server/discover` 5 s. */
+const GREETING_WAIT_MS = 4000
+/** How long the first list waits for them. Those that come later are announced as a change. */
 const START_WAIT_MS = 5000
-const PASSED_CAPABILITIES = ['sampling', 'elicitation', 'roots']
-/** The host stays subscribed to us, and cannot be told that a server has ended its part. */
-const PERSISTENT = { isPersistent: true }
-
-export interface GatewayPlan {
-  servers: Server[]
-  settings: GatewaySettings
-  health: HealthSettings
-  ask?: Ask
-}
-
-/** `hop` ties the call in the client's session to those in the servers'. */
-export type RoutedCall = IncomingCall & { hop?: string }
-
-interface Route {
-  upstream: Upstream
-  prefix: string
-  /** The allowed tools by name, and the list that they were taken from. */
-  tools?: { from: JsonText[]; list: JsonText[]; byName: Map<string | undefined, JsonText> }
-  /** The calls that are under way, oldest first. */
-  calls: Set<RoutedCall>
-}
 
 export class Router {
-  /** Each of the client's sessions hears what the servers announce. */
-  readonly listeners = new Set<(method: string, params: JsonText | undefined) => void>()
+  readonly hosts = new Set<Host>()
   readonly routes: Route[]
-  private readonly index = new ToolIndex()
-  private readonly limit: RateLimit
+  private readonly catalog: Catalog
+  private readonly tasks: Tasks
+  private readonly toolCalls: ToolCalls
+  private readonly subscriptions = new Subscriptions()
+  private readonly greeted: Promise<unknown>
   private readonly started: Promise<unknown>
-  private readonly subscriptions = new Map<string, { route: Route; held?: Subscription }>()
-  private logLevel: string | undefined
+  /** The lists of which the client holds a copy that it takes for current. */
+  private readonly served = new Set<ListName>()
 
   constructor(
     private readonly plan: GatewayPlan,
-    client: string,
-    /** The client's last call, through which it is asked when no call is under way. */
-    private latest: RoutedCall,
-    onState: () => void,
+    private readonly caller: Caller,
+    limit: RateLimit,
+    setting: UpstreamSetting,
   ) {
-    const { settings, health, ask } = plan
-    const capabilities = objectText(
-      Object.fromEntries(members(latest.capabilities).filter(([key]) => PASSED_CAPABILITIES.includes(key))),
-    )
-    this.limit = new RateLimit(settings.clients[client]?.callsPerMinute ?? settings.callsPerMinute ?? Infinity)
-    this.routes = plan.servers.map((server) => {
-      const timeoutSeconds = settings.servers[server.name]?.timeoutSeconds ?? server.timeoutSeconds
-      const upstream = new Upstream(
-        { ...server, timeoutSeconds },
-        {
-          client,
-          capabilities,
-          health,
-          ask,
-          breaker: settings.breaker,
-          onState,
-          onList: (name) =>
-            (name === 'tools' && settings.search) ||
-            this.announce(`notifications/${LISTS[name].capability}/list_changed`),
-          onOpen: (connection) => this.restore(route, connection),
-          onRequest: async (method, params, signal) => this.askClient(route, method, params, signal),
-          onNotification: (method, params) => this.passOn(route, method, params()),
-        },
-      )
-      const route: Route = { upstream, prefix: prefixOf(server.name), calls: new Set() }
+    const prefixes = prefixesIn(plan)
+    const routes = (this.routes = plan.servers.map((server): Route => {
+      const route: Route = new Route(server, {
+        ...setting,
+        caller,
+        hosts: this.hosts,
+        prefix: prefixes.get(server.name) ?? '',
+        policy: plan.settings.servers[server.name] ?? {},
+        onList: (name) => this.served.has(name) && this.passOn(route, listChanged(name), undefined),
+        onNotice: (method, params) => this.passOn(route, method, params),
+        onOpen: (connection) => this.subscriptions.restore(route, connection),
+      })
       return route
-    })
-    this.started = Promise.race([
-      Promise.all(this.routes.map(({ upstream }) => upstream.started)),
-      timeout(START_WAIT_MS, undefined),
-    ])
+    }))
+    const within = (ms: number, step: 'greeted' | 'started'): Promise<unknown> =>
+      Promise.race([Promise.all(routes.map(({ upstream }) => upstream[step])), timeout(ms, undefined)])
+    const started = (this.started = within(START_WAIT_MS, 'started'))
+    this.greeted = within(GREETING_WAIT_MS, 'greeted')
+    const [catalog, tasks] = [(this.catalog = new Catalog(routes, caller.revision)), (this.tasks = new Tasks(routes))]
+    this.toolCalls = new ToolCalls({ routes, catalog, tasks, limit, started, isSearch: plan.settings.search })
+  }
+
+  async greeting(): Promise<Greeting> {
+    await this.greeted
+    return greetingOf(this.routes, this.caller.revision)
   }
 
   async handle(call: RoutedCall): Promise<Reply> {
-    this.latest = call
-    const { method } = call
-    const params = logicalParams(method, call.params) ?? '{}'
-    if (method === 'tools/call') return this.callTool(call, params)
+    const { method, params, host } = call
+    if (method === 'tools/call') return this.toolCalls.handle(call)
     await this.started
     const list = listNameOf(method)
-    if (list) return { result: objectText({ [LISTS[list].key]: `[${this.merged(list).join(',')}]` }) }
-
+    if (list) return this.list(list, params)
     const uri = stringAt(params, 'uri') ?? stringAt(params, 'ref', 'uri')
-    if (method === 'logging/setLevel') this.setLogLevel(stringAt(params, 'level'))
-    else if (method === 'resources/subscribe' || method === 'resources/unsubscribe')
-      await this.subscribe(uri ?? '', method === 'resources/subscribe')
-    else if (method === 'prompts/get' || method === 'resources/read' || method === 'completion/complete') {
-      const [route, name] =
-        uri === undefined
-          ? this.split(stringAt(params, 'name') ?? stringAt(params, 'ref', 'name'))
-          : [this.ownerOf(uri)]
-      if (!route) return errorReply(-32602, `No server has ${uri ?? 'a prompt of that name'}.`)
-      const ref = member(params, 'ref')
-      const renamed =
-        name === undefined ? {} : ref ? { ref: withMembers(ref, { name: quote(name) }) } : { name: quote(name) }
-      return replyOf(route, await this.forward(route, call, withMembers(params, renamed)))
-    } else return errorReply(-32601, 'Method not found')
-    return { result: '{}' }
+    if (method.startsWith('tasks/')) return this.tasks.handle(call)
+    if (method === 'logging/setLevel') return this.setLogLevel(host, stringAt(params, 'level'))
+    if (method === 'resources/subscribe') return this.subscribe(host, uri ?? '')
+    if (method === 'resources/unsubscribe') return (await this.subscriptions.remove(host, uri ?? ''), { result: '{}' })
+    if (uri !== undefined && (method === 'resources/read' || method === 'completion/complete'))
+      return this.askOwners(uri, async (route) => replyOf(await route.forward(call, params)))
+    if (method === 'prompts/get' || method === 'completion/complete') return this.toPrompt(call)
+    // Only one server can be meant by a method that we do not know.
+    const [only, other] = this.routes
+    return only && !other ? replyOf(await only.forward(call, params)) : errorReply(-32601, 'Method not found')
   }
 
-  async subscribe(uri: string, isOn: boolean): Promise<void> {
+  /** Resolves with the resources whose servers have agreed. */
+  async listen(uris: string[], signal: AbortSignal): Promise<string[]> {
     await this.started
-    const [known, route] = [this.subscriptions.get(uri), this.ownerOf(uri)]
-    if (!isOn) return void (this.subscriptions.delete(uri), await known?.held?.end())
-    const { connection } = route?.upstream ?? {}
-    if (!known && route && connection)
-      this.subscriptions.set(uri, { route, held: await subscribe(connection, uri, PERSISTENT) })
+    const end = (): void => void this.subscriptions.remove(signal)
+    const replies = await Promise.all(uris.map((uri) => this.subscribe(signal, uri)))
+    if (signal.aborted) end()
+    else signal.addEventListener('abort', end)
+    return uris.filter((_uri, at) => 'result' in (replies[at] ?? {}))
+  }
+
+  /** A client's notification is for every server of its era. Progress is for one that has asked it something. */
+  notify(method: string, params: JsonText | undefined): void {
+    for (const { upstream, revision, asking } of this.routes)
+      if (isModern(revision) === isModern(this.caller.revision) && (method !== 'notifications/progress' || asking > 0))
+        void upstream.greeted.then(() => upstream.connection?.notify(method, params))
+  }
+
+  leave(host: Host): void {
+    this.hosts.delete(host)
+    void this.subscriptions.remove(host)
   }
 
   async close(): Promise<void> {
     await Promise.all(this.routes.map(({ upstream }) => upstream.close()))
   }
 
-  private async callTool(call: RoutedCall, given: JsonText): Promise<Reply> {
-    const asked = stringAt(given, 'name')
-    const { search } = this.plan.settings
-    if (search && asked === 'search_tools') {
-      await this.started
-      const index = this.index.update(
-        this.routes.map((route) => [route.upstream.server.name, this.toolsOf(route).list]),
+  private async list(name: ListName, params: JsonText | undefined): Promise<Reply> {
+    if (stringAt(params, 'cursor'))
+      return errorReply(-32602, 'Invalid cursor: the gateway gives each list in one page.')
+    if (name === 'tools' && this.plan.settings.search)
+      return { result: objectText({ tools: `[${SEARCH_TOOLS.join(',')}]` }) }
+    this.served.delete(name)
+    await Promise.all(this.routes.map(({ upstream }) => upstream.current(name)))
+    this.served.add(name)
+    return { result: this.catalog.result(name, this.catalog.items(name)) }
+  }
+
+  private async toPrompt(call: RoutedCall): Promise<Reply> {
+    const { params = '{}' } = call
+    const ref = member(params, 'ref')
+    const full = stringAt(ref ?? params, 'name') ?? ''
+    const found = this.catalog.entries('prompts').get(full) ?? (await lookUp(this.catalog, 'prompts', full))
+    if (!found) return errorReply(-32602, 'No server has a prompt of that name.')
+    if ('down' in found) return errorReply(-32603, found.down)
+    const name = quote(found.name)
+    return replyOf(
+      await found.route.forward(call, withMembers(params, ref ? { ref: withMembers(ref, { name }) } : { name })),
+    )
+  }
+
+  /** A tool may link to a resource that no list has. The likeliest server's refusal stands if no other has it either. */
+  private async askOwners(uri: string, ask: (route: Route) => Promise<Reply>): Promise<Reply> {
+    let first: Reply | undefined
+    for (const route of this.catalog.ownersOf(uri)) {
+      const reply = await ask(route)
+      if ('result' in reply) return reply
+      first ??= reply
+    }
+    return first ?? this.notFound(uri)
+  }
+
+  /** Many servers agree to any address, so one that no list has is subscribed to at all of them. */
+  private async subscribe(holder: object, uri: string): Promise<Reply> {
+    const at = async (route: Route): Promise<Reply> => {
+      const { connection } = route.upstream
+      const outcome = connection && (await this.subscriptions.add(holder, uri, route, connection))
+      if (outcome?.status === 'result') return { result: connection?.isModern ? '{}' : outcome.json }
+      if (outcome?.status !== 'error' || !isRpcError(outcome))
+        return errorReply(-32603, `${route.server.name}: ${outcome ? describeOutcome(outcome) : 'It is down.'}`)
+      return replyFor(
+        'resources/subscribe',
+        { error: outcome.json },
+        { from: route.revision, to: this.caller.revision },
       )
-      return { result: searchResult(index, member(given, 'arguments')) }
     }
-    const params =
-      search && asked === 'call_tool'
-        ? withMembers(given, {
-            name: member(given, 'arguments', 'name'),
-            arguments: member(given, 'arguments', 'arguments') ?? '{}',
-          })
-        : given
-    const full = stringAt(params, 'name') ?? ''
-    const [route, name = ''] = this.split(full)
-    if (route && !this.toolsOf(route).byName.has(name)) await route.upstream.started
-    const tool = route && this.toolsOf(route).byName.get(name)
-    const { phase, problem } = route?.upstream.state ?? {}
-    if (route && !tool && phase !== 'up')
-      return { result: textResult(`${route.upstream.server.name} is down. ${problem ?? ''}`.trim(), true) }
-    if (!route || !tool) return errorReply(-32602, `Unknown tool: ${full}`)
-
-    const wait = this.limit.take(full)
-    if (wait > 0)
-      return {
-        result: textResult(
-          `Rate limit: ${full} takes ${this.limit.callsPerMinute} calls a minute. Try again in ${wait} s.`,
-          true,
-        ),
-      }
-    const { server, connection } = route.upstream
-    const mayRetry =
-      this.plan.settings.servers[server.name]?.trustAnnotations === true &&
-      ['readOnlyHint', 'idempotentHint'].some((hint) => member(tool, 'annotations', hint) === 'true')
-    const needsTask =
-      tool.includes('"taskSupport"') &&
-      stringAt(tool, 'execution', 'taskSupport') === 'required' &&
-      !connection?.isModern
-    const outcome = await this.forward(
-      route,
-      call,
-      withMembers(params, { name: quote(name), task: needsTask ? '{}' : undefined }),
-      mayRetry,
-    )
-    // As a result, so that the model is told and can try something else.
-    return hasNoReply(outcome)
-      ? { result: textResult(`${server.name}: ${describeOutcome(outcome)}`, true) }
-      : replyOf(route, outcome)
+    const replies = await Promise.all(this.catalog.ownersOf(uri).map(at))
+    return replies.find((reply) => 'result' in reply) ?? replies[0] ?? this.notFound(uri)
   }
 
-  private async forward(route: Route, call: RoutedCall, params: JsonText, mayRetry?: boolean): Promise<RequestResult> {
-    const wantsProgress = call.params?.includes('"progressToken"')
-    const onProgress = wantsProgress
-      ? (report: JsonText): void => call.notify('notifications/progress', report)
-      : undefined
-    route.calls.add(call)
-    const outcome = await route.upstream.call(
-      call.method,
-      params,
-      { signal: call.signal, onProgress, hop: call.hop },
-      mayRetry,
-    )
-    route.calls.delete(call)
-    return outcome
+  private notFound(uri: string): Reply {
+    return errorReply(notFoundCode(this.caller.revision), `No server has ${uri}.`, JSON.stringify({ uri }))
   }
 
-  private askClient(
-    { calls }: Route,
-    method: string,
-    params: JsonText | undefined,
-    signal: AbortSignal,
-  ): Promise<Reply> | undefined {
-    const call =
-      [...calls].find((open) => open.signal === signal) ??
-      [...calls].at(-1) ??
-      (this.latest.isModern ? undefined : this.latest)
-    return member(call?.capabilities, method.split('/')[0] ?? '')
-      ? call?.ask(method, params && withoutBookkeeping(params, []))
-      : undefined
+  private async setLogLevel(host: Host, level: string | undefined): Promise<Reply> {
+    if (!LOG_LEVELS.some((known) => known === level))
+      return errorReply(-32602, `The level is one of ${LOG_LEVELS.join(', ')}.`)
+    host.logLevel = level
+    // One server that hangs must not hold the answer up.
+    await Promise.race([
+      Promise.all(this.routes.map((route) => route.setLogLevel())),
+      timeout(START_WAIT_MS, undefined),
+    ])
+    return { result: '{}' }
   }
 
-  private passOn({ calls }: Route, method: string, given: JsonText | undefined): void {
-    const params = given && withoutBookkeeping(given, [])
-    const call = [...calls].at(-1)
-    if (method === 'notifications/message' && call) call.notify(method, params)
-    else if (method === 'notifications/message' || method === 'notifications/resources/updated')
-      this.announce(method, params)
+  private passOn(route: Route, method: string, params: JsonText | undefined): void {
+    const lists = LIST_NAMES.filter((name) => listChanged(name) === method)
+    for (const name of lists) this.served.delete(name)
+    if (lists.includes('tools') && this.plan.settings.search) return
+    const uri = method === 'notifications/resources/updated' ? (stringAt(params, 'uri') ?? '') : undefined
+    const isNewer = isModern(this.caller.revision)
+    if (lists.length === 0 && uri === undefined && route.revision > this.caller.revision) return
+    for (const host of this.hosts)
+      if (uri === undefined || isNewer || this.hosts.size === 1 || this.subscriptions.holds(host, uri))
+        host.announce(method, params)
   }
-
-  private announce(method: string, params?: JsonText): void {
-    for (const listener of this.listeners) listener(method, params)
-  }
-
-  private setLogLevel(
-    level: string | undefined,
-    connections = this.routes.map(({ upstream }) => upstream.connection),
-  ): void {
-    this.logLevel = level
-    for (const connection of connections)
-      if (level && connection && member(connection.greeting?.capabilities, 'logging'))
-        void setLogLevel(connection, level)
-  }
-
-  private restore(route: Route, connection: Connection): void {
-    this.setLogLevel(this.logLevel, [connection])
-    for (const [uri, kept] of this.subscriptions)
-      if (kept.route === route) void subscribe(connection, uri, PERSISTENT).then((held) => (kept.held = held))
-  }
-
-  private toolsOf(route: Route): NonNullable<Route['tools']> {
-    const from = route.upstream.lists.items('tools')
-    if (route.tools?.from === from) return route.tools
-    const isAllowed = offers(route.upstream.server, this.plan.settings.servers[route.upstream.server.name]?.tools)
-    const byName = new Map(
-      from
-        .map((json) => [stringAt(json, 'name'), json] as const)
-        .filter(([name]) => name !== undefined && isAllowed(name)),
-    )
-    return (route.tools = { from, byName, list: [...byName.values()] })
-  }
-
-  private merged(list: ListName): JsonText[] {
-    if (list === 'tools' && this.plan.settings.search) return SEARCH_TOOLS
-    return this.routes.flatMap((route) => {
-      const items = list === 'tools' ? this.toolsOf(route).list : route.upstream.lists.items(list)
-      // The gateway sees a task through itself, so its client is offered none.
-      const rename = (json: JsonText): JsonText =>
-        withMembers(json, { name: quote(route.prefix + stringAt(json, 'name')), execution: undefined })
-      return LISTS[list].id === 'name' ? items.map(rename) : items
-    })
-  }
-
-  private split(name = ''): [Route?, string?] {
-    const [route] = this.routes
-      .filter(({ prefix }) => name.startsWith(prefix))
-      .sort((a, b) => b.prefix.length - a.prefix.length)
-    return route ? [route, name.slice(route.prefix.length)] : []
-  }
-
-  /** The server that lists a resource, or else the one whose addresses begin most like it. */
-  private ownerOf(uri: string): Route | undefined {
-    const likeness = (json: JsonText): number => {
-      const known = stringAt(json, 'uri') ?? stringAt(json, 'uriTemplate') ?? ''
-      let length = 0
-      while (length < known.length && known[length] === uri[length]) length++
-      return known === uri ? Infinity : length > uri.indexOf(':') ? length : 0
-    }
-    const scores = this.routes.map(({ upstream }) =>
-      [...upstream.lists.items('resources'), ...upstream.lists.items('templates')].reduce(
-        (best, json) => Math.max(best, likeness(json)),
-        0,
-      ),
-    )
-    return Math.max(...scores) > 0 ? this.routes[scores.indexOf(Math.max(...scores))] : undefined
-  }
-}
-
-/** A host drops an error that is not JSON-RPC's, and then waits for ever. */
-const hasNoReply = (outcome: RequestResult): boolean => outcome.status !== 'result' && !isRpcError(outcome)
-
-function replyOf({ upstream }: Route, outcome: RequestResult): Reply {
-  if (outcome.status === 'failed' || hasNoReply(outcome))
-    return errorReply(-32603, `${upstream.server.name}: ${describeOutcome(outcome)}`)
-  return outcome.status === 'error'
-    ? { error: outcome.json }
-    : { result: withoutBookkeeping(outcome.json, ['resultType']) }
 }

@@ -81,6 +81,7 @@ export class InterceptedWire implements Interception {
         reply: (bytes) => void this.inner.frames([{ t: performance.now(), from: 'server', bytes, edited: true }]),
         cut: () => void this.inner.lost(CUT),
         drop: () => undefined,
+        gone: options.signal,
       },
     )
     return pending ?? forward(frame, false)

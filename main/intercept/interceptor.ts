@@ -1,9 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Envelope, envelopesOf, kindOf } from '@shared/envelope'
+import { type Envelope, envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { compileFilter, type Filter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
-import { type Breakpoint, type Decision, type HeldFrame, otherSide, type Side } from '@shared/intercept'
+import {
+  type Breakpoint,
+  type Decision,
+  type HeldFrame,
+  isFor,
+  otherSide,
+  type Side,
+  type Target,
+} from '@shared/intercept'
 import { textIn } from '@shared/json/bytes'
 import type { JsonText } from '@shared/json/text'
 import { CallTracker } from '../protocol/call-tracker'
@@ -35,6 +43,8 @@ export interface Route<Result> {
   reply(bytes: Buffer): Result
   cut(): Result
   drop(): Result
+  /** Aborts when the sender has given the frame up by closing its HTTP exchange. */
+  gone?: AbortSignal
 }
 
 const compiled = new WeakMap<Breakpoint, Filter>()
@@ -48,32 +58,47 @@ function filterOf(breakpoint: Breakpoint): Filter {
 export class Interceptor {
   held = 0
   private readonly waiting = new Set<Promise<unknown>>()
+  /** The requests among those, by sender and id. */
+  private readonly cancels = new Map<string, AbortController>()
   private readonly calls = new CallTracker()
   private readonly broken = new WeakSet<Breakpoint>()
   private readonly ending = new AbortController()
 
   constructor(
     private readonly breakpoints: BreakpointSource,
-    private readonly server: string,
+    private readonly server: Target,
     private readonly session: Pick<SessionWriter, 'event'>,
+    /** Stands before each method, as it does in the rows of these frames. */
+    private readonly prefix = '',
   ) {}
 
   get isActive(): boolean {
-    return this.breakpoints.list.some((breakpoint) => this.isFor(breakpoint))
+    return this.waiting.size > 0 || this.breakpoints.list.some((breakpoint) => this.isFor(breakpoint))
   }
 
   /** Sends a frame along one of the route's ways. Undefined when no breakpoint applies, and the caller sends it on. */
   intercept<Result>(from: Side, bytes: Buffer, route: Route<Result>): Promise<Awaited<Result>> | undefined {
     if (!this.isActive) return undefined
     const envelopes = envelopesOf(bytes) ?? []
+    for (const { method, links } of envelopes)
+      if (method === 'notifications/cancelled') this.cancels.get(`${from} ${idKey(links?.requestId ?? '')}`)?.abort()
     const subject = this.subjectOf(from, bytes, envelopes)
     const breakpoint = this.breakpoints.list.find(
       (known) => this.isFor(known) && known.from !== otherSide(from) && this.passes(known, subject),
     )
     if (!breakpoint || this.waiting.size >= MOST_WAITING.all) return undefined
-    const decided = this.decide(breakpoint, from, bytes, envelopes, subject.method, route)
+    const only = envelopes.length === 1 ? envelopes[0] : undefined
+    const key = only && kindOf(only) === 'request' ? `${from} ${idKey(only.id ?? '')}` : undefined
+    const cancel = new AbortController()
+    if (key !== undefined) this.cancels.set(key, cancel)
+    const gone = key !== undefined && route.gone ? AbortSignal.any([cancel.signal, route.gone]) : cancel.signal
+    const decided = this.decide(breakpoint, from, bytes, only, subject.method, { ...route, gone })
     this.waiting.add(decided)
-    return decided.then((take) => (this.waiting.delete(decided), take())) as Promise<Awaited<Result>>
+    return decided.then((take) => {
+      this.waiting.delete(decided)
+      if (key !== undefined) this.cancels.delete(key)
+      return take()
+    }) as Promise<Awaited<Result>>
   }
 
   /** Resolves when no frame waits, and those that did have been sent. */
@@ -86,7 +111,7 @@ export class Interceptor {
   }
 
   private isFor(breakpoint: Breakpoint): boolean {
-    return breakpoint.isOn && (breakpoint.server ?? this.server) === this.server && !this.broken.has(breakpoint)
+    return breakpoint.isOn && isFor(breakpoint, this.server) && !this.broken.has(breakpoint)
   }
 
   private passes(breakpoint: Breakpoint, subject: Subject): boolean {
@@ -111,7 +136,8 @@ export class Interceptor {
     const method = asked?.method ?? first?.method ?? kind
     const isMalformed = kind === 'other' || !first?.hasVersion
     return {
-      method,
+      method: this.prefix + method,
+      server: this.server.name,
       tool: method === 'tools/call' ? (asked?.call.name ?? first?.name) : undefined,
       from,
       tookMs: asked && t - asked.sent.t,
@@ -128,11 +154,11 @@ export class Interceptor {
     breakpoint: Breakpoint,
     from: Side,
     bytes: Buffer,
-    envelopes: Envelope[],
+    only: Envelope | undefined,
     method: string,
-    route: Route<Result>,
+    route: Route<Result> & { gone: AbortSignal },
   ): Promise<() => Result> {
-    const only = envelopes.length === 1 ? envelopes[0] : undefined
+    const ending = AbortSignal.any([this.ending.signal, route.gone])
     const requestId = only && kindOf(only) === 'request' ? only.id : undefined
     const pass = (): Result => route.forward(bytes, false)
     const withhold = (
@@ -150,14 +176,17 @@ export class Interceptor {
         ? pass
         : withhold(reason, () => route.forward(Buffer.from(text), true), { isReplaced: true })
 
+    const cancelled = (): (() => Result) | false =>
+      route.gone.aborted && withhold('cancelled while it waited', route.drop)
+
     if (breakpoint.action === 'delay' || breakpoint.action === 'hold')
       this.session.event({ event: 'delayed', id: from === 'client' ? requestId : undefined })
     switch (breakpoint.action) {
       case 'delay':
         await sleep(breakpoint.ms, undefined, {
-          signal: AbortSignal.any([this.breakpoints.signal, this.ending.signal]),
+          signal: AbortSignal.any([this.breakpoints.signal, ending]),
         }).catch(() => {})
-        return pass
+        return cancelled() || pass
       case 'drop':
         return withhold('dropped by a breakpoint', route.drop)
       case 'cut':
@@ -177,10 +206,12 @@ export class Interceptor {
         }
         this.held++
         const decision = await this.breakpoints.hold(
-          { server: this.server, from, method, text: textIn(bytes), requestId },
-          this.ending.signal,
+          { server: this.server.name, from, method, text: textIn(bytes), requestId },
+          ending,
         )
         this.held--
+        const givenUp = cancelled()
+        if (givenUp) return givenUp
         if (decision.verb === 'drop') return withhold('dropped at a breakpoint', route.drop)
         if (decision.verb === 'answer') return answer('answered at a breakpoint', decision.text)
         return swap('edited at a breakpoint', decision.text)

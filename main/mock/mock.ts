@@ -4,20 +4,25 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { diff } from '@shared/diff/diff'
 import { bodyText, envelopesOf, idKey } from '@shared/envelope'
 import { UserError } from '@shared/errors'
-import { type JsonText, member, objectText, stringAt, withMembers } from '@shared/json/text'
+import { elements, type JsonText, member, numberAt, objectText, stringAt, withMembers } from '@shared/json/text'
 import { type Json, tryParseJson } from '@shared/json/value'
 import { listNameOf } from '@shared/lists'
-import { META, withoutBookkeeping } from '@shared/meta'
+import { META, withoutMeta } from '@shared/meta'
 import { stepTitle } from '@shared/replay'
-import { MODERN_REVISION } from '@shared/revisions'
+import { NEWEST_LEGACY_REVISION } from '@shared/revisions'
 import { REDACTED } from '@shared/secrets'
 import { callKey } from '../protocol/call-key'
 import { logicalParams, nameOf } from '../protocol/params'
 import { errorReply, type Reply } from '../protocol/reply'
-import { MODERN_CODES } from '../protocol/results'
-import { type IncomingCall, Responder } from '../server/responder'
+import { capabilitiesFor, missingCapability } from '../protocol/translate/asks'
+import { replyFor } from '../protocol/translate/replies'
+import type { IncomingCall } from '../server/behaviour'
+import type { HttpServing } from '../server/http'
+import { onOneLine } from '../server/messages'
+import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import type { SessionSteps, Step } from '../session/step'
+import type { Ask, SessionSteps, Step } from '../session/step'
+import { greetingOf } from './greeting'
 import { fitsRecorded, withBlanks } from './marks'
 import { type Place, Places } from './places'
 
@@ -32,15 +37,23 @@ const ALWAYS_FINE = new Set(['logging/setLevel', 'resources/subscribe', 'resourc
 /** How many calls of the same name are looked at to find the nearest. */
 const MOST_CANDIDATES = 500
 
+/** Such a refusal was for how the recorded client sent its request, and not for what it asked. */
+const isAboutHeaders = (answer: Reply | undefined): boolean =>
+  answer !== undefined && 'error' in answer && [-32020, -32022].includes(numberAt(answer.error, 'code') ?? 0)
+
+export interface MockServing extends HttpServing {
+  makeService(link: ClientLink, identity?: string): Service
+}
+
 /** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
-export function mockOf(
-  recording: SessionSteps,
-  options: MockOptions,
-): (link: ClientLink, identity?: string) => Service {
+export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
   const byKey = new Map<string, Array<{ step: Step; answer: Reply }>>()
   /** By key, the params of the calls that an export took secrets out of. */
   const redacted = new Map<string, { method: string; params: Json | undefined }>()
-  for (const step of recording.steps) {
+  /** Calls whose client never answered the server's questions. The questions can be served, and nothing after them. */
+  const unfinished = new Map<string, Step>()
+  for (const step of recording.steps.filter(({ answer }) => !isAboutHeaders(answer))) {
+    if (!step.answer && step.asks.length > 0) unfinished.set(callKey(step.method, step.params), step)
     const pages = step.pages?.map(({ cursor, result }) => ({
       params: withMembers(step.params ?? '{}', { cursor }),
       answer: { result },
@@ -57,8 +70,12 @@ export function mockOf(
     }
   }
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
-  const greeting = greetingOf(recording)
-  const wasModern = recording.revision === MODERN_REVISION
+  const { info, capabilities, instructions } = greetingOf(recording)
+  const from = recording.revision ?? NEWEST_LEGACY_REVISION
+  const listed = recording.steps.flatMap(({ method, answer }) =>
+    method === 'tools/list' && answer && 'result' in answer ? elements(member(answer.result, 'tools')) : [],
+  )
+  const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
   const places = new Places()
   const keyAmongRedacted = (method: string, params: JsonText = '{}'): string => {
@@ -66,7 +83,7 @@ export function mockOf(
     return [...redacted].find(([, call]) => call.method === method && fitsRecorded(call.params, asked))?.[0] ?? ''
   }
 
-  return (link, identity) => {
+  const makeService: MockServing['makeService'] = (link, identity) => {
     const ownPlace: Place = new Map()
     /** The place of the request that is being received, when it has no session. */
     const placed = new Map<string, Place>()
@@ -86,11 +103,13 @@ export function mockOf(
       const count = served.get(key) ?? 0
       // Repeats are answered in their recorded order, and then with the last answer.
       const match = byKey.get(key)?.[count] ?? byKey.get(key)?.at(-1)
+      const asking = match ? undefined : unfinished.get(callKey(method, params))
+      if (asking) await playAlong(asking, call, from, options)
       if (!match) return ALWAYS_FINE.has(method) ? { result: '{}' } : miss(recording, method, params, options)
       served.set(key, count + 1)
 
-      await playAlong(match.step, call, options)
-      const reply = wasModern === isModern ? match.answer : acrossEras(match.answer, isModern)
+      await playAlong(match.step, call, from, options)
+      const reply = replyFor(method, match.answer, { from, to: call.revision }, tools.get(call.name))
       if (isModern || method !== 'tools/call' || !member(call.params, 'task')) return reply
       const now = new Date().toISOString()
       const taskId = randomUUID()
@@ -99,7 +118,17 @@ export function mockOf(
       return { result: objectText({ task }) }
     }
 
-    const responder = new Responder(link, { greeting: async () => greeting, handle })
+    const responder = new Responder(
+      { send: (message, about) => link.send(onOneLine(Buffer.from(message)), about) },
+      {
+        info: () => info,
+        greeting: async ({ revision: to }) => ({
+          capabilities: capabilitiesFor(capabilities, { from, to }),
+          instructions,
+        }),
+        handle,
+      },
+    )
     if (identity === undefined) return responder
     const receive = (frame: Buffer): void => {
       for (const envelope of envelopesOf(frame) ?? []) {
@@ -111,28 +140,13 @@ export function mockOf(
       responder.receive(frame)
       placed.clear()
     }
-    return { receive, close: () => responder.close() }
+    return { receive, close: (patience) => responder.close(patience) }
   }
-}
-
-function greetingOf({ greeting, header, steps }: SessionSteps): {
-  info: JsonText
-  capabilities: JsonText
-  instructions?: JsonText
-} {
-  const used = steps.flatMap(({ method }) => /^(tools|resources|prompts)\//.exec(method)?.[1] ?? [])
-  return {
-    info:
-      member(greeting, 'serverInfo') ??
-      member(greeting, '_meta', `${META}serverInfo`) ??
-      JSON.stringify({ name: header.server.name, version: '0' }),
-    capabilities: member(greeting, 'capabilities') ?? objectText(Object.fromEntries(used.map((name) => [name, '{}']))),
-    instructions: member(greeting, 'instructions'),
-  }
+  return { makeService, isMock: true, tools: objectText({ tools: `[${[...tools.values()].join(',')}]` }) }
 }
 
 /** Says and asks what the server did during a step. What it said after its answer follows ours. */
-async function playAlong(step: Step, call: IncomingCall, { withDelays }: MockOptions): Promise<void> {
+async function playAlong(step: Step, call: IncomingCall, revision: string, { withDelays }: MockOptions): Promise<void> {
   const origin = performance.now() - step.sent.t
   const until = async (t: number): Promise<void> => {
     if (withDelays)
@@ -142,29 +156,28 @@ async function playAlong(step: Step, call: IncomingCall, { withDelays }: MockOpt
     for (const { t, text } of notifications) {
       await until(t)
       const params = member(text, 'params')
-      if (!call.signal.aborted) call.notify(stringAt(text, 'method') ?? '', params && withoutBookkeeping(params, []))
+      if (!call.signal.aborted)
+        call.notify(stringAt(text, 'method') ?? '', params && withoutMeta(params, [`${META}subscriptionId`]))
     }
   }
   const all = step.notifications ?? []
   let from = 0
   const upTo = (order: number): typeof all =>
     all.slice(from, (from = all.findLastIndex((said) => said.order < order) + 1))
-  for (const { method, params, order } of step.asks) {
+  const asks = [...step.asks, ...(step.rootAsks ?? [])].filter(
+    ({ method, params }) => call.canAsk && !missingCapability(method, params, call.capabilities),
+  )
+  // Those of one round share their place in the session.
+  const put = ({ method, params, key }: Ask): Promise<unknown> => call.ask({ method, params, key, revision })
+  for (const order of new Set(asks.map((ask) => ask.order).sort((a, b) => a - b))) {
     await say(upTo(order))
-    if (member(call.capabilities, method.split('/')[0] ?? '')) await call.ask(method, params)
+    await Promise.all(asks.filter((ask) => ask.order === order).map(put))
   }
   await say(upTo(step.ended?.order ?? Infinity))
   await until(step.ended?.t ?? 0)
   // A list change would make the client list again, and hear of the change again, for ever.
   const later = upTo(Infinity).filter(({ text }) => !listNameOf(step.method) || !text.includes('list_changed'))
   setImmediate(() => void say(later))
-}
-
-function acrossEras(reply: Reply, toModern: boolean): Reply {
-  if ('result' in reply)
-    return toModern ? reply : { result: withoutBookkeeping(reply.result, ['resultType', 'ttlMs', 'cacheScope']) }
-  const code = toModern ? MODERN_CODES.get(member(reply.error, 'code') ?? '') : undefined
-  return code ? { error: withMembers(reply.error, { code }) } : reply
 }
 
 function miss({ steps }: SessionSteps, method: string, params: JsonText | undefined, { onMiss }: MockOptions): Reply {

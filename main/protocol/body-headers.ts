@@ -1,5 +1,6 @@
 /** The HTTP headers that 2026-07-28 ties to a request's body. */
-import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
+import type { IncomingHttpHeaders } from 'node:http'
+import { elements, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 import { asObject, isJsonObject, type Json, tryParseJson } from '@shared/json/value'
 
 const MARK = 'x-mcp-header'
@@ -14,6 +15,14 @@ const NAMED_BY = new Map([
 function headerValue(value: string): string {
   const isPlain = /^[ -~]*$/.test(value) && value.trim() === value && !/^=\?base64\?.*\?=$/.test(value)
   return isPlain ? value : `=?base64?${Buffer.from(value).toString('base64')}?=`
+}
+
+/** Undefined when the wrapping is damaged. */
+function valueIn(header: string): string | undefined {
+  const [, packed] = /^=\?base64\?(.*)\?=$/.exec(header) ?? []
+  if (packed === undefined) return header
+  const bytes = Buffer.from(packed, 'base64')
+  return bytes.toString('base64') === packed ? bytes.toString() : undefined
 }
 
 interface Mirror {
@@ -79,6 +88,23 @@ export class BodyHeaders {
       ...Object.fromEntries(Object.entries(headers).filter(([name]) => !stale.test(name))),
       ...this.of(method, params),
     }
+  }
+
+  /** For a server: how a request's headers differ from its body, if they do. */
+  mismatchIn(given: IncomingHttpHeaders, method: string, params: JsonText | undefined): string | undefined {
+    const expected = this.of(method, params)
+    const mirrors = (method === 'tools/call' && this.mirrors.get(stringAt(params, 'name'))) || []
+    for (const name of new Set([...Object.keys(expected), ...mirrors.map(({ header }) => `Mcp-Param-${header}`)])) {
+      const [wanted, header] = [expected[name], given[name.toLowerCase()]?.toString()]
+      if (header === undefined && wanted !== undefined) return `${name} is missing.`
+      if (header === undefined) continue
+      const path = mirrors.find((mirror) => name === `Mcp-Param-${mirror.header}`)?.path
+      const number = path && numberAt(params, 'arguments', ...path)
+      const isSame =
+        number === undefined ? wanted && valueIn(header) === valueIn(wanted) : Number(valueIn(header)) === number
+      if (!isSame && header !== wanted) return `${name} does not match the body.`
+    }
+    return undefined
   }
 
   of(method: string, params: JsonText | undefined): Record<string, string> {

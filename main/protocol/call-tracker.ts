@@ -55,10 +55,12 @@ export class CallTracker {
 
   /** The client's request that what the server says is about: the one it posted, or else its latest that is pending. */
   during(http: number | undefined): Exchange | undefined {
-    return (
-      this.posted(http) ??
-      this.open.all().findLast(({ call }) => call.from === 'client' && call.outcome === 'pending' && !call.isAside)
-    )
+    return this.posted(http) ?? this.underWay.at(-1)
+  }
+
+  /** The client's own requests that are pending, oldest first. */
+  get underWay(): Exchange[] {
+    return this.open.all().filter(({ call }) => call.from === 'client' && call.outcome === 'pending' && !call.isAside)
   }
 
   posted(http: number | undefined): Exchange | undefined {

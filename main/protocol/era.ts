@@ -12,7 +12,7 @@ export interface Outgoing {
 /** A generation of the protocol: what differs between the revisions with a handshake and those, from 2026-07-28, without one. */
 export interface Era {
   /** Adds what this revision wants on each message. */
-  prepare(method: string, params: JsonText | undefined): Outgoing
+  prepare(method: string, params: JsonText | undefined, identity?: Identity): Outgoing
   headers(): Record<string, string>
   /** On Streamable HTTP, a request is cancelled by closing its exchange rather than by a notification. */
   cancelsByClosing: boolean

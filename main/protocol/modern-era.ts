@@ -5,18 +5,20 @@ import { MODERN_REVISION } from '@shared/revisions'
 import { BodyHeaders } from './body-headers'
 import { type Era, greetingOf, type Identity, type ServerInfo } from './era'
 
-export function modernEra({ capabilities, info }: Identity): Era {
+const metaOf = ({ capabilities, info }: Identity): Record<string, JsonText> => ({
+  [`${META}protocolVersion`]: quote(MODERN_REVISION),
+  [`${META}clientInfo`]: info,
+  [`${META}clientCapabilities`]: capabilities,
+})
+
+export function modernEra(usual: Identity): Era {
   const bodyHeaders = new BodyHeaders()
   const headers = (): Record<string, string> => ({ 'MCP-Protocol-Version': MODERN_REVISION })
-  const meta = {
-    [`${META}protocolVersion`]: quote(MODERN_REVISION),
-    [`${META}clientInfo`]: info,
-    [`${META}clientCapabilities`]: capabilities,
-  }
+  const meta = metaOf(usual)
   return {
-    prepare: (method, params) => ({
+    prepare: (method, params, identity) => ({
       method,
-      params: method.startsWith('notifications/') ? params : withMeta(params, meta),
+      params: method.startsWith('notifications/') ? params : withMeta(params, identity ? metaOf(identity) : meta),
       headers: { ...headers(), ...bodyHeaders.of(method, params) },
     }),
     headers,

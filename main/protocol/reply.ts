@@ -1,5 +1,5 @@
 import { bodyText, type Envelope, messageText } from '@shared/envelope'
-import { type JsonText, member, objectText, quote } from '@shared/json/text'
+import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 
 /** What answers a request, exactly as it was written. */
 export type Reply = { result: JsonText } | { error: JsonText }
@@ -11,6 +11,10 @@ export const replyIn = (answer: Envelope): Reply =>
     ? { error: member(messageText(answer), 'error') ?? 'null' }
     : { result: bodyText(answer) ?? 'null' }
 
-export function errorReply(code: number, message: string): Reply {
-  return { error: objectText({ code: String(code), message: quote(message) }) }
+export function errorReply(code: number, message: string, data?: JsonText): Reply {
+  return { error: objectText({ code: String(code), message: quote(message), data }) }
 }
+
+/** False also for the body of an HTTP refusal that merely has an `error` member, as OAuth's has. */
+export const isErrorObject = (error: JsonText | undefined): boolean =>
+  Number.isInteger(numberAt(error, 'code')) && stringAt(error, 'message') !== undefined

@@ -1,6 +1,6 @@
 /** Tells a credential by the name that it is held under, or by its shape. */
 import { MASK, type Secrecy, secrecyOf } from '@shared/secrets'
-import type { Span } from '../session/secret-set'
+import { isOrdinaryWord, type Span } from '../session/secret-set'
 import { tokensIn } from '../session/token-shapes'
 import type { Scalar } from './json-walk'
 
@@ -150,6 +150,25 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
   return [...(/^[A-Za-z]+$/.test(value) ? [] : spans), ...heldUnder(name, secrecy, line, start)]
 }
 
+/** Whether a place is within a page's script. Places are asked for in order. */
+function scriptTest(text: string): (at: number) => boolean {
+  const tags = text.matchAll(/<(\/?)script\b/gi)
+  let [next, isInside] = [tags.next().value, false]
+  return (at) => {
+    for (; next && next.index < at; next = tags.next().value) isInside = next[1] === ''
+    return isInside
+  }
+}
+
+/** In a script, `token:t` names a variable, and taking that out everywhere would break an app. */
+function isLiteral(text: string, { start, end }: Span<string>): boolean {
+  const value = text.slice(start, end)
+  return (
+    looksRandom(value) ||
+    (/["'`]/.test(text[start - 1] ?? '') && /\d/.test(value) && !/[(){}]/.test(value) && !isOrdinaryWord(value))
+  )
+}
+
 const URL_PASSWORD = /(:\/\/[^\s/:@"]{0,128}:)([^\s/"]{1,512})@/g
 const URL_USER_ONLY = /(\bhttps?:\/\/)([^\s/:@"]{16,512})@/g
 const CURL_USER = /((?:^| )(?:-u|--user) ["']?[^\s:]{1,128}:)([^\s"']{1,512})/g
@@ -186,7 +205,8 @@ export function detectInText(text: string): Detected {
     }
   }
   if (text.includes('://')) {
-    each(URL_PASSWORD, 'a password in a URL', (value) => !/^pass(?:word)?$/i.test(value))
+    // A regular expression for URLs has that form too.
+    each(URL_PASSWORD, 'a password in a URL', (value) => !/^pass(?:word)?$|\\[Sw][+*]/i.test(value))
     each(URL_USER_ONLY, 'a token in a URL', looksRandom)
     each(WEBHOOK, 'the secret part of a webhook', () => true)
   }
@@ -205,7 +225,11 @@ export function detectInText(text: string): Detected {
   }
   for (const { start, end } of tokensIn(text)) spans.push({ start, end, found: SHAPE })
   if (!NAME_HINT.test(text)) return spans
-  for (const match of text.matchAll(NAMED)) spans.push(...namedInText(text, match))
+  const isInScript = scriptTest(text)
+  for (const match of text.matchAll(NAMED)) {
+    const named = namedInText(text, match)
+    spans.push(...(named.length > 0 && isInScript(match.index) ? named.filter((span) => isLiteral(text, span)) : named))
+  }
   for (const { 1: before = '', 2: name = '', 3: value = '', index } of text.matchAll(NAME_THEN_VALUE)) {
     const secrecy = secrecyOfName(name)
     if (secrecy) spans.push(...heldUnder(name, secrecy, value, index + before.length))

@@ -1,6 +1,6 @@
 /** Takes secrets out of whatever leaves Wirescope: sessions, HAR files, baselines and reports. */
 import { quote } from '@shared/json/text'
-import { type Json, kindOfJson, printJson } from '@shared/json/value'
+import { asString, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import { type MarkedType, REDACTED } from '@shared/secrets'
 import type { RedactedValue, Redaction } from '@shared/sessions'
 import { encodingOf, findInAnyEncoding, MOST_LAYERS, readingsOf, textOfBytes } from '../session/encodings'
@@ -37,6 +37,14 @@ function isStructural({ kind, key, depth, layer }: Scalar, isMessage: boolean | 
     (depth === 2 && (key === 'name' || key === 'code'))
   )
 }
+
+const SCHEMA_WORDS = /^(?:type|title|description|format|pattern|(?:min|max)\w*)$/
+
+/** One with a default, examples or a list of values may hold the secret itself. */
+const isSchema = (value: Json): boolean =>
+  isJsonObject(value) &&
+  /^(?:string|number|integer|boolean)$/.test(asString(value.get('type')) ?? '') &&
+  [...value.keys()].every((key) => SCHEMA_WORDS.test(key))
 
 /**
  * First it studies all that will go out, and then it redacts: a value that is a secret in one place is taken out of
@@ -124,6 +132,8 @@ export class Redactor {
     if (!isJson) this.studyLine(text)
     else if (this.redaction.paths.length > 0) {
       replaceAtPaths(text, this.redaction.paths, (value, path) => {
+        // A path such as `$..password` also matches that argument's schema, whose words are no secrets.
+        if (isSchema(value)) return undefined
         for (const scalar of scalarsOf(value)) if (!REDACTED.test(scalar) && scalar) this.secrets.add(scalar, path)
         return undefined
       })
@@ -200,7 +210,7 @@ export class Redactor {
   }
 
   private readonly markOfValue = (value: Json, path: string): string | undefined => {
-    if (value === '') return undefined
+    if (value === '' || isSchema(value)) return undefined
     const secret = this.secrets.named(typeof value === 'string' ? value : printJson(value), path)
     return this.secrets.mark(secret, kindOfJson(value) as MarkedType)
   }

@@ -25,7 +25,7 @@ export interface Studied {
 
 /** A message or an event as the writer spells one, that needs no decoding to be read as text. */
 const PLAIN_LINE =
-  /^\{"t":[\d.]+,(?:"from":"(?:client|server)",(?:"http":\d+,)?(?:"sse":\{[^{}]*\},)?"msg":|"event":"(?!gap|withheld|http-end.*"base64"))/
+  /^\{"t":[\d.]+,(?:"from":"(?:client|server)",(?:"http":\d+,)?(?:"sse":\{[^{}]*\},)?"msg":|"event":"(?!gap|withheld|app"|http-end.*"base64"))/
 
 export const isPlainLine = (text: string): boolean => PLAIN_LINE.test(text)
 
@@ -41,6 +41,7 @@ export function studyLine(redactor: Redactor, line: SessionLine, raw: Buffer): v
   // These hold what would have been a frame, and so paths lead into them.
   if (event.event === 'withheld')
     redactor.studyFrame(Buffer.from(event.text ?? event.base64 ?? '', event.text ? 'utf8' : 'base64'))
+  if (event.event === 'app') redactor.studyFrame(Buffer.from(event.text))
   if (event.event === 'unsent') redactor.studyFrame(Buffer.from(objectText({ params: event.params })))
 }
 

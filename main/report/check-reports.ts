@@ -87,7 +87,7 @@ export function checkJunit(
   { findings, server, muted, unchecked = [] }: CheckReport & { unchecked?: string[] },
   checks: string[],
   fails: (finding: Finding) => boolean,
-): string {
+): Iterable<string> {
   const cases = checks.map((name): TestCase => {
     const failing = findings.filter((finding) => finding.rule === name && fails(finding))
     if (muted.includes(name)) return { name, outcome: 'skipped', lines: ['Muted.'] }

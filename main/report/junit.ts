@@ -15,7 +15,7 @@ export interface TestSuite extends Pick<TestCase, 'name' | 'output'> {
   properties?: Record<string, number>
 }
 
-export function junitXml(suites: TestSuite[]): string {
+export function junitXml(suites: TestSuite[]): Iterable<string> {
   const seconds = (ms = 0): string => (ms / 1000).toFixed(3)
   const totals = (cases: TestCase[]): ReturnType<typeof markup> => {
     const count = (kind: string): number => cases.filter(({ outcome }) => outcome === kind).length
@@ -25,7 +25,7 @@ export function junitXml(suites: TestSuite[]): string {
   const said = (output?: string[]): ReturnType<typeof markup> | undefined =>
     output && markup`<system-out>${output.join('\n')}</system-out>`
   const written = suites.map(({ name: suite, cases, properties, output: summary }) => {
-    const rows = cases.map(({ name, ms, outcome, lines = [], output }) => {
+    const rows = cases.map(({ name, ms, outcome, lines = [], output }) => () => {
       const body = outcome && markup`<${outcome} message="${lines[0]}">${lines.join('\n')}</${outcome}>`
       return markup`    <testcase classname="${suite}" name="${name}" time="${seconds(ms)}">${body}${said(output)}</testcase>\n`
     })
@@ -37,6 +37,5 @@ export function junitXml(suites: TestSuite[]): string {
     return markup`  <testsuite name="${suite}" ${totals(cases)}>\n${head}${rows}${foot}  </testsuite>\n`
   })
   const all = totals(suites.flatMap(({ cases }) => cases))
-  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="wirescope" ${all}>\n${written}</testsuites>\n`
-    .text
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="wirescope" ${all}>\n${written}</testsuites>\n`.pieces()
 }

@@ -2,9 +2,25 @@ import type { Report } from '@shared/replay'
 import { htmlReport } from './replay-html'
 import { junitReport } from './replay-junit'
 
+/** What `JSON.stringify` gives with an indent of 2, a piece for each value that is this deep. */
+function* jsonPieces(value: unknown, depth: number, line = '\n'): Generator<string> {
+  const isList = Array.isArray(value)
+  const entries =
+    depth > 0 && typeof value === 'object' && value ? (isList ? value.entries() : Object.entries(value)) : []
+  let joint = isList ? '[' : '{'
+  for (const [key, inner] of entries) {
+    if (inner === undefined && !isList) continue
+    yield `${joint}${line}  ${isList ? '' : `${JSON.stringify(key)}: `}`
+    yield* jsonPieces(inner ?? null, depth - 1, `${line}  `)
+    joint = ','
+  }
+  yield joint === ',' ? line + (isList ? ']' : '}') : JSON.stringify(value, null, 2).replaceAll('\n', line)
+}
+
 /** `total` counts the sessions that were to be run. */
-function jsonReport(sessions: Report[], total = sessions.length): string {
-  return `${JSON.stringify({ passed: sessions.filter(({ passed }) => passed).length === total, sessions }, null, 2)}\n`
+function* jsonReport(sessions: Report[], total = sessions.length): Iterable<string> {
+  yield* jsonPieces({ passed: sessions.filter(({ passed }) => passed).length === total, sessions }, 4)
+  yield '\n'
 }
 
 /** The reports that can be saved. */

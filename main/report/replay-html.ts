@@ -20,7 +20,8 @@ import {
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { Markup, markup } from './markup'
 
-const STYLE = new Markup(`
+const STYLE = new Markup([
+  `
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; --line: light-dark(#dde1e6, #343a44); }
 body { max-width: 1100px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere; }
 h2 { margin: 2em 0 0; font-size: 1.15em; }
@@ -33,7 +34,8 @@ summary { cursor: pointer; }
 .trusted, .UPDATED { color: light-dark(#8a5a00, #e8b85c); }
 .same, .PASS { color: light-dark(#14733f, #5fd39a); }
 .changed, .failed, .FAIL, .breaking { color: light-dark(#bf2a24, #f7847c); }
-.skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`)
+.skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`,
+])
 
 function table(heads: string[], rows: Array<Array<string | number | Markup | undefined>>): Markup | undefined {
   if (rows.length === 0) return undefined
@@ -97,16 +99,16 @@ function sessionHtml(report: Report): Markup {
   return markup`<h2><span class="${word}">${word}</span> ${session}</h2>
 <p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
 ${problems.map((problem) => markup`<p class="failed">${problem}</p>`)}
-${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map(stepHtml)}
+${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map((step) => () => stepHtml(step))}
 ${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}${used}`
 }
 
-export function htmlReport(reports: Report[]): string {
+export function htmlReport(reports: Report[]): Iterable<string> {
   const isReplay = reports.every(({ scenario }) => scenario === undefined)
   const title = isReplay ? 'Wirescope replay' : 'Wirescope scenarios'
   return markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title><style>${STYLE}</style>
 <h1>${title}</h1><p>${describeSessions(reports)} ${isReplay && markup`<small>What is <mark>shaded</mark> was excused, or is a linked id.</small>`}</p>
-${reports.map(sessionHtml)}</html>\n`.text
+${reports.map(sessionHtml)}</html>\n`.pieces()
 }

@@ -19,7 +19,7 @@ const caseOf = (step: StepResult, file?: string): TestCase => ({
   output: step.values && [describeValues(step.values), ...(step.unchecked ?? []).map(describeUnchecked)],
 })
 
-export function junitReport(reports: Report[]): string {
+export function junitReport(reports: Report[]): Iterable<string> {
   const suites = reports.map((report) => {
     const { session, steps, connection, problems, values } = report
     const cases = steps.map((step) => caseOf(step, session))

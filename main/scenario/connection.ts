@@ -2,14 +2,13 @@
 import type { Difference } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
-import type { Watch } from '@shared/ipc/jobs'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { asObject, type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { META } from '@shared/meta'
 import { CONNECTION_STEP, type StepResult } from '@shared/replay'
-import { SessionIndex } from '../session/session-index'
 import type { SessionSteps, Step } from '../session/step'
 import { type Comparer, orFailed } from './compare'
+import type { Errors } from './errors'
 
 /** Every revision declares these in the same way. */
 const LASTING_CAPABILITIES = ['tools', 'resources', 'prompts']
@@ -24,43 +23,10 @@ export const CONNECTION: Step = {
   asks: [],
 }
 
-/** By check, how often it found an error, and what it saw first. */
-export type Errors = Map<string, { count: number; message: string }>
-
 export interface Conduct extends Pick<SessionSteps, 'greeting' | 'revision'> {
   /** Those that the session has fewer of. */
   newErrors: Errors
   period?: Period
-}
-
-/** Frames that were redacted or edited count too, or their faults would be new in every run. */
-export async function errorsIn(path: string, watch?: Watch): Promise<Errors> {
-  const [{ Checker }, { CHECKS }] = await Promise.all([import('../check/checker'), import('../check/checks')])
-  const lesser = CHECKS.flatMap(({ name, severity, mayBeError }) => (severity === 'error' || mayBeError ? [] : name))
-  const index = new SessionIndex(path)
-  try {
-    const checker = new Checker(index, lesser)
-    index.observer = {
-      message: (frame, ...rest) =>
-        checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
-      event: (...given) => checker.event(...given),
-    }
-    await index.readAll(watch)
-    const errors: Errors = new Map()
-    for (const { rule, severity, count, message } of checker.report().findings) {
-      const known = errors.get(rule) ?? { count: 0, message }
-      if (severity === 'error') errors.set(rule, { ...known, count: known.count + count })
-    }
-    return errors
-  } finally {
-    index.reader.close()
-  }
-}
-
-export async function newErrorsIn(path: string, baseline: string, watch?: Watch): Promise<Errors> {
-  const errors = await errorsIn(path, watch)
-  const known = errors.size > 0 ? await errorsIn(baseline, watch) : errors
-  return new Map([...errors].filter(([name, { count }]) => count > (known.get(name)?.count ?? 0)))
 }
 
 export function handshakeOf(greeting: JsonText | undefined, isSameRevision: boolean): JsonObject {

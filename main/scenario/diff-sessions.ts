@@ -8,7 +8,7 @@ import { append } from './append'
 import type { Baseline } from './baseline'
 import { Comparer } from './compare'
 import { conclude, detailsOf } from './conclude'
-import { newErrorsIn } from './connection'
+import { newErrorsIn } from './errors'
 import type { Judged } from './publish'
 
 const TURN_MS = 20

@@ -13,8 +13,9 @@ import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
 import { Comparer } from './compare'
 import { conclude, detailsOf } from './conclude'
-import { type Conduct, newErrorsIn } from './connection'
+import type { Conduct } from './connection'
 import type { Seen } from './document'
+import { type Errors, followErrors, newErrorsIn } from './errors'
 import { Listener } from './listener'
 import { Performer } from './perform'
 import { publish } from './publish'
@@ -29,6 +30,9 @@ import {
   STOPPED,
 } from './runner'
 import { timelineOf } from './timeline'
+
+/** From this many steps on, checking beside the run saves more than a thread costs. */
+const LONG_RUN = 2000
 
 /** Takes values from answers and puts them in later requests, beside what the rules do. */
 export interface Carrier {
@@ -64,6 +68,7 @@ export class Run implements Scenario<Step> {
   private readonly remarks: string[] = []
   private env: NodeJS.ProcessEnv = {}
   private startedAt = 0
+  private endChecks: (() => Promise<Errors | undefined>) | undefined
 
   constructor(
     readonly recording: SessionSteps,
@@ -95,13 +100,15 @@ export class Run implements Scenario<Step> {
     const { recording, notes, options } = this
     const { problems, results } = this.runner
     this.startedAt = Date.now()
-    await this.runner.run()
+    let errors: Promise<Errors | undefined> | undefined
+    await this.runner.run().finally(() => void (errors = this.endChecks?.()))
     problems.unshift(...recording.problems)
     const missing = [...(options.only?.keys() ?? [])].find((step) => !recording.steps[step - 1])
     if (missing !== undefined)
       problems.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
-    if (this.session.trouble) this.remarks.push('The checks were not run, because the run is not wholly on disk.')
-    else this.conduct.newErrors = await newErrorsIn(this.session.path, recording.path)
+    const { shortfall, path } = this.session
+    if (shortfall) problems.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
+    else this.conduct.newErrors = await newErrorsIn(path, recording.path, {}, await errors)
     if (!notes.notifications && this.listener.notified > 0)
       this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
     const failed = results.find(({ verdict }) => verdict === 'failed')
@@ -151,6 +158,7 @@ export class Run implements Scenario<Step> {
     const { revision, json } = greeting ?? {}
     this.conduct = { ...this.conduct, revision, greeting: json, period: [this.startedAt, Date.now()] }
     this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
+    if (this.recording.steps.length >= LONG_RUN) this.endChecks = followErrors(this.session.path)
     this.env = await loginEnvironment()
   }
 
@@ -202,13 +210,19 @@ export class Run implements Scenario<Step> {
     }
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
-    const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
+    const seen: Seen = {
+      asks: heard.asks,
+      notifications: heard.notifications,
+      answer,
+      tookMs,
+      period: [this.startedAt, Date.now()],
+    }
     if (step.isAnswerCut) return { verdict: 'uncompared', reason: 'The log holds only a part of its answer.', tookMs }
     if (!step.answer) return { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
-    return { ...judgement, tookMs }
+    return Object.assign(judgement, { tookMs })
   }
 
   private paramsOf(step: Step): JsonText | undefined {

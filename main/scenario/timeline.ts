@@ -6,10 +6,11 @@ export type Action = Moment & { step: Step; kind: 'send' | 'await' | 'cancel' }
 /** A call is awaited only where its answer came before the next was sent, so calls that overlapped do so again. */
 export function timelineOf(steps: Step[]): Action[] {
   const actions: Action[] = []
+  const add = ({ order, t }: Moment, step: Step, kind: Action['kind']): number => actions.push({ order, t, step, kind })
   for (const step of steps) {
-    actions.push({ ...step.sent, step, kind: 'send' })
-    if (step.ended) actions.push({ ...step.ended, step, kind: 'await' })
-    if (step.cancelled) actions.push({ ...step.cancelled, step, kind: 'cancel' })
+    add(step.sent, step, 'send')
+    if (step.ended) add(step.ended, step, 'await')
+    if (step.cancelled) add(step.cancelled, step, 'cancel')
   }
   return actions.sort((a, b) => a.order - b.order)
 }

@@ -1,4 +1,5 @@
 /** The two tools through which a model reaches all the others, loading only the schemas that it needs. */
+import { createHash } from 'node:crypto'
 import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import type { IndexedTool, ToolIndex } from './tool-index'
 
@@ -29,14 +30,35 @@ export const SEARCH_TOOLS: JsonText[] = [
   },
 ].map((tool) => JSON.stringify(tool))
 
-export const prefixOf = (server: string): string => `${server.replace(/[^\w-]+/g, '-')}__`
+const prefixOf = (server: string): string => `${server.replace(/[^\w-]+/g, '-')}__`
 
+/**
+ * By server, what its tools' names begin with. Models take only Latin letters there, so a name that has none, or that
+ * would be spelt like another, gets a digest of itself.
+ */
+export function prefixesOf(servers: string[]): Map<string, string> {
+  return new Map(
+    servers.map((server) => {
+      const plain = prefixOf(server)
+      const isShared = plain !== `${server}__` && servers.some((other) => other !== server && prefixOf(other) === plain)
+      if (!isShared && /[a-z\d]/i.test(plain)) return [server, plain]
+      const stem = plain.replace(/^[-_]+|[-_]+$/g, '') || 'server'
+      return [server, `${stem}-${createHash('sha256').update(server).digest('hex').slice(0, 6)}__`]
+    }),
+  )
+}
+
+/** A tool's name with its server's usual prefix. It is for reading and filtering: two tools may have the same. */
 export const qualified = ({ server, name }: Pick<IndexedTool, 'server' | 'name'>): string => prefixOf(server) + name
 
 export const textResult = (text: string, isError = false): JsonText =>
   JSON.stringify({ content: [{ type: 'text', text }], isError: isError || undefined })
 
-export function searchResult(index: ToolIndex, args: JsonText | undefined): JsonText {
+export function searchResult(
+  index: ToolIndex,
+  args: JsonText | undefined,
+  nameOf: (tool: IndexedTool) => string,
+): JsonText {
   const query = stringAt(args, 'query')
   if (query === undefined) return textResult('Give a "query": what you want to do, in a few words.', true)
   const found = index.search(
@@ -45,7 +67,7 @@ export function searchResult(index: ToolIndex, args: JsonText | undefined): Json
   )
   const described = found.map((tool) =>
     objectText({
-      name: quote(qualified(tool)),
+      name: quote(nameOf(tool)),
       description: quote(tool.description),
       inputSchema: member(tool.json, 'inputSchema'),
     }),

@@ -1,4 +1,5 @@
 /** Ranked search over the tools of many servers: BM25 on an inverted index, with one segment for each server. */
+import { isVisibleTo } from '@shared/apps'
 import type { ToolHit } from '@shared/hub'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
 
@@ -48,31 +49,34 @@ class Segment {
     server: string,
     readonly definitions: JsonText[],
   ) {
-    this.tools = definitions.map((json, at) => {
-      const fields = new Map(members(json))
-      const [name = '', title = '', description = ''] = ['name', 'title', 'description'].map((key) =>
-        stringAt(fields.get(key)),
-      )
-      const parameters = members(member(fields.get('inputSchema'), 'properties')).map(([key]) => key)
-      const texts = {
-        name,
-        title,
-        description: description.slice(0, LONGEST_DESCRIPTION),
-        parameter: parameters.join(' '),
-        server,
-      }
-      const counts = new Map<string, number>()
-      let length = 0
-      for (const [field, text] of Object.entries(texts)) {
-        for (const term of termsOf(text))
-          counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[field as keyof typeof texts])
-        length += text.length
-      }
-      const damping = 1.2 * (0.5 + length / 400)
-      for (const [term, count] of counts)
-        (this.postings.get(term) ?? this.postings.set(term, []).get(term))?.push(at, count / (count + damping))
-      return { server, name, description, json }
-    })
+    // The index is what a model may use.
+    this.tools = definitions
+      .filter((json) => isVisibleTo('model', json))
+      .map((json, at) => {
+        const fields = new Map(members(json))
+        const [name = '', title = '', description = ''] = ['name', 'title', 'description'].map((key) =>
+          stringAt(fields.get(key)),
+        )
+        const parameters = members(member(fields.get('inputSchema'), 'properties')).map(([key]) => key)
+        const texts = {
+          name,
+          title,
+          description: description.slice(0, LONGEST_DESCRIPTION),
+          parameter: parameters.join(' '),
+          server,
+        }
+        const counts = new Map<string, number>()
+        let length = 0
+        for (const [field, text] of Object.entries(texts)) {
+          for (const term of termsOf(text))
+            counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[field as keyof typeof texts])
+          length += text.length
+        }
+        const damping = 1.2 * (0.5 + length / 400)
+        for (const [term, count] of counts)
+          (this.postings.get(term) ?? this.postings.set(term, []).get(term))?.push(at, count / (count + damping))
+        return { server, name, description, json }
+      })
     this.names = new Set(this.tools.map(({ name }) => name))
     this.sorted = [...this.postings.keys()].sort()
   }

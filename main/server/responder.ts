@@ -1,239 +1,246 @@
 /** The server's side of MCP in both eras, so that a mock or a gateway has only calls to handle. */
-import { randomUUID } from 'node:crypto'
-import { envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
+import { once } from 'node:events'
+import { bodyText, type Envelope, envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import {
-  elements,
   isObjectText,
   type JsonText,
   member,
+  members,
   objectText,
   quote,
   stringAt,
   withMembers,
 } from '@shared/json/text'
 import { listNameOf } from '@shared/lists'
-import { META, withMeta } from '@shared/meta'
-import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
+import { LOG_LEVELS, META, withMeta } from '@shared/meta'
+import { isModern, isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
 import { errorReply, type Reply, replyIn } from '../protocol/reply'
+import { answerFor, askFor } from '../protocol/translate/asks'
+import { timeout } from '../transport/transport'
+import type { Behaviour, Caller, IncomingCall, Question } from './behaviour'
+import { answer, cancellation, notification } from './messages'
+import { CAPABILITIES_KEY, metaOf, modernRefusal, VERSION_KEY } from './modern-request'
+import { type Carrier, Rounds, roundsOf } from './rounds'
 import type { ClientLink, Service } from './service'
+import { Streams } from './streams'
 
-export interface IncomingCall {
-  id: JsonText
-  method: string
-  params: JsonText | undefined
-  isModern: boolean
-  /** What the client declared. */
-  capabilities: JsonText
-  signal: AbortSignal
-  notify(method: string, params: JsonText | undefined): void
-  /** Asks the client, by a request or by an `input_required` round as its era has it. */
-  ask(method: string, params: JsonText | undefined): Promise<Reply>
-}
+const MAY_ASK = new Set(['tools/call', 'prompts/get', 'resources/read'])
+/** How long requests that came before the end of the input may still take. */
+const LAST_ANSWERS_MS = 60_000
+const MOST_OPEN = { calls: 20_000, bytes: 512 * 1024 * 1024 }
+const MOST_EARLY = 100
+const GONE = errorReply(-32603, 'The client has gone.')
 
-export interface Behaviour {
-  greeting(): Promise<{ info: JsonText; capabilities: JsonText; instructions?: JsonText }>
-  handle(call: IncomingCall): Promise<Reply>
-  /** A 2026-07-28 client has asked to hear of these resources. */
-  onListen?(uris: string[], call: IncomingCall): void
-  close?(): Promise<void>
-}
-
-/** A call, which may outlive the request that began it: `respond` answers whichever request carries it now. */
-interface OpenCall {
-  id: JsonText
-  params: JsonText | undefined
-  stop: AbortController
-  respond(reply: Reply): void
-  send(text: JsonText): void
-}
-
-const ROUND_WAIT_MS = 10 * 60_000
-const LIST_FLAGS = new Map(
-  ['tools', 'prompts', 'resources'].map((list) => [`notifications/${list}/list_changed`, `${list}ListChanged`]),
-)
-
-/** Calls that wait for their next round, by `requestState`. The round may come on another connection. */
-const suspended = new Map<string | undefined, (carrier: Omit<OpenCall, 'stop'>) => AbortController>()
-
-const message = (fields: Record<string, JsonText | undefined>): JsonText =>
-  objectText({ jsonrpc: quote('2.0'), ...fields })
+export const isAtLeast = (level: string | undefined, least: string | undefined): boolean =>
+  LOG_LEVELS.findIndex((known) => known === level) >= LOG_LEVELS.findIndex((known) => known === least)
 
 export class Responder implements Service {
-  private capabilities = '{}'
-  private hasHandshake = false
+  /** One that skips the handshake is served too. */
+  private caller: Caller = { revision: NEWEST_LEGACY_REVISION, capabilities: '{}', info: undefined }
+  private phase: 'new' | 'greeting' | 'greeted' | 'ready' | 'closed' = 'new'
+  /** What is to be said once the handshake is over. */
+  private readonly early: JsonText[] = []
   private nextId = 1
+  private openBytes = 0
   private readonly open = new Map<string, AbortController>()
   private readonly asked = new Map<string, (reply: Reply) => void>()
-  private readonly streams = new Map<JsonText, JsonText>()
+  private readonly streams: Streams
   private readonly working = new Set<Promise<unknown>>()
 
   constructor(
-    private readonly link: ClientLink,
+    private readonly link: Pick<ClientLink, 'send'>,
     private readonly behaviour: Behaviour,
-  ) {}
+  ) {
+    this.streams = new Streams(link, behaviour)
+  }
 
-  receive(frame: Buffer): void {
-    const envelopes = envelopesOf(frame)
-    if (!envelopes) return this.link.send(message({ id: 'null', ...errorReply(-32700, 'The frame is not JSON.') }))
-    for (const envelope of envelopes) {
-      const { method = '', id = 'null' } = envelope
-      const text = messageText(envelope)
-      const kind = kindOf(envelope)
-      if (kind === 'request') this.begin(id, method, member(text, 'params'))
-      else if (kind === 'answer') {
-        this.asked.get(idKey(id))?.(replyIn(envelope))
-        this.asked.delete(idKey(id))
-      } else if (method === 'notifications/cancelled')
-        this.open.get(idKey(member(text, 'params', 'requestId') ?? ''))?.abort()
+  receive(frame: Buffer, messages = envelopesOf(frame)): void {
+    if (!messages) return this.link.send(answer('null', errorReply(-32700, 'The frame is not JSON.')))
+    for (const message of messages) {
+      const { method = '', id = 'null', links } = message
+      const kind = kindOf(message)
+      if (this.phase === 'greeted' || (this.phase === 'greeting' && method === 'notifications/initialized'))
+        this.becomeReady()
+      if (kind === 'request') this.begin(id, message)
+      else if (kind === 'answer') this.asked.get(idKey(id))?.(replyIn(message))
+      else if (kind === 'other') this.link.send(answer(id, errorReply(-32600, 'The frame is no JSON-RPC message.')))
+      else if (method === 'notifications/cancelled') this.open.get(idKey(links?.requestId ?? ''))?.abort()
+      else if (method !== 'notifications/initialized') this.behaviour.onNotification?.(method, bodyText(message))
     }
   }
 
   /** Tells the client of something outside any call, if its era lets it hear. */
   announce(method: string, params: JsonText | undefined): void {
-    if (this.hasHandshake) this.link.send(message({ method: quote(method), params }))
-    for (const [id, filter] of this.streams) {
-      const isSubscribed =
-        method === 'notifications/resources/updated' && urisIn(filter).includes(stringAt(params, 'uri') ?? '')
-      if (!isSubscribed && member(filter, LIST_FLAGS.get(method) ?? '') !== 'true') continue
-      this.link.send(
-        message({ method: quote(method), params: withMeta(params, { [`${META}subscriptionId`]: id }) }),
-        id,
-      )
-    }
+    if (this.phase === 'new') this.streams.announce(method, params)
+    else this.say(notification(method, params))
   }
 
-  /** Requests that came before the end of the input are still answered. */
-  async close(): Promise<void> {
-    for (const settle of this.asked.values()) settle(errorReply(-32603, 'The client has gone.'))
-    for (const id of this.streams.keys()) this.open.get(idKey(id))?.abort()
-    await Promise.race([Promise.all(this.working), new Promise((resolve) => setTimeout(resolve, 5000).unref())])
+  /** Asks outside any call, which only a client that has made a handshake allows. */
+  ask(question: Question): Promise<Reply> | undefined {
+    if (this.phase === 'new') return undefined
+    return translated(question, this.caller, (params) =>
+      this.request({ ...question, params }, (text) => this.say(text)),
+    )
+  }
+
+  async close(patience?: AbortSignal): Promise<void> {
+    this.phase = 'closed'
+    for (const settle of this.asked.values()) settle(GONE)
+    this.streams.close()
+    if (patience && !patience.aborted)
+      await Promise.race([Promise.all(this.working), once(patience, 'abort'), timeout(LAST_ANSWERS_MS, undefined)])
     for (const stop of this.open.values()) stop.abort()
     await this.behaviour.close?.()
   }
 
-  private begin(id: JsonText, method: string, params: JsonText | undefined): void {
-    const carrier = {
-      id,
-      params,
-      send: (text: JsonText): void => this.link.send(text, id),
-      respond: (reply: Reply): void => {
-        if (this.open.delete(idKey(id))) this.link.send(message({ id, ...reply }))
-      },
-    }
-    const resume = suspended.get(stringAt(params, 'requestState'))
-    if (resume) return void this.open.set(idKey(id), resume(carrier))
+  private say(text: JsonText): void {
+    if (this.phase === 'ready') this.link.send(text)
+    else if (this.early.length < MOST_EARLY) this.early.push(text)
+  }
 
-    const current = { ...carrier, stop: new AbortController() }
-    this.open.set(idKey(id), current.stop)
-    const revision = stringAt(params, '_meta', `${META}protocolVersion`)
-    const call = this.callOf(method, current, revision !== undefined && method !== 'initialize')
-    const work = this.answer(call, id, revision)
-      .then((reply) => (call.isModern ? this.withRequiredMembers(method, reply) : reply))
+  /** A script may send all its lines at once, and must still get the handshake's answer first. */
+  private becomeReady(): void {
+    if (this.phase === 'greeting')
+      return void Promise.all(this.working).then(() => this.phase === 'greeted' && this.becomeReady())
+    this.phase = 'ready'
+    for (const text of this.early.splice(0)) this.link.send(text)
+  }
+
+  private request({ method, params, signal }: Question, send: (text: JsonText) => void): Promise<Reply> {
+    if (this.phase === 'closed') return Promise.resolve(GONE)
+    const id = String(this.nextId++)
+    return new Promise((resolve) => {
+      const settle = (reply: Reply): void => (this.asked.delete(id), resolve(reply))
+      this.asked.set(id, settle)
+      signal?.addEventListener('abort', () => this.asked.has(id) && (send(cancellation(id)), settle(GONE)))
+      send(objectText({ jsonrpc: '"2.0"', id, method: quote(method), params }))
+    })
+  }
+
+  private begin(id: JsonText, request: Envelope): void {
+    const key = idKey(id)
+    const carrier: Carrier = {
+      id,
+      params: bodyText(request),
+      send: (text) => this.link.send(text, id),
+      respond: (reply) => void (this.open.delete(key) && this.link.send(answer(id, reply))),
+    }
+    const earlier = roundsOf(request.links?.requestState)
+    const rounds = earlier instanceof Rounds ? earlier : new Rounds(carrier)
+    const size = request.end - request.start
+    this.open.set(key, rounds.stop)
+    if (earlier === 'expired')
+      return carrier.respond(errorReply(-32602, 'The requestState is unknown, or has expired.'))
+    if (earlier) return rounds.resume(carrier)
+    if (this.working.size >= MOST_OPEN.calls || this.openBytes + size > MOST_OPEN.bytes)
+      return carrier.respond(errorReply(-32603, 'Too many calls are under way. Wait for some answers.'))
+
+    const call = this.callOf(request, rounds)
+    this.openBytes += size
+    const work = this.answer(call)
       .catch((error: unknown) => errorReply(-32603, messageOf(error)))
-      .then((reply) => (call.signal.aborted ? void this.open.delete(idKey(current.id)) : current.respond(reply)))
-      .finally(() => this.working.delete(work))
+      .then((reply) => {
+        this.openBytes -= size
+        this.working.delete(work)
+        if (call.signal.aborted) this.open.delete(idKey(rounds.carrier.id))
+        else rounds.finish(reply)
+      })
     this.working.add(work)
   }
 
-  private callOf(method: string, current: OpenCall, isModern: boolean): IncomingCall {
-    let turn: Promise<unknown> = Promise.resolve()
+  private callOf(request: Envelope, rounds: Rounds): IncomingCall {
+    const { method = '', name } = request
+    const { id, params } = rounds.carrier
+    const meta = metaOf(request)
+    const isModernCall = method === 'server/discover' || (meta.has(VERSION_KEY) && method !== 'initialize')
+    if (method === 'initialize') [this.caller, this.phase] = [callerIn(params), 'greeting']
+    const caller: Caller = isModernCall
+      ? {
+          revision: MODERN_REVISION,
+          capabilities: meta.get(CAPABILITIES_KEY) ?? '{}',
+          info: meta.get(`${META}clientInfo`),
+        }
+      : this.caller
     return {
-      id: current.id,
+      revision: caller.revision,
+      capabilities: caller.capabilities,
+      info: caller.info,
+      id,
       method,
-      params: current.params,
-      isModern,
-      capabilities:
-        (isModern ? member(current.params, '_meta', `${META}clientCapabilities`) : undefined) ?? this.capabilities,
-      signal: current.stop.signal,
-      notify: (notice, params) => {
-        const token = member(current.params, '_meta', 'progressToken')
-        const wantsLogs = !isModern || member(current.params, '_meta', `${META}logLevel`) !== undefined
+      params,
+      name,
+      meta,
+      isModern: isModernCall,
+      canAsk: !isModernCall || MAY_ASK.has(method),
+      signal: rounds.stop.signal,
+      notify: (notice, said) => {
         if (notice === 'notifications/progress') {
-          if (token)
-            current.send(
-              message({ method: quote(notice), params: withMembers(params ?? '{}', { progressToken: token }) }),
-            )
-        } else if (notice !== 'notifications/message') this.announce(notice, params)
-        else if (wantsLogs) current.send(message({ method: quote(notice), params }))
+          const progressToken = member(rounds.carrier.params, '_meta', 'progressToken')
+          if (progressToken) rounds.send(notification(notice, withMembers(said ?? '{}', { progressToken })))
+        } else if (notice === 'notifications/message') {
+          const least = stringAt(meta.get(`${META}logLevel`))
+          if (!isModernCall || (least && isAtLeast(stringAt(said, 'level'), least)))
+            rounds.send(notification(notice, said))
+        } else this.announce(notice, said)
       },
-      ask: (asked, params) => {
-        if (isModern)
-          return (turn = turn.then(() =>
-            askByRound(current, objectText({ method: quote(asked), params })),
-          )) as Promise<Reply>
-        const id = String(this.nextId++)
-        current.send(message({ id, method: quote(asked), params }))
-        return new Promise((resolve) => this.asked.set(id, resolve))
-      },
+      ask: (question) =>
+        translated(question, caller, (fitting) =>
+          isModernCall
+            ? rounds.ask(question.method, fitting, question.key, question.signal)
+            : this.request({ ...question, params: fitting }, (text) => rounds.send(text)),
+        ),
     }
   }
 
-  private async answer(call: IncomingCall, id: JsonText, revision: string | undefined): Promise<Reply> {
-    const { method, params, isModern, signal } = call
-    if (isModern && revision !== MODERN_REVISION) {
-      const data = JSON.stringify({ supported: REVISIONS, requested: revision })
-      return { error: objectText({ code: '-32022', message: quote('Unsupported protocol version'), data }) }
-    }
-    if (method === 'ping' && !isModern) return { result: '{}' }
-    if (method === 'initialize' || method === 'server/discover') {
-      if (method === 'initialize')
-        [this.capabilities, this.hasHandshake] = [member(params, 'capabilities') ?? '{}', true]
-      const { info, capabilities, instructions } = await this.behaviour.greeting()
-      if (method === 'server/discover')
-        return { result: objectText({ supportedVersions: JSON.stringify(REVISIONS), capabilities, instructions }) }
-      const asked = stringAt(params, 'protocolVersion')
-      const protocolVersion = quote(isRevision(asked) && asked !== MODERN_REVISION ? asked : NEWEST_LEGACY_REVISION)
-      return { result: objectText({ protocolVersion, capabilities, serverInfo: info, instructions }) }
-    }
-    if (method !== 'subscriptions/listen' || !isModern) return this.behaviour.handle(call)
-
-    const notifications = member(params, 'notifications') ?? '{}'
-    const agreed = withMeta(objectText({ notifications }), { [`${META}subscriptionId`]: id })
-    this.link.send(message({ method: quote('notifications/subscriptions/acknowledged'), params: agreed }), id)
-    this.streams.set(id, notifications)
-    this.behaviour.onListen?.(urisIn(notifications), call)
-    await new Promise((resolve) => signal.addEventListener('abort', resolve))
-    this.streams.delete(id)
-    return { result: '{}' }
+  private async answer(call: IncomingCall): Promise<Reply> {
+    const { method, revision } = call
+    if (call.isModern) return modernRefusal(method, call.meta) ?? this.answerModern(call)
+    if (method === 'ping') return { result: '{}' }
+    if (method !== 'initialize') return this.behaviour.handle(call)
+    const { capabilities, instructions } = await this.behaviour.greeting(call)
+    const serverInfo = this.behaviour.info()
+    if (this.phase === 'greeting') this.phase = 'greeted'
+    return { result: objectText({ protocolVersion: quote(revision), capabilities, serverInfo, instructions }) }
   }
 
   /** Adds what 2026-07-28 requires of a result, where it is missing. */
-  private async withRequiredMembers(method: string, reply: Reply): Promise<Reply> {
+  private async answerModern(call: IncomingCall): Promise<Reply> {
+    const { method } = call
+    let reply: Reply
+    if (method === 'server/discover') {
+      const { capabilities, instructions } = await this.behaviour.greeting(call)
+      reply = { result: objectText({ supportedVersions: JSON.stringify(REVISIONS), capabilities, instructions }) }
+    } else reply = await (method === 'subscriptions/listen' ? this.streams.listen(call) : this.behaviour.handle(call))
     if ('error' in reply || !isObjectText(reply.result)) return reply
-    const { result } = reply
+    const given = new Map(members(reply.result))
+    const resultType = given.get('resultType') ?? '"complete"'
     const isCacheable = listNameOf(method) !== undefined || method === 'resources/read' || method === 'server/discover'
-    const hints = isCacheable && {
-      ttlMs: member(result, 'ttlMs') ?? '0',
-      cacheScope: member(result, 'cacheScope') ?? quote('private'),
-    }
-    const prepared = withMembers(result, { resultType: quote('complete'), ...hints })
-    return { result: withMeta(prepared, { [`${META}serverInfo`]: (await this.behaviour.greeting()).info }) }
+    const hints = isCacheable &&
+      resultType === '"complete"' && {
+        ttlMs: given.get('ttlMs') ?? '0',
+        cacheScope: given.get('cacheScope') ?? '"private"',
+      }
+    const serverInfo = { [`${META}serverInfo`]: this.behaviour.info() }
+    return { result: withMeta(withMembers(reply.result, { resultType, ...hints }), serverInfo) }
   }
 }
 
-const urisIn = (filter: JsonText): string[] =>
-  elements(member(filter, 'resourceSubscriptions')).map((uri) => stringAt(uri) ?? '')
+function callerIn(params: JsonText | undefined): Caller {
+  const asked = stringAt(params, 'protocolVersion')
+  return {
+    revision: isRevision(asked) && !isModern(asked) ? asked : NEWEST_LEGACY_REVISION,
+    capabilities: member(params, 'capabilities') ?? '{}',
+    info: member(params, 'clientInfo'),
+  }
+}
 
-function askByRound(current: OpenCall, request: JsonText): Promise<Reply> {
-  const state = randomUUID()
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => {
-      suspended.delete(state)
-      current.stop.abort()
-      resolve(errorReply(-32603, 'The client did not come back with an answer.'))
-    }, ROUND_WAIT_MS).unref()
-    suspended.set(state, (carrier) => {
-      clearTimeout(timer)
-      suspended.delete(state)
-      Object.assign(current, carrier)
-      const result = member(carrier.params, 'inputResponses', 'input')
-      resolve(result === undefined ? errorReply(-32603, 'The client gave no answer.') : { result })
-      return current.stop
-    })
-    const inputRequests = objectText({ input: request })
-    current.respond({
-      result: objectText({ resultType: quote('input_required'), inputRequests, requestState: quote(state) }),
-    })
-  })
+async function translated(
+  { method, params, revision: from }: Question,
+  { revision: to }: Caller,
+  ask: (params: JsonText | undefined) => Promise<Reply>,
+): Promise<Reply> {
+  const fitting = askFor(method, params, { from, to })
+  if ('unfit' in fitting) return errorReply(-32602, `The client speaks MCP ${to}, which has no ${fitting.unfit}.`)
+  return answerFor(method, await ask(fitting.params), { from: to, to: from })
 }

@@ -1,25 +1,44 @@
 import { finished } from 'node:stream/promises'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { LineSplitter } from '../transport/line-splitter'
+import { roomIn } from '../util/pace'
+import { Batches } from './batches'
 import type { ClientLink, Service } from './service'
 
 const NEWLINE = Buffer.from('\n')
 
-/** Serves this process's stdin and stdout. Resolves when the input has ended and the service has closed. */
-export async function serveOnStdio(makeService: (link: ClientLink) => Service): Promise<void> {
+/**
+ * Serves this process's stdin and stdout. Resolves when the input has ended and the service has closed. Requests that
+ * came before the end are still answered, unless it was interrupted.
+ */
+export async function serveOnStdio(
+  makeService: (link: ClientLink) => Service,
+  interruption: AbortSignal,
+): Promise<void> {
+  const { stdin, stdout } = process
+  const ending = new AbortController()
+  const stop = AbortSignal.any([interruption, ending.signal])
+  const batches = new Batches(
+    (message) => void stdout.write(typeof message === 'string' ? `${message}\n` : Buffer.concat([message, NEWLINE])),
+  )
   const service = makeService({
-    send: (message) =>
-      void process.stdout.write(typeof message === 'string' ? `${message}\n` : Buffer.concat([message, NEWLINE])),
+    send: (message) => batches.send(message),
+    pace: () => roomIn(stdout),
+    hangUp: () => ending.abort(),
   })
   const splitter = new LineSplitter(MAX_FRAME_BYTES, {
-    line: (bytes) => bytes.length > 0 && service.receive(bytes),
+    line: (bytes) => bytes.length > 0 && (batches.overhear(bytes), service.receive(bytes)),
     oversize: (size) =>
       console.error(`Refused a frame of ${size} bytes: the limit is ${MAX_FRAME_BYTES / 2 ** 20} MiB.`),
   })
-  await finished(
-    process.stdin.on('data', (chunk: Buffer) => splitter.push(chunk)),
-    { writable: false },
-  ).catch(() => {})
+  const holdBack = (): void => {
+    const wait = roomIn(stdout) ?? service.pace?.()
+    if (!wait) return void stdin.resume()
+    stdin.pause()
+    void wait.then(holdBack)
+  }
+  stdin.on('data', (chunk: Buffer) => (splitter.push(chunk), holdBack()))
+  await finished(stdin, { writable: false, signal: stop }).catch(() => stdin.destroy())
   splitter.flush()
-  await service.close()
+  await service.close(stop)
 }

@@ -1,3 +1,4 @@
+import { APP_NOTES, describeAppNote } from '@shared/apps'
 import { commandLine } from '@shared/command-line'
 import { countOf, formatNumber } from '@shared/format'
 import { type AbandonReason, type HeaderList, QUIRKS, type SessionEvent } from '@shared/frame'
@@ -86,6 +87,14 @@ export function eventOf(line: JsonText): SessionEvent | undefined {
         base64: maybe('base64'),
       }
     }
+    case 'app': {
+      const from = maybe('from') === 'client' ? 'client' : 'server'
+      return { event, app: text('app'), from, text: text('text'), edited: fields.edited === true || undefined }
+    }
+    case 'app-note': {
+      const kind = APP_NOTES.find((known) => known === maybe('kind')) ?? 'console'
+      return { event, app: text('app'), kind, message: text('message'), entry: maybe('entry') }
+    }
     case 'hop':
       return { event, id: text('id'), call: text('call') }
     case 'probe':
@@ -139,6 +148,10 @@ export function describeEvent(event: SessionEvent): string {
         .join('\n\n')
     case 'withheld':
       return `${event.reason}: ${event.text ?? event.base64}`
+    case 'app':
+      return event.text
+    case 'app-note':
+      return describeAppNote(event)
     case 'aside':
       return event.reason
     case 'delayed':

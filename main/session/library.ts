@@ -3,7 +3,7 @@ import { readdir, rm, stat } from 'node:fs/promises'
 
 import { basename, dirname, resolve } from 'node:path'
 import { z } from 'zod'
-import { messageOf } from '@shared/errors'
+import { codeOf, messageOf, UserError } from '@shared/errors'
 import { textIn } from '@shared/json/bytes'
 import { member, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
@@ -80,15 +80,19 @@ export async function summarize(path: string): Promise<SessionSummary> {
 }
 
 export async function ownSessions(): Promise<string[]> {
-  const names = await readdir(dataPath('sessions')).catch(() => [])
+  const names = await readdir(dataPath('sessions')).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT') return []
+    throw new UserError(`Cannot read ${dataPath('sessions')}: ${messageOf(error)}`)
+  })
   return names.filter((name) => name.endsWith('.jsonl')).map((name) => dataPath('sessions', name))
 }
 
 /** Newest first. */
 export async function listSessions(): Promise<SessionSummary[]> {
   const summaries: SessionSummary[] = []
-  for (const path of new Set([...(await ownSessions()), ...(await opened().read()).paths]))
-    summaries.push(await summarize(path))
+  // The window must work on without its folder. The recorder says what is wrong with that.
+  const own = await ownSessions().catch(() => [])
+  for (const path of new Set([...own, ...(await opened().read()).paths])) summaries.push(await summarize(path))
   return summaries.sort((a, b) => b.startedAt - a.startedAt)
 }
 

@@ -1,7 +1,7 @@
 import type { HeaderList, SessionEvent, SessionHeader } from '@shared/frame'
 import type { OAuthStep } from '@shared/oauth'
 import { isSecretName, MASK } from '@shared/secrets'
-import type { Server } from '@shared/server'
+import { secretSettingsOf, type Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
 import { type ByteSpan, KnownSecrets } from './noted-secrets'
 import { isOrdinaryWord, replaceSpans } from './secret-set'
@@ -25,9 +25,7 @@ export const secretsOf = (server: Server, env: NodeJS.ProcessEnv = {}): string[]
 /** Finds the credentials that a server's settings hold, wherever they are written. */
 export function credentialsOf(server: Server, env: NodeJS.ProcessEnv = {}): string[] {
   const isStdio = server.transport === 'stdio'
-  const own = isStdio
-    ? server.env
-    : { ...server.headers, clientSecret: server.oauth?.clientSecret, passphrase: server.tls?.passphrase }
+  const own = isStdio ? server.env : { ...server.headers, ...secretSettingsOf(server) }
   const inEnvironments = Object.values(server.environments ?? {}).flatMap((set) => Object.entries(set))
   const named = [...Object.entries(env), ...Object.entries(own ?? {}), ...inEnvironments]
   const found = named.flatMap(([name, value = '']) => (isSecretName(name) ? [value] : []))
@@ -112,6 +110,7 @@ export class Masker {
       case 'sse':
         return { ...event, data: event.data && this.text(event.data) }
       case 'abandoned':
+      case 'app-note':
       case 'note':
         return { ...event, message: this.text(event.message) }
       case 'unsent':
@@ -153,7 +152,7 @@ export class Masker {
 
   private headers(headers: HeaderList): HeaderList {
     return headers.map(([name, value]) => {
-      const scheme = /^(?:Bearer|Basic) /i.exec(value)?.[0] ?? ''
+      const scheme = /^(?:Bearer|Basic|DPoP) /i.exec(value)?.[0] ?? ''
       return [name, isSecretName(name) ? scheme + MASK : this.text(value)]
     })
   }

@@ -1,6 +1,6 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { dataPath } from '../util/paths'
 import { PRIVATE, writeWholeFile } from '../util/write-file'
 import { ForeignLog } from './foreign'
 import { formatOf } from './logs/formats'
@@ -10,11 +10,10 @@ import { newSessionPath } from './start'
 export async function keepPastedLog(text: string): Promise<string | undefined> {
   const format = formatOf(text.slice(0, 16 * 1024).trimStart(), '')
   if (!format) return undefined
-  await mkdir(dataPath(), { recursive: true, mode: 0o700 })
-  const folder = await mkdtemp(dataPath('pasted-'))
+  const folder = await mkdtemp(join(tmpdir(), 'wirescope-pasted-'))
   try {
     const file = join(folder, 'pasted.log')
-    await writeFile(file, text)
+    await writeWholeFile(file, text)
     const log = new ForeignLog(file, format)
     for (let size = 0; size < log.size; log.readOn()) size = log.size
     log.close()

@@ -64,6 +64,10 @@ export class SessionReader {
     return Math.min(1, this.position / this.size) * (this.log?.progress ?? 1)
   }
 
+  get isForeign(): boolean {
+    return this.log !== undefined
+  }
+
   /** Whether it is a document of another tool's, which is read once and not followed. */
   get isReadWhole(): boolean {
     return this.log?.isFollowed === false

@@ -39,6 +39,16 @@ export interface RowRecord {
   rule: string | undefined
 }
 
+/** How the parts of an index reach its rows. `blank` gives one for the line that is being read. */
+export interface RowMaker {
+  blank(kind: RowKind, method: string): RowRecord
+  get(index: number): RowRecord
+  add(row: RowRecord): number
+  change(index: number, changes: (row: RowRecord) => Partial<RowRecord>): void
+}
+
+export const elapsed = (from: number, to: number): number => Math.max(0, Math.round((to - from) * 100) / 100)
+
 /** Strings that recur, held once each. Number 0 stands for none. */
 class Names {
   readonly list: string[] = ['']
@@ -52,6 +62,11 @@ class Names {
   }
 }
 
+interface Chunk {
+  wide: Float64Array
+  narrow: Int32Array
+}
+
 const ROWS_PER_CHUNK = 4096
 const WIDE = 4
 const NARROW = 9
@@ -59,10 +74,11 @@ const NARROW = 9
 /** Rows packed into typed arrays, 68 bytes each, in chunks so that growing never copies. */
 export class RowTable {
   length = 0
-  private readonly chunks: Array<{ wide: Float64Array; narrow: Int32Array }> = []
+  private readonly chunks: Chunk[] = []
   private readonly methodNames = new Names()
   private readonly toolNames = new Names()
   private readonly ruleNames = new Names()
+  private readonly allNames = [this.methodNames, this.toolNames, this.ruleNames]
 
   methods(most: number): string[] {
     return this.methodNames.list.slice(1, most + 1)
@@ -70,6 +86,15 @@ export class RowTable {
 
   tools(most: number): string[] {
     return this.toolNames.list.slice(1, most + 1)
+  }
+
+  get saved(): { length: number; chunks: Chunk[]; names: string[][] } {
+    return { length: this.length, chunks: this.chunks, names: this.allNames.map(({ list }) => list.slice(1)) }
+  }
+
+  restore({ length, chunks, names }: RowTable['saved']): void {
+    Object.assign(this, { length, chunks })
+    this.allNames.forEach((own, at) => names[at]?.forEach((name) => own.numberOf(name)))
   }
 
   add(row: RowRecord): number {

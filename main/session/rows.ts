@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
+import { APP_ROWS } from '@shared/apps'
 import { type Envelope, envelopesOf, kindOf, messageText } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
@@ -48,15 +49,16 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   if (row.method === 'oauth' && row.kind === 'event') return opening.split(/\n+/, 2).join(' · ')
   // Colour codes would bury the words. The detail still has them.
   if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
+  const method = row.method.startsWith(APP_ROWS) ? row.method.slice(APP_ROWS.length) : row.method
   const isCall = row.kind === 'request' || row.kind === 'notification'
   const isEndingCut = row.ending !== undefined && isCutAt(index, row.ending)
   const mark = isEndingCut || isCutAt(index, row.place) ? '[cut short in the log] ' : ''
-  const asked = oneLine(mark + (isCall ? summarizeCall(row.method, opening) : opening), row.ending ? 160 : 400)
+  const asked = oneLine(mark + (isCall ? summarizeCall(method, opening) : opening), row.ending ? 160 : 400)
   if (!row.ending) return asked
   if (isEndingCut) return `${asked.trimEnd()} ⇒ ${openingAt(index, row.ending)}`
   const ending = openingAt(index, row.ending)
   const isAnswer = row.kind !== 'http' && row.tookMs !== undefined
-  const answered = isAnswer ? summarizeAnswer(row.method, ending, row.ending.length <= SUMMARY_BYTES) : ending
+  const answered = isAnswer ? summarizeAnswer(method, ending, row.ending.length <= SUMMARY_BYTES) : ending
   return [row.isError && row.kind === 'request' && row.tool ? row.tool : asked, answered].filter(Boolean).join(' ⇒ ')
 }
 

@@ -9,21 +9,15 @@ import type { RowKind, RowState } from '@shared/traffic'
 import type { Exchange, Placement } from '../protocol/call'
 import { CallTracker } from '../protocol/call-tracker'
 import { betweenBlocks } from '../util/watch'
+import { AppRows } from './app-rows'
 import type { FrameLine, SessionLine } from './decode'
 import { messageFlaws, strayFlaws } from './flaws'
+import { type HttpEvent, HttpRows } from './http-rows'
 import { type Place, SessionReader } from './reader'
-import { flawBit, type MessagePlace, type RowRecord, RowTable } from './row-table'
+import { elapsed, flawBit, type MessagePlace, type RowMaker, type RowRecord, RowTable } from './row-table'
 
 /** An older server refuses this probe as a matter of course, so that is no error. */
 const PROBE = 'server/discover'
-
-interface HttpLines {
-  /** The row of the GET or DELETE, or of the frame that was posted. */
-  row: number | undefined
-  events: Place[]
-  /** The body of a refusal need not be JSON-RPC. */
-  isRefused?: boolean
-}
 
 /** Told each message and event with its row, once that row is made. */
 export interface Observer {
@@ -57,7 +51,14 @@ export class SessionIndex {
   /** Called when an existing row changes, as when its answer comes. */
   onChange: (row: number) => void = () => {}
   observer: Observer | undefined
-  private readonly httpLines = new Map<number, HttpLines>()
+  private readonly maker: RowMaker = {
+    get: (index) => this.rows.get(index),
+    blank: (kind, method) => this.blank(kind, method),
+    add: (row) => this.add(row),
+    change: (index, changes) => this.change(index, changes),
+  }
+  private readonly appRows = new AppRows(this.maker)
+  private readonly http = new HttpRows(this.maker)
   private line = { place: { offset: 0, length: 0 }, number: 0, t: 0 }
 
   constructor(path: string) {
@@ -79,9 +80,27 @@ export class SessionIndex {
     return this
   }
 
+  /** All that it has found, as plain data. An index that is restored from it cannot read on. */
+  get saved(): { rows: RowTable['saved']; traces: object; http: object; own: object } {
+    const { toolCalls, extras, counts } = this
+    return {
+      rows: this.rows.saved,
+      traces: { ...this.traces },
+      http: { lines: this.http.lines },
+      own: { toolCalls, extras, counts },
+    }
+  }
+
+  restore({ rows, traces, http, own }: SessionIndex['saved']): void {
+    this.rows.restore(rows)
+    Object.assign(this.traces, traces)
+    Object.assign(this.http, http)
+    Object.assign(this, own)
+  }
+
   /** The event lines of one HTTP exchange, in order. */
   httpEvents(http: number): Place[] {
-    return this.httpLines.get(http)?.events ?? []
+    return this.http.lines.get(http)?.events ?? []
   }
 
   /** Marks a row with the first check that it failed. */
@@ -110,7 +129,7 @@ export class SessionIndex {
     row.from = frame.from
     row.size = frame.bytes.length
     row.isEdited = frame.edited === true
-    row.flawBits = isStderr || this.isRefusal(frame) ? 0 : strayFlaws(frame)
+    row.flawBits = isStderr || this.http.isRefusal(frame) ? 0 : strayFlaws(frame)
     const index = this.add(row)
     if (isStderr) this.traces.take(index, stderrOf(frame), frame.t).forEach((line) => this.onChange(line))
     const placement = this.calls.message(frame, undefined)
@@ -130,7 +149,7 @@ export class SessionIndex {
     // An error about a frame that could not be read rightly has no id.
     if (placement.role === 'unmatched' && ((envelope.id ?? 'null') !== 'null' || !row.isError))
       row.flawBits |= flawBit(placement.isRepeat ? 'answeredTwice' : 'unknownId')
-    if (this.isRefusal(frame) && !(envelope.hasVersion && placement.role === 'answer')) row.flawBits = 0
+    if (this.http.isRefusal(frame) && !(envelope.hasVersion && placement.role === 'answer')) row.flawBits = 0
     if (placement.role === 'request' && placement.isIdInUse) row.flawBits |= flawBit('reusedId')
     const index =
       placement.role === 'request'
@@ -138,7 +157,8 @@ export class SessionIndex {
         : placement.role === 'answer'
           ? this.addAnswer(placement.exchange, row)
           : this.add(row)
-    if (frame.from === 'client' && frame.http !== undefined && kind !== 'answer') this.httpOf(frame.http).row = index
+    if (frame.from === 'client' && frame.http !== undefined && kind !== 'answer')
+      this.http.linesOf(frame.http).row = index
     this.observer?.message(frame, envelope, placement, index, row.flawBits)
   }
 
@@ -228,6 +248,9 @@ export class SessionIndex {
           this.addRequest(exchange, { ...row(), place: { ...this.here(), item } }),
         )
       }
+      case 'app':
+      case 'app-note':
+        return this.appRows.take(event)
       case 'gap':
         return void this.add({ ...this.blank('event', 'gap'), isError: true })
       case 'note':
@@ -236,37 +259,12 @@ export class SessionIndex {
     }
   }
 
-  private takeHttpEvent(event: Extract<SessionEvent, { http: number }>, ended: Exchange[]): void {
-    const lines = this.httpOf(event.http)
+  private takeHttpEvent(event: HttpEvent, ended: Exchange[]): void {
     // The status line says more than the end of the response does.
-    const before = event.event === 'http-end' && event.error === undefined ? lines.events.at(-1) : undefined
+    const before =
+      event.event === 'http-end' && event.error === undefined ? this.httpEvents(event.http).at(-1) : undefined
     this.explain(ended, before && { ...before, item: 0 })
-    lines.events.push(this.line.place)
-    if (event.event === 'http-response') lines.isRefused = event.status >= 400
-    if (event.event === 'http-request' && event.method !== 'POST') {
-      lines.row ??= this.add({ ...this.blank('http', 'http'), from: 'client', state: 'pending' })
-    }
-    if (lines.row === undefined || this.rows.get(lines.row).kind === 'request') return
-    if (event.event === 'http-response') {
-      // 405 is how a server says that it offers no event stream, or no way to end a session.
-      this.change(lines.row, ({ kind, t }) => {
-        if (kind !== 'http')
-          return event.status >= 400 ? { isError: true, ending: this.here() } : { isError: false, ending: undefined }
-        const isError = event.status >= 400 && event.status !== 405
-        return { isError, ending: this.here(), state: isError ? 'error' : 'ok', tookMs: elapsed(t, this.line.t) }
-      })
-    } else if (event.event === 'http-end' && event.error !== undefined && this.rows.get(lines.row).state === 'pending')
-      this.change(lines.row, () => ({ state: 'lost', ending: this.here(), isError: true }))
-  }
-
-  private isRefusal({ from, http }: FrameLine): boolean {
-    return from === 'server' && http !== undefined && this.httpLines.get(http)?.isRefused === true
-  }
-
-  private httpOf(http: number): HttpLines {
-    let lines = this.httpLines.get(http)
-    if (!lines) this.httpLines.set(http, (lines = { row: undefined, events: [] }))
-    return lines
+    this.http.take(event, this.here(), this.line.t)
   }
 
   private here(): MessagePlace {
@@ -313,8 +311,6 @@ export class SessionIndex {
     if (flawBits !== 0 || rule !== undefined) this.counts.flagged += step
   }
 }
-
-const elapsed = (from: number, to: number): number => Math.max(0, Math.round((to - from) * 100) / 100)
 
 const stderrOf = ({ bytes }: FrameLine): string =>
   stripVTControlCharacters(textIn(bytes, 0, Math.min(bytes.length, 1000)))

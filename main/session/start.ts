@@ -1,13 +1,31 @@
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { closeSync, mkdirSync, mkdtempSync, openSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
 import { messageOf, UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
-import { dataPath } from '../util/paths'
+import { canWriteIn, dataPath } from '../util/paths'
 import { isDiskFull } from '../util/write-file'
 import { isBeingRecorded } from './being-recorded'
 import { decodeHeader } from './decode'
 import { startOfFile } from './file-ends'
 import { SessionWriter, type WriterOptions } from './writer'
+
+let standIn: string | undefined
+
+/** A check or a replay reads its own session, so where the data folder is read-only, a temporary one stands in. */
+function sessionsFolder(): string {
+  const own = dataPath('sessions')
+  try {
+    return canWriteIn(own) ? own : (standIn ??= mkdtempSync(join(tmpdir(), 'wirescope-sessions-')))
+  } catch {
+    // The writer will say what is wrong.
+    return own
+  }
+}
+
+/** What to tell the user of a session that is in such a folder. */
+export const remarkOnPlace = (path: string): string | undefined =>
+  dirname(path) === standIn ? `${dataPath()} cannot be written, so this session is in ${path}` : undefined
 
 /** A new place in the data folder. Its name sorts by time. */
 export function newSessionPath(serverName: string): string {
@@ -20,7 +38,7 @@ export function newSessionPath(serverName: string): string {
   const suffix = Math.floor(Math.random() * 16 ** 6)
     .toString(16)
     .padStart(6, '0')
-  return dataPath('sessions', `${time}-${slug || 'server'}-${suffix}.jsonl`)
+  return join(sessionsFolder(), `${time}-${slug || 'server'}-${suffix}.jsonl`)
 }
 
 export function startSession(server: Server, options: WriterOptions = {}): SessionWriter {
@@ -56,17 +74,19 @@ export function recordTo(
   } catch (error) {
     if (!isDiskFull(error)) throw new UserError(`Cannot record to ${path}: ${messageOf(error)}`)
   }
-  const otherwise = newSessionPath(server.name)
+  const otherwise = isTaken ? newSessionPath(server.name) : ''
   const onDecided = (isReplaced: boolean): void =>
     say(
       isReplaced
         ? `Replaced the earlier session in ${path}.`
         : `The server gave no result, so ${path} was left as it was. This attempt is in ${otherwise}.`,
     )
+  const onRestored = (partial: string): void =>
+    say(`The earlier session is back in ${path}, since this one is not whole. What there is of it is in ${partial}.`)
   return new SessionWriter(resolve(path), server, {
     ...options,
     pid: process.pid,
     replayOf: undefined,
-    replacing: isTaken ? { otherwise, onDecided } : undefined,
+    replacing: isTaken ? { otherwise, onDecided, onRestored } : undefined,
   })
 }

@@ -9,6 +9,8 @@ export interface Ask {
   method: string
   params: JsonText | undefined
   reply?: Reply
+  /** Its name in a round of input. */
+  key?: string
   order: number
 }
 
@@ -34,6 +36,8 @@ export interface Step extends Observation {
   ended?: Moment
   cancelled?: Moment
   isNotification?: boolean
+  /** The requests for roots that came in its rounds of input. They are not compared. */
+  rootAsks?: Ask[]
   /** It was answered, and the log that it came from kept only a part of the answer. */
   isAnswerCut?: boolean
   wantsProgress?: boolean

@@ -152,7 +152,9 @@ class StepCollector {
     if (method === 'notifications/subscriptions/acknowledged')
       return void (named && this.end(named, { result: bodyText(envelope) ?? '{}' }))
     if (method === 'ping' || (id === undefined && !this.withNotifications)) return undefined
-    const during = named ? undefined : this.calls.during(http)
+    // What comes on a subscription's stream was caused by some other call.
+    const isHeard = this.calls.posted(http)?.method === 'subscriptions/listen'
+    const during = named ? undefined : this.calls.during(isHeard ? undefined : http)
     const step = named ?? (during && this.steps.get(during.call)) ?? this.session.steps.at(-1)
     if (exchange && id !== undefined) this.asks.set(exchange.call, this.addAsk(step, method, bodyText(envelope)))
     else if (step) (step.notifications ??= []).push({ ...this.calls.now, text: messageText(envelope) })
@@ -212,8 +214,11 @@ class StepCollector {
     const inputs = this.inputs.get(step) ?? new Map<string, Ask>()
     this.inputs.set(step, inputs)
     for (const [key, request] of members(member(result, 'inputRequests')))
-      if (!inputs.has(key))
-        inputs.set(key, this.addAsk(step, stringAt(request, 'method') ?? '', member(request, 'params')))
+      if (!inputs.has(key)) {
+        const ask = this.addAsk(step, stringAt(request, 'method') ?? '', member(request, 'params'))
+        inputs.set(key, Object.assign(ask, { key }))
+        if (ask.method === 'roots/list') (step.rootAsks ??= []).push(ask)
+      }
   }
 
   private end(step: Step, answer: Reply): void {

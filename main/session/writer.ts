@@ -1,10 +1,11 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { envelopesOf } from '@shared/envelope'
-import { messageOf } from '@shared/errors'
 import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
 import type { Server } from '@shared/server'
-import { isDiskFull } from '../util/write-file'
+import { Pieces } from '../util/bytes'
+import { isDiskFull, whyUnwritable } from '../util/write-file'
+import { type Earlier, setAside } from './earlier'
 import { encodeEvent, encodeFrame } from './encode'
 import { credentialsOf, Masker, secretsOf } from './mask'
 import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
@@ -12,13 +13,17 @@ import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
 const RETRY_MS = 1000
+const NOTHING = Buffer.alloc(0)
 
 /** The files that this process is writing. */
 export const openSessions = new Set<string>()
 
+/** Told the path of each file, once its header is in it. */
+export const sessionListeners = new Set<(path: string) => void>()
+
 export interface WriterOptions extends Pick<SessionHeader, 'kind' | 'host' | 'replayOf' | 'pid'> {
   /** The file holds an earlier session, which stays until the server has given a result. If it never does, this one goes elsewhere. */
-  replacing?: { otherwise: string; onDecided(isReplaced: boolean): void }
+  replacing?: { otherwise: string; onDecided(isReplaced: boolean): void; onRestored(partial: string): void }
   /** Told why lines are not reaching the file, and told nothing when they do again. */
   onTrouble?(trouble: string | undefined): void
 }
@@ -34,12 +39,16 @@ export class SessionWriter {
   trouble: string | undefined
   private readonly origin = performance.now()
   private fd: number | undefined
-  private pieces: Uint8Array[] = []
-  private backlogBytes = 0
+  private backlog = new Pieces()
+  /** What a failed write has left, which goes before the backlog. */
+  private rest: Buffer = NOTHING
   private lostLines = 0
+  private hasBegun = false
+  private hasGap = false
   private onClose: (() => boolean) | undefined
   private retry: NodeJS.Timeout | undefined
   private undecided: WriterOptions['replacing']
+  private earlier: Earlier | undefined
   isClosed = false
 
   constructor(
@@ -93,12 +102,25 @@ export class SessionWriter {
     openSessions.delete(this.path)
     if (this.undecided) this.decide(false)
     else this.flush()
+    this.settleEarlier()
+  }
+
+  private settleEarlier(): void {
+    try {
+      const partial = this.earlier?.settle(this.shortfall === undefined)
+      if (partial === undefined) return
+      this.path = partial
+      this.options.replacing?.onRestored(partial)
+    } catch {
+      // Both sessions are still there, side by side.
+    }
   }
 
   private decide(isReplaced: boolean): void {
     const { undecided } = this
     this.undecided = undefined
     if (undecided && !isReplaced) this.path = undecided.otherwise
+    else this.earlier = setAside(this.path)
     this.flush()
     undecided?.onDecided(isReplaced)
   }
@@ -110,12 +132,28 @@ export class SessionWriter {
       if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
       return
     }
-    if (this.pieces.length === 0) queueMicrotask(() => this.retry ?? this.flush())
-    for (const piece of line) {
-      this.pieces.push(piece)
-      this.backlogBytes += piece.length
-    }
+    if (this.backlog.size === 0) queueMicrotask(this.flushSoon)
+    for (const piece of line) this.backlog.push(piece)
   }
+
+  /** Writes now what would be written at the end of this task, so that it is on record before it is passed on. */
+  commit(): void {
+    if (!this.retry && this.backlog.size > 0) this.flush()
+  }
+
+  /** Why the file does not hold all that it was given. */
+  get shortfall(): string | undefined {
+    return (
+      this.trouble ??
+      (this.hasGap ? `Lines are missing from ${this.path}, which for a time could not be written.` : undefined)
+    )
+  }
+
+  private get backlogBytes(): number {
+    return this.rest.length + this.backlog.size
+  }
+
+  private readonly flushSoon = (): void => this.commit()
 
   private flush(): void {
     if (this.undecided) return
@@ -124,7 +162,8 @@ export class SessionWriter {
     try {
       this.writeBacklog()
       if (this.lostLines > 0) {
-        this.pieces = encodeEvent(performance.now() - this.origin, { event: 'gap', lines: this.lostLines })
+        this.rest = Buffer.concat(encodeEvent(performance.now() - this.origin, { event: 'gap', lines: this.lostLines }))
+        this.hasGap = true
         this.lostLines = 0
         this.writeBacklog()
       }
@@ -132,26 +171,25 @@ export class SessionWriter {
       if (this.isClosed && this.fd !== undefined) closeSync(this.fd)
       if (this.isClosed) this.fd = undefined
     } catch (error) {
-      const cause = isDiskFull(error) ? 'the disk is full. Free some space' : `${messageOf(error)}. Mend that`
+      const cause = isDiskFull(error) ? 'the disk is full. Free some space' : `${whyUnwritable(error)}. Mend that`
       if (this.lostLines === 0) this.report(`Cannot record to ${this.path}: ${cause}, and recording catches up.`)
       this.retry = setTimeout(() => this.flush(), RETRY_MS).unref()
     }
   }
 
   private writeBacklog(): void {
-    if (this.pieces.length === 0) return
+    if (this.backlogBytes === 0) return
     if (this.fd === undefined) {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
-      this.fd = openSync(this.path, 'w', 0o600)
+      this.fd = openSync(this.path, 'w', this.earlier?.mode ?? 0o600)
     }
-    let rest = Buffer.concat(this.pieces)
-    while (rest.length > 0) {
-      this.pieces = [rest]
-      this.backlogBytes = rest.length
-      rest = rest.subarray(writeSync(this.fd, rest))
+    while (this.backlogBytes > 0) {
+      if (this.rest.length === 0) [this.rest, this.backlog] = [this.backlog.joined(), new Pieces()]
+      const written = writeSync(this.fd, this.rest)
+      this.rest = written === this.rest.length ? NOTHING : this.rest.subarray(written)
     }
-    this.pieces = []
-    this.backlogBytes = 0
+    if (!this.hasBegun) for (const listener of sessionListeners) listener(this.path)
+    this.hasBegun = true
   }
 
   private report(trouble: string | undefined): void {

@@ -1,9 +1,9 @@
 /** Carries one host's frames to a server on another transport, with what HTTP wants around them. */
+import { once } from 'node:events'
 import { type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
-import { compactJson } from '@shared/json/format'
 import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
 import { DEFAULT_TIMEOUT_SECONDS } from '@shared/server'
@@ -13,14 +13,14 @@ import { errorFor } from '../intercept/faults'
 import { InterceptedWire } from '../intercept/intercepted-wire'
 import { CallTracker } from '../protocol/call-tracker'
 import { legacyEra } from '../protocol/legacy-era'
+import { isErrorObject } from '../protocol/reply'
+import { onOneLine } from '../server/messages'
 import type { ClientLink, Service } from '../server/service'
 import { transportMaker } from '../transport/make'
 import { type Loss, NoEventStream, timeout, type Transport } from '../transport/transport'
 import { bufferOf } from '../util/bytes'
+import { Backlog, type Pace } from '../util/pace'
 import { TapSession, type TapSetting } from './tap-session'
-
-/** How long requests that came before the end of the input may still take. */
-const LAST_ANSWERS_MS = 5000
 
 export interface BridgeOptions {
   browse?(url: string): Promise<void>
@@ -45,6 +45,10 @@ export class Bridge implements Service {
   private transport: Transport
   /** The next frame waits for this, so that a notification is not overtaken by the request that follows it. */
   private turn: Promise<unknown>
+  /** Only the answer to `initialize` says how later frames are to be sent. */
+  private handshake: Promise<unknown> | undefined
+  private readonly unsent = new Backlog()
+  private readonly timeoutMs: number
   private readonly pending = new Map<JsonText, Pending>()
   private readonly calls = new CallTracker()
   private readonly ending = new AbortController()
@@ -63,11 +67,12 @@ export class Bridge implements Service {
       frames: (frames) => frames.forEach((frame) => this.take(frame)),
       event: (event) => (session.event(event), this.calls.event(event, performance.now())),
       lost: (loss) => this.lose(loss),
+      pace: link.pace,
     })
     if (server.transport !== 'stdio' && usesOAuth(server))
       this.authorizer = new Authorizer(server, session, savedSecrets)
-    const timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
-    const make = transportMaker(server, this.intercepted.wire, timeoutMs, this.authorizer)
+    this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
+    const make = transportMaker(server, this.intercepted.wire, this.timeoutMs, this.authorizer)
     this.make = (kind) => this.intercepted.around(make(kind))
     this.transport = this.make(server.transport === 'auto' ? 'http' : server.transport)
     this.turn = this.transport
@@ -76,22 +81,32 @@ export class Bridge implements Service {
       .catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
   }
 
+  readonly pace: Pace = () => this.unsent.pace() ?? this.transport.pace?.()
+
   receive(frame: Buffer): void {
     const envelopes = envelopesOf(frame) ?? []
     const bytes = envelopes.length > 0 ? onOneLine(frame) : frame
     const requests = envelopes.filter((envelope) => kindOf(envelope) === 'request')
     for (const { id = '', method = '' } of requests)
       this.pending.set(idKey(id), { method, stop: new AbortController(), answered: new AbortController() })
-    const sent = this.turn.then(() => this.send(bytes, envelopes[0], requests))
-    if (requests.length === 0 && !this.tap.interceptor.isActive) this.turn = sent
+    const [first] = envelopes
+    const onSent = this.unsent.add(bytes.length)
+    // The server may ask something before it answers `initialize`, so answers wait for nothing.
+    const ready = first && kindOf(first) === 'answer' ? Promise.resolve() : Promise.all([this.turn, this.handshake])
+    const sent = ready.then(() => this.send(bytes, first, requests, onSent)).finally(onSent)
+    if (requests.length === 0 && first?.method && !this.tap.interceptor.isActive) this.turn = sent
+    const greeting = first?.method === 'initialize' && this.pending.get(idKey(first.id ?? ''))
+    if (greeting && this.setting.server.transport !== 'stdio') this.handshake = once(greeting.answered.signal, 'abort')
   }
 
-  async close(): Promise<void> {
-    const answers = [...this.pending.values()].filter(({ method }) => method !== 'subscriptions/listen')
-    const allIn = Promise.all(
-      answers.map(({ answered }) => new Promise((done) => answered.signal.addEventListener('abort', done))),
-    )
-    await Promise.race([this.turn.then(() => allIn), timeout(LAST_ANSWERS_MS, undefined)])
+  async close(patience?: AbortSignal): Promise<void> {
+    const awaited = (): Array<[JsonText, Pending]> =>
+      [...this.pending].filter(([, { method }]) => method !== 'subscriptions/listen')
+    if (patience && !patience.aborted) {
+      const allIn = Promise.all([this.turn, ...awaited().map(([, { answered }]) => once(answered.signal, 'abort'))])
+      await Promise.race([allIn, once(patience, 'abort'), timeout(this.timeoutMs, undefined)])
+      for (const [id] of awaited()) this.fail(id, 'The input ended, and the server had not answered in time.')
+    }
     await this.end()
   }
 
@@ -105,6 +120,7 @@ export class Bridge implements Service {
     bytes: Buffer,
     first: Envelope | undefined,
     requests: Envelope[],
+    onSent: () => void,
     isLastTry = false,
   ): Promise<void> {
     const fail = (message: string): void => requests.forEach(({ id = '' }) => this.fail(idKey(id), message))
@@ -116,15 +132,17 @@ export class Bridge implements Service {
       revision && method
         ? { 'MCP-Protocol-Version': revision, ...this.intercepted.bodyHeaders.of(method, params) }
         : this.legacyHeaders
-    const cancelled = method === 'notifications/cancelled' && this.pending.get(idKey(member(params, 'requestId') ?? ''))
+    const cancelled = method === 'notifications/cancelled' && this.pending.get(idKey(first?.links?.requestId ?? ''))
     // Without a session, closing the request's exchange is how it is cancelled.
-    if (cancelled && this.isModern) return this.cancel(cancelled, bytes)
+    if (cancelled && this.isModern && this.transport.kind !== 'stdio') return this.cancel(cancelled, bytes)
+    if (cancelled) this.forget(cancelled)
     if (method !== undefined) this.isModern = revision !== undefined || (this.isModern && method !== 'initialize')
 
     const request = this.pending.get(idKey(requests[0]?.id ?? ''))
     let retry: (() => Promise<unknown>) | undefined
     let status = 0
     const onStatus = (given: number): void => {
+      onSent()
       status = given
       if (!isLastTry) retry = this.remedyFor(status, method)
       if (request) request.isRetried = retry !== undefined
@@ -141,7 +159,7 @@ export class Bridge implements Service {
           () => undefined,
           (error: unknown) => ({ error }),
         )
-        if (!failure) return await this.send(bytes, first, requests, true)
+        if (!failure) return await this.send(bytes, first, requests, onSent, true)
         if (!(failure.error instanceof NoEventStream)) throw failure.error
         // The address has no HTTP+SSE either, so the first refusal is the one that tells.
         this.transport = this.make('http')
@@ -159,8 +177,13 @@ export class Bridge implements Service {
 
   private cancel(request: Pending, notice: Buffer): void {
     this.tap.record({ t: performance.now(), from: 'client', bytes: notice })
-    for (const [id, other] of this.pending) if (other === request) this.pending.delete(id)
+    this.forget(request)
     request.stop.abort()
+  }
+
+  private forget(request: Pending): void {
+    for (const [id, other] of this.pending) if (other === request) this.pending.delete(id)
+    request.answered.abort()
   }
 
   private remedyFor(status: number, method: string | undefined): (() => Promise<unknown>) | undefined {
@@ -192,7 +215,9 @@ export class Bridge implements Service {
       const id = placements[at]?.exchange?.id ?? own
       const request = this.pending.get(id)
       // The body of an HTTP refusal may have an "error" that is no JSON-RPC, as OAuth's has. `send` reports that.
-      if (request && !answer.hasVersion && (placements[at]?.exchange?.post?.status ?? 0) >= 400) return
+      const isRefusal = id !== own || (placements[at]?.exchange?.post?.status ?? 0) >= 400
+      const isValid = answer.hasVersion && isErrorObject(member(messageText(answer), 'error'))
+      if (isRefusal && !isValid) return
       if (id !== own) bytes = Buffer.from(withMembers(textIn(bytes), { id }))
       if (request?.isRetried) return void (request.refusal = bytes)
       if (request?.method === 'initialize')
@@ -201,7 +226,9 @@ export class Bridge implements Service {
       request?.answered.abort()
     }
     const about = this.calls.posted(frame.http)?.id
-    if (envelopes.some((envelope) => kindOf(envelope) !== 'other')) this.link.send(bytes, about)
+    if (envelopes.every((envelope) => kindOf(envelope) === 'other')) return
+    this.tap.session.commit()
+    this.link.send(bytes, about)
   }
 
   private answer(id: JsonText, bytes: Buffer): void {
@@ -226,6 +253,3 @@ export class Bridge implements Service {
     void this.end().then(() => this.options.onLost?.(loss))
   }
 }
-
-/** HTTP allows line breaks inside a message, and stdio does not. */
-const onOneLine = (json: Buffer): Buffer => (json.includes(0x0a) ? Buffer.from(compactJson(textIn(json))) : json)

@@ -14,3 +14,11 @@ export function whenHostDies(action: () => void): void {
   process.stdout.removeAllListeners('error').on('error', action)
   process.stderr.on('error', () => {})
 }
+
+/** Aborts with `signal`, or when the host dies. */
+export function untilHostDies(signal: AbortSignal): AbortSignal {
+  const ending = new AbortController()
+  signal.addEventListener('abort', () => ending.abort())
+  whenHostDies(() => ending.abort())
+  return ending.signal
+}

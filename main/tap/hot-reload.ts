@@ -11,6 +11,7 @@ import { isHandshake } from '../protocol/call'
 import type { ClientLink, Service } from '../server/service'
 import { secretsOf } from '../session/mask'
 import { type Loss, timeout } from '../transport/transport'
+import type { Pace } from '../util/pace'
 import { HostSetup, withListChanged, withListsGranted } from './host-setup'
 import { ownId, ServerRun } from './server-run'
 import { TapSession, type TapSetting } from './tap-session'
@@ -18,6 +19,8 @@ import { TapSession, type TapSetting } from './tap-session'
 const VERSION = quote('2.0')
 const LISTEN = 'subscriptions/listen'
 const LAST_START_MS = 5000
+const MOST_QUEUED = 100
+const QUEUE_LOOK_MS = 50
 
 export interface ReloadOptions {
   /** The server as it is to be started now: its env file may be what has changed. */
@@ -53,6 +56,10 @@ export class HotReload implements Service {
     this.tap = new TapSession(setting)
     this.started = this.start()
   }
+
+  /** While a server starts, only so many of the host's frames are taken in. */
+  readonly pace: Pace = () =>
+    (this.queue?.length ?? 0) > MOST_QUEUED ? timeout(QUEUE_LOOK_MS, undefined) : this.run?.pace()
 
   receive(frame: Buffer): void {
     const isWanted = (message: Envelope): boolean => kindOf(message) === 'request' && message.method !== 'ping'
@@ -94,6 +101,7 @@ export class HotReload implements Service {
         onFrame: (frame) =>
           this.run === run ? this.take(frame) : this.withhold(frame, 'The server had been stopped.'),
         onLost: (loss) => this.lose(loss),
+        pace: this.link.pace,
       }))
       await run.start()
       const problem = await this.setup.repeatOn(run, (warning) => this.note(warning))
@@ -176,6 +184,7 @@ export class HotReload implements Service {
     const [change] = messages.map((message) => this.noteFromServer(message))
     if (change === undefined || messages.length > 1) {
       this.tap.record(frame)
+      this.tap.session.commit()
       this.link.send(frame.bytes)
     } else if (change === 'keep') this.tap.record(frame)
     else {
@@ -244,6 +253,7 @@ export class HotReload implements Service {
   private tell(text: JsonText): void {
     const bytes = Buffer.from(text)
     this.tap.record({ t: performance.now(), from: 'server', bytes, edited: true })
+    this.tap.session.commit()
     this.link.send(bytes)
   }
 

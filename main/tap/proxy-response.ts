@@ -1,14 +1,17 @@
-/** The way back through the reverse proxy: each event goes on to the host as soon as it is whole. */
-import { once } from 'node:events'
+/** The way back through the reverse proxy: the server's own bytes as they come, unless a breakpoint takes a frame. */
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { pipeline } from 'node:stream/promises'
+import { messageOf } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
+import { MAX_FRAME_BYTES } from '@shared/limits'
 import { eventText } from '../server/sse'
-import { decodedBody } from '../transport/content-coding'
+import { canDecode, decodedBody } from '../transport/content-coding'
 import { readBody } from '../transport/http-body'
 import { mediaTypeOf } from '../transport/http-dialer'
 import { headerList } from '../transport/network'
 import { bufferOf } from '../util/bytes'
+import { roomIn } from '../util/pace'
+import { eventPieces, jsonFrames } from './proxy-pieces'
 import type { TapSession } from './tap-session'
 
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|content-length|upgrade|te|trailer|proxy-.*)$/i
@@ -30,6 +33,8 @@ interface Passage {
   tap: TapSession
   /** Aborts when the host hangs up. */
   gone: AbortSignal
+  /** It may be the stream of HTTP+SSE, whose first event says where to post. */
+  mayNameEndpoint: boolean
 }
 
 interface Listeners {
@@ -39,78 +44,187 @@ interface Listeners {
   answerServer(reply: Buffer): void
 }
 
-export async function relayResponse(
-  { http, url, answer, response, tap, gone }: Passage,
-  listeners: Listeners,
-): Promise<void> {
-  const { statusCode: status = 502, statusMessage, headers, rawHeaders } = answer
-  const type = mediaTypeOf(answer)
-  const isStream = type === 'text/event-stream'
-  const isRead = isStream || type === 'application/json'
-  /** An address on the server's own origin must lead back through us. */
-  const local = (address: string): string =>
-    address.startsWith(`${url.origin}/`) ? address.slice(url.origin.length) : address
-  const passed = withoutHopHeaders(rawHeaders, isRead ? /^(?:content-encoding|location)$/i : /^location$/i)
-  response.writeHead(status, statusMessage, {
-    ...passed,
-    ...(headers.location && { Location: local(headers.location) }),
-  })
-  if (!isRead) {
-    await pipeline(answer, response).catch(() => {})
-    return tap.session.event({ event: 'http-end', http })
-  }
-  if (isStream) response.flushHeaders()
+export const relayResponse = (passage: Passage, listeners: Listeners): Promise<void> =>
+  new ResponseRelay(passage, listeners).run()
 
-  const waiting = new Set<Promise<unknown>>()
-  let isDropped = false
-  const deliver = (frame: Frame): void => {
-    const isStray = isStream && frame.isStray
-    response.write(
-      isStray
-        ? Buffer.concat([frame.bytes, Buffer.of(0x0a)])
-        : isStream
-          ? eventText(frame.sse ?? {}, frame.bytes)
-          : frame.bytes,
-    )
-    tap.record(frame)
+class ResponseRelay {
+  private readonly type: string
+  /** A packed body goes on packed, and only a copy is read, unless something in it may have to be changed. */
+  private readonly staysPacked: boolean
+  private readonly waiting = new Set<Promise<unknown>>()
+  /** Set when the piece in hand is not to go on as it came. */
+  private isReplaced = false
+  /** Set while the start of the frame in hand has gone on already, so that it is too late for a breakpoint. */
+  private isHalfSent = false
+  /** What is ready to be sent, and must wait for the end of that frame. */
+  private readonly queued: Uint8Array[] = []
+  private awaitsEndpoint: boolean
+  private isDropped = false
+  private isBroken = false
+
+  constructor(
+    private readonly passage: Passage,
+    private readonly listeners: Listeners,
+  ) {
+    const { answer, tap, mayNameEndpoint } = passage
+    const coding = answer.headers['content-encoding'] ?? 'identity'
+    this.type = mediaTypeOf(answer)
+    this.awaitsEndpoint = mayNameEndpoint
+    this.staysPacked = coding !== 'identity' && !(canDecode(coding) && (tap.interceptor.isActive || mayNameEndpoint))
   }
-  const take = (frame: Frame): void => {
-    listeners.onFrame(bufferOf(frame.bytes))
-    const pending = tap.interceptor.intercept<unknown>('server', bufferOf(frame.bytes), {
-      forward: (bytes, edited) => deliver({ ...frame, t: performance.now(), bytes, edited }),
-      reply: listeners.answerServer,
-      cut: () => response.destroy(),
-      drop: () => (isDropped = true),
+
+  async run(): Promise<void> {
+    const { http, answer, response, tap } = this.passage
+    const { statusCode: status = 502, statusMessage, headers, rawHeaders } = answer
+    const isRead = this.type === 'text/event-stream' || this.type === 'application/json'
+    const isUnpacked = isRead && !this.staysPacked && headers['content-encoding'] !== undefined
+    const isJudged = isRead && !this.staysPacked && tap.interceptor.isActive
+    const length = this.type === 'text/event-stream' || isUnpacked || isJudged ? undefined : headers['content-length']
+    response.writeHead(status, statusMessage, {
+      ...withoutHopHeaders(rawHeaders, isUnpacked ? /^(?:content-encoding|location)$/i : /^location$/i),
+      ...(headers.location && { Location: this.local(headers.location) }),
+      ...(length && { 'Content-Length': length }),
     })
-    if (!pending) return deliver(frame)
-    waiting.add(pending)
-    void pending.then(() => waiting.delete(pending))
-  }
-  let isBroken = false
-  const event = (given: SessionEvent): void => {
-    tap.session.event(given)
-    if (given.event === 'http-end') isBroken = given.error !== undefined
-    if (given.event !== 'sse') return
-    const { name, id, comment, retry } = given
-    const data = name === 'endpoint' ? local(given.data ?? '') : given.data
-    if (name === 'endpoint') {
-      const { pathname, search } = new URL(data ?? '', url)
-      listeners.onEndpoint(pathname + search, (message) => response.write(eventText({ event: 'message' }, message)))
+    if (length === undefined) response.flushHeaders()
+    if (!isRead) {
+      await pipeline(answer, response).catch(() => {})
+      return tap.session.event({ event: 'http-end', http })
     }
-    response.write(
-      comment !== undefined
-        ? `: ${comment}\n`
-        : retry !== undefined
-          ? `retry: ${retry}\n`
-          : eventText({ event: name, id }, Buffer.from(data ?? '')),
-    )
+    if (this.staysPacked) await this.relayPacked()
+    else if (this.type === 'application/json') await this.relayJson(isUnpacked ? decodedBody(answer) : answer, isJudged)
+    else await this.relayEvents(isUnpacked ? decodedBody(answer) : answer)
+    await Promise.all(this.waiting)
+    tap.session.commit()
+    if (this.isBroken) response.destroy()
+    else if (!this.isDropped) response.end()
   }
 
-  const wire = { frames: (frames: Frame[]) => frames.forEach(take), event, lost: () => {} }
-  const pace = async (): Promise<unknown> => response.writableNeedDrain && once(response, 'drain', { signal: gone })
-  const incoming = { http, url, status, type, response: answer, body: decodedBody(answer) }
-  await readBody({ wire, wasCutByUs: () => gone.aborted }, incoming, { pace })
-  await Promise.all(waiting)
-  if (isBroken) response.destroy()
-  else if (isStream || !isDropped) response.end()
+  /** An address on the server's own origin must lead back through us. */
+  private local(address: string): string {
+    const { origin } = this.passage.url
+    return address.startsWith(`${origin}/`) ? address.slice(origin.length) : address
+  }
+
+  private read(body: AsyncIterable<Buffer>): Promise<unknown> {
+    const { http, url, answer, gone } = this.passage
+    const wire = {
+      frames: (frames: Frame[]) => frames.forEach((frame) => this.take(frame)),
+      event: (event: SessionEvent) => this.takeEvent(event),
+      lost: () => {},
+    }
+    const incoming = { http, url, status: answer.statusCode ?? 0, type: this.type, response: answer, body }
+    return readBody({ wire, wasCutByUs: () => gone.aborted }, incoming)
+  }
+
+  private async write(bytes: Uint8Array): Promise<void> {
+    this.passage.tap.session.commit()
+    this.passage.response.write(bytes)
+    await roomIn(this.passage.response)
+  }
+
+  private async relayPacked(): Promise<void> {
+    const { answer } = this.passage
+    const write = (bytes: Buffer): Promise<void> => this.write(bytes)
+    const source = answer[Symbol.asyncIterator]() as AsyncIterator<Buffer>
+    async function* passed(): AsyncIterable<Buffer> {
+      for (let next; !(next = await source.next()).done;) yield (await write(next.value), next.value)
+    }
+    this.isHalfSent = true
+    await this.read(decodedBody(answer, undefined, passed()))
+    // What we cannot unpack, the host may.
+    this.isBroken = false
+    try {
+      for await (const chunk of passed()) void chunk
+    } catch {
+      this.isBroken = true
+    }
+    this.isBroken ||= !answer.complete
+  }
+
+  private async relayJson(body: AsyncIterable<Buffer>, isJudged: boolean): Promise<void> {
+    const { http, answer, tap, gone } = this.passage
+    let error: string | undefined
+    this.isHalfSent = !isJudged
+    try {
+      for await (const { frames, bytes } of jsonFrames(
+        body,
+        answer.headers['content-encoding'] ? undefined : answer.headers['content-length'],
+      )) {
+        for (const frame of frames) {
+          this.isReplaced = false
+          if (typeof frame === 'number')
+            tap.session.event({ event: 'oversize', from: 'server', bytes: frame, limit: MAX_FRAME_BYTES, http })
+          else this.take({ ...frame, t: performance.now(), from: 'server', http })
+          if (!isJudged || this.isReplaced) continue
+          if (typeof frame === 'number') throw new Error('it passed the limit for a frame')
+          await this.write(this.encoded(frame))
+        }
+        if (!isJudged && bytes.length > 0) await this.write(bytes)
+      }
+    } catch (cause) {
+      if (!gone.aborted) error = `The response broke off: ${messageOf(cause)}.`
+    }
+    this.takeEvent({ event: 'http-end', http, error })
+  }
+
+  private relayEvents(body: AsyncIterable<Buffer>): Promise<unknown> {
+    const wantsWhole = (): boolean => !this.isHalfSent && (this.awaitsEndpoint || this.passage.tap.interceptor.isActive)
+    const afterReading = async (bytes: Buffer, isWhole: boolean): Promise<void> => {
+      if (!this.isReplaced) await this.write(bytes)
+      this.isHalfSent = !isWhole
+      if (isWhole) for (const waiting of this.queued.splice(0)) await this.write(waiting)
+      this.isReplaced = false
+    }
+    async function* pieces(): AsyncIterable<Buffer> {
+      for await (const { bytes, isWhole } of eventPieces(body, wantsWhole)) {
+        yield bytes
+        await afterReading(bytes, isWhole)
+      }
+    }
+    return this.read(pieces())
+  }
+
+  private encoded({ bytes, sse, eol }: Pick<Frame, 'bytes' | 'sse' | 'eol'>): Uint8Array {
+    if (this.type === 'text/event-stream') return eventText(sse ?? {}, bytes)
+    return eol ? Buffer.concat([bytes, Buffer.from(eol)]) : bytes
+  }
+
+  private insert(bytes: Uint8Array): void {
+    if (this.isHalfSent) this.queued.push(bytes)
+    else void this.write(bytes)
+  }
+
+  private take(frame: Frame): void {
+    const { tap, response } = this.passage
+    this.awaitsEndpoint = false
+    this.listeners.onFrame(bufferOf(frame.bytes))
+    const pending =
+      !this.isHalfSent &&
+      !frame.isStray &&
+      tap.interceptor.intercept<unknown>('server', bufferOf(frame.bytes), {
+        forward: (bytes, edited) => {
+          tap.record({ ...frame, t: performance.now(), bytes, edited })
+          this.insert(this.encoded({ ...frame, bytes }))
+        },
+        reply: this.listeners.answerServer,
+        cut: () => response.destroy(),
+        drop: () => (this.isDropped = this.type === 'application/json'),
+      })
+    if (!pending) return tap.record(frame)
+    this.isReplaced = true
+    this.waiting.add(pending)
+    void pending.then(() => this.waiting.delete(pending))
+  }
+
+  private takeEvent(event: SessionEvent): void {
+    this.passage.tap.session.event(event)
+    if (event.event === 'http-end') this.isBroken = event.error !== undefined
+    if (event.event !== 'sse' || event.name !== 'endpoint' || !this.awaitsEndpoint) return
+    const address = this.local(event.data ?? '')
+    const { pathname, search } = new URL(address, this.passage.url)
+    this.awaitsEndpoint = false
+    this.listeners.onEndpoint(pathname + search, (message) => this.insert(eventText({ event: 'message' }, message)))
+    this.isReplaced = address !== event.data
+    if (this.isReplaced) this.insert(eventText({ event: event.name, id: event.id }, Buffer.from(address)))
+  }
 }

@@ -8,17 +8,22 @@ import { BodyHeaders } from '../protocol/body-headers'
 import { type Listener, listenOnLoopback } from '../transport/loopback'
 import { headerList, type HttpRequest, Network } from '../transport/network'
 import { readUpTo } from '../util/bytes'
+import { IdleExpiry } from '../util/idle'
 import { relayResponse, withoutHopHeaders } from './proxy-response'
 import { TapSession, type TapSetting } from './tap-session'
 
 const OF_ONE_REQUEST = /^(?:accept|content-type|last-event-id|mcp-(?:method|name|param-.*))$/i
 const POSTING = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' }
+/** Each holds a file open. */
+const MOST_IDLE = 128
 
 interface Conversation {
   tap: TapSession
   bodyHeaders: BodyHeaders
   exchanges: number
   hasBegun: boolean
+  /** How many of its responses are open. */
+  busy: number
   /** HTTP+SSE answers on its one stream, and so must we. */
   stream?: (message: Buffer) => void
   endpoint?: string
@@ -30,14 +35,23 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
   /** By session id, or by the address that HTTP+SSE posts to. */
   const known = new Map<string | undefined, Conversation>()
   const begin = (): Conversation => {
-    const made = { tap: new TapSession(setting), bodyHeaders: new BodyHeaders(), exchanges: 0, hasBegun: false }
+    const made = {
+      tap: new TapSession(setting),
+      bodyHeaders: new BodyHeaders(),
+      exchanges: 0,
+      hasBegun: false,
+      busy: 0,
+    }
     open.add(made)
     return made
   }
   const end = (conversation: Conversation): void => {
+    expiry.wake(conversation)
     if (open.delete(conversation)) conversation.tap.close()
     for (const [key, other] of known) if (other === conversation) known.delete(key)
   }
+  // A host that comes back after this goes on in a new file.
+  const expiry = new IdleExpiry(MOST_IDLE, end)
   let latest: Conversation | undefined
 
   function conversationOf({ headers, url, method }: IncomingMessage, body: Buffer): Conversation {
@@ -64,6 +78,7 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     const onSend: HttpRequest['onSend'] = (headers, proxy) => {
       tap.session.event({ event: 'http-request', http, method, url: url.href, proxy, headers })
       if (bytes.length > 0) tap.record({ t: performance.now(), from: 'client', bytes, http, edited })
+      tap.session.commit()
     }
     try {
       const headers = { ...request.headers, ...(bytes.length > 0 && { 'Content-Length': bytes.length }) }
@@ -84,12 +99,18 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     const { tap } = conversation
     const answerWith = (reply: Buffer): void => {
       tap.record({ t: performance.now(), from: 'server', bytes: reply, edited: true })
+      tap.session.commit()
       conversation.stream?.(reply)
       if (conversation.stream) response.writeHead(202).end()
       else response.writeHead(200, { 'Content-Type': 'application/json' }).end(reply)
     }
     const gone = new AbortController()
-    response.on('close', () => gone.abort())
+    expiry.wake(conversation)
+    conversation.busy++
+    response.on('close', () => {
+      gone.abort()
+      if (--conversation.busy === 0 && open.has(conversation)) expiry.rest(conversation)
+    })
 
     const forward = (body: Buffer, isEdited: boolean): Promise<void> =>
       passOn(conversation, request, response, gone.signal, body, isEdited)
@@ -99,8 +120,10 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
         forward,
         reply: answerWith,
         cut: () => response.destroy(),
+        gone: gone.signal,
         // A dropped request is left waiting, as a lost one would be.
-        drop: () => (awaitsAnswer(given) && !conversation.stream) || response.writeHead(202).end(),
+        drop: () =>
+          gone.signal.aborted || (awaitsAnswer(given) && !conversation.stream) || response.writeHead(202).end(),
       })
     await (pending || forward(given, false))
   }
@@ -123,7 +146,15 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     if (sessionId !== undefined) known.set(sessionId, conversation)
 
     await relayResponse(
-      { http, url, answer, response, tap, gone },
+      {
+        http,
+        url,
+        answer,
+        response,
+        tap,
+        gone,
+        mayNameEndpoint: request.method === 'GET' && !request.headers['mcp-session-id'],
+      },
       {
         onFrame: (bytes) => bodyHeaders.overhear(bytes),
         onEndpoint: (endpoint, stream) => known.set(endpoint, Object.assign(conversation, { stream, endpoint })),
@@ -157,6 +188,7 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
     close: async () => {
       await listener.close()
       network.close()
+      expiry.close()
       for (const conversation of open) end(conversation)
     },
   }

@@ -8,8 +8,8 @@ import type { TapSession } from './tap-session'
 const LF = 0x0a
 
 /**
- * One direction of a stdio tap. With no breakpoints, each chunk is written on before it is looked at. With breakpoints, a line waits
- * for its end, to be judged.
+ * One direction of a stdio tap. With no breakpoints, each chunk goes on as it comes. With breakpoints, a line waits for
+ * its end, to be judged. A line is on record before its end is passed on, so a kill loses none that the other side got.
  */
 export class Relay {
   /** What a breakpoint may want beyond forwarding. */
@@ -92,19 +92,20 @@ export class Relay {
 
   private forward(bytes: Buffer): void {
     if (bytes.length === 0) return
-    this.write(bytes)
+    this.t = performance.now()
     this.sent.push(bytes)
+    this.write(bytes)
     if (this.sent.unfinished === 0) for (const line of this.queued.splice(0)) this.sendLine(line)
   }
 
   private sendLine(line: Pick<Frame, 'bytes' | 'eol' | 'edited'>): void {
     if (this.sent.unfinished > 0) return void this.queued.push(line)
+    this.tap.record({ t: performance.now(), from: this.from, ...line })
     this.write(Buffer.concat([line.bytes, Buffer.from(line.eol ?? '\n')]))
-    this.tap.record({ t: this.t, from: this.from, ...line })
   }
 
   private write(bytes: Buffer): void {
-    this.t = performance.now()
+    this.tap.session.commit()
     if (this.target.writable && !this.target.write(bytes)) this.source.pause()
   }
 }

@@ -9,6 +9,7 @@ import { InterceptedWire } from '../intercept/intercepted-wire'
 import { errorReply } from '../protocol/reply'
 import { StdioTransport } from '../transport/stdio'
 import type { Loss, Transport } from '../transport/transport'
+import type { Pace } from '../util/pace'
 import type { TapSession } from './tap-session'
 
 /** No host is likely to choose such an id. */
@@ -21,6 +22,7 @@ interface RunEvents {
   /** What is for the host, after the breakpoints. It has not been recorded. */
   onFrame(frame: Frame): void
   onLost(loss: Loss): void
+  pace: Pace
 }
 
 /** One process of a server that a tap restarts. The tap's own requests to it are recorded, and kept from the host. */
@@ -43,6 +45,7 @@ export class ServerRun {
       frames: (frames) => frames.forEach((frame) => this.take(frame)),
       event: (event) => this.record(event),
       lost: (loss) => this.lose(loss),
+      pace: events.pace,
     })
     const transport = new StdioTransport(server, {
       ...intercepted.wire,
@@ -64,6 +67,8 @@ export class ServerRun {
   async start(): Promise<void> {
     await this.transport.start().catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
   }
+
+  readonly pace: Pace = () => this.transport.pace?.()
 
   /** A frame of the host's. */
   forward(frame: string | Buffer): void {

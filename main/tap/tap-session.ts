@@ -7,6 +7,8 @@ import type { AppLink } from './app-link'
 /** What every kind of tap is given. */
 export interface TapSetting<Kind extends Server = Server> {
   server: Kind
+  /** As `--host` names it. */
+  host?: string
   app: AppLink
   openSession(): SessionWriter
 }
@@ -22,12 +24,16 @@ export class TapSession {
   constructor(private readonly setting: TapSetting) {
     this.session = setting.openSession()
     this.path = this.session.path
-    this.interceptor = new Interceptor(setting.app.breakpoints, setting.server.name, this.session)
+    this.interceptor = new Interceptor(
+      setting.app.breakpoints,
+      { name: setting.server.name, tap: { host: setting.host } },
+      this.session,
+    )
     setting.app.announce(this.path)
   }
 
-  record(frame: Frame): void {
-    this.session.frame(frame)
+  record(frame: Frame, isJson?: boolean): void {
+    this.session.frame(frame, isJson)
     if (this.hasSpoken || frame.from !== 'client') return
     // The host names itself in its first frame.
     this.hasSpoken = true

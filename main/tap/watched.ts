@@ -37,7 +37,7 @@ export function watchedServices(
   const makeService = (link: ClientLink): Service => {
     const host = new HotReload(setting, link, options)
     hosts.add(host)
-    return { receive: (frame) => host.receive(frame), close: () => (hosts.delete(host), host.close()) }
+    return { receive: (frame) => host.receive(frame), pace: host.pace, close: () => (hosts.delete(host), host.close()) }
   }
   return { makeService, close: () => files.close() }
 }

@@ -76,19 +76,25 @@ const DECODERS: Record<Exclude<Coding, 'zstd'>, () => Transform> = {
   br: () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH }),
 }
 
-async function* decode(packed: Chunks, coding: Coding, response: IncomingMessage): Chunks {
+async function* decode(packed: Chunks, coding: Coding, response: IncomingMessage, isCopy: boolean): Chunks {
   try {
     yield* coding === 'zstd' ? unzstd(packed) : pipeline(packed, DECODERS[coding](), () => {})
   } catch (error) {
     if (error === response.errored) throw error
     throw new Error(`it cannot be unpacked as ${coding} (${messageOf(error)})`, { cause: error })
   } finally {
-    response.destroy()
+    if (!isCopy) response.destroy()
   }
 }
 
-/** Bytes in an unknown coding come as they are. */
-export async function* decodedBody(response: IncomingMessage, onMismatch?: (message: string) => void): Chunks {
+export const canDecode = (header: string): boolean => /^(?:[\s,]|(?:x-)?gzip|deflate|br|zstd|identity)*$/i.test(header)
+
+/** Bytes in an unknown coding come as they are. With `copy`, that is read, and the response is left to its owner. */
+export async function* decodedBody(
+  response: IncomingMessage,
+  onMismatch?: (message: string) => void,
+  copy?: Chunks,
+): Chunks {
   const header = response.headers['content-encoding'] ?? ''
   // The last one that was applied comes first.
   const labels = (header.toLowerCase().match(/[^\s,]+/g) ?? [])
@@ -96,10 +102,10 @@ export async function* decodedBody(response: IncomingMessage, onMismatch?: (mess
     .map((label) => label.replace(/^x-gzip$/, 'gzip'))
     .reverse()
   const found: Coding[] = []
-  let { head, chunks } = await peek(response)
+  let { head, chunks } = await peek(copy ?? response)
   for (let coding; found.length < MOST_LAYERS && (coding = codingOf(head, labels[found.length]));) {
     found.push(coding)
-    ;({ head, chunks } = await peek(decode(chunks, coding, response)))
+    ;({ head, chunks } = await peek(decode(chunks, coding, response, copy !== undefined)))
   }
   if (head.length > 0 && found.join() !== labels.join()) {
     const bytes = found.toReversed().join(', ') || (isText(head) ? 'not packed' : 'in no coding that Wirescope knows')

@@ -1,6 +1,7 @@
 import { createParser } from 'eventsource-parser'
 import { envelopesOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
+import { formatNumber } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { bodyFields, readUpTo } from '../util/bytes'
@@ -12,6 +13,8 @@ import type { Wire } from './transport'
 /** How much is kept of a body that is no frame, such as an error page. */
 const MAX_PAGE_BYTES = 1024 * 1024
 
+const MOST_PIECES = 4_000_000
+
 /** How far a stream of events has come, and how soon its server wants it opened again. */
 export interface Cursor {
   id?: string
@@ -20,8 +23,6 @@ export interface Cursor {
 
 export interface BodyOptions {
   signal?: AbortSignal
-  /** Awaited after each chunk of a stream, for a reader that is slower than the server. */
-  pace?(): Promise<unknown>
   /** Reads a body as what it is, whatever its Content-Type, and takes a last event that lacks its blank line. */
   isLenient?: boolean
   /** Kept up to date. */
@@ -80,6 +81,7 @@ function typeShownBy(head: Buffer): string | undefined {
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
   const announced = Number(incoming.response.headers['content-length'] ?? 0)
   if (announced > MAX_FRAME_BYTES) throw refuse(wire, incoming, announced)
+  for (let wait; (wait = wire.pace?.());) await wait
   const bytes = await readUpTo(incoming.body, MAX_FRAME_BYTES)
   if (bytes.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, bytes.length)
   if (bytes.length > 0) wire.frames([{ t: performance.now(), from: 'server', bytes, http: incoming.http }])
@@ -96,12 +98,14 @@ function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error 
 async function readEvents(
   wire: Wire,
   incoming: Incoming,
-  { onEndpoint, pace, isLenient, cursor = {} }: BodyOptions,
+  { onEndpoint, isLenient, cursor = {} }: BodyOptions,
 ): Promise<void> {
   const { http } = incoming
   const decode = (field: string | undefined): string | undefined => field && Buffer.from(field, 'latin1').toString()
   let t = 0
   let isOver = false
+  /** The parser holds each line and each chunk of an event apart, which costs more than their bytes. */
+  let pieces = 0
   let frames: Frame[] = []
   const deliver = (): void => {
     const read = frames
@@ -115,6 +119,7 @@ async function readEvents(
   const parser = createParser({
     maxBufferSize: MAX_FRAME_BYTES + 1024,
     onEvent: ({ event, id, data }) => {
+      pieces = 0
       if (data.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, data.length)
       const sse = event === undefined && id === undefined ? undefined : { event: decode(event), id: decode(id) }
       if (isOver) {
@@ -140,9 +145,12 @@ async function readEvents(
   try {
     for await (const chunk of incoming.body) {
       t = performance.now()
-      parser.feed(chunk.toString('latin1'))
+      const text = chunk.toString('latin1')
+      pieces += text.split(/[\r\n]data/).length
+      parser.feed(text)
       deliver()
-      if (pace) await pace()
+      if (pieces > MOST_PIECES) throw new Error(`an event passed the limit of ${formatNumber(MOST_PIECES)} lines`)
+      for (let wait; (wait = wire.pace?.());) await wait
     }
     isOver = true
     if (isLenient) parser.feed('\n\n')

@@ -8,6 +8,7 @@ import { headerList, Network } from './network'
 import { type SendOptions, Unreachable, type Wire } from './transport'
 
 const MOST_HOPS = 10
+const MOST_NONCES = 2
 
 export interface Outgoing extends SendOptions {
   method: 'GET' | 'POST' | 'DELETE'
@@ -38,6 +39,10 @@ export type Remedy = 'renewed' | 'replaced' | undefined
 /** Supplies a token, and hears when the server refuses it. */
 export interface Credentials {
   authorization(): Promise<string | undefined>
+  /** The DPoP proof for one request, when the token needs one. */
+  proof(method: string, url: URL, authorization: string): Promise<string | undefined>
+  /** Shown each response. True when the request must be sent again, with the nonce that this one gave. */
+  wantsNonce(response: IncomingMessage): boolean
   onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<Remedy>
 }
 
@@ -76,10 +81,12 @@ export class HttpDialer {
     outgoing.onExchange?.(http)
     let url = outgoing.url ?? this.network.url
     try {
-      for (let hop = 0, mayRenew = true; hop <= MOST_HOPS; hop++) {
+      for (let hop = 0, mayRenew = true, nonces = 0; hop <= MOST_HOPS; hop++) {
         const credentials = url.origin === this.network.url.origin ? this.credentials : undefined
         const authorization = await credentials?.authorization()
-        const response = await this.request(http, url, outgoing, authorization, hop === 0)
+        const proof = authorization && (await credentials?.proof(outgoing.method, url, authorization))
+        const proofs = { ...(authorization && { Authorization: authorization }), ...(proof && { DPoP: proof }) }
+        const response = await this.request(http, url, outgoing, proofs, hop === 0)
         const { statusCode: status = 0, statusMessage: statusText = '', headers, rawHeaders } = response
         this.wire.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
         await this.cookies.take(url, headers['set-cookie'])
@@ -87,7 +94,7 @@ export class HttpDialer {
         const keepsMethod =
           status === 307 || status === 308 || ([301, 302].includes(status) && outgoing.method === 'GET')
         if (keepsMethod && headers.location !== undefined) url = new URL(headers.location, url)
-        else {
+        else if (!(proof && credentials?.wantsNonce(response) && ++nonces <= MOST_NONCES)) {
           const isRefused = status === 401 || status === 403
           const remedy: Remedy = isRefused ? await credentials?.onRefusal(response, authorization, mayRenew) : undefined
           if (!remedy) return this.incoming(http, url, response)
@@ -139,7 +146,7 @@ export class HttpDialer {
     http: number,
     url: URL,
     { method, signal, body: given, headers: own, isEdited: edited }: Outgoing,
-    authorization: string | undefined,
+    credentials: Record<string, string>,
     isFirstHop: boolean,
   ): Promise<IncomingMessage> {
     const body = typeof given === 'string' ? Buffer.from(given) : given
@@ -150,7 +157,7 @@ export class HttpDialer {
       'Accept-Encoding': 'gzip, deflate, br',
       ...(body && { 'Content-Type': 'application/json', 'Content-Length': String(body.length) }),
       ...own,
-      ...(authorization && { Authorization: authorization }),
+      ...credentials,
       // The user's headers may be credentials, and so go to the origin that they were given for alone.
       ...(isHome && this.headers),
     }

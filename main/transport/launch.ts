@@ -30,7 +30,7 @@ export async function loginEnvironment(): Promise<Environment> {
 }
 
 /** What only our own PATH has, such as an active virtual environment, stays in front. */
-async function searchPath(): Promise<string> {
+export async function searchPath(): Promise<string> {
   const own = process.env.PATH ?? ''
   const login = (await loginShell)?.PATH?.split(delimiter).filter(Boolean)
   if (!login?.length) return own

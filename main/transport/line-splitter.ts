@@ -1,4 +1,5 @@
 import type { LineEnd } from '@shared/frame'
+import { Pieces } from '../util/bytes'
 
 const LF = 0x0a
 const CR = 0x0d
@@ -11,7 +12,7 @@ export interface LineHandlers {
 
 /** Cuts a byte stream at line feeds, in time linear in its length however it is chunked. */
 export class LineSplitter {
-  private held: Buffer[] = []
+  private held = new Pieces()
   private heldSize = 0
 
   constructor(
@@ -51,16 +52,16 @@ export class LineSplitter {
 
   private hold(piece: Buffer): void {
     this.heldSize += piece.length
-    if (this.overflowing) this.held = []
+    if (this.overflowing) this.held = new Pieces()
     else this.held.push(piece)
   }
 
   private release(eol: LineEnd): void {
     const { held, heldSize, overflowing } = this
-    this.held = []
+    this.held = new Pieces()
     this.heldSize = 0
     if (overflowing) this.handlers.oversize(heldSize)
-    else this.emit(Buffer.concat(held, heldSize), eol)
+    else this.emit(held.joined(), eol)
   }
 
   private emit(line: Buffer, eol: LineEnd): void {

@@ -1,15 +1,18 @@
 import { execFile } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { codeOf } from '@shared/errors'
-import { timeout } from './transport'
+import { type Launch, timeout } from './transport'
+import type { Job } from './windows-job'
 
 const run = promisify(execFile)
 
 /** How long a server has to leave after its input ends, and again after SIGTERM. */
 const GRACE_MS = 1000
 const POLL_MS = 15
+const CLEANUP_MS = 10_000
 
 interface ProcessEntry {
   pid: number
@@ -40,6 +43,15 @@ async function processTable(): Promise<ProcessEntry[]> {
   }))
 }
 
+/** False also where that cannot be told. It spares a reading of the whole table. */
+function isChildless(pid: number): boolean {
+  try {
+    return readdirSync(`/proc/${pid}/task`).every((task) => !readFileSync(`/proc/${pid}/task/${task}/children`).length)
+  } catch {
+    return false
+  }
+}
+
 /** The living members of a tree: its process group, those known from before, and all that these have started. */
 async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
   // Reading the table is slow, and most servers leave nothing behind.
@@ -63,10 +75,13 @@ export async function endTree(
 ): Promise<void> {
   if (process.platform === 'win32') {
     // Only a living parent leads taskkill to the children, so there is no graceful step here.
-    await run('taskkill', ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => {})
+    // By its bare name, Windows would look for it in the working folder first.
+    const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/taskkill.exe')
+    if (send(root, 0))
+      await run(taskkill, ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => send(root, 'SIGKILL'))
     return endInput()
   }
-  let members = await livingMembers(root, new Set())
+  let members = isChildless(root) ? new Set([root]) : await livingMembers(root, new Set())
   endInput()
   if (isHurried) for (const pid of members) send(pid, 'SIGTERM')
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
@@ -77,6 +92,23 @@ export async function endTree(
       members = await livingMembers(root, members)
     }
   }
+}
+
+/** On Windows: the end of its input, and then the end of its job. There is no signal that a server could handle. */
+export async function endJob(
+  job: Job,
+  endInput: () => void,
+  exited: Promise<unknown>,
+  isHurried = false,
+): Promise<void> {
+  endInput()
+  if (!isHurried) await Promise.race([exited, timeout(GRACE_MS, undefined)])
+  job.end()
+  await Promise.race([exited, timeout(GRACE_MS, undefined)])
+}
+
+export async function cleanUp({ cleanup: [file, ...args] = [], env }: Pick<Launch, 'cleanup' | 'env'>): Promise<void> {
+  if (file) await run(file, args, { env, timeout: CLEANUP_MS, windowsHide: true }).catch(() => {})
 }
 
 /** Returns whether the process, or for a negative id the group, was there. */

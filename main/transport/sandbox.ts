@@ -2,26 +2,39 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import which from 'which'
+import { oneLine } from '@shared/format'
 import type { StdioServer } from '@shared/server'
 import { dataPath } from '../util/paths'
+import { type Trial, tryProgram } from './try-program'
 import { type Launch, Unreachable } from './transport'
 
 /** The system's sockets are here, and a socket works through a read-only mount. Each gets an empty folder in memory. */
 const EMPTIED = ['/tmp', '/run']
 
-async function engineAmong(names: string[], { PATH }: NodeJS.ProcessEnv, advice: string): Promise<string> {
-  for (const name of names) {
-    const file = await which(name, { path: PATH, nothrow: true })
-    if (file) return file
+export const CONTAINER_ENGINES = ['docker', 'podman']
+
+const noSandbox = (cause: string, advice: string): Unreachable =>
+  new Unreachable(`The server is set to run in a sandbox, and ${cause}, so it was not started. ${advice}`, 'no sandbox')
+
+/** A client with no engine behind it is common, so each is asked. One that has the image is taken first. */
+async function containerEngine(image: string, env: NodeJS.ProcessEnv): Promise<string> {
+  let trials: Trial[] = []
+  for (const question of [['image', 'inspect', image], ['version']]) {
+    trials = []
+    for (const name of CONTAINER_ENGINES) {
+      const trial = await tryProgram(name, question, env)
+      if (trial?.works) return trial.file
+      if (trial) trials.push(trial)
+    }
   }
-  throw new Unreachable(
-    `The server is set to run in a sandbox, and ${names.join(' or ')} was not found, so it was not started. ${advice}`,
-    'no sandbox',
-  )
+  if (trials.length === 0) throw noSandbox('docker or podman was not found', 'Install one of them.')
+  const answers = trials.map(({ file, said }) => `\n${file}: ${oneLine(said, 300)}`)
+  throw noSandbox('no container engine is running', `Start one.${answers.join('')}`)
 }
 
 export async function inBubblewrap({ file, args, cwd, env }: Launch): Promise<Launch> {
-  const bwrap = await engineAmong(['bwrap'], env, 'Install bubblewrap (Linux only), or give a container image.')
+  const bwrap = await which('bwrap', { path: env.PATH, nothrow: true })
+  if (!bwrap) throw noSandbox('bwrap was not found', 'Install bubblewrap (Linux only), or give a container image.')
   const needed = [cwd, file, ...args].filter(
     (path) => isAbsolute(path) && EMPTIED.some((folder) => path.startsWith(`${folder}/`)) && existsSync(path),
   )
@@ -44,7 +57,8 @@ export async function inContainer(
 ): Promise<Launch> {
   if (!/^\w[\w./:@-]*$/.test(image))
     throw new Unreachable(`"${image}" is not the name of a container image.`, 'no sandbox')
-  const file = await engineAmong(['docker', 'podman'], env, 'Install one of them.')
+  const file = await containerEngine(image, env)
+  const name = `wirescope-${process.pid}-${Math.random().toString(36).slice(2)}`
   const limits = [
     '--rm',
     '-i',
@@ -58,13 +72,17 @@ export async function inContainer(
     'ALL',
     '--security-opt',
     'no-new-privileges',
+    '--name',
+    name,
   ]
   const folder = (server.cwd ?? server.workspaceFolder) ? ['--volume', `${cwd}:/work:ro`, '--workdir', '/work'] : []
-  const variables = Object.keys(server.env ?? {}).flatMap((name) => ['--env', name])
+  const variables = Object.keys(server.env ?? {}).flatMap((variable) => ['--env', variable])
   return {
     file,
     args: ['run', ...limits, ...folder, ...variables, '--entrypoint', server.command, image, ...(server.args ?? [])],
     cwd,
     env,
+    // A container outlives a client that is killed. Being run with --rm, it is removed once it has stopped.
+    cleanup: [file, 'kill', name],
   }
 }

@@ -6,8 +6,9 @@ import { codeOf, messageOf } from '@shared/errors'
 import type { SessionEvent } from '@shared/frame'
 import type { StdioServer } from '@shared/server'
 import { ownScript } from './launch'
-import { endTree } from './process-tree'
+import { cleanUp, endJob, endTree } from './process-tree'
 import { type Launch, Unreachable } from './transport'
+import { createJob } from './windows-job'
 
 /** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
 const DRAIN_MS = 1000
@@ -20,11 +21,14 @@ export interface Spawned {
 
 /** A process that did start is returned at once, so that no close can miss it. */
 export function spawnServer(
-  { file, args, cwd, env }: Launch,
+  launch: Launch,
   server: StdioServer,
   log: (event: SessionEvent) => void,
 ): Spawned | Promise<never> {
+  const { file, args, cwd, env } = launch
+  const job = createJob()
   const refusal = (error: unknown): Promise<never> => {
+    job?.end()
     const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
     return Promise.reject(new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable'))
   }
@@ -37,8 +41,9 @@ export function spawnServer(
   }
   const { pid, stdin, stdout, stderr } = child
   if (pid === undefined) return once(child, 'error').then(([error]) => refusal(error))
+  job?.add(pid)
   log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
-  const watchdog = startWatchdog(child, pid)
+  const watchdog = job && !launch.cleanup ? undefined : startWatchdog(child, pid, launch)
   const exited = new Promise((resolve) => child.once('exit', resolve))
   const closed = new Promise((resolve) => child.once('close', () => resolve('closed')))
   // A server that has stopped reading is reported by its exit, or by a timeout.
@@ -46,8 +51,10 @@ export function spawnServer(
 
   let ended: Promise<void> | undefined
   const end = async (isHurried?: boolean): Promise<void> => {
-    await endTree(pid, () => stdin.end(), exited, isHurried)
-    watchdog.kill('SIGKILL')
+    const endInput = (): void => void stdin.end()
+    await (job ? endJob(job, endInput, exited, isHurried) : endTree(pid, endInput, exited, isHurried))
+    if (child.exitCode !== 0 || job) await cleanUp(launch)
+    watchdog?.kill('SIGKILL')
     // A stream that is paused has a slow reader, and more to give.
     const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
     while (!(await Promise.race([closed, sleep(DRAIN_MS, false, { ref: false })])) && isSlow());
@@ -56,14 +63,14 @@ export function spawnServer(
   return { child, end: (isHurried) => (ended ??= end(isHurried)) }
 }
 
-function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number): ChildProcess {
-  const { file, args, env } = ownScript('watchdog.cjs', [String(pid)])
+function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number, launch: Launch): ChildProcess {
+  const { file, args, env } = ownScript('watchdog.cjs', [String(pid), ...(launch.cleanup ?? [])])
   const isWindows = process.platform === 'win32'
   const serverInput = isWindows ? 'ignore' : server.stdin
   // A shell does the waiting, at a fraction of Node's memory and start-up time.
   const waiting = ['-c', 'read -r line; exec "$@"', 'wirescope-watchdog', file, ...args]
   return spawn(isWindows ? file : '/bin/sh', isWindows ? args : waiting, {
-    env: { ...process.env, NODE_OPTIONS: undefined, ...env },
+    env: { ...(launch.cleanup ? launch.env : process.env), NODE_OPTIONS: undefined, ...env },
     stdio: ['pipe', 'ignore', 'ignore', serverInput],
     detached: true,
     windowsHide: true,

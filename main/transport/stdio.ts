@@ -4,6 +4,7 @@ import { countOf } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import type { StdioServer } from '@shared/server'
+import { type Pace, roomIn } from '../util/pace'
 import { planLaunch } from './launch'
 import { LineSplitter } from './line-splitter'
 import { type Spawned, spawnServer } from './spawn'
@@ -43,6 +44,8 @@ export class StdioTransport implements Transport {
     this.wire.frames([{ t, from: 'client', bytes: line.subarray(0, -1), edited: isEdited }])
   }
 
+  readonly pace: Pace = () => this.child && roomIn(this.child.stdin)
+
   explainSilence(): string | undefined {
     const bytes = this.stdout?.unfinished
     return bytes
@@ -53,6 +56,7 @@ export class StdioTransport implements Transport {
   close(isHurried = false): Promise<void> {
     this.isClosing = true
     this.isHurried = isHurried
+    for (const stream of [this.child?.stdout, this.child?.stderr]) stream?.resume()
     return this.finish()
   }
 
@@ -102,11 +106,19 @@ export class StdioTransport implements Transport {
       deliver()
     }
     const pause = from === 'stderr' ? setTimeout(flush, STDERR_PAUSE_MS).unref() : undefined
+    // What a server says as it ends is little, and is read whoever takes it.
+    const holdBack = (): void => {
+      const wait = this.isClosing ? undefined : this.wire.pace?.()
+      if (!wait) return void stream.resume()
+      stream.pause()
+      void wait.then(holdBack)
+    }
     stream.on('data', (chunk: Buffer) => {
       t = performance.now()
       splitter.push(chunk)
       deliver()
       pause?.refresh()
+      holdBack()
     })
     const stop = (): void => {
       clearTimeout(pause)

@@ -1,5 +1,6 @@
 import { UserError } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
+import type { Pace } from '../util/pace'
 
 /** Where a transport puts everything that crosses the wire, in both directions. */
 export interface Wire {
@@ -8,6 +9,8 @@ export interface Wire {
   event(event: SessionEvent): void
   /** The other end is gone for good. Not called after `close`. */
   lost(loss: Loss): void
+  /** Asked after each read. */
+  pace?: Pace
 }
 
 export interface Loss {
@@ -43,6 +46,8 @@ export interface Launch {
   args: string[]
   cwd: string
   env: NodeJS.ProcessEnv
+  /** A command that ends what is outside the process tree, as a container is. */
+  cleanup?: string[]
 }
 
 export interface SendOptions {
@@ -71,6 +76,8 @@ export interface Delivery {
 export interface Transport {
   readonly kind: 'stdio' | 'http' | 'sse'
   start(): Promise<void>
+  /** Says when the server is too far behind with its reading to be sent more. */
+  pace?: Pace
   /** Over HTTP, settles when the frame's exchange is over, and rejects if the server was not reached. */
   send(frame: string | Buffer, options?: SendOptions): Promise<Delivery | undefined>
   /** Opens the stream on which the server may speak unasked, where that takes a request. */

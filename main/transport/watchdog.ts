@@ -4,8 +4,13 @@
  * children, before the tree has been read.
  */
 import { closeSync } from 'node:fs'
-import { endTree } from './process-tree'
+import { cleanUp, endTree } from './process-tree'
 
-const root = Number(process.argv[2])
+const [root, ...cleanup] = process.argv.slice(2)
 
-process.stdin.on('close', () => void endTree(root, () => process.platform === 'win32' || closeSync(3))).resume()
+async function endServer(): Promise<void> {
+  await endTree(Number(root), () => process.platform === 'win32' || closeSync(3))
+  await cleanUp({ cleanup, env: process.env })
+}
+
+process.stdin.on('close', () => void endServer()).resume()

@@ -1,3 +1,4 @@
+import { accessSync, constants, mkdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
@@ -10,4 +11,15 @@ export function installedPath(...parts: string[]): string {
 /** A path inside the folder that holds the user's servers and sessions. */
 export function dataPath(...parts: string[]): string {
   return resolve(process.env.WIRESCOPE_HOME || envPaths('wirescope', { suffix: '' }).data, ...parts)
+}
+
+/** Makes the folder if it is missing. */
+export function canWriteIn(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 })
+    accessSync(folder, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
 }

@@ -1,12 +1,12 @@
-import { mkdir, readFile } from 'node:fs/promises'
-import { dirname } from 'node:path'
-import { lock } from 'proper-lockfile'
+import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '@shared/errors'
+import { withLock } from './lock'
 import { mistakesIn } from './mistakes'
 import { PRIVATE, writeWholeFile } from './write-file'
 
 const FORMAT = 1
+const LOCK_WAIT_MS = 15_000
 
 /** A small JSON file of ours that the app and the command line both change. */
 export interface StoredFile<Content> {
@@ -22,7 +22,7 @@ export function storedFile<Content extends object>(path: string, schema: z.ZodTy
     try {
       parsed = JSON.parse(new TextDecoder().decode(await readFile(path)))
     } catch (error) {
-      if (codeOf(error) !== 'ENOENT') throw unreadable(messageOf(error))
+      if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw unreadable(messageOf(error))
     }
     if (z.object({ wirescope: z.number().gt(FORMAT) }).safeParse(parsed).success) {
       throw new UserError(`${path} was made by a newer Wirescope. Upgrade to use it.`)
@@ -36,18 +36,14 @@ export function storedFile<Content extends object>(path: string, schema: z.ZodTy
     return new UserError(`${path} cannot be read, and was left as it is. Mend it or move it away.\n${cause}`)
   }
 
-  async function update<Result>(change: (content: Content) => Result | Promise<Result>): Promise<Result> {
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-    const retries = { retries: 150, minTimeout: 10, maxTimeout: 100, randomize: true }
-    const release = await lock(path, { realpath: false, retries })
-    try {
+  function update<Result>(change: (content: Content) => Result | Promise<Result>): Promise<Result> {
+    return withLock(path, LOCK_WAIT_MS, async (isHeld) => {
       const content = await read()
       const result = await change(content)
+      if (!isHeld()) throw new UserError(`Another Wirescope process changed ${path} meanwhile. Try again.`)
       await writeWholeFile(path, `${JSON.stringify({ wirescope: FORMAT, ...content }, null, 2)}\n`, PRIVATE)
       return result
-    } finally {
-      await release()
-    }
+    })
   }
 
   return { read, update }

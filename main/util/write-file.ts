@@ -1,6 +1,9 @@
 import { mkdir, open, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
-import { dirname, resolve } from 'node:path'
+import { dirname, resolve, sep } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, messageOf, UserError } from '@shared/errors'
+import { backOffMs } from './back-off'
+import { dataPath } from './paths'
 
 type Piece = string | Uint8Array
 
@@ -18,9 +21,40 @@ export interface FileOptions {
 /** For the files in the data folder. */
 export const PRIVATE: FileOptions = { mode: 0o600, folderMode: 0o700 }
 
+const MOST_RENAMES = 15
+const RENAME_PAUSE_MS = { least: 20, most: 500 }
 const OPEN_DESCRIPTOR = /^\/dev\/(?:stdout|stderr|fd\/\d+)$/
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')
+
+export function whyUnwritable(error: unknown): string {
+  if (isDiskFull(error)) return 'the disk is full'
+  if (codeOf(error) === 'EROFS') return 'the file system is read-only'
+  if (codeOf(error) === 'ENOENT') return 'its folder does not exist'
+  return codeOf(error) === 'EACCES' ? 'permission is denied' : messageOf(error)
+}
+
+/** The disk's fault, and no server's. */
+export class WriteFailure extends UserError {}
+
+export function cannotWrite(path: string, error: unknown): WriteFailure {
+  const isOurs = path.startsWith(dataPath() + sep) && ['EROFS', 'EACCES'].includes(codeOf(error) ?? '')
+  const advice = isOurs ? ' WIRESCOPE_HOME names another data folder.' : ''
+  return new WriteFailure(`Cannot write ${path}: ${whyUnwritable(error)}. It was left as it was.${advice}`)
+}
+
+/** On Windows, a file cannot be replaced while a scanner or another reader has it open, which is seldom for long. */
+async function replace(temporary: string, path: string): Promise<void> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await rename(temporary, path)
+    } catch (error) {
+      const isBusy = process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '')
+      if (!isBusy || tries >= MOST_RENAMES) throw error
+      await sleep(backOffMs(tries, RENAME_PAUSE_MS))
+    }
+  }
+}
 
 /** The one way to write a file: all of it, flushed and renamed into place, or an error with the old file intact. */
 export async function writeWholeFile(path: string, content: FileContent, options: FileOptions = {}): Promise<void> {
@@ -43,14 +77,12 @@ export async function writeWholeFile(path: string, content: FileContent, options
       } finally {
         await file.close()
       }
-      await rename(temporary, real)
+      await replace(temporary, real)
     } catch (error) {
       await rm(temporary, { force: true })
       throw error
     }
   } catch (error) {
-    if (error instanceof UserError) throw error
-    const cause = isDiskFull(error) ? 'the disk is full' : messageOf(error)
-    throw new UserError(`Cannot write ${path}: ${cause}. It was left as it was.`)
+    throw error instanceof UserError ? error : cannotWrite(path, error)
   }
 }

@@ -15,6 +15,7 @@ import { type LoadRun, runLoad } from '../client/load'
 import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
 import { listServers, serverById } from '../config/servers'
 import { batched } from '../util/batched'
+import type { Apps } from './apps'
 import { OutputTail } from './call-output'
 import type { Connections } from './connections'
 import { Jobs } from './jobs'
@@ -23,6 +24,8 @@ import { Viewer } from './viewer/viewer'
 
 const MOST_COMPLETIONS = 100
 const OUTPUT_MS = 200
+/** Past this many lines nobody reads along, and drawing them would slow their recording. */
+const FLOOD = { lines: 5000, outputMs: 1000 }
 
 /** A call that runs again after a restart brings the schema that its tool had before. */
 async function outputSchemaOf(server: LiveServer, request: CallRequest): Promise<JsonText | undefined> {
@@ -41,6 +44,7 @@ export class LiveCalls {
     private readonly jobs: Jobs,
     private readonly viewer: Viewer,
     private readonly connections: Connections,
+    private readonly apps: Apps,
   ) {}
 
   async run(request: CallRequest): Promise<Presented | undefined> {
@@ -54,7 +58,13 @@ export class LiveCalls {
       () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.live }),
     )
     const announceOutput = batched(announce, OUTPUT_MS)
-    const listen = (line: () => OutputLine): void => (tail.add(line), announceOutput())
+    const announceFlood = batched(announce, FLOOD.outputMs)
+    let lines = 0
+    const listen = (line: () => OutputLine): void => {
+      tail.add(line)
+      if (++lines > FLOOD.lines) announceFlood()
+      else announceOutput()
+    }
     const options = {
       signal: stop.signal,
       onProgress: (params: string) => ((progress.progress = params), announce()),
@@ -62,9 +72,12 @@ export class LiveCalls {
     }
     running.set(request.key, stop)
     listeners.add(listen)
-    const outcome = await ('verbatim' in request
-      ? connection.sendVerbatim(request.verbatim, options)
-      : callToEnd(connection, request.method, request.params, options))
+    const send = ({ method, params }: { method: string; params?: JsonText }): Promise<RequestResult> => {
+      const ended = callToEnd(connection, method, params, options)
+      if (method === 'tools/call') this.apps.takeCall(request.serverId, params, ended)
+      return ended
+    }
+    const outcome = await ('verbatim' in request ? connection.sendVerbatim(request.verbatim, options) : send(request))
     if (running.get(request.key) === stop) running.delete(request.key)
 
     // Only now does listening end: stderr is another pipe, and may be read just after the answer.

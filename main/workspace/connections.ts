@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
+import type { JsonText } from '@shared/json/text'
 import type { SavedServer, Server } from '@shared/server'
 import { Connection } from '../client/connection'
 import { forgetMemory } from '../config/memory'
@@ -32,9 +33,11 @@ export class Connections {
 
   /** The tools of all that are open. */
   get tools(): ToolIndex {
-    return this.index.update(
-      this.openOnes.map(({ connection, cache }) => [connection.server.name, cache.items('tools')]),
-    )
+    return this.index.update(this.lists)
+  }
+
+  get lists(): Array<[server: string, tools: JsonText[]]> {
+    return this.openOnes.map(({ connection, cache }) => [connection.server.name, cache.items('tools')])
   }
 
   connected(serverId: string): LiveServer {

@@ -1,4 +1,6 @@
 import type { Emit } from '@shared/ipc'
+import type { AppFrames } from '../apps/frames'
+import type { UserActions } from '../apps/requests'
 
 /** What a workspace needs of whoever uses it. */
 export interface Front {
@@ -8,4 +10,6 @@ export interface Front {
   browse(url: string): Promise<void>
   /** For reaching a model. By default, Node's own. */
   fetch?: typeof fetch
+  /** Only a window can run apps. */
+  apps?: AppFrames & Pick<UserActions, 'save'>
 }

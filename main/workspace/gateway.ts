@@ -1,9 +1,11 @@
 import type { GatewayState } from '@shared/hub'
 import type { Emit } from '@shared/ipc'
+import type { JsonText } from '@shared/json/text'
 import { listServers } from '../config/servers'
 import { changeSettings, readSettings } from '../config/settings'
 import { offers } from '../gateway/allow-list'
 import type { Gateway } from '../gateway/gateway'
+import type { BreakpointSource } from '../intercept/interceptor'
 import { SEARCH_TOOLS } from '../search/search-tools'
 import { digestOf } from '../server/bearer'
 import { batched } from '../util/batched'
@@ -21,21 +23,42 @@ export class GatewaySwitch {
     private readonly emit: Emit,
     private readonly viewer: Viewer,
     private readonly connections: Connections,
+    private readonly breakpoints: BreakpointSource,
   ) {}
 
   get state(): GatewayState {
     return this.running?.state ?? OFF
   }
 
+  get lists(): Array<[server: string, tools: JsonText[]]> {
+    const up = this.running?.upstreams.filter(({ state }) => state.phase === 'up') ?? []
+    return up.map(({ server, lists }) => [server.name, lists.items('tools')])
+  }
+
+  /** With no new name the server has been removed. The last one stays named, since none would mean all. */
+  async rename(before: string, after: string | undefined): Promise<void> {
+    const named = Object.keys((await readSettings()).gateway.servers)
+    if (!named.includes(before) || (after === undefined && named.length === 1)) return
+    await changeSettings(({ gateway }) => {
+      const entries = Object.entries(gateway.servers).filter(([name]) => after !== undefined || name !== before)
+      const servers = Object.fromEntries(entries.map(([name, policy]) => [name === before ? after : name, policy]))
+      return { gateway: { ...gateway, servers } }
+    })
+  }
+
   async start(): Promise<void> {
     await this.stop()
-    const [{ chosenServers, Gateway }, { gateway: settings, health }, all] = await Promise.all([
+    const [{ Gateway }, { chosenServers }, { gateway: settings, health }, all] = await Promise.all([
       import('../gateway/gateway'),
+      import('../gateway/plan'),
       readSettings(),
       listServers(),
     ])
-    const opened = new Gateway({ servers: chosenServers(all, settings), settings, health }, this.announce)
-    await opened.listen(settings.port)
+    const opened = new Gateway(
+      { servers: chosenServers(all, settings), settings, health, breakpoints: this.breakpoints },
+      this.announce,
+    )
+    await opened.listen(await this.port())
     this.running = opened
   }
 
@@ -46,8 +69,20 @@ export class GatewaySwitch {
     await closing
   }
 
+  /** A client's config names the port, so a free one is chosen once and then kept. */
+  private async port(): Promise<number> {
+    const saved = (await readSettings()).gateway.port
+    if (saved !== 0) return saved
+    const trial = await (await import('../transport/loopback')).listenOnLoopback(0, () => {})
+    await trial.close()
+    const port = Number(new URL(trial.url).port)
+    await changeSettings(({ gateway }) => ({ gateway: { ...gateway, port } }))
+    return port
+  }
+
   /** Resolves with the new token, which is not kept. */
   async addClient(name: string): Promise<string> {
+    await this.port()
     const token = (await import('../gateway/gateway')).newToken()
     await changeSettings(({ gateway }) => ({
       gateway: { ...gateway, clients: { ...gateway.clients, [name]: { tokenSha256: digestOf(token) } } },

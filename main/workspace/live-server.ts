@@ -1,3 +1,4 @@
+import { APP_MIME_TYPE, UI_EXTENSION } from '@shared/apps'
 import type { DebugMode } from '@shared/debug'
 import { messageOf, UserError } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
@@ -7,7 +8,8 @@ import type { OutputLine } from '@shared/presented'
 import { isRevision, MODERN_REVISION, type Revision } from '@shared/revisions'
 import type { SavedServer, Server } from '@shared/server'
 import { compareWithLastSeen } from '../check/memory'
-import { ConnectFailure, Connection } from '../client/connection'
+import { ConnectFailure } from '../client/connect-failure'
+import type { Connection } from '../client/connection'
 import { CallFigures } from '../client/figures'
 import { watchHealth } from '../client/health'
 import { ListCache } from '../client/list-cache'
@@ -20,7 +22,7 @@ import type { Ask } from '../config/variables'
 import { Breakpoints } from '../intercept/breakpoints'
 import { InterceptedWire } from '../intercept/intercepted-wire'
 import { Interceptor } from '../intercept/interceptor'
-import { startSession } from '../session/start'
+import { remarkOnPlace, startSession } from '../session/start'
 import { workingFolder } from '../transport/launch'
 import { timeout } from '../transport/transport'
 import { batched } from '../util/batched'
@@ -34,7 +36,7 @@ const CAPABILITIES = JSON.stringify({
   roots: { listChanged: true },
   sampling: { tools: {} },
   elicitation: { form: {}, url: {} },
-  extensions: { 'io.modelcontextprotocol/tasks': {} },
+  extensions: { 'io.modelcontextprotocol/tasks': {}, [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } },
 })
 const UNCHANGED_LIST_MS = 500
 const LIST_WAIT_MS = 1000
@@ -115,7 +117,7 @@ export class LiveServer {
       serverId: server.id,
       phase: 'connecting',
       session: session.path,
-      warnings: [],
+      warnings: [remarkOnPlace(session.path) ?? []].flat(),
       subscriptions: {},
       restartedBy,
       isRestart,
@@ -127,7 +129,7 @@ export class LiveServer {
     if (environment) session.event({ event: 'note', message: `The environment is ${environment}.` })
     this.options = {
       browse: maySignIn ? front.browse : undefined,
-      interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server.name, wire), wire),
+      interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server, wire), wire),
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       onOutcome: this.figures.take,

@@ -31,8 +31,8 @@ export class Mocks {
       this.announce()
     }
     await this.jobs.run(`mock ${path}`, async (watch) => {
-      const makeService = mockOf(await readSteps(path, { withNotifications: true, ...watch }), { withDelays, onMiss })
-      this.serving.set(path, { ...(await serveOnHttp(port, { makeService })), path, misses })
+      const serving = mockOf(await readSteps(path, { withNotifications: true, ...watch }), { withDelays, onMiss })
+      this.serving.set(path, { ...(await serveOnHttp(port, serving)), path, misses })
     })
     this.announce()
   }

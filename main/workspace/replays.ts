@@ -137,7 +137,7 @@ export class Replays {
   }
 
   async report(path: string, format: keyof typeof REPORT_FORMATS): Promise<string> {
-    return REPORT_FORMATS[format]([await publish(this.lastOf(path))])
+    return [...REPORT_FORMATS[format]([await publish(this.lastOf(path))])].join('')
   }
 
   /** Resolves when nothing runs for this session any more. */

@@ -4,7 +4,9 @@ import { createServer, type Server, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Emit } from '@shared/ipc'
+import type { Breakpoint } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
+import { listServers } from '../config/servers'
 import { Breakpoints } from '../intercept/breakpoints'
 import { addressFile, type FromApp, type FromTap, jsonLines } from '../tap/control'
 import { batched } from '../util/batched'
@@ -24,6 +26,7 @@ export class LiveTaps {
     onRelease: this.announce,
   })
   private readonly taps = new Map<Socket, { sessions: string[]; say(message: FromApp): void }>()
+  private changes = 0
   private listening: { server: Server; address: string } | undefined
 
   constructor(private readonly emit: Emit) {}
@@ -31,6 +34,20 @@ export class LiveTaps {
   get state(): Taps {
     const { list, held } = this.breakpoints
     return { live: [...this.taps.values()].flatMap(({ sessions }) => sessions), breakpoints: list, held }
+  }
+
+  /** A breakpoint for a saved server follows it through a change of name, and into its taps. */
+  async setBreakpoints(given: Breakpoint[]): Promise<void> {
+    const turn = ++this.changes
+    const servers = given.some(({ saved }) => saved) ? await listServers() : []
+    const tie = async (breakpoint: Breakpoint): Promise<Breakpoint> => {
+      const { id, name, source } = servers.find((server) => server.id === breakpoint.saved?.id) ?? {}
+      if (id === undefined) return breakpoint
+      const host = source && (await (await import('../config/import/places')).hostNamedBy(source.path))
+      return { ...breakpoint, server: name, saved: { id, tap: source && { name: source.name, host } } }
+    }
+    const tied = await Promise.all(given.map(tie))
+    if (turn === this.changes) this.breakpoints.set(tied)
   }
 
   /** The socket is in a private folder of the system's, since the data folder's path may be too long for one. */

@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs'
 import { messageOf } from '@shared/errors'
-import type { CallStats } from '@shared/hub'
+import type { CallStats, ToolSearch } from '@shared/hub'
+import type { SavedServer, Server } from '@shared/server'
 import type { Settings } from '@shared/settings'
 import { muteCheck } from '../check/memory'
+import { listServers } from '../config/servers'
 import { changeSettings, readSettings } from '../config/settings'
+import { ToolIndex } from '../search/tool-index'
 import { batched } from '../util/batched'
 import { dataPath } from '../util/paths'
 import { Agent } from './agent'
+import { Apps } from './apps'
 import { LiveCalls } from './calls'
 import { Connections } from './connections'
 import type { Front } from './front'
@@ -31,6 +35,7 @@ export class Workspace {
   readonly prompts: Prompts
   readonly taps: LiveTaps
   readonly connections: Connections
+  readonly apps: Apps
   readonly calls: LiveCalls
   readonly replays: Replays
   readonly mocks: Mocks
@@ -39,6 +44,7 @@ export class Workspace {
   readonly agent: Agent
   readonly project: ProjectFolder
   readonly scenarios: Scenarios
+  private readonly allTools = new ToolIndex()
   private stopWatching = (): void => {}
 
   constructor(private readonly front: Front) {
@@ -47,11 +53,12 @@ export class Workspace {
     this.prompts = new Prompts(emit)
     this.taps = new LiveTaps(emit)
     this.connections = new Connections({ front, prompts: this.prompts, breakpoints: this.taps.breakpoints })
-    this.calls = new LiveCalls(emit, jobs, viewer, this.connections)
+    this.apps = new Apps(front, this.connections, viewer, this.taps.breakpoints)
+    this.calls = new LiveCalls(emit, jobs, viewer, this.connections, this.apps)
     this.replays = new Replays(emit, jobs, this.prompts)
     this.mocks = new Mocks(emit, jobs)
     this.sessions = new Sessions(jobs, viewer, this)
-    this.gateway = new GatewaySwitch(emit, viewer, this.connections)
+    this.gateway = new GatewaySwitch(emit, viewer, this.connections, this.taps.breakpoints)
     this.agent = new Agent(front, jobs, viewer, this.connections)
     this.project = new ProjectFolder(emit)
     this.scenarios = new Scenarios(front, jobs, this.prompts)
@@ -77,7 +84,31 @@ export class Workspace {
     await this.taps
       .listen()
       .catch((error: unknown) => console.error(`Taps cannot reach this window. ${messageOf(error)}`))
-    if (existsSync(dataPath('bin'))) await (await import('../tap/host-config')).writeLauncher().catch(console.error)
+    if (existsSync(dataPath('bin'))) await (await import('../tap/launcher')).writeLauncher().catch(console.error)
+  }
+
+  /** The gateway's settings and the breakpoints name servers, and follow one that is renamed. */
+  async saveServer(given: Server, id: string | undefined): Promise<SavedServer> {
+    const before = (await listServers()).find((server) => server.id === id)?.name
+    const saved = await this.connections.save(given, id)
+    if (before === undefined || before === saved.name) return saved
+    await this.gateway.rename(before, saved.name)
+    const { list } = this.taps.breakpoints
+    if (list.some((breakpoint) => breakpoint.saved?.id === id)) await this.taps.setBreakpoints(list)
+    return saved
+  }
+
+  async removeServer(id: string): Promise<void> {
+    const name = (await listServers()).find((server) => server.id === id)?.name
+    await this.connections.remove(id)
+    if (name !== undefined) await this.gateway.rename(name, undefined)
+  }
+
+  /** The tools of every server that is connected, by the window or by its gateway. */
+  searchTools(query: string): ToolSearch {
+    const lists = new Map([...this.gateway.lists, ...this.connections.lists])
+    const tools = [...lists.values()].reduce((sum, items) => sum + items.length, 0)
+    return { hits: this.allTools.update([...lists]).hits(query), tools, servers: lists.size }
   }
 
   async changeSettings(changes: Partial<Settings>): Promise<Settings> {

@@ -9,11 +9,14 @@ const COMPONENTS: Components = {
 }
 
 /** HTML in the text stays text. It is large, so it is imported lazily. */
+/** Markdown would take it for a rule and a heading. */
+const FRONTMATTER = /^---\r?\n([^]*?\n)---(?=\r?\n|$)/
+
 export default function Markdown({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-        {text}
+        {text.replace(FRONTMATTER, '````\n$1````')}
       </ReactMarkdown>
     </div>
   )

@@ -101,6 +101,15 @@ function amountField(
 const MILLISECONDS = { '': 1, ms: 1, s: 1000, m: 60_000, min: 60_000 }
 const BYTES = { '': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 }
 
+function compileTrace(_operator: string, value: string): Test {
+  // A whole traceparent may be pasted.
+  const id =
+    /^(?:[\da-f]{2}-(?=[\da-f]{32}))?([\da-f]{1,32})(?:-.*)?$/i.exec(value)?.[1] ?? (value === '*' ? '' : undefined)
+  if (id === undefined) throw new UserError(`"trace:${value}" is no trace id. Give its hex digits, or * for any.`)
+  const pattern = new RegExp(`"traceparent"\\s*:\\s*"[\\da-f]{2}-${id}`, 'i')
+  return (subject) => (subject.rawTexts?.() ?? subject.texts()).some((text) => pattern.test(text))
+}
+
 export const FIELDS = new Map<string, Field>([
   ['method', nameField('method', 'JSON-RPC method, or a part between slashes', (row) => row.method)],
   ['tool', nameField('tool', 'calls of this tool', (row) => row.tool)],
@@ -123,6 +132,10 @@ export const FIELDS = new Map<string, Field>([
       flagged: (row) => row.isFlagged,
       aside: (row) => row.isAside === true,
     }),
+  ],
+  [
+    'trace',
+    { opening: 'trace:', help: 'the trace id in a traceparent, or its start', values: ['*'], compile: compileTrace },
   ],
   ['took', amountField('took', 'time to the answer', ['200', '1.5s'], MILLISECONDS, (row) => row.tookMs)],
   ['size', amountField('size', 'bytes, request and answer together', ['10kb', '1mb'], BYTES, (row) => row.size)],

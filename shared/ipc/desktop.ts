@@ -4,6 +4,7 @@ export interface DesktopCalls {
   /** The files that were named on the command line, or opened from the desktop, since this was last asked. */
   'files.takeGiven'(): string[]
   'files.reveal'(path: string): void
+  'notices.read'(): string
   'links.open'(url: string): void
   /** Fetches an image that the user has asked to see. */
   'links.image'(url: string): { bytes: Uint8Array; mimeType: string }
@@ -18,6 +19,7 @@ export const DESKTOP_CALLS: ReadonlyArray<keyof DesktopCalls> = [
   'files.pick',
   'files.takeGiven',
   'files.reveal',
+  'notices.read',
   'links.open',
   'links.image',
   'clipboard.write',
@@ -27,7 +29,7 @@ export const DESKTOP_CALLS: ReadonlyArray<keyof DesktopCalls> = [
 
 export interface DesktopEvents {
   'files.given': undefined
-  'menu.chosen': 'open' | 'add-server' | 'find-servers' | 'keys' | 'settings'
+  'menu.chosen': 'open' | 'add-server' | 'find-servers' | 'keys' | 'notices' | 'settings'
   /** The engine has died, and a new one is being started. */
   'engine.stopped': string
   'engine.restarted': undefined

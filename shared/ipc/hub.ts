@@ -1,4 +1,4 @@
-import type { AgentNode, AgentRequest, AuditEntry, CallStats, GatewayState, LoadProgress, ToolHit } from '../hub'
+import type { AgentNode, AgentRequest, AuditEntry, CallStats, GatewayState, LoadProgress, ToolSearch } from '../hub'
 import type { JsonText } from '../json/text'
 import type { Settings } from '../settings'
 import type { RowKey } from './viewer'
@@ -7,7 +7,7 @@ export interface HubCalls {
   'settings.read'(): Settings
   'settings.change'(changes: Partial<Settings>): Settings
   /** Over the connected servers. With no query, every tool whose name clashes. */
-  'hub.search'(query: string): ToolHit[]
+  'hub.search'(query: string): ToolSearch
   /** By a saved server's id, or by a gateway client's name and a server's, with a space between. */
   'overview.figures'(): Record<string, CallStats>
   /** The newest entries, newest first. */

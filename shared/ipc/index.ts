@@ -1,7 +1,9 @@
 /** Everything that passes between the page and the engine or the main process. Each feature declares its own part. */
+import type { AppCalls, AppEvents } from './apps'
 import type { CheckCalls } from './checks'
 import type { ConnectionCalls, ConnectionEvents } from './connections'
 import type { DesktopCalls, DesktopEvents } from './desktop'
+import type { ExtensionCalls } from './extensions'
 import type { FileCalls } from './files'
 import type { HubCalls, HubEvents } from './hub'
 import type { JobCalls, JobEvents } from './jobs'
@@ -14,9 +16,11 @@ import type { SessionCalls, SessionEvents } from './sessions'
 import type { TapCalls, TapEvents } from './taps'
 import type { ViewerCalls, ViewerEvents } from './viewer'
 
-export type Calls = CheckCalls &
+export type Calls = AppCalls &
+  CheckCalls &
   ConnectionCalls &
   DesktopCalls &
+  ExtensionCalls &
   FileCalls &
   HubCalls &
   LogCalls &
@@ -28,7 +32,8 @@ export type Calls = CheckCalls &
   TapCalls &
   JobCalls
 
-export type Events = ConnectionEvents &
+export type Events = AppEvents &
+  ConnectionEvents &
   DesktopEvents &
   HubEvents &
   ViewerEvents &

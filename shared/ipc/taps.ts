@@ -13,12 +13,15 @@ export interface TapPlan {
   isTapped: boolean
   before: string
   after: string
+  warning?: string
 }
 
 export interface TapCalls {
   'taps.state'(): Taps
   'taps.setBreakpoints'(breakpoints: Breakpoint[]): void
   'taps.decide'(id: number, decision: Decision): void
+  /** The ids of the saved servers whose hosts' configs run them through a tap. */
+  'taps.tapped'(): string[]
   'taps.plan'(serverId: string): TapPlan
   /** `before` is the text that the user was shown. Resolves with the backup's path. */
   'taps.apply'(serverId: string, before: string): string

@@ -102,6 +102,8 @@ export interface StepDetail {
   params?: Doc
   answer?: Presented
   isAnswerCut?: boolean
+  /** Of a call of a tool that has an app. */
+  appUri?: string
   /** Of a `tools/list`. */
   tools?: Array<{ name: string; description?: string }>
 }

@@ -2,6 +2,9 @@ import { endOfString, endOfValue, type JsonText, skipSpace } from './text'
 
 /** What is deeper stays on one line, or the output would grow with the square of the depth. */
 const DEEPEST_INDENT = 40
+/** With more whitespace than this, it all stays on one line, or it might pass the longest string that there can be. */
+const MOST_ADDED = 64 * 1024 * 1024
+const PARTS_PER_BLOCK = 4096
 const LINE_STARTS = Array.from({ length: DEEPEST_INDENT + 1 }, (_, depth) => `\n${'  '.repeat(depth)}`)
 
 /** Lays valid JSON out over lines. Only the whitespace between tokens changes. */
@@ -15,7 +18,7 @@ export function compactJson(text: JsonText): JsonText {
 }
 
 function layOut(text: JsonText, colon: string, lineStart: (depth: number) => string): JsonText {
-  const parts: string[] = []
+  let [done, parts] = ['', [] as string[]]
   let depth = 0
   for (let at = skipSpace(text, 0); at < text.length;) {
     const char = text.charAt(at)
@@ -33,6 +36,9 @@ function layOut(text: JsonText, colon: string, lineStart: (depth: number) => str
       parts.push(text.slice(at, end))
     }
     at = skipSpace(text, end)
+    if (parts.length < PARTS_PER_BLOCK) continue
+    ;[done, parts] = [done + parts.join(''), []]
+    if (done.length - at > MOST_ADDED) return compactJson(text)
   }
-  return parts.join('')
+  return done + parts.join('')
 }

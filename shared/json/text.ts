@@ -4,12 +4,9 @@
  */
 export type JsonText = string
 
-interface MemberSpan {
-  key: string
-  keyStart: number
-  start: number
-  end: number
-}
+type MemberVisitor = (key: string, start: number, end: number, keyStart: number) => void
+
+const [QUOTE, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x22, 0x2c, 0x5b, 0x5d, 0x7b, 0x7d]
 
 const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09
 
@@ -34,23 +31,23 @@ export function endOfValue(text: string, start: number): number {
   let depth = 0
   let at = start
   while (at < text.length) {
-    const char = text[at]
-    if (char === '"') {
+    const code = text.charCodeAt(at)
+    if (code === QUOTE) {
       at = endOfString(text, at)
       if (depth === 0) return at
       continue
     }
-    if (char === '{' || char === '[') depth++
-    else if (char === '}' || char === ']') {
+    if (code === OPEN_OBJECT || code === OPEN_ARRAY) depth++
+    else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
       if (depth <= 1) return at + depth
       depth--
-    } else if (depth === 0 && (char === ',' || isSpace(text.charCodeAt(at)))) return at
+    } else if (depth === 0 && (code === COMMA || isSpace(code))) return at
     at++
   }
   return at
 }
 
-function* memberSpans(text: JsonText): Generator<MemberSpan> {
+function eachMember(text: JsonText, visit: MemberVisitor): void {
   let at = skipSpace(text, 0)
   if (text[at] !== '{') return
   do {
@@ -61,18 +58,20 @@ function* memberSpans(text: JsonText): Generator<MemberSpan> {
     if (start >= text.length) return
     const end = endOfValue(text, start)
     const key = text.slice(keyStart + 1, keyEnd - 1)
-    yield { key: key.includes('\\') ? (stringOf(`"${key}"`) ?? '') : key, keyStart, start, end }
+    visit(key.includes('\\') ? (stringOf(`"${key}"`) ?? '') : key, start, end, keyStart)
     at = skipSpace(text, end)
   } while (text[at] === ',')
 }
 
 /** An object's members in written order; none for any other value. */
 export function members(text: JsonText | undefined = ''): Array<[string, JsonText]> {
-  return Array.from(memberSpans(text), ({ key, start, end }) => [key, text.slice(start, end)])
+  const found: Array<[string, JsonText]> = []
+  eachMember(text, (key, start, end) => found.push([key, text.slice(start, end)]))
+  return found
 }
 
-/** An array's elements; none for any other value. */
-export function elements(text: JsonText | undefined = ''): JsonText[] {
+/** An array's elements, or its first few; none for any other value. */
+export function elements(text: JsonText | undefined = '', most = Infinity): JsonText[] {
   const found: JsonText[] = []
   let at = skipSpace(text, 0)
   if (text[at] !== '[') return found
@@ -82,7 +81,7 @@ export function elements(text: JsonText | undefined = ''): JsonText[] {
     if (end === start) break
     found.push(text.slice(start, end))
     at = skipSpace(text, end)
-  } while (text[at] === ',')
+  } while (text[at] === ',' && found.length < most)
   return found
 }
 
@@ -93,7 +92,7 @@ export function member(text: JsonText | undefined, ...path: string[]): JsonText 
 
 function ownMember(object: JsonText | undefined = '', wanted: string): JsonText | undefined {
   let found: JsonText | undefined
-  for (const { key, start, end } of memberSpans(object)) if (key === wanted) found = object.slice(start, end)
+  eachMember(object, (key, start, end) => key === wanted && (found = object.slice(start, end)))
   return found
 }
 
@@ -124,18 +123,21 @@ export const quote = (value: string): JsonText => JSON.stringify(value)
 
 /** Builds an object from members that are already JSON text, leaving out the undefined ones. */
 export function objectText(fields: Record<string, JsonText | undefined>): JsonText {
-  return withMembers('{}', fields)
+  let text = ''
+  for (const key of Object.keys(fields))
+    if (fields[key] !== undefined) text += `${text && ','}${quote(key)}:${fields[key]}`
+  return `{${text}}`
 }
 
 /** Sets members, or removes those given as undefined. The others keep their place and spelling. */
 export function withMembers(text: JsonText, changes: Record<string, JsonText | undefined>): JsonText {
   const unplaced = new Map(Object.entries(changes))
   const parts: string[] = []
-  for (const { key, keyStart, start, end } of memberSpans(text)) {
+  eachMember(text, (key, start, end, keyStart) => {
     const value = Object.hasOwn(changes, key) ? unplaced.get(key) : text.slice(start, end)
     if (value !== undefined) parts.push(text.slice(keyStart, start) + value)
     unplaced.delete(key)
-  }
+  })
   for (const [key, value] of unplaced) if (value !== undefined) parts.push(`${quote(key)}:${value}`)
   return `{${parts.join(',')}}`
 }

@@ -1,9 +1,6 @@
 import { appendFileSync, rmSync } from 'node:fs'
 import { test } from '../e2e/app'
-import { CLI } from '../support'
-import { atMost, floodSession, floor, medians, ratio, timed } from './measure'
-
-const PEAK = `data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))`
+import { atMost, floodSession, floor, medians, ratio, timed, timedCommand } from './measure'
 
 /** Calls over HTTP, of two frames and three events each. Every `tokenEvery`th answer holds a token of its own. */
 function httpSession(box, name, frames, tokenEvery) {
@@ -27,21 +24,16 @@ function httpSession(box, name, frames, tokenEvery) {
 }
 
 /** Both sides are timed from the start of their process to its end. */
-async function measure(box, label, path, target, most = 4) {
+async function measure(box, label, path, target) {
   let peak = 0
   const exported = async () => {
-    const { stdout, stderr, code } = await box.spawn(process.execPath, ['--import', PEAK, CLI, 'export', path, target])
-      .done
-    if (code !== 0) throw new Error(stderr)
-    peak = Math.max(peak, Number(stdout) / 1024)
+    const { ms, megabytes } = await timedCommand(box, ['export', path, target])
+    peak = Math.max(peak, megabytes)
     rmSync(box.path(target))
+    return ms
   }
-  const [bare, ours] = await medians(
-    3,
-    () => timed(() => floor(box, 'read', path)),
-    () => timed(exported),
-  )
-  ratio(label, ours, 'floor', bare, most)
+  const [bare, ours] = await medians(3, () => timed(() => floor(box, 'read', path)), exported)
+  ratio(label, ours, 'floor', bare, 4)
   atMost(`${label}, peak memory`, peak, 300, 'MB')
 }
 
@@ -49,8 +41,7 @@ test('a redacted export and a HAR file of a million frames', async ({ box }) => 
   await measure(box, 'notifications', floodSession(box, 'flood', 1_000_000), 'out.jsonl')
   const calls = httpSession(box, 'calls', 1_000_000, 100)
   await measure(box, 'HTTP calls with 5,000 tokens', calls, 'out.jsonl')
-  // HAR misses the aim of 4: it decodes every line and writes more than it reads. This bound guards what it does reach.
-  await measure(box, 'the same as HAR', calls, 'out.har', 6)
+  await measure(box, 'the same as HAR', calls, 'out.har')
 })
 
 test('ten times the calls, each with a token of its own', async ({ box }) => {

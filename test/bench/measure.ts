@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { expect } from '@playwright/test'
+import { CLI } from '../support'
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
@@ -37,6 +38,25 @@ export function ratio(label, ours, yardstick, theirs, most = Infinity, unit = 'm
     `    ${label}: ${shown(ours)} ${unit}; ${yardstick} ${shown(theirs)} ${unit}; ratio ${shown(ours / theirs)}${aim}`,
   )
   expect.soft(ours / theirs, label).toBeLessThanOrEqual(most)
+}
+
+export function timesFaster(label, ours, peer, theirs, least = 0) {
+  const aim = least ? ` (at least ${least})` : ''
+  console.log(
+    `    ${label}: ${shown(ours)} ms; ${peer} ${shown(theirs)} ms; ${shown(theirs / ours)} times faster${aim}`,
+  )
+  expect.soft(theirs / ours, label).toBeGreaterThanOrEqual(least)
+}
+
+/** Runs a command to its end, and gives its time and its peak memory in MB. Its output is thrown away. */
+export async function timedCommand(box, args) {
+  const peak = `data:text/javascript,process.on('exit',()=>console.error('peak '+process.resourceUsage().maxRSS))`
+  const words = ['-c', 'exec "$@" >/dev/null', 'sh', process.execPath, '--import', peak, CLI, ...args]
+  const start = performance.now()
+  const { stderr, code } = await box.spawn('sh', words, { input: '' }).done
+  const ms = performance.now() - start
+  if (code !== 0) throw new Error(stderr)
+  return { ms, megabytes: Math.max(...Array.from(stderr.matchAll(/^peak (\d+)/gm), ([, kB]) => kB / 1024)) }
 }
 
 export function atMost(label, value, most, unit = 'ms') {
@@ -106,4 +126,18 @@ export function floodSession(box, name, frames) {
   for (let from = 0; from < frames; from += 100_000)
     appendFileSync(path, Array.from({ length: 100_000 }, (_, at) => line(from + at)).join(''))
   return path
+}
+
+/** The calls that the floor sends, with the answers that they get when Wirescope sends them. */
+export function recording(box, count) {
+  const lines = ['{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"unruly","transport":"stdio"}}']
+  for (let n = 0; n < count; n++) {
+    const request = { jsonrpc: '2.0', id: n + 3, method: 'tools/call', params: { name: 'echo_raw', arguments: { n } } }
+    const answer = { jsonrpc: '2.0', id: n + 3, result: { content: [{ type: 'text', text: JSON.stringify(request) }] } }
+    lines.push(
+      JSON.stringify({ t: n, from: 'client', msg: request }),
+      JSON.stringify({ t: n, from: 'server', msg: answer }),
+    )
+  }
+  return box.write(`${count}.jsonl`, `${lines.join('\n')}\n`)
 }

@@ -1,5 +1,17 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { expect, test } from '../e2e/app'
-import { clickUntil, floodSession, floor, median, ratio, staysResponsive, watchStalls } from './measure'
+import { until } from '../support'
+import {
+  clickUntil,
+  floodSession,
+  floor,
+  median,
+  note,
+  ratio,
+  recording,
+  staysResponsive,
+  watchStalls,
+} from './measure'
 
 const COUNT = '[aria-label="Row count"]'
 const ROWS = '[role=rowgroup]'
@@ -26,13 +38,31 @@ test('a session of a million frames', async ({ app, box }) => {
     rounds.push([bare, ...opened, await filter('method:progress ', 1000), await filter('"event 999998 " ', 1)])
     await expect(app.rows('event 999998')).toBeVisible()
     if (round === 0) await staysResponsive(stalls)
+    await until(
+      () =>
+        existsSync(box.path('data/cache')) && readdirSync(box.path('data/cache')).some((name) => !name.includes('.')),
+    )
     await app.quit()
+    await app.launch()
+    rounds.at(-1).push((await open(app, 'million', 1_000_000))[1])
+    await app.quit()
+    rmSync(box.path('data/cache'), { recursive: true })
   }
-  const [bare, first, all, field, text] = rounds[0].map((_, at) => median(rounds.map((round) => round[at])))
+  const [bare, first, all, field, text, again] = rounds[0].map((_, at) => median(rounds.map((round) => round[at])))
   ratio('first rows', first, 'floor', bare, 1 / 4)
-  ratio('indexed', all, 'floor', bare, 3)
+  ratio('indexed', all, 'floor', bare, 1.1)
+  ratio('opened again', again, 'floor', bare, 1 / 10)
   ratio('filter by field', field, 'floor', bare, 1 / 10)
   ratio('filter by text', text, 'floor', bare, 1)
+})
+
+test('a session of 500,000 calls can be exported and replayed at once', async ({ app, box }) => {
+  box.write('data/sessions/calls.jsonl', box.read(recording(box, 500_000)))
+  await app.launch()
+  const start = performance.now()
+  await app.item('Sessions', 'unruly').click()
+  for (const name of ['Export', 'Replay']) await expect(app.button(name)).toBeEnabled()
+  note('until both can be pressed', performance.now() - start)
 })
 
 test('scrolling reaches every row of ten million', async ({ app, box }) => {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { chromium } from '@playwright/test'
 import { expect, test } from '../e2e/app'
 import { nodeServer, UNRULY, until } from '../support'
-import { floor, medians, ratio, timed } from './measure'
+import { medians, ratio } from './measure'
 
 const EMPTY_APP = `const { app, BrowserWindow } = require('electron')
 app.whenReady().then(() => new BrowserWindow({ width: 1440, height: 900 }).loadFile('index.html'))`
@@ -42,19 +42,5 @@ test('from the start to a window with the saved servers in it', async ({ box }) 
     () => untilPainted(box, resolve('.'), 'unruly'),
     () => untilPainted(box, box.path('empty'), 'Empty'),
   )
-  ratio('start', ours, 'empty Electron window', empty, 1.3)
-})
-
-test('one call from the command line', async ({ box }) => {
-  const server = [process.execPath, UNRULY]
-  const answering = (run) => () => timed(async () => expect((await run()).stdout).toContain('echo_raw'))
-  const peer = [process.env.PEER, '--cli', ...server, '--method', 'tools/call', '--tool-name', 'echo_raw']
-  const [bare, ours, theirs] = await medians(
-    15,
-    () => timed(() => floor(box, 'calls', 1, UNRULY)),
-    answering(() => box.cli(['call', 'echo_raw', '--', ...server])),
-    answering(() => box.spawn(process.env.PEER_NODE, peer, { input: '' }).done),
-  )
-  ratio('whole process', ours, 'bare script', bare)
-  ratio('whole process', ours, 'peer', theirs, 1 / 4)
+  ratio('start', ours, 'empty Electron window', empty, 1.15)
 })

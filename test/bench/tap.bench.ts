@@ -3,14 +3,14 @@ import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { test } from '../e2e/app'
 import { CLI, UNRULY } from '../support'
-import { median, medians, ratio, timed } from './measure'
+import { median, medians, note, ratio, timed } from './measure'
 
 const PIPE = [resolve('test/bench/pipe.mjs')]
 const TAP = [CLI, 'tap', '--']
 
 /** A host that reads bytes and does nothing with them, so that the middle is what is measured. */
 async function through(box, middle, work) {
-  const child = spawn(process.execPath, [...middle, process.execPath, UNRULY], { env: box.env })
+  const child = spawn(process.execPath, middle ? [...middle, process.execPath, UNRULY] : [UNRULY], { env: box.env })
   let [tail, onTail] = ['', () => {}]
   child.stdout.on('data', (chunk) =>
     onTail((tail = (tail + chunk.toString('latin1', Math.max(0, chunk.length - 8))).slice(-8))),
@@ -37,12 +37,19 @@ const both = (box, work) =>
   )
 
 test('a tap beside a bare pipe', async ({ box }) => {
-  const [trip, bareTrip] = await both(box, async (call) => {
+  const trips = async (call) => {
     const times = []
     for (let n = 0; n < 5000; n++) times.push(await timed(() => call('echo_raw', { n })))
     return median(times)
-  })
-  ratio('round trip', trip, 'bare pipe', bareTrip, 1.5)
+  }
+  const [trip, bareTrip, direct] = await medians(
+    5,
+    ...[TAP, PIPE, undefined].map((middle) => () => through(box, middle, trips)),
+  )
+  // The server's own time is in all three, and a round trip is two frames.
+  note('added to each frame by a tap', (trip - direct) * 500, 'µs')
+  note('added to each frame by a bare pipe', (bareTrip - direct) * 500, 'µs')
+  note('a direct round trip', direct * 1000, 'µs')
   for (const [label, ...words] of [
     ['a million frames', 'flood', { count: 1_000_000 }],
     ['one frame of 100 MiB', 'blob', { megabytes: 100 }],

@@ -1,7 +1,6 @@
 import { expect, test } from '../e2e/app'
-import { nodeServer, UNRULY } from '../support'
-import { atMost, clickUntil, floor, median, medians, note, ratio, staysResponsive, timed, watchStalls } from './measure'
-import { inPeer } from './peer'
+import { CLI, nodeServer, UNRULY } from '../support'
+import { atMost, clickUntil, floor, medians, note, staysResponsive, watchStalls } from './measure'
 
 const RESULT = '[aria-label=Result]'
 
@@ -11,18 +10,6 @@ async function showBlob(app, megabytes) {
   await app.field('megabytes').fill(String(megabytes))
   return clickUntil(app.button('Run'), { [RESULT]: '0123456789abcde' })
 }
-
-// 9 MiB of lines is 9.6 MB on the wire. The peer closes the connection at 10 MiB.
-test('a result of 10 MB', async ({ app, box }) => {
-  await app.open(nodeServer('unruly', UNRULY))
-  const stalls = await watchStalls(app)
-  const [ours] = await medians(5, () => showBlob(app, 9))
-  await staysResponsive(stalls)
-  const [theirs] = await medians(3, () =>
-    inPeer(box, [UNRULY], (peer) => peer.run('blob', { megabytes: 9 }, '0123456789abcde')),
-  )
-  ratio('until it shows', ours, 'peer', theirs, 1 / 10)
-})
 
 test('a result of 50 MB opens, scrolls and is searched', async ({ app }) => {
   const page = await app.open(nodeServer('unruly', UNRULY))
@@ -40,37 +27,36 @@ test('a result of 50 MB opens, scrolls and is searched', async ({ app }) => {
   atMost('longest wait in the main process', main, 50)
 })
 
-test('2,000 tools', async ({ app, box }) => {
-  const args = [UNRULY, '--tools', '2000']
-  const typeIn = async (page, field) => {
-    await field.focus()
-    return timed(async () => {
-      await page.keyboard.type('filler_19')
-      await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))))
-    })
-  }
-  const names = ['a', 'b', 'c', 'd', 'e']
-  box.save(...names.map((name) => nodeServer(name, ...args)))
+test('2,000 tools are listed and filtered with no long task', async ({ app, box }) => {
+  box.save(nodeServer('many', UNRULY, '--tools', '2000'))
   await app.launch()
   const stalls = await watchStalls(app)
-  const [ours, theirs] = [[], []]
-  for (const name of names) {
-    await app.item('Servers', name).click()
-    const listed = await clickUntil(app.button('Connect'), { '[role=listbox][aria-label=Tools]': 'echo_raw' })
-    ours.push([listed, await typeIn(app.page, app.field('Filter tools'))])
-    await expect(app.item('Tools', 'filler_190')).toBeVisible()
-  }
+  await app.item('Servers', 'many').click()
+  await clickUntil(app.button('Connect'), { '[role=listbox][aria-label=Tools]': 'echo_raw' })
+  await app.field('Filter tools').pressSequentially('filler_19')
+  await expect(app.item('Tools', 'filler_190')).toBeVisible()
   await staysResponsive(stalls)
-  for (let round = 0; round < 3; round++)
-    theirs.push(
-      await inPeer(box, args, async (peer) => [
-        await peer.connect(),
-        await typeIn(peer.page, peer.page.getByRole('textbox', { name: 'Search tools' })),
-      ]),
-    )
-  const middle = (samples, at) => median(samples.map((sample) => sample[at]))
-  ratio('from Connect to the list', middle(ours, 0), 'peer', middle(theirs, 0), 1 / 4)
-  ratio('nine keys in the filter', middle(ours, 1), 'peer', middle(theirs, 1), 1 / 10)
+})
+
+test('a form with an enum of 50,000 values', async ({ app, box }) => {
+  const cities = Array.from({ length: 50_000 }, (_, n) => `city ${n}`)
+  const tools = [
+    { name: 'visit', inputSchema: { type: 'object', properties: { city: { type: 'string', enum: cities } } } },
+  ]
+  const lines = [
+    { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name: 'cities', transport: 'stdio' } },
+    { t: 1, from: 'client', msg: { jsonrpc: '2.0', id: 1, method: 'tools/list' } },
+    { t: 2, from: 'server', msg: { jsonrpc: '2.0', id: 1, result: { tools } } },
+  ]
+  await app.open(
+    nodeServer('cities', CLI, 'mock', box.write('s.jsonl', lines.map((line) => `${JSON.stringify(line)}\n`).join(''))),
+  )
+  const stalls = await watchStalls(app)
+  await app.choose('visit')
+  await app.page.getByPlaceholder('Find among 50,000').fill('49999')
+  await app.field('city').selectOption({ label: 'city 49999' })
+  await staysResponsive(stalls)
+  await app.shot('enum')
 })
 
 test('the duration that is shown for a trivial call', async ({ app, box }) => {

@@ -1,11 +1,13 @@
 /** What the conformance suite runs: our real client, using all that the server at the given address offers. */
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { callToEnd } from '@main/client/call'
 import { listAll } from '@main/client/lists'
 import { connectionTo } from '@main/config/connect'
 import { mirrorsOf } from '@main/protocol/body-headers'
+import { listSkills } from '@main/skills/entries'
+import { verifySkill } from '@main/skills/files'
 import { startSession } from '@main/session/start'
 import { defaultsOf, sampleOf } from '@shared/form/sample'
 import { member, objectText, quote } from '@shared/json/text'
@@ -18,6 +20,9 @@ process.on('exit', () => rmSync(home, { recursive: true, force: true }))
 process.on('uncaughtException', (error) => (console.error(error.message), process.exit(1)))
 
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}')
+const scenario = process.env.MCP_CONFORMANCE_SCENARIO
+const privateKeyFile = context.private_key_pem && join(home, 'key.pem')
+if (privateKeyFile) writeFileSync(privateKeyFile, context.private_key_pem)
 const server = {
   name: 'conformance',
   transport: 'http',
@@ -27,7 +32,20 @@ const server = {
   oauth: {
     clientId: context.client_id,
     clientSecret: context.client_secret,
-    grant: process.env.MCP_CONFORMANCE_SCENARIO.includes('client-credentials') ? 'client_credentials' : undefined,
+    grant: context.idp_issuer
+      ? 'enterprise'
+      : context.valid_jwt
+        ? 'jwt_bearer'
+        : scenario.includes('client-credentials')
+          ? 'client_credentials'
+          : undefined,
+    privateKeyFile,
+    signingAlgorithm: context.signing_algorithm,
+    workloadToken: context.valid_jwt,
+    idpIssuer: context.idp_issuer,
+    idpClientId: context.idp_client_id,
+    idToken: context.idp_id_token,
+    dpop: scenario.includes('dpop'),
     metadataUrl: 'https://conformance-test.local/client-metadata.json',
   },
 }
@@ -46,8 +64,12 @@ async function send(method, fields) {
   if (outcome.status === 'failed') throw new Error(outcome.message)
 }
 
-const { capabilities } = await connection.open()
-try {
+async function useSkills() {
+  const { skills } = await listSkills(connection)
+  if (scenario.includes('verify')) for (const skill of skills) await verifySkill(connection, skill)
+}
+
+async function useAll(capabilities) {
   const tools = await listAll(connection, 'tools')
   if (tools.outcome.status === 'failed') throw new Error(tools.problem)
   const calls =
@@ -56,7 +78,10 @@ try {
       .filter((tool) => !mirrorsOf(tool).problem)
       .map((tool) => ({
         name: member(tool, 'name'),
-        arguments: printJson(sampleOf(parseJson(member(tool, 'inputSchema')))),
+        // A tool that takes a schema is given the first tool's, as we hold it.
+        arguments: member(tool, 'inputSchema', 'properties', 'schema')
+          ? objectText({ schema: member(tools.items[0], 'inputSchema') })
+          : printJson(sampleOf(parseJson(member(tool, 'inputSchema')))),
       }))
   for (const call of calls) await send('tools/call', call)
   for (const [list, method, key] of [
@@ -66,6 +91,11 @@ try {
     if (!member(capabilities, list)) continue
     for (const item of (await listAll(connection, list)).items) await send(method, { [key]: member(item, key) })
   }
+}
+
+const { capabilities } = await connection.open()
+try {
+  await (member(capabilities, 'extensions', 'io.modelcontextprotocol/skills') ? useSkills() : useAll(capabilities))
 } finally {
   await connection.close()
 }

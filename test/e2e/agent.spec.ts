@@ -79,7 +79,7 @@ for (const [provider, tag] of [['openai-compatible'], ['anthropic', '@survey']])
     expect(model.requests).toHaveLength(2)
   })
 
-  test(`${provider}: errors, 429, a cut stream, the step limit and Stop`, async ({ app }) => {
+  test(`${provider}: errors, 429, a cut stream, the step limit and Stop`, { tag }, async ({ app }) => {
     let refusals = 0
     const replies = {
       busy: () => (refusals++ < 2 ? { status: 429 } : { text: 'Worth the wait.' }),
@@ -112,7 +112,7 @@ for (const [provider, tag] of [['openai-compatible'], ['anthropic', '@survey']])
   })
 }
 
-test('through the index the model sees two tools, and independent calls overlap', async ({ app }) => {
+test('through the index the model sees two tools, and independent calls overlap @survey', async ({ app }) => {
   const slow = [
     'call_tool',
     '{"name":"everything__trigger-long-running-operation","arguments":{"duration":30,"steps":1}}',

@@ -1,4 +1,5 @@
 /** The real app in real Electron, and the things that a user does to it. */
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { _electron, test as base, expect } from '@playwright/test'
 import axe from 'axe-core'
@@ -156,6 +157,7 @@ export class App {
   /** Checks the screen with axe. With SCREENSHOTS set to a folder, does so in each of `looks`, and saves it there. */
   async shot(name, looks = (process.env.LOOKS ?? 'light 1024x700,dark 1440x900').split(',')) {
     if (!process.env.SCREENSHOTS) return expect.soft(await this.violations(), name).toEqual([])
+    mkdirSync(process.env.SCREENSHOTS, { recursive: true })
     for (const look of looks) {
       const [colorScheme, width, height] = look.split(/[ x]/)
       await this.electron.evaluate(
@@ -163,8 +165,15 @@ export class App {
         [Number(width), Number(height)],
       )
       await this.page.emulateMedia({ colorScheme })
+      // Not awaited, since an app that spins would never answer.
+      for (const other of this.electron.windows())
+        if (other !== this.page) other.emulateMedia({ colorScheme: null }).catch(() => {})
       await this.page.waitForTimeout(400)
-      await this.page.screenshot({ path: resolve(process.env.SCREENSHOTS, `${name}-${colorScheme}-${width}.png`) })
+      // Playwright's own screenshot would give a webview the size of the window.
+      const png = await this.electron.evaluate(async ({ BrowserWindow }) =>
+        (await BrowserWindow.getAllWindows()[0].capturePage()).toPNG().toString('base64'),
+      )
+      writeFileSync(resolve(process.env.SCREENSHOTS, `${name}-${colorScheme}-${width}.png`), png, 'base64')
       expect.soft(await this.violations(), `${name}, ${look}`).toEqual([])
     }
   }

@@ -46,7 +46,7 @@ test('a frozen server turns unhealthy and recovers, and its checks can be hidden
   await expect(app.rows('ping')).toHaveCount(0)
 })
 
-test('a load run is plotted, counted in the overview, and found in the audit', async ({ app, box }) => {
+test('a load run is plotted, counted in the overview, and found in the audit @survey', async ({ app, box }) => {
   const page = await app.open(EVERYTHING, nodeServer('unruly', UNRULY))
   await app.run('get-sum', { a: '1', b: '2' })
   await expect(app.result).toContainText('is 3')
@@ -136,4 +136,39 @@ test('the window’s gateway serves a host, with every hop in view', async ({ ap
   await app.button('Remove', app.dialog).click()
   await expect(app.button('Start the gateway')).toBeVisible()
   await expect(fetch(url)).rejects.toThrow('fetch failed')
+})
+
+test('the gateway follows a renamed server, keeps its port, shows its tools and stops at a breakpoint', async ({
+  app,
+  box,
+}) => {
+  box.write('data/settings.json', { wirescope: 1, gateway: { port: 0, servers: { old: { keepNames: true } } } })
+  box.save(nodeServer('old', UNRULY))
+  const page = await app.launch()
+  await app.item('Servers', 'old').click()
+  await app.menu('Server actions', 'Edit…')
+  await app.field('Name').fill('测试库')
+  await app.button('Save').click()
+  await openHub(app, 'Gateway')
+  await app.button('Add a client…').click()
+  await app.field('Name').fill('cursor')
+  await app.button('Make a token').click()
+  const { url, headers } = JSON.parse(await app.dialog.locator('pre').textContent()).mcpServers.wirescope
+  await app.button('Close').click()
+  await app.button('Start the gateway').click()
+  await expect(app.field('Gateway address')).toHaveText(url)
+
+  const host = await sdkClient(box, url, { headers })
+  await host.callTool({ name: 'echo_raw', arguments: {} })
+  await app.rows(/gateway.*echo_raw/).click({ button: 'right' })
+  await page.getByRole('menuitem', { name: 'Break on tool:echo_raw' }).click()
+  await expect(app.button('Breakpoints 1')).toBeVisible()
+  const answer = host.callTool({ name: 'echo_raw', arguments: {} })
+  await app.button('Answer it myself…').click()
+  await app.button('Send the answer').click()
+  expect((await answer).content).toEqual([{ type: 'text', text: '' }])
+
+  await app.tab('Tools')
+  await app.field('Search all tools').fill('flood')
+  await expect(rowsOf(app, 'Tools found').first()).toContainText('测试库')
 })

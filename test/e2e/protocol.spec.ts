@@ -85,7 +85,7 @@ test('server-everything: resources, templates, subscriptions, prompts and comple
   await expect(app.result).toContainText('demo://resource/dynamic/text/2')
 })
 
-test('server-everything: sampling, elicitation in both modes, and tasks', async ({ app }) => {
+test('server-everything: sampling, elicitation in both modes, and tasks @survey', async ({ app }) => {
   const page = await app.open(everything)
   const card = page.getByRole('dialog', { name: 'everything asks' })
   await app.run('trigger-sampling-request', { prompt: 'Name a colour' })
@@ -224,4 +224,13 @@ test('the palette goes to a tool, and ? lists the keys', async ({ app }) => {
   await page.keyboard.press('?')
   await expect(app.dialog).toContainText('Keys and filters')
   await app.shot('keys')
+  await app.electron.evaluate(({ Menu }) =>
+    Menu.getApplicationMenu()
+      .items.at(-1)
+      .submenu.items.find(({ label }) => label.includes('Notices'))
+      .click(),
+  )
+  await app.dialog.getByText(/^@ai-sdk\/anthropic /).click()
+  await expect(app.dialog.locator('details[open] pre')).toContainText('Apache License')
+  await app.shot('notices')
 })

@@ -99,7 +99,9 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await expect(page.getByRole('heading', { name: 'Checkout' })).toBeVisible()
 })
 
-test('Learn proposes rules, steps can be skipped and sent one by one, and tool changes are sorted', async ({ app }) => {
+test('Learn proposes rules, steps can be skipped and sent one by one, and tool changes are sorted @survey', async ({
+  app,
+}) => {
   await record(app, shop('stricter', 'required'))
   const { page } = app
   await app.button('Replay').click()

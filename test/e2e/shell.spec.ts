@@ -77,7 +77,7 @@ test('settings set the theme, the timeout and what is kept, and outlast a restar
   await expect(app.result).toContainText('no answer or progress for 2.0 s')
 })
 
-test('Chinese text and long names push nothing out of the window', async ({ app, box }) => {
+test('Chinese text and long names push nothing out of the window @survey', async ({ app, box }) => {
   const name = '北京市朝阳区天气预报与空气质量查询服务（生产环境）-weather-and-air-quality-production'
   const tool = '查询城市未来十五天的天气预报_get_extended_forecast_with_hourly_breakdown_and_alerts'
   const script = box.write(

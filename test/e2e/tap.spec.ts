@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml'
 import { sdkClient } from '../sdk-client'
 import { CLI, fixture, nodeServer, official, UNRULY } from '../support'
 import { expect, test } from './app'
@@ -53,7 +54,7 @@ const TAPS = {
 }
 
 for (const [kind, tapOf] of Object.entries(TAPS)) {
-  const tag = ['stdio', 'the proxy'].includes(kind) ? undefined : '@survey'
+  const tag = kind === 'stdio' ? undefined : '@survey'
   test(
     `through ${kind}, a host's call is shown, edited and answered, and outlives the app`,
     { tag },
@@ -155,5 +156,44 @@ test('one click taps a host’s server, whose calls then open in the form, and o
   await expect(app.item('Sessions', 'Cursor → every')).toBeVisible()
   await app.menu('Server actions', 'Tap or restore in its host…')
   await app.button('Restore it').click()
+  await expect.poll(() => box.read(config)).toBe(original)
+})
+
+test('a renamed server’s tap stops at its breakpoint, the card sends what it shows, and Remove restores the config', async ({
+  app,
+  box,
+}) => {
+  const original = `# mine\n[mcp_servers.every]\ncommand = "${process.execPath}"\nargs = ["${official('everything')}"]\n`
+  const config = box.write('.codex/config.toml', original)
+  box.save({ ...nodeServer('renamed', official('everything')), source: { path: config, name: 'every' } })
+  await app.launch()
+  await app.item('Servers', 'renamed').click()
+  await app.button('Tap in its host…').click()
+  await app.button('Tap it').click()
+  await expect(app.item('Servers', 'renamed').getByRole('img', { name: 'tapped in its host' })).toBeVisible()
+  const { command, args } = parse(box.read(config)).mcp_servers.every
+  const host = await sdkClient(box, args, { command })
+  await app.item('Taps', 'Codex → every').click()
+  await app.button('Breakpoints').click()
+  await app.dialog.getByLabel(/^Of/).selectOption('renamed')
+  await app.button('Add the breakpoint').click()
+  await expect(app.dialog.getByRole('listitem')).toHaveCount(1)
+  await app.button('Close').click()
+
+  const answers = ['one', 'two', 'three'].map((message) => echo(host, message))
+  await expect(card(app)).toContainText('2 more')
+  await app.button('Continue').dblclick({ delay: 100 })
+  await expect(card(app)).toContainText('1 more')
+  const { held } = (await app.page.evaluate(() => window.wirescope.invoke('taps.state', []))).value
+  await app.write('Held frame', held[0].text.replace('two', 'edited'))
+  await app.shot('held-edited')
+  await app.button('Let all go, with the edit').click()
+  expect(await Promise.all(answers)).toEqual(['Echo: one', 'Echo: edited', 'Echo: three'])
+
+  await app.item('Servers', 'renamed').click()
+  await app.menu('Server actions', 'Remove…')
+  await expect(app.dialog.getByRole('checkbox')).toBeChecked()
+  await app.shot('remove-tapped')
+  await app.button('Remove', app.dialog).click()
   await expect.poll(() => box.read(config)).toBe(original)
 })

@@ -1,4 +1,5 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 import { CLI, isAlive, linesOf, nodeServer, UNRULY, until } from '../support'
 import { expect, test } from './app'
 
@@ -194,24 +195,37 @@ test('a reloaded window finds its connection, and a session that cannot be writt
   box,
 }) => {
   box.save(nodeServer('example', CLI, 'example', 'repo-analyzer'))
-  // A file where the folder should be refuses writes to anyone, root included.
-  const sessions = box.path('data/sessions')
-  writeFileSync(sessions, '')
   const page = await app.launch()
   await app.connect('example')
-  await expect(app.alert.first()).toContainText('Cannot record to')
-  await expect(page.getByText('Not recording')).toBeVisible()
+  await app.choose('find_dependencies')
+  // A limit on the size of the engine's files refuses writes to anyone, root included.
+  const pid = await app.enginePid()
+  const limitFiles = (bytes) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`])
+  limitFiles(1)
   await app.run('find_dependencies', { path: '.' })
   await expect(app.result).toContainText('matches outputSchema')
+  const warning = app.alert.filter({ hasText: 'Cannot record to' })
+  await expect(warning).toBeVisible()
+  await expect(page.getByText('Not recording')).toBeVisible()
 
-  rmSync(sessions)
-  mkdirSync(sessions)
+  limitFiles('unlimited')
   await expect(app.rows('find_dependencies')).toBeVisible()
-  await expect(app.alert).toHaveCount(0)
+  await expect(warning).toHaveCount(0)
   expect(linesOf(box.sessions()[0])[0]).toContain('"wirescope":1')
 
   await page.reload()
   await app.run('analyze_codebase', { path: 'data' })
   await expect(app.result).toContainText('matches outputSchema')
   expect(box.sessions()).toHaveLength(1)
+})
+
+test('with a sessions folder that cannot be written, the window says where it records', async ({ app, box }) => {
+  box.save(nodeServer('example', CLI, 'example', 'repo-analyzer'))
+  // A file where the folder should be refuses writes to anyone, root included.
+  writeFileSync(box.path('data/sessions'), '')
+  const page = await app.launch()
+  await app.connect('example')
+  await expect(page.getByText('cannot be written, so this session is in')).toBeVisible()
+  await expect(app.rows('tools/list')).toBeVisible()
+  await app.shot('read-only')
 })

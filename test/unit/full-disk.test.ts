@@ -3,9 +3,9 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs'
 import { expect, vi } from 'vitest'
 import { importFile } from '@main/config/import'
-import { applyTap, planTap } from '@main/tap/host-config'
-import { CLI, fixture } from '../support'
-import { test } from './box'
+import { applyTap, planTap } from '@main/tap/config'
+import { CLI, fixture, UNRULY } from '../support'
+import { onNode, test } from './box'
 
 /** The limit also sends a signal, which a full disk does not. */
 const NO_SIGNAL = ['--import', 'data:text/javascript,process.on("SIGXFSZ",()=>{})']
@@ -26,6 +26,22 @@ test('an import that does not fit says so, and leaves the saved servers whole', 
   expect(code).toBe(2)
   expect(stderr).toMatch(/^Cannot write .*servers\.json: .*left as it was\.\n$/)
   expect(readdirSync(box.home)).toEqual(['servers.json'])
+})
+
+test('a recording that does not fit leaves the earlier one', async ({ box }) => {
+  const record = (tool, args) => ['call', tool, '--args', args, '--record', 'qa/s.jsonl', ...onNode(UNRULY)]
+  await box.cli(record('echo_raw', '{"n":1}'))
+  const before = box.read('qa/s.jsonl')
+  expect(await nearlyFull(box, record('blob', '{"megabytes":1}'))).toMatchObject({ code: 2 })
+  expect(box.read('qa/s.jsonl')).toBe(before)
+  await box.cli(record('echo_raw', '{"n":2}'))
+  expect(box.read('qa/s.jsonl')).toContain('{"n":2}')
+  expect(readdirSync(box.path('qa'))).toEqual(['s.jsonl', 's.jsonl.partial'])
+})
+
+test('a data folder that cannot be listed is not taken for an empty one', async ({ box }) => {
+  box.write('data/sessions', 'a file')
+  expect(await box.cli(['audit'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/^Cannot read .*sessions/) })
 })
 
 test('a report that does not fit leaves the earlier one', async ({ box }) => {

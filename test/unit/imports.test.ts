@@ -6,7 +6,7 @@ import { expect, test } from 'vitest'
 const ROWS = [
   ['app', 'cli', 'api'],
   ['workspace'],
-  ['scenario', 'mock', 'tap', 'gateway', 'agent', 'audit', 'export', 'examples'],
+  ['scenario', 'mock', 'tap', 'gateway', 'agent', 'audit', 'export', 'examples', 'apps', 'skills', 'registry'],
   ['check', 'intercept', 'search', 'report', 'redact', 'config'],
   ['client', 'server'],
   ['session'],

@@ -196,3 +196,21 @@ test('a filter that is too long or too slow is refused', async ({ box }) => {
     stderr: expect.stringContaining('takes too long'),
   })
 })
+
+test('a list of many small items, or of many large pages, is stopped at its limit', async ({ box }) => {
+  for (const [page, limit] of [
+    ["'{},'.repeat(3e4) + '{}'", '200,000 items'],
+    ['`{"name":"${"x".repeat(1e6)}"}`', '64 MiB'],
+  ]) {
+    const server = box.write(
+      'pages.cjs',
+      `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const { id, method } = JSON.parse(line)
+      const list = '{"nextCursor":"' + id + '","tools":[' + ${page} + ',{"name":"' + id + '"}]}'
+      if (id) console.log('{"jsonrpc":"2.0","id":' + id + ',"result":' + (method === 'initialize' ? '{"protocolVersion":"2025-11-25"}' : list) + '}')
+    })`,
+    )
+    const { code, stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--', process.execPath, server])
+    expect([code, stderr]).toEqual([1, expect.stringContaining(`stopped at the limit of ${limit}`)])
+  }
+})

@@ -47,7 +47,6 @@ export function serveConnections({ connections, calls, prompts }: Workspace): vo
   handle('connections.copy', [text, z.enum(['wirescope', 'curl', 'json']), text, text], (...given) =>
     calls.copy(...given),
   )
-  handle('hub.search', [text], (query) => connections.tools.hits(query))
   handle('calls.run', [callRequest], (request) => calls.run(request))
   handle('calls.cancel', [text], (key) => calls.cancel(key))
   handle('editor.open', [place, text.optional()], async (where, session) =>

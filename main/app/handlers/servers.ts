@@ -21,11 +21,11 @@ const memoryChange = z.union([
 
 const saved = async (id: string): Promise<SavedServer> => serverById(await listServers(), id)
 
-export function serveServers({ connections }: Workspace): void {
+export function serveServers(workspace: Workspace): void {
   handle('servers.list', [], listServers)
-  handle('servers.save', [serverSchema, text.optional()], (server, id) => connections.save(server, id))
+  handle('servers.save', [serverSchema, text.optional()], (server, id) => workspace.saveServer(server, id))
   handle('servers.duplicate', [text], duplicateServer)
-  handle('servers.remove', [text], (id) => connections.remove(id))
+  handle('servers.remove', [text], (id) => workspace.removeServer(id))
   handle('servers.export', [text, z.enum(CONFIG_HOSTS)], async (id, host) =>
     (await import('../../config/export')).exportConfig(await saved(id), host),
   )

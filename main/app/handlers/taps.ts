@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { z } from 'zod'
 import { checkPath } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
@@ -5,6 +6,7 @@ import { compileFilter } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
 import { type Breakpoint, MAX_DELAY_MS } from '@shared/intercept'
 import { listServers, serverById } from '../../config/servers'
+import { dataPath } from '../../util/paths'
 import { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 
@@ -14,6 +16,7 @@ const common = {
   filter: text,
   from: z.enum(['client', 'server', 'either']),
   server: text.optional(),
+  saved: z.object({ id: text }).optional(),
 }
 const breakpoint = z.discriminatedUnion('action', [
   z.object({ ...common, action: z.enum(['hold', 'drop', 'cut']) }),
@@ -39,16 +42,22 @@ function check(given: Breakpoint): void {
   if (problem) throw new UserError(`The new value: ${problem} Put a text in double quotes.`)
 }
 
-const hostConfig = (): Promise<typeof import('../../tap/host-config')> => import('../../tap/host-config')
+const hostConfig = (): Promise<typeof import('../../tap/config')> => import('../../tap/config')
 
 export function serveTaps({ taps }: Workspace): void {
   handle('taps.state', [], () => taps.state)
   handle(
     'taps.setBreakpoints',
     [z.array(breakpoint)],
-    (breakpoints) => (breakpoints.forEach(check), taps.breakpoints.set(breakpoints)),
+    (breakpoints) => (breakpoints.forEach(check), taps.setBreakpoints(breakpoints)),
   )
   handle('taps.decide', [z.int(), decision], (id, decided) => taps.breakpoints.decide(id, decided))
+  handle('taps.tapped', [], async () => {
+    // No config is tapped before the launcher is written, and the readers of configs take long to load.
+    const imported = existsSync(dataPath('bin')) ? (await listServers()).filter(({ source }) => source) : []
+    const tapped = await Promise.all(imported.map(async (server) => (await hostConfig()).isTapped(server)))
+    return imported.filter((_server, at) => tapped[at]).map(({ id }) => id)
+  })
   handle('taps.plan', [text], async (id) => (await hostConfig()).planTap(serverById(await listServers(), id)))
   handle('taps.apply', [text, text], async (id, shown) =>
     (await hostConfig()).applyTap(serverById(await listServers(), id), shown),

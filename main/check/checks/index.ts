@@ -1,4 +1,5 @@
 import type { Check } from '../check'
+import { APP_CHECKS } from './apps'
 import { FRAMING_CHECKS } from './framing'
 import { HTTP_CHECKS } from './http'
 import { PROBE_CHECKS } from './probes'
@@ -16,5 +17,6 @@ export const CHECKS: Check[] = [
   RESULT_CHECKS,
   TOOL_CHECKS,
   SECURITY_CHECKS,
+  APP_CHECKS,
   PROBE_CHECKS,
 ].flat()

@@ -1,10 +1,10 @@
 /** Whether an answer holds what its request is owed. */
 import { member, stringAt } from '@shared/json/text'
+import type { Validation } from '@shared/presented'
 import { isRevision } from '@shared/revisions'
-import type { Answered, Check } from '../check'
-import type { SessionState } from '../session-state'
+import type { Answered, Check, Hit } from '../check'
+import type { SessionState, Validate } from '../session-state'
 import { shapeProblem } from '../shapes'
-import { validate } from '../validate'
 
 /** The schema that a call's result is held to, while the list that gave it stands. */
 function outputSchemaFor({ request, isSuccess }: Answered, { tools, revision = '' }: SessionState): string | undefined {
@@ -14,6 +14,24 @@ function outputSchemaFor({ request, isSuccess }: Answered, { tools, revision = '
       : undefined
   return schema?.[0] === '{' && revision >= '2025-06-18' ? schema : undefined
 }
+
+/** Two checks read one validation. */
+let last: { answered: Answered; validation: ReturnType<Validate> } | undefined
+
+const validated =
+  (judge: (validation: Validation, tool: string | undefined) => string | undefined): Check['answer'] =>
+  (answered, state) => {
+    const schema = outputSchemaFor(answered, state)
+    const content = schema && member(answered.result, 'structuredContent')
+    if (!schema || !content) return undefined
+    if (last?.answered !== answered) last = { answered, validation: state.validate(schema, content) }
+    const subject = answered.request.call.name
+    const hitOf = (validation: Validation): Hit => {
+      const message = judge(validation, subject)
+      return message && { subject, message }
+    }
+    return last.validation instanceof Promise ? last.validation.then(hitOf) : hitOf(last.validation)
+  }
 
 export const RESULT_CHECKS: Check[] = [
   {
@@ -84,18 +102,20 @@ export const RESULT_CHECKS: Check[] = [
     section: 'outputSchema',
     consequence: 'Hosts that check results turn the call into an error.',
     fix: 'Make the result and the outputSchema agree.',
-    answer: (answered, state) => {
-      const schema = outputSchemaFor(answered, state)
-      const content = schema && member(answered.result, 'structuredContent')
+    answer: validated(({ problems }, tool) => {
       // A format is only an annotation, unless a schema opts in.
-      const problem = schema && content && validate(schema, content).problems.find(({ isFormat }) => !isFormat)
-      const subject = answered.request.call.name
-      return (
-        problem && {
-          subject,
-          message: `The result of ${subject} breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`,
-        }
-      )
-    },
+      const problem = problems.find(({ isFormat }) => !isFormat)
+      return problem && `The result of ${tool} breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`
+    }),
+  },
+  {
+    name: 'structured-content-unchecked',
+    severity: 'warning',
+    section: 'outputSchema',
+    consequence: 'The result may break its outputSchema, and a host that applies the schema may hang or fail.',
+    fix: 'Look for a pattern that backtracks, such as (a+)+, or a $ref that leads nowhere.',
+    answer: validated(
+      ({ unchecked }, tool) => unchecked && `The result of ${tool} was not held against its outputSchema. ${unchecked}`,
+    ),
   },
 ]

@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http'
-import { type AuthState, isEmptyAuthorization, type OAuthStep, STOP_STEP } from '@shared/oauth'
+import type { DpopSession } from '@modelcontextprotocol/client'
+import { numberAt } from '@shared/json/text'
+import { type AuthState, isEmptyAuthorization, NONCE_STEP, type OAuthStep, STOP_STEP } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
 import type { SessionWriter } from '../../session/writer'
 import type { Credentials, Remedy } from '../../transport/http-dialer'
@@ -7,7 +9,7 @@ import { Network } from '../../transport/network'
 import { LOSS_LABELS, Unreachable } from '../../transport/transport'
 import type { SecretStore } from '../options'
 import type { Flow } from './flow'
-import { factsOf, grantInUse, type Grants, secretsIn, SharedGrants } from './grants'
+import { claimsOf, factsOf, grantInUse, type Grants, isBound, secretsIn, SharedGrants } from './grants'
 
 const MOST_STEPS = 200
 
@@ -21,8 +23,11 @@ export const usesOAuth = ({ headers = {} }: RemoteServer): boolean =>
 
 function bearerOf(grants: Grants): string | undefined {
   const tokens = grantInUse(grants)?.tokens
-  return tokens && `Bearer ${tokens.access_token}`
+  return tokens && `${isBound(grants) ? 'DPoP' : 'Bearer'} ${tokens.access_token}`
 }
+
+const hasIdToken = ({ idToken }: Grants): boolean =>
+  idToken !== undefined && (numberAt(claimsOf(idToken), 'exp') ?? 0) * 1000 > Date.now()
 
 /** One connection's OAuth. It renews a token by itself, and opens the browser only when it is told to. */
 export class Authorizer implements Credentials {
@@ -31,6 +36,8 @@ export class Authorizer implements Credentials {
   signIns = 0
   private readonly grants: SharedGrants
   private readonly isMachine: boolean
+  private dpop: { key: string | undefined; session: Promise<DpopSession> } | undefined
+  private nonce: string | undefined
   private challenge: string | undefined
   /** The header that `state.need` is about. */
   private refused: string | undefined
@@ -44,11 +51,35 @@ export class Authorizer implements Credentials {
     private readonly onChange: (state: AuthState) => void = () => {},
   ) {
     this.grants = new SharedGrants(store, server, (grants) => this.take(grants))
-    this.isMachine = server.oauth?.grant === 'client_credentials'
+    const { grant, idToken } = server.oauth ?? {}
+    this.isMachine = grant === 'enterprise' ? idToken !== undefined : grant !== undefined
   }
 
   async authorization(): Promise<string | undefined> {
     return bearerOf(await this.grants.current())
+  }
+
+  async proof(method: string, url: URL, authorization: string): Promise<string | undefined> {
+    const { dpopKey } = authorization.startsWith('DPoP ') ? await this.grants.current() : {}
+    if (!dpopKey) return undefined
+    if (this.dpop?.key !== dpopKey.x)
+      this.dpop = { key: dpopKey.x, session: import('./dpop').then(({ dpopSessionOf }) => dpopSessionOf(dpopKey)) }
+    return (await this.dpop?.session)?.buildProof({
+      htm: method,
+      htu: url,
+      accessToken: authorization.slice('DPoP '.length),
+      nonce: this.nonce,
+    })
+  }
+
+  wantsNonce({ statusCode: status, headers }: IncomingMessage): boolean {
+    const [nonce, challenge = ''] = [headers['dpop-nonce'], headers['www-authenticate']]
+    if (typeof nonce !== 'string') return false
+    this.nonce = nonce
+    const isWanted = status === 401 && challenge.includes('use_dpop_nonce')
+    if (isWanted)
+      this.report({ step: NONCE_STEP, status, response: `WWW-Authenticate: ${challenge}\nDPoP-Nonce: ${nonce}` })
+    return isWanted
   }
 
   async onRefusal(
@@ -67,7 +98,10 @@ export class Authorizer implements Credentials {
     })
 
     const canRenew = (grants: Grants): boolean =>
-      mayRenew && (this.isMachine || (!lacksScope && grantInUse(grants)?.tokens?.refresh_token !== undefined))
+      mayRenew &&
+      (this.isMachine ||
+        hasIdToken(grants) ||
+        (!lacksScope && !this.server.oauth?.grant && grantInUse(grants)?.tokens?.refresh_token !== undefined))
     // Another request, or another process, may have renewed it meanwhile.
     const isReplaced = (grants: Grants): boolean => bearerOf(grants) !== sent && bearerOf(grants) !== undefined
     const renew = async (grants: Grants): Promise<Remedy> => {

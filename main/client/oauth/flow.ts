@@ -4,21 +4,23 @@ import {
   computeScopeUnion,
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
-  OAuthError,
-  validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client'
 import { messageOf, UserError } from '@shared/errors'
 import type { AuthChoice, OAuthStep } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
+import { JWT_BEARER, keyAuthenticationOf, tokenRequestOf } from './assertions'
+import { codeFromBrowser, idTokenFromBrowser } from './browser'
 import { type Callback, openCallback } from './callback'
 import { choiceAfter, chosenResource, requireKnownIssuer } from './choices'
+import { dpopSessionOf, newDpopKey } from './dpop'
 import { type Choices, type Grant, grantInUse, type Grants } from './grants'
-import { masked, type Tracer, tracedFetch } from './traced-fetch'
+import { type Tracer, tracedFetch } from './traced-fetch'
 
-const BROWSER_WAIT_MS = 10 * 60_000
 const QUIET = { warn: () => {} }
 
 class NotSignedIn extends Error {}
+/** The SDK asks again after a refusal, and the same assertion would be refused again. */
+class AssertionRefused extends Error {}
 
 export interface Flow extends Tracer {
   server: RemoteServer
@@ -43,16 +45,21 @@ function isRegisteredFor(client: Grant['client'], { url }: Callback, scope = '')
 }
 
 function providerOf(
-  { server, grants }: Flow,
+  flow: Flow,
   choices: Choices,
   scope: string | undefined,
   callback?: Callback,
 ): OAuthClientProvider & { target?: URL } {
-  const { clientId, clientSecret, metadataUrl, grant: kind } = server.oauth ?? {}
-  const isMachine = kind === 'client_credentials'
+  const { server, grants } = flow
+  const { oauth: settings = {} } = server
+  const { clientId, clientSecret, metadataUrl, grant: kind } = settings
+  const isMachine = kind !== undefined
   const { resource } = choices
   let issuer = ''
   let verifier = ''
+  let named = server.url
+  let hasAsserted = false
+  let dpop: ReturnType<typeof dpopSessionOf> | undefined
   const grant = (): Grant => (grants.byIssuer[issuer] ??= {})
   const saveClientInformation: OAuthClientProvider['saveClientInformation'] = (client) => void (grant().client = client)
   const provider: ReturnType<typeof providerOf> = {
@@ -62,10 +69,18 @@ function providerOf(
     clientMetadata: {
       client_name: 'Wirescope',
       redirect_uris: callback ? [callback.url] : [],
-      grant_types: isMachine ? ['client_credentials'] : ['authorization_code', 'refresh_token'],
+      grant_types: isMachine
+        ? [kind === 'client_credentials' ? kind : JWT_BEARER]
+        : ['authorization_code', 'refresh_token'],
       response_types: ['code'],
       token_endpoint_auth_method: 'none',
     },
+    addClientAuthentication: keyAuthenticationOf(settings),
+    dpop: () => {
+      const isWanted = settings.dpop || grants.discovery?.resourceMetadata?.dpop_bound_access_tokens_required === true
+      return isWanted ? (dpop ??= dpopSessionOf((grants.dpopKey ??= newDpopKey()))) : undefined
+    },
+    saveResourceUrl: (found) => void (named = found),
     state: () => callback?.state ?? '',
     saveAuthorizationServerUrl: (found) => void (issuer = found),
     clientInformation: () => {
@@ -74,7 +89,10 @@ function providerOf(
         grant().client = { client_id: clientId }
         return { client_id: clientId, client_secret: clientSecret, issuer: (grants.clientIssuer ??= issuer) }
       }
-      if (isMachine) throw new UserError('Client credentials need a client id.')
+      if (isMachine)
+        throw new UserError(
+          `${kind === 'client_credentials' ? 'Client credentials need' : 'This kind of sign-in needs'} a client id.`,
+        )
       const { client } = grant()
       return callback && !isRegisteredFor(client, callback, scope) ? undefined : client
     },
@@ -105,7 +123,18 @@ function providerOf(
       if (what === 'all' || what === 'discovery') delete grants.discovery
     },
     prepareTokenRequest: isMachine
-      ? (wanted) => new URLSearchParams({ grant_type: 'client_credentials', ...(wanted && { scope: wanted }) })
+      ? (wanted) => {
+          if (hasAsserted) throw new AssertionRefused()
+          hasAsserted = kind !== 'client_credentials'
+          const fetchFn = tracedFetch(flow, settings.idpIssuer)
+          return tokenRequestOf(settings, {
+            audience: issuer,
+            resource: named,
+            scope: wanted,
+            idToken: grants.idToken,
+            fetchFn,
+          })
+        }
       : undefined,
   }
   return provider
@@ -137,6 +166,7 @@ export async function renew(flow: Flow): Promise<boolean> {
     if ((await auth(providerOf(flow, { resource, issuer }, options.scope), options)) === 'AUTHORIZED') return true
   } catch (error) {
     if (error instanceof NotSignedIn) return false
+    if (error instanceof AssertionRefused) throw new UserError(`The authorization server refused it: ${last?.response}`)
     throw error
   }
   // The SDK turns to the browser on any failure of a refresh, also one that will pass.
@@ -163,9 +193,14 @@ export function diagnose(error: unknown, { server, grants }: Flow): { reason: st
 }
 
 export async function signIn(flow: Flow, browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
-  const { server, grants, masker, report } = flow
+  const { server, grants } = flow
   const callback = await openCallback(server.oauth)
+  const visit = { ...flow, callback, browse, signal }
   try {
+    if (server.oauth?.grant === 'enterprise') {
+      grants.idToken = await idTokenFromBrowser(visit, server.oauth)
+      return void (await renew(flow))
+    }
     const options = { ...optionsOf(flow), forceReauthorization: true }
     const provider = providerOf(
       flow,
@@ -174,36 +209,11 @@ export async function signIn(flow: Flow, browse: (url: string) => Promise<void>,
       callback,
     )
     await auth(provider, options)
-    const { target } = provider
-    if (!target || !/^https?:$/.test(target.protocol))
-      throw new UserError('The address to sign in at is not http or https.')
-    await browse(target.href)
-
-    const ended = AbortSignal.any([signal, AbortSignal.timeout(BROWSER_WAIT_MS)])
-    const query = await new Promise<URLSearchParams>((resolve, reject) => {
-      const giveUp = (): void =>
-        reject(new UserError(signal.aborted ? 'It was cancelled.' : 'The browser did not come back in 10 minutes.'))
-      if (ended.aborted) giveUp()
-      ended.addEventListener('abort', giveUp)
-      void callback.outcome.then(resolve)
-    })
-    report({
-      step: 'Authorize in the browser',
-      request: `GET ${target.href}`,
-      response: masked(query.toString(), masker),
-    })
-
-    const [authorizationCode, iss] = [query.get('code'), query.get('iss') ?? undefined]
-    if (authorizationCode) return void (await auth(provider, { ...options, authorizationCode, iss }))
-    // An error is believed only of the issuer that we went to.
     const metadata = grants.discovery?.authorizationServerMetadata
-    const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true
-    validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported })
-    const said = [query.get('error'), query.get('error_description')].filter(Boolean).join(': ')
-    throw new OAuthError(
-      query.get('error') ?? '',
-      said ? `The authorization server said ${said}` : 'The browser came back with no code.',
-    )
+    await auth(provider, {
+      ...options,
+      ...(await codeFromBrowser(visit, 'Authorize in the browser', provider.target, metadata)),
+    })
   } finally {
     await callback.close()
   }
@@ -218,12 +228,14 @@ export async function revoke(flow: Flow): Promise<void> {
   if (!tokens || !client || typeof endpoint !== 'string' || metadata?.issuer !== grants.issuer) return
   const secret = server.oauth?.clientSecret ?? client.client_secret
   const basic = secret && Buffer.from([client.client_id, secret].map(encodeURIComponent).join(':')).toString('base64')
-  await tracedFetch(flow)(endpoint, {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/x-www-form-urlencoded', ...(basic && { Authorization: `Basic ${basic}` }) },
-    body: new URLSearchParams({
-      token: tokens.refresh_token ?? tokens.access_token,
-      ...(!basic && { client_id: client.client_id }),
-    }),
+  const headers = new Headers({
+    'Content-Type': 'application/x-www-form-urlencoded',
+    ...(basic && { Authorization: `Basic ${basic}` }),
   })
+  const body = new URLSearchParams({
+    token: tokens.refresh_token ?? tokens.access_token,
+    ...(!basic && { client_id: client.client_id }),
+  })
+  await keyAuthenticationOf(server.oauth)?.(headers, body, endpoint, metadata)
+  await tracedFetch(flow)(endpoint, { method: 'POST', headers, body })
 }

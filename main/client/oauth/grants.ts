@@ -1,5 +1,5 @@
 /** What sign-ins have given us for one server, kept in the vault by the authorization server that gave it. */
-import { createHash } from 'node:crypto'
+import { createHash, type JsonWebKey } from 'node:crypto'
 import type { OAuthDiscoveryState, StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { TokenFacts } from '@shared/oauth'
@@ -25,6 +25,10 @@ export interface Grants {
   choices?: Choices
   /** Where the metadata of an issuer that was accepted by exception was found. */
   issuerAddress?: string
+  /** The user's, from the company's identity provider. */
+  idToken?: string
+  /** The private key that DPoP tokens are bound to. */
+  dpopKey?: JsonWebKey
   discovery?: OAuthDiscoveryState
   byIssuer: Record<string, Grant | undefined>
 }
@@ -35,7 +39,7 @@ export const GRANTS_PREFIX = 'oauth:'
 const ownerOf = ({ url, oauth }: RemoteServer): string =>
   GRANTS_PREFIX +
   createHash('sha256')
-    .update(`${url} ${oauth?.clientId ?? ''} ${oauth?.grant ?? ''}`)
+    .update(`${url} ${oauth?.clientId ?? ''} ${oauth?.grant ?? ''}${oauth?.dpop ? ' dpop' : ''}`)
     .digest('hex')
     .slice(0, 32)
 
@@ -95,7 +99,7 @@ export class SharedGrants {
 
 export const grantInUse = ({ byIssuer, issuer }: Grants): Grant | undefined => byIssuer[issuer ?? '']
 
-export const secretsIn = ({ byIssuer }: Grants): string[] =>
+export const secretsIn = ({ byIssuer, idToken, dpopKey }: Grants): string[] =>
   Object.values(byIssuer)
     .flatMap(({ tokens, client } = {}) => [
       tokens?.access_token,
@@ -103,17 +107,24 @@ export const secretsIn = ({ byIssuer }: Grants): string[] =>
       tokens?.id_token,
       client?.client_secret,
     ])
+    .concat(idToken, dpopKey?.d)
     .filter((secret) => secret !== undefined)
+
+export const claimsOf = (jwt: string): string => Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString()
+
+export const isBound = (grants: Grants): boolean =>
+  grants.dpopKey !== undefined && grantInUse(grants)?.tokens?.token_type.toLowerCase() === 'dpop'
 
 export function factsOf(grants: Grants): TokenFacts | undefined {
   const { tokens, client, expiresAt, scope } = grantInUse(grants) ?? {}
   if (!tokens) return undefined
-  const payload = Buffer.from(tokens.access_token.split('.')[1] ?? '', 'base64url').toString()
+  const payload = claimsOf(tokens.access_token)
   return {
     issuer: grants.issuer ?? '',
     clientId: client?.client_id,
     scope: tokens.scope ?? scope,
     expiresAt,
+    isBound: isBound(grants),
     canRefresh: tokens.refresh_token !== undefined,
     resource: grants.choices?.resource,
     issuerAddress: grants.choices?.issuer === grants.issuer ? grants.issuerAddress : undefined,

@@ -2,12 +2,13 @@
 import { messageOf } from '@shared/errors'
 import { member, members, withMembers } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
-import type { OAuthStep } from '@shared/oauth'
+import { NONCE_STEP, type OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
 import type { Masker } from '../../session/mask'
 import { decodedBody } from '../../transport/content-coding'
 import { headerList, type Network } from '../../transport/network'
 import { readUpTo } from '../../util/bytes'
+import { claimsOf } from './grants'
 
 const MAX_BODY_BYTES = 1024 * 1024
 const SHOWN_LENGTH = 20_000
@@ -19,9 +20,12 @@ const GRANT_STEPS: Record<string, string | undefined> = {
   authorization_code: 'Exchange the code for a token',
   refresh_token: 'Refresh the token',
   client_credentials: 'Get a token as the client',
+  'urn:ietf:params:oauth:grant-type:jwt-bearer': 'Exchange the assertion for a token',
+  'urn:ietf:params:oauth:grant-type:token-exchange': 'Exchange the ID token for a grant',
 }
 
-function stepOf(url: URL, method: string, body: string): string {
+function stepOf(url: URL, method: string, body: string, isProvider: boolean): string {
+  if (method === 'GET' && isProvider) return 'Read the identity provider’s metadata'
   if (method === 'GET')
     return /oauth-authorization-server|openid-configuration/.test(url.pathname)
       ? 'Read the authorization server’s metadata'
@@ -61,16 +65,29 @@ function withoutEmptyValues(answer: string, asked: string, onEmpty: (names: stri
   return withMembers(answer, Object.fromEntries(empty.map((name) => [name, implied.get(name)])))
 }
 
-export function tracedFetch({
-  network,
-  masker,
-  report,
-  onEmptyValue,
-}: Tracer): (address: string | URL, init?: RequestInit) => Promise<Response> {
+/** What was signed is of use in finding a fault, and without its signature it is no credential. */
+function signedClaimsIn(body: string, headers: Headers): string[] {
+  const form = new URLSearchParams(body)
+  const signed = {
+    DPoP: headers.get('dpop'),
+    client_assertion: form.get('client_assertion'),
+    assertion: form.get('assertion'),
+  }
+  return Object.entries(signed).flatMap(([name, jwt]) =>
+    jwt && isJsonObject(tryParseJson(claimsOf(jwt))) ? `${name} claims: ${claimsOf(jwt)}` : [],
+  )
+}
+
+/** `provider` is set for the requests to a company's identity provider. */
+export function tracedFetch(
+  { network, masker, report, onEmptyValue }: Tracer,
+  provider?: string,
+): (address: string | URL, init?: RequestInit) => Promise<Response> {
   return async (address, { method = 'GET', headers, body: given } = {}) => {
     const url = new URL(address)
     const body = given?.toString() ?? ''
-    const sent = { step: stepOf(url, method, body), request: `${method} ${url.href}\n${masked(body, masker)}`.trim() }
+    const lines = [`${method} ${url.href}`, masked(body, masker), ...signedClaimsIn(body, new Headers(headers))]
+    const sent = { step: stepOf(url, method, body, provider !== undefined), request: lines.join('\n').trim() }
     try {
       const response = await network.request(url, {
         method,
@@ -83,7 +100,8 @@ export function tracedFetch({
         throw new Error(`The answer is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`)
       const text = new TextDecoder().decode(bytes)
       const { statusCode: status = 500, rawHeaders } = response
-      report({ ...sent, status, response: masked(text, masker) })
+      const step = status === 400 && text.includes('use_dpop_nonce') ? NONCE_STEP : sent.step
+      report({ ...sent, step, status, response: masked(text, masker) })
       const tidy = withoutEmptyValues(text, body, (names) =>
         onEmptyValue(`The answer of ${url.origin}${url.pathname} has null or "" for ${names.join(', ')}.`),
       )

@@ -19,11 +19,13 @@ export async function importFile(path: string): Promise<ImportResult> {
   }
 }
 
-const CR_ONLY =
+export const CR_ONLY =
   'Its lines end in a carriage return alone, which a host may not read. Save it with LF or CRLF line ends.'
 
+export const isCrOnly = (text: string): boolean => !text.trim().includes('\n') && text.trim().includes('\r')
+
 export function importText(text: string, path?: string): ImportResult {
-  if (text.trim().includes('\n') || !text.trim().includes('\r')) return importLines(text, path)
+  if (!isCrOnly(text)) return importLines(text, path)
   const result = importLines(text.replaceAll('\r', '\n'), path)
   return 'fault' in result
     ? { fault: { ...result.fault, message: `${result.fault.message} ${CR_ONLY}` } }

@@ -19,7 +19,8 @@ import type { SessionSteps, Step } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { writeWholeFile } from '../../util/write-file'
 import type { Comparison } from '../compare'
-import { errorsIn, handshakeOf } from '../connection'
+import { handshakeOf } from '../connection'
+import { errorsIn } from '../errors'
 import { documentOf } from '../document'
 import { requireWhole, type Run } from '../run'
 import { isUnique } from '../words'
@@ -34,8 +35,8 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   requireReplaceable(run.recording.path)
   if (report.counts.same + report.counts.changed + report.counts.uncompared === 0)
     throw new UserError('This run made no calls, so it cannot be accepted.')
-  if (run.session.trouble)
-    throw new UserError(`This run is not wholly on disk, so it cannot be accepted. ${run.session.trouble}`)
+  if (run.session.shortfall)
+    throw new UserError(`This run is not wholly on disk, so it cannot be accepted. ${run.session.shortfall}`)
   const { recording, session } = run
   const replayed = await readSteps(session.path, { withNotifications: run.notes.notifications })
   const [old, now] = [await readLines(recording), await readLines(replayed)]

@@ -53,6 +53,11 @@ function partOf({ title, line, place }: Piece): DetailPart {
     const isJson = text !== undefined && envelopesOf(Buffer.from(text)) !== undefined
     return { ...bare, from, remarks: [reason], doc: docOf(text ?? `base64: ${base64}`, isJson) }
   }
+  if (line.kind === 'event' && line.event.event === 'app') {
+    const { from, text, edited } = line.event
+    const remarks = [from === 'client' ? 'from the app' : 'to the app', ...(edited ? ['edited'] : [])]
+    return { title, from: undefined, size: Buffer.byteLength(text), remarks, doc: docOf(text, true) }
+  }
   if (line.kind === 'event') {
     const isRecord = line.event.event === 'spawn'
     return { ...bare, doc: docOf(isRecord ? textIn(line.bytes) : describeEvent(line.event), isRecord) }
@@ -131,6 +136,7 @@ export function bytesOfRow(index: SessionIndex, number: number): Array<{ title: 
   const parts = (index.traces.of(number)?.lines ?? [number])
     .flatMap((row) => piecesOf(index, row))
     .flatMap(({ title, line }) => {
+      if (line.kind === 'event' && line.event.event === 'app') return { title, bytes: Buffer.from(line.event.text) }
       if (line.kind !== 'frame' && line.kind !== 'damaged') return []
       const ending = line.kind === 'frame' && line.http === undefined ? (line.eol ?? '\n') : ''
       return { title, bytes: Buffer.concat([line.bytes, Buffer.from(ending)]) }

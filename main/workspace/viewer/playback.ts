@@ -1,5 +1,6 @@
 /** A session as steps, for the window to walk through with no server. */
 import { stat } from 'node:fs/promises'
+import { appUriOf } from '@shared/apps'
 import { UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { StepDetail, StepList } from '@shared/ipc/viewer'
@@ -10,10 +11,11 @@ import type { SessionSteps, Step } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { docOf } from './documents'
 import { present } from './present'
+import { toolsOf } from './recorded-app'
 
 let last: { stamp: string; recording: Promise<SessionSteps> } | undefined
 
-async function stepsAt(path: string, watch?: Watch): Promise<SessionSteps> {
+export async function stepsAt(path: string, watch?: Watch): Promise<SessionSteps> {
   const file = await stat(path).catch(() => undefined)
   const stamp = `${path} ${file?.ino} ${file?.size}`
   if (last?.stamp !== stamp) last = { stamp, recording: readSteps(path, watch) }
@@ -54,13 +56,15 @@ export async function listSteps(path: string, watch: Watch): Promise<StepList> {
 }
 
 export async function stepDetail(path: string, number: number): Promise<StepDetail> {
-  const step = (await stepsAt(path)).steps[number - 1]
+  const recording = await stepsAt(path)
+  const step = recording.steps[number - 1]
   if (!step) throw new UserError(`The session has no step ${number}.`)
   const { params, answer, tookMs } = step
   return {
     params: params === undefined ? undefined : docOf(params, true),
     answer: answer && { ...present('result' in answer ? 'result' : 'error', replyText(answer)), tookMs },
     isAnswerCut: step.isAnswerCut,
+    appUri: step.method === 'tools/call' ? appUriOf(toolsOf(recording).get(step.name)) : undefined,
     tools: toolsIn(step)?.map((tool) => ({
       name: stringAt(tool, 'name') ?? '',
       description: stringAt(tool, 'description')?.slice(0, 500),

@@ -3,8 +3,9 @@ import { MIMEType } from 'node:util'
 import { envelopesOf } from '@shared/envelope'
 import { countOf } from '@shared/format'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
+import { MAX_LIST_ITEMS } from '@shared/limits'
 import type { Block, Presented, Validation } from '@shared/presented'
-import { validate } from '../../check/validate'
+import { validateApart } from '../../check/validate-apart'
 import { docOf } from './documents'
 
 const MOST_BLOCKS = 100
@@ -63,8 +64,11 @@ function blockOf(item: JsonText, role?: string): Block {
 
 function blocksOf(result: JsonText, fields: Map<string, JsonText>): Block[] {
   const parts = [
-    ...elements(fields.get('content') ?? fields.get('contents')).map((item) => ({ item, role: undefined })),
-    ...elements(fields.get('messages')).flatMap((message) => {
+    ...elements(fields.get('content') ?? fields.get('contents'), MAX_LIST_ITEMS).map((item) => ({
+      item,
+      role: undefined,
+    })),
+    ...elements(fields.get('messages'), MAX_LIST_ITEMS).flatMap((message) => {
       const content = member(message, 'content') ?? 'null'
       return (content[0] === '[' ? elements(content) : [content]).map((item) => ({
         item,
@@ -86,18 +90,24 @@ function blocksOf(result: JsonText, fields: Map<string, JsonText>): Block[] {
   return blocks.length > 0 ? blocks : [{ kind: 'json', doc: docOf(result, true) }]
 }
 
-export function present(status: 'result' | 'error', json: JsonText, outputSchema?: JsonText): Presented {
+export function present(status: 'result' | 'error', json: JsonText): Presented {
   const raw = docOf(json, true)
   if (status === 'error') return { status, isError: true, blocks: [{ kind: 'json', label: 'error', doc: raw }], raw }
   const fields = new Map(members(json))
-  const isError = fields.get('isError') === 'true'
-  const structured = fields.get('structuredContent')
+  return { status, isError: fields.get('isError') === 'true', blocks: blocksOf(json, fields), raw }
+}
+
+export async function presentAgainst(
+  status: 'result' | 'error',
+  json: JsonText,
+  outputSchema?: JsonText,
+): Promise<Presented> {
+  const presented = present(status, json)
+  if (outputSchema === undefined || presented.isError) return presented
+  const structured = member(json, 'structuredContent')
   const missing: Validation = { problems: [{ pointer: '', message: 'The result has no structuredContent.' }] }
-  const validation =
-    outputSchema === undefined || isError
-      ? undefined
-      : structured === undefined
-        ? missing
-        : validate(outputSchema, structured)
-  return { status, isError, blocks: blocksOf(json, fields), raw, validation }
+  return {
+    ...presented,
+    validation: structured === undefined ? missing : await validateApart(outputSchema, structured),
+  }
 }

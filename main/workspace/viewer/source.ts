@@ -1,7 +1,13 @@
 import { type FSWatcher, statSync, watch } from 'node:fs'
 import { messageOf } from '@shared/errors'
 import { Checker } from '../../check/checker'
+import { validateApart } from '../../check/validate-apart'
+import { isBeingRecorded } from '../../session/being-recorded'
 import { SessionIndex } from '../../session/session-index'
+import { keepIndex, LEAST_CACHED_ROWS, restoreIndex, stampOf } from './index-cache'
+
+/** The last rows are drawn first. */
+const KEEP_AFTER_MS = 300
 
 /** One session file, indexed as it grows. A file that cannot be read yet is tried again. */
 export class Source {
@@ -13,6 +19,11 @@ export class Source {
   readonly listeners = new Set<(row: number) => void>()
   private watcher: FSWatcher | undefined
   private version: number | undefined
+  /** What the file was when it was opened. */
+  private stamp = ''
+  private cache: 'none' | 'restored' | 'kept' = 'none'
+  /** A check that answered late has changed a row. */
+  private hasNews = false
 
   constructor(
     readonly path: string,
@@ -26,6 +37,7 @@ export class Source {
 
   /** Whether another file has taken this one's name, as when a run is accepted. */
   get isReplaced(): boolean {
+    if (this.cache === 'restored') return this.stampNow !== this.stamp
     return this.index !== undefined && this.versionOf(this.index) !== this.version
   }
 
@@ -35,15 +47,18 @@ export class Source {
 
   /** Indexes one more block. Returns false when there was nothing new. */
   readOn(): boolean {
-    const before = this.problem
+    const { problem: before, hasNews } = this
+    this.hasNews = false
     try {
-      this.isCaughtUp = !(this.index ??= this.open()).readOn()
+      const index = (this.index ??= this.open())
+      this.isCaughtUp = this.cache === 'restored' || !index.readOn()
+      if (this.isCaughtUp && this.cache === 'none' && index.rows.length >= LEAST_CACHED_ROWS) this.keep(index)
       this.problem = undefined
     } catch (error) {
       this.isCaughtUp = true
       this.problem = messageOf(error)
     }
-    return !this.isCaughtUp || this.problem !== before
+    return hasNews || !this.isCaughtUp || this.problem !== before
   }
 
   close(): void {
@@ -56,9 +71,34 @@ export class Source {
     return statSync(this.path, { throwIfNoEntry: false })?.[reader.isReadWhole ? 'mtimeMs' : 'ino']
   }
 
+  private get stampNow(): string {
+    return stampOf(this.path, this.mutedFor(this.index?.reader.header.server.name ?? ''))
+  }
+
+  /** Only a file that has not changed since it was opened has surely ended. */
+  private keep(index: SessionIndex): void {
+    const { checker, stamp, path } = this
+    if (!checker || checker.awaited > 0) return
+    this.cache = 'kept'
+    const isSettled =
+      this.stampNow === stamp &&
+      !index.reader.isForeign &&
+      index.reader.tornLine === undefined &&
+      !isBeingRecorded(path)
+    if (isSettled) setTimeout(() => void keepIndex(stamp, index, checker).catch(() => {}), KEEP_AFTER_MS)
+  }
+
   private open(): SessionIndex {
     const index = new SessionIndex(this.path)
-    index.observer = this.checker = new Checker(index, this.mutedFor(index.reader.header.server.name))
+    const muted = this.mutedFor(index.reader.header.server.name)
+    const checker = new Checker(index, muted, (schema, value) => {
+      const validation = validateApart(schema, value)
+      if (validation instanceof Promise) void validation.then(() => ((this.hasNews = true), this.wake()))
+      return validation
+    })
+    index.observer = this.checker = checker
+    this.stamp = stampOf(this.path, muted)
+    if (restoreIndex(this.stamp, index, checker)) this.cache = 'restored'
     this.version = this.versionOf(index)
     index.onChange = (row) => this.listeners.forEach((listener) => listener(row))
     try {

@@ -9,13 +9,15 @@ import { auditLines } from '../../audit/audit-lines'
 import { mutedChecks } from '../../check/memory'
 import type { Tool } from '../../check/session-state'
 import { tokenCosts } from '../../check/token-costs'
-import { validate } from '../../check/validate'
+import { validateApart } from '../../check/validate-apart'
 import { type ExportPlan, exportSession } from '../../export/export'
 import { writeWholeFile } from '../../util/write-file'
 import { bytesOfRow, detailOf, rowOfCall } from './detail'
 import { docOf, findInDoc, linesOfDoc, textOfDoc } from './documents'
-import { listSteps, stepDetail } from './playback'
-import { present } from './present'
+import { forgetIndex } from './index-cache'
+import { listSteps, stepDetail, stepsAt } from './playback'
+import { presentAgainst } from './present'
+import { recordedAnswer, recordedApp } from './recorded-app'
 import { Views } from './views'
 
 /** The window shows this many calls. An export has them all. */
@@ -51,7 +53,7 @@ const forWindow: Served = {
     return listSteps(path, this)
   },
   'steps.detail': stepDetail,
-  'schema.validate': validate,
+  'schema.validate': validateApart,
   'checks.report': (path) => views.checkerOf(path)?.report(),
   'checks.costs': costsOf,
   'checks.hosts': (path) => views.checkerOf(path)?.hostTable(),
@@ -59,13 +61,16 @@ const forWindow: Served = {
 
 const tasks = {
   ...forWindow,
-  present,
+  present: presentAgainst,
   docOf,
   textOfDoc,
   rereadMutes,
   tokenCosts,
   rowOfCall: (path: string, id: string) => rowOfCall(views.indexOf(path), id),
-  forget: (path: string) => views.forget(path),
+  recordedApp: async (path: string, step: number) => recordedApp(await stepsAt(path), step),
+  recordedAnswer: async (path: string, step: number, method: string, params: string | undefined, count: number) =>
+    recordedAnswer(await stepsAt(path), step, method, params, count),
+  forget: (path: string) => (views.forget(path), forgetIndex(path)),
   exportSession(this: Watch, plan: ExportPlan) {
     return exportSession(plan, this)
   },

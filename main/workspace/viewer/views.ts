@@ -10,6 +10,8 @@ const TURN_MS = 12
 const REPORT_MS = 16
 /** While it is behind, the window is told less often: drawing would take the processor from reading. */
 const BUSY_REPORT_MS = 100
+/** And less often still while rows come faster than anyone can read, until they pause. */
+const FLOOD = { rows: 2000, reportMs: 400, pauseMs: 40 }
 /** Some file systems announce no changes. */
 const POLL_MS = 500
 /** Indexes of sessions that are out of view are kept up to this many, and up to this many rows in all. */
@@ -22,6 +24,8 @@ export class Views {
   private readonly views = new Map<string, View>()
   private readonly unreported = new Set<string>()
   private reportedAt = 0
+  private rowsAtReport = 0
+  private grewAt = 0
   private isAwake = false
   private mutedFor: (server: string) => string[] = () => []
 
@@ -113,6 +117,7 @@ export class Views {
     while (isBusy && performance.now() < deadline) {
       const grown = [...this.shown()].filter((source) => source.readOn())
       isBusy = grown.length > 0
+      if (isBusy) this.grewAt = performance.now()
       for (const [name, view] of this.views) {
         const hasWorked = view.advance(deadline)
         if (hasWorked || grown.some((source) => view.sources.includes(source))) this.unreported.add(name)
@@ -120,15 +125,19 @@ export class Views {
       }
     }
 
-    const wait = this.reportedAt + (isBusy ? BUSY_REPORT_MS : REPORT_MS) - performance.now()
+    const now = performance.now()
+    const rows = [...this.shown()].reduce((sum, { length }) => sum + length, 0)
+    const isFlood = rows - this.rowsAtReport > FLOOD.rows && now - this.grewAt < FLOOD.pauseMs
+    const wait = this.reportedAt + (isFlood ? FLOOD.reportMs : isBusy ? BUSY_REPORT_MS : REPORT_MS) - now
     if (wait <= 0 && this.unreported.size > 0) {
       for (const [name, view] of this.views)
         if (this.unreported.has(name)) this.report({ view: name, ...view.status() })
       this.reportedAt = performance.now()
+      this.rowsAtReport = rows
       // A busy turn may have done the last of the work, which only the next one can tell.
       if (!isBusy) this.unreported.clear()
     }
     if (isBusy) this.wake()
-    else if (this.unreported.size > 0) this.wake(wait)
+    else if (this.unreported.size > 0) this.wake(Math.min(wait, REPORT_MS))
   }
 }

@@ -55,12 +55,19 @@ export function RunTree({ nodes }: { nodes: AgentNode[] }): ReactNode {
 }
 
 function Heading({ node }: { node: AgentNode }): ReactNode {
-  const { kind, title, state, frame } = node
+  const { kind, title, state, frame, server, tool } = node
   const [Icon, tone] = STATES[state]
   return (
     <div className="row">
       <Icon className={tone} role="img" aria-label={state} />
-      <span className={kind === 'call' ? 'mono unbroken' : 'title'}>{oneLine(title, kind === 'call' ? 80 : 400)}</span>
+      <span className={kind === 'call' ? 'mono unbroken' : 'title'}>
+        {oneLine(tool ?? title, kind === 'call' ? 80 : 400)}
+      </span>
+      {server !== undefined && (
+        <span className="unbroken" title={`The model knows this tool as ${title}`}>
+          on <strong>{oneLine(server, 40)}</strong>
+        </span>
+      )}
       <code className="muted ellipsis spacer">{state !== 'waiting' && oneLine(node.arguments ?? '')}</code>
       {frame && (
         <button type="button" className="link unbroken" onClick={() => void showFrame(node)}>

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { syntaxProblem } from '@shared/form/draft'
 import { formatDuration } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
-import { NO_RESOURCE, type OAuthStep, STOP_STEP, type TokenFacts } from '@shared/oauth'
+import { NO_RESOURCE, NONCE_STEP, type OAuthStep, STOP_STEP, type TokenFacts } from '@shared/oauth'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -29,7 +29,7 @@ export function Auth({ server }: { server: SavedServer }): ReactNode {
 }
 
 function Token({
-  token: { issuer, clientId, scope, expiresAt, canRefresh, claims, resource, issuerAddress },
+  token: { issuer, clientId, scope, expiresAt, canRefresh, claims, resource, issuerAddress, isBound },
 }: {
   token: TokenFacts
 }): ReactNode {
@@ -47,6 +47,7 @@ function Token({
         ['Resource', resource === NO_RESOURCE ? 'left out, by your choice' : resource],
         ['Client', clientId],
         ['Scope', scope],
+        ['Bound', isBound ? 'to a key of Wirescope’s, by DPoP' : undefined],
         ['Expiry', expiresAt ? `${new Date(expiresAt).toLocaleString()}, ${span}` : 'not stated'],
         ['Refresh', canRefresh ? 'when the server refuses the token' : 'no refresh token was given'],
         ['Claims', claims ? <JsonTree key={claims} text={claims} /> : 'none to show: the token is no JWT'],
@@ -63,9 +64,9 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
   return (
     <ol className="auth-steps" aria-label="Sign-in steps">
       {steps.map(({ step, request = '', status, response, error }, at) => {
-        const [line = '', body] = request.split('\n')
+        const [line = '', ...body] = request.split('\n')
         const hasFailed = error !== undefined || steps[at + 1]?.step === STOP_STEP
-        const tone = hasFailed ? 'bad' : status && status >= 400 ? 'warn' : 'ok'
+        const tone = hasFailed ? 'bad' : status && status >= 400 && step !== NONCE_STEP ? 'warn' : 'ok'
         return (
           <li key={at}>
             <details open={hasFailed}>
@@ -75,7 +76,7 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
               </summary>
               {line && (
                 <pre className="quoted" tabIndex={0}>
-                  → {[line, body].flatMap((part) => (part ? laidOut(part) : [])).join('\n')}
+                  → {[line, ...body].flatMap((part) => (part ? laidOut(part) : [])).join('\n')}
                 </pre>
               )}
               {response && (

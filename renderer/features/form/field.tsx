@@ -10,9 +10,10 @@ import { wordsFor } from '@shared/form/words'
 import { asString } from '@shared/json/value'
 import { Button, IconButton } from '../../ui/button'
 import { Select, TextInput } from '../../ui/inputs'
+import { ChoiceControl } from './choice'
 import { FormContext } from './context'
 import { type Extras, Frame, lookOf, State, useMore } from './parts'
-import { ChoiceControl, JsonControl, NumberControl, StringControl } from './scalars'
+import { JsonControl, NumberControl, StringControl } from './scalars'
 
 interface RowProps {
   field: Field

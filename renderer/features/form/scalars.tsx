@@ -1,13 +1,11 @@
 /** The controls of fields that hold one value. An untouched one is dashed, and says what goes out. */
 import { Paperclip } from 'lucide-react'
 import { type ReactNode, use, useRef } from 'react'
-import { ABSENT, draftOf } from '@shared/form/draft'
 import type { Field } from '@shared/form/field'
-import { briefly, wordsFor } from '@shared/form/words'
+import { wordsFor } from '@shared/form/words'
 import { formatBytes } from '@shared/format'
-import { printJson, tryParseJson } from '@shared/json/value'
 import { IconButton } from '../../ui/button'
-import { Select, TextArea, TextInput } from '../../ui/inputs'
+import { TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { Completing } from './completing'
 import { FormContext } from './context'
@@ -24,7 +22,7 @@ const PICKERS: Partial<Record<string, [type: string, toText: (picked: string) =>
   'date-time': ['datetime-local', (picked) => new Date(picked).toISOString().replace('.000', '')],
 }
 
-function useCommon(field: Field): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
+export function useCommon(field: Field): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
   return {
     'aria-label': field.path || 'arguments',
     'aria-invalid': use(FormContext).problems.has(field.pointer),
@@ -118,40 +116,6 @@ export function JsonControl({ field }: { field: BoxField }): ReactNode {
       placeholder={`${placeholder} · JSON`}
       value={value}
       onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'json', text }))}
-    />
-  )
-}
-
-/** The option that stands for what is sent, when none of the schema's does. It is no JSON, as theirs are. */
-const CURRENT = 'current'
-
-export function ChoiceControl({ field }: { field: Field<'choice'> }): ReactNode {
-  const { apply } = use(FormContext)
-  const { shape, sent, need, isPreset } = field
-  const listed = new Map(
-    (shape.kind === 'choice' ? shape.options : []).map(({ value, label }) => [printJson(value), label]),
-  )
-  if (shape.isNullable) listed.set('null', 'null')
-  const spelt = sent === undefined ? '' : printJson(tryParseJson(sent) ?? null)
-  const isDefault = isPreset && shape.keywords.has('default')
-  const value = sent === undefined ? '' : listed.has(spelt) && !isDefault && !field.error ? spelt : CURRENT
-  // Beside 1 or true, the texts "1" and "true" need their quotes.
-  const labels = Map.groupBy(listed.values(), String)
-  const options = [
-    (need !== 'always' || sent === undefined) && (['', wordsFor({ ...field, sent: undefined })] as const),
-    value === CURRENT &&
-      ([CURRENT, isDefault || sent === 'null' ? wordsFor(field) : `${briefly(sent ?? '')} · not in the list`] as const),
-    ...Array.from(
-      listed,
-      ([json, label]) => [json, label === '' || labels.get(label)?.length !== 1 ? json : label] as const,
-    ),
-  ]
-  return (
-    <Select
-      {...useCommon(field)}
-      options={options.filter((option) => option !== false)}
-      value={value}
-      onChange={(json) => json !== CURRENT && apply(field.set(json === '' ? ABSENT : draftOf(json)))}
     />
   )
 }

@@ -18,13 +18,13 @@ export async function changeGateway(changes: Partial<GatewaySettings>): Promise<
   markStale()
 }
 
-export function addClient({ clients, port }: GatewaySettings): void {
+export function addClient({ clients }: GatewaySettings): void {
   const run = async (name: string): Promise<void> => {
     if (Object.hasOwn(clients, name)) throw new UserError(`There is a client named ${name} already.`)
     const token = await call('gateway.addClient', name)
-    await loadSettings()
+    const { port } = (await loadSettings()).gateway
     markStale()
-    const url = useHub.getState().gateway.url ?? `http://127.0.0.1:${port}/mcp`
+    const url = `http://127.0.0.1:${port}/mcp`
     const entry = { type: 'http', url, headers: { Authorization: `Bearer ${token}` } }
     const config = JSON.stringify({ mcpServers: { wirescope: entry } }, null, 2)
     showDialog(
@@ -47,13 +47,19 @@ export function ServerPolicy({ name, servers }: { name: string; servers: Record<
   const [tools, setTools] = useState(policy.tools?.join('\n') ?? '')
   const [timeout, setTimeoutText] = useState(`${policy.timeoutSeconds ?? ''}`)
   const [trustAnnotations, setTrust] = useState(policy.trustAnnotations ?? false)
+  const [keepNames, setKeepNames] = useState(policy.keepNames ?? false)
   const run = (): Promise<void> => {
     const allowed = tools.split(/[\s,]+/).filter(Boolean)
     const timeoutSeconds = positiveIn(timeout, 'The timeout')
     return changeGateway({
       servers: {
         ...servers,
-        [name]: { tools: allowed.length > 0 ? allowed : undefined, timeoutSeconds, trustAnnotations },
+        [name]: {
+          tools: allowed.length > 0 ? allowed : undefined,
+          timeoutSeconds,
+          trustAnnotations,
+          keepNames: keepNames || undefined,
+        },
       },
     })
   }
@@ -67,6 +73,9 @@ export function ServerPolicy({ name, servers }: { name: string; servers: Record<
       </Labelled>
       <Check checked={trustAnnotations} onChange={setTrust}>
         Trust its annotations: retry a read-only or idempotent call that got no answer
+      </Check>
+      <Check checked={keepNames} onChange={setKeepNames}>
+        Keep its names: give its tools and prompts no prefix
       </Check>
     </Dialog>
   )
@@ -106,7 +115,7 @@ export function Limits({ settings: { port, callsPerMinute, breaker } }: { settin
   return (
     <Dialog title="The gateway’s port and limits" width={600} submit={{ label: 'Save', run }}>
       <div className="columns">
-        {field('port', 'any free one')}
+        {field('port', 'a free one, which is then kept')}
         {field('rate', 'no limit')}
       </div>
       <div className="columns">

@@ -1,5 +1,5 @@
 import { Settings2, Trash2 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { countOf, formatNumber } from '@shared/format'
 import type { UpstreamState } from '@shared/hub'
 import type { GatewayServer, GatewaySettings } from '@shared/settings'
@@ -13,13 +13,14 @@ import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { upstreamStatus } from '../servers/status'
 import { useServers } from '../servers/store'
-import { useSettings } from '../settings/store'
+import { loadSettings, useSettings } from '../settings/store'
 import { addClient, changeGateway, Limits, ServerPolicy } from './gateway-settings'
 import { useHub } from './store'
 
 async function turn(isOn: boolean): Promise<void> {
   useHub.setState({ isStale: false })
   await call('gateway.switch', isOn)
+  await loadSettings()
 }
 
 const without = <Value,>(record: Record<string, Value>, name: string): Record<string, Value> =>
@@ -27,6 +28,9 @@ const without = <Value,>(record: Record<string, Value>, name: string): Record<st
 
 export function GatewayPage(): ReactNode {
   const settings = useSettings((held) => held.settings?.gateway)
+  // A server that was renamed or removed has changed them.
+  useEffect(() => useServers.subscribe(({ saved }, before) => saved === before.saved || void loadSettings()), [])
+  useEffect(() => void loadSettings(), [])
   const { gateway, isStale } = useHub()
   const { url, upstreams } = gateway
   if (!settings) return null
@@ -65,11 +69,12 @@ export function GatewayPage(): ReactNode {
   )
 }
 
-function policyWords({ tools, timeoutSeconds, trustAnnotations }: GatewayServer = {}): string {
+function policyWords({ tools, timeoutSeconds, trustAnnotations, keepNames }: GatewayServer = {}): string {
   const words = [
     tools && `only ${tools.join(', ')}`,
     timeoutSeconds && `${timeoutSeconds} s`,
     trustAnnotations && 'retries',
+    keepNames && 'own names',
   ]
   return words.filter(Boolean).join(' · ')
 }
@@ -161,16 +166,17 @@ function Upstreams({ upstreams }: { upstreams: UpstreamState[] }): ReactNode {
   return (
     <DataTable
       label="Upstream connections"
-      heads={['Client', 'Server', 'State', 'Problem', 'Restarts']}
-      numbersFrom={4}
+      heads={['Client', 'Server', 'Revision', 'State', 'Problem', 'Restarts']}
+      numbersFrom={5}
     >
       {upstreams.map((upstream) => {
-        const { client, server, problem, restarts } = upstream
+        const { client, server, problem, restarts, revision, session } = upstream
         const { icon, word } = upstreamStatus(upstream)
         return (
-          <tr key={`${client} ${server}`}>
+          <tr key={session}>
             <td className="ellipsis">{client}</td>
             <td className="ellipsis">{server}</td>
+            <td className="unbroken">{revision}</td>
             <td>
               {icon} {word}
             </td>

@@ -45,7 +45,8 @@ function useEntries(): Entry[] {
         saved: server,
       }
     }),
-    ...upstreams.map((upstream) => ({
+    // A client's figures for a server are one, however many connections it has to it.
+    ...[...new Map(upstreams.map((one) => [`${one.client} ${one.server}`, one])).values()].map((upstream) => ({
       key: `${upstream.client} ${upstream.server}`,
       name: `${upstream.server}, for ${upstream.client}`,
 

@@ -3,18 +3,13 @@ import { countOf } from '@shared/format'
 import { DataTable } from '../../ui/data-table'
 import { TextInput } from '../../ui/inputs'
 import { Empty } from '../../ui/notice'
-import { listKey, useServers } from '../servers/store'
 import { openHit, useToolHits } from './use-tool-hits'
 
 const MOST_SHOWN = 200
 
 export function ToolSearch(): ReactNode {
   const [query, setQuery] = useState('')
-  const { value: hits = [] } = useToolHits(query)
-  const { states, lists } = useServers()
-  const counts = Object.values(states).flatMap((state) =>
-    state?.phase === 'connected' ? (lists[listKey(state.serverId, 'tools')]?.items.length ?? 0) : [],
-  )
+  const { hits = [], tools = 0, servers = 0 } = useToolHits(query).value ?? {}
   const isBlank = query.trim() === ''
   return (
     <>
@@ -28,16 +23,12 @@ export function ToolSearch(): ReactNode {
           onKeyDown={(event) => event.key === 'Enter' && hits[0] && openHit(hits[0])}
         />
         <span className="muted unbroken">
-          {countOf(
-            counts.reduce((sum, count) => sum + count, 0),
-            'tool',
-          )}{' '}
-          of {countOf(counts.length, 'server')}
+          {countOf(tools, 'tool')} of {countOf(servers, 'server')}
         </span>
       </div>
       {hits.length === 0 ? (
         <Empty>
-          {counts.length === 0
+          {servers === 0
             ? 'Connect servers, and all their tools can be searched here.'
             : isBlank
               ? 'No two servers have a tool of the same name.'

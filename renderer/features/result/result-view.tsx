@@ -10,7 +10,9 @@ import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { BlockView } from './block-view'
 
-type View = 'Result' | 'Raw' | 'Changes'
+type View = 'App' | 'Result' | 'Raw' | 'Changes'
+
+const NO_RESULT: Presented = { status: 'result', isError: false, blocks: [] }
 
 const shortText = (doc: Doc | undefined): string | undefined => (doc && 'text' in doc ? doc.text : undefined)
 
@@ -22,17 +24,29 @@ function comparable({ blocks: [first, ...others], raw }: Presented): string | un
 interface ResultViewProps {
   /** For saved files. */
   name: string
-  result: Presented
+  /** Absent while the call of a tool with an app runs. Then `pending` is shown in its place. */
+  result: Presented | undefined
+  pending?: ReactNode
+  app?: ReactNode
   previous?: Presented
   onResource?: (uri: string) => void
 }
 
-export function ResultView({ name, result, previous, onResource }: ResultViewProps): ReactNode {
-  const [wanted, setView] = useState<View>('Result')
+export function ResultView({
+  name,
+  result = NO_RESULT,
+  pending,
+  app,
+  previous,
+  onResource,
+}: ResultViewProps): ReactNode {
+  const [wanted, setView] = useState<View>('App')
   const { raw, validation, blocks, message, status, isError, tookMs } = result
   const [before, after] = [previous && comparable(previous), comparable(result)]
   const hasChanges = before !== undefined && after !== undefined && before !== after
-  const views: View[] = raw ? ['Result', 'Raw', ...(hasChanges ? (['Changes'] as const) : [])] : ['Result']
+  const views = ([app && 'App', 'Result', raw && 'Raw', hasChanges && 'Changes'] as const).filter((tab): tab is View =>
+    Boolean(tab),
+  )
   const view = views.includes(wanted) ? wanted : 'Result'
   const faults = validation?.problems ?? []
   return (
@@ -52,9 +66,15 @@ export function ResultView({ name, result, previous, onResource }: ResultViewPro
           <IconButton icon={Download} label="Save the result" onClick={() => void saveDoc(`${name}.json`, raw)} />
         )}
       </div>
+      {app && (
+        <div className="pane" hidden={view !== 'App'}>
+          {app}
+        </div>
+      )}
+      {view === 'Result' && pending}
       {view === 'Raw' && raw && <DocView label="Raw result" doc={raw} />}
       {view === 'Changes' && <DiffEditor before={before ?? ''} after={after ?? ''} />}
-      {view === 'Result' && (
+      {view === 'Result' && !pending && (
         <div className="scroll padded stack blocks" tabIndex={0}>
           {message && <Notice tone={isError ? 'bad' : 'info'}>{message}</Notice>}
           {isError && status === 'result' && <Notice tone="bad">The tool reported an error (isError).</Notice>}

@@ -2,7 +2,8 @@ import { type ReactNode, useState } from 'react'
 import { CONFIG_HOSTS, type ConfigHost } from '@shared/import'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
-import { confirm, Dialog, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
+import { Check } from '../../ui/inputs'
 import type { MenuItem } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
@@ -39,6 +40,37 @@ function CopyAsConfig({ server }: { server: SavedServer }): ReactNode {
   )
 }
 
+function Remove({ server }: { server: SavedServer }): ReactNode {
+  const { value: tapped } = useLoaded(server.id, () => call('taps.tapped'))
+  const isTapped = tapped?.includes(server.id) === true
+  const { path, name } = server.source ?? {}
+  const hasCopy = useServers(({ saved = [] }) =>
+    saved.some(({ id, source }) => id !== server.id && source?.path === path && source?.name === name),
+  )
+  const [restores, setRestores] = useState(!hasCopy)
+  const run = async (): Promise<void> => {
+    if (isTapped && restores) await call('taps.apply', server.id, (await call('taps.plan', server.id)).before)
+    await call('servers.remove', server.id)
+    await loadServers()
+  }
+  return (
+    <Dialog
+      title={`Remove ${server.name}?`}
+      width={480}
+      submit={{ label: 'Remove', run, isDangerous: true, isDisabled: !tapped }}
+    >
+      <p>Its settings, secrets and saved calls are deleted. Its sessions are kept.</p>
+      {isTapped && (
+        <Check checked={restores} onChange={setRestores}>
+          <span>
+            Take its tap out of <code>{path}</code>
+          </span>
+        </Check>
+      )}
+    </Dialog>
+  )
+}
+
 export async function setHealthChecks({ id, ...server }: SavedServer, isOn: boolean): Promise<void> {
   await call('servers.save', { ...server, checksHealth: isOn || undefined }, id)
   await loadServers()
@@ -52,10 +84,6 @@ export function serverMenu(server: SavedServer): MenuItem[] {
     await loadServers()
     goTo({ kind: 'server', id })
   }
-  const remove = async (): Promise<void> => {
-    await call('servers.remove', server.id)
-    await loadServers()
-  }
   return [
     isUp
       ? { label: 'Disconnect', run: () => call('connections.close', server.id) }
@@ -68,16 +96,6 @@ export function serverMenu(server: SavedServer): MenuItem[] {
     },
     { label: 'Copy as config…', run: () => showDialog(<CopyAsConfig server={server} />) },
     server.source && { label: 'Tap or restore in its host…', run: () => showTapDialog(server) },
-    {
-      label: 'Remove…',
-      isDangerous: true,
-      run: () =>
-        confirm(
-          `Remove ${server.name}?`,
-          'Its settings, secrets and saved calls are deleted. Its sessions are kept.',
-          'Remove',
-          remove,
-        ),
-    },
+    { label: 'Remove…', isDangerous: true, run: () => showDialog(<Remove server={server} />) },
   ]
 }

@@ -6,6 +6,7 @@ import { isObjectText } from '@shared/json/text'
 import { isRevision } from '@shared/revisions'
 import {
   MAX_TIMEOUT_SECONDS,
+  GRANTS,
   type OAuthSettings,
   type RemoteServer,
   type Server,
@@ -89,7 +90,11 @@ export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
     headers: headers.filter((header) => !isBearer(header)),
     proxy: server.proxy ?? '',
     tls: server.tls ?? {},
-    oauth: { ...server.oauth, callbackPort: server.oauth?.callbackPort?.toString() },
+    oauth: {
+      ...server.oauth,
+      callbackPort: server.oauth?.callbackPort?.toString(),
+      dpop: server.oauth?.dpop ? 'on' : '',
+    },
     protocol: server.protocol ?? '',
     timeout: String(server.timeoutSeconds ?? ''),
     maxTime: String(server.maxSeconds ?? ''),
@@ -178,12 +183,20 @@ const OF_ONE_KIND = [
 const filledIn = <Settings>(texts: Texts<Settings>): Texts<Settings> =>
   Object.fromEntries(Object.entries<string | undefined>(texts).filter(([, text]) => text?.trim())) as Texts<Settings>
 
-function oauthOf({ grant, callbackPort: port, ...texts }: Fields['oauth']): OAuthSettings {
+function oauthOf({ grant, callbackPort: port, dpop, ...texts }: Fields['oauth']): OAuthSettings {
   const callbackPort = port ? Number(port) : undefined
   if (port && !(/^\d+$/.test(port) && Number(port) > 0 && Number(port) < 65536))
     throw new UserError('The callback port must be a number from 1 to 65535.')
-  if (grant && !texts.clientId) throw new UserError('Client credentials need a client id.')
-  return defined({ ...texts, grant: grant ? 'client_credentials' : undefined, callbackPort })
+  if (grant && !texts.clientId)
+    throw new UserError(
+      `${grant === 'client_credentials' ? 'Client credentials need' : 'This kind of sign-in needs'} a client id.`,
+    )
+  return defined({
+    ...texts,
+    grant: GRANTS.find((known) => known === grant),
+    callbackPort,
+    dpop: dpop ? true : undefined,
+  })
 }
 
 /** Throws a UserError that names the field at fault. What the editor has no field for is kept from `original`. */

@@ -11,6 +11,8 @@ import { Padlock } from './secrecy'
 const GRANTS = [
   ['', 'A user, in the browser'],
   ['client_credentials', 'The client itself (client credentials)'],
+  ['jwt_bearer', 'A workload (its platform’s token)'],
+  ['enterprise', 'A user, through the company’s identity provider'],
 ] as const
 
 export function Remote({ fields, bind }: PartProps): ReactNode {
@@ -61,6 +63,31 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
             {text('Client id', oauth('clientId'), 'register by itself')}
             {secret('Client secret', oauth('clientSecret'))}
           </div>
+          {fields.oauth.grant === 'jwt_bearer' && (
+            <div className="columns">
+              {text('Workload token file', oauth('workloadTokenFile'), 'read for each new token')}
+              {secret('Or the workload token', oauth('workloadToken'))}
+            </div>
+          )}
+          {fields.oauth.grant === 'enterprise' && (
+            <>
+              <div className="columns">
+                {text('Identity provider', oauth('idpIssuer'), 'https://…')}
+                {secret('ID token', oauth('idToken'), 'Leave it empty to sign in there.')}
+              </div>
+              <div className="columns">
+                {text('Client id there', oauth('idpClientId'))}
+                {secret('Client secret there', oauth('idpClientSecret'))}
+              </div>
+            </>
+          )}
+          <div className="columns">
+            {text('Private key', oauth('privateKeyFile'), 'a PEM file, in place of a secret')}
+            {text('Signing algorithm', oauth('signingAlgorithm'), 'the usual one for the key')}
+          </div>
+          <Check checked={Boolean(fields.oauth.dpop)} onChange={(isOn) => oauth('dpop').onChange(isOn ? 'on' : '')}>
+            Ask for tokens that are bound to a key (DPoP)
+          </Check>
           <div className="columns">
             {text('Client metadata document', oauth('metadataUrl'), 'https://…')}
             {text('Callback port', oauth('callbackPort'), String(DEFAULT_CALLBACK_PORT))}

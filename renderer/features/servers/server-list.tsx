@@ -1,10 +1,11 @@
-import { Plus } from 'lucide-react'
+import { Plus, Radio } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { IconButton } from '../../ui/button'
 import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { goTo, usePlace } from '../shell/place'
+import { useTapped } from '../tap/store'
 import { serverMenu } from './actions'
 import { editServer } from './editor'
 import { statusOf } from './status'
@@ -14,6 +15,7 @@ export function ServerList(): ReactNode {
   const { saved: read, states, problem } = useServers()
   const saved = read ?? []
   const place = usePlace()
+  const tapped = useTapped(({ ids }) => ids)
   return (
     <section style={{ flex: `0 1 ${saved.length > 0 ? `${32 + saved.length * ITEM_HEIGHT}px` : 'auto'}` }}>
       <header>
@@ -40,6 +42,11 @@ export function ServerList(): ReactNode {
                 <span className="ellipsis" title={server.name} {...{ elementtiming: 'server' }}>
                   {server.name}
                 </span>
+                {tapped.includes(server.id) && (
+                  <Radio className="muted" role="img" aria-label="tapped in its host">
+                    <title>{`Tapped in ${server.source?.path}`}</title>
+                  </Radio>
+                )}
                 <small className="muted">{word}</small>
               </>
             )

@@ -13,6 +13,7 @@ import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { Tabs } from '../../ui/tabs'
 import { useLoaded } from '../../ui/use-loaded'
+import { AppView } from '../apps/lazy'
 import { editStep, StepLabel } from '../replay/step-setting'
 import { ResultView } from '../result/result-view'
 import { useTraffic } from '../traffic/store'
@@ -93,7 +94,7 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const listing = steps.findLast(
     ({ method, endedAt = Infinity, isError }) => method === 'tools/list' && endedAt <= now && !isError,
   )
-  const { value: detail } = useLoaded(
+  const { value: detail, isCurrent } = useLoaded(
     `${step?.number} ${step?.endedAt}`,
     () => step && call('steps.detail', path, step.number),
   )
@@ -175,7 +176,16 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
       </section>
       <section className="pane" aria-label="Result">
         {step && isAnswered && detail?.answer ? (
-          <ResultView name={step.name ?? 'result'} result={detail.answer} />
+          <ResultView
+            name={step.name ?? 'result'}
+            result={detail.answer}
+            app={
+              detail.appUri !== undefined &&
+              isCurrent && (
+                <AppView uri={detail.appUri} source={{ session: path, step: step.number }} run={String(step.number)} />
+              )
+            }
+          />
         ) : (
           <Empty>
             {step &&

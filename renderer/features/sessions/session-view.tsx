@@ -75,12 +75,11 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           onChange={(next) => showTab(path, next)}
         />
         <span className="spacer" />
-        <Button look="primary" disabled={!recording} onClick={() => startReplay(path)}>
+        <Button look="primary" onClick={() => startReplay(path)}>
           Replay
         </Button>
         <Menu
           label="Compare"
-          disabled={!recording}
           items={[
             ...others.map((other) => ({
               label: other.name,
@@ -90,12 +89,8 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
             { label: 'With a file…', run: () => compareWithFile(path) },
           ]}
         />
-        <Button disabled={!recording} onClick={() => showDialog(<MockDialog path={path} />)}>
-          Mock
-        </Button>
-        <Button disabled={!recording} onClick={() => exportSession(path)}>
-          Export
-        </Button>
+        <Button onClick={() => showDialog(<MockDialog path={path} />)}>Mock</Button>
+        <Button onClick={() => exportSession(path)}>Export</Button>
         <Menu look="dots" label="Session actions" items={sessionMenu(session)} />
       </div>
       <div className="stack banners">

@@ -5,6 +5,7 @@ import { findServers, pickFiles } from '../import/open'
 import { editServer } from '../servers/editor'
 import { showSettings } from '../settings/dialog'
 import { showKeys } from './keys-dialog'
+import { showNotices } from './notices-dialog'
 import { showPalette } from './palette'
 
 export function useWindowKeys(): void {
@@ -27,6 +28,7 @@ on(
       'add-server': editServer,
       'find-servers': findServers,
       keys: showKeys,
+      notices: showNotices,
       settings: showSettings,
     }[choice](),
 )

@@ -11,6 +11,7 @@ import { useSessions } from '../sessions/store'
 import { showSettings } from '../settings/dialog'
 import { openSubject } from '../workbench/store'
 import { showKeys } from './keys-dialog'
+import { showNotices } from './notices-dialog'
 import { goTo } from './place'
 import { STARTS } from './welcome'
 
@@ -42,9 +43,12 @@ function destinations(): Action[] {
       hint: 'action',
       run: () => connect(id),
     })),
-    ...[...STARTS, { label: 'Settings', run: showSettings }, { label: 'Keys and filters', run: showKeys }].map(
-      ({ label, run }) => ({ label, hint: 'action', run }),
-    ),
+    ...[
+      ...STARTS,
+      { label: 'Settings', run: showSettings },
+      { label: 'Keys and filters', run: showKeys },
+      { label: 'Third-party notices', run: showNotices },
+    ].map(({ label, run }) => ({ label, hint: 'action', run })),
     ...HUB_TABS.map((tab) => ({ label: tab, hint: 'all servers', run: () => openHub(tab) })),
     ...(useSessions.getState().list ?? []).map(({ path, name, startedAt }) => ({
       label: name,
@@ -56,7 +60,7 @@ function destinations(): Action[] {
 
 function Palette({ all }: { all: Action[] }): ReactNode {
   const [query, setQuery] = useState('')
-  const { value: hits = [] } = useToolHits(query)
+  const { hits = [] } = useToolHits(query).value ?? {}
   const words = query.toLowerCase().split(/\s+/).filter(Boolean)
   const tools = (words.length > 0 ? hits : []).map((hit) => ({
     label: hit.name,

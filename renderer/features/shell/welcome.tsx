@@ -1,6 +1,7 @@
-import { ClipboardPaste, FolderOpen, FolderSearch, type LucideIcon, Play, Plus, Search } from 'lucide-react'
+import { ClipboardPaste, FolderOpen, FolderSearch, Library, type LucideIcon, Play, Plus, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { findServers, pasteConfig, pickFiles } from '../import/open'
+import { searchRegistry } from '../registry/registry-dialog'
 import { editServer } from '../servers/editor'
 import { connectExample } from '../servers/store'
 
@@ -25,6 +26,7 @@ export const STARTS: Array<{ icon: LucideIcon; label: string; help: string; run:
     help: 'A snippet, an install link or an “mcp add” line.',
     run: pasteConfig,
   },
+  { icon: Library, label: 'Search a registry', help: 'The official one, or your company’s.', run: searchRegistry },
   { icon: Plus, label: 'Add a server by hand', help: 'A command or a URL.', run: () => editServer() },
 ]
 

@@ -1,6 +1,7 @@
 import { CirclePause, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { messageOf } from '@shared/errors'
+import { GATEWAY_SERVER } from '@shared/hub'
 import { type Action, type Breakpoint, describeAction } from '@shared/intercept'
 import { Button, IconButton } from '../../ui/button'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
@@ -46,8 +47,8 @@ function Breakpoints(): ReactNode {
   return (
     <Dialog title="Breakpoints and faults" width={680}>
       <p className="muted">
-        They apply to taps and to this window’s connections, and end when it closes. The first breakpoint that matches a
-        frame decides.
+        They apply to taps, to the gateway and to this window’s connections, and end when it closes. The first
+        breakpoint that matches a frame decides.
       </p>
       <div className="stack" role="list" aria-label="Breakpoints">
         {breakpoints.map((breakpoint, at) => (
@@ -103,17 +104,27 @@ function NewBreakpoint(): ReactNode {
   const tapped = useSessions(({ list }) => list)?.flatMap(
     ({ path, server }) => (live.includes(path) && server?.name) || [],
   )
-  const names = new Set([...(useServers(({ saved }) => saved) ?? []).map(({ name }) => name), ...(tapped ?? [])])
+  const saved = useServers((servers) => servers.saved) ?? []
+  const others = [...new Set([...(tapped ?? []), GATEWAY_SERVER.name])].filter(
+    (name) => !saved.some((one) => one.name === name),
+  )
+  const targets: Array<[string, string]> = [
+    ['', 'any server'],
+    ...saved.map(({ id, name }): [string, string] => [id, name]),
+    ...others.map((name): [string, string] => [name, name]),
+  ]
   const text = (label: string, key: keyof typeof fields): ReactNode => (
     <Labelled label={label}>
       <TextInput className="mono" {...bind(key)} />
     </Labelled>
   )
   const add = (): void => {
+    const chosen = saved.find(({ id }) => id === fields.server)
     const breakpoint = {
       ...fields,
       isOn: true,
-      server: fields.server || undefined,
+      server: chosen?.name ?? (fields.server || undefined),
+      saved: chosen && { id: chosen.id },
       ms: Number(fields.ms),
       code: Number(fields.code),
     }
@@ -130,7 +141,7 @@ function NewBreakpoint(): ReactNode {
           <Select options={SIDES} {...bind('from')} />
         </Labelled>
         <Labelled label="Of">
-          <Select<string> options={[['', 'any server'], ...names]} {...bind('server')} />
+          <Select<string> options={targets} {...bind('server')} />
         </Labelled>
       </div>
       <div className="columns">

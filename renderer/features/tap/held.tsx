@@ -1,5 +1,5 @@
 /** The frame at a breakpoint, in a card that leaves the traffic in reach. */
-import { type ReactNode, useState } from 'react'
+import { type MouseEvent, type ReactNode, useState } from 'react'
 import { syntaxProblem } from '@shared/form/draft'
 import type { Decision } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
@@ -13,6 +13,9 @@ import { useTaps } from './store'
 type Held = Taps['held'][number]
 
 const laidOut = (text: string): string => (syntaxProblem(text) ? text : prettyJson(text))
+
+/** The second click of a double click lands on the next frame's card, which the user has not seen. */
+const isRepeat = ({ detail }: MouseEvent): boolean => detail > 1
 
 export function HeldFrames(): ReactNode {
   const [first, ...others] = useTaps(({ held }) => held)
@@ -30,9 +33,11 @@ function Card({
   const [answer, setAnswer] = useState<string>()
   const shown = answer ?? text
   const problem = syntaxProblem(shown)
-  const decide = (decision: Decision): void => void call('taps.decide', id, decision)
+  const decide = (decision: Decision) => (): void => void call('taps.decide', id, decision)
   const isEdited = text !== laidOut(original)
   const sent = problem ? shown : compactJson(shown)
+  const shownDecision: Decision =
+    answer === undefined ? { verb: 'continue', text: isEdited ? sent : undefined } : { verb: 'answer', text: sent }
   const blankAnswer = (): string => {
     const type = original.includes('modelcontextprotocol/protocolVersion') ? '"resultType":"complete"' : ''
     const content = method === 'tools/call' ? '"content":[{"type":"text","text":""}]' : ''
@@ -59,15 +64,15 @@ function Card({
       <div className="bar footer wrap">
         {answer === undefined ? (
           <>
-            <Button look="primary" onClick={() => decide({ verb: 'continue', text: isEdited ? sent : undefined })}>
+            <Button look="primary" onClick={decide(shownDecision)}>
               {isEdited ? 'Continue with the edit' : 'Continue'}
             </Button>
-            <Button onClick={() => decide({ verb: 'drop' })}>Drop</Button>
+            <Button onClick={decide({ verb: 'drop' })}>Drop</Button>
             {requestId && <Button onClick={() => setAnswer(blankAnswer())}>Answer it myself…</Button>}
           </>
         ) : (
           <>
-            <Button look="primary" onClick={() => decide({ verb: 'answer', text: sent })}>
+            <Button look="primary" onClick={decide(shownDecision)}>
               Send the answer
             </Button>
             <Button onClick={() => setAnswer(undefined)}>Back</Button>
@@ -77,11 +82,17 @@ function Card({
         {others.length > 0 && (
           <Button
             look="quiet"
-            onClick={() =>
-              [{ id }, ...others].forEach((each) => void call('taps.decide', each.id, { verb: 'continue' }))
-            }
+            onClick={(event) => {
+              if (isRepeat(event)) return
+              void call('taps.decide', id, shownDecision)
+              for (const other of others) void call('taps.decide', other.id, { verb: 'continue' })
+            }}
           >
-            Let all go
+            {answer !== undefined
+              ? 'Answer, and let the others go'
+              : isEdited
+                ? 'Let all go, with the edit'
+                : 'Let all go'}
           </Button>
         )}
       </div>

@@ -2,6 +2,7 @@ import { create } from 'zustand'
 import type { Breakpoint } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { call, on } from '../../bridge'
+import { useServers } from '../servers/store'
 import { loadSessions } from '../sessions/store'
 
 export const useTaps = create<Taps>(() => ({ live: [], breakpoints: [], held: [] }))
@@ -18,6 +19,17 @@ export async function setBreakpoints(breakpoints: Breakpoint[]): Promise<void> {
   await call('taps.setBreakpoints', breakpoints)
   useTaps.setState({ breakpoints })
 }
+
+/** The ids of the saved servers that are tapped in their hosts' configs. */
+export const useTapped = create<{ ids: string[] }>(() => ({ ids: [] }))
+
+export async function loadTapped(): Promise<void> {
+  useTapped.setState({ ids: await call('taps.tapped') })
+}
+
+useServers.subscribe(({ saved }, before) => saved === before.saved || void loadTapped())
+// A config may have been changed by hand, or from the command line.
+addEventListener('focus', () => void loadTapped())
 
 export const addBreakpoint = (breakpoint: Breakpoint): Promise<void> =>
   setBreakpoints([...useTaps.getState().breakpoints, breakpoint])

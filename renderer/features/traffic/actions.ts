@@ -1,3 +1,4 @@
+import { APP_ROWS } from '@shared/apps'
 import { UserError } from '@shared/errors'
 import { quoteValue } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
@@ -42,7 +43,8 @@ async function sentIn(row: ViewRow): Promise<string> {
   return sent
 }
 
-export const canResend = ({ from, kind }: ViewRow): boolean => from === 'client' && kind !== 'http'
+export const canResend = ({ from, kind, method }: ViewRow): boolean =>
+  from === 'client' && kind !== 'http' && !method.startsWith(APP_ROWS)
 export const hasForm = (row: ViewRow): boolean =>
   canResend(row) && /^(?:tools\/call|prompts\/get|resources\/read)$/.test(row.method)
 
@@ -83,6 +85,9 @@ export function rowMenu(row: ViewRow): MenuItem[] {
           filter: tool || method,
           from: row.from === 'client' ? 'client' : 'server',
           server: row.server,
+          saved: Object.values(useServers.getState().states).flatMap((state) =>
+            state?.session === row.session ? { id: state.serverId } : [],
+          )[0],
         }),
     },
     { label: 'Copy summary', run: () => copy(`${row.method} ${row.summary}`) },

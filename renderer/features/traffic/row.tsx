@@ -1,4 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react'
+import { APP_ROWS } from '@shared/apps'
 import { formatBytes, formatClock } from '@shared/format'
 import type { ViewRow } from '@shared/ipc/viewer'
 import { arrowOf, FLAWS, marksOf, tookWords } from '@shared/traffic'
@@ -20,6 +21,11 @@ function toneOf({ isError, isTrace, flaws, rule, kind, from }: ViewRow): string 
   return kind === 'notification' && from === 'server' ? 'asked' : 'muted'
 }
 
+function directionOf({ from, method }: ViewRow): string | undefined {
+  if (from && method.startsWith(APP_ROWS)) return from === 'client' ? 'from the app' : 'to the app'
+  return from && `from ${from === 'stderr' ? 'stderr' : `the ${from}`}`
+}
+
 export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
   const { time, from, method, summary, state, tookMs, size, isError, isEdited } = row
   const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
@@ -31,12 +37,12 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
       <span role="gridcell" className="time">
         {formatClock(time)}
       </span>
-      <span role="gridcell" title={from && `from ${from === 'stderr' ? 'stderr' : `the ${from}`}`}>
+      <span role="gridcell" title={directionOf(row)}>
         {arrowOf(from)}
       </span>
       {isMerged && <span role="gridcell">{row.server}</span>}
       <span role="gridcell" title={method}>
-        {method.replace(/^notifications\//, '…/')}
+        {method.replace(/^(app\/)?(?:ui\/)?notifications\//, '$1…/')}
       </span>
       <span role="gridcell" title={summary}>
         {row.isAside && <span className="muted">(aside) </span>}

@@ -72,7 +72,7 @@ export function TrafficPane(): ReactNode {
           >
             <ArrowDownToLine /> <span className="roomier">Follow</span>
           </Button>
-          {(place.kind === 'server' || isTap) && <BreakpointsButton />}
+          {(place.kind === 'server' || place.kind === 'hub' || isTap) && <BreakpointsButton />}
           {place.kind === 'server' && (
             <>
               <Button

@@ -5,6 +5,7 @@ import type { SavedServer } from '@shared/server'
 import { Button } from '../../ui/button'
 import { Empty } from '../../ui/notice'
 import { useNow } from '../../ui/use-now'
+import { AppView } from '../apps/lazy'
 import { Output, SinceRestart } from '../develop/beside-result'
 import { ResultView } from '../result/result-view'
 import { useConnection } from '../servers/store'
@@ -15,26 +16,41 @@ export function CallResult({
   server,
   subject,
   hint,
+  appUri,
 }: {
   server: SavedServer
   subject: Subject
   hint: string
+  appUri?: string
 }): ReactNode {
   const state = useWorkbench(({ calls }) => calls[keyOf(subject)])
   const connection = useConnection(server.id)
   const output = state?.result?.output ?? state?.output
   const openResource = (uri: string): void => openSubject({ serverId: server.id, tab: 'Resources', id: uri })
+  const running = state?.startedAt !== undefined && (
+    <Running server={server} state={state} startedAt={state.startedAt} onCancel={() => void cancelCall(subject)} />
+  )
+  const app = appUri !== undefined && state?.call !== undefined && (
+    <AppView
+      uri={appUri}
+      source={{ serverId: server.id, tool: subject.id }}
+      run={connection?.phase === 'connected' ? `${state.call} ${connection.session}` : undefined}
+      onCancel={running ? () => void cancelCall(subject) : undefined}
+    />
+  )
   return (
     <section className="pane" aria-label="Result">
-      {state?.result ? (
+      {state && (state.result || app) ? (
         <ResultView
           name={subject.id || 'result'}
           result={state.result}
+          pending={running}
+          app={app}
           previous={state.previous}
           onResource={openResource}
         />
-      ) : state?.startedAt ? (
-        <Running server={server} state={state} startedAt={state.startedAt} onCancel={() => void cancelCall(subject)} />
+      ) : running ? (
+        running
       ) : (
         <Empty>
           {state?.wasPosted
@@ -42,7 +58,7 @@ export function CallResult({
             : hint}
         </Empty>
       )}
-      {state?.result && <SinceRestart result={state.result} previous={state.previous} state={connection} />}
+      {state?.result && !app && <SinceRestart result={state.result} previous={state.previous} state={connection} />}
       {output && <Output output={output} session={connection?.session} />}
     </section>
   )

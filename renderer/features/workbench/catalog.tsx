@@ -19,7 +19,7 @@ interface CatalogProps {
   /** Words at the right of an item. */
   mark?: (item: ListItem) => ReactNode
   form: (subject: Subject, item: ListItem) => ReactNode
-  result: (subject: Subject) => ReactNode
+  result: (subject: Subject, item: ListItem) => ReactNode
 }
 
 /** Words where the list is wide enough, and otherwise an icon, so that the name keeps its room. */
@@ -129,7 +129,7 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
               : `The server does not declare the ${capability} capability. To ask anyway, list again.`}
         </Empty>
       )}
-      {subject ? result(subject) : <div />}
+      {subject && item ? result(subject, item) : <div />}
     </Split>
   )
 }

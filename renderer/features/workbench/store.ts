@@ -10,7 +10,7 @@ import { type Entry, entryOfJson } from '../form/entry'
 import { goTo } from '../shell/place'
 import { adoptId } from './request-id'
 
-export const TABS = ['Tools', 'Resources', 'Prompts', 'Raw', 'Logs', 'Checks', 'Auth', 'Info'] as const
+export const TABS = ['Tools', 'Resources', 'Prompts', 'Skills', 'Raw', 'Logs', 'Checks', 'Auth', 'Info'] as const
 
 export type Tab = (typeof TABS)[number]
 
@@ -22,6 +22,8 @@ export interface Subject {
 }
 
 export interface CallState extends Omit<CallProgress, 'key'> {
+  /** Names this run of it. */
+  call?: string
   /** Set while it runs. */
   startedAt?: number
   result?: Presented
@@ -119,7 +121,7 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   lastCalls.set(subject.serverId, () => runCall(subject, sending))
   followed.set(key, request.key)
   inFlight.set(request.key, { subject: key, sending: JSON.stringify(sending) })
-  let running: CallState = { startedAt: Date.now(), previous }
+  let running: CallState = { call: request.key, startedAt: Date.now(), previous }
   const show = (progress = {}): void => {
     if (followed.get(key) === request.key) put('calls', key, (running = { ...running, ...progress }))
   }
@@ -134,7 +136,7 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   clearTimeout(timer)
   showRunning.delete(request.key)
   inFlight.delete(request.key)
-  if (followed.get(key) === request.key) put('calls', key, { result, previous, wasPosted: !result })
+  if (followed.get(key) === request.key) put('calls', key, { call: request.key, result, previous, wasPosted: !result })
 }
 
 export async function cancelCall(subject: Subject): Promise<void> {

@@ -1,5 +1,6 @@
-import { Flame } from 'lucide-react'
+import { AppWindow, Flame } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { appUriOf, isVisibleTo } from '@shared/apps'
 import type { ListItem } from '@shared/ipc/connections'
 import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { MODERN_REVISION } from '@shared/revisions'
@@ -17,15 +18,23 @@ export function Tools({ server }: { server: SavedServer }): ReactNode {
       serverId={server.id}
       tab="Tools"
       lists={['tools']}
-      mark={({ effect }) =>
-        effect === 'destructive' && (
+      mark={({ effect, json }) =>
+        effect === 'destructive' ? (
           <Mark tone="warn" icon={Flame}>
             destructive
           </Mark>
+        ) : (
+          (appUriOf(json) !== undefined || !isVisibleTo('model', json)) && (
+            <Mark tone="muted" icon={AppWindow}>
+              {isVisibleTo('model', json) ? 'app' : 'only for its app'}
+            </Mark>
+          )
         )
       }
       form={(subject, item) => <ToolForm server={server} subject={subject} item={item} />}
-      result={(subject) => <CallResult server={server} subject={subject} hint="Run the tool to see its result." />}
+      result={(subject, { json }) => (
+        <CallResult server={server} subject={subject} appUri={appUriOf(json)} hint="Run the tool to see its result." />
+      )}
     />
   )
 }

@@ -1,7 +1,9 @@
 import { RotateCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ConnectionState } from '@shared/ipc/connections'
+import { member } from '@shared/json/text'
 import type { SavedServer } from '@shared/server'
+import { SKILLS_EXTENSION } from '@shared/skills'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Menu } from '../../ui/menu'
@@ -18,7 +20,8 @@ import { ServerFacts } from '../import/preview'
 import { serverMenu } from '../servers/actions'
 import { editServer } from '../servers/editor'
 import { connect, useConnection, useListed } from '../servers/store'
-import { showTapDialog } from '../tap/tap-dialog'
+import { Skills } from '../skills/skills'
+import { TapButton } from '../tap/tap-dialog'
 import { Info } from './info'
 import { Logs } from './logs'
 import { Prompts } from './prompts'
@@ -32,6 +35,7 @@ const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
   Tools,
   Resources,
   Prompts,
+  Skills,
   Raw: RawConsole,
   Logs,
   Checks: ServerChecks,
@@ -57,6 +61,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
   }
   const isUp = state?.phase === 'connected' || state?.phase === 'connecting'
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
+  const hasSkills = member(state?.greeting?.capabilities, 'extensions', SKILLS_EXTENSION) !== undefined
   const View = VIEWS[tab]
   return (
     <main className="pane">
@@ -74,7 +79,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
         {hasViews && (
           <Tabs
             label="Workbench"
-            tabs={TABS.filter((name) => name !== 'Auth' || state?.auth)}
+            tabs={TABS.filter((name) => (name !== 'Auth' || state?.auth) && (name !== 'Skills' || hasSkills))}
             value={tab}
             counts={counts}
             onChange={(next) => put('tabs', id, next)}
@@ -160,7 +165,7 @@ function Unconnected({ server, state }: { server: SavedServer; state: Connection
         {server.source && <small className="muted">From {server.source.path}</small>}
         <div className="row">
           <Button onClick={() => editServer(server)}>Edit…</Button>
-          {server.source && <Button onClick={() => showTapDialog(server)}>Tap in its host…</Button>}
+          {server.source && <TapButton server={server} />}
         </div>
       </div>
     </div>

@@ -1,4 +1,4 @@
-/** Runs a real host against a server, and gives the tools that it sends to its model. */
+/** Runs a real host against a server, and gives what it sends to its model. */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
@@ -6,6 +6,7 @@ import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
 import { dirname, join } from 'node:path'
 import { json } from 'node:stream/consumers'
+import { stringify } from 'smol-toml'
 
 export function requireLoopbackOnly() {
   const outward = Object.values(networkInterfaces())
@@ -14,11 +15,13 @@ export function requireLoopbackOnly() {
   if (outward.length > 0) throw new Error('Third-party programs run only in a network namespace with loopback alone.')
 }
 
+const inCodexWords = ({ url, headers, ...rest }) => (url ? { url, http_headers: headers } : rest)
+
 /** For each host: its config files, its command line, and where the tools stand in a request to its model. */
 const HOSTS = {
   'claude-code': ({ name, server, model }) => ({
     files: { 'project/.mcp.json': JSON.stringify({ mcpServers: { [name]: server } }) },
-    args: ['-p', 'hello', '--mcp-config', '.mcp.json', '--strict-mcp-config'],
+    args: ['-p', 'hello', '--mcp-config', '.mcp.json', '--strict-mcp-config', '--allowedTools', `mcp__${name}`],
     env: {
       ANTHROPIC_API_KEY: 'none',
       ANTHROPIC_BASE_URL: model,
@@ -35,7 +38,16 @@ const HOSTS = {
       '.codex/config.toml': [
         'model = "stand-in"\nmodel_provider = "stand-in"',
         `[model_providers.stand-in]\nname = "stand-in"\nbase_url = "${model}/v1"\nwire_api = "responses"`,
-        `[mcp_servers.${name}]\ncommand = ${JSON.stringify(server.command)}\nargs = ${JSON.stringify(server.args)}\nrequired = true\nstartup_timeout_sec = 60\n`,
+        stringify({
+          mcp_servers: {
+            [name]: {
+              ...inCodexWords(server),
+              required: true,
+              startup_timeout_sec: 60,
+              default_tools_approval_mode: 'approve',
+            },
+          },
+        }),
       ].join('\n'),
     },
     args: ['exec', '--skip-git-repo-check', 'hello'],
@@ -64,13 +76,20 @@ const HOSTS = {
   }),
 }
 
-/** The host gets an empty environment and `home` as its own. Its model refuses every request, so it calls no tool. */
-export async function toolsSentBy(host, { program, home, name, server }) {
+const refuse = (_body, _tools, response) =>
+  response.writeHead(400, { 'content-type': 'application/json' }).end('{"error":{"code":400,"message":"No model."}}')
+
+/** Its model refuses every request, so it calls no tool. */
+export const toolsSentBy = async (host, options) => (await runHost(host, options, refuse)).tools
+
+/** The host gets an empty environment and `home` as its own. */
+export async function runHost(host, { program, home, name, server }, model) {
   requireLoopbackOnly()
   const requests = []
   const listener = createServer(async (request, response) => {
-    requests.push(await json(request).catch(() => ({})))
-    response.writeHead(400, { 'content-type': 'application/json' }).end('{"error":{"code":400,"message":"No model."}}')
+    const body = await json(request).catch(() => ({}))
+    requests.push(body)
+    ;(/count_?tokens/i.test(request.url) ? refuse : model)(body, toolsIn(body), response)
   })
   await once(listener.listen(0, '127.0.0.1'), 'listening')
   const { files, args, env, toolsIn } = HOSTS[host]({
@@ -95,7 +114,7 @@ export async function toolsSentBy(host, { program, home, name, server }) {
   await once(child, 'exit')
   listener.close().closeAllConnections()
   // Codex does not start at all when it cannot read the list of a server that it requires.
-  if (said.includes('required MCP servers failed to initialize')) return []
+  if (said.includes('required MCP servers failed to initialize')) return { requests, tools: [] }
   if (!requests.some(({ tools }) => tools)) throw new Error(`${host} offered its model no tools. It said: ${said}`)
-  return requests.map(toolsIn).find((tools) => tools.length > 0) ?? []
+  return { requests, tools: requests.map(toolsIn).find((tools) => tools.length > 0) ?? [] }
 }

@@ -26,7 +26,7 @@ function record(box) {
 test('every call of every session is listed in order, exactly, and a bad file is named', async ({ box }) => {
   record(box)
   const { code, stdout, stderr } = await box.cli(['audit', '--json'])
-  expect(code).toBe(0)
+  expect(code).toBe(1)
   expect(stderr).toContain('c.jsonl')
   expect(stdout).toContain('"arguments":{"id":9007199254740993}')
   expect(

@@ -26,7 +26,7 @@ test('a call that times out behind the user’s own delay is no finding', async 
   const delay = { action: 'delay', ms: 600_000, isOn: true, from: 'server', filter: 'method:tools/list' }
   const breakpoints = { list: [delay], signal: new AbortController().signal }
   const connection = connectionTo(server, new SessionWriter(box.path('s.jsonl'), server), {
-    interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, 'echo', wire), wire),
+    interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, { name: 'echo' }, wire), wire),
   })
   await connection.open()
   const clock = vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })

@@ -51,9 +51,43 @@ const probed = (rule) => [
   [{ event: 'aside', id: '7' }, ...calling({}), { event: 'probe', rule, id: '7', message: 'Found.' }],
   calling({}),
 ]
+const APP_TOOL = listing({ _meta: { ui: { resourceUri: 'ui://a' } } })
+const appPage = (content) => [
+  ...APP_TOOL,
+  ...exchange(
+    'resources/read',
+    { uri: 'ui://a' },
+    { contents: [{ uri: 'ui://a', mimeType: 'text/html;profile=mcp-app', text: '', ...content }] },
+  ),
+]
+const appNote = (kind) => [{ event: 'app-note', app: 'a', kind, message: 'Said.' }]
 
 /** For each rule: a session where it fires, and the nearest one where it must not. Each follows a handshake. */
 const CASES = {
+  'structured-content-unchecked': [
+    [
+      ...listing({ outputSchema: { type: 'object', properties: { x: { pattern: '^(a+)+$' } } } }),
+      ...calling({ structuredContent: { x: `${'a'.repeat(50)}!` } }),
+    ],
+    [...TYPED, ...calling({ structuredContent: { n: 1 } })],
+  ],
+  'app-resource-missing': [
+    [
+      ...APP_TOOL,
+      client({ id: 7, method: 'resources/read', params: { uri: 'ui://a' } }),
+      server({ id: 7, error: { code: -32002, message: 'No.' } }),
+    ],
+    appPage({}),
+  ],
+  'app-mime-type': [appPage({ mimeType: 'text/html' }), appPage({ mimeType: 'text/html; profile=mcp-app' })],
+  'app-domain-undeclared': [
+    appPage({ _meta: { ui: { csp: { connectDomains: ["*; script-src 'unsafe-eval'"] } } } }),
+    appPage({ _meta: { ui: { csp: { connectDomains: ['https://*.example.com', 'ws://127.0.0.1:8080'] } } } }),
+  ],
+  'app-handshake-missing': [appNote('silent'), appNote('console')],
+  'app-message-invalid': [appNote('invalid'), appNote('error')],
+  'app-error': [appNote('error'), appNote('console')],
+  'app-tool-hidden': [appNote('refused'), appNote('blocked')],
   'stray-output': [[{ from: 'server', text: 'ready' }], [{ from: 'stderr', text: 'ready' }]],
   'cut-short': [
     [PING, { from: 'server', cut: '{"id":1,"result":{}}', text: '{"jsonrpc":"2.0","id":1,"res' }],

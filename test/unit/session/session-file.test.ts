@@ -159,9 +159,9 @@ test('the file is private, and holds no credential of the launch', async ({ box 
   expect(statSync(path).mode & 0o777).toBe(0o600)
 })
 
-test.runIf(existsSync('/dev/full'))('on a full disk the call still works, with a warning', async ({ box }) => {
+test.runIf(existsSync('/dev/full'))('on a full disk the call still works, and does not exit 0', async ({ box }) => {
   expect(await box.cli(['call', 'trickle', '--record', '/dev/full', ...onNode(UNRULY)])).toMatchObject({
-    code: 0,
+    code: 2,
     stdout: expect.stringContaining('北京'),
     stderr: expect.stringContaining('the disk is full'),
   })

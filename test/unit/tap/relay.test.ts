@@ -9,11 +9,11 @@ import { chunksOf, cuts, SEEDED, streamBytes } from '../arbitraries'
 function relayWith(list, target = new PassThrough()) {
   const [source, frames, events] = [new PassThrough(), [], []]
   const breakpoints = { list, signal: new AbortController().signal }
-  const session = { event: (event) => events.push(event) }
+  const session = { event: (event) => events.push(event), commit: () => {} }
   const tap = {
     session,
     record: (frame) => frames.push(frame),
-    interceptor: new Interceptor(breakpoints, 's', session),
+    interceptor: new Interceptor(breakpoints, { name: 's' }, session),
   }
   return { relay: new Relay('client', source, target, tap), source, target, breakpoints, frames, events }
 }

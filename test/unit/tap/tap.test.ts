@@ -40,7 +40,7 @@ test.runIf(existsSync('/dev/full'))('when recording fails, a tap warns once and 
   const { stdout, stderr } = await box.cli(['tap', '--record', '/dev/full', '--', 'cat'], { input: 'a\nb\n' })
   expect({ stdout, stderr }).toEqual({
     stdout: 'a\nb\n',
-    stderr: expect.stringMatching(/^wirescope: .*disk is full.*\n$/),
+    stderr: expect.stringMatching(/^wirescope: .*disk is full.*\nThe recording is not whole.*\n$/),
   })
 })
 

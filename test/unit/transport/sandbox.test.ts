@@ -47,6 +47,17 @@ test.for([['--sandbox'], ['--sandbox-image', 'node:22']])(
   },
 )
 
+test('a docker client with no engine is passed over for Podman, and named when it is alone', async ({ box }) => {
+  const list = () => box.cli(['list', '--sandbox-image', 'node:22', '--env', `PATH=${box.path('bin')}`, '--', 'node'])
+  chmodSync(box.write('bin/docker', '#!/bin/sh\necho Cannot connect to the Docker daemon >&2; exit 1'), 0o755)
+  expect(await list()).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/no container engine is running.*\n.*docker: Cannot connect to the Docker daemon/),
+  })
+  chmodSync(box.write('bin/podman', '#!/bin/sh\necho podman "$1" >&2'), 0o755)
+  expect((await list()).stderr).toContain('[stderr] podman run\n')
+})
+
 test('a container engine is told every limit, and no value of a variable', async ({ box }) => {
   chmodSync(box.write('bin/podman', '#!/bin/sh\necho "$@" >&2'), 0o755)
   const { stderr } = await box.cli([

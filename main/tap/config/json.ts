@@ -11,7 +11,8 @@ import {
 import { UserError } from '@shared/errors'
 import { quote } from '@shared/json/text'
 import type { Server } from '@shared/server'
-import { tapWordIn } from '../config/import/untap'
+import { tapWordIn } from '../../config/import/untap'
+import { bridgedIn, bridgeWords, type Entry, NO_TARGET, notCarried, valuesAfter, WHOLE_LINE } from './entry'
 
 const URL_KEY = /^(?:url|serverUrl|httpUrl)$/i
 const REMOTE_KEY = /^(?:url|serverUrl|httpUrl|headers|type|transport)$/i
@@ -24,7 +25,7 @@ const endOf = ({ offset, length }: Node): number => offset + length
 const span = (from: number, to: number, content = ''): Edit => ({ offset: from, length: to - from, content })
 const listed = (words: string[]): string => words.map(quote).join(', ')
 
-export class Entry {
+export class JsonEntry implements Entry {
   private readonly node: Node
   /** Zed once kept the path and the arguments inside "command". */
   private readonly launch: Node
@@ -60,66 +61,61 @@ export class Entry {
     return tapWordIn(this.words.map(({ value }) => String(value))) !== undefined
   }
 
+  get bridged(): string[] {
+    return bridgedIn(this.words.map(({ value }) => String(value)))
+  }
+
   /** The command and its arguments. */
   private get words(): Node[] {
     return [...(this.command?.type === 'string' ? [this.command] : []), ...(this.args?.children ?? [])]
   }
 
-  /** `flags` name the server and its host. */
   tapped(launcher: string, flags: string[]): string {
     const { command, args, server } = this
-    if (!command) return this.bridged(launcher, flags)
+    if (!command) return this.throughBridge(launcher, flags)
     const own = ['tap', ...flags, '--']
     if (command === args) return this.edited(this.prepend(command, listed([launcher, ...own])))
     // A host that gives "command" to a shell takes a whole command line there.
     const isLine = server.transport === 'stdio' && String(command.value).startsWith(`${server.command} `)
-    if (isLine)
-      throw new UserError('Its "command" is a whole command line. Put the arguments in "args", and try again.')
+    if (isLine) throw new UserError(WHOLE_LINE)
     const words = `${listed(own)}, ${this.raw(command)}`
+    if (args && args.type !== 'array') throw new UserError('Its "args" is not a list. Make it one, and try again.')
     const addition = args ? this.prepend(args, words) : span(endOf(command), endOf(command), `, "args": [${words}]`)
     return this.edited(span(command.offset, endOf(command), quote(launcher)), addition)
   }
 
-  /** `original` is the entry as it was before it was tapped, if the backup has it. */
-  restored(original: Entry | undefined): string {
+  restored(original: this | undefined): string {
     const { words, command, args } = this
     const dashes = words.findIndex(({ value }) => value === '--')
     const [real, next] = dashes === -1 ? [] : words.slice(dashes + 1)
     const first = args?.children?.[0]
     if (!real || !first || !command) return this.unbridged(original)
     if (command === args) return this.edited(span(first.offset, real.offset))
+    const property = args.parent!
+    const isOurs = !next && original !== undefined && !original.args && this.launch.children?.[0] !== property
     return this.edited(
       span(command.offset, endOf(command), this.raw(real)),
-      span(first.offset, next?.offset ?? endOf(real)),
+      isOurs ? this.removal(property) : span(first.offset, next?.offset ?? endOf(real)),
     )
   }
 
-  /** A token is bound to the real address, so a server with a URL is reached through the stdio bridge. */
-  private bridged(launcher: string, flags: string[]): string {
+  private throughBridge(launcher: string, flags: string[]): string {
     const { node, server } = this
-    if (valueOf(node, /^oauth$/i) || valueOf(node, /^type$/i)?.value === 'remote')
-      throw new UserError(
-        'This entry has settings that a command cannot carry. Tap it by hand, with wirescope tap --url.',
-      )
+    if (valueOf(node, /^oauth$/i)) throw new UserError(notCarried('"oauth"'))
+    if (valueOf(node, /^type$/i)?.value === 'remote') throw new UserError(notCarried('the type "remote"'))
     const headers = Object.entries<unknown>(
       valueOf(node, /^headers$/i) ? getNodeValue(valueOf(node, /^headers$/i)!) : {},
     )
-    const target = ['--url', String(valueOf(node, URL_KEY)?.value), '--transport', server.transport, '--sign-in']
-    const words = [
-      'tap',
-      ...flags,
-      ...target,
-      ...headers.flatMap(([name, value]) => ['--header', `${name}: ${String(value)}`]),
-    ]
+    const words = ['tap', ...flags, ...bridgeWords(String(valueOf(node, URL_KEY)?.value), server.transport, headers)]
     const type = valueOf(node, /^type$/i) ? ['"type": "stdio"'] : []
     return this.swapped(REMOTE_KEY, [...type, `"command": ${quote(launcher)}`, `"args": [${listed(words)}]`])
   }
 
-  private unbridged(original: Entry | undefined): string {
+  private unbridged(original: this | undefined): string {
     const values = this.words.map(({ value }) => String(value))
-    const after = (flag: string): string[] => values.filter((_word, at) => values[at - 1] === flag)
+    const after = (flag: string): string[] => valuesAfter(flag, values)
     const [url] = after('--url')
-    if (url === undefined) throw new UserError('This tap names no command and no URL, so it must be restored by hand.')
+    if (url === undefined) throw new UserError(NO_TARGET)
     const kept = (original?.node.children ?? []).filter((property) => REMOTE_KEY.test(keyOf(property)))
     const type = kept.filter((property) => /^t/i.test(keyOf(property))).map((property) => original!.raw(property))
     const headers = after('--header').map((header) =>
@@ -137,12 +133,16 @@ export class Entry {
     const all = this.node.children ?? []
     const [first, ...others] = all.filter((property) => old.test(keyOf(property)))
     const indent = /\r?\n[ \t]*$/.exec(this.text.slice(this.node.offset, first?.offset))?.[0] ?? ' '
-    const removals = others.map((property) => {
-      const from = endOf(all[all.indexOf(property) - 1]!)
-      const comments = this.text.slice(from, property.offset).replace(/^\s*,/, '')
-      return span(from, endOf(property), comments.trim() && comments)
-    })
+    const removals = others.map((property) => this.removal(property))
     return this.edited(span(first!.offset, endOf(first!), properties.join(`,${indent}`)), ...removals)
+  }
+
+  /** Of a property that is not the first. The comments before it stay. */
+  private removal(property: Node): Edit {
+    const all = property.parent?.children ?? []
+    const from = endOf(all[all.indexOf(property) - 1]!)
+    const comments = this.text.slice(from, property.offset).replace(/^\s*,/, '')
+    return span(from, endOf(property), comments.trim() && comments)
   }
 
   private prepend(array: Node, words: string): Edit {

@@ -1,0 +1,182 @@
+/** One app in its webview: what it is served, what it is kept from, and what is heard of it. */
+import { randomUUID } from 'node:crypto'
+import { app, type Session, type WebContents } from 'electron'
+import type { AppNote, AppPage } from '@shared/apps'
+import { countOf } from '@shared/format'
+import type { AppCommand, AppSignal } from '../../apps/frames'
+import { APP_SCHEME } from '../window'
+import { noteOfReport, policyOf, REPORT_URL } from './policy'
+import { watchProcesses } from './processes'
+import { wrapperPage, wrapperPolicy } from './wrapper'
+
+const MOST_NOTES_A_SECOND = 200
+const LONGEST_NOTE = 20_000
+/** Nothing listens there. It also stops what no CSP covers, such as WebRTC. */
+const NO_NETWORK = { proxyRules: '127.0.0.1:1', proxyBypassRules: '<-loopback>' }
+/** A violation of the CSP also comes as a report, and the messages that the official SDK logs are rows themselves. */
+const SAID_ELSEWHERE =
+  /^(?:warning (?:%cElectron Security|An iframe which has both)|error .*Content Security Policy|debug (?:Parsed|Sending) message )/
+const REFUSED_BY_BROWSER =
+  /^(?:Unsafe attempt|Blocked |Not allowed to load|Framing |Download is disallowed|Ignored call to)/
+
+const html = (text: string, policy: string): Response =>
+  new Response(text, {
+    headers: {
+      'content-type': 'text/html; charset=utf-8',
+      'content-security-policy': policy,
+      'x-dns-prefetch-control': 'off',
+    },
+  })
+
+export class Guest {
+  readonly id = randomUUID().slice(0, 8)
+  readonly url = `${APP_SCHEME}://around-${this.id}/`
+  private readonly origin = `${APP_SCHEME}://${this.id}`
+  private contents: WebContents | undefined
+  private signals: AppSignal[] = []
+  private wake = (): void => {}
+  private isPolling = false
+  private notes = { since: 0, count: 0 }
+  private readonly requests = new Map<number, (isAllowed: boolean) => void>()
+  private lastRequest = 0
+  private stopWatching = (): void => {}
+  private isClosed = false
+  hasDevTools = false
+
+  constructor(
+    private readonly session: Session,
+    private readonly page: AppPage,
+    /** As they were open on the app before this one. */
+    private readonly opensDevTools: boolean,
+  ) {}
+
+  async prepare(): Promise<void> {
+    const { session, page, origin, url } = this
+    const isOffline = Object.values(page.csp).flat().length === 0
+    session.setSpellCheckerLanguages([])
+    session.protocol.handle(APP_SCHEME, (request) => {
+      if (request.url === url) return html(wrapperPage(origin, page.allow), wrapperPolicy(origin))
+      if (request.url === `${origin}/`) return html(page.html, policyOf(page.csp))
+      this.note({ kind: 'blocked', message: `${request.url.slice(origin.length)} is not there: an app is one page.` })
+      return new Response(null, { status: 404 })
+    })
+    session.webRequest.onBeforeRequest(({ url: wanted, uploadData }, answer) => {
+      if (wanted === REPORT_URL) this.note(noteOfReport(uploadData?.[0]?.bytes.toString() ?? ''))
+      const isOwn = /^(?:data|blob|devtools):/.test(wanted) || wanted.startsWith(`${APP_SCHEME}:`)
+      answer({ cancel: !isOwn && (isOffline || wanted === REPORT_URL || !/^(?:http|ws)s?:/.test(wanted)) })
+    })
+    const granted = new Set<string>()
+    session.setPermissionCheckHandler((_contents, permission) => granted.has(permission))
+    session.setPermissionRequestHandler((_contents, permission, answer, details) => {
+      const words = ('mediaTypes' in details && details.mediaTypes?.join(' and ')) || permission
+      const isDeclarable = ['media', 'geolocation', 'clipboard-sanitized-write'].includes(permission)
+      if (!isDeclarable) this.note({ kind: 'blocked', message: `The permission "${permission}" was refused.` })
+      if (!isDeclarable || granted.has(permission)) return answer(isDeclarable)
+      this.requests.set(
+        ++this.lastRequest,
+        (isAllowed) => (isAllowed && permission !== 'media' && granted.add(permission), answer(isAllowed)),
+      )
+      this.put({ permission: words, request: this.lastRequest })
+    })
+    app.on('web-contents-created', this.adopt)
+    await session.setProxy(isOffline ? NO_NETWORK : { mode: 'system' })
+  }
+
+  async take(): Promise<AppSignal[]> {
+    this.poll()
+    if (this.signals.length === 0 && !this.isClosed) await new Promise<void>((resolve) => (this.wake = resolve))
+    return this.signals.splice(0)
+  }
+
+  give(command: AppCommand): void {
+    if ('message' in command) void this.run(`give(${JSON.stringify(command.message)})`)
+    else if ('layout' in command) void this.run(`layOut(${JSON.stringify(command.layout)})`)
+    else if ('request' in command) this.requests.get(command.request)?.(command.isAllowed)
+    else this.contents?.openDevTools({ mode: 'detach' })
+  }
+
+  async close(): Promise<void> {
+    const { session, contents } = this
+    this.isClosed = true
+    this.wake()
+    this.stopWatching()
+    app.off('web-contents-created', this.adopt)
+    if (contents?.isDestroyed() === false) contents.close()
+    session.protocol.unhandle(APP_SCHEME)
+    session.webRequest.onBeforeRequest((_details, answer) => answer({ cancel: true }))
+    await Promise.all([session.clearData(), session.closeAllConnections()])
+  }
+
+  private readonly adopt = (_event: unknown, contents: WebContents): void => {
+    if (contents.session !== this.session || contents.getType() !== 'webview' || this.contents) return
+    contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp')
+    contents.setWindowOpenHandler(({ url }) => (this.refuse(`A new window for ${url}`), { action: 'deny' }))
+    contents.on('will-frame-navigate', (event) => {
+      // Where a frame within the app may go is for the app's CSP to say.
+      if (event.frame?.parent?.parent || (!event.isMainFrame && event.url === `${this.origin}/`)) return
+      event.preventDefault()
+      this.refuse(`Navigation to ${event.url}`)
+    })
+    contents.on('console-message', ({ level, message, lineNumber, sourceId }) => {
+      if (SAID_ELSEWHERE.test(`${level} ${message}`)) return
+      const place = sourceId.startsWith(this.origin) && lineNumber > 0 ? ` (line ${lineNumber})` : ''
+      if (level !== 'info' && REFUSED_BY_BROWSER.test(message)) this.note({ kind: 'blocked', message })
+      else if (level === 'error' && message.startsWith('Uncaught'))
+        this.note({ kind: 'error', message: message + place })
+      else this.note({ kind: 'console', message: `[${level}] ${message}` })
+    })
+    contents.once('dom-ready', () => {
+      this.contents = contents
+      this.stopWatching = watchProcesses(contents, (signal) => this.put(signal))
+      if (this.opensDevTools) contents.openDevTools({ mode: 'detach', activate: false })
+      this.poll()
+    })
+    contents.on('devtools-opened', () => (this.hasDevTools = true))
+    // They also close with the view, which is not the user's wish.
+    contents.on('devtools-closed', () =>
+      setTimeout(() => this.isClosed || contents.isDestroyed() || (this.hasDevTools = false), 100),
+    )
+    contents.once('destroyed', () => this.put({ ended: 'The app’s view was closed.' }))
+  }
+
+  private poll(): void {
+    if (this.isPolling || !this.contents || this.signals.length > 0) return
+    this.isPolling = true
+    void this.run('take()').then((signals) => {
+      if (!Array.isArray(signals)) return
+      this.isPolling = false
+      for (const signal of signals) this.put(signal as AppSignal)
+    })
+  }
+
+  private async run(code: string): Promise<unknown> {
+    try {
+      return await this.contents?.mainFrame.executeJavaScript(code)
+    } catch {
+      // The view is gone, which is told in another way.
+      return undefined
+    }
+  }
+
+  private refuse(what: string): void {
+    this.note({ kind: 'blocked', message: `${what} was refused. An app asks for a link with ui/open-link.` })
+  }
+
+  private note(note: AppNote): void {
+    if (performance.now() - this.notes.since > 1000) this.notes = { since: performance.now(), count: 0 }
+    const over = ++this.notes.count - MOST_NOTES_A_SECOND
+    if (over <= 0) this.put({ note: { ...note, message: note.message.slice(0, LONGEST_NOTE) } })
+    else if (over === 1)
+      this.put({
+        note: {
+          kind: 'console',
+          message: `Past ${countOf(MOST_NOTES_A_SECOND, 'line')} a second, the rest are left out.`,
+        },
+      })
+  }
+
+  private put(signal: AppSignal): void {
+    this.signals.push(signal)
+    this.wake()
+  }
+}

@@ -1,0 +1,34 @@
+/** The main process's part in running apps. */
+import { session } from 'electron'
+import type { AppPage } from '@shared/apps'
+import type { AppCommand, AppSignal } from '../../apps/frames'
+import { APP_PARTITIONS } from '../window'
+import { Guest } from './guest'
+
+const guests = new Map<string, { guest: Guest; partition: string }>()
+/** Electron never frees a partition, so each is emptied and used again. None is stored on disk. */
+const free: string[] = []
+let made = 0
+let latest: Guest | undefined
+
+export async function openApp(page: AppPage): Promise<{ id: string; url: string; partition: string }> {
+  const partition = free.pop() ?? `${APP_PARTITIONS}${made++}`
+  const guest = (latest = new Guest(session.fromPartition(partition), page, latest?.hasDevTools === true))
+  guests.set(guest.id, { guest, partition })
+  await guest.prepare()
+  return { id: guest.id, url: guest.url, partition }
+}
+
+export const takeFromApp = async (id: string): Promise<AppSignal[]> =>
+  (await guests.get(id)?.guest.take()) ?? [{ ended: 'The app’s view was closed.' }]
+
+export const giveToApp = (id: string, command: AppCommand): void => guests.get(id)?.guest.give(command)
+
+export async function closeApp(id: string): Promise<void> {
+  const found = guests.get(id)
+  guests.delete(id)
+  await found?.guest.close()
+  if (found) free.push(found.partition)
+}
+
+export const closeApps = (): void => guests.forEach((_found, id) => void closeApp(id))

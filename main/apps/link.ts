@@ -1,0 +1,106 @@
+/** The line between an app and the official bridge. Each message is recorded, checked and put under the breakpoints. */
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
+import * as ui from '@modelcontextprotocol/ext-apps/app-bridge'
+import type { z } from 'zod'
+import { APP_ROWS, type AppNote } from '@shared/apps'
+import { envelopesOf, kindOf } from '@shared/envelope'
+import type { Side, Target } from '@shared/intercept'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import { type BreakpointSource, Interceptor } from '../intercept/interceptor'
+import { mistakesIn } from '../util/mistakes'
+
+const SCHEMAS = new Map<string | undefined, z.ZodType>(
+  [
+    ui.McpUiInitializeRequestSchema,
+    ui.McpUiInitializedNotificationSchema,
+    ui.McpUiMessageRequestSchema,
+    ui.McpUiOpenLinkRequestSchema,
+    ui.McpUiDownloadFileRequestSchema,
+    ui.McpUiUpdateModelContextRequestSchema,
+    ui.McpUiRequestDisplayModeRequestSchema,
+    ui.McpUiRequestTeardownNotificationSchema,
+    ui.McpUiSetViewStateRequestSchema,
+    ui.McpUiSizeChangedNotificationSchema,
+  ].map((schema) => [schema.shape.method.value, schema]),
+)
+
+export interface LinkSetting {
+  /** Absent when a session is played back. */
+  breakpoints?: { source: BreakpointSource; target: Target }
+  /** The app is the client here. */
+  record(from: Side, text: JsonText, isEdited: boolean): void
+  note(note: AppNote): void
+  give(text: JsonText): void
+  cut(): void
+}
+
+function isJsonRpc(text: JsonText): boolean {
+  const [envelope] = text[0] === '{' ? (envelopesOf(Buffer.from(text)) ?? []) : []
+  return envelope !== undefined && envelope.hasVersion && kindOf(envelope) !== 'other'
+}
+
+function schemaProblem(text: JsonText): string | undefined {
+  const method = stringAt(text, 'method')
+  const schema = SCHEMAS.get(method)
+  if (!schema) return method?.startsWith('ui/') ? `${method} is nothing that an app can send.` : undefined
+  const { error } = schema.safeParse({ method, params: JSON.parse(member(text, 'params') ?? '{}') as unknown })
+  return error && `${method} breaks its schema. ${mistakesIn(error)}`
+}
+
+export class AppLink implements Transport {
+  onmessage: Transport['onmessage']
+  onclose: Transport['onclose']
+  private readonly interceptor: Interceptor | undefined
+
+  constructor(private readonly setting: LinkSetting) {
+    const { breakpoints, note } = setting
+    this.interceptor =
+      breakpoints &&
+      new Interceptor(
+        breakpoints.source,
+        breakpoints.target,
+        {
+          event(event) {
+            if (event.event === 'withheld') note({ kind: 'withheld', message: `${event.reason}: ${event.text}` })
+            if (event.event === 'note') note({ kind: 'withheld', message: event.message })
+          },
+        },
+        APP_ROWS,
+      )
+  }
+
+  async start(): Promise<void> {}
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.intercept('server', JSON.stringify(message))
+  }
+
+  async close(): Promise<void> {
+    this.interceptor?.close()
+    this.onclose?.()
+  }
+
+  receive(text: JsonText): void {
+    this.intercept('client', text)
+  }
+
+  private intercept(from: Side, text: JsonText): void {
+    const isTaken = this.interceptor?.intercept(from, Buffer.from(text), {
+      forward: (bytes, isEdited) => this.pass(from, bytes.toString(), isEdited),
+      reply: (bytes) => this.pass(from === 'client' ? 'server' : 'client', bytes.toString(), true),
+      cut: this.setting.cut,
+      drop: () => {},
+    })
+    if (!isTaken) this.pass(from, text, false)
+  }
+
+  private pass(from: Side, text: JsonText, isEdited: boolean): void {
+    const { record, note, give } = this.setting
+    record(from, text, isEdited)
+    if (from === 'server') return give(text)
+    const isMessage = isJsonRpc(text)
+    const problem = isMessage ? schemaProblem(text) : 'The app posted something that is no JSON-RPC 2.0 message.'
+    if (problem && !isEdited) note({ kind: 'invalid', message: problem })
+    if (isMessage) this.onmessage?.(JSON.parse(text) as JSONRPCMessage)
+  }
+}

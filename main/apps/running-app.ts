@@ -1,0 +1,227 @@
+/** One run of an app, from the reading of its page to its teardown. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { CallToolResult, Implementation } from '@modelcontextprotocol/client'
+import { AppBridge, buildAllowAttribute, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge'
+import {
+  APP_MIME_TYPE,
+  type AppLook,
+  type AppNote,
+  type AppState,
+  appUriOf,
+  DISPLAY_MODES,
+  type DisplayMode,
+} from '@shared/apps'
+import { messageOf, UserError } from '@shared/errors'
+import type { SessionEvent } from '@shared/frame'
+import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { REDACTED } from '@shared/secrets'
+import { type AppResource, appResourceIn } from '../protocol/app-resource'
+import { CLIENT_INFO } from '../protocol/era'
+import { batched } from '../util/batched'
+import { Asks, contentInWords } from './asks'
+import { beginningOf, hostContextOf, MOST_INLINE_HEIGHT, PHONE_WIDTH } from './context'
+import type { AppFrames, AppSignal } from './frames'
+import { AppLink, type LinkSetting } from './link'
+import { answerRequests, type UserActions } from './requests'
+import type { AppServer } from './server'
+
+const WAS_REDACTED = 'An export took what looked like secrets out of this page, so it may not run as it did.'
+const HANDSHAKE_MS = 5000
+const TEARDOWN_MS = 1000
+const MOST_NOTES = 100
+const PARTIAL_INPUT = { pieces: 6, everyMs: 150 }
+const CONTENT = { text: {}, image: {}, audio: {}, resource: {}, resourceLink: {}, structuredContent: {} }
+
+export interface AppSetting extends UserActions, Pick<LinkSetting, 'breakpoints'> {
+  server: AppServer
+  frames: AppFrames
+  /** Absent when a session is played back. */
+  record?(event: SessionEvent): void
+  /** Aborts when its server's connection ends. */
+  gone?: AbortSignal
+  onState(state: AppState): void
+}
+
+async function readPage({ tool, request, listed }: AppServer): Promise<AppResource & { uri: string; html: string }> {
+  const uri = appUriOf(tool) ?? ''
+  if (!uri.startsWith('ui://'))
+    throw new UserError(`An app’s address must begin with ui://, and the tool names ${quote(uri)}.`)
+  const reply = await request('resources/read', objectText({ uri: quote(uri) }))
+  if ('error' in reply) throw new UserError(`${uri} could not be read: ${stringAt(reply.error, 'message')}`)
+  const { html, ...resource } = appResourceIn(reply.result, uri, listed(uri))
+  if (html === undefined) throw new UserError(`${uri} has no text and no blob.`)
+  if (!resource.hasRightType)
+    throw new UserError(`${uri} has the MIME type ${resource.mimeType ?? '(none)'}. Hosts run only ${APP_MIME_TYPE}.`)
+  return { ...resource, uri, html }
+}
+
+export class RunningApp {
+  readonly state: AppState
+  readonly asks = new Asks((asks) => this.update({ asks }))
+  private readonly bridge: AppBridge
+  private readonly link: AppLink
+  private readonly announce = batched(() => this.setting.onState(this.state))
+  private room: { width: number; height: number } | undefined
+  private wantedHeight: number | undefined
+  private readonly ending = new AbortController()
+  private isInitialized = false
+  private closing: Promise<void> | undefined
+
+  static async open(setting: AppSetting, look: AppLook): Promise<{ app: RunningApp; url: string; partition: string }> {
+    const page = await readPage(setting.server)
+    const ui = JSON.parse(isObjectText(page.meta) ? page.meta : '{}') as McpUiResourceMeta
+    const { id, ...place } = await setting.frames.open({
+      html: page.html,
+      csp: page.csp,
+      allow: buildAllowAttribute(ui.permissions),
+    })
+    const app = new RunningApp(id, setting, look, page, ui)
+    app.note({ kind: 'started', message: page.uri })
+    if (!setting.record && REDACTED.test(page.html)) app.update({ warning: WAS_REDACTED })
+    for (const entry of page.refused)
+      app.note({ kind: 'blocked', message: `${entry} is no origin, and was left out of the CSP.` })
+    await app.bridge.connect(app.link)
+    setting.gone?.addEventListener('abort', () => void app.close(), { signal: app.ending.signal })
+    app.listen().catch((error: unknown) => app.close(messageOf(error)))
+    return { app, ...place }
+  }
+
+  private constructor(
+    id: string,
+    private readonly setting: AppSetting,
+    private look: AppLook,
+    { csp }: AppResource,
+    private readonly ui: McpUiResourceMeta,
+  ) {
+    const { server, frames, record, breakpoints } = setting
+    const model = { messages: [] }
+    this.state = { id, phase: 'loading', mode: 'inline', modes: [...DISPLAY_MODES], asks: [], model, notes: [], csp }
+    const note = (given: AppNote): void => this.note(given)
+    this.link = new AppLink({
+      breakpoints,
+      note,
+      record: (from, text, edited) => record?.({ event: 'app', app: id, from, text, edited: edited || undefined }),
+      give: (message) => void frames.give(id, { message }),
+      cut: () => void this.close('A breakpoint cut it off.'),
+    })
+    const capabilities = { openLinks: {}, downloadFile: {}, serverTools: {}, serverResources: {}, logging: {} }
+    const bridge = (this.bridge = new AppBridge(
+      null,
+      JSON.parse(CLIENT_INFO) as Implementation,
+      { ...capabilities, message: CONTENT, updateModelContext: CONTENT, sandbox: { csp, permissions: ui.permissions } },
+      { hostContext: hostContextOf(server.tool, look, 'inline', undefined) },
+    ))
+    answerRequests(bridge, { ...setting, asks: this.asks, model, note, onChange: this.announce })
+    bridge.oninitialized = () => void this.showCall().catch(() => {})
+    bridge.onsizechange = ({ height }) => ((this.wantedHeight = height ?? this.wantedHeight), this.layOut())
+    bridge.onrequestdisplaymode = async ({ mode }) => ({ mode: this.setMode(mode) })
+    bridge.onrequestteardown = () => void this.close('The app asked to be closed.')
+    void server.ended.then((end) => {
+      this.state.model.result =
+        typeof end === 'string' ? end : contentInWords(JSON.parse(member(end.result, 'content') ?? '[]'))
+      this.announce()
+    })
+  }
+
+  setLook(look: AppLook): void {
+    this.look = look
+    this.layOut()
+  }
+
+  /** Returns the mode that holds from now on. */
+  setMode(mode: DisplayMode): DisplayMode {
+    if (this.state.modes.includes(mode)) this.update({ mode })
+    this.layOut()
+    return this.state.mode
+  }
+
+  close(problem?: string): Promise<void> {
+    return (this.closing ??= (async () => {
+      this.ending.abort()
+      this.asks.refuseAll()
+      if (this.state.phase === 'running')
+        await this.bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})
+      await this.bridge.close()
+      this.note({ kind: 'stopped', message: problem ?? 'The app was closed.' })
+      this.update({ phase: 'stopped', problem, mode: 'inline' })
+      await this.setting.frames.close(this.state.id)
+    })())
+  }
+
+  private async listen(): Promise<void> {
+    while (this.state.phase !== 'stopped')
+      for (const signal of await this.setting.frames.take(this.state.id)) this.take(signal)
+  }
+
+  private take(signal: AppSignal): void {
+    if (this.state.phase === 'stopped') return
+    if ('message' in signal) this.link.receive(signal.message)
+    else if ('note' in signal) this.note(signal.note)
+    else if ('room' in signal) {
+      this.room = signal.room
+      this.layOut()
+    } else if ('isLoaded' in signal) setTimeout(() => this.doubtHandshake(), HANDSHAKE_MS).unref()
+    else if ('isBusy' in signal) {
+      if (signal.isBusy)
+        this.note({ kind: 'error', message: 'The app does not respond. It may be in an endless loop.' })
+      this.update({ phase: signal.isBusy ? 'busy' : this.isInitialized ? 'running' : 'loading' })
+    } else if ('ended' in signal) {
+      this.update({ phase: 'stopped' })
+      void this.close(signal.ended)
+    } else
+      void this.asks
+        .put('permission', signal.permission)
+        .then((isAllowed) => this.setting.frames.give(this.state.id, { request: signal.request, isAllowed }))
+  }
+
+  private doubtHandshake(): void {
+    if (this.isInitialized || this.closing || this.setting.breakpoints?.source.list.some(({ isOn }) => isOn)) return
+    const missing = this.bridge.getAppVersion() ? 'ui/notifications/initialized' : 'ui/initialize'
+    const message = `The app has not sent ${missing} within ${HANDSHAKE_MS / 1000} s, so it gets no input and no result.`
+    this.note({ kind: 'silent', message })
+    this.update({ problem: message })
+  }
+
+  private async showCall(): Promise<void> {
+    const { bridge, setting } = this
+    this.isInitialized = true
+    const declared = bridge.getAppCapabilities()?.availableDisplayModes
+    const modes = DISPLAY_MODES.filter((mode) => mode === 'inline' || (declared?.includes(mode) ?? true))
+    this.update({ phase: 'running', problem: undefined, modes })
+    this.layOut()
+    const text = member(setting.server.params, 'arguments') ?? '{}'
+    const whole = JSON.parse(text) as Record<string, unknown>
+    for (let piece = 1; this.look.streamsInput && piece < PARTIAL_INPUT.pieces; piece++) {
+      const part = beginningOf(whole, { characters: Math.ceil((text.length * piece) / PARTIAL_INPUT.pieces) })
+      await bridge.sendToolInputPartial({ arguments: part as typeof whole })
+      await sleep(PARTIAL_INPUT.everyMs)
+    }
+    await bridge.sendToolInput({ arguments: whole })
+    const end = await setting.server.ended
+    await (typeof end === 'string'
+      ? bridge.sendToolCancelled({ reason: end })
+      : bridge.sendToolResult(JSON.parse(end.result) as CallToolResult))
+  }
+
+  private layOut(): void {
+    const { look, state, setting } = this
+    if (this.closing) return
+    const isInline = state.mode === 'inline'
+    const height = isInline && this.wantedHeight ? Math.min(this.wantedHeight, MOST_INLINE_HEIGHT) : undefined
+    const width = look.device === 'phone' ? PHONE_WIDTH : undefined
+    const hasBorder = isInline && (this.ui.prefersBorder === true || width !== undefined)
+    void setting.frames.give(state.id, { layout: { theme: look.theme, width, height, hasBorder } })
+    // An app may be told nothing before its handshake is over.
+    if (this.isInitialized) this.bridge.setHostContext(hostContextOf(setting.server.tool, look, state.mode, this.room))
+  }
+
+  private note(note: AppNote): void {
+    this.setting.record?.({ event: 'app-note', app: this.state.id, ...note })
+    this.update({ notes: [...this.state.notes, { ...note, message: note.message.slice(0, 2000) }].slice(-MOST_NOTES) })
+  }
+
+  private update(changes: Partial<AppState>): void {
+    Object.assign(this.state, changes)
+    this.announce()
+  }
+}

@@ -1,0 +1,149 @@
+/** What a bug report needs. It holds no server's settings and no variable's value but PATH's, and the home folder as ~. */
+import { accessSync, constants, existsSync, readFileSync, statfsSync, statSync } from 'node:fs'
+import { homedir, release, type } from 'node:os'
+import { delimiter, dirname, join, sep } from 'node:path'
+import which from 'which'
+import { messageOf } from '@shared/errors'
+import { countOf, formatBytes, oneLine } from '@shared/format'
+import { version } from '../../package.json'
+import { configsOnThisComputer } from '../config/import/places'
+import { serversIn } from '../config/find-server'
+import { listServers } from '../config/servers'
+import { keeping } from '../config/vault'
+import { ownSessions } from '../session/library'
+import { isTapped } from '../tap/config'
+import { launcherPath } from '../tap/launcher'
+import { adoptLoginShell, searchPath } from '../transport/launch'
+import { CONTAINER_ENGINES } from '../transport/sandbox'
+import { tryProgram } from '../transport/try-program'
+import { dataPath, installedPath } from '../util/paths'
+import { appArmorRestrictsNamespaces } from './app-death'
+import { findElectron, hasDisplay } from './electron-binary'
+import { EXIT, type ExitCode, print } from './output'
+
+type Fact = string | string[]
+
+const RUNNERS = ['node', 'npx', 'python3', 'python', 'uv', 'uvx']
+const SETTINGS =
+  /^(?:(?:https?|all|no)_proxy|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(?:WIRESCOPE|ELECTRON)_.+)$/i
+const KEEPINGS = {
+  keychain: 'works',
+  file: 'none; secrets are kept in a private file',
+  none: 'none; secrets are not kept',
+}
+
+function electron(): string {
+  const file = findElectron()
+  if (!file) return 'not fetched yet'
+  const versionFile = join(file.replace(/Electron\.app.*/, 'x'), '../version')
+  return `${process.versions.electron ?? readFileSync(versionFile, 'utf8').trim()}, at ${dirname(file)}`
+}
+
+function allows(mode: number): boolean {
+  try {
+    accessSync(dataPath(), mode)
+    return true
+  } catch {
+    return false
+  }
+}
+
+function dataFolderState(): string {
+  if (!existsSync(dataPath())) return 'not made yet'
+  if (!statSync(dataPath()).isDirectory()) return 'is a file'
+  if (!allows(constants.R_OK)) return 'cannot be read'
+  const { bavail, bsize } = statfsSync(dataPath())
+  return allows(constants.W_OK) ? `${formatBytes(bavail * bsize)} free` : 'read-only'
+}
+
+/** A mistake is not quoted, since the text around it may be a secret. */
+const savedServers = (): Promise<string> =>
+  listServers().then(
+    (servers) =>
+      [...new Set(servers.map(({ transport }) => transport))]
+        .map((kind) => `${servers.filter(({ transport }) => transport === kind).length} ${kind}`)
+        .join(', ') || '0',
+    () => 'servers.json cannot be read',
+  )
+
+async function sandbox(name: string, args: string[], PATH: string): Promise<string> {
+  const trial = await tryProgram(name, args, { ...process.env, PATH })
+  if (!trial) return `${name}: not found`
+  return `${name}: ${trial.works ? 'works' : `does not work (${oneLine(trial.said.replace(/\/\/[^/\s]*@/g, '//'), 200)})`}`
+}
+
+/** In the hosts' usual configs, and in those that servers were imported from. */
+async function taps(): Promise<string[]> {
+  const saved = await listServers().catch(() => [])
+  const places = [...(await configsOnThisComputer()), ...saved.flatMap(({ source }) => source ?? [])]
+  const found: string[] = []
+  for (const path of new Set(places.map((place) => place.path))) {
+    const servers = await serversIn(path, () => {}).catch(
+      () => void found.push(`unknown in ${path}, which cannot be read`),
+    )
+    const names: string[] = []
+    for (const server of servers ?? []) if (await isTapped(server)) names.push(server.name)
+    if (names.length > 0) found.push(`${countOf(names.length, 'server')} in ${path}: ${names.join(', ')}`)
+  }
+  return found
+}
+
+async function facts(): Promise<Array<[label: string, read: () => Fact | Promise<Fact>]>> {
+  adoptLoginShell()
+  const path = await searchPath()
+  const runner = async (name: string): Promise<string> =>
+    `${name}: ${(await which(name, { path, nothrow: true })) ?? 'not found'}`
+  const engines = (): Array<Promise<string>> => [
+    ...(process.platform === 'linux' ? [sandbox('bwrap', ['--ro-bind', '/', '/', '--unshare-all', 'true'], path)] : []),
+    ...CONTAINER_ENGINES.map((name) => sandbox(name, ['version'], path)),
+  ]
+  const restriction = appArmorRestrictsNamespaces() ? '; AppArmor restricts user namespaces' : ''
+  return [
+    ['Wirescope', () => `${version}, at ${installedPath()}`],
+    ['Node', () => process.versions.node],
+    ['Electron', electron],
+    ['System', () => `${type()} ${release()}, ${process.arch}${restriction}`],
+    ['Display', () => (hasDisplay() ? 'yes' : 'none')],
+    ['Data folder', () => `${dataPath()} (${dataFolderState()})`],
+    ['Saved servers', savedServers],
+    ['Sessions', async () => String((await ownSessions()).length)],
+    [
+      'Keychain',
+      () =>
+        keeping().then(
+          (how) => (how ? KEEPINGS[how] : 'none'),
+          () => 'secrets.json cannot be read',
+        ),
+    ],
+    [
+      'Variables set',
+      () =>
+        Object.keys(process.env)
+          .filter((name) => SETTINGS.test(name))
+          .sort(),
+    ],
+    ['PATH', () => [...new Set(path.split(delimiter))].filter(Boolean)],
+    ['Commands', () => Promise.all(RUNNERS.map(runner))],
+    ['Sandboxes', () => Promise.all(engines())],
+    ['Tap launcher', () => `${launcherPath()}${existsSync(launcherPath()) ? '' : ' (not found)'}`],
+    ['Taps', taps],
+  ]
+}
+
+export async function doctor(): Promise<ExitCode> {
+  const home = join(homedir(), sep)
+  const shown = (text: string): string => oneLine(home === sep ? text : text.replaceAll(home, `~${sep}`), 1000)
+  const rows = await Promise.all(
+    (await facts()).map(async ([label, read]) => {
+      const fact = await Promise.resolve()
+        .then(read)
+        .catch((error: unknown) => `unknown: ${messageOf(error)}`)
+      return { label, fact: typeof fact === 'string' ? shown(fact) : fact.map(shown) }
+    }),
+  )
+  const width = Math.max(...rows.map(({ label }) => label.length)) + 2
+  await print(
+    rows.map(({ label, fact }) => `${label.padEnd(width)}${[fact].flat().join(`\n${' '.repeat(width)}`) || 'none'}\n`),
+  )
+  return EXIT.fine
+}

@@ -1,0 +1,100 @@
+/** The grants that need no consent screen, and the signed assertions that they rest on. */
+import { createPrivateKey, type KeyObject } from 'node:crypto'
+import {
+  createPrivateKeyJwtAuth,
+  buildDiscoveryUrls,
+  requestJwtAuthorizationGrant,
+  type FetchLike,
+  type OAuthClientProvider,
+} from '@modelcontextprotocol/client'
+import { UserError } from '@shared/errors'
+import { stringAt } from '@shared/json/text'
+import type { OAuthSettings } from '@shared/server'
+import { readTextFile } from '../../util/text-file'
+
+export const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer'
+
+const ALGORITHMS: Record<string, string | undefined> = {
+  rsa: 'RS256',
+  prime256v1: 'ES256',
+  secp384r1: 'ES384',
+  secp521r1: 'ES512',
+  ed25519: 'EdDSA',
+}
+
+async function keyIn(file: string): Promise<KeyObject> {
+  const pem = await readTextFile(file)
+  try {
+    return createPrivateKey(pem)
+  } catch {
+    throw new UserError(`${file} holds no private key in PEM, or one that needs a passphrase.`)
+  }
+}
+
+/** `private_key_jwt`. Undefined for a client that has no key. */
+export function keyAuthenticationOf({
+  privateKeyFile,
+  signingAlgorithm,
+  clientId = '',
+}: OAuthSettings = {}): OAuthClientProvider['addClientAuthentication'] {
+  if (!privateKeyFile) return undefined
+  return async (headers, params, url, metadata) => {
+    if (!clientId) throw new UserError('A private key needs the id of the client that it is registered for.')
+    const key = await keyIn(privateKeyFile)
+    const alg = signingAlgorithm ?? ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? '']
+    if (!alg) throw new UserError(`The key in ${privateKeyFile} is not RSA, P-256, P-384, P-521 or Ed25519.`)
+    const privateKey = { ...key.export({ format: 'jwk' }) }
+    await createPrivateKeyJwtAuth({ issuer: clientId, subject: clientId, privateKey, alg })(
+      headers,
+      params,
+      url,
+      metadata,
+    )
+  }
+}
+
+export interface TokenWish {
+  /** The authorization server's issuer. */
+  audience: string
+  resource: string
+  scope: string | undefined
+  /** Of an earlier sign-in at the identity provider. */
+  idToken: string | undefined
+  fetchFn: FetchLike
+}
+
+/** The SDK's own discovery wants all that OpenID requires, of which an exchange needs only this. */
+async function tokenEndpointOf(issuer: string, fetchFn: FetchLike): Promise<string> {
+  for (const { url } of buildDiscoveryUrls(issuer)) {
+    const response = await fetchFn(url)
+    const metadata = response.ok ? (await response.text()).trim() : undefined
+    const [named, endpoint] = [stringAt(metadata, 'issuer'), stringAt(metadata, 'token_endpoint')]
+    if (endpoint && named?.replace(/\/$/, '') === issuer.replace(/\/$/, '')) return endpoint
+    if (endpoint) throw new UserError(`The identity provider at ${issuer} calls itself ${named}.`)
+  }
+  throw new UserError(`The identity provider at ${issuer} publishes no token endpoint.`)
+}
+
+async function assertionOf(settings: OAuthSettings, { idToken: kept, ...wish }: TokenWish): Promise<string> {
+  if (settings.grant === 'jwt_bearer') {
+    // The platform replaces the file before its token runs out, so it is read each time.
+    const token = settings.workloadTokenFile ? await readTextFile(settings.workloadTokenFile) : settings.workloadToken
+    if (!token?.trim()) throw new UserError('Workload identity needs the platform’s token, or the file that holds it.')
+    return token.trim()
+  }
+  const { idpIssuer: idpUrl, idpClientId: clientId, idpClientSecret: clientSecret, idToken = kept } = settings
+  if (!idpUrl || !clientId || !idToken) throw new UserError(NO_PROVIDER)
+  const tokenEndpoint = await tokenEndpointOf(idpUrl, wish.fetchFn)
+  return (await requestJwtAuthorizationGrant({ ...wish, tokenEndpoint, clientId, clientSecret, idToken })).jwtAuthGrant
+}
+
+export const NO_PROVIDER =
+  'Enterprise-managed authorization needs the identity provider’s issuer, and the client’s id there.'
+
+export async function tokenRequestOf(settings: OAuthSettings, wish: TokenWish): Promise<URLSearchParams> {
+  const grant: Record<string, string> =
+    settings.grant === 'client_credentials'
+      ? { grant_type: 'client_credentials' }
+      : { grant_type: JWT_BEARER, assertion: await assertionOf(settings, wish) }
+  return new URLSearchParams({ ...grant, ...(wish.scope && { scope: wish.scope }) })
+}

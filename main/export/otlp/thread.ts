@@ -1,0 +1,78 @@
+/** Follows sessions as they are written, and sends their spans. No call ever waits for this thread. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parentPort, workerData } from 'node:worker_threads'
+import { messageOf } from '@shared/errors'
+import { countOf } from '@shared/format'
+import { Redactor } from '../../redact/redactor'
+import { studyLine } from '../../redact/study'
+import { decodeLine } from '../../session/decode'
+import { mayHaveNoted } from '../../session/noted-secrets'
+import { SessionReader } from '../../session/reader'
+import { backOffMs } from '../../util/back-off'
+import { Rejected, sendSpans, SPANS_PER_REQUEST } from './collector'
+import { type Span, SpanMaker } from './spans'
+
+const POLL_MS = 200
+const RETRY_MS = { least: 500, most: 30_000 }
+/** While the collector is away, the oldest go past these. */
+const MOST_QUEUED = { plain: 20_000, withPayloads: 2000 }
+
+const { address, hasPayloads } = workerData as { address: string; hasPayloads: boolean }
+const followed = new Set<{ reader: SessionReader; maker: SpanMaker; redactor: Redactor }>()
+const paths: string[] = []
+const queue: Span[] = []
+let [dropped, isEnding] = [0, false]
+
+const say = (message: string): void => parentPort?.postMessage(message)
+
+/** Returns whether there was anything new. */
+async function readSessions(): Promise<boolean> {
+  for (const path of paths.splice(0)) {
+    const [reader, redactor] = [
+      new SessionReader(path),
+      await Redactor.create({ secrets: [], tokens: true, paths: [] }),
+    ]
+    followed.add({ reader, redactor, maker: new SpanMaker(reader.header, redactor, hasPayloads) })
+  }
+  let hasRead = false
+  for (const session of followed) {
+    const { reader, maker, redactor } = session
+    const isNew = reader.readBytesOn((bytes) => {
+      if (!bytes) return
+      const line = decodeLine(bytes)
+      if (hasPayloads || mayHaveNoted(bytes)) studyLine(redactor, line, bytes)
+      for (const span of maker.take(line)) queue.push(span)
+      if (line.kind === 'event' && line.event.event === 'close') followed.delete(session)
+    })
+    hasRead ||= isNew
+    if (!followed.has(session)) reader.close()
+  }
+  dropped += queue.splice(0, queue.length - MOST_QUEUED[hasPayloads ? 'withPayloads' : 'plain']).length
+  return hasRead
+}
+
+async function run(): Promise<void> {
+  for (let [failures, retryAt] = [0, 0]; ;) {
+    const isLast = isEnding
+    const hasRead = await readSessions().catch((error: unknown) => (say(messageOf(error)), false))
+    while (queue.length > 0 && (isLast || performance.now() >= retryAt)) {
+      const batch = queue.splice(0, SPANS_PER_REQUEST)
+      try {
+        await sendSpans(address, batch)
+        if (dropped > 0) say(`${countOf(dropped, 'span')} did not reach the collector.`)
+        ;[failures, dropped] = [0, 0]
+      } catch (error) {
+        if (failures === 0 || isLast) say(`Spans are not being sent. ${messageOf(error)} Calls go on.`)
+        if (isLast) return
+        if (error instanceof Rejected) dropped += batch.length
+        else queue.unshift(...batch)
+        retryAt = performance.now() + backOffMs(failures++, RETRY_MS)
+      }
+    }
+    if (isLast && !hasRead) return
+    if (!hasRead) await sleep(isEnding ? 0 : POLL_MS)
+  }
+}
+
+parentPort?.on('message', (path: string | null) => (path === null ? (isEnding = true) : paths.push(path)))
+void run().then(() => process.exit())

@@ -1,0 +1,48 @@
+/** What the gateway says of itself: all that its servers said of themselves. */
+import { isObjectText, type JsonText, member, members, quote, withMembers } from '@shared/json/text'
+import { META } from '@shared/meta'
+import { version } from '../../package.json'
+import { capabilitiesFor } from '../protocol/translate/asks'
+import type { Greeting } from '../server/behaviour'
+import type { Route } from './route'
+
+export const GATEWAY_INFO = JSON.stringify({ name: 'wirescope-gateway', version })
+
+/** A server that has not started yet may turn out to have any of these. */
+const ANYTHING = JSON.stringify({ prompts: {}, resources: { subscribe: true }, completions: {}, logging: {} })
+
+function union(first: JsonText | undefined, second: JsonText): JsonText {
+  if (!isObjectText(first) || !isObjectText(second)) return first === undefined || first === 'false' ? second : first
+  return withMembers(
+    first,
+    Object.fromEntries(members(second).map(([key, value]) => [key, union(member(first, key), value)])),
+  )
+}
+
+/** A server that is alone and keeps its names is also known by its own. */
+export function infoOf([first, other]: Route[]): JsonText {
+  const json = first?.prefix === '' && !other ? first.upstream.greeting?.json : undefined
+  return member(json, 'serverInfo') ?? member(json, '_meta', `${META}serverInfo`) ?? GATEWAY_INFO
+}
+
+export function greetingOf(routes: Route[], to: string): Greeting {
+  const declared = routes
+    .map(({ upstream: { greeting } }) =>
+      greeting ? capabilitiesFor(greeting.capabilities, { from: greeting.revision, to }) : ANYTHING,
+    )
+    .reduce(union, '{"tools":{}}')
+  // Any list may change when a server is started again.
+  const changing = ['tools', 'prompts', 'resources'].flatMap((list) => {
+    const own = member(declared, list)
+    return own === undefined ? [] : [[list, withMembers(own, { listChanged: 'true' })] as const]
+  })
+  const parts = routes.flatMap(({ server, prefix, upstream }) => {
+    const text = upstream.greeting?.instructions
+    if (!text || routes.length === 1) return text ?? []
+    return `## ${server.name}${prefix && ` (its tools and prompts begin with ${prefix})`}\n\n${text}`
+  })
+  return {
+    capabilities: withMembers(declared, Object.fromEntries(changing)),
+    instructions: parts.length > 0 ? quote(parts.join('\n\n')) : undefined,
+  }
+}

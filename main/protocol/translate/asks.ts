@@ -1,0 +1,90 @@
+/** What a server asks of a client of another revision, and that client's answer. */
+import { randomUUID } from 'node:crypto'
+import { elements, type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
+import { isModern } from '@shared/revisions'
+import type { Reply } from '../reply'
+import { blockFor, withEach } from './content'
+import type { Revisions } from './replies'
+
+const FORMS_SINCE = '2025-06-18'
+/** It brought addresses and multiple choice to elicitation, and tools and lists of blocks to sampling. */
+const RICHER_SINCE = '2025-11-25'
+const TASKS = 'io.modelcontextprotocol/tasks'
+
+/** The question in the client's revision, or what it holds that the revision has no way to say. */
+export function askFor(
+  method: string,
+  given: JsonText | undefined,
+  { from, to }: Revisions,
+): { params: JsonText | undefined } | { unfit: string } {
+  if (given === undefined || from === to) return { params: given }
+  let params = isModern(to) ? withMembers(given, { task: undefined }) : given
+  if (from < to) return { params }
+  if (method === 'elicitation/create') {
+    if (to < FORMS_SINCE) return { unfit: 'elicitation' }
+    if (stringAt(params, 'mode') === 'url') {
+      const elicitationId = member(params, 'elicitationId') ?? quote(randomUUID())
+      return to < RICHER_SINCE ? { unfit: 'elicitation by URL' } : { params: withMembers(params, { elicitationId }) }
+    }
+    return to < RICHER_SINCE ? olderForm(params) : { params }
+  }
+  if (method !== 'sampling/createMessage' || to >= RICHER_SINCE) return { params }
+  if (member(params, 'tools') !== undefined) return { unfit: 'sampling with tools' }
+  params = withEach(params, 'messages', (message) =>
+    blocksOf(message)
+      .map((block) => withMembers(message, { content: blockFor(block, to) }))
+      .join(','),
+  )
+  return { params }
+}
+
+function blocksOf(message: JsonText): JsonText[] {
+  const content = member(message, 'content') ?? 'null'
+  return content.startsWith('[') && content !== '[]' ? elements(content) : [content]
+}
+
+function olderForm(params: JsonText): { params: JsonText } | { unfit: string } {
+  const schema = member(params, 'requestedSchema') ?? '{}'
+  const fields = members(member(schema, 'properties'))
+  if (fields.some(([, field]) => stringAt(field, 'type') === 'array')) return { unfit: 'fields of multiple choice' }
+  const titled = fields.flatMap(([name, field]) => {
+    const options = elements(member(field, 'oneOf'))
+    const column = (key: string): JsonText => `[${options.map((option) => member(option, key) ?? '""').join(',')}]`
+    const plain = { oneOf: undefined, enum: column('const'), enumNames: column('title') }
+    return options.length > 0 ? [[name, withMembers(field, plain)] as const] : []
+  })
+  const properties = withMembers(member(schema, 'properties') ?? '{}', Object.fromEntries(titled))
+  return { params: withMembers(params, { requestedSchema: withMembers(schema, { properties }) }) }
+}
+
+/** Here `from` is the client's revision. */
+export function answerFor(method: string, reply: Reply, { from, to }: Revisions): Reply {
+  if ('error' in reply || method !== 'sampling/createMessage' || from <= to || to >= RICHER_SINCE) return reply
+  const blocks = blocksOf(reply.result).map((block) => blockFor(block, to))
+  const texts = blocks.map((block) => stringAt(block, 'text'))
+  if (blocks.length > 1 && texts.includes(undefined))
+    return { error: objectText({ code: '-32603', message: quote(`MCP ${to} cannot carry several kinds of content.`) }) }
+  const [first = 'null'] = blocks
+  const content = blocks.length > 1 ? withMembers(first, { text: quote(texts.join('\n')) }) : first
+  return { result: withMembers(reply.result, { content }) }
+}
+
+/** Either side's capabilities for the other. Across the eras a task is seen through, so neither is told of tasks. */
+export function capabilitiesFor(capabilities: JsonText, { from, to }: Revisions): JsonText {
+  if (isModern(from) === isModern(to)) return capabilities
+  const extensions = withMembers(member(capabilities, 'extensions') ?? '{}', { [TASKS]: undefined })
+  return withMembers(capabilities, { tasks: undefined, extensions: extensions === '{}' ? undefined : extensions })
+}
+
+/** What a client would have to declare to be asked this, if it has not. */
+export function missingCapability(
+  method: string,
+  params: JsonText | undefined,
+  declared: JsonText,
+): JsonText | undefined {
+  const [name = ''] = method.split('/')
+  if (!['sampling', 'elicitation', 'roots'].includes(name)) return undefined
+  const part = name === 'elicitation' && stringAt(params, 'mode') === 'url' ? ['url'] : []
+  if (member(declared, name, ...part) !== undefined) return undefined
+  return objectText({ [name]: objectText(Object.fromEntries(part.map((key) => [key, '{}']))) })
+}

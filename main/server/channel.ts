@@ -1,0 +1,212 @@
+import { randomUUID } from 'node:crypto'
+import type { ServerResponse } from 'node:http'
+import { bodyText, type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
+import { elements, type JsonText, member, numberAt, quote, stringAt, withMembers } from '@shared/json/text'
+import { META, withMeta } from '@shared/meta'
+import type { BodyHeaders } from '../protocol/body-headers'
+import { errorReply } from '../protocol/reply'
+import { bufferOf } from '../util/bytes'
+import { firstWait, type Pace, roomIn } from '../util/pace'
+import { answer, cancellation } from './messages'
+import { metaOf, unsupportedVersion, VERSION_KEY } from './modern-request'
+import type { ClientLink, Service } from './service'
+import { eventText } from './sse'
+
+/** 2026-07-28 gives these errors an HTTP status of their own. */
+export const MODERN_STATUS = new Map([
+  [-32601, 404],
+  [-32020, 400],
+  [-32021, 400],
+  [-32022, 400],
+])
+/** What is kept for a session that has no stream open. */
+const MOST_QUEUED = { messages: 1000, bytes: 8 * 1024 * 1024 }
+const SUBSCRIPTION = `${META}subscriptionId`
+
+/** A request that waits for its answer. */
+interface Posted {
+  response: ServerResponse
+  /** As the service knows them. */
+  id: JsonText
+  token: JsonText | undefined
+  /** As the client does, where another client was using the same. */
+  own: { id: JsonText; token: JsonText | undefined } | undefined
+  method: string | undefined
+  hearsLogs: boolean
+}
+
+export interface ChannelOptions {
+  sessionId: string | undefined
+  isModern: boolean
+  /** Learns from the lists that pass which arguments each tool wants as headers. */
+  bodyHeaders: BodyHeaders
+  makeService(link: ClientLink): Service
+  hangUp(): void
+  /** Told when its last response has closed. */
+  onIdle(): void
+}
+
+/** One service, and the open HTTP responses through which it can speak. Clients with no session share one. */
+export class Channel implements ClientLink {
+  readonly service: Service
+  private readonly requests = new Map<string, Posted>()
+  private readonly tokens = new Map<string, Posted>()
+  /** With how many answers each still waits for. */
+  private readonly responses = new Map<ServerResponse, number>()
+  private stream: ServerResponse | undefined
+  private queued: Array<string | Uint8Array> = []
+  private queuedBytes = 0
+  /** As the service has listed them. On stdio a server may look at the revision of its first request alone. */
+  private versions: string[] | undefined
+
+  constructor(readonly options: ChannelOptions) {
+    this.service = options.makeService(this)
+  }
+
+  get isIdle(): boolean {
+    return this.responses.size === 0
+  }
+
+  readonly pace: Pace = () => firstWait(this.responses.keys(), roomIn)
+
+  readonly hangUp = (): void => this.options.hangUp()
+
+  isUsing({ id = '' }: Envelope): boolean {
+    return this.requests.has(idKey(id))
+  }
+
+  post(body: Buffer, messages: Envelope[], response: ServerResponse): void {
+    const requests = messages.filter((message) => kindOf(message) === 'request')
+    const posted = requests.map((request) => this.expect(request, response, messages.length === 1))
+    this.track(response, posted.length, () => {
+      // Without a session, closing the response is how a request is cancelled.
+      for (const open of posted.filter((one) => this.forget(one)))
+        if (this.options.sessionId === undefined) this.service.receive(Buffer.from(cancellation(open.id)))
+    })
+    if (posted.length === 0) response.writeHead(202).end()
+    const [[request], [first]] = [requests, posted]
+    const version = this.versions && request && stringAt(metaOf(request).get(VERSION_KEY))
+    if (first && version && !this.versions?.includes(version))
+      return this.send(answer(first.id, unsupportedVersion(version, this.versions ?? [])))
+    if (!request || !first?.own) return this.service.receive(body)
+    const params = first.token && { params: withMeta(bodyText(request), { progressToken: first.token }) }
+    this.service.receive(Buffer.from(withMembers(messageText(request), { id: first.id, ...params })))
+  }
+
+  listen(response: ServerResponse): void {
+    this.stream?.end()
+    this.stream = response
+    this.track(response, 0, () => this.stream === response && (this.stream = undefined))
+    openStream(response)
+    this.queuedBytes = 0
+    for (const message of this.queued.splice(0)) writeEvent(response, message)
+  }
+
+  send(frame: string | Uint8Array, about?: JsonText): void {
+    const bytes = typeof frame === 'string' ? Buffer.from(frame) : bufferOf(frame)
+    const messages = envelopesOf(bytes) ?? []
+    if (this.options.isModern) this.options.bodyHeaders.overhear(bytes)
+    for (const message of messages) {
+      const text = messages.length === 1 && message.start === 0 ? bytes : messageText(message)
+      if (kindOf(message) === 'answer') this.answer(message, text)
+      else if (kindOf(message) !== 'other') this.tell(message, text, about)
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const { id } of this.requests.values())
+      this.send(answer(id, errorReply(-32603, 'Wirescope: the session ended before the answer came.')))
+    for (const response of this.responses.keys()) response.end()
+    await this.service.close()
+  }
+
+  private expect(request: Envelope, response: ServerResponse, mayRename: boolean): Posted {
+    const { id = '', links, method } = request
+    const token = member(links?._meta, 'progressToken')
+    const isTaken = this.isUsing(request) || (token !== undefined && this.tokens.has(idKey(token)))
+    const alias = isTaken && mayRename && this.options.sessionId === undefined ? quote(randomUUID()) : undefined
+    const posted: Posted = {
+      response,
+      method,
+      id: alias ?? id,
+      token: token && (alias ?? token),
+      own: alias === undefined ? undefined : { id, token },
+      hearsLogs: !this.options.isModern || (method !== 'subscriptions/listen' && !!links?._meta?.includes('logLevel')),
+    }
+    this.requests.set(idKey(posted.id), posted)
+    if (posted.token) this.tokens.set(idKey(posted.token), posted)
+    return posted
+  }
+
+  private forget(posted: Posted): boolean {
+    if (posted.token) this.tokens.delete(idKey(posted.token))
+    return this.requests.get(idKey(posted.id)) === posted && this.requests.delete(idKey(posted.id))
+  }
+
+  private track(response: ServerResponse, awaited: number, onClose: () => void): void {
+    this.responses.set(response, awaited)
+    response.on('close', () => {
+      this.responses.delete(response)
+      onClose()
+      if (this.isIdle) this.options.onIdle()
+    })
+  }
+
+  private answer(message: Envelope, given: string | Buffer): void {
+    const posted = this.requests.get(idKey(message.id ?? 'null'))
+    if (!posted) return
+    this.forget(posted)
+    const { response } = posted
+    const listed = posted.method === 'server/discover' && member(bodyText(message), 'supportedVersions')
+    if (listed) this.versions = elements(listed).flatMap((version) => stringAt(version) ?? [])
+    const text = posted.own ? asTheClientKnowsIt(message, posted) : given
+    const awaited = (this.responses.get(response) ?? 1) - 1
+    this.responses.set(response, awaited)
+    const isRefusal = this.options.isModern && message.error === 'present'
+    const status = isRefusal ? MODERN_STATUS.get(numberAt(messageText(message), 'error', 'code') ?? 0) : undefined
+    const wantsStream = !status && /^\s*text\/event-stream/i.test(response.req.headers.accept ?? '')
+    if (!response.headersSent && awaited === 0 && !wantsStream)
+      return void response.writeHead(status ?? 200, { 'Content-Type': 'application/json' }).end(text)
+    writeEvent(response, text)
+    if (awaited === 0) response.end()
+  }
+
+  /** On stdio nothing but a token or an id ties a message to a request. One with neither is taken for the latest's. */
+  private tell(message: Envelope, text: string | Buffer, about: JsonText | undefined): void {
+    const { method, links } = message
+    const { isModern, sessionId } = this.options
+    const isEnding = isModern && method === 'notifications/cancelled'
+    const id = (isEnding ? links?.requestId : member(links?._meta, SUBSCRIPTION)) ?? about
+    const token = method === 'notifications/progress' ? links?.progressToken : undefined
+    const named = id ? this.requests.get(idKey(id)) : token ? this.tokens.get(idKey(token)) : undefined
+    // The stream of a request that has ended, or of another client, is no place for it.
+    const mayGuess = !isModern || (method === 'notifications/message' && id === undefined)
+    const posted = named ?? (mayGuess ? [...this.requests.values()].findLast(({ hearsLogs }) => hearsLogs) : undefined)
+    const response = posted?.response ?? this.stream
+    if (isEnding && posted) return void (this.forget(posted), openStream(posted.response), posted.response.end())
+    if (response) return writeEvent(response, posted?.own ? asTheClientKnowsIt(message, posted) : text)
+    if (sessionId === undefined || this.queued.length >= MOST_QUEUED.messages) return
+    if (this.queuedBytes + text.length > MOST_QUEUED.bytes) return
+    this.queuedBytes += text.length
+    this.queued.push(Buffer.from(text))
+  }
+}
+
+function asTheClientKnowsIt(message: Envelope, { own }: Posted): JsonText {
+  let body = bodyText(message)
+  if (member(body, '_meta', SUBSCRIPTION)) body = withMeta(body, { [SUBSCRIPTION]: own?.id })
+  if (kindOf(message) === 'answer')
+    return withMembers(messageText(message), { id: own?.id, ...(message.hasResult && { result: body }) })
+  const params = body && message.links?.progressToken ? withMembers(body, { progressToken: own?.token }) : body
+  return withMembers(messageText(message), { params })
+}
+
+function openStream(response: ServerResponse): void {
+  const headers = { 'Content-Type': 'text/event-stream', 'Cache-Control': 'no-cache', 'X-Accel-Buffering': 'no' }
+  if (!response.headersSent) response.writeHead(200, headers).flushHeaders()
+}
+
+function writeEvent(response: ServerResponse, message: string | Uint8Array): void {
+  openStream(response)
+  if (!response.writableEnded) response.write(eventText({ event: 'message' }, Buffer.from(message)))
+}

@@ -1,0 +1,28 @@
+import { realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+
+export interface Earlier {
+  mode: number
+  /** Removes it if the new session is whole, and otherwise puts it back. Gives the place of what there is of the new one. */
+  settle(isWhole: boolean): string | undefined
+}
+
+/**
+ * Moves a session out of the way of the one that replaces it, which takes no room on a full disk. After a kill both are
+ * there. Undefined where nothing can be moved, as in a folder that is read-only.
+ */
+export function setAside(path: string): Earlier | undefined {
+  try {
+    const real = realpathSync(path)
+    const [aside, partial, { mode }] = [`${real}.earlier`, `${real}.partial`, statSync(real)]
+    renameSync(real, aside)
+    const settle = (isWhole: boolean): string | undefined => {
+      if (isWhole) return void rmSync(aside, { force: true })
+      if (statSync(real, { throwIfNoEntry: false })) renameSync(real, partial)
+      renameSync(aside, real)
+      return partial
+    }
+    return { mode, settle }
+  } catch {
+    return undefined
+  }
+}

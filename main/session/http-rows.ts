@@ -1,0 +1,51 @@
+/** The lines of each HTTP exchange, and the rows of those that carry no request. */
+import type { SessionEvent } from '@shared/frame'
+import type { FrameLine } from './decode'
+import type { Place } from './reader'
+import { elapsed, type MessagePlace, type RowMaker } from './row-table'
+
+export type HttpEvent = Extract<SessionEvent, { http: number }>
+
+interface HttpLines {
+  /** The row of the GET or DELETE, or of the frame that was posted. */
+  row: number | undefined
+  events: Place[]
+  /** The body of a refusal need not be JSON-RPC. */
+  isRefused?: boolean
+}
+
+export class HttpRows {
+  readonly lines = new Map<number, HttpLines>()
+
+  constructor(private readonly rows: RowMaker) {}
+
+  take(event: HttpEvent, ending: MessagePlace, now: number): void {
+    const { rows } = this
+    const lines = this.linesOf(event.http)
+    lines.events.push(ending)
+    if (event.event === 'http-response') lines.isRefused = event.status >= 400
+    if (event.event === 'http-request' && event.method !== 'POST')
+      lines.row ??= rows.add({ ...rows.blank('http', 'http'), from: 'client', state: 'pending' })
+    if (lines.row === undefined || rows.get(lines.row).kind === 'request') return
+    if (event.event === 'http-response') {
+      rows.change(lines.row, ({ kind, t }) => {
+        if (kind !== 'http')
+          return event.status >= 400 ? { isError: true, ending } : { isError: false, ending: undefined }
+        // 405 is how a server says that it offers no event stream, or no way to end a session.
+        const isError = event.status >= 400 && event.status !== 405
+        return { isError, ending, state: isError ? 'error' : 'ok', tookMs: elapsed(t, now) }
+      })
+    } else if (event.event === 'http-end' && event.error !== undefined && rows.get(lines.row).state === 'pending')
+      rows.change(lines.row, () => ({ state: 'lost', ending, isError: true }))
+  }
+
+  isRefusal({ from, http }: FrameLine): boolean {
+    return from === 'server' && http !== undefined && this.lines.get(http)?.isRefused === true
+  }
+
+  linesOf(http: number): HttpLines {
+    let lines = this.lines.get(http)
+    if (!lines) this.lines.set(http, (lines = { row: undefined, events: [] }))
+    return lines
+  }
+}

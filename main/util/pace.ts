@@ -1,0 +1,58 @@
+/** Back-pressure: whoever reads a fast sender waits while a slow receiver has much still to take. */
+import type { Writable } from 'node:stream'
+
+/** Gives a promise when the sender is to wait for it, and nothing when it may go on. */
+export type Pace = () => Promise<unknown> | undefined
+
+/** Far above a stream's own mark, since some programs write all their requests before they read one answer. */
+const MOST_UNWRITTEN = 8 * 1024 * 1024
+
+const waits = new WeakMap<Writable, Promise<void>>()
+
+export function roomIn(stream: Writable): Promise<void> | undefined {
+  if (stream.writableLength <= MOST_UNWRITTEN || stream.destroyed) return undefined
+  if (!waits.has(stream))
+    waits.set(
+      stream,
+      new Promise((resolve) => {
+        const done = (): void => (waits.delete(stream), stream.off('drain', done).off('close', done), resolve())
+        stream.on('drain', done).on('close', done)
+      }),
+    )
+  return waits.get(stream)
+}
+
+/** The first of several receivers that has no room. */
+export function firstWait<Item>(items: Iterable<Item>, waitOf: (item: Item) => ReturnType<Pace>): ReturnType<Pace> {
+  for (const item of items) {
+    const wait = waitOf(item)
+    if (wait) return wait
+  }
+  return undefined
+}
+
+/** Counts the bytes that have been taken in and not yet passed on. */
+export class Backlog {
+  private bytes = 0
+  private waiting: { promise: Promise<void>; resolve(): void } | undefined
+
+  /** Returns the function that says they have gone. Each frame costs more than its bytes, so small ones count too. */
+  add(length: number): () => void {
+    let cost = length + 8192
+    this.bytes += cost
+    return () => {
+      this.bytes -= cost
+      cost = 0
+      if (this.bytes > MOST_UNWRITTEN / 2) return
+      this.waiting?.resolve()
+      this.waiting = undefined
+    }
+  }
+
+  readonly pace: Pace = () => {
+    if (this.bytes <= MOST_UNWRITTEN) return undefined
+    let resolve = (): void => {}
+    const promise = this.waiting?.promise ?? new Promise<void>((done) => (resolve = done))
+    return (this.waiting ??= { promise, resolve }).promise
+  }
+}

@@ -1,0 +1,103 @@
+/** The apps that run, and their webviews. Those stand outside React's tree, so an app can finish after its view is gone. */
+import { useEffect, useEffectEvent, useState } from 'react'
+import { create } from 'zustand'
+import type { AppLook, AppSource, AppState } from '@shared/apps'
+import { messageOf } from '@shared/errors'
+import { call, on } from '../../bridge'
+
+const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions()
+
+interface Apps {
+  states: Partial<Record<string, AppState>>
+  /** Without a theme, an app has the window's. */
+  look: Omit<AppLook, 'theme'> & Partial<AppLook>
+  /** The servers and sessions whose apps the user has started since the window opened. */
+  allowed: string[]
+  reloads: number
+}
+
+export const useApps = create<Apps>(() => ({
+  states: {},
+  look: { device: 'desktop', locale, timeZone, streamsInput: false },
+  allowed: [],
+  reloads: 0,
+}))
+
+/** A restart is often followed at once by a new call, and the app need not start for both. */
+const SETTLE_MS = 150
+
+const webviews = new Map<string, HTMLElement>()
+/** The one app that runs. It goes on while the user looks at another tab, until another takes its place. */
+let current: { key: string; opening: Promise<string> } | undefined
+let isInView = false
+
+function take(state: AppState): void {
+  if (!webviews.has(state.id)) return
+  useApps.setState(({ states }) => ({ states: { ...states, [state.id]: state } }))
+  if (state.phase === 'stopped') webviews.get(state.id)?.remove()
+  // Out of view, nobody could stop it.
+  if (state.phase === 'busy' && !isInView) void call('apps.close', state.id)
+}
+
+on('apps.changed', take)
+on('engine.stopped', (problem) => {
+  for (const state of Object.values(useApps.getState().states)) if (state) take({ ...state, phase: 'stopped', problem })
+})
+
+async function open(source: AppSource, look: AppLook): Promise<string> {
+  const { state, url, partition } = await call('apps.open', source, look)
+  const webview = document.createElement('webview')
+  for (const [name, value] of Object.entries({
+    partition,
+    src: url,
+    class: 'app-webview',
+    'aria-label': 'App',
+    role: 'group',
+  }))
+    webview.setAttribute(name, value)
+  webviews.set(state.id, document.body.appendChild(webview))
+  take(state)
+  return state.id
+}
+
+async function close(id: string): Promise<void> {
+  const webview = webviews.get(id)
+  webviews.delete(id)
+  webview?.classList.add('leaving')
+  useApps.setState(({ states: { [id]: _closed, ...states } }) => ({ states }))
+  await call('apps.close', id).finally(() => webview?.remove())
+}
+
+function running(key: string, start: () => Promise<string>): Promise<string> {
+  if (current?.key === key) return current.opening
+  const pause = current ? SETTLE_MS : 0
+  void current?.opening.then(close, () => {})
+  const opening: Promise<string> = new Promise((resolve) => setTimeout(resolve, pause)).then(() =>
+    current?.opening === opening ? start() : '',
+  )
+  current = { key, opening }
+  return opening
+}
+
+/** Runs an app for as long as `run` stays the same. */
+export function useApp(
+  source: AppSource,
+  run: string | undefined,
+  look: AppLook,
+): { state?: AppState; error?: string } {
+  const [opened, setOpened] = useState<{ run?: string; id?: string; error?: string }>({})
+  const start = useEffectEvent((key: string) => running(`${JSON.stringify(source)} ${key}`, () => open(source, look)))
+  useEffect(() => {
+    if (run === undefined) return undefined
+    isInView = true
+    start(run).then(
+      (id) => setOpened({ run, id }),
+      (error: unknown) => setOpened({ run, error: messageOf(error) }),
+    )
+    return () => void (isInView = false)
+  }, [run])
+  const { id = '', error } = opened.run === run ? opened : {}
+  const lookText = JSON.stringify(look)
+  useEffect(() => void (id && call('apps.look', id, JSON.parse(lookText) as AppLook)), [id, lookText])
+  return { state: useApps(({ states }) => states[id]), error }
+}
