@@ -20,8 +20,12 @@ export function lastBounds(): Partial<Rectangle> {
   }
 }
 
+let storing: Promise<unknown> = Promise.resolve()
+
+export const boundsStored = (): Promise<unknown> => storing
+
 export function rememberBounds(window: BrowserWindow): void {
   const bounds = JSON.stringify(window.getNormalBounds())
   // A full disk must not keep the window from closing.
-  import('../util/write-file').then(({ writeWholeFile }) => writeWholeFile(file(), bounds)).catch(() => {})
+  storing = import('../util/write-file').then(({ writeWholeFile }) => writeWholeFile(file(), bounds)).catch(() => {})
 }

@@ -5,6 +5,7 @@ import { app, ipcMain, Menu, protocol } from 'electron'
 import { answerOf } from '@shared/ipc/rpc'
 import { ANNOUNCE_SWITCH, WINDOW_IS_OPEN } from '@shared/start'
 import { dataPath } from '../util/paths'
+import { boundsStored } from './bounds'
 import { APP_SCHEME, isOurPage, showWindow } from './window'
 
 const PAINT_MS = 100
@@ -64,6 +65,6 @@ function start(): void {
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {
     event.preventDefault()
-    void started.then(({ engine }) => engine.stop()).finally(() => app.exit())
+    void Promise.allSettled([started.then(({ engine }) => engine.stop()), boundsStored()]).then(() => app.exit())
   })
 }

@@ -14,6 +14,12 @@ async function running(app, box) {
   }
   const origins = [await origin(), await origin()]
   await app.open(nodeServer('apps', fixture('app-server.mjs'), ...origins))
+  // One random id in forty has no letter, and a host of digits alone would be read as an IP address.
+  await app.electron.evaluate(() => {
+    const crypto = process.getBuiltinModule('crypto')
+    const { randomUUID } = crypto
+    crypto.randomUUID = () => randomUUID().replace(/[a-f]/g, '7')
+  })
   await app.run('show', { city: 'Oslo' })
   await expect(app.button('Run the app')).toBeVisible()
   await expect(app.page.locator('webview')).toHaveCount(0)

@@ -65,6 +65,12 @@ test('settings set the theme, the timeout and what is kept, and outlast a restar
   await expect(app.item('Sessions', 'ancient')).toBeHidden()
   await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(1100, 640))
   await expect.poll(() => page.evaluate(() => innerWidth)).toBe(1100)
+  // On a slow disk, the end must wait for the window's size to be stored.
+  await app.electron.evaluate(() => {
+    const { promises } = process.getBuiltinModule('fs')
+    const { rename } = promises
+    promises.rename = (...paths) => new Promise((resolve) => setTimeout(resolve, 1000)).then(() => rename(...paths))
+  })
   await app.quit()
 
   page = await app.launch()

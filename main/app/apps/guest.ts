@@ -31,7 +31,8 @@ const html = (text: string, policy: string): Response =>
 export class Guest {
   readonly id = randomUUID().slice(0, 8)
   readonly url = `${APP_SCHEME}://around-${this.id}/`
-  private readonly origin = `${APP_SCHEME}://${this.id}`
+  /** An id may be all digits, and such a host would be read as an IP address. */
+  private readonly origin = `${APP_SCHEME}://app-${this.id}`
   private contents: WebContents | undefined
   private signals: AppSignal[] = []
   private wake = (): void => {}
