@@ -45,6 +45,7 @@ export class Connection {
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
   private readonly settings = new SessionSettings()
+  private readonly ownMeta: Record<string, JsonText>
   private progressTokens = 0
   private readonly ending = new AbortController()
   /** Aborts when the connection begins to close, for whatever reason. */
@@ -59,6 +60,7 @@ export class Connection {
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
+    this.ownMeta = Object.fromEntries(members(server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
     this.peer = new Peer(
       {
         transport: () => this.transport,
@@ -230,7 +232,7 @@ export class Connection {
   private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<RequestResult> {
     if (!this.agreement || !this.isOpen) return this.notConnected()
     const { era } = this.agreement
-    const meta = Object.fromEntries(members(this.server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
+    const meta = { ...this.ownMeta }
     const token = options.onProgress && (member(params, '_meta', 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
@@ -239,7 +241,8 @@ export class Connection {
       Object.keys(meta).length > 0 ? withMeta(params, meta) : params,
       options.identity,
     )
-    const outcome = await this.dispatch({ ...outgoing, headers: { ...outgoing.headers, ...options.headers } }, options)
+    if (options.headers) outgoing.headers = { ...outgoing.headers, ...options.headers }
+    const outcome = await this.dispatch(outgoing, options)
     if (outcome.status !== 'result') return outcome
     era.learn?.(method, outcome.json)
     this.settings.learn(method, params)

@@ -1,14 +1,18 @@
 /** The two plain views of a result: its text, and its JSON. */
 
-import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { type JsonText, member } from '@shared/json/text'
+
+type Listed = Array<{ text?: unknown; content?: { text?: unknown } | null } | null>
+
+const listed = (value: unknown): Listed => (Array.isArray(value) ? value : [])
 
 /** The text blocks of a tool's result, a resource or a prompt, joined by line feeds. */
 export function textView(result: JsonText): string {
-  const blocks = [
-    ...elements(member(result, 'content') ?? member(result, 'contents')),
-    ...elements(member(result, 'messages')).map((message) => member(message, 'content') ?? 'null'),
-  ]
-  return blocks.flatMap((block) => stringAt(block, 'text') ?? []).join('\n')
+  // Only strings are wanted, and the built-in parser alters none.
+  const { content, contents, messages } = (JSON.parse(result) ?? {}) as Record<string, unknown>
+  const texts = listed(content ?? contents).map((block) => block?.text)
+  for (const message of listed(messages)) texts.push(message?.content?.text)
+  return texts.filter((text) => typeof text === 'string').join('\n')
 }
 
 /** `structuredContent`, or else the text if it is JSON. */

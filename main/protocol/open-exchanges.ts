@@ -8,20 +8,20 @@ const MOST_OPEN = 100_000
 /** How many answered ids are remembered, to tell a second answer from an answer to nothing. */
 const REMEMBERED_ANSWERS = 10_000
 
-const keyOf = (from: Side, id: JsonText): string => `${from} ${id}`
+const bySide = <Kept>(make: () => Kept): Record<Side, Kept> => ({ client: make(), server: make() })
 
-function tokenKeyOf({ call, meta }: Exchange): string | undefined {
+function tokenOf({ meta }: Exchange): JsonText | undefined {
   const token = meta?.get('progressToken')
-  return token && keyOf(call.from, idKey(token))
+  return token && idKey(token)
 }
 
 /** The requests that have had no answer, by all that a later message may name them by. */
 export class OpenExchanges {
   private readonly exchanges = new Set<Exchange>()
-  private readonly byId = new Map<string, Exchange>()
-  private readonly byToken = new Map<string | undefined, Exchange>()
+  private readonly byId = bySide(() => new Map<JsonText, Exchange>())
+  private readonly byToken = bySide(() => new Map<JsonText | undefined, Exchange>())
   private readonly posts = new Map<number | undefined, Post>()
-  private answered = { recent: new Set<string>(), older: new Set<string>() }
+  private readonly answered = bySide(() => ({ recent: new Set<JsonText>(), older: new Set<JsonText>() }))
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}
 
@@ -31,11 +31,11 @@ export class OpenExchanges {
   }
 
   withId(from: Side, id: JsonText): Exchange | undefined {
-    return this.byId.get(keyOf(from, id))
+    return this.byId[from].get(id)
   }
 
   withToken(from: Side, token: JsonText | undefined): Exchange | undefined {
-    return token === undefined ? undefined : this.byToken.get(keyOf(from, idKey(token)))
+    return token === undefined ? undefined : this.byToken[from].get(idKey(token))
   }
 
   post(http: number | undefined): Post | undefined {
@@ -43,7 +43,7 @@ export class OpenExchanges {
   }
 
   wasAnswered(from: Side, id: JsonText): boolean {
-    return this.answered.recent.has(keyOf(from, id)) || this.answered.older.has(keyOf(from, id))
+    return this.answered[from].recent.has(id) || this.answered[from].older.has(id)
   }
 
   /** Returns whether a request that may still be answered has the same id. */
@@ -53,13 +53,13 @@ export class OpenExchanges {
         this.forget(oldest)
         this.onForget(oldest)
       }
-    const key = keyOf(exchange.call.from, exchange.id)
-    const earlier = this.byId.get(key)
+    const { from } = exchange.call
+    const earlier = this.byId[from].get(exchange.id)
     if (earlier?.outcome === 'pending') exchange.shadowed = earlier
     this.exchanges.add(exchange)
-    this.byId.set(key, exchange)
-    const token = tokenKeyOf(exchange)
-    if (token) this.byToken.set(token, exchange)
+    this.byId[from].set(exchange.id, exchange)
+    const token = tokenOf(exchange)
+    if (token) this.byToken[from].set(token, exchange)
     if (post) {
       exchange.post = this.posts.get(post.http) ?? { ...post, unanswered: [] }
       exchange.post.unanswered.push(exchange)
@@ -71,31 +71,33 @@ export class OpenExchanges {
   /** Takes out an exchange that has been answered. */
   remove(exchange: Exchange): void {
     this.forget(exchange)
-    if (this.answered.recent.size >= REMEMBERED_ANSWERS)
-      this.answered = { recent: new Set(), older: this.answered.recent }
-    this.answered.recent.add(keyOf(exchange.call.from, exchange.id))
+    const answered = this.answered[exchange.call.from]
+    if (answered.recent.size >= REMEMBERED_ANSWERS) [answered.recent, answered.older] = [new Set(), answered.recent]
+    answered.recent.add(exchange.id)
   }
 
   /** Returns what it held. */
   clear(): Exchange[] {
     const held = this.all()
-    for (const kept of [this.exchanges, this.byId, this.byToken, this.posts]) kept.clear()
+    for (const kept of [this.exchanges, ...Object.values(this.byId), ...Object.values(this.byToken), this.posts])
+      kept.clear()
     return held
   }
 
   private forget(exchange: Exchange): void {
     const { call, id, post } = exchange
     this.exchanges.delete(exchange)
-    const key = keyOf(call.from, id)
-    if (this.byId.get(key) === exchange) {
+    const byId = this.byId[call.from]
+    if (byId.get(id) === exchange) {
       let earlier = exchange.shadowed
       while (earlier && !this.exchanges.has(earlier)) earlier = earlier.shadowed
-      if (earlier) this.byId.set(key, earlier)
-      else this.byId.delete(key)
+      if (earlier) byId.set(id, earlier)
+      else byId.delete(id)
     }
     // A task goes on reporting under its request's token.
-    const token = tokenKeyOf(exchange)
-    if (exchange.sequel !== 'task' && this.byToken.get(token) === exchange) this.byToken.delete(token)
+    const token = tokenOf(exchange)
+    const byToken = this.byToken[call.from]
+    if (exchange.sequel !== 'task' && byToken.get(token) === exchange) byToken.delete(token)
     post?.unanswered.splice(post.unanswered.indexOf(exchange), 1)
     if (post?.unanswered.length === 0) this.posts.delete(post.http)
   }

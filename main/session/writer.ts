@@ -14,6 +14,8 @@ import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
 const RETRY_MS = 1000
 const NOTHING = Buffer.alloc(0)
+/** Cheaper than `queueMicrotask`, which makes an async resource each time. */
+const SOON = Promise.resolve()
 
 /** The files that this process is writing. */
 export const openSessions = new Set<string>()
@@ -132,7 +134,7 @@ export class SessionWriter {
       if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
       return
     }
-    if (this.backlog.size === 0) queueMicrotask(this.flushSoon)
+    if (this.backlog.size === 0) void SOON.then(this.flushSoon)
     for (const piece of line) this.backlog.push(piece)
   }
 
@@ -184,7 +186,10 @@ export class SessionWriter {
       this.fd = openSync(this.path, 'w', this.earlier?.mode ?? 0o600)
     }
     while (this.backlogBytes > 0) {
-      if (this.rest.length === 0) [this.rest, this.backlog] = [this.backlog.joined(), new Pieces()]
+      if (this.rest.length === 0) {
+        this.rest = this.backlog.joined()
+        this.backlog = new Pieces()
+      }
       const written = writeSync(this.fd, this.rest)
       this.rest = written === this.rest.length ? NOTHING : this.rest.subarray(written)
     }

@@ -15,8 +15,8 @@ const BACKSLASH = 0x5c
 
 export function skipSpace(bytes: Uint8Array, from: number): number {
   let at = from
-  while (at < bytes.length && (bytes[at] === 0x20 || bytes[at] === 0x0a || bytes[at] === 0x0d || bytes[at] === 0x09))
-    at++
+  for (let byte; at < bytes.length && (byte = bytes[at]!) <= 0x20; at++)
+    if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) break
   return at
 }
 
@@ -58,11 +58,13 @@ function skipNumber(bytes: Uint8Array, start: number): number {
 }
 
 function skipScalar(bytes: Uint8Array, start: number): number {
-  if (bytes[start] === QUOTE) return skipString(bytes, start)
-  const word = WORDS.get(bytes[start] ?? 0)
-  if (!word) return skipNumber(bytes, start)
-  return word.every((code, index) => bytes[start + index] === code) ? start + word.length : INVALID
+  const first = bytes[start] ?? 0
+  if (first === QUOTE) return skipString(bytes, start)
+  return first < 0x66 ? skipNumber(bytes, start) : skipWord(bytes, start, WORDS.get(first))
 }
+
+const skipWord = (bytes: Uint8Array, start: number, word: number[] | undefined): number =>
+  word?.every((code, index) => bytes[start + index] === code) ? start + word.length : INVALID
 
 function skipColon(bytes: Uint8Array, keyEnd: number): number {
   if (keyEnd === INVALID) return INVALID
@@ -134,7 +136,16 @@ export function walkArray(bytes: Uint8Array, start: number, readValue: (at: numb
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
 
+/** Up to this length, as ids and tokens are, a loop is quicker than a call of the decoder. */
+const LONGEST_SPELT = 24
+
 export function textIn(bytes: Uint8Array, start = 0, end = bytes.length): string {
+  if (end - start <= LONGEST_SPELT) {
+    let text = ''
+    let at = start
+    while (at < end && bytes[at]! < 0x80) text += String.fromCharCode(bytes[at++]!)
+    if (at === end) return text
+  }
   return decoder.decode(bytes.subarray(start, end))
 }
 

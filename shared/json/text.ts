@@ -12,7 +12,7 @@ const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || cod
 
 export function skipSpace(text: string, from: number): number {
   let at = from
-  while (isSpace(text.charCodeAt(at))) at++
+  while (at < text.length && isSpace(text.charCodeAt(at))) at++
   return at
 }
 

@@ -105,9 +105,10 @@ export function parseJson(text: string, { lenient = false, onRepeatedKey }: Pars
 /** Writes exact values on one line. */
 export function printJson(value: Json): JsonText {
   if (Array.isArray(value)) return `[${value.map(printJson).join(',')}]`
-  if (isJsonObject(value))
-    return `{${Array.from(value, ([key, item]) => `${quote(key)}:${printJson(item)}`).join(',')}}`
-  return isJsonNumber(value) ? value.number : JSON.stringify(value)
+  if (!isJsonObject(value)) return isJsonNumber(value) ? value.number : JSON.stringify(value)
+  let text = ''
+  value.forEach((item, key) => (text += `${text && ','}${quote(key)}:${printJson(item)}`))
+  return `{${text}}`
 }
 
 export function tryParseJson(text: string): Json | undefined {

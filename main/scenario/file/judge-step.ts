@@ -36,6 +36,8 @@ function valueToSave(
   )
 }
 
+const isEnding = ({ kind }: Expectation): boolean => kind === 'outcome'
+
 /** A call that ends in the wrong way has nothing to hold the paths against, and saves nothing. */
 export function judgeStep(
   step: WrittenStep,
@@ -44,15 +46,18 @@ export function judgeStep(
   values: Values,
 ): { misses: ReportedDifference[]; save: Saved } {
   const { show, mask } = values
-  const against = (expectations: Expectation[]): ReportedDifference[] =>
-    expectations.flatMap((expectation) => missesOf(expectation, observed, { lookUp, show }))
-  const endings = step.expectations.filter(({ kind }) => kind === 'outcome')
-  const misses = against(
-    endings.length > 0 ? endings : [{ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line }],
-  )
+  const judging = { lookUp, show }
+  const misses: ReportedDifference[] = []
+  const hold = (areEndings: boolean): void => {
+    for (const expectation of step.expectations)
+      if (isEnding(expectation) === areEndings) misses.push(...missesOf(expectation, observed, judging))
+  }
+  if (step.expectations.some(isEnding)) hold(true)
+  else if (observed.outcome !== 'ok')
+    misses.push(...missesOf({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line }, observed, judging))
   const save = nothingSaved(step)
   if (misses.length > 0) return { misses, save }
-  misses.push(...against(step.expectations.filter(({ kind }) => kind !== 'outcome')))
+  hold(false)
   for (const saved of step.save) {
     try {
       save.set(saved.name, valueToSave(saved, observed, lookUp, values))

@@ -86,7 +86,7 @@ function atPath(
     mayMatchSeveral(path) &&
     !found.some(({ value }) => Array.isArray(value))
   if (isAboutAll) found = [{ value: found.map(({ value }) => value) }]
-  return found.flatMap(({ value, address }): Miss[] => {
+  const missesAt = ({ value, address }: (typeof found)[number]): Miss[] => {
     // Under `not`, none of a list's items may be there.
     const isAnyEnough = isNegated && kind === 'includes' && Array.isArray(value) && Array.isArray(operand)
     const held = isAnyEnough ? operand.some((item) => holdsPart(value, [item])) : matcher.test(value, operand)
@@ -101,7 +101,8 @@ function atPath(
     return [
       { path: place(address), before: wanted(), after: show(value) + (why ? ` (${why.replace(/\.$/, '')})` : '') },
     ]
-  })
+  }
+  return found.length === 1 ? missesAt(found[0]!) : found.flatMap(missesAt)
 }
 
 function ofCall(
@@ -111,7 +112,7 @@ function ofCall(
   { lookUp, show }: Judging,
 ): Miss[] {
   const { kind, isNegated } = expectation
-  const names = [operand].flat().map(asText)
+  const names = (Array.isArray(operand) ? operand : [operand]).map(asText)
   const unless = (isHeld: boolean, words: string, after: () => string): Miss[] =>
     isHeld === isNegated ? [{ path: kind, before: `${isNegated ? 'not ' : ''}${words}`, after: after() }] : []
   if (kind === 'outcome')

@@ -37,7 +37,7 @@ export function checkStepPath(path: string, isAsk: boolean): void {
 
 /** Throws a UserError for an operand that means nothing. */
 export function checkOperand(kind: Expectation['kind'], operand: Json): void {
-  const names = [operand].flat()
+  const names = Array.isArray(operand) ? operand : [operand]
   if (kind === 'exists' && typeof operand !== 'boolean') throw new UserError('"exists" should be true or false.')
   if (kind === 'within' && !(isJsonNumber(operand) && Number(operand.number) >= 0))
     throw new UserError('"within" should be a number of milliseconds.')
