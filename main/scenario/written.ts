@@ -53,6 +53,7 @@ export class WrittenScenario implements Scenario<Item> {
   private connection!: Connection
   /** What may be a slip, though nothing failed for it. */
   readonly remarks = new Set<string>()
+  private readonly doubts = new Set<string>()
   private readonly typed = new Map<WrittenStep, { tool: Tool | undefined; args: TypedArguments }>()
   private readonly answerer: Answerer
 
@@ -135,7 +136,8 @@ export class WrittenScenario implements Scenario<Item> {
     const typed = this.typedArguments(step, tool)
     const given = values.inRow(step, row)
     const lookUp = typed.lookUp(given)
-    const args = step.args === undefined ? undefined : typed.filled(given)
+    const args =
+      step.args === undefined ? undefined : typed.filled(given, (doubt) => this.remarkOnCell(step, row, doubt))
     if (args !== undefined && !isJsonObject(args))
       throw new UserError(`"args" should hold names with values, and is ${values.show(args)}.`)
     const method = action === 'request' ? subject : methodOf(step)
@@ -236,6 +238,14 @@ export class WrittenScenario implements Scenario<Item> {
     for (const key of known.size > 0 ? (args?.keys() ?? []) : [])
       if (!known.has(key) && this.remarks.size < MOST_REMARKS)
         this.remark(step, unknownWord(`argument of ${name}`, key, [...known.keys()]))
+  }
+
+  /** A test may mean to send a wrong type too. */
+  private remarkOnCell(step: WrittenStep, row: number, doubt: string): void {
+    const key = `${step.number} ${doubt}`
+    if (this.doubts.has(key)) return
+    this.doubts.add(key)
+    this.remark(step, `${doubt}${step.rows ? ` (first in row ${row + 1})` : ''}.`)
   }
 
   private remark({ line }: WrittenStep, text: string): void {

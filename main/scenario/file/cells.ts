@@ -4,6 +4,7 @@ import {
   asArray,
   asObject,
   asString,
+  isJsonNumber,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -34,6 +35,16 @@ export class Cell {
     if (keyword === 'true' || keyword === 'false' || keyword === 'null') return JSON.parse(keyword) as Json
     const parsed = types.includes('array') || types.includes('object') ? tryParseJson(text) : undefined
     return parsed !== undefined && types.includes(kindOfJson(parsed)) ? parsed : text
+  }
+
+  /** Why `value`, which it became, may not be what its writer meant. */
+  doubtOf(value: Json, types: string[]): string | undefined {
+    if (isJsonNumber(value) && this.origin === 'semicolons' && /^\s*-?[1-9]\d{0,2}\.\d{3}\s*$/.test(this.text))
+      return 'has a point, which is sent as a decimal point and not as a mark of thousands'
+    const takesText = types.length === 0 || types.some((type) => type === 'string' || type[0] === '"')
+    return typeof value === 'string' && !takesText
+      ? `is no ${[...new Set(types)].join(' or ')}, and is sent as text`
+      : undefined
   }
 }
 
@@ -105,7 +116,7 @@ export class TypedArguments {
   }
 
   /** An empty cell leaves out an argument that can be neither text nor null. */
-  filled(given: RawLookup): Json {
+  filled(given: RawLookup, onDoubt: (doubt: string) => void): Json {
     const asTexts: Lookup = (name) => typed(given(name), ['string'])
     const fill = (value: Json, place: string): Json | undefined => {
       if (Array.isArray(value)) return value.map((item, at) => fill(item, `${place}/${at}`) ?? null)
@@ -121,7 +132,11 @@ export class TypedArguments {
       if (name === undefined) return typeof value === 'string' ? splice(value, asTexts) : value
       const [own, types = []] = [given(name), this.byPlace.get(place)]
       const result = typed(own, types)
-      return own instanceof Cell && result === '' && types.length > 0 && !types.includes('string') ? undefined : result
+      if (!(own instanceof Cell)) return result
+      if (result === '' && types.length > 0 && !types.includes('string')) return undefined
+      const doubt = own.doubtOf(result, types)
+      if (doubt) onDoubt(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
+      return result
     }
     return fill(this.args, '') ?? null
   }

@@ -76,11 +76,19 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
   const skipped = lead.match(/\r\n|\r|\n/g)?.length ?? 0
   const header = /^[^\r\n]*/.exec(text)?.[0].replace(/"[^"]*"/g, '') ?? ''
   const delimiter = /^sep=(.)/im.exec(lead)?.[1] ?? ['\t', ';', ',', '|'].find((mark) => header.includes(mark)) ?? ','
+  const isSpaced =
+    delimiter !== '\t' &&
+    header.includes(delimiter) &&
+    header
+      .split(delimiter)
+      .slice(1)
+      .every((name) => name[0] === ' ')
   const read = (to: number, onRecord?: (line: number) => void): string[][] => {
     try {
       return parse(text, {
         delimiter,
         record_delimiter: ['\r\n', '\n', '\r'],
+        ltrim: isSpaced,
         relax_column_count: true,
         relax_quotes: true,
         skip_empty_lines: true,
@@ -105,8 +113,9 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
   if (ragged !== -1) {
     let line = 0
     read(ragged + 2, (at) => (line = at))
+    const title = ragged === 0 ? ` Line ${skipped + 1} is taken for the header, so a title must go.` : ''
     refuse(
-      `This row has ${records[ragged]?.length} cells, and the header has ${width}. Put a cell that holds "${delimiter}" in quotes.`,
+      `This row has ${records[ragged]?.length} cells, and the header has ${width}. Put a cell that holds "${delimiter}" in quotes.${title}`,
       line,
     )
   }

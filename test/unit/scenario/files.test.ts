@@ -90,6 +90,10 @@ test.for([
   ['clean', CLEAN],
   ['with a BOM, CRLF and empty rows', `\ufeff${CLEAN.replace('\n007', '\n\n,,,\n007').replaceAll('\n', '\r\n')}\r\n`],
   ['with other letters and spaces in the header', CLEAN.replace('text,count,on', 'Text, COUNT ,On')],
+  [
+    'typed with a space after each comma',
+    'text, count, on, free\n007, 1.50, true, 12\n"a,b;""c""", , false, ${text}\n',
+  ],
   ['from a spreadsheet with semicolons', 'sep=;\ntext;count;on;free\n007;1,50;TRUE;12\n"a,b;""c""";;FALSE;${text}'],
   [
     'with tabs, in UTF-16',
@@ -110,6 +114,7 @@ test.for([
 test.for([
   ['text,count,on,free\n', 'There are no rows.'],
   [`${CLEAN}\n1,2,3\n`, 'rows.csv:5: This row has 3 cells'],
+  [`Prices of May\n${CLEAN}`, 'Line 1 is taken for the header'],
   [`${CLEAN}"open,1,2,3\n`, 'never closed'],
   [CLEAN.replace('count', 'cuont'), '"count" is not a known variable. The nearest is "cuont".'],
   [CLEAN.replace('free', 'text'), 'Two columns'],
@@ -117,6 +122,21 @@ test.for([
 ])('the rows %j are refused', async ([csv, cause], { box, run }) => {
   box.write('rows.csv', csv)
   await expect(run(EACH)).rejects.toThrow(cause)
+})
+
+test('a cell that is not of its argument’s type, or may be misread, is remarked on once', async ({
+  box,
+  run,
+  calls,
+}) => {
+  box.write('rows.csv', 'count;on\n1,5;true\n1.234,5;ja\n$3;nein\n1.200;false\n0.125;false\n')
+  const { remarks } = await run('steps: [{ call: echo, each: rows.csv, args: { count: "${count}", on: "${on}" } }]')
+  expect(calls()[1]).toBe('echo {"count":"1.234,5","on":"ja"}')
+  expect(remarks).toEqual([
+    'Line 1: ${count} is no number or null, and is sent as text (first in row 2).',
+    'Line 1: ${on} is no boolean, and is sent as text (first in row 2).',
+    'Line 1: ${count} has a point, which is sent as a decimal point and not as a mark of thousands (first in row 4).',
+  ])
 })
 
 test('more rows than the limit are refused', async ({ box, run }) => {
