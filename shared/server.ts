@@ -100,6 +100,8 @@ export interface OAuthSettings {
   privateKeyFile?: string
   /** Absent: the usual one for the key. */
   signingAlgorithm?: string
+  /** The assertion's `kid`. */
+  keyId?: string
   /** For `jwt_bearer`: the JWT that the platform gave this workload, or the file that holds it. */
   workloadToken?: string
   workloadTokenFile?: string

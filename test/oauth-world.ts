@@ -24,6 +24,13 @@ const CLIENTS = [
     jwks: { keys: [SIGNER.publicKey.export({ format: 'jwk' })] },
   },
   {
+    client_id: 'named-signer',
+    ...NO_BROWSER,
+    grant_types: ['client_credentials'],
+    token_endpoint_auth_method: 'private_key_jwt',
+    jwks: { keys: [{ ...SIGNER.publicKey.export({ format: 'jwk' }), kid: 'autumn' }] },
+  },
+  {
     client_id: 'staff',
     application_type: 'native',
     token_endpoint_auth_method: 'none',

@@ -64,6 +64,7 @@ export function withTarget(declared: Command): Command {
     .option('--client-metadata-url <url>', 'where your client metadata document is')
     .option('--client-credentials', 'get a token as the client itself, with no user')
     .option('--private-key <file>', 'prove the client with this PEM key, in place of a secret')
+    .option('--key-id <id>', 'the id under which that key is registered')
     .option('--signing-algorithm <name>', 'such as PS256 (default: the usual one for the key)')
     .option('--workload-token <jwt>', "get a token for this workload's identity")
     .option('--workload-token-file <file>', 'the same, read from a file each time')

@@ -16,7 +16,14 @@ import { owe, say } from './output'
 
 interface RemoteOptions extends Pick<
   OAuthSettings,
-  'signingAlgorithm' | 'workloadToken' | 'workloadTokenFile' | 'idpClientId' | 'idpClientSecret' | 'idToken' | 'dpop'
+  | 'signingAlgorithm'
+  | 'keyId'
+  | 'workloadToken'
+  | 'workloadTokenFile'
+  | 'idpClientId'
+  | 'idpClientSecret'
+  | 'idToken'
+  | 'dpop'
 > {
   privateKey?: string
   idp?: string
@@ -104,7 +111,7 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
     ] as const
   ).flatMap((chosen) => chosen || [])
   if (another) throw new UserError('Give only one of --client-credentials, a workload token and --idp.')
-  const { redirectUri, issuer } = options
+  const { redirectUri, issuer, keyId } = options
   const resource = options.resource === false ? NO_RESOURCE : options.resource
   return {
     ...(options.allowHeadersHelper ? withHelperAllowed(server) : server),
@@ -113,7 +120,7 @@ function withRemoteOptions(server: RemoteServer, options: RemoteOptions): Remote
     oauth: {
       ...server.oauth,
       ...given({ clientId, clientSecret, metadataUrl: options.clientMetadataUrl, scope, grant, callbackPort }),
-      ...given({ redirectUri, resource, issuer, dpop, privateKeyFile: options.privateKey, signingAlgorithm }),
+      ...given({ redirectUri, resource, issuer, dpop, privateKeyFile: options.privateKey, signingAlgorithm, keyId }),
       ...given({ workloadToken, workloadTokenFile, idpIssuer: idp, idpClientId, idpClientSecret, idToken }),
     },
   }

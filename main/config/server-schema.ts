@@ -64,6 +64,7 @@ const remote = z.looseObject({
       grant: z.enum(GRANTS).optional(),
       privateKeyFile: text,
       signingAlgorithm: text,
+      keyId: text,
       workloadToken: text,
       workloadTokenFile: text,
       idpIssuer: text,

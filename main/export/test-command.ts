@@ -102,6 +102,7 @@ function addUrl(words: Words, { url, transport, headers = {}, tls = {}, oauth = 
   if (oauth.grant === 'client_credentials') words.all.push('--client-credentials')
   if (oauth.dpop) words.all.push('--dpop')
   words.flag('--private-key', oauth.privateKeyFile && words.local(oauth.privateKeyFile))
+  words.flag('--key-id', oauth.keyId)
   words.flag('--signing-algorithm', oauth.signingAlgorithm)
   words.flag('--workload-token', oauth.workloadToken, 'workload token')
   words.flag('--workload-token-file', oauth.workloadTokenFile)

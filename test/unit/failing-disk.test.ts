@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlin
 import { resolve } from 'node:path'
 import { build } from 'vite'
 import { beforeAll, expect } from 'vitest'
+import { MACHINE, oauthWorld } from '../oauth-world'
 import { CLI, fixture, nodeServer } from '../support'
 import { onNode, test } from './box'
 
@@ -16,6 +17,16 @@ const SESSION = [
   line('server', { result: { content: [{ type: 'text', text: 'another' }] } }),
   '',
 ].join('\n')
+const POST = { t: 0, event: 'http-request', http: 1, method: 'POST', url: 'http://127.0.0.1/mcp', headers: [] }
+const OVER_HTTP = SESSION.replace('\n', `\n${JSON.stringify(POST)}\n`).replaceAll('"msg"', '"http":1,"msg"')
+const FILES = {
+  'mcp.json': CONFIG,
+  's.jsonl': SESSION,
+  'http.jsonl': OVER_HTTP,
+  'a.wirescope.yaml': 'steps: [{ call: who }]',
+  'old.txt': 'earlier',
+  'old.har': 'earlier',
+}
 
 beforeAll(async () => {
   const alias = {
@@ -51,6 +62,8 @@ test.for([
   ['import', CLI, 'import', 'mcp.json', '--secrets', 'file'],
   ['tap-config', CLI, 'tap-config', 'mcp.json'],
   ['export', CLI, 'export', 's.jsonl', 'old.txt', '--as-test'],
+  ['export as HAR', CLI, 'export', 'http.jsonl', 'old.har'],
+  ['test', CLI, 'test', 'a.wirescope.yaml', '--junit', 'old.txt', '--html', 'new.html', ...SERVER],
   ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.txt'],
   ['check', CLI, 'check', 's.jsonl', '--sarif', 'old.txt', '--junit', 'new.xml'],
   ['replay --update', CLI, 'replay', 's.jsonl', '--update', '--junit', 'old.txt', ...SERVER],
@@ -61,8 +74,7 @@ test.for([
   { timeout: 180_000 },
   async ([, ...args], { box }) => {
     box.save(nodeServer('saved', 'saved.js'))
-    for (const [name, text] of Object.entries({ 'mcp.json': CONFIG, 's.jsonl': SESSION, 'old.txt': 'earlier' }))
-      box.write(name, text)
+    for (const [name, text] of Object.entries(FILES)) box.write(name, text)
     const old = filesIn(box.dir)
     cpSync(box.dir, `${box.dir}-start`, { recursive: true })
     box.cleanups.push(() => rmSync(`${box.dir}-start`, { recursive: true }))
@@ -93,6 +105,27 @@ test.for([
     }
   },
 )
+
+test('login exits with 0 only if its token was kept', { timeout: 180_000 }, async ({ box }) => {
+  const { url, caFile, tokenRequests } = await oauthWorld(box)
+  const client = ['--client-credentials', '--client-id', MACHINE.client_id, '--client-secret', MACHINE.client_secret]
+  const target = ['--url', url, '--ca', caFile, ...client]
+  const codes = new Set()
+  for (let at = 1, isPastAll = false; !isPastAll; at++) {
+    rmSync(box.home, { recursive: true, force: true })
+    const words = ['-r', fixture('failing-disk.cjs'), CLI, 'login', '--secrets', 'file', ...target]
+    const { code, stderr } = await box.spawn(process.execPath, words, { env: { FAIL_AT: String(at) }, input: '' }).done
+    isPastAll = stderr.includes('Nothing failed.')
+    codes.add(code)
+    expect(stderr, `write ${at}`).not.toMatch(/\n\s+at /)
+    if (code !== 0) expect(stderr, `write ${at}`).toContain('the disk is full')
+    else {
+      const before = tokenRequests.length
+      expect([(await box.cli(['list', ...target])).code, tokenRequests.length], `write ${at}`).toEqual([0, before])
+    }
+  }
+  expect(codes).toEqual(new Set([2, 0]))
+})
 
 test('with a data folder that cannot be written, what stores nothing works, and the rest says why not', async ({
   box,

@@ -1,12 +1,12 @@
 /** The grants that need no consent screen, and the signed assertions that they rest on. */
-import { createPrivateKey, type KeyObject } from 'node:crypto'
+import { createPrivateKey, type KeyObject, randomUUID } from 'node:crypto'
 import {
-  createPrivateKeyJwtAuth,
   buildDiscoveryUrls,
   requestJwtAuthorizationGrant,
   type FetchLike,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client'
+import { SignJWT } from 'jose'
 import { UserError } from '@shared/errors'
 import { stringAt } from '@shared/json/text'
 import type { OAuthSettings } from '@shared/server'
@@ -31,25 +31,33 @@ async function keyIn(file: string): Promise<KeyObject> {
   }
 }
 
-/** `private_key_jwt`. Undefined for a client that has no key. */
+/** `private_key_jwt`. Undefined for a client that has no key. The SDK's own cannot name the key. */
 export function keyAuthenticationOf({
   privateKeyFile,
   signingAlgorithm,
+  keyId,
   clientId = '',
 }: OAuthSettings = {}): OAuthClientProvider['addClientAuthentication'] {
   if (!privateKeyFile) return undefined
-  return async (headers, params, url, metadata) => {
+  return async (_headers, params, url, metadata) => {
     if (!clientId) throw new UserError('A private key needs the id of the client that it is registered for.')
     const key = await keyIn(privateKeyFile)
     const alg = signingAlgorithm ?? ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? '']
     if (!alg) throw new UserError(`The key in ${privateKeyFile} is not RSA, P-256, P-384, P-521 or Ed25519.`)
-    const privateKey = { ...key.export({ format: 'jwk' }) }
-    await createPrivateKeyJwtAuth({ issuer: clientId, subject: clientId, privateKey, alg })(
-      headers,
-      params,
-      url,
-      metadata,
-    )
+    const assertion = new SignJWT({
+      iss: clientId,
+      sub: clientId,
+      aud: metadata?.issuer ?? String(url),
+      jti: randomUUID(),
+    })
+      .setProtectedHeader({ alg, typ: 'JWT', kid: keyId })
+      .setIssuedAt()
+      .setExpirationTime('5m')
+    const signed = await assertion.sign(key).catch(() => {
+      throw new UserError(`The key in ${privateKeyFile} cannot sign with ${alg}. It is of another kind, or too short.`)
+    })
+    params.set('client_assertion', signed)
+    params.set('client_assertion_type', 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer')
   }
 }
 

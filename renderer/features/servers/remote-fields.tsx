@@ -81,8 +81,9 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
               </div>
             </>
           )}
+          {text('Private key', oauth('privateKeyFile'), 'a PEM file, in place of a secret')}
           <div className="columns">
-            {text('Private key', oauth('privateKeyFile'), 'a PEM file, in place of a secret')}
+            {text('Key id', oauth('keyId'), 'if the provider wants it named')}
             {text('Signing algorithm', oauth('signingAlgorithm'), 'the usual one for the key')}
           </div>
           <Check checked={Boolean(fields.oauth.dpop)} onChange={(isOn) => oauth('dpop').onChange(isOn ? 'on' : '')}>

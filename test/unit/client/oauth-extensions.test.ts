@@ -19,6 +19,22 @@ test('a client proves itself with its key, and the steps show the claims and not
   expect([code, stderr]).toEqual([2, expect.stringContaining('public.pem holds no private key')])
 })
 
+test('the authorization server picks the key by the id that the client gives', async ({ box }) => {
+  const world = await oauthWorld(box)
+  const key = box.write('key.pem', SIGNER.privateKey.export({ type: 'pkcs8', format: 'pem' }))
+  const signing = (...flags) =>
+    box.cli(listing(world, '--client-credentials', '--client-id', 'named-signer', '--private-key', key, ...flags))
+  expect(await signing('--key-id', 'autumn')).toMatchObject({ code: 0 })
+  expect(await signing('--key-id', 'spring')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('client authentication failed'),
+  })
+  expect(await signing('--signing-algorithm', 'RS256')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('key.pem cannot sign with RS256'),
+  })
+})
+
 test('with DPoP, the authorization server binds the token to our key', async ({ box }) => {
   const world = await oauthWorld(box)
   await box.cli(listing(world, '--client-credentials', ...ROBOT, '--dpop'))
