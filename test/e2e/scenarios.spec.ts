@@ -67,7 +67,8 @@ test('a scenario is built by clicking, follows its file, pauses, and passes on t
   await expect(step(app, 'close_ticket')).toContainText('passed')
   await app.shot('scenario')
   await app.button('Frames').click()
-  await expect(app.detail).toContainText('read_ticket')
+  await expect(app.rows('read_ticket id')).toHaveAttribute('aria-selected', 'true')
+  await expect(app.detail).toContainText('tools/call')
 
   await step(app, 'it reads back').locator('.step-breakpoint').click()
   await app.tab('File')
