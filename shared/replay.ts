@@ -213,7 +213,7 @@ export const stepTitle = ({ method, name }: { method: string; name?: string }): 
 
 export const resultTitle = (result: StepResult): string =>
   result.step === CONNECTION_STEP
-    ? CONNECTION_TITLE
+    ? (result.title ?? CONNECTION_TITLE)
     : `${result.step}. ${result.title ?? stepTitle(result)}${result.row ? `, row ${result.row}` : ''}`
 
 const SCENARIO_WORDS: Partial<Record<Verdict, string>> = { same: 'passed', skipped: 'not run', uncompared: 'stopped' }

@@ -1,7 +1,7 @@
 /** How a command answers sampling, elicitation and roots: from `--answers`, and then from the terminal. */
 import { dirname, extname, resolve } from 'node:path'
 import { UserError } from '@shared/errors'
-import { type JsonText, member } from '@shared/json/text'
+import type { JsonText } from '@shared/json/text'
 import { asObject } from '@shared/json/value'
 import type { Server } from '@shared/server'
 import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../client/answers'
@@ -30,13 +30,9 @@ async function readAnswers(path: string): Promise<ScriptedAnswers> {
 
 /** The answer goes out as it was written, since a wrong one may be the point of a test. */
 async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: Set<string>): Promise<void> {
-  const [form, content] = [member(params, 'requestedSchema'), 'result' in reply && member(reply.result, 'content')]
-  if (!form || !content) return
-  const [problem] = (await import('../check/validate')).validate(form, content).problems
-  const warning =
-    problem && `Warning: the answer does not fit the server's form. ${problem.pointer}: ${problem.message}`
+  const misfit = (await import('../check/form-misfit')).formMisfit(params, reply)
   // A server that is not content asks again and again.
-  if (warning && !warned.has(warning) && warned.add(warning)) say(warning)
+  if (misfit && !warned.has(misfit) && warned.add(misfit)) say(`Warning: the answer ${misfit}`)
 }
 
 /** A server asks only for what the client has declared, so only what can be answered is declared. */

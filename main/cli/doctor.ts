@@ -85,7 +85,7 @@ async function taps(): Promise<string[]> {
     for (const server of servers ?? []) if (await isTapped(server)) names.push(server.name)
     if (names.length > 0) found.push(`${countOf(names.length, 'server')} in ${path}: ${names.join(', ')}`)
   }
-  return found
+  return found.length > 0 ? found : ['none in the hosts’ usual configs, or in those that servers were imported from']
 }
 
 async function facts(): Promise<Array<[label: string, read: () => Fact | Promise<Fact>]>> {

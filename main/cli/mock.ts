@@ -9,6 +9,7 @@ export async function mock(file: string, { port, delays }: { port?: number; dela
   const recording = await readSteps(file, { withNotifications: true })
   for (const problem of recording.problems) say(`${file}: ${problem}`)
   const serving = mockOf(recording, { withDelays: delays, onMiss: say })
+  if (serving.warning) say(`${file}: ${serving.warning}`)
   if (port === undefined) await serveOnStdio(serving.makeService, interruption())
   else {
     const listener = await serveOnHttp(port, serving)

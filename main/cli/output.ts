@@ -59,7 +59,12 @@ export function say(message: string): void {
 /** Aborts on Ctrl+C or SIGTERM, so that the command can end what it started. A second signal ends it at once. */
 export function interruption(): AbortSignal {
   const controller = new AbortController()
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => controller.abort())
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+    process.on(name, function abort(): void {
+      controller.abort()
+      // Not at once: the lock library ends the process if it finds itself the signal's only listener.
+      setImmediate(() => process.off(name, abort))
+    })
   return controller.signal
 }
 

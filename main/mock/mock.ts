@@ -32,6 +32,8 @@ export interface MockOptions {
   onMiss?(message: string): void
 }
 
+const NO_HANDSHAKE =
+  'The session has no handshake, so the mock gives no instructions, and declares only what the server was seen to do.'
 /** These need no recording: they change nothing that a mock could show. */
 const ALWAYS_FINE = new Set(['logging/setLevel', 'resources/subscribe', 'resources/unsubscribe'])
 /** How many calls of the same name are looked at to find the nearest. */
@@ -43,6 +45,8 @@ const isAboutHeaders = (answer: Reply | undefined): boolean =>
 
 export interface MockServing extends HttpServing {
   makeService(link: ClientLink, identity?: string): Service
+  /** What it cannot serve as the server did. */
+  warning: string | undefined
 }
 
 /** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
@@ -142,7 +146,12 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
     }
     return { receive, close: (patience) => responder.close(patience) }
   }
-  return { makeService, isMock: true, tools: objectText({ tools: `[${[...tools.values()].join(',')}]` }) }
+  return {
+    makeService,
+    warning: recording.greeting === undefined ? NO_HANDSHAKE : undefined,
+    isMock: true,
+    tools: objectText({ tools: `[${[...tools.values()].join(',')}]` }),
+  }
 }
 
 /** Says and asks what the server did during a step. What it said after its answer follows ours. */

@@ -76,5 +76,6 @@ export function judgeConnection(comparer: Comparer, now: Conduct): { result: Ste
       differences: comparison.differences.filter((difference) => !isGain(difference)),
     })
   })
-  return { result: { step: CONNECTION_STEP, method: CONNECTION.method, ...judgement }, remarks }
+  const title = hasBoth ? undefined : 'protocol'
+  return { result: { step: CONNECTION_STEP, method: CONNECTION.method, title, ...judgement }, remarks }
 }

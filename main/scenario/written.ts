@@ -25,6 +25,7 @@ import { type Action, type Ending, roundMs, type Scenario, type StepLabel, STOPP
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
 const MOST_REMARKS = 50
+const STRAY_OUTPUT = 'The server sent output that is no JSON-RPC, which breaks many hosts. "wirescope check" shows it.'
 
 /** A step, or one row of it. */
 export interface Item {
@@ -63,11 +64,12 @@ export class WrittenScenario implements Scenario<Item> {
     private readonly options: WrittenOptions,
   ) {
     this.remaining = [...file.steps]
-    const answerer = (this.answerer = new Answerer(file, values.lookUp))
+    const answerer = (this.answerer = new Answerer(file, values))
     this.client = {
       capabilities: answerer.capabilities,
       onRequest: async (method, params) => answerer.answer(method, params),
       onNotification: (method, params) => (this.catalog.notice(method), answerer.notice(method, params)),
+      onOutput: ({ from }) => from === 'server' && this.remarks.add(STRAY_OUTPUT),
     }
   }
 
@@ -112,7 +114,8 @@ export class WrittenScenario implements Scenario<Item> {
     if (catalog.isStale) await catalog.refresh(connection)
     if (step.action === 'ask') return this.ask(step, row)
     const { seconds = 0, every = 0 } = step.retry ?? {}
-    const deadline = performance.now() + seconds * 1000
+    const startedAt = performance.now()
+    const deadline = startedAt + seconds * 1000
     for (let tries = 1; ; tries++) {
       const { ending, save } = await this.call(step, row)
       const left = deadline - performance.now()
@@ -120,6 +123,7 @@ export class WrittenScenario implements Scenario<Item> {
         await sleep(Math.min(every * 1000, left), undefined, { signal: connection.ended }).catch(() => {})
       if (ending.verdict === 'failed' && left > 0 && connection.isOpen) continue
       for (const [name, value] of save) this.values.save(name, value)
+      if (tries > 1) ending.tookMs = roundMs(performance.now() - startedAt)
       if (ending.verdict === 'failed' && step.retry)
         ending.reason = [`It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`, ending.reason]
           .filter(Boolean)
@@ -145,7 +149,7 @@ export class WrittenScenario implements Scenario<Item> {
       catalog.use(action === 'call' ? 'tools' : action === 'read' ? 'resources' : 'prompts', subject, args)
 
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
-    const heard = this.answerer.begin(step.answers, lookUp)
+    const heard = this.answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
     const ended = await sendCall(
       connection,
@@ -157,6 +161,7 @@ export class WrittenScenario implements Scenario<Item> {
       },
     )
     this.answerer.end()
+    if (heard.misfit && this.remarks.size < MOST_REMARKS) this.remark(step, `An answer ${heard.misfit}`)
     for (const kind of step.answers?.keys() ?? [])
       if (kind !== 'roots' && !heard.asked.some((asked) => asked.method === ASKED[kind as Asked]))
         this.remark(step, `The server did not ask for ${kind}, so that answer was not used.`)

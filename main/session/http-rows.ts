@@ -12,6 +12,8 @@ interface HttpLines {
   events: Place[]
   /** The body of a refusal need not be JSON-RPC. */
   isRefused?: boolean
+  /** 405 is how a server says that it offers no event stream, or no way to end a session. */
+  isNotOffered?: boolean
 }
 
 export class HttpRows {
@@ -28,11 +30,11 @@ export class HttpRows {
       lines.row ??= rows.add({ ...rows.blank('http', 'http'), from: 'client', state: 'pending' })
     if (lines.row === undefined || rows.get(lines.row).kind === 'request') return
     if (event.event === 'http-response') {
+      lines.isNotOffered = event.status === 405 && rows.get(lines.row).kind === 'http'
       rows.change(lines.row, ({ kind, t }) => {
         if (kind !== 'http')
           return event.status >= 400 ? { isError: true, ending } : { isError: false, ending: undefined }
-        // 405 is how a server says that it offers no event stream, or no way to end a session.
-        const isError = event.status >= 400 && event.status !== 405
+        const isError = event.status >= 400 && !lines.isNotOffered
         return { isError, ending, state: isError ? 'error' : 'ok', tookMs: elapsed(t, now) }
       })
     } else if (event.event === 'http-end' && event.error !== undefined && rows.get(lines.row).state === 'pending')
@@ -41,6 +43,10 @@ export class HttpRows {
 
   isRefusal({ from, http }: FrameLine): boolean {
     return from === 'server' && http !== undefined && this.lines.get(http)?.isRefused === true
+  }
+
+  isNotOffered({ http }: FrameLine): boolean {
+    return http !== undefined && this.lines.get(http)?.isNotOffered === true
   }
 
   linesOf(http: number): HttpLines {

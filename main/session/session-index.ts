@@ -150,6 +150,7 @@ export class SessionIndex {
     if (placement.role === 'unmatched' && ((envelope.id ?? 'null') !== 'null' || !row.isError))
       row.flawBits |= flawBit(placement.isRepeat ? 'answeredTwice' : 'unknownId')
     if (this.http.isRefusal(frame) && !(envelope.hasVersion && placement.role === 'answer')) row.flawBits = 0
+    if (row.isError && this.http.isNotOffered(frame)) row.isError = false
     if (placement.role === 'request' && placement.isIdInUse) row.flawBits |= flawBit('reusedId')
     const index =
       placement.role === 'request'

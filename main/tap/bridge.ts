@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
-import type { Frame } from '@shared/frame'
+import type { Frame, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
@@ -50,6 +50,8 @@ export class Bridge implements Service {
   private readonly unsent = new Backlog()
   private readonly timeoutMs: number
   private readonly pending = new Map<JsonText, Pending>()
+  /** The GETs and DELETEs, which are ours and not the host's, until they get a status that is no refusal. */
+  private readonly ownRequests = new Set<number | undefined>()
   private readonly calls = new CallTracker()
   private readonly ending = new AbortController()
   private legacyHeaders: Record<string, string> = {}
@@ -65,7 +67,7 @@ export class Bridge implements Service {
     const { session, interceptor } = (this.tap = new TapSession(setting))
     this.intercepted = new InterceptedWire(interceptor, {
       frames: (frames) => frames.forEach((frame) => this.take(frame)),
-      event: (event) => (session.event(event), this.calls.event(event, performance.now())),
+      event: (event) => this.takeEvent(event),
       lost: (loss) => this.lose(loss),
       pace: link.pace,
     })
@@ -200,11 +202,19 @@ export class Bridge implements Service {
     return true
   }
 
+  private takeEvent(event: SessionEvent): void {
+    this.tap.session.event(event)
+    this.calls.event(event, performance.now())
+    if (event.event === 'http-request' && event.method !== 'POST') this.ownRequests.add(event.http)
+    if (event.event === 'http-end' || (event.event === 'http-response' && event.status < 300))
+      this.ownRequests.delete(event.http)
+  }
+
   private take(frame: Frame): void {
     this.tap.record(frame)
     if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
     const envelopes = frame.from === 'stderr' ? undefined : envelopesOf(frame.bytes)
-    if (!envelopes) return
+    if (!envelopes || this.ownRequests.has(frame.http)) return
     const placements = envelopes.map((envelope) => this.calls.message(frame, envelope))
     if (frame.from === 'client') return
     let bytes = onOneLine(bufferOf(frame.bytes))

@@ -7,10 +7,10 @@ import type { AppServer } from '../apps/server'
 import { callToEnd } from '../client/call'
 import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import type { Breakpoints } from '../intercept/breakpoints'
-import { callKey } from '../protocol/call-key'
 import { errorReply, type Reply } from '../protocol/reply'
 import type { Connections } from './connections'
 import type { Front } from './front'
+import { askedKey } from './viewer/recorded-app'
 import type { Viewer } from './viewer/viewer'
 
 type Origin = Pick<AppSetting, 'server' | 'record' | 'breakpoints' | 'gone'>
@@ -98,8 +98,9 @@ export class Apps {
         toolNamed: async (name) => tools.get(name),
         listed: () => listed,
         request: (method, given) => {
-          const count = asked.get(callKey(method, given)) ?? 0
-          asked.set(callKey(method, given), count + 1)
+          const key = askedKey(method, given)
+          const count = asked.get(key) ?? 0
+          asked.set(key, count + 1)
           return this.viewer.ask('recordedAnswer', [path, step, method, given, count])
         },
       },

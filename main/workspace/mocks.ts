@@ -20,7 +20,7 @@ export class Mocks {
   ) {}
 
   get list(): Mock[] {
-    return Array.from(this.serving.values(), ({ path, url, misses }) => ({ path, url, misses }))
+    return Array.from(this.serving.values(), ({ path, url, warning, misses }) => ({ path, url, warning, misses }))
   }
 
   async start(path: string, port: number, withDelays: boolean): Promise<void> {
@@ -32,7 +32,7 @@ export class Mocks {
     }
     await this.jobs.run(`mock ${path}`, async (watch) => {
       const serving = mockOf(await readSteps(path, { withNotifications: true, ...watch }), { withDelays, onMiss })
-      this.serving.set(path, { ...(await serveOnHttp(port, serving)), path, misses })
+      this.serving.set(path, { ...(await serveOnHttp(port, serving)), path, warning: serving.warning, misses })
     })
     this.announce()
   }

@@ -41,6 +41,7 @@ export interface DiffRow {
 export interface Mock {
   path: string
   url: string
+  warning: string | undefined
   misses: string[]
 }
 

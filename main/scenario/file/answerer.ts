@@ -2,12 +2,16 @@
 import { dirname } from 'node:path'
 import { type JsonText, member, members } from '@shared/json/text'
 import type { JsonObject } from '@shared/json/value'
-import { type Asked, capabilitiesFor, ScriptedAnswers } from '../../client/answers'
+import { formMisfit } from '../../check/form-misfit'
+import { type Asked, capabilitiesFor } from '../../client/answers'
 import { errorReply, type Reply } from '../../protocol/reply'
+import type { RawLookup } from './cells'
 import type { ScenarioFile } from './model'
 import { unknownWord } from './source'
-import { filled, type Lookup } from './variables'
+import type { Values } from './values'
+import type { Lookup } from './variables'
 import type { Messages } from './views'
+import { WrittenAnswers } from './written-answers'
 
 const MOST_NOTIFICATIONS = 100_000
 
@@ -16,6 +20,8 @@ export interface Heard {
   notifications: Messages
   /** Each fails the step. */
   faults: string[]
+  /** An answer goes out as it was written, since a wrong one may be the point of a test. */
+  misfit?: string
 }
 
 /** A field that the form does not have is most often a misspelt one, or a misspelt action. */
@@ -29,12 +35,12 @@ function strayField(params: JsonText | undefined, reply: Reply): string | undefi
 
 export class Answerer {
   readonly capabilities: JsonText | undefined
-  private readonly usual: ScriptedAnswers | undefined
-  private current: (Heard & { answers: ScriptedAnswers | undefined }) | undefined
+  private readonly usual: WrittenAnswers | undefined
+  private current: (Heard & { answers: WrittenAnswers | undefined }) | undefined
 
   constructor(
     private readonly file: ScenarioFile,
-    lookUp: Lookup,
+    { lookUp, given }: Values,
   ) {
     const all = [file.answers, ...file.steps.map(({ answers }) => answers)]
     const kinds = [...new Set(all.flatMap((answers) => [...(answers?.keys() ?? [])]))] as Asked[]
@@ -46,11 +52,12 @@ export class Answerer {
     this.usual = this.scripted(
       new Map([...(roots === undefined ? [] : [['roots', roots] as const]), ...(file.answers ?? [])]),
       lookUp,
+      given,
     )
   }
 
-  begin(answers: JsonObject | undefined, lookUp: Lookup): Heard {
-    this.current = { answers: this.scripted(answers, lookUp), asked: [], notifications: [], faults: [] }
+  begin(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): Heard {
+    this.current = { answers: this.scripted(answers, lookUp, given), asked: [], notifications: [], faults: [] }
     return this.current
   }
 
@@ -68,6 +75,7 @@ export class Answerer {
       : method === 'elicitation/create'
         ? strayField(params, reply)
         : undefined
+    if (current && reply && fault === undefined) current.misfit ??= formMisfit(params, reply)
     if (fault === undefined) return reply
     current?.faults.push(fault)
     return errorReply(-32603, `The scenario has no answer to this ${method}.`)
@@ -78,7 +86,7 @@ export class Answerer {
     if (notifications && notifications.length < MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
   }
 
-  private scripted(answers: JsonObject | undefined, lookUp: Lookup): ScriptedAnswers | undefined {
-    return answers?.size ? new ScriptedAnswers(filled(answers, lookUp), dirname(this.file.path)) : undefined
+  private scripted(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): WrittenAnswers | undefined {
+    return answers?.size ? new WrittenAnswers(answers, lookUp, given, dirname(this.file.path)) : undefined
   }
 }

@@ -116,7 +116,7 @@ export class TypedArguments {
   }
 
   /** An empty cell leaves out an argument that can be neither text nor null. */
-  filled(given: RawLookup, onDoubt: (doubt: string) => void): Json {
+  filled(given: RawLookup, onDoubt?: (doubt: string) => void): Json {
     const asTexts: Lookup = (name) => typed(given(name), ['string'])
     const fill = (value: Json, place: string): Json | undefined => {
       if (Array.isArray(value)) return value.map((item, at) => fill(item, `${place}/${at}`) ?? null)
@@ -135,7 +135,7 @@ export class TypedArguments {
       if (!(own instanceof Cell)) return result
       if (result === '' && types.length > 0 && !types.includes('string')) return undefined
       const doubt = own.doubtOf(result, types)
-      if (doubt) onDoubt(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
+      if (doubt) onDoubt?.(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
       return result
     }
     return fill(this.args, '') ?? null

@@ -77,7 +77,9 @@ export class Values {
       .sort(([a], [b]) => b.length - a.length)
   }
 
-  readonly lookUp: Lookup = (name) => typed(this.known.get(name) ?? null)
+  readonly given: RawLookup = (name) => this.known.get(name) ?? null
+
+  readonly lookUp: Lookup = (name) => typed(this.given(name))
 
   has = (name: string): boolean => this.known.has(name)
 

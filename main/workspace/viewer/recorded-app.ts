@@ -39,7 +39,8 @@ export function recordedApp(recording: SessionSteps, number: number): RecordedAp
   return { tool, tools, listed, params: step.params, answer }
 }
 
-const keyOf = (method: string, params: JsonText | undefined): string =>
+/** An app's own `_meta`, such as a new progress token for each call, is no part of what it asks. */
+export const askedKey = (method: string, params: JsonText | undefined): string =>
   callKey(method, withMembers(params ?? '{}', { _meta: undefined }))
 
 /** Repeats are answered in the order in which they followed the step, and then with the last answer. */
@@ -50,9 +51,9 @@ export function recordedAnswer(
   params: JsonText | undefined,
   count: number,
 ): Reply {
-  const [key, name] = [keyOf(method, params), nameOf(method, params)]
+  const [key, name] = [askedKey(method, params), nameOf(method, params)]
   const same = steps.filter(
-    (step) => step.answer && step.method === method && step.name === name && keyOf(method, step.params) === key,
+    (step) => step.answer && step.method === method && step.name === name && askedKey(method, step.params) === key,
   )
   const step = same.filter(({ number }) => number > after)[count] ?? same.at(-1)
   const asked = `${stepTitle({ method, name })} ${(member(params, 'arguments') ?? '').slice(0, 500)}`.trim()

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import type { StepList } from '@shared/ipc/viewer'
-import { CONNECTION_STEP, CONNECTION_TITLE, type StepResult, VERDICT_MARKS, verdictWord } from '@shared/replay'
+import { CONNECTION_STEP, resultTitle, type StepResult, VERDICT_MARKS, verdictWord } from '@shared/replay'
 import { ListBox } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
@@ -61,8 +61,8 @@ export function Results({ path, recording }: { path: string; recording: StepList
                 {result.step === CONNECTION_STEP ? (
                   <>
                     <span className="step-number" />
-                    <span className="step-label ellipsis" title={CONNECTION_TITLE}>
-                      handshake
+                    <span className="step-label ellipsis" title={resultTitle(result)}>
+                      {result.title ?? 'handshake'}
                     </span>
                   </>
                 ) : (

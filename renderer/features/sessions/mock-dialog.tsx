@@ -56,6 +56,7 @@ export function MockBanner({ path }: { path: string }): ReactNode {
   return (
     <Notice tone="ok" action={actions}>
       Serving as a mock at <code>{mock.url}</code>
+      {mock.warning && <p className="warn">{mock.warning}</p>}
       {mock.misses.length > 0 && <p className="warn">Last miss: {mock.misses.at(-1)}</p>}
     </Notice>
   )

@@ -222,4 +222,5 @@ test('a mock of a 2026-07-28 host that never asked what the server offers declar
   const session = box.write('s.jsonl', lines.map((line) => `${JSON.stringify(line)}\n`).join(''))
   const host = await hostOf(box, [CLI, 'mock', session], MODERN)
   expect(host.greeting.capabilities).toEqual({ tools: { listChanged: true }, resources: { subscribe: true } })
+  expect((await box.cli(['mock', session])).stderr).toContain('has no handshake')
 })

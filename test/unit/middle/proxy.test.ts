@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
 import { createServer, request as httpRequest } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -105,6 +106,25 @@ test('lines that are piped in at once wait for the session id', async ({ box }) 
   const { stdout } = await box.cli(['tap', '--url', `http://127.0.0.1:${await box.listen(server)}/mcp`], { input })
   expect(sessions).toEqual([undefined, 'one', 'one'])
   expect(stdout.trim().split('\n')).toHaveLength(2)
+})
+
+test('a server’s 405 to the tap’s own GET reaches no host, and is no error in the session', async ({ box }) => {
+  const { url } = await box.serve([fixture('sdk-server.mjs'), '--http'])
+  const { child, done } = box.start(['tap', '--record', 's.jsonl', '--url', url])
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
+  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'host', version: '1' } }
+  send({ id: 1, method: 'initialize', params })
+  send({ method: 'notifications/initialized' })
+  await until(() => existsSync(box.path('s.jsonl')) && box.read('s.jsonl').includes('Method not allowed.'))
+  child.stdin.end()
+  expect(
+    (await done).stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).id),
+  ).toEqual([1])
+  expect((await box.cli(['show', 's.jsonl'])).stdout).toContain('Method not allowed.')
+  expect((await box.cli(['show', 's.jsonl', '--filter', 'is:error'])).stdout).toBe('')
 })
 
 test('of hosts that leave without a word, only the last 32 keep a server', async ({ box }) => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { expect } from 'vitest'
 import { modelEndpoint } from '../../model-endpoint'
-import { until } from '../../support'
+import { fixture, until } from '../../support'
 import { onNode } from '../box'
 import { test, TICKETS } from './scenario'
 
@@ -79,6 +79,32 @@ test('--watch runs again when a scenario or its rows change', async ({ box, call
   child.kill('SIGINT')
   expect((await done).code).toBe(130)
 })
+
+test.for(['SIGINT', 'SIGTERM'])(
+  'after %s, a run over HTTP does its "finally" and writes its report',
+  async (signal, { box }) => {
+    const { url } = await box.serve([fixture('sdk-server.mjs'), '--http'])
+    box.write(
+      'a.wirescope.yaml',
+      'steps: [{ call: wait, args: { ms: 60000 } }]\nfinally: [{ call: edit, args: { text: tidied } }]',
+    )
+    const { child, done } = box.start([
+      'test',
+      'a.wirescope.yaml',
+      '--junit',
+      'out.xml',
+      '--record',
+      's.jsonl',
+      '--url',
+      url,
+    ])
+    await until(() => existsSync(box.path('s.jsonl')) && box.read('s.jsonl').includes('60000'))
+    child.kill(signal)
+    expect((await done).code).toBe(130)
+    expect(box.read('out.xml')).toContain('The run was stopped.')
+    expect((await box.cli(['read', 'notes://today', '--url', url])).stdout).toContain('tidied')
+  },
+)
 
 /** Every third time, this model closes the ticket in place of opening it. */
 function unreliable() {

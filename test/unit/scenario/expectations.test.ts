@@ -1,5 +1,5 @@
 import { expect } from 'vitest'
-import { fixture, official } from '../../support'
+import { UNRULY, fixture, official } from '../../support'
 import { test, verdictsOf } from './scenario'
 
 /** Each expectation holds for the tool's answer, and its twin does not. */
@@ -133,6 +133,33 @@ test('a step answers what server-everything asks, and sees its progress', async 
   expect(report.steps[6].reason).toContain('no answer left')
   const used = report.coverage.items.filter(({ isUsed }) => isUsed).map(({ kind }) => kind)
   expect(used.sort()).toEqual(['prompt', 'template', 'tool', 'tool', 'tool'])
+})
+
+test('a cell in an answer takes the type of the form’s field, and a misfit is remarked on', async ({ box, run }) => {
+  box.write('rows.csv', 'reason\n1234\ntrue\n')
+  const deploy = 'call: deploy, args: { env: prod }, each: rows.csv, expect: { path: $.text, includes: ": ${reason}" }'
+  const report = await run(
+    `steps:
+  - { ${deploy}, answers: { elicitation: { reason: "\${reason}" } } }
+  - { ${deploy}, answers: { elicitation: [{ action: accept, content: { reason: "\${reason}" } }] } }
+  - { call: deploy, args: { env: prod }, answers: { elicitation: [{ reason: 5 }, { reason: five }] } }`,
+    {},
+    { command: process.execPath, args: [fixture('sdk-server.mjs')] },
+  )
+  expect(report.counts).toMatchObject({ same: 5, failed: 0 })
+  expect(report.remarks).toEqual([expect.stringMatching(/^Line 4: .*does not fit the server's form. \/reason/)])
+})
+
+test('output that is no JSON-RPC is remarked on', async ({ run }) => {
+  const report = await run('steps: [{ call: echo_raw }]', {}, { command: process.execPath, args: [UNRULY, '--banner'] })
+  expect(report.remarks).toEqual([expect.stringContaining('output that is no JSON-RPC')])
+})
+
+test('a step that is tried again takes the time of all its tries', async ({ run }) => {
+  const { steps } = await run(
+    'steps: [{ call: stock, retry: { seconds: 0.3, every: 0.1 }, expect: { outcome: error } }]',
+  )
+  expect(steps[0].tookMs).toBeGreaterThan(250)
 })
 
 test('on 2026-07-28, the answers go into the rounds of input', async ({ run }) => {
