@@ -33,7 +33,7 @@ export function ListBox<Item>({
       className="list-box"
       role="listbox"
       aria-label={label}
-      aria-activedescendant={position >= 0 ? `${id}-${position}` : undefined}
+      active={{ position, id: `${id}-${position}` }}
       count={items.length}
       rowHeight={ITEM_HEIGHT}
       onKeyDown={(event) => {

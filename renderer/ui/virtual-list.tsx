@@ -28,6 +28,8 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref
   onFollow?: (isAtEnd: boolean) => void
   /** Told which rows are in view. */
   onRange?: (first: number, length: number) => void
+  /** The chosen row and its element's id, which is named to a screen reader only while that row exists. */
+  active?: { position: number; id: string }
   handle?: Ref<ListHandle>
   row: (position: number) => ReactNode
 }
@@ -39,6 +41,7 @@ export function VirtualList({
   isFollowing,
   onFollow,
   onRange,
+  active,
   handle,
   row,
   className = '',
@@ -108,7 +111,16 @@ export function VirtualList({
   }
 
   return (
-    <div ref={scroller} className={`virtual ${className}`} tabIndex={0} onScroll={onScroll} {...rest}>
+    <div
+      ref={scroller}
+      className={`virtual ${className}`}
+      tabIndex={0}
+      onScroll={onScroll}
+      aria-activedescendant={
+        active && active.position >= first && active.position < first + length ? active.id : undefined
+      }
+      {...rest}
+    >
       <div role="presentation" style={{ height }}>
         <div role="presentation" className="virtual-window" style={{ height: Math.min(viewport, height) }}>
           <div role="presentation" style={{ marginTop: first * rowHeight - offset }}>
