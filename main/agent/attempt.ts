@@ -8,6 +8,17 @@ import type { NamedModel } from './saved-model'
 
 const MOST_STEPS = 10
 
+/** A run on one server ends with that server. */
+export async function runWhileOpen(run: AgentRun, connection: Connection): Promise<Attempt> {
+  const stop = (): void => run.stop()
+  if (connection.ended.aborted) stop()
+  connection.ended.addEventListener('abort', stop)
+  await run.start()
+  connection.ended.removeEventListener('abort', stop)
+  const { summary } = run
+  return { ...summary, failure: connection.loss?.message ?? summary.failure }
+}
+
 export const attemptsBy = ({
   name,
   model,
@@ -22,11 +33,6 @@ export const attemptsBy = ({
       { model, index, connectionOf: () => connection, onChange: () => {} },
       { task, mode: 'all tools', mostSteps: MOST_STEPS, isAllowed: true },
     )
-    const stop = (): void => run.stop()
-    if (connection.ended.aborted) stop()
-    connection.ended.addEventListener('abort', stop)
-    await run.start()
-    connection.ended.removeEventListener('abort', stop)
-    return run.summary
+    return runWhileOpen(run, connection)
   },
 })

@@ -2,6 +2,7 @@ import { UserError } from '@shared/errors'
 import { formatNumber, oneLine, printable } from '@shared/format'
 import type { AgentNode } from '@shared/hub'
 import { objectText, quote } from '@shared/json/text'
+import { runWhileOpen } from '../agent/attempt'
 import { AgentRun } from '../agent/run'
 import { listAll } from '../client/lists'
 import { ToolIndex } from '../search/tool-index'
@@ -71,9 +72,7 @@ export async function agent(task: string, options: Options): Promise<ExitCode> {
         },
       )
       signal.addEventListener('abort', () => run.stop())
-      await run.start()
-
-      const { calls, text, inputTokens, outputTokens, failure } = run.summary
+      const { calls, text, inputTokens, outputTokens, failure } = await runWhileOpen(run, connection)
       if (options.json) {
         const made = calls.map(({ tool, args, isError }) =>
           objectText({ tool: quote(tool), args, isError: String(isError) }),

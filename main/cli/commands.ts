@@ -177,7 +177,7 @@ withModels(
   .option('--out <folder>', 'where to write a scenario for each fault (default: wirescope-faults)')
 
 withModels(
-  withTarget(
+  withCalls(
     command('agent <task>', "let a model do a task with a server's tools", async () => (await import('./agent')).agent),
   ),
 )

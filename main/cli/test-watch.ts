@@ -2,13 +2,21 @@
 import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { withBuiltIns } from '../config/variables'
-import type { ScenarioFile } from '../scenario/file/model'
 import { FileWatch } from '../util/file-watch'
 import { EXIT, type ExitCode, say } from './output'
 import type { TargetOptions } from './target'
+
+export interface Uses {
+  rows(paths: string[]): void
+  server(server: Server): void
+}
+
+/** A file may be under two watches, and each tells of one change. */
+const GATHER_MS = 100
 
 const isKind = (path: string, kind: 'isFile' | 'isDirectory'): boolean => {
   try {
@@ -32,12 +40,7 @@ export async function watchTests<Options extends TargetOptions & { junit?: strin
   paths: string[],
   options: Options,
   signal: AbortSignal,
-  run: (
-    paths: string[],
-    options: Options,
-    signal: AbortSignal,
-    onRead: (file: ScenarioFile, server: Server) => void,
-  ) => Promise<ExitCode>,
+  run: (paths: string[], options: Options, signal: AbortSignal, uses: Uses) => Promise<ExitCode>,
 ): Promise<ExitCode> {
   const changes = new EventTarget()
   const ignored = [options.record, options.junit, options.html].flatMap((path) => (path ? resolve(path) : []))
@@ -48,16 +51,11 @@ export async function watchTests<Options extends TargetOptions & { junit?: strin
     if (!watches.has(patterns.join()))
       watches.set(patterns.join(), new FileWatch(patterns, '.', { onChange, onProblem: say, ignored }))
   }
-  // Rows that cannot be read yet are watched for too.
-  watch(
-    paths.flatMap((path) =>
-      isKind(path, 'isDirectory') ? `${path}/**/*.{yaml,yml,csv,tsv}` : [path, resolve(path, '../*.{csv,tsv}')],
-    ),
-  )
+  watch(paths.map((path) => (isKind(path, 'isDirectory') ? `${path}/**/*.{yaml,yml}` : path)))
 
   while (!signal.aborted) {
     changed = undefined
-    await run(paths, options, signal, (file, server) => (watch(file.dataFiles), watch(filesOf(server)))).catch(
+    await run(paths, options, signal, { rows: watch, server: (server) => watch(filesOf(server)) }).catch(
       (error: unknown) => {
         if (!(error instanceof UserError)) throw error
         say(error.message)
@@ -67,6 +65,7 @@ export async function watchTests<Options extends TargetOptions & { junit?: strin
       say('\nWaiting for a change. Ctrl+C ends.')
       await once(changes, 'change', { signal }).catch(() => {})
     }
+    await sleep(GATHER_MS)
     if (changed !== undefined) say(`\n${relative('.', changed)} changed.`)
   }
   for (const one of watches.values()) one.close()

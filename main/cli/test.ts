@@ -23,6 +23,7 @@ import type { ModelOptions } from './models'
 import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
 import { agreedServer } from './scenario-server'
 import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
+import type { Uses } from './test-watch'
 
 export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags {
   var?: string[]
@@ -72,13 +73,8 @@ const unusable = (path: string, error: UserError): Report => ({
   scenario: path,
 })
 
-/** `onRead` is told each file and its server, also when another file cannot be used. */
-async function runTests(
-  paths: string[],
-  options: TestOptions,
-  signal: AbortSignal,
-  onRead?: (file: ScenarioFile, server: Server) => void,
-): Promise<ExitCode> {
+/** `uses` is told each file's rows and its server, also when a file cannot be used. */
+async function runTests(paths: string[], options: TestOptions, signal: AbortSignal, uses?: Uses): Promise<ExitCode> {
   const given = givenOf(options)
   const target = hasTarget(options) ? await targetOf(options) : undefined
   const [prepared, refused, used]: [Prepared[], Report[], Set<string>] = [[], [], new Set()]
@@ -86,14 +82,17 @@ async function runTests(
   let done = 0
   for (const path of misnamedIn(paths)) say(`${path} was not run, because its name does not end in .wirescope.yaml.`)
   for (const path of scenariosIn(paths)) {
+    const dataFiles = new Map<string, undefined>()
     try {
-      const file = await readScenario(path, [...given.keys()])
+      const file = await readScenario(path, [...given.keys()], undefined, dataFiles).finally(() =>
+        uses?.rows([...dataFiles.keys()]),
+      )
       for (const name of file.variables.keys()) used.add(name)
       const chosen = options.grep === undefined ? undefined : stepsMatching(file, options.grep)
       if (chosen?.length === 0) continue
       const only = chosen && withNeededSteps(file, chosen)
       const server = target ?? (await agreedServer(file, options))
-      onRead?.(file, server)
+      uses?.server(server)
       if (file.steps.some(({ action, number, skip }) => action === 'ask' && !skip && only?.has(number) !== false))
         models ??= await evalModels(options)
       const browse = options.signIn ? browserOf(options) : undefined

@@ -1,4 +1,5 @@
 /** A client's `tools/call`: through the search, the allow-list and the rate limit, to its server. */
+import { isVisibleTo } from '@shared/apps'
 import { type JsonText, member, quote, stringAt, withMembers } from '@shared/json/text'
 import { errorReply, type Reply } from '../protocol/reply'
 import { searchResult, textResult } from '../search/search-tools'
@@ -52,12 +53,15 @@ export class ToolCalls {
     const { catalog, isSearch, tasks } = this.setting
     let [full = '', params = '{}'] = [call.name, call.params]
     if (isSearch && full === 'search_tools') return this.search(member(params, 'arguments'))
-    if (isSearch && full === 'call_tool') {
+    const isIndirect = isSearch && full === 'call_tool'
+    if (isIndirect) {
       full = stringAt(params, 'arguments', 'name') ?? ''
       params = withMembers(params, { name: quote(full), arguments: member(params, 'arguments', 'arguments') ?? '{}' })
     }
     const found = catalog.entries('tools').get(full) ?? (await lookUp(catalog, 'tools', full))
-    if (!found) return errorReply(-32602, `Unknown tool: ${full}`)
+    // A host that sees only `call_tool` cannot keep its model from the tools that are for an app.
+    const isHidden = isIndirect && found && 'json' in found && !isVisibleTo('model', found.json ?? '{}')
+    if (!found || isHidden) return errorReply(-32602, `Unknown tool: ${full}`)
     // As results, so that the model is told and can try something else.
     if ('down' in found) return { result: textResult(found.down, true) }
     const refusal = this.overLimit(full, params)

@@ -1,10 +1,13 @@
 /** A step with `ask`: a model is given the task several times, and its calls are held against the expectations. */
+import { UserError } from '@shared/errors'
 import { type JsonText, objectText, quote } from '@shared/json/text'
 import type { ReportedDifference } from '@shared/replay'
 import type { Attempt, EvalResult } from '@shared/scenario'
 import type { Connection } from '../client/connection'
 import type { Observed } from './file/judge'
 import type { WrittenStep } from './file/model'
+import { unknownWord } from './file/source'
+import { asText, filled, type Lookup } from './file/variables'
 import { Views } from './file/views'
 import { type Ending, roundMs } from './runner'
 
@@ -24,6 +27,13 @@ const viewsOf = ({ calls, text }: Attempt): Views =>
 
 const sum = (total: number | undefined, more: number | undefined): number | undefined =>
   total === undefined || more === undefined ? undefined : total + more
+
+/** No model can call a tool that is not listed, so a `never` of a misspelt one could not fail. */
+export function requireListedTools({ expectations }: WrittenStep, lookUp: Lookup, listed: string[]): void {
+  for (const { kind, operand } of expectations)
+    for (const name of kind === 'called' || kind === 'order' ? [filled(operand, lookUp)].flat().map(asText) : [])
+      if (!listed.includes(name)) throw new UserError(unknownWord('tool of the server', name, listed))
+}
 
 /** Runs come one after another, since they act on one server. */
 export async function evaluate(

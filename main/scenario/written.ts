@@ -10,7 +10,7 @@ import { describeOutcome, outcomeOf } from '../client/peer'
 import { textView } from '../protocol/call-views'
 import type { Reply } from '../protocol/reply'
 import { Catalog, type Tool } from './catalog'
-import { evaluate, type Model } from './evals'
+import { evaluate, type Model, requireListedTools } from './evals'
 import { Answerer } from './file/answerer'
 import { TypedArguments } from './file/cells'
 import type { Observed } from './file/judge'
@@ -200,6 +200,7 @@ export class WrittenScenario implements Scenario<Item> {
     const { connection, catalog, values } = this
     const lookUp = this.typedArguments(step, undefined).lookUp(values.inRow(step, row))
     const task = splice(step.subject, lookUp)
+    requireListedTools(step, lookUp, [...catalog.tools.keys()])
     const tools = Array.from(catalog.tools.values(), ({ json }) => json)
     const ending = await evaluate(
       step,

@@ -125,14 +125,16 @@ function ofCall(
     calls.length === 0
       ? 'no calls'
       : calls.map((call) => `${asText(call.get('tool') ?? '')} ${show(call.get('args') ?? null)}`).join(', then ')
+  // A call whose arguments are no object was never sent. It is still an attempt at what must not be called.
+  const counted = isNegated ? calls : calls.filter((call) => isJsonObject(call.get('args')))
   if (expectation.kind !== 'called') {
-    const reached = calls.reduce((next, call) => next + Number(call.get('tool') === names[next]), 0)
+    const reached = counted.reduce((next, call) => next + Number(call.get('tool') === names[next]), 0)
     return unless(reached >= names.length, names.join(', then '), made)
   }
   const args = expectation.args === undefined ? undefined : filled(expectation.args, lookUp)
   return names.flatMap((name) =>
     unless(
-      calls.some((call) => call.get('tool') === name && (args === undefined || holdsPart(call.get('args'), args))),
+      counted.some((call) => call.get('tool') === name && (args === undefined || holdsPart(call.get('args'), args))),
       `a call of ${name}${args === undefined ? '' : ` with ${show(args)}`}`,
       made,
     ),

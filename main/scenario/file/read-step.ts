@@ -45,6 +45,8 @@ async function rowsOf(
       at === undefined || !Array.isArray(each) ? source.fail(step, 'each', reason) : source.fail(each, at, reason),
     )
   const path = besideFile(source.file, each)
+  // It is on the list also if it cannot be read.
+  if (!dataFiles.has(path)) dataFiles.set(path, undefined)
   const rows =
     dataFiles.get(path) ??
     (await readRows(path).catch((error: unknown) => {
@@ -102,7 +104,12 @@ export async function readStep(
     source.fail(step, action, unknownWord('list', subject, LIST_NAMES))
   const misplaced = { ask: ['args', 'retry', 'answers'], read: ['args'], list: ['args'] }[action as string] ?? []
   for (const key of action === 'ask' ? misplaced : [...misplaced, 'runs', 'passRate'])
-    if (step.has(key)) source.fail(step, key, `A step with "${action}" takes no "${key}".`)
+    if (step.has(key))
+      source.fail(
+        step,
+        key,
+        `A step with "${action}" takes no "${key}".${key === 'answers' ? ' Put them at the top of the file.' : ''}`,
+      )
 
   const args = step.get('args') ?? undefined
   if (args !== undefined && !isJsonObject(args) && wholeVariable(args) === undefined) source.object(step, 'args')

@@ -71,8 +71,16 @@ function rootOf(source: Source): JsonObject {
   return root
 }
 
-/** `given` names the variables that come from outside the file. `text` stands in for what the file holds. */
-export async function readScenario(path: string, given: string[] = [], text?: string): Promise<ScenarioFile> {
+/**
+ * `given` names the variables that come from outside the file. `text` stands in for what the file holds. `dataFiles`
+ * gets each file of rows as it is met, so that a caller knows them also when the scenario is refused.
+ */
+export async function readScenario(
+  path: string,
+  given: string[] = [],
+  text?: string,
+  dataFiles = new Map<string, Rows | undefined>(),
+): Promise<ScenarioFile> {
   const source: Source = new Source(path, text ?? (await readTextFile(path)))
   const root = rootOf(source)
   const variables = new Map<string, number>()
@@ -105,7 +113,6 @@ export async function readScenario(path: string, given: string[] = [], text?: st
   resolveIn(root, 'answers')
 
   const steps: WrittenStep[] = []
-  const dataFiles = new Map<string, Rows | undefined>()
   for (const part of ['steps', 'finally']) {
     const list = asArray(root.get(part))
     for (const [at, entry] of list.entries()) {

@@ -63,6 +63,14 @@ test('servers named in Chinese each keep their own tools', async ({ box }) => {
   expect(await Promise.all(tools.map((tool) => host.text(tool)))).toEqual(names)
 })
 
+test('call_tool does not reach a tool that is only for an app, and the app’s own call does', async ({ box }) => {
+  const host = await hostOf(box, [...gatewayOf(box, { apps: node(fixture('app-server.mjs')) }), '--search'], NOVEMBER)
+  const through = (name) => host.request('tools/call', { name: 'call_tool', arguments: { name } })
+  expect(await through('apps__hidden')).toHaveProperty('result.content.0.text', 'Sunny')
+  expect(await through('apps__count')).toHaveProperty('error.code', -32602)
+  expect(await host.text('apps__count')).toBe('counted 1')
+})
+
 test('an older host gets errors and URL elicitations as it does directly', async ({ box }) => {
   const options = {
     capabilities: { elicitation: { url: {} } },

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, renameSync } from 'node:fs'
 import { expect } from 'vitest'
 import { modelEndpoint } from '../../model-endpoint'
 import { fixture, until } from '../../support'
@@ -80,6 +80,22 @@ test('--watch runs again when a scenario or its rows change', async ({ box, call
   expect((await done).code).toBe(130)
 })
 
+test('--watch runs once for a change, and waits for rows that are not there yet', async ({ box, calls }) => {
+  const step = (rows) => `{ call: echo, each: ${rows}, args: { count: "\${n}" } }`
+  box.write('tests/near.csv', 'n\n1\n')
+  box.write('tests/a.wirescope.yaml', `steps: [${step('near.csv')}, ${step('../rows/far.csv')}]`)
+  const { child, done, stderr } = box.start(['test', 'tests', '--watch', ...TARGET])
+  const waits = (count) => until(() => stderr().split('Waiting').length > count)
+  await waits(1)
+  box.write('rows/far.csv', 'n\n2\n')
+  await waits(2)
+  renameSync(box.write('next', 'n\n3\n'), box.path('tests/near.csv'))
+  await waits(3)
+  child.kill('SIGINT')
+  await done
+  expect(calls()).toEqual([1, 2, 3, 2].map((count) => `echo {"count":${count}}`))
+})
+
 test.for(['SIGINT', 'SIGTERM'])(
   'after %s, a run over HTTP does its "finally" and writes its report',
   async (signal, { box }) => {
@@ -147,6 +163,44 @@ test('an eval gives each model its pass rate and its tokens', async ({ box, run 
   })
   expect([passed, steps[0].evals.map((result) => result.passed)]).toEqual([false, [2, 0]])
   expect([...new Set(steps[0].differences.map(({ line }) => line))]).toEqual([6, 7, 8, 9])
+})
+
+test('an eval counts no call that was not made, and a tool that the server lacks fails it', async ({ box, run }) => {
+  const { url } = await modelEndpoint(box, ({ tools, results }) =>
+    results.length > 0 ? { text: 'Done.' } : { calls: [[tools.find((name) => name.endsWith('open_ticket')), '{bad']] },
+  )
+  const expected = [
+    'called: open_ticket',
+    'order: [open_ticket]',
+    'never: open_ticket',
+    'never: [crash, clsoe_ticket]',
+    'never: crash',
+  ]
+  const { steps } = await run(`steps: [${expected.map((one) => `{ ask: Go, expect: { ${one} } }`).join()}]`, {
+    models: [{ name: 'm', url }],
+  })
+  expect(steps.map(({ verdict }) => verdict)).toEqual(['failed', 'failed', 'failed', 'failed', 'same'])
+  expect(steps[3].reason).toContain('The nearest is "close_ticket"')
+})
+
+test('a server that crashes ends an agent’s run and an eval, and is named as the cause', async ({ box, run }) => {
+  const { url } = await modelEndpoint(box, ({ tools, results }) =>
+    results.length > 0 ? { text: 'Done.' } : { calls: [[tools.find((name) => name.endsWith('crash')), '{}']] },
+  )
+  const { code, stdout } = await box.cli([
+    'agent',
+    'Go',
+    '--yes',
+    '--json',
+    '--model',
+    'm',
+    '--model-url',
+    url,
+    ...TARGET,
+  ])
+  expect([code, JSON.parse(stdout).failure]).toEqual([1, expect.stringContaining('The server exited')])
+  const { steps } = await run('steps: [{ ask: Go, expect: { called: crash } }]', { models: [{ name: 'm', url }] })
+  expect(steps[0].reason).toContain('The server exited')
 })
 
 test('wirescope agent calls only the tools that are allowed', async ({ box, calls }) => {
