@@ -36,7 +36,7 @@ export function oneLine(text: string, length = 240): string {
     const code = char.charCodeAt(0)
     if (char === '\n') return '↵'
     if (char === '\t') return ' '
-    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, '0')}`
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : unicodeEscape(char)
   })
 }
 
@@ -47,3 +47,6 @@ export function printable(text: string): string {
     .map((line) => oneLine(line, Infinity))
     .join('\n')
 }
+
+/** One UTF-16 unit, as JSON spells it. */
+export const unicodeEscape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`

@@ -5,6 +5,10 @@ export const META = 'io.modelcontextprotocol/'
 
 export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const
 
+/** What a server calls itself, in its answer to `initialize` or to `server/discover`. */
+export const serverInfoIn = (greeting: JsonText | undefined): JsonText | undefined =>
+  member(greeting, 'serverInfo') ?? member(greeting, '_meta', `${META}serverInfo`)
+
 /** Sets keys of `_meta`, keeping the others. */
 export function withMeta(object: JsonText | undefined, meta: Record<string, JsonText | undefined>): JsonText {
   if (object !== undefined && !isObjectText(object)) return object

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { printable } from '@shared/format'
+import { printable, unicodeEscape } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
 import { writeWholeFile } from '../util/write-file'
 
@@ -27,8 +27,7 @@ export function finalCode(code: number): number {
 const CONTROLS = /(?![\t\n\r])\p{Cc}/gu
 const CONTROLS_ON_SCREEN = /(?![\t\n]|\r\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu
 
-const inert = (text: string, controls = CONTROLS): string =>
-  text.replace(controls, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
+const inert = (text: string, controls = CONTROLS): string => text.replace(controls, unicodeEscape)
 
 function* inertBlocks(pieces: string | Iterable<string>, controls?: RegExp): Generator<string> {
   let block = ''

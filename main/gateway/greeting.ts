@@ -1,6 +1,6 @@
 /** What the gateway says of itself: all that its servers said of themselves. */
 import { isObjectText, type JsonText, member, members, quote, withMembers } from '@shared/json/text'
-import { META } from '@shared/meta'
+import { serverInfoIn } from '@shared/meta'
 import { version } from '../../package.json'
 import { capabilitiesFor } from '../protocol/translate/asks'
 import type { Greeting } from '../server/behaviour'
@@ -22,7 +22,7 @@ function union(first: JsonText | undefined, second: JsonText): JsonText {
 /** A server that is alone and keeps its names is also known by its own. */
 export function infoOf([first, other]: Route[]): JsonText {
   const json = first?.prefix === '' && !other ? first.upstream.greeting?.json : undefined
-  return member(json, 'serverInfo') ?? member(json, '_meta', `${META}serverInfo`) ?? GATEWAY_INFO
+  return serverInfoIn(json) ?? GATEWAY_INFO
 }
 
 export function greetingOf(routes: Route[], to: string): Greeting {

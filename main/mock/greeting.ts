@@ -1,5 +1,5 @@
 import { type JsonText, member, stringAt } from '@shared/json/text'
-import { META } from '@shared/meta'
+import { serverInfoIn } from '@shared/meta'
 import type { Greeting } from '../server/behaviour'
 import type { SessionSteps, Step } from '../session/step'
 
@@ -23,10 +23,7 @@ function capabilitiesShownIn(steps: Step[]): JsonText {
 
 export function greetingOf({ greeting, header, steps }: SessionSteps): Greeting & { info: JsonText } {
   return {
-    info:
-      member(greeting, 'serverInfo') ??
-      member(greeting, '_meta', `${META}serverInfo`) ??
-      JSON.stringify({ name: header.server.name, version: '0' }),
+    info: serverInfoIn(greeting) ?? JSON.stringify({ name: header.server.name, version: '0' }),
     capabilities: member(greeting, 'capabilities') ?? capabilitiesShownIn(steps),
     instructions: member(greeting, 'instructions'),
   }

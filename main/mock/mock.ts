@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { diff } from '@shared/diff/diff'
 import { bodyText, envelopesOf, idKey } from '@shared/envelope'
 import { UserError } from '@shared/errors'
-import { elements, type JsonText, member, numberAt, objectText, stringAt, withMembers } from '@shared/json/text'
+import { type JsonText, member, numberAt, objectText, stringAt, withMembers } from '@shared/json/text'
 import { type Json, tryParseJson } from '@shared/json/value'
 import { listNameOf } from '@shared/lists'
 import { META, withoutMeta } from '@shared/meta'
@@ -21,7 +21,7 @@ import type { HttpServing } from '../server/http'
 import { onOneLine } from '../server/messages'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import type { Ask, SessionSteps, Step } from '../session/step'
+import { type Ask, listedBy, type SessionSteps, type Step } from '../session/step'
 import { greetingOf } from './greeting'
 import { fitsRecorded, withBlanks } from './marks'
 import { type Place, Places } from './places'
@@ -76,9 +76,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
   const { info, capabilities, instructions } = greetingOf(recording)
   const from = recording.revision ?? NEWEST_LEGACY_REVISION
-  const listed = recording.steps.flatMap(({ method, answer }) =>
-    method === 'tools/list' && answer && 'result' in answer ? elements(member(answer.result, 'tools')) : [],
-  )
+  const listed = recording.steps.flatMap((step) => listedBy(step, 'tools') ?? [])
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
   const places = new Places()

@@ -4,7 +4,7 @@ import { printPath } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { asObject, type Json, type JsonObject, parseJson } from '@shared/json/value'
-import { META } from '@shared/meta'
+import { serverInfoIn } from '@shared/meta'
 import { CONNECTION_STEP, type StepResult } from '@shared/replay'
 import type { SessionSteps, Step } from '../session/step'
 import { type Comparer, orFailed } from './compare'
@@ -43,7 +43,7 @@ const isGain = ({ path, before, after }: Difference): boolean =>
   path[1] === 'capabilities' && (before === undefined || before === false) && after !== null
 
 function identityIn(greeting: JsonText | undefined): string {
-  const info = member(greeting, 'serverInfo') ?? member(greeting, '_meta', `${META}serverInfo`)
+  const info = serverInfoIn(greeting)
   return [stringAt(info, 'name'), stringAt(info, 'version')].filter(Boolean).join(' ').slice(0, 200)
 }
 

@@ -45,13 +45,15 @@ export function httpRefusal(request: Envelope, headers: IncomingHttpHeaders, kno
   const { method = '' } = request
   const meta = metaOf(request)
   const [inHeader, inBody] = [headers['mcp-protocol-version'], stringAt(meta.get(VERSION_KEY))]
-  const mismatch =
-    inBody !== undefined && inHeader !== inBody
-      ? `MCP-Protocol-Version is ${inHeader ?? 'missing'}, and the body has ${inBody}.`
-      : undefined
-  if (mismatch) return errorReply(HEADER_MISMATCH, `The header ${mismatch}`)
-  const problem = lackingMeta(meta) ? undefined : known.mismatchIn(headers, method, bodyText(request))
+  if (inBody !== undefined && inHeader !== inBody)
+    return errorReply(
+      HEADER_MISMATCH,
+      `The header MCP-Protocol-Version is ${inHeader ?? 'missing'}, and the body has ${inBody}.`,
+    )
+  const lacking = lackingMeta(meta)
+  if (lacking) return lacking
+  const problem = known.mismatchIn(headers, method, bodyText(request))
   if (problem) return errorReply(HEADER_MISMATCH, `The header ${problem}`)
   // A server on stdio would take `initialize` for the start of an older session, and stay in that.
-  return lackingMeta(meta) ?? (method === 'initialize' ? modernRefusal(method, meta) : undefined)
+  return method === 'initialize' ? modernRefusal(method, meta) : undefined
 }

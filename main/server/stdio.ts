@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { LineSplitter } from '../transport/line-splitter'
-import { roomIn } from '../util/pace'
+import { holdBack, type Pace, roomIn } from '../util/pace'
 import { Batches } from './batches'
 import type { ClientLink, Service } from './service'
 
@@ -31,13 +31,8 @@ export async function serveOnStdio(
     oversize: (size) =>
       console.error(`Refused a frame of ${size} bytes: the limit is ${MAX_FRAME_BYTES / 2 ** 20} MiB.`),
   })
-  const holdBack = (): void => {
-    const wait = roomIn(stdout) ?? service.pace?.()
-    if (!wait) return void stdin.resume()
-    stdin.pause()
-    void wait.then(holdBack)
-  }
-  stdin.on('data', (chunk: Buffer) => (splitter.push(chunk), holdBack()))
+  const pace: Pace = () => roomIn(stdout) ?? service.pace?.()
+  stdin.on('data', (chunk: Buffer) => (splitter.push(chunk), holdBack(stdin, pace)))
   await finished(stdin, { writable: false, signal: stop }).catch(() => stdin.destroy())
   splitter.flush()
   await service.close(stop)

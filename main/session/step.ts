@@ -1,5 +1,5 @@
 import type { SessionHeader } from '@shared/frame'
-import type { JsonText } from '@shared/json/text'
+import { elements, type JsonText, member } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Moment } from '../protocol/call'
 import type { Reply } from '../protocol/reply'
@@ -65,3 +65,7 @@ export interface SessionSteps {
   problems: string[]
   durationMs: number
 }
+
+/** The items that a step was given, if it is a request for this list and has a result. */
+export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources'): JsonText[] | undefined =>
+  method === `${list}/list` && answer && 'result' in answer ? elements(member(answer.result, list)) : undefined

@@ -3,6 +3,7 @@ import { countOf } from '@shared/format'
 import { compactJson } from '@shared/json/format'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { LISTS } from '@shared/lists'
+import { serverInfoIn } from '@shared/meta'
 import { meansUnknownRequest } from '../protocol/results'
 
 const PREVIEW_LENGTH = 300
@@ -49,7 +50,7 @@ export function summarizeAnswer(method: string, message: JsonText, isWhole: bool
   }
   const result = member(message, 'result')
   if (method === 'initialize' || method === 'server/discover') {
-    const info = member(result, 'serverInfo') ?? member(result, '_meta', 'io.modelcontextprotocol/serverInfo')
+    const info = serverInfoIn(result)
     return sentence(stringAt(info, 'name'), stringAt(info, 'version'))
   }
   if (stringAt(result, 'resultType') === 'input_required') {

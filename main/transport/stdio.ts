@@ -4,7 +4,7 @@ import { countOf } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import type { StdioServer } from '@shared/server'
-import { type Pace, roomIn } from '../util/pace'
+import { holdBack, type Pace, roomIn } from '../util/pace'
 import { planLaunch } from './launch'
 import { LineSplitter } from './line-splitter'
 import { type Spawned, spawnServer } from './spawn'
@@ -107,18 +107,13 @@ export class StdioTransport implements Transport {
     }
     const pause = from === 'stderr' ? setTimeout(flush, STDERR_PAUSE_MS).unref() : undefined
     // What a server says as it ends is little, and is read whoever takes it.
-    const holdBack = (): void => {
-      const wait = this.isClosing ? undefined : this.wire.pace?.()
-      if (!wait) return void stream.resume()
-      stream.pause()
-      void wait.then(holdBack)
-    }
+    const pace: Pace = () => (this.isClosing ? undefined : this.wire.pace?.())
     stream.on('data', (chunk: Buffer) => {
       t = performance.now()
       splitter.push(chunk)
       deliver()
       pause?.refresh()
-      holdBack()
+      holdBack(stream, pace)
     })
     const stop = (): void => {
       clearTimeout(pause)

@@ -1,5 +1,5 @@
 /** Back-pressure: whoever reads a fast sender waits while a slow receiver has much still to take. */
-import type { Writable } from 'node:stream'
+import type { Readable, Writable } from 'node:stream'
 
 /** Gives a promise when the sender is to wait for it, and nothing when it may go on. */
 export type Pace = () => Promise<unknown> | undefined
@@ -20,6 +20,14 @@ export function roomIn(stream: Writable): Promise<void> | undefined {
       }),
     )
   return waits.get(stream)
+}
+
+/** Pauses a stream for as long as `pace` asks for that. */
+export function holdBack(stream: Readable, pace: Pace): void {
+  const wait = pace()
+  if (!wait) return void stream.resume()
+  stream.pause()
+  void wait.then(() => holdBack(stream, pace))
 }
 
 /** The first of several receivers that has no room. */

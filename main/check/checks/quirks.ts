@@ -1,4 +1,5 @@
 /** What Wirescope's own client goes past, and other hosts may not. */
+import { unicodeEscape } from '@shared/format'
 import type { Quirk } from '@shared/frame'
 import { member, members, stringAt } from '@shared/json/text'
 import { taskIn } from '../../protocol/results'
@@ -9,8 +10,7 @@ const noted =
   (event) =>
     event.event === 'note' && event.quirk === quirk && event.message
 
-const visible = (text: string): string =>
-  text.replace(/[^!-~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
+const visible = (text: string): string => text.replace(/[^!-~]/g, unicodeEscape)
 
 export const QUIRK_CHECKS: Check[] = [
   {

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { elements, type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
-import type { Reply } from '../reply'
+import { errorReply, type Reply } from '../reply'
 import { blockFor, withEach } from './content'
 import type { Revisions } from './replies'
 
@@ -63,7 +63,7 @@ export function answerFor(method: string, reply: Reply, { from, to }: Revisions)
   const blocks = blocksOf(reply.result).map((block) => blockFor(block, to))
   const texts = blocks.map((block) => stringAt(block, 'text'))
   if (blocks.length > 1 && texts.includes(undefined))
-    return { error: objectText({ code: '-32603', message: quote(`MCP ${to} cannot carry several kinds of content.`) }) }
+    return errorReply(-32603, `MCP ${to} cannot carry several kinds of content.`)
   const [first = 'null'] = blocks
   const content = blocks.length > 1 ? withMembers(first, { text: quote(texts.join('\n')) }) : first
   return { result: withMembers(reply.result, { content }) }

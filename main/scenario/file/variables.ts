@@ -1,4 +1,5 @@
 /** The `${name}` of a scenario. */
+import { unicodeEscape } from '@shared/format'
 import { isJsonObject, type Json, printJson } from '@shared/json/value'
 import type { Container, Key } from './source'
 
@@ -52,8 +53,7 @@ export const inPattern = (text: string): string =>
   text.replace(/[$()*+./?[\\\]^{|}]|-/g, (mark) => (mark === '-' ? '\\x2d' : `\\${mark}`))
 
 /** Inside either kind of quotes of a JSONPath. */
-export const inPath = (text: string): string =>
-  text.replace(/['"\\\p{Cc}]/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`)
+export const inPath = (text: string): string => text.replace(/['"\\\p{Cc}]/gu, unicodeEscape)
 
 /** After a dot, a variable is a name, whatever characters it has. */
 export const pathWith = (path: string, lookUp: Lookup): string =>

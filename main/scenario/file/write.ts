@@ -1,4 +1,5 @@
 /** Prints steps as the YAML that a person would write, with every number as it was spelt. */
+import { unicodeEscape } from '@shared/format'
 import { quote } from '@shared/json/text'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 
@@ -9,10 +10,7 @@ const KEYWORD = /^(?:true|false|null|y|n|yes|no|on|off)$/i
 const scalar = (text: string): string =>
   PLAIN.test(text) && !KEYWORD.test(text)
     ? text
-    : quote(text).replace(
-        /[\u007f-\u009f\u2028\u2029\ufeff\ufffd-\uffff]/g,
-        (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-      )
+    : quote(text).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffd-\uffff]/g, unicodeEscape)
 
 export function onOneLine(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(onOneLine).join(', ')}]`

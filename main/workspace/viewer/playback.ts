@@ -4,10 +4,10 @@ import { appUriOf } from '@shared/apps'
 import { UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { StepDetail, StepList } from '@shared/ipc/viewer'
-import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { type JsonText, member, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import { replyText } from '../../protocol/reply'
-import type { SessionSteps, Step } from '../../session/step'
+import { listedBy, type SessionSteps } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { docOf } from './documents'
 import { present } from './present'
@@ -26,9 +26,6 @@ export async function stepsAt(path: string, watch?: Watch): Promise<SessionSteps
   })
 }
 
-const toolsIn = ({ method, answer }: Step): JsonText[] | undefined =>
-  method === 'tools/list' && answer && 'result' in answer ? elements(member(answer.result, 'tools')) : undefined
-
 /** The specification takes a tool for destructive unless it says otherwise. */
 const isHarmless = (tool: JsonText): boolean =>
   member(tool, 'annotations', 'readOnlyHint') === 'true' || member(tool, 'annotations', 'destructiveHint') === 'false'
@@ -36,7 +33,7 @@ const isHarmless = (tool: JsonText): boolean =>
 export async function listSteps(path: string, watch: Watch): Promise<StepList> {
   const { header, revision, durationMs, problems, steps } = await stepsAt(path, watch)
   const harmless = new Map(
-    steps.flatMap((step) => toolsIn(step) ?? []).map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]),
+    steps.flatMap((step) => listedBy(step, 'tools') ?? []).map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]),
   )
   return {
     header,
@@ -65,7 +62,7 @@ export async function stepDetail(path: string, number: number): Promise<StepDeta
     answer: answer && { ...present('result' in answer ? 'result' : 'error', replyText(answer)), tookMs },
     isAnswerCut: step.isAnswerCut,
     appUri: step.method === 'tools/call' ? appUriOf(toolsOf(recording).get(step.name)) : undefined,
-    tools: toolsIn(step)?.map((tool) => ({
+    tools: listedBy(step, 'tools')?.map((tool) => ({
       name: stringAt(tool, 'name') ?? '',
       description: stringAt(tool, 'description')?.slice(0, 500),
     })),

@@ -1,12 +1,12 @@
 /** What a saved session has for an app that is played back. */
 import { appUriOf } from '@shared/apps'
 import { UserError } from '@shared/errors'
-import { elements, type JsonText, member, stringAt, withMembers } from '@shared/json/text'
+import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
 import { stepTitle } from '@shared/replay'
 import { callKey } from '../../protocol/call-key'
 import { nameOf } from '../../protocol/params'
 import { errorReply, type Reply } from '../../protocol/reply'
-import type { SessionSteps, Step } from '../../session/step'
+import { listedBy, type SessionSteps, type Step } from '../../session/step'
 
 export interface RecordedApp {
   tool: JsonText
@@ -17,9 +17,7 @@ export interface RecordedApp {
 }
 
 const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[] =>
-  steps.flatMap(({ method, answer }) =>
-    method === `${list}/list` && answer && 'result' in answer ? elements(member(answer.result, list)) : [],
-  )
+  steps.flatMap((step) => listedBy(step, list) ?? [])
 
 const known = new WeakMap<SessionSteps, RecordedApp['tools']>()
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { elements, member, stringAt } from '@shared/json/text'
-import { META } from '@shared/meta'
+import { serverInfoIn } from '@shared/meta'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -15,7 +15,7 @@ import { useUsualTimeout } from '../settings/store'
 
 export function Info({ server }: { server: SavedServer }): ReactNode {
   const { greeting, transport, session } = useConnection(server.id) ?? {}
-  const info = member(greeting?.json, 'serverInfo') ?? member(greeting?.json, '_meta', `${META}serverInfo`)
+  const info = serverInfoIn(greeting?.json)
   const usualTimeout = useUsualTimeout()
   const website = stringAt(info, 'websiteUrl')
   const facts: Array<[string, ReactNode]> = [
