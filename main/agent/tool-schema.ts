@@ -1,4 +1,5 @@
 /** A tool as the models' APIs take it: with a plain object at the root of its schema. */
+import { keysOfReference } from '@shared/json/pointer'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 
 type Schema = Record<string, unknown> & { properties?: Record<string, unknown>; required?: string[] }
@@ -11,11 +12,8 @@ const isSchema = (value: unknown): value is Schema =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
 function targetOf(root: Schema, ref: unknown): unknown {
-  const steps = typeof ref === 'string' && ref.startsWith('#/') ? ref.split('/').slice(1) : undefined
-  return steps?.reduce<unknown>(
-    (at, step) => (isSchema(at) ? at[step.replaceAll('~1', '/').replaceAll('~0', '~')] : at),
-    root,
-  )
+  const steps = typeof ref === 'string' && ref.startsWith('#/') ? keysOfReference(ref) : undefined
+  return steps?.reduce<unknown>((at, step) => (isSchema(at) ? at[step] : at), root)
 }
 
 /** Every argument that any alternative has, and as required those that all of them require. */

@@ -1,4 +1,5 @@
 /** Whether a JSON object is a JSON Schema: each keyword has a value of its kind, and each local `$ref` leads somewhere. */
+import { keysOfReference } from '@shared/json/pointer'
 import type { JsonText } from '@shared/json/text'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 
@@ -103,10 +104,7 @@ function danglingRef(node: unknown, root: object, depth = 0): string | undefined
     if (key === '$id' && node !== root && typeof value === 'string') return undefined
     const isLocal = key === '$ref' && typeof value === 'string' && value.startsWith('#/')
     if (isLocal) {
-      const steps = value
-        .split('/')
-        .slice(1)
-        .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'))
+      const steps = keysOfReference(value)
       if (steps.reduce<unknown>((at, step) => (at as Record<string, unknown> | undefined)?.[step], root) === undefined)
         return value
     }

@@ -1,6 +1,6 @@
 import { type OutputUnit, type Schema, Validator } from '@cfworker/json-schema'
 import { messageOf, UserError } from '@shared/errors'
-import { pointerTo } from '@shared/form/draft'
+import { pointerTo } from '@shared/json/pointer'
 import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { withTimeLimit } from '../util/time-limit'

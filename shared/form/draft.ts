@@ -58,9 +58,6 @@ export function textOf(draft: Draft): string | undefined {
   }
 }
 
-export const pointerTo = (parent: string, key: string | number): string =>
-  `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`
-
 export function syntaxProblem(text: string): string | undefined {
   try {
     parseJson(text)

@@ -1,4 +1,5 @@
 /** Resolves one level of a JSON Schema: local references, `allOf`, and the conditions that a value meets. */
+import { follow } from '../json/pointer'
 import {
   asArray,
   asObject,
@@ -19,42 +20,6 @@ export interface Flat {
   /** The subschemas that apply only under a condition, met or not. */
   branches: Json[]
   problem?: string
-}
-
-const anchors = new WeakMap<JsonObject, Map<string, Json>>()
-
-function anchorsOf(root: JsonObject): Map<string, Json> {
-  let found = anchors.get(root)
-  if (found) return found
-  anchors.set(root, (found = new Map()))
-  const queue: Json[] = [root]
-  for (const node of queue) {
-    for (const inner of isJsonObject(node) ? node.values() : asArray(node)) queue.push(inner)
-    const id = asString(asObject(node).get('$id'))
-    const anchor = asString(asObject(node).get('$anchor') ?? asObject(node).get('$dynamicAnchor'))
-    if (id) found.set(id, node)
-    if (anchor) found.set(`#${anchor}`, node)
-  }
-  return found
-}
-
-/** A reference to another document is never fetched. */
-function follow(reference: string, root: Json): Json | undefined {
-  const named = anchorsOf(asObject(root))
-  if (named.has(reference)) return named.get(reference)
-  const [base = '', pointer = ''] = reference.split('#')
-  if (pointer !== '' && !pointer.startsWith('/')) return undefined
-  try {
-    const keys = pointer
-      .split('/')
-      .slice(1)
-      .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'))
-    const step = (node: Json | undefined, key: string): Json | undefined =>
-      Array.isArray(node) ? node[Number(key)] : asObject(node).get(key)
-    return keys.reduce(step, base === '' ? root : named.get(base))
-  } catch {
-    return undefined // a stray percent sign
-  }
 }
 
 const allOf = (...parts: Json[]): JsonObject => new Map([['allOf', parts]])

@@ -1,7 +1,8 @@
 /** The fields of an object: those that its schema names, and then any others that it holds. */
+import { pointerTo } from '../json/pointer'
 import { members as membersIn } from '../json/text'
 import { asObject, type Json, type JsonObject, printJson, tryParseJson } from '../json/value'
-import { ABSENT, type Draft, draftOf, joinMembers, type Member, pointerTo, textOf } from './draft'
+import { ABSENT, type Draft, draftOf, joinMembers, type Member, textOf } from './draft'
 import type { ObjectControl, Place, Reader, Reading, Row } from './field'
 import { flatten } from './flatten'
 import { presetOf, type Shape, shapeOf } from './shape'

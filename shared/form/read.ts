@@ -3,9 +3,10 @@
  * parent's is joined from, and the controls draw nothing else. So what a field says cannot differ from what goes out.
  */
 import { prettyJson } from '../json/format'
+import { pointerTo } from '../json/pointer'
 import { elements, type JsonText, stringAt } from '../json/text'
 import { type Json, printJson } from '../json/value'
-import { type Draft, draftOf, EMPTY_OBJECT, pointerTo, syntaxProblem, textOf } from './draft'
+import { type Draft, draftOf, EMPTY_OBJECT, syntaxProblem, textOf } from './draft'
 import type { Field, ListControl, Place, Reader, Reading } from './field'
 import { readObject } from './object'
 import { itemSchema, presetOf, type Shape, shapeOf, suits } from './shape'

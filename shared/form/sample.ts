@@ -1,6 +1,6 @@
+import { pointerTo } from '../json/pointer'
 import { type JsonText, member, members, objectText } from '../json/text'
 import { asArray, asObject, asString, isJsonNumber, type Json, printJson } from '../json/value'
-import { pointerTo } from './draft'
 import { textMatching } from './pattern'
 import { itemSchema, type Shape, shapeOf } from './shape'
 

@@ -1,4 +1,5 @@
 /** Decides which control a schema gets. Only one level is read at a time, so recursion costs nothing until opened. */
+import { keysOfReference } from '../json/pointer'
 import {
   asArray,
   asObject,
@@ -195,8 +196,10 @@ function objectOf(keywords: JsonObject): Control {
   return { kind: 'object', properties, required, rest: typed ?? (additional || undefined) }
 }
 
+const nameOfReference = (reference: string): string => keysOfReference(reference).at(-1) ?? reference
+
 function labelOf(branch: Json, keywords: JsonObject, root: Json, at: number): string {
-  const title = asString(keywords.get('title')) ?? asString(asObject(branch).get('$ref'))?.split('/').at(-1)
+  const title = asString(keywords.get('title')) ?? nameOfReference(asString(asObject(branch).get('$ref')) ?? '')
   if (title) return title
   const properties = [...asObject(keywords.get('properties'))]
   for (const [name, schema] of properties.slice(0, 20)) {

@@ -2,6 +2,7 @@
 import fc from 'fast-check'
 import { textMatching } from '@shared/form/pattern'
 import { itemSchema, type Shape, shapeOf } from '@shared/form/shape'
+import { keysOfPointer } from '@shared/json/pointer'
 import { asObject, asString, type Json, type JsonObject } from '@shared/json/value'
 import { changesTo, edgesOf, withValue } from './changes'
 import { changed, type Input } from './inputs'
@@ -149,7 +150,7 @@ class Draw {
 function mended({ control, judge }: Tool, drawn: JsonObject): JsonObject | undefined {
   const { validity, problems } = judge(drawn)
   if (validity === 'valid') return drawn
-  const keys = problems.map(({ pointer }) => (pointer.split('/')[1] ?? '').replaceAll('~1', '/').replaceAll('~0', '~'))
+  const keys = problems.map(({ pointer }) => keysOfPointer(pointer)[0] ?? '')
   const args = keys.reduce((whole, key) => withValue(whole, [key], control.get(key)), drawn)
   return judge(args).validity === 'valid' ? args : undefined
 }

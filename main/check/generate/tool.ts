@@ -1,6 +1,6 @@
 /** A tool to make inputs for, and the arguments of its control call. */
 import { UserError } from '@shared/errors'
-import { pointerTo } from '@shared/form/draft'
+import { pointerTo } from '@shared/json/pointer'
 import { sampleOf } from '@shared/form/sample'
 import { shapeOf } from '@shared/form/shape'
 import { isObjectText, type JsonText, member, stringAt } from '@shared/json/text'

@@ -1,4 +1,5 @@
 /** What hosts and models' APIs do to a server's tools. */
+import { isVisibleTo } from '@shared/apps'
 import {
   type Finding,
   HOST_EFFECTS,
@@ -10,7 +11,6 @@ import {
   type HostTable,
 } from '@shared/checks'
 import { oneLine } from '@shared/format'
-import { member } from '@shared/json/text'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 import type { Tool } from '../session-state'
 import { CLAUDE_CODE } from './claude-code'
@@ -43,14 +43,13 @@ function schemaOf(text: string | undefined): Schema | undefined {
   return isSchema(parsed) ? parsed : undefined
 }
 
-function hostToolOf({ name, description, fields }: Tool, position: number): HostTool {
-  const visibility = member(fields.get('_meta'), 'ui', 'visibility')
+function hostToolOf({ name, description, fields, json }: Tool, position: number): HostTool {
   return {
     name,
     description,
     input: schemaOf(fields.get('inputSchema')),
     position,
-    isForAppOnly: visibility?.includes('"model"') === false,
+    isForAppOnly: !isVisibleTo('model', json),
   }
 }
 

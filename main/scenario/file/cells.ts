@@ -1,5 +1,6 @@
 /** A CSV cell, or a value from the command line, is text until an argument's schema says what it is. */
-import { type Address, eachLeaf, valueAt } from '@shared/diff/path'
+import { type Address, eachLeaf } from '@shared/diff/path'
+import { follow } from '@shared/json/pointer'
 import {
   asArray,
   asObject,
@@ -52,16 +53,8 @@ export class Cell {
 function alternatives(schema: Json | undefined, root: Json, found = new Set<JsonObject>()): Set<JsonObject> {
   if (!isJsonObject(schema) || found.has(schema)) return found
   found.add(schema)
-  const pointer = asString(schema.get('$ref'))?.split('/').slice(1)
-  if (pointer)
-    alternatives(
-      valueAt(
-        root,
-        pointer.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
-      ),
-      root,
-      found,
-    )
+  const reference = asString(schema.get('$ref'))
+  if (reference !== undefined) alternatives(follow(reference, root), root, found)
   for (const keyword of ['anyOf', 'oneOf', 'allOf'])
     for (const other of asArray(schema.get(keyword))) alternatives(other, root, found)
   return found

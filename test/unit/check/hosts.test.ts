@@ -96,3 +96,12 @@ test('check --host fails on a lost tool, and its SARIF is the same from run to r
     results.length,
   )
 })
+
+test.for([
+  [['app'], {}],
+  [['app', 'model'], { 'host-tool-lost': 'required_true' }],
+  [null, { 'host-tool-lost': 'required_true' }],
+])('a tool with the visibility %j is judged only if a model gets it', async ([visibility, harm], { box }) => {
+  const tool = { ...AWKWARD.find(({ name }) => name === 'required_true'), _meta: { ui: { visibility } } }
+  expect(await harmIn(box, 'claude-code', [tool])).toEqual(harm)
+})

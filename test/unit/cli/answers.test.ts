@@ -3,6 +3,7 @@ import { expect } from 'vitest'
 import { ScriptedAnswers } from '@main/client/answers'
 import { parseData } from '@main/config/import/syntax'
 import { commandLine } from '@shared/command-line'
+import { modelEndpoint } from '../../model-endpoint'
 import { CLI, fixture, nodeServer, official, until } from '../../support'
 import { onNode, test } from '../box'
 
@@ -48,6 +49,18 @@ test('rounds of input are answered from a file, and without one the flag is name
   ])
   expect([answered.code, textOf(answered.stdout)]).toEqual([0, 'deployed to prod: 上线'])
   expect(unanswered).toMatchObject({ code: 1, stderr: expect.stringContaining('--answers FILE') })
+})
+
+test('an agent’s calls are answered from the file too', async ({ box }) => {
+  const { url } = await modelEndpoint(box, ({ tools, results }) =>
+    results.length > 0
+      ? { text: results.join() }
+      : { calls: [[tools.find((name) => name.endsWith('deploy')), '{"env":"prod"}']] },
+  )
+  const file = box.write('answers.json', { elicitation: { action: 'accept', content: { reason: '上线' } } })
+  const words = ['agent', 'Deploy', '--yes', '--json', '--model', 'm', '--model-url', url, '--answers', file]
+  const { code, stdout } = await box.cli([...words, ...SDK])
+  expect([code, JSON.parse(stdout).text]).toEqual([0, 'deployed to prod: 上线'])
 })
 
 test.runIf(process.platform === 'linux' && existsSync('/usr/bin/script'))(
