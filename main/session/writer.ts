@@ -5,6 +5,7 @@ import { type Frame, SESSION_FORMAT, type SessionEvent, type SessionHeader } fro
 import type { Server } from '@shared/server'
 import { Pieces } from '../util/bytes'
 import { isDiskFull, whyUnwritable } from '../util/write-file'
+import { sessionStart } from './clock'
 import { type Earlier, setAside } from './earlier'
 import { encodeEvent, encodeFrame } from './encode'
 import { credentialsOf, Masker, secretsOf } from './mask'
@@ -39,7 +40,7 @@ export class SessionWriter {
   readonly masker = new Masker()
   /** Why lines are not reaching the file, while they are not. */
   trouble: string | undefined
-  private readonly origin = performance.now()
+  private readonly start = sessionStart()
   private fd: number | undefined
   private backlog = new Pieces()
   /** What a failed write has left, which goes before the backlog. */
@@ -63,7 +64,7 @@ export class SessionWriter {
     this.masker.learn([...credentialsOf(server), ...secretsOf(server, process.env)])
     const header: SessionHeader = {
       wirescope: SESSION_FORMAT,
-      startedAt: new Date().toISOString(),
+      startedAt: this.start.date.toISOString(),
       server: this.masker.server(server),
       kind: options.kind,
       host: options.host,
@@ -75,7 +76,7 @@ export class SessionWriter {
   }
 
   frame(frame: Frame, isJson?: boolean): void {
-    const line = encodeFrame(frame.t - this.origin, frame, isJson)
+    const line = encodeFrame(frame.t - this.start.origin, frame, isJson)
     const secrets = this.masker.placesIn(frame.bytes)
     this.append(secrets ? withNotedInFrame(line, secrets) : line)
     if (this.undecided && frame.from === 'server' && envelopesOf(frame.bytes)?.some(({ hasResult }) => hasResult))
@@ -83,7 +84,7 @@ export class SessionWriter {
   }
 
   event(event: SessionEvent): void {
-    const line = Buffer.concat(encodeEvent(performance.now() - this.origin, this.masker.event(event)))
+    const line = Buffer.concat(encodeEvent(performance.now() - this.start.origin, this.masker.event(event)))
     const secrets = this.masker.placesIn(line)
     this.append(secrets ? withNotedInEvent(line, secrets) : [line])
   }
@@ -164,7 +165,9 @@ export class SessionWriter {
     try {
       this.writeBacklog()
       if (this.lostLines > 0) {
-        this.rest = Buffer.concat(encodeEvent(performance.now() - this.origin, { event: 'gap', lines: this.lostLines }))
+        this.rest = Buffer.concat(
+          encodeEvent(performance.now() - this.start.origin, { event: 'gap', lines: this.lostLines }),
+        )
         this.hasGap = true
         this.lostLines = 0
         this.writeBacklog()

@@ -179,19 +179,32 @@ export class View {
 
   /** It stops at a source that has no row ready and is still being read, since its next row may be the earliest. */
   private merge(): boolean {
-    const before = this.merged.length
-    for (;;) {
+    for (let hasMerged = false; ; hasMerged = true) {
       let earliest = -1
       let time = Infinity
       for (const [at, source] of this.sources.entries()) {
         const next = this.places[at]!.length
-        if (next === source.length && !source.isCaughtUp) return this.merged.length > before
+        if (next === source.length && !source.isCaughtUp) return hasMerged
         if (next < source.length && source.timeOf(next) < time) [earliest, time] = [at, source.timeOf(next)]
       }
       const places = this.places[earliest]
-      if (!places) return this.merged.length > before
+      if (!places) return hasMerged
+      this.unmergeAfter(time, this.sources[earliest])
       this.merged.push(places.length * this.sources.length + earliest)
       places.push(this.merged.length - 1)
+    }
+  }
+
+  /** A file can grow just after it was read, so its row may come after later rows of other files. Those give way. */
+  private unmergeAfter(time: number, late: Source | undefined): void {
+    const { merged, matches } = this
+    while (merged.length > 0) {
+      const [source, row] = this.rowAt(merged.length - 1)
+      if (source === late || source.timeOf(row) <= time) return
+      this.places[merged.pop()! % this.sources.length]!.pop()
+      if (matches.at(-1) === merged.length) matches.pop()
+      this.changed.delete(merged.length)
+      this.tested = Math.min(this.tested, merged.length)
     }
   }
 
