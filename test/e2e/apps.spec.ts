@@ -30,34 +30,49 @@ async function running(app, box) {
   return { ...inside, says, reached, undeclared: origins[1] }
 }
 
-const logged = async (app, filter, text) => (await app.filter(filter), expect(app.rows(text).first()).toBeVisible())
+/** The rows of the filter before stay for a moment, so the row itself must name the method. */
+async function logged(app, method, text) {
+  await app.filter(`method:${method}`)
+  await expect(app.rows(method).filter({ hasText: text }).first()).toBeVisible()
+}
 
 test('an app that oversteps is stopped each time, and that is shown', async ({ app, box }) => {
   const { says, press, reached, undeclared, shows } = await running(app, box)
   await says('declared', /reached/)
   await says('undeclared', /TypeError/)
-  await logged(app, 'method:app/blocked', `"connectDomains": ["${undeclared}"]`)
+  await logged(app, 'app/blocked', `"connectDomains": ["${undeclared}"]`)
   await says('power', /"undefined","undefined","undefined","mcp-app:",0/)
   await says('file', /TypeError/)
-  await logged(app, 'method:app/blocked', /file/)
+  await logged(app, 'app/blocked', /file/)
   await says('top', /SecurityError/)
-  await logged(app, 'method:app/blocked', /navigat/)
+  await logged(app, 'app/blocked', /navigat/)
   await says('popup', /null/)
   await says('parent', /SecurityError/)
   await says('camera', /NotAllowedError|NotFoundError/)
+  await logged(app, 'app/blocked', /camera/)
   await says('hidden', /may not call hidden/)
   await says('link', /isError/)
   await says('invalid', /"code":-32/)
   await press('#crash')
-  await logged(app, 'method:app/error', /Uncaught TypeError/)
+  await logged(app, 'app/error', /Uncaught TypeError/)
+  await press('#evaluate')
+  await logged(app, 'app/error', /Uncaught EvalError/)
+  await press('#complain')
+  await logged(app, 'app/console', /Policy is off/)
+  await logged(app, 'app/console', /to the desk/)
+  // What the app's CSP blocks is not said again as a console line.
+  await expect(app.rows()).toHaveText([/ready/, /eval was refused/, /Policy is off/, /to the desk/])
+  await says('tighten', /TypeError/)
+  await logged(app, 'app/blocked', /\/tight/)
+  await expect(app.rows(/\/secret|\/tight/)).toHaveCount(2)
   await press('#place')
   await app.button('Refuse').click()
   await shows('#said', /^1$/)
   await press('#leave')
-  await logged(app, 'method:app/blocked /self|Framing/', /./)
+  await logged(app, 'app/blocked', `Navigation to ${undeclared}`)
   expect(reached).toEqual(['/ok'])
   await app.filter('tool:hidden -method:app')
-  await expect(app.rows(/hidden/)).toHaveCount(0)
+  await expect(app.page.getByText('No row passes the filter.')).toBeVisible()
 
   await app.button('Reload the app').click()
   await shows('#said', /^$/)
@@ -140,8 +155,8 @@ test('an app is told its call and its surroundings, asks the user, obeys breakpo
   await app.shot('app-full')
   await app.button('Put the app back').click()
   await app.field('Stream the input').check()
-  await logged(app, 'method:tool-input-partial', /arguments/)
-  await logged(app, 'method:resource-teardown', /teardown/)
+  await logged(app, 'tool-input-partial', /arguments/)
+  await logged(app, 'resource-teardown', /teardown/)
 
   await app.filter('method:app/tools/call')
   await app.rows(/count/).first().click({ button: 'right' })
@@ -155,7 +170,7 @@ test('an app is told its call and its surroundings, asks the user, obeys breakpo
       .first(),
   ).toBeVisible()
   await app.button('Drop').click()
-  await logged(app, 'method:app/withheld', /dropped/)
+  await logged(app, 'app/withheld', /dropped/)
 
   const before = await insideApp(app).run('document.querySelector("#pid").innerText')
   await app.button('Restart').click()

@@ -5,6 +5,7 @@ import type { AppNote, AppPage } from '@shared/apps'
 import { countOf } from '@shared/format'
 import type { AppCommand, AppSignal } from '../../apps/frames'
 import { APP_SCHEME } from '../window'
+import { noteOfConsole, refused } from './console'
 import { noteOfReport, policyOf, REPORT_URL } from './policy'
 import { watchProcesses } from './processes'
 import { wrapperPage, wrapperPolicy } from './wrapper'
@@ -13,11 +14,6 @@ const MOST_NOTES_A_SECOND = 200
 const LONGEST_NOTE = 20_000
 /** Nothing listens there. It also stops what no CSP covers, such as WebRTC. */
 const NO_NETWORK = { proxyRules: '127.0.0.1:1', proxyBypassRules: '<-loopback>' }
-/** A violation of the CSP also comes as a report, and the messages that the official SDK logs are rows themselves. */
-const SAID_ELSEWHERE =
-  /^(?:warning (?:%cElectron Security|An iframe which has both)|error .*Content Security Policy|debug (?:Parsed|Sending) message )/
-const REFUSED_BY_BROWSER =
-  /^(?:Unsafe attempt|Blocked |Not allowed to load|Framing |Download is disallowed|Ignored call to)/
 
 const html = (text: string, policy: string): Response =>
   new Response(text, {
@@ -111,20 +107,17 @@ export class Guest {
   private readonly adopt = (_event: unknown, contents: WebContents): void => {
     if (contents.session !== this.session || contents.getType() !== 'webview' || this.contents) return
     contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp')
-    contents.setWindowOpenHandler(({ url }) => (this.refuse(`A new window for ${url}`), { action: 'deny' }))
+    contents.setWindowOpenHandler(({ url }) => (this.note(refused(`A new window for ${url}`)), { action: 'deny' }))
     contents.on('will-frame-navigate', (event) => {
       // Where a frame within the app may go is for the app's CSP to say.
       if (event.frame?.parent?.parent || (!event.isMainFrame && event.url === `${this.origin}/`)) return
       event.preventDefault()
-      this.refuse(`Navigation to ${event.url}`)
+      this.note(refused(`Navigation to ${event.url}`))
     })
-    contents.on('console-message', ({ level, message, lineNumber, sourceId }) => {
-      if (SAID_ELSEWHERE.test(`${level} ${message}`)) return
-      const place = sourceId.startsWith(this.origin) && lineNumber > 0 ? ` (line ${lineNumber})` : ''
-      if (level !== 'info' && REFUSED_BY_BROWSER.test(message)) this.note({ kind: 'blocked', message })
-      else if (level === 'error' && message.startsWith('Uncaught'))
-        this.note({ kind: 'error', message: message + place })
-      else this.note({ kind: 'console', message: `[${level}] ${message}` })
+    const policy = policyOf(this.page.csp)
+    contents.on('console-message', (line) => {
+      const note = noteOfConsole(line, this.origin, policy)
+      if (note) this.note(note)
     })
     contents.once('dom-ready', () => {
       this.contents = contents
@@ -157,10 +150,6 @@ export class Guest {
       // The view is gone, which is told in another way.
       return undefined
     }
-  }
-
-  private refuse(what: string): void {
-    this.note({ kind: 'blocked', message: `${what} was refused. An app asks for a link with ui/open-link.` })
   }
 
   private note(note: AppNote): void {
