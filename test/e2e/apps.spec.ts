@@ -57,6 +57,7 @@ test('an app that oversteps is stopped each time, and that is shown', async ({ a
   await logged(app, 'app/error', /Uncaught TypeError/)
   await press('#evaluate')
   await logged(app, 'app/error', /Uncaught EvalError/)
+  await logged(app, 'app/console', /eval was refused/)
   await press('#complain')
   await logged(app, 'app/console', /Policy is off/)
   await logged(app, 'app/console', /to the desk/)
@@ -185,6 +186,7 @@ test('an app is told its call and its surroundings, asks the user, obeys breakpo
   // A file that is opened runs nothing by itself.
   await app.drop(box.sessions().find((path) => box.read(path).includes('counted')))
   await app.page.getByRole('listbox', { name: 'Steps' }).getByRole('option').filter({ hasText: 'show' }).first().click()
+  await expect(app.button('Run the app')).toBeVisible()
   await expect(app.page.locator('webview')).toHaveCount(0)
   await app.button('Run the app').click()
   await shows('#pid', new RegExp(`^${before}$`))

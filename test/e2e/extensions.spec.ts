@@ -23,6 +23,8 @@ test('a registry is asked only on a search, and skills are read only on a click'
   await app.connect('skills')
   await app.tab('Skills')
   await app.item('Skills', 'swapped').click()
+  await expect(app.rows('skills/list').first()).toBeVisible()
+  await expect(app.button('Verify')).toBeVisible()
   await expect(app.rows(/resources\/read/)).toHaveCount(0)
   await app.button('Verify').click()
   await expect(app.alert).toContainText('references/form.md: Its digest is')

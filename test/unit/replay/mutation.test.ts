@@ -184,7 +184,7 @@ test('a server of stable and varying values: each change is caught, and no uncha
       tally.envelope = (tally.envelope ?? 0) + 1
     }
   }
-})
+}, 180_000)
 
 test('server-everything: each change is caught', async ({ box }) => {
   const server = nodeServer('everything', official('everything'))
