@@ -21,7 +21,7 @@ import type { HttpServing } from '../server/http'
 import { onOneLine } from '../server/messages'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { type Ask, listedBy, type SessionSteps, type Step } from '../session/step'
+import { type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
 import { greetingOf } from './greeting'
 import { fitsRecorded, withBlanks } from './marks'
 import { type Place, Places } from './places'
@@ -76,7 +76,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
   const { info, capabilities, instructions } = greetingOf(recording)
   const from = recording.revision ?? NEWEST_LEGACY_REVISION
-  const listed = recording.steps.flatMap((step) => listedBy(step, 'tools') ?? [])
+  const listed = listedIn(recording.steps, 'tools')
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
   const places = new Places()

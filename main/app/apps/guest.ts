@@ -29,6 +29,7 @@ export class Guest {
   readonly url = `${APP_SCHEME}://around-${this.id}/`
   /** An id may be all digits, and such a host would be read as an IP address. */
   private readonly origin = `${APP_SCHEME}://app-${this.id}`
+  private readonly policy: string
   private contents: WebContents | undefined
   private signals: AppSignal[] = []
   private wake = (): void => {}
@@ -45,7 +46,9 @@ export class Guest {
     private readonly page: AppPage,
     /** As they were open on the app before this one. */
     private readonly opensDevTools: boolean,
-  ) {}
+  ) {
+    this.policy = policyOf(page.csp)
+  }
 
   async prepare(): Promise<void> {
     const { session, page, origin, url } = this
@@ -53,7 +56,7 @@ export class Guest {
     session.setSpellCheckerLanguages([])
     session.protocol.handle(APP_SCHEME, (request) => {
       if (request.url === url) return html(wrapperPage(origin, page.allow), wrapperPolicy(origin))
-      if (request.url === `${origin}/`) return html(page.html, policyOf(page.csp))
+      if (request.url === `${origin}/`) return html(page.html, this.policy)
       this.note({ kind: 'blocked', message: `${request.url.slice(origin.length)} is not there: an app is one page.` })
       return new Response(null, { status: 404 })
     })
@@ -114,9 +117,8 @@ export class Guest {
       event.preventDefault()
       this.note(refused(`Navigation to ${event.url}`))
     })
-    const policy = policyOf(this.page.csp)
     contents.on('console-message', (line) => {
-      const note = noteOfConsole(line, this.origin, policy)
+      const note = noteOfConsole(line, this.origin, this.policy)
       if (note) this.note(note)
     })
     contents.once('dom-ready', () => {

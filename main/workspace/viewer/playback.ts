@@ -7,7 +7,7 @@ import type { StepDetail, StepList } from '@shared/ipc/viewer'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import { replyText } from '../../protocol/reply'
-import { listedBy, type SessionSteps } from '../../session/step'
+import { listedBy, listedIn, type SessionSteps } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { docOf } from './documents'
 import { present } from './present'
@@ -32,9 +32,7 @@ const isHarmless = (tool: JsonText): boolean =>
 
 export async function listSteps(path: string, watch: Watch): Promise<StepList> {
   const { header, revision, durationMs, problems, steps } = await stepsAt(path, watch)
-  const harmless = new Map(
-    steps.flatMap((step) => listedBy(step, 'tools') ?? []).map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]),
-  )
+  const harmless = new Map(listedIn(steps, 'tools').map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]))
   return {
     header,
     revision,

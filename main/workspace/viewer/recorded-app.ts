@@ -6,7 +6,7 @@ import { stepTitle } from '@shared/replay'
 import { callKey } from '../../protocol/call-key'
 import { nameOf } from '../../protocol/params'
 import { errorReply, type Reply } from '../../protocol/reply'
-import { listedBy, type SessionSteps, type Step } from '../../session/step'
+import { listedIn, type SessionSteps } from '../../session/step'
 
 export interface RecordedApp {
   tool: JsonText
@@ -15,9 +15,6 @@ export interface RecordedApp {
   params: JsonText | undefined
   answer: Reply
 }
-
-const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[] =>
-  steps.flatMap((step) => listedBy(step, list) ?? [])
 
 const known = new WeakMap<SessionSteps, RecordedApp['tools']>()
 
