@@ -43,12 +43,12 @@ export function spawnServer(
   if (pid === undefined) return once(child, 'error').then(([error]) => refusal(error))
   job?.add(pid)
   log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
-  const watchdog = job && !launch.cleanup ? undefined : startWatchdog(child, pid, launch)
   const exited = new Promise((resolve) => child.once('exit', resolve))
   const closed = new Promise((resolve) => child.once('close', () => resolve('closed')))
   // A server that has stopped reading is reported by its exit, or by a timeout.
   stdin.on('error', () => {})
 
+  let watchdog: ChildProcess | undefined
   let ended: Promise<void> | undefined
   const end = async (isHurried?: boolean): Promise<void> => {
     const endInput = (): void => void stdin.end()
@@ -59,6 +59,14 @@ export function spawnServer(
     const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
     while (!(await Promise.race([closed, sleep(DRAIN_MS, false, { ref: false })])) && isSlow());
     for (const stream of [stdout, stderr]) stream.destroy()
+  }
+  try {
+    if (!job || launch.cleanup) watchdog = startWatchdog(child, pid, launch)
+  } catch (error) {
+    const cause = messageOf(error).split('\n')[0]
+    const message = `${file} was ended, because the process that would end it after a crash could not be started: ${cause}.`
+    for (const stream of [stdout, stderr]) stream.resume()
+    return end(true).then(() => Promise.reject(new Unreachable(message, 'not runnable')))
   }
   return { child, end: (isHurried) => (ended ??= end(isHurried)) }
 }

@@ -1,5 +1,5 @@
-import { chmodSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { chmodSync, cpSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
 import { expect } from 'vitest'
 import { REVISIONS } from '@shared/revisions'
 import { CLI, fixture, freePort, isAlive, official, UNRULY, until } from '../../support'
@@ -100,6 +100,17 @@ test.for(['SIGINT', 'SIGKILL'])('%s leaves no process of a stubborn server', asy
   expect(pids.map(isAlive)).toEqual([true, true])
   started.child.kill(signal)
   await until(() => !pids.some(isAlive))
+})
+
+test('a server is ended, and the command ends, when its watchdog cannot be started', async ({ box }) => {
+  // A copy that lacks its package.json, as during an upgrade, cannot find the watchdog's script.
+  cpSync(dirname(CLI), box.path('copy'), { recursive: true })
+  const { code, stderr } = await box.spawn(process.execPath, [box.path('copy/cli.cjs'), 'list', ...unruly]).done
+  expect(stderr).toMatch(
+    /^[^\n]*was ended, because the process that would end it after a crash could not be started: [^\n]+\n$/,
+  )
+  expect(code).toBe(2)
+  expect(isAlive(Number(/"event":"spawn","pid":(\d+)/.exec(box.read(box.sessions()[0]))[1]))).toBe(false)
 })
 
 test('the example counts lines and reads the dependencies of four ecosystems', async ({ box }) => {
