@@ -5,10 +5,13 @@ import { Rpc, type RpcMessage } from '@shared/ipc/rpc'
 import type { JsonText } from '@shared/json/text'
 import type { Validation } from '@shared/presented'
 import { installedPath } from '../util/paths'
-import { hasPattern, validate } from './validate'
+import { validate } from './validate'
 
 /** Past this much waiting text, the caller does the work itself, and so is held back. */
 const MOST_WAITING = 32 * 1024 * 1024
+
+/** A guess. A slow schema that it misses still runs under the time limit, only here. */
+const hasPattern = (schema: JsonText): boolean => /"(?:pattern|format)/.test(schema)
 
 let thread: Rpc | undefined
 let waiting = 0

@@ -5,6 +5,7 @@ import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { withTimeLimit } from '../util/time-limit'
 import { faultWords } from './schema-words'
+import { isSurelyQuick, type Work, workOf } from './schema-work'
 
 const VALIDATION_MS = 1000
 const MOST_PROBLEMS = 100
@@ -18,9 +19,7 @@ const MOST_KNOWN = 200
 const TOO_SLOW = 'the schema takes too long to apply'
 
 /** By schema. One that has run out of time is not tried again. */
-const known = new Map<JsonText, Validator | 'slow'>()
-
-export const hasPattern = (schema: JsonText): boolean => /"(?:pattern|format)/.test(schema)
+const known = new Map<JsonText, { validator: Validator; work: Work | undefined } | 'slow'>()
 
 function validatorOf(schemaText: JsonText): Validator {
   const schema = JSON.parse(schemaText) as Schema
@@ -34,12 +33,11 @@ function validatorOf(schemaText: JsonText): Validator {
 
 function errorsOf(schema: JsonText, value: JsonText): OutputUnit[] {
   if (known.size >= MOST_KNOWN) for (const [text, kept] of known) if (kept !== 'slow') known.delete(text)
-  const validator = known.get(schema) ?? validatorOf(schema)
-  if (validator === 'slow') throw new UserError(TOO_SLOW)
-  known.set(schema, validator)
-  const apply = (): OutputUnit[] => nearest(validator.validate(JSON.parse(value)).errors)
-  // A time limit starts a thread, which costs more than most validations.
-  if (schema.length * value.length < 1e6 && !hasPattern(schema) && !/"\$\w*[rR]ef"/.test(schema)) return apply()
+  const ready = known.get(schema) ?? { validator: validatorOf(schema), work: workOf(schema) }
+  if (ready === 'slow') throw new UserError(TOO_SLOW)
+  known.set(schema, ready)
+  const apply = (): OutputUnit[] => nearest(ready.validator.validate(JSON.parse(value)).errors)
+  if (isSurelyQuick(ready.work, value.length)) return apply()
   try {
     return withTimeLimit(VALIDATION_MS, TOO_SLOW, apply)
   } catch (error) {

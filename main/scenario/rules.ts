@@ -1,6 +1,6 @@
 /** What each rule does to the two sides of a step. */
 import type { Leeway } from '@shared/diff/diff'
-import { finder, type Slot, valueAt } from '@shared/diff/path'
+import { finder, hasRegex, type Slot, valueAt } from '@shared/diff/path'
 import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
 import { followsClock, type Period, readTime } from '@shared/diff/times'
 import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'
@@ -35,7 +35,9 @@ export function appliesTo({ step, tool, method }: Rule, { number, method: called
 }
 
 export const canBeSlow = ({ rule }: Numbered): boolean =>
-  rule.rule === 'regex' || ('template' in rule && rule.template !== undefined && templateOf(rule).isOpenEnded)
+  rule.rule === 'regex' ||
+  ('path' in rule && hasRegex(rule.path)) ||
+  ('template' in rule && rule.template !== undefined && templateOf(rule).isOpenEnded)
 
 /**
  * The new text's match for each recorded one. Where the words beside it have changed, it is found by its place, so

@@ -60,6 +60,9 @@ function plainSlots(document: Json, path: string): Slot[] {
   return slot ? [slot] : []
 }
 
+/** Whether its filter holds a regular expression, which may take any time. */
+export const hasRegex = (path: string): boolean => /(?:match|search)\(/.test(path)
+
 /** Finds places in a document by JSONPath. The library runs on a plain copy, which is used for its paths alone. */
 export function finder(document: Json): (path: string) => Slot[] {
   let copy: JsonValue | undefined

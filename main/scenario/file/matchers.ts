@@ -6,12 +6,12 @@ import { countOf } from '@shared/format'
 import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import { KEYWORDS, schemaProblem, unknownKeyword } from '../../check/schema-problem'
 import { validate } from '../../check/validate'
-import { withTimeLimit } from '../../util/time-limit'
+import { isQuickPattern, withTimeLimit } from '../../util/time-limit'
 import { compareNumbers, isWholeNumber, requireExact } from './numbers'
 import { unknownWord } from './source'
 import { asText } from './variables'
 
-const PATTERN_MS = 1000
+export const PATTERN_MS = 1000
 const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']
 
 /** A text says why the value could not be tested, which fails under `not` as well. */
@@ -79,7 +79,11 @@ function patternOf(operand: Json): RegExp {
 
 /** The pattern's first group, or all that it matches. */
 export function partOf(value: Json, pattern: Json): string | undefined {
-  const found = withTimeLimit(PATTERN_MS, 'The pattern takes too long.', () => patternOf(pattern).exec(asText(value)))
+  const text = asText(value)
+  const search = (): RegExpExecArray | null => patternOf(pattern).exec(text)
+  const found = isQuickPattern(asText(pattern), text.length)
+    ? search()
+    : withTimeLimit(PATTERN_MS, 'The pattern takes too long.', search)
   return found?.[1] ?? found?.[0]
 }
 

@@ -1,10 +1,12 @@
 /** What a step's paths are taken in. Only as much is parsed as a path needs. */
-import { type Address, checkPath, finder } from '@shared/diff/path'
+import { type Address, checkPath, finder, hasRegex, type Slot } from '@shared/diff/path'
 import { elements, type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
+import { withTimeLimit } from '../../util/time-limit'
+import { PATTERN_MS } from './matchers'
 import { requireExact } from './numbers'
 
 const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8})\]/gy
@@ -15,10 +17,17 @@ const MOST_REMEMBERED = 1000
 /** A step with rows takes the same paths many times. */
 const addresses = new Map<string, Address | undefined>()
 
+/** Throws a UserError for a path that cannot be used. */
 function addressOf(path: string): Address | undefined {
+  if (addresses.has(path)) return addresses.get(path)
+  const address = plainAddress(path)
+  if (!address) {
+    requireExact(withoutQuoted(path), 'a path')
+    checkPath(path)
+  }
   if (addresses.size > MOST_REMEMBERED) addresses.clear()
-  if (!addresses.has(path)) addresses.set(path, plainAddress(path))
-  return addresses.get(path)
+  addresses.set(path, address)
+  return address
 }
 
 /** Most paths are plain names and positions, and need no library. */
@@ -61,9 +70,8 @@ export class Views {
       const value = this.view(name)
       if (value !== undefined) whole.set(name, value)
     }
-    requireExact(withoutQuoted(path), 'a path')
-    checkPath(path)
-    return finder(whole)(path)
+    const find = (): Slot[] => finder(whole)(path)
+    return hasRegex(path) ? withTimeLimit(PATTERN_MS, 'The pattern in the path takes too long.', find) : find()
   }
 }
 

@@ -7,7 +7,7 @@ import { readSteps } from '@main/session/steps'
 import { SessionWriter } from '@main/session/writer'
 import { CLOCKS, SHAPES } from '@shared/diff/shapes'
 import { describeRule } from '@shared/replay'
-import { fixture, linesOf, nodeServer, official } from '../../support'
+import { fixture, linesOf, nodeServer, official, UNRULY } from '../../support'
 import { onNode, test } from '../box'
 import { record, recordShop, replay, shop } from './record'
 
@@ -107,6 +107,16 @@ test('rules and step settings apply, and leave the session as it is', async ({ b
   expect(verdicts).toEqual(['same', 'changed', 'same', 'skipped', 'same'])
   expect(report.steps[1].differences[0].after).toBe('"say \\"coffee\\""')
   expect(box.read(path)).toBe(before)
+})
+
+test('a rule whose path holds a pattern that takes too long fails the step', async ({ box }) => {
+  await box.cli(['call', 'echo_raw', '--args', `{"a":"${'a'.repeat(31)}"}`, '--record', '1.jsonl', ...onNode(UNRULY)])
+  box.write('2.jsonl', box.read('1.jsonl').replace('\\"echo_raw', '\\"other'))
+  box.write('1.wirescope.json', { rules: [{ rule: 'ignore', path: "$..[?search(@, '(a+)+b')]" }] })
+  expect(await box.cli(['diff', '1.jsonl', '2.jsonl'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('takes too long'),
+  })
 })
 
 test('--update takes the run as the baseline, diff compares two, and a folder replays whole', async ({ box }) => {

@@ -178,3 +178,15 @@ test('on 2026-07-28, the answers go into the rounds of input', async ({ run }) =
     { verdict: 'failed', reason: expect.stringContaining('"action" is not a known field') },
   ])
 })
+
+test('a pattern that takes too long fails its step, in "matches" and in a path, and the run goes on', async ({
+  run,
+}) => {
+  const slow = [`path: $.json.text, not: { matches: "^(a+)+$" }`, `path: "$.json[?match(@, '(a+)+')]", exists: false`]
+  const steps = [...slow, 'path: $.json.text, matches: "^a+!$"'].map(
+    (one) => `  - { call: echo, args: { text: "${'a'.repeat(32)}!" }, expect: [{ ${one} }] }\n`,
+  )
+  const report = await run(`steps:\n${steps.join('')}`)
+  expect(verdictsOf(report)).toEqual(['failed', 'failed', 'same'])
+  for (const { differences } of report.steps.slice(0, 2)) expect(differences[0].after).toContain('takes too long')
+})
