@@ -1,5 +1,5 @@
 /** The `_meta` of MCP messages. */
-import { isObjectText, type JsonText, member, members, withMembers } from './json/text'
+import { isObjectText, type JsonText, mayHaveKey, member, members, objectText, withMembers } from './json/text'
 
 export const META = 'io.modelcontextprotocol/'
 
@@ -9,9 +9,14 @@ export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'criti
 export const serverInfoIn = (greeting: JsonText | undefined): JsonText | undefined =>
   member(greeting, 'serverInfo') ?? member(greeting, '_meta', `${META}serverInfo`)
 
+export const metaAt = (object: JsonText | undefined, key: string): JsonText | undefined =>
+  object && mayHaveKey(object, '_meta') ? member(object, '_meta', key) : undefined
+
 /** Sets keys of `_meta`, keeping the others. */
 export function withMeta(object: JsonText | undefined, meta: Record<string, JsonText | undefined>): JsonText {
   if (object !== undefined && !isObjectText(object)) return object
+  if (object?.startsWith('{"') && object.endsWith('}') && !mayHaveKey(object, '_meta'))
+    return `${object.slice(0, -1)},"_meta":${objectText(meta)}}`
   return withMembers(object ?? '{}', { _meta: withMembers(member(object, '_meta') ?? '{}', meta) })
 }
 

@@ -3,7 +3,7 @@ import { messageOf, UserError } from '@shared/errors'
 import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote } from '@shared/json/text'
-import { META, withMeta } from '@shared/meta'
+import { META, metaAt, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
 import type { Exchange } from '../protocol/call'
@@ -233,7 +233,7 @@ export class Connection {
     if (!this.agreement || !this.isOpen) return this.notConnected()
     const { era } = this.agreement
     const meta = { ...this.ownMeta }
-    const token = options.onProgress && (member(params, '_meta', 'progressToken') ?? String(++this.progressTokens))
+    const token = options.onProgress && (metaAt(params, 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
     const outgoing = era.prepare(

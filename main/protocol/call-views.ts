@@ -1,6 +1,6 @@
 /** The two plain views of a result: its text, and its JSON. */
 
-import { type JsonText, member } from '@shared/json/text'
+import { type JsonText, mayHaveKey, member } from '@shared/json/text'
 
 type Listed = Array<{ text?: unknown; content?: { text?: unknown } | null } | null>
 
@@ -17,7 +17,7 @@ export function textView(result: JsonText): string {
 
 /** `structuredContent`, or else the text if it is JSON. */
 export function jsonView(result: JsonText): JsonText | undefined {
-  const structured = member(result, 'structuredContent')
+  const structured = mayHaveKey(result, 'structuredContent') ? member(result, 'structuredContent') : undefined
   if (structured !== undefined) return structured
   const text = textView(result)
   try {

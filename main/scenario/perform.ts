@@ -1,6 +1,6 @@
 /** Sends one recorded step to a server, which may speak the other era. */
 import { elements, type JsonText, member, stringAt, withMembers } from '@shared/json/text'
-import { listNameOf, LISTS } from '@shared/lists'
+import { type ListName, listNameOf, LISTS } from '@shared/lists'
 import { callToEnd } from '../client/call'
 import type { Connection } from '../client/connection'
 import { listAll } from '../client/lists'
@@ -13,31 +13,43 @@ import type { Step } from '../session/step'
 /** An outcome to compare, or why there is none. */
 export type Performed = RequestResult | { status: 'translated' | 'no equivalent'; message: string }
 
+type Sendable = Pick<Step, 'method' | 'logLevel' | 'task' | 'pages' | 'answer'>
+
 const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/list', 'tasks/result'])
 const ONLY_MODERN = new Set(['tasks/update'])
 const ASIDE: CallOptions = { aside: 'Stands in for a recorded call of the other protocol era.' }
 
 /** One call to its end, with all the pages of a list as one result. */
-export async function sendCall(
+export function sendCall(
   connection: Connection,
-  { method, logLevel, task, pages: recorded, answer }: Pick<Step, 'method' | 'logLevel' | 'task' | 'pages' | 'answer'>,
+  step: Sendable,
   params: JsonText | undefined,
   options: CallOptions,
 ): Promise<RequestResult> {
+  const { method, logLevel, task } = step
   if (logLevel && logLevel !== connection.logLevel)
-    await setLogLevel(connection, logLevel, { aside: 'To get the log messages that the step asks for.' })
+    return setLogLevel(connection, logLevel, { aside: 'To get the log messages that the step asks for.' }).then(() =>
+      sendCall(connection, { ...step, logLevel: undefined }, params, options),
+    )
   const list = listNameOf(method)
-  if (list && params === undefined) {
-    // A client that stopped before the last page saw only the start of the list.
-    const wasRefused = answer !== undefined && 'error' in answer
-    const wasCutShort = !wasRefused && (member(recorded?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
-    const startedAt = performance.now()
-    const { outcome, pages } = await listAll(connection, list, options, wasCutShort ? recorded?.length : undefined)
-    const tookMs = performance.now() - startedAt
-    return outcome.status === 'result' ? { ...outcome, json: mergePages(pages, LISTS[list].key), tookMs } : outcome
-  }
+  if (list && params === undefined) return wholeList(connection, list, step, options)
   const asTask = task !== undefined && !connection.isModern
   return callToEnd(connection, method, asTask ? withMembers(params ?? '{}', { task }) : params, options)
+}
+
+async function wholeList(
+  connection: Connection,
+  list: ListName,
+  { pages: recorded, answer }: Sendable,
+  options: CallOptions,
+): Promise<RequestResult> {
+  // A client that stopped before the last page saw only the start of the list.
+  const wasRefused = answer !== undefined && 'error' in answer
+  const wasCutShort = !wasRefused && (member(recorded?.at(-1)?.result, 'nextCursor') ?? 'null') !== 'null'
+  const startedAt = performance.now()
+  const { outcome, pages } = await listAll(connection, list, options, wasCutShort ? recorded?.length : undefined)
+  const tookMs = performance.now() - startedAt
+  return outcome.status === 'result' ? { ...outcome, json: mergePages(pages, LISTS[list].key), tookMs } : outcome
 }
 
 export class Performer {

@@ -6,19 +6,19 @@ import { asObject, isJsonObject, type JsonObject, printJson } from '@shared/json
 import { type ListName, LISTS } from '@shared/lists'
 import { ASKED, type Asked } from '../client/answers'
 import type { Connection } from '../client/connection'
-import { describeOutcome, outcomeOf } from '../client/peer'
+import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
 import { textView } from '../protocol/call-views'
 import type { Reply } from '../protocol/reply'
 import { Catalog, type Tool } from './catalog'
 import { evaluate, type Model, requireListedTools } from './evals'
-import { Answerer } from './file/answerer'
+import { Answerer, type Heard } from './file/answerer'
 import { TypedArguments } from './file/cells'
 import type { Observed } from './file/judge'
 import { againstOutputSchema, judgeStep, nothingSaved, type Saved } from './file/judge-step'
 import type { ScenarioFile, WrittenStep } from './file/model'
 import { unknownWord } from './file/source'
 import type { Values } from './file/values'
-import { asText, splice } from './file/variables'
+import { asText, type Lookup, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
 import { sendCall } from './perform'
 import { type Action, type Ending, roundMs, type Scenario, type StepLabel, STOPPED } from './runner'
@@ -31,6 +31,16 @@ const STRAY_OUTPUT = 'The server sent output that is no JSON-RPC, which breaks m
 export interface Item {
   step: WrittenStep
   row: number
+}
+
+/** A call that is under way, with all that judging it needs. */
+interface Sent {
+  method: string
+  tool: Tool | undefined
+  lookUp: Lookup
+  heard: Heard
+  startedAt: number
+  ended: Promise<RequestResult>
 }
 
 export interface WrittenOptions {
@@ -113,27 +123,28 @@ export class WrittenScenario implements Scenario<Item> {
     const { connection, catalog } = this
     if (catalog.isStale) await catalog.refresh(connection)
     if (step.action === 'ask') return this.ask(step, row)
-    const { seconds = 0, every = 0 } = step.retry ?? {}
+    const { retry } = step
     const startedAt = performance.now()
-    const deadline = startedAt + seconds * 1000
     for (let tries = 1; ; tries++) {
-      const { ending, save } = await this.call(step, row)
-      const left = deadline - performance.now()
-      if (ending.verdict === 'failed' && left > 0)
-        await sleep(Math.min(every * 1000, left), undefined, { signal: connection.ended }).catch(() => {})
-      if (ending.verdict === 'failed' && left > 0 && connection.isOpen) continue
-      for (const [name, value] of save) this.values.save(name, value)
-      if (tries > 1) ending.tookMs = roundMs(performance.now() - startedAt)
-      if (ending.verdict === 'failed' && step.retry)
+      const sent = this.send(step, row)
+      const { ending, save } = this.judge(step, sent, await sent.ended)
+      if (retry && ending.verdict === 'failed') {
+        const left = startedAt + retry.seconds * 1000 - performance.now()
+        if (left > 0)
+          await sleep(Math.min(retry.every * 1000, left), undefined, { signal: connection.ended }).catch(() => {})
+        if (left > 0 && connection.isOpen) continue
         ending.reason = [`It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`, ending.reason]
           .filter(Boolean)
           .join('\n')
+      }
+      for (const [name, value] of save) this.values.save(name, value)
+      if (tries > 1) ending.tookMs = roundMs(performance.now() - startedAt)
       return ending
     }
   }
 
-  private async call(step: WrittenStep, row: number): Promise<{ ending: Ending; save: Saved }> {
-    const { connection, values, catalog } = this
+  private send(step: WrittenStep, row: number): Sent {
+    const { values, catalog } = this
     const { action } = step
     const subject = splice(step.subject, values.textsInRow(step, row))
     const tool = action === 'call' ? catalog.tools.get(subject) : undefined
@@ -151,15 +162,23 @@ export class WrittenScenario implements Scenario<Item> {
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
     const heard = this.answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
-    const ended = await sendCall(
-      connection,
+    const ended = sendCall(
+      this.connection,
       { method, logLevel: this.options.logLevel ?? this.file.logLevel, task: tool?.mustBeTask ? '{}' : undefined },
       paramsOf(step, subject, args),
-      {
-        timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
-        onProgress: (params) => this.answerer.notice('notifications/progress', () => params),
-      },
+      { timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000, onProgress: this.onProgress },
     )
+    return { method, tool, lookUp, heard, startedAt, ended }
+  }
+
+  private readonly onProgress = (params: JsonText): void => this.answerer.notice('notifications/progress', () => params)
+
+  private judge(
+    step: WrittenStep,
+    { method, tool, lookUp, heard, startedAt }: Sent,
+    ended: RequestResult,
+  ): { ending: Ending; save: Saved } {
+    const { connection, values, catalog } = this
     this.answerer.end()
     if (heard.misfit && this.remarks.size < MOST_REMARKS) this.remark(step, `An answer ${heard.misfit}`)
     for (const kind of step.answers?.keys() ?? [])
@@ -181,7 +200,7 @@ export class WrittenScenario implements Scenario<Item> {
     if (outcome === 'ok' && tool?.outputSchema && reply?.result)
       misses.push(...againstOutputSchema(step, tool.outputSchema, reply.result, values))
     const reasons = heard.faults
-    if (action === 'call' && !tool && outcome === 'ok' && catalog.problems.has('tools'))
+    if (step.action === 'call' && !tool && outcome === 'ok' && catalog.problems.has('tools'))
       reasons.push(
         `Its outputSchema could not be checked, because the tools could not be listed. ${values.mask(catalog.problems.get('tools') ?? '')}`,
       )
@@ -264,5 +283,5 @@ function paramsOf({ action }: WrittenStep, subject: string, args: JsonObject | u
   if (action === 'list' || action === 'request') return args && printJson(args)
   // A prompt's arguments are all text.
   const sent = action === 'prompt' && args ? new Map(Array.from(args, ([name, value]) => [name, asText(value)])) : args
-  return objectText({ name: quote(subject), arguments: sent ? printJson(sent) : '{}' })
+  return `{"name":${quote(subject)},"arguments":${sent ? printJson(sent) : '{}'}}`
 }

@@ -87,14 +87,19 @@ export function elements(text: JsonText | undefined = '', most = Infinity): Json
 
 /** The value at a path of keys. Of a repeated key the last counts, as it does for `JSON.parse`. */
 export function member(text: JsonText | undefined, ...path: string[]): JsonText | undefined {
-  return path.reduce(ownMember, text)
+  let found = text
+  for (let at = 0; at < path.length && found !== undefined; at++) found = ownMember(found, path[at]!)
+  return found
 }
 
-function ownMember(object: JsonText | undefined = '', wanted: string): JsonText | undefined {
+function ownMember(object: JsonText, wanted: string): JsonText | undefined {
   let found: JsonText | undefined
   eachMember(object, (key, start, end) => key === wanted && (found = object.slice(start, end)))
   return found
 }
+
+/** False when no object in the text has this key, which is a plain word. It is much quicker than looking for the member. */
+export const mayHaveKey = (text: JsonText, word: string): boolean => text.includes(word) || text.includes('\\u')
 
 function stringOf(text: JsonText | undefined): string | undefined {
   if (text?.[0] !== '"') return undefined
@@ -119,7 +124,10 @@ export function isObjectText(text: JsonText | undefined): text is JsonText {
   return text?.[skipSpace(text, 0)] === '{'
 }
 
-export const quote = (value: string): JsonText => JSON.stringify(value)
+/** Most of what is quoted is a short name, for which the built-in printer is slow to start. */
+const PLAIN_NAME = /^[\w./-]{1,64}$/
+
+export const quote = (value: string): JsonText => (PLAIN_NAME.test(value) ? `"${value}"` : JSON.stringify(value))
 
 /** Builds an object from members that are already JSON text, leaving out the undefined ones. */
 export function objectText(fields: Record<string, JsonText | undefined>): JsonText {

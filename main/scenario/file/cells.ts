@@ -1,5 +1,5 @@
 /** A CSV cell, or a value from the command line, is text until an argument's schema says what it is. */
-import { type Address, eachLeaf } from '@shared/diff/path'
+import type { Address } from '@shared/diff/path'
 import { follow } from '@shared/json/pointer'
 import {
   asArray,
@@ -84,23 +84,40 @@ export type RawLookup = (name: string) => Json | Cell
 
 export const typed = (value: Json | Cell, types?: string[]): Json => (value instanceof Cell ? value.as(types) : value)
 
+type OnDoubt = (doubt: string) => void
+
+/** Makes one value of the arguments for a row. Undefined leaves it out. */
+type Filler = (given: RawLookup, onDoubt: OnDoubt | undefined) => Json | undefined
+
+const TEXT = ['string']
+
+const spliced = (text: string, given: RawLookup): string =>
+  text.includes('${') ? splice(text, (name) => typed(given(name), TEXT)) : text
+
+/** An empty cell leaves out an argument that can be neither text nor null. */
+function variableFiller(name: string, types: string[]): Filler {
+  return (given, onDoubt) => {
+    const own = given(name)
+    if (!(own instanceof Cell)) return own
+    const result = own.as(types)
+    if (result === '' && types.length > 0 && !types.includes('string')) return undefined
+    const doubt = own.doubtOf(result, types)
+    if (doubt) onDoubt?.(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
+    return result
+  }
+}
+
 /** A step's arguments, with the types that the schema allows wherever a variable is a whole value. */
 export class TypedArguments {
-  private readonly byPlace = new Map<string, string[]>()
   private readonly byVariable = new Map<string, string[]>()
+  private readonly filler: Filler
 
   /** A prompt's arguments are all `text`. */
   constructor(
-    private readonly args: Json,
-    schema: Json,
+    args: Json,
+    private readonly schema: Json,
   ) {
-    eachLeaf(args, (leaf, address) => {
-      const name = wholeVariable(leaf)
-      if (name === undefined) return
-      const types = schema === 'text' && address.length > 0 ? ['string'] : typesAt(schema, address)
-      this.byPlace.set(address.map((key) => `/${key}`).join(''), types)
-      if (!this.byVariable.get(name)?.length) this.byVariable.set(name, types)
-    })
+    this.filler = this.fillerOf(args, [])
   }
 
   /** Outside the arguments, a cell has the type of the first argument that it is. */
@@ -108,29 +125,30 @@ export class TypedArguments {
     return (name) => typed(given(name), this.byVariable.get(name))
   }
 
-  /** An empty cell leaves out an argument that can be neither text nor null. */
-  filled(given: RawLookup, onDoubt?: (doubt: string) => void): Json {
-    const asTexts: Lookup = (name) => typed(given(name), ['string'])
-    const fill = (value: Json, place: string): Json | undefined => {
-      if (Array.isArray(value)) return value.map((item, at) => fill(item, `${place}/${at}`) ?? null)
-      if (isJsonObject(value)) {
+  filled(given: RawLookup, onDoubt?: OnDoubt): Json {
+    return this.filler(given, onDoubt) ?? null
+  }
+
+  private fillerOf(value: Json, address: Address): Filler {
+    if (Array.isArray(value)) {
+      const items = value.map((item, at) => this.fillerOf(item, [...address, at]))
+      return (given, onDoubt) => items.map((fill) => fill(given, onDoubt) ?? null)
+    }
+    if (isJsonObject(value)) {
+      const fields = Array.from(value, ([key, item]) => ({ key, fill: this.fillerOf(item, [...address, key]) }))
+      return (given, onDoubt) => {
         const object: JsonObject = new Map()
-        for (const [key, item] of value) {
-          const inner = fill(item, `${place}/${key}`)
-          if (inner !== undefined) object.set(splice(key, asTexts), inner)
+        for (const { key, fill } of fields) {
+          const inner = fill(given, onDoubt)
+          if (inner !== undefined) object.set(spliced(key, given), inner)
         }
         return object
       }
-      const name = wholeVariable(value)
-      if (name === undefined) return typeof value === 'string' ? splice(value, asTexts) : value
-      const [own, types = []] = [given(name), this.byPlace.get(place)]
-      const result = typed(own, types)
-      if (!(own instanceof Cell)) return result
-      if (result === '' && types.length > 0 && !types.includes('string')) return undefined
-      const doubt = own.doubtOf(result, types)
-      if (doubt) onDoubt?.(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
-      return result
     }
-    return fill(this.args, '') ?? null
+    const name = wholeVariable(value)
+    if (name === undefined) return (given) => (typeof value === 'string' ? spliced(value, given) : value)
+    const types = this.schema === 'text' && address.length > 0 ? TEXT : typesAt(this.schema, address)
+    if (!this.byVariable.get(name)?.length) this.byVariable.set(name, types)
+    return variableFiller(name, types)
   }
 }

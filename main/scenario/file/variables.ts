@@ -4,12 +4,13 @@ import { isJsonObject, type Json, printJson } from '@shared/json/value'
 import type { Container, Key } from './source'
 
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
+const WHOLE_VARIABLE = /^\$\{[^{}]*\}$/
 
 export type Lookup = (name: string) => Json
 
 /** The variable that is the whole of a text. */
 export const wholeVariable = (value: Json | undefined): string | undefined =>
-  typeof value === 'string' ? /^\$\{([^{}]*)\}$/.exec(value)?.[1] : undefined
+  typeof value === 'string' && WHOLE_VARIABLE.test(value) ? value.slice(2, -1) : undefined
 
 export const isOutsideVariable = (name: string): boolean => /^(?:env|secret):./.test(name)
 

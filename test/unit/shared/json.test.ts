@@ -2,8 +2,9 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { compactJson, prettyJson } from '@shared/json/format'
-import { member, members, withMembers } from '@shared/json/text'
+import { member, members, quote, withMembers } from '@shared/json/text'
 import { parseJson, printJson } from '@shared/json/value'
+import { metaAt, withMeta } from '@shared/meta'
 import { jsonText, mutated, objectText, SEEDED } from '../arbitraries'
 
 const isJson = (text) => {
@@ -68,4 +69,25 @@ test('ids pair by value and type', () => {
     '"1"',
     '9007199254740993',
   ])
+})
+
+test('setting keys of _meta changes nothing else, however the object is spelt', () => {
+  const spellings = ['{}', '{ }', '{"\\u005fmeta":{"a":1}}', '{"_meta":{"k":0},"b":2}', '{"b":{"_meta":1}}']
+  fc.assert(
+    fc.property(fc.oneof(objectText, fc.constantFrom(...spellings)), (text) => {
+      const [before, after] = [JSON.parse(text), withMeta(text, { k: '1.10', gone: undefined })]
+      expect(JSON.parse(after)).toEqual({ ...before, _meta: { ...before._meta, k: 1.1 } })
+      expect(members(after).filter(([key]) => key === '_meta')).toHaveLength(1)
+      expect(metaAt(after, 'k')).toBe('1.10')
+    }),
+    SEEDED,
+  )
+})
+
+test('a text is quoted as JSON.stringify quotes it', () => {
+  const names = fc.oneof(fc.string({ unit: 'binary' }), fc.string(), fc.constantFrom('tools/call', 'a\n', 'a"'))
+  fc.assert(
+    fc.property(names, (name) => quote(name) === JSON.stringify(name)),
+    SEEDED,
+  )
 })
