@@ -37,6 +37,7 @@ export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' 
   signal?: AbortSignal
   /** Awaited before each step is sent. */
   beforeStep?(step: number): Promise<void>
+  /** The session file has the step's frames by the end of this task, so the result is not to be shown sooner. */
   onResult?(result: StepResult): void
 }
 
@@ -54,6 +55,7 @@ export class Runner<Step> {
     private readonly options: RunnerOptions,
   ) {
     const { ask, onWarning, browse } = options
+    session.joinsWrites = true
     this.connection = connectionTo(server, session, { ...scenario.client, ask, onWarning, browse })
   }
 

@@ -13,6 +13,8 @@ import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
+/** More is written at once, since the work on it might run out of memory. */
+const MOST_JOINED_BYTES = 16 * 1024
 const RETRY_MS = 1000
 const NOTHING = Buffer.alloc(0)
 /** Cheaper than `queueMicrotask`, which makes an async resource each time. */
@@ -40,6 +42,8 @@ export class SessionWriter {
   readonly masker = new Masker()
   /** Why lines are not reaching the file, while they are not. */
   trouble: string | undefined
+  /** A short answer waits for the request that it leads to, and both are one write. For one who shows nothing meanwhile. */
+  joinsWrites = false
   private readonly start = sessionStart()
   private fd: number | undefined
   private backlog = new Pieces()
@@ -156,7 +160,11 @@ export class SessionWriter {
     return this.rest.length + this.backlog.size
   }
 
-  private readonly flushSoon = (): void => this.commit()
+  private readonly flushNow = (): void => this.commit()
+
+  /** A tick that is asked for in a promise's callback comes once all such callbacks have run. */
+  private readonly flushSoon = (): void =>
+    this.joinsWrites && this.backlog.size <= MOST_JOINED_BYTES ? process.nextTick(this.flushNow) : this.commit()
 
   private flush(): void {
     if (this.undecided) return

@@ -1,7 +1,7 @@
 import { existsSync, renameSync } from 'node:fs'
 import { expect } from 'vitest'
 import { modelEndpoint } from '../../model-endpoint'
-import { fixture, until } from '../../support'
+import { fixture, linesOf, until } from '../../support'
 import { onNode } from '../box'
 import { test, TICKETS } from './scenario'
 
@@ -65,6 +65,20 @@ test('the server that a file brings runs only once it is agreed to', async ({ bo
   })
   expect(calls()).toEqual([])
   expect((await box.cli(['test', 'tests', '--yes'])).code).toBe(0)
+})
+
+test('a run that is killed has every frame up to its last request on disk', async ({ box, calls }) => {
+  const rows = '{ call: echo, each: [{ n: 1 }, { n: 2 }, { n: 3 }], args: { count: "${n}" } }'
+  box.write('a.wirescope.yaml', `steps: [${rows}, { call: hang }]`)
+  const { child, done } = box.start(['test', 'a.wirescope.yaml', '--record', 'run.jsonl', ...TARGET])
+  await until(() => calls().length === 4 && box.read('run.jsonl').includes('"params":{"name":"hang"'))
+  child.kill('SIGKILL')
+  await done
+  const frames = linesOf(box.path('run.jsonl')).map((line) => JSON.parse(line).msg)
+  expect(frames.slice(-7).map(({ params, result }) => params?.name ?? result.content[0].text)).toEqual([
+    ...[1, 2, 3].flatMap((count) => ['echo', `{"count":${count}}`]),
+    'hang',
+  ])
 })
 
 test('--watch runs again when a scenario or its rows change', async ({ box, calls }) => {
