@@ -1,6 +1,6 @@
 /** What a step's paths are taken in. Only as much is parsed as a path needs. */
 import { type Address, checkPath, finder, hasRegex, type Slot } from '@shared/diff/path'
-import { elements, type JsonText, member, objectText, quote } from '@shared/json/text'
+import { elements, isObjectText, type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
@@ -9,7 +9,9 @@ import { withTimeLimit } from '../../util/time-limit'
 import { PATTERN_MS } from './matchers'
 import { requireExact } from './numbers'
 
-const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8})\]/gy
+const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8}|\*)\]/gy
+/** Stands for `[*]` in an address. */
+const EVERY = -1
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
 
 const MOST_REMEMBERED = 1000
@@ -30,11 +32,33 @@ function addressOf(path: string): Address | undefined {
   return address
 }
 
-/** Most paths are plain names and positions, and need no library. */
+/** Most paths are a view with plain names, positions and `[*]`, and need no library. */
 function plainAddress(path: string): Address | undefined {
   const segments = [...path.slice(1).matchAll(SEGMENT)]
-  const isWhole = segments.length > 0 && segments.reduce((sum, [text]) => sum + text.length, 1) === path.length
-  return isWhole ? segments.map(([, name, index]) => name ?? Number(index)) : undefined
+  const isWhole =
+    segments[0]?.[1] !== undefined && segments.reduce((sum, [text]) => sum + text.length, 1) === path.length
+  return isWhole ? segments.map(([, name, index]) => name ?? (index === '*' ? EVERY : Number(index))) : undefined
+}
+
+interface Found {
+  value: Json
+  address: Address
+}
+
+/** Adds what the rest of an address leads to. Returns false at a `[*]` on an object, which is left to the library. */
+function collect(start: JsonText | undefined, address: Address, from: number, found: Found[]): boolean {
+  let text = start
+  for (let at = from; at < address.length && text !== undefined; at++) {
+    const key = address[at]!
+    if (key === EVERY)
+      return (
+        !isObjectText(text) &&
+        elements(text).every((item, index) => collect(item, address.with(at, index), at + 1, found))
+      )
+    text = typeof key === 'number' ? elements(text, key + 1)[key] : member(text, key)
+  }
+  if (text !== undefined) found.push({ value: parseJson(text), address })
+  return true
 }
 
 export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
@@ -56,13 +80,10 @@ export class Views {
     return text === undefined ? undefined : parseJson(text)
   }
 
-  find(path: string): Array<{ value: Json; address: Address }> {
+  find(path: string): Found[] {
     const address = addressOf(path)
-    if (address) {
-      let text = this.text(String(address[0]))
-      for (const key of address.slice(1)) text = typeof key === 'number' ? elements(text)[key] : member(text, key)
-      return text === undefined ? [] : [{ value: parseJson(text), address }]
-    }
+    const found: Found[] = []
+    if (address && collect(this.text(String(address[0])), address, 1, found)) return found
     const whole: JsonObject = new Map()
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
     // A filter may look at the other views too.
