@@ -37,6 +37,8 @@ export function redactionFor(path: string): (text: string) => string {
   return (text) => redactor.text(text)
 }
 
+export const framesHeading = (path: string): string => `Frames, from ${path}:`
+
 /** A call's request, what the server sent or wrote until the next call, and its answer. With no id, the last few. */
 export function framesOf(path: string, requestId?: string, redact = redactionFor(path)): string {
   return withIndex(path, (index) => () => {
@@ -61,6 +63,6 @@ export function framesOf(path: string, requestId?: string, redact = redactionFor
         const mark = line.from === 'stderr' ? 'stderr:' : arrowOf(line.from)
         return `  ${formatClock(index.startedAt + line.t)} ${mark} ${oneLine(redact(Buffer.from(line.bytes).toString('utf8', 0, 100 * LONGEST_LINE)), LONGEST_LINE)}`
       })
-    return [`Frames, from ${path}:`, ...lines].join('\n')
+    return [framesHeading(path), ...lines].join('\n')
   })
 }

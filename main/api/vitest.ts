@@ -4,7 +4,7 @@ import { SCENARIO_FILE } from '@shared/scenario'
 import { textReport } from '../report/replay-text'
 import { scenariosIn } from '../scenario/find-files'
 import { connect } from './connect'
-import { framesOf } from './frames'
+import { framesHeading, framesOf } from './frames'
 import { runOne } from './scenarios'
 import { replay } from './sessions'
 import type { ConnectedServer, ConnectOptions, Failure, FindingOptions, FolderOptions, Target } from './types'
@@ -27,9 +27,9 @@ const USUAL_TIMEOUT_MS = 120_000
 const MOST_PRINTED_STEPS = 3
 const TEST_FILE = new RegExp(`${SCENARIO_FILE.source}|\\.jsonl$`, 'i')
 
-type Context = { task?: { result?: { state?: string } } }
+type Context = { task?: { result?: { state?: string; errors?: Array<{ message?: string }> } } }
 
-/** For `test.extend`. Each test gets a connection of its own, and one that fails prints the last frames. */
+/** For `test.extend`. Each test gets a connection of its own, and one that fails prints the last frames, unless a matcher has. */
 export function serverFixture(
   target: Target,
   options?: ConnectOptions,
@@ -38,7 +38,9 @@ export function serverFixture(
   return async ({ task }, use) => {
     const server = await connect(target, options)
     await use(server).finally(() => server.close())
-    if (task?.result?.state === 'fail') console.error(framesOf(server.session))
+    const { state, errors = [] } = task?.result ?? {}
+    const arePrinted = errors.some(({ message }) => message?.includes(framesHeading(server.session)))
+    if (state === 'fail' && !arePrinted) console.error(framesOf(server.session))
   }
 }
 

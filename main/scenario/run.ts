@@ -27,7 +27,7 @@ import {
   type RunnerOptions,
   type Scenario,
   type StepLabel,
-  STOPPED,
+  stopped,
 } from './runner'
 import { timelineOf } from './timeline'
 
@@ -192,6 +192,7 @@ export class Run implements Scenario<Step> {
     if (step.cancelled) this.cancellers.set(step, new AbortController())
 
     const heard = listener.begin(step)
+    const startedAt = performance.now()
     const outcome = await performer.perform(step, params, this.cancellers.get(step)?.signal)
     if (this.notes.notifications) await listener.waitForLate(step, () => connection.isOpen)
     listener.end(step)
@@ -206,7 +207,9 @@ export class Run implements Scenario<Step> {
             : 'Cancelled, as in the session.',
       }
     if (!('json' in outcome)) {
-      return options.signal?.aborted && !connection.loss ? STOPPED : { verdict: 'failed', reason: outcome.message }
+      return options.signal?.aborted && !connection.loss
+        ? stopped(startedAt)
+        : { verdict: 'failed', reason: outcome.message }
     }
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }

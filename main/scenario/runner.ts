@@ -134,6 +134,10 @@ export class Runner<Step> {
   }
 }
 
-export const STOPPED: Ending = { verdict: 'uncompared', reason: 'The run was stopped before its answer came.' }
-
 export const roundMs = (ms: number): number => Math.round(ms * 100) / 100
+
+export const stopped = (startedAt: number): Ending => ({
+  verdict: 'uncompared',
+  reason: 'The run was stopped before its answer came.',
+  tookMs: roundMs(performance.now() - startedAt),
+})

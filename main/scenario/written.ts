@@ -21,7 +21,7 @@ import type { Values } from './file/values'
 import { asText, type Lookup, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
 import { sendCall } from './perform'
-import { type Action, type Ending, roundMs, type Scenario, type StepLabel, STOPPED } from './runner'
+import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from './runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
 const MOST_REMARKS = 50
@@ -186,7 +186,8 @@ export class WrittenScenario implements Scenario<Item> {
         this.remark(step, `The server did not ask for ${kind}, so that answer was not used.`)
     const reply =
       ended.status === 'failed' ? undefined : ended.status === 'result' ? { result: ended.json } : { error: ended.json }
-    if (!reply && !connection.isOpen && !connection.loss) return { ending: { ...STOPPED }, save: nothingSaved(step) }
+    if (!reply && !connection.isOpen && !connection.loss)
+      return { ending: stopped(startedAt), save: nothingSaved(step) }
 
     this.options.onAnswer?.(step.number, method, reply)
     const outcome = outcomeOf(ended)
@@ -221,6 +222,7 @@ export class WrittenScenario implements Scenario<Item> {
     const task = splice(step.subject, lookUp)
     requireListedTools(step, lookUp, [...catalog.tools.keys()])
     const tools = Array.from(catalog.tools.values(), ({ json }) => json)
+    const startedAt = performance.now()
     const ending = await evaluate(
       step,
       this.options.models ?? [],
@@ -238,7 +240,7 @@ export class WrittenScenario implements Scenario<Item> {
         return misses
       },
     )
-    return ending ?? STOPPED
+    return ending ?? stopped(startedAt)
   }
 
   private typedArguments(step: WrittenStep, tool: Tool | undefined): TypedArguments {

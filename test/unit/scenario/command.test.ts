@@ -123,6 +123,7 @@ test.for(['SIGINT', 'SIGTERM'])(
       'a.wirescope.yaml',
       '--junit',
       'out.xml',
+      '--json',
       '--record',
       's.jsonl',
       '--url',
@@ -132,6 +133,10 @@ test.for(['SIGINT', 'SIGTERM'])(
     child.kill(signal)
     expect((await done).code).toBe(130)
     expect(box.read('out.xml')).toContain('The run was stopped.')
+    expect(JSON.parse((await done).stdout).sessions[0].steps[0]).toMatchObject({
+      verdict: 'uncompared',
+      tookMs: expect.any(Number),
+    })
     expect((await box.cli(['read', 'notes://today', '--url', url])).stdout).toContain('tidied')
   },
 )

@@ -38,6 +38,18 @@ test.for([
   await server.close()
 })
 
+test('the fixture leaves out frames that a matcher has printed', async () => {
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
+  const task = { result: { state: 'fail', errors: [] } }
+  await serverFixture(TARGET)({ task }, async (server) => {
+    task.result.errors.push({ message: matchers.toFailWith(await server.call('stock')).message() })
+  })
+  const { calls } = printed.mock
+  printed.mockRestore()
+  expect(task.result.errors[0].message).toContain('"name":"stock"')
+  expect(calls).toEqual([])
+})
+
 test('the fixture closes its server, and prints the last frames of a test that failed', async () => {
   const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
   let pid
