@@ -23,7 +23,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
   checkOptions(given, ['answers'])
   const { server, ask, begin } = await prepareTarget(target)
   const answers = given.answers && new ScriptedAnswers(parseJson(argumentsText(given.answers)), '.')
-  /** By tool. They are listed when a result first needs one. */
+  /** By tool. They are listed before the first call, as a host does, so that the checks know them too. */
   let outputSchemas: Promise<Map<string | undefined, JsonText | undefined>> | undefined
   const connection = connectionTo(server, begin(), {
     ask,
@@ -53,6 +53,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
         }
       },
     }
+    if (method === 'tools/call' && member(capabilities, 'tools') !== undefined) await knownOutputSchemas(options)
     const startedAt = performance.now()
     const list = params === undefined ? listNameOf(method) : undefined
     const listing = list && (await listAll(connection, list, options))
@@ -77,7 +78,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
     )
     const hasStructure =
       method === 'tools/call' && ended.status === 'result' && member(ended.json, 'structuredContent') !== undefined
-    const schema = hasStructure ? (await (outputSchemas ??= readOutputSchemas())).get(call.name) : undefined
+    const schema = hasStructure ? (await knownOutputSchemas(options)).get(call.name) : undefined
     return {
       ...call,
       outputSchema: (schema && JSON.parse(schema)) ?? undefined,
@@ -86,9 +87,12 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
     }
   }
 
-  async function readOutputSchemas(): NonNullable<typeof outputSchemas> {
-    const { items } = await listAll(connection, 'tools', { aside: 'To know the outputSchema of a result.' })
-    return new Map(items.map((tool) => [stringAt(tool, 'name'), member(tool, 'outputSchema')]))
+  function knownOutputSchemas({ signal, timeoutMs }: WholeCallOptions): NonNullable<typeof outputSchemas> {
+    const aside = 'To know the outputSchema of a result.'
+    return (outputSchemas ??= listAll(connection, 'tools', { aside, signal, timeoutMs }).then(({ items }) => {
+      if (signal?.aborted) outputSchemas = undefined
+      return new Map(items.map((tool) => [stringAt(tool, 'name'), member(tool, 'outputSchema')]))
+    }))
   }
 
   const close = (): Promise<void> => connection.close()

@@ -34,7 +34,7 @@ function validatorOf(schemaText: JsonText): Validator {
 function errorsOf(schema: JsonText, value: JsonText): OutputUnit[] {
   if (known.size >= MOST_KNOWN) for (const [text, kept] of known) if (kept !== 'slow') known.delete(text)
   const ready = known.get(schema) ?? { validator: validatorOf(schema), work: workOf(schema) }
-  if (ready === 'slow') throw new UserError(TOO_SLOW)
+  if (ready === 'slow') throw new UserError(`${TOO_SLOW}, as an earlier value showed`)
   known.set(schema, ready)
   const apply = (): OutputUnit[] => nearest(ready.validator.validate(JSON.parse(value)).errors)
   if (isSurelyQuick(ready.work, value.length)) return apply()

@@ -40,7 +40,9 @@ export async function prepareRun(
     const runner = new Runner(scenario, server, session, options)
     await runner.run()
     const [results, problems, remarks] = [runner.results, runner.problems, [] as string[]]
-    if (scenario.remaining.length > 0) {
+    // A step of "finally" may end its connection too. One on which no step was run is the last.
+    for (let before = Infinity; scenario.remaining.length > 0 && scenario.remaining.length < before;) {
+      before = scenario.remaining.length
       const again = startSession(server, { kind: 'test' })
       again.masker.learn([...outside.values()])
       const cleanUp = new Runner(scenario, server, again, { ...options, signal: undefined, beforeStep: undefined })
@@ -51,9 +53,9 @@ export async function prepareRun(
       })
       results.push(...cleanUp.results.map((result) => ({ ...result, requestId: undefined })))
       problems.push(...cleanUp.problems)
-      if (scenario.remaining.length > 0)
-        problems.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
     }
+    if (scenario.remaining.length > 0)
+      problems.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
     if (problems.length === 0 && results.every(({ verdict }) => verdict === 'skipped'))
       problems.push('No step was run.')
     const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {

@@ -12,8 +12,9 @@ import {
   kindOfJson,
   tryParseJson,
 } from '@shared/json/value'
+import { isQuickPattern } from '../../util/time-limit'
 import { isJsonNumberText } from './numbers'
-import { type Lookup, splice, wholeVariable } from './variables'
+import { type Lookup, setFilled, splice, wholeVariable } from './variables'
 
 export class Cell {
   constructor(
@@ -60,9 +61,23 @@ function alternatives(schema: Json | undefined, root: Json, found = new Set<Json
   return found
 }
 
+/** A server's pattern that is broken, or may be slow, gives no type. */
+function isNamedBy(pattern: string, name: string): boolean {
+  try {
+    return isQuickPattern(pattern, name.length) && new RegExp(pattern, 'u').test(name)
+  } catch {
+    return false
+  }
+}
+
 function childOf(schema: JsonObject, key: string | number): Json | undefined {
-  if (typeof key === 'string') return asObject(schema.get('properties')).get(key) ?? schema.get('additionalProperties')
-  return asArray(schema.get('prefixItems') ?? schema.get('items'))[key] ?? schema.get('items')
+  if (typeof key === 'number')
+    return asArray(schema.get('prefixItems') ?? schema.get('items'))[key] ?? schema.get('items')
+  return (
+    asObject(schema.get('properties')).get(key) ??
+    [...asObject(schema.get('patternProperties'))].find(([pattern]) => isNamedBy(pattern, key))?.[1] ??
+    schema.get('additionalProperties')
+  )
 }
 
 /** A text that is one of a few choices is given as itself, in quotes, since no other text is allowed by that. */
@@ -95,14 +110,18 @@ const spliced = (text: string, given: RawLookup): string =>
   text.includes('${') ? splice(text, (name) => typed(given(name), TEXT)) : text
 
 /** An empty cell leaves out an argument that can be neither text nor null. */
-function variableFiller(name: string, types: string[]): Filler {
+function variableFiller(name: string, types: string[], isInList: boolean): Filler {
+  const written = `\${${name.replace(/:-.*/s, '')}}`
   return (given, onDoubt) => {
     const own = given(name)
     if (!(own instanceof Cell)) return own
     const result = own.as(types)
-    if (result === '' && types.length > 0 && !types.includes('string')) return undefined
+    if (result === '' && types.length > 0 && !types.includes('string')) {
+      if (isInList) onDoubt?.(`${written} is empty, and is sent as null, since it holds a place in a list`)
+      return undefined
+    }
     const doubt = own.doubtOf(result, types)
-    if (doubt) onDoubt?.(`\${${name.replace(/:-.*/s, '')}} ${doubt}`)
+    if (doubt) onDoubt?.(`${written} ${doubt}`)
     return result
   }
 }
@@ -140,7 +159,7 @@ export class TypedArguments {
         const object: JsonObject = new Map()
         for (const { key, fill } of fields) {
           const inner = fill(given, onDoubt)
-          if (inner !== undefined) object.set(spliced(key, given), inner)
+          if (inner !== undefined) setFilled(object, key, spliced(key, given), inner)
         }
         return object
       }
@@ -149,6 +168,6 @@ export class TypedArguments {
     if (name === undefined) return (given) => (typeof value === 'string' ? spliced(value, given) : value)
     const types = this.schema === 'text' && address.length > 0 ? TEXT : typesAt(this.schema, address)
     if (!this.byVariable.get(name)?.length) this.byVariable.set(name, types)
-    return variableFiller(name, types)
+    return variableFiller(name, types, typeof address.at(-1) === 'number')
   }
 }

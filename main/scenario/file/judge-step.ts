@@ -9,6 +9,7 @@ import { partOf, schemaFaults } from './matchers'
 import type { Expectation, WrittenStep } from './model'
 import type { Values } from './values'
 import { inPattern, type Lookup, pathWith, splice } from './variables'
+import { takesEvery } from './views'
 
 const MOST_FAULTS = 10
 
@@ -27,7 +28,8 @@ function valueToSave(
   const whole = views.find(pathWith(path, lookUp)).map(({ value }) => value)
   const pattern = matches && splice(matches, lookUp, inPattern)
   const found = pattern ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part)) : whole
-  if (found.length > 1) return found.map((value) => (value instanceof Cell ? value.as() : value))
+  const isList = found.length > 1 || (found.length === 1 && !pattern && takesEvery(path))
+  if (isList) return found.map((value) => (value instanceof Cell ? value.as() : value))
   if (found[0] !== undefined) return found[0]
   throw new UserError(
     whole.length > 0

@@ -5,10 +5,10 @@ import { formatDuration } from '@shared/format'
 import { asArray, asObject, isJsonObject, type Json } from '@shared/json/value'
 import type { Outcome } from '@shared/outcome'
 import type { ReportedDifference } from '@shared/replay'
-import { differences, holdsPart, type Matcher, MATCHERS } from './matchers'
+import { differences, holdsPart, includesAny, type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
 import { checkOperand } from './read-expectations'
-import { asText, filled, inPattern, type Lookup, pathWith, splice, wholeVariable } from './variables'
+import { asText, filled, filledSchema, inPattern, type Lookup, pathWith, splice, wholeVariable } from './variables'
 import { mayMatchSeveral, type Views } from './views'
 
 const MOST_PER_EXPECTATION = 10
@@ -31,12 +31,15 @@ type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 
 export const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
 
+function operandOf({ kind, operand }: Expectation, lookUp: Lookup): Json {
+  if (kind === 'matches' && typeof operand === 'string') return splice(operand, lookUp, inPattern)
+  return kind === 'schema' ? filledSchema(operand, lookUp) : filled(operand, lookUp)
+}
+
 export function missesOf(expectation: Expectation, observed: Observed, judging: Judging): ReportedDifference[] {
   const { kind, operand: written, line } = expectation
-  const { lookUp } = judging
   try {
-    const operand =
-      kind === 'matches' && typeof written === 'string' ? splice(written, lookUp, inPattern) : filled(written, lookUp)
+    const operand = operandOf(expectation, judging.lookUp)
     if (wholeVariable(written) !== undefined) checkOperand(kind, operand)
     const misses =
       'path' in expectation
@@ -55,6 +58,25 @@ export function missesOf(expectation: Expectation, observed: Observed, judging: 
   }
 }
 
+interface Match {
+  value: Json
+  address?: Address
+}
+
+const listDepth = (value: Json): number =>
+  Array.isArray(value) ? 1 + value.reduce<number>((most, item) => Math.max(most, listDepth(item)), 0) : 0
+
+/**
+ * A list that is deeper than each of a path's matches is about all of them together.
+ * Where none of its items is wanted, texts stay apart, so that a part of one counts too.
+ */
+function heldTogether(found: Match[], list: Json[], wantsNone: boolean): Match[] {
+  const depth = listDepth(list)
+  if (found.some(({ value }) => listDepth(value) >= depth)) return found
+  const isApart = ({ value }: Match): boolean => wantsNone && typeof value === 'string'
+  return [...found.filter(isApart), { value: found.filter((match) => !isApart(match)).map(({ value }) => value) }]
+}
+
 function atPath(
   expectation: Extract<Expectation, { path: string }>,
   operand: Json,
@@ -63,7 +85,7 @@ function atPath(
 ): Miss[] {
   const { kind, isNegated } = expectation
   const path = pathWith(expectation.path, lookUp)
-  let found: Array<{ value: Json; address?: Address }> = views.find(path)
+  let found: Match[] = views.find(path)
   const place = (address: Address | undefined, more: Parameters<typeof printPath>[0] = []): string =>
     address ? printPath([...address, ...more]) : path
   if (kind === 'exists') {
@@ -80,16 +102,11 @@ function atPath(
   const wanted = (): string =>
     [isNegated && 'not', matcher.words, kind === 'type' ? asText(operand) : show(operand)].filter(Boolean).join(' ')
   if (found.length === 0) return [{ path, before: wanted(), after: 'nothing: the path matches no value' }]
-  const isAboutAll =
-    Array.isArray(operand) &&
-    (kind === 'equals' || kind === 'includes') &&
-    mayMatchSeveral(path) &&
-    !found.some(({ value }) => Array.isArray(value))
-  if (isAboutAll) found = [{ value: found.map(({ value }) => value) }]
-  const missesAt = ({ value, address }: (typeof found)[number]): Miss[] => {
-    // Under `not`, none of a list's items may be there.
-    const isAnyEnough = isNegated && kind === 'includes' && Array.isArray(value) && Array.isArray(operand)
-    const held = isAnyEnough ? operand.some((item) => holdsPart(value, [item])) : matcher.test(value, operand)
+  const wantsNone = isNegated && kind === 'includes' && Array.isArray(operand)
+  if (Array.isArray(operand) && (kind === 'equals' || kind === 'includes') && mayMatchSeveral(path))
+    found = heldTogether(found, operand, wantsNone)
+  const missesAt = ({ value, address }: Match): Miss[] => {
+    const held = wantsNone ? includesAny(value, operand) : matcher.test(value, operand)
     if (held === !isNegated) return []
     if (kind === 'equals' && !isNegated && address && (isJsonObject(value) || Array.isArray(value)))
       return differences(operand, value).map(({ path: inner, before, after }) => ({

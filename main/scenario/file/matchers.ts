@@ -64,7 +64,15 @@ function includes(value: Json, part: Json): Held {
   if (isJsonObject(value))
     return isJsonObject(part) ? holdsPart(value, part) : 'an object can only include names with values'
   if (typeof value !== 'string') return notFor(value, 'includes nothing')
-  return isJsonObject(part) || Array.isArray(part) ? 'a text can only include text' : value.includes(asText(part))
+  const parts = Array.isArray(part) ? part : [part]
+  if (parts.some((one) => isJsonObject(one) || Array.isArray(one))) return 'a text can only include text'
+  return parts.every((one) => value.includes(asText(one)))
+}
+
+/** What `not` denies of a list: that even one of its items is there. */
+export function includesAny(value: Json, parts: Json[]): Held {
+  const each = parts.map((part) => includes(value, [part]))
+  return each.find((held) => typeof held === 'string') ?? each.includes(true)
 }
 
 function patternOf(operand: Json): RegExp {

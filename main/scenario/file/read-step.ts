@@ -64,8 +64,9 @@ function retryOf(source: Source, step: JsonObject): WrittenStep['retry'] {
   const seconds =
     source.number(retry, 'seconds', SECONDS, isSeconds) ?? source.fail(step, 'retry', '"retry" needs "seconds".')
   const every = source.number(retry, 'every', 'a number of seconds', (value) => value >= 0)
-  // A pause that is longer than the whole wait can only mean milliseconds.
-  return { seconds, every: every === undefined ? USUAL_PAUSE_SECONDS : every > seconds ? every / 1000 : every }
+  if (every === undefined) return { seconds, every: USUAL_PAUSE_SECONDS }
+  // A pause such as 100, in a wait of 5 seconds, can only mean milliseconds.
+  return { seconds, every: every > seconds && every >= 10 ? every / 1000 : every }
 }
 
 function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep['save'] {

@@ -1,6 +1,7 @@
 /** The `${name}` of a scenario. */
+import { UserError } from '@shared/errors'
 import { unicodeEscape } from '@shared/format'
-import { isJsonObject, type Json, printJson } from '@shared/json/value'
+import { isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 import type { Container, Key } from './source'
 
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
@@ -37,14 +38,31 @@ export const splice = (text: string, lookUp: Lookup, escape = (given: string): s
     ? text.replace(VARIABLE, (_whole, name?: string) => (name === undefined ? '${' : escape(asText(lookUp(name)))))
     : text
 
+/** Sets a member whose name, `written` with variables, has become `name`. */
+export function setFilled(object: JsonObject, written: string, name: string, value: Json): void {
+  if (object.has(name)) throw new UserError(`Two names became the same one: ${written}.`)
+  object.set(name, value)
+}
+
+function filledObject(
+  written: JsonObject,
+  nameOf: (key: string) => string,
+  valueOf: (item: Json, key: string) => Json,
+): JsonObject {
+  const object: JsonObject = new Map()
+  for (const [key, item] of written) setFilled(object, key, nameOf(key), valueOf(item, key))
+  return object
+}
+
 /** A variable that is a whole value keeps its type. */
 export function filled(value: Json, lookUp: Lookup): Json {
   if (Array.isArray(value)) return value.map((item) => filled(item, lookUp))
-  if (isJsonObject(value)) {
-    const object = new Map<string, Json>()
-    for (const [key, item] of value) object.set(splice(key, lookUp), filled(item, lookUp))
-    return object
-  }
+  if (isJsonObject(value))
+    return filledObject(
+      value,
+      (key) => splice(key, lookUp),
+      (item) => filled(item, lookUp),
+    )
   if (typeof value !== 'string') return value
   const name = wholeVariable(value)
   return name === undefined ? splice(value, lookUp) : lookUp(name)
@@ -52,6 +70,22 @@ export function filled(value: Json, lookUp: Lookup): Json {
 
 export const inPattern = (text: string): string =>
   text.replace(/[$()*+./?[\\\]^{|}]|-/g, (mark) => (mark === '-' ? '\\x2d' : `\\${mark}`))
+
+/** In a schema's patterns too, a variable matches only itself. */
+export function filledSchema(schema: Json, lookUp: Lookup, keyword?: string): Json {
+  if (Array.isArray(schema)) return schema.map((item) => filledSchema(item, lookUp))
+  if (keyword === 'pattern' && typeof schema === 'string') return splice(schema, lookUp, inPattern)
+  if (!isJsonObject(schema)) return filled(schema, lookUp)
+  const holdsNames = /^(?:properties|patternProperties|\$defs|definitions)$/.test(keyword ?? '')
+  return filledObject(
+    schema,
+    (key) => splice(key, lookUp, keyword === 'patternProperties' ? inPattern : undefined),
+    (item, key) =>
+      !holdsNames && (key === 'const' || key === 'enum')
+        ? filled(item, lookUp)
+        : filledSchema(item, lookUp, holdsNames ? undefined : key),
+  )
+}
 
 /** Inside either kind of quotes of a JSONPath. */
 export const inPath = (text: string): string => text.replace(/['"\\\p{Cc}]/gu, unicodeEscape)

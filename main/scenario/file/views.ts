@@ -65,6 +65,9 @@ export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 
 export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(withoutQuoted(path))
 
+/** A path that gives a list whatever the number of its matches, as one with a filter does not. */
+export const takesEvery = (path: string): boolean => /^[^?]*\*[^?]*$/.test(withoutQuoted(path))
+
 export class Views {
   private readonly texts = new Map<string, JsonText | undefined>()
 

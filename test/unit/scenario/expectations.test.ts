@@ -190,3 +190,53 @@ test('a pattern that takes too long fails its step, in "matches" and in a path, 
   expect(verdictsOf(report)).toEqual(['failed', 'failed', 'same'])
   for (const { differences } of report.steps.slice(0, 2)) expect(differences[0].after).toContain('takes too long')
 })
+
+test('a list is held against texts by their parts, and against lists by how deep it is', async ({ run }) => {
+  const cases = [
+    ['same', 'path: "$.json.logs[*]", not: { includes: [warn, debug] }'],
+    ['failed', 'path: "$.json.logs[*]", not: { includes: [warn, error] }'],
+    ['same', 'path: "$.json.logs[*]", includes: [started]'],
+    ['failed', 'path: "$.json.logs[*]", includes: [start]'],
+    ['same', 'path: "$.json.logs[1]", includes: [fatal, error]'],
+    ['failed', 'path: "$.json.logs[1]", includes: [fatal, warn]'],
+    ['failed', 'path: "$.json.logs[1]", not: { includes: [fatal, warn] }'],
+    ['failed', 'path: "$.json.logs[1]", not: { includes: [{ a: 1 }] }'],
+    ['same', 'path: "$.json.grid[*]", equals: [[1, 2], [1]]'],
+    ['failed', 'path: "$.json.grid[*]", not: { equals: [[1, 2], [1]] }'],
+    ['same', 'path: "$.json.grid[*]", includes: [[1, 2]]'],
+    ['failed', 'path: "$.json.grid[*]", not: { includes: [[1, 2]] }'],
+    ['same', 'path: "$.json.grid[*]", includes: [1]'],
+    ['failed', 'path: "$.json.grid[*]", includes: [2]'],
+    ['same', 'path: $.json.word, schema: { pattern: "^${odd}$" }'],
+    ['failed', 'path: $.json.word, schema: { pattern: "^${any}$" }'],
+    ['failed', 'path: $.json, schema: { patternProperties: { "^${any}$": {} }, additionalProperties: false }'],
+  ]
+  const args = '{ logs: [started, fatal error], grid: [[1, 2], [1]], word: "(1) [a-b]" }'
+  const steps = cases.map(([, one]) => `  - { call: echo, args: ${args}, expect: [{ ${one} }] }\n`)
+  const report = await run(`vars: { odd: "(1) [a-b]", any: .* }\nsteps:\n${steps.join('')}`)
+  expect(report.steps.map(({ verdict }, at) => [verdict, cases[at][1]])).toEqual(cases)
+})
+
+test('a path with * saves a list, also of one, and a filter saves what it picks', async ({ run, calls }) => {
+  await run(`steps:
+  - { call: echo, args: { l: [{ k: a }] }, save: { all: "$.json.l[*].k", one: "$.json.l[?@.k=='a'].k" } }
+  - { call: echo, args: { tags: "\${all}", text: "\${one}" } }`)
+  expect(calls()[1]).toBe('echo {"tags":["a"],"text":"a"}')
+})
+
+test('a pause that is a little longer than the wait is still in seconds', async ({ run, calls }) => {
+  await run('steps: [{ call: stock, retry: { seconds: 0.3, every: 2 }, expect: { outcome: error } }]')
+  expect(calls().length).toBeLessThanOrEqual(3)
+})
+
+test('finally goes on after each crash of its own', async ({ run, calls }) => {
+  const report = await run('steps: [{ call: crash }]\nfinally: [{ call: crash }, { call: crash }, { call: stock }]')
+  expect(verdictsOf(report)).toEqual(['failed', 'failed', 'failed', 'same'])
+  expect(calls().at(-1)).toBe('stock {}')
+})
+
+test('two names that become one are not sent', async ({ run, calls }) => {
+  const { steps } = await run('vars: { a: x, b: x }\nsteps: [{ call: echo, args: { "${a}": 1, "${b}": 2 } }]')
+  expect(steps).toMatchObject([{ verdict: 'failed', reason: 'Not sent. Two names became the same one: ${b}.' }])
+  expect(calls()).toEqual([])
+})

@@ -38,6 +38,14 @@ test.for([
   await server.close()
 })
 
+test('a result that breaks its outputSchema is a finding, though the test never listed the tools', async () => {
+  const server = await connect(TARGET)
+  await server.call('liar')
+  const { pass, message } = matchers.toHaveNoFindings(server)
+  await server.close()
+  expect([pass, message()]).toEqual([false, expect.stringContaining('structured-content-invalid')])
+})
+
 test('the fixture leaves out frames that a matcher has printed', async () => {
   const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
   const task = { result: { state: 'fail', errors: [] } }
