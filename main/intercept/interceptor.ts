@@ -115,16 +115,24 @@ export class Interceptor {
   }
 
   private passes(breakpoint: Breakpoint, subject: Subject): boolean {
-    try {
+    const passes = this.orTurnedOff(breakpoint, () => {
       const { test = () => true, hasRegex } = filterOf(breakpoint)
       return hasRegex ? withTimeLimit(REGEX_MS, SLOW_REGEX, () => test(subject)) : test(subject)
+    })
+    return passes ?? false
+  }
+
+  /** A breakpoint that cannot do its work lets this frame and all later ones go on. */
+  private orTurnedOff<Result>(breakpoint: Breakpoint, work: () => Result): Result | undefined {
+    try {
+      return work()
     } catch (error) {
       this.broken.add(breakpoint)
       this.session.event({
         event: 'note',
         message: `The breakpoint for "${breakpoint.filter}" is off here. ${messageOf(error)}`,
       })
-      return false
+      return undefined
     }
   }
 
@@ -192,7 +200,10 @@ export class Interceptor {
       case 'cut':
         return withhold('the connection was cut by a breakpoint', route.cut)
       case 'replace':
-        return swap('changed by a breakpoint', withReplacement(textIn(bytes), breakpoint.path, breakpoint.value))
+        return swap(
+          'changed by a breakpoint',
+          this.orTurnedOff(breakpoint, () => withReplacement(textIn(bytes), breakpoint.path, breakpoint.value)),
+        )
       case 'error':
         if (requestId) return answer('answered by a breakpoint', errorFor(requestId, breakpoint))
         return swap('replaced by a breakpoint', only?.id && errorFor(only.id, breakpoint))

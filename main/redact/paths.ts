@@ -1,10 +1,11 @@
 /** The values that the user has named by JSONPath. */
-import { finder, type Slot } from '@shared/diff/path'
+import type { Slot } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import type { JsonText } from '@shared/json/text'
 import { asArray, asObject, isJsonNumber, isJsonObject, type Json, printJson, tryParseJson } from '@shared/json/value'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 import { markedType } from '@shared/secrets'
+import { timedFinder } from '../util/timed-finder'
 
 /** The strings and numbers in a value. */
 export function scalarsOf(value: Json): string[] {
@@ -13,9 +14,9 @@ export function scalarsOf(value: Json): string[] {
 }
 
 /** Visits the values at the paths in a message. Paths reach into JSON in text content, as those of differences do. */
-function visitMessage(message: Json, paths: string[], visit: (slot: Slot, path: string) => void): void {
+function visitMessage(message: Json, length: number, paths: string[], visit: (slot: Slot, path: string) => void): void {
   const visitAll = (): void => {
-    const find = finder(message)
+    const find = timedFinder(message, length)
     for (const path of paths)
       for (const slot of find(path)) if (slot.value !== null && !markedType(slot.value)) visit(slot, path)
   }
@@ -43,7 +44,7 @@ export function replaceAtPaths(
     throw new UserError(`A frame is nested deeper than ${MAX_JSON_DEPTH} levels, so paths cannot be redacted in it.`)
   let isChanged = false
   for (const message of Array.isArray(frame) ? frame : [frame]) {
-    visitMessage(message, paths, ({ value, set }, path) => {
+    visitMessage(message, json.length, paths, ({ value, set }, path) => {
       const next = replace(value, path)
       if (next === undefined) return
       set(next)

@@ -11,7 +11,7 @@ import { compareNumbers, isWholeNumber, requireExact } from './numbers'
 import { unknownWord } from './source'
 import { asText } from './variables'
 
-export const PATTERN_MS = 1000
+const PATTERN_MS = 1000
 const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']
 
 /** A text says why the value could not be tested, which fails under `not` as well. */

@@ -1,12 +1,11 @@
 /** What a step's paths are taken in. Only as much is parsed as a path needs. */
-import { type Address, checkPath, finder, hasRegex, type Slot } from '@shared/diff/path'
+import { type Address, checkPath } from '@shared/diff/path'
 import { elements, isObjectText, type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
-import { withTimeLimit } from '../../util/time-limit'
-import { PATTERN_MS } from './matchers'
+import { timedFinder } from '../../util/timed-finder'
 import { requireExact } from './numbers'
 
 const SEGMENT = /\.([A-Za-z_]\w*)|\[(0|[1-9]\d{0,8}|\*)\]/gy
@@ -94,8 +93,7 @@ export class Views {
       const value = this.view(name)
       if (value !== undefined) whole.set(name, value)
     }
-    const find = (): Slot[] => finder(whole)(path)
-    return hasRegex(path) ? withTimeLimit(PATTERN_MS, 'The pattern in the path takes too long.', find) : find()
+    return timedFinder(whole)(path)
   }
 }
 

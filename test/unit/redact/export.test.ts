@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect } from 'vitest'
 import { exportSession } from '@main/export/export'
@@ -172,6 +172,12 @@ test('a session that is cut off or damaged stays so, without half a secret', asy
     expect(text).not.toContain(secrets[0].slice(8, 30))
   }
   expect(JSON.parse((await exported(box, { name: 'out.har' })).text).log.comment).toContain('is cut short')
+})
+
+test('a path to redact that takes too long is refused, and nothing is exported', async ({ box }) => {
+  write(box, ({ call }) => call({ word: 'a'.repeat(50) }, { result: {} }))
+  await expect(exported(box, { paths: ["$.params.arguments[?match(@, '(a+)+b')]"] })).rejects.toThrow('takes too long')
+  expect(readdirSync(box.dir).filter((name) => name.includes('out.'))).toEqual([])
 })
 
 test('the name and rules go along, renumbered for a part, and rules that were there are kept', async ({ box }) => {

@@ -92,6 +92,16 @@ test('the audit lists the calls that a breakpoint answered or dropped', async ({
   ])
 })
 
+test('a breakpoint whose path takes too long is turned off, and the frame goes on', async ({ box, workspace }) => {
+  await workspace.connections.open('unruly')
+  const path = "$.params[?match(@, '(a+)+b')]"
+  workspace.taps.breakpoints.set([{ isOn: true, from: 'client', filter: '', action: 'replace', path, value: '1' }])
+  for (const last of 'xy') await call(workspace, 'a'.repeat(50) + last)
+  await workspace.connections.close('unruly')
+  expect((await audit(box)).map(({ outcome }) => outcome)).toEqual(['error', 'error'])
+  expect(box.read(box.sessions()[0]).match(/is off here.*takes too long/g)).toHaveLength(1)
+})
+
 test('a session that a gateway still writes cannot be deleted, in this process or another', async ({
   box,
   workspace,
