@@ -89,8 +89,9 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
 
   function knownOutputSchemas({ signal, timeoutMs }: WholeCallOptions): NonNullable<typeof outputSchemas> {
     const aside = 'To know the outputSchema of a result.'
-    return (outputSchemas ??= listAll(connection, 'tools', { aside, signal, timeoutMs }).then(({ items }) => {
-      if (signal?.aborted) outputSchemas = undefined
+    return (outputSchemas ??= listAll(connection, 'tools', { aside, signal, timeoutMs }).then(({ items, outcome }) => {
+      // One call's own limits do not bind the next.
+      if (outcome.status === 'failed' && (signal?.aborted || timeoutMs)) outputSchemas = undefined
       return new Map(items.map((tool) => [stringAt(tool, 'name'), member(tool, 'outputSchema')]))
     }))
   }

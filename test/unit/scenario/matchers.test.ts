@@ -46,6 +46,25 @@ test('a result that breaks its outputSchema is a finding, though the test never 
   expect([pass, message()]).toEqual([false, expect.stringContaining('structured-content-invalid')])
 })
 
+test('a call that gives up on the list of tools leaves it to the next', async ({ box }) => {
+  const script = `let lists = 0
+    require('readline').createInterface(process.stdin).on('line', (line) => {
+      const { id, method } = JSON.parse(line)
+      const result = {
+        initialize: { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 's', version: '1' } },
+        'tools/list': { tools: [{ name: 't', inputSchema: { type: 'object' }, outputSchema: { type: 'object' } }] },
+        'tools/call': { content: [], structuredContent: {} },
+      }[method]
+      if (id === undefined || (method === 'tools/list' && lists++ === 0)) return
+      console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: 'No.' } }) }))
+    })`
+  const server = await connect({ command: process.execPath, args: [box.write('server.cjs', script)] })
+  await server.call('t', {}, { timeoutSeconds: 0.05 })
+  const { outputSchema } = await server.call('t')
+  await server.close()
+  expect(outputSchema).toEqual({ type: 'object' })
+})
+
 test('the fixture leaves out frames that a matcher has printed', async () => {
   const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
   const task = { result: { state: 'fail', errors: [] } }
