@@ -16,6 +16,7 @@ interface Held {
   staleAt: number
   readAt?: number
   firstPage?: JsonText
+  problem?: string
   reading?: Promise<void>
   /** A change was announced during the reading, and may not be in it. */
   isOutdated?: boolean
@@ -49,6 +50,12 @@ export class ListCache {
     return this.held.get(name)?.firstPage
   }
 
+  /** Why a name that is not in the list may exist all the same. */
+  problem(name: ListName): string | undefined {
+    const held = this.held.get(name)
+    return held && held.readAt === undefined ? 'It is still being asked.' : held?.problem
+  }
+
   /** Resolves when the list is current, for one who must not rely on the server to announce its changes. */
   async current(name: ListName): Promise<void> {
     const held = this.held.get(name)
@@ -78,6 +85,7 @@ export class ListCache {
         reading: undefined,
         readAt: performance.now(),
         firstPage: listing.pages[0],
+        problem,
         staleAt: performance.now() + ttlMs,
         items: hasChanged ? items : held.items,
       })

@@ -19,7 +19,7 @@ export interface ToolCallSetting {
   started: Promise<unknown>
 }
 
-/** Resolves a name that is in no list yet, or says that its server is down. */
+/** Resolves a name that is in no list yet, or says why its server cannot tell. */
 export async function lookUp(
   catalog: Catalog,
   list: NamedList,
@@ -36,9 +36,10 @@ export async function lookUp(
   // A server may take more spellings of a name than a filter knows, so only one with no filter is left to judge.
   const { includeTools, excludeTools } = route.server
   const isFiltered = (includeTools ?? excludeTools ?? route.options.policy.tools) !== undefined
-  return list === 'prompts' || (route.prefix === '' && !isFiltered)
-    ? { route, name: full.slice(route.prefix.length) }
-    : undefined
+  if (list === 'prompts' || (route.prefix === '' && !isFiltered))
+    return { route, name: full.slice(route.prefix.length) }
+  const unlisted = route.upstream.lists.problem(list)
+  return unlisted === undefined ? undefined : { down: `${route.server.name} has not listed its tools. ${unlisted}` }
 }
 
 export class ToolCalls {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect } from 'vitest'
 import { sdkClient } from '../../sdk-client'
@@ -152,6 +153,19 @@ test('a killed server and a frozen one cost only their own calls, and both come 
   expect([killed, frozen].filter(isAlive)).toEqual([])
   expect(gateway.stderr()).toMatch(/memory, for host: up, breaker open[^]*It failed its health checks/)
   expect(await call(host, 'assistant__read_file_safe', { path: 'src/note.txt' })).toBe('fine')
+})
+
+test('a tool is not called unknown while its server’s list is under way, or has failed', async ({ box }) => {
+  const host = await sdkClient(box, gatewayOf(box, { late: node(fixture('late-list-server.mjs'), box.dir), sdk: SDK }))
+  const hello = () => call(host, 'late__hello')
+  await namesOf(host)
+  await until(() => existsSync(box.path('asked')))
+  expect(await hello()).toBe('late has not listed its tools. It is still being asked.')
+  box.write('list', '')
+  await until(async () => /has not listed its tools.*Not ready/.test(await hello()))
+  box.write('list', 'yes')
+  await until(async () => (await hello()) === 'Hello.')
+  await expect(call(host, 'late__other')).rejects.toThrow('Unknown tool: late__other')
 })
 
 test('each client has its own token, connections, limit and audit trail', async ({ box }) => {
