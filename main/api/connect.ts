@@ -32,6 +32,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
     onNotification: (method) => void (method === 'notifications/tools/list_changed' && (outputSchemas = undefined)),
   })
   const { name, version, revision, instructions, capabilities } = await connection.open()
+  const hasTools = member(capabilities, 'tools') !== undefined
 
   async function send(method: string, params: JsonText | undefined, chosen: CallOptions = {}): Promise<Call> {
     checkOptions(chosen, ['signal', 'timeoutSeconds', 'onProgress'])
@@ -53,7 +54,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
         }
       },
     }
-    if (method === 'tools/call' && member(capabilities, 'tools') !== undefined) await knownOutputSchemas(options)
+    if (method === 'tools/call' && hasTools) await knownOutputSchemas(options)
     const startedAt = performance.now()
     const list = params === undefined ? listNameOf(method) : undefined
     const listing = list && (await listAll(connection, list, options))

@@ -106,8 +106,7 @@ type Filler = (given: RawLookup, onDoubt: OnDoubt | undefined) => Json | undefin
 
 const TEXT = ['string']
 
-const spliced = (text: string, given: RawLookup): string =>
-  text.includes('${') ? splice(text, (name) => typed(given(name), TEXT)) : text
+const spliced = (text: string, given: RawLookup): string => splice(text, (name) => typed(given(name), TEXT))
 
 /** An empty cell leaves out an argument that can be neither text nor null. */
 function variableFiller(name: string, types: string[], isInList: boolean): Filler {

@@ -2,6 +2,7 @@
 import { UserError } from '@shared/errors'
 import { unicodeEscape } from '@shared/format'
 import { isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { SCHEMAS } from '../../check/schema-problem'
 import type { Container, Key } from './source'
 
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
@@ -76,7 +77,7 @@ export function filledSchema(schema: Json, lookUp: Lookup, keyword?: string): Js
   if (Array.isArray(schema)) return schema.map((item) => filledSchema(item, lookUp))
   if (keyword === 'pattern' && typeof schema === 'string') return splice(schema, lookUp, inPattern)
   if (!isJsonObject(schema)) return filled(schema, lookUp)
-  const holdsNames = /^(?:properties|patternProperties|\$defs|definitions)$/.test(keyword ?? '')
+  const holdsNames = SCHEMAS.get(keyword ?? '') === 'map'
   return filledObject(
     schema,
     (key) => splice(key, lookUp, keyword === 'patternProperties' ? inPattern : undefined),
