@@ -80,6 +80,13 @@ test('a scenario is built by clicking, follows its file, pauses, and passes on t
   await runScenario(app, 'Passed. 3 steps')
   await app.tab('Coverage')
   await expect(page.getByText('tool crash')).toBeVisible()
+  await app.tab('Steps')
+  await step(app, 'open_ticket').click()
+  await app.button('Run this step').click()
+  await expect(step(app, 'it reads back')).toContainText('not run')
+  await expect(step(app, 'open_ticket')).toContainText('passed')
+  await expect(app.rows('close_ticket id')).toBeVisible()
+  await expect(app.rows('read_ticket id')).toHaveCount(0)
   expect(box.read(path)).toContain(
     "  # Mine\n  - name: it reads back\n    call:   read_ticket\n    args: {id: '${id}'}\n",
   )
