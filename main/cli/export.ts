@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { knownSecrets } from '../config/known-secrets'

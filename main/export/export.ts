@@ -1,6 +1,6 @@
 /** Writes a session, or a part of it, for other people. */
 import { realpath, stat } from 'node:fs/promises'
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Exported, Redaction } from '@shared/sessions'

@@ -1,5 +1,5 @@
 /** The redactor for what a replay gives out: its reports, and its run as the new baseline. */
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import type { Watch } from '@shared/ipc/jobs'
 import type { JsonText } from '@shared/json/text'
 import { asString, isJsonObject, type Json, tryParseJson } from '@shared/json/value'

@@ -1,5 +1,6 @@
 /** Turns a session and its rules into steps that a person can read: links become saved values. */
-import { type Address, finder, printPath, valueAt } from '@shared/diff/path'
+import { finder } from '@shared/diff/jsonpath'
+import { type Address, printPath, valueAt } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'

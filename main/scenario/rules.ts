@@ -1,6 +1,7 @@
 /** What each rule does to the two sides of a step. */
 import type { Leeway } from '@shared/diff/diff'
-import { finder, hasRegex, type Slot, valueAt } from '@shared/diff/path'
+import { finder, hasRegex } from '@shared/diff/jsonpath'
+import { type Slot, valueAt } from '@shared/diff/path'
 import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
 import { followsClock, type Period, readTime } from '@shared/diff/times'
 import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'

@@ -1,5 +1,6 @@
 /** One side of a comparison: a document, which is never altered, and marks on what is not compared as it stands. */
-import { type Address, finder, type Slot } from '@shared/diff/path'
+import { finder } from '@shared/diff/jsonpath'
+import { type Address, type Slot } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Unchecked } from '@shared/replay'

@@ -1,7 +1,7 @@
 /** The file beside a session: its name, notes, rules and step settings. People edit it, so their layout is kept. */
 import { applyEdits, findNodeAtLocation, modify, parse, parseTree } from 'jsonc-parser'
 import { z } from 'zod'
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import { Template, VALUE } from '@shared/diff/template'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'

@@ -1,4 +1,5 @@
-import { finder, hasRegex, type Slot } from '@shared/diff/path'
+import { finder, hasRegex } from '@shared/diff/jsonpath'
+import { type Slot } from '@shared/diff/path'
 import type { Json } from '@shared/json/value'
 import { withTimeLimit } from './time-limit'
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { z } from 'zod'
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { compileFilter } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'

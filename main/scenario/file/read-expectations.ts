@@ -1,5 +1,5 @@
 /** Reads a step's `expect`, and refuses any entry that could pass without testing something. */
-import { checkPath } from '@shared/diff/path'
+import { checkPath } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { OUTCOMES } from '@shared/outcome'

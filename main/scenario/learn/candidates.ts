@@ -1,5 +1,5 @@
 /** The links that a session may have, from its text alone. */
-import { finder } from '@shared/diff/path'
+import { finder } from '@shared/diff/jsonpath'
 import type { Rule } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
