@@ -61,7 +61,7 @@ export type NotesChange =
   | { step: number; setting: StepSetting }
 
 /** `uncompared` was sent or translated, but there was no answer to hold it against. */
-export type Verdict = 'same' | 'changed' | 'failed' | 'skipped' | 'uncompared'
+export type StepVerdict = 'same' | 'changed' | 'failed' | 'skipped' | 'uncompared'
 
 export interface ReportedDifference {
   /** `unexpected` is a scenario's: `before` says what was expected, and `after` what came. */
@@ -87,6 +87,8 @@ export interface ValueCounts {
   trusted: number
 }
 
+export const noValues = (): ValueCounts => ({ compared: 0, excused: 0, trusted: 0 })
+
 /** Values that were not compared. They are named by their place alone, since they may be secrets. */
 export interface Unchecked {
   path: string
@@ -98,7 +100,7 @@ export interface Unchecked {
 
 /** What came of holding an answer against what was expected of it. */
 export interface Judgement {
-  verdict: Verdict
+  verdict: StepVerdict
   /** Why it failed, was skipped or was not compared. */
   reason?: string
   differences?: ReportedDifference[]
@@ -162,7 +164,7 @@ export interface Report {
   passed: boolean
   /** What went wrong outside any step. Each of these keeps the run from passing. */
   problems: string[]
-  counts: Record<Verdict, number>
+  counts: Record<StepVerdict, number>
   revisions: { recorded?: string; replayed?: string }
   /** The session that recorded this run. */
   run?: string
@@ -200,7 +202,7 @@ export const CONNECTION_TITLE = 'handshake and protocol'
 /** The connection, and then each step. */
 export const resultsOf = ({ connection, steps }: Report): StepResult[] => (connection ? [connection, ...steps] : steps)
 
-export const VERDICT_MARKS: Record<Verdict, string> = {
+export const VERDICT_MARKS: Record<StepVerdict, string> = {
   same: '✓',
   changed: '≠',
   failed: '✗',
@@ -216,9 +218,13 @@ export const resultTitle = (result: StepResult): string =>
     ? (result.title ?? CONNECTION_TITLE)
     : `${result.step}. ${result.title ?? stepTitle(result)}${result.row ? `, row ${result.row}` : ''}`
 
-const SCENARIO_WORDS: Partial<Record<Verdict, string>> = { same: 'passed', skipped: 'not run', uncompared: 'stopped' }
+const SCENARIO_WORDS: Partial<Record<StepVerdict, string>> = {
+  same: 'passed',
+  skipped: 'not run',
+  uncompared: 'stopped',
+}
 
-export const verdictWord = (verdict: Verdict, isScenario = false): string =>
+export const verdictWord = (verdict: StepVerdict, isScenario = false): string =>
   (isScenario ? SCENARIO_WORDS[verdict] : undefined) ?? (verdict === 'uncompared' ? 'not compared' : verdict)
 
 export const describeValues = ({ compared, excused, trusted }: ValueCounts): string =>
@@ -275,7 +281,9 @@ export function describeCounts({
 }: Pick<Report, 'counts' | 'connection' | 'scenario'>): string {
   const parts = Object.entries(counts).filter(([, count]) => count > 0)
   const total = parts.reduce((sum, [, count]) => sum + count, 0)
-  const words = parts.map(([verdict, count]) => `${count} ${verdictWord(verdict as Verdict, scenario !== undefined)}`)
+  const words = parts.map(
+    ([verdict, count]) => `${count} ${verdictWord(verdict as StepVerdict, scenario !== undefined)}`,
+  )
   const steps = [countOf(total, 'step'), words.join(', ')].filter(Boolean).join(': ')
   return (connection?.verdict ?? 'same') === 'same' ? steps : `${steps}; ${CONNECTION_TITLE} changed`
 }

@@ -5,7 +5,7 @@ import { oneLine } from '@shared/format'
 import { member } from '@shared/json/text'
 import { requireKnownChecks } from '../check/check-session'
 import { Checker } from '../check/checker'
-import { validate } from '../check/validate'
+import { validate } from '../schema/validate'
 import { framesOf, redactionFor, withIndex } from './frames'
 import type { Call, CheckResult, ConnectedServer, Failure, FindingOptions } from './types'
 

@@ -33,8 +33,8 @@ export async function replay(
   { steps, timing, strict, notifications, signal }: ReplayOptions = {},
 ): Promise<ReplayReport> {
   const [{ Run }, { readBaseline }, { server, ask, begin }] = await Promise.all([
-    import('../scenario/run'),
-    import('../scenario/baseline'),
+    import('../replay/run'),
+    import('../replay/baseline'),
     prepareTarget(target),
   ])
   if (target.record !== undefined && resolve(target.record) === resolve(path))

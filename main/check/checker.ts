@@ -13,7 +13,7 @@ import { CHECKS } from './checks'
 import { hostTable } from './hosts'
 import { LONGEST_STUDIED, SessionState, type Tool, type Validate } from './session-state'
 import { linkTo } from './spec'
-import { validate } from './validate'
+import { validate } from '../schema/validate'
 
 /** Past this many subjects, a check's further hits are counted together. */
 const MOST_SUBJECTS = 50

@@ -9,7 +9,7 @@ import { MODERN_REVISION } from '@shared/revisions'
 import type { Call, Exchange, Placement } from '../protocol/call'
 import type { CallTracker } from '../protocol/call-tracker'
 import type { FrameLine } from '../session/decode'
-import { headerIn } from '../session/logs/http-exchange'
+import { headerIn } from '../logs/http-exchange'
 
 const MOST_REMEMBERED = 10_000
 export const LONGEST_STUDIED = 4 * 1024 * 1024

@@ -30,7 +30,7 @@ async function readAnswers(path: string): Promise<ScriptedAnswers> {
 
 /** The answer goes out as it was written, since a wrong one may be the point of a test. */
 async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: Set<string>): Promise<void> {
-  const misfit = (await import('../check/form-misfit')).formMisfit(params, reply)
+  const misfit = (await import('../schema/form-misfit')).formMisfit(params, reply)
   // A server that is not content asks again and again.
   if (misfit && !warned.has(misfit) && warned.add(misfit)) say(`Warning: the answer ${misfit}`)
 }

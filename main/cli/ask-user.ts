@@ -2,7 +2,7 @@
 import { compactJson } from '@shared/json/format'
 import { elements, type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
 import { tryParseJson } from '@shared/json/value'
-import { validate } from '../check/validate'
+import { validate } from '../schema/validate'
 import { elicited, sampled } from '../client/answers'
 import { errorReply, type Reply } from '../protocol/reply'
 import type { Terminal } from './terminal'

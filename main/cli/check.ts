@@ -3,7 +3,7 @@ import { type Finding, type ProbeName, type ProbeResult, SEVERITIES, type Severi
 import { UserError } from '@shared/errors'
 import { CHECK_NAMES, checkSession, hostsNamed, requireKnownChecks } from '../check/check-session'
 import { HOST_CHECK_NAMES } from '../check/hosts'
-import { planProbes, runProbes } from '../check/probes'
+import { planProbes, runProbes } from '../fuzz/probes'
 import { readLists } from '../check/read-lists'
 import { checkJunit, checkText } from '../report/check-reports'
 import { checkSarif } from '../report/check-sarif'

@@ -1,8 +1,8 @@
 import { REPORT_FORMATS } from '../report/replay-formats'
 import { textReport } from '../report/replay-text'
-import { readBaseline } from '../scenario/baseline'
-import { diffSessions } from '../scenario/diff-sessions'
-import { publish } from '../scenario/publish'
+import { readBaseline } from '../replay/baseline'
+import { diffSessions } from '../replay/diff-sessions'
+import { publish } from '../replay/publish'
 import { readSteps } from '../session/steps'
 import { EXIT, type ExitCode, print } from './output'
 

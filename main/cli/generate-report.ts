@@ -3,10 +3,10 @@ import { countOf, oneLine } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
 import { objectText, withMembers } from '@shared/json/text'
 import { printJson } from '@shared/json/value'
-import type { Fault } from '../check/generate/reproduce'
-import type { FaultKind } from '../check/generate/symptoms'
-import type { ToolReport } from '../check/generate/test-tool'
-import type { FaultFile } from '../scenario/from-faults'
+import type { Fault } from '../fuzz/reproduce'
+import type { FaultKind } from '../fuzz/symptoms'
+import type { ToolReport } from '../fuzz/test-tool'
+import type { FaultFile } from '../fuzz/to-scenario'
 
 export interface Reporting {
   files: Map<Fault, FaultFile>

@@ -8,11 +8,11 @@ import type { Server } from '@shared/server'
 import { ConnectFailure } from '../client/connect-failure'
 import { REPORT_FORMATS } from '../report/replay-formats'
 import { textReport } from '../report/replay-text'
-import { readBaseline } from '../scenario/baseline'
-import { conclude } from '../scenario/conclude'
-import { publish } from '../scenario/publish'
-import { Run, type RunOptions } from '../scenario/run'
-import { secretsOf } from '../session/mask'
+import { readBaseline } from '../replay/baseline'
+import { conclude } from '../run/conclude'
+import { publish } from '../replay/publish'
+import { Run, type RunOptions } from '../replay/run'
+import { secretsOf } from '../secrets/mask'
 import { changeNotes, notesPath } from '../session/notes'
 import { WriteFailure } from '../util/write-file'
 import { browserOf } from './connect'
@@ -87,7 +87,7 @@ async function replayOne(
     const { recording, notes } = baseline
     if (options.learn) {
       say(`Running ${file} at least twice, to learn what varies…`)
-      const learned = await (await import('../scenario/learn')).learnRules(baseline, server, runOptions)
+      const learned = await (await import('../replay/learn')).learnRules(baseline, server, runOptions)
       notes.rules = (await changeNotes(file, { addRules: learned.rules, learned: true })).rules
       notes.learned = true
       say(describeLearned(file, learned))
@@ -102,7 +102,7 @@ async function replayOne(
     const whole = await run.start().finally(() => clearInterval(ticker))
     report = await run.publish(whole)
     if (!options.update) return { report, code: report.passed ? EXIT.fine : EXIT.failed }
-    const isChanged = await (await import('../scenario/update')).acceptRun(run, whole)
+    const isChanged = await (await import('../replay/update')).acceptRun(run, whole)
     const message = isChanged ? `Updated ${file}: this run is the new baseline.` : `${file} was up to date.`
     return { report: { ...report, updated: isChanged || !report.passed }, code: EXIT.fine, message }
   } catch (error) {

@@ -1,5 +1,5 @@
 import { GRANTS_PREFIX, grantsOf, secretsIn } from '../client/oauth/grants'
-import { secretsOf, worthMasking } from '../session/mask'
+import { secretsOf, worthMasking } from '../secrets/mask'
 import { savedSecrets } from './connect'
 import { secretsOfServer } from './secrets'
 import { listServers } from './servers'

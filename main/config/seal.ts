@@ -2,8 +2,8 @@
 import { secrecyOf } from '@shared/secrets'
 import { mapTexts, secretSettingsOf, type Server } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
-import { replaceInWords } from '../session/mask'
-import { isOrdinaryWord } from '../session/secret-set'
+import { replaceInWords } from '../secrets/mask'
+import { isOrdinaryWord } from '../secrets/secret-set'
 import type { Secrets } from './vault'
 
 export interface Sealed<Kind extends Server = Server> {

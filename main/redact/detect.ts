@@ -1,7 +1,7 @@
 /** Tells a credential by the name that it is held under, or by its shape. */
 import { MASK, type Secrecy, secrecyOf } from '@shared/secrets'
-import { isOrdinaryWord, type Span } from '../session/secret-set'
-import { tokensIn } from '../session/token-shapes'
+import { isOrdinaryWord, type Span } from '../secrets/secret-set'
+import { tokensIn } from '../secrets/token-shapes'
 import type { Scalar } from './json-walk'
 
 /** Each span's `found` is the reason, in words. */

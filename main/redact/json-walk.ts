@@ -1,8 +1,8 @@
 /** Goes through the strings and numbers of JSON, also of JSON that is held in a string, without rebuilding it. */
 import { skipValue } from '@shared/json/bytes'
 import { endOfString, skipSpace } from '@shared/json/text'
-import { BACKSLASHES, MOST_LAYERS, placeInRaw } from '../session/encodings'
-import type { Span } from '../session/secret-set'
+import { BACKSLASHES, MOST_LAYERS, placeInRaw } from '../secrets/encodings'
+import type { Span } from '../secrets/secret-set'
 
 export interface Scalar {
   kind: 'key' | 'string' | 'number'

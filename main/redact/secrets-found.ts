@@ -1,8 +1,8 @@
 /** The secrets that a redactor knows of, each under all its spellings, and the marks that they were given. */
 import { type MarkedType, redactedMark } from '@shared/secrets'
 import type { RedactedValue } from '@shared/sessions'
-import { spellingsOf } from '../session/noted-secrets'
-import { SecretSet, type Span } from '../session/secret-set'
+import { spellingsOf } from '../secrets/noted-secrets'
+import { SecretSet, type Span } from '../secrets/secret-set'
 
 export interface Secret {
   value: string

@@ -9,7 +9,7 @@ import type { WrittenStep } from './file/model'
 import { unknownWord } from './file/source'
 import { asText, filled, type Lookup } from './file/variables'
 import { Views } from './file/views'
-import { type Ending, roundMs } from './runner'
+import { type Ending, roundMs } from '../run/runner'
 
 /** The fronts make these from the agent. */
 export interface Model {

@@ -9,7 +9,7 @@ import type { Server } from '@shared/server'
 import { readTextFile } from '../util/text-file'
 import { writeWholeFile } from '../util/write-file'
 import { readScenario } from './file/read'
-import { objectOf, scenarioText } from './file/write'
+import { objectOf, scenarioText } from '../run/scenario-text'
 import { agreeTo, serverOfFile } from './server-of-file'
 
 const BOM = '\ufeff'

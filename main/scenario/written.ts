@@ -20,8 +20,8 @@ import { unknownWord } from './file/source'
 import type { Values } from './file/values'
 import { asText, type Lookup, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
-import { sendCall } from './perform'
-import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from './runner'
+import { sendCall } from '../run/send-call'
+import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from '../run/runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
 const MOST_REMARKS = 50

@@ -9,10 +9,10 @@ import { installedPath } from '../util/paths'
 import { readTextFileSync } from '../util/text-file'
 import { isWholeJson } from './decode'
 import { startOfFile } from './file-ends'
-import { type DocumentFormat, documentOf, type LineFormat, type LineReader, type LogFormat } from './logs/format'
-import { formatOf } from './logs/formats'
-import { LogLines } from './logs/log-lines'
-import { SessionBuilder } from './logs/session-builder'
+import { type DocumentFormat, documentOf, type LineFormat, type LineReader, type LogFormat } from '../logs/format'
+import { formatOf } from '../logs/formats'
+import { LogLines } from '../logs/log-lines'
+import { SessionBuilder } from './log-builder'
 
 /** The parser takes about fifty times a file's size in memory. */
 const MAX_YAML_BYTES = 8 * 1024 * 1024
@@ -144,7 +144,7 @@ function placeOfFault(text: string): string {
 function jsonOfYaml(source: string): JsonText {
   if (source.length > MAX_YAML_BYTES)
     throw new UserError(`is over the limit of ${MAX_YAML_BYTES / 2 ** 20} MiB for a YAML cassette.`)
-  const yaml = createRequire(import.meta.url)(installedPath('out/main/yaml.cjs')) as typeof import('./logs/yaml')
+  const yaml = createRequire(import.meta.url)(installedPath('out/main/yaml.cjs')) as typeof import('../logs/yaml')
   try {
     return yaml.jsonOfYaml(source)
   } catch (error) {

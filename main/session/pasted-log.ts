@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { PRIVATE, writeWholeFile } from '../util/write-file'
 import { ForeignLog } from './foreign'
-import { formatOf } from './logs/formats'
+import { formatOf } from '../logs/formats'
 import { newSessionPath } from './start'
 
 /** Keeps a pasted log as a session of the data folder, and gives its path. Undefined when the text is no log. */

@@ -8,8 +8,8 @@ import { isDiskFull, whyUnwritable } from '../util/write-file'
 import { sessionStart } from './clock'
 import { type Earlier, setAside } from './earlier'
 import { encodeEvent, encodeFrame } from './encode'
-import { credentialsOf, Masker, secretsOf } from './mask'
-import { withNotedInEvent, withNotedInFrame } from './noted-secrets'
+import { credentialsOf, Masker, secretsOf } from '../secrets/mask'
+import { withNotedInEvent, withNotedInFrame } from '../secrets/noted-secrets'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024

@@ -8,7 +8,7 @@ import { prettyJson } from '@shared/json/format'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import type { OutputLine, Presented } from '@shared/presented'
-import type { Plan, Probing } from '../check/probes/probe'
+import type { Plan, Probing } from '../fuzz/probes/probe'
 import { callToEnd } from '../client/call'
 import { asCommand, asCurl } from '../client/copy-call'
 import { type LoadRun, runLoad } from '../client/load'
@@ -145,13 +145,13 @@ export class LiveCalls {
 
   probe(serverId: string, request: ProbeRequest): Promise<ProbeResult[]> {
     return this.jobs.run('probes', async ({ signal, onProgress }) =>
-      (await import('../check/probes')).runProbes(...(await this.plan(serverId, request, signal)), onProgress),
+      (await import('../fuzz/probes')).runProbes(...(await this.plan(serverId, request, signal)), onProgress),
     )
   }
 
   private async plan(serverId: string, request: ProbeRequest, signal?: AbortSignal): Promise<[Probing, Plan[]]> {
     const { connection, cache } = this.connections.connected(serverId)
     const probing = { connection, request, signal }
-    return [probing, (await import('../check/probes')).planProbes(probing, cache.items('tools'))]
+    return [probing, (await import('../fuzz/probes')).planProbes(probing, cache.items('tools'))]
   }
 }

@@ -81,7 +81,7 @@ export class ProjectFolder {
 
   async fromSession(session: string, name: string, serverId: string | undefined): Promise<string> {
     const path = this.pathFor(name)
-    const { steps, comments } = await (await import('../scenario/from-session')).stepsOfSession(session)
+    const { steps, comments } = await (await import('../replay/to-scenario')).stepsOfSession(session)
     await this.changed(
       createScenario(path, steps, { project: this.folder, server: await savedServer(serverId), comments }),
     )

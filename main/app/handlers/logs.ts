@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
-import { findHostLogs } from '../../session/logs/places'
+import { findHostLogs } from '../../logs/places'
 import { keepPastedLog } from '../../session/pasted-log'
 import { handle } from '../ipc'
 

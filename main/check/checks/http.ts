@@ -1,5 +1,5 @@
 /** How the server uses HTTP. */
-import { headerIn } from '../../session/logs/http-exchange'
+import { headerIn } from '../../logs/http-exchange'
 import { isLoopback } from '../../transport/network'
 import type { Check } from '../check'
 import { isEventStream, type SessionState } from '../session-state'

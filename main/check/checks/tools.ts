@@ -2,7 +2,7 @@
 import { member, stringAt } from '@shared/json/text'
 import { mirrorsOf } from '../../protocol/body-headers'
 import type { Check } from '../check'
-import { onlyInDraft07, schemaProblem } from '../schema-problem'
+import { onlyInDraft07, schemaProblem } from '../../schema/schema-problem'
 
 const DESTROYING = /^(?:delete|remove|drop|destroy|erase|purge|write|update)(?![a-z])/
 

@@ -1,5 +1,5 @@
 import { formatNumber } from '@shared/format'
-import { keywordProblem } from '../schema-problem'
+import { keywordProblem } from '../../schema/schema-problem'
 import { type HostTool, type Limit, sharingName, some } from './host'
 import { atRoot, propertiesOf } from './schema-walk'
 

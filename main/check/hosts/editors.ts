@@ -1,5 +1,5 @@
 /** Cursor and VS Code. Neither can be run by the survey, so these come from their source and from reports. */
-import { keywordProblem } from '../schema-problem'
+import { keywordProblem } from '../../schema/schema-problem'
 import { type HostTool, type Limit, sharingName, some } from './host'
 import { atRoot, hasType, placesWhere, schemasIn } from './schema-walk'
 

@@ -1,5 +1,5 @@
 /** Looks through a parsed JSON Schema. */
-import { SCHEMAS } from '../schema-problem'
+import { SCHEMAS } from '../../schema/schema-problem'
 
 export type Schema = Record<string, unknown>
 

@@ -11,7 +11,7 @@ import type { Exchange } from '../../protocol/call'
 import { CallTracker } from '../../protocol/call-tracker'
 import type { Redactor } from '../../redact/redactor'
 import type { SessionLine } from '../../session/decode'
-import { headerIn } from '../../session/logs/http-exchange'
+import { headerIn } from '../../logs/http-exchange'
 
 export type Span = Parameters<typeof JsonTraceSerializer.serializeRequest>[0][number]
 

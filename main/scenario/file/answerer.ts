@@ -2,7 +2,7 @@
 import { dirname } from 'node:path'
 import { type JsonText, member, members } from '@shared/json/text'
 import type { JsonObject } from '@shared/json/value'
-import { formMisfit } from '../../check/form-misfit'
+import { formMisfit } from '../../schema/form-misfit'
 import { type Asked, capabilitiesFor } from '../../client/answers'
 import { errorReply, type Reply } from '../../protocol/reply'
 import type { RawLookup } from './cells'

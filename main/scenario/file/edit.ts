@@ -14,7 +14,7 @@ import {
 import { UserError } from '@shared/errors'
 import type { Json, JsonObject } from '@shared/json/value'
 import { yamlDocument } from '../../config/import/syntax'
-import { itemLines, memberLines, onOneLine, stepLines } from './write'
+import { itemLines, memberLines, onOneLine, stepLines } from '../../run/scenario-text'
 
 /** What is added, as it is written inside brackets and as lines of its own. */
 interface Addition {

@@ -1,4 +1,5 @@
 /** A whole step's verdict: its outcome, its expectations, what it saves, and its tool's outputSchema. */
+import { escapeRegExp } from '@shared/regexp'
 import { messageOf, UserError } from '@shared/errors'
 import { type JsonText, member } from '@shared/json/text'
 import type { Json } from '@shared/json/value'
@@ -8,7 +9,7 @@ import { missed, missesOf, type Observed } from './judge'
 import { partOf, schemaFaults } from './matchers'
 import type { Expectation, WrittenStep } from './model'
 import type { Values } from './values'
-import { inPattern, type Lookup, pathWith, splice } from './variables'
+import { type Lookup, pathWith, splice } from './variables'
 import { takesEvery } from './views'
 
 const MOST_FAULTS = 10
@@ -26,7 +27,7 @@ function valueToSave(
   { show }: Values,
 ): Json | Cell {
   const whole = views.find(pathWith(path, lookUp)).map(({ value }) => value)
-  const pattern = matches && splice(matches, lookUp, inPattern)
+  const pattern = matches && splice(matches, lookUp, escapeRegExp)
   const found = pattern ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part)) : whole
   const isList = found.length > 1 || (found.length === 1 && !pattern && takesEvery(path))
   if (isList) return found.map((value) => (value instanceof Cell ? value.as() : value))

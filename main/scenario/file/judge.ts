@@ -1,4 +1,5 @@
 /** Holds what came of a step against its expectations. */
+import { escapeRegExp } from '@shared/regexp'
 import { type Address, printPath } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
@@ -8,7 +9,7 @@ import type { ReportedDifference } from '@shared/replay'
 import { differences, holdsPart, includesAny, type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
 import { checkOperand } from './read-expectations'
-import { asText, filled, filledSchema, inPattern, type Lookup, pathWith, splice, wholeVariable } from './variables'
+import { asText, filled, filledSchema, type Lookup, pathWith, splice, wholeVariable } from './variables'
 import { mayMatchSeveral, type Views } from './views'
 
 const MOST_PER_EXPECTATION = 10
@@ -32,7 +33,7 @@ type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 export const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
 
 function operandOf({ kind, operand }: Expectation, lookUp: Lookup): Json {
-  if (kind === 'matches' && typeof operand === 'string') return splice(operand, lookUp, inPattern)
+  if (kind === 'matches' && typeof operand === 'string') return splice(operand, lookUp, escapeRegExp)
   return kind === 'schema' ? filledSchema(operand, lookUp) : filled(operand, lookUp)
 }
 

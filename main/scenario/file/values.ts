@@ -1,4 +1,5 @@
 /** The values of a scenario's variables during a run. Those from the environment and the vault are never shown. */
+import { escapeRegExp } from '@shared/regexp'
 import querystring from 'node:querystring'
 import { quote } from '@shared/json/text'
 import { isJsonNumber, isJsonObject, type Json, printJson } from '@shared/json/value'
@@ -8,7 +9,7 @@ import { loginEnvironment } from '../../transport/launch'
 import { Cell, type RawLookup, typed } from './cells'
 import type { ScenarioFile, WrittenStep } from './model'
 import { ScenarioFault, unknownWord } from './source'
-import { filled, inPath, inPattern, isOutsideVariable, type Lookup, wholeVariable } from './variables'
+import { filled, inPath, isOutsideVariable, type Lookup, wholeVariable } from './variables'
 
 /** A report cuts it much shorter, once all other secrets have been taken out. */
 const SHOWN_LENGTH = 8000
@@ -65,7 +66,7 @@ export class Values {
           ...new Set([
             value,
             quote(value).slice(1, -1),
-            inPattern(value),
+            escapeRegExp(value),
             inPath(value),
             querystring.escape(value),
             value.toUpperCase(),

@@ -1,8 +1,9 @@
 /** The `${name}` of a scenario. */
+import { escapeRegExp } from '@shared/regexp'
 import { UserError } from '@shared/errors'
 import { unicodeEscape } from '@shared/format'
 import { isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
-import { SCHEMAS } from '../../check/schema-problem'
+import { SCHEMAS } from '../../schema/schema-problem'
 import type { Container, Key } from './source'
 
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
@@ -69,18 +70,15 @@ export function filled(value: Json, lookUp: Lookup): Json {
   return name === undefined ? splice(value, lookUp) : lookUp(name)
 }
 
-export const inPattern = (text: string): string =>
-  text.replace(/[$()*+./?[\\\]^{|}]|-/g, (mark) => (mark === '-' ? '\\x2d' : `\\${mark}`))
-
 /** In a schema's patterns too, a variable matches only itself. */
 export function filledSchema(schema: Json, lookUp: Lookup, keyword?: string): Json {
   if (Array.isArray(schema)) return schema.map((item) => filledSchema(item, lookUp))
-  if (keyword === 'pattern' && typeof schema === 'string') return splice(schema, lookUp, inPattern)
+  if (keyword === 'pattern' && typeof schema === 'string') return splice(schema, lookUp, escapeRegExp)
   if (!isJsonObject(schema)) return filled(schema, lookUp)
   const holdsNames = SCHEMAS.get(keyword ?? '') === 'map'
   return filledObject(
     schema,
-    (key) => splice(key, lookUp, keyword === 'patternProperties' ? inPattern : undefined),
+    (key) => splice(key, lookUp, keyword === 'patternProperties' ? escapeRegExp : undefined),
     (item, key) =>
       !holdsNames && (key === 'const' || key === 'enum')
         ? filled(item, lookUp)

@@ -5,7 +5,7 @@ import { countOf } from '@shared/format'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { MAX_LIST_ITEMS } from '@shared/limits'
 import type { Block, Presented, Validation } from '@shared/presented'
-import { validateApart } from '../../check/validate-apart'
+import { validateApart } from '../../schema/validate-apart'
 import { docOf } from './documents'
 
 const MOST_BLOCKS = 100

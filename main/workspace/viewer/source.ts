@@ -1,7 +1,7 @@
 import { type FSWatcher, statSync, watch } from 'node:fs'
 import { messageOf } from '@shared/errors'
 import { Checker } from '../../check/checker'
-import { validateApart } from '../../check/validate-apart'
+import { validateApart } from '../../schema/validate-apart'
 import { isBeingRecorded } from '../../session/being-recorded'
 import { SessionIndex } from '../../session/session-index'
 import { keepIndex, LEAST_CACHED_ROWS, restoreIndex, stampOf } from './index-cache'

@@ -8,7 +8,7 @@ import {
   type ReportedDifference,
   type StepResult,
   stepTitle,
-  type Verdict,
+  type StepVerdict,
 } from '@shared/replay'
 import { call } from '../../bridge'
 import { Menu, showMenuAt } from '../../ui/menu'
@@ -18,7 +18,7 @@ import { DiffRows } from './diff-rows'
 import { ruleMenu } from './rule-menu'
 import type { RunState } from './store'
 
-export const TONES: Record<Verdict, string> = {
+export const TONES: Record<StepVerdict, string> = {
   same: 'ok',
   changed: 'bad',
   failed: 'bad',

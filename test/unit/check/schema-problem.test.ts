@@ -2,8 +2,8 @@ import Ajv from 'ajv'
 import Ajv2020 from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { schemaProblem } from '@main/check/schema-problem'
-import { validate } from '@main/check/validate'
+import { schemaProblem } from '@main/schema/schema-problem'
+import { validate } from '@main/schema/validate'
 
 const KEYWORDS =
   `type required multipleOf dependentRequired enum examples const default $comment title description format

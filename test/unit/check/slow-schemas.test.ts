@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { isSurelyQuick, workOf } from '@main/check/schema-work'
-import { validate } from '@main/check/validate'
+import { isSurelyQuick, workOf } from '@main/schema/schema-work'
+import { validate } from '@main/schema/validate'
 import { isQuickPattern, withTimeLimit } from '@main/util/time-limit'
 import { SEEDED } from '../arbitraries'
 

@@ -4,7 +4,7 @@ import { changeSecrets, listSecrets, secretsOfServer, unsealText } from '@main/c
 import { addServers, saveServer } from '@main/config/servers'
 import { resolveServer } from '@main/config/variables'
 import { chooseFallback } from '@main/config/vault'
-import { credentialsOf, Masker } from '@main/session/mask'
+import { credentialsOf, Masker } from '@main/secrets/mask'
 import { mapTexts } from '@shared/server'
 import { fill } from '@shared/variables'
 import { test } from '../box'

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url'
 import { expect } from 'vitest'
 import { listen, setLogLevel } from '@main/client/subscriptions'
-import { Run } from '@main/scenario/run'
+import { Run } from '@main/replay/run'
 import { readNotes } from '@main/session/notes'
 import { readSteps } from '@main/session/steps'
 import { SessionWriter } from '@main/session/writer'

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
 import { exportSession } from '@main/export/export'
-import { diffSessions } from '@main/scenario/diff-sessions'
+import { diffSessions } from '@main/replay/diff-sessions'
 import { readSteps } from '@main/session/steps'
 import { fixture, linesOf, official } from '../../support'
 import { onNode, test } from '../box'

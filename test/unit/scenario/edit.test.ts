@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { withExpectation, withSaved, withStep } from '@main/scenario/file/edit'
 import { Source } from '@main/scenario/file/source'
-import { scenarioText } from '@main/scenario/file/write'
+import { scenarioText } from '@main/run/scenario-text'
 import { filesUnder } from '@main/scenario/find-files'
 import { parseJson, printJson } from '@shared/json/value'
 

@@ -1,7 +1,7 @@
 import Ajv from 'ajv'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { validate } from '@main/check/validate'
+import { validate } from '@main/schema/validate'
 import { sampleOf, validSampleOf } from '@shared/form/sample'
 import { parseJson, printJson } from '@shared/json/value'
 

@@ -2,7 +2,7 @@
 import Ajv2020 from 'ajv/dist/2020.js'
 import { describe, expect, test } from 'vitest'
 import { forModel } from '@main/agent/tool-schema'
-import { schemaProblem } from '@main/check/schema-problem'
+import { schemaProblem } from '@main/schema/schema-problem'
 import { typesAt } from '@main/scenario/file/cells'
 import { shapeOf } from '@shared/form/shape'
 import { parseJson } from '@shared/json/value'

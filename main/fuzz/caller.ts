@@ -1,0 +1,80 @@
+/** Calls a server's tools, and starts it again when it has crashed or hung. */
+import { messageOf, UserError } from '@shared/errors'
+import { objectText, quote } from '@shared/json/text'
+import { printJson } from '@shared/json/value'
+import { callToEnd } from '../client/call'
+import type { Connection } from '../client/connection'
+import type { RequestResult } from '../client/peer'
+import type { Input } from './inputs'
+import { isFatal, type Reaction, reactionTo } from './symptoms'
+import type { Tool } from './tool'
+
+/** A call that keeps reporting progress is no hang. It is cancelled after this many timeouts. */
+const PATIENCE = 3
+
+export class Caller {
+  /** The calls that the server has had since it was started. */
+  history: Input[] = []
+  calls = 0
+  private isDown = false
+
+  /** `reconnect` gives a connection to the same server, yet to be opened. */
+  constructor(
+    public connection: Connection,
+    private readonly reconnect: () => Connection,
+    private readonly signal?: AbortSignal,
+  ) {}
+
+  /** Throws a UserError when the run was stopped, or the server does not come back. */
+  async call(tool: Tool, input: Input, timeoutMs: number): Promise<{ reaction: Reaction; result: RequestResult }> {
+    if (this.isDown) await this.restart()
+    this.requireRunning()
+    const { connection } = this
+    const capMs = Math.min(Math.max(timeoutMs * PATIENCE, (connection.server.maxSeconds ?? 0) * 1000), 2 ** 31 - 2)
+    const stop = new AbortController()
+    const cancel = (): void => stop.abort()
+    const cap = setTimeout(cancel, capMs)
+    this.signal?.addEventListener('abort', cancel)
+    const task = tool.mustBeTask && !connection.isModern ? '{}' : undefined
+    const params = objectText({ name: quote(tool.name), arguments: printJson(input.args), task })
+    const options = { signal: stop.signal, timeoutMs, maxMs: capMs + 1, onProgress: (): void => {} }
+    const result = await callToEnd(connection, 'tools/call', params, options)
+    clearTimeout(cap)
+    this.signal?.removeEventListener('abort', cancel)
+    this.requireRunning()
+    this.calls++
+    this.history.push(input)
+    const reaction = reactionTo(tool, input, result)
+    if (isFatal(reaction)) reaction.stderr = connection.loss?.stderr
+    // Work that was given up may still hold the server, and the next call would get the blame.
+    this.isDown = isFatal(reaction) || stop.signal.aborted
+    return { reaction, result }
+  }
+
+  /** The next call is the first that the server gets. One with a URL keeps its state, but for the session. */
+  forget(): void {
+    this.isDown ||= this.history.length > 0
+  }
+
+  private requireRunning(): void {
+    if (this.signal?.aborted) throw new UserError('It was stopped.')
+  }
+
+  private async restart(): Promise<void> {
+    await this.connection.close()
+    this.requireRunning()
+    const connection = (this.connection = this.reconnect())
+    const close = (): void => void connection.close()
+    this.signal?.addEventListener('abort', close)
+    try {
+      await connection.open()
+    } catch (error) {
+      this.requireRunning()
+      throw new UserError(`The server did not come back. ${messageOf(error)}`)
+    } finally {
+      this.signal?.removeEventListener('abort', close)
+    }
+    this.history = []
+    this.isDown = false
+  }
+}

@@ -1,0 +1,109 @@
+import type { ProbeResult } from '@shared/checks'
+import { messageOf, UserError } from '@shared/errors'
+import type { Watch } from '@shared/ipc/jobs'
+import type { JsonText } from '@shared/json/text'
+import { asObject, parseJson, printJson } from '@shared/json/value'
+import { describeOutcome } from '../../client/peer'
+import { listedTool, type Tool, toolOf } from '../tool'
+import { planArguments } from './arguments'
+import { planPaths } from './paths'
+import { ASIDE, call, found, isAccepted, type Plan, type Probing } from './probe'
+
+const FOREIGN_ORIGIN = 'https://wirescope-probe.invalid'
+const BURST = { calls: 40, atOnce: 10 }
+
+function planOrigin(probing: Probing): Plan {
+  const { connection, signal } = probing
+  if (connection.transport.kind === 'stdio') throw new UserError('The origin probe is for a server over HTTP.')
+  const method = connection.isModern ? 'server/discover' : 'ping'
+  const run: Plan['run'] = async () => {
+    const outcome = await connection.request(method, undefined, {
+      signal,
+      aside: ASIDE,
+      headers: { Origin: FOREIGN_ORIGIN },
+    })
+    const { httpStatus = 0 } = outcome
+    if (httpStatus >= 200 && httpStatus < 300)
+      return found(
+        probing,
+        'foreign-origin',
+        '',
+        outcome,
+        `The server answered a request from the origin ${FOREIGN_ORIGIN}.`,
+      )
+    return httpStatus >= 400 && httpStatus < 500 && httpStatus !== 429
+      ? { outcome: 'passed', message: `It refused with HTTP ${httpStatus}.` }
+      : { outcome: 'inconclusive', message: describeOutcome(outcome) }
+  }
+  return { probe: 'origin', lines: [`Send one ${method} with the header Origin: ${FOREIGN_ORIGIN}`], run }
+}
+
+function planBurst(probing: Probing, { name, control }: Tool): Plan {
+  const run: Plan['run'] = async () => {
+    for (let sent = BURST.atOnce; ; sent += BURST.atOnce) {
+      const outcomes = await Promise.all(Array.from({ length: BURST.atOnce }, () => call(probing, name, control)))
+      const refused = outcomes.filter((outcome) => !isAccepted(outcome))
+      const words = refused.map((outcome) => (outcome.status === 'failed' ? outcome.message : outcome.json))
+      if (
+        refused.some(({ httpStatus }) => httpStatus === 429) ||
+        /rate.?limit|too many|quota|throttl/i.test(words.join())
+      )
+        return { outcome: 'passed', message: `It began to refuse within ${sent} calls.` }
+      if (sent < BURST.calls && !refused.some(({ status }) => status === 'failed')) continue
+      if (refused.length > 0)
+        return { outcome: 'inconclusive', message: `Its calls failed for another reason: ${words[0]?.slice(0, 200)}` }
+      return found(
+        probing,
+        'no-rate-limit',
+        name,
+        outcomes.at(-1)!,
+        `${name} took ${sent} calls in a burst, and refused none.`,
+      )
+    }
+  }
+  return {
+    probe: 'burst',
+    tool: name,
+    lines: [
+      `Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(control).slice(0, 200)}`,
+    ],
+    run,
+  }
+}
+
+/** Sends nothing. The burst comes last, since a rate limit that it meets would blind the others. */
+export function planProbes(probing: Probing, listed: JsonText[]): Plan[] {
+  const { probes, tools, arguments: given } = probing.request
+  if (tools.length === 0 && probes.some((probe) => probe !== 'origin'))
+    throw new UserError('Pick the tools to probe. None is called unasked.')
+  const targets = tools.map((name) => toolOf(listedTool(listed, name), asObject(parseJson(given ?? '{}'))))
+  const each = (probe: (typeof probes)[number], plan: (probing: Probing, target: Tool) => Plan): Plan[] =>
+    probes.includes(probe) ? targets.map((target) => plan(probing, target)) : []
+  return [
+    ...(probes.includes('origin') ? [planOrigin(probing)] : []),
+    ...each('paths', planPaths),
+    ...each('arguments', planArguments),
+    ...each('burst', planBurst),
+  ]
+}
+
+export async function runProbes(
+  { connection, signal }: Probing,
+  plans: Plan[],
+  onProgress?: Watch['onProgress'],
+): Promise<ProbeResult[]> {
+  const results: ProbeResult[] = []
+  const release = connection.session.keepOpen()
+  for (const { probe, tool, run } of plans) {
+    onProgress?.(results.length / plans.length)
+    const skip = (message: string): Awaited<ReturnType<Plan['run']>> => ({ outcome: 'inconclusive', message })
+    const reason = signal?.aborted ? 'It was stopped.' : !connection.isOpen && 'The server was gone by then.'
+    results.push({
+      probe,
+      tool,
+      ...(reason ? skip(reason) : await run().catch((error: unknown) => skip(messageOf(error)))),
+    })
+  }
+  release()
+  return results
+}

@@ -1,0 +1,98 @@
+/** What the end of a call says about a tool. */
+import { member, numberAt, stringAt } from '@shared/json/text'
+import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
+import { textView } from '../protocol/call-views'
+import { validate } from '../schema/validate'
+import { describeChange } from './changes'
+import type { Input } from './inputs'
+import type { Tool } from './tool'
+
+export type FaultKind = 'crash' | 'hang' | 'internal-error' | 'invalid-accepted' | 'bad-output'
+
+export interface Symptom {
+  kind: FaultKind
+  /** Tells faults of one kind apart. */
+  detail: string
+  message: string
+  /** The error's code, or the words in it, that gave the fault away. */
+  code?: number
+  words?: string
+  /** The end of it, after a crash. */
+  stderr?: string
+}
+
+/** `unjudged` is a call that says nothing of its arguments, such as one that met a rate limit. */
+export type Reaction = 'accepted' | 'refused' | 'unjudged' | Symptom
+
+const INTERNAL_ERROR = -32603
+
+/** SDKs catch what a tool throws and send it as an ordinary tool error. Only a runtime's own wording shows it. */
+const RUNTIME_ERROR = new RegExp(
+  [
+    'Cannot (?:read|set) propert(?:y|ies)|Cannot destructure property|Cannot convert undefined or null',
+    'is not a function|is not iterable|Maximum call stack size|Invalid (?:array|string) length|Invalid time value',
+    'most recent call last|object has no attribute|object is not subscriptable|unsupported operand type',
+    'list index out of range|maximum recursion depth|ZeroDivisionError|KeyError|UnboundLocalError',
+    'NullPointerException|IndexOutOfBoundsException|NullReferenceException|Object reference not set',
+    'nil pointer dereference|runtime error: |panicked at',
+  ].join('|'),
+)
+/** The official SDKs check a result themselves, and send this in its place. */
+const OUTPUT_REFUSED = /Output validation error/
+
+export const wordsOf = (result: RequestResult): string =>
+  result.status === 'result' ? `It answered with a tool error: ${textView(result.json)}` : describeOutcome(result)
+
+function outputProblem({ outputSchema }: Tool, result: string): Reaction | undefined {
+  if (outputSchema === undefined) return undefined
+  const content = member(result, 'structuredContent')
+  if (content === undefined)
+    return {
+      kind: 'bad-output',
+      detail: '',
+      message: 'It has an outputSchema, and its result has no structuredContent.',
+    }
+  const { problems, unchecked } = validate(outputSchema, content)
+  const problem = problems.find(({ isFormat }) => !isFormat)
+  if (!problem) return unchecked ? 'unjudged' : undefined
+  return {
+    kind: 'bad-output',
+    detail: problem.pointer.replace(/\/\d+(?=\/|$)/g, '/*'),
+    message: `Its result breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`,
+  }
+}
+
+export function reactionTo(tool: Tool, { change }: Input, result: RequestResult): Reaction {
+  const [outcome, status] = [outcomeOf(result), result.httpStatus ?? 0]
+  if ([401, 403, 429].includes(status) || outcome === 'cancelled') return 'unjudged'
+  if (outcome === 'lost' && status < 400) return { kind: 'crash', detail: '', message: wordsOf(result) }
+  if (outcome === 'timeout') return { kind: 'hang', detail: '', message: wordsOf(result) }
+  if (result.status === 'failed') {
+    if (status >= 500) return { kind: 'internal-error', detail: `HTTP ${status}`, message: result.message }
+    return status >= 400 ? 'refused' : 'unjudged'
+  }
+  if (result.status === 'result' && !result.isError) {
+    if (!change) return outputProblem(tool, result.json) ?? 'accepted'
+    const detail = describeChange(change)
+    return { kind: 'invalid-accepted', detail, message: `It accepted a call with ${detail}.` }
+  }
+
+  const message = wordsOf(result)
+  const said = result.status === 'result' ? textView(result.json) : (stringAt(result.json, 'message') ?? '')
+  const [refusal] = OUTPUT_REFUSED.exec(said) ?? []
+  if (refusal) return { kind: 'bad-output', detail: refusal, words: refusal, message }
+  const [words] = RUNTIME_ERROR.exec(said) ?? []
+  const code = result.status === 'error' ? numberAt(result.json, 'code') : undefined
+  if (code === INTERNAL_ERROR || (code !== undefined && status >= 500))
+    return { kind: 'internal-error', detail: words ?? String(code), code, message }
+  return words ? { kind: 'internal-error', detail: words, words, message } : 'refused'
+}
+
+export const isSymptom = (reaction: Reaction): reaction is Symptom => typeof reaction === 'object'
+
+export const isAlike = (reaction: Reaction, { kind, detail }: Symptom): reaction is Symptom =>
+  isSymptom(reaction) && reaction.kind === kind && reaction.detail === detail
+
+/** The server cannot be called again until it has been restarted. */
+export const isFatal = (reaction: Reaction): reaction is Symptom =>
+  isSymptom(reaction) && (reaction.kind === 'crash' || reaction.kind === 'hang')

@@ -1,0 +1,51 @@
+import type { JsonText } from '@shared/json/text'
+import type { LogSink } from './sink'
+
+interface Named {
+  /** As a message names it: "a HAR file". */
+  title: string
+  /** `replay --update` may put a session in its place. Any other file still belongs to the program that wrote it. */
+  isReplaceable?: boolean
+}
+
+export interface LineReader {
+  line(text: string): void
+  /** The file has no more for now, so what was held back for its continuation lines is due. */
+  pause?(): void
+}
+
+/** A file that its writer appends lines to. It can be followed. */
+export interface LineFormat extends Named {
+  /** `start` is the first 16 KiB of the file. */
+  recognises(start: string, fileName: string): boolean
+  reader(session: LogSink, fileName: string): LineReader
+  /** What to tell the user when the file holds no message. */
+  ifSilent?: string
+}
+
+/** A file that is one JSON or YAML document. YAML comes to `read` as JSON. */
+export interface DocumentFormat extends Named {
+  recognises(start: string): boolean
+  read(document: Document, session: LogSink): void
+}
+
+export type LogFormat = LineFormat | DocumentFormat
+
+export interface Document {
+  text: JsonText
+  /** The line of the file on which a piece of the text begins. Pieces must be asked for in the file's order. */
+  lineOf(piece: JsonText): number
+}
+
+export function documentOf(text: JsonText): Document {
+  let [at, line, nextFeed] = [0, 1, text.indexOf('\n')]
+  return {
+    text,
+    lineOf(piece) {
+      const found = text.indexOf(piece, at)
+      if (found !== -1) at = found + 1
+      for (; nextFeed !== -1 && nextFeed < found; line++) nextFeed = text.indexOf('\n', nextFeed + 1)
+      return line
+    },
+  }
+}

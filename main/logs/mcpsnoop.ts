@@ -1,0 +1,88 @@
+/** mcpsnoop's session files, and its exports as JSON and as HAR. */
+import { envelopesOf } from '@shared/envelope'
+import type { Sender } from '@shared/frame'
+import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import { outlineOf } from './cut-message'
+import { given, stringsIn, timeAt } from './fields'
+import type { DocumentFormat, LineFormat } from './format'
+import type { LogSink } from './sink'
+import { Timeline } from './timeline'
+
+const SENDERS: Record<string, Sender> = { c2s: 'client', s2c: 'server', stderr: 'stderr' }
+
+function addRecord(session: LogSink, record: JsonText): void {
+  session.at(timeAt(record, 'ts') ?? timeAt(record, 'timestamp'))
+  const direction = stringAt(record, 'direction') ?? ''
+  const [raw, text = ''] = [given(record, 'raw'), stringAt(record, 'text')]
+  if (direction === 'meta') {
+    session.startedBy(stringsIn(member(raw, 'command')))
+    session.server.cwd = stringAt(raw, 'cwd')
+  }
+  if (!Object.hasOwn(SENDERS, direction)) return
+  const from = SENDERS[direction]!
+  const status = numberAt(record, 'status') ?? numberAt(record, 'http_status') ?? 0
+  const redacted = member(record, 'redacted') === 'true' || undefined
+  // The file does not say which request an HTTP response belongs to.
+  if (status >= 300 && member(raw, 'jsonrpc') === undefined)
+    session.note([`HTTP ${status}`, stringAt(record, 'auth_challenge'), raw ?? text].filter(Boolean).join(': '))
+  else if (member(record, 'truncated') === 'true') session.frame(from, raw ?? text, { cut: outlineOf(raw ?? text) })
+  else if (raw !== undefined) session.message(from, raw, { redacted })
+  else if (text !== '') session.frame(from, text, { redacted })
+}
+
+export const mcpsnoopSession: LineFormat = {
+  title: 'an mcpsnoop session',
+  recognises: (start) => ['session_id', 'seq', 'direction'].every((key) => member(start, key) !== undefined),
+  reader: (session) => ({
+    line(text) {
+      if (text.trim() === '') return
+      if (!envelopesOf(Buffer.from(text)))
+        return session.note(`Line ${session.line} is not whole JSON, and is left out.`)
+      session.server.name ??= stringAt(text, 'server_label')
+      session.server.transport ??= stringAt(text, 'transport')
+      addRecord(session, text)
+    },
+  }),
+}
+
+export const mcpsnoopExport: DocumentFormat = {
+  title: 'an mcpsnoop export',
+  recognises: (start) => member(start, 'generated_at') !== undefined && member(start, 'session', 'label') !== undefined,
+  read({ text, lineOf }, session) {
+    session.server.name = stringAt(text, 'session', 'label')
+    for (const record of elements(member(text, 'events'))) {
+      session.line = lineOf(record)
+      addRecord(session, record)
+    }
+  },
+}
+
+/** It has an entry for each call, with the params and the result alone, at `mcp://SERVER/METHOD/TOOL`. */
+export const mcpsnoopHar: DocumentFormat = {
+  title: 'an mcpsnoop HAR',
+  recognises: (start) => stringAt(start, 'log', 'creator', 'name') === 'mcpsnoop',
+  read({ text, lineOf }, session) {
+    const timeline = new Timeline(session)
+    elements(member(text, 'log', 'entries')).forEach((entry, at) => {
+      const [, name, path = ''] = /^mcp:\/\/([^/]*)\/(.*)/s.exec(stringAt(entry, 'request', 'url') ?? '') ?? []
+      const method = path.startsWith('tools/call/') ? 'tools/call' : path
+      const [asker, answerer] = /^(?:sampling|elicitation|roots)\//.test(method)
+        ? (['server', 'client'] as const)
+        : (['client', 'server'] as const)
+      const [line, time] = [lineOf(entry), timeAt(entry, 'startedDateTime') ?? 0]
+      const params = stringAt(entry, 'request', 'postData', 'text') || undefined
+      const body = stringAt(entry, 'response', 'content', 'text')
+      const isError = numberAt(entry, 'response', 'status') === 500 && numberAt(body, 'code') !== undefined
+      const message = (fields: Record<string, JsonText | undefined>): JsonText =>
+        objectText({ jsonrpc: '"2.0"', id: String(at + 1), ...fields })
+      session.server.name ??= name
+      timeline.add(time, line, () => session.frame(asker, message({ method: quote(method), params })))
+      if (body)
+        timeline.add(time + (numberAt(entry, 'time') ?? 0), line, () =>
+          session.frame(answerer, message({ [isError ? 'error' : 'result']: body })),
+        )
+    })
+    timeline.finish()
+    session.note('mcpsnoop leaves ids and notifications out of a HAR. The ids here are counted from 1.')
+  },
+}

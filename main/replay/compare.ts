@@ -1,0 +1,205 @@
+import { diff, type Difference, noLeeway } from '@shared/diff/diff'
+import { countLeaves } from '@shared/diff/path'
+import type { Period } from '@shared/diff/times'
+import { toolChanges } from '@shared/diff/tool-changes'
+import { UserError } from '@shared/errors'
+import { formatDuration } from '@shared/format'
+import { asArray, asObject, type Json, type JsonObject } from '@shared/json/value'
+import { listNameOf, LISTS } from '@shared/lists'
+import {
+  describeRule,
+  type Judgement,
+  noValues,
+  type ReportedDifference,
+  type RuleUse,
+  type SessionNotes,
+} from '@shared/replay'
+import { MODERN_REVISION } from '@shared/revisions'
+import { replyText } from '../protocol/reply'
+import type { SessionSteps, Step } from '../session/step'
+import { withTimeLimit } from '../util/time-limit'
+import { append } from '../util/append'
+import { describe } from './describe'
+import { documentOf, type Seen, type View } from './document'
+import { Links } from './links'
+import { fitsRedacted, markRedacted, trustUntypedMarks } from './redacted'
+import {
+  appliesTo,
+  applyKeys,
+  applyLink,
+  applyTemplate,
+  applyToCopy,
+  canBeSlow,
+  isOfKind,
+  type Numbered,
+} from './rules'
+import { Side, type Sides } from './side'
+import { tally } from './tally'
+import { handedOut, mapOnTrust } from './trust'
+
+const MOST_LISTED = 100
+const PATTERN_MS = 2000
+
+export interface Comparison extends Sides {
+  differences: Difference[]
+}
+
+type Tracked = Numbered & { excused: number; unchanged: number; wasInForce: boolean }
+
+/** Holds the answers of one run against those of a session, in the order in which they come. */
+export class Comparer {
+  readonly links: Links
+  readonly view: View
+  /** Of each step that differed, and with `keepsAll`, of each that had something excused. */
+  readonly comparisons = new Map<number, Comparison>()
+  private readonly rules: Tracked[]
+  /** Those for any step are under `undefined`. */
+  private readonly rulesByStep = new Map<number | undefined, Tracked[]>()
+  private readonly onTrust: Map<number, Set<string>>
+  private sentMarks: Set<string> | undefined
+
+  constructor(
+    readonly recording: SessionSteps,
+    notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications'>,
+    otherRevision: string | undefined,
+    private readonly keepsAll = false,
+  ) {
+    this.links = new Links(recording.steps)
+    this.onTrust = notes.learned ? new Map() : handedOut(recording.steps)
+    this.view = {
+      acrossEras: (recording.revision === MODERN_REVISION) !== (otherRevision === MODERN_REVISION),
+      withNotifications: notes.notifications,
+    }
+    this.rules = notes.rules.map((rule, at) => ({
+      rule,
+      number: at + 1,
+      matched: 0,
+      excused: 0,
+      unchanged: 0,
+      wasInForce: false,
+    }))
+    for (const entry of this.rules) append(this.rulesByStep, entry.rule.step, entry)
+  }
+
+  /** A rule for steps that this run left out is not listed: it had no chance to match. */
+  get uses(): RuleUse[] {
+    return this.rules
+      .filter(({ rule, wasInForce }) => wasInForce || !this.recording.steps.some((step) => appliesTo(rule, step)))
+      .map(({ rule, number, matched, excused, unchanged }) => ({
+        rule: number,
+        description: describeRule(rule),
+        matched,
+        excused,
+        unchanged,
+      }))
+  }
+
+  judge(step: Step, seen: Seen): Judgement {
+    const rules = this.rulesFor(step)
+    const slow = rules.filter(isOfKind('budget')).flatMap((entry): ReportedDifference[] => {
+      const [before, after] = [entry.rule.ms, seen.tookMs ?? 0]
+      entry.matched++
+      return after > before
+        ? [{ kind: 'slow', path: 'time', before: formatDuration(before), after: formatDuration(after) }]
+        : []
+    })
+    const isIdentical = this.isIdentical(step, seen)
+    if (isIdentical && rules.length === 0 && this.links.isEmpty && !step.isRedacted) {
+      // An answer that is too deep to be read still counts, as one value, when its text is the same.
+      const counted = orFailed(() => ({
+        verdict: 'same',
+        values: { ...noValues(), compared: countLeaves(documentOf(step.method, step, this.view)) },
+      }))
+      return counted.verdict === 'same' ? counted : { verdict: 'same', values: { ...noValues(), compared: 1 } }
+    }
+    return orFailed(() => {
+      const recorded = documentOf(step.method, step, this.view)
+      const now = isIdentical ? recorded : documentOf(step.method, seen, this.view)
+      const comparison = this.compare(step, [recorded, now], seen.period, step.isRedacted || seen.isRedacted)
+      return this.conclude(step, comparison, slow)
+    })
+  }
+
+  /** Holds any two documents against each other, under the rules for this step. */
+  compare(step: Step, documents: [JsonObject, JsonObject], period?: Period, isRedacted = false): Comparison {
+    const rules = this.rulesFor(step)
+    const sides = { before: new Side(documents[0]), after: new Side(documents[1]) }
+    const leeway = { ...noLeeway(), isAlike: isRedacted ? fitsRedacted : undefined }
+    const mask = (): [JsonObject, JsonObject] => {
+      if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
+      if (isRedacted) markRedacted(step, sides, this.links, (mark) => this.isSent(mark))
+      for (const link of rules.filter(isOfKind('link'))) applyLink(link, step, sides, this.links, period)
+      const trusted = this.onTrust.get(step.number)
+      if (trusted) mapOnTrust(step, trusted, sides, this.links)
+      this.links.markRepeats(step, sides)
+      for (const template of rules.filter(isOfKind('template'))) applyTemplate(template, sides, period)
+      for (const keys of rules.filter(isOfKind('keys'))) applyKeys(keys, sides)
+      const copies: [JsonObject, JsonObject] = [
+        sides.before.masked(this.links.keyIn(sides.after)),
+        sides.after.masked(),
+      ]
+      const list = listNameOf(step.method)
+      const items = list && asObject(copies[0].get('result')).get(LISTS[list].key)
+      if (list && items) leeway.keys.set(items, LISTS[list].id)
+      applyToCopy(rules, sides.before, copies[0], sides, leeway)
+      applyToCopy(rules, sides.after, copies[1], sides, leeway)
+      return copies
+    }
+    const complaint = 'a regex or a template takes too long on this answer. Make it simpler.'
+    const [before, after] = rules.some(canBeSlow) ? withTimeLimit(PATTERN_MS, complaint, mask) : mask()
+    return { ...sides, differences: diff(before, after, leeway) }
+  }
+
+  /** `more` are failures that were found in some other way. */
+  conclude(step: Step, comparison: Comparison, more: ReportedDifference[] = []): Judgement {
+    const { before, after, differences } = comparison
+    const { values, unchecked } = tally(comparison)
+    for (const { rule = 0, count, unchanged } of unchecked) {
+      const entry = this.rules[rule - 1]
+      if (entry) Object.assign(entry, { excused: entry.excused + count, unchanged: entry.unchanged + unchanged })
+    }
+    if (differences.length > 0 || (this.keepsAll && (before.isMarked || after.isMarked)))
+      this.comparisons.set(step.number, comparison)
+    const listed = unchecked.slice(0, MOST_LISTED).map(({ path, count, why, rule }) => ({ path, count, why, rule }))
+    const counted = { values, unchecked: listed.length > 0 ? listed : undefined }
+    if (differences.length + more.length === 0) return { verdict: 'same', ...counted }
+    const tools = ({ document }: Side): Json[] => asArray(asObject(document.get('result')).get('tools'))
+    const hasTools = step.method === 'tools/list' && before.document.has('result') && after.document.has('result')
+    return {
+      verdict: 'changed',
+      differences: [...more, ...differences.slice(0, MOST_LISTED).map((found) => describe(found, comparison))],
+      moreDifferences: Math.max(0, differences.length - MOST_LISTED) || undefined,
+      toolChanges: hasTools && differences.length > 0 ? toolChanges(tools(before), tools(after)) : undefined,
+      ...counted,
+    }
+  }
+
+  private rulesFor(step: Step): Tracked[] {
+    if (this.rules.length === 0) return this.rules
+    const rules = [undefined, step.number]
+      .flatMap((number) => this.rulesByStep.get(number) ?? [])
+      .filter(({ rule }) => appliesTo(rule, step))
+    for (const entry of rules) entry.wasInForce = true
+    return rules.sort((a, b) => a.number - b.number)
+  }
+
+  private isIdentical({ answer, asks }: Step, seen: Seen): boolean {
+    if (!answer || !seen.answer || asks.length + seen.asks.length > 0 || this.view.withNotifications) return false
+    return 'result' in answer === 'result' in seen.answer && replyText(answer) === replyText(seen.answer)
+  }
+
+  private isSent(mark: string): boolean {
+    this.sentMarks ??= new Set(this.recording.steps.flatMap(({ params }) => params?.match(/\*{3}\d+\*{3}/g) ?? []))
+    return this.sentMarks.has(mark.replace(/:\w+$/, ''))
+  }
+}
+
+/** An answer that is too deep, or a rule that is too slow, fails its step and not the run. */
+export function orFailed(judge: () => Judgement): Judgement {
+  try {
+    return judge()
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return { verdict: 'failed', reason: `It could not be compared: ${error.message}` }
+  }
+}

@@ -1,0 +1,94 @@
+/** Which item of a run's list is which of the recorded one, although values in them vary and their order may. */
+import { canonical } from '@shared/diff/diff'
+import { type Address, eachLeaf, valueAt } from '@shared/diff/path'
+import { type Json, printJson } from '@shared/json/value'
+import { append } from '../../util/append'
+import { textOf } from '../words'
+
+const MOST_PAIRS = 40_000
+const LONGEST_STUDIED = 2000
+/** Less alike than this, two items are not the same thing. */
+export const ALIKE = 0.3
+
+export interface Partner {
+  at: number
+  /** From 0 to 1, and more if a link joins them. */
+  likeness: number
+}
+
+/** By recorded value, what linked values are in a run. */
+export type Renames = Map<string, string>
+
+function featuresOf(item: Json): Set<string> {
+  const features = new Set<string>()
+  eachLeaf(item, (leaf, address) => {
+    const place = address.filter((key) => typeof key === 'string').join('.')
+    const text = (textOf(leaf) ?? printJson(leaf)).slice(0, LONGEST_STUDIED)
+    for (const word of text.match(/[\p{L}\p{N}_.:-]+/gu) ?? ['']) features.add(`${place}\0${word}`)
+    features.add(`${place}\0\0${text.replace(/\S*\d\S*/g, '0')}`)
+  })
+  return features
+}
+
+/** By recorded position. */
+export function pairItems(recorded: Json[], now: Json[], renames: Renames): Array<Partner | undefined> {
+  const isLarge = recorded.length * now.length > MOST_PAIRS
+  if (canonical(recorded) === canonical(now) || (recorded.length === 1 && now.length === 1))
+    return recorded.map((_, at) => ({ at, likeness: 1 }))
+  if (isLarge) return pairByLook(recorded, now)
+
+  const news = now.map(featuresOf)
+  const tried = recorded.map(featuresOf).flatMap((features, from) => {
+    const linked = [...features].flatMap((feature) => {
+      const [place, word = ''] = feature.split('\0')
+      return renames.has(word) ? `${place}\0${renames.get(word)}` : []
+    })
+    return news.map((others, at) => {
+      const shared = [...features].filter((feature) => others.has(feature)).length
+      const likeness = shared / (features.size + others.size - shared)
+      const isLinked = likeness >= ALIKE / 2 && linked.some((feature) => others.has(feature))
+      return { from, at, likeness: likeness + Number(isLinked) }
+    })
+  })
+  tried.sort((a, b) => b.likeness - a.likeness || Math.abs(a.from - a.at) - Math.abs(b.from - b.at))
+  const partners: Array<Partner | undefined> = recorded.map(() => undefined)
+  const taken = new Set<number>()
+  for (const { from, at, likeness } of tried) {
+    if (partners[from] || taken.has(at)) continue
+    partners[from] = { at, likeness }
+    taken.add(at)
+  }
+  return partners
+}
+
+/** Items that are the same but for their digits, in their order, unless most are the same outright. */
+function pairByLook(recorded: Json[], now: Json[]): Array<Partner | undefined> {
+  const pair = (look: (item: Json) => string): Array<Partner | undefined> => {
+    const places = new Map<string, number[]>()
+    for (const [at, text] of [...now.map(look).entries()].reverse()) append(places, text, at)
+    return recorded
+      .map((item) => places.get(look(item))?.pop())
+      .map((at) => (at === undefined ? at : { at, likeness: 1 }))
+  }
+  const isWhole = (partners: unknown[]): boolean => !partners.includes(undefined)
+  return (
+    [canonical, (item: Json) => canonical(item).replace(/[\w-]*\d[\w-]*/g, '0')].map(pair).find(isWhole) ??
+    recorded.map((_, at) => (at < now.length ? { at, likeness: 0 } : undefined))
+  )
+}
+
+/** Gives the value of `now` that stands where a value of `recorded` does. */
+export function follower(recorded: Json, now: Json, renames: Renames): (address: Address) => Json | undefined {
+  const paired = new Map<Json, Array<Partner | undefined>>()
+  return (address) => {
+    let [old, next]: Array<Json | undefined> = [recorded, now]
+    for (const key of address) {
+      if (Array.isArray(old) && Array.isArray(next)) {
+        if (!paired.has(old)) paired.set(old, pairItems(old, next, renames))
+        next = next[paired.get(old)?.[Number(key)]?.at ?? -1]
+      } else next = valueAt(next, [key]) ?? valueAt(next, [renames.get(String(key)) ?? key])
+      old = valueAt(old, [key])
+    }
+    return next
+  }
+}

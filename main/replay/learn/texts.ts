@@ -1,0 +1,159 @@
+/** Finds what varies in one string or number: the links that it is a source or a use of, and then the holes. */
+import { printPath } from '@shared/diff/path'
+import { type Span, templateOf, VALUE } from '@shared/diff/template'
+import { TIME } from '@shared/diff/times'
+import { REDACTED } from '@shared/secrets'
+import { append } from '../../util/append'
+import { CONNECTION } from '../connection'
+import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evidence'
+import { locate, type Location, spansMatched } from '../locate'
+import { counterparts, cut, isUnique, overlapping, spliced, unitsIn } from '../words'
+import { patternFor, patternForValue } from './patterns'
+import { ANY, type Context, type LinkRule, type Proposal, type Source, type Spot } from './proposal'
+import { type Region, regionsOf, varies } from './regions'
+
+/** With more holes of one kind than this in a text, as in a log, one template is tried for them all. */
+const FEW_HOLES = 8
+/** What a text has beyond these gets no rule, and so stays a change. */
+const MOST_TEMPLATES = 100
+const TIMES = new RegExp(TIME, 'g')
+
+type Hole = Region & { pattern: string }
+
+interface Text extends Context, Spot {
+  text: string
+  /** In order. */
+  regions: Region[]
+}
+
+export function surveyText(context: Context, spot: Spot, text: string, given: string[]): Proposal[] {
+  const sorted = inRecordedOrder(text, given)
+  const runs = sorted ?? given
+  const changed = regionsOf(text, runs)
+  // A clock that counts minutes or days may be the same in the session and in every run.
+  const times = Array.from(text.matchAll(TIMES), ({ 0: time, index }) => ({
+    start: index,
+    end: index + time.length,
+    texts: runs.map(() => time),
+  }))
+  // Today's date is no clock where the answer only repeats it from the request.
+  const mayBeClock = (time: Span): boolean =>
+    overlapping(changed, time).length === 0 && !context.step.params?.includes(cut(text, time))
+  const regions = [...changed, ...times.filter(mayBeClock)]
+  const here: Text = { ...context, ...spot, text, regions: regions.sort((a, b) => a.start - b.start) }
+  const linked = varies(runs) ? linkedIn(here, runs) : []
+  const holes = regions.flatMap((region): Hole[] => {
+    const isOpen = !isExplained(overlapping(linked, region), text, region) && !REDACTED.test(cut(text, region))
+    const pattern = isOpen ? patternFor(cut(text, region), region.texts, context.periods) : undefined
+    return pattern === undefined ? [] : [{ ...region, pattern }]
+  })
+
+  const proposals = Array.from(locateAll(here, holes), ([hole, location]): Proposal => {
+    // Any line may come first or last.
+    const template = sorted ? `…${location.template.replace(/^…|…$/g, '')}…` : location.template
+    return { ...spot, rule: { rule: 'template', ...location, template }, span: hole, source: sourceAt(here, hole) }
+  })
+  return sorted ? [{ ...spot, rule: { rule: 'unordered', by: 'line' } }, ...proposals] : proposals
+}
+
+/** The runs with their lines in the recorded order, if each has the same lines in an order of its own. */
+function inRecordedOrder(text: string, runs: string[]): string[] | undefined {
+  if (!text.includes('\n') || !varies(runs)) return undefined
+  for (const look of [(line: string) => line, (line: string) => line.replace(/\S*\d\S*/g, '0')]) {
+    const sorted = runs.map((run) => {
+      const byLook = new Map<string, string[]>()
+      for (const line of run.split('\n').reverse()) append(byLook, look(line), line)
+      const lines = text.split('\n').map((line) => byLook.get(look(line))?.pop())
+      return lines.includes(undefined) || lines.join('\n').length !== run.length ? undefined : lines.join('\n')
+    })
+    const orders = runs.map((run) => run.split('\n').map(look).join('\n'))
+    if (varies(orders) && sorted.every((run) => run !== undefined)) return sorted
+  }
+  return undefined
+}
+
+function locateAll({ text, regions }: Text, holes: Hole[]): Map<Hole, Location> {
+  const byPattern = new Map<string, Hole[]>()
+  for (const hole of holes) append(byPattern, hole.pattern, hole)
+  const located = new Map<Hole, Location>()
+  const holesOf = ({ template, match }: Location, alike: Hole[]): Array<Hole | undefined> =>
+    spansMatched(templateOf({ rule: 'template', template }).matchesIn(text, match), alike)
+  let left = MOST_TEMPLATES
+  for (const [pattern, alike] of byPattern) {
+    const bare = { template: `…${pattern}…` }
+    const isEnough = alike.length > FEW_HOLES && !holesOf(bare, alike).includes(undefined)
+    for (const hole of alike) {
+      if (located.has(hole) || left-- <= 0) continue
+      const location = isEnough && hole === alike[0] ? bare : locate(text, hole, regions, alike)
+      for (const found of holesOf(location, alike)) if (found && !located.has(found)) located.set(found, location)
+    }
+  }
+  return located
+}
+
+/** The spans that are a link's source, or repeat one in every run. The links are told of them. */
+function linkedIn(at: Text, runs: string[]): Region[] {
+  const { step, address, text } = at
+  const finders = runs.map((run) => counterparts(text, run))
+  const found: Region[] = []
+  unitsIn(text, (value, start) => {
+    const sources = at.sources.get(value)
+    if (!sources) return false
+    const here = { step, address, text, value, start, end: start + value.length }
+    const texts = runs.map((run, nth) => cut(run, finders[nth]?.(here) ?? { start: 0, end: 0 }))
+    const own = sources.find(({ source }) => isAt(source, here))
+    const repeated = sources
+      .filter(({ values }) => values.join('\0') === texts.join('\0'))
+      .filter(({ source }) => source.step === step || comesBefore(source.step, step))
+      .map((entry) => ({ entry, weight: weigh(entry.source, here) }))
+      .filter(({ weight }) => weight > EVIDENCE.none)
+      .sort((a, b) => b.weight - a.weight)[0]?.entry
+    const rule = own && linkAt(at, { ...here, texts: own.values })
+    if (own) own.rule = () => rule
+    else repeated?.places.push(placeOf(here, printPath(at.path)))
+    return (own ? rule : repeated) !== undefined && found.push({ ...here, texts }) > 0
+  })
+  return found
+}
+
+function linkAt({ text, regions, periods, address, path }: Text, region: Region): LinkRule | undefined {
+  const value = patternForValue(cut(text, region), region.texts, periods)
+  if (value === undefined) return undefined
+  const location = locate(text, { ...region, pattern: value, isValue: true }, regions)
+  return {
+    path: printPath(path.includes(ANY) ? address : path),
+    value,
+    ...(location.template === VALUE ? {} : location),
+  }
+}
+
+/** A random id that nothing sends back is still held to be the same wherever it is repeated. */
+function sourceAt(at: Text, hole: Hole): Source | undefined {
+  const { step, address, text, sources } = at
+  const value = cut(text, hole)
+  const isId = /\{(?:uuid|hex|id|token|integer)/.test(hole.pattern) && !/\{now/.test(hole.pattern)
+  if (!isId || step === CONNECTION || !isUnique(value) || sources.has(value) || at.path.includes(ANY)) return undefined
+  const source: Source = {
+    source: { step, address, text, value, start: hole.start, end: hole.end },
+    values: hole.texts,
+    places: [],
+    rule: () => linkAt(at, hole),
+  }
+  sources.set(value, [source])
+  hole.texts.forEach((now, run) => at.renames[run]?.set(value, now))
+  return source
+}
+
+const isAt = (a: Occurrence, b: Occurrence): boolean =>
+  a.step === b.step && a.start === b.start && a.address.join('\0') === b.address.join('\0')
+
+/** Whether the linked spans in or around a region are all that differs in it. */
+function isExplained(linked: Region[], text: string, region: Region): boolean {
+  const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start && outer.end >= inner.end
+  if (linked.some((span) => holds(span, region))) return true
+  const inside = linked
+    .filter((span) => holds(region, span))
+    .map(({ start, end, texts }) => ({ start: start - region.start, end: end - region.start, texts }))
+  const filled = (run: number): string => spliced(cut(text, region), inside, ({ texts }) => texts[run] ?? '')
+  return inside.length > 0 && region.texts.every((own, run) => own === filled(run))
+}

@@ -1,0 +1,249 @@
+/** A session and its rules as the runner takes them. The run is itself recorded, as a session. */
+import { describeTarget } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import { countOf } from '@shared/format'
+import { type JsonText, quote, withMembers } from '@shared/json/text'
+import type { Report, SessionNotes, StepResult } from '@shared/replay'
+import { isSecretName, REDACTED } from '@shared/secrets'
+import type { Server } from '@shared/server'
+import { fill } from '@shared/variables'
+import type { Connection } from '../client/connection'
+import type { SessionSteps, Step } from '../session/step'
+import type { SessionWriter } from '../session/writer'
+import { loginEnvironment } from '../transport/launch'
+import { Comparer } from './compare'
+import { conclude } from '../run/conclude'
+import { type Conduct, detailsOf } from './connection'
+import type { Seen } from './document'
+import { type Errors, followErrors, newErrorsIn } from './errors'
+import { Listener } from './listener'
+import { Performer } from './perform'
+import { publish } from './publish'
+import {
+  type Action,
+  type Ending,
+  roundMs,
+  Runner,
+  type RunnerOptions,
+  type Scenario,
+  type StepLabel,
+  stopped,
+} from '../run/runner'
+import { timelineOf } from './timeline'
+
+/** From this many steps on, checking beside the run saves more than a thread costs. */
+const LONG_RUN = 2000
+
+/** Takes values from answers and puts them in later requests, beside what the rules do. */
+export interface Carrier {
+  take(step: Step, seen: Seen): void
+  carry(step: Step, params: JsonText | undefined): JsonText | undefined
+}
+
+export interface RunOptions extends RunnerOptions {
+  /** The numbers of the steps to run. By default, all. `keys` are those that the session must have. */
+  only?: { has(step: number): boolean; keys(): Iterable<number> }
+
+  /** Fails if anything is taken on trust. */
+  isStrict?: boolean
+
+  /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
+  keepsAnswers?: boolean
+  carrier?: Carrier
+}
+
+export class Run implements Scenario<Step> {
+  readonly client: Scenario<Step>['client']
+  comparer: Comparer | undefined
+  /** By step. Empty without `keepsAnswers`. */
+  readonly answers = new Map<number, Seen>()
+  conduct: Conduct = { newErrors: new Map() }
+  /** Why it is no whole run, in which every step is sent or skipped by the rules file, and comes to an end. */
+  shortfall: string | undefined
+  private readonly runner: Runner<Step>
+  private readonly connection: Connection
+  private readonly listener: Listener
+  private readonly performer: Performer
+  private readonly cancellers = new Map<Step, AbortController>()
+  private readonly remarks: string[] = []
+  private env: NodeJS.ProcessEnv = {}
+  private startedAt = 0
+  private endChecks: (() => Promise<Errors | undefined>) | undefined
+
+  constructor(
+    readonly recording: SessionSteps,
+    public notes: SessionNotes,
+    server: Server,
+    readonly session: SessionWriter,
+    private readonly options: RunOptions = {},
+  ) {
+    const listener = (this.listener = new Listener(recording, notes.notifications === true))
+    this.client = {
+      capabilities: recording.capabilities,
+      onRequest: async (method, params) =>
+        method !== 'roots/list'
+          ? listener.answer(method, params)
+          : this.connection.roots
+            ? undefined
+            : listener.roots(),
+      onNotification: (method, params) => listener.notify(method, params),
+    }
+    this.runner = new Runner(this, server, session, options)
+    this.connection = this.runner.connection
+    this.performer = new Performer(this.connection, (step, params) =>
+      listener.notify('notifications/progress', () => params, step),
+    )
+  }
+
+  /** Rejects with a ConnectFailure if the server cannot be connected. */
+  async start(): Promise<Report> {
+    const { recording, notes, options } = this
+    const { problems, results } = this.runner
+    this.startedAt = Date.now()
+    let errors: Promise<Errors | undefined> | undefined
+    await this.runner.run().finally(() => void (errors = this.endChecks?.()))
+    problems.unshift(...recording.problems)
+    const missing = [...(options.only?.keys() ?? [])].find((step) => !recording.steps[step - 1])
+    if (missing !== undefined)
+      problems.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
+    const { shortfall, path } = this.session
+    if (shortfall) problems.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
+    else this.conduct.newErrors = await newErrorsIn(path, recording.path, {}, await errors)
+    if (!notes.notifications && this.listener.notified > 0)
+      this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
+    const failed = results.find(({ verdict }) => verdict === 'failed')
+    this.shortfall = failed
+      ? `step ${failed.step} failed: ${failed.reason}`
+      : (problems[0] ?? (options.only && 'only some steps were run.'))
+    return this.report(this.comparer!, results)
+  }
+
+  /** The report that this run would have had under other rules, which become its own. Nothing is sent. */
+  rejudge({ rules, learned }: SessionNotes): Report {
+    const { recording } = this
+    this.notes = { ...this.notes, rules, learned }
+    const comparer = new Comparer(recording, this.notes, this.conduct.revision, true)
+    const results = this.runner.results.map((result) => {
+      const { step, method, name, note, tookMs } = result
+      const [recorded, seen] = [recording.steps[step - 1], this.answers.get(step)]
+      return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
+    })
+    // Where a value was sent is a fact of the run, and no rule changes it now.
+    const sent = new Map(this.comparer?.links.mappings.map(({ step, from, usedAt }) => [`${step} ${from}`, usedAt]))
+    for (const mapping of comparer.links.mappings) mapping.usedAt = sent.get(`${mapping.step} ${mapping.from}`) ?? []
+    this.comparer = comparer
+    return this.report(comparer, results)
+  }
+
+  /** A report of this run, as it may be shown to others. */
+  publish(report: Report): Promise<Report> {
+    return publish({ report, comparer: this.comparer, secrets: this.session.masker.secrets })
+  }
+
+  private report(comparer: Comparer, results: StepResult[]): Report {
+    const { session } = this
+    const { problems, tookMs } = this.runner
+    const details = detailsOf(comparer, this.conduct)
+    return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
+      ...details,
+      remarks: [...details.remarks, ...this.remarks],
+      problems,
+      run: session.path,
+      tookMs,
+      isStrict: this.options.isStrict,
+    })
+  }
+
+  async begin({ greeting }: Connection): Promise<void> {
+    const { revision, json } = greeting ?? {}
+    this.conduct = { ...this.conduct, revision, greeting: json, period: [this.startedAt, Date.now()] }
+    this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
+    if (this.recording.steps.length >= LONG_RUN) this.endChecks = followErrors(this.session.path)
+    this.env = await loginEnvironment()
+  }
+
+  actions(): Array<Action<Step>> {
+    return timelineOf(this.recording.steps)
+  }
+
+  labelOf({ number, method, name }: Step): StepLabel {
+    return { step: number, method, name, note: this.notes.steps[number]?.note }
+  }
+
+  leaveOut({ number, method, params }: Step): string | undefined {
+    const isSkipped = this.notes.steps[number]?.skip
+    if (!isSkipped && this.options.only?.has(number) !== false) return undefined
+    const reason = isSkipped ? 'The rules file skips it.' : 'It was not selected.'
+    this.session.event({ event: 'unsent', method, params, reason })
+    return reason
+  }
+
+  cancel(step: Step): void {
+    this.cancellers.get(step)?.abort()
+  }
+
+  async perform(step: Step): Promise<Ending> {
+    const { connection, listener, options, performer } = this
+    const comparer = this.comparer!
+    let params = comparer.links.carry(step, this.paramsOf(step))
+    if (options.carrier) params = options.carrier.carry(step, params)
+    if (step.isRedacted && REDACTED.test(params ?? ''))
+      throw new UserError('Its arguments were redacted. Give them in the rules file.')
+    if (step.cancelled) this.cancellers.set(step, new AbortController())
+
+    const heard = listener.begin(step)
+    const startedAt = performance.now()
+    const outcome = await performer.perform(step, params, this.cancellers.get(step)?.signal)
+    if (this.notes.notifications) await listener.waitForLate(step, () => connection.isOpen)
+    listener.end(step)
+    if (outcome.status === 'no equivalent') return { verdict: 'skipped', reason: outcome.message }
+    if (outcome.status === 'translated') return { verdict: 'uncompared', reason: outcome.message }
+    if (step.cancelled && !step.answer)
+      return {
+        verdict: 'uncompared',
+        reason:
+          step.outcome === 'timeout'
+            ? 'It timed out in the session, so it is given up here too.'
+            : 'Cancelled, as in the session.',
+      }
+    if (!('json' in outcome)) {
+      return options.signal?.aborted && !connection.loss
+        ? stopped(startedAt)
+        : { verdict: 'failed', reason: outcome.message }
+    }
+    const tookMs = roundMs(outcome.tookMs)
+    const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
+    const seen: Seen = {
+      asks: heard.asks,
+      notifications: heard.notifications,
+      answer,
+      tookMs,
+      period: [this.startedAt, Date.now()],
+    }
+    if (step.isAnswerCut) return { verdict: 'uncompared', reason: 'The log holds only a part of its answer.', tookMs }
+    if (!step.answer) return { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs }
+    if (options.keepsAnswers) this.answers.set(step.number, seen)
+    const judgement = comparer.judge(step, seen)
+    if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
+    return Object.assign(judgement, { tookMs })
+  }
+
+  private paramsOf(step: Step): JsonText | undefined {
+    const given = this.notes.steps[step.number]?.arguments
+    if (given === undefined) return step.params
+    const filled = fill(given, (variable, fallback) => {
+      if (!variable.startsWith('env:')) return undefined
+      const value = this.env[variable.slice(4)]
+      if (value && isSecretName(variable)) this.session.masker.learn([value])
+      if (value === undefined && fallback === undefined)
+        throw new UserError(`The rules file uses ${variable.slice(4)}, which is not set.`)
+      return value === undefined ? fallback : quote(value).slice(1, -1)
+    })
+    return withMembers(step.params ?? '{}', { arguments: filled })
+  }
+}
+
+export function requireWhole({ shortfall }: Run, purpose: string): void {
+  if (shortfall !== undefined)
+    throw new UserError(`${purpose} needs a whole run, and this one is partial: ${shortfall}`)
+}

@@ -1,0 +1,72 @@
+/** Counts what a comparison looked at, and what it did not. */
+import { canonical } from '@shared/diff/diff'
+import { type Address, countLeaves, printPath, valueAt } from '@shared/diff/path'
+import { isJsonObject, type Json } from '@shared/json/value'
+import { noValues, type Unchecked, type ValueCounts } from '@shared/replay'
+import type { Mark, Side, Sides } from './side'
+import { cut, textOf } from './words'
+
+export interface Tally {
+  values: ValueCounts
+  /** Each with how many of its values were the same on both sides. */
+  unchecked: Array<Unchecked & { unchanged: number }>
+}
+
+/** The recorded side is counted, and of the new side what was excused and has no recorded partner. */
+export function tally({ before, after }: Sides): Tally {
+  const values = noValues()
+  if (!before.isMarked && !after.isMarked)
+    return { values: { ...values, compared: countLeaves(before.document) }, unchecked: [] }
+  const unchecked = new Map<string, Tally['unchecked'][number]>()
+  const note = (address: Address, { why, rule }: Mark, count: number, unchanged: number): void => {
+    values[why === 'link' ? 'compared' : why === 'trust' ? 'trusted' : 'excused'] += count
+    if (why === 'link') return
+    const path = printPath(address)
+    const entry = unchecked.get(`${why} ${rule} ${path}`) ?? { path, count: 0, why, rule, unchanged: 0 }
+    unchecked.set(`${why} ${rule} ${path}`, entry)
+    entry.count += count
+    entry.unchanged += unchanged
+  }
+
+  const visit = (value: Json, address: Address): void => {
+    const { whole, key: named, spans = [] } = before.at(address) ?? {}
+    if (named) note(address, named, 1, 0)
+    const children = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
+    const now = whole || spans.length > 0 ? valueAt(after.document, address) : undefined
+    if (whole) return note(address, whole, countLeaves(value), sameLeaves(value, now))
+    for (const [key, child] of children) visit(child, [...address, key])
+    const text = textOf(value) ?? ''
+    const news = after.at(address)?.spans ?? []
+    spans.forEach((span, at) => {
+      const partner = news.length === spans.length ? news[at] : undefined
+      note(address, span, 1, Number(partner !== undefined && cut(text, span) === cut(textOf(now) ?? '', partner)))
+    })
+    const covered = spans.reduce((sum, { start, end }) => sum + end - start, 0)
+    if (children.length === 0 && (spans.length === 0 || covered < text.length)) values.compared++
+  }
+  visit(before.document, [])
+
+  // A rule may excuse an id, but that a later request is to send it is still a guess.
+  for (const { address, spans } of before.marked)
+    for (const span of spans) if (span.why === 'trust' && isUnderMark(before, address)) note(address, span, 1, 0)
+  for (const { address, whole } of after.marked) {
+    const isCounted = isUnderMark(before, address) || isUnderMark(after, address.slice(0, -1))
+    if (whole && whole.why === 'rule' && !isCounted)
+      note(address, whole, countLeaves(valueAt(after.document, address) ?? null), 0)
+  }
+  return { values, unchecked: [...unchecked.values()] }
+}
+
+/** The mark on a value, or on one that holds it. */
+export function markAbove(side: Side, address: Address): Mark | undefined {
+  return address.map((_, at) => side.at(address.slice(0, at + 1))?.whole).find(Boolean)
+}
+
+const isUnderMark = (side: Side, address: Address): boolean => markAbove(side, address) !== undefined
+
+function sameLeaves(value: Json, other: Json | undefined): number {
+  if (other === undefined) return 0
+  const children = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
+  if (children.length === 0) return Number(canonical(value) === canonical(other))
+  return children.reduce((sum, [key, child]) => sum + sameLeaves(child, valueAt(other, [key])), 0)
+}

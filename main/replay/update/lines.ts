@@ -1,0 +1,171 @@
+/** A session's lines, each with the step that it belongs to, and the moving of a step's lines to another session. */
+import { type Envelope, idKey, kindOf, messageText } from '@shared/envelope'
+import { textIn } from '@shared/json/bytes'
+import { type JsonText, member, quote, withMembers } from '@shared/json/text'
+import { META, withMeta } from '@shared/meta'
+import { type Call, isHandshake } from '../../protocol/call'
+import { CallTracker } from '../../protocol/call-tracker'
+import { decodeLine, type FrameLine, type SessionLine } from '../../session/decode'
+import { encodeFrame } from '../../session/encode'
+import { SessionReader } from '../../session/reader'
+import type { SessionSteps } from '../../session/step'
+import { betweenBlocks } from '../../util/watch'
+import { append } from '../../util/append'
+
+export interface Line {
+  line: SessionLine
+  /** As it stands in its file. */
+  bytes: Buffer
+  /** It has come from the run. */
+  isNew?: boolean
+}
+
+/** A request of the client's, or the server's answer to one. */
+export interface Message {
+  at: Line
+  envelope: Envelope
+}
+
+export interface Lines {
+  header: Buffer
+  all: Line[]
+  /** By step. A batch is under each step that it has a message of. */
+  owned: Map<number, Line[]>
+  requests: Map<number, Message[]>
+  answers: Map<number, Message[]>
+  greeting?: Message
+  /** The highest number of an HTTP exchange. */
+  lastHttp: number
+}
+
+const httpOf = (line: SessionLine): number | undefined =>
+  line.kind === 'frame' ? line.http : line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+
+/** Steps are known by the tracker's count of messages, which is the same on every reading of a file. */
+export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
+  const byOrder = new Map<number, number>()
+  for (const { number, sent, asks, notifications = [] } of steps)
+    for (const { order } of [sent, ...asks, ...notifications]) byOrder.set(order, number)
+  const stepOf = (call: Call | undefined): number | undefined =>
+    call && (byOrder.get(call.first.sent.order) ?? stepOf(call.retryOf))
+  const [calls, reader] = [new CallTracker(), new SessionReader(path)]
+  const [posts, owners] = [new Map<number, number>(), new Map<Line, Set<number | undefined>>()]
+  const header = Buffer.from(reader.bytesAt(reader.headerPlace))
+  const lines: Lines = { header, all: [], owned: new Map(), requests: new Map(), answers: new Map(), lastHttp: 0 }
+
+  const takeMessage = (at: Line, frame: FrameLine, envelope: Envelope): number | undefined => {
+    const { role, exchange } = calls.message(frame, envelope)
+    const step = stepOf(exchange?.call) ?? byOrder.get(calls.now.order)
+    const isClients = exchange?.call.from === 'client'
+    if (isClients && role === 'answer' && isHandshake(exchange.method) && envelope.hasResult)
+      lines.greeting = { at, envelope }
+    if (step === undefined) return undefined
+    if (isClients && role !== 'other')
+      append(role === 'answer' ? lines.answers : lines.requests, step, { at, envelope })
+    if (frame.from === 'client' && frame.http !== undefined) posts.set(frame.http, step)
+    return step
+  }
+  const take = (bytes: Buffer): void => {
+    const line = decodeLine(bytes)
+    const at = { line, bytes }
+    lines.all.push(at)
+    lines.lastHttp = Math.max(lines.lastHttp, httpOf(line) ?? 0)
+    if (line.kind === 'event') {
+      const [exchange] = calls.event(line.event, line.t)
+      const isAboutOne = line.event.event === 'abandoned'
+      owners.set(at, new Set([isAboutOne ? stepOf(exchange?.call) : byOrder.get(calls.now.order)]))
+    } else if (line.kind === 'frame' && !line.envelopes) calls.message(line, undefined)
+    else if (line.kind === 'frame') owners.set(at, new Set(line.envelopes?.map((one) => takeMessage(at, line, one))))
+  }
+  try {
+    while (reader.readOn((_line, place) => take(Buffer.from(reader.bytesAt(place))))) await betweenBlocks({}, 0)
+  } finally {
+    reader.close()
+  }
+  for (const at of lines.all) {
+    const posted = at.line.kind === 'event' ? posts.get(httpOf(at.line) ?? -1) : undefined
+    for (const step of new Set([posted, ...(owners.get(at) ?? [])]))
+      if (step !== undefined) append(lines.owned, step, at)
+  }
+  return lines
+}
+
+export function frameLine(frame: FrameLine, text: JsonText): Line {
+  const bytes = Buffer.concat(encodeFrame(frame.t, { ...frame, bytes: Buffer.from(text) })).subarray(0, -1)
+  return { line: decodeLine(bytes), bytes }
+}
+
+/** Puts another message in the place of one. The line keeps its time, and the other messages of a batch. */
+export function rewrite({ at, envelope }: Message, message: JsonText, isRedacted = false): void {
+  if (at.line.kind !== 'frame') return
+  const text = textIn(at.line.bytes).replace(messageText(envelope), () => message)
+  Object.assign(at, frameLine({ ...at.line, redacted: at.line.redacted || isRedacted || undefined }, text))
+}
+
+const idsIn = (lines: Line[], from: string): JsonText[] =>
+  lines.flatMap(({ line }) =>
+    line.kind === 'frame' && line.from === from
+      ? (line.envelopes ?? []).flatMap((envelope) => (kindOf(envelope) === 'request' ? idKey(envelope.id ?? '') : []))
+      : [],
+  )
+
+const timeOf = (line: SessionLine | undefined): number => (line && 't' in line ? line.t : 0)
+
+/** Copies of a step's lines from one session, with the ids, exchanges and times of its lines in another. */
+export function fitted(step: number, given: Line[], into: Lines): Line[] {
+  const own = into.owned.get(step) ?? []
+  const idsOf = (from: string): Map<JsonText, JsonText> => {
+    const kept = idsIn(own, from)
+    return new Map(idsIn(given, from).map((id, at) => [id, kept[at] ?? quote(`${from}-${step}-${at + 1}`)]))
+  }
+  const ids = { client: idsOf('client'), server: idsOf('server') }
+  const exchangesIn = (lines: Line[]): number[] => [...new Set(lines.flatMap(({ line }) => httpOf(line) ?? []))]
+  const kept = own.flatMap(({ line }) => (line.kind === 'event' ? (httpOf(line) ?? []) : []))
+  const free = [...new Set(kept)]
+  const exchanges = new Map(exchangesIn(given).map((http, at) => [http, free[at] ?? ++into.lastHttp]))
+  const [first, last] = [timeOf(own[0]?.line), timeOf(own.at(-1)?.line)]
+
+  const renumbered = (envelope: Envelope, from: string): JsonText => {
+    const text = messageText(envelope)
+    const idOf = (isClients: boolean, id: JsonText | undefined): JsonText | undefined =>
+      id && (ids[isClients ? 'client' : 'server'].get(idKey(id)) ?? id)
+    if (envelope.id)
+      return withMembers(text, { id: idOf((from === 'client') === (kindOf(envelope) === 'request'), envelope.id) })
+    let params = member(text, 'params')
+    const [request, stream] = [member(params, 'requestId'), member(params, '_meta', `${META}subscriptionId`)]
+    if (params && request) params = withMembers(params, { requestId: idOf(from === 'client', request) })
+    if (stream) params = withMeta(params, { [`${META}subscriptionId`]: idOf(true, stream) })
+    return withMembers(text, { params })
+  }
+  return given.flatMap(({ line, bytes }, at): Line[] => {
+    const t = at === given.length - 1 ? last : Math.min(last, first + timeOf(line) - timeOf(given[0]?.line))
+    const http = exchanges.get(httpOf(line) ?? -1)
+    if (line.kind === 'frame') {
+      // Of a batch, only this step's own messages come along.
+      const isOwn = ({ id }: Envelope): boolean => !id || ids.client.has(idKey(id)) || ids.server.has(idKey(id))
+      return (line.envelopes ?? [])
+        .filter(isOwn)
+        .map((one) => frameLine({ ...line, t, http }, renumbered(one, line.from)))
+    }
+    const id =
+      line.kind === 'event' && line.event.event === 'abandoned' ? ids.client.get(idKey(line.event.id)) : undefined
+    const text = withMembers(textIn(bytes), {
+      t: t.toFixed(2),
+      http: http?.toString(),
+      ...(id ? { id: quote(id) } : {}),
+    })
+    return [{ line: decodeLine(Buffer.from(text)), bytes: Buffer.from(text) }]
+  })
+}
+
+/** All lines, with those of some steps replaced. A step begins and ends where it did. */
+export function withSteps({ all, owned }: Lines, replaced: Map<number, Line[]>): Line[] {
+  const instead = new Map<Line, Line[]>()
+  for (const [step, lines] of replaced) {
+    const own = owned.get(step) ?? []
+    for (const line of own) instead.set(line, instead.get(line) ?? [])
+    instead.get(own[0]!)?.push(...lines.slice(0, -1))
+    instead.get(own.at(-1)!)?.push(...lines.slice(-1))
+  }
+  return all.flatMap((line) => instead.get(line) ?? line)
+}
