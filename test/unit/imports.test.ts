@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 const ROWS = [
   ['app', 'cli', 'api'],
   ['workspace'],
+  ['operations'],
   [
     'replay',
     'scenario',
