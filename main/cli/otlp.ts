@@ -1,12 +1,12 @@
-import { once } from 'node:events'
-import { Worker } from 'node:worker_threads'
 import { messageOf, UserError } from '@shared/errors'
+import type { SpanTasks } from '../export/otlp/thread'
 import { sessionListeners } from '../session/writer'
-import { installedPath } from '../util/paths'
+import { Thread } from '../util/thread'
 import { say } from './output'
 
 /** How long the end of a command waits for the last spans. */
 const FLUSH_MS = 2000
+const TOO_SLOW = 'The collector was too slow to take the last spans. wirescope export --otlp can send them.'
 
 export interface OtlpOptions {
   otlp?: string
@@ -21,21 +21,29 @@ export async function sendingSpans<Result>(
   if (address === undefined) return work()
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
     throw new UserError(`--otlp takes a collector’s address, such as http://localhost:4318, and got "${address}".`)
-  const worker = new Worker(installedPath('out/main/otlp.cjs'), { workerData: { address, hasPayloads: otlpPayloads } })
-  const exited = once(worker, 'exit').catch((error: unknown) =>
-    say(`wirescope: Spans are not sent any more. ${messageOf(error)}`),
-  )
-  worker.on('message', (message: string) => say(`wirescope: ${message}`))
-  sessionListeners.add((path) => worker.postMessage(path))
+  const warn = (message: unknown): void => say(`wirescope: ${messageOf(message)}`)
+  const thread = new Thread<SpanTasks>({ entry: 'otlp', purpose: 'sends spans', onEvent: (_name, text) => warn(text) })
+  const follow = (path: string): void => {
+    // If the thread has stopped, the call of `send` reports it.
+    thread.ask('follow', [path]).catch(() => {})
+  }
+  const ending = new AbortController()
+  let isTooSlow = false
+  const sent = thread
+    .ask('send', [{ address, hasPayloads: otlpPayloads }], { signal: ending.signal })
+    .catch((error: unknown) => warn(isTooSlow ? TOO_SLOW : `Spans are not sent any more. ${messageOf(error)}`))
+    .finally(() => sessionListeners.delete(follow))
+  sessionListeners.add(follow)
   try {
     return await work()
   } finally {
-    worker.postMessage(null)
+    ending.abort()
     const timer = setTimeout(() => {
-      say('wirescope: The collector was too slow to take the last spans. wirescope export --otlp can send them.')
-      void worker.terminate()
+      isTooSlow = true
+      void thread.close()
     }, FLUSH_MS)
-    await exited
+    await sent
     clearTimeout(timer)
+    await thread.close()
   }
 }

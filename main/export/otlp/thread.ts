@@ -1,14 +1,15 @@
 /** Follows sessions as they are written, and sends their spans. No call ever waits for this thread. */
 import { setTimeout as sleep } from 'node:timers/promises'
-import { parentPort, workerData } from 'node:worker_threads'
 import { messageOf } from '@shared/errors'
 import { countOf } from '@shared/format'
+import type { Watch } from '@shared/ipc/jobs'
 import { Redactor } from '../../redact/redactor'
 import { studyLine } from '../../redact/study'
 import { decodeLine } from '../../session/decode'
 import { mayHaveNoted } from '../../secrets/noted-secrets'
 import { SessionReader } from '../../session/reader'
 import { backOffMs } from '../../util/back-off'
+import { emitToParent, serveTasks } from '../../util/thread'
 import { Rejected, sendSpans, SPANS_PER_REQUEST } from './collector'
 import { type Span, SpanMaker } from './spans'
 
@@ -17,21 +18,18 @@ const RETRY_MS = { least: 500, most: 30_000 }
 /** While the collector is away, the oldest go past these. */
 const MOST_QUEUED = { plain: 20_000, withPayloads: 2000 }
 
-const { address, hasPayloads } = workerData as { address: string; hasPayloads: boolean }
 const followed = new Set<{ reader: SessionReader; maker: SpanMaker; redactor: Redactor }>()
 const paths: string[] = []
 const queue: Span[] = []
-let [dropped, isEnding] = [0, false]
+let dropped = 0
 
-const say = (message: string): void => parentPort?.postMessage(message)
+const say = (message: string): void => emitToParent('warning', message)
 
 /** Returns whether there was anything new. */
-async function readSessions(): Promise<boolean> {
+async function readSessions(hasPayloads: boolean): Promise<boolean> {
   for (const path of paths.splice(0)) {
-    const [reader, redactor] = [
-      new SessionReader(path),
-      await Redactor.create({ secrets: [], tokens: true, paths: [] }),
-    ]
+    const reader = new SessionReader(path)
+    const redactor = await Redactor.create({ secrets: [], tokens: true, paths: [] })
     followed.add({ reader, redactor, maker: new SpanMaker(reader.header, redactor, hasPayloads) })
   }
   let hasRead = false
@@ -51,16 +49,24 @@ async function readSessions(): Promise<boolean> {
   return hasRead
 }
 
-async function run(): Promise<void> {
-  for (let [failures, retryAt] = [0, 0]; ;) {
-    const isLast = isEnding
-    const hasRead = await readSessions().catch((error: unknown) => (say(messageOf(error)), false))
+/** Sends spans until its signal says that the command is ending, and then sends what is left. */
+async function send(this: Watch, { address, hasPayloads }: { address: string; hasPayloads: boolean }): Promise<void> {
+  let failures = 0
+  let retryAt = 0
+  for (;;) {
+    const isLast = this.signal?.aborted
+    let hasRead = false
+    try {
+      hasRead = await readSessions(hasPayloads)
+    } catch (error) {
+      say(messageOf(error))
+    }
     while (queue.length > 0 && (isLast || performance.now() >= retryAt)) {
       const batch = queue.splice(0, SPANS_PER_REQUEST)
       try {
         await sendSpans(address, batch)
-        if (dropped > 0) say(`${countOf(dropped, 'span')} did not reach the collector.`)
-        ;[failures, dropped] = [0, 0]
+        reportDropped()
+        failures = 0
       } catch (error) {
         if (failures === 0 || isLast) say(`Spans are not being sent. ${messageOf(error)} Calls go on.`)
         if (isLast) return
@@ -69,10 +75,18 @@ async function run(): Promise<void> {
         retryAt = performance.now() + backOffMs(failures++, RETRY_MS)
       }
     }
-    if (isLast && !hasRead) return
-    if (!hasRead) await sleep(isEnding ? 0 : POLL_MS)
+    if (isLast && !hasRead) return reportDropped()
+    if (!hasRead) await sleep(this.signal?.aborted ? 0 : POLL_MS)
   }
 }
 
-parentPort?.on('message', (path: string | null) => (path === null ? (isEnding = true) : paths.push(path)))
-void run().then(() => process.exit())
+function reportDropped(): void {
+  if (dropped > 0) say(`${countOf(dropped, 'span')} did not reach the collector.`)
+  dropped = 0
+}
+
+const tasks = { send, follow: (path: string) => paths.push(path) }
+
+export type SpanTasks = typeof tasks
+
+serveTasks(tasks)
