@@ -1,9 +1,9 @@
-/** The layout in docs/architecture.md: a folder of main imports only from the rows below its own. */
+/** The layout in docs/architecture.md: a folder of main, or of the renderer, imports only from the rows below its own. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
-import { expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 
-const ROWS = [
+const MAIN_ROWS = [
   ['app', 'cli', 'api'],
   ['workspace'],
   ['operations'],
@@ -32,50 +32,86 @@ const ROWS = [
   ['util'],
 ]
 
-/** By file, the files that it imports: for types, values or later. */
-function readGraph() {
-  const files = ['main', 'shared']
-    .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, file)))
-    .filter((file) => file.endsWith('.ts'))
-  const importsOf = (file) =>
-    Array.from(readFileSync(file, 'utf8').matchAll(/(?:from |import\(?\s*)'(\.[^']*|@shared\/[^']*)'/g), ([, name]) =>
-      name[0] === '@' ? join(name.slice(1)) : join(dirname(file), name),
-    ).flatMap((base) => [`${base}.ts`, join(base, 'index.ts')].find((path) => existsSync(path)) ?? [])
-  return new Map(files.map((file) => [file, importsOf(file)]))
+/** All but the first row and the last two are folders of renderer/features. */
+const RENDERER_ROWS = [
+  ['index'],
+  ['shell'],
+  ['hub'],
+  ['search', 'session-page'],
+  ['workbench', 'agent', 'export', 'registry'],
+  ['replay', 'import'],
+  ['scenario', 'check', 'audit', 'gateway', 'tap', 'mock', 'config', 'auth', 'requests', 'skills', 'apps'],
+  ['traffic', 'client', 'settings', 'logs'],
+  ['session', 'secrets', 'form', 'result'],
+  ['ui'],
+  ['bridge'],
+]
+
+const sourcesIn = (top) =>
+  readdirSync(top, { recursive: true })
+    .map((file) => join(top, file))
+    .filter((file) => /\.tsx?$/.test(file))
+
+/** The source files that a file imports, whether for types, for values or on demand. */
+function importsOf(file) {
+  const imports = readFileSync(file, 'utf8').matchAll(/(?:from |import\(?\s*)'(\.[^']*|@shared\/[^']*)'/g)
+  return Array.from(imports, ([, name]) => (name[0] === '@' ? join(name.slice(1)) : join(dirname(file), name)))
+    .map((base) => [`${base}.ts`, `${base}.tsx`, join(base, 'index.ts'), join(base, 'index.tsx')].find(existsSync))
+    .filter(Boolean)
 }
 
-const folderOf = (file) => (file.startsWith('main') ? file.split(sep)[1] : 'shared')
-const rowOf = (folder) => (folder === 'shared' ? ROWS.length : ROWS.findIndex((row) => row.includes(folder)))
+const readGraph = (top) => new Map([top, 'shared'].flatMap(sourcesIn).map((file) => [file, importsOf(file)]))
 
-const upward = (graph) =>
-  [...graph].flatMap(([file, imports]) =>
+function folderOf(file) {
+  const [top, folder, feature] = file.replace(/\.tsx?$/, '').split(sep)
+  if (top === 'shared') return top
+  return folder === 'features' ? feature : folder
+}
+
+function upward(graph, rows) {
+  const rowOf = (file) => [...rows, ['shared']].findIndex((row) => row.includes(folderOf(file)))
+  return [...graph].flatMap(([file, imports]) =>
     imports
-      .filter((other) => folderOf(other) !== folderOf(file) && rowOf(folderOf(other)) <= rowOf(folderOf(file)))
+      .filter((other) => folderOf(other) !== folderOf(file) && rowOf(other) <= rowOf(file))
       .map((other) => `${file} → ${other}`),
   )
+}
 
 function loops(graph) {
-  const [found, done] = [[], new Set()]
+  const found = []
+  const done = new Set()
   const visit = (file, way) => {
-    if (way.includes(file)) return found.push([...way.slice(way.indexOf(file)), file].join(' → '))
-    if (done.has(file)) return undefined
-    for (const other of graph.get(file)) visit(other, [...way, file])
-    return done.add(file)
+    if (way.includes(file)) found.push([...way.slice(way.indexOf(file)), file].join(' → '))
+    else if (!done.has(file)) {
+      for (const other of graph.get(file)) visit(other, [...way, file])
+      done.add(file)
+    }
   }
   for (const file of graph.keys()) visit(file, [])
   return found
 }
 
-test('every folder has its row, and imports only from below', () => {
-  expect(readdirSync('main').sort()).toEqual(ROWS.flat().sort())
-  expect(upward(readGraph())).toEqual([])
-})
+describe.each([
+  { top: 'main', rows: MAIN_ROWS, low: 'main/session/writer.ts', high: 'main/client/connection.ts' },
+  {
+    top: 'renderer',
+    rows: RENDERER_ROWS,
+    low: 'renderer/features/client/store.ts',
+    high: 'renderer/features/shell/app.tsx',
+  },
+])('$top', ({ top, rows, low, high }) => {
+  // Imports that only go down cannot make a loop between folders.
+  test('every folder has its row, and imports only from below', () => {
+    expect([...new Set(sourcesIn(top).map(folderOf))].sort()).toEqual(rows.flat().sort())
+    expect(upward(readGraph(top), rows)).toEqual([])
+  })
 
-test('no files import each other in a loop', () => expect(loops(readGraph())).toEqual([]))
+  test('no files import each other in a loop', () => expect(loops(readGraph(top))).toEqual([]))
 
-test('a planted import upward is found, and so is the loop that it closes', () => {
-  const graph = readGraph()
-  graph.get(join('main/session/writer.ts')).push(join('main/client/connection.ts'))
-  expect(upward(graph)).toEqual([`${join('main/session/writer.ts')} → ${join('main/client/connection.ts')}`])
-  expect(loops(graph).join()).toContain('writer.ts')
+  test('a planted import upward is found, and so is the loop that it closes', () => {
+    const graph = readGraph(top)
+    graph.get(join(low)).push(join(high))
+    expect(upward(graph, rows)).toEqual([`${join(low)} → ${join(high)}`])
+    expect(loops(graph).join()).toContain(join(low))
+  })
 })

@@ -5,7 +5,7 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { closeDialog, Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Select, TextInput } from '../../ui/inputs'
-import { useKeeping } from '../servers/keeping'
+import { useKeeping } from '../secrets/keeping'
 import { changeSettings, useSettings } from '../settings/store'
 
 const USUAL_URLS = { 'openai-compatible': 'http://localhost:11434/v1', anthropic: 'https://api.anthropic.com/v1' }

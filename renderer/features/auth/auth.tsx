@@ -8,7 +8,7 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
-import { useConnection } from '../servers/store'
+import { useConnection } from '../client/store'
 import { signIn } from './banners'
 
 export function Auth({ server }: { server: SavedServer }): ReactNode {

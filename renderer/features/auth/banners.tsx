@@ -9,8 +9,8 @@ import { Button } from '../../ui/button'
 import { confirm, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
-import { useKeeping } from '../servers/keeping'
-import { connect, loadServers, useServers } from '../servers/store'
+import { connect, loadServers, useServers } from '../client/store'
+import { useKeeping } from '../secrets/keeping'
 
 const begin = (serverId: string): void => void call('connections.signIn', serverId)
 

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react'
 import { Tabs } from '../../ui/tabs'
 import { Playground } from '../agent/playground'
-import { Audit } from './audit'
-import { GatewayPage } from './gateway'
+import { Audit } from '../audit/audit'
+import { GatewayPage } from '../gateway/gateway'
+import { ToolSearch } from '../search/tool-search'
 import { Overview } from './overview'
 import { HUB_TABS, type HubTab, openHub, useHub } from './store'
-import { ToolSearch } from './tool-search'
 
 const VIEWS: Record<HubTab, () => ReactNode> = {
   Overview,

@@ -8,10 +8,9 @@ import { DataTable } from '../../ui/data-table'
 import { Empty } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { useNow } from '../../ui/use-now'
-import { setHealthChecks } from '../servers/actions'
-import { type Status, statusOf, upstreamStatus } from '../servers/status'
-import { useServers } from '../servers/store'
-import { useHub } from './store'
+import { type Status, statusOf, upstreamStatus } from '../client/status'
+import { setHealthChecks, useServers } from '../client/store'
+import { useGateway } from '../gateway/store'
 
 const FIGURES = ['Calls', 'Errors', 'p50', 'p95', 'p99']
 const MOST_TOOLS = 100
@@ -28,7 +27,7 @@ interface Entry {
 
 function useEntries(): Entry[] {
   const { saved = [], states } = useServers()
-  const upstreams = useHub(({ gateway }) => gateway.upstreams)
+  const upstreams = useGateway(({ gateway }) => gateway.upstreams)
   return [
     ...saved.flatMap((server) => {
       const state = states[server.id]

@@ -6,10 +6,9 @@ import { call, on } from '../../bridge'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
-import { HostLogs } from '../host-logs/host-logs'
-import { openScenario } from '../scenarios/store'
-import { loadSessions } from '../sessions/store'
-import { goTo } from '../shell/place'
+import { HostLogs } from '../logs/host-logs'
+import { openScenario } from '../scenario/store'
+import { showSession } from '../session/store'
 import { ImportPreview } from './preview'
 
 const preview = (sources: ImportSource[]): void => showDialog(<ImportPreview sources={sources} />)
@@ -23,11 +22,6 @@ export async function openFiles(given: string[]): Promise<void> {
   if (sources.length > 0) preview(sources)
   const [path] = sessions
   if (path !== undefined) await showSession(path)
-}
-
-async function showSession(path: string): Promise<void> {
-  await loadSessions()
-  goTo({ kind: 'session', path })
 }
 
 export const pickFiles = async (kind: 'files' | 'folder' = 'files'): Promise<void> =>

@@ -1,20 +1,17 @@
 import { type ReactNode, useMemo, useState } from 'react'
-import { describeTarget } from '@shared/command-line'
 import { countOf, oneLine } from '@shared/format'
-import { describeFault, describeLimits, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
+import { describeFault, type ImportedServer, type ImportFault, type ImportSource } from '@shared/import'
 import type { Incoming, Preview } from '@shared/ipc/servers'
-import { MASK } from '@shared/secrets'
-import type { Server } from '@shared/server'
-import { fill } from '@shared/variables'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog } from '../../ui/dialog'
 import { Check, Select } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
+import { goTo } from '../../ui/place'
 import { useLoaded } from '../../ui/use-loaded'
-import { useKeeping } from '../servers/keeping'
-import { loadServers } from '../servers/store'
-import { goTo } from '../shell/place'
+import { ServerFacts } from '../client/server-facts'
+import { loadServers } from '../client/store'
+import { useKeeping } from '../secrets/keeping'
 
 interface Choice {
   isLeftOut?: boolean
@@ -24,9 +21,6 @@ interface Choice {
 
 const SHOWN_AT_FIRST = 100
 const STANDINGS = { new: ['new', 'ok'], changed: ['changed', 'warn'], duplicate: ['already saved', ''] } as const
-
-export const masked = (text: string): string =>
-  fill(text, (variable) => (variable.startsWith('secret:') ? MASK : undefined))
 
 export function ImportPreview({ sources, children }: { sources: ImportSource[]; children?: ReactNode }): ReactNode {
   const found = useMemo(() => sources.flatMap(({ result }) => ('servers' in result ? result.servers : [])), [sources])
@@ -171,35 +165,6 @@ function Entry({
           {warning}
         </Notice>
       ))}
-    </div>
-  )
-}
-
-/** Exactly what would be run or called, with control characters made visible. */
-export function ServerFacts({ server }: { server: Server }): ReactNode {
-  const isStdio = server.transport === 'stdio'
-  const settings = Object.entries((isStdio ? server.env : server.headers) ?? {}).map(
-    ([name, value]) => `${name}${isStdio ? '=' : ': '}${value}`,
-  )
-  const folder = isStdio ? (server.cwd ?? server.workspaceFolder) : undefined
-  const lines = [
-    ...settings,
-    folder && `in ${folder}`,
-    isStdio && server.sandbox && `in a sandbox: ${server.sandbox.image ?? 'bubblewrap'}`,
-    server.envFile && `variables from ${server.envFile}`,
-    ...describeLimits(server),
-  ]
-  return (
-    <div>
-      <pre>{oneLine(masked(describeTarget(server)).replaceAll('\t', '␉'), 20_000)}</pre>
-      {lines.map(
-        (line, at) =>
-          line && (
-            <pre key={at} className="muted">
-              {oneLine(masked(line), 2000)}
-            </pre>
-          ),
-      )}
     </div>
   )
 }

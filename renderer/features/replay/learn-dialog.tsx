@@ -5,8 +5,8 @@ import { CONNECTION_STEP, CONNECTION_TITLE, describePlace, describeRule, describ
 import { call } from '../../bridge'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
+import { goTo } from '../../ui/place'
 import { useLoaded } from '../../ui/use-loaded'
-import { goTo } from '../shell/place'
 import { changeRules, showTab } from './store'
 
 export const learnRules = (request: RunRequest): void => showDialog(<LearnDialog request={request} />)

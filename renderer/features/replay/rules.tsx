@@ -5,8 +5,8 @@ import { Button, IconButton } from '../../ui/button'
 import { Labelled } from '../../ui/dialog'
 import { Check } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
-import { changeNotes, useSessions } from '../sessions/store'
-import { editStep } from './step-setting'
+import { editStep } from '../session/step-setting'
+import { changeNotes, useSessions } from '../session/store'
 import { changeRules, useReplay } from './store'
 
 const MOST_PLACES = 50

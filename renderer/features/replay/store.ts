@@ -3,8 +3,8 @@ import { messageOf } from '@shared/errors'
 import type { RunRequest } from '@shared/ipc/replay'
 import type { NotesChange, Report, StepResult } from '@shared/replay'
 import { call, on } from '../../bridge'
-import { changeNotes, loadSessions, nameOf } from '../sessions/store'
-import { goTo } from '../shell/place'
+import { goTo } from '../../ui/place'
+import { changeNotes, loadSessions, nameOf } from '../session/store'
 import { useRewrites } from '../traffic/store'
 
 export const SESSION_TABS = ['Playback', 'Results', 'Rules', 'Checks'] as const

@@ -8,7 +8,7 @@ import { confirm } from '../../ui/dialog'
 import { JobProgress } from '../../ui/job-progress'
 import { Menu } from '../../ui/menu'
 import { save } from '../../ui/toast'
-import { nameOf } from '../sessions/store'
+import { nameOf } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { accept, type RunState, showTab, useReplay } from './store'
 

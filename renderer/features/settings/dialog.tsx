@@ -6,7 +6,7 @@ import { Button } from '../../ui/button'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Select, TextInput } from '../../ui/inputs'
 import { positiveIn } from '../../ui/number-text'
-import { loadSessions, useSessions } from '../sessions/store'
+import { loadSessions, useSessions } from '../session/store'
 import { changeSettings, loadSettings } from './store'
 
 const NUMBERS = {

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react'
 import { countOf, formatNumber } from '@shared/format'
-import { openHub, useHub } from '../hub/store'
-import { useServers } from '../servers/store'
+import { useServers } from '../client/store'
+import { useGateway } from '../gateway/store'
+import { openHub } from '../hub/store'
 import { showSettings } from '../settings/dialog'
 import { useTaps } from '../tap/store'
 import { useTraffic, useViews } from '../traffic/store'
@@ -11,7 +12,7 @@ export function StatusBar(): ReactNode {
   const status = useViews(({ traffic }) => traffic)
   const states = Object.values(useServers((servers) => servers.states))
   const trouble = states.find((state) => state?.trouble)?.trouble
-  const gateway = useHub((hub) => hub.gateway)
+  const gateway = useGateway((hub) => hub.gateway)
   const live =
     gateway.upstreams.length +
     states.filter((state) => state?.phase === 'connected' || state?.phase === 'connecting').length +

@@ -1,9 +1,9 @@
 import { ClipboardPaste, FolderOpen, FolderSearch, Library, type LucideIcon, Play, Plus, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { connectExample } from '../client/store'
+import { editServer } from '../config/editor'
 import { findServers, pasteConfig, pickFiles } from '../import/open'
 import { searchRegistry } from '../registry/registry-dialog'
-import { editServer } from '../servers/editor'
-import { connectExample } from '../servers/store'
 
 export const STARTS: Array<{ icon: LucideIcon; label: string; help: string; run: () => unknown }> = [
   { icon: Play, label: 'Connect the example server', help: 'repo-analyzer comes with Wirescope.', run: connectExample },

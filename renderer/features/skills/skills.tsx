@@ -10,8 +10,8 @@ import { ListBox } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { useLoaded } from '../../ui/use-loaded'
+import { useConnection } from '../client/store'
 import { ResultView } from '../result/result-view'
-import { useConnection } from '../servers/store'
 
 const TONES = { verified: 'ok', failed: 'bad', unchecked: 'warn' } as const
 

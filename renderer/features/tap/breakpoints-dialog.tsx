@@ -7,8 +7,8 @@ import { Button, IconButton } from '../../ui/button'
 import { Dialog, Labelled, showDialog } from '../../ui/dialog'
 import { Check, Select, TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
-import { useServers } from '../servers/store'
-import { useSessions } from '../sessions/store'
+import { useServers } from '../client/store'
+import { useSessions } from '../session/store'
 import { addBreakpoint, setBreakpoints, useTaps } from './store'
 
 const ACTIONS = [

@@ -2,8 +2,8 @@ import { create } from 'zustand'
 import type { Breakpoint } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { call, on } from '../../bridge'
-import { useServers } from '../servers/store'
-import { loadSessions } from '../sessions/store'
+import { useServers } from '../client/store'
+import { loadSessions } from '../session/store'
 
 export const useTaps = create<Taps>(() => ({ live: [], breakpoints: [], held: [] }))
 

@@ -1,8 +1,8 @@
 import { Radio } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
-import { useSessions } from '../sessions/store'
-import { goTo, usePlace } from '../shell/place'
+import { goTo, usePlace } from '../../ui/place'
+import { useSessions } from '../session/store'
 import { useTaps } from './store'
 
 export function TapList(): ReactNode {

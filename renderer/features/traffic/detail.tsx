@@ -1,18 +1,16 @@
 import { Copy, Download, X } from 'lucide-react'
 import { Fragment, type ReactNode, useState } from 'react'
 import { countOf, formatBytes, formatClock, formatDuration } from '@shared/format'
-import type { DetailPart, HttpDetail, RowDetail, RowKey } from '@shared/ipc/viewer'
+import type { DetailPart, HttpDetail, RowDetail, RowKey, ViewRow } from '@shared/ipc/viewer'
 import { arrowOf, FLAWS } from '@shared/traffic'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DocView, LINE_HEIGHT, LongDocView, saveDoc } from '../../ui/doc-view'
-import { Menu } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
-import { LinkedText } from '../develop/linked-text'
-import { canResend, editAndResend, hasForm, openInForm, rowMenu } from './actions'
+import { LinkedText } from '../result/linked-text'
 import { selectRow, useTraffic, useViews } from './store'
 
 type View = 'Messages' | 'Bytes' | 'HTTP'
@@ -23,7 +21,7 @@ const upperPart = (lines: number): React.CSSProperties => ({
   maxHeight: '45%',
 })
 
-export function Detail(): ReactNode {
+export function Detail({ actionsFor }: { actionsFor: (row: ViewRow) => ReactNode }): ReactNode {
   const selected = useTraffic((traffic) => traffic.selected)
   const [wanted, setView] = useState<View>('Messages')
   const [settled, setSettled] = useState<string>()
@@ -55,20 +53,7 @@ export function Detail(): ReactNode {
       <div className="bar">
         <Tabs label="Detail view" tabs={views} value={view} onChange={setView} />
         <span className="spacer" />
-        {hasForm(row) && (
-          <Button look="quiet" aria-label="Open in form" onClick={() => void openInForm(row)}>
-            <span className="roomy">Open in form</span>
-            <span className="cramped">Form</span>
-          </Button>
-        )}
-        {canResend(row) && (
-          <Button look="quiet" aria-label="Edit and resend" onClick={() => void editAndResend(row)}>
-            <span>
-              Edit<span className="roomy"> and resend</span>
-            </span>
-          </Button>
-        )}
-        <Menu look="dots" label="Row actions" items={rowMenu(row)} />
+        {actionsFor(row)}
         <IconButton
           icon={X}
           label="Close the detail"

@@ -1,10 +1,9 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import type { RowKey, ViewRow } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
-import { showMenuAt } from '../../ui/menu'
+import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { type ListHandle, positionAfter, VirtualList } from '../../ui/virtual-list'
-import { rowMenu } from './actions'
 import { Row, ROW_HEIGHT } from './row'
 import { useTraffic } from './store'
 import { useTrafficView } from './use-view'
@@ -35,7 +34,13 @@ async function pick(row: ViewRow, position: number, { shiftKey, ctrlKey, metaKey
   useTraffic.setState({ marked: rows.filter(({ session }) => session === row.session).map(({ index }) => index) })
 }
 
-export function TrafficTable({ sessions, isLive }: { sessions: string[]; isLive: boolean }): ReactNode {
+interface TrafficTableProps {
+  sessions: string[]
+  isLive: boolean
+  menuFor: (row: ViewRow) => MenuItem[]
+}
+
+export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): ReactNode {
   const { filter, isFollowing, selected, marked, reveals, moment } = useTraffic()
   const { status, count, rowAt, visible, onRange } = useTrafficView(VIEW, sessions, filter, isFollowing)
   const list = useRef<ListHandle>(null)
@@ -124,10 +129,10 @@ export function TrafficTable({ sessions, isLive }: { sessions: string[]; isLive:
               aria-rowindex={position + 1}
               aria-selected={isSelected}
               onClick={(event) => void pick(row, position, event)}
-              onContextMenu={(event) => (
-                isSelected || void pick(row, position, event),
-                showMenuAt(event, rowMenu(row))
-              )}
+              onContextMenu={(event) => {
+                if (!isSelected) void pick(row, position, event)
+                showMenuAt(event, menuFor(row))
+              }}
             />
           )
         }}

@@ -13,13 +13,13 @@ import { Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useCommandKey } from '../../ui/use-key'
+import { useConnection } from '../client/store'
 import type { FormSetting } from '../form/context'
 import { BLANK_ENTRY } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
-import { addToScenario } from '../scenarios/add-dialog'
-import { canBeShared, saveInProject, useProjectCalls } from '../scenarios/project-calls'
-import { useConnection } from '../servers/store'
+import { addToScenario } from '../scenario/add-dialog'
 import { useMemory } from './memory'
+import { canBeShared, saveInProject, useProjectCalls } from './project-calls'
 import { isInFlight, keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
 
 const LONG_DESCRIPTION = 280
@@ -66,7 +66,7 @@ export function CallForm({
   }
   useCommandKey('Enter', ({ shiftKey }) => void run(shiftKey))
   const runLoad = async (): Promise<void> => {
-    const [text, { LoadDialog }] = await Promise.all([form.submit(), import('../hub/load-dialog')])
+    const [text, { LoadDialog }] = await Promise.all([form.submit(), import('./load-dialog')])
     if (text !== undefined) showDialog(<LoadDialog serverId={server.id} item={item} {...request(text)} />)
   }
   const fillWithSample = async (): Promise<void> => {

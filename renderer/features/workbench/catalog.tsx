@@ -9,7 +9,7 @@ import { TextInput } from '../../ui/inputs'
 import { ListBox } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
-import { useConnection, useListed } from '../servers/store'
+import { useConnection, useListed } from '../client/store'
 import { keyOf, put, type Subject, type Tab, useWorkbench } from './store'
 
 interface CatalogProps {

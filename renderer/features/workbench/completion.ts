@@ -1,9 +1,9 @@
 import { type JsonText, member, objectText, quote, withMembers } from '@shared/json/text'
 import { parseJson } from '@shared/json/value'
 import { call } from '../../bridge'
+import { useConnection } from '../client/store'
 import type { FormSetting } from '../form/context'
 import { builtOf } from '../form/entry'
-import { useConnection } from '../servers/store'
 import { keyOf, type Subject, useWorkbench } from './store'
 
 /** A schema of strings, for a prompt's arguments or a template's variables. */

@@ -8,9 +8,9 @@ import { Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
 import { Link, RemoteImage } from '../../ui/remote'
 import { toast } from '../../ui/toast'
-import { ServerFacts } from '../import/preview'
-import { type Pair, PairRows } from '../servers/rows-editor'
-import { loadServers, useConnection } from '../servers/store'
+import { ServerFacts } from '../client/server-facts'
+import { loadServers, useConnection } from '../client/store'
+import { type Pair, PairRows } from '../config/rows-editor'
 import { useUsualTimeout } from '../settings/store'
 
 export function Info({ server }: { server: SavedServer }): ReactNode {

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react'
-import { LinkedText } from '../develop/linked-text'
+import { LinkedText } from '../result/linked-text'
 
 /** The line that names the error: Node and Go put it above the stack, and Python below. */
 const HEADLINE = /^(?:[\w.$]*(?:Error|Exception)\b|Exception in thread|panic:|thread '.*' .*panicked)/

@@ -6,8 +6,8 @@ import type { Memory, MemoryChange } from '@shared/ipc/servers'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { Presented } from '@shared/presented'
 import { call, on } from '../../bridge'
+import { goTo } from '../../ui/place'
 import { type Entry, entryOfJson } from '../form/entry'
-import { goTo } from '../shell/place'
 import { adoptId } from './request-id'
 
 export const TABS = ['Tools', 'Resources', 'Prompts', 'Skills', 'Raw', 'Logs', 'Checks', 'Auth', 'Info'] as const

@@ -6,7 +6,7 @@ import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/
 import { MODERN_REVISION } from '@shared/revisions'
 import type { SavedServer } from '@shared/server'
 import { Check } from '../../ui/inputs'
-import { useConnection } from '../servers/store'
+import { useConnection } from '../client/store'
 import { CallForm } from './call-form'
 import { CallResult } from './call-result'
 import { Catalog, Mark } from './catalog'

@@ -1,0 +1,98 @@
+import { Plus, X } from 'lucide-react'
+import { type ReactNode, use } from 'react'
+import { isSecretName } from '@shared/secrets'
+import { Button, IconButton } from '../../ui/button'
+import { TextArea, TextInput } from '../../ui/inputs'
+import { SecretInput } from '../secrets/secret-input'
+import { Padlock, SecrecyContext } from './secrecy'
+
+interface RowsProps<Row> {
+  /** In the singular: it names each row. */
+  noun: string
+  title: string
+  rows: Row[]
+  onChange: (rows: Row[]) => void
+  onRemove?: (at: number) => void
+}
+
+function Rows<Row>({
+  noun,
+  title,
+  rows,
+  onChange,
+  onRemove,
+  blank,
+  children,
+}: RowsProps<Row> & {
+  blank: Row
+  children: (row: Row, set: (row: Row) => void, name: string) => ReactNode
+}): ReactNode {
+  return (
+    <div className="stack rows-editor" role="group" aria-label={title}>
+      <div className="row">
+        <span>{title}</span>
+        <Button look="quiet" onClick={() => onChange([...rows, blank])}>
+          <Plus /> Add {noun}
+        </Button>
+      </div>
+      {rows.map((row, at) => (
+        <div key={at} className="row">
+          {children(row, (next) => onChange(rows.with(at, next)), `${noun} ${at + 1}`)}
+          <IconButton
+            icon={X}
+            label={`Remove ${noun} ${at + 1}`}
+            onClick={() => (onRemove?.(at), onChange(rows.toSpliced(at, 1)))}
+          />
+        </div>
+      ))}
+    </div>
+  )
+}
+
+/** With `hasPadlocks`, a row's name is its place among the server's texts. */
+export function TextRows({ hasPadlocks, ...props }: RowsProps<string> & { hasPadlocks?: boolean }): ReactNode {
+  return (
+    <Rows {...props} blank="">
+      {(text, set, name) => (
+        <>
+          <TextArea aria-label={name} value={text} onChange={set} />
+          {hasPadlocks && <Padlock place={name} label={name} value={text} onChange={set} />}
+        </>
+      )}
+    </Rows>
+  )
+}
+
+export type Pair = [name: string, value: string]
+
+/** `prefix` stands before each name in its place among the server's texts. */
+export function PairRows({
+  columns = ['name', 'value'],
+  prefix = '',
+  ...props
+}: RowsProps<Pair> & { columns?: Pair; prefix?: string }): ReactNode {
+  const marks = new Map(Object.entries(use(SecrecyContext)?.marks ?? {}))
+  return (
+    <Rows<Pair> {...props} blank={['', '']}>
+      {([name, value], set, row) => (
+        <>
+          <TextInput
+            className="mono pair-name"
+            aria-label={`${row} ${columns[0]}`}
+            placeholder={columns[0]}
+            value={name}
+            onChange={(next) => set([next, value])}
+          />
+          <SecretInput
+            label={`${row} ${columns[1]}`}
+            placeholder={columns[1]}
+            isSecret={marks.get(prefix + name.trim()) ?? isSecretName(name)}
+            value={value}
+            onChange={(next) => set([name, next])}
+          />
+          <Padlock place={prefix + name.trim()} label={row} value={value} onChange={(next) => set([name, next])} />
+        </>
+      )}
+    </Rows>
+  )
+}

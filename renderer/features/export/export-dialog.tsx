@@ -1,0 +1,69 @@
+import { type ReactNode, useState } from 'react'
+import { countOf } from '@shared/format'
+import type { ExportRequest } from '@shared/ipc/sessions'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Select } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
+import { toast } from '../../ui/toast'
+import { nameOf, useSessions } from '../session/store'
+import { useTraffic } from '../traffic/store'
+import { useRedaction } from './redaction'
+import { saveAsTest } from './test-dialog'
+
+type Part = 'all' | 'filter' | 'selected'
+
+export const exportSession = (path: string, part: Part = 'all'): void =>
+  showDialog(<ExportDialog path={path} initial={part} />)
+
+function ExportDialog({ path, initial }: { path: string; initial: Part }): ReactNode {
+  const { filter, selected, marked } = useTraffic()
+  const isHttp = useSessions(({ list }) => list?.find((session) => session.path === path)?.server?.url !== undefined)
+  const [part, setPart] = useState(initial)
+  const [format, setFormat] = useState<ExportRequest['format']>('session')
+  const indexes = selected?.session === path ? [...new Set([selected.index, ...marked])] : []
+  const rows = { all: undefined, filter: { filter }, selected: { indexes } }[part]
+  const { request, isReady, fields } = useRedaction({ path, format, rows })
+  const parts: Array<[Part, string] | false> = [
+    ['all', 'The whole session'],
+    filter.trim() !== '' && ['filter', `Rows that pass ${filter}`],
+    indexes.length > 0 && ['selected', countOf(indexes.length, 'selected row')],
+  ]
+  const run = async (): Promise<void> => {
+    const written = await call('sessions.export', request, nameOf(path))
+    if (!written) return
+    toast('ok', `Exported to ${written.target}${written.rulesFile ? ', with its name and rules beside it' : ''}`)
+    for (const remark of written.remarks.slice(0, 2)) toast('warn', remark)
+  }
+  return (
+    <Dialog
+      title={`Export ${nameOf(path)}`}
+      width={620}
+      footer={
+        <>
+          <Button onClick={() => saveAsTest(path)}>Save as a test…</Button>
+          <JobProgress name={`export ${path}`} />
+        </>
+      }
+      submit={{ label: 'Export…', run, isDisabled: !isReady }}
+    >
+      <div className="columns">
+        <Labelled
+          label="What"
+          hint={part === 'all' ? undefined : 'The handshake comes too, so that it can be replayed.'}
+        >
+          <Select value={part} options={parts.filter((option) => option !== false)} onChange={setPart} />
+        </Labelled>
+        <Labelled label="Format">
+          <Select
+            value={format}
+            options={[['session', 'Session (.jsonl)'], ...(isHttp ? [['har', 'HTTP Archive (.har)'] as const] : [])]}
+            onChange={setFormat}
+          />
+        </Labelled>
+      </div>
+      {fields}
+    </Dialog>
+  )
+}

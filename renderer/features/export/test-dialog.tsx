@@ -1,0 +1,88 @@
+import { Copy } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { ExportResult } from '@shared/ipc/sessions'
+import type { SavedTest } from '@shared/sessions'
+import { call } from '../../bridge'
+import { Button, IconButton } from '../../ui/button'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { TextInput } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
+import { Notice } from '../../ui/notice'
+import { copy } from '../../ui/toast'
+import { useReplay } from '../replay/store'
+import { nameOf } from '../session/store'
+import { Remarks, useRedaction } from './redaction'
+
+export const saveAsTest = (path: string): void => showDialog(<TestDialog path={path} />)
+
+const fileNameOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .replace(/^-|-$/g, '') || 'test'
+
+function TestDialog({ path }: { path: string }): ReactNode {
+  const [name, setName] = useState(() => nameOf(path))
+  const { request, isReady, fields } = useRedaction({ path, format: 'session' })
+  const hasFailed = useReplay(({ runs }) => runs[path]?.report?.passed === false)
+  const run = async (): Promise<void> => {
+    const saved = await call('sessions.export', { ...request, testName: name.trim() }, fileNameOf(name))
+    if (saved?.test) showDialog(<SavedDialog {...saved} test={saved.test} />)
+  }
+  return (
+    <Dialog
+      title="Save as a test"
+      width={620}
+      footer={<JobProgress name={`export ${path}`} />}
+      submit={{ label: 'Save…', run, isDisabled: !isReady || name.trim() === '' }}
+    >
+      <p className="muted">The session and its rules are written into your project, to be replayed in CI.</p>
+      {hasFailed && <Notice tone="warn">Its last replay did not pass. Add rules, or accept that run, first.</Notice>}
+      <Labelled label="Name">
+        <TextInput value={name} onChange={setName} />
+      </Labelled>
+      {fields}
+    </Dialog>
+  )
+}
+
+function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test: SavedTest }): ReactNode {
+  const { folder, command, variables } = test
+  const short = (file: string): string => (file.startsWith(folder) ? file.slice(folder.length + 1) : file)
+  return (
+    <Dialog
+      title="Saved as a test"
+      width={620}
+      footer={<Button onClick={() => void call('files.reveal', target)}>Show in its folder</Button>}
+    >
+      <p>
+        Commit <code>{short(target)}</code>
+        {rulesFile && (
+          <>
+            {' and '}
+            <code>{short(rulesFile)}</code>
+          </>
+        )}
+        . To run the test, in <code>{folder}</code>:
+      </p>
+      <div className="quoted row">
+        <code className="test-command">{command}</code>
+        <span className="spacer" />
+        <IconButton icon={Copy} label="Copy the command" onClick={() => void copy(command)} />
+      </div>
+      {variables.length > 0 && (
+        <>
+          <p>Its secrets are in neither file. Set these variables where it runs:</p>
+          {variables.map(({ name, meaning }) => (
+            <div key={name} className="row">
+              <code>{name}</code>
+              <span className="spacer" />
+              <small className="muted">{meaning}</small>
+            </div>
+          ))}
+        </>
+      )}
+      <Remarks remarks={remarks} />
+    </Dialog>
+  )
+}

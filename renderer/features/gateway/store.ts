@@ -1,0 +1,16 @@
+import { create } from 'zustand'
+import type { GatewayState } from '@shared/hub'
+import { call, on, withEngine } from '../../bridge'
+
+interface Gateway {
+  gateway: GatewayState
+  /** The gateway is running on settings that have since changed. */
+  isStale: boolean
+}
+
+export const useGateway = create<Gateway>(() => ({ gateway: { upstreams: [], sessions: [] }, isStale: false }))
+
+const setGateway = (gateway: GatewayState): void => useGateway.setState({ gateway })
+
+on('gateway.changed', setGateway)
+withEngine(() => call('gateway.state').then(setGateway))

@@ -1,0 +1,64 @@
+import { type ReactNode, useState } from 'react'
+import { commandLine } from '@shared/command-line'
+import { UserError } from '@shared/errors'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Dialog, Labelled } from '../../ui/dialog'
+import { Check, TextInput } from '../../ui/inputs'
+import { JobProgress } from '../../ui/job-progress'
+import { Notice } from '../../ui/notice'
+import { copy } from '../../ui/toast'
+import { nameOf } from '../session/store'
+import { useMocks } from './store'
+
+export function MockDialog({ path }: { path: string }): ReactNode {
+  const [port, setPort] = useState('')
+  const [withDelays, setDelays] = useState(false)
+  const command = commandLine(['wirescope', 'mock', path, ...(withDelays ? ['--delays'] : [])])
+  const run = (): Promise<void> => {
+    if (!/^\d*$/.test(port) || Number(port) > 65535) throw new UserError('A port is a whole number up to 65535.')
+    return call('mocks.start', path, Number(port), withDelays)
+  }
+  return (
+    <Dialog
+      title={`Serve ${nameOf(path)} as a mock server`}
+      submit={{ label: 'Serve on HTTP', run }}
+      footer={<JobProgress name={`mock ${path}`} />}
+    >
+      <p>It answers each call as the session did, to clients of any revision, on this computer only.</p>
+      <Labelled label="Port">
+        <TextInput placeholder="any free one" value={port} onChange={setPort} />
+      </Labelled>
+      <Check checked={withDelays} onChange={setDelays}>
+        Take as long as the server did
+      </Check>
+      <p className="muted">For a host that wants stdio, give it this command:</p>
+      <div className="row quoted">
+        <pre className="spacer">{command}</pre>
+        <Button onClick={() => void copy(command)}>Copy</Button>
+      </div>
+    </Dialog>
+  )
+}
+
+export function MockBanner({ path }: { path: string }): ReactNode {
+  const mock = useMocks((mocks) => mocks.find((served) => served.path === path))
+  if (!mock) return null
+  const actions = (
+    <>
+      <Button look="quiet" onClick={() => void copy(mock.url)}>
+        Copy address
+      </Button>
+      <Button look="quiet" onClick={() => void call('mocks.stop', path)}>
+        Stop
+      </Button>
+    </>
+  )
+  return (
+    <Notice tone="ok" action={actions}>
+      Serving as a mock at <code>{mock.url}</code>
+      {mock.warning && <p className="warn">{mock.warning}</p>}
+      {mock.misses.length > 0 && <p className="warn">Last miss: {mock.misses.at(-1)}</p>}
+    </Notice>
+  )
+}

@@ -1,0 +1,161 @@
+/** The ways into a scenario: a call, a row of the traffic, or a whole session. */
+import { type ReactNode, useState } from 'react'
+import { UserError } from '@shared/errors'
+import { syntaxProblem } from '@shared/form/draft'
+import { prettyJson } from '@shared/json/format'
+import type { JsonText } from '@shared/json/text'
+import { isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
+import { stepOfRequest } from '@shared/scenario'
+import { call } from '../../bridge'
+import { Button } from '../../ui/button'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Select, TextArea, TextInput } from '../../ui/inputs'
+import { goTo } from '../../ui/place'
+import { toast } from '../../ui/toast'
+import { useServers } from '../client/store'
+import { openProject, useProject, useScenarios } from './store'
+
+/** A shorter value is taken for a saved one only where the argument is named like it. */
+const SHORTEST_DISTINCT = 8
+
+function withVariables(value: Json, saved: Record<string, JsonText>, key = ''): Json {
+  const text = printJson(value)
+  const isNamedLike = (name: string): boolean => /id$/i.test(key) || key.toLowerCase().includes(name.toLowerCase())
+  const [name] =
+    Object.entries(saved).find(
+      ([variable, known]) => known === text && (text.length >= SHORTEST_DISTINCT || isNamedLike(variable)),
+    ) ?? []
+  if (name !== undefined && key !== '') return `\${${name}}`
+  if (Array.isArray(value)) return value.map((item) => withVariables(item, saved, key))
+  return isJsonObject(value)
+    ? new Map(Array.from(value, ([inner, item]) => [inner, withVariables(item, saved, inner)]))
+    : value
+}
+
+/** Its children are shown once a project is open. */
+export function InProject({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  if (useProject(({ folder }) => folder !== undefined)) return children
+  return (
+    <Dialog title={title} width={440}>
+      <p>Scenarios and shared calls are files in your project, so that they can go into git.</p>
+      <div className="row">
+        <Button look="primary" onClick={() => void openProject()}>
+          Open a project folder…
+        </Button>
+      </div>
+    </Dialog>
+  )
+}
+
+function FileName({ name, onChange }: { name: string; onChange: (name: string) => void }): ReactNode {
+  const { folder } = useProject()
+  return (
+    <Labelled label="File name" hint={`It goes into ${folder}, and ends in .wirescope.yaml.`}>
+      <TextInput value={name} placeholder="tests/tickets" onChange={onChange} />
+    </Labelled>
+  )
+}
+
+interface Request {
+  method: string
+  params: JsonText | undefined
+  serverId: string | undefined
+  /** How it ended, when that was not ok. */
+  outcome?: string
+}
+
+function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
+  const { files } = useProject()
+  const { latest, saved } = useScenarios()
+  const [file, setFile] = useState(files.find(({ path }) => path === latest)?.path ?? '')
+  const [name, setName] = useState('')
+  const [title, setTitle] = useState('')
+  const [typed, setTyped] = useState<string>()
+  const step = stepOfRequest(method, params)
+  const given = step.get('args')
+  const args =
+    typed ?? (given === undefined ? undefined : prettyJson(printJson(withVariables(given, saved[file] ?? {}))))
+
+  const add = async (): Promise<void> => {
+    const problem = args !== undefined && syntaxProblem(args)
+    if (problem) throw new UserError(`The arguments are not JSON. ${problem}`)
+    const whole = new Map<string, Json>([...(title.trim() ? [['name', title.trim()] as const] : []), ...step])
+    if (args !== undefined) whole.set('args', parseJson(args))
+    if (outcome) whole.set('expect', [new Map([['outcome', outcome]])])
+    const path = await call('scenarios.addStep', {
+      file: file || name.trim(),
+      isNew: file === '',
+      serverId,
+      step: printJson(whole),
+    })
+    useScenarios.setState({ latest: path })
+    toast('ok', `Added to ${path.split(/[\\/]/).at(-1)}.`)
+  }
+  return (
+    <Dialog
+      title="Add to a scenario"
+      submit={{ label: 'Add', isDisabled: file === '' && name.trim() === '', run: add }}
+    >
+      <Labelled label="Scenario">
+        <Select
+          value={file}
+          options={[['', 'A new one'], ...files.map((one) => [one.path, one.name] as const)]}
+          onChange={setFile}
+        />
+      </Labelled>
+      {file === '' && <FileName name={name} onChange={setName} />}
+      <Labelled label="Step name" hint={outcome && `The step will expect the outcome ${outcome}, as this call had.`}>
+        <TextInput value={title} placeholder="optional" onChange={setTitle} />
+      </Labelled>
+      {args !== undefined && (
+        <Labelled
+          label="Arguments"
+          hint='"${name}" is a value that an earlier step saved, and "${env:NAME}" comes from the environment.'
+        >
+          <TextArea value={args} onChange={setTyped} />
+        </Labelled>
+      )}
+    </Dialog>
+  )
+}
+
+export const addToScenario = (request: Request): void =>
+  showDialog(
+    <InProject title="Add to a scenario">
+      <AddStep {...request} />
+    </InProject>,
+  )
+
+function FromSession({ session, server }: { session: string; server: string }): ReactNode {
+  const { saved = [] } = useServers()
+  const [name, setName] = useState('')
+  const [serverId, setServer] = useState(saved.find((one) => one.name === server)?.id ?? '')
+  const turn = async (): Promise<void> =>
+    goTo({ kind: 'scenario', path: await call('scenarios.fromSession', session, name.trim(), serverId || undefined) })
+  return (
+    <Dialog title="Turn into a scenario" submit={{ label: 'Write it', isDisabled: name.trim() === '', run: turn }}>
+      <p className="muted">
+        Each call becomes a step that expects what was recorded. What the session’s rules excuse is left out, and ids
+        that are sent back become saved values.
+      </p>
+      <FileName name={name} onChange={setName} />
+      <Labelled label="Server">
+        <Select
+          value={serverId}
+          options={[
+            ['', 'None: it is given when the scenario runs'],
+            ...saved.map((one) => [one.id, one.name] as const),
+          ]}
+          onChange={setServer}
+        />
+      </Labelled>
+    </Dialog>
+  )
+}
+
+export const turnIntoScenario = (session: string, server: string): void =>
+  showDialog(
+    <InProject title="Turn into a scenario">
+      <FromSession session={session} server={server} />
+    </InProject>,
+  )

@@ -1,0 +1,80 @@
+import { FolderOpen } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { call } from '../../bridge'
+import { IconButton } from '../../ui/button'
+import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { Menu, showMenuAt } from '../../ui/menu'
+import { goTo, usePlace } from '../../ui/place'
+import { startAll, startScenario } from './start'
+import { openProject, useProject, useScenarios } from './store'
+
+const HEADER_HEIGHT = 32
+
+export function ScenarioList(): ReactNode {
+  const { folder, files, problem } = useProject()
+  const place = usePlace()
+  return (
+    <section
+      style={
+        files.length > 0
+          ? { flex: `0 1 ${HEADER_HEIGHT + files.length * ITEM_HEIGHT}px` }
+          : { flex: 'none', minHeight: 0 }
+      }
+    >
+      <header>
+        <h2 title={folder}>Scenarios</h2>
+        {folder === undefined ? (
+          <IconButton icon={FolderOpen} label="Open a project folder" onClick={() => void openProject()} />
+        ) : (
+          <Menu
+            look="dots"
+            label="Project actions"
+            items={[
+              { label: 'Run all scenarios', isDisabled: files.length === 0, run: startAll },
+              { label: 'Open another project folder…', run: openProject },
+              { label: 'Close the project', run: () => call('project.open', undefined) },
+            ]}
+          />
+        )}
+      </header>
+      {problem && <p className="bad">{problem}</p>}
+      {folder !== undefined && !problem && files.length === 0 && (
+        <p className="muted">None yet. Add a call to one from its menu.</p>
+      )}
+      {files.length > 0 && (
+        <ListBox
+          label="Scenarios"
+          items={files}
+          selected={files.find(({ path }) => place.kind === 'scenario' && place.path === path)}
+          onSelect={({ path }) => goTo({ kind: 'scenario', path })}
+          onActivate={({ path }) => void startScenario(path)}
+          onMenu={(event, { path }) =>
+            showMenuAt(event, [
+              { label: 'Run', run: () => startScenario(path) },
+              { label: 'Show in its folder', run: () => call('files.reveal', path) },
+            ])
+          }
+        >
+          {({ path, name }) => (
+            <>
+              <span className="ellipsis" title={path}>
+                {name}
+              </span>
+              <Standing path={path} />
+            </>
+          )}
+        </ListBox>
+      )}
+    </section>
+  )
+}
+
+function Standing({ path }: { path: string }): ReactNode {
+  const run = useScenarios(({ runs }) => runs[path])
+  if (!run) return null
+  if (run.isRunning) return <small className="muted">{run.waitingAt ? 'paused' : 'running'}</small>
+  const { passed, counts } = run.report ?? {}
+  return (
+    <small className={passed ? 'ok' : 'bad'}>{!passed ? 'failed' : counts?.skipped ? 'partly run' : 'passed'}</small>
+  )
+}

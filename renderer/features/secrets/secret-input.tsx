@@ -1,0 +1,31 @@
+import { Eye, EyeOff } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { hasVariable } from '@shared/variables'
+import { IconButton } from '../../ui/button'
+import { TextInput } from '../../ui/inputs'
+
+interface SecretInputProps {
+  label: string
+  placeholder?: string
+  autoFocus?: boolean
+  isSecret: boolean
+  value: string
+  onChange: (value: string) => void
+}
+
+export function SecretInput({ label, isSecret, ...rest }: SecretInputProps): ReactNode {
+  const [isShown, setShown] = useState(false)
+  const canHide = isSecret && !hasVariable(rest.value)
+  return (
+    <span className="row spacer">
+      <TextInput className="mono" aria-label={label} type={canHide && !isShown ? 'password' : 'text'} {...rest} />
+      {canHide && (
+        <IconButton
+          icon={isShown ? EyeOff : Eye}
+          label={isShown ? 'Hide' : 'Show'}
+          onClick={() => setShown(!isShown)}
+        />
+      )}
+    </span>
+  )
+}

@@ -1,0 +1,64 @@
+import type { SessionSummary } from '@shared/sessions'
+import { call } from '../../bridge'
+import { askForText, confirm } from '../../ui/dialog'
+import type { MenuItem } from '../../ui/menu'
+import { copy } from '../../ui/toast'
+import { exportSession } from '../export/export-dialog'
+import { saveAsTest } from '../export/test-dialog'
+import { turnIntoScenario } from '../scenario/add-dialog'
+import { changeNotes, loadSessions } from '../session/store'
+
+export function sessionMenu({ path, name, isOwn, server }: SessionSummary): MenuItem[] {
+  const remove = async (): Promise<void> => {
+    await call('sessions.remove', path)
+    await loadSessions()
+  }
+  return [
+    {
+      label: 'Rename…',
+      run: () =>
+        askForText({
+          title: 'Rename the session',
+          label: 'Name',
+          initial: name,
+          action: 'Rename',
+          run: (next) => changeNotes(path, { name: next }),
+        }),
+    },
+    { label: 'Export…', run: () => exportSession(path) },
+    { label: 'Save as a test…', run: () => saveAsTest(path) },
+    {
+      label: 'Turn into a scenario…',
+      run: () => turnIntoScenario(path, server?.name ?? ''),
+    },
+    { label: 'Copy its path', run: () => copy(path) },
+    { label: 'Show in its folder', run: () => call('files.reveal', path) },
+    isOwn
+      ? {
+          label: 'Delete…',
+          isDangerous: true,
+          run: () =>
+            confirm(
+              `Delete ${name}?`,
+              'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.',
+              'Delete',
+              remove,
+            ),
+        }
+      : { label: 'Take off the list', run: remove },
+  ]
+}
+
+/** For the sessions that are folded under another. `what` counts them, in words. */
+export function groupMenu(others: SessionSummary[], what: string): MenuItem[] {
+  const remove = async (): Promise<void> => {
+    try {
+      for (const { path } of others) await call('sessions.remove', path)
+    } finally {
+      await loadSessions()
+    }
+  }
+  const ask = (): void =>
+    confirm(`Delete ${what}?`, 'They are deleted from disk. This cannot be undone.', 'Delete', remove)
+  return [{ label: `Delete the ${what}…`, isDangerous: true, run: ask }]
+}

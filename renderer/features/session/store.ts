@@ -1,0 +1,46 @@
+import { create } from 'zustand'
+import { formatClock } from '@shared/format'
+import type { NotesChange, SessionNotes } from '@shared/replay'
+import type { SessionSummary } from '@shared/sessions'
+import { call, on } from '../../bridge'
+import { goTo } from '../../ui/place'
+
+interface Sessions {
+  /** Undefined until the list has been read. */
+  list?: SessionSummary[]
+  notes: Partial<Record<string, SessionNotes>>
+}
+
+export const useSessions = create<Sessions>(() => ({ notes: {} }))
+
+export const loadSessions = async (): Promise<void> => useSessions.setState({ list: await call('sessions.list') })
+
+export const nameOf = (path: string): string =>
+  useSessions.getState().list?.find((session) => session.path === path)?.name ?? 'session'
+
+const takeNotes = (path: string, taken: SessionNotes): void =>
+  useSessions.setState(({ notes }) => ({ notes: { ...notes, [path]: taken } }))
+
+export const loadNotes = async (path: string): Promise<void> => takeNotes(path, await call('sessions.notes', path))
+
+export async function changeNotes(path: string, change: NotesChange): Promise<void> {
+  takeNotes(path, await call('sessions.change', path, change))
+  if ('name' in change) await loadSessions()
+}
+
+on('sessions.changed', () => void loadSessions())
+window.addEventListener('focus', () => void loadSessions())
+void loadSessions()
+
+export function whenOf(time: number): string {
+  const date = new Date(time)
+  return date.toDateString() === new Date().toDateString()
+    ? formatClock(time).slice(0, 5)
+    : date.toLocaleDateString('en', { month: 'short', day: 'numeric' })
+}
+
+/** Opens a session that may be too new to be in the list. */
+export async function showSession(path: string): Promise<void> {
+  await loadSessions()
+  goTo({ kind: 'session', path })
+}

@@ -1,0 +1,65 @@
+/** Saved calls that live in the project, for a team to share. */
+import { type ReactNode, useState } from 'react'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import { type Json, printJson } from '@shared/json/value'
+import { stepOfRequest } from '@shared/scenario'
+import { call } from '../../bridge'
+import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { TextInput } from '../../ui/inputs'
+import type { MenuItem } from '../../ui/menu'
+import { toast } from '../../ui/toast'
+import { useLoaded } from '../../ui/use-loaded'
+import { InProject } from '../scenario/add-dialog'
+import { useProject } from '../scenario/store'
+import { openSubject, type Subject } from './store'
+
+const ACTIONS: Partial<Record<Subject['tab'], string>> = { Tools: 'call', Prompts: 'prompt' }
+
+export const canBeShared = ({ tab }: Subject): boolean => tab in ACTIONS
+
+export function useProjectCalls(subject: Subject): MenuItem[] {
+  const { serverId, tab, id } = subject
+  const { folder, version } = useProject()
+  const { value: steps = [], error } = useLoaded(`${serverId} ${version}`, () =>
+    folder === undefined ? undefined : call('project.calls', serverId),
+  )
+  const own = steps.filter((step) => stringAt(step, ACTIONS[tab] ?? '') === id)
+  const argsOf = (step: JsonText): JsonText => (member(step, 'args') ?? '{}').replaceAll('$${', '${')
+  return [
+    error,
+    own.length > 0 && 'In the project',
+    ...own.map((step) => ({
+      label: stringAt(step, 'name') ?? argsOf(step),
+      run: () => openSubject(subject, argsOf(step)),
+    })),
+  ]
+}
+
+function SaveCall({ serverId, method, params }: { serverId: string; method: string; params: JsonText }): ReactNode {
+  const [name, setName] = useState('')
+  const save = async (): Promise<void> => {
+    const step = new Map<string, Json>([['name', name.trim()], ...stepOfRequest(method, params)])
+    toast('ok', `Saved in ${await call('project.saveCall', serverId, printJson(step))}`)
+  }
+  return (
+    <Dialog
+      title="Save this call in the project"
+      width={460}
+      submit={{ label: 'Save', isDisabled: name.trim() === '', run: save }}
+    >
+      <Labelled
+        label="Name"
+        hint="Whoever opens the project finds it under Calls. An argument that is named like a secret is left out."
+      >
+        <TextInput value={name} onChange={setName} />
+      </Labelled>
+    </Dialog>
+  )
+}
+
+export const saveInProject = (serverId: string, { method, params }: { method: string; params: JsonText }): void =>
+  showDialog(
+    <InProject title="Save this call in the project">
+      <SaveCall serverId={serverId} method={method} params={params} />
+    </InProject>,
+  )
