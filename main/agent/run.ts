@@ -3,9 +3,9 @@ import { messageOf, UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { countOf } from '@shared/format'
 import type { AgentNode, AgentRequest } from '@shared/hub'
-import { elements, isObjectText, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { elements, isObjectText, type JsonText, member, quote, stringAt } from '@shared/json/text'
 import type { Attempt } from '@shared/scenario'
-import { callToEnd } from '../client/call'
+import { callTool } from '../client/call'
 import type { Connection } from '../client/connection'
 import { describeOutcome } from '../client/peer'
 import { SEARCH_TOOLS, searchResult } from '../search/search-tools'
@@ -195,7 +195,7 @@ export class AgentRun {
     })
   }
 
-  private async callTool(node: AgentNode, { server, name, json }: IndexedTool, args: JsonText): Promise<JsonText> {
+  private async callTool(node: AgentNode, { server, name }: IndexedTool, args: JsonText): Promise<JsonText> {
     if (!this.request.isAllowed && !this.allowed.has(identityOf({ server, name }))) {
       this.change(node, { state: 'waiting' })
       const isAllowed = await new Promise<boolean>((settle) => this.approvals.set(node.id, settle))
@@ -205,17 +205,11 @@ export class AgentRun {
     }
     const connection = this.world.connectionOf(server)
     if (!connection) throw new UserError(`${server} is not connected.`)
-    const task = stringAt(json, 'execution', 'taskSupport') === 'required' && !connection.isModern ? '{}' : undefined
-    const outcome = await callToEnd(
-      connection,
-      'tools/call',
-      objectText({ name: quote(name), arguments: args, task }),
-      {
-        signal: this.stopping.signal,
-        onProgress: () => {},
-        onId: (id) => (node.frame ??= { session: connection.session.path, id }),
-      },
-    )
+    const outcome = await callTool(connection, name, args, {
+      signal: this.stopping.signal,
+      onProgress: () => {},
+      onId: (id) => (node.frame ??= { session: connection.session.path, id }),
+    })
     if (outcome.status !== 'result') throw new UserError(describeOutcome(outcome))
     if (outcome.isError) throw new UserError(textOf(outcome.json))
     return outcome.json

@@ -1,17 +1,16 @@
 import { UserError } from '@shared/errors'
 import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import { parseJson } from '@shared/json/value'
-import { LIST_NAMES, listNameOf, LISTS } from '@shared/lists'
+import { LIST_NAMES, LISTS } from '@shared/lists'
 import { capabilitiesFor, ScriptedAnswers } from '../client/answers'
-import { callToEnd, type WholeCallOptions } from '../client/call'
-import { listAll } from '../client/lists'
-import { describeOutcome, outcomeOf } from '../client/peer'
+import { makeCall, type WholeCallOptions } from '../client/call'
 import { connectionTo } from '../config/connect'
-import { mergePages } from '../protocol/results'
 import { argumentsText, callOf } from './call'
 import { checkOptions } from './options'
 import { prepareTarget } from './target'
 import type { Call, CallOptions, ConnectedServer, ConnectOptions, Target } from './types'
+
+const FOR_SCHEMAS = 'To know the outputSchema of a result.'
 
 function nameText(name: unknown): JsonText {
   if (typeof name === 'string') return quote(name)
@@ -23,23 +22,25 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
   checkOptions(given, ['answers'])
   const { server, ask, begin } = await prepareTarget(target)
   const answers = given.answers && new ScriptedAnswers(parseJson(argumentsText(given.answers)), '.')
-  /** By tool. They are listed before the first call, as a host does, so that the checks know them too. */
-  let outputSchemas: Promise<Map<string | undefined, JsonText | undefined>> | undefined
   const connection = connectionTo(server, begin(), {
     ask,
     capabilities: answers && capabilitiesFor(answers.kinds),
     onRequest: async (method, params) => answers?.next(method, params),
-    onNotification: (method) => void (method === 'notifications/tools/list_changed' && (outputSchemas = undefined)),
   })
   const { name, version, revision, instructions, capabilities } = await connection.open()
-  const hasTools = member(capabilities, 'tools') !== undefined
 
-  async function send(method: string, params: JsonText | undefined, chosen: CallOptions = {}): Promise<Call> {
+  async function send(
+    method: string,
+    params: JsonText | undefined,
+    chosen: CallOptions = {},
+    task?: false,
+  ): Promise<Call> {
     checkOptions(chosen, ['signal', 'timeoutSeconds', 'onProgress'])
     const { signal, timeoutSeconds, onProgress } = chosen
     const thrown: unknown[] = []
     const options: WholeCallOptions = {
       signal,
+      task,
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
       onProgress: (report) => {
         const progress = {
@@ -54,47 +55,19 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
         }
       },
     }
-    if (method === 'tools/call' && hasTools) await knownOutputSchemas(options)
-    const startedAt = performance.now()
-    const list = params === undefined ? listNameOf(method) : undefined
-    const listing = list && (await listAll(connection, list, options))
-    const ended = listing ? listing.outcome : await callToEnd(connection, method, params, options)
-    const ms = ended.status === 'failed' || listing ? performance.now() - startedAt : ended.tookMs
+    // A host lists the tools before it calls one. The checks and the matchers need their schemas too.
+    if (method === 'tools/call' && connection.lists.declared.includes('tools'))
+      await connection.lists.latest('tools', { aside: FOR_SCHEMAS, signal, timeoutMs: options.timeoutMs })
+    const call = await makeCall(connection, method, params, options)
     if (thrown.length > 0) throw thrown[0]
-    const result =
-      list && listing ? mergePages(listing.pages, LISTS[list].key) : 'json' in ended ? ended.json : undefined
-    const reply =
-      ended.status === 'error' ? { error: ended.json } : ended.status === 'result' && result ? { result } : undefined
-    const problem =
-      ended.status === 'result'
-        ? listing?.problem
-        : [describeOutcome(ended), connection.loss?.stderr].filter(Boolean).join('\n')
-    const call = callOf(
-      method,
-      params,
-      ended.status === 'result' && problem ? 'error' : outcomeOf(ended),
-      reply,
-      ms,
-      problem,
-    )
-    const hasStructure =
-      method === 'tools/call' && ended.status === 'result' && member(ended.json, 'structuredContent') !== undefined
-    const schema = hasStructure ? (await knownOutputSchemas(options)).get(call.name) : undefined
+    const message = call.problem && [call.problem, connection.loss?.stderr].filter(Boolean).join('\n')
+    const outputSchema = member(call.tool, 'outputSchema')
     return {
-      ...call,
-      outputSchema: (schema && JSON.parse(schema)) ?? undefined,
+      ...callOf(method, params, call.outcome, call.reply, call.ms, message),
+      outputSchema: (outputSchema && JSON.parse(outputSchema)) ?? undefined,
       session: connection.session.path,
-      requestId: ended.exchange?.call.first.id,
+      requestId: call.exchange?.call.first.id,
     }
-  }
-
-  function knownOutputSchemas({ signal, timeoutMs }: WholeCallOptions): NonNullable<typeof outputSchemas> {
-    const aside = 'To know the outputSchema of a result.'
-    return (outputSchemas ??= listAll(connection, 'tools', { aside, signal, timeoutMs }).then(({ items, outcome }) => {
-      // One call's own limits do not bind the next.
-      if (outcome.status === 'failed' && (signal?.aborted || timeoutMs)) outputSchemas = undefined
-      return new Map(items.map((tool) => [stringAt(tool, 'name'), member(tool, 'outputSchema')]))
-    }))
   }
 
   const close = (): Promise<void> => connection.close()
@@ -112,7 +85,7 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
       return send(LISTS[what].method, undefined, options)
     },
     request: async (method, params, options) =>
-      send(method, params === undefined ? undefined : argumentsText(params), options),
+      send(method, params === undefined ? undefined : argumentsText(params), options, false),
     close,
     [Symbol.asyncDispose]: close,
   }

@@ -4,7 +4,6 @@ import type { AgentNode } from '@shared/hub'
 import { objectText, quote } from '@shared/json/text'
 import { runWhileOpen } from '../agent/attempt'
 import { AgentRun } from '../agent/run'
-import { listAll } from '../client/lists'
 import { ToolIndex } from '../search/tool-index'
 import { withConnection } from './connect'
 import { type ModelOptions, modelsOf } from './models'
@@ -30,7 +29,7 @@ export async function agent(task: string, options: Options): Promise<ExitCode> {
   return withConnection(
     options,
     async (connection, signal) => {
-      const { items, problem } = await listAll(connection, 'tools')
+      const { items, problem } = await connection.lists.read('tools')
       if (problem) return (say(problem), EXIT.failed)
       const told = new Map<AgentNode, AgentNode['state']>()
       let [questions, refused] = [Promise.resolve(), 0]

@@ -3,7 +3,6 @@ import { dirname, extname, resolve } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { JsonText } from '@shared/json/text'
 import { asObject } from '@shared/json/value'
-import type { Server } from '@shared/server'
 import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../client/answers'
 import type { ConnectionOptions } from '../client/options'
 import { errorReply, type Reply } from '../protocol/reply'
@@ -37,7 +36,6 @@ async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: 
 
 /** A server asks only for what the client has declared, so only what can be answered is declared. */
 export async function answering(
-  server: Server,
   file: string | undefined,
   terminal: Terminal | undefined,
 ): Promise<Pick<ConnectionOptions, 'capabilities' | 'onRequest'>> {
@@ -47,7 +45,7 @@ export async function answering(
   const warned = new Set<string>()
   let turn: Promise<unknown> = Promise.resolve()
   return {
-    capabilities: capabilitiesFor([...(server.roots ? (['roots'] as const) : []), ...typed, ...(script?.kinds ?? [])]),
+    capabilities: capabilitiesFor([...typed, ...(script?.kinds ?? [])]),
     onRequest: async (method, params, signal) => {
       const written = script?.next(method, params)
       if (written) return warnOfMisfit(params, written, warned).then(() => written)

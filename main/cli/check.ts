@@ -11,7 +11,7 @@ import { readSessionHeader } from '../session/reader'
 import { SessionWriter } from '../session/writer'
 import { withConnection } from './connect'
 import { EXIT, type ExitCode, print, say, writeReport } from './output'
-import { argumentsOf } from './request'
+import { argumentsOf } from './arguments'
 import { hasTarget, type TargetOptions } from './target'
 
 interface Options extends TargetOptions {

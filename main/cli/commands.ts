@@ -55,23 +55,28 @@ command(
 ).option('--wait', 'stay until the app quits')
 
 withTarget(
-  command('list', "list a server's tools, resources or prompts", async () => (await import('./list')).list).addArgument(
-    new Argument('[what]').choices(LIST_NAMES).default('tools'),
-  ),
+  command('list', "list a server's tools, resources or prompts", async () => (await import('./list')).list)
+    .addArgument(new Argument('[what]').choices(LIST_NAMES).default('tools'))
+    .argument('[name]', 'print this one item whole'),
 )
   .option('--json', 'print the items as the server wrote them')
   .option('--answers <file>', 'list what a client with these answers is offered')
 
-withCalls(command('call <tool>', 'call a tool and print its result', async () => (await import('./request')).call))
+withCalls(
+  command(
+    'call <tool> [NAME=VALUE...]',
+    'call a tool and print its result',
+    async () => (await import('./request')).call,
+  ),
+)
   .option('--args <json>', ARGS_HELP)
   .option('--task', 'run it as a task (2025-11-25)')
 
 withCalls(command('read <uri>', 'read a resource', async () => (await import('./request')).read))
 
-withCalls(command('prompt <name>', 'get a prompt', async () => (await import('./request')).prompt)).option(
-  '--args <json>',
-  ARGS_HELP,
-)
+withCalls(
+  command('prompt <name> [NAME=VALUE...]', 'get a prompt', async () => (await import('./request')).prompt),
+).option('--args <json>', ARGS_HELP)
 
 withCalls(
   command('shell', 'make several calls on one connection, typed or piped', async () => (await import('./shell')).shell),

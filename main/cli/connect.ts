@@ -80,7 +80,7 @@ export async function withConnection(
 ): Promise<ExitCode> {
   const server = { ...(await targetOf(options)), ...changes }
   const canAnswer = options.answers !== undefined || terminal?.isInteractive
-  const answers = canAnswer && (await (await import('./answering')).answering(server, options.answers, terminal))
+  const answers = canAnswer && (await (await import('./answering')).answering(options.answers, terminal))
   const show = terminal?.say ?? say
   const settings: ConnectOptions = {
     ...answers,

@@ -13,7 +13,7 @@ import { writeFault } from '../fuzz/to-scenario'
 import { withConnection } from './connect'
 import { type Reporting, reportJson, summaryText, toolText } from './generate-report'
 import { EXIT, type ExitCode, print, say } from './output'
-import { argumentsOf } from './request'
+import { argumentsOf } from './arguments'
 import { askerOf, type TargetOptions } from './target'
 
 export interface GenerateFlags extends TargetOptions {

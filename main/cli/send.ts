@@ -3,7 +3,7 @@ import { envelopesOf, kindOf } from '@shared/envelope'
 import { textIn } from '@shared/json/bytes'
 import { withConnection } from './connect'
 import { EXIT, type ExitCode, print, say } from './output'
-import { textArgument } from './request'
+import { textArgument } from './arguments'
 import type { TargetOptions } from './target'
 
 /** A frame that is no request has no answer to wait for, so the server gets this long to react. */

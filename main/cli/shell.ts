@@ -1,21 +1,21 @@
 /** `shell`: several calls on one connection, typed or piped. */
-import { commandLine, splitAt, splitWords } from '@shared/command-line'
+import { commandLine, splitWords } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import { compactJson, prettyJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote, stringAt, endOfValue } from '@shared/json/text'
 import { LIST_NAMES, type ListName, LISTS } from '@shared/lists'
+import { makeCall } from '../client/call'
 import type { Connection } from '../client/connection'
-import { listAll } from '../client/lists'
 import { describeOutcome, type RequestResult } from '../client/peer'
 import { subscribe, type Subscription } from '../client/subscriptions'
+import { jsonObjectIn, pairsIn, promptArguments, toolArguments } from './arguments'
 import { logLine, withConnection } from './connect'
 import { listText } from './list'
 import { EXIT, type ExitCode, print } from './output'
-import { callShowingProgress, jsonObjectIn } from './request'
+import { SHOWING_PROGRESS } from './request'
 import type { TargetOptions } from './target'
 import { Terminal } from './terminal'
-import { typedValue } from './typed-value'
 
 const HELP = `call TOOL [ARGS]       ARGS is a JSON object, @FILE, or NAME=VALUE…
 read URI
@@ -42,7 +42,6 @@ function withJsonQuoted(line: string): string {
 }
 
 class Shell {
-  private readonly lists = new Map<ListName, JsonText[]>()
   private readonly subscriptions = new Map<string, Subscription>()
 
   constructor(
@@ -63,7 +62,7 @@ class Shell {
       const interrupt = new AbortController()
       const signal = AbortSignal.any([ended, interrupt.signal])
       terminal.onInterrupt = () => interrupt.abort()
-      if (terminal.isInteractive) for (const name of ['tools', 'prompts', 'resources'] as const) void this.items(name)
+      if (terminal.isInteractive) this.listForCompletion()
       const line = (
         await terminal.ask(`${oneLine(connection.server.name, 30)}> `, AbortSignal.any([signal, over]))
       )?.trim()
@@ -81,52 +80,44 @@ class Shell {
     return connection.loss && worst === EXIT.fine ? EXIT.failed : worst
   }
 
-  takeNotification(method: string): void {
-    if (method.endsWith('/list_changed')) this.lists.clear()
-  }
-
   private async obey(line: string, signal: AbortSignal): Promise<ExitCode> {
     const [, verb = '', quoted = '', rest = ''] = LINE.exec(line) ?? []
-    const [command, subject] = [verb.toLowerCase(), quoted.replace(/^(["'])(.*)\1$/, '$2')]
-    const send = async (method: string, params: JsonText | undefined): Promise<ExitCode> =>
-      this.show(await callShowingProgress(this.connection, method, params, signal))
-    if (command === 'help') return (this.terminal.say(HELP), EXIT.fine)
-    if (!COMMANDS.includes(command)) throw new UserError(`"${verb}" is no command. There are: ${COMMANDS.join(', ')}.`)
+    const command = verb.toLowerCase()
+    const subject = quoted.replace(/^(["'])(.*)\1$/, '$2')
+    const send = async (method: string, params: JsonText | undefined, task?: false): Promise<ExitCode> =>
+      this.show(await makeCall(this.connection, method, params, { ...SHOWING_PROGRESS, signal, task }))
+    if (command === 'help') {
+      this.terminal.say(HELP)
+      return EXIT.fine
+    }
+    if (!COMMANDS.includes(command))
+      throw new UserError(`"${verb}" is not a command. There are: ${COMMANDS.join(', ')}.`)
     if (command === 'list') return this.list(subject.toLowerCase() || 'tools', signal)
     const takesMore = ['call', 'prompt', 'request'].includes(command)
     if (subject === '' || (rest !== '' && !takesMore))
       throw new UserError(`Write it as: ${HELP.split('\n').find((usage) => usage.includes(`${command} `))}`)
     if (command === 'read') return send('resources/read', objectText({ uri: quote(subject) }))
-    if (command === 'request') return send(subject, rest === '' ? undefined : await jsonObjectIn(rest, 'The params'))
+    if (command === 'request')
+      return send(subject, rest === '' ? undefined : await jsonObjectIn(rest, 'The params'), false)
     if (!takesMore) return this.subscribe(subject, command === 'subscribe')
-    const args = await this.argumentsIn(rest, command === 'call' ? subject : undefined)
+    const args = await this.argumentsIn(rest, command === 'call' ? subject : undefined, signal)
     return send(
       command === 'call' ? 'tools/call' : 'prompts/get',
       objectText({ name: quote(subject), arguments: args }),
     )
   }
 
-  /** The arguments of a prompt, for which no `tool` is given, are all text. */
-  private async argumentsIn(text: string, tool: string | undefined): Promise<JsonText> {
+  /** With no `tool`, they are the arguments of a prompt. */
+  private async argumentsIn(text: string, tool: string | undefined, signal: AbortSignal): Promise<JsonText> {
     if (/^[{[@]/.test(text)) return jsonObjectIn(text, 'The arguments')
-    const words = splitWords(withJsonQuoted(text))
-    const stray = words.find((word) => !/^[^=]+=/.test(word))
-    if (stray !== undefined) throw new UserError(`"${stray}" is no NAME=VALUE. Put a value with spaces in quotes.`)
-    const tools = tool !== undefined && words.length > 0 ? await this.items('tools') : []
-    const schema = member(
-      tools.find((item) => stringAt(item, 'name') === tool),
-      'inputSchema',
-    )
-    const pairs = words.map((word) => splitAt(word, '='))
-    const valueOf = (name: string, value: string): JsonText =>
-      tool === undefined ? quote(value) : typedValue(value, schema, [name])
-    return objectText(Object.fromEntries(pairs.map(([name, value]) => [name, valueOf(name, value)])))
+    const pairs = pairsIn(splitWords(withJsonQuoted(text)))
+    return tool === undefined ? promptArguments(pairs) : toolArguments(this.connection, tool, pairs, signal)
   }
 
   private async list(what: string, signal: AbortSignal): Promise<ExitCode> {
     const name = LIST_NAMES.find((known) => known === what)
     if (!name) throw new UserError(`There is no list of ${what}. There are: ${LIST_NAMES.join(', ')}.`)
-    const { items, problem } = await listAll(this.connection, name, { signal })
+    const { items, problem } = await this.connection.lists.read(name, { signal })
     if (problem) return this.fail(problem)
     if (this.terminal.isInteractive) await print(listText(name, items))
     else await this.print(objectText({ [LISTS[name].key]: `[${items.join(',')}]` }))
@@ -144,9 +135,10 @@ class Shell {
     return this.show(subscription.outcome)
   }
 
-  private async show(outcome: RequestResult): Promise<ExitCode> {
+  private async show(outcome: RequestResult & { problem?: string }): Promise<ExitCode> {
     if (outcome.status !== 'result')
       return this.fail(describeOutcome(outcome), outcome.status === 'error' ? outcome.json : undefined)
+    if (outcome.problem) return this.fail(outcome.problem)
     await this.print(outcome.json)
     if (outcome.isError) this.terminal.say('The tool reported an error (isError).')
     return outcome.isError ? EXIT.failed : EXIT.fine
@@ -165,36 +157,36 @@ class Shell {
     return print(`${this.terminal.isInteractive ? prettyJson(json) : compactJson(json)}\n`)
   }
 
-  private async items(name: ListName): Promise<JsonText[]> {
-    const { connection, lists } = this
-    if (!lists.has(name) && member(connection.greeting?.capabilities, LISTS[name].capability))
-      lists.set(name, (await listAll(connection, name, { aside: 'For names, and the types of arguments.' })).items)
-    return lists.get(name) ?? []
+  private listForCompletion(): void {
+    const { lists } = this.connection
+    for (const name of lists.declared)
+      if (name !== 'templates') void lists.latest(name, { aside: 'For names, and the types of arguments.' })
   }
 
   private complete(line: string): [string[], string] {
     const words = line.trimStart().split(/\s+/)
-    const [command = '', subject] = words
+    const begun = words.pop() ?? ''
+    return [this.choicesAfter(words).filter((choice) => choice.startsWith(begun) && oneLine(choice) === choice), begun]
+  }
+
+  private choicesAfter([command, subject]: string[]): string[] {
+    const { lists } = this.connection
+    if (command === undefined) return COMMANDS
+    if (subject !== undefined) {
+      const tool = command === 'call' ? lists.tool(subject) : undefined
+      return members(member(tool, 'inputSchema', 'properties')).map(([name]) => `${name}=`)
+    }
+    if (command === 'list') return LIST_NAMES
     const list = NAMED_IN[command]
-    const items = (list && this.lists.get(list)) ?? []
-    const chosen = items.find((item) => stringAt(item, 'name') === subject)
-    const choices =
-      [
-        COMMANDS,
-        list ? items.flatMap((item) => stringAt(item, LISTS[list].id) ?? []) : command === 'list' ? LIST_NAMES : [],
-      ][words.length - 1] ?? members(member(chosen, 'inputSchema', 'properties')).map(([name]) => `${name}=`)
-    const begun = words.at(-1) ?? ''
-    return [choices.filter((choice) => choice.startsWith(begun) && oneLine(choice) === choice), begun]
+    return list ? lists.items(list).flatMap((item) => stringAt(item, LISTS[list].id) ?? []) : []
   }
 }
 
 export function shell(options: TargetOptions): Promise<ExitCode> {
   const terminal = new Terminal()
-  let running: Shell | undefined
-  return withConnection(options, (connection, signal) => (running = new Shell(connection, terminal)).run(signal), {
+  return withConnection(options, (connection, signal) => new Shell(connection, terminal).run(signal), {
     terminal,
     onNotification: (method, params) => {
-      running?.takeNotification(method)
       const words = `[${method.replace(/^notifications\//, '')}] ${stringAt(params(), 'uri') ?? ''}`.trim()
       terminal.say(method === 'notifications/message' ? logLine(params()) : oneLine(words))
     },

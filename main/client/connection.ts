@@ -17,6 +17,7 @@ import { clientWire } from './client-wire'
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { identityOf } from './identity'
+import { ListCache } from './list-cache'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
@@ -34,6 +35,7 @@ export class Connection {
   logLevel: string | undefined
   roots: Server['roots']
   authorizer: Authorizer | undefined
+  readonly lists: ListCache
   readonly timeoutMs: number
   private readonly startupMs: number
   private readonly peer: Peer
@@ -55,8 +57,10 @@ export class Connection {
     readonly server: Server,
     readonly session: SessionWriter,
     private readonly store: ServerStore,
-    private readonly options: ConnectionOptions = {},
+    private readonly options: ConnectionOptions & { lists?: ListCache } = {},
   ) {
+    this.lists = options.lists ?? new ListCache()
+    this.lists.attach(this)
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
@@ -68,7 +72,10 @@ export class Connection {
           Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
         write: (event) => session.event(event),
         headers: () => this.agreement?.era.headers() ?? {},
-        onNotification: (method, params, about) => options.onNotification?.(method, params, about),
+        onNotification: (method, params, about) => {
+          this.lists.takeNotification(method)
+          options.onNotification?.(method, params, about)
+        },
         onRequest: (method, params, signal, about) => this.answer(method, params, signal, about),
       },
       options.onOutcome,

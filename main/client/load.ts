@@ -1,6 +1,6 @@
 import type { LoadProgress } from '@shared/hub'
 import type { JsonText } from '@shared/json/text'
-import { callToEnd } from './call'
+import { makeCall } from './call'
 import type { Connection } from './connection'
 
 export interface LoadRun {
@@ -23,7 +23,7 @@ export async function runLoad(
   const lane = async (): Promise<void> => {
     const own = AbortSignal.any([signal])
     while (sent++ < count && !signal.aborted && connection.isOpen) {
-      const outcome = await callToEnd(connection, method, params, { signal: own, aside: 'A load run.' })
+      const outcome = await makeCall(connection, method, params, { signal: own, aside: 'A load run.' })
       if (outcome.status !== 'failed') progress.latencies.push(outcome.tookMs)
       if (outcome.status === 'failed' ? !signal.aborted : outcome.isError) progress.errors++
       progress.tookMs = performance.now() - startedAt

@@ -96,8 +96,15 @@ async function keepListening(
   }
 }
 
+/** Reads the server's lists, and keeps them current for as long as the connection lasts. */
+export async function followLists(connection: Connection): Promise<void> {
+  const reading = connection.lists.follow()
+  listenForListChanges(connection)
+  await reading
+}
+
 /** Before 2026-07-28 a server reports these unasked. */
-export function listenForListChanges(connection: Connection): void {
+function listenForListChanges(connection: Connection): void {
   const changing = ['tools', 'resources', 'prompts'].filter(
     (name) => member(connection.greeting?.capabilities, name, 'listChanged') === 'true',
   )

@@ -1,8 +1,7 @@
 /** Calls a server's tools, and starts it again when it has crashed or hung. */
 import { messageOf, UserError } from '@shared/errors'
-import { objectText, quote } from '@shared/json/text'
 import { printJson } from '@shared/json/value'
-import { callToEnd } from '../client/call'
+import { callTool } from '../client/call'
 import type { Connection } from '../client/connection'
 import type { RequestResult } from '../client/peer'
 import type { Input } from './inputs'
@@ -35,10 +34,8 @@ export class Caller {
     const cancel = (): void => stop.abort()
     const cap = setTimeout(cancel, capMs)
     this.signal?.addEventListener('abort', cancel)
-    const task = tool.mustBeTask && !connection.isModern ? '{}' : undefined
-    const params = objectText({ name: quote(tool.name), arguments: printJson(input.args), task })
     const options = { signal: stop.signal, timeoutMs, maxMs: capMs + 1, onProgress: (): void => {} }
-    const result = await callToEnd(connection, 'tools/call', params, options)
+    const result = await callTool(connection, tool.name, printJson(input.args), options)
     clearTimeout(cap)
     this.signal?.removeEventListener('abort', cancel)
     this.requireRunning()

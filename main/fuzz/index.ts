@@ -4,7 +4,6 @@ import { shapeOf } from '@shared/form/shape'
 import { type JsonText, member } from '@shared/json/text'
 import { asObject, type JsonObject, tryParseJson } from '@shared/json/value'
 import type { Connection } from '../client/connection'
-import { listAll } from '../client/lists'
 import { Caller } from './caller'
 import { type GenerateOptions, testTool, type ToolReport } from './test-tool'
 import { listedTool, type Tool, toolOf } from './tool'
@@ -39,7 +38,7 @@ export async function testTools(connection: Connection, options: Generating): Pr
   const caller = new Caller(connection, options.reconnect, signal)
   const release = connection.session.keepOpen()
   try {
-    const { items, problem } = await listAll(connection, 'tools', { signal })
+    const { items, problem } = await connection.lists.read('tools', { signal })
     if (problem) throw Object.assign(new UserError(`The tools could not be listed. ${problem}`), { wasReached: true })
     const definitions = [...new Set(options.tools)].map((name) => listedTool(items, name))
     const reports: ToolReport[] = []

@@ -12,8 +12,6 @@ export interface Tool {
   name: string
   schema: JsonObject
   outputSchema?: JsonText
-  /** On 2025-11-25 it can be called only as a task. */
-  mustBeTask: boolean
   /** What the user gave, over a sample of the required arguments. Other inputs are made from it, and shrunk towards it. */
   control: JsonObject
   /** Has the optional arguments too. */
@@ -39,7 +37,6 @@ export function toolOf(definition: JsonText, given: JsonObject): Tool {
     name: stringAt(definition, 'name') ?? '',
     schema,
     outputSchema: isObjectText(output) ? output : undefined,
-    mustBeTask: stringAt(definition, 'execution', 'taskSupport') === 'required',
     judge,
   }
 

@@ -6,6 +6,7 @@ import { LOG_LEVELS, META, withMeta, withoutMeta } from '@shared/meta'
 import { isModern } from '@shared/revisions'
 import type { Server } from '@shared/server'
 import type { GatewayServer } from '@shared/settings'
+import { mustBeTask } from '../client/call'
 import type { Connection } from '../client/connection'
 import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import { setLogLevel } from '../client/subscriptions'
@@ -131,16 +132,12 @@ export class Route {
     const isSameEra = isModern(this.revision) === call.isModern
     // A client that knows nothing of tasks can still use a tool that must be one.
     const needsTask =
-      !isModern(this.revision) &&
-      tool?.includes('"taskSupport"') &&
-      stringAt(tool, 'execution', 'taskSupport') === 'required' &&
-      (!isSameEra || member(given, 'task') === undefined)
+      mustBeTask({ isModern: isModern(this.revision) }, tool) && (!isSameEra || member(given, 'task') === undefined)
     let params = given
     if (params && !isSameEra) {
       const ofOneEra = { task: undefined, requestState: undefined, inputResponses: undefined }
       params = withoutMeta(withMembers(params, ofOneEra), PER_REQUEST)
     }
-    if (needsTask) params = withMembers(params ?? '{}', { task: '{}' })
     let token = meta.get('progressToken')
     // Two sessions may choose the same.
     if (token && this.tokens.has(token)) params = withMeta(params, { progressToken: (token = quote(randomUUID())) })
@@ -153,6 +150,7 @@ export class Route {
       {
         signal,
         hop,
+        task: needsTask && '{}',
         isRelayed: isSameEra && !needsTask,
         identity: isOwn ? this.identityOf(call, call.revision) : undefined,
         onId: (id) => this.calls.set(call, id),

@@ -12,12 +12,13 @@ import { type JsonText, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { Server } from '@shared/server'
 import type { GatewaySettings, HealthSettings } from '@shared/settings'
-import { callToEnd, type WholeCallOptions } from '../client/call'
+import { makeCall, type WholeCallOptions } from '../client/call'
 import { Connection } from '../client/connection'
 import { CallFigures } from '../client/figures'
 import { watchHealth } from '../client/health'
 import { ListCache } from '../client/list-cache'
 import { describeOutcome, isRefusal, type RequestResult } from '../client/peer'
+import { followLists } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { InterceptedWire } from '../intercept/intercepted-wire'
 import { type BreakpointSource, Interceptor } from '../intercept/interceptor'
@@ -114,7 +115,7 @@ export class Upstream {
       const { connection } = this
       if (!connection?.isOpen)
         return unsent(`It is down, and is being started again. ${this.state.problem ?? ''}`.trim())
-      const outcome = await callToEnd(connection, method, params, options)
+      const outcome = await makeCall(connection, method, params, options)
       this.lists.doubt()
       // A 403 may be about this one call.
       if (isRefusal(outcome) && outcome.httpStatus !== 403) this.condemn(connection, describeOutcome(outcome))
@@ -158,7 +159,7 @@ export class Upstream {
 
   private async connect(): Promise<void> {
     if (this.isClosed) return
-    const { client, onBehalfOf, pace, onRequest, ask, health, breakpoints } = this.options
+    const { client, onBehalfOf, pace, onRequest, onNotification, ask, health, breakpoints } = this.options
     const session = startSession(this.server, { kind: 'gateway', host: client })
     const connection = (this.connection = connectionTo(this.server, session, {
       onBehalfOf,
@@ -166,10 +167,8 @@ export class Upstream {
       onRequest,
       ask,
       interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, this.server, wire), wire),
-      onNotification: (method, params, about) => {
-        this.lists.takeNotification(method)
-        this.options.onNotification?.(method, params, about)
-      },
+      onNotification,
+      lists: this.lists,
       onOutcome: this.figures.take,
       onLost: ({ message }) => this.restart(connection, message),
     }))
@@ -181,7 +180,7 @@ export class Upstream {
       this.update({ phase: 'up', problem: undefined, health: 'unknown', connectedAt: Date.now(), revision })
 
       this.options.onOpen(connection)
-      await this.lists.attach(connection)
+      await followLists(connection)
       this.hasListed = true
       watchHealth(connection, health, (found, problem = 'It failed its health checks.') =>
         found === 'unhealthy' ? this.condemn(connection, problem) : this.update({ health: found }),

@@ -1,5 +1,7 @@
 /** Sends one recorded step to a server, which may speak the other era. */
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { MODERN_REVISION } from '@shared/revisions'
+import type { Call } from '../client/call-result'
 import type { Connection } from '../client/connection'
 import type { CallOptions } from '../client/options'
 import { describeOutcome, type RequestResult } from '../client/peer'
@@ -8,7 +10,8 @@ import { sendCall } from '../run/send-call'
 import type { Step } from '../session/step'
 
 /** An outcome to compare, or why there is none. */
-export type Performed = RequestResult | { status: 'translated' | 'no equivalent'; message: string }
+export type Performed =
+  (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | { status: 'translated' | 'no equivalent'; message: string }
 
 const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/list', 'tasks/result'])
 const ONLY_MODERN = new Set(['tasks/update'])
@@ -19,6 +22,7 @@ export class Performer {
 
   constructor(
     private readonly connection: Connection,
+    private readonly recordedRevision: string | undefined,
     private readonly onProgress: (step: Step, params: JsonText) => void,
   ) {}
 
@@ -46,7 +50,9 @@ export class Performer {
     }
 
     const onProgress = (progress: JsonText): void => this.onProgress(step, progress)
-    return sendCall(connection, step, params, { signal, onProgress: step.wantsProgress ? onProgress : undefined })
+    // A recording on 2026-07-28 does not say which calls must be tasks on an older revision, so the client decides.
+    const task = this.recordedRevision === MODERN_REVISION ? undefined : (step.task ?? false)
+    return sendCall(connection, step, params, { signal, task, onProgress: step.wantsProgress ? onProgress : undefined })
   }
 
   /** What is done for a method that this server's era lacks. `send` resolves with what went wrong, if anything. */

@@ -90,7 +90,7 @@ export class Run implements Scenario<Step> {
     }
     this.runner = new Runner(this, server, session, options)
     this.connection = this.runner.connection
-    this.performer = new Performer(this.connection, (step, params) =>
+    this.performer = new Performer(this.connection, recording.revision, (step, params) =>
       listener.notify('notifications/progress', () => params, step),
     )
   }
@@ -211,6 +211,7 @@ export class Run implements Scenario<Step> {
         ? stopped(startedAt)
         : { verdict: 'failed', reason: outcome.message }
     }
+    if (outcome.isCutShort) return { verdict: 'failed', reason: outcome.problem }
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
     const seen: Seen = {

@@ -20,7 +20,7 @@ export interface Action<Step> {
 
 export interface Scenario<Step> {
   /** What the client declares, and how it takes what the server sends. */
-  readonly client: Pick<ConnectOptions, 'capabilities' | 'onRequest' | 'onNotification' | 'onOutput'>
+  readonly client: Pick<ConnectOptions, 'capabilities' | 'lists' | 'onRequest' | 'onNotification' | 'onOutput'>
   begin(connection: Connection): Promise<void>
   actions(): Iterable<Action<Step>>
   labelOf(step: Step): StepLabel

@@ -68,7 +68,7 @@ export async function prepareRun(
     return {
       ...(await publishScenario(report, session.masker.secrets)),
       scenario: file.name,
-      coverage: scenario.catalog.coverage,
+      coverage: scenario.tally.coverage,
     }
   }
 }

@@ -1,15 +1,15 @@
 /** A scenario file as the runner takes it. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
-import { type JsonText, objectText, quote } from '@shared/json/text'
-import { asObject, isJsonObject, type JsonObject, printJson } from '@shared/json/value'
+import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
+import { asObject, isJsonObject, type JsonObject, printJson, tryParseJson } from '@shared/json/value'
 import { type ListName, LISTS } from '@shared/lists'
 import { ASKED, type Asked } from '../client/answers'
+import { type Call, failureOf } from '../client/call-result'
 import type { Connection } from '../client/connection'
-import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
-import { textView } from '../protocol/call-views'
+import { ListCache } from '../client/list-cache'
 import type { Reply } from '../protocol/reply'
-import { Catalog, type Tool } from './catalog'
+import { CoverageTally } from './coverage'
 import { evaluate, type Model, requireListedTools } from './evals'
 import { Answerer, type Heard } from './file/answerer'
 import { TypedArguments } from './file/cells'
@@ -24,6 +24,7 @@ import { sendCall } from '../run/send-call'
 import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from '../run/runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
+const FOR_SCHEMAS = { aside: 'To know the tools’ schemas, and what the scenario leaves unused.' }
 const MOST_REMARKS = 50
 const STRAY_OUTPUT = 'The server sent output that is no JSON-RPC, which breaks many hosts. "wirescope check" shows it.'
 
@@ -36,11 +37,10 @@ export interface Item {
 /** A call that is under way, with all that judging it needs. */
 interface Sent {
   method: string
-  tool: Tool | undefined
   lookUp: Lookup
   heard: Heard
   startedAt: number
-  ended: Promise<RequestResult>
+  ended: Promise<Call>
 }
 
 export interface WrittenOptions {
@@ -58,14 +58,15 @@ const methodOf = ({ action, subject }: WrittenStep): string =>
 
 export class WrittenScenario implements Scenario<Item> {
   readonly client: Scenario<Item>['client']
-  readonly catalog = new Catalog()
+  readonly tally = new CoverageTally()
   /** The steps that are still to come. `finally` stays here when the connection ends first. */
   readonly remaining: WrittenStep[]
   private connection!: Connection
+  private wantedLists: ListName[] = []
   /** What may be a slip, though nothing failed for it. */
   readonly remarks = new Set<string>()
   private readonly doubts = new Set<string>()
-  private readonly typed = new Map<WrittenStep, { tool: Tool | undefined; args: TypedArguments }>()
+  private readonly typed = new Map<WrittenStep, { tool: JsonText | undefined; args: TypedArguments }>()
   private readonly answerer: Answerer
 
   constructor(
@@ -77,18 +78,24 @@ export class WrittenScenario implements Scenario<Item> {
     const answerer = (this.answerer = new Answerer(file, values))
     this.client = {
       capabilities: answerer.capabilities,
+      lists: new ListCache((name, listing) => this.tally.takeListing(name, listing)),
       onRequest: async (method, params) => answerer.answer(method, params),
-      onNotification: (method, params) => (this.catalog.notice(method), answerer.notice(method, params)),
+      onNotification: (method, params) => answerer.notice(method, params),
       onOutput: ({ from }) => from === 'server' && this.remarks.add(STRAY_OUTPUT),
     }
   }
 
   async begin(connection: Connection): Promise<void> {
     this.connection = connection
-    await this.catalog.read(
-      connection,
-      this.file.steps.some(({ action }) => action === 'call'),
-    )
+    const { declared } = connection.lists
+    const callsTools = this.file.steps.some(({ action }) => action === 'call')
+    this.wantedLists = callsTools && !declared.includes('tools') ? ['tools', ...declared] : declared
+    await this.readLists()
+  }
+
+  /** Nothing is sent for a list that has been read, and has not changed since. */
+  private async readLists(): Promise<void> {
+    for (const list of this.wantedLists) await this.connection.lists.latest(list, FOR_SCHEMAS)
   }
 
   *actions(): Iterable<Action<Item>> {
@@ -120,8 +127,8 @@ export class WrittenScenario implements Scenario<Item> {
   }
 
   async perform({ step, row }: Item): Promise<Ending> {
-    const { connection, catalog } = this
-    if (catalog.isStale) await catalog.refresh(connection)
+    const { connection } = this
+    await this.readLists()
     if (step.action === 'ask') return this.ask(step, row)
     const { retry } = step
     const startedAt = performance.now()
@@ -144,10 +151,10 @@ export class WrittenScenario implements Scenario<Item> {
   }
 
   private send(step: WrittenStep, row: number): Sent {
-    const { values, catalog } = this
+    const { values, tally } = this
     const { action } = step
     const subject = splice(step.subject, values.textsInRow(step, row))
-    const tool = action === 'call' ? catalog.tools.get(subject) : undefined
+    const tool = action === 'call' ? this.connection.lists.tool(subject) : undefined
     const typed = this.typedArguments(step, tool)
     const given = values.inRow(step, row)
     const lookUp = typed.lookUp(given)
@@ -157,54 +164,59 @@ export class WrittenScenario implements Scenario<Item> {
       throw new UserError(`"args" should hold names with values, and is ${values.show(args)}.`)
     const method = action === 'request' ? subject : methodOf(step)
     if (action !== 'list' && action !== 'request')
-      catalog.use(action === 'call' ? 'tools' : action === 'read' ? 'resources' : 'prompts', subject, args)
+      tally.use(action === 'call' ? 'tools' : action === 'read' ? 'resources' : 'prompts', subject, args)
 
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
     const heard = this.answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
     const ended = sendCall(
       this.connection,
-      { method, logLevel: this.options.logLevel ?? this.file.logLevel, task: tool?.mustBeTask ? '{}' : undefined },
+      { method, logLevel: this.options.logLevel ?? this.file.logLevel },
       paramsOf(step, subject, args),
-      { timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000, onProgress: this.onProgress },
+      {
+        timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
+        onProgress: this.onProgress,
+        task: action === 'request' ? false : undefined,
+      },
     )
-    return { method, tool, lookUp, heard, startedAt, ended }
+    return { method, lookUp, heard, startedAt, ended }
   }
 
   private readonly onProgress = (params: JsonText): void => this.answerer.notice('notifications/progress', () => params)
 
   private judge(
     step: WrittenStep,
-    { method, tool, lookUp, heard, startedAt }: Sent,
-    ended: RequestResult,
+    { method, lookUp, heard, startedAt }: Sent,
+    ended: Call,
   ): { ending: Ending; save: Saved } {
-    const { connection, values, catalog } = this
+    const { connection, values } = this
     this.answerer.end()
     if (heard.misfit && this.remarks.size < MOST_REMARKS) this.remark(step, `An answer ${heard.misfit}`)
     for (const kind of step.answers?.keys() ?? [])
       if (kind !== 'roots' && !heard.asked.some((asked) => asked.method === ASKED[kind as Asked]))
         this.remark(step, `The server did not ask for ${kind}, so that answer was not used.`)
-    const reply =
-      ended.status === 'failed' ? undefined : ended.status === 'result' ? { result: ended.json } : { error: ended.json }
+    const { reply, outcome } = ended
     if (!reply && !connection.isOpen && !connection.loss)
       return { ending: stopped(startedAt), save: nothingSaved(step) }
 
     this.options.onAnswer?.(step.number, method, reply)
-    const outcome = outcomeOf(ended)
     const observed: Observed = {
       views: viewsOfCall(method, reply, heard.asked, heard.notifications),
       outcome,
-      message: outcome === 'ok' ? undefined : ended.status === 'result' ? textView(ended.json) : describeOutcome(ended),
-      ms: ended.status === 'failed' ? performance.now() - startedAt : ended.tookMs,
+      message: failureOf(ended),
+      ms: ended.ms,
     }
     const { misses, save } = judgeStep(step, observed, lookUp, values)
-    if (outcome === 'ok' && tool?.outputSchema && reply?.result)
-      misses.push(...againstOutputSchema(step, tool.outputSchema, reply.result, values))
     const reasons = heard.faults
-    if (step.action === 'call' && !tool && outcome === 'ok' && catalog.problems.has('tools'))
-      reasons.push(
-        `Its outputSchema could not be checked, because the tools could not be listed. ${values.mask(catalog.problems.get('tools') ?? '')}`,
-      )
+    if (step.action === 'call' && outcome === 'ok' && reply && 'result' in reply) {
+      const outputSchema = member(ended.tool, 'outputSchema') ?? 'null'
+      if (outputSchema !== 'null') misses.push(...againstOutputSchema(step, outputSchema, reply.result, values))
+      const problem = ended.tool === undefined && connection.lists.problem('tools')
+      if (problem)
+        reasons.push(
+          `Its outputSchema could not be checked, because the tools could not be listed. ${values.mask(problem)}`,
+        )
+    }
     const ending: Ending = {
       verdict: 'same',
       tookMs: roundMs(observed.ms),
@@ -217,11 +229,11 @@ export class WrittenScenario implements Scenario<Item> {
   }
 
   private async ask(step: WrittenStep, row: number): Promise<Ending> {
-    const { connection, catalog, values } = this
+    const { connection, tally, values } = this
     const lookUp = this.typedArguments(step, undefined).lookUp(values.inRow(step, row))
     const task = splice(step.subject, lookUp)
-    requireListedTools(step, lookUp, [...catalog.tools.keys()])
-    const tools = Array.from(catalog.tools.values(), ({ json }) => json)
+    requireListedTools(step, lookUp, this.toolNames())
+    const tools = connection.lists.items('tools')
     const startedAt = performance.now()
     const ending = await evaluate(
       step,
@@ -236,35 +248,44 @@ export class WrittenScenario implements Scenario<Item> {
         const { misses, save } = judgeStep(step, observed, lookUp, values)
         for (const [name, value] of save) values.save(name, value)
         for (const call of [observed.views.view('calls') ?? []].flat().map(asObject))
-          catalog.use('tools', asText(call.get('tool') ?? ''), call.get('args'))
+          tally.use('tools', asText(call.get('tool') ?? ''), call.get('args'))
         return misses
       },
     )
     return ending ?? stopped(startedAt)
   }
 
-  private typedArguments(step: WrittenStep, tool: Tool | undefined): TypedArguments {
-    let known = this.typed.get(step)
-    if (!known || known.tool !== tool)
-      this.typed.set(
-        step,
-        (known = {
-          tool,
-          args: new TypedArguments(step.args ?? null, step.action === 'prompt' ? 'text' : (tool?.input ?? null)),
-        }),
-      )
-    return known.args
+  private typedArguments(step: WrittenStep, tool: JsonText | undefined): TypedArguments {
+    const known = this.typed.get(step)
+    if (known && known.tool === tool) return known.args
+    const schema = tool === undefined ? null : tryParseJson(member(tool, 'inputSchema') ?? '{}')
+    const args = new TypedArguments(step.args ?? null, step.action === 'prompt' ? 'text' : (schema ?? null))
+    this.typed.set(step, { tool, args })
+    return args
+  }
+
+  private toolNames(): string[] {
+    return this.connection.lists.items('tools').flatMap((tool) => stringAt(tool, 'name') ?? [])
   }
 
   /** A test may mean to send a wrong name, so this fails nothing. */
-  private remarkOnNames(step: WrittenStep, name: string, tool: Tool | undefined, args: JsonObject | undefined): void {
-    const { tools } = this.catalog
-    if (!tool && tools.size > 0 && this.remarks.size < MOST_REMARKS)
-      this.remark(step, unknownWord('tool of the server', name, [...tools.keys()]))
-    const known = asObject(asObject(tool?.input).get('properties'))
-    for (const key of known.size > 0 ? (args?.keys() ?? []) : [])
-      if (!known.has(key) && this.remarks.size < MOST_REMARKS)
-        this.remark(step, unknownWord(`argument of ${name}`, key, [...known.keys()]))
+  private remarkOnNames(
+    step: WrittenStep,
+    name: string,
+    tool: JsonText | undefined,
+    args: JsonObject | undefined,
+  ): void {
+    if (this.remarks.size >= MOST_REMARKS) return
+    if (!tool) {
+      const names = this.toolNames()
+      if (names.length > 0) this.remark(step, unknownWord('tool of the server', name, names))
+      return
+    }
+    const known = members(member(tool, 'inputSchema', 'properties')).map(([key]) => key)
+    if (known.length === 0) return
+    for (const key of args?.keys() ?? [])
+      if (!known.includes(key) && this.remarks.size < MOST_REMARKS)
+        this.remark(step, unknownWord(`argument of ${name}`, key, known))
   }
 
   /** A test may mean to send a wrong type too. */

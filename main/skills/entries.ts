@@ -4,7 +4,7 @@ import { formatBytes } from '@shared/format'
 import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import { type Skill, type SkillFile, SKILLS_EXTENSION } from '@shared/skills'
 import type { Connection } from '../client/connection'
-import { listAll } from '../client/lists'
+import { readPages } from '../client/lists'
 import { describeOutcome } from '../client/peer'
 
 const MOST_FILES = 512
@@ -50,7 +50,7 @@ export async function listSkills(
   connection: Connection,
   signal?: AbortSignal,
 ): Promise<{ skills: Skill[]; entries: JsonText[]; problem?: string }> {
-  const { items, problem } = await listAll(connection, { method: 'skills/list', key: 'skills' }, { signal })
+  const { items, problem } = await readPages(connection, { method: 'skills/list', key: 'skills' }, { signal })
   const isDeclared = member(connection.greeting?.capabilities, 'extensions', SKILLS_EXTENSION) !== undefined
   const hint = isDeclared ? '' : `\nThe server does not declare ${SKILLS_EXTENSION}.`
   return { skills: items.map(skillOf), entries: items, problem: problem && problem + hint }

@@ -5,7 +5,7 @@ import { messageOf } from '@shared/errors'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { asObject, parseJson } from '@shared/json/value'
 import type { Skill, SkillFile, SkillVerdict } from '@shared/skills'
-import { callToEnd } from '../client/call'
+import { makeCall } from '../client/call'
 import type { Connection } from '../client/connection'
 import { describeOutcome } from '../client/peer'
 import { parseData } from '../config/import/syntax'
@@ -46,7 +46,7 @@ export async function readSkillFile(
   signal?: AbortSignal,
 ): Promise<ReadFile> {
   const { path, uri } = file
-  const outcome = await callToEnd(connection, 'resources/read', objectText({ uri: quote(uri) }), { signal })
+  const outcome = await makeCall(connection, 'resources/read', objectText({ uri: quote(uri) }), { signal })
   if (outcome.status !== 'result') return { path, verdict: 'failed', reason: describeOutcome(outcome) }
   const content = elements(member(outcome.json, 'contents')).find((item) => stringAt(item, 'uri') === uri)
   const [text, blob] = [stringAt(content, 'text'), stringAt(content, 'blob')]

@@ -3,7 +3,7 @@ import { bodyText, type Envelope } from '@shared/envelope'
 import { type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { LIST_NAMES, LISTS } from '@shared/lists'
 import { META, withMeta } from '@shared/meta'
-import { listAll } from '../client/lists'
+import { readPages } from '../client/lists'
 import { describeOutcome } from '../client/peer'
 import { isHandshake } from '../protocol/call'
 import type { ServerRun } from './server-run'
@@ -133,7 +133,7 @@ export class HostSetup {
       request: (method: string, params?: JsonText) => run.request(method, this.paramsOf(params), COMPARING),
     }
     const lists = LIST_NAMES.filter((list) => LISTS[list].capability === name)
-    const listings = await Promise.all(lists.map((list) => listAll(asker, list)))
+    const listings = await Promise.all(lists.map((list) => readPages(asker, LISTS[list])))
     return listings.map(({ items }) => items.join()).join('\n')
   }
 }

@@ -4,7 +4,7 @@ import { UserError } from '@shared/errors'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { AppSetting, RunningApp } from '../apps/running-app'
 import type { AppServer } from '../apps/server'
-import { callToEnd } from '../client/call'
+import { makeCall } from '../client/call'
 import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import type { Breakpoints } from '../intercept/breakpoints'
 import { errorReply, type Reply } from '../protocol/reply'
@@ -82,7 +82,7 @@ export class Apps {
         tool,
         toolNamed: (other) => live.toolNamed(other),
         listed: (uri) => live.lists.get('resources')?.items.find(({ id }) => id === uri)?.json,
-        request: async (method, params, signal) => replyOf(await callToEnd(connection, method, params, { signal })),
+        request: async (method, params, signal) => replyOf(await makeCall(connection, method, params, { signal })),
       },
     }
   }

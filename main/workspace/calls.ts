@@ -9,7 +9,7 @@ import { elements, type JsonText, member, objectText, quote, stringAt } from '@s
 import { isFailure } from '@shared/outcome'
 import type { OutputLine, Presented } from '@shared/presented'
 import type { Plan, Probing } from '../fuzz/probes/probe'
-import { callToEnd } from '../client/call'
+import { makeCall } from '../client/call'
 import { asCommand, asCurl } from '../client/copy-call'
 import { type LoadRun, runLoad } from '../client/load'
 import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
@@ -73,7 +73,7 @@ export class LiveCalls {
     running.set(request.key, stop)
     listeners.add(listen)
     const send = ({ method, params }: { method: string; params?: JsonText }): Promise<RequestResult> => {
-      const ended = callToEnd(connection, method, params, options)
+      const ended = makeCall(connection, method, params, options)
       if (method === 'tools/call') this.apps.takeCall(request.serverId, params, ended)
       return ended
     }
@@ -150,8 +150,8 @@ export class LiveCalls {
   }
 
   private async plan(serverId: string, request: ProbeRequest, signal?: AbortSignal): Promise<[Probing, Plan[]]> {
-    const { connection, cache } = this.connections.connected(serverId)
+    const { connection } = this.connections.connected(serverId)
     const probing = { connection, request, signal }
-    return [probing, (await import('../fuzz/probes')).planProbes(probing, cache.items('tools'))]
+    return [probing, (await import('../fuzz/probes')).planProbes(probing, connection.lists.items('tools'))]
   }
 }

@@ -37,7 +37,7 @@ export class Connections {
   }
 
   get lists(): Array<[server: string, tools: JsonText[]]> {
-    return this.openOnes.map(({ connection, cache }) => [connection.server.name, cache.items('tools')])
+    return this.openOnes.map(({ connection }) => [connection.server.name, connection.lists.items('tools')])
   }
 
   connected(serverId: string): LiveServer {

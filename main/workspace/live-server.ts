@@ -2,7 +2,7 @@ import { APP_MIME_TYPE, UI_EXTENSION } from '@shared/apps'
 import type { DebugMode } from '@shared/debug'
 import { messageOf, UserError } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
-import { type JsonText, member, stringAt } from '@shared/json/text'
+import { type JsonText, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { OutputLine } from '@shared/presented'
 import { isRevision, MODERN_REVISION, type Revision } from '@shared/revisions'
@@ -13,9 +13,9 @@ import type { Connection } from '../client/connection'
 import { CallFigures } from '../client/figures'
 import { watchHealth } from '../client/health'
 import { ListCache } from '../client/list-cache'
-import type { Listing } from '../client/lists'
+import { gapIn, type Listing } from '../client/lists'
 import { describeOutcome } from '../client/peer'
-import { setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
+import { followLists, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { readSettings } from '../config/settings'
 import type { Ask } from '../config/variables'
@@ -80,7 +80,6 @@ export class LiveServer {
   readonly connection: Connection
   readonly state: ConnectionState
   readonly lists = new Map<ListName, Listed>()
-  readonly cache = new ListCache((name, listing) => this.takeListing(name, listing))
   readonly figures = new CallFigures()
   /** Told each line of stderr, and each log message. */
   readonly listeners = new Set<(read: () => OutputLine) => void>()
@@ -132,6 +131,7 @@ export class LiveServer {
       interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server, wire), wire),
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
+      lists: new ListCache((name, listing) => this.takeListing(name, listing)),
       onOutcome: this.figures.take,
       ask: this.askingOnce(prompts.variablesAsker(server, () => this.connection.ended)),
       onResolved: (resolved) => {
@@ -173,7 +173,7 @@ export class LiveServer {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
       return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
     }
-    this.listed = this.cache.attach(connection)
+    this.listed = followLists(connection)
     await this.watchHealth(connection.server.checksHealth === true)
   }
 
@@ -195,7 +195,7 @@ export class LiveServer {
     this.cancelSignIn()
     const { signal } = (this.signingIn = new AbortController())
     await this.connection.authorizer?.signIn(this.front.browse, AbortSignal.any([signal, this.connection.ended]), true)
-    for (const { name, problem } of this.lists.values()) if (problem) void this.cache.refresh(name)
+    for (const { name, problem } of this.lists.values()) if (problem) void this.connection.lists.refresh(name)
   }
 
   cancelSignIn(): void {
@@ -227,7 +227,7 @@ export class LiveServer {
   /** A tool as this connection lists it. Just after a restart, the list may still be on its way. */
   async toolNamed(name: string | undefined): Promise<JsonText | undefined> {
     if (!this.lists.has('tools')) await Promise.race([this.listed, timeout(LIST_WAIT_MS, undefined)])
-    return this.lists.get('tools')?.items.find(({ id }) => id === name)?.json
+    return this.connection.lists.tool(name)
   }
 
   warn(warning: string): void {
@@ -255,15 +255,14 @@ export class LiveServer {
     for (const listener of this.listeners) listener(read)
   }
 
-  private takeListing(name: ListName, { items, problem, outcome }: Listing): void {
+  private takeListing(name: ListName, listing: Listing): void {
     if (this.isReplaced) return
-    // Offering resources does not oblige a server to have templates.
-    const isOptional = name === 'templates' && outcome.status === 'error' && member(outcome.json, 'code') === '-32601'
+    const { items } = listing
     const listed = {
       serverId: this.state.serverId,
       name,
       items: items.map((item, at) => itemOf(name, item, at)),
-      problem: isOptional ? undefined : problem,
+      problem: gapIn(listing),
     }
     // Later changes within the session are plain from its own frames.
     if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
@@ -286,7 +285,6 @@ export class LiveServer {
           this.update({ subscriptions: { ...this.state.subscriptions, [subscribed]: updates + 1 } })
       }
     } else if (method === 'notifications/message') this.tell(() => lineOfLog(params()))
-    else this.cache.takeNotification(method)
   }
 
   private update(changes: Partial<ConnectionState>): void {

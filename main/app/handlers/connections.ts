@@ -33,7 +33,9 @@ export function serveConnections({ connections, calls, prompts }: Workspace): vo
   handle('connections.signIn', [text], (id) => connections.signIn(id))
   handle('connections.cancelSignIn', [text], (id) => connections.live.get(id)?.cancelSignIn())
   handle('connections.signOut', [text], (id) => connections.live.get(id)?.connection.authorizer?.signOut())
-  handle('connections.refresh', [text, z.enum(LIST_NAMES)], (id, name) => connections.connected(id).cache.refresh(name))
+  handle('connections.refresh', [text, z.enum(LIST_NAMES)], (id, name) =>
+    connections.connected(id).connection.lists.refresh(name),
+  )
   handle('connections.logLevel', [text, z.enum(LOG_LEVELS)], (id, level) =>
     connections.connected(id).setLogLevel(level),
   )

@@ -5,7 +5,6 @@ import { modelOf } from '@main/agent/model'
 import { AgentRun } from '@main/agent/run'
 import { sampleWith } from '@main/agent/sampling'
 import { forModel } from '@main/agent/tool-schema'
-import { listAll } from '@main/client/lists'
 import { connectionTo } from '@main/config/connect'
 import { ToolIndex } from '@main/search/tool-index'
 import { startSession } from '@main/session/start'
@@ -38,7 +37,7 @@ test.for(['all tools', 'search'])('with %s, a call and its approval belong to on
     await connections.get(name).open()
   }
   const lists = await Promise.all(
-    [...connections].map(async ([name, one]) => [name, (await listAll(one, 'tools')).items.slice(0, 1)]),
+    [...connections].map(async ([name, one]) => [name, (await one.lists.read('tools')).items.slice(0, 1)]),
   )
   const { url } = await modelEndpoint(box, ({ tools, results }) => {
     if (mode === 'search' && results.length === 0) return { calls: [['search_tools', '{"query":"who"}']] }

@@ -3,7 +3,6 @@ import { createServer as createTlsServer } from 'node:tls'
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib'
 import { expect } from 'vitest'
 import { replay } from '@main/api'
-import { listAll } from '@main/client/lists'
 import { freePort, nodeServer, until } from '../../support'
 import { certificate } from '../../tls'
 import { test } from '../box'
@@ -12,7 +11,7 @@ import { FINE, JSON_TYPE, rpc, run, scripted, STREAM, tool } from './scripted-se
 const call = (client) => client.call('tide')
 const outcomeOfCall = ({ connection }) => connection.request('tools/call', '{"name":"tide"}')
 const list = async ({ connection }) => {
-  const { items, problem } = await listAll(connection, 'tools')
+  const { items, problem } = await connection.lists.read('tools')
   return { names: items.map((item) => JSON.parse(item).name), problem }
 }
 

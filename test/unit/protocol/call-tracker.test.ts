@@ -4,8 +4,7 @@ import { createServer } from 'node:net'
 import { createInterface } from 'node:readline'
 import fc from 'fast-check'
 import { expect } from 'vitest'
-import { callToEnd } from '@main/client/call'
-import { listAll } from '@main/client/lists'
+import { makeCall } from '@main/client/call'
 import { outcomeOf } from '@main/client/peer'
 import { connectionTo } from '@main/config/connect'
 import { SessionIndex } from '@main/session/session-index'
@@ -65,8 +64,8 @@ class Conversation {
     const options = { signal: stop.signal, timeoutMs, onProgress: () => {} }
     const ended =
       kind === 'list'
-        ? listAll(this.connection, 'tools', options).then(({ outcome }) => outcome)
-        : callToEnd(this.connection, 'tools/call', '{"name":"same","arguments":{}}', options)
+        ? this.connection.lists.read('tools', options)
+        : makeCall(this.connection, 'tools/call', '{"name":"same","arguments":{}}', options)
     const call = { kind, stop, ended, exchanges: 0, outcome: undefined }
     this.calls.push(call)
     await this.expectRequest(call)

@@ -1,4 +1,4 @@
-import { callToEnd } from '@main/client/call'
+import { makeCall } from '@main/client/call'
 import { connectionTo } from '@main/config/connect'
 import { SessionWriter } from '@main/session/writer'
 import { fixture, nodeServer } from '../../support'
@@ -9,7 +9,7 @@ export async function record(box, name, server, work, options) {
   const connection = connectionTo(server, new SessionWriter(box.path(name), server), options)
   await connection.open()
   const send = async (method, params, callOptions) => {
-    const outcome = await callToEnd(connection, method, params && JSON.stringify(params), callOptions)
+    const outcome = await makeCall(connection, method, params && JSON.stringify(params), callOptions)
     return outcome.json && JSON.parse(outcome.json)
   }
   const call = (tool, args = {}, callOptions) => send('tools/call', { name: tool, arguments: args }, callOptions)
