@@ -1,3 +1,5 @@
+import { oneLine } from './format'
+
 const LONGEST_COMPARED = 100
 
 /** How many letters must be added, dropped or changed to turn one word into the other. */
@@ -15,7 +17,12 @@ function editDistance(a: string, b: string): number {
 /** The known word that a mistyped one was most likely meant to be. */
 export function nearestWord(word: string, known: Iterable<string>): string | undefined {
   const plain = (text: string): string => text.slice(0, LONGEST_COMPARED).toLowerCase()
-  return Array.from(known, (other) => ({ other, distance: editDistance(plain(word), plain(other)) })).sort(
-    (a, b) => a.distance - b.distance,
-  )[0]?.other
+  const candidates = Array.from(known, (other) => ({ other, distance: editDistance(plain(word), plain(other)) }))
+  return candidates.sort((a, b) => a.distance - b.distance)[0]?.other
+}
+
+export function unknownWord(what: string, word: string, known: string[]): string {
+  const nearest = nearestWord(word, known)
+  const hint = nearest === undefined ? '' : ` The nearest is "${oneLine(nearest, 80)}".`
+  return `"${oneLine(word, 80)}" is not a known ${what}.${hint}`
 }

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { messageOf, UserError } from '@shared/errors'
+import { messageOf, type SyntaxFault, UserError } from '@shared/errors'
 import { type JsonText, member, numberAt } from '@shared/json/text'
 import { installedPath } from '../util/paths'
 import { readTextFileSync } from '../util/text-file'
@@ -51,7 +51,8 @@ export class ForeignLog {
   private hasReachedEnd = false
 
   constructor(path: string, format: LogFormat) {
-    const session = (this.session = new SessionBuilder(statSync(path).mtimeMs))
+    const session = new SessionBuilder(statSync(path).mtimeMs)
+    this.session = session
     if ('read' in format) readDocument(path, format, session)
     else {
       this.followed = { lines: new LogLines(path), reader: format.reader(session, basename(path)), format }
@@ -74,8 +75,10 @@ export class ForeignLog {
   /** Converts more of a log that is followed, until there is more of the session or no more of the log. */
   readOn(): void {
     const before = this.size
-    for (let hasMore = true; hasMore && this.size === before; this.append(this.session.take()))
+    for (let hasMore = true; hasMore && this.size === before;) {
       hasMore = this.readLines()
+      this.append(this.session.take())
+    }
   }
 
   slice(offset: number, length: number): Buffer {
@@ -148,6 +151,7 @@ function jsonOfYaml(source: string): JsonText {
   try {
     return yaml.jsonOfYaml(source)
   } catch (error) {
-    throw new UserError(`cannot be read as YAML: ${messageOf(error)}`)
+    const { line } = error as Partial<SyntaxFault>
+    throw new UserError(`cannot be read as YAML${line ? ` at line ${line}` : ''}: ${messageOf(error)}`)
   }
 }

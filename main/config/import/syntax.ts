@@ -1,39 +1,28 @@
 /** Reads JSON with comments, TOML and YAML into the same exact values, and says where and why a file is broken. */
 import { parse as parseToml, TomlError } from 'smol-toml'
-import { Composer, type CST, type Document, Lexer, LineCounter, Parser, visit } from 'yaml'
-import { messageOf, UserError } from '@shared/errors'
+import { SyntaxFault } from '@shared/errors'
 import type { ImportFault } from '@shared/import'
-import { isJsonNumber, type Json, JsonSyntaxError, parseJson, tryParseJson } from '@shared/json/value'
-import { MAX_JSON_DEPTH } from '@shared/limits'
+import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
+import { numbersAsSpelt, numbersAsText, Yaml, yamlDocument } from '../../util/yaml'
+
+export { SyntaxFault, yamlDocument }
 
 export type Syntax = 'json' | 'toml' | 'yaml'
 
-export class SyntaxFault extends UserError {
-  constructor(
-    message: string,
-    readonly line: number,
-    readonly column: number,
-  ) {
-    super(message)
-  }
-}
-
 export function parseConfig(text: string, syntax: Syntax, warn: (message: string) => void): Json {
   if (syntax === 'toml') return readToml(text)
-  return syntax === 'yaml' ? readYaml(text) : readJson(text, warn)
+  const hosts =
+    syntax === 'json' ? 'Hosts read only the last one, and so did Wirescope.' : 'Only the last one was read.'
+  const onRepeatedKey = (key: string, line: number): void => warn(`"${key}" is given again on line ${line}. ${hosts}`)
+  if (syntax === 'json') return readJson(text, onRepeatedKey)
+  return new Yaml(text, { scalarOf: numbersAsText, onRepeatedKey }).root
 }
 
-/** Values to send rather than settings: a number in YAML stays a number, as it was spelt. */
+/** Reads values to send rather than settings, so a number in YAML stays a number. */
 export const parseData = (text: string, syntax: 'json' | 'yaml'): Json =>
-  syntax === 'yaml' ? readYaml(text, true) : readJson(text, () => {})
+  syntax === 'yaml' ? new Yaml(text, { scalarOf: numbersAsSpelt }).root : readJson(text)
 
-class SpeltNumber {
-  constructor(readonly number: string) {}
-}
-
-function readJson(text: string, warn: (message: string) => void): Json {
-  const onRepeatedKey = (key: string, line: number): void =>
-    warn(`"${key}" is given again on line ${line}. Hosts read only the last one, and so did Wirescope.`)
+function readJson(text: string, onRepeatedKey?: (key: string, line: number) => void): Json {
   try {
     return parseJson(text, { lenient: true, onRepeatedKey })
   } catch (error) {
@@ -72,71 +61,22 @@ function likelyCause(error: JsonSyntaxError, rest: string, isAtEnd: boolean): st
   return causes[kind] ?? `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`
 }
 
-function exact(value: unknown): Json {
+function jsonOfToml(value: unknown): Json {
   if (typeof value === 'number' || typeof value === 'bigint') return { number: String(value) }
   if (typeof value === 'string' || typeof value === 'boolean') return value
-  if (value instanceof SpeltNumber) return { number: value.number }
-  if (Array.isArray(value)) return value.map(exact)
+  if (Array.isArray(value)) return value.map(jsonOfToml)
   if (value instanceof Date) return value.toISOString()
   if (typeof value !== 'object' || value === null) return null
-  const entries: Array<[unknown, unknown]> = value instanceof Map ? [...value] : Object.entries(value)
-  return new Map(entries.map(([key, item]) => [String(key), exact(item)]))
+  return new Map(Object.entries(value).map(([key, item]) => [key, jsonOfToml(item)]))
 }
 
 function readToml(text: string): Json {
   try {
-    return exact(parseToml(text, { integersAsBigInt: 'asNeeded' }))
+    return jsonOfToml(parseToml(text, { integersAsBigInt: 'asNeeded' }))
   } catch (error) {
     if (!(error instanceof TomlError)) throw error
     const advice = /escape|unicode/.test(error.message) ? ' Put a Windows path in single quotes.' : ''
     throw new SyntaxFault(`${error.message.split('\n')[0]}.${advice}`, error.line, error.column)
-  }
-}
-
-function yamlFault(lines: LineCounter, offset: number, message: string): SyntaxFault {
-  const { line, col } = lines.linePos(offset)
-  return new SyntaxFault(`${message}.`, line, col)
-}
-
-/** The library would build all of a deeply nested text before it gave up. */
-function* shallowYaml(text: string, lines: LineCounter): Generator<CST.Token> {
-  const parser = new Parser(lines.addNewLine)
-  lines.addNewLine(0)
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme)
-    if (parser.stack.length > MAX_JSON_DEPTH)
-      throw yamlFault(lines, parser.offset, `This is nested deeper than the limit of ${MAX_JSON_DEPTH}`)
-  }
-  yield* parser.end()
-}
-
-export function yamlDocument(text: string): { document: Document.Parsed | undefined; lines: LineCounter } {
-  const lines = new LineCounter()
-  // The check for repeated keys takes time in the square of their number.
-  const composer = new Composer({ merge: true, uniqueKeys: false })
-  const [document, second] = composer.compose(shallowYaml(text, lines), true, text.length)
-  const [error] = document?.errors ?? []
-  if (error) throw yamlFault(lines, error.pos[0], error.message)
-  if (second) throw yamlFault(lines, second.range[0], 'A second YAML document begins here. Give each a file of its own')
-  return { document, lines }
-}
-
-function readYaml(text: string, keepsNumbers = false): Json {
-  const { document } = yamlDocument(text)
-  if (!document) return null
-  // An argument or a variable written 007 or 1.10 means those characters.
-  visit(document, {
-    Scalar: (key, node) => {
-      const { value, source = '' } = node
-      if (typeof value !== 'number') return
-      node.value =
-        keepsNumbers && key !== 'key' && isJsonNumber(tryParseJson(source)) ? new SpeltNumber(source) : source
-    },
-  })
-  try {
-    return exact(document.toJS({ mapAsMap: true }))
-  } catch (cause) {
-    throw new UserError(`The YAML cannot be read: ${messageOf(cause)}.`)
   }
 }
 
