@@ -39,8 +39,10 @@ export function secrecyOf(name: string): Secrecy | undefined {
     .toLowerCase()
   // In capitals, it is the shell's working directory.
   if (words === 'pwd') return name === 'PWD' ? undefined : 'certain'
-  const secrecy = CERTAIN.test(words) ? 'certain' : LIKELY.test(words) ? 'likely' : POSSIBLE.test(words) && 'possible'
-  return secrecy && !ABOUT_A_SECRET.test(words) && !ANOTHER_MEANING.test(words) ? secrecy : undefined
+  if (ABOUT_A_SECRET.test(words) || ANOTHER_MEANING.test(words)) return undefined
+  if (CERTAIN.test(words)) return 'certain'
+  if (LIKELY.test(words)) return 'likely'
+  return POSSIBLE.test(words) ? 'possible' : undefined
 }
 
 /** Whether the name of a variable, header, flag or parameter says that its value is a credential. */

@@ -2,7 +2,7 @@
 import { secrecyOf } from '@shared/secrets'
 import { mapTexts, secretSettingsOf, type Server } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
-import { replaceInWords } from '../secrets/mask'
+import { AUTH_SCHEME, replaceInWords } from '../secrets/mask'
 import { isOrdinaryWord } from '../secrets/secret-set'
 import type { Secrets } from './vault'
 
@@ -13,10 +13,9 @@ export interface Sealed<Kind extends Server = Server> {
 }
 
 /** A switch, or a blank for the user to fill in. */
-const NO_SECRET = /^(?:|true|false|yes|no|on|off|none|null|<.*>)$/i
+const NOT_A_SECRET = /^(?:|true|false|yes|no|on|off|none|null|<.*>)$/i
 /** Under a name that only may be a secret's, such as KEY or AUTH, anything shorter is taken for a setting. */
 const SHORTEST_DOUBTFUL = 6
-const SCHEME = /^(?:Bearer|Basic|Token) +/i
 /** While a text is searched, each variable in it is one of these: a space or a colon in its name would mislead. */
 const STAND_IN = /\ue000(\d+)\ue001/g
 
@@ -41,10 +40,10 @@ export function sealServer<Kind extends Server>(server: Kind): Sealed<Kind> {
       standIn(fallback === undefined ? variable : `${variable}:-${fallback}`),
     )
     const takeIfSecret = (value: string, name?: string): string => {
-      const scheme = SCHEME.exec(value)?.[0] ?? ''
+      const scheme = AUTH_SCHEME.exec(value)?.[0] ?? ''
       const rest = value.slice(scheme.length)
       const isDoubtful = name !== undefined && secrecyOf(name) !== 'certain' && rest.length < SHORTEST_DOUBTFUL
-      const isSecret = marks.get(place) ? rest !== '' : !NO_SECRET.test(rest) && !isDoubtful
+      const isSecret = marks.get(place) ? rest !== '' : !NOT_A_SECRET.test(rest) && !isDoubtful
       return isSecret && rest.search(STAND_IN) === -1 ? scheme + take(rest, place) : value
     }
     if (marks.get(place) === false) return text

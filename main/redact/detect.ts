@@ -1,6 +1,7 @@
 /** Tells a credential by the name that it is held under, or by its shape. */
 import { MASK, type Secrecy, secrecyOf } from '@shared/secrets'
-import { isOrdinaryWord, type Span } from '../secrets/secret-set'
+import type { Span } from '../secrets/encodings'
+import { isOrdinaryWord } from '../secrets/secret-set'
 import { tokensIn } from '../secrets/token-shapes'
 import type { Scalar } from './json-walk'
 
@@ -17,8 +18,9 @@ function secrecyOfName(name: string): Secrecy | undefined {
   let secrecy = secrecies.get(name)
   if (secrecy === undefined) {
     if (secrecies.size === MOST_REMEMBERED) secrecies.clear()
-    // A sentence that mentions a password is no name.
-    secrecies.set(name, (secrecy = (name.split(' ').length <= 3 && secrecyOf(name)) || false))
+    // A sentence that mentions a password is not a name.
+    secrecy = (name.split(' ').length <= 3 && secrecyOf(name)) || false
+    secrecies.set(name, secrecy)
   }
   return secrecy || undefined
 }
@@ -42,29 +44,25 @@ function isCredential(value: string, secrecy: Secrecy): boolean {
   if (isStandIn(value)) return false
   if (secrecy === 'certain') return true
   if (secrecy === 'possible') return looksRandom(value)
-  return (
-    !/\s|^https?:\/\//.test(value) && value.length >= (/^[A-Za-z_]+$/.test(value) ? 12 : /^[\d.]+$/.test(value) ? 8 : 6)
-  )
+  if (/\s|^https?:\/\//.test(value)) return false
+  if (/^[A-Za-z_]+$/.test(value)) return value.length >= 12
+  return value.length >= (/^[\d.]+$/.test(value) ? 8 : 6)
 }
 
+const COOKIE_NAME = /cookies?$/i
+const COOKIE_ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite)=/i
 const SCHEME = /^(?:Bearer|Basic|Token|Bot|DPoP|ApiKey|Negotiate|NTLM) +/i
 
 /** The secret parts of a value that begins at `start` and is held under `name`. */
 function heldUnder(name: string, secrecy: Secrecy, value: string, start: number): Detected {
-  const found = `held in "${name}"`
-  const span = (from: number, length: number): Span<string> => ({
-    start: start + from,
-    end: start + from + length,
-    found,
-  })
-  if (/cookies?$/i.test(name)) {
+  const span = (from: number, length: number): Span<string> => {
+    return { start: start + from, end: start + from + length, found: `held in "${name}"` }
+  }
+  if (COOKIE_NAME.test(name)) {
     const pairs = [...value.matchAll(/(?<![^\s;])([^\s=;]+=)([^\s;]+)/g)]
     if (pairs.length === 0) return looksRandom(value) ? [span(0, value.length)] : []
     return pairs
-      .filter(
-        ([, key = '', held = '']) =>
-          !/^(?:path|domain|expires|max-age|samesite)=/i.test(key) && isCredential(held, 'likely'),
-      )
+      .filter(([, key = '', held = '']) => !COOKIE_ATTRIBUTE.test(key) && isCredential(held, 'likely'))
       .map(({ 1: key = '', 2: held = '', index }) => span(index + key.length, held.length))
   }
   const from = SCHEME.exec(value)?.[0].length ?? 0
@@ -89,7 +87,7 @@ export function detectByName({ kind, text, key, previous, isInList, holdsJson }:
 }
 
 /** Every name of a secret holds one of these. */
-export const NAME_HINT = /pass|pwd|secret|token|key|auth|bearer|credential|cookie|sig|jwt|pat(?![a-z])/i
+const NAME_HINT = /pass|pwd|secret|token|key|auth|bearer|credential|cookie|sig|jwt|pat(?![a-z])/i
 
 /** `name=`, `name:`, `"name":`, `--name `, `<name>` and `password is `. */
 const NAMED =
@@ -108,6 +106,7 @@ function stickyAt(pattern: RegExp, text: string, at: number): RegExpExecArray | 
   return pattern.exec(text)
 }
 
+/** The secret that follows one match of `NAMED`, if it is one. */
 function namedInText(text: string, groups: RegExpExecArray): Detected {
   const { 0: whole, index } = groups
   const name = groups[1] ?? groups[3] ?? groups[5] ?? groups[7] ?? ''
@@ -120,7 +119,7 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
   const start = index + whole.length
   const quoted = stickyAt(QUOTED, text, start)
   if (quoted) return heldUnder(name, secrecy, quoted[1] ?? quoted[2] ?? quoted[3] ?? '', start + 1)
-  const isCookie = /cookies?$/i.test(name)
+  const isCookie = COOKIE_NAME.test(name)
   const rest = stickyAt(isCookie ? REST_OF_LINE : START_OF_LINE, text, start)?.[0].trimEnd() ?? ''
   const line = text.slice(Math.max(0, index - 4096), index).includes('"') ? rest.split(ESCAPED_END, 1)[0]! : rest
   if (joint === '>')
@@ -130,8 +129,8 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
   const scheme = SCHEME.exec(line)?.[0] ?? ''
   // A line of a .env file or of YAML holds one value, whatever signs are in it.
   const isOwnLine = /(?:^|\n)[ \t]*(?:export |set |- )?$/.test(text.slice(Math.max(0, index - 24), index))
-  const ends =
-    isOwnLine && !/[;&]\w[\w ]*=/.test(line) ? /\s/ : isInQuery ? /[\s&#"'<>)]/ : /[\s"'<]|[;&,](?=[\w ]+[=:])/
+  let ends = isInQuery ? /[\s&#"'<>)]/ : /[\s"'<]|[;&,](?=[\w ]+[=:])/
+  if (isOwnLine && !/[;&]\w[\w ]*=/.test(line)) ends = /\s/
   const word = line.slice(scheme.length).split(ends, 1)[0] ?? ''
   const isSetting = joint === '=' && (isOwnLine || isInQuery || name === name.toUpperCase())
   const value = isSetting ? word.replace(/[,;]$|["'][,;)\]}]{0,8}$/, '') : word.replace(/["'.,;:)\]}]{1,8}$/, '')
@@ -139,8 +138,9 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
     return []
   // "password: The user's password" and "the password is wrong" are sentences, and `password=password` is code.
   if (/^\p{L}[\p{L}_'-]*$/u.test(value) && !scheme && !looksRandom(value)) {
-    const isAlone = joint === '=' || groups[3] !== undefined || (groups[2] !== undefined && isOwnLine && line === value)
-    const isProse = groups[3] !== undefined && /^(?:to|is|or|and|for|the|flag|option)$/i.test(value)
+    const isFlag = groups[3] !== undefined
+    const isAlone = joint === '=' || isFlag || (groups[2] !== undefined && isOwnLine && line === value)
+    const isProse = isFlag && /^(?:to|is|or|and|for|the|flag|option)$/i.test(value)
     if (!isAlone || isProse || (!isSetting && secrecyOfName(value))) return []
   }
   const spans = heldUnder(name, secrecy, scheme + value, start)
@@ -153,7 +153,8 @@ function namedInText(text: string, groups: RegExpExecArray): Detected {
 /** Whether a place is within a page's script. Places are asked for in order. */
 function scriptTest(text: string): (at: number) => boolean {
   const tags = text.matchAll(/<(\/?)script\b/gi)
-  let [next, isInside] = [tags.next().value, false]
+  let next = tags.next().value
+  let isInside = false
   return (at) => {
     for (; next && next.index < at; next = tags.next().value) isInside = next[1] === ''
     return isInside
@@ -182,22 +183,20 @@ const WEBHOOK =
 const NAME_THEN_VALUE = /(\bname["']?: ?["']?([\w.-]{1,64})["']?,?\s{0,64}["']?value["']?: ?["']?)([^\s"']{1,8192})/g
 
 export const KEY_BEGINS = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/
-/** To its last line, or as far as it goes when it was cut short. */
+/** A key is matched to its last line, or as far as it goes when it was cut short. */
 const PRIVATE_KEY = new RegExp(
   `${KEY_BEGINS.source}(?:(?:[\\w\\s+/=:,.()]|-(?!----)){0,20000}-----END [A-Z0-9 ]{0,40}-----|(?:\\s+[A-Za-z0-9+/=]{16,8192}){1,400})`,
   'g',
 )
 
-/** In a text without this, a credential can only be a word that gives itself away. */
-export const CONTEXT_HINT = new RegExp(
-  `${NAME_HINT.source}|@|hooks|basic |-----begin|-u |-user |mysql|mariadb|\\*\\*\\*`,
-  'i',
-)
+const isUserAndPassword = (base64: string): boolean =>
+  /^[^\p{C}\ufffd:]*:[^\p{C}\ufffd]+$/u.test(Buffer.from(base64, 'base64').toString())
 
 /** The credentials in a text that is not JSON. */
 export function detectInText(text: string): Detected {
   const spans: Detected = []
   if (text.length < 6) return spans
+  // The second group of each pattern is the credential, and the first is what stands before it.
   const each = (pattern: RegExp, found: string, accepts: (value: string) => boolean): void => {
     for (const { 1: before = '', 2: value = '', index } of text.matchAll(pattern)) {
       const start = index + before.length
@@ -214,11 +213,7 @@ export function detectInText(text: string): Detected {
     each(CURL_USER, 'a password in a command', (value) => !/^(?:\d+|pass(?:word)?)$/i.test(value))
   if (text.includes(' -p')) each(MYSQL_PASSWORD, 'a password in a command', (value) => !/^pass(?:word)?$/i.test(value))
   if (text.includes('earer ')) each(BEARER, SHAPE, (value) => /\d/.test(value) || value.length >= 16)
-  if (text.includes('Basic ')) {
-    each(BASIC, 'Basic credentials', (value) => {
-      return /^[^\p{C}\ufffd:]*:[^\p{C}\ufffd]+$/u.test(Buffer.from(value, 'base64').toString())
-    })
-  }
+  if (text.includes('Basic ')) each(BASIC, 'Basic credentials', isUserAndPassword)
   if (text.includes('-----BEGIN')) {
     for (const { 0: key, index } of text.matchAll(PRIVATE_KEY))
       spans.push({ start: index, end: index + key.length, found: 'a private key' })

@@ -2,7 +2,7 @@
 import type { CheckReport } from '@shared/checks'
 import { redactorForReplay } from './for-replay'
 
-/** Our own words, and the names of files. */
+/** These keys hold Wirescope's own words and the names of files. */
 const KEPT_KEYS = ['session', 'revision', 'rule', 'severity', 'consequence', 'fix', 'link', 'host', 'probe', 'outcome']
 
 /** The report without the secrets of its session, nor any of `secrets`. */

@@ -60,7 +60,7 @@ export interface ReplayFiles extends Watch {
   baseline: string
   /** The session that recorded the run, or that the baseline is compared with. */
   run?: string
-  /** Those known to the run. */
+  /** The secrets that the run knew of. */
   secrets?: string[]
 }
 
@@ -76,11 +76,12 @@ export async function redactorForReplay({ baseline, run, secrets = [], ...watch 
   if (run === undefined) return redactor
   await studySession(run, redactor, watch)
   if (!redactor.hasSeenMarks) return redactor
-  const [recorded, now] = [await readSteps(baseline, watch), await readSteps(run, watch)]
+  const recorded = await readSteps(baseline, watch)
+  const now = await readSteps(run, watch)
   for (const step of recorded.steps) {
-    const twin = now.steps[step.number - 1]
-    if (!step.isRedacted || twin?.method !== step.method || twin.name !== step.name) continue
-    const texts = textsOf(twin)
+    const repeated = now.steps[step.number - 1]
+    if (!step.isRedacted || repeated?.method !== step.method || repeated.name !== step.name) continue
+    const texts = textsOf(repeated)
     textsOf(step).forEach((text, at) => followMarks(redactor, tryParseJson(text ?? ''), tryParseJson(texts[at] ?? '')))
   }
   return redactor

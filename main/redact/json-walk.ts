@@ -1,8 +1,7 @@
 /** Goes through the strings and numbers of JSON, also of JSON that is held in a string, without rebuilding it. */
 import { skipValue } from '@shared/json/bytes'
 import { endOfString, skipSpace } from '@shared/json/text'
-import { BACKSLASHES, MOST_LAYERS, placeInRaw } from '../secrets/encodings'
-import type { Span } from '../secrets/secret-set'
+import { BACKSLASHES, MOST_LAYERS, placeInRaw, type Span } from '../secrets/encodings'
 
 export interface Scalar {
   kind: 'key' | 'string' | 'number'
@@ -20,7 +19,7 @@ export interface Scalar {
   holdsJson: boolean
 }
 
-/** `quoting` is set on what was found in a number: how many strings are around it. */
+/** `quoting` is set only for a number. It says how many strings are around that number. */
 export type Finding<Found> = Span<Found> & { quoting?: number }
 
 export function isJsonText(text: string): boolean {
@@ -40,7 +39,11 @@ export function findInJson<Found>(
 ): Array<Finding<Found>> {
   const all: Array<Finding<Found>> = []
   const outer: Array<Pick<Scalar, 'key' | 'isInList'>> = []
-  let [key, previous, isInList] = ['', '', false]
+  let key = ''
+  let previous = ''
+  let isInList = false
+  const findIn = (kind: Scalar['kind'], text: string, holdsJson = false): Array<Span<Found>> =>
+    find({ kind, text, key, previous, isInList, depth: outer.length, layer, holdsJson })
   for (let at = 0; at < json.length;) {
     const char = json[at]!
     if (char === '"') {
@@ -49,16 +52,7 @@ export function findInJson<Found>(
       const text = raw.includes('\\') ? (JSON.parse(json.slice(at, end)) as string) : raw
       const kind = json[skipSpace(json, end)] === ':' ? 'key' : 'string'
       const holdsJson = layer < MOST_LAYERS && isJsonText(text)
-      let spans: Array<Finding<Found>> = find({
-        kind,
-        text,
-        key,
-        previous,
-        isInList,
-        depth: outer.length,
-        layer,
-        holdsJson,
-      })
+      let spans = findIn(kind, text, holdsJson)
       if (holdsJson) spans = spans.concat(findInJson(text, find, layer + 1))
       if (spans.length > 0 && text.length < raw.length) placeInRaw(spans, raw, BACKSLASHES)
       for (const span of spans) all.push({ ...span, start: span.start + at + 1, end: span.end + at + 1 })
@@ -68,16 +62,7 @@ export function findInJson<Found>(
     } else if (char === '-' || (char >= '0' && char <= '9')) {
       NUMBER.lastIndex = at
       const text = NUMBER.exec(json)![0]
-      const [span] = find({
-        kind: 'number',
-        text,
-        key,
-        previous,
-        isInList,
-        depth: outer.length,
-        layer,
-        holdsJson: false,
-      })
+      const [span] = findIn('number', text)
       if (span) all.push({ start: at, end: at + text.length, found: span.found, quoting: layer })
       at += text.length
     } else {
@@ -86,7 +71,9 @@ export function findInJson<Found>(
         isInList = char === '['
         previous = ''
       } else if (char === '}' || char === ']') {
-        ;({ key, isInList } = outer.pop()!)
+        const parent = outer.pop()!
+        key = parent.key
+        isInList = parent.isInList
         previous = ''
       }
       at++

@@ -5,8 +5,8 @@ import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode
 export type KindFinder = (text: string, note: (secret: string, service: string) => void) => void
 
 /**
- * The first would let a text switch the others off. The rest report a whole URL or block, and only when it is intact,
- * so `detect.ts` finds those.
+ * `filter-comments` would let a text switch the other rules off. The rest report a whole URL or block, and only when it
+ * is intact, so `detect.ts` finds those.
  */
 const LEFT_OUT = /-(?:filter-comments|basicauth|database-connection-string|privatekey|gcp)$/
 

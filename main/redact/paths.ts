@@ -2,7 +2,8 @@
 import type { Slot } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import type { JsonText } from '@shared/json/text'
-import { asArray, asObject, isJsonNumber, isJsonObject, type Json, printJson, tryParseJson } from '@shared/json/value'
+import { asArray, asObject, asString, isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import { printJson, tryParseJson } from '@shared/json/value'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 import { markedType } from '@shared/secrets'
 import { timedFinder } from '../util/timed-finder'
@@ -10,25 +11,23 @@ import { timedFinder } from '../util/timed-finder'
 /** The strings and numbers in a value. */
 export function scalarsOf(value: Json): string[] {
   if (Array.isArray(value) || isJsonObject(value)) return [...value.values()].flatMap(scalarsOf)
-  return isJsonNumber(value) ? [value.number] : typeof value === 'string' ? [value] : []
+  if (isJsonNumber(value)) return [value.number]
+  return typeof value === 'string' ? [value] : []
 }
 
 /** Visits the values at the paths in a message. Paths reach into JSON in text content, as those of differences do. */
 function visitMessage(message: Json, length: number, paths: string[], visit: (slot: Slot, path: string) => void): void {
-  const visitAll = (): void => {
-    const find = timedFinder(message, length)
-    for (const path of paths)
-      for (const slot of find(path)) if (slot.value !== null && !markedType(slot.value)) visit(slot, path)
+  const texts: Array<{ block: JsonObject; text: string; inner: Json; before: JsonText }> = []
+  for (const block of asArray(asObject(asObject(message).get('result')).get('content')).map(asObject)) {
+    const text = asString(block.get('text')) ?? ''
+    const inner = /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined
+    if (inner === undefined) continue
+    texts.push({ block, text, inner, before: printJson(inner) })
+    block.set('text', inner)
   }
-  const texts = asArray(asObject(asObject(message).get('result')).get('content'))
-    .map(asObject)
-    .flatMap((block) => {
-      const text = block.get('text')
-      const inner = typeof text === 'string' && /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined
-      return inner === undefined ? [] : [{ block, text: text as string, inner, before: printJson(inner) }]
-    })
-  for (const { block, inner } of texts) block.set('text', inner)
-  visitAll()
+  const find = timedFinder(message, length)
+  for (const path of paths)
+    for (const slot of find(path)) if (slot.value !== null && !markedType(slot.value)) visit(slot, path)
   for (const { block, text, inner, before } of texts)
     if (block.get('text') === inner) block.set('text', printJson(inner) === before ? text : printJson(inner))
 }

@@ -7,7 +7,7 @@ import { mayHaveNoted, notedIn } from '../secrets/noted-secrets'
 import { SessionReader } from '../session/reader'
 import { betweenBlocks, partOf } from '../util/watch'
 import type { Redactor } from './redactor'
-import { isJsonFrame, isPlainLine, type StudyOptions, studySession } from './study'
+import { isJsonFrame, type StudyOptions, studySession } from './study'
 
 export interface CopyOptions extends StudyOptions {
   /** Where the lines that are wanted begin. By default all are. Damage is never left out. */
@@ -15,8 +15,8 @@ export interface CopyOptions extends StudyOptions {
 }
 
 const NEWLINE = Buffer.from('\n')
-/** The least that is a damaged line. */
-const OPEN = Buffer.from('{')
+/** The shortest line that is read as damaged. */
+const DAMAGED = Buffer.from('{')
 
 /** The header without secrets. It says how the session was redacted, so that `--update` and reports can do the same. */
 export function redactedHeader(bytes: Uint8Array, redactor: Redactor): Uint8Array {
@@ -47,6 +47,7 @@ function redactedDamage(bytes: Buffer, redactor: Redactor): Buffer {
   let text = bytes.toString('latin1')
   if (redactor.redaction.paths.length > 0 || mayHaveNoted(bytes))
     text = /^\{"t":[\d.]+,(?:"(?:from|event)":"[\w-]+",)?/.exec(text)?.[0] ?? '{'
+  // The space makes a string that ends with the text differ from one that was cut off.
   const padded = `${text} `
   let open = padded.indexOf('"')
   while (open !== -1 && endOfString(padded, open) < padded.length) open = padded.indexOf('"', endOfString(padded, open))
@@ -54,14 +55,14 @@ function redactedDamage(bytes: Buffer, redactor: Redactor): Buffer {
   const kept = Buffer.from(text, 'latin1')
   const result = redactor.line(kept) ?? kept
   // A line that was not UTF-8 may have become so.
-  return decodeLine(result).kind === 'damaged' ? result : Buffer.concat([result, OPEN])
+  return decodeLine(result).kind === 'damaged' ? result : Buffer.concat([result, DAMAGED])
 }
 
 /** A line that has been studied, as it is to be written, without its line ending. `bytes` is how it stands in its file. */
 export function redactedLine(line: SessionLine, bytes: Buffer, redactor: Redactor): Uint8Array {
   if (line.kind === 'damaged') return redactedDamage(bytes, redactor)
   if (line.kind === 'frame') {
-    // The note of a secret would point at it, also where it has to stay.
+    // A frame is written anew without its noted places, which would point at a secret that had to stay.
     const frame = redactedFrame(line, redactor) ?? (notedIn(bytes).length > 0 ? line : undefined)
     return frame ? Buffer.concat(encodeFrame(frame.t, frame)).subarray(0, -1) : bytes
   }
@@ -69,12 +70,8 @@ export function redactedLine(line: SessionLine, bytes: Buffer, redactor: Redacto
   return notedIn(redacted).length === 0 ? redacted : Buffer.from(withMembers(textIn(redacted), { secrets: undefined }))
 }
 
-/** Whether a whole line that has been studied is sure to stay as it is. This is quicker than decoding it. */
-export function staysAsItIs(bytes: Buffer, redactor: Redactor): boolean {
-  if (redactor.isIdle) return true
-  const text = bytes.toString()
-  return isPlainLine(text) && !text.includes('"secrets"') && !redactor.mayChange(text)
-}
+/** Whether a whole line that has been studied is sure to stay as it is, so that it need not be decoded. */
+export const staysAsItIs = (_bytes: Buffer, redactor: Redactor): boolean => redactor.isIdle
 
 /** A copy of a session, a block at a time. Without a redactor its lines stay as they are. */
 export async function* redactedBytes(
@@ -92,8 +89,9 @@ export async function* redactedBytes(
       hasMore = reader.readBytesOn((bytes, { offset }) => {
         const isDamage = damage.has(offset)
         if (offset > lastOffset || (offsets?.has(offset) === false && !isDamage)) return
-        if (bytes && (!redactor || (!isDamage && staysAsItIs(bytes, redactor)))) pieces.push(bytes, NEWLINE)
-        else pieces.push(bytes && redactor ? redactedLine(decodeLine(bytes), bytes, redactor) : OPEN, NEWLINE)
+        if (!bytes) pieces.push(DAMAGED, NEWLINE)
+        else if (!redactor || (redactor.isIdle && !isDamage)) pieces.push(bytes, NEWLINE)
+        else pieces.push(redactedLine(decodeLine(bytes), bytes, redactor), NEWLINE)
       })
       yield Buffer.concat(pieces)
     }

@@ -3,12 +3,12 @@ import { quote } from '@shared/json/text'
 import { asString, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import { type MarkedType, REDACTED } from '@shared/secrets'
 import type { RedactedValue, Redaction } from '@shared/sessions'
-import { encodingOf, findInAnyEncoding, MOST_LAYERS, readingsOf, textOfBytes } from '../secrets/encodings'
-import { type ByteSpan, KnownSecrets, notedBytes } from '../secrets/noted-secrets'
-import { replaceSpans, SHORTEST_SOUGHT, type Span } from '../secrets/secret-set'
+import { encodingOf, findInAnyEncoding, readingsOf, type Span, textOfBytes } from '../secrets/encodings'
+import { type ByteSpan, notedBytes } from '../secrets/noted-secrets'
+import { replaceSpans, SHORTEST_SOUGHT } from '../secrets/secret-set'
 import { bufferOf } from '../util/bytes'
 import { runFinder } from '../util/runs'
-import { detectByName, CONTEXT_HINT, type Detected, detectInText, KEY_BEGINS } from './detect'
+import { detectByName, type Detected, detectInText, KEY_BEGINS } from './detect'
 import { type Finding, findInJson, isJsonText, type Scalar } from './json-walk'
 import { type KindFinder, loadKnownKinds } from './known-kinds'
 import { replaceAtPaths, scalarsOf } from './paths'
@@ -16,11 +16,9 @@ import { type Secret, SecretsFound } from './secrets-found'
 
 /** Every key that secretlint knows is one such word. */
 const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
-/** The shortest that may be a token, or a secret in base64. */
-const eachWord = runFinder(/[\w+/=.-]/, 10)
 const MOST_REMEMBERED = 20_000
 const LONGEST_REMEMBERED = 200
-/** A longer one is a file in base64. */
+/** A longer word is a file in base64. */
 const LONGEST_WORD = 8192
 const WORDS_PER_SCAN = 2000
 const KNOWN = 'a known secret'
@@ -40,7 +38,7 @@ function isStructural({ kind, key, depth, layer }: Scalar, isMessage: boolean | 
 
 const SCHEMA_WORDS = /^(?:type|title|description|format|pattern|(?:min|max)\w*)$/
 
-/** One with a default, examples or a list of values may hold the secret itself. */
+/** A schema with a default, examples or a list of values may hold the secret itself. */
 const isSchema = (value: Json): boolean =>
   isJsonObject(value) &&
   /^(?:string|number|integer|boolean)$/.test(asString(value.get('type')) ?? '') &&
@@ -52,8 +50,7 @@ const isSchema = (value: Json): boolean =>
  */
 export class Redactor {
   private readonly secrets = new SecretsFound()
-  /** Those that it was given, which may be nowhere in what it studies. */
-  private readonly known = new KnownSecrets()
+  /** How many spellings the given secrets have. Those secrets may be nowhere in what is studied. */
   private readonly knownCount: number
   private hasMetKnown = false
   /** Long words that secretlint has yet to see. It is given many at once, since each run has a fixed cost. */
@@ -69,11 +66,8 @@ export class Redactor {
     readonly redaction: Redaction,
     private readonly findKinds: KindFinder | undefined,
   ) {
-    for (const secret of redaction.secrets) {
-      this.secrets.add(secret, KNOWN)
-      this.known.add(secret)
-    }
-    this.knownCount = this.secrets.size
+    for (const secret of redaction.secrets) this.secrets.add(secret, KNOWN)
+    this.knownCount = this.secrets.set.size
   }
 
   static async create(redaction: Redaction): Promise<Redactor> {
@@ -87,7 +81,7 @@ export class Redactor {
 
   /** How many values have been taken out so far. */
   get count(): number {
-    return this.secrets.count
+    return this.secrets.replaced.length
   }
 
   values(most?: number): RedactedValue[] {
@@ -99,24 +93,19 @@ export class Redactor {
     return this.secrets.hasSeenMarks
   }
 
-  /** It has nothing to take out of what it has studied. */
+  /** Whether there is nothing to take out of what it has studied. */
   get isIdle(): boolean {
-    return !this.hasFound && this.redaction.paths.length === 0
-  }
-
-  /** Whether what it has studied holds a secret. */
-  private get hasFound(): boolean {
     this.scanWords()
-    return this.hasMetKnown || this.secrets.size > this.knownCount
+    return !this.hasMetKnown && this.secrets.set.size === this.knownCount && this.redaction.paths.length === 0
   }
 
-  /** A value that stands where a baseline has a mark. It gets that mark, unless another has. */
+  /** Learns a value that stands where a baseline has a mark. The value gets that mark, unless another value has it. */
   learnBehindMark(value: string, mark: string | undefined): void {
     if (value !== '' && !REDACTED.test(value))
       this.secrets.giveMark(this.secrets.add(value, 'redacted in the baseline'), mark)
   }
 
-  /** The places that were noted as secret while recording. */
+  /** Learns the values at the places that were noted as secret while recording. */
   studyNoted(bytes: Uint8Array, spans: ByteSpan[]): void {
     for (const span of spans) {
       const [spelt = '', ...readings] = readingsOf(textOfBytes(notedBytes(bytes, span) ?? new Uint8Array()))
@@ -129,7 +118,7 @@ export class Redactor {
   studyFrame(bytes: Uint8Array, isJson?: boolean): void {
     const text = textOfBytes(bytes)
     isJson ??= isJsonText(text)
-    if (!isJson) this.studyLine(text)
+    if (!isJson) this.studyKeyLine(text)
     else if (this.redaction.paths.length > 0) {
       replaceAtPaths(text, this.redaction.paths, (value, path) => {
         // A path such as `$..password` also matches that argument's schema, whose words are no secrets.
@@ -143,38 +132,20 @@ export class Redactor {
 
   studyText(text: string, isJson = isJsonText(text)): void {
     this.secrets.reserveMarksIn(text)
-    this.hasMetKnown ||= this.known.inText(text).length > 0
+    if (this.knownCount > 0) this.hasMetKnown ||= this.secrets.set.find(text).length > 0
     if (!this.redaction.tokens) return
     if (!isJson) return this.studyPlain(text)
     findInJson(text, (scalar) => {
-      this.adopt(scalar.text, detectByName(scalar))
+      this.learn(scalar.text, detectByName(scalar))
       if (!scalar.holdsJson && scalar.kind !== 'number') this.studyPlain(scalar.text)
       return []
     })
   }
 
-  /** Studies a text quickly, if its structure does not matter. Otherwise it returns false, and the text is yet to be studied. */
-  skim(text: string): boolean {
-    if (this.redaction.paths.length > 0) return false
-    const readings = readingsOf(text)
-    if (readings.length > MOST_LAYERS || readings.some((reading) => CONTEXT_HINT.test(reading))) return false
-    this.hasMetKnown ||= this.known.inText(text).length > 0
-    if (this.redaction.tokens) for (const reading of readings) eachWord(reading, (word) => this.studyPlain(word))
-    return true
-  }
-
   /** Where the secrets that it has found so far stand in a text, as it is spelt. */
   spansIn(text: string): Array<{ start: number; end: number }> {
     this.scanWords()
-    return this.secrets.find(text, true)
-  }
-
-  /** False when a text that has been studied is sure to have nothing to take out. */
-  mayChange(text: string): boolean {
-    if (this.redaction.paths.length > 0 || this.hasShortSecret) return true
-    let readings = 0
-    const spans = findInAnyEncoding(text, (reading) => (readings++, this.secrets.find(reading, true)))
-    return spans.length > 0 || readings > MOST_LAYERS
+    return this.secrets.set.findVerbatim(text)
   }
 
   /** A frame that has been studied, without its secrets. Undefined when it has none. All its other bytes stay. */
@@ -200,13 +171,16 @@ export class Redactor {
    * left of a secret that was cut short goes too.
    */
   data<Data>(data: Data, keptKeys: string[] = []): Data {
-    const map = (change: (text: string) => string): string =>
-      JSON.stringify(data, (key, value: unknown) =>
-        typeof value === 'string' && !keptKeys.includes(key) ? change(value) : value,
-      )
-    map((text) => (this.studyText(text), text))
+    const isOpen = (key: string, value: unknown): value is string =>
+      typeof value === 'string' && !keptKeys.includes(key)
+    const json = JSON.stringify(data, (key, value: unknown) => {
+      if (isOpen(key, value)) this.studyText(value)
+      return value
+    })
     this.scanWords()
-    return JSON.parse(map((text) => this.replace(text, isJsonText(text), undefined, true))) as Data
+    return JSON.parse(json, (key, value: unknown) =>
+      isOpen(key, value) ? this.replace(value, isJsonText(value), undefined, true) : value,
+    ) as Data
   }
 
   private readonly markOfValue = (value: Json, path: string): string | undefined => {
@@ -222,11 +196,8 @@ export class Redactor {
     const original = bufferOf(bytes).toString(encoding)
     isJson ??= isJsonText(original)
     const hasPaths = isJson && isMessage && paths.length > 0
-    const text = this.replace(
-      hasPaths ? replaceAtPaths(original, paths, this.markOfValue) : original,
-      isJson,
-      isMessage,
-    )
+    const marked = hasPaths ? replaceAtPaths(original, paths, this.markOfValue) : original
+    const text = this.replace(marked, isJson, isMessage)
     return text === original ? undefined : Buffer.from(text, encoding)
   }
 
@@ -238,14 +209,15 @@ export class Redactor {
       this.studied.add(text)
     }
     findInAnyEncoding(text, (plain) => {
-      this.adopt(plain, detectInText(plain))
+      this.learn(plain, detectInText(plain))
       eachLongWord(plain, (word) => word.length <= LONGEST_WORD && this.words.add(word))
       return []
     })
     if (this.words.size >= WORDS_PER_SCAN) this.scanWords()
   }
 
-  private studyLine(line: string): void {
+  /** A server may print a private key to stderr, where each of its lines is a frame. */
+  private studyKeyLine(line: string): void {
     if (!this.redaction.tokens) return
     const body = this.isInKey && /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{4}[A-Za-z0-9+/]*={0,2}$/.exec(line.trimEnd())?.[0]
     if (body) this.secrets.add(body, 'a private key')
@@ -253,7 +225,7 @@ export class Redactor {
     this.isInKey = !line.includes('-----END') && (Boolean(body) || isBetween || KEY_BEGINS.test(line))
   }
 
-  private adopt(text: string, detected: Detected): Array<Span<Secret>> {
+  private learn(text: string, detected: Detected): Array<Span<Secret>> {
     return detected.map(({ start, end, found }) => {
       const value = text.slice(start, end)
       this.hasShortSecret ||= value.length < SHORTEST_SOUGHT
@@ -268,24 +240,22 @@ export class Redactor {
     this.findKinds?.(text, (secret, service) => this.secrets.add(secret, `looks like a token (${service})`))
   }
 
-  /** `isMessage` is undefined for a text that is no line of a session, and has no structure to keep. */
+  /** `isMessage` is undefined for a text that is not a line of a session, and has no structure to keep. */
   private replace(text: string, isJson: boolean, isMessage: boolean | undefined, mayBeCut = false): string {
-    if (this.secrets.size === 0) return text
-    const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> =>
-      findInAnyEncoding(plain, (reading) => {
-        const whole = this.secrets.find(reading, withOrdinaryWords)
-        const spans = mayBeCut ? whole.concat(this.secrets.findCut(reading)) : whole
-        return this.hasShortSecret ? spans.concat(this.adopt(reading, detectInText(reading))) : spans
-      })
+    const { set } = this.secrets
+    if (set.size === 0) return text
+    const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> => {
+      const spans = set.find(plain, { withOrdinaryWords, mayBeCut })
+      if (!this.hasShortSecret) return spans
+      return spans.concat(findInAnyEncoding(plain, (reading) => this.learn(reading, detectInText(reading))))
+    }
     const inScalar = (scalar: Scalar): Array<Span<Secret>> => {
-      const isFree = !isStructural(scalar, isMessage)
-      if (scalar.holdsJson) return this.secrets.find(scalar.text, false).filter(({ found }) => isJsonText(found.value))
+      const mayChange = !isStructural(scalar, isMessage)
+      if (scalar.holdsJson) return set.findVerbatim(scalar.text, false).filter(({ found }) => isJsonText(found.value))
       if (scalar.kind === 'number')
-        return isFree
-          ? this.secrets.find(scalar.text, true).filter(({ start, end }) => end - start === scalar.text.length)
-          : []
-      const spans = inText(scalar.text, isFree)
-      return this.hasShortSecret ? spans.concat(this.adopt(scalar.text, detectByName(scalar))) : spans
+        return set.findVerbatim(scalar.text).filter(({ start, end }) => mayChange && end - start === scalar.text.length)
+      const spans = inText(scalar.text, mayChange)
+      return this.hasShortSecret ? spans.concat(this.learn(scalar.text, detectByName(scalar))) : spans
     }
     const findings: Array<Finding<Secret>> = isJson ? findInJson(text, inScalar) : inText(text)
     if (findings.length === 0) return text

@@ -1,43 +1,38 @@
 /** The secrets that a redactor knows of, each under all its spellings, and the marks that they were given. */
 import { type MarkedType, redactedMark } from '@shared/secrets'
 import type { RedactedValue } from '@shared/sessions'
-import { spellingsOf } from '../secrets/noted-secrets'
-import { SecretSet, type Span } from '../secrets/secret-set'
+import { SecretSet } from '../secrets/secret-set'
 
 export interface Secret {
   value: string
   reason: string
-  /** Of its mark. 0 until it is first replaced. */
+  /** The number in its mark, which is 0 until it is first replaced. */
   number: number
   count: number
 }
 
-export class SecretsFound {
-  private readonly set = new SecretSet<Secret>()
-  private readonly unsought = new Map<string, Secret>()
-  private readonly replaced: Secret[] = []
-  private readonly given = new Set<number>()
-  private lastNumber = 0
+/** Shows too little of a value to give it away. */
+function hintOf(value: string): string {
+  const shown = value.length >= 12 ? 4 : Number(value.length >= 4)
+  return `${value.slice(0, shown)}… (${value.length} characters)`
+}
 
-  /** Counts spellings. */
-  get size(): number {
-    return this.set.size
-  }
+export class SecretsFound {
+  readonly set = new SecretSet<Secret>()
+  private readonly unsought = new Map<string, Secret>()
+  readonly replaced: Secret[] = []
+  private readonly givenNumbers = new Set<number>()
+  private lastNumber = 0
 
   get hasSeenMarks(): boolean {
     return this.lastNumber > 0
   }
 
-  get count(): number {
-    return this.replaced.length
-  }
-
   /** What has been replaced so far, in order. */
   values(most?: number): RedactedValue[] {
-    return this.replaced.slice(0, most).map(({ value, reason, number, count }) => {
-      const start = value.slice(0, value.length >= 12 ? 4 : value.length >= 4 ? 1 : 0)
-      return { mark: redactedMark(number), hint: `${start}… (${value.length} characters)`, reason, count }
-    })
+    return this.replaced
+      .slice(0, most)
+      .map(({ value, reason, number, count }) => ({ mark: redactedMark(number), hint: hintOf(value), reason, count }))
   }
 
   /** `readings` are other ways to read the same value. */
@@ -48,7 +43,7 @@ export class SecretsFound {
     // A slice would keep the whole of its frame in memory.
     const value = structuredClone(text)
     secret ??= { value, reason, number: 0, count: 0 }
-    for (const reading of [value, ...readings]) for (const form of spellingsOf(reading)) this.set.add(form, secret)
+    for (const reading of [value, ...readings]) this.set.add(reading, secret)
     return secret
   }
 
@@ -61,14 +56,6 @@ export class SecretsFound {
     return added
   }
 
-  find(text: string, withOrdinaryWords: boolean): Array<Span<Secret>> {
-    return this.set.find(text, withOrdinaryWords)
-  }
-
-  findCut(text: string): Array<Span<Secret>> {
-    return this.set.findCut(text)
-  }
-
   /** Keeps new marks apart from those that a text has already. */
   reserveMarksIn(text: string): void {
     if (!text.includes('***')) return
@@ -78,8 +65,8 @@ export class SecretsFound {
 
   giveMark(secret: Secret, mark: string | undefined): void {
     const number = Number(/\d+/.exec(mark ?? '')?.[0] ?? 0)
-    if (secret.number !== 0 || this.given.has(number)) return
-    this.given.add(number)
+    if (secret.number !== 0 || this.givenNumbers.has(number)) return
+    this.givenNumbers.add(number)
     secret.number = number
   }
 

@@ -1,9 +1,8 @@
 /** The first of the two passes over a session: it shows the redactor every line, and finds the damage. */
-import { isUtf8 } from 'node:buffer'
 import type { Watch } from '@shared/ipc/jobs'
 import { textIn } from '@shared/json/bytes'
 import { objectText } from '@shared/json/text'
-import { decodeLine, type FrameLine, isWholeJson, type SessionLine } from '../session/decode'
+import { decodeLine, type FrameLine, type SessionLine } from '../session/decode'
 import { notedIn } from '../secrets/noted-secrets'
 import { type Place, SessionReader, TOO_LONG } from '../session/reader'
 import { betweenBlocks } from '../util/watch'
@@ -22,12 +21,6 @@ export interface Studied {
   /** What there is of a last line that is cut short. */
   torn?: Buffer
 }
-
-/** A message or an event as the writer spells one, that needs no decoding to be read as text. */
-const PLAIN_LINE =
-  /^\{"t":[\d.]+,(?:"from":"(?:client|server)",(?:"http":\d+,)?(?:"sse":\{[^{}]*\},)?"msg":|"event":"(?!gap|withheld|app"|http-end.*"base64"))/
-
-export const isPlainLine = (text: string): boolean => PLAIN_LINE.test(text)
 
 export const isJsonFrame = (frame: FrameLine): true | undefined => (frame.envelopes?.length ? true : undefined)
 
@@ -56,14 +49,10 @@ export async function studySession(
   const studied: Studied = { lastOffset: -1, damage: new Set() }
   const study = (bytes: Buffer | undefined, place: Place, number: number): void => {
     studied.lastOffset = place.offset
-    const text = bytes?.toString() ?? ''
-    // Most lines hold nothing of interest, and that is much quicker to see than it is to decode them.
-    if (bytes && isPlainLine(text) && redactor?.skim(text) !== false && isWholeJson(bytes) && isUtf8(bytes))
-      return visit?.(bytes, text, place)
     const line = bytes ? decodeLine(bytes) : TOO_LONG
     if (redactor && bytes) studyLine(redactor, line, bytes)
     const isGap = line.kind === 'event' && line.event.event === 'gap'
-    if (line.kind !== 'damaged' && !isGap) return bytes && visit?.(bytes, text, place)
+    if (bytes && line.kind !== 'damaged' && !isGap) return visit?.(bytes, bytes.toString(), place)
     studied.damage.add(place.offset)
     onDamage?.(
       line.kind === 'damaged' ? `Line ${number} is damaged: ${line.reason}.` : `Lines are missing at line ${number}.`,

@@ -2,10 +2,16 @@
 import { isUtf8 } from 'node:buffer'
 import { bufferOf } from '../util/bytes'
 import { runFinder } from '../util/runs'
-import type { Span } from './secret-set'
+
+/** A part of a text, and what was found there. */
+export interface Span<Found> {
+  start: number
+  end: number
+  found: Found
+}
 
 interface Escaping {
-  /** Text without this has no such escape. */
+  /** The character that every such escape begins with. */
   sign: string
   pattern: RegExp
   decode(escape: string): string
@@ -17,8 +23,10 @@ const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>
 export const BACKSLASHES: Escaping = {
   sign: '\\',
   pattern: /\\(?:u[\dA-Fa-f]{4}|["'\\/bfnrt])/g,
-  decode: (escape) =>
-    escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[escape[1]!] ?? escape[1]!),
+  decode(escape) {
+    const letter = escape.charAt(1)
+    return letter === 'u' ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[letter] ?? letter)
+  },
 }
 const ESCAPINGS: Escaping[] = [
   BACKSLASHES,
@@ -72,21 +80,14 @@ export function placeInRaw<Found>(spans: Array<Span<Found>>, raw: string, { patt
 
 const eachBase64Run = runFinder(/[\w+/-]/, 10)
 
-/** Words such as "structuredContent" come again and again. */
-const notBase64 = new Set<string>()
-
 /** What a run of base64 holds, if that begins like text. Words, ids and pictures do not. */
 function textInBase64(run: string): string | undefined {
-  const isWord = run.length <= 32
-  if (!/[A-Z]/.test(run) || (isWord && notBase64.has(run))) return undefined
+  if (!/[A-Z]/.test(run)) return undefined
   const start = Buffer.from(run.slice(0, 32), 'base64')
   let printable = 0
   for (const byte of start) if ((byte >= 0x20 && byte < 0x7f) || byte === 0x0a) printable++
   const isText = printable >= start.length * 0.8 || (start.length > 12 && isUtf8(start))
-  if (isText) return textOfBytes(Buffer.from(run, 'base64'))
-  if (notBase64.size === 10_000) notBase64.clear()
-  if (isWord) notBase64.add(structuredClone(run))
-  return undefined
+  return isText ? textOfBytes(Buffer.from(run, 'base64')) : undefined
 }
 
 /** What `find` finds in a text, however it is escaped. A run of base64 in which it finds something is one span. */
@@ -105,10 +106,11 @@ export function findInAnyEncoding<Found>(
   }
   eachBase64Run(text, (run, start) => {
     const plain = textInBase64(run)
-    const [first] = plain === undefined ? [] : findInAnyEncoding(plain, find, layer + 1)
+    const first = plain && findInAnyEncoding(plain, find, layer + 1)[0]
     if (!first) return
     const end = start + run.length
-    spans.push({ start, end: end + text.slice(end, end + 2).search(/[^=]|$/), found: first.found })
+    const padding = text.slice(end, end + 2).search(/[^=]|$/)
+    spans.push({ start, end: end + padding, found: first.found })
   })
   return spans
 }

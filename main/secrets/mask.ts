@@ -3,14 +3,17 @@ import type { OAuthStep } from '@shared/oauth'
 import { isSecretName, MASK } from '@shared/secrets'
 import { secretSettingsOf, type Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
-import { type ByteSpan, KnownSecrets } from './noted-secrets'
-import { isOrdinaryWord, replaceSpans } from './secret-set'
+import { type ByteSpan, placesToNote } from './noted-secrets'
+import { isOrdinaryWord, replaceSpans, SecretSet } from './secret-set'
 import { tokensIn } from './token-shapes'
 
 /** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
 const SHORTEST_SECRET = 6
-/** A shorter one that a server was given is still looked for as a whole word, unless it is a switch or a small number. */
+/** A shorter secret that a server was given is still looked for as a whole word, unless it is a switch or a small number. */
 const SHORT_SECRET = /^(?!(?:true|false|none|null|unset|basic|oauth|auto)$)\S{4,}$/i
+
+/** The word before the credential in an `Authorization` header of a server's settings. */
+export const AUTH_SCHEME = /^(?:Bearer|Basic|Token) +/i
 
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,128}:)[^\s/]{1,512}(?=@)/g
 const URL_USER_ONLY = /(?<=\bhttps?:\/\/)[^\s/:@]{1,512}(?=@)/g
@@ -28,23 +31,34 @@ export function credentialsOf(server: Server, env: NodeJS.ProcessEnv = {}): stri
   const own = isStdio ? server.env : { ...server.headers, ...secretSettingsOf(server) }
   const inEnvironments = Object.values(server.environments ?? {}).flatMap((set) => Object.entries(set))
   const named = [...Object.entries(env), ...Object.entries(own ?? {}), ...inEnvironments]
-  const found = named.flatMap(([name, value = '']) => (isSecretName(name) ? [value] : []))
-  const note = (secret: string): string => (found.push(secret), secret)
-  replaceInWords(isStdio ? (server.args ?? []) : [server.url, server.proxy ?? ''], note)
-  if (isStdio) replaceInWords(Object.values(server.env ?? {}), note)
-  for (const [, value] of inEnvironments) replaceInWords([value], note)
-  const bare = found.map((secret) => secret.replace(/^(?:Bearer|Basic|Token) +/i, ''))
+  const found = [
+    ...named.filter(([name]) => isSecretName(name)).map(([, value = '']) => value),
+    ...secretsInWords(isStdio ? (server.args ?? []) : [server.url, server.proxy ?? '']),
+    ...secretsInWords(isStdio ? Object.values(server.env ?? {}) : []),
+    ...inEnvironments.flatMap(([, value]) => secretsInWords([value])),
+  ]
+  const bare = found.map((secret) => secret.replace(AUTH_SCHEME, ''))
   return bare.filter((secret) => !hasVariable(secret))
 }
 
-/** Longest first, so that a secret is not broken up by a shorter one inside it. */
+/** Leaves out repeats and short values, and puts the longest first. */
 export function worthMasking(secrets: string[]): string[] {
   return [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET).sort((a, b) => b.length - a.length)
 }
 
-/** `name` is what marked it as a secret, where a name did. */
+/** `name` is the flag or the variable that marked the value as a secret, if one did. */
 type Replace = (secret: string, name?: string) => string
 
+function secretsInWords(words: string[]): string[] {
+  const secrets: string[] = []
+  replaceInWords(words, (secret) => {
+    secrets.push(secret)
+    return secret
+  })
+  return secrets
+}
+
+/** Replaces the credentials that their places in a command line or a URL give away. */
 export function replaceInWords(words: string[], replace: Replace): string[] {
   return words.map((word, index) => {
     const flag = words[index - 1] ?? ''
@@ -70,21 +84,22 @@ function replaceInText(text: string, replace: Replace, depth = 0): string {
 /** Keeps credentials out of a session's header and events. Frames are never altered: their places in them are noted. */
 export class Masker {
   readonly secrets: string[] = []
-  private readonly sought = new KnownSecrets()
+  private readonly sought = new SecretSet<true>()
 
   learn(secrets: string[]): void {
     for (const secret of secrets) {
       if (this.secrets.includes(secret) || (secret.length < SHORTEST_SECRET && !SHORT_SECRET.test(secret))) continue
       this.secrets.push(secret)
-      this.sought.add(secret)
+      this.sought.add(secret, true)
     }
   }
 
   /** Where the known secrets are in a frame or a line. Undefined when it has none. */
   placesIn(bytes: Uint8Array): ByteSpan[] | undefined {
-    return this.sought.inBytes(bytes)
+    return placesToNote(bytes, this.sought)
   }
 
+  /** Masks the known secrets, and whatever else looks like one. */
   text(text: string): string {
     return this.known(replaceInText(text, () => MASK))
   }
@@ -132,16 +147,15 @@ export class Masker {
   }
 
   known(text: string): string {
-    return replaceSpans(text, this.sought.inText(text), () => MASK)
+    return replaceSpans(text, this.sought.find(text), () => MASK)
   }
 
   /** A password such as "postgres" is a mere word in a package's name, or in the rest of the URL that it stands in. */
   private words(words: string[] = []): string[] {
     return replaceInWords(words, () => MASK).map((word, at) => {
       if (word !== words[at] && this.secrets.includes(words[at] ?? '')) return MASK
-      const placed: string[] = []
-      replaceInText(words[at] ?? '', (secret) => (placed.push(secret), MASK))
-      const spans = this.sought.inText(word).filter(({ start, end }) => {
+      const placed = secretsInWords([words[at] ?? ''])
+      const spans = this.sought.find(word).filter(({ start, end }) => {
         const found = word.slice(start, end)
         const isInName = /[a-z]-$/.test(word.slice(Math.max(0, start - 2), start)) || word.startsWith('://', end)
         return !isOrdinaryWord(found) || !(isInName || placed.includes(found))

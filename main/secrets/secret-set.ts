@@ -1,11 +1,8 @@
-/** Finds any number of secrets in a text, in a time that does not depend on how many there are. */
-
-/** A part of a text, and what was found there. */
-export interface Span<Found> {
-  start: number
-  end: number
-  found: Found
-}
+/**
+ * The one way to find known secrets in a text, in all their encodings, and to replace them. The time that it takes does
+ * not depend on how many secrets there are.
+ */
+import { findInAnyEncoding, type Span } from './encodings'
 
 /** Anything shorter occurs too often by chance to be looked for. */
 export const SHORTEST_SOUGHT = 3
@@ -14,6 +11,7 @@ const OVERLAP = 32
 
 /** No report quotes more of a text than this. */
 const LONGEST_CUT = 2000
+/** What follows a text that may have been cut short. */
 const CUT = /^(?:$|\.$|"|\.\.\.)/
 
 /** A password such as "admin" or "1234" is also a part of other words, so it counts only where it stands alone. */
@@ -22,21 +20,38 @@ export const isOrdinaryWord = (secret: string): boolean =>
 
 const isWordAt = (text: string, at: number): boolean => /[A-Za-z0-9]/.test(text[at] ?? '')
 
-/** Of the last three characters: what came before them is shifted out. */
+/** A rolling hash of the last three characters: what came before them is shifted out. */
 const hashOn = (hash: number, code: number): number => ((hash << 5) ^ code) & 0x7fff
+
+/** A secret, and the forms of it that unescaping does not lead back from. */
+function spellingsOf(secret: string): string[] {
+  if (/^[!-~]*$/.test(secret)) return [secret]
+  // A form sends a space as a plus, a frame that is not UTF-8 is read as Latin-1, and stderr comes a line at a time.
+  const lines = secret.includes('\n') ? secret.split('\n').map((line) => line.trim()) : []
+  const keyLines = lines.filter((line) => /[\w+/]{16}|^[\w+/]{6,15}==?$/.test(line))
+  return [secret, secret.replaceAll(' ', '+'), Buffer.from(secret).toString('latin1'), ...keyLines]
+}
+
+interface FindOptions {
+  /** False leaves out the secrets that are also ordinary words. */
+  withOrdinaryWords?: boolean
+  /** Also finds the first part of a secret where the text was cut short. */
+  mayBeCut?: boolean
+}
 
 /** A node of a radix tree. It stands for the first `length` characters of `text`. */
 interface Node<Found> {
   text: string
   length: number
-  found: Found | undefined
-  next: Map<number, Node<Found>> | undefined
+  found?: Found
+  next?: Map<number, Node<Found>>
 }
 
 export class SecretSet<Found> {
+  /** How many spellings there are. */
   size = 0
-  private readonly root: Node<Found> = { text: '', length: 0, found: undefined, next: undefined }
-  /** By the hash of three characters, whether a secret may begin with them. Most places in a text stop here. */
+  private readonly root: Node<Found> = { text: '', length: 0 }
+  /** Marks the hashes of the three characters that each secret begins with, which rules out most places in a text. */
   private readonly starts = new Uint8Array(0x8000)
 
   get(secret: string): Found | undefined {
@@ -47,16 +62,29 @@ export class SecretSet<Found> {
 
   /** A secret that is there already keeps what it was first added with. */
   add(secret: string, found: Found): void {
+    for (const spelling of spellingsOf(secret)) this.insert(spelling, found)
+  }
+
+  /** Finds the secrets however they are escaped or encoded. The spans come in any order. */
+  find(text: string, { withOrdinaryWords = true, mayBeCut = false }: FindOptions = {}): Array<Span<Found>> {
+    if (this.size === 0) return []
+    return findInAnyEncoding(text, (reading) => {
+      const whole = this.findVerbatim(reading, withOrdinaryWords)
+      return mayBeCut ? whole.concat(this.findCut(reading)) : whole
+    })
+  }
+
+  private insert(secret: string, found: Found): void {
     let node = this.root
     while (node.length < secret.length) {
       const code = secret.charCodeAt(node.length)
       const children = (node.next ??= new Map<number, Node<Found>>())
-      let child = children.get(code) ?? { text: secret, length: secret.length, found: undefined, next: undefined }
+      let child: Node<Found> = children.get(code) ?? { text: secret, length: secret.length }
       let shared = node.length + 1
       while (shared < child.length && child.text.charCodeAt(shared) === secret.charCodeAt(shared)) shared++
       if (shared < child.length) {
         const next = new Map([[child.text.charCodeAt(shared), child]])
-        child = { text: child.text, length: shared, found: undefined, next }
+        child = { text: child.text, length: shared, next }
       }
       children.set(code, child)
       node = child
@@ -67,10 +95,9 @@ export class SecretSet<Found> {
       this.starts[[0, 1, 2].reduce((hash, at) => hashOn(hash, secret.charCodeAt(at)), 0)] = 1
   }
 
-  /** In order. Two may overlap, but none lies inside another. */
-  find(text: string, withOrdinaryWords = true): Array<Span<Found>> {
+  /** Finds the secrets that are not encoded, in order. Two spans may overlap, but none lies inside another. */
+  findVerbatim(text: string, withOrdinaryWords = true): Array<Span<Found>> {
     const spans: Array<Span<Found>> = []
-    if (this.size === 0) return spans
     for (let at = this.nextStart(text, 0); at !== -1; at = this.nextStart(text, at + 1)) {
       const span = this.longestAt(text, at, withOrdinaryWords)
       const last = spans.at(-1)
@@ -83,10 +110,11 @@ export class SecretSet<Found> {
   }
 
   /** The first parts of secrets that stop where a text may have been cut short: at an ellipsis, a quote or its end. */
-  findCut(text: string): Array<Span<Found>> {
+  private findCut(text: string): Array<Span<Found>> {
     const spans: Array<Span<Found>> = []
     for (let start = this.nextStart(text, 0); start !== -1; start = this.nextStart(text, start + 1)) {
-      let [node, length] = [this.root, 0]
+      let node = this.root
+      let length = 0
       for (; length < LONGEST_CUT; length++) {
         const code = text.charCodeAt(start + length)
         const next = length === node.length ? node.next?.get(code) : node

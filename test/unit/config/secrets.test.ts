@@ -124,3 +124,12 @@ test('what the first release took for a secret, and did not store, is still read
   const secrets = await secretsOfServer(saved)
   expect(mapTexts(saved, (text) => fill(text, (name) => secrets[name]))).toMatchObject(given)
 })
+
+test('a known secret is masked also where it is escaped inside base64', () => {
+  const secret = 'oePlP"\\ é&%/dqDNW'
+  const masker = new Masker()
+  masker.learn([secret])
+  expect(masker.text(`got ${Buffer.from(JSON.stringify({ db: { passwd: secret } })).toString('base64')}`)).toBe(
+    'got ***',
+  )
+})
