@@ -1,7 +1,8 @@
-import { existsSync, type FSWatcher, lstatSync, readdirSync, realpathSync, statSync, watch } from 'node:fs'
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { existsSync, lstatSync, realpathSync, type Stats, statSync } from 'node:fs'
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
+import type { FSWatcher } from 'chokidar'
 import picomatch from 'picomatch'
-import { codeOf, messageOf } from '@shared/errors'
+import { messageOf } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { dataPath } from './paths'
 
@@ -9,9 +10,7 @@ import { dataPath } from './paths'
 const SETTLE_MS = { save: 15, build: 250 }
 const MOST_FOLDERS = 10_000
 /** A running server or its tools write these themselves. A pattern can still name one. */
-const NOISY_FOLDERS = new Set(
-  '.git node_modules __pycache__ .venv venv .mypy_cache .pytest_cache .ruff_cache'.split(' '),
-)
+const NOISY_FOLDER = /^(?:\.git|node_modules|__pycache__|\.?venv|\.(?:mypy|pytest|ruff)_cache)$/
 const NOISY_FILE =
   /(?:\.(?:log|pyc|sw[a-px]|tmp|tsbuildinfo|DS_Store)|~|___jb_\w+___|[\\/](?:4913|\.#[^\\/]*|#[^\\/]*#))$/
 
@@ -21,172 +20,140 @@ interface Pattern {
   root: string
   /** How many levels below the root a match can be. */
   depth: number
-  test(inside: string): boolean
+  matches(belowRoot: string): boolean
 }
 
-/** The parts of the way from a folder down to a path, if it is that folder or inside it. */
+/** The names on the way from a folder down to a path. Undefined when the path is outside the folder. */
 function partsBelow(folder: string, path: string): string[] | undefined {
   const way = relative(folder, path)
   const parts = way.split(sep).filter(Boolean)
   return parts[0] === '..' || isAbsolute(way) ? undefined : parts
 }
 
+const plainPath = (root: string): Pattern => ({ given: root, root, depth: Infinity, matches: () => true })
+
 function patternOf(given: string, base: string): Pattern {
   const parts = resolve(base, given.replaceAll('\\', '/')).split(sep)
   const upTo = (end: number): string => resolve(`${parts.slice(0, end).join(sep)}${sep}`)
   // A folder may really be called "[id]" or "app (old)".
   const first = parts.findIndex((part, at) => /[*?[{(]/.test(part) && !existsSync(upTo(at + 1)))
-  if (first === -1) return { given, root: upTo(parts.length), depth: Infinity, test: () => true }
+  if (first === -1) return { ...plainPath(upTo(parts.length)), given }
   const glob = parts.slice(first).join('/')
   const depth = glob.includes('**') ? Infinity : parts.length - first
-  return { given, root: upTo(first), depth, test: picomatch(glob, { dot: true }) }
+  return { given, root: upTo(first), depth, matches: picomatch(glob, { dot: true }) }
 }
 
-function matches({ root, test }: Pattern, path: string): boolean {
+/** Whether a pattern takes this file, or may take files in this folder. */
+function takes({ given, root, depth, matches }: Pattern, path: string, isFolder: boolean): boolean {
   const parts = partsBelow(root, path)
-  return parts !== undefined && test(parts.join('/'))
+  if (!parts || parts.some((part) => NOISY_FOLDER.test(part) && !given.includes(part))) return false
+  if (isFolder) return parts.length < depth
+  return given.endsWith(NOISY_FILE.exec(path)?.[0] ?? '') && matches(parts.join('/'))
 }
 
-const isNoisy = ({ given }: Pattern, parts: string[]): boolean =>
-  parts.some((part) => NOISY_FOLDERS.has(part) && !given.includes(part))
+function leavesOut({ root, matches }: Pattern, path: string): boolean {
+  const parts = partsBelow(root, path)
+  return parts !== undefined && matches(parts.join('/'))
+}
 
-/** Those that begin at a file or folder that is not there, which is most often a slip. */
+/** Whether a path is a link that leads somewhere. */
+const isLink = (path: string): boolean =>
+  existsSync(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true
+
+const wantedIn = (patterns: string[], base: string): Pattern[] =>
+  patterns.filter((given) => given[0] !== '!').map((given) => patternOf(given, base))
+
+/** The files and folders that patterns begin at and that are not there, which is most often a mistake. */
 export const missingRoots = (patterns: string[], base: string): string[] =>
-  patterns.flatMap((given) => (given[0] === '!' ? [] : patternOf(given, base).root)).filter((root) => !existsSync(root))
+  wantedIn(patterns, base)
+    .map(({ root }) => root)
+    .filter((root) => !existsSync(root))
 
 export interface FileWatchOptions {
   onChange(path: string): void
   onProblem(message: string): void
-  /** Files that we write ourselves. The data folder is always one. */
+  /** Files that Wirescope writes itself. The data folder is always one. */
   ignored?: string[]
 }
 
-/**
- * Watches files, folders and globs, which need not exist yet. It watches folder by folder: editors save by putting a
- * new file in the old one's place, builds remove their whole output, and Node's recursive watch reads `node_modules`.
- */
+/** Watches files, folders and globs, which need not exist yet. A pattern that starts with `!` leaves files out. */
 export class FileWatch {
+  /** Resolves when the folders have been scanned. */
+  readonly ready: Promise<void>
   private readonly wanted: Pattern[]
   private readonly unwanted: Pattern[]
-  private readonly ignored: string[]
-  private readonly watchers = new Map<string, FSWatcher>()
+  private readonly folders = new Set<string>()
+  private watcher: FSWatcher | undefined
   private timer: NodeJS.Timeout | undefined
-  private toldAt = -Infinity
-  private hasComplained = false
+  private lastBurstAt = -Infinity
+  private hasWarned = false
+  private isClosed = false
 
-  /** A pattern that starts with `!` leaves files out. */
   constructor(
     patterns: string[],
     base: string,
     private readonly options: FileWatchOptions,
   ) {
-    this.wanted = patterns.filter((given) => given[0] !== '!').map((given) => patternOf(given, base))
-    this.unwanted = patterns.filter((given) => given[0] === '!').map((given) => patternOf(given.slice(1), base))
-    this.ignored = [dataPath(), ...(options.ignored ?? [])]
-    for (const { root } of this.wanted) {
-      // A save changes the file that a link leads to, and nothing in the link's own folder.
-      if (isLinkToFile(root)) this.wanted.push(patternOf(realpathSync(root), base))
-      let above = dirname(root)
-      while (!existsSync(above) && above !== dirname(above)) above = dirname(above)
-      this.enter(partsBelow(base, above) && existsSync(base) ? base : above)
-    }
+    const negated = patterns.filter((given) => given[0] === '!').map((given) => patternOf(given.slice(1), base))
+    this.wanted = wantedIn(patterns, base)
+    this.unwanted = [...negated, ...[dataPath(), ...(options.ignored ?? [])].map(plainPath)]
+    this.ready = this.wanted.length > 0 ? this.start(resolve(base)) : Promise.resolve()
   }
 
   close(): void {
+    this.isClosed = true
     clearTimeout(this.timer)
-    for (const watcher of this.watchers.values()) watcher.close()
-    this.watchers.clear()
+    void this.watcher?.close()
   }
 
-  private isLeftOut(path: string): boolean {
-    return this.ignored.some((own) => partsBelow(own, path)) || this.unwanted.some((pattern) => matches(pattern, path))
+  private async start(base: string): Promise<void> {
+    const startedAt = Date.now()
+    const { watch } = await import('chokidar')
+    if (this.isClosed) return
+    // A build may remove a root with the folders above it, so the watch begins higher up.
+    const tops = this.wanted.map(({ root }) => (partsBelow(base, dirname(root)) ? base : dirname(root)))
+    const ignored = (path: string, stats?: Stats): boolean => this.isIgnored(resolve(path), stats)
+    const watcher = watch([...new Set(tops)], { ignored, atomic: false, alwaysStat: true })
+    this.watcher = watcher
+    let isScanning = true
+    watcher
+      // The first scan adds every file. Only a file that was saved while the scan was starting has changed.
+      .on('add', (path, stats) => (!isScanning || Math.floor(stats?.ctimeMs ?? 0) > startedAt) && this.changed(path))
+      .on('change', (path) => this.changed(path))
+      .on('unlink', (path) => this.changed(path))
+      .on('unlinkDir', (path) => this.folders.delete(resolve(path)))
+      .on('error', (error) => this.warn(`Some files cannot be watched: ${messageOf(error)}`))
+    await new Promise<void>((done) => watcher.once('ready', done))
+    isScanning = false
   }
 
-  private isWanted(path: string): boolean {
-    const [noise] = NOISY_FILE.exec(path) ?? []
-    return this.wanted.some((pattern) => {
-      const parts = partsBelow(pattern.root, path)
-      if (!parts || (noise && !pattern.given.endsWith(noise))) return false
-      return !isNoisy(pattern, parts) && pattern.test(parts.join('/'))
-    })
-  }
-
-  private leadsToRoot(path: string): boolean {
-    return this.wanted.some(({ root }) => partsBelow(path, root))
-  }
-
-  private mayHoldMatches(folder: string): boolean {
-    return this.wanted.some((pattern) => {
-      const parts = partsBelow(pattern.root, folder)
-      return parts !== undefined && parts.length < pattern.depth && !isNoisy(pattern, parts)
-    })
-  }
-
-  /** With `isNew`, the files in it count as changed: they may have been written before it was watched. */
-  private enter(folder: string, isNew = false): void {
-    if (this.watchers.has(folder)) return
-    if (this.watchers.size >= MOST_FOLDERS)
-      return this.complain(`Only the first ${formatNumber(MOST_FOLDERS)} folders are watched. Narrow the patterns.`)
-    try {
-      const watcher = watch(folder, (event, name) => name && this.notice(join(folder, name), event))
-      this.watchers.set(
-        folder,
-        watcher.on('error', () => this.leave(folder)),
-      )
-      for (const entry of readdirSync(folder, { withFileTypes: true }))
-        if (isNew || !entry.isFile()) this.look(join(folder, entry.name), isNew)
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT') this.complain(`${folder} cannot be watched: ${messageOf(error)}`)
-    }
-  }
-
-  private leave(folder: string): void {
-    if (!this.watchers.has(folder)) return
-    for (const [path, watcher] of this.watchers) {
-      if (!partsBelow(folder, path)) continue
-      watcher.close()
-      this.watchers.delete(path)
-    }
-  }
-
-  private notice(path: string, event: 'rename' | 'change'): void {
-    // Another folder may have taken the name.
-    if (event === 'rename') this.leave(path)
-    this.look(path, true)
-  }
-
-  private look(path: string, isChange: boolean): void {
-    if (this.isLeftOut(path)) return
-    const leadsToRoot = this.leadsToRoot(path)
-    // Links are followed only where a pattern names them, so that a loop of them cannot be walked for ever.
-    const isFolder = isDirectory(path, leadsToRoot ? statSync : lstatSync)
-    if (isFolder && (leadsToRoot || this.mayHoldMatches(path))) this.enter(path, isChange)
-    else if (!isFolder && isChange && this.isWanted(path)) this.changed(path)
+  /** chokidar asks about each path twice, and gives its stats only the second time. */
+  private isIgnored(path: string, stats: Stats | undefined): boolean {
+    if (this.unwanted.some((pattern) => leavesOut(pattern, path))) return true
+    if (!stats || this.wanted.some(({ root }) => partsBelow(path, root))) return false
+    if (!this.wanted.some((pattern) => takes(pattern, path, stats.isDirectory()))) return true
+    // A link to a folder is followed only where a pattern names it, so that a loop of links is not walked for ever.
+    if (isLink(path)) return statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false
+    if (!stats.isDirectory()) return false
+    if (this.folders.size < MOST_FOLDERS) this.folders.add(path)
+    if (this.folders.has(path)) return false
+    this.warn(`Only the first ${formatNumber(MOST_FOLDERS)} folders are watched. Narrow the patterns.`)
+    return true
   }
 
   private changed(path: string): void {
-    const isBuild = performance.now() - this.toldAt < SETTLE_MS.build
+    const isBuild = performance.now() - this.lastBurstAt < SETTLE_MS.build
+    if (isBuild) this.lastBurstAt = performance.now()
+    const report = (): void => {
+      this.lastBurstAt = performance.now()
+      this.options.onChange(isLink(path) ? realpathSync(path) : path)
+    }
     clearTimeout(this.timer)
-    this.timer = setTimeout(
-      () => ((this.toldAt = performance.now()), this.options.onChange(path)),
-      isBuild ? SETTLE_MS.build : SETTLE_MS.save,
-    )
-    if (isBuild) this.toldAt = performance.now()
+    this.timer = setTimeout(report, isBuild ? SETTLE_MS.build : SETTLE_MS.save)
   }
 
-  private complain(message: string): void {
-    if (!this.hasComplained) this.options.onProblem(message)
-    this.hasComplained = true
+  private warn(message: string): void {
+    if (!this.hasWarned) this.options.onProblem(message)
+    this.hasWarned = true
   }
 }
-
-function isDirectory(path: string, stat: typeof statSync): boolean {
-  try {
-    return stat(path).isDirectory()
-  } catch {
-    return false
-  }
-}
-
-const isLinkToFile = (path: string): boolean =>
-  existsSync(path) && lstatSync(path).isSymbolicLink() && !isDirectory(path, statSync)
