@@ -138,6 +138,11 @@ function codexStdio({ command, args, env = {}, cwd }: StdioServer): object {
 
 function codexRemote({ transport, url, headers = {} }: RemoteServer, notes: Set<string>): object {
   if (transport === 'sse') notes.add('Codex speaks Streamable HTTP only, and this server uses HTTP+SSE.')
+  return { url, ...codexHeaders(headers) }
+}
+
+/** Codex fills in no variables. It has settings that name them. */
+export function codexHeaders(headers: Record<string, string>): { http_headers?: object } {
   const fixed: Record<string, string> = {}
   const fromEnv: Record<string, string> = {}
   let tokenName: string | undefined
@@ -148,7 +153,6 @@ function codexRemote({ transport, url, headers = {} }: RemoteServer, notes: Set<
     else fixed[header] = value
   }
   return defined({
-    url,
     bearer_token_env_var: tokenName,
     http_headers: orNothing(fixed),
     env_http_headers: orNothing(fromEnv),

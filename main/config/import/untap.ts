@@ -9,6 +9,16 @@ export function tapWordIn(words: string[]): number | undefined {
   return at > 0 && IS_WIRESCOPE.test(words[at - 1] ?? '') ? at : undefined
 }
 
+/** The server with a URL that a tap's words lead to, if they name one. */
+export function bridgeIn(words: string[]): Required<Pick<RemoteServer, 'transport' | 'url' | 'headers'>> | undefined {
+  const valuesOf = (flag: string): string[] => words.filter((_word, at) => words[at - 1] === flag)
+  const [url] = valuesOf('--url')
+  if (url === undefined) return undefined
+  const transport = (['http', 'sse'] as const).find((kind) => valuesOf('--transport').includes(kind)) ?? 'auto'
+  const headers = valuesOf('--header').map((header) => splitAt(header, ':').map((part) => part.trim()))
+  return { transport, url, headers: Object.fromEntries(headers) }
+}
+
 /** The server behind a tap. Any other server comes back as it is. */
 export function untap(server: Server): Server {
   if (server.transport !== 'stdio') return server
@@ -20,14 +30,8 @@ export function untap(server: Server): Server {
   const [command, ...args] = words.slice(dashes + 1)
   if (dashes !== -1 && command) return { ...server, command, args, env }
 
-  const valuesOf = (flag: string): string[] => words.filter((_word, index) => index > at && words[index - 1] === flag)
-  const [url] = valuesOf('--url')
-  if (url === undefined) return server
-  const transport = (['http', 'sse'] as const).find((kind) => valuesOf('--transport').includes(kind)) ?? 'auto'
-  const headers = Object.fromEntries(
-    valuesOf('--header').map((header) => splitAt(header, ':').map((part) => part.trim())),
-  )
+  const bridge = bridgeIn(words.slice(at))
+  if (!bridge) return server
   const { name, disabled, envFile, includeTools, excludeTools, timeoutSeconds, startupSeconds } = server
-  const limits = { includeTools, excludeTools, timeoutSeconds, startupSeconds }
-  return { name, disabled, envFile, ...limits, transport, url, headers } satisfies RemoteServer
+  return { name, disabled, envFile, includeTools, excludeTools, timeoutSeconds, startupSeconds, ...bridge }
 }

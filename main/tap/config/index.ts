@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '@shared/errors'
 import { describeFault } from '@shared/import'
 import type { TapPlan } from '@shared/ipc/taps'
+import { escapeRegExp } from '@shared/regexp'
 import type { Server } from '@shared/server'
 import { CR_ONLY, importText, isCrOnly, syntaxOf } from '../../config/import'
 import { hostNamedBy } from '../../config/import/places'
@@ -13,13 +14,12 @@ import { dataPath } from '../../util/paths'
 import { readTextFile } from '../../util/text-file'
 import { PRIVATE, writeWholeFile } from '../../util/write-file'
 import { launcherPath, writeLauncher } from '../launcher'
-import type { Entry } from './entry'
-import { JsonEntry } from './json'
-import { SettingsEntry } from './settings-entry'
+import { Entry } from './entry'
+import { JSONC } from './json'
 import { TOML } from './toml'
 import { YAML } from './yaml'
 
-const MOST_READINGS = 20
+const MOST_CANDIDATES = 20
 const HEADERS_SHOWN =
   'Its headers become arguments of a command, which other users of this computer can see. Keep a secret in a variable.'
 
@@ -31,9 +31,8 @@ function backupOf({ path, name }: NonNullable<Server['source']>, moment: 'tap' |
 function entryIn(text: string, server: Server): Entry {
   const syntax = syntaxOf(text, server.source?.path)
   if (!syntax) throw new UserError(`${server.source?.path} is not a JSON, TOML or YAML config, so it cannot be tapped.`)
-  if (syntax === 'json') return new JsonEntry(text, server)
-  if (isCrOnly(text)) throw new UserError(`${server.source?.path}: ${CR_ONLY}`)
-  return new SettingsEntry(syntax === 'toml' ? TOML : YAML, text, server)
+  if (syntax !== 'json' && isCrOnly(text)) throw new UserError(`${server.source?.path}: ${CR_ONLY}`)
+  return new Entry({ json: JSONC, toml: TOML, yaml: YAML }[syntax], text, server)
 }
 
 /** What each server of a config runs or reaches. A tap is read as the server behind it. */
@@ -48,7 +47,8 @@ function targetsIn(text: string, path: string): unknown[] {
 /** Puts back the very characters that a tap replaced, if they have not been touched since. */
 function withoutChange(text: string, before: string, after: string): string | undefined {
   const shortest = Math.min(before.length, after.length)
-  let [head, tail] = [0, 0]
+  let head = 0
+  let tail = 0
   while (head < shortest && before[head] === after[head]) head++
   while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++
   const [old, changed = ''] = [before, after].map((whole) => whole.slice(head, whole.length - tail))
@@ -58,20 +58,16 @@ function withoutChange(text: string, before: string, after: string): string | un
 
 /** The texts that a config could have had before its tap, had a URL or a header's value always been what it is now. */
 function withEdits(backup: string, before: string[], now: string[]): string[] {
-  return before.reduce(
-    (texts, old, at) =>
-      old === now[at] || !old
-        ? texts
-        : texts
-            .flatMap((text) => {
-              const parts = text.split(old)
-              const edited = (cut: number): string =>
-                parts.slice(0, cut).join(old) + now[at] + parts.slice(cut).join(old)
-              return parts.slice(1, MOST_READINGS).map((_part, cut) => edited(cut + 1))
-            })
-            .slice(0, MOST_READINGS),
-    [backup],
-  )
+  let texts = [backup]
+  for (const [at, old] of before.entries()) {
+    if (!old || old === now[at]) continue
+    const withOneEdit = (text: string): string[] =>
+      Array.from(text.matchAll(new RegExp(escapeRegExp(old), 'g')))
+        .slice(0, MOST_CANDIDATES)
+        .map(({ index }) => text.slice(0, index) + now[at] + text.slice(index + old.length))
+    texts = texts.flatMap(withOneEdit).slice(0, MOST_CANDIDATES)
+  }
+  return texts
 }
 
 function attempt<Value>(work: () => Value): Value | undefined {
@@ -98,6 +94,7 @@ export async function planTap(server: Server): Promise<TapPlan> {
   const before = await readTextFile(path)
   const targets = targetsIn(before, path)
   const entry = entryIn(before, server)
+  // A change is sound if it switches the tap, and every server still runs or reaches what it did.
   const isSound = (text: string | undefined): text is string =>
     text !== undefined &&
     attempt(
@@ -115,12 +112,8 @@ export async function planTap(server: Server): Promise<TapPlan> {
     throw new UserError(
       `"${name}" is written in a way that Wirescope cannot change safely, such as with a YAML anchor that others use. Change ${path} by hand.`,
     )
-  const hasHeaders =
-    !entry.isTapped &&
-    entryIn(after, server)
-      .bridged.slice(1)
-      .some((value) => !value.includes('$'))
-  const warning = hasHeaders ? HEADERS_SHOWN : undefined
+  const headerValues = entryIn(after, server).bridged.slice(1)
+  const warning = !entry.isTapped && headerValues.some((value) => !value.includes('$')) ? HEADERS_SHOWN : undefined
   return { path, isTapped: entry.isTapped, before, after, warning }
 }
 
@@ -130,14 +123,13 @@ export async function applyTap(server: Server, shown: string): Promise<string> {
   if (before !== shown)
     throw new UserError(`${path} has changed since it was shown. Open this again to see the new change.`)
   const bytes = await readFile(path)
-  const mark = bytes.subarray(0, bytes.length - Buffer.byteLength(before))
-  if (!bytes.subarray(mark.length).equals(Buffer.from(before)))
+  const byteOrderMark = bytes.subarray(0, bytes.length - Buffer.byteLength(before))
+  if (!bytes.subarray(byteOrderMark.length).equals(Buffer.from(before)))
     throw new UserError(`${path} is not UTF-8. Save it as UTF-8 first.`)
 
   const backup = backupOf(server.source!, wasTapped ? 'restore' : 'tap')
-
   await writeWholeFile(backup, bytes, PRIVATE)
   await writeLauncher()
-  await writeWholeFile(path, Buffer.concat([mark, Buffer.from(after)]))
+  await writeWholeFile(path, Buffer.concat([byteOrderMark, Buffer.from(after)]))
   return backup
 }

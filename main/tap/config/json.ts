@@ -1,161 +1,79 @@
-/** Taps one entry of a host's JSON config, and restores it, by changing as few characters as will do. */
-import {
-  applyEdits,
-  type Edit,
-  findNodeAtLocation,
-  getNodePath,
-  getNodeValue,
-  type Node,
-  parseTree,
-} from 'jsonc-parser'
-import { UserError } from '@shared/errors'
-import { quote } from '@shared/json/text'
-import type { Server } from '@shared/server'
-import { tapWordIn } from '../../config/import/untap'
-import { bridgedIn, bridgeWords, type Entry, NO_TARGET, notCarried, valuesAfter, WHOLE_LINE } from './entry'
+/** Changes JSON in its text, by as few characters as will do, so that its comments and its layout stay. */
+import { isDeepStrictEqual } from 'node:util'
+import { applyEdits, type Edit, findNodeAtLocation, type Node, parse, parseTree } from 'jsonc-parser'
+import type { Settings, Syntax } from './entry'
 
-const URL_KEY = /^(?:url|serverUrl|httpUrl)$/i
-const REMOTE_KEY = /^(?:url|serverUrl|httpUrl|headers|type|transport)$/i
-const BRIDGE_KEY = /^(?:command|args|type)$/i
+export const span = (from: number, to: number, content = ''): Edit => ({ offset: from, length: to - from, content })
+
+/** A value as JSON on one line. */
+export function written(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(written).join(', ')}]`
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value)
+  return `{ ${Object.entries(value)
+    .map(([key, item]) => propertyText(key, item))
+    .join(', ')} }`
+}
+
+const propertyText = (key: string, value: unknown): string => `${JSON.stringify(key)}: ${written(value)}`
+
+/** How many items two lists end with, if one list only has more items at its start than the other. Otherwise 0. */
+export function sharedTail(old: unknown[], value: unknown): number {
+  if (!Array.isArray(value)) return 0
+  const count = Math.min(old.length, value.length)
+  return isDeepStrictEqual(old.slice(-count), value.slice(-count)) ? count : 0
+}
 
 const keyOf = (property: Node): string => String(property.children?.[0]?.value)
-const valueOf = (object: Node | undefined, key: RegExp): Node | undefined =>
-  object?.type === 'object' ? object.children?.find((property) => key.test(keyOf(property)))?.children?.[1] : undefined
 const endOf = ({ offset, length }: Node): number => offset + length
-const span = (from: number, to: number, content = ''): Edit => ({ offset: from, length: to - from, content })
-const listed = (words: string[]): string => words.map(quote).join(', ')
 
-export class JsonEntry implements Entry {
-  private readonly node: Node
-  /** Zed once kept the path and the arguments inside "command". */
-  private readonly launch: Node
-  private readonly command: Node | undefined
-  private readonly args: Node | undefined
+/** The line break and the indentation before a node, or a space if it does not begin its line. */
+const gapBefore = (text: string, node: Node): string =>
+  /\r?\n[ \t]*$/.exec(text.slice(node.parent?.offset, node.offset))?.[0] ?? ' '
 
-  constructor(
-    private readonly text: string,
-    private readonly server: Server,
-  ) {
-    const name = server.source?.name
-    const found: Node[] = []
-    const visit = (node: Node): void => {
-      const value = node.type === 'object' ? findNodeAtLocation(node, [name ?? '']) : undefined
-      if (value && (valueOf(value, /^command$/i) ?? valueOf(value, URL_KEY))) found.push(value)
-      node.children?.forEach(visit)
-    }
+/** A list that only gains or loses items at its start keeps the others, with their comments. */
+function valueEdit(text: string, node: Node, value: unknown): Edit {
+  const items = node.type === 'array' ? (node.children ?? []) : []
+  const kept = sharedTail(
+    items.map((item) => item.value),
+    value,
+  )
+  if (kept === 0) return span(node.offset, endOf(node), written(value))
+  const added = (value as unknown[]).slice(0, -kept).map(written).join(', ')
+  return span(items[0]!.offset, items.at(-kept)!.offset, added && `${added},${gapBefore(text, items[0]!)}`)
+}
+
+/** Takes a property out, and keeps the comments before it. */
+function removal(text: string, property: Node, all: Node[]): Edit {
+  const previous = all[all.indexOf(property) - 1]
+  if (!previous) return span(property.offset, all[1]?.offset ?? endOf(property))
+  const comments = text.slice(endOf(previous), property.offset).replace(/^\s*,/, '')
+  return span(endOf(previous), endOf(property), comments.trim() && comments)
+}
+
+function editsOf(text: string, all: Node[], changes: Settings): Edit[] {
+  const touched = all.filter((property) => Object.hasOwn(changes, keyOf(property)))
+  const isRemoved = (property: Node): boolean => changes[keyOf(property)] === undefined
+  const set = Object.keys(changes).filter((key) => changes[key] !== undefined)
+  const added = set.filter((key) => !all.some((property) => keyOf(property) === key))
+  const [first, ...others] = touched
+  if (!first) return []
+  // When keys are exchanged for others, all that changes is written where the first of the old keys stood.
+  if (added.length > 0 && touched.some(isRemoved)) {
+    const properties = set.map((key) => propertyText(key, changes[key])).join(`,${gapBefore(text, first)}`)
+    return [span(first.offset, endOf(first), properties), ...others.map((property) => removal(text, property, all))]
+  }
+  const edits = touched.map((property) =>
+    isRemoved(property)
+      ? removal(text, property, all)
+      : valueEdit(text, property.children![1]!, changes[keyOf(property)]),
+  )
+  return [...edits, ...added.map((key) => span(endOf(first), endOf(first), `, ${propertyText(key, changes[key])}`))]
+}
+
+export const JSONC: Syntax = {
+  read: (text) => parse(text, [], { allowTrailingComma: true }),
+  change(text, path, changes) {
     const root = parseTree(text, [], { allowTrailingComma: true })
-    if (root) visit(root)
-    const node =
-      found.find((entry) => getNodePath(entry).includes(server.workspaceFolder ?? '')) ??
-      found.find((entry) => getNodePath(entry)[0] !== 'projects') ??
-      found[0]
-    if (!node) throw new UserError(`${server.source?.path} has no server "${name}" any more.`)
-    const command = valueOf(node, /^command$/i)
-    this.node = node
-    this.launch = command?.type === 'object' ? command : node
-    this.command = valueOf(this.launch, /^(?:command|path)$/i)
-    this.args = this.command?.type === 'array' ? this.command : valueOf(this.launch, /^args$/i)
-  }
-
-  get isTapped(): boolean {
-    return tapWordIn(this.words.map(({ value }) => String(value))) !== undefined
-  }
-
-  get bridged(): string[] {
-    return bridgedIn(this.words.map(({ value }) => String(value)))
-  }
-
-  /** The command and its arguments. */
-  private get words(): Node[] {
-    return [...(this.command?.type === 'string' ? [this.command] : []), ...(this.args?.children ?? [])]
-  }
-
-  tapped(launcher: string, flags: string[]): string {
-    const { command, args, server } = this
-    if (!command) return this.throughBridge(launcher, flags)
-    const own = ['tap', ...flags, '--']
-    if (command === args) return this.edited(this.prepend(command, listed([launcher, ...own])))
-    // A host that gives "command" to a shell takes a whole command line there.
-    const isLine = server.transport === 'stdio' && String(command.value).startsWith(`${server.command} `)
-    if (isLine) throw new UserError(WHOLE_LINE)
-    const words = `${listed(own)}, ${this.raw(command)}`
-    if (args && args.type !== 'array') throw new UserError('Its "args" is not a list. Make it one, and try again.')
-    const addition = args ? this.prepend(args, words) : span(endOf(command), endOf(command), `, "args": [${words}]`)
-    return this.edited(span(command.offset, endOf(command), quote(launcher)), addition)
-  }
-
-  restored(original: this | undefined): string {
-    const { words, command, args } = this
-    const dashes = words.findIndex(({ value }) => value === '--')
-    const [real, next] = dashes === -1 ? [] : words.slice(dashes + 1)
-    const first = args?.children?.[0]
-    if (!real || !first || !command) return this.unbridged(original)
-    if (command === args) return this.edited(span(first.offset, real.offset))
-    const property = args.parent!
-    const isOurs = !next && original !== undefined && !original.args && this.launch.children?.[0] !== property
-    return this.edited(
-      span(command.offset, endOf(command), this.raw(real)),
-      isOurs ? this.removal(property) : span(first.offset, next?.offset ?? endOf(real)),
-    )
-  }
-
-  private throughBridge(launcher: string, flags: string[]): string {
-    const { node, server } = this
-    if (valueOf(node, /^oauth$/i)) throw new UserError(notCarried('"oauth"'))
-    if (valueOf(node, /^type$/i)?.value === 'remote') throw new UserError(notCarried('the type "remote"'))
-    const headers = Object.entries<unknown>(
-      valueOf(node, /^headers$/i) ? getNodeValue(valueOf(node, /^headers$/i)!) : {},
-    )
-    const words = ['tap', ...flags, ...bridgeWords(String(valueOf(node, URL_KEY)?.value), server.transport, headers)]
-    const type = valueOf(node, /^type$/i) ? ['"type": "stdio"'] : []
-    return this.swapped(REMOTE_KEY, [...type, `"command": ${quote(launcher)}`, `"args": [${listed(words)}]`])
-  }
-
-  private unbridged(original: this | undefined): string {
-    const values = this.words.map(({ value }) => String(value))
-    const after = (flag: string): string[] => valuesAfter(flag, values)
-    const [url] = after('--url')
-    if (url === undefined) throw new UserError(NO_TARGET)
-    const kept = (original?.node.children ?? []).filter((property) => REMOTE_KEY.test(keyOf(property)))
-    const type = kept.filter((property) => /^t/i.test(keyOf(property))).map((property) => original!.raw(property))
-    const headers = after('--header').map((header) =>
-      header.replace(/^(.*?):\s*(.*)$/s, (_all, name: string, value: string) => `${quote(name)}: ${quote(value)}`),
-    )
-    return this.swapped(BRIDGE_KEY, [
-      ...type,
-      `${quote(kept.map(keyOf).find((key) => URL_KEY.test(key)) ?? 'url')}: ${quote(url)}`,
-      ...(headers.length > 0 ? [`"headers": { ${headers.join(', ')} }`] : []),
-    ])
-  }
-
-  /** Puts these properties where the first of those that match stood, and takes the others out. */
-  private swapped(old: RegExp, properties: string[]): string {
-    const all = this.node.children ?? []
-    const [first, ...others] = all.filter((property) => old.test(keyOf(property)))
-    const indent = /\r?\n[ \t]*$/.exec(this.text.slice(this.node.offset, first?.offset))?.[0] ?? ' '
-    const removals = others.map((property) => this.removal(property))
-    return this.edited(span(first!.offset, endOf(first!), properties.join(`,${indent}`)), ...removals)
-  }
-
-  /** Of a property that is not the first. The comments before it stay. */
-  private removal(property: Node): Edit {
-    const all = property.parent?.children ?? []
-    const from = endOf(all[all.indexOf(property) - 1]!)
-    const comments = this.text.slice(from, property.offset).replace(/^\s*,/, '')
-    return span(from, endOf(property), comments.trim() && comments)
-  }
-
-  private prepend(array: Node, words: string): Edit {
-    const first = array.children?.[0]
-    const gap = /\r?\n[ \t]*$/.exec(this.text.slice(array.offset, first?.offset ?? array.offset))?.[0] ?? ' '
-    return first ? span(first.offset, first.offset, `${words},${gap}`) : span(array.offset + 1, array.offset + 1, words)
-  }
-
-  private raw(node: Node): string {
-    return this.text.slice(node.offset, endOf(node))
-  }
-
-  private edited(...edits: Edit[]): string {
-    return applyEdits(this.text, edits)
-  }
+    return applyEdits(text, editsOf(text, (root && findNodeAtLocation(root, path))?.children ?? [], changes))
+  },
 }

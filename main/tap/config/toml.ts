@@ -1,6 +1,6 @@
 import { parse, patch } from '@decimalturn/toml-patch'
 import { messageOf, UserError } from '@shared/errors'
-import type { Settings, Syntax } from './settings-entry'
+import type { Settings, Syntax } from './entry'
 
 export const TOML: Syntax = {
   read(text) {

@@ -1,20 +1,15 @@
 /** Changes YAML in its text, since the library would lay the whole document out anew. */
-import { isDeepStrictEqual } from 'node:util'
 import { applyEdits, type Edit } from 'jsonc-parser'
-import { isMap, isNode, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml'
+import { isMap, isNode, isScalar, isSeq, type Pair, type YAMLMap } from 'yaml'
 import { UserError } from '@shared/errors'
-import { yamlDocument } from '../../config/import/syntax'
-import type { Syntax } from './settings-entry'
+import { printJson } from '@shared/json/value'
+import { startOf, Yaml, yamlDocument } from '../../util/yaml'
+import type { Settings, Syntax } from './entry'
+import { sharedTail, span, written } from './json'
 
-const span = (from: number, to: number, content = ''): Edit => ({ offset: from, length: to - from, content })
-const startOf = (node: unknown): number => (isNode(node) && node.range?.[0]) || 0
 /** A block's range takes in the line break after it. */
 const endOf = (node: unknown, text: string): number =>
   text.slice(0, (isNode(node) && node.range?.[1]) || 0).trimEnd().length
-
-/** JSON is YAML too. */
-const written = (value: unknown): string =>
-  Array.isArray(value) ? `[${value.map(written).join(', ')}]` : JSON.stringify(value)
 
 /** A line break, and the indentation up to this place. */
 const lineTo = (text: string, at: number): string =>
@@ -22,22 +17,20 @@ const lineTo = (text: string, at: number): string =>
 
 /** A list that only gains or loses items at its start keeps the others, with their comments. */
 function valueEdit(text: string, { key, value: node }: Pair, value: unknown): Edit {
-  const whole = span(
-    text.indexOf(':', endOf(key, text)) + 1,
-    Math.max(endOf(node, text), endOf(key, text) + 1),
-    ` ${written(value)}`,
+  const items = isSeq(node) ? node.items : []
+  const kept = sharedTail(
+    items.map((item) => isScalar(item) && item.source),
+    value,
   )
-  if (!isSeq(node) || !Array.isArray(value) || node.items.length === 0 || value.length === 0) return whole
-  const old = node.items.map((item) => (isScalar(item) ? item.source : undefined))
-  const shared = Math.min(old.length, value.length)
-  if (!isDeepStrictEqual(old.slice(-shared), value.slice(-shared))) return whole
-  const first = startOf(node.items[0])
+  const keyEnd = endOf(key, text)
+  if (kept === 0 || !isSeq(node))
+    return span(text.indexOf(':', keyEnd) + 1, Math.max(endOf(node, text), keyEnd + 1), ` ${written(value)}`)
   const gap = node.flow ? ', ' : `${lineTo(text, startOf(node))}- `
-  const added = value.slice(0, -shared).map((item) => written(item) + gap)
-  return span(first, startOf(node.items[old.length - shared]), added.join(''))
+  const added = (value as unknown[]).slice(0, -kept).map((item) => written(item) + gap)
+  return span(startOf(items[0]), startOf(items.at(-kept)), added.join(''))
 }
 
-function editsOf(text: string, map: YAMLMap, changes: Record<string, unknown>): Edit[] {
+function editsOf(text: string, map: YAMLMap, changes: Settings): Edit[] {
   const keyOf = ({ key }: Pair): string => (isScalar(key) ? String(key.value) : '')
   const gap = map.flow ? ', ' : lineTo(text, startOf(map.items[0]?.key))
   const added = Object.entries(changes)
@@ -47,7 +40,8 @@ function editsOf(text: string, map: YAMLMap, changes: Record<string, unknown>): 
     if (!Object.hasOwn(changes, keyOf(pair))) return []
     const value = changes[keyOf(pair)]
     if (value !== undefined) return [valueEdit(text, pair, value)]
-    const [from, to] = [startOf(pair.key), endOf(pair.value, text)]
+    const from = startOf(pair.key)
+    const to = endOf(pair.value, text)
     // What is new takes the place of the first key that goes.
     if (added.length > 0) return [span(from, to, added.splice(0).join(gap))]
     if (at === 0) return [span(from, startOf(map.items[1]?.key))]
@@ -60,13 +54,9 @@ function editsOf(text: string, map: YAMLMap, changes: Record<string, unknown>): 
 
 export const YAML: Syntax = {
   read(text) {
-    const { document } = yamlDocument(text)
     // An argument that is written 007 or true means those characters.
-    if (document)
-      visit(document, {
-        Seq: (_key, { items }) => items.forEach((item) => isScalar(item) && (item.value = item.source)),
-      })
-    return document?.toJS()
+    const { root } = new Yaml(text, { scalarOf: ({ value, source = '' }) => (value === null ? null : source) })
+    return JSON.parse(printJson(root))
   },
   change(text, path, changes) {
     const map = yamlDocument(text).document?.getIn(path, true)
