@@ -1,7 +1,8 @@
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`
-  const [unit, size] = bytes < 999_500 ? ['kB', 1e3] : bytes < 999_500_000 ? ['MB', 1e6] : ['GB', 1e9]
-  return `${(bytes / size).toFixed(bytes / size < 9.95 ? 1 : 0)} ${unit}`
+  const scaled = (size: number): string => (bytes / size).toFixed(bytes / size < 9.95 ? 1 : 0)
+  if (bytes < 999_500) return `${scaled(1e3)} kB`
+  return bytes < 999_500_000 ? `${scaled(1e6)} MB` : `${scaled(1e9)} GB`
 }
 
 export function formatDuration(ms: number): string {

@@ -63,11 +63,9 @@ export const withHelperAllowed = <Kind extends Server>(server: Kind): Kind =>
 export function describeLimits(server: Server): string[] {
   const { includeTools, excludeTools, timeoutSeconds } = server
   const { oauth = {}, headersHelper = undefined } = server.transport === 'stdio' ? {} : server
+  const offered = includeTools?.length ? `only ${includeTools.join(', ')}` : 'none of its tools'
   return [
-    includeTools &&
-      (includeTools.length > 0
-        ? `the gateway offers only ${includeTools.join(', ')}`
-        : 'the gateway offers none of its tools'),
+    includeTools && `the gateway offers ${offered}`,
     excludeTools && `the gateway withholds ${excludeTools.join(', ')}`,
     timeoutSeconds && `a request times out after ${timeoutSeconds} s`,
     oauth.clientId && `signs in as the client ${oauth.clientId}, and comes back to ${redirectUriOf(oauth)}`,

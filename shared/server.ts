@@ -195,11 +195,17 @@ export function mapTexts<Kind extends Server>(server: Kind, change: (text: strin
   return copy as Kind
 }
 
-export function textsOf(server: Server): string[] {
-  const texts: string[] = []
-  mapTexts(server, (text) => (texts.push(text), text))
+/** Each text of a server, after its place. */
+export function placedTextsOf(server: Server): Array<[place: string, text: string]> {
+  const texts: Array<[string, string]> = []
+  mapTexts(server, (text, place) => {
+    texts.push([place, text])
+    return text
+  })
   return texts
 }
+
+export const textsOf = (server: Server): string[] => placedTextsOf(server).map(([, text]) => text)
 
 /** A value that a server's settings name and Wirescope does not have. */
 export interface Question extends ServerInput {

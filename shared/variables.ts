@@ -8,7 +8,7 @@ export const isBuiltInVariable = (name: string): boolean => BUILT_IN.split('|').
 
 export const hasVariable = (text: string): boolean => text.search(VARIABLE) !== -1
 
-/** Each as it is written between `${` and `}`, without its default. */
+/** Each variable as it is written between `${` and `}`, without its default. */
 export const variablesIn = (server: Server): string[] =>
   textsOf(server).flatMap((text) => Array.from(text.matchAll(VARIABLE), ([, variable = '']) => variable))
 

@@ -14,18 +14,12 @@ export async function serversIn(config: string | undefined, onSkipped?: (message
 export function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {
   const found =
     servers.find((server) => server.name === name) ??
-    servers.find((server) =>
-      name === undefined ? servers.length === 1 : server.name.toLowerCase() === name.toLowerCase(),
-    )
+    servers.find((server) => server.name.toLowerCase() === name?.toLowerCase()) ??
+    (name === undefined && servers.length === 1 ? servers[0] : undefined)
   if (found) return found
-  const known =
-    servers.length > 0
-      ? `It has: ${servers.map((server) => server.name).join(', ')}.`
-      : 'It has none; see wirescope import.'
+  const names = servers.map((server) => server.name).join(', ')
+  const known = servers.length > 0 ? `It has: ${names}.` : 'It has none; see wirescope import.'
   const place = config ?? 'The list of saved servers'
-  throw new UserError(
-    name === undefined
-      ? `Choose a server of ${place} with --server. ${known}`
-      : `${place} has no server "${name}". ${known}`,
-  )
+  if (name === undefined) throw new UserError(`Choose a server of ${place} with --server. ${known}`)
+  throw new UserError(`${place} has no server "${name}". ${known}`)
 }

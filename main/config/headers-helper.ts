@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { messageOf } from '@shared/errors'
 import { oneLine } from '@shared/format'
-import { asString, isJsonObject, tryParseJson } from '@shared/json/value'
+import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { RemoteServer } from '@shared/server'
 import { expandHome, loginEnvironment } from '../transport/launch'
 import { endTree } from '../transport/process-tree'
@@ -28,13 +28,13 @@ async function outputOf(command: string, server: RemoteServer): Promise<string> 
     detached: process.platform !== 'win32',
     windowsHide: true,
   })
-  const late = AbortSignal.timeout(WAIT_MS)
+  const timeout = AbortSignal.timeout(WAIT_MS)
   const exited = new Promise((resolve) => child.once('exit', resolve))
   try {
     const [out, err] = await Promise.all([
       readUpTo(child.stdout, MAX_OUTPUT_BYTES),
       readUpTo(child.stderr, MAX_OUTPUT_BYTES),
-      once(child, 'close', { signal: late }),
+      once(child, 'close', { signal: timeout }),
     ])
     if (child.exitCode === 0) return new TextDecoder().decode(out)
     throw failure(
@@ -43,7 +43,9 @@ async function outputOf(command: string, server: RemoteServer): Promise<string> 
   } catch (error) {
     if (error instanceof Unreachable) throw error
     if (child.pid !== undefined) await endTree(child.pid, () => {}, exited)
-    throw failure(late.aborted ? `did not end within ${WAIT_MS / 1000} s.` : `could not be run: ${messageOf(error)}.`)
+    throw failure(
+      timeout.aborted ? `did not end within ${WAIT_MS / 1000} s.` : `could not be run: ${messageOf(error)}.`,
+    )
   }
 }
 
@@ -60,7 +62,7 @@ export async function withHelperHeaders(server: RemoteServer): Promise<RemoteSer
   // What it printed may hold a token, and so stays out of the message.
   if (!isJsonObject(printed) || [...printed.values()].some((value) => value !== null && typeof value !== 'string'))
     throw failure('must print one JSON object of header names and text values, and printed something else.')
-  const given = [...printed].flatMap(([name, value]) => (value ? [[name, asString(value) ?? ''] as const] : []))
+  const given = [...printed].filter((header): header is [string, string] => Boolean(header[1]))
   const names = given.map(([name]) => name.toLowerCase())
   const fixed = Object.entries(server.headers ?? {}).filter(([name]) => !names.includes(name.toLowerCase()))
   return { ...server, headers: Object.fromEntries([...fixed, ...given]) }

@@ -17,7 +17,7 @@ const schema = z.looseObject({
   saved: z.array(z.object({ name: z.string(), text: z.string() })).default(() => []),
 })
 
-/** A server chooses its tools' names, so they are no fit names for files. */
+/** A server chooses its tools' names, so they are not safe as the names of files. */
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24)
 const folderOf = (serverId: string): string => dataPath('calls', digest(serverId))
 const file = (serverId: string, subject: string): StoredFile<Memory> =>
@@ -33,12 +33,11 @@ export function changeMemory(serverId: string, subject: string, change: MemoryCh
       const others = memory.earlier.filter(({ text }) => text !== change.sent)
       if (kept(change.sent)) memory.earlier = [{ at: Date.now(), text: change.sent }, ...others].slice(0, MOST_EARLIER)
     } else if ('forget' in change) memory.saved = memory.saved.filter(({ name }) => name !== change.forget)
-    else if (kept(change.text))
-      memory.saved = [
-        ...memory.saved.filter(({ name }) => name !== change.save),
-        { name: change.save, text: change.text },
-      ]
-    else throw new UserError(`A saved call may have ${LONGEST_KEPT / 1024} KiB at most.`)
+    else {
+      if (!kept(change.text)) throw new UserError(`A saved call may have ${LONGEST_KEPT / 1024} KiB at most.`)
+      const others = memory.saved.filter(({ name }) => name !== change.save)
+      memory.saved = [...others, { name: change.save, text: change.text }]
+    }
     return memory
   })
 }

@@ -1,13 +1,13 @@
 /** A saved server's secrets and remembered answers: what they are, and where each is kept. */
 import type { KeptSecret, SecretChanges } from '@shared/ipc/servers'
-import { mapTexts, type SavedServer, type Server } from '@shared/server'
+import { placedTextsOf, type SavedServer, type Server } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
 import { sealServer } from './seal'
 import { forgetSecrets, outdatedIn, readSecrets, type Secrets, setOutdated, whereKept, writeSecrets } from './vault'
 
 const isSealed = (variable: string): boolean => variable.startsWith('secret:')
 
-/** Those that were never stored are read from the config that the server came from, unless the user has changed them. */
+/** Secrets that were never stored are read from the server's own config, unless the user has changed them. */
 export async function secretsOfServer(server: Server & { id?: string }): Promise<Secrets> {
   const stored = server.id === undefined ? {} : await readSecrets(server.id)
   if (!server.source || variablesIn(server).every((variable) => !isSealed(variable) || variable in stored))
@@ -27,18 +27,13 @@ async function secretsInSource(server: Server): Promise<Secrets> {
 
 /** Finds what stands in the original where the saved server has a secret, also if only the user took it for one. */
 function byComparison(saved: Server, original: Server): Secrets {
-  const textsIn = (server: Server): Map<string, string> => {
-    const texts = new Map<string, string>()
-    mapTexts(server, (text, place) => (texts.set(place, text), text))
-    return texts
-  }
-  const count = (server: Server): number | undefined => (server.transport === 'stdio' ? server.args?.length : 0)
-  const originals = textsIn(original)
+  const argumentCount = (server: Server): number | undefined => (server.transport === 'stdio' ? server.args?.length : 0)
+  const originals = new Map(placedTextsOf(original))
   const found: Secrets = {}
-  for (const [place, template] of textsIn(saved)) {
+  for (const [place, template] of new Map(placedTextsOf(saved))) {
     const text = originals.get(place)
     const [before = '', variable, ...rest] = template.split(/\$\{(secret:[^{}]+)\}/)
-    const hasMoved = place.startsWith('argument ') && count(saved) !== count(original)
+    const hasMoved = place.startsWith('argument ') && argumentCount(saved) !== argumentCount(original)
     if (text === undefined || variable === undefined || hasMoved) continue
     const filled = (value: string): string => fill(template, (name) => (name === variable ? value : undefined))
     const times = 1 + rest.filter((part, at) => at % 2 === 1 && part === variable).length
@@ -55,11 +50,8 @@ export async function keepSecrets(server: SavedServer, secrets: Secrets): Promis
   if (names.length === 0 || !server.source) return
   const inSource = await secretsInSource(server)
   const changed = names.filter((name) => inSource[name] !== secrets[name])
-  await setOutdated(
-    server.id,
-    names.filter((name) => !changed.includes(name)),
-    false,
-  )
+  const unchanged = names.filter((name) => !changed.includes(name))
+  await setOutdated(server.id, unchanged, false)
   await setOutdated(server.id, changed, true)
 }
 
@@ -69,14 +61,15 @@ export async function changeSecrets(server: SavedServer, changes: SecretChanges)
   await forgetSecrets(server.id, (name) => forgotten.includes(name))
   if (server.source) await setOutdated(server.id, forgotten.filter(isSealed), true)
   const used = variablesIn(server)
-  const given = Object.entries(changes).flatMap(([variable, value]) =>
-    value === null || (isSealed(variable) && !used.includes(variable)) ? [] : [[variable, value] as const],
-  )
-  await keepSecrets(server, Object.fromEntries(given))
+  const given: Secrets = {}
+  for (const [variable, value] of Object.entries(changes))
+    if (value !== null && (!isSealed(variable) || used.includes(variable))) given[variable] = value
+  await keepSecrets(server, given)
 }
 
 export async function listSecrets(server: SavedServer): Promise<KeptSecret[]> {
-  const [kept, known] = [await whereKept(server.id), await secretsOfServer(server)]
+  const kept = await whereKept(server.id)
+  const known = await secretsOfServer(server)
   const named = variablesIn(server).filter((variable) => /^(?:secret|input):/.test(variable))
   return Array.from(new Set([...named, ...kept.keys()]), (variable) => {
     const where = kept.get(variable)
@@ -85,7 +78,7 @@ export async function listSecrets(server: SavedServer): Promise<KeptSecret[]> {
   })
 }
 
-/** A text of the server's with its secrets put back, for a user who says that they are none. */
+/** A text of the server's with its secrets put back, for a user who says that they are not secret. */
 export async function unsealText(server: SavedServer, text: string): Promise<string> {
   const secrets = await secretsOfServer(server)
   return fill(text, (variable) => (isSealed(variable) ? secrets[variable] : undefined))

@@ -7,36 +7,37 @@ const jsonObject = z.string().refine((text) => isJsonObject(tryParseJson(text)),
 const input = z
   .looseObject({ description: z.string(), secret: z.boolean(), default: z.string(), multiple: z.boolean() })
   .partial()
+const text = z.string().optional()
+const texts = z.record(z.string(), z.string()).optional()
+const seconds = z.number().positive().max(MAX_TIMEOUT_SECONDS).optional()
 const options = {
   name: z.string().min(1),
   disabled: z.boolean().optional(),
   protocol: z.enum(REVISIONS).optional(),
-  timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
-  maxSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
-  startupSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  timeoutSeconds: seconds,
+  maxSeconds: seconds,
+  startupSeconds: seconds,
   includeTools: z.array(z.string()).optional(),
   excludeTools: z.array(z.string()).optional(),
   checksHealth: z.boolean().optional(),
   skipHandshake: z.boolean().optional(),
   client: z.looseObject({ capabilities: jsonObject, info: jsonObject, meta: jsonObject }).partial().optional(),
-  roots: z.array(z.looseObject({ uri: z.string(), name: z.string().optional() })).optional(),
-  workspaceFolder: z.string().optional(),
+  roots: z.array(z.looseObject({ uri: z.string(), name: text })).optional(),
+  workspaceFolder: text,
   inputs: z.record(z.string(), input).optional(),
   secrecy: z.record(z.string(), z.boolean()).optional(),
-  envFile: z.string().optional(),
+  envFile: text,
   environments: z.record(z.string(), z.record(z.string(), z.string())).optional(),
-  environment: z.string().optional(),
+  environment: text,
   source: z.object({ path: z.string(), name: z.string() }).optional(),
 }
-const text = z.string().optional()
-const texts = z.record(z.string(), z.string()).optional()
 const stdio = z.looseObject({
   ...options,
   transport: z.literal('stdio'),
   command: z.string().min(1),
   args: z.array(z.string()).optional(),
   env: texts,
-  cwd: z.string().optional(),
+  cwd: text,
   watch: z.array(z.string()).optional(),
   debug: z
     .looseObject({ type: z.enum(DEBUGGERS), port: z.int().min(1).max(65535), debugpyPath: z.string() })

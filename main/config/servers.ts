@@ -6,6 +6,7 @@ import { UserError } from '@shared/errors'
 import type { Incoming } from '@shared/ipc/servers'
 import type { SavedServer, Server, Standing } from '@shared/server'
 import { variablesIn } from '@shared/variables'
+import { append } from '../util/append'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 import { type Sealed, sealServer } from './seal'
@@ -33,7 +34,7 @@ export async function saveServer(server: Server, id: string = randomUUID()): Pro
     await keepSecrets(sealed, secrets)
     return sealed
   })
-  // Only now, since the old entry needs its secrets if the new one could not be written.
+  // Unused secrets go only now, since the old entry needs its secrets if the new one could not be written.
   const used = variablesIn(saved)
   await forgetSecrets(id, (name) => name.startsWith('secret:') && !used.includes(name))
   return saved
@@ -51,7 +52,9 @@ export function duplicateServer(id: string): Promise<SavedServer> {
 }
 
 export async function removeServer(id: string): Promise<void> {
-  await file().update((content) => void (content.servers = content.servers.filter((server) => server.id !== id)))
+  await file().update((content) => {
+    content.servers = content.servers.filter((server) => server.id !== id)
+  })
   await forgetSecrets(id)
 }
 
@@ -82,37 +85,34 @@ export async function previewServers(incoming: Incoming[]): Promise<Addition[]> 
 }
 
 async function addTo(servers: SavedServer[], incoming: Incoming[]): Promise<Addition[]> {
+  // A family is the servers that are named "x", "x (2)" and so on.
   const families = new Map<string, SavedServer[]>()
-  const familyOf = (name: string): SavedServer[] => {
-    const key = name.replace(/( \(\d+\))+$/, '')
-    return families.get(key) ?? families.set(key, []).get(key) ?? []
-  }
-  for (const server of servers) familyOf(server.name).push(server)
+  const familyName = (name: string): string => name.replace(/( \(\d+\))+$/, '')
+  for (const server of servers) append(families, familyName(server.name), server)
 
   const additions: Addition[] = []
   for (const { server: given, replace } of incoming) {
     const { server, secrets } = sealServer(given)
-    const family = familyOf(server.name)
-    const twin = await findTwin({ server, secrets }, family)
+    const family = families.get(familyName(server.name)) ?? []
+    const duplicate = await findDuplicate({ server, secrets }, family)
     const namesake = family.find(({ name }) => name === server.name)
-    if (twin) additions.push({ server: twin, secrets, standing: 'duplicate' })
+    if (duplicate) additions.push({ server: duplicate, secrets, standing: 'duplicate' })
     else if (namesake && replace) {
-      const saved =
-        (servers[servers.indexOf(namesake)] =
-        family[family.indexOf(namesake)] =
-          { ...server, id: namesake.id })
+      const saved = { ...server, id: namesake.id }
+      servers[servers.indexOf(namesake)] = saved
+      family[family.indexOf(namesake)] = saved
       additions.push({ server: saved, secrets, standing: 'changed' })
     } else {
       const saved = { ...server, id: randomUUID(), name: freeName(server.name, family) }
       servers.push(saved)
-      family.push(saved)
+      append(families, familyName(server.name), saved)
       additions.push({ server: saved, secrets, standing: namesake ? 'changed' : 'new' })
     }
   }
   return additions
 }
 
-async function findTwin({ server, secrets }: Sealed, family: SavedServer[]): Promise<SavedServer | undefined> {
+async function findDuplicate({ server, secrets }: Sealed, family: SavedServer[]): Promise<SavedServer | undefined> {
   for (const other of family.filter((saved) => isDeepStrictEqual(targetOf(saved), targetOf(server)))) {
     const known = await secretsOfServer(other)
     if (Object.entries(secrets).every(([name, value]) => (known[name] ?? value) === value)) return other
@@ -122,24 +122,12 @@ async function findTwin({ server, secrets }: Sealed, family: SavedServer[]): Pro
 
 function targetOf(server: Server): unknown[] {
   const filters = [server.includeTools, server.excludeTools]
-  return server.transport === 'stdio'
-    ? [
-        filters,
-        server.command,
-        server.args ?? [],
-        { ...server.env },
-        server.cwd,
-        server.workspaceFolder,
-        server.envFile,
-      ]
-    : [
-        filters,
-        server.transport,
-        server.url,
-        { ...server.headers },
-        server.oauth?.clientId,
-        server.headersHelper?.command,
-      ]
+  if (server.transport === 'stdio') {
+    const { command, args = [], env, cwd, workspaceFolder, envFile } = server
+    return [filters, command, args, { ...env }, cwd, workspaceFolder, envFile]
+  }
+  const { transport, url, headers, oauth, headersHelper } = server
+  return [filters, transport, url, { ...headers }, oauth?.clientId, headersHelper?.command]
 }
 
 function freeName(name: string, servers: Server[]): string {

@@ -46,11 +46,10 @@ async function withValues(given: Server & { id?: string }, ask: Ask): Promise<Re
   }
   const askForMissing = async (texts: string[]): Promise<void> => {
     const missing = new Set<string>()
-    for (const text of texts)
-      fill(
-        text,
-        (variable, fallback) => lookUp(variable, fallback) ?? void missing.add(variable.replace(/Basename$/, '')),
-      )
+    const noteIfMissing = (variable: string, fallback?: string): undefined => {
+      if (lookUp(variable, fallback) === undefined) missing.add(variable.replace(/Basename$/, ''))
+    }
+    for (const text of texts) fill(text, noteIfMissing)
     if (missing.size === 0) return
     const answers = await ask(
       [...missing].map((variable) => questionFor(variable, server, (text) => fill(text, lookUp))),
@@ -80,8 +79,8 @@ async function withValues(given: Server & { id?: string }, ask: Ask): Promise<Re
       isList(server.args?.[at]) ? arg.split(/\r?\n/).filter(Boolean) : arg,
     )
   }
-  const secretOnes = variablesIn(server).filter((variable) => questionFor(variable, server, String).secret)
-  return { server: filled, secrets: secretOnes.flatMap((variable) => lookUp(variable) ?? []) }
+  const secretVariables = variablesIn(server).filter((variable) => questionFor(variable, server, String).secret)
+  return { server: filled, secrets: secretVariables.flatMap((variable) => lookUp(variable) ?? []) }
 }
 
 function builtIn({ workspaceFolder }: Server): Map<string, string> {
@@ -133,13 +132,12 @@ export function answerFrom(
   mayAssume: boolean,
 ): { values: Record<string, string>; open: Question[] } {
   const values: Record<string, string> = {}
-  const open = questions.filter(({ variable, default: fallback }) => {
+  for (const { variable, default: fallback } of questions) {
     const name = variable.replace(/^\w+:/, '')
-    const folder = variable === 'workspaceFolder' ? process.cwd() : undefined
-    const value =
-      given.get(variable) ?? given.get(name) ?? process.env[name] ?? (mayAssume ? (fallback ?? folder) : undefined)
+    const assumed = fallback ?? (variable === 'workspaceFolder' ? process.cwd() : undefined)
+    const value = given.get(variable) ?? given.get(name) ?? process.env[name] ?? (mayAssume ? assumed : undefined)
     if (value !== undefined) values[variable] = value
-    return value === undefined
-  })
+  }
+  const open = questions.filter(({ variable }) => values[variable] === undefined)
   return { values, open }
 }

@@ -7,7 +7,7 @@ import { z } from 'zod'
 import type { Keeping } from '@shared/import'
 import type { KeptSecret } from '@shared/ipc/servers'
 import { dataPath } from '../util/paths'
-import { storedFile } from '../util/stored-file'
+import { storedFile, type StoredFile } from '../util/stored-file'
 
 const entry = z.object({ plain: z.string().optional(), sealed: z.string().optional() })
 const schema = z.looseObject({
@@ -17,21 +17,24 @@ const schema = z.looseObject({
   /** By owner: the secrets that the user has changed or forgotten, whose value in the source config no longer holds. */
   outdated: z.record(z.string(), z.array(z.string())).optional(),
 })
-const file = (): ReturnType<typeof storedFile<z.infer<typeof schema>>> => storedFile(dataPath('secrets.json'), schema)
+const file = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('secrets.json'), schema)
 
 export type Secrets = Record<string, string>
 
 /** What could not be stored lasts as long as this process. */
 const unstored = new Map<string, Secrets>()
 
-/** Undefined with no keychain; null when it has no key of ours yet and none was to be made. */
+/** Gives undefined when there is no keychain, and null when the keychain has no key yet and `create` is false. */
 async function masterKey(create: boolean): Promise<Buffer | null | undefined> {
   try {
     const { AsyncEntry } = await import('@napi-rs/keyring')
     // Left to itself it falls back to the kernel's keyring, which forgets everything at a restart.
     const slot = new AsyncEntry('Wirescope', dataPath(), { linux: { store: 'secret-service' } })
     let key = await slot.getPassword()
-    if (!key && create) await slot.setPassword((key = randomBytes(32).toString('base64')))
+    if (!key && create) {
+      key = randomBytes(32).toString('base64')
+      await slot.setPassword(key)
+    }
     return key ? Buffer.from(key, 'base64') : null
   } catch {
     return undefined
@@ -44,25 +47,30 @@ export async function keeping(): Promise<Keeping | undefined> {
 }
 
 export function chooseFallback(fallback: 'file' | 'none'): Promise<void> {
-  return file().update((content) => void (content.fallback = fallback))
+  return file().update((content) => {
+    content.fallback = fallback
+  })
 }
 
 /** An owner is a saved server's id, or another name for a set of secrets. Those that cannot be opened are left out. */
 export async function readSecrets(owner: string): Promise<Secrets> {
   const entries = Object.entries((await file().read()).owners[owner] ?? {})
   const key = entries.some(([, { sealed }]) => sealed) ? await masterKey(false) : undefined
-  const opened = entries.flatMap(([name, { plain, sealed }]) => {
+  const opened: Secrets = {}
+  for (const [name, { plain, sealed }] of entries) {
     const value = sealed && key ? unseal(sealed, key) : plain
-    return value === undefined ? [] : [[name, value] as const]
-  })
-  return { ...Object.fromEntries(opened), ...unstored.get(owner) }
+    if (value !== undefined) opened[name] = value
+  }
+  return { ...opened, ...unstored.get(owner) }
 }
 
 export async function whereKept(owner: string): Promise<Map<string, KeptSecret['where']>> {
   const opened = await readSecrets(owner)
   const kept = new Map<string, KeptSecret['where']>()
-  for (const [name, { sealed }] of Object.entries((await file().read()).owners[owner] ?? {}))
-    kept.set(name, sealed === undefined ? 'file' : name in opened ? 'keychain' : 'locked')
+  for (const [name, { sealed }] of Object.entries((await file().read()).owners[owner] ?? {})) {
+    if (sealed === undefined) kept.set(name, 'file')
+    else kept.set(name, name in opened ? 'keychain' : 'locked')
+  }
   for (const name of Object.keys(unstored.get(owner) ?? {})) kept.set(name, 'memory')
   return kept
 }
@@ -82,11 +90,12 @@ export async function setOutdated(owner: string, names: string[], isOutdated: bo
 export const ownersLike = async (prefix: string): Promise<string[]> =>
   [...Object.keys((await file().read()).owners), ...unstored.keys()].filter((owner) => owner.startsWith(prefix))
 
-/** For as long as this process lasts. */
-export const holdSecrets = (owner: string, secrets: Secrets): void =>
-  void unstored.set(owner, { ...unstored.get(owner), ...secrets })
+/** Keeps secrets in memory, for as long as this process lasts. */
+export function holdSecrets(owner: string, secrets: Secrets): void {
+  unstored.set(owner, { ...unstored.get(owner), ...secrets })
+}
 
-/** Sets these and keeps the owner's others. */
+/** Stores these secrets, and keeps the owner's others. */
 export async function writeSecrets(owner: string, secrets: Secrets): Promise<void> {
   if (Object.keys(secrets).length === 0) return
   await file().update(async ({ owners, fallback }) => {

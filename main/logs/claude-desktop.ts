@@ -17,7 +17,7 @@ const NO_METADATA = ' { metadata: undefined }'
 /** Since mid-2026 a message is logged as no more than this: `method="tools/call" id=2 params`, `id=2 result(1 blocks)`. */
 const SUMMARY =
   /^(?:method=(?<method>"[^"\\]*") ?)?(?:id=(?<id>-?\d+|"[^"\\]*") ?)?(?:(?<result>result)|(?<error>error))?/
-/** What JSON.parse says of a line on stdout that is no JSON. */
+/** What JSON.parse says of a line on stdout that is not JSON. */
 const UNREADABLE =
   /^(?:Unexpected (?:token|end of JSON|non-whitespace character after JSON)|[^{]{1,100} in JSON at position \d)/
 const MOST_CONTINUED = 200
@@ -29,7 +29,7 @@ function outlineOfSummary(text: string): JsonText {
 
 class Reader implements LineReader {
   /** One of the host's own entries, which may go on over more lines. */
-  private held: { lines: string[]; line: number; isOpen: boolean; isError: boolean } | undefined
+  private pending: { lines: string[]; line: number; isOpen: boolean; isError: boolean } | undefined
   private isConnected = false
   private readonly others = new Set<string>()
   private isInOthersEntry = false
@@ -59,20 +59,21 @@ class Reader implements LineReader {
   }
 
   pause(): void {
-    const { held, session } = this
-    if (!held) return
+    const { pending, session } = this
+    if (!pending) return
     const now = session.line
-    session.line = held.line
-    session.note(held.lines.join('\n'))
+    session.line = pending.line
+    session.note(pending.lines.join('\n'))
     session.line = now
-    this.held = undefined
+    this.pending = undefined
   }
 
   private entry(words: string, isError: boolean): void {
     const { session } = this
     const message = MESSAGE.exec(words)
     if (message) {
-      const [from, payload] = [message[1] as Side, words.slice(message[0].length)]
+      const from = message[1] as Side
+      const payload = words.slice(message[0].length)
       this.isConnected = true
       return /^(?:method|id)=/.test(payload)
         ? session.frame(from, payload, { cut: outlineOfSummary(payload) })
@@ -83,17 +84,17 @@ class Reader implements LineReader {
     if (words.startsWith('Server transport closed unexpectedly'))
       this.close('The server’s process ended unexpectedly.', true)
     else if (words.startsWith('Server transport closed')) return this.close(undefined, true)
-    this.held = { lines: [words], line: session.line, isOpen: words.endsWith('{'), isError }
+    this.pending = { lines: [words], line: session.line, isOpen: words.endsWith('{'), isError }
   }
 
   /** A line with no time before it: more of the host's last entry, or else the server's stderr. */
   private unmarked(text: string): void {
-    const { held } = this
-    const isStack = held?.isError && (/^\s+at /.test(text) || text.endsWith(`Error: ${held.lines[0]}`))
-    const isInside = held?.isOpen && /^[\s}]/.test(text)
-    if (held && (isStack || isInside) && held.lines.length < MOST_CONTINUED) {
-      held.lines.push(text)
-      held.isOpen &&= text[0] !== '}'
+    const { pending } = this
+    const isStack = pending?.isError && (/^\s+at /.test(text) || text.endsWith(`Error: ${pending.lines[0]}`))
+    const isInside = pending?.isOpen && /^[\s}]/.test(text)
+    if (pending && (isStack || isInside) && pending.lines.length < MOST_CONTINUED) {
+      pending.lines.push(text)
+      pending.isOpen &&= text[0] !== '}'
       return
     }
     this.pause()

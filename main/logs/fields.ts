@@ -31,6 +31,6 @@ export function headersIn(text: JsonText | undefined): HeaderList {
   const keyed = members(text).flatMap(([name, value]) =>
     (value[0] === '[' ? stringsIn(value) : [stringAt(value) ?? value]).map((one): [string, string] => [name, one]),
   )
-  // HTTP/2's :method and :path are no headers.
+  // HTTP/2's :method and :path are not headers.
   return [...listed, ...keyed].filter(([name]) => !name.startsWith(':'))
 }

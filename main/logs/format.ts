@@ -38,7 +38,9 @@ export interface Document {
 }
 
 export function documentOf(text: JsonText): Document {
-  let [at, line, nextFeed] = [0, 1, text.indexOf('\n')]
+  let at = 0
+  let line = 1
+  let nextFeed = text.indexOf('\n')
   return {
     text,
     lineOf(piece) {

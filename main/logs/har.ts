@@ -25,7 +25,8 @@ function eventsOf(entry: Fields): Buffer | undefined {
 }
 
 function exchangeOf(entry: Fields, line: number): HttpExchange {
-  const [request, response] = [fieldsOf(entry.get('request')), fieldsOf(entry.get('response'))]
+  const request = fieldsOf(entry.get('request'))
+  const response = fieldsOf(entry.get('response'))
   const content = fieldsOf(response.get('content'))
   const started = timeAt(entry.get('startedDateTime')) ?? 0
   const ended = started + Math.max(0, numberAt(entry.get('time')) ?? 0)
@@ -54,9 +55,10 @@ export const har: DocumentFormat = {
     const log = member(start, 'log')
     return isObjectText(log) && ['creator', 'entries', 'pages'].some((key) => member(log, key) !== undefined)
   },
-  read: ({ text, lineOf }, session) =>
-    addHttpExchanges(
-      session,
-      elements(member(text, 'log', 'entries')).map((entry) => exchangeOf(fieldsOf(entry), lineOf(entry))),
-    ),
+  read({ text, lineOf }, session) {
+    const exchanges = elements(member(text, 'log', 'entries')).map((entry) =>
+      exchangeOf(fieldsOf(entry), lineOf(entry)),
+    )
+    addHttpExchanges(session, exchanges)
+  },
 }

@@ -10,7 +10,8 @@ import { addHttpExchanges } from './http-exchanges'
 /** A string, or one inside `string`. YAML's binary comes as `base64_string`, which is also Ruby's name for it. */
 function bodyOf(body: JsonText | undefined): Buffer | undefined {
   const inner = given(body, 'string') ?? body
-  const [text, base64] = [stringAt(inner), stringAt(inner, 'base64_string')]
+  const text = stringAt(inner)
+  const base64 = stringAt(inner, 'base64_string')
   if (base64 === undefined) return text === undefined ? undefined : Buffer.from(text)
   const bytes = Buffer.from(base64, 'base64')
   try {
@@ -30,31 +31,29 @@ export const httpCassette: DocumentFormat = {
     ),
   read({ text, lineOf }, session) {
     // Most cassettes keep the order of their exchanges, and no times.
-    let time: number | undefined
-    const exchanges = elements(member(text, 'interactions') ?? member(text, 'http_interactions')).map(
-      (entry): HttpExchange => {
-        const [request, response] = [member(entry, 'request'), member(entry, 'response')]
-        time = Math.max(time ?? 0, timeAt(entry, 'recorded_at') ?? session.fileTime)
-        return {
-          line: lineOf(entry),
-          started: time,
-          responded: time,
-          ended: time,
-          method: (stringAt(request, 'method') ?? 'GET').toUpperCase(),
-          url: stringAt(request, 'uri') ?? stringAt(request, 'url') ?? '',
-          requestHeaders: headersIn(member(request, 'headers')),
-          requestBody: bodyOf(given(request, 'body')),
-          status:
-            numberAt(response, 'status', 'code') ??
-            numberAt(response, 'status_code') ??
-            numberAt(response, 'code') ??
-            0,
-          statusText: stringAt(response, 'status', 'message') ?? '',
-          responseHeaders: headersIn(member(response, 'headers')),
-          responseBody: bodyOf(given(response, 'body') ?? given(response, 'content')),
-        }
-      },
-    )
+    let time = 0
+    const entries = elements(member(text, 'interactions') ?? member(text, 'http_interactions'))
+    const exchanges = entries.map((entry): HttpExchange => {
+      const request = member(entry, 'request')
+      const response = member(entry, 'response')
+      const status =
+        numberAt(response, 'status', 'code') ?? numberAt(response, 'status_code') ?? numberAt(response, 'code')
+      time = Math.max(time, timeAt(entry, 'recorded_at') ?? session.fileTime)
+      return {
+        line: lineOf(entry),
+        started: time,
+        responded: time,
+        ended: time,
+        method: (stringAt(request, 'method') ?? 'GET').toUpperCase(),
+        url: stringAt(request, 'uri') ?? stringAt(request, 'url') ?? '',
+        requestHeaders: headersIn(member(request, 'headers')),
+        requestBody: bodyOf(given(request, 'body')),
+        status: status ?? 0,
+        statusText: stringAt(response, 'status', 'message') ?? '',
+        responseHeaders: headersIn(member(response, 'headers')),
+        responseBody: bodyOf(given(response, 'body') ?? given(response, 'content')),
+      }
+    })
     addHttpExchanges(session, exchanges)
   },
 }

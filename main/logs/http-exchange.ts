@@ -23,8 +23,10 @@ export interface HttpExchange {
   error?: string
 }
 
-/** A frame, or an event of a stream that holds none. */
-export type BodyPart = Pick<Frame, 'bytes' | 'sse'> | { name?: string; id?: string; data?: string; comment?: string }
+/** An event of a stream that holds no frame. */
+export type StreamEvent = { name?: string; id?: string; data?: string; comment?: string }
+
+export type BodyPart = Pick<Frame, 'bytes' | 'sse'> | StreamEvent
 
 export const headerIn = (headers: HeaderList, wanted: string): string | undefined =>
   headers.find(([name]) => name.toLowerCase() === wanted)?.[1]
@@ -41,12 +43,11 @@ export function partsOf(exchange: HttpExchange): BodyPart[] {
     return type === 'application/json' || (status === 200 && type !== 'text/html') ? [{ bytes: body }] : []
   const parts: BodyPart[] = []
   const parser = createParser({
-    onEvent: ({ event, id, data }) =>
-      parts.push(
-        data !== '' && (event ?? 'message') === 'message'
-          ? { bytes: Buffer.from(data), sse: (event ?? id) === undefined ? undefined : { event, id } }
-          : { name: event, id, data },
-      ),
+    onEvent({ event, id, data }) {
+      const sse = (event ?? id) === undefined ? undefined : { event, id }
+      const isMessage = data !== '' && (event ?? 'message') === 'message'
+      parts.push(isMessage ? { bytes: Buffer.from(data), sse } : { name: event, id, data })
+    },
     onComment: (comment) => parts.push({ comment }),
     onError: ({ line = '' }) => parts.push({ bytes: Buffer.from(line) }),
   })

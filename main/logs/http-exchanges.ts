@@ -2,9 +2,10 @@
 import { envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
+import { append } from '../util/append'
 import { bodyFields } from '../util/bytes'
-import { type BodyPart, headerIn, type HttpExchange, partsOf, typeOf } from './http-exchange'
-import type { LogSink } from './sink'
+import { type BodyPart, headerIn, type HttpExchange, partsOf, type StreamEvent, typeOf } from './http-exchange'
+import { addUnreadable, type LogSink } from './sink'
 import { Timeline } from './timeline'
 
 /** A client acts on an answer before its response has ended, and a capture's times are rounded. */
@@ -22,15 +23,15 @@ function addressOf(url: string, base?: string): string {
 /** Where an exchange sends its client on to: by a redirect, or by the `endpoint` event of HTTP+SSE. */
 function onwardOf(exchange: HttpExchange): string | undefined {
   const { status, responseHeaders, method, url } = exchange
-  const first = method === 'GET' && typeOf(exchange) === 'text/event-stream' ? partsOf(exchange) : []
-  const endpoint = first.flatMap((part) => ('name' in part && part.name === 'endpoint' ? (part.data ?? []) : []))[0]
+  const parts = method === 'GET' && typeOf(exchange) === 'text/event-stream' ? partsOf(exchange) : []
+  const endpoint = parts.find((part): part is StreamEvent => 'name' in part && part.name === 'endpoint')?.data
   const onward = status >= 300 && status < 400 ? headerIn(responseHeaders, 'location') : endpoint
   return onward === undefined ? undefined : addressOf(onward, url)
 }
 
 /** A session is of one server: the one that was sent the most messages. */
 function ofOneServer(all: HttpExchange[]): { own: HttpExchange[]; others: string[] } {
-  const onward = new Map(all.flatMap((one) => (onwardOf(one) ? [[addressOf(one.url), onwardOf(one)!] as const] : [])))
+  const onward = new Map(all.filter(onwardOf).map((exchange) => [addressOf(exchange.url), onwardOf(exchange)]))
   const serverOf = ({ url }: HttpExchange): string => {
     let address = addressOf(url)
     for (let hops = 0; hops < 10; hops++) address = onward.get(address) ?? address
@@ -49,13 +50,8 @@ function ofOneServer(all: HttpExchange[]): { own: HttpExchange[]; others: string
 function timesOfPosts(exchanges: HttpExchange[]): Map<string, number[]> {
   const times = new Map<string, number[]>()
   for (const { requestBody, started } of exchanges)
-    for (const message of messagesIn(requestBody)) {
-      const key = `${kindOf(message)} ${idKey(message.id ?? '')}`
-      times
-        .set(key, times.get(key) ?? [])
-        .get(key)
-        ?.push(started)
-    }
+    for (const message of messagesIn(requestBody))
+      append(times, `${kindOf(message)} ${idKey(message.id ?? '')}`, started)
   return times
 }
 
@@ -98,21 +94,20 @@ export function addHttpExchanges(session: LogSink, captured: HttpExchange[]): vo
   let http = 0
   own.forEach((exchange, at) => {
     const { line, started, method, requestBody, status, statusText, responseBody, error } = exchange
-    const [before, next] = [own[at - 1], own[at + 1]?.started ?? Infinity]
-    const isHop = before?.method === method && before.status >= 300 && onwardOf(before) === addressOf(exchange.url)
-    const number = isHop ? http : ++http
+    const before = own[at - 1]
+    const next = own[at + 1]?.started ?? Infinity
+    const isRedirected =
+      before?.method === method && before.status >= 300 && onwardOf(before) === addressOf(exchange.url)
+    const number = isRedirected ? http : ++http
     const end = Math.min(exchange.ended, next > started && exchange.ended - next < OVERLAP_MS ? next : Infinity)
     const add = (time: number, write: () => void): void => timeline.add(time, line, write)
 
     add(started, () => {
-      session.event({
-        event: 'http-request',
-        http: number,
-        method,
-        url: exchange.url,
-        headers: exchange.requestHeaders,
-      })
-      if (requestBody?.length && !isHop) session.frame('client', requestBody, { http: number })
+      const headers = exchange.requestHeaders
+      session.event({ event: 'http-request', http: number, method, url: exchange.url, headers })
+      if (requestBody?.length && !isRedirected) session.frame('client', requestBody, { http: number })
+      if (method === 'POST' && !requestBody && !isRedirected)
+        addUnreadable(session, 'is a POST whose body was not kept')
     })
     if (status > 0)
       add(Math.min(exchange.responded, end), () =>
@@ -133,12 +128,8 @@ export function addHttpExchanges(session: LogSink, captured: HttpExchange[]): vo
       )
       add(Math.max(end, times.at(-1) ?? end), () => {
         const page = parts.length === 0 && responseBody?.length ? bodyFields(responseBody) : {}
-        session.event({
-          event: 'http-end',
-          http: number,
-          error: status === 0 ? (error ?? 'No response came.') : undefined,
-          ...page,
-        })
+        const failure = status === 0 ? (error ?? 'No response came.') : undefined
+        session.event({ event: 'http-end', http: number, error: failure, ...page })
         if (status === 200 && responseBody === undefined && method !== 'DELETE')
           session.note(`The file does not hold the body of the response to this ${method}.`)
       })

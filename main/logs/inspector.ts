@@ -1,9 +1,10 @@
 /** The two exports of the official Inspector. */
 import { otherSide } from '@shared/intercept'
 import { elements, isObjectText, member, numberAt, stringAt } from '@shared/json/text'
-import { headersIn, timeAt } from './fields'
+import { given, headersIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import { addHttpExchanges } from './http-exchanges'
+import { addMessage } from './sink'
 import { Timeline } from './timeline'
 
 export const inspectorHistory: DocumentFormat = {
@@ -11,16 +12,19 @@ export const inspectorHistory: DocumentFormat = {
   isReplaceable: true,
   recognises: (start) => start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start),
   read({ text, lineOf }, session) {
-    const entries = elements(text)
-      .filter((entry) => member(entry, 'message') !== undefined)
-      .map((entry) => ({ entry, line: lineOf(entry), time: timeAt(entry, 'timestamp') ?? 0 }))
-    if ((entries[0]?.time ?? 0) > (entries.at(-1)?.time ?? 0)) entries.reverse()
+    // An entry with no time keeps its place beside the one before it.
+    let lastTime = 0
+    const entries = elements(text).map((entry) => {
+      lastTime = timeAt(entry, 'timestamp') ?? lastTime
+      return { entry, line: lineOf(entry), time: lastTime }
+    })
+    if ((entries[0]?.time ?? 0) > lastTime) entries.reverse()
     const timeline = new Timeline(session)
     for (const { entry, line, time } of entries) {
       const stated = stringAt(entry, 'origin') ?? (stringAt(entry, 'direction') === 'request' ? 'client' : 'server')
       const from = stated === 'client' ? 'client' : 'server'
       const answer = member(entry, 'response')
-      timeline.add(time, line, () => session.message(from, member(entry, 'message')))
+      timeline.add(time, line, () => addMessage(session, from, given(entry, 'message')))
       if (isObjectText(answer))
         timeline.add(time + (numberAt(entry, 'duration') ?? 0), line, () => session.message(otherSide(from), answer))
     }

@@ -4,7 +4,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { UserError } from '@shared/errors'
 
 const BLOCK_BYTES = 512 * 1024
-/** Its session is held in memory. */
+/** The session that a log becomes is held in memory. */
 const MAX_LOG_BYTES = 256 * 1024 * 1024
 
 /** The lines of a file that another program appends to, and may empty or replace. */
@@ -18,7 +18,7 @@ export class LogLines {
   private unfinished = ''
   /** A last line that was there from the start is taken as it is. One that comes later is still being written. */
   private takesLastLine = true
-  private owesLineEnd = false
+  private awaitsLineEnd = false
 
   constructor(private readonly path: string) {
     this.requireSmall(statSync(path).size)
@@ -37,15 +37,16 @@ export class LogLines {
     this.position += bytes.length
     if (bytes.length > 0) this.decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8')
     const text = this.decoder?.decode(bytes, { stream: true }) ?? ''
-    this.lineEnd ??= text.includes('\n') ? '\n' : /\r./.test(text) ? '\r' : undefined
+    if (text.includes('\n')) this.lineEnd ??= '\n'
+    else if (/\r./.test(text)) this.lineEnd ??= '\r'
     const lines = text.split(this.lineEnd ?? '\n')
-    if (this.owesLineEnd && lines.length > 1 && lines[0]?.trim() === '') lines.shift()
-    this.owesLineEnd &&= bytes.length === 0
+    if (this.awaitsLineEnd && lines.length > 1 && lines[0]?.trim() === '') lines.shift()
+    this.awaitsLineEnd &&= bytes.length === 0
     lines[0] = this.unfinished + lines[0]
     this.unfinished = lines.pop() ?? ''
     if (bytes.length < BLOCK_BYTES && this.takesLastLine) {
-      this.owesLineEnd = this.unfinished !== ''
-      if (this.owesLineEnd) lines.push(this.unfinished)
+      this.awaitsLineEnd = this.unfinished !== ''
+      if (this.awaitsLineEnd) lines.push(this.unfinished)
       this.unfinished = ''
       this.takesLastLine = false
     }
@@ -62,7 +63,7 @@ export class LogLines {
     if (!now || (now.ino === fstatSync(this.fd).ino && now.size >= this.position)) return false
     const fd = openSync(this.path, 'r')
     closeSync(this.fd)
-    Object.assign(this, { fd, position: 0, number: 0, decoder: undefined, unfinished: '', owesLineEnd: false })
+    Object.assign(this, { fd, position: 0, number: 0, decoder: undefined, unfinished: '', awaitsLineEnd: false })
     return true
   }
 

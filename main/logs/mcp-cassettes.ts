@@ -1,12 +1,14 @@
 /** The cassettes of the tools that record MCP itself. They hold messages parsed, so spacing and HTTP headers are gone. */
+import { otherSide } from '@shared/intercept'
 import { elements, type JsonText, member, members, numberAt, stringAt, withMembers } from '@shared/json/text'
 import { given, stringsIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
-import type { LogSink } from './sink'
+import { addMessage, addUnreadable, type LogSink } from './sink'
 
 const firstOf = (text: JsonText, key: string): JsonText | undefined => elements(member(text, key))[0]
 
-function describe(session: LogSink, about: JsonText | undefined): number {
+/** Takes the server and the starting time from a cassette's metadata, and returns that time. */
+function readMetadata(session: LogSink, about: JsonText | undefined): number {
   const url = stringAt(about, 'server_url') || undefined
   Object.assign(session.server, { name: stringAt(about, 'server_info', 'name'), url, transport: url && 'http' })
   const began = timeAt(about, 'recorded_at') ?? session.fileTime
@@ -19,14 +21,19 @@ export const mcpRecorder: DocumentFormat = {
   recognises: (start) =>
     /^(?:jsonrpc_request|notification|lifecycle)$/.test(stringAt(firstOf(start, 'interactions'), 'type') ?? ''),
   read({ text, lineOf }, session) {
-    let time = describe(session, member(text, 'metadata'))
+    let time = readMetadata(session, member(text, 'metadata'))
     for (const entry of elements(member(text, 'interactions'))) {
       session.line = lineOf(entry)
-      const [request, response] = [given(entry, 'request'), given(entry, 'response')]
-      const [id, status] = [member(request, 'id'), numberAt(entry, 'response_status') ?? 200]
+      const request = given(entry, 'request')
+      const response = given(entry, 'response')
+      const id = member(request, 'id')
+      const status = numberAt(entry, 'response_status') ?? 200
       session.message('client', request)
-      session.at((time += numberAt(entry, 'latency_ms') ?? 0))
-      if (!request) session.note(`${stringAt(entry, 'http_method')} ${stringAt(entry, 'http_path')}: HTTP ${status}`)
+      time += numberAt(entry, 'latency_ms') ?? 0
+      session.at(time)
+      if (!request && stringAt(entry, 'type') !== 'lifecycle') addUnreadable(session, 'holds no request')
+      else if (!request)
+        session.note(`${stringAt(entry, 'http_method')} ${stringAt(entry, 'http_path')}: HTTP ${status}`)
       else if (status < 300 || member(response, 'jsonrpc') !== undefined) session.message('server', response)
       else if (id !== undefined)
         session.event({ event: 'abandoned', id, reason: 'refused', message: `HTTP ${status} ${response ?? ''}`.trim() })
@@ -45,19 +52,18 @@ export const agentVcr: DocumentFormat = {
   title: 'an Agent VCR recording',
   recognises: (start) => member(start, 'session', 'initialize_request') !== undefined,
   read({ text, lineOf }, session) {
-    const [about, recorded] = [member(text, 'metadata'), member(text, 'session')]
-    let time = describe(session, about)
+    const recorded = member(text, 'session')
+    let time = readMetadata(session, member(text, 'metadata'))
     session.line = lineOf(recorded ?? '')
     session.message('client', asSent(recorded, 'initialize_request'))
     session.message('server', asSent(recorded, 'initialize_response'))
     for (const entry of elements(member(recorded, 'interactions'))) {
       session.line = lineOf(entry)
-      const [asker, answerer] =
-        stringAt(entry, 'direction') === 'server_to_client'
-          ? (['server', 'client'] as const)
-          : (['client', 'server'] as const)
-      session.at((time = timeAt(entry, 'timestamp') ?? time))
-      session.message(asker, asSent(entry, 'request'))
+      const asker = stringAt(entry, 'direction') === 'server_to_client' ? 'server' : 'client'
+      const answerer = otherSide(asker)
+      time = timeAt(entry, 'timestamp') ?? time
+      session.at(time)
+      addMessage(session, asker, asSent(entry, 'request'))
       for (const notification of elements(member(entry, 'notifications')))
         session.message(answerer, asSent(notification))
       session.at(time + (numberAt(entry, 'latency_ms') ?? 0))
@@ -73,18 +79,18 @@ export const messageCassette: DocumentFormat = {
     (/^messages:/m.test(start) && /^[\s-]+dir: ["']?(?:c2s|s2c)/m.test(start)) ||
     member(firstOf(start, 'messages'), 't_offset_ms') !== undefined,
   read({ text, lineOf }, session) {
-    const began = describe(session, member(text, 'meta') ?? text)
+    const began = readMetadata(session, member(text, 'meta') ?? text)
     session.startedBy(stringsIn(member(text, 'meta', 'server_command')))
     for (const entry of elements(member(text, 'messages'))) {
       session.line = lineOf(entry)
       session.at(began + (numberAt(entry, 't_offset_ms') ?? numberAt(entry, 't') ?? 0))
-      const from = /^(?:client|c2s)$/.test(stringAt(entry, 'sender') ?? stringAt(entry, 'dir') ?? '')
-        ? 'client'
-        : 'server'
+      const sender = stringAt(entry, 'sender') ?? stringAt(entry, 'dir') ?? ''
+      const from = /^(?:client|c2s)$/.test(sender) ? 'client' : 'server'
       const payload = given(entry, 'payload')
       const extras = { redacted: member(entry, 'redacted') === 'true' || undefined }
       const line = stringAt(payload)
-      if (line === undefined) session.message(from, payload, extras)
+      if (!/^(?:client|c2s|server|s2c)$/.test(sender)) addUnreadable(session, 'names no known sender')
+      else if (line === undefined) addMessage(session, from, payload, extras)
       else session.frame(from, line, extras)
     }
   },

@@ -1,11 +1,12 @@
 /** mcpsnoop's session files, and its exports as JSON and as HAR. */
 import { envelopesOf } from '@shared/envelope'
 import type { Sender } from '@shared/frame'
+import { otherSide } from '@shared/intercept'
 import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import { outlineOf } from './cut-message'
 import { given, stringsIn, timeAt } from './fields'
 import type { DocumentFormat, LineFormat } from './format'
-import type { LogSink } from './sink'
+import { addUnreadable, type LogSink } from './sink'
 import { Timeline } from './timeline'
 
 const SENDERS: Record<string, Sender> = { c2s: 'client', s2c: 'server', stderr: 'stderr' }
@@ -13,12 +14,14 @@ const SENDERS: Record<string, Sender> = { c2s: 'client', s2c: 'server', stderr: 
 function addRecord(session: LogSink, record: JsonText): void {
   session.at(timeAt(record, 'ts') ?? timeAt(record, 'timestamp'))
   const direction = stringAt(record, 'direction') ?? ''
-  const [raw, text = ''] = [given(record, 'raw'), stringAt(record, 'text')]
+  const raw = given(record, 'raw')
+  const text = stringAt(record, 'text') ?? ''
   if (direction === 'meta') {
     session.startedBy(stringsIn(member(raw, 'command')))
     session.server.cwd = stringAt(raw, 'cwd')
+    return
   }
-  if (!Object.hasOwn(SENDERS, direction)) return
+  if (!Object.hasOwn(SENDERS, direction)) return addUnreadable(session, 'names no known direction')
   const from = SENDERS[direction]!
   const status = numberAt(record, 'status') ?? numberAt(record, 'http_status') ?? 0
   const redacted = member(record, 'redacted') === 'true' || undefined
@@ -36,8 +39,7 @@ export const mcpsnoopSession: LineFormat = {
   reader: (session) => ({
     line(text) {
       if (text.trim() === '') return
-      if (!envelopesOf(Buffer.from(text)))
-        return session.note(`Line ${session.line} is not whole JSON, and is left out.`)
+      if (!envelopesOf(Buffer.from(text))) return addUnreadable(session, 'is not whole JSON')
       session.server.name ??= stringAt(text, 'server_label')
       session.server.transport ??= stringAt(text, 'transport')
       addRecord(session, text)
@@ -66,10 +68,9 @@ export const mcpsnoopHar: DocumentFormat = {
     elements(member(text, 'log', 'entries')).forEach((entry, at) => {
       const [, name, path = ''] = /^mcp:\/\/([^/]*)\/(.*)/s.exec(stringAt(entry, 'request', 'url') ?? '') ?? []
       const method = path.startsWith('tools/call/') ? 'tools/call' : path
-      const [asker, answerer] = /^(?:sampling|elicitation|roots)\//.test(method)
-        ? (['server', 'client'] as const)
-        : (['client', 'server'] as const)
-      const [line, time] = [lineOf(entry), timeAt(entry, 'startedDateTime') ?? 0]
+      const asker = /^(?:sampling|elicitation|roots)\//.test(method) ? 'server' : 'client'
+      const line = lineOf(entry)
+      const time = timeAt(entry, 'startedDateTime') ?? 0
       const params = stringAt(entry, 'request', 'postData', 'text') || undefined
       const body = stringAt(entry, 'response', 'content', 'text')
       const isError = numberAt(entry, 'response', 'status') === 500 && numberAt(body, 'code') !== undefined
@@ -79,7 +80,7 @@ export const mcpsnoopHar: DocumentFormat = {
       timeline.add(time, line, () => session.frame(asker, message({ method: quote(method), params })))
       if (body)
         timeline.add(time + (numberAt(entry, 'time') ?? 0), line, () =>
-          session.frame(answerer, message({ [isError ? 'error' : 'result']: body })),
+          session.frame(otherSide(asker), message({ [isError ? 'error' : 'result']: body })),
         )
     })
     timeline.finish()

@@ -5,12 +5,17 @@ import { basename, join } from 'node:path'
 import type { HostLog } from '@shared/ipc/logs'
 import { serverOfVsCodeLog } from './vscode'
 
+type LogPlace = Pick<HostLog, 'host' | 'server' | 'path'>
+
 /** VS Code begins a folder of logs at each start, named by the time. */
 const MOST_STARTS = 10
 
 async function pathsIn(folder: string, pattern: RegExp): Promise<string[]> {
   const names = await readdir(folder).catch(() => [])
-  return names.flatMap((name) => (pattern.test(name) ? join(folder, name) : [])).sort()
+  return names
+    .filter((name) => pattern.test(name))
+    .sort()
+    .map((name) => join(folder, name))
 }
 
 const pathsInAll = async (folders: string[], pattern: RegExp): Promise<string[]> =>
@@ -22,7 +27,7 @@ function appFolder(): string {
   return (platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config')
 }
 
-async function ofClaudeDesktop(): Promise<Array<Pick<HostLog, 'host' | 'server' | 'path'>>> {
+async function ofClaudeDesktop(): Promise<LogPlace[]> {
   const local = process.env.LOCALAPPDATA ?? join(homedir(), 'AppData/Local')
   // The Microsoft Store's Claude keeps its own copy of the roaming folder.
   const storeCopies = await pathsIn(join(local, 'Packages'), /^Claude_/)
@@ -39,7 +44,7 @@ async function ofClaudeDesktop(): Promise<Array<Pick<HostLog, 'host' | 'server' 
   }))
 }
 
-async function ofEditor(folder: string, host: string): Promise<Array<Pick<HostLog, 'host' | 'server' | 'path'>>> {
+async function ofEditor(folder: string, host: string): Promise<LogPlace[]> {
   const starts = (await pathsIn(join(appFolder(), folder, 'logs'), /^\d{8}T/)).slice(-MOST_STARTS)
   const paths = await pathsInAll(await pathsInAll(starts, /^window/), /^mcpServer\..+\.log$/)
   return paths.map((path) => ({ host, server: serverOfVsCodeLog(basename(path)) ?? '', path }))

@@ -3,6 +3,18 @@ import type { JsonText } from '@shared/json/text'
 
 export type FrameExtras = Pick<Frame, 'http' | 'sse' | 'redacted' | 'cut'>
 
+/** Marks a record that should have held a message as a gap, so that nothing passes for a whole conversation without it. */
+export function addUnreadable(session: LogSink, cause: string): void {
+  session.note(`The record on line ${session.line} ${cause}, and is left out.`)
+  session.event({ event: 'gap', lines: 1 })
+}
+
+/** Adds the message that a record must have. */
+export function addMessage(session: LogSink, from: Sender, json: JsonText | undefined, extras?: FrameExtras): void {
+  if (json === undefined) addUnreadable(session, 'holds no message')
+  else session.message(from, json, extras)
+}
+
 /** What a reader of another tool's log writes to. */
 export interface LogSink {
   /** The line of the log that is being read. */

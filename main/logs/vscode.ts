@@ -15,25 +15,22 @@ const after = (words: string, start: string): string | undefined =>
 
 export const serverOfVsCodeLog = (fileName: string): string | undefined => FILE_NAME.exec(fileName)?.[1]
 
+function isOwnLine(line: string): boolean {
+  const [prefix = '', date] = PREFIX.exec(line) ?? []
+  const words = line.slice(prefix.length)
+  return MESSAGE.test(words) || (date !== undefined && OWN_WORDS.test(words))
+}
+
 export const vsCode: LineFormat = {
   title: 'a VS Code log',
   ifSilent:
     'This log holds no messages. VS Code logs them only at the level Debug or Trace: set that with the gear in its Output panel, and restart the server.',
-  recognises: (start, fileName) =>
-    FILE_NAME.test(fileName) ||
-    start
-      .split('\n')
-      .map(asLogged)
-      .some((line) => {
-        const [prefix = '', date] = PREFIX.exec(line) ?? []
-        return (
-          MESSAGE.test(line.slice(prefix.length)) || (date !== undefined && OWN_WORDS.test(line.slice(prefix.length)))
-        )
-      }),
+  recognises: (start, fileName) => FILE_NAME.test(fileName) || start.split('\n').map(asLogged).some(isOwnLine),
   reader(session, fileName) {
     session.host = 'VS Code'
     session.server.name = serverOfVsCodeLog(fileName)
-    let [isInStderr, isConnected] = [false, false]
+    let isInStderr = false
+    let isConnected = false
     const close = (error?: string): void => {
       session.event({ event: 'close', error })
       isConnected = false

@@ -6,7 +6,7 @@ import { ForeignLog } from './foreign'
 import { formatOf } from '../logs/formats'
 import { newSessionPath } from './start'
 
-/** Keeps a pasted log as a session of the data folder, and gives its path. Undefined when the text is no log. */
+/** Keeps a pasted log as a session of the data folder, and gives its path. Undefined when the text is not a log. */
 export async function keepPastedLog(text: string): Promise<string | undefined> {
   const format = formatOf(text.slice(0, 16 * 1024).trimStart(), '')
   if (!format) return undefined

@@ -12,7 +12,7 @@ export class IdleExpiry<Item> {
     private readonly end: (item: Item) => void,
   ) {}
 
-  /** Also for one that has ended. */
+  /** Takes an item off the idle list, because it is in use or has ended. */
   wake(item: Item): void {
     this.idle.delete(item)
   }

@@ -15,12 +15,14 @@ export async function withLock<Result>(
   work: (isHeld: () => boolean) => Promise<Result>,
 ): Promise<Result> {
   let isHeld = true
-  const options = { realpath: false, stale: STALE_MS, onCompromised: (): void => void (isHeld = false) }
+  const onCompromised = (): void => {
+    isHeld = false
+  }
   let release: (() => Promise<void>) | undefined
   for (const deadline = performance.now() + waitMs; !release;) {
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      release = await lock(path, options)
+      release = await lock(path, { realpath: false, stale: STALE_MS, onCompromised })
     } catch (error) {
       if (codeOf(error) !== 'ELOCKED') throw cannotWrite(path, error)
       if (performance.now() > deadline)

@@ -83,9 +83,6 @@ function demandOf(issue: Issue): string {
 
 function bound(origin: string, relation: string, limit: number | bigint): string {
   const amount = `${relation} ${formatNumber(Number(limit))}`
-  return origin === 'string'
-    ? `have ${amount} characters`
-    : origin === 'array'
-      ? `have ${amount} items`
-      : `be ${amount}`
+  if (origin === 'string') return `have ${amount} characters`
+  return origin === 'array' ? `have ${amount} items` : `be ${amount}`
 }

@@ -34,7 +34,7 @@ export function whyUnwritable(error: unknown): string {
   return codeOf(error) === 'EACCES' ? 'permission is denied' : messageOf(error)
 }
 
-/** The disk's fault, and no server's. */
+/** A failure of the disk, which must not be blamed on a server. */
 export class WriteFailure extends UserError {}
 
 export function cannotWrite(path: string, error: unknown): WriteFailure {

@@ -40,18 +40,16 @@ export function bundleEntry(root: Json): JsonObject {
 }
 
 export function bundleInputs(root: Json): Record<string, ServerInput> {
-  const inputs = [...asObject(field(root, 'userConfig'))].map(([id, item]): [string, ServerInput] => {
+  const inputs: Record<string, ServerInput> = {}
+  for (const [id, item] of asObject(field(root, 'userConfig'))) {
     const fallback = field(item, 'default')
     const lines = fallback === undefined ? undefined : [withFolders(fallback)].flat()
-    return [
-      id,
-      {
-        description: textField(item, 'description', 'title'),
-        secret: flagField(item, 'sensitive'),
-        multiple: flagField(item, 'multiple'),
-        default: lines?.map((line) => scalar(line, `The default of "${id}"`)).join('\n'),
-      },
-    ]
-  })
-  return Object.fromEntries(inputs)
+    inputs[id] = {
+      description: textField(item, 'description', 'title'),
+      secret: flagField(item, 'sensitive'),
+      multiple: flagField(item, 'multiple'),
+      default: lines?.map((line) => scalar(line, `The default of "${id}"`)).join('\n'),
+    }
+  }
+  return inputs
 }

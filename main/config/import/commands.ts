@@ -26,7 +26,7 @@ export function documentsIn(text: string): Array<{ document: Json; host?: Host }
   return [...links, ...commands]
 }
 
-function embedded(text: string): Json {
+function embeddedJson(text: string): Json {
   try {
     return parseJson(text, { lenient: true })
   } catch (error) {
@@ -42,12 +42,12 @@ function readLink(link: string): Json {
   // Not URLSearchParams: it would turn the + of raw Base64 into a space.
   const values = new Map(query.split('&').map((pair) => splitAt(pair, '=')))
   const value = (name: string): string | undefined => (values.has(name) ? unescape(values.get(name) ?? '') : undefined)
-  const [url, config, inputs] = [value('url'), value('config'), value('inputs')]
+  const [url, config, inputs] = ['url', 'config', 'inputs'].map(value)
   if (/redirect\?/i.test(link) && url) return readLink(url)
-  if (config === undefined) return embedded(unescape(query))
+  if (config === undefined) return embeddedJson(unescape(query))
   const json = config.startsWith('{') ? config : Buffer.from(config, 'base64').toString()
   const name = values.get('name') && unescape(values.get('name')?.replaceAll('+', ' ') ?? '')
-  return withName(embedded(json), name, inputs ? [['inputs', embedded(inputs)]] : [])
+  return withName(embeddedJson(json), name, inputs ? [['inputs', embeddedJson(inputs)]] : [])
 }
 
 const OPTIONS = new Map(
@@ -69,7 +69,7 @@ const OPTIONS = new Map(
 )
 
 function readCommand([program = '', ...words]: string[]): Json {
-  if (/^code/i.test(program)) return embedded(words[1] ?? '')
+  if (/^code/i.test(program)) return embeddedJson(words[1] ?? '')
   const options: Array<[string, string]> = []
   const positional: string[] = []
   const switches: string[] = []
@@ -90,11 +90,11 @@ function readCommand([program = '', ...words]: string[]): Json {
   // Claude Code asks for the secret when it is given this switch, and so do we.
   const secret = switches.includes('--client-secret') ? '${input:client-secret}' : null
   if (words[1] === 'add-json') {
-    const config = embedded(target)
+    const config = embeddedJson(target)
     const oauth = new Map([...asObject(field(config, 'oauth')), ['clientSecret', secret]])
     return withName(config, name, secret ? [['oauth', oauth]] : [])
   }
-  const all = (option: string): string[] => options.flatMap(([given, value]) => (given === option ? value : []))
+  const all = (option: string): string[] => options.filter(([given]) => given === option).map(([, value]) => value)
   const pairs = (option: string, joint: string): Json =>
     new Map(
       all(option)
@@ -117,7 +117,7 @@ function readCommand([program = '', ...words]: string[]): Json {
     ['timeoutMs', last('timeout')],
     ['includeTools', all('includeTools').join()],
     ['excludeTools', all('excludeTools').join()],
-    // These are named as not used.
+    // Nothing reads these keys, so the user is told that they were not used.
     ['--description', last('description')],
     ...switches.filter((flag) => flag !== '--client-secret').map((flag): [string, Json] => [flag, true]),
   ])

@@ -1,22 +1,21 @@
 /** What an entry says about developing its server: VS Code's `dev`, Roo's `watchPaths`, and our own `environments`. */
-import { asObject, type JsonObject } from '@shared/json/value'
+import { asObject, type Json, type JsonObject } from '@shared/json/value'
 import { DEBUGGERS, type Server, type StdioServer } from '@shared/server'
-import { field, scalar, textField, textRecord } from './fields'
+import { field, textField, textRecord, type Warn } from './fields'
 
-export function devSettingsOf(
-  entry: JsonObject,
-  warn: (message: string) => void,
-): Pick<StdioServer, 'watch' | 'debug'> {
+const START_OF_RELATIVE = /^(?!!?(?:[\\/~$]|[A-Za-z]:))!?/
+
+export function devSettingsOf(entry: JsonObject, warn: Warn): Pick<StdioServer, 'watch' | 'debug'> {
   const dev = field(entry, 'dev')
   const patterns = [field(dev, 'watch') ?? field(entry, 'watchPaths') ?? []].flat()
   // VS Code's are relative to the project, and ours to the working folder.
   const isElsewhere = field(dev, 'watch') !== undefined && field(entry, 'cwd') !== undefined
-  const watch = patterns.flatMap((given) => {
-    if (typeof given === 'object') return (warn('A pattern to watch is not text, and was passed over.'), [])
-    const pattern = scalar(given, 'A pattern')
-    const isRelative = !/^!?(?:[\\/~$]|[A-Za-z]:)/.test(pattern)
-    return pattern === '' ? [] : isElsewhere && isRelative ? pattern.replace(/^!?/, '$&${workspaceFolder}/') : pattern
-  })
+  const isText = (given: Json): boolean => typeof given !== 'object'
+  if (!patterns.every(isText)) warn('A pattern to watch is not text, and was passed over.')
+  const watch = patterns
+    .filter((given) => isText(given) && given !== '')
+    .map(String)
+    .map((pattern) => (isElsewhere ? pattern.replace(START_OF_RELATIVE, '$&${workspaceFolder}/') : pattern))
   const debug = field(dev, 'debug')
   const named = typeof debug === 'string' ? debug : textField(debug, 'type')
   const type = DEBUGGERS.find((known) => known === named?.toLowerCase().replace(/^python$/, 'debugpy'))
@@ -25,10 +24,7 @@ export function devSettingsOf(
   return { watch, debug: type && { type, ...(debugpyPath && { debugpyPath }) } }
 }
 
-export const environmentsOf = (entry: JsonObject): Server['environments'] =>
-  Object.fromEntries(
-    Array.from(asObject(field(entry, 'environments')), ([name, set]) => [
-      name,
-      textRecord(set, `environments.${name}`),
-    ]),
-  )
+export function environmentsOf(entry: JsonObject): Server['environments'] {
+  const sets = [...asObject(field(entry, 'environments'))]
+  return Object.fromEntries(sets.map(([name, set]) => [name, textRecord(set, `environments.${name}`)]))
+}

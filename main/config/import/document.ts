@@ -7,7 +7,7 @@ import { asArray, asObject, asString, isJsonObject, type Json } from '@shared/js
 import type { ServerInput } from '@shared/server'
 import { bundleEntry, bundleInputs, isBundleManifest } from './bundle'
 import { looksLikeEntry, readEntry, type Readings } from './entry'
-import { field, flagField, textField } from './fields'
+import { field, flagField, textField, type Warn } from './fields'
 import { hostOf } from './host'
 import { toolsSwitchedOff } from './limits'
 import { isRegistryFile, readRegistry } from './registry'
@@ -28,16 +28,11 @@ export function readDocument(
   host = hostOf(root, path),
 ): boolean {
   const base: Setting = { host, path, workspaceFolder: path && workspaceOf(path) }
-  const add = (name: string, setting: Setting, read: (warn: (message: string) => void) => Readings): void => {
+  const add = (name: string, setting: Setting, read: (warn: Warn) => Readings): void => {
     const warnings: string[] = []
     try {
-      found.servers.push(
-        review(
-          read((message) => warnings.push(message)),
-          setting,
-          warnings,
-        ),
-      )
+      const readings = read((message) => warnings.push(message))
+      found.servers.push(review(readings, setting, warnings))
     } catch (error) {
       if (!(error instanceof UserError)) throw error
       found.skipped.push({ name: name || 'unnamed', reason: [error.message, ...warnings].join(' ') })
@@ -109,26 +104,23 @@ function looseGroups(root: Json): Group[] {
 }
 
 function inputsOf(holder: Json | undefined): Record<string, ServerInput> {
-  const inputs = asArray(field(holder, 'inputs')).map((input): [string, ServerInput] => [
-    asString(field(input, 'id')) ?? '',
-    {
-      description: asString(field(input, 'description')),
+  const inputs: Record<string, ServerInput> = {}
+  for (const input of asArray(field(holder, 'inputs'))) {
+    const text = (key: string): string | undefined => asString(field(input, key))
+    inputs[text('id') ?? ''] = {
+      description: text('description'),
       secret: flagField(input, 'password'),
-      default: asString(field(input, 'default')),
-    },
-  ])
-  return Object.fromEntries(inputs)
+      default: text('default'),
+    }
+  }
+  return inputs
 }
 
 /** Claude Code and Gemini CLI switch servers off by lists of names. */
 function offSwitch(holder: Json | undefined): (name: string) => boolean {
   const options = field(holder, 'mcp')
-  const lists = [
-    field(holder, 'disabledMcpServers'),
-    field(holder, 'disabledMcpjsonServers'),
-    field(options, 'excluded'),
-  ]
-  const off = new Set(lists.flatMap(asArray))
+  const listed = ['disabledMcpServers', 'disabledMcpjsonServers'].flatMap((key) => asArray(field(holder, key)))
+  const off = new Set([...listed, ...asArray(field(options, 'excluded'))])
   const allowed = field(options, 'allowed')
   return (name) => off.has(name) || (Array.isArray(allowed) && !allowed.includes(name))
 }

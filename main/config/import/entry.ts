@@ -7,7 +7,8 @@ import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@sh
 import { isEmptyAuthorization } from '@shared/oauth'
 import type { RemoteServer, Server, StdioServer } from '@shared/server'
 import { devSettingsOf, environmentsOf } from './develop'
-import { article, field, flagField, isEmpty, plainWord, scalar, textField, textRecord, unusedKeys } from './fields'
+import { field, flagField, isEmpty, kindInWords, plainWord, scalar, textField, textRecord } from './fields'
+import { unusedKeys, type Warn } from './fields'
 import type { Host } from './host'
 import { filtersOf, timeoutsOf } from './limits'
 import { oauthOf } from './sign-in'
@@ -37,16 +38,10 @@ export function looksLikeEntry(value: Json | undefined): value is JsonObject {
   return isCommand || typeof field(value, ...URL_KEYS) === 'string'
 }
 
-/** Throws a UserError that says why the entry is no server. `switchedOff` are tools that the file forbids elsewhere. */
-export function readEntry(
-  name: string,
-  given: Json,
-  host: Host,
-  warn: (message: string) => void,
-  switchedOff: string[] = [],
-): Readings {
+/** Throws a UserError that says why the entry is not a server. `switchedOff` are tools that the file forbids elsewhere. */
+export function readEntry(name: string, given: Json, host: Host, warn: Warn, switchedOff: string[] = []): Readings {
   if (!isJsonObject(given))
-    throw new UserError(`It should be an object with a command or a URL, not ${article(given)}.`)
+    throw new UserError(`It should be an object with a command or a URL, not ${kindInWords(given)}.`)
   // Some hosts put the whole target inside "transport", and Zed once put it inside "command".
   const nested = new Map([...asObject(field(given, 'transport')), ...asObject(field(given, 'command'))])
   const flat = [...given].filter(([key, value]) => !(/^(?:transport|command)$/i.test(key) && isJsonObject(value)))
@@ -57,15 +52,17 @@ export function readEntry(
 
   const type = textField(entry, ...TYPE_KEYS)
   const stated = type === undefined ? undefined : TRANSPORTS.get(plainWord(type))
-  const [command] = [field(entry, ...COMMAND_KEYS)].filter((value) => value && !isEmpty(value))
+  const written = field(entry, ...COMMAND_KEYS)
+  const command = written && !isEmpty(written) ? written : undefined
   const url = textField(entry, ...URL_KEYS)?.trim() || undefined
   if (command === undefined && url === undefined) throw new UserError(whyNoTarget(entry, type, stated))
   if (type !== undefined && !stated) warn(`The type "${type}" is not known, and was passed over.`)
 
-  const isOff = [flagField(entry, 'disabled') === true, flagField(entry, 'enabled') === false].includes(true)
+  const disabled = flagField(entry, 'disabled')
+  const enabled = flagField(entry, 'enabled')
   const common = {
     name,
-    disabled: isOff || undefined,
+    disabled: disabled || enabled === false || undefined,
     envFile: textField(entry, 'envFile'),
     environments: environmentsOf(entry),
     ...filtersOf(entry, switchedOff),
@@ -84,10 +81,8 @@ export function readEntry(
 
 function whyNoTarget(entry: JsonObject, type: string | undefined, stated: string | undefined): string {
   if (type !== undefined && !stated) return `Its type is "${type}": the host runs it, and gives no command or URL.`
-  const isSupplied = field(entry, 'settings', 'uses') !== undefined
-  return isSupplied
-    ? 'An extension or a hub supplies it, so the file has no command for it.'
-    : 'It has no command and no URL.'
+  if (field(entry, 'settings', 'uses') === undefined) return 'It has no command and no URL.'
+  return 'An extension or a hub supplies it, so the file has no command for it.'
 }
 
 type Common = Pick<StdioServer, 'name' | 'disabled' | 'envFile' | 'environments'>
@@ -99,9 +94,7 @@ function stdioReadings(common: Common, entry: JsonObject, command: Json): Readin
   const words = (list: Json[], what: string): string[] => list.map((word) => scalar(word, `Each item of "${what}"`))
   const args = Array.isArray(listed)
     ? words(listed, 'args')
-    : isEmpty(listed)
-      ? []
-      : splitWords(scalar(listed, '"args"'))
+    : splitWords(isEmpty(listed) ? '' : scalar(listed, '"args"'))
   const passedOn = asArray(field(entry, 'envVars', 'envKeys')).map(
     (item) => textField(item, 'name') ?? scalar(item, 'A name'),
   )
@@ -139,7 +132,7 @@ function remoteReadings(
   url: string,
   stated: string | undefined,
   host: Host,
-  warn: (message: string) => void,
+  warn: Warn,
 ): Reading[] {
   if (/^(?!https?:)[a-z][\w+]*:\/\//i.test(url)) {
     throw new UserError(`Its address is ${url.split(':')[0]}://, and Wirescope connects to http and https only.`)

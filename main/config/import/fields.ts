@@ -1,6 +1,8 @@
 import { UserError } from '@shared/errors'
 import { asObject, isJsonNumber, isJsonObject, type Json, type JsonObject, kindOfJson } from '@shared/json/value'
 
+export type Warn = (message: string) => void
+
 /** Hosts and people spell one word in many ways: `mcpServers`, `mcp_servers`, `MCPServers`. */
 export const plainWord = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '')
 
@@ -24,7 +26,7 @@ export function field(given: Json | undefined, ...names: string[]): Json | undef
   return object.get(key)
 }
 
-/** Looks at a value without taking it for used. */
+/** Looks at a value without counting it as used. */
 export function peekField(object: JsonObject, name: string): Json | undefined {
   const key = keyAmong(object, [name])
   return key === undefined ? undefined : object.get(key)
@@ -52,7 +54,7 @@ export function unusedKeys(object: JsonObject, blocks: string[]): string[] {
 /** A scalar as the text that a process or a header would get. */
 export function scalar(value: Json, what: string): string {
   if (isJsonNumber(value)) return value.number
-  if (typeof value === 'object') throw new UserError(`${what} should be text, not ${article(value)}.`)
+  if (typeof value === 'object') throw new UserError(`${what} should be text, not ${kindInWords(value)}.`)
   return String(value)
 }
 
@@ -61,20 +63,23 @@ export function textField(object: Json | undefined, ...names: string[]): string 
   return value === undefined || isEmpty(value) ? undefined : scalar(value, `"${names[0]}"`)
 }
 
-export function flagField(object: Json | undefined, ...names: string[]): boolean | undefined {
-  const word = String(field(object, ...names)).toLowerCase()
-  return /^(?:true|yes|on)$/.test(word) || (/^(?:false|no|off)$/.test(word) ? false : undefined)
+/** A value that is neither yes nor no is left unused, so that the user is told of it. */
+export function flagField(object: Json | undefined, name: string): boolean | undefined {
+  const word = String(peekField(asObject(object), name)).toLowerCase()
+  if (!/^(?:true|yes|on|false|no|off)$/.test(word)) return undefined
+  field(object, name)
+  return /^(?:true|yes|on)$/.test(word)
 }
 
 /** Names and values. A null value unsets a name, so it is left out. */
 export function textRecord(value: Json | undefined, what: string): Record<string, string> {
   if (value === undefined || isEmpty(value)) return {}
-  if (!isJsonObject(value)) throw new UserError(`"${what}" should hold names and values, not ${article(value)}.`)
+  if (!isJsonObject(value)) throw new UserError(`"${what}" should hold names and values, not ${kindInWords(value)}.`)
   const set = [...value].filter(([, item]) => item !== null)
   return Object.fromEntries(set.map(([name, item]) => [name, scalar(item, `"${name}" in "${what}"`)]))
 }
 
-export function article(value: Json): string {
+export function kindInWords(value: Json): string {
   const words = { null: 'null', boolean: 'true or false', string: 'text', number: 'a number' }
   return { ...words, array: 'a list', object: 'an object' }[kindOfJson(value)]
 }

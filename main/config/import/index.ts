@@ -2,13 +2,13 @@
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { parseTarget } from '@shared/command-line'
-import { UserError } from '@shared/errors'
-import type { Imported, ImportResult } from '@shared/import'
+import { messageOf, SyntaxFault, UserError } from '@shared/errors'
+import type { Imported, ImportedServer, ImportResult } from '@shared/import'
 import { readTextFile } from '../../util/text-file'
 import { documentsIn } from './commands'
 import { readDocument } from './document'
 import { review } from './review'
-import { faultIn, parseConfig, type Syntax, SyntaxFault } from './syntax'
+import { faultIn, parseConfig, type Syntax } from './syntax'
 
 export async function importFile(path: string): Promise<ImportResult> {
   try {
@@ -59,21 +59,16 @@ export function syntaxOf(text: string, path = ''): Syntax | undefined {
   if (/^[ \t>]*(?:```|~~~)/m.test(text)) return undefined
   if (/\.json[c5]?$/i.test(path)) return 'json'
   if (/^[ \t]*\[?[ \t]*mcp_servers[ \t]*[.\]=]/im.test(text)) return 'toml'
-  return /^[ \t-]*(?:mcp_?servers|extensions|servers|command|cmd|ur[li])[ \t]*:(?:\s|$)/im.test(text)
-    ? 'yaml'
-    : undefined
+  const isYaml = /^[ \t-]*(?:mcp_?servers|extensions|servers|command|cmd|ur[li])[ \t]*:(?:\s|$)/im.test(text)
+  return isYaml ? 'yaml' : undefined
 }
 
 function readIn(syntax: Syntax, text: string, path: string | undefined, found: Imported): boolean {
   // A piece cut from the middle of a file has no outer braces.
   const isFragment = syntax === 'json' && /^(?:\s|\/\/.*\n)*"/.test(text.slice(0, 4096))
   try {
-    const whole = isFragment ? `{\n${text}\n}` : text
-    return readDocument(
-      parseConfig(whole, syntax, (warning) => found.warnings.push(warning)),
-      path,
-      found,
-    )
+    const root = parseConfig(isFragment ? `{\n${text}\n}` : text, syntax, (warning) => found.warnings.push(warning))
+    return readDocument(root, path, found)
   } catch (error) {
     throw isFragment ? shifted(error, -1) : error
   }
@@ -83,6 +78,7 @@ function shifted(error: unknown, lines: number): unknown {
   return error instanceof SyntaxFault ? new SyntaxFault(error.message, error.line + lines, error.column) : error
 }
 
+const MOST_FAULTS = 5
 const LAUNCH_LINE =
   /^(?:\$ )?(?:https?:\/\/|env |\w+=|[./~"]|[A-Za-z]:\\|(?:npx|uvx?|node|python[\d.]*|docker|bunx?|deno|pipx|pnpm|dotnet|java|go) )/
 
@@ -100,18 +96,25 @@ function readProse(text: string, found: Imported): void {
     try {
       if (syntax) readIn(syntax, code, undefined, found)
     } catch (error) {
-      if (faults.length === 0) faults.push(shifted(error, text.slice(0, at).split('\n').length - 1))
+      if (faults.length < MOST_FAULTS) faults.push(shifted(error, text.slice(0, at).split('\n').length - 1))
     }
   }
   for (const { document, host } of documentsIn(text)) readDocument(document, undefined, found, host)
 
   // A README gives the same server once for each host.
-  const seen: unknown[] = []
-  found.servers = found.servers.filter(
-    ({ readings: [{ server }] }) =>
-      !seen.slice(-100).some((other) => isDeepStrictEqual(other, server)) && seen.push(server),
-  )
-  if (found.servers.length + found.skipped.length > 0) return
+  const all = found.servers.splice(0)
+  for (const imported of all) {
+    const isSame = ({ readings }: ImportedServer): boolean =>
+      isDeepStrictEqual(readings[0].server, imported.readings[0].server)
+    if (!found.servers.slice(-100).some(isSame)) found.servers.push(imported)
+  }
+  if (found.servers.length + found.skipped.length > 0) {
+    for (const fault of faults) {
+      const place = fault instanceof SyntaxFault ? ` at line ${fault.line}` : ''
+      found.warnings.push(`A code block could not be read${place}, and was passed over. ${messageOf(fault)}`)
+    }
+    return
+  }
   if (faults.length > 0) throw faults[0]
   const line = (blocks[0]?.code ?? text).trim()
   const server = LAUNCH_LINE.test(line) && !/(?<![\\`^]\r?)\n/.test(line) ? parseTarget(line) : undefined

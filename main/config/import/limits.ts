@@ -2,11 +2,11 @@
 import { UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import { field, isEmpty, peekField, scalar } from './fields'
+import { field, isEmpty, peekField, scalar, type Warn } from './fields'
 import type { Host } from './host'
 
 type Filters = Pick<Server, 'includeTools' | 'excludeTools'>
-type Warn = (message: string) => void
+type Timeouts = Pick<Server, 'timeoutSeconds' | 'startupSeconds'>
 
 const INCLUDE_KEYS = ['includeTools', 'enabledTools', 'allowedTools']
 const EXCLUDE_KEYS = ['excludeTools', 'disabledTools', 'blockedTools']
@@ -15,7 +15,7 @@ const EXCLUDE_KEYS = ['excludeTools', 'disabledTools', 'blockedTools']
 function namesIn(list: Json, key: string): string[] {
   if (isJsonObject(list)) throw new UserError(`"${key}" should be a list of tool names, not an object.`)
   const names = Array.isArray(list)
-    ? list.flatMap((name) => (name === null ? [] : scalar(name, `Each item of "${key}"`)))
+    ? list.map((name) => scalar(name ?? '', `Each item of "${key}"`))
     : scalar(list, `"${key}"`).split(',')
   return names.map((name) => name.trim()).filter(Boolean)
 }
@@ -51,16 +51,17 @@ export function filtersOf(entry: JsonObject, switchedOff: string[]): Filters {
 export function toolsSwitchedOff(root: Json | undefined, server: string): string[] {
   const tools = field(root, 'tools')
   const listed = [field(root, 'excludeTools'), field(tools, 'exclude')].flat()
-  const gemini = listed.flatMap((name) => {
-    if (typeof name !== 'string' || name.includes('(')) return []
+  const names: string[] = []
+  for (const name of listed) {
+    if (typeof name !== 'string' || name.includes('(')) continue
     const prefix = [`${server}__`, `mcp_${server}_`].find((start) => name.startsWith(start))
-    return prefix ? name.slice(prefix.length) : name.includes('__') ? [] : name
-  })
-  const opencode = [...asObject(tools)].flatMap(([name, isOn]) => {
-    if (isOn !== false) return []
-    return name === `${server}*` ? '*' : name.startsWith(`${server}_`) ? name.slice(server.length + 1) : []
-  })
-  return [...gemini, ...opencode]
+    if (prefix || !name.includes('__')) names.push(name.slice(prefix?.length))
+  }
+  for (const [name, isOn] of asObject(tools)) {
+    if (isOn === false && name === `${server}*`) names.push('*')
+    else if (isOn === false && name.startsWith(`${server}_`)) names.push(name.slice(server.length + 1))
+  }
+  return names
 }
 
 const UNITS = { ms: 0.001, s: 1, m: 60 }
@@ -83,16 +84,15 @@ function secondsIn(entry: JsonObject, keys: string[], host: Host, warn: Warn): n
   const text = Array.isArray(value) || isJsonObject(value) ? '' : scalar(value, key)
   const [, digits = '0', unit] = /^\s*(\d+(?:\.\d+)?(?:e\d+)?)\s*(ms|s|m)?\s*$/.exec(text) ?? []
   const amount = Number(digits)
-  if (amount === 0) return void warn(`"${key}" is not a length of time above zero, and was passed over.`)
+  if (amount === 0) {
+    warn(`"${key}" is not a length of time above zero, and was passed over.`)
+    return undefined
+  }
   const seconds = amount * UNITS[(unit as keyof typeof UNITS | undefined) ?? unitOf(amount, key, host, warn)]
   return Math.min(Math.max(Math.round(seconds * 1000) / 1000, UNITS.ms), MAX_TIMEOUT_SECONDS)
 }
 
-export function timeoutsOf(
-  entry: JsonObject,
-  host: Host,
-  warn: Warn,
-): Pick<Server, 'timeoutSeconds' | 'startupSeconds'> {
+export function timeoutsOf(entry: JsonObject, host: Host, warn: Warn): Timeouts {
   const timeoutSeconds = secondsIn(entry, ['toolTimeoutSec', 'timeoutSeconds', 'timeoutMs', 'timeout'], host, warn)
   const startup = secondsIn(entry, ['startupTimeoutSec', 'startupTimeoutMs', 'connectionTimeout'], host, warn)
   // A short limit for calls is not meant for a server that npx is still fetching.

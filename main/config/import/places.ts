@@ -28,12 +28,12 @@ const IN_A_PROJECT: Places = {
 
 async function inHomeFolder(): Promise<Places> {
   // A desktop starts the app without the variables that the user's shell sets.
-  const [env, { platform }] = [await loginEnvironment(), process]
+  const env = await loginEnvironment()
   /** A host that is started without the variable still reads its usual place. */
   const moved = (folder: string | undefined, path: string): string[] => (folder ? [join(expandHome(folder), path)] : [])
   const home = (path: string): string => join(homedir(), path)
   const config = (path: string): string => join(env.XDG_CONFIG_HOME || home('.config'), path)
-  const appFolder = { win32: env.APPDATA, darwin: home('Library/Application Support') }[platform as string]
+  const appFolder = { win32: env.APPDATA, darwin: home('Library/Application Support') }[process.platform as string]
   const app = (path: string): string => join(appFolder ?? config('.'), path)
   const editors = ['Code', 'Code - Insiders', 'VSCodium', 'Cursor', 'Windsurf', 'Devin'].map((name) =>
     app(`${name}/User`),

@@ -4,7 +4,7 @@ import type { Reading } from '@shared/import'
 import { asArray, asObject, type Json } from '@shared/json/value'
 import type { ServerInput } from '@shared/server'
 import type { Readings } from './entry'
-import { field, flagField, textField } from './fields'
+import { field, flagField, textField, type Warn } from './fields'
 
 export const isRegistryFile = (root: Json): boolean =>
   typeof field(root, 'name') === 'string' && ['packages', 'remotes'].some((key) => Array.isArray(field(root, key)))
@@ -12,7 +12,7 @@ export const isRegistryFile = (root: Json): boolean =>
 type Inputs = Record<string, ServerInput>
 
 /** Each way to run the server is a reading. `inputs` is given what has to be asked of the user. */
-export function readRegistry(root: Json, inputs: Inputs, warn: (message: string) => void): Readings {
+export function readRegistry(root: Json, inputs: Inputs, warn: Warn): Readings {
   const name = textField(root, 'name') ?? ''
   const readings = asArray(field(root, 'remotes')).map((remote): Reading => {
     const url = fillSlots(textField(remote, 'url') ?? '', remote, inputs)
@@ -37,29 +37,25 @@ export function readRegistry(root: Json, inputs: Inputs, warn: (message: string)
 function launchLine(kind: string, entry: Json, envNames: string[], inputs: Inputs): string[] {
   const id = textField(entry, 'identifier', 'name') ?? ''
   const version = textField(entry, 'version')
-  const at = (joint: string): string => (version && version !== 'latest' ? id + joint + version : id)
+  const versioned = (joint: string): string => (version && version !== 'latest' ? id + joint + version : id)
   const runtime = argumentWords(field(entry, 'runtimeArguments'), inputs)
   const own = argumentWords(field(entry, 'packageArguments'), inputs)
   const hint = textField(entry, 'runtimeHint')
   const unlessGiven = (...flags: string[]): string[] =>
     flags.some((flag) => runtime.includes(flag)) ? [] : flags.slice(0, 1)
   switch (kind) {
-    case 'npm':
-      return [
-        hint ?? 'npx',
-        ...((hint ?? 'npx') === 'npx' ? unlessGiven('-y', '--yes') : []),
-        ...runtime,
-        at('@'),
-        ...own,
-      ]
+    case 'npm': {
+      const runner = hint ?? 'npx'
+      return [runner, ...(runner === 'npx' ? unlessGiven('-y', '--yes') : []), ...runtime, versioned('@'), ...own]
+    }
     case 'pypi':
-      return [hint ?? 'uvx', ...runtime, at('=='), ...own]
+      return [hint ?? 'uvx', ...runtime, versioned('=='), ...own]
     case 'nuget':
-      return [hint ?? 'dnx', ...runtime, at('@'), '--yes', ...(own.length > 0 ? ['--', ...own] : [])]
+      return [hint ?? 'dnx', ...runtime, versioned('@'), '--yes', ...(own.length > 0 ? ['--', ...own] : [])]
     case 'oci':
     case 'docker': {
       const flags = [...unlessGiven('-i'), ...unlessGiven('--rm'), ...runtime.filter((word) => word !== 'run')]
-      const image = /[:@][^/]*$/.test(id) ? id : at(':')
+      const image = /[:@][^/]*$/.test(id) ? id : versioned(':')
       return [hint ?? 'docker', 'run', ...flags, ...envNames.flatMap((name) => ['-e', name]), image, ...own]
     }
     default:
@@ -90,12 +86,13 @@ function valueOf(item: Json, id: string, inputs: Inputs): string | undefined {
 }
 
 function namedValues(list: Json | undefined, inputs: Inputs): Record<string, string> {
-  const pairs = asArray(list).flatMap((item) => {
+  const values: Record<string, string> = {}
+  for (const item of asArray(list)) {
     const name = textField(item, 'name') ?? ''
     const value = valueOf(item, name, inputs)
-    return value === undefined ? [] : [[name, value] as const]
-  })
-  return Object.fromEntries(pairs)
+    if (value !== undefined) values[name] = value
+  }
+  return values
 }
 
 function argumentWords(list: Json | undefined, inputs: Inputs): string[] {

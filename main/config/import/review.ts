@@ -37,14 +37,15 @@ const withBackslashes = (text: string): string =>
   isMangledPath(text) ? text.replace(/[\t\n\r\b\f]/g, (char) => ESCAPES[char] ?? char) : text
 
 export function review(given: Readings, setting: Setting, warnings: string[]): ImportedServer {
-  const asWritten = given.map(({ label, server }) => ({ label, server: mapTexts(untap(server), ownVariables) }))
   const { host } = setting
-  const isLiteralHost = host === 'claude-desktop' || host === 'codex'
-  const expand = (text: string): string =>
-    host === 'gemini' ? bareVariables(bracedVariables(text)) : bracedVariables(text)
-  const readings = isLiteralHost
-    ? asWritten
-    : asWritten.map(({ label, server }) => ({ label, server: mapTexts(server, expand) }))
+  const expand = (text: string): string => {
+    if (host === 'claude-desktop' || host === 'codex') return text
+    return host === 'gemini' ? bareVariables(bracedVariables(text)) : bracedVariables(text)
+  }
+  const readings = given.map(({ label, server }) => ({
+    label,
+    server: mapTexts(untap(server), (text) => expand(ownVariables(text))),
+  }))
   const [taken, ...others] = readings as Readings
 
   const offer = (label: string, change: (text: string) => string, warning: string): void => {

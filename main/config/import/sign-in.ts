@@ -2,16 +2,16 @@
 import type { JsonObject } from '@shared/json/value'
 import { isLoopbackRedirect } from '@shared/oauth'
 import type { OAuthSettings } from '@shared/server'
-import { field, objectField, scalar, textField } from './fields'
+import { field, objectField, scalar, textField, type Warn } from './fields'
 import type { Host } from './host'
 
-export function oauthOf(entry: JsonObject, host: Host, warn: (message: string) => void): OAuthSettings {
+export function oauthOf(entry: JsonObject, host: Host, warn: Warn): OAuthSettings {
   const block = objectField(entry, 'oauth') ?? objectField(entry, 'auth')
   const text = (key: string, flatKey: string): string | undefined => textField(block, key) ?? textField(entry, flatKey)
   const scopes = [field(block, 'scopes', 'scope') ?? field(entry, 'scopes') ?? []].flat()
   const port = textField(block, 'callbackPort')
   const isPort = /^[1-9]\d{0,4}$/.test(port ?? '') && Number(port) < 65536
-  if (port !== undefined && !isPort) warn(`The callback port "${port}" is no port, and was passed over.`)
+  if (port !== undefined && !isPort) warn(`The callback port "${port}" is not a port, and was passed over.`)
 
   // Claude Code is given a port alone, and its users register this address.
   let redirectUri = textField(block, 'redirectUri', 'redirectUrl', 'callbackUrl')

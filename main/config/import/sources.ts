@@ -8,7 +8,10 @@ async function importPlaces(places: ConfigPlace[]): Promise<ImportSource[]> {
   const sources: ImportSource[] = []
   for (const { host, path } of places) {
     const result = await importFile(path)
-    const isSilent = 'fault' in result ? !result.fault.line : result.servers.length + result.skipped.length === 0
+    const isSilent =
+      'fault' in result
+        ? !result.fault.line && !result.fault.isUnread
+        : result.servers.length + result.skipped.length === 0
     if (!isSilent) sources.push({ name: path, host, result })
   }
   return sources

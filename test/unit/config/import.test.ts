@@ -104,3 +104,12 @@ test.for(CONFIG_HOSTS)('a server copied as config for %s imports as the same ser
   const server = { name: 'a "b"', transport: 'stdio', command: 'C:\\x y\\node', args: ['$1', '北'], env: { A: 'b' } }
   expect(importText(exportConfig(server, host).text).servers[0].readings[0].server).toMatchObject(server)
 })
+
+test.for([
+  ['mcpServers:\n  a: {command: x}\n  a: {command: y}\n', '"a" is given again on line 3'],
+  ['```json\n{"mcpServers": {"a": {"command": "x"}}}\n```\n```json\n{"mcpServers": ...}\n```\n', 'read at line 5'],
+  ['{"mcpServers": {"a": {"command": "x", "disabled": 1}}}', 'Not used: "disabled"'],
+])('what could not be read is named (%#)', ([text, words]) => {
+  const { warnings, servers } = importText(text)
+  expect([...warnings, ...servers[0].warnings].join()).toContain(words)
+})

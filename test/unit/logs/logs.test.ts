@@ -268,3 +268,24 @@ test('our own HAR has the steps of its session, and a host’s log is mocked and
   expect(await stepsOf(box.path('run.har'))).toEqual(await stepsOf(box.path('run.jsonl')))
   expect(await findingsOf(box.path('run.har'))).toEqual([])
 })
+
+test.for([
+  ['mcp-vcr.yaml', (text) => text.replace(/(dir: s2c[^]*?dir: )c2s/, '$1sideways')],
+  ['mcp-vcr.yaml', (text) => text.replace(/(dir: s2c[^]*?)payload:/, '$1load:')],
+  ['recorder.json', (text) => text.replace(/("request"[^]*?)"request"/, '$1"asked"')],
+  ['browser.har', (text) => text.replace(/("postData"[^]*?)"postData"/, '$1"removed"')],
+])('a record of %s that cannot be read is named, and leaves a gap (%#)', async ([name, damage], { box }) => {
+  const path = box.write(name, damage(LOGS[name]))
+  expect(rowsOf(path).map(({ summary }) => summary)).toContainEqual(
+    expect.stringMatching(/record on line \d+ .*left out/),
+  )
+  expect((await readSteps(path)).problems).not.toEqual([])
+})
+
+test.for([
+  ['an alias with no anchor', 'extra: *nowhere', 'not a known anchor'],
+  ['a second list of messages', 'messages: []', '"messages" is given a second time'],
+  ['endless nesting', `extra: ${'['.repeat(5000)}`, 'deeper than the limit'],
+])('a YAML cassette with %s is refused', ([, line, words], { box }) => {
+  expect(() => new SessionIndex(box.write('a.yaml', `${LOGS['mcp-vcr.yaml']}\n${line}\n`))).toThrow(words)
+})
