@@ -88,7 +88,7 @@ export function envelopesOf(bytes: Uint8Array): Envelope[] | undefined {
 const MARKS = /^(?:[\s\u200b]|\p{Cc}(?:\[[\d;?]*[A-Za-z]|\]\d;\P{Cc}*)?|\)\]\}',?)*/u
 const LONGEST_MARKS = 256
 
-/** The same for a frame that has such marks around its JSON-RPC. */
+/** The message of a frame that has such marks around its JSON-RPC. */
 export function markedEnvelopesOf(bytes: Uint8Array): Envelope[] | undefined {
   const start = bytes.subarray(0, LONGEST_MARKS).indexOf(OPEN_OBJECT)
   const areMarks = (from: number, to: number): boolean =>
@@ -125,11 +125,9 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     bodyEnd: 0,
     links: undefined,
   }
-  envelope.end =
-    // The rest of an endless batch is one entry that is no message.
-    bytes[start] === OPEN_OBJECT && found.length < MAX_LIST_ITEMS
-      ? walkObject(bytes, start, (key, at) => readMember(envelope, key, at))
-      : skipValue(bytes, start)
+  // The rest of an endless batch becomes one entry that is not a message.
+  const isRead = bytes[start] === OPEN_OBJECT && found.length < MAX_LIST_ITEMS
+  envelope.end = isRead ? walkObject(bytes, start, (key, at) => readMember(envelope, key, at)) : skipValue(bytes, start)
   if (envelope.end !== INVALID) dropEmptyMembers(envelope)
   // Of a list of data that a server printed, one entry is enough to show that it is no batch.
   const last = found.at(-1)
@@ -145,9 +143,10 @@ export const isEmptyError = (error: JsonText): boolean => EMPTY_ERROR.test(error
 /** Some serialisers write every field of one struct for all kinds of message. */
 function dropEmptyMembers(envelope: Envelope): void {
   const { id, method, hasResult, error } = envelope
-  if (id === 'null' && method?.startsWith('notifications/')) [envelope.id, envelope.emptyMember] = [undefined, 'id']
+  if (id === 'null' && method?.startsWith('notifications/'))
+    Object.assign(envelope, { id: undefined, emptyMember: 'id' })
   if (method === '' && (hasResult || error === 'present'))
-    [envelope.method, envelope.emptyMember] = [undefined, 'method']
+    Object.assign(envelope, { method: undefined, emptyMember: 'method' })
   if (!hasResult || error !== 'present' || bodyText(envelope) === 'null') return
   if (isEmptyError(member(messageText(envelope), 'error') ?? '')) envelope.error = 'null'
 }
@@ -171,13 +170,18 @@ function readBody(envelope: Envelope, key: 'params' | 'result', at: number): num
     const end = skipValue(bytes, innerAt)
     if (key === 'result' && inner === 'isError') envelope.isError ||= bytes[innerAt] === 0x74
     else if (key === 'params' && inner === 'name') envelope.name = stringOrNothing(bytes, innerAt, end)
-    else if (end !== INVALID && wanted.has(inner))
-      (envelope.links ??= {})[inner as keyof Links] = textIn(bytes, innerAt, end)
+    else if (end !== INVALID && wanted.has(inner)) {
+      envelope.links ??= {}
+      envelope.links[inner as keyof Links] = textIn(bytes, innerAt, end)
+    }
     return end
   }
   const end = bytes[at] === OPEN_OBJECT ? walkObject(bytes, at, readInner) : skipValue(bytes, at)
   // A server that echoes the params in its answer has not changed its result by that.
-  if (key === 'result' || !envelope.hasResult) [envelope.bodyStart, envelope.bodyEnd] = [at, end]
+  if (key === 'result' || !envelope.hasResult) {
+    envelope.bodyStart = at
+    envelope.bodyEnd = end
+  }
   envelope.hasResult ||= key === 'result'
   return end
 }

@@ -15,9 +15,8 @@ export function groupSessions(sessions: SessionSummary[]): SessionGroup[] {
   const replayed = new Set(sessions.map(({ replayOf }) => replayOf))
   const standsAlone = ({ path, isOwn, hasNotes, problem }: SessionSummary): boolean =>
     !isOwn || hasNotes === true || problem !== undefined || replayed.has(path)
-  const groups = new Map(
-    sessions.filter(standsAlone).map((session) => [session.path, { session, others: [] } as SessionGroup]),
-  )
+  const groups = new Map<string, SessionGroup>()
+  for (const session of sessions.filter(standsAlone)) groups.set(session.path, { session, others: [] })
   /** By server, the group that an earlier session may join. */
   const series = new Map<string, SessionGroup>()
 

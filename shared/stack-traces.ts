@@ -16,7 +16,7 @@ const PAUSE_MS = 1000
 /** How far above its frames an error may have begun. */
 const LOOK_BACK = 40
 
-/** V8, and then the JVM and .NET. */
+/** A frame as V8 writes one, or as the JVM and .NET do. */
 const FRAME = /^\s+at (?:.*:\d+:\d+\)?(?: \{)?$|.*<anonymous>\)?$|[\w.$<>/`+]+\.[\w$<>`[\]]+\(.*\))/
 const ERROR = /(?:^|\s)[\w.$]{0,80}(?:Error|Exception)(?: \[\w+\])?(?::|$)/
 const INDENTED = /^(?:\s|$)/
@@ -40,7 +40,7 @@ export class StackTraces {
   private recent: Array<{ number: number; text: string }> = []
   private open: { trace: StackTrace; state: State } | undefined
 
-  /** How many lines an earlier one stands for. */
+  /** How many lines are folded into the first line of their trace. */
   folded = 0
 
   /** The trace that a line is part of. */
@@ -56,7 +56,10 @@ export class StackTraces {
   /** Takes a line with no colour codes. Returns the lines whose trace has changed by it. */
   take(number: number, line: string, t = 0): number[] {
     const text = line.trimEnd()
-    if (t - this.lastAt > PAUSE_MS) [this.open, this.recent] = [undefined, []]
+    if (t - this.lastAt > PAUSE_MS) {
+      this.open = undefined
+      this.recent = []
+    }
     this.lastAt = t
     const { open } = this
     if (open && open.trace.lines.length < MOST_LINES && this.continues(open, text)) {
@@ -68,8 +71,8 @@ export class StackTraces {
     const begun = this.beginning(text)
     if (!begun) return []
     const lines = this.recent.splice(0).slice(begun.from)
-    const next = (this.open = { trace: { lines: [], title: begun.title.trim() }, state: begun.state })
-    for (const earlier of lines) this.add(next, earlier.number, earlier.text)
+    this.open = { trace: { lines: [], title: begun.title.trim() }, state: begun.state }
+    for (const earlier of lines) this.add(this.open, earlier.number, earlier.text)
     return lines.map((earlier) => earlier.number)
   }
 

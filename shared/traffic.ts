@@ -116,13 +116,13 @@ export function tookWords({ method, state, tookMs }: TrafficRow): string {
   // A stream of notifications is a request that is meant to stay unanswered.
   if (method === 'subscriptions/listen' && (state === 'pending' || state === 'lost'))
     return state === 'pending' ? 'open' : 'closed'
-  return tookMs !== undefined && (state === 'error' || STATE_WORDS[state] === '')
-    ? formatDuration(tookMs)
-    : STATE_WORDS[state]
+  const showsDuration = state === 'error' || STATE_WORDS[state] === ''
+  return showsDuration && tookMs !== undefined ? formatDuration(tookMs) : STATE_WORDS[state]
 }
 
 export function arrowOf(from: Sender | undefined): string {
-  return from === 'client' ? '→' : from === 'server' ? '←' : '·'
+  if (from === 'client') return '→'
+  return from === 'server' ? '←' : '·'
 }
 
 /** Why a row is flagged. A flaw's own title says more than the name of the check that it fails. */

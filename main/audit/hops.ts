@@ -20,41 +20,51 @@ function askedFor({ caller, tool, arguments: given }: AuditEntry): string {
     : `${caller} ${tool} ${given}`
 }
 
-export function joinHops(fromClients: Hop[], toServers: Hop[]): AuditEntry[] {
-  const chains = fromClients.map((hop) => [hop])
-  const byCall = new Map(chains.map((chain) => [chain[0]?.call, chain]))
-  // Sessions of the first release have no such event. Their hops are known by what was asked, and when.
-  const unmarked = new Map<string, Hop[][]>()
-  const byTime = (a: Hop, b: Hop): number => Date.parse(a.entry.time) - Date.parse(b.entry.time)
-  for (const chain of chains.filter(([hop]) => hop?.call === undefined).sort(([a], [b]) => byTime(b!, a!))) {
-    const key = askedFor(chain[0]!.entry)
-    ;(unmarked.get(key) ?? unmarked.set(key, []).get(key))?.push(chain)
+const timeOf = ({ entry }: Hop): number => Date.parse(entry.time)
+
+/** Sessions of the first release have no `hop` event, so a client's hop is found by what was asked, and when. */
+function finderOfUnmarked(fromClients: Hop[]): (toServer: Hop) => Hop | undefined {
+  const newestFirst = new Map<string, Hop[]>()
+  for (const hop of fromClients.filter(({ call }) => call === undefined).sort((a, b) => timeOf(b) - timeOf(a))) {
+    const key = askedFor(hop.entry)
+    if (!newestFirst.has(key)) newestFirst.set(key, [])
+    newestFirst.get(key)?.push(hop)
   }
-  const enclosing = ({ entry }: Hop): Hop[] | undefined => {
-    const waiting =
-      unmarked.get(`${entry.caller} ${qualified({ server: entry.server, name: entry.tool })} ${entry.arguments}`) ?? []
-    for (let chain = waiting.at(-1); chain; waiting.pop(), chain = waiting.at(-1)) {
-      const { time, ms = Infinity } = chain[0]!.entry
-      const after = Date.parse(entry.time) - Date.parse(time)
-      if (after <= ms + SLACK_MS) return after >= -SLACK_MS ? waiting.pop() : undefined
+  return (toServer) => {
+    const { caller, server, tool, arguments: given } = toServer.entry
+    const waiting = newestFirst.get(`${caller} ${qualified({ server, name: tool })} ${given}`) ?? []
+    for (let oldest = waiting.at(-1); oldest; oldest = waiting.at(-1)) {
+      const after = timeOf(toServer) - timeOf(oldest)
+      if (after < -SLACK_MS) break
+      waiting.pop()
+      if (after <= (oldest.entry.ms ?? Infinity) + SLACK_MS) return oldest
     }
     return undefined
   }
-  for (const hop of toServers.toSorted(byTime)) {
-    const chain = hop.call === undefined ? enclosing(hop) : byCall.get(hop.call)
-    if (chain) chain.push(hop)
-    else chains.push([hop])
-  }
-  return chains.flatMap((chain) => {
-    const { entry, passesFilter } = chain.at(-1)!
-    const hops = chain.map(({ entry: { server, tool, outcome, ms, session, row } }) => ({
-      server,
-      tool,
-      outcome,
-      ms,
-      session,
-      row,
-    }))
-    return passesFilter ? { ...entry, hops: hops.length > 1 ? hops : undefined } : []
+}
+
+/** The entry is that of the server that ran the call, but it is only ok if the client got that answer too. */
+function joined(chain: Hop[]): Hop {
+  const first = chain[0]!
+  const last = chain.at(-1)!
+  if (first === last) return first
+  const hops = chain.map(({ entry }) => {
+    const { server, tool, outcome, ms, session, row } = entry
+    return { server, tool, outcome, ms, session, row }
   })
+  const decisive = last.entry.outcome === 'ok' && first.entry.outcome !== 'ok' ? first : last
+  const entry = { ...last.entry, outcome: decisive.entry.outcome, hops }
+  return { entry, call: last.call, passesFilter: last.passesFilter || decisive.passesFilter }
+}
+
+export function joinHops(fromClients: Hop[], toServers: Hop[]): Hop[] {
+  const chains = new Map(fromClients.map((hop) => [hop, [hop]]))
+  const byCall = new Map(fromClients.map((hop) => [hop.call, hop]))
+  const findUnmarked = finderOfUnmarked(fromClients)
+  for (const hop of toServers.toSorted((a, b) => timeOf(a) - timeOf(b))) {
+    const fromClient = hop.call === undefined ? findUnmarked(hop) : byCall.get(hop.call)
+    if (fromClient) chains.get(fromClient)?.push(hop)
+    else chains.set(hop, [hop])
+  }
+  return Array.from(chains.values(), joined)
 }

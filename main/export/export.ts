@@ -1,5 +1,5 @@
 /** Writes a session, or a part of it, for other people. */
-import { realpath, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { checkPath } from '@shared/diff/jsonpath'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
@@ -10,7 +10,8 @@ import type { RowChoice } from '../session/selection'
 import { partOf } from '../util/watch'
 import { writeWholeFile } from '../util/write-file'
 import { harText } from './har'
-import { RulesCopy, writeRules } from './rules-copy'
+import { readRules, rulesForExport, writeRules } from './rules-copy'
+import { checkTarget } from './target'
 import { asTest, type TestPlan } from './test'
 
 const MOST_DAMAGE = 20
@@ -30,25 +31,26 @@ export interface ExportPlan {
   mostListed?: number
 }
 
+/** If its signal stops it, it rejects and leaves the target as it was. `signal.aborted` tells that from a failure. */
 export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promise<Exported> {
   const { path, target, format, rows, redaction } = plan
   redaction?.paths.forEach(checkPath)
-  if (target !== undefined && (await realpath(target).catch(() => target)) === (await realpath(path).catch(() => {})))
-    throw new UserError('A session is never edited. Export it under another name.')
+  if (target !== undefined) await checkTarget(path, target, format)
   const remarks: string[] = []
   const options: CopyOptions = {
     ...(rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch),
-    onDamage: (damage) =>
-      void (remarks.length < MOST_DAMAGE && remarks.push(`${damage} The export is not whole either.`)),
+    onDamage(damage) {
+      if (remarks.length < MOST_DAMAGE) remarks.push(`${damage} The export is not whole either.`)
+    },
   }
   const redactor = redaction && (await Redactor.create(redaction))
-  const rules =
-    format === 'session' && redactor
-      ? await RulesCopy.read(path, redactor).catch((error: unknown) => {
-          if (plan.test || !(error instanceof UserError)) throw error
-          return void remarks.push(`The rules do not go along. ${messageOf(error)}`)
-        })
-      : undefined
+  let rules: string | undefined
+  try {
+    if (format === 'session' && redactor) rules = await readRules(path, redactor)
+  } catch (error) {
+    if (plan.test || !(error instanceof UserError)) throw error
+    remarks.push(`The rules do not go along. ${messageOf(error)}`)
+  }
 
   const content =
     format === 'har' && redactor ? harText(path, redactor, options) : redactedBytes(path, redactor, options)
@@ -57,8 +59,9 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
 
   const result: Partial<Exported> = {}
   // A pipe has nothing beside it.
-  if (rules && redactor && target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()) {
-    let text = await rules.textFor(target, rows !== undefined, redactor)
+  const isFile = target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()
+  if (isFile && redactor && rules !== undefined) {
+    let text = await rulesForExport(rules, { session: path, target, isPart: rows !== undefined }, redactor)
     if (plan.test) {
       const made = await asTest(target, text, plan.test, redactor)
       text = made.rules
@@ -73,10 +76,8 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
 }
 
 async function offsetsOf(path: string, rows: RowChoice, watch: Watch): Promise<Set<number>> {
-  const [{ indexForFilter }, { linesToKeep }] = await Promise.all([
-    import('../check/index-for-filter'),
-    import('../session/selection'),
-  ])
+  const { indexForFilter } = await import('../check/index-for-filter')
+  const { linesToKeep } = await import('../session/selection')
   const index = await indexForFilter(path, 'filter' in rows ? rows.filter : '', watch)
   try {
     return linesToKeep(index, rows)

@@ -2,6 +2,7 @@
 import { UserError } from '@shared/errors'
 import { prettyJson } from '@shared/json/format'
 import { asArray, asObject, isJsonNumber, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
+import type { Exported } from '@shared/sessions'
 import { isJsonText } from '../redact/json-walk'
 import type { Redactor } from '../redact/redactor'
 import { changeNotes, notesPath, notesText, parseNotes } from '../session/notes'
@@ -11,7 +12,8 @@ import { writeWholeFile } from '../util/write-file'
 
 /** By the number of a step in a session, its number in a part of that session. */
 async function numbersInPart(whole: string, part: string): Promise<Map<number, number>> {
-  const [all, kept] = [(await readSteps(whole)).steps, (await readSteps(part)).steps]
+  const { steps: all } = await readSteps(whole)
+  const { steps: kept } = await readSteps(part)
   const numbers = new Map<number, number>()
   const isSame = (a: Step, b: Step | undefined): boolean =>
     a.method === b?.method && a.sent.t === b.sent.t && (b.isRedacted === true || a.params === b.params)
@@ -25,9 +27,10 @@ function renumbered(value: Json, numbers: Map<number, number>): Json | undefined
   if (!isJsonObject(value)) return value
   const result = new Map<string, Json>()
   for (const [key, item] of value) {
-    const number = key === 'step' && isJsonNumber(item) ? numbers.get(Number(item.number)) : null
-    const next = number === null ? renumbered(item, numbers) : number && { number: String(number) }
-    if (next === undefined || next === 0) return undefined
+    const isStep = key === 'step' && isJsonNumber(item)
+    if (isStep && !numbers.has(Number(item.number))) return undefined
+    const next = isStep ? { number: String(numbers.get(Number(item.number))) } : renumbered(item, numbers)
+    if (next === undefined) return undefined
     result.set(key, next)
   }
   return result
@@ -36,10 +39,10 @@ function renumbered(value: Json, numbers: Map<number, number>): Json | undefined
 function rulesOfPart(text: string, numbers: Map<number, number>): string {
   const notes = asObject(parseJson(text, { lenient: true }))
   if (notes.has('rules')) notes.set('rules', renumbered(asArray(notes.get('rules')), numbers) ?? [])
-  const settings = [...asObject(notes.get('steps'))].flatMap(([step, setting]) =>
-    numbers.has(Number(step)) ? [[String(numbers.get(Number(step))), setting] as const] : [],
-  )
-  if (notes.has('steps')) notes.set('steps', new Map(settings))
+  const settings = new Map<string, Json>()
+  for (const [step, setting] of asObject(notes.get('steps')))
+    if (numbers.has(Number(step))) settings.set(String(numbers.get(Number(step))), setting)
+  if (notes.has('steps')) notes.set('steps', settings)
   return `${prettyJson(printJson(notes))}\n`
 }
 
@@ -57,44 +60,35 @@ function isContainedIn(old: string, text: string): boolean {
   return partsOf(old).every((part) => kept.has(part))
 }
 
-export class RulesCopy {
-  private constructor(
-    private readonly session: string,
-    private readonly text: string,
-  ) {}
-
-  /** Throws if the file has a mistake, since the copy could not be replayed. The redactor studies it. */
-  static async read(session: string, redactor: Redactor | undefined): Promise<RulesCopy> {
-    const text = await notesText(session)
-    parseNotes(text, notesPath(session))
-    if (text.trim() !== '')
-      for (const form of [text, printJson(parseJson(text, { lenient: true }))]) redactor?.studyText(form)
-    return new RulesCopy(session, text)
-  }
-
-  /** The text for an export, which has been written, without its secrets. Blank when the session has no rules file. */
-  async textFor(target: string, isPart: boolean, redactor: Redactor | undefined): Promise<string> {
-    const needsNumbers = isPart && /"steps?"/.test(this.text)
-    const text = needsNumbers ? rulesOfPart(this.text, await numbersInPart(this.session, target)) : this.text
-    const redacted = redactor?.line(Buffer.from(text))?.toString() ?? text
-    try {
-      parseNotes(redacted, notesPath(target))
-    } catch {
-      throw new UserError(
-        `${target} was written without its rules: a rule in ${notesPath(this.session)} spells out a secret. Reword it.`,
-      )
-    }
-    return redacted
-  }
+/** Shows a session's rules file to the redactor. Throws if it has a mistake, since the copy could not be replayed. */
+export async function readRules(session: string, redactor: Redactor): Promise<string> {
+  const text = await notesText(session)
+  parseNotes(text, notesPath(session))
+  if (text.trim() !== '')
+    for (const form of [text, printJson(parseJson(text, { lenient: true }))]) redactor.studyText(form)
+  return text
 }
 
-export interface RulesWritten {
-  rulesFile?: string
-  remarks: string[]
+/** The rules for an export that has been written, without their secrets. Blank when the session has no rules file. */
+export async function rulesForExport(
+  rules: string,
+  { session, target, isPart }: { session: string; target: string; isPart: boolean },
+  redactor: Redactor,
+): Promise<string> {
+  const text = isPart && /"steps?"/.test(rules) ? rulesOfPart(rules, await numbersInPart(session, target)) : rules
+  const redacted = redactor.line(Buffer.from(text))?.toString() ?? text
+  try {
+    parseNotes(redacted, notesPath(target))
+  } catch {
+    throw new UserError(
+      `${target} was written without its rules: a rule in ${notesPath(session)} spells out a secret. Reword it.`,
+    )
+  }
+  return redacted
 }
 
 /** Writes the rules file of an export. One that is there already is somebody's work, and is never lost. */
-export async function writeRules(target: string, text: string): Promise<RulesWritten> {
+export async function writeRules(target: string, text: string): Promise<Pick<Exported, 'rulesFile' | 'remarks'>> {
   const file = notesPath(target)
   const old = await notesText(target)
   const { name, ...rest } = parseNotes(text, file)

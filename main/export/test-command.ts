@@ -38,10 +38,10 @@ function serverOf(session: string, saved: Server[]): Server | undefined {
 }
 
 /** A variable of the server's settings, with any default, or what masking and redaction leave of a value. */
-const UNKNOWN = /\$\{(?:env|secret|input|file):([^{}]+?)(:-[^{}]*)?\}|\*\*\*(?:\d+\*\*\*)?/
+const PLACEHOLDER = /\$\{(?:env|secret|input|file):([^{}]+?)(:-[^{}]*)?\}|\*\*\*(?:\d+\*\*\*)?/
 
 /** Writes words for a POSIX shell that runs in `folder`. */
-class Words {
+class ShellWords {
   readonly all: string[] = []
   /** The variables that the words use, each with what it is for. */
   readonly variables = new Map<string, string>()
@@ -53,7 +53,7 @@ class Words {
     return way.split(sep)[0] !== '..' && !isAbsolute(way)
   }
 
-  /** A path in the project is told from `from`. Any other text stays. */
+  /** Makes a path in the project relative to `from`. Any other text stays. */
   local(text: string, from = this.folder): string {
     return this.isInside(text) && this.isInside(from) ? relative(from, text).replaceAll(sep, '/') || '.' : text
   }
@@ -68,7 +68,7 @@ class Words {
   add(text: string, place: string): void {
     let word = ''
     let rest = text
-    for (let match = UNKNOWN.exec(rest); match; match = UNKNOWN.exec(rest)) {
+    for (let match = PLACEHOLDER.exec(rest); match; match = PLACEHOLDER.exec(rest)) {
       const [whole, given, fallback] = match
       let name = (given ?? place).replace(/\W+/g, '_').replace(/^[\d_]+|_$/g, '') || 'SECRET'
       if (!whole.startsWith('${env:')) name = name.toUpperCase()
@@ -83,7 +83,7 @@ class Words {
   }
 }
 
-function addCommand(words: Words, { command, args = [], env = {}, cwd: given = '.' }: StdioServer): void {
+function addCommand(words: ShellWords, { command, args = [], env = {}, cwd: given = '.' }: StdioServer): void {
   const cwd = resolve(words.folder, given)
   for (const [name, value] of Object.entries(env)) words.flag('--env', `${name}=${words.local(value, cwd)}`, name)
   if (cwd !== words.folder) words.flag('--cwd', words.local(cwd), 'folder')
@@ -91,7 +91,7 @@ function addCommand(words: Words, { command, args = [], env = {}, cwd: given = '
   args.forEach((arg, at) => words.add(words.local(arg, cwd), `argument ${at + 1}`))
 }
 
-function addUrl(words: Words, { url, transport, headers = {}, tls = {}, oauth = {} }: RemoteServer): void {
+function addUrl(words: ShellWords, { url, transport, headers = {}, tls = {}, oauth = {} }: RemoteServer): void {
   words.flag('--url', url, 'URL secret')
   if (transport === 'sse') words.flag('--transport', 'sse')
   for (const [name, value] of Object.entries(headers)) words.flag('--header', `${name}: ${value}`, name)
@@ -117,7 +117,7 @@ function addUrl(words: Words, { url, transport, headers = {}, tls = {}, oauth = 
 
 /** `saved` are the saved servers, which hold variables where their secrets were. */
 export function replayCommand(target: string, saved: Server[], current?: string): SavedTest {
-  const words = new Words(projectOf(resolve(target), current))
+  const words = new ShellWords(projectOf(resolve(target), current))
   const server = serverOf(target, saved)
   words.all.push('wirescope replay', commandLine([words.local(resolve(target))]))
   words.flag('--protocol', server?.protocol)

@@ -33,7 +33,7 @@ export const SEARCH_TOOLS: JsonText[] = [
 const prefixOf = (server: string): string => `${server.replace(/[^\w-]+/g, '-')}__`
 
 /**
- * By server, what its tools' names begin with. Models take only Latin letters there, so a name that has none, or that
+ * The prefix of each server's tool names. Models take only Latin letters there, so a name that has none, or that
  * would be spelt like another, gets a digest of itself.
  */
 export function prefixesOf(servers: string[]): Map<string, string> {
@@ -61,10 +61,8 @@ export function searchResult(
 ): JsonText {
   const query = stringAt(args, 'query')
   if (query === undefined) return textResult('Give a "query": what you want to do, in a few words.', true)
-  const found = index.search(
-    query,
-    Math.max(1, Math.min(Math.floor(numberAt(args, 'limit') ?? FOUND.usual), FOUND.most)),
-  )
+  const limit = Math.floor(numberAt(args, 'limit') ?? FOUND.usual)
+  const found = index.search(query, Math.max(1, Math.min(limit, FOUND.most)))
   const described = found.map((tool) =>
     objectText({
       name: quote(nameOf(tool)),

@@ -2,16 +2,14 @@
 import { isVisibleTo } from '@shared/apps'
 import type { ToolHit } from '@shared/hub'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
+import { bisect } from '../util/bisect'
 
 const WEIGHTS = { name: 4, title: 2, description: 1, parameter: 1, server: 0.5, prefix: 0.6 }
 const LONGEST_DESCRIPTION = 4000
 const MOST_EXPANSIONS = 30
 const MOST_HITS = 50
-const STOP_WORDS = new Set(
-  'a about all am an and are as at be by can do for from how i in is it me my of on or that the this to was what when which with'.split(
-    ' ',
-  ),
-)
+const STOP_WORD =
+  /^(?:a|about|all|am|an|and|are|as|at|be|by|can|do|for|from|how|i|in|is|it|me|my|of|on|or|that|the|this|to|was|what|when|which|with)$/i
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+|\p{Lu}+(?!\p{Ll})|\p{Lu}?(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{Ll}\p{Lo}\p{M}])+|\d+/gu
 const UNSPACED = /^[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u
@@ -27,7 +25,7 @@ function termsOf(text: string): string[] {
   return (text.match(WORD) ?? []).flatMap((word) => {
     if (UNSPACED.test(word))
       return [...word].flatMap((char, at, chars) => (at > 0 ? [char, chars[at - 1] + char] : char))
-    return STOP_WORDS.has(word.toLowerCase()) ? [] : stem(word.toLowerCase())
+    return STOP_WORD.test(word) ? [] : stem(word.toLowerCase())
   })
 }
 
@@ -41,7 +39,7 @@ export interface IndexedTool {
 class Segment {
   readonly tools: IndexedTool[]
   readonly names: Set<string>
-  /** By term: a tool's position and the term's weight in it, in turn. */
+  /** For each term, a flat list of pairs: a tool's position, and the term's weight in that tool. */
   readonly postings = new Map<string, number[]>()
   private readonly sorted: string[]
 
@@ -50,46 +48,36 @@ class Segment {
     readonly definitions: JsonText[],
   ) {
     // The index is what a model may use.
-    this.tools = definitions
-      .filter((json) => isVisibleTo('model', json))
-      .map((json, at) => {
-        const fields = new Map(members(json))
-        const [name = '', title = '', description = ''] = ['name', 'title', 'description'].map((key) =>
-          stringAt(fields.get(key)),
-        )
-        const parameters = members(member(fields.get('inputSchema'), 'properties')).map(([key]) => key)
-        const texts = {
-          name,
-          title,
-          description: description.slice(0, LONGEST_DESCRIPTION),
-          parameter: parameters.join(' '),
-          server,
-        }
-        const counts = new Map<string, number>()
-        let length = 0
-        for (const [field, text] of Object.entries(texts)) {
-          for (const term of termsOf(text))
-            counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[field as keyof typeof texts])
-          length += text.length
-        }
-        const damping = 1.2 * (0.5 + length / 400)
-        for (const [term, count] of counts)
-          (this.postings.get(term) ?? this.postings.set(term, []).get(term))?.push(at, count / (count + damping))
-        return { server, name, description, json }
-      })
+    this.tools = definitions.filter((json) => isVisibleTo('model', json)).map((json, at) => this.add(server, json, at))
     this.names = new Set(this.tools.map(({ name }) => name))
     this.sorted = [...this.postings.keys()].sort()
   }
 
   /** The longer terms that begin with this one. */
   expansions(prefix: string): string[] {
-    let [low, high] = [0, this.sorted.length]
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if (this.sorted[middle]! <= prefix) low = middle + 1
-      else high = middle
+    const first = bisect(this.sorted.length, (at) => this.sorted[at]! > prefix)
+    return this.sorted.slice(first, first + MOST_EXPANSIONS).filter((term) => term.startsWith(prefix))
+  }
+
+  private add(server: string, json: JsonText, position: number): IndexedTool {
+    const fields = new Map(members(json))
+    const [name = '', title = '', description = ''] = ['name', 'title', 'description'].map((key) =>
+      stringAt(fields.get(key)),
+    )
+    const parameter = Array.from(members(member(fields.get('inputSchema'), 'properties')), ([key]) => key).join(' ')
+    const texts = { name, title, description: description.slice(0, LONGEST_DESCRIPTION), parameter, server }
+    const counts = new Map<string, number>()
+    let length = 0
+    for (const [field, text] of Object.entries(texts)) {
+      for (const term of termsOf(text)) counts.set(term, (counts.get(term) ?? 0) + WEIGHTS[field as keyof typeof texts])
+      length += text.length
     }
-    return this.sorted.slice(low, low + MOST_EXPANSIONS).filter((term) => term.startsWith(prefix))
+    const damping = 1.2 * (0.5 + length / 400)
+    for (const [term, count] of counts) {
+      if (!this.postings.has(term)) this.postings.set(term, [])
+      this.postings.get(term)?.push(position, count / (count + damping))
+    }
+    return { server, name, description, json }
   }
 }
 
@@ -119,16 +107,11 @@ export class ToolIndex {
       const lists = segments.map((segment) =>
         [term, ...segment.expansions(term)].map((each) => segment.postings.get(each) ?? []),
       )
-      const matches = Math.min(
-        total,
-        lists.flat().reduce((sum, { length }) => sum + length / 2, 0),
-      )
+      const postingCount = lists.flat().reduce((sum, { length }) => sum + length / 2, 0)
+      const matches = Math.min(total, postingCount)
       const rarity = Math.log(1 + (total - matches + 0.5) / (matches + 0.5))
-      lists.forEach((own, segment) =>
-        own.forEach((postings, at) =>
-          addScores(scores[segment]!, postings, at === 0 ? rarity : rarity * WEIGHTS.prefix),
-        ),
-      )
+      for (const [segment, own] of lists.entries())
+        own.forEach((postings, at) => addScores(scores[segment]!, postings, rarity * (at === 0 ? 1 : WEIGHTS.prefix)))
     }
 
     const best: Array<{ tool: IndexedTool; score: number }> = []
@@ -150,8 +133,8 @@ export class ToolIndex {
   }
 
   hitOf({ server, name, description }: IndexedTool): ToolHit {
-    const clashes = [...this.segments].flatMap(([other, { names }]) =>
-      other !== server && names.has(name) ? other : [],
+    const clashes = [...this.segments.keys()].filter(
+      (other) => other !== server && this.segments.get(other)?.names.has(name),
     )
     return { server, name, description: description.slice(0, 300), clashes }
   }

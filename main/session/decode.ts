@@ -20,6 +20,13 @@ export type SessionLine =
   /** A blank line, or an event that a later version wrote. */
   | { kind: 'nothing' }
 
+/** The number of the HTTP exchange that a line belongs to. */
+export function httpNumberOf(line: SessionLine): number | undefined {
+  if (line.kind === 'frame') return line.http
+  return line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+}
+
+/** Where a line's JSON begins, after any byte order mark and whitespace. */
 const startOf = (line: Buffer): number => skipSpace(line, line[0] === 0xef && line[1] === 0xbb ? 3 : 0)
 
 export const isBlank = (line: Buffer): boolean => startOf(line) >= line.length
@@ -30,7 +37,7 @@ export function redactionIn(header: string): SessionHeader['redaction'] {
   return redaction === undefined ? undefined : { tokens: member(redaction, 'tokens') !== 'false', paths }
 }
 
-/** Reads a session's first line, or says why the file is no session that we can open. */
+/** Reads a session's first line, or says why the file is not a session that can be opened. */
 export function decodeHeader(line: Buffer, path: string): SessionHeader {
   const start = startOf(line)
   const text = line.toString('utf8', start)
@@ -81,7 +88,7 @@ function holdsAt(line: Buffer, start: number, bytes: Buffer): boolean {
   return true
 }
 
-/** Nearly every line is a time, a sender and a message, spelt as the writer spells them. */
+/** Nearly every line is just a time, a sender and a message, and reading those here opens a session much sooner. */
 function decodePlain(line: Buffer): FrameLine | undefined {
   if (!holdsAt(line, 0, TIME_KEY)) return undefined
   const timeEnd = skipValue(line, TIME_KEY.length)

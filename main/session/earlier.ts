@@ -13,10 +13,15 @@ export interface Earlier {
 export function setAside(path: string): Earlier | undefined {
   try {
     const real = realpathSync(path)
-    const [aside, partial, { mode }] = [`${real}.earlier`, `${real}.partial`, statSync(real)]
+    const aside = `${real}.earlier`
+    const partial = `${real}.partial`
+    const { mode } = statSync(real)
     renameSync(real, aside)
     const settle = (isWhole: boolean): string | undefined => {
-      if (isWhole) return void rmSync(aside, { force: true })
+      if (isWhole) {
+        rmSync(aside, { force: true })
+        return undefined
+      }
       if (statSync(real, { throwIfNoEntry: false })) renameSync(real, partial)
       renameSync(aside, real)
       return partial

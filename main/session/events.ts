@@ -6,112 +6,73 @@ import type { JsonText } from '@shared/json/text'
 
 const REASONS: AbandonReason[] = ['cancelled', 'timeout', 'closed', 'undelivered', 'refused']
 
-const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
-const asNumber = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined)
-const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
-const texts = (list: unknown): string[] =>
-  asList(list).map((item) => asText(item) ?? (typeof item === 'object' ? '' : `${item as number | boolean}`))
+type Read<Value> = (value: unknown) => Value
 
-/** Reads an event line, which is a whole JSON object. Files come from anywhere, so each field is made the type it should be. */
+const maybeText: Read<string | undefined> = (value) => (typeof value === 'string' ? value : undefined)
+const maybeNumber: Read<number | undefined> = (value) => (typeof value === 'number' ? value : undefined)
+const text: Read<string> = (value) => maybeText(value) ?? ''
+const number: Read<number> = (value) => maybeNumber(value) ?? 0
+const list: Read<unknown[]> = (value) => (Array.isArray(value) ? value : [])
+const texts: Read<string[]> = (value) =>
+  list(value).map((item) => (typeof item === 'object' ? '' : `${item as string}`))
+const headers: Read<HeaderList> = (value) =>
+  list(value)
+    .map(texts)
+    .map(([name = '', content = '']) => [name, content])
+const env: Read<Record<string, string>> = (value) =>
+  Object.fromEntries(Object.entries(value ?? {}).map(([name, content]) => [name, text(content)]))
+const side: Read<'client' | 'server'> = (value) => (value === 'client' ? 'client' : 'server')
+const body = { text: maybeText, base64: maybeText }
+
+/** How to read each field of each event. Files come from anywhere, so a field is made the type that it should have. */
+const FIELDS: { [Event in SessionEvent as Event['event']]: { [Key in keyof Omit<Event, 'event'>]: Read<Event[Key]> } } =
+  {
+    spawn: { pid: number, command: text, args: texts, cwd: text, env },
+    exit: { code: (value) => maybeNumber(value) ?? null, signal: maybeText },
+    'http-request': { http: number, method: text, url: text, proxy: maybeText, headers },
+    'http-response': { http: number, status: number, statusText: text, headers },
+    'http-end': { http: number, error: maybeText, ...body },
+    sse: { http: number, name: maybeText, id: maybeText, data: maybeText, comment: maybeText, retry: maybeNumber },
+    abandoned: { id: text, reason: (value) => REASONS.find((known) => known === value) ?? 'closed', message: text },
+    oversize: { from: (value) => (value === 'stderr' ? value : side(value)), bytes: number, limit: number },
+    unsent: { method: text, params: maybeText, reason: text },
+    aside: { id: text, reason: text },
+    oauth: { step: text, request: maybeText, status: maybeNumber, response: maybeText, error: maybeText },
+    withheld: { from: side, reason: text, isReplaced: (value) => value === true, answeredId: maybeText, ...body },
+    app: { app: text, from: side, text, edited: (value) => value === true || undefined },
+    'app-note': {
+      app: text,
+      kind: (value) => APP_NOTES.find((known) => known === value) ?? 'console',
+      message: text,
+      entry: maybeText,
+    },
+    hop: { id: text, call: text },
+    probe: { rule: text, subject: text, id: text, message: text },
+    'seen-before': { tool: text, definition: text },
+    delayed: { id: maybeText },
+    gap: { lines: number },
+    note: { message: text, quirk: (value) => QUIRKS.find((known) => known === value) },
+    close: { error: maybeText },
+  }
+
+/** Reads an event line, which is a whole JSON object. Undefined for an event that a later version wrote. */
 export function eventOf(line: JsonText): SessionEvent | undefined {
   // What must stay exact in an event is held in a string.
-  const fields = JSON.parse(line) as Record<string, unknown>
-  const maybe = (key: string): string | undefined => asText(fields[key])
-  const text = (key: string): string => maybe(key) ?? ''
-  const number = (key: string): number => asNumber(fields[key]) ?? 0
-  const headers = (): HeaderList =>
-    asList(fields.headers)
-      .map(texts)
-      .map(([name = '', value = '']) => [name, value])
-  const http = number('http')
+  const given = JSON.parse(line) as Record<string, unknown>
+  const name = text(given.event)
+  if (!Object.hasOwn(FIELDS, name)) return undefined
+  // The first release wrote no such key, and always began the reason with one of these words.
+  if (name === 'withheld') given.isReplaced ??= /^(?:changed|replaced|edited) /.test(text(given.reason))
+  const readers = FIELDS[name as SessionEvent['event']] as Record<string, Read<unknown>>
+  const event: Record<string, unknown> = { event: name }
+  for (const key in readers) event[key] = readers[key]!(given[key])
+  return event as SessionEvent
+}
 
-  const event = maybe('event')
-  switch (event) {
-    case 'spawn': {
-      const env = Object.fromEntries(
-        Object.entries(fields.env ?? {}).map(([name, value]) => [name, asText(value) ?? '']),
-      )
-      const args = texts(fields.args)
-      return { event, pid: number('pid'), command: text('command'), args, cwd: text('cwd'), env }
-    }
-    case 'exit':
-      return { event, code: asNumber(fields.code) ?? null, signal: maybe('signal') }
-    case 'http-request':
-      return { event, http, method: text('method'), url: text('url'), proxy: maybe('proxy'), headers: headers() }
-    case 'http-response':
-      return { event, http, status: number('status'), statusText: text('statusText'), headers: headers() }
-    case 'http-end':
-      return { event, http, error: maybe('error'), text: maybe('text'), base64: maybe('base64') }
-    case 'sse': {
-      const retry = asNumber(fields.retry)
-      return {
-        event,
-        http,
-        name: maybe('name'),
-        id: maybe('id'),
-        data: maybe('data'),
-        comment: maybe('comment'),
-        retry,
-      }
-    }
-    case 'abandoned': {
-      const reason = REASONS.find((known) => known === maybe('reason')) ?? 'closed'
-      return { event, id: text('id'), reason, message: text('message') }
-    }
-    case 'oversize':
-      return {
-        event,
-        from: maybe('from') === 'stderr' ? 'stderr' : 'server',
-        bytes: number('bytes'),
-        limit: number('limit'),
-      }
-    case 'unsent':
-      return { event, method: text('method'), params: maybe('params'), reason: text('reason') }
-    case 'aside':
-      return { event, id: text('id'), reason: text('reason') }
-    case 'oauth': {
-      const [request, response, error] = ['request', 'response', 'error'].map(maybe)
-      return { event, step: text('step'), request, status: asNumber(fields.status), response, error }
-    }
-    case 'withheld': {
-      const from = maybe('from') === 'client' ? 'client' : 'server'
-      return {
-        event,
-        from,
-        reason: text('reason'),
-        // The first release wrote no such key, and always began the reason with one of these words.
-        isReplaced:
-          'isReplaced' in fields ? fields.isReplaced === true : /^(?:changed|replaced|edited) /.test(text('reason')),
-        answeredId: maybe('answeredId'),
-        text: maybe('text'),
-        base64: maybe('base64'),
-      }
-    }
-    case 'app': {
-      const from = maybe('from') === 'client' ? 'client' : 'server'
-      return { event, app: text('app'), from, text: text('text'), edited: fields.edited === true || undefined }
-    }
-    case 'app-note': {
-      const kind = APP_NOTES.find((known) => known === maybe('kind')) ?? 'console'
-      return { event, app: text('app'), kind, message: text('message'), entry: maybe('entry') }
-    }
-    case 'hop':
-      return { event, id: text('id'), call: text('call') }
-    case 'probe':
-      return { event, rule: text('rule'), subject: text('subject'), id: text('id'), message: text('message') }
-    case 'seen-before':
-      return { event, tool: text('tool'), definition: text('definition') }
-    case 'delayed':
-      return { event, id: maybe('id') }
-    case 'gap':
-      return { event, lines: number('lines') }
-    case 'note':
-      return { event, message: text('message'), quirk: QUIRKS.find((known) => known === maybe('quirk')) }
-    case 'close':
-      return { event, error: maybe('error') }
-    default:
-      return undefined
-  }
+/** The fields that an event of a stream has, as they are written on the wire. */
+export function sseLines(fields: Record<string, string | number | undefined>): string[] {
+  const present = Object.entries(fields).filter(([, value]) => value !== undefined)
+  return present.flatMap(([name, value]) => Array.from(String(value).split('\n'), (line) => `${name}: ${line}`))
 }
 
 export function describeEvent(event: SessionEvent): string {
@@ -127,15 +88,13 @@ export function describeEvent(event: SessionEvent): string {
     case 'http-end':
       return event.error ?? 'ended'
     case 'sse':
-      return Object.entries({
+      return sseLines({
         event: event.name,
         id: event.id,
         data: event.data,
         retry: event.retry,
         '': event.comment,
-      })
-        .flatMap(([field, value]) => (value === undefined ? [] : `${field}: ${value}`))
-        .join('  ')
+      }).join('  ')
     case 'oversize':
       return `Refused a frame of at least ${formatNumber(event.bytes)} bytes: the limit is ${event.limit / 2 ** 20} MiB.`
     case 'gap':

@@ -19,26 +19,26 @@ interface HttpLines {
 export class HttpRows {
   readonly lines = new Map<number, HttpLines>()
 
-  constructor(private readonly rows: RowMaker) {}
+  constructor(private readonly index: RowMaker) {}
 
   take(event: HttpEvent, ending: MessagePlace, now: number): void {
-    const { rows } = this
+    const { index } = this
     const lines = this.linesOf(event.http)
     lines.events.push(ending)
     if (event.event === 'http-response') lines.isRefused = event.status >= 400
     if (event.event === 'http-request' && event.method !== 'POST')
-      lines.row ??= rows.add({ ...rows.blank('http', 'http'), from: 'client', state: 'pending' })
-    if (lines.row === undefined || rows.get(lines.row).kind === 'request') return
+      lines.row ??= index.add({ ...index.blank('http', 'http'), from: 'client', state: 'pending' })
+    if (lines.row === undefined) return
+    const { kind, t, state } = index.rows.get(lines.row)
+    if (kind === 'request') return
     if (event.event === 'http-response') {
-      lines.isNotOffered = event.status === 405 && rows.get(lines.row).kind === 'http'
-      rows.change(lines.row, ({ kind, t }) => {
-        if (kind !== 'http')
-          return event.status >= 400 ? { isError: true, ending } : { isError: false, ending: undefined }
-        const isError = event.status >= 400 && !lines.isNotOffered
-        return { isError, ending, state: isError ? 'error' : 'ok', tookMs: elapsed(t, now) }
-      })
-    } else if (event.event === 'http-end' && event.error !== undefined && rows.get(lines.row).state === 'pending')
-      rows.change(lines.row, () => ({ state: 'lost', ending, isError: true }))
+      lines.isNotOffered = event.status === 405 && kind === 'http'
+      const isError = event.status >= 400 && !lines.isNotOffered
+      if (kind !== 'http') index.change(lines.row, () => ({ isError, ending: isError ? ending : undefined }))
+      else
+        index.change(lines.row, () => ({ isError, ending, state: isError ? 'error' : 'ok', tookMs: elapsed(t, now) }))
+    } else if (event.event === 'http-end' && event.error !== undefined && state === 'pending')
+      index.change(lines.row, () => ({ state: 'lost', ending, isError: true }))
   }
 
   isRefusal({ from, http }: FrameLine): boolean {
@@ -50,8 +50,7 @@ export class HttpRows {
   }
 
   linesOf(http: number): HttpLines {
-    let lines = this.lines.get(http)
-    if (!lines) this.lines.set(http, (lines = { row: undefined, events: [] }))
-    return lines
+    if (!this.lines.has(http)) this.lines.set(http, { row: undefined, events: [] })
+    return this.lines.get(http)!
   }
 }

@@ -1,6 +1,5 @@
 /** The sessions that the window lists: those in the data folder, and files that the user has opened from elsewhere. */
 import { readdir, rm, stat } from 'node:fs/promises'
-
 import { basename, dirname, resolve } from 'node:path'
 import { z } from 'zod'
 import { codeOf, messageOf, UserError } from '@shared/errors'
@@ -18,7 +17,7 @@ const opened = (): StoredFile<{ paths: string[] }> => storedFile(dataPath('opene
 
 const isInLibrary = (path: string): boolean => dirname(resolve(path)) === dataPath('sessions')
 
-const known = new Map<string, { stamp: string; summary: SessionSummary }>()
+const summaries = new Map<string, { stamp: string; summary: SessionSummary }>()
 
 /** What the client calls itself in the first block of a session. */
 function clientNameIn(path: string): string | undefined {
@@ -38,7 +37,7 @@ export async function summarize(path: string): Promise<SessionSummary> {
   const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
   const size = file?.size ?? 0
   const changedAt = file?.mtimeMs
-  const cached = known.get(path)
+  const cached = summaries.get(path)
   if (cached?.stamp === stamp) return { ...cached.summary, size, changedAt }
 
   const isOwn = isInLibrary(path)
@@ -51,31 +50,19 @@ export async function summarize(path: string): Promise<SessionSummary> {
     isOwn,
     hasNotes: notesFile !== undefined,
   }
-  let isWhole = false
   try {
-    const {
-      startedAt,
-      server,
-      kind,
-      replayOf,
-      host = kind === 'tap' ? clientNameIn(path) : undefined,
-    } = readSessionHeader(path)
-    isWhole = kind !== 'tap' || host !== undefined
+    const { startedAt, server, kind, replayOf, host: namedHost } = readSessionHeader(path)
+    const host = namedHost ?? (kind === 'tap' ? clientNameIn(path) : undefined)
     const { name } = await peekAtNotes(path)
-    const usual = isOwn ? [host, server.name].filter(Boolean).join(' → ') : summary.name
-    Object.assign(summary, {
-      name: name ?? usual,
-      isNamed: name !== undefined,
-      startedAt: Date.parse(startedAt),
-      server,
-      kind,
-      host,
-      replayOf,
-    })
+    if (isOwn) summary.name = [host, server.name].filter(Boolean).join(' → ')
+    summary.name = name ?? summary.name
+    summary.startedAt = Date.parse(startedAt)
+    Object.assign(summary, { isNamed: name !== undefined, server, kind, host, replayOf })
+    // A tap's client may not have said its name yet.
+    if (kind !== 'tap' || host !== undefined) summaries.set(path, { stamp, summary })
   } catch (error) {
     summary.problem = messageOf(error)
   }
-  if (isWhole) known.set(path, { stamp, summary })
   return summary
 }
 
@@ -89,20 +76,25 @@ export async function ownSessions(): Promise<string[]> {
 
 /** Newest first. */
 export async function listSessions(): Promise<SessionSummary[]> {
-  const summaries: SessionSummary[] = []
   // The window must work on without its folder. The recorder says what is wrong with that.
   const own = await ownSessions().catch(() => [])
-  for (const path of new Set([...own, ...(await opened().read()).paths])) summaries.push(await summarize(path))
-  return summaries.sort((a, b) => b.startedAt - a.startedAt)
+  const listed: SessionSummary[] = []
+  for (const path of new Set([...own, ...(await opened().read()).paths])) listed.push(await summarize(path))
+  return listed.sort((a, b) => b.startedAt - a.startedAt)
 }
 
 export async function rememberOpened(path: string): Promise<void> {
-  if (!isInLibrary(path))
-    await opened().update((content) => void (content.paths = [...new Set([...content.paths, path])]))
+  if (isInLibrary(path)) return
+  await opened().update((content) => {
+    if (!content.paths.includes(path)) content.paths.push(path)
+  })
 }
 
 /** A file of the user's own is only taken off the list. */
 export async function removeSession(path: string): Promise<void> {
   if (isInLibrary(path)) await Promise.all([path, notesPath(path)].map((file) => rm(file, { force: true })))
-  else await opened().update((content) => void (content.paths = content.paths.filter((other) => other !== path)))
+  else
+    await opened().update((content) => {
+      content.paths = content.paths.filter((other) => other !== path)
+    })
 }

@@ -21,7 +21,7 @@ export class SessionBuilder implements LogSink {
   constructor(readonly fileTime: number) {}
 
   at(time: number | undefined): void {
-    // Beyond this lies no date.
+    // A JavaScript date cannot hold a time beyond this.
     if (time === undefined || !(Math.abs(time) < 8e15)) return
     this.origin ??= time
     this.t = Math.max(this.t, time - this.origin)
@@ -38,7 +38,7 @@ export class SessionBuilder implements LogSink {
   }
 
   event(event: SessionEvent): void {
-    this.write(encodeEvent(this.t, this.masker.event(event)))
+    this.write([encodeEvent(this.t, this.masker.event(event))])
   }
 
   note(message: string): void {

@@ -28,19 +28,14 @@ const scope = {
   note: z.string().optional(),
 }
 const path = checked(checkPath)
+const template = checked((text) => new Template(text))
 const match = z.array(z.int().positive()).optional()
 
 /** Strict, because a misspelt scope would quietly widen a rule to every step. */
 export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
   z.strictObject({ rule: z.enum(['ignore', 'type', 'optional', 'grows']), path, ...scope }),
   z.strictObject({ rule: z.literal('unordered'), path, by: z.literal('line').optional(), ...scope }),
-  z.strictObject({
-    rule: z.literal('template'),
-    path,
-    template: checked((text) => new Template(text)),
-    match,
-    ...scope,
-  }),
+  z.strictObject({ rule: z.literal('template'), path, template, match, ...scope }),
   z.strictObject({
     rule: z.literal('link'),
     path,
@@ -50,7 +45,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     to: z.array(z.strictObject({ step: z.int().positive(), path, match })).optional(),
     ...scope,
   }),
-  z.strictObject({ rule: z.literal('keys'), path, template: checked((text) => new Template(text)), ...scope }),
+  z.strictObject({ rule: z.literal('keys'), path, template, ...scope }),
   z.strictObject({ rule: z.literal('regex'), path, pattern: checked((text) => new RegExp(text)), ...scope }),
   z.strictObject({ rule: z.literal('tolerance'), path, within: z.number().nonnegative(), ...scope }),
   z.strictObject({ rule: z.literal('budget'), ms: z.number().positive(), ...scope }),
@@ -87,7 +82,8 @@ function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown):
   const node = tree && (findNodeAtLocation(tree, at) ?? findNodeAtLocation(tree, at.slice(0, -1)))
   const line = `line ${text.slice(0, node?.offset).split('\n').length}`
   const given = at.reduce((value, key) => (value as Record<string | number, unknown> | undefined)?.[key], content)
-  const name = typeof at.at(-1) === 'string' ? `"${at.at(-1)}"` : at.length > 0 ? 'this item' : 'the file'
+  const unnamed = at.length > 0 ? 'this item' : 'the file'
+  const name = typeof at.at(-1) === 'string' ? `"${at.at(-1)}"` : unnamed
   if (unknown.length > 0) return `${line}: ${name} is not known here.`
   if (given === undefined) return `${line}: ${name} is missing.`
   if (at.at(-1) === 'rule') return `${line}: there is no rule ${JSON.stringify(given)}. There are ${RULE_NAMES}.`
@@ -108,13 +104,10 @@ export function parseNotes(text: string, file: string): SessionNotes {
     throw new UserError(`${file} was made by a newer Wirescope. Upgrade to use it.`)
   }
   const { data, error } = schema.safeParse(plain)
-  if (!data)
-    throw new UserError(
-      error.issues
-        .slice(0, 5)
-        .map((issue) => `${file}, ${describeIssue(issue, text, plain)}`)
-        .join('\n'),
-    )
+  if (!data) {
+    const mistakes = error.issues.slice(0, 5).map((issue) => `${file}, ${describeIssue(issue, text, plain)}`)
+    throw new UserError(mistakes.join('\n'))
+  }
   const steps = Object.entries(data.steps).map(([number, { skip, note }]) => {
     const given = asObject(asObject(asObject(exact).get('steps')).get(number)).get('arguments')
     return [Number(number), { skip, note, arguments: isJsonObject(given) ? printJson(given) : undefined }] as const
@@ -141,9 +134,9 @@ export async function peekAtNotes(session: string): Promise<SessionNotes> {
 }
 
 /** Stands in for exact JSON while the editing library, which takes JavaScript values, places it. */
-const HOLE = '\u0000arguments'
+const PLACEHOLDER = '\u0000arguments'
 
-/** One line, and one more for each place of a link, so that a review shows which rule has changed. */
+/** A rule takes one line, and one more for each place of a link, so that a review shows which rule has changed. */
 function ruleText(json: string, eol: string): string {
   const inline = (value: object): string => JSON.stringify(value, null, 1).replace(/\n */g, ' ')
   const { to, ...rule } = JSON.parse(json) as { to?: object[] }
@@ -170,14 +163,14 @@ export function editNotes(given: string, change: NotesChange, file: string): str
     const known = new Set(rules.map((rule) => JSON.stringify(rule)))
     const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]
     const lines = added.filter((rule) => !known.has(rule)).map((rule) => ruleText(rule, formattingOptions.eol))
-    if (lines.length > 0) set(['rules', -1], HOLE)
-    text = text.replace(JSON.stringify(HOLE), () => lines.join(`,${formattingOptions.eol}    `))
+    if (lines.length > 0) set(['rules', -1], PLACEHOLDER)
+    text = text.replace(JSON.stringify(PLACEHOLDER), () => lines.join(`,${formattingOptions.eol}    `))
   } else {
     const { skip, note, arguments: given } = change.setting
-    const entry = { skip: skip || undefined, note: note || undefined, arguments: given && HOLE }
+    const entry = { skip: skip || undefined, note: note || undefined, arguments: given && PLACEHOLDER }
     set(['steps', String(change.step)], {})
     set(['steps', String(change.step)], Object.values(entry).some(Boolean) ? entry : undefined)
-    if (given) text = text.replace(JSON.stringify(HOLE), () => printJson(parseJson(given)))
+    if (given) text = text.replace(JSON.stringify(PLACEHOLDER), () => printJson(parseJson(given)))
   }
   return text
 }

@@ -1,14 +1,18 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import type { SessionHeader } from '@shared/frame'
+import type { Exchange } from '../protocol/call'
 import { LineSplitter } from '../transport/line-splitter'
 import { decodeHeader, decodeLine, isBlank, isWholeJson, type SessionLine } from './decode'
 import { ForeignLog, recognise } from './foreign'
+import { omissionIn } from './omissions'
 
 const BLOCK_BYTES = 512 * 1024
 const MAX_HEADER_BYTES = 4 * 1024 * 1024
 /** Just under the longest string that JavaScript can hold. The writer never makes a longer line. */
 const MAX_LINE_BYTES = 511 * 1024 * 1024
+
+const MOST_PROBLEMS = 20
 
 const OTHER_LOGS =
   'Nor is it a log that Wirescope reads: Claude Desktop’s, VS Code’s, a HAR, an Inspector export, a cassette or mcpsnoop’s.'
@@ -30,6 +34,8 @@ export const TOO_LONG: SessionLine = { kind: 'damaged', reason: 'it is too long'
 export class SessionReader {
   readonly header: SessionHeader
   headerPlace: Place = { offset: 0, length: 0 }
+  /** Where the lines begin at which `readOn` has found something missing. */
+  readonly omissionOffsets: number[] = []
   /** Set when the file is another tool's log. */
   private readonly log: ForeignLog | undefined
   private readonly fd: number
@@ -39,7 +45,9 @@ export class SessionReader {
   private lineNumber = 0
   private visit: BytesVisitor = () => {}
   /** Set when a whole line was taken before its line feed came, which must then not count as a line of its own. */
-  private owesLineEnd = false
+  private isLineFeedDue = false
+  private readonly noted = new Set<string>()
+  private isVisitingFrame = false
   private block: Place & { bytes: Buffer } = { offset: 0, length: 0, bytes: Buffer.alloc(0) }
 
   constructor(readonly path: string) {
@@ -78,18 +86,47 @@ export class SessionReader {
     return this.splitter.unfinished > 0 && this.progress === 1 ? this.lineNumber + 1 : undefined
   }
 
-  /** What there is of that line. */
+  /** What there is of the torn line. */
   get tornBytes(): Buffer {
     const { unfinished, overflowing } = this.splitter
-    return this.readAt(this.lineOffset, this.tornLine === undefined ? 0 : overflowing ? 64 : unfinished)
+    if (this.tornLine === undefined) return Buffer.alloc(0)
+    return this.readAt(this.lineOffset, overflowing ? 64 : unfinished)
+  }
+
+  /** What the session lacks, in sentences, as far as `readOn` has read. Of very many problems it has the first. */
+  get problems(): string[] {
+    const { tornLine } = this
+    return tornLine === undefined ? [...this.noted] : [...this.noted, `Line ${tornLine} is cut short.`]
+  }
+
+  noteProblem(problem: string): void {
+    if (this.noted.size < MOST_PROBLEMS) this.noted.add(problem)
+  }
+
+  /** To be told of each outcome by the visitor's `CallTracker`. Only its limit makes a frame end a call as lost. */
+  noteOutcome({ outcome }: Exchange): void {
+    if (outcome === 'lost' && this.isVisitingFrame)
+      this.noteProblem(
+        'Too many requests were waiting at once, so the oldest count as lost, even if they were answered.',
+      )
   }
 
   /** Visits the lines of the next block. Returns false when there was nothing new. */
   readOn(visit: LineVisitor): boolean {
-    return this.readBytesOn((bytes, place, number) => visit(bytes ? decodeLine(bytes) : TOO_LONG, place, number))
+    return this.readBytesOn((bytes, place, number) => {
+      const line = bytes ? decodeLine(bytes) : TOO_LONG
+      const omission = omissionIn(line, number)
+      if (omission) {
+        this.noteProblem(omission)
+        this.omissionOffsets.push(place.offset)
+      }
+      this.isVisitingFrame = line.kind === 'frame'
+      visit(line, place, number)
+      this.isVisitingFrame = false
+    })
   }
 
-  /** As `readOn`, for one who decodes only some of the lines. */
+  /** Like `readOn`, but it does not decode the lines, and so notes no problems. */
   readBytesOn(visit: BytesVisitor): boolean {
     if (this.position >= this.size) this.log?.readOn()
     const size = Math.min(BLOCK_BYTES, this.size - this.position)
@@ -102,7 +139,7 @@ export class SessionReader {
     const { unfinished, overflowing } = this.splitter
     if (unfinished > 0 && !overflowing && size < BLOCK_BYTES && isWholeLine(this.readAt(this.lineOffset, unfinished))) {
       this.splitter.flush()
-      this.owesLineEnd = true
+      this.isLineFeedDue = true
     }
     return chunk.length > 0
   }
@@ -129,8 +166,8 @@ export class SessionReader {
   private take(line: Buffer | undefined, length: number, skipped: number): void {
     const place = { offset: this.lineOffset, length }
     this.lineOffset += length + skipped
-    if (!this.owesLineEnd) this.lineNumber++
-    this.owesLineEnd = false
+    if (!this.isLineFeedDue) this.lineNumber++
+    this.isLineFeedDue = false
     this.visit(line, place, this.log?.sourceLine(this.lineNumber) ?? this.lineNumber)
   }
 
@@ -140,7 +177,8 @@ export class SessionReader {
     while (this.position < start.length) {
       const feed = start.indexOf(0x0a, this.position)
       const line = start.subarray(this.position, feed === -1 ? undefined : feed)
-      this.position = this.lineOffset = feed === -1 ? start.length : feed + 1
+      this.position = feed === -1 ? start.length : feed + 1
+      this.lineOffset = this.position
       this.lineNumber++
       if (isBlank(line)) continue
       const header = decodeHeader(line, this.path)

@@ -14,12 +14,11 @@ export async function applyRetention(
   isInUse: (path: string) => boolean,
 ): Promise<void> {
   if (keepDays === Infinity && keepMegabytes === Infinity) return
-  const found = await Promise.all(
-    (await ownSessions()).map(async (path) => ({ path, file: await stat(path).catch(() => undefined) })),
-  )
-  const sessions = found.flatMap(({ path, file }) =>
-    file ? { path, size: file.size, age: Date.now() - file.mtimeMs } : [],
-  )
+  const sessions: Array<{ path: string; size: number; age: number }> = []
+  for (const path of await ownSessions()) {
+    const file = await stat(path).catch(() => undefined)
+    if (file) sessions.push({ path, size: file.size, age: Date.now() - file.mtimeMs })
+  }
   let total = sessions.reduce((sum, { size }) => sum + size, 0)
   for (const { path, size, age } of sessions.sort((a, b) => b.age - a.age)) {
     const isDue = age > keepDays * DAY_MS || total > keepMegabytes * 1e6

@@ -5,12 +5,11 @@ import type { Place } from './reader'
 const SENDERS = [undefined, 'client', 'server', 'stderr'] as const
 const FLAW_NAMES = Object.keys(FLAWS) as Flaw[]
 
+// A row's flaws are the bits of one integer, and a shift past its last bit would wrap around to the first.
+if (FLAW_NAMES.length > 32) throw new Error('A row has room for 32 kinds of flaw.')
+
 export const flawBit = (flaw: Flaw): number => 1 << FLAW_NAMES.indexOf(flaw)
 export const flawsIn = (bits: number): Flaw[] => FLAW_NAMES.filter((flaw) => bits & flawBit(flaw))
-export const MALFORMED_BITS = FLAW_NAMES.reduce(
-  (bits, flaw) => (FLAWS[flaw].malformed ? bits | flawBit(flaw) : bits),
-  0,
-)
 
 /** A message's line, and its position there when the line holds a batch. */
 export interface MessagePlace extends Place {
@@ -39,10 +38,10 @@ export interface RowRecord {
   rule: string | undefined
 }
 
-/** How the parts of an index reach its rows. `blank` gives one for the line that is being read. */
+/** How the parts of an index reach its rows. `blank` gives a row for the line that is being read. */
 export interface RowMaker {
+  readonly rows: RowTable
   blank(kind: RowKind, method: string): RowRecord
-  get(index: number): RowRecord
   add(row: RowRecord): number
   change(index: number, changes: (row: RowRecord) => Partial<RowRecord>): void
 }
@@ -56,127 +55,106 @@ class Names {
 
   numberOf(name: string | undefined): number {
     if (name === undefined) return 0
-    let number = this.numbers.get(name)
-    if (number === undefined) this.numbers.set(name, (number = this.list.push(name) - 1))
-    return number
+    if (!this.numbers.has(name)) this.numbers.set(name, this.list.push(name) - 1)
+    return this.numbers.get(name)!
   }
-}
-
-interface Chunk {
-  wide: Float64Array
-  narrow: Int32Array
 }
 
 const ROWS_PER_CHUNK = 4096
-const WIDE = 4
-const NARROW = 9
 
-/** Rows packed into typed arrays, 68 bytes each, in chunks so that growing never copies. */
+type Chunk = Record<(typeof COLUMNS)[number]['names'][number], Record<number, number>>
+
+/** Each field has a column of its own, so none can spill into another. */
+const COLUMNS = [
+  { type: Float64Array, names: ['t', 'tookMs', 'offset', 'endingOffset'] },
+  { type: Int32Array, names: ['length', 'item', 'endingLength', 'endingItem', 'lineNumber', 'size', 'flawBits'] },
+  { type: Int32Array, names: ['method', 'tool'] },
+  { type: Uint16Array, names: ['rule'] },
+  { type: Uint8Array, names: ['from', 'kind', 'state', 'isError', 'isEdited', 'isAside'] },
+] as const
+
+function newChunk(): Chunk {
+  const columns = COLUMNS.flatMap(({ type, names }) => names.map((name) => [name, new type(ROWS_PER_CHUNK)]))
+  return Object.fromEntries(columns) as Chunk
+}
+
+/** Rows packed into typed arrays, 76 bytes each, in chunks so that growing never copies. */
 export class RowTable {
   length = 0
   private readonly chunks: Chunk[] = []
-  private readonly methodNames = new Names()
-  private readonly toolNames = new Names()
-  private readonly ruleNames = new Names()
-  private readonly allNames = [this.methodNames, this.toolNames, this.ruleNames]
+  private readonly names = { method: new Names(), tool: new Names(), rule: new Names() }
 
-  methods(most: number): string[] {
-    return this.methodNames.list.slice(1, most + 1)
-  }
-
-  tools(most: number): string[] {
-    return this.toolNames.list.slice(1, most + 1)
+  /** The first of the methods, or of the tools, that the rows have. */
+  seen(field: 'method' | 'tool', most: number): string[] {
+    return this.names[field].list.slice(1, most + 1)
   }
 
   get saved(): { length: number; chunks: Chunk[]; names: string[][] } {
-    return { length: this.length, chunks: this.chunks, names: this.allNames.map(({ list }) => list.slice(1)) }
+    const names = Object.values(this.names).map(({ list }) => list.slice(1))
+    return { length: this.length, chunks: this.chunks, names }
   }
 
   restore({ length, chunks, names }: RowTable['saved']): void {
     Object.assign(this, { length, chunks })
-    this.allNames.forEach((own, at) => names[at]?.forEach((name) => own.numberOf(name)))
+    Object.values(this.names).forEach((own, at) => names[at]?.forEach((name) => own.numberOf(name)))
   }
 
   add(row: RowRecord): number {
-    if (this.length % ROWS_PER_CHUNK === 0) {
-      this.chunks.push({
-        wide: new Float64Array(ROWS_PER_CHUNK * WIDE),
-        narrow: new Int32Array(ROWS_PER_CHUNK * NARROW),
-      })
-    }
+    if (this.length % ROWS_PER_CHUNK === 0) this.chunks.push(newChunk())
     this.set(this.length, row)
     return this.length++
   }
 
   set(index: number, row: RowRecord): void {
-    const { wide, narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
-    const w = (index % ROWS_PER_CHUNK) * WIDE
-    const n = (index % ROWS_PER_CHUNK) * NARROW
-    wide[w] = row.t
-    wide[w + 1] = row.tookMs ?? NaN
-    wide[w + 2] = row.place.offset
-    wide[w + 3] = row.ending?.offset ?? -1
-    narrow[n] = row.place.length
-    narrow[n + 1] = row.place.item
-    narrow[n + 2] = row.ending?.length ?? 0
-    narrow[n + 3] = row.ending?.item ?? 0
-    narrow[n + 4] = row.lineNumber
-    narrow[n + 5] = row.size ?? -1
-    narrow[n + 6] = this.methodNames.numberOf(row.method)
-    narrow[n + 7] = this.toolNames.numberOf(row.tool)
-    narrow[n + 8] =
-      SENDERS.indexOf(row.from) |
-      (ROW_KINDS.indexOf(row.kind) << 2) |
-      (ROW_STATES.indexOf(row.state) << 6) |
-      (Number(row.isError) << 10) |
-      (Number(row.isEdited) << 11) |
-      (row.flawBits << 12) |
-      (Number(row.isAside) << 23) |
-      (this.ruleNames.numberOf(row.rule) << 24)
+    const chunk = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
+    const at = index % ROWS_PER_CHUNK
+    chunk.offset[at] = row.place.offset
+    chunk.length[at] = row.place.length
+    chunk.item[at] = row.place.item
+    chunk.endingOffset[at] = row.ending?.offset ?? -1
+    chunk.endingLength[at] = row.ending?.length ?? 0
+    chunk.endingItem[at] = row.ending?.item ?? 0
+    chunk.lineNumber[at] = row.lineNumber
+    chunk.t[at] = row.t
+    chunk.tookMs[at] = row.tookMs ?? -1
+    chunk.size[at] = row.size ?? -1
+    chunk.from[at] = SENDERS.indexOf(row.from)
+    chunk.kind[at] = ROW_KINDS.indexOf(row.kind)
+    chunk.state[at] = ROW_STATES.indexOf(row.state)
+    chunk.isError[at] = Number(row.isError)
+    chunk.isEdited[at] = Number(row.isEdited)
+    chunk.isAside[at] = Number(row.isAside)
+    chunk.flawBits[at] = row.flawBits
+    chunk.method[at] = this.names.method.numberOf(row.method)
+    chunk.tool[at] = this.names.tool.numberOf(row.tool)
+    chunk.rule[at] = this.names.rule.numberOf(row.rule)
   }
 
   get(index: number): RowRecord {
-    const { wide, narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
-    const w = (index % ROWS_PER_CHUNK) * WIDE
-    const n = (index % ROWS_PER_CHUNK) * NARROW
-    const bits = narrow[n + 8]!
+    const chunk = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
+    const at = index % ROWS_PER_CHUNK
+    const ending = { offset: chunk.endingOffset[at]!, length: chunk.endingLength[at]!, item: chunk.endingItem[at]! }
     return {
-      place: { offset: wide[w + 2]!, length: narrow[n]!, item: narrow[n + 1]! },
-      ending: wide[w + 3] === -1 ? undefined : { offset: wide[w + 3]!, length: narrow[n + 2]!, item: narrow[n + 3]! },
-      lineNumber: narrow[n + 4]!,
-      t: wide[w]!,
-      tookMs: Number.isNaN(wide[w + 1]) ? undefined : wide[w + 1],
-      size: narrow[n + 5] === -1 ? undefined : narrow[n + 5],
-      from: SENDERS[bits & 3],
-      kind: ROW_KINDS[(bits >> 2) & 15]!,
-      state: ROW_STATES[(bits >> 6) & 15]!,
-      isError: (bits & (1 << 10)) !== 0,
-      isEdited: (bits & (1 << 11)) !== 0,
-      flawBits: (bits >> 12) & 0x7ff,
-      isAside: (bits & (1 << 23)) !== 0,
-      rule: this.ruleNames.list[bits >> 24] || undefined,
-      method: this.methodNames.list[narrow[n + 6]!]!,
-      tool: narrow[n + 7] === 0 ? undefined : this.toolNames.list[narrow[n + 7]!],
+      place: { offset: chunk.offset[at]!, length: chunk.length[at]!, item: chunk.item[at]! },
+      ending: ending.offset === -1 ? undefined : ending,
+      lineNumber: chunk.lineNumber[at]!,
+      t: chunk.t[at]!,
+      tookMs: chunk.tookMs[at] === -1 ? undefined : chunk.tookMs[at],
+      size: chunk.size[at] === -1 ? undefined : chunk.size[at],
+      from: SENDERS[chunk.from[at]!],
+      kind: ROW_KINDS[chunk.kind[at]!]!,
+      state: ROW_STATES[chunk.state[at]!]!,
+      isError: chunk.isError[at] === 1,
+      isEdited: chunk.isEdited[at] === 1,
+      isAside: chunk.isAside[at] === 1,
+      flawBits: chunk.flawBits[at]!,
+      method: this.names.method.list[chunk.method[at]!]!,
+      tool: chunk.tool[at] === 0 ? undefined : this.names.tool.list[chunk.tool[at]!],
+      rule: this.names.rule.list[chunk.rule[at]!] || undefined,
     }
   }
 
-  isError(index: number): boolean {
-    const { narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
-    return (narrow[(index % ROWS_PER_CHUNK) * NARROW + 8]! & (1 << 10)) !== 0
-  }
-
-  setState(index: number, state: RowState, isError: boolean): void {
-    const { narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
-    const at = (index % ROWS_PER_CHUNK) * NARROW + 8
-    narrow[at] = (narrow[at]! & ~(31 << 6)) | (ROW_STATES.indexOf(state) << 6) | (Number(isError) << 10)
-  }
-
-  methodOf(index: number): string {
-    const { narrow } = this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!
-    return this.methodNames.list[narrow[(index % ROWS_PER_CHUNK) * NARROW + 6]!]!
-  }
-
   timeOf(index: number): number {
-    return this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!.wide[(index % ROWS_PER_CHUNK) * WIDE]!
+    return this.chunks[Math.floor(index / ROWS_PER_CHUNK)]!.t[index % ROWS_PER_CHUNK]!
   }
 }

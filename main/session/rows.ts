@@ -37,9 +37,10 @@ function openingAt(index: SessionIndex, place: MessagePlace): JsonText {
 }
 
 /** Whether the log that a session was read from kept only a part of the frame here. */
-function isCutAt({ reader }: SessionIndex, place: MessagePlace): boolean {
-  const line = reader.header.kind === 'imported' && place.length <= SUMMARY_BYTES && reader.lineAt(place)
-  return line && line.kind === 'frame' && line.cut !== undefined
+export function isCutAt({ reader }: SessionIndex, place: MessagePlace): boolean {
+  if (reader.header.kind !== 'imported' || place.length > SUMMARY_BYTES) return false
+  const line = reader.lineAt(place)
+  return line.kind === 'frame' && line.cut !== undefined
 }
 
 function summarize(index: SessionIndex, row: RowRecord): string {
@@ -64,26 +65,25 @@ function summarize(index: SessionIndex, row: RowRecord): string {
 
 export function trafficRow(index: SessionIndex, number: number): TrafficRow {
   const row = index.rows.get(number)
+  const { from, kind, state, tookMs, size, isError, isEdited, isAside, rule } = row
+  const isLog = row.method === 'notifications/message'
   return {
     index: number,
     time: index.startedAt + row.t,
-    from: row.from,
-    kind: row.kind,
+    from,
+    kind,
     method: oneLine(row.method),
     tool: row.tool?.slice(0, 240),
     summary: oneLine(summarize(index, row), 400),
-    level:
-      row.method === 'notifications/message'
-        ? stringAt(openingAt(index, row.place), 'params', 'level')?.slice(0, 20)
-        : undefined,
-    state: row.state,
-    tookMs: row.tookMs,
-    size: row.size,
-    isError: row.isError,
-    isEdited: row.isEdited,
-    isAside: row.isAside,
+    level: isLog ? stringAt(openingAt(index, row.place), 'params', 'level')?.slice(0, 20) : undefined,
+    state,
+    tookMs,
+    size,
+    isError,
+    isEdited,
+    isAside,
     flaws: flawsIn(row.flawBits),
-    rule: row.rule,
+    rule,
   }
 }
 

@@ -1,11 +1,14 @@
 /** A filter applied to a whole session at once, for `show` and for exports. */
 import { compileFilter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
+import { isHandshake } from '../protocol/call'
 import { withTimeLimit } from '../util/time-limit'
-import { SessionIndex } from './session-index'
+import { httpNumberOf } from './decode'
+import type { SessionIndex } from './session-index'
 import { subjectOf } from './subject'
 
 const ROWS_PER_TURN = 2000
+const HANDSHAKE_ROWS = 100
 const REGEX_MS = 3000
 export const SLOW_REGEX = 'The regular expression takes too long. Make it simpler.'
 
@@ -28,37 +31,35 @@ export function matchingRows(
   return rows
 }
 
-/** The offsets of the lines that belong to these rows. The handshake comes too, so that the part can be replayed and mocked. */
-function linesOfRows(index: SessionIndex, rows: Iterable<number>): Set<number> {
-  const offsets = new Set<number>()
-  const add = (row: number): void => {
+export type RowChoice = { filter: string } | { indexes: number[] } | { from: number; until: number }
+
+function chosenRows(index: SessionIndex, choice: RowChoice): number[] {
+  const { rows, traces, startedAt } = index
+  if ('filter' in choice) return matchingRows(index, choice.filter)
+  if ('indexes' in choice)
+    return choice.indexes.filter((row) => row < rows.length).flatMap((row) => traces.of(row)?.lines ?? row)
+  const later = Array.from({ length: rows.length - choice.from }, (_, at) => choice.from + at)
+  return later.filter((row) => startedAt + rows.timeOf(row) <= choice.until && !rows.get(row).isAside)
+}
+
+/**
+ * The offsets of the lines that make up the chosen rows, each with the whole of its call. The handshake comes too, so
+ * that the part can be replayed and mocked, and so does any line that says that something is missing.
+ */
+export function linesToKeep(index: SessionIndex, choice: RowChoice): Set<number> {
+  const kept = new Set(chosenRows(index, choice))
+  for (const extras of new Set(Array.from(kept, (row) => index.extras.get(row))))
+    if (extras) for (const row of [extras.firstRow, ...(extras.laterRows ?? [])]) kept.add(row)
+
+  const offsets = new Set(index.reader.omissionOffsets)
+  for (let row = 0; row < Math.min(index.rows.length, HANDSHAKE_ROWS); row++)
+    if (isHandshake(index.rows.get(row).method)) kept.add(row)
+  for (const row of kept) {
     const { place, ending } = index.rows.get(row)
     for (const at of ending ? [place, ending] : [place]) {
-      const line = index.reader.lineAt(at)
-      const http =
-        line.kind === 'frame' ? line.http : line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+      const http = httpNumberOf(index.reader.lineAt(at))
       for (const { offset } of [at, ...(http === undefined ? [] : index.httpEvents(http))]) offsets.add(offset)
     }
   }
-  for (const row of rows) for (const round of index.extras.get(row)?.rounds ?? [row]) add(round)
-  for (let row = 0; row < Math.min(index.rows.length, 100); row++) {
-    if (/^(?:initialize|server\/discover|notifications\/initialized)$/.test(index.rows.get(row).method)) add(row)
-  }
   return offsets
-}
-
-export type RowChoice = { filter: string } | { indexes: number[] } | { from: number; until: number }
-
-export function linesToKeep(index: SessionIndex, rows: RowChoice): Set<number> {
-  if ('filter' in rows) return linesOfRows(index, matchingRows(index, rows.filter))
-  if ('indexes' in rows)
-    return linesOfRows(
-      index,
-      rows.indexes.filter((row) => row < index.rows.length).flatMap((row) => index.traces.of(row)?.lines ?? row),
-    )
-  const later = Array.from({ length: index.rows.length - rows.from }, (_, at) => rows.from + at)
-  return linesOfRows(
-    index,
-    later.filter((row) => index.startedAt + index.rows.timeOf(row) <= rows.until && !index.rows.get(row).isAside),
-  )
 }

@@ -13,6 +13,7 @@ import { AppRows } from './app-rows'
 import type { FrameLine, SessionLine } from './decode'
 import { messageFlaws, strayFlaws } from './flaws'
 import { type HttpEvent, HttpRows } from './http-rows'
+import { hidesOutcome } from './omissions'
 import { type Place, SessionReader } from './reader'
 import { elapsed, flawBit, type MessagePlace, type RowMaker, type RowRecord, RowTable } from './row-table'
 
@@ -28,37 +29,36 @@ export interface Observer {
 
 /** What the first row of a call does not hold itself. */
 export interface CallExtras {
+  firstRow: number
   /** The rows of its rounds of input, the first included. */
   rounds?: number[]
+  /** All its rows after the first: rounds, pages, the polls of a task, and a cancellation. */
+  laterRows?: number[]
+  /** The line of an answer from which its outcome cannot be told. */
+  hiddenOutcomeAt?: number
   /** From its first request to its last answer. */
   tookMs?: number
   hop?: string
 }
 
 /** Turns the lines of a session into rows: one for each exchange, and one for anything else. */
-export class SessionIndex {
+export class SessionIndex implements RowMaker {
   readonly reader: SessionReader
   readonly rows = new RowTable()
   readonly calls = new CallTracker((exchange) => this.takeOutcome(exchange))
   /** The first row of each call of a tool. */
   readonly toolCalls: number[] = []
-  /** By any row of a call. Most calls have none. */
+  /** A call's extras are found by any of its rows. Most calls have none. */
   readonly extras = new Map<number, CallExtras>()
-  /** Among the rows of stderr. */
+  /** The stack traces among the rows of stderr. */
   readonly traces = new StackTraces()
   readonly startedAt: number
   readonly counts = { errors: 0, flagged: 0, damaged: 0 }
   /** Called when an existing row changes, as when its answer comes. */
   onChange: (row: number) => void = () => {}
   observer: Observer | undefined
-  private readonly maker: RowMaker = {
-    get: (index) => this.rows.get(index),
-    blank: (kind, method) => this.blank(kind, method),
-    add: (row) => this.add(row),
-    change: (index, changes) => this.change(index, changes),
-  }
-  private readonly appRows = new AppRows(this.maker)
-  private readonly http = new HttpRows(this.maker)
+  private readonly appRows = new AppRows(this)
+  private readonly http = new HttpRows(this)
   private line = { place: { offset: 0, length: 0 }, number: 0, t: 0 }
 
   constructor(path: string) {
@@ -152,15 +152,22 @@ export class SessionIndex {
     if (this.http.isRefusal(frame) && !(envelope.hasVersion && placement.role === 'answer')) row.flawBits = 0
     if (row.isError && this.http.isNotOffered(frame)) row.isError = false
     if (placement.role === 'request' && placement.isIdInUse) row.flawBits |= flawBit('reusedId')
-    const index =
-      placement.role === 'request'
-        ? this.addRequest(placement.exchange, row)
-        : placement.role === 'answer'
-          ? this.addAnswer(placement.exchange, row)
-          : this.add(row)
+    const index = this.addMessage(frame, envelope, placement, row)
     if (frame.from === 'client' && frame.http !== undefined && kind !== 'answer')
       this.http.linesOf(frame.http).row = index
     this.observer?.message(frame, envelope, placement, index, row.flawBits)
+  }
+
+  /** Returns the row that the message is shown in. An answer goes into the row of its request. */
+  private addMessage(frame: FrameLine, envelope: Envelope, { role, exchange }: Placement, row: RowRecord): number {
+    if (role === 'request') return this.addRequest(exchange, row)
+    if (role === 'answer') {
+      if (hidesOutcome(frame, envelope, exchange.method)) this.extrasOf(exchange).hiddenOutcomeAt = row.lineNumber
+      return this.addAnswer(exchange, row)
+    }
+    const index = this.add(row)
+    if (exchange && row.method === 'notifications/cancelled') this.addLaterRow(exchange, index)
+    return index
   }
 
   private addRequest(exchange: Exchange, row: RowRecord): number {
@@ -168,12 +175,23 @@ export class SessionIndex {
     row.state = 'pending'
     row.isAside = call.isAside
     if (method === 'tools/call') row.tool = call.name
-    const index = (exchange.row = this.add(row))
-    if (part === 'first' && method === 'tools/call') this.toolCalls.push(index)
-    if (part === 'round') (this.extrasOf(exchange).rounds ??= [call.first.row!]).push(index)
-    if (part !== 'first') this.takeOutcome(exchange)
+    const index = this.add(row)
+    exchange.row = index
+    if (part !== 'first') {
+      this.addLaterRow(exchange, index)
+      this.takeOutcome(exchange)
+    } else if (method === 'tools/call') this.toolCalls.push(index)
     if (call.hop) this.extrasOf(exchange).hop = call.hop
     return index
+  }
+
+  private addLaterRow(exchange: Exchange, index: number): void {
+    const extras = this.extrasOf(exchange)
+    extras.laterRows ??= []
+    extras.laterRows.push(index)
+    if (exchange.part !== 'round' || exchange.row !== index) return
+    extras.rounds ??= [extras.firstRow]
+    extras.rounds.push(index)
   }
 
   private addAnswer({ row: index = 0 }: Exchange, answer: RowRecord): number {
@@ -190,6 +208,7 @@ export class SessionIndex {
   /** A call's first row has the outcome of the whole call, and each later one that of its own exchange. */
   private takeOutcome(exchange: Exchange): void {
     const { call, row, outcome, part } = exchange
+    this.reader.noteOutcome(exchange)
     const hasFailed =
       isFailure(call.outcome) && call.method !== PROBE && (call.from === 'client' || call.outcome !== 'lost')
     const isStream = call.outcome === 'ok' && !call.first.isAnswered
@@ -201,16 +220,14 @@ export class SessionIndex {
   }
 
   private extrasOf({ call, row = 0 }: Exchange): CallExtras {
-    const extras = this.extras.get(call.first.row ?? row) ?? {}
-    this.extras.set(call.first.row ?? row, extras).set(row, extras)
+    const firstRow = call.first.row ?? row
+    const extras = this.extras.get(firstRow) ?? { firstRow }
+    this.extras.set(firstRow, extras).set(row, extras)
     return extras
   }
 
   private setState(index: number | undefined, state: RowState, isError: boolean): void {
-    if (index === undefined) return
-    this.counts.errors += Number(isError) - Number(this.rows.isError(index))
-    this.rows.setState(index, state, isError)
-    this.onChange(index)
+    if (index !== undefined) this.change(index, () => ({ state, isError }))
   }
 
   /** Points the rows of unanswered requests at the event that says why. */
@@ -229,35 +246,38 @@ export class SessionIndex {
       case 'abandoned':
         return this.explain(exchanges)
       case 'hop':
-        return exchanges.forEach((exchange) => (this.extrasOf(exchange).hop = event.call))
+        for (const exchange of exchanges) this.extrasOf(exchange).hop = event.call
+        return
       case 'spawn':
-        return void this.add(this.blank('event', 'process'))
+        return this.addEvent('process')
       case 'exit':
-        this.add({ ...this.blank('event', 'process'), isError: event.code !== null && event.code !== 0 })
+        this.addEvent('process', { isError: event.code !== null && event.code !== 0 })
         return this.explain(exchanges)
       case 'close':
-        this.add({ ...this.blank('event', 'connection'), isError: event.error !== undefined })
+        this.addEvent('connection', { isError: event.error !== undefined })
         return this.explain(exchanges)
       case 'oversize':
-        return void this.add({ ...this.blank('event', 'refused'), from: event.from, flawBits: flawBit('oversize') })
+        return this.addEvent('refused', { from: event.from, flawBits: flawBit('oversize') })
       case 'oauth':
-        return void this.add({ ...this.blank('event', 'oauth'), isError: event.error !== undefined })
-      case 'withheld': {
-        const row = (): RowRecord => ({ ...this.blank('event', 'withheld'), from: event.from })
-        if (exchanges.length === 0) this.add(row())
-        return exchanges.forEach((exchange, item) =>
-          this.addRequest(exchange, { ...row(), place: { ...this.here(), item } }),
-        )
-      }
+        return this.addEvent('oauth', { isError: event.error !== undefined })
+      case 'withheld':
+        if (exchanges.length === 0) return this.addEvent('withheld', { from: event.from })
+        for (const [item, exchange] of exchanges.entries())
+          this.addRequest(exchange, { ...this.blank('event', 'withheld'), from: event.from, place: this.here(item) })
+        return
       case 'app':
       case 'app-note':
         return this.appRows.take(event)
       case 'gap':
-        return void this.add({ ...this.blank('event', 'gap'), isError: true })
+        return this.addEvent('gap', { isError: true })
       case 'note':
       case 'unsent':
-        return void this.add(this.blank('event', 'note'))
+        return this.addEvent('note')
     }
+  }
+
+  private addEvent(method: string, fields: Partial<RowRecord> = {}): void {
+    this.add({ ...this.blank('event', method), ...fields })
   }
 
   private takeHttpEvent(event: HttpEvent, ended: Exchange[]): void {
@@ -268,11 +288,11 @@ export class SessionIndex {
     this.http.take(event, this.here(), this.line.t)
   }
 
-  private here(): MessagePlace {
-    return { offset: this.line.place.offset, length: this.line.place.length, item: 0 }
+  private here(item = 0): MessagePlace {
+    return { offset: this.line.place.offset, length: this.line.place.length, item }
   }
 
-  private blank(kind: RowKind, method: string): RowRecord {
+  blank(kind: RowKind, method: string): RowRecord {
     return {
       place: this.here(),
       ending: undefined,
@@ -293,17 +313,17 @@ export class SessionIndex {
     }
   }
 
-  private add(row: RowRecord): number {
+  add(row: RowRecord): number {
     this.count(row, 1)
     return this.rows.add(row)
   }
 
-  private change(index: number, changes: (row: RowRecord) => Partial<RowRecord>): void {
-    const before = this.rows.get(index)
-    const after = { ...before, ...changes(before) }
-    this.count(before, -1)
-    this.count(after, 1)
-    this.rows.set(index, after)
+  change(index: number, changes: (row: RowRecord) => Partial<RowRecord>): void {
+    const row = this.rows.get(index)
+    this.count(row, -1)
+    Object.assign(row, changes(row))
+    this.count(row, 1)
+    this.rows.set(index, row)
     this.onChange(index)
   }
 

@@ -6,26 +6,27 @@ import type { Server } from '@shared/server'
 import { canWriteIn, dataPath } from '../util/paths'
 import { isDiskFull } from '../util/write-file'
 import { isBeingRecorded } from './being-recorded'
-import { decodeHeader } from './decode'
-import { startOfFile } from './file-ends'
+import { headerAtStart } from './file-ends'
 import { SessionWriter, type WriterOptions } from './writer'
 
-let standIn: string | undefined
+let temporaryFolder: string | undefined
 
 /** A check or a replay reads its own session, so where the data folder is read-only, a temporary one stands in. */
 function sessionsFolder(): string {
   const own = dataPath('sessions')
   try {
-    return canWriteIn(own) ? own : (standIn ??= mkdtempSync(join(tmpdir(), 'wirescope-sessions-')))
+    if (canWriteIn(own)) return own
+    temporaryFolder ??= mkdtempSync(join(tmpdir(), 'wirescope-sessions-'))
+    return temporaryFolder
   } catch {
     // The writer will say what is wrong.
     return own
   }
 }
 
-/** What to tell the user of a session that is in such a folder. */
+/** What to tell the user of a session that is in the temporary folder. */
 export const remarkOnPlace = (path: string): string | undefined =>
-  dirname(path) === standIn ? `${dataPath()} cannot be written, so this session is in ${path}` : undefined
+  dirname(path) === temporaryFolder ? `${dataPath()} cannot be written, so this session is in ${path}` : undefined
 
 /** A new place in the data folder. Its name sorts by time. */
 export function newSessionPath(serverName: string): string {
@@ -58,17 +59,7 @@ export function recordTo(
   try {
     isTaken = Boolean(statSync(path, { throwIfNoEntry: false })?.size)
     // An earlier session may be replaced. Anything else under that name is somebody's work.
-    if (isTaken)
-      decodeHeader(
-        Buffer.from(
-          startOfFile(path)
-            .toString('latin1')
-            .split('\n')
-            .find((line) => /[!-~]/.test(line)) ?? '',
-          'latin1',
-        ),
-        path,
-      )
+    if (isTaken) headerAtStart(path)
     mkdirSync(dirname(path), { recursive: true })
     closeSync(openSync(path, 'a', 0o600))
   } catch (error) {

@@ -15,9 +15,8 @@ import type { FrameLine, SessionLine } from './decode'
 import { SessionReader } from './reader'
 import type { Ask, SessionSteps, Step } from './step'
 
-const MOST_PROBLEMS = 20
 /** These belong to a call, or to the connection, and are no step of their own. */
-const NO_STEP = new Set(['notifications/initialized', 'notifications/cancelled', 'notifications/progress'])
+const NOT_STEPS = new Set(['notifications/initialized', 'notifications/cancelled', 'notifications/progress'])
 
 export async function readSteps(
   path: string,
@@ -25,13 +24,9 @@ export async function readSteps(
 ): Promise<SessionSteps> {
   const reader = new SessionReader(path)
   try {
-    const collector = new StepCollector(
-      { path, header: reader.header, steps: [], rootAsks: [], problems: [], durationMs: 0 },
-      withNotifications,
-    )
+    const collector = new StepCollector(reader, withNotifications)
     while (reader.readOn((line, _place, number) => collector.take(line, number)))
       await betweenBlocks(watch, reader.progress)
-    if (reader.tornLine) collector.complain(`Line ${reader.tornLine} is cut short.`)
     return collector.finish()
   } finally {
     reader.close()
@@ -40,9 +35,14 @@ export async function readSteps(
 
 /** Keeps the payloads of the calls that the tracker finds. */
 class StepCollector {
-  private readonly calls = new CallTracker(({ call }) => {
-    const step = this.steps.get(call)
-    if (step) step.outcome = call.outcome
+  private readonly session: Omit<SessionSteps, 'path' | 'header' | 'problems' | 'durationMs'> = {
+    steps: [],
+    rootAsks: [],
+  }
+  private readonly calls = new CallTracker((exchange) => {
+    const step = this.steps.get(exchange.call)
+    if (step) step.outcome = exchange.call.outcome
+    this.reader.noteOutcome(exchange)
   })
   private readonly steps = new WeakMap<Call, Step>()
   private readonly asks = new WeakMap<Call, Ask>()
@@ -52,43 +52,37 @@ class StepCollector {
   private cutOff: Array<[Step, Moment]> = []
 
   constructor(
-    private readonly session: SessionSteps,
+    private readonly reader: SessionReader,
     private readonly withNotifications: boolean,
   ) {}
 
   take(line: SessionLine, number: number): void {
-    if (line.kind === 'damaged') this.complain(`Line ${number} is damaged: ${line.reason}.`)
-    else if (line.kind === 'event') this.takeEvent(line.event, this.calls.event(line.event, line.t), number)
-    else if (line.kind === 'frame' && !line.envelopes) this.calls.message(line, undefined)
-    else if (line.kind === 'frame' && line.cut !== undefined) this.takeCut(line, number)
-    else if (line.kind === 'frame') for (const envelope of line.envelopes ?? []) this.takeMessage(line, envelope)
-  }
-
-  complain(problem: string): void {
-    if (this.session.problems.length < MOST_PROBLEMS) this.session.problems.push(problem)
+    if (line.kind === 'event') this.takeEvent(line.event, this.calls.event(line.event, line.t))
+    if (line.kind !== 'frame') return
+    if (!line.envelopes) this.calls.message(line, undefined)
+    else if (line.cut !== undefined) this.takeCut(line, number)
+    else for (const envelope of line.envelopes) this.takeMessage(line, envelope)
   }
 
   finish(): SessionSteps {
-    const durationMs = this.calls.now.t
-
+    const { reader, session } = this
     for (const [step, moment] of this.cutOff) step.cancelled ??= moment
-    for (const step of this.session.steps) {
+    for (const step of session.steps) {
       const list = listNameOf(step.method)
       if (!list || !step.pages || !step.answer || 'error' in step.answer) continue
-      step.answer = {
-        result: mergePages(
-          step.pages.map(({ result }) => result),
-          LISTS[list].key,
-        ),
-      }
+      const results = step.pages.map(({ result }) => result)
+      step.answer = { result: mergePages(results, LISTS[list].key) }
     }
-    return { ...this.session, durationMs }
+    // The end of a connection ends its calls, so a call that is still pending means that the file stops too early.
+    const unfinished = session.steps.find(({ outcome }) => outcome === 'pending')
+    const ending = unfinished ? [`The session ends before step ${unfinished.number} has its answer.`] : []
+    const problems = [...reader.problems, ...ending]
+    return { ...session, path: reader.path, header: reader.header, problems, durationMs: this.calls.now.t }
   }
 
-  private takeEvent(event: SessionEvent, [exchange]: Exchange[], number: number): void {
+  private takeEvent(event: SessionEvent, [exchange]: Exchange[]): void {
     const step = exchange && this.steps.get(exchange.call)
-    if (event.event === 'gap') this.complain(`Lines are missing at line ${number}: the disk was full.`)
-    else if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
+    if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
     else if (event.event === 'close' && event.error !== undefined) this.cutOff = []
     else if (event.event !== 'abandoned' || !step) return
     else if (event.reason === 'cancelled' || event.reason === 'timeout') step.cancelled ??= this.calls.now
@@ -100,7 +94,7 @@ class StepCollector {
     const { role, exchange } = this.calls.message(frame, frame.envelopes?.[0])
     const step = exchange && this.steps.get(exchange.call)
     if (role === 'request' && frame.from === 'client' && !isHandshake(exchange.method))
-      this.complain(`Line ${number} holds only a part of a ${exchange.method} request, so that is no step.`)
+      this.reader.noteProblem(`Line ${number} holds only a part of a ${exchange.method} request, so that is no step.`)
     else if (role === 'answer' && step)
       Object.assign(step, { answer: undefined, pages: undefined, isAnswerCut: true, ended: this.calls.now })
   }
@@ -108,10 +102,13 @@ class StepCollector {
   private takeMessage(frame: FrameLine, envelope: Envelope): void {
     const { role, exchange } = this.calls.message(frame, envelope)
     let step = exchange && this.steps.get(exchange.call)
-    if (role === 'answer') this.takeAnswer(exchange, step, envelope)
+    if (role === 'answer') this.takeAnswer(exchange, envelope)
     else if (role === 'request' && frame.from === 'client') step = this.takeRequest(exchange, envelope)
     else if (role === 'request' || kindOf(envelope) === 'notification')
-      step = frame.from === 'client' ? this.takeNotice(envelope, step) : this.takeUnasked(frame, envelope, exchange)
+      step =
+        frame.from === 'client'
+          ? this.takeClientNotification(envelope, step)
+          : this.takeFromServer(frame, envelope, exchange)
     if (step && frame.redacted) step.isRedacted = true
   }
 
@@ -136,36 +133,36 @@ class StepCollector {
     return step
   }
 
-  /** A notification from the client. */
-  private takeNotice(envelope: Envelope, about: Step | undefined): Step | undefined {
+  private takeClientNotification(envelope: Envelope, about: Step | undefined): Step | undefined {
     const { method = '' } = envelope
     if (about && method === 'notifications/cancelled') about.cancelled ??= this.calls.now
-    return NO_STEP.has(method)
-      ? undefined
-      : Object.assign(this.addStep(method, bodyText(envelope)), { isNotification: true })
+    if (NOT_STEPS.has(method)) return undefined
+    return Object.assign(this.addStep(method, bodyText(envelope)), { isNotification: true })
   }
 
-  /** A request or a notification from the server. Returns the step that it was kept with. */
-  private takeUnasked({ http }: FrameLine, envelope: Envelope, exchange: Exchange | undefined): Step | undefined {
+  /** Takes a request or a notification, and returns the step that it was kept with. */
+  private takeFromServer({ http }: FrameLine, envelope: Envelope, exchange: Exchange | undefined): Step | undefined {
     const { method = '', id } = envelope
     const named = exchange && this.steps.get(exchange.call)
-    if (method === 'notifications/subscriptions/acknowledged')
-      return void (named && this.end(named, { result: bodyText(envelope) ?? '{}' }))
+    if (method === 'notifications/subscriptions/acknowledged') {
+      if (named) this.end(named, { result: bodyText(envelope) ?? '{}' })
+      return undefined
+    }
     if (method === 'ping' || (id === undefined && !this.withNotifications)) return undefined
     // What comes on a subscription's stream was caused by some other call.
-    const isHeard = this.calls.posted(http)?.method === 'subscriptions/listen'
-    const during = named ? undefined : this.calls.during(isHeard ? undefined : http)
+    const isOnSubscription = this.calls.posted(http)?.method === 'subscriptions/listen'
+    const during = named ? undefined : this.calls.during(isOnSubscription ? undefined : http)
     const step = named ?? (during && this.steps.get(during.call)) ?? this.session.steps.at(-1)
     if (exchange && id !== undefined) this.asks.set(exchange.call, this.addAsk(step, method, bodyText(envelope)))
-    else if (step) (step.notifications ??= []).push({ ...this.calls.now, text: messageText(envelope) })
+    else if (step) {
+      step.notifications ??= []
+      step.notifications.push({ ...this.calls.now, text: messageText(envelope) })
+    }
     return step
   }
 
-  private takeAnswer(
-    { call, method, part, sequel, links }: Exchange,
-    step: Step | undefined,
-    envelope: Envelope,
-  ): void {
+  private takeAnswer({ call, method, part, sequel, links }: Exchange, envelope: Envelope): void {
+    const step = this.steps.get(call)
     const reply = replyIn(envelope)
     const ask = this.asks.get(call)
     if (ask) ask.reply = reply
@@ -175,30 +172,31 @@ class StepCollector {
     }
     if (!step || step.cancelled || (method === 'subscriptions/listen' && step.ended)) return
     const isAboutTask = sequel === 'task' || (part === 'task' && method !== 'tasks/result')
-    if ('error' in reply) return void (isAboutTask || this.end(step, reply))
+    if ('error' in reply) {
+      if (!isAboutTask) this.end(step, reply)
+      return
+    }
     if (sequel) this.inputs.delete(step)
     if (sequel === 'round') return this.addInputs(step, reply.result)
     if (isAboutTask) {
       const task = taskIn(reply.result)
       this.addInputs(step, task)
       const answer = taskReply(task)
-      return answer && this.end(step, answer)
+      if (answer) this.end(step, answer)
+      return
     }
-    if (listNameOf(method)) (step.pages ??= []).push({ cursor: links?.cursor, result: reply.result })
+    if (listNameOf(method)) {
+      step.pages ??= []
+      step.pages.push({ cursor: links?.cursor, result: reply.result })
+    }
     this.end(step, reply)
   }
 
   private addStep(method: string, given: JsonText | undefined): Step {
     const params = logicalParams(method, given)
     const { steps } = this.session
-    const step: Step = {
-      number: steps.length + 1,
-      method,
-      params,
-      name: nameOf(method, params),
-      sent: this.calls.now,
-      asks: [],
-    }
+    const name = nameOf(method, params)
+    const step: Step = { number: steps.length + 1, method, params, name, sent: this.calls.now, asks: [] }
     if (params !== given && method === 'tools/call') step.task = member(given, 'task')
     steps.push(step)
     return step
@@ -206,19 +204,22 @@ class StepCollector {
 
   private addAsk(step: Step | undefined, method: string, params: JsonText | undefined): Ask {
     const ask = { method, params, order: this.calls.now.order }
-    ;(method === 'roots/list' ? this.session.rootAsks : step?.asks)?.push(ask)
+    if (method === 'roots/list') this.session.rootAsks.push(ask)
+    else step?.asks.push(ask)
     return ask
   }
 
   private addInputs(step: Step, result: JsonText): void {
     const inputs = this.inputs.get(step) ?? new Map<string, Ask>()
     this.inputs.set(step, inputs)
-    for (const [key, request] of members(member(result, 'inputRequests')))
-      if (!inputs.has(key)) {
-        const ask = this.addAsk(step, stringAt(request, 'method') ?? '', member(request, 'params'))
-        inputs.set(key, Object.assign(ask, { key }))
-        if (ask.method === 'roots/list') (step.rootAsks ??= []).push(ask)
-      }
+    for (const [key, request] of members(member(result, 'inputRequests'))) {
+      if (inputs.has(key)) continue
+      const ask = this.addAsk(step, stringAt(request, 'method') ?? '', member(request, 'params'))
+      inputs.set(key, Object.assign(ask, { key }))
+      if (ask.method !== 'roots/list') continue
+      step.rootAsks ??= []
+      step.rootAsks.push(ask)
+    }
   }
 
   private end(step: Step, answer: Reply): void {

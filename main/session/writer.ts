@@ -13,12 +13,8 @@ import { withNotedInEvent, withNotedInFrame } from '../secrets/noted-secrets'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
-/** More is written at once, since the work on it might run out of memory. */
-const MOST_JOINED_BYTES = 16 * 1024
 const RETRY_MS = 1000
 const NOTHING = Buffer.alloc(0)
-/** Cheaper than `queueMicrotask`, which makes an async resource each time. */
-const SOON = Promise.resolve()
 
 /** The files that this process is writing. */
 export const openSessions = new Set<string>()
@@ -42,19 +38,21 @@ export class SessionWriter {
   readonly masker = new Masker()
   /** Why lines are not reaching the file, while they are not. */
   trouble: string | undefined
-  /** A short answer waits for the request that it leads to, and both are one write. For one who shows nothing meanwhile. */
+  /** It has no effect. */
   joinsWrites = false
   private readonly start = sessionStart()
   private fd: number | undefined
   private backlog = new Pieces()
   /** What a failed write has left, which goes before the backlog. */
-  private rest: Buffer = NOTHING
+  private unwritten: Buffer = NOTHING
   private lostLines = 0
   private hasBegun = false
   private hasGap = false
-  private onClose: (() => boolean) | undefined
+  private isKeptOpen = false
+  private isCloseWanted = false
   private retry: NodeJS.Timeout | undefined
-  private undecided: WriterOptions['replacing']
+  /** Set until it is decided whether this session replaces the earlier one. Nothing is written until then. */
+  private replacing: WriterOptions['replacing']
   private earlier: Earlier | undefined
   isClosed = false
 
@@ -63,7 +61,7 @@ export class SessionWriter {
     server: Server,
     private readonly options: WriterOptions = {},
   ) {
-    this.undecided = options.replacing
+    this.replacing = options.replacing
     openSessions.add(path)
     this.masker.learn([...credentialsOf(server), ...secretsOf(server, process.env)])
     const header: SessionHeader = {
@@ -83,33 +81,37 @@ export class SessionWriter {
     const line = encodeFrame(frame.t - this.start.origin, frame, isJson)
     const secrets = this.masker.placesIn(frame.bytes)
     this.append(secrets ? withNotedInFrame(line, secrets) : line)
-    if (this.undecided && frame.from === 'server' && envelopesOf(frame.bytes)?.some(({ hasResult }) => hasResult))
+    if (this.replacing && frame.from === 'server' && envelopesOf(frame.bytes)?.some(({ hasResult }) => hasResult))
       this.decide(true)
   }
 
   event(event: SessionEvent): void {
-    const line = Buffer.concat(encodeEvent(performance.now() - this.start.origin, this.masker.event(event)))
+    const line = this.eventLine(event)
     const secrets = this.masker.placesIn(line)
     this.append(secrets ? withNotedInEvent(line, secrets) : [line])
   }
 
-  /** Puts a close off until the function that it returns is called, for one who has something to say of the end. */
+  /** Puts off any close until the function that it returns is called, so that a caller can still record how it ended. */
   keepOpen(): () => void {
-    let wasClosed = false
-    this.onClose = () => (wasClosed = true)
+    this.isKeptOpen = true
     return () => {
-      this.onClose = undefined
-      if (wasClosed) this.close()
+      this.isKeptOpen = false
+      if (this.isCloseWanted) this.close()
     }
   }
 
   close(): void {
-    if (this.isClosed || this.onClose?.()) return
+    this.isCloseWanted = true
+    if (this.isClosed || this.isKeptOpen) return
     this.isClosed = true
     openSessions.delete(this.path)
-    if (this.undecided) this.decide(false)
+    if (this.replacing) this.decide(false)
     else this.flush()
     this.settleEarlier()
+  }
+
+  private eventLine(event: SessionEvent): Buffer {
+    return encodeEvent(performance.now() - this.start.origin, this.masker.event(event))
   }
 
   private settleEarlier(): void {
@@ -124,22 +126,22 @@ export class SessionWriter {
   }
 
   private decide(isReplaced: boolean): void {
-    const { undecided } = this
-    this.undecided = undefined
-    if (undecided && !isReplaced) this.path = undecided.otherwise
+    const { replacing } = this
+    this.replacing = undefined
+    if (replacing && !isReplaced) this.path = replacing.otherwise
     else this.earlier = setAside(this.path)
     this.flush()
-    undecided?.onDecided(isReplaced)
+    replacing?.onDecided(isReplaced)
   }
 
   private append(line: Uint8Array[]): void {
     if (this.isClosed) return
-    if (this.undecided && this.backlogBytes > MAX_BACKLOG_BYTES) this.decide(false)
+    if (this.replacing && this.backlogBytes > MAX_BACKLOG_BYTES) this.decide(false)
     if (this.trouble !== undefined && this.backlogBytes > MAX_BACKLOG_BYTES) {
       if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
       return
     }
-    if (this.backlog.size === 0) void SOON.then(this.flushSoon)
+    if (this.backlog.size === 0) queueMicrotask(() => this.commit())
     for (const piece of line) this.backlog.push(piece)
   }
 
@@ -150,32 +152,22 @@ export class SessionWriter {
 
   /** Why the file does not hold all that it was given. */
   get shortfall(): string | undefined {
-    return (
-      this.trouble ??
-      (this.hasGap ? `Lines are missing from ${this.path}, which for a time could not be written.` : undefined)
-    )
+    const gap = `Lines are missing from ${this.path}, which for a time could not be written.`
+    return this.trouble ?? (this.hasGap ? gap : undefined)
   }
 
   private get backlogBytes(): number {
-    return this.rest.length + this.backlog.size
+    return this.unwritten.length + this.backlog.size
   }
 
-  private readonly flushNow = (): void => this.commit()
-
-  /** A tick that is asked for in a promise's callback comes once all such callbacks have run. */
-  private readonly flushSoon = (): void =>
-    this.joinsWrites && this.backlog.size <= MOST_JOINED_BYTES ? process.nextTick(this.flushNow) : this.commit()
-
   private flush(): void {
-    if (this.undecided) return
+    if (this.replacing) return
     clearTimeout(this.retry)
     this.retry = undefined
     try {
       this.writeBacklog()
       if (this.lostLines > 0) {
-        this.rest = Buffer.concat(
-          encodeEvent(performance.now() - this.start.origin, { event: 'gap', lines: this.lostLines }),
-        )
+        this.unwritten = this.eventLine({ event: 'gap', lines: this.lostLines })
         this.hasGap = true
         this.lostLines = 0
         this.writeBacklog()
@@ -197,12 +189,12 @@ export class SessionWriter {
       this.fd = openSync(this.path, 'w', this.earlier?.mode ?? 0o600)
     }
     while (this.backlogBytes > 0) {
-      if (this.rest.length === 0) {
-        this.rest = this.backlog.joined()
+      if (this.unwritten.length === 0) {
+        this.unwritten = this.backlog.joined()
         this.backlog = new Pieces()
       }
-      const written = writeSync(this.fd, this.rest)
-      this.rest = written === this.rest.length ? NOTHING : this.rest.subarray(written)
+      const written = writeSync(this.fd, this.unwritten)
+      this.unwritten = written === this.unwritten.length ? NOTHING : this.unwritten.subarray(written)
     }
     if (!this.hasBegun) for (const listener of sessionListeners) listener(this.path)
     this.hasBegun = true

@@ -1,4 +1,5 @@
 import { messageOf, UserError } from '../errors'
+import { escapeRegExp } from '../regexp'
 import { FIELDS, type Test } from './fields'
 
 const MAX_FILTER_LENGTH = 2000
@@ -21,7 +22,7 @@ const TERM = new RegExp(
   'gi',
 )
 
-/** Terms are parted by spaces and must all hold. Throws a UserError that names a faulty term. */
+/** Terms are separated by spaces and must all hold. Throws a UserError that names a faulty term. */
 export function compileFilter(query: string): Filter {
   if (query.length > MAX_FILTER_LENGTH)
     throw new UserError(`A filter may have ${MAX_FILTER_LENGTH} characters at most.`)
@@ -62,41 +63,26 @@ export function quoteValue(value: string): string {
 }
 
 /** A row's summary joins pieces of its messages with these. A text without them is found in the messages themselves. */
-const JOINTS = /\sof\s|[\s=⇒:[\]↵]/
+const SEPARATORS = /\sof\s|[\s=⇒:[\]↵]/
 
 function textTest(text: string): Test {
   const needle = text.toLowerCase()
   const holds = (haystack: string): boolean => haystack.toLowerCase().includes(needle)
-  if (!JOINTS.test(needle))
-    return (subject) => subject.rawTexts?.()?.some(holds) !== false && subject.texts().some(holds)
+  if (!SEPARATORS.test(needle)) return (subject) => subject.texts().some(holds)
 
   // A row shows `"sku":"A-1"` as `sku=A-1`, and that finds the member wherever it stands.
   const [, key, value = ''] = /^([^\s=]+)=(.*)$/s.exec(needle) ?? []
-  const pair = key === undefined ? undefined : new RegExp(`${escaped(key)}"\\s*:\\s*"?${escaped(value)}`, 'i')
-  const all = needle.split(JOINTS).filter(Boolean)
+  const pair = key === undefined ? undefined : new RegExp(`${escapeRegExp(key)}"\\s*:\\s*"?${escapeRegExp(value)}`, 'i')
   // The summary of a list counts its items, and that number is in no message.
-  const uncounted = all.filter((piece) => !/^[\d,]*$/.test(piece))
-  const hasOnlySpaces = !/ of |[=⇒:[\]↵]/.test(needle)
+  const pieces = needle.split(SEPARATORS).filter((piece) => !/^[\d,]*$/.test(piece))
   return (subject) => {
-    const { method } = subject
-    const raw = subject.rawTexts?.()?.map((haystack) => haystack.toLowerCase())
-    const pieces = method.endsWith('/list') ? uncounted : all
-    if (raw && !pieces.every((piece) => raw.some((haystack) => haystack.includes(piece)))) return false
-    // There may be millions of these, and the summary of one is its own text.
-    if (
-      raw &&
-      hasOnlySpaces &&
-      method === 'notifications/message' &&
-      !raw.some((haystack) => haystack.includes(needle))
-    )
-      return false
-    return (
-      subject.texts().some((haystack) => holds(haystack) || pair?.test(haystack)) || holds(subject.summary?.() ?? '')
-    )
+    const texts = subject.texts().map((haystack) => haystack.toLowerCase())
+    if (texts.some((haystack) => haystack.includes(needle) || pair?.test(haystack))) return true
+    // A summary is slow to make, so it is only searched if the messages hold all the pieces.
+    const mayMatch = pieces.every((piece) => texts.some((haystack) => haystack.includes(piece)))
+    return mayMatch && holds(subject.summary?.() ?? '')
   }
 }
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 
 function regexTest(source: string, flags: string | undefined): Test {
   try {

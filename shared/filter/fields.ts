@@ -16,9 +16,7 @@ export interface Subject {
   server?: string
   caller?: string
   texts(): string[]
-  /** Cheaper to get than `texts`, and holds all that they hold: what is not here is not there. */
-  rawTexts?(): string[] | undefined
-  /** The row as it is shown. The dearest to get. */
+  /** The row as it is shown. It costs the most to get. */
   summary?(): string
 }
 
@@ -34,19 +32,18 @@ export interface Field {
   compile(operator: string, value: string): Test
 }
 
-/** Whole segments between slashes, so `progress` finds `notifications/progress`; `*` stands for any run. */
+/** A pattern matches whole segments between slashes, so `progress` finds `notifications/progress`; `*` stands for any run. */
 function nameMatcher(pattern: string): (name: string) => boolean {
-  const [first = '', ...rest] = `/${pattern.toLowerCase().replace(/^\/|\/$/g, '')}/`.split('*')
-  const matches = (name: string): boolean => {
+  const parts = `/${pattern.toLowerCase().replace(/^\/|\/$/g, '')}/`.split('*')
+  return (name) => {
+    const segments = `/${name.toLowerCase()}/`
     let at = 0
-    return [first, ...rest].every((part) => {
-      const found = name.indexOf(part, at)
+    return parts.every((part) => {
+      const found = segments.indexOf(part, at)
       at = found + part.length
       return found !== -1
     })
   }
-  const known = new Map<string, boolean>()
-  return (name) => known.get(name) ?? known.set(name, matches(`/${name.toLowerCase()}/`)).get(name) === true
 }
 
 function nameField(name: string, help: string, read: (subject: Subject) => string | undefined): Field {
@@ -92,7 +89,8 @@ function amountField(
     return (subject) => {
       const amount = read(subject)
       if (amount === undefined) return false
-      return amount === bound ? operator.endsWith('=') : operator[0] === (amount > bound ? '>' : '<')
+      if (amount === bound) return operator.endsWith('=')
+      return operator.startsWith(amount > bound ? '>' : '<')
     }
   }
   return { opening: `${name}>`, help, values, compile }
@@ -107,7 +105,7 @@ function compileTrace(_operator: string, value: string): Test {
     /^(?:[\da-f]{2}-(?=[\da-f]{32}))?([\da-f]{1,32})(?:-.*)?$/i.exec(value)?.[1] ?? (value === '*' ? '' : undefined)
   if (id === undefined) throw new UserError(`"trace:${value}" is no trace id. Give its hex digits, or * for any.`)
   const pattern = new RegExp(`"traceparent"\\s*:\\s*"[\\da-f]{2}-${id}`, 'i')
-  return (subject) => (subject.rawTexts?.() ?? subject.texts()).some((text) => pattern.test(text))
+  return (subject) => subject.texts().some((text) => pattern.test(text))
 }
 
 export const FIELDS = new Map<string, Field>([

@@ -8,15 +8,16 @@ export const QUOTE = 0x22
 export const OPEN_OBJECT = 0x7b
 export const OPEN_ARRAY = 0x5b
 export const CLOSE_OBJECT = 0x7d
-const CLOSE_ARRAY = 0x5d
-const COMMA = 0x2c
+export const CLOSE_ARRAY = 0x5d
+export const COMMA = 0x2c
 const COLON = 0x3a
 const BACKSLASH = 0x5c
 
+export const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09
+
 export function skipSpace(bytes: Uint8Array, from: number): number {
   let at = from
-  for (let byte; at < bytes.length && (byte = bytes[at]!) <= 0x20; at++)
-    if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) break
+  while (at < bytes.length && isSpace(bytes[at]!)) at++
   return at
 }
 
@@ -60,11 +61,10 @@ function skipNumber(bytes: Uint8Array, start: number): number {
 function skipScalar(bytes: Uint8Array, start: number): number {
   const first = bytes[start] ?? 0
   if (first === QUOTE) return skipString(bytes, start)
-  return first < 0x66 ? skipNumber(bytes, start) : skipWord(bytes, start, WORDS.get(first))
+  if (first < 0x66) return skipNumber(bytes, start)
+  const word = WORDS.get(first)
+  return word?.every((code, index) => bytes[start + index] === code) ? start + word.length : INVALID
 }
-
-const skipWord = (bytes: Uint8Array, start: number, word: number[] | undefined): number =>
-  word?.every((code, index) => bytes[start + index] === code) ? start + word.length : INVALID
 
 function skipColon(bytes: Uint8Array, keyEnd: number): number {
   if (keyEnd === INVALID) return INVALID

@@ -18,7 +18,8 @@ export function compactJson(text: JsonText): JsonText {
 }
 
 function layOut(text: JsonText, colon: string, lineStart: (depth: number) => string): JsonText {
-  let [done, parts] = ['', [] as string[]]
+  let done = ''
+  const parts: string[] = []
   let depth = 0
   for (let at = skipSpace(text, 0); at < text.length;) {
     const char = text.charAt(at)
@@ -37,7 +38,7 @@ function layOut(text: JsonText, colon: string, lineStart: (depth: number) => str
     }
     at = skipSpace(text, end)
     if (parts.length < PARTS_PER_BLOCK) continue
-    ;[done, parts] = [done + parts.join(''), []]
+    done += parts.splice(0).join('')
     if (done.length - at > MOST_ADDED) return compactJson(text)
   }
   return done + parts.join('')

@@ -20,9 +20,10 @@ export function keysOfReference(reference: string): string[] {
 const anchors = new WeakMap<JsonObject, Map<string, Json>>()
 
 function anchorsOf(root: JsonObject): Map<string, Json> {
-  let found = anchors.get(root)
-  if (found) return found
-  anchors.set(root, (found = new Map()))
+  const known = anchors.get(root)
+  if (known) return known
+  const found = new Map<string, Json>()
+  anchors.set(root, found)
   const queue: Json[] = [root]
   for (const node of queue) {
     for (const inner of isJsonObject(node) ? node.values() : asArray(node)) queue.push(inner)

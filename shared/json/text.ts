@@ -2,13 +2,11 @@
  * Reads and builds JSON as text, so that numbers, escapes and key order stay as they were written.
  * The readers expect valid JSON, and give what they can of a text that was cut short.
  */
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, isSpace, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './bytes'
+
 export type JsonText = string
 
 type MemberVisitor = (key: string, start: number, end: number, keyStart: number) => void
-
-const [QUOTE, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x22, 0x2c, 0x5b, 0x5d, 0x7b, 0x7d]
-
-const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09
 
 export function skipSpace(text: string, from: number): number {
   let at = from
@@ -94,7 +92,9 @@ export function member(text: JsonText | undefined, ...path: string[]): JsonText 
 
 function ownMember(object: JsonText, wanted: string): JsonText | undefined {
   let found: JsonText | undefined
-  eachMember(object, (key, start, end) => key === wanted && (found = object.slice(start, end)))
+  eachMember(object, (key, start, end) => {
+    if (key === wanted) found = object.slice(start, end)
+  })
   return found
 }
 
@@ -106,7 +106,8 @@ function stringOf(text: JsonText | undefined): string | undefined {
   try {
     return JSON.parse(text) as string
   } catch {
-    return text.slice(1) // cut short
+    // The string was cut short.
+    return text.slice(1)
   }
 }
 
@@ -124,10 +125,7 @@ export function isObjectText(text: JsonText | undefined): text is JsonText {
   return text?.[skipSpace(text, 0)] === '{'
 }
 
-/** Most of what is quoted is a short name, for which the built-in printer is slow to start. */
-const PLAIN_NAME = /^[\w./-]{1,64}$/
-
-export const quote = (value: string): JsonText => (PLAIN_NAME.test(value) ? `"${value}"` : JSON.stringify(value))
+export const quote = (value: string): JsonText => JSON.stringify(value)
 
 /** Builds an object from members that are already JSON text, leaving out the undefined ones. */
 export function objectText(fields: Record<string, JsonText | undefined>): JsonText {

@@ -88,8 +88,8 @@ export function parseJson(text: string, { lenient = false, onRepeatedKey }: Pars
         const parent = open.at(-1)
         if (onRepeatedKey && isJsonObject(parent) && parent.has(name)) onRepeatedKey(name, line + 1)
       },
-      onObjectEnd: () => void open.pop(),
-      onArrayEnd: () => void open.pop(),
+      onObjectEnd: () => open.pop(),
+      onArrayEnd: () => open.pop(),
       onLiteralValue: (value: null | boolean | string | number, offset, length) =>
         add(typeof value === 'number' ? { number: text.slice(offset, offset + length) } : value),
       onError: (code, _offset, _length, line, column) => {
@@ -106,9 +106,7 @@ export function parseJson(text: string, { lenient = false, onRepeatedKey }: Pars
 export function printJson(value: Json): JsonText {
   if (Array.isArray(value)) return `[${value.map(printJson).join(',')}]`
   if (!isJsonObject(value)) return isJsonNumber(value) ? value.number : JSON.stringify(value)
-  let text = ''
-  value.forEach((item, key) => (text += `${text && ','}${quote(key)}:${printJson(item)}`))
-  return `{${text}}`
+  return `{${Array.from(value, ([key, item]) => `${quote(key)}:${printJson(item)}`).join(',')}}`
 }
 
 export function tryParseJson(text: string): Json | undefined {
@@ -126,5 +124,6 @@ export const asString = (value: Json | undefined): string | undefined => (typeof
 export function kindOfJson(value: Json): 'null' | 'boolean' | 'string' | 'number' | 'array' | 'object' {
   if (value === null) return 'null'
   if (typeof value !== 'object') return typeof value === 'string' ? 'string' : 'boolean'
-  return Array.isArray(value) ? 'array' : isJsonObject(value) ? 'object' : 'number'
+  if (Array.isArray(value)) return 'array'
+  return isJsonObject(value) ? 'object' : 'number'
 }

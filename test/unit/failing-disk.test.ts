@@ -25,6 +25,7 @@ const FILES = {
   'http.jsonl': OVER_HTTP,
   'a.wirescope.yaml': 'steps: [{ call: who }]',
   'old.txt': 'earlier',
+  'old.jsonl': 'earlier',
   'old.har': 'earlier',
 }
 
@@ -61,10 +62,10 @@ const filesIn = (folder) =>
 test.for([
   ['import', CLI, 'import', 'mcp.json', '--secrets', 'file'],
   ['tap-config', CLI, 'tap-config', 'mcp.json'],
-  ['export', CLI, 'export', 's.jsonl', 'old.txt', '--as-test'],
+  ['export', CLI, 'export', 's.jsonl', 'old.jsonl', '--as-test'],
   ['export as HAR', CLI, 'export', 'http.jsonl', 'old.har'],
   ['test', CLI, 'test', 'a.wirescope.yaml', '--junit', 'old.txt', '--html', 'new.html', ...SERVER],
-  ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.txt'],
+  ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.jsonl'],
   ['check', CLI, 'check', 's.jsonl', '--sarif', 'old.txt', '--junit', 'new.xml'],
   ['replay --update', CLI, 'replay', 's.jsonl', '--update', '--junit', 'old.txt', ...SERVER],
   ['call --record', CLI, 'call', 'who', '--record', 'recorded.jsonl', ...SERVER],

@@ -37,19 +37,13 @@ export async function sendSpans(address: string, spans: Span[]): Promise<void> {
   if (status === 401 || status === 403) throw new Rejected(`${refusal} Give its key in OTEL_EXPORTER_OTLP_HEADERS.`)
   if (status < 200 || status >= 300)
     throw new Rejected(`${refusal} It must take OTLP over HTTP, which is most often on port 4318.`)
-  const { rejectedSpans = 0, errorMessage = '' } = (body.length > 0 && partialSuccessIn(serializer, body)) || {}
+  let partial: { rejectedSpans?: number; errorMessage?: string } | undefined
+  try {
+    if (body.length > 0) partial = serializer.deserializeResponse(body).partialSuccess
+  } catch {
+    // The status has already said that the spans were taken.
+  }
+  const { rejectedSpans = 0, errorMessage = '' } = partial ?? {}
   if (Number(rejectedSpans) > 0)
     throw new Rejected(`The collector rejected ${rejectedSpans} of the spans. ${errorMessage}`)
-}
-
-function partialSuccessIn(
-  serializer: typeof JsonTraceSerializer,
-  body: Buffer,
-): { rejectedSpans?: number; errorMessage?: string } | undefined {
-  try {
-    return serializer.deserializeResponse(body).partialSuccess
-  } catch {
-    // The status has said that they were taken.
-    return undefined
-  }
 }

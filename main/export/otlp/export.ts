@@ -5,8 +5,9 @@ import type { Redaction } from '@shared/sessions'
 import { Redactor } from '../../redact/redactor'
 import { studySession } from '../../redact/study'
 import { SessionReader } from '../../session/reader'
-import { betweenBlocks } from '../../util/watch'
+import { betweenBlocks, partOf } from '../../util/watch'
 import { writeWholeFile } from '../../util/write-file'
+import { checkTarget } from '../target'
 import { sendSpans, SPANS_PER_REQUEST } from './collector'
 import { type Span, SpanMaker } from './spans'
 
@@ -16,42 +17,42 @@ export interface SpanPlan extends Watch {
   target: string | undefined
   redaction: Redaction
   hasPayloads: boolean
+  /** Told of each thing that the session lacks, and that the spans therefore lack too. */
   onDamage(damage: string): void
 }
 
 /** Resolves with the number of spans. A file has one request on each line, as the collector's own file exporter writes. */
-export async function exportSpans({
-  path,
-  target,
-  redaction,
-  hasPayloads,
-  onDamage,
-  signal,
-}: SpanPlan): Promise<number> {
+export async function exportSpans(plan: SpanPlan): Promise<number> {
+  const { path, target, redaction, hasPayloads } = plan
+  const isFile = target !== undefined && !/^https?:\/\//i.test(target)
+  if (isFile) await checkTarget(path, target, 'spans')
   const redactor = await Redactor.create(redaction)
-  const { lastOffset } = await studySession(path, redactor, { onDamage, signal })
+  const { lastOffset } = await studySession(path, redactor, partOf(plan, 0, 2))
   const reader = new SessionReader(path)
-  const maker = new SpanMaker(reader.header, redactor, hasPayloads)
+  const maker = new SpanMaker(reader, redactor, hasPayloads)
   let count = 0
-  async function* batches(): AsyncGenerator<Span[]> {
-    const spans: Span[] = []
-    for (let hasMore = true; hasMore; await betweenBlocks({ signal }, reader.progress)) {
-      hasMore = reader.readOn(
-        (line, { offset }) => offset <= lastOffset && maker.take(line).forEach((span) => spans.push(span)),
-      )
-      if (!hasMore) maker.finish().forEach((span) => spans.push(span))
-      while (spans.length >= (hasMore ? SPANS_PER_REQUEST : 1)) {
-        count += Math.min(spans.length, SPANS_PER_REQUEST)
-        yield spans.splice(0, SPANS_PER_REQUEST)
-      }
+  function* batchesOf(least: number): Generator<Span[]> {
+    while (maker.spans.length >= least) {
+      const batch = maker.spans.splice(0, SPANS_PER_REQUEST)
+      count += batch.length
+      yield batch
     }
+  }
+  async function* batches(): AsyncGenerator<Span[]> {
+    while (reader.readOn((line, { offset }, number) => offset <= lastOffset && maker.take(line, number))) {
+      yield* batchesOf(SPANS_PER_REQUEST)
+      await betweenBlocks(partOf(plan, 1, 2), reader.progress)
+    }
+    maker.finish()
+    yield* batchesOf(1)
   }
   async function* lines(): AsyncGenerator<string | Uint8Array> {
     for await (const batch of batches()) yield* [JsonTraceSerializer.serializeRequest(batch) ?? '', '\n']
   }
   try {
-    if (target !== undefined && !/^https?:\/\//i.test(target)) await writeWholeFile(target, lines(), { newMode: 0o600 })
+    if (isFile) await writeWholeFile(target, lines(), { newMode: 0o600 })
     else for await (const batch of batches()) if (target) await sendSpans(target, batch)
+    for (const problem of reader.problems) plan.onDamage(problem)
     return count
   } finally {
     reader.close()

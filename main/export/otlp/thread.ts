@@ -5,7 +5,6 @@ import { countOf } from '@shared/format'
 import type { Watch } from '@shared/ipc/jobs'
 import { Redactor } from '../../redact/redactor'
 import { studyLine } from '../../redact/study'
-import { decodeLine } from '../../session/decode'
 import { mayHaveNoted } from '../../secrets/noted-secrets'
 import { SessionReader } from '../../session/reader'
 import { backOffMs } from '../../util/back-off'
@@ -15,7 +14,7 @@ import { type Span, SpanMaker } from './spans'
 
 const POLL_MS = 200
 const RETRY_MS = { least: 500, most: 30_000 }
-/** While the collector is away, the oldest go past these. */
+/** While the collector is away, the oldest spans past these numbers are dropped. */
 const MOST_QUEUED = { plain: 20_000, withPayloads: 2000 }
 
 const followed = new Set<{ reader: SessionReader; maker: SpanMaker; redactor: Redactor }>()
@@ -26,24 +25,29 @@ let dropped = 0
 const say = (message: string): void => emitToParent('warning', message)
 
 /** Returns whether there was anything new. */
-async function readSessions(hasPayloads: boolean): Promise<boolean> {
-  for (const path of paths.splice(0)) {
+async function readSessions(hasPayloads: boolean, isEnding: boolean): Promise<boolean> {
+  for (let path = paths.shift(); path !== undefined; path = paths.shift()) {
     const reader = new SessionReader(path)
     const redactor = await Redactor.create({ secrets: [], tokens: true, paths: [] })
-    followed.add({ reader, redactor, maker: new SpanMaker(reader.header, redactor, hasPayloads) })
+    followed.add({ reader, redactor, maker: new SpanMaker(reader, redactor, hasPayloads) })
   }
   let hasRead = false
   for (const session of followed) {
     const { reader, maker, redactor } = session
-    const isNew = reader.readBytesOn((bytes) => {
-      if (!bytes) return
-      const line = decodeLine(bytes)
+    const isNew = reader.readOn((line, place, number) => {
+      const bytes = reader.bytesAt(place)
       if (hasPayloads || mayHaveNoted(bytes)) studyLine(redactor, line, bytes)
-      for (const span of maker.take(line)) queue.push(span)
+      maker.take(line, number)
       if (line.kind === 'event' && line.event.event === 'close') followed.delete(session)
     })
     hasRead ||= isNew
-    if (!followed.has(session)) reader.close()
+    if (isEnding && !isNew) followed.delete(session)
+    if (!followed.has(session)) {
+      maker.finish()
+      for (const problem of reader.problems) say(`Spans may be missing. ${reader.path}: ${problem}`)
+      reader.close()
+    }
+    for (const span of maker.spans.splice(0)) queue.push(span)
   }
   dropped += queue.splice(0, queue.length - MOST_QUEUED[hasPayloads ? 'withPayloads' : 'plain']).length
   return hasRead
@@ -54,10 +58,10 @@ async function send(this: Watch, { address, hasPayloads }: { address: string; ha
   let failures = 0
   let retryAt = 0
   for (;;) {
-    const isLast = this.signal?.aborted
+    const isLast = this.signal?.aborted === true
     let hasRead = false
     try {
-      hasRead = await readSessions(hasPayloads)
+      hasRead = await readSessions(hasPayloads, isLast)
     } catch (error) {
       say(messageOf(error))
     }

@@ -7,7 +7,7 @@ import type { DetailPart, HttpDetail, RowDetail } from '@shared/ipc/viewer'
 import { textIn } from '@shared/json/bytes'
 import type { JsonText } from '@shared/json/text'
 import type { LongDoc } from '@shared/presented'
-import type { FrameLine, SessionLine } from '../../session/decode'
+import { type FrameLine, httpNumberOf, type SessionLine } from '../../session/decode'
 import { describeEvent } from '../../session/events'
 import type { MessagePlace } from '../../session/row-table'
 import { requestAt, textAt } from '../../session/rows'
@@ -36,7 +36,8 @@ function remarksOn({ envelopes = [], eol, sse, edited, redacted, cut }: FrameLin
   return [
     envelopes[item]?.id === undefined ? '' : `id ${envelopes[item].id.slice(0, 60)}`,
     envelopes.length > 1 ? `${item + 1} of a batch of ${countOf(envelopes.length, 'message')}` : '',
-    eol === '\r\n' ? 'ends in CRLF' : eol === '' ? 'no line feed' : '',
+    eol === '\r\n' ? 'ends in CRLF' : '',
+    eol === '' ? 'no line feed' : '',
     sse?.id === undefined ? '' : `SSE id ${sse.id.slice(0, 60)}`,
     edited ? 'edited' : '',
     redacted ? 'redacted' : '',
@@ -81,14 +82,10 @@ function httpOf(index: SessionIndex, http: number): HttpDetail {
     if (line.kind !== 'event') continue
     const { event } = line
     const time = index.startedAt + line.t
-    if ('headers' in event)
-      detail.hops.push({
-        time,
-        line: describeEvent(event),
-        isRequest: event.event === 'http-request',
-        headers: event.headers,
-      })
-    else detail.events.push({ time, text: describeEvent(event).slice(0, 2000) })
+    const text = describeEvent(event)
+    const isRequest = event.event === 'http-request'
+    if ('headers' in event) detail.hops.push({ time, line: text, isRequest, headers: event.headers })
+    else detail.events.push({ time, text: text.slice(0, 2000) })
     detail.isOver = event.event === 'http-end'
     if (event.event === 'http-end' && (event.text ?? event.base64))
       detail.page = docOf(event.text ?? `base64: ${event.base64}`, false)
@@ -96,38 +93,24 @@ function httpOf(index: SessionIndex, http: number): HttpDetail {
   return detail
 }
 
+function traceOf(index: SessionIndex, rows: number[], size: number | undefined): DetailPart {
+  const text = rows.map((row) => textAt(index, index.rows.get(row).place)).join('\n')
+  return { title: 'stack trace', from: 'stderr', size, remarks: [], doc: docOf(stripVTControlCharacters(text), false) }
+}
+
 export function detailOf(index: SessionIndex, number: number): RowDetail {
   const pieces = piecesOf(index, number)
-  const exchanges = pieces.flatMap(
-    ({ line }) =>
-      (line.kind === 'frame'
-        ? line.http
-        : line.kind === 'event' && 'http' in line.event
-          ? line.event.http
-          : undefined) ?? [],
-  )
+  const exchanges = pieces.map(({ line }) => httpNumberOf(line)).filter((http) => http !== undefined)
   const [first] = pieces
-  const isOurs = first?.line.kind === 'frame' && first.line.from === 'client' && first.place.length <= LONGEST_EDITABLE
+  const isEditable =
+    first?.line.kind === 'frame' && first.line.from === 'client' && first.place.length <= LONGEST_EDITABLE
   const row = viewRow(index, number)
-  const trace = index.traces
-    .of(number)
-    ?.lines.map((line) => textAt(index, index.rows.get(line).place))
-    .join('\n')
+  const trace = index.traces.of(number)
   return {
     row,
-    parts: trace
-      ? [
-          {
-            title: 'stack trace',
-            from: 'stderr',
-            size: row.size,
-            remarks: [],
-            doc: docOf(stripVTControlCharacters(trace), false),
-          },
-        ]
-      : pieces.map(partOf),
+    parts: trace ? [traceOf(index, trace.lines, row.size)] : pieces.map(partOf),
     http: [...new Set(exchanges)].map((http) => httpOf(index, http)).filter(({ hops }) => hops.length > 0),
-    sent: isOurs ? textAt(index, first.place) : undefined,
+    sent: isEditable ? textAt(index, first.place) : undefined,
     rounds: index.extras.get(number)?.rounds ?? [],
   }
 }

@@ -3,8 +3,10 @@ import { UserError } from '@shared/errors'
 import type { Page } from '@shared/ipc/viewer'
 import { prettyJson } from '@shared/json/format'
 import type { Doc, LongDoc } from '@shared/presented'
+import { escapeRegExp } from '@shared/regexp'
+import { bisect } from '../../util/bisect'
 
-const LONGEST_SHORT = 128 * 1024
+const LONGEST_SENT_WHOLE = 128 * 1024
 const LINE_WIDTH = 160
 const HEX_WIDTH = 16
 /** Past this many characters in all, the documents that were read longest ago are let go. */
@@ -17,8 +19,7 @@ interface Held {
   content: string | Buffer
   lines: number
   line(at: number): string
-  /** The line that holds this offset into the content. */
-  lineOf(offset: number): number
+  /** The offset into the content at which a line begins. */
   startOf(line: number): number
 }
 
@@ -29,7 +30,8 @@ function hold(doc: Held): LongDoc {
   held.set(++lastId, doc)
   let length = 0
   for (const [age, [id, { content }]] of [...held].reverse().entries()) {
-    if ((length += content.length) > KEPT_LENGTH ? age > 2 : age > KEPT_DOCS) held.delete(id)
+    length += content.length
+    if (age > (length > KEPT_LENGTH ? 2 : KEPT_DOCS)) held.delete(id)
   }
   return { id: lastId, lines: doc.lines, length: doc.content.length }
 }
@@ -45,7 +47,7 @@ function take(id: number): Held {
 /** `isJson` promises valid JSON, which is then laid out over lines. */
 export function docOf(given: string, isJson: boolean): Doc {
   const text = isJson && given.length <= LONGEST_PRETTY ? prettyJson(given) : given
-  if (text.length <= LONGEST_SHORT) return { text, isJson }
+  if (text.length <= LONGEST_SENT_WHOLE) return { text, isJson }
   const starts: number[] = []
   for (let at = 0, feed = -1; at < text.length;) {
     starts.push(at)
@@ -58,7 +60,6 @@ export function docOf(given: string, isJson: boolean): Doc {
     content: text,
     lines: starts.length,
     line: (at) => text.slice(starts[at], starts[at + 1]).replace(/\r?\n$/, ''),
-    lineOf: (offset) => starts.findLastIndex((start) => start <= offset),
     startOf: (line) => starts[line] ?? text.length,
   })
 }
@@ -69,32 +70,25 @@ export function hexDocOf(bytes: Buffer): LongDoc {
     const hex = part.toString('hex').replace(/../g, '$& ')
     return `${(at * HEX_WIDTH).toString(16).padStart(6, '0')}  ${hex.padEnd(HEX_WIDTH * 3)} ${part.toString('latin1').replace(/[^ -~]/g, '·')}`
   }
-  return hold({
-    content: bytes,
-    lines: Math.ceil(bytes.length / HEX_WIDTH),
-    line,
-    lineOf: (offset) => Math.floor(offset / HEX_WIDTH),
-    startOf: (at) => at * HEX_WIDTH,
-  })
+  return hold({ content: bytes, lines: Math.ceil(bytes.length / HEX_WIDTH), line, startOf: (at) => at * HEX_WIDTH })
 }
 
 export function linesOfDoc(id: number, wanted: number, count: number): Page<string> {
   const { lines, line } = take(id)
   const first = Math.max(0, wanted < 0 ? lines + wanted : wanted)
-  return {
-    first,
-    rows: Array.from({ length: Math.max(0, Math.min(count, lines - first)) }, (_, at) => line(first + at)),
-    total: lines,
-  }
+  const length = Math.max(0, Math.min(count, lines - first))
+  return { first, rows: Array.from({ length }, (_, at) => line(first + at)), total: lines }
 }
 
 export function findInDoc(id: number, wanted: string, from: number, direction: 1 | -1): number | undefined {
-  const { content, lineOf, startOf } = take(id)
+  const { content, lines, startOf } = take(id)
   const isText = typeof content === 'string'
   const text = isText ? content : content.toString('latin1')
-  const literal = (isText ? wanted : Buffer.from(wanted).toString('latin1')).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-  const pattern = new RegExp(literal, 'gi')
-  const firstFrom = (offset: number): number | undefined => ((pattern.lastIndex = offset), pattern.exec(text)?.index)
+  const pattern = new RegExp(escapeRegExp(isText ? wanted : Buffer.from(wanted).toString('latin1')), 'gi')
+  const firstFrom = (offset: number): number | undefined => {
+    pattern.lastIndex = offset
+    return pattern.exec(text)?.index
+  }
   const lastBefore = (offset: number): number | undefined => {
     let last: number | undefined
     for (let at = firstFrom(0); at !== undefined && at < offset; at = firstFrom(at + 1)) last = at
@@ -104,7 +98,7 @@ export function findInDoc(id: number, wanted: string, from: number, direction: 1
     direction === 1
       ? (firstFrom(startOf(from)) ?? firstFrom(0))
       : (lastBefore(startOf(from + 1)) ?? lastBefore(Infinity))
-  return found === undefined ? undefined : lineOf(found)
+  return found === undefined ? undefined : bisect(lines, (line) => startOf(line) > found) - 1
 }
 
 export const textOfDoc = (id: number): string | Uint8Array => take(id).content

@@ -10,6 +10,8 @@ import { PRIVATE, writeWholeFile } from '../../util/write-file'
 
 export const LEAST_CACHED_ROWS = 100_000
 const MOST_FILES = 8
+/** Raise it whenever the saved form of an index changes. */
+const VERSION = 2
 
 interface Cached {
   stamp: string
@@ -23,10 +25,10 @@ const fileFor = (path: string): string =>
 /** All that an index depends on: the file, the muted checks, and the build that made it. */
 export function stampOf(path: string, muted: string[]): string {
   const files = [path, installedPath('out/main/viewer.cjs')].map((file) => statSync(file, { throwIfNoEntry: false }))
-  return JSON.stringify([files.map((file) => [file?.size, file?.mtimeMs, file?.ctimeMs]), muted])
+  return JSON.stringify([VERSION, files.map((file) => [file?.size, file?.mtimeMs, file?.ctimeMs]), muted])
 }
 
-/** Returns whether there was a current one. */
+/** Returns whether the cache had an index that is up to date. */
 export function restoreIndex(stamp: string, index: SessionIndex, checker: Checker): boolean {
   let cached: Cached
   try {
@@ -41,11 +43,8 @@ export function restoreIndex(stamp: string, index: SessionIndex, checker: Checke
 }
 
 export async function keepIndex(stamp: string, index: SessionIndex, checker: Checker): Promise<void> {
-  await writeWholeFile(
-    fileFor(index.reader.path),
-    serialize({ stamp, index: index.saved, checker: checker.saved }),
-    PRIVATE,
-  )
+  const cached: Cached = { stamp, index: index.saved, checker: checker.saved }
+  await writeWholeFile(fileFor(index.reader.path), serialize(cached), PRIVATE)
   const paths = (await readdir(dataPath('cache'))).map((name) => dataPath('cache', name))
   const files = await Promise.all(paths.map(async (path) => ({ path, time: (await stat(path)).mtimeMs })))
   for (const { path } of files.sort((a, b) => b.time - a.time).slice(MOST_FILES)) await rm(path, { force: true })

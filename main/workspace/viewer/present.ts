@@ -14,11 +14,11 @@ const REPEAT: Block = { kind: 'text', label: 'text', doc: { text: '(the same JSO
 
 function textBlock(text: string, mimeType = '', label?: string): Block {
   const isJson = /^\s*[{[]/.test(text) && envelopesOf(Buffer.from(text)) !== undefined
-  const kind = isJson ? 'json' : /markdown/i.test(mimeType) ? 'markdown' : 'text'
-  return { kind, label, doc: docOf(text, isJson) }
+  const textKind = /markdown/i.test(mimeType) ? 'markdown' : 'text'
+  return { kind: isJson ? 'json' : textKind, label, doc: docOf(text, isJson) }
 }
 
-/** Undefined for what is no text, or is in a charset that is not known. It is shown as bytes. */
+/** Undefined for content that is not text, or whose charset is not known. */
 function textOf(bytes: Uint8Array, mimeType: string): string | undefined {
   try {
     const { type, subtype, params } = new MIMEType(mimeType)
@@ -35,7 +35,7 @@ function binaryBlock(base64: string, mimeType = 'application/octet-stream', labe
   const bytes = new Uint8Array(Buffer.from(base64, 'base64'))
   const text = textOf(bytes, mimeType)
   if (text !== undefined) return textBlock(text, mimeType, label)
-  const kind = /^image\//i.test(mimeType) ? 'image' : /^audio\//i.test(mimeType) ? 'audio' : 'binary'
+  const kind = (['image', 'audio'] as const).find((type) => mimeType.toLowerCase().startsWith(`${type}/`)) ?? 'binary'
   return { kind, label, mimeType, bytes }
 }
 
@@ -48,34 +48,24 @@ function blockOf(item: JsonText, role?: string): Block {
   const field = (key: string): string | undefined => stringAt(fields.get(key))
   const resource = fields.get('resource')
   if (resource) return blockOf(resource, role)
-  const [uri, mimeType, text, data] = [field('uri'), field('mimeType'), field('text'), field('data') ?? field('blob')]
+  const [uri, mimeType, text] = ['uri', 'mimeType', 'text'].map(field)
+  const data = field('data') ?? field('blob')
   const label = joined(role, uri, mimeType)
   if (text !== undefined) return textBlock(text, mimeType ?? (uri?.endsWith('.md') ? 'text/markdown' : ''), label)
   if (data !== undefined) return binaryBlock(data, mimeType, label)
-  if (uri !== undefined)
-    return {
-      kind: 'link',
-      uri,
-      label: joined(role, field('name'), mimeType),
-      description: field('description')?.slice(0, 2000),
-    }
-  return { kind: 'json', label: role, doc: docOf(item, true) }
+  if (uri === undefined) return { kind: 'json', label: role, doc: docOf(item, true) }
+  const description = field('description')?.slice(0, 2000)
+  return { kind: 'link', uri, label: joined(role, field('name'), mimeType), description }
 }
 
 function blocksOf(result: JsonText, fields: Map<string, JsonText>): Block[] {
-  const parts = [
-    ...elements(fields.get('content') ?? fields.get('contents'), MAX_LIST_ITEMS).map((item) => ({
-      item,
-      role: undefined,
-    })),
-    ...elements(fields.get('messages'), MAX_LIST_ITEMS).flatMap((message) => {
-      const content = member(message, 'content') ?? 'null'
-      return (content[0] === '[' ? elements(content) : [content]).map((item) => ({
-        item,
-        role: stringAt(message, 'role'),
-      }))
-    }),
-  ]
+  const contents = elements(fields.get('content') ?? fields.get('contents'), MAX_LIST_ITEMS)
+  const parts: Array<{ item: JsonText; role?: string }> = contents.map((item) => ({ item }))
+  for (const message of elements(fields.get('messages'), MAX_LIST_ITEMS)) {
+    const content = member(message, 'content') ?? 'null'
+    const role = stringAt(message, 'role')
+    for (const item of content[0] === '[' ? elements(content) : [content]) parts.push({ item, role })
+  }
   const structured = fields.get('structuredContent')
   // Servers repeat their structured content as text, for older hosts.
   const blocks = parts
@@ -106,8 +96,6 @@ export async function presentAgainst(
   if (outputSchema === undefined || presented.isError) return presented
   const structured = member(json, 'structuredContent')
   const missing: Validation = { problems: [{ pointer: '', message: 'The result has no structuredContent.' }] }
-  return {
-    ...presented,
-    validation: structured === undefined ? missing : await validateApart(outputSchema, structured),
-  }
+  const validation = structured === undefined ? missing : await validateApart(outputSchema, structured)
+  return { ...presented, validation }
 }

@@ -16,12 +16,15 @@ export interface RecordedApp {
   answer: Reply
 }
 
-const known = new WeakMap<SessionSteps, RecordedApp['tools']>()
+const toolsBySession = new WeakMap<SessionSteps, RecordedApp['tools']>()
 
 export function toolsOf(recording: SessionSteps): RecordedApp['tools'] {
-  if (!known.has(recording))
-    known.set(recording, new Map(listedIn(recording.steps, 'tools').map((tool) => [stringAt(tool, 'name'), tool])))
-  return known.get(recording)!
+  if (!toolsBySession.has(recording))
+    toolsBySession.set(
+      recording,
+      new Map(listedIn(recording.steps, 'tools').map((tool) => [stringAt(tool, 'name'), tool])),
+    )
+  return toolsBySession.get(recording)!
 }
 
 export function recordedApp(recording: SessionSteps, number: number): RecordedApp {
@@ -46,7 +49,8 @@ export function recordedAnswer(
   params: JsonText | undefined,
   count: number,
 ): Reply {
-  const [key, name] = [askedKey(method, params), nameOf(method, params)]
+  const key = askedKey(method, params)
+  const name = nameOf(method, params)
   const same = steps.filter(
     (step) => step.answer && step.method === method && step.name === name && askedKey(method, step.params) === key,
   )

@@ -6,7 +6,7 @@ import { isBeingRecorded } from '../../session/being-recorded'
 import { SessionIndex } from '../../session/session-index'
 import { keepIndex, LEAST_CACHED_ROWS, restoreIndex, stampOf } from './index-cache'
 
-/** The last rows are drawn first. */
+/** Saving an index waits this long, so that the last rows are drawn first. */
 const KEEP_AFTER_MS = 300
 
 /** One session file, indexed as it grows. A file that cannot be read yet is tried again. */
@@ -23,7 +23,7 @@ export class Source {
   private stamp = ''
   private cache: 'none' | 'restored' | 'kept' = 'none'
   /** A check that answered late has changed a row. */
-  private hasNews = false
+  private hasLateFinding = false
 
   constructor(
     readonly path: string,
@@ -47,10 +47,11 @@ export class Source {
 
   /** Indexes one more block. Returns false when there was nothing new. */
   readOn(): boolean {
-    const { problem: before, hasNews } = this
-    this.hasNews = false
+    const { problem: before, hasLateFinding } = this
+    this.hasLateFinding = false
     try {
-      const index = (this.index ??= this.open())
+      this.index ??= this.open()
+      const { index } = this
       this.isCaughtUp = this.cache === 'restored' || !index.readOn()
       if (this.isCaughtUp && this.cache === 'none' && index.rows.length >= LEAST_CACHED_ROWS) this.keep(index)
       this.problem = undefined
@@ -58,7 +59,7 @@ export class Source {
       this.isCaughtUp = true
       this.problem = messageOf(error)
     }
-    return hasNews || !this.isCaughtUp || this.problem !== before
+    return hasLateFinding || !this.isCaughtUp || this.problem !== before
   }
 
   close(): void {
@@ -80,12 +81,9 @@ export class Source {
     const { checker, stamp, path } = this
     if (!checker || checker.awaited > 0) return
     this.cache = 'kept'
-    const isSettled =
-      this.stampNow === stamp &&
-      !index.reader.isForeign &&
-      index.reader.tornLine === undefined &&
-      !isBeingRecorded(path)
-    if (isSettled) setTimeout(() => void keepIndex(stamp, index, checker).catch(() => {}), KEEP_AFTER_MS)
+    const { isForeign, tornLine } = index.reader
+    const isSettled = this.stampNow === stamp && !isForeign && tornLine === undefined && !isBeingRecorded(path)
+    if (isSettled) setTimeout(() => keepIndex(stamp, index, checker).catch(() => {}), KEEP_AFTER_MS)
   }
 
   private open(): SessionIndex {
@@ -93,10 +91,15 @@ export class Source {
     const muted = this.mutedFor(index.reader.header.server.name)
     const checker = new Checker(index, muted, (schema, value) => {
       const validation = validateApart(schema, value)
-      if (validation instanceof Promise) void validation.then(() => ((this.hasNews = true), this.wake()))
+      if (validation instanceof Promise)
+        void validation.then(() => {
+          this.hasLateFinding = true
+          this.wake()
+        })
       return validation
     })
-    index.observer = this.checker = checker
+    this.checker = checker
+    index.observer = checker
     this.stamp = stampOf(this.path, muted)
     if (restoreIndex(this.stamp, index, checker)) this.cache = 'restored'
     this.version = this.versionOf(index)

@@ -7,6 +7,7 @@ import { trafficRow } from '../../session/rows'
 import { SLOW_REGEX } from '../../session/selection'
 import type { SessionIndex } from '../../session/session-index'
 import { subjectOf } from '../../session/subject'
+import { bisect } from '../../util/bisect'
 import { withTimeLimit } from '../../util/time-limit'
 import type { Source } from './source'
 
@@ -23,17 +24,6 @@ export function viewRow(index: SessionIndex, row: number): ViewRow {
   return { ...trafficRow(index, row), ...folded, session: index.reader.path, server: index.reader.header.server.name }
 }
 
-/** The first of `length` places for which `isPast` holds. */
-function bisect(length: number, isPast: (at: number) => boolean): number {
-  let [low, high] = [0, length]
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    if (isPast(middle)) high = middle
-    else low = middle + 1
-  }
-  return low
-}
-
 /**
  * The rows of some sessions, merged by time and filtered. A *place* counts all rows in merged order, and a *position*
  * counts those that pass the filter. A stack trace has one position, that of its first line.
@@ -41,12 +31,12 @@ function bisect(length: number, isPast: (at: number) => boolean): number {
 export class View {
   private filter: Filter = compileFilter('')
   private filterProblem: string | undefined
-  /** With several sources: at each place, `row * sources.length + source`; and for each source, the place of each row. */
+  /** With several sources, this has `row * sources.length + source` at each place. */
   private readonly merged: number[] = []
+  /** With several sources, this has the place of each row of each source. */
   private readonly places: number[][]
-  /** With a filter or a stack trace, not every place is shown. */
   private hasTraces = false
-  /** Then: the places that are, of the first `tested`. */
+  /** With a filter or a stack trace, not every place is shown. These are the shown ones, of the first `tested`. */
   private matches: number[] = []
   private tested = 0
   private readonly changed = new Set<number>()
@@ -80,10 +70,10 @@ export class View {
   advance(deadline: number): boolean {
     const hasMerged = this.sources.length > 1 && this.merge()
     this.hasTraces = this.folded > 0
-    if (!this.isSifted || (this.tested === this.total && this.changed.size === 0)) return hasMerged
+    if (!this.isFiltered || (this.tested === this.total && this.changed.size === 0)) return hasMerged
     try {
-      if (this.filter.hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, () => this.sift(deadline))
-      else this.sift(deadline)
+      if (this.filter.hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, () => this.applyFilter(deadline))
+      else this.applyFilter(deadline)
     } catch (error) {
       this.filter = compileFilter('')
       this.filterProblem = messageOf(error)
@@ -96,22 +86,19 @@ export class View {
   status(): Omit<ViewStatus, 'view'> {
     const indexes = this.sources.flatMap(({ index }) => index ?? [])
     const sum = (read: (index: SessionIndex) => number): number => indexes.reduce((all, index) => all + read(index), 0)
-    const read = Math.min(
-      1,
-      ...this.sources.map(({ isCaughtUp, index }) => (isCaughtUp ? 1 : (index?.reader.progress ?? 0))),
-    )
+    const shares = this.sources.map(({ isCaughtUp, index }) => (isCaughtUp ? 1 : (index?.reader.progress ?? 0)))
     return {
       total: this.filter.test ? Math.max(this.length, this.total - this.folded) : this.length,
       matched: this.length,
       errors: sum(({ counts }) => counts.errors),
       flagged: sum(({ counts }) => counts.flagged),
-      progress: read * (this.isSifted && this.total > 0 ? this.tested / this.total : 1),
+      progress: Math.min(1, ...shares) * (this.isFiltered && this.total > 0 ? this.tested / this.total : 1),
       problem: this.sources.find(({ problem }) => problem)?.problem,
       filterProblem: this.filterProblem,
       tornLine: indexes.length === 1 ? indexes[0]?.reader.tornLine : undefined,
       seen: {
-        method: [...new Set(indexes.flatMap(({ rows }) => rows.methods(MOST_SEEN)))],
-        tool: [...new Set(indexes.flatMap(({ rows }) => rows.tools(MOST_SEEN)))],
+        method: [...new Set(indexes.flatMap(({ rows }) => rows.seen('method', MOST_SEEN)))],
+        tool: [...new Set(indexes.flatMap(({ rows }) => rows.seen('tool', MOST_SEEN)))],
       },
     }
   }
@@ -138,7 +125,7 @@ export class View {
     const source = this.sources.findIndex(({ path }) => path === wanted.session)
     const row = this.sources[source]?.index?.traces.of(wanted.index)?.lines[0] ?? wanted.index
     const place = source === -1 ? undefined : this.placeOf(source, row)
-    if (place === undefined || !this.isSifted) return place
+    if (place === undefined || !this.isFiltered) return place
     const position = this.positionFor(place)
     return this.matches[position] === place ? position : undefined
   }
@@ -147,7 +134,7 @@ export class View {
     return this.sources.reduce((sum, { index }) => sum + (index?.traces.folded ?? 0), 0)
   }
 
-  private get isSifted(): boolean {
+  private get isFiltered(): boolean {
     return this.hasTraces || this.filter.test !== undefined
   }
 
@@ -156,11 +143,11 @@ export class View {
   }
 
   private get length(): number {
-    return this.isSifted ? this.matches.length : this.total
+    return this.isFiltered ? this.matches.length : this.total
   }
 
   private placeAt(position: number): number {
-    return this.isSifted ? this.matches[position]! : position
+    return this.isFiltered ? this.matches[position]! : position
   }
 
   private placeOf(source: number, row: number): number | undefined {
@@ -185,7 +172,9 @@ export class View {
       for (const [at, source] of this.sources.entries()) {
         const next = this.places[at]!.length
         if (next === source.length && !source.isCaughtUp) return hasMerged
-        if (next < source.length && source.timeOf(next) < time) [earliest, time] = [at, source.timeOf(next)]
+        if (next === source.length || source.timeOf(next) >= time) continue
+        earliest = at
+        time = source.timeOf(next)
       }
       const places = this.places[earliest]
       if (!places) return hasMerged
@@ -208,7 +197,7 @@ export class View {
     }
   }
 
-  private sift(deadline: number): void {
+  private applyFilter(deadline: number): void {
     const passes = (place: number): boolean => {
       const [{ index }, row] = this.rowAt(place)
       const { test } = this.filter
@@ -218,10 +207,12 @@ export class View {
     for (const place of this.changed) {
       const position = this.positionFor(place)
       const wasIn = this.matches[position] === place
-      if (passes(place) !== wasIn) this.matches.splice(position, Number(wasIn), ...(wasIn ? [] : [place]))
+      if (passes(place) === wasIn) continue
+      if (wasIn) this.matches.splice(position, 1)
+      else this.matches.splice(position, 0, place)
     }
     this.changed.clear()
-    for (const { total } = this; this.tested < total;) {
+    while (this.tested < this.total) {
       if (passes(this.tested)) this.matches.push(this.tested)
       if (++this.tested % 256 === 0 && performance.now() > deadline) return
     }

@@ -8,9 +8,9 @@ import { View } from './view'
 /** Work is cut into turns this long, so that a request for rows never waits longer. */
 const TURN_MS = 12
 const REPORT_MS = 16
-/** While it is behind, the window is told less often: drawing would take the processor from reading. */
+/** While the index is behind its file, the window is told less often: drawing would take the processor from reading. */
 const BUSY_REPORT_MS = 100
-/** And less often still while rows come faster than anyone can read, until they pause. */
+/** The window is told even less often while rows come faster than anyone can read, until they pause. */
 const FLOOD = { rows: 2000, reportMs: 400, pauseMs: 40 }
 /** Some file systems announce no changes. */
 const POLL_MS = 500
@@ -19,7 +19,7 @@ const KEPT = { sessions: 12, rows: 3_000_000 }
 
 /** Keeps every view up to date with its files. */
 export class Views {
-  /** The most recently shown last. */
+  /** The source that was shown most recently comes last. */
   private readonly sources = new Map<string, Source>()
   private readonly views = new Map<string, View>()
   private readonly unreported = new Set<string>()
@@ -35,13 +35,8 @@ export class Views {
 
   show(name: string, paths: string[], filter: string): void {
     this.views.get(name)?.close()
-    this.views.set(
-      name,
-      new View(
-        paths.map((path) => this.source(path)),
-        filter,
-      ),
-    )
+    const sources = paths.map((path) => this.source(path))
+    this.views.set(name, new View(sources, filter))
     this.unreported.add(name)
     this.dropUnused()
     this.reportedAt = 0
@@ -97,7 +92,10 @@ export class Views {
     const shown = this.shown()
     let rows = 0
     const unused = [...this.sources.values()].filter((source) => !shown.has(source)).reverse()
-    unused.forEach((source, at) => (at >= KEPT.sessions || (rows += source.length) > KEPT.rows) && this.drop(source))
+    for (const [age, source] of unused.entries()) {
+      rows += source.length
+      if (age >= KEPT.sessions || rows > KEPT.rows) this.drop(source)
+    }
   }
 
   private wake(delay?: number): void {
@@ -128,7 +126,8 @@ export class Views {
     const now = performance.now()
     const rows = [...this.shown()].reduce((sum, { length }) => sum + length, 0)
     const isFlood = rows - this.rowsAtReport > FLOOD.rows && now - this.grewAt < FLOOD.pauseMs
-    const wait = this.reportedAt + (isFlood ? FLOOD.reportMs : isBusy ? BUSY_REPORT_MS : REPORT_MS) - now
+    const usualMs = isBusy ? BUSY_REPORT_MS : REPORT_MS
+    const wait = this.reportedAt + (isFlood ? FLOOD.reportMs : usualMs) - now
     if (wait <= 0 && this.unreported.size > 0) {
       for (const [name, view] of this.views)
         if (this.unreported.has(name)) this.report({ view: name, ...view.status() })

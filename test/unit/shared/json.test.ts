@@ -29,7 +29,9 @@ test('laying JSON out and back changes no token', () => {
 test('exact values keep every digit and the order of keys', () => {
   const withPlainEscapes = (text) => text.replace(/"(?:[^"\\]|\\.)*"/gs, (quoted) => JSON.stringify(JSON.parse(quoted)))
   fc.assert(
-    fc.property(jsonText, (text) => void expect(printJson(parseJson(text))).toBe(withPlainEscapes(text))),
+    fc.property(jsonText, (text) => {
+      expect(printJson(parseJson(text))).toBe(withPlainEscapes(text))
+    }),
     SEEDED,
   )
 })

@@ -7,7 +7,10 @@ function folded(text) {
   const traces = new StackTraces()
   const lines = ['Error: an earlier one', 'listening', ...text.trimEnd().split('\n'), 'next request']
   lines.forEach((line, at) => traces.take(at, line))
-  return lines.flatMap((line, at) => (traces.isFolded(at) ? [] : traces.of(at) ? describeTrace(traces.of(at)) : line))
+  return lines.flatMap((line, at) => {
+    if (traces.isFolded(at)) return []
+    return traces.of(at) ? describeTrace(traces.of(at)) : line
+  })
 }
 
 const around = (title, text) => [
