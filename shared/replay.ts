@@ -4,6 +4,7 @@ import type { ToolChange } from './diff/tool-changes'
 import { countOf, formatNumber } from './format'
 import type { JsonText } from './json/text'
 import type { Coverage, EvalResult } from './scenario'
+import { presentVerdict, type Verdict } from './verdict'
 
 export interface RuleScope {
   step?: number
@@ -103,6 +104,8 @@ export interface Judgement {
   verdict: StepVerdict
   /** Why it failed, was skipped or was not compared. */
   reason?: string
+  /** It was to be compared, and the session has no whole answer to hold it against. The run cannot pass. */
+  lacksBaseline?: boolean
   differences?: ReportedDifference[]
   /** How many more there were than are listed. */
   moreDifferences?: number
@@ -162,6 +165,7 @@ export interface Report {
   /** The server, or the session that it was compared with. */
   target: string
   passed: boolean
+  verdict: Verdict
   /** What went wrong outside any step. Each of these keeps the run from passing. */
   problems: string[]
   counts: Record<StepVerdict, number>
@@ -181,6 +185,27 @@ export interface Report {
   remarks: string[]
   /** The session was brought up to date with this run. */
   updated?: boolean
+}
+
+/** What came of taking a run as its session's new baseline. */
+export interface Updated {
+  /** The run was whole, and the session now agrees with it. */
+  passed: boolean
+  verdict: Verdict
+  /** The session's file was written. */
+  changed: boolean
+  /** The run, held against the session as it was. */
+  report: Report
+}
+
+/** What came of running several files. */
+export interface TestResult {
+  passed: boolean
+  verdict: Verdict
+  /** One for each scenario or session. If any file cannot be used, nothing was run, and these are of such files. */
+  sessions: Report[]
+  /** For each server, over all its scenarios. */
+  coverage: Array<{ target: string; used: Coverage }>
 }
 
 /** What Learn found. */
@@ -251,12 +276,15 @@ export function describeUnlinked({ unlinked }: Learned): string[] {
   return lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), `And ${lines.length - MOST_NAMED} more.`] : lines
 }
 
-export const outcomeWord = ({ passed, updated }: Report): string => (updated ? 'UPDATED' : passed ? 'PASS' : 'FAIL')
+export const outcomeWord = ({ verdict, updated }: Report): string =>
+  updated ? 'UPDATED' : presentVerdict(verdict).word
 
 export function describeSessions(reports: Report[], total = reports.length): string {
   const count = (word: string): number => reports.filter((report) => outcomeWord(report) === word).length
   const updated = count('UPDATED') > 0 ? `, and ${count('UPDATED')} updated` : ''
-  return `${count('PASS')} of ${countOf(total, reports.some(({ scenario }) => scenario) ? 'scenario' : 'session')} passed${updated}.`
+  const scenarios = reports.filter(({ scenario }) => scenario !== undefined).length
+  const noun = scenarios === reports.length ? 'scenario' : 'test'
+  return `${count('PASS')} of ${countOf(total, scenarios === 0 ? 'session' : noun)} passed${updated}.`
 }
 
 export function describeMapping({ step, path, from, to, isTrusted, usedAt }: Mapping): string {

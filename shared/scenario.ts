@@ -85,7 +85,8 @@ export function describeCoverage(coverage: Coverage): string {
     ...share('resource', ofKind('resource', 'template')),
     ...unlisted.map((list) => `the ${list} could not be listed`),
   ]
-  return `${percentOf(coverage)}%${parts.length > 0 ? ` (${parts.join(', ')})` : ''}`
+  if (parts.length === 0) return 'the server lists nothing to cover'
+  return `${unlisted.length > 0 ? 'not known' : `${percentOf(coverage)}%`} (${parts.join(', ')})`
 }
 
 /** One entry for each thing that was never used. An unused tool stands for its arguments too. */

@@ -1,4 +1,6 @@
 /** What an operation that judges returns. Every report, exit code, matcher and colour comes from here. */
+import { UserError } from './errors'
+import { oneLine } from './format'
 
 /** Each entry is a sentence or a phrase for the user. */
 export interface Evidence {
@@ -53,6 +55,21 @@ export function verdictOf({ examined = [], failures = [], unexamined = [], remar
 
 export function notBegun(reason: string): Verdict {
   return { ...verdictOf({ unexamined: [reason] }), status: 'not-begun' }
+}
+
+/** An error that has `wasReached` came from a server that was there, and failed. */
+export function isServersFault(error: unknown): error is UserError {
+  return error instanceof UserError && 'wasReached' in error && error.wasReached === true
+}
+
+export function verdictOfError(error: UserError): Verdict {
+  const { message } = error
+  return isServersFault(error) ? verdictOf({ failures: [message] }) : notBegun(message)
+}
+
+/** The first line of a report that did not pass. */
+export function headlineOf(verdict: Verdict): string {
+  return `${presentVerdict(verdict).word}  ${oneLine(verdict.reason ?? '', 1000)}`
 }
 
 /** One verdict for several, such as those of the files in a folder. It passes only if each of them does. */

@@ -1,16 +1,27 @@
+import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
 import { parseJson } from '@shared/json/value'
 import { LIST_NAMES, LISTS } from '@shared/lists'
+import { MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { capabilitiesFor, ScriptedAnswers } from '../client/answers'
 import { makeCall, type WholeCallOptions } from '../client/call'
 import { connectionTo } from '../config/connect'
-import { argumentsText, callOf } from './call'
-import { checkOptions } from './options'
-import { prepareTarget } from './target'
+import { argumentsText, jsonObject } from '../operations/fields'
+import { parseInput } from '../operations/operation'
+import { prepareTarget } from '../operations/target'
+import { callOf } from './call'
+import { LIBRARY } from './perform'
 import type { Call, CallOptions, ConnectedServer, ConnectOptions, Target } from './types'
 
 const FOR_SCHEMAS = 'To know the outputSchema of a result.'
+
+const connectOptions = z.strictObject({ answers: jsonObject.optional() })
+const callOptions = z.strictObject({
+  signal: z.custom<AbortSignal>().optional(),
+  timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  onProgress: z.custom<CallOptions['onProgress']>().optional(),
+})
 
 function nameText(name: unknown): JsonText {
   if (typeof name === 'string') return quote(name)
@@ -18,12 +29,12 @@ function nameText(name: unknown): JsonText {
 }
 
 /** Starts or dials a server. Rejects, with the cause in words, if that fails. */
-export async function connect(target: Target, given: ConnectOptions = {}): Promise<ConnectedServer> {
-  checkOptions(given, ['answers'])
-  const { server, ask, begin } = await prepareTarget(target)
-  const answers = given.answers && new ScriptedAnswers(parseJson(argumentsText(given.answers)), '.')
+export async function connect(target: Target, options: ConnectOptions = {}): Promise<ConnectedServer> {
+  const given = await parseInput(connectOptions, options)
+  const { server, connecting, begin } = await prepareTarget(target, LIBRARY)
+  const answers = given.answers === undefined ? undefined : new ScriptedAnswers(parseJson(given.answers), '.')
   const connection = connectionTo(server, begin(), {
-    ask,
+    ...connecting,
     capabilities: answers && capabilitiesFor(answers.kinds),
     onRequest: async (method, params) => answers?.next(method, params),
   })
@@ -35,10 +46,9 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
     chosen: CallOptions = {},
     task?: false,
   ): Promise<Call> {
-    checkOptions(chosen, ['signal', 'timeoutSeconds', 'onProgress'])
-    const { signal, timeoutSeconds, onProgress } = chosen
+    const { signal, timeoutSeconds, onProgress } = await parseInput(callOptions, chosen)
     const thrown: unknown[] = []
-    const options: WholeCallOptions = {
+    const whole: WholeCallOptions = {
       signal,
       task,
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
@@ -57,8 +67,8 @@ export async function connect(target: Target, given: ConnectOptions = {}): Promi
     }
     // A host lists the tools before it calls one. The checks and the matchers need their schemas too.
     if (method === 'tools/call' && connection.lists.declared.includes('tools'))
-      await connection.lists.latest('tools', { aside: FOR_SCHEMAS, signal, timeoutMs: options.timeoutMs })
-    const call = await makeCall(connection, method, params, options)
+      await connection.lists.latest('tools', { aside: FOR_SCHEMAS, signal, timeoutMs: whole.timeoutMs })
+    const call = await makeCall(connection, method, params, whole)
     if (thrown.length > 0) throw thrown[0]
     const message = call.problem && [call.problem, connection.loss?.stderr].filter(Boolean).join('\n')
     const outputSchema = member(call.tool, 'outputSchema')

@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 /** The library: `import … from 'wirescope'`. */
+export * from './check'
 export { connect } from './connect'
-export { runScenario } from './scenarios'
-export { check, mock, openSession, replay } from './sessions'
+export { openSession } from './open-session'
+export * from './operations'
 export type * from './types'

@@ -1,33 +1,17 @@
 /** The library's types. They are published, so they import only from `shared`, and by relative paths. */
 import type { CheckReport, HostName, HostVerdict, Severity, TokenCosts } from '../../shared/checks'
+import type { ExportFormat } from '../../shared/export'
 import type { Outcome } from '../../shared/outcome'
-import type { Revision } from '../../shared/revisions'
+import type { Arguments, Target } from '../../shared/target'
 
+export type { AuditResult } from '../../shared/audit'
 export type { Finding } from '../../shared/checks'
-export type { Report as ReplayReport, StepResult, ValueCounts } from '../../shared/replay'
-export type { Outcome }
-
-interface TargetOptions {
-  /** Pins the revision. By default, the newest that both sides speak. */
-  protocol?: Revision
-  /** How long a request may go with neither an answer nor progress. By default, 60. */
-  timeoutSeconds?: number
-  /** A file for the session. By default it goes to the data folder. */
-  record?: string
-  /** The values of the `${…}` in a config, by name. */
-  inputs?: Record<string, string>
-}
-
-/** A command, an address, or a server that is saved or in a host's config. */
-export type Target = TargetOptions &
-  (
-    | { command: string; args?: string[]; env?: Record<string, string | undefined>; cwd?: string }
-    | { url: string; headers?: Record<string, string>; transport?: 'auto' | 'http' | 'sse' }
-    | { server: string; config?: string; environment?: string }
-  )
-
-/** An object, in which a bigint is sent with all its digits, or JSON text, which is sent as it is. */
-export type Arguments = object | string
+export type { ExportResult } from '../../shared/export'
+export type { Learned, Report as ReplayReport, StepResult, TestResult, Updated, ValueCounts } from '../../shared/replay'
+export type { SavedServer } from '../../shared/server'
+export type { SessionSummary } from '../../shared/sessions'
+export type { Verdict } from '../../shared/verdict'
+export type { Arguments, Outcome, Target }
 
 export interface ConnectOptions {
   /** How to answer what the server asks, as in a scenario. A list is given in order. */
@@ -60,7 +44,7 @@ export interface Call {
   message: string | undefined
   /** Until the answer, or until a live call was given up. In a session, 0 for a call with no answer. */
   ms: number
-  /** The tool's own, when its result has `structuredContent`. */
+  /** The tool's own, if it declares one. */
   outputSchema?: unknown
   /** Of a live call: the session that has its frames, and its request's id there, as JSON. */
   session?: string
@@ -87,6 +71,13 @@ export interface ScenarioOptions extends Stoppable {
   allowCommands?: boolean
   /** For steps with `ask`. By default, the one that was chosen in the window. */
   models?: Array<{ name: string; url: string; provider?: 'openai-compatible' | 'anthropic'; key?: string }>
+}
+
+export interface TestOptions extends ScenarioOptions {
+  /** How many files to run side by side. By default, one. */
+  jobs?: number
+  /** Fails if less of a server is used, in percent. */
+  minCoverage?: number
 }
 
 export interface FolderOptions extends Omit<ScenarioOptions, 'signal' | 'grep'> {
@@ -124,18 +115,52 @@ export interface Stoppable {
   signal?: AbortSignal
 }
 
-export interface ReplayOptions extends Stoppable {
-  /** Only these steps, counted from 1. */
-  steps?: number[]
+export interface UpdateOptions extends Stoppable {
   /** Keeps the recorded gaps between calls. */
   timing?: boolean
-  /** Fails if any value is taken on trust. The report's `values` counts them. */
-  strict?: boolean
   /** Compares the server's notifications too. */
   notifications?: boolean
 }
 
-export interface MockOptions {
+export interface ReplayOptions extends UpdateOptions {
+  /** Only these steps, counted from 1. */
+  steps?: number[]
+  /** Fails if any value is taken on trust. The report's `values` counts them. */
+  strict?: boolean
+}
+
+export interface LearnOptions extends UpdateOptions {
+  /** Makes the calls and proposes the rules, but saves none. */
+  dryRun?: boolean
+}
+
+export type DiffOptions = Pick<ReplayOptions, 'strict' | 'notifications' | 'signal'>
+
+export interface AuditOptions extends Stoppable {
+  /** As in the window, such as `caller:cursor is:error`. */
+  filter?: string
+}
+
+export interface ExportOptions extends Stoppable {
+  /** By default, the file's ending decides. With `otlp`, the file may be a collector's address. */
+  format?: ExportFormat
+  /** Only the rows that match. */
+  filter?: string
+  /** JSONPaths to redact in every message too. */
+  redact?: string[]
+  /** Leaves values that only look like tokens. */
+  keepTokens?: boolean
+  /** Writes nothing. */
+  dryRun?: boolean
+  /** Makes it ready for CI, and gives the command that replays it. */
+  asTest?: boolean
+  /** Gives spans the tools' arguments and results, redacted. */
+  payloads?: boolean
+  /** The saved server that a scenario is to name. */
+  server?: string
+}
+
+export interface MockOptions extends Stoppable {
   /** By default, a free one. */
   port?: number
   /** Takes as long as the server did. */
@@ -146,6 +171,8 @@ export interface MockServer extends AsyncDisposable {
   url: string
   /** One message for each call that the session has no answer to. */
   misses: string[]
+  /** What the mock cannot do as the server did, such as answer from a damaged line. */
+  warnings: string[]
   close(): Promise<void>
 }
 

@@ -1,12 +1,14 @@
 /** `wirescope/vitest`. It imports no test runner: each function is given what it needs of one, so Jest does as well. */
+import { statSync } from 'node:fs'
 import { basename, relative } from 'node:path'
 import { SCENARIO_FILE } from '@shared/scenario'
+import { UserError } from '@shared/errors'
 import { textReport } from '../report/replay-text'
-import { scenariosIn } from '../scenario/find-files'
+import { onlyReport } from '../run/failure'
+import { filesUnder } from '../scenario/find-files'
 import { connect } from './connect'
 import { framesHeading, framesOf } from './frames'
-import { runOne } from './scenarios'
-import { replay } from './sessions'
+import { performWith } from './perform'
 import type { ConnectedServer, ConnectOptions, Failure, FindingOptions, FolderOptions, Target } from './types'
 
 export { matchers } from './matchers'
@@ -51,16 +53,13 @@ export function testScenarios(
   target?: Target,
   { timeoutMs = USUAL_TIMEOUT_MS, ...options }: FolderOptions = {},
 ): void {
-  for (const path of scenariosIn([folder], TEST_FILE)) {
+  const paths = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? filesUnder(folder, TEST_FILE) : [folder]
+  if (paths.length === 0) throw new UserError(`${folder} has no scenarios. Their names end in .wirescope.yaml.`)
+  for (const path of paths) {
     const run = async (): Promise<void> => {
       const signal = AbortSignal.timeout(timeoutMs)
-      const isSession = /\.jsonl$/i.test(path)
-      if (isSession && !target)
-        throw new Error(`${path} is a session, whose own command is never run. Give testScenarios a target.`)
-      const report =
-        isSession && target
-          ? await replay(path, target, { signal })
-          : await runOne(path, target, { ...options, signal }, true)
+      const input = { ...options, paths: [path], target, signal }
+      const report = onlyReport(await performWith('test', input, { isPartial: true }))
       if (report.passed) return
       const failed = report.steps.filter(({ verdict, requestId }) => verdict !== 'same' && requestId !== undefined)
       const { run: session = path } = report

@@ -1,13 +1,18 @@
 import { formatDuration, oneLine } from '@shared/format'
-import { readAudit } from '../audit/audit'
 import { auditLines } from '../audit/audit-lines'
-import { EXIT, type ExitCode, print, say } from './output'
+import { perform } from '../operations'
+import { contextOf } from './context'
+import { exitCodeOf, type ExitCode, print, say } from './output'
 
 export async function audit(
   files: string[],
   { filter = '', csv, json }: { filter?: string; csv?: boolean; json?: boolean },
 ): Promise<ExitCode> {
-  const { entries, problems } = await readAudit(filter, files.length > 0 ? files : undefined)
+  const { entries, problems, verdict } = await perform(
+    'audit',
+    { filter, sessions: files.length > 0 ? files : undefined },
+    contextOf(),
+  )
   for (const problem of problems) say(problem)
   if (csv || json) await print(auditLines(entries, csv ? 'csv' : 'jsonl'))
   else {
@@ -18,6 +23,5 @@ export async function audit(
       await print(`${oneLine(`${time}  ${outcome.padEnd(9)} ${took.padStart(7)}  ${way}  ${tool} ${given}`, 300)}\n`)
     }
   }
-  if (problems.length === 0) return EXIT.fine
-  return files.length > 0 && entries.length === 0 ? EXIT.couldNotBegin : EXIT.failed
+  return exitCodeOf(verdict)
 }

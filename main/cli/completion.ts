@@ -42,10 +42,10 @@ complete -c wirescope -f -n '__wirescope_complete | string length -q' -a '(__wir
 `,
 }
 
-export const printScript = async (shell: keyof typeof SCRIPTS): Promise<ExitCode> => (
-  await print(SCRIPTS[shell]),
-  EXIT.fine
-)
+export async function printScript(shell: keyof typeof SCRIPTS): Promise<ExitCode> {
+  await print(SCRIPTS[shell])
+  return EXIT.fine
+}
 
 async function serverNames(config: string | undefined): Promise<string[]> {
   const servers = config

@@ -6,13 +6,14 @@ import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
+import { verdictOfError } from '@shared/verdict'
 import { ConnectFailure } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
-import { SessionWriter } from '../session/writer'
-import { LOSS_LABELS } from '../transport/transport'
-import { EXIT, type ExitCode, interruption, say } from './output'
+import type { SessionWriter } from '../session/writer'
+import { adviceOnLoss } from './advice'
+import { EXIT, exitCodeOf, type ExitCode, interruption, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 import type { Terminal } from './terminal'
 
@@ -30,33 +31,31 @@ function showDebugger(): (state: DebuggerState) => void {
   }
 }
 
-export const browserOf =
-  ({ browser }: TargetOptions) =>
-  async (url: string): Promise<void> => {
+export function browserOf({ browser }: { browser?: boolean }): (url: string) => Promise<void> {
+  return async (url) => {
     say(`Sign in at: ${url}`)
     if (browser) await (await import('open')).default(url).catch(() => {})
   }
-
-/** Prints each step of a sign-in as it is taken. */
-export function showSteps(): (state: AuthState) => void {
-  let last: OAuthStep | undefined
-  return ({ steps }) => {
-    const step = steps.at(-1)
-    if (step && step !== last && !step.error)
-      say(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
-    last = step
-  }
-}
-
-const FLAG_ADVICE: Record<string, string | undefined> = {
-  [LOSS_LABELS.signIn]: 'To sign in, run wirescope login with this target, or add --sign-in.',
-  [LOSS_LABELS.helper]: 'To run it, add --allow-headers-helper.',
-  [LOSS_LABELS.untrusted]: 'The flags for this are --ca FILE and --trust FINGERPRINT.',
 }
 
 function adviceOn({ setting, value, reason }: AuthChoice): string {
   const flag = setting === 'resource' && value === NO_RESOURCE ? ['--no-resource'] : [`--${setting}`, value]
   return `${reason} To go on, add ${commandLine(flag)}`
+}
+
+/** Prints each step of a sign-in as it is taken, and the flag that would get it past a refusal. */
+export function showSteps(): (state: AuthState) => void {
+  let lastStep: OAuthStep | undefined
+  let lastAdvice: string | undefined
+  return ({ steps, choice }) => {
+    const step = steps.at(-1)
+    if (step && step !== lastStep && !step.error)
+      say(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
+    lastStep = step
+    const advice = choice && adviceOn(choice)
+    if (advice && advice !== lastAdvice) say(advice)
+    lastAdvice = advice
+  }
 }
 
 /**
@@ -110,17 +109,12 @@ export async function withConnection(
     if (!(error instanceof ConnectFailure)) throw error
     // Unless the command has its own use for it, the server's stderr has been shown as it came.
     say(
-      [
-        more.onOutput ? error.message : error.loss.message,
-        !(options.signIn && error.loss.label === LOSS_LABELS.signIn) && FLAG_ADVICE[error.loss.label],
-      ]
+      [more.onOutput ? error.message : error.loss.message, adviceOnLoss(error, options.signIn)]
         .filter(Boolean)
         .join('\n'),
     )
-    return signal.aborted ? EXIT.interrupted : error.wasReached ? EXIT.failed : EXIT.couldNotBegin
+    return exitCodeOf(verdictOfError(error))
   } finally {
-    const { choice } = connection.authorizer?.state ?? {}
-    if (choice) say(adviceOn(choice))
     terminal?.close()
     await connection.close()
   }

@@ -1,22 +1,17 @@
-import { REPORT_FORMATS } from '../report/replay-formats'
-import { textReport } from '../report/replay-text'
-import { readBaseline } from '../replay/baseline'
-import { diffSessions } from '../replay/diff-sessions'
-import { publish } from '../replay/publish'
-import { readSteps } from '../session/steps'
-import { EXIT, type ExitCode, print } from './output'
+import { perform } from '../operations'
+import { contextOf } from './context'
+import { exitCodeOf, type ExitCode } from './output'
+import { printReport, type ReportOptions, writeReports } from './reports'
 
-interface Options {
-  json?: boolean
+interface Options extends ReportOptions {
   strict?: boolean
   notifications?: boolean
 }
 
-/** The rules beside the first session apply. */
-export async function diff(before: string, after: string, { json, strict, notifications }: Options): Promise<ExitCode> {
-  const baseline = await readBaseline(before, { notifications })
-  const other = await readSteps(after, { withNotifications: baseline.notes.notifications })
-  const report = await publish(await diffSessions(baseline, other, { isStrict: strict }))
-  await print(json ? REPORT_FORMATS.json([report]) : textReport(report))
-  return report.passed ? EXIT.fine : EXIT.failed
+export async function diff(before: string, after: string, options: Options): Promise<ExitCode> {
+  const { strict, notifications } = options
+  const report = await perform('diff', { before, after, strict, notifications }, contextOf())
+  await printReport(report, options)
+  await writeReports([report], report.verdict, options)
+  return exitCodeOf(report.verdict)
 }

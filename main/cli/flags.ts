@@ -6,6 +6,8 @@ import { DEFAULT_CALLBACK_PORT, MAX_TIMEOUT_SECONDS } from '@shared/server'
 
 export const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const
 
+export const ARGS_HELP = 'a JSON object, @FILE, or - for stdin'
+
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
 export function numberWithin(least: number, most: number, what: string): (text: string) => number {
@@ -26,9 +28,12 @@ export const lowerCase = (option: Option, choices: readonly string[]): Option =>
 }
 
 /** Declaring these for every command takes a tenth of a call's time, so they are left out of those that do not run. */
-const isWanted = (command: Command, [, , first = 'help'] = process.argv): boolean =>
-  [command.name(), 'help', '--help', '-h', 'complete'].includes(first)
+function isWanted(command: Command): boolean {
+  const first = process.argv[2] ?? 'help'
+  return [command.name(), 'help', '--help', '-h', 'complete'].includes(first)
+}
 
+/** Help lists flags as they are declared, so this comes after a command's own. */
 export function withTarget(declared: Command): Command {
   if (!isWanted(declared)) return declared
   return declared
@@ -80,13 +85,22 @@ export function withTarget(declared: Command): Command {
     .option('--no-resource', 'leave the resource parameter out, for an authorization server that refuses it')
     .option('--issuer <url>', 'accept this issuer, although its metadata is at another address')
     .option('--allow-headers-helper', "run the command that the config names to get the server's headers")
-    .optionsGroup('Options:')
 }
 
-export const withCalls = (declared: Command): Command =>
-  withTarget(declared)
-    .option('--answers <file>', 'answers to sampling, elicitation and roots, in YAML or JSON')
-    .option('--debug', 'start the command under a debugger, and wait for you to attach')
+export function withCalls(declared: Command): Command {
+  return withTarget(
+    declared
+      .option('--answers <file>', 'answers to sampling, elicitation and roots, in YAML or JSON')
+      .option('--debug', 'start the command under a debugger, and wait for you to attach'),
+  )
+}
+
+export function withReports(declared: Command): Command {
+  return declared
+    .option('--junit <file>', 'write a JUnit XML report')
+    .option('--html <file>', 'write a self-contained HTML report')
+    .option('--json', 'print the report as JSON')
+}
 
 export const withOtlp = (declared: Command, target: string, help: string): Command =>
   declared

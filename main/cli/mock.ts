@@ -1,20 +1,16 @@
 import { once } from 'node:events'
-import { mockOf } from '../mock/mock'
-import { serveOnHttp } from '../server/http'
+import { perform } from '../operations'
 import { serveOnStdio } from '../server/stdio'
-import { readSteps } from '../session/steps'
+import { contextOf } from './context'
 import { EXIT, type ExitCode, interruption, say } from './output'
 
-export async function mock(file: string, { port, delays }: { port?: number; delays?: boolean }): Promise<ExitCode> {
-  const recording = await readSteps(file, { withNotifications: true })
-  for (const problem of recording.problems) say(`${file}: ${problem}`)
-  const serving = mockOf(recording, { withDelays: delays, onMiss: say })
-  if (serving.warning) say(`${file}: ${serving.warning}`)
+export async function mock(session: string, { port, delays }: { port?: number; delays?: boolean }): Promise<ExitCode> {
+  const { serving, listen } = await perform('mock', { session, delays }, { ...contextOf(), onMiss: say })
   if (port === undefined) await serveOnStdio(serving.makeService, interruption())
   else {
-    const listener = await serveOnHttp(port, serving)
-    say(`Serving ${file} at ${listener.url}`)
-    await once(interruption(), 'abort')
+    const listener = await listen(port)
+    say(`Serving ${session} at ${listener.url}`)
+    if (!interruption().aborted) await once(interruption(), 'abort')
     await listener.close()
   }
   return EXIT.fine

@@ -1,6 +1,6 @@
 import { UserError } from '@shared/errors'
 import type { ModelSettings } from '@shared/settings'
-import { chosenModel, type NamedModel } from '../agent/saved-model'
+import type { NamedModel } from '../agent/saved-model'
 
 export interface ModelOptions {
   model?: string[]
@@ -8,20 +8,24 @@ export interface ModelOptions {
   modelProvider?: ModelSettings['provider']
 }
 
-/** Those that the flags name, or else the saved one. A name may have its own address after an @. */
-export async function modelsOf({
+/** What the flags say of each model. The rest is as it was saved. A name may have its own address after an @. */
+export function modelSettingsOf({
   model: names,
   modelUrl,
   modelProvider: provider,
-}: ModelOptions): Promise<NamedModel[]> {
+}: ModelOptions): Array<Partial<ModelSettings> & { key?: string }> {
   const key = process.env.WIRESCOPE_MODEL_KEY || undefined
-  const chosen = (names ?? [undefined]).map(async (given) => {
+  return (names ?? [undefined]).map((given) => {
     const [, name = given, url = modelUrl] = /^(.+?)@(https?:.*)$/.exec(given ?? '') ?? []
-    const model = await chosenModel({ name, url, provider, key })
-    if (model) return model
-    throw new UserError(
-      'No model is set. Give --model and --model-url, or choose one in the window under All servers, Agent.',
-    )
+    return { name, url, provider, key }
   })
-  return Promise.all(chosen)
+}
+
+export async function modelsOf(options: ModelOptions): Promise<NamedModel[]> {
+  const { chosenModel } = await import('../agent/saved-model')
+  const models = await Promise.all(modelSettingsOf(options).map((settings) => chosenModel(settings)))
+  if (models.every((model) => model !== undefined)) return models
+  throw new UserError(
+    'No model is set. Give --model and --model-url, or choose one in the window under All servers, Agent.',
+  )
 }

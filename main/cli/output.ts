@@ -1,6 +1,8 @@
 import { once } from 'node:events'
 import { printable, unicodeEscape } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
+import { presentVerdict, type Verdict } from '@shared/verdict'
+import type { Context } from '../operations/context'
 import { writeWholeFile } from '../util/write-file'
 
 export const EXIT = { fine: 0, failed: 1, couldNotBegin: 2, interrupted: 130 } as const
@@ -32,7 +34,8 @@ const inert = (text: string, controls = CONTROLS): string => text.replace(contro
 function* inertBlocks(pieces: string | Iterable<string>, controls?: RegExp): Generator<string> {
   let block = ''
   for (const piece of typeof pieces === 'string' ? [pieces] : pieces) {
-    if ((block += piece).length < BLOCK_LENGTH) continue
+    block += piece
+    if (block.length < BLOCK_LENGTH) continue
     yield inert(block, controls)
     block = ''
   }
@@ -55,9 +58,13 @@ export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`)
 }
 
+let interrupter: AbortController | undefined
+
 /** Aborts on Ctrl+C or SIGTERM, so that the command can end what it started. A second signal ends it at once. */
 export function interruption(): AbortSignal {
+  if (interrupter) return interrupter.signal
   const controller = new AbortController()
+  interrupter = controller
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.on(name, function abort(): void {
       controller.abort()
@@ -65,6 +72,21 @@ export function interruption(): AbortSignal {
       setImmediate(() => process.off(name, abort))
     })
   return controller.signal
+}
+
+export const wasInterrupted = (): boolean => interrupter?.signal.aborted === true
+
+export function exitCodeOf(verdict: Verdict): ExitCode {
+  return wasInterrupted() ? EXIT.interrupted : presentVerdict(verdict).exitCode
+}
+
+/** How an operation reaches the terminal. A command has done its job without its session, unless that was asked for. */
+export const REPORTING: Context = {
+  warn: (message) => say(`Warning: ${message}`),
+  tell: say,
+  onSession: (session, wasAskedFor) => {
+    if (wasAskedFor) owe(session)
+  },
 }
 
 export const writeReport = (path: string, text: string | Iterable<string>): Promise<void> =>

@@ -1,28 +1,20 @@
-import { readdir, stat } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
-import { describeTarget } from '@shared/command-line'
+import { statSync } from 'node:fs'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { describeRule, describeSessions, describeUnlinked, type Learned, type Report } from '@shared/replay'
-import type { Server } from '@shared/server'
-import { ConnectFailure } from '../client/connect-failure'
-import { REPORT_FORMATS } from '../report/replay-formats'
-import { textReport } from '../report/replay-text'
-import { readBaseline } from '../replay/baseline'
-import { conclude } from '../run/conclude'
-import { publish } from '../replay/publish'
-import { Run, type RunOptions } from '../replay/run'
-import { secretsOf } from '../secrets/mask'
-import { changeNotes, notesPath } from '../session/notes'
-import { WriteFailure } from '../util/write-file'
-import { browserOf } from './connect'
-import { EXIT, type ExitCode, interruption, print, say, writeReport } from './output'
-import { askerOf, hasTarget, sessionFor, targetOf, type TargetOptions } from './target'
+import { combine, type Verdict, verdictOf } from '@shared/verdict'
+import { type ContextOf, perform } from '../operations'
+import type { AnyTarget } from '../operations/target'
+import { reportOfFailure } from '../run/failure'
+import { filesUnder } from '../scenario/find-files'
+import { sessionNamed } from '../session/last'
+import { notesPath } from '../session/notes'
+import { contextOf } from './context'
+import { exitCodeOf, type ExitCode, print, say } from './output'
+import { printReport, type ReportOptions, writeReports } from './reports'
+import { hasTarget, targetOf, type TargetOptions } from './target'
 
-interface Options extends TargetOptions {
-  junit?: string
-  html?: string
-  json?: boolean
+interface Options extends TargetOptions, ReportOptions {
   update?: boolean
   learn?: boolean
   steps?: string
@@ -39,81 +31,76 @@ export async function replay(given: string[], options: Options): Promise<ExitCod
       'Give a target: -- COMMAND ARG..., --url URL, or --server NAME. The command in a session is never run unasked.',
     )
   }
-  const server = await targetOf(options)
-  const files = (await Promise.all(given.map(sessionsIn))).flat()
-  if (options.record && (files.length > 1 || resolve(options.record) === resolve(files[0] ?? ''))) {
-    throw new UserError(
-      '--record takes the run of one session, under a name of its own. To replace a baseline, use --update.',
-    )
-  }
-  const signal = interruption()
-  const runOptions = {
-    only: stepsIn(options.steps),
-    isTimed: options.timing,
-    isStrict: options.strict && !options.update,
-    signal,
-    ask: askerOf(options),
-    onWarning: say,
-    browse: options.signIn ? browserOf(options) : undefined,
-  }
+  const target = { definition: await targetOf(options), record: options.record }
+  const files = await Promise.all(given.flatMap(sessionsIn).map(sessionNamed))
+  if (options.record && files.length > 1) throw new UserError('--record takes the run of one session.')
+  const steps = rangesIn(options.steps)
+  const context = contextOf(options)
 
   const reports: Report[] = []
-  let code: ExitCode = EXIT.fine
+  const verdicts: Verdict[] = []
   for (const file of files) {
-    if (signal.aborted) break
-    const outcome = await replayOne(file, server, options, runOptions)
-    reports.push(outcome.report)
-    if (outcome.code > code) code = outcome.code
-    if (!options.json) await print(`${reports.length > 1 ? '\n' : ''}${textReport(outcome.report)}`)
-    if (outcome.message) say(outcome.message)
+    if (context.signal?.aborted) {
+      verdicts.push(verdictOf({ unexamined: [`The run was stopped before ${file}.`] }))
+      break
+    }
+    const { report, verdict, message } = await replayOne(file, target, steps, options, context).catch(
+      async (error: unknown): Promise<Replayed> => {
+        if (!(error instanceof UserError)) throw error
+        const failed = await reportOfFailure(file, target.definition, error)
+        return { report: failed, verdict: failed.verdict }
+      },
+    )
+    await printReport(report, options, reports.length === 0)
+    if (message) say(message)
+    reports.push(report)
+    verdicts.push(verdict)
   }
 
-  if (options.json) await print(REPORT_FORMATS.json(reports, files.length))
-  else if (files.length > 1) await print(`\n${describeSessions(reports, files.length)}\n`)
-  if (options.junit) await writeReport(options.junit, REPORT_FORMATS.junit(reports))
-  if (options.html) await writeReport(options.html, REPORT_FORMATS.html(reports))
-  return signal.aborted ? EXIT.interrupted : code
+  if (!options.json && files.length > 1) await print(`\n${describeSessions(reports, files.length)}\n`)
+  // An update succeeds where its run differs, and the reports are about the runs.
+  await writeReports(
+    reports,
+    combine([...reports.map(({ verdict }) => verdict), ...verdicts.slice(reports.length)]),
+    options,
+  )
+  return exitCodeOf(combine(verdicts))
+}
+
+interface Replayed {
+  report: Report
+  verdict: Verdict
+  message?: string
 }
 
 async function replayOne(
-  file: string,
-  server: Server,
-  options: Options,
-  runOptions: RunOptions,
-): Promise<{ report: Report; code: ExitCode; message?: string }> {
-  let report: Report | undefined
-  try {
-    const baseline = await readBaseline(file, { ...runOptions, notifications: options.notifications })
-    const { recording, notes } = baseline
-    if (options.learn) {
-      say(`Running ${file} at least twice, to learn what varies…`)
-      const learned = await (await import('../replay/learn')).learnRules(baseline, server, runOptions)
-      notes.rules = (await changeNotes(file, { addRules: learned.rules, learned: true })).rules
-      notes.learned = true
-      say(describeLearned(file, learned))
-    }
+  session: string,
+  target: AnyTarget,
+  steps: Array<[number, number]> | undefined,
+  { learn, update, timing, strict, notifications }: Options,
+  context: ContextOf<'replay'>,
+): Promise<Replayed> {
+  const input = { session, target, timing, notifications }
+  if (learn) say(describeLearned(session, await perform('learn', input, context)))
 
-    let done = 0
-    const ticker = setInterval(() => say(`${file}: ${done} of ${countOf(recording.steps.length, 'step')}`), PROGRESS_MS)
-    const run = new Run(recording, notes, server, sessionFor(server, options, { kind: 'replay', replayOf: file }), {
-      ...runOptions,
-      onResult: () => done++,
-    })
-    const whole = await run.start().finally(() => clearInterval(ticker))
-    report = await run.publish(whole)
-    if (!options.update) return { report, code: report.passed ? EXIT.fine : EXIT.failed }
-    const isChanged = await (await import('../replay/update')).acceptRun(run, whole)
-    const message = isChanged ? `Updated ${file}: this run is the new baseline.` : `${file} was up to date.`
-    return { report: { ...report, updated: isChanged || !report.passed }, code: EXIT.fine, message }
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error
-    const isServersFault = report !== undefined || (error instanceof ConnectFailure && error.wasReached)
-    const code = isServersFault && !(error instanceof WriteFailure) ? EXIT.failed : EXIT.couldNotBegin
-    if (report) return { report, code, message: error.message }
-    const problems = ['The replay could not begin.', error.message]
-    const unbegun = conclude(file, describeTarget(server).split(' ')[0] ?? '', [], { problems })
-    report = await publish({ report: unbegun, comparer: undefined, secrets: secretsOf(server, process.env) })
-    return { report, code, message: report.problems[1] }
+  let done = 0
+  let total: number | undefined
+  const counting: ContextOf<'replay'> = {
+    ...context,
+    onRun: ({ recording }) => (total = recording.steps.length),
+    onResult: () => done++,
+  }
+  const ticker = setInterval(() => total && say(`${session}: ${done} of ${countOf(total, 'step')}`), PROGRESS_MS)
+  try {
+    if (!update) {
+      const report = await perform('replay', { ...input, steps, strict }, counting)
+      return { report, verdict: report.verdict }
+    }
+    const { report, verdict, changed } = await perform('update', input, counting)
+    const success = changed ? `Updated ${session}: this run is the new baseline.` : `${session} was up to date.`
+    return { report, verdict, message: verdict.reason ?? success }
+  } finally {
+    clearInterval(ticker)
   }
 }
 
@@ -123,24 +110,17 @@ function describeLearned(file: string, learned: Learned): string {
   return [summary, ...[...rules.map(describeRule), ...describeUnlinked(learned)].map((line) => `  ${line}`)].join('\n')
 }
 
-async function sessionsIn(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path]
-  const names = (await readdir(path, { recursive: true })).filter(
-    (name) => /\.jsonl$/i.test(name) && !name.includes('node_modules'),
-  )
-  if (names.length === 0) throw new UserError(`${path} holds no session files (.jsonl).`)
-  return names.sort().map((name) => join(path, name))
+function sessionsIn(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path]
+  const files = filesUnder(path, /\.jsonl$/i, /^node_modules$/)
+  if (files.length === 0) throw new UserError(`${path} holds no session files (.jsonl).`)
+  return files
 }
 
-function stepsIn(list: string | undefined): RunOptions['only'] {
-  if (list === undefined) return undefined
-  const ranges = list.split(',').map((part) => {
+function rangesIn(list: string | undefined): Array<[number, number]> | undefined {
+  return list?.split(',').map((part) => {
     const [, first, last = first] = /^\s*(\d+)(?:-(\d+))?\s*$/.exec(part) ?? []
     if (first === undefined) throw new UserError(`--steps takes numbers and ranges, such as 1,4-6, and got "${part}".`)
-    return [Number(first), Number(last)] as const
+    return [Number(first), Number(last)]
   })
-  return {
-    has: (step) => ranges.some(([first, last]) => step >= first && step <= last),
-    keys: () => ranges.map(([first]) => first),
-  }
 }

@@ -1,8 +1,12 @@
 import { CommanderError } from 'commander'
 import { codeOf, UserError } from '@shared/errors'
-import { printable } from '@shared/format'
-import { ownWords, program } from './commands'
-import { EXIT } from './output'
+import { verdictOfError } from '@shared/verdict'
+import './commands/servers'
+import './commands/judging'
+import './commands/sessions'
+import './commands/installation'
+import { ownWords, program } from './program'
+import { EXIT, type ExitCode, exitCodeOf, say, wasInterrupted } from './output'
 
 // A reader such as `head` has had enough.
 process.stdout.on('error', (error) => {
@@ -10,13 +14,20 @@ process.stdout.on('error', (error) => {
   process.exit(codeOf(error) === 'EPIPE' ? undefined : EXIT.couldNotBegin)
 })
 
-program.parseAsync(ownWords, { from: 'node' }).catch((error: unknown) => {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotBegin
-  else {
-    // What the system refused is no fault of ours, so it needs no stack.
-    const isExplained = error instanceof UserError || (error instanceof Error && 'syscall' in error)
-    console.error(isExplained ? printable(error.message) : error)
-    const wasReached = error instanceof UserError && 'wasReached' in error && error.wasReached === true
-    process.exitCode ||= wasReached ? EXIT.failed : EXIT.couldNotBegin
+async function exitCodeAfter(error: unknown): Promise<ExitCode> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.couldNotBegin
+  if (wasInterrupted()) return EXIT.interrupted
+  if (error instanceof UserError) {
+    const { adviceOnLoss } = await import('./advice')
+    say([error.message, adviceOnLoss(error)].filter(Boolean).join('\n'))
+    return exitCodeOf(verdictOfError(error))
   }
+  // What the system refused is no fault of ours, so it needs no stack.
+  if (error instanceof Error && 'syscall' in error) say(error.message)
+  else console.error(error)
+  return EXIT.couldNotBegin
+}
+
+void program.parseAsync(ownWords, { from: 'node' }).catch(async (error: unknown) => {
+  process.exitCode = await exitCodeAfter(error)
 })

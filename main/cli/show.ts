@@ -2,25 +2,36 @@ import { formatBytes, formatClock } from '@shared/format'
 import type { Sender } from '@shared/frame'
 import { arrowOf, marksOf, tookWords } from '@shared/traffic'
 import { indexForFilter } from '../check/index-for-filter'
+import { loadTokenCounter } from '../check/token-costs'
+import { sessionNamed } from '../session/last'
 import type { Place } from '../session/reader'
 import { textAt, trafficRow } from '../session/rows'
 import { matchingRows } from '../session/selection'
 import type { SessionIndex } from '../session/session-index'
 import { subjectOf } from '../session/subject'
 import { EXIT, type ExitCode, print, say } from './output'
+import { rowJson } from './show-json'
 
 const NEWLINE = Buffer.from('\n')
 const LINES_PER_WRITE = 1000
 const MOST_COMPLAINTS = 20
 
-export async function show(
-  file: string,
-  { filter = '', raw, count }: { filter?: string; raw?: boolean; count?: boolean },
-): Promise<ExitCode> {
+interface Options {
+  filter?: string
+  json?: boolean
+  raw?: boolean
+  count?: boolean
+}
+
+export async function show(given: string, { filter = '', json, raw, count }: Options): Promise<ExitCode> {
+  const file = await sessionNamed(given)
   const index = await indexForFilter(file, filter)
   if (raw) await printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
   else if (count) await print(`${matchingRows(index, filter).length}\n`)
-  else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
+  else if (json) {
+    const countTokens = await loadTokenCounter()
+    await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowJson(index, row, countTokens)), NEWLINE])
+  } else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
 
   const damaged =
     index.counts.damaged > 0 ? matchingRows(index, 'method:damaged').map((row) => index.rows.get(row)) : []

@@ -10,9 +10,9 @@ import type { Revision } from '@shared/revisions'
 import type { OAuthSettings, RemoteServer, Server } from '@shared/server'
 import { serverNamed, serversIn } from '../config/find-server'
 import { answerFrom, type Ask, refuseToAsk } from '../config/variables'
-import { recordTo, remarkOnPlace, startSession } from '../session/start'
-import { SessionWriter, type WriterOptions } from '../session/writer'
-import { owe, say } from './output'
+import { beginSession } from '../operations/recording'
+import type { SessionWriter, WriterOptions } from '../session/writer'
+import { owe, REPORTING, say } from './output'
 
 interface RemoteOptions extends Pick<
   OAuthSettings,
@@ -172,11 +172,8 @@ export function askerOf(options: TargetOptions, isInteractive = process.stdin.is
 }
 
 export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
-  const options = { onTrouble: (trouble?: string): void => void (trouble && say(`Warning: ${trouble}`)), ...details }
-  const session = record === undefined ? startSession(server, options) : recordTo(record, server, options, say)
-  const remark = remarkOnPlace(session.path)
-  if (remark) say(remark)
-  // Recording is what a tap is for. Other commands have done their job without, unless it was asked for.
-  if (record !== undefined || details.kind === 'tap') owe(session)
+  const session = beginSession(server, record, details, REPORTING)
+  // Recording is what a tap is for.
+  if (details.kind === 'tap') owe(session)
   return session
 }

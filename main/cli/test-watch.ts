@@ -7,7 +7,7 @@ import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { withBuiltIns } from '../config/variables'
 import { FileWatch } from '../util/file-watch'
-import { EXIT, type ExitCode, say } from './output'
+import { EXIT, type ExitCode, interruption, say } from './output'
 import type { TargetOptions } from './target'
 
 export interface Uses {
@@ -36,18 +36,21 @@ function filesOf(given: Server): string[] {
   return (watch ?? scripts).map((path) => (path[0] === '!' ? `!${resolve(cwd, path.slice(1))}` : resolve(cwd, path)))
 }
 
-export async function watchTests<Options extends TargetOptions & { junit?: string; html?: string }>(
+export async function watchTests(
   paths: string[],
-  options: Options,
-  signal: AbortSignal,
-  run: (paths: string[], options: Options, signal: AbortSignal, uses: Uses) => Promise<ExitCode>,
+  options: TargetOptions & { junit?: string; html?: string },
+  run: (uses: Uses) => Promise<ExitCode>,
 ): Promise<ExitCode> {
+  const signal = interruption()
   const changes = new EventTarget()
   const ignored = [options.record, options.junit, options.html].flatMap((path) => (path ? resolve(path) : []))
   const watches = new Map<string, FileWatch>()
   let changed: string | undefined
   const watch = (patterns: string[]): void => {
-    const onChange = (path: string): void => void ((changed = path), changes.dispatchEvent(new Event('change')))
+    const onChange = (path: string): void => {
+      changed = path
+      changes.dispatchEvent(new Event('change'))
+    }
     if (!watches.has(patterns.join()))
       watches.set(patterns.join(), new FileWatch(patterns, '.', { onChange, onProblem: say, ignored }))
   }
@@ -55,12 +58,10 @@ export async function watchTests<Options extends TargetOptions & { junit?: strin
 
   while (!signal.aborted) {
     changed = undefined
-    await run(paths, options, signal, { rows: watch, server: (server) => watch(filesOf(server)) }).catch(
-      (error: unknown) => {
-        if (!(error instanceof UserError)) throw error
-        say(error.message)
-      },
-    )
+    await run({ rows: watch, server: (server) => watch(filesOf(server)) }).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error
+      say(error.message)
+    })
     if (changed === undefined && !signal.aborted) {
       say('\nWaiting for a change. Ctrl+C ends.')
       await once(changes, 'change', { signal }).catch(() => {})

@@ -28,6 +28,9 @@ function queues(
   }
 }
 
+/** A notification has no answer, and a call that its client took back needs none. */
+const isUnanswered = ({ outcome }: Step): boolean => outcome !== undefined && outcome !== 'cancelled'
+
 /** Pairs calls that are alike, then calls of the same tool, and compares their answers as a replay would. */
 export async function diffSessions(
   { recording: before, notes }: Baseline,
@@ -52,7 +55,12 @@ export async function diffSessions(
     used.add(partner)
     if (!partner) return { ...base, verdict: 'changed', reason: 'Only the first session has this call.' }
     if (!step.answer && !partner.answer)
-      return { ...base, verdict: 'uncompared', reason: 'Neither session has an answer to it.' }
+      return {
+        ...base,
+        verdict: 'uncompared',
+        reason: 'Neither session has an answer to it.',
+        lacksBaseline: isUnanswered(step) || undefined,
+      }
     const judged = { ...base, ...comparer.judge(step, { ...partner, period }), tookMs: partner.tookMs }
     if (partners[at] || exactKey(partner) === expected) return judged
     return {
@@ -78,9 +86,9 @@ export async function diffSessions(
       reason: `Only the second session has this call, as its step ${number}.`,
     })
   }
-  const problems = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
+  const unexamined = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
   const newErrors = await newErrorsIn(after.path, before.path, { signal: watch.signal })
   const details = detailsOf(comparer, { ...after, newErrors, period })
-  const report = conclude(before.path, after.path, results, { ...details, problems, isStrict })
+  const report = conclude(before.path, after.path, results, { ...details, unexamined, isStrict })
   return { report, comparer, other: after.path }
 }

@@ -1,6 +1,6 @@
 /** The one way by which a verdict leaves for a report, a terminal or a program. */
-import { type Report, resultsOf, type StepResult } from '@shared/replay'
-import { KEPT_KEYS } from '../run/conclude'
+import type { Report, StepResult } from '@shared/replay'
+import { KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
 import type { Comparer } from './compare'
 import { describe } from './describe'
 
@@ -13,17 +13,9 @@ export interface Judged {
   secrets?: string[]
 }
 
-/** Whether it has any text that a server or a session supplied, other than the name of a tool or of the server. */
-function quotes(report: Report): boolean {
-  const isQuoting = ({ verdict, name = '', unchecked }: StepResult): boolean =>
-    verdict !== 'same' || unchecked !== undefined || !/^[\w.-]*$/.test(name)
-  const { problems, mappings, rules } = report
-  return problems.length + mappings.length + rules.length > 0 || resultsOf(report).some(isQuoting)
-}
-
 /** The report without secrets. They are taken out of each value before it is cut down, or half of one would stay. */
 export async function publish({ report, comparer, other = report.run, secrets }: Judged): Promise<Report> {
-  if (!quotes(report)) return report
+  if (!quotesOthers(report)) return report
   const [{ redactorForReplay }, { Redactor }] = await Promise.all([
     import('../redact/for-replay'),
     import('../redact/redactor'),
@@ -42,8 +34,6 @@ export async function publish({ report, comparer, other = report.run, secrets }:
     }
   }
   const { connection, steps } = report
-  return redactor.data(
-    { ...report, connection: connection && redacted(connection), steps: steps.map(redacted) },
-    KEPT_KEYS,
-  )
+  const described = { ...report, connection: connection && redacted(connection), steps: steps.map(redacted) }
+  return withVerdict(redactor.data(described, KEPT_KEYS))
 }

@@ -52,6 +52,11 @@ export interface RunOptions extends RunnerOptions {
   carrier?: Carrier
 }
 
+function withoutBaseline(cause: string): Ending {
+  const reason = `${cause} There is nothing to compare with: record it again, or skip the step.`
+  return { verdict: 'uncompared', reason, lacksBaseline: true }
+}
+
 export class Run implements Scenario<Step> {
   readonly client: Scenario<Step>['client']
   comparer: Comparer | undefined
@@ -98,23 +103,23 @@ export class Run implements Scenario<Step> {
   /** Rejects with a ConnectFailure if the server cannot be connected. */
   async start(): Promise<Report> {
     const { recording, notes, options } = this
-    const { problems, results } = this.runner
+    const { failures, unexamined, results } = this.runner
     this.startedAt = Date.now()
     let errors: Promise<Errors | undefined> | undefined
     await this.runner.run().finally(() => void (errors = this.endChecks?.()))
-    problems.unshift(...recording.problems)
+    unexamined.unshift(...recording.problems)
     const missing = [...(options.only?.keys() ?? [])].find((step) => !recording.steps[step - 1])
     if (missing !== undefined)
-      problems.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
+      unexamined.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
     const { shortfall, path } = this.session
-    if (shortfall) problems.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
+    if (shortfall) unexamined.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
     else this.conduct.newErrors = await newErrorsIn(path, recording.path, {}, await errors)
     if (!notes.notifications && this.listener.notified > 0)
       this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
     const failed = results.find(({ verdict }) => verdict === 'failed')
     this.shortfall = failed
       ? `step ${failed.step} failed: ${failed.reason}`
-      : (problems[0] ?? (options.only && 'only some steps were run.'))
+      : (unexamined[0] ?? failures[0] ?? (options.only && 'only some steps were run.'))
     return this.report(this.comparer!, results)
   }
 
@@ -142,12 +147,13 @@ export class Run implements Scenario<Step> {
 
   private report(comparer: Comparer, results: StepResult[]): Report {
     const { session } = this
-    const { problems, tookMs } = this.runner
+    const { failures, unexamined, tookMs } = this.runner
     const details = detailsOf(comparer, this.conduct)
     return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
       ...details,
       remarks: [...details.remarks, ...this.remarks],
-      problems,
+      failures,
+      unexamined,
       run: session.path,
       tookMs,
       isStrict: this.options.isStrict,
@@ -198,14 +204,8 @@ export class Run implements Scenario<Step> {
     listener.end(step)
     if (outcome.status === 'no equivalent') return { verdict: 'skipped', reason: outcome.message }
     if (outcome.status === 'translated') return { verdict: 'uncompared', reason: outcome.message }
-    if (step.cancelled && !step.answer)
-      return {
-        verdict: 'uncompared',
-        reason:
-          step.outcome === 'timeout'
-            ? 'It timed out in the session, so it is given up here too.'
-            : 'Cancelled, as in the session.',
-      }
+    if (step.outcome === 'timeout' && !step.answer) return withoutBaseline('It timed out in the session.')
+    if (step.cancelled && !step.answer) return { verdict: 'uncompared', reason: 'Cancelled, as in the session.' }
     if (!('json' in outcome)) {
       return options.signal?.aborted && !connection.loss
         ? stopped(startedAt)
@@ -221,8 +221,8 @@ export class Run implements Scenario<Step> {
       tookMs,
       period: [this.startedAt, Date.now()],
     }
-    if (step.isAnswerCut) return { verdict: 'uncompared', reason: 'The log holds only a part of its answer.', tookMs }
-    if (!step.answer) return { verdict: 'uncompared', reason: 'The session has no answer to it.', tookMs }
+    if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
+    if (!step.answer) return { ...withoutBaseline('The session has no answer to it.'), tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)

@@ -1,4 +1,5 @@
 import type { Report } from '@shared/replay'
+import { combine, presentVerdict, type Verdict } from '@shared/verdict'
 import { htmlReport } from './replay-html'
 import { junitReport } from './replay-junit'
 
@@ -17,9 +18,12 @@ function* jsonPieces(value: unknown, depth: number, line = '\n'): Generator<stri
   yield joint === ',' ? line + (isList ? ']' : '}') : JSON.stringify(value, null, 2).replaceAll('\n', line)
 }
 
-/** `total` counts the sessions that were to be run. */
-function* jsonReport(sessions: Report[], total = sessions.length): Iterable<string> {
-  yield* jsonPieces({ passed: sessions.filter(({ passed }) => passed).length === total, sessions }, 4)
+/** `verdict` is that of the whole run, which may have left some files out. */
+function* jsonReport(
+  sessions: Report[],
+  verdict: Verdict = combine(sessions.map((report) => report.verdict)),
+): Iterable<string> {
+  yield* jsonPieces({ passed: presentVerdict(verdict).passed, verdict, sessions }, 4)
   yield '\n'
 }
 

@@ -96,8 +96,8 @@ function sessionHtml(report: Report): Markup {
     `${use.rule}. ${use.description}`,
     markup`<span class="${use.matched === 0 && 'trusted'}">${describeUse(use)}</span>`,
   ])
-  return markup`<h2><span class="${word}">${word}</span> ${session}</h2>
-<p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
+  return markup`<h2><span class="${report.passed || report.updated ? word : 'FAIL'}">${word}</span> ${session}</h2>
+${!report.passed && !report.updated && markup`<p class="failed">${report.verdict.reason}</p>`}<p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
 ${problems.map((problem) => markup`<p class="failed">${problem}</p>`)}
 ${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map((step) => () => stepHtml(step))}
 ${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}${used}`

@@ -14,7 +14,7 @@ const OUTCOMES = {
 const caseOf = (step: StepResult, file?: string): TestCase => ({
   name: oneLine(resultTitle(step)),
   ms: step.tookMs,
-  outcome: OUTCOMES[step.verdict],
+  outcome: step.lacksBaseline ? 'failure' : OUTCOMES[step.verdict],
   lines: stepDetails(step, file),
   output: step.values && [describeValues(step.values), ...(step.unchecked ?? []).map(describeUnchecked)],
 })

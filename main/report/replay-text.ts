@@ -15,6 +15,7 @@ import {
   verdictWord,
 } from '@shared/replay'
 import { describeEval } from '@shared/scenario'
+import { headlineOf } from '@shared/verdict'
 
 /** Past this many steps, those that were the same are only counted. Other lists are cut here too. */
 const MOST_LISTED = 50
@@ -80,6 +81,7 @@ export function textReport(report: Report): string {
     evals !== undefined ||
     (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
   const lines = [
+    ...(passed || report.updated ? [] : [headlineOf(report.verdict)]),
     oneLine(`${session} against ${target}`, 2000),
     ...resultsOf(report)
       .filter(isListed)

@@ -1,19 +1,35 @@
-import { countOf } from '@shared/format'
-import { noValues, type Report, type StepResult } from '@shared/replay'
+/** Turns the results of a run's steps into its report and its verdict. */
+import { countOf, oneLine } from '@shared/format'
+import {
+  CONNECTION_STEP,
+  describeDifference,
+  noValues,
+  type Report,
+  resultsOf,
+  resultTitle,
+  type StepResult,
+} from '@shared/replay'
+import { presentVerdict, verdictOf } from '@shared/verdict'
 
 export type Details = Partial<
-  Pick<Report, 'problems' | 'revisions' | 'run' | 'tookMs' | 'mappings' | 'connection' | 'rules' | 'remarks'>
+  Pick<Report, 'revisions' | 'run' | 'tookMs' | 'mappings' | 'connection' | 'rules' | 'remarks'>
 > & {
+  /** What went wrong outside any step, such as the server's exit. */
+  failures?: string[]
+  /** What cut the evidence short, such as a damaged line or a run that was stopped. */
+  unexamined?: string[]
   /** Nothing may have been taken on trust. */
   isStrict?: boolean
 }
 
-/** Our own words, and the names of files. */
-export const KEPT_KEYS = ['session', 'run', 'verdict', 'kind', 'why', 'method', 'recorded', 'replayed']
+/** Under these keys a report holds our own words and the names of files, which are not redacted. */
+export const KEPT_KEYS = ['session', 'run', 'verdict', 'status', 'kind', 'why', 'method', 'recorded', 'replayed']
 
-/** A run passes when it compared something, all of that was the same, and nothing went wrong. */
+/** A verdict names this many steps, and counts the rest. */
+const MOST_NAMED = 20
+
 export function conclude(session: string, target: string, steps: StepResult[], details: Details): Report {
-  const { revisions = {}, run, tookMs = 0, mappings = [], connection, rules = [], remarks = [], isStrict } = details
+  const { revisions = {}, run, tookMs = 0, mappings = [], connection, rules = [], remarks = [] } = details
   const counts = { same: 0, changed: 0, failed: 0, skipped: 0, uncompared: 0 }
   for (const { verdict } of steps) counts[verdict]++
   const values = noValues()
@@ -23,17 +39,18 @@ export function conclude(session: string, target: string, steps: StepResult[], d
     values.trusted += own.trusted
   }
 
-  const problems = [...(details.problems ?? [])]
-  if (counts.same + counts.changed + counts.failed + problems.length === 0)
-    problems.push('Nothing was compared: no step has both a recorded answer and a new one.')
-  if (isStrict && values.trusted > 0)
-    problems.push(`A strict run takes nothing on trust, and this one took ${countOf(values.trusted, 'value')}.`)
-  const passed = problems.length + counts.changed + counts.failed === 0 && (connection?.verdict ?? 'same') === 'same'
-  return {
+  const failures = [...(details.failures ?? [])]
+  const unexamined = [...(details.unexamined ?? [])]
+  if (counts.same + counts.changed + counts.failed + failures.length + unexamined.length === 0)
+    unexamined.push('Nothing was compared: no step has both a recorded answer and a new one.')
+  if (details.isStrict && values.trusted > 0)
+    failures.push(`A strict run takes nothing on trust, and this one took ${countOf(values.trusted, 'value')}.`)
+  return withVerdict({
     session,
     target,
-    passed,
-    problems,
+    passed: false,
+    verdict: verdictOf({ unexamined }),
+    problems: [...unexamined, ...failures],
     counts,
     values,
     revisions,
@@ -44,5 +61,64 @@ export function conclude(session: string, target: string, steps: StepResult[], d
     remarks,
     connection,
     steps: steps.toSorted((a, b) => a.step - b.step),
-  }
+  })
+}
+
+/** Whether a report has text that may hold a secret: any that is not our own, a tool's name, or plain words. */
+export function quotesOthers(report: Report): boolean {
+  const isQuoting = ({ verdict, name = '', title = '', note, unchecked, evals }: StepResult): boolean =>
+    verdict !== 'same' ||
+    (note ?? unchecked ?? evals) !== undefined ||
+    !/^[\w.-]*$/.test(name) ||
+    !/^[\p{L} ,.'’-]*$/u.test(title)
+  const { problems, mappings, rules, remarks } = report
+  return problems.length + mappings.length + rules.length + remarks.length > 0 || resultsOf(report).some(isQuoting)
+}
+
+/** The report with one more failure outside its steps. */
+export function withProblem(report: Report, problem: string): Report {
+  return withVerdict({ ...report, problems: [...report.problems, problem] })
+}
+
+/**
+ * Works out the verdict from what the report holds now. A verdict quotes values, cut down, so it is worked out again
+ * after they have been redacted.
+ */
+export function withVerdict(report: Report): Report {
+  const { problems, counts, remarks } = report
+  const isUnexamined = (problem: string): boolean => report.verdict.unexamined.includes(problem)
+  const results = resultsOf(report)
+  const compared = counts.same + counts.changed + counts.failed
+  const verdict = verdictOf({
+    examined: compared > 0 ? [countOf(compared, 'step')] : [],
+    failures: [
+      ...problems.filter((problem) => !isUnexamined(problem)),
+      ...named(results.filter(({ verdict: own }) => own === 'changed' || own === 'failed')),
+    ],
+    unexamined: [...problems.filter(isUnexamined), ...named(results.filter(({ lacksBaseline }) => lacksBaseline))],
+    remarks,
+  })
+  return { ...report, passed: presentVerdict(verdict).passed, verdict }
+}
+
+/** The handshake and the protocol come last, since a fault there often follows from that of a step. */
+function named(results: StepResult[]): string[] {
+  const rank = ({ step }: StepResult): number => (step === CONNECTION_STEP ? 1 : 0)
+  const first = results.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMED)
+  const lines = first.map((result) =>
+    oneLine(`${result.step === CONNECTION_STEP ? 'The' : 'Step'} ${resultTitle(result)}: ${causeOf(result)}`, 600),
+  )
+  const more = results.length - MOST_NAMED
+  return more > 0 ? [...lines, `And ${countOf(more, 'more step')}.`] : lines
+}
+
+function causeOf({ reason, differences = [], toolChanges = [], verdict }: StepResult): string {
+  const [difference] = differences
+  const [change] = toolChanges
+  const parts = [
+    reason,
+    change && `${change.tool}: ${change.message}`,
+    !change && difference && `${difference.path}: ${describeDifference(difference)}`,
+  ]
+  return parts.filter(Boolean).join(' ') || verdict
 }

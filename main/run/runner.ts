@@ -31,7 +31,7 @@ export interface Scenario<Step> {
   cancel?(step: Step): void
 }
 
-export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse'> {
+export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth'> {
   /** Keeps the recorded gaps between calls. */
   isTimed?: boolean
   signal?: AbortSignal
@@ -45,7 +45,9 @@ export class Runner<Step> {
   readonly connection: Connection
   readonly results: StepResult[] = []
   /** What went wrong outside any step. */
-  readonly problems: string[] = []
+  readonly failures: string[] = []
+  /** Why some steps were not looked at. */
+  readonly unexamined: string[] = []
   tookMs = 0
 
   constructor(
@@ -54,14 +56,13 @@ export class Runner<Step> {
     session: SessionWriter,
     private readonly options: RunnerOptions,
   ) {
-    const { ask, onWarning, browse } = options
-    session.joinsWrites = true
-    this.connection = connectionTo(server, session, { ...scenario.client, ask, onWarning, browse })
+    const { ask, onWarning, browse, onAuth } = options
+    this.connection = connectionTo(server, session, { ...scenario.client, ask, onWarning, browse, onAuth })
   }
 
   /** Rejects with a ConnectFailure if the server cannot be connected. */
   async run(): Promise<void> {
-    const { connection, problems } = this
+    const { connection, failures, unexamined } = this
     const { signal } = this.options
     const origin = performance.now()
     const stop = (): void => void connection.close()
@@ -72,8 +73,8 @@ export class Runner<Step> {
       await this.scenario.begin(connection)
       await this.play()
       this.tookMs = performance.now() - origin
-      if (signal?.aborted) problems.push('The run was stopped.')
-      if (connection.loss) problems.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
+      if (signal?.aborted) unexamined.push('The run was stopped.')
+      if (connection.loss) failures.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
     } finally {
       signal?.removeEventListener('abort', stop)
       await connection.close()

@@ -1,9 +1,12 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs'
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
 import { startOfFile } from '../session/file-ends'
+import { kindOfFile } from '../session/foreign'
+import { notesPath } from '../session/notes'
+import { readSessionHeader } from '../session/reader'
 
 const MOST_FOLDERS = 20_000
 const PASSED_OVER = /^(?:node_modules|__pycache__|venv|\.(?!wirescope$).*)$/
@@ -19,39 +22,71 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** The files under a folder whose names match, in order. Links to folders are not followed. */
-export function filesUnder(folder: string, pattern = SCENARIO_FILE): string[] {
-  const [found, folders] = [[] as string[], [folder]]
+export function filesUnder(folder: string, pattern = SCENARIO_FILE, passedOver = PASSED_OVER): string[] {
+  const found: string[] = []
+  const folders = [folder]
   for (const next of folders) {
     if (folders.length > MOST_FOLDERS)
       throw new UserError(
         `${folder} has more than the limit of ${formatNumber(MOST_FOLDERS)} folders. Choose one inside it.`,
       )
     for (const entry of entriesOf(next)) {
-      if (entry.isDirectory() && !PASSED_OVER.test(entry.name)) folders.push(join(next, entry.name))
+      if (entry.isDirectory() && !passedOver.test(entry.name)) folders.push(join(next, entry.name))
       else if (!entry.isDirectory() && pattern.test(entry.name)) found.push(join(next, entry.name))
     }
   }
   return found.sort()
 }
 
-/** YAML files under these folders that say that they are scenarios, and whose names keep them from being run. */
-export const misnamedIn = (paths: string[]): string[] =>
-  paths
-    .flatMap((path) => (statSync(path, { throwIfNoEntry: false })?.isDirectory() ? filesUnder(path, /\.ya?ml$/i) : []))
-    .filter(
-      (path) =>
-        !SCENARIO_FILE.test(path) &&
-        basename(dirname(path)) !== CALLS_FOLDER &&
-        statSync(path, { throwIfNoEntry: false })?.isFile() &&
-        /^\W?wirescope: *1\b/m.test(startOfFile(path).toString()),
-    )
+/** A YAML file that says that it is a scenario, and whose name keeps it from being run. */
+function isMisnamed(path: string): boolean {
+  if (!/\.ya?ml$/i.test(path) || basename(dirname(path)) === CALLS_FOLDER) return false
+  return /^\W?wirescope: *1\b/m.test(startOfFile(path).toString())
+}
 
-/** A file is taken whatever its name. A folder with no scenario is an error, so that a wrong path cannot pass. */
-export function scenariosIn(paths: string[], pattern = SCENARIO_FILE): string[] {
-  const found = paths.flatMap((path) => {
-    const files = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? filesUnder(path, pattern) : [path]
-    if (files.length === 0) throw new UserError(`${path} has no scenarios. Their names end in .wirescope.yaml.`)
-    return files
-  })
-  return [...new Set(found)]
+/** Whether a file is a session that was exported or given rules, a session that was only recorded, or neither. */
+function sessionKindOf(path: string): 'test' | 'recording' | undefined {
+  if (!/\.jsonl$/i.test(path)) return undefined
+  if (existsSync(notesPath(path))) return 'test'
+  if (kindOfFile(path) !== 'session') return undefined
+  try {
+    return readSessionHeader(path).redaction ? 'test' : 'recording'
+  } catch {
+    // Its replay says what is wrong with it.
+    return 'test'
+  }
+}
+
+export interface FoundTests {
+  scenarios: string[]
+  /** Those that were saved as tests. One that was only recorded may hold calls that must not be made again. */
+  sessions: string[]
+  /** About the files that look like tests, and are not run. */
+  remarks: string[]
+}
+
+/** A file is taken for a scenario whatever its name, but for a session's. A folder with no test is an error, so that a wrong path cannot pass. */
+export function testsIn(paths: string[]): FoundTests {
+  const scenarios = new Set<string>()
+  const sessions = new Set<string>()
+  const remarks: string[] = []
+  for (const given of paths) {
+    if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
+      const kind = /\.jsonl$/i.test(given) ? sessions : scenarios
+      kind.add(given)
+      continue
+    }
+    const files = filesUnder(given, /\.(?:ya?ml|jsonl)$/i)
+    for (const path of files) {
+      if (SCENARIO_FILE.test(path)) scenarios.add(path)
+      else if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue
+      else if (isMisnamed(path)) remarks.push(`${path} was not run, because its name does not end in .wirescope.yaml.`)
+      else if (sessionKindOf(path) === 'test') sessions.add(path)
+      else if (sessionKindOf(path) === 'recording')
+        remarks.push(`${path} was not run, because it is a recording that was not saved as a test. Name it to run it.`)
+    }
+    if (!files.some((path) => scenarios.has(path) || sessions.has(path)))
+      throw new UserError([`${given} has no scenarios. Their names end in .wirescope.yaml.`, ...remarks].join('\n'))
+  }
+  return { scenarios: [...scenarios], sessions: [...sessions], remarks }
 }

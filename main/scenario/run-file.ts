@@ -39,7 +39,8 @@ export async function prepareRun(
     session.masker.learn([...outside.values()])
     const runner = new Runner(scenario, server, session, options)
     await runner.run()
-    const [results, problems, remarks] = [runner.results, runner.problems, [] as string[]]
+    const { results, failures, unexamined } = runner
+    const remarks: string[] = []
     // A step of "finally" may end its connection too. One on which no step was run is the last.
     for (let before = Infinity; scenario.remaining.length > 0 && scenario.remaining.length < before;) {
       before = scenario.remaining.length
@@ -49,24 +50,25 @@ export async function prepareRun(
       remarks.push(`The connection had ended, so "finally" got a new one. Its frames are in ${again.path}.`)
       await cleanUp.run().catch((error: unknown) => {
         if (!(error instanceof UserError)) throw error
-        problems.push(messageOf(error))
+        failures.push(messageOf(error))
       })
       results.push(...cleanUp.results.map((result) => ({ ...result, requestId: undefined })))
-      problems.push(...cleanUp.problems)
+      failures.push(...cleanUp.failures)
     }
     if (scenario.remaining.length > 0)
-      problems.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
-    if (problems.length === 0 && results.every(({ verdict }) => verdict === 'skipped'))
-      problems.push('No step was run.')
+      failures.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
+    if (failures.length + unexamined.length === 0 && results.every(({ verdict }) => verdict === 'skipped'))
+      unexamined.push('No step was run.')
     const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {
-      problems: problems.map(values.mask),
+      failures: failures.map(values.mask),
+      unexamined,
       remarks: [...scenario.remarks, ...remarks],
       revisions: { replayed: runner.connection.greeting?.revision },
       run: session.path,
       tookMs: runner.tookMs,
     })
     return {
-      ...(await publishScenario(report, session.masker.secrets)),
+      ...(await publishScenario(report, session.path, session.masker.secrets)),
       scenario: file.name,
       coverage: scenario.tally.coverage,
     }

@@ -1,17 +1,14 @@
 import type { Emit } from '@shared/ipc'
 import type { Mock } from '@shared/ipc/replay'
-import { mockOf } from '../mock/mock'
-import { serveOnHttp } from '../server/http'
-import { readSteps } from '../session/steps'
-import type { Listener } from '../transport/loopback'
+import { perform } from '../operations'
 import { batched } from '../util/batched'
-import { Jobs } from './jobs'
+import type { Jobs } from './jobs'
 
 const MOST_MISSES = 20
 
 /** The sessions that are being served as mocks. */
 export class Mocks {
-  private readonly serving = new Map<string, Mock & Listener>()
+  private readonly serving = new Map<string, Mock & { close(): Promise<void> }>()
   private readonly announce = batched(() => this.emit('mocks.changed', this.list))
 
   constructor(
@@ -31,8 +28,8 @@ export class Mocks {
       this.announce()
     }
     await this.jobs.run(`mock ${path}`, async (watch) => {
-      const serving = mockOf(await readSteps(path, { withNotifications: true, ...watch }), { withDelays, onMiss })
-      this.serving.set(path, { ...(await serveOnHttp(port, serving)), path, warning: serving.warning, misses })
+      const { listen, warnings } = await perform('mock', { session: path, delays: withDelays }, { ...watch, onMiss })
+      this.serving.set(path, { ...(await listen(port)), path, warning: warnings.join(' ') || undefined, misses })
     })
     this.announce()
   }

@@ -9,6 +9,7 @@ import { asObject, parseJson, printJson } from '@shared/json/value'
 import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
 import type { SavedServer } from '@shared/server'
 import { listServers, serverById } from '../config/servers'
+import { perform } from '../operations'
 import { withExpectation, withSaved, withStep } from '../scenario/file/edit'
 import { Source } from '../scenario/file/source'
 import { filesUnder } from '../scenario/find-files'
@@ -42,7 +43,9 @@ export class ProjectFolder {
 
   async open(folder: string | undefined): Promise<void> {
     if (folder !== undefined) filesUnder(folder)
-    await stored().update((content) => void (content.folder = folder))
+    await stored().update((content) => {
+      content.folder = folder
+    })
     this.loading = Promise.resolve(this.follow(folder))
   }
 
@@ -81,10 +84,8 @@ export class ProjectFolder {
 
   async fromSession(session: string, name: string, serverId: string | undefined): Promise<string> {
     const path = this.pathFor(name)
-    const { steps, comments } = await (await import('../replay/to-scenario')).stepsOfSession(session)
-    await this.changed(
-      createScenario(path, steps, { project: this.folder, server: await savedServer(serverId), comments }),
-    )
+    const server = (await savedServer(serverId))?.name
+    await this.changed(perform('export', { session, file: path, format: 'scenario', server }, { project: this.folder }))
     return path
   }
 
@@ -120,7 +121,7 @@ export class ProjectFolder {
     return join(this.folder, SCENARIO_FILE.test(name) ? name : `${name}.wirescope.yaml`)
   }
 
-  private async changed(work: Promise<void>): Promise<void> {
+  private async changed(work: Promise<unknown>): Promise<void> {
     await work
     this.list()
   }
@@ -135,7 +136,8 @@ export class ProjectFolder {
 
   private list(): void {
     const { folder } = this.current
-    let [paths, problem]: [string[], string?] = [[]]
+    let paths: string[] = []
+    let problem: string | undefined
     try {
       if (folder !== undefined) paths = filesUnder(folder)
     } catch (error) {

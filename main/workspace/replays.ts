@@ -1,24 +1,22 @@
 import { UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
 import type { Watch } from '@shared/ipc/jobs'
-import type { DiffRow, RunProgress, RunRequest } from '@shared/ipc/replay'
-import type { Learned, Report, SessionNotes } from '@shared/replay'
+import type { DiffRow, RunRequest } from '@shared/ipc/replay'
+import type { Learned, Report, SessionNotes, StepResult } from '@shared/replay'
 import { REPORT_FORMATS } from '../report/replay-formats'
-import { readBaseline } from '../replay/baseline'
+import { type InputOf, perform } from '../operations'
+import type { Baseline } from '../replay/baseline'
 import { diffSessions } from '../replay/diff-sessions'
-import { learnRules } from '../replay/learn'
 import { type Judged, publish } from '../replay/publish'
 import { rowsOf } from '../replay/rows'
-import { Run, type RunOptions } from '../replay/run'
+import type { Run } from '../replay/run'
 import { acceptRun } from '../replay/update'
 import { kindOfFile } from '../session/foreign'
 import { readNotes } from '../session/notes'
-import { startSession } from '../session/start'
-import { readSteps } from '../session/steps'
+import type { SessionSteps } from '../session/step'
 import { batched } from '../util/batched'
-import { partOf } from '../util/watch'
-import { Jobs } from './jobs'
-import { Prompts } from './prompts'
+import type { Operations } from './operations'
+import { Pause } from './pause'
 
 /** The last run or comparison of a session. */
 interface Last extends Judged {
@@ -26,86 +24,75 @@ interface Last extends Judged {
   rejudge(notes: SessionNotes, watch: Watch): Judged | Promise<Judged>
 }
 
-interface Underway {
-  run: Run
-  isStepwise: boolean
-  release?: () => void
-}
-
 /** Replays and comparisons. A session has one at a time, as the job `replay PATH`. */
 export class Replays {
   private readonly judged = new Map<string, Last>()
-  private readonly underway = new Map<string, Underway>()
+  private readonly underway = new Map<string, { run: Run; pause: Pause }>()
 
   constructor(
     private readonly emit: Emit,
-    private readonly jobs: Jobs,
-    private readonly prompts: Prompts,
+    private readonly operations: Operations,
   ) {}
 
   run(request: RunRequest): Promise<Report> {
-    const { path, server, only, pace } = request
-    return this.jobs.run(`replay ${path}`, async (watch) => {
+    const { path, only, pace } = request
+    return this.operations.job(`replay ${path}`, async (context) => {
       this.judged.delete(path)
-      const { recording, notes } = await readBaseline(path, watch)
-      const session = startSession(server, { kind: 'replay', replayOf: path })
-      const progress: RunProgress = { path, results: [], run: session.path }
-      const announce = batched(
-        () => this.emit('replay.progress', { ...progress, results: progress.results.splice(0) }),
-        100,
-      )
-      const beforeStep = async (step: number): Promise<void> => {
-        watch.onProgress(step / recording.steps.length)
-        if (!control.isStepwise) return
-        progress.waitingAt = step
-        announce()
-        await new Promise<void>((resolve) => (control.release = resolve))
-        progress.waitingAt = undefined
-        announce()
-      }
-      const run = new Run(recording, notes, server, session, {
-        ...this.optionsOf(request, watch.signal),
-        only: only && new Set(only),
-        beforeStep,
-        keepsAnswers: true,
-        onResult: (result) => (progress.results.push(result), announce()),
-      })
-      const control: Underway = { run, isStepwise: pace === 'step by step' }
-      this.underway.set(path, control)
-      watch.signal.addEventListener('abort', () => this.resume(path, 'finish'))
-      announce()
-      const report = await run.start().finally(() => this.underway.delete(path))
-      const rejudge = (changed: SessionNotes): Judged => ({ report: run.rejudge(changed), comparer: run.comparer })
-      this.judged.set(path, { report, comparer: run.comparer, secrets: session.masker.secrets, run, rejudge })
+      const results: StepResult[] = []
+      let run: Run | undefined
+      const announce = batched(() => {
+        if (run)
+          this.emit('replay.progress', { path, run: run.session.path, waitingAt: pause.at, results: results.splice(0) })
+      }, 100)
+      const pause = new Pause(context.signal, announce)
+      pause.isStepwise = pace === 'step by step'
+      const report = await perform(
+        'replay',
+        { ...inputOf(request), steps: only },
+        {
+          ...context,
+          keepsAnswers: true,
+          onRun: (started) => {
+            run = started
+            this.underway.set(path, { run, pause })
+            announce()
+          },
+          beforeStep: (step) => {
+            context.onProgress(step / (run?.recording.steps.length ?? step))
+            return pause.before(step)
+          },
+          onResult: (result) => {
+            results.push(result)
+            announce()
+          },
+        },
+      ).finally(() => this.underway.delete(path))
+      if (run?.comparer) this.keep(path, run, report)
       return report
     })
   }
 
   learn(request: RunRequest): Promise<Learned> {
-    const { path, server } = request
-    return this.jobs.run(`replay ${path}`, async (watch) =>
-      learnRules(await readBaseline(path, watch), server, this.optionsOf(request, watch.signal)),
+    return this.operations.job(`replay ${request.path}`, (context) =>
+      perform('learn', { ...inputOf(request), dryRun: true }, context),
     )
   }
 
   resume(path: string, how: 'step' | 'finish' | 'stop'): void {
-    if (how === 'stop') return void this.jobs.stop(`replay ${path}`)
-    const control = this.underway.get(path)
-    if (control && how === 'finish') control.isStepwise = false
-    control?.release?.()
+    if (how === 'stop') void this.operations.jobs.stop(`replay ${path}`)
+    else this.underway.get(path)?.pause.resume(how === 'step')
   }
 
   compare(path: string, other: string): Promise<Report> {
-    return this.jobs.run(`replay ${path}`, async (watch) => {
-      this.judged.delete(path)
-      const { recording, notes } = await readBaseline(path, partOf(watch, 0, 3))
+    const onJudged = (judged: Judged, { recording, notes }: Baseline, after: SessionSteps): void => {
       const { notifications } = notes
-      const after = await readSteps(other, { ...partOf(watch, 1, 3), withNotifications: notifications })
-      const rejudge = (changed: SessionNotes, own: Watch): Promise<Judged> =>
-        diffSessions({ recording, notes: { ...changed, notifications } }, after, { ...own, keepsAnswers: true })
-      const judgement = await rejudge(notes, partOf(watch, 2, 3))
-      this.judged.set(path, { ...judgement, rejudge })
-      return judgement.report
+      const rejudge = (changed: SessionNotes, watch: Watch): Promise<Judged> =>
+        diffSessions({ recording, notes: { ...changed, notifications } }, after, { ...watch, keepsAnswers: true })
+      this.judged.set(path, { ...judged, rejudge })
+    }
+    return this.operations.job(`replay ${path}`, (context) => {
+      this.judged.delete(path)
+      return perform('diff', { before: path, after: other }, { ...context, onJudged })
     })
   }
 
@@ -114,7 +101,7 @@ export class Replays {
     const last = this.judged.get(path)
     return (
       last &&
-      this.jobs.run(
+      this.operations.jobs.run(
         `replay ${path}`,
         async (watch) => Object.assign(last, await last.rejudge(await readNotes(path), watch)).report,
         true,
@@ -142,7 +129,7 @@ export class Replays {
 
   /** Resolves when nothing runs for this session any more. */
   async forget(path: string): Promise<void> {
-    await this.jobs.stop(`replay ${path}`)
+    await this.operations.jobs.stop(`replay ${path}`)
     this.judged.delete(path)
   }
 
@@ -152,7 +139,12 @@ export class Replays {
     return last
   }
 
-  private optionsOf({ server, pace }: RunRequest, signal: AbortSignal): RunOptions {
-    return { signal, isTimed: pace === 'recorded timing', ask: this.prompts.variablesAsker(server, () => signal) }
+  private keep(path: string, run: Run, report: Report): void {
+    const rejudge = (notes: SessionNotes): Judged => ({ report: run.rejudge(notes), comparer: run.comparer })
+    this.judged.set(path, { report, comparer: run.comparer, secrets: run.session.masker.secrets, run, rejudge })
   }
+}
+
+function inputOf({ path, server, pace }: RunRequest): InputOf<'update'> {
+  return { session: path, target: { definition: server }, timing: pace === 'recorded timing' }
 }

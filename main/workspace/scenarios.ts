@@ -1,103 +1,95 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '@shared/errors'
-import type { ScenarioProgress, ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
-
+import type { ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { listServers, serverById } from '../config/servers'
-import { readSettings } from '../config/settings'
+import { perform } from '../operations'
+import type { OwnServer } from '../operations/test-plan'
 import { type Reply, replyText } from '../protocol/reply'
-import type { Model } from '../scenario/evals'
-import type { ScenarioFile } from '../scenario/file/model'
-import { readScenario } from '../scenario/file/read'
+import { onlyReport } from '../run/failure'
 import { viewsOfCall } from '../scenario/file/views'
-import { prepareRun } from '../scenario/run-file'
-import { withNeededSteps } from '../scenario/select'
-import { agreeTo, describeBrought, serverOfFile } from '../scenario/server-of-file'
-import { startSession } from '../session/start'
+import { agreeTo, describeBrought } from '../scenario/server-of-file'
 import { batched } from '../util/batched'
 import type { Front } from './front'
-import type { Jobs } from './jobs'
-import type { Prompts } from './prompts'
+import type { Operations } from './operations'
+import { Pause } from './pause'
 
 /** A longer answer is read in the traffic. */
 const LONGEST_SHOWN = 2 ** 20
 
-interface Control {
-  breakpoints: Set<number>
-  isStepwise: boolean
-  release?: () => void
+interface Answer {
+  method: string
+  reply: Reply | undefined
 }
-
-type Answer = { method: string; reply: Reply | undefined }
 
 /** Runs of scenario files. A file has one at a time, as the job `scenario PATH`. */
 export class Scenarios {
-  private readonly underway = new Map<string, Control>()
+  private readonly underway = new Map<string, { pause: Pause; breakpoints: number[] }>()
   private readonly answers = new Map<string, Map<number, Answer | undefined>>()
 
   constructor(
     private readonly front: Front,
-    private readonly jobs: Jobs,
-    private readonly prompts: Prompts,
+    private readonly operations: Operations,
   ) {}
 
-  run(request: ScenarioRequest): Promise<Report> {
-    const { path, only } = request
-    return this.jobs.run(`scenario ${path}`, async ({ signal, onProgress }) => {
-      const file = await readScenario(path)
-      const server = { timeoutSeconds: (await readSettings()).timeoutSeconds, ...(await serverFor(file, request)) }
-      const control: Control = { breakpoints: new Set(request.breakpoints), isStepwise: false }
-      const [summaries, answers] = [new Map<number, StepSummary>(), new Map<number, Answer | undefined>()]
-      let [latest, waitingAt, begun]: [Answer?, number?, number?] = []
-      const tell = (): void =>
-        this.front.emit('scenarios.progress', {
-          path,
-          session: session.path,
-          steps: [...summaries.values()],
-          waitingAt,
-        } satisfies ScenarioProgress)
+  run({ path, only, serverId, agreed, breakpoints }: ScenarioRequest): Promise<Report> {
+    return this.operations.job(`scenario ${path}`, async (context) => {
+      const summaries = new Map<number, StepSummary>()
+      const answers = new Map<number, Answer | undefined>()
+      let session: string | undefined
+      let latest: Answer | undefined
+      let stepCount = 1
+      let lastBegun: number | undefined
+      const tell = (): void => {
+        if (session)
+          this.front.emit('scenarios.progress', { path, session, steps: [...summaries.values()], waitingAt: pause.at })
+      }
       const announce = batched(tell, 50)
+      const pause = new Pause(context.signal, announce)
+      const control = { pause, breakpoints }
+      const target = serverId === undefined ? undefined : { definition: serverById(await listServers(), serverId) }
 
-      const start = await prepareRun(file, server, {
-        signal,
-        only: only && withNeededSteps(file, only),
-        models: await this.modelsFor(file),
-        ask: this.prompts.variablesAsker(server, () => signal),
-        onAnswer: (_step, method, reply) => (latest = { method, reply }),
-        onResult: (result) => {
-          const earlier = summaries.get(result.step)
-          if (earlier?.verdict !== 'failed') answers.set(result.step, latest)
-          summaries.set(result.step, summed(earlier, result))
-          latest = undefined
-          announce()
+      const result = await perform(
+        'test',
+        { paths: [path], steps: only, target },
+        {
+          ...context,
+          fetch: this.front.fetch,
+          targetOf: async (_path, own) => ({ definition: await agreedServer(own, agreed) }),
+          onScenario: ({ steps }) => (stepCount = steps.length),
+          onSession: (started) => {
+            session = started.path
+            this.underway.set(path, control)
+            this.answers.set(path, answers)
+            tell()
+          },
+          onAnswer: (_step, method, reply) => (latest = { method, reply }),
+          onResult: (row) => {
+            const earlier = summaries.get(row.step)
+            if (earlier?.verdict !== 'failed') answers.set(row.step, latest)
+            summaries.set(row.step, summed(earlier, row))
+            latest = undefined
+            announce()
+          },
+          beforeStep: (step) => {
+            context.onProgress(step / stepCount)
+            const isFirstRow = lastBegun !== step
+            lastBegun = step
+            return pause.before(step, isFirstRow && control.breakpoints.includes(step))
+          },
         },
-        beforeStep: async (step) => {
-          onProgress(step / file.steps.length)
-          const isFirstRow = begun !== step
-          begun = step
-          if (!control.isStepwise && !(isFirstRow && control.breakpoints.has(step))) return
-          waitingAt = step
-          announce()
-          await new Promise<void>((resolve) => (control.release = resolve))
-          waitingAt = undefined
-          announce()
-        },
-      })
-      const session = startSession(server, { kind: 'test' })
-      this.underway.set(path, control)
-      this.answers.set(path, answers)
-      signal.addEventListener('abort', () => this.resume(path, 'continue', []))
+      ).finally(() => this.underway.delete(path))
       tell()
-      const report = await start(session).finally(() => this.underway.delete(path))
-      tell()
-      return { ...report, steps: [] }
+      return { ...onlyReport(result), steps: [] }
     })
   }
 
   resume(path: string, how: 'step' | 'continue', breakpoints: number[]): void {
     const control = this.underway.get(path)
-    if (control) Object.assign(control, { isStepwise: how === 'step', breakpoints: new Set(breakpoints) }).release?.()
+    if (!control) return
+    control.breakpoints = breakpoints
+    control.pause.resume(how === 'step')
   }
 
   views(path: string, step: number): StepViews {
@@ -106,16 +98,6 @@ export class Scenarios {
     const views = viewsOfCall(method, reply, [], [])
     const textOf = (name: string): string | undefined => (views.text(name) === '""' ? undefined : views.text(name))
     return { json: textOf('json'), text: textOf('text'), result: textOf('result'), error: textOf('error') }
-  }
-
-  private async modelsFor({ steps }: ScenarioFile): Promise<Model[]> {
-    if (!steps.some(({ action }) => action === 'ask')) return []
-    const [{ chosenModel }, { attemptsBy }] = await Promise.all([
-      import('../agent/saved-model'),
-      import('../agent/attempt'),
-    ])
-    const chosen = await chosenModel({}, this.front.fetch)
-    return chosen ? [attemptsBy(chosen)] : []
   }
 }
 
@@ -128,9 +110,7 @@ function summed(earlier: StepSummary | undefined, result: StepResult): StepSumma
   return { ...(earlier?.verdict === 'failed' ? earlier : result), rows }
 }
 
-async function serverFor(file: ScenarioFile, { serverId, agreed }: ScenarioRequest): Promise<Server> {
-  if (serverId !== undefined) return serverById(await listServers(), serverId)
-  const own = await serverOfFile(file)
+async function agreedServer(own: OwnServer, agreed: string[] | undefined): Promise<Server> {
   if (!own) throw new UserError('This scenario names no server. Choose one to run it against.')
   if (own.isAgreed) return own.server
   if (!isDeepStrictEqual(agreed, describeBrought(own.server)))

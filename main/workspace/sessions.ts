@@ -1,11 +1,11 @@
 import { messageOf, UserError } from '@shared/errors'
+import type { ExportResult } from '@shared/export'
 import type { ImportSource } from '@shared/import'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import type { StepList } from '@shared/ipc/viewer'
-import type { Exported } from '@shared/sessions'
 import type { Settings } from '@shared/settings'
 import { knownSecrets } from '../config/known-secrets'
-import { listServers } from '../config/servers'
+import type { InputOf } from '../operations'
 import { kindOfFile } from '../session/foreign'
 import { isBeingRecorded } from '../session/being-recorded'
 import { rememberOpened, removeSession } from '../session/library'
@@ -16,8 +16,6 @@ import { Mocks } from './mocks'
 import { Replays } from './replays'
 import { LiveTaps } from './taps'
 import { Viewer } from './viewer/viewer'
-
-const MOST_LISTED = 200
 
 /** What is done to whole sessions: opening, exporting, replacing and deleting them. */
 export class Sessions {
@@ -51,17 +49,27 @@ export class Sessions {
     return this.jobs.run(`steps ${path}`, (watch) => this.viewer.ask('steps.list', [path], watch), true)
   }
 
-  /** With no target, only says what would be taken out. */
+  /** With no file, it only says what would be taken out. */
   export(
     { path, format, rows, redactTokens, redactPaths, testName }: ExportRequest,
-    target?: string,
-  ): Promise<Exported> {
-    return this.jobs.run(`export ${path}`, async (watch) => {
-      const redaction = { secrets: await knownSecrets(), tokens: redactTokens, paths: redactPaths }
-      const test = testName === undefined ? undefined : { name: testName, servers: await listServers() }
-      const plan = { path, target, format, rows, redaction, test, mostListed: MOST_LISTED }
-      return this.viewer.ask('exportSession', [plan], watch)
-    })
+    file?: string,
+  ): Promise<ExportResult> {
+    const input: InputOf<'export'> = {
+      session: path,
+      file,
+      format,
+      dryRun: file === undefined,
+      filter: rows && 'filter' in rows ? rows.filter : undefined,
+      rows: rows && 'indexes' in rows ? rows.indexes : undefined,
+      keepTokens: !redactTokens,
+      redact: redactPaths,
+      asTest: testName !== undefined,
+      testName,
+    }
+    // Secrets that are kept only in memory are known here, and not in the viewer's thread.
+    return this.jobs.run(`export ${path}`, async (watch) =>
+      this.viewer.ask('export', [input, await knownSecrets()], watch),
+    )
   }
 
   /** Makes the last replay the new baseline. */

@@ -6,6 +6,8 @@ import type { Settings } from '@shared/settings'
 import { muteCheck } from '../check/memory'
 import { listServers } from '../config/servers'
 import { changeSettings, readSettings } from '../config/settings'
+import { perform } from '../operations'
+import { renameInGateway } from '../operations/saved'
 import { ToolIndex } from '../search/tool-index'
 import { batched } from '../util/batched'
 import { dataPath } from '../util/paths'
@@ -17,6 +19,7 @@ import type { Front } from './front'
 import { GatewaySwitch } from './gateway'
 import { Jobs } from './jobs'
 import { Mocks } from './mocks'
+import { Operations } from './operations'
 import { ProjectFolder } from './project'
 import { Prompts } from './prompts'
 import { Replays } from './replays'
@@ -33,6 +36,7 @@ export class Workspace {
   readonly jobs: Jobs
   readonly viewer: Viewer
   readonly prompts: Prompts
+  readonly operations: Operations
   readonly taps: LiveTaps
   readonly connections: Connections
   readonly apps: Apps
@@ -49,19 +53,22 @@ export class Workspace {
 
   constructor(private readonly front: Front) {
     const { emit } = front
-    const [jobs, viewer] = [(this.jobs = new Jobs(emit)), (this.viewer = new Viewer(emit))]
+    this.jobs = new Jobs(emit)
+    this.viewer = new Viewer(emit)
+    const { jobs, viewer } = this
     this.prompts = new Prompts(emit)
+    this.operations = new Operations(jobs, this.prompts)
     this.taps = new LiveTaps(emit)
     this.connections = new Connections({ front, prompts: this.prompts, breakpoints: this.taps.breakpoints })
     this.apps = new Apps(front, this.connections, viewer, this.taps.breakpoints)
     this.calls = new LiveCalls(emit, jobs, viewer, this.connections, this.apps)
-    this.replays = new Replays(emit, jobs, this.prompts)
+    this.replays = new Replays(emit, this.operations)
     this.mocks = new Mocks(emit, jobs)
     this.sessions = new Sessions(jobs, viewer, this)
     this.gateway = new GatewaySwitch(emit, viewer, this.connections, this.taps.breakpoints)
     this.agent = new Agent(front, jobs, viewer, this.connections)
     this.project = new ProjectFolder(emit)
-    this.scenarios = new Scenarios(front, jobs, this.prompts)
+    this.scenarios = new Scenarios(front, this.operations)
   }
 
   /** Takes charge of the data folder: follows what other processes write, takes taps' calls, and deletes old sessions. */
@@ -74,12 +81,16 @@ export class Workspace {
       watchFolder(dataPath('sessions'), (event) => event === 'rename' && announceSessions()),
     ]
     // Settings that cannot be read are reported when they are asked for.
-    const retain = (): void =>
-      void readSettings()
+    const retain = (): void => {
+      readSettings()
         .then((settings) => this.sessions.applyRetention(settings))
         .catch(() => {})
+    }
     const timer = setInterval(retain, RETENTION_MS)
-    this.stopWatching = () => (clearInterval(timer), watchers.forEach((watcher) => watcher?.close()))
+    this.stopWatching = () => {
+      clearInterval(timer)
+      for (const watcher of watchers) watcher?.close()
+    }
     retain()
     await this.taps
       .listen()
@@ -92,7 +103,7 @@ export class Workspace {
     const before = (await listServers()).find((server) => server.id === id)?.name
     const saved = await this.connections.save(given, id)
     if (before === undefined || before === saved.name) return saved
-    await this.gateway.rename(before, saved.name)
+    await renameInGateway(before, saved.name)
     const { list } = this.taps.breakpoints
     if (list.some((breakpoint) => breakpoint.saved?.id === id)) await this.taps.setBreakpoints(list)
     return saved
@@ -100,8 +111,8 @@ export class Workspace {
 
   async removeServer(id: string): Promise<void> {
     const name = (await listServers()).find((server) => server.id === id)?.name
-    await this.connections.remove(id)
-    if (name !== undefined) await this.gateway.rename(name, undefined)
+    await this.connections.close(id)
+    if (name !== undefined) await perform('removeServer', { name }, {})
   }
 
   /** The tools of every server that is connected, by the window or by its gateway. */

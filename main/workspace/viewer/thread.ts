@@ -1,16 +1,15 @@
 /** The viewer thread. A long task is given its `Watch` as `this`. */
-import { parentPort } from 'node:worker_threads'
 import type { TokenCosts } from '@shared/checks'
 import type { Watch } from '@shared/ipc/jobs'
-import { Rpc, type RpcMessage } from '@shared/ipc/rpc'
 import type { ViewerCalls } from '@shared/ipc/viewer'
-import { readAudit } from '../../audit/audit'
 import { auditLines } from '../../audit/audit-lines'
 import { mutedChecks } from '../../check/memory'
 import type { Tool } from '../../check/session-state'
 import { tokenCosts } from '../../check/token-costs'
 import { validateApart } from '../../schema/validate-apart'
 import { type ExportPlan, exportSession } from '../../export/export'
+import { type InputOf, perform } from '../../operations'
+import { emitToParent, serveTasks } from '../../util/thread'
 import { writeWholeFile } from '../../util/write-file'
 import { bytesOfRow, detailOf, rowOfCall } from './detail'
 import { docOf, findInDoc, linesOfDoc, textOfDoc } from './documents'
@@ -22,8 +21,10 @@ import { Views } from './views'
 
 /** The window shows this many calls. An export has them all. */
 const MOST_AUDITED = 5000
+/** The window lists this many of the values that an export redacts. */
+const MOST_REDACTED = 200
 
-const views = new Views((status) => rpc.emit('traffic.changed', status))
+const views = new Views((status) => emitToParent('traffic.changed', status))
 
 const costs = new WeakMap<object, Promise<TokenCosts>>()
 
@@ -70,12 +71,18 @@ const tasks = {
   recordedApp: async (path: string, step: number) => recordedApp(await stepsAt(path), step),
   recordedAnswer: async (path: string, step: number, method: string, params: string | undefined, count: number) =>
     recordedAnswer(await stepsAt(path), step, method, params, count),
-  forget: (path: string) => (views.forget(path), forgetIndex(path)),
+  forget: (path: string) => {
+    views.forget(path)
+    return forgetIndex(path)
+  },
   exportSession(this: Watch, plan: ExportPlan) {
     return exportSession(plan, this)
   },
+  export(this: Watch, input: InputOf<'export'>, secrets: string[]) {
+    return perform('export', input, { ...this, secrets, mostListed: MOST_REDACTED })
+  },
   async readAudit(this: Watch, filter: string) {
-    const { entries, problems } = await readAudit(filter, undefined, this)
+    const { entries, problems } = await perform('audit', { filter }, this)
     const newest = entries.slice(-MOST_AUDITED).reverse()
     return {
       entries: newest.map((entry) => ({ ...entry, arguments: entry.arguments.slice(0, 300) })),
@@ -84,7 +91,7 @@ const tasks = {
     }
   },
   async exportAudit(this: Watch, filter: string, format: 'csv' | 'jsonl', target: string) {
-    const { entries } = await readAudit(filter, undefined, this)
+    const { entries } = await perform('audit', { filter }, this)
     // Without the mark, Excel takes the file for the system's old encoding.
     await writeWholeFile(target, [format === 'csv' ? '\ufeff' : '', ...auditLines(entries, format)], { newMode: 0o600 })
   },
@@ -92,12 +99,7 @@ const tasks = {
 
 export type ViewerTasks = typeof tasks
 
-const rpc = new Rpc((message) => parentPort?.postMessage(message), {
-  call: (name, args, watch) =>
-    (tasks[name as keyof ViewerTasks] as (...given: unknown[]) => unknown).apply(watch, args),
-})
-
 // A file of mutes that cannot be read is reported when it is next changed.
 void rereadMutes()
   .catch(() => {})
-  .then(() => parentPort?.on('message', (message: RpcMessage) => rpc.receive(message)))
+  .then(() => serveTasks(tasks))

@@ -1,3 +1,4 @@
+/** The server that an operation is to talk to, with the defaults that every front gets. */
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { named } from '@shared/command-line'
@@ -5,17 +6,25 @@ import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import { REVISIONS } from '@shared/revisions'
 import { MAX_TIMEOUT_SECONDS, type Server } from '@shared/server'
+import type { Target, TargetOptions } from '@shared/target'
+import type { ConnectOptions } from '../config/connect'
 import { serverNamed, serversIn } from '../config/find-server'
 import { answerFrom, type Ask } from '../config/variables'
-import { recordTo, startSession } from '../session/start'
-import { SessionWriter } from '../session/writer'
+import type { SessionWriter, WriterOptions } from '../session/writer'
 import { mistakesIn } from '../util/mistakes'
-import type { Target } from './types'
+import type { Context } from './context'
+import { beginSession } from './recording'
 
-interface Prepared {
+/** The command line and the window work out the whole server themselves, from flags or from a form. */
+export type AnyTarget = Target | (TargetOptions & { definition: Server })
+
+export interface PreparedTarget {
   server: Server
-  ask: Ask
-  begin(kind?: string): SessionWriter
+  record: string | undefined
+  /** How each connection to it reaches the user. */
+  connecting: Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth'>
+  /** The session begins only when this is called. */
+  begin(details?: WriterOptions): SessionWriter
 }
 
 const isObject = (value: unknown): value is object =>
@@ -63,9 +72,13 @@ function checkTarget(target: Target): void {
   throw new UserError(`The target's "${issue.path.join('.')}" is not valid. ${demand}`)
 }
 
-async function serverOf(target: Target): Promise<Server> {
+async function serverOf(target: Target, { warn }: Context): Promise<Server> {
+  checkTarget(target)
   if ('server' in target)
-    return inEnvironment(serverNamed(await serversIn(target.config), target.server, target.config), target.environment)
+    return inEnvironment(
+      serverNamed(await serversIn(target.config, warn), target.server, target.config),
+      target.environment,
+    )
   if ('url' in target)
     return named({ name: '', transport: target.transport ?? 'auto', url: target.url, headers: target.headers })
   const { command, args = [], env, cwd } = target
@@ -79,37 +92,31 @@ async function serverOf(target: Target): Promise<Server> {
   })
 }
 
-/** All that a connection to a target needs. The session begins only when it is asked for. */
-export async function prepareTarget(given: Target): Promise<Prepared> {
-  // `process.env` is no plain object, and its type allows for names without a value.
-  const env =
-    typeof given === 'object' &&
-    given &&
-    'env' in given &&
-    isObject(given.env) &&
-    Object.entries(given.env).filter(([, value]) => value !== undefined)
-  const target = env ? { ...given, env: Object.fromEntries(env) } : given
-  checkTarget(target)
-  return prepareServer(await serverOf(target), target)
+/** `process.env` is not a plain object, and its type allows for names without a value. */
+function withPlainEnv(target: Target): Target {
+  if (!isObject(target) || !('env' in target) || !isObject(target.env)) return target
+  return { ...target, env: Object.fromEntries(Object.entries(target.env).filter(([, value]) => value !== undefined)) }
 }
 
-export function prepareServer(found: Server, target: Partial<Target>): Prepared {
-  const { protocol = found.protocol, timeoutSeconds = found.timeoutSeconds, record, inputs = {} } = target
-  const server = { ...found, protocol, timeoutSeconds }
-  const onTrouble = (trouble?: string): void => void (trouble && process.emitWarning(trouble))
-  const ask: Ask = async (questions) => {
+function askerOf(inputs: Record<string, string> = {}): Ask {
+  return async (questions) => {
     const { values, open } = answerFrom(new Map(Object.entries(inputs)), questions, true)
     if (open.length === 0) return { values, remember: false }
-    throw new UserError(
-      `The server needs ${open.map(({ variable }) => `\${${variable}}`).join(', ')}. Give each under "inputs", or set it in the environment.`,
-    )
+    const names = open.map(({ variable }) => `\${${variable}}`).join(', ')
+    throw new UserError(`The server needs ${names}. Give each under "inputs", or set it in the environment.`)
   }
+}
+
+export async function prepareTarget(target: AnyTarget, context: Context): Promise<PreparedTarget> {
+  const found =
+    isObject(target) && 'definition' in target ? target.definition : await serverOf(withPlainEnv(target), context)
+  const { protocol = found.protocol, timeoutSeconds = found.timeoutSeconds ?? context.timeoutSeconds, record } = target
+  const server = { ...found, protocol, timeoutSeconds }
+  const { warn: onWarning, browse, onAuth } = context
   return {
     server,
-    ask,
-    begin: (kind) =>
-      record === undefined
-        ? startSession(server, { kind, onTrouble })
-        : recordTo(record, server, { kind, onTrouble }, () => {}),
+    record,
+    connecting: { ask: context.askerFor?.(server) ?? askerOf(target.inputs), onWarning, browse, onAuth },
+    begin: (details = {}) => beginSession(server, record, details, context),
   }
 }

@@ -1,0 +1,20 @@
+/** What the command line gives to an operation: the terminal, and the server that the flags name. */
+import type { Context } from '../operations/context'
+import type { AnyTarget } from '../operations/target'
+import { browserOf, showSteps } from './connect'
+import { interruption, REPORTING } from './output'
+import { askerOf, targetOf, type TargetOptions } from './target'
+
+export function contextOf(options: TargetOptions = {}): Context {
+  return {
+    ...REPORTING,
+    signal: interruption(),
+    askerFor: () => askerOf(options),
+    browse: options.signIn ? browserOf(options) : undefined,
+    onAuth: showSteps(),
+  }
+}
+
+export async function targetInput(options: TargetOptions): Promise<AnyTarget> {
+  return { definition: await targetOf(options), record: options.record }
+}

@@ -1,0 +1,25 @@
+/** The reports of `replay`, `test` and `diff`. */
+import type { Report } from '@shared/replay'
+import type { Verdict } from '@shared/verdict'
+import { REPORT_FORMATS } from '../report/replay-formats'
+import { textReport } from '../report/replay-text'
+import { print, say, writeReport } from './output'
+
+export interface ReportOptions {
+  json?: boolean
+  junit?: string
+  html?: string
+}
+
+/** A run that could not begin has no steps to show, so its cause goes to stderr like that of any other command. */
+export async function printReport(report: Report, { json }: ReportOptions, isFirst = true): Promise<void> {
+  const { status, reason = '' } = report.verdict
+  if (status === 'not-begun') say(reason)
+  else if (!json) await print(`${isFirst ? '' : '\n'}${textReport(report)}`)
+}
+
+export async function writeReports(reports: Report[], verdict: Verdict, options: ReportOptions): Promise<void> {
+  if (options.json) await print(REPORT_FORMATS.json(reports, verdict))
+  if (options.junit) await writeReport(options.junit, REPORT_FORMATS.junit(reports))
+  if (options.html) await writeReport(options.html, REPORT_FORMATS.html(reports))
+}
