@@ -1,10 +1,11 @@
 /** Skills (SEP-2640): folders of instructions that a server offers as resources. */
+import type { JsonText } from './json/text'
 
 export const SKILLS_EXTENSION = 'io.modelcontextprotocol/skills'
 
 export interface SkillFile {
   uri: string
-  /** From the skill's folder. */
+  /** The path is relative to the skill's folder. */
   path: string
   digest?: string
   size?: number
@@ -14,11 +15,11 @@ export interface Skill {
   uri: string
   name: string
   description: string
-  /** As JSON text. */
-  frontmatter: string
-  /** SKILL.md comes first. */
+  frontmatter: JsonText
+  /** SKILL.md comes first. This holds no more files than a host takes, and `fileCount` counts them all. */
   files: SkillFile[]
-  /** It gives no digests, so its content cannot be verified. */
+  fileCount: number
+  /** A dynamic skill gives no digests, so its content cannot be verified. */
   isDynamic: boolean
   /** Why a host would not load it, whatever its files hold. */
   problems: string[]

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { prefixesOf } from '../search/search-tools'
 import type { IndexedTool } from '../search/tool-index'
 
-const LONGEST = 64
+const MAX_LENGTH = 64
 
 /** The names by which a model knows tools. Each leads back to exactly one tool of one server. */
 export class Aliases {
@@ -11,25 +11,24 @@ export class Aliases {
 
   constructor(tools: IndexedTool[]) {
     const prefixes = prefixesOf([...new Set(tools.map(({ server }) => server))])
-    for (const tool of tools.filter((one) => !this.names.has(identityOf(one)))) {
+    for (const tool of tools) {
       const full = prefixes.get(tool.server) + tool.name
       // Model APIs take fewer characters than MCP does, and Gemini's wants a letter first.
       const plain = full.replace(/[^\w-]/g, '_').replace(/^(?=[\d-])/, '_')
-      const digest = createHash('sha256').update(identityOf(tool)).digest('hex').slice(0, 8)
-      const isClear = plain.length <= LONGEST && !this.tools.has(plain)
-      const alias = isClear ? plain : `${plain.slice(0, LONGEST - digest.length - 1)}_${digest}`
+      const digest = createHash('sha256').update(identityOf(tool.server, tool.name)).digest('hex').slice(0, 8)
+      const isUsable = plain.length <= MAX_LENGTH && !this.tools.has(plain)
+      const alias = isUsable ? plain : `${plain.slice(0, MAX_LENGTH - digest.length - 1)}_${digest}`
       this.tools.set(alias, tool)
-      this.names.set(identityOf(tool), alias)
+      this.names.set(identityOf(tool.server, tool.name), alias)
     }
   }
 
-  readonly of = (tool: IndexedTool): string => this.names.get(identityOf(tool)) ?? ''
+  readonly of = ({ server, name }: IndexedTool): string => this.names.get(identityOf(server, name)) ?? ''
 
   toolOf(alias: string): IndexedTool | undefined {
     return this.tools.get(alias)
   }
 }
 
-/** What is approved and called. Unlike a name that is made for the model, no two tools share it. */
-export const identityOf = ({ server, name }: { server?: string; name?: string }): string =>
-  JSON.stringify([server, name])
+/** No two tools share this, so an approval is kept under it. */
+export const identityOf = (server?: string, tool?: string): string => JSON.stringify([server, tool])

@@ -71,11 +71,11 @@ export interface Turn {
   onText?(text: string): void
 }
 
-export interface Said {
+export interface ModelReply {
   text: string
   /** `input` is as the model wrote it, so that no number is rounded. It may not be JSON. */
   calls: Array<{ id: string; name: string; input: string }>
-  /** To add to the conversation. */
+  /** These go into the conversation for the next turn. */
   messages: ModelMessage[]
   isCutShort: boolean
   isRefused: boolean
@@ -99,13 +99,15 @@ function explain(error: unknown, model: Model): UserError {
   )
 }
 
-export async function takeTurn(model: Model, turn: Turn): Promise<Said> {
+export async function takeTurn(model: Model, turn: Turn): Promise<ModelReply> {
   try {
     return await stream(model, turn)
   } catch (error) {
     const isRefused = (key: string): boolean => /HTTP 4/.test(messageOf(error)) && messageOf(error).includes(key)
-    if (model.limitKey === 'max_tokens' && isRefused('max_completion_tokens'))
-      return takeTurn(Object.assign(model, { limitKey: 'max_completion_tokens' as const }), turn)
+    if (model.limitKey === 'max_tokens' && isRefused('max_completion_tokens')) {
+      model.limitKey = 'max_completion_tokens'
+      return takeTurn(model, turn)
+    }
     // Models that reason take no temperature, and some cannot be made to call a tool.
     if (turn.temperature !== undefined && isRefused('temperature'))
       return takeTurn(model, { ...turn, temperature: undefined })
@@ -115,69 +117,60 @@ export async function takeTurn(model: Model, turn: Turn): Promise<Said> {
   }
 }
 
-async function stream(
-  model: Model,
-  { system, messages, tools, toolChoice, temperature, stopSequences, maxTokens, signal, onText }: Turn,
-): Promise<Said> {
-  const toolSet: ToolSet = Object.fromEntries(
-    Array.from(tools ?? [], ([name, json]) => {
-      const { schema, description } = forModel(json)
-      return [name, { description, inputSchema: jsonSchema(schema) }]
-    }),
-  )
-  let type: string | undefined
+async function stream(model: Model, turn: Turn): Promise<ModelReply> {
+  const { tools = [], maxTokens, signal, onText, ...prompt } = turn
+  const toolSet: ToolSet = {}
+  for (const [name, json] of tools) {
+    const { schema, description } = forModel(json)
+    toolSet[name] = { description, inputSchema: jsonSchema(schema) }
+  }
   const result = streamText({
+    ...prompt,
     model: model.language,
-    system,
-    messages,
     tools: toolSet,
-    toolChoice,
-    temperature,
-    stopSequences,
     maxOutputTokens: maxTokens ?? (model.provider === 'anthropic' ? ANTHROPIC_MAX_TOKENS : undefined),
     maxRetries: MOST_RETRIES,
     abortSignal: signal,
     onError: () => {},
   })
-  const said: Said = { text: '', calls: [], messages: [], isCutShort: false, isRefused: false }
+  const reply: ModelReply = { text: '', calls: [], messages: [], isCutShort: false, isRefused: false }
   let failure: unknown
-  const written = new Map<string, string>()
+  let contentType: string | undefined
+  const inputByCallId = new Map<string, string>()
   try {
     for await (const part of result.fullStream) {
       if (part.type === 'error') failure ??= part.error
       if (part.type === 'text-delta') {
-        said.text += part.text
-        onText?.(said.text)
+        reply.text += part.text
+        onText?.(reply.text)
       }
-      if (part.type === 'tool-input-delta') written.set(part.id, (written.get(part.id) ?? '') + part.delta)
-      if (part.type === 'finish-step') type = part.response.headers?.['content-type']
+      if (part.type === 'tool-input-delta') inputByCallId.set(part.id, (inputByCallId.get(part.id) ?? '') + part.delta)
+      if (part.type === 'finish-step') contentType = part.response.headers?.['content-type']
       if (part.type === 'finish') {
-        const { finishReason: reason, rawFinishReason, totalUsage } = part
-        ;[said.finishReason, said.isCutShort, said.isRefused] = [
-          rawFinishReason,
-          reason === 'length',
-          reason === 'content-filter',
-        ]
-        ;[said.inputTokens, said.outputTokens] = [totalUsage.inputTokens, totalUsage.outputTokens]
+        reply.finishReason = part.rawFinishReason
+        reply.isCutShort = part.finishReason === 'length'
+        reply.isRefused = part.finishReason === 'content-filter'
+        reply.inputTokens = part.totalUsage.inputTokens
+        reply.outputTokens = part.totalUsage.outputTokens
       }
       if (part.type !== 'tool-call') continue
-      const raw = written.get(part.toolCallId)?.trim() || JSON.stringify(part.input ?? {})
-      said.calls.push({ id: part.toolCallId, name: part.toolName, input: syntaxProblem(raw) ? raw : compactJson(raw) })
+      const raw = inputByCallId.get(part.toolCallId)?.trim() || JSON.stringify(part.input ?? {})
+      reply.calls.push({ id: part.toolCallId, name: part.toolName, input: syntaxProblem(raw) ? raw : compactJson(raw) })
     }
   } catch (error) {
     failure ??= error
   }
   if (signal?.aborted) throw new UserError('Stopped.')
-  if (said.finishReason === undefined && type !== undefined && !type.includes('event-stream'))
-    throw new UserError(`${model.url} answered with ${type}, and not with a model’s stream. ${ADDRESS_ADVICE}`)
+  if (reply.finishReason === undefined && contentType !== undefined && !contentType.includes('event-stream'))
+    throw new UserError(`${model.url} answered with ${contentType}, and not with a model’s stream. ${ADDRESS_ADVICE}`)
   if (failure !== undefined) throw explain(failure, model)
-  if (said.finishReason === undefined) throw new UserError(brokeOff(model))
-  // The library answers a call that it cannot read itself. We answer them all.
-  return { ...said, messages: (await result.response).messages.filter(({ role }) => role === 'assistant') }
+  if (reply.finishReason === undefined) throw new UserError(brokeOff(model))
+  // The library adds its own answer to a call that it cannot parse. That is left out, since the run answers every call.
+  return { ...reply, messages: (await result.response).messages.filter(({ role }) => role === 'assistant') }
 }
 
-/** Why a reply is no answer, if it is not. */
-export function flawOf({ text, calls, isCutShort, isRefused, finishReason }: Said): string | undefined {
+/** Says why a reply cannot be used, or gives undefined if it can. */
+export function flawOf({ text, calls, isCutShort, isRefused, finishReason }: ModelReply): string | undefined {
   if (isCutShort) return 'The model’s reply was cut off at the limit of tokens.'
   if (isRefused) return `The provider stopped the model’s reply (${finishReason}).`
   return text.trim() === '' && calls.length === 0 ? `The model’s reply was empty (${finishReason}).` : undefined

@@ -1,17 +1,16 @@
-import type { ModelMessage } from 'ai'
+import type { ModelMessage, ToolResultPart } from 'ai'
 import { messageOf, UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
-import { countOf } from '@shared/format'
+import { countOf, formatNumber } from '@shared/format'
 import type { AgentNode, AgentRequest } from '@shared/hub'
 import { elements, isObjectText, type JsonText, member, quote, stringAt } from '@shared/json/text'
 import type { Attempt } from '@shared/scenario'
 import { callTool } from '../client/call'
 import type { Connection } from '../client/connection'
-import { describeOutcome } from '../client/peer'
 import { SEARCH_TOOLS, searchResult } from '../search/search-tools'
 import type { IndexedTool, ToolIndex } from '../search/tool-index'
 import { Aliases, identityOf } from './aliases'
-import { flawOf, type Model, MOST_OPENAI_TOOLS, type Said, takeTurn, type Turn } from './model'
+import { flawOf, type Model, type ModelReply, MOST_OPENAI_TOOLS, takeTurn, type Turn } from './model'
 
 const MOST_SUBTASKS = 8
 const TOOLS_PER_SUBTASK = 8
@@ -30,50 +29,61 @@ const PLAN = JSON.stringify({
 export interface AgentWorld {
   model: Model
   index: ToolIndex
+  /** Says why the index may lack tools, for each server whose list could not be read whole. */
+  listProblems?: string[]
   connectionOf(server: string): Connection | undefined
   onChange(): void
 }
 
-type Result = { text: string; isError: boolean }
-
 /** One task, and the tree of what the model said and did for it. */
 export class AgentRun {
   readonly nodes: AgentNode[] = []
-  private readonly stopping = new AbortController()
+  private signal: AbortSignal | undefined
   private readonly approvals = new Map<number, (isAllowed: boolean) => void>()
-  private readonly allowed = new Set<string>()
-  private readonly turns: Said[] = []
+  private readonly allowedTools = new Set<string>()
+  private readonly turns: ModelReply[] = []
   private readonly aliases: Aliases
+  /** What was cut short or left out. A task with any of these fails, whatever the model's last reply says. */
+  private readonly gaps: Set<string>
 
   constructor(
     private readonly world: AgentWorld,
     readonly request: AgentRequest,
   ) {
     this.aliases = new Aliases(world.index.tools)
+    this.gaps = new Set(world.listProblems)
   }
 
-  /** Never rejects: a failure is in the tree. */
-  async start(): Promise<void> {
+  /** This never rejects, since a failure is in the tree. */
+  async start(signal?: AbortSignal): Promise<void> {
+    this.signal = signal
+    const denyAll = (): void => this.approvals.forEach((settle) => settle(false))
+    signal?.addEventListener('abort', denyAll)
     const { task, mode } = this.request
     const root = this.add({ kind: 'task', title: task })
-    await this.settle(root, () =>
-      mode === 'orchestrated'
-        ? this.orchestrate(root)
-        : this.converse(root, mode === 'search' ? undefined : this.world.index.tools),
-    )
+    await this.settle(root, async () => {
+      if (mode === 'orchestrated') await this.orchestrate(root)
+      else await this.converse(root, mode === 'search' ? undefined : this.world.index.tools)
+      if (this.gaps.size > 0) throw new UserError([...this.gaps].join('\n'))
+      // The last reply is in the tree already.
+      return ''
+    })
+    signal?.removeEventListener('abort', denyAll)
   }
 
-  /** Once it has ended. Tokens are counted only if the provider gave them for every turn. */
+  /** Tokens are counted only if the provider gave them for every turn. */
   get summary(): Attempt {
     const { nodes, turns } = this
-    const total = (key: 'inputTokens' | 'outputTokens'): number | undefined =>
-      turns.every((turn) => turn[key] !== undefined)
-        ? turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0)
-        : undefined
+    function total(key: 'inputTokens' | 'outputTokens'): number | undefined {
+      if (turns.some((turn) => turn[key] === undefined)) return undefined
+      return turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0)
+    }
+    const calls: Attempt['calls'] = []
+    for (const { tool, arguments: args = '{}', state } of nodes)
+      if (tool !== undefined)
+        calls.push({ tool, args: syntaxProblem(args) ? quote(args) : args, isError: state !== 'done' })
     return {
-      calls: nodes.flatMap(({ tool, arguments: args = '{}', state }) =>
-        tool === undefined ? [] : { tool, args: syntaxProblem(args) ? quote(args) : args, isError: state !== 'done' },
-      ),
+      calls,
       text: turns.at(-1)?.text ?? '',
       inputTokens: total('inputTokens'),
       outputTokens: total('outputTokens'),
@@ -81,45 +91,40 @@ export class AgentRun {
     }
   }
 
-  decide(id: number, verdict: 'allow' | 'always' | 'deny'): void {
-    const identityAt = (at: number): string =>
-      identityOf({ server: this.nodes[at]?.server, name: this.nodes[at]?.tool })
-    if (verdict === 'always' && this.approvals.has(id)) this.allowed.add(identityAt(id))
+  decide(id: number, choice: 'allow' | 'always' | 'deny'): void {
+    const toolAt = (at: number): string => identityOf(this.nodes[at]?.server, this.nodes[at]?.tool)
+    if (choice === 'always' && this.approvals.has(id)) this.allowedTools.add(toolAt(id))
     for (const [other, settle] of this.approvals)
-      if (other === id || this.allowed.has(identityAt(other))) settle(verdict !== 'deny')
+      if (other === id || this.allowedTools.has(toolAt(other))) settle(choice !== 'deny')
   }
 
-  stop(): void {
-    this.stopping.abort()
-    for (const settle of this.approvals.values()) settle(false)
-  }
-
-  private async orchestrate(root: AgentNode): Promise<string> {
-    const messages: ModelMessage[] = [{ role: 'user', content: root.title }]
+  private async orchestrate(root: AgentNode): Promise<void> {
     const { calls } = await this.turn(root, {
       system: 'Plan the task for helpers who have tools.',
-      messages,
+      messages: [{ role: 'user', content: root.title }],
       tools: new Map([['plan', PLAN]]),
       // With one tool this is as good as naming it, which several servers refuse.
       toolChoice: 'required',
     })
-    const titles = elements(member(calls[0]?.input, 'subtasks')).flatMap((item) => stringAt(item) ?? [])
-    if (titles.length === 0) throw new UserError('The model gave no plan. It must be one that can call tools.')
-    const subtasks = titles
-      .slice(0, MOST_SUBTASKS)
-      .map((title) => this.add({ kind: 'subtask', parent: root.id, title }))
-    const reports = await Promise.all(subtasks.map((node) => this.settle(node, () => this.delegate(node))))
-    const outcome = titles.map(
-      (title, at) =>
-        `## ${title}\n${reports[at]?.isError === false ? '' : 'FAILED: '}${reports[at]?.text ?? 'It was one too many.'}`,
+    const planned = calls.flatMap(({ input }) => elements(member(input, 'subtasks')))
+    if (planned.length === 0) throw new UserError('The model gave no plan. It must be one that can call tools.')
+    const subtasks = planned.map((item) =>
+      this.add({ kind: 'subtask', parent: root.id, title: stringAt(item) ?? item }),
     )
-    const content = `The task: ${root.title}\n\nWhat the helpers report:\n\n${outcome.join('\n\n')}`
-    return (
-      await this.turn(root, {
-        system: 'Merge the reports into one answer. Say what failed.',
-        messages: [{ role: 'user', content }],
-      })
-    ).text
+    const reports = await Promise.all(
+      subtasks.map(async (node, at) => {
+        const text = await this.settle(node, async () => {
+          if (at >= MOST_SUBTASKS) throw new UserError(`It was not run: the limit is ${MOST_SUBTASKS} subtasks.`)
+          return this.delegate(node)
+        })
+        return `## ${node.title}\n${node.state === 'failed' ? 'FAILED: ' : ''}${text}`
+      }),
+    )
+    const failed = subtasks.filter(({ state }) => state === 'failed')
+    if (failed.length > 0) this.gaps.add(`${failed.length} of ${countOf(subtasks.length, 'subtask')} failed.`)
+    const content = `The task: ${root.title}\n\nWhat the helpers report:\n\n${reports.join('\n\n')}`
+    const system = 'Merge the reports into one answer. Say what failed.'
+    await this.turn(root, { system, messages: [{ role: 'user', content }] })
   }
 
   /** A subtask is tried again only if that cannot repeat a call. */
@@ -128,20 +133,15 @@ export class AgentRun {
     try {
       return await this.converse(node, tools)
     } catch (error) {
-      if (this.stopping.signal.aborted || this.nodes.some(({ parent, frame }) => parent === node.id && frame))
-        throw error
-      this.add({
-        kind: 'reply',
-        parent: node.id,
-        title: 'The first try failed',
-        text: messageOf(error),
-        state: 'failed',
-      })
+      const hasCalled = this.nodes.some(({ parent, frame }) => parent === node.id && frame)
+      if (hasCalled || this.signal?.aborted) throw error
+      const text = messageOf(error)
+      this.add({ kind: 'reply', parent: node.id, title: 'The first try failed', text, state: 'failed' })
       return this.converse(node, tools)
     }
   }
 
-  /** With no tools given, the model finds them through the index. */
+  /** With no tools offered, the model finds them through the index. */
   private async converse(node: AgentNode, offered: IndexedTool[] | undefined): Promise<string> {
     if (offered && offered.length > MOST_OPENAI_TOOLS && this.world.model.provider !== 'anthropic') {
       const text = `There are ${offered.length} tools, and OpenAI’s API takes ${MOST_OPENAI_TOOLS}, so the model searches for them.`
@@ -154,49 +154,41 @@ export class AgentRun {
     )
     const messages: ModelMessage[] = [{ role: 'user', content: node.title }]
     for (let step = 0; step < this.request.mostSteps; step++) {
-      const { text, calls, messages: said } = await this.turn(node, { system: SYSTEM, messages, tools })
-      if (calls.length === 0) return text
-      const results = await Promise.all(calls.map((call) => this.perform(node, call, tools, !offered)))
-      const content = calls.map(({ id: toolCallId, name: toolName }, at) => {
-        const { text: value = '', isError } = results[at] ?? {}
-        return {
-          type: 'tool-result' as const,
-          toolCallId,
-          toolName,
-          output: { type: isError ? ('error-text' as const) : ('text' as const), value },
-        }
-      })
-      messages.push(...said, { role: 'tool', content })
+      const reply = await this.turn(node, { system: SYSTEM, messages, tools })
+      if (reply.calls.length === 0) return reply.text
+      const results = await Promise.all(reply.calls.map((call) => this.answerCall(node, call, tools, !offered)))
+      messages.push(...reply.messages, { role: 'tool', content: results })
     }
     throw new UserError(`It reached the limit of ${countOf(this.request.mostSteps, 'step')}.`)
   }
 
-  private perform(
+  private async answerCall(
     parent: AgentNode,
-    { name, input }: Said['calls'][number],
+    { id, name, input }: ModelReply['calls'][number],
     offered: Map<string, JsonText>,
     isSearch: boolean,
-  ): Promise<Result> {
+  ): Promise<ToolResultPart> {
     const problem = syntaxProblem(input)
     const isIndirect = isSearch && name === 'call_tool' && !problem
     const alias = isIndirect ? (stringAt(input, 'name') ?? '') : name
     const tool = isIndirect || (offered.has(name) && !isSearch) ? this.aliases.toolOf(alias) : undefined
     const args = isIndirect ? (member(input, 'arguments') ?? '{}') : input
-    const { server, name: own } = tool ?? {}
-    const node = this.add({ kind: 'call', parent: parent.id, title: alias || name, server, tool: own, arguments: args })
-    return this.settle(node, async () => {
+    const fields = { title: alias || name, server: tool?.server, tool: tool?.name, arguments: args }
+    const node = this.add({ kind: 'call', parent: parent.id, ...fields })
+    const value = await this.settle(node, async () => {
       if (isIndirect ? !tool : !offered.has(name))
         throw new UserError(`There is no tool ${alias}.${isSearch ? ' Use search_tools, and then call_tool.' : ''}`)
       if (problem) throw new UserError(`The arguments are not JSON, so the call was not made. ${problem}`)
       if (!isObjectText(args)) throw new UserError('The arguments are not an object, so the call was not made.')
-      return textOf(
-        tool ? await this.callTool(node, tool, args) : searchResult(this.world.index, input, this.aliases.of),
-      )
+      if (tool) return this.callTool(node, tool, args)
+      return this.textForModel(name, searchResult(this.world.index, input, this.aliases.of))
     })
+    const type = node.state === 'failed' ? 'error-text' : 'text'
+    return { type: 'tool-result', toolCallId: id, toolName: name, output: { type, value } }
   }
 
-  private async callTool(node: AgentNode, { server, name }: IndexedTool, args: JsonText): Promise<JsonText> {
-    if (!this.request.isAllowed && !this.allowed.has(identityOf({ server, name }))) {
+  private async callTool(node: AgentNode, { server, name }: IndexedTool, args: JsonText): Promise<string> {
+    if (!this.request.isAllowed && !this.allowedTools.has(identityOf(server, name))) {
       this.change(node, { state: 'waiting' })
       const isAllowed = await new Promise<boolean>((settle) => this.approvals.set(node.id, settle))
       this.approvals.delete(node.id)
@@ -205,54 +197,60 @@ export class AgentRun {
     }
     const connection = this.world.connectionOf(server)
     if (!connection) throw new UserError(`${server} is not connected.`)
-    const outcome = await callTool(connection, name, args, {
-      signal: this.stopping.signal,
+    const call = await callTool(connection, name, args, {
+      signal: this.signal,
       onProgress: () => {},
       onId: (id) => (node.frame ??= { session: connection.session.path, id }),
     })
-    if (outcome.status !== 'result') throw new UserError(describeOutcome(outcome))
-    if (outcome.isError) throw new UserError(textOf(outcome.json))
-    return outcome.json
+    if (call.status !== 'result') throw new UserError(call.problem)
+    const text = this.textForModel(name, call.json)
+    if (call.isError) throw new UserError(text)
+    return text
   }
 
-  private async turn(parent: AgentNode, turn: Turn): Promise<Said> {
-    let reply: AgentNode | undefined
+  private textForModel(tool: string, result: JsonText): string {
+    const text =
+      elements(member(result, 'content')).map(blockText).join('\n') || (member(result, 'structuredContent') ?? '')
+    if (text.length <= LONGEST_RESULT) return text
+    const share = `${formatNumber(LONGEST_RESULT)} of the ${formatNumber(text.length)} characters`
+    this.gaps.add(`The model got only the first ${share} that ${tool} returned.`)
+    return `${text.slice(0, LONGEST_RESULT)}\n[cut: it had ${text.length} characters]`
+  }
+
+  private async turn(parent: AgentNode, turn: Turn): Promise<ModelReply> {
+    let node: AgentNode | undefined
+    const onText = (text: string): void => {
+      node ??= this.add({ kind: 'reply', parent: parent.id, title: '' })
+      this.change(node, { text })
+    }
     let state: AgentNode['state'] = 'failed'
-    const onText = (text: string): void =>
-      this.change((reply ??= this.add({ kind: 'reply', parent: parent.id, title: '' })), { text })
     try {
-      const said = await takeTurn(this.world.model, { ...turn, signal: this.stopping.signal, onText })
-      this.turns.push(said)
-      // Calls that may be only half written, or that the provider has stopped, are shown and not made.
-      const flaw = flawOf(said)
-      for (const { name, input } of flaw ? said.calls : [])
-        this.add({
-          kind: 'call',
-          parent: parent.id,
-          title: name,
-          arguments: input,
-          state: 'failed',
-          text: 'It was not made.',
-        })
-      if (flaw) throw new UserError(flaw)
+      const reply = await takeTurn(this.world.model, { ...turn, signal: this.signal, onText })
+      this.turns.push(reply)
+      const flaw = flawOf(reply)
+      if (flaw) {
+        // Calls that may be only half written, or that the provider has stopped, are shown and not made.
+        const notMade = { kind: 'call', parent: parent.id, state: 'failed', text: 'It was not made.' } as const
+        for (const { name, input } of reply.calls) this.add({ ...notMade, title: name, arguments: input })
+        throw new UserError(flaw)
+      }
       state = 'done'
-      return said
+      return reply
     } finally {
-      if (reply) this.change(reply, { state })
+      if (node) this.change(node, { state })
     }
   }
 
-  private async settle(node: AgentNode, work: () => Promise<string>): Promise<Result> {
-    const result = await work().then(
-      (text) => ({ text, isError: false }),
-      (error: unknown) => ({ text: messageOf(error), isError: true }),
-    )
-    // The last reply of a task is in the tree already.
-    this.change(node, {
-      state: result.isError ? 'failed' : 'done',
-      text: result.isError || node.kind === 'call' ? result.text : '',
-    })
-    return result
+  /** Marks a node as done or as failed. Resolves with the text of its work, or of the error. */
+  private async settle(node: AgentNode, work: () => Promise<string>): Promise<string> {
+    try {
+      const text = await work()
+      this.change(node, { state: 'done', text: node.kind === 'call' ? text : '' })
+      return text
+    } catch (error) {
+      this.change(node, { state: 'failed', text: messageOf(error) })
+      return node.text
+    }
   }
 
   private add(fields: Pick<AgentNode, 'kind' | 'title'> & Partial<AgentNode>): AgentNode {
@@ -268,15 +266,7 @@ export class AgentRun {
   }
 }
 
-function textOf(result: JsonText): string {
-  const parts = elements(member(result, 'content')).map(
-    (block) =>
-      stringAt(block, 'text') ??
-      stringAt(block, 'resource', 'text') ??
-      `[${[stringAt(block, 'type'), stringAt(block, 'uri')].filter(Boolean).join(' ')}]`,
-  )
-  const text = parts.join('\n') || (member(result, 'structuredContent') ?? '')
-  return text.length > LONGEST_RESULT
-    ? `${text.slice(0, LONGEST_RESULT)}\n[cut: it had ${text.length} characters]`
-    : text
+function blockText(block: JsonText): string {
+  const placeholder = `[${[stringAt(block, 'type'), stringAt(block, 'uri')].filter(Boolean).join(' ')}]`
+  return stringAt(block, 'text') ?? stringAt(block, 'resource', 'text') ?? placeholder
 }

@@ -1,58 +1,55 @@
 /** Answers a server's `sampling/createMessage` with the model. */
-import type { ModelMessage } from 'ai'
+import type { ImagePart, ModelMessage, TextPart } from 'ai'
+import { contentBlocks } from '@shared/content'
 import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
-import { type Model, takeTurn } from './model'
+import { type Model, type ModelReply, takeTurn } from './model'
 
-/** Text and a user's images go as they are. Earlier tool uses and their results go as their JSON. */
-function messageOf(json: JsonText): ModelMessage {
-  const content = member(json, 'content') ?? ''
-  const blocks = content[0] === '[' ? elements(content) : [content]
-  const textOf = (block: JsonText): { type: 'text'; text: string } => ({
-    type: 'text',
-    text: stringAt(block, 'text') ?? block,
-  })
-  if (stringAt(json, 'role') === 'assistant') return { role: 'assistant', content: blocks.map(textOf) }
-  const imageOf = (block: JsonText): { type: 'image'; image: Buffer; mediaType?: string } => ({
-    type: 'image',
-    image: Buffer.from(stringAt(block, 'data') ?? '', 'base64'),
-    mediaType: stringAt(block, 'mimeType'),
-  })
-  return {
-    role: 'user',
-    content: blocks.map((block) => (stringAt(block, 'type') === 'image' ? imageOf(block) : textOf(block))),
-  }
+/** A block with no text, such as an earlier tool use, goes to the model as its JSON. */
+const textPart = (block: JsonText): TextPart => ({ type: 'text', text: stringAt(block, 'text') ?? block })
+
+function userPart(block: JsonText): TextPart | ImagePart {
+  if (stringAt(block, 'type') !== 'image') return textPart(block)
+  const image = Buffer.from(stringAt(block, 'data') ?? '', 'base64')
+  return { type: 'image', image, mediaType: stringAt(block, 'mimeType') }
+}
+
+function modelMessage(json: JsonText): ModelMessage {
+  if (stringAt(json, 'role') === 'assistant') return { role: 'assistant', content: contentBlocks(json).map(textPart) }
+  return { role: 'user', content: contentBlocks(json).map(userPart) }
+}
+
+function stopReason({ calls, isRefused, isCutShort, finishReason }: ModelReply): string {
+  if (calls.length > 0) return 'toolUse'
+  if (isRefused) return 'contentFilter'
+  if (isCutShort) return 'maxTokens'
+  // An OpenAI endpoint does not say whether a stop sequence ended the text.
+  return finishReason === 'stop_sequence' ? 'stopSequence' : 'endTurn'
 }
 
 export async function sampleWith(model: Model, name: string, params: JsonText): Promise<JsonText> {
-  const stops = elements(member(params, 'stopSequences')).flatMap((stop) => stringAt(stop) || [])
-  const { text, calls, isCutShort, isRefused, finishReason } = await takeTurn(model, {
+  const stops = elements(member(params, 'stopSequences'))
+    .map((stop) => stringAt(stop) ?? '')
+    .filter(Boolean)
+  const reply = await takeTurn(model, {
     system: stringAt(params, 'systemPrompt'),
-    messages: elements(member(params, 'messages')).map(messageOf),
+    messages: elements(member(params, 'messages')).map(modelMessage),
     tools: new Map(elements(member(params, 'tools')).map((tool) => [stringAt(tool, 'name') ?? '', tool])),
     toolChoice: (['auto', 'required', 'none'] as const).find((mode) => mode === stringAt(params, 'toolChoice', 'mode')),
     temperature: numberAt(params, 'temperature'),
     stopSequences: stops.length > 0 ? stops : undefined,
     maxTokens: numberAt(params, 'maxTokens'),
   })
-  const broken = calls.find(({ input }) => syntaxProblem(input))
+  const broken = reply.calls.find(({ input }) => syntaxProblem(input))
   if (broken) throw new UserError(`The model called ${broken.name} with arguments that are not JSON.`)
-  const uses = calls.map(({ id, name: tool, input }) =>
+  const uses = reply.calls.map(({ id, name: tool, input }) =>
     objectText({ type: quote('tool_use'), id: quote(id), name: quote(tool), input }),
   )
-  // An OpenAI endpoint does not say whether a stop sequence ended the text.
-  const ending = isRefused
-    ? 'contentFilter'
-    : isCutShort
-      ? 'maxTokens'
-      : finishReason === 'stop_sequence'
-        ? 'stopSequence'
-        : 'endTurn'
   return objectText({
     role: quote('assistant'),
-    content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text }),
+    content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text: reply.text }),
     model: quote(name),
-    stopReason: quote(uses.length > 0 ? 'toolUse' : ending),
+    stopReason: quote(stopReason(reply)),
   })
 }

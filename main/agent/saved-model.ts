@@ -1,6 +1,7 @@
 /** The model that the user has chosen, and its key. */
 import { UserError } from '@shared/errors'
 import type { ModelSettings } from '@shared/settings'
+import { isWebUrl } from '@shared/url'
 import { readSettings } from '../config/settings'
 import { forgetSecrets, readSecrets, writeSecrets } from '../config/vault'
 import type { Model } from './model'
@@ -18,23 +19,18 @@ export async function saveModelKey(key: string): Promise<void> {
   if (model) await (key ? writeSecrets(keyOwner(model.url), { key }) : forgetSecrets(keyOwner(model.url)))
 }
 
-/** What is not given is as it was saved. Undefined when that leaves no name or no address. */
+/** Saved settings fill in what is not given. The result is undefined if that leaves no name or no address. */
 export async function chosenModel(
   given: Partial<ModelSettings> & { key?: string } = {},
   fetch?: typeof globalThis.fetch,
 ): Promise<NamedModel | undefined> {
   const saved = (await readSettings()).model
-  const {
-    name = saved?.name,
-    url = saved?.url,
-    provider = (url === saved?.url ? saved?.provider : undefined) ?? 'openai-compatible',
-  } = given
+  const { name = saved?.name, url = saved?.url } = given
+  const savedProvider = url === saved?.url ? saved?.provider : undefined
+  const provider = given.provider ?? savedProvider ?? 'openai-compatible'
   if (name === undefined || url === undefined) return undefined
-  if (!/^https?:/.test(url) || !URL.canParse(url))
-    throw new UserError(`The model's address should begin with http:// or https://, and is "${url}".`)
-  const [{ modelOf }, key] = await Promise.all([
-    import('./model'),
-    given.key ?? readSecrets(keyOwner(url)).then((secrets) => secrets.key),
-  ])
+  if (!isWebUrl(url)) throw new UserError(`The model's address should begin with http:// or https://, and is "${url}".`)
+  const { modelOf } = await import('./model')
+  const key = given.key ?? (await readSecrets(keyOwner(url))).key
   return { name, model: modelOf({ provider, url, name }, key, fetch) }
 }

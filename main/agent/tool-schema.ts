@@ -6,7 +6,7 @@ type Schema = Record<string, unknown> & { properties?: Record<string, unknown>; 
 
 const UNIONS = ['anyOf', 'oneOf']
 const REFUSED_AT_ROOT = [...UNIONS, 'allOf', 'not', 'enum', '$ref']
-const DEEPEST = 8
+const MAX_DEPTH = 8
 
 const isSchema = (value: unknown): value is Schema =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -16,14 +16,15 @@ function targetOf(root: Schema, ref: unknown): unknown {
   return steps?.reduce<unknown>((at, step) => (isSchema(at) ? at[step] : at), root)
 }
 
-/** Every argument that any alternative has, and as required those that all of them require. */
-function flatten(
-  root: Schema,
-  schema: unknown,
-  seen: Set<unknown>,
-): { fields: Array<[string, unknown]>; required: string[] } {
-  if (!isSchema(schema) || seen.has(schema) || seen.size > DEEPEST) return { fields: [], required: [] }
-  const partsOf = (given: unknown): Array<ReturnType<typeof flatten>> =>
+interface FlatSchema {
+  fields: Array<[string, unknown]>
+  required: string[]
+}
+
+/** Collects the arguments of all alternatives. An argument is required only if all of them require it. */
+function flatten(root: Schema, schema: unknown, seen: Set<unknown>): FlatSchema {
+  if (!isSchema(schema) || seen.has(schema) || seen.size > MAX_DEPTH) return { fields: [], required: [] }
+  const partsOf = (given: unknown): FlatSchema[] =>
     (Array.isArray(given) ? given : []).map((part: unknown) => flatten(root, part, new Set([...seen, schema])))
   const always = [...partsOf(schema.allOf), ...partsOf([targetOf(root, schema.$ref)])]
   const unions = UNIONS.map((keyword) => partsOf(schema[keyword]))
@@ -32,13 +33,10 @@ function flatten(
       first?.required.filter((name) => others.every(({ required }) => required.includes(name))) ?? [],
   )
   const own = Array.isArray(schema.required) ? schema.required : []
-  const fields = [...always, ...unions.flat()].flatMap((part) => part.fields)
+  const inherited = [...always, ...unions.flat()].flatMap((part) => part.fields)
+  const fields = [...Object.entries(schema.properties ?? {}), ...inherited]
   return {
-    fields: [
-      ...new Map(
-        [...Object.entries(schema.properties ?? {}), ...fields].map((field) => [JSON.stringify(field), field]),
-      ).values(),
-    ],
+    fields: [...new Map(fields.map((field) => [JSON.stringify(field), field])).values()],
     required: [...new Set([...own, ...always.flatMap(({ required }) => required), ...common])],
   }
 }
@@ -48,21 +46,18 @@ export function forModel(tool: JsonText): { schema: object; description: string 
   const given: unknown = JSON.parse(member(tool, 'inputSchema') ?? '{}')
   const root = isSchema(given) ? given : {}
   const description = stringAt(tool, 'description')
-  const [refused, kept] = [true, false].map((is) =>
-    Object.entries(root).filter(([key]) => REFUSED_AT_ROOT.includes(key) === is),
-  )
-  if (refused?.length === 0)
+  const refused = Object.entries(root).filter(([key]) => REFUSED_AT_ROOT.includes(key))
+  if (refused.length === 0)
     return { schema: { ...root, type: 'object', properties: root.properties ?? {} }, description }
+  const kept = Object.entries(root).filter(([key]) => !REFUSED_AT_ROOT.includes(key))
   const { fields, required } = flatten(root, root, new Set())
-  const properties = Object.fromEntries(
-    fields.map(([name]) => {
-      const forms = fields.flatMap(([other, form]) => (other === name ? [form] : []))
-      return [name, forms.length === 1 ? forms[0] : { anyOf: forms }]
-    }),
-  )
-  const rule = `The arguments must also fit this schema: ${JSON.stringify(Object.fromEntries(refused ?? []))}`
+  const properties = fields.map(([name]) => {
+    const forms = fields.filter(([other]) => other === name).map(([, form]) => form)
+    return [name, forms.length === 1 ? forms[0] : { anyOf: forms }] as const
+  })
+  const rule = `The arguments must also fit this schema: ${JSON.stringify(Object.fromEntries(refused))}`
   return {
-    schema: { ...Object.fromEntries(kept ?? []), type: 'object', properties, required },
+    schema: { ...Object.fromEntries(kept), type: 'object', properties: Object.fromEntries(properties), required },
     description: description ? `${description}\n\n${rule}` : rule,
   }
 }

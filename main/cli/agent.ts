@@ -1,13 +1,16 @@
 import { UserError } from '@shared/errors'
 import { formatNumber, oneLine, printable } from '@shared/format'
-import type { AgentNode } from '@shared/hub'
-import { objectText, quote } from '@shared/json/text'
+import type { AgentNode, AgentRequest } from '@shared/hub'
+import { type JsonText, objectText, quote, withMembers } from '@shared/json/text'
+import type { Attempt } from '@shared/scenario'
+import { presentVerdict, verdictOf } from '@shared/verdict'
 import { runWhileOpen } from '../agent/attempt'
 import { AgentRun } from '../agent/run'
+import type { Connection } from '../client/connection'
 import { ToolIndex } from '../search/tool-index'
 import { withConnection } from './connect'
 import { type ModelOptions, modelsOf } from './models'
-import { EXIT, type ExitCode, print, say } from './output'
+import { type ExitCode, print, say } from './output'
 import type { TargetOptions } from './target'
 import { Terminal } from './terminal'
 
@@ -19,78 +22,73 @@ interface Options extends TargetOptions, ModelOptions {
   json?: boolean
 }
 
-const VERDICTS: Record<string, 'allow' | 'always' | undefined> = { y: 'allow', a: 'always' }
+const CHOICES: Record<string, 'allow' | 'always' | undefined> = { y: 'allow', a: 'always' }
 
 export async function agent(task: string, options: Options): Promise<ExitCode> {
   const [chosen, other] = await modelsOf(options)
   if (!chosen || other)
     throw new UserError('Give one --model. To set several side by side, write a scenario with "ask".')
+  const { name, model } = chosen
+  const { maxSteps: mostSteps, yes: isAllowed = false } = options
+  const request: AgentRequest = { task, mode: options.search ? 'search' : 'all tools', mostSteps, isAllowed }
   const terminal = new Terminal()
-  return withConnection(
-    options,
-    async (connection, signal) => {
-      const { items, problem } = await connection.lists.read('tools')
-      if (problem) return (say(problem), EXIT.failed)
-      const told = new Map<AgentNode, AgentNode['state']>()
-      let [questions, refused] = [Promise.resolve(), 0]
 
-      const approve = async (node: AgentNode): Promise<void> => {
-        if (node.state !== 'waiting') return
-        if (options.allow?.includes(node.tool ?? '')) return run.decide(node.id, 'allow')
-        const typed = terminal.isInteractive
-          ? await terminal.ask(`Call ${oneLine(`${node.tool} on ${node.server}`)}? [y]es, [a]lways, [n]o: `, signal)
-          : undefined
-        if (!terminal.isInteractive)
-          say(`${oneLine(node.tool ?? '')} was not called. Allow it with --allow, or all tools with --yes.`)
-        const verdict = VERDICTS[typed?.trim()[0]?.toLowerCase() ?? '']
-        if (!verdict) refused++
-        run.decide(node.id, verdict ?? 'deny')
+  async function runTask(connection: Connection, signal: AbortSignal): Promise<ExitCode> {
+    const { items, problem } = await connection.lists.read('tools', { signal })
+    if (problem) {
+      say(problem)
+      return presentVerdict(verdictOf({ unexamined: [problem] })).exitCode
+    }
+    const index = new ToolIndex().update([[connection.server.name, items]])
+    const run = new AgentRun({ model, index, connectionOf: () => connection, onChange }, request)
+    const shownStates = new Map<AgentNode, AgentNode['state']>()
+    const refusals: string[] = []
+    let questions = Promise.resolve()
+
+    async function approve({ id, state, tool = '', server }: AgentNode): Promise<void> {
+      if (state !== 'waiting') return
+      if (options.allow?.includes(tool)) return run.decide(id, 'allow')
+      if (!terminal.isInteractive) {
+        refusals.push(`${oneLine(tool)} was not called. Allow it with --allow, or all tools with --yes.`)
+        return run.decide(id, 'deny')
       }
-      const onChange = (): void => {
-        for (const node of run.nodes.filter((one) => one.kind === 'call' && told.get(one) !== one.state)) {
-          const name = node.tool ?? node.title
-          if (!told.has(node)) terminal.say(`→ ${oneLine(`${name} ${node.arguments}`, 2000)}`)
-          told.set(node, node.state)
-          if (node.state === 'waiting') questions = questions.then(() => approve(node))
-          else if (node.state !== 'running')
-            terminal.say(`${node.state === 'done' ? '←' : '✗'} ${oneLine(`${name}: ${node.text}`)}`)
-        }
+      const typed = await terminal.ask(`Call ${oneLine(`${tool} on ${server}`)}? [y]es, [a]lways, [n]o: `, signal)
+      run.decide(id, CHOICES[typed?.trim()[0]?.toLowerCase() ?? ''] ?? 'deny')
+    }
+
+    function onChange(): void {
+      for (const node of run.nodes) {
+        if (node.kind !== 'call' || shownStates.get(node) === node.state) continue
+        const tool = node.tool ?? node.title
+        if (!shownStates.has(node)) terminal.say(`→ ${oneLine(`${tool} ${node.arguments}`, 2000)}`)
+        shownStates.set(node, node.state)
+        if (node.state === 'waiting') questions = questions.then(() => approve(node))
+        else if (node.state !== 'running')
+          terminal.say(`${node.state === 'done' ? '←' : '✗'} ${oneLine(`${tool}: ${node.text}`)}`)
       }
-      const run: AgentRun = new AgentRun(
-        {
-          model: chosen.model,
-          index: new ToolIndex().update([[connection.server.name, items]]),
-          connectionOf: () => connection,
-          onChange,
-        },
-        {
-          task,
-          mode: options.search ? 'search' : 'all tools',
-          mostSteps: options.maxSteps,
-          isAllowed: options.yes === true,
-        },
-      )
-      signal.addEventListener('abort', () => run.stop())
-      const { calls, text, inputTokens, outputTokens, failure } = await runWhileOpen(run, connection)
-      if (options.json) {
-        const made = calls.map(({ tool, args, isError }) =>
-          objectText({ tool: quote(tool), args, isError: String(isError) }),
-        )
-        const fields = {
-          model: chosen.name,
-          text,
-          failure,
-          inputTokens,
-          outputTokens,
-          session: connection.session.path,
-        }
-        await print(`${JSON.stringify(fields).slice(0, -1)},"calls":[${made.join(',')}]}\n`)
-      } else if (text) await print(`${printable(text)}\n`)
-      if (inputTokens !== undefined && !options.json)
+    }
+
+    const { calls, text, inputTokens, outputTokens, failure } = await runWhileOpen(run, connection, signal)
+    const verdict = verdictOf({
+      examined: [task],
+      failures: failure === undefined ? [] : [failure],
+      unexamined: refusals,
+    })
+    if (options.json) {
+      const fields = { model: name, text, failure: failure ?? verdict.reason, inputTokens, outputTokens }
+      const report = JSON.stringify({ ...fields, session: connection.session.path })
+      await print(`${withMembers(report, { calls: `[${calls.map(callText).join(',')}]` })}\n`)
+    } else {
+      if (text) await print(`${printable(text)}\n`)
+      if (inputTokens !== undefined)
         say(`${formatNumber(inputTokens)} tokens in, ${formatNumber(outputTokens ?? 0)} out.`)
-      if (failure !== undefined) say(failure)
-      return failure === undefined && (refused === 0 || terminal.isInteractive) ? EXIT.fine : EXIT.failed
-    },
-    { terminal },
-  )
+    }
+    for (const reason of new Set([...verdict.unexamined, ...verdict.failures])) say(reason)
+    return presentVerdict(verdict).exitCode
+  }
+
+  return withConnection(options, runTask, { terminal })
 }
+
+const callText = ({ tool, args, isError }: Attempt['calls'][number]): JsonText =>
+  objectText({ tool: quote(tool), args, isError: String(isError) })

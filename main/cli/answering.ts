@@ -6,19 +6,17 @@ import { asObject } from '@shared/json/value'
 import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../client/answers'
 import type { ConnectionOptions } from '../client/options'
 import { errorReply, type Reply } from '../protocol/reply'
+import { readTextFile } from '../util/text-file'
 import { say } from './output'
 import type { Terminal } from './terminal'
 
 async function readAnswers(path: string): Promise<ScriptedAnswers> {
-  const [{ readTextFile }, { parseData, SyntaxFault }] = await Promise.all([
-    import('../util/text-file'),
-    import('../config/import/syntax'),
-  ])
+  const { parseData, SyntaxFault } = await import('../config/import/syntax')
   const text = await readTextFile(path)
   try {
     const isJson = /^\.jsonc?$/i.test(extname(path)) || (!/^\.ya?ml$/i.test(extname(path)) && /^\s*\{/.test(text))
     const data = parseData(text, isJson ? 'json' : 'yaml')
-    // So that a step's answers can be cut out of a scenario as they stand.
+    // The answers may be under a key "answers", so that they can be copied from a scenario's step as they stand.
     const inner = asObject(data).size === 1 ? asObject(data).get('answers') : undefined
     return new ScriptedAnswers(inner ?? data, dirname(resolve(path)))
   } catch (error) {
@@ -28,10 +26,11 @@ async function readAnswers(path: string): Promise<ScriptedAnswers> {
 }
 
 /** The answer goes out as it was written, since a wrong one may be the point of a test. */
-async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: Set<string>): Promise<void> {
+async function warnOfMisfit(params: JsonText | undefined, reply: Reply, warned: Set<unknown>): Promise<void> {
   const misfit = (await import('../schema/form-misfit')).formMisfit(params, reply)
-  // A server that is not content asks again and again.
-  if (misfit && !warned.has(misfit) && warned.add(misfit)) say(`Warning: the answer ${misfit}`)
+  // A server that does not accept the answer asks again and again.
+  if (misfit && !warned.has(misfit)) say(`Warning: the answer ${misfit}`)
+  warned.add(misfit)
 }
 
 /** A server asks only for what the client has declared, so only what can be answered is declared. */
@@ -54,7 +53,7 @@ export async function answering(
         say(`The server asked for ${method}, and ${file} has no answer left for it.`)
         return errorReply(-1, 'The answers file has no answer left for it.')
       }
-      // One question at a time.
+      // The user is asked one question at a time.
       const asked = turn.then(async () => {
         const { askElicitation, askSampling } = await import('./ask-user')
         return (method === ASKED.sampling ? askSampling : askElicitation)(user, params, signal)

@@ -1,4 +1,5 @@
 /** Puts a server's sampling and elicitation requests to the person at the terminal. */
+import { contentBlocks, truncate } from '@shared/content'
 import { compactJson } from '@shared/json/format'
 import { elements, type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
 import { tryParseJson } from '@shared/json/value'
@@ -11,19 +12,19 @@ import { typedValue } from './typed-value'
 const LONGEST = 4000
 
 const wordsOf = (value: JsonText): string => stringAt(value) ?? value
+const shown = (text = ''): string => truncate(text, LONGEST)
 
-function contentOf(message: JsonText): string {
-  const content = member(message, 'content') ?? ''
-  const blocks = content[0] === '[' ? elements(content) : [content]
-  return blocks.map((block) => stringAt(block, 'text')?.slice(0, LONGEST) ?? `(${stringAt(block, 'type')})`).join('\n')
-}
+const contentOf = (message: JsonText): string =>
+  contentBlocks(message)
+    .map((block) => shown(stringAt(block, 'text') ?? `(${stringAt(block, 'type')})`))
+    .join('\n')
 
 export async function askSampling(
   terminal: Terminal,
   params: JsonText | undefined,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const system = stringAt(params, 'systemPrompt')?.slice(0, LONGEST)
+  const system = shown(stringAt(params, 'systemPrompt'))
   const tools = elements(member(params, 'tools')).map((tool) => stringAt(tool, 'name'))
   const lines = [
     'The server asks a model:',
@@ -39,23 +40,20 @@ export async function askSampling(
   return sampled(isResult ? compactJson(typed) : quote(typed))
 }
 
-function choicesOf(schema: JsonText | undefined): string[] {
-  const titled = elements(member(schema, 'oneOf') ?? member(schema, 'anyOf')).flatMap(
-    (one) => member(one, 'const') ?? [],
-  )
-  return [...elements(member(schema, 'enum')), ...titled].map(wordsOf)
+function choicesOf(schema: JsonText): string[] {
+  const titled = elements(member(schema, 'oneOf') ?? member(schema, 'anyOf')).map((one) => member(one, 'const'))
+  return [...elements(member(schema, 'enum')), ...titled].filter((choice) => choice !== undefined).map(wordsOf)
 }
 
-function hintOf(schema: JsonText, isRequired: boolean): string {
+function describeType(schema: JsonText): string {
   const type = stringAt(schema, 'type')
   const choices = choicesOf(member(schema, 'items') ?? schema).join(', ')
-  const kind = type === 'boolean' ? 'y or n' : type === 'array' ? `any of ${choices}` : choices
-  const fallback = member(schema, 'default')
-  const need = fallback === undefined ? (isRequired ? 'required' : 'optional') : `default ${fallback}`
-  return `${kind || (stringAt(schema, 'format') ?? type ?? 'text')}; ${need}`
+  if (type === 'boolean') return 'y or n'
+  if (type === 'array') return `any of ${choices}`
+  return choices || (stringAt(schema, 'format') ?? type ?? 'text')
 }
 
-/** Undefined when the user has left. A field that is passed over has no member. */
+/** Gives undefined when the input has ended. A field that the user skips is left out. */
 async function askForm(
   terminal: Terminal,
   form: JsonText | undefined,
@@ -65,11 +63,14 @@ async function askForm(
   const values = new Map<string, JsonText | undefined>()
   for (const [name, schema] of members(member(form, 'properties'))) {
     const about = stringAt(schema, 'description') ?? stringAt(schema, 'title')
-    if (about) terminal.say(`  ${about.slice(0, LONGEST)}`)
+    if (about) terminal.say(`  ${shown(about)}`)
+    const fallback = member(schema, 'default')
+    const need = required.includes(name) ? 'required' : 'optional'
+    const hint = `${describeType(schema)}; ${fallback === undefined ? need : `default ${fallback}`}`
     while (!values.has(name)) {
-      const typed = await terminal.ask(`${name} (${hintOf(schema, required.includes(name))}): `, signal)
+      const typed = await terminal.ask(`${name} (${hint}): `, signal)
       if (typed === undefined) return undefined
-      const value = typed.trim() === '' ? member(schema, 'default') : typedValue(typed.trim(), schema)
+      const value = typed.trim() === '' ? fallback : typedValue(typed.trim(), schema)
       const missing = required.includes(name) ? 'It is required.' : undefined
       const problem = value === undefined ? missing : validate(schema, value).problems[0]?.message
       if (problem) terminal.say(`  ${problem}`)
@@ -85,9 +86,9 @@ export async function askElicitation(
   signal: AbortSignal,
 ): Promise<Reply> {
   const url = stringAt(params, 'mode') === 'url' ? stringAt(params, 'url') : undefined
-  terminal.say(`The server asks: ${stringAt(params, 'message')?.slice(0, LONGEST) ?? ''}`)
-  if (url) terminal.say(`If you agree, open this address yourself: ${url.slice(0, LONGEST)}`)
-  for (;;) {
+  terminal.say(`The server asks: ${shown(stringAt(params, 'message'))}`)
+  if (url) terminal.say(`If you agree, open this address yourself: ${shown(url)}`)
+  while (true) {
     const typed = (await terminal.ask('Accept, decline or cancel? [A/d/c] ', signal))?.trim().toLowerCase()
     if (typed === undefined || /^c(?:ancel)?$/.test(typed)) return elicited('cancel')
     if (/^(?:d|decline|no?)$/.test(typed)) return elicited('decline')

@@ -57,14 +57,12 @@ function dataFolderState(): string {
 }
 
 /** A mistake is not quoted, since the text around it may be a secret. */
-const savedServers = (): Promise<string> =>
-  listServers().then(
-    (servers) =>
-      [...new Set(servers.map(({ transport }) => transport))]
-        .map((kind) => `${servers.filter(({ transport }) => transport === kind).length} ${kind}`)
-        .join(', ') || '0',
-    () => 'servers.json cannot be read',
-  )
+async function savedServers(): Promise<string> {
+  const transports = (await listServers().catch(() => undefined))?.map(({ transport }) => transport)
+  if (!transports) return 'servers.json cannot be read'
+  const counts = [...new Set(transports)].map((kind) => `${transports.filter((one) => one === kind).length} ${kind}`)
+  return counts.join(', ') || '0'
+}
 
 async function sandbox(name: string, args: string[], PATH: string): Promise<string> {
   const trial = await tryProgram(name, args, { ...process.env, PATH })
@@ -72,15 +70,14 @@ async function sandbox(name: string, args: string[], PATH: string): Promise<stri
   return `${name}: ${trial.works ? 'works' : `does not work (${oneLine(trial.said.replace(/\/\/[^/\s]*@/g, '//'), 200)})`}`
 }
 
-/** In the hosts' usual configs, and in those that servers were imported from. */
+/** Looks in the hosts' usual configs, and in those that servers were imported from. */
 async function taps(): Promise<string[]> {
   const saved = await listServers().catch(() => [])
   const places = [...(await configsOnThisComputer()), ...saved.flatMap(({ source }) => source ?? [])]
   const found: string[] = []
   for (const path of new Set(places.map((place) => place.path))) {
-    const servers = await serversIn(path, () => {}).catch(
-      () => void found.push(`unknown in ${path}, which cannot be read`),
-    )
+    const servers = await serversIn(path, () => {}).catch(() => undefined)
+    if (!servers) found.push(`unknown in ${path}, which cannot be read`)
     const names: string[] = []
     for (const server of servers ?? []) if (await isTapped(server)) names.push(server.name)
     if (names.length > 0) found.push(`${countOf(names.length, 'server')} in ${path}: ${names.join(', ')}`)
@@ -88,62 +85,56 @@ async function taps(): Promise<string[]> {
   return found.length > 0 ? found : ['none in the hosts’ usual configs, or in those that servers were imported from']
 }
 
-async function facts(): Promise<Array<[label: string, read: () => Fact | Promise<Fact>]>> {
-  adoptLoginShell()
-  const path = await searchPath()
+function sandboxes(path: string): Promise<string[]> {
+  const trials = CONTAINER_ENGINES.map((name) => sandbox(name, ['version'], path))
+  if (process.platform === 'linux')
+    trials.unshift(sandbox('bwrap', ['--ro-bind', '/', '/', '--unshare-all', 'true'], path))
+  return Promise.all(trials)
+}
+
+const keychain = (): Promise<string> =>
+  keeping().then(
+    (how) => (how ? KEEPINGS[how] : 'none'),
+    () => 'secrets.json cannot be read',
+  )
+
+function factReaders(path: string): Record<string, () => Fact | Promise<Fact>> {
   const runner = async (name: string): Promise<string> =>
     `${name}: ${(await which(name, { path, nothrow: true })) ?? 'not found'}`
-  const engines = (): Array<Promise<string>> => [
-    ...(process.platform === 'linux' ? [sandbox('bwrap', ['--ro-bind', '/', '/', '--unshare-all', 'true'], path)] : []),
-    ...CONTAINER_ENGINES.map((name) => sandbox(name, ['version'], path)),
-  ]
   const restriction = appArmorRestrictsNamespaces() ? '; AppArmor restricts user namespaces' : ''
-  return [
-    ['Wirescope', () => `${version}, at ${installedPath()}`],
-    ['Node', () => process.versions.node],
-    ['Electron', electron],
-    ['System', () => `${type()} ${release()}, ${process.arch}${restriction}`],
-    ['Display', () => (hasDisplay() ? 'yes' : 'none')],
-    ['Data folder', () => `${dataPath()} (${dataFolderState()})`],
-    ['Saved servers', savedServers],
-    ['Sessions', async () => String((await ownSessions()).length)],
-    [
-      'Keychain',
-      () =>
-        keeping().then(
-          (how) => (how ? KEEPINGS[how] : 'none'),
-          () => 'secrets.json cannot be read',
-        ),
-    ],
-    [
-      'Variables set',
-      () =>
-        Object.keys(process.env)
-          .filter((name) => SETTINGS.test(name))
-          .sort(),
-    ],
-    ['PATH', () => [...new Set(path.split(delimiter))].filter(Boolean)],
-    ['Commands', () => Promise.all(RUNNERS.map(runner))],
-    ['Sandboxes', () => Promise.all(engines())],
-    ['Tap launcher', () => `${launcherPath()}${existsSync(launcherPath()) ? '' : ' (not found)'}`],
-    ['Taps', taps],
-  ]
+  const variables = Object.keys(process.env).filter((name) => SETTINGS.test(name))
+  return {
+    Wirescope: () => `${version}, at ${installedPath()}`,
+    Node: () => process.versions.node,
+    Electron: electron,
+    System: () => `${type()} ${release()}, ${process.arch}${restriction}`,
+    Display: () => (hasDisplay() ? 'yes' : 'none'),
+    'Data folder': () => `${dataPath()} (${dataFolderState()})`,
+    'Saved servers': savedServers,
+    Sessions: async () => String((await ownSessions()).length),
+    Keychain: keychain,
+    'Variables set': () => variables.sort(),
+    PATH: () => [...new Set(path.split(delimiter))].filter(Boolean),
+    Commands: () => Promise.all(RUNNERS.map(runner)),
+    Sandboxes: () => sandboxes(path),
+    'Tap launcher': () => `${launcherPath()}${existsSync(launcherPath()) ? '' : ' (not found)'}`,
+    Taps: taps,
+  }
 }
 
 export async function doctor(): Promise<ExitCode> {
+  adoptLoginShell()
+  const readers = Object.entries(factReaders(await searchPath()))
+  const width = Math.max(...readers.map(([label]) => label.length)) + 2
   const home = join(homedir(), sep)
   const shown = (text: string): string => oneLine(home === sep ? text : text.replaceAll(home, `~${sep}`), 1000)
-  const rows = await Promise.all(
-    (await facts()).map(async ([label, read]) => {
-      const fact = await Promise.resolve()
-        .then(read)
-        .catch((error: unknown) => `unknown: ${messageOf(error)}`)
-      return { label, fact: typeof fact === 'string' ? shown(fact) : fact.map(shown) }
-    }),
-  )
-  const width = Math.max(...rows.map(({ label }) => label.length)) + 2
-  await print(
-    rows.map(({ label, fact }) => `${label.padEnd(width)}${[fact].flat().join(`\n${' '.repeat(width)}`) || 'none'}\n`),
-  )
+  const rows = readers.map(async ([label, read]) => {
+    const fact = await Promise.resolve()
+      .then(read)
+      .catch((error: unknown) => `unknown: ${messageOf(error)}`)
+    const lines = [fact].flat().map(shown)
+    return `${label.padEnd(width)}${lines.join(`\n${' '.repeat(width)}`) || 'none'}\n`
+  })
+  await print(await Promise.all(rows))
   return EXIT.fine
 }

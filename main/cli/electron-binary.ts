@@ -45,14 +45,13 @@ function installPackage(): void {
   if (status !== 0) throw new UserError(`npm could not install Electron: ${error?.message ?? stderr.trim()}`)
 }
 
-/** Undefined while there is none. */
 export function findElectron(): string | undefined {
   if (process.versions.electron) return process.execPath
   const program = PROGRAMS[process.platform] ?? 'electron'
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
-  const folders = override ? [override] : [join(electronPackage(), 'dist'), condaCopy()]
   // The package writes path.txt last, once the download is unpacked.
-  if (!override && !fs.existsSync(join(electronPackage(), 'path.txt'))) folders.shift()
+  const downloaded = fs.existsSync(join(electronPackage(), 'path.txt')) ? [join(electronPackage(), 'dist')] : []
+  const folders = override ? [override] : [...downloaded, condaCopy()]
   return folders.map((folder) => join(folder, program)).find((file) => fs.existsSync(file))
 }
 
@@ -88,11 +87,9 @@ function copyFromConda(target: string): void {
   const env = { ...process.env, CONDA_PKGS_DIRS: join(work, 'packages') }
   const micromamba = (...args: string[]): string => execFileSync('micromamba', args, { env, encoding: 'utf8' })
   try {
-    const found = JSON.parse(micromamba('search', '-c', 'conda-forge', '--json', CONDA.spec)) as {
-      result: { pkgs: [{ url: string }] }
-    }
-    const { url } = found.result.pkgs[0]
-    // Named by address, so that its Python dependencies, which we do not need, are not solved for.
+    const found = micromamba('search', '-c', 'conda-forge', '--json', CONDA.spec)
+    const { url } = (JSON.parse(found) as { result: { pkgs: [{ url: string }] } }).result.pkgs[0]
+    // The package is named by its address, so that its Python dependencies are not installed.
     fs.writeFileSync(join(work, 'explicit.txt'), `@EXPLICIT\n${url}\n`)
     micromamba('create', '-y', '-q', '-p', join(work, 'env'), '-f', join(work, 'explicit.txt'))
     const files = fs.readdirSync(env.CONDA_PKGS_DIRS, { recursive: true, encoding: 'utf8' })

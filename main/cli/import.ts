@@ -69,16 +69,7 @@ export async function importServers(files: string[], options: Options): Promise<
     if (server.transport !== 'stdio' && server.headersHelper && !server.headersHelper.isAllowed)
       say(`${server.name}: That command will not run until you allow it, in the window or with --allow-headers-helper.`)
   }
-  if (options.json) await print(`${JSON.stringify({ servers: found.map(printed) }, null, 2)}\n`)
-  else
-    await print(
-      additions
-        .map(
-          ({ server, standing }) =>
-            `${oneLine(`${standing.padEnd(9)}  ${server.name}  ${describeTarget(server)}`, 2000)}\n`,
-        )
-        .join(''),
-    )
+  await print(options.json ? `${JSON.stringify({ servers: found.map(printed) }, null, 2)}\n` : additions.map(lineOf))
   await conclude(additions, options)
   return firstFault ? EXIT.couldNotBegin : EXIT.fine
 }
@@ -106,6 +97,9 @@ function explain(name: string, fault: ImportFault): string {
   return [fault.isUnread ? fault.message : `${name}: ${describeFault(fault)}`, ...lines].join('\n')
 }
 
+const lineOf = ({ server, standing }: Addition): string =>
+  `${oneLine(`${standing.padEnd(9)}  ${server.name}  ${describeTarget(server)}`, 2000)}\n`
+
 function printed({ readings: [{ server }], isNamed }: ImportedServer): object {
   const fields = new Map(Object.entries(server))
   if (!isNamed) fields.delete('name')
@@ -114,11 +108,8 @@ function printed({ readings: [{ server }], isNamed }: ImportedServer): object {
 
 async function conclude(additions: Addition[], { dryRun }: Options): Promise<void> {
   const saved = additions.filter(({ standing }) => standing !== 'duplicate')
-  say(
-    additions.length === 0
-      ? 'No servers were found.'
-      : `${dryRun ? 'Would save' : 'Saved'} ${countOf(saved.length, 'server')}.`,
-  )
+  if (additions.length === 0) say('No servers were found.')
+  else say(`${dryRun ? 'Would save' : 'Saved'} ${countOf(saved.length, 'server')}.`)
   if (dryRun || additions.every(({ secrets }) => Object.keys(secrets).length === 0) || (await keeping())) return
   say(
     'There is no keychain here, so secrets were not stored: they are read from the config file, or asked for, on connecting.',

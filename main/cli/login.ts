@@ -12,7 +12,6 @@ import { EXIT, type ExitCode, print, say } from './output'
 import { askerOf, targetOf, type TargetOptions } from './target'
 
 const NOT_OAUTH = 'OAuth is for a server with a URL and no Authorization header of its own.'
-const NO_HELPER = { headersHelper: undefined }
 
 export async function login(options: TargetOptions & { secrets?: 'file' }): Promise<ExitCode> {
   if (!canWriteIn(dataPath()))
@@ -45,7 +44,8 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
 }
 
 export async function logout(options: TargetOptions): Promise<ExitCode> {
-  const { server } = await resolveServer({ ...(await targetOf(options)), ...NO_HELPER }, askerOf(options))
+  const target = { ...(await targetOf(options)), headersHelper: undefined }
+  const { server } = await resolveServer(target, askerOf(options))
   if (server.transport === 'stdio') throw new UserError(NOT_OAUTH)
   await new Authorizer(server, { event: () => {}, masker: new Masker() }, savedSecrets, showSteps()).signOut()
   say('Signed out.')

@@ -13,7 +13,8 @@ import { ensureElectron, hasDisplay } from './electron-binary'
 import { EXIT, type ExitCode, say } from './output'
 
 const START_WAIT_MS = 60_000
-const LOOK_MS = 50
+const POLL_MS = 50
+const DRAIN_MS = 500
 const KEPT_LENGTH = 16 * 1024
 
 export async function open(
@@ -36,7 +37,7 @@ export async function open(
     )
     words.push('--no-sandbox')
   }
-  const { child, stderr } = await (wait ? runToEnd : runUntilOpen)(electron, words)
+  const { child, stderr } = await (wait ? runToEnd(electron, words) : runUntilOpen(electron, words))
   if (child.signalCode || child.exitCode) throw new UserError(explainDeath(child, stderr, Boolean(wait)))
   return EXIT.fine
 }
@@ -55,7 +56,7 @@ async function runToEnd(electron: string, words: string[]): Promise<Run> {
   const drained = once(child.stderr, 'end')
   await once(child, 'exit')
   // A browser that the app opened may hold the pipe for long.
-  await Promise.race([drained, sleep(10 * LOOK_MS, undefined, { ref: false })])
+  await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })])
   child.stderr.destroy()
   return { child, stderr }
 }
@@ -72,7 +73,7 @@ async function runUntilOpen(electron: string, words: string[]): Promise<Run> {
     })
     await once(child, 'spawn')
     child.unref()
-    for (const deadline = Date.now() + START_WAIT_MS; Date.now() < deadline; await sleep(LOOK_MS)) {
+    for (const deadline = Date.now() + START_WAIT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
       const stderr = readFileSync(path, 'utf8')
       if (child.exitCode !== null || child.signalCode || stderr.includes(WINDOW_IS_OPEN)) return { child, stderr }
     }

@@ -16,21 +16,25 @@ export async function registry(
 ): Promise<ExitCode> {
   const address = await registryAddress(options.registry)
   const found: RegistryServer[] = []
-  let [cursor, pages]: [string | undefined, number] = [undefined, 0]
-  do {
+  let cursor: string | undefined
+  for (let page = 0; page < MOST_PAGES; page++) {
     const { servers, nextCursor } = await searchRegistry(address, words.join(' '), cursor)
     found.push(...servers)
     cursor = nextCursor
-  } while (cursor && found.length < options.limit && ++pages < MOST_PAGES)
+    if (!cursor || found.length >= options.limit) break
+  }
   const shown = found.slice(0, options.limit)
-  if (options.json) await print(`${prettyJson(`{"servers":[${shown.map(({ json }) => json).join(',')}]}`)}\n`)
-  for (const { name, version, status, description } of options.json ? [] : shown)
-    await print(`${oneLine([name, version, status && `(${status})`, description].filter(Boolean).join('  '), 240)}\n`)
+  const listed = `{"servers":[${shown.map(({ json }) => json).join(',')}]}`
+  await print(options.json ? `${prettyJson(listed)}\n` : shown.map(lineOf))
+  if (cursor && found.length < options.limit) {
+    say(`The search was stopped at the limit of ${MOST_PAGES} pages, with ${countOf(found.length, 'server')} found.`)
+    return EXIT.failed
+  }
   const more = cursor || found.length > shown.length ? ', and there are more' : ''
-  say(
-    shown.length === 0
-      ? 'No server matches.'
-      : `${countOf(shown.length, 'server')}${more}. To add one: wirescope import --from-registry NAME`,
-  )
+  if (shown.length === 0) say('No server matches.')
+  else say(`${countOf(shown.length, 'server')}${more}. To add one: wirescope import --from-registry NAME`)
   return EXIT.fine
 }
+
+const lineOf = ({ name, version, status, description }: RegistryServer): string =>
+  `${oneLine([name, version, status && `(${status})`, description].filter(Boolean).join('  '), 240)}\n`

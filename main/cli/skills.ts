@@ -1,7 +1,7 @@
 import { UserError } from '@shared/errors'
 import { countOf, oneLine } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
-import type { Skill } from '@shared/skills'
+import { type Evidence, presentVerdict, verdictOf } from '@shared/verdict'
 import type { Connection } from '../client/connection'
 import { findSkill, listSkills } from '../skills/entries'
 import { readSkillFile, verifySkill } from '../skills/files'
@@ -10,57 +10,65 @@ import { EXIT, type ExitCode, print, say } from './output'
 import type { TargetOptions } from './target'
 
 type Options = TargetOptions & { json?: boolean }
+type Context = Options & { connection: Connection; signal: AbortSignal }
 
-async function list(connection: Connection, { json }: Options, signal: AbortSignal): Promise<ExitCode> {
+function fail(message: string): ExitCode {
+  say(message)
+  return EXIT.failed
+}
+
+async function list({ connection, signal, json }: Context): Promise<ExitCode> {
   const { skills, entries, problem } = await listSkills(connection, signal)
   if (problem ?? skills.length === 0) say(problem ?? 'The server has no skills.')
-  if (json) await print(`${prettyJson(`{"skills":[${entries.join(',')}]}`)}\n`)
-  for (const { name, uri, description, files, isDynamic } of json ? [] : skills)
-    await print(
-      `${oneLine(`${name}  ${uri}  ${isDynamic ? 'dynamic' : countOf(files.length, 'file')}  ${description}`, 400)}\n`,
-    )
+  const lines = skills.map(({ name, uri, description, fileCount, isDynamic }) => {
+    const size = isDynamic ? 'dynamic' : countOf(fileCount, 'file')
+    return `${oneLine(`${name}  ${uri}  ${size}  ${description}`, 400)}\n`
+  })
+  await print(json ? `${prettyJson(`{"skills":[${entries.join(',')}]}`)}\n` : lines)
   for (const { name, problems } of skills) for (const line of problems) say(oneLine(`Warning: ${name}: ${line}`, 2000))
   return problem ? EXIT.failed : EXIT.fine
 }
 
-async function read(
-  connection: Connection,
-  skill: Skill,
-  path: string | undefined,
-  signal: AbortSignal,
-): Promise<ExitCode> {
+async function read({ connection, signal }: Context, wanted: string, path: string | undefined): Promise<ExitCode> {
+  const { skill, problem } = await findSkill(connection, wanted, signal)
+  if (problem) return fail(problem)
+  if (skill.problems.length > 0) return fail(`${skill.name} was not read. ${skill.problems.join(' ')}`)
   const unlisted = skill.isDynamic && path ? { path, uri: skill.uri.replace(/[^/]*$/, () => path) } : undefined
   const file =
     skill.files.find((one) => path === undefined || one.path === path || one.path === encodeURI(path)) ?? unlisted
   if (!file)
     throw new UserError(`${skill.name} has no file ${path}. It has: ${skill.files.map((one) => one.path).join(', ')}`)
-  if (skill.problems[0]) return (say(`${skill.name} was not read. ${skill.problems.join(' ')}`), EXIT.failed)
   const { verdict, reason, bytes } = await readSkillFile(connection, skill, file, signal)
-  if (verdict === 'failed' || !bytes) return (say(`${file.path} failed, and is not printed. ${reason}`), EXIT.failed)
+  if (verdict === 'failed' || !bytes) return fail(`${file.path} failed, and is not printed. ${reason}`)
   if (verdict === 'unchecked') say(`Warning: ${file.path} is not verified. ${reason}`)
   await print(bytes)
   return EXIT.fine
 }
 
-async function verify(
-  connection: Connection,
-  wanted: string | undefined,
-  { json }: Options,
-  signal: AbortSignal,
-): Promise<ExitCode> {
-  const { skills, problem } = wanted
-    ? { skills: [await findSkill(connection, wanted, signal)], problem: undefined }
-    : await listSkills(connection, signal)
+async function verify({ connection, signal, json }: Context, wanted: string | undefined): Promise<ExitCode> {
+  const found = await (wanted ? findSkill(connection, wanted, signal) : listSkills(connection, signal))
+  const evidence: Evidence = {
+    examined: [],
+    failures: [],
+    unexamined: found.problem ? [found.problem] : [],
+    remarks: [],
+  }
   const reports = []
-  for (const skill of skills)
-    reports.push({ name: skill.name, uri: skill.uri, files: await verifySkill(connection, skill, signal) })
-  if (json) await print(`${JSON.stringify({ skills: reports }, null, 2)}\n`)
-  for (const { name, files } of json ? [] : reports)
+  for (const skill of 'skill' in found ? [found.skill] : found.skills) {
+    const files = await verifySkill(connection, skill, signal)
+    reports.push({ name: skill.name, uri: skill.uri, files })
     for (const { path, verdict, reason = '' } of files)
-      await print(`${oneLine(`${verdict.padEnd(9)}  ${name}  ${path}  ${reason}`, 2000).trimEnd()}\n`)
-  const verified = reports.filter(({ files }) => files.every(({ verdict }) => verdict === 'verified')).length
-  say(problem ?? `${verified} of ${countOf(skills.length, 'skill')} verified.`)
-  return !problem && verified > 0 && verified === skills.length ? EXIT.fine : EXIT.failed
+      if (!json) await print(`${oneLine(`${verdict.padEnd(9)}  ${skill.name}  ${path}  ${reason}`, 2000).trimEnd()}\n`)
+    // The first file that is not verified is the cause for any that were not read after it.
+    const flawed = files.find(({ verdict }) => verdict !== 'verified')
+    if (!flawed) evidence.examined.push(skill.name)
+    else if (flawed.verdict === 'failed') evidence.failures.push(`${skill.name}, ${flawed.path}: ${flawed.reason}`)
+    else evidence.unexamined.push(`${skill.name}, ${flawed.path}: ${flawed.reason}`)
+  }
+  const verdict = verdictOf(evidence)
+  if (json) await print(`${JSON.stringify({ verdict, skills: reports }, null, 2)}\n`)
+  say(found.problem ?? `${evidence.examined.length} of ${countOf(reports.length, 'skill')} verified.`)
+  return presentVerdict(verdict).exitCode
 }
 
 export function skills(
@@ -70,8 +78,9 @@ export function skills(
   options: Options,
 ): Promise<ExitCode> {
   if (action === 'read' && !wanted) throw new UserError('Name the skill to read, or give its address.')
-  return withConnection(options, async (connection, signal) => {
-    if (action === 'read') return read(connection, await findSkill(connection, wanted ?? '', signal), path, signal)
-    return action === 'list' ? list(connection, options, signal) : verify(connection, wanted, options, signal)
+  return withConnection(options, (connection, signal) => {
+    const context = { ...options, connection, signal }
+    if (action === 'read') return read(context, wanted ?? '', path)
+    return action === 'list' ? list(context) : verify(context, wanted)
   })
 }

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events'
 import { clearLine, type Completer, createInterface, cursorTo, type Interface } from 'node:readline'
 import { oneLine } from '@shared/format'
 import { say } from './output'
@@ -6,24 +7,20 @@ import { say } from './output'
 export class Terminal {
   readonly isInteractive = process.stdin.isTTY && process.stderr.isTTY
   /** What Ctrl+C does. While a line is being edited, the terminal sends no signal for it. */
-  onInterrupt = (): void => void process.emit('SIGINT')
+  onInterrupt = (): unknown => process.emit('SIGINT')
   completer: Completer = (line) => [[], line]
   private reader: Interface | undefined
   private readonly lines: string[] = []
-  private wake: (() => void) | undefined
+  private readonly input = new EventEmitter()
   private hasEnded = false
 
-  /** Undefined at the end of the input, or once `signal` has aborted. */
+  /** Gives undefined at the end of the input, or once `signal` has aborted. */
   async ask(prompt: string, signal: AbortSignal): Promise<string | undefined> {
-    const reader = (this.reader ??= this.open())
+    this.reader ??= this.open()
     if (this.lines.length === 0 && !this.hasEnded && !signal.aborted) {
-      reader.setPrompt(oneLine(prompt, 300))
-      if (this.isInteractive) reader.prompt()
-      await new Promise<void>((resolve) => {
-        const wake = (this.wake = () => (signal.removeEventListener('abort', wake), resolve()))
-        signal.addEventListener('abort', wake)
-      })
-      this.wake = undefined
+      this.reader.setPrompt(oneLine(prompt, 300))
+      if (this.isInteractive) this.reader.prompt()
+      await once(this.input, 'change', { signal }).catch(() => {})
       if (this.isInteractive && this.lines.length === 0) this.abandonLine()
     }
     return signal.aborted ? undefined : this.lines.shift()
@@ -31,7 +28,7 @@ export class Terminal {
 
   /** Writes above the line that is being typed. */
   readonly say = (message: string): void => {
-    const isTyping = this.isInteractive && this.wake !== undefined
+    const isTyping = this.isInteractive && this.input.listenerCount('change') > 0
     if (isTyping) {
       clearLine(process.stderr, 0)
       cursorTo(process.stderr, 0)
@@ -53,8 +50,14 @@ export class Terminal {
     const completer: Completer = (line) => this.completer(line)
     const output = this.isInteractive ? process.stderr : undefined
     return createInterface({ input: process.stdin, output, completer, crlfDelay: Infinity, historySize: 500 })
-      .on('line', (line) => (this.lines.push(line), this.wake?.()))
-      .on('close', () => ((this.hasEnded = true), this.wake?.()))
+      .on('line', (line) => {
+        this.lines.push(line)
+        this.input.emit('change')
+      })
+      .on('close', () => {
+        this.hasEnded = true
+        this.input.emit('change')
+      })
       .on('SIGINT', () => this.onInterrupt())
   }
 }

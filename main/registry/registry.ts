@@ -4,17 +4,19 @@ import { oneLine } from '@shared/format'
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import { OFFICIAL_REGISTRY, type RegistryPage, type RegistryServer } from '@shared/registry'
+import { isWebUrl } from '@shared/url'
 import { fetchOnce } from '../transport/fetch-once'
 
 const PAGE_SIZE = 50
 const WAIT_MS = 20_000
 
-async function get(address: string, path: string, query: Record<string, string> = {}): Promise<JsonText> {
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
+async function get(address: string, path: string, query: Record<string, string | undefined> = {}): Promise<JsonText> {
+  if (!isWebUrl(address))
     throw new UserError(`"${address}" is not a registry’s address. It should look like ${OFFICIAL_REGISTRY}.`)
   const url = new URL(address)
   url.pathname = `${url.pathname.replace(/(?:\/v0(?:\.1)?(?:\/servers)?)?\/?$/, '')}/v0.1/servers${path}`
-  url.search = new URLSearchParams(query).toString()
+  url.search = ''
+  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value)
   // A company's token is never shown to the public registry.
   const token = url.origin === OFFICIAL_REGISTRY ? undefined : process.env.WIRESCOPE_REGISTRY_TOKEN
   const headers = { Accept: 'application/json', ...(token && { Authorization: `Bearer ${token}` }) }
@@ -26,10 +28,9 @@ async function get(address: string, path: string, query: Record<string, string> 
   if (status === 200)
     throw new UserError(`${url.origin}${url.pathname} did not answer with JSON. Is it an MCP registry?`)
   const said = isJson ? (stringAt(text, 'error') ?? stringAt(text, 'detail') ?? stringAt(text, 'title')) : undefined
-  const advice = answer.headers.location
-    ? `It has moved to ${answer.headers.location}`
-    : (status === 401 || status === 403) && 'If it wants a token, set WIRESCOPE_REGISTRY_TOKEN.'
-  const words = [`The registry at ${url.host} answered with HTTP ${status}.`, said?.replace(/\.?$/, '.'), advice]
+  const words = [`The registry at ${url.host} answered with HTTP ${status}.`, said?.replace(/\.?$/, '.')]
+  if (answer.headers.location) words.push(`It has moved to ${answer.headers.location}`)
+  else if (status === 401 || status === 403) words.push('If it wants a token, set WIRESCOPE_REGISTRY_TOKEN.')
   throw new UserError(oneLine(words.filter(Boolean).join(' '), 600))
 }
 
@@ -43,12 +44,7 @@ function serverIn(entry: JsonText): RegistryServer {
 }
 
 export async function searchRegistry(address: string, search: string, cursor?: string): Promise<RegistryPage> {
-  const page = await get(address, '', {
-    version: 'latest',
-    limit: String(PAGE_SIZE),
-    ...(search && { search }),
-    ...(cursor && { cursor }),
-  })
+  const page = await get(address, '', { version: 'latest', limit: String(PAGE_SIZE), search, cursor })
   const servers = member(page, 'servers')
   if (servers?.[0] !== '[' && servers !== 'null')
     throw new UserError('The answer has no "servers". Is it an MCP registry?')

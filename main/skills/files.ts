@@ -1,19 +1,19 @@
-/** Reads a skill's files, and holds each against the skill's entry. */
+/** Reads a skill's files, and checks each against the skill's entry. */
 import { createHash } from 'node:crypto'
 import { diff } from '@shared/diff/diff'
 import { messageOf } from '@shared/errors'
+import { countOf } from '@shared/format'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { asObject, parseJson } from '@shared/json/value'
 import type { Skill, SkillFile, SkillVerdict } from '@shared/skills'
 import { makeCall } from '../client/call'
 import type { Connection } from '../client/connection'
-import { describeOutcome } from '../client/peer'
 import { parseData } from '../config/import/syntax'
 
 const FRONTMATTER = /^---[ \t]*\r?\n([^]*?)^---[ \t]*\r?$/m
 
-/** The content is there also when it has failed, for a person to look at. */
-export interface ReadFile extends SkillVerdict {
+/** A file that has failed keeps its content, for a person to look at. */
+interface ReadFile extends SkillVerdict {
   result?: JsonText
   bytes?: Buffer
 }
@@ -22,7 +22,8 @@ function frontmatterProblem(bytes: Buffer, listed: JsonText): string | undefined
   const found = FRONTMATTER.exec(new TextDecoder().decode(bytes))
   if (found?.index !== 0) return 'It does not begin with frontmatter between two lines of ---.'
   try {
-    const [own, entry] = [asObject(parseData(found[1] ?? '', 'yaml')), asObject(parseJson(listed))]
+    const own = asObject(parseData(found[1] ?? '', 'yaml'))
+    const entry = asObject(parseJson(listed))
     const differs = (key: string): boolean =>
       own.has(key) !== entry.has(key) || diff(own.get(key) ?? null, entry.get(key) ?? null).length > 0
     const keys = [...new Set([...own.keys(), ...entry.keys()])].filter(differs)
@@ -47,29 +48,32 @@ export async function readSkillFile(
 ): Promise<ReadFile> {
   const { path, uri } = file
   const outcome = await makeCall(connection, 'resources/read', objectText({ uri: quote(uri) }), { signal })
-  if (outcome.status !== 'result') return { path, verdict: 'failed', reason: describeOutcome(outcome) }
-  const content = elements(member(outcome.json, 'contents')).find((item) => stringAt(item, 'uri') === uri)
-  const [text, blob] = [stringAt(content, 'text'), stringAt(content, 'blob')]
+  if (outcome.status !== 'result') return { path, verdict: 'failed', reason: outcome.problem }
+  const contents = elements(member(outcome.json, 'contents')).filter((item) => stringAt(item, 'uri') === uri)
+  if (contents.length > 1)
+    return { path, verdict: 'failed', reason: `The answer has ${contents.length} contents for ${uri}.` }
+  const text = stringAt(contents[0], 'text')
+  const blob = stringAt(contents[0], 'blob')
   if (text === undefined && blob === undefined)
     return { path, verdict: 'failed', reason: `The answer has no content for ${uri}.` }
   const bytes = text === undefined ? Buffer.from(blob ?? '', 'base64') : Buffer.from(text)
   const reason = contentProblem(skill, file, bytes)
   const read = { path, result: outcome.json, bytes }
   if (reason) return { ...read, verdict: 'failed', reason }
-  return skill.isDynamic
-    ? { ...read, verdict: 'unchecked', reason: 'The skill is dynamic, so it gives no digest.' }
-    : { ...read, verdict: 'verified' }
+  if (skill.isDynamic) return { ...read, verdict: 'unchecked', reason: 'The skill is dynamic, so it gives no digest.' }
+  return { ...read, verdict: 'verified' }
 }
 
-/** As a host does, it reads nothing more of a skill whose entry or SKILL.md has failed. */
+/** As a host does, this reads nothing more of a skill whose entry or SKILL.md has failed. */
 export async function verifySkill(connection: Connection, skill: Skill, signal?: AbortSignal): Promise<SkillVerdict[]> {
   const verdicts = skill.problems.map((reason): SkillVerdict => ({ path: '(entry)', verdict: 'failed', reason }))
+  const notRead = { verdict: 'unchecked', reason: 'It was not read, since the skill would not be loaded.' } as const
   for (const file of skill.files) {
-    const { path, verdict, reason }: SkillVerdict =
-      verdicts[0]?.verdict === 'failed'
-        ? { path: file.path, verdict: 'unchecked', reason: 'It was not read, since the skill would not be loaded.' }
-        : await readSkillFile(connection, skill, file, signal)
-    verdicts.push({ path, verdict, reason })
+    const hasFailed = verdicts[0]?.verdict === 'failed'
+    const { verdict, reason } = hasFailed ? notRead : await readSkillFile(connection, skill, file, signal)
+    verdicts.push({ path: file.path, verdict, reason })
   }
+  const leftOut = skill.fileCount - skill.files.length
+  if (leftOut > 0) verdicts.push({ path: `(${countOf(leftOut, 'more file')})`, ...notRead })
   return verdicts
 }

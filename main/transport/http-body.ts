@@ -57,7 +57,7 @@ export async function readBody(
     isFrame = type === 'application/json' || (status === 200 && type !== 'text/html')
     if (type === 'text/event-stream') await readEvents(wire, { ...incoming, body }, options)
     else if (isFrame) page = await readFrame(wire, { ...incoming, body })
-    else page = (await readUpTo(body, MAX_PAGE_BYTES)).subarray(0, MAX_PAGE_BYTES)
+    else page = await readPage(wire, body)
   } catch (cause) {
     if (!dialer.wasCutByUs(options.signal)) error = `The response broke off: ${messageOf(cause)}.`
   }
@@ -76,6 +76,13 @@ function typeShownBy(head: Buffer): string | undefined {
   const text = new TextDecoder().decode(head.subarray(0, 64)).trimStart()
   if (/^(?:data|event|id|retry|):/.test(text)) return 'text/event-stream'
   return /^\{\s*(?:"|$)/.test(text) ? 'application/json' : undefined
+}
+
+async function readPage(wire: Wire, body: Incoming['body']): Promise<Buffer> {
+  const bytes = await readUpTo(body, MAX_PAGE_BYTES)
+  const message = `The body is over the limit of ${MAX_PAGE_BYTES / 2 ** 20} MiB. Only its beginning is kept.`
+  if (bytes.length > MAX_PAGE_BYTES) wire.event({ event: 'note', message })
+  return bytes.subarray(0, MAX_PAGE_BYTES)
 }
 
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {

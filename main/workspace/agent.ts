@@ -4,15 +4,15 @@ import type { AgentRequest } from '@shared/hub'
 import type { RowKey } from '@shared/ipc/viewer'
 import type { JsonText } from '@shared/json/text'
 import type { AgentRun } from '../agent/run'
-import { chosenModel, type NamedModel, saveModelKey } from '../agent/saved-model'
+import { chosenModel, type NamedModel } from '../agent/saved-model'
 import { changeNotes } from '../session/notes'
 import { readSessionHeader } from '../session/reader'
 import { newSessionPath } from '../session/start'
 import { batched } from '../util/batched'
 import type { Connections } from './connections'
 import type { Front } from './front'
-import { Jobs } from './jobs'
-import { Viewer } from './viewer/viewer'
+import type { Jobs } from './jobs'
+import type { Viewer } from './viewer/viewer'
 
 /** The saved model, and its last run on the connected servers. A run is the job `agent`. */
 export class Agent {
@@ -27,27 +27,27 @@ export class Agent {
     private readonly connections: Connections,
   ) {}
 
-  setKey(key: string): Promise<void> {
-    return saveModelKey(key)
-  }
-
   async sample(params: JsonText): Promise<JsonText> {
-    const [{ sampleWith }, { model, name }] = await Promise.all([import('../agent/sampling'), this.model()])
+    const { model, name } = await this.model()
+    const { sampleWith } = await import('../agent/sampling')
     return sampleWith(model, name, params)
   }
 
   run(request: AgentRequest): Promise<void> {
     const { connections, announce } = this
     return this.jobs.run('agent', async ({ signal }) => {
-      const [{ AgentRun }, { model }] = await Promise.all([import('../agent/run'), this.model()])
-      const run = (this.last = new AgentRun(
-        { model, index: connections.tools, connectionOf: (name) => connections.named(name), onChange: announce },
-        request,
-      ))
-      if (signal.aborted) run.stop()
-      signal.addEventListener('abort', () => run.stop())
+      const { model } = await this.model()
+      const { AgentRun } = await import('../agent/run')
+      const connectionOf = connections.named.bind(connections)
+      const listProblems: string[] = []
+      for (const [server] of connections.lists) {
+        const problem = connectionOf(server)?.lists.problem('tools')
+        if (problem) listProblems.push(`The model did not get all the tools of ${server}. ${problem}`)
+      }
+      const world = { model, index: connections.tools, listProblems, connectionOf, onChange: announce }
+      this.last = new AgentRun(world, request)
       this.endedAt = Infinity
-      await run.start()
+      await this.last.start(signal)
       this.endedAt = Date.now()
     })
   }
@@ -58,13 +58,13 @@ export class Agent {
     return session && typeof index === 'number' ? { session, index } : undefined
   }
 
-  /** All that crossed each connection from the run's first call to its end, so that rounds and the server's requests come too. */
+  /** Saves all that crossed each connection from the run's first call to its end, the server's requests included. */
   async save(): Promise<string[]> {
-    const firsts = new Map(
-      this.last?.nodes.toReversed().flatMap(({ frame, id }) => (frame ? [[frame.session, id] as const] : [])),
-    )
+    const firstNodeBySession = new Map<string, number>()
+    for (const { frame, id } of this.last?.nodes ?? [])
+      if (frame && !firstNodeBySession.has(frame.session)) firstNodeBySession.set(frame.session, id)
     const saved: string[] = []
-    for (const [path, node] of firsts) {
+    for (const [path, node] of firstNodeBySession) {
       const { name } = readSessionHeader(path).server
       const rows = { from: (await this.frameOf(node))?.index ?? 0, until: this.endedAt }
       const target = newSessionPath(name)

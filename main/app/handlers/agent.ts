@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { saveModelKey } from '../../agent/saved-model'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 
@@ -10,13 +11,11 @@ const request = z.object({
 })
 
 export function serveAgent({ agent }: Workspace): void {
-  handle('model.setKey', [z.string()], (key) => agent.setKey(key))
+  handle('model.setKey', [z.string()], saveModelKey)
   handle('model.sample', [z.string()], (params) => agent.sample(params))
   handle('agent.run', [request], (given) => agent.run(given))
   handle('agent.nodes', [], () => agent.last?.nodes ?? [])
-  handle('agent.decide', [z.int(), z.enum(['allow', 'always', 'deny'])], (node, verdict) =>
-    agent.last?.decide(node, verdict),
-  )
+  handle('agent.decide', [z.int(), z.enum(['allow', 'always', 'deny'])], (id, choice) => agent.last?.decide(id, choice))
   handle('agent.frame', [z.int()], (node) => agent.frameOf(node))
   handle('agent.save', [], () => agent.save())
 }

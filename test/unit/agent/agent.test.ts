@@ -8,9 +8,10 @@ import { forModel } from '@main/agent/tool-schema'
 import { connectionTo } from '@main/config/connect'
 import { ToolIndex } from '@main/search/tool-index'
 import { startSession } from '@main/session/start'
+import { Workspace } from '@main/workspace/workspace'
 import { modelEndpoint } from '../../model-endpoint'
 import { fixture, freePort, nodeServer, until } from '../../support'
-import { test } from '../box'
+import { onNode, test } from '../box'
 
 const modelAt = (url, provider = 'openai-compatible') => modelOf({ provider, url, name: 'm' }, 'key')
 const toolsOf = (count) =>
@@ -155,4 +156,54 @@ test('a wrong address is named, with what is there', async ({ box }) => {
     expect(run.summary.failure).toContain(url)
     expect(run.summary.failure).toContain(words)
   }
+})
+
+test.for([
+  ['more subtasks than are run', Array.from({ length: 10 }, (_none, at) => `easy ${at}`), '2 of 10 subtasks failed'],
+  ['a subtask that reaches the step limit', ['easy', 'endless'], '1 of 2 subtasks failed'],
+])('a task with %s is not done', async ([, subtasks, words], { box }) => {
+  const { url } = await modelEndpoint(box, ({ task, tools }) => {
+    if (tools.includes('plan')) return { calls: [['plan', JSON.stringify({ subtasks })]] }
+    return task === 'endless' ? { calls: [['nothing', '{}']] } : { text: 'All is well.' }
+  })
+  const run = runOf(url, [['s', toolsOf(1)]], { mode: 'orchestrated', mostSteps: 2 })
+  await run.ended
+  expect(run.summary).toMatchObject({ text: 'All is well.', failure: expect.stringContaining(words) })
+  expect(run.nodes.filter(({ kind }) => kind === 'subtask').map(({ title }) => title)).toEqual(subtasks)
+})
+
+test.for([
+  ['a whole result', 20_000, ['--yes'], undefined],
+  ['a result that was cut', 20_001, ['--yes'], 'The model got only the first 20,000 of the 20,001 characters'],
+  ['the step limit', 1, ['--yes', '--max-steps', '1'], 'It reached the limit of 1 step.'],
+  ['a call that was not allowed', 1, [], 'read was not called.'],
+])('wirescope agent gives its verdict after %s', async ([, length, flags, failure], { box }) => {
+  const { url } = await modelEndpoint(box, ({ tools, results }) =>
+    results.length > 0 ? { text: 'All is well.' } : { calls: [[tools[0], '{}']] },
+  )
+  const result = { content: [{ type: 'text', text: 'x'.repeat(length) }] }
+  const server = onNode(fixture('echo-server.mjs'), box.write('tools.json', [{ name: 'read', result }]))
+  const words = ['agent', 'Go', '--json', '--model', 'm', '--model-url', url]
+  const { code, stdout } = await box.cli([...words, ...flags, ...server])
+  expect([code, JSON.parse(stdout).failure]).toEqual(failure ? [1, expect.stringContaining(failure)] : [0, undefined])
+})
+
+test('in the window, a task is not done when a server’s tools could not be listed', async ({ box }) => {
+  for (const name of ['WIRESCOPE_HOME', 'DBUS_SESSION_BUS_ADDRESS']) vi.stubEnv(name, box.env[name])
+  const server = `
+    import { createInterface } from 'node:readline'
+    for await (const line of createInterface({ input: process.stdin })) {
+      const { id, method } = JSON.parse(line)
+      const result = { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: { name: 's' } }
+      const reply = method === 'initialize' ? { result } : { error: { code: -32601, message: 'No list today' } }
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }))
+    }`
+  box.save(nodeServer('listless', box.write('server.mjs', server)))
+  const workspace = new Workspace({ emit: () => {}, browse: async () => {} })
+  box.cleanups.push(() => workspace.close())
+  const { url } = await modelEndpoint(box, () => ({ text: 'All is well.' }))
+  await workspace.changeSettings({ model: { provider: 'openai-compatible', url, name: 'm' } })
+  await workspace.connections.open('listless')
+  await workspace.agent.run({ task: 'Go.', mode: 'all tools', mostSteps: 1, isAllowed: true })
+  expect(workspace.agent.last.nodes[0]).toMatchObject({ state: 'failed', text: expect.stringContaining('listless') })
 })

@@ -1,3 +1,4 @@
+import { createServer } from 'node:http'
 import { expect } from 'vitest'
 import { registryStandIn } from '../../registry-stand-in'
 import { freePort } from '../../support'
@@ -28,4 +29,13 @@ test('each failure of a registry is told by its cause', async ({ box }) => {
     expect(await box.cli(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) })
   const env = { WIRESCOPE_REGISTRY_TOKEN: 'team' }
   expect((await box.cli(['registry', '--registry', `${url}/private`], { env })).code).toBe(0)
+})
+
+test('a search that is given up does not say that nothing matches', async ({ box }) => {
+  let page = 0
+  const endless = createServer((_request, response) =>
+    response.end(JSON.stringify({ servers: [], metadata: { nextCursor: String(++page) } })),
+  )
+  const { code, stderr } = await box.cli(['registry', '--registry', `http://127.0.0.1:${await box.listen(endless)}`])
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^The search was stopped at the limit of 200 pages/)])
 })

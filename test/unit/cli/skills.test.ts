@@ -34,3 +34,34 @@ test('a file is printed only when it has not failed', async ({ box }) => {
   expect(await skills(box, 'read', 'good', 'references/form.md')).toMatchObject({ code: 0, stdout: 'The form.' })
   expect(await skills(box, 'read', 'swapped', 'references/form.md')).toMatchObject({ code: 1, stdout: '' })
 })
+
+const verifyWith = (box, fault, ...args) =>
+  box.cli(['skills', 'verify', ...args, ...onNode(fixture('skills-server.mjs'), fault)])
+
+test.for([[[]], [['good']]])('verify %j does not pass on a list that broke off', async (named, { box }) => {
+  const { code, stdout } = await verifyWith(box, 'torn', ...named, '--json')
+  expect([code, JSON.parse(stdout).verdict]).toMatchObject([
+    1,
+    { status: 'inconclusive', reason: expect.stringContaining('Not found') },
+  ])
+})
+
+test('another skill does not pass for the one that was asked for', async ({ box }) => {
+  expect(await verifyWith(box, 'mixed-up', 'skill://team/swapped/SKILL.md')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('The server gave it in place of skill://team/swapped/SKILL.md.'),
+  })
+})
+
+test('a file that comes in two versions is not verified by the first', async ({ box }) => {
+  expect(await verifyWith(box, 'twice', 'good')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('The answer has 2 contents'),
+  })
+})
+
+test('of a skill with more files than a host takes, every file is accounted for', async ({ box }) => {
+  const { code, stdout } = await verifyWith(box, 'crowded', 'good')
+  expect([code, stdout.match(/^unchecked/gm).length]).toEqual([1, 513])
+  expect(stdout).toContain('(90 more files)')
+})

@@ -1,4 +1,5 @@
 import { expect } from 'vitest'
+import { askElicitation } from '@main/cli/ask-user'
 import { CLI, fixture } from '../../support'
 import { onNode, test } from '../box'
 
@@ -30,4 +31,11 @@ test('no output lets a server’s text act on a terminal, and JSON keeps its mea
       new RegExp(`${OBEYED.source}|\u202e`, 'u'),
     )
   }
+})
+
+test('a question that is too long to show says that it was cut', async () => {
+  const said = []
+  const terminal = { say: (line) => said.push(line), ask: async () => 'decline' }
+  await askElicitation(terminal, JSON.stringify({ message: 'x'.repeat(5000) }), new AbortController().signal)
+  expect(said).toEqual([expect.stringMatching(/x… \(1,000 more characters\)$/)])
 })

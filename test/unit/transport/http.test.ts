@@ -259,3 +259,11 @@ test('the proxy variables are honoured, and a server’s own proxy wins', async 
   expect([...logins]).toEqual(['me:proxy-password'])
   expect(box.sessions().map(box.read).join()).not.toMatch(/proxy-password|bWU6cHJveHk/)
 })
+
+test('the session says when it holds only the beginning of a body', async ({ box }) => {
+  const { url } = await legacyServer(box, {
+    onCall: (response) => response.writeHead(500, { 'Content-Type': 'text/html' }).end('x'.repeat(2 ** 20 + 1)),
+  })
+  expect((await callAt(box, url, '--record', 's.jsonl')).code).toBe(1)
+  expect((await box.cli(['show', 's.jsonl'])).stdout).toContain('Only its beginning is kept.')
+})
