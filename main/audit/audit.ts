@@ -14,15 +14,13 @@ import { qualified } from '../search/search-tools'
 import { ownSessions, summarize } from '../session/library'
 import { describeHiddenOutcome } from '../session/omissions'
 import { isCutAt, requestAt } from '../session/rows'
-import { SLOW_REGEX } from '../session/selection'
+import { runFiltering, SLOW_REGEX } from '../session/selection'
 import { SessionIndex } from '../session/session-index'
 import { subjectOf } from '../session/subject'
-import { withTimeLimit } from '../util/time-limit'
 import { betweenBlocks, partOf } from '../util/watch'
 import { type Hop, joinHops } from './hops'
 
-const REGEX_MS = 5000
-const CALLS_PER_TURN = 5000
+const CALLS_PER_TURN = 2000
 
 export interface Audit {
   /** Oldest first. */
@@ -83,14 +81,13 @@ function subjectIn(index: SessionIndex, row: number, caller: string): Subject {
 }
 
 /** The calls of a session that pass the filter. Of a gateway's session it gives all, since they are yet to be joined. */
-async function callsIn(index: SessionIndex, { test, hasRegex }: Filter, watch: Watch): Promise<Hop[]> {
+async function callsIn(index: SessionIndex, filter: Filter, watch: Watch): Promise<Hop[]> {
   const { toolCalls, extras, reader } = index
   const caller = (await summarize(reader.path)).host ?? 'wirescope'
   const calls: Hop[] = []
   for (let first = 0; first < toolCalls.length; first += CALLS_PER_TURN) {
     const rows = toolCalls.slice(first, first + CALLS_PER_TURN)
-    const sift = (): boolean[] => rows.map((row) => !test || test(subjectIn(index, row, caller)))
-    const passing = hasRegex ? withTimeLimit(REGEX_MS, SLOW_REGEX, sift) : sift()
+    const passing = runFiltering(filter, () => rows.map((row) => filter.test?.(subjectIn(index, row, caller)) ?? true))
     for (const [at, row] of rows.entries())
       if (passing[at] || sideOf(reader.header) !== 'direct')
         calls.push({ entry: entryOf(index, row, caller), call: extras.get(row)?.hop, passesFilter: passing[at]! })

@@ -1,4 +1,4 @@
-/** A session's HTTP exchanges in HAR 1.2, for browser tools and proxies. Only the places of its lines are held. */
+/** A session's HTTP exchanges in HAR 1.2, for browser tools and proxies. */
 import { UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import { textIn } from '@shared/json/bytes'
@@ -15,17 +15,26 @@ import { bufferOf } from '../util/bytes'
 import { betweenBlocks, partOf } from '../util/watch'
 
 const BLOCK_LENGTH = 256 * 1024
+/** A frame that a breakpoint delayed is recorded after its exchange has ended, so the latest hops are not yet written. */
+const HELD_HOPS = 10_000
 const COMMON = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1 }
 
 /** One request and its response. Exchanges overlap in the file, and a stream may last for all of it. */
 interface Hop {
+  http: number
   request: Place
-  body: Place | undefined
-  response: Place | undefined
+  body?: Place
+  response?: Place
   content: Place[]
+  hasEnded?: boolean
 }
 
-async function hopsIn(reader: SessionReader, isWanted: (offset: number) => boolean, watch: Watch): Promise<Hop[]> {
+/** Gives the hops in the order of their requests. Only the places of their lines are held meanwhile. */
+async function* hopsIn(
+  reader: SessionReader,
+  isWanted: (offset: number) => boolean,
+  watch: Watch,
+): AsyncGenerator<Hop> {
   const hops: Hop[] = []
   const latest = new Map<number, Hop>()
   const take = (line: SessionLine, place: Place): void => {
@@ -33,20 +42,26 @@ async function hopsIn(reader: SessionReader, isWanted: (offset: number) => boole
     if (http === undefined || !isWanted(place.offset)) return
     const hop = latest.get(http)
     const event = line.kind === 'event' ? line.event.event : undefined
+    if (hop && (event === 'http-end' || event === 'http-request')) hop.hasEnded = true
     if (event === 'http-request') {
       // A redirect sends the same body again.
-      const next = { request: place, body: hop?.body, response: undefined, content: [] }
+      const next = { http, request: place, body: hop?.body, content: [] }
       hops.push(next)
       latest.set(http, next)
     } else if (!hop) return
     else if (event === 'http-response') hop.response = place
     else if (line.kind === 'frame' && line.from === 'client') hop.body = place
-    // A push leaves room for 16 more lines, and most responses have one or two.
-    else if (hop.content.length < 2) hop.content = hop.content.concat(place)
     else hop.content.push(place)
   }
-  while (reader.readOn(take)) await betweenBlocks(watch, reader.progress)
-  return hops
+  while (reader.readOn(take)) {
+    const firstHeld = hops.findIndex(({ hasEnded }, at) => !hasEnded || hops.length - at <= HELD_HOPS)
+    for (const hop of hops.splice(0, firstHeld)) {
+      if (latest.get(hop.http) === hop) latest.delete(hop.http)
+      yield hop
+    }
+    await betweenBlocks(watch, reader.progress)
+  }
+  yield* hops
 }
 
 const named = (list: Iterable<[string, string]>): object[] => Array.from(list, ([name, value]) => ({ name, value }))
@@ -107,7 +122,7 @@ export async function* harText(
   redactor: Redactor,
   { offsets, onDamage, ...watch }: CopyOptions,
 ): AsyncGenerator<string> {
-  const { lastOffset } = await studySession(path, redactor, partOf(watch, 0, 3))
+  const { lastOffset } = await studySession(path, redactor, partOf(watch, 0, 2))
   const reader = new SessionReader(path)
   const readRedacted = (place: Place): SessionLine => {
     const line = reader.lineAt(place)
@@ -116,23 +131,23 @@ export async function* harText(
   }
   try {
     const isWanted = (offset: number): boolean => offset <= lastOffset && offsets?.has(offset) !== false
-    const hops = await hopsIn(reader, isWanted, partOf(watch, 1, 3))
-    if (hops.length === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
-    const { problems, header } = reader
-    for (const problem of problems) onDamage?.(problem)
-    const comment = problems.length > 0 ? `The session is not whole. ${problems.join(' ')}` : undefined
-    let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version }, comment })},"entries":[`
-    for (const [at, hop] of hops.entries()) {
-      block += at === 0 ? '\n' : ',\n'
-      for (const piece of entryOf(hop, readRedacted, Date.parse(header.startedAt))) {
+    let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version } })},"entries":[`
+    let count = 0
+    for await (const hop of hopsIn(reader, isWanted, partOf(watch, 1, 2))) {
+      block += count++ === 0 ? '\n' : ',\n'
+      for (const piece of entryOf(hop, readRedacted, Date.parse(reader.header.startedAt))) {
         block += piece
         if (block.length < BLOCK_LENGTH) continue
         yield block
         block = ''
-        await betweenBlocks(partOf(watch, 2, 3), at / hops.length)
+        await betweenBlocks(partOf(watch, 1, 2), reader.progress)
       }
     }
-    yield `${block}\n]}}\n`
+    if (count === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
+    const { problems } = reader
+    for (const problem of problems) onDamage?.(problem)
+    const comment = `The session is not whole. ${problems.join(' ')}`
+    yield `${block}\n]${problems.length > 0 ? `,"comment":${quote(comment)}` : ''}}}\n`
   } finally {
     reader.close()
   }

@@ -1,5 +1,5 @@
 /** A filter applied to a whole session at once, for `show` and for exports. */
-import { compileFilter } from '@shared/filter/compile'
+import { compileFilter, type Filter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
 import { isHandshake } from '../protocol/call'
 import { withTimeLimit } from '../util/time-limit'
@@ -12,22 +12,24 @@ const HANDSHAKE_ROWS = 100
 const REGEX_MS = 3000
 export const SLOW_REGEX = 'The regular expression takes too long. Make it simpler.'
 
+/** Runs work that applies a filter. A user's regular expression might never end, so it gets a time limit. */
+export function runFiltering<Result>({ hasRegex }: Filter, work: () => Result, limitMs = REGEX_MS): Result {
+  return hasRegex ? withTimeLimit(limitMs, SLOW_REGEX, work) : work()
+}
+
 /** The numbers of the rows that match. `subjects` may offer a row in several forms, of which one must match. */
 export function matchingRows(
   index: SessionIndex,
   query: string,
   subjects = (row: number): Subject[] => [subjectOf(index, row)],
 ): number[] {
-  const { test, hasRegex } = compileFilter(query)
+  const filter = compileFilter(query)
   const rows: number[] = []
-  for (let first = 0; first < index.rows.length; first += ROWS_PER_TURN) {
-    const turn = (): void => {
+  for (let first = 0; first < index.rows.length; first += ROWS_PER_TURN)
+    runFiltering(filter, () => {
       for (let row = first; row < Math.min(first + ROWS_PER_TURN, index.rows.length); row++)
-        if (!test || subjects(row).some(test)) rows.push(row)
-    }
-    if (hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, turn)
-    else turn()
-  }
+        if (!filter.test || subjects(row).some(filter.test)) rows.push(row)
+    })
   return rows
 }
 

@@ -136,16 +136,7 @@ export function walkArray(bytes: Uint8Array, start: number, readValue: (at: numb
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true })
 
-/** Up to this length, as ids and tokens are, a loop is quicker than a call of the decoder. */
-const LONGEST_SPELT = 24
-
 export function textIn(bytes: Uint8Array, start = 0, end = bytes.length): string {
-  if (end - start <= LONGEST_SPELT) {
-    let text = ''
-    let at = start
-    while (at < end && bytes[at]! < 0x80) text += String.fromCharCode(bytes[at++]!)
-    if (at === end) return text
-  }
   return decoder.decode(bytes.subarray(start, end))
 }
 

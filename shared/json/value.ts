@@ -37,32 +37,8 @@ export interface ParseOptions {
   onRepeatedKey?(key: string, line: number): void
 }
 
-/** What `JSON.parse` may alter: a number that is no small integer, and the place of a key that is one. */
-const NEEDS_CARE = /(?:^|[:,[])\s*(?:-0|-?\d{16}|-?\d+[.eE])|"\d+"\s*:|\\u003/
-
-/** A longer text may be nested very deeply, which the other parser refuses sooner. */
-const LONGEST_PLAIN = 2 ** 20
-
-function fromPlain(value: unknown, depth: number): Json {
-  if (typeof value === 'number') return { number: String(value) }
-  if (typeof value !== 'object' || value === null) return value as Json
-  if (depth >= MAX_JSON_DEPTH) throw new RangeError()
-  if (Array.isArray(value)) return value.map((item) => fromPlain(item, depth + 1))
-  const object: JsonObject = new Map()
-  for (const [key, item] of Object.entries(value)) object.set(key, fromPlain(item, depth + 1))
-  return object
-}
-
 /** Reads JSON into exact values, or throws a JsonSyntaxError. */
 export function parseJson(text: string, { lenient = false, onRepeatedKey }: ParseOptions = {}): Json {
-  // The built-in parser is several times faster, and most texts are safe with it.
-  if (!onRepeatedKey && text.length <= LONGEST_PLAIN && !NEEDS_CARE.test(text)) {
-    try {
-      return fromPlain(JSON.parse(text), 0)
-    } catch {
-      // The other parser says where the fault is.
-    }
-  }
   const top: Json[] = []
   const open: Array<Json[] | JsonObject> = [top]
   let key = ''

@@ -4,11 +4,10 @@ import { oneLine } from '@shared/format'
 import type { Page, RowKey, ViewRow, ViewStatus } from '@shared/ipc/viewer'
 import { describeTrace } from '@shared/stack-traces'
 import { trafficRow } from '../../session/rows'
-import { SLOW_REGEX } from '../../session/selection'
+import { runFiltering } from '../../session/selection'
 import type { SessionIndex } from '../../session/session-index'
 import { subjectOf } from '../../session/subject'
 import { bisect } from '../../util/bisect'
-import { withTimeLimit } from '../../util/time-limit'
 import type { Source } from './source'
 
 const REGEX_MS = 1500
@@ -72,8 +71,7 @@ export class View {
     this.hasTraces = this.folded > 0
     if (!this.isFiltered || (this.tested === this.total && this.changed.size === 0)) return hasMerged
     try {
-      if (this.filter.hasRegex) withTimeLimit(REGEX_MS, SLOW_REGEX, () => this.applyFilter(deadline))
-      else this.applyFilter(deadline)
+      runFiltering(this.filter, () => this.applyFilter(deadline), REGEX_MS)
     } catch (error) {
       this.filter = compileFilter('')
       this.filterProblem = messageOf(error)
