@@ -155,10 +155,10 @@ export class SpanMaker {
   }
 
   private endSpan(exchange: Exchange, errorType: string | undefined, answer?: Envelope): void {
-    const { t } = this.calls.now
     const params = this.open.get(exchange)
     if (!this.open.delete(exchange)) return
     const { method, call, id, outcome, sent, meta, links } = exchange
+    const { t } = this.calls.now
     const safe = (text: string | undefined): string | undefined =>
       text && this.redactor.text(text).slice(0, LONGEST_PAYLOAD)
     const error = errorIn(answer)

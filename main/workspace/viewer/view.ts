@@ -82,7 +82,7 @@ export class View {
   }
 
   status(): Omit<ViewStatus, 'view'> {
-    const indexes = this.sources.flatMap(({ index }) => index ?? [])
+    const indexes = this.sources.map(({ index }) => index).filter((index) => index !== undefined)
     const sum = (read: (index: SessionIndex) => number): number => indexes.reduce((all, index) => all + read(index), 0)
     const shares = this.sources.map(({ isCaughtUp, index }) => (isCaughtUp ? 1 : (index?.reader.progress ?? 0)))
     return {
