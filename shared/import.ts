@@ -17,7 +17,7 @@ export interface ImportedServer {
 }
 
 /** An entry that could not become a server. It does not block the others. */
-export interface SkippedEntry {
+interface SkippedEntry {
   name: string
   reason: string
 }

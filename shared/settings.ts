@@ -17,7 +17,7 @@ export interface GatewayServer {
   keepNames?: boolean
 }
 
-export interface GatewayClient {
+interface GatewayClient {
   /** One of these two. A config file may give the token itself, or `${env:NAME}`. */
   token?: string
   tokenSha256?: string

@@ -9,6 +9,10 @@ export function given(text: JsonText | undefined, ...path: string[]): JsonText |
   return found === 'null' ? undefined : found
 }
 
+/** A number, also one that was saved as text. */
+export const numberIn = (text: JsonText | undefined, ...path: string[]): number | undefined =>
+  numberAt(stringAt(text, ...path) ?? member(text, ...path))
+
 /** Milliseconds since the epoch, from a number of them or a date. A date with no zone is taken as local. */
 export function timeAt(text: JsonText | undefined, ...path: string[]): number | undefined {
   const found = member(text, ...path)

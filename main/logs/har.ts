@@ -1,6 +1,6 @@
 /** HAR 1.2, from a browser, a proxy or Wirescope. */
-import { elements, isObjectText, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
-import { headersIn, timeAt } from './fields'
+import { elements, isObjectText, type JsonText, member, members, stringAt } from '@shared/json/text'
+import { headersIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import type { HttpExchange } from './http-exchange'
 import { addHttpExchanges } from './http-exchanges'
@@ -29,18 +29,18 @@ function exchangeOf(entry: Fields, line: number): HttpExchange {
   const response = fieldsOf(entry.get('response'))
   const content = fieldsOf(response.get('content'))
   const started = timeAt(entry.get('startedDateTime')) ?? 0
-  const ended = started + Math.max(0, numberAt(entry.get('time')) ?? 0)
+  const ended = started + Math.max(0, numberIn(entry.get('time')) ?? 0)
   const body = bodyOf(content)
   return {
     line,
     started,
-    responded: Math.max(started, ended - Math.max(0, numberAt(entry.get('timings'), 'receive') ?? 0)),
+    responded: Math.max(started, ended - Math.max(0, numberIn(entry.get('timings'), 'receive') ?? 0)),
     ended,
     method: stringAt(request.get('method')) ?? 'GET',
     url: stringAt(request.get('url')) ?? '',
     requestHeaders: headersIn(request.get('headers')),
     requestBody: bodyOf(fieldsOf(request.get('postData'))),
-    status: numberAt(response.get('status')) ?? 0,
+    status: numberIn(response.get('status')) ?? 0,
     statusText: stringAt(response.get('statusText')) ?? '',
     responseHeaders: headersIn(response.get('headers')),
     responseBody: body?.length ? body : eventsOf(entry),

@@ -1,8 +1,8 @@
 /** The HTTP cassettes of VCR.py, Ruby's VCR and go-vcr, in YAML or JSON. */
 import { gunzipSync } from 'node:zlib'
-import { elements, type JsonText, member, numberAt, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
-import { given, headersIn, timeAt } from './fields'
+import { given, headersIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import type { HttpExchange } from './http-exchange'
 import { addHttpExchanges } from './http-exchanges'
@@ -37,7 +37,7 @@ export const httpCassette: DocumentFormat = {
       const request = member(entry, 'request')
       const response = member(entry, 'response')
       const status =
-        numberAt(response, 'status', 'code') ?? numberAt(response, 'status_code') ?? numberAt(response, 'code')
+        numberIn(response, 'status', 'code') ?? numberIn(response, 'status_code') ?? numberIn(response, 'code')
       time = Math.max(time, timeAt(entry, 'recorded_at') ?? session.fileTime)
       return {
         line: lineOf(entry),

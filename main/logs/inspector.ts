@@ -1,7 +1,7 @@
 /** The two exports of the official Inspector. */
 import { otherSide } from '@shared/intercept'
-import { elements, isObjectText, member, numberAt, stringAt } from '@shared/json/text'
-import { given, headersIn, timeAt } from './fields'
+import { elements, isObjectText, member, stringAt } from '@shared/json/text'
+import { given, headersIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import { addHttpExchanges } from './http-exchanges'
 import { addMessage } from './sink'
@@ -26,7 +26,7 @@ export const inspectorHistory: DocumentFormat = {
       const answer = member(entry, 'response')
       timeline.add(time, line, () => addMessage(session, from, given(entry, 'message')))
       if (isObjectText(answer))
-        timeline.add(time + (numberAt(entry, 'duration') ?? 0), line, () => session.message(otherSide(from), answer))
+        timeline.add(time + (numberIn(entry, 'duration') ?? 0), line, () => session.message(otherSide(from), answer))
     }
     timeline.finish()
   },
@@ -42,7 +42,7 @@ export const inspectorNetwork: DocumentFormat = {
         return body === undefined ? undefined : Buffer.from(body)
       }
       const started = timeAt(entry, 'timestamp') ?? 0
-      const ended = started + (numberAt(entry, 'duration') ?? 0)
+      const ended = started + (numberIn(entry, 'duration') ?? 0)
       return {
         line: lineOf(entry),
         started,
@@ -52,7 +52,7 @@ export const inspectorNetwork: DocumentFormat = {
         url: stringAt(entry, 'url') ?? '',
         requestHeaders: headersIn(member(entry, 'requestHeaders')),
         requestBody: bytesAt('requestBody'),
-        status: numberAt(entry, 'responseStatus') ?? 0,
+        status: numberIn(entry, 'responseStatus') ?? 0,
         statusText: stringAt(entry, 'responseStatusText') ?? '',
         responseHeaders: headersIn(member(entry, 'responseHeaders')),
         responseBody: bytesAt('responseBody'),

@@ -1,7 +1,7 @@
 /** The cassettes of the tools that record MCP itself. They hold messages parsed, so spacing and HTTP headers are gone. */
 import { otherSide } from '@shared/intercept'
-import { elements, type JsonText, member, members, numberAt, stringAt, withMembers } from '@shared/json/text'
-import { given, stringsIn, timeAt } from './fields'
+import { elements, type JsonText, member, members, stringAt, withMembers } from '@shared/json/text'
+import { given, numberIn, stringsIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import { addMessage, addUnreadable, type LogSink } from './sink'
 
@@ -27,9 +27,9 @@ export const mcpRecorder: DocumentFormat = {
       const request = given(entry, 'request')
       const response = given(entry, 'response')
       const id = member(request, 'id')
-      const status = numberAt(entry, 'response_status') ?? 200
+      const status = numberIn(entry, 'response_status') ?? 200
       session.message('client', request)
-      time += numberAt(entry, 'latency_ms') ?? 0
+      time += numberIn(entry, 'latency_ms') ?? 0
       session.at(time)
       if (!request && stringAt(entry, 'type') !== 'lifecycle') addUnreadable(session, 'holds no request')
       else if (!request)
@@ -66,7 +66,7 @@ export const agentVcr: DocumentFormat = {
       addMessage(session, asker, asSent(entry, 'request'))
       for (const notification of elements(member(entry, 'notifications')))
         session.message(answerer, asSent(notification))
-      session.at(time + (numberAt(entry, 'latency_ms') ?? 0))
+      session.at(time + (numberIn(entry, 'latency_ms') ?? 0))
       session.message(answerer, asSent(entry, 'response'))
     }
   },
@@ -83,7 +83,7 @@ export const messageCassette: DocumentFormat = {
     session.startedBy(stringsIn(member(text, 'meta', 'server_command')))
     for (const entry of elements(member(text, 'messages'))) {
       session.line = lineOf(entry)
-      session.at(began + (numberAt(entry, 't_offset_ms') ?? numberAt(entry, 't') ?? 0))
+      session.at(began + (numberIn(entry, 't_offset_ms') ?? numberIn(entry, 't') ?? 0))
       const sender = stringAt(entry, 'sender') ?? stringAt(entry, 'dir') ?? ''
       const from = /^(?:client|c2s)$/.test(sender) ? 'client' : 'server'
       const payload = given(entry, 'payload')

@@ -2,9 +2,9 @@
 import { envelopesOf } from '@shared/envelope'
 import type { Sender } from '@shared/frame'
 import { otherSide } from '@shared/intercept'
-import { elements, type JsonText, member, numberAt, objectText, quote, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { outlineOf } from './cut-message'
-import { given, stringsIn, timeAt } from './fields'
+import { given, numberIn, stringsIn, timeAt } from './fields'
 import type { DocumentFormat, LineFormat } from './format'
 import { addUnreadable, type LogSink } from './sink'
 import { Timeline } from './timeline'
@@ -23,7 +23,7 @@ function addRecord(session: LogSink, record: JsonText): void {
   }
   if (!Object.hasOwn(SENDERS, direction)) return addUnreadable(session, 'names no known direction')
   const from = SENDERS[direction]!
-  const status = numberAt(record, 'status') ?? numberAt(record, 'http_status') ?? 0
+  const status = numberIn(record, 'status') ?? numberIn(record, 'http_status') ?? 0
   const redacted = member(record, 'redacted') === 'true' || undefined
   // The file does not say which request an HTTP response belongs to.
   if (status >= 300 && member(raw, 'jsonrpc') === undefined)
@@ -35,7 +35,10 @@ function addRecord(session: LogSink, record: JsonText): void {
 
 export const mcpsnoopSession: LineFormat = {
   title: 'an mcpsnoop session',
-  recognises: (start) => ['session_id', 'seq', 'direction'].every((key) => member(start, key) !== undefined),
+  recognises(start) {
+    const firstRecord = /^\{.*/m.exec(start)?.[0]
+    return ['session_id', 'seq', 'direction'].every((key) => member(firstRecord, key) !== undefined)
+  },
   reader: (session) => ({
     line(text) {
       if (text.trim() === '') return
@@ -73,13 +76,13 @@ export const mcpsnoopHar: DocumentFormat = {
       const time = timeAt(entry, 'startedDateTime') ?? 0
       const params = stringAt(entry, 'request', 'postData', 'text') || undefined
       const body = stringAt(entry, 'response', 'content', 'text')
-      const isError = numberAt(entry, 'response', 'status') === 500 && numberAt(body, 'code') !== undefined
+      const isError = numberIn(entry, 'response', 'status') === 500 && numberIn(body, 'code') !== undefined
       const message = (fields: Record<string, JsonText | undefined>): JsonText =>
         objectText({ jsonrpc: '"2.0"', id: String(at + 1), ...fields })
       session.server.name ??= name
       timeline.add(time, line, () => session.frame(asker, message({ method: quote(method), params })))
       if (body)
-        timeline.add(time + (numberAt(entry, 'time') ?? 0), line, () =>
+        timeline.add(time + (numberIn(entry, 'time') ?? 0), line, () =>
           session.frame(otherSide(asker), message({ [isError ? 'error' : 'result']: body })),
         )
     })

@@ -289,3 +289,18 @@ test.for([
 ])('a YAML cassette with %s is refused', ([, line, words], { box }) => {
   expect(() => new SessionIndex(box.write('a.yaml', `${LOGS['mcp-vcr.yaml']}\n${line}\n`))).toThrow(words)
 })
+
+test('a status or a duration that was saved as text is still a number', async ({ box }) => {
+  for (const name of ['browser.har', 'recorder.json']) {
+    const text = LOGS[name].replace(/("(?:status|time|latency_ms)": )(\d+)/g, '$1"$2"')
+    expect(rowsOf(box.write(`text-${name}`, text))).toMatchObject(
+      rowsOf(box.write(name, LOGS[name])).map(({ state, tookMs }) => ({ state, tookMs })),
+    )
+  }
+})
+
+test('an mcpsnoop session is known after a first line of something else, which is named', async ({ box }) => {
+  const path = box.write('snoop.jsonl', `# from the staging run\n${LOGS['mcpsnoop.jsonl']}`)
+  expect(await stepsOf(path)).toEqual(STEPS)
+  expect(rowsOf(path)[0].summary).toContain('line 1 is not whole JSON')
+})
