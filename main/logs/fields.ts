@@ -10,8 +10,13 @@ export function given(text: JsonText | undefined, ...path: string[]): JsonText |
 }
 
 /** A number, also one that was saved as text. */
-export const numberIn = (text: JsonText | undefined, ...path: string[]): number | undefined =>
-  numberAt(stringAt(text, ...path) ?? member(text, ...path))
+export function numberIn(text: JsonText | undefined, ...path: string[]): number | undefined {
+  const number = parseFloat(stringAt(text, ...path) ?? member(text, ...path) ?? '')
+  return Number.isNaN(number) ? undefined : number
+}
+
+/** An HTTP method, which `fetch` takes in any case. */
+export const methodIn = (request: JsonText | undefined): string => (stringAt(request, 'method') ?? 'GET').toUpperCase()
 
 /** Milliseconds since the epoch, from a number of them or a date. A date with no zone is taken as local. */
 export function timeAt(text: JsonText | undefined, ...path: string[]): number | undefined {

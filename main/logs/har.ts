@@ -1,6 +1,6 @@
 /** HAR 1.2, from a browser, a proxy or Wirescope. */
 import { elements, isObjectText, type JsonText, member, members, stringAt } from '@shared/json/text'
-import { headersIn, numberIn, timeAt } from './fields'
+import { headersIn, methodIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import type { HttpExchange } from './http-exchange'
 import { addHttpExchanges } from './http-exchanges'
@@ -36,7 +36,7 @@ function exchangeOf(entry: Fields, line: number): HttpExchange {
     started,
     responded: Math.max(started, ended - Math.max(0, numberIn(entry.get('timings'), 'receive') ?? 0)),
     ended,
-    method: stringAt(request.get('method')) ?? 'GET',
+    method: methodIn(entry.get('request')),
     url: stringAt(request.get('url')) ?? '',
     requestHeaders: headersIn(request.get('headers')),
     requestBody: bodyOf(fieldsOf(request.get('postData'))),

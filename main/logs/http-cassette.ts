@@ -2,7 +2,7 @@
 import { gunzipSync } from 'node:zlib'
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
-import { given, headersIn, numberIn, timeAt } from './fields'
+import { given, headersIn, methodIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import type { HttpExchange } from './http-exchange'
 import { addHttpExchanges } from './http-exchanges'
@@ -44,7 +44,7 @@ export const httpCassette: DocumentFormat = {
         started: time,
         responded: time,
         ended: time,
-        method: (stringAt(request, 'method') ?? 'GET').toUpperCase(),
+        method: methodIn(request),
         url: stringAt(request, 'uri') ?? stringAt(request, 'url') ?? '',
         requestHeaders: headersIn(member(request, 'headers')),
         requestBody: bodyOf(given(request, 'body')),

@@ -1,7 +1,7 @@
 /** The two exports of the official Inspector. */
 import { otherSide } from '@shared/intercept'
 import { elements, isObjectText, member, stringAt } from '@shared/json/text'
-import { given, headersIn, numberIn, timeAt } from './fields'
+import { given, headersIn, methodIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import { addHttpExchanges } from './http-exchanges'
 import { addMessage } from './sink'
@@ -48,7 +48,7 @@ export const inspectorNetwork: DocumentFormat = {
         started,
         responded: ended,
         ended,
-        method: stringAt(entry, 'method') ?? 'GET',
+        method: methodIn(entry),
         url: stringAt(entry, 'url') ?? '',
         requestHeaders: headersIn(member(entry, 'requestHeaders')),
         requestBody: bytesAt('requestBody'),

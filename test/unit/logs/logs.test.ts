@@ -299,6 +299,15 @@ test('a status or a duration that was saved as text is still a number', async ({
   }
 })
 
+test('an HTTP method may be in lower case', async ({ box }) => {
+  const text = LOGS['inspector-network.json'].replaceAll('"POST"', '"post"')
+  expect(rowsOf(box.write('a.json', text))).toEqual(
+    rowsOf(box.write('b.json', LOGS['inspector-network.json'])).map(({ method, state }) =>
+      expect.objectContaining({ method, state }),
+    ),
+  )
+})
+
 test('an mcpsnoop session is known after a first line of something else, which is named', async ({ box }) => {
   const path = box.write('snoop.jsonl', `# from the staging run\n${LOGS['mcpsnoop.jsonl']}`)
   expect(await stepsOf(path)).toEqual(STEPS)
