@@ -70,9 +70,6 @@ export function redactedLine(line: SessionLine, bytes: Buffer, redactor: Redacto
   return notedIn(redacted).length === 0 ? redacted : Buffer.from(withMembers(textIn(redacted), { secrets: undefined }))
 }
 
-/** Whether a whole line that has been studied is sure to stay as it is, so that it need not be decoded. */
-export const staysAsItIs = (_bytes: Buffer, redactor: Redactor): boolean => redactor.isIdle
-
 /** A copy of a session, a block at a time. Without a redactor its lines stay as they are. */
 export async function* redactedBytes(
   path: string,
