@@ -28,7 +28,7 @@ export function on<Name extends keyof Events>(name: Name, listener: (payload: Ev
 }
 
 /** Reads what the engine holds: now, and again whenever a new engine has taken over from one that died. */
-export function withEngine(load: () => Promise<unknown>): void {
+export function loadFromEngine(load: () => Promise<unknown>): void {
   void load()
-  on('engine.restarted', () => void load())
+  on('engine.restarted', load)
 }

@@ -1,19 +1,19 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import Plot from 'uplot'
 import 'uplot/dist/uPlot.min.css'
+import { onSchemeChange } from './color-scheme'
 
 export interface ChartProps {
   label: string
   /** Milliseconds since the epoch if `xLabel` is absent. */
   xs: number[]
   xLabel?: string
-  /** Told apart by dashes as well as by colour. */
+  /** Lines differ in their dashes as well as in their colour. */
   lines: Array<{ label: string; color: 'accent' | 'violet' | 'bad'; ys: Array<number | undefined> }>
   format: (value: number) => string
 }
 
 const HEIGHT = 150
-const DARK = matchMedia('(prefers-color-scheme: dark)')
 
 const colorOf = (name: string) => (): string => getComputedStyle(document.body).getPropertyValue(`--${name}`)
 
@@ -69,17 +69,21 @@ export function Chart(props: ChartProps): ReactNode {
   const plot = useRef<Plot>(undefined)
   useEffect(() => {
     const element = box.current!
-    const made = (plot.current = new Plot(optionsOf(first, element.clientWidth), undefined, element))
+    const made = new Plot(optionsOf(first, element.clientWidth), undefined, element)
+    plot.current = made
     const observer = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height: HEIGHT }))
-    const redraw = (): void => made.redraw()
     observer.observe(element)
-    DARK.addEventListener('change', redraw)
-    return () => (observer.disconnect(), DARK.removeEventListener('change', redraw), made.destroy())
+    const stopListening = onSchemeChange(() => made.redraw())
+    return () => {
+      observer.disconnect()
+      stopListening()
+      made.destroy()
+    }
   }, [first])
   useEffect(() => plot.current?.setData([xs, ...lines.map(({ ys }) => ys)]), [xs, lines])
   return (
     <figure className="chart" aria-label={label}>
-      <figcaption>{label}</figcaption>
+      <figcaption className="ellipsis">{label}</figcaption>
       <div ref={box} />
     </figure>
   )

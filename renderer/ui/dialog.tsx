@@ -1,9 +1,10 @@
 import { X } from 'lucide-react'
 import { Dialog as Radix } from 'radix-ui'
-import { Fragment, type ReactNode, useState } from 'react'
+import { Fragment, type ReactNode, type SyntheticEvent, useState } from 'react'
 import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
 import { Button, IconButton } from './button'
+import { TextInput } from './inputs'
 import { Notice } from './notice'
 
 const useDialog = create<{ node?: ReactNode; count: number }>(() => ({ count: 0 }))
@@ -22,29 +23,24 @@ interface DialogProps {
   width?: number
   /** Enter submits. The dialog closes when `run` resolves, and shows the error when it rejects. */
   submit?: { label: string; run: () => unknown; isDisabled?: boolean; isDangerous?: boolean }
-  /** More for the footer, on its left. */
+  /** Shown at the left of the footer. */
   footer?: ReactNode
   onClose?: () => void
   children: ReactNode
 }
 
-export function Dialog({
-  title,
-  width = 560,
-  submit,
-  footer,
-  onClose = closeDialog,
-  children,
-}: DialogProps): ReactNode {
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, width = 560, submit, footer, onClose = closeDialog, children } = props
   const [error, setError] = useState<string>()
   const [isBusy, setBusy] = useState(false)
-  const run = async (): Promise<void> => {
+  const run = async (event: SyntheticEvent): Promise<void> => {
+    event.preventDefault()
     if (!submit || submit.isDisabled || isBusy) return
     const { count } = useDialog.getState()
     setBusy(true)
     try {
       await submit.run()
-      // It may have opened the next dialog.
+      // The action may have opened another dialog, which must stay open.
       if (useDialog.getState().count === count) onClose()
     } catch (cause) {
       setError(messageOf(cause))
@@ -63,10 +59,8 @@ export function Dialog({
           <form
             className="dialog"
             style={{ width }}
-            onSubmit={(event) => (event.preventDefault(), void run())}
-            onKeyDown={(event) =>
-              event.key === 'Enter' && (event.ctrlKey || event.metaKey) && (event.preventDefault(), void run())
-            }
+            onSubmit={run}
+            onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(event)}
           >
             <Radix.Title className="ellipsis">{title}</Radix.Title>
             <div className="dialog-body stack">{children}</div>
@@ -110,7 +104,7 @@ interface TextQuestion {
   run: (text: string) => unknown
 }
 
-function AskForText({ title, label, hint, initial = '', action, run }: TextQuestion): ReactNode {
+export function AskForText({ title, label, hint, initial = '', action, run }: TextQuestion): ReactNode {
   const [text, setText] = useState(initial)
   return (
     <Dialog
@@ -118,23 +112,9 @@ function AskForText({ title, label, hint, initial = '', action, run }: TextQuest
       width={460}
       submit={{ label: action, run: () => run(text.trim()), isDisabled: text.trim() === '' }}
     >
-      <Labelled label={label} hint={hint}>
-        <input className="input" value={text} onChange={(event) => setText(event.target.value)} />
-      </Labelled>
+      <TextInput label={label} hint={hint} value={text} onChange={setText} />
     </Dialog>
   )
 }
 
 export const askForText = (question: TextQuestion): void => showDialog(<AskForText {...question} />)
-
-export function Labelled({ label, hint, children }: { label: string; hint?: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="labelled">
-      <label>
-        <span>{label}</span>
-        {children}
-      </label>
-      {hint && <small className="muted">{hint}</small>}
-    </div>
-  )
-}

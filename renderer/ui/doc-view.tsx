@@ -13,6 +13,9 @@ import { type ListHandle, VirtualList } from './virtual-list'
 export const LINE_HEIGHT = 18
 const MARGIN = 60
 
+/** Undefined for a long document, whose text stays in the engine. */
+export const shortText = (doc: Doc | undefined): string | undefined => (doc && 'text' in doc ? doc.text : undefined)
+
 export const saveDoc = (name: string, doc: Doc): Promise<void> => save(name, 'id' in doc ? doc.id : doc.text)
 
 /** Fills the free space of a flex column. */
@@ -33,13 +36,8 @@ export function LongDocView({ label, doc, isPlain }: { label: string; doc: LongD
 
   const find = async (direction: 1 | -1): Promise<void> => {
     if (wanted === '') return
-    const line = await call(
-      'docs.find',
-      doc.id,
-      wanted,
-      typeof found === 'number' ? found + direction : first,
-      direction,
-    )
+    const startAt = typeof found === 'number' ? found + direction : first
+    const line = await call('docs.find', doc.id, wanted, startAt, direction)
     setFound(line ?? 'nothing')
     if (line !== undefined) list.current?.reveal(line, 'middle')
   }
@@ -52,15 +50,18 @@ export function LongDocView({ label, doc, isPlain }: { label: string; doc: LongD
             placeholder={`Find in ${countOf(doc.lines, 'line')}`}
             value={wanted}
             aria-invalid={found === 'nothing'}
-            onChange={(text) => (setWanted(text), setFound(undefined))}
-            onKeyDown={(event) => event.key === 'Enter' && void find(event.shiftKey ? -1 : 1)}
+            onChange={(text) => {
+              setWanted(text)
+              setFound(undefined)
+            }}
+            onKeyDown={(event) => event.key === 'Enter' && find(event.shiftKey ? -1 : 1)}
           />
           {found !== undefined && (
             <span className="badge">{found === 'nothing' ? 'no match' : `line ${formatNumber(found + 1)}`}</span>
           )}
-          <IconButton icon={ChevronUp} label="Previous match" onClick={() => void find(-1)} />
-          <IconButton icon={ChevronDown} label="Next match" onClick={() => void find(1)} />
-          <IconButton icon={Download} label="Save all of it" onClick={() => void saveDoc(`${label}.txt`, doc)} />
+          <IconButton icon={ChevronUp} label="Previous match" onClick={() => find(-1)} />
+          <IconButton icon={ChevronDown} label="Next match" onClick={() => find(1)} />
+          <IconButton icon={Download} label="Save all of it" onClick={() => saveDoc(`${label}.txt`, doc)} />
         </div>
       )}
       {error && <p className="bad padded">{error}</p>}

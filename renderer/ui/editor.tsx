@@ -7,7 +7,9 @@ import type * as Monaco from './monaco'
 const useLibrary = create<{ monaco?: typeof Monaco }>(() => ({}))
 
 function useMonaco(): typeof Monaco | undefined {
-  useEffect(() => void import('./monaco').then((monaco) => useLibrary.setState({ monaco })), [])
+  useEffect(() => {
+    void import('./monaco').then((monaco) => useLibrary.setState({ monaco }))
+  }, [])
   return useLibrary((state) => state.monaco)
 }
 

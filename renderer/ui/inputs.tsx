@@ -1,13 +1,13 @@
 import type { ComponentProps, ReactNode } from 'react'
 
-interface CheckProps {
+interface CheckboxProps {
   checked: boolean
   disabled?: boolean
   onChange: (isChecked: boolean) => void
   children: ReactNode
 }
 
-export function Check({ onChange, children, ...rest }: CheckProps): ReactNode {
+export function Checkbox({ onChange, children, ...rest }: CheckboxProps): ReactNode {
   return (
     <label className="row check">
       <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...rest} />
@@ -16,47 +16,68 @@ export function Check({ onChange, children, ...rest }: CheckProps): ReactNode {
   )
 }
 
-interface SelectProps<Value extends string> extends Omit<ComponentProps<'select'>, 'onChange' | 'value'> {
-  value: Value
-  options: ReadonlyArray<Value | readonly [value: Value, label: string]>
-  onChange: (value: Value) => void
+interface LabelProps {
+  /** Stands above the control. Without it, the control is drawn bare. */
+  label?: string
+  hint?: string
 }
 
-export function Select<Value extends string>({
-  options,
-  onChange,
-  className = '',
-  ...rest
-}: SelectProps<Value>): ReactNode {
+export function Labelled({ label, hint, children }: LabelProps & { children: ReactNode }): ReactNode {
+  if (label === undefined) return children
   return (
-    <select className={`input ${className}`} onChange={(event) => onChange(event.target.value as Value)} {...rest}>
-      {options.map((option, at) => {
-        const [value, label] = typeof option === 'string' ? [option, option] : option
-        return (
-          <option key={at} value={value}>
-            {label}
-          </option>
-        )
-      })}
-    </select>
+    <div className="stack labelled">
+      <label className="stack">
+        <span>{label}</span>
+        {children}
+      </label>
+      {hint && <small className="muted">{hint}</small>}
+    </div>
   )
 }
 
-export function TextInput({
-  onChange,
-  className = '',
-  ...rest
-}: Omit<ComponentProps<'input'>, 'onChange'> & { onChange: (text: string) => void }): ReactNode {
-  return <input className={`input ${className}`} onChange={(event) => onChange(event.target.value)} {...rest} />
+type ControlProps<Tag extends 'input' | 'textarea' | 'select', Value = string> = LabelProps &
+  Omit<ComponentProps<Tag>, 'onChange'> & { onChange: (value: Value) => void }
+
+type SelectProps<Value extends string> = ControlProps<'select', Value> & {
+  value: Value
+  /** A list of values, some with a label, or the labels by value. */
+  options: ReadonlyArray<Value | readonly [value: Value, label: string]> | Partial<Record<Value, string>>
 }
 
-/** Grows with its text. */
-export function TextArea({
-  onChange,
-  className = '',
-  ...rest
-}: Omit<ComponentProps<'textarea'>, 'onChange'> & { onChange: (text: string) => void }): ReactNode {
-  return <textarea className={`input mono ${className}`} onChange={(event) => onChange(event.target.value)} {...rest} />
+export function Select<Value extends string>(props: SelectProps<Value>): ReactNode {
+  const { label, hint, options, onChange, className = '', ...rest } = props
+  const listed: Array<string | [string, string]> = Array.isArray(options) ? options : Object.entries(options)
+  return (
+    <Labelled label={label} hint={hint}>
+      <select className={`input ${className}`} onChange={(event) => onChange(event.target.value as Value)} {...rest}>
+        {listed.map((option, at) => {
+          const [value, text] = typeof option === 'string' ? [option, option] : option
+          return (
+            <option key={at} value={value}>
+              {text}
+            </option>
+          )
+        })}
+      </select>
+    </Labelled>
+  )
+}
+
+export function TextInput({ label, hint, onChange, className = '', ...rest }: ControlProps<'input'>): ReactNode {
+  return (
+    <Labelled label={label} hint={hint}>
+      <input className={`input ${className}`} onChange={(event) => onChange(event.target.value)} {...rest} />
+    </Labelled>
+  )
+}
+
+/** A text area that grows with its text. */
+export function TextArea({ label, hint, onChange, className = '', ...rest }: ControlProps<'textarea'>): ReactNode {
+  return (
+    <Labelled label={label} hint={hint}>
+      <textarea className={`input mono ${className}`} onChange={(event) => onChange(event.target.value)} {...rest} />
+    </Labelled>
+  )
 }
 
 export const MODIFIER = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'

@@ -8,23 +8,27 @@ const useShares = create<Partial<Record<string, number>>>(() => ({}))
 on('jobs.progress', ({ name, share }) => useShares.setState({ [name]: share }))
 on('engine.stopped', () => useShares.setState({}, true))
 
-/** Shows how far a job is, while it runs. A job ends with the view that shows it, unless `outlastsView`. */
-export function JobProgress({
-  name,
-  hasStop,
-  outlastsView,
-}: {
+export function stopJob(name: string): void {
+  void call('jobs.stop', name)
+}
+
+interface JobProgressProps {
   name: string
   hasStop?: boolean
   outlastsView?: boolean
-}): ReactNode {
+}
+
+/** Shows how far a job is, while it runs. A job ends with the view that shows it, unless `outlastsView`. */
+export function JobProgress({ name, hasStop, outlastsView }: JobProgressProps): ReactNode {
   const share = useShares((shares) => shares[name])
-  useEffect(() => (outlastsView ? undefined : () => void call('jobs.stop', name)), [name, outlastsView])
+  useEffect(() => {
+    if (!outlastsView) return () => stopJob(name)
+  }, [name, outlastsView])
   return (
     share !== undefined && (
       <span className="row muted unbroken">
         <progress aria-label="Progress" value={share} /> {Math.floor(share * 100)}%
-        {hasStop && <Button onClick={() => void call('jobs.stop', name)}>Stop</Button>}
+        {hasStop && <Button onClick={() => stopJob(name)}>Stop</Button>}
       </span>
     )
   )

@@ -22,14 +22,20 @@ interface NodeProps {
   onPick: OnPick | undefined
 }
 
-const kindOf = (text: JsonText): string => (text[0] === '"' ? 'string' : /^[-\d]/.test(text) ? 'number' : 'word')
+/** The class that gives a value the colour of its type. */
+function colorOf(text: JsonText): string {
+  if (text[0] === '"') return 'ok'
+  return /^[-\d]/.test(text) ? 'warn' : 'word'
+}
+
+const hasChildren = (text: JsonText): boolean => /^[{[]\s*[^\s\]}]/.test(text)
 
 /** Every value is shown as it was written: the tree is cut from the text, and nothing is parsed. */
 export function JsonTree({ text, onPick }: { text: JsonText; onPick?: OnPick }): ReactNode {
   const trimmed = text.trim()
   return (
     <div className="json-tree mono">
-      {/^[{[]\s*[^\s\]}]/.test(trimmed) ? (
+      {hasChildren(trimmed) ? (
         <Children text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
       ) : (
         <Node text={trimmed} budget={0} address={[]} onPick={onPick} />
@@ -73,16 +79,16 @@ function Node({ text, budget, address, onPick }: NodeProps): ReactNode {
     onPick
       ? onPick(event, address, text)
       : showMenuAt(event, [{ label: 'Copy value', run: () => copy(stringAt(text) ?? prettyJson(text)) }])
-  if (!/^[{[]\s*[^\s\]}]/.test(text)) {
+  if (!hasChildren(text)) {
     return (
       <div className="leaf" onContextMenu={menu}>
         {key}
         {onPick ? (
-          <button type="button" className={`pick ${kindOf(text)}`} onClick={menu}>
+          <button type="button" className={`pick wrapped ${colorOf(text)}`} onClick={menu}>
             {text}
           </button>
         ) : (
-          <span className={kindOf(text)}>{text}</span>
+          <span className={colorOf(text)}>{text}</span>
         )}
       </div>
     )

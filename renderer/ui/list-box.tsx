@@ -1,32 +1,31 @@
-import { type MouseEvent, type ReactNode, useEffect, useId, useRef } from 'react'
+import { type CSSProperties, type MouseEvent, type ReactNode, useEffect, useId, useRef } from 'react'
 import { type ListHandle, positionAfter, VirtualList } from './virtual-list'
 
 interface ListBoxProps<Item> {
   label: string
   items: Item[]
-  selected: Item | undefined
-  onSelect: (item: Item) => void
-  /** Enter, or a double click. */
+  selected?: Item
+  onSelect?: (item: Item) => void
+  /** Called on Enter and on a double click. */
   onActivate?: (item: Item) => void
   onMenu?: (event: MouseEvent, item: Item) => void
   children: (item: Item) => ReactNode
 }
 
-export const ITEM_HEIGHT = 28
+const ITEM_HEIGHT = 28
+const HEADER_HEIGHT = 32
 
-export function ListBox<Item>({
-  label,
-  items,
-  selected,
-  onSelect,
-  onActivate,
-  onMenu,
-  children,
-}: ListBoxProps<Item>): ReactNode {
+/** The style of a sidebar section that is as tall as its header and its items. */
+export const sectionSize = (items: number): CSSProperties => ({ flex: `0 1 ${HEADER_HEIGHT + items * ITEM_HEIGHT}px` })
+
+export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
+  const { label, items, selected, onSelect, onActivate, onMenu, children } = props
   const id = useId()
   const list = useRef<ListHandle>(null)
   const position = selected === undefined ? -1 : items.indexOf(selected)
-  useEffect(() => void (position >= 0 && list.current?.reveal(position)), [position])
+  useEffect(() => {
+    if (position >= 0) list.current?.reveal(position)
+  }, [position])
   return (
     <VirtualList
       handle={list}
@@ -39,13 +38,11 @@ export function ListBox<Item>({
       onKeyDown={(event) => {
         if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && selected !== undefined)
           return onActivate?.(selected)
-        const next =
-          items[
-            positionAfter(event, position < 0 ? undefined : position, items.length, list.current?.pageSize() ?? 1) ?? -1
-          ]
+        const from = position < 0 ? undefined : position
+        const next = positionAfter(event, from, items.length, list.current?.pageSize() ?? 1)
         if (next === undefined) return
         event.preventDefault()
-        onSelect(next)
+        onSelect?.(items[next]!)
       }}
       row={(at) => {
         const item = items[at]!
@@ -55,7 +52,7 @@ export function ListBox<Item>({
             id={`${id}-${at}`}
             role="option"
             aria-selected={at === position}
-            onClick={() => onSelect(item)}
+            onClick={() => onSelect?.(item)}
             onDoubleClick={() => onActivate?.(item)}
             onContextMenu={(event) => onMenu?.(event, item)}
           >

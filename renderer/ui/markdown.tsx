@@ -8,13 +8,13 @@ const COMPONENTS: Components = {
   img: ({ src, alt }) => <RemoteImage url={typeof src === 'string' ? src : ''} label={alt || 'image'} />,
 }
 
-/** HTML in the text stays text. It is large, so it is imported lazily. */
-/** Markdown would take it for a rule and a heading. */
+/** Markdown would take front matter for a rule and a heading, so it is shown as code. */
 const FRONTMATTER = /^---\r?\n([^]*?\n)---(?=\r?\n|$)/
 
+/** HTML in the text stays text. The Markdown library is large, so import this lazily. */
 export default function Markdown({ text }: { text: string }): ReactNode {
   return (
-    <div className="markdown">
+    <div className="stack markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
         {text.replace(FRONTMATTER, '````\n$1````')}
       </ReactMarkdown>

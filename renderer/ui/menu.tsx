@@ -3,9 +3,9 @@ import { DropdownMenu as Radix } from 'radix-ui'
 import type { MouseEvent, ReactNode } from 'react'
 import { create } from 'zustand'
 import { Button, IconButton } from './button'
-import { useOffered } from './screen-actions'
+import { usePaletteActions } from './screen-actions'
 
-/** A string is a heading. What is false is left out. */
+/** A string is a heading. An item that is false or undefined is left out. */
 export type MenuItem =
   | { label: string; hint?: string; run: () => unknown; isDisabled?: boolean; isDangerous?: boolean }
   | string
@@ -24,7 +24,7 @@ function Items({ items, align }: { items: MenuItem[]; align: 'start' | 'end' }):
               key={at}
               className={item.isDangerous ? 'bad' : ''}
               disabled={item.isDisabled}
-              onSelect={() => void setTimeout(item.run)}
+              onSelect={() => setTimeout(item.run)}
             >
               <span className="ellipsis">{item.label}</span>
               {item.hint && <span className="muted">{item.hint}</span>}
@@ -36,22 +36,18 @@ function Items({ items, align }: { items: MenuItem[]; align: 'start' | 'end' }):
   )
 }
 
-/** Offers a menu's items in the command palette. */
-function useOfferedMenu(hint: string, items: MenuItem[]): void {
-  useOffered(items.flatMap((item) => (typeof item === 'object' && !item.isDisabled ? { ...item, hint } : [])))
-}
-
 interface MenuProps {
   label: string
   items: MenuItem[]
   look?: 'quiet' | 'dots'
-  /** In place of the dots. */
+  /** An icon to show in place of the dots. */
   icon?: LucideIcon
   disabled?: boolean
 }
 
 export function Menu({ label, items, look, icon = Ellipsis, disabled }: MenuProps): ReactNode {
-  useOfferedMenu(label.toLowerCase(), disabled ? [] : items)
+  const enabled = items.filter((item) => typeof item === 'object').filter((item) => !disabled && !item.isDisabled)
+  usePaletteActions(enabled.map((item) => ({ ...item, hint: label.toLowerCase() })))
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild disabled={disabled}>

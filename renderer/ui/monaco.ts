@@ -23,6 +23,7 @@ import JsonWorker from 'monaco-editor/language/json/json.worker?worker'
 import { jsonDefaults } from 'monaco-editor/languages/features/json/register'
 import 'monaco-editor/languages/definitions/yaml/register'
 import type { JsonText } from '@shared/json/text'
+import { DARK_SCHEME, onSchemeChange } from './color-scheme'
 
 export type Language = 'json' | 'yaml' | 'plaintext'
 
@@ -32,14 +33,12 @@ Object.assign(self, {
   },
 })
 
-const darkScheme = matchMedia('(prefers-color-scheme: dark)')
-
 function applyTheme(): void {
   const style = getComputedStyle(document.documentElement)
   // The build shortens colours to three digits, which Monaco rejects.
   const colour = (name: string): string => style.getPropertyValue(name).replace(/^#(.)(.)(.)$/, '#$1$1$2$2$3$3')
   editor.defineTheme('wirescope', {
-    base: darkScheme.matches ? 'vs-dark' : 'vs',
+    base: DARK_SCHEME.matches ? 'vs-dark' : 'vs',
     inherit: true,
     rules: [
       { token: 'string.key.json', foreground: colour('--accent') },
@@ -67,7 +66,7 @@ function applyTheme(): void {
   editor.setTheme('wirescope')
 }
 applyTheme()
-darkScheme.addEventListener('change', applyTheme)
+onSchemeChange(applyTheme)
 void document.fonts.load('12px "JetBrains Mono Variable"').then(editor.remeasureFonts)
 
 // These keys belong to the window: run, and the palette.
@@ -77,7 +76,7 @@ editor.addKeybindingRules(
 jsonDefaults.setModeConfiguration({ ...jsonDefaults.modeConfiguration, colors: false, documentSymbols: false })
 
 const OPTIONS: editor.IEditorOptions = {
-  // What is typed is what stands: nothing is closed or wrapped unasked.
+  // The editor holds only what the user typed, so it adds no closing bracket or quote.
   autoClosingBrackets: 'never',
   autoClosingQuotes: 'never',
   autoSurround: 'never',
@@ -178,6 +177,6 @@ export function replaceText(model: editor.ITextModel, text: string): void {
   const range = Range.fromPositions(model.getPositionAt(start), model.getPositionAt(old.length - tail))
   model.pushStackElement()
   model.pushEditOperations(null, [{ range, text: text.slice(start, text.length - tail) }], () => null)
-  // An edit cannot part a surrogate pair, nor change the kind of line end.
+  // An edit cannot split a surrogate pair or change the line endings, so the whole text is set then.
   if (model.getValue() !== text) model.setValue(text)
 }

@@ -16,6 +16,15 @@ export function Notice({ tone, action, children }: { tone: Tone; action?: ReactN
   )
 }
 
+/** One notice for each text. Empty texts are left out. */
+export function Notices({ tone, texts = [] }: { tone: Tone; texts: ReactNode[] | undefined }): ReactNode {
+  return texts.filter(Boolean).map((text, at) => (
+    <Notice key={at} tone={tone}>
+      {text}
+    </Notice>
+  ))
+}
+
 /** What a pane shows when it has nothing to show: why, and what to do next. */
 export function Empty({ title, children }: { title?: string; children: ReactNode }): ReactNode {
   return (

@@ -8,14 +8,14 @@ import { Button } from './button'
 export function Link({ url, children = url }: { url: string; children?: ReactNode }): ReactNode {
   if (!isUrl(url)) return <span title={url}>{children}</span>
   return (
-    <button type="button" role="link" className="link" title={url} onClick={() => void call('links.open', url)}>
+    <button type="button" role="link" className="link" title={url} onClick={() => call('links.open', url)}>
       {children}
     </button>
   )
 }
 
 /** A ref that shows bytes in an image or a player. */
-export function playing(bytes: Uint8Array, type: string): (element: { src: string } | null) => () => void {
+export function mediaRef(bytes: Uint8Array, type: string): (element: { src: string } | null) => () => void {
   return (element) => {
     const url = URL.createObjectURL(new Blob([bytes as Uint8Array<ArrayBuffer>], { type }))
     if (element) element.src = url
@@ -24,15 +24,15 @@ export function playing(bytes: Uint8Array, type: string): (element: { src: strin
 }
 
 export function RemoteImage({ url, label }: { url: string; label: string }): ReactNode {
-  const [show, setShow] = useState<ReturnType<typeof playing>>()
+  const [show, setShow] = useState<ReturnType<typeof mediaRef>>()
   if (/^data:image\//i.test(url)) return <img src={url} alt={label} />
   if (show) return <img ref={show} alt={label} />
   const load = async (): Promise<void> => {
     const { bytes, mimeType } = await call('links.image', url)
-    setShow(() => playing(bytes, mimeType))
+    setShow(() => mediaRef(bytes, mimeType))
   }
   return (
-    <Button look="quiet" title={url} disabled={!isUrl(url)} onClick={() => void load()}>
+    <Button look="quiet" title={url} disabled={!isUrl(url)} onClick={load}>
       <Image /> Load {label} from {URL.parse(url)?.host || 'its address'}
     </Button>
   )

@@ -3,7 +3,7 @@ import { useEffect } from 'react'
 
 export interface Action {
   label: string
-  /** What else it is called. */
+  /** Other names that find this action. */
   names?: string
   hint: string
   run: () => unknown
@@ -12,18 +12,24 @@ export interface Action {
 const offers = new Set<Action[]>()
 
 /** Offers actions that are not on screen as buttons, such as those in a closed menu. */
-export function useOffered(actions: Action[]): void {
-  useEffect(() => (offers.add(actions), () => void offers.delete(actions)), [actions])
+export function usePaletteActions(actions: Action[]): void {
+  useEffect(() => {
+    offers.add(actions)
+    return () => {
+      offers.delete(actions)
+    }
+  }, [actions])
 }
 
 const CONTROLS = '#root :is(.button:not([aria-haspopup]), .link, .starts button, [role=tab], .check input):enabled'
 
 function actionOf(control: HTMLElement): Action {
   const isTab = control.role === 'tab'
+  const otherHint = control instanceof HTMLInputElement ? 'switch' : 'action'
   const words = (control.closest('label') ?? control).innerText.replace(/\s*(?:Ctrl|⌘) ↵$|\n[^]*/, '')
   return {
     label: control.ariaLabel ?? words.trim(),
-    hint: isTab ? 'tab' : control instanceof HTMLInputElement ? 'switch' : 'action',
+    hint: isTab ? 'tab' : otherHint,
     // A tab is chosen by taking the focus.
     run: () => (isTab ? control.focus() : control.click()),
   }

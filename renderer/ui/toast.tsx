@@ -11,7 +11,7 @@ interface Toast {
 }
 
 const SHOWN_MS = 4000
-const MOST_TOASTS = 4
+const MAX_TOASTS = 4
 
 const useToasts = create<Toast[]>(() => [])
 
@@ -21,7 +21,7 @@ const dismiss = (gone: Toast): void => useToasts.setState((toasts) => toasts.fil
 export function toast(tone: Tone, message: string): void {
   const added = { tone, message }
   useToasts.setState(
-    (toasts) => [...toasts.filter((other) => other.message !== message), added].slice(-MOST_TOASTS),
+    (toasts) => [...toasts.filter((other) => other.message !== message), added].slice(-MAX_TOASTS),
     true,
   )
   if (tone !== 'bad') setTimeout(dismiss, SHOWN_MS, added)
@@ -39,7 +39,7 @@ export async function save(name: string, content: string | Uint8Array | number):
 
 export function Toasts(): ReactNode {
   return (
-    <div className="toasts">
+    <div className="stack toasts">
       {useToasts().map((shown) => (
         <Notice
           key={shown.message}

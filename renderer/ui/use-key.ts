@@ -1,21 +1,30 @@
 import { useEffect, useEffectEvent } from 'react'
 
+/** Listens to an event of the window while the component is mounted. */
+export function useWindowEvent<Name extends keyof WindowEventMap>(
+  name: Name,
+  handler: (event: WindowEventMap[Name]) => void,
+  { capture = false } = {},
+): void {
+  const onEvent = useEffectEvent(handler)
+  useEffect(() => {
+    const listener = (event: WindowEventMap[Name]): void => onEvent(event)
+    window.addEventListener(name, listener, capture)
+    return () => window.removeEventListener(name, listener, capture)
+  }, [name, capture])
+}
+
 /** Handles Ctrl or Cmd with this key, unless a dialog or a card has the keyboard. */
 export function useCommandKey(key: string, action: (event: KeyboardEvent) => void): void {
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  const onKey = (event: KeyboardEvent): void => {
     if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== key.toLowerCase() || event.defaultPrevented)
       return
     if (event.target instanceof Element && event.target.closest('[role=dialog]')) return
     event.preventDefault()
     if (!event.repeat) action(event)
-  })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => onKey(event)
-    // A menu's button, which has the focus after a choice, would take any Enter for itself.
-    const capture = key === 'Enter'
-    window.addEventListener('keydown', listener, capture)
-    return () => window.removeEventListener('keydown', listener, capture)
-  }, [key])
+  }
+  // A menu's button, which has the focus after a choice, would take any Enter for itself.
+  useWindowEvent('keydown', onKey, { capture: key === 'Enter' })
 }
 
 export const isTyping = ({ target }: Event): boolean =>

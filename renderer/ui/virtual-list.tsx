@@ -24,9 +24,9 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref
   rowHeight: number
   /** Keeps the last row in view. */
   isFollowing?: boolean
-  /** The user has scrolled: to the end, or away from it. */
+  /** Called when the user scrolls to the end, or away from it. */
   onFollow?: (isAtEnd: boolean) => void
-  /** Told which rows are in view. */
+  /** Called with the range of rows in view, whenever it changes. */
   onRange?: (first: number, length: number) => void
   /** The chosen row and its element's id, which is named to a screen reader only while that row exists. */
   active?: { position: number; id: string }
@@ -35,18 +35,8 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref
 }
 
 /** Rows of one height, of which only those in view exist. It reaches every row of any count. */
-export function VirtualList({
-  count,
-  rowHeight,
-  isFollowing,
-  onFollow,
-  onRange,
-  active,
-  handle,
-  row,
-  className = '',
-  ...rest
-}: VirtualListProps): ReactNode {
+export function VirtualList(props: VirtualListProps): ReactNode {
+  const { count, rowHeight, isFollowing, onFollow, onRange, active, handle, row, className = '', ...rest } = props
   const scroller = useRef<HTMLDivElement>(null)
   const [viewport, setViewport] = useState(0)
   const [wanted, setWanted] = useState(0)

@@ -133,12 +133,17 @@ export class App {
   /** The system's save dialog cannot be driven, so this answers the next one. */
   async willSaveAs(name) {
     const filePath = this.box.path(name)
-    await this.electron.evaluate(
-      ({ dialog }, path) => void (dialog.showSaveDialog = async () => ({ canceled: false, filePath: path })),
-      filePath,
-    )
+    await this.electron.evaluate(({ dialog }, path) => {
+      dialog.showSaveDialog = async () => ({ canceled: false, filePath: path })
+    }, filePath)
     return filePath
   }
+
+  /** Answers the system's next dialog for opening a file or a folder. */
+  willOpen = (path) =>
+    this.electron.evaluate(({ dialog }, chosen) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] })
+    }, path)
 
   async violations() {
     await this.page.evaluate(`globalThis.axe || (() => { ${axe.source} })()`)

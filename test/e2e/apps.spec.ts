@@ -7,9 +7,10 @@ import { insideApp } from './inside-app'
 async function running(app, box) {
   const reached = []
   const origin = async () => {
-    const server = createServer(
-      ({ url }, response) => (reached.push(url), response.setHeader('Access-Control-Allow-Origin', '*').end('reached')),
-    )
+    const server = createServer(({ url }, response) => {
+      reached.push(url)
+      response.setHeader('Access-Control-Allow-Origin', '*').end('reached')
+    })
     return `http://127.0.0.1:${await box.listen(server)}`
   }
   const origins = [await origin(), await origin()]
@@ -26,7 +27,10 @@ async function running(app, box) {
   await app.button('Run the app').click()
   const inside = insideApp(app)
   await inside.shows('#result', /"degrees":21/)
-  const says = async (button, wanted) => (await inside.press(`#${button}`), inside.shows('#said', wanted))
+  const says = async (button, wanted) => {
+    await inside.press(`#${button}`)
+    await inside.shows('#said', wanted)
+  }
   return { ...inside, says, reached, undeclared: origins[1] }
 }
 

@@ -3,21 +3,23 @@
 /** Clicks, types and picks at random, and then finishes whatever the form says is unfinished. */
 export async function editAtRandom({ seed, edits }) {
   let state = seed * 7919 + 1
-  const pick = (items) => items[(state = (state * 48_271) % 2_147_483_647) % items.length]
+  const pick = (items) => {
+    state = (state * 48_271) % 2_147_483_647
+    return items[state % items.length]
+  }
   const all = (selector) => [...document.querySelectorAll(`.form .fields ${selector}`)]
+  const textsFor = (control) => {
+    if (control.tagName === 'SELECT')
+      return [...control.options].map(({ value }) => value).filter((value) => value || !control.matches('.variant'))
+    if (control.matches('.field-label input')) return [`key${state}`]
+    if (control.matches('[data-json]')) return ['[1, 2]', '"x"', '']
+    return control.inputMode === 'decimal' ? ['12', ''] : ['typed', '5', '']
+  }
   const use = async (control) => {
     if (control.tagName === 'BUTTON') control.click()
     else {
       const isSelect = control.tagName === 'SELECT'
-      const texts = isSelect
-        ? [...control.options].map(({ value }) => value).filter((value) => value || !control.matches('.variant'))
-        : control.matches('.field-label input')
-          ? [`key${state}`]
-          : control.matches('[data-json]')
-            ? ['[1, 2]', '"x"', '']
-            : control.inputMode === 'decimal'
-              ? ['12', '']
-              : ['typed', '5', '']
+      const texts = textsFor(control)
       Object.getOwnPropertyDescriptor(Object.getPrototypeOf(control), 'value').set.call(control, pick(texts))
       control.dispatchEvent(new Event(isSelect ? 'change' : 'input', { bubbles: true }))
     }

@@ -91,15 +91,15 @@ test('for random schemas and random edits, what each control says is what goes o
     return text
   }
   let checked = 0
+  const showsValue = ({ typed, words, keys }, value) => {
+    if (keys) return Object.keys(value ?? {}).every((key) => keys.includes(key))
+    return typed === undefined ? isTrueOf(words, value) : JSON.stringify(JSON.parse(typed)) === JSON.stringify(value)
+  }
   const expectShown = async (text) => {
     for (const { path, typed, words, keys } of await page.evaluate(readScreen)) {
       const value = path.reduce((parent, key) => parent?.[key], JSON.parse(text))
-      const isTrue = keys
-        ? Object.keys(value ?? {}).every((key) => keys.includes(key))
-        : typed === undefined
-          ? isTrueOf(words, value)
-          : JSON.stringify(JSON.parse(typed)) === JSON.stringify(value)
-      if (!isTrue) throw new Error(`${path.join('.')} shows ${typed ?? words ?? keys}, and ${text} was sent.`)
+      if (!showsValue({ typed, words, keys }, value))
+        throw new Error(`${path.join('.')} shows ${typed ?? words ?? keys}, and ${text} was sent.`)
       checked++
     }
   }

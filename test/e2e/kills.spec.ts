@@ -78,8 +78,9 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
       ;[{ session }] = (await invoke(app, 'connections.list')).states
       await inPage(
         app,
-        (params) =>
-          void window.wirescope.invoke('calls.run', [{ serverId: 'unruly', key: 'k', method: 'tools/call', params }]),
+        (params) => {
+          void window.wirescope.invoke('calls.run', [{ serverId: 'unruly', key: 'k', method: 'tools/call', params }])
+        },
         JSON.stringify(FLOOD),
       )
     }

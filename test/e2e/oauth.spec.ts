@@ -13,7 +13,9 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
   // The system's browser cannot be driven, so the test takes its place.
   await app.electron.evaluate(({ shell }) => {
     globalThis.opened = []
-    shell.openExternal = async (url) => void globalThis.opened.push(url)
+    shell.openExternal = async (url) => {
+      globalThis.opened.push(url)
+    }
   })
   const opened = () => until(() => app.electron.evaluate(() => globalThis.opened.shift()))
   const steps = page.getByRole('list', { name: 'Sign-in steps' })

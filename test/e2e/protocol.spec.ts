@@ -114,7 +114,11 @@ test('server-everything: sampling, elicitation in both modes, and tasks @survey'
   await app.button('Decline').click()
   await expect(app.result).toContainText('declined')
 
-  await app.electron.evaluate(({ shell }) => void (shell.openExternal = async (url) => void (globalThis.opened = url)))
+  await app.electron.evaluate(({ shell }) => {
+    shell.openExternal = async (url) => {
+      globalThis.opened = url
+    }
+  })
   await app.run('trigger-url-elicitation', { url: 'http://127.0.0.1:9/consent' })
   await expect(card).toContainText('This opens 127.0.0.1:9')
   await app.button('Open and accept').click()

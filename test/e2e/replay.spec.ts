@@ -84,10 +84,7 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await app.shot('compared')
 
   const junk = box.write('junk.txt', 'no session')
-  await app.electron.evaluate(
-    ({ dialog }, file) => void (dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [file] })),
-    junk,
-  )
+  await app.willOpen(junk)
   await app.menu('Compare', 'With a file…')
   await expect(app.alert).toContainText('junk.txt is not a Wirescope session')
   await expect(page.getByText('Did not pass')).toHaveCount(0)

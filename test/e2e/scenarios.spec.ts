@@ -6,10 +6,7 @@ const step = (app, title) =>
   app.page.getByRole('listbox', { name: 'Steps' }).getByRole('option').filter({ hasText: title })
 
 async function openProject(app, folder) {
-  await app.electron.evaluate(
-    ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
-    folder,
-  )
+  await app.willOpen(folder)
   await app.button('Open a project folder').click()
 }
 

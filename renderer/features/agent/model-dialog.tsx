@@ -3,9 +3,10 @@ import { UserError } from '@shared/errors'
 import type { ModelSettings } from '@shared/settings'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { closeDialog, Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
+import { bindTo } from '../../ui/fields'
 import { Select, TextInput } from '../../ui/inputs'
-import { useKeeping } from '../secrets/keeping'
+import { useSecretStorage } from '../secrets/storage'
 import { changeSettings, useSettings } from '../settings/store'
 
 const USUAL_URLS = { 'openai-compatible': 'http://localhost:11434/v1', anthropic: 'https://api.anthropic.com/v1' }
@@ -14,13 +15,14 @@ export const chooseModel = (): void => showDialog(<ModelDialog saved={useSetting
 
 function ModelDialog({ saved }: { saved: ModelSettings | undefined }): ReactNode {
   const [model, setModel] = useState<ModelSettings>(saved ?? { provider: 'openai-compatible', url: '', name: '' })
+  const bind = bindTo(model, setModel)
   const [key, setKey] = useState('')
-  const keeping = useKeeping(key !== '', 'Keep the key only until Wirescope quits')
+  const storage = useSecretStorage(key !== '', 'Keep the key only until Wirescope quits')
   const run = async (): Promise<void> => {
     const url = model.url.trim() || USUAL_URLS[model.provider]
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
       throw new UserError('The address must begin with http:// or https://.')
-    await keeping.commit()
+    await storage.commit()
     await changeSettings({ model: { ...model, url, name: model.name.trim() } })
     if (key !== '') await call('model.setKey', key.trim())
   }
@@ -33,32 +35,32 @@ function ModelDialog({ saved }: { saved: ModelSettings | undefined }): ReactNode
     <Dialog
       title="Model"
       submit={{ label: 'Save', run, isDisabled: model.name.trim() === '' }}
-      footer={saved && <Button onClick={() => void forget()}>Forget it and its key</Button>}
+      footer={saved && <Button onClick={forget}>Forget it and its key</Button>}
     >
-      <Labelled label="Protocol">
-        <Select
-          value={model.provider}
-          options={[
-            ['openai-compatible', 'OpenAI-compatible: Ollama, llama.cpp, DeepSeek and others'],
-            ['anthropic', 'Anthropic'],
-          ]}
-          onChange={(provider) => setModel({ ...model, provider })}
-        />
-      </Labelled>
-      <Labelled label="Address" hint="Your tasks, the tools’ definitions and their results are sent here.">
-        <TextInput
-          placeholder={USUAL_URLS[model.provider]}
-          value={model.url}
-          onChange={(url) => setModel({ ...model, url })}
-        />
-      </Labelled>
-      <Labelled label="Model name">
-        <TextInput value={model.name} onChange={(name) => setModel({ ...model, name })} />
-      </Labelled>
-      <Labelled label="API key" hint="Kept as a secret, and sent only to this address.">
-        <TextInput type="password" placeholder={saved ? 'unchanged' : 'none'} value={key} onChange={setKey} />
-      </Labelled>
-      {keeping.notice}
+      <Select
+        label="Protocol"
+        options={{
+          'openai-compatible': 'OpenAI-compatible: Ollama, llama.cpp, DeepSeek and others',
+          anthropic: 'Anthropic',
+        }}
+        {...bind('provider')}
+      />
+      <TextInput
+        label="Address"
+        hint="Your tasks, the tools’ definitions and their results are sent here."
+        placeholder={USUAL_URLS[model.provider]}
+        {...bind('url')}
+      />
+      <TextInput label="Model name" {...bind('name')} />
+      <TextInput
+        label="API key"
+        hint="Kept as a secret, and sent only to this address."
+        type="password"
+        placeholder={saved ? 'unchanged' : 'none'}
+        value={key}
+        onChange={setKey}
+      />
+      {storage.notice}
     </Dialog>
   )
 }

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { AgentNode, AgentRequest } from '@shared/hub'
-import { call, on, withEngine } from '../../bridge'
+import { call, loadFromEngine, on } from '../../bridge'
 
 interface Agent extends Omit<AgentRequest, 'mostSteps'> {
   mostSteps: string
@@ -15,7 +15,7 @@ export const useAgent = create<Agent>(() => ({
   nodes: [],
 }))
 
-const takeNodes = (nodes: AgentNode[]): void => useAgent.setState({ nodes })
+const storeNodes = (nodes: AgentNode[]): void => useAgent.setState({ nodes })
 
-on('agent.changed', takeNodes)
-withEngine(() => call('agent.nodes').then(takeNodes))
+on('agent.changed', storeNodes)
+loadFromEngine(() => call('agent.nodes').then(storeNodes))

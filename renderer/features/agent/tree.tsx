@@ -4,7 +4,7 @@ import { oneLine } from '@shared/format'
 import type { AgentNode } from '@shared/hub'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { selectRow, useTraffic } from '../traffic/store'
+import { revealRow } from '../traffic/store'
 
 const STATES = {
   running: [CircleDashed, 'muted'],
@@ -16,17 +16,15 @@ const VERDICTS = { allow: 'Allow', always: 'Allow for this run', deny: 'Deny' } 
 
 async function showFrame({ id }: AgentNode): Promise<void> {
   const row = await call('agent.frame', id)
-  useTraffic.setState({ filter: '' })
-  if (row) selectRow(row)
+  if (row) revealRow(row)
 }
 
 export function RunTree({ nodes }: { nodes: AgentNode[] }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(true)
-  useEffect(
-    () => void (nodes.length > 0 && isAtEnd.current && scroller.current?.scrollTo(0, scroller.current.scrollHeight)),
-    [nodes],
-  )
+  useEffect(() => {
+    if (nodes.length > 0 && isAtEnd.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight)
+  }, [nodes])
   const byParent = Map.groupBy(nodes, ({ parent }) => parent)
   const branch = (parent: number | undefined): ReactNode =>
     byParent.has(parent) && (
@@ -45,9 +43,9 @@ export function RunTree({ nodes }: { nodes: AgentNode[] }): ReactNode {
       ref={scroller}
       className="scroll padded run-tree"
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) =>
-        (isAtEnd.current = scrollTop + clientHeight >= scrollHeight - 4)
-      }
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        isAtEnd.current = scrollTop + clientHeight >= scrollHeight - 4
+      }}
     >
       {branch(undefined)}
     </div>
@@ -70,7 +68,7 @@ function Heading({ node }: { node: AgentNode }): ReactNode {
       )}
       <code className="muted ellipsis spacer">{state !== 'waiting' && oneLine(node.arguments ?? '')}</code>
       {frame && (
-        <button type="button" className="link unbroken" onClick={() => void showFrame(node)}>
+        <button type="button" className="link unbroken" onClick={() => showFrame(node)}>
           frame
         </button>
       )}
@@ -88,7 +86,7 @@ function Body({ node: { id, kind, state, text, arguments: given } }: { node: Age
             <Button
               key={verdict}
               look={verdict === 'allow' ? 'primary' : undefined}
-              onClick={() => void call('agent.decide', id, verdict)}
+              onClick={() => call('agent.decide', id, verdict)}
             >
               {VERDICTS[verdict]}
             </Button>
@@ -97,7 +95,8 @@ function Body({ node: { id, kind, state, text, arguments: given } }: { node: Age
       </div>
     )
   if (text === '') return null
-  if (kind !== 'call' || state === 'failed') return <p className={state === 'failed' ? 'body bad' : ''}>{text}</p>
+  if (kind !== 'call' || state === 'failed')
+    return <p className={state === 'failed' ? 'wrapped body bad' : 'wrapped'}>{text}</p>
   return (
     <details className="body">
       <summary className="mono ellipsis">{oneLine(text)}</summary>

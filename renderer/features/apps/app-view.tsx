@@ -3,10 +3,12 @@ import { type ReactNode, useState, useSyncExternalStore } from 'react'
 import type { AppAsk, AppSource, AppState } from '@shared/apps'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
-import { Check } from '../../ui/inputs'
+import { DARK_SCHEME, onSchemeChange } from '../../ui/color-scheme'
+import { Checkbox } from '../../ui/inputs'
+import { Truncated } from '../../ui/layout'
 import { Empty, Notice } from '../../ui/notice'
 import { changeSettings, useSettings } from '../settings/store'
-import { Beside } from './beside'
+import { SidePanel } from './side-panel'
 import { useApp, useApps } from './store'
 import { Switches } from './switches'
 
@@ -15,15 +17,9 @@ export interface AppViewProps {
   source: AppSource
   /** The app starts anew when this changes. Undefined while its server is not connected. */
   run: string | undefined
-  /** Set while the call runs. */
+  /** Given only while the tool call runs. */
   onCancel?: () => void
 }
-
-const DARK = matchMedia('(prefers-color-scheme: dark)')
-const followTheme = (onChange: () => void): (() => void) => (
-  DARK.addEventListener('change', onChange),
-  () => DARK.removeEventListener('change', onChange)
-)
 
 const WANTS: Record<AppAsk['kind'], string> = {
   message: 'The app wants to say this to the model, in your name:',
@@ -33,28 +29,28 @@ const WANTS: Record<AppAsk['kind'], string> = {
   permission: 'The app wants to use:',
 }
 
-function useRemembered(source: AppSource): [isRemembered: boolean, checkbox: ReactNode] {
+function useAlwaysRun(source: AppSource): [isRemembered: boolean, checkbox: ReactNode] {
   const ids = useSettings(({ settings }) => settings?.runsAppsOf) ?? []
   if (!('serverId' in source)) return [false, null]
   const { serverId } = source
-  const change = (isOn: boolean): void =>
-    void changeSettings({ runsAppsOf: [...ids.filter((id) => id !== serverId), ...(isOn ? [serverId] : [])] })
+  const change = (isOn: boolean): Promise<void> =>
+    changeSettings({ runsAppsOf: [...ids.filter((id) => id !== serverId), ...(isOn ? [serverId] : [])] })
   return [
     ids.includes(serverId),
-    <Check key="always" checked={ids.includes(serverId)} onChange={change}>
+    <Checkbox key="always" checked={ids.includes(serverId)} onChange={change}>
       Always run this server’s apps
-    </Check>,
+    </Checkbox>,
   ]
 }
 
 export default function AppView({ uri, source, run, onCancel }: AppViewProps): ReactNode {
   const owner = 'serverId' in source ? source.serverId : source.session
-  const [isRemembered, checkbox] = useRemembered(source)
+  const [isRemembered, checkbox] = useAlwaysRun(source)
   const isAllowed = useApps(({ allowed }) => allowed.includes(owner)) || isRemembered
   const reloads = useApps((apps) => apps.reloads)
   const [hasSwitches, setSwitches] = useState(false)
   const chosen = useApps(({ look }) => look)
-  const isDark = useSyncExternalStore(followTheme, () => DARK.matches)
+  const isDark = useSyncExternalStore(onSchemeChange, () => DARK_SCHEME.matches)
   const look = { ...chosen, theme: chosen.theme ?? (isDark ? 'dark' : 'light') }
   const { state, error } = useApp(source, isAllowed && run ? `${run} ${reloads} ${look.streamsInput}` : undefined, look)
   const [isWide, setWide] = useState(false)
@@ -76,13 +72,15 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
   const { id = '', phase, mode = 'inline' } = state ?? {}
   const isUp = state !== undefined && phase !== 'stopped'
   const isLarge = isWide || mode === 'fullscreen'
-  const shrink = (): void => (setWide(false), void (mode !== 'inline' && call('apps.mode', id, 'inline')))
+  const whyNotRunning = state ? 'The app is stopped.' : !error && 'Reading the app…'
+  const shrink = (): void => {
+    setWide(false)
+    if (mode !== 'inline') void call('apps.mode', id, 'inline')
+  }
   return (
     <section className={`pane app ${isLarge ? 'large' : mode}`} aria-label="App">
       <div className="bar">
-        <code className="ellipsis muted" title={uri}>
-          {uri}
-        </code>
+        <Truncated as="code" className="muted" text={uri} />
         <span className="spacer" />
         {onCancel && <Button onClick={onCancel}>Cancel the call</Button>}
         <IconButton
@@ -91,14 +89,14 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
           aria-pressed={hasSwitches}
           onClick={() => setSwitches(!hasSwitches)}
         />
-        <IconButton icon={Bug} label="DevTools" disabled={!isUp} onClick={() => void call('apps.devtools', id)} />
+        <IconButton icon={Bug} label="DevTools" disabled={!isUp} onClick={() => call('apps.devtools', id)} />
         <IconButton
           icon={RotateCw}
           label="Reload the app"
           disabled={!run}
           onClick={() => useApps.setState({ reloads: reloads + 1 })}
         />
-        <IconButton icon={Square} label="Stop the app" disabled={!isUp} onClick={() => void call('apps.close', id)} />
+        <IconButton icon={Square} label="Stop the app" disabled={!isUp} onClick={() => call('apps.close', id)} />
         {isLarge || mode === 'pip' ? (
           <IconButton icon={Minimize2} label="Put the app back" onClick={shrink} />
         ) : (
@@ -110,37 +108,31 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
         <div className="pane">
           <div className="stack app-notices">
             {error && <Notice tone="bad">{error}</Notice>}
-            {state && <Notices state={state} />}
+            {state && <AppNotices state={state} />}
           </div>
           {isUp ? (
             <div className="app-place" />
           ) : (
-            <Empty>
-              {!run
-                ? 'The app starts when its server is connected.'
-                : state
-                  ? 'The app is stopped.'
-                  : !error && 'Reading the app…'}
-            </Empty>
+            <Empty>{run ? whyNotRunning : 'The app starts when its server is connected.'}</Empty>
           )}
         </div>
-        {state && mode !== 'pip' && <Beside state={state} isOpenAtFirst={isLarge} key={String(isLarge)} />}
+        {state && mode !== 'pip' && <SidePanel state={state} isOpenAtFirst={isLarge} key={String(isLarge)} />}
       </div>
     </section>
   )
 }
 
-function Notices({ state: { id, phase, problem, warning, asks } }: { state: AppState }): ReactNode {
+function AppNotices({ state: { id, phase, problem, warning, asks } }: { state: AppState }): ReactNode {
   const [ask] = asks
   const button = (label: string, verdict: 'yes' | 'always' | 'no'): ReactNode => (
-    <Button onClick={() => void call('apps.decide', id, ask?.id ?? 0, verdict)}>{label}</Button>
+    <Button onClick={() => call('apps.decide', id, ask?.id ?? 0, verdict)}>{label}</Button>
   )
   return (
     <>
       {warning && <Notice tone="info">{warning}</Notice>}
       {problem && <Notice tone="warn">{problem}</Notice>}
       {phase === 'busy' && (
-        <Notice tone="bad" action={<Button onClick={() => void call('apps.close', id)}>Stop it</Button>}>
+        <Notice tone="bad" action={<Button onClick={() => call('apps.close', id)}>Stop it</Button>}>
           The app does not respond.
         </Notice>
       )}

@@ -31,32 +31,27 @@ const webviews = new Map<string, HTMLElement>()
 let current: { key: string; opening: Promise<string> } | undefined
 let isInView = false
 
-function take(state: AppState): void {
+function storeState(state: AppState): void {
   if (!webviews.has(state.id)) return
   useApps.setState(({ states }) => ({ states: { ...states, [state.id]: state } }))
   if (state.phase === 'stopped') webviews.get(state.id)?.remove()
-  // Out of view, nobody could stop it.
+  // The user could not stop an unresponsive app that is out of view.
   if (state.phase === 'busy' && !isInView) void call('apps.close', state.id)
 }
 
-on('apps.changed', take)
+on('apps.changed', storeState)
 on('engine.stopped', (problem) => {
-  for (const state of Object.values(useApps.getState().states)) if (state) take({ ...state, phase: 'stopped', problem })
+  for (const state of Object.values(useApps.getState().states))
+    if (state) storeState({ ...state, phase: 'stopped', problem })
 })
 
 async function open(source: AppSource, look: AppLook): Promise<string> {
   const { state, url, partition } = await call('apps.open', source, look)
   const webview = document.createElement('webview')
-  for (const [name, value] of Object.entries({
-    partition,
-    src: url,
-    class: 'app-webview',
-    'aria-label': 'App',
-    role: 'group',
-  }))
-    webview.setAttribute(name, value)
+  const attributes = { partition, src: url, class: 'app-webview', 'aria-label': 'App', role: 'group' }
+  for (const [name, value] of Object.entries(attributes)) webview.setAttribute(name, value)
   webviews.set(state.id, document.body.appendChild(webview))
-  take(state)
+  storeState(state)
   return state.id
 }
 
@@ -68,7 +63,7 @@ async function close(id: string): Promise<void> {
   await call('apps.close', id).finally(() => webview?.remove())
 }
 
-function running(key: string, start: () => Promise<string>): Promise<string> {
+function startOnce(key: string, start: () => Promise<string>): Promise<string> {
   if (current?.key === key) return current.opening
   const pause = current ? SETTLE_MS : 0
   void current?.opening.then(close, () => {})
@@ -86,7 +81,7 @@ export function useApp(
   look: AppLook,
 ): { state?: AppState; error?: string } {
   const [opened, setOpened] = useState<{ run?: string; id?: string; error?: string }>({})
-  const start = useEffectEvent((key: string) => running(`${JSON.stringify(source)} ${key}`, () => open(source, look)))
+  const start = useEffectEvent((key: string) => startOnce(`${JSON.stringify(source)} ${key}`, () => open(source, look)))
   useEffect(() => {
     if (run === undefined) return undefined
     isInView = true
@@ -94,10 +89,14 @@ export function useApp(
       (id) => setOpened({ run, id }),
       (error: unknown) => setOpened({ run, error: messageOf(error) }),
     )
-    return () => void (isInView = false)
+    return () => {
+      isInView = false
+    }
   }, [run])
   const { id = '', error } = opened.run === run ? opened : {}
   const lookText = JSON.stringify(look)
-  useEffect(() => void (id && call('apps.look', id, JSON.parse(lookText) as AppLook)), [id, lookText])
+  useEffect(() => {
+    if (id) void call('apps.look', id, JSON.parse(lookText) as AppLook)
+  }, [id, lookText])
   return { state: useApps(({ states }) => states[id]), error }
 }

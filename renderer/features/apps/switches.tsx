@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { AppLook, AppState } from '@shared/apps'
 import { call } from '../../bridge'
-import { Check, Select } from '../../ui/inputs'
+import { Checkbox, Select } from '../../ui/inputs'
 import { useApps } from './store'
 
 const LOCALES = [
@@ -57,12 +57,12 @@ export function Switches({ state, children }: { state: AppState | undefined; chi
           aria-label="Display mode"
           value={state.mode}
           options={state.modes}
-          onChange={(mode) => void call('apps.mode', state.id, mode)}
+          onChange={(mode) => call('apps.mode', state.id, mode)}
         />
       )}
-      <Check checked={streamsInput} onChange={(isOn) => change({ streamsInput: isOn })}>
+      <Checkbox checked={streamsInput} onChange={(isOn) => change({ streamsInput: isOn })}>
         Stream the input
-      </Check>
+      </Checkbox>
       {children}
     </div>
   )

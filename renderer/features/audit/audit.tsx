@@ -14,6 +14,7 @@ import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { selectRow } from '../traffic/store'
 
+const TONES: Partial<Record<AuditEntry['outcome'], string>> = { ok: 'ok', cancelled: 'muted' }
 const HEADS = ['Time', 'Caller', 'Server', 'Tool', 'Arguments', 'Outcome', 'Took']
 
 function openEntry({ session, row }: Pick<AuditEntry, 'session' | 'row'>): void {
@@ -27,6 +28,7 @@ export function Audit(): ReactNode {
   const [selected, select] = useState<AuditEntry>()
   const { value, error, isCurrent } = useLoaded(`${readings} ${filter}`, () => call('audit.read', filter))
   const { entries = [], total = 0, problems = [] } = value ?? {}
+  const shownOfAll = entries.length < total ? `Last ${formatNumber(entries.length)} of ` : ''
   const exportAs = async (format: 'csv' | 'jsonl'): Promise<void> => {
     const path = await call('audit.export', filter, format)
     if (path) toast('ok', `Saved ${path}`)
@@ -44,9 +46,7 @@ export function Audit(): ReactNode {
           onChange={setFilter}
         />
         <span className="muted unbroken" role="status">
-          {!isCurrent
-            ? 'Reading…'
-            : `${entries.length < total ? `Last ${formatNumber(entries.length)} of ` : ''}${countOf(total, 'call')}`}
+          {isCurrent ? shownOfAll + countOf(total, 'call') : 'Reading…'}
         </span>
         <JobProgress name="audit" hasStop />
         <IconButton icon={RefreshCw} label="Read the sessions again" onClick={() => setReadings(readings + 1)} />
@@ -80,23 +80,7 @@ export function Audit(): ReactNode {
             ))}
           </div>
           <ListBox label="Calls" items={entries} selected={selected} onSelect={select} onActivate={openEntry}>
-            {({ time, caller, server, tool, arguments: given, outcome, ms, hops, withheld }) => (
-              <>
-                <span className="muted" title="Enter or a double click opens its frame">
-                  {new Date(time).toLocaleDateString('en', { month: 'short', day: 'numeric' })}{' '}
-                  {formatClock(Date.parse(time)).slice(0, 8)}
-                </span>
-                {[caller, hops ? `gateway → ${server}` : withheld ? `${server} (withheld)` : server, tool, given].map(
-                  (text, at) => (
-                    <span key={at} className={at > 1 ? 'mono' : ''} title={text}>
-                      {oneLine(text)}
-                    </span>
-                  ),
-                )}
-                <span className={outcome === 'ok' ? 'ok' : outcome === 'cancelled' ? 'muted' : 'bad'}>{outcome}</span>
-                <span>{ms !== undefined && formatDuration(ms)}</span>
-              </>
-            )}
+            {(entry) => <Cells entry={entry} />}
           </ListBox>
           {selected?.hops && (
             <div className="bar">
@@ -111,6 +95,26 @@ export function Audit(): ReactNode {
           )}
         </div>
       )}
+    </>
+  )
+}
+
+function Cells({ entry }: { entry: AuditEntry }): ReactNode {
+  const { time, caller, server, tool, arguments: given, outcome, ms, hops, withheld } = entry
+  const direct = withheld ? `${server} (withheld)` : server
+  return (
+    <>
+      <span className="muted" title="Enter or a double click opens its frame">
+        {new Date(time).toLocaleDateString('en', { month: 'short', day: 'numeric' })}{' '}
+        {formatClock(Date.parse(time)).slice(0, 8)}
+      </span>
+      {[caller, hops ? `gateway → ${server}` : direct, tool, given].map((text, at) => (
+        <span key={at} className={at > 1 ? 'mono' : ''} title={text}>
+          {oneLine(text)}
+        </span>
+      ))}
+      <span className={TONES[outcome] ?? 'bad'}>{outcome}</span>
+      <span>{ms !== undefined && formatDuration(ms)}</span>
     </>
   )
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import type { ReactNode } from 'react'
 import { syntaxProblem } from '@shared/form/draft'
 import { formatDuration } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
@@ -8,36 +8,29 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
+import { Page } from '../../ui/layout'
+import { useNow } from '../../ui/use-now'
 import { useConnection } from '../client/store'
 import { signIn } from './banners'
 
 export function Auth({ server }: { server: SavedServer }): ReactNode {
   const { token, steps = [] } = useConnection(server.id)?.auth ?? {}
   return (
-    <div className="scroll">
-      <div className="stack server-page">
-        <div className="row">
-          <h2>{token ? 'Signed in' : 'Not signed in'}</h2>
-          <Button onClick={() => void signIn(server.id)}>{token ? 'Sign in again' : 'Sign in'}</Button>
-          {token && <Button onClick={() => void call('connections.signOut', server.id)}>Sign out</Button>}
-        </div>
-        {token ? <Token token={token} /> : <p className="muted">Requests go out with no token.</p>}
-        <AuthSteps steps={steps} />
+    <Page>
+      <div className="row">
+        <h2>{token ? 'Signed in' : 'Not signed in'}</h2>
+        <Button onClick={() => signIn(server.id)}>{token ? 'Sign in again' : 'Sign in'}</Button>
+        {token && <Button onClick={() => call('connections.signOut', server.id)}>Sign out</Button>}
       </div>
-    </div>
+      {token ? <Token token={token} /> : <p className="muted">Requests go out with no token.</p>}
+      <AuthSteps steps={steps} />
+    </Page>
   )
 }
 
-function Token({
-  token: { issuer, clientId, scope, expiresAt, canRefresh, claims, resource, issuerAddress, isBound },
-}: {
-  token: TokenFacts
-}): ReactNode {
-  const [now, setNow] = useState(Date.now)
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000)
-    return () => clearInterval(timer)
-  }, [])
+function Token({ token }: { token: TokenFacts }): ReactNode {
+  const { issuer, clientId, scope, expiresAt, canRefresh, claims, resource, issuerAddress, isBound } = token
+  const now = useNow(1000)
   const span =
     expiresAt && (expiresAt > now ? `in ${formatDuration(expiresAt - now)}` : `${formatDuration(now - expiresAt)} ago`)
   return (
@@ -56,7 +49,7 @@ function Token({
   )
 }
 
-const laidOut = (text: string): string =>
+const formatBody = (text: string): string =>
   syntaxProblem(text) ? text.replace(/[?&](?=\w+=)/g, '\n  $&') : prettyJson(text)
 
 export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
@@ -66,22 +59,23 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
       {steps.map(({ step, request = '', status, response, error }, at) => {
         const [line = '', ...body] = request.split('\n')
         const hasFailed = error !== undefined || steps[at + 1]?.step === STOP_STEP
-        const tone = hasFailed ? 'bad' : status && status >= 400 && step !== NONCE_STEP ? 'warn' : 'ok'
+        const isRefused = status !== undefined && status >= 400 && step !== NONCE_STEP
+        const toneOfAnswer = isRefused ? 'warn' : 'ok'
         return (
           <li key={at}>
             <details open={hasFailed}>
               <summary className="ellipsis">
-                <span className={`mono ${tone}`}>{status ?? (hasFailed ? '✗' : '✓')}</span> {step}{' '}
-                <span className="mono muted">{line.split('?')[0]}</span>
+                <span className={`mono ${hasFailed ? 'bad' : toneOfAnswer}`}>{status ?? (hasFailed ? '✗' : '✓')}</span>{' '}
+                {step} <span className="mono muted">{line.split('?')[0]}</span>
               </summary>
               {line && (
                 <pre className="quoted" tabIndex={0}>
-                  → {[line, ...body].flatMap((part) => (part ? laidOut(part) : [])).join('\n')}
+                  → {[line, ...body].filter(Boolean).map(formatBody).join('\n')}
                 </pre>
               )}
               {response && (
                 <pre className="quoted" tabIndex={0}>
-                  ← {laidOut(response)}
+                  ← {formatBody(response)}
                 </pre>
               )}
               {error && <p className="bad">{error}</p>}

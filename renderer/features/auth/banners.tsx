@@ -9,17 +9,19 @@ import { Button } from '../../ui/button'
 import { confirm, Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
-import { connect, loadServers, useServers } from '../client/store'
-import { useKeeping } from '../secrets/keeping'
+import { connect, updateServer, useServers } from '../client/store'
+import { useSecretStorage } from '../secrets/storage'
 
-const begin = (serverId: string): void => void call('connections.signIn', serverId)
+const beginSignIn = (serverId: string): void => {
+  void call('connections.signIn', serverId)
+}
 
 function WhereToKeep({ serverId }: { serverId: string }): ReactNode {
-  const { notice, commit } = useKeeping(true)
+  const { notice, commit } = useSecretStorage(true)
   return (
     <Dialog
       title="Where to keep the token"
-      submit={{ label: 'Continue', run: () => commit().then(() => begin(serverId)) }}
+      submit={{ label: 'Continue', run: () => commit().then(() => beginSignIn(serverId)) }}
     >
       {notice}
     </Dialog>
@@ -27,30 +29,24 @@ function WhereToKeep({ serverId }: { serverId: string }): ReactNode {
 }
 
 export async function signIn(serverId: string): Promise<void> {
-  if (await call('secrets.keeping')) begin(serverId)
+  if (await call('secrets.keeping')) beginSignIn(serverId)
   else showDialog(<WhereToKeep serverId={serverId} />)
 }
 
 type Remote = RemoteServer & { id: string }
 
-async function save(server: Remote): Promise<void> {
-  await call('servers.save', server, server.id)
-  await loadServers()
-}
-
-function ChoiceBanner({
-  server,
-  choice: { setting, value, reason },
-}: {
+interface ChoiceBannerProps {
   server: Remote
   choice: AuthChoice
-}): ReactNode {
-  const label =
-    setting === 'issuer' ? 'Accept this issuer' : value === NO_RESOURCE ? 'Leave it out' : 'Use this resource'
+}
+
+function ChoiceBanner({ server, choice: { setting, value, reason } }: ChoiceBannerProps): ReactNode {
+  const resourceLabel = value === NO_RESOURCE ? 'Leave it out' : 'Use this resource'
+  const label = setting === 'issuer' ? 'Accept this issuer' : resourceLabel
   const choose = async (): Promise<void> => {
     await call('connections.close', server.id)
-    await save({ ...server, oauth: { ...server.oauth, [setting]: value } })
-    begin(server.id)
+    await updateServer({ ...server, oauth: { ...server.oauth, [setting]: value } })
+    beginSignIn(server.id)
   }
   const warning = `${reason} The choice holds for ${server.name} alone, and can be undone in its OAuth settings.`
   return (
@@ -62,7 +58,7 @@ function ChoiceBanner({
 
 function HelperBanner({ server, command }: { server: Remote; command: string }): ReactNode {
   const allow = async (): Promise<void> => {
-    await save(withHelperAllowed(server))
+    await updateServer(withHelperAllowed(server))
     void connect(server.id)
   }
   const ask = (): void =>
@@ -89,8 +85,8 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
   if (waitingAt) {
     const actions = (
       <>
-        <Button onClick={() => void copy(waitingAt)}>Copy the address</Button>
-        <Button onClick={() => void call('connections.cancelSignIn', state.serverId)}>Cancel</Button>
+        <Button onClick={() => copy(waitingAt)}>Copy the address</Button>
+        <Button onClick={() => call('connections.cancelSignIn', state.serverId)}>Cancel</Button>
       </>
     )
     return (
@@ -101,7 +97,7 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
   }
   if (!need || state.phase === 'connecting') return null
   const action = (
-    <Button look="primary" onClick={() => void signIn(state.serverId)}>
+    <Button look="primary" onClick={() => signIn(state.serverId)}>
       {need.scope ? 'Ask for the scope' : 'Sign in'}
     </Button>
   )
@@ -117,7 +113,7 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
 export function TrustButton({ server, fingerprint }: { server: SavedServer; fingerprint: string }): ReactNode {
   if (server.transport === 'stdio') return null
   const trust = async (): Promise<void> => {
-    await save({ ...server, tls: { ...server.tls, fingerprint } })
+    await updateServer({ ...server, tls: { ...server.tls, fingerprint } })
     void connect(server.id)
   }
   const warning = `Nothing vouches for it, so check with the server's owner that its SHA-256 fingerprint is ${fingerprint}. The exception holds for ${server.name} and this certificate alone.`

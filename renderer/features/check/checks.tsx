@@ -8,33 +8,33 @@ import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
 import { DiffEditor } from '../../ui/editor'
 import { Facts } from '../../ui/facts'
+import { Truncated } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { Menu } from '../../ui/menu'
 import { Empty } from '../../ui/notice'
 import { Link } from '../../ui/remote'
 import { Split } from '../../ui/split'
 import { useLoaded } from '../../ui/use-loaded'
-import { selectRow, useRewrites, useTraffic, useViews } from '../traffic/store'
+import { reloadViews, revealRow, useTrafficKey } from '../traffic/store'
 import { HostsDialog } from './hosts-dialog'
 
 const LOOKS = { error: [CircleX, 'bad'], warning: [TriangleAlert, 'warn'], note: [Info, 'muted'] } as const
 
-/** The findings of a session whose traffic is in view, as they come. */
+/** The findings of the session whose traffic is in view. They are loaded again as its traffic grows. */
 export function useChecks(session: string | undefined): CheckReport | undefined {
-  const version = useViews(({ traffic }) => traffic?.version)
-  const { value } = useLoaded(`${session} ${version}`, () =>
+  const { value } = useLoaded(useTrafficKey(session), () =>
     session === undefined ? undefined : call('checks.report', session),
   )
   return value?.session === session ? value : undefined
 }
 
-/** For a tab's badge: notes are not counted. */
+/** Counts the errors and warnings, for a tab's badge. */
 export const countFindings = (report: CheckReport | undefined): number | undefined =>
   report?.findings.filter(({ severity }) => severity !== 'note').length || undefined
 
 async function mute(server: string, rule: string, isMuted: boolean): Promise<void> {
   await call('checks.mute', server, rule, isMuted)
-  useRewrites.setState(({ count }) => ({ count: count + 1 }))
+  reloadViews()
 }
 
 export function Checks({ session, actions }: { session: string | undefined; actions?: ReactNode }): ReactNode {
@@ -103,17 +103,14 @@ export function Checks({ session, actions }: { session: string | undefined; acti
 
 function FindingView({ finding, report: { session, server } }: { finding: Finding; report: CheckReport }): ReactNode {
   const { rule, severity, message, consequence, fix, link, row, diff } = finding
-  const show = (index: number): void => (useTraffic.setState({ filter: '' }), selectRow({ session, index }))
   return (
     <section className="pane" aria-label="Finding">
       <div className="bar">
-        <h2 className="mono ellipsis" title={rule}>
-          {rule}
-        </h2>
+        <Truncated as="h2" className="mono" text={rule} />
         <span className={`badge ${LOOKS[severity][1]}`}>{severity}</span>
         <span className="spacer" />
-        {row !== undefined && <Button onClick={() => show(row)}>Show the frame</Button>}
-        <Button look="quiet" title={`Mute this check for ${server}`} onClick={() => void mute(server, rule, true)}>
+        {row !== undefined && <Button onClick={() => revealRow({ session, index: row })}>Show the frame</Button>}
+        <Button look="quiet" title={`Mute this check for ${server}`} onClick={() => mute(server, rule, true)}>
           Mute
         </Button>
       </div>
@@ -137,8 +134,7 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
 }
 
 function Costs({ session }: { session: string }): ReactNode {
-  const version = useViews(({ traffic }) => traffic?.version)
-  const { value: costs } = useLoaded(`${session} ${version}`, () => call('checks.costs', session))
+  const { value: costs } = useLoaded(useTrafficKey(session), () => call('checks.costs', session))
   return (
     <section className="pane" aria-label="Token cost">
       <div className="bar">
@@ -148,12 +144,10 @@ function Costs({ session }: { session: string }): ReactNode {
       </div>
       {costs?.tools.length === 0 && <p className="padded muted">No tools were listed.</p>}
       <div className="pane steps">
-        <ListBox label="Tokens by tool" items={costs?.tools ?? []} selected={undefined} onSelect={() => {}}>
+        <ListBox label="Tokens by tool" items={costs?.tools ?? []}>
           {({ name, tokens }) => (
             <>
-              <span className="mono ellipsis" title={name}>
-                {name}
-              </span>
+              <Truncated className="mono" text={name} />
               <small className="muted">{formatNumber(tokens)}</small>
             </>
           )}

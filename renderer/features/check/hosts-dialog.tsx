@@ -16,17 +16,18 @@ import { Button } from '../../ui/button'
 import { DataTable } from '../../ui/data-table'
 import { Dialog } from '../../ui/dialog'
 import { Facts } from '../../ui/facts'
+import { Truncated } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { Link } from '../../ui/remote'
 import { useLoaded } from '../../ui/use-loaded'
-import { useViews } from '../traffic/store'
+import { useTrafficKey } from '../traffic/store'
 
 const ROWS_AT_A_TIME = 200
 const TONES = { error: 'bad', warning: 'warn', note: '' } as const
 
 const keyOf = (tool: string, host: HostName): string => `${host} ${tool}`
 
-/** Each cell's effects, and the tools: the worst first in both. */
+/** Groups the effects by cell, and orders the tools. The worst comes first in both. */
 function arrange({ tools, effects }: HostTable): { cells: Map<string, HostEffect[]>; order: string[] } {
   const worstFirst = effects.toSorted(bySeverity)
   const cells = Map.groupBy(worstFirst, ({ tool, host }) => keyOf(tool, host))
@@ -34,8 +35,7 @@ function arrange({ tools, effects }: HostTable): { cells: Map<string, HostEffect
 }
 
 export function HostsDialog({ session }: { session: string }): ReactNode {
-  const version = useViews(({ traffic }) => traffic?.version)
-  const { value: table, error } = useLoaded(`${session} ${version}`, () => call('checks.hosts', session))
+  const { value: table, error } = useLoaded(useTrafficKey(session), () => call('checks.hosts', session))
   return (
     <Dialog
       title="Will it work in my host?"
@@ -60,41 +60,42 @@ function Table({ table }: { table: HostTable }): ReactNode {
   const [wanted, setWanted] = useState<string>()
   const [shown, setShown] = useState(ROWS_AT_A_TIME)
   const chosen = wanted !== undefined && cells.has(wanted) ? wanted : cells.keys().next().value
-  const refusing = new Set(table.effects.flatMap(({ kind, host }) => (kind === 'list-refused' ? host : [])))
+  const refusing = new Set(table.effects.filter(({ kind }) => kind === 'list-refused').map(({ host }) => host))
+  const cell = (tool: string, host: HostName): ReactNode => {
+    const key = keyOf(tool, host)
+    const [worst] = cells.get(key) ?? []
+    if (!worst && refusing.has(host))
+      return (
+        <span className="muted" title="Another tool makes this host refuse them all">
+          blocked
+        </span>
+      )
+    if (!worst) return <Tick className="ok" role="img" aria-label="fine" />
+    const { word } = HOST_EFFECTS[worst.kind]
+    return (
+      <button
+        type="button"
+        className={`badge ${TONES[worst.severity]}`}
+        aria-label={`${tool} in ${HOSTS[host]}: ${word}`}
+        aria-pressed={key === chosen}
+        onClick={() => setWanted(key)}
+      >
+        {word}
+      </button>
+    )
+  }
   return (
     <>
       <div className="hosts-table">
         <DataTable label="Tools against hosts" heads={['Tool', ...HOST_NAMES.map((host) => HOSTS[host])]}>
           {order.slice(0, shown).map((tool) => (
             <tr key={tool}>
-              <td className="wide mono ellipsis" title={tool}>
-                {tool}
-              </td>
-              {HOST_NAMES.map((host) => {
-                const key = keyOf(tool, host)
-                const [worst] = cells.get(key) ?? []
-                return (
-                  <td key={host} className={key === chosen ? 'chosen' : undefined}>
-                    {worst ? (
-                      <button
-                        type="button"
-                        className={`badge ${TONES[worst.severity]}`}
-                        aria-label={`${tool} in ${HOSTS[host]}: ${HOST_EFFECTS[worst.kind].word}`}
-                        aria-pressed={key === chosen}
-                        onClick={() => setWanted(key)}
-                      >
-                        {HOST_EFFECTS[worst.kind].word}
-                      </button>
-                    ) : refusing.has(host) ? (
-                      <span className="muted" title="Another tool makes this host refuse them all">
-                        blocked
-                      </span>
-                    ) : (
-                      <Tick className="ok" role="img" aria-label="fine" />
-                    )}
-                  </td>
-                )
-              })}
+              <Truncated as="td" className="wide mono" text={tool} />
+              {HOST_NAMES.map((host) => (
+                <td key={host} className={keyOf(tool, host) === chosen ? 'chosen' : undefined}>
+                  {cell(tool, host)}
+                </td>
+              ))}
             </tr>
           ))}
         </DataTable>

@@ -3,8 +3,9 @@ import { type ProbeName, type ProbeRequest, type ProbeResult, PROBES } from '@sh
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { Check, Select, TextInput } from '../../ui/inputs'
+import { Dialog, showDialog } from '../../ui/dialog'
+import { toggled } from '../../ui/fields'
+import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -36,17 +37,12 @@ function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
   const [root, setRoot] = useState('')
   const [args, setArgs] = useState('')
   const request: ProbeRequest = { probes, tools, root, arguments: args.trim() || undefined }
-  const {
-    value: plan = [],
-    error,
-    isCurrent,
-  } = useLoaded(JSON.stringify(request), () => call('probes.plan', server.id, request))
+  const { value, error, isCurrent } = useLoaded(JSON.stringify(request), () => call('probes.plan', server.id, request))
 
+  const plan = value ?? []
   const run = async (): Promise<void> => {
     showDialog(<Results results={await call('probes.run', server.id, request)} />)
   }
-  const toggled = <Item,>(items: Item[], item: Item, isOn: boolean): Item[] =>
-    isOn ? [...items, item] : items.filter((other) => other !== item)
   return (
     <Dialog
       title={`Probe ${server.name}`}
@@ -58,35 +54,30 @@ function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
         Probes make real calls. Use them on a server of your own, and on tools that are safe to call wrongly.
       </p>
       {PROBES.filter((probe) => probe !== 'origin' || server.transport !== 'stdio').map((probe) => (
-        <Check
-          key={probe}
-          checked={probes.includes(probe)}
-          onChange={(isOn) => setProbes(toggled(probes, probe, isOn))}
-        >
+        <Checkbox key={probe} checked={probes.includes(probe)} onChange={() => setProbes(toggled(probes, probe))}>
           {QUESTIONS[probe]}
-        </Check>
+        </Checkbox>
       ))}
       <div className="columns">
-        <Labelled label="Add a tool">
-          <Select<string>
-            value=""
-            options={[['', 'Choose…'], ...listed.map(({ id }) => id).filter((id) => !tools.includes(id))]}
-            onChange={(tool) => setTools([...tools, tool])}
-          />
-        </Labelled>
-        <Labelled label="Arguments to start from">
-          <TextInput className="mono" placeholder="a sample" value={args} onChange={setArgs} />
-        </Labelled>
-        {probes.includes('paths') && (
-          <Labelled label="Root folder">
-            <TextInput className="mono" value={root} onChange={setRoot} />
-          </Labelled>
-        )}
+        <Select<string>
+          label="Add a tool"
+          value=""
+          options={[['', 'Choose…'], ...listed.map(({ id }) => id).filter((id) => !tools.includes(id))]}
+          onChange={(tool) => setTools([...tools, tool])}
+        />
+        <TextInput
+          label="Arguments to start from"
+          className="mono"
+          placeholder="a sample"
+          value={args}
+          onChange={setArgs}
+        />
+        {probes.includes('paths') && <TextInput label="Root folder" className="mono" value={root} onChange={setRoot} />}
       </div>
       {tools.map((tool) => (
-        <Check key={tool} checked onChange={() => setTools(toggled(tools, tool, false))}>
+        <Checkbox key={tool} checked onChange={() => setTools(toggled(tools, tool))}>
           <code>{tool}</code>
-        </Check>
+        </Checkbox>
       ))}
       {error && <Notice tone="info">{error}</Notice>}
       {plan.length > 0 && (

@@ -21,18 +21,15 @@ export function ServerFacts({ server }: { server: Server }): ReactNode {
     isStdio && server.sandbox && `in a sandbox: ${server.sandbox.image ?? 'bubblewrap'}`,
     server.envFile && `variables from ${server.envFile}`,
     ...describeLimits(server),
-  ]
+  ].filter((line): line is string => Boolean(line))
   return (
     <div>
       <pre>{oneLine(masked(describeTarget(server)).replaceAll('\t', '␉'), 20_000)}</pre>
-      {lines.map(
-        (line, at) =>
-          line && (
-            <pre key={at} className="muted">
-              {oneLine(masked(line), 2000)}
-            </pre>
-          ),
-      )}
+      {lines.map((line, at) => (
+        <pre key={at} className="muted">
+          {oneLine(masked(line), 2000)}
+        </pre>
+      ))}
     </div>
   )
 }

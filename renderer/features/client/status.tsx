@@ -20,26 +20,25 @@ const icon = (Icon: LucideIcon, label: string, className: string, isFilled = fal
 )
 
 const up = (word: string): Status => ({ icon: icon(Circle, 'connected', 'ok', true), word })
-const ailing = (word: string): Status => ({ icon: icon(TriangleAlert, 'in trouble', 'warn'), word })
+const troubled = (word: string): Status => ({ icon: icon(TriangleAlert, 'in trouble', 'warn'), word })
 const down = (word: string): Status => ({ icon: icon(X, 'failed', 'bad'), word })
 const CONNECTING: Status = { icon: icon(CircleDashed, 'connecting', 'warn'), word: 'connecting' }
 
+export const transportName = ({ transport }: Server): string => (transport === 'auto' ? 'http' : transport)
+
 export function statusOf(server: Server, state: ConnectionState | undefined): Status {
   if (state?.phase === 'connected')
-    return state.health === 'unhealthy' ? ailing('unhealthy') : up(state.transport ?? '')
+    return state.health === 'unhealthy' ? troubled('unhealthy') : up(state.transport ?? '')
   if (state?.phase === 'connecting') return CONNECTING
   if (state?.phase === 'failed') {
     const word = state.loss?.label ?? 'failed'
     return word === 'sign in' ? { icon: icon(TriangleAlert, 'needs sign-in', 'warn'), word } : down(word)
   }
-  return {
-    icon: icon(Circle, 'not connected', 'muted'),
-    word: server.disabled ? 'disabled' : server.transport === 'auto' ? 'http' : server.transport,
-  }
+  return { icon: icon(Circle, 'not connected', 'muted'), word: server.disabled ? 'disabled' : transportName(server) }
 }
 
 export function upstreamStatus({ phase, health, isBreakerOpen }: UpstreamState): Status {
   if (phase === 'connecting') return CONNECTING
   if (phase === 'down') return down('restarting')
-  return isBreakerOpen ? ailing('breaker open') : up(health === 'healthy' ? health : 'connected')
+  return isBreakerOpen ? troubled('breaker open') : up(health === 'healthy' ? health : 'connected')
 }

@@ -3,7 +3,7 @@ import { messageOf } from '@shared/errors'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import type { ListName } from '@shared/lists'
 import { EXAMPLE_SERVER, type SavedServer } from '@shared/server'
-import { call, on, withEngine } from '../../bridge'
+import { call, loadFromEngine, on } from '../../bridge'
 import { goTo } from '../../ui/place'
 
 interface Servers {
@@ -11,15 +11,18 @@ interface Servers {
   saved?: SavedServer[]
   problem?: string
   states: Partial<Record<string, ConnectionState>>
-  /** By server and list. They outlast a connection, so that a restart keeps the form. */
+  /** The lists, by `listKey`. They outlast a connection, so that a restart keeps the form. */
   lists: Partial<Record<string, Listed>>
-  /** Counts the lists that have come. */
+  /** Counts the lists that have arrived, so that views know when to load again. */
   listings: number
 }
 
 export const useServers = create<Servers>(() => ({ states: {}, lists: {}, listings: 0 }))
 
 export const listKey = (serverId: string, name: ListName): string => `${serverId} ${name}`
+
+export const isOpen = (state: ConnectionState | undefined): boolean =>
+  state?.phase === 'connected' || state?.phase === 'connecting'
 
 export const useConnection = (serverId: string): ConnectionState | undefined =>
   useServers(({ states }) => states[serverId])
@@ -34,28 +37,29 @@ export async function loadServers(): Promise<void> {
   }
 }
 
-const takeState = (state: ConnectionState): void =>
+const storeState = (state: ConnectionState): void =>
   useServers.setState(({ states }) => ({ states: { ...states, [state.serverId]: state } }))
-const takeList = (listed: Listed): void =>
+const storeList = (listed: Listed): void =>
   useServers.setState(({ lists, listings }) => ({
     lists: { ...lists, [listKey(listed.serverId, listed.name)]: listed },
     listings: listings + 1,
   }))
 
-on('servers.changed', () => void loadServers())
-on('connections.changed', takeState)
+on('servers.changed', loadServers)
+on('connections.changed', storeState)
 on('engine.stopped', () => {
   const loss = { message: 'Wirescope’s engine stopped, and this connection ended with it.', label: 'ended' }
   for (const state of Object.values(useServers.getState().states))
-    if (state?.phase === 'connected' || state?.phase === 'connecting')
-      takeState({ ...state, phase: 'failed', health: undefined, loss })
+    if (state && isOpen(state)) storeState({ ...state, phase: 'failed', health: undefined, loss })
 })
-on('connections.listed', (text) => takeList(JSON.parse(text) as Listed))
-window.addEventListener('focus', () => void loadServers())
+on('connections.listed', (text) => storeList(JSON.parse(text) as Listed))
+window.addEventListener('focus', loadServers)
 void loadServers()
-withEngine(() =>
-  call('connections.list').then(({ states, lists }) => (states.forEach(takeState), lists.forEach(takeList))),
-)
+loadFromEngine(async () => {
+  const { states, lists } = await call('connections.list')
+  states.forEach(storeState)
+  lists.forEach(storeList)
+})
 
 export function connect(id: string): Promise<void> {
   goTo({ kind: 'server', id })
@@ -68,7 +72,10 @@ export async function connectExample(): Promise<void> {
   if (saved) await connect(saved.id)
 }
 
-export async function setHealthChecks({ id, ...server }: SavedServer, isOn: boolean): Promise<void> {
-  await call('servers.save', { ...server, checksHealth: isOn || undefined }, id)
+export async function updateServer(server: SavedServer): Promise<void> {
+  await call('servers.save', server, server.id)
   await loadServers()
 }
+
+export const setHealthChecks = (server: SavedServer, isOn: boolean): Promise<void> =>
+  updateServer({ ...server, checksHealth: isOn || undefined })

@@ -4,13 +4,13 @@ import type { SecretChanges } from '@shared/ipc/servers'
 import { REVISIONS } from '@shared/revisions'
 import { mapTexts, type SavedServer, type Server } from '@shared/server'
 import { call } from '../../bridge'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { Check, Select, TextArea, TextInput } from '../../ui/inputs'
+import { Dialog, showDialog } from '../../ui/dialog'
+import { Checkbox, Select, TextArea, TextInput } from '../../ui/inputs'
 import { goTo } from '../../ui/place'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { loadServers, useServers } from '../client/store'
-import { UNTIL_QUIT, useKeeping } from '../secrets/keeping'
+import { UNTIL_QUIT, useSecretStorage } from '../secrets/storage'
 import { useUsualTimeout } from '../settings/store'
 import { DebugFields } from './debug-fields'
 import { EnvironmentRows } from './environments'
@@ -21,12 +21,12 @@ import { holdsSecret, type Secrecy, SecrecyContext, withoutArgument } from './se
 import { SecretList } from './secret-list'
 import { ToolFilterFields } from './tool-filter-fields'
 
-const TRANSPORTS = [
-  ['stdio', 'stdio: a command'],
-  ['auto', 'HTTP: detect the kind'],
-  ['http', 'Streamable HTTP'],
-  ['sse', 'HTTP+SSE (older)'],
-] as const
+const TRANSPORTS = {
+  stdio: 'stdio: a command',
+  auto: 'HTTP: detect the kind',
+  http: 'Streamable HTTP',
+  sse: 'HTTP+SSE (older)',
+}
 
 export const editServer = (server?: SavedServer): void => showDialog(<ServerEditor original={server} />)
 
@@ -43,9 +43,12 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
     call('servers.preview', [{ server: current() }]),
   )
   const [staged, setStaged] = useState<SecretChanges>({})
-  // Change with nothing typed changes nothing.
+  // A secret whose new value was left blank stays as it is.
   const changes = Object.fromEntries(Object.entries(staged).filter(([, value]) => value !== ''))
-  const keeping = useKeeping(previews?.[0]?.hasSecrets === true || Object.values(changes).some(Boolean), UNTIL_QUIT)
+  const storage = useSecretStorage(
+    previews?.[0]?.hasSecrets === true || Object.values(changes).some(Boolean),
+    UNTIL_QUIT,
+  )
   const secrecy: Secrecy = {
     serverId: original?.id,
     marks: fields.secrecy,
@@ -60,13 +63,14 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
       (source && 'servers' in source.result ? source.result.servers[0]?.readings[0].server : undefined) ??
       parseTarget(text)
     if (!found) return
-    const [last, next] = [lastPasted.current, fieldsOf(found)]
+    const last = lastPasted.current
+    const next = fieldsOf(found)
     lastPasted.current = next
     setFields((now) => withPasted(now, last, next))
   }
   const save = async (): Promise<void> => {
     const server = current()
-    await keeping.commit()
+    await storage.commit()
     const { id } = await call('servers.save', server, original?.id)
     await call('secrets.change', id, changes)
     await loadServers()
@@ -81,21 +85,17 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
       submit={{ label: original ? 'Save' : 'Add', run: save }}
     >
       {!original && (
-        <Labelled label="Paste a command line or a URL" hint="It fills the fields below.">
-          <TextArea
-            placeholder="npx -y @modelcontextprotocol/server-everything"
-            value={pasted}
-            onChange={(text) => void fill(text)}
-          />
-        </Labelled>
+        <TextArea
+          label="Paste a command line or a URL"
+          hint="It fills the fields below."
+          placeholder="npx -y @modelcontextprotocol/server-everything"
+          value={pasted}
+          onChange={(text) => fill(text)}
+        />
       )}
       <div className="columns">
-        <Labelled label="Name">
-          <TextInput {...bind('name')} />
-        </Labelled>
-        <Labelled label="Transport">
-          <Select options={TRANSPORTS} {...bind('transport')} />
-        </Labelled>
+        <TextInput label="Name" {...bind('name')} />
+        <Select label="Transport" options={TRANSPORTS} {...bind('transport')} />
       </div>
       <SecrecyContext value={secrecy}>
         {fields.transport === 'stdio' ? (
@@ -109,53 +109,54 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
       {fields.transport === 'stdio' && <DebugFields {...bind('debug')} />}
       <ToolFilterFields fields={fields} bind={bind} />
       <Protocol fields={fields} bind={bind} />
-      {keeping.notice}
+      {storage.notice}
     </Dialog>
   )
 }
 
 function placesOfSecrets(sealed: Server): Set<string> {
   const places = new Set<string>()
-  mapTexts(sealed, (text, place) => (holdsSecret(text) && places.add(place), text))
+  mapTexts(sealed, (text, place) => {
+    if (holdsSecret(text)) places.add(place)
+    return text
+  })
   return places
 }
 
 function Process({ fields, bind }: PartProps): ReactNode {
   return (
     <>
-      <Labelled label="Command" hint="No shell runs it. Any text here may hold ${env:NAME} or ${input:name}.">
-        <TextInput className="mono" placeholder="node" {...bind('command')} />
-      </Labelled>
+      <TextInput
+        label="Command"
+        hint="No shell runs it. Any text here may hold ${env:NAME} or ${input:name}."
+        className="mono"
+        placeholder="node"
+        {...bind('command')}
+      />
       <TextRows
         title="Arguments"
         noun="argument"
-        rows={fields.args}
-        onChange={bind('args').onChange}
+        {...bind('args')}
         hasPadlocks
         onRemove={(at) => bind('secrecy').onChange(withoutArgument(fields.secrecy, at + 1))}
       />
-      <PairRows title="Environment" noun="variable" rows={fields.env} onChange={bind('env').onChange} />
+      <PairRows title="Environment" noun="variable" {...bind('env')} />
       <div className="columns">
-        <Labelled label="Working folder">
-          <TextInput className="mono" {...bind('cwd')} />
-        </Labelled>
-        <Labelled label="Env file">
-          <TextInput className="mono" placeholder=".env" {...bind('envFile')} />
-        </Labelled>
+        <TextInput label="Working folder" className="mono" {...bind('cwd')} />
+        <TextInput label="Env file" className="mono" placeholder=".env" {...bind('envFile')} />
       </div>
-      <TextRows
-        title="Restart when these change"
-        noun="file, folder or glob"
-        rows={fields.watch}
-        onChange={bind('watch').onChange}
-      />
-      <Check checked={fields.isSandboxed} onChange={bind('isSandboxed').onChange}>
+      <TextRows title="Restart when these change" noun="file, folder or glob" {...bind('watch')} />
+      <Checkbox checked={fields.isSandboxed} onChange={bind('isSandboxed').onChange}>
         Run it in a sandbox, with read-only files and no network
-      </Check>
+      </Checkbox>
       {fields.isSandboxed && (
-        <Labelled label="Container image" hint="For Docker or Podman. With none, bubblewrap is used, on Linux.">
-          <TextInput className="mono" placeholder="node:22-slim" {...bind('image')} />
-        </Labelled>
+        <TextInput
+          label="Container image"
+          hint="For Docker or Podman. With none, bubblewrap is used, on Linux."
+          className="mono"
+          placeholder="node:22-slim"
+          {...bind('image')}
+        />
       )}
     </>
   )
@@ -167,33 +168,28 @@ function Protocol({ fields, bind }: PartProps): ReactNode {
       <summary>Protocol, timeouts and client identity</summary>
       <div className="stack">
         <div className="columns">
-          <Labelled label="Revision">
-            <Select<string> options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
-          </Labelled>
-          <Labelled label="Handshake limit, seconds">
-            <TextInput placeholder="the idle timeout" {...bind('startup')} />
-          </Labelled>
+          <Select<string> label="Revision" options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
+          <TextInput label="Handshake limit, seconds" placeholder="the idle timeout" {...bind('startup')} />
         </div>
         <div className="columns">
-          <Labelled label="Idle timeout, seconds" hint="Progress restarts it.">
-            <TextInput placeholder={String(useUsualTimeout())} {...bind('timeout')} />
-          </Labelled>
-          <Labelled label="Overall limit, seconds">
-            <TextInput placeholder="none" {...bind('maxTime')} />
-          </Labelled>
+          <TextInput
+            label="Idle timeout, seconds"
+            hint="Progress restarts it."
+            placeholder={String(useUsualTimeout())}
+            {...bind('timeout')}
+          />
+          <TextInput label="Overall limit, seconds" placeholder="none" {...bind('maxTime')} />
         </div>
-        <Check checked={fields.skipHandshake} onChange={bind('skipHandshake').onChange}>
+        <Checkbox checked={fields.skipHandshake} onChange={bind('skipHandshake').onChange}>
           Skip the handshake, so that I can type it in the raw console
-        </Check>
-        <Labelled label="Client capabilities">
-          <TextArea placeholder="roots, sampling, elicitation and tasks" {...bind('capabilities')} />
-        </Labelled>
-        <Labelled label="Client info">
-          <TextArea placeholder='{"name":"wirescope","version":"…"}' {...bind('info')} />
-        </Labelled>
-        <Labelled label="_meta for every request">
-          <TextArea placeholder="{}" {...bind('meta')} />
-        </Labelled>
+        </Checkbox>
+        <TextArea
+          label="Client capabilities"
+          placeholder="roots, sampling, elicitation and tasks"
+          {...bind('capabilities')}
+        />
+        <TextArea label="Client info" placeholder='{"name":"wirescope","version":"…"}' {...bind('info')} />
+        <TextArea label="_meta for every request" placeholder="{}" {...bind('meta')} />
       </div>
     </details>
   )

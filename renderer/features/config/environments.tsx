@@ -7,17 +7,16 @@ import { type Pair, PairRows } from './rows-editor'
 export interface EnvironmentRow {
   name: string
   variables: Pair[]
-  /** It stays in use under a new name. */
+  /** Marks the row rather than its name, so that the environment stays in use when it is renamed. */
   isInUse?: boolean
 }
 
-export function EnvironmentRows({
-  value: rows,
-  onChange,
-}: {
+interface EnvironmentRowsProps {
   value: EnvironmentRow[]
   onChange: (rows: EnvironmentRow[]) => void
-}): ReactNode {
+}
+
+export function EnvironmentRows({ value: rows, onChange }: EnvironmentRowsProps): ReactNode {
   const add = (): void => {
     const names = rows.at(-1)?.variables.map(([name]): Pair => [name, ''])
     onChange([...rows, { name: '', variables: names ?? [['', '']], isInUse: rows.length === 0 }])
@@ -44,7 +43,7 @@ export function EnvironmentRows({
               title="Variables"
               noun="variable"
               prefix={`${row.name.trim()}.`}
-              rows={row.variables}
+              value={row.variables}
               onChange={(variables) => onChange(rows.with(at, { ...row, variables }))}
             />
           </div>

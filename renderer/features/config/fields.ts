@@ -1,4 +1,4 @@
-/** A server as the editor holds it: all text, with room for both kinds, so that switching kind loses nothing. */
+/** A server as the editor holds it. It has the fields of a command and of a URL, so that switching loses nothing. */
 import { named } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
@@ -13,7 +13,7 @@ import {
   type StdioServer,
   type TlsSettings,
 } from '@shared/server'
-import { positiveIn } from '../../ui/number-text'
+import { type Bind, parsePositive } from '../../ui/fields'
 import { debugSettingsOf, type DebugTexts, debugTextsOf } from './debug-fields'
 import type { EnvironmentRow } from './environments'
 import type { Pair } from './rows-editor'
@@ -57,15 +57,14 @@ export interface Fields {
 
 export interface PartProps {
   fields: Fields
-  /** The props that tie a control to a field. */
-  bind: <Key extends keyof Fields>(key: Key) => { value: Fields[Key]; onChange: (value: Fields[Key]) => void }
+  bind: Bind<Fields>
 }
 
-type Either = Partial<Omit<StdioServer, 'transport'> & Omit<RemoteServer, 'transport'>> & Pick<Server, 'transport'>
+type AnyServer = Partial<Omit<StdioServer, 'transport'> & Omit<RemoteServer, 'transport'>> & Pick<Server, 'transport'>
 
 const isBearer = ([name, value]: Pair): boolean => name.toLowerCase() === 'authorization' && value.startsWith('Bearer ')
 
-export function fieldsOf(server: Either = { transport: 'stdio' }): Fields {
+export function fieldsOf(server: AnyServer = { transport: 'stdio' }): Fields {
   const { name = '', transport, command = '', args = [], cwd = '', envFile = '', watch = [], url = '', client } = server
   const headers = Object.entries(server.headers ?? {})
   return {
@@ -164,7 +163,8 @@ const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
 
 const filledRows = (rows: string[]): string[] => rows.map((row) => row.trim()).filter(Boolean)
 
-const OF_ONE_KIND = [
+/** The settings that only a command, or only a URL, can have. */
+const TRANSPORT_KEYS = [
   'command',
   'args',
   'env',
@@ -201,7 +201,7 @@ function oauthOf({ grant, callbackPort: port, dpop, ...texts }: Fields['oauth'])
 
 /** Throws a UserError that names the field at fault. What the editor has no field for is kept from `original`. */
 export function serverOf(fields: Fields, original?: Server): Server {
-  const kept = Object.fromEntries(Object.entries(original ?? {}).filter(([key]) => !OF_ONE_KIND.includes(key)))
+  const kept = Object.fromEntries(Object.entries(original ?? {}).filter(([key]) => !TRANSPORT_KEYS.includes(key)))
   const client = {
     capabilities: jsonObject(fields.capabilities, 'Client capabilities'),
     info: jsonObject(fields.info, 'Client info'),
@@ -212,9 +212,9 @@ export function serverOf(fields: Fields, original?: Server): Server {
     name: fields.name.trim(),
     envFile: fields.envFile.trim() || undefined,
     protocol: isRevision(fields.protocol) ? fields.protocol : undefined,
-    timeoutSeconds: positiveIn(fields.timeout, 'The idle timeout', { most: MAX_TIMEOUT_SECONDS }),
-    maxSeconds: positiveIn(fields.maxTime, 'The overall limit', { most: MAX_TIMEOUT_SECONDS }),
-    startupSeconds: positiveIn(fields.startup, 'The handshake’s limit', { most: MAX_TIMEOUT_SECONDS }),
+    timeoutSeconds: parsePositive(fields.timeout, 'The idle timeout', { most: MAX_TIMEOUT_SECONDS }),
+    maxSeconds: parsePositive(fields.maxTime, 'The overall limit', { most: MAX_TIMEOUT_SECONDS }),
+    startupSeconds: parsePositive(fields.startup, 'The handshake’s limit', { most: MAX_TIMEOUT_SECONDS }),
     includeTools: fields.includeTools && filledRows(fields.includeTools),
     excludeTools: unlessEmpty(filledRows(fields.excludeTools)),
     skipHandshake: fields.skipHandshake || undefined,
@@ -224,19 +224,16 @@ export function serverOf(fields: Fields, original?: Server): Server {
   }
   if (fields.transport === 'stdio') {
     if (fields.command.trim() === '') throw new UserError('Give the command that starts the server.')
-    const own = {
-      command: fields.command.trim(),
-      args: unlessEmpty(fields.args),
-      env: recordOf(fields.env, 'variable'),
-      cwd: fields.cwd.trim() || undefined,
-      debug: debugSettingsOf(fields.debug),
-      sandbox: fields.isSandboxed ? defined({ image: fields.image.trim() || undefined }) : undefined,
-    }
     return named(
       defined({
         ...common,
         transport: 'stdio',
-        ...own,
+        command: fields.command.trim(),
+        args: unlessEmpty(fields.args),
+        env: recordOf(fields.env, 'variable'),
+        cwd: fields.cwd.trim() || undefined,
+        debug: debugSettingsOf(fields.debug),
+        sandbox: fields.isSandboxed ? defined({ image: fields.image.trim() || undefined }) : undefined,
         watch: unlessEmpty(filledRows(fields.watch)),
       }),
     )

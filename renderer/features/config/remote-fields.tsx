@@ -2,32 +2,30 @@
 import type { ReactNode } from 'react'
 import { NO_RESOURCE, redirectUriOf } from '@shared/oauth'
 import { DEFAULT_CALLBACK_PORT } from '@shared/server'
-import { Labelled } from '../../ui/dialog'
-import { Check, Select, TextInput } from '../../ui/inputs'
+import { Checkbox, Labelled, Select, TextInput } from '../../ui/inputs'
 import { SecretInput } from '../secrets/secret-input'
 import type { Fields, PartProps } from './fields'
 import { PairRows } from './rows-editor'
 import { Padlock } from './secrecy'
 
-const GRANTS = [
-  ['', 'A user, in the browser'],
-  ['client_credentials', 'The client itself (client credentials)'],
-  ['jwt_bearer', 'A workload (its platform’s token)'],
-  ['enterprise', 'A user, through the company’s identity provider'],
-] as const
+const GRANTS = {
+  '': 'A user, in the browser',
+  client_credentials: 'The client itself (client credentials)',
+  jwt_bearer: 'A workload (its platform’s token)',
+  enterprise: 'A user, through the company’s identity provider',
+}
 
 export function Remote({ fields, bind }: PartProps): ReactNode {
-  const within =
+  const bindGroup =
     <Group extends 'tls' | 'oauth'>(group: Group) =>
     (key: keyof Fields[Group]): { value: string; onChange: (text: string) => void } => ({
       value: String(fields[group][key] ?? ''),
       onChange: (text) => bind(group).onChange({ ...fields[group], [key]: text }),
     })
-  const [tls, oauth] = [within('tls'), within('oauth')]
+  const tls = bindGroup('tls')
+  const oauth = bindGroup('oauth')
   const text = (label: string, bound: ReturnType<typeof tls>, placeholder?: string, hint?: string): ReactNode => (
-    <Labelled label={label} hint={hint}>
-      <TextInput className="mono" placeholder={placeholder} {...bound} />
-    </Labelled>
+    <TextInput label={label} hint={hint} className="mono" placeholder={placeholder} {...bound} />
   )
   const secret = (label: string, bound: ReturnType<typeof tls>, hint?: string): ReactNode => (
     <Labelled label={label} hint={hint}>
@@ -41,23 +39,21 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
         <Padlock place="url" label="the address" {...bind('url')} />
       </div>
       {secret('Bearer token', bind('token'), 'Leave it empty to sign in with OAuth.')}
-      <PairRows title="Headers" noun="header" rows={fields.headers} onChange={bind('headers').onChange} />
+      <PairRows title="Headers" noun="header" {...bind('headers')} />
       <details>
         <summary>Headers from a command</summary>
         <div className="stack">
           {text('Shell command', bind('helper'), './get-headers.sh', 'It prints a JSON object of names and values.')}
-          <Check checked={fields.isHelperAllowed} onChange={bind('isHelperAllowed').onChange}>
+          <Checkbox checked={fields.isHelperAllowed} onChange={bind('isHelperAllowed').onChange}>
             Allow it to run on each connection
-          </Check>
+          </Checkbox>
         </div>
       </details>
       <details>
         <summary>OAuth client</summary>
         <div className="stack">
           <div className="columns">
-            <Labelled label="Who signs in">
-              <Select<string> options={GRANTS} {...oauth('grant')} />
-            </Labelled>
+            <Select<string> label="Who signs in" options={GRANTS} {...oauth('grant')} />
             {text('Scope', oauth('scope'), 'what the server asks for')}
           </div>
           <div className="columns">
@@ -87,9 +83,9 @@ export function Remote({ fields, bind }: PartProps): ReactNode {
             {text('Key id', oauth('keyId'), 'if the provider wants it named')}
             {text('Signing algorithm', oauth('signingAlgorithm'), 'the usual one for the key')}
           </div>
-          <Check checked={Boolean(fields.oauth.dpop)} onChange={(isOn) => oauth('dpop').onChange(isOn ? 'on' : '')}>
+          <Checkbox checked={Boolean(fields.oauth.dpop)} onChange={(isOn) => oauth('dpop').onChange(isOn ? 'on' : '')}>
             Ask for tokens that are bound to a key (DPoP)
-          </Check>
+          </Checkbox>
           <div className="columns">
             {text('Client metadata document', oauth('metadataUrl'), 'https://…')}
             {text('Callback port', oauth('callbackPort'), String(DEFAULT_CALLBACK_PORT))}

@@ -7,26 +7,20 @@ import { SecretInput } from '../secrets/secret-input'
 import { Padlock, SecrecyContext } from './secrecy'
 
 interface RowsProps<Row> {
-  /** In the singular: it names each row. */
+  /** What one row is called, such as "argument". */
   noun: string
   title: string
-  rows: Row[]
+  value: Row[]
   onChange: (rows: Row[]) => void
   onRemove?: (at: number) => void
 }
 
-function Rows<Row>({
-  noun,
-  title,
-  rows,
-  onChange,
-  onRemove,
-  blank,
-  children,
-}: RowsProps<Row> & {
+interface RowListProps<Row> extends RowsProps<Row> {
   blank: Row
   children: (row: Row, set: (row: Row) => void, name: string) => ReactNode
-}): ReactNode {
+}
+
+function Rows<Row>({ noun, title, value: rows, onChange, onRemove, blank, children }: RowListProps<Row>): ReactNode {
   return (
     <div className="stack rows-editor" role="group" aria-label={title}>
       <div className="row">
@@ -41,7 +35,10 @@ function Rows<Row>({
           <IconButton
             icon={X}
             label={`Remove ${noun} ${at + 1}`}
-            onClick={() => (onRemove?.(at), onChange(rows.toSpliced(at, 1)))}
+            onClick={() => {
+              onRemove?.(at)
+              onChange(rows.toSpliced(at, 1))
+            }}
           />
         </div>
       ))}
@@ -49,7 +46,7 @@ function Rows<Row>({
   )
 }
 
-/** With `hasPadlocks`, a row's name is its place among the server's texts. */
+/** With `hasPadlocks`, each row can be marked as a secret, under a name such as "argument 2". */
 export function TextRows({ hasPadlocks, ...props }: RowsProps<string> & { hasPadlocks?: boolean }): ReactNode {
   return (
     <Rows {...props} blank="">
@@ -65,12 +62,13 @@ export function TextRows({ hasPadlocks, ...props }: RowsProps<string> & { hasPad
 
 export type Pair = [name: string, value: string]
 
-/** `prefix` stands before each name in its place among the server's texts. */
-export function PairRows({
-  columns = ['name', 'value'],
-  prefix = '',
-  ...props
-}: RowsProps<Pair> & { columns?: Pair; prefix?: string }): ReactNode {
+interface PairRowsProps extends RowsProps<Pair> {
+  columns?: Pair
+  /** A row is marked as a secret under its name, with this before it. */
+  prefix?: string
+}
+
+export function PairRows({ columns = ['name', 'value'], prefix = '', ...props }: PairRowsProps): ReactNode {
   const marks = new Map(Object.entries(use(SecrecyContext)?.marks ?? {}))
   return (
     <Rows<Pair> {...props} blank={['', '']}>

@@ -1,4 +1,4 @@
-/** The padlock beside a text of the editor, by which the user says that it is a secret, or that it is none. */
+/** The padlock beside a field of the editor, with which the user says whether the field is a secret. */
 import { Lock, LockOpen } from 'lucide-react'
 import { createContext, type ReactNode, use } from 'react'
 import { isSecretName } from '@shared/secrets'
@@ -7,39 +7,36 @@ import { IconButton } from '../../ui/button'
 
 export interface Secrecy {
   serverId: string | undefined
-  /** What the user has said, by place. */
+  /** Whether the user has marked a field as a secret, by the field's place in the server's settings. */
   marks: Record<string, boolean>
   /** The places where the engine would find a secret. Undefined while the settings are incomplete. */
   found: Set<string> | undefined
   mark(place: string, isSecret: boolean): void
 }
 
-/** Outside the editor there is none, and no padlock. */
+/** Only the server editor provides this context, so rows elsewhere have no padlock. */
 export const SecrecyContext = createContext<Secrecy | undefined>(undefined)
 
 export const holdsSecret = (text: string): boolean => text.includes('${secret:')
 
 /** The marks once an argument is removed, since the later ones move up. */
 export function withoutArgument(marks: Secrecy['marks'], removed: number): Secrecy['marks'] {
-  return Object.fromEntries(
-    Object.entries(marks).flatMap(([place, mark]) => {
-      const position = Number(/^argument (\d+)$/.exec(place)?.[1] ?? 0)
-      return position === removed ? [] : [[position > removed ? `argument ${position - 1}` : place, mark]]
-    }),
-  )
+  const moved: Secrecy['marks'] = {}
+  for (const [place, mark] of Object.entries(marks)) {
+    const position = Number(/^argument (\d+)$/.exec(place)?.[1] ?? 0)
+    if (position !== removed) moved[position > removed ? `argument ${position - 1}` : place] = mark
+  }
+  return moved
 }
 
-export function Padlock({
-  place,
-  label,
-  value,
-  onChange,
-}: {
+interface PadlockProps {
   place: string
   label: string
   value: string
   onChange: (value: string) => void
-}): ReactNode {
+}
+
+export function Padlock({ place, label, value, onChange }: PadlockProps): ReactNode {
   const secrecy = use(SecrecyContext)
   if (!secrecy) return null
   const { serverId, marks, found, mark } = secrecy
@@ -61,7 +58,7 @@ export function Padlock({
       }
       className="icon padlock"
       aria-pressed={isSecret}
-      onClick={() => void toggle()}
+      onClick={toggle}
     />
   )
 }

@@ -4,6 +4,7 @@ import type { KeptSecret, SecretChanges } from '@shared/ipc/servers'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { Truncated } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { SecretInput } from '../secrets/secret-input'
@@ -41,9 +42,7 @@ export function SecretList({ server, changes, onChange }: SecretListProps): Reac
         )
         return (
           <div key={variable} className="row" role="group" aria-label={variable}>
-            <code className="pair-name ellipsis" title={variable}>
-              {variable}
-            </code>
+            <Truncated as="code" className="pair-name" text={variable} />
             {typeof change === 'string' ? (
               <SecretInput
                 autoFocus

@@ -3,11 +3,11 @@ import { countOf } from '@shared/format'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { Select } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { toast } from '../../ui/toast'
-import { nameOf, useSessions } from '../session/store'
+import { sessionName, useSessions } from '../session/store'
 import { useTraffic } from '../traffic/store'
 import { useRedaction } from './redaction'
 import { saveAsTest } from './test-dialog'
@@ -31,14 +31,14 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
     indexes.length > 0 && ['selected', countOf(indexes.length, 'selected row')],
   ]
   const run = async (): Promise<void> => {
-    const written = await call('sessions.export', request, nameOf(path))
+    const written = await call('sessions.export', request, sessionName(path))
     if (!written) return
     toast('ok', `Exported to ${written.target}${written.rulesFile ? ', with its name and rules beside it' : ''}`)
     for (const remark of written.remarks.slice(0, 2)) toast('warn', remark)
   }
   return (
     <Dialog
-      title={`Export ${nameOf(path)}`}
+      title={`Export ${sessionName(path)}`}
       width={620}
       footer={
         <>
@@ -49,19 +49,19 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
       submit={{ label: 'Export…', run, isDisabled: !isReady }}
     >
       <div className="columns">
-        <Labelled
+        <Select
           label="What"
           hint={part === 'all' ? undefined : 'The handshake comes too, so that it can be replayed.'}
-        >
-          <Select value={part} options={parts.filter((option) => option !== false)} onChange={setPart} />
-        </Labelled>
-        <Labelled label="Format">
-          <Select
-            value={format}
-            options={[['session', 'Session (.jsonl)'], ...(isHttp ? [['har', 'HTTP Archive (.har)'] as const] : [])]}
-            onChange={setFormat}
-          />
-        </Labelled>
+          value={part}
+          options={parts.filter((option) => option !== false)}
+          onChange={setPart}
+        />
+        <Select
+          label="Format"
+          value={format}
+          options={[['session', 'Session (.jsonl)'], ...(isHttp ? [['har', 'HTTP Archive (.har)'] as const] : [])]}
+          onChange={setFormat}
+        />
       </div>
       {fields}
     </Dialog>

@@ -2,20 +2,22 @@ import { type ReactNode, useState } from 'react'
 import { countOf } from '@shared/format'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
-import { Labelled } from '../../ui/dialog'
-import { Check, TextArea } from '../../ui/inputs'
-import { Notice } from '../../ui/notice'
+import { Checkbox, TextArea } from '../../ui/inputs'
+import { Notice, Notices } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 
-interface Redacting {
+interface Redaction {
   request: ExportRequest
-  /** The preview is of this request, and found nothing against it. */
+  /** True once this very request has been previewed without an error. */
   isReady: boolean
   /** The choices of what to redact, and the preview. */
   fields: ReactNode
 }
 
-export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows'>): Redacting {
+const describeCount = (count: number): string =>
+  count === 0 ? 'Nothing will be redacted.' : `${countOf(count, 'value')} will be redacted`
+
+export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows'>): Redaction {
   const [redactTokens, setTokens] = useState(true)
   const [paths, setPaths] = useState('')
   const redactPaths = paths
@@ -26,24 +28,22 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
   const { value, error, isCurrent } = useLoaded(JSON.stringify(request), () => call('sessions.previewExport', request))
   const fields = (
     <>
-      <Check checked={redactTokens} onChange={setTokens}>
+      <Checkbox checked={redactTokens} onChange={setTokens}>
         Redact what looks like a password, key or token, beside the secrets that Wirescope knows
-      </Check>
-      <Labelled label="Also redact these paths" hint="JSONPaths into each message, one on each line.">
-        <TextArea placeholder="$.params.arguments.email" value={paths} onChange={setPaths} />
-      </Labelled>
-      <Remarks remarks={value?.remarks} />
+      </Checkbox>
+      <TextArea
+        label="Also redact these paths"
+        hint="JSONPaths into each message, one on each line."
+        placeholder="$.params.arguments.email"
+        value={paths}
+        onChange={setPaths}
+      />
+      <Notices tone="warn" texts={value?.remarks.slice(0, 5)} />
       {error ? (
         <Notice tone="bad">{error}</Notice>
       ) : (
         <div className="quoted stack" role="status" aria-label="What is redacted" aria-busy={!isCurrent}>
-          <strong>
-            {!value
-              ? 'Looking for secrets…'
-              : value.count === 0
-                ? 'Nothing will be redacted.'
-                : `${countOf(value.count, 'value')} will be redacted`}
-          </strong>
+          <strong>{value ? describeCount(value.count) : 'Looking for secrets…'}</strong>
           {value?.values.map(({ mark, hint, reason, count }) => (
             <div key={mark} className="row">
               <code className="ellipsis">
@@ -64,10 +64,3 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
   )
   return { request, isReady: error === undefined && isCurrent, fields }
 }
-
-export const Remarks = ({ remarks = [] }: { remarks?: string[] }): ReactNode =>
-  remarks.slice(0, 5).map((remark) => (
-    <Notice key={remark} tone="warn">
-      {remark}
-    </Notice>
-  ))

@@ -4,14 +4,14 @@ import type { ExportResult } from '@shared/ipc/sessions'
 import type { SavedTest } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
-import { Notice } from '../../ui/notice'
+import { Notice, Notices } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { useReplay } from '../replay/store'
-import { nameOf } from '../session/store'
-import { Remarks, useRedaction } from './redaction'
+import { sessionName } from '../session/store'
+import { useRedaction } from './redaction'
 
 export const saveAsTest = (path: string): void => showDialog(<TestDialog path={path} />)
 
@@ -22,7 +22,7 @@ const fileNameOf = (name: string): string =>
     .replace(/^-|-$/g, '') || 'test'
 
 function TestDialog({ path }: { path: string }): ReactNode {
-  const [name, setName] = useState(() => nameOf(path))
+  const [name, setName] = useState(() => sessionName(path))
   const { request, isReady, fields } = useRedaction({ path, format: 'session' })
   const hasFailed = useReplay(({ runs }) => runs[path]?.report?.passed === false)
   const run = async (): Promise<void> => {
@@ -38,9 +38,7 @@ function TestDialog({ path }: { path: string }): ReactNode {
     >
       <p className="muted">The session and its rules are written into your project, to be replayed in CI.</p>
       {hasFailed && <Notice tone="warn">Its last replay did not pass. Add rules, or accept that run, first.</Notice>}
-      <Labelled label="Name">
-        <TextInput value={name} onChange={setName} />
-      </Labelled>
+      <TextInput label="Name" value={name} onChange={setName} />
       {fields}
     </Dialog>
   )
@@ -53,7 +51,7 @@ function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test
     <Dialog
       title="Saved as a test"
       width={620}
-      footer={<Button onClick={() => void call('files.reveal', target)}>Show in its folder</Button>}
+      footer={<Button onClick={() => call('files.reveal', target)}>Show in its folder</Button>}
     >
       <p>
         Commit <code>{short(target)}</code>
@@ -66,9 +64,9 @@ function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test
         . To run the test, in <code>{folder}</code>:
       </p>
       <div className="quoted row">
-        <code className="test-command">{command}</code>
+        <code className="wrapped test-command">{command}</code>
         <span className="spacer" />
-        <IconButton icon={Copy} label="Copy the command" onClick={() => void copy(command)} />
+        <IconButton icon={Copy} label="Copy the command" onClick={() => copy(command)} />
       </div>
       {variables.length > 0 && (
         <>
@@ -82,7 +80,7 @@ function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test
           ))}
         </>
       )}
-      <Remarks remarks={remarks} />
+      <Notices tone="warn" texts={remarks.slice(0, 5)} />
     </Dialog>
   )
 }

@@ -7,14 +7,14 @@ import { formatNumber } from '@shared/format'
 import { printJson, tryParseJson } from '@shared/json/value'
 import { Select, TextInput } from '../../ui/inputs'
 import { FormContext } from './context'
-import { useCommon } from './scalars'
+import { useControlProps } from './scalars'
 
-/** The option that stands for what is sent, when none of the schema's does. It is no JSON, as theirs are. */
+/** The option for a sent value that the schema does not list. It is not JSON, so it differs from all the others. */
 const CURRENT = 'current'
 /** The browser lays out every option of a list, seen or not. */
-const MOST_OPTIONS = 500
+const MAX_OPTIONS = 500
 
-/** By JSON text. */
+/** The label of each option, by the JSON text of its value. */
 function labelsOf(shape: Field['shape']): Map<string, string> {
   const listed = new Map<string, string>()
   for (const { value, label } of shape.kind === 'choice' ? shape.options : []) listed.set(printJson(value), label)
@@ -23,18 +23,21 @@ function labelsOf(shape: Field['shape']): Map<string, string> {
 
 export function ChoiceControl({ field }: { field: Field<'choice'> }): ReactNode {
   const { apply } = use(FormContext)
-  const common = useCommon(field)
+  const common = useControlProps(field)
   const { shape, sent, need, isPreset } = field
   const listed = useMemo(() => labelsOf(shape), [shape])
   const [query, setQuery] = useState('')
-  const spelt = sent === undefined ? '' : printJson(tryParseJson(sent) ?? null)
+  const sentJson = sent === undefined ? '' : printJson(tryParseJson(sent) ?? null)
   const isDefault = isPreset && shape.keywords.has('default')
-  const value = sent === undefined ? '' : listed.has(spelt) && !isDefault && !field.error ? spelt : CURRENT
+  const isListed = listed.has(sentJson) && !isDefault && !field.error
+  const value = sent === undefined || isListed ? sentJson : CURRENT
   const shown = new Map<string, string>()
   const wanted = query.toLowerCase()
-  for (const [json, label] of listed)
-    if (label.toLowerCase().includes(wanted) && shown.set(json, label).size >= MOST_OPTIONS) break
-  if (value === spelt && listed.has(value)) shown.set(value, listed.get(value) ?? '')
+  for (const [json, label] of listed) {
+    if (label.toLowerCase().includes(wanted)) shown.set(json, label)
+    if (shown.size >= MAX_OPTIONS) break
+  }
+  if (value === sentJson && listed.has(value)) shown.set(value, listed.get(value) ?? '')
   // Beside 1 or true, the texts "1" and "true" need their quotes.
   const labels = Map.groupBy(shown.values(), String)
   const options = [
@@ -54,14 +57,14 @@ export function ChoiceControl({ field }: { field: Field<'choice'> }): ReactNode 
       onChange={(json) => json !== CURRENT && apply(field.set(json === '' ? ABSENT : draftOf(json)))}
     />
   )
-  if (listed.size <= MOST_OPTIONS) return select
+  if (listed.size <= MAX_OPTIONS) return select
   return (
     <div className="stack long-choice">
       <TextInput
         type="search"
         aria-label={`Find among the values of ${common['aria-label']}`}
         placeholder={`Find among ${formatNumber(listed.size)}`}
-        title={`The list shows the first ${MOST_OPTIONS} that match.`}
+        title={`The list shows the first ${MAX_OPTIONS} that match.`}
         value={query}
         onChange={setQuery}
       />

@@ -8,23 +8,23 @@ interface CompletingProps extends ComponentProps<typeof TextArea> {
   complete: (typed: string) => Promise<string[]>
 }
 
-/** A text area with the server's offers below it. The browser's own list serves only boxes of one line. */
+/** A text area with the server's completions below it. The browser's own list works only for inputs of one line. */
 export function Completing({ complete, ...box }: CompletingProps): ReactNode {
   const id = useId()
   const [isOpen, setOpen] = useState(false)
   const [active, setActive] = useState(-1)
   const { value } = useLoaded(`${isOpen} ${box.value}`, () => (isOpen ? complete(box.value) : undefined))
-  const offers = (isOpen && value?.filter((offer) => offer !== box.value)) || []
+  const completions = (isOpen && value?.filter((completion) => completion !== box.value)) || []
   const set = (text: string, staysOpen: boolean): void => {
     box.onChange(text)
     setActive(-1)
     setOpen(staysOpen)
   }
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (offers.length === 0 || event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return
-    const taken = event.key === 'Enter' || event.key === 'Tab' ? offers[active] : undefined
+    if (completions.length === 0 || event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return
+    const taken = event.key === 'Enter' || event.key === 'Tab' ? completions[active] : undefined
     const step = box.value.includes('\n') ? undefined : { ArrowDown: 1, ArrowUp: -1 }[event.key]
-    if (step) setActive(((active === -1 && step < 0 ? 0 : active) + step + offers.length) % offers.length)
+    if (step) setActive(((active === -1 && step < 0 ? 0 : active) + step + completions.length) % completions.length)
     else if (taken !== undefined) set(taken, false)
     else if (event.key === 'Escape') setOpen(false)
     else return
@@ -36,7 +36,7 @@ export function Completing({ complete, ...box }: CompletingProps): ReactNode {
         {...box}
         aria-autocomplete="list"
         aria-controls={id}
-        aria-activedescendant={offers[active] === undefined ? undefined : `${id}-${active}`}
+        aria-activedescendant={completions[active] === undefined ? undefined : `${id}-${active}`}
         onChange={(text) => set(text, true)}
         onKeyDown={onKeyDown}
         onFocus={() => setOpen(true)}
@@ -44,16 +44,22 @@ export function Completing({ complete, ...box }: CompletingProps): ReactNode {
         onBlur={() => setOpen(false)}
       />
       <datalist id={id} className="menu mono">
-        {offers.map((offer, at) => (
+        {completions.map((completion, at) => (
           <option
             key={at}
             id={`${id}-${at}`}
-            ref={(option) => void (at === active && option?.scrollIntoView({ block: 'nearest' }))}
-            value={offer}
+            ref={(option) => {
+              if (at === active) option?.scrollIntoView({ block: 'nearest' })
+            }}
+            className="ellipsis"
+            value={completion}
             aria-selected={at === active}
-            onMouseDown={(event) => (event.preventDefault(), set(offer, false))}
+            onMouseDown={(event) => {
+              event.preventDefault()
+              set(completion, false)
+            }}
           >
-            {oneLine(offer)}
+            {oneLine(completion)}
           </option>
         ))}
       </datalist>

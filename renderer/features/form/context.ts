@@ -1,8 +1,8 @@
 import { createContext } from 'react'
 import type { Draft } from '@shared/form/draft'
 
-export interface FormSetting {
-  /** By JSON Pointer. */
+export interface FormContextValue {
+  /** The message of each problem, by the JSON Pointer of its field. */
   problems: ReadonlyMap<string, string>
   /** Takes the draft that a field's edit gives. */
   apply(draft: Draft): void
@@ -10,4 +10,4 @@ export interface FormSetting {
   complete?(name: string, typed: string): Promise<string[]>
 }
 
-export const FormContext = createContext<FormSetting>({ problems: new Map(), apply: () => {} })
+export const FormContext = createContext<FormContextValue>({ problems: new Map(), apply: () => {} })

@@ -6,14 +6,16 @@ import type { Json } from '@shared/json/value'
 
 export type Entry = { draft: Draft } | { json: string }
 
-/** It has no `field` while the editor's text is not JSON. */
-export type Built = Omit<Form, 'field'> & Partial<Pick<Form, 'field'>>
+/** The form that an entry gives. It has no `field` while the editor's text is not JSON. */
+export type EntryForm = Omit<Form, 'field'> & Partial<Pick<Form, 'field'>>
 
 export const BLANK_ENTRY: Entry = { draft: undefined }
 
-export const entryOfJson = (text: string): Entry => ({ json: syntaxProblem(text) ? text : prettyJson(text) })
+export const prettyIfJson = (text: string): string => (syntaxProblem(text) ? text : prettyJson(text))
 
-export function builtOf(entry: Entry, schema: Json): Built {
+export const entryOfJson = (text: string): Entry => ({ json: prettyIfJson(text) })
+
+export function readEntry(entry: Entry, schema: Json): EntryForm {
   if ('draft' in entry) return readForm(schema, entry.draft)
   const problem = syntaxProblem(entry.json)
   return problem

@@ -12,8 +12,10 @@ import { Button, IconButton } from '../../ui/button'
 import { Select, TextInput } from '../../ui/inputs'
 import { ChoiceControl } from './choice'
 import { FormContext } from './context'
-import { type Extras, Frame, lookOf, State, useMore } from './parts'
+import { type Extras, FieldLayout, State, stateClassOf, useShowMore } from './parts'
 import { JsonControl, NumberControl, StringControl } from './scalars'
+
+const EMPTY_VALUES: Partial<Record<Field['control'], string>> = { string: '""', list: '[]' }
 
 interface RowProps {
   field: Field
@@ -68,13 +70,13 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
       {caution && <small className="warn">{caution}</small>}
       {(hint || constraints) && (
         <small className="muted">
-          {hint} {constraints && <span className="constraints">{constraints}</span>}
+          {hint} {constraints && <span className="mono constraints">{constraints}</span>}
         </small>
       )}
     </>
   )
   return (
-    <div className={`field ${lengthOf(label)}`}>
+    <div className={`field ${labelWidthClass(label)}`}>
       <div className="field-label mono" title={title}>
         {label}
         {need === 'required' && (
@@ -90,9 +92,10 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
 }
 
 /** A name that would wrap beside its control stands above it. CJK letters are about twice as wide as others. */
-function lengthOf(label: ReactNode): string {
+function labelWidthClass(label: ReactNode): string {
   const width = typeof label === 'string' ? label.replace(/[\u2e80-\uffff]/g, '..').length : 0
-  return width > 20 ? 'long-name' : width > 10 ? 'medium-name' : ''
+  if (width > 20) return 'long-name'
+  return width > 10 ? 'medium-name' : ''
 }
 
 function Literal({ word, label, edit }: { word: string; label: string; edit: () => Draft }): ReactNode {
@@ -105,7 +108,7 @@ function Literal({ word, label, edit }: { word: string; label: string; edit: () 
 }
 
 function SendEmpty({ field: { control, sent, isPreset, path, set } }: { field: Field }): ReactNode {
-  const empty = control === 'string' ? '""' : control === 'list' ? '[]' : undefined
+  const empty = EMPTY_VALUES[control]
   if (empty === undefined || sent === empty || !(sent === undefined || sent === 'null' || isPreset)) return null
   return <Literal word={empty} label={`Send ${path} empty`} edit={() => set(draftOf(empty))} />
 }
@@ -113,13 +116,13 @@ function SendEmpty({ field: { control, sent, isPreset, path, set } }: { field: F
 function Control({ field, ...extras }: Extras & { field: Field }): ReactNode {
   switch (field.control) {
     case 'string':
-      return <Frame {...extras} head={<StringControl field={field} />} />
+      return <FieldLayout {...extras} head={<StringControl field={field} />} />
     case 'number':
-      return <Frame {...extras} head={<NumberControl field={field} />} />
+      return <FieldLayout {...extras} head={<NumberControl field={field} />} />
     case 'json':
-      return <Frame {...extras} head={<JsonControl field={field} />} />
+      return <FieldLayout {...extras} head={<JsonControl field={field} />} />
     case 'choice':
-      return <Frame {...extras} head={<ChoiceControl field={field} />} />
+      return <FieldLayout {...extras} head={<ChoiceControl field={field} />} />
     case 'list':
       return <ListControl field={field} {...extras} />
     case 'object':
@@ -132,19 +135,26 @@ function Control({ field, ...extras }: Extras & { field: Field }): ReactNode {
 function ListControl({ field, ...extras }: Extras & { field: Field<'list'> }): ReactNode {
   const { apply } = use(FormContext)
   const { add, path } = field
-  const [items, more, makeRoom] = useMore(field.items, () => true)
+  const [items, more, showOneMore] = useShowMore(field.items, () => true)
   const head = (
     <>
       <State field={field} />
       {add && (
-        <Button look="quiet" aria-label={`Add to ${path}`} onClick={() => (makeRoom(), apply(add.edit()))}>
+        <Button
+          look="quiet"
+          aria-label={`Add to ${path}`}
+          onClick={() => {
+            showOneMore()
+            apply(add.edit())
+          }}
+        >
           <Plus /> {add.count > 1 ? 'set' : 'add'}
         </Button>
       )}
     </>
   )
   return (
-    <Frame head={head} {...extras}>
+    <FieldLayout head={head} {...extras}>
       {items.length > 0 && (
         <>
           {items.map((item, at) => (
@@ -153,7 +163,7 @@ function ListControl({ field, ...extras }: Extras & { field: Field<'list'> }): R
           {more}
         </>
       )}
-    </Frame>
+    </FieldLayout>
   )
 }
 
@@ -170,9 +180,9 @@ function ObjectControl({ field, ...extras }: Extras & { field: Field<'object'> }
     </>
   )
   return (
-    <Frame head={head} {...extras}>
+    <FieldLayout head={head} {...extras}>
       {(field.rows.length > 0 || field.addKey) && <Members field={field} />}
-    </Frame>
+    </FieldLayout>
   )
 }
 
@@ -182,7 +192,7 @@ const isSentObject = (field: Field | undefined): field is Field<'object'> =>
 function Members({ field }: { field: Field<'object'> }): ReactNode {
   const { apply } = use(FormContext)
   const { addKey } = field
-  const [rows, more, makeRoom] = useMore(field.rows, (row) => row.field.sent !== undefined)
+  const [rows, more, showOneMore] = useShowMore(field.rows, (row) => row.field.sent !== undefined)
   const name = field.path || 'arguments'
   const firstOther = rows.findIndex(({ other }) => other)
   return (
@@ -211,7 +221,14 @@ function Members({ field }: { field: Field<'object'> }): ReactNode {
       {more}
       {addKey && (
         <div>
-          <Button look="quiet" aria-label={`Add a key to ${name}`} onClick={() => (makeRoom(), apply(addKey()))}>
+          <Button
+            look="quiet"
+            aria-label={`Add a key to ${name}`}
+            onClick={() => {
+              showOneMore()
+              apply(addKey())
+            }}
+          >
             <Plus /> add a key
           </Button>
         </div>
@@ -227,7 +244,7 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
   const unchosen = inner ? 'no variant fits · choose one' : `${wordsFor(field)} · choose a variant`
   const picker = (
     <Select
-      className={`mono variant ${lookOf(field)}`}
+      className={`mono variant ${stateClassOf(field)}`}
       aria-label={`Variant of ${field.path || 'arguments'}`}
       value={String(chosen ?? '')}
       options={chosen === undefined ? [['', unchosen], ...variants] : variants}
@@ -236,7 +253,7 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
   )
   const hasMembers = isSentObject(inner) && (inner.rows.length > 0 || inner.addKey !== undefined)
   return (
-    <Frame head={picker} {...extras}>
+    <FieldLayout head={picker} {...extras}>
       {hasMembers ? (
         <Members field={inner} />
       ) : (
@@ -254,7 +271,7 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
           </div>
         )
       )}
-    </Frame>
+    </FieldLayout>
   )
 }
 
@@ -267,7 +284,7 @@ export function Fields({ field, isTyped }: { field: Field; isTyped: boolean }): 
   if (hasNothing && field.sent === '{}')
     return <p className="muted">The schema names no arguments. To send some anyway, use the JSON view.</p>
   return (
-    <div className="fields">
+    <div className="stack fields">
       {isSentObject(field) ? <Members field={field} /> : <Row field={field} label="arguments" />}
     </div>
   )

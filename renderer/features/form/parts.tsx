@@ -13,7 +13,7 @@ export interface Extras {
 }
 
 /** The line beside the label, and below it whatever is nested. */
-export function Frame({
+export function FieldLayout({
   head,
   actions,
   notes,
@@ -21,30 +21,33 @@ export function Frame({
 }: Extras & { head: ReactNode; children?: ReactNode }): ReactNode {
   return (
     <>
-      <div className="field-control">
+      <div className="stack field-control">
         <div className="field-line">
           {head}
           {actions}
         </div>
         {notes}
       </div>
-      {children && <div className="field-nested fields">{children}</div>}
+      {children && <div className="stack field-nested fields">{children}</div>}
     </>
   )
 }
 
-export const lookOf = ({ sent, isPreset }: Field): string =>
-  sent === undefined ? 'absent' : sent === 'null' ? 'null' : isPreset ? 'preset' : ''
+export function stateClassOf({ sent, isPreset }: Field): string {
+  if (sent === undefined) return 'absent'
+  if (sent === 'null') return 'null'
+  return isPreset ? 'preset' : ''
+}
 
 export function State({ field }: { field: Field }): ReactNode {
-  return <span className={`field-state mono ellipsis ${lookOf(field)}`}>{wordsFor(field)}</span>
+  return <span className={`field-state mono ellipsis ${stateClassOf(field)}`}>{wordsFor(field)}</span>
 }
 
 /** The first of many rows, a button for more, and what to call before adding one so that it is in view. */
-export function useMore<Row>(
+export function useShowMore<Row>(
   rows: Row[],
   isSent: (row: Row) => boolean,
-): [shown: Row[], more: ReactNode, makeRoom: () => void] {
+): [shown: Row[], more: ReactNode, showOneMore: () => void] {
   const [count, setCount] = useState(SHOWN_AT_FIRST)
   const hidden = rows.slice(count)
   const sent = hidden.filter(isSent).length

@@ -9,7 +9,7 @@ import { TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { Completing } from './completing'
 import { FormContext } from './context'
-import { lookOf } from './parts'
+import { stateClassOf } from './parts'
 
 type BoxField = Field<'string' | 'number' | 'json'>
 
@@ -22,11 +22,11 @@ const PICKERS: Partial<Record<string, [type: string, toText: (picked: string) =>
   'date-time': ['datetime-local', (picked) => new Date(picked).toISOString().replace('.000', '')],
 }
 
-export function useCommon(field: Field): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
+export function useControlProps(field: Field): { 'aria-label': string; 'aria-invalid': boolean; className: string } {
   return {
     'aria-label': field.path || 'arguments',
     'aria-invalid': use(FormContext).problems.has(field.pointer),
-    className: `mono ${lookOf(field)}`,
+    className: `mono ${stateClassOf(field)}`,
   }
 }
 
@@ -38,7 +38,7 @@ const boxOf = (field: BoxField): { value: string; placeholder: string } => ({
 
 export function StringControl({ field }: { field: BoxField }): ReactNode {
   const { shape, path, depth } = field
-  const common = useCommon(field)
+  const common = useControlProps(field)
   const { complete, apply } = use(FormContext)
   const { value: text, placeholder } = boxOf(field)
   const set = (next: string): void => apply(field.set({ kind: 'string', text: next }))
@@ -87,7 +87,10 @@ function FilePicker({ path, onRead }: { path: string; onRead: (base64: string) =
         type="file"
         hidden
         aria-label={`File for ${path}`}
-        onChange={({ target }) => void read(target.files?.[0]).finally(() => (target.value = ''))}
+        onChange={({ target }) => {
+          void read(target.files?.[0])
+          target.value = ''
+        }}
       />
       <IconButton icon={Paperclip} label={`Fill ${path} from a file`} onClick={() => input.current?.click()} />
     </>
@@ -98,7 +101,7 @@ export function NumberControl({ field }: { field: BoxField }): ReactNode {
   const { apply } = use(FormContext)
   return (
     <TextInput
-      {...useCommon(field)}
+      {...useControlProps(field)}
       {...boxOf(field)}
       inputMode="decimal"
       onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'number', text }))}
@@ -111,7 +114,7 @@ export function JsonControl({ field }: { field: BoxField }): ReactNode {
   const { value, placeholder } = boxOf(field)
   return (
     <TextArea
-      {...useCommon(field)}
+      {...useControlProps(field)}
       data-json
       placeholder={`${placeholder} · JSON`}
       value={value}

@@ -8,23 +8,23 @@ import { call } from '../../bridge'
 import { Editor } from '../../ui/editor'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
-import { FormContext, type FormSetting } from './context'
-import { type Built, builtOf, type Entry } from './entry'
+import { FormContext, type FormContextValue } from './context'
+import { type Entry, type EntryForm, readEntry } from './entry'
 import { Fields } from './field'
 
 export const FORM_VIEWS = ['Form', 'JSON', 'Schema'] as const
 
 export type FormView = (typeof FORM_VIEWS)[number]
 
-export interface Form extends Built {
+export interface Form extends EntryForm {
   schemaText: JsonText
   schema: Json
   entry: Entry
-  /** What the schema has against the value. A missing field is held back until sending has been tried. */
+  /** Where the value breaks the schema. A missing field is held back until sending has been tried. */
   problems: SchemaProblem[]
   unchecked: string | undefined
   /** How often sending was tried while a field was unfinished. */
-  stops: number
+  blockedSends: number
   /** Sending was tried, and what is on screen does not fit the schema. */
   isRefused: boolean
   /** Resolves with the text to send, or with nothing if there are problems to show. */
@@ -33,9 +33,9 @@ export interface Form extends Built {
 
 export function useForm(schemaText: JsonText, entry: Entry): Form {
   const schema = useMemo(() => tryParseJson(schemaText) ?? true, [schemaText])
-  const built = useMemo(() => builtOf(entry, schema), [entry, schema])
+  const built = useMemo(() => readEntry(entry, schema), [entry, schema])
   const [wasTried, setTried] = useState(false)
-  const [stops, setStops] = useState(0)
+  const [blockedSends, setBlockedSends] = useState(0)
   const { text } = built
   const { value, isCurrent } = useLoaded(`${schemaText}\n${text}`, () =>
     text === undefined ? undefined : call('schema.validate', schemaText, text),
@@ -44,7 +44,7 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
   )
   const submit = async (anyway = false): Promise<JsonText | undefined> => {
-    if (text === undefined) setStops(stops + 1)
+    if (text === undefined) setBlockedSends(blockedSends + 1)
     if (text === undefined || anyway) return text
     const validation = isCurrent && value ? value : await call('schema.validate', schemaText, text)
     setTried(validation.problems.length > 0)
@@ -57,13 +57,13 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     entry,
     problems,
     unchecked: value?.unchecked,
-    stops,
+    blockedSends,
     isRefused: wasTried && problems.length > 0,
     submit,
   }
 }
 
-interface SchemaFormProps extends Pick<FormSetting, 'complete'> {
+interface SchemaFormProps extends Pick<FormContextValue, 'complete'> {
   form: Form
   view: FormView
   onChange: (entry: Entry) => void
@@ -74,10 +74,10 @@ interface SchemaFormProps extends Pick<FormSetting, 'complete'> {
 export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
   const { field, schemaText, entry, text, errors } = form
   const pane = useRef<HTMLDivElement>(null)
-  // The field that stops the call may be out of sight.
+  // The field that blockedSends the call may be out of sight.
   useEffect(() => {
-    if (form.stops > 0) pane.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
-  }, [form.stops])
+    if (form.blockedSends > 0) pane.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
+  }, [form.blockedSends])
   const setting = {
     complete,
     apply: (draft: Draft) => onChange({ draft }),
@@ -98,7 +98,7 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
 
   if (view === 'Schema') return <Editor label="Schema" text={prettyJson(schemaText)} />
   if (view === 'JSON') {
-    const json = 'json' in entry ? entry.json : text === undefined ? undefined : prettyJson(text)
+    const json = 'json' in entry ? entry.json : text && prettyJson(text)
     return (
       <>
         {json === undefined ? (

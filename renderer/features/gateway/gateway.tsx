@@ -7,7 +7,8 @@ import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DataTable } from '../../ui/data-table'
 import { confirm, showDialog } from '../../ui/dialog'
-import { Check } from '../../ui/inputs'
+import { Checkbox } from '../../ui/inputs'
+import { Truncated } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
@@ -17,7 +18,7 @@ import { loadSettings, useSettings } from '../settings/store'
 import { addClient, changeGateway, Limits, ServerPolicy } from './settings'
 import { useGateway } from './store'
 
-async function turn(isOn: boolean): Promise<void> {
+async function switchGateway(isOn: boolean): Promise<void> {
   useGateway.setState({ isStale: false })
   await call('gateway.switch', isOn)
   await loadSettings()
@@ -28,22 +29,24 @@ const without = <Value,>(record: Record<string, Value>, name: string): Record<st
 
 export function GatewayPage(): ReactNode {
   const settings = useSettings((held) => held.settings?.gateway)
-  // A server that was renamed or removed has changed them.
-  useEffect(() => useServers.subscribe(({ saved }, before) => saved === before.saved || void loadSettings()), [])
-  useEffect(() => void loadSettings(), [])
+  const saved = useServers((servers) => servers.saved)
+  // Renaming or removing a server changes the gateway's settings too.
+  useEffect(() => {
+    void loadSettings()
+  }, [saved])
   const { gateway, isStale } = useGateway()
   const { url, upstreams } = gateway
   if (!settings) return null
   return (
     <div className="scroll padded stack hub-page">
       <div className="row">
-        <Button look={url ? undefined : 'primary'} onClick={() => void turn(!url)}>
+        <Button look={url ? undefined : 'primary'} onClick={() => switchGateway(!url)}>
           {url ? 'Stop the gateway' : 'Start the gateway'}
         </Button>
         {url ? (
           <>
             <code aria-label="Gateway address">{url}</code>
-            <Button look="quiet" onClick={() => void copy(url)}>
+            <Button look="quiet" onClick={() => copy(url)}>
               Copy address
             </Button>
           </>
@@ -56,7 +59,7 @@ export function GatewayPage(): ReactNode {
         <Button onClick={() => showDialog(<Limits settings={settings} />)}>Port and limits…</Button>
       </div>
       {url && isStale && (
-        <Notice tone="warn" action={<Button onClick={() => void turn(true)}>Restart the gateway</Button>}>
+        <Notice tone="warn" action={<Button onClick={() => switchGateway(true)}>Restart the gateway</Button>}>
           It is still running on the earlier settings and tokens.
         </Notice>
       )}
@@ -97,15 +100,15 @@ function Offered({ settings }: { settings: GatewaySettings }): ReactNode {
         const isOffered = Object.hasOwn(servers, name)
         return (
           <div key={name} className="row policy">
-            <Check
+            <Checkbox
               checked={isOffered}
               disabled={isOffered && Object.keys(servers).length === 1}
               onChange={(isOn) =>
-                void changeGateway({ servers: isOn ? { ...servers, [name]: {} } : without(servers, name) })
+                changeGateway({ servers: isOn ? { ...servers, [name]: {} } : without(servers, name) })
               }
             >
               <span className="ellipsis">{name}</span>
-            </Check>
+            </Checkbox>
             <small className="muted ellipsis spacer">
               {saved.some((server) => server.name === name) ? policyWords(servers[name]) : 'no longer saved'}
             </small>
@@ -119,9 +122,9 @@ function Offered({ settings }: { settings: GatewaySettings }): ReactNode {
         )
       })}
       <div className="stack search-mode">
-        <Check checked={settings.search} onChange={(search) => void changeGateway({ search })}>
+        <Checkbox checked={settings.search} onChange={(search) => changeGateway({ search })}>
           List only search_tools and call_tool
-        </Check>
+        </Checkbox>
         <small className="muted" role="status">
           {!costs?.all
             ? 'Connect the servers to see how many tokens that saves.'
@@ -134,17 +137,13 @@ function Offered({ settings }: { settings: GatewaySettings }): ReactNode {
 
 function Clients({ settings }: { settings: GatewaySettings }): ReactNode {
   const names = Object.keys(settings.clients)
-  const remove = (name: string): void =>
-    confirm(
-      `Remove ${name}?`,
-      'Its token stops working. A running gateway is stopped and started again.',
-      'Remove',
-      async () => {
-        const clients = without(settings.clients, name)
-        await changeGateway({ clients })
-        if (useGateway.getState().gateway.url) await turn(Object.keys(clients).length > 0)
-      },
-    )
+  const remove = async (name: string): Promise<void> => {
+    const clients = without(settings.clients, name)
+    await changeGateway({ clients })
+    if (useGateway.getState().gateway.url) await switchGateway(Object.keys(clients).length > 0)
+  }
+  const warning = 'Its token stops working. A running gateway is stopped and started again.'
+  const askToRemove = (name: string): void => confirm(`Remove ${name}?`, warning, 'Remove', () => remove(name))
   return (
     <section className="card stack" aria-label="Clients">
       <h2>Clients</h2>
@@ -152,7 +151,7 @@ function Clients({ settings }: { settings: GatewaySettings }): ReactNode {
       {names.map((name) => (
         <div key={name} className="row">
           <span className="ellipsis spacer">{name}</span>
-          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => remove(name)} />
+          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => askToRemove(name)} />
         </div>
       ))}
       <div className="row">
@@ -164,11 +163,7 @@ function Clients({ settings }: { settings: GatewaySettings }): ReactNode {
 
 function Upstreams({ upstreams }: { upstreams: UpstreamState[] }): ReactNode {
   return (
-    <DataTable
-      label="Upstream connections"
-      heads={['Client', 'Server', 'Revision', 'State', 'Problem', 'Restarts']}
-      numbersFrom={5}
-    >
+    <DataTable label="Upstream connections" heads={['Client', 'Server', 'Revision', 'State', 'Problem', 'Restarts']}>
       {upstreams.map((upstream) => {
         const { client, server, problem, restarts, revision, session } = upstream
         const { icon, word } = upstreamStatus(upstream)
@@ -180,9 +175,7 @@ function Upstreams({ upstreams }: { upstreams: UpstreamState[] }): ReactNode {
             <td>
               {icon} {word}
             </td>
-            <td className="wide ellipsis" title={problem}>
-              {problem}
-            </td>
+            <Truncated as="td" className="wide" text={problem} />
             <td>{restarts}</td>
           </tr>
         )

@@ -4,9 +4,9 @@ import { UserError } from '@shared/errors'
 import type { GatewayServer, GatewaySettings } from '@shared/settings'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { askForText, Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { Check, TextArea, TextInput } from '../../ui/inputs'
-import { positiveIn } from '../../ui/number-text'
+import { askForText, Dialog, showDialog } from '../../ui/dialog'
+import { parsePositive, useNumberField } from '../../ui/fields'
+import { Checkbox, TextArea, TextInput } from '../../ui/inputs'
 import { copy } from '../../ui/toast'
 import { changeSettings, loadSettings } from '../settings/store'
 import { useGateway } from './store'
@@ -32,8 +32,8 @@ export function addClient({ clients }: GatewaySettings): void {
         <p>It is shown this once: only its digest is kept.</p>
         <pre className="quoted">{config}</pre>
         <div className="row">
-          <Button onClick={() => void copy(config)}>Copy the config</Button>
-          <Button onClick={() => void copy(token)}>Copy the token</Button>
+          <Button onClick={() => copy(config)}>Copy the config</Button>
+          <Button onClick={() => copy(token)}>Copy the token</Button>
         </div>
       </Dialog>,
     )
@@ -50,77 +50,67 @@ export function ServerPolicy({ name, servers }: { name: string; servers: Record<
   const [keepNames, setKeepNames] = useState(policy.keepNames ?? false)
   const run = (): Promise<void> => {
     const allowed = tools.split(/[\s,]+/).filter(Boolean)
-    const timeoutSeconds = positiveIn(timeout, 'The timeout')
-    return changeGateway({
-      servers: {
-        ...servers,
-        [name]: {
-          tools: allowed.length > 0 ? allowed : undefined,
-          timeoutSeconds,
-          trustAnnotations,
-          keepNames: keepNames || undefined,
-        },
-      },
-    })
+    const changed = {
+      tools: allowed.length > 0 ? allowed : undefined,
+      timeoutSeconds: parsePositive(timeout, 'The timeout'),
+      trustAnnotations,
+      keepNames: keepNames || undefined,
+    }
+    return changeGateway({ servers: { ...servers, [name]: changed } })
   }
   return (
     <Dialog title={`${name} in the gateway`} width={480} submit={{ label: 'Save', run }}>
-      <Labelled label="Allowed tools" hint="One on each line. * stands for any run of characters.">
-        <TextArea placeholder="all" style={{ minHeight: 64 }} value={tools} onChange={setTools} />
-      </Labelled>
-      <Labelled label="Idle timeout, seconds">
-        <TextInput placeholder="the server’s own" value={timeout} onChange={setTimeoutText} />
-      </Labelled>
-      <Check checked={trustAnnotations} onChange={setTrust}>
+      <TextArea
+        label="Allowed tools"
+        hint="One on each line. * stands for any run of characters."
+        placeholder="all"
+        style={{ minHeight: 64 }}
+        value={tools}
+        onChange={setTools}
+      />
+      <TextInput
+        label="Idle timeout, seconds"
+        placeholder="the server’s own"
+        value={timeout}
+        onChange={setTimeoutText}
+      />
+      <Checkbox checked={trustAnnotations} onChange={setTrust}>
         Trust its annotations: retry a read-only or idempotent call that got no answer
-      </Check>
-      <Check checked={keepNames} onChange={setKeepNames}>
+      </Checkbox>
+      <Checkbox checked={keepNames} onChange={setKeepNames}>
         Keep its names: give its tools and prompts no prefix
-      </Check>
+      </Checkbox>
     </Dialog>
   )
 }
 
-const LIMITS = {
-  port: 'Port',
-  rate: 'Calls a minute, for each client and tool',
-  failures: 'Failures in a row that open a breaker',
-  pause: 'Seconds until it tries again',
-}
-
-export function Limits({ settings: { port, callsPerMinute, breaker } }: { settings: GatewaySettings }): ReactNode {
-  const [texts, setTexts] = useState({
-    port: `${port || ''}`,
-    rate: `${callsPerMinute ?? ''}`,
-    failures: `${breaker.failures}`,
-    pause: `${breaker.pauseSeconds}`,
+export function Limits({ settings }: { settings: GatewaySettings }): ReactNode {
+  const { breaker } = settings
+  const port = useNumberField('Port', settings.port || undefined, {
+    placeholder: 'a free one, which is then kept',
+    isWhole: true,
   })
-  const read = (name: keyof typeof LIMITS): number | undefined =>
-    positiveIn(texts[name], `“${LIMITS[name]}”`, { isWhole: name !== 'pause' })
-  const field = (name: keyof typeof LIMITS, placeholder?: string): ReactNode => (
-    <Labelled label={LIMITS[name]}>
-      <TextInput
-        placeholder={placeholder}
-        value={texts[name]}
-        onChange={(text) => setTexts({ ...texts, [name]: text })}
-      />
-    </Labelled>
-  )
+  const rate = useNumberField('Calls a minute, for each client and tool', settings.callsPerMinute, {
+    placeholder: 'no limit',
+    isWhole: true,
+  })
+  const failures = useNumberField('Failures in a row that open a breaker', breaker.failures, { isWhole: true })
+  const pause = useNumberField('Seconds until it tries again', breaker.pauseSeconds)
   const run = (): Promise<void> =>
     changeGateway({
-      port: read('port') ?? 0,
-      callsPerMinute: read('rate'),
-      breaker: { failures: read('failures') ?? breaker.failures, pauseSeconds: read('pause') ?? breaker.pauseSeconds },
+      port: port.read() ?? 0,
+      callsPerMinute: rate.read(),
+      breaker: { failures: failures.read() ?? breaker.failures, pauseSeconds: pause.read() ?? breaker.pauseSeconds },
     })
   return (
     <Dialog title="The gateway’s port and limits" width={600} submit={{ label: 'Save', run }}>
       <div className="columns">
-        {field('port', 'a free one, which is then kept')}
-        {field('rate', 'no limit')}
+        {port.input}
+        {rate.input}
       </div>
       <div className="columns">
-        {field('failures')}
-        {field('pause')}
+        {failures.input}
+        {pause.input}
       </div>
     </Dialog>
   )

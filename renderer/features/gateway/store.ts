@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { GatewayState } from '@shared/hub'
-import { call, on, withEngine } from '../../bridge'
+import { call, loadFromEngine, on } from '../../bridge'
 
 interface Gateway {
   gateway: GatewayState
@@ -13,4 +13,4 @@ export const useGateway = create<Gateway>(() => ({ gateway: { upstreams: [], ses
 const setGateway = (gateway: GatewayState): void => useGateway.setState({ gateway })
 
 on('gateway.changed', setGateway)
-withEngine(() => call('gateway.state').then(setGateway))
+loadFromEngine(() => call('gateway.state').then(setGateway))

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { formatDuration, formatNumber } from '@shared/format'
 import type { CallStats, Latency } from '@shared/hub'
+import type { ConnectionState } from '@shared/ipc/connections'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Chart } from '../../ui/chart'
@@ -13,42 +14,36 @@ import { setHealthChecks, useServers } from '../client/store'
 import { useGateway } from '../gateway/store'
 
 const FIGURES = ['Calls', 'Errors', 'p50', 'p95', 'p99']
-const MOST_TOOLS = 100
+const MAX_TOOLS = 100
 
 interface Entry {
   key: string
   name: string
   status: Status
-  /** Absent while it is not up. */
+  /** When the server connected. Absent while it is not connected. */
   since?: number
   /** Absent for the gateway's own connections, which are always checked. */
   saved?: SavedServer
 }
 
+function entryOfServer(server: SavedServer, state: ConnectionState): Entry {
+  const status = { ...statusOf(server, state) }
+  const isUp = state.phase === 'connected'
+  if (isUp) status.word = state.health && state.health !== 'unknown' ? state.health : 'connected'
+  if (state.phase === 'closed') status.word = 'closed'
+  return { key: server.id, name: server.name, status, since: isUp ? state.connectedAt : undefined, saved: server }
+}
+
 function useEntries(): Entry[] {
   const { saved = [], states } = useServers()
   const upstreams = useGateway(({ gateway }) => gateway.upstreams)
+  // A client has one row for a server, however many connections it has to that server.
+  const byClientAndServer = new Map(upstreams.map((one) => [`${one.client} ${one.server}`, one]))
   return [
-    ...saved.flatMap((server) => {
-      const state = states[server.id]
-      if (!state) return []
-      const isUp = state.phase === 'connected'
-      const { icon, word } = statusOf(server, state)
-      const whenUp = (state.health !== 'unknown' && state.health) || 'connected'
-      return {
-        key: server.id,
-        name: server.name,
-
-        status: { icon, word: isUp ? whenUp : state.phase === 'closed' ? 'closed' : word },
-        since: isUp ? state.connectedAt : undefined,
-        saved: server,
-      }
-    }),
-    // A client's figures for a server are one, however many connections it has to it.
-    ...[...new Map(upstreams.map((one) => [`${one.client} ${one.server}`, one])).values()].map((upstream) => ({
-      key: `${upstream.client} ${upstream.server}`,
+    ...saved.filter(({ id }) => states[id]).map((server) => entryOfServer(server, states[server.id]!)),
+    ...Array.from(byClientAndServer, ([key, upstream]) => ({
+      key,
       name: `${upstream.server}, for ${upstream.client}`,
-
       status: upstreamStatus(upstream),
       since: upstream.connectedAt,
     })),
@@ -56,7 +51,8 @@ function useEntries(): Entry[] {
 }
 
 function uptime(ms: number): string {
-  const [seconds, minutes] = [Math.max(0, Math.floor(ms / 1000)), Math.floor(ms / 60_000)]
+  const seconds = Math.max(0, Math.floor(ms / 1000))
+  const minutes = Math.floor(ms / 60_000)
   if (seconds < 120) return `${seconds} s`
   return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`
 }
@@ -81,7 +77,7 @@ export function Overview(): ReactNode {
         {entries.map(({ key, name, status, since, saved }) => (
           <tr key={key} className={key === chosen.key ? 'chosen' : ''} onClick={() => choose(key)}>
             <td className="wide">
-              <button type="button" className="plain ellipsis" title={name} aria-pressed={key === chosen.key}>
+              <button type="button" className="ellipsis" title={name} aria-pressed={key === chosen.key}>
                 {name}
               </button>
             </td>
@@ -94,7 +90,7 @@ export function Overview(): ReactNode {
                 aria-label={`Check the health of ${name}`}
                 disabled={!saved}
                 checked={!saved || saved.checksHealth === true}
-                onChange={(event) => saved && void setHealthChecks(saved, event.target.checked)}
+                onChange={(event) => saved && setHealthChecks(saved, event.target.checked)}
               />
             </td>
             <td>{since ? uptime(now - since) : '–'}</td>
@@ -107,11 +103,8 @@ export function Overview(): ReactNode {
   )
 }
 
-function Figures({
-  latency: { calls = 0, errors = 0, p50, p95, p99 } = { calls: 0, errors: 0 },
-}: {
-  latency: Latency | undefined
-}): ReactNode {
+function Figures({ latency }: { latency: Latency | undefined }): ReactNode {
+  const { calls = 0, errors = 0, p50, p95, p99 } = latency ?? {}
   return (
     <>
       <td>{formatNumber(calls)}</td>
@@ -151,7 +144,7 @@ function Details({ name, stats }: { name: string; stats: CallStats | undefined }
         />
       </div>
       <DataTable label="Tools’ figures" heads={['Tool', ...FIGURES]} numbersFrom={1}>
-        {tools.slice(0, MOST_TOOLS).map((tool) => (
+        {tools.slice(0, MAX_TOOLS).map((tool) => (
           <tr key={tool.name}>
             <td className="wide mono ellipsis">{tool.name}</td>
             <Figures latency={tool} />

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { ImportSource } from '@shared/import'
 import { SCENARIO_FILE } from '@shared/scenario'
 import { call, on } from '../../bridge'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { HostLogs } from '../logs/host-logs'
@@ -58,18 +58,19 @@ function PasteConfig(): ReactNode {
       width={640}
       submit={{ label: 'Preview', isDisabled: text.trim() === '', run: () => openText(text) }}
     >
-      <Labelled
+      <TextArea
         label="Text"
         hint="A config or a piece of one, a README, a “claude mcp add” line, an install link, a command, a URL or a host’s log."
-      >
-        <TextArea style={{ minHeight: 160 }} value={text} onChange={setText} />
-      </Labelled>
+        style={{ minHeight: 160 }}
+        value={text}
+        onChange={setText}
+      />
     </Dialog>
   )
 }
 
 export const pasteConfig = (): void => showDialog(<PasteConfig />)
 
-const takeGiven = async (): Promise<void> => openFiles(await call('files.takeGiven'))
-on('files.given', () => void takeGiven())
-void takeGiven()
+const openGivenFiles = async (): Promise<void> => openFiles(await call('files.takeGiven'))
+on('files.given', openGivenFiles)
+void openGivenFiles()

@@ -5,13 +5,14 @@ import type { Incoming, Preview } from '@shared/ipc/servers'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog } from '../../ui/dialog'
-import { Check, Select } from '../../ui/inputs'
-import { Notice } from '../../ui/notice'
+import { Checkbox, Select } from '../../ui/inputs'
+import { Notice, Notices } from '../../ui/notice'
 import { goTo } from '../../ui/place'
 import { useLoaded } from '../../ui/use-loaded'
 import { ServerFacts } from '../client/server-facts'
+import { transportName } from '../client/status'
 import { loadServers } from '../client/store'
-import { useKeeping } from '../secrets/keeping'
+import { useSecretStorage } from '../secrets/storage'
 
 interface Choice {
   isLeftOut?: boolean
@@ -33,17 +34,13 @@ export function ImportPreview({ sources, children }: { sources: ImportSource[]; 
   const { value: previews, error } = useLoaded(JSON.stringify(choices), () =>
     found.length > 0 ? call('servers.preview', incoming) : undefined,
   )
-  const taken = incoming.flatMap((_, at) =>
-    choices[at]?.isLeftOut || previews?.[at]?.standing === 'duplicate' ? [] : at,
-  )
-  const keeping = useKeeping(taken.some((at) => previews?.[at]?.hasSecrets))
+  const taken = [...incoming.keys()].filter((at) => !choices[at]?.isLeftOut && previews?.[at]?.standing !== 'duplicate')
+  const storage = useSecretStorage(taken.some((at) => previews?.[at]?.hasSecrets))
 
   const add = async (): Promise<void> => {
-    await keeping.commit()
-    const [first] = await call(
-      'servers.add',
-      taken.flatMap((at) => incoming[at] ?? []),
-    )
+    await storage.commit()
+    const chosen = incoming.filter((_, at) => taken.includes(at))
+    const [first] = await call('servers.add', chosen)
     await loadServers()
     if (first) goTo({ kind: 'server', id: first.id })
   }
@@ -71,11 +68,7 @@ export function ImportPreview({ sources, children }: { sources: ImportSource[]; 
             <Fault fault={result.fault} />
           ) : (
             <>
-              {result.warnings.slice(0, 20).map((warning, at) => (
-                <Notice key={at} tone="warn">
-                  {warning}
-                </Notice>
-              ))}
+              <Notices tone="warn" texts={result.warnings.slice(0, 20)} />
               {result.servers.length + result.skipped.length + result.warnings.length === 0 && (
                 <Notice tone="info">It lists no servers.</Notice>
               )}
@@ -89,11 +82,10 @@ export function ImportPreview({ sources, children }: { sources: ImportSource[]; 
                   )
                 )
               })}
-              {result.skipped.slice(0, shown).map(({ name: entry, reason }, at) => (
-                <Notice key={at} tone="warn">
-                  “{oneLine(entry)}” was skipped. {reason}
-                </Notice>
-              ))}
+              <Notices
+                tone="warn"
+                texts={result.skipped.slice(0, shown).map((one) => `“${oneLine(one.name)}” was skipped. ${one.reason}`)}
+              />
             </>
           )}
         </section>
@@ -103,35 +95,32 @@ export function ImportPreview({ sources, children }: { sources: ImportSource[]; 
           Show more: {countOf(found.length - shown, 'server')} left
         </Button>
       )}
-      {keeping.notice}
+      {storage.notice}
       {children}
     </Dialog>
   )
 }
 
-function Entry({
-  found,
-  preview: { standing, server },
-  choice,
-  choose,
-}: {
+interface EntryProps {
   found: ImportedServer
   preview: Preview
   choice: Choice
   choose: (change: Choice) => void
-}): ReactNode {
+}
+
+function Entry({ found, preview: { standing, server }, choice, choose }: EntryProps): ReactNode {
   const [word, tone] = STANDINGS[standing]
   const given = found.readings[0].server.name
   return (
     <div className="card stack import-entry" role="group" aria-label={given}>
       <div className="row">
-        <Check
+        <Checkbox
           checked={!choice.isLeftOut && standing !== 'duplicate'}
           disabled={standing === 'duplicate'}
           onChange={(isOn) => choose({ isLeftOut: !isOn })}
         >
           <strong>{oneLine(server.name, 80)}</strong>
-        </Check>
+        </Checkbox>
         <span className={`badge ${tone}`}>{word}</span>
         {server.disabled && <span className="badge">disabled there</span>}
         <span className="spacer" />
@@ -140,10 +129,7 @@ function Entry({
             className="fit"
             aria-label="What to do"
             value={choice.replace ? 'replace' : 'add'}
-            options={[
-              ['add', 'Keep both'],
-              ['replace', 'Replace the saved one'],
-            ]}
+            options={{ add: 'Keep both', replace: 'Replace the saved one' }}
             onChange={(what) => choose({ replace: what === 'replace' })}
           />
         )}
@@ -156,15 +142,11 @@ function Entry({
             onChange={(at) => choose({ reading: Number(at) })}
           />
         ) : (
-          <small className="muted">{server.transport === 'auto' ? 'http' : server.transport}</small>
+          <small className="muted">{transportName(server)}</small>
         )}
       </div>
       <ServerFacts server={server} />
-      {found.warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      <Notices tone="warn" texts={found.warnings} />
     </div>
   )
 }

@@ -4,9 +4,13 @@ import type { HostLog } from '@shared/ipc/logs'
 import { Button } from '../../ui/button'
 import { DataTable } from '../../ui/data-table'
 import { closeDialog } from '../../ui/dialog'
+import { Truncated } from '../../ui/layout'
 
 export function HostLogs({ logs, open }: { logs: HostLog[]; open: (path: string) => Promise<void> }): ReactNode {
-  const follow = (path: string): void => (closeDialog(), void open(path))
+  const follow = (path: string): void => {
+    closeDialog()
+    void open(path)
+  }
   return (
     logs.length > 0 && (
       <section className="stack">
@@ -15,9 +19,7 @@ export function HostLogs({ logs, open }: { logs: HostLog[]; open: (path: string)
         <DataTable label="Hosts’ logs" heads={['Server', 'Host', 'Last written', 'Size', 'Log']}>
           {logs.map(({ host, server, path, size, writtenAt }) => (
             <tr key={path}>
-              <td className="wide ellipsis" title={path}>
-                {server}
-              </td>
+              <Truncated as="td" className="wide" text={server} title={path} />
               <td>{host}</td>
               <td>{formatMoment(writtenAt)}</td>
               <td>{formatBytes(size)}</td>

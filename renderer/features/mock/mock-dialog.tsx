@@ -3,12 +3,12 @@ import { commandLine } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled } from '../../ui/dialog'
-import { Check, TextInput } from '../../ui/inputs'
+import { Dialog } from '../../ui/dialog'
+import { Checkbox, TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
-import { nameOf } from '../session/store'
+import { sessionName } from '../session/store'
 import { useMocks } from './store'
 
 export function MockDialog({ path }: { path: string }): ReactNode {
@@ -21,21 +21,19 @@ export function MockDialog({ path }: { path: string }): ReactNode {
   }
   return (
     <Dialog
-      title={`Serve ${nameOf(path)} as a mock server`}
+      title={`Serve ${sessionName(path)} as a mock server`}
       submit={{ label: 'Serve on HTTP', run }}
       footer={<JobProgress name={`mock ${path}`} />}
     >
       <p>It answers each call as the session did, to clients of any revision, on this computer only.</p>
-      <Labelled label="Port">
-        <TextInput placeholder="any free one" value={port} onChange={setPort} />
-      </Labelled>
-      <Check checked={withDelays} onChange={setDelays}>
+      <TextInput label="Port" placeholder="any free one" value={port} onChange={setPort} />
+      <Checkbox checked={withDelays} onChange={setDelays}>
         Take as long as the server did
-      </Check>
+      </Checkbox>
       <p className="muted">For a host that wants stdio, give it this command:</p>
       <div className="row quoted">
         <pre className="spacer">{command}</pre>
-        <Button onClick={() => void copy(command)}>Copy</Button>
+        <Button onClick={() => copy(command)}>Copy</Button>
       </div>
     </Dialog>
   )
@@ -46,10 +44,10 @@ export function MockBanner({ path }: { path: string }): ReactNode {
   if (!mock) return null
   const actions = (
     <>
-      <Button look="quiet" onClick={() => void copy(mock.url)}>
+      <Button look="quiet" onClick={() => copy(mock.url)}>
         Copy address
       </Button>
-      <Button look="quiet" onClick={() => void call('mocks.stop', path)}>
+      <Button look="quiet" onClick={() => call('mocks.stop', path)}>
         Stop
       </Button>
     </>

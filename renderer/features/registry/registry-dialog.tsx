@@ -3,7 +3,7 @@ import { messageOf } from '@shared/errors'
 import { OFFICIAL_REGISTRY, type RegistryPage, type RegistryServer } from '@shared/registry'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { ImportPreview } from '../import/preview'
@@ -39,9 +39,7 @@ function RegistryDialog(): ReactNode {
     <Dialog title="Search a registry" width={760}>
       <div
         className="stack"
-        onKeyDown={({ key, target }) =>
-          key === 'Enter' && target instanceof HTMLInputElement && !isBusy && void search()
-        }
+        onKeyDown={({ key, target }) => key === 'Enter' && target instanceof HTMLInputElement && !isBusy && search()}
       >
         <div className="row">
           <TextInput
@@ -50,16 +48,18 @@ function RegistryDialog(): ReactNode {
             value={query}
             onChange={setQuery}
           />
-          <Button look="primary" disabled={isBusy} onClick={() => void search()}>
+          <Button look="primary" disabled={isBusy} onClick={() => search()}>
             Search
           </Button>
         </div>
-        <Labelled
+        <TextInput
           label="Registry"
           hint="Nothing is sent to it until you search. A registry does not vouch for what it lists."
-        >
-          <TextInput className="mono" placeholder={OFFICIAL_REGISTRY} value={address} onChange={setAddress} />
-        </Labelled>
+          className="mono"
+          placeholder={OFFICIAL_REGISTRY}
+          value={address}
+          onChange={setAddress}
+        />
       </div>
       {error && <Notice tone="bad">{error}</Notice>}
       {found?.servers.length === 0 && <p className="muted">No server matches.</p>}
@@ -70,11 +70,11 @@ function RegistryDialog(): ReactNode {
             {server.status && <span className="badge warn">{server.status}</span>}
             <p className="muted ellipsis">{[server.title, server.description].filter(Boolean).join(': ')}</p>
           </div>
-          <Button onClick={() => void preview(server)}>Preview…</Button>
+          <Button onClick={() => preview(server)}>Preview…</Button>
         </div>
       ))}
       {found?.nextCursor && (
-        <Button disabled={isBusy} onClick={() => void search(found)}>
+        <Button disabled={isBusy} onClick={() => search(found)}>
           More
         </Button>
       )}

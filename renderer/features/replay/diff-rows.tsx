@@ -12,16 +12,14 @@ function titleOf({ mark, rule }: DiffPiece, rules: RuleUse[]): string | undefine
   return mark === 'link' ? 'An id from an earlier answer. It is compared with the new one.' : undefined
 }
 
-/** One table, so that a line that wraps on one side takes the other side with it. */
-export function DiffRows({
-  rows,
-  heads,
-  rules = [],
-}: {
+interface DiffRowsProps {
   rows: DiffRow[]
   heads: [string, string]
   rules?: RuleUse[]
-}): ReactNode {
+}
+
+/** One table, so that a line that wraps on one side takes the other side with it. */
+export function DiffRows({ rows, heads, rules = [] }: DiffRowsProps): ReactNode {
   const host = useRef<HTMLDivElement>(null)
   useEffect(() => {
     const rowWith = (selector: string): HTMLElement | null | undefined =>
@@ -31,7 +29,7 @@ export function DiffRows({
   }, [rows])
   const cell = (half: DiffRow['before'], side: string): ReactNode => (
     <td
-      className={half ? side : 'is-absent'}
+      className={`mono wrapped ${half ? side : ''}`}
       style={{ paddingLeft: `${Math.min(half?.depth ?? 0, DEEPEST) * 1.5 + 3.5}ch` }}
     >
       {half?.pieces.map((piece, at) => (
@@ -42,7 +40,7 @@ export function DiffRows({
     </td>
   )
   return (
-    <div ref={host} className="diff-rows" role="group" aria-label="Differences" tabIndex={0}>
+    <div ref={host} className="scroll diff-rows" role="group" aria-label="Differences" tabIndex={0}>
       <table>
         <thead>
           <tr>
@@ -57,7 +55,7 @@ export function DiffRows({
           {rows.map(({ before, after, isChanged, folded }, at) =>
             folded ? (
               <tr key={at}>
-                <td colSpan={2} className="is-folded">
+                <td colSpan={2} className="mono wrapped is-folded">
                   {countOf(folded, 'line')} not shown
                 </td>
               </tr>

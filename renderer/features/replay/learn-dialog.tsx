@@ -11,6 +11,8 @@ import { changeRules, showTab } from './store'
 
 export const learnRules = (request: RunRequest): void => showDialog(<LearnDialog request={request} />)
 
+const stepName = (step: number): string => (step === CONNECTION_STEP ? CONNECTION_TITLE : `step ${step}`)
+
 function LearnDialog({ request }: { request: RunRequest }): ReactNode {
   const { path } = request
   const { value: learned, error, isCurrent } = useLoaded(path, () => call('replay.learn', request))
@@ -24,7 +26,9 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
   }
   // There is nothing to decline when no rule is proposed, and the runs have still shown that nothing varies.
   const needsNone = rules?.length === 0
-  useEffect(() => void (needsNone && changeRules(path, { addRules: [], learned: true })), [needsNone, path])
+  useEffect(() => {
+    if (needsNone) void changeRules(path, { addRules: [], learned: true })
+  }, [needsNone, path])
   const close = (): void => {
     if (!isCurrent) void call('replay.resume', path, 'stop')
     closeDialog()
@@ -52,11 +56,7 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
       )}
       {changed.length > 0 && (
         <Notice tone="warn">
-          These still differ from the session, and no rule excuses them:{' '}
-          {changed
-            .slice(0, 20)
-            .map((step) => (step === CONNECTION_STEP ? CONNECTION_TITLE : `step ${step}`))
-            .join(', ')}
+          These still differ from the session, and no rule excuses them: {changed.slice(0, 20).map(stepName).join(', ')}
           .
         </Notice>
       )}

@@ -2,6 +2,7 @@ import { Pause, Play, SkipBack, StepBack, StepForward } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { formatDuration } from '@shared/format'
 import type { StepList, StepSummary } from '@shared/ipc/viewer'
+import type { Doc } from '@shared/presented'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DocView } from '../../ui/doc-view'
@@ -25,7 +26,7 @@ const TICK_MS = 50
 /** Walks through a session with no server, showing all as it stood at one moment. */
 export function Playback({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const { steps, durationMs, header } = recording
-  // Undefined is the end, with nothing dimmed. Steps can share a time, so a chosen one is held beside it.
+  // An undefined time is the end of the session. Steps can share a time, so the chosen step is stored too.
   const [{ time, chosen }, setPlace] = useState<{ time?: number; chosen?: number }>({})
   const [speed, setSpeed] = useState('1')
   const [isPlaying, setPlaying] = useState(false)
@@ -102,8 +103,13 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
     String(listing?.number),
     () => listing && call('steps.detail', path, listing.number),
   )
-  const setting = step && settings?.[step.number]
-  const params = detail?.params
+  const markOf = ({ number, isError }: StepSummary): string | undefined => {
+    if (settings?.[number]?.skip) return 'skipped'
+    return isError ? 'error' : settings?.[number] && 'edited'
+  }
+  const missingAnswer = detail?.isAnswerCut
+    ? 'It was answered, but the log holds only a part of the answer. The traffic shows that part.'
+    : 'The session has no answer to it.'
   const isAnswered = step?.endedAt !== undefined && step.endedAt <= now
   return (
     <Split id="playback" sizes={['28%', '33%', '39%']}>
@@ -120,13 +126,7 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
           {(item) => (
             <>
               <StepLabel step={item} isDim={item.sentAt > now} />
-              <small className={item.isError ? 'bad' : 'muted'}>
-                {settings?.[item.number]?.skip
-                  ? 'skipped'
-                  : item.isError
-                    ? 'error'
-                    : settings?.[item.number] && 'edited'}
-              </small>
+              <small className={item.isError ? 'bad' : 'muted'}>{markOf(item)}</small>
             </>
           )}
         </ListBox>
@@ -142,36 +142,15 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
           />
           <span className="spacer" />
           {step && (
-            <Button look="quiet" onClick={() => void editStep(path, step.number)}>
+            <Button look="quiet" onClick={() => editStep(path, step.number)}>
               Edit step…
             </Button>
           )}
         </div>
         {view === 'Tools' ? (
-          listed?.tools ? (
-            <div className="pane steps">
-              <ListBox label="Tools at this moment" items={listed.tools} selected={undefined} onSelect={() => {}}>
-                {({ name, description }) => (
-                  <span className="ellipsis" title={description}>
-                    <code>{name}</code> <span className="muted">{description}</span>
-                  </span>
-                )}
-              </ListBox>
-            </div>
-          ) : (
-            <Empty>No tools had been listed by this moment.</Empty>
-          )
-        ) : params && 'id' in params ? (
-          <DocView label="arguments" doc={params} />
+          <ListedTools tools={listed?.tools} />
         ) : (
-          <div className="scroll padded stack" tabIndex={0}>
-            {setting?.note && <Notice tone="info">{setting.note}</Notice>}
-            {params ? (
-              <JsonTree key={step?.number} text={params.text} />
-            ) : (
-              <p className="muted">{step ? 'It has no arguments.' : 'Nothing had been called by this moment.'}</p>
-            )}
-          </div>
+          <Arguments step={step} params={detail?.params} note={step && settings?.[step.number]?.note} />
         )}
       </section>
       <section className="pane" aria-label="Result">
@@ -188,15 +167,39 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
           />
         ) : (
           <Empty>
-            {step &&
-              (step.endedAt === undefined || isAnswered
-                ? detail?.isAnswerCut
-                  ? 'It was answered, but the log holds only a part of the answer. The traffic shows that part.'
-                  : 'The session has no answer to it.'
-                : 'No answer had come by this moment.')}
+            {step && (step.endedAt === undefined || isAnswered ? missingAnswer : 'No answer had come by this moment.')}
           </Empty>
         )}
       </section>
     </Split>
+  )
+}
+
+function ListedTools({ tools }: { tools: Array<{ name: string; description?: string }> | undefined }): ReactNode {
+  if (!tools) return <Empty>No tools had been listed by this moment.</Empty>
+  return (
+    <div className="pane steps">
+      <ListBox label="Tools at this moment" items={tools}>
+        {({ name, description }) => (
+          <span className="ellipsis" title={description}>
+            <code>{name}</code> <span className="muted">{description}</span>
+          </span>
+        )}
+      </ListBox>
+    </div>
+  )
+}
+
+function Arguments({ step, params, note }: { step?: StepSummary; params?: Doc; note?: string }): ReactNode {
+  if (params && 'id' in params) return <DocView label="arguments" doc={params} />
+  return (
+    <div className="scroll padded stack" tabIndex={0}>
+      {note && <Notice tone="info">{note}</Notice>}
+      {params ? (
+        <JsonTree key={step?.number} text={params.text} />
+      ) : (
+        <p className="muted">{step ? 'It has no arguments.' : 'Nothing had been called by this moment.'}</p>
+      )}
+    </div>
   )
 }

@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react'
 import type { StepList } from '@shared/ipc/viewer'
 import { CONNECTION_STEP, resultTitle, type StepResult, VERDICT_MARKS, verdictWord } from '@shared/replay'
+import { Truncated } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
-import { Empty, Notice } from '../../ui/notice'
+import { Empty, Notices } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { editStep, StepLabel } from '../session/step-setting'
 import { budgetItem } from './rule-menu'
@@ -34,14 +35,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
     <>
       <Summary path={path} run={run} recording={recording} />
       <div className="stack banners">
-        {[run.error, ...(report?.problems ?? [])].map(
-          (problem, at) =>
-            problem && (
-              <Notice key={at} tone="bad">
-                {problem}
-              </Notice>
-            ),
-        )}
+        <Notices tone="bad" texts={[run.error, ...(report?.problems ?? [])]} />
         {report && <Unchecked path={path} report={report} />}
       </div>
       <Split id="results" sizes={['28%', '72%']}>
@@ -61,9 +55,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
                 {result.step === CONNECTION_STEP ? (
                   <>
                     <span className="step-number" />
-                    <span className="step-label ellipsis" title={resultTitle(result)}>
-                      {result.title ?? 'handshake'}
-                    </span>
+                    <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
                   </>
                 ) : (
                   <StepLabel step={{ ...result, number: result.step }} />

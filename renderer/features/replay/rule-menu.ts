@@ -10,8 +10,15 @@ function amountOf(text: string): number {
   return Number(text)
 }
 
-const scopeOf = ({ method, name, step }: StepResult): RuleScope =>
-  method === 'tools/call' ? { tool: name } : name === undefined ? { method } : { step }
+function scopeOf({ method, name, step }: StepResult): RuleScope {
+  if (method === 'tools/call') return { tool: name }
+  return name === undefined ? { method } : { step }
+}
+
+function describeScope({ tool, method, step }: RuleScope): string {
+  if (tool) return `For every call of ${tool}`
+  return method ? `For every ${method}` : `For step ${step}`
+}
 
 export function budgetItem(session: string, result: StepResult): MenuItem {
   const run = (ms: string): Promise<void> =>
@@ -46,11 +53,7 @@ export function ruleMenu(
   const everyItem = path.replace(/(?<!\.content)\[\d+\]/g, '[*]')
   const list = kind === 'reordered' ? path : /^(.*)(?<!\.content)\[\d+\]/.exec(path)?.[1]
   return [
-    scope.tool
-      ? `For every call of ${scope.tool}`
-      : scope.method
-        ? `For every ${scope.method}`
-        : `For step ${scope.step}`,
+    describeScope(scope),
     { label: 'Ignore this path', run: () => add({ rule: 'ignore', path, ...scope }) },
     everyItem !== path && {
       label: 'Ignore it in every item',

@@ -2,22 +2,22 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describePlace, describeRule, describeUse, type Rule, type RuleUse } from '@shared/replay'
 import { Button, IconButton } from '../../ui/button'
-import { Labelled } from '../../ui/dialog'
-import { Check } from '../../ui/inputs'
+import { Checkbox, Labelled } from '../../ui/inputs'
+import { Page } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { editStep } from '../session/step-setting'
 import { changeNotes, useSessions } from '../session/store'
 import { changeRules, useReplay } from './store'
 
-const MOST_PLACES = 50
+const MAX_PLACES = 50
 
-/** `use` is what it did in the last run. */
+/** `use` says what the rule matched in the last run. */
 function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: number; use?: RuleUse }): ReactNode {
   const places = (rule.rule === 'link' && rule.to) || []
-  const without = (nth: number): void =>
-    void (
-      rule.rule === 'link' && changeRules(path, { replaceRule: at, rule: { ...rule, to: places.toSpliced(nth, 1) } })
-    )
+  const removePlace = async (nth: number): Promise<void> => {
+    if (rule.rule === 'link')
+      await changeRules(path, { replaceRule: at, rule: { ...rule, to: places.toSpliced(nth, 1) } })
+  }
   return (
     <li>
       <div className="row difference">
@@ -26,19 +26,15 @@ function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: numbe
           {describeRule(rule)} {rule.note && <span className="muted">{rule.note}</span>}
           {use && <small className={use.matched === 0 ? 'warn' : 'muted'}>{`\nLast run: ${describeUse(use)}`}</small>}
         </pre>
-        <IconButton
-          icon={X}
-          label={`Remove rule ${at + 1}`}
-          onClick={() => void changeRules(path, { removeRule: at })}
-        />
+        <IconButton icon={X} label={`Remove rule ${at + 1}`} onClick={() => changeRules(path, { removeRule: at })} />
       </div>
-      {places.slice(0, MOST_PLACES).map((place, nth) => (
+      {places.slice(0, MAX_PLACES).map((place, nth) => (
         <div key={nth} className="row difference link-place">
           <pre className="spacer">
             <span className="muted">{place.path.startsWith('$.params') ? 'sent in' : 'expected in'}</span>{' '}
             {describePlace(place)}
           </pre>
-          <IconButton icon={X} label={`Do not carry it to ${describePlace(place)}`} onClick={() => without(nth)} />
+          <IconButton icon={X} label={`Do not carry it to ${describePlace(place)}`} onClick={() => removePlace(nth)} />
         </div>
       ))}
     </li>
@@ -46,14 +42,8 @@ function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: numbe
 }
 
 export function Rules({ path }: { path: string }): ReactNode {
-  const {
-    rules = [],
-    steps = {},
-    notes = '',
-    learned,
-    notifications = false,
-    problem,
-  } = useSessions((sessions) => sessions.notes[path]) ?? {}
+  const stored = useSessions((sessions) => sessions.notes[path])
+  const { rules = [], steps = {}, notes = '', learned, notifications = false, problem } = stored ?? {}
   const report = useReplay(({ runs }) => runs[path]?.report)
   const uses = new Map(report?.rules.map((use) => [`${use.rule} ${use.description}`, use]))
   if (problem !== undefined)
@@ -64,51 +54,49 @@ export function Rules({ path }: { path: string }): ReactNode {
       </div>
     )
   return (
-    <div className="scroll">
-      <div className="stack server-page">
-        <h2>Comparison rules</h2>
-        {rules.length === 0 && (
-          <p className="muted">
-            None: only the protocol’s bookkeeping is ignored. Right-click a difference to make a rule, or choose Learn
-            in the Replay dialog.
-          </p>
-        )}
-        <ul aria-label="Rules" className="rule-list">
-          {rules.map((rule, at) => (
-            <RuleItem key={at} path={path} rule={rule} at={at} use={uses.get(`${at + 1} ${describeRule(rule)}`)} />
-          ))}
-        </ul>
-        {learned && <p className="muted">Learn has run, so an id is followed only where a rule links it.</p>}
-        <Check checked={notifications} onChange={(isOn) => void changeNotes(path, { notifications: isOn })}>
-          Compare the server’s notifications too, from the next replay on
-        </Check>
-        {Object.keys(steps).length > 0 && <h3>Steps</h3>}
-        {Object.entries(steps).map(([number, setting]) => (
-          <div key={number} className="row">
-            <span className="ellipsis spacer">
-              Step {number}:{' '}
-              {[setting?.skip && 'skipped', setting?.arguments && `sends ${setting.arguments}`, setting?.note]
-                .filter(Boolean)
-                .join(' · ')}
-            </span>
-            <Button look="quiet" onClick={() => void editStep(path, Number(number))}>
-              Edit…
-            </Button>
-          </div>
+    <Page>
+      <h2>Comparison rules</h2>
+      {rules.length === 0 && (
+        <p className="muted">
+          None: only the protocol’s bookkeeping is ignored. Right-click a difference to make a rule, or choose Learn in
+          the Replay dialog.
+        </p>
+      )}
+      <ul aria-label="Rules" className="rule-list">
+        {rules.map((rule, at) => (
+          <RuleItem key={at} path={path} rule={rule} at={at} use={uses.get(`${at + 1} ${describeRule(rule)}`)} />
         ))}
-        <Labelled
-          label="Notes"
-          hint={`All this is kept in ${path.replace(/\.jsonl$/i, '')}.wirescope.json, which you can edit and commit.`}
-        >
-          <textarea
-            key={notes}
-            className="input"
-            style={{ minHeight: 56 }}
-            defaultValue={notes}
-            onBlur={({ target }) => target.value !== notes && void changeNotes(path, { notes: target.value })}
-          />
-        </Labelled>
-      </div>
-    </div>
+      </ul>
+      {learned && <p className="muted">Learn has run, so an id is followed only where a rule links it.</p>}
+      <Checkbox checked={notifications} onChange={(isOn) => changeNotes(path, { notifications: isOn })}>
+        Compare the server’s notifications too, from the next replay on
+      </Checkbox>
+      {Object.keys(steps).length > 0 && <h3>Steps</h3>}
+      {Object.entries(steps).map(([number, setting]) => (
+        <div key={number} className="row">
+          <span className="ellipsis spacer">
+            Step {number}:{' '}
+            {[setting?.skip && 'skipped', setting?.arguments && `sends ${setting.arguments}`, setting?.note]
+              .filter(Boolean)
+              .join(' · ')}
+          </span>
+          <Button look="quiet" onClick={() => editStep(path, Number(number))}>
+            Edit…
+          </Button>
+        </div>
+      ))}
+      <Labelled
+        label="Notes"
+        hint={`All this is kept in ${path.replace(/\.jsonl$/i, '')}.wirescope.json, which you can edit and commit.`}
+      >
+        <textarea
+          key={notes}
+          className="input"
+          style={{ minHeight: 56 }}
+          defaultValue={notes}
+          onBlur={({ target }) => target.value !== notes && changeNotes(path, { notes: target.value })}
+        />
+      </Labelled>
+    </Page>
   )
 }

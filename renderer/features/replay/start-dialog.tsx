@@ -1,14 +1,12 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import { countOf } from '@shared/format'
-import type { SessionHeader } from '@shared/frame'
 import { PACES, type RunRequest } from '@shared/ipc/replay'
 import type { StepList } from '@shared/ipc/viewer'
 import { isRevision, REVISIONS } from '@shared/revisions'
 import { MASK } from '@shared/secrets'
-import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { Select } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -16,27 +14,26 @@ import { VirtualList } from '../../ui/virtual-list'
 import { ServerFacts } from '../client/server-facts'
 import { useServers } from '../client/store'
 import { StepLabel } from '../session/step-setting'
-import { loadNotes, nameOf, useSessions } from '../session/store'
+import { loadNotes, recordedServer, sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { replay, useReplay } from './store'
 
 const RECORDED = 'recorded'
 const STEP_HEIGHT = 26
-const NOTICED_MS = 300
+const SPINNER_DELAY_MS = 300
 
 export const startReplay = (path: string): void => showDialog(<Loading path={path} />)
 
 function Loading({ path }: { path: string }): ReactNode {
-  const { value, error } = useLoaded(
-    path,
-    async () => (await Promise.all([call('steps.list', path), loadNotes(path)]))[0],
-  )
+  const { value, error } = useLoaded(path, () => Promise.all([call('steps.list', path), loadNotes(path)]))
   const [isSlow, setSlow] = useState(false)
-  useEffect(() => void setTimeout(() => setSlow(true), NOTICED_MS), [])
-  if (value) return <StartDialog path={path} recording={value} />
+  useEffect(() => {
+    setTimeout(() => setSlow(true), SPINNER_DELAY_MS)
+  }, [])
+  if (value) return <StartDialog path={path} recording={value[0]} />
   if (!error && !isSlow) return null
   return (
-    <Dialog title={`Replay ${nameOf(path)}`} width={680}>
+    <Dialog title={`Replay ${sessionName(path)}`} width={680}>
       {error ? (
         <Notice tone="bad">This session cannot be replayed. {error}</Notice>
       ) : (
@@ -48,23 +45,11 @@ function Loading({ path }: { path: string }): ReactNode {
   )
 }
 
-function recordedServer({ name, command, args, cwd, url, transport }: SessionHeader['server']): Server | undefined {
-  if (command) return { name: name || 'server', transport: 'stdio', command, args, cwd }
-  return url
-    ? { name: name || 'server', transport: transport === 'sse' || transport === 'http' ? transport : 'auto', url }
-    : undefined
-}
-
-function StartDialog({
-  path,
-  recording: { header, steps, problems },
-}: {
-  path: string
-  recording: StepList
-}): ReactNode {
+function StartDialog({ path, recording }: { path: string; recording: StepList }): ReactNode {
+  const { header, steps, problems } = recording
   const { saved = [] } = useServers()
   const settings = useSessions(({ notes }) => notes[path]?.steps)
-  const mistake = useSessions(({ notes }) => notes[path]?.problem)
+  const rulesProblem = useSessions(({ notes }) => notes[path]?.problem)
   const recorded = recordedServer(header.server)
   // The file's own command is never the default: a session may have come from anyone.
   const [target, setTarget] = useState(
@@ -96,16 +81,18 @@ function StartDialog({
   ]
   return (
     <Dialog
-      title={`Replay ${nameOf(path)}`}
+      title={`Replay ${sessionName(path)}`}
       width={680}
       submit={{
         label: `Run ${countOf(taken.length, 'step')}`,
-        isDisabled: !request || mistake !== undefined || taken.length === 0,
-        run: () => void (request && replay(request)),
+        isDisabled: !request || rulesProblem !== undefined || taken.length === 0,
+        run: () => {
+          if (request) void replay(request)
+        },
       }}
       footer={
         <Button
-          disabled={!request || mistake !== undefined || leftOut.size > 0 || taken.length === 0}
+          disabled={!request || rulesProblem !== undefined || leftOut.size > 0 || taken.length === 0}
           title="Runs the whole session at least twice, and proposes rules for what varies by itself"
           onClick={() => request && learnRules(request)}
         >
@@ -114,19 +101,14 @@ function StartDialog({
       }
     >
       <div className="columns">
-        <Labelled label="Against">
-          <Select value={target} options={targets} onChange={setTarget} />
-        </Labelled>
-        <Labelled label="Revision">
-          <Select<string>
-            value={protocol}
-            options={[['', server?.protocol ?? 'Detect'], ...REVISIONS]}
-            onChange={setProtocol}
-          />
-        </Labelled>
-        <Labelled label="Pace">
-          <Select value={pace} options={PACES} onChange={setPace} />
-        </Labelled>
+        <Select label="Against" value={target} options={targets} onChange={setTarget} />
+        <Select<string>
+          label="Revision"
+          value={protocol}
+          options={[['', server?.protocol ?? 'Detect'], ...REVISIONS]}
+          onChange={setProtocol}
+        />
+        <Select label="Pace" value={pace} options={PACES} onChange={setPace} />
       </div>
       {server && (
         <div className="quoted">
@@ -139,7 +121,7 @@ function StartDialog({
           {JSON.stringify(recorded).includes(MASK) && ' Its secrets were masked, so it may not work as it stands.'}
         </Notice>
       )}
-      {mistake && <Notice tone="bad">{mistake}</Notice>}
+      {rulesProblem && <Notice tone="bad">{rulesProblem}</Notice>}
       {problems.length > 0 && (
         <Notice tone="warn">The file is damaged, so this replay cannot pass. {problems[0]}</Notice>
       )}

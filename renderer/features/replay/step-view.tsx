@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from 'react'
+import type { ReactNode } from 'react'
 import { countOf, formatDuration } from '@shared/format'
 import {
   CONNECTION_STEP,
@@ -44,10 +44,16 @@ function Change({ difference }: { difference: ReportedDifference }): ReactNode {
 export function StepView({ path, run, result }: { path: string; run: RunState; result: StepResult }): ReactNode {
   const { step, verdict, reason, note, tookMs, differences = [], moreDifferences, toolChanges = [], values } = result
   const { value: rows, isCurrent } = useLoaded(`${step} ${run.version}`, () => call('replay.rows', path, step))
-  const changes = useMemo(
-    () => [true, false].map((isBreaking) => toolChanges.filter((change) => change.isBreaking === isBreaking)),
-    [toolChanges],
-  )
+  const changeNotice = (isBreaking: boolean): ReactNode => {
+    const changes = toolChanges.filter((change) => change.isBreaking === isBreaking)
+    if (changes.length === 0) return null
+    return (
+      <Notice tone={isBreaking ? 'bad' : 'info'}>
+        <strong>{isBreaking ? 'Breaking' : 'Harmless'}</strong>
+        {changes.slice(0, 50).map(({ tool, message }) => `\n${tool}: ${message}`)}
+      </Notice>
+    )
+  }
   const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
   return (
     <>
@@ -61,15 +67,8 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
           </Notice>
         )}
         {reason && <Notice tone={TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
-        {changes.map(
-          (group, at) =>
-            group.length > 0 && (
-              <Notice key={at} tone={at === 0 ? 'bad' : 'info'}>
-                <strong>{at === 0 ? 'Breaking' : 'Harmless'}</strong>
-                {group.slice(0, 50).map(({ tool, message }) => `\n${tool}: ${message}`)}
-              </Notice>
-            ),
-        )}
+        {changeNotice(true)}
+        {changeNotice(false)}
         {differences.map((difference, at) => (
           <div
             key={at}

@@ -3,9 +3,10 @@ import { messageOf } from '@shared/errors'
 import type { RunRequest } from '@shared/ipc/replay'
 import type { NotesChange, Report, StepResult } from '@shared/replay'
 import { call, on } from '../../bridge'
+import { fileName } from '../../ui/layout'
 import { goTo } from '../../ui/place'
-import { changeNotes, loadSessions, nameOf } from '../session/store'
-import { useRewrites } from '../traffic/store'
+import { changeNotes, loadSessions, sessionName } from '../session/store'
+import { reloadViews } from '../traffic/store'
 
 export const SESSION_TABS = ['Playback', 'Results', 'Rules', 'Checks'] as const
 
@@ -13,18 +14,18 @@ type SessionTab = (typeof SESSION_TABS)[number]
 
 /** The last replay or comparison of a session. */
 export interface RunState {
-  /** What it is held against, in words. */
+  /** The name of the server or the session that it is compared with. */
   against: string
   /** Absent for a comparison of two sessions. */
   request?: RunRequest
   isRunning: boolean
   results: StepResult[]
   waitingAt?: number
-  /** The session that records it. */
+  /** The session in which the replay itself is recorded. */
   session?: string
   report?: Report
   error?: string
-  /** Counts the judgements, each of which may change what a step's two sides are. */
+  /** Changes whenever the run is judged again, so that the views of its steps load again. */
   version: number
 }
 
@@ -43,17 +44,17 @@ function update(path: string, change: (run: RunState) => Partial<RunState>): voi
   if (run) setRun(path, { ...run, ...change(run) })
 }
 
-let judgements = 0
+let lastVersion = 0
 
-const takeReport = (path: string, report: Report): void =>
-  update(path, () => ({ report, results: report.steps, session: report.run, version: ++judgements }))
+const storeReport = (path: string, report: Report): void =>
+  update(path, () => ({ report, results: report.steps, session: report.run, version: ++lastVersion }))
 
 async function follow(
   path: string,
   start: Pick<RunState, 'against' | 'request'>,
   work: Promise<Report>,
 ): Promise<void> {
-  const version = ++judgements
+  const version = ++lastVersion
   const isLatest = (): boolean => useReplay.getState().runs[path]?.version === version
   setRun(path, { ...start, isRunning: true, results: [], version })
   showTab(path, 'Results')
@@ -65,33 +66,33 @@ async function follow(
     waitingAt: undefined,
     error: typeof outcome === 'string' ? outcome : undefined,
   }))
-  if (typeof outcome !== 'string') takeReport(path, outcome)
+  if (typeof outcome !== 'string') storeReport(path, outcome)
 }
 
 export const replay = (request: RunRequest): Promise<void> =>
   follow(request.path, { against: request.server.name, request }, call('replay.run', request))
 
-export const compareSessions = (path: string, other: string, against = nameOf(other)): Promise<void> =>
+export const compareSessions = (path: string, other: string, against = sessionName(other)): Promise<void> =>
   follow(path, { against }, call('replay.compare', path, other))
 
-/** The file is only read. If it is no session, the comparison says so in place of a verdict. */
+/** The file is only read. If it is not a session, the comparison says so in place of a verdict. */
 export async function compareWithFile(path: string): Promise<void> {
   const [other] = await call('files.pick', 'files')
-  if (other) await compareSessions(path, other, other.split(/[\\/]/).at(-1))
+  if (other) await compareSessions(path, other, fileName(other))
 }
 
 /** The last run is judged again at once, so that a rule's effect is seen without calling the server. */
 export async function changeRules(path: string, change: NotesChange): Promise<void> {
   await changeNotes(path, change)
   const report = useReplay.getState().runs[path]?.report && (await call('replay.rejudge', path))
-  if (report) takeReport(path, report)
+  if (report) storeReport(path, report)
 }
 
 export async function accept(path: string): Promise<void> {
   await call('replay.accept', path)
   setRun(path, undefined)
   showTab(path, 'Playback')
-  useRewrites.setState(({ count }) => ({ count: count + 1 }))
+  reloadViews()
   await loadSessions()
 }
 
@@ -100,5 +101,5 @@ on('replay.progress', ({ path, results, waitingAt, run: session }) =>
     run.isRunning ? { results: [...run.results, ...results], waitingAt, session } : { session: run.session ?? session },
   ),
 )
-// The two sides of each step were held by the engine.
+// The engine held the answers of each run, so they are lost when it restarts.
 on('engine.restarted', () => useReplay.setState({ runs: {} }))

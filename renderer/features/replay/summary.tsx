@@ -8,27 +8,28 @@ import { confirm } from '../../ui/dialog'
 import { JobProgress } from '../../ui/job-progress'
 import { Menu } from '../../ui/menu'
 import { save } from '../../ui/toast'
-import { nameOf } from '../session/store'
+import { sessionName } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { accept, type RunState, showTab, useReplay } from './store'
 
-const MOST_IDS = 200
+const MAX_IDS = 200
+const ACCEPT_WARNING =
+  'The answers that changed replace those in the session, and later replays are held against them. The other steps and the rules stay.'
 const REPORTS = [
   ['html', 'HTML page', 'html'],
   ['junit', 'JUnit XML', 'xml'],
   ['json', 'JSON', 'json'],
 ] as const
 
-export function Summary({
-  path,
-  run: { against, request, isRunning, waitingAt, results, report },
-  recording,
-}: {
-  path: string
-  run: RunState
-  recording: StepList
-}): ReactNode {
-  const resume = (how: 'step' | 'finish' | 'stop'): void => void call('replay.resume', path, how)
+function describeProgress({ report, request, isRunning, results }: RunState, { steps }: StepList): string {
+  if (report) return describeCounts(report)
+  if (!isRunning) return 'It could not begin'
+  return request ? `${results.length} of ${countOf(steps.length, 'step')}` : 'Comparing…'
+}
+
+export function Summary({ path, run, recording }: { path: string; run: RunState; recording: StepList }): ReactNode {
+  const { against, request, isRunning, waitingAt, report } = run
+  const resume = (how: 'step' | 'finish' | 'stop'): Promise<void> => call('replay.resume', path, how)
   const next = waitingAt === undefined ? undefined : recording.steps[waitingAt - 1]
   const { recorded, replayed } = report?.revisions ?? {}
   return (
@@ -37,15 +38,7 @@ export function Summary({
         <strong className={report.passed ? 'ok' : 'bad'}>{report.passed ? '✓ Passed' : '✗ Did not pass'}&nbsp;</strong>
       )}
       <span className="ellipsis">
-        {report
-          ? describeCounts(report)
-          : next
-            ? `Next is step ${next.number}: ${stepTitle(next)}`
-            : isRunning
-              ? request
-                ? `${results.length} of ${countOf(recording.steps.length, 'step')}`
-                : 'Comparing…'
-              : 'It could not begin'}
+        {next ? `Next is step ${next.number}: ${stepTitle(next)}` : describeProgress(run, recording)}
         <span className="muted">
           {' '}
           · against {against}
@@ -68,21 +61,13 @@ export function Summary({
           label="Save report"
           items={REPORTS.map(([format, label, extension]) => ({
             label,
-            run: async () => save(`${nameOf(path)}.report.${extension}`, await call('replay.report', path, format)),
+            run: async () =>
+              save(`${sessionName(path)}.report.${extension}`, await call('replay.report', path, format)),
           }))}
         />
       )}
       {report && request && resultsOf(report).some(({ verdict }) => verdict === 'changed') && (
-        <Button
-          onClick={() =>
-            confirm(
-              'Accept this run?',
-              'The answers that changed replace those in the session, and later replays are held against them. The other steps and the rules stay.',
-              'Accept',
-              () => accept(path),
-            )
-          }
-        >
+        <Button onClick={() => confirm('Accept this run?', ACCEPT_WARNING, 'Accept', () => accept(path))}>
           Accept…
         </Button>
       )}
@@ -94,7 +79,7 @@ export function Summary({
 export function Unchecked({ path, report }: { path: string; report: Report }): ReactNode {
   const request = useReplay(({ runs }) => runs[path]?.request)
   const { values, mappings, rules, remarks } = report
-  const idle = rules.filter(({ matched }) => matched === 0).length
+  const unusedRules = rules.filter(({ matched }) => matched === 0).length
   return (
     <div className="unchecked" role="group" aria-label="What was checked">
       <div className="row">
@@ -110,7 +95,7 @@ export function Unchecked({ path, report }: { path: string; report: Report }): R
           <Menu
             look="quiet"
             label={countOf(mappings.length, 'mapped id')}
-            items={mappings.slice(0, MOST_IDS).map(describeMapping)}
+            items={mappings.slice(0, MAX_IDS).map(describeMapping)}
           />
         )}
         {request && !request.only && mappings.some(({ isTrusted }) => isTrusted) && (
@@ -118,9 +103,9 @@ export function Unchecked({ path, report }: { path: string; report: Report }): R
             Learn…
           </Button>
         )}
-        {idle > 0 && (
+        {unusedRules > 0 && (
           <Button look="quiet" onClick={() => showTab(path, 'Rules')}>
-            <span className="warn">{countOf(idle, 'rule')} matched nothing</span>
+            <span className="warn">{countOf(unusedRules, 'rule')} matched nothing</span>
           </Button>
         )}
       </div>

@@ -21,13 +21,9 @@ export function Elicitation({ params, answer }: AnsweringProps): ReactNode {
     </>
   )
   if (stringAt(params, 'mode') !== 'url') {
+    const schema = member(params, 'requestedSchema') ?? '{}'
     return (
-      <FormMode
-        schema={member(params, 'requestedSchema') ?? '{}'}
-        message={message}
-        refusals={refusals}
-        accept={(content) => reply('accept', content)}
-      />
+      <FormMode schema={schema} message={message} refusals={refusals} accept={(content) => reply('accept', content)} />
     )
   }
   const url = stringAt(params, 'url') ?? ''
@@ -49,11 +45,7 @@ export function Elicitation({ params, answer }: AnsweringProps): ReactNode {
         )}
       </div>
       <div className="bar footer wrap">
-        <Button
-          look="primary"
-          disabled={!host}
-          onClick={() => void call('links.open', url).then(() => reply('accept'))}
-        >
+        <Button look="primary" disabled={!host} onClick={() => call('links.open', url).then(() => reply('accept'))}>
           Open and accept
         </Button>
         <Button onClick={() => reply('accept')}>Accept only</Button>
@@ -63,17 +55,14 @@ export function Elicitation({ params, answer }: AnsweringProps): ReactNode {
   )
 }
 
-function FormMode({
-  schema,
-  message,
-  refusals,
-  accept,
-}: {
+interface FormModeProps {
   schema: JsonText
   message: ReactNode
   refusals: ReactNode
   accept: (content: JsonText) => void
-}): ReactNode {
+}
+
+function FormMode({ schema, message, refusals, accept }: FormModeProps): ReactNode {
   const [entry, setEntry] = useState(() => entryOfJson(defaultsOf(schema)))
   const [view, setView] = useState<FormView>('Form')
   const form = useForm(schema, entry)
@@ -87,10 +76,10 @@ function FormMode({
         {message}
       </SchemaForm>
       <div className="bar footer">
-        <Button look="primary" onClick={() => void submit()}>
+        <Button look="primary" onClick={() => submit()}>
           Accept
         </Button>
-        {form.isRefused && <Button onClick={() => void submit(true)}>Send anyway</Button>}
+        {form.isRefused && <Button onClick={() => submit(true)}>Send anyway</Button>}
         {refusals}
         <span className="spacer" />
         <Tabs label="Answer" tabs={FORM_VIEWS} value={view} onChange={setView} />

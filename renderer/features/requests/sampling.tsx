@@ -6,7 +6,7 @@ import { elements, type JsonText, member, objectText, quote, stringAt, withMembe
 import { printJson, tryParseJson } from '@shared/json/value'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { askForText, Labelled } from '../../ui/dialog'
+import { askForText } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { JsonTree } from '../../ui/json-tree'
 import { Menu } from '../../ui/menu'
@@ -34,7 +34,10 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
   /** Both views edit this one text, so neither loses what was typed in the other. */
   const [result, setResult] = useState(BLANK_RESULT)
   const [wantsJson, setWantsJson] = useState(false)
-  const setJson = (json: string): void => (setResult(json), setWantsJson(true))
+  const setJson = (json: string): void => {
+    setResult(json)
+    setWantsJson(true)
+  }
   const [saves, setSaves] = useState(0)
   const { value: memory } = useLoaded(String(saves), () => call('memory.read', serverId, SUBJECT))
   const problem = syntaxProblem(result)
@@ -71,14 +74,14 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
         </details>
       </div>
       <div className="padded">
-        <Labelled label={isJson ? 'The whole result' : 'Answer as the model'} hint={problem}>
-          <TextArea
-            style={{ minHeight: 64, maxHeight: 150 }}
-            aria-invalid={problem !== undefined}
-            value={isJson ? result : text}
-            onChange={isJson ? setJson : setText}
-          />
-        </Labelled>
+        <TextArea
+          label={isJson ? 'The whole result' : 'Answer as the model'}
+          hint={problem}
+          style={{ minHeight: 64, maxHeight: 150 }}
+          aria-invalid={problem !== undefined}
+          value={isJson ? result : text}
+          onChange={isJson ? setJson : setText}
+        />
       </div>
       <div className="bar footer wrap">
         <Button look="primary" disabled={problem !== undefined} onClick={() => answer({ result: compactJson(result) })}>
@@ -86,11 +89,7 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
         </Button>
         <Button onClick={() => answer({ error: REJECTION })}>Reject</Button>
         {model && (
-          <Button
-            disabled={isAsking}
-            title={`${model.name} drafts the answer. You still send it.`}
-            onClick={() => void askModel()}
-          >
+          <Button disabled={isAsking} title={`${model.name} drafts the answer. You still send it.`} onClick={askModel}>
             {isAsking ? 'Asking…' : 'Ask the model'}
           </Button>
         )}
@@ -136,7 +135,7 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
 
 function Turn({ who, content }: { who: string; content: JsonText }): ReactNode {
   return (
-    <div className="block">
+    <div className="stack block">
       <small className="muted">{who.slice(0, 40)}</small>
       {(content[0] === '[' ? elements(content) : [content]).slice(0, 50).map((part, at) => {
         const [text, data, mimeType = ''] = ['text', 'data', 'mimeType'].map((key) => stringAt(part, key))

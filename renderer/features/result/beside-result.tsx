@@ -3,10 +3,10 @@ import { type ReactNode, useMemo } from 'react'
 import { countOf } from '@shared/format'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { CallOutput, Presented } from '@shared/presented'
+import { shortText } from '../../ui/doc-view'
+import { fileName } from '../../ui/layout'
 import { differences } from './differences'
 import { OutputLines } from './linked-text'
-
-const fileName = (path: string): string => path.replace(/^.*[\\/]/, '')
 
 export function Output({ output, session }: { output: CallOutput; session: string | undefined }): ReactNode {
   const { lines, earlier } = output
@@ -19,16 +19,17 @@ export function Output({ output, session }: { output: CallOutput; session: strin
   )
 }
 
-/** Text is compared as text, since its line breaks are escapes in the JSON. Undefined when it is too long to hold. */
-function textsOf({ blocks, raw, message }: Presented): [shown: string | undefined, whole: string | undefined] {
-  const texts = blocks.map((block) => ('doc' in block && 'text' in block.doc ? block.doc.text : undefined))
-  const whole = raw ? ('text' in raw ? raw.text : undefined) : message
-  return [texts.length > 0 && !texts.includes(undefined) ? texts.join('\n') : undefined, whole]
+/** The text of a result's blocks. Undefined if any block is not text, or is too long to be held in the window. */
+function blockTextOf({ blocks }: Presented): string | undefined {
+  const texts = blocks.map((block) => ('doc' in block ? shortText(block.doc) : undefined))
+  return texts.length > 0 && !texts.includes(undefined) ? texts.join('\n') : undefined
 }
 
-function pairOf(previous: Presented, result: Presented): [string, string] | undefined {
-  const [[shownBefore, wholeBefore], [shown, whole]] = [textsOf(previous), textsOf(result)]
+/** Blocks of text are compared if they differ, since their line breaks are escapes in the JSON. */
+function textsToCompare(previous: Presented, result: Presented): [string, string] | undefined {
+  const [shownBefore, shown] = [previous, result].map(blockTextOf)
   if (shownBefore !== undefined && shown !== undefined && shownBefore !== shown) return [shownBefore, shown]
+  const [wholeBefore, whole] = [previous, result].map(({ raw, message }) => (raw ? shortText(raw) : message))
   return wholeBefore === undefined || whole === undefined ? undefined : [wholeBefore, whole]
 }
 
@@ -52,7 +53,8 @@ interface SinceRestartProps {
 }
 
 export function SinceRestart({ result, previous, state }: SinceRestartProps): ReactNode {
-  const [now, before] = [result.origin, previous?.origin]
+  const now = result.origin
+  const before = previous?.origin
   if (!now || !state) return null
   const cause = state.restartedBy ? `${fileName(state.restartedBy)} changed` : 'the restart'
   if (now.session !== state.session) {
@@ -66,10 +68,9 @@ export function SinceRestart({ result, previous, state }: SinceRestartProps): Re
     )
   }
   if (!previous || !before || before.session === now.session || before.request !== now.request) return null
-  const since = state.isRestart
-    ? `since ${state.restartedBy ? `${fileName(state.restartedBy)} was saved` : cause}`
-    : 'since the last connection'
-  const pair = pairOf(previous, result)
+  const restart = state.restartedBy ? `${fileName(state.restartedBy)} was saved` : 'the restart'
+  const since = `since ${state.isRestart ? restart : 'the last connection'}`
+  const pair = textsToCompare(previous, result)
   if (!pair || pair[0] === pair[1])
     return (
       <p className="beside-result muted" role="status">

@@ -3,9 +3,9 @@ import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react'
 import { formatBytes } from '@shared/format'
 import type { Block } from '@shared/presented'
 import { Button, IconButton } from '../../ui/button'
-import { LongDocView } from '../../ui/doc-view'
+import { LongDocView, shortText } from '../../ui/doc-view'
 import { JsonTree } from '../../ui/json-tree'
-import { Link, playing } from '../../ui/remote'
+import { Link, mediaRef } from '../../ui/remote'
 import { save } from '../../ui/toast'
 
 const Markdown = lazy(() => import('../../ui/markdown'))
@@ -16,21 +16,19 @@ const HEX_BYTES = 256
 
 type Media = Extract<Block, { bytes: Uint8Array }>
 
-export function BlockView({
-  name,
-  block,
-  onResource,
-}: {
+interface BlockViewProps {
   name: string
   block: Block
   onResource?: (uri: string) => void
-}): ReactNode {
-  const text = 'doc' in block && 'text' in block.doc ? block.doc.text : ''
+}
+
+export function BlockView({ name, block, onResource }: BlockViewProps): ReactNode {
+  const text = ('doc' in block && shortText(block.doc)) || ''
   const [isSource, setSource] = useState(text.length > LONGEST_MARKDOWN)
   const isLong = 'doc' in block && 'id' in block.doc
   const extension = 'bytes' in block ? (/\/(?:x-)?(\w{1,5})(?:$|[+;])/.exec(block.mimeType)?.[1] ?? 'bin') : ''
   return (
-    <div className={isLong ? 'block long' : 'block'}>
+    <div className={isLong ? 'stack block long' : 'stack block'}>
       {(block.label || 'bytes' in block || block.kind === 'markdown') && (
         <div className="row muted">
           <small className="ellipsis" title={block.label}>
@@ -45,48 +43,52 @@ export function BlockView({
             <IconButton
               icon={Download}
               label={`Save the ${block.kind}`}
-              onClick={() => void save(`${name}.${extension}`, block.bytes)}
+              onClick={() => save(`${name}.${extension}`, block.bytes)}
             />
           )}
         </div>
       )}
-      {'bytes' in block ? (
-        <MediaView block={block} />
-      ) : block.kind === 'link' ? (
-        <p>
-          <code>
-            <Link url={block.uri} />
-          </code>{' '}
-          {onResource && (
-            <Button look="quiet" onClick={() => onResource(block.uri)}>
-              Open as a resource
-            </Button>
-          )}
-          {block.description && (
-            <span className="muted">
-              <br />
-              {block.description}
-            </span>
-          )}
-        </p>
-      ) : 'id' in block.doc ? (
-        <LongDocView key={block.doc.id} label={name} doc={block.doc} />
-      ) : block.kind === 'json' ? (
-        <JsonTree text={text} />
-      ) : block.kind === 'markdown' && !isSource ? (
-        <Suspense>
-          <Markdown text={text} />
-        </Suspense>
-      ) : (
-        <pre>{text || <span className="muted">(empty text)</span>}</pre>
-      )}
+      <Content name={name} block={block} isSource={isSource} onResource={onResource} />
     </div>
   )
 }
 
+function Content({ name, block, isSource, onResource }: BlockViewProps & { isSource: boolean }): ReactNode {
+  if ('bytes' in block) return <MediaView block={block} />
+  if (block.kind === 'link')
+    return (
+      <p>
+        <code>
+          <Link url={block.uri} />
+        </code>{' '}
+        {onResource && (
+          <Button look="quiet" onClick={() => onResource(block.uri)}>
+            Open as a resource
+          </Button>
+        )}
+        {block.description && (
+          <span className="muted">
+            <br />
+            {block.description}
+          </span>
+        )}
+      </p>
+    )
+  if ('id' in block.doc) return <LongDocView key={block.doc.id} label={name} doc={block.doc} />
+  const { text } = block.doc
+  if (block.kind === 'json') return <JsonTree text={text} />
+  if (block.kind === 'markdown' && !isSource)
+    return (
+      <Suspense>
+        <Markdown text={text} />
+      </Suspense>
+    )
+  return <pre>{text || <span className="muted">(empty text)</span>}</pre>
+}
+
 function MediaView({ block }: { block: Media }): ReactNode {
   const { kind, bytes, mimeType } = block
-  const ref = useMemo(() => playing(bytes, mimeType), [bytes, mimeType])
+  const ref = useMemo(() => mediaRef(bytes, mimeType), [bytes, mimeType])
   const [broken, setBroken] = useState<Uint8Array>()
   if (kind === 'image' && broken !== bytes)
     return <img ref={ref} alt="The server’s image" onError={() => setBroken(bytes)} />

@@ -1,4 +1,4 @@
-/** What a server wrote, with each `file:line` a way into the user's editor, and each stack trace folded. */
+/** Shows a server's output. Each `file:line` is a link into the user's editor, and each stack trace is folded. */
 import { type ReactNode, useMemo } from 'react'
 import type { OutputLine } from '@shared/presented'
 import { isLibraryFile, withoutBox, withPlaces } from '@shared/source-places'
@@ -16,15 +16,17 @@ const TONES = new Map<string | undefined, string>([
 export const toneOfLevel = (level: string | undefined): string => TONES.get(level) ?? ''
 
 interface InSession {
-  /** Its server's working folder is where relative paths begin. */
+  /** Relative paths are resolved against the working folder of this session's server. */
   session: string | undefined
 }
 
-export function LinkedText({
-  text,
-  session,
-  isShort,
-}: InSession & { text: string; /** Cuts each path to its last folder. */ isShort?: boolean }): ReactNode {
+interface LinkedTextProps extends InSession {
+  text: string
+  /** Cuts each path to its last folder. */
+  isShort?: boolean
+}
+
+export function LinkedText({ text, session, isShort }: LinkedTextProps): ReactNode {
   return withoutBox(text)
     .split(/\r?\n/)
     .map((line, number) => (
@@ -37,11 +39,11 @@ export function LinkedText({
               href="#open"
               className={isLibraryFile(place.file) ? 'place muted' : 'place'}
               title={`Open ${place.file} in your editor`}
-              onClick={(event) => (
-                event.preventDefault(),
-                event.stopPropagation(),
+              onClick={(event) => {
+                event.preventDefault()
+                event.stopPropagation()
                 void call('editor.open', place, session)
-              )}
+              }}
             >
               {isShort ? piece.replace(/^("?).{20,}(?=(?:[\\/][^\\/]+){2}$)/, '$1…') : piece}
             </a>
@@ -56,7 +58,7 @@ export function LinkedText({
 function fold(lines: OutputLine[]): Array<{ line: OutputLine; trace?: StackTrace }> {
   const traces = new StackTraces()
   lines.forEach(({ source, text }, at) => source === 'stderr' && traces.take(at, text))
-  return lines.flatMap((line, at) => (traces.isFolded(at) ? [] : { line, trace: traces.of(at) }))
+  return lines.map((line, at) => ({ line, trace: traces.of(at) })).filter((_, at) => !traces.isFolded(at))
 }
 
 export function OutputLines({ lines, session }: InSession & { lines: OutputLine[] }): ReactNode {

@@ -1,9 +1,9 @@
 import { Check, Copy, Download, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { formatDuration } from '@shared/format'
-import type { Doc, Presented } from '@shared/presented'
+import type { Presented } from '@shared/presented'
 import { IconButton } from '../../ui/button'
-import { DocView, saveDoc } from '../../ui/doc-view'
+import { DocView, saveDoc, shortText } from '../../ui/doc-view'
 import { DiffEditor } from '../../ui/editor'
 import { Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
@@ -14,15 +14,13 @@ type View = 'App' | 'Result' | 'Raw' | 'Changes'
 
 const NO_RESULT: Presented = { status: 'result', isError: false, blocks: [] }
 
-const shortText = (doc: Doc | undefined): string | undefined => (doc && 'text' in doc ? doc.text : undefined)
-
 /** A lone text is compared as text, since its line breaks are escapes in the JSON. */
 function comparable({ blocks: [first, ...others], raw }: Presented): string | undefined {
   return shortText(first && 'doc' in first && others.length === 0 ? first.doc : raw)
 }
 
 interface ResultViewProps {
-  /** For saved files. */
+  /** The name that a saved file gets. */
   name: string
   /** Absent while the call of a tool with an app runs. Then `pending` is shown in its place. */
   result: Presented | undefined
@@ -32,17 +30,12 @@ interface ResultViewProps {
   onResource?: (uri: string) => void
 }
 
-export function ResultView({
-  name,
-  result = NO_RESULT,
-  pending,
-  app,
-  previous,
-  onResource,
-}: ResultViewProps): ReactNode {
+export function ResultView(props: ResultViewProps): ReactNode {
+  const { name, result = NO_RESULT, pending, app, previous, onResource } = props
   const [wanted, setView] = useState<View>('App')
   const { raw, validation, blocks, message, status, isError, tookMs } = result
-  const [before, after] = [previous && comparable(previous), comparable(result)]
+  const before = previous && comparable(previous)
+  const after = comparable(result)
   const hasChanges = before !== undefined && after !== undefined && before !== after
   const views = ([app && 'App', 'Result', raw && 'Raw', hasChanges && 'Changes'] as const).filter((tab): tab is View =>
     Boolean(tab),
@@ -61,10 +54,8 @@ export function ResultView({
           </span>
         )}
         {tookMs !== undefined && <span className="muted took">{formatDuration(tookMs)}</span>}
-        {raw && 'text' in raw && <IconButton icon={Copy} label="Copy the result" onClick={() => void copy(raw.text)} />}
-        {raw && (
-          <IconButton icon={Download} label="Save the result" onClick={() => void saveDoc(`${name}.json`, raw)} />
-        )}
+        {raw && 'text' in raw && <IconButton icon={Copy} label="Copy the result" onClick={() => copy(raw.text)} />}
+        {raw && <IconButton icon={Download} label="Save the result" onClick={() => saveDoc(`${name}.json`, raw)} />}
       </div>
       {app && (
         <div className="pane" hidden={view !== 'App'}>

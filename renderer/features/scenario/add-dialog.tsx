@@ -8,14 +8,15 @@ import { isJsonObject, type Json, parseJson, printJson } from '@shared/json/valu
 import { stepOfRequest } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
+import { Dialog, showDialog } from '../../ui/dialog'
 import { Select, TextArea, TextInput } from '../../ui/inputs'
+import { fileName } from '../../ui/layout'
 import { goTo } from '../../ui/place'
 import { toast } from '../../ui/toast'
 import { useServers } from '../client/store'
 import { openProject, useProject, useScenarios } from './store'
 
-/** A shorter value is taken for a saved one only where the argument is named like it. */
+/** A value shorter than this becomes a variable only if its argument is named like that variable. */
 const SHORTEST_DISTINCT = 8
 
 function withVariables(value: Json, saved: Record<string, JsonText>, key = ''): Json {
@@ -32,14 +33,14 @@ function withVariables(value: Json, saved: Record<string, JsonText>, key = ''): 
     : value
 }
 
-/** Its children are shown once a project is open. */
+/** Shows its children once a project is open, and until then asks for one. */
 export function InProject({ title, children }: { title: string; children: ReactNode }): ReactNode {
   if (useProject(({ folder }) => folder !== undefined)) return children
   return (
     <Dialog title={title} width={440}>
       <p>Scenarios and shared calls are files in your project, so that they can go into git.</p>
       <div className="row">
-        <Button look="primary" onClick={() => void openProject()}>
+        <Button look="primary" onClick={openProject}>
           Open a project folder…
         </Button>
       </div>
@@ -50,9 +51,13 @@ export function InProject({ title, children }: { title: string; children: ReactN
 function FileName({ name, onChange }: { name: string; onChange: (name: string) => void }): ReactNode {
   const { folder } = useProject()
   return (
-    <Labelled label="File name" hint={`It goes into ${folder}, and ends in .wirescope.yaml.`}>
-      <TextInput value={name} placeholder="tests/tickets" onChange={onChange} />
-    </Labelled>
+    <TextInput
+      label="File name"
+      hint={`It goes into ${folder}, and ends in .wirescope.yaml.`}
+      value={name}
+      placeholder="tests/tickets"
+      onChange={onChange}
+    />
   )
 }
 
@@ -60,7 +65,7 @@ interface Request {
   method: string
   params: JsonText | undefined
   serverId: string | undefined
-  /** How it ended, when that was not ok. */
+  /** The call's outcome, if it was not ok. */
   outcome?: string
 }
 
@@ -89,31 +94,34 @@ function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
       step: printJson(whole),
     })
     useScenarios.setState({ latest: path })
-    toast('ok', `Added to ${path.split(/[\\/]/).at(-1)}.`)
+    toast('ok', `Added to ${fileName(path)}.`)
   }
   return (
     <Dialog
       title="Add to a scenario"
       submit={{ label: 'Add', isDisabled: file === '' && name.trim() === '', run: add }}
     >
-      <Labelled label="Scenario">
-        <Select
-          value={file}
-          options={[['', 'A new one'], ...files.map((one) => [one.path, one.name] as const)]}
-          onChange={setFile}
-        />
-      </Labelled>
+      <Select
+        label="Scenario"
+        value={file}
+        options={[['', 'A new one'], ...files.map((one) => [one.path, one.name] as const)]}
+        onChange={setFile}
+      />
       {file === '' && <FileName name={name} onChange={setName} />}
-      <Labelled label="Step name" hint={outcome && `The step will expect the outcome ${outcome}, as this call had.`}>
-        <TextInput value={title} placeholder="optional" onChange={setTitle} />
-      </Labelled>
+      <TextInput
+        label="Step name"
+        hint={outcome && `The step will expect the outcome ${outcome}, as this call had.`}
+        value={title}
+        placeholder="optional"
+        onChange={setTitle}
+      />
       {args !== undefined && (
-        <Labelled
+        <TextArea
           label="Arguments"
           hint='"${name}" is a value that an earlier step saved, and "${env:NAME}" comes from the environment.'
-        >
-          <TextArea value={args} onChange={setTyped} />
-        </Labelled>
+          value={args}
+          onChange={setTyped}
+        />
       )}
     </Dialog>
   )
@@ -130,25 +138,21 @@ function FromSession({ session, server }: { session: string; server: string }): 
   const { saved = [] } = useServers()
   const [name, setName] = useState('')
   const [serverId, setServer] = useState(saved.find((one) => one.name === server)?.id ?? '')
-  const turn = async (): Promise<void> =>
+  const write = async (): Promise<void> =>
     goTo({ kind: 'scenario', path: await call('scenarios.fromSession', session, name.trim(), serverId || undefined) })
   return (
-    <Dialog title="Turn into a scenario" submit={{ label: 'Write it', isDisabled: name.trim() === '', run: turn }}>
+    <Dialog title="Turn into a scenario" submit={{ label: 'Write it', isDisabled: name.trim() === '', run: write }}>
       <p className="muted">
         Each call becomes a step that expects what was recorded. What the session’s rules excuse is left out, and ids
         that are sent back become saved values.
       </p>
       <FileName name={name} onChange={setName} />
-      <Labelled label="Server">
-        <Select
-          value={serverId}
-          options={[
-            ['', 'None: it is given when the scenario runs'],
-            ...saved.map((one) => [one.id, one.name] as const),
-          ]}
-          onChange={setServer}
-        />
-      </Labelled>
+      <Select
+        label="Server"
+        value={serverId}
+        options={[['', 'None: it is given when the scenario runs'], ...saved.map((one) => [one.id, one.name] as const)]}
+        onChange={setServer}
+      />
     </Dialog>
   )
 }

@@ -12,16 +12,13 @@ export async function saveDraft(path: string): Promise<void> {
   if (!draft) return
   await call('scenarios.write', path, draft.before, draft.text)
   const typedSince = useScenarios.getState().drafts[path]
-  put(
-    'drafts',
-    path,
-    typedSince && typedSince.text !== draft.text ? { before: draft.text, text: typedSince.text } : undefined,
-  )
+  const hasMore = typedSince && typedSince.text !== draft.text
+  put('drafts', path, hasMore ? { before: draft.text, text: typedSince.text } : undefined)
 }
 
 export function FileEditor({ path, text }: { path: string; text: string }): ReactNode {
   const draft = useScenarios(({ drafts }) => drafts[path])
-  useCommandKey('s', () => void saveDraft(path))
+  useCommandKey('s', () => saveDraft(path))
   const isOutdated = draft !== undefined && draft.before !== text && draft.text !== text
   return (
     <div className="pane">
@@ -45,7 +42,7 @@ export function FileEditor({ path, text }: { path: string; text: string }): Reac
       />
       {draft && (
         <div className="bar footer">
-          <Button look="primary" disabled={isOutdated} onClick={() => void saveDraft(path)}>
+          <Button look="primary" disabled={isOutdated} onClick={() => saveDraft(path)}>
             Save <kbd aria-hidden>{MODIFIER} S</kbd>
           </Button>
           <Button onClick={() => put('drafts', path, undefined)}>Discard my changes</Button>

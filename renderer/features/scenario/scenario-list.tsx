@@ -2,29 +2,22 @@ import { FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
-import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { Truncated } from '../../ui/layout'
+import { ListBox, sectionSize } from '../../ui/list-box'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { goTo, usePlace } from '../../ui/place'
 import { startAll, startScenario } from './start'
 import { openProject, useProject, useScenarios } from './store'
 
-const HEADER_HEIGHT = 32
-
 export function ScenarioList(): ReactNode {
   const { folder, files, problem } = useProject()
   const place = usePlace()
   return (
-    <section
-      style={
-        files.length > 0
-          ? { flex: `0 1 ${HEADER_HEIGHT + files.length * ITEM_HEIGHT}px` }
-          : { flex: 'none', minHeight: 0 }
-      }
-    >
+    <section style={files.length > 0 ? sectionSize(files.length) : { flex: 'none', minHeight: 0 }}>
       <header>
         <h2 title={folder}>Scenarios</h2>
         {folder === undefined ? (
-          <IconButton icon={FolderOpen} label="Open a project folder" onClick={() => void openProject()} />
+          <IconButton icon={FolderOpen} label="Open a project folder" onClick={openProject} />
         ) : (
           <Menu
             look="dots"
@@ -47,7 +40,7 @@ export function ScenarioList(): ReactNode {
           items={files}
           selected={files.find(({ path }) => place.kind === 'scenario' && place.path === path)}
           onSelect={({ path }) => goTo({ kind: 'scenario', path })}
-          onActivate={({ path }) => void startScenario(path)}
+          onActivate={({ path }) => startScenario(path)}
           onMenu={(event, { path }) =>
             showMenuAt(event, [
               { label: 'Run', run: () => startScenario(path) },
@@ -57,10 +50,8 @@ export function ScenarioList(): ReactNode {
         >
           {({ path, name }) => (
             <>
-              <span className="ellipsis" title={path}>
-                {name}
-              </span>
-              <Standing path={path} />
+              <Truncated text={name} title={path} />
+              <StatusLabel path={path} />
             </>
           )}
         </ListBox>
@@ -69,12 +60,10 @@ export function ScenarioList(): ReactNode {
   )
 }
 
-function Standing({ path }: { path: string }): ReactNode {
+function StatusLabel({ path }: { path: string }): ReactNode {
   const run = useScenarios(({ runs }) => runs[path])
   if (!run) return null
   if (run.isRunning) return <small className="muted">{run.waitingAt ? 'paused' : 'running'}</small>
-  const { passed, counts } = run.report ?? {}
-  return (
-    <small className={passed ? 'ok' : 'bad'}>{!passed ? 'failed' : counts?.skipped ? 'partly run' : 'passed'}</small>
-  )
+  if (!run.report?.passed) return <small className="bad">failed</small>
+  return <small className="ok">{run.report.counts.skipped ? 'partly run' : 'passed'}</small>
 }

@@ -5,10 +5,13 @@ import { describeCounts, type Report, VERDICT_MARKS, verdictWord } from '@shared
 import { describeCoverage, unusedIn } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { toggled } from '../../ui/fields'
 import { MODIFIER, Select } from '../../ui/inputs'
+import { stopJob } from '../../ui/job-progress'
+import { fileName, Truncated } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
-import { Empty, Notice } from '../../ui/notice'
+import { Empty, Notice, Notices } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { Tabs } from '../../ui/tabs'
 import { useCommandKey } from '../../ui/use-key'
@@ -16,11 +19,11 @@ import { useLoaded } from '../../ui/use-loaded'
 import { useServers } from '../client/store'
 import { FileEditor, saveDraft } from './file-editor'
 import { startScenario } from './start'
-import { StepDetail } from './step-detail'
+import { STEP_TONES, StepDetail } from './step-detail'
 import { put, resume, type ScenarioRun, useProject, useScenarios } from './store'
 
 const TABS = ['Steps', 'File', 'Coverage'] as const
-const MOST_UNUSED = 500
+const MAX_UNUSED = 500
 
 export default function ScenarioView({ path }: { path: string }): ReactNode {
   const { version } = useProject()
@@ -31,51 +34,46 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
     await saveDraft(path)
     await startScenario(path)
   }
-  useCommandKey('Enter', () => void (run?.waitingAt ? resume(path, 'continue') : run?.isRunning || start()))
+  useCommandKey('Enter', () => {
+    if (run?.waitingAt) void resume(path, 'continue')
+    else if (!run?.isRunning) void start()
+  })
   if (!outline) return error && <Empty title="This scenario was not read">{error}</Empty>
   const tab = outline.problem ? 'File' : wanted
   return (
     <main className="pane">
       <div className="bar">
         <div className="row heading">
-          <h1 className="ellipsis" title={path}>
-            {outline.name ?? path.split(/[\\/]/).at(-1)}
-          </h1>
+          <Truncated as="h1" text={outline.name ?? fileName(path)} title={path} />
         </div>
         <Tabs label="Scenario" tabs={outline.problem ? ['File'] : TABS} value={tab} onChange={setTab} />
         <span className="spacer" />
         {run?.waitingAt !== undefined && (
           <>
-            <Button look="primary" onClick={() => void resume(path, 'continue')}>
+            <Button look="primary" onClick={() => resume(path, 'continue')}>
               Continue
             </Button>
-            <Button onClick={() => void resume(path, 'step')}>Step</Button>
+            <Button onClick={() => resume(path, 'step')}>Step</Button>
           </>
         )}
         {run?.isRunning ? (
-          <Button onClick={() => void call('jobs.stop', `scenario ${path}`)}>Stop</Button>
+          <Button onClick={() => stopJob(`scenario ${path}`)}>Stop</Button>
         ) : (
           <>
             <Target path={path} outline={outline} />
-            <Button look="primary" onClick={() => void start()}>
+            <Button look="primary" onClick={start}>
               Run <kbd aria-hidden>{MODIFIER} ↵</kbd>
             </Button>
           </>
         )}
       </div>
       <div className="stack banners">
-        {(outline.problem ?? run?.problem ?? outline.serverProblem) && (
-          <Notice tone="bad">{outline.problem ?? run?.problem ?? outline.serverProblem}</Notice>
-        )}
+        <Notices tone="bad" texts={[outline.problem ?? run?.problem ?? outline.serverProblem]} />
         {run?.report && !outline.problem && <Outcome report={run.report} />}
       </div>
-      {tab === 'File' ? (
-        <FileEditor path={path} text={outline.text} />
-      ) : tab === 'Steps' ? (
-        <Steps path={path} outline={outline} run={run} />
-      ) : (
-        <Coverage report={run?.report} />
-      )}
+      {tab === 'File' && <FileEditor path={path} text={outline.text} />}
+      {tab === 'Steps' && <Steps path={path} outline={outline} run={run} />}
+      {tab === 'Coverage' && <Coverage report={run?.report} />}
     </main>
   )
 }
@@ -119,15 +117,10 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
   const since = `${run?.session} ${urgent}`
   const number = urgent !== undefined && chosen?.since !== since ? urgent : chosen?.number
   const step = outline.steps.find((one) => one.number === number) ?? outline.steps[0]
-  const toggle = ({ number: at }: StepOutline): void =>
-    put(
-      'breakpoints',
-      path,
-      breakpoints.includes(at) ? breakpoints.filter((other) => other !== at) : [...breakpoints, at],
-    )
+  const toggle = ({ number: at }: StepOutline): void => put('breakpoints', path, toggled(breakpoints, at))
   return (
     <Split id="scenario" sizes={['38%', '62%']}>
-      <div className="pane scenario-steps">
+      <div className="pane steps">
         <ListBox
           label="Steps"
           items={outline.steps}
@@ -153,7 +146,7 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
               <span className="muted">{one.number}</span>
               <span className="ellipsis">{one.title}</span>
               {one.isFinally && <span className="badge">finally</span>}
-              <Standing step={one} result={results.get(one.number)} isWaiting={run?.waitingAt === one.number} />
+              <StatusLabel step={one} result={results.get(one.number)} isWaiting={run?.waitingAt === one.number} />
             </>
           )}
         </ListBox>
@@ -163,22 +156,20 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
   )
 }
 
-function Standing({
-  step: { rows },
-  result,
-  isWaiting,
-}: {
+interface StatusLabelProps {
   step: StepOutline
   result: StepSummary | undefined
   isWaiting: boolean
-}): ReactNode {
+}
+
+function StatusLabel({ step: { rows }, result, isWaiting }: StatusLabelProps): ReactNode {
   if (isWaiting) return <small className="warn">paused</small>
   if (!result) return <small className="muted">{rows !== undefined && countOf(rows, 'row')}</small>
   const { verdict } = result
   const share =
     rows !== undefined && verdict !== 'skipped' && `${formatNumber(result.rows.passed)} of ${formatNumber(rows)} passed`
   return (
-    <small className={verdict === 'same' ? 'ok' : verdict === 'failed' ? 'bad' : 'muted'}>
+    <small className={STEP_TONES[verdict] ?? 'muted'}>
       {VERDICT_MARKS[verdict]} {share || verdictWord(verdict, true)}
     </small>
   )
@@ -187,16 +178,13 @@ function Standing({
 function Coverage({ report }: { report: Report | undefined }): ReactNode {
   if (!report?.coverage) return <Empty>Run the scenario to see what it leaves unused.</Empty>
   const unused = unusedIn(report.coverage)
+  const lines = unused.slice(0, MAX_UNUSED)
+  if (unused.length > MAX_UNUSED) lines.push(`and ${formatNumber(unused.length - MAX_UNUSED)} more`)
   return (
     <div className="scroll padded stack" tabIndex={0}>
       <h2>The last run used {describeCoverage(report.coverage)}</h2>
       {unused.length > 0 && <p className="muted">Never used:</p>}
-      <pre className="scenario-text">
-        {[
-          ...unused.slice(0, MOST_UNUSED),
-          ...(unused.length > MOST_UNUSED ? [`and ${formatNumber(unused.length - MOST_UNUSED)} more`] : []),
-        ].join('\n') || 'Nothing was left out.'}
-      </pre>
+      <pre>{lines.join('\n') || 'Nothing was left out.'}</pre>
     </div>
   )
 }

@@ -12,19 +12,21 @@ async function withAgreement(paths: string[], run: (agreed: Map<string, string[]
   }
   if (asked.size === 0) return run(asked)
   const distinct = [...new Set(Array.from(asked.values(), (lines) => lines.join('\n')))]
+  // The dialog closes at once, and does not wait for the run to end.
+  const start = (): void => {
+    void run(asked)
+  }
   showDialog(
     <Dialog
       title={distinct.length > 1 ? 'Start these servers?' : 'Start this server?'}
-      submit={{ label: 'Agree and run', run: () => void run(asked) }}
+      submit={{ label: 'Agree and run', run: start }}
     >
       <p>
         A scenario brings this with it, and it runs as you. Agree only if you trust the project. You are asked again if
         it changes.
       </p>
       {distinct.map((text) => (
-        <pre key={text} className="scenario-text">
-          {text}
-        </pre>
+        <pre key={text}>{text}</pre>
       ))}
     </Dialog>,
   )

@@ -5,12 +5,14 @@ import { describeDifference } from '@shared/replay'
 import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Notice } from '../../ui/notice'
+import { Notice, type Tone } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { selectRow } from '../traffic/store'
 import { startScenario } from './start'
 import { noteSaved, type ScenarioRun } from './store'
 import { Values } from './values'
+
+export const STEP_TONES: Partial<Record<StepSummary['verdict'], Tone>> = { same: 'ok', failed: 'bad' }
 
 interface StepDetailProps {
   path: string
@@ -26,12 +28,14 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
     `${number} ${run?.session} ${result?.requestId}`,
     () => result && call('scenarios.views', path, number),
   )
+  const hasOwnOutcome = expectations.some((line) => /^(?:not )?outcome /.test(line)) || title.startsWith('ask ')
   const add = (addition: Addition): Promise<void> => call('scenarios.add', path, outline.text, addition)
   const showFrames = async (session: string, requestId: string): Promise<void> => {
     const index = await call('scenarios.rowOf', session, requestId)
     if (index !== undefined) selectRow({ session, index })
   }
-  const [session, requestId] = [run?.session, result?.requestId]
+  const session = run?.session
+  const requestId = result?.requestId
   return (
     <section className="pane" aria-label="Step">
       <div className="bar">
@@ -41,14 +45,14 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
         <span className="spacer" />
         {result?.tookMs !== undefined && <span className="muted took">{formatDuration(result.tookMs)}</span>}
         {session && requestId && (
-          <Button look="quiet" onClick={() => void showFrames(session, requestId)}>
+          <Button look="quiet" onClick={() => showFrames(session, requestId)}>
             Frames
           </Button>
         )}
         <Button
           disabled={run?.isRunning}
           title="With the steps that save what it needs"
-          onClick={() => void startScenario(path, [number])}
+          onClick={() => startScenario(path, [number])}
         >
           Run this step
         </Button>
@@ -57,14 +61,7 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
         {result && <Verdict result={result} />}
         <dl className="step-facts">
           {args && <Fact name="Sends" lines={[args]} />}
-          <Fact
-            name="Expects"
-            lines={
-              expectations.some((line) => /^(?:not )?outcome /.test(line)) || title.startsWith('ask ')
-                ? expectations
-                : ['outcome ok', ...expectations]
-            }
-          />
+          <Fact name="Expects" lines={hasOwnOutcome ? expectations : ['outcome ok', ...expectations]} />
           <Fact name="Saves" lines={saves.map((saved) => `\${${saved.name}} from ${saved.path}`)} />
         </dl>
         {!result && <p className="muted">Run it to see its answer here.</p>}
@@ -73,10 +70,10 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
             key={number}
             views={views}
             onExpect={(expect) => add({ step: number, expect })}
-            onSave={async (name, from, value) => (
-              await add({ step: number, save: name, path: from }),
+            onSave={async (name, from, value) => {
+              await add({ step: number, save: name, path: from })
               noteSaved(path, name, value)
-            )}
+            }}
           />
         )}
       </div>
@@ -89,31 +86,21 @@ function Fact({ name, lines }: { name: string; lines: string[] }): ReactNode {
   return (
     <>
       <dt className="muted">{name}</dt>
-      <dd className="mono">{lines.join('\n')}</dd>
+      <dd className="mono wrapped">{lines.join('\n')}</dd>
     </>
   )
 }
 
-function Verdict({
-  result: { verdict, reason, differences = [], evals = [], row, rows },
-}: {
-  result: StepSummary
-}): ReactNode {
-  const lines = [
-    ...(row !== undefined && verdict === 'failed'
-      ? [
-          `${formatNumber(rows.failed)} of ${formatNumber(rows.failed + rows.passed)} rows failed. The first is row ${formatNumber(row)}.`,
-        ]
-      : []),
-    ...(reason ? [reason] : []),
-    ...differences.map(
-      (difference) => `Line ${difference.line}, ${difference.path}: ${oneLine(describeDifference(difference), 1200)}`,
-    ),
-    ...evals.map(describeEval),
-  ]
-  return (
-    lines.length > 0 && (
-      <Notice tone={verdict === 'failed' ? 'bad' : verdict === 'same' ? 'ok' : 'info'}>{lines.join('\n')}</Notice>
-    )
-  )
+function Verdict({ result }: { result: StepSummary }): ReactNode {
+  const { verdict, reason, differences = [], evals = [], row, rows } = result
+  const lines: string[] = []
+  if (row !== undefined && verdict === 'failed') {
+    const share = `${formatNumber(rows.failed)} of ${formatNumber(rows.failed + rows.passed)}`
+    lines.push(`${share} rows failed. The first is row ${formatNumber(row)}.`)
+  }
+  if (reason) lines.push(reason)
+  for (const difference of differences)
+    lines.push(`Line ${difference.line}, ${difference.path}: ${oneLine(describeDifference(difference), 1200)}`)
+  lines.push(...evals.map(describeEval))
+  return lines.length > 0 && <Notice tone={STEP_TONES[verdict] ?? 'info'}>{lines.join('\n')}</Notice>
 }

@@ -3,13 +3,13 @@ import { messageOf } from '@shared/errors'
 import type { Project, ScenarioProgress, ScenarioRequest } from '@shared/ipc/scenarios'
 import type { JsonText } from '@shared/json/text'
 import type { Report } from '@shared/replay'
-import { call, on, withEngine } from '../../bridge'
+import { call, loadFromEngine, on } from '../../bridge'
 import { goTo } from '../../ui/place'
 
 export interface ScenarioRun extends Partial<ScenarioProgress> {
   isRunning?: boolean
   report?: Report
-  /** Why it could not begin. */
+  /** Why the run could not begin. */
   problem?: string
 }
 
@@ -60,12 +60,8 @@ export async function openScenario(path: string): Promise<void> {
 export async function runScenario(path: string, more: Pick<ScenarioRequest, 'only' | 'agreed'> = {}): Promise<void> {
   const { targets, breakpoints } = useScenarios.getState()
   put('runs', path, { isRunning: true })
-  const ending = await call('scenarios.run', {
-    path,
-    serverId: targets[path],
-    breakpoints: breakpoints[path] ?? [],
-    ...more,
-  }).then(
+  const request = { path, serverId: targets[path], breakpoints: breakpoints[path] ?? [], ...more }
+  const ending = await call('scenarios.run', request).then(
     (report) => ({ report }),
     (error: unknown) => ({ problem: messageOf(error) }),
   )
@@ -77,4 +73,4 @@ export const resume = (path: string, how: 'step' | 'continue'): Promise<void> =>
 
 on('scenarios.progress', (progress) => changeRun(progress.path, { waitingAt: undefined, ...progress }))
 on('project.changed', (project) => useProject.setState(project, true))
-withEngine(async () => useProject.setState(await call('project.state'), true))
+loadFromEngine(async () => useProject.setState(await call('project.state'), true))

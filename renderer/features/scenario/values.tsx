@@ -2,7 +2,7 @@
 import { type MouseEvent, type ReactNode, useState } from 'react'
 import { type Address, printPath } from '@shared/diff/path'
 import type { StepViews } from '@shared/ipc/scenarios'
-import type { JsonText } from '@shared/json/text'
+import { type JsonText, objectText } from '@shared/json/text'
 import { asArray, isJsonNumber, type Json, kindOfJson, parseJson, printJson } from '@shared/json/value'
 import { asLiteral, literal } from '@shared/scenario'
 import { askForText } from '../../ui/dialog'
@@ -25,17 +25,11 @@ export function Values({ views, onExpect, onSave }: ValuesProps): ReactNode {
   if (!view) return null
 
   const pick = (event: MouseEvent, inner: Address, text: JsonText): void => {
-    const [path, value] = [literal(printPath([view, ...inner])), parseJson(text)]
+    const path = literal(printPath([view, ...inner]))
+    const value = parseJson(text)
     const kind = kindOfJson(value)
     const expect = (matcher: string, operand: Json) => (): unknown =>
-      onExpect(
-        printJson(
-          new Map<string, Json>([
-            ['path', path],
-            [matcher, asLiteral(operand)],
-          ]),
-        ),
-      )
+      onExpect(objectText({ path: printJson(path), [matcher]: printJson(asLiteral(operand)) }))
     const name = inner.findLast((key) => typeof key === 'string') ?? view
     showMenuAt(event, [
       path,

@@ -2,17 +2,20 @@ import { type ReactNode, useState } from 'react'
 import { countOf } from '@shared/format'
 import { DataTable } from '../../ui/data-table'
 import { TextInput } from '../../ui/inputs'
+import { Truncated } from '../../ui/layout'
 import { Empty } from '../../ui/notice'
 import { openHit, useToolHits } from './use-tool-hits'
 
-const MOST_SHOWN = 200
+const MAX_SHOWN = 200
 
 export function ToolSearch(): ReactNode {
   const [query, setQuery] = useState('')
   const { hits = [], tools = 0, servers = 0 } = useToolHits(query).value ?? {}
   const isBlank = query.trim() === ''
+  const whyNoHits = isBlank ? 'No two servers have a tool of the same name.' : 'No tool matches.'
   return (
     <>
+      {' '}
       <div className="bar">
         <TextInput
           type="search"
@@ -27,33 +30,21 @@ export function ToolSearch(): ReactNode {
         </span>
       </div>
       {hits.length === 0 ? (
-        <Empty>
-          {servers === 0
-            ? 'Connect servers, and all their tools can be searched here.'
-            : isBlank
-              ? 'No two servers have a tool of the same name.'
-              : 'No tool matches.'}
-        </Empty>
+        <Empty>{servers === 0 ? 'Connect servers, and all their tools can be searched here.' : whyNoHits}</Empty>
       ) : (
         <div className="scroll padded stack hub-page">
           {isBlank && <h2>Names that more than one server uses</h2>}
           <DataTable label="Tools found" heads={['Tool', 'Server', 'Description', 'Also in']}>
-            {hits.slice(0, MOST_SHOWN).map((hit, at) => (
+            {hits.slice(0, MAX_SHOWN).map((hit, at) => (
               <tr key={at}>
                 <td>
                   <button type="button" className="link mono ellipsis" title={hit.name} onClick={() => openHit(hit)}>
                     {hit.name}
                   </button>
                 </td>
-                <td className="ellipsis" title={hit.server}>
-                  {hit.server}
-                </td>
-                <td className="wide ellipsis muted" title={hit.description}>
-                  {hit.description}
-                </td>
-                <td className="ellipsis warn" title={hit.clashes.join(', ')}>
-                  {hit.clashes.join(', ')}
-                </td>
+                <Truncated as="td" text={hit.server} />
+                <Truncated as="td" className="wide muted" text={hit.description} />
+                <Truncated as="td" className="warn" text={hit.clashes.join(', ')} />
               </tr>
             ))}
           </DataTable>

@@ -5,7 +5,7 @@ import { connect, useServers } from '../client/store'
 import { useGateway } from '../gateway/store'
 import { openSubject } from '../workbench/store'
 
-/** The index's best tools for a query. With none, those whose names clash. */
+/** The tools that best match a query. An empty query gives the tools whose names clash. */
 export function useToolHits(query: string): Loaded<ToolSearch> {
   const { listings, states } = useServers()
   const phases = Object.values(states).map((state) => state?.phase)
@@ -16,7 +16,7 @@ export function useToolHits(query: string): Loaded<ToolSearch> {
 export function openHit({ server, name }: ToolHit): void {
   const serverId = useServers.getState().saved?.find((saved) => saved.name === server)?.id
   if (serverId === undefined) return
-  // The gateway's connections are its clients', so a form needs one of the window's own.
+  // The gateway's connections belong to its clients, so the window must make its own to send a form.
   if (useServers.getState().states[serverId]?.phase !== 'connected') void connect(serverId)
   openSubject({ serverId, tab: 'Tools', id: name })
 }

@@ -11,7 +11,7 @@ import { useServers } from '../client/store'
 import { pickFiles } from '../import/open'
 import { useMocks } from '../mock/store'
 import { useReplay } from '../replay/store'
-import { useSessions, whenOf } from '../session/store'
+import { formatShortTime, useSessions } from '../session/store'
 import { useTaps } from '../tap/store'
 import { groupMenu, sessionMenu } from './session-menu'
 
@@ -54,7 +54,7 @@ export function SessionList(): ReactNode {
     <section className="sessions" onKeyDown={onKeyDown}>
       <header>
         <h2>Sessions</h2>
-        <IconButton icon={FolderOpen} label="Open a file" onClick={() => void pickFiles()} />
+        <IconButton icon={FolderOpen} label="Open a file" onClick={() => pickFiles()} />
       </header>
       {rows.length === 0 ? (
         <p className="muted">Every connection is recorded here.</p>
@@ -79,7 +79,7 @@ export function SessionList(): ReactNode {
                 <Fold {...row} onChange={(isOpen) => setOpen(row.group, isOpen)} />
               )}
               <Name {...row} />
-              <Standing session={row.session} isMocked={mocks.some(({ path }) => path === row.session.path)} />
+              <StatusLabel session={row.session} isMocked={mocks.some(({ path }) => path === row.session.path)} />
             </>
           )}
         </ListBox>
@@ -103,7 +103,7 @@ function Name({ session, group, isOpen }: Row): ReactNode {
   )
 }
 
-/** No button, since an option may hold none. The arrow keys do the same. */
+/** This is not a button, because an option of a list may not hold one. The arrow keys fold and unfold too. */
 function Fold({ group, isOpen, onChange }: Row & { onChange: (isOpen: boolean) => void }): ReactNode {
   const Icon = isOpen ? ChevronDown : ChevronRight
   const label = `${isOpen ? 'Hide' : 'Show'} ${describeOthers(group)}`
@@ -113,31 +113,26 @@ function Fold({ group, isOpen, onChange }: Row & { onChange: (isOpen: boolean) =
       role="img"
       aria-label={label}
       title={`${label} (${isOpen ? '←' : '→'})`}
-      onClick={(event) => (event.stopPropagation(), onChange(!isOpen))}
+      onClick={(event) => {
+        event.stopPropagation()
+        onChange(!isOpen)
+      }}
     >
       <Icon />
     </span>
   )
 }
 
-function Standing({
-  session: { path, problem, startedAt },
-  isMocked,
-}: {
-  session: SessionSummary
-  isMocked: boolean
-}): ReactNode {
+function StatusLabel({ session, isMocked }: { session: SessionSummary; isMocked: boolean }): ReactNode {
+  const { path, problem, startedAt } = session
   const report = useReplay(({ runs }) => runs[path]?.report)
   const isLive = useServers(({ states }) =>
     Object.values(states).some((state) => state?.session === path && state.phase === 'connected'),
   )
   if (problem) return <small className="bad">unreadable</small>
   if (isMocked) return <small className="ok">mocking</small>
+  if (report?.passed) return <small className="ok">same</small>
   if (report)
-    return (
-      <small className={report.passed ? 'ok' : 'bad'}>
-        {report.passed ? 'same' : report.counts.changed > 0 ? `${report.counts.changed} changed` : 'failed'}
-      </small>
-    )
-  return <small className="muted">{isLive ? 'live' : whenOf(startedAt)}</small>
+    return <small className="bad">{report.counts.changed > 0 ? `${report.counts.changed} changed` : 'failed'}</small>
+  return <small className="muted">{isLive ? 'live' : formatShortTime(startedAt)}</small>
 }

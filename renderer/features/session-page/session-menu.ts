@@ -13,43 +13,27 @@ export function sessionMenu({ path, name, isOwn, server }: SessionSummary): Menu
     await call('sessions.remove', path)
     await loadSessions()
   }
+  const rename = (next: string): Promise<void> => changeNotes(path, { name: next })
+  const warning =
+    'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.'
   return [
     {
       label: 'Rename…',
       run: () =>
-        askForText({
-          title: 'Rename the session',
-          label: 'Name',
-          initial: name,
-          action: 'Rename',
-          run: (next) => changeNotes(path, { name: next }),
-        }),
+        askForText({ title: 'Rename the session', label: 'Name', initial: name, action: 'Rename', run: rename }),
     },
     { label: 'Export…', run: () => exportSession(path) },
     { label: 'Save as a test…', run: () => saveAsTest(path) },
-    {
-      label: 'Turn into a scenario…',
-      run: () => turnIntoScenario(path, server?.name ?? ''),
-    },
+    { label: 'Turn into a scenario…', run: () => turnIntoScenario(path, server?.name ?? '') },
     { label: 'Copy its path', run: () => copy(path) },
     { label: 'Show in its folder', run: () => call('files.reveal', path) },
     isOwn
-      ? {
-          label: 'Delete…',
-          isDangerous: true,
-          run: () =>
-            confirm(
-              `Delete ${name}?`,
-              'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.',
-              'Delete',
-              remove,
-            ),
-        }
+      ? { label: 'Delete…', isDangerous: true, run: () => confirm(`Delete ${name}?`, warning, 'Delete', remove) }
       : { label: 'Take off the list', run: remove },
   ]
 }
 
-/** For the sessions that are folded under another. `what` counts them, in words. */
+/** The menu for the sessions that are folded under another. `what` counts them, as in "3 replays". */
 export function groupMenu(others: SessionSummary[], what: string): MenuItem[] {
   const remove = async (): Promise<void> => {
     try {

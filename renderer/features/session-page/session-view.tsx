@@ -4,11 +4,13 @@ import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
-import { JobProgress } from '../../ui/job-progress'
+import { JobProgress, stopJob } from '../../ui/job-progress'
+import { Truncated } from '../../ui/layout'
 import { Menu } from '../../ui/menu'
-import { Empty, Notice } from '../../ui/notice'
+import { Empty, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
-import { useLoaded } from '../../ui/use-loaded'
+import { useWindowEvent } from '../../ui/use-key'
+import { type Loaded, useLoaded } from '../../ui/use-loaded'
 import { Checks, countFindings, useChecks } from '../check/checks'
 import { exportSession } from '../export/export-dialog'
 import { MockBanner, MockDialog } from '../mock/mock-dialog'
@@ -17,48 +19,41 @@ import { Results } from '../replay/results'
 import { Rules } from '../replay/rules'
 import { startReplay } from '../replay/start-dialog'
 import { compareSessions, compareWithFile, SESSION_TABS, showTab, useReplay } from '../replay/store'
-import { loadNotes, useSessions, whenOf } from '../session/store'
+import { formatShortTime, loadNotes, useSessions } from '../session/store'
 import { useTaps } from '../tap/store'
-import { useRewrites, useViews } from '../traffic/store'
+import { useReloads, useViews } from '../traffic/store'
 import { sessionMenu } from './session-menu'
 
-const MOST_TO_COMPARE = 30
+const MAX_TO_COMPARE = 30
 /** The steps of a live tap or a host's log are read anew as it grows, while that is cheap. Its traffic is always live. */
-const MOST_FOLLOWED_ROWS = 5000
+const MAX_FOLLOWED_ROWS = 5000
 
 export function SessionView({ session }: { session: SessionSummary }): ReactNode {
   const { path, name, startedAt, size } = session
-  const { count: rewrites } = useRewrites()
+  const { count: reloads } = useReloads()
   const isTap = useTaps(({ live }) => live.includes(path))
   const mayGrow = isTap || (session.kind === 'imported' && !session.isOwn)
-  const grown = useViews(({ traffic }) => mayGrow && Math.min(traffic?.total ?? 0, MOST_FOLLOWED_ROWS))
+  const grown = useViews(({ traffic }) => mayGrow && Math.min(traffic?.total ?? 0, MAX_FOLLOWED_ROWS))
   const [readings, setReadings] = useState(0)
-  const {
-    value: recording,
-    error,
-    isCurrent,
-  } = useLoaded(`${readings} ${size} ${rewrites} ${grown}`, () => call('steps.list', path))
+  const steps = useLoaded(`${readings} ${size} ${reloads} ${grown}`, () => call('steps.list', path))
+  const recording = steps.value
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
   const findings = countFindings(useChecks(path))
   const { list = [], notes } = useSessions()
-  useEffect(() => () => void call('jobs.stop', `steps ${path}`), [path])
   useEffect(() => {
-    const load = (): void => void loadNotes(path)
-    load()
-    window.addEventListener('focus', load)
-    return () => window.removeEventListener('focus', load)
+    void loadNotes(path)
+    return () => stopJob(`steps ${path}`)
   }, [path])
+  useWindowEvent('focus', () => loadNotes(path))
 
-  const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MOST_TO_COMPARE)
+  const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MAX_TO_COMPARE)
   return (
     <main className="pane">
       <div className="bar">
         <div className="row heading">
-          <h1 className="ellipsis" title={name}>
-            {name}
-          </h1>
+          <Truncated as="h1" text={name} />
           <span className="muted" title={formatMoment(startedAt)}>
-            {whenOf(startedAt)}
+            {formatShortTime(startedAt)}
           </span>
           {recording?.revision && (
             <span className="badge" title="Protocol revision">
@@ -82,7 +77,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           items={[
             ...others.map((other) => ({
               label: other.name,
-              hint: whenOf(other.startedAt),
+              hint: formatShortTime(other.startedAt),
               run: () => compareSessions(path, other.path),
             })),
             { label: 'With a file…', run: () => compareWithFile(path) },
@@ -94,34 +89,29 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
       </div>
       <div className="stack banners">
         <MockBanner path={path} />
-        {tab === 'Playback' &&
-          recording?.problems.slice(0, 3).map((problem) => (
-            <Notice key={problem} tone="warn">
-              {problem}
-            </Notice>
-          ))}
+        {tab === 'Playback' && <Notices tone="warn" texts={recording?.problems.slice(0, 3)} />}
       </div>
-      {!recording ? (
-        error && isCurrent ? (
-          <Empty title="The steps of this session were not read">
-            <p>{error}</p>
-            <Button onClick={() => setReadings(readings + 1)}>Read them again</Button>
-          </Empty>
-        ) : (
-          <Empty>
-            <p>Reading the session…</p>
-            <JobProgress name={`steps ${path}`} hasStop outlastsView />
-          </Empty>
-        )
-      ) : tab === 'Playback' ? (
-        <Playback key={rewrites} path={path} recording={recording} />
-      ) : tab === 'Results' ? (
-        <Results path={path} recording={recording} />
-      ) : tab === 'Checks' ? (
-        <Checks session={path} />
-      ) : (
-        <Rules path={path} />
-      )}
+      {!recording && <Unread path={path} steps={steps} onRetry={() => setReadings(readings + 1)} />}
+      {recording && tab === 'Playback' && <Playback key={reloads} path={path} recording={recording} />}
+      {recording && tab === 'Results' && <Results path={path} recording={recording} />}
+      {recording && tab === 'Checks' && <Checks session={path} />}
+      {recording && tab === 'Rules' && <Rules path={path} />}
     </main>
+  )
+}
+
+function Unread({ path, steps, onRetry }: { path: string; steps: Loaded<unknown>; onRetry: () => void }): ReactNode {
+  if (steps.error && steps.isCurrent)
+    return (
+      <Empty title="The steps of this session were not read">
+        <p>{steps.error}</p>
+        <Button onClick={onRetry}>Read them again</Button>
+      </Empty>
+    )
+  return (
+    <Empty>
+      <p>Reading the session…</p>
+      <JobProgress name={`steps ${path}`} hasStop outlastsView />
+    </Empty>
   )
 }

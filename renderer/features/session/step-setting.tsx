@@ -4,17 +4,17 @@ import { syntaxProblem } from '@shared/form/draft'
 import { compactJson, prettyJson } from '@shared/json/format'
 import { isObjectText, type JsonText, member } from '@shared/json/text'
 import { call } from '../../bridge'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { Check, TextArea, TextInput } from '../../ui/inputs'
+import { Dialog, showDialog } from '../../ui/dialog'
+import { shortText } from '../../ui/doc-view'
+import { Checkbox, TextArea, TextInput } from '../../ui/inputs'
 import { changeNotes, useSessions } from './store'
 
-export function StepLabel({
-  step: { number, method, name },
-  isDim,
-}: {
+interface StepLabelProps {
   step: { number: number; method: string; name?: string }
   isDim?: boolean
-}): ReactNode {
+}
+
+export function StepLabel({ step: { number, method, name }, isDim }: StepLabelProps): ReactNode {
   return (
     <>
       <span className="step-number mono muted">{number}</span>
@@ -27,24 +27,16 @@ export function StepLabel({
 
 export async function editStep(path: string, step: number): Promise<void> {
   const { params } = await call('steps.detail', path, step)
-  showDialog(
-    <StepDialog
-      path={path}
-      step={step}
-      recorded={params && 'text' in params ? member(params.text, 'arguments') : undefined}
-    />,
-  )
+  showDialog(<StepDialog path={path} step={step} recorded={member(shortText(params), 'arguments')} />)
 }
 
-function StepDialog({
-  path,
-  step,
-  recorded,
-}: {
+interface StepDialogProps {
   path: string
   step: number
   recorded: JsonText | undefined
-}): ReactNode {
+}
+
+function StepDialog({ path, step, recorded }: StepDialogProps): ReactNode {
   const setting = useSessions.getState().notes[path]?.steps[step]
   const [skip, setSkip] = useState(setting?.skip ?? false)
   const [note, setNote] = useState(setting?.note ?? '')
@@ -62,18 +54,16 @@ function StepDialog({
       submit={{ label: 'Save', run }}
       footer={<small className="muted">Kept beside the session, which is never edited.</small>}
     >
-      <Check checked={skip} onChange={setSkip}>
+      <Checkbox checked={skip} onChange={setSkip}>
         Skip this step in replays
-      </Check>
-      <Labelled label="Note">
-        <TextInput value={note} onChange={setNote} />
-      </Labelled>
-      <Labelled
+      </Checkbox>
+      <TextInput label="Note" value={note} onChange={setNote} />
+      <TextArea
         label="Arguments to send"
         hint="Strings may hold ${env:NAME}. Leave it empty to send what was recorded."
-      >
-        <TextArea value={text} onChange={setText} />
-      </Labelled>
+        value={text}
+        onChange={setText}
+      />
     </Dialog>
   )
 }

@@ -1,6 +1,8 @@
 import { create } from 'zustand'
 import { formatClock } from '@shared/format'
+import type { SessionHeader } from '@shared/frame'
 import type { NotesChange, SessionNotes } from '@shared/replay'
+import type { Server } from '@shared/server'
 import type { SessionSummary } from '@shared/sessions'
 import { call, on } from '../../bridge'
 import { goTo } from '../../ui/place'
@@ -15,24 +17,38 @@ export const useSessions = create<Sessions>(() => ({ notes: {} }))
 
 export const loadSessions = async (): Promise<void> => useSessions.setState({ list: await call('sessions.list') })
 
-export const nameOf = (path: string): string =>
+export const sessionName = (path: string): string =>
   useSessions.getState().list?.find((session) => session.path === path)?.name ?? 'session'
 
-const takeNotes = (path: string, taken: SessionNotes): void =>
+/** The server that a session's header describes, if it has a command or an address. */
+export function recordedServer({
+  name,
+  command,
+  args,
+  cwd,
+  url,
+  transport,
+}: Partial<SessionHeader['server']>): Server | undefined {
+  if (command) return { name: name || 'server', transport: 'stdio', command, args, cwd }
+  if (!url) return undefined
+  return { name: name || 'server', transport: transport === 'sse' || transport === 'http' ? transport : 'auto', url }
+}
+
+const storeNotes = (path: string, taken: SessionNotes): void =>
   useSessions.setState(({ notes }) => ({ notes: { ...notes, [path]: taken } }))
 
-export const loadNotes = async (path: string): Promise<void> => takeNotes(path, await call('sessions.notes', path))
+export const loadNotes = async (path: string): Promise<void> => storeNotes(path, await call('sessions.notes', path))
 
 export async function changeNotes(path: string, change: NotesChange): Promise<void> {
-  takeNotes(path, await call('sessions.change', path, change))
+  storeNotes(path, await call('sessions.change', path, change))
   if ('name' in change) await loadSessions()
 }
 
-on('sessions.changed', () => void loadSessions())
-window.addEventListener('focus', () => void loadSessions())
+on('sessions.changed', loadSessions)
+window.addEventListener('focus', loadSessions)
 void loadSessions()
 
-export function whenOf(time: number): string {
+export function formatShortTime(time: number): string {
   const date = new Date(time)
   return date.toDateString() === new Date().toDateString()
     ? formatClock(time).slice(0, 5)

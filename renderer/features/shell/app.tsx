@@ -3,13 +3,13 @@ import { lazy, type ReactNode, Suspense } from 'react'
 import { DialogHost } from '../../ui/dialog'
 import { MODIFIER } from '../../ui/inputs'
 import { ContextMenuHost } from '../../ui/menu'
-import { goTo, usePlace } from '../../ui/place'
+import { goTo, type Place, usePlace } from '../../ui/place'
 import { Split } from '../../ui/split'
 import { Toasts } from '../../ui/toast'
 import { useServers } from '../client/store'
 import { DropTarget } from '../import/drop-target'
 import { pickFiles } from '../import/open'
-import { Waiting } from '../requests/waiting'
+import { PendingPrompts } from '../requests/pending'
 import { ScenarioList } from '../scenario/scenario-list'
 import { useProject } from '../scenario/store'
 import { SessionList } from '../session-page/session-list'
@@ -29,29 +29,34 @@ import { Welcome } from './welcome'
 const HubView = lazy(() => import('../hub/hub-view'))
 const ScenarioView = lazy(() => import('../scenario/scenario-view'))
 
-export function App(): ReactNode {
-  useWindowKeys()
-  const place = usePlace()
+/** The view of a place. Undefined for the welcome page, and for a place that no longer exists. */
+function useViewOf(place: Place): ReactNode {
   const server = useServers(({ saved }) => saved?.find(({ id }) => place.kind === 'server' && id === place.id))
   const session = useSessions(({ list }) => list?.find(({ path }) => place.kind === 'session' && path === place.path))
   const scenario = useProject(
     ({ files }) => files.find(({ path }) => place.kind === 'scenario' && path === place.path)?.path,
   )
-  const split = place.kind === 'hub' || scenario ? 'hub' : 'main'
-  const bench =
-    place.kind === 'hub' ? (
+  if (place.kind === 'hub')
+    return (
       <Suspense>
         <HubView />
       </Suspense>
-    ) : scenario ? (
+    )
+  if (scenario)
+    return (
       <Suspense>
         <ScenarioView key={scenario} path={scenario} />
       </Suspense>
-    ) : server ? (
-      <Workbench key={server.id} server={server} />
-    ) : (
-      session && <SessionView key={session.path} session={session} />
     )
+  if (server) return <Workbench key={server.id} server={server} />
+  return session && <SessionView key={session.path} session={session} />
+}
+
+export function App(): ReactNode {
+  useWindowKeys()
+  const place = usePlace()
+  const view = useViewOf(place)
+  const split = place.kind === 'hub' || place.kind === 'scenario' ? 'hub' : 'main'
   return (
     <div className="pane">
       <EngineNotice />
@@ -72,11 +77,11 @@ export function App(): ReactNode {
           <TapList />
           <ScenarioList />
           <SessionList />
-          <button type="button" className="drop-hint" onClick={() => void pickFiles()}>
+          <button type="button" className="drop-hint" onClick={() => pickFiles()}>
             Drop a config or a session
           </button>
         </nav>
-        {bench ? (
+        {view ? (
           <Split
             key={split}
             id={split}
@@ -84,7 +89,7 @@ export function App(): ReactNode {
             sizes={split === 'hub' ? ['66%', '34%'] : ['56%', '44%']}
             least={340}
           >
-            {bench}
+            {view}
             <TrafficPane />
           </Split>
         ) : (
@@ -92,7 +97,7 @@ export function App(): ReactNode {
         )}
       </Split>
       <StatusBar />
-      <Waiting />
+      <PendingPrompts />
       <HeldFrames />
       <DialogHost />
       <ContextMenuHost />

@@ -5,7 +5,7 @@ import { Dialog, showDialog } from '../../ui/dialog'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 
-function Notices(): ReactNode {
+function NoticesDialog(): ReactNode {
   const { value = '', error } = useLoaded('notices', () => call('notices.read'))
   const [opening, ...notices] = value.split(NOTICE_START)
   return (
@@ -27,4 +27,4 @@ function Notices(): ReactNode {
   )
 }
 
-export const showNotices = (): void => showDialog(<Notices />)
+export const showNotices = (): void => showDialog(<NoticesDialog />)

@@ -7,14 +7,14 @@ import { type Action, screenActions } from '../../ui/screen-actions'
 import { connect, listKey, useServers } from '../client/store'
 import { HUB_TABS, openHub } from '../hub/store'
 import { openHit, useToolHits } from '../search/use-tool-hits'
-import { useSessions, whenOf } from '../session/store'
+import { formatShortTime, useSessions } from '../session/store'
 import { showSettings } from '../settings/dialog'
 import { openSubject } from '../workbench/store'
 import { showKeys } from './keys-dialog'
 import { showNotices } from './notices-dialog'
 import { STARTS } from './welcome'
 
-const MOST_SHOWN = 40
+const MAX_SHOWN = 40
 const TABS = [
   ['prompts', 'Prompts', 'prompt'],
   ['resources', 'Resources', 'resource'],
@@ -51,10 +51,15 @@ function destinations(): Action[] {
     ...HUB_TABS.map((tab) => ({ label: tab, hint: 'all servers', run: () => openHub(tab) })),
     ...(useSessions.getState().list ?? []).map(({ path, name, startedAt }) => ({
       label: name,
-      hint: `session, ${whenOf(startedAt)}`,
+      hint: `session, ${formatShortTime(startedAt)}`,
       run: () => goTo({ kind: 'session', path }),
     })),
   ]
+}
+
+function choose(run: Action['run']): void {
+  closeDialog()
+  setTimeout(run)
 }
 
 function Palette({ all }: { all: Action[] }): ReactNode {
@@ -70,7 +75,7 @@ function Palette({ all }: { all: Action[] }): ReactNode {
     words.every((word) => `${label} ${names} ${hint}`.toLowerCase().includes(word)),
   )
   const distinct = new Map<string, Action>(
-    [...matching.slice(0, MOST_SHOWN), ...tools].map((found) => [`${found.label} ${found.hint}`, found]),
+    [...matching.slice(0, MAX_SHOWN), ...tools].map((found) => [`${found.label} ${found.hint}`, found]),
   )
   const isExact = ([, { label }]: [string, Action]): number =>
     Number(label.toLowerCase().replace(/…$/, '') === words.join(' '))
@@ -98,7 +103,7 @@ function Palette({ all }: { all: Action[] }): ReactNode {
       <Command.List>
         <Command.Empty className="muted padded">Nothing matches.</Command.Empty>
         {shown.map(([key, { label, names, hint, run }]) => (
-          <Command.Item key={key} value={key} className="row" onSelect={() => (closeDialog(), void setTimeout(run))}>
+          <Command.Item key={key} value={key} className="row" onSelect={() => choose(run)}>
             <span className="ellipsis spacer">
               {names || label} {names && <code className="muted">{label}</code>}
             </span>

@@ -2,35 +2,29 @@ import type { ReactNode } from 'react'
 import { APP_ROWS } from '@shared/apps'
 import { UserError } from '@shared/errors'
 import { quoteValue } from '@shared/filter/compile'
-import { syntaxProblem } from '@shared/form/draft'
 import type { ViewRow } from '@shared/ipc/viewer'
-import { prettyJson } from '@shared/json/format'
 import { member } from '@shared/json/text'
-import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Menu, type MenuItem } from '../../ui/menu'
 import { copy, toast } from '../../ui/toast'
 import { loadServers, useServers } from '../client/store'
 import { exportSession } from '../export/export-dialog'
+import { prettyIfJson } from '../form/entry'
 import { addToScenario } from '../scenario/add-dialog'
-import { useSessions } from '../session/store'
+import { recordedServer, useSessions } from '../session/store'
 import { addBreakpoint } from '../tap/store'
 import { addToFilter } from '../traffic/store'
 import { rawSubject } from '../workbench/raw-console'
 import { formFor, openSubject } from '../workbench/store'
 
-/** The saved server that a row's calls can go to: the one that is recording it, its namesake, or one made from its session. */
+/** Finds the saved server that records a row, or else one of the same name. With neither, adds the session's server. */
 async function serverFor({ session, server: name }: ViewRow): Promise<string> {
   const { states, saved = [] } = useServers.getState()
   const found = saved.find(({ id }) => states[id]?.session === session) ?? saved.find((server) => server.name === name)
   if (found) return found.id
   const { command, args, cwd, url } = useSessions.getState().list?.find(({ path }) => path === session)?.server ?? {}
-  const server: Server | undefined = command
-    ? { name, transport: 'stdio', command, args, cwd }
-    : url
-      ? { name, transport: 'auto', url }
-      : undefined
+  const server = recordedServer({ name, command, args, cwd, url })
   const [added] = server ? await call('servers.add', [{ server }]) : []
   if (!added)
     throw new UserError(`No saved server is named "${name}". Add one under that name, and this call can be sent to it.`)
@@ -57,8 +51,9 @@ async function openInForm(row: ViewRow): Promise<void> {
 }
 
 async function editAndResend(row: ViewRow): Promise<void> {
-  const [serverId, sent] = [await serverFor(row), await sentIn(row)]
-  openSubject(rawSubject(serverId), syntaxProblem(sent) ? sent : prettyJson(sent))
+  const serverId = await serverFor(row)
+  const sent = await sentIn(row)
+  openSubject(rawSubject(serverId), prettyIfJson(sent))
 }
 
 async function addRowToScenario(row: ViewRow): Promise<void> {
@@ -66,6 +61,19 @@ async function addRowToScenario(row: ViewRow): Promise<void> {
   const serverId = useServers.getState().saved?.find(({ name }) => name === row.server)?.id
   const outcome = row.state === 'error' || row.state === 'tool-error' ? row.state : undefined
   addToScenario({ method: row.method, params: member(sent, 'params'), serverId, outcome })
+}
+
+function breakOn({ session, server, from }: ViewRow, filter: string): Promise<void> {
+  const connection = Object.values(useServers.getState().states).find((state) => state?.session === session)
+  const saved = connection && { id: connection.serverId }
+  return addBreakpoint({
+    action: 'hold',
+    isOn: true,
+    filter,
+    from: from === 'client' ? 'client' : 'server',
+    server,
+    saved,
+  })
 }
 
 export function rowMenu(row: ViewRow): MenuItem[] {
@@ -80,17 +88,7 @@ export function rowMenu(row: ViewRow): MenuItem[] {
     canResend(row) && { label: 'Edit and resend', run: () => editAndResend(row) },
     (row.kind === 'request' || row.kind === 'notification') && {
       label: `Break on ${tool || method}`,
-      run: () =>
-        addBreakpoint({
-          action: 'hold',
-          isOn: true,
-          filter: tool || method,
-          from: row.from === 'client' ? 'client' : 'server',
-          server: row.server,
-          saved: Object.values(useServers.getState().states).flatMap((state) =>
-            state?.session === row.session ? { id: state.serverId } : [],
-          )[0],
-        }),
+      run: () => breakOn(row, tool || method),
     },
     { label: 'Copy summary', run: () => copy(`${row.method} ${row.summary}`) },
     { label: 'Export the selected rows…', run: () => exportSession(row.session, 'selected') },

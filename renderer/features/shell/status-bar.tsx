@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { countOf, formatNumber } from '@shared/format'
-import { useServers } from '../client/store'
+import { Truncated } from '../../ui/layout'
+import { isOpen, useServers } from '../client/store'
 import { useGateway } from '../gateway/store'
 import { openHub } from '../hub/store'
 import { showSettings } from '../settings/dialog'
@@ -13,10 +14,7 @@ export function StatusBar(): ReactNode {
   const states = Object.values(useServers((servers) => servers.states))
   const trouble = states.find((state) => state?.trouble)?.trouble
   const gateway = useGateway((hub) => hub.gateway)
-  const live =
-    gateway.upstreams.length +
-    states.filter((state) => state?.phase === 'connected' || state?.phase === 'connecting').length +
-    useTaps((taps) => taps.live.length)
+  const live = gateway.upstreams.length + states.filter(isOpen).length + useTaps((taps) => taps.live.length)
   const count = (amount: number, words: string, tone: string, filter: string): ReactNode =>
     amount > 0 && (
       <button
@@ -29,18 +27,8 @@ export function StatusBar(): ReactNode {
       </button>
     )
   return (
-    <footer className="status-bar">
-      {trouble ? (
-        <span className="bad ellipsis" title={trouble}>
-          ▲ Not recording
-        </span>
-      ) : live > 0 ? (
-        <span>
-          <span className="bad">●</span> Recording{live > 1 && ` ${live} servers`}
-        </span>
-      ) : (
-        <span>Not connected</span>
-      )}
+    <footer className="row status-bar">
+      <Recording trouble={trouble} servers={live} />
       {status && status.total > 0 && (
         <>
           <span aria-label="Row count">
@@ -58,12 +46,22 @@ export function StatusBar(): ReactNode {
           ● Gateway on
         </button>
       )}
-      <button type="button" onClick={() => void showSettings()}>
+      <button type="button" onClick={showSettings}>
         Settings
       </button>
       <button type="button" onClick={showKeys}>
         ? Keys
       </button>
     </footer>
+  )
+}
+
+function Recording({ trouble, servers }: { trouble: string | undefined; servers: number }): ReactNode {
+  if (trouble) return <Truncated className="bad" text="▲ Not recording" title={trouble} />
+  if (servers === 0) return <span>Not connected</span>
+  return (
+    <span>
+      <span className="bad">●</span> Recording{servers > 1 && ` ${servers} servers`}
+    </span>
   )
 }

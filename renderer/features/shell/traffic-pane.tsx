@@ -15,7 +15,7 @@ import { BreakpointsButton } from '../tap/breakpoints-dialog'
 import { useTaps } from '../tap/store'
 import { Detail } from '../traffic/detail'
 import { FilterBox } from '../traffic/filter-box'
-import { useTraffic } from '../traffic/store'
+import { clearSelection, useTraffic } from '../traffic/store'
 import { TrafficTable } from '../traffic/table'
 import { RowActions, rowMenu } from './row-actions'
 
@@ -29,19 +29,22 @@ export function TrafficPane(): ReactNode {
     place.kind === 'session' && tabs[place.path] === 'Results' ? runs[place.path]?.session : undefined,
   )
   const run = scenarioRun ?? replayRun
-  const own = useServers(({ states }) =>
-    place.kind === 'server' ? states[place.id]?.session : place.kind === 'session' ? place.path : undefined,
-  )
+  const connected = useServers(({ states }) => (place.kind === 'server' ? states[place.id]?.session : undefined))
+  const own = place.kind === 'session' ? place.path : connected
   const all = useServers(useShallow(({ states, saved = [] }) => saved.flatMap(({ id }) => states[id]?.session ?? [])))
   const shown = run ?? own
   const hops = useGateway(
     useShallow(({ gateway }) => [...gateway.sessions, ...gateway.upstreams.map(({ session }) => session)]),
   )
-  const sessions = place.kind === 'hub' ? [...all, ...hops] : isMerged ? all : shown ? [shown] : []
+  let sessions = shown ? [shown] : []
+  if (isMerged) sessions = all
+  if (place.kind === 'hub') sessions = [...all, ...hops]
   const isTap = useTaps(({ live }) => live.includes(own ?? ''))
   const isLive = place.kind !== 'session' || isTap || run !== undefined
   const isSelectionGone = useTraffic(({ selected }) => selected !== undefined && !sessions.includes(selected.session))
-  useEffect(() => void (isSelectionGone && useTraffic.setState({ selected: undefined, marked: [] })), [isSelectionGone])
+  useEffect(() => {
+    if (isSelectionGone) clearSelection()
+  }, [isSelectionGone])
   useEffect(() => useTraffic.setState({ isFollowing: isLive }), [shown, isLive])
 
   return (
@@ -57,10 +60,7 @@ export function TrafficPane(): ReactNode {
               className="fit"
               aria-label="Whose traffic"
               value={isMerged ? 'all' : 'one'}
-              options={[
-                ['one', 'This server'],
-                ['all', 'All servers'],
-              ]}
+              options={{ one: 'This server', all: 'All servers' }}
               onChange={(whose) => useTraffic.setState({ isMerged: whose === 'all' })}
             />
           )}

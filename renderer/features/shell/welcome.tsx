@@ -38,7 +38,7 @@ export function Welcome(): ReactNode {
         <p>See every byte between you and an MCP server, keep it, and play it back.</p>
         <div className="starts">
           {STARTS.map(({ icon: Icon, label, help, run }) => (
-            <button key={label} type="button" className="card" onClick={() => void run()}>
+            <button key={label} type="button" className="card" onClick={() => run()}>
               <Icon />
               <strong>{label}</strong>
               <span className="muted">{help}</span>

@@ -6,6 +6,7 @@ import type { Skill, SkillFile, SkillVerdict } from '@shared/skills'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { JsonTree } from '../../ui/json-tree'
+import { Truncated } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
@@ -38,9 +39,7 @@ export function Skills({ server: { id } }: { server: SavedServer }): ReactNode {
         <ListBox label="Skills" items={skills} selected={skill} onSelect={({ uri }) => setWanted(uri)}>
           {({ name, uri, problems }) => (
             <>
-              <span className="mono ellipsis" title={uri}>
-                {name}
-              </span>
+              <Truncated className="mono" text={name} title={uri} />
               {problems.length > 0 && (
                 <small className="bad">
                   <TriangleAlert role="img" aria-label="has a problem" />
@@ -73,11 +72,9 @@ function SkillView({ serverId, skill }: { serverId: string; skill: Skill }): Rea
     <Split id="skill" sizes={['45%', '55%']}>
       <div className="pane">
         <div className="bar">
-          <h2 className="ellipsis mono" title={skill.uri}>
-            {skill.name}
-          </h2>
+          <Truncated as="h2" className="mono" text={skill.name} title={skill.uri} />
           <span className="spacer" />
-          <Button look="primary" onClick={() => void call('skills.verify', serverId, skill.uri).then(setVerdicts)}>
+          <Button look="primary" onClick={() => call('skills.verify', serverId, skill.uri).then(setVerdicts)}>
             Verify
           </Button>
         </div>

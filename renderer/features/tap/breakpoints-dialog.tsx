@@ -4,26 +4,23 @@ import { messageOf } from '@shared/errors'
 import { GATEWAY_SERVER } from '@shared/hub'
 import { type Action, type Breakpoint, describeAction } from '@shared/intercept'
 import { Button, IconButton } from '../../ui/button'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { Check, Select, TextInput } from '../../ui/inputs'
+import { Dialog, showDialog } from '../../ui/dialog'
+import { bindTo } from '../../ui/fields'
+import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useServers } from '../client/store'
 import { useSessions } from '../session/store'
 import { addBreakpoint, setBreakpoints, useTaps } from './store'
 
-const ACTIONS = [
-  ['hold', 'Hold it: a breakpoint'],
-  ['delay', 'Delay it'],
-  ['error', 'Return an error'],
-  ['replace', 'Replace a part'],
-  ['drop', 'Drop it'],
-  ['cut', 'Cut the connection'],
-] as const
-const SIDES = [
-  ['client', 'to the server'],
-  ['server', 'from the server'],
-  ['either', 'in either direction'],
-] as const
+const ACTIONS = {
+  hold: 'Hold it: a breakpoint',
+  delay: 'Delay it',
+  error: 'Return an error',
+  replace: 'Replace a part',
+  drop: 'Drop it',
+  cut: 'Cut the connection',
+}
+const SIDES = { client: 'to the server', server: 'from the server', either: 'in either direction' }
 
 const showBreakpoints = (): void => showDialog(<Breakpoints />)
 
@@ -53,24 +50,21 @@ function Breakpoints(): ReactNode {
       <div className="stack" role="list" aria-label="Breakpoints">
         {breakpoints.map((breakpoint, at) => (
           <div key={at} className="row" role="listitem">
-            <Check
+            <Checkbox
               checked={breakpoint.isOn}
-              onChange={(isOn) => void setBreakpoints(breakpoints.with(at, { ...breakpoint, isOn }))}
+              onChange={(isOn) => setBreakpoints(breakpoints.with(at, { ...breakpoint, isOn }))}
             >
               <span>
                 {describeAction(breakpoint)}{' '}
                 {breakpoint.filter.trim() ? <code>{breakpoint.filter}</code> : 'every frame'}{' '}
-                {SIDES.find(([side]) => side === breakpoint.from)?.[1].replace(
-                  'the server',
-                  breakpoint.server ?? 'any server',
-                )}
+                {SIDES[breakpoint.from].replace('the server', breakpoint.server ?? 'any server')}
               </span>
-            </Check>
+            </Checkbox>
             <span className="spacer" />
             <IconButton
               icon={X}
               label={`Remove breakpoint ${at + 1}`}
-              onClick={() => void setBreakpoints(breakpoints.toSpliced(at, 1))}
+              onClick={() => setBreakpoints(breakpoints.toSpliced(at, 1))}
             />
           </div>
         ))}
@@ -93,30 +87,20 @@ function NewBreakpoint(): ReactNode {
     value: '"changed"',
   })
   const [problem, setProblem] = useState<string>()
-  const bind = <Key extends keyof typeof fields>(
-    key: Key,
-  ): { value: (typeof fields)[Key]; onChange: (value: string) => void } => ({
-    value: fields[key],
-    onChange: (value) =>
-      setFields({ ...fields, [key]: value, ...(value === 'replace' && key === 'action' && { from: 'server' }) }),
-  })
+  const bind = bindTo(fields, setFields)
+  // A part is nearly always replaced in the server's answer.
+  const setAction = (action: Action['action']): void =>
+    setFields({ ...fields, action, from: action === 'replace' ? 'server' : fields.from })
   const { live } = useTaps()
-  const tapped = useSessions(({ list }) => list)?.flatMap(
-    ({ path, server }) => (live.includes(path) && server?.name) || [],
-  )
+  const { list = [] } = useSessions()
+  const tapped = list.filter(({ path }) => live.includes(path)).map(({ server }) => server?.name ?? '')
   const saved = useServers((servers) => servers.saved) ?? []
-  const others = [...new Set([...(tapped ?? []), GATEWAY_SERVER.name])].filter(
+  const others = [...new Set([...tapped.filter(Boolean), GATEWAY_SERVER.name])].filter(
     (name) => !saved.some((one) => one.name === name),
   )
-  const targets: Array<[string, string]> = [
-    ['', 'any server'],
-    ...saved.map(({ id, name }): [string, string] => [id, name]),
-    ...others.map((name): [string, string] => [name, name]),
-  ]
-  const text = (label: string, key: keyof typeof fields): ReactNode => (
-    <Labelled label={label}>
-      <TextInput className="mono" {...bind(key)} />
-    </Labelled>
+  const targets = [['', 'any server'] as const, ...saved.map(({ id, name }) => [id, name] as const), ...others]
+  const text = (label: string, key: Exclude<keyof typeof fields, 'from' | 'action'>): ReactNode => (
+    <TextInput label={label} className="mono" {...bind(key)} />
   )
   const add = (): void => {
     const chosen = saved.find(({ id }) => id === fields.server)
@@ -137,17 +121,11 @@ function NewBreakpoint(): ReactNode {
     <div className="card stack">
       <div className="columns">
         {text('Frames that match', 'filter')}
-        <Labelled label="Going">
-          <Select options={SIDES} {...bind('from')} />
-        </Labelled>
-        <Labelled label="Of">
-          <Select<string> options={targets} {...bind('server')} />
-        </Labelled>
+        <Select label="Going" options={SIDES} {...bind('from')} />
+        <Select<string> label="Of" options={targets} {...bind('server')} />
       </div>
       <div className="columns">
-        <Labelled label="Do">
-          <Select options={ACTIONS} {...bind('action')} />
-        </Labelled>
+        <Select label="Do" options={ACTIONS} value={fields.action} onChange={setAction} />
         {fields.action === 'delay' && text('Milliseconds', 'ms')}
         {fields.action === 'error' && text('Code', 'code')}
         {fields.action === 'error' && text('Message', 'message')}

@@ -8,11 +8,10 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Editor } from '../../ui/editor'
 import { Notice } from '../../ui/notice'
+import { prettyIfJson } from '../form/entry'
 import { useTaps } from './store'
 
 type Held = Taps['held'][number]
-
-const laidOut = (text: string): string => (syntaxProblem(text) ? text : prettyJson(text))
 
 /** The second click of a double click lands on the next frame's card, which the user has not seen. */
 const isRepeat = ({ detail }: MouseEvent): boolean => detail > 1
@@ -22,22 +21,18 @@ export function HeldFrames(): ReactNode {
   return first && <Card key={first.id} held={first} others={others} />
 }
 
-function Card({
-  held: { id, server, from, method, text: original, requestId },
-  others,
-}: {
-  held: Held
-  others: Held[]
-}): ReactNode {
-  const [text, setText] = useState(() => laidOut(original))
+function Card({ held, others }: { held: Held; others: Held[] }): ReactNode {
+  const { id, server, from, method, text: original, requestId } = held
+  const [text, setText] = useState(() => prettyIfJson(original))
   const [answer, setAnswer] = useState<string>()
   const shown = answer ?? text
   const problem = syntaxProblem(shown)
-  const decide = (decision: Decision) => (): void => void call('taps.decide', id, decision)
-  const isEdited = text !== laidOut(original)
+  const decide = (decision: Decision) => () => call('taps.decide', id, decision)
+  const isEdited = text !== prettyIfJson(original)
   const sent = problem ? shown : compactJson(shown)
-  const shownDecision: Decision =
-    answer === undefined ? { verb: 'continue', text: isEdited ? sent : undefined } : { verb: 'answer', text: sent }
+  const continuing: Decision = { verb: 'continue', text: isEdited ? sent : undefined }
+  const shownDecision: Decision = answer === undefined ? continuing : { verb: 'answer', text: sent }
+  const releaseLabel = isEdited ? 'Let all go, with the edit' : 'Let all go'
   const blankAnswer = (): string => {
     const type = original.includes('modelcontextprotocol/protocolVersion') ? '"resultType":"complete"' : ''
     const content = method === 'tools/call' ? '"content":[{"type":"text","text":""}]' : ''
@@ -88,11 +83,7 @@ function Card({
               for (const other of others) void call('taps.decide', other.id, { verb: 'continue' })
             }}
           >
-            {answer !== undefined
-              ? 'Answer, and let the others go'
-              : isEdited
-                ? 'Let all go, with the edit'
-                : 'Let all go'}
+            {answer === undefined ? releaseLabel : 'Answer, and let the others go'}
           </Button>
         )}
       </div>

@@ -13,7 +13,7 @@ on('taps.changed', (taps) => {
 })
 void call('taps.state').then(useTaps.setState)
 on('engine.stopped', () => useTaps.setState({ live: [], held: [] }))
-on('engine.restarted', () => void setBreakpoints(useTaps.getState().breakpoints))
+on('engine.restarted', () => setBreakpoints(useTaps.getState().breakpoints))
 
 export async function setBreakpoints(breakpoints: Breakpoint[]): Promise<void> {
   await call('taps.setBreakpoints', breakpoints)
@@ -27,9 +27,9 @@ export async function loadTapped(): Promise<void> {
   useTapped.setState({ ids: await call('taps.tapped') })
 }
 
-useServers.subscribe(({ saved }, before) => saved === before.saved || void loadTapped())
+useServers.subscribe(({ saved }, before) => saved !== before.saved && loadTapped())
 // A config may have been changed by hand, or from the command line.
-addEventListener('focus', () => void loadTapped())
+addEventListener('focus', loadTapped)
 
 export const addBreakpoint = (breakpoint: Breakpoint): Promise<void> =>
   setBreakpoints([...useTaps.getState().breakpoints, breakpoint])

@@ -20,7 +20,8 @@ export function TapButton({ server }: { server: SavedServer }): ReactNode {
 }
 
 function changedPart(before: string, after: string): { before: string; after: string } {
-  const [old, next] = [before.split('\n'), after.split('\n')]
+  const old = before.split('\n')
+  const next = after.split('\n')
   const first = Math.max(0, old.findIndex((line, at) => line !== next[at]) - CONTEXT)
   const fromEnd = Math.max(0, old.toReversed().findIndex((line, at) => line !== next.at(-1 - at)) - CONTEXT)
   const part = (lines: string[]): string => lines.slice(first, lines.length - fromEnd).join('\n')

@@ -1,6 +1,7 @@
 import { Radio } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { Truncated } from '../../ui/layout'
+import { ListBox, sectionSize } from '../../ui/list-box'
 import { goTo, usePlace } from '../../ui/place'
 import { useSessions } from '../session/store'
 import { useTaps } from './store'
@@ -9,10 +10,10 @@ export function TapList(): ReactNode {
   const live = useTaps((taps) => taps.live)
   const list = useSessions((sessions) => sessions.list)
   const place = usePlace()
-  const taps = live.flatMap((path) => list?.find((session) => session.path === path) ?? [])
+  const taps = live.map((path) => list?.find((session) => session.path === path)).filter((tap) => tap !== undefined)
   if (taps.length === 0) return null
   return (
-    <section style={{ flex: `0 1 ${32 + taps.length * ITEM_HEIGHT}px` }}>
+    <section style={sectionSize(taps.length)}>
       <header>
         <h2>Taps</h2>
       </header>
@@ -25,9 +26,7 @@ export function TapList(): ReactNode {
         {({ name }) => (
           <>
             <Radio className="ok" role="img" aria-label="live" />
-            <span className="ellipsis" title={name}>
-              {name}
-            </span>
+            <Truncated text={name} />
           </>
         )}
       </ListBox>

@@ -11,7 +11,7 @@ import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { LinkedText } from '../result/linked-text'
-import { selectRow, useTraffic, useViews } from './store'
+import { clearSelection, selectRow, useTraffic, useViews } from './store'
 
 type View = 'Messages' | 'Bytes' | 'HTTP'
 
@@ -42,11 +42,9 @@ export function Detail({ actionsFor }: { actionsFor: (row: ViewRow) => ReactNode
     )
 
   const { row, parts, http } = detail
-  const views: View[] = [
-    'Messages',
-    ...(row.size !== undefined || row.kind === 'damaged' ? (['Bytes'] as const) : []),
-    ...(http.length > 0 ? (['HTTP'] as const) : []),
-  ]
+  const views: View[] = ['Messages']
+  if (row.size !== undefined || row.kind === 'damaged') views.push('Bytes')
+  if (http.length > 0) views.push('HTTP')
   const view = views.includes(wanted) ? wanted : 'Messages'
   return (
     <section className="pane detail" aria-label="Detail">
@@ -54,11 +52,7 @@ export function Detail({ actionsFor }: { actionsFor: (row: ViewRow) => ReactNode
         <Tabs label="Detail view" tabs={views} value={view} onChange={setView} />
         <span className="spacer" />
         {actionsFor(row)}
-        <IconButton
-          icon={X}
-          label="Close the detail"
-          onClick={() => useTraffic.setState({ selected: undefined, marked: [] })}
-        />
+        <IconButton icon={X} label="Close the detail" onClick={clearSelection} />
       </div>
       <Remarks detail={detail} />
       {view === 'Messages' &&
@@ -116,17 +110,15 @@ function Remarks({ detail: { row, rounds } }: { detail: RowDetail }): ReactNode 
   )
 }
 
-function Part({
-  part: { title, from, size, doc, remarks },
-  session,
-  isUpper,
-  took,
-}: {
+interface PartProps {
   session: string
   part: DetailPart
   isUpper: boolean
   took: number | undefined
-}): ReactNode {
+}
+
+function Part({ part: { title, from, size, doc, remarks }, session, isUpper, took }: PartProps): ReactNode {
+  const lines = 'text' in doc ? doc.text.split('\n').length : doc.lines
   const facts = [
     `${arrowOf(from)} ${title}`,
     ...remarks,
@@ -134,13 +126,10 @@ function Part({
     size !== undefined && formatBytes(size),
   ]
   return (
-    <div
-      className="part"
-      style={isUpper ? upperPart('text' in doc ? doc.text.split('\n').length : doc.lines) : undefined}
-    >
+    <div className="part" style={isUpper ? upperPart(lines) : undefined}>
       <div className="row mono muted">
         <span className="ellipsis spacer">{facts.filter(Boolean).join(' · ')}</span>
-        {'text' in doc && <IconButton icon={Copy} label={`Copy the ${title}`} onClick={() => void copy(doc.text)} />}
+        {'text' in doc && <IconButton icon={Copy} label={`Copy the ${title}`} onClick={() => copy(doc.text)} />}
       </div>
       {from === 'stderr' && 'text' in doc ? (
         <pre className="scroll padded" role="group" aria-label={title} tabIndex={0}>
@@ -166,7 +155,7 @@ function Bytes({ row: { session, index }, parts }: { row: RowKey; parts: number 
         <IconButton
           icon={Download}
           label={`Save the bytes of the ${title}`}
-          onClick={() => void saveDoc(`${title}.bin`, doc)}
+          onClick={() => saveDoc(`${title}.bin`, doc)}
         />
       </div>
       <LongDocView label={`${title} bytes`} doc={doc} isPlain={doc.lines < 200} />
@@ -209,7 +198,7 @@ function Exchange({ exchange: { hops, events, moreEvents, page } }: { exchange: 
         ('text' in page ? (
           <pre className="quoted">{page.text}</pre>
         ) : (
-          <div className="block long">
+          <div className="stack block long">
             <LongDocView label="body" doc={page} />
           </div>
         ))}

@@ -22,14 +22,9 @@ export function FilterBox(): ReactNode {
   }
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key]
-    const taken =
-      suggestions[
-        event.key === 'Tab' && filter !== '' && !event.shiftKey
-          ? Math.max(0, active)
-          : event.key === 'Enter'
-            ? active
-            : -1
-      ]
+    const isCompleting = event.key === 'Tab' && filter !== '' && !event.shiftKey
+    const position = isCompleting ? Math.max(0, active) : active
+    const taken = isCompleting || event.key === 'Enter' ? suggestions[position] : undefined
     if (step) {
       setOpen(true)
       setActive((active + step + suggestions.length) % (suggestions.length || 1))
@@ -66,7 +61,10 @@ export function FilterBox(): ReactNode {
               id={`${id}-${at}`}
               role="option"
               aria-selected={at === active}
-              onMouseDown={(event) => (event.preventDefault(), set(query))}
+              onMouseDown={(event) => {
+                event.preventDefault()
+                set(query)
+              }}
               onMouseMove={() => setActive(at)}
             >
               <code className="ellipsis">{label}</code>

@@ -31,7 +31,8 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
   const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
   const width = state === 'pending' ? 100 - left : ((tookMs ?? 0) / span.length) * 100
   const marks = marksOf(row)
-  const mark = marks.length > 0 ? `▲ ${marks.join(', ')}${summary && ': '}` : isError ? '✗ ' : ''
+  const errorMark = isError ? '✗ ' : ''
+  const mark = marks.length > 0 ? `▲ ${marks.join(', ')}${summary && ': '}` : errorMark
   return (
     <div role="row" className={`traffic-row ${toneOf(row)} ${isAhead ? 'ahead' : ''}`} {...rest}>
       <span role="gridcell" className="time">

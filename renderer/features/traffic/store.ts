@@ -4,7 +4,7 @@ import { on } from '../../bridge'
 
 interface Traffic {
   filter: string
-  /** All connected servers merged, rather than the one in the workbench. */
+  /** Shows the traffic of all connected servers, rather than of the one in the workbench. */
   isMerged: boolean
   isFollowing: boolean
   selected?: RowKey
@@ -27,6 +27,10 @@ export const useTraffic = create<Traffic>(() => ({
 /** `version` counts the reports, since any of them may mean that rows have changed. */
 export const useViews = create<Partial<Record<string, ViewStatus & { version: number }>>>(() => ({}))
 
+/** A key for `useLoaded` that changes with the session, and whenever its traffic grows. */
+export const useTrafficKey = (session: string | undefined): string =>
+  useViews(({ traffic }) => `${session} ${traffic?.version}`)
+
 on('traffic.changed', (status) =>
   useViews.setState((views) => ({ [status.view]: { ...status, version: (views[status.view]?.version ?? 0) + 1 } })),
 )
@@ -40,10 +44,20 @@ export function selectRow({ session, index }: RowKey): void {
   }))
 }
 
+/** Selects a row, and clears the filter that might hide it. */
+export function revealRow(row: RowKey): void {
+  useTraffic.setState({ filter: '' })
+  selectRow(row)
+}
+
+export const clearSelection = (): void => useTraffic.setState({ selected: undefined, marked: [] })
+
 export const addToFilter = (term: string): void =>
   useTraffic.setState(({ filter }) => ({ filter: `${filter.trim()} ${term}`.trim() }))
 
-/** Counts the times that a session file was swapped for another, which every view of it must then read anew. */
-export const useRewrites = create<{ count: number }>(() => ({ count: 0 }))
+/** Counts the times that every view had to load again, as when a session file was replaced. */
+export const useReloads = create<{ count: number }>(() => ({ count: 0 }))
 
-on('engine.restarted', () => useRewrites.setState(({ count }) => ({ count: count + 1 })))
+export const reloadViews = (): void => useReloads.setState(({ count }) => ({ count: count + 1 }))
+
+on('engine.restarted', reloadViews)

@@ -1,15 +1,16 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
 import type { RowKey, ViewRow } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
+import { toggled } from '../../ui/fields'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { type ListHandle, positionAfter, VirtualList } from '../../ui/virtual-list'
 import { Row, ROW_HEIGHT } from './row'
-import { useTraffic } from './store'
+import { clearSelection, useTraffic } from './store'
 import { useTrafficView } from './use-view'
 
 const VIEW = 'traffic'
-const MOST_MARKED = 10_000
+const MAX_MARKED = 10_000
 
 const keyOf = ({ session, index }: RowKey): RowKey => ({ session, index })
 const positionOf = async (key: RowKey | undefined): Promise<number | undefined> =>
@@ -20,17 +21,10 @@ async function pick(row: ViewRow, position: number, { shiftKey, ctrlKey, metaKey
   const { selected, marked } = useTraffic.getState()
   if (selected?.session !== row.session || !(shiftKey || ctrlKey || metaKey))
     return useTraffic.setState({ selected: keyOf(row), marked: [], isFollowing: false })
-  if (!shiftKey)
-    return useTraffic.setState({
-      marked: marked.includes(row.index) ? marked.filter((index) => index !== row.index) : [...marked, row.index],
-    })
+  if (!shiftKey) return useTraffic.setState({ marked: toggled(marked, row.index) })
   const from = (await positionOf(selected)) ?? position
-  const { rows } = await call(
-    'traffic.rows',
-    VIEW,
-    Math.min(from, position),
-    Math.min(Math.abs(position - from) + 1, MOST_MARKED),
-  )
+  const length = Math.min(Math.abs(position - from) + 1, MAX_MARKED)
+  const { rows } = await call('traffic.rows', VIEW, Math.min(from, position), length)
   useTraffic.setState({ marked: rows.filter(({ session }) => session === row.session).map(({ index }) => index) })
 }
 
@@ -51,17 +45,20 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
     if (position !== undefined) list.current?.reveal(position)
   })
   const isSettled = status?.progress === 1
-  useEffect(() => void reveal(useTraffic.getState().selected), [reveals, filter, isSettled])
-  useEffect(() => void reveal(moment === undefined ? undefined : { time: moment }), [moment])
+  useEffect(() => {
+    void reveal(useTraffic.getState().selected)
+  }, [reveals, filter, isSettled])
+  useEffect(() => {
+    void reveal(moment === undefined ? undefined : { time: moment })
+  }, [moment])
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') return useTraffic.setState({ selected: undefined, marked: [] })
+    if (event.key === 'Escape') return clearSelection()
     if (positionAfter(event, 0, count, 1) === undefined) return
     event.preventDefault()
     const move = async (): Promise<void> => {
-      const position =
-        positionAfter(event, await positionOf(useTraffic.getState().selected), count, list.current?.pageSize() ?? 1) ??
-        0
+      const from = await positionOf(useTraffic.getState().selected)
+      const position = positionAfter(event, from, count, list.current?.pageSize() ?? 1) ?? 0
       const row = rowAt(position) ?? (await call('traffic.rows', VIEW, position, 1)).rows[0]
       useTraffic.setState({ selected: row && keyOf(row), marked: [], isFollowing: event.key === 'End' && isLive })
       list.current?.reveal(position)
@@ -72,6 +69,8 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
   const start = Math.min(...visible.map(({ time }) => time))
   const span = { start, length: Math.max(1, ...visible.map(({ time, tookMs = 0 }) => time + tookMs - start)) }
   const isMerged = sessions.length > 1
+  const whyNoRows = status?.total ? 'No row passes the filter.' : 'Nothing has crossed the wire yet.'
+  const heads = ['Time', ' ', ...(isMerged ? ['Server'] : []), 'Method', 'Summary', 'Took', 'Size', 'Timeline']
   const problem = status?.problem ?? status?.filterProblem
   return (
     <div
@@ -85,23 +84,14 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
         <Notice tone="warn">Line {status.tornLine} of the file is cut short. All before it is shown.</Notice>
       )}
       <div className="traffic-row head" role="row">
-        {['Time', ' ', isMerged && 'Server', 'Method', 'Summary', 'Took', 'Size', 'Timeline'].map(
-          (name) =>
-            name && (
-              <span key={name} role="columnheader" className={name.toLowerCase()}>
-                {name}
-              </span>
-            ),
-        )}
+        {heads.map((name) => (
+          <span key={name} role="columnheader" className={name.toLowerCase()}>
+            {name}
+          </span>
+        ))}
       </div>
       {count === 0 && isSettled && (
-        <Empty>
-          {sessions.length === 0
-            ? 'Connect, and every frame appears here.'
-            : status.total > 0
-              ? 'No row passes the filter.'
-              : 'Nothing has crossed the wire yet.'}
-        </Empty>
+        <Empty>{sessions.length === 0 ? 'Connect, and every frame appears here.' : whyNoRows}</Empty>
       )}
       <VirtualList
         handle={list}
@@ -128,7 +118,7 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
               isAhead={moment !== undefined && row.time > moment}
               aria-rowindex={position + 1}
               aria-selected={isSelected}
-              onClick={(event) => void pick(row, position, event)}
+              onClick={(event) => pick(row, position, event)}
               onContextMenu={(event) => {
                 if (!isSelected) void pick(row, position, event)
                 showMenuAt(event, menuFor(row))

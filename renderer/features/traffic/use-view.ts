@@ -2,7 +2,7 @@ import { useCallback, useEffect, useState } from 'react'
 import type { ViewRow, ViewStatus } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { useLoaded } from '../../ui/use-loaded'
-import { useRewrites, useViews } from './store'
+import { useReloads, useViews } from './store'
 
 /** Rows fetched above and below those in view, so that a short scroll finds them ready. */
 const MARGIN = 20
@@ -19,16 +19,20 @@ export interface TrafficView {
 /** Holds one page of a view that the viewer keeps. */
 export function useTrafficView(name: string, sessions: string[], filter: string, isFollowing: boolean): TrafficView {
   const status = useViews((views) => views[name])
-  const { count: rewrites } = useRewrites()
+  const { count: reloads } = useReloads()
   const [[first, length], setRange] = useState([0, 40])
   const paths = JSON.stringify(sessions)
+  useEffect(() => {
+    void call('traffic.show', name, JSON.parse(paths) as string[], filter)
+  }, [name, paths, filter, reloads])
   useEffect(
-    () => void call('traffic.show', name, JSON.parse(paths) as string[], filter),
-    [name, paths, filter, rewrites],
+    () => () => {
+      void call('traffic.show', name, [], '')
+    },
+    [name],
   )
-  useEffect(() => () => void call('traffic.show', name, [], ''), [name])
 
-  // The tail is asked for as such, and the page's own count is drawn, so a flood never outruns its rows.
+  // A negative start asks for the last rows. The count comes with them, so a flood of frames shows no blank rows.
   const from = isFollowing ? -(length + MARGIN) : Math.max(0, first - (first % MARGIN) - MARGIN)
   const size = length + (isFollowing ? 1 : 3) * MARGIN
   const { value: page } = useLoaded(`${from} ${size} ${status?.version}`, () => call('traffic.rows', name, from, size))

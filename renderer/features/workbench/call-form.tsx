@@ -7,29 +7,33 @@ import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
-import { Check, MODIFIER } from '../../ui/inputs'
-import { Menu } from '../../ui/menu'
+import { Checkbox, MODIFIER } from '../../ui/inputs'
+import { Truncated } from '../../ui/layout'
+import { Menu, type MenuItem } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useCommandKey } from '../../ui/use-key'
 import { useConnection } from '../client/store'
-import type { FormSetting } from '../form/context'
+import type { FormContextValue } from '../form/context'
 import { BLANK_ENTRY } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
 import { addToScenario } from '../scenario/add-dialog'
 import { useMemory } from './memory'
 import { canBeShared, saveInProject, useProjectCalls } from './project-calls'
-import { isInFlight, keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
+import { changeMemory, isInFlight, keyOf, openSubject, put, runCall, type Subject, useWorkbench } from './store'
 
 const LONG_DESCRIPTION = 280
 
 const useView = create<{ view: FormView }>(() => ({ view: 'Form' }))
 
-interface CallFormProps extends Pick<FormSetting, 'complete'> {
+export interface ItemProps {
   server: SavedServer
   subject: Subject
   item: ListItem
+}
+
+interface CallFormProps extends ItemProps, Pick<FormContextValue, 'complete'> {
   schema: JsonText
   verb: string
   request: (args: JsonText) => { method: string; params: JsonText; outputSchema?: JsonText }
@@ -39,17 +43,8 @@ interface CallFormProps extends Pick<FormSetting, 'complete'> {
 }
 
 /** The form of a tool, a prompt or a resource, with all that can be done with it. */
-export function CallForm({
-  server,
-  subject,
-  item,
-  schema,
-  verb,
-  request,
-  complete,
-  extras,
-  children,
-}: CallFormProps): ReactNode {
+export function CallForm(props: CallFormProps): ReactNode {
+  const { server, subject, item, schema, verb, request, complete, extras, children } = props
   const key = keyOf(subject)
   const { view } = useView()
   const form = useForm(schema, useWorkbench(({ entries }) => entries[key]) ?? BLANK_ENTRY)
@@ -62,9 +57,9 @@ export function CallForm({
   const run = async (anyway?: boolean): Promise<void> => {
     const text = isConnected ? await form.submit(anyway) : undefined
     if (text === undefined || isInFlight(subject, request(text))) return
-    await Promise.all([runCall(subject, request(text)), remember(subject, { sent: text })])
+    await Promise.all([runCall(subject, request(text)), changeMemory(subject, { sent: text })])
   }
-  useCommandKey('Enter', ({ shiftKey }) => void run(shiftKey))
+  useCommandKey('Enter', ({ shiftKey }) => run(shiftKey))
   const runLoad = async (): Promise<void> => {
     const [text, { LoadDialog }] = await Promise.all([form.submit(), import('./load-dialog')])
     if (text !== undefined) showDialog(<LoadDialog serverId={server.id} item={item} {...request(text)} />)
@@ -74,11 +69,7 @@ export function CallForm({
       (await call('schema.validate', schema, text)).problems.map(({ pointer }) => pointer)
     openSubject(subject, await validSampleOf(form.schema, faultsIn))
   }
-  const copyAs = (
-    label: string,
-    as: CopyForm,
-    isDisabled = false,
-  ): { label: string; isDisabled: boolean; run: () => Promise<void> } => ({
+  const copyAs = (label: string, as: CopyForm, isDisabled = false): MenuItem => ({
     label,
     isDisabled: isDisabled || form.text === undefined,
     run: async () => {
@@ -90,9 +81,7 @@ export function CallForm({
     <>
       <div className="bar">
         <div className="row heading">
-          <h2 className="mono ellipsis" title={item.id}>
-            {item.id}
-          </h2>
+          <Truncated as="h2" className="mono" text={item.id} />
           {item.effect && <span className={`badge ${item.effect === 'destructive' ? 'warn' : ''}`}>{item.effect}</span>}
         </div>
         <Tabs label="Arguments" tabs={FORM_VIEWS} value={view} onChange={(next) => useView.setState({ view: next })} />
@@ -103,20 +92,20 @@ export function CallForm({
         {children}
       </SchemaForm>
       <div className="bar footer wrap">
-        <Button look="primary" disabled={!isConnected} onClick={() => void run()}>
+        <Button look="primary" disabled={!isConnected} onClick={() => run()}>
           {verb} <kbd aria-hidden>{MODIFIER} ↵</kbd>
         </Button>
         {!isConnected && state?.phase !== 'connecting' && <small className="muted">Connect to send it.</small>}
         {form.isRefused && (
-          <Button disabled={!isConnected} onClick={() => void run(true)}>
+          <Button disabled={!isConnected} onClick={() => run(true)}>
             Send anyway
           </Button>
         )}
         {extras}
         {server.transport === 'stdio' && (
-          <Check checked={reruns} onChange={(isOn) => put('reruns', server.id, isOn)}>
+          <Checkbox checked={reruns} onChange={(isOn) => put('reruns', server.id, isOn)}>
             Again on restart
-          </Check>
+          </Checkbox>
         )}
         <span className="spacer" />
         <Menu

@@ -12,30 +12,29 @@ import { ResultView } from '../result/result-view'
 import { useUsualTimeout } from '../settings/store'
 import { type CallState, cancelCall, keyOf, openSubject, type Subject, useWorkbench } from './store'
 
-export function CallResult({
-  server,
-  subject,
-  hint,
-  appUri,
-}: {
+interface CallResultProps {
   server: SavedServer
   subject: Subject
   hint: string
   appUri?: string
-}): ReactNode {
+}
+
+export function CallResult({ server, subject, hint, appUri }: CallResultProps): ReactNode {
   const state = useWorkbench(({ calls }) => calls[keyOf(subject)])
   const connection = useConnection(server.id)
   const output = state?.result?.output ?? state?.output
   const openResource = (uri: string): void => openSubject({ serverId: server.id, tab: 'Resources', id: uri })
+  const cancel = (): Promise<void> => cancelCall(subject)
+  const posted = 'Sent. It is no single request, so no answer is awaited: see the traffic for what follows.'
   const running = state?.startedAt !== undefined && (
-    <Running server={server} state={state} startedAt={state.startedAt} onCancel={() => void cancelCall(subject)} />
+    <Running server={server} state={state} startedAt={state.startedAt} onCancel={cancel} />
   )
   const app = appUri !== undefined && state?.call !== undefined && (
     <AppView
       uri={appUri}
       source={{ serverId: server.id, tool: subject.id }}
       run={connection?.phase === 'connected' ? `${state.call} ${connection.session}` : undefined}
-      onCancel={running ? () => void cancelCall(subject) : undefined}
+      onCancel={running ? cancel : undefined}
     />
   )
   return (
@@ -49,14 +48,8 @@ export function CallResult({
           previous={state.previous}
           onResource={openResource}
         />
-      ) : running ? (
-        running
       ) : (
-        <Empty>
-          {state?.wasPosted
-            ? 'Sent. It is no single request, so no answer is awaited: see the traffic for what follows.'
-            : hint}
-        </Empty>
+        running || <Empty>{state?.wasPosted ? posted : hint}</Empty>
       )}
       {state?.result && !app && <SinceRestart result={state.result} previous={state.previous} state={connection} />}
       {output && <Output output={output} session={connection?.session} />}
@@ -64,22 +57,20 @@ export function CallResult({
   )
 }
 
-function Running({
-  server,
-  state: { progress, task },
-  startedAt,
-  onCancel,
-}: {
+interface RunningProps {
   server: SavedServer
   state: CallState
   startedAt: number
   onCancel: () => void
-}): ReactNode {
+}
+
+function Running({ server, state: { progress, task }, startedAt, onCancel }: RunningProps): ReactNode {
   const now = useNow(200)
   const usualTimeout = useUsualTimeout()
   const connection = useConnection(server.id)
   const isDebugged = connection?.debugMode !== undefined || connection?.debugger?.isAttached
-  const [done, total] = [numberAt(progress, 'progress'), numberAt(progress, 'total')]
+  const done = numberAt(progress, 'progress')
+  const total = numberAt(progress, 'total')
   const hasShare = Number.isFinite(done) && total !== undefined && total > 0 && Number.isFinite(total)
   const amount = [member(progress, 'progress'), member(progress, 'total')].filter(Boolean).join(' of ')
   return (

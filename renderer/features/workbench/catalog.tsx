@@ -1,8 +1,10 @@
 import { type LucideIcon, RefreshCw, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
+import { appUriOf } from '@shared/apps'
 import type { ListItem } from '@shared/ipc/connections'
 import { member, stringAt } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
+import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
 import { TextInput } from '../../ui/inputs'
@@ -10,30 +12,34 @@ import { ListBox } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { useConnection, useListed } from '../client/store'
-import { keyOf, put, type Subject, type Tab, useWorkbench } from './store'
+import type { ItemProps } from './call-form'
+import { CallResult } from './call-result'
+import { keyOf, put, type Tab, useWorkbench } from './store'
 
 interface CatalogProps {
-  serverId: string
+  server: SavedServer
   tab: Tab
   lists: [ListName, ListName?]
-  /** Words at the right of an item. */
+  /** What stands at the right of an item in the list. */
   mark?: (item: ListItem) => ReactNode
-  form: (subject: Subject, item: ListItem) => ReactNode
-  result: (subject: Subject, item: ListItem) => ReactNode
+  form: (props: ItemProps) => ReactNode
+  /** What the result pane says before the first call. */
+  hint: string
 }
 
-/** Words where the list is wide enough, and otherwise an icon, so that the name keeps its room. */
-export function Mark({ tone, icon: Icon, children }: { tone: string; icon: LucideIcon; children: string }): ReactNode {
+/** Shows its text where the list is wide enough, and otherwise its icon, so that the name keeps its room. */
+export function Mark({ tone, icon: Icon, text }: { tone: string; icon: LucideIcon; text: string }): ReactNode {
   return (
-    <small className={`mark ${tone}`} title={children}>
-      <Icon role="img" aria-label={children} />
-      <span>{children}</span>
+    <small className={`mark ${tone}`} title={text}>
+      <Icon role="img" aria-label={text} />
+      <span>{text}</span>
     </small>
   )
 }
 
 /** A searchable list, with the chosen item's form and result beside it. */
-export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogProps): ReactNode {
+export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogProps): ReactNode {
+  const serverId = server.id
   const [name, other] = lists
   const { noun, capability } = LISTS[name]
   // Deferred, so that a long list is drawn in slices, apart from the task that parsed it.
@@ -59,20 +65,14 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
   const wanted = useWorkbench(({ selected }) => selected[`${serverId} ${tab}`])
   const select = ({ id }: ListItem): void => put('selected', `${serverId} ${tab}`, id)
   // What was opened from the traffic or a link need not be in the list.
-  const unlisted = useMemo<ListItem | undefined>(
-    () =>
-      wanted === undefined
-        ? undefined
-        : {
-            id: wanted,
-            json: '{}',
-            problem: name === 'resources' ? undefined : `The server does not list this ${noun}.`,
-          },
-    [wanted, name, noun],
-  )
+  const notListed = name === 'resources' ? undefined : `The server does not list this ${noun}.`
+  const unlisted: ListItem = { id: wanted ?? '', json: '{}', problem: notListed }
   const item = wanted === undefined ? items[0] : (items.find(({ id }) => id === wanted) ?? unlisted)
   const subject = item && { serverId, tab, id: item.id }
   const isOffered = member(state?.greeting?.capabilities, capability) !== undefined
+  const whyNoList = isOffered
+    ? `Listing ${noun}s…`
+    : `The server does not declare the ${capability} capability. To ask anyway, list again.`
   const problem = first?.problem ?? second?.problem
   return (
     <Split id="catalog" sizes={['21%', '43%', '36%']}>
@@ -90,7 +90,11 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
             icon={RefreshCw}
             label={`List ${noun}s again`}
             disabled={state?.phase !== 'connected'}
-            onClick={() => lists.forEach((list) => list && void call('connections.refresh', serverId, list))}
+            onClick={() =>
+              lists.forEach((list) => {
+                if (list) void call('connections.refresh', serverId, list)
+              })
+            }
           />
         </div>
         {problem && (
@@ -118,18 +122,21 @@ export function Catalog({ serverId, tab, lists, mark, form, result }: CatalogPro
       </div>
       {subject && item ? (
         <div key={keyOf(subject)} className="pane call-form">
-          {form(subject, item)}
+          <Form server={server} subject={subject} item={item} />
         </div>
       ) : (
-        <Empty>
-          {first
-            ? `The server lists no ${noun}s.`
-            : isOffered
-              ? `Listing ${noun}s…`
-              : `The server does not declare the ${capability} capability. To ask anyway, list again.`}
-        </Empty>
+        <Empty>{first ? `The server lists no ${noun}s.` : whyNoList}</Empty>
       )}
-      {subject && item ? result(subject, item) : <div />}
+      {subject && item ? (
+        <CallResult
+          server={server}
+          subject={subject}
+          hint={hint}
+          appUri={tab === 'Tools' ? appUriOf(item.json) : undefined}
+        />
+      ) : (
+        <div />
+      )}
     </Split>
   )
 }

@@ -2,8 +2,8 @@ import { type JsonText, member, objectText, quote, withMembers } from '@shared/j
 import { parseJson } from '@shared/json/value'
 import { call } from '../../bridge'
 import { useConnection } from '../client/store'
-import type { FormSetting } from '../form/context'
-import { builtOf } from '../form/entry'
+import type { FormContextValue } from '../form/context'
+import { readEntry } from '../form/entry'
 import { keyOf, type Subject, useWorkbench } from './store'
 
 /** A schema of strings, for a prompt's arguments or a template's variables. */
@@ -17,7 +17,7 @@ export function stringsSchema(fields: Array<{ name: string; description?: string
 }
 
 /** Asks the server to complete a field, telling it what the others hold. Undefined if it does not offer that. */
-export function useCompletion(subject: Subject, ref: JsonText, schema: JsonText): FormSetting['complete'] {
+export function useCompletion(subject: Subject, ref: JsonText, schema: JsonText): FormContextValue['complete'] {
   const state = useConnection(subject.serverId)
   // The oldest revision had completion, and no capability for it.
   const isOffered =
@@ -25,7 +25,7 @@ export function useCompletion(subject: Subject, ref: JsonText, schema: JsonText)
   if (state?.phase !== 'connected' || !isOffered) return undefined
   return (name, typed) => {
     const entry = useWorkbench.getState().entries[keyOf(subject)]
-    const others = withMembers((entry && builtOf(entry, parseJson(schema)).text) ?? '{}', { [name]: undefined })
+    const others = withMembers((entry && readEntry(entry, parseJson(schema)).text) ?? '{}', { [name]: undefined })
     const context = others === '{}' ? undefined : objectText({ arguments: others })
     return call(
       'connections.complete',

@@ -8,6 +8,7 @@ import { Button, IconButton } from '../../ui/button'
 import { Menu } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { copy } from '../../ui/toast'
+import { isOpen } from '../client/store'
 
 export function DebugMenu({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
   if (server.transport !== 'stdio' || !debuggerFor(server)) return null
@@ -26,7 +27,7 @@ export function DebugMenu({ server, state }: { server: SavedServer; state: Conne
   )
 }
 
-/** For VS Code's launch.json. */
+/** Writes an entry for VS Code's launch.json. */
 function attachConfig(name: string, { type, address = '' }: DebuggerState): string {
   const [, host, port] = /^(.*):(\d+)$/.exec(address) ?? []
   const target =
@@ -37,32 +38,28 @@ function attachConfig(name: string, { type, address = '' }: DebuggerState): stri
 }
 
 export function DebugBanner({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
-  if (!state?.debugger?.address || (state.phase !== 'connecting' && state.phase !== 'connected')) return null
+  if (!state?.debugger?.address || !isOpen(state)) return null
   const { type, address, endpoint, isAttached } = state.debugger
   const config = attachConfig(server.name, state.debugger)
   const isWaiting = state.phase === 'connecting' && state.debugMode !== 'attach'
-  const lead = isAttached
-    ? 'A debugger is attached at'
-    : isWaiting
-      ? 'Waiting for a debugger at'
-      : 'Attach a debugger at'
+  const invitation = isWaiting ? 'Waiting for a debugger at' : 'Attach a debugger at'
   return (
     <Notice
       tone="info"
       action={
         <>
           {endpoint && (
-            <Button onClick={() => void call('devtools.open', server.id, server.name, endpoint)}>Open DevTools</Button>
+            <Button onClick={() => call('devtools.open', server.id, server.name, endpoint)}>Open DevTools</Button>
           )}
           <IconButton
             icon={Copy}
             label="Copy an attach configuration for VS Code"
-            onClick={() => void copy(config, 'Copied, for launch.json.')}
+            onClick={() => copy(config, 'Copied, for launch.json.')}
           />
         </>
       }
     >
-      {lead} <code>{address}</code>
+      {isAttached ? 'A debugger is attached at' : invitation} <code>{address}</code>
       {type === 'debugpy' && ' (debugpy)'}. Timeouts and health checks wait
       {state.debugMode || isAttached ? '' : ' for it'}.
     </Notice>

@@ -3,18 +3,16 @@ import type { ConnectionState } from '@shared/ipc/connections'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Select } from '../../ui/inputs'
-import { loadServers } from '../client/store'
+import { isOpen, loadServers } from '../client/store'
 
-/** Shows the one that is connected, which an edit of the server may since have renamed. */
-export function EnvironmentSelect({
-  server,
-  state,
-}: {
+interface EnvironmentSelectProps {
   server: SavedServer
   state: ConnectionState | undefined
-}): ReactNode {
-  const isUp = state?.phase === 'connected' || state?.phase === 'connecting'
-  const inUse = isUp ? state.environment : server.environment
+}
+
+/** Shows the environment of the open connection, even if an edit of the server has since renamed it. */
+export function EnvironmentSelect({ server, state }: EnvironmentSelectProps): ReactNode {
+  const inUse = isOpen(state) ? state?.environment : server.environment
   const names = [...new Set([...Object.keys(server.environments ?? {}), ...(inUse ? [inUse] : [])])]
   if (names.length === 0) return null
   return (
@@ -24,7 +22,7 @@ export function EnvironmentSelect({
       title={inUse}
       value={inUse ?? ''}
       options={[['', 'No environment'], ...names]}
-      onChange={(name) => void call('connections.environment', server.id, name || undefined).finally(loadServers)}
+      onChange={(name) => call('connections.environment', server.id, name || undefined).finally(loadServers)}
     />
   )
 }

@@ -2,14 +2,14 @@ import { type ReactNode, useState } from 'react'
 import { elements, member, stringAt } from '@shared/json/text'
 import { serverInfoIn } from '@shared/meta'
 import type { SavedServer } from '@shared/server'
-import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
+import { Page } from '../../ui/layout'
 import { Link, RemoteImage } from '../../ui/remote'
 import { toast } from '../../ui/toast'
 import { ServerFacts } from '../client/server-facts'
-import { loadServers, useConnection } from '../client/store'
+import { updateServer, useConnection } from '../client/store'
 import { type Pair, PairRows } from '../config/rows-editor'
 import { useUsualTimeout } from '../settings/store'
 
@@ -31,36 +31,33 @@ export function Info({ server }: { server: SavedServer }): ReactNode {
     ['Recording', session],
   ]
   return (
-    <div className="scroll">
-      <div className="stack server-page">
-        <div className="row server-icons">
-          {elements(member(info, 'icons'))
-            .slice(0, 8)
-            .map((icon, at) => (
-              <RemoteImage key={at} url={stringAt(icon, 'src') ?? ''} label="icon" />
-            ))}
-        </div>
-        <Facts rows={facts} />
-        <div className="quoted">
-          <ServerFacts server={server} />
-        </div>
-        {server.transport === 'stdio' && (
-          <small className="muted">
-            Its environment is Wirescope’s own, then your login shell’s PATH, then the env file, then the variables
-            above.
-          </small>
-        )}
-        <Roots server={server} />
-        <h3>Capabilities</h3>
-        <JsonTree text={greeting?.capabilities ?? '{}'} />
-        {greeting?.instructions && (
-          <>
-            <h3>Instructions</h3>
-            <pre>{greeting.instructions.slice(0, 100_000)}</pre>
-          </>
-        )}
+    <Page>
+      <div className="row server-icons">
+        {elements(member(info, 'icons'))
+          .slice(0, 8)
+          .map((icon, at) => (
+            <RemoteImage key={at} url={stringAt(icon, 'src') ?? ''} label="icon" />
+          ))}
       </div>
-    </div>
+      <Facts rows={facts} />
+      <div className="quoted">
+        <ServerFacts server={server} />
+      </div>
+      {server.transport === 'stdio' && (
+        <small className="muted">
+          Its environment is Wirescope’s own, then your login shell’s PATH, then the env file, then the variables above.
+        </small>
+      )}
+      <Roots server={server} />
+      <h3>Capabilities</h3>
+      <JsonTree text={greeting?.capabilities ?? '{}'} />
+      {greeting?.instructions && (
+        <>
+          <h3>Instructions</h3>
+          <pre>{greeting.instructions.slice(0, 100_000)}</pre>
+        </>
+      )}
+    </Page>
   )
 }
 
@@ -81,8 +78,7 @@ function Roots({ server }: { server: SavedServer }): ReactNode {
     const roots = edited
       ?.filter(([uri]) => uri.trim())
       .map(([uri, name]) => ({ uri: uriOf(uri.trim()), ...(name && { name }) }))
-    await call('servers.save', { ...server, roots }, server.id)
-    await loadServers()
+    await updateServer({ ...server, roots })
     setEdited(undefined)
     toast('ok', 'The roots are saved, and in effect.')
   }
@@ -92,12 +88,12 @@ function Roots({ server }: { server: SavedServer }): ReactNode {
         title="Roots offered to the server"
         noun="root"
         columns={['folder or URI', 'name']}
-        rows={edited ?? (server.roots ?? []).map(({ uri, name = '' }) => [uri, name])}
+        value={edited ?? (server.roots ?? []).map(({ uri, name = '' }) => [uri, name])}
         onChange={setEdited}
       />
       {edited && (
         <div className="row">
-          <Button look="primary" onClick={() => void apply()}>
+          <Button look="primary" onClick={apply}>
             Apply roots
           </Button>
           <Button onClick={() => setEdited(undefined)}>Discard</Button>

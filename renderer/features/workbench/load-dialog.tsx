@@ -8,16 +8,22 @@ import type { JsonText } from '@shared/json/text'
 import { call, on } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Chart } from '../../ui/chart'
-import { Dialog, Labelled } from '../../ui/dialog'
+import { Dialog } from '../../ui/dialog'
+import { parsePositive } from '../../ui/fields'
 import { TextInput } from '../../ui/inputs'
+import { stopJob } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
-import { positiveIn } from '../../ui/number-text'
 
 const useLoad = create<{ progress?: LoadProgress; isRunning: boolean }>(() => ({ isRunning: false }))
 
 on('load.progress', (progress) => useLoad.getState().isRunning && useLoad.setState({ progress }))
 
-const stop = (): void => void call('jobs.stop', 'load')
+const stop = (): void => stopJob('load')
+
+function stopAndForget(): void {
+  stop()
+  useLoad.setState({ progress: undefined, isRunning: false })
+}
 
 interface LoadDialogProps {
   serverId: string
@@ -31,12 +37,13 @@ export function LoadDialog({ serverId, item, method, params }: LoadDialogProps):
   const [concurrency, setConcurrency] = useState('4')
   const [problem, setProblem] = useState<string>()
   const { progress, isRunning } = useLoad()
-  useEffect(() => () => (stop(), useLoad.setState({ progress: undefined, isRunning: false })), [])
+  useEffect(() => stopAndForget, [])
   const start = async (): Promise<void> => {
     setProblem(undefined)
     useLoad.setState({ progress: undefined, isRunning: true })
     try {
-      const [calls = 1, lanes = 1] = [positiveIn(count, 'The count'), positiveIn(concurrency, 'The concurrency')]
+      const calls = parsePositive(count, 'The count') ?? 1
+      const lanes = parsePositive(concurrency, 'The concurrency') ?? 1
       const ended = await call('load.run', serverId, method, params, calls, lanes)
       if (useLoad.getState().isRunning) useLoad.setState({ progress: ended })
     } catch (error) {
@@ -49,7 +56,7 @@ export function LoadDialog({ serverId, item, method, params }: LoadDialogProps):
       title={`Load run of ${item.id}`}
       width={640}
       footer={
-        <Button look={isRunning ? undefined : 'primary'} onClick={isRunning ? stop : () => void start()}>
+        <Button look={isRunning ? undefined : 'primary'} onClick={isRunning ? stop : start}>
           {isRunning ? 'Stop' : 'Start'}
         </Button>
       }
@@ -60,12 +67,13 @@ export function LoadDialog({ serverId, item, method, params }: LoadDialogProps):
         </Notice>
       )}
       <div className="columns">
-        <Labelled label="Calls" hint={`Up to ${formatNumber(LOAD_LIMITS.count)}`}>
-          <TextInput value={count} onChange={setCount} />
-        </Labelled>
-        <Labelled label="At a time" hint={`Up to ${LOAD_LIMITS.concurrency}`}>
-          <TextInput value={concurrency} onChange={setConcurrency} />
-        </Labelled>
+        <TextInput label="Calls" hint={`Up to ${formatNumber(LOAD_LIMITS.count)}`} value={count} onChange={setCount} />
+        <TextInput
+          label="At a time"
+          hint={`Up to ${LOAD_LIMITS.concurrency}`}
+          value={concurrency}
+          onChange={setConcurrency}
+        />
       </div>
       {problem && <Notice tone="bad">{problem}</Notice>}
       {progress && <Outcome progress={progress} />}

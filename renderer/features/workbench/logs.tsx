@@ -4,7 +4,7 @@ import { LOG_LEVELS } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
-import { Check, Select, TextInput } from '../../ui/inputs'
+import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { Empty } from '../../ui/notice'
 import { VirtualList } from '../../ui/virtual-list'
 import { useConnection } from '../client/store'
@@ -32,7 +32,7 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
           disabled={state?.phase !== 'connected'}
           value={state?.logLevel ?? ''}
           options={[...(state?.logLevel ? [] : [['', 'Ask for a level…'] as const]), ...LOG_LEVELS]}
-          onChange={(level) => void call('connections.logLevel', server.id, level)}
+          onChange={(level) => call('connections.logLevel', server.id, level)}
         />
         <TextInput
           type="search"
@@ -43,9 +43,9 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
           value={query}
           onChange={setQuery}
         />
-        <Check checked={hasStderr} onChange={setStderr}>
+        <Checkbox checked={hasStderr} onChange={setStderr}>
           stderr
-        </Check>
+        </Checkbox>
       </div>
       {count === 0 ? (
         <Empty>

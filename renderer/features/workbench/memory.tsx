@@ -4,7 +4,7 @@ import { formatClock, oneLine } from '@shared/format'
 import { IconButton } from '../../ui/button'
 import { askForText, Dialog, showDialog } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
-import { keyOf, openSubject, recall, remember, type Subject, useWorkbench } from './store'
+import { changeMemory, keyOf, loadMemory, openSubject, type Subject, useWorkbench } from './store'
 
 const DRAFT_MS = 400
 
@@ -13,12 +13,12 @@ export function useMemory(subject: Subject, text: string | undefined): { earlier
   const key = keyOf(subject)
   const memory = useWorkbench(({ memories }) => memories[key])
   const isTouched = useWorkbench(({ entries }) => entries[key] !== undefined)
-  const load = useEffectEvent(() => void recall(subject))
+  const load = useEffectEvent(() => loadMemory(subject))
   const keep = useEffectEvent(() => {
-    if (isTouched && memory && text !== undefined && text !== memory.draft) void remember(subject, { draft: text })
+    if (isTouched && memory && text !== undefined && text !== memory.draft) void changeMemory(subject, { draft: text })
   })
   useEffect(() => {
-    load()
+    void load()
     return () => keep()
   }, [key])
   useEffect(() => {
@@ -51,7 +51,7 @@ export function useMemory(subject: Subject, text: string | undefined): { earlier
           title: 'Save this call',
           label: 'Name',
           action: 'Save',
-          run: (name) => remember(subject, { save: name, text: text ?? '' }),
+          run: (name) => changeMemory(subject, { save: name, text: text ?? '' }),
         }),
     },
   }
@@ -66,7 +66,7 @@ function SavedCalls({ subject }: { subject: Subject }): ReactNode {
         <div key={name} className="row">
           <strong>{name}</strong>
           <code className="muted ellipsis spacer">{oneLine(text)}</code>
-          <IconButton icon={X} label={`Delete ${name}`} onClick={() => void remember(subject, { forget: name })} />
+          <IconButton icon={X} label={`Delete ${name}`} onClick={() => changeMemory(subject, { forget: name })} />
         </div>
       ))}
     </Dialog>

@@ -1,11 +1,9 @@
 /** Saved calls that live in the project, for a team to share. */
-import { type ReactNode, useState } from 'react'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type Json, printJson } from '@shared/json/value'
 import { stepOfRequest } from '@shared/scenario'
 import { call } from '../../bridge'
-import { Dialog, Labelled, showDialog } from '../../ui/dialog'
-import { TextInput } from '../../ui/inputs'
+import { AskForText, showDialog } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
@@ -35,31 +33,16 @@ export function useProjectCalls(subject: Subject): MenuItem[] {
   ]
 }
 
-function SaveCall({ serverId, method, params }: { serverId: string; method: string; params: JsonText }): ReactNode {
-  const [name, setName] = useState('')
-  const save = async (): Promise<void> => {
-    const step = new Map<string, Json>([['name', name.trim()], ...stepOfRequest(method, params)])
+export function saveInProject(serverId: string, { method, params }: { method: string; params: JsonText }): void {
+  const title = 'Save this call in the project'
+  const hint = 'Whoever opens the project finds it under Calls. An argument that is named like a secret is left out.'
+  const save = async (name: string): Promise<void> => {
+    const step = new Map<string, Json>([['name', name], ...stepOfRequest(method, params)])
     toast('ok', `Saved in ${await call('project.saveCall', serverId, printJson(step))}`)
   }
-  return (
-    <Dialog
-      title="Save this call in the project"
-      width={460}
-      submit={{ label: 'Save', isDisabled: name.trim() === '', run: save }}
-    >
-      <Labelled
-        label="Name"
-        hint="Whoever opens the project finds it under Calls. An argument that is named like a secret is left out."
-      >
-        <TextInput value={name} onChange={setName} />
-      </Labelled>
-    </Dialog>
-  )
-}
-
-export const saveInProject = (serverId: string, { method, params }: { method: string; params: JsonText }): void =>
   showDialog(
-    <InProject title="Save this call in the project">
-      <SaveCall serverId={serverId} method={method} params={params} />
+    <InProject title={title}>
+      <AskForText title={title} label="Name" hint={hint} action="Save" run={save} />
     </InProject>,
   )
+}

@@ -1,26 +1,24 @@
 import type { ReactNode } from 'react'
-import type { ListItem } from '@shared/ipc/connections'
 import { elements, member, objectText, quote, stringAt } from '@shared/json/text'
 import type { SavedServer } from '@shared/server'
-import { CallForm } from './call-form'
-import { CallResult } from './call-result'
+import { CallForm, type ItemProps } from './call-form'
 import { Catalog } from './catalog'
 import { stringsSchema, useCompletion } from './completion'
-import type { Subject } from './store'
 
 export function Prompts({ server }: { server: SavedServer }): ReactNode {
   return (
     <Catalog
-      serverId={server.id}
+      server={server}
       tab="Prompts"
       lists={['prompts']}
-      form={(subject, item) => <PromptForm server={server} subject={subject} item={item} />}
-      result={(subject) => <CallResult server={server} subject={subject} hint="Get the prompt to see its messages." />}
+      form={PromptForm}
+      hint="Get the prompt to see its messages."
     />
   )
 }
 
-function PromptForm({ server, subject, item }: { server: SavedServer; subject: Subject; item: ListItem }): ReactNode {
+function PromptForm(props: ItemProps): ReactNode {
+  const { subject, item } = props
   const name = quote(item.id)
   const schema = stringsSchema(
     elements(member(item.json, 'arguments')).map((argument) => ({
@@ -32,9 +30,7 @@ function PromptForm({ server, subject, item }: { server: SavedServer; subject: S
   const complete = useCompletion(subject, objectText({ type: quote('ref/prompt'), name }), schema)
   return (
     <CallForm
-      server={server}
-      subject={subject}
-      item={item}
+      {...props}
       schema={schema}
       complete={complete}
       verb="Get"

@@ -7,7 +7,7 @@ import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Editor } from '../../ui/editor'
-import { Check, MODIFIER } from '../../ui/inputs'
+import { Checkbox, MODIFIER } from '../../ui/inputs'
 import { Menu } from '../../ui/menu'
 import { Split } from '../../ui/split'
 import { useCommandKey } from '../../ui/use-key'
@@ -15,7 +15,7 @@ import { useConnection } from '../client/store'
 import { CallResult } from './call-result'
 import { useMemory } from './memory'
 import { useFreshId } from './request-id'
-import { keyOf, openSubject, put, remember, runCall, type Subject, useWorkbench } from './store'
+import { changeMemory, keyOf, openSubject, put, runCall, type Subject, useWorkbench } from './store'
 
 type Templates = Record<string, JsonText | undefined>
 
@@ -50,6 +50,11 @@ const MODERN: Templates = {
 
 export const rawSubject = (serverId: string): Subject => ({ serverId, tab: 'Raw', id: '' })
 
+function hintFor(text: string): string {
+  if (text === '') return 'Send any text as a frame: a request, a batch, or something broken.'
+  return syntaxProblem(text) ? 'This is not JSON. It will be sent as it is.' : ''
+}
+
 export function RawConsole({ server }: { server: SavedServer }): ReactNode {
   const subject = rawSubject(server.id)
   const state = useConnection(server.id)
@@ -61,16 +66,16 @@ export function RawConsole({ server }: { server: SavedServer }): ReactNode {
   const isJson = syntaxProblem(text) === undefined
 
   const setText = (json: string): void => put('entries', keyOf(subject), { json })
-  const spendId = useFreshId(server.id, isConnected ? state.session : undefined, isJson ? text : undefined, setText)
+  const markIdUsed = useFreshId(server.id, isConnected ? state.session : undefined, isJson ? text : undefined, setText)
 
   const send = async (): Promise<void> => {
     if (!isConnected) return
     const verbatim = isJson && !isExact ? compactJson(text) : text
-    const sending = Promise.all([runCall(subject, { verbatim }), remember(subject, { sent: text })])
-    spendId()
+    const sending = Promise.all([runCall(subject, { verbatim }), changeMemory(subject, { sent: text })])
+    markIdUsed()
     await sending
   }
-  useCommandKey('Enter', () => void send())
+  useCommandKey('Enter', send)
   const templates = Object.entries(state?.greeting?.revision === MODERN_REVISION ? MODERN : LEGACY).map(
     ([method, params]) => ({
       label: method,
@@ -82,24 +87,16 @@ export function RawConsole({ server }: { server: SavedServer }): ReactNode {
       <div className="pane">
         <div className="bar">
           <Menu label="Template" items={templates} disabled={!isConnected} />
-          <span className="muted ellipsis">
-            {!isConnected
-              ? 'Connect the server to send this.'
-              : text === ''
-                ? 'Send any text as a frame: a request, a batch, or something broken.'
-                : isJson
-                  ? ''
-                  : 'This is not JSON. It will be sent as it is.'}
-          </span>
+          <span className="muted ellipsis">{isConnected ? hintFor(text) : 'Connect the server to send this.'}</span>
         </div>
         <Editor label="Frame" text={text} onChange={setText} />
         <div className="bar footer wrap">
-          <Button look="primary" disabled={!isConnected} onClick={() => void send()}>
+          <Button look="primary" disabled={!isConnected} onClick={send}>
             Send <kbd aria-hidden>{MODIFIER} ↵</kbd>
           </Button>
-          <Check checked={isExact} onChange={setExact}>
+          <Checkbox checked={isExact} onChange={setExact}>
             Keep line breaks and spaces
-          </Check>
+          </Checkbox>
           <span className="spacer" />
           <Menu look="quiet" label="History" items={[memory.save, ...memory.earlier]} />
         </div>

@@ -8,10 +8,10 @@ import { create } from 'zustand'
 import { type JsonText, member } from '@shared/json/text'
 import { call } from '../../bridge'
 
-/** By server: the id that is ours to replace, and the session in which it is still unused. */
+/** For each server, the id that Wirescope filled in and may replace, and the session in which it is still unused. */
 const useOwnIds = create<Partial<Record<string, { id: JsonText; unusedIn?: string }>>>(() => ({}))
 
-/** Any other id, such as null or 1.5, is there to try the server with. */
+/** Any other id, such as null or 1.5, is there to test the server, and is never replaced. */
 const USUAL_ID = /^(?:\d{1,15}$|")/
 
 export function adoptId(serverId: string, frame: string): void {

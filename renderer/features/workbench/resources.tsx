@@ -7,14 +7,13 @@ import { type JsonText, member, members, numberAt, objectText, quote, stringAt }
 import { parseJson } from '@shared/json/value'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
-import { Check } from '../../ui/inputs'
+import { Checkbox } from '../../ui/inputs'
 import { useConnection } from '../client/store'
-import { BLANK_ENTRY, builtOf } from '../form/entry'
-import { CallForm } from './call-form'
-import { CallResult } from './call-result'
+import { BLANK_ENTRY, readEntry } from '../form/entry'
+import { CallForm, type ItemProps } from './call-form'
 import { Catalog, Mark } from './catalog'
 import { stringsSchema, useCompletion } from './completion'
-import { keyOf, runCall, type Subject, useWorkbench } from './store'
+import { keyOf, runCall, useWorkbench } from './store'
 
 const isTemplate = ({ json }: ListItem): boolean => member(json, 'uriTemplate') !== undefined
 
@@ -23,27 +22,17 @@ export function Resources({ server }: { server: SavedServer }): ReactNode {
   const mark = (item: ListItem): ReactNode => {
     const updates = subscriptions[item.id]
     if (typeof updates === 'number')
-      return (
-        <Mark tone="ok" icon={Radio}>
-          {updates > 0 ? countOf(updates, 'update') : 'subscribed'}
-        </Mark>
-      )
-    return (
-      isTemplate(item) && (
-        <Mark tone="muted" icon={Braces}>
-          template
-        </Mark>
-      )
-    )
+      return <Mark tone="ok" icon={Radio} text={updates > 0 ? countOf(updates, 'update') : 'subscribed'} />
+    return isTemplate(item) && <Mark tone="muted" icon={Braces} text="template" />
   }
   return (
     <Catalog
-      serverId={server.id}
+      server={server}
       tab="Resources"
       lists={['resources', 'templates']}
       mark={mark}
-      form={(subject, item) => <ResourceForm server={server} subject={subject} item={item} />}
-      result={(subject) => <CallResult server={server} subject={subject} hint="Read the resource to see it." />}
+      form={ResourceForm}
+      hint="Read the resource to see it."
     />
   )
 }
@@ -55,7 +44,8 @@ function variablesOf(template: string): Array<{ name: string; isRequired: boolea
   )
 }
 
-function ResourceForm({ server, subject, item }: { server: SavedServer; subject: Subject; item: ListItem }): ReactNode {
+function ResourceForm(props: ItemProps): ReactNode {
+  const { server, subject, item } = props
   const state = useConnection(server.id)
   const schema = stringsSchema(isTemplate(item) ? variablesOf(item.id) : [])
   const complete = useCompletion(subject, objectText({ type: quote('ref/resource'), uri: quote(item.id) }), schema)
@@ -71,34 +61,34 @@ function ResourceForm({ server, subject, item }: { server: SavedServer; subject:
   })
 
   const args =
-    builtOf(useWorkbench(({ entries }) => entries[keyOf(subject)]) ?? BLANK_ENTRY, parseJson(schema)).text ?? '{}'
+    readEntry(useWorkbench(({ entries }) => entries[keyOf(subject)]) ?? BLANK_ENTRY, parseJson(schema)).text ?? '{}'
   const uri = uriOf(args)
   const isConnected = state?.phase === 'connected'
   const updates = isConnected && Object.hasOwn(state.subscriptions, uri) ? state.subscriptions[uri] : undefined
-  const readAgain = useEffectEvent(() => void runCall(subject, request(args)))
-  useEffect(() => void (updates !== undefined && readAgain()), [updates])
+  const readAgain = useEffectEvent(() => runCall(subject, request(args)))
+  useEffect(() => {
+    if (updates !== undefined) void readAgain()
+  }, [updates])
 
   const size = numberAt(item.json, 'size')
   const facts = [stringAt(item.json, 'mimeType'), size !== undefined && formatBytes(size)].filter(Boolean).join(' · ')
   const canSubscribe = member(state?.greeting?.capabilities, 'resources', 'subscribe') === 'true'
   return (
     <CallForm
-      server={server}
-      subject={subject}
-      item={item}
+      {...props}
       schema={schema}
       complete={complete}
       verb="Read"
       request={request}
       extras={
         canSubscribe && (
-          <Check
+          <Checkbox
             checked={updates !== undefined}
             disabled={!isConnected}
-            onChange={(isOn) => void call('connections.subscribe', server.id, uri, isOn)}
+            onChange={(isOn) => call('connections.subscribe', server.id, uri, isOn)}
           >
             Subscribe
-          </Check>
+          </Checkbox>
         )
       }
     >

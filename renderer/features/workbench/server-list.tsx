@@ -1,7 +1,7 @@
 import { Plus, Radio } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { IconButton } from '../../ui/button'
-import { ITEM_HEIGHT, ListBox } from '../../ui/list-box'
+import { ListBox, sectionSize } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { goTo, usePlace } from '../../ui/place'
@@ -17,7 +17,7 @@ export function ServerList(): ReactNode {
   const place = usePlace()
   const tapped = useTapped(({ ids }) => ids)
   return (
-    <section style={{ flex: `0 1 ${saved.length > 0 ? `${32 + saved.length * ITEM_HEIGHT}px` : 'auto'}` }}>
+    <section style={saved.length > 0 ? sectionSize(saved.length) : undefined}>
       <header>
         <h2>Servers</h2>
         <IconButton icon={Plus} label="Add a server" onClick={() => editServer()} />
@@ -31,7 +31,7 @@ export function ServerList(): ReactNode {
           items={saved}
           selected={saved.find(({ id }) => place.kind === 'server' && place.id === id)}
           onSelect={({ id }) => goTo({ kind: 'server', id })}
-          onActivate={({ id }) => states[id]?.phase === 'connected' || void connect(id)}
+          onActivate={({ id }) => states[id]?.phase !== 'connected' && connect(id)}
           onMenu={(event, server) => showMenuAt(event, serverMenu(server))}
         >
           {(server) => {

@@ -3,14 +3,14 @@ import { CONFIG_HOSTS, type ConfigHost } from '@shared/import'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { Check } from '../../ui/inputs'
+import { Checkbox } from '../../ui/inputs'
 import type { MenuItem } from '../../ui/menu'
-import { Notice } from '../../ui/notice'
+import { Notice, Notices } from '../../ui/notice'
 import { goTo } from '../../ui/place'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
-import { connect, loadServers, setHealthChecks, useServers } from '../client/store'
+import { connect, isOpen, loadServers, setHealthChecks, useServers } from '../client/store'
 import { editServer } from '../config/editor'
 import { showTapDialog } from '../tap/tap-dialog'
 
@@ -31,11 +31,7 @@ function CopyAsConfig({ server }: { server: SavedServer }): ReactNode {
         <Tabs label="Host" tabs={CONFIG_HOSTS} value={host} onChange={setHost} />
       </div>
       {error ? <Notice tone="bad">{error}</Notice> : <pre className="quoted">{value?.text}</pre>}
-      {value?.notes.map((note) => (
-        <Notice key={note} tone="info">
-          {note}
-        </Notice>
-      ))}
+      <Notices tone="info" texts={value?.notes} />
     </Dialog>
   )
 }
@@ -61,19 +57,18 @@ function Remove({ server }: { server: SavedServer }): ReactNode {
     >
       <p>Its settings, secrets and saved calls are deleted. Its sessions are kept.</p>
       {isTapped && (
-        <Check checked={restores} onChange={setRestores}>
+        <Checkbox checked={restores} onChange={setRestores}>
           <span>
             Take its tap out of <code>{path}</code>
           </span>
-        </Check>
+        </Checkbox>
       )}
     </Dialog>
   )
 }
 
 export function serverMenu(server: SavedServer): MenuItem[] {
-  const phase = useServers.getState().states[server.id]?.phase
-  const isUp = phase === 'connected' || phase === 'connecting'
+  const isUp = isOpen(useServers.getState().states[server.id])
   const duplicate = async (): Promise<void> => {
     const { id } = await call('servers.duplicate', server.id)
     await loadServers()

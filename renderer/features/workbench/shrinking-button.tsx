@@ -2,16 +2,14 @@ import type { LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button } from '../../ui/button'
 
-/** Its label, or in a narrow window its icon. */
-export function ShrinkingButton({
-  icon: Icon,
-  label,
-  onClick,
-}: {
+interface ShrinkingButtonProps {
   icon: LucideIcon
   label: string
   onClick: () => void
-}): ReactNode {
+}
+
+/** A button that shows its label, or in a narrow window only its icon. */
+export function ShrinkingButton({ icon: Icon, label, onClick }: ShrinkingButtonProps): ReactNode {
   return (
     <Button className="shrinking" aria-label={label} title={label} onClick={onClick}>
       <Icon />

@@ -22,14 +22,14 @@ export interface Subject {
 }
 
 export interface CallState extends Omit<CallProgress, 'key'> {
-  /** Names this run of it. */
+  /** A key that is unique to this call. */
   call?: string
-  /** Set while it runs. */
+  /** Set only while the call runs. */
   startedAt?: number
   result?: Presented
   /** The result of the call before, to show what changed. */
   previous?: Presented
-  /** It was a frame that awaits no answer. */
+  /** What was sent is not a request, so no answer is awaited. */
   wasPosted?: boolean
 }
 
@@ -41,7 +41,7 @@ interface Workbench {
   entries: ByKey<Entry>
   memories: ByKey<Memory>
   calls: ByKey<CallState>
-  /** By server: whether its last call runs again after a restart. */
+  /** For each server, whether its last call runs again after a restart. */
   reruns: ByKey<boolean>
 }
 
@@ -83,7 +83,7 @@ export function formFor(serverId: string, request: JsonText): [Subject, JsonText
   return tab && id !== undefined ? [{ serverId, tab, id }, member(params, 'arguments') ?? '{}'] : undefined
 }
 
-export async function recall(subject: Subject): Promise<void> {
+export async function loadMemory(subject: Subject): Promise<void> {
   const key = keyOf(subject)
   const memory = await call('memory.read', subject.serverId, `${subject.tab} ${subject.id}`)
   put('memories', key, memory)
@@ -91,17 +91,17 @@ export async function recall(subject: Subject): Promise<void> {
   if (draft !== undefined && !useWorkbench.getState().entries[key]) fillIn(subject, draft)
 }
 
-export async function remember(subject: Subject, change: MemoryChange): Promise<void> {
+export async function changeMemory(subject: Subject, change: MemoryChange): Promise<void> {
   put('memories', keyOf(subject), await call('memory.change', subject.serverId, `${subject.tab} ${subject.id}`, change))
 }
 
 type Sending = { method: string; params?: JsonText; outputSchema?: JsonText } | { verbatim: string }
 
 const lastCalls = new Map<string, () => Promise<void>>()
-/** By subject: the key of the call that its result pane follows. */
+/** For each subject, the key of the call that its result pane shows. */
 const followed = new Map<string, string>()
 
-/** By call, those that are in flight. A subject may have several, when it is run again before it has answered. */
+/** The calls in flight, by their keys. A subject may have several, when it is run again before it has answered. */
 const inFlight = new Map<string, { subject: string; sending: string }>()
 
 /** Whether this very request is still waiting for its answer. */
@@ -110,7 +110,7 @@ export const isInFlight = (subject: Subject, sending: Sending): boolean =>
 
 /** A quick call shows no spinner. Drawing one would take the processor from the server, and count as its time. */
 const QUICK_MS = 40
-/** By call: shows it as running, with this progress. */
+/** For each call in flight, the function that shows it as running. */
 const showRunning = new Map<string, (progress?: Omit<CallProgress, 'key'>) => void>()
 
 export async function runCall(subject: Subject, sending: Sending): Promise<void> {
@@ -123,7 +123,8 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   inFlight.set(request.key, { subject: key, sending: JSON.stringify(sending) })
   let running: CallState = { call: request.key, startedAt: Date.now(), previous }
   const show = (progress = {}): void => {
-    if (followed.get(key) === request.key) put('calls', key, (running = { ...running, ...progress }))
+    running = { ...running, ...progress }
+    if (followed.get(key) === request.key) put('calls', key, running)
   }
   const timer = setTimeout(show, QUICK_MS)
   showRunning.set(request.key, show)

@@ -5,41 +5,32 @@ import type { ListItem } from '@shared/ipc/connections'
 import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { MODERN_REVISION } from '@shared/revisions'
 import type { SavedServer } from '@shared/server'
-import { Check } from '../../ui/inputs'
+import { Checkbox } from '../../ui/inputs'
 import { useConnection } from '../client/store'
-import { CallForm } from './call-form'
-import { CallResult } from './call-result'
+import { CallForm, type ItemProps } from './call-form'
 import { Catalog, Mark } from './catalog'
-import type { Subject } from './store'
+
+function markOf({ effect, json }: ListItem): ReactNode {
+  if (effect === 'destructive') return <Mark tone="warn" icon={Flame} text="destructive" />
+  if (!isVisibleTo('model', json)) return <Mark tone="muted" icon={AppWindow} text="only for its app" />
+  return appUriOf(json) !== undefined && <Mark tone="muted" icon={AppWindow} text="app" />
+}
 
 export function Tools({ server }: { server: SavedServer }): ReactNode {
   return (
     <Catalog
-      serverId={server.id}
+      server={server}
       tab="Tools"
       lists={['tools']}
-      mark={({ effect, json }) =>
-        effect === 'destructive' ? (
-          <Mark tone="warn" icon={Flame}>
-            destructive
-          </Mark>
-        ) : (
-          (appUriOf(json) !== undefined || !isVisibleTo('model', json)) && (
-            <Mark tone="muted" icon={AppWindow}>
-              {isVisibleTo('model', json) ? 'app' : 'only for its app'}
-            </Mark>
-          )
-        )
-      }
-      form={(subject, item) => <ToolForm server={server} subject={subject} item={item} />}
-      result={(subject, { json }) => (
-        <CallResult server={server} subject={subject} appUri={appUriOf(json)} hint="Run the tool to see its result." />
-      )}
+      mark={markOf}
+      form={ToolForm}
+      hint="Run the tool to see its result."
     />
   )
 }
 
-function ToolForm({ server, subject, item }: { server: SavedServer; subject: Subject; item: ListItem }): ReactNode {
+function ToolForm(props: ItemProps): ReactNode {
+  const { server, item } = props
   const [wantsTask, setWantsTask] = useState(false)
   const schema = member(item.json, 'inputSchema')
   // From 2026-07-28 it is the server that decides to make a task.
@@ -50,9 +41,7 @@ function ToolForm({ server, subject, item }: { server: SavedServer; subject: Sub
   const isTask = support === 'required' || (support === 'optional' && wantsTask)
   return (
     <CallForm
-      server={server}
-      subject={subject}
-      item={item}
+      {...props}
       schema={isObjectText(schema) ? schema : '{}'}
       verb="Run"
       request={(args) => ({
@@ -62,9 +51,9 @@ function ToolForm({ server, subject, item }: { server: SavedServer; subject: Sub
       })}
       extras={
         (support === 'optional' || support === 'required') && (
-          <Check checked={isTask} disabled={support === 'required'} onChange={setWantsTask}>
+          <Checkbox checked={isTask} disabled={support === 'required'} onChange={setWantsTask}>
             As a task
-          </Check>
+          </Checkbox>
         )
       }
     />

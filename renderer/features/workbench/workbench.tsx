@@ -6,15 +6,16 @@ import type { SavedServer } from '@shared/server'
 import { SKILLS_EXTENSION } from '@shared/skills'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { Page, Truncated } from '../../ui/layout'
 import { Menu } from '../../ui/menu'
-import { Empty, Notice } from '../../ui/notice'
+import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner, TrustButton } from '../auth/banners'
 import { countFindings, useChecks } from '../check/checks'
 import { ServerChecks } from '../check/probe-dialog'
 import { ServerFacts } from '../client/server-facts'
-import { connect, useConnection, useListed } from '../client/store'
+import { connect, isOpen, useConnection, useListed } from '../client/store'
 import { editServer } from '../config/editor'
 import { Skills } from '../skills/skills'
 import { TapButton } from '../tap/tap-dialog'
@@ -47,19 +48,16 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
   const { id } = server
   const state = useConnection(id)
   const tab = useWorkbench(({ tabs }) => tabs[id]) ?? (server.skipHandshake ? 'Raw' : 'Tools')
-  const [tools, resources, templates, prompts] = [
-    useListed(id, 'tools'),
-    useListed(id, 'resources'),
-    useListed(id, 'templates'),
-    useListed(id, 'prompts'),
-  ]
+  const tools = useListed(id, 'tools')
+  const resources = useListed(id, 'resources')
+  const templates = useListed(id, 'templates')
+  const prompts = useListed(id, 'prompts')
   const counts = {
     Tools: tools?.items.length,
     Resources: resources && resources.items.length + (templates?.items.length ?? 0),
     Prompts: prompts?.items.length,
     Checks: countFindings(useChecks(state?.session)),
   }
-  const isUp = state?.phase === 'connected' || state?.phase === 'connecting'
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
   const hasSkills = member(state?.greeting?.capabilities, 'extensions', SKILLS_EXTENSION) !== undefined
   const View = VIEWS[tab]
@@ -67,9 +65,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
     <main className="pane">
       <div className="bar">
         <div className="row heading">
-          <h1 className="ellipsis" title={server.name}>
-            {server.name}
-          </h1>
+          <Truncated as="h1" text={server.name} />
           {state?.greeting && (
             <span className="badge" title="Protocol revision">
               {state.greeting.revision.slice(0, 20)}
@@ -93,13 +89,13 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
           <ShrinkingButton
             icon={RotateCw}
             label={server.transport === 'stdio' ? 'Restart' : 'Reconnect'}
-            onClick={() => void connect(id)}
+            onClick={() => connect(id)}
           />
         )}
-        {isUp ? (
-          <ShrinkingButton icon={Unplug} label="Disconnect" onClick={() => void call('connections.close', id)} />
+        {isOpen(state) ? (
+          <ShrinkingButton icon={Unplug} label="Disconnect" onClick={() => call('connections.close', id)} />
         ) : (
-          <Button look="primary" onClick={() => void connect(id)}>
+          <Button look="primary" onClick={() => connect(id)}>
             Connect
           </Button>
         )}
@@ -107,11 +103,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
       </div>
       <div className="stack banners">
         {state?.trouble && <Notice tone="bad">{state.trouble}</Notice>}
-        {state?.warnings.map((warning) => (
-          <Notice key={warning} tone="warn">
-            {warning}
-          </Notice>
-        ))}
+        <Notices tone="warn" texts={state?.warnings} />
         <SignInBanner state={state} />
         <DebugBanner server={server} state={state} />
         {hasViews && <Loss server={server} state={state} />}
@@ -130,7 +122,7 @@ function Loss({ server, state }: { server: SavedServer; state: ConnectionState |
         state.loss.fingerprint ? (
           <TrustButton server={server} fingerprint={state.loss.fingerprint} />
         ) : (
-          state.isWatched && <Button onClick={() => void call('connections.close', server.id)}>Stop watching</Button>
+          state.isWatched && <Button onClick={() => call('connections.close', server.id)}>Stop watching</Button>
         )
       }
     >
@@ -149,25 +141,23 @@ function Unconnected({ server, state }: { server: SavedServer; state: Connection
   if (state?.phase === 'connecting' && !state.auth?.steps.length)
     return <Empty title="Connecting…">What the server says meanwhile is in the traffic below.</Empty>
   return (
-    <div className="scroll">
-      <div className="stack server-page">
-        <Loss server={server} state={state} />
-        {waiting && (
-          <Notice tone="info">
-            {server.name} is not connected. Connect, and the call opens under {waiting}, ready to send.
-          </Notice>
-        )}
-        <AuthSteps steps={state?.auth?.steps ?? []} />
-        <h2>{server.transport === 'stdio' ? 'Connect runs this command' : 'Connect calls this address'}</h2>
-        <div className="quoted">
-          <ServerFacts server={server} />
-        </div>
-        {server.source && <small className="muted">From {server.source.path}</small>}
-        <div className="row">
-          <Button onClick={() => editServer(server)}>Edit…</Button>
-          {server.source && <TapButton server={server} />}
-        </div>
+    <Page>
+      <Loss server={server} state={state} />
+      {waiting && (
+        <Notice tone="info">
+          {server.name} is not connected. Connect, and the call opens under {waiting}, ready to send.
+        </Notice>
+      )}
+      <AuthSteps steps={state?.auth?.steps ?? []} />
+      <h2>{server.transport === 'stdio' ? 'Connect runs this command' : 'Connect calls this address'}</h2>
+      <div className="quoted">
+        <ServerFacts server={server} />
       </div>
-    </div>
+      {server.source && <small className="muted">From {server.source.path}</small>}
+      <div className="row">
+        <Button onClick={() => editServer(server)}>Edit…</Button>
+        {server.source && <TapButton server={server} />}
+      </div>
+    </Page>
   )
 }

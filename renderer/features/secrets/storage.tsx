@@ -9,14 +9,17 @@ export const UNTIL_QUIT = 'Do not store them: keep them until Wirescope quits, t
 const IN_A_FILE = 'Store them unencrypted, in a file that only I can read'
 
 /** Says where secrets will go. With no keychain it offers the choice, which `commit` makes. */
-export function useKeeping(hasSecrets: boolean, unstored = UNSTORED): { notice: ReactNode; commit(): Promise<void> } {
-  const { value: keeping, isCurrent } = useLoaded(String(hasSecrets), () =>
+export function useSecretStorage(
+  hasSecrets: boolean,
+  unstored = UNSTORED,
+): { notice: ReactNode; commit(): Promise<void> } {
+  const { value: storage, isCurrent } = useLoaded(String(hasSecrets), () =>
     hasSecrets ? call('secrets.keeping') : undefined,
   )
   const [picked, setPicked] = useState<'file' | 'none'>()
-  const choice = picked ?? (keeping === 'file' ? 'file' : 'none')
+  const choice = picked ?? (storage === 'file' ? 'file' : 'none')
   if (!hasSecrets || !isCurrent) return { notice: null, commit: async () => {} }
-  if (keeping === 'keychain')
+  if (storage === 'keychain')
     return {
       notice: <small className="muted">Secrets are kept under a key in your system’s keychain.</small>,
       commit: async () => {},

@@ -2,21 +2,22 @@
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { Prompt } from '@shared/ipc/connections'
-import { call, on, withEngine } from '../../bridge'
+import { call, loadFromEngine, on } from '../../bridge'
 import { Boundary } from '../../ui/boundary'
-import { Dialog, Labelled } from '../../ui/dialog'
-import { Check, TextArea } from '../../ui/inputs'
-import { UNTIL_QUIT, useKeeping } from '../secrets/keeping'
+import { Dialog } from '../../ui/dialog'
+import { bindTo } from '../../ui/fields'
+import { Checkbox, Labelled, TextArea } from '../../ui/inputs'
 import { SecretInput } from '../secrets/secret-input'
+import { UNTIL_QUIT, useSecretStorage } from '../secrets/storage'
 import { Elicitation } from './elicitation'
 import { Sampling } from './sampling'
 
 const usePrompts = create<Prompt[]>(() => [])
 
 on('prompts.changed', (prompts) => usePrompts.setState(prompts, true))
-withEngine(() => call('connections.list').then(({ prompts }) => usePrompts.setState(prompts, true)))
+loadFromEngine(() => call('connections.list').then(({ prompts }) => usePrompts.setState(prompts, true)))
 
-export function Waiting(): ReactNode {
+export function PendingPrompts(): ReactNode {
   const prompts = usePrompts()
   const variables = prompts.find((prompt) => prompt.kind === 'variables')
   const [request, ...others] = prompts.filter((prompt) => prompt.kind === 'request')
@@ -36,7 +37,7 @@ export function Waiting(): ReactNode {
             <Answer
               serverId={request.serverId ?? ''}
               params={request.params ?? '{}'}
-              answer={(reply) => void call('prompts.answer', request.id, reply)}
+              answer={(reply) => call('prompts.answer', request.id, reply)}
             />
           </Boundary>
         </div>
@@ -45,31 +46,25 @@ export function Waiting(): ReactNode {
   )
 }
 
-function Variables({
-  prompt: { id, serverId, serverName, questions },
-}: {
-  prompt: Extract<Prompt, { kind: 'variables' }>
-}): ReactNode {
+function Variables({ prompt }: { prompt: Extract<Prompt, { kind: 'variables' }> }): ReactNode {
+  const { id, serverId, serverName, questions } = prompt
   const [values, setValues] = useState(() =>
     Object.fromEntries(questions.map((question) => [question.variable, question.default ?? ''])),
   )
   const [remember, setRemember] = useState(false)
-  const keeping = useKeeping(remember, UNTIL_QUIT)
+  const storage = useSecretStorage(remember, UNTIL_QUIT)
   const submit = async (): Promise<void> => {
-    await keeping.commit()
+    await storage.commit()
     await call('prompts.answer', id, { values, remember })
   }
   return (
     <Dialog
       title={`${serverName} needs ${questions.length === 1 ? 'a value' : 'some values'}`}
       submit={{ label: 'Continue', run: submit }}
-      onClose={() => void call('prompts.answer', id, undefined)}
+      onClose={() => call('prompts.answer', id, undefined)}
     >
       {questions.map(({ variable, description, secret = false, multiple }) => {
-        const bound = {
-          value: values[variable] ?? '',
-          onChange: (value: string) => setValues({ ...values, [variable]: value }),
-        }
+        const bound = bindTo(values, setValues)(variable)
         return (
           <Labelled
             key={variable}
@@ -81,11 +76,11 @@ function Variables({
         )
       })}
       {serverId && (
-        <Check checked={remember} onChange={setRemember}>
+        <Checkbox checked={remember} onChange={setRemember}>
           Remember for this server
-        </Check>
+        </Checkbox>
       )}
-      {keeping.notice}
+      {storage.notice}
     </Dialog>
   )
 }

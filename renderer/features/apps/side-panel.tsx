@@ -6,6 +6,11 @@ import { Tabs } from '../../ui/tabs'
 
 const TABS = ['Model sees', 'Console'] as const
 
+function toneOf(note: AppState['notes'][number]): string {
+  if (isTrouble(note)) return 'bad'
+  return note.kind === 'console' ? '' : 'muted'
+}
+
 function Part({ title, text }: { title: string; text: string | undefined }): ReactNode {
   return (
     text !== undefined && (
@@ -17,19 +22,18 @@ function Part({ title, text }: { title: string; text: string | undefined }): Rea
   )
 }
 
-/** What the user does not see in the app: what a model is given, and what the app has logged. */
-export function Beside({
-  state: { model, notes, csp },
-  isOpenAtFirst,
-}: {
+interface SidePanelProps {
   state: AppState
   isOpenAtFirst: boolean
-}): ReactNode {
+}
+
+/** What the user does not see in the app: what a model is given, and what the app has logged. */
+export function SidePanel({ state: { model, notes, csp }, isOpenAtFirst }: SidePanelProps): ReactNode {
   const [tab, setTab] = useState<(typeof TABS)[number]>('Model sees')
   const [isOpen, setOpen] = useState(isOpenAtFirst)
-  const declared = Object.entries(csp).flatMap(([list, sources]) =>
-    sources.length > 0 ? `${list}: ${sources.join(' ')}` : [],
-  )
+  const declared = Object.entries(csp)
+    .filter(([, sources]) => sources.length > 0)
+    .map(([list, sources]) => `${list}: ${sources.join(' ')}`)
   return (
     <aside className={`pane app-beside ${isOpen ? 'open' : ''}`} aria-label="Beside the app">
       <div className="bar">
@@ -70,7 +74,7 @@ export function Beside({
                   : 'It declares no address, so it has no network.'}
               </small>
               {notes.map((note, at) => (
-                <pre key={at} className={isTrouble(note) ? 'bad' : note.kind === 'console' ? '' : 'muted'}>
+                <pre key={at} className={toneOf(note)}>
                   {describeAppNote(note)}
                 </pre>
               ))}
