@@ -8,7 +8,7 @@ declare global {
   }
 }
 
-// The first use of a storage waits for the main process, which is busy loading from the first call on.
+// The first use of a storage waits for the main process, so use each now, before our calls make that process busy.
 for (const storage of [localStorage, sessionStorage]) storage.key(0)
 
 /** A rejection that nobody catches is shown as a toast. */

@@ -5,6 +5,7 @@ import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
 import { Button, IconButton } from './button'
 import { TextInput } from './inputs'
+import type { MenuItem } from './menu'
 import { Notice } from './notice'
 
 const useDialog = create<{ node?: ReactNode; count: number }>(() => ({ count: 0 }))
@@ -57,7 +58,7 @@ export function Dialog(props: DialogProps): ReactNode {
           onInteractOutside={(event) => submit && event.preventDefault()}
         >
           <form
-            className="dialog"
+            className="stack dialog"
             style={{ width }}
             onSubmit={run}
             onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(event)}
@@ -118,3 +119,9 @@ export function AskForText({ title, label, hint, initial = '', action, run }: Te
 }
 
 export const askForText = (question: TextQuestion): void => showDialog(<AskForText {...question} />)
+
+/** A menu item that asks for a text before it acts. */
+export const askingItem = (label: string, question: TextQuestion): MenuItem => ({
+  label,
+  run: () => askForText(question),
+})

@@ -19,7 +19,7 @@ interface EditorProps {
   language?: Monaco.Language
   /** A JSON Schema, for completion and hints. */
   schema?: JsonText
-  /** Without it the text is read-only. */
+  /** Without `onChange`, the text is read-only. */
   onChange?: (text: string) => void
 }
 

@@ -1,9 +1,9 @@
 import { Fragment, type ReactNode } from 'react'
 
 /** Names with their values. A row with no value is left out. */
-export function Facts({ rows }: { rows: Array<[name: string, value: ReactNode]> }): ReactNode {
+export function Facts({ rows, className = '' }: { rows: Array<[string, ReactNode]>; className?: string }): ReactNode {
   return (
-    <dl className="facts">
+    <dl className={`facts ${className}`}>
       {rows.map(
         ([name, value]) =>
           value && (

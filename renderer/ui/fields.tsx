@@ -29,6 +29,12 @@ export function parsePositive(
   throw new UserError(`${what} must be a ${isWhole ? 'whole ' : ''}number above zero, not "${text.trim()}".`)
 }
 
+export function parsePort(text: string | undefined, what: string): number | undefined {
+  if (!text) return undefined
+  if (/^\d+$/.test(text) && Number(text) > 0 && Number(text) < 65536) return Number(text)
+  throw new UserError(`${what} must be a number from 1 to 65535.`)
+}
+
 interface NumberField {
   /** Throws a UserError that names the field, if its text is not a number above zero. */
   read(): number | undefined

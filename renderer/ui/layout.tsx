@@ -16,8 +16,6 @@ export function Truncated({ as: Tag = 'span', className = '', text, title = text
   )
 }
 
-export const fileName = (path: string): string => path.replace(/^.*[\\/]/, '')
-
 /** A centred column that scrolls. */
 export function Page({ children }: { children: ReactNode }): ReactNode {
   return (

@@ -51,6 +51,7 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
             key={at}
             id={`${id}-${at}`}
             role="option"
+            className="row"
             aria-selected={at === position}
             onClick={() => onSelect?.(item)}
             onDoubleClick={() => onActivate?.(item)}
@@ -61,5 +62,14 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
         )
       }}
     />
+  )
+}
+
+/** A list that fills a pane of its own. */
+export function ListPane<Item>(props: ListBoxProps<Item>): ReactNode {
+  return (
+    <div className="pane steps">
+      <ListBox {...props} />
+    </div>
   )
 }

@@ -28,7 +28,7 @@ export function Notices({ tone, texts = [] }: { tone: Tone; texts: ReactNode[] |
 /** What a pane shows when it has nothing to show: why, and what to do next. */
 export function Empty({ title, children }: { title?: string; children: ReactNode }): ReactNode {
   return (
-    <div className="empty">
+    <div className="stack empty">
       {title && <h2>{title}</h2>}
       {children}
     </div>

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 
-/** What the workbench shows. */
+/** What the main part of the window shows. */
 export type Place =
   | { kind: 'server'; id: string }
   | { kind: 'session'; path: string }

@@ -3,10 +3,10 @@ import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panel
 import { Boundary } from './boundary'
 
 interface SplitProps {
-  /** What its sizes are remembered under. */
+  /** The key under which the panes' sizes are stored. */
   id: string
   direction?: 'horizontal' | 'vertical'
-  /** One for each child: pixels, or a percentage. */
+  /** The first size of each child, in pixels or as a percentage. */
   sizes: Array<number | string | undefined>
   /** The first child needs this many pixels to be of use. Dragged well below them, it folds to its top bar. */
   least?: number

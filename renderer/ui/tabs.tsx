@@ -10,13 +10,13 @@ interface TabsProps<Tab extends string> {
   onChange: (tab: Tab) => void
 }
 
-/** The strip alone: the caller draws the chosen tab's content. */
+/** Draws only the strip of tabs. The caller draws the chosen tab's content. */
 export function Tabs<Tab extends string>({ label, tabs, value, counts, onChange }: TabsProps<Tab>): ReactNode {
   return (
     <Radix.Root asChild value={value} onValueChange={(tab) => onChange(tab as Tab)}>
       <Radix.List className="tabs" aria-label={label}>
         {tabs.map((tab) => (
-          <Radix.Trigger key={tab} value={tab} aria-controls={undefined}>
+          <Radix.Trigger key={tab} className="row" value={tab} aria-controls={undefined}>
             {tab}
             {counts?.[tab] !== undefined && <span className="badge">{formatNumber(counts[tab])}</span>}
           </Radix.Trigger>

@@ -17,7 +17,7 @@ const useToasts = create<Toast[]>(() => [])
 
 const dismiss = (gone: Toast): void => useToasts.setState((toasts) => toasts.filter((other) => other !== gone), true)
 
-/** Bad news stays until it is dismissed. */
+/** An error stays until the user dismisses it, and other toasts go by themselves. */
 export function toast(tone: Tone, message: string): void {
   const added = { tone, message }
   useToasts.setState(

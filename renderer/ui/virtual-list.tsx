@@ -34,7 +34,7 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref
   row: (position: number) => ReactNode
 }
 
-/** Rows of one height, of which only those in view exist. It reaches every row of any count. */
+/** A list of any number of rows of one height. Only the rows in view are in the document. */
 export function VirtualList(props: VirtualListProps): ReactNode {
   const { count, rowHeight, isFollowing, onFollow, onRange, active, handle, row, className = '', ...rest } = props
   const scroller = useRef<HTMLDivElement>(null)
@@ -55,7 +55,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     onFollow?.(next >= furthest - 1)
   }
   const onWheel = useEffectEvent((event: WheelEvent) => {
-    // Following would put the list back before the scroll event could say that the user had left the end.
+    // While the list follows its end, it would jump back before any scroll event, so the wheel is handled here.
     if (event.deltaY === 0 || (scale === 1 && !(isFollowing && event.deltaY < 0))) return
     event.preventDefault()
     moveTo(offset + event.deltaY)

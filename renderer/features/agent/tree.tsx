@@ -28,7 +28,7 @@ export function RunTree({ nodes }: { nodes: AgentNode[] }): ReactNode {
   const byParent = Map.groupBy(nodes, ({ parent }) => parent)
   const branch = (parent: number | undefined): ReactNode =>
     byParent.has(parent) && (
-      <ul>
+      <ul className="stack">
         {byParent.get(parent)?.map((node) => (
           <li key={node.id} className={node.kind}>
             {node.title !== '' && <Heading node={node} />}

@@ -9,7 +9,7 @@ import { showDialog } from '../../ui/dialog'
 import { DiffEditor } from '../../ui/editor'
 import { Facts } from '../../ui/facts'
 import { Truncated } from '../../ui/layout'
-import { ListBox } from '../../ui/list-box'
+import { ListPane } from '../../ui/list-box'
 import { Menu } from '../../ui/menu'
 import { Empty } from '../../ui/notice'
 import { Link } from '../../ui/remote'
@@ -67,27 +67,20 @@ export function Checks({ session, actions }: { session: string | undefined; acti
           </Button>
           {actions}
         </div>
-        <div className="pane steps">
-          <ListBox
-            label="Findings"
-            items={findings}
-            selected={chosen}
-            onSelect={(finding) => setWanted(keyOf(finding))}
-          >
-            {({ rule, severity, message, count }) => {
-              const [Icon, tone] = LOOKS[severity]
-              return (
-                <>
-                  <Icon className={tone} role="img" aria-label={severity} />
-                  <span className="ellipsis" title={message}>
-                    <code>{rule}</code> <span className="muted">{message}</span>
-                  </span>
-                  {count > 1 && <small className="muted">×{formatNumber(count)}</small>}
-                </>
-              )
-            }}
-          </ListBox>
-        </div>
+        <ListPane label="Findings" items={findings} selected={chosen} onSelect={(finding) => setWanted(keyOf(finding))}>
+          {({ rule, severity, message, count }) => {
+            const [Icon, tone] = LOOKS[severity]
+            return (
+              <>
+                <Icon className={tone} role="img" aria-label={severity} />
+                <span className="ellipsis" title={message}>
+                  <code>{rule}</code> <span className="muted">{message}</span>
+                </span>
+                {count > 1 && <small className="muted">×{formatNumber(count)}</small>}
+              </>
+            )
+          }}
+        </ListPane>
       </div>
       {chosen ? (
         <FindingView finding={chosen} report={report} />
@@ -143,16 +136,14 @@ function Costs({ session }: { session: string }): ReactNode {
         </h2>
       </div>
       {costs?.tools.length === 0 && <p className="padded muted">No tools were listed.</p>}
-      <div className="pane steps">
-        <ListBox label="Tokens by tool" items={costs?.tools ?? []}>
-          {({ name, tokens }) => (
-            <>
-              <Truncated className="mono" text={name} />
-              <small className="muted">{formatNumber(tokens)}</small>
-            </>
-          )}
-        </ListBox>
-      </div>
+      <ListPane label="Tokens by tool" items={costs?.tools ?? []}>
+        {({ name, tokens }) => (
+          <>
+            <Truncated className="mono" text={name} />
+            <small className="muted">{formatNumber(tokens)}</small>
+          </>
+        )}
+      </ListPane>
     </section>
   )
 }

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react'
-import { UserError } from '@shared/errors'
 import { DEBUGGERS, type DebugSettings } from '@shared/server'
-import { bindTo } from '../../ui/fields'
+import { bindTo, parsePort } from '../../ui/fields'
 import { Select, TextInput } from '../../ui/inputs'
 
 export type DebugTexts = Record<keyof DebugSettings, string>
@@ -14,11 +13,9 @@ export const debugTextsOf = ({ type, port, debugpyPath = '' }: DebugSettings = {
 
 export function debugSettingsOf(texts: DebugTexts): DebugSettings | undefined {
   const type = DEBUGGERS.find((known) => known === texts.type)
-  const port = texts.port.trim()
+  const port = parsePort(texts.port.trim(), 'The debugger’s port')
   const debugpyPath = texts.debugpyPath.trim()
-  if (port && !(/^[1-9]\d*$/.test(port) && Number(port) < 65536))
-    throw new UserError('The debugger’s port must be a number from 1 to 65535.')
-  const settings = { ...(type && { type }), ...(port && { port: Number(port) }), ...(debugpyPath && { debugpyPath }) }
+  const settings = { ...(type && { type }), ...(port && { port }), ...(debugpyPath && { debugpyPath }) }
   return Object.keys(settings).length > 0 ? settings : undefined
 }
 

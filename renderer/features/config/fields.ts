@@ -13,7 +13,7 @@ import {
   type StdioServer,
   type TlsSettings,
 } from '@shared/server'
-import { type Bind, parsePositive } from '../../ui/fields'
+import { type Bind, parsePort, parsePositive } from '../../ui/fields'
 import { debugSettingsOf, type DebugTexts, debugTextsOf } from './debug-fields'
 import type { EnvironmentRow } from './environments'
 import type { Pair } from './rows-editor'
@@ -184,9 +184,7 @@ const filledIn = <Settings>(texts: Texts<Settings>): Texts<Settings> =>
   Object.fromEntries(Object.entries<string | undefined>(texts).filter(([, text]) => text?.trim())) as Texts<Settings>
 
 function oauthOf({ grant, callbackPort: port, dpop, ...texts }: Fields['oauth']): OAuthSettings {
-  const callbackPort = port ? Number(port) : undefined
-  if (port && !(/^\d+$/.test(port) && Number(port) > 0 && Number(port) < 65536))
-    throw new UserError('The callback port must be a number from 1 to 65535.')
+  const callbackPort = parsePort(port, 'The callback port')
   if (grant && !texts.clientId)
     throw new UserError(
       `${grant === 'client_credentials' ? 'Client credentials need' : 'This kind of sign-in needs'} a client id.`,

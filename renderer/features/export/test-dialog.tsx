@@ -64,7 +64,7 @@ function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test
         . To run the test, in <code>{folder}</code>:
       </p>
       <div className="quoted row">
-        <code className="wrapped test-command">{command}</code>
+        <code className="wrapped">{command}</code>
         <span className="spacer" />
         <IconButton icon={Copy} label="Copy the command" onClick={() => copy(command)} />
       </div>

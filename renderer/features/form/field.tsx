@@ -1,4 +1,4 @@
-/** A field and, since schemas nest, the fields inside it. They only draw the model's fields, and apply its edits. */
+/** Draws a field and the fields nested in it. All logic is in the form model, in shared/form. */
 import { Eraser, Plus, X } from 'lucide-react'
 import { type ReactNode, use } from 'react'
 import { constraintsOf } from '@shared/form/constraints'
@@ -275,7 +275,7 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
   )
 }
 
-/** The whole form. Its top level has no label, and cannot be absent. `isTyped` keeps a box that is being typed in. */
+/** The whole form. Its top level has no label, and cannot be absent. `isTyped` keeps the JSON box while it is typed in. */
 export function Fields({ field, isTyped }: { field: Field; isTyped: boolean }): ReactNode {
   const hasNothing =
     field.control === 'object'

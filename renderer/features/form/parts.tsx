@@ -43,7 +43,7 @@ export function State({ field }: { field: Field }): ReactNode {
   return <span className={`field-state mono ellipsis ${stateClassOf(field)}`}>{wordsFor(field)}</span>
 }
 
-/** The first of many rows, a button for more, and what to call before adding one so that it is in view. */
+/** Shows the first of many rows, with a button for more. Call `showOneMore` before adding a row, to keep it in view. */
 export function useShowMore<Row>(
   rows: Row[],
   isSent: (row: Row) => boolean,

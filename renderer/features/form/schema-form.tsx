@@ -74,7 +74,7 @@ interface SchemaFormProps extends Pick<FormContextValue, 'complete'> {
 export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
   const { field, schemaText, entry, text, errors } = form
   const pane = useRef<HTMLDivElement>(null)
-  // The field that blockedSends the call may be out of sight.
+  // The field that blocks the call may be out of sight.
   useEffect(() => {
     if (form.blockedSends > 0) pane.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
   }, [form.blockedSends])

@@ -1,4 +1,4 @@
-/** Every way in for a file or a text: dropped, pasted, picked, found, or named on the command line. */
+/** Opens a file or a text that was dropped, pasted, picked, found, or named on the command line. */
 import { type ReactNode, useState } from 'react'
 import type { ImportSource } from '@shared/import'
 import { SCENARIO_FILE } from '@shared/scenario'

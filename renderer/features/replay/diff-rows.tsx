@@ -18,7 +18,7 @@ interface DiffRowsProps {
   rules?: RuleUse[]
 }
 
-/** One table, so that a line that wraps on one side takes the other side with it. */
+/** Both sides are in one table, so that they stay level when a line wraps on one side. */
 export function DiffRows({ rows, heads, rules = [] }: DiffRowsProps): ReactNode {
   const host = useRef<HTMLDivElement>(null)
   useEffect(() => {

@@ -24,7 +24,7 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
     showTab(path, 'Rules')
     goTo({ kind: 'session', path })
   }
-  // There is nothing to decline when no rule is proposed, and the runs have still shown that nothing varies.
+  // With no rule to accept or decline, the session is marked as learned at once.
   const needsNone = rules?.length === 0
   useEffect(() => {
     if (needsNone) void changeRules(path, { addRules: [], learned: true })

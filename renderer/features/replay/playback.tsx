@@ -8,7 +8,7 @@ import { Button, IconButton } from '../../ui/button'
 import { DocView } from '../../ui/doc-view'
 import { Select } from '../../ui/inputs'
 import { JsonTree } from '../../ui/json-tree'
-import { ListBox } from '../../ui/list-box'
+import { ListPane } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
@@ -113,24 +113,22 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const isAnswered = step?.endedAt !== undefined && step.endedAt <= now
   return (
     <Split id="playback" sizes={['28%', '33%', '39%']}>
-      <div className="pane steps">
-        <ListBox
-          label="Steps"
-          items={steps}
-          selected={step}
-          onSelect={choose}
-          onMenu={(event, { number }) =>
-            showMenuAt(event, [{ label: 'Skip, annotate or change its arguments…', run: () => editStep(path, number) }])
-          }
-        >
-          {(item) => (
-            <>
-              <StepLabel step={item} isDim={item.sentAt > now} />
-              <small className={item.isError ? 'bad' : 'muted'}>{markOf(item)}</small>
-            </>
-          )}
-        </ListBox>
-      </div>
+      <ListPane
+        label="Steps"
+        items={steps}
+        selected={step}
+        onSelect={choose}
+        onMenu={(event, { number }) =>
+          showMenuAt(event, [{ label: 'Skip, annotate or change its arguments…', run: () => editStep(path, number) }])
+        }
+      >
+        {(item) => (
+          <>
+            <StepLabel step={item} isDim={item.sentAt > now} />
+            <small className={item.isError ? 'bad' : 'muted'}>{markOf(item)}</small>
+          </>
+        )}
+      </ListPane>
       <section className="pane" aria-label="Step">
         <div className="bar">
           <Tabs
@@ -178,15 +176,13 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
 function ListedTools({ tools }: { tools: Array<{ name: string; description?: string }> | undefined }): ReactNode {
   if (!tools) return <Empty>No tools had been listed by this moment.</Empty>
   return (
-    <div className="pane steps">
-      <ListBox label="Tools at this moment" items={tools}>
-        {({ name, description }) => (
-          <span className="ellipsis" title={description}>
-            <code>{name}</code> <span className="muted">{description}</span>
-          </span>
-        )}
-      </ListBox>
-    </div>
+    <ListPane label="Tools at this moment" items={tools}>
+      {({ name, description }) => (
+        <span className="ellipsis" title={description}>
+          <code>{name}</code> <span className="muted">{description}</span>
+        </span>
+      )}
+    </ListPane>
   )
 }
 

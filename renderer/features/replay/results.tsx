@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react'
 import type { StepList } from '@shared/ipc/viewer'
 import { CONNECTION_STEP, resultTitle, type StepResult, VERDICT_MARKS, verdictWord } from '@shared/replay'
 import { Truncated } from '../../ui/layout'
-import { ListBox } from '../../ui/list-box'
+import { ListPane } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notices } from '../../ui/notice'
 import { Split } from '../../ui/split'
@@ -39,34 +39,32 @@ export function Results({ path, recording }: { path: string; recording: StepList
         {report && <Unchecked path={path} report={report} />}
       </div>
       <Split id="results" sizes={['28%', '72%']}>
-        <div className="pane steps">
-          <ListBox
-            label="Results"
-            items={results}
-            selected={shown}
-            onSelect={({ step }) => setChosen(step)}
-            onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
-          >
-            {(result) => (
-              <>
-                <span aria-hidden className={`verdict-mark ${TONES[result.verdict]}`}>
-                  {VERDICT_MARKS[result.verdict]}
-                </span>
-                {result.step === CONNECTION_STEP ? (
-                  <>
-                    <span className="step-number" />
-                    <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
-                  </>
-                ) : (
-                  <StepLabel step={{ ...result, number: result.step }} />
-                )}
-                <small className={result.verdict === 'same' ? 'muted' : TONES[result.verdict]}>
-                  {verdictWord(result.verdict)}
-                </small>
-              </>
-            )}
-          </ListBox>
-        </div>
+        <ListPane
+          label="Results"
+          items={results}
+          selected={shown}
+          onSelect={({ step }) => setChosen(step)}
+          onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
+        >
+          {(result) => (
+            <>
+              <span aria-hidden className={`verdict-mark ${TONES[result.verdict]}`}>
+                {VERDICT_MARKS[result.verdict]}
+              </span>
+              {result.step === CONNECTION_STEP ? (
+                <>
+                  <span className="step-number" />
+                  <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
+                </>
+              ) : (
+                <StepLabel step={{ ...result, number: result.step }} />
+              )}
+              <small className={result.verdict === 'same' ? 'muted' : TONES[result.verdict]}>
+                {verdictWord(result.verdict)}
+              </small>
+            </>
+          )}
+        </ListPane>
         <section className="pane" aria-label="Step result">
           {shown && <StepView path={path} run={run} result={shown} />}
         </section>

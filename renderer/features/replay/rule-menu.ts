@@ -1,7 +1,7 @@
 import { literal, templateOf } from '@shared/diff/template'
 import { UserError } from '@shared/errors'
 import { CONNECTION_STEP, type ReportedDifference, type Rule, type RuleScope, type StepResult } from '@shared/replay'
-import { askForText } from '../../ui/dialog'
+import { askingItem } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
 import { changeRules } from './store'
 
@@ -24,18 +24,15 @@ export function budgetItem(session: string, result: StepResult): MenuItem {
   const run = (ms: string): Promise<void> =>
     changeRules(session, { addRules: [{ rule: 'budget', ms: amountOf(ms), ...scopeOf(result) }] })
   const initial = String(Math.max(100, Math.ceil((result.tookMs ?? 0) / 50) * 100))
-  return {
-    label: 'Set a time budget…',
-    run: () =>
-      askForText({
-        title: 'Time budget',
-        label: 'Milliseconds',
-        hint: 'A slower answer counts as a change.',
-        initial,
-        action: 'Add rule',
-        run,
-      }),
-  }
+  const hint = 'A slower answer counts as a change.'
+  return askingItem('Set a time budget…', {
+    title: 'Time budget',
+    label: 'Milliseconds',
+    hint,
+    initial,
+    action: 'Add rule',
+    run,
+  })
 }
 
 /** The rules that could excuse a difference. */
@@ -72,44 +69,35 @@ export function ruleMenu(
         run: () => add({ rule: 'grows', path: path.replace(/\[\d+\]$/, ''), ...scope }),
       },
     isChange && { label: 'Compare only its type', run: () => add({ rule: 'type', path, ...scope }) },
-    isChange && {
-      label: 'Let a part of it vary…',
-      run: () =>
-        askForText({
-          title: `Template for ${path}`,
-          label: 'Template',
-          hint: 'Put a hole in place of what varies: {integer}, {number}, {uuid}, {hex}, {id}, {word}, {now}, {time} or {text}. The rest is still compared.',
-          initial: literal(before?.startsWith('"') ? String(JSON.parse(before)) : (before ?? '')),
-          action: 'Add rule',
-          run: (template) => {
-            templateOf({ rule: 'template', template })
-            return add({ rule: 'template', path, template, ...scope })
-          },
-        }),
-    },
-    isChange && {
-      label: 'Ignore what matches a regex…',
-      run: () =>
-        askForText({
-          title: `Regex for ${path}`,
-          label: 'Regular expression',
-          hint: `What it matches is left out on both sides: ${before} → ${after}`,
-          initial: String.raw`\d+`,
-          action: 'Add rule',
-          run: (pattern) => add({ rule: 'regex', path, pattern, ...scope }),
-        }),
-    },
-    isNumber && {
-      label: 'Allow a numeric tolerance…',
-      run: () =>
-        askForText({
-          title: `Tolerance for ${path}`,
-          label: 'May differ by',
-          hint: `${before} → ${after}`,
-          action: 'Add rule',
-          run: (within) => add({ rule: 'tolerance', path, within: amountOf(within), ...scope }),
-        }),
-    },
+    isChange &&
+      askingItem('Let a part of it vary…', {
+        title: `Template for ${path}`,
+        label: 'Template',
+        hint: 'Put a hole in place of what varies: {integer}, {number}, {uuid}, {hex}, {id}, {word}, {now}, {time} or {text}. The rest is still compared.',
+        initial: literal(before?.startsWith('"') ? String(JSON.parse(before)) : (before ?? '')),
+        action: 'Add rule',
+        run: (template) => {
+          templateOf({ rule: 'template', template })
+          return add({ rule: 'template', path, template, ...scope })
+        },
+      }),
+    isChange &&
+      askingItem('Ignore what matches a regex…', {
+        title: `Regex for ${path}`,
+        label: 'Regular expression',
+        hint: `What it matches is left out on both sides: ${before} → ${after}`,
+        initial: String.raw`\d+`,
+        action: 'Add rule',
+        run: (pattern) => add({ rule: 'regex', path, pattern, ...scope }),
+      }),
+    isNumber &&
+      askingItem('Allow a numeric tolerance…', {
+        title: `Tolerance for ${path}`,
+        label: 'May differ by',
+        hint: `${before} → ${after}`,
+        action: 'Add rule',
+        run: (within) => add({ rule: 'tolerance', path, within: amountOf(within), ...scope }),
+      }),
     list !== undefined && {
       label: 'Allow any order',
       hint: list,

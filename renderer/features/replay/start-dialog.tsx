@@ -142,7 +142,7 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
           None
         </Button>
       </div>
-      <div className="step-picker" style={{ height: Math.min(steps.length, 9) * STEP_HEIGHT + 2 }}>
+      <div className="stack step-picker" style={{ height: Math.min(steps.length, 9) * STEP_HEIGHT + 2 }}>
         <VirtualList
           role="group"
           aria-label="Steps to run"

@@ -4,7 +4,7 @@ import { countOf } from '@shared/format'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { CallOutput, Presented } from '@shared/presented'
 import { shortText } from '../../ui/doc-view'
-import { fileName } from '../../ui/layout'
+import { fileName } from '../../ui/file-name'
 import { differences } from './differences'
 import { OutputLines } from './linked-text'
 

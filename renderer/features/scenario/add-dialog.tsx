@@ -1,4 +1,4 @@
-/** The ways into a scenario: a call, a row of the traffic, or a whole session. */
+/** The dialogs that add to a scenario from a call, a row of the traffic, or a whole session. */
 import { type ReactNode, useState } from 'react'
 import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
@@ -9,8 +9,8 @@ import { stepOfRequest } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
+import { fileName } from '../../ui/file-name'
 import { Select, TextArea, TextInput } from '../../ui/inputs'
-import { fileName } from '../../ui/layout'
 import { goTo } from '../../ui/place'
 import { toast } from '../../ui/toast'
 import { useServers } from '../client/store'

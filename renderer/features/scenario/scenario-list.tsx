@@ -14,7 +14,7 @@ export function ScenarioList(): ReactNode {
   const place = usePlace()
   return (
     <section style={files.length > 0 ? sectionSize(files.length) : { flex: 'none', minHeight: 0 }}>
-      <header>
+      <header className="row">
         <h2 title={folder}>Scenarios</h2>
         {folder === undefined ? (
           <IconButton icon={FolderOpen} label="Open a project folder" onClick={openProject} />

@@ -6,10 +6,11 @@ import { describeCoverage, unusedIn } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { toggled } from '../../ui/fields'
+import { fileName } from '../../ui/file-name'
 import { MODIFIER, Select } from '../../ui/inputs'
 import { stopJob } from '../../ui/job-progress'
-import { fileName, Truncated } from '../../ui/layout'
-import { ListBox } from '../../ui/list-box'
+import { Truncated } from '../../ui/layout'
+import { ListPane } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
 import { Empty, Notice, Notices } from '../../ui/notice'
 import { Split } from '../../ui/split'
@@ -120,37 +121,35 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
   const toggle = ({ number: at }: StepOutline): void => put('breakpoints', path, toggled(breakpoints, at))
   return (
     <Split id="scenario" sizes={['38%', '62%']}>
-      <div className="pane steps">
-        <ListBox
-          label="Steps"
-          items={outline.steps}
-          selected={step}
-          onSelect={(one) => choose({ number: one.number, since })}
-          onMenu={(event, one) =>
-            showMenuAt(event, [
-              { label: 'Run this step', isDisabled: run?.isRunning, run: () => startScenario(path, [one.number]) },
-              {
-                label: breakpoints.includes(one.number) ? 'Remove the breakpoint' : 'Pause before this step',
-                run: () => toggle(one),
-              },
-            ])
-          }
-        >
-          {(one) => (
-            <>
-              <span
-                className={`step-breakpoint ${breakpoints.includes(one.number) ? 'on' : ''}`}
-                title="Pause before this step"
-                onClick={() => toggle(one)}
-              />
-              <span className="muted">{one.number}</span>
-              <span className="ellipsis">{one.title}</span>
-              {one.isFinally && <span className="badge">finally</span>}
-              <StatusLabel step={one} result={results.get(one.number)} isWaiting={run?.waitingAt === one.number} />
-            </>
-          )}
-        </ListBox>
-      </div>
+      <ListPane
+        label="Steps"
+        items={outline.steps}
+        selected={step}
+        onSelect={(one) => choose({ number: one.number, since })}
+        onMenu={(event, one) =>
+          showMenuAt(event, [
+            { label: 'Run this step', isDisabled: run?.isRunning, run: () => startScenario(path, [one.number]) },
+            {
+              label: breakpoints.includes(one.number) ? 'Remove the breakpoint' : 'Pause before this step',
+              run: () => toggle(one),
+            },
+          ])
+        }
+      >
+        {(one) => (
+          <>
+            <span
+              className={`step-breakpoint ${breakpoints.includes(one.number) ? 'on' : ''}`}
+              title="Pause before this step"
+              onClick={() => toggle(one)}
+            />
+            <span className="muted">{one.number}</span>
+            <span className="ellipsis">{one.title}</span>
+            {one.isFinally && <span className="badge">finally</span>}
+            <StatusLabel step={one} result={results.get(one.number)} isWaiting={run?.waitingAt === one.number} />
+          </>
+        )}
+      </ListPane>
       {step && <StepDetail path={path} outline={outline} step={step} run={run} result={results.get(step.number)} />}
     </Split>
   )

@@ -5,6 +5,7 @@ import { describeDifference } from '@shared/replay'
 import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { Facts } from '../../ui/facts'
 import { Notice, type Tone } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { selectRow } from '../traffic/store'
@@ -59,11 +60,14 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
       </div>
       <div className="scroll padded stack" tabIndex={0}>
         {result && <Verdict result={result} />}
-        <dl className="step-facts">
-          {args && <Fact name="Sends" lines={[args]} />}
-          <Fact name="Expects" lines={hasOwnOutcome ? expectations : ['outcome ok', ...expectations]} />
-          <Fact name="Saves" lines={saves.map((saved) => `\${${saved.name}} from ${saved.path}`)} />
-        </dl>
+        <Facts
+          className="step-facts"
+          rows={[
+            ['Sends', args && linesOf([args])],
+            ['Expects', linesOf(hasOwnOutcome ? expectations : ['outcome ok', ...expectations])],
+            ['Saves', linesOf(saves.map((saved) => `\${${saved.name}} from ${saved.path}`))],
+          ]}
+        />
         {!result && <p className="muted">Run it to see its answer here.</p>}
         {result && isCurrent && (
           <Values
@@ -81,15 +85,7 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
   )
 }
 
-function Fact({ name, lines }: { name: string; lines: string[] }): ReactNode {
-  if (lines.length === 0) return null
-  return (
-    <>
-      <dt className="muted">{name}</dt>
-      <dd className="mono wrapped">{lines.join('\n')}</dd>
-    </>
-  )
-}
+const linesOf = (lines: string[]): ReactNode => lines.length > 0 && <pre>{lines.join('\n')}</pre>
 
 function Verdict({ result }: { result: StepSummary }): ReactNode {
   const { verdict, reason, differences = [], evals = [], row, rows } = result

@@ -5,7 +5,7 @@ import type { StepViews } from '@shared/ipc/scenarios'
 import { type JsonText, objectText } from '@shared/json/text'
 import { asArray, isJsonNumber, type Json, kindOfJson, parseJson, printJson } from '@shared/json/value'
 import { asLiteral, literal } from '@shared/scenario'
-import { askForText } from '../../ui/dialog'
+import { askingItem } from '../../ui/dialog'
 import { JsonTree } from '../../ui/json-tree'
 import { showMenuAt } from '../../ui/menu'
 import { Tabs } from '../../ui/tabs'
@@ -34,35 +34,28 @@ export function Values({ views, onExpect, onSave }: ValuesProps): ReactNode {
     showMenuAt(event, [
       path,
       { label: 'Expect this value', run: expect('equals', value) },
-      typeof value === 'string' && {
-        label: 'Expect a part of it…',
-        run: () =>
-          askForText({
-            title: `Expect in ${path}`,
-            label: 'It includes',
-            initial: value.slice(0, 200),
-            action: 'Expect',
-            run: (part) => expect('includes', part)(),
-          }),
-      },
+      typeof value === 'string' &&
+        askingItem('Expect a part of it…', {
+          title: `Expect in ${path}`,
+          label: 'It includes',
+          initial: value.slice(0, 200),
+          action: 'Expect',
+          run: (part) => expect('includes', part)(),
+        }),
       kind === 'array' && {
         label: `Expect the length ${asArray(value).length}`,
         run: expect('length', { number: String(asArray(value).length) }),
       },
       isJsonNumber(value) && { label: 'Expect at least this', run: expect('min', value) },
       { label: `Expect any ${kind}`, run: expect('type', kind) },
-      {
-        label: 'Save for a later step…',
-        run: () =>
-          askForText({
-            title: `Save ${path}`,
-            label: 'Variable',
-            hint: 'A later step uses it as ${name}.',
-            initial: name.replace(/[{}:]/g, ''),
-            action: 'Save',
-            run: (variable) => onSave(variable, path, text),
-          }),
-      },
+      askingItem('Save for a later step…', {
+        title: `Save ${path}`,
+        label: 'Variable',
+        hint: 'A later step uses it as ${name}.',
+        initial: name.replace(/[{}:]/g, ''),
+        action: 'Save',
+        run: (variable) => onSave(variable, path, text),
+      }),
     ])
   }
   return (

@@ -52,7 +52,7 @@ export function SessionList(): ReactNode {
   }
   return (
     <section className="sessions" onKeyDown={onKeyDown}>
-      <header>
+      <header className="row">
         <h2>Sessions</h2>
         <IconButton icon={FolderOpen} label="Open a file" onClick={() => pickFiles()} />
       </header>
@@ -109,7 +109,7 @@ function Fold({ group, isOpen, onChange }: Row & { onChange: (isOpen: boolean) =
   const label = `${isOpen ? 'Hide' : 'Show'} ${describeOthers(group)}`
   return (
     <span
-      className="session-fold muted"
+      className="row session-fold muted"
       role="img"
       aria-label={label}
       title={`${label} (${isOpen ? '←' : '→'})`}

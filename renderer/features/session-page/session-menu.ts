@@ -1,6 +1,6 @@
 import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
-import { askForText, confirm } from '../../ui/dialog'
+import { askingItem, confirm } from '../../ui/dialog'
 import type { MenuItem } from '../../ui/menu'
 import { copy } from '../../ui/toast'
 import { exportSession } from '../export/export-dialog'
@@ -17,11 +17,7 @@ export function sessionMenu({ path, name, isOwn, server }: SessionSummary): Menu
   const warning =
     'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.'
   return [
-    {
-      label: 'Rename…',
-      run: () =>
-        askForText({ title: 'Rename the session', label: 'Name', initial: name, action: 'Rename', run: rename }),
-    },
+    askingItem('Rename…', { title: 'Rename the session', label: 'Name', initial: name, action: 'Rename', run: rename }),
     { label: 'Export…', run: () => exportSession(path) },
     { label: 'Save as a test…', run: () => saveAsTest(path) },
     { label: 'Turn into a scenario…', run: () => turnIntoScenario(path, server?.name ?? '') },

@@ -36,18 +36,8 @@ function useViewOf(place: Place): ReactNode {
   const scenario = useProject(
     ({ files }) => files.find(({ path }) => place.kind === 'scenario' && path === place.path)?.path,
   )
-  if (place.kind === 'hub')
-    return (
-      <Suspense>
-        <HubView />
-      </Suspense>
-    )
-  if (scenario)
-    return (
-      <Suspense>
-        <ScenarioView key={scenario} path={scenario} />
-      </Suspense>
-    )
+  if (place.kind === 'hub') return <HubView />
+  if (scenario) return <ScenarioView key={scenario} path={scenario} />
   if (server) return <Workbench key={server.id} server={server} />
   return session && <SessionView key={session.path} session={session} />
 }
@@ -89,7 +79,7 @@ export function App(): ReactNode {
             sizes={split === 'hub' ? ['66%', '34%'] : ['56%', '44%']}
             least={340}
           >
-            {view}
+            <Suspense>{view}</Suspense>
             <TrafficPane />
           </Split>
         ) : (

@@ -12,7 +12,7 @@ function NoticesDialog(): ReactNode {
     <Dialog title="Third-party notices" width={760}>
       {error && <Notice tone="bad">{error}</Notice>}
       <p>{opening}</p>
-      <div className="notices">
+      <div className="stack notices">
         {notices.map((notice) => {
           const [title] = notice.split('\n', 1) as [string]
           return (

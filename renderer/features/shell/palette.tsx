@@ -87,12 +87,12 @@ function Palette({ all }: { all: Action[] }): ReactNode {
       open
       label="Go to anything"
       shouldFilter={false}
-      // Tools come a moment after the rest, and the best of all is the one that Enter takes.
+      // Tools arrive a moment after the rest, so the selection goes back to the first item whenever that changes.
       value={moved?.query === query && moved.first === first ? moved.to : (first ?? '')}
       onValueChange={(to) => setMoved({ query, first, to })}
       onOpenChange={closeDialog}
       overlayClassName="overlay"
-      contentClassName="dialog palette"
+      contentClassName="stack dialog palette"
     >
       <Command.Input
         className="input"

@@ -1,4 +1,4 @@
-import { ArrowDownToLine, Repeat, Share } from 'lucide-react'
+import { ArrowDownToLine, type LucideIcon, Repeat, Share } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { useShallow } from 'zustand/shallow'
 import { Button } from '../../ui/button'
@@ -47,6 +47,11 @@ export function TrafficPane(): ReactNode {
   }, [isSelectionGone])
   useEffect(() => useTraffic.setState({ isFollowing: isLive }), [shown, isLive])
 
+  const sessionButton = (Icon: LucideIcon, label: string, act: (session: string) => void): ReactNode => (
+    <Button aria-label={label} title={`${label} this session`} disabled={!own} onClick={() => own && act(own)}>
+      <Icon /> <span className="roomy">{label}</span>
+    </Button>
+  )
   return (
     <Split id="traffic" sizes={['61%', '39%']}>
       <section className="pane traffic" aria-label="Traffic">
@@ -74,26 +79,8 @@ export function TrafficPane(): ReactNode {
             <ArrowDownToLine /> <span className="roomier">Follow</span>
           </Button>
           {(place.kind === 'server' || place.kind === 'hub' || isTap) && <BreakpointsButton />}
-          {place.kind === 'server' && (
-            <>
-              <Button
-                aria-label="Replay"
-                title="Replay this session"
-                disabled={!own}
-                onClick={() => own && startReplay(own)}
-              >
-                <Repeat /> <span className="roomy">Replay</span>
-              </Button>
-              <Button
-                aria-label="Export"
-                title="Export this session"
-                disabled={!own}
-                onClick={() => own && exportSession(own)}
-              >
-                <Share /> <span className="roomy">Export</span>
-              </Button>
-            </>
-          )}
+          {place.kind === 'server' && sessionButton(Repeat, 'Replay', startReplay)}
+          {place.kind === 'server' && sessionButton(Share, 'Export', exportSession)}
         </div>
         <TrafficTable key={sessions.join()} sessions={sessions} isLive={isLive} menuFor={rowMenu} />
       </section>

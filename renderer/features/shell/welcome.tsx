@@ -33,7 +33,7 @@ export const STARTS: Array<{ icon: LucideIcon; label: string; help: string; run:
 export function Welcome(): ReactNode {
   return (
     <main className="pane">
-      <div className="empty welcome">
+      <div className="stack empty welcome">
         <h1>Wirescope</h1>
         <p>See every byte between you and an MCP server, keep it, and play it back.</p>
         <div className="starts">

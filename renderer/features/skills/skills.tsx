@@ -7,7 +7,7 @@ import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { JsonTree } from '../../ui/json-tree'
 import { Truncated } from '../../ui/layout'
-import { ListBox } from '../../ui/list-box'
+import { ListBox, ListPane } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { useLoaded } from '../../ui/use-loaded'
@@ -96,21 +96,19 @@ function SkillView({ serverId, skill }: { serverId: string; skill: Skill }): Rea
           )}
           <JsonTree text={skill.frontmatter} />
         </div>
-        <div className="pane steps">
-          <ListBox label="Files" items={skill.files} selected={file} onSelect={setFile}>
-            {({ path, size }) => {
-              const { verdict } = [read, ...verdicts].find((one) => one?.path === path) ?? {}
-              return (
-                <>
-                  <span className="mono ellipsis">{path}</span>
-                  <small className={verdict ? TONES[verdict] : 'muted'}>
-                    {verdict ?? (size !== undefined && formatBytes(size))}
-                  </small>
-                </>
-              )
-            }}
-          </ListBox>
-        </div>
+        <ListPane label="Files" items={skill.files} selected={file} onSelect={setFile}>
+          {({ path, size }) => {
+            const { verdict } = [read, ...verdicts].find((one) => one?.path === path) ?? {}
+            return (
+              <>
+                <span className="mono ellipsis">{path}</span>
+                <small className={verdict ? TONES[verdict] : 'muted'}>
+                  {verdict ?? (size !== undefined && formatBytes(size))}
+                </small>
+              </>
+            )
+          }}
+        </ListPane>
       </div>
       <section className="pane" aria-label="Result">
         {(error ?? read?.reason) && (

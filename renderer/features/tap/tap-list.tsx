@@ -14,7 +14,7 @@ export function TapList(): ReactNode {
   if (taps.length === 0) return null
   return (
     <section style={sectionSize(taps.length)}>
-      <header>
+      <header className="row">
         <h2>Taps</h2>
       </header>
       <ListBox

@@ -11,7 +11,7 @@ export function FilterBox(): ReactNode {
   const status = useViews(({ traffic }) => traffic)
   const [isOpen, setOpen] = useState(false)
   const [active, setActive] = useState(-1)
-  // After a finished term the list would only cover the rows that were asked for.
+  // After a finished term there are no suggestions, because they would cover the filtered rows.
   const suggestions = isOpen && !/\S\s+$/.test(filter) ? suggest(filter, status?.seen ?? {}) : []
   useCommandKey('f', () => input.current?.select())
 

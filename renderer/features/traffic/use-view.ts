@@ -16,7 +16,7 @@ export interface TrafficView {
   onRange(first: number, length: number): void
 }
 
-/** Holds one page of a view that the viewer keeps. */
+/** Loads the rows in view. The whole of the filtered traffic stays in the engine. */
 export function useTrafficView(name: string, sessions: string[], filter: string, isFollowing: boolean): TrafficView {
   const status = useViews((views) => views[name])
   const { count: reloads } = useReloads()

@@ -74,7 +74,7 @@ function Running({ server, state: { progress, task }, startedAt, onCancel }: Run
   const hasShare = Number.isFinite(done) && total !== undefined && total > 0 && Number.isFinite(total)
   const amount = [member(progress, 'progress'), member(progress, 'total')].filter(Boolean).join(' of ')
   return (
-    <div className="empty running">
+    <div className="stack empty running">
       <h2>Running for {formatDuration(Math.max(0, now - startedAt))}</h2>
       {hasShare ? <progress aria-label="Progress" value={done} max={total} /> : <progress aria-label="Progress" />}
       {progress && <p>{[amount, stringAt(progress, 'message')?.slice(0, 500)].filter(Boolean).join(' · ')}</p>}

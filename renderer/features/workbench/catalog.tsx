@@ -42,7 +42,7 @@ export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogP
   const serverId = server.id
   const [name, other] = lists
   const { noun, capability } = LISTS[name]
-  // Deferred, so that a long list is drawn in slices, apart from the task that parsed it.
+  // The lists are deferred, so that drawing a long one does not block the window.
   const first = useDeferredValue(useListed(serverId, name))
   const second = useDeferredValue(useListed(serverId, other ?? name))
   const state = useConnection(serverId)

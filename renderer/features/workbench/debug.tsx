@@ -68,7 +68,7 @@ export function DebugBanner({ server, state }: { server: SavedServer; state: Con
 
 const endpoints = new Map<string, string>()
 
-// Each process has an address of its own, and DevTools that are open move on to it.
+// A restarted server has a new debugger address, and any DevTools that are open must follow it.
 on('connections.changed', ({ serverId, debugger: { endpoint } = {} }) => {
   if (!endpoint || endpoints.get(serverId) === endpoint) return
   endpoints.set(serverId, endpoint)

@@ -61,7 +61,7 @@ export function Info({ server }: { server: SavedServer }): ReactNode {
   )
 }
 
-/** A path is taken for the `file:` address that the protocol wants. */
+/** Turns a path into the `file:` address that the protocol wants. */
 function uriOf(text: string): string {
   if (/^[a-z][\w+.-]+:/i.test(text)) return text
   return `file://${text

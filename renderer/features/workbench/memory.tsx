@@ -26,6 +26,8 @@ export function useMemory(subject: Subject, text: string | undefined): { earlier
     return () => clearTimeout(timer)
   }, [text])
 
+  const save = (name: string): Promise<void> => changeMemory(subject, { save: name, text: text ?? '' })
+  const askForName = (): void => askForText({ title: 'Save this call', label: 'Name', action: 'Save', run: save })
   const { saved = [], earlier = [] } = memory ?? {}
   const when = (at: number): string =>
     new Date(at).toDateString() === new Date().toDateString()
@@ -43,17 +45,7 @@ export function useMemory(subject: Subject, text: string | undefined): { earlier
         run: () => openSubject(subject, sent),
       })),
     ],
-    save: {
-      label: 'Save this call…',
-      isDisabled: text === undefined,
-      run: () =>
-        askForText({
-          title: 'Save this call',
-          label: 'Name',
-          action: 'Save',
-          run: (name) => changeMemory(subject, { save: name, text: text ?? '' }),
-        }),
-    },
+    save: { label: 'Save this call…', isDisabled: text === undefined, run: askForName },
   }
 }
 

@@ -18,7 +18,7 @@ export function ServerList(): ReactNode {
   const tapped = useTapped(({ ids }) => ids)
   return (
     <section style={saved.length > 0 ? sectionSize(saved.length) : undefined}>
-      <header>
+      <header className="row">
         <h2>Servers</h2>
         <IconButton icon={Plus} label="Add a server" onClick={() => editServer()} />
       </header>
