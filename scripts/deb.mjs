@@ -32,7 +32,10 @@ StartupWMClass=Wirescope
 
 export function makeDeb(appFolder, outputFolder) {
   const root = mkdtempSync(join(tmpdir(), 'wirescope-deb-'))
-  const place = (path) => (mkdirSync(dirname(join(root, path)), { recursive: true }), join(root, path))
+  const place = (path) => {
+    mkdirSync(dirname(join(root, path)), { recursive: true })
+    return join(root, path)
+  }
   const outputOf = (command, ...args) => execFileSync(command, args, { encoding: 'utf8' })
   try {
     cpSync(appFolder, place(HOME), { recursive: true })

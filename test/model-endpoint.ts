@@ -60,13 +60,11 @@ const textIn = (content) => (typeof content === 'string' ? content : content.map
 
 /** The same view of a request in either protocol. */
 function read({ messages, tools = [] }, headers) {
-  const results = messages.flatMap(({ role, content }) =>
-    role === 'tool'
-      ? [content]
-      : Array.isArray(content)
-        ? content.filter(({ type }) => type === 'tool_result').map((part) => textIn(part.content))
-        : [],
-  )
+  const results = messages.flatMap(({ role, content }) => {
+    if (role === 'tool') return [content]
+    if (!Array.isArray(content)) return []
+    return content.filter(({ type }) => type === 'tool_result').map((part) => textIn(part.content))
+  })
   return {
     task: textIn(messages.find(({ role }) => role === 'user').content),
     tools: tools.map((tool) => tool.name ?? tool.function.name),

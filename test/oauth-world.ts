@@ -75,7 +75,9 @@ function authorizationServer(issuer, resource, key, hasRegistration) {
     cookies: { keys: ['cookie-key'] },
     findAccount: (_context, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     interactions: { url: (_context, { uid }) => `/interaction/${uid}` },
-    renderError: (context, error) => void (context.body = error),
+    renderError: (context, error) => {
+      context.body = error
+    },
     rotateRefreshToken: true,
     ttl: Object.fromEntries(
       ['AccessToken', 'ClientCredentials', 'Grant', 'IdToken', 'Interaction', 'RefreshToken', 'Session'].map((kind) => [

@@ -41,7 +41,11 @@ export async function freePort() {
 
 export const isListening = (port) =>
   new Promise((done) => {
-    const socket = connect(port, '127.0.0.1', () => (socket.destroy(), done(true))).on('error', () => done(false))
+    const socket = connect(port, '127.0.0.1', () => {
+      socket.destroy()
+      done(true)
+    })
+    socket.on('error', () => done(false))
   })
 
 export const linesOf = (path) => readFileSync(path, 'utf8').split('\n').filter(Boolean)

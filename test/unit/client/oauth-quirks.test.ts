@@ -53,7 +53,9 @@ async function oddWorld(box, odd = {}) {
       back.searchParams.set(...pair)
     return response.writeHead(302, { Location: back.href }).end()
   })
-  const browse = async (address) => void (await fetch(address))
+  const browse = async (address) => {
+    await fetch(address)
+  }
   /** Connects and calls, signing in when it must. */
   world.use = async (settings, options = { browse }) => {
     let state

@@ -17,7 +17,10 @@ test('one sign-in serves two connections and a gateway through refreshes, a new 
   box.write('data/secrets.json', { wirescope: 1, fallback: 'file' })
   for (const name of ['WIRESCOPE_HOME', 'DBUS_SESSION_BUS_ADDRESS']) vi.stubEnv(name, box.env[name])
   let visits = 0
-  const browse = async (address) => void (visits++, await world.browse(address))
+  const browse = async (address) => {
+    visits++
+    await world.browse(address)
+  }
   const open = async (name) => {
     const connection = connectionTo(server, new SessionWriter(box.path(name), server), { browse })
     box.cleanups.push(() => connection.close())

@@ -96,7 +96,10 @@ test.for(['a request', 'the standing stream'])(
       await (await subscribe(connection, 'a:ended')).end()
       await until(() => stream)
       session++
-      if (finder === 'the standing stream') await (stream.end(), until(() => restored().length === 2))
+      if (finder === 'the standing stream') {
+        stream.end()
+        await until(() => restored().length === 2)
+      }
       await call('tide')
     })
     expect(restored()).toEqual(['logging/setLevel debug', 'resources/subscribe a:kept', 'tools/call tide'])
@@ -130,7 +133,7 @@ test.for([
   const { warnings, listens } = await listening(
     box,
     (id, wanted) => acknowledged(id, wanted) + event(ending(id)),
-    (connection) => new Promise((onEnded) => void subscribe(connection, 'a:b', { onEnded })),
+    (connection) => new Promise((onEnded) => subscribe(connection, 'a:b', { onEnded })),
   )
   expect({ warnings, listens }).toEqual({
     warnings: [expect.stringMatching(/has ended the subscription.*a:b/)],
@@ -172,7 +175,10 @@ test.for([
 ])('a drafted sampling answer asks %s for what the server wants', async ([provider, expected], { box }) => {
   let body
   const port = await box.listen(
-    createServer(async (request, response) => ((body = await json(request)), response.writeHead(400).end('{}'))),
+    createServer(async (request, response) => {
+      body = await json(request)
+      response.writeHead(400).end('{}')
+    }),
   )
   const params = {
     messages: [{ role: 'user', content: { type: 'text', text: 'Hello' } }],

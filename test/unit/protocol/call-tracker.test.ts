@@ -51,7 +51,10 @@ class Conversation {
   send = (message) => this.socket.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
 
   ping = (id = `ping ${this.tokens++}`) =>
-    new Promise((answered) => (this.pongs.set(id, answered), this.send({ id, method: 'ping' })))
+    new Promise((answered) => {
+      this.pongs.set(id, answered)
+      this.send({ id, method: 'ping' })
+    })
 
   async expectRequest(call) {
     while (this.requests.length === 0) await this.ping()
@@ -88,8 +91,10 @@ class Conversation {
     else if (action === 'noise') this.socket.write('{"jsonrpc":"2.0","id":\n')
     else if (!call) return
     else if (action === 'ask with its id') await this.ping(call.id)
-    else if (action === 'cancel') await this.end(call, (call.stop.abort(), 'cancelled'))
-    else if (action === 'go on') {
+    else if (action === 'cancel') {
+      call.stop.abort()
+      await this.end(call, 'cancelled')
+    } else if (action === 'go on') {
       const token = String(this.tokens++)
       const result =
         call.kind === 'list' ? { tools: [], nextCursor: token } : { resultType: 'input_required', requestState: token }

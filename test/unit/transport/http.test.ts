@@ -88,8 +88,11 @@ test('a socket that the server may be closing as idle is not used, though no tim
 }) => {
   const [used, closing] = [new Set(), new Set()]
   const { server } = await legacyServer(box, {
-    onCall: (response, id) =>
-      closing.has(response.socket) ? response.destroy() : (used.add(response.socket), plainly(response, id)),
+    onCall: (response, id) => {
+      if (closing.has(response.socket)) return response.destroy()
+      used.add(response.socket)
+      return plainly(response, id)
+    },
   })
   await record(box, 's.jsonl', server, async ({ call }) => {
     await Promise.all([call('x'), call('x'), call('x')])
@@ -177,7 +180,10 @@ test('each hop of a redirect is logged, and credentials stay with their origin',
   const { handle } = sdkServer()
   const seen = []
   const elsewhere = await box.listen(
-    createServer((incoming, response) => (seen.push(incoming.headers['x-key']), handle(incoming, response))),
+    createServer((incoming, response) => {
+      seen.push(incoming.headers['x-key'])
+      return handle(incoming, response)
+    }),
   )
   const home = await box.listen(
     createServer(({ url, headers }, response) => {
@@ -195,7 +201,10 @@ async function tlsServer(box, options) {
   const { handle } = sdkServer()
   const state = { requests: 0 }
   const port = await box.listen(
-    createTlsServer(options, (incoming, response) => (state.requests++, handle(incoming, response))),
+    createTlsServer(options, (incoming, response) => {
+      state.requests++
+      return handle(incoming, response)
+    }),
   )
   return Object.assign(state, {
     port,
