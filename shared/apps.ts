@@ -3,7 +3,7 @@ import { elements, type JsonText, member, stringAt } from './json/text'
 
 export const UI_EXTENSION = 'io.modelcontextprotocol/ui'
 export const APP_MIME_TYPE = 'text/html;profile=mcp-app'
-/** Before the method of every row that is about an app. */
+/** This prefixes the method of every row that is about an app. */
 export const APP_ROWS = 'app/'
 
 export const appUriOf = (tool: JsonText | undefined): string | undefined =>
@@ -21,7 +21,7 @@ export type Csp = Record<(typeof CSP_LISTS)[number], string[]>
 export interface AppPage {
   html: string
   csp: Csp
-  /** As the `allow` attribute of a frame. */
+  /** This becomes the `allow` attribute of a frame. */
   allow: string
 }
 
@@ -41,7 +41,7 @@ export const APP_NOTES = [
 export interface AppNote {
   kind: (typeof APP_NOTES)[number]
   message: string
-  /** Of a blocked request: the CSP entry that would allow it. */
+  /** The CSP entry that would allow a blocked request. */
   entry?: string
 }
 
@@ -83,7 +83,7 @@ export interface AppState {
   asks: AppAsk[]
   /** What a model would be given. */
   model: { result?: string; context?: string; messages: string[] }
-  /** The latest. A live session has them all. */
+  /** These are the latest notes. A live session has them all. */
   notes: AppNote[]
   csp: Csp
 }

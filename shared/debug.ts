@@ -14,11 +14,11 @@ export const USUAL_PORTS: Record<DebuggerType, number> = { node: 9229, debugpy: 
 /** A debugger that a running server offers. */
 export interface DebuggerState {
   type: DebuggerType
-  /** `host:port`. Absent until the server has said it. */
+  /** This is `host:port`, and is absent until the server has announced it. */
   address?: string
   /** Node's inspector, without `ws://`. */
   endpoint?: string
-  /** Only Node says. */
+  /** Only Node reports this. */
   isAttached?: boolean
 }
 
@@ -42,8 +42,8 @@ export function debuggerFor({ command, args = [], debug, sandbox }: StdioServer)
 export function underDebugger(server: StdioServer, type: DebuggerType, port: number, mode: DebugMode): StdioServer {
   const words = [server.command, ...(server.args ?? [])]
   const address = `127.0.0.1:${port}`
-  const launch =
-    type === 'node' ? underInspector(server, words, address, mode) : underDebugpy(server, words, address, mode)
+  const wrap = type === 'node' ? underInspector : underDebugpy
+  const launch = wrap(server, words, address, mode)
   const [command = '', ...args] = launch.words
   return { ...server, command, args, env: { ...server.env, ...launch.env } }
 }

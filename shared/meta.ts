@@ -1,5 +1,5 @@
 /** The `_meta` of MCP messages. */
-import { isObjectText, type JsonText, mayHaveKey, member, members, objectText, withMembers } from './json/text'
+import { isObjectText, type JsonText, mayHaveKey, member, members, withMembers } from './json/text'
 
 export const META = 'io.modelcontextprotocol/'
 
@@ -15,16 +15,17 @@ export const metaAt = (object: JsonText | undefined, key: string): JsonText | un
 /** Sets keys of `_meta`, keeping the others. */
 export function withMeta(object: JsonText | undefined, meta: Record<string, JsonText | undefined>): JsonText {
   if (object !== undefined && !isObjectText(object)) return object
-  if (object?.startsWith('{"') && object.endsWith('}') && !mayHaveKey(object, '_meta'))
-    return `${object.slice(0, -1)},"_meta":${objectText(meta)}}`
   return withMembers(object ?? '{}', { _meta: withMembers(member(object, '_meta') ?? '{}', meta) })
 }
+
+const withoutMembers = (object: JsonText, keys: string[]): JsonText =>
+  withMembers(object, Object.fromEntries(keys.map((key) => [key, undefined])))
 
 /** Takes these keys out of `_meta`, and `_meta` itself if they were all that it held. */
 export function withoutMeta(object: JsonText, keys: string[]): JsonText {
   const given = object.includes('"_meta"') ? member(object, '_meta') : undefined
   if (!members(given).some(([key]) => keys.includes(key))) return object
-  const rest = withMembers(given ?? '{}', Object.fromEntries(keys.map((key) => [key, undefined])))
+  const rest = withoutMembers(given ?? '{}', keys)
   return withMembers(object, { _meta: rest === '{}' ? undefined : rest })
 }
 
@@ -35,12 +36,7 @@ const isSpecificationKey = (key: string): boolean =>
 export function withoutBookkeeping(object: JsonText, keys: string[]): JsonText {
   if (!isObjectText(object) || !['_meta', ...keys].some((key) => object.includes(`"${key}"`))) return object
   const given = member(object, '_meta')
-  const own = members(given).filter(([key]) => isSpecificationKey(key))
-  const rest = isObjectText(given)
-    ? withMembers(given, Object.fromEntries(own.map(([key]) => [key, undefined])))
-    : given
-  return withMembers(object, {
-    ...Object.fromEntries(keys.map((key) => [key, undefined])),
-    _meta: rest === '{}' ? undefined : rest,
-  })
+  const metaKeys = members(given).map(([key]) => key)
+  const rest = isObjectText(given) ? withoutMembers(given, metaKeys.filter(isSpecificationKey)) : given
+  return withMembers(withoutMembers(object, keys), { _meta: rest === '{}' ? undefined : rest })
 }

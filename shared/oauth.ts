@@ -3,7 +3,7 @@ import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from './server'
 
 /** The step that ends a sign-in which failed. */
 export const STOP_STEP = 'Stop'
-/** A refusal that is part of DPoP, and no failure. */
+/** A refusal that is part of DPoP, and not a failure. */
 export const NONCE_STEP = 'Get a DPoP nonce'
 
 /** One request of a sign-in, and its answer, with every secret masked. */
@@ -23,17 +23,17 @@ export interface TokenFacts {
   /** Milliseconds since the epoch. */
   expiresAt?: number
   canRefresh: boolean
-  /** To a key of ours, by DPoP. */
+  /** DPoP binds the token to a key of ours. */
   isBound?: boolean
   /** What the user chose to send as the resource. */
   resource?: string
   /** Where the issuer's metadata is, when the user accepted that this is not the issuer's own address. */
   issuerAddress?: string
-  /** Of a token that is a JWT. Its signature has not been checked: that is the server's job. */
+  /** The claims of a token that is a JWT. Its signature has not been checked: that is the server's job. */
   claims?: JsonText
 }
 
-/** As a server's `resource`, leaves that parameter out. */
+/** Setting a server's `resource` to this leaves that parameter out. */
 export const NO_RESOURCE = 'none'
 
 /** A setting that would get past a failed sign-in. It gives up a protection, so it is for the user to make. */
@@ -47,7 +47,7 @@ const LOOPBACK_ORIGIN = /^(http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]))(:\d+)?(?
 
 export const isLoopbackRedirect = (uri: string): boolean => LOOPBACK_ORIGIN.test(uri) && URL.canParse(uri)
 
-/** Spelt as it was registered, since an authorization server compares it as text. */
+/** The URI is spelt as it was registered, since an authorization server compares it as text. */
 export function redirectUriOf({
   redirectUri,
   callbackPort,

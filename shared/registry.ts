@@ -5,9 +5,9 @@ export interface RegistryServer {
   title?: string
   description?: string
   version?: string
-  /** Set when it is not active, but deprecated or deleted. */
+  /** The status is set only when the server is deprecated or deleted. */
   status?: string
-  /** Its `server.json`. */
+  /** The server's `server.json`. */
   json: string
 }
 

@@ -10,10 +10,10 @@ export interface AppResource {
   html: string | undefined
   mimeType: string | undefined
   hasRightType: boolean
-  /** Its `_meta.ui`. */
+  /** The resource's `_meta.ui`. */
   meta: JsonText | undefined
   csp: Csp
-  /** What it declared that is no origin, and so is not in `csp`. */
+  /** The declared entries that are not origins, and so are not in `csp`. */
   refused: string[]
 }
 
@@ -21,23 +21,26 @@ export interface AppResource {
 export function appResourceIn(result: JsonText, uri: string, listed?: JsonText): AppResource {
   const contents = elements(member(result, 'contents'))
   const content = contents.find((item) => stringAt(item, 'uri') === uri) ?? contents[0]
-  const [blob, mimeType] = [stringAt(content, 'blob'), stringAt(content, 'mimeType')]
+  const blob = stringAt(content, 'blob')
+  const mimeType = stringAt(content, 'mimeType')
   const meta = member(content, '_meta', 'ui') ?? member(listed, '_meta', 'ui')
   const refused: string[] = []
-  const sourcesOf = (list: string): string[] => {
+  const csp: Csp = { connectDomains: [], resourceDomains: [], frameDomains: [], baseUriDomains: [] }
+  for (const list of CSP_LISTS) {
     const given = member(meta, 'csp', list)
     if (given !== undefined && given[0] !== '[') refused.push(`${given} as ${list}`)
-    return elements(given).flatMap((entry) => {
+    for (const entry of elements(given)) {
       const source = stringAt(entry) ?? ''
-      return source.length < 2000 && SOURCE.test(source) ? source : (refused.push(`${entry} in ${list}`), [])
-    })
+      if (source.length < 2000 && SOURCE.test(source)) csp[list].push(source)
+      else refused.push(`${entry} in ${list}`)
+    }
   }
   return {
     html: stringAt(content, 'text') ?? (blob && Buffer.from(blob, 'base64').toString()),
     mimeType,
     hasRightType: mimeType?.replace(/[\s"]/g, '').toLowerCase().split(';').slice(0, 2).join(';') === APP_MIME_TYPE,
     meta,
-    csp: Object.fromEntries(CSP_LISTS.map((list) => [list, sourcesOf(list)])) as Csp,
+    csp,
     refused,
   }
 }

@@ -17,7 +17,7 @@ function headerValue(value: string): string {
   return isPlain ? value : `=?base64?${Buffer.from(value).toString('base64')}?=`
 }
 
-/** Undefined when the wrapping is damaged. */
+/** Unwraps a header's value. Gives undefined when the wrapping is damaged. */
 function valueIn(header: string): string | undefined {
   const [, packed] = /^=\?base64\?(.*)\?=$/.exec(header) ?? []
   if (packed === undefined) return header
@@ -30,7 +30,7 @@ interface Mirror {
   path: string[]
 }
 
-/** The arguments that a tool wants repeated as headers, or why its wish is against the rules. */
+/** The arguments that a tool wants repeated as headers, or how its schema breaks the rules for that. */
 export function mirrorsOf(tool: JsonText): { mirrors: Mirror[]; problem?: string } {
   const mirrors: Mirror[] = []
   let problem: string | undefined
@@ -53,9 +53,8 @@ export function mirrorsOf(tool: JsonText): { mirrors: Mirror[]; problem?: string
     else mirrors.push({ header, path })
   }
   if (tool.includes(MARK)) visit(tryParseJson(member(tool, 'inputSchema') ?? ''), [])
-  return problem
-    ? { mirrors: [], problem: `Its ${MARK} ${problem}, so hosts must drop this tool over HTTP.` }
-    : { mirrors }
+  if (!problem) return { mirrors }
+  return { mirrors: [], problem: `Its ${MARK} ${problem}, so hosts must drop this tool over HTTP.` }
 }
 
 export class BodyHeaders {
@@ -72,30 +71,29 @@ export class BodyHeaders {
     return isUnknown && members(member(params, 'arguments')).length > 0
   }
 
-  /** For one who sees frames pass, and does not pair them. */
+  /** Learns from any frame, for a proxy that does not pair answers with requests. */
   overhear(frame: Buffer): void {
     if (frame.includes(MARK)) this.learn('tools/list', member(frame.toString(), 'result') ?? '{}')
   }
 
   /** The headers of a request whose body has been changed. Those of a tool that we have not seen listed stay. */
   refreshed<Value>(headers: Record<string, Value>, body: string): Record<string, Value | string> {
-    const [method, params] = [stringAt(body, 'method'), member(body, 'params')]
+    const method = stringAt(body, 'method')
+    const params = member(body, 'params')
     if (method === undefined || !Object.keys(headers).some((name) => /^mcp-method$/i.test(name))) return headers
-    const stale = this.mirrors.has(stringAt(params, 'name'))
-      ? /^mcp-(?:method|name|param-.*)$/i
-      : /^mcp-(?:method|name)$/i
-    return {
-      ...Object.fromEntries(Object.entries(headers).filter(([name]) => !stale.test(name))),
-      ...this.of(method, params),
-    }
+    const isListed = this.mirrors.has(stringAt(params, 'name'))
+    const stale = isListed ? /^mcp-(?:method|name|param-.*)$/i : /^mcp-(?:method|name)$/i
+    const kept = Object.entries(headers).filter(([name]) => !stale.test(name))
+    return { ...Object.fromEntries(kept), ...this.of(method, params) }
   }
 
-  /** For a server: how a request's headers differ from its body, if they do. */
+  /** Tells a server how a request's headers differ from its body, if they do. */
   mismatchIn(given: IncomingHttpHeaders, method: string, params: JsonText | undefined): string | undefined {
     const expected = this.of(method, params)
-    const mirrors = (method === 'tools/call' && this.mirrors.get(stringAt(params, 'name'))) || []
+    const mirrors = this.mirrorsFor(method, params)
     for (const name of new Set([...Object.keys(expected), ...mirrors.map(({ header }) => `Mcp-Param-${header}`)])) {
-      const [wanted, header] = [expected[name], given[name.toLowerCase()]?.toString()]
+      const wanted = expected[name]
+      const header = given[name.toLowerCase()]?.toString()
       if (header === undefined && wanted !== undefined) return `${name} is missing.`
       if (header === undefined) continue
       const path = mirrors.find((mirror) => name === `Mcp-Param-${mirror.header}`)?.path
@@ -112,10 +110,14 @@ export class BodyHeaders {
     const key = NAMED_BY.get(method)
     const name = key === undefined ? undefined : stringAt(params, key)
     if (name !== undefined) headers['Mcp-Name'] = headerValue(name)
-    for (const { header, path } of (method === 'tools/call' && this.mirrors.get(name)) || []) {
+    for (const { header, path } of this.mirrorsFor(method, params)) {
       const value = member(params, 'arguments', ...path) ?? 'null'
       if (!/^[n[{]/.test(value)) headers[`Mcp-Param-${header}`] = headerValue(stringAt(value) ?? value)
     }
     return headers
+  }
+
+  private mirrorsFor(method: string, params: JsonText | undefined): Mirror[] {
+    return method === 'tools/call' ? (this.mirrors.get(stringAt(params, 'name')) ?? []) : []
   }
 }

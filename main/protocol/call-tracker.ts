@@ -10,7 +10,7 @@ import { OpenExchanges } from './open-exchanges'
 import { logicalParams } from './params'
 import { HEADER_MISMATCH, sequelOf, taskIn, taskOutcome } from './results'
 
-/** What a client sends again, once it has signed in or begun a new session. */
+/** After these statuses a client sends a request again, once it has signed in or begun a new session. */
 const RETRIED_STATUSES = [401, 403, 404]
 const UNRELATED: Placement = { role: 'other' }
 
@@ -38,7 +38,7 @@ export class CallTracker {
   /** What events have said of a request that is yet to come. */
   private readonly announced = { aside: new Set<JsonText>(), hop: new Map<JsonText, string>() }
   private refused: Exchange | undefined
-  /** HTTP+SSE, whose POSTs are not answered in their responses. */
+  /** The transport is HTTP+SSE, whose POSTs are not answered in their responses. */
   isLegacySse = false
 
   /** `onChange` is told when an exchange, or through it its call, has got an outcome. */
@@ -99,7 +99,7 @@ export class CallTracker {
       case 'withheld':
         return event.isReplaced ? [] : this.withheld(event.from === 'client' ? 'client' : 'server', event.text)
       case 'http-end':
-        return this.endPost(this.open.post(event.http), event)
+        return this.endPost(event)
       case 'exit':
       case 'close':
         return this.end()
@@ -135,19 +135,8 @@ export class CallTracker {
     const isOwn = from === 'client' && !isWithheld
     const retryOf = isOwn && !isAside && !isHandshake(method) ? this.retried(envelope) : undefined
     const continued = isOwn && !retryOf ? this.continuations.take({ method, name, isAside }, envelope) : undefined
-    const call =
-      continued?.call ??
-      ({
-        from,
-        method,
-        name,
-        outcome: 'pending',
-        ended: undefined,
-        isAside,
-        isWithheld,
-        retryOf,
-        hop: undefined,
-      } as Call)
+    // A new call gets its first and its latest exchange below.
+    const call = continued?.call ?? ({ from, method, name, outcome: 'pending', isAside, isWithheld, retryOf } as Call)
     const exchange: Exchange = {
       call,
       id,
@@ -158,20 +147,13 @@ export class CallTracker {
       sent: this.now,
       outcome: 'pending',
       isAnswered: false,
-      sequel: undefined,
-      post: undefined,
-      shadowed: undefined,
-      row: undefined,
     }
-    if (!continued) call.first = call.latest = exchange
-    // A task that has ended may still be asked about, to no effect on its call. A poll that failed may be repeated.
-    else if (
-      exchange.part !== 'task' ||
-      call.outcome === 'pending' ||
-      (method !== 'tasks/cancel' && isFailedPoll(call.latest))
-    ) {
+    if (!continued) call.first = exchange
+    if (!continued || carriesOn(exchange)) {
       this.resting.delete(call)
-      Object.assign(call, { latest: exchange, outcome: 'pending', ended: undefined })
+      call.latest = exchange
+      call.outcome = 'pending'
+      call.ended = undefined
     }
     if (isOwn && this.announced.hop.has(id)) call.hop = this.announced.hop.get(id)
     if (isOwn) this.announced.hop.delete(id)
@@ -191,10 +173,8 @@ export class CallTracker {
     const { refused } = this
     this.refused = undefined
     if (!refused || refused.method !== envelope.method) return undefined
-    const [before, now] = [refused.post?.params, bodyText(envelope)].map((params) =>
-      logicalParams(refused.method, params),
-    )
-    return before === now ? refused.call : undefined
+    const before = logicalParams(refused.method, refused.post?.params)
+    return before === logicalParams(refused.method, bodyText(envelope)) ? refused.call : undefined
   }
 
   private answer(from: Side, envelope: Envelope, http: number | undefined): Placement {
@@ -215,7 +195,8 @@ export class CallTracker {
     exchange.isAnswered = true
     this.open.remove(exchange)
     if (exchange.outcome === 'pending') {
-      exchange.outcome = isError ? 'error' : envelope.isError ? 'tool-error' : 'ok'
+      const resultOutcome = envelope.isError ? 'tool-error' : 'ok'
+      exchange.outcome = isError ? 'error' : resultOutcome
       if (!isError && asker === 'client') this.continuations.expect(exchange, envelope, this.order)
       if (isError && exchange.post && numberAt(messageText(envelope), 'error', 'code') === HEADER_MISMATCH)
         this.refuse(exchange)
@@ -252,16 +233,15 @@ export class CallTracker {
   }
 
   /** A stream that merely ends may be resumed, so it leaves its requests pending. */
-  private endPost(
-    post: Post | undefined,
-    { error, text, base64 }: Extract<SessionEvent, { event: 'http-end' }>,
-  ): Exchange[] {
+  private endPost({ http, error, text, base64 }: Extract<SessionEvent, { event: 'http-end' }>): Exchange[] {
+    const post = this.open.post(http)
     if (!post) return []
     const { status = 0, hasOtherBody = (text ?? base64) !== undefined } = post
     post.isBrokenOff = error !== undefined
     const isRefused = status >= 300 || (status === 200 && hasOtherBody && !this.isLegacySse)
-    const outcome = isRefused ? 'error' : status === 0 && post.isBrokenOff && 'lost'
-    return outcome ? post.unanswered.filter((exchange) => this.giveUp(exchange, outcome)) : []
+    const isLost = status === 0 && post.isBrokenOff
+    if (!isRefused && !isLost) return []
+    return post.unanswered.filter((exchange) => this.giveUp(exchange, isRefused ? 'error' : 'lost'))
   }
 
   /** Ends an exchange that has no answer, or a call that rests after one. Returns whether anything was pending. */
@@ -275,22 +255,22 @@ export class CallTracker {
   /** The first outcome stands. A call that its answer leaves pending rests until its client goes on. */
   private settle(exchange: Exchange, outcome: Outcome): void {
     const { call } = exchange
-    if (
-      call.outcome === 'pending' &&
-      (call.latest === exchange || (exchange.part === 'task' && outcome !== 'pending'))
-    ) {
-      if (outcome === 'pending') this.resting.add(call)
-      else {
-        this.resting.delete(call)
-        call.outcome = outcome
-        call.ended = this.now
-      }
+    const isOpen = call.outcome === 'pending'
+    if (isOpen && outcome === 'pending' && call.latest === exchange) this.resting.add(call)
+    if (isOpen && outcome !== 'pending' && (call.latest === exchange || exchange.part === 'task')) {
+      this.resting.delete(call)
+      call.outcome = outcome
+      call.ended = this.now
     }
     this.onChange(exchange)
   }
 }
 
-const isFailedPoll = ({ method, outcome }: Exchange): boolean => method === 'tasks/get' && isFailure(outcome)
+/** A task that has ended may still be asked about, to no effect on its call. A poll that failed may be repeated. */
+function carriesOn({ call, part, method }: Exchange): boolean {
+  if (part !== 'task' || call.outcome === 'pending') return true
+  return method !== 'tasks/cancel' && call.latest.method === 'tasks/get' && isFailure(call.latest.outcome)
+}
 
 /** What an exchange's answer makes of its call. */
 function callOutcome({ part, sequel, method, outcome }: Exchange, answer: Envelope): Outcome {

@@ -1,6 +1,5 @@
 /** The two plain views of a result: its text, and its JSON. */
-
-import { type JsonText, mayHaveKey, member } from '@shared/json/text'
+import { type JsonText, member } from '@shared/json/text'
 
 type Listed = Array<{ text?: unknown; content?: { text?: unknown } | null } | null>
 
@@ -17,7 +16,7 @@ export function textView(result: JsonText): string {
 
 /** `structuredContent`, or else the text if it is JSON. */
 export function jsonView(result: JsonText): JsonText | undefined {
-  const structured = mayHaveKey(result, 'structuredContent') ? member(result, 'structuredContent') : undefined
+  const structured = member(result, 'structuredContent')
   if (structured !== undefined) return structured
   const text = textView(result)
   try {

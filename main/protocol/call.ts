@@ -21,24 +21,24 @@ export interface Call {
   latest: Exchange
   /** Asking for a further page, or for a task's state again, makes a call that had ended pending once more. */
   outcome: Outcome
-  ended: Moment | undefined
-  /** Wirescope's own doing, such as a health check. */
+  ended?: Moment
+  /** Wirescope made the call by itself, as it does a health check. */
   isAside: boolean
   /** A breakpoint answered or dropped it, so the other side never saw it. */
   isWithheld: boolean
   /** The refused call that this one repeats, as after a sign-in. */
   retryOf: Call | undefined
   /** What the hops of one call through the gateway have in common. */
-  hop: string | undefined
+  hop?: string
 }
 
 /** One request and its answer. */
 export interface Exchange {
   call: Call
-  /** In its one spelling, by `idKey`. */
+  /** The id is spelt as `idKey` gives it. */
   id: JsonText
   method: string
-  /** What it is to its call. */
+  /** The role of this exchange in its call. */
   part: 'first' | 'page' | Sequel
   links: Links | undefined
   meta: Map<string, JsonText> | undefined
@@ -46,23 +46,23 @@ export interface Exchange {
   outcome: Outcome
   /** An answer that comes after the client gave up sets this, and leaves the outcome. */
   isAnswered: boolean
-  /** Set when its result was not yet the call's answer. */
-  sequel: Sequel | undefined
+  /** This is set when its result was not yet the call's answer. */
+  sequel?: Sequel
   /** The HTTP request that carried it. */
-  post: Post | undefined
+  post?: Post
   /** An earlier request with the same id, which was still pending. */
-  shadowed: Exchange | undefined
+  shadowed?: Exchange
   /** Its row, where an index reads the tracker. */
-  row: number | undefined
+  row?: number
 }
 
 export interface Post {
   http: number
   unanswered: Exchange[]
-  /** Kept to know a retry by. */
+  /** The params are kept to recognise a retry. */
   params: JsonText | undefined
   status?: number
-  /** The response held something that is no JSON-RPC. */
+  /** The response held something that is not JSON-RPC. */
   hasOtherBody?: boolean
   isBrokenOff?: boolean
 }

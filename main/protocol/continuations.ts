@@ -1,4 +1,4 @@
-/** Knows a request for the next page, the next round of input or a task's state, and the call that it continues. */
+/** Recognises a request for the next page, the next round of input or a task's state, and the call that it continues. */
 import { bodyText, type Envelope } from '@shared/envelope'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { listNameOf } from '@shared/lists'
@@ -13,19 +13,21 @@ const roundKey = ({ method, name, isAside }: Subject, state: JsonText | undefine
   `round ${isAside} ${method} ${name} ${stringAt(state)}`
 const taskKey = (id: JsonText | undefined): string => `task ${stringAt(id) ?? id}`
 
+function nextRequestKey({ call, sequel, method }: Exchange, answer: Envelope): string | undefined {
+  const { nextCursor = 'null', requestState } = answer.links ?? {}
+  if (sequel === 'task') return taskKey(member(taskIn(bodyText(answer) ?? '{}'), 'taskId'))
+  if (sequel === 'round') return roundKey(call, requestState)
+  return nextCursor !== 'null' && listNameOf(method) ? pageKey(call, nextCursor) : undefined
+}
+
 export class Continuations {
-  /** By what the next request will carry. Calls that overlap may be given the same, and go on in turn. */
+  /** The key is what the next request will carry. Calls that overlap may have the same key, and go on in turn. */
   private readonly awaited = new Map<string, Array<{ call: Call; since: number }>>()
 
   /** Takes note of what an answer invites the client to send. */
-  expect({ call, sequel, method }: Exchange, answer: Envelope, order: number): void {
-    const { nextCursor = 'null', requestState } = answer.links ?? {}
-    const key =
-      sequel === 'task'
-        ? taskKey(member(taskIn(bodyText(answer) ?? '{}'), 'taskId'))
-        : sequel === 'round'
-          ? roundKey(call, requestState)
-          : nextCursor !== 'null' && listNameOf(method) && pageKey(call, nextCursor)
+  expect(exchange: Exchange, answer: Envelope, order: number): void {
+    const { call, sequel } = exchange
+    const key = nextRequestKey(exchange, answer)
     if (!key) return
     const queue = (sequel !== 'task' && this.awaited.get(key)) || []
     // A client that began anew, when it could have gone on, has left the earlier call.

@@ -43,14 +43,14 @@ export const CLIENT_INFO = objectText({ name: quote('wirescope'), version: quote
 
 export function greetingOf(revision: string, json: JsonText, info: JsonText | undefined): ServerInfo {
   const declared = member(json, 'capabilities') ?? '{}'
-  const unset = members(declared).flatMap(([key, value]) => (value === 'null' ? [[key, undefined] as const] : []))
+  const nulls = members(declared).filter(([, value]) => value === 'null')
+  const isTidy = declared[0] === '{' && nulls.length === 0
   return {
     revision,
     name: stringAt(info, 'name'),
     version: stringAt(info, 'version'),
     instructions: stringAt(json, 'instructions'),
-    capabilities:
-      declared[0] === '{' && unset.length === 0 ? declared : withMembers(declared, Object.fromEntries(unset)),
+    capabilities: isTidy ? declared : withMembers(declared, Object.fromEntries(nulls.map(([key]) => [key, undefined]))),
     json,
   }
 }

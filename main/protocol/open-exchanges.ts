@@ -25,7 +25,7 @@ export class OpenExchanges {
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}
 
-  /** Oldest first. */
+  /** The oldest comes first. */
   all(): Exchange[] {
     return [...this.exchanges]
   }
@@ -72,11 +72,14 @@ export class OpenExchanges {
   remove(exchange: Exchange): void {
     this.forget(exchange)
     const answered = this.answered[exchange.call.from]
-    if (answered.recent.size >= REMEMBERED_ANSWERS) [answered.recent, answered.older] = [new Set(), answered.recent]
+    if (answered.recent.size >= REMEMBERED_ANSWERS) {
+      answered.older = answered.recent
+      answered.recent = new Set()
+    }
     answered.recent.add(exchange.id)
   }
 
-  /** Returns what it held. */
+  /** Returns the exchanges that were open. */
   clear(): Exchange[] {
     const held = this.all()
     for (const kept of [this.exchanges, ...Object.values(this.byId), ...Object.values(this.byToken), this.posts])

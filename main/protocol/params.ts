@@ -3,9 +3,8 @@ import { type JsonText, stringAt } from '@shared/json/text'
 import { withoutBookkeeping } from '@shared/meta'
 
 export function logicalParams(method: string, params: JsonText | undefined): JsonText | undefined {
-  const bare =
-    params &&
-    withoutBookkeeping(params, ['requestState', 'inputResponses', ...(method === 'tools/call' ? ['task'] : [])])
+  const bookkeeping = ['requestState', 'inputResponses', ...(method === 'tools/call' ? ['task'] : [])]
+  const bare = params && withoutBookkeeping(params, bookkeeping)
   return bare === '{}' ? undefined : bare
 }
 

@@ -38,21 +38,23 @@ export function taskReply(task: JsonText): Reply | undefined {
   if (status === 'working' || status === 'input_required') return undefined
   const key = status === 'completed' ? 'result' : 'error'
   const json = givenMember(task, key)
-  return json === undefined ? undefined : key === 'result' ? { result: json } : { error: json }
+  if (json === undefined) return undefined
+  return key === 'result' ? { result: json } : { error: json }
 }
 
 export function taskOutcome(task: JsonText): Outcome {
   if (stringAt(task, 'status') === 'cancelled') return 'cancelled'
   const reply = taskReply(task)
   if (!reply) return 'pending'
-  return 'error' in reply ? 'error' : member(reply.result, 'isError') === 'true' ? 'tool-error' : 'ok'
+  if ('error' in reply) return 'error'
+  return member(reply.result, 'isError') === 'true' ? 'tool-error' : 'ok'
 }
 
 /** The pages of a list as one result. One that repeats the first, as after an empty cursor, adds nothing. */
 export function mergePages(pages: JsonText[], key: string): JsonText {
   if (pages.length === 1) return pages[0] ?? '{}'
   const lists = pages.map((page) => member(page, key))
-  const items = lists.flatMap((list, at) => (at > 0 && list === lists[0] ? [] : elements(list)))
+  const items = lists.filter((list, at) => at === 0 || list !== lists[0]).flatMap((list) => elements(list))
   const ending = lists.at(-1) === lists[0] ? { nextCursor: undefined } : {}
   return withMembers(pages.at(-1) ?? '{}', { [key]: `[${items.join(',')}]`, ...ending })
 }

@@ -8,12 +8,12 @@ type Chunks = AsyncIterable<Buffer>
 type Coding = 'gzip' | 'deflate' | 'raw deflate' | 'br' | 'zstd'
 
 const MOST_LAYERS = 3
-/** Enough to tell text from packed bytes. */
+/** This many bytes are enough to tell text from packed bytes. */
 const HEAD_BYTES = 16
 /** A few bytes of zstd can stand for 128 KiB, and its decoder gives out at once all that it can. */
 const ZSTD_SLICE = 256
 
-export interface Peeked {
+interface Peeked {
   head: Buffer
   /** The whole stream, the head included. */
   chunks: Chunks
@@ -52,7 +52,8 @@ function codingOf(head: Buffer, label: string | undefined): Coding | undefined {
   if (head.length < 2 || isText(head)) return undefined
   const isZlib = (head.readUInt8() & 0x8f) === 8 && head.readUInt16BE() % 31 === 0
   if (label === 'br') return 'br'
-  return isZlib ? 'deflate' : label === 'deflate' ? 'raw deflate' : undefined
+  if (isZlib) return 'deflate'
+  return label === 'deflate' ? 'raw deflate' : undefined
 }
 
 async function* unzstd(packed: Chunks): Chunks {
@@ -96,17 +97,20 @@ export async function* decodedBody(
   copy?: Chunks,
 ): Chunks {
   const header = response.headers['content-encoding'] ?? ''
-  // The last one that was applied comes first.
+  // The coding that was applied last comes first.
   const labels = (header.toLowerCase().match(/[^\s,]+/g) ?? [])
     .filter((label) => label !== 'identity')
     .map((label) => label.replace(/^x-gzip$/, 'gzip'))
     .reverse()
   const found: Coding[] = []
-  let { head, chunks } = await peek(copy ?? response)
-  for (let coding; found.length < MOST_LAYERS && (coding = codingOf(head, labels[found.length]));) {
+  let body = await peek(copy ?? response)
+  while (found.length < MOST_LAYERS) {
+    const coding = codingOf(body.head, labels[found.length])
+    if (!coding) break
     found.push(coding)
-    ;({ head, chunks } = await peek(decode(chunks, coding, response, copy !== undefined)))
+    body = await peek(decode(body.chunks, coding, response, copy !== undefined))
   }
+  const { head, chunks } = body
   if (head.length > 0 && found.join() !== labels.join()) {
     const bytes = found.toReversed().join(', ') || (isText(head) ? 'not packed' : 'in no coding that Wirescope knows')
     onMismatch?.(`The response's Content-Encoding is ${header ? `"${header}"` : 'absent'}, and its body is ${bytes}.`)

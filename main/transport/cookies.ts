@@ -6,11 +6,12 @@ export class Cookies {
 
   async take(url: URL, setCookie: string[] = []): Promise<void> {
     if (setCookie.length === 0) return
-    const jar = await (this.jar ??= import('tough-cookie').then(({ CookieJar }) => new CookieJar()))
+    this.jar ??= import('tough-cookie').then(({ CookieJar }) => new CookieJar())
+    const jar = await this.jar
     for (const cookie of setCookie) jar.setCookieSync(cookie, url.href, { ignoreError: true })
   }
 
-  /** The headers with the cookies for this address added. One that the user has set by hand wins. */
+  /** Adds the cookies for this address to the headers. A cookie that the user has set by hand wins. */
   async addTo(headers: Record<string, string>, url: URL): Promise<Record<string, string>> {
     const held = (await this.jar)?.getCookiesSync(url.href) ?? []
     if (held.length === 0) return headers

@@ -20,7 +20,7 @@ async function freePort(wanted: number, tries = 1): Promise<number | undefined> 
   }
 }
 
-/** The server under its debugger. A restart keeps the earlier port, so that an editor can attach again. */
+/** Puts a server under its debugger. A restart keeps the earlier port, so that an editor can attach again. */
 export async function debugLaunch(server: Server, mode: DebugMode, earlierPort?: number): Promise<StdioServer> {
   if (server.transport !== 'stdio') throw new UserError('Only a server that is a command can be started in a debugger.')
   if (server.sandbox) throw new UserError('A sandbox has no network, so no debugger can attach. Turn it off first.')
@@ -31,8 +31,8 @@ export async function debugLaunch(server: Server, mode: DebugMode, earlierPort?:
     )
   const fixed = server.debug?.port
   const wanted = fixed ?? earlierPort ?? USUAL_PORTS[type]
-  const port =
-    (await freePort(wanted, wanted === earlierPort ? RELEASE.tries : 1)) ?? (fixed ? undefined : await freePort(0))
+  let port = await freePort(wanted, wanted === earlierPort ? RELEASE.tries : 1)
+  if (!fixed) port ??= await freePort(0)
   if (port === undefined) throw new UserError(`Port ${wanted} is in use. Free it, or give the debugger another.`)
   return underDebugger(server, type, port, mode)
 }

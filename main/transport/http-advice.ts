@@ -12,26 +12,17 @@ function waitAskedFor(retryAfter = ''): string {
 export function adviceOn({ status, url, response: { headers } }: Incoming): string | undefined {
   const challenge = headers['www-authenticate']
   const said = challenge ? ` Its challenge is: ${oneLine(challenge, 400)}` : ''
-  switch (status) {
-    case 401:
-      return `The server wants credentials: sign in, or set a bearer token or a header.${said}`
-    case 403:
-      return challenge?.includes('insufficient_scope')
-        ? `The token is good, but lacks a scope. Sign in again to ask for it.${said}`
-        : `The server does not accept these credentials, or this origin.${said}`
-    case 407:
-      return 'The proxy wants credentials. Put them in its address, as http://user:password@host:port.'
-    case 429:
-      return `The server is limiting requests. ${waitAskedFor(headers['retry-after'])} Nothing is retried unasked.`
-    case 502:
-    case 503:
-    case 504:
-      return `The server is down, or a proxy before it cannot reach it.${headers['retry-after'] ? ` ${waitAskedFor(headers['retry-after'])}` : ''}`
-    default:
-      return headers.location && status < 400 && status >= 300
-        ? `${url.pathname} has moved to ${headers.location}. Use that address.`
-        : undefined
-  }
+  const wait = waitAskedFor(headers['retry-after'])
+  if (status === 401) return `The server wants credentials: sign in, or set a bearer token or a header.${said}`
+  if (status === 403 && challenge?.includes('insufficient_scope'))
+    return `The token is good, but lacks a scope. Sign in again to ask for it.${said}`
+  if (status === 403) return `The server does not accept these credentials, or this origin.${said}`
+  if (status === 407) return 'The proxy wants credentials. Put them in its address, as http://user:password@host:port.'
+  if (status === 429) return `The server is limiting requests. ${wait} Nothing is retried unasked.`
+  if ([502, 503, 504].includes(status))
+    return `The server is down, or a proxy before it cannot reach it.${headers['retry-after'] ? ` ${wait}` : ''}`
+  const hasMoved = status >= 300 && status < 400 && headers.location
+  return hasMoved ? `${url.pathname} has moved to ${headers.location}. Use that address.` : undefined
 }
 
 /** `page` is the start of the body. */
@@ -45,5 +36,6 @@ export function explainRefusal(incoming: Incoming, page: Buffer): string {
     404: `Nothing is served at ${url.pathname}. Check the path; /mcp and /sse are common.`,
     405: `${url.pathname} does not take this method. Check the path, and try the other HTTP transport.`,
   }
-  return `${[heading, oneLine(said, 200)].filter(Boolean).join(': ').replace(/\.?$/, '.')} ${byStatus[status] ?? adviceOn(incoming) ?? ''}`.trim()
+  const sentence = [heading, oneLine(said, 200)].filter(Boolean).join(': ').replace(/\.?$/, '.')
+  return `${sentence} ${byStatus[status] ?? adviceOn(incoming) ?? ''}`.trim()
 }

@@ -10,9 +10,8 @@ import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
 import type { Wire } from './transport'
 
-/** How much is kept of a body that is no frame, such as an error page. */
+/** How much is kept of a body that is not a frame, such as an error page. */
 const MAX_PAGE_BYTES = 1024 * 1024
-
 const MOST_PIECES = 4_000_000
 
 /** How far a stream of events has come, and how soon its server wants it opened again. */
@@ -21,13 +20,13 @@ export interface Cursor {
   retryMs?: number
 }
 
-export interface BodyOptions {
+interface BodyOptions {
   signal?: AbortSignal
   /** Reads a body as what it is, whatever its Content-Type, and takes a last event that lacks its blank line. */
   isLenient?: boolean
-  /** Kept up to date. */
+  /** This is updated as events arrive. */
   cursor?: Cursor
-  /** Told of the `endpoint` event with which HTTP+SSE opens. */
+  /** This is called with the `endpoint` event with which HTTP+SSE opens. */
   onEndpoint?: (address: string) => void
 }
 
@@ -41,13 +40,15 @@ export async function readBody(
   const { http, status } = incoming
   const isRefusal = status < 200 || status >= 300
   let { type, body } = incoming
-  let [isFrame, isReadable] = [false, true]
+  let isFrame = false
+  let isReadable = true
   let page: Buffer = Buffer.alloc(0)
   let error: string | undefined
   try {
     if (options.isLenient && status === 200) {
       const { head, chunks } = await peek(body)
-      ;[body, isReadable] = [chunks, isText(head)]
+      body = chunks
+      isReadable = isText(head)
       const shown = typeShownBy(head) ?? type
       const message = `The response's Content-Type is ${type || 'absent'}, and its body is ${shown}.`
       if (shown !== type) wire.event({ event: 'note', message, quirk: 'content-type' })
@@ -88,11 +89,15 @@ async function readPage(wire: Wire, body: Incoming['body']): Promise<Buffer> {
 async function readFrame(wire: Wire, incoming: Incoming): Promise<Buffer> {
   const announced = Number(incoming.response.headers['content-length'] ?? 0)
   if (announced > MAX_FRAME_BYTES) throw refuse(wire, incoming, announced)
-  for (let wait; (wait = wire.pace?.());) await wait
+  await waitForRoom(wire)
   const bytes = await readUpTo(incoming.body, MAX_FRAME_BYTES)
   if (bytes.length > MAX_FRAME_BYTES) throw refuse(wire, incoming, bytes.length)
   if (bytes.length > 0) wire.frames([{ t: performance.now(), from: 'server', bytes, http: incoming.http }])
   return bytes
+}
+
+async function waitForRoom(wire: Wire): Promise<void> {
+  for (let wait = wire.pace?.(); wait; wait = wire.pace?.()) await wait
 }
 
 function refuse(wire: Wire, { response, http }: Incoming, bytes: number): Error {
@@ -113,11 +118,9 @@ async function readEvents(
   let isOver = false
   /** The parser holds each line and each chunk of an event apart, which costs more than their bytes. */
   let pieces = 0
-  let frames: Frame[] = []
+  const frames: Frame[] = []
   const deliver = (): void => {
-    const read = frames
-    frames = []
-    if (read.length > 0) wire.frames(read)
+    if (frames.length > 0) wire.frames(frames.splice(0))
   }
   const log = (fields: { name?: string; id?: string; data?: string; comment?: string; retry?: number }): void => {
     deliver()
@@ -142,10 +145,13 @@ async function readEvents(
       if (event === 'endpoint') onEndpoint?.(decode(data) ?? '')
     },
     onComment: (comment) => log({ comment: decode(comment) }),
-    onRetry: (retry) => log({ retry: (cursor.retryMs = retry) }),
+    onRetry: (retry) => {
+      cursor.retryMs = retry
+      log({ retry })
+    },
     onError: ({ type, line = '' }) => {
       if (type === 'max-buffer-size-exceeded') throw refuse(wire, incoming, MAX_FRAME_BYTES + 1)
-      // A line that is no SSE field is stray output, and shown as such.
+      // A line that is not an SSE field is stray output, and shown as such.
       frames.push({ t, from: 'server', bytes: Buffer.from(line, 'latin1'), http, isStray: true })
     },
   })
@@ -157,7 +163,7 @@ async function readEvents(
       parser.feed(text)
       deliver()
       if (pieces > MOST_PIECES) throw new Error(`an event passed the limit of ${formatNumber(MOST_PIECES)} lines`)
-      for (let wait; (wait = wire.pace?.());) await wait
+      await waitForRoom(wire)
     }
     isOver = true
     if (isLenient) parser.feed('\n\n')

@@ -13,7 +13,7 @@ const MOST_NONCES = 2
 export interface Outgoing extends SendOptions {
   method: 'GET' | 'POST' | 'DELETE'
   url?: URL
-  /** Logged as a frame from the client. */
+  /** The body is logged as a frame from the client. */
   body?: string | Buffer
 }
 
@@ -41,7 +41,7 @@ export interface Credentials {
   authorization(): Promise<string | undefined>
   /** The DPoP proof for one request, when the token needs one. */
   proof(method: string, url: URL, authorization: string): Promise<string | undefined>
-  /** Shown each response. True when the request must be sent again, with the nonce that this one gave. */
+  /** Returns true when the request must be sent again, with the nonce that this response gave. */
   wantsNonce(response: IncomingMessage): boolean
   onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<Remedy>
 }
@@ -80,34 +80,34 @@ export class HttpDialer {
     const http = ++this.exchanges
     outgoing.onExchange?.(http)
     let url = outgoing.url ?? this.network.url
+    let mayRenew = true
+    let nonces = 0
     try {
-      for (let hop = 0, mayRenew = true, nonces = 0; hop <= MOST_HOPS; hop++) {
+      for (let hop = 0; hop <= MOST_HOPS; hop++) {
         const credentials = url.origin === this.network.url.origin ? this.credentials : undefined
         const authorization = await credentials?.authorization()
         const proof = authorization && (await credentials?.proof(outgoing.method, url, authorization))
-        const proofs = { ...(authorization && { Authorization: authorization }), ...(proof && { DPoP: proof }) }
-        const response = await this.request(http, url, outgoing, proofs, hop === 0)
+        const authHeaders = { ...(authorization && { Authorization: authorization }), ...(proof && { DPoP: proof }) }
+        const response = await this.request(http, url, outgoing, authHeaders, hop === 0)
         const { statusCode: status = 0, statusMessage: statusText = '', headers, rawHeaders } = response
         this.wire.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
         await this.cookies.take(url, headers['set-cookie'])
 
-        const keepsMethod =
-          status === 307 || status === 308 || ([301, 302].includes(status) && outgoing.method === 'GET')
+        const keepsMethod = [307, 308].includes(status) || ([301, 302].includes(status) && outgoing.method === 'GET')
         if (keepsMethod && headers.location !== undefined) url = new URL(headers.location, url)
-        else if (!(proof && credentials?.wantsNonce(response) && ++nonces <= MOST_NONCES)) {
+        else if (proof && credentials?.wantsNonce(response) && nonces < MOST_NONCES) nonces++
+        else {
           const isRefused = status === 401 || status === 403
           const remedy: Remedy = isRefused ? await credentials?.onRefusal(response, authorization, mayRenew) : undefined
           if (!remedy) return this.incoming(http, url, response)
-          mayRenew &&= remedy !== 'renewed'
+          if (remedy === 'renewed') mayRenew = false
         }
         response.destroy()
       }
       throw new Error(`more than ${MOST_HOPS} redirects`)
     } catch (error) {
-      const failure =
-        error instanceof Unreachable
-          ? error
-          : new Unreachable(`The request to ${url.host} failed: ${messageOf(error)}.`, 'failed')
+      const message = `The request to ${url.host} failed: ${messageOf(error)}.`
+      const failure = error instanceof Unreachable ? error : new Unreachable(message, 'failed')
       this.wire.event({
         event: 'http-end',
         http,

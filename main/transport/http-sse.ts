@@ -3,11 +3,11 @@ import { readBody } from './http-body'
 import type { HttpDialer } from './http-dialer'
 import { type Delivery, LOSS_LABELS, NoEventStream, type SendOptions, type Transport, Unreachable } from './transport'
 
-function refusal(
-  status: number,
-  problem = 'The stream named no endpoint to post to, as HTTP+SSE requires.',
-): Unreachable {
-  const label = status === 200 ? 'no endpoint' : status === 401 ? LOSS_LABELS.signIn : `HTTP ${status}`
+const NO_ENDPOINT = 'The stream named no endpoint to post to, as HTTP+SSE requires.'
+const LABELS: Record<number, string | undefined> = { 200: 'no endpoint', 401: LOSS_LABELS.signIn }
+
+function refusal(status: number, problem = NO_ENDPOINT): Unreachable {
+  const label = LABELS[status] ?? `HTTP ${status}`
   if (![200, 400, 404, 405, 406].includes(status)) return new Unreachable(problem, label)
   return new NoEventStream(status === 404 ? problem : `${problem} This may be a Streamable HTTP server.`, label)
 }
@@ -16,7 +16,6 @@ function refusal(
 export class HttpSseTransport implements Transport {
   readonly kind = 'sse'
   private endpoint: URL | undefined
-  private isClosing = false
 
   constructor(
     private readonly dialer: HttpDialer,
@@ -33,18 +32,13 @@ export class HttpSseTransport implements Transport {
       const address = await new Promise<string>((onEndpoint, reject) => {
         void readBody(dialer, incoming, { signal, onEndpoint, isLenient: true }).then((problem) => {
           reject(refusal(incoming.status, problem))
-          if (this.endpoint && !this.isClosing) {
+          if (this.endpoint && !dialer.isClosed)
             dialer.wire.lost({ message: problem ?? 'The server closed its event stream.', label: 'closed' })
-          }
         })
       })
       const endpoint = URL.canParse(address, incoming.url.href) ? new URL(address, incoming.url) : undefined
-      if (endpoint?.origin !== incoming.url.origin) {
-        throw new Unreachable(
-          `The server asked for messages to go to "${address}", which is not on its own origin.`,
-          'bad endpoint',
-        )
-      }
+      const elsewhere = `The server asked for messages to go to "${address}", which is not on its own origin.`
+      if (endpoint?.origin !== incoming.url.origin) throw new Unreachable(elsewhere, 'bad endpoint')
       this.endpoint = endpoint
     } finally {
       clearTimeout(timer)
@@ -54,13 +48,12 @@ export class HttpSseTransport implements Transport {
   async send(body: string | Buffer, options: SendOptions = {}): Promise<Delivery> {
     const incoming = await this.dialer.open({ ...options, method: 'POST', url: this.endpoint, body })
     options.onStatus?.(incoming.status, adviceOn(incoming))
-    // The answer comes on the stream, so a plain "Accepted" here is no frame, whatever the status.
+    // The answer comes on the stream, so a plain "Accepted" here is not a frame, whatever the status.
     const acknowledgement = incoming.status === 200 ? { ...incoming, status: 202 } : incoming
     return { problem: await readBody(this.dialer, acknowledgement, options), isFinal: false }
   }
 
   async close(): Promise<void> {
-    this.isClosing = true
     this.dialer.close()
   }
 }

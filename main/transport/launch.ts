@@ -24,7 +24,7 @@ export function adoptLoginShell(): void {
   ])
 }
 
-/** Where `${env:X}` is looked up. */
+/** `${env:X}` is looked up in this environment. */
 export async function loginEnvironment(): Promise<Environment> {
   return { ...(await loginShell), ...process.env }
 }
@@ -42,19 +42,19 @@ export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/
 export const workingFolder = ({ workspaceFolder = '.', cwd = '.' }: StdioServer): string =>
   resolve(expandHome(workspaceFolder), expandHome(cwd))
 
-/** How to run one of our own scripts, on plain Node and inside Electron alike. */
+/** Says how to run one of our own scripts, on plain Node and inside Electron alike. */
 export function ownScript(name: string, args: string[]): { file: string; args: string[]; env: Record<string, string> } {
   const env: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}
   return { file: process.execPath, args: [installedPath('out/main', name), ...args], env }
 }
 
 export async function planLaunch(server: StdioServer): Promise<Launch> {
-  const launch = await planBare(server)
+  const launch = await planUnsandboxed(server)
   return server.sandbox && !server.sandbox.image ? inBubblewrap(launch) : launch
 }
 
 /** The environment is ours, then the login shell's PATH, then the server's own entries. */
-async function planBare(server: StdioServer): Promise<Launch> {
+async function planUnsandboxed(server: StdioServer): Promise<Launch> {
   const cwd = workingFolder(server)
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Unreachable(`The working folder ${cwd} does not exist. Create it, or choose another.`, 'no folder')
@@ -79,7 +79,7 @@ async function planBare(server: StdioServer): Promise<Launch> {
   if (isPath) throw await notRunnable(command)
   if (!loginShell) {
     adoptLoginShell()
-    return planBare(server)
+    return planUnsandboxed(server)
   }
   const folders = [...new Set(env.PATH?.split(delimiter))].join(', ')
   const advice = /\s/.test(command) ? 'Put its arguments in the argument list' : 'Install it, or give its full path'

@@ -4,9 +4,9 @@ import { Pieces } from '../util/bytes'
 const LF = 0x0a
 const CR = 0x0d
 
-export interface LineHandlers {
+interface LineHandlers {
   line(bytes: Buffer, eol: LineEnd): void
-  /** A line past the limit. Its bytes were let go as they came; `size` counts them, without the line feed. */
+  /** This is called for a line past the limit. Its bytes were dropped as they came; `size` counts them, without the line feed. */
   oversize(size: number): void
 }
 
@@ -40,7 +40,7 @@ export class LineSplitter {
     if (start < chunk.length) this.hold(chunk.subarray(start))
   }
 
-  /** Gives up what has come with no line feed after it. */
+  /** Emits what has come with no line feed after it. */
   flush(): void {
     if (this.heldSize > 0) this.release('')
   }
@@ -65,7 +65,7 @@ export class LineSplitter {
   }
 
   private emit(line: Buffer, eol: LineEnd): void {
-    const isCrlf = eol === '\n' && line.length > 0 && line[line.length - 1] === CR
+    const isCrlf = eol === '\n' && line[line.length - 1] === CR
     const bytes = isCrlf ? line.subarray(0, -1) : line
     if (bytes.length > this.limit) this.handlers.oversize(line.length)
     else this.handlers.line(bytes, isCrlf ? '\r\n' : eol)

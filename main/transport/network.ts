@@ -7,6 +7,7 @@ import { getProxyForUrl } from 'proxy-from-env'
 import { codeOf, messageOf } from '@shared/errors'
 import type { HeaderList } from '@shared/frame'
 import type { RemoteServer } from '@shared/server'
+import { isWebUrl } from '@shared/url'
 import { loginEnvironment } from './launch'
 import { isSameFingerprint, secureContextOf, untrusted } from './tls'
 import { LOSS_LABELS, Unreachable } from './transport'
@@ -22,7 +23,7 @@ export interface HttpRequest {
   headers: http.OutgoingHttpHeaders
   body?: Uint8Array
   signal?: AbortSignal
-  /** Told the headers as they go out, and the proxy that they go through. */
+  /** This is called with the headers as they go out, and the proxy that they go through. */
   onSend?(headers: HeaderList, proxy: string | undefined): void
 }
 
@@ -44,7 +45,7 @@ export class Network {
   private readonly accepted = new WeakSet<TLSSocket>()
 
   constructor(private readonly server: RemoteServer) {
-    if (!/^https?:\/\//i.test(server.url) || !URL.canParse(server.url)) {
+    if (!isWebUrl(server.url)) {
       const message = `"${server.url}" is not an address. It should look like http://localhost:3000/mcp.`
       throw new Unreachable(message, 'bad URL')
     }
@@ -65,12 +66,13 @@ export class Network {
     return new Promise((resolve, reject) => {
       const options = { method, headers, agent, signal, secureContext, rejectUnauthorized: !exception }
       const request = (secureContext ? https : http).request(url, options, resolve)
-      let secured: TLSSocket | undefined
+      let tlsSocket: TLSSocket | undefined
       let fingerprint = ''
       const refusal = (reason: string): Unreachable => untrusted(url.host, reason, fingerprint)
-      this.open.add(request.on('close', () => this.open.delete(request)))
+      this.open.add(request)
+      request.on('close', () => this.open.delete(request))
       request.on('error', (error) =>
-        reject(secured?.authorizationError && !exception ? refusal(error.message) : explain(url, proxy, error)),
+        reject(tlsSocket?.authorizationError && !exception ? refusal(error.message) : explain(url, proxy, error)),
       )
       onSend?.(
         request.getRawHeaderNames().map((name) => [name, String(request.getHeader(name))]),
@@ -82,13 +84,17 @@ export class Network {
       if (!isHeld) request.end(body)
       request.once('socket', (socket) => {
         this.usedAt.set(socket, now)
-        if (!(socket instanceof TLSSocket) || this.accepted.has(socket)) return isHeld && request.end(body)
-        secured = socket.prependOnceListener('secure', () => (fingerprint = socket.getPeerCertificate().fingerprint256))
-        return socket.once('secureConnect', () => {
-          if (!socket.authorized && !isSameFingerprint(fingerprint, exception))
-            return void request.destroy(refusal('it is not the one that the exception was made for'))
-          this.accepted.add(socket)
+        if (!(socket instanceof TLSSocket) || this.accepted.has(socket)) {
           if (isHeld) request.end(body)
+          return
+        }
+        tlsSocket = socket
+        socket.prependOnceListener('secure', () => (fingerprint = socket.getPeerCertificate().fingerprint256))
+        socket.once('secureConnect', () => {
+          if (socket.authorized || isSameFingerprint(fingerprint, exception)) {
+            this.accepted.add(socket)
+            if (isHeld) request.end(body)
+          } else request.destroy(refusal('it is not the one that the exception was made for'))
         })
       })
     })
@@ -107,15 +113,7 @@ export class Network {
     const settings = url.origin === this.url.origin ? tls : { caFile: tls.caFile }
     const secureContext = url.protocol === 'https:' ? secureContextOf(settings) : undefined
     const proxy = await this.proxyFor(url)
-    // A resumed TLS session shows no certificate. An agent skips destroyed sockets only at the front of its queue.
-    const options = { keepAlive: true, maxCachedSessions: 0, scheduling: 'fifo' } as const
-    if (!proxy) return { secureContext, agent: new (secureContext ? https : http).Agent(options) }
-    const Tunnel = proxy.protocol.startsWith('socks')
-      ? (await import('socks-proxy-agent')).SocksProxyAgent
-      : secureContext
-        ? (await import('https-proxy-agent')).HttpsProxyAgent
-        : (await import('http-proxy-agent')).HttpProxyAgent
-    return { secureContext, proxy, agent: new Tunnel(proxy, options) }
+    return { secureContext, proxy, agent: await agentFor(proxy, secureContext !== undefined) }
   }
 
   private async proxyFor(url: URL): Promise<URL | undefined> {
@@ -132,26 +130,32 @@ export class Network {
   }
 }
 
+async function agentFor(proxy: URL | undefined, isSecure: boolean): Promise<http.Agent> {
+  // A resumed TLS session shows no certificate. An agent skips destroyed sockets only at the front of its queue.
+  const options = { keepAlive: true, maxCachedSessions: 0, scheduling: 'fifo' } as const
+  if (!proxy) return isSecure ? new https.Agent(options) : new http.Agent(options)
+  if (proxy.protocol.startsWith('socks')) return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy, options)
+  if (isSecure) return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options)
+  return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, options)
+}
+
 export const headerList = (raw: string[]): HeaderList =>
   raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []))
 
 function explain({ host, hostname, protocol }: URL, proxy: URL | undefined, error: Error): Unreachable {
   if (error instanceof Unreachable) return error
   const code = codeOf(error) ?? ''
+  const peer = proxy ? `The proxy ${proxy.host}` : host
   if (code === 'ECONNREFUSED')
-    return new Unreachable(
-      `${proxy ? `The proxy ${proxy.host}` : host} refused the connection. Is it running, on this port?`,
-      'refused',
-    )
+    return new Unreachable(`${peer} refused the connection. Is it running, on this port?`, 'refused')
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
     const missing = 'hostname' in error ? String(error.hostname) : hostname
     return new Unreachable(`The host ${missing} was not found. Check the address and the network.`, 'no host')
   }
-  if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code))
-    return new Unreachable(
-      `${host} wants a client certificate that it trusts. Give one in the TLS settings.`,
-      'no certificate',
-    )
+  if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code)) {
+    const message = `${host} wants a client certificate that it trusts. Give one in the TLS settings.`
+    return new Unreachable(message, 'no certificate')
+  }
   if (code === 'EPROTO') return new Unreachable(`${host} does not speak TLS. Try http:// instead.`, 'no TLS')
   const hint = code === 'ECONNRESET' && protocol === 'http:' ? ' It may have stopped, or it may want https://.' : ''
   const route = proxy ? `${host}, through the proxy ${proxy.host},` : host

@@ -26,30 +26,19 @@ function linuxEntry(pid: number): ProcessEntry | undefined {
     const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
     return state === 'Z' ? undefined : { pid, parent: Number(parent), group: Number(group) }
   } catch {
-    return undefined // it has just ended
+    return undefined // The process has just ended.
   }
 }
 
 /** The processes that are running. A zombie is not. */
 async function processTable(): Promise<ProcessEntry[]> {
   if (process.platform === 'linux') {
-    return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && linuxEntry(Number(name))) || [])
+    const pids = readdirSync('/proc').map(Number).filter(Number.isInteger)
+    return pids.map(linuxEntry).filter((entry) => entry !== undefined)
   }
   const { stdout } = await run('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat='])
-  return Array.from(stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]/gm), ([, pid, parent, group]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    group: Number(group),
-  }))
-}
-
-/** False also where that cannot be told. It spares a reading of the whole table. */
-function isChildless(pid: number): boolean {
-  try {
-    return readdirSync(`/proc/${pid}/task`).every((task) => !readFileSync(`/proc/${pid}/task/${task}/children`).length)
-  } catch {
-    return false
-  }
+  const rows = [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]/gm)]
+  return rows.map(([, pid, parent, group]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group) }))
 }
 
 /** The living members of a tree: its process group, those known from before, and all that these have started. */
@@ -81,20 +70,21 @@ export async function endTree(
       await run(taskkill, ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => send(root, 'SIGKILL'))
     return endInput()
   }
-  let members = isChildless(root) ? new Set([root]) : await livingMembers(root, new Set())
+  let members = await livingMembers(root, new Set())
   endInput()
   if (isHurried) for (const pid of members) send(pid, 'SIGTERM')
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
     if (signal) for (const pid of members) send(pid, signal)
     const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))
-    for (const deadline = Date.now() + GRACE_MS; isWaiting() && Date.now() < deadline;) {
+    const deadline = Date.now() + GRACE_MS
+    while (isWaiting() && Date.now() < deadline) {
       await (exited && !signal ? Promise.race([exited, timeout(GRACE_MS, undefined)]) : sleep(POLL_MS))
       members = await livingMembers(root, members)
     }
   }
 }
 
-/** On Windows: the end of its input, and then the end of its job. There is no signal that a server could handle. */
+/** On Windows, ends a server's input and then its job. There is no signal that a server could handle. */
 export async function endJob(
   job: Job,
   endInput: () => void,

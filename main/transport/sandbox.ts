@@ -42,7 +42,7 @@ export async function inBubblewrap({ file, args, cwd, env }: Launch): Promise<La
     ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...EMPTIED.filter(existsSync).map((folder) => ['--tmpfs', folder]),
     ...needed.map((path) => ['--ro-bind', path, path]),
-    // Other servers' secrets and sessions.
+    // The data folder holds other servers' secrets and sessions.
     existsSync(dataPath()) ? ['--tmpfs', dataPath()] : [],
   ]
   const limits = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--chdir', cwd]
@@ -59,30 +59,13 @@ export async function inContainer(
     throw new Unreachable(`"${image}" is not the name of a container image.`, 'no sandbox')
   const file = await containerEngine(image, env)
   const name = `wirescope-${process.pid}-${Math.random().toString(36).slice(2)}`
-  const limits = [
-    '--rm',
-    '-i',
-    '--init',
-    '--read-only',
-    '--network',
-    'none',
-    '--user',
-    '65534:65534',
-    '--cap-drop',
-    'ALL',
-    '--security-opt',
-    'no-new-privileges',
-    '--name',
-    name,
-  ]
+  const lifetime = ['--rm', '-i', '--init', '--name', name]
+  const isolation = ['--read-only', '--network', 'none', '--user', '65534:65534']
+  const privileges = ['--cap-drop', 'ALL', '--security-opt', 'no-new-privileges']
   const folder = (server.cwd ?? server.workspaceFolder) ? ['--volume', `${cwd}:/work:ro`, '--workdir', '/work'] : []
   const variables = Object.keys(server.env ?? {}).flatMap((variable) => ['--env', variable])
-  return {
-    file,
-    args: ['run', ...limits, ...folder, ...variables, '--entrypoint', server.command, image, ...(server.args ?? [])],
-    cwd,
-    env,
-    // A container outlives a client that is killed. Being run with --rm, it is removed once it has stopped.
-    cleanup: [file, 'kill', name],
-  }
+  const command = ['--entrypoint', server.command, image, ...(server.args ?? [])]
+  const args = ['run', ...lifetime, ...isolation, ...privileges, ...folder, ...variables, ...command]
+  // A container outlives a client that is killed. Being run with --rm, it is removed once it has stopped.
+  return { file, args, cwd, env, cleanup: [file, 'kill', name] }
 }

@@ -1,13 +1,12 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
 import spawn from 'cross-spawn'
 import { codeOf, messageOf } from '@shared/errors'
 import type { SessionEvent } from '@shared/frame'
 import type { StdioServer } from '@shared/server'
 import { ownScript } from './launch'
 import { cleanUp, endJob, endTree } from './process-tree'
-import { type Launch, Unreachable } from './transport'
+import { type Launch, timeout, Unreachable } from './transport'
 import { createJob } from './windows-job'
 
 /** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
@@ -44,20 +43,22 @@ export function spawnServer(
   job?.add(pid)
   log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
   const exited = new Promise((resolve) => child.once('exit', resolve))
-  const closed = new Promise((resolve) => child.once('close', () => resolve('closed')))
+  const closed = new Promise((resolve) => child.once('close', () => resolve(true)))
   // A server that has stopped reading is reported by its exit, or by a timeout.
   stdin.on('error', () => {})
 
   let watchdog: ChildProcess | undefined
   let ended: Promise<void> | undefined
   const end = async (isHurried?: boolean): Promise<void> => {
-    const endInput = (): void => void stdin.end()
+    const endInput = (): unknown => stdin.end()
     await (job ? endJob(job, endInput, exited, isHurried) : endTree(pid, endInput, exited, isHurried))
     if (child.exitCode !== 0 || job) await cleanUp(launch)
     watchdog?.kill('SIGKILL')
     // A stream that is paused has a slow reader, and more to give.
     const isSlow = (): boolean => [stdout, stderr].some((stream) => stream.isPaused() && !stream.readableEnded)
-    while (!(await Promise.race([closed, sleep(DRAIN_MS, false, { ref: false })])) && isSlow());
+    let isDrained: unknown
+    do isDrained = await Promise.race([closed, timeout(DRAIN_MS, false)])
+    while (!isDrained && isSlow())
     for (const stream of [stdout, stderr]) stream.destroy()
   }
   try {

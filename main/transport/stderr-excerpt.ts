@@ -7,23 +7,24 @@ const LAST_LINES = 170
 /** Node prints the line that threw, which in a bundle may be the whole program. */
 const LONGEST_LINE = 600
 
-/** As much of a server's stderr as explains its exit. It says what it leaves out. */
+/** Keeps as much of a server's stderr as explains its exit. It says what it leaves out. */
 export class StderrExcerpt {
   private readonly first: Buffer[] = []
-  private last: Buffer[] = []
+  private readonly last: Buffer[] = []
   private count = 0
 
   add(line: Buffer): void {
     const kept = line.length > LONGEST_LINE ? Buffer.concat([line.subarray(0, LONGEST_LINE), Buffer.from('…')]) : line
-    if (this.count++ < FIRST_LINES) this.first.push(kept)
-    else if (this.last.push(kept) > 2 * LAST_LINES) this.last = this.last.slice(-LAST_LINES)
+    this.count++
+    if (this.first.length < FIRST_LINES) this.first.push(kept)
+    else this.last.push(kept)
+    if (this.last.length > LAST_LINES) this.last.shift()
   }
 
   get text(): string | undefined {
-    const last = this.last.slice(-LAST_LINES)
-    const missing = this.count - this.first.length - last.length
+    const missing = this.count - this.first.length - this.last.length
     const gap = missing > 0 ? [`… ${countOf(missing, 'line')} left out here. The session has them all. …`] : []
-    const lines = [...this.first, ...gap, ...last].map((line) => stripVTControlCharacters(line.toString()))
+    const lines = [...this.first, ...gap, ...this.last].map((line) => stripVTControlCharacters(line.toString()))
     return lines.join('\n').trimEnd() || undefined
   }
 }

@@ -79,16 +79,14 @@ export class StdioTransport implements Transport {
       })
     }
     this.finish = () => (finished ??= finish())
-    child.once('exit', () => void this.finish())
+    child.once('exit', this.finish)
   }
 
   private read(stream: Readable, from: 'server' | 'stderr'): { splitter: LineSplitter; stop(): void } {
     let t = 0
-    let frames: Frame[] = []
+    const frames: Frame[] = []
     const deliver = (): void => {
-      const read = frames
-      frames = []
-      if (read.length > 0) this.wire.frames(read)
+      if (frames.length > 0) this.wire.frames(frames.splice(0))
     }
     const splitter = new LineSplitter(MAX_FRAME_BYTES, {
       line: (bytes, eol) => {
@@ -106,7 +104,7 @@ export class StdioTransport implements Transport {
       deliver()
     }
     const pause = from === 'stderr' ? setTimeout(flush, STDERR_PAUSE_MS).unref() : undefined
-    // What a server says as it ends is little, and is read whoever takes it.
+    // A server says little as it ends, so that is read even when the receiver is slow.
     const pace: Pace = () => (this.isClosing ? undefined : this.wire.pace?.())
     stream.on('data', (chunk: Buffer) => {
       t = performance.now()

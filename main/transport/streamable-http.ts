@@ -17,7 +17,7 @@ type Ending = Delivery & { status: number; isStream: boolean }
 export class StreamableHttpTransport implements Transport {
   readonly kind = 'http'
   private sessionId: string | undefined
-  /** Set once a handshake has shown that this is a revision whose streams are opened, and resumed, by GET. */
+  /** These are set once a handshake has shown that this is a revision whose streams are opened, and resumed, by GET. */
   private listenHeaders: Record<string, string> | undefined
   private listening = new AbortController()
 
@@ -37,7 +37,8 @@ export class StreamableHttpTransport implements Transport {
   listen(headers: Record<string, string>, onSessionLost?: () => void): void {
     this.listenHeaders = headers
     this.listening.abort()
-    const { signal } = (this.listening = new AbortController())
+    this.listening = new AbortController()
+    const { signal } = this.listening
     const cursor: Cursor = {}
     // The stream is optional, and its failure is in the session.
     this.get(cursor, signal)
@@ -68,30 +69,28 @@ export class StreamableHttpTransport implements Transport {
 
   /** Opens a stream that has ended again, and again, until it is no longer wanted or the server refuses. */
   private async keepOpen(cursor: Cursor, signal: AbortSignal): Promise<Ending | undefined> {
-    for (let failures = 0; !signal.aborted && !this.dialer.isClosed;) {
+    let failures = 0
+    while (!signal.aborted && !this.dialer.isClosed) {
       const asked = Math.max(cursor.retryMs ?? REOPEN_MS.usual, REOPEN_MS.least)
       const wait = backOffMs(failures, { least: asked, most: REOPEN_MS.most })
       const from = cursor.id === undefined ? '' : `, after event ${cursor.id}`
-      this.dialer.wire.event({
-        event: 'note',
-        message: `An event stream ended. Opening it again in ${formatDuration(wait)}${from}.`,
-      })
+      const message = `An event stream ended. Opening it again in ${formatDuration(wait)}${from}.`
+      this.dialer.wire.event({ event: 'note', message })
       await sleep(Math.min(wait, 2 ** 31 - 1), undefined, { signal, ref: false }).catch(() => {})
       if (signal.aborted) break
-      const [before, openedAt] = [cursor.id, performance.now()]
+      const idBefore = cursor.id
+      const openedAt = performance.now()
       const outcome = await this.get(cursor, signal).catch(() => undefined)
       if (outcome?.isStream === false) return outcome
-      failures = cursor.id !== before || performance.now() - openedAt > REOPEN_MS.most ? 0 : failures + 1
+      failures = cursor.id !== idBefore || performance.now() - openedAt > REOPEN_MS.most ? 0 : failures + 1
     }
     return undefined
   }
 
   private get(cursor: Cursor, signal: AbortSignal): Promise<Ending> {
     const resuming = cursor.id && { 'Last-Event-ID': Buffer.from(cursor.id).toString('latin1') }
-    return this.exchange(
-      { method: 'GET', headers: { Accept: 'text/event-stream', ...this.listenHeaders, ...resuming }, signal },
-      cursor,
-    )
+    const headers = { Accept: 'text/event-stream', ...this.listenHeaders, ...resuming }
+    return this.exchange({ method: 'GET', headers, signal }, cursor)
   }
 
   private async exchange(outgoing: Outgoing, cursor?: Cursor): Promise<Ending> {

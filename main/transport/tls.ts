@@ -1,4 +1,4 @@
-/** Whom a connection trusts, and what it shows of itself. */
+/** The certificates that a connection trusts, and its client certificate. */
 import { existsSync, readFileSync } from 'node:fs'
 import * as tls from 'node:tls'
 import { messageOf } from '@shared/errors'
@@ -13,10 +13,8 @@ function systemRoots(): string[] {
   if (roots) return [...roots('default'), ...roots('system')]
   // Node 20 cannot ask the system, so the command line reads its bundle.
   const bundles = [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE ?? SYSTEM_BUNDLES.find(existsSync)]
-  return [
-    ...tls.rootCertificates,
-    ...bundles.flatMap((path) => (path && existsSync(path) ? readFileSync(path, 'utf8') : [])),
-  ]
+  const found = bundles.filter((path) => path !== undefined).filter(existsSync)
+  return [...tls.rootCertificates, ...found.map((path) => readFileSync(path, 'utf8'))]
 }
 
 export function secureContextOf({ caFile, certFile, keyFile, passphrase }: TlsSettings): tls.SecureContext {
@@ -38,9 +36,6 @@ export const isSameFingerprint = (a = '', b = ''): boolean =>
 
 export function untrusted(host: string, reason: string, fingerprint: string): Unreachable {
   const advice = `Give its CA file, or make an exception for this one certificate. Its SHA-256 fingerprint is ${fingerprint}`
-  return new Unreachable(
-    `The certificate of ${host} is not trusted: ${reason}. ${advice}`,
-    LOSS_LABELS.untrusted,
-    fingerprint,
-  )
+  const message = `The certificate of ${host} is not trusted: ${reason}. ${advice}`
+  return new Unreachable(message, LOSS_LABELS.untrusted, fingerprint)
 }

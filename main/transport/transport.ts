@@ -7,9 +7,9 @@ export interface Wire {
   /** The frames of one read or write. */
   frames(frames: Frame[]): void
   event(event: SessionEvent): void
-  /** The other end is gone for good. Not called after `close`. */
+  /** The other end is gone for good. This is not called after `close`. */
   lost(loss: Loss): void
-  /** Asked after each read. */
+  /** The transport asks this after each read, and waits if it is told to. */
   pace?: Pace
 }
 
@@ -19,7 +19,7 @@ export interface Loss {
   label: string
   /** The last lines of the server's stderr. */
   stderr?: string
-  /** Of a certificate that was not trusted. */
+  /** The fingerprint of a certificate that was not trusted. */
   fingerprint?: string
 }
 
@@ -51,14 +51,14 @@ export interface Launch {
 }
 
 export interface SendOptions {
-  /** Used by HTTP alone. */
+  /** Only HTTP uses these. */
   headers?: Record<string, string>
   isEdited?: boolean
   /** Closes the frame's HTTP exchange. */
   signal?: AbortSignal
-  /** Told the exchange's number before anything is sent. */
+  /** This is called with the exchange's number before anything is sent. */
   onExchange?: (http: number) => void
-  /** Told the response's status, and what to do about it, before any of its frames. */
+  /** This is called with the response's status, and what to do about it, before any of its frames. */
   onStatus?: (status: number, advice: string | undefined) => void
   /** Aborts once the frame needs no more answer. Until then, a stream that breaks off is resumed. */
   answered?: AbortSignal

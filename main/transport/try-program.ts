@@ -14,7 +14,7 @@ export interface Trial {
   said: string
 }
 
-/** Runs a program that should end at once. Undefined if it is not on the PATH of `env`. */
+/** Runs a program that should end at once. Gives undefined if it is not on the PATH of `env`. */
 export async function tryProgram(name: string, args: string[], env: NodeJS.ProcessEnv): Promise<Trial | undefined> {
   const file = await which(name, { path: env.PATH, nothrow: true })
   if (!file) return undefined

@@ -13,4 +13,4 @@ async function endServer(): Promise<void> {
   await cleanUp({ cleanup, env: process.env })
 }
 
-process.stdin.on('close', () => void endServer()).resume()
+process.stdin.on('close', endServer).resume()

@@ -14,7 +14,7 @@ const EXTENDED_LIMIT_INFORMATION = { kind: 9, bytes: 144, flagsAt: 16 }
 const KILL_ON_JOB_CLOSE = 0x2000
 const SET_QUOTA_AND_TERMINATE = 0x0101
 
-/** Undefined on other systems, and where optional dependencies were left out. */
+/** Gives undefined on other systems, and where optional dependencies were left out. */
 export function createJob(): Job | undefined {
   if (process.platform !== 'win32') return undefined
   let kernel: ReturnType<typeof Koffi.load>
@@ -41,6 +41,6 @@ export function createJob(): Job | undefined {
       assign(job, handle)
       close(handle)
     },
-    end: () => void close(job),
+    end: () => close(job),
   }
 }

@@ -31,25 +31,17 @@ async function keyIn(file: string): Promise<KeyObject> {
   }
 }
 
-/** `private_key_jwt`. Undefined for a client that has no key. The SDK's own cannot name the key. */
-export function keyAuthenticationOf({
-  privateKeyFile,
-  signingAlgorithm,
-  keyId,
-  clientId = '',
-}: OAuthSettings = {}): OAuthClientProvider['addClientAuthentication'] {
+/** Authenticates a client that has a key by `private_key_jwt`. The SDK's version cannot send a key id. */
+export function keyAuthenticationOf(settings: OAuthSettings = {}): OAuthClientProvider['addClientAuthentication'] {
+  const { privateKeyFile, signingAlgorithm, keyId, clientId } = settings
   if (!privateKeyFile) return undefined
   return async (_headers, params, url, metadata) => {
     if (!clientId) throw new UserError('A private key needs the id of the client that it is registered for.')
     const key = await keyIn(privateKeyFile)
     const alg = signingAlgorithm ?? ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? '']
     if (!alg) throw new UserError(`The key in ${privateKeyFile} is not RSA, P-256, P-384, P-521 or Ed25519.`)
-    const assertion = new SignJWT({
-      iss: clientId,
-      sub: clientId,
-      aud: metadata?.issuer ?? String(url),
-      jti: randomUUID(),
-    })
+    const claims = { iss: clientId, sub: clientId, aud: metadata?.issuer ?? String(url), jti: randomUUID() }
+    const assertion = new SignJWT(claims)
       .setProtectedHeader({ alg, typ: 'JWT', kid: keyId })
       .setIssuedAt()
       .setExpirationTime('5m')
@@ -61,12 +53,12 @@ export function keyAuthenticationOf({
   }
 }
 
-export interface TokenWish {
+interface TokenRequest {
   /** The authorization server's issuer. */
   audience: string
   resource: string
   scope: string | undefined
-  /** Of an earlier sign-in at the identity provider. */
+  /** The ID token of an earlier sign-in at the identity provider. */
   idToken: string | undefined
   fetchFn: FetchLike
 }
@@ -76,14 +68,15 @@ async function tokenEndpointOf(issuer: string, fetchFn: FetchLike): Promise<stri
   for (const { url } of buildDiscoveryUrls(issuer)) {
     const response = await fetchFn(url)
     const metadata = response.ok ? (await response.text()).trim() : undefined
-    const [named, endpoint] = [stringAt(metadata, 'issuer'), stringAt(metadata, 'token_endpoint')]
+    const named = stringAt(metadata, 'issuer')
+    const endpoint = stringAt(metadata, 'token_endpoint')
     if (endpoint && named?.replace(/\/$/, '') === issuer.replace(/\/$/, '')) return endpoint
     if (endpoint) throw new UserError(`The identity provider at ${issuer} calls itself ${named}.`)
   }
   throw new UserError(`The identity provider at ${issuer} publishes no token endpoint.`)
 }
 
-async function assertionOf(settings: OAuthSettings, { idToken: kept, ...wish }: TokenWish): Promise<string> {
+async function assertionOf(settings: OAuthSettings, { idToken: kept, ...request }: TokenRequest): Promise<string> {
   if (settings.grant === 'jwt_bearer') {
     // The platform replaces the file before its token runs out, so it is read each time.
     const token = settings.workloadTokenFile ? await readTextFile(settings.workloadTokenFile) : settings.workloadToken
@@ -92,17 +85,18 @@ async function assertionOf(settings: OAuthSettings, { idToken: kept, ...wish }: 
   }
   const { idpIssuer: idpUrl, idpClientId: clientId, idpClientSecret: clientSecret, idToken = kept } = settings
   if (!idpUrl || !clientId || !idToken) throw new UserError(NO_PROVIDER)
-  const tokenEndpoint = await tokenEndpointOf(idpUrl, wish.fetchFn)
-  return (await requestJwtAuthorizationGrant({ ...wish, tokenEndpoint, clientId, clientSecret, idToken })).jwtAuthGrant
+  const tokenEndpoint = await tokenEndpointOf(idpUrl, request.fetchFn)
+  return (await requestJwtAuthorizationGrant({ ...request, tokenEndpoint, clientId, clientSecret, idToken }))
+    .jwtAuthGrant
 }
 
 export const NO_PROVIDER =
   'Enterprise-managed authorization needs the identity provider’s issuer, and the client’s id there.'
 
-export async function tokenRequestOf(settings: OAuthSettings, wish: TokenWish): Promise<URLSearchParams> {
+export async function tokenRequestOf(settings: OAuthSettings, request: TokenRequest): Promise<URLSearchParams> {
   const grant: Record<string, string> =
     settings.grant === 'client_credentials'
       ? { grant_type: 'client_credentials' }
-      : { grant_type: JWT_BEARER, assertion: await assertionOf(settings, wish) }
-  return new URLSearchParams({ ...grant, ...(wish.scope && { scope: wish.scope }) })
+      : { grant_type: JWT_BEARER, assertion: await assertionOf(settings, request) }
+  return new URLSearchParams({ ...grant, ...(request.scope && { scope: request.scope }) })
 }

@@ -39,8 +39,7 @@ export class Authorizer implements Credentials {
   private dpop: { key: string | undefined; session: Promise<DpopSession> } | undefined
   private nonce: string | undefined
   private challenge: string | undefined
-  /** The header that `state.need` is about. */
-  private refused: string | undefined
+  private refusedHeader: string | undefined
   /** Visits to the browser are made one at a time. */
   private turn: Promise<unknown> = Promise.resolve()
 
@@ -64,16 +63,12 @@ export class Authorizer implements Credentials {
     if (!dpopKey) return undefined
     if (this.dpop?.key !== dpopKey.x)
       this.dpop = { key: dpopKey.x, session: import('./dpop').then(({ dpopSessionOf }) => dpopSessionOf(dpopKey)) }
-    return (await this.dpop?.session)?.buildProof({
-      htm: method,
-      htu: url,
-      accessToken: authorization.slice('DPoP '.length),
-      nonce: this.nonce,
-    })
+    const accessToken = authorization.slice('DPoP '.length)
+    return (await this.dpop?.session)?.buildProof({ htm: method, htu: url, accessToken, nonce: this.nonce })
   }
 
   wantsNonce({ statusCode: status, headers }: IncomingMessage): boolean {
-    const [nonce, challenge = ''] = [headers['dpop-nonce'], headers['www-authenticate']]
+    const { 'dpop-nonce': nonce, 'www-authenticate': challenge = '' } = headers
     if (typeof nonce !== 'string') return false
     this.nonce = nonce
     const isWanted = status === 401 && challenge.includes('use_dpop_nonce')
@@ -91,11 +86,7 @@ export class Authorizer implements Credentials {
     const lacksScope = challenge.includes('insufficient_scope')
     if (status === 403 && !lacksScope) return undefined
     this.challenge = challenge
-    this.report({
-      step: 'Get the server’s challenge',
-      status,
-      response: challenge && `WWW-Authenticate: ${challenge}`,
-    })
+    this.report({ step: 'Get the server’s challenge', status, response: challenge && `WWW-Authenticate: ${challenge}` })
 
     const canRenew = (grants: Grants): boolean =>
       mayRenew &&
@@ -111,10 +102,11 @@ export class Authorizer implements Credentials {
     let remedy: Remedy
     try {
       const held = await this.grants.current()
-      return (remedy = await (canRenew(held) ? this.grants.change(renew) : renew(held)))
+      remedy = await (canRenew(held) ? this.grants.change(renew) : renew(held))
+      return remedy
     } finally {
       const scope = lacksScope ? /\bscope="([^"]*)"/.exec(challenge)?.[1] : undefined
-      this.refused = sent
+      this.refusedHeader = sent
       this.update({ need: remedy || this.isMachine ? undefined : { status, scope } })
     }
   }
@@ -132,9 +124,9 @@ export class Authorizer implements Credentials {
     const before = this.signIns
     const signingIn = this.turn.then(async () => {
       const held = await this.authorization()
-      if (this.signIns > before || (!isAskedFor && held !== undefined && held !== this.refused)) return
+      if (this.signIns > before || (!isAskedFor && held !== undefined && held !== this.refusedHeader)) return
       if (this.isMachine) await this.grants.change((grants) => this.run(grants, (flows, flow) => flows.renew(flow)))
-      else await this.inBrowser((url) => (this.update({ waitingAt: url }), browse(url)), signal)
+      else await this.inBrowser(browse, signal)
       this.signIns++
       this.update({ need: undefined })
     })
@@ -149,17 +141,23 @@ export class Authorizer implements Credentials {
 
   /** A user may take minutes, so this works on a copy, and others can refresh meanwhile. */
   private async inBrowser(browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
-    const mine = structuredClone(await this.grants.current())
+    const copy = structuredClone(await this.grants.current())
+    const visit = (url: string): Promise<void> => {
+      this.update({ waitingAt: url })
+      return browse(url)
+    }
     try {
-      await this.run(mine, (flows, flow) => flows.signIn(flow, browse, signal))
+      await this.run(copy, (flows, flow) => flows.signIn(flow, visit, signal))
     } catch (error) {
       // A new registration is worth keeping, but not in place of the client that a working token belongs to.
-      await this.grants.change((latest) => void (bearerOf(latest) || bearerOf(mine) || Object.assign(latest, mine)))
+      await this.grants.change((latest) => {
+        if (!bearerOf(latest) && !bearerOf(copy)) Object.assign(latest, copy)
+      })
       throw error
     }
     await this.grants.change((latest) => {
-      const byIssuer = { ...latest.byIssuer, [mine.issuer ?? '']: grantInUse(mine) }
-      Object.assign(latest, mine, { byIssuer })
+      const byIssuer = { ...latest.byIssuer, [copy.issuer ?? '']: grantInUse(copy) }
+      Object.assign(latest, copy, { byIssuer })
     })
   }
 
@@ -193,7 +191,7 @@ export class Authorizer implements Credentials {
 
   private take(grants: Grants): void {
     this.session.masker.learn(secretsIn(grants))
-    const isMended = this.state.need?.status === 401 && ![undefined, this.refused].includes(bearerOf(grants))
+    const isMended = this.state.need?.status === 401 && ![undefined, this.refusedHeader].includes(bearerOf(grants))
     this.update({ token: factsOf(grants), ...(isMended && { need: undefined }) })
   }
 
@@ -204,6 +202,7 @@ export class Authorizer implements Credentials {
   }
 
   private update(changes: Partial<AuthState>): void {
-    this.onChange(Object.assign(this.state, changes))
+    Object.assign(this.state, changes)
+    this.onChange(this.state)
   }
 }

@@ -15,7 +15,7 @@ import { masked, type Tracer, tracedFetch } from './traced-fetch'
 
 const BROWSER_WAIT_MS = 10 * 60_000
 
-export interface Visit extends Tracer {
+interface Visit extends Tracer {
   callback: Callback
   browse(url: string): Promise<void>
   signal: AbortSignal
@@ -47,10 +47,8 @@ export async function codeFromBrowser(
   const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true
   validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported })
   const said = [query.get('error'), query.get('error_description')].filter(Boolean).join(': ')
-  throw new OAuthError(
-    query.get('error') ?? '',
-    said ? `The authorization server said ${said}` : 'The browser came back with no code.',
-  )
+  const message = said ? `The authorization server said ${said}` : 'The browser came back with no code.'
+  throw new OAuthError(query.get('error') ?? '', message)
 }
 
 export async function idTokenFromBrowser(
@@ -62,20 +60,11 @@ export async function idTokenFromBrowser(
   const fetchFn = tracedFetch(visit, idpIssuer)
   const metadata = await discoverAuthorizationServerMetadata(idpIssuer, { fetchFn })
   const common = { metadata, clientInformation: { client_id: idpClientId, client_secret: idpClientSecret } }
-  const { authorizationUrl, codeVerifier } = await startAuthorization(idpIssuer, {
-    ...common,
-    redirectUrl: url,
-    scope: 'openid',
-    state,
-  })
+  const request = { ...common, redirectUrl: url, scope: 'openid', state }
+  const { authorizationUrl, codeVerifier } = await startAuthorization(idpIssuer, request)
   const code = await codeFromBrowser(visit, 'Sign in at the identity provider', authorizationUrl, metadata)
-  const { id_token: idToken } = await exchangeAuthorization(idpIssuer, {
-    ...common,
-    ...code,
-    codeVerifier,
-    redirectUri: url,
-    fetchFn,
-  })
+  const exchange = { ...common, ...code, codeVerifier, redirectUri: url, fetchFn }
+  const { id_token: idToken } = await exchangeAuthorization(idpIssuer, exchange)
   if (!idToken) throw new UserError('The identity provider gave no ID token.')
   return idToken
 }

@@ -1,9 +1,10 @@
 /** The loopback address to which the browser brings the outcome of one sign-in. */
 import { randomUUID } from 'node:crypto'
+import type { RequestListener } from 'node:http'
 import { UserError } from '@shared/errors'
 import { isLoopbackRedirect, redirectUriOf } from '@shared/oauth'
 import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from '@shared/server'
-import { listenOnLoopback } from '../../transport/loopback'
+import { type Listener, listenOnLoopback } from '../../transport/loopback'
 
 export interface Callback {
   url: string
@@ -24,22 +25,18 @@ export async function openCallback(settings: OAuthSettings = {}): Promise<Callba
   const state = randomUUID()
   let settle: (query: URLSearchParams) => void
   const outcome = new Promise<URLSearchParams>((resolve) => (settle = resolve))
-  const listen = (at: number): ReturnType<typeof listenOnLoopback> =>
-    listenOnLoopback(
-      at,
-      ({ url = '' }, response) => {
-        const visited = URL.canParse(url, wanted) ? new URL(url, wanted) : undefined
-        const isOurs = visited?.pathname === pathname && visited.searchParams.get('state') === state
-        response.writeHead(isOurs ? 200 : 400, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' })
-        if (!isOurs) response.end('This is not the sign-in that Wirescope is waiting for.')
-        else response.end('Wirescope has the answer. You can close this tab.', () => settle(visited.searchParams))
-      },
-      hostname === '[::1]' ? '::1' : undefined,
-    )
+  const handle: RequestListener = ({ url = '' }, response) => {
+    const visited = URL.canParse(url, wanted) ? new URL(url, wanted) : undefined
+    const isOurs = visited?.pathname === pathname && visited.searchParams.get('state') === state
+    response.writeHead(isOurs ? 200 : 400, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' })
+    if (!isOurs) response.end('This is not the sign-in that Wirescope is waiting for.')
+    else response.end('Wirescope has the answer. You can close this tab.', () => settle(visited.searchParams))
+  }
+  const listen = (at: number): Promise<Listener> =>
+    listenOnLoopback(at, handle, hostname === '[::1]' ? '::1' : undefined)
   const isFixed =
     settings.callbackPort !== undefined || /^http:\/\/[^/]*:\d+(?:[/?]|$)/i.test(settings.redirectUri ?? '')
-  const { url, close } = await (isFixed
-    ? listen(Number(port || 80))
-    : listen(DEFAULT_CALLBACK_PORT).catch(() => listen(0)))
+  const listening = isFixed ? listen(Number(port || 80)) : listen(DEFAULT_CALLBACK_PORT).catch(() => listen(0))
+  const { url, close } = await listening
   return { url: redirectUriOf({ ...settings, callbackPort: Number(new URL(url).port || 80) }), state, outcome, close }
 }

@@ -30,7 +30,8 @@ export function requireKnownIssuer(state: OAuthDiscoveryState, choices: Choices,
   const { issuer = address } = state.authorizationServerMetadata ?? {}
   if (issuer === address || `${issuer}/` === address) return
   if (issuer !== choices.issuer) throw new IssuerMismatchError('metadata', address, issuer)
-  if ((grants.issuerAddress ??= address) !== address)
+  grants.issuerAddress ??= address
+  if (grants.issuerAddress !== address)
     throw new UserError(
       `The issuer ${issuer} was accepted at ${grants.issuerAddress}, and is now claimed by ${address}. Sign out first to accept that.`,
     )

@@ -16,15 +16,13 @@ import { dpopSessionOf, newDpopKey } from './dpop'
 import { type Choices, type Grant, grantInUse, type Grants } from './grants'
 import { type Tracer, tracedFetch } from './traced-fetch'
 
-const QUIET = { warn: () => {} }
-
 class NotSignedIn extends Error {}
 /** The SDK asks again after a refusal, and the same assertion would be refused again. */
 class AssertionRefused extends Error {}
 
 export interface Flow extends Tracer {
   server: RemoteServer
-  /** Changed in place. */
+  /** The flow changes these in place. */
   grants: Grants
   /** The `WWW-Authenticate` that led to this. */
   challenge?: string
@@ -57,59 +55,73 @@ function providerOf(
   const { resource } = choices
   let issuer = ''
   let verifier = ''
-  let named = server.url
+  let namedResource = server.url
   let hasAsserted = false
   let dpop: ReturnType<typeof dpopSessionOf> | undefined
   const grant = (): Grant => (grants.byIssuer[issuer] ??= {})
-  const saveClientInformation: OAuthClientProvider['saveClientInformation'] = (client) => void (grant().client = client)
+  function saveClient(client: Grant['client']): void {
+    grant().client = client
+  }
+  function prepareTokenRequest(wanted?: string): Promise<URLSearchParams> {
+    if (hasAsserted) throw new AssertionRefused()
+    hasAsserted = kind !== 'client_credentials'
+    const request = { audience: issuer, resource: namedResource, scope: wanted, idToken: grants.idToken }
+    return tokenRequestOf(settings, { ...request, fetchFn: tracedFetch(flow, settings.idpIssuer) })
+  }
+  const machineGrant = kind === 'client_credentials' ? kind : JWT_BEARER
   const provider: ReturnType<typeof providerOf> = {
-    sdkLogger: QUIET,
+    sdkLogger: { warn: () => {} },
     redirectUrl: isMachine ? undefined : (callback?.url ?? 'http://127.0.0.1/'),
     clientMetadataUrl: metadataUrl,
     clientMetadata: {
       client_name: 'Wirescope',
       redirect_uris: callback ? [callback.url] : [],
-      grant_types: isMachine
-        ? [kind === 'client_credentials' ? kind : JWT_BEARER]
-        : ['authorization_code', 'refresh_token'],
+      grant_types: isMachine ? [machineGrant] : ['authorization_code', 'refresh_token'],
       response_types: ['code'],
       token_endpoint_auth_method: 'none',
     },
     addClientAuthentication: keyAuthenticationOf(settings),
     dpop: () => {
       const isWanted = settings.dpop || grants.discovery?.resourceMetadata?.dpop_bound_access_tokens_required === true
-      return isWanted ? (dpop ??= dpopSessionOf((grants.dpopKey ??= newDpopKey()))) : undefined
+      if (!isWanted) return undefined
+      grants.dpopKey ??= newDpopKey()
+      dpop ??= dpopSessionOf(grants.dpopKey)
+      return dpop
     },
-    saveResourceUrl: (found) => void (named = found),
+    saveResourceUrl: (found) => {
+      namedResource = found
+    },
     state: () => callback?.state ?? '',
-    saveAuthorizationServerUrl: (found) => void (issuer = found),
+    saveAuthorizationServerUrl: (found) => {
+      issuer = found
+    },
     clientInformation: () => {
       if (!callback && !isMachine && !grant().tokens?.refresh_token) throw new NotSignedIn()
       if (clientId) {
         grant().client = { client_id: clientId }
-        return { client_id: clientId, client_secret: clientSecret, issuer: (grants.clientIssuer ??= issuer) }
+        grants.clientIssuer ??= issuer
+        return { client_id: clientId, client_secret: clientSecret, issuer: grants.clientIssuer }
       }
-      if (isMachine)
-        throw new UserError(
-          `${kind === 'client_credentials' ? 'Client credentials need' : 'This kind of sign-in needs'} a client id.`,
-        )
+      if (kind === 'client_credentials') throw new UserError('Client credentials need a client id.')
+      if (isMachine) throw new UserError('This kind of sign-in needs a client id.')
       const { client } = grant()
       return callback && !isRegisteredFor(client, callback, scope) ? undefined : client
     },
-    // Without it, the SDK refuses to show a pre-registered client to another issuer.
-    saveClientInformation: clientId ? undefined : saveClientInformation,
+    // Without this callback, the SDK refuses to show a pre-registered client to another issuer.
+    saveClientInformation: clientId ? undefined : saveClient,
     tokens: () => grant().tokens,
     saveTokens: (tokens) => {
       const expiresAt = tokens.expires_in === undefined ? undefined : Date.now() + tokens.expires_in * 1000
-      Object.assign(grant(), {
-        tokens,
-        expiresAt,
-        scope: provider.target?.searchParams.get('scope') ?? grant().scope ?? scope,
-      })
+      const askedScope = provider.target?.searchParams.get('scope') ?? grant().scope ?? scope
+      Object.assign(grant(), { tokens, expiresAt, scope: askedScope })
       Object.assign(grants, { issuer, choices })
     },
-    redirectToAuthorization: (url) => void (provider.target = url),
-    saveCodeVerifier: (made) => void (verifier = made),
+    redirectToAuthorization: (url) => {
+      provider.target = url
+    },
+    saveCodeVerifier: (made) => {
+      verifier = made
+    },
     codeVerifier: () => verifier,
     discoveryState: () => grants.discovery,
     saveDiscoveryState: (state) => {
@@ -122,20 +134,7 @@ function providerOf(
       if (what === 'all' || what === 'tokens') delete grant().tokens
       if (what === 'all' || what === 'discovery') delete grants.discovery
     },
-    prepareTokenRequest: isMachine
-      ? (wanted) => {
-          if (hasAsserted) throw new AssertionRefused()
-          hasAsserted = kind !== 'client_credentials'
-          const fetchFn = tracedFetch(flow, settings.idpIssuer)
-          return tokenRequestOf(settings, {
-            audience: issuer,
-            resource: named,
-            scope: wanted,
-            idToken: grants.idToken,
-            fetchFn,
-          })
-        }
-      : undefined,
+    prepareTokenRequest: isMachine ? prepareTokenRequest : undefined,
   }
   return provider
 }
@@ -151,7 +150,7 @@ function optionsOf(flow: Flow): Parameters<typeof auth>[1] {
     resourceMetadataUrl,
     scope: held.length > 0 ? computeScopeUnion(server.oauth?.scope, ...held, scope) : (server.oauth?.scope ?? scope),
     fetchFn: tracedFetch(flow),
-    // `requireKnownIssuer` does it, and knows the user's exception.
+    // `requireKnownIssuer` validates the issuer instead, since it knows the user's exception.
     skipIssuerMetadataValidation: true,
   }
 }
@@ -161,7 +160,11 @@ export async function renew(flow: Flow): Promise<boolean> {
   const { server, grants } = flow
   const { resource = grants.choices?.resource, issuer = grants.choices?.issuer } = server.oauth ?? {}
   let last: OAuthStep | undefined
-  const options = optionsOf({ ...flow, report: (step) => flow.report((last = step)) })
+  function report(step: OAuthStep): void {
+    last = step
+    flow.report(step)
+  }
+  const options = optionsOf({ ...flow, report })
   try {
     if ((await auth(providerOf(flow, { resource, issuer }, options.scope), options)) === 'AUTHORIZED') return true
   } catch (error) {
@@ -174,21 +177,24 @@ export async function renew(flow: Flow): Promise<boolean> {
   throw new UserError(`The token could not be refreshed, and was kept for the next try. ${cause}`)
 }
 
-/** Why a flow failed, in words, and a setting that would get past it. */
-export function diagnose(error: unknown, { server, grants }: Flow): { reason: string; choice?: AuthChoice } {
+function describeError(error: unknown): string {
   const { issues } = Object(error) as { issues?: Array<{ path: unknown[] }> }
-  const said = Array.isArray(issues)
-    ? `The answer lacks a valid ${[...new Set(issues.map(({ path }) => path[0] ?? 'JSON object'))].join(', ')}`
-    : error instanceof SyntaxError
-      ? 'The answer is not JSON'
-      : messageOf(error).replace(/Invalid OAuth error response: [^]*?\. Raw body:/, 'The answer is no OAuth error:')
-  const isGuess =
-    grants.discovery && !grants.discovery.resourceMetadata && !grants.discovery.authorizationServerMetadata
-  const advice = isGuess
-    ? 'The server publishes no OAuth metadata that could be read, so these addresses were guessed. It may want a token or a key in a header instead.'
-    : /dynamic client registration/i.test(said) &&
-      "Register Wirescope there by hand, and give its client id in the server's OAuth settings."
-  const reason = [said.slice(0, 600).replace(/\.?$/, '.'), advice].filter(Boolean).join(' ')
+  if (Array.isArray(issues))
+    return `The answer lacks a valid ${[...new Set(issues.map(({ path }) => path[0] ?? 'JSON object'))].join(', ')}`
+  if (error instanceof SyntaxError) return 'The answer is not JSON'
+  return messageOf(error).replace(/Invalid OAuth error response: [^]*?\. Raw body:/, 'The answer is no OAuth error:')
+}
+
+/** Says why a flow failed, and offers a setting that would get past it. */
+export function diagnose(error: unknown, { server, grants }: Flow): { reason: string; choice?: AuthChoice } {
+  const { discovery } = grants
+  const said = describeError(error)
+  let reason = said.slice(0, 600).replace(/\.?$/, '.')
+  if (discovery && !discovery.resourceMetadata && !discovery.authorizationServerMetadata)
+    reason +=
+      ' The server publishes no OAuth metadata that could be read, so these addresses were guessed. It may want a token or a key in a header instead.'
+  else if (/dynamic client registration/i.test(said))
+    reason += " Register Wirescope there by hand, and give its client id in the server's OAuth settings."
   return { reason, choice: choiceAfter(error, server, grants) }
 }
 
@@ -199,21 +205,16 @@ export async function signIn(flow: Flow, browse: (url: string) => Promise<void>,
   try {
     if (server.oauth?.grant === 'enterprise') {
       grants.idToken = await idTokenFromBrowser(visit, server.oauth)
-      return void (await renew(flow))
+      await renew(flow)
+      return
     }
     const options = { ...optionsOf(flow), forceReauthorization: true }
-    const provider = providerOf(
-      flow,
-      { resource: server.oauth?.resource, issuer: server.oauth?.issuer },
-      options.scope,
-      callback,
-    )
+    const { resource, issuer } = server.oauth ?? {}
+    const provider = providerOf(flow, { resource, issuer }, options.scope, callback)
     await auth(provider, options)
     const metadata = grants.discovery?.authorizationServerMetadata
-    await auth(provider, {
-      ...options,
-      ...(await codeFromBrowser(visit, 'Authorize in the browser', provider.target, metadata)),
-    })
+    const code = await codeFromBrowser(visit, 'Authorize in the browser', provider.target, metadata)
+    await auth(provider, { ...options, ...code })
   } finally {
     await callback.close()
   }
@@ -227,15 +228,11 @@ export async function revoke(flow: Flow): Promise<void> {
   const endpoint = metadata && 'revocation_endpoint' in metadata ? metadata.revocation_endpoint : undefined
   if (!tokens || !client || typeof endpoint !== 'string' || metadata?.issuer !== grants.issuer) return
   const secret = server.oauth?.clientSecret ?? client.client_secret
-  const basic = secret && Buffer.from([client.client_id, secret].map(encodeURIComponent).join(':')).toString('base64')
-  const headers = new Headers({
-    'Content-Type': 'application/x-www-form-urlencoded',
-    ...(basic && { Authorization: `Basic ${basic}` }),
-  })
-  const body = new URLSearchParams({
-    token: tokens.refresh_token ?? tokens.access_token,
-    ...(!basic && { client_id: client.client_id }),
-  })
+  const headers = new Headers({ 'Content-Type': 'application/x-www-form-urlencoded' })
+  const body = new URLSearchParams({ token: tokens.refresh_token ?? tokens.access_token })
+  if (secret)
+    headers.set('Authorization', `Basic ${btoa([client.client_id, secret].map(encodeURIComponent).join(':'))}`)
+  else body.set('client_id', client.client_id)
   await keyAuthenticationOf(server.oauth)?.(headers, body, endpoint, metadata)
   await tracedFetch(flow)(endpoint, { method: 'POST', headers, body })
 }

@@ -17,15 +17,15 @@ export interface Grant {
 export type Choices = Pick<OAuthSettings, 'resource' | 'issuer'>
 
 export interface Grants {
-  /** The one whose token is in use. */
+  /** The issuer whose token is in use. */
   issuer?: string
-  /** The one that a pre-registered client was first shown to. Its secret goes to no other. */
+  /** The issuer that a pre-registered client was first shown to. Its secret goes to no other. */
   clientIssuer?: string
   /** What the user chose when signing in. A refresh needs the same, from whichever program shares the sign-in. */
   choices?: Choices
   /** Where the metadata of an issuer that was accepted by exception was found. */
   issuerAddress?: string
-  /** The user's, from the company's identity provider. */
+  /** The user's ID token, from the company's identity provider. */
   idToken?: string
   /** The private key that DPoP tokens are bound to. */
   dpopKey?: JsonWebKey
@@ -35,7 +35,7 @@ export interface Grants {
 
 export const GRANTS_PREFIX = 'oauth:'
 
-/** By address, so that the window, a saved name and a plain --url share a sign-in. An address may hold a secret. */
+/** Grants are kept by address, so that the window, a saved name and a plain --url share a sign-in. It is hashed, since it may hold a secret. */
 const ownerOf = ({ url, oauth }: RemoteServer): string =>
   GRANTS_PREFIX +
   createHash('sha256')
@@ -59,11 +59,10 @@ export class SharedGrants {
     this.owner = ownerOf(server)
   }
 
-  /** As they are stored now. Not to be changed. */
+  /** Gives the grants as they are stored now. The caller must not change them. */
   current(): Promise<Grants> {
     const version = this.store.version()
-    if (this.held?.version !== version)
-      this.held = { version, grants: grantsOf(this.store, this.owner).then((read) => (this.onRead(read), read)) }
+    if (this.held?.version !== version) this.held = { version, grants: this.read() }
     return this.held.grants
   }
 
@@ -83,13 +82,15 @@ export class SharedGrants {
     return this.locked((grants) => beforehand(grants).then(() => this.store.forget(this.owner)))
   }
 
+  private async read(): Promise<Grants> {
+    const grants = await grantsOf(this.store, this.owner)
+    this.onRead(grants)
+    return grants
+  }
+
   private async locked<Result>(work: (grants: Grants) => Promise<Result>): Promise<Result> {
     try {
-      return await this.store.exclusively(this.owner, async () => {
-        const grants = await grantsOf(this.store, this.owner)
-        this.onRead(grants)
-        return work(grants)
-      })
+      return await this.store.exclusively(this.owner, async () => work(await this.read()))
     } finally {
       this.held = undefined
       await this.current()
@@ -99,16 +100,12 @@ export class SharedGrants {
 
 export const grantInUse = ({ byIssuer, issuer }: Grants): Grant | undefined => byIssuer[issuer ?? '']
 
-export const secretsIn = ({ byIssuer, idToken, dpopKey }: Grants): string[] =>
-  Object.values(byIssuer)
-    .flatMap(({ tokens, client } = {}) => [
-      tokens?.access_token,
-      tokens?.refresh_token,
-      tokens?.id_token,
-      client?.client_secret,
-    ])
-    .concat(idToken, dpopKey?.d)
-    .filter((secret) => secret !== undefined)
+export function secretsIn({ byIssuer, idToken, dpopKey }: Grants): string[] {
+  const secrets = [idToken, dpopKey?.d]
+  for (const { tokens, client } of Object.values(byIssuer).filter((grant) => grant !== undefined))
+    secrets.push(tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret)
+  return secrets.filter((secret) => secret !== undefined)
+}
 
 export const claimsOf = (jwt: string): string => Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString()
 

@@ -1,16 +1,17 @@
 /** The `fetch` that the SDK signs in with: through the server's own proxy and trust, and with each request reported. */
+import type { FetchLike } from '@modelcontextprotocol/client'
+import { truncate } from '@shared/content'
 import { messageOf } from '@shared/errors'
 import { member, members, withMembers } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import { NONCE_STEP, type OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
 import type { Masker } from '../../secrets/mask'
-import { decodedBody } from '../../transport/content-coding'
+import { fetchWhole } from '../../transport/fetch-once'
 import { headerList, type Network } from '../../transport/network'
-import { readUpTo } from '../../util/bytes'
 import { claimsOf } from './grants'
 
-const MAX_BODY_BYTES = 1024 * 1024
+const MAX_ANSWER_MIB = 1
 const SHOWN_LENGTH = 20_000
 const WAIT_MS = 30_000
 const SECRET = String.raw`(?:\w{1,40}_)?token|client_secret|code(?:_verifier)?|(?:client_)?assertion`
@@ -26,22 +27,20 @@ const GRANT_STEPS: Record<string, string | undefined> = {
 
 function stepOf(url: URL, method: string, body: string, isProvider: boolean): string {
   if (method === 'GET' && isProvider) return 'Read the identity provider’s metadata'
-  if (method === 'GET')
-    return /oauth-authorization-server|openid-configuration/.test(url.pathname)
-      ? 'Read the authorization server’s metadata'
-      : 'Read the resource’s metadata'
-  return body[0] === '{'
-    ? 'Register the client'
-    : (GRANT_STEPS[new URLSearchParams(body).get('grant_type') ?? ''] ?? 'Revoke the token')
+  if (method === 'GET' && /oauth-authorization-server|openid-configuration/.test(url.pathname))
+    return 'Read the authorization server’s metadata'
+  if (method === 'GET') return 'Read the resource’s metadata'
+  if (body[0] === '{') return 'Register the client'
+  return GRANT_STEPS[new URLSearchParams(body).get('grant_type') ?? ''] ?? 'Revoke the token'
 }
 
 /** Masks the secrets of a query, a form or JSON, and has the session's masker remember them. */
 export function masked(text: string, masker: Masker): string {
-  const plain = text.replace(
-    SECRET_VALUE,
-    (_whole, name: string, secret: string) => (masker.learn([secret]), name + MASK),
-  )
-  return masker.known(plain).slice(0, SHOWN_LENGTH)
+  const plain = text.replace(SECRET_VALUE, (_whole, name: string, secret: string) => {
+    masker.learn([secret])
+    return name + MASK
+  })
+  return truncate(masker.known(plain), SHOWN_LENGTH)
 }
 
 export interface Tracer {
@@ -54,7 +53,9 @@ export interface Tracer {
 /** The SDK refuses a whole answer for one member that is null or empty. Such a member is taken for absent. */
 function withoutEmptyValues(answer: string, asked: string, onEmpty: (names: string[]) => void): string {
   if (!isJsonObject(tryParseJson(answer))) return answer
-  const empty = members(answer).flatMap(([name, value]) => (value === 'null' || value === '""' ? name : []))
+  const empty = members(answer)
+    .filter(([, value]) => value === 'null' || value === '""')
+    .map(([name]) => name)
   if (empty.length === 0) return answer
   onEmpty(empty)
   // These two are required, and can only mean one thing.
@@ -73,33 +74,27 @@ function signedClaimsIn(body: string, headers: Headers): string[] {
     client_assertion: form.get('client_assertion'),
     assertion: form.get('assertion'),
   }
-  return Object.entries(signed).flatMap(([name, jwt]) =>
-    jwt && isJsonObject(tryParseJson(claimsOf(jwt))) ? `${name} claims: ${claimsOf(jwt)}` : [],
-  )
+  return Object.entries(signed)
+    .filter(([, jwt]) => isJsonObject(tryParseJson(claimsOf(jwt ?? ''))))
+    .map(([name, jwt]) => `${name} claims: ${claimsOf(jwt ?? '')}`)
 }
 
 /** `provider` is set for the requests to a company's identity provider. */
-export function tracedFetch(
-  { network, masker, report, onEmptyValue }: Tracer,
-  provider?: string,
-): (address: string | URL, init?: RequestInit) => Promise<Response> {
+export function tracedFetch({ network, masker, report, onEmptyValue }: Tracer, provider?: string): FetchLike {
   return async (address, { method = 'GET', headers, body: given } = {}) => {
     const url = new URL(address)
     const body = given?.toString() ?? ''
     const lines = [`${method} ${url.href}`, masked(body, masker), ...signedClaimsIn(body, new Headers(headers))]
     const sent = { step: stepOf(url, method, body, provider !== undefined), request: lines.join('\n').trim() }
+    const request = {
+      method,
+      headers: Object.fromEntries(new Headers(headers)),
+      body: body ? Buffer.from(body) : undefined,
+      signal: AbortSignal.timeout(WAIT_MS),
+    }
     try {
-      const response = await network.request(url, {
-        method,
-        headers: { 'User-Agent': 'wirescope', ...Object.fromEntries(new Headers(headers)) },
-        body: body ? Buffer.from(body) : undefined,
-        signal: AbortSignal.timeout(WAIT_MS),
-      })
-      const bytes = await readUpTo(decodedBody(response), MAX_BODY_BYTES)
-      if (bytes.length > MAX_BODY_BYTES)
-        throw new Error(`The answer is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`)
+      const { status, rawHeaders, body: bytes } = await fetchWhole(network, url, request, MAX_ANSWER_MIB)
       const text = new TextDecoder().decode(bytes)
-      const { statusCode: status = 500, rawHeaders } = response
       const step = status === 400 && text.includes('use_dpop_nonce') ? NONCE_STEP : sent.step
       report({ ...sent, step, status, response: masked(text, masker) })
       const tidy = withoutEmptyValues(text, body, (names) =>

@@ -1,5 +1,6 @@
 /** What a server asks of a client of another revision, and that client's answer. */
 import { randomUUID } from 'node:crypto'
+import { contentBlocks } from '@shared/content'
 import { elements, type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
 import { errorReply, type Reply } from '../reply'
@@ -7,7 +8,7 @@ import { blockFor, withEach } from './content'
 import type { Revisions } from './replies'
 
 const FORMS_SINCE = '2025-06-18'
-/** It brought addresses and multiple choice to elicitation, and tools and lists of blocks to sampling. */
+/** This revision brought addresses and multiple choice to elicitation, and tools and lists of blocks to sampling. */
 const RICHER_SINCE = '2025-11-25'
 const TASKS = 'io.modelcontextprotocol/tasks'
 
@@ -18,7 +19,7 @@ export function askFor(
   { from, to }: Revisions,
 ): { params: JsonText | undefined } | { unfit: string } {
   if (given === undefined || from === to) return { params: given }
-  let params = isModern(to) ? withMembers(given, { task: undefined }) : given
+  const params = isModern(to) ? withMembers(given, { task: undefined }) : given
   if (from < to) return { params }
   if (method === 'elicitation/create') {
     if (to < FORMS_SINCE) return { unfit: 'elicitation' }
@@ -30,30 +31,29 @@ export function askFor(
   }
   if (method !== 'sampling/createMessage' || to >= RICHER_SINCE) return { params }
   if (member(params, 'tools') !== undefined) return { unfit: 'sampling with tools' }
-  params = withEach(params, 'messages', (message) =>
+  const oneMessagePerBlock = (message: JsonText): JsonText =>
     blocksOf(message)
       .map((block) => withMembers(message, { content: blockFor(block, to) }))
-      .join(','),
-  )
-  return { params }
+      .join(',')
+  return { params: withEach(params, 'messages', oneMessagePerBlock) }
 }
 
-function blocksOf(message: JsonText): JsonText[] {
-  const content = member(message, 'content') ?? 'null'
-  return content.startsWith('[') && content !== '[]' ? elements(content) : [content]
-}
+/** An empty list stays as it is, since an older revision has no way to say that there is no content. */
+const blocksOf = (message: JsonText): JsonText[] =>
+  member(message, 'content') === '[]' ? ['[]'] : contentBlocks(message)
 
 function olderForm(params: JsonText): { params: JsonText } | { unfit: string } {
   const schema = member(params, 'requestedSchema') ?? '{}'
   const fields = members(member(schema, 'properties'))
   if (fields.some(([, field]) => stringAt(field, 'type') === 'array')) return { unfit: 'fields of multiple choice' }
-  const titled = fields.flatMap(([name, field]) => {
+  const enums = new Map<string, JsonText>()
+  for (const [name, field] of fields) {
     const options = elements(member(field, 'oneOf'))
     const column = (key: string): JsonText => `[${options.map((option) => member(option, key) ?? '""').join(',')}]`
-    const plain = { oneOf: undefined, enum: column('const'), enumNames: column('title') }
-    return options.length > 0 ? [[name, withMembers(field, plain)] as const] : []
-  })
-  const properties = withMembers(member(schema, 'properties') ?? '{}', Object.fromEntries(titled))
+    const asEnum = { oneOf: undefined, enum: column('const'), enumNames: column('title') }
+    if (options.length > 0) enums.set(name, withMembers(field, asEnum))
+  }
+  const properties = withMembers(member(schema, 'properties') ?? '{}', Object.fromEntries(enums))
   return { params: withMembers(params, { requestedSchema: withMembers(schema, { properties }) }) }
 }
 
@@ -84,7 +84,7 @@ export function missingCapability(
 ): JsonText | undefined {
   const [name = ''] = method.split('/')
   if (!['sampling', 'elicitation', 'roots'].includes(name)) return undefined
-  const part = name === 'elicitation' && stringAt(params, 'mode') === 'url' ? ['url'] : []
-  if (member(declared, name, ...part) !== undefined) return undefined
-  return objectText({ [name]: objectText(Object.fromEntries(part.map((key) => [key, '{}']))) })
+  if (name === 'elicitation' && stringAt(params, 'mode') === 'url')
+    return member(declared, name, 'url') === undefined ? '{"elicitation":{"url":{}}}' : undefined
+  return member(declared, name) === undefined ? objectText({ [name]: '{}' }) : undefined
 }

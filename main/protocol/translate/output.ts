@@ -10,7 +10,7 @@ const HOLDS_DATA = new Set(['const', 'enum', 'default', 'examples'])
 const HOLDS_NAMES = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas'])
 
 function needsWrapping(tool: JsonText | undefined): boolean {
-  const schema = tool?.includes('"outputSchema"') ? member(tool, 'outputSchema') : undefined
+  const schema = member(tool, 'outputSchema')
   return schema !== undefined && schema !== 'null' && stringAt(schema, 'type') !== 'object'
 }
 
@@ -38,20 +38,18 @@ function withObjectProperties(schema: JsonText | undefined): JsonText | undefine
   return plain.length === 0 ? schema : withMembers(schema, { properties: printJson(properties) })
 }
 
+function wrappedSchema(output: JsonText | undefined): JsonText {
+  const inner = tryParseJson(output ?? '')
+  movePointers(inner)
+  const properties = objectText({ result: inner === undefined ? '{}' : printJson(inner) })
+  return objectText({ $schema: member(output, '$schema'), type: '"object"', properties, required: '["result"]' })
+}
+
 export function olderTool(tool: JsonText): JsonText {
-  const [input, output] = [member(tool, 'inputSchema'), member(tool, 'outputSchema')]
-  let wrapped = output
-  if (needsWrapping(tool)) {
-    const inner = tryParseJson(output ?? '')
-    movePointers(inner)
-    wrapped = objectText({
-      $schema: member(output, '$schema'),
-      type: '"object"',
-      properties: objectText({ result: inner === undefined ? '{}' : printJson(inner) }),
-      required: '["result"]',
-    })
-  }
-  const [inputSchema, outputSchema] = [input, wrapped].map(withObjectProperties)
+  const input = member(tool, 'inputSchema')
+  const output = member(tool, 'outputSchema')
+  const inputSchema = withObjectProperties(input)
+  const outputSchema = withObjectProperties(needsWrapping(tool) ? wrappedSchema(output) : output)
   return inputSchema === input && outputSchema === output ? tool : withMembers(tool, { inputSchema, outputSchema })
 }
 

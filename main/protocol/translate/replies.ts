@@ -13,7 +13,7 @@ export interface Revisions {
   to: string
 }
 
-export const INVALID_PARAMS = -32602
+const INVALID_PARAMS = -32602
 export const URL_ELICITATION_REQUIRED = -32042
 const RESOURCE_NOT_FOUND = -32002
 
