@@ -11,7 +11,8 @@ export function lastBounds(): Partial<Rectangle> {
   try {
     const last = JSON.parse(readFileSync(file(), 'utf8')) as Rectangle
     const area = screen.getDisplayMatching(last).workArea
-    const [width, height] = [Math.min(last.width, area.width), Math.min(last.height, area.height)]
+    const width = Math.min(last.width, area.width)
+    const height = Math.min(last.height, area.height)
     const x = Math.max(area.x, Math.min(last.x, area.x + area.width - width))
     const y = Math.max(area.y, Math.min(last.y, area.y + area.height - height))
     return { x, y, width, height }

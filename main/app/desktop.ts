@@ -19,10 +19,10 @@ const text = z.string()
 const link = z.url({ protocol: /^https?$/, error: 'Only http and https links are opened.' })
 const inspector = z.string().regex(/^(?:127\.0\.0\.1|\[::1\]):\d+\/[\w-]+$/, 'DevTools open on loopback only.')
 
-const given: string[] = []
+const givenFiles: string[] = []
 
 export function giveFiles(paths: string[]): void {
-  given.push(...paths)
+  givenFiles.push(...paths)
   emit('files.given', undefined)
 }
 
@@ -45,7 +45,9 @@ export const desktop = {
     return filePath
   },
   browse: (url: string): Promise<void> => shell.openExternal(url),
-  setTheme: (theme: Settings['theme']): void => void (nativeTheme.themeSource = theme),
+  setTheme(theme: Settings['theme']): void {
+    nativeTheme.themeSource = theme
+  },
   openApp,
   takeFromApp,
   giveToApp,
@@ -64,7 +66,7 @@ async function fetchImage(url: string): Promise<{ bytes: Uint8Array; mimeType: s
 }
 
 export function serveDesktop(): void {
-  handle('files.takeGiven', [], () => given.splice(0))
+  handle('files.takeGiven', [], () => givenFiles.splice(0))
   handle('files.pick', [z.enum(['files', 'folder'])], async (kind) => {
     const properties = kind === 'files' ? (['openFile', 'multiSelections'] as const) : (['openDirectory'] as const)
     const { filePaths } = await dialog.showOpenDialog(parent(), {

@@ -7,12 +7,12 @@ const PARTITION = 'persist:devtools'
 
 const opened = new Map<string, { window: BaseWindow; tools: WebContents }>()
 
-/** It rejects when a later load overtakes it. */
-const load = (tools: WebContents, endpoint: string): void => void tools.loadURL(PAGE + endpoint).catch(() => {})
+/** A load rejects when a later one overtakes it. */
+const load = (tools: WebContents, endpoint: string): Promise<void> => tools.loadURL(PAGE + endpoint).catch(() => {})
 
 export function followWithDevTools(serverId: string, endpoint: string): void {
   const tools = opened.get(serverId)?.tools
-  if (tools) load(tools, endpoint)
+  if (tools) void load(tools, endpoint)
 }
 
 export function openDevTools(app: BrowserWindow, serverId: string, name: string, endpoint: string): void {
@@ -24,13 +24,14 @@ export function openDevTools(app: BrowserWindow, serverId: string, name: string,
   })
   const newView = (): WebContentsView =>
     new WebContentsView({ webPreferences: { sandbox: true, partition: PARTITION } })
-  const [view, blank] = [newView(), newView()]
+  const view = newView()
+  const blank = newView()
   const tools = view.webContents
   // As a mere page, DevTools could read no source map from disk. As the tools of a page, even a blank one, it can.
   blank.webContents.setDevToolsWebContents(tools)
   blank.webContents.openDevTools({ mode: 'detach' })
   tools.setWindowOpenHandler(() => ({ action: 'deny' }))
-  load(tools, endpoint)
+  void load(tools, endpoint)
 
   const window = new BaseWindow({ width: 1100, height: 720, title: `${name} · DevTools`, autoHideMenuBar: true })
   window.setContentView(view)

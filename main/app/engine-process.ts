@@ -35,7 +35,7 @@ export class EngineProcess {
       closeApps()
       emit('engine.stopped', `The engine stopped, with code ${code}.`)
       if (performance.now() - startedAt > RESTART_MS.most) this.failures = 0
-      setTimeout(() => this.isQuitting || this.restart(), backOffMs(this.failures++, RESTART_MS))
+      setTimeout(() => this.restart(), backOffMs(this.failures++, RESTART_MS))
     })
   }
 
@@ -53,6 +53,7 @@ export class EngineProcess {
   }
 
   private restart(): void {
+    if (this.isQuitting) return
     this.start()
     for (const { webContents } of BrowserWindow.getAllWindows()) this.connect(webContents)
     emit('engine.restarted', undefined)

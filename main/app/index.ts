@@ -11,7 +11,7 @@ import { APP_SCHEME, isOurPage, showWindow } from './window'
 const PAINT_MS = 100
 const FIRST_PAINT_WAIT_MS = 1500
 
-// Before the lock, which is held on this folder: apps with different data folders can run side by side.
+// This comes before the lock, which is held on this folder, so that apps with different data folders can run side by side.
 app.setPath('userData', dataPath('window'))
 
 const words = process.argv.slice(1).filter((word) => !word.startsWith('-'))
@@ -36,26 +36,25 @@ function start(): void {
     features.startFeatures()
     return features
   })
-  const give = (paths: string[]): void => void started.then(({ giveFiles }) => giveFiles(paths))
-  give(files)
+  const give = (paths: string[]): Promise<void> => started.then(({ giveFiles }) => giveFiles(paths))
+  void give(files)
   ipcMain.handle('call', async ({ senderFrame }, name: unknown, args: unknown) => {
     if (!isOurPage(senderFrame)) return { error: 'The call was refused.' }
     if (name !== 'servers.list') await started
     const { dispatch } = await import('./first-call')
     return answerOf(() => dispatch(name, args)).finally(onListed)
   })
-  ipcMain.on(
-    'engine',
-    ({ sender, senderFrame }) => isOurPage(senderFrame) && void started.then(({ engine }) => engine.connect(sender)),
-  )
+  ipcMain.on('engine', ({ sender, senderFrame }) => {
+    if (isOurPage(senderFrame)) void started.then(({ engine }) => engine.connect(sender))
+  })
 
   app.on('second-instance', (_event, _argv, _folder, given) => {
-    give(Array.isArray(given) ? given.map(String) : [])
+    void give(Array.isArray(given) ? given.map(String) : [])
     void started.then(showWindow)
   })
   app.on('open-file', (event, path) => {
     event.preventDefault()
-    give([path])
+    void give([path])
   })
   // Unasked, Electron would show the user's first client certificate to any address that a server names.
   app.on('select-client-certificate', (event, _contents, _url, _certificates, choose) => {

@@ -36,7 +36,9 @@ const bridge: Bridge = {
     DESKTOP_CALLS.some((own) => own === name) || (name === 'servers.list' && !port)
       ? ipcRenderer.invoke('call', name, args)
       : rpc.call(name, args),
-  listen: (listener) => void listeners.push(listener),
+  listen: (listener) => {
+    listeners.push(listener)
+  },
   pathOf: (file) => webUtils.getPathForFile(file as File),
 }
 

@@ -5,9 +5,9 @@ import type { Emit } from '@shared/ipc'
 import { dataPath, installedPath } from '../util/paths'
 import { lastBounds, rememberBounds } from './bounds'
 
-export const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
+const PAGE_URL = pathToFileURL(installedPath('out/renderer/index.html')).href
 
-/** A server's app runs in a webview, under these. */
+/** A server's app runs in a webview, with this scheme and in a partition whose name has this prefix. */
 export const APP_SCHEME = 'mcp-app'
 export const APP_PARTITIONS = 'app-'
 
@@ -27,16 +27,15 @@ const FOR_APPS: WebPreferences = {
 /** The first paint comes before the settings have been loaded and checked. */
 function adoptSavedTheme(): void {
   try {
-    const { theme } = JSON.parse(new TextDecoder().decode(readFileSync(dataPath('settings.json')))) as {
-      theme: unknown
-    }
+    const text = new TextDecoder().decode(readFileSync(dataPath('settings.json')))
+    const { theme } = JSON.parse(text) as { theme: unknown }
     if (theme === 'light' || theme === 'dark') nativeTheme.themeSource = theme
   } catch {
     // There may be none yet. A file that cannot be read is reported when the window asks for it.
   }
 }
 
-/** From the main process to the page. */
+/** Sends an event from the main process to the page. */
 export const emit: Emit = (name, payload) => {
   for (const { webContents } of BrowserWindow.getAllWindows())
     if (!webContents.isCrashed()) webContents.send('event', name, payload)
@@ -77,20 +76,19 @@ export function showWindow(): BrowserWindow {
   window.on('close', () => rememberBounds(window))
   const { webContents } = window
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
-  webContents.on('will-navigate', (event) => event.url === PAGE_URL || event.preventDefault())
+  webContents.on('will-navigate', (event) => {
+    if (event.url !== PAGE_URL) event.preventDefault()
+  })
   webContents.on('will-attach-webview', (event, preferences, { src, partition }) => {
     if (src?.startsWith(`${APP_SCHEME}://`) && partition?.startsWith(APP_PARTITIONS))
       Object.assign(preferences, FOR_APPS)
     else event.preventDefault()
   })
   // Connections live in the engine, so a new page finds them as they were.
-  webContents.on(
-    'render-process-gone',
-    (_event, { reason }) =>
-      reason === 'clean-exit' ||
-      reason === 'launch-failed' ||
-      setImmediate(() => window.isDestroyed() || webContents.reload()),
-  )
+  webContents.on('render-process-gone', (_event, { reason }) => {
+    if (reason === 'clean-exit' || reason === 'launch-failed') return
+    setImmediate(() => window.isDestroyed() || webContents.reload())
+  })
   void window.loadURL(PAGE_URL)
   return window
 }

@@ -13,7 +13,7 @@ export type AppSignal =
 
 export interface AppLayout {
   theme: AppLook['theme']
-  /** Absent: all the room that there is. */
+  /** With no width or height, the app takes all the room that there is. */
   width?: number
   height?: number
   hasBorder: boolean

@@ -4,7 +4,8 @@ import * as ui from '@modelcontextprotocol/ext-apps/app-bridge'
 import type { z } from 'zod'
 import { APP_ROWS, type AppNote } from '@shared/apps'
 import { envelopesOf, kindOf } from '@shared/envelope'
-import type { Side, Target } from '@shared/intercept'
+import type { SessionEvent } from '@shared/frame'
+import { otherSide, type Side, type Target } from '@shared/intercept'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type BreakpointSource, Interceptor } from '../intercept/interceptor'
 import { mistakesIn } from '../util/mistakes'
@@ -25,7 +26,7 @@ const SCHEMAS = new Map<string | undefined, z.ZodType>(
 )
 
 export interface LinkSetting {
-  /** Absent when a session is played back. */
+  /** There are no breakpoints when a session is played back. */
   breakpoints?: { source: BreakpointSource; target: Target }
   /** The app is the client here. */
   record(from: Side, text: JsonText, isEdited: boolean): void
@@ -54,19 +55,11 @@ export class AppLink implements Transport {
 
   constructor(private readonly setting: LinkSetting) {
     const { breakpoints, note } = setting
-    this.interceptor =
-      breakpoints &&
-      new Interceptor(
-        breakpoints.source,
-        breakpoints.target,
-        {
-          event(event) {
-            if (event.event === 'withheld') note({ kind: 'withheld', message: `${event.reason}: ${event.text}` })
-            if (event.event === 'note') note({ kind: 'withheld', message: event.message })
-          },
-        },
-        APP_ROWS,
-      )
+    function event(given: SessionEvent): void {
+      if (given.event === 'withheld') note({ kind: 'withheld', message: `${given.reason}: ${given.text}` })
+      if (given.event === 'note') note({ kind: 'withheld', message: given.message })
+    }
+    this.interceptor = breakpoints && new Interceptor(breakpoints.source, breakpoints.target, { event }, APP_ROWS)
   }
 
   async start(): Promise<void> {}
@@ -87,7 +80,7 @@ export class AppLink implements Transport {
   private intercept(from: Side, text: JsonText): void {
     const isTaken = this.interceptor?.intercept(from, Buffer.from(text), {
       forward: (bytes, isEdited) => this.pass(from, bytes.toString(), isEdited),
-      reply: (bytes) => this.pass(from === 'client' ? 'server' : 'client', bytes.toString(), true),
+      reply: (bytes) => this.pass(otherSide(from), bytes.toString(), true),
       cut: this.setting.cut,
       drop: () => {},
     })

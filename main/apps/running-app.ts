@@ -22,8 +22,7 @@ import { Asks, contentInWords } from './asks'
 import { beginningOf, hostContextOf, MOST_INLINE_HEIGHT, PHONE_WIDTH } from './context'
 import type { AppFrames, AppSignal } from './frames'
 import { AppLink, type LinkSetting } from './link'
-import { answerRequests, type UserActions } from './requests'
-import type { AppServer } from './server'
+import { answerRequests, type AppServer, type UserActions } from './requests'
 
 const WAS_REDACTED = 'An export took what looked like secrets out of this page, so it may not run as it did.'
 const HANDSHAKE_MS = 5000
@@ -35,7 +34,7 @@ const CONTENT = { text: {}, image: {}, audio: {}, resource: {}, resourceLink: {}
 export interface AppSetting extends UserActions, Pick<LinkSetting, 'breakpoints'> {
   server: AppServer
   frames: AppFrames
-  /** Absent when a session is played back. */
+  /** Nothing is recorded when a session is played back. */
   record?(event: SessionEvent): void
   /** Aborts when its server's connection ends. */
   gone?: AbortSignal
@@ -70,18 +69,18 @@ export class RunningApp {
   static async open(setting: AppSetting, look: AppLook): Promise<{ app: RunningApp; url: string; partition: string }> {
     const page = await readPage(setting.server)
     const ui = JSON.parse(isObjectText(page.meta) ? page.meta : '{}') as McpUiResourceMeta
-    const { id, ...place } = await setting.frames.open({
-      html: page.html,
-      csp: page.csp,
-      allow: buildAllowAttribute(ui.permissions),
-    })
+    const allow = buildAllowAttribute(ui.permissions)
+    const { id, ...place } = await setting.frames.open({ html: page.html, csp: page.csp, allow })
     const app = new RunningApp(id, setting, look, page, ui)
     app.note({ kind: 'started', message: page.uri })
     if (!setting.record && REDACTED.test(page.html)) app.update({ warning: WAS_REDACTED })
     for (const entry of page.refused)
-      app.note({ kind: 'blocked', message: `${entry} is no origin, and was left out of the CSP.` })
+      app.note({ kind: 'blocked', message: `${entry} is not an origin, and was left out of the CSP.` })
     await app.bridge.connect(app.link)
-    setting.gone?.addEventListener('abort', () => void app.close(), { signal: app.ending.signal })
+    const close = (): void => {
+      void app.close()
+    }
+    setting.gone?.addEventListener('abort', close, { signal: app.ending.signal })
     app.listen().catch((error: unknown) => app.close(messageOf(error)))
     return { app, ...place }
   }
@@ -101,21 +100,28 @@ export class RunningApp {
       breakpoints,
       note,
       record: (from, text, edited) => record?.({ event: 'app', app: id, from, text, edited: edited || undefined }),
-      give: (message) => void frames.give(id, { message }),
-      cut: () => void this.close('A breakpoint cut it off.'),
+      give: (message) => frames.give(id, { message }),
+      cut: () => this.close('A breakpoint cut it off.'),
     })
     const capabilities = { openLinks: {}, downloadFile: {}, serverTools: {}, serverResources: {}, logging: {} }
-    const bridge = (this.bridge = new AppBridge(
+    this.bridge = new AppBridge(
       null,
       JSON.parse(CLIENT_INFO) as Implementation,
       { ...capabilities, message: CONTENT, updateModelContext: CONTENT, sandbox: { csp, permissions: ui.permissions } },
       { hostContext: hostContextOf(server.tool, look, 'inline', undefined) },
-    ))
+    )
+    const { bridge } = this
     answerRequests(bridge, { ...setting, asks: this.asks, model, note, onChange: this.announce })
-    bridge.oninitialized = () => void this.showCall().catch(() => {})
-    bridge.onsizechange = ({ height }) => ((this.wantedHeight = height ?? this.wantedHeight), this.layOut())
-    bridge.onrequestdisplaymode = async ({ mode }) => ({ mode: this.setMode(mode) })
-    bridge.onrequestteardown = () => void this.close('The app asked to be closed.')
+    bridge.oninitialized = () => this.showCall().catch(() => {})
+    bridge.onsizechange = ({ height }) => {
+      this.wantedHeight = height ?? this.wantedHeight
+      this.layOut()
+    }
+    bridge.onrequestdisplaymode = async ({ mode }) => {
+      this.setMode(mode)
+      return { mode: this.state.mode }
+    }
+    bridge.onrequestteardown = () => this.close('The app asked to be closed.')
     void server.ended.then((end) => {
       this.state.model.result =
         typeof end === 'string' ? end : contentInWords(JSON.parse(member(end.result, 'content') ?? '[]'))
@@ -128,24 +134,24 @@ export class RunningApp {
     this.layOut()
   }
 
-  /** Returns the mode that holds from now on. */
-  setMode(mode: DisplayMode): DisplayMode {
+  setMode(mode: DisplayMode): void {
     if (this.state.modes.includes(mode)) this.update({ mode })
     this.layOut()
-    return this.state.mode
   }
 
   close(problem?: string): Promise<void> {
-    return (this.closing ??= (async () => {
-      this.ending.abort()
-      this.asks.refuseAll()
-      if (this.state.phase === 'running')
-        await this.bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})
-      await this.bridge.close()
-      this.note({ kind: 'stopped', message: problem ?? 'The app was closed.' })
-      this.update({ phase: 'stopped', problem, mode: 'inline' })
-      await this.setting.frames.close(this.state.id)
-    })())
+    this.closing ??= this.tearDown(problem)
+    return this.closing
+  }
+
+  private async tearDown(problem: string | undefined): Promise<void> {
+    this.ending.abort()
+    this.asks.refuseAll()
+    if (this.state.phase === 'running') await this.bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})
+    await this.bridge.close()
+    this.note({ kind: 'stopped', message: problem ?? 'The app was closed.' })
+    this.update({ phase: 'stopped', problem, mode: 'inline' })
+    await this.setting.frames.close(this.state.id)
   }
 
   private async listen(): Promise<void> {
@@ -160,11 +166,12 @@ export class RunningApp {
     else if ('room' in signal) {
       this.room = signal.room
       this.layOut()
-    } else if ('isLoaded' in signal) setTimeout(() => this.doubtHandshake(), HANDSHAKE_MS).unref()
+    } else if ('isLoaded' in signal) setTimeout(() => this.warnOfMissingHandshake(), HANDSHAKE_MS).unref()
     else if ('isBusy' in signal) {
       if (signal.isBusy)
         this.note({ kind: 'error', message: 'The app does not respond. It may be in an endless loop.' })
-      this.update({ phase: signal.isBusy ? 'busy' : this.isInitialized ? 'running' : 'loading' })
+      const usualPhase = this.isInitialized ? 'running' : 'loading'
+      this.update({ phase: signal.isBusy ? 'busy' : usualPhase })
     } else if ('ended' in signal) {
       this.update({ phase: 'stopped' })
       void this.close(signal.ended)
@@ -174,7 +181,7 @@ export class RunningApp {
         .then((isAllowed) => this.setting.frames.give(this.state.id, { request: signal.request, isAllowed }))
   }
 
-  private doubtHandshake(): void {
+  private warnOfMissingHandshake(): void {
     if (this.isInitialized || this.closing || this.setting.breakpoints?.source.list.some(({ isOn }) => isOn)) return
     const missing = this.bridge.getAppVersion() ? 'ui/notifications/initialized' : 'ui/initialize'
     const message = `The app has not sent ${missing} within ${HANDSHAKE_MS / 1000} s, so it gets no input and no result.`

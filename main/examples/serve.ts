@@ -17,7 +17,10 @@ export async function serveExample(name: string, { port, root = '.' }: { port?: 
   const example = EXAMPLES.get(name)
   if (!example) throw new UserError(`There is no example "${name}". Choose from: ${[...EXAMPLES.keys()].join(', ')}.`)
   const make = (): McpServer => example(root)
-  if (port === undefined) return (serveStdio(make), 0)
+  if (port === undefined) {
+    serveStdio(make)
+    return 0
+  }
 
   const token = process.env.EXAMPLE_TOKEN
   const handle = toNodeHandler(createMcpHandler(make))

@@ -3,7 +3,7 @@ import { type AppLook, type AppSource, type AppState, appUriOf } from '@shared/a
 import { UserError } from '@shared/errors'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { AppSetting, RunningApp } from '../apps/running-app'
-import type { AppServer } from '../apps/server'
+import type { AppServer } from '../apps/requests'
 import { makeCall } from '../client/call'
 import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import type { Breakpoints } from '../intercept/breakpoints'
@@ -17,9 +17,8 @@ type Origin = Pick<AppSetting, 'server' | 'record' | 'breakpoints' | 'gone'>
 
 function replyOf(outcome: RequestResult): Reply {
   if (outcome.status === 'result') return { result: outcome.json }
-  return outcome.status === 'error' && isRpcError(outcome)
-    ? { error: outcome.json }
-    : errorReply(-32603, describeOutcome(outcome))
+  if (outcome.status === 'error' && isRpcError(outcome)) return { error: outcome.json }
+  return errorReply(-32603, describeOutcome(outcome))
 }
 
 const endOf = (reply: Reply): Awaited<AppServer['ended']> =>
@@ -27,7 +26,7 @@ const endOf = (reply: Reply): Awaited<AppServer['ended']> =>
 
 export class Apps {
   private readonly running = new Map<string, RunningApp>()
-  /** By server and tool, for the tools that have an app. */
+  /** The latest call of each tool that has an app is kept by its server and its name. */
   private readonly latestCalls = new Map<string, Pick<AppServer, 'params' | 'ended'>>()
 
   constructor(
@@ -37,7 +36,7 @@ export class Apps {
     private readonly breakpoints: Breakpoints,
   ) {}
 
-  /** Told of each tool call that the user makes. */
+  /** This is called for each tool call that the user makes. */
   takeCall(serverId: string, params: JsonText | undefined, outcome: Promise<RequestResult>): void {
     const name = stringAt(params, 'name')
     const tools = this.connections.live.get(serverId)?.lists.get('tools')?.items
@@ -50,10 +49,10 @@ export class Apps {
   async open(source: AppSource, look: AppLook): Promise<{ state: AppState; url: string; partition: string }> {
     const { apps, browse, emit } = this.front
     if (!apps) throw new UserError('Apps run only in the window.')
-    const [{ RunningApp }, origin] = await Promise.all([
-      import('../apps/running-app'),
-      'serverId' in source ? this.live(source.serverId, source.tool) : this.recorded(source.session, source.step),
-    ])
+    const origin = await ('serverId' in source
+      ? this.live(source.serverId, source.tool)
+      : this.recorded(source.session, source.step))
+    const { RunningApp } = await import('../apps/running-app')
     const onState = (state: AppState): void => {
       if (state.phase === 'stopped') this.running.delete(state.id)
       emit('apps.changed', state)
@@ -70,7 +69,8 @@ export class Apps {
   private async live(serverId: string, name: string): Promise<Origin> {
     const live = this.connections.connected(serverId)
     const { connection } = live
-    const [tool, call] = [await live.toolNamed(name), this.latestCalls.get(JSON.stringify([serverId, name]))]
+    const tool = await live.toolNamed(name)
+    const call = this.latestCalls.get(JSON.stringify([serverId, name]))
     if (!tool) throw new UserError(`The server does not list ${name} any more.`)
     if (!call) throw new UserError(`Run ${name} again. Its app shows a call.`)
     return {

@@ -14,7 +14,7 @@ import { type Launch, Unreachable } from '../transport/transport'
 const GOTO = ['--goto', '{file}:{line}:{column}']
 const PLAIN = ['{file}:{line}:{column}']
 const JETBRAINS = ['--line', '{line}', '{file}']
-/** In the order in which they are looked for. An editor that needs a terminal cannot be started from a window. */
+/** The editors are looked for in this order. An editor that needs a terminal cannot be started from a window. */
 const EDITORS = new Map([
   ...['code', 'cursor', 'windsurf', 'codium', 'code-insiders'].map((name) => [name, GOTO] as const),
   ...['zed', 'subl'].map((name) => [name, PLAIN] as const),
@@ -55,11 +55,8 @@ async function existingFile(given: string, folder: string | undefined): Promise<
 }
 
 export async function openInEditor({ file, line, column = 1 }: SourcePlace, folder: string | undefined): Promise<void> {
-  const values: Record<string, string> = {
-    file: await existingFile(file, folder),
-    line: `${line}`,
-    column: `${column}`,
-  }
+  const path = await existingFile(file, folder)
+  const values: Record<string, string> = { file: path, line: `${line}`, column: `${column}` }
   const { file: program, args, env } = await editorLaunch()
   const words = args.map((word) =>
     word.replace(/\{(file|line|column)\}/g, (_whole, name: string) => values[name] ?? ''),

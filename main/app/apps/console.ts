@@ -2,7 +2,7 @@
 import type { AppNote } from '@shared/apps'
 
 /** A failed fetch repeats its violation, and the messages that the official SDK logs are rows themselves. */
-const SAID_ELSEWHERE = [
+const SHOWN_ELSEWHERE = [
   /^warning (?:%cElectron Security|An iframe which has both)/,
   /^error Fetch API cannot load .* violates the document's Content Security Policy/,
   /^debug (?:Parsed|Sending) message \[object Object\]$/,
@@ -22,7 +22,7 @@ export function noteOfConsole(
   origin: string,
   policy: string,
 ): AppNote | undefined {
-  if (SAID_ELSEWHERE.some((pattern) => pattern.test(`${level} ${message}`))) return undefined
+  if (SHOWN_ELSEWHERE.some((pattern) => pattern.test(`${level} ${message}`))) return undefined
   const place = sourceId.startsWith(origin) && lineNumber > 0 ? ` (line ${lineNumber})` : ''
   if (level === 'error' && message.startsWith('Uncaught')) return { kind: 'error', message: message.trimEnd() + place }
   const directive = level === 'error' ? VIOLATION.exec(message)?.[1] : undefined

@@ -1,8 +1,10 @@
-/** One app in its webview: what it is served, what it is kept from, and what is heard of it. */
+/** One app in its webview. This serves its page, blocks what it may not do, and reports what it does. */
 import { randomUUID } from 'node:crypto'
+import { EventEmitter, once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { app, type Session, type WebContents } from 'electron'
 import type { AppNote, AppPage } from '@shared/apps'
-import { countOf } from '@shared/format'
+import { truncate } from '@shared/content'
 import type { AppCommand, AppSignal } from '../../apps/frames'
 import { APP_SCHEME } from '../window'
 import { noteOfConsole, refused } from './console'
@@ -11,8 +13,12 @@ import { watchProcesses } from './processes'
 import { wrapperPage, wrapperPolicy } from './wrapper'
 
 const MOST_NOTES_A_SECOND = 200
+const TOO_MANY_NOTES: AppNote = {
+  kind: 'console',
+  message: `Past ${MOST_NOTES_A_SECOND} lines a second, the rest are left out.`,
+}
 const LONGEST_NOTE = 20_000
-/** Nothing listens there. It also stops what no CSP covers, such as WebRTC. */
+/** Nothing listens at this proxy, so it also stops what no CSP covers, such as WebRTC. */
 const NO_NETWORK = { proxyRules: '127.0.0.1:1', proxyBypassRules: '<-loopback>' }
 
 const html = (text: string, policy: string): Response =>
@@ -31,12 +37,11 @@ export class Guest {
   private readonly origin = `${APP_SCHEME}://app-${this.id}`
   private readonly policy: string
   private contents: WebContents | undefined
-  private signals: AppSignal[] = []
-  private wake = (): void => {}
+  private readonly signals: AppSignal[] = []
+  private readonly events = new EventEmitter()
   private isPolling = false
   private notes = { since: 0, count: 0 }
-  private readonly requests = new Map<number, (isAllowed: boolean) => void>()
-  private lastRequest = 0
+  private readonly permissionRequests: Array<(isAllowed: boolean) => void> = []
   private stopWatching = (): void => {}
   private isClosed = false
   hasDevTools = false
@@ -44,7 +49,7 @@ export class Guest {
   constructor(
     private readonly session: Session,
     private readonly page: AppPage,
-    /** As they were open on the app before this one. */
+    /** DevTools open at once if they were open on the app before this one. */
     private readonly opensDevTools: boolean,
   ) {
     this.policy = policyOf(page.csp)
@@ -72,11 +77,11 @@ export class Guest {
       const isDeclarable = ['media', 'geolocation', 'clipboard-sanitized-write'].includes(permission)
       if (!isDeclarable) this.note({ kind: 'blocked', message: `The permission "${permission}" was refused.` })
       if (!isDeclarable || granted.has(permission)) return answer(isDeclarable)
-      this.requests.set(
-        ++this.lastRequest,
-        (isAllowed) => (isAllowed && permission !== 'media' && granted.add(permission), answer(isAllowed)),
-      )
-      this.put({ permission: words, request: this.lastRequest })
+      this.put({ permission: words, request: this.permissionRequests.length })
+      this.permissionRequests.push((isAllowed) => {
+        if (isAllowed && permission !== 'media') granted.add(permission)
+        answer(isAllowed)
+      })
     })
     app.on('web-contents-created', this.adopt)
     await session.setProxy(isOffline ? NO_NETWORK : { mode: 'system' })
@@ -84,21 +89,21 @@ export class Guest {
 
   async take(): Promise<AppSignal[]> {
     this.poll()
-    if (this.signals.length === 0 && !this.isClosed) await new Promise<void>((resolve) => (this.wake = resolve))
+    if (this.signals.length === 0 && !this.isClosed) await once(this.events, 'wake')
     return this.signals.splice(0)
   }
 
   give(command: AppCommand): void {
     if ('message' in command) void this.run(`give(${JSON.stringify(command.message)})`)
     else if ('layout' in command) void this.run(`layOut(${JSON.stringify(command.layout)})`)
-    else if ('request' in command) this.requests.get(command.request)?.(command.isAllowed)
+    else if ('request' in command) this.permissionRequests[command.request]?.(command.isAllowed)
     else this.contents?.openDevTools({ mode: 'detach' })
   }
 
   async close(): Promise<void> {
     const { session, contents } = this
     this.isClosed = true
-    this.wake()
+    this.events.emit('wake')
     this.stopWatching()
     app.off('web-contents-created', this.adopt)
     if (contents?.isDestroyed() === false) contents.close()
@@ -110,7 +115,10 @@ export class Guest {
   private readonly adopt = (_event: unknown, contents: WebContents): void => {
     if (contents.session !== this.session || contents.getType() !== 'webview' || this.contents) return
     contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp')
-    contents.setWindowOpenHandler(({ url }) => (this.note(refused(`A new window for ${url}`)), { action: 'deny' }))
+    contents.setWindowOpenHandler(({ url }) => {
+      this.note(refused(`A new window for ${url}`))
+      return { action: 'deny' }
+    })
     contents.on('will-frame-navigate', (event) => {
       // Where a frame within the app may go is for the app's CSP to say.
       if (event.frame?.parent?.parent || (!event.isMainFrame && event.url === `${this.origin}/`)) return
@@ -128,10 +136,11 @@ export class Guest {
       this.poll()
     })
     contents.on('devtools-opened', () => (this.hasDevTools = true))
-    // They also close with the view, which is not the user's wish.
-    contents.on('devtools-closed', () =>
-      setTimeout(() => this.isClosed || contents.isDestroyed() || (this.hasDevTools = false), 100),
-    )
+    contents.on('devtools-closed', async () => {
+      // DevTools also close with the view, and then the next app is to have them again.
+      await sleep(100)
+      if (!this.isClosed && !contents.isDestroyed()) this.hasDevTools = false
+    })
     contents.once('destroyed', () => this.put({ ended: 'The app’s view was closed.' }))
   }
 
@@ -149,26 +158,20 @@ export class Guest {
     try {
       return await this.contents?.mainFrame.executeJavaScript(code)
     } catch {
-      // The view is gone, which is told in another way.
+      // The view is gone, and its "destroyed" event reports that.
       return undefined
     }
   }
 
   private note(note: AppNote): void {
     if (performance.now() - this.notes.since > 1000) this.notes = { since: performance.now(), count: 0 }
-    const over = ++this.notes.count - MOST_NOTES_A_SECOND
-    if (over <= 0) this.put({ note: { ...note, message: note.message.slice(0, LONGEST_NOTE) } })
-    else if (over === 1)
-      this.put({
-        note: {
-          kind: 'console',
-          message: `Past ${countOf(MOST_NOTES_A_SECOND, 'line')} a second, the rest are left out.`,
-        },
-      })
+    const excess = ++this.notes.count - MOST_NOTES_A_SECOND
+    if (excess <= 0) this.put({ note: { ...note, message: truncate(note.message, LONGEST_NOTE) } })
+    if (excess === 1) this.put({ note: TOO_MANY_NOTES })
   }
 
   private put(signal: AppSignal): void {
     this.signals.push(signal)
-    this.wake()
+    this.events.emit('wake')
   }
 }

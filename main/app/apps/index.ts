@@ -7,13 +7,14 @@ import { Guest } from './guest'
 
 const guests = new Map<string, { guest: Guest; partition: string }>()
 /** Electron never frees a partition, so each is emptied and used again. None is stored on disk. */
-const free: string[] = []
-let made = 0
+const freePartitions: string[] = []
+let partitionCount = 0
 let latest: Guest | undefined
 
 export async function openApp(page: AppPage): Promise<{ id: string; url: string; partition: string }> {
-  const partition = free.pop() ?? `${APP_PARTITIONS}${made++}`
-  const guest = (latest = new Guest(session.fromPartition(partition), page, latest?.hasDevTools === true))
+  const partition = freePartitions.pop() ?? `${APP_PARTITIONS}${partitionCount++}`
+  const guest = new Guest(session.fromPartition(partition), page, latest?.hasDevTools === true)
+  latest = guest
   guests.set(guest.id, { guest, partition })
   await guest.prepare()
   return { id: guest.id, url: guest.url, partition }
@@ -28,7 +29,7 @@ export async function closeApp(id: string): Promise<void> {
   const found = guests.get(id)
   guests.delete(id)
   await found?.guest.close()
-  if (found) free.push(found.partition)
+  if (found) freePartitions.push(found.partition)
 }
 
-export const closeApps = (): void => guests.forEach((_found, id) => void closeApp(id))
+export const closeApps = (): void => guests.forEach((_found, id) => closeApp(id))

@@ -20,9 +20,9 @@ export function policyOf({ connectDomains, resourceDomains, frameDomains, baseUr
     'report-uri': [REPORT_URL],
   }
   // A bare host takes the scheme of the page, which is no web scheme here.
-  const spelt = (source: string): string => (/^'|^data:|:\/\//.test(source) ? source : `https://${source}`)
+  const withScheme = (source: string): string => (/^'|^data:|:\/\//.test(source) ? source : `https://${source}`)
   return Object.entries<string[]>(directives)
-    .map(([name, sources]) => `${name} ${sources.map(spelt).join(' ') || "'none'"}`)
+    .map(([name, sources]) => `${name} ${sources.map(withScheme).join(' ') || "'none'"}`)
     .join('; ')
 }
 
@@ -34,10 +34,9 @@ const LISTS: Array<[RegExp, keyof Csp]> = [
 ]
 
 export function noteOfReport(report: string): AppNote {
-  const [blocked = '', directive = ''] = ['blocked-uri', 'effective-directive'].map((key) =>
-    stringAt(report, 'csp-report', key),
-  )
-  // The official SDK's validator tries it in every app. An app that needs it throws an error too.
+  const blocked = stringAt(report, 'csp-report', 'blocked-uri') ?? ''
+  const directive = stringAt(report, 'csp-report', 'effective-directive') ?? ''
+  // The official SDK's validator tries eval in every app. An app that needs it throws an error too.
   if (blocked === 'eval')
     return { kind: 'console', message: 'eval was refused, as by any host. Some libraries only try it.' }
   const list = LISTS.find(([pattern]) => pattern.test(directive))?.[1]

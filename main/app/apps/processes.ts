@@ -10,26 +10,22 @@ const MOST_MEMORY_MIB = 1024
 export function watchProcesses(contents: WebContents, tell: (signal: AppSignal) => void): () => void {
   const windowPid = contents.hostWebContents?.getOSProcessId()
   let pids = new Set<number>()
-  let askedAt: number | undefined
+  let ping: { frame: WebFrameMain; sentAt: number } | undefined
   let isBusy = false
 
   function kill(): void {
     for (const { pid } of app.getAppMetrics()) if (pids.has(pid) && pid !== windowPid) process.kill(pid, 'SIGKILL')
   }
 
-  function ask(frame: WebFrameMain): void {
-    askedAt = performance.now()
-    void frame
-      .executeJavaScript('0')
-      .catch(() => {})
-      .then(() => {
-        if (isBusy) tell({ isBusy: (isBusy = false) })
-        askedAt = undefined
-      })
+  async function sendPing(frame: WebFrameMain): Promise<void> {
+    ping = { frame, sentAt: performance.now() }
+    await frame.executeJavaScript('0').catch(() => {})
+    if (isBusy) tell({ isBusy: false })
+    isBusy = false
+    ping = undefined
   }
 
-  let asked: WebFrameMain | undefined
-  function look(): void {
+  function check(): void {
     if (contents.isDestroyed()) return
     const { frames, framesInSubtree } = contents.mainFrame
     const [frame] = frames
@@ -40,15 +36,17 @@ export function watchProcesses(contents: WebContents, tell: (signal: AppSignal) 
       return kill()
     }
     if (contents.isCrashed() || frame?.osProcessId === 0) return tell({ ended: 'The app’s process has crashed.' })
-    if (frame && (askedAt === undefined || frame !== asked)) ask((asked = frame))
-    else if (!isBusy && performance.now() - (askedAt ?? Infinity) > BUSY_MS && !contents.isDevToolsOpened())
-      tell({ isBusy: (isBusy = true) })
+    if (frame && frame !== ping?.frame) void sendPing(frame)
+    else if (!isBusy && ping && performance.now() - ping.sentAt > BUSY_MS && !contents.isDevToolsOpened()) {
+      isBusy = true
+      tell({ isBusy })
+    }
   }
 
-  const timer = setInterval(look, EVERY_MS)
+  const timer = setInterval(check, EVERY_MS)
   return () => {
     clearInterval(timer)
-    look()
+    check()
     kill()
   }
 }

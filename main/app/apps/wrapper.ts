@@ -16,15 +16,23 @@ export const wrapperPage = (origin: string, allow: string): string => `<!doctype
 <iframe title="App" sandbox="allow-scripts allow-same-origin allow-forms" allow="${allow}"></iframe>
 <script>
   const frame = document.querySelector('iframe')
-  let [queue, size, dropped, wake] = [[], 0, 0, () => {}]
-  const put = (signal) => (queue.push(signal), wake())
+  const queue = []
+  let size = 0
+  let dropped = 0
+  let wake = () => {}
+  function put(signal) {
+    queue.push(signal)
+    wake()
+  }
   const note = (message) => put({ note: { kind: 'invalid', message } })
   addEventListener('message', ({ source, data }) => {
     if (source !== frame.contentWindow) return
     try {
       const message = queue.length < ${MOST_QUEUED.messages} && (JSON.stringify(data) ?? 'null')
-      if (message && (size += message.length) <= ${MOST_QUEUED.characters}) put({ message })
-      else (dropped++, wake())
+      if (message) size += message.length
+      if (message && size <= ${MOST_QUEUED.characters}) return put({ message })
+      dropped++
+      wake()
     } catch {
       note('The app posted something that JSON cannot hold.')
     }

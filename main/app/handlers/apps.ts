@@ -31,9 +31,9 @@ export const appFramesOf = (askDesktop: AskDesktop): Front['apps'] => ({
 export function serveApps({ apps }: Workspace, askDesktop: AskDesktop): void {
   handle('apps.open', [source, look], (...given) => apps.open(...given))
   handle('apps.look', [text, look], (id, next) => apps.get(id)?.setLook(next))
-  handle('apps.mode', [text, z.enum(DISPLAY_MODES)], (id, mode) => void apps.get(id)?.setMode(mode))
-  handle('apps.decide', [text, z.int(), z.enum(['yes', 'always', 'no'])], (id, ask, verdict) =>
-    apps.get(id)?.asks.decide(ask, verdict),
+  handle('apps.mode', [text, z.enum(DISPLAY_MODES)], (id, mode) => apps.get(id)?.setMode(mode))
+  handle('apps.decide', [text, z.int(), z.enum(['yes', 'always', 'no'])], (id, ask, choice) =>
+    apps.get(id)?.asks.decide(ask, choice),
   )
   handle('apps.devtools', [text], (id) => askDesktop('giveToApp', id, { opensDevTools: true }))
   handle('apps.close', [text], (id) => apps.get(id)?.close())

@@ -1,14 +1,9 @@
-import { z } from 'zod'
-import { MAX_CONFIG_BYTES } from '@shared/limits'
 import { findHostLogs } from '../../logs/places'
 import { keepPastedLog } from '../../session/pasted-log'
 import { handle } from '../ipc'
+import { pastedText } from './servers'
 
 export function serveLogs(): void {
   handle('logs.find', [], findHostLogs)
-  handle(
-    'logs.paste',
-    [z.string().max(MAX_CONFIG_BYTES, `The text is over the limit of ${MAX_CONFIG_BYTES / 2 ** 20} MiB.`)],
-    keepPastedLog,
-  )
+  handle('logs.paste', [pastedText], keepPastedLog)
 }

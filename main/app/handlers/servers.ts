@@ -7,10 +7,11 @@ import { changeSecrets, listSecrets, unsealText } from '../../config/secrets'
 import { serverSchema } from '../../config/server-schema'
 import { addServers, duplicateServer, listServers, previewServers, serverById } from '../../config/servers'
 import { chooseFallback, keeping } from '../../config/vault'
-import { Workspace } from '../../workspace/workspace'
+import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 
 const text = z.string()
+export const pastedText = text.max(MAX_CONFIG_BYTES, `The text is over the limit of ${MAX_CONFIG_BYTES / 2 ** 20} MiB.`)
 const incoming = z.array(z.object({ server: serverSchema, replace: z.boolean().optional() }))
 const memoryChange = z.union([
   z.object({ draft: text }),
@@ -19,7 +20,7 @@ const memoryChange = z.union([
   z.object({ forget: text }),
 ])
 
-const saved = async (id: string): Promise<SavedServer> => serverById(await listServers(), id)
+export const saved = async (id: string): Promise<SavedServer> => serverById(await listServers(), id)
 
 export function serveServers(workspace: Workspace): void {
   handle('servers.list', [], listServers)
@@ -38,11 +39,10 @@ export function serveServers(workspace: Workspace): void {
   )
   handle('servers.add', [incoming], async (servers) => (await addServers(servers)).map(({ server }) => server))
 
-  handle(
-    'import.text',
-    [text.max(MAX_CONFIG_BYTES, `The text is over the limit of ${MAX_CONFIG_BYTES / 2 ** 20} MiB.`)],
-    async (pasted) => [{ name: 'Pasted text', result: (await import('../../config/import')).importText(pasted) }],
-  )
+  handle('import.text', [pastedText], async (pasted) => {
+    const { importText } = await import('../../config/import')
+    return [{ name: 'Pasted text', result: importText(pasted) }]
+  })
   handle('import.find', [], async () => (await import('../../config/import/sources')).findServers())
 
   handle('secrets.keeping', [], keeping)

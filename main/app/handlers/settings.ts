@@ -6,10 +6,10 @@ import { handle } from '../ipc'
 import type { AskDesktop } from './desktop-link'
 
 export function serveSettings(workspace: Workspace, askDesktop: AskDesktop): void {
-  const applied = async (settings: Settings): Promise<Settings> => (
-    await askDesktop('setTheme', settings.theme),
-    settings
-  )
+  async function applied(settings: Settings): Promise<Settings> {
+    await askDesktop('setTheme', settings.theme)
+    return settings
+  }
   handle('settings.read', [], () => readSettings().then(applied))
   handle('settings.change', [z.looseObject({})], (changes) => workspace.changeSettings(changes).then(applied))
 }

@@ -5,10 +5,11 @@ import { UserError } from '@shared/errors'
 import { compileFilter } from '@shared/filter/compile'
 import { syntaxProblem } from '@shared/form/draft'
 import { type Breakpoint, MAX_DELAY_MS } from '@shared/intercept'
-import { listServers, serverById } from '../../config/servers'
+import { listServers } from '../../config/servers'
 import { dataPath } from '../../util/paths'
-import { Workspace } from '../../workspace/workspace'
+import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
+import { saved } from './servers'
 
 const text = z.string()
 const common = {
@@ -46,11 +47,10 @@ const hostConfig = (): Promise<typeof import('../../tap/config')> => import('../
 
 export function serveTaps({ taps }: Workspace): void {
   handle('taps.state', [], () => taps.state)
-  handle(
-    'taps.setBreakpoints',
-    [z.array(breakpoint)],
-    (breakpoints) => (breakpoints.forEach(check), taps.setBreakpoints(breakpoints)),
-  )
+  handle('taps.setBreakpoints', [z.array(breakpoint)], (breakpoints) => {
+    breakpoints.forEach(check)
+    return taps.setBreakpoints(breakpoints)
+  })
   handle('taps.decide', [z.int(), decision], (id, decided) => taps.breakpoints.decide(id, decided))
   handle('taps.tapped', [], async () => {
     // No config is tapped before the launcher is written, and the readers of configs take long to load.
@@ -58,8 +58,6 @@ export function serveTaps({ taps }: Workspace): void {
     const tapped = await Promise.all(imported.map(async (server) => (await hostConfig()).isTapped(server)))
     return imported.filter((_server, at) => tapped[at]).map(({ id }) => id)
   })
-  handle('taps.plan', [text], async (id) => (await hostConfig()).planTap(serverById(await listServers(), id)))
-  handle('taps.apply', [text, text], async (id, shown) =>
-    (await hostConfig()).applyTap(serverById(await listServers(), id), shown),
-  )
+  handle('taps.plan', [text], async (id) => (await hostConfig()).planTap(await saved(id)))
+  handle('taps.apply', [text, text], async (id, shown) => (await hostConfig()).applyTap(await saved(id), shown))
 }

@@ -3,14 +3,14 @@ import { isAbsolute, relative, resolve, sep } from 'node:path'
 
 const MAX_BYTES = 5_000_000
 
-/** By whole segments: as text, /srv/app-old begins with /srv/app. */
+/** Paths are compared by whole segments, because as text /srv/app-old begins with /srv/app. */
 function isInside(root: string, path: string): boolean {
   const way = relative(root, path)
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }
 
 export async function readInside(root: string, path: string): Promise<string> {
-  // One message for both, so that the answer does not tell which files exist outside.
+  // A missing file and one outside the root get the same message, so that the answer does not tell which files exist outside.
   const refusal = new Error(`There is no file ${path} inside the root.`)
   const real = await realpath(resolve(root, path)).catch(() => Promise.reject(refusal))
   if (!isInside(await realpath(root), real)) throw refusal

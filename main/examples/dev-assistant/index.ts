@@ -2,10 +2,11 @@ import { inputRequired, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { version } from '../../../package.json'
 import { RateLimit } from '../../util/rate-limit'
+import { structuredResult, textResult } from '../results'
 import { readInside } from './files'
 import { questionsSchema, searchStackOverflow } from './stack-overflow'
 
-/** Outside any one server object, since HTTP makes one for each request. */
+/** The limit is kept outside the server object, since HTTP makes one of those for each request. */
 const limit = new RateLimit(30)
 
 function countCall(tool: string): void {
@@ -14,7 +15,6 @@ function countCall(tool: string): void {
     throw new Error(`Rate limit: ${tool} takes ${limit.callsPerMinute} calls a minute. Try again in ${wait} s.`)
 }
 
-const say = (text: string): { content: [{ type: 'text'; text: string }] } => ({ content: [{ type: 'text', text }] })
 const sampled = z.object({ content: z.object({ text: z.string() }) })
 
 export function devAssistant(root: string): McpServer {
@@ -32,7 +32,7 @@ export function devAssistant(root: string): McpServer {
     },
     async ({ path }) => {
       countCall('read_file_safe')
-      return say(await readInside(root, path))
+      return textResult(await readInside(root, path))
     },
   )
 
@@ -48,7 +48,7 @@ export function devAssistant(root: string): McpServer {
     },
     ({ diff, style }, { mcpReq }) => {
       const answer = mcpReq.inputResponses?.message
-      if (answer !== undefined) return say(sampled.parse(answer).content.text.trim())
+      if (answer !== undefined) return textResult(sampled.parse(answer).content.text.trim())
       countCall('generate_commit_message')
       const form = style === 'conventional' ? 'in the Conventional Commits form' : 'in the imperative'
       const request = inputRequired.createMessage({
@@ -70,8 +70,7 @@ export function devAssistant(root: string): McpServer {
     },
     async ({ query, limit: most }, { mcpReq }) => {
       countCall('search_stackoverflow')
-      const structuredContent = await searchStackOverflow(query, most, mcpReq.signal)
-      return { ...say(JSON.stringify(structuredContent)), structuredContent }
+      return structuredResult(await searchStackOverflow(query, most, mcpReq.signal))
     },
   )
   return server

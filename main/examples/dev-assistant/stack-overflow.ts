@@ -2,14 +2,12 @@ import { z } from 'zod'
 
 const WAIT_MS = 15_000
 
-export const questionsSchema = z.object({
-  questions: z.array(z.object({ title: z.string(), link: z.string(), score: z.int(), isAnswered: z.boolean() })),
-})
+const question = z.object({ title: z.string(), link: z.string(), score: z.int() })
+
+export const questionsSchema = z.object({ questions: z.array(question.extend({ isAnswered: z.boolean() })) })
 
 const answerSchema = z.object({
-  items: z
-    .array(z.object({ title: z.string(), link: z.string(), score: z.int(), is_answered: z.boolean() }))
-    .default([]),
+  items: z.array(question.extend({ is_answered: z.boolean() })).default([]),
   error_message: z.string().optional(),
 })
 
@@ -21,25 +19,16 @@ export async function searchStackOverflow(
   signal: AbortSignal,
 ): Promise<z.infer<typeof questionsSchema>> {
   const url = new URL('2.3/search/advanced', process.env.STACKEXCHANGE_API ?? 'https://api.stackexchange.com')
-  url.search = new URLSearchParams({
-    site: 'stackoverflow',
-    order: 'desc',
-    sort: 'relevance',
-    q: query,
-    pagesize: String(limit),
-  }).toString()
+  const search = { site: 'stackoverflow', order: 'desc', sort: 'relevance', q: query, pagesize: String(limit) }
+  url.search = new URLSearchParams(search).toString()
   const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(WAIT_MS)]) }).catch(() => {
     throw new Error(`${url.host} cannot be reached.`)
   })
   const { data } = answerSchema.safeParse(await response.json().catch(() => undefined))
   if (!response.ok || !data)
     throw new Error(`Stack Exchange answered with HTTP ${response.status}. ${data?.error_message ?? ''}`.trim())
-  return {
-    questions: data.items.map(({ title, link, score, is_answered: isAnswered }) => ({
-      title: title.replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity),
-      link,
-      score,
-      isAnswered,
-    })),
-  }
+  const questions = data.items.map(({ title, link, score, is_answered: isAnswered }) => {
+    return { title: title.replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity), link, score, isAnswered }
+  })
+  return { questions }
 }

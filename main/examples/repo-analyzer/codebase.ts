@@ -3,6 +3,7 @@ import { readdir, stat } from 'node:fs/promises'
 import { extname, join, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { z } from 'zod'
+import { escapeRegExp } from '@shared/regexp'
 
 export const DEFAULT_EXCLUDES = ['node_modules', '.git', '.venv', '__pycache__', 'dist', 'out', 'target']
 
@@ -52,7 +53,7 @@ export async function requireFolder(path: string): Promise<string> {
 function excluder(patterns: string[]): (path: string) => boolean {
   const tests = patterns.map((pattern) => {
     const parts = pattern.replace(/^\.?\/|\/$/g, '').split(/\*+/)
-    return new RegExp(`(^|/)${parts.map((part) => part.replace(/[^\w/]/g, '\\$&')).join('[^/]*')}$`)
+    return new RegExp(`(^|/)${parts.map(escapeRegExp).join('[^/]*')}$`)
   })
   return (path) => tests.some((test) => test.test(path))
 }
@@ -85,8 +86,12 @@ export async function analyzeCodebase(
   for (const [done, { path, language }] of files.entries()) {
     signal.throwIfAborted()
     if (done % Math.ceil(files.length / PROGRESS_REPORTS) === 0) await report(done, files.length)
-    const own = (total.languages[language] ??= { files: 0, lines: 0, blankLines: 0 })
-    const count = (key: keyof typeof counts): void => void (own[key]++, total[key]++)
+    total.languages[language] ??= { files: 0, lines: 0, blankLines: 0 }
+    const own = total.languages[language]
+    const count = (key: keyof typeof counts): void => {
+      own[key]++
+      total[key]++
+    }
     try {
       for await (const line of createInterface({ input: createReadStream(join(root, path)), crlfDelay: Infinity })) {
         count('lines')

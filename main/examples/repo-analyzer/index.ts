@@ -1,17 +1,12 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { version } from '../../../package.json'
+import { structuredResult } from '../results'
 import { analysisSchema, analyzeCodebase, DEFAULT_EXCLUDES, LANGUAGES } from './codebase'
 import { dependenciesSchema, findDependencies } from './dependencies'
 
 const annotations = { readOnlyHint: true, openWorldHint: false }
 const path = z.string().describe("The repository's root folder, absolute or from the server's working folder")
-
-function answer<Content extends object>(
-  structuredContent: Content,
-): { content: [{ type: 'text'; text: string }]; structuredContent: Content } {
-  return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent }
-}
 
 export function repoAnalyzer(): McpServer {
   const server = new McpServer(
@@ -37,7 +32,7 @@ export function repoAnalyzer(): McpServer {
         if (progressToken === undefined) return
         await mcpReq.notify({ method: 'notifications/progress', params: { progressToken, progress, total } })
       }
-      return answer(await analyzeCodebase(path, exclude, mcpReq.signal, report))
+      return structuredResult(await analyzeCodebase(path, exclude, mcpReq.signal, report))
     },
   )
 
@@ -49,7 +44,7 @@ export function repoAnalyzer(): McpServer {
       outputSchema: dependenciesSchema,
       annotations,
     },
-    async ({ path }) => answer(await findDependencies(path)),
+    async ({ path }) => structuredResult(await findDependencies(path)),
   )
 
   server.registerResource(
