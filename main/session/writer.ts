@@ -38,8 +38,6 @@ export class SessionWriter {
   readonly masker = new Masker()
   /** Why lines are not reaching the file, while they are not. */
   trouble: string | undefined
-  /** Setting this has no effect: every line is written at the end of the task that made it. */
-  joinsWrites = false
   private readonly start = sessionStart()
   private fd: number | undefined
   private backlog = new Pieces()

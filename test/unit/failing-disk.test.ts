@@ -26,6 +26,7 @@ const FILES = {
   'a.wirescope.yaml': 'steps: [{ call: who }]',
   'old.txt': 'earlier',
   'old.jsonl': 'earlier',
+  'old.json': 'earlier',
   'old.har': 'earlier',
 }
 
@@ -65,7 +66,7 @@ test.for([
   ['export', CLI, 'export', 's.jsonl', 'old.jsonl', '--as-test'],
   ['export as HAR', CLI, 'export', 'http.jsonl', 'old.har'],
   ['test', CLI, 'test', 'a.wirescope.yaml', '--junit', 'old.txt', '--html', 'new.html', ...SERVER],
-  ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.jsonl'],
+  ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.json'],
   ['check', CLI, 'check', 's.jsonl', '--sarif', 'old.txt', '--junit', 'new.xml'],
   ['replay --update', CLI, 'replay', 's.jsonl', '--update', '--junit', 'old.txt', ...SERVER],
   ['call --record', CLI, 'call', 'who', '--record', 'recorded.jsonl', ...SERVER],
