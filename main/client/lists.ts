@@ -30,6 +30,8 @@ export type Listing = Call & {
   firstPage?: JsonText
   /** How long it may be taken for current. */
   ttlMs: number
+  /** The server answered "Method not found". */
+  isRefused?: boolean
   /** The server has resources and no templates, which is allowed, and says so with "Method not found". */
   isNotOffered?: boolean
 }
@@ -67,7 +69,10 @@ export async function readPages(
   while (true) {
     const last = await source.request(method, cursor && objectText({ cursor }), options)
     if (previous && cursor === '""' && refusesEmptyCursor(last)) return listingOf(previous)
-    if (last.status !== 'result') return { ...listingOf(last), isNotOffered: lacksTemplates(method, last) }
+    if (last.status !== 'result') {
+      const isRefused = last.status === 'error' && member(last.json, 'code') === METHOD_NOT_FOUND
+      return { ...listingOf(last), isRefused, isNotOffered: isRefused && method === LISTS.templates.method }
+    }
     pages.push(last.json)
     const page = member(last.json, key)
     if (page?.[0] !== '[' && page !== 'null')
@@ -97,8 +102,4 @@ export async function readPages(
 /** An empty cursor must be followed like any other. A server that meant "no more" answers with an error or page one. */
 function refusesEmptyCursor({ status, httpStatus = 0 }: RequestResult): boolean {
   return status === 'error' && ![401, 403, 429].includes(httpStatus)
-}
-
-function lacksTemplates(method: string, last: RequestResult): boolean {
-  return method === LISTS.templates.method && last.status === 'error' && member(last.json, 'code') === METHOD_NOT_FOUND
 }

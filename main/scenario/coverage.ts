@@ -18,12 +18,15 @@ function fitsTemplate(template: string, uri: string): boolean {
 }
 
 export class CoverageTally {
+  /** Why each reading failed, also one that a later reading made good. A list that is not served at all is left out. */
+  readonly failures = new Set<string>()
   private readonly unlisted = new Set<ListName>()
   private readonly items = new Map<string, CoveredItem>()
 
   takeListing(list: ListName, listing: Listing): void {
     if (gapIn(listing) === undefined) this.unlisted.delete(list)
     else this.unlisted.add(list)
+    if (listing.problem && !listing.isRefused) this.failures.add(`The ${list} could not be listed. ${listing.problem}`)
     for (const json of listing.items) this.add(list, json)
   }
 

@@ -61,7 +61,7 @@ export async function prepareRun(
       unexamined.push('No step was run.')
     const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {
       failures: failures.map(values.mask),
-      unexamined,
+      unexamined: [...unexamined, ...scenario.tally.failures].map(values.mask),
       remarks: [...scenario.remarks, ...remarks],
       revisions: { replayed: runner.connection.greeting?.revision },
       run: session.path,

@@ -36,7 +36,7 @@ test('a piped shell answers from a file, keeps one connection, and prints a line
   const lines = stdout.trimEnd().split('\n')
   const wanted = ['Teal', '青', 'Name: Ada', '/a/docs', 'is 3.5', undefined, 'no answer left']
   expect(lines.map(textOf)).toEqual(wanted.map((text) => text && expect.stringContaining(text)))
-  expect(stderr).toContain('Line 8: "cal" is no command')
+  expect(stderr).toContain('Line 8: "cal" is not a command')
   expect([code, box.sessions().length]).toEqual([2, 1])
 })
 
