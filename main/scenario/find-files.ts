@@ -50,7 +50,8 @@ function sessionKindOf(path: string): 'test' | 'recording' | undefined {
   if (existsSync(notesPath(path))) return 'test'
   if (kindOfFile(path) !== 'session') return undefined
   try {
-    return readSessionHeader(path).redaction ? 'test' : 'recording'
+    // An export leaves out the id of the process that recorded the session.
+    return readSessionHeader(path).pid === undefined ? 'test' : 'recording'
   } catch {
     // Its replay says what is wrong with it.
     return 'test'

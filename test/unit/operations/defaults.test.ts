@@ -24,7 +24,7 @@ test('a tool that must be a task works in call, in the shell and in the library'
 test('--root is offered beside a scenario’s answers', async ({ box }) => {
   box.write(
     'roots.wirescope.yaml',
-    'wirescope: 1\nanswers: { sampling: Yes }\nsteps:\n  - call: get-roots-list\n    expect: { text: { contains: harbour } }\n',
+    'wirescope: 1\nanswers: { sampling: Yes }\nsteps:\n  - call: get-roots-list\n    expect: [{ path: $.text, contains: harbour }]\n',
   )
   const { stdout } = await box.cli(['test', 'roots.wirescope.yaml', '--root', 'harbour', ...onNode(...EVERYTHING.args)])
   expect(stdout).toContain('PASS')
@@ -70,8 +70,9 @@ test('a list that breaks once, before the first step, is not forgotten', async (
 
 test('test runs the sessions of a folder that were saved as tests, and names the others', async ({ box }) => {
   box.write('tests/a.wirescope.yaml', 'wirescope: 1\nsteps:\n  - read: tides://harbours\n')
-  const recording = await recordTides(box, 'tests/recording.jsonl', tides())
-  await box.cli(['export', recording, 'tests/saved.jsonl', '--as-test'])
+  const recorded = ['--record', 'tests/recording.jsonl', '--protocol', '2025-11-25']
+  await box.cli(['prompt', 'plan', ...recorded, ...onTides()])
+  await box.cli(['export', 'tests/recording.jsonl', 'tests/saved.jsonl', '--as-test'])
 
   const good = await box.cli(['test', 'tests', '--protocol', '2025-11-25', ...onTides()])
   expect([good.code, good.stdout]).toEqual([0, expect.stringContaining('2 of 2 tests passed')])

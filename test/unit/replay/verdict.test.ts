@@ -200,7 +200,7 @@ test('the rules of release ae78b9b mean what they did', async ({ box }) => {
 test('a list that no longer goes on past its recorded pages has changed', async ({ box }) => {
   const server = new Stage(box, {})
   server.list = () => ({ tools: [], nextCursor: String(Math.random()) })
-  await server.record((_, { send }) => send('tools/list'))
+  await server.record((_, { connection }) => connection.request('tools/list'))
   expect(await server.changes()).toEqual([])
   server.list = () => ({ tools: [] })
   expect(await server.changes()).toEqual(['1 $.result.nextCursor'])
