@@ -11,7 +11,7 @@ export type AppSignal =
   | { isLoaded: true }
   | { ended: string }
 
-export interface AppLayout {
+interface AppLayout {
   theme: AppLook['theme']
   /** With no width or height, the app takes all the room that there is. */
   width?: number

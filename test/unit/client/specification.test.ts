@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers'
 import { expect, vi } from 'vitest'
 import { modelOf } from '@main/agent/model'
 import { sampleWith } from '@main/agent/sampling'
-import { callToEnd } from '@main/client/call'
+import { makeCall } from '@main/client/call'
 import { outcomeOf } from '@main/client/peer'
 import { setLogLevel, subscribe } from '@main/client/subscriptions'
 import { until } from '../../support'
@@ -31,7 +31,7 @@ test('progress under the first request’s token keeps a 2025-11-25 task from ti
   box.cleanups.push(() => spy.mockRestore())
   const { value } = await run(box, { ...server, timeoutSeconds: 77 }, async ({ connection }) => {
     const reports = []
-    const ended = callToEnd(connection, 'tools/call', AS_TASK, {
+    const ended = makeCall(connection, 'tools/call', AS_TASK, {
       onProgress: (json) => reports.push(JSON.parse(json).progress),
     })
     const { id, response } = await until(() => waiting)
@@ -56,7 +56,7 @@ test.for([
   })
   const { value } = await run(box, server, async ({ connection }) => {
     const onTask = () => (connection.timeoutMs = 100)
-    return outcomeOf(await callToEnd(connection, 'tools/call', AS_TASK, { onTask }))
+    return outcomeOf(await makeCall(connection, 'tools/call', AS_TASK, { onTask }))
   })
   expect(value).toBe('timeout')
   expect(asked('tasks/cancel').map(({ params }) => params)).toEqual([{ taskId: 't' }])
