@@ -21,6 +21,6 @@ export async function checkTarget(session: string, target: string, format: keyof
   if (NAMES_A_FORMAT.test(ending) && !endings.includes(ending))
     throw new UserError(
       `${target} is named as a .${ending} file, but would hold ${title}. ` +
-        'An export is a session (.jsonl), a HAR file (.har), or OpenTelemetry spans (--otlp, as .json).',
+        'An export is a session (.jsonl), a HAR file (.har), a scenario (.wirescope.yaml), or OpenTelemetry spans (--otlp, as .json).',
     )
 }

@@ -1,5 +1,4 @@
 import { existsSync, statSync } from 'node:fs'
-import { realpath } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { z } from 'zod'
 import { checkPath } from '@shared/diff/jsonpath'
@@ -10,6 +9,7 @@ import type { Redaction } from '@shared/sessions'
 import { serverNamed } from '../config/find-server'
 import { knownSecrets } from '../config/known-secrets'
 import { listServers } from '../config/servers'
+import { checkTarget } from '../export/target'
 import { kindOfFile } from '../session/foreign'
 import type { Context } from './context'
 import { flag, sessionPath } from './fields'
@@ -74,6 +74,7 @@ export const exportSession = operation({
     const redaction = { secrets, tokens: !input.keepTokens, paths: input.redact }
     if (format === 'otlp') return { ...nothingRedacted, ...(await writeSpans(input, redaction, context)) }
 
+    if (input.dryRun && input.file !== undefined) await checkTarget(input.session, input.file, format)
     const { filter, rows: indexes } = input
     const chosen = indexes && { indexes }
     const plan = {
@@ -99,8 +100,6 @@ async function writeSpans(
     throw new UserError(`Give the collector’s address with its scheme: http://${file}`)
   if (existsSync(file) && statSync(file).isFile() && kindOfFile(file) === 'session')
     throw new UserError(`${file} is a session, and is never edited. Give the spans another name.`)
-  if ((await realpath(file).catch(() => file)) === (await realpath(session).catch(() => undefined)))
-    throw new UserError('A session is never edited. Export it under another name.')
   redaction.paths.forEach(checkPath)
   const { exportSpans } = await import('../export/otlp/export')
   const remarks: string[] = []

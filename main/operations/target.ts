@@ -59,7 +59,7 @@ const KINDS = {
   }),
 }
 
-function checkTarget(target: Target): void {
+function requireValid(target: Target): void {
   const [kind, other] = Object.entries(KINDS).filter(([key]) => key in Object(target))
   if (!kind || other) throw new UserError('A target has exactly one of "command", "url" and "server".')
   const [issue] = kind[1].safeParse(target).error?.issues ?? []
@@ -73,7 +73,7 @@ function checkTarget(target: Target): void {
 }
 
 async function serverOf(target: Target, { warn }: Context): Promise<Server> {
-  checkTarget(target)
+  requireValid(target)
   if ('server' in target)
     return inEnvironment(
       serverNamed(await serversIn(target.config, warn), target.server, target.config),

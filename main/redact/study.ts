@@ -4,6 +4,7 @@ import { textIn } from '@shared/json/bytes'
 import { objectText } from '@shared/json/text'
 import { decodeLine, type FrameLine, type SessionLine } from '../session/decode'
 import { notedIn } from '../secrets/noted-secrets'
+import { omissionIn } from '../session/omissions'
 import { type Place, SessionReader, TOO_LONG } from '../session/reader'
 import { betweenBlocks } from '../util/watch'
 import type { Redactor } from './redactor'
@@ -38,12 +39,10 @@ export function studyLine(redactor: Redactor, line: SessionLine, raw: Buffer): v
   if (event.event === 'unsent') redactor.studyFrame(Buffer.from(objectText({ params: event.params })))
 }
 
-/** `visit` is given each line that is not damaged, as bytes and as text. */
 export async function studySession(
   path: string,
   redactor: Redactor | undefined,
   { onDamage, ...watch }: StudyOptions = {},
-  visit?: (bytes: Buffer, text: string, place: Place) => void,
 ): Promise<Studied> {
   const reader = new SessionReader(path)
   const studied: Studied = { lastOffset: -1, damage: new Set() }
@@ -51,12 +50,10 @@ export async function studySession(
     studied.lastOffset = place.offset
     const line = bytes ? decodeLine(bytes) : TOO_LONG
     if (redactor && bytes) studyLine(redactor, line, bytes)
-    const isGap = line.kind === 'event' && line.event.event === 'gap'
-    if (bytes && line.kind !== 'damaged' && !isGap) return visit?.(bytes, bytes.toString(), place)
-    studied.damage.add(place.offset)
-    onDamage?.(
-      line.kind === 'damaged' ? `Line ${number} is damaged: ${line.reason}.` : `Lines are missing at line ${number}.`,
-    )
+    if (line.kind === 'damaged' || (line.kind === 'event' && line.event.event === 'gap'))
+      studied.damage.add(place.offset)
+    const omission = omissionIn(line, number)
+    if (omission) onDamage?.(omission)
   }
   try {
     redactor?.studyText(textIn(reader.bytesAt(reader.headerPlace)))

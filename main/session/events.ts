@@ -98,7 +98,7 @@ export function describeEvent(event: SessionEvent): string {
     case 'oversize':
       return `Refused a frame of at least ${formatNumber(event.bytes)} bytes: the limit is ${event.limit / 2 ** 20} MiB.`
     case 'gap':
-      return `${countOf(event.lines, 'line')} could not be recorded here, because the file could not be written.`
+      return `${countOf(event.lines, 'line')} could not be recorded or read here.`
     case 'unsent':
       return `${event.method} was not sent: ${event.reason}`
     case 'oauth':

@@ -7,8 +7,7 @@ import type { FrameLine, SessionLine } from './decode'
 /** A sentence for the user, if something is missing at this line. */
 export function omissionIn(line: SessionLine, number: number): string | undefined {
   if (line.kind === 'damaged') return `Line ${number} is damaged: ${line.reason}.`
-  if (line.kind === 'event' && line.event.event === 'gap')
-    return `Lines are missing at line ${number}: the file could not be written.`
+  if (line.kind === 'event' && line.event.event === 'gap') return `Lines are missing at line ${number}.`
   if (line.kind === 'event' && line.event.event === 'oversize' && line.event.from !== 'stderr')
     return `A frame is missing at line ${number}: it was over the size limit.`
   if (line.kind !== 'frame') return undefined
