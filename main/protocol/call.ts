@@ -52,7 +52,7 @@ export interface Exchange {
   post?: Post
   /** An earlier request with the same id, which was still pending. */
   shadowed?: Exchange
-  /** Its row, where an index reads the tracker. */
+  /** An index that reads the tracker keeps the exchange's row here. */
   row?: number
 }
 

@@ -26,7 +26,7 @@ export interface Incoming {
   type: string
   response: IncomingMessage
   body: AsyncIterable<Buffer>
-  /** How the body's bytes differ from their label. Known once it is being read. */
+  /** How the body's bytes differ from their label. This is known once the body is being read. */
   mislabelling?: string
 }
 

@@ -44,7 +44,8 @@ export const wrapperPage = (origin: string, allow: string): string => `<!doctype
     frame.src ||= '${origin}/'
     if (queue.length + dropped === 0) await new Promise((resolve) => (wake = resolve))
     if (dropped > 0) note(dropped + ' messages of the app were dropped: they came too fast, or were too large.')
-    size = dropped = 0
+    size = 0
+    dropped = 0
     return queue.splice(0)
   }
   const give = (text) => frame.contentWindow.postMessage(JSON.parse(text), '${origin}')

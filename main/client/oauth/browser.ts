@@ -41,7 +41,8 @@ export async function codeFromBrowser(
   })
   report({ step, request: `GET ${target.href}`, response: masked(query.toString(), masker) })
 
-  const [authorizationCode, iss] = [query.get('code'), query.get('iss') ?? undefined]
+  const authorizationCode = query.get('code')
+  const iss = query.get('iss') ?? undefined
   if (authorizationCode) return { authorizationCode, iss }
   // An error is believed only of the issuer that we went to.
   const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true
