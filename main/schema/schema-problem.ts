@@ -1,15 +1,20 @@
 /** Whether a JSON object is a JSON Schema: each keyword has a value of its kind, and each local `$ref` leads somewhere. */
-import { keysOfReference } from '@shared/json/pointer'
+import {
+  isPlainSchema,
+  type PlainSchema,
+  resolveRef,
+  SCHEMA_KEYWORDS,
+  subschemasAt,
+  type Visit,
+  walkSchema,
+} from '@shared/json/schema'
 import type { JsonText } from '@shared/json/text'
-import { MAX_JSON_DEPTH } from '@shared/limits'
 
-export type Dialect = 'draft-07' | '2020-12'
-type Node = Record<string, unknown>
+type Dialect = 'draft-07' | '2020-12'
 type ValueKind = [words: string, test: (value: unknown) => boolean]
 
 const TYPES = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string']
 
-const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && !Array.isArray(value)
 const isString = (value: unknown): boolean => typeof value === 'string'
 const isSet = (value: unknown, test: (item: unknown) => boolean): value is unknown[] =>
   Array.isArray(value) && value.every(test) && new Set(value).size === value.length
@@ -31,7 +36,7 @@ const VALUES = new Map<string, ValueKind>([
   ['multipleOf', ['a number above 0', (value) => typeof value === 'number' && value > 0]],
   [
     'dependentRequired',
-    ['an object of lists of names', (value) => isNode(value) && Object.values(value).every(isNames)],
+    ['an object of lists of names', (value) => isPlainSchema(value) && Object.values(value).every(isNames)],
   ],
   ...each<ValueKind>('enum examples', ['a list', Array.isArray]),
   ...each<ValueKind>('$id $ref $comment $anchor title description pattern format contentMediaType contentEncoding', [
@@ -52,15 +57,7 @@ const VALUES = new Map<string, ValueKind>([
   ]),
 ])
 
-/** The keywords that hold one schema, a list of them, or a map. */
-export const SCHEMAS = new Map<string, 'one' | 'list' | 'map'>([
-  ...each(
-    'items additionalItems contains additionalProperties propertyNames not if then else unevaluatedItems unevaluatedProperties contentSchema',
-    'one' as const,
-  ),
-  ...each('allOf anyOf oneOf prefixItems', 'list' as const),
-  ...each('properties patternProperties definitions $defs dependentSchemas dependencies', 'map' as const),
-])
+export { SCHEMA_KEYWORDS as SCHEMAS }
 
 /** The keywords that a dialect does not know, and so allows any value in. */
 const UNKNOWN: Record<Dialect, RegExp> = {
@@ -69,90 +66,91 @@ const UNKNOWN: Record<Dialect, RegExp> = {
   '2020-12': /^additionalItems$/,
 }
 
-export function keywordProblem(schema: unknown, dialect: Dialect, path = ''): string | undefined {
-  if (typeof schema === 'boolean') return undefined
-  if (!isNode(schema)) return `${path} must be a schema, which is an object, true or false`
-  for (const [keyword, value] of Object.entries(schema)) {
-    if (UNKNOWN[dialect].test(keyword)) continue
-    const at = `${path}/${keyword}`
-    const [words, test] = VALUES.get(keyword) ?? []
-    if (test?.(value) === false) return `${at} must be ${words}`
-    if (keyword === 'items' && dialect === '2020-12' && Array.isArray(value))
-      return `${at} is a list, which is how draft-07 writes a tuple. In 2020-12 that is prefixItems`
-    const holds = keyword === 'items' && dialect === 'draft-07' && Array.isArray(value) ? 'list' : SCHEMAS.get(keyword)
-    if (holds === 'list' && !(Array.isArray(value) && value.length > 0))
-      return `${at} must be a list of one schema or more`
-    if (holds === 'map' && !isNode(value)) return `${at} must be an object of schemas`
-    const inner =
-      holds === 'one'
-        ? [[at, value] as const]
-        : holds
-          ? Object.entries(value as Node).map(([key, item]) => [`${at}/${key}`, item] as const)
-          : []
-    for (const [place, item] of inner) {
-      const problem = keyword === 'dependencies' && isNames(item) ? undefined : keywordProblem(item, dialect, place)
-      if (problem) return problem
+const pathStep = (keyword: string, key: string | undefined): string =>
+  key === undefined ? `/${keyword}` : `/${keyword}/${key}`
+
+function pathOf(visit: Visit<PlainSchema>): string {
+  let path = ''
+  for (let { place } = visit; place; place = place.parent.place) path = pathStep(place.keyword, place.key) + path
+  return path
+}
+
+/** What is wrong with one keyword's value. It begins with the path from the keyword's own schema. */
+function valueProblem(keyword: string, value: unknown, dialect: Dialect): string | undefined {
+  const [words, test] = VALUES.get(keyword) ?? []
+  if (test?.(value) === false) return `/${keyword} must be ${words}`
+  const isTuple = keyword === 'items' && Array.isArray(value)
+  if (isTuple && dialect === '2020-12')
+    return '/items is a list, which is how draft-07 writes a tuple. In 2020-12 that is prefixItems'
+  const holds = isTuple ? 'list' : SCHEMA_KEYWORDS.get(keyword)
+  if (holds === 'list' && !(Array.isArray(value) && value.length > 0))
+    return `/${keyword} must be a list of one schema or more`
+  if (holds === 'map' && !isPlainSchema(value)) return `/${keyword} must be an object of schemas`
+  const held = holds === 'one' ? [[undefined, value] as const] : subschemasAt(keyword, value)
+  for (const [key, inner] of held) {
+    const isAllowed =
+      typeof inner === 'boolean' || isPlainSchema(inner) || (keyword === 'dependencies' && isNames(inner))
+    if (!isAllowed) return `${pathStep(keyword, key)} must be a schema, which is an object, true or false`
+  }
+  return undefined
+}
+
+export function keywordProblem(root: PlainSchema, dialect: Dialect): string | undefined {
+  const isKnown = (keyword: string): boolean => !UNKNOWN[dialect].test(keyword)
+  for (const visit of walkSchema(root, isKnown)) {
+    for (const [keyword, value] of Object.entries(visit.schema)) {
+      const problem = isKnown(keyword) && valueProblem(keyword, value, dialect)
+      if (problem) return pathOf(visit) + problem
     }
   }
   return undefined
 }
 
-/** A `$ref` to a place inside the schema that is not there. */
-function danglingRef(node: unknown, root: object, depth = 0): string | undefined {
-  if (typeof node !== 'object' || node === null || depth > MAX_JSON_DEPTH) return undefined
-  for (const [key, value] of Object.entries(node)) {
-    if (key === '$id' && node !== root && typeof value === 'string') return undefined
-    const isLocal = key === '$ref' && typeof value === 'string' && value.startsWith('#/')
-    if (isLocal) {
-      const steps = keysOfReference(value)
-      if (steps.reduce<unknown>((at, step) => (at as Record<string, unknown> | undefined)?.[step], root) === undefined)
-        return value
-    }
-    const found = /^(?:default|examples|const|enum)$/.test(key) ? undefined : danglingRef(value, root, depth + 1)
-    if (found) return found
+/** A `$ref` to a place inside the schema that is not there. Under an `$id`, a reference has another base. */
+function danglingRef(root: PlainSchema): string | undefined {
+  const sharesBase = (schema: PlainSchema): boolean => schema === root || typeof schema.$id !== 'string'
+  for (const { schema } of walkSchema(root, (_keyword, holder) => sharesBase(holder))) {
+    const { $ref } = schema
+    const isLocal = typeof $ref === 'string' && $ref.startsWith('#/') && sharesBase(schema)
+    if (isLocal && resolveRef($ref, root) === undefined) return $ref
   }
   return undefined
 }
 
-/** Why a JSON object is no valid JSON Schema. With no dialect named, either of the two in use will do. */
-export function schemaProblem(text: JsonText): string | undefined {
+function parseSchema(text: JsonText): PlainSchema {
   try {
-    const schema = JSON.parse(text) as Node
-    const dialects = (['2020-12', 'draft-07'] as const).filter(
-      (dialect) => !schema.$schema || String(schema.$schema).includes(dialect),
-    )
-    const problems = dialects.map((dialect) => keywordProblem(schema, dialect))
-    // A tuple is no fault in draft-07, so that dialect names the real one.
-    if (problems.length > 0 && problems.every(Boolean)) return problems.at(-1)
-    const ref = text.includes('"$ref"') && danglingRef(schema, schema)
-    return ref ? `"${ref}" refers to nothing` : undefined
+    const schema: unknown = JSON.parse(text)
+    return isPlainSchema(schema) ? schema : {}
   } catch {
-    return undefined // too deep to judge
+    // A message that is not JSON has a check of its own.
+    return {}
   }
+}
+
+/** Why a JSON object is not a valid JSON Schema. With no dialect named, either of the two in use will do. */
+export function schemaProblem(text: JsonText): string | undefined {
+  const schema = parseSchema(text)
+  const named = typeof schema.$schema === 'string' ? schema.$schema : ''
+  const dialects = (['2020-12', 'draft-07'] as const).filter((dialect) => named === '' || named.includes(dialect))
+  const problems = dialects.map((dialect) => keywordProblem(schema, dialect))
+  // A tuple is no fault in draft-07, so that dialect names the real one.
+  if (problems.length > 0 && problems.every(Boolean)) return problems.at(-1)
+  const ref = text.includes('"$ref"') && danglingRef(schema)
+  return ref ? `"${ref}" refers to nothing` : undefined
 }
 
 /** What makes a schema that names no dialect valid in draft-07 alone. */
 export function onlyInDraft07(text: JsonText): string | undefined {
   if (!/"items"\s*:\s*\[/.test(text)) return undefined
-  try {
-    const schema = JSON.parse(text) as Node
-    return schema.$schema || keywordProblem(schema, 'draft-07') ? undefined : keywordProblem(schema, '2020-12')
-  } catch {
-    return undefined // too deep to judge
-  }
+  const schema = parseSchema(text)
+  return schema.$schema || keywordProblem(schema, 'draft-07') ? undefined : keywordProblem(schema, '2020-12')
 }
 
-export const KEYWORDS = [...VALUES.keys(), ...SCHEMAS.keys(), 'const', 'default', '$schema']
+export const KEYWORDS = [...VALUES.keys(), ...SCHEMA_KEYWORDS.keys(), 'const', 'default', '$schema']
 
 /** JSON Schema passes over a keyword that it does not know, so a misspelt one tests nothing. */
-export function unknownKeyword(schema: unknown): string | undefined {
-  for (const [keyword, value] of Object.entries(isNode(schema) ? schema : {})) {
-    if (!KEYWORDS.includes(keyword) && !keyword.startsWith('x-')) return keyword
-    const holds = SCHEMAS.get(keyword)
-    const inner =
-      holds === 'map' || (holds && Array.isArray(value)) ? Object.values(value as Node) : holds ? [value] : []
-    const found = inner.map(unknownKeyword).find((stray) => stray !== undefined)
-    if (found !== undefined) return found
-  }
-  return undefined
+export function unknownKeyword(root: unknown): string | undefined {
+  if (!isPlainSchema(root)) return undefined
+  const used = walkSchema(root).flatMap(({ schema }) => Object.keys(schema))
+  return used.find((keyword) => !KEYWORDS.includes(keyword) && !keyword.startsWith('x-'))
 }

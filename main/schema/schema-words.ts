@@ -12,7 +12,7 @@ const KINDS: Record<string, string | undefined> = {
 
 /** `said` is the validator's sentence, which ends with the schema's bound, or quotes the names. */
 export function faultWords(keyword: string, said: string): string {
-  const bound = /(-?[\d.]+(?:e[+-]?\d+)?)\D*$/.exec(said)?.[1]?.replace(/\.$/, '') ?? ''
+  const bound = /(-?[\d.]+(?:[eE][+-]?\d+)?)\D*$/.exec(said)?.[1]?.replace(/\.$/, '') ?? ''
   const [first = '', ...others] = Array.from(said.matchAll(/"([^"]*)"/g), ([, name = '']) => name)
   const count = (noun: string): string => countOf(Number(bound), noun)
   const words: Record<string, string | undefined> = {

@@ -1,11 +1,11 @@
-import { type OutputUnit, type Schema, Validator } from '@cfworker/json-schema'
-import { messageOf, UserError } from '@shared/errors'
+import { type OutputUnit, type Schema, type SchemaDraft, Validator } from '@cfworker/json-schema'
+import { messageOf } from '@shared/errors'
 import { pointerTo } from '@shared/json/pointer'
 import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { withTimeLimit } from '../util/time-limit'
 import { faultWords } from './schema-words'
-import { isSurelyQuick, type Work, workOf } from './schema-work'
+import { hasRoundedNumber, withStandIns } from './stand-ins'
 
 const VALIDATION_MS = 1000
 const MOST_PROBLEMS = 100
@@ -15,50 +15,54 @@ const WRAPPERS =
 
 /** Below this length of a value, it is the schema that is slow. */
 const SHORT_VALUE = 256 * 1024
-const MOST_KNOWN = 200
+const MOST_VALIDATORS = 200
 const TOO_SLOW = 'the schema takes too long to apply'
 
-/** By schema. One that has run out of time is not tried again. */
-const known = new Map<JsonText, { validator: Validator; work: Work | undefined } | 'slow'>()
+const validators = new Map<JsonText, Validator>()
+/** A schema that has run out of time is not tried again. */
+const slowSchemas = new Set<JsonText>()
 
-function validatorOf(schemaText: JsonText): Validator {
-  const schema = JSON.parse(schemaText) as Schema
-  const draft = /draft-0[34]/.test(String(schema.$schema))
-    ? '4'
-    : /draft-0[67]/.test(String(schema.$schema))
-      ? '7'
-      : '2020-12'
-  return new Validator(schema, draft, false)
+function draftOf({ $schema }: Schema): SchemaDraft {
+  if (/draft-0[34]/.test(String($schema))) return '4'
+  return /draft-0[67]/.test(String($schema)) ? '7' : '2020-12'
 }
 
-function errorsOf(schema: JsonText, value: JsonText): OutputUnit[] {
-  if (known.size >= MOST_KNOWN) for (const [text, kept] of known) if (kept !== 'slow') known.delete(text)
-  const ready = known.get(schema) ?? { validator: validatorOf(schema), work: workOf(schema) }
-  if (ready === 'slow') throw new UserError(`${TOO_SLOW}, as an earlier value showed`)
-  known.set(schema, ready)
-  const apply = (): OutputUnit[] => nearest(ready.validator.validate(JSON.parse(value)).errors)
-  if (isSurelyQuick(ready.work, value.length)) return apply()
-  try {
-    return withTimeLimit(VALIDATION_MS, TOO_SLOW, apply)
-  } catch (error) {
-    if (error instanceof UserError && value.length < SHORT_VALUE) known.set(schema, 'slow')
-    throw error
+function apply(schemaText: JsonText, value: JsonText): OutputUnit[] {
+  let validator = validators.get(schemaText)
+  if (!validator) {
+    const schema = JSON.parse(schemaText) as Schema
+    validator = new Validator(schema, draftOf(schema), false)
+    if (validators.size >= MOST_VALIDATORS) validators.clear()
+    validators.set(schemaText, validator)
   }
+  return nearest(validator.validate(JSON.parse(value)).errors)
 }
 
-/** Both texts are parsed for this judgement alone: nothing from the copies is shown or sent. */
-export function validate(schemaText: JsonText, valueText: JsonText): Validation {
+function applyExactly(schema: JsonText, value: JsonText): OutputUnit[] {
+  if (!hasRoundedNumber(schema) && !hasRoundedNumber(value)) return apply(schema, value)
+  const standIns = withStandIns(schema, value)
+  const errors = apply(standIns.schema, standIns.value)
+  return errors.map((unit) => ({ ...unit, error: standIns.restore(unit.keyword, unit.error) }))
+}
+
+/** Holds a value against a schema, within a time limit, and with every number exact. It never throws. */
+export function validate(schema: JsonText, value: JsonText): Validation {
+  if (slowSchemas.has(schema)) return notValidated(`${TOO_SLOW}, as an earlier value showed`)
   try {
-    const errors = errorsOf(schemaText, valueText)
+    const errors = withTimeLimit(VALIDATION_MS, TOO_SLOW, () => applyExactly(schema, value))
     const problems = new Map<string, SchemaProblem>()
     for (const problem of errors.map(problemOf))
       if (!problems.has(problem.pointer)) problems.set(problem.pointer, problem)
     return { problems: [...problems.values()].slice(0, MOST_PROBLEMS) }
   } catch (error) {
-    const cause =
-      error instanceof RangeError ? 'the schema goes round in a circle' : messageOf(error).split('\n')[0]?.slice(0, 200)
-    return { problems: [], unchecked: `Not validated: ${cause?.replace(/\.$/, '')}.` }
+    if (messageOf(error) === TOO_SLOW && value.length < SHORT_VALUE) slowSchemas.add(schema)
+    return notValidated(error instanceof RangeError ? 'the schema goes round in a circle' : messageOf(error))
   }
+}
+
+export function notValidated(cause: string): Validation {
+  const [firstLine = ''] = cause.split('\n')
+  return { problems: [], unchecked: `Not validated: ${firstLine.slice(0, 200).replace(/\.$/, '')}.` }
 }
 
 /** Of a union that nothing matches, keeps the faults of the variant that the value comes nearest to. */
@@ -76,10 +80,8 @@ function nearest(errors: OutputUnit[]): OutputUnit[] {
     for (let variant = 0; errors[at]?.keywordLocation.startsWith(prefix) || errors[at]?.keyword === 'false'; at++) {
       const inner = errors[at]!
       if (inner.keyword !== 'false') variant = parseInt(inner.keywordLocation.slice(prefix.length))
-      variants
-        .set(variant, variants.get(variant) ?? [])
-        .get(variant)
-        ?.push(inner)
+      if (!variants.has(variant)) variants.set(variant, [])
+      variants.get(variant)?.push(inner)
     }
     const distance = (faults: OutputUnit[]): number =>
       faults.reduce(

@@ -1,5 +1,5 @@
 /** Resolves one level of a JSON Schema: local references, `allOf`, and the conditions that a value meets. */
-import { follow } from '../json/pointer'
+import { resolveRef } from '../json/schema'
 import {
   asArray,
   asObject,
@@ -64,7 +64,7 @@ export function flatten(schema: Json | undefined, root: Json, value?: Json): Fla
       return { keywords, branches, problem: 'Its schema has too many parts to draw.' }
     for (const [keyword, inner] of part) {
       if (keyword === '$ref' || keyword === '$dynamicRef') {
-        const target = follow(asString(inner) ?? '', root)
+        const target = resolveRef(asString(inner) ?? '', root)
         if (target === undefined)
           return { keywords, branches, problem: `Its schema refers to ${printJson(inner)}, which is not in it.` }
         parts.push(target)
@@ -101,7 +101,7 @@ export function fits(value: Json, schema: Json | undefined, root: Json, budget =
     const bound = isJsonNumber(rule) ? Number(rule.number) : NaN
     switch (keyword) {
       case '$ref':
-        return holds(follow(asString(rule) ?? '', root))
+        return holds(resolveRef(asString(rule) ?? '', root))
       case 'type':
         return [rule].flat().some((type) => hasType(value, type))
       case 'const':

@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { isSurelyQuick, workOf } from '@main/schema/schema-work'
 import { validate } from '@main/schema/validate'
 import { isQuickPattern, withTimeLimit } from '@main/util/time-limit'
 import { SEEDED } from '../arbitraries'
@@ -28,20 +27,6 @@ test.each([
   ],
 ])('%s is stopped, and the value is not called valid', (_name, schema, value) => {
   expect(validate(schema, JSON.stringify(value)).unchecked).toBe('Not validated: the schema takes too long to apply.')
-})
-
-test('the schemas that Pydantic and Zod write need no time limit, and one that cannot be bounded does', () => {
-  const isQuick = (schema, length = 100) => isSurelyQuick(workOf(JSON.stringify(schema)), length)
-  const $defs = { At: { type: 'string', format: 'date-time' }, Id: { type: 'string', pattern: '^[A-Z]{2}-\\d+$' } }
-  expect(isQuick({ $defs, properties: { at: { $ref: '#/$defs/At' }, id: { $ref: '#/$defs/Id' } } })).toBe(true)
-  expect(isQuick({ properties: { pattern: { type: 'integer', format: 'int64' } }, examples: [{ id: 'a' }] })).toBe(true)
-  expect(isQuick({ $defs }, 1e6)).toBe(false)
-  expect(isQuick({ properties: { next: { $ref: '#' } } })).toBe(false)
-  expect(isQuick({ $ref: 'https://example.com/other' })).toBe(false)
-  expect(isQuick({ $recursiveRef: '#' })).toBe(false)
-  expect(isQuick({ format: 'url' })).toBe(false)
-  // Under an $id of its own, the same words lead elsewhere.
-  expect(isQuick({ $defs, allOf: [{ $id: 'inner', $ref: '#/$defs/At' }] })).toBe(false)
 })
 
 test('a pattern that is called quick ends on the texts that suit it worst', () => {
