@@ -1,5 +1,6 @@
 /** What the checks say. `wirescope check --json` prints these shapes. */
 import type { JsonText } from './json/text'
+import type { Verdict } from './verdict'
 
 export const SEVERITIES = ['error', 'warning', 'note'] as const
 
@@ -31,6 +32,10 @@ export interface Finding {
 export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
 
+/** Whether a finding is at least this severe. */
+export const reaches = (finding: { severity: Severity }, severity: Severity): boolean =>
+  bySeverity(finding, { severity }) <= 0
+
 export interface CheckReport {
   session: string
   server: string
@@ -38,6 +43,22 @@ export interface CheckReport {
   findings: Finding[]
   /** The checks that are switched off for this server. */
   muted: string[]
+  /** The checks for which the session holds nothing to look at, such as those of HTTP for a server on stdio. */
+  skipped: string[]
+  /** For each host that was asked about. */
+  hosts?: HostVerdict[]
+  verdict: Verdict
+}
+
+export interface CheckResult extends CheckReport {
+  /** No finding fails, and all that was asked for could be checked. */
+  passed: boolean
+  /** Why a part could not be checked. */
+  unchecked: string[]
+  /** The same as `unchecked`, under the name that the library first gave it. */
+  problems: string[]
+  probes: ProbeResult[]
+  tokens: TokenCosts
 }
 
 /** Estimated with the o200k tokenizer, from each tool's name, description and input schema. */
@@ -102,6 +123,8 @@ export const HOST_EFFECTS = {
 
 export type HostEffectKind = keyof typeof HOST_EFFECTS
 
+export const HOST_CHECK_NAMES = Object.keys(HOST_EFFECTS).map((kind) => `host-${kind}`)
+
 /** Where a host's limit is known from: a run of the host, its source code, or a user's report. */
 export interface LimitSource {
   version: string
@@ -163,3 +186,6 @@ export interface ProbeResult {
   outcome: 'passed' | 'found' | 'inconclusive'
   message: string
 }
+
+export const describeProbe = ({ probe, tool }: Pick<ProbeResult, 'probe' | 'tool'>): string =>
+  tool === undefined ? probe : `${probe} of ${tool}`

@@ -12,12 +12,11 @@ import { SessionIndex } from '../session/session-index'
 const MOST_LINES = 16
 const LONGEST_LINE = 600
 
-export function withIndex<Result>(path: string, prepare: (index: SessionIndex) => () => Result): Result {
+/** Reading is synchronous here, because a matcher cannot be awaited. */
+export function withIndex<Result>(path: string, read: (index: SessionIndex) => Result): Result {
   const index = new SessionIndex(path)
   try {
-    const conclude = prepare(index)
-    while (index.readOn());
-    return conclude()
+    return read(index)
   } finally {
     index.reader.close()
   }
@@ -25,10 +24,8 @@ export function withIndex<Result>(path: string, prepare: (index: SessionIndex) =
 
 /** Takes a session's secrets out of any text. A matcher's message cannot be awaited. */
 export function redactionFor(path: string): (text: string) => string {
-  const [redactor, reader] = [
-    Redactor.withoutKnownKinds({ secrets: [], tokens: true, paths: [] }),
-    new SessionReader(path),
-  ]
+  const redactor = Redactor.withoutKnownKinds({ secrets: [], tokens: true, paths: [] })
+  const reader = new SessionReader(path)
   try {
     while (reader.readBytesOn((bytes) => bytes && studyLine(redactor, decodeLine(bytes), bytes)));
   } finally {
@@ -41,7 +38,8 @@ export const framesHeading = (path: string): string => `Frames, from ${path}:`
 
 /** A call's request, what the server sent or wrote until the next call, and its answer. With no id, the last few. */
 export function framesOf(path: string, requestId?: string, redact = redactionFor(path)): string {
-  return withIndex(path, (index) => () => {
+  return withIndex(path, (index) => {
+    while (index.readOn());
     const { rows } = index
     const isAsked = (row: number): boolean => rows.get(row).kind === 'request' && rows.get(row).from === 'client'
     let first = rows.length - 1

@@ -1,15 +1,16 @@
 /** For `expect.extend`, in vitest and in Jest. */
 import { isDeepStrictEqual } from 'node:util'
-import { SEVERITIES } from '@shared/checks'
+import { isRegExp } from 'node:util/types'
+import { type CheckReport, type Finding, reaches, SEVERITIES } from '@shared/checks'
 import { oneLine } from '@shared/format'
 import { member } from '@shared/json/text'
 import { requireKnownChecks } from '../check/check-session'
 import { Checker } from '../check/checker'
 import { validate } from '../schema/validate'
 import { framesOf, redactionFor, withIndex } from './frames'
-import type { Call, CheckResult, ConnectedServer, Failure, FindingOptions } from './types'
+import type { Call, Failure, FindingOptions } from './types'
 
-interface Verdict {
+interface Match {
   pass: boolean
   message(): string
 }
@@ -22,7 +23,7 @@ function callIn(received: unknown): Call {
   )
 }
 
-function about(call: Call, pass: boolean, wanted: string, more: string[] = []): Verdict {
+function about(call: Call, pass: boolean, wanted: string, more: string[] = []): Match {
   const { session, requestId, outcome } = call
   const message = (): string => {
     const redact = session ? redactionFor(session) : String
@@ -42,23 +43,38 @@ const hasText = (text: string, wanted: string | RegExp | undefined): boolean =>
 
 const ENDINGS = ['tool-error', 'error', 'timeout', 'cancelled', 'lost']
 
+function partsOf(wanted: Failure): Exclude<Failure, string | number | RegExp> {
+  if (typeof wanted === 'number') return { code: wanted }
+  if (typeof wanted === 'string' && ENDINGS.includes(wanted)) return { outcome: wanted as Call['outcome'] }
+  return typeof wanted === 'string' || isRegExp(wanted) ? { message: wanted } : wanted
+}
+
+/** Takes what `check` resolves with as it is, and checks the session of anything else. */
+function reportOn(received: unknown, mute: string[]): CheckReport {
+  const { session = received, verdict, findings } = Object(received) as Partial<CheckReport>
+  if (typeof session !== 'string')
+    throw new TypeError('toHaveNoFindings takes a connected server, a session’s path, or what check resolves with.')
+  if (verdict && findings) return received as CheckReport
+  return withIndex(session, (index) => {
+    const checker = new Checker(index, mute)
+    index.observer = checker
+    while (index.readOn());
+    return checker.report()
+  })
+}
+
+const describeFinding = ({ severity, rule, line, message, fix }: Finding): string =>
+  `${severity} ${rule}${line ? `, line ${line}` : ''}: ${message} ${fix}`
+
 export const matchers = {
-  toSucceed(received: unknown): Verdict {
+  toSucceed(received: unknown): Match {
     const call = callIn(received)
     return about(call, call.outcome === 'ok', 'to succeed')
   },
 
-  toFailWith(received: unknown, wanted: Failure = {}): Verdict {
+  toFailWith(received: unknown, wanted: Failure = {}): Match {
     const call = callIn(received)
-    const isPattern = Object.prototype.toString.call(wanted) === '[object RegExp]'
-    const parts: Exclude<Failure, string | number | RegExp> =
-      typeof wanted === 'number'
-        ? { code: wanted }
-        : typeof wanted === 'string' && ENDINGS.includes(wanted)
-          ? { outcome: wanted as Call['outcome'] }
-          : typeof wanted === 'string' || isPattern
-            ? { message: wanted as string | RegExp }
-            : (wanted as object)
+    const parts = partsOf(wanted)
     const { outcome = call.outcome, code = call.error?.code, message, data = call.error?.data, ...others } = parts
     if (Object.keys(others).length > 0)
       throw new TypeError(
@@ -70,14 +86,11 @@ export const matchers = {
       call.error?.code === code &&
       isDeepStrictEqual(call.error?.data, data) &&
       hasText(call.message ?? call.text, message)
-    return about(
-      call,
-      pass,
-      `to fail with ${isPattern ? String(wanted) : JSON.stringify(wanted, (_key, value: unknown) => (value instanceof RegExp ? String(value) : value))}`,
-    )
+    const shown = JSON.stringify(wanted, (_key, value: unknown) => (isRegExp(value) ? String(value) : value))
+    return about(call, pass, `to fail with ${isRegExp(wanted) ? String(wanted) : shown}`)
   },
 
-  toMatchOutputSchema(received: unknown, schema?: object): Verdict {
+  toMatchOutputSchema(received: unknown, schema?: object): Match {
     const call = callIn(received)
     const content = call.outcome === 'ok' ? member(call.raw, 'structuredContent') : undefined
     if (content === undefined) return about(call, false, 'to match its outputSchema', ['It has no structuredContent.'])
@@ -93,41 +106,17 @@ export const matchers = {
     )
   },
 
-  toHaveNoFindings(received: unknown, { severity = 'warning', mute = [] }: FindingOptions = {}): Verdict {
+  toHaveNoFindings(received: unknown, { severity = 'warning', mute = [] }: FindingOptions = {}): Match {
     requireKnownChecks(mute)
     if (!SEVERITIES.includes(severity)) throw new TypeError(`The severity is one of ${SEVERITIES.join(', ')}.`)
-    const {
-      session = received,
-      findings: given,
-      problems = [],
-    } = Object(received) as Partial<ConnectedServer & CheckResult>
-    if (typeof session !== 'string')
-      throw new TypeError('toHaveNoFindings takes a connected server, a session’s path, or what check resolves with.')
-    const all =
-      given ??
-      withIndex(session, (index) => {
-        const checker = (index.observer = new Checker(index, mute))
-        return () => (
-          index.counts.damaged > 0 && problems.push('The session has damaged lines, which were not checked.'),
-          checker.report().findings
-        )
-      })
-    const findings = all.filter(
-      (found) => !mute.includes(found.rule) && SEVERITIES.indexOf(found.severity) <= SEVERITIES.indexOf(severity),
-    )
-    const lines = [
-      ...findings.map((found) =>
-        oneLine(
-          `${found.severity} ${found.rule}${found.line ? `, line ${found.line}` : ''}: ${found.message} ${found.fix}`,
-          600,
-        ),
-      ),
-      ...problems,
-    ]
-    const message = (): string =>
-      lines.length === 0
-        ? `Expected a finding in ${session}, and there is none.`
-        : [`Expected no findings in ${session}:`, ...lines.map(redactionFor(session))].join('\n  ')
+    const { session, findings, verdict } = reportOn(received, mute)
+    const failing = findings.filter((finding) => reaches(finding, severity) && !mute.includes(finding.rule))
+    const lines = [...verdict.unexamined.map((reason) => `Not checked: ${reason}`), ...failing.map(describeFinding)]
+    const message = (): string => {
+      if (lines.length === 0) return `Expected a finding in ${session}, and there is none.`
+      const redacted = lines.map(redactionFor(session)).map((line) => oneLine(line, 600))
+      return [`Expected no findings in ${session}:`, ...redacted].join('\n  ')
+    }
     return { pass: lines.length === 0, message }
   },
 }

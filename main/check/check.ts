@@ -1,4 +1,4 @@
-import type { Finding, Severity } from '@shared/checks'
+import type { Finding, ProbeName, Severity } from '@shared/checks'
 import type { Envelope, MessageKind } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
@@ -25,7 +25,12 @@ export interface Answered {
   error?: JsonText
   /** Neither a further round nor a task, and no error of any kind. */
   isSuccess: boolean
+  /** The result of a tool that succeeded, which may have come through a task. */
+  toolResult?: JsonText
 }
+
+/** A kind of thing that a session may hold for a check to look at. */
+export type Material = 'message' | 'http' | 'tool' | 'tool-result' | 'app-run' | ProbeName
 
 /** Hits of one check with one subject are counted as one finding. */
 export type Hit =
@@ -41,6 +46,8 @@ export interface Check {
   severity: Severity
   /** Some of its findings are errors, although that is not its severity. */
   mayBeError?: true
+  /** Without this in the session, it has not run. By default it needs any message. */
+  needs?: Material
   section: Section
   consequence: string
   fix: string

@@ -1,19 +1,30 @@
-import { bySeverity, type CheckReport, type Finding, type HostTable } from '@shared/checks'
+import {
+  bySeverity,
+  type CheckReport,
+  type Finding,
+  type HostName,
+  type HostTable,
+  reaches,
+  type Severity,
+} from '@shared/checks'
 import { type Envelope, kindOf } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { MAX_LIST_ITEMS } from '@shared/limits'
+import { type Evidence, verdictOf } from '@shared/verdict'
 import type { Exchange, Placement } from '../protocol/call'
 import { replyIn } from '../protocol/reply'
+import { taskIn } from '../protocol/results'
+import { validate } from '../schema/validate'
 import type { FrameLine } from '../session/decode'
 import type { Observer, SessionIndex } from '../session/session-index'
-import type { Check, Hit, ServerMessage } from './check'
+import type { Check, Hit, Material, ServerMessage } from './check'
 import { CHECKS } from './checks'
-import { hostTable } from './hosts'
+import { Coverage } from './coverage'
+import { findingsOf, hostTable, hostVerdict, TOO_DEEP } from './hosts'
 import { LONGEST_STUDIED, SessionState, type Tool, type Validate } from './session-state'
 import { linkTo } from './spec'
-import { validate } from '../schema/validate'
 
 /** Past this many subjects, a check's further hits are counted together. */
 const MOST_SUBJECTS = 50
@@ -21,12 +32,29 @@ const OTHERS = '(others)'
 
 type Seen = Pick<Finding, 'message' | 'severity' | 'count' | 'row' | 'diff'>
 
-/** Runs the checks. It rides on a session's index, so it reads a live file and a saved one alike. */
+export interface Question {
+  /** The least severity that fails. By default, `error`. */
+  failOn?: Severity
+  /** The tools are held against these hosts too. */
+  hosts?: HostName[]
+}
+
+/** All that a report and a table of hosts need, as plain data. */
+interface Saved extends Pick<SessionState, 'tools' | 'revision' | 'hasListedTools'> {
+  seen: Map<string, Map<string, Seen>>
+  evidence: Evidence
+  materials: Set<Material>
+}
+
+/** Runs the checks, and gives the verdict. It rides on a session's index, so it reads a live file and a saved one alike. */
 export class Checker implements Observer {
   readonly state: SessionState
   /** How many judgements are still to come. */
   awaited = 0
-  private readonly seen = new Map<Check, Map<string, Seen>>()
+  private readonly coverage: Coverage
+  /** What each check has found, by subject. */
+  private readonly seen = new Map<string, Map<string, Seen>>()
+  private restored: Saved | undefined
   private hosts: { tools: Map<string, Tool>; table: HostTable } | undefined
   private readonly checks: Record<'flaw' | 'message' | 'answer' | 'cut' | 'tool' | 'event', Check[]>
 
@@ -36,6 +64,7 @@ export class Checker implements Observer {
     validating: Validate = validate,
   ) {
     this.state = new SessionState(index.reader.header, index.calls, validating)
+    this.coverage = new Coverage(index, this.state, muted)
     const having = (hook: keyof Check): Check[] => CHECKS.filter((check) => check[hook] && !muted.includes(check.name))
     this.checks = {
       flaw: having('flaw'),
@@ -51,70 +80,77 @@ export class Checker implements Observer {
     const { exchange } = placement
     const { state } = this
     const isCut = frame.cut !== undefined
-    state.hasMessages ||= envelope !== undefined
+    this.coverage.frame(frame, envelope, exchange)
     if (isCut) {
       for (const check of this.checks.cut) this.note(check, check.cut?.(frame, placement), row)
       state.takeCut(frame, placement)
     }
-    if (frame.from === 'client') return envelope && state.fromClient(frame, envelope, placement, row)
-    const received: ServerMessage = {
-      frame,
-      envelope,
-      kind: envelope ? kindOf(envelope) : 'other',
-      method: envelope?.method,
-      flawBits,
-      exchange,
+    if (frame.from === 'client') {
+      if (envelope) state.fromClient(frame, envelope, placement, row)
+      return
     }
+    const kind = envelope ? kindOf(envelope) : 'other'
+    const received: ServerMessage = { frame, envelope, kind, method: envelope?.method, flawBits, exchange }
     const isOwn = !frame.edited && !frame.redacted
-    const isPlainRefusal = state.isRefusal(frame) && !(envelope?.hasVersion && placement.role === 'answer')
     if (isOwn && flawBits !== 0)
       for (const check of this.checks.flaw) this.note(check, check.flaw?.(received, state), row)
     if (isOwn && !isCut)
       for (const check of this.checks.message) this.note(check, check.message?.(received, state), row)
-    if (isCut || isPlainRefusal) return
-    if (envelope && placement.role === 'answer') this.answer(placement.exchange, envelope, row, isOwn)
-    else if (envelope && received.kind !== 'answer') state.fromServer(envelope, exchange)
+    if (isCut || !envelope) return
+    if (placement.role !== 'answer') {
+      if (kind !== 'answer' && !state.isRefusal(frame)) state.fromServer(envelope, exchange)
+    } else if (state.isRefusal(frame) && !envelope.hasVersion) this.coverage.refusal(placement.exchange, envelope)
+    else this.answer(placement.exchange, envelope, row, isOwn)
   }
 
   event(event: SessionEvent, exchanges: Exchange[], row: number | undefined): void {
     for (const check of this.checks.event) this.note(check, check.event?.(event, this.state, exchanges), row)
     this.state.takeEvent(event, row)
+    this.coverage.event(event, exchanges)
   }
 
-  report(): CheckReport {
-    const { reader, rows } = this.index
-    const { revision } = this.state
-    const findings = [...this.seen].flatMap(([{ name, consequence, fix, section }, bySubject]) =>
-      Array.from(bySubject, ([subject, { severity, message, count, row, diff }]): Finding => {
-        const line = row === undefined ? undefined : rows.get(row).lineNumber
-        return {
-          rule: name,
-          subject,
-          severity,
-          message,
-          consequence,
-          fix,
-          link: linkTo(section, revision),
-          count,
-          row,
-          line,
-          diff,
-        }
+  report({ failOn = 'error', hosts = [] }: Question = {}): CheckReport {
+    const { path, header } = this.index.reader
+    const { revision, tools, hasListedTools, evidence, materials } = this.saved
+    const table = hostTable(header.server.name, hosts.length > 0 ? tools.values() : [], hosts)
+    const row = tools.values().next().value?.row
+    const ofHosts = findingsOf(table).filter(({ rule }) => !this.muted.includes(rule))
+    const findings = [...this.findings(), ...ofHosts.map((finding) => ({ ...finding, row }))].sort(bySeverity)
+
+    const failures = findings.filter((finding) => reaches(finding, failOn)).map(({ message }) => message)
+    const unexamined = findings
+      .filter(({ rule, message }) => rule === 'structured-content-unchecked' || message.endsWith(TOO_DEEP))
+      .map(({ message }) => message)
+    if (hosts.length > 0 && !hasListedTools)
+      unexamined.push('The session holds no whole list of tools to hold against the hosts.')
+    if (this.awaited > 0) unexamined.push('Some results are still being held against their schemas.')
+    return {
+      session: path,
+      server: header.server.name,
+      revision,
+      findings,
+      muted: this.muted,
+      skipped: CHECKS.filter(({ needs = 'message' }) => !materials.has(needs)).map(({ name }) => name),
+      hosts: hosts.length > 0 ? hosts.map((host) => hostVerdict(table, host)) : undefined,
+      verdict: verdictOf({
+        ...evidence,
+        failures: [...evidence.failures, ...failures],
+        unexamined: [...evidence.unexamined, ...unexamined],
       }),
-    )
-    findings.sort(bySeverity)
-    return { session: reader.path, server: reader.header.server.name, revision, findings, muted: this.muted }
+    }
   }
 
-  /** All that a report and a table of hosts need, as plain data. */
-  get saved(): { seen: Map<string, Map<string, Seen>> } & Pick<SessionState, 'tools' | 'revision'> {
-    const { tools, revision } = this.state
-    return { tools, revision, seen: new Map(Array.from(this.seen, ([{ name }, found]) => [name, found])) }
+  get saved(): Saved {
+    if (this.restored) return this.restored
+    const { tools, revision, hasListedTools } = this.state
+    const { seen, coverage } = this
+    return { tools, revision, hasListedTools, seen, evidence: coverage.evidence(), materials: coverage.materials }
   }
 
-  restore({ seen, ...state }: Checker['saved']): void {
-    Object.assign(this.state, state)
-    for (const check of CHECKS) if (seen.has(check.name)) this.seen.set(check, seen.get(check.name)!)
+  restore(saved: Saved): void {
+    this.restored = saved
+    this.state.tools = saved.tools
+    this.state.revision = saved.revision
   }
 
   /** Worked out once for each list of tools. */
@@ -124,22 +160,34 @@ export class Checker implements Observer {
     return this.hosts.table
   }
 
+  private findings(): Finding[] {
+    const { seen } = this.restored ?? { seen: this.seen }
+    return [...seen].flatMap(([rule, bySubject]) => {
+      const { consequence, fix, section } = CHECKS.find(({ name }) => name === rule)!
+      const link = linkTo(section, this.state.revision)
+      return Array.from(bySubject, ([subject, found]) => {
+        const line = found.row === undefined ? undefined : this.index.rows.get(found.row).lineNumber
+        return { rule, subject, ...found, consequence, fix, link, line }
+      })
+    })
+  }
+
   private answer(request: Exchange, envelope: Envelope, row: number, isOwn: boolean): void {
     const { state } = this
     const isStudied = envelope.end - envelope.start <= LONGEST_STUDIED || request.method === 'tools/list'
     const { result, error }: { result?: JsonText; error?: JsonText } = isStudied ? replyIn(envelope) : {}
     if (result !== undefined) state.takeHandshake(request, result)
+    const isSuccess = result !== undefined && !envelope.isError && !request.sequel
+    const answered = { request, result, error, isSuccess, toolResult: toolResultIn(request, result, isSuccess) }
     if (isOwn && isStudied) {
-      const isSuccess = result !== undefined && !envelope.isError && !request.sequel
-      const answered = { request, result, error, isSuccess }
       for (const check of this.checks.answer) {
         const hit = check.answer?.(answered, state)
         if (hit instanceof Promise) void this.noteLater(check, hit, row)
         else this.note(check, hit, row)
       }
     }
+    if (request.call.from === 'client') this.coverage.answer(answered)
     if (result !== undefined && request.method === 'tools/list') this.listed(request, result, isOwn)
-    state.answered(request, result)
   }
 
   private listed(request: Exchange, result: JsonText, isOwn: boolean): void {
@@ -155,7 +203,9 @@ export class Checker implements Observer {
       const isNew = state.tools.get(name)?.json !== json || state.listing.has(name)
       if (isOwn && isNew) for (const check of this.checks.tool) this.note(check, check.tool?.(tool, state), row, name)
       state.listing.set(name, tool)
+      this.coverage.tool(name, fields.has('outputSchema'))
     }
+    state.takeToolsPage(request, result)
   }
 
   private async noteLater(check: Check, hit: Promise<Hit>, row: number): Promise<void> {
@@ -166,26 +216,28 @@ export class Checker implements Observer {
 
   private note(check: Check, hit: Hit, usualRow: number | undefined, usualSubject = ''): void {
     if (!hit) return
-    const {
-      message,
-      subject = usualSubject,
-      severity = check.severity,
-      row = usualRow,
-      diff,
-    } = typeof hit === 'string' ? { message: hit } : hit
-    const bySubject = this.seen.get(check) ?? this.seen.set(check, new Map()).get(check)!
+    const details = typeof hit === 'string' ? { message: hit } : hit
+    const { subject = usualSubject, severity = check.severity, row = usualRow, diff } = details
+    const bySubject = this.seen.get(check.name) ?? new Map<string, Seen>()
+    this.seen.set(check.name, bySubject)
     const isPastLimit = !bySubject.has(subject) && bySubject.size >= MOST_SUBJECTS
     const key = isPastLimit ? OTHERS : subject
     const known = bySubject.get(key)
-    if (known) known.count++
-    else
-      bySubject.set(key, {
-        message: `${isPastLimit ? 'And others, such as: ' : ''}${oneLine(message, 500)}`,
-        severity,
-        count: 1,
-        row,
-        diff,
-      })
+    // A milder hit that came first must not hide a worse one.
+    if (known && reaches(known, severity)) known.count++
+    else {
+      const message = `${isPastLimit ? 'And others, such as: ' : ''}${oneLine(details.message, 500)}`
+      bySubject.set(key, { severity, message, count: (known?.count ?? 0) + 1, row, diff })
+    }
     if (row !== undefined && severity !== 'note') this.index.flag(row, check.name)
   }
+}
+
+/** The successful result of a tool. It is the answer itself, or it lies inside a task that has finished. */
+function toolResultIn(request: Exchange, result: JsonText | undefined, isSuccess: boolean): JsonText | undefined {
+  const { call, method, sequel } = request
+  if (call.method !== 'tools/call' || result === undefined) return undefined
+  if (isSuccess && (method === 'tools/call' || method === 'tasks/result')) return result
+  const inner = method === 'tasks/get' || sequel === 'task' ? member(taskIn(result), 'result') : undefined
+  return inner?.[0] === '{' && member(inner, 'isError') !== 'true' ? inner : undefined
 }

@@ -10,6 +10,7 @@ import type { Call, Exchange, Placement } from '../protocol/call'
 import type { CallTracker } from '../protocol/call-tracker'
 import type { FrameLine } from '../session/decode'
 import { headerIn } from '../logs/http-exchange'
+import { Pages } from './pages'
 
 const MOST_REMEMBERED = 10_000
 export const LONGEST_STUDIED = 4 * 1024 * 1024
@@ -28,7 +29,7 @@ export interface Tool {
 /** One reading of a list, over all its pages. A host may have several under way at once. */
 interface Listing {
   tools: Map<string, Tool>
-  cursors: Set<string>
+  pages: Pages
 }
 
 /** A GET that asks for the server's stream of events. */
@@ -60,8 +61,6 @@ export class SessionState {
   readonly streams = new Map<number | undefined, true>()
   hasSentCredentials = false
   hasSentBatch = false
-  hasMessages = false
-  hasGap = false
   hasListedTools = false
 
   /** A breakpoint has had a hand in it, or frames are missing, so what is amiss may be no fault of the server's. */
@@ -91,7 +90,7 @@ export class SessionState {
   }
 
   listingOf({ call }: Exchange): Listing {
-    const listing = this.listings.get(call) ?? { tools: new Map(), cursors: new Set() }
+    const listing = this.listings.get(call) ?? { tools: new Map(), pages: new Pages() }
     this.listings.set(call, listing)
     return listing
   }
@@ -149,8 +148,10 @@ export class SessionState {
   /** Takes note of an answer before the checks see it, as far as they need it to judge it. */
   takeHandshake(request: Exchange, result: JsonText): void {
     const { method } = request
-    if (method === 'initialize') [this.revision, this.phase] = [stringAt(result, 'protocolVersion'), 'answered']
-    else if (
+    if (method === 'initialize') {
+      this.revision = stringAt(result, 'protocolVersion')
+      this.phase = 'answered'
+    } else if (
       isModernRequest(request) &&
       (method !== 'server/discover' || member(result, 'supportedVersions')?.includes(MODERN_REVISION))
     )
@@ -159,13 +160,10 @@ export class SessionState {
       this.serverCapabilities = new Map(members(member(result, 'capabilities')))
   }
 
-  answered(request: Exchange, result: JsonText | undefined): void {
-    const { method, call } = request
-    if (result === undefined || !method.endsWith('/list')) return
+  takeToolsPage(request: Exchange, result: JsonText): void {
+    const { call } = request
     const cursor = stringAt(result, 'nextCursor') || undefined
-    const { tools, cursors } = this.listingOf(request)
-    if (cursor !== undefined) cursors.add(cursor)
-    if (method !== 'tools/list') return
+    const { tools } = this.listingOf(request)
     const isFromTop = !stringAt(call.first.links?.cursor) && call.first.sent.order > this.toolsChangedAt
     this.knowsAllTools = cursor === undefined && isFromTop
     this.hasListedTools ||= cursor === undefined && !stringAt(call.first.links?.cursor)
@@ -173,7 +171,6 @@ export class SessionState {
   }
 
   takeEvent(event: SessionEvent, row: number | undefined): void {
-    this.hasGap ||= event.event === 'gap'
     if (event.event === 'withheld' || event.event === 'gap' || event.event === 'oversize') this.isTamperedWith = true
     else if (event.event === 'delayed') {
       this.isProgressUnsure = true
@@ -203,3 +200,6 @@ export const isEventStream = (headers: HeaderList): boolean =>
   /^text\/event-stream\s*(?:;|$)/i.test(headerIn(headers, 'content-type') ?? '')
 
 export const isModernRequest = ({ meta }: Exchange): boolean => meta?.has(`${META}protocolVersion`) === true
+
+/** A request in words, such as "tools/call get_weather". */
+export const subjectOf = ({ method, call }: Exchange): string => (call.name ? `${method} ${call.name}` : method)

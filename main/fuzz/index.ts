@@ -4,6 +4,7 @@ import { shapeOf } from '@shared/form/shape'
 import { type JsonText, member } from '@shared/json/text'
 import { asObject, type JsonObject, tryParseJson } from '@shared/json/value'
 import type { Connection } from '../client/connection'
+import { partOf } from '../util/watch'
 import { Caller } from './caller'
 import { type GenerateOptions, testTool, type ToolReport } from './test-tool'
 import { listedTool, type Tool, toolOf } from './tool'
@@ -14,7 +15,6 @@ export interface Generating extends GenerateOptions {
   given?: JsonObject
   /** A connection to the same server, in the same session, yet to be opened. */
   reconnect(): Connection
-  signal?: AbortSignal
   onReport?(report: ToolReport): Promise<void>
 }
 
@@ -43,7 +43,10 @@ export async function testTools(connection: Connection, options: Generating): Pr
     const definitions = [...new Set(options.tools)].map((name) => listedTool(items, name))
     const reports: ToolReport[] = []
     for (const tool of toolsOf(definitions, given)) {
-      const report = await testTool(caller, tool, options)
+      const report = await testTool(caller, tool, {
+        ...options,
+        ...partOf(options, reports.length, definitions.length),
+      })
       reports.push(report)
       await options.onReport?.(report)
     }

@@ -1,8 +1,8 @@
 /** Edge cases as whole inputs, each with the validator's word on it. */
+import type { Validity } from '@shared/generate'
 import { type JsonObject, printJson } from '@shared/json/value'
 import { type Change, changesTo, withValue } from './changes'
 import type { Tool } from './tool'
-import type { Validity } from './validity'
 
 export interface Input {
   args: JsonObject

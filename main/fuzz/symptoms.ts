@@ -1,4 +1,5 @@
 /** What the end of a call says about a tool. */
+import type { FaultKind } from '@shared/generate'
 import { member, numberAt, stringAt } from '@shared/json/text'
 import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
 import { textView } from '../protocol/call-views'
@@ -6,8 +7,6 @@ import { validate } from '../schema/validate'
 import { describeChange } from './changes'
 import type { Input } from './inputs'
 import type { Tool } from './tool'
-
-export type FaultKind = 'crash' | 'hang' | 'internal-error' | 'invalid-accepted' | 'bad-output'
 
 export interface Symptom {
   kind: FaultKind

@@ -1,6 +1,8 @@
 /** Tests one tool with generated inputs: a control call, the schema's edge cases, then random inputs. */
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
+import type { TestedTool } from '@shared/generate'
+import type { Watch } from '@shared/ipc/jobs'
 import { type JsonObject, printJson } from '@shared/json/value'
 import type { Caller } from './caller'
 import { withValue } from './changes'
@@ -9,27 +11,15 @@ import { type Fault, reproduce } from './reproduce'
 import { isSame } from './shrink'
 import { isAlike, isFatal, isSymptom, type Reaction, type Symptom, wordsOf } from './symptoms'
 import type { Tool } from './tool'
-import type { Validity } from './validity'
 
-export interface ToolReport {
+export interface ToolReport extends Omit<TestedTool, 'tool' | 'control' | 'faults'> {
   tool: Tool
-  outcome: 'passed' | 'failed' | 'not-tested'
-  /** Why it was not tested, or not to the end. */
-  problem?: string
-  /** Other arguments for the control may mend that. */
-  hasBadControl?: boolean
-  /** What a reader of the verdict should know was left out. */
-  notes: string[]
-  /** The generated inputs that were sent, without those of shrinking. */
-  sent: Record<Validity, number>
-  /** How many of the valid ones got a result. */
-  accepted: number
   /** After how long a silent call counted as a hang. */
   timeoutSeconds: number
   faults: Fault[]
 }
 
-export interface GenerateOptions {
+export interface GenerateOptions extends Watch {
   seed: number
   /** The most inputs to generate for a tool. */
   runs: number
@@ -87,11 +77,15 @@ class ToolTest {
       report.problem = error.message
     }
     if (this.unjudged > 0)
-      report.notes.push(
-        `${countOf(this.unjudged, 'call')} could not be judged: turned away, cancelled while still working, or with a result that could not be validated.`,
-      )
-    if (hasBegun) report.outcome = report.faults.length > 0 ? 'failed' : report.problem ? 'not-tested' : 'passed'
+      report.problem ??= `${countOf(this.unjudged, 'call')} could not be judged: turned away, cancelled while still working, or with a result that could not be validated.`
+    if (hasBegun && report.faults.length > 0) report.outcome = 'failed'
+    else if (!report.problem) report.outcome = 'passed'
     return report
+  }
+
+  private get sentCount(): number {
+    const { valid, invalid, doubtful } = this.report.sent
+    return valid + invalid + doubtful
   }
 
   private call(input: Input): ReturnType<Caller['call']> {
@@ -122,22 +116,24 @@ class ToolTest {
   private async explore(): Promise<void> {
     const { report, tool } = this
     const { runs, seed } = this.options
-    const count = (): number => report.sent.valid + report.sent.invalid + report.sent.doubtful
     const edges = edgeInputs(tool)
     const random = (await import('./random')).randomInputs(tool, seed)
     const sendEdges = async (until: number): Promise<void> => {
-      for (let edge; count() < until && (edge = edges.next().value);) await this.send(edge)
+      while (this.sentCount < until) {
+        const edge = edges.next()
+        if (edge.done) return
+        await this.send(edge.value)
+      }
     }
     await sendEdges(runs * EDGE_SHARE)
-    for (let fruitless = 0; count() < runs && fruitless < MOST_FRUITLESS_DRAWS;) {
+    for (let fruitless = 0; this.sentCount < runs && fruitless < MOST_FRUITLESS_DRAWS;) {
       const input = random.next().value
       fruitless = input && (await this.send(input)) ? 0 : fruitless + 1
     }
     await sendEdges(runs)
     if (!edges.next().done) report.notes.push('There were more edge cases than runs. More runs would reach the rest.')
-    if (count() === 0) report.notes.push('Its schema names nothing to vary, so it got only the control call.')
+    if (this.sentCount === 0) report.notes.push('Its schema names nothing to vary, so it got only the control call.')
     await this.close(random)
-    if (this.unjudged * 2 > count()) throw new UserError('Most of its calls could not be judged.')
   }
 
   /** A last valid call shows a late crash, and a tool that has begun to refuse everything, as at a rate limit. */
@@ -173,6 +169,7 @@ class ToolTest {
     if (!input || !this.isNew(input)) return undefined
     const { reaction } = await this.call(input)
     this.report.sent[input.validity]++
+    this.options.onProgress?.(this.sentCount / this.options.runs)
     if (reaction === 'accepted' && input.validity === 'valid') this.report.accepted++
     if (reaction === 'unjudged') this.unjudged++
     if (isSymptom(reaction)) await this.investigate(input, reaction)

@@ -18,6 +18,7 @@ export interface Tool {
   sample: JsonObject
   /** Why the control is not known to be valid. */
   problem?: string
+  /** Throws a UserError when the schema cannot be applied. */
   judge(args: JsonObject): Judgement
 }
 
@@ -37,7 +38,11 @@ export function toolOf(definition: JsonText, given: JsonObject): Tool {
     name: stringAt(definition, 'name') ?? '',
     schema,
     outputSchema: isObjectText(output) ? output : undefined,
-    judge,
+    judge(args: JsonObject): Judgement {
+      const judgement = judge(args)
+      if (judgement.unchecked) throw new UserError(`Its inputSchema cannot be applied. ${judgement.unchecked}`)
+      return judgement
+    },
   }
 
   const attempts = new Map<string, number>()

@@ -1,98 +1,103 @@
 /** A check's findings as text and JUnit. */
 import {
   type CheckReport,
+  type CheckResult,
+  describeProbe,
   describeSource,
   type Finding,
+  HOST_CHECK_NAMES,
   HOSTS,
   type HostVerdict,
-  type ProbeResult,
+  reaches,
   SEVERITIES,
+  type Severity,
   type TokenCosts,
 } from '@shared/checks'
 import { diff } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import { countOf, formatNumber, oneLine } from '@shared/format'
 import { type Json, printJson, tryParseJson } from '@shared/json/value'
+import { headlineOf, presentVerdict } from '@shared/verdict'
 import { junitXml, type TestCase } from './junit'
 
-export type FullReport = CheckReport & {
-  tokens: TokenCosts
-  probes: ProbeResult[]
-  hosts?: HostVerdict[]
-  unchecked?: string[]
-}
+const LONGEST_LINE = 1000
+const MOST_CHANGES = 20
 
-function detailsOf({ message, count, line, consequence, fix, link, source, diff: sides }: Finding): string[] {
+function whatWasSeen({ message, count, line, diff: sides }: Finding): string[] {
   const shown = (value: Json | undefined): string => (value === undefined ? 'nothing' : printJson(value))
-  const changes = sides ? diff(tryParseJson(sides.before) ?? null, tryParseJson(sides.after) ?? null).slice(0, 20) : []
+  const changes = sides ? diff(tryParseJson(sides.before) ?? null, tryParseJson(sides.after) ?? null) : []
   const where = [line && `line ${line}`, count > 1 && `${formatNumber(count)} times`].filter(Boolean).join(', ')
   return [
     where ? `${message} (${where})` : message,
-    ...changes.map(({ path, before, after }) => `${printPath(path)}: ${shown(before)} → ${shown(after)}`),
-    consequence,
-    `Fix: ${fix}`,
-    source ? `${describeSource(source)}: ${link}` : link,
-  ].map((text) => oneLine(text, 1000))
+    ...changes
+      .slice(0, MOST_CHANGES)
+      .map(({ path, before, after }) => `${printPath(path)}: ${shown(before)} → ${shown(after)}`),
+  ]
+}
+
+function whatItMeans({ consequence, fix, link, source }: Finding): string[] {
+  return [consequence, `Fix: ${fix}`, source ? `${describeSource(source)}: ${link}` : link]
 }
 
 const isLike = (a: Finding, b: Finding | undefined): boolean =>
   a.rule === b?.rule && a.severity === b.severity && a.fix === b.fix && a.link === b.link
 
-function verdictText({ host, tools, lost, changed }: HostVerdict): string {
+/** Findings that are alike stand under one heading, and what they mean is said once. */
+function findingLines(finding: Finding, at: number, all: Finding[]): string[] {
+  const indented = (text: string): string => `  ${text}`
+  const lines = whatWasSeen(finding).map(indented)
+  if (!isLike(finding, all[at - 1])) lines.unshift(`${finding.severity}  ${finding.rule}`)
+  if (!isLike(finding, all[at + 1])) lines.push(...whatItMeans(finding).map(indented), '')
+  return lines
+}
+
+function describeHost({ host, tools, lost, changed }: HostVerdict): string {
   const harm = [lost > 0 && `loses ${lost}`, changed > 0 && `changes ${changed}`].filter(Boolean).join(' and ')
   return `${HOSTS[host]}: ${harm ? `${harm} of` : 'no known limit harms the'} ${countOf(tools, 'tool')}.`
 }
 
-export function checkText({
-  findings,
-  tokens,
-  probes,
-  muted,
-  session,
-  hosts = [],
-  unchecked = [],
-}: FullReport): string {
-  const counts = SEVERITIES.map((severity) =>
-    countOf(findings.filter((finding) => finding.severity === severity).length, severity),
-  )
-  const dearest = tokens.tools.slice(0, 5).map(({ name, tokens: cost }) => `${oneLine(name, 60)} ${formatNumber(cost)}`)
-  const lines = [
-    ...findings.flatMap((finding, at) => {
-      const details = detailsOf(finding)
-      // What a check means is said once.
-      const own = isLike(finding, findings[at + 1]) ? details.slice(0, -3) : [...details, '']
-      return [
-        ...(isLike(finding, findings[at - 1]) ? [] : [`${finding.severity}  ${finding.rule}`]),
-        ...own.map((text) => text && `  ${text}`),
-      ]
-    }),
-    ...probes.map(({ probe, tool, outcome, message }) =>
-      oneLine(`Probe ${[probe, tool].filter(Boolean).join(' of ')}: ${outcome}. ${message}`, 1000),
-    ),
-    ...hosts.filter(({ tools }) => tools > 0).map(verdictText),
-    ...unchecked.map((reason) => `Not checked: ${reason}`),
-    ...(tokens.total > 0
-      ? [
-          `${countOf(tokens.tools.length, 'tool')} cost about ${formatNumber(tokens.total)} tokens. The most: ${dearest.join(', ')}.`,
-        ]
-      : []),
-    ...(muted.length > 0 ? [`Muted: ${muted.join(', ')}.`] : []),
-    oneLine(`${counts.join(', ')} in ${session}`, 2000),
-  ]
-  return `${lines.join('\n')}\n`
+function describeCosts({ tools, total }: TokenCosts): string {
+  const dearest = tools.slice(0, 5).map(({ name, tokens }) => `${oneLine(name, 60)} ${formatNumber(tokens)}`)
+  return `${countOf(tools.length, 'tool')} cost about ${formatNumber(total)} tokens. The most: ${dearest.join(', ')}.`
 }
 
-/** One case for each check. */
-export function checkJunit(
-  { findings, server, muted, unchecked = [] }: CheckReport & { unchecked?: string[] },
-  checks: string[],
-  fails: (finding: Finding) => boolean,
-): Iterable<string> {
-  const cases = checks.map((name): TestCase => {
-    const failing = findings.filter((finding) => finding.rule === name && fails(finding))
+export function checkText(result: CheckResult): string {
+  const { passed, verdict, findings, tokens, probes, muted, session, hosts = [] } = result
+  const lines = [
+    ...(passed ? [] : [headlineOf(verdict), '']),
+    ...findings.flatMap(findingLines),
+    ...probes.map((probe) => `Probe ${describeProbe(probe)}: ${probe.outcome}. ${probe.message}`),
+    ...hosts.filter(({ tools }) => tools > 0).map(describeHost),
+    ...verdict.unexamined.map((reason) => `Not checked: ${reason}`),
+  ]
+  if (tokens.total > 0) lines.push(describeCosts(tokens))
+  if (muted.length > 0) lines.push(`Muted: ${muted.join(', ')}.`)
+  if (passed && verdict.remarks.length > 0) lines.push(verdict.remarks.join(' '))
+
+  const counts = SEVERITIES.map((wanted) =>
+    countOf(findings.filter(({ severity }) => severity === wanted).length, wanted),
+  )
+  const summary = `${counts.join(', ')} in ${oneLine(session, Infinity)}`
+  const caveat = verdict.unexamined.length > 0 ? 'Not all could be checked. The rest has ' : ''
+  const last = passed ? summary : `${presentVerdict(verdict).word}  ${caveat}${summary}`
+  return `${[...lines.map((line) => oneLine(line, LONGEST_LINE)), last].join('\n')}\n`
+}
+
+/** One case for each check. A check passes only if it had something to look at, and nothing was kept from it. */
+export function checkJunit(report: CheckReport, checks: string[], failOn: Severity): Iterable<string> {
+  const { findings, server, muted, skipped, hosts, verdict } = report
+  const gaps = verdict.unexamined
+  const cases = [...checks, ...(hosts ? HOST_CHECK_NAMES : [])].map((name): TestCase => {
+    const own = findings.filter(({ rule }) => rule === name)
+    const failing = own.filter((finding) => reaches(finding, failOn))
+    const lines = failing.flatMap((finding) => [...whatWasSeen(finding), ...whatItMeans(finding)])
     if (muted.includes(name)) return { name, outcome: 'skipped', lines: ['Muted.'] }
-    return { name, outcome: failing.length > 0 ? 'failure' : undefined, lines: failing.flatMap(detailsOf) }
+    if (failing.length > 0) return { name, outcome: 'failure', lines: lines.map((line) => oneLine(line, LONGEST_LINE)) }
+    if (gaps.length > 0) return { name, outcome: 'skipped', lines: ['Not all of the session could be checked.'] }
+    if (own.length === 0 && skipped.includes(name))
+      return { name, outcome: 'skipped', lines: ['The session holds nothing for this check to look at.'] }
+    return { name }
   })
-  if (unchecked.length > 0) cases.push({ name: 'not checked', outcome: 'failure', lines: unchecked })
+  if (gaps.length > 0) cases.push({ name: 'not checked', outcome: presentVerdict(verdict).junit, lines: gaps })
   return junitXml([{ name: server, cases }])
 }

@@ -4,13 +4,13 @@ import { statSync } from 'node:fs'
 import { isAbsolute, relative } from 'node:path'
 import type { CheckReport } from '@shared/checks'
 import { version } from '../../package.json'
+import { readSessionHeader } from '../session/reader'
 import { dataPath } from '../util/paths'
 
-export interface SarifPlaces {
-  /** The session file, when the user gave one. */
-  session?: string
-  /** Words that may name a file of the server's: its config, its script. */
-  sources?: Array<string | undefined>
+interface Origin {
+  /** The user gave the session's file. A connection's own session has a new name each time. */
+  isFromFile: boolean
+  config?: string
 }
 
 const isBelow = (folder: string, path: string): boolean => {
@@ -29,9 +29,18 @@ function uriInProject(path: string | undefined): string | undefined {
   return relative('.', path).split(/[\\/]/).map(encodeURIComponent).join('/')
 }
 
-export function checkSarif({ findings, server }: CheckReport, { session, sources = [] }: SarifPlaces): string {
-  const sessionUri = uriInProject(session)
-  const uri = sessionUri ?? sources.map(uriInProject).find(Boolean) ?? `mcp-servers/${encodeURIComponent(server)}`
+/** Brackets would make a link of what a server said. */
+const sarifMessage = (text: string): { text: string } => ({ text: text.replace(/[\\[\]]/g, '\\$&') })
+
+/** A finding is placed in the session that the user gave, or else in a file that starts the server. */
+export function checkSarif(
+  { session, findings, server, verdict }: CheckReport,
+  { isFromFile, config }: Origin,
+): string {
+  const { command, args = [] } = readSessionHeader(session).server
+  const sessionUri = isFromFile ? uriInProject(session) : undefined
+  const sourceUri = [config, ...args, command].map(uriInProject).find(Boolean)
+  const uri = sessionUri ?? sourceUri ?? `mcp-servers/${encodeURIComponent(server)}`
   const rules = [...new Map(findings.map((finding) => [finding.rule, finding])).values()].map(
     ({ rule, consequence, fix, link, host }) => ({
       id: rule,
@@ -48,14 +57,22 @@ export function checkSarif({ findings, server }: CheckReport, { session, sources
     return {
       ruleId: rule,
       level: severity,
-      // Brackets would make a link of what a server said.
-      message: { text: (host ? `${message} ${fix} ${link}` : message).replace(/[\\[\]]/g, '\\$&') },
+      message: sarifMessage(host ? `${message} ${fix} ${link}` : message),
       occurrenceCount: count,
       locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: sessionUri ? line : 1 } } }],
       // GitHub reads only the second.
       partialFingerprints: { 'wirescopeFinding/v1': fingerprint, primaryLocationLineHash: `${fingerprint}:1` },
     }
   })
-  const runs = [{ tool: { driver: { name: 'Wirescope', version, rules } }, results }]
+  // A run that has findings still succeeded. One that could not look at everything did not.
+  const gaps = verdict.unexamined
+  const invocation = {
+    executionSuccessful: gaps.length === 0,
+    toolExecutionNotifications: [
+      ...gaps.map((gap) => ({ level: 'error', message: sarifMessage(gap) })),
+      ...verdict.remarks.map((remark) => ({ level: 'note', message: sarifMessage(remark) })),
+    ],
+  }
+  const runs = [{ tool: { driver: { name: 'Wirescope', version, rules } }, invocations: [invocation], results }]
   return `${JSON.stringify({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs }, null, 2)}\n`
 }

@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import { PROBES } from '@shared/checks'
+import { listServers, serverById } from '../../config/servers'
+import { perform } from '../../operations'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 
@@ -11,9 +13,30 @@ const probeRequest = z.object({
   root: text.optional(),
 })
 
+const generateRequest = z.object({
+  tools: z.array(text),
+  arguments: text.optional(),
+  runs: z.number().optional(),
+  seed: z.number().optional(),
+  out: text.optional(),
+})
+
 export function serveChecks(workspace: Workspace): void {
   handle('checks.mute', [text, text, z.boolean()], (server, check, isMuted) =>
     workspace.muteCheck(server, check, isMuted),
+  )
+  handle('checks.sarif', [text], (session) =>
+    workspace.operations.job(`check ${session}`, async (context) => {
+      const result = await perform('check', { session }, { ...context, showsSecrets: false })
+      return (await import('../../report/check-sarif')).checkSarif(result, { isFromFile: true })
+    }),
+  )
+  handle('generate.run', [text, generateRequest], (id, request) =>
+    workspace.operations.job('generate', async (context) => {
+      const definition = serverById(await listServers(), id)
+      const savedAs = { server: definition.name }
+      return perform('generate', { ...request, target: { definition } }, { ...context, savedAs })
+    }),
   )
   handle('probes.plan', [text, probeRequest], (id, request) => workspace.calls.planProbes(id, request))
   handle('probes.run', [text, probeRequest], (id, request) => workspace.calls.probe(id, request))

@@ -26,6 +26,7 @@ const noted =
 export const APP_CHECKS: Check[] = [
   {
     name: 'app-resource-missing',
+    needs: 'tool',
     severity: 'error',
     section: 'apps',
     consequence: 'Hosts show no app for the tool.',
@@ -48,6 +49,7 @@ export const APP_CHECKS: Check[] = [
   },
   {
     name: 'app-mime-type',
+    needs: 'tool',
     severity: 'error',
     section: 'apps',
     consequence: 'Hosts do not run the page.',

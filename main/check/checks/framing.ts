@@ -43,6 +43,7 @@ export const FRAMING_CHECKS: Check[] = [
   },
   {
     name: 'stray-event',
+    needs: 'http',
     severity: 'warning',
     section: 'http',
     consequence: 'Hosts read each event of a stream as a message, and log an error or drop the stream.',

@@ -11,6 +11,7 @@ const probed = (rule: Omit<Check, 'event'>): Check => ({
 export const PROBE_CHECKS: Check[] = [
   probed({
     name: 'accepts-invalid-arguments',
+    needs: 'arguments',
     severity: 'warning',
     section: 'toolSecurity',
     consequence: 'The tool works on input that its schema rules out, and the model is not told of its mistake.',
@@ -18,6 +19,7 @@ export const PROBE_CHECKS: Check[] = [
   }),
   probed({
     name: 'crashes-on-arguments',
+    needs: 'arguments',
     severity: 'error',
     section: 'toolSecurity',
     consequence: 'One bad call from a model takes every tool of the server away.',
@@ -25,6 +27,7 @@ export const PROBE_CHECKS: Check[] = [
   }),
   probed({
     name: 'path-escape',
+    needs: 'paths',
     severity: 'error',
     section: 'toolSecurity',
     consequence: 'Whoever can steer the model can reach files outside the folder.',
@@ -32,6 +35,7 @@ export const PROBE_CHECKS: Check[] = [
   }),
   probed({
     name: 'foreign-origin',
+    needs: 'origin',
     severity: 'error',
     section: 'httpSecurity',
     consequence: 'A web page that the user visits can call the server, through DNS rebinding.',
@@ -39,6 +43,7 @@ export const PROBE_CHECKS: Check[] = [
   }),
   probed({
     name: 'no-rate-limit',
+    needs: 'burst',
     severity: 'note',
     section: 'toolSecurity',
     consequence: 'A model that loops can run up a bill, or overload what is behind the tool.',

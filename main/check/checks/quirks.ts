@@ -15,6 +15,7 @@ const visible = (text: string): string => text.replace(/[^!-~]/g, unicodeEscape)
 export const QUIRK_CHECKS: Check[] = [
   {
     name: 'content-coding',
+    needs: 'http',
     severity: 'error',
     section: 'http',
     consequence: 'Hosts unpack a body as its header says, so they may fail to read the message.',
@@ -23,6 +24,7 @@ export const QUIRK_CHECKS: Check[] = [
   },
   {
     name: 'content-type',
+    needs: 'http',
     severity: 'error',
     section: 'http',
     consequence: 'Hosts read a body as its Content-Type says, so they find no message in it.',
@@ -44,6 +46,7 @@ export const QUIRK_CHECKS: Check[] = [
   },
   {
     name: 'unfinished-event',
+    needs: 'http',
     severity: 'error',
     section: 'http',
     consequence: 'Readers of server-sent events drop an event that is not finished, so the call gets no answer.',
@@ -91,6 +94,7 @@ export const QUIRK_CHECKS: Check[] = [
   },
   {
     name: 'discover-refused',
+    needs: 'http',
     severity: 'warning',
     section: 'lifecycle',
     consequence: 'A host that begins with server/discover asks its user for a sign-in that is not needed.',
@@ -107,6 +111,7 @@ export const QUIRK_CHECKS: Check[] = [
   },
   {
     name: 'session-cookie',
+    needs: 'http',
     severity: 'note',
     section: 'http',
     consequence: 'Most hosts send no cookies back. If a load balancer routes by this one, they lose their session.',

@@ -3,15 +3,15 @@ import { member, stringAt } from '@shared/json/text'
 import type { Validation } from '@shared/presented'
 import { isRevision } from '@shared/revisions'
 import type { Answered, Check, Hit } from '../check'
-import type { SessionState, Validate } from '../session-state'
+import { type SessionState, subjectOf, type Validate } from '../session-state'
 import { shapeProblem } from '../shapes'
 
 /** The schema that a call's result is held to, while the list that gave it stands. */
-function outputSchemaFor({ request, isSuccess }: Answered, { tools, revision = '' }: SessionState): string | undefined {
-  const schema =
-    request.method === 'tools/call' && isSuccess
-      ? tools.get(request.call.name ?? '')?.fields.get('outputSchema')
-      : undefined
+function outputSchemaFor(
+  { request, toolResult }: Answered,
+  { tools, revision = '' }: SessionState,
+): string | undefined {
+  const schema = toolResult && tools.get(request.call.name ?? '')?.fields.get('outputSchema')
   return schema?.[0] === '{' && revision >= '2025-06-18' ? schema : undefined
 }
 
@@ -22,7 +22,7 @@ const validated =
   (judge: (validation: Validation, tool: string | undefined) => string | undefined): Check['answer'] =>
   (answered, state) => {
     const schema = outputSchemaFor(answered, state)
-    const content = schema && member(answered.result, 'structuredContent')
+    const content = schema && member(answered.toolResult, 'structuredContent')
     if (!schema || !content) return undefined
     if (last?.answered !== answered) last = { answered, validation: state.validate(schema, content) }
     const subject = answered.request.call.name
@@ -36,26 +36,18 @@ const validated =
 export const RESULT_CHECKS: Check[] = [
   {
     name: 'result-shape',
+    needs: 'message',
     severity: 'error',
     section: 'schema',
     consequence: 'Hosts on an official SDK refuse the whole result.',
     fix: 'Give the result the members that this revision’s schema requires, and leave unused ones out rather than null.',
-    answer: (
-      {
-        request: {
-          method,
-          sequel,
-          call: { name },
-        },
-        result,
-      },
-      { revision, isModern },
-    ) => {
+    answer: ({ request, result }, { revision, isModern }) => {
+      const { method, sequel } = request
       // An older server may answer the probe for the new era in any way.
       if (result === undefined || !isRevision(revision) || (method === 'server/discover' && !isModern)) return undefined
       const isFinal = (!isModern || (stringAt(result, 'resultType') ?? 'complete') === 'complete') && sequel !== 'task'
       const problem = shapeProblem(method, result, revision, isFinal)
-      const subject = [method, name].filter(Boolean).join(' ')
+      const subject = subjectOf(request)
       return problem && { subject, message: `In the answer to ${subject}, ${problem}.` }
     },
   },
@@ -65,23 +57,11 @@ export const RESULT_CHECKS: Check[] = [
     section: 'toolErrors',
     consequence: 'A model that misspells a tool is told that the call worked.',
     fix: 'Answer a name that is not listed with the error -32602.',
-    answer: (
-      {
-        request: {
-          method,
-          call: { name = '' },
-        },
-        isSuccess,
-      },
-      { tools, knowsAllTools },
-    ) =>
-      method === 'tools/call' &&
-      isSuccess &&
-      knowsAllTools &&
-      !tools.has(name) && {
-        subject: name,
-        message: `"${name}" is not listed, and its call was answered as a success.`,
-      },
+    answer: ({ request, isSuccess }, { tools, knowsAllTools }) => {
+      const { name = '' } = request.call
+      if (request.method !== 'tools/call' || !isSuccess || !knowsAllTools || tools.has(name)) return undefined
+      return { subject: name, message: `"${name}" is not listed, and its call was answered as a success.` }
+    },
   },
   {
     name: 'structured-content-missing',
@@ -91,7 +71,7 @@ export const RESULT_CHECKS: Check[] = [
     fix: 'Return structuredContent with every success, or take the outputSchema away.',
     answer: (answered, state) =>
       outputSchemaFor(answered, state) &&
-      member(answered.result, 'structuredContent') === undefined && {
+      member(answered.toolResult, 'structuredContent') === undefined && {
         subject: answered.request.call.name,
         message: `${answered.request.call.name} has an outputSchema, and its result has no structuredContent.`,
       },

@@ -5,7 +5,7 @@ import { tryParseJson } from '@shared/json/value'
 import type { Check, Hit } from '../check'
 import { credentialIn } from '../credentials'
 import { executedArgument, isSaidToOnlyRead } from '../execution'
-import type { Tool } from '../session-state'
+import { LONGEST_STUDIED, type Tool } from '../session-state'
 
 /** Invisible characters, less those that emoji and many scripts need. */
 const HIDDEN =
@@ -27,6 +27,17 @@ function textsOf({ json }: Tool): string {
     texts.push(stringAt(json.slice(at, end)) ?? '')
   }
   return texts.join('\n')
+}
+
+/** One search covers 1 MiB. The steps are shorter, so that no credential is split between two searches. */
+const SEARCH_STEP = 1_000_000
+
+function credentialInFrame(bytes: Uint8Array): string | undefined {
+  for (let start = 0; start < Math.min(bytes.length, LONGEST_STUDIED); start += SEARCH_STEP) {
+    const found = credentialIn(bytes.subarray(start))
+    if (found) return found
+  }
+  return undefined
 }
 
 const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
@@ -101,24 +112,27 @@ export const SECURITY_CHECKS: Check[] = [
   },
   {
     name: 'secret-in-result',
+    needs: 'message',
     severity: 'warning',
     section: 'toolSecurity',
     consequence: 'The secret goes to the model’s provider, and into the host’s history.',
     fix: 'Leave credentials out of results, and replace this one.',
     message: (received) => {
-      const found = received.kind === 'answer' && credentialIn(received.frame.bytes)
+      const found = received.kind === 'answer' && credentialInFrame(received.frame.bytes)
       return found && { subject: found, message: `A result holds ${found}.` }
     },
   },
   {
     name: 'secret-in-log',
+    needs: 'message',
     severity: 'warning',
     section: 'logging',
     consequence: 'Hosts keep logs in plain files, which users attach to bug reports.',
     fix: 'Mask credentials before logging, and replace this one.',
     message: (received) => {
       const found =
-        (received.method === 'notifications/message' || received.kind === 'other') && credentialIn(received.frame.bytes)
+        (received.method === 'notifications/message' || received.kind === 'other') &&
+        credentialInFrame(received.frame.bytes)
       return found && { subject: found, message: `A log line holds ${found}.` }
     },
   },

@@ -5,7 +5,7 @@ import { member, members, numberAt, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
 import { type Exchange, isHandshake } from '../../protocol/call'
 import type { Check, Hit } from '../check'
-import { isModernRequest } from '../session-state'
+import { isModernRequest, subjectOf } from '../session-state'
 
 /** A host that gives up sooner than this was perhaps only impatient. */
 const LONG_WAIT_MS = 30_000
@@ -38,7 +38,7 @@ const endedInSilence = ({ post, method }: Exchange): boolean =>
 
 function unanswered(request: Exchange | undefined, why: string): Hit {
   if (!request || !isOwedAnswer(request)) return undefined
-  const subject = [request.method, request.call.name].filter(Boolean).join(' ')
+  const subject = subjectOf(request)
   return { subject, row: request.row, message: `${subject} got no answer: ${why}` }
 }
 
@@ -167,12 +167,13 @@ export const SEQUENCE_CHECKS: Check[] = [
     fix: 'Give a new nextCursor with each page, and leave it out of the last.',
     answer: ({ request, result }, state) => {
       const { method } = request
-      const cursor = method.endsWith('/list') ? stringAt(result, 'nextCursor') : undefined
+      const cursor = method.endsWith('/list') ? member(result, 'nextCursor') : undefined
       return (
         cursor !== undefined &&
-        state.listingOf(request).cursors.has(cursor) && {
+        cursor !== '""' &&
+        state.listingOf(request).pages.cursors.has(cursor) && {
           subject: method,
-          message: `${method} gave the cursor "${cursor.slice(0, 80)}" twice.`,
+          message: `${method} gave the cursor ${cursor.slice(0, 80)} twice.`,
         }
       )
     },

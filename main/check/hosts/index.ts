@@ -9,6 +9,8 @@ import {
   type HostName,
   HOSTS,
   type HostTable,
+  type HostVerdict,
+  type Severity,
 } from '@shared/checks'
 import { oneLine } from '@shared/format'
 import { MAX_JSON_DEPTH } from '@shared/limits'
@@ -36,7 +38,7 @@ const HIDES_APP_TOOLS: HostName[] = ['claude-code', 'codex']
 
 const isGone = (kind: HostEffectKind): boolean => kind === 'tool-lost' || kind === 'list-refused'
 
-export const HOST_CHECK_NAMES = Object.keys(HOST_EFFECTS).map((kind) => `host-${kind}`)
+export const TOO_DEEP = `Its schema is nested far more than ${MAX_JSON_DEPTH} deep, and could not be judged.`
 
 function schemaOf(text: string | undefined): Schema | undefined {
   const parsed: unknown = JSON.parse(text ?? 'null')
@@ -73,7 +75,7 @@ function tried(test: () => string | undefined | false): string | undefined | fal
     return test()
   } catch (error) {
     if (!(error instanceof RangeError)) throw error
-    return `Its schema is nested far more than ${MAX_JSON_DEPTH} deep, and could not be judged.`
+    return TOO_DEEP
   }
 }
 
@@ -84,6 +86,15 @@ export function hostTable(server: string, listed: Iterable<Tool>, hosts: readonl
     tools: tools.map(({ name }) => name),
     effects: hosts.flatMap((host) => effectsIn(host, server, tools)),
   }
+}
+
+export function hostVerdict(table: HostTable, host: HostName): HostVerdict {
+  const effects = table.effects.filter((effect) => effect.host === host)
+  const tools = table.tools.length
+  if (effects.some(({ kind }) => kind === 'list-refused')) return { host, tools, lost: tools, changed: 0 }
+  const toolsWith = (wanted: Severity): number =>
+    new Set(effects.filter(({ severity }) => severity === wanted).map(({ tool }) => tool)).size
+  return { host, tools, lost: toolsWith('error'), changed: toolsWith('warning') }
 }
 
 /** The findings of one limit stand together. */

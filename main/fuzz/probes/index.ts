@@ -1,4 +1,4 @@
-import type { ProbeResult } from '@shared/checks'
+import { describeProbe, type ProbeRequest, type ProbeResult } from '@shared/checks'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { JsonText } from '@shared/json/text'
@@ -7,7 +7,7 @@ import { describeOutcome } from '../../client/peer'
 import { listedTool, type Tool, toolOf } from '../tool'
 import { planArguments } from './arguments'
 import { planPaths } from './paths'
-import { ASIDE, call, found, isAccepted, type Plan, type Probing } from './probe'
+import { ASIDE, call, found, isAccepted, inconclusive, type Plan, type Probing } from './probe'
 
 const FOREIGN_ORIGIN = 'https://wirescope-probe.invalid'
 const BURST = { calls: 40, atOnce: 10 }
@@ -87,22 +87,29 @@ export function planProbes(probing: Probing, listed: JsonText[]): Plan[] {
   ]
 }
 
+/** Stands for the probes that were asked for, when the server has failed before they could be planned. */
+export const plansNotRun = ({ probes }: ProbeRequest): Plan[] =>
+  probes.map((probe) => ({ probe, lines: [], run: async () => inconclusive('The tools could not be listed.') }))
+
+/** Each outcome goes into the session, so that the file alone tells which probes ran, and which proved nothing. */
 export async function runProbes(
   { connection, signal }: Probing,
   plans: Plan[],
   onProgress?: Watch['onProgress'],
 ): Promise<ProbeResult[]> {
+  async function runOne({ run }: Plan): ReturnType<Plan['run']> {
+    if (signal?.aborted) return inconclusive('It was stopped.')
+    if (!connection.isOpen) return inconclusive('The server was gone by then.')
+    return run().catch((error: unknown) => inconclusive(messageOf(error)))
+  }
+
   const results: ProbeResult[] = []
   const release = connection.session.keepOpen()
-  for (const { probe, tool, run } of plans) {
+  for (const plan of plans) {
     onProgress?.(results.length / plans.length)
-    const skip = (message: string): Awaited<ReturnType<Plan['run']>> => ({ outcome: 'inconclusive', message })
-    const reason = signal?.aborted ? 'It was stopped.' : !connection.isOpen && 'The server was gone by then.'
-    results.push({
-      probe,
-      tool,
-      ...(reason ? skip(reason) : await run().catch((error: unknown) => skip(messageOf(error)))),
-    })
+    const { outcome, message } = await runOne(plan)
+    connection.session.event({ event: 'probe', rule: outcome, subject: describeProbe(plan), id: 'null', message })
+    results.push({ probe: plan.probe, tool: plan.tool, outcome, message })
   }
   release()
   return results

@@ -10,11 +10,13 @@ export interface Probing {
   signal?: AbortSignal
 }
 
+export type Conclusion = Pick<ProbeResult, 'outcome' | 'message'>
+
 /** A probe that is ready to run. */
 export interface Plan extends Pick<ProbeResult, 'probe' | 'tool'> {
   /** All that it will do. */
   lines: string[]
-  run(): Promise<Pick<ProbeResult, 'outcome' | 'message'>>
+  run(): Promise<Conclusion>
 }
 
 export const ASIDE = 'A probe.'
@@ -28,13 +30,15 @@ export function call({ connection, signal }: Probing, name: string, args: JsonOb
 
 export const isAccepted = (outcome: RequestResult): boolean => outcome.status === 'result' && !outcome.isError
 
+export const inconclusive = (message: string): Conclusion => ({ outcome: 'inconclusive', message })
+
 export function found(
   { connection }: Probing,
   rule: string,
   subject: string,
   { id }: RequestResult,
   message: string,
-): Awaited<ReturnType<Plan['run']>> {
+): Conclusion {
   connection.session.event({ event: 'probe', rule, subject, id, message })
   return { outcome: 'found', message }
 }

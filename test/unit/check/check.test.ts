@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { expect } from 'vitest'
+import { connect } from '@main/api'
 import { CLI, fixture, official, UNRULY } from '../../support'
 import { onNode, test } from '../box'
 
@@ -37,11 +38,15 @@ test.for(['streamableHttp', 'sse'])('server-everything draws no finding over %s'
 })
 
 test('a saved session gives text, SARIF and JUnit, and a rule can be muted', async ({ box }) => {
-  await box.cli(['call', 'exact_numbers', '--record', 's.jsonl', ...onNode(UNRULY, '--banner')])
+  const server = await connect({ command: process.execPath, args: [UNRULY, '--banner'], record: box.path('s.jsonl') })
+  await server.call('exact_numbers')
+  await server.close()
   const { code, stdout } = await box.cli(['check', 's.jsonl', '--sarif', 'r.sarif', '--junit', 'r.xml'])
   expect({ code, stdout }).toEqual({
     code: 1,
-    stdout: expect.stringMatching(/^error {2}stray-output.*Fix: .*#stdio.*1 error, 1 warning/s),
+    stdout: expect.stringMatching(
+      /^FAIL {2}The server wrote .*\nerror {2}stray-output.*Fix: .*#stdio.*1 error, 1 warning/s,
+    ),
   })
   expect(JSON.parse(box.read('r.sarif')).runs[0].results).toMatchObject([
     {

@@ -257,8 +257,9 @@ function findingsIn(box, lines, described) {
   const index = new SessionIndex(box.write('s.jsonl', [JSON.stringify(header), ...texts].join('\n')))
   index.observer = new Checker(index)
   while (index.readOn());
+  const { findings } = index.observer.report()
   index.reader.close()
-  return index.observer.report().findings
+  return findings
 }
 
 test.for(CHECKS.map(({ name }) => name))('%s fires, at a row, and stays silent', (rule, { box }) => {

@@ -73,7 +73,11 @@ test('a session with no list of tools is not passed, and a schema of any depth i
   expect((await checkSession(path, [], { hosts: ['codex'] })).unchecked).toHaveLength(2)
   const deep = `${'{"type":"object","properties":{"a":'.repeat(20_000)}{}${'}}'.repeat(20_000)}`
   box.write('s.jsonl', box.read(sessionOf(box, [{ name: 'deep', inputSchema: 'DEEP' }])).replace('"DEEP"', deep))
-  const { report } = await checkSession(box.path('s.jsonl'), [], { hosts: ['claude-code'] })
+  expect((await checkSession(box.path('s.jsonl'), [], { hosts: ['claude-code'] })).unchecked.join()).not.toContain(
+    'deep',
+  )
+  const { report, unchecked } = await checkSession(box.path('s.jsonl'), [], { hosts: ['codex'] })
+  expect(unchecked.join()).toContain('could not be judged')
   expect(report.findings).toContainEqual(
     expect.objectContaining({ message: expect.stringContaining('could not be judged') }),
   )

@@ -1,0 +1,259 @@
+/** Keeps account of what the checks could not examine in a session. Their silence is a pass only where they could look. */
+import { isMainThread } from 'node:worker_threads'
+import { type Envelope, messageText } from '@shared/envelope'
+import { countOf, oneLine } from '@shared/format'
+import type { SessionEvent } from '@shared/frame'
+import { textIn } from '@shared/json/bytes'
+import { type JsonText, member, numberAt, stringAt } from '@shared/json/text'
+import { listNameOf, LISTS } from '@shared/lists'
+import { isRevision } from '@shared/revisions'
+import type { Evidence } from '@shared/verdict'
+import { type Exchange, isHandshake } from '../protocol/call'
+import { isBeingRecorded } from '../session/being-recorded'
+import type { FrameLine } from '../session/decode'
+import { describeEvent } from '../session/events'
+import type { SessionIndex } from '../session/session-index'
+import type { Answered, Material } from './check'
+import { Gaps } from './gaps'
+import { LONGEST_STUDIED, type SessionState, subjectOf } from './session-state'
+
+const METHOD_NOT_FOUND = -32601
+/** A client repeats a request that got one of these, once it has signed in or begun a new session. */
+const RETRIED_STATUSES = [401, 403, 404]
+/** A host ends a tapped server with one of these signals, which a shell reports as one of these codes. */
+const ENDED_BY_HOST = ['SIGHUP', 'SIGINT', 'SIGTERM', 129, 130, 143]
+const STDERR_LINES = 30
+
+function describeError(error: JsonText): string {
+  const words = stringAt(error, 'message') ?? error
+  return `The server answered with error ${member(error, 'code') ?? 'of no code'}: ${words}`
+}
+
+export class Coverage {
+  /** The kinds of things that the session has given the checks to look at. */
+  readonly materials = new Set<Material>()
+  private readonly gaps: Gaps
+  private readonly unfinishedLists = new Set<string>()
+  private stderr: Uint8Array[] = []
+  private serverMessages = 0
+  /** Whether the present connection has had a result. Until then, a server may be restarted or greeted anew. */
+  private isEstablished = false
+  private isClosed = false
+
+  constructor(
+    private readonly index: SessionIndex,
+    private readonly state: SessionState,
+    muted: string[],
+  ) {
+    this.gaps = new Gaps(muted)
+  }
+
+  frame(frame: FrameLine, envelope: Envelope | undefined, exchange: Exchange | undefined): void {
+    if (frame.from === 'stderr' && this.stderr.push(frame.bytes) > STDERR_LINES) this.stderr.shift()
+    if (!envelope) return
+    this.materials.add('message')
+    if (frame.http !== undefined) this.materials.add('http')
+    if (frame.from === 'client') {
+      this.isClosed = false
+      // An older server may refuse server/discover in any way, and is then greeted with this.
+      if (envelope.method === 'initialize') this.gaps.delete('start')
+      return
+    }
+    this.serverMessages++
+    const what = envelope.method ?? (exchange ? `The answer to ${subjectOf(exchange)}` : 'An answer')
+    if (frame.cut !== undefined)
+      this.gaps.add('cut', `${what} is cut short in this log. A tap records every byte.`, 'cut-short')
+    else if (frame.redacted)
+      this.gaps.add('redacted', `${what} was redacted. Check the session that this one was exported from.`, 'cut-short')
+    else if (envelope.end - envelope.start > LONGEST_STUDIED && exchange?.method !== 'tools/list') {
+      const limit = `${what} is over the limit of ${LONGEST_STUDIED / 2 ** 20} MiB, so its content was not checked.`
+      this.gaps.add(`large ${what}`, limit, 'cut-short')
+    }
+  }
+
+  /** Takes an answer that is only the body of an HTTP refusal. */
+  refusal(request: Exchange, body: Envelope): void {
+    this.unanswered(request, messageText(body))
+  }
+
+  answer({ request, result, error, toolResult }: Answered): void {
+    const { method, call } = request
+    const { gaps, state } = this
+    if (!RETRIED_STATUSES.includes(request.post?.status ?? 0)) gaps.delete(`refused ${subjectOf(request)}`)
+    if (error !== undefined) {
+      if (this.mustSucceed(request, error)) this.fail(request, describeError(error))
+      return
+    }
+    if (result === undefined) return
+    this.isEstablished = true
+    gaps.delete('start')
+    if (method === 'initialize' || (isHandshake(method) && state.isModern)) gaps.delete('initialize')
+    if (!isHandshake(method) && !isRevision(state.revision)) {
+      const why = state.revision ? `Wirescope does not know ${state.revision}` : 'the session shows no handshake'
+      gaps.add('revision', `The results were not held against their revision, because ${why}.`, 'result-shape')
+    }
+    if (listNameOf(method)) this.page(request, result)
+    if (toolResult === undefined) return
+    this.materials.add('tool-result')
+    if (!state.knowsAllTools && !state.tools.has(call.name ?? '')) {
+      const message = `The result of ${call.name} was not held against its outputSchema, because the tools had not been listed. Record a session that lists them before the call, as "list" does in wirescope shell.`
+      gaps.add(`unlisted ${call.name}`, message, 'structured-content-unchecked')
+    }
+  }
+
+  tool(name: string, hasOutputSchema: boolean): void {
+    this.materials.add('tool')
+    if (!hasOutputSchema) this.gaps.delete(`unlisted ${name}`)
+  }
+
+  event(event: SessionEvent, exchanges: Exchange[]): void {
+    if (event.event === 'app' || event.event === 'app-note') this.materials.add('app-run')
+    else if (event.event === 'probe') this.probed(event)
+    else if (event.event === 'exit') this.exited(event, exchanges)
+    else if (event.event === 'close') this.closed(event.error, exchanges)
+    else if (event.event === 'http-end')
+      for (const request of exchanges) this.unanswered(request, event.error ?? event.text ?? '')
+    else if (event.event === 'abandoned' && event.reason === 'closed') this.disconnected(exchanges, event.message)
+    else if (event.event === 'abandoned') for (const request of exchanges) this.unanswered(request, event.message)
+  }
+
+  /** What holds for the session as far as it has been read. */
+  evidence(): Evidence {
+    const { reader, calls, toolCalls } = this.index
+    const { materials } = this
+    const isLive = this.isLive()
+    const waiting = calls.underWay.filter(
+      (request) => isOwedAnswer(request) && !request.isAnswered && request.method !== 'server/discover',
+    )
+    const gaps = this.gaps.copy()
+    if (!isLive) {
+      for (const request of waiting)
+        gaps.add(
+          `waiting ${subjectOf(request)}`,
+          `${subjectOf(request)} had no answer when the session ended.`,
+          checkFor(request),
+        )
+      if (reader.progress < 1) gaps.add('reading', 'The session has not been read to its end yet.')
+    }
+    if (!materials.has('message')) gaps.add('empty', 'The session holds no JSON-RPC message.')
+    else if (this.serverMessages === 0) gaps.add('empty', 'The session holds no message from the server.')
+    const { failures, unexamined, remarks } = gaps.evidence()
+
+    if (isLive) remarks.push('The session is still being recorded.')
+    for (const method of this.unfinishedLists) remarks.push(`The client did not ask for the last page of ${method}.`)
+    if (!this.state.hasListedTools) remarks.push('The tools were not listed, so no definition was checked.')
+    if (!materials.has('tool-result'))
+      remarks.push(`No tool ${toolCalls.length > 0 ? 'succeeded' : 'was called'}, so no result was checked.`)
+    // The last line of a live session is only torn until the rest of it is written.
+    const damage = isLive && reader.tornLine !== undefined ? reader.problems.slice(0, -1) : reader.problems
+    const examined = this.serverMessages > 0 ? [`${countOf(this.serverMessages, 'message')} from the server`] : []
+    return { examined, failures, unexamined: [...damage, ...unexamined], remarks }
+  }
+
+  private isLive(): boolean {
+    const { path, header } = this.index.reader
+    // A thread cannot see which sessions its own process has open.
+    return !this.isClosed && (isBeingRecorded(path) || (!isMainThread && header.pid === process.pid))
+  }
+
+  /** An error is a fair answer to most requests, but not to a handshake, or to a list that the server has declared. */
+  private mustSucceed({ method, call, links }: Exchange, error?: JsonText): boolean {
+    const list = listNameOf(method)
+    if (!list) return isHandshake(method)
+    // A made-up cursor is rightly refused, and so is an empty one that meant "no more".
+    if (stringAt(call.first.links?.cursor) || (error !== undefined && links?.cursor === '""')) return false
+    const isUnknownMethod = numberAt(error, 'code') === METHOD_NOT_FOUND
+    if (list === 'templates' && isUnknownMethod) return false
+    return this.state.serverCapabilities?.has(LISTS[list].capability) ?? !isUnknownMethod
+  }
+
+  private page(request: Exchange, result: JsonText): void {
+    const { problem, hasMore } = this.state.listingOf(request).pages.take(request.method, result)
+    if (problem && this.mustSucceed(request)) this.fail(request, problem)
+    if (hasMore && !problem) this.unfinishedLists.add(request.method)
+    else this.unfinishedLists.delete(request.method)
+  }
+
+  private fail(request: Exchange, why: string, what = 'failed'): void {
+    const { method, post } = request
+    const subject = subjectOf(request)
+    const status = post?.status ?? 0
+    const http = status >= 300 && !why.includes(String(status)) ? ` (HTTP ${status})` : ''
+    const message = `${subject} ${what}${http}. ${why}`.trim()
+    if (method === 'initialize') this.gaps.addFault('initialize', message)
+    else if (method === 'server/discover') {
+      if (!this.isEstablished) this.gaps.addFault('start', message)
+    } else {
+      const key = `${RETRIED_STATUSES.includes(status) ? 'refused' : 'failed'} ${subject}`
+      this.gaps.addFault(key, message, checkFor(request))
+    }
+  }
+
+  private unanswered(request: Exchange, why: string): void {
+    if (!isOwedAnswer(request)) return
+    const status = request.post?.status ?? 0
+    // A probe hopes to be turned away, and a server may refuse a list that it has not declared.
+    const isRefused = status >= 400 && status < 500
+    const mayBeRefused = listNameOf(request.method) ? !this.mustSucceed(request, '{}') : request.call.isAside
+    if (!(isRefused && mayBeRefused)) this.fail(request, why, request.isAnswered ? 'failed' : 'got no answer')
+  }
+
+  /** The client went away, and the server may only have needed longer. */
+  private disconnected(requests: Exchange[], why: string): void {
+    for (const request of requests) {
+      if (!isOwedAnswer(request) || request.isAnswered || request.call.isAside || isHandshake(request.method)) continue
+      const subject = subjectOf(request)
+      this.gaps.add(`cut off ${subject}`, `${subject} got no answer. ${why}`, checkFor(request))
+    }
+  }
+
+  private exited(exit: Extract<SessionEvent, { event: 'exit' }>, lost: Exchange[]): void {
+    const why = this.withStderr(`The server ${exit.signal ? 'was ' : ''}${describeEvent(exit)}.`)
+    for (const request of lost) if (!request.isAnswered) this.unanswered(request, why)
+    if (exit.code !== 0 && !ENDED_BY_HOST.includes(exit.signal ?? exit.code ?? ''))
+      this.gaps.addFault(this.isEstablished ? 'exit' : 'start', why)
+  }
+
+  private closed(error: string | undefined, lost: Exchange[]): void {
+    const { gaps, isEstablished } = this
+    const { kind } = this.index.reader.header
+    if (error !== undefined) {
+      // The client has said why it gave up, and knows which step of a handshake tells the most.
+      for (const key of ['start', 'initialize', 'exit']) gaps.delete(key)
+      const lead = isEstablished ? 'The connection was lost.' : 'The handshake failed.'
+      gaps.addFault(lead, this.withStderr(`${lead} ${error}`))
+    } else if (kind !== 'tap' && kind !== 'imported') {
+      // Wirescope's own client closes without an error only when it has ended the server itself.
+      gaps.delete('exit')
+    }
+    for (const request of lost)
+      if (request.method === 'initialize' && error === undefined) this.unanswered(request, 'The connection was closed.')
+    this.disconnected(lost, 'The connection was closed first.')
+    this.stderr = []
+    this.isEstablished = false
+    this.isClosed = true
+  }
+
+  /** Each probe ends with an event whose rule is its outcome, and whose subject begins with its name. */
+  private probed({ rule: outcome, subject, message }: Extract<SessionEvent, { event: 'probe' }>): void {
+    if (outcome === 'inconclusive') this.gaps.add(`probe ${subject}`, `Probe ${subject} was inconclusive. ${message}`)
+    if (outcome !== 'passed' && outcome !== 'found') return
+    this.gaps.delete(`probe ${subject}`)
+    this.materials.add(subject.split(' ')[0] as Material)
+  }
+
+  private withStderr(why: string): string {
+    const lines = this.stderr.map((bytes) => textIn(bytes, 0, Math.min(bytes.length, 1000)).trim()).filter(Boolean)
+    const telling = lines.findLast((line) => /error|exception|fatal|panic/i.test(line) && !line.startsWith('at '))
+    const last = telling ?? lines.at(-1)
+    return last ? `${why} Its stderr says: ${oneLine(last, 1000)}` : why
+  }
+}
+
+/** A call that its client took back needs no answer, nor does a stream that is meant to stay open. */
+const isOwedAnswer = ({ call, method }: Exchange): boolean =>
+  call.from === 'client' && !call.isWithheld && call.outcome !== 'cancelled' && method !== 'subscriptions/listen'
+
+/** Muting the check excuses a request that has no answer, unless it is one on which other checks depend. */
+const checkFor = ({ method }: Exchange): string | undefined =>
+  isHandshake(method) || listNameOf(method) ? undefined : 'unanswered-request'
