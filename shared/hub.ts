@@ -28,7 +28,7 @@ export interface UpstreamState {
   restarts: number
   /** Counts the changes of its lists. */
   listings: number
-  /** The one that it is spoken to in. */
+  /** The revision that the gateway speaks to the server. */
   revision?: string
   /** Absent while it is not up. */
   connectedAt?: number
@@ -47,8 +47,10 @@ export const GATEWAY_SERVER: StdioServer = {
 export interface GatewayState {
   url?: string
   upstreams: UpstreamState[]
-  /** Those that record the clients' side. */
+  /** The sessions that record the clients' side. */
   sessions: string[]
+  /** Why the audit lacks calls: a sentence for each session, a client's or a server's, that is not wholly written. */
+  recordingProblems?: string[]
 }
 
 export interface Latency {

@@ -17,7 +17,7 @@ import { untilHostDies } from '../tap/host'
 import { mistakesIn } from '../util/mistakes'
 import { readTextFile } from '../util/text-file'
 import { type OtlpOptions, sendingSpans } from './otlp'
-import { EXIT, type ExitCode, interruption, say } from './output'
+import { EXIT, type ExitCode, interruption, owe, say } from './output'
 import { askerOf } from './target'
 
 interface Options extends OtlpOptions {
@@ -35,24 +35,20 @@ async function settingsOf(config: string | undefined): Promise<Pick<Settings, 'g
   if (config === undefined) return readSettings()
   const text = await readTextFile(config)
   const syntax = syntaxOf(text, config)
-  const given: unknown = JSON.parse(
-    printJson(
-      (syntax &&
-        field(
-          parseConfig(text, syntax, () => {}),
-          'gateway',
-        )) ??
-        new Map(),
-    ),
-  )
+  const parsed = syntax && parseConfig(text, syntax, () => {})
+  const given: unknown = JSON.parse(printJson((parsed && field(parsed, 'gateway')) ?? new Map()))
   const { data, error } = gatewaySchema.extend({ health: healthSchema.strict().prefault({}) }).safeParse(given)
   if (!data) throw new UserError(`"gateway" in ${config} has a mistake:\n${mistakesIn(error)}`)
   return { gateway: data, health: data.health }
 }
 
+/** Says each change of a server's state, and each problem with the recording, once. */
 function reporter(): (state: GatewayState) => void {
   const said = new WeakMap<UpstreamState, string>()
-  return ({ upstreams }) => {
+  let saidProblems = new Set<string>()
+  return ({ upstreams, recordingProblems = [] }) => {
+    for (const problem of recordingProblems) if (!saidProblems.has(problem)) say(`The audit lacks calls. ${problem}`)
+    saidProblems = new Set(recordingProblems)
     for (const upstream of upstreams.filter(({ phase }) => phase !== 'connecting')) {
       const { client, server, phase, isBreakerOpen, problem } = upstream
       const words =
@@ -65,38 +61,23 @@ function reporter(): (state: GatewayState) => void {
 
 export const gateway = (options: Options): Promise<ExitCode> => sendingSpans(options, () => serve(options))
 
-async function serve({
-  config,
-  server: names,
-  client = [],
-  search,
-  keepNames = [],
-  port,
-  allowHeadersHelper,
-}: Options): Promise<ExitCode> {
-  const [all, { gateway: settings, health }] = [await serversIn(config, say), await settingsOf(config)]
+async function serve(options: Options): Promise<ExitCode> {
+  const { config, server: names, client = [], search, keepNames = [], port, allowHeadersHelper } = options
+  const all = await serversIn(config, say)
+  const { gateway: settings, health } = await settingsOf(config)
   settings.search ||= search === true
   if (names) settings.servers = Object.fromEntries(names.map((name) => [name, settings.servers[name] ?? {}]))
   const servers = chosenServers(allowHeadersHelper ? all.map(withHelperAllowed) : all, settings)
+  const offered = servers.map(({ name }) => name)
   for (const name of keepNames) {
-    if (!servers.some((server) => server.name === name))
-      throw new UserError(
-        `--keep-names names "${name}", and the gateway offers ${servers.map((one) => one.name).join(', ')}.`,
-      )
+    if (!offered.includes(name))
+      throw new UserError(`--keep-names names "${name}", and the gateway offers ${offered.join(', ')}.`)
     settings.servers[name] = { ...settings.servers[name], keepNames: true }
   }
   const app = new AppLink()
   await app.start()
-  const served = new Gateway(
-    {
-      servers,
-      breakpoints: app.breakpoints,
-      settings,
-      health,
-      ask: askerOf({}, false),
-    },
-    reporter(),
-  )
+  const plan = { servers, breakpoints: app.breakpoints, settings, health, ask: askerOf({}, false), onSession: owe }
+  const served = new Gateway(plan, reporter())
   const stop = interruption()
   if (port === undefined) {
     await serveOnStdio((link) => served.serve(link, client[0] ?? 'stdio'), untilHostDies(stop))

@@ -4,7 +4,9 @@ import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import type { Resolved } from '../config/variables'
 import type { ClientLink, Service } from '../server/service'
+import { serveOnStdio } from '../server/stdio'
 import type { Listener } from '../transport/loopback'
+import type { Loss } from '../transport/transport'
 import { secretsOf } from '../secrets/mask'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
@@ -65,61 +67,55 @@ async function settingOf(options: Options): Promise<TapSetting> {
   return { server, host: options.host, app, openSession }
 }
 
-async function listenUntilStopped({ name }: Server, listener: Listener): Promise<number> {
+async function listenUntilStopped({ name }: Server, listener: Listener): Promise<void> {
   say(`Tapping ${name}. Point the host at ${listener.url}`)
   await once(interruption(), 'abort')
   await listener.close()
-  return EXIT.fine
 }
 
-async function tapWatching(setting: TapSetting, options: Options, watch: string[]): Promise<number> {
-  const { watchedServices } = await import('../tap/watched')
-  const { makeService, close } = watchedServices(setting, {
-    watch,
-    ignored: options.record === undefined ? [] : [resolve(options.record)],
-    resolve: () => resolved(options),
-    say: (message) => say(`wirescope: ${message}`),
-  })
-  try {
-    if (options.port !== undefined) {
-      const { serveOnHttp } = await import('../server/http')
-      return await listenUntilStopped(setting.server, await serveOnHttp(options.port, { makeService }))
-    }
-    await (await import('../server/stdio')).serveOnStdio(makeService, untilHostDies(interruption()))
-    return EXIT.fine
-  } finally {
-    close()
-  }
+/** Serves the host on this process's stdio, or any number of hosts on a port. */
+async function serve(
+  server: Server,
+  port: number | undefined,
+  makeService: (link: ClientLink) => Service,
+): Promise<void> {
+  if (port === undefined) return serveOnStdio(makeService, untilHostDies(interruption()))
+  const { serveOnHttp } = await import('../server/http')
+  await listenUntilStopped(server, await serveOnHttp(port, { makeService }))
 }
 
 export const tap = (options: Options): Promise<number> => sendingSpans(options, () => forward(options))
 
+/** Each kind of tap is loaded on demand, since a host waits for the tap to start. */
 async function forward(options: Options): Promise<number> {
   const setting = await settingOf(options)
   const { server } = setting
   const { port, watch } = options
-  if (watch) return tapWatching(setting, options, watch)
-  if (port === undefined && server.transport === 'stdio') return tapStdio({ ...setting, server })
-
-  const { Bridge } = await import('../tap/bridge')
-  if (port === undefined) {
-    const [{ serveOnStdio }, { browserOf }] = await Promise.all([import('../server/stdio'), import('./connect')])
-    const browse = options.signIn ? browserOf(options) : undefined
-    let code: number = EXIT.fine
-    const bridgeTo = (link: ClientLink): Service =>
-      new Bridge(setting, link, {
-        browse,
-        onLost: ({ message }) => ((code = EXIT.failed), say(`wirescope: ${message}`), link.hangUp()),
-      })
-    await serveOnStdio(bridgeTo, untilHostDies(interruption()))
-    return code
+  let code: number = EXIT.fine
+  if (watch) {
+    const { watchedServices } = await import('../tap/watched')
+    const { makeService, close } = watchedServices(setting, {
+      watch,
+      ignored: options.record === undefined ? [] : [resolve(options.record)],
+      resolve: () => resolved(options),
+      say: (message) => say(`wirescope: ${message}`),
+    })
+    await serve(server, port, makeService).finally(close)
+  } else if (port === undefined && server.transport === 'stdio') {
+    code = await tapStdio({ ...setting, server })
+  } else if (port !== undefined && server.transport !== 'stdio') {
+    const { tapHttp } = await import('../tap/proxy')
+    await listenUntilStopped(server, await tapHttp({ ...setting, server }, port))
+  } else {
+    const { Bridge } = await import('../tap/bridge')
+    const browse = options.signIn && port === undefined ? (await import('./connect')).browserOf(options) : undefined
+    // On a port, a lost server ends only its own host's session.
+    const onLost = ({ message }: Loss): void => {
+      if (port !== undefined) return
+      code = EXIT.failed
+      say(`wirescope: ${message}`)
+    }
+    await serve(server, port, (link) => new Bridge(setting, link, { browse, onLost }))
   }
-
-  const listener =
-    server.transport === 'stdio'
-      ? await (
-          await import('../server/http')
-        ).serveOnHttp(port, { makeService: (link) => new Bridge(setting, link, { onLost: link.hangUp }) })
-      : await (await import('../tap/proxy')).tapHttp({ ...setting, server }, port)
-  return listenUntilStopped(server, listener)
+  return code
 }

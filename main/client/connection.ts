@@ -1,4 +1,4 @@
-import { envelopesOf, kindOf } from '@shared/envelope'
+import { envelopesOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
 import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
@@ -6,8 +6,8 @@ import { type JsonText, member, members, objectText, quote } from '@shared/json/
 import { META, metaAt, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import type { Exchange } from '../protocol/call'
 import type { Outgoing, ServerInfo } from '../protocol/era'
+import { requestText } from '../protocol/messages'
 import { errorReply, type Reply } from '../protocol/reply'
 import { secretsOf } from '../secrets/mask'
 import type { SessionWriter } from '../session/writer'
@@ -21,8 +21,9 @@ import { ListCache } from './list-cache'
 import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
-import { describeOutcome, isRefusal, Peer, type RequestOptions, type RequestResult } from './peer'
+import { isRefusal, Peer, type RequestResult } from './peer'
 import { SessionSettings } from './session-settings'
+import { subscribe } from './subscriptions'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
@@ -31,14 +32,15 @@ const MOST_SIGN_INS = 2
 export class Connection {
   /** Why the server went away, if it did. */
   loss: Loss | undefined
-  /** On 2026-07-28 each request carries it. Set it through `setLogLevel`. */
+  /** The level that `setLogLevel` last asked for. On 2026-07-28 each request carries it. */
   logLevel: string | undefined
   roots: Server['roots']
   authorizer: Authorizer | undefined
   readonly lists: ListCache
+  readonly settings: SessionSettings
+  readonly peer: Peer
   readonly timeoutMs: number
   private readonly startupMs: number
-  private readonly peer: Peer
   private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
@@ -46,7 +48,6 @@ export class Connection {
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
-  private readonly settings = new SessionSettings()
   private readonly ownMeta: Record<string, JsonText>
   private progressTokens = 0
   private readonly ending = new AbortController()
@@ -57,29 +58,28 @@ export class Connection {
     readonly server: Server,
     readonly session: SessionWriter,
     private readonly store: ServerStore,
-    private readonly options: ConnectionOptions & { lists?: ListCache } = {},
+    private readonly options: ConnectionOptions & { lists?: ListCache; settings?: SessionSettings } = {},
   ) {
+    this.settings = options.settings ?? new SessionSettings()
+    this.logLevel = this.settings.logLevel
     this.lists = options.lists ?? new ListCache()
     this.lists.attach(this)
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
     this.ownMeta = Object.fromEntries(members(server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
-    this.peer = new Peer(
-      {
-        transport: () => this.transport,
-        isHeld: () =>
-          Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
-        write: (event) => session.event(event),
-        headers: () => this.agreement?.era.headers() ?? {},
-        onNotification: (method, params, about) => {
-          this.lists.takeNotification(method)
-          options.onNotification?.(method, params, about)
-        },
-        onRequest: (method, params, signal, about) => this.answer(method, params, signal, about),
+    this.peer = new Peer({
+      transport: () => this.transport,
+      isHeld: () => Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
+      write: (event) => session.event(event),
+      headers: () => this.agreement?.era.headers() ?? {},
+      onNotification: (method, params, about) => {
+        this.lists.takeNotification(method)
+        options.onNotification?.(method, params, about)
       },
-      options.onOutcome,
-    )
+      onRequest: (method, params, signal, about) => this.answer(method, params, signal, about),
+      onOutcome: options.onOutcome,
+    })
   }
 
   get transport(): Transport {
@@ -95,10 +95,6 @@ export class Connection {
     return this.greeting?.revision === MODERN_REVISION
   }
 
-  get underWay(): Exchange[] {
-    return this.peer.calls.underWay
-  }
-
   get isOpen(): boolean {
     return this.agreement !== undefined && this.closing === undefined
   }
@@ -108,13 +104,14 @@ export class Connection {
     try {
       const { server: resolved, secrets } = await this.store.resolve(this.server)
       this.session.masker.learn([...secretsOf(resolved), ...secrets])
-      const intercepted = (this.intercepted = this.options.interpose?.(this.wire()))
-      const make = await this.makerFor(resolved, intercepted?.wire ?? this.wire())
-      this.makeTransport = (kind) => intercepted?.around(make(kind)) ?? make(kind)
+      const wire = clientWire(this.session, this.peer, this.debugger, this.options, (loss) => this.lose(loss))
+      this.intercepted = this.options.interpose?.(wire)
+      this.makeTransport = await this.makerFor(resolved, this.intercepted?.wire ?? wire)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
       if (this.closing || this.loss) throw new UserError('Disconnected.')
       this.agreement = agreement
       this.authorizer?.accepted()
+      void this.restoreSettings()
       return agreement.greeting
     } catch (error) {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
@@ -153,17 +150,16 @@ export class Connection {
     const { era } = this.agreement
     const params = member(text, 'params')
     const headers = method === undefined ? era.headers() : era.prepare(method, params).headers
-    if (!message?.id || method === undefined || kindOf(message) !== 'request')
-      return void (await this.peer.post(text, headers))
-    const outgoing = { method, headers, verbatim: { id: message.id, text } }
-    return this.dispatch(outgoing, options)
+    if (message?.id && method !== undefined)
+      return this.dispatch({ method, headers, verbatim: { id: message.id, text } }, options)
+    await this.peer.post(text, headers)
+    return undefined
   }
 
   /** A whole request as this connection would send it, with an id that it will not use itself. */
   draft(method: string, params: JsonText | undefined): JsonText {
     const id = method.startsWith('notifications/') ? undefined : this.peer.freshId()
-    const prepared = this.agreement?.era.prepare(method, params).params ?? params
-    return objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params: prepared })
+    return requestText(id, method, this.agreement?.era.prepare(method, params).params ?? params)
   }
 
   /** The HTTP headers that this revision wants with such a request. */
@@ -181,7 +177,7 @@ export class Connection {
     if (!this.closing) this.peer.record({ event: 'note', message, quirk })
   }
 
-  /** The same, and tells the user. */
+  /** Puts a remark in the session, and tells the user. */
   warn(message: string): void {
     this.note(message)
     this.options.onWarning?.(message)
@@ -192,9 +188,8 @@ export class Connection {
     if (method === 'ping') return { result: '{}' }
     const reply = await this.options.onRequest?.(method, params, signal, about)
     if (reply) return reply
-    return method === 'roots/list'
-      ? { result: JSON.stringify({ roots: this.roots ?? [] }) }
-      : errorReply(-32601, 'Method not found')
+    if (method === 'roots/list') return { result: JSON.stringify({ roots: this.roots ?? [] }) }
+    return errorReply(-32601, 'Method not found')
   }
 
   /** Gives up a call that waits for us: for its next round, or to ask for its task again. */
@@ -243,11 +238,8 @@ export class Connection {
     const token = options.onProgress && (metaAt(params, 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
-    const outgoing = era.prepare(
-      method,
-      Object.keys(meta).length > 0 ? withMeta(params, meta) : params,
-      options.identity,
-    )
+    const paramsWithMeta = Object.keys(meta).length > 0 ? withMeta(params, meta) : params
+    const outgoing = era.prepare(method, paramsWithMeta, options.identity)
     if (options.headers) outgoing.headers = { ...outgoing.headers, ...options.headers }
     const outcome = await this.dispatch(outgoing, options)
     if (outcome.status !== 'result') return outcome
@@ -257,26 +249,18 @@ export class Connection {
   }
 
   private dispatch(outgoing: Outgoing, options: CallOptions): Promise<RequestResult> {
-    const { signal, onProgress, onAcknowledged, aside, hop } = options
     const { maxSeconds } = this.server
-    const request: RequestOptions = {
-      timeoutMs: onAcknowledged ? Infinity : (options.timeoutMs ?? this.timeoutMs),
-      maxMs: onAcknowledged ? undefined : (options.maxMs ?? (maxSeconds && maxSeconds * 1000)),
-      signal,
-      onAcknowledged,
-      onProgress,
-      onId: (id) => {
-        if (aside) this.peer.record({ event: 'aside', id, reason: aside })
-        if (hop) this.peer.record({ event: 'hop', id, call: hop })
-        options.onId?.(id)
-      },
+    const isStream = options.onAcknowledged !== undefined
+    return this.peer.request(outgoing, {
+      ...options,
+      timeoutMs: isStream ? Infinity : (options.timeoutMs ?? this.timeoutMs),
+      maxMs: isStream ? undefined : (options.maxMs ?? (maxSeconds && maxSeconds * 1000)),
       cancel: (requestId, reason) => {
         if (this.agreement?.era.cancelsByClosing && this.transport.kind === 'http') return true
         void this.notify('notifications/cancelled', objectText({ requestId, reason: quote(reason) }))
         return false
       },
-    }
-    return this.peer.request(outgoing, request)
+    })
   }
 
   private notConnected(): RequestResult {
@@ -294,17 +278,23 @@ export class Connection {
     } catch (error) {
       return this.lose({ message: messageOf(error), label: 'session lost' })
     }
-    for (const [method, params] of this.settings.all()) {
-      const outcome = await this.send(method, params, { aside: 'To set again what the lost session held.' })
-      if (outcome.status !== 'result' && this.isOpen)
-        this.warn(`${method} ${params} was not restored in the new session. ${describeOutcome(outcome)}`)
-    }
+    await this.restoreSettings('To set again what the lost session held.')
+  }
+
+  /** After a restart there is no `aside`: the session file is a new one, and a replay of it needs these requests. */
+  private restoreSettings(aside?: string): Promise<void> {
+    return this.settings.restore({
+      request: (method, params) => this.send(method, params, { aside }),
+      listenTo: this.isModern ? async (uri) => (await subscribe(this, uri)).outcome : undefined,
+      warn: (message) => this.isOpen && this.warn(message),
+    })
   }
 
   private async reopen(kind: Transport['kind']): Promise<void> {
     if (this.closing || !this.makeTransport) throw new UserError('Disconnected.')
     this.loss = undefined
-    this.current = this.makeTransport(kind)
+    const transport = this.makeTransport(kind)
+    this.current = this.intercepted?.around(transport) ?? transport
     await this.current.start()
   }
 
@@ -328,10 +318,6 @@ export class Connection {
     }
   }
 
-  private wire(): Wire {
-    return clientWire(this.session, this.peer, this.debugger, this.options, (loss) => this.lose(loss))
-  }
-
   private lose(loss: Loss): void {
     if (this.closing) return
     this.loss = loss
@@ -342,13 +328,16 @@ export class Connection {
   }
 
   private end(error: string | undefined, isHurried = false): Promise<void> {
-    return (this.closing ??= (async () => {
-      this.ending.abort()
-      this.intercepted?.close()
-      this.peer.abandonAll('closed', error ?? 'Disconnected.')
-      await this.current?.close(isHurried)
-      this.peer.record({ event: 'close', error })
-      this.session.close()
-    })())
+    this.closing ??= this.shutDown(error, isHurried)
+    return this.closing
+  }
+
+  private async shutDown(error: string | undefined, isHurried: boolean): Promise<void> {
+    this.ending.abort()
+    this.intercepted?.close()
+    this.peer.abandonAll('closed', error ?? 'Disconnected.')
+    await this.current?.close(isHurried)
+    this.peer.record({ event: 'close', error })
+    this.session.close()
   }
 }

@@ -1,9 +1,10 @@
 /** A call as text to paste into a terminal. Secrets stay out: a variable of the shell stands in for each. */
 import { commandLine } from '@shared/command-line'
 import { UserError } from '@shared/errors'
-import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { type JsonText, member, quote, stringAt } from '@shared/json/text'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
+import { requestText } from '../protocol/messages'
 import type { Connection } from './connection'
 
 export function asCommand({ name, environment }: Server, method: string, params: JsonText): string {
@@ -11,7 +12,7 @@ export function asCommand({ name, environment }: Server, method: string, params:
   const args = given === '{}' ? [] : ['--args', given]
   const subject = stringAt(params, method === 'resources/read' ? 'uri' : 'name') ?? ''
   const verb = { 'tools/call': 'call', 'prompts/get': 'prompt', 'resources/read': 'read' }[method]
-  const frame = objectText({ jsonrpc: quote('2.0'), id: quote('copied'), method: quote(method), params })
+  const frame = requestText(quote('copied'), method, params)
   // A name that begins with a dash would be taken for a flag.
   const words = verb && !subject.startsWith('-') ? [verb, subject, ...args] : ['send', frame]
   if (environment !== undefined) words.push(`--environment=${environment}`)
@@ -20,10 +21,9 @@ export function asCommand({ name, environment }: Server, method: string, params:
 
 /** One shell word, in which each `${…}` of ours is a `"$NAME"` of the shell's. */
 function withVariables(text: string): string {
-  const pieces = fill(
-    text,
-    (variable) => `\0${variable.replace(/^\w+:/, '').replace(/\W+/g, '_').toUpperCase()}\0`,
-  ).split('\0')
+  const shellName = (variable: string): string => variable.replace(/^\w+:/, '').replace(/\W+/g, '_').toUpperCase()
+  // NUL marks both ends of each variable, so the pieces at odd places are the variables.
+  const pieces = fill(text, (variable) => `\0${shellName(variable)}\0`).split('\0')
   return pieces.map((piece, at) => (at % 2 === 1 ? `"$${piece}"` : piece && commandLine([piece]))).join('')
 }
 

@@ -1,9 +1,11 @@
 import { type CallStats, type Latency, latencyOf } from '@shared/hub'
 import { isFailure } from '@shared/outcome'
 import type { Call, Exchange } from '../protocol/call'
+import { append } from '../util/append'
 
+/** The chart divides the time from the first call to the last into this many spans. */
 const SPANS = 40
-/** The figures are of this many last calls. */
+/** The figures cover the last calls, up to this many. */
 const MOST_CALLS = 100_000
 
 interface Ended {
@@ -23,7 +25,7 @@ const latencyIn = (calls: Ended[]): Latency =>
 
 function grouped<Key>(calls: Ended[], keyOf: (call: Ended) => Key): Map<Key, Ended[]> {
   const groups = new Map<Key, Ended[]>()
-  for (const call of calls) (groups.get(keyOf(call)) ?? groups.set(keyOf(call), []).get(keyOf(call)))?.push(call)
+  for (const call of calls) append(groups, keyOf(call), call)
   return groups
 }
 
@@ -42,8 +44,8 @@ export class CallFigures {
   }
 
   add(tool: string, hasFailed: boolean, tookMs?: number): void {
-    if (this.ended.push({ tool, time: Date.now(), hasFailed, tookMs }) > MOST_CALLS * 1.1)
-      this.ended = this.ended.slice(-MOST_CALLS)
+    this.ended.push({ tool, time: Date.now(), hasFailed, tookMs })
+    if (this.ended.length > MOST_CALLS * 1.1) this.ended = this.ended.slice(-MOST_CALLS)
     this.known = undefined
   }
 
@@ -54,10 +56,9 @@ export class CallFigures {
     const span = Math.max(100, ((calls.at(-1)?.time ?? 0) - first + 1) / SPANS)
     const byTool = grouped(calls, ({ tool }) => tool)
     const bySpan = grouped(calls, ({ time }) => Math.floor((time - first) / span))
-    return (this.known = {
-      ...latencyIn(calls),
-      tools: Array.from(byTool, ([name, own]) => ({ name, ...latencyIn(own) })).sort((a, b) => b.calls - a.calls),
-      series: Array.from(bySpan, ([at, own]) => ({ time: first + at * span, ...latencyIn(own) })),
-    })
+    const tools = Array.from(byTool, ([name, own]) => ({ name, ...latencyIn(own) })).sort((a, b) => b.calls - a.calls)
+    const series = Array.from(bySpan, ([at, own]) => ({ time: first + at * span, ...latencyIn(own) }))
+    this.known = { ...latencyIn(calls), tools, series }
+    return this.known
   }
 }

@@ -31,10 +31,13 @@ export function watchHealth(
       }
       // Any answer in JSON-RPC shows that the server lives, also "Method not found".
       const isAlive = (outcome.status === 'result' || isRpcError(outcome)) && (outcome.httpStatus ?? 0) < 500
-      if (isAlive || busyWith?.some(({ isAnswered }) => isAnswered)) [failures, busyWith] = [0, undefined]
+      if (isAlive || busyWith?.some(({ isAnswered }) => isAnswered)) {
+        failures = 0
+        busyWith = undefined
+      }
       if (isAlive) onChange('healthy')
       else {
-        busyWith ??= outcome.status === 'failed' && outcome.reason === 'timeout' ? connection.underWay : []
+        busyWith ??= outcome.status === 'failed' && outcome.reason === 'timeout' ? connection.peer.calls.underWay : []
         const isBusy = busyWith.some((exchange) => exchange.outcome === 'pending')
         if (!isBusy && ++failures === settings.failures) onChange('unhealthy')
       }

@@ -14,6 +14,8 @@ import { describeOutcome, isRpcError, type RequestResult } from './peer'
 const PROBE_WAIT_MS = 5000
 const UNSUPPORTED_VERSION = -32022
 const METHOD_NOT_FOUND = -32601
+/** The HTTP statuses with which a server turns down a transport or a request that it does not know. */
+export const UNKNOWN_REQUEST_STATUSES = [400, 404, 405]
 
 /** What the negotiation needs of its connection. */
 export interface Handshake {
@@ -40,7 +42,7 @@ export interface Agreement {
 /** Finds the newest revision that both sides speak, and for an `auto` server the transport. */
 export async function negotiate(handshake: Handshake): Promise<Agreement> {
   const { protocol, skipHandshake } = handshake.server
-  if (skipHandshake) return unspoken(protocol ?? NEWEST_LEGACY_REVISION, handshake)
+  if (skipHandshake) return withoutHandshake(protocol ?? NEWEST_LEGACY_REVISION, handshake)
   if (protocol === MODERN_REVISION) {
     const outcome = await discover(handshake, handshake.timeoutMs)
     const agreement = modernAgreement(handshake, outcome)
@@ -79,33 +81,29 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
  */
 async function olderFirst(handshake: Handshake, revision: string): Promise<Agreement> {
   const outcome = await greet(handshake, revision)
-  const probed = async (): Promise<Agreement | undefined> =>
+  const probe = async (): Promise<Agreement | undefined> =>
     modernAgreement(handshake, await discover(handshake, Math.min(PROBE_WAIT_MS, handshake.timeoutMs)))
   if (outcome.status === 'result') {
     const session = handshake.transport().sessionHeaders?.()
     const isStateless = session !== undefined && Object.keys(session).length === 0
-    return (isStateless && (await probed())) || greeted(handshake, revision, outcome.json)
+    return (isStateless && (await probe())) || greeted(handshake, revision, outcome.json)
   }
-  if (!isRpcError(outcome) && ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw failure(outcome)
+  if (!isRpcError(outcome) && !UNKNOWN_REQUEST_STATUSES.includes(outcome.httpStatus ?? 0)) throw failure(outcome)
+  const modern = await probe()
+  if (modern) return modern
   const other = REVISIONS.find((known) => known !== MODERN_REVISION && offeredRevisions(outcome)?.includes(known))
-  return (
-    (await probed()) ?? (other ? initialize(handshake, other) : afterRefusal(handshake, revision, outcome, undefined))
-  )
+  return other ? initialize(handshake, other) : afterRefusal(handshake, revision, outcome, undefined)
 }
 
-function unspoken(revision: string, { identityIn }: Handshake): Agreement {
+function withoutHandshake(revision: string, { identityIn }: Handshake): Agreement {
   const era = revision === MODERN_REVISION ? modernEra(identityIn(revision)) : legacyEra(revision)
   return { era, greeting: legacyGreeting(revision, '{}') }
 }
 
 /** A server that refuses our revision and yet lists it, as one may in the middle of an upgrade, is asked once more. */
 async function discover(handshake: Handshake, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult> {
-  const ask = (): Promise<RequestResult> =>
-    handshake.request(
-      modernEra(handshake.identityIn(MODERN_REVISION)).prepare('server/discover', undefined),
-      timeoutMs,
-      signal,
-    )
+  const request = modernEra(handshake.identityIn(MODERN_REVISION)).prepare('server/discover', undefined)
+  const ask = (): Promise<RequestResult> => handshake.request(request, timeoutMs, signal)
   const outcome = await ask()
   return outcome.status === 'error' && offeredRevisions(outcome)?.includes(MODERN_REVISION) ? ask() : outcome
 }
@@ -142,9 +140,8 @@ const greet = (handshake: Handshake, revision: string): Promise<RequestResult> =
 /** Also used to start a new session when an HTTP server has forgotten ours. `probe` is the failure that led here. */
 export async function initialize(handshake: Handshake, revision: string, probe?: RequestResult): Promise<Agreement> {
   const outcome = await greet(handshake, revision)
-  return outcome.status === 'result'
-    ? greeted(handshake, revision, outcome.json)
-    : afterRefusal(handshake, revision, outcome, probe)
+  if (outcome.status === 'result') return greeted(handshake, revision, outcome.json)
+  return afterRefusal(handshake, revision, outcome, probe)
 }
 
 async function greeted(handshake: Handshake, revision: string, result: JsonText): Promise<Agreement> {
@@ -180,7 +177,7 @@ async function afterRefusal(
     throw mostTelling(outcome, probe, `Wirescope asked for ${revision}, and the server speaks ${listed(offered)}.`)
   }
   const mayBeSse = transport === 'auto' && handshake.transport().kind === 'http'
-  if (!mayBeSse || ![400, 404, 405].includes(outcome.httpStatus ?? 0)) throw mostTelling(outcome, probe)
+  if (!mayBeSse || !UNKNOWN_REQUEST_STATUSES.includes(outcome.httpStatus ?? 0)) throw mostTelling(outcome, probe)
   handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
   await handshake.reopen('sse').catch((error: unknown) => {
     // An error in JSON-RPC comes from an MCP server, so the address and the transport were right.
@@ -196,7 +193,8 @@ const listed = (revisions: readonly string[]): string => revisions.join(', ') ||
 /** Whether this is how a server turns down a request of the other generation, which says nothing of what is wrong. */
 function isUnknownRequest(outcome: RequestResult): boolean {
   if (outcome.status === 'result') return true
-  if (outcome.status === 'failed' || !isRpcError(outcome)) return [400, 404, 405].includes(outcome.httpStatus ?? 400)
+  if (outcome.status === 'failed' || !isRpcError(outcome))
+    return UNKNOWN_REQUEST_STATUSES.includes(outcome.httpStatus ?? 400)
   return meansUnknownRequest(outcome.json)
 }
 
@@ -211,8 +209,8 @@ function mostTelling(outcome: RequestResult, probe: RequestResult | undefined, l
       ? numberAt(probe.json, 'code') === METHOD_NOT_FOUND
       : isUnknownRequest(probe)
   if (isRoutine) return failure(outcome, lead)
-  const [first, second] = [failure(probe), failure(outcome, lead)]
-  const both = `To server/discover: ${first.message}\nTo initialize: ${second.message}`
+  const first = failure(probe)
+  const both = `To server/discover: ${first.message}\nTo initialize: ${failure(outcome, lead).message}`
   return first instanceof Unreachable ? new Unreachable(both, first.label) : new UserError(both)
 }
 
@@ -224,19 +222,19 @@ function failure(outcome: RequestResult, lead?: string): UserError {
   const detail = outcome.status === 'result' ? undefined : describeOutcome(outcome)
   const message = [isAboutProtocol && lead, detail].filter(Boolean).join(' ')
   if (isSignIn) return new Unreachable(message, LOSS_LABELS.signIn)
-  return httpStatus === 404 || httpStatus === 405
-    ? new Unreachable(message, `HTTP ${httpStatus}`)
-    : new UserError(message)
+  if (httpStatus === 404 || httpStatus === 405) return new Unreachable(message, `HTTP ${httpStatus}`)
+  return new UserError(message)
 }
 
 /** The revisions that a server named in its answer or its refusal, if it named any. */
 function offeredRevisions(outcome: RequestResult): string[] | undefined {
   if (outcome.status === 'failed') return undefined
-  const list =
-    outcome.status === 'result'
-      ? givenMember(outcome.json, 'supportedVersions')
-      : numberAt(outcome.json, 'code') === UNSUPPORTED_VERSION || outcome.exchange?.method === 'initialize'
-        ? givenMember(outcome.json, 'data', 'supported')
-        : undefined
+  const namesRevisions =
+    numberAt(outcome.json, 'code') === UNSUPPORTED_VERSION || outcome.exchange?.method === 'initialize'
+  if (outcome.status === 'error' && !namesRevisions) return undefined
+  const list = givenMember(
+    outcome.json,
+    ...(outcome.status === 'result' ? ['supportedVersions'] : ['data', 'supported']),
+  )
   return list === undefined ? undefined : elements(list).flatMap((item) => stringAt(item) ?? [])
 }

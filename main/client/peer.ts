@@ -2,13 +2,15 @@ import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
-import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Call, Exchange } from '../protocol/call'
 import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
+import { answerText, notificationText, requestText } from '../protocol/messages'
 import { isErrorObject, type Reply, replyIn, replyText } from '../protocol/reply'
 import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport'
+import type { CallOptions } from './options'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
 export type RequestResult = { id: JsonText; exchange?: Exchange; httpStatus?: number; httpAdvice?: string } & (
@@ -16,32 +18,25 @@ export type RequestResult = { id: JsonText; exchange?: Exchange; httpStatus?: nu
   | { status: 'failed'; reason: AbandonReason; message: string; unreachable?: Unreachable }
 )
 
-export interface RequestOptions {
+interface RequestOptions extends CallOptions {
   /** How long the request may go with neither an answer nor progress. */
   timeoutMs: number
-  /** How long it may take in all. */
-  maxMs?: number
-  /** Told the request's id before it is sent. */
-  onId?(id: JsonText): void
-  onAcknowledged?(id: JsonText, params: JsonText): void
-  signal?: AbortSignal
-  /** Told each report under the token that the params carry. */
-  onProgress?(params: JsonText): void
   /** Tells the server that we gave up. Returns true if that is done by closing the request's HTTP exchange. */
   cancel?(id: JsonText, reason: string): boolean
 }
 
-export interface PeerHost {
-  transport(): Transport
+interface PeerHost {
+  transport(): Pick<Transport, 'kind' | 'send' | 'explainSilence'>
   /** Whether a frame stands at a breakpoint. */
   isHeld(): boolean
   write(event: SessionEvent): void
   /** The signal says that the other side has stopped waiting. `about` is our request on whose HTTP stream it came. */
-  onRequest(method: string, params: JsonText | undefined, signal: AbortSignal, about?: JsonText): Promise<Reply>
+  onRequest?(method: string, params: JsonText | undefined, signal: AbortSignal, about?: JsonText): Promise<Reply>
   /** `params` is a function because most notifications of a flood are of no interest. */
-  onNotification(method: string, params: () => JsonText | undefined, about?: JsonText): void
-  /** For what we send unasked: answers to the server's requests. */
-  headers(): Record<string, string>
+  onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
+  onOutcome?(exchange: Exchange): void
+  /** The HTTP headers for our answers to the server's requests. */
+  headers?(): Record<string, string>
 }
 
 interface Waiting {
@@ -53,8 +48,6 @@ interface Waiting {
   settle(outcome: RequestResult): void
 }
 
-const VERSION = quote('2.0')
-
 /** One side of a JSON-RPC conversation. It reads whatever can be read, and never ends a connection over a bad frame. */
 export class Peer {
   private nextId = 1
@@ -64,11 +57,8 @@ export class Peer {
   private readonly taskProgress = new WeakMap<Call, RequestOptions['onProgress']>()
   private readonly answering = new Map<string, AbortController>()
 
-  constructor(
-    private readonly host: PeerHost,
-    onChange?: (exchange: Exchange) => void,
-  ) {
-    this.calls = new CallTracker(onChange)
+  constructor(private readonly host: PeerHost) {
+    this.calls = new CallTracker(host.onOutcome)
   }
 
   /** Puts an event in the session, and tells the tracker of it. */
@@ -80,7 +70,7 @@ export class Peer {
   /** Never rejects. */
   request({ method, params, headers, verbatim }: Outgoing, options: RequestOptions): Promise<RequestResult> {
     const id = verbatim ? idKey(verbatim.id) : this.freshId()
-    const { timeoutMs, maxMs, signal } = options
+    const { timeoutMs, maxMs, signal, aside, hop } = options
     if (signal?.aborted) return Promise.resolve({ status: 'failed', id, reason: 'cancelled', message: 'Cancelled.' })
     const transport = this.host.transport()
     const exchange = transport.kind === 'stdio' ? undefined : new AbortController()
@@ -94,9 +84,11 @@ export class Peer {
       const onAbort = (): void => giveUp('cancelled', 'Cancelled.')
       const onSilence = (): void => {
         // A server that waits for the user's answer is not the one who is slow.
-        if (this.answering.size > 0 || this.host.isHeld()) return void timer?.refresh()
-        const silence = `Timed out: no answer or progress for ${formatDuration(timeoutMs)}.`
-        giveUp('timeout', [silence, transport.explainSilence?.()].filter(Boolean).join(' '))
+        if (this.answering.size > 0 || this.host.isHeld()) timer?.refresh()
+        else {
+          const silence = `Timed out: no answer or progress for ${formatDuration(timeoutMs)}.`
+          giveUp('timeout', [silence, transport.explainSilence?.()].filter(Boolean).join(' '))
+        }
       }
       const timer = timeoutMs === Infinity ? undefined : setTimeout(onSilence, timeoutMs)
       const onCap = (): void =>
@@ -111,7 +103,6 @@ export class Peer {
           clearTimeout(cap)
           signal?.removeEventListener('abort', onAbort)
           this.waiting.delete(id)
-
           answered?.abort()
           outcome.httpStatus = waiting.httpStatus
           outcome.httpAdvice = waiting.httpAdvice
@@ -120,12 +111,13 @@ export class Peer {
       }
       this.abandon(id, 'undelivered', 'Its id was used again.')
       this.waiting.set(id, waiting)
+      if (aside) this.record({ event: 'aside', id, reason: aside })
+      if (hop) this.record({ event: 'hop', id, call: hop })
       options.onId?.(id)
       signal?.addEventListener('abort', onAbort)
-      const onStatus = (httpStatus: number, httpAdvice?: string): void =>
-        void Object.assign(waiting, { httpStatus, httpAdvice })
-      const text =
-        verbatim?.text ?? `{"jsonrpc":"2.0","id":${id},"method":${quote(method)}${params ? `,"params":${params}` : ''}}`
+      const onStatus = (httpStatus: number, httpAdvice?: string): unknown =>
+        Object.assign(waiting, { httpStatus, httpAdvice })
+      const text = verbatim?.text ?? requestText(id, method, params || undefined)
       waiting.sentAt = performance.now()
       transport.send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onStatus }).then(
         (delivery) => {
@@ -145,34 +137,24 @@ export class Peer {
 
   /** Resolves once it is sent, or has failed to be: the session has the failure. */
   async notify({ method, params, headers }: Outgoing): Promise<void> {
-    await this.post(objectText({ jsonrpc: VERSION, method: quote(method), params }), headers)
+    await this.post(notificationText(method, params), headers)
   }
 
   /** Takes each frame that crosses the wire, either way. Returns whether it held a message. */
   take(frame: Frame, envelopes: Envelope[] | undefined): boolean {
-    if (!envelopes) return (this.calls.message(frame, undefined), false)
-    for (const envelope of envelopes) {
+    if (!envelopes) this.calls.message(frame, undefined)
+    for (const envelope of envelopes ?? []) {
       const { role, exchange } = this.calls.message(frame, envelope)
       if (frame.from !== 'server') continue
-      const { method } = envelope
       const waiting = exchange?.call.from === 'client' ? this.waiting.get(exchange.id) : undefined
       if (role === 'answer') {
         if (exchange.sequel === 'task') this.taskProgress.set(exchange.call, waiting?.options.onProgress)
         waiting?.settle(resultOf(exchange, envelope, frame.t - waiting.sentAt))
       } else if (role === 'request') void this.answer(envelope, this.calls.posted(frame.http)?.id)
-      else if (method === undefined) {
-        if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
-      } else if (method === 'notifications/progress') {
-        if (exchange?.call.from === 'client') this.progress(exchange, bodyText(envelope) ?? '{}')
-      } else if (method === 'notifications/subscriptions/acknowledged') {
-        if (exchange) waiting?.options.onAcknowledged?.(exchange.id, bodyText(envelope) ?? '{}')
-      } else if (method === 'notifications/cancelled') this.cancelled(idKey(envelope.links?.requestId ?? 'null'))
-      else {
-        if (method === 'notifications/tasks/status') this.taskReported(envelope.links?.taskId)
-        this.host.onNotification(method, () => bodyText(envelope), this.calls.posted(frame.http)?.id)
-      }
+      else if (envelope.method !== undefined) this.takeNotification(envelope.method, envelope, exchange, frame)
+      else if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
     }
-    return envelopes.some((envelope) => kindOf(envelope) !== 'other')
+    return envelopes?.some((envelope) => kindOf(envelope) !== 'other') ?? false
   }
 
   abandonAll(reason: AbandonReason, message: string): void {
@@ -184,6 +166,16 @@ export class Peer {
   abandonOnly(message: string): void {
     const timed = [...this.waiting].filter(([, { timer }]) => timer)
     if (timed.length === 1) for (const [id] of timed) this.abandon(id, 'undelivered', message)
+  }
+
+  private takeNotification(method: string, message: Envelope, about: Exchange | undefined, frame: Frame): void {
+    const ours = about?.call.from === 'client' ? about : undefined
+    if (method === 'notifications/cancelled') return this.cancelled(idKey(message.links?.requestId ?? 'null'))
+    if (method === 'notifications/progress') return ours && this.progress(ours, bodyText(message) ?? '{}')
+    if (method === 'notifications/subscriptions/acknowledged')
+      return ours && this.waiting.get(ours.id)?.options.onAcknowledged?.(ours.id, bodyText(message) ?? '{}')
+    if (method === 'notifications/tasks/status') this.taskReported(message.links?.taskId)
+    this.host.onNotification?.(method, () => bodyText(message), this.calls.posted(frame.http)?.id)
   }
 
   private progress({ id, call, sequel }: Exchange, params: JsonText): void {
@@ -215,33 +207,25 @@ export class Peer {
     const { id = 'null', method = '' } = request
     const asked = new AbortController()
     this.answering.set(idKey(id), asked)
-    const reply = await this.host.onRequest(method, bodyText(request), asked.signal, about)
+    const reply = await this.host.onRequest?.(method, bodyText(request), asked.signal, about)
     this.answering.delete(idKey(id))
     for (const { timer } of this.waiting.values()) timer?.refresh()
-    if (!asked.signal.aborted) await this.post(objectText({ jsonrpc: VERSION, id, ...reply }), this.host.headers())
+    if (reply && !asked.signal.aborted) await this.post(answerText(id, reply), this.host.headers?.())
   }
 
   async post(text: string, headers: Record<string, string> | undefined): Promise<void> {
-    await this.host
-      .transport()
-      .send(text, { headers })
-      .catch(() => {})
+    const transport = this.host.transport()
+    await transport.send(text, { headers }).catch(() => {})
   }
 }
 
 function resultOf(exchange: Exchange, answer: Envelope, tookMs: number): RequestResult {
   const status = answer.error === 'present' ? 'error' : 'result'
-  return {
-    status,
-    id: exchange.id,
-    exchange,
-    json: replyText(replyIn(answer)),
-    isError: status === 'error' || answer.isError,
-    tookMs,
-  }
+  const isError = status === 'error' || answer.isError
+  return { status, id: exchange.id, exchange, json: replyText(replyIn(answer)), isError, tookMs }
 }
 
-/** The tracker's word on the call that a request ended. One that never reached the wire has only its reason. */
+/** The outcome of the call that a request ended. A request that never reached the wire has only its reason. */
 export function outcomeOf(result: RequestResult): Outcome {
   const { outcome = 'pending' } = result.exchange?.call ?? {}
   return outcome === 'pending' && result.status === 'failed' ? ABANDONED[result.reason] : outcome
@@ -259,5 +243,6 @@ export function describeOutcome(outcome: RequestResult): string {
   const words = stringAt(outcome.json, 'message') ?? stringAt(outcome.json) ?? outcome.json
   const code = member(outcome.json, 'code')
   const http = outcome.httpStatus !== undefined && outcome.httpStatus >= 400 ? ` (HTTP ${outcome.httpStatus})` : ''
-  return `The server answered with ${code ? `error ${code}` : 'an error'}${http}: ${words.slice(0, 2000)}${outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''}`
+  const advice = outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''
+  return `The server answered with ${code ? `error ${code}` : 'an error'}${http}: ${words.slice(0, 2000)}${advice}`
 }

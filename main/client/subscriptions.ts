@@ -1,16 +1,28 @@
 /** Asking to be told of things: one way to do it for both generations of the protocol. */
+import type { Quirk } from '@shared/frame'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import type { ServerInfo } from '../protocol/era'
 import { timeout } from '../transport/transport'
 import { backOffMs } from '../util/back-off'
-import type { Connection } from './connection'
+import type { ListCache } from './list-cache'
+import type { Requester } from './lists'
 import type { CallOptions } from './options'
 import { describeOutcome, type RequestResult } from './peer'
+import type { SessionSettings } from './session-settings'
 
-/** A stream that has stayed open for `most` starts again from `least`. */
+/** The pause before a stream is opened again. One that has stayed open for `most` starts again from `least`. */
 const RELISTEN_MS = { least: 1000, most: 30_000 }
 
-const problemOf = (outcome: RequestResult): string | undefined =>
-  outcome.status === 'result' ? undefined : describeOutcome(outcome)
+/** The part of a connection that this file uses. */
+interface Connection extends Requester {
+  logLevel: string | undefined
+  readonly settings: SessionSettings
+  readonly isModern: boolean
+  readonly isOpen: boolean
+  readonly timeoutMs: number
+  note(message: string, quirk?: Quirk): void
+  warn(message: string): void
+}
 
 /** Resolves with what went wrong, if anything did. */
 export async function setLogLevel(
@@ -19,8 +31,12 @@ export async function setLogLevel(
   options?: CallOptions,
 ): Promise<string | undefined> {
   connection.logLevel = level
-  if (connection.isModern) return undefined
-  return problemOf(await connection.request('logging/setLevel', objectText({ level: quote(level) }), options))
+  if (connection.isModern) {
+    connection.settings.keepLogLevel(level)
+    return undefined
+  }
+  const outcome = await connection.request('logging/setLevel', objectText({ level: quote(level) }), options)
+  return outcome.status === 'result' ? undefined : describeOutcome(outcome)
 }
 
 export interface Subscription {
@@ -64,13 +80,15 @@ async function keepListening(
   options: ListenOptions & Required<Pick<CallOptions, 'signal' | 'onAcknowledged'>>,
 ): Promise<RequestResult> {
   let wasAgreed = false
-  for (let failures = 0, { aside } = options; ; aside = 'The stream of notifications ended.') {
+  let failures = 0
+  while (true) {
     let openedAt: number | undefined
     const outcome = await connection.request('subscriptions/listen', objectText({ notifications }), {
       ...options,
-      aside,
+      aside: wasAgreed ? 'The stream of notifications ended.' : options.aside,
       onAcknowledged: (id, json) => {
-        ;[wasAgreed, openedAt] = [true, performance.now()]
+        wasAgreed = true
+        openedAt = performance.now()
         options.onAcknowledged(id, json)
       },
     })
@@ -97,35 +115,44 @@ async function keepListening(
 }
 
 /** Reads the server's lists, and keeps them current for as long as the connection lasts. */
-export async function followLists(connection: Connection): Promise<void> {
+export async function followLists(connection: Connection & { lists: ListCache; greeting?: ServerInfo }): Promise<void> {
   const reading = connection.lists.follow()
-  listenForListChanges(connection)
-  await reading
-}
-
-/** Before 2026-07-28 a server reports these unasked. */
-function listenForListChanges(connection: Connection): void {
   const changing = ['tools', 'resources', 'prompts'].filter(
     (name) => member(connection.greeting?.capabilities, name, 'listChanged') === 'true',
   )
-  if (!connection.isModern || changing.length === 0) return
-  const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
-  void listen(connection, wanted, { aside: 'To be told when a list changes.', isPersistent: true })
+  // Before 2026-07-28 a server reports these changes unasked.
+  if (connection.isModern && changing.length > 0) {
+    const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
+    void listen(connection, wanted, { aside: 'To be told when a list changes.', isPersistent: true })
+  }
+  await reading
 }
 
 export async function subscribe(connection: Connection, uri: string, options?: ListenOptions): Promise<Subscription> {
-  if (connection.isModern) {
-    const subscription = await listen(connection, objectText({ resourceSubscriptions: `[${quote(uri)}]` }), options)
-    const { outcome } = subscription
-    const agreed =
-      outcome.status === 'result' && elements(member(outcome.json, 'notifications', 'resourceSubscriptions'))
-    if (agreed && !agreed.some((other) => stringAt(other) === uri))
-      connection.warn(`The server's acknowledgement leaves out ${uri}, so it will send no updates of it.`)
-    return subscription
-  }
-  const params = objectText({ uri: quote(uri) })
-  return {
-    outcome: await connection.request('resources/subscribe', params, options),
-    end: async () => void (await connection.request('resources/unsubscribe', params, options)),
-  }
+  const end = (): Promise<void> => unsubscribe(connection, uri, options)
+  if (!connection.isModern)
+    return { outcome: await connection.request('resources/subscribe', objectText({ uri: quote(uri) }), options), end }
+
+  const { settings } = connection
+  const stream = await listen(connection, JSON.stringify({ resourceSubscriptions: [uri] }), {
+    ...options,
+    isPersistent: settings.isPersistent,
+    onEnded: () => {
+      settings.dropSubscription(uri)
+      options?.onEnded?.()
+    },
+  })
+  const { outcome } = stream
+  if (outcome.status !== 'result') return stream
+  settings.keepSubscription(uri, stream.end)
+  const agreed = elements(member(outcome.json, 'notifications', 'resourceSubscriptions'))
+  if (!agreed.some((other) => stringAt(other) === uri))
+    connection.warn(`The server's acknowledgement leaves out ${uri}, so it will send no updates of it.`)
+  return { outcome, end }
+}
+
+/** The subscription may have been made on an earlier connection that had the same settings. */
+export async function unsubscribe(connection: Connection, uri: string, options?: CallOptions): Promise<void> {
+  connection.settings.dropSubscription(uri)
+  if (!connection.isModern) await connection.request('resources/unsubscribe', objectText({ uri: quote(uri) }), options)
 }

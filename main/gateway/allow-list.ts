@@ -1,18 +1,19 @@
+import { escapeRegExp } from '@shared/regexp'
 import type { Server } from '@shared/server'
 
-/** With no list, every name is allowed. In a pattern, `*` stands for any run. */
-function allows(patterns: string[] | undefined): (name: string) => boolean {
-  if (patterns?.length === 0) return () => false
-  const source = patterns?.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')).join('|')
-  const allowed = source === undefined ? undefined : new RegExp(`^(?:${source})$`, 's')
-  return (name) => allowed?.test(name) ?? true
+/** In a pattern, `*` stands for any run of characters. */
+function matcherOf(patterns: string[]): (name: string) => boolean {
+  const expressions = patterns.map((glob) => new RegExp(`^${glob.split(/\*+/).map(escapeRegExp).join('.*')}$`, 's'))
+  return (name) => expressions.some((expression) => expression.test(name))
 }
 
 /** A tool is offered when both the gateway's own list and the filters from the host's config allow it. */
 export function offers(
-  { includeTools, excludeTools = [] }: Pick<Server, 'includeTools' | 'excludeTools'>,
-  own: string[] | undefined,
+  { includeTools = ['*'], excludeTools = [] }: Pick<Server, 'includeTools' | 'excludeTools'>,
+  own: string[] = ['*'],
 ): (name: string) => boolean {
-  const [isChosen, isIncluded, isExcluded] = [allows(own), allows(includeTools), allows(excludeTools)]
+  const isChosen = matcherOf(own)
+  const isIncluded = matcherOf(includeTools)
+  const isExcluded = matcherOf(excludeTools)
   return (name) => isChosen(name) && isIncluded(name) && !isExcluded(name)
 }

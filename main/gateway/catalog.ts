@@ -5,26 +5,23 @@ import { isModern } from '@shared/revisions'
 import { toolFor } from '../protocol/translate/replies'
 import type { Route } from './route'
 
-export type NamedList = 'tools' | 'prompts'
+type NamedList = 'tools' | 'prompts'
 
 export interface Entry {
   route: Route
   /** The server's own name for it. */
   name: string
-  json: JsonText
+  /** Absent for a name that is in no list. */
+  json?: JsonText
 }
 
 export class Catalog {
   private readonly built = new Map<NamedList, { from: JsonText[][]; entries: Map<string, Entry> }>()
-  /** The longest prefix comes first. */
-  private readonly byPrefix: Route[]
 
   constructor(
-    private readonly routes: Route[],
+    readonly routes: Route[],
     private readonly revision: string,
-  ) {
-    this.byPrefix = routes.toSorted((a, b) => b.prefix.length - a.prefix.length)
-  }
+  ) {}
 
   /** By the name that the client uses. It is the same map until a list changes. */
   entries(list: NamedList): Map<string, Entry> {
@@ -37,27 +34,41 @@ export class Catalog {
         const name = stringAt(json, 'name')
         if (name === undefined || (list === 'tools' && !route.isAllowed(name))) continue
         const rival = entries.get(route.prefix + name)
-        const [kept, hidden] =
-          rival && rival.route.prefix.length >= route.prefix.length ? [rival.route, route] : [route, rival?.route]
-        if (kept === route) entries.set(route.prefix + name, { route, name, json })
+        const kept = rival && rival.route.prefix.length >= route.prefix.length ? rival.route : route
+        const hidden = kept === route ? rival?.route : route
+        const full = route.prefix + name
+        if (kept === route) entries.set(full, { route, name, json })
         if (hidden && hidden !== kept)
-          hidden.upstream.warn(
-            `Its ${LISTS[list].noun} ${route.prefix + name} is hidden: ${kept.server.name} has one of that name.`,
-          )
+          hidden.upstream.warn(`Its ${LISTS[list].noun} ${full} is hidden: ${kept.server.name} has one of that name.`)
       }
     this.built.set(list, { from, entries })
     return entries
   }
 
-  /** The server whose prefix a name has, for one that is in no list. */
-  likelyOwner(name: string): Route | undefined {
-    return this.byPrefix.find(({ prefix }) => name.startsWith(prefix))
+  /** For a name that is in no list yet, asks the server whose prefix it has, or says why that server cannot tell. */
+  async find(list: NamedList, full: string): Promise<Entry | { down: string } | undefined> {
+    const known = this.entries(list).get(full)
+    if (known) return known
+    const longestFirst = this.routes.toSorted((a, b) => b.prefix.length - a.prefix.length)
+    const route = longestFirst.find(({ prefix }) => full.startsWith(prefix))
+    if (!route) return undefined
+    const { upstream, server, prefix } = route
+    await upstream.started
+    await upstream.current(list)
+    const entry = this.entries(list).get(full)
+    if (entry) return entry
+    if (upstream.state.phase !== 'up') return { down: `${server.name} is down. ${upstream.state.problem ?? ''}`.trim() }
+    // A server may take more spellings of a name than a filter knows, so only one with no filter is left to judge.
+    const isFiltered = (server.includeTools ?? server.excludeTools ?? route.policy.tools) !== undefined
+    if (list === 'prompts' || (prefix === '' && !isFiltered)) return { route, name: full.slice(prefix.length) }
+    const unlisted = upstream.lists.problem(list)
+    return unlisted === undefined ? undefined : { down: `${server.name} has not listed its tools. ${unlisted}` }
   }
 
-  items(list: ListName): JsonText[] {
+  private items(list: ListName): JsonText[] {
     if (list === 'resources') return this.resources()
     if (list === 'templates') return this.routes.flatMap(({ upstream }) => upstream.lists.items(list))
-    return Array.from(this.entries(list), ([full, { route, name, json }]) => {
+    return Array.from(this.entries(list), ([full, { route, name, json = '{}' }]) => {
       const fitting = list === 'tools' ? toolFor(json, { from: route.revision, to: this.revision }) : json
       return full === name ? fitting : withMembers(fitting, { name: quote(full) })
     })
@@ -79,7 +90,7 @@ export class Catalog {
   }
 
   /** A merged list may be kept for as long as, and shared as widely as, its most careful server allows. */
-  result(list: ListName, items: JsonText[]): JsonText {
+  result(list: ListName): JsonText {
     const pages = this.routes.flatMap(({ upstream }) => upstream.lists.firstPage(list) ?? [])
     const isWhole = pages.length > 0 && this.routes.every(({ upstream }) => upstream.state.phase === 'up')
     const hints = isModern(this.revision) &&
@@ -89,16 +100,17 @@ export class Catalog {
       }
     const isOwn = this.routes.length === 1 && this.routes[0]?.revision === this.revision
     const _meta = isOwn ? member(pages[0], '_meta') : undefined
-    return objectText({ [LISTS[list].key]: `[${items.join(',')}]`, ...hints, _meta })
+    return objectText({ [LISTS[list].key]: `[${this.items(list).join(',')}]`, ...hints, _meta })
   }
 
   /** The servers that may have a resource: one that lists it first, then by how like it their addresses begin. */
   ownersOf(uri: string): Route[] {
     const likeness = (json: JsonText): number => {
       const known = stringAt(json, 'uri') ?? stringAt(json, 'uriTemplate') ?? ''
+      if (known === uri) return Number.MAX_SAFE_INTEGER
       let length = 0
       while (length < known.length && known[length] === uri[length]) length++
-      return known === uri ? Infinity : length > uri.indexOf(':') ? length : 0
+      return length > uri.indexOf(':') ? length : 0
     }
     const scored = this.routes
       .filter((route) => route.declares('resources'))
@@ -106,8 +118,8 @@ export class Catalog {
         const known = [...route.upstream.lists.items('resources'), ...route.upstream.lists.items('templates')]
         return { route, score: known.reduce((best, json) => Math.max(best, likeness(json)), 0) }
       })
-      .sort((a, b) => Number(b.score > a.score) - Number(b.score < a.score))
+      .sort((a, b) => b.score - a.score)
     // What one server lists is never looked for in another.
-    return (scored[0]?.score === Infinity ? scored.slice(0, 1) : scored).map(({ route }) => route)
+    return (scored[0]?.score === Number.MAX_SAFE_INTEGER ? scored.slice(0, 1) : scored).map(({ route }) => route)
   }
 }

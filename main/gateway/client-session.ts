@@ -5,17 +5,15 @@ import type { JsonText } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
 import { type BreakpointSource, Interceptor } from '../intercept/interceptor'
 import type { Caller, IncomingCall } from '../server/behaviour'
-import { onOneLine } from '../server/messages'
+import { onOneLine } from '../protocol/messages'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
 import { infoOf } from './greeting'
 import type { Host, RoutedCall } from './host'
 import type { Router } from './router'
 
-export interface ClientSessionOptions {
-  client: string
+interface ClientSessionOptions {
   breakpoints: BreakpointSource
   nextHop(): string
   join(host: Host, caller: Caller): Router
@@ -24,7 +22,6 @@ export interface ClientSessionOptions {
 }
 
 export class ClientSession implements Service {
-  private readonly session: SessionWriter
   private readonly interceptor: Interceptor
   private readonly responder: Responder
   private readonly host: Host
@@ -33,49 +30,35 @@ export class ClientSession implements Service {
 
   constructor(
     private readonly link: ClientLink,
+    private readonly session: SessionWriter,
     private readonly options: ClientSessionOptions,
   ) {
-    this.session = startSession(GATEWAY_SERVER, { kind: 'gateway', host: options.client })
-    this.interceptor = new Interceptor(options.breakpoints, GATEWAY_SERVER, this.session)
-    const responder = (this.responder = new Responder(
-      { send: (message, about) => this.send(onOneLine(Buffer.from(message)), about) },
-      {
-        info: () => infoOf(this.joined?.router.routes ?? []),
-        greeting: (caller) => this.routerFor(caller).greeting(),
-        handle: (call) => this.routerFor(call).handle(this.routed(call)),
-        listen: (uris, call) => this.routerFor(call).listen(uris, call.signal),
-        onNotification: (method, params) => this.joined?.router.notify(method, params),
-        close: async () => this.end(),
-      },
-    ))
-    this.host = {
-      announce: (method, params) => responder.announce(method, params),
-      ask: (question) => responder.ask(question),
-      pace: link.pace,
-    }
-  }
-
-  get path(): string {
-    return this.session.path
+    this.interceptor = new Interceptor(options.breakpoints, GATEWAY_SERVER, session)
+    this.responder = new Responder((message, about) => this.send(message, about), {
+      info: () => infoOf(this.joined?.router.routes ?? []),
+      greeting: (caller) => this.routerFor(caller).greeting(),
+      handle: (call) => this.routerFor(call).handle(this.routed(call)),
+      listen: (uris, call) => this.routerFor(call).listen(uris, call.signal),
+      onNotification: (method, params) => this.joined?.router.notify(method, params),
+      close: async () => this.end(),
+    })
+    this.host = { responder: this.responder, pace: link.pace }
   }
 
   receive(bytes: Buffer): void {
     const forward = (frame: Buffer, edited: boolean): void => this.take(frame, edited)
     const reply = (frame: Buffer): void => this.deliver(frame, undefined, true)
-    if (!this.interceptor.intercept('client', bytes, { forward, reply, cut: this.cut, drop: () => {} }))
-      this.take(bytes)
+    if (!this.interceptor.intercept('client', bytes, { forward, reply, cut: this.link.hangUp })) this.take(bytes)
   }
 
   close(patience?: AbortSignal): Promise<void> {
     return this.responder.close(patience)
   }
 
-  private readonly cut = (): void => this.link.hangUp()
-
   private send(bytes: Buffer, about: JsonText | undefined): void {
     const forward = (frame: Buffer, edited: boolean): void => this.deliver(frame, about, edited)
     const reply = (frame: Buffer): void => this.take(frame, true)
-    if (!this.interceptor.intercept('server', bytes, { forward, reply, cut: this.cut, drop: () => {} }))
+    if (!this.interceptor.intercept('server', bytes, { forward, reply, cut: this.link.hangUp }))
       this.deliver(bytes, about)
   }
 
@@ -102,7 +85,8 @@ export class ClientSession implements Service {
     const isNewer = isModern(caller.revision)
     if (this.joined?.isModern === isNewer) return this.joined.router
     this.leave()
-    return (this.joined = { router: this.options.join(this.host, caller), isModern: isNewer }).router
+    this.joined = { router: this.options.join(this.host, caller), isModern: isNewer }
+    return this.joined.router
   }
 
   private leave(): void {

@@ -1,44 +1,60 @@
 import { randomBytes } from 'node:crypto'
 import { UserError } from '@shared/errors'
-import type { GatewayState } from '@shared/hub'
+import { GATEWAY_SERVER, type GatewayState } from '@shared/hub'
 import { member } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
+import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
 import { CallFigures } from '../client/figures'
 import { bears, digestOf } from '../server/bearer'
 import type { Caller } from '../server/behaviour'
 import { serveOnHttp } from '../server/http'
 import type { ClientLink, Service } from '../server/service'
+import { remarkOnPlace, startSession } from '../session/start'
+import type { SessionWriter } from '../session/writer'
 import type { Listener } from '../transport/loopback'
 import { IdleExpiry } from '../util/idle'
 import { RateLimit } from '../util/rate-limit'
 import { ClientSession } from './client-session'
 import type { Host } from './host'
-import type { GatewayPlan } from './plan'
+import type { Client, GatewayPlan } from './plan'
 import { Router } from './router'
 import type { Upstream } from './upstream'
 
 /** Sets of connections that no session uses. They are kept, so that a client that comes back need not wait for them. */
 const MOST_UNUSED = 8
 
+/**
+ * A server is told its client's revision and capabilities once, so only sessions that agree on those can share it. A
+ * session that can be asked shares nothing, since a server on stdio does not say whose call a question belongs to.
+ */
+function sharingKey(client: string, { revision, capabilities }: Caller): string | undefined {
+  if (isModern(revision)) return JSON.stringify([client])
+  const canBeAsked = ['roots', 'elicitation', 'sampling'].some((name) => member(capabilities, name) !== undefined)
+  return canBeAsked ? undefined : JSON.stringify([client, revision, capabilities])
+}
+
 export const newToken = (): string => randomBytes(24).toString('base64url')
 
 /** Offers many servers as one. Each client has its own connections to them, and both sides are recorded. */
 export class Gateway {
-  /** With the key by which sessions share each. One that has none is a single session's. */
+  /** Each router has the key by which sessions share it. One with no key belongs to a single session. */
   private readonly routers = new Map<Router, string | undefined>()
   private readonly unused = new IdleExpiry<Router>(MOST_UNUSED, (router) => this.retire(router))
   private readonly closing = new Set<Promise<unknown>>()
   private readonly sessions = new Set<string>()
-  /** By client. They outlast its connections. */
-  private readonly accounts = new Map<string, { limit: RateLimit; figures: Map<string, CallFigures> }>()
+  private readonly clients = new Map<string, Client>()
+  /** The sessions that have at some time failed to be written. */
+  private readonly troubled = new Set<SessionWriter>()
+  /** Set when sessions go to a temporary folder, where the audit does not look. */
+  private misplaced: string | undefined
   private listener: Listener | undefined
   private readonly id = randomBytes(6).toString('base64url')
   private calls = 0
 
   constructor(
     private readonly plan: GatewayPlan,
-    private readonly onChange: (state: GatewayState) => void = () => {},
+    private readonly onChange: (state: GatewayState) => void,
   ) {}
 
   get upstreams(): Upstream[] {
@@ -50,6 +66,9 @@ export class Gateway {
       url: this.listener?.url,
       upstreams: this.upstreams.map(({ state }) => state),
       sessions: [...this.sessions],
+      recordingProblems: [this.misplaced, ...Array.from(this.troubled, ({ shortfall }) => shortfall)].filter(
+        (problem) => problem !== undefined,
+      ),
     }
   }
 
@@ -69,18 +88,21 @@ export class Gateway {
     return this.listener.url
   }
 
-  serve(link: ClientLink, client: string): Service {
-    const session: ClientSession = new ClientSession(link, {
-      client,
+  serve(link: ClientLink, name: string): Service {
+    const client = this.clientNamed(name)
+    const session = client.startSession(GATEWAY_SERVER)
+    this.sessions.add(session.path)
+    this.onChange(this.state)
+    return new ClientSession(link, session, {
       breakpoints: this.plan.breakpoints,
       nextHop: () => `${this.id}-${++this.calls}`,
       join: (host, caller) => this.join(client, host, caller),
       leave: (host, router) => this.leave(host, router),
-      onClose: () => (this.sessions.delete(session.path), this.onChange(this.state)),
+      onClose: () => {
+        this.sessions.delete(session.path)
+        this.onChange(this.state)
+      },
     })
-    this.sessions.add(session.path)
-    this.onChange(this.state)
-    return session
   }
 
   async close(): Promise<void> {
@@ -90,18 +112,24 @@ export class Gateway {
     await Promise.all(this.closing)
   }
 
-  /**
-   * A server is told its client's revision and capabilities once, so only sessions that agree on those can share it.
-   * One that can be asked shares nothing, since a server on stdio does not say whose call a question belongs to.
-   */
-  private join(client: string, host: Host, caller: Caller): Router {
-    const { revision, capabilities } = caller
-    const key = isModern(revision)
-      ? JSON.stringify([client])
-      : ['roots', 'elicitation', 'sampling'].every((name) => member(capabilities, name) === undefined)
-        ? JSON.stringify([client, revision, capabilities])
-        : undefined
-    const [router = this.routerFor(client, caller)] = [...this.routers].find(([, own]) => key && own === key) ?? []
+  private startSession(server: Server, host: string): SessionWriter {
+    // The writer may report from its constructor, before there is a session to name.
+    const onTrouble = (): void =>
+      queueMicrotask(() => {
+        this.troubled.add(session)
+        this.onChange(this.state)
+      })
+    const session = startSession(server, { kind: 'gateway', host, onTrouble })
+    this.misplaced ??= remarkOnPlace(session.path)
+    this.plan.onSession?.(session)
+    return session
+  }
+
+  private join(client: Client, host: Host, { revision, capabilities, info }: Caller): Router {
+    const caller = { revision, capabilities, info }
+    const key = sharingKey(client.name, caller)
+    const shared = [...this.routers.keys()].find((router) => key && this.routers.get(router) === key)
+    const router = shared ?? new Router(client, caller)
     this.routers.set(router, key)
     this.unused.wake(router)
     router.hosts.add(host)
@@ -115,22 +143,18 @@ export class Gateway {
     else this.unused.rest(router)
   }
 
-  private routerFor(client: string, { revision, capabilities, info }: Caller): Router {
-    const { settings, health, ask, breakpoints, servers } = this.plan
-    const account = this.accounts.get(client) ?? {
-      limit: new RateLimit(settings.clients[client]?.callsPerMinute ?? settings.callsPerMinute ?? Infinity),
-      figures: new Map(servers.map(({ name }) => [name, new CallFigures()])),
+  private clientNamed(name: string): Client {
+    const { settings, servers } = this.plan
+    const client = this.clients.get(name) ?? {
+      name,
+      plan: this.plan,
+      limit: new RateLimit(settings.clients[name]?.callsPerMinute ?? settings.callsPerMinute ?? Infinity),
+      figures: new Map(servers.map((server) => [server.name, new CallFigures()])),
+      startSession: (server: Server) => this.startSession(server, name),
+      onChange: () => queueMicrotask(() => this.onChange(this.state)),
     }
-    this.accounts.set(client, account)
-    return new Router(this.plan, { revision, capabilities, info }, account.limit, {
-      client,
-      health,
-      ask,
-      breakpoints,
-      breaker: settings.breaker,
-      figures: account.figures,
-      onState: () => queueMicrotask(() => this.onChange(this.state)),
-    })
+    this.clients.set(name, client)
+    return client
   }
 
   private retire(router: Router): void {

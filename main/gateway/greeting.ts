@@ -32,9 +32,9 @@ export function greetingOf(routes: Route[], to: string): Greeting {
     )
     .reduce(union, '{"tools":{}}')
   // Any list may change when a server is started again.
-  const changing = ['tools', 'prompts', 'resources'].flatMap((list) => {
+  const changing = ['tools', 'prompts', 'resources'].map((list) => {
     const own = member(declared, list)
-    return own === undefined ? [] : [[list, withMembers(own, { listChanged: 'true' })] as const]
+    return [list, own && withMembers(own, { listChanged: 'true' })] as const
   })
   const parts = routes.flatMap(({ server, prefix, upstream }) => {
     const text = upstream.greeting?.instructions

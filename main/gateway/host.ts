@@ -1,15 +1,12 @@
-import type { JsonText } from '@shared/json/text'
-import type { Reply } from '../protocol/reply'
-import type { IncomingCall, Question } from '../server/behaviour'
+import type { IncomingCall } from '../server/behaviour'
+import type { Responder } from '../server/responder'
 import type { Pace } from '../util/pace'
 
 /** One session of one of the gateway's clients. */
 export interface Host {
-  announce(method: string, params: JsonText | undefined): void
-  /** Outside any call. It gives nothing for a host of 2026-07-28, which cannot be asked then. */
-  ask(question: Question): Promise<Reply> | undefined
+  responder: Pick<Responder, 'announce' | 'ask'>
   pace: Pace
-  /** What it set with `logging/setLevel`. */
+  /** The level that it set with `logging/setLevel`. */
   logLevel?: string
 }
 

@@ -48,7 +48,11 @@ export class OpenCalls {
       // Calls of one tool ask in the order in which they began.
       const isSettled = new Set(likely.map(kindOf)).size <= 1
       const call = isSettled ? likely[0] : likely.at(-1)
-      if (isSettled || !call?.isModern || patience.aborted) return call && (this.questioned.add(call), call)
+      if (!call) return undefined
+      if (isSettled || !call.isModern || patience.aborted) {
+        this.questioned.add(call)
+        return call
+      }
       await once(this.ends, 'end', { signal: patience }).catch(() => {})
     }
   }
@@ -58,7 +62,7 @@ export class OpenCalls {
   }
 }
 
-/** Those that pass, or all if none does. */
+/** Gives the calls that pass the test, or all of them if none does. */
 function narrowed(calls: RoutedCall[], passes: (call: RoutedCall) => boolean): RoutedCall[] {
   const passing = calls.filter(passes)
   return passing.length > 0 ? passing : calls

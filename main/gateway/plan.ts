@@ -2,9 +2,11 @@
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import type { GatewaySettings, HealthSettings } from '@shared/settings'
+import type { CallFigures } from '../client/figures'
 import type { Ask } from '../config/variables'
 import type { BreakpointSource } from '../intercept/interceptor'
-import { prefixesOf } from '../search/search-tools'
+import type { SessionWriter } from '../session/writer'
+import type { RateLimit } from '../util/rate-limit'
 
 export interface GatewayPlan {
   servers: Server[]
@@ -12,13 +14,19 @@ export interface GatewayPlan {
   health: HealthSettings
   ask?: Ask
   breakpoints: BreakpointSource
+  /** Told of each session as it begins, whether a client's or a server's. */
+  onSession?(session: SessionWriter): void
 }
 
-/** By the server's name. */
-export function prefixesIn({ servers, settings }: Pick<GatewayPlan, 'servers' | 'settings'>): Map<string, string> {
-  const prefixes = prefixesOf(servers.map(({ name }) => name))
-  for (const name of prefixes.keys()) if (settings.servers[name]?.keepNames) prefixes.set(name, '')
-  return prefixes
+/** One of the gateway's clients, with what outlasts its sessions. */
+export interface Client {
+  name: string
+  plan: GatewayPlan
+  limit: RateLimit
+  /** By the server's name. */
+  figures: Map<string, CallFigures>
+  startSession(server: Server): SessionWriter
+  onChange(): void
 }
 
 /** The servers that the settings name, or with none named, all that are not disabled. */

@@ -9,6 +9,7 @@ import type { Connection } from '../client/connection'
 import { errorReply, type Reply } from '../protocol/reply'
 import type { IncomingCall } from '../server/behaviour'
 import { timeout } from '../transport/transport'
+import { Pending } from '../util/pending'
 
 /** A server that lists nothing until it has its roots would never be called. */
 const BLOCKED_MS = 2000
@@ -22,7 +23,7 @@ const QUESTION = { method: 'roots/list', params: undefined, revision: NEWEST_LEG
 export class RootsRelay {
   private known: JsonText | undefined
   private isWanted = false
-  private readonly held = new Set<(reply: Reply) => void>()
+  private readonly held = new Pending<symbol, undefined, Reply>()
   private onAsked: (() => void) | undefined
   private takingUp: Promise<unknown> | undefined
 
@@ -37,13 +38,10 @@ export class RootsRelay {
       if ('result' in reply) this.known = reply.result
       return reply
     }
-    return new Promise((resolve) => {
-      const settle = (reply: Reply): void => (this.held.delete(settle), resolve(reply))
-      const refuse = (): void => settle(errorReply(-32603, 'The host can be asked for its roots only during a call.'))
-      this.held.add(settle)
-      signal.addEventListener('abort', refuse)
-      setTimeout(() => this.isListing() && refuse(), BLOCKED_MS).unref()
-    })
+    const question = Symbol()
+    const refusal = errorReply(-32603, 'The host can be asked for its roots only during a call.')
+    setTimeout(() => this.isListing() && this.held.answer(question, refusal), BLOCKED_MS).unref()
+    return this.held.wait(question, undefined, signal, () => refusal)
   }
 
   /** Resolves when the server has the roots that this call's host has now. */
@@ -52,13 +50,13 @@ export class RootsRelay {
     const reply = await call.ask(QUESTION)
     if ('result' in reply && reply.result !== this.known) {
       this.known = reply.result
-      this.takingUp = this.hand(reply, connection)
+      this.takingUp = this.handOver(reply, connection)
     }
     await this.takingUp
   }
 
-  private async hand(reply: Reply, connection: Connection): Promise<void> {
-    if (this.held.size > 0) for (const settle of this.held) settle(reply)
+  private async handOver(reply: Reply, connection: Connection): Promise<void> {
+    if (this.held.size > 0) this.held.answerAll(reply)
     else {
       const asked = new Promise<void>((resolve) => (this.onAsked = resolve))
       void connection.notify('notifications/roots/list_changed')

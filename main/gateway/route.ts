@@ -1,45 +1,44 @@
 /** One server as one client reaches it: calls go out in the server's revision, and all that it says comes back in the client's. */
 import { randomUUID } from 'node:crypto'
 import { elements, type JsonText, member, numberAt, quote, stringAt, withMembers } from '@shared/json/text'
-import { type ListName, LISTS } from '@shared/lists'
+import type { ListName } from '@shared/lists'
 import { LOG_LEVELS, META, withMeta, withoutMeta } from '@shared/meta'
 import { isModern } from '@shared/revisions'
 import type { Server } from '@shared/server'
 import type { GatewayServer } from '@shared/settings'
 import { mustBeTask } from '../client/call'
-import type { Connection } from '../client/connection'
 import { describeOutcome, isRpcError, type RequestResult } from '../client/peer'
 import { setLogLevel } from '../client/subscriptions'
 import { CLIENT_INFO, type Identity } from '../protocol/era'
 import { errorReply, type Reply } from '../protocol/reply'
 import { capabilitiesFor, missingCapability } from '../protocol/translate/asks'
 import { replyFor, URL_ELICITATION_REQUIRED } from '../protocol/translate/replies'
+import { paramsAcrossEras } from '../protocol/translate/requests'
 import type { Caller } from '../server/behaviour'
 import { isAtLeast } from '../server/responder'
 import { firstWait } from '../util/pace'
 import { offers } from './allow-list'
 import type { Host, RoutedCall } from './host'
 import { OpenCalls } from './open-calls'
+import type { Client } from './plan'
 import { RootsRelay } from './roots'
-import { Upstream, type UpstreamSetting } from './upstream'
+import { Subscriptions } from './subscriptions'
+import { Upstream } from './upstream'
 
-const PER_REQUEST = ['protocolVersion', 'clientInfo', 'clientCapabilities', 'logLevel'].map((key) => META + key)
 /** How often a call is sent again after its user has been to the addresses that it asked for. */
 const MOST_VISITS = 3
 
-export interface RouteOptions extends UpstreamSetting {
+interface RouteOptions {
   prefix: string
-  policy: GatewayServer
   caller: Caller
   /** The client's sessions, with the one that spoke last at the end. */
   hosts: Set<Host>
-  onList(name: ListName): void
+  onListChange(name: ListName): void
   /** What the server says outside a call, other than a log line. */
   onNotice(method: string, params: JsonText | undefined): void
-  onOpen(connection: Connection): void
 }
 
-export interface Forwarding {
+interface Forwarding {
   /** The definition of the tool that is called. */
   tool?: JsonText
   mayRetry?: boolean
@@ -51,34 +50,36 @@ export type Forwarded = { reply: Reply; outcome: RequestResult } | { problem: st
 export class Route {
   readonly upstream: Upstream
   readonly prefix: string
+  readonly policy: GatewayServer
   readonly isAllowed: (tool: string) => boolean
+  readonly subscriptions: Subscriptions
   private readonly calls = new OpenCalls()
-  private readonly tokens = new Set<JsonText>()
+  private readonly progressTokens = new Set<JsonText>()
   private readonly roots = new RootsRelay(() => !this.upstream.hasListed)
   /** How many of the server's requests the client has yet to answer. */
   asking = 0
 
   constructor(
     readonly server: Server,
-    readonly options: RouteOptions,
+    client: Client,
+    private readonly options: RouteOptions,
   ) {
-    const { caller, policy, hosts } = options
+    const { caller, hosts, onListChange } = options
     this.prefix = options.prefix
-    this.isAllowed = offers(server, policy.tools)
-    this.upstream = new Upstream(
-      { ...server, timeoutSeconds: policy.timeoutSeconds ?? server.timeoutSeconds },
-      {
-        ...options,
-        onBehalfOf: { revision: caller.revision, identityIn: (revision) => this.identityOf(caller, revision) },
-        pace: () => firstWait(hosts, (host) => host.pace()),
-        onOpen: (connection) => (void this.setLogLevel(), options.onOpen(connection)),
-        onRequest: (method, params, signal, about) => this.ask(method, params, signal, about),
-        onNotification: (method, params, about) => this.passOn(method, params(), about),
-      },
-    )
+    this.policy = client.plan.settings.servers[server.name] ?? {}
+    this.isAllowed = offers(server, this.policy.tools)
+    const timeoutSeconds = this.policy.timeoutSeconds ?? server.timeoutSeconds
+    this.upstream = new Upstream({ ...server, timeoutSeconds }, client, {
+      onListChange,
+      onBehalfOf: { revision: caller.revision, identityIn: (revision) => this.identityOf(caller, revision) },
+      pace: () => firstWait(hosts, (host) => host.pace()),
+      onRequest: (method, params, signal, about) => this.ask(method, params, signal, about),
+      onNotification: (method, params, about) => this.passOn(method, params(), about),
+    })
+    this.subscriptions = new Subscriptions(this.upstream)
   }
 
-  /** The client's own, until the server has been reached. */
+  /** The server's revision, or the client's until the server has been reached. */
   get revision(): string {
     return this.upstream.greeting?.revision ?? this.options.caller.revision
   }
@@ -90,31 +91,45 @@ export class Route {
   async forward(call: RoutedCall, params: JsonText | undefined, how: Forwarding = {}): Promise<Forwarded> {
     if (this.upstream.state.phase === 'connecting') await this.upstream.whenUp()
     const { connection } = this.upstream
-    if (call.isModern && connection?.isOpen && !connection.isModern) {
-      await this.roots.beforeCall(call, connection)
-      await this.lowerLogLevel(call, connection)
-    }
+    if (call.isModern && connection.isOpen && !connection.isModern) await this.roots.beforeCall(call, connection)
+    const level = call.isModern ? this.levelForCall(call) : this.levelForSessions()
+    const setting = level !== undefined && level !== connection.logLevel && this.setLogLevel(level)
+    // A newer server's level is set at once, and a wait would let the next call overtake this one.
+    if (setting && !connection.isModern) await setting
     for (let visits = 0; ; visits++) {
       const outcome = await this.send(call, params, how)
-      if (outcome.status === 'failed' || (outcome.status === 'error' && !isRpcError(outcome)))
-        return { problem: `${this.server.name}: ${describeOutcome(outcome)}` }
-      const given = outcome.status === 'error' ? { error: outcome.json } : { result: outcome.json }
-      const needsVisit = call.isModern && 'error' in given && numberAt(given.error, 'code') === URL_ELICITATION_REQUIRED
-      const reply = needsVisit
-        ? await this.visit(call, outcome.json, visits)
-        : replyFor(call.method, given, { from: this.revision, to: call.revision }, how.tool)
-      if (reply) return { reply, outcome }
+      const reply = this.replyTo(call.method, outcome, how.tool)
+      if (!reply) return { problem: `${this.server.name}: ${describeOutcome(outcome)}` }
+      const needsVisit = call.isModern && 'error' in reply && numberAt(reply.error, 'code') === URL_ELICITATION_REQUIRED
+      const final = needsVisit ? await this.askToVisit(call, reply.error, visits) : reply
+      if (final) return { reply: final, outcome }
     }
   }
 
-  /** Gives the server the lowest level that any session has set. */
-  async setLogLevel(): Promise<void> {
+  /** The server's answer in the client's revision. Undefined when it gave none in JSON-RPC. */
+  replyTo(method: string, outcome: RequestResult, tool?: JsonText): Reply | undefined {
+    if (outcome.status === 'failed' || (outcome.status === 'error' && !isRpcError(outcome))) return undefined
+    const given = outcome.status === 'error' ? { error: outcome.json } : { result: outcome.json }
+    return replyFor(method, given, { from: this.revision, to: this.options.caller.revision }, tool)
+  }
+
+  async setLogLevel(level = this.levelForSessions()): Promise<void> {
     const { connection } = this.upstream
-    if (!connection?.isOpen || !this.declares('logging') || isModern(this.options.caller.revision)) return
-    const set = LOG_LEVELS.find((level) => [...this.options.hosts].some((host) => host.logLevel === level))
+    if (level && connection.isOpen && this.declares('logging')) await setLogLevel(connection, level)
+  }
+
+  /** For an older client, the server logs at the lowest level that any of its sessions has set. */
+  private levelForSessions(): string | undefined {
+    const lowest = LOG_LEVELS.find((level) => [...this.options.hosts].some((host) => host.logLevel === level))
     // An older client hears every line until it says otherwise, and a newer server says none until it is asked.
-    const level = set ?? (connection.isModern ? 'debug' : undefined)
-    if (level) await setLogLevel(connection, level)
+    return lowest ?? (this.upstream.connection.isModern ? 'debug' : undefined)
+  }
+
+  /** An older server has one level for all calls, so it is only ever lowered. A call's own applies on the way back. */
+  private levelForCall({ meta }: RoutedCall): string | undefined {
+    const { isModern: isNewer, logLevel } = this.upstream.connection
+    const level = stringAt(meta.get(`${META}logLevel`))
+    return isNewer || (logLevel !== undefined && isAtLeast(level, logLevel)) ? undefined : level
   }
 
   private identityOf({ revision: from, capabilities: given, info = CLIENT_INFO }: Caller, to: string): Identity {
@@ -123,49 +138,41 @@ export class Route {
     return { capabilities: withMembers(capabilitiesFor(given, { from, to }), { roots }), info }
   }
 
-  private async send(
-    call: RoutedCall,
-    given: JsonText | undefined,
-    { tool, mayRetry }: Forwarding,
-  ): Promise<RequestResult> {
-    const { method, meta, signal, hop } = call
+  /** Gives the answer as the server wrote it. */
+  async send(call: RoutedCall, given: JsonText | undefined, how: Forwarding = {}): Promise<RequestResult> {
     const isSameEra = isModern(this.revision) === call.isModern
     // A client that knows nothing of tasks can still use a tool that must be one.
     const needsTask =
-      mustBeTask({ isModern: isModern(this.revision) }, tool) && (!isSameEra || member(given, 'task') === undefined)
-    let params = given
-    if (params && !isSameEra) {
-      const ofOneEra = { task: undefined, requestState: undefined, inputResponses: undefined }
-      params = withoutMeta(withMembers(params, ofOneEra), PER_REQUEST)
+      mustBeTask({ isModern: isModern(this.revision) }, how.tool) && (!isSameEra || member(given, 'task') === undefined)
+    let params = given && !isSameEra ? paramsAcrossEras(given) : given
+    let token = call.meta.get('progressToken')
+    // Two sessions may choose the same token.
+    if (token && this.progressTokens.has(token)) {
+      token = quote(randomUUID())
+      params = withMeta(params, { progressToken: token })
     }
-    let token = meta.get('progressToken')
-    // Two sessions may choose the same.
-    if (token && this.tokens.has(token)) params = withMeta(params, { progressToken: (token = quote(randomUUID())) })
-    if (token) this.tokens.add(token)
+    if (token) this.progressTokens.add(token)
     this.calls.set(call, undefined)
-    const isOwn = call.isModern && isSameEra && this.server.client === undefined
-    const outcome = await this.upstream.call(
-      method,
-      params,
-      {
-        signal,
-        hop,
-        task: needsTask && '{}',
-        isRelayed: isSameEra && !needsTask,
-        identity: isOwn ? this.identityOf(call, call.revision) : undefined,
-        onId: (id) => this.calls.set(call, id),
-        onProgress: token ? (report) => call.notify('notifications/progress', report) : undefined,
-      },
-      mayRetry,
-    )
+    const speaksAsCaller = call.isModern && isSameEra && this.server.client === undefined
+    const outcome = await this.upstream.call(call.method, params, {
+      signal: call.signal,
+      hop: call.hop,
+      task: needsTask && '{}',
+      isRelayed: isSameEra && !needsTask,
+      mayRetry: how.mayRetry,
+      identity: speaksAsCaller ? this.identityOf(call, call.revision) : undefined,
+      onId: (id) => this.calls.set(call, id),
+      onProgress: token ? (report) => call.notify('notifications/progress', report) : undefined,
+    })
     this.calls.delete(call)
-    if (token) this.tokens.delete(token)
+    if (token) this.progressTokens.delete(token)
     return outcome
   }
 
   /** 2026-07-28 has no error that sends a user to an address. It asks instead. Gives nothing once the user has agreed. */
-  private async visit(call: RoutedCall, error: JsonText, visits: number): Promise<Reply | undefined> {
-    const [method, wanted] = ['elicitation/create', elements(member(error, 'data', 'elicitations'))]
+  private async askToVisit(call: RoutedCall, error: JsonText, visits: number): Promise<Reply | undefined> {
+    const method = 'elicitation/create'
+    const wanted = elements(member(error, 'data', 'elicitations'))
     const missing = missingCapability(method, '{"mode":"url"}', call.capabilities)
     const refusal = (code: number, data?: JsonText): Reply => ({
       error: withMembers(error, { code: String(code), ...(data && { data }) }),
@@ -175,13 +182,6 @@ export class Route {
     const answers = await Promise.all(wanted.map((params) => call.ask({ method, params, revision: this.revision })))
     const isAgreed = answers.every((reply) => 'result' in reply && stringAt(reply.result, 'action') === 'accept')
     return isAgreed ? undefined : refusal(-32603)
-  }
-
-  /** An older server has one level for all calls. Each call's own level is applied on the way back. */
-  private async lowerLogLevel({ meta }: RoutedCall, connection: Connection): Promise<void> {
-    const level = stringAt(meta.get(`${META}logLevel`))
-    const isCovered = connection.logLevel !== undefined && isAtLeast(level, connection.logLevel)
-    if (level && !isCovered && this.declares('logging')) await setLogLevel(connection, level)
   }
 
   private async ask(
@@ -201,7 +201,7 @@ export class Route {
     if (method === 'roots/list' && isModern(caller.revision)) return this.roots.answer(call, signal)
     const question = { method, params, signal, revision: this.revision }
     this.asking++
-    const reply = await (call ?? [...hosts].at(-1))?.ask(question)
+    const reply = await (call ?? [...hosts].at(-1)?.responder)?.ask(question)
     this.asking--
     return reply ?? errorReply(-32603, 'The client can be asked only during a call.')
   }
@@ -213,11 +213,9 @@ export class Route {
     const hears = (host: Host): boolean => hosts.size === 1 || isAtLeast(stringAt(params, 'level'), host.logLevel)
     const calls = this.calls.listeners(about, ({ isModern: isNewer, meta }) => !isNewer || meta.has(`${META}logLevel`))
     for (const call of calls) if (hears(call.host)) call.notify(method, params)
-    if (calls.length === 0) for (const host of hosts) if (hears(host)) host.announce(method, params)
+    if (calls.length === 0) for (const host of hosts) if (hears(host)) host.responder.announce(method, params)
   }
 }
-
-export const listChanged = (name: ListName): string => `notifications/${LISTS[name].capability}/list_changed`
 
 export const replyOf = (forwarded: Forwarded): Reply =>
   'problem' in forwarded ? errorReply(-32603, forwarded.problem) : forwarded.reply

@@ -1,29 +1,28 @@
 /** One client's view of many servers as one: each of its messages goes to the server that it belongs to. */
 import { type JsonText, member, objectText, quote, stringAt, withMembers } from '@shared/json/text'
-import { LIST_NAMES, type ListName, listNameOf } from '@shared/lists'
+import { LIST_NAMES, type ListName, listNameOf, LISTS } from '@shared/lists'
 import { LOG_LEVELS } from '@shared/meta'
 import { isModern } from '@shared/revisions'
-import { describeOutcome, isRpcError } from '../client/peer'
+import { describeOutcome } from '../client/peer'
 import { errorReply, type Reply } from '../protocol/reply'
-import { notFoundCode, replyFor } from '../protocol/translate/replies'
-import { SEARCH_TOOLS } from '../search/search-tools'
+import { notFoundCode } from '../protocol/translate/replies'
+import { prefixesOf, SEARCH_TOOLS } from '../search/search-tools'
 import type { Caller, Greeting } from '../server/behaviour'
 import { timeout } from '../transport/transport'
-import type { RateLimit } from '../util/rate-limit'
 import { Catalog } from './catalog'
 import { greetingOf } from './greeting'
 import type { Host, RoutedCall } from './host'
-import { type GatewayPlan, prefixesIn } from './plan'
-import { listChanged, replyOf, Route } from './route'
-import { Subscriptions } from './subscriptions'
+import type { Client } from './plan'
+import { replyOf, Route } from './route'
 import { Tasks } from './tasks'
-import { lookUp, ToolCalls } from './tool-calls'
-import type { UpstreamSetting } from './upstream'
+import { ToolCalls } from './tool-calls'
 
 /** How long the handshake waits for slow servers. Some clients give `server/discover` 5 s. */
 const GREETING_WAIT_MS = 4000
 /** How long the first list waits for them. Those that come later are announced as a change. */
 const START_WAIT_MS = 5000
+
+const listChanged = (name: ListName): string => `notifications/${LISTS[name].capability}/list_changed`
 
 export class Router {
   readonly hosts = new Set<Host>()
@@ -31,38 +30,32 @@ export class Router {
   private readonly catalog: Catalog
   private readonly tasks: Tasks
   private readonly toolCalls: ToolCalls
-  private readonly subscriptions = new Subscriptions()
   private readonly greeted: Promise<unknown>
   private readonly started: Promise<unknown>
   /** The lists of which the client holds a copy that it takes for current. */
   private readonly served = new Set<ListName>()
 
   constructor(
-    private readonly plan: GatewayPlan,
+    private readonly client: Client,
     private readonly caller: Caller,
-    limit: RateLimit,
-    setting: UpstreamSetting,
   ) {
-    const prefixes = prefixesIn(plan)
-    const routes = (this.routes = plan.servers.map((server): Route => {
-      const route: Route = new Route(server, {
-        ...setting,
+    const { servers, settings } = client.plan
+    const prefixes = prefixesOf(servers.map(({ name }) => name))
+    this.routes = servers.map((server) => {
+      const route: Route = new Route(server, client, {
         caller,
         hosts: this.hosts,
-        prefix: prefixes.get(server.name) ?? '',
-        policy: plan.settings.servers[server.name] ?? {},
-        onList: (name) => this.served.has(name) && this.passOn(route, listChanged(name), undefined),
+        prefix: settings.servers[server.name]?.keepNames ? '' : (prefixes.get(server.name) ?? ''),
+        onListChange: (name) => this.served.has(name) && this.passOn(route, listChanged(name), undefined),
         onNotice: (method, params) => this.passOn(route, method, params),
-        onOpen: (connection) => this.subscriptions.restore(route, connection),
       })
       return route
-    }))
-    const within = (ms: number, step: 'greeted' | 'started'): Promise<unknown> =>
-      Promise.race([Promise.all(routes.map(({ upstream }) => upstream[step])), timeout(ms, undefined)])
-    const started = (this.started = within(START_WAIT_MS, 'started'))
-    this.greeted = within(GREETING_WAIT_MS, 'greeted')
-    const [catalog, tasks] = [(this.catalog = new Catalog(routes, caller.revision)), (this.tasks = new Tasks(routes))]
-    this.toolCalls = new ToolCalls({ routes, catalog, tasks, limit, started, isSearch: plan.settings.search })
+    })
+    this.started = this.waitForAll(({ upstream }) => upstream.started)
+    this.greeted = this.waitForAll(({ upstream }) => upstream.greeted, GREETING_WAIT_MS)
+    this.catalog = new Catalog(this.routes, caller.revision)
+    this.tasks = new Tasks(this.routes)
+    this.toolCalls = new ToolCalls(client, this.catalog, this.tasks, this.started)
   }
 
   async greeting(): Promise<Greeting> {
@@ -80,9 +73,12 @@ export class Router {
     if (method.startsWith('tasks/')) return this.tasks.handle(call)
     if (method === 'logging/setLevel') return this.setLogLevel(host, stringAt(params, 'level'))
     if (method === 'resources/subscribe') return this.subscribe(host, uri ?? '')
-    if (method === 'resources/unsubscribe') return (await this.subscriptions.remove(host, uri ?? ''), { result: '{}' })
+    if (method === 'resources/unsubscribe') {
+      await Promise.all(this.routes.map(({ subscriptions }) => subscriptions.remove(host, uri ?? '')))
+      return { result: '{}' }
+    }
     if (uri !== undefined && (method === 'resources/read' || method === 'completion/complete'))
-      return this.askOwners(uri, async (route) => replyOf(await route.forward(call, params)))
+      return this.toResource(call, uri)
     if (method === 'prompts/get' || method === 'completion/complete') return this.toPrompt(call)
     // Only one server can be meant by a method that we do not know.
     const [only, other] = this.routes
@@ -92,7 +88,7 @@ export class Router {
   /** Resolves with the resources whose servers have agreed. */
   async listen(uris: string[], signal: AbortSignal): Promise<string[]> {
     await this.started
-    const end = (): void => void this.subscriptions.remove(signal)
+    const end = (): void => this.endSubscriptions(signal)
     const replies = await Promise.all(uris.map((uri) => this.subscribe(signal, uri)))
     if (signal.aborted) end()
     else signal.addEventListener('abort', end)
@@ -103,47 +99,55 @@ export class Router {
   notify(method: string, params: JsonText | undefined): void {
     for (const { upstream, revision, asking } of this.routes)
       if (isModern(revision) === isModern(this.caller.revision) && (method !== 'notifications/progress' || asking > 0))
-        void upstream.greeted.then(() => upstream.connection?.notify(method, params))
+        void upstream.greeted.then(() => upstream.connection.notify(method, params))
   }
 
   leave(host: Host): void {
     this.hosts.delete(host)
-    void this.subscriptions.remove(host)
+    this.endSubscriptions(host)
   }
 
   async close(): Promise<void> {
     await Promise.all(this.routes.map(({ upstream }) => upstream.close()))
   }
 
+  /** One server that hangs must not hold the others up, so the wait has a limit. */
+  private waitForAll(work: (route: Route) => Promise<void>, ms = START_WAIT_MS): Promise<unknown> {
+    return Promise.race([Promise.all(this.routes.map(work)), timeout(ms, undefined)])
+  }
+
+  private endSubscriptions(holder: object): void {
+    for (const { subscriptions } of this.routes) subscriptions.removeAll(holder)
+  }
+
   private async list(name: ListName, params: JsonText | undefined): Promise<Reply> {
     if (stringAt(params, 'cursor'))
       return errorReply(-32602, 'Invalid cursor: the gateway gives each list in one page.')
-    if (name === 'tools' && this.plan.settings.search)
+    if (name === 'tools' && this.client.plan.settings.search)
       return { result: objectText({ tools: `[${SEARCH_TOOLS.join(',')}]` }) }
     this.served.delete(name)
     await Promise.all(this.routes.map(({ upstream }) => upstream.current(name)))
     this.served.add(name)
-    return { result: this.catalog.result(name, this.catalog.items(name)) }
+    return { result: this.catalog.result(name) }
   }
 
   private async toPrompt(call: RoutedCall): Promise<Reply> {
     const { params = '{}' } = call
     const ref = member(params, 'ref')
     const full = stringAt(ref ?? params, 'name') ?? ''
-    const found = this.catalog.entries('prompts').get(full) ?? (await lookUp(this.catalog, 'prompts', full))
+    const found = await this.catalog.find('prompts', full)
     if (!found) return errorReply(-32602, 'No server has a prompt of that name.')
     if ('down' in found) return errorReply(-32603, found.down)
     const name = quote(found.name)
-    return replyOf(
-      await found.route.forward(call, withMembers(params, ref ? { ref: withMembers(ref, { name }) } : { name })),
-    )
+    const renamed = withMembers(params, ref ? { ref: withMembers(ref, { name }) } : { name })
+    return replyOf(await found.route.forward(call, renamed))
   }
 
   /** A tool may link to a resource that no list has. The likeliest server's refusal stands if no other has it either. */
-  private async askOwners(uri: string, ask: (route: Route) => Promise<Reply>): Promise<Reply> {
+  private async toResource(call: RoutedCall, uri: string): Promise<Reply> {
     let first: Reply | undefined
     for (const route of this.catalog.ownersOf(uri)) {
-      const reply = await ask(route)
+      const reply = replyOf(await route.forward(call, call.params))
       if ('result' in reply) return reply
       first ??= reply
     }
@@ -152,19 +156,13 @@ export class Router {
 
   /** Many servers agree to any address, so one that no list has is subscribed to at all of them. */
   private async subscribe(holder: object, uri: string): Promise<Reply> {
-    const at = async (route: Route): Promise<Reply> => {
-      const { connection } = route.upstream
-      const outcome = connection && (await this.subscriptions.add(holder, uri, route, connection))
-      if (outcome?.status === 'result') return { result: connection?.isModern ? '{}' : outcome.json }
-      if (outcome?.status !== 'error' || !isRpcError(outcome))
-        return errorReply(-32603, `${route.server.name}: ${outcome ? describeOutcome(outcome) : 'It is down.'}`)
-      return replyFor(
-        'resources/subscribe',
-        { error: outcome.json },
-        { from: route.revision, to: this.caller.revision },
-      )
+    const subscribeAt = async (route: Route): Promise<Reply> => {
+      const outcome = await route.subscriptions.add(holder, uri)
+      if (outcome.status === 'result') return { result: isModern(route.revision) ? '{}' : outcome.json }
+      const refusal = route.replyTo('resources/subscribe', outcome)
+      return refusal ?? errorReply(-32603, `${route.server.name}: ${describeOutcome(outcome)}`)
     }
-    const replies = await Promise.all(this.catalog.ownersOf(uri).map(at))
+    const replies = await Promise.all(this.catalog.ownersOf(uri).map(subscribeAt))
     return replies.find((reply) => 'result' in reply) ?? replies[0] ?? this.notFound(uri)
   }
 
@@ -176,23 +174,19 @@ export class Router {
     if (!LOG_LEVELS.some((known) => known === level))
       return errorReply(-32602, `The level is one of ${LOG_LEVELS.join(', ')}.`)
     host.logLevel = level
-    // One server that hangs must not hold the answer up.
-    await Promise.race([
-      Promise.all(this.routes.map((route) => route.setLogLevel())),
-      timeout(START_WAIT_MS, undefined),
-    ])
+    await this.waitForAll((route) => route.setLogLevel())
     return { result: '{}' }
   }
 
   private passOn(route: Route, method: string, params: JsonText | undefined): void {
     const lists = LIST_NAMES.filter((name) => listChanged(name) === method)
     for (const name of lists) this.served.delete(name)
-    if (lists.includes('tools') && this.plan.settings.search) return
+    if (lists.includes('tools') && this.client.plan.settings.search) return
     const uri = method === 'notifications/resources/updated' ? (stringAt(params, 'uri') ?? '') : undefined
     const isNewer = isModern(this.caller.revision)
     if (lists.length === 0 && uri === undefined && route.revision > this.caller.revision) return
     for (const host of this.hosts)
-      if (uri === undefined || isNewer || this.hosts.size === 1 || this.subscriptions.holds(host, uri))
-        host.announce(method, params)
+      if (uri === undefined || isNewer || this.hosts.size === 1 || route.subscriptions.holds(host, uri))
+        host.responder.announce(method, params)
   }
 }

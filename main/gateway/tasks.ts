@@ -1,12 +1,13 @@
 /** Sends a client's requests about a task to the server that runs it. */
-import { elements, type JsonText, member, objectText, stringAt } from '@shared/json/text'
+import { type JsonText, objectText, stringAt } from '@shared/json/text'
+import { readPages } from '../client/lists'
 import { errorReply, type Reply } from '../protocol/reply'
 import { taskIn } from '../protocol/results'
 import type { RoutedCall } from './host'
 import { type Forwarded, replyOf, type Route } from './route'
 
 const MOST_KNOWN = 10_000
-const MOST_PAGES = 100
+const TASK_LIST = { method: 'tasks/list', key: 'tasks' }
 
 export class Tasks {
   /** By id, oldest first. */
@@ -14,9 +15,10 @@ export class Tasks {
 
   constructor(private readonly routes: Route[]) {}
 
-  overhear(route: Route, tool: JsonText | undefined, forwarded: Forwarded): void {
+  remember(route: Route, tool: JsonText | undefined, forwarded: Forwarded): void {
     if (!('outcome' in forwarded) || forwarded.outcome.exchange?.sequel !== 'task' || 'error' in forwarded.reply) return
-    const [oldest] = this.known.set(stringAt(taskIn(forwarded.reply.result), 'taskId'), { route, tool }).keys()
+    this.known.set(stringAt(taskIn(forwarded.reply.result), 'taskId'), { route, tool })
+    const [oldest] = this.known.keys()
     if (this.known.size > MOST_KNOWN) this.known.delete(oldest)
   }
 
@@ -27,19 +29,15 @@ export class Tasks {
     if (route) return replyOf(await route.forward(call, call.params, { tool }))
     if (call.method !== 'tasks/list') return errorReply(-32602, `No server has the task ${id}.`)
     if (able.length === 0) return errorReply(-32601, 'Method not found')
-    const lists = await Promise.all(able.filter((one) => one.declares('tasks', 'list')).map((one) => listOf(one, call)))
+    const listing = able.filter((one) => one.declares('tasks', 'list'))
+    const lists = await Promise.all(listing.map((one) => tasksOf(one, call)))
     return { result: objectText({ tasks: `[${lists.flat().join(',')}]` }) }
   }
 }
 
-async function listOf(route: Route, call: RoutedCall): Promise<JsonText[]> {
-  const pages: JsonText[][] = []
-  let cursor: JsonText | undefined
-  do {
-    const reply = replyOf(await route.forward(call, objectText({ cursor })))
-    const page = 'result' in reply ? reply.result : undefined
-    pages.push(elements(member(page, 'tasks')))
-    cursor = member(page, 'nextCursor')
-  } while (cursor !== undefined && pages.length < MOST_PAGES)
-  return pages.flat()
+/** A server whose list fails does not cost the client the tasks of the others. */
+async function tasksOf(route: Route, call: RoutedCall): Promise<JsonText[]> {
+  const { items, problem } = await readPages({ request: (_method, params) => route.send(call, params) }, TASK_LIST)
+  if (problem) route.upstream.warn(`The client's list of tasks may lack some of this server's. ${problem}`)
+  return items
 }

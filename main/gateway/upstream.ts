@@ -1,54 +1,32 @@
 /** One server as the gateway holds it for one client: started again when it dies, and cut off while it fails. */
-import {
-  BrokenCircuitError,
-  circuitBreaker,
-  type CircuitBreakerPolicy,
-  ConsecutiveBreaker,
-  handleWhenResult,
-} from 'cockatiel'
+import { BrokenCircuitError, circuitBreaker, ConsecutiveBreaker, handleWhenResult } from 'cockatiel'
 import { messageOf } from '@shared/errors'
 import type { UpstreamState } from '@shared/hub'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { Server } from '@shared/server'
-import type { GatewaySettings, HealthSettings } from '@shared/settings'
 import { makeCall, type WholeCallOptions } from '../client/call'
-import { Connection } from '../client/connection'
+import type { Connection } from '../client/connection'
 import { CallFigures } from '../client/figures'
 import { watchHealth } from '../client/health'
 import { ListCache } from '../client/list-cache'
 import { describeOutcome, isRefusal, type RequestResult } from '../client/peer'
+import { SessionSettings } from '../client/session-settings'
 import { followLists } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
-import { InterceptedWire } from '../intercept/intercepted-wire'
-import { type BreakpointSource, Interceptor } from '../intercept/interceptor'
+import { interposer } from '../intercept/intercepted-wire'
 import type { ServerInfo } from '../protocol/era'
-import { startSession } from '../session/start'
-import { timeout } from '../transport/transport'
+import { type Loss, timeout } from '../transport/transport'
 import { backOffMs } from '../util/back-off'
+import type { Client } from './plan'
 
-/** A server that has stayed up for `most` starts again from `least`. */
+/** The pause before a restart. A server that has stayed up for `most` starts again from `least`. */
 const BACK_OFF_MS = { least: 250, most: 30_000 }
-
 /** How long a client's list waits for a server's fresh one, before the last one is taken. */
 const RELIST_WAIT_MS = 2000
 
-/** What all of one client's upstreams have in common. */
-export interface UpstreamSetting extends Pick<ConnectOptions, 'ask'> {
-  client: string
-  health: HealthSettings
-  breaker: GatewaySettings['breaker']
-  breakpoints: BreakpointSource
-  /** By server. */
-  figures: Map<string, CallFigures>
-  onState(): void
-}
-
-export interface UpstreamOptions
-  extends UpstreamSetting, Pick<ConnectOptions, 'onBehalfOf' | 'pace' | 'onRequest' | 'onNotification'> {
-  onList(name: ListName): void
-  /** After each connection, to set again what a restart has lost. */
-  onOpen(connection: Connection): void
+interface UpstreamOptions extends Pick<ConnectOptions, 'onBehalfOf' | 'pace' | 'onRequest' | 'onNotification'> {
+  onListChange(name: ListName): void
 }
 
 const isServersFault = (outcome: RequestResult): boolean =>
@@ -62,12 +40,15 @@ export class Upstream {
   /** Settles earlier, when the handshake of that attempt is over. */
   readonly greeted = new Promise<void>((resolve) => (this.onGreeted = resolve))
   hasListed = false
-  connection: Connection | undefined
-  /** It outlasts a connection. */
+  /** The latest connection, which may have ended. The first attempt sets it at once. */
+  connection!: Connection
+  /** The greeting, the lists and the settings all outlast a connection. */
   greeting: ServerInfo | undefined
   readonly lists = new ListCache((name, _listing, hasChanged) => hasChanged && this.takeList(name))
+  /** Subscriptions are persistent, because the host cannot be told that a server has ended one. */
+  private readonly settings = new SessionSettings(true)
   readonly figures: CallFigures
-  private readonly breaker: CircuitBreakerPolicy
+  private readonly breaker: ReturnType<typeof circuitBreaker>
   /** The attempt to connect that is under way, or the next one. */
   private attempt: Promise<void>
   private failures = 0
@@ -76,12 +57,13 @@ export class Upstream {
 
   constructor(
     readonly server: Server,
+    private readonly client: Client,
     private readonly options: UpstreamOptions,
   ) {
-    const { failures, pauseSeconds } = options.breaker
-    this.figures = options.figures.get(server.name) ?? new CallFigures()
+    const { failures, pauseSeconds } = client.plan.settings.breaker
+    this.figures = client.figures.get(server.name) ?? new CallFigures()
     this.state = {
-      client: options.client,
+      client: client.name,
       server: server.name,
       phase: 'connecting',
       health: 'unknown',
@@ -96,15 +78,15 @@ export class Upstream {
     )
     this.breaker.onBreak(() => this.update({ isBreakerOpen: true }))
     this.breaker.onReset(() => this.update({ isBreakerOpen: false }))
-    this.started = this.attempt = this.connect()
+    this.attempt = this.connect()
+    this.started = this.attempt
   }
 
   /** Never rejects. With `mayRetry`, a call that got no answer is sent once more, when the server is back. */
   async call(
     method: string,
     params: JsonText | undefined,
-    options: WholeCallOptions,
-    mayRetry = false,
+    { mayRetry, ...options }: WholeCallOptions & { mayRetry?: boolean },
   ): Promise<RequestResult> {
     const unsent = (message: string): RequestResult => {
       if (method === 'tools/call') this.figures.add(stringAt(params, 'name') ?? '', true)
@@ -113,12 +95,12 @@ export class Upstream {
     const send = async (): Promise<RequestResult> => {
       if (this.state.phase === 'connecting') await this.whenUp()
       const { connection } = this
-      if (!connection?.isOpen)
+      if (!connection.isOpen)
         return unsent(`It is down, and is being started again. ${this.state.problem ?? ''}`.trim())
       const outcome = await makeCall(connection, method, params, options)
       this.lists.doubt()
       // A 403 may be about this one call.
-      if (isRefusal(outcome) && outcome.httpStatus !== 403) this.condemn(connection, describeOutcome(outcome))
+      if (isRefusal(outcome) && outcome.httpStatus !== 403) this.restartUnhealthy(connection, describeOutcome(outcome))
       return outcome
     }
     try {
@@ -129,11 +111,9 @@ export class Upstream {
         return send()
       })
     } catch (error) {
-      return unsent(
-        error instanceof BrokenCircuitError
-          ? `Its last calls failed, so its circuit breaker is open. Try again in ${this.options.breaker.pauseSeconds} s.`
-          : messageOf(error),
-      )
+      if (!(error instanceof BrokenCircuitError)) return unsent(messageOf(error))
+      const { pauseSeconds } = this.client.plan.settings.breaker
+      return unsent(`Its last calls failed, so its circuit breaker is open. Try again in ${pauseSeconds} s.`)
     }
   }
 
@@ -143,47 +123,44 @@ export class Upstream {
   }
 
   warn(problem: string): void {
-    this.connection?.note(problem)
+    this.connection.note(problem)
     this.update({ problem })
   }
 
   async close(): Promise<void> {
     this.isClosed = true
-    await this.connection?.close()
+    await this.connection.close()
   }
 
   async whenUp(): Promise<void> {
-    if (!this.connection?.isOpen)
-      await Promise.race([this.attempt, timeout(this.connection?.timeoutMs ?? 0, undefined)])
+    if (!this.connection.isOpen) await Promise.race([this.attempt, timeout(this.connection.timeoutMs, undefined)])
   }
 
   private async connect(): Promise<void> {
     if (this.isClosed) return
-    const { client, onBehalfOf, pace, onRequest, onNotification, ask, health, breakpoints } = this.options
-    const session = startSession(this.server, { kind: 'gateway', host: client })
-    const connection = (this.connection = connectionTo(this.server, session, {
-      onBehalfOf,
-      pace,
-      onRequest,
+    const { ask, health, breakpoints } = this.client.plan
+    const session = this.client.startSession(this.server)
+    const options = {
+      ...this.options,
       ask,
-      interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, this.server, wire), wire),
-      onNotification,
+      interpose: interposer(breakpoints, this.server),
       lists: this.lists,
+      settings: this.settings,
       onOutcome: this.figures.take,
-      onLost: ({ message }) => this.restart(connection, message),
-    }))
+      onLost: ({ message }: Loss) => this.restart(connection, message),
+    }
+    const connection: Connection = connectionTo(this.server, session, options)
+    this.connection = connection
     this.update({ phase: 'connecting', session: session.path })
     try {
-      const { revision } = (this.greeting = await connection.open())
+      this.greeting = await connection.open()
       this.onGreeted()
-      setTimeout(() => connection.isOpen && (this.failures = 0), BACK_OFF_MS.most).unref()
+      const { revision } = this.greeting
       this.update({ phase: 'up', problem: undefined, health: 'unknown', connectedAt: Date.now(), revision })
-
-      this.options.onOpen(connection)
       await followLists(connection)
       this.hasListed = true
       watchHealth(connection, health, (found, problem = 'It failed its health checks.') =>
-        found === 'unhealthy' ? this.condemn(connection, problem) : this.update({ health: found }),
+        found === 'unhealthy' ? this.restartUnhealthy(connection, problem) : this.update({ health: found }),
       )
     } catch (error) {
       this.onGreeted()
@@ -201,24 +178,25 @@ export class Upstream {
 
   private takeList(name: ListName): void {
     this.update({ listings: this.state.listings + 1 })
-    this.options.onList(name)
+    this.options.onListChange(name)
   }
 
-  private condemn(connection: Connection, problem: string): void {
+  private restartUnhealthy(connection: Connection, problem: string): void {
     if (connection === this.connection) this.update({ health: 'unhealthy' })
     this.restart(connection, problem)
   }
 
   private restart(connection: Connection, problem: string): void {
     if (this.isClosed || connection !== this.connection || this.state.phase === 'down') return
-    this.update({ phase: 'down', problem, connectedAt: undefined, restarts: this.state.restarts + 1 })
-    this.attempt = Promise.all([connection.close(), timeout(backOffMs(this.failures++, BACK_OFF_MS), undefined)]).then(
-      () => this.connect(),
-    )
+    const { connectedAt = Infinity, restarts } = this.state
+    if (Date.now() - connectedAt > BACK_OFF_MS.most) this.failures = 0
+    this.update({ phase: 'down', problem, connectedAt: undefined, restarts: restarts + 1 })
+    const pause = timeout(backOffMs(this.failures++, BACK_OFF_MS), undefined)
+    this.attempt = Promise.all([connection.close(), pause]).then(() => this.connect())
   }
 
   private update(changes: Partial<UpstreamState>): void {
     Object.assign(this.state, changes)
-    this.options.onState()
+    this.client.onChange()
   }
 }

@@ -1,27 +1,23 @@
 import type { Breakpoint, Decision, HeldFrame } from '@shared/intercept'
+import { Pending } from '../util/pending'
 import type { BreakpointSource } from './interceptor'
 
 /** The breakpoints that are set, and the frames that wait at them for a decision. */
 export class Breakpoints implements BreakpointSource {
   list: Breakpoint[] = []
   private ending = new AbortController()
-  private readonly waiting = new Map<number, { frame: HeldFrame; settle(decision: Decision): void }>()
+  private readonly waiting = new Pending<number, HeldFrame, Decision>((id, frame) => this.listener.onHeld?.(id, frame))
   private lastId = 0
 
-  constructor(
-    private readonly listener: {
-      onList?(): void
-      onHold?(id: number, frame: HeldFrame): void
-      onRelease?(id: number): void
-    },
-  ) {}
+  /** `onHeld` is told of each frame that is held, and is told its id alone when it is released. */
+  constructor(private readonly listener: { onList?(): void; onHeld?(id: number, frame?: HeldFrame): void }) {}
 
   get signal(): AbortSignal {
     return this.ending.signal
   }
 
   get held(): Array<HeldFrame & { id: number }> {
-    return Array.from(this.waiting, ([id, { frame }]) => ({ ...frame, id }))
+    return this.waiting.entries.map(([id, frame]) => ({ ...frame, id }))
   }
 
   set(list: Breakpoint[]): void {
@@ -32,22 +28,10 @@ export class Breakpoints implements BreakpointSource {
   }
 
   hold(frame: HeldFrame, gone: AbortSignal): Promise<Decision> {
-    const id = ++this.lastId
-    return new Promise((resolve) => {
-      const release = (): void => settle({ verb: 'continue' })
-      const settle = (decision: Decision): void => {
-        gone.removeEventListener('abort', release)
-        this.waiting.delete(id)
-        this.listener.onRelease?.(id)
-        resolve(decision)
-      }
-      gone.addEventListener('abort', release)
-      this.waiting.set(id, { frame, settle })
-      this.listener.onHold?.(id, frame)
-    })
+    return this.waiting.wait(++this.lastId, frame, gone, () => ({ verb: 'continue' }))
   }
 
   decide(id: number, decision: Decision): void {
-    this.waiting.get(id)?.settle(decision)
+    this.waiting.answer(id, decision)
   }
 }

@@ -1,11 +1,17 @@
 import type { Frame } from '@shared/frame'
+import type { Target } from '@shared/intercept'
 import type { Interception } from '../client/options'
 import { BodyHeaders } from '../protocol/body-headers'
 import type { Delivery, SendOptions, Transport, Wire } from '../transport/transport'
 import { bufferOf } from '../util/bytes'
-import type { Interceptor } from './interceptor'
+import { type BreakpointSource, Interceptor } from './interceptor'
 
 const CUT = { message: 'A breakpoint cut the connection.', label: 'cut' }
+
+/** Gives the `interpose` option that puts a connection under these breakpoints. */
+export function interposer(breakpoints: BreakpointSource, server: Target): (wire: Wire) => Interception {
+  return (wire) => new InterceptedWire(new Interceptor(breakpoints, server, wire), wire)
+}
 
 /** Puts an interceptor between a transport and whoever uses it: our own client, or a bridge. */
 export class InterceptedWire implements Interception {
@@ -51,7 +57,6 @@ export class InterceptedWire implements Interception {
           forward: (bytes, edited) => this.inner.frames([{ ...frame, t: performance.now(), bytes, edited }]),
           reply: (bytes) => this.answer?.(bytes),
           cut: () => this.inner.lost(CUT),
-          drop: () => {},
         })
       if (!pending) this.inner.frames([frame])
       else if (frame.http !== undefined) this.taken.add(frame.http)
@@ -64,8 +69,8 @@ export class InterceptedWire implements Interception {
     options: SendOptions,
   ): Promise<Delivery | undefined> {
     const version = options.headers?.['MCP-Protocol-Version']
-    this.answer = (reply) =>
-      void send(reply, { headers: version ? { 'MCP-Protocol-Version': version } : {}, isEdited: true }).catch(() => {})
+    const answerHeaders: Record<string, string> = version ? { 'MCP-Protocol-Version': version } : {}
+    this.answer = (reply) => send(reply, { headers: answerHeaders, isEdited: true }).catch(() => {})
     const forward = async (bytes: string | Buffer, isEdited: boolean): Promise<Delivery | undefined> => {
       let exchange: number | undefined
       const headers = isEdited ? this.bodyHeaders.refreshed(options.headers ?? {}, bytes.toString()) : options.headers
@@ -73,17 +78,12 @@ export class InterceptedWire implements Interception {
       return this.taken.delete(exchange) ? undefined : delivery
     }
     if (!this.interceptor.isActive) return forward(frame, false)
-    const pending = this.interceptor.intercept<Promise<Delivery | undefined> | undefined>(
-      'client',
-      Buffer.from(frame),
-      {
-        forward,
-        reply: (bytes) => void this.inner.frames([{ t: performance.now(), from: 'server', bytes, edited: true }]),
-        cut: () => void this.inner.lost(CUT),
-        drop: () => undefined,
-        gone: options.signal,
-      },
-    )
+    const pending = this.interceptor.intercept('client', Buffer.from(frame), {
+      forward,
+      reply: (bytes) => this.inner.frames([{ t: performance.now(), from: 'server', bytes, edited: true }]),
+      cut: () => this.inner.lost(CUT),
+      gone: options.signal,
+    })
     return pending ?? forward(frame, false)
   }
 }

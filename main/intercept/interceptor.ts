@@ -14,13 +14,16 @@ import {
 } from '@shared/intercept'
 import { textIn } from '@shared/json/bytes'
 import type { JsonText } from '@shared/json/text'
+import { parseJson, printJson, tryParseJson } from '@shared/json/value'
 import { CallTracker } from '../protocol/call-tracker'
+import { answerText } from '../protocol/messages'
+import { errorReply } from '../protocol/reply'
 import { withUnescaped } from '../session/rows'
 import { SLOW_REGEX } from '../session/selection'
 import type { SessionWriter } from '../session/writer'
 import { bodyFields } from '../util/bytes'
 import { withTimeLimit } from '../util/time-limit'
-import { errorFor, withReplacement } from './faults'
+import { timedFinder } from '../util/timed-finder'
 
 /** Past these, frames go on untouched: a flood must neither bury the window nor fill the memory. */
 const MOST_WAITING = { held: 100, all: 10_000 }
@@ -39,13 +42,18 @@ export interface BreakpointSource {
 /** The ways on for a frame that a breakpoint has stopped. Exactly one is taken. */
 export interface Route<Result> {
   forward(bytes: Buffer, isEdited: boolean): Result
-  /** For the frame's sender, in the other side's place. */
-  reply(bytes: Buffer): Result
-  cut(): Result
-  drop(): Result
+  /** Answers the frame's sender in the other side's place. */
+  reply(bytes: Buffer): unknown
+  cut(): unknown
+  drop?(): Awaited<Result>
   /** Aborts when the sender has given the frame up by closing its HTTP exchange. */
   gone?: AbortSignal
 }
+
+/** What becomes of a frame. `reason` goes in the session, unless the frame goes on as it came. */
+type Fate = (Decision | { verb: 'cut' }) & { reason: string }
+
+const PASS: Fate = { verb: 'continue', reason: '' }
 
 const compiled = new WeakMap<Breakpoint, Filter>()
 
@@ -58,7 +66,7 @@ function filterOf(breakpoint: Breakpoint): Filter {
 export class Interceptor {
   held = 0
   private readonly waiting = new Set<Promise<unknown>>()
-  /** The requests among those, by sender and id. */
+  /** Cancels a request that is waiting, by its sender and id. */
   private readonly cancels = new Map<string, AbortController>()
   private readonly calls = new CallTracker()
   private readonly broken = new WeakSet<Breakpoint>()
@@ -77,7 +85,7 @@ export class Interceptor {
   }
 
   /** Sends a frame along one of the route's ways. Undefined when no breakpoint applies, and the caller sends it on. */
-  intercept<Result>(from: Side, bytes: Buffer, route: Route<Result>): Promise<Awaited<Result>> | undefined {
+  intercept<Result>(from: Side, bytes: Buffer, route: Route<Result>): Promise<Awaited<Result> | undefined> | undefined {
     if (!this.isActive) return undefined
     const envelopes = envelopesOf(bytes) ?? []
     for (const { method, links } of envelopes)
@@ -88,17 +96,28 @@ export class Interceptor {
     )
     if (!breakpoint || this.waiting.size >= MOST_WAITING.all) return undefined
     const only = envelopes.length === 1 ? envelopes[0] : undefined
-    const key = only && kindOf(only) === 'request' ? `${from} ${idKey(only.id ?? '')}` : undefined
+    const requestId = only && kindOf(only) === 'request' ? only.id : undefined
+    const key = `${from} ${idKey(requestId ?? '')}`
     const cancel = new AbortController()
-    if (key !== undefined) this.cancels.set(key, cancel)
-    const gone = key !== undefined && route.gone ? AbortSignal.any([cancel.signal, route.gone]) : cancel.signal
-    const decided = this.decide(breakpoint, from, bytes, only, subject.method, { ...route, gone })
+    if (requestId) this.cancels.set(key, cancel)
+    const gone = requestId && route.gone ? AbortSignal.any([cancel.signal, route.gone]) : cancel.signal
+    const frame = { server: this.server.name, from, method: subject.method, text: textIn(bytes), requestId }
+    const decided = this.decide(breakpoint, frame, only?.id, gone)
     this.waiting.add(decided)
-    return decided.then((take) => {
+    return decided.then(async (fate): Promise<Awaited<Result> | undefined> => {
       this.waiting.delete(decided)
-      if (key !== undefined) this.cancels.delete(key)
-      return take()
-    }) as Promise<Awaited<Result>>
+      this.cancels.delete(key)
+      const isUnchanged = fate.verb === 'continue' && (fate.text ?? frame.text) === frame.text
+      if (isUnchanged) return await route.forward(bytes, false)
+      const isReplaced = fate.verb === 'continue'
+      const answeredId = fate.verb === 'answer' ? requestId : undefined
+      this.session.event({ event: 'withheld', from, reason: fate.reason, isReplaced, answeredId, ...bodyFields(bytes) })
+      if (fate.verb === 'continue') return await route.forward(Buffer.from(fate.text ?? ''), true)
+      if (fate.verb === 'drop') return route.drop?.()
+      if (fate.verb === 'answer') route.reply(Buffer.from(fate.text))
+      else route.cut()
+      return undefined
+    })
   }
 
   /** Resolves when no frame waits, and those that did have been sent. */
@@ -128,10 +147,8 @@ export class Interceptor {
       return work()
     } catch (error) {
       this.broken.add(breakpoint)
-      this.session.event({
-        event: 'note',
-        message: `The breakpoint for "${breakpoint.filter}" is off here. ${messageOf(error)}`,
-      })
+      const message = `The breakpoint for "${breakpoint.filter}" is off here. ${messageOf(error)}`
+      this.session.event({ event: 'note', message })
       return undefined
     }
   }
@@ -158,75 +175,60 @@ export class Interceptor {
     }
   }
 
-  private async decide<Result>(
+  /** `id` is that of the frame's message, whether a request or an answer. `gone` says that its sender has given up. */
+  private async decide(
     breakpoint: Breakpoint,
-    from: Side,
-    bytes: Buffer,
-    only: Envelope | undefined,
-    method: string,
-    route: Route<Result> & { gone: AbortSignal },
-  ): Promise<() => Result> {
-    const ending = AbortSignal.any([this.ending.signal, route.gone])
-    const requestId = only && kindOf(only) === 'request' ? only.id : undefined
-    const pass = (): Result => route.forward(bytes, false)
-    const withhold = (
-      reason: string,
-      way: () => Result,
-      more?: { isReplaced?: true; answeredId?: JsonText },
-    ): (() => Result) => {
-      this.session.event({ event: 'withheld', from, reason, isReplaced: false, ...more, ...bodyFields(bytes) })
-      return way
-    }
-    const answer = (reason: string, text: JsonText): (() => Result) =>
-      withhold(reason, () => route.reply(Buffer.from(text)), { answeredId: requestId })
-    const swap = (reason: string, text: JsonText | undefined): (() => Result) =>
-      text === undefined || text === textIn(bytes)
-        ? pass
-        : withhold(reason, () => route.forward(Buffer.from(text), true), { isReplaced: true })
-
-    const cancelled = (): (() => Result) | false =>
-      route.gone.aborted && withhold('cancelled while it waited', route.drop)
-
-    if (breakpoint.action === 'delay' || breakpoint.action === 'hold')
-      this.session.event({ event: 'delayed', id: from === 'client' ? requestId : undefined })
+    frame: HeldFrame,
+    id: JsonText | undefined,
+    gone: AbortSignal,
+  ): Promise<Fate> {
     switch (breakpoint.action) {
-      case 'delay':
-        await sleep(breakpoint.ms, undefined, {
-          signal: AbortSignal.any([this.breakpoints.signal, ending]),
-        }).catch(() => {})
-        return cancelled() || pass
       case 'drop':
-        return withhold('dropped by a breakpoint', route.drop)
+        return { verb: 'drop', reason: 'dropped by a breakpoint' }
       case 'cut':
-        return withhold('the connection was cut by a breakpoint', route.cut)
-      case 'replace':
-        return swap(
-          'changed by a breakpoint',
-          this.orTurnedOff(breakpoint, () => withReplacement(textIn(bytes), breakpoint.path, breakpoint.value)),
-        )
-      case 'error':
-        if (requestId) return answer('answered by a breakpoint', errorFor(requestId, breakpoint))
-        return swap('replaced by a breakpoint', only?.id && errorFor(only.id, breakpoint))
-      case 'hold': {
-        if (this.held >= MOST_WAITING.held || bytes.length > LONGEST_HELD) {
-          this.session.event({
-            event: 'note',
-            message: 'A breakpoint let a frame go: it holds 100 frames of up to 4 MiB.',
-          })
-          return pass
-        }
-        this.held++
-        const decision = await this.breakpoints.hold(
-          { server: this.server.name, from, method, text: textIn(bytes), requestId },
-          ending,
-        )
-        this.held--
-        const givenUp = cancelled()
-        if (givenUp) return givenUp
-        if (decision.verb === 'drop') return withhold('dropped at a breakpoint', route.drop)
-        if (decision.verb === 'answer') return answer('answered at a breakpoint', decision.text)
-        return swap('edited at a breakpoint', decision.text)
+        return { verb: 'cut', reason: 'the connection was cut by a breakpoint' }
+      case 'replace': {
+        const text = this.orTurnedOff(breakpoint, () => withReplacement(frame.text, breakpoint.path, breakpoint.value))
+        return { verb: 'continue', text, reason: 'changed by a breakpoint' }
+      }
+      case 'error': {
+        if (id === undefined) return PASS
+        const text = answerText(id, errorReply(breakpoint.code, breakpoint.message))
+        if (frame.requestId) return { verb: 'answer', text, reason: 'answered by a breakpoint' }
+        return { verb: 'continue', text, reason: 'replaced by a breakpoint' }
+      }
+      default: {
+        this.session.event({ event: 'delayed', id: frame.from === 'client' ? frame.requestId : undefined })
+        const ending = AbortSignal.any([this.ending.signal, gone])
+        const fate = await (breakpoint.action === 'delay'
+          ? this.delay(breakpoint.ms, ending)
+          : this.hold(frame, ending))
+        return gone.aborted ? { verb: 'drop', reason: 'cancelled while it waited' } : fate
       }
     }
   }
+
+  private delay(ms: number, ending: AbortSignal): Promise<Fate> {
+    return sleep(ms, PASS, { signal: AbortSignal.any([this.breakpoints.signal, ending]) }).catch(() => PASS)
+  }
+
+  private async hold(frame: HeldFrame, ending: AbortSignal): Promise<Fate> {
+    if (this.held >= MOST_WAITING.held || Buffer.byteLength(frame.text) > LONGEST_HELD) {
+      this.session.event({ event: 'note', message: 'A breakpoint let a frame go: it holds 100 frames of up to 4 MiB.' })
+      return PASS
+    }
+    this.held++
+    const decision = await this.breakpoints.hold(frame, ending)
+    this.held--
+    const done = { continue: 'edited', drop: 'dropped', answer: 'answered' }[decision.verb]
+    return { ...decision, reason: `${done} at a breakpoint` }
+  }
+}
+
+/** Undefined when the message has nothing at that path. */
+function withReplacement(text: string, path: string, value: JsonText): JsonText | undefined {
+  const message = tryParseJson(text) ?? null
+  const slots = timedFinder(message, text.length)(path)
+  for (const { set } of slots) set(parseJson(value))
+  return slots.length > 0 ? printJson(message) : undefined
 }

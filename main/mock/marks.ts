@@ -31,6 +31,5 @@ const TYPED_MARK = new RegExp(`(?<=[:,[]\\s*)"${REDACTED.source}:(number|boolean
 /** Puts a blank value of the right type for each mark that is not of a string, so that the answer fits its schema. */
 export function withBlanks(reply: Reply): Reply {
   if (!('result' in reply)) return reply
-  const result = reply.result.replace(TYPED_MARK, (mark, type: string) => BLANKS[type] ?? mark)
-  return { result }
+  return { result: reply.result.replace(TYPED_MARK, (mark, type: string) => BLANKS[type] ?? mark) }
 }

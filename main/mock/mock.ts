@@ -18,10 +18,10 @@ import { capabilitiesFor, missingCapability } from '../protocol/translate/asks'
 import { replyFor } from '../protocol/translate/replies'
 import type { IncomingCall } from '../server/behaviour'
 import type { HttpServing } from '../server/http'
-import { onOneLine } from '../server/messages'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
 import { type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
+import { append } from '../util/append'
 import { greetingOf } from './greeting'
 import { fitsRecorded, withBlanks } from './marks'
 import { type Place, Places } from './places'
@@ -64,12 +64,9 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
     }))
     for (const { params, answer } of pages ?? [step]) {
       const key = callKey(step.method, params)
-      if (answer)
-        (byKey.get(key) ?? byKey.set(key, []).get(key))?.push({
-          step,
-          answer: step.isRedacted ? withBlanks(answer) : answer,
-        })
-      if (answer && step.isRedacted && REDACTED.test(key))
+      if (!answer) continue
+      append(byKey, key, { step, answer: step.isRedacted ? withBlanks(answer) : answer })
+      if (step.isRedacted && REDACTED.test(key))
         redacted.set(key, { method: step.method, params: tryParseJson(params ?? '{}') })
     }
   }
@@ -120,17 +117,14 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
       return { result: objectText({ task }) }
     }
 
-    const responder = new Responder(
-      { send: (message, about) => link.send(onOneLine(Buffer.from(message)), about) },
-      {
-        info: () => info,
-        greeting: async ({ revision: to }) => ({
-          capabilities: capabilitiesFor(capabilities, { from, to }),
-          instructions,
-        }),
-        handle,
-      },
-    )
+    const responder = new Responder((message, about) => link.send(message, about), {
+      info: () => info,
+      greeting: async ({ revision: to }) => ({
+        capabilities: capabilitiesFor(capabilities, { from, to }),
+        instructions,
+      }),
+      handle,
+    })
     if (identity === undefined) return responder
     const receive = (frame: Buffer): void => {
       for (const envelope of envelopesOf(frame) ?? []) {
@@ -167,14 +161,13 @@ async function playAlong(step: Step, call: IncomingCall, revision: string, { wit
         call.notify(stringAt(text, 'method') ?? '', params && withoutMeta(params, [`${META}subscriptionId`]))
     }
   }
-  const all = step.notifications ?? []
-  let from = 0
-  const upTo = (order: number): typeof all =>
-    all.slice(from, (from = all.findLastIndex((said) => said.order < order) + 1))
+  const unsaid = [...(step.notifications ?? [])]
+  const upTo = (order: number): typeof unsaid =>
+    unsaid.splice(0, unsaid.findLastIndex((said) => said.order < order) + 1)
   const asks = [...step.asks, ...(step.rootAsks ?? [])].filter(
     ({ method, params }) => call.canAsk && !missingCapability(method, params, call.capabilities),
   )
-  // Those of one round share their place in the session.
+  // The questions of one round share their place in the session.
   const put = ({ method, params, key }: Ask): Promise<unknown> => call.ask({ method, params, key, revision })
   for (const order of new Set(asks.map((ask) => ask.order).sort((a, b) => a - b))) {
     await say(upTo(order))
@@ -184,7 +177,7 @@ async function playAlong(step: Step, call: IncomingCall, revision: string, { wit
   await until(step.ended?.t ?? 0)
   // A list change would make the client list again, and hear of the change again, for ever.
   const later = upTo(Infinity).filter(({ text }) => !listNameOf(step.method) || !text.includes('list_changed'))
-  setImmediate(() => void say(later))
+  setImmediate(() => say(later))
 }
 
 function miss({ steps }: SessionSteps, method: string, params: JsonText | undefined, { onMiss }: MockOptions): Reply {
@@ -205,11 +198,10 @@ function miss({ steps }: SessionSteps, method: string, params: JsonText | undefi
   const title = `${stepTitle({ method, name })} ${shown(params)}`.trim()
   const key = callKey(method, params)
   const same = steps.find((step) => callKey(step.method, step.params) === key)
-  const message = same?.isAnswerCut
-    ? `The log holds only a part of the answer to ${title}, so it cannot be served.`
-    : same && !same.answer
-      ? `Step ${same.number} of the session, ${title}, has no answer to serve. Its outcome was ${same.outcome ?? 'not recorded'}.`
-      : `The session has no ${title}.${hint}`.trim()
+  let message = `The session has no ${title}.${hint}`.trim()
+  if (same?.isAnswerCut) message = `The log holds only a part of the answer to ${title}, so it cannot be served.`
+  else if (same && !same.answer)
+    message = `Step ${same.number} of the session, ${title}, has no answer to serve. Its outcome was ${same.outcome ?? 'not recorded'}.`
   onMiss?.(message)
   return errorReply(sameMethod.length > 0 ? -32602 : -32601, message)
 }

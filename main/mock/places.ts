@@ -21,7 +21,7 @@ const MOST_IDS = 10_000
 
 export class Places {
   /** The one that spoke last comes last. */
-  private readonly clients: Client[] = []
+  private clients: Client[] = []
 
   /** The place of the client that sent this request. */
   of(info: JsonText, method: string, id: JsonText): Place {
@@ -33,15 +33,13 @@ export class Places {
       return !ids.has(key) || ids.size === 1
     }
     // Of clients that run at once, it is the one whose ids lead up to this one.
-    const next = this.clients.findLastIndex(
-      (client) => isSender(client) && client.ids.has(idKey(String(Number(id) - 1))),
-    )
-    const at = next === -1 ? this.clients.findLastIndex(isSender) : next
-    const [client = { info, place: new Map(), ids: new Set<string>(), lastId: id }] =
-      at === -1 ? [] : this.clients.splice(at, 1)
+    const previousId = idKey(String(Number(id) - 1))
+    const senders = this.clients.filter(isSender)
+    const known = senders.findLast(({ ids }) => ids.has(previousId)) ?? senders.at(-1)
+    const client = known ?? { info, place: new Map(), ids: new Set<string>(), lastId: id }
     if (client.ids.size < MOST_IDS) client.ids.add(key)
     client.lastId = id
-    if (this.clients.push(client) > MOST_CLIENTS) this.clients.shift()
+    this.clients = [...this.clients.filter((other) => other !== client), client].slice(-MOST_CLIENTS)
     return client.place
   }
 }

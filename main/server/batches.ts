@@ -14,7 +14,7 @@ export class Batches {
   constructor(private readonly write: (message: string | Uint8Array) => void) {}
 
   /** Sees each of the client's frames before its service does. */
-  overhear(frame: Buffer): void {
+  noteFromClient(frame: Buffer): void {
     const isBatch = frame[skipSpace(frame, 0)] === OPEN_ARRAY
     if (!isBatch && this.open.size === 0) return
     const batch: Batch = { waiting: new Set(), answers: [] }

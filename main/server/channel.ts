@@ -7,7 +7,7 @@ import type { BodyHeaders } from '../protocol/body-headers'
 import { errorReply } from '../protocol/reply'
 import { bufferOf } from '../util/bytes'
 import { firstWait, type Pace, roomIn } from '../util/pace'
-import { answer, cancellation } from './messages'
+import { answerText, cancellationText } from '../protocol/messages'
 import { metaOf, unsupportedVersion, VERSION_KEY } from './modern-request'
 import type { ClientLink, Service } from './service'
 import { eventText } from './sse'
@@ -26,16 +26,18 @@ const SUBSCRIPTION = `${META}subscriptionId`
 /** A request that waits for its answer. */
 interface Posted {
   response: ServerResponse
-  /** As the service knows them. */
+  /** The id and the progress token as the service knows them. */
   id: JsonText
   token: JsonText | undefined
-  /** As the client does, where another client was using the same. */
+  /** The client's own id and token, if they were replaced because another client was using the same. */
   own: { id: JsonText; token: JsonText | undefined } | undefined
   method: string | undefined
   hearsLogs: boolean
 }
 
-export interface ChannelOptions {
+interface ChannelOptions {
+  /** The name of the client. */
+  identity: string
   sessionId: string | undefined
   isModern: boolean
   /** Learns from the lists that pass which arguments each tool wants as headers. */
@@ -51,12 +53,12 @@ export class Channel implements ClientLink {
   readonly service: Service
   private readonly requests = new Map<string, Posted>()
   private readonly tokens = new Map<string, Posted>()
-  /** With how many answers each still waits for. */
+  /** The open responses, with how many answers each still waits for. */
   private readonly responses = new Map<ServerResponse, number>()
   private stream: ServerResponse | undefined
   private queued: Array<string | Uint8Array> = []
   private queuedBytes = 0
-  /** As the service has listed them. On stdio a server may look at the revision of its first request alone. */
+  /** The revisions that the service has listed. On stdio a server may look at the revision of its first request alone. */
   private versions: string[] | undefined
 
   constructor(readonly options: ChannelOptions) {
@@ -81,13 +83,14 @@ export class Channel implements ClientLink {
     this.track(response, posted.length, () => {
       // Without a session, closing the response is how a request is cancelled.
       for (const open of posted.filter((one) => this.forget(one)))
-        if (this.options.sessionId === undefined) this.service.receive(Buffer.from(cancellation(open.id)))
+        if (this.options.sessionId === undefined) this.service.receive(Buffer.from(cancellationText(open.id)))
     })
     if (posted.length === 0) response.writeHead(202).end()
-    const [[request], [first]] = [requests, posted]
+    const [request] = requests
+    const [first] = posted
     const version = this.versions && request && stringAt(metaOf(request).get(VERSION_KEY))
     if (first && version && !this.versions?.includes(version))
-      return this.send(answer(first.id, unsupportedVersion(version, this.versions ?? [])))
+      return this.send(answerText(first.id, unsupportedVersion(version, this.versions ?? [])))
     if (!request || !first?.own) return this.service.receive(body)
     const params = first.token && { params: withMeta(bodyText(request), { progressToken: first.token }) }
     this.service.receive(Buffer.from(withMembers(messageText(request), { id: first.id, ...params })))
@@ -96,7 +99,9 @@ export class Channel implements ClientLink {
   listen(response: ServerResponse): void {
     this.stream?.end()
     this.stream = response
-    this.track(response, 0, () => this.stream === response && (this.stream = undefined))
+    this.track(response, 0, () => {
+      if (this.stream === response) this.stream = undefined
+    })
     openStream(response)
     this.queuedBytes = 0
     for (const message of this.queued.splice(0)) writeEvent(response, message)
@@ -115,7 +120,7 @@ export class Channel implements ClientLink {
 
   async close(): Promise<void> {
     for (const { id } of this.requests.values())
-      this.send(answer(id, errorReply(-32603, 'Wirescope: the session ended before the answer came.')))
+      this.send(answerText(id, errorReply(-32603, 'Wirescope: the session ended before the answer came.')))
     for (const response of this.responses.keys()) response.end()
     await this.service.close()
   }
@@ -165,9 +170,9 @@ export class Channel implements ClientLink {
     const isRefusal = this.options.isModern && message.error === 'present'
     const status = isRefusal ? MODERN_STATUS.get(numberAt(messageText(message), 'error', 'code') ?? 0) : undefined
     const wantsStream = !status && /^\s*text\/event-stream/i.test(response.req.headers.accept ?? '')
-    if (!response.headersSent && awaited === 0 && !wantsStream)
-      return void response.writeHead(status ?? 200, { 'Content-Type': 'application/json' }).end(text)
-    writeEvent(response, text)
+    const isPlainJson = !response.headersSent && awaited === 0 && !wantsStream
+    if (isPlainJson) response.writeHead(status ?? 200, { 'Content-Type': 'application/json' }).end(text)
+    else writeEvent(response, text)
     if (awaited === 0) response.end()
   }
 
@@ -178,12 +183,18 @@ export class Channel implements ClientLink {
     const isEnding = isModern && method === 'notifications/cancelled'
     const id = (isEnding ? links?.requestId : member(links?._meta, SUBSCRIPTION)) ?? about
     const token = method === 'notifications/progress' ? links?.progressToken : undefined
-    const named = id ? this.requests.get(idKey(id)) : token ? this.tokens.get(idKey(token)) : undefined
+    const byToken = token ? this.tokens.get(idKey(token)) : undefined
+    const named = id ? this.requests.get(idKey(id)) : byToken
     // The stream of a request that has ended, or of another client, is no place for it.
     const mayGuess = !isModern || (method === 'notifications/message' && id === undefined)
     const posted = named ?? (mayGuess ? [...this.requests.values()].findLast(({ hearsLogs }) => hearsLogs) : undefined)
     const response = posted?.response ?? this.stream
-    if (isEnding && posted) return void (this.forget(posted), openStream(posted.response), posted.response.end())
+    if (isEnding && posted) {
+      this.forget(posted)
+      openStream(posted.response)
+      posted.response.end()
+      return
+    }
     if (response) return writeEvent(response, posted?.own ? asTheClientKnowsIt(message, posted) : text)
     if (sessionId === undefined || this.queued.length >= MOST_QUEUED.messages) return
     if (this.queuedBytes + text.length > MOST_QUEUED.bytes) return

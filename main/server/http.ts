@@ -10,11 +10,11 @@ import { type Listener, listenOnLoopback } from '../transport/loopback'
 import { readUpTo } from '../util/bytes'
 import { IdleExpiry } from '../util/idle'
 import { Channel, MODERN_STATUS } from './channel'
-import { answer } from './messages'
+import { answerText } from '../protocol/messages'
 import { claimsModern, httpRefusal } from './modern-request'
 import type { ClientLink, Service } from './service'
 
-/** Each may own a process. */
+/** How many idle sessions are kept. Each may own a process. */
 const MOST_IDLE = 32
 const MOST_IDLE_MOCKS = 1000
 
@@ -29,37 +29,34 @@ export interface HttpServing {
 }
 
 function refuse(response: ServerResponse, status: number, reply: Reply | string, id: JsonText = 'null'): void {
-  response
-    .writeHead(status, { 'Content-Type': 'application/json' })
-    .end(answer(id, typeof reply === 'string' ? errorReply(-32600, reply) : reply))
+  const body = answerText(id, typeof reply === 'string' ? errorReply(-32600, reply) : reply)
+  response.writeHead(status, { 'Content-Type': 'application/json' }).end(body)
 }
 
 export async function serveOnHttp(port: number, serving: HttpServing): Promise<Listener> {
-  /** With the name of each one's client. */
-  const channels = new Map<Channel, string>()
+  const channels = new Set<Channel>()
   const bodyHeaders = new BodyHeaders()
   bodyHeaders.learn('tools/list', serving.tools ?? '{}')
   const end = async (channel: Channel): Promise<void> => {
     expiry.wake(channel)
     if (channels.delete(channel)) await channel.close()
   }
-  const expiry = new IdleExpiry<Channel>(serving.isMock ? MOST_IDLE_MOCKS : MOST_IDLE, (channel) => void end(channel))
+  const expiry = new IdleExpiry<Channel>(serving.isMock ? MOST_IDLE_MOCKS : MOST_IDLE, end)
   const open = (identity: string, isModern: boolean, sessionId?: string): Channel => {
     const channel: Channel = new Channel({
+      identity,
       sessionId,
       isModern,
       bodyHeaders,
       makeService: (link) => serving.makeService(link, identity),
-      hangUp: () => void end(channel),
+      hangUp: () => end(channel),
       onIdle: () => channels.has(channel) && expiry.rest(channel),
     })
-    channels.set(channel, identity)
+    channels.add(channel)
     return channel
   }
   const channelsOf = (identity: string, sessionId: unknown): Channel[] =>
-    [...channels].flatMap(([channel, own]) =>
-      own === identity && channel.options.sessionId === sessionId ? channel : [],
-    )
+    [...channels].filter(({ options }) => options.identity === identity && options.sessionId === sessionId)
 
   function sessionless(identity: string, isModern: boolean, requests: Envelope[]): Channel {
     const keepsIds = serving.isMock || requests.length > 1
@@ -74,7 +71,7 @@ export async function serveOnHttp(port: number, serving: HttpServing): Promise<L
     identity: string,
     session?: Channel,
   ): Promise<void> {
-    for (let wait; (wait = session?.service.pace?.());) await wait
+    for (let wait = session?.service.pace?.(); wait; wait = session?.service.pace?.()) await wait
     const body = await readUpTo(request, MAX_FRAME_BYTES)
     if (body.length > MAX_FRAME_BYTES)
       return refuse(response, 413, `The limit for a frame is ${MAX_FRAME_BYTES / 2 ** 20} MiB.`)
@@ -109,20 +106,22 @@ export async function serveOnHttp(port: number, serving: HttpServing): Promise<L
     const [session] = sessionId === undefined ? [] : channelsOf(identity, sessionId)
     if (sessionId !== undefined && !session) return refuse(response, 404, 'There is no such session.')
     if (request.method === 'POST') return post(request, response, identity, session)
-    if (session && request.method === 'GET') return (expiry.wake(session), session.listen(response))
+    if (session && request.method === 'GET') {
+      expiry.wake(session)
+      return session.listen(response)
+    }
     if (!session || request.method !== 'DELETE')
       return refuse(response.setHeader('Allow', 'POST'), 405, 'Post MCP messages here.')
     await end(session)
     response.end()
   }
 
-  const listener = await listenOnLoopback(
-    port,
-    (request, response) => void handle(request, response).catch(() => response.destroy()),
-  )
+  const listener = await listenOnLoopback(port, (request, response) => {
+    handle(request, response).catch(() => response.destroy())
+  })
   const close = async (): Promise<void> => {
     expiry.close()
-    await Promise.all(Array.from(channels.keys(), end))
+    await Promise.all(Array.from(channels, end))
     await listener.close()
   }
   return { url: listener.url, close }

@@ -15,11 +15,9 @@ const REMOVED = new Set(['initialize', 'ping', 'logging/setLevel', 'resources/su
 export const metaOf = ({ links }: Envelope): Map<string, JsonText> => new Map(members(links?._meta))
 
 function lackingMeta(meta: Map<string, JsonText>): Reply | undefined {
-  const key =
-    stringAt(meta.get(VERSION_KEY)) === undefined
-      ? VERSION_KEY
-      : !isObjectText(meta.get(CAPABILITIES_KEY)) && CAPABILITIES_KEY
-  return key ? errorReply(-32602, `The request's _meta has no valid "${key}".`) : undefined
+  const refusal = (key: string): Reply => errorReply(-32602, `The request's _meta has no valid "${key}".`)
+  if (stringAt(meta.get(VERSION_KEY)) === undefined) return refusal(VERSION_KEY)
+  return isObjectText(meta.get(CAPABILITIES_KEY)) ? undefined : refusal(CAPABILITIES_KEY)
 }
 
 export const unsupportedVersion = (requested: string, supported: readonly string[]): Reply =>
@@ -44,12 +42,10 @@ export function claimsModern(request: Envelope, headers: IncomingHttpHeaders): b
 export function httpRefusal(request: Envelope, headers: IncomingHttpHeaders, known: BodyHeaders): Reply | undefined {
   const { method = '' } = request
   const meta = metaOf(request)
-  const [inHeader, inBody] = [headers['mcp-protocol-version'], stringAt(meta.get(VERSION_KEY))]
+  const inHeader = headers['mcp-protocol-version'] ?? 'missing'
+  const inBody = stringAt(meta.get(VERSION_KEY))
   if (inBody !== undefined && inHeader !== inBody)
-    return errorReply(
-      HEADER_MISMATCH,
-      `The header MCP-Protocol-Version is ${inHeader ?? 'missing'}, and the body has ${inBody}.`,
-    )
+    return errorReply(HEADER_MISMATCH, `The header MCP-Protocol-Version is ${inHeader}, and the body has ${inBody}.`)
   const lacking = lackingMeta(meta)
   if (lacking) return lacking
   const problem = known.mismatchIn(headers, method, bodyText(request))

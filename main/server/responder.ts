@@ -18,11 +18,12 @@ import { isModern, isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISION
 import { errorReply, type Reply, replyIn } from '../protocol/reply'
 import { answerFor, askFor } from '../protocol/translate/asks'
 import { timeout } from '../transport/transport'
+import { Pending } from '../util/pending'
 import type { Behaviour, Caller, IncomingCall, Question } from './behaviour'
-import { answer, cancellation, notification } from './messages'
+import { answerText, cancellationText, notificationText, onOneLine, requestText } from '../protocol/messages'
 import { CAPABILITIES_KEY, metaOf, modernRefusal, VERSION_KEY } from './modern-request'
 import { type Carrier, Rounds, roundsOf } from './rounds'
-import type { ClientLink, Service } from './service'
+import type { Service } from './service'
 import { Streams } from './streams'
 
 const MAY_ASK = new Set(['tools/call', 'prompts/get', 'resources/read'])
@@ -36,7 +37,7 @@ export const isAtLeast = (level: string | undefined, least: string | undefined):
   LOG_LEVELS.findIndex((known) => known === level) >= LOG_LEVELS.findIndex((known) => known === least)
 
 export class Responder implements Service {
-  /** One that skips the handshake is served too. */
+  /** A client that skips the handshake is served as this one. */
   private caller: Caller = { revision: NEWEST_LEGACY_REVISION, capabilities: '{}', info: undefined }
   private phase: 'new' | 'greeting' | 'greeted' | 'ready' | 'closed' = 'new'
   /** What is to be said once the handshake is over. */
@@ -44,27 +45,27 @@ export class Responder implements Service {
   private nextId = 1
   private openBytes = 0
   private readonly open = new Map<string, AbortController>()
-  private readonly asked = new Map<string, (reply: Reply) => void>()
+  private readonly asked = new Pending<JsonText, undefined, Reply>()
   private readonly streams: Streams
   private readonly working = new Set<Promise<unknown>>()
 
   constructor(
-    private readonly link: Pick<ClientLink, 'send'>,
+    private readonly write: (message: Buffer, about?: JsonText) => void,
     private readonly behaviour: Behaviour,
   ) {
-    this.streams = new Streams(link, behaviour)
+    this.streams = new Streams((message, about) => this.send(message, about), behaviour)
   }
 
   receive(frame: Buffer, messages = envelopesOf(frame)): void {
-    if (!messages) return this.link.send(answer('null', errorReply(-32700, 'The frame is not JSON.')))
+    if (!messages) return this.send(answerText('null', errorReply(-32700, 'The frame is not JSON.')))
     for (const message of messages) {
       const { method = '', id = 'null', links } = message
       const kind = kindOf(message)
       if (this.phase === 'greeted' || (this.phase === 'greeting' && method === 'notifications/initialized'))
         this.becomeReady()
       if (kind === 'request') this.begin(id, message)
-      else if (kind === 'answer') this.asked.get(idKey(id))?.(replyIn(message))
-      else if (kind === 'other') this.link.send(answer(id, errorReply(-32600, 'The frame is no JSON-RPC message.')))
+      else if (kind === 'answer') this.asked.answer(idKey(id), replyIn(message))
+      else if (kind === 'other') this.send(answerText(id, errorReply(-32600, 'The frame is no JSON-RPC message.')))
       else if (method === 'notifications/cancelled') this.open.get(idKey(links?.requestId ?? ''))?.abort()
       else if (method !== 'notifications/initialized') this.behaviour.onNotification?.(method, bodyText(message))
     }
@@ -73,7 +74,7 @@ export class Responder implements Service {
   /** Tells the client of something outside any call, if its era lets it hear. */
   announce(method: string, params: JsonText | undefined): void {
     if (this.phase === 'new') this.streams.announce(method, params)
-    else this.say(notification(method, params))
+    else this.say(notificationText(method, params))
   }
 
   /** Asks outside any call, which only a client that has made a handshake allows. */
@@ -86,7 +87,7 @@ export class Responder implements Service {
 
   async close(patience?: AbortSignal): Promise<void> {
     this.phase = 'closed'
-    for (const settle of this.asked.values()) settle(GONE)
+    this.asked.answerAll(GONE)
     this.streams.close()
     if (patience && !patience.aborted)
       await Promise.race([Promise.all(this.working), once(patience, 'abort'), timeout(LAST_ANSWERS_MS, undefined)])
@@ -94,28 +95,34 @@ export class Responder implements Service {
     await this.behaviour.close?.()
   }
 
+  private send(message: JsonText, about?: JsonText): void {
+    this.write(onOneLine(Buffer.from(message)), about)
+  }
+
   private say(text: JsonText): void {
-    if (this.phase === 'ready') this.link.send(text)
+    if (this.phase === 'ready') this.send(text)
     else if (this.early.length < MOST_EARLY) this.early.push(text)
   }
 
   /** A script may send all its lines at once, and must still get the handshake's answer first. */
   private becomeReady(): void {
-    if (this.phase === 'greeting')
-      return void Promise.all(this.working).then(() => this.phase === 'greeted' && this.becomeReady())
+    if (this.phase === 'greeting') {
+      void Promise.all(this.working).then(() => this.phase === 'greeted' && this.becomeReady())
+      return
+    }
     this.phase = 'ready'
-    for (const text of this.early.splice(0)) this.link.send(text)
+    for (const text of this.early.splice(0)) this.send(text)
   }
 
   private request({ method, params, signal }: Question, send: (text: JsonText) => void): Promise<Reply> {
     if (this.phase === 'closed') return Promise.resolve(GONE)
     const id = String(this.nextId++)
-    return new Promise((resolve) => {
-      const settle = (reply: Reply): void => (this.asked.delete(id), resolve(reply))
-      this.asked.set(id, settle)
-      signal?.addEventListener('abort', () => this.asked.has(id) && (send(cancellation(id)), settle(GONE)))
-      send(objectText({ jsonrpc: '"2.0"', id, method: quote(method), params }))
+    const answered = this.asked.wait(id, undefined, signal, () => {
+      send(cancellationText(id))
+      return GONE
     })
+    send(requestText(id, method, params))
+    return answered
   }
 
   private begin(id: JsonText, request: Envelope): void {
@@ -123,8 +130,10 @@ export class Responder implements Service {
     const carrier: Carrier = {
       id,
       params: bodyText(request),
-      send: (text) => this.link.send(text, id),
-      respond: (reply) => void (this.open.delete(key) && this.link.send(answer(id, reply))),
+      send: (text) => this.send(text, id),
+      respond: (reply) => {
+        if (this.open.delete(key)) this.send(answerText(id, reply), id)
+      },
     }
     const earlier = roundsOf(request.links?.requestState)
     const rounds = earlier instanceof Rounds ? earlier : new Rounds(carrier)
@@ -154,18 +163,13 @@ export class Responder implements Service {
     const { id, params } = rounds.carrier
     const meta = metaOf(request)
     const isModernCall = method === 'server/discover' || (meta.has(VERSION_KEY) && method !== 'initialize')
-    if (method === 'initialize') [this.caller, this.phase] = [callerIn(params), 'greeting']
-    const caller: Caller = isModernCall
-      ? {
-          revision: MODERN_REVISION,
-          capabilities: meta.get(CAPABILITIES_KEY) ?? '{}',
-          info: meta.get(`${META}clientInfo`),
-        }
-      : this.caller
+    if (method === 'initialize') {
+      this.caller = callerIn(params)
+      this.phase = 'greeting'
+    }
+    const caller = isModernCall ? modernCallerIn(meta) : this.caller
     return {
-      revision: caller.revision,
-      capabilities: caller.capabilities,
-      info: caller.info,
+      ...caller,
       id,
       method,
       params,
@@ -177,11 +181,11 @@ export class Responder implements Service {
       notify: (notice, said) => {
         if (notice === 'notifications/progress') {
           const progressToken = member(rounds.carrier.params, '_meta', 'progressToken')
-          if (progressToken) rounds.send(notification(notice, withMembers(said ?? '{}', { progressToken })))
+          if (progressToken) rounds.send(notificationText(notice, withMembers(said ?? '{}', { progressToken })))
         } else if (notice === 'notifications/message') {
           const least = stringAt(meta.get(`${META}logLevel`))
           if (!isModernCall || (least && isAtLeast(stringAt(said, 'level'), least)))
-            rounds.send(notification(notice, said))
+            rounds.send(notificationText(notice, said))
         } else this.announce(notice, said)
       },
       ask: (question) =>
@@ -233,6 +237,11 @@ function callerIn(params: JsonText | undefined): Caller {
     capabilities: member(params, 'capabilities') ?? '{}',
     info: member(params, 'clientInfo'),
   }
+}
+
+function modernCallerIn(meta: Map<string, JsonText>): Caller {
+  const capabilities = meta.get(CAPABILITIES_KEY) ?? '{}'
+  return { revision: MODERN_REVISION, capabilities, info: meta.get(`${META}clientInfo`) }
 }
 
 async function translated(

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { isObjectText, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { errorReply, type Reply } from '../protocol/reply'
+import { Pending } from '../util/pending'
 
 const STATE_PREFIX = 'wirescope-round-'
 const ROUND_WAIT_MS = 10 * 60_000
@@ -28,7 +29,7 @@ export function roundsOf(requestState: JsonText | undefined): Rounds | 'expired'
 /** One call, which may outlive the request that began it. */
 export class Rounds {
   readonly stop = new AbortController()
-  private readonly questions = new Map<string, { request: JsonText; settle(reply: Reply): void }>()
+  private readonly questions = new Pending<string, JsonText, Reply>()
   private asked = 0
   /** Set while the client has the questions. */
   private out: { state: string; timer: NodeJS.Timeout } | undefined
@@ -46,13 +47,10 @@ export class Rounds {
     // A server that gave no state lets a client answer before it is asked.
     const ready = given === undefined || this.asked++ > 0 ? undefined : this.answerTo(key)
     if (ready) return Promise.resolve({ result: ready })
-    return new Promise((resolve) => {
-      const settle = (reply: Reply): void => (this.questions.delete(key), resolve(reply))
-      for (const end of [signal, this.stop.signal])
-        end?.addEventListener('abort', () => settle(errorReply(-32603, 'The client gave no answer.')))
-      this.questions.set(key, { request: objectText({ method: quote(method), params }), settle })
-      setImmediate(() => this.proceed())
-    })
+    setImmediate(() => this.proceed())
+    const ending = signal ? AbortSignal.any([signal, this.stop.signal]) : this.stop.signal
+    const request = objectText({ method: quote(method), params })
+    return this.questions.wait(key, request, ending, () => errorReply(-32603, 'The client gave no answer.'))
   }
 
   /** A call that ends while the client has its questions is answered when the client comes back. */
@@ -64,9 +62,9 @@ export class Rounds {
   resume(carrier: Carrier): void {
     this.comeBack()
     this.carrier = carrier
-    for (const [key, { settle }] of this.questions) {
+    for (const [key] of this.questions.entries) {
       const result = this.answerTo(key)
-      if (result) settle({ result })
+      if (result) this.questions.answer(key, { result })
     }
     this.proceed()
   }
@@ -92,12 +90,16 @@ export class Rounds {
   private proceed(): void {
     const { reply } = this
     if (this.out) return
-    if (this.questions.size === 0) return void ((this.reply = undefined), reply && this.carrier.respond(reply))
+    if (this.questions.size === 0) {
+      this.reply = undefined
+      if (reply) this.carrier.respond(reply)
+      return
+    }
     const state = STATE_PREFIX + randomUUID()
     this.out = { state, timer: setTimeout(() => this.expire(), ROUND_WAIT_MS).unref() }
     const [oldest] = suspended.set(state, this).values()
     if (suspended.size > MOST_SUSPENDED) oldest?.expire()
-    const inputRequests = objectText(Object.fromEntries(Array.from(this.questions, ([key, one]) => [key, one.request])))
+    const inputRequests = objectText(Object.fromEntries(this.questions.entries))
     this.carrier.respond({
       result: objectText({ resultType: quote('input_required'), inputRequests, requestState: quote(state) }),
     })

@@ -18,8 +18,8 @@ export async function serveOnStdio(
   const { stdin, stdout } = process
   const ending = new AbortController()
   const stop = AbortSignal.any([interruption, ending.signal])
-  const batches = new Batches(
-    (message) => void stdout.write(typeof message === 'string' ? `${message}\n` : Buffer.concat([message, NEWLINE])),
+  const batches = new Batches((message) =>
+    stdout.write(typeof message === 'string' ? `${message}\n` : Buffer.concat([message, NEWLINE])),
   )
   const service = makeService({
     send: (message) => batches.send(message),
@@ -27,12 +27,19 @@ export async function serveOnStdio(
     hangUp: () => ending.abort(),
   })
   const splitter = new LineSplitter(MAX_FRAME_BYTES, {
-    line: (bytes) => bytes.length > 0 && (batches.overhear(bytes), service.receive(bytes)),
+    line: (bytes) => {
+      if (bytes.length === 0) return
+      batches.noteFromClient(bytes)
+      service.receive(bytes)
+    },
     oversize: (size) =>
       console.error(`Refused a frame of ${size} bytes: the limit is ${MAX_FRAME_BYTES / 2 ** 20} MiB.`),
   })
   const pace: Pace = () => roomIn(stdout) ?? service.pace?.()
-  stdin.on('data', (chunk: Buffer) => (splitter.push(chunk), holdBack(stdin, pace)))
+  stdin.on('data', (chunk: Buffer) => {
+    splitter.push(chunk)
+    holdBack(stdin, pace)
+  })
   await finished(stdin, { writable: false, signal: stop }).catch(() => stdin.destroy())
   splitter.flush()
   await service.close(stop)

@@ -3,8 +3,7 @@ import { elements, type JsonText, member, objectText, stringAt } from '@shared/j
 import { META, withMeta } from '@shared/meta'
 import type { Reply } from '../protocol/reply'
 import type { Behaviour, IncomingCall } from './behaviour'
-import { notification } from './messages'
-import type { ClientLink } from './service'
+import { notificationText } from '../protocol/messages'
 
 const LISTS = ['tools', 'prompts', 'resources']
 
@@ -21,7 +20,7 @@ export class Streams {
   private readonly open = new Map<JsonText, Stream>()
 
   constructor(
-    private readonly link: Pick<ClientLink, 'send'>,
+    private readonly send: (message: JsonText, about: JsonText) => void,
     private readonly behaviour: Behaviour,
   ) {}
 
@@ -44,10 +43,11 @@ export class Streams {
     })
     if (!signal.aborted) {
       const agreed = tagged(objectText({ notifications }), id)
-      this.link.send(notification('notifications/subscriptions/acknowledged', agreed), id)
-      await new Promise<void>(
-        (end) => (this.open.set(id, { lists, uris, end }), signal.addEventListener('abort', () => end())),
-      )
+      this.send(notificationText('notifications/subscriptions/acknowledged', agreed), id)
+      await new Promise<void>((end) => {
+        this.open.set(id, { lists, uris, end })
+        signal.addEventListener('abort', () => end())
+      })
       this.open.delete(id)
     }
     return { result: tagged('{}', id) }
@@ -60,7 +60,7 @@ export class Streams {
         uri === undefined
           ? lists.some((list) => method === `notifications/${list}/list_changed`)
           : uris.some((subscribed) => isWithin(uri, subscribed))
-      if (isWanted) this.link.send(notification(method, tagged(params, id)), id)
+      if (isWanted) this.send(notificationText(method, tagged(params, id)), id)
     }
   }
 

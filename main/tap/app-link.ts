@@ -12,15 +12,14 @@ export class AppLink {
   onBreakpoints: () => void = () => {}
   readonly breakpoints = new Breakpoints({
     onList: () => this.onBreakpoints(),
-    onHold: (held, frame) => this.say?.({ held, frame }),
-    onRelease: (released) => this.say?.({ released }),
+    onHeld: (id, frame) => this.say?.(frame ? { held: id, frame } : { released: id }),
   })
   private say: ((message: FromTap) => void) | undefined
   private readonly sessions = new Set<string>()
 
   /** Looks for the app from now on. It never keeps the process alive. */
   start(): Promise<unknown> {
-    setInterval(() => this.say ?? void this.connect(), LOOK_MS).unref()
+    setInterval(() => this.say ?? this.connect(), LOOK_MS).unref()
     return Promise.race([this.connect(), timeout(FIRST_WAIT_MS, undefined)])
   }
 

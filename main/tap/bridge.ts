@@ -7,14 +7,14 @@ import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
 import { DEFAULT_TIMEOUT_SECONDS } from '@shared/server'
+import { UNKNOWN_REQUEST_STATUSES } from '../client/negotiate'
 import { Authorizer, usesOAuth } from '../client/oauth/authorizer'
 import { savedSecrets } from '../config/connect'
-import { errorFor } from '../intercept/faults'
 import { InterceptedWire } from '../intercept/intercepted-wire'
 import { CallTracker } from '../protocol/call-tracker'
 import { legacyEra } from '../protocol/legacy-era'
 import { isErrorObject } from '../protocol/reply'
-import { onOneLine } from '../server/messages'
+import { onOneLine } from '../protocol/messages'
 import type { ClientLink, Service } from '../server/service'
 import { transportMaker } from '../transport/make'
 import { type Loss, NoEventStream, timeout, type Transport } from '../transport/transport'
@@ -22,12 +22,13 @@ import { bufferOf } from '../util/bytes'
 import { Backlog, type Pace } from '../util/pace'
 import { TapSession, type TapSetting } from './tap-session'
 
-export interface BridgeOptions {
+interface BridgeOptions {
   browse?(url: string): Promise<void>
-  onLost?(loss: Loss): void
+  onLost(loss: Loss): void
 }
 
-interface Pending {
+interface OpenRequest {
+  id: JsonText
   method: string
   stop: AbortController
   answered: AbortController
@@ -49,7 +50,7 @@ export class Bridge implements Service {
   private handshake: Promise<unknown> | undefined
   private readonly unsent = new Backlog()
   private readonly timeoutMs: number
-  private readonly pending = new Map<JsonText, Pending>()
+  private readonly pending = new Map<JsonText, OpenRequest>()
   /** The GETs and DELETEs, which are ours and not the host's, until they get a status that is no refusal. */
   private readonly ownRequests = new Set<number | undefined>()
   private readonly calls = new CallTracker()
@@ -61,10 +62,11 @@ export class Bridge implements Service {
   constructor(
     private readonly setting: TapSetting,
     private readonly link: ClientLink,
-    private readonly options: BridgeOptions = {},
+    private readonly options: BridgeOptions,
   ) {
     const { server } = setting
-    const { session, interceptor } = (this.tap = new TapSession(setting))
+    this.tap = new TapSession(setting)
+    const { session, interceptor } = this.tap
     this.intercepted = new InterceptedWire(interceptor, {
       frames: (frames) => frames.forEach((frame) => this.take(frame)),
       event: (event) => this.takeEvent(event),
@@ -88,28 +90,31 @@ export class Bridge implements Service {
   receive(frame: Buffer): void {
     const envelopes = envelopesOf(frame) ?? []
     const bytes = envelopes.length > 0 ? onOneLine(frame) : frame
-    const requests = envelopes.filter((envelope) => kindOf(envelope) === 'request')
-    for (const { id = '', method = '' } of requests)
-      this.pending.set(idKey(id), { method, stop: new AbortController(), answered: new AbortController() })
+    const requests = envelopes.filter((envelope) => kindOf(envelope) === 'request').map((one) => this.expect(one))
     const [first] = envelopes
     const onSent = this.unsent.add(bytes.length)
     // The server may ask something before it answers `initialize`, so answers wait for nothing.
     const ready = first && kindOf(first) === 'answer' ? Promise.resolve() : Promise.all([this.turn, this.handshake])
     const sent = ready.then(() => this.send(bytes, first, requests, onSent)).finally(onSent)
     if (requests.length === 0 && first?.method && !this.tap.interceptor.isActive) this.turn = sent
-    const greeting = first?.method === 'initialize' && this.pending.get(idKey(first.id ?? ''))
+    const greeting = first?.method === 'initialize' && requests[0]
     if (greeting && this.setting.server.transport !== 'stdio') this.handshake = once(greeting.answered.signal, 'abort')
   }
 
   async close(patience?: AbortSignal): Promise<void> {
-    const awaited = (): Array<[JsonText, Pending]> =>
-      [...this.pending].filter(([, { method }]) => method !== 'subscriptions/listen')
     if (patience && !patience.aborted) {
-      const allIn = Promise.all([this.turn, ...awaited().map(([, { answered }]) => once(answered.signal, 'abort'))])
+      const awaited = [...this.pending.values()].filter(({ method }) => method !== 'subscriptions/listen')
+      const allIn = Promise.all([this.turn, ...awaited.map(({ answered }) => once(answered.signal, 'abort'))])
       await Promise.race([allIn, once(patience, 'abort'), timeout(this.timeoutMs, undefined)])
-      for (const [id] of awaited()) this.fail(id, 'The input ended, and the server had not answered in time.')
+      this.fail(awaited, 'The input ended, and the server had not answered in time.')
     }
     await this.end()
+  }
+
+  private expect({ id = '', method = '' }: Envelope): OpenRequest {
+    const request = { id: idKey(id), method, stop: new AbortController(), answered: new AbortController() }
+    this.pending.set(request.id, request)
+    return request
   }
 
   private async end(): Promise<void> {
@@ -121,11 +126,11 @@ export class Bridge implements Service {
   private async send(
     bytes: Buffer,
     first: Envelope | undefined,
-    requests: Envelope[],
+    requests: OpenRequest[],
     onSent: () => void,
     isLastTry = false,
   ): Promise<void> {
-    const fail = (message: string): void => requests.forEach(({ id = '' }) => this.fail(idKey(id), message))
+    const fail = (message: string): void => this.fail(requests, message)
     if (this.loss) return fail(this.loss.message)
     const { method } = first ?? {}
     const params = first && this.transport.kind !== 'stdio' ? member(messageText(first), 'params') : undefined
@@ -135,12 +140,15 @@ export class Bridge implements Service {
         ? { 'MCP-Protocol-Version': revision, ...this.intercepted.bodyHeaders.of(method, params) }
         : this.legacyHeaders
     const cancelled = method === 'notifications/cancelled' && this.pending.get(idKey(first?.links?.requestId ?? ''))
-    // Without a session, closing the request's exchange is how it is cancelled.
-    if (cancelled && this.isModern && this.transport.kind !== 'stdio') return this.cancel(cancelled, bytes)
     if (cancelled) this.forget(cancelled)
+    // Without a session, closing the request's exchange is how it is cancelled.
+    if (cancelled && this.isModern && this.transport.kind !== 'stdio') {
+      this.tap.record({ t: performance.now(), from: 'client', bytes })
+      return cancelled.stop.abort()
+    }
     if (method !== undefined) this.isModern = revision !== undefined || (this.isModern && method !== 'initialize')
 
-    const request = this.pending.get(idKey(requests[0]?.id ?? ''))
+    const [request] = requests
     let retry: (() => Promise<unknown>) | undefined
     let status = 0
     const onStatus = (given: number): void => {
@@ -150,23 +158,20 @@ export class Bridge implements Service {
       if (request) request.isRetried = retry !== undefined
     }
     try {
-      const delivery = await this.transport.send(bytes, {
-        headers,
-        signal: request?.stop.signal,
-        answered: request?.answered.signal,
-        onStatus,
-      })
+      const signals = { signal: request?.stop.signal, answered: request?.answered.signal }
+      const delivery = await this.transport.send(bytes, { headers, onStatus, ...signals })
       if (retry) {
-        const failure = await retry().then(
-          () => undefined,
-          (error: unknown) => ({ error }),
-        )
-        if (!failure) return await this.send(bytes, first, requests, onSent, true)
-        if (!(failure.error instanceof NoEventStream)) throw failure.error
-        // The address has no HTTP+SSE either, so the first refusal is the one that tells.
-        this.transport = this.make('http')
-        const id = idKey(requests[0]?.id ?? '')
-        return request?.refusal ? this.answer(id, request.refusal) : fail(delivery?.problem ?? failure.error.message)
+        try {
+          await retry()
+        } catch (error) {
+          if (!(error instanceof NoEventStream)) throw error
+          // The address has no HTTP+SSE either, so the first refusal is the one that tells.
+          this.transport = this.make('http')
+          if (!request?.refusal) return fail(delivery?.problem ?? error.message)
+          this.forget(request)
+          return this.link.send(request.refusal, request.id)
+        }
+        return await this.send(bytes, first, requests, onSent, true)
       }
       if (method === 'notifications/initialized') this.transport.listen?.(headers)
       if (status === 404 && this.transport.forgetSession?.())
@@ -177,14 +182,8 @@ export class Bridge implements Service {
     }
   }
 
-  private cancel(request: Pending, notice: Buffer): void {
-    this.tap.record({ t: performance.now(), from: 'client', bytes: notice })
-    this.forget(request)
-    request.stop.abort()
-  }
-
-  private forget(request: Pending): void {
-    for (const [id, other] of this.pending) if (other === request) this.pending.delete(id)
+  private forget(request: OpenRequest): void {
+    if (this.pending.get(request.id) === request) this.pending.delete(request.id)
     request.answered.abort()
   }
 
@@ -192,7 +191,11 @@ export class Bridge implements Service {
     if ([401, 403].includes(status) && this.options.browse && this.authorizer?.state.need) return () => this.signIn()
     const mayBeSse =
       this.setting.server.transport === 'auto' && this.transport.kind === 'http' && method === 'initialize'
-    return mayBeSse && [400, 404, 405].includes(status) ? () => (this.transport = this.make('sse')).start() : undefined
+    if (!mayBeSse || !UNKNOWN_REQUEST_STATUSES.includes(status)) return undefined
+    return () => {
+      this.transport = this.make('sse')
+      return this.transport.start()
+    }
   }
 
   private async signIn(): Promise<boolean> {
@@ -211,8 +214,7 @@ export class Bridge implements Service {
   }
 
   private take(frame: Frame): void {
-    this.tap.record(frame)
-    if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
+    this.tap.recordAndEcho(frame)
     const envelopes = frame.from === 'stderr' ? undefined : envelopesOf(frame.bytes)
     if (!envelopes || this.ownRequests.has(frame.http)) return
     const placements = envelopes.map((envelope) => this.calls.message(frame, envelope))
@@ -229,11 +231,13 @@ export class Bridge implements Service {
       const isValid = answer.hasVersion && isErrorObject(member(messageText(answer), 'error'))
       if (isRefusal && !isValid) return
       if (id !== own) bytes = Buffer.from(withMembers(textIn(bytes), { id }))
-      if (request?.isRetried) return void (request.refusal = bytes)
+      if (request?.isRetried) {
+        request.refusal = bytes
+        return
+      }
       if (request?.method === 'initialize')
         this.legacyHeaders = legacyEra(stringAt(messageText(answer), 'result', 'protocolVersion') ?? '').headers()
-      this.pending.delete(id)
-      request?.answered.abort()
+      if (request) this.forget(request)
     }
     const about = this.calls.posted(frame.http)?.id
     if (envelopes.every((envelope) => kindOf(envelope) === 'other')) return
@@ -241,25 +245,20 @@ export class Bridge implements Service {
     this.link.send(bytes, about)
   }
 
-  private answer(id: JsonText, bytes: Buffer): void {
-    this.pending.get(id)?.answered.abort()
-    this.pending.delete(id)
-    this.link.send(bytes, id)
-  }
-
   /** The host has no HTTP status to read, so it is told in an answer. */
-  private fail(id: JsonText, message: string): void {
-    const request = this.pending.get(id)
-    if (!request) return
-    request.isRetried = false
-    const text = errorFor(id, { code: -32603, message: `Wirescope: ${this.tap.session.masker.text(message)}` })
-    this.take({ t: performance.now(), from: 'server', bytes: Buffer.from(text), edited: true })
+  private fail(requests: OpenRequest[], reason: string): void {
+    for (const request of requests.filter(({ answered }) => !answered.signal.aborted)) {
+      request.isRetried = false
+      const bytes = Buffer.from(this.tap.errorFor(request.id, reason))
+      this.take({ t: performance.now(), from: 'server', bytes, edited: true })
+    }
   }
 
   private lose(loss: Loss): void {
     if (this.loss) return
     this.loss = loss
-    for (const id of this.pending.keys()) this.fail(id, loss.message)
-    void this.end().then(() => this.options.onLost?.(loss))
+    this.fail([...this.pending.values()], loss.message)
+    this.options.onLost(loss)
+    void this.end().then(this.link.hangUp)
   }
 }

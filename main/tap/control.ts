@@ -7,7 +7,7 @@ import { dataPath } from '../util/paths'
 
 export type FromTap = { sessions: string[] } | { held: number; frame: HeldFrame } | { released: number }
 
-/** `rules` are the breakpoints, under the name that taps of earlier releases read. */
+/** `rules` are the breakpoints. A host may keep a tap running through an upgrade of the app, so the name must stay. */
 export type FromApp = { rules: Breakpoint[] } | { held: number; decision: Decision }
 
 /** The app writes its address here, for the user's eyes alone. */
@@ -26,7 +26,7 @@ export function appAddress(): string | undefined {
 
 /** Listens to the other end, and gives the way to speak to it. */
 export function jsonLines<Heard, Said>(socket: Socket, hear: (message: Heard) => void): (message: Said) => void {
-  const giveUp = (): void => void socket.destroy()
+  const giveUp = (): Socket => socket.destroy()
   createInterface({ input: socket.on('error', giveUp) })
     .on('error', giveUp)
     .on('line', (line) => {
@@ -36,5 +36,5 @@ export function jsonLines<Heard, Said>(socket: Socket, hear: (message: Heard) =>
         giveUp()
       }
     })
-  return (message) => void socket.write(`${JSON.stringify(message)}\n`)
+  return (message) => socket.write(`${JSON.stringify(message)}\n`)
 }

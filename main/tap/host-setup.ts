@@ -1,22 +1,21 @@
 /** What a host has set up on its server, which a restarted server must be told again. */
 import { bodyText, type Envelope } from '@shared/envelope'
-import { type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
+import { type JsonText, member, members, withMembers } from '@shared/json/text'
 import { LIST_NAMES, LISTS } from '@shared/lists'
 import { META, withMeta } from '@shared/meta'
 import { readPages } from '../client/lists'
 import { describeOutcome } from '../client/peer'
+import { SessionSettings } from '../client/session-settings'
 import { isHandshake } from '../protocol/call'
+import { notificationText } from '../protocol/messages'
+import { IDENTITY_KEYS } from '../protocol/translate/requests'
 import type { ServerRun } from './server-run'
 
 const LISTED = ['tools', 'prompts', 'resources'] as const
-const IDENTITY = ['protocolVersion', 'clientInfo', 'clientCapabilities'].map((key) => META + key)
 const AGAIN = 'The server was restarted, and is told again what the host had set up.'
 const COMPARING = 'To tell the host which lists a restart has changed.'
 
 type Listed = (typeof LISTED)[number]
-
-const notification = (method: string, params?: JsonText): JsonText =>
-  objectText({ jsonrpc: quote('2.0'), method: quote(method), params })
 
 const asksFor = (listen: JsonText | undefined, name: Listed): boolean =>
   member(listen, 'notifications', `${name}ListChanged`) === 'true'
@@ -49,28 +48,27 @@ export class HostSetup {
   /** On 2026-07-28: who the host says that it is, in each request. */
   private identity: Record<string, JsonText> | undefined
   private declared: Listed[] | undefined
-  private logLevel: JsonText | undefined
-  private readonly subscribed = new Set<string>()
+  private readonly settings = new SessionSettings()
   /** The lists as the host can know them. One that is missing may have changed. */
   private readonly known = new Map<Listed, string>()
 
   /** Takes a request of the host's that the server has granted. */
   learn(request: Envelope, answer: Envelope): void {
     const { method = '', links } = request
-    const meta = members(links?._meta).filter(([key]) => IDENTITY.includes(key))
+    const meta = members(links?._meta).filter(([key]) => IDENTITY_KEYS.includes(key))
     if (meta.length > 0) this.identity = Object.fromEntries(meta)
     if (isHandshake(method)) this.declared = offered(bodyText(answer))
     if (method === 'initialize') {
       const protocolVersion = member(bodyText(answer), 'protocolVersion')
       this.initialize = withMembers(bodyText(request) ?? '{}', { protocolVersion })
-    } else if (method === 'logging/setLevel') this.logLevel = member(bodyText(request), 'level')
-    else if (method === 'resources/subscribe') this.subscribed.add(stringAt(bodyText(request), 'uri') ?? '')
+    } else if (method === 'logging/setLevel' || method === 'resources/subscribe')
+      this.settings.learn(method, bodyText(request))
   }
 
   /** Takes what the host says, whatever the server makes of it. */
-  overhear(message: Envelope): void {
+  noteFromHost(message: Envelope): void {
     if (message.method === 'notifications/initialized') this.isInitialized = true
-    if (message.method === 'resources/unsubscribe') this.subscribed.delete(stringAt(bodyText(message), 'uri') ?? '')
+    if (message.method === 'resources/unsubscribe') this.settings.learn(message.method, bodyText(message))
   }
 
   /** The host has been told that this list has changed, or has failed to read it. */
@@ -91,15 +89,11 @@ export class HostSetup {
     for (const name of offered(greeting.json))
       if (this.declared?.includes(name) === false)
         warn(`The server now offers ${name}. The host learns of that only when it connects again.`)
-    if (this.isInitialized) run.repeat(notification('notifications/initialized'))
-    const again = async (method: string, params: Record<string, JsonText>): Promise<void> => {
-      const outcome = await run.request(method, objectText(params), AGAIN)
-      if (outcome.status === 'error') warn(`${method} ${objectText(params)} failed. ${describeOutcome(outcome)}`)
-    }
-    await Promise.all([
-      this.logLevel && again('logging/setLevel', { level: this.logLevel }),
-      ...Array.from(this.subscribed, (uri) => again('resources/subscribe', { uri: quote(uri) })),
-    ])
+    if (this.isInitialized) run.repeat(notificationText('notifications/initialized'))
+    await this.settings.restore({
+      request: (method, params) => run.request(method, params, AGAIN),
+      warn: (message) => run.isOver || warn(message),
+    })
     return undefined
   }
 
@@ -118,10 +112,10 @@ export class HostSetup {
   /** The notifications that tell the host of a change to a list. */
   noticesOf(name: Listed): JsonText[] {
     const method = `notifications/${name}/list_changed`
-    if (this.initialize) return this.isInitialized && this.declared?.includes(name) ? [notification(method)] : []
+    if (this.initialize) return this.isInitialized && this.declared?.includes(name) ? [notificationText(method)] : []
     return [...this.streams]
       .filter(([, { params }]) => asksFor(params, name))
-      .map(([id]) => notification(method, withMeta(undefined, { [`${META}subscriptionId`]: id })))
+      .map(([id]) => notificationText(method, withMeta(undefined, { [`${META}subscriptionId`]: id })))
   }
 
   private paramsOf(params: JsonText | undefined): JsonText | undefined {

@@ -1,7 +1,9 @@
 const LOOK_MS = 500
 
-/** The end of input is not enough to tell: a server may still be finishing its work for a host that lives. */
-export function whenHostDies(action: () => void): void {
+/** Aborts with `signal`, or when the host dies. The end of input does not show that: a host may still await answers. */
+export function untilHostDies(signal?: AbortSignal): AbortSignal {
+  const ending = new AbortController()
+  const end = (): void => ending.abort()
   const host = process.ppid
   const isGone = (): boolean => {
     try {
@@ -10,15 +12,9 @@ export function whenHostDies(action: () => void): void {
       return (error as NodeJS.ErrnoException).code === 'ESRCH'
     }
   }
-  const timer = setInterval(() => isGone() && (clearInterval(timer), action()), LOOK_MS).unref()
-  process.stdout.removeAllListeners('error').on('error', action)
+  setInterval(() => isGone() && end(), LOOK_MS).unref()
+  signal?.addEventListener('abort', end)
+  process.stdout.removeAllListeners('error').on('error', end)
   process.stderr.on('error', () => {})
-}
-
-/** Aborts with `signal`, or when the host dies. */
-export function untilHostDies(signal: AbortSignal): AbortSignal {
-  const ending = new AbortController()
-  signal.addEventListener('abort', () => ending.abort())
-  whenHostDies(() => ending.abort())
   return ending.signal
 }

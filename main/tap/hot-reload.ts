@@ -3,11 +3,11 @@ import { bodyText, type Envelope, envelopesOf, idKey, kindOf, messageText } from
 import { messageOf } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
-import { type JsonText, member, objectText, quote, withMembers } from '@shared/json/text'
+import { type JsonText, member, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
 import type { StdioServer } from '@shared/server'
-import { errorFor } from '../intercept/faults'
 import { isHandshake } from '../protocol/call'
+import { answerText, cancellationText } from '../protocol/messages'
 import type { ClientLink, Service } from '../server/service'
 import { secretsOf } from '../secrets/mask'
 import { type Loss, timeout } from '../transport/transport'
@@ -16,8 +16,8 @@ import { HostSetup, withListChanged, withListsGranted } from './host-setup'
 import { ownId, ServerRun } from './server-run'
 import { TapSession, type TapSetting } from './tap-session'
 
-const VERSION = quote('2.0')
-const LISTEN = 'subscriptions/listen'
+const ANNOUNCING = 'The tap announces the lists that a restart changes.'
+const RENAMING = 'The host may still answer an ended server’s request with this id.'
 const LAST_START_MS = 5000
 const MOST_QUEUED = 100
 const QUEUE_LOOK_MS = 50
@@ -26,6 +26,15 @@ export interface ReloadOptions {
   /** The server as it is to be started now: its env file may be what has changed. */
   resolve(): Promise<{ server: StdioServer; secrets: string[] }>
   say(message: string): void
+  onClose(host: HotReload): void
+}
+
+/** What the host gets in place of a server's message. */
+type Replacement = { text: JsonText; reason: string }
+
+function withChange(message: Envelope, key: string, value: JsonText, reason: string): Replacement | undefined {
+  const text = messageText(message)
+  return member(text, key) === value ? undefined : { text: withMembers(text, { [key]: value }), reason }
 }
 
 export class HotReload implements Service {
@@ -45,7 +54,7 @@ export class HotReload implements Service {
   private readonly open = new Map<JsonText, Envelope>()
   /** The server's requests that the host has yet to answer: by the id that the host knows, the server's own. */
   private readonly asked = new Map<JsonText, JsonText>()
-  /** Those of ended servers. A new server counts from the start, and must not get their answers. */
+  /** The ids of ended servers' requests. A new server counts from the start, and must not get their answers. */
   private readonly orphans = new Set<JsonText>()
 
   constructor(
@@ -79,6 +88,7 @@ export class HotReload implements Service {
   }
 
   async close(): Promise<void> {
+    this.options.onClose(this)
     // What came before the end of the input still reaches the server, but one that never starts is not waited for.
     await Promise.race([this.started, timeout(LAST_START_MS, undefined)])
     this.starts++
@@ -97,12 +107,13 @@ export class HotReload implements Service {
       const [{ server, secrets }] = await Promise.all([this.options.resolve(), this.stopped])
       if (!isCurrent()) return
       this.tap.session.masker.learn([...secretsOf(server), ...secrets])
-      const run: ServerRun = (this.run = new ServerRun(server, this.tap, {
+      const run: ServerRun = new ServerRun(server, this.tap, {
         onFrame: (frame) =>
           this.run === run ? this.take(frame) : this.withhold(frame, 'The server had been stopped.'),
         onLost: (loss) => this.lose(loss),
         pace: this.link.pace,
-      }))
+      })
+      this.run = run
       await run.start()
       const problem = await this.setup.repeatOn(run, (warning) => this.note(warning))
       if (!isCurrent()) return
@@ -125,8 +136,7 @@ export class HotReload implements Service {
     for (const id of this.open.keys()) this.fail(id, reason)
     for (const requestId of this.asked.keys()) {
       this.orphans.add(requestId)
-      const params = objectText({ requestId, reason: quote('The server has ended.') })
-      this.tell(objectText({ jsonrpc: VERSION, method: quote('notifications/cancelled'), params }))
+      this.tell(cancellationText(requestId, 'The server has ended.'))
     }
     this.asked.clear()
     this.stopped = Promise.all([this.stopped, this.run?.close(true)])
@@ -164,7 +174,7 @@ export class HotReload implements Service {
       this.tap.record(frame)
       for (const [id, { method }] of this.open)
         // A host drops a connection that does not answer its pings.
-        if (method === 'ping' && this.open.delete(id)) this.tell(objectText({ jsonrpc: VERSION, id, result: '{}' }))
+        if (method === 'ping' && this.open.delete(id)) this.tell(answerText(id, { result: '{}' }))
         else this.fail(id, down?.reason ?? 'The server has ended.')
     }
     if (messages.some(({ method }) => method === 'notifications/initialized')) this.learnLists()
@@ -172,9 +182,9 @@ export class HotReload implements Service {
 
   private noteFromHost(message: Envelope): void {
     const { id, method, links } = message
-    if (method === undefined) return void this.asked.delete(idKey(id ?? ''))
-    this.setup.overhear(message)
-    if (id !== undefined) this.open.set(idKey(id), message)
+    this.setup.noteFromHost(message)
+    if (method === undefined) this.asked.delete(idKey(id ?? ''))
+    else if (id !== undefined) this.open.set(idKey(id), message)
     else if (method === 'notifications/cancelled')
       for (const requests of [this.open, this.setup.streams]) requests.delete(idKey(links?.requestId ?? ''))
   }
@@ -183,9 +193,7 @@ export class HotReload implements Service {
     const messages = envelopesOf(frame.bytes) ?? []
     const [change] = messages.map((message) => this.noteFromServer(message))
     if (change === undefined || messages.length > 1) {
-      this.tap.record(frame)
-      this.tap.session.commit()
-      this.link.send(frame.bytes)
+      this.sendToHost(frame)
     } else if (change === 'keep') this.tap.record(frame)
     else {
       this.withhold(frame, change.reason, true)
@@ -194,16 +202,10 @@ export class HotReload implements Service {
   }
 
   /** Says what the host is to get in place of a message, or to `keep` it from the host. */
-  private noteFromServer(message: Envelope): { text: JsonText; reason: string } | 'keep' | undefined {
+  private noteFromServer(message: Envelope): Replacement | 'keep' | undefined {
     const { method = '', links } = message
     const id = idKey(message.id ?? '')
-    const changed = (key: string, value: JsonText, reason: string): { text: JsonText; reason: string } | undefined =>
-      member(messageText(message), key) === value
-        ? undefined
-        : { text: withMembers(messageText(message), { [key]: value }), reason }
-    const announcing = 'The tap announces the lists that a restart changes.'
-    const renaming = 'The host may still answer an ended server’s request with this id.'
-
+    const body = (): JsonText => bodyText(message) ?? '{}'
     if (kindOf(message) === 'answer') {
       const request = this.open.get(id)
       this.hasServed = true
@@ -213,31 +215,34 @@ export class HotReload implements Service {
       if (!request?.method || message.error === 'present') return undefined
       this.setup.learn(request, message)
       return isHandshake(request.method)
-        ? changed('result', withListChanged(bodyText(message) ?? '{}'), announcing)
+        ? withChange(message, 'result', withListChanged(body()), ANNOUNCING)
         : undefined
     }
     if (kindOf(message) === 'request') {
       const known = this.orphans.has(id) ? ownId() : id
       this.asked.set(known, id)
-      return known === id ? undefined : changed('id', known, renaming)
+      return known === id ? undefined : withChange(message, 'id', known, RENAMING)
     }
     if (method === 'notifications/cancelled') {
-      const [known] = [...this.asked].find(([, own]) => own === idKey(links?.requestId ?? '')) ?? []
-      if (known === undefined || !this.asked.delete(known) || known === idKey(links?.requestId ?? '')) return undefined
-      return changed('params', withMembers(bodyText(message) ?? '{}', { requestId: known }), renaming)
+      const cancelled = idKey(links?.requestId ?? '')
+      const known = [...this.asked.keys()].find((key) => this.asked.get(key) === cancelled)
+      this.asked.delete(known ?? '')
+      if (known === undefined || known === cancelled) return undefined
+      return withChange(message, 'params', withMembers(body(), { requestId: known }), RENAMING)
     }
-    if (method !== 'notifications/subscriptions/acknowledged') return void this.setup.forgetList(method)
+    this.setup.forgetList(method)
+    if (method !== 'notifications/subscriptions/acknowledged') return undefined
     const stream = idKey(member(links?._meta, `${META}subscriptionId`) ?? '')
     const request = this.open.get(stream)
-    if (request?.method !== LISTEN) return this.setup.streams.has(stream) ? 'keep' : undefined
+    if (request?.method !== 'subscriptions/listen') return this.setup.streams.has(stream) ? 'keep' : undefined
     this.open.delete(stream)
     this.setup.learn(request, message)
     this.setup.streams.set(stream, { frame: messageText(request), params: bodyText(request) })
     queueMicrotask(() => this.learnLists())
-    return changed('params', withListsGranted(bodyText(message) ?? '{}', bodyText(request)), announcing)
+    return withChange(message, 'params', withListsGranted(body(), bodyText(request)), ANNOUNCING)
   }
 
-  /** What a restart's lists are compared with. */
+  /** Reads the lists that those after a restart will be compared with. */
   private learnLists(): void {
     const { run } = this
     if (run) void this.setup.compareLists(run, () => this.run === run)
@@ -246,15 +251,18 @@ export class HotReload implements Service {
   private fail(id: JsonText, reason: string): void {
     this.setup.forgetList(this.open.get(id)?.method ?? '')
     this.open.delete(id)
-    this.tell(errorFor(id, { code: -32603, message: `Wirescope: ${this.tap.session.masker.text(reason)}` }))
+    this.tell(this.tap.errorFor(id, reason))
   }
 
   /** Sends the host a message that the server did not write. */
   private tell(text: JsonText): void {
-    const bytes = Buffer.from(text)
-    this.tap.record({ t: performance.now(), from: 'server', bytes, edited: true })
+    this.sendToHost({ t: performance.now(), from: 'server', bytes: Buffer.from(text), edited: true })
+  }
+
+  private sendToHost(frame: Frame): void {
+    this.tap.record(frame)
     this.tap.session.commit()
-    this.link.send(bytes)
+    this.link.send(frame.bytes)
   }
 
   private withhold({ from, bytes }: Frame, reason: string, isReplaced?: boolean): void {

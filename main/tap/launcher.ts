@@ -42,7 +42,8 @@ function shellScript(settings: Record<string, string>, command: string[]): strin
 /** A host's config names this script, which needs no PATH. The app writes it anew, so a move or an upgrade is followed. */
 export async function writeLauncher(): Promise<void> {
   const { file, args, env } = ownScript('cli.cjs', [])
-  const [settings, command] = [{ ...env, WIRESCOPE_HOME: dataPath() }, [file, ...args]]
+  const settings = { ...env, WIRESCOPE_HOME: dataPath() }
+  const command = [file, ...args]
   const script = isWindows ? cmdScript(dataPath('bin'), settings, command) : shellScript(settings, command)
   await writeWholeFile(launcherPath(), script, { ...PRIVATE, mode: 0o700 })
 }

@@ -13,7 +13,7 @@ export async function* eventPieces(
   body: AsyncIterable<Buffer>,
   wantsWhole: () => boolean,
 ): AsyncIterable<{ bytes: Buffer; isWhole: boolean }> {
-  let held: Buffer[] = []
+  const held: Buffer[] = []
   let heldSize = 0
   /** The last bytes of the event in hand, in which its end may have begun. */
   let tail = ''
@@ -21,7 +21,8 @@ export async function* eventPieces(
     for (let rest = chunk, text: string | undefined; rest.length > 0;) {
       const isSplit = wantsWhole() && heldSize <= MAX_FRAME_BYTES
       const from = chunk.length - rest.length
-      const found = isSplit ? EVENT_END.exec(tail + (text ??= chunk.toString('latin1')).slice(from)) : null
+      if (isSplit) text ??= chunk.toString('latin1')
+      const found = isSplit ? EVENT_END.exec(tail + text?.slice(from)) : null
       const piece = found ? rest.subarray(0, Math.max(1, found.index + found[0].length - tail.length)) : rest
       rest = rest.subarray(piece.length)
       tail = (tail + piece.toString('latin1', Math.max(0, piece.length - LONGEST_END))).slice(-LONGEST_END)
@@ -30,9 +31,9 @@ export async function* eventPieces(
       held.push(piece)
       heldSize += piece.length
       if (isSplit && !isWhole) continue
-      const bytes = held.length === 1 ? piece : Buffer.concat(held)
-      ;[held, heldSize] = [[], 0]
-      yield { bytes, isWhole }
+      const pieces = held.splice(0)
+      heldSize = 0
+      yield { bytes: pieces.length === 1 ? piece : Buffer.concat(pieces), isWhole }
     }
   if (heldSize > 0) yield { bytes: Buffer.concat(held), isWhole: false }
 }
@@ -54,18 +55,18 @@ export async function* jsonFrames(
     oversize: (size) => frames.push(size),
   })
   let form = length === undefined ? 'unknown' : 'whole'
-  let [held, size] = [[] as Buffer[], 0]
+  let held: Buffer[] = []
+  let size = 0
   const finish = (): void => {
-    if (size > 0) frames.push(size > MAX_FRAME_BYTES ? size : { bytes: Buffer.concat(held) })
-    ;[held, size] = [[], 0]
+    if (size > 0) frames.push(size > MAX_FRAME_BYTES ? size : { bytes: Buffer.concat(held.splice(0)) })
+    size = 0
   }
   for await (const bytes of body) {
     const feed = form === 'unknown' ? bytes.indexOf(0x0a) : -1
     if (feed !== -1) form = envelopesOf(Buffer.concat([...held, bytes.subarray(0, feed)])) ? 'lines' : 'whole'
-    if (form === 'lines') {
-      for (const chunk of [...held.splice(0), bytes]) lines.push(chunk)
-      size = 0
-    } else if ((size += bytes.length) > MAX_FRAME_BYTES) held = []
+    size = form === 'lines' ? 0 : size + bytes.length
+    if (form === 'lines') for (const chunk of [...held.splice(0), bytes]) lines.push(chunk)
+    else if (size > MAX_FRAME_BYTES) held = []
     else held.push(bytes)
     if (String(size) === length) finish()
     yield { frames: frames.splice(0), bytes }

@@ -1,5 +1,6 @@
 /** The way back through the reverse proxy: the server's own bytes as they come, unless a breakpoint takes a frame. */
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import { PassThrough } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { messageOf } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
@@ -16,7 +17,7 @@ import type { TapSession } from './tap-session'
 
 const HOP_BY_HOP = /^(?:host|connection|keep-alive|transfer-encoding|content-length|upgrade|te|trailer|proxy-.*)$/i
 
-/** With their own spelling, and their repeats. */
+/** The other headers keep their own spelling, and their repeats. */
 export function withoutHopHeaders(raw: string[], also?: RegExp): Record<string, string | string[]> {
   const kept = new Map<string, string | string[]>()
   for (const [name, value] of headerList(raw))
@@ -35,19 +36,13 @@ interface Passage {
   gone: AbortSignal
   /** It may be the stream of HTTP+SSE, whose first event says where to post. */
   mayNameEndpoint: boolean
-}
-
-interface Listeners {
   onFrame(bytes: Buffer): void
   /** HTTP+SSE has named where to post. `stream` sends the host a message of ours. */
   onEndpoint(path: string, stream: (message: Buffer) => void): void
   answerServer(reply: Buffer): void
 }
 
-export const relayResponse = (passage: Passage, listeners: Listeners): Promise<void> =>
-  new ResponseRelay(passage, listeners).run()
-
-class ResponseRelay {
+export class ResponseRelay {
   private readonly type: string
   /** A packed body goes on packed, and only a copy is read, unless something in it may have to be changed. */
   private readonly staysPacked: boolean
@@ -62,10 +57,7 @@ class ResponseRelay {
   private isDropped = false
   private isBroken = false
 
-  constructor(
-    private readonly passage: Passage,
-    private readonly listeners: Listeners,
-  ) {
+  constructor(private readonly passage: Passage) {
     const { answer, tap, mayNameEndpoint } = passage
     const coding = answer.headers['content-encoding'] ?? 'identity'
     this.type = mediaTypeOf(answer)
@@ -127,29 +119,25 @@ class ResponseRelay {
     const write = (bytes: Buffer): Promise<void> => this.write(bytes)
     const source = answer[Symbol.asyncIterator]() as AsyncIterator<Buffer>
     async function* passed(): AsyncIterable<Buffer> {
-      for (let next; !(next = await source.next()).done;) yield (await write(next.value), next.value)
+      for (let next = await source.next(); !next.done; next = await source.next()) {
+        await write(next.value)
+        yield next.value
+      }
     }
     this.isHalfSent = true
     await this.read(decodedBody(answer, undefined, passed()))
     // What we cannot unpack, the host may.
-    this.isBroken = false
-    try {
-      for await (const chunk of passed()) void chunk
-    } catch {
-      this.isBroken = true
-    }
-    this.isBroken ||= !answer.complete
+    await pipeline(passed(), new PassThrough().resume()).catch(() => {})
+    this.isBroken = !answer.complete
   }
 
   private async relayJson(body: AsyncIterable<Buffer>, isJudged: boolean): Promise<void> {
     const { http, answer, tap, gone } = this.passage
     let error: string | undefined
     this.isHalfSent = !isJudged
+    const length = answer.headers['content-encoding'] ? undefined : answer.headers['content-length']
     try {
-      for await (const { frames, bytes } of jsonFrames(
-        body,
-        answer.headers['content-encoding'] ? undefined : answer.headers['content-length'],
-      )) {
+      for await (const { frames, bytes } of jsonFrames(body, length)) {
         for (const frame of frames) {
           this.isReplaced = false
           if (typeof frame === 'number')
@@ -197,16 +185,16 @@ class ResponseRelay {
   private take(frame: Frame): void {
     const { tap, response } = this.passage
     this.awaitsEndpoint = false
-    this.listeners.onFrame(bufferOf(frame.bytes))
+    this.passage.onFrame(bufferOf(frame.bytes))
     const pending =
       !this.isHalfSent &&
       !frame.isStray &&
-      tap.interceptor.intercept<unknown>('server', bufferOf(frame.bytes), {
+      tap.interceptor.intercept('server', bufferOf(frame.bytes), {
         forward: (bytes, edited) => {
           tap.record({ ...frame, t: performance.now(), bytes, edited })
           this.insert(this.encoded({ ...frame, bytes }))
         },
-        reply: this.listeners.answerServer,
+        reply: this.passage.answerServer,
         cut: () => response.destroy(),
         drop: () => (this.isDropped = this.type === 'application/json'),
       })
@@ -223,7 +211,7 @@ class ResponseRelay {
     const address = this.local(event.data ?? '')
     const { pathname, search } = new URL(address, this.passage.url)
     this.awaitsEndpoint = false
-    this.listeners.onEndpoint(pathname + search, (message) => this.insert(eventText({ event: 'message' }, message)))
+    this.passage.onEndpoint(pathname + search, (message) => this.insert(eventText({ event: 'message' }, message)))
     this.isReplaced = address !== event.data
     if (this.isReplaced) this.insert(eventText({ event: event.name, id: event.id }, Buffer.from(address)))
   }

@@ -9,12 +9,12 @@ import { type Listener, listenOnLoopback } from '../transport/loopback'
 import { headerList, type HttpRequest, Network } from '../transport/network'
 import { readUpTo } from '../util/bytes'
 import { IdleExpiry } from '../util/idle'
-import { relayResponse, withoutHopHeaders } from './proxy-response'
+import { ResponseRelay, withoutHopHeaders } from './proxy-response'
 import { TapSession, type TapSetting } from './tap-session'
 
 const OF_ONE_REQUEST = /^(?:accept|content-type|last-event-id|mcp-(?:method|name|param-.*))$/i
 const POSTING = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' }
-/** Each holds a file open. */
+/** How many idle conversations are kept. Each holds a file open. */
 const MOST_IDLE = 128
 
 interface Conversation {
@@ -52,16 +52,16 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
   }
   // A host that comes back after this goes on in a new file.
   const expiry = new IdleExpiry(MOST_IDLE, end)
-  let latest: Conversation | undefined
+  /** The conversation that takes the requests that name none. */
+  let latest: Conversation
 
   function conversationOf({ headers, url, method }: IncomingMessage, body: Buffer): Conversation {
     const found = known.get(headers['mcp-session-id']?.toString() ?? url)
     if (found) return found
     const isOpening = method === 'POST' && envelopesOf(body)?.[0]?.method === 'initialize'
-    const isTaken =
-      latest && ([...known.values()].includes(latest) || !open.has(latest) || (isOpening && latest.hasBegun))
-    if (latest && isTaken && ![...known.values()].includes(latest)) end(latest)
-    if (!latest || isTaken) latest = begin()
+    const isNamed = [...known.values()].includes(latest)
+    if (!isNamed && isOpening && latest.hasBegun) end(latest)
+    if (isNamed || !open.has(latest)) latest = begin()
     latest.hasBegun ||= isOpening
     return latest
   }
@@ -94,9 +94,12 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const given = await readUpTo(request, MAX_FRAME_BYTES)
-    if (given.length > MAX_FRAME_BYTES) return void response.writeHead(413).end()
+    if (given.length > MAX_FRAME_BYTES) {
+      response.writeHead(413).end()
+      return
+    }
     const conversation = conversationOf(request, given)
-    const { tap } = conversation
+    const { tap, bodyHeaders } = conversation
     const answerWith = (reply: Buffer): void => {
       tap.record({ t: performance.now(), from: 'server', bytes: reply, edited: true })
       tap.session.commit()
@@ -112,68 +115,44 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
       if (--conversation.busy === 0 && open.has(conversation)) expiry.rest(conversation)
     })
 
-    const forward = (body: Buffer, isEdited: boolean): Promise<void> =>
-      passOn(conversation, request, response, gone.signal, body, isEdited)
-    const pending =
-      given.length > 0 &&
-      tap.interceptor.intercept<unknown>('client', given, {
-        forward,
-        reply: answerWith,
-        cut: () => response.destroy(),
-        gone: gone.signal,
-        // A dropped request is left waiting, as a lost one would be.
-        drop: () =>
-          gone.signal.aborted || (awaitsAnswer(given) && !conversation.stream) || response.writeHead(202).end(),
-      })
-    await (pending || forward(given, false))
-  }
-
-  async function passOn(
-    conversation: Conversation,
-    request: IncomingMessage,
-    response: ServerResponse,
-    gone: AbortSignal,
-    forward: Buffer,
-    isEdited: boolean,
-  ): Promise<void> {
-    const { tap, bodyHeaders } = conversation
-    const url = upstreamOf(network.url, request.url ?? '/')
-    const own = { ...withoutHopHeaders(request.rawHeaders), ...setting.server.headers }
-    const headers = isEdited ? bodyHeaders.refreshed(own, forward.toString()) : own
-    const sending = { method: request.method ?? 'GET', headers, body: forward, signal: gone }
-    const [http, answer] = await ask(conversation, url, sending, isEdited)
-    const sessionId = answer.headers['mcp-session-id']?.toString()
-    if (sessionId !== undefined) known.set(sessionId, conversation)
-
-    await relayResponse(
-      {
+    async function forward(body: Buffer, isEdited: boolean): Promise<void> {
+      const { method = 'GET', rawHeaders } = request
+      const url = upstreamOf(network.url, request.url ?? '/')
+      const own = { ...withoutHopHeaders(rawHeaders), ...setting.server.headers }
+      const headers = isEdited ? bodyHeaders.refreshed(own, body.toString()) : own
+      const [http, answer] = await ask(conversation, url, { method, headers, body, signal: gone.signal }, isEdited)
+      const sessionId = answer.headers['mcp-session-id']?.toString()
+      if (sessionId !== undefined) known.set(sessionId, conversation)
+      await new ResponseRelay({
         http,
         url,
         answer,
         response,
         tap,
-        gone,
-        mayNameEndpoint: request.method === 'GET' && !request.headers['mcp-session-id'],
-      },
-      {
+        gone: gone.signal,
+        mayNameEndpoint: method === 'GET' && !request.headers['mcp-session-id'],
         onFrame: (bytes) => bodyHeaders.overhear(bytes),
         onEndpoint: (endpoint, stream) => known.set(endpoint, Object.assign(conversation, { stream, endpoint })),
-        answerServer: (body) => {
-          const target = conversation.endpoint ? upstreamOf(network.url, conversation.endpoint) : url
-          const sent = {
-            ...withoutHopHeaders(request.rawHeaders, OF_ONE_REQUEST),
-            ...setting.server.headers,
-            ...POSTING,
-          }
-          ask(conversation, target, { method: 'POST', headers: sent, body }, true).then(
-            ([, accepted]) => accepted.resume(),
-            () => {},
-          )
-        },
-      },
-    )
-    const isOver = request.method === 'DELETE' || (request.method === 'GET' && conversation.stream !== undefined)
-    if (isOver) end(conversation)
+        answerServer: (reply) => answerServer(conversation, request, reply).catch(() => {}),
+      }).run()
+      if (method === 'DELETE' || (method === 'GET' && conversation.stream)) end(conversation)
+    }
+
+    // A dropped request is left waiting, as a lost one would be.
+    const drop = (): void => {
+      if (!gone.signal.aborted && (!awaitsAnswer(given) || conversation.stream)) response.writeHead(202).end()
+    }
+    const route = { forward, drop, reply: answerWith, cut: () => response.destroy(), gone: gone.signal }
+    const intercepted = given.length > 0 && tap.interceptor.intercept('client', given, route)
+    await (intercepted || forward(given, false))
+  }
+
+  /** Posts a breakpoint's answer to a request of the server's, with the headers of the host's `request`. */
+  async function answerServer(conversation: Conversation, request: IncomingMessage, body: Buffer): Promise<void> {
+    const url = upstreamOf(network.url, conversation.endpoint ?? request.url ?? '/')
+    const headers = { ...withoutHopHeaders(request.rawHeaders, OF_ONE_REQUEST), ...setting.server.headers, ...POSTING }
+    const [, accepted] = await ask(conversation, url, { method: 'POST', headers, body }, true)
+    accepted.resume()
   }
 
   const listener = await listenOnLoopback(port, (request, response) => {

@@ -39,7 +39,7 @@ export class Relay {
   }
 
   /** Takes up a change of the breakpoints. */
-  poke(): void {
+  onBreakpoints(): void {
     this.push(Buffer.alloc(0))
   }
 
@@ -80,7 +80,6 @@ export class Relay {
     const pending = this.tap.interceptor.intercept(from, line.subarray(0, -eol.length), {
       ...this.otherWays,
       forward: (bytes, edited) => this.sendLine({ bytes, eol, edited }),
-      drop: () => {},
     })
     if (!pending) this.forward(line)
   }
@@ -99,9 +98,11 @@ export class Relay {
   }
 
   private sendLine(line: Pick<Frame, 'bytes' | 'eol' | 'edited'>): void {
-    if (this.sent.unfinished > 0) return void this.queued.push(line)
-    this.tap.record({ t: performance.now(), from: this.from, ...line })
-    this.write(Buffer.concat([line.bytes, Buffer.from(line.eol ?? '\n')]))
+    if (this.sent.unfinished > 0) this.queued.push(line)
+    else {
+      this.tap.record({ t: performance.now(), from: this.from, ...line })
+      this.write(Buffer.concat([line.bytes, Buffer.from(line.eol ?? '\n')]))
+    }
   }
 
   private write(bytes: Buffer): void {

@@ -1,12 +1,12 @@
 import { envelopesOf, idKey } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
-import { type JsonText, objectText, quote } from '@shared/json/text'
+import { type JsonText, quote } from '@shared/json/text'
 import { DEFAULT_TIMEOUT_SECONDS, type StdioServer } from '@shared/server'
 import { DebuggerWatch } from '../client/debugger'
 import { Peer, type RequestResult } from '../client/peer'
 import { InterceptedWire } from '../intercept/intercepted-wire'
-import { errorReply } from '../protocol/reply'
+import { requestText } from '../protocol/messages'
 import { StdioTransport } from '../transport/stdio'
 import type { Loss, Transport } from '../transport/transport'
 import type { Pace } from '../util/pace'
@@ -31,10 +31,10 @@ export class ServerRun {
   private readonly own: Peer
   private readonly ownIds = new Set<JsonText>()
   private readonly debugger = new DebuggerWatch()
-  /** Past the breakpoints. */
-  private readonly direct: Transport
+  /** Sends past the breakpoints. */
+  private readonly direct: Pick<Transport, 'kind' | 'send'>
   private exit: SessionEvent | undefined
-  private isOver = false
+  isOver = false
 
   constructor(
     private readonly server: StdioServer,
@@ -51,16 +51,12 @@ export class ServerRun {
       ...intercepted.wire,
       frames: (frames) => frames.forEach((frame) => this.takeOwn(frame) || intercepted.wire.frames([frame])),
     })
-    const { kind, start, send, close } = transport
-    this.direct = { kind, start: start.bind(transport), send: send.bind(transport), close: close.bind(transport) }
+    this.direct = { kind: transport.kind, send: transport.send.bind(transport) }
     this.transport = intercepted.around(transport)
     this.own = new Peer({
       transport: () => this.direct,
       isHeld: () => this.debugger.mayHold,
       write: (event) => tap.session.event(event),
-      headers: () => ({}),
-      onNotification: () => {},
-      onRequest: async () => errorReply(-32601, 'Method not found'),
     })
   }
 
@@ -70,25 +66,23 @@ export class ServerRun {
 
   readonly pace: Pace = () => this.transport.pace?.()
 
-  /** A frame of the host's. */
   forward(frame: string | Buffer): void {
     void this.transport.send(frame)
   }
 
-  /** A frame of the host's that an earlier process has had. */
+  /** Sends a frame of the host's that an earlier process has had. */
   repeat(frame: string): void {
     void this.direct.send(frame, { isEdited: true })
   }
 
-  request(method: string, params: JsonText | undefined, reason: string): Promise<RequestResult> {
+  request(method: string, params: JsonText | undefined, aside: string): Promise<RequestResult> {
     const id = ownId()
     if (this.isOver)
       return Promise.resolve({ status: 'failed', id, reason: 'closed', message: 'The server has ended.' })
     this.ownIds.add(id)
-    this.own.record({ event: 'aside', id, reason })
-    const text = objectText({ jsonrpc: quote('2.0'), id, method: quote(method), params })
+    const text = requestText(id, method, params)
     const timeoutMs = (this.server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
-    return this.own.request({ method, verbatim: { id, text } }, { timeoutMs })
+    return this.own.request({ method, verbatim: { id, text } }, { timeoutMs, aside })
   }
 
   async close(isHurried = false): Promise<void> {
@@ -111,9 +105,8 @@ export class ServerRun {
   }
 
   private take(frame: Frame): void {
-    if (frame.from === 'server') return this.events.onFrame(frame)
-    this.tap.record(frame)
-    if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
+    if (frame.from === 'server') this.events.onFrame(frame)
+    else this.tap.recordAndEcho(frame)
   }
 
   private record(event: SessionEvent): void {

@@ -4,7 +4,7 @@ import { constants } from 'node:os'
 import type { StdioServer } from '@shared/server'
 import { planLaunch } from '../transport/launch'
 import { spawnServer } from '../transport/spawn'
-import { whenHostDies } from './host'
+import { untilHostDies } from './host'
 import { Relay } from './relay'
 import { TapSession, type TapSetting } from './tap-session'
 
@@ -13,23 +13,27 @@ const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'] as const
 /** Resolves with the server's exit code. If a signal ended it, the same signal ends this process. */
 export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number> {
   const tap = new TapSession(setting)
-  const started = await planLaunch(setting.server)
+  const { child, end } = await planLaunch(setting.server)
     .then((launch) => spawnServer(launch, setting.server, (event) => tap.session.event(event)))
-    .catch((error: Error) => (tap.close(error.message), Promise.reject(error)))
-  const { child, end } = started
+    .catch((error: Error) => {
+      tap.close(error.message)
+      throw error
+    })
   const exit = once(child, 'exit')
 
   const toServer = new Relay('client', process.stdin, child.stdin, tap)
   const toHost = new Relay('server', child.stdout, process.stdout, tap)
   const errors = new Relay('stderr', child.stderr, process.stderr, tap)
-  const cut = (): void => void end()
-  toServer.otherWays = { reply: (bytes) => toHost.inject(bytes), cut }
-  toHost.otherWays = { reply: (bytes) => toServer.inject(bytes), cut }
-  setting.app.onBreakpoints = () => (toServer.poke(), toHost.poke())
+  toServer.otherWays = { reply: (bytes) => toHost.inject(bytes), cut: end }
+  toHost.otherWays = { reply: (bytes) => toServer.inject(bytes), cut: end }
+  setting.app.onBreakpoints = () => [toServer, toHost].forEach((relay) => relay.onBreakpoints())
 
-  process.stdin.once('end', () => void toServer.finish().then(() => child.stdin.end()))
-  whenHostDies(() => (tap.interceptor.close(), void end()))
-  const passOn = (signal: NodeJS.Signals): void => void child.kill(signal)
+  process.stdin.once('end', () => toServer.finish().then(() => child.stdin.end()))
+  untilHostDies().addEventListener('abort', () => {
+    tap.interceptor.close()
+    void end()
+  })
+  const passOn = (signal: NodeJS.Signals): boolean => child.kill(signal)
   if (process.platform !== 'win32') for (const signal of PASSED_ON) process.on(signal, passOn)
 
   const [code, signal] = (await exit) as [number | null, NodeJS.Signals | null]

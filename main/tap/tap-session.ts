@@ -1,6 +1,9 @@
 import type { Frame } from '@shared/frame'
+import type { JsonText } from '@shared/json/text'
 import type { Server } from '@shared/server'
 import { Interceptor } from '../intercept/interceptor'
+import { answerText } from '../protocol/messages'
+import { errorReply } from '../protocol/reply'
 import type { SessionWriter } from '../session/writer'
 import type { AppLink } from './app-link'
 
@@ -17,7 +20,7 @@ export interface TapSetting<Kind extends Server = Server> {
 export class TapSession {
   readonly session: SessionWriter
   readonly interceptor: Interceptor
-  /** As the app was first told it. */
+  /** The session's path as the app was first told it. */
   private readonly path: string
   private hasSpoken = false
 
@@ -32,12 +35,23 @@ export class TapSession {
     setting.app.announce(this.path)
   }
 
-  record(frame: Frame, isJson?: boolean): void {
-    this.session.frame(frame, isJson)
+  record(frame: Frame): void {
+    this.session.frame(frame)
     if (this.hasSpoken || frame.from !== 'client') return
     // The host names itself in its first frame.
     this.hasSpoken = true
     setImmediate(() => this.setting.app.announce(this.path, !this.session.isClosed))
+  }
+
+  /** For a tap that runs its server through a transport. The host still gets the server's stderr. */
+  recordAndEcho(frame: Frame): void {
+    this.record(frame)
+    if (frame.from === 'stderr') process.stderr.write(Buffer.concat([frame.bytes, Buffer.from(frame.eol ?? '\n')]))
+  }
+
+  /** The error that a host gets when the tap has no answer of the server's to give. */
+  errorFor(id: JsonText, reason: string): JsonText {
+    return answerText(id, errorReply(-32603, `Wirescope: ${this.session.masker.text(reason)}`))
   }
 
   close(error?: string): void {

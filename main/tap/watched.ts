@@ -28,6 +28,7 @@ export function watchedServices(
   for (const warning of files.follow(watched)) say(warning)
   const options: ReloadOptions = {
     say,
+    onClose: (host) => hosts.delete(host),
     resolve: async () => {
       const { server, secrets } = await resolve()
       if (server.transport !== 'stdio') throw new UserError(`${server.name} is no longer a command.`)
@@ -37,7 +38,7 @@ export function watchedServices(
   const makeService = (link: ClientLink): Service => {
     const host = new HotReload(setting, link, options)
     hosts.add(host)
-    return { receive: (frame) => host.receive(frame), pace: host.pace, close: () => (hosts.delete(host), host.close()) }
+    return host
   }
   return { makeService, close: () => files.close() }
 }

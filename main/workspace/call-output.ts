@@ -25,7 +25,7 @@ export function lineOfLog(params: JsonText | undefined): OutputLine {
 
 /** The last lines that a server wrote while one call ran. */
 export class OutputTail {
-  /** Of a flood, few are ever read. */
+  /** Each line is decoded only when it is shown, since few lines of a flood ever are. */
   private readonly lines: Array<() => OutputLine> = []
   private count = 0
 

@@ -20,7 +20,7 @@ const watchOf = (server: Server | undefined): string[] | undefined =>
 export class Connections {
   readonly live = new Map<string, LiveServer>()
   private readonly watches = new Map<string, ServerWatch>()
-  /** Those that are on their way out, so that quitting can wait for them. */
+  /** The connections that are closing, with their servers' ids, so that quitting can wait for them. */
   private readonly closing = new Map<Promise<void>, string | undefined>()
   private readonly index = new ToolIndex()
 
@@ -84,7 +84,7 @@ export class Connections {
     if (isUp(this.live.get(id))) await this.open(id)
   }
 
-  /** In the browser. A server that is not connected is connected too. */
+  /** Signs in through the browser. A server that is not connected is connected too. */
   signIn(serverId: string): Promise<void> {
     const server = this.live.get(serverId)
     return server?.connection.isOpen ? server.signIn() : this.open(serverId, { maySignIn: true })
@@ -130,7 +130,7 @@ export class Connections {
     const watch =
       this.watches.get(serverId) ??
       new ServerWatch({
-        onChange: (restartedBy) => void this.open(serverId, { restartedBy }).catch(console.error),
+        onChange: (restartedBy) => this.open(serverId, { restartedBy }).catch(console.error),
         onProblem: (problem) => this.live.get(serverId)?.warn(problem),
       })
     this.watches.set(serverId, watch)
@@ -142,7 +142,7 @@ export class Connections {
     const id = server?.state.serverId
     const closed: Promise<void> = Promise.resolve(server?.close(successor)).finally(() => this.closing.delete(closed))
     this.closing.set(closed, id)
-    await Promise.all([...this.closing].flatMap(([ending, owner]) => (owner === id ? [ending] : [])))
+    await Promise.all([...this.closing.keys()].filter((ending) => this.closing.get(ending) === id))
   }
 }
 

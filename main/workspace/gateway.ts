@@ -5,6 +5,7 @@ import { listServers } from '../config/servers'
 import { changeSettings, readSettings } from '../config/settings'
 import { offers } from '../gateway/allow-list'
 import type { Gateway } from '../gateway/gateway'
+import { chosenServers } from '../gateway/plan'
 import type { BreakpointSource } from '../intercept/interceptor'
 import { SEARCH_TOOLS } from '../search/search-tools'
 import { digestOf } from '../server/bearer'
@@ -12,11 +13,11 @@ import { batched } from '../util/batched'
 import type { Connections } from './connections'
 import { Viewer } from './viewer/viewer'
 
-const OFF: GatewayState = { upstreams: [], sessions: [] }
-
 /** The gateway that the saved settings describe, and its switch. */
 export class GatewaySwitch {
   running: Gateway | undefined
+  /** What it failed to record is still shown after a gateway has stopped. */
+  private stopped: Gateway | undefined
   private readonly announce = batched(() => this.emit('gateway.changed', this.state))
 
   constructor(
@@ -27,7 +28,9 @@ export class GatewaySwitch {
   ) {}
 
   get state(): GatewayState {
-    return this.running?.state ?? OFF
+    return (
+      this.running?.state ?? { upstreams: [], sessions: [], recordingProblems: this.stopped?.state.recordingProblems }
+    )
   }
 
   get lists(): Array<[server: string, tools: JsonText[]]> {
@@ -48,22 +51,17 @@ export class GatewaySwitch {
 
   async start(): Promise<void> {
     await this.stop()
-    const [{ Gateway }, { chosenServers }, { gateway: settings, health }, all] = await Promise.all([
-      import('../gateway/gateway'),
-      import('../gateway/plan'),
-      readSettings(),
-      listServers(),
-    ])
-    const opened = new Gateway(
-      { servers: chosenServers(all, settings), settings, health, breakpoints: this.breakpoints },
-      this.announce,
-    )
+    const { Gateway } = await import('../gateway/gateway')
+    const { gateway: settings, health, timeoutSeconds } = await readSettings()
+    const servers = chosenServers(await listServers(), settings).map((server) => ({ timeoutSeconds, ...server }))
+    const opened = new Gateway({ servers, settings, health, breakpoints: this.breakpoints }, this.announce)
     await opened.listen(await this.port())
     this.running = opened
   }
 
   async stop(): Promise<void> {
     const closing = this.running?.close()
+    this.stopped = this.running ?? this.stopped
     this.running = undefined
     this.announce()
     await closing
@@ -97,9 +95,8 @@ export class GatewaySwitch {
     const offered = this.connections.tools.tools.filter(
       ({ server, name }) => isChosen(server) && offers(saved.get(server) ?? {}, servers[server]?.tools)(name),
     )
-    const [all, two] = await Promise.all(
-      [offered.map(({ json }) => json), SEARCH_TOOLS].map((tools) => this.viewer.ask('tokenCosts', [tools])),
-    )
-    return { all: all?.total ?? 0, search: two?.total ?? 0 }
+    const costOf = async (tools: JsonText[]): Promise<number> =>
+      (await this.viewer.ask('tokenCosts', [tools]))?.total ?? 0
+    return { all: await costOf(offered.map(({ json }) => json)), search: await costOf(SEARCH_TOOLS) }
   }
 }

@@ -7,21 +7,25 @@ import { mirrorsOf } from '../protocol/body-headers'
 export function itemOf(name: ListName, json: JsonText, at: number): ListItem {
   const fields = new Map(members(json))
   const id = stringAt(fields.get(LISTS[name].id))
-  const hint = (key: string): boolean => member(fields.get('annotations'), key) === 'true'
-  const schemaProblem =
-    fields.get('inputSchema')?.[0] === '{'
-      ? mirrorsOf(json).problem
-      : 'It has no inputSchema, which hosts require. Many refuse the whole list for it.'
+  const annotations = fields.get('annotations')
+  const nameAsTitle = LISTS[name].id === 'name' ? undefined : fields.get('name')
+  const schemaProblem = name === 'tools' ? schemaProblemOf(json, fields.get('inputSchema')) : undefined
   return {
     id: id ?? `(item ${at + 1})`,
-    title: stringAt(
-      fields.get('title') ??
-        member(fields.get('annotations'), 'title') ??
-        (LISTS[name].id === 'name' ? undefined : fields.get('name')),
-    ),
+    title: stringAt(fields.get('title') ?? member(annotations, 'title') ?? nameAsTitle),
     description: stringAt(fields.get('description')),
-    effect: hint('readOnlyHint') ? 'read-only' : hint('destructiveHint') ? 'destructive' : undefined,
-    problem: id === undefined ? `It has no "${LISTS[name].id}".` : name === 'tools' ? schemaProblem : undefined,
+    effect: effectOf(annotations),
+    problem: id === undefined ? `It has no "${LISTS[name].id}".` : schemaProblem,
     json,
   }
+}
+
+function effectOf(annotations: JsonText | undefined): ListItem['effect'] {
+  if (member(annotations, 'readOnlyHint') === 'true') return 'read-only'
+  return member(annotations, 'destructiveHint') === 'true' ? 'destructive' : undefined
+}
+
+function schemaProblemOf(tool: JsonText, inputSchema: JsonText | undefined): string | undefined {
+  if (inputSchema?.[0] === '{') return mirrorsOf(tool).problem
+  return 'It has no inputSchema, which hosts require. Many refuse the whole list for it.'
 }

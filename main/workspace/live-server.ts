@@ -15,13 +15,14 @@ import { watchHealth } from '../client/health'
 import { ListCache } from '../client/list-cache'
 import { gapIn, type Listing } from '../client/lists'
 import { describeOutcome } from '../client/peer'
-import { followLists, setLogLevel, subscribe, type Subscription } from '../client/subscriptions'
+import { SessionSettings } from '../client/session-settings'
+import { followLists, setLogLevel, subscribe, unsubscribe } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { readSettings } from '../config/settings'
 import type { Ask } from '../config/variables'
 import { Breakpoints } from '../intercept/breakpoints'
-import { InterceptedWire } from '../intercept/intercepted-wire'
-import { Interceptor } from '../intercept/interceptor'
+import { interposer } from '../intercept/intercepted-wire'
+import { isWithin } from '../server/streams'
 import { remarkOnPlace, startSession } from '../session/start'
 import { workingFolder } from '../transport/launch'
 import { timeout } from '../transport/transport'
@@ -41,6 +42,7 @@ const CAPABILITIES = JSON.stringify({
 const UNCHANGED_LIST_MS = 500
 const LIST_WAIT_MS = 1000
 const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
+
 /** What the connections of one workspace share. */
 export interface Surroundings {
   front: Front
@@ -67,9 +69,8 @@ interface Start extends Opening {
 /** What the user has set up on a connection, and need not set up again after a restart. */
 interface Kept {
   answers: Record<string, string>
-  logLevel?: string
-  subscribed: Set<string>
-  /** As the window was last told them. */
+  settings: SessionSettings
+  /** The lists as the window was last told them. */
   listed: Map<ListName, JsonText>
   debugPort?: number
   revision?: Revision
@@ -86,13 +87,11 @@ export class LiveServer {
   /** Where its process runs. */
   folder: string | undefined
   private readonly kept: Kept
-  private readonly options: ConnectOptions
-  private readonly subscriptions = new Map<string, Subscription>()
+  private readonly options: ConnectOptions & { settings: SessionSettings }
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
   private isReplaced = false
   private listed: Promise<void> | undefined
-
   private stopHealth: (() => void) | undefined
   private signingIn = new AbortController()
 
@@ -104,7 +103,7 @@ export class LiveServer {
     this.front = front
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
-    this.kept = isRestart ? earlier.kept : { answers: {}, subscribed: new Set(), listed: new Map() }
+    this.kept = isRestart ? earlier.kept : { answers: {}, settings: new SessionSettings(), listed: new Map() }
     // Restarting by hand is the way to give another answer, and to have the revision detected again.
     if (!restartedBy) this.kept.answers = {}
     const mode = debugMode === 'off' ? undefined : debugMode
@@ -124,11 +123,19 @@ export class LiveServer {
       environment,
       debugMode: mode,
     }
+    this.kept.settings.listener = {
+      onLogLevel: (logLevel) => this.update({ logLevel }),
+      onSubscription: (uri, isOn) => {
+        const { [uri]: updates = 0, ...others } = this.state.subscriptions
+        this.update({ subscriptions: isOn ? { ...others, [uri]: updates } : others })
+      },
+    }
     if (restartedBy) session.event({ event: 'note', message: `Restarted, because ${restartedBy} changed.` })
     if (environment) session.event({ event: 'note', message: `The environment is ${environment}.` })
     this.options = {
       browse: maySignIn ? front.browse : undefined,
-      interpose: (wire) => new InterceptedWire(new Interceptor(breakpoints, server, wire), wire),
+      interpose: interposer(breakpoints, server),
+      settings: this.kept.settings,
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       lists: new ListCache((name, listing) => this.takeListing(name, listing)),
@@ -164,14 +171,13 @@ export class LiveServer {
       // From now on, the browser opens only on another click.
       this.options.browse = undefined
       this.kept.revision = isRevision(greeting.revision) ? greeting.revision : undefined
-      // Before the window hears of the connection and calls again, so that the call logs as it did before.
-      this.restore()
       const { kind: transport } = connection.transport
       Object.assign(this.state, { phase: 'connected', connectedAt: Date.now(), greeting, transport })
       this.front.emit('connections.changed', this.state)
     } catch (error) {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
-      return this.state.phase === 'closed' ? undefined : this.update({ phase: 'failed', loss })
+      if (this.state.phase !== 'closed') this.update({ phase: 'failed', loss })
+      return
     }
     this.listed = followLists(connection)
     await this.watchHealth(connection.server.checksHealth === true)
@@ -193,8 +199,9 @@ export class LiveServer {
 
   async signIn(): Promise<void> {
     this.cancelSignIn()
-    const { signal } = (this.signingIn = new AbortController())
-    await this.connection.authorizer?.signIn(this.front.browse, AbortSignal.any([signal, this.connection.ended]), true)
+    this.signingIn = new AbortController()
+    const signal = AbortSignal.any([this.signingIn.signal, this.connection.ended])
+    await this.connection.authorizer?.signIn(this.front.browse, signal, true)
     for (const { name, problem } of this.lists.values()) if (problem) void this.connection.lists.refresh(name)
   }
 
@@ -206,22 +213,13 @@ export class LiveServer {
   async setLogLevel(logLevel: string): Promise<void> {
     const problem = await setLogLevel(this.connection, logLevel)
     if (problem) throw new UserError(problem)
-    this.update({ logLevel: (this.kept.logLevel = logLevel) })
   }
 
   async subscribe(uri: string, isOn: boolean): Promise<void> {
-    const { [uri]: _updates, ...others } = this.state.subscriptions
-    const earlier = this.subscriptions.get(uri)
-    this.subscriptions.delete(uri)
-    if (!isOn) this.kept.subscribed.delete(uri)
-    this.update({ subscriptions: others })
-    await earlier?.end()
-    if (!isOn) return
-    const subscription = await subscribe(this.connection, uri, { onEnded: () => void this.subscribe(uri, false) })
-    if (subscription.outcome.status !== 'result') throw new UserError(describeOutcome(subscription.outcome))
-    this.subscriptions.set(uri, subscription)
-    this.kept.subscribed.add(uri)
-    this.update({ subscriptions: { ...this.state.subscriptions, [uri]: 0 } })
+    if (!isOn) return unsubscribe(this.connection, uri)
+    if (Object.hasOwn(this.state.subscriptions, uri)) return
+    const { outcome } = await subscribe(this.connection, uri)
+    if (outcome.status !== 'result') throw new UserError(describeOutcome(outcome))
   }
 
   /** A tool as this connection lists it. Just after a restart, the list may still be on its way. */
@@ -243,14 +241,6 @@ export class LiveServer {
     }
   }
 
-  private restore(): void {
-    const { logLevel, subscribed } = this.kept
-    const lost = (what: string) => (error: unknown) =>
-      this.warn(`${what} did not outlast the restart. ${messageOf(error)}`)
-    if (logLevel) this.setLogLevel(logLevel).catch(lost('The log level'))
-    for (const uri of subscribed) this.subscribe(uri, true).catch(lost(`The subscription to ${uri}`))
-  }
-
   private tell(read: () => OutputLine): void {
     for (const listener of this.listeners) listener(read)
   }
@@ -268,8 +258,9 @@ export class LiveServer {
     if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
     this.lists.set(name, listed)
     const text = JSON.stringify(listed)
-    const tell = (): unknown =>
-      this.isReplaced || this.lists.get(name) !== listed || this.front.emit('connections.listed', text)
+    const tell = (): void => {
+      if (!this.isReplaced && this.lists.get(name) === listed) this.front.emit('connections.listed', text)
+    }
     // Most saves change no list, and the window has the new result to draw first.
     if (this.kept.listed.get(name) === text) setTimeout(tell, UNCHANGED_LIST_MS).unref()
     else tell()
@@ -277,14 +268,12 @@ export class LiveServer {
   }
 
   private notice(method: string, params: () => JsonText | undefined): void {
-    if (method === 'notifications/resources/updated') {
-      const uri = stringAt(params(), 'uri') ?? ''
-      // An update may name a part of what was subscribed to.
-      for (const [subscribed, updates] of Object.entries(this.state.subscriptions)) {
-        if (uri === subscribed || uri.startsWith(subscribed.replace(/\/?$/, '/')))
-          this.update({ subscriptions: { ...this.state.subscriptions, [subscribed]: updates + 1 } })
-      }
-    } else if (method === 'notifications/message') this.tell(() => lineOfLog(params()))
+    if (method === 'notifications/message') this.tell(() => lineOfLog(params()))
+    if (method !== 'notifications/resources/updated') return
+    const uri = stringAt(params(), 'uri') ?? ''
+    for (const [subscribed, updates] of Object.entries(this.state.subscriptions))
+      if (isWithin(uri, subscribed))
+        this.update({ subscriptions: { ...this.state.subscriptions, [subscribed]: updates + 1 } })
   }
 
   private update(changes: Partial<ConnectionState>): void {

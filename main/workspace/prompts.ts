@@ -7,6 +7,7 @@ import type { Server } from '@shared/server'
 import type { Ask } from '../config/variables'
 import { errorReply, type Reply } from '../protocol/reply'
 import { batched } from '../util/batched'
+import { Pending } from '../util/pending'
 
 /** A server that asks more than this at once is refused, rather than bury the window. */
 const MOST_WAITING = 100
@@ -14,18 +15,18 @@ const MOST_WAITING = 100
 type Asker = Server & { id?: string }
 
 export class Prompts {
-  private readonly waiting = new Map<number, { prompt: Prompt; settle(answer: PromptAnswer): void }>()
   private readonly announce = batched(() => this.emit('prompts.changed', this.list))
+  private readonly waiting = new Pending<number, Prompt, PromptAnswer>(this.announce)
   private lastId = 0
 
   constructor(private readonly emit: Emit) {}
 
   get list(): Prompt[] {
-    return Array.from(this.waiting.values(), ({ prompt }) => prompt)
+    return this.waiting.entries.map(([, prompt]) => prompt)
   }
 
   answer(id: number, answer: PromptAnswer): void {
-    this.waiting.get(id)?.settle(answer)
+    this.waiting.answer(id, answer)
   }
 
   variablesAsker(server: Asker, signal: () => AbortSignal): Ask {
@@ -49,17 +50,6 @@ export class Prompts {
 
   private ask(prompt: Prompt, signal: AbortSignal): Promise<PromptAnswer> {
     if (signal.aborted || this.waiting.size >= MOST_WAITING) return Promise.resolve(undefined)
-    return new Promise((resolve) => {
-      const withdraw = (): void => settle(undefined)
-      const settle = (answer: PromptAnswer): void => {
-        signal.removeEventListener('abort', withdraw)
-        this.waiting.delete(prompt.id)
-        this.announce()
-        resolve(answer)
-      }
-      signal.addEventListener('abort', withdraw)
-      this.waiting.set(prompt.id, { prompt, settle })
-      this.announce()
-    })
+    return this.waiting.wait(prompt.id, prompt, signal, () => undefined)
   }
 }

@@ -4,7 +4,7 @@ import { createServer, type Server, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Emit } from '@shared/ipc'
-import type { Breakpoint } from '@shared/intercept'
+import type { Breakpoint, HeldFrame } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { listServers } from '../config/servers'
 import { Breakpoints } from '../intercept/breakpoints'
@@ -22,8 +22,7 @@ export class LiveTaps {
       for (const { say } of this.taps.values()) say({ rules: this.breakpoints.list })
       this.announce()
     },
-    onHold: this.announce,
-    onRelease: this.announce,
+    onHeld: this.announce,
   })
   private readonly taps = new Map<Socket, { sessions: string[]; say(message: FromApp): void }>()
   private changes = 0
@@ -72,18 +71,18 @@ export class LiveTaps {
 
   private serve(socket: Socket): void {
     const holds = new Map<number, AbortController>()
+    const hold = async (held: number, frame: HeldFrame): Promise<void> => {
+      const gone = new AbortController()
+      holds.set(held, gone)
+      say({ held, decision: await this.breakpoints.hold(frame, gone.signal) })
+      holds.delete(held)
+    }
     const say = jsonLines<FromTap, FromApp>(socket, (message) => {
       if ('sessions' in message) {
         this.taps.set(socket, { sessions: message.sessions.map(String), say })
         this.announce()
       } else if ('released' in message) holds.get(message.released)?.abort()
-      else {
-        const gone = new AbortController()
-        holds.set(message.held, gone)
-        void this.breakpoints
-          .hold(message.frame, gone.signal)
-          .then((decision) => (holds.delete(message.held), say({ held: message.held, decision })))
-      }
+      else void hold(message.held, message.frame)
     })
     this.taps.set(socket, { sessions: [], say })
     say({ rules: this.breakpoints.list })

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { callToEnd } from '@main/client/call'
+import { makeCall } from '@main/client/call'
 import { listAll } from '@main/client/lists'
 import { connectionTo } from '@main/config/connect'
 import { mirrorsOf } from '@main/protocol/body-headers'
@@ -17,12 +17,22 @@ const home = mkdtempSync(join(tmpdir(), 'wirescope-conformance-'))
 Object.assign(process.env, { WIRESCOPE_HOME: home, DBUS_SESSION_BUS_ADDRESS: 'unix:path=/nonexistent' })
 process.on('exit', () => rmSync(home, { recursive: true, force: true }))
 // Many scenarios pass when we refuse, so a failure is one line and not a stack.
-process.on('uncaughtException', (error) => (console.error(error.message), process.exit(1)))
+process.on('uncaughtException', (error) => {
+  console.error(error.message)
+  process.exit(1)
+})
 
 const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? '{}')
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO
 const privateKeyFile = context.private_key_pem && join(home, 'key.pem')
 if (privateKeyFile) writeFileSync(privateKeyFile, context.private_key_pem)
+
+function grantOf() {
+  if (context.idp_issuer) return 'enterprise'
+  if (context.valid_jwt) return 'jwt_bearer'
+  return scenario.includes('client-credentials') ? 'client_credentials' : undefined
+}
+
 const server = {
   name: 'conformance',
   transport: 'http',
@@ -32,13 +42,7 @@ const server = {
   oauth: {
     clientId: context.client_id,
     clientSecret: context.client_secret,
-    grant: context.idp_issuer
-      ? 'enterprise'
-      : context.valid_jwt
-        ? 'jwt_bearer'
-        : scenario.includes('client-credentials')
-          ? 'client_credentials'
-          : undefined,
+    grant: grantOf(),
     privateKeyFile,
     signingAlgorithm: context.signing_algorithm,
     workloadToken: context.valid_jwt,
@@ -52,7 +56,7 @@ const server = {
 const connection = connectionTo(server, startSession(server), {
   capabilities: '{"roots":{},"sampling":{},"elicitation":{"form":{}}}',
   // The suite's authorization servers approve at once, and redirect to the callback.
-  browse: async (url) => void (await fetch(url)),
+  browse: async (url) => fetch(url),
   onRequest: async (method, params) =>
     method === 'elicitation/create'
       ? { result: objectText({ action: quote('accept'), content: defaultsOf(member(params, 'requestedSchema')) }) }
@@ -60,7 +64,7 @@ const connection = connectionTo(server, startSession(server), {
 })
 
 async function send(method, fields) {
-  const outcome = await callToEnd(connection, method, objectText(fields))
+  const outcome = await makeCall(connection, method, objectText(fields))
   if (outcome.status === 'failed') throw new Error(outcome.message)
 }
 

@@ -264,7 +264,7 @@ test('a change of a server’s list reaches the client', async ({ box }) => {
   const { url } = await box.serve([fixture('sdk-server.mjs'), '--http'])
   let changes = 0
   const host = await sdkClient(box, gatewayOf(box, { sdk: { url } }), {
-    prepare: (client) => client.setNotificationHandler('notifications/tools/list_changed', () => void changes++),
+    prepare: (client) => client.setNotificationHandler('notifications/tools/list_changed', () => changes++),
   })
   expect(await namesOf(host)).not.toContain('sdk__extra')
   const before = changes

@@ -22,7 +22,10 @@ const namesOf = async (host) => (await host.request('tools/list')).result.tools.
 test.for([MODERN, NOVEMBER])(
   'server-filesystem has the roots of a %s host, also after they change',
   async (revision, { box }) => {
-    const rootsOf = (name) => (mkdirSync(box.path(name)), { roots: [{ uri: pathToFileURL(box.path(name)).href }] })
+    const rootsOf = (name) => {
+      mkdirSync(box.path(name))
+      return { roots: [{ uri: pathToFileURL(box.path(name)).href }] }
+    }
     const host = await hostOf(box, gatewayOf(box, { fs: node(official('filesystem')) }), revision, {
       capabilities: { roots: revision === MODERN ? {} : { listChanged: true } },
       answers: { 'roots/list': rootsOf('first') },
@@ -231,4 +234,17 @@ test('a mock of a 2026-07-28 host that never asked what the server offers declar
   const host = await hostOf(box, [CLI, 'mock', session], MODERN)
   expect(host.greeting.capabilities).toEqual({ tools: { listChanged: true }, resources: { subscribe: true } })
   expect((await box.cli(['mock', session])).stderr).toContain('has no handshake')
+})
+
+test('a server that is started again gets the host’s log level and subscriptions, less those it ended', async ({
+  box,
+}) => {
+  box.write('edited.json', { says: 'one' })
+  const args = gatewayOf(box, { s: { ...node(fixture('edited-server.mjs')), cwd: box.dir } })
+  const host = await hostOf(box, args, NOVEMBER, { level: 'warning' })
+  for (const uri of ['note://a', 'note://b']) await host.request('resources/subscribe', { uri })
+  await host.request('resources/unsubscribe', { uri: 'note://b' })
+  expect((await host.call('s__crash')).result.isError).toBe(true)
+  await until(async () => (await host.text('s__log')) === 'note://a')
+  expect(new Set(host.heard.flatMap(({ params }) => params?.data ?? []))).toEqual(new Set(['error of one']))
 })

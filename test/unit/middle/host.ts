@@ -24,7 +24,10 @@ export async function hostOf(box, args, revision, { capabilities = {}, answers =
     stderr,
     done,
   }
-  const answer = ({ method, params }) => (host.asked.push({ method, params }), host.answers[method])
+  const answer = ({ method, params }) => {
+    host.asked.push({ method, params })
+    return host.answers[method]
+  }
   createInterface({ input: child.stdout }).on('line', (line) => {
     const message = JSON.parse(line)
     const request = message.method ? undefined : waiting.get(message.id)
@@ -53,7 +56,10 @@ export async function hostOf(box, args, revision, { capabilities = {}, answers =
   }
   host.call = (name, given = {}, more) => host.request('tools/call', { name, arguments: given, ...more })
   host.text = async (...given) => (await host.call(...given)).result.content.map(({ text }) => text).join('\n')
-  host.close = () => (child.stdin.end(), done)
+  host.close = () => {
+    child.stdin.end()
+    return done
+  }
   if (meta) host.greeting = (await host.request('server/discover')).result
   else {
     host.greeting = (await host.request('initialize', { protocolVersion: revision, capabilities, clientInfo })).result

@@ -26,7 +26,7 @@ test('any bytes in any chunks come out the same and are logged the same, while b
       const { relay, source, target, breakpoints, frames } = relayWith([])
       for (const chunk of chunksOf(bytes, places)) {
         breakpoints.list = switches.next().value ? [NEVER] : []
-        relay.poke()
+        relay.onBreakpoints()
         source.write(chunk)
         await tick()
       }

@@ -10,7 +10,7 @@ async function watchedHost(box, options = {}) {
   box.write('edited.json', { says: 'one' })
   const heard = []
   const host = await sdkClient(box, TAP, options)
-  host.fallbackNotificationHandler = async (notification) => void heard.push(notification)
+  host.fallbackNotificationHandler = async (notification) => heard.push(notification)
   const call = async (name) => (await host.callTool({ name })).content[0].text
   const recorded = (text) => until(() => box.read('tap.jsonl').includes(text))
   const count = (text) => box.read('tap.jsonl').split(text).length - 1

@@ -164,3 +164,22 @@ test.skipIf(process.platform === 'win32')(
     await expect(openInEditor({ file: 'a.js', line: 1 })).rejects.toThrow('relative path')
   },
 )
+
+test.for(['2025-11-25', '2026-07-28'])(
+  'on %s, a subscription is made again after a restart, and one that was ended is not',
+  async (protocol, { box, workspace }) => {
+    box.write('edited.json', { says: 'one' })
+    box.save({ ...EDITED, cwd: box.dir, protocol })
+    await workspace.connections.open('s')
+    const first = workspace.connections.connected('s')
+    await first.setLogLevel('error')
+    for (const uri of ['note://a', 'note://b']) await first.subscribe(uri, true)
+    await first.subscribe('note://b', false)
+    await workspace.connections.open('s')
+    await until(() => 'note://a' in stateOf(workspace).subscriptions)
+    await call(workspace, 'touch')
+    await until(() => stateOf(workspace).subscriptions['note://a'] === 1)
+    expect(stateOf(workspace)).toMatchObject({ logLevel: 'error', warnings: [] })
+    expect(box.read(stateOf(workspace).session)).not.toContain('note://b')
+  },
+)
