@@ -43,22 +43,19 @@ async function settingOf(options: Options): Promise<TapSetting> {
     if (trouble && !hasWarned) say(`wirescope: ${trouble} Forwarding goes on.`)
     hasWarned ||= trouble !== undefined
   }
+  const details = { kind: 'tap', host: options.host, onTrouble: warn }
   let { record } = options
-  const open = (described: Server): SessionWriter => {
-    const details = { kind: 'tap', host: options.host, onTrouble: warn }
+  const openSession = (): SessionWriter => {
+    let session: SessionWriter
     try {
-      return sessionFor(described, { record }, details)
+      session = sessionFor(given, { record }, details)
     } catch (error) {
       if (!(error instanceof UserError)) throw error
       warn(error.message)
-      return startSession(described, details)
-    } finally {
-      // Further sessions of a tap with a port go to the data folder.
-      record = undefined
+      session = startSession(given, details)
     }
-  }
-  const openSession = (): SessionWriter => {
-    const session = open(given)
+    // Further sessions of a tap with a port go to the data folder.
+    record = undefined
     session.masker.learn([...secretsOf(server), ...secrets])
     return session
   }

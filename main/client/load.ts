@@ -21,6 +21,7 @@ export async function runLoad(
   const startedAt = performance.now()
   let sent = 0
   const lane = async (): Promise<void> => {
+    // Each lane has a signal of its own, because Node warns of a leak when one signal has many listeners.
     const own = AbortSignal.any([signal])
     while (sent++ < count && !signal.aborted && connection.isOpen) {
       const outcome = await makeCall(connection, method, params, { signal: own, aside: 'A load run.' })

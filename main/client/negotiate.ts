@@ -148,11 +148,10 @@ async function greeted(handshake: Handshake, revision: string, result: JsonText)
   const greeting = legacyGreeting(revision, result)
   if (!isRevision(greeting.revision))
     handshake.warn(`The server chose revision ${greeting.revision}, which Wirescope does not know.`)
-  else if (handshake.server.protocol && greeting.revision !== revision) {
+  else if (handshake.server.protocol && greeting.revision !== revision)
     handshake.warn(
       `The protocol is pinned to ${revision}, but the server chose ${greeting.revision}, which is now in use.`,
     )
-  }
   const era = legacyEra(greeting.revision)
   const sent = handshake.notify(era.prepare('notifications/initialized', undefined))
   await Promise.race([sent, timeout(handshake.timeoutMs, undefined)])

@@ -2,6 +2,7 @@
 import type { Quirk } from '@shared/frame'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import type { ServerInfo } from '../protocol/era'
+import { announcedLists, listenFlags } from '../protocol/list-changes'
 import { timeout } from '../transport/transport'
 import { backOffMs } from '../util/back-off'
 import type { ListCache } from './list-cache'
@@ -117,12 +118,10 @@ async function keepListening(
 /** Reads the server's lists, and keeps them current for as long as the connection lasts. */
 export async function followLists(connection: Connection & { lists: ListCache; greeting?: ServerInfo }): Promise<void> {
   const reading = connection.lists.follow()
-  const changing = ['tools', 'resources', 'prompts'].filter(
-    (name) => member(connection.greeting?.capabilities, name, 'listChanged') === 'true',
-  )
+  const changing = announcedLists(connection.greeting?.capabilities)
   // Before 2026-07-28 a server reports these changes unasked.
   if (connection.isModern && changing.length > 0) {
-    const wanted = JSON.stringify(Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true])))
+    const wanted = objectText(listenFlags(changing))
     void listen(connection, wanted, { aside: 'To be told when a list changes.', isPersistent: true })
   }
   await reading

@@ -62,13 +62,12 @@ export class Gateway {
   }
 
   get state(): GatewayState {
+    const shortfalls = Array.from(this.troubled, ({ shortfall }) => shortfall)
     return {
       url: this.listener?.url,
       upstreams: this.upstreams.map(({ state }) => state),
       sessions: [...this.sessions],
-      recordingProblems: [this.misplaced, ...Array.from(this.troubled, ({ shortfall }) => shortfall)].filter(
-        (problem) => problem !== undefined,
-      ),
+      recordingProblems: [this.misplaced, ...shortfalls].filter((problem) => problem !== undefined),
     }
   }
 

@@ -2,24 +2,23 @@
 import { isObjectText, type JsonText, member, members, quote, withMembers } from '@shared/json/text'
 import { serverInfoIn } from '@shared/meta'
 import { version } from '../../package.json'
+import { announcingAll } from '../protocol/list-changes'
 import { capabilitiesFor } from '../protocol/translate/asks'
 import type { Greeting } from '../server/behaviour'
 import type { Route } from './route'
 
-export const GATEWAY_INFO = JSON.stringify({ name: 'wirescope-gateway', version })
+const GATEWAY_INFO = JSON.stringify({ name: 'wirescope-gateway', version })
 
 /** A server that has not started yet may turn out to have any of these. */
 const ANYTHING = JSON.stringify({ prompts: {}, resources: { subscribe: true }, completions: {}, logging: {} })
 
 function union(first: JsonText | undefined, second: JsonText): JsonText {
   if (!isObjectText(first) || !isObjectText(second)) return first === undefined || first === 'false' ? second : first
-  return withMembers(
-    first,
-    Object.fromEntries(members(second).map(([key, value]) => [key, union(member(first, key), value)])),
-  )
+  const merged = members(second).map(([key, value]) => [key, union(member(first, key), value)])
+  return withMembers(first, Object.fromEntries(merged))
 }
 
-/** A server that is alone and keeps its names is also known by its own. */
+/** The gateway takes the name of a server that is its only one and has no prefix. */
 export function infoOf([first, other]: Route[]): JsonText {
   const json = first?.prefix === '' && !other ? first.upstream.greeting?.json : undefined
   return serverInfoIn(json) ?? GATEWAY_INFO
@@ -31,18 +30,14 @@ export function greetingOf(routes: Route[], to: string): Greeting {
       greeting ? capabilitiesFor(greeting.capabilities, { from: greeting.revision, to }) : ANYTHING,
     )
     .reduce(union, '{"tools":{}}')
-  // Any list may change when a server is started again.
-  const changing = ['tools', 'prompts', 'resources'].map((list) => {
-    const own = member(declared, list)
-    return [list, own && withMembers(own, { listChanged: 'true' })] as const
-  })
   const parts = routes.flatMap(({ server, prefix, upstream }) => {
     const text = upstream.greeting?.instructions
     if (!text || routes.length === 1) return text ?? []
     return `## ${server.name}${prefix && ` (its tools and prompts begin with ${prefix})`}\n\n${text}`
   })
   return {
-    capabilities: withMembers(declared, Object.fromEntries(changing)),
+    // Any list may change when a server is started again.
+    capabilities: announcingAll(declared),
     instructions: parts.length > 0 ? quote(parts.join('\n\n')) : undefined,
   }
 }

@@ -12,6 +12,6 @@ export interface Host {
 
 export interface RoutedCall extends IncomingCall {
   host: Host
-  /** Ties the call in the client's session to those in the servers'. */
+  /** Ties the call in the client's session to the requests that it leads to in the servers' sessions. */
   hop?: string
 }

@@ -4,7 +4,7 @@ import type { JsonText } from '@shared/json/text'
 import type { RoutedCall } from './host'
 
 /** How long a question that could belong to several calls waits for the others to end. */
-const DOUBT_MS = 2000
+const AMBIGUITY_WAIT_MS = 2000
 
 const kindOf = ({ method, name }: RoutedCall): string => `${method} ${name}`
 
@@ -26,7 +26,7 @@ export class OpenCalls {
     this.ends.emit('end')
   }
 
-  /** The call that a log line belongs to, or else each host's latest that could have caused it. */
+  /** The call that a message belongs to, if that is known. Else each host's latest call that could have caused it. */
   listeners(about: JsonText | undefined, could: (call: RoutedCall) => boolean): RoutedCall[] {
     const named = this.named(about)
     if (named) return [named]
@@ -38,10 +38,10 @@ export class OpenCalls {
     const named = this.named(about)
     if (named) return named.canAsk ? named : undefined
     const open = (): RoutedCall[] => [...this.calls.keys()].filter(({ canAsk }) => canAsk)
-    const suspects = open()
-    const patience = AbortSignal.timeout(DOUBT_MS)
+    const candidates = open()
+    const patience = AbortSignal.timeout(AMBIGUITY_WAIT_MS)
     for (;;) {
-      const left = open().filter((call) => suspects.includes(call))
+      const left = open().filter((call) => candidates.includes(call))
       if (left.length === 1) this.askers.add(kindOf(left[0]!))
       const unasked = narrowed(left, (call) => !this.questioned.has(call))
       const likely = narrowed(unasked, (call) => this.askers.has(kindOf(call)))

@@ -33,10 +33,9 @@ export interface Client {
 export function chosenServers(all: Server[], { servers }: GatewaySettings): Server[] {
   const names = Object.keys(servers)
   const missing = names.find((name) => !all.some((server) => server.name === name))
+  const known = all.map(({ name }) => name).join(', ')
   if (missing !== undefined)
-    throw new UserError(
-      `The gateway names the server "${missing}", and there is none. There are: ${all.map(({ name }) => name).join(', ')}.`,
-    )
+    throw new UserError(`The gateway names the server "${missing}", and there is none. There are: ${known}.`)
   const isGateway = (server: Server): boolean =>
     server.transport === 'stdio' && /wirescope/.test(server.command) && server.args?.[0] === 'gateway'
   const chosen = all.filter((server) =>

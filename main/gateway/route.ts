@@ -31,7 +31,7 @@ const MOST_VISITS = 3
 interface RouteOptions {
   prefix: string
   caller: Caller
-  /** The client's sessions, with the one that spoke last at the end. */
+  /** The client's sessions, oldest first. */
   hosts: Set<Host>
   onListChange(name: ListName): void
   /** What the server says outside a call, other than a log line. */
@@ -98,7 +98,7 @@ export class Route {
     if (setting && !connection.isModern) await setting
     for (let visits = 0; ; visits++) {
       const outcome = await this.send(call, params, how)
-      const reply = this.replyTo(call.method, outcome, how.tool)
+      const reply = this.replyTo(call, outcome, how.tool)
       if (!reply) return { problem: `${this.server.name}: ${describeOutcome(outcome)}` }
       const needsVisit = call.isModern && 'error' in reply && numberAt(reply.error, 'code') === URL_ELICITATION_REQUIRED
       const final = needsVisit ? await this.askToVisit(call, reply.error, visits) : reply
@@ -107,10 +107,14 @@ export class Route {
   }
 
   /** The server's answer in the client's revision. Undefined when it gave none in JSON-RPC. */
-  replyTo(method: string, outcome: RequestResult, tool?: JsonText): Reply | undefined {
+  replyTo(
+    { method, revision }: Pick<RoutedCall, 'method' | 'revision'>,
+    outcome: RequestResult,
+    tool?: JsonText,
+  ): Reply | undefined {
     if (outcome.status === 'failed' || (outcome.status === 'error' && !isRpcError(outcome))) return undefined
     const given = outcome.status === 'error' ? { error: outcome.json } : { result: outcome.json }
-    return replyFor(method, given, { from: this.revision, to: this.options.caller.revision }, tool)
+    return replyFor(method, given, { from: this.revision, to: revision }, tool)
   }
 
   async setLogLevel(level = this.levelForSessions()): Promise<void> {
@@ -169,7 +173,7 @@ export class Route {
     return outcome
   }
 
-  /** 2026-07-28 has no error that sends a user to an address. It asks instead. Gives nothing once the user has agreed. */
+  /** 2026-07-28 has no error that sends a user to an address, so the user is asked. Gives nothing once they agree. */
   private async askToVisit(call: RoutedCall, error: JsonText, visits: number): Promise<Reply | undefined> {
     const method = 'elicitation/create'
     const wanted = elements(member(error, 'data', 'elicitations'))

@@ -4,6 +4,7 @@ import { LIST_NAMES, type ListName, listNameOf, LISTS } from '@shared/lists'
 import { LOG_LEVELS } from '@shared/meta'
 import { isModern } from '@shared/revisions'
 import { describeOutcome } from '../client/peer'
+import { changeNotice } from '../protocol/list-changes'
 import { errorReply, type Reply } from '../protocol/reply'
 import { notFoundCode } from '../protocol/translate/replies'
 import { prefixesOf, SEARCH_TOOLS } from '../search/search-tools'
@@ -22,7 +23,7 @@ const GREETING_WAIT_MS = 4000
 /** How long the first list waits for them. Those that come later are announced as a change. */
 const START_WAIT_MS = 5000
 
-const listChanged = (name: ListName): string => `notifications/${LISTS[name].capability}/list_changed`
+const listChanged = (name: ListName): string => changeNotice(LISTS[name].capability)
 
 export class Router {
   readonly hosts = new Set<Host>()
@@ -159,7 +160,7 @@ export class Router {
     const subscribeAt = async (route: Route): Promise<Reply> => {
       const outcome = await route.subscriptions.add(holder, uri)
       if (outcome.status === 'result') return { result: isModern(route.revision) ? '{}' : outcome.json }
-      const refusal = route.replyTo('resources/subscribe', outcome)
+      const refusal = route.replyTo({ method: 'resources/subscribe', revision: this.caller.revision }, outcome)
       return refusal ?? errorReply(-32603, `${route.server.name}: ${describeOutcome(outcome)}`)
     }
     const replies = await Promise.all(this.catalog.ownersOf(uri).map(subscribeAt))

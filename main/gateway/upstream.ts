@@ -88,7 +88,7 @@ export class Upstream {
     params: JsonText | undefined,
     { mayRetry, ...options }: WholeCallOptions & { mayRetry?: boolean },
   ): Promise<RequestResult> {
-    const unsent = (message: string): RequestResult => {
+    const failUnsent = (message: string): RequestResult => {
       if (method === 'tools/call') this.figures.add(stringAt(params, 'name') ?? '', true)
       return { status: 'failed', id: 'null', reason: 'undelivered', message }
     }
@@ -96,7 +96,7 @@ export class Upstream {
       if (this.state.phase === 'connecting') await this.whenUp()
       const { connection } = this
       if (!connection.isOpen)
-        return unsent(`It is down, and is being started again. ${this.state.problem ?? ''}`.trim())
+        return failUnsent(`It is down, and is being started again. ${this.state.problem ?? ''}`.trim())
       const outcome = await makeCall(connection, method, params, options)
       this.lists.doubt()
       // A 403 may be about this one call.
@@ -111,9 +111,9 @@ export class Upstream {
         return send()
       })
     } catch (error) {
-      if (!(error instanceof BrokenCircuitError)) return unsent(messageOf(error))
+      if (!(error instanceof BrokenCircuitError)) return failUnsent(messageOf(error))
       const { pauseSeconds } = this.client.plan.settings.breaker
-      return unsent(`Its last calls failed, so its circuit breaker is open. Try again in ${pauseSeconds} s.`)
+      return failUnsent(`Its last calls failed, so its circuit breaker is open. Try again in ${pauseSeconds} s.`)
     }
   }
 

@@ -1,9 +1,8 @@
 import type { Breakpoint, Decision, HeldFrame } from '@shared/intercept'
 import { Pending } from '../util/pending'
-import type { BreakpointSource } from './interceptor'
 
 /** The breakpoints that are set, and the frames that wait at them for a decision. */
-export class Breakpoints implements BreakpointSource {
+export class Breakpoints {
   list: Breakpoint[] = []
   private ending = new AbortController()
   private readonly waiting = new Pending<number, HeldFrame, Decision>((id, frame) => this.listener.onHeld?.(id, frame))
@@ -12,6 +11,7 @@ export class Breakpoints implements BreakpointSource {
   /** `onHeld` is told of each frame that is held, and is told its id alone when it is released. */
   constructor(private readonly listener: { onList?(): void; onHeld?(id: number, frame?: HeldFrame): void }) {}
 
+  /** Aborts when these breakpoints are replaced. The frames that they are delaying then go on. */
   get signal(): AbortSignal {
     return this.ending.signal
   }

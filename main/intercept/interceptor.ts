@@ -24,6 +24,7 @@ import type { SessionWriter } from '../session/writer'
 import { bodyFields } from '../util/bytes'
 import { withTimeLimit } from '../util/time-limit'
 import { timedFinder } from '../util/timed-finder'
+import type { Breakpoints } from './breakpoints'
 
 /** Past these, frames go on untouched: a flood must neither bury the window nor fill the memory. */
 const MOST_WAITING = { held: 100, all: 10_000 }
@@ -32,14 +33,9 @@ const LONGEST_HELD = 4 * 1024 * 1024
 const REGEX_MS = 200
 
 /** Where breakpoints come from, and who decides on a held frame. */
-export interface BreakpointSource {
-  readonly list: Breakpoint[]
-  /** Aborts when these breakpoints end. What they are delaying then goes on. */
-  readonly signal: AbortSignal
-  hold(frame: HeldFrame, gone: AbortSignal): Promise<Decision>
-}
+export type BreakpointSource = Pick<Breakpoints, 'list' | 'signal' | 'hold'>
 
-/** The ways on for a frame that a breakpoint has stopped. Exactly one is taken. */
+/** What can be done with a frame that a breakpoint has stopped. Exactly one of these is called. */
 export interface Route<Result> {
   forward(bytes: Buffer, isEdited: boolean): Result
   /** Answers the frame's sender in the other side's place. */

@@ -45,31 +45,41 @@ const isAboutHeaders = (answer: Reply | undefined): boolean =>
 
 export interface MockServing extends HttpServing {
   makeService(link: ClientLink, identity?: string): Service
-  /** What it cannot serve as the server did. */
+  /** Says what the mock cannot serve as the server did. */
   warning: string | undefined
 }
 
-/** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
-export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
-  const byKey = new Map<string, Array<{ step: Step; answer: Reply }>>()
-  /** By key, the params of the calls that an export took secrets out of. */
-  const redacted = new Map<string, { method: string; params: Json | undefined }>()
+interface Index {
+  /** The recorded answers to each call, in their order. */
+  byKey: Map<string, Array<{ step: Step; answer: Reply }>>
+  /** The params of the calls that an export took secrets out of. */
+  redacted: Map<string, { method: string; params: Json | undefined }>
   /** Calls whose client never answered the server's questions. The questions can be served, and nothing after them. */
-  const unfinished = new Map<string, Step>()
-  for (const step of recording.steps.filter(({ answer }) => !isAboutHeaders(answer))) {
-    if (!step.answer && step.asks.length > 0) unfinished.set(callKey(step.method, step.params), step)
+  unfinished: Map<string, Step>
+}
+
+function indexOf(steps: Step[]): Index {
+  const index: Index = { byKey: new Map(), redacted: new Map(), unfinished: new Map() }
+  for (const step of steps.filter(({ answer }) => !isAboutHeaders(answer))) {
+    if (!step.answer && step.asks.length > 0) index.unfinished.set(callKey(step.method, step.params), step)
     const pages = step.pages?.map(({ cursor, result }) => ({
       params: withMembers(step.params ?? '{}', { cursor }),
       answer: { result },
     }))
     for (const { params, answer } of pages ?? [step]) {
-      const key = callKey(step.method, params)
       if (!answer) continue
-      append(byKey, key, { step, answer: step.isRedacted ? withBlanks(answer) : answer })
+      const key = callKey(step.method, params)
+      append(index.byKey, key, { step, answer: step.isRedacted ? withBlanks(answer) : answer })
       if (step.isRedacted && REDACTED.test(key))
-        redacted.set(key, { method: step.method, params: tryParseJson(params ?? '{}') })
+        index.redacted.set(key, { method: step.method, params: tryParseJson(params ?? '{}') })
     }
   }
+  return index
+}
+
+/** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
+export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
+  const { byKey, redacted, unfinished } = indexOf(recording.steps)
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
   const { info, capabilities, instructions } = greetingOf(recording)
   const from = recording.revision ?? NEWEST_LEGACY_REVISION

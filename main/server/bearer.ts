@@ -6,7 +6,6 @@ export const digestOf = (token: string): string => createHash('sha256').update(t
 /** Whether a request carries the token with this digest. The time that it takes tells nothing of the token. */
 export function bears({ headers }: IncomingMessage, digest: string): boolean {
   const [, token] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? []
-  return (
-    token !== undefined && digest.length === 64 && timingSafeEqual(Buffer.from(digestOf(token)), Buffer.from(digest))
-  )
+  if (token === undefined || digest.length !== 64) return false
+  return timingSafeEqual(Buffer.from(digestOf(token)), Buffer.from(digest))
 }

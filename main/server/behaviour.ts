@@ -15,7 +15,7 @@ export interface Question {
   params: JsonText | undefined
   /** The revision that it was written in. The answer comes in the same. */
   revision: string
-  /** Its name in a round of input. */
+  /** The question's key in a round of input. */
   key?: string
   /** Aborts when the server no longer wants the answer. */
   signal?: AbortSignal
@@ -25,7 +25,7 @@ export interface IncomingCall extends Caller {
   id: JsonText
   method: string
   params: JsonText | undefined
-  /** `params.name`. */
+  /** The tool or prompt that `params.name` names. */
   name: string | undefined
   meta: Map<string, JsonText>
   isModern: boolean
@@ -45,7 +45,7 @@ export interface Greeting {
 export interface Behaviour {
   /** What the server calls itself. */
   info(): JsonText
-  /** In the caller's revision. */
+  /** Gives the greeting in the caller's revision. */
   greeting(caller: Caller): Promise<Greeting>
   /** Gives the answer in the caller's revision. What 2026-07-28 requires of every result is added afterwards. */
   handle(call: IncomingCall): Promise<Reply>

@@ -89,10 +89,10 @@ export async function serveOnHttp(port: number, serving: HttpServing): Promise<L
       return refuse(response, MODERN_STATUS.get(numberAt(replyText(refusal), 'code') ?? 0) ?? 400, refusal, first.id)
     if (session && !channels.has(session)) return refuse(response, 404, 'There is no such session.')
 
-    const channel =
-      first.method === 'initialize'
-        ? open(identity, false, randomUUID())
-        : (session ?? sessionless(identity, isModern, requests))
+    const isOpening = first.method === 'initialize'
+    const channel = isOpening
+      ? open(identity, false, randomUUID())
+      : (session ?? sessionless(identity, isModern, requests))
     if (channel.options.sessionId) response.setHeader('Mcp-Session-Id', channel.options.sessionId)
     expiry.wake(channel)
     channel.post(body, messages, response)

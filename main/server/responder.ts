@@ -184,8 +184,8 @@ export class Responder implements Service {
           if (progressToken) rounds.send(notificationText(notice, withMembers(said ?? '{}', { progressToken })))
         } else if (notice === 'notifications/message') {
           const least = stringAt(meta.get(`${META}logLevel`))
-          if (!isModernCall || (least && isAtLeast(stringAt(said, 'level'), least)))
-            rounds.send(notificationText(notice, said))
+          const isWanted = !isModernCall || (least && isAtLeast(stringAt(said, 'level'), least))
+          if (isWanted) rounds.send(notificationText(notice, said))
         } else this.announce(notice, said)
       },
       ask: (question) =>
@@ -220,11 +220,9 @@ export class Responder implements Service {
     const given = new Map(members(reply.result))
     const resultType = given.get('resultType') ?? '"complete"'
     const isCacheable = listNameOf(method) !== undefined || method === 'resources/read' || method === 'server/discover'
-    const hints = isCacheable &&
-      resultType === '"complete"' && {
-        ttlMs: given.get('ttlMs') ?? '0',
-        cacheScope: given.get('cacheScope') ?? '"private"',
-      }
+    const ttlMs = given.get('ttlMs') ?? '0'
+    const cacheScope = given.get('cacheScope') ?? '"private"'
+    const hints = isCacheable && resultType === '"complete"' && { ttlMs, cacheScope }
     const serverInfo = { [`${META}serverInfo`]: this.behaviour.info() }
     return { result: withMeta(withMembers(reply.result, { resultType, ...hints }), serverInfo) }
   }

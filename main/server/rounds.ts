@@ -17,7 +17,7 @@ export interface Carrier {
   respond(reply: Reply): void
 }
 
-/** By `requestState`. The next round may come on another connection. */
+/** The calls whose clients have their questions, by `requestState`. The next round may come on another connection. */
 const suspended = new Map<string, Rounds>()
 
 /** The call that a request continues, or `expired` if its state was ours and is no longer known. */
@@ -32,13 +32,13 @@ export class Rounds {
   private readonly questions = new Pending<string, JsonText, Reply>()
   private asked = 0
   /** Set while the client has the questions. */
-  private out: { state: string; timer: NodeJS.Timeout } | undefined
+  private suspension: { state: string; timer: NodeJS.Timeout } | undefined
   private reply: Reply | undefined
 
   constructor(public carrier: Carrier) {}
 
   send(text: JsonText): void {
-    if (!this.out) this.carrier.send(text)
+    if (!this.suspension) this.carrier.send(text)
   }
 
   /** Questions that are put together go out in one round. */
@@ -60,7 +60,7 @@ export class Rounds {
   }
 
   resume(carrier: Carrier): void {
-    this.comeBack()
+    this.endSuspension()
     this.carrier = carrier
     for (const [key] of this.questions.entries) {
       const result = this.answerTo(key)
@@ -74,29 +74,29 @@ export class Rounds {
     return isObjectText(result) ? result : undefined
   }
 
-  private comeBack(): void {
-    const { state = '', timer } = this.out ?? {}
-    this.out = undefined
+  private endSuspension(): void {
+    const { state = '', timer } = this.suspension ?? {}
+    this.suspension = undefined
     clearTimeout(timer)
     suspended.delete(state)
   }
 
   private expire(): void {
-    this.comeBack()
+    this.endSuspension()
     this.stop.abort()
   }
 
   /** On stdio a server's question may have been taken for this call's and be another's, so it is put in any case. */
   private proceed(): void {
     const { reply } = this
-    if (this.out) return
+    if (this.suspension) return
     if (this.questions.size === 0) {
       this.reply = undefined
       if (reply) this.carrier.respond(reply)
       return
     }
     const state = STATE_PREFIX + randomUUID()
-    this.out = { state, timer: setTimeout(() => this.expire(), ROUND_WAIT_MS).unref() }
+    this.suspension = { state, timer: setTimeout(() => this.expire(), ROUND_WAIT_MS).unref() }
     const [oldest] = suspended.set(state, this).values()
     if (suspended.size > MOST_SUSPENDED) oldest?.expire()
     const inputRequests = objectText(Object.fromEntries(this.questions.entries))

@@ -3,17 +3,16 @@ import { elements, type JsonText, member, objectText, stringAt } from '@shared/j
 import { META, withMeta } from '@shared/meta'
 import type { Reply } from '../protocol/reply'
 import type { Behaviour, IncomingCall } from './behaviour'
+import { announcedLists, changeNotice, type ChangingList, listenedLists, listenFlags } from '../protocol/list-changes'
 import { notificationText } from '../protocol/messages'
 
-const LISTS = ['tools', 'prompts', 'resources']
-
 interface Stream {
-  lists: string[]
+  lists: ChangingList[]
   uris: string[]
   end(): void
 }
 
-const tagged = (params: JsonText | undefined, id: JsonText): JsonText =>
+const withSubscriptionId = (params: JsonText | undefined, id: JsonText): JsonText =>
   withMeta(params, { [`${META}subscriptionId`]: id })
 
 export class Streams {
@@ -28,21 +27,17 @@ export class Streams {
   async listen(call: IncomingCall): Promise<Reply> {
     const { id, params, signal } = call
     const { capabilities } = await this.behaviour.greeting(call)
-    const wanted = member(params, 'notifications')
-    const lists = LISTS.filter(
-      (list) => member(wanted, `${list}ListChanged`) === 'true' && member(capabilities, list, 'listChanged') === 'true',
-    )
-    const asked =
-      member(capabilities, 'resources', 'subscribe') === 'true'
-        ? elements(member(wanted, 'resourceSubscriptions')).flatMap((uri) => stringAt(uri) ?? [])
-        : []
+    const lists = listenedLists(params).filter((list) => announcedLists(capabilities).includes(list))
+    const canSubscribe = member(capabilities, 'resources', 'subscribe') === 'true'
+    const wanted = canSubscribe ? elements(member(params, 'notifications', 'resourceSubscriptions')) : []
+    const asked = wanted.map((uri) => stringAt(uri)).filter((uri) => uri !== undefined)
     const uris = (await this.behaviour.listen?.(asked, call)) ?? asked
     const notifications = objectText({
-      ...Object.fromEntries(lists.map((list) => [`${list}ListChanged`, 'true'])),
+      ...listenFlags(lists),
       resourceSubscriptions: uris.length > 0 ? JSON.stringify(uris) : undefined,
     })
     if (!signal.aborted) {
-      const agreed = tagged(objectText({ notifications }), id)
+      const agreed = withSubscriptionId(objectText({ notifications }), id)
       this.send(notificationText('notifications/subscriptions/acknowledged', agreed), id)
       await new Promise<void>((end) => {
         this.open.set(id, { lists, uris, end })
@@ -50,7 +45,7 @@ export class Streams {
       })
       this.open.delete(id)
     }
-    return { result: tagged('{}', id) }
+    return { result: withSubscriptionId('{}', id) }
   }
 
   announce(method: string, params: JsonText | undefined): void {
@@ -58,9 +53,9 @@ export class Streams {
     for (const [id, { lists, uris }] of this.open) {
       const isWanted =
         uri === undefined
-          ? lists.some((list) => method === `notifications/${list}/list_changed`)
+          ? lists.some((list) => method === changeNotice(list))
           : uris.some((subscribed) => isWithin(uri, subscribed))
-      if (isWanted) this.send(notificationText(method, tagged(params, id)), id)
+      if (isWanted) this.send(notificationText(method, withSubscriptionId(params, id)), id)
     }
   }
 

@@ -44,14 +44,14 @@ export class Bridge implements Service {
   private readonly authorizer: Authorizer | undefined
   private readonly make: (kind: Transport['kind']) => Transport
   private transport: Transport
-  /** The next frame waits for this, so that a notification is not overtaken by the request that follows it. */
+  /** The next frame waits for this promise, so that a notification is not overtaken by the request that follows it. */
   private turn: Promise<unknown>
   /** Only the answer to `initialize` says how later frames are to be sent. */
   private handshake: Promise<unknown> | undefined
   private readonly unsent = new Backlog()
   private readonly timeoutMs: number
   private readonly pending = new Map<JsonText, OpenRequest>()
-  /** The GETs and DELETEs, which are ours and not the host's, until they get a status that is no refusal. */
+  /** The bridge's own GETs and DELETEs. A refusal of one of them must not reach the host. */
   private readonly ownRequests = new Set<number | undefined>()
   private readonly calls = new CallTracker()
   private readonly ending = new AbortController()
@@ -79,10 +79,7 @@ export class Bridge implements Service {
     const make = transportMaker(server, this.intercepted.wire, this.timeoutMs, this.authorizer)
     this.make = (kind) => this.intercepted.around(make(kind))
     this.transport = this.make(server.transport === 'auto' ? 'http' : server.transport)
-    this.turn = this.transport
-      .start()
-      .catch(async (error: unknown) => ((await this.signIn()) ? this.transport.start() : Promise.reject(error)))
-      .catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
+    this.turn = this.start().catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
   }
 
   readonly pace: Pace = () => this.unsent.pace() ?? this.transport.pace?.()
@@ -109,6 +106,15 @@ export class Bridge implements Service {
       this.fail(awaited, 'The input ended, and the server had not answered in time.')
     }
     await this.end()
+  }
+
+  private async start(): Promise<void> {
+    try {
+      await this.transport.start()
+    } catch (error) {
+      if (!(await this.signIn())) throw error
+      await this.transport.start()
+    }
   }
 
   private expect({ id = '', method = '' }: Envelope): OpenRequest {
@@ -226,7 +232,7 @@ export class Bridge implements Service {
       // An HTTP server may refuse a POST with an error that has no id. The host needs one to stop waiting.
       const id = placements[at]?.exchange?.id ?? own
       const request = this.pending.get(id)
-      // The body of an HTTP refusal may have an "error" that is no JSON-RPC, as OAuth's has. `send` reports that.
+      // The body of an HTTP refusal may have an "error" that is not JSON-RPC, as OAuth's has. `send` reports that.
       const isRefusal = id !== own || (placements[at]?.exchange?.post?.status ?? 0) >= 400
       const isValid = answer.hasVersion && isErrorObject(member(messageText(answer), 'error'))
       if (isRefusal && !isValid) return

@@ -1,18 +1,19 @@
 /** Restarts a server when its files change, while its host keeps one connection. */
 import { bodyText, type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
-import { messageOf } from '@shared/errors'
+import { messageOf, UserError } from '@shared/errors'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, withMembers } from '@shared/json/text'
 import { META } from '@shared/meta'
-import type { StdioServer } from '@shared/server'
+import type { Resolved } from '../config/variables'
 import { isHandshake } from '../protocol/call'
+import { announcingAll, listenedLists, listenFlags } from '../protocol/list-changes'
 import { answerText, cancellationText } from '../protocol/messages'
 import type { ClientLink, Service } from '../server/service'
 import { secretsOf } from '../secrets/mask'
 import { type Loss, timeout } from '../transport/transport'
 import type { Pace } from '../util/pace'
-import { HostSetup, withListChanged, withListsGranted } from './host-setup'
+import { HostSetup } from './host-setup'
 import { ownId, ServerRun } from './server-run'
 import { TapSession, type TapSetting } from './tap-session'
 
@@ -24,17 +25,20 @@ const QUEUE_LOOK_MS = 50
 
 export interface ReloadOptions {
   /** The server as it is to be started now: its env file may be what has changed. */
-  resolve(): Promise<{ server: StdioServer; secrets: string[] }>
+  resolve(): Promise<Resolved>
   say(message: string): void
-  onClose(host: HotReload): void
+  onClose(): void
 }
 
 /** What the host gets in place of a server's message. */
 type Replacement = { text: JsonText; reason: string }
 
+/** Sets one member of a message's `result` or `params`. Gives nothing if it has that value already. */
 function withChange(message: Envelope, key: string, value: JsonText, reason: string): Replacement | undefined {
-  const text = messageText(message)
-  return member(text, key) === value ? undefined : { text: withMembers(text, { [key]: value }), reason }
+  const body = bodyText(message) ?? '{}'
+  if ((member(body, key) ?? '{}') === value) return undefined
+  const changed = { [message.hasResult ? 'result' : 'params']: withMembers(body, { [key]: value }) }
+  return { text: withMembers(messageText(message), changed), reason }
 }
 
 export class HotReload implements Service {
@@ -88,7 +92,7 @@ export class HotReload implements Service {
   }
 
   async close(): Promise<void> {
-    this.options.onClose(this)
+    this.options.onClose()
     // What came before the end of the input still reaches the server, but one that never starts is not waited for.
     await Promise.race([this.started, timeout(LAST_START_MS, undefined)])
     this.starts++
@@ -106,6 +110,7 @@ export class HotReload implements Service {
       // The old process may hold a port or a lock that the new one needs.
       const [{ server, secrets }] = await Promise.all([this.options.resolve(), this.stopped])
       if (!isCurrent()) return
+      if (server.transport !== 'stdio') throw new UserError(`${server.name} is no longer a command.`)
       this.tap.session.masker.learn([...secretsOf(server), ...secrets])
       const run: ServerRun = new ServerRun(server, this.tap, {
         onFrame: (frame) =>
@@ -205,7 +210,6 @@ export class HotReload implements Service {
   private noteFromServer(message: Envelope): Replacement | 'keep' | undefined {
     const { method = '', links } = message
     const id = idKey(message.id ?? '')
-    const body = (): JsonText => bodyText(message) ?? '{}'
     if (kindOf(message) === 'answer') {
       const request = this.open.get(id)
       this.hasServed = true
@@ -214,21 +218,21 @@ export class HotReload implements Service {
       if (this.setup.streams.has(id)) return 'keep'
       if (!request?.method || message.error === 'present') return undefined
       this.setup.learn(request, message)
-      return isHandshake(request.method)
-        ? withChange(message, 'result', withListChanged(body()), ANNOUNCING)
-        : undefined
+      if (!isHandshake(request.method)) return undefined
+      const capabilities = announcingAll(member(bodyText(message), 'capabilities') ?? '{}')
+      return withChange(message, 'capabilities', capabilities, ANNOUNCING)
     }
     if (kindOf(message) === 'request') {
       const known = this.orphans.has(id) ? ownId() : id
       this.asked.set(known, id)
-      return known === id ? undefined : withChange(message, 'id', known, RENAMING)
+      return known === id ? undefined : { text: withMembers(messageText(message), { id: known }), reason: RENAMING }
     }
     if (method === 'notifications/cancelled') {
       const cancelled = idKey(links?.requestId ?? '')
       const known = [...this.asked.keys()].find((key) => this.asked.get(key) === cancelled)
       this.asked.delete(known ?? '')
       if (known === undefined || known === cancelled) return undefined
-      return withChange(message, 'params', withMembers(body(), { requestId: known }), RENAMING)
+      return withChange(message, 'requestId', known, RENAMING)
     }
     this.setup.forgetList(method)
     if (method !== 'notifications/subscriptions/acknowledged') return undefined
@@ -239,7 +243,11 @@ export class HotReload implements Service {
     this.setup.learn(request, message)
     this.setup.streams.set(stream, { frame: messageText(request), params: bodyText(request) })
     queueMicrotask(() => this.learnLists())
-    return withChange(message, 'params', withListsGranted(body(), bodyText(request)), ANNOUNCING)
+    const granted = listenedLists(bodyText(message))
+    const lacking = listenedLists(bodyText(request)).filter((list) => !granted.includes(list))
+    if (lacking.length === 0) return undefined
+    const notifications = withMembers(member(bodyText(message), 'notifications') ?? '{}', listenFlags(lacking))
+    return withChange(message, 'notifications', notifications, ANNOUNCING)
   }
 
   /** Reads the lists that those after a restart will be compared with. */

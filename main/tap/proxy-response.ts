@@ -44,8 +44,8 @@ interface Passage {
 
 export class ResponseRelay {
   private readonly type: string
-  /** A packed body goes on packed, and only a copy is read, unless something in it may have to be changed. */
-  private readonly staysPacked: boolean
+  /** A compressed body goes on compressed, and only a copy is read, unless something in it may have to be changed. */
+  private readonly staysCompressed: boolean
   private readonly waiting = new Set<Promise<unknown>>()
   /** Set when the piece in hand is not to go on as it came. */
   private isReplaced = false
@@ -62,18 +62,20 @@ export class ResponseRelay {
     const coding = answer.headers['content-encoding'] ?? 'identity'
     this.type = mediaTypeOf(answer)
     this.awaitsEndpoint = mayNameEndpoint
-    this.staysPacked = coding !== 'identity' && !(canDecode(coding) && (tap.interceptor.isActive || mayNameEndpoint))
+    this.staysCompressed =
+      coding !== 'identity' && !(canDecode(coding) && (tap.interceptor.isActive || mayNameEndpoint))
   }
 
   async run(): Promise<void> {
     const { http, answer, response, tap } = this.passage
     const { statusCode: status = 502, statusMessage, headers, rawHeaders } = answer
     const isRead = this.type === 'text/event-stream' || this.type === 'application/json'
-    const isUnpacked = isRead && !this.staysPacked && headers['content-encoding'] !== undefined
-    const isJudged = isRead && !this.staysPacked && tap.interceptor.isActive
-    const length = this.type === 'text/event-stream' || isUnpacked || isJudged ? undefined : headers['content-length']
+    const isDecompressed = isRead && !this.staysCompressed && headers['content-encoding'] !== undefined
+    const isIntercepted = isRead && !this.staysCompressed && tap.interceptor.isActive
+    const length =
+      this.type === 'text/event-stream' || isDecompressed || isIntercepted ? undefined : headers['content-length']
     response.writeHead(status, statusMessage, {
-      ...withoutHopHeaders(rawHeaders, isUnpacked ? /^(?:content-encoding|location)$/i : /^location$/i),
+      ...withoutHopHeaders(rawHeaders, isDecompressed ? /^(?:content-encoding|location)$/i : /^location$/i),
       ...(headers.location && { Location: this.local(headers.location) }),
       ...(length && { 'Content-Length': length }),
     })
@@ -82,9 +84,10 @@ export class ResponseRelay {
       await pipeline(answer, response).catch(() => {})
       return tap.session.event({ event: 'http-end', http })
     }
-    if (this.staysPacked) await this.relayPacked()
-    else if (this.type === 'application/json') await this.relayJson(isUnpacked ? decodedBody(answer) : answer, isJudged)
-    else await this.relayEvents(isUnpacked ? decodedBody(answer) : answer)
+    const body = isDecompressed ? decodedBody(answer) : answer
+    if (this.staysCompressed) await this.relayCompressed()
+    else if (this.type === 'application/json') await this.relayJson(body, isIntercepted)
+    else await this.relayEvents(body)
     await Promise.all(this.waiting)
     tap.session.commit()
     if (this.isBroken) response.destroy()
@@ -114,7 +117,7 @@ export class ResponseRelay {
     await roomIn(this.passage.response)
   }
 
-  private async relayPacked(): Promise<void> {
+  private async relayCompressed(): Promise<void> {
     const { answer } = this.passage
     const write = (bytes: Buffer): Promise<void> => this.write(bytes)
     const source = answer[Symbol.asyncIterator]() as AsyncIterator<Buffer>
@@ -126,15 +129,15 @@ export class ResponseRelay {
     }
     this.isHalfSent = true
     await this.read(decodedBody(answer, undefined, passed()))
-    // What we cannot unpack, the host may.
+    // The host may be able to decompress what we could not, so the rest goes on too.
     await pipeline(passed(), new PassThrough().resume()).catch(() => {})
     this.isBroken = !answer.complete
   }
 
-  private async relayJson(body: AsyncIterable<Buffer>, isJudged: boolean): Promise<void> {
+  private async relayJson(body: AsyncIterable<Buffer>, isIntercepted: boolean): Promise<void> {
     const { http, answer, tap, gone } = this.passage
     let error: string | undefined
-    this.isHalfSent = !isJudged
+    this.isHalfSent = !isIntercepted
     const length = answer.headers['content-encoding'] ? undefined : answer.headers['content-length']
     try {
       for await (const { frames, bytes } of jsonFrames(body, length)) {
@@ -143,11 +146,11 @@ export class ResponseRelay {
           if (typeof frame === 'number')
             tap.session.event({ event: 'oversize', from: 'server', bytes: frame, limit: MAX_FRAME_BYTES, http })
           else this.take({ ...frame, t: performance.now(), from: 'server', http })
-          if (!isJudged || this.isReplaced) continue
+          if (!isIntercepted || this.isReplaced) continue
           if (typeof frame === 'number') throw new Error('it passed the limit for a frame')
           await this.write(this.encoded(frame))
         }
-        if (!isJudged && bytes.length > 0) await this.write(bytes)
+        if (!isIntercepted && bytes.length > 0) await this.write(bytes)
       }
     } catch (cause) {
       if (!gone.aborted) error = `The response broke off: ${messageOf(cause)}.`
@@ -196,7 +199,9 @@ export class ResponseRelay {
         },
         reply: this.passage.answerServer,
         cut: () => response.destroy(),
-        drop: () => (this.isDropped = this.type === 'application/json'),
+        drop: () => {
+          this.isDropped = this.type === 'application/json'
+        },
       })
     if (!pending) return tap.record(frame)
     this.isReplaced = true

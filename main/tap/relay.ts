@@ -9,16 +9,16 @@ const LF = 0x0a
 
 /**
  * One direction of a stdio tap. With no breakpoints, each chunk goes on as it comes. With breakpoints, a line waits for
- * its end, to be judged. A line is on record before its end is passed on, so a kill loses none that the other side got.
+ * its end, to be tested against them. A line is on record before its end is passed on, so a kill loses none that the other side got.
  */
 export class Relay {
-  /** What a breakpoint may want beyond forwarding. */
-  otherWays: Pick<Route<void>, 'reply' | 'cut'> = { reply: () => {}, cut: () => {} }
-  /** Sees the bytes that have gone on. */
+  /** How a breakpoint answers this relay's sender, and cuts the connection. */
+  breakpointActions: Pick<Route<void>, 'reply' | 'cut'> = { reply: () => {}, cut: () => {} }
+  /** Splits the bytes that have been forwarded into lines, to record them. */
   private readonly sent: LineSplitter
-  /** The start of a line that is yet to be judged. */
-  private unjudged: Buffer[] = []
-  private unjudgedSize = 0
+  /** The start of a line that is yet to be tested against the breakpoints. */
+  private lineStart: Buffer[] = []
+  private lineStartSize = 0
   /** Lines that are ready while another is half written. */
   private readonly queued: Array<Pick<Frame, 'bytes' | 'eol' | 'edited'>> = []
   private t = 0
@@ -51,42 +51,42 @@ export class Relay {
   /** The source has ended. A last line with no line feed goes on as it is, after all that waits. */
   async finish(): Promise<void> {
     if (this.from !== 'stderr') await this.tap.interceptor.settled()
-    this.forward(this.takeUnjudged())
+    this.forward(this.takeLineStart())
     this.sent.flush()
   }
 
   private push(chunk: Buffer): void {
     const { from } = this
     for (let rest = chunk; ;) {
-      const isJudged = from !== 'stderr' && this.tap.interceptor.isActive
-      if (!isJudged || this.unjudgedSize > MAX_FRAME_BYTES) this.forward(this.takeUnjudged())
+      const isIntercepted = from !== 'stderr' && this.tap.interceptor.isActive
+      if (!isIntercepted || this.lineStartSize > MAX_FRAME_BYTES) this.forward(this.takeLineStart())
       if (rest.length === 0) return
-      if (!isJudged && this.queued.length === 0) return this.forward(rest)
+      if (!isIntercepted && this.queued.length === 0) return this.forward(rest)
 
       const end = rest.indexOf(LF) + 1
       const piece = rest.subarray(0, end || undefined)
       rest = rest.subarray(piece.length)
-      if (!isJudged || this.sent.unfinished > 0) this.forward(piece)
+      if (!isIntercepted || this.sent.unfinished > 0) this.forward(piece)
       else {
-        this.unjudged.push(piece)
-        this.unjudgedSize += piece.length
-        if (end > 0) this.judge(from, this.takeUnjudged())
+        this.lineStart.push(piece)
+        this.lineStartSize += piece.length
+        if (end > 0) this.intercept(from, this.takeLineStart())
       }
     }
   }
 
-  private judge(from: 'client' | 'server', line: Buffer): void {
+  private intercept(from: 'client' | 'server', line: Buffer): void {
     const eol: LineEnd = line.at(-2) === 0x0d ? '\r\n' : '\n'
     const pending = this.tap.interceptor.intercept(from, line.subarray(0, -eol.length), {
-      ...this.otherWays,
+      ...this.breakpointActions,
       forward: (bytes, edited) => this.sendLine({ bytes, eol, edited }),
     })
     if (!pending) this.forward(line)
   }
 
-  private takeUnjudged(): Buffer {
-    this.unjudgedSize = 0
-    return Buffer.concat(this.unjudged.splice(0))
+  private takeLineStart(): Buffer {
+    this.lineStartSize = 0
+    return Buffer.concat(this.lineStart.splice(0))
   }
 
   private forward(bytes: Buffer): void {

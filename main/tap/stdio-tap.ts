@@ -24,8 +24,8 @@ export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number
   const toServer = new Relay('client', process.stdin, child.stdin, tap)
   const toHost = new Relay('server', child.stdout, process.stdout, tap)
   const errors = new Relay('stderr', child.stderr, process.stderr, tap)
-  toServer.otherWays = { reply: (bytes) => toHost.inject(bytes), cut: end }
-  toHost.otherWays = { reply: (bytes) => toServer.inject(bytes), cut: end }
+  toServer.breakpointActions = { reply: (bytes) => toHost.inject(bytes), cut: end }
+  toHost.breakpointActions = { reply: (bytes) => toServer.inject(bytes), cut: end }
   setting.app.onBreakpoints = () => [toServer, toHost].forEach((relay) => relay.onBreakpoints())
 
   process.stdin.once('end', () => toServer.finish().then(() => child.stdin.end()))
@@ -42,9 +42,7 @@ export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number
   await Promise.all([toHost, errors, toServer].map((relay) => relay.finish()))
   tap.session.event({ event: 'exit', code, signal: signal ?? undefined })
   tap.close()
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-  )
+  for (const stream of [process.stdout, process.stderr]) await new Promise((flushed) => stream.write('', flushed))
   if (signal) process.off(signal, passOn).kill(process.pid, signal)
   return code ?? 128 + constants.signals[signal ?? 'SIGTERM']
 }

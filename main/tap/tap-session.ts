@@ -27,11 +27,8 @@ export class TapSession {
   constructor(private readonly setting: TapSetting) {
     this.session = setting.openSession()
     this.path = this.session.path
-    this.interceptor = new Interceptor(
-      setting.app.breakpoints,
-      { name: setting.server.name, tap: { host: setting.host } },
-      this.session,
-    )
+    const target = { name: setting.server.name, tap: { host: setting.host } }
+    this.interceptor = new Interceptor(setting.app.breakpoints, target, this.session)
     setting.app.announce(this.path)
   }
 

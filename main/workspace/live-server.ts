@@ -55,7 +55,7 @@ export interface Opening {
   restartedBy?: string
   /** The user has asked for the browser to open, if the server wants a sign-in. */
   maySignIn?: boolean
-  /** Absent: as before the restart. */
+  /** By default, the mode is the same as before the restart. */
   debugMode?: DebugMode | 'off'
 }
 
@@ -84,7 +84,7 @@ export class LiveServer {
   readonly figures = new CallFigures()
   /** Told each line of stderr, and each log message. */
   readonly listeners = new Set<(read: () => OutputLine) => void>()
-  /** Where its process runs. */
+  /** The folder in which the server's process runs. */
   folder: string | undefined
   private readonly kept: Kept
   private readonly options: ConnectOptions & { settings: SessionSettings }

@@ -33,9 +33,8 @@ export class Prompts {
     return async (questions) => {
       const answer = await this.ask({ ...this.about(server), kind: 'variables', questions }, signal())
       if (answer && 'values' in answer) return answer
-      throw new UserError(
-        `The server needs ${questions.map(({ variable }) => `\${${variable}}`).join(', ')}, and no value was given.`,
-      )
+      const names = questions.map(({ variable }) => `\${${variable}}`).join(', ')
+      throw new UserError(`The server needs ${names}, and no value was given.`)
     }
   }
 
