@@ -71,7 +71,6 @@ export default defineConfig({
           vitest: 'main/api/vitest.ts',
           viewer: 'main/workspace/viewer/thread.ts',
           validator: 'main/schema/validate-thread.ts',
-          errors: 'main/replay/errors-thread.ts',
           otlp: 'main/export/otlp/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
           yaml: 'main/logs/yaml.ts',

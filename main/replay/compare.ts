@@ -1,5 +1,4 @@
-import { diff, type Difference, noLeeway } from '@shared/diff/diff'
-import { countLeaves } from '@shared/diff/path'
+import { diff, type Difference, exactOptions } from '@shared/diff/diff'
 import type { Period } from '@shared/diff/times'
 import { toolChanges } from '@shared/diff/tool-changes'
 import { UserError } from '@shared/errors'
@@ -15,6 +14,7 @@ import {
   type SessionNotes,
 } from '@shared/replay'
 import { MODERN_REVISION } from '@shared/revisions'
+import { describeOutcome } from '../client/peer'
 import { replyText } from '../protocol/reply'
 import type { SessionSteps, Step } from '../session/step'
 import { withTimeLimit } from '../util/time-limit'
@@ -31,7 +31,7 @@ import {
   applyToCopy,
   canBeSlow,
   isOfKind,
-  type Numbered,
+  type RuleEntry,
 } from './rules'
 import { Side, type Sides } from './side'
 import { tally } from './tally'
@@ -44,18 +44,16 @@ export interface Comparison extends Sides {
   differences: Difference[]
 }
 
-type Tracked = Numbered & { excused: number; unchanged: number; wasInForce: boolean }
-
 /** Holds the answers of one run against those of a session, in the order in which they come. */
 export class Comparer {
   readonly links: Links
   readonly view: View
-  /** Of each step that differed, and with `keepsAll`, of each that had something excused. */
+  /** The comparison of each step that differed, and with `keepsAll`, of each that had something excused. */
   readonly comparisons = new Map<number, Comparison>()
-  private readonly rules: Tracked[]
-  /** Those for any step are under `undefined`. */
-  private readonly rulesByStep = new Map<number | undefined, Tracked[]>()
-  private readonly onTrust: Map<number, Set<string>>
+  private readonly rules: RuleEntry[]
+  /** The rules for any step are under `undefined`. */
+  private readonly rulesByStep = new Map<number | undefined, RuleEntry[]>()
+  private readonly trustedIdsByStep: Map<number, Set<string>>
   private sentMarks: Set<string> | undefined
 
   constructor(
@@ -65,19 +63,13 @@ export class Comparer {
     private readonly keepsAll = false,
   ) {
     this.links = new Links(recording.steps)
-    this.onTrust = notes.learned ? new Map() : handedOut(recording.steps)
+    this.trustedIdsByStep = notes.learned ? new Map() : handedOut(recording.steps)
     this.view = {
       acrossEras: (recording.revision === MODERN_REVISION) !== (otherRevision === MODERN_REVISION),
       withNotifications: notes.notifications,
     }
-    this.rules = notes.rules.map((rule, at) => ({
-      rule,
-      number: at + 1,
-      matched: 0,
-      excused: 0,
-      unchanged: 0,
-      wasInForce: false,
-    }))
+    const unused = { matched: 0, excused: 0, unchanged: 0, wasInForce: false }
+    this.rules = notes.rules.map((rule, at) => ({ rule, number: at + 1, ...unused }))
     for (const entry of this.rules) append(this.rulesByStep, entry.rule.step, entry)
   }
 
@@ -96,58 +88,55 @@ export class Comparer {
 
   judge(step: Step, seen: Seen): Judgement {
     const rules = this.rulesFor(step)
-    const slow = rules.filter(isOfKind('budget')).flatMap((entry): ReportedDifference[] => {
-      const [before, after] = [entry.rule.ms, seen.tookMs ?? 0]
-      entry.matched++
-      return after > before
-        ? [{ kind: 'slow', path: 'time', before: formatDuration(before), after: formatDuration(after) }]
-        : []
-    })
-    const isIdentical = this.isIdentical(step, seen)
-    if (isIdentical && rules.length === 0 && this.links.isEmpty && !step.isRedacted) {
-      // An answer that is too deep to be read still counts, as one value, when its text is the same.
-      const counted = orFailed(() => ({
-        verdict: 'same',
-        values: { ...noValues(), compared: countLeaves(documentOf(step.method, step, this.view)) },
-      }))
-      return counted.verdict === 'same' ? counted : { verdict: 'same', values: { ...noValues(), compared: 1 } }
+    const slow: ReportedDifference[] = []
+    for (const budget of rules.filter(isOfKind('budget'))) {
+      const { tookMs = 0 } = seen
+      budget.matched++
+      if (tookMs > budget.rule.ms)
+        slow.push({ kind: 'slow', path: 'time', before: formatDuration(budget.rule.ms), after: formatDuration(tookMs) })
     }
-    return orFailed(() => {
+    const judgement = orFailed(() => {
       const recorded = documentOf(step.method, step, this.view)
-      const now = isIdentical ? recorded : documentOf(step.method, seen, this.view)
-      const comparison = this.compare(step, [recorded, now], seen.period, step.isRedacted || seen.isRedacted)
-      return this.conclude(step, comparison, slow)
+      const now = documentOf(step.method, seen, this.view)
+      return this.conclude(
+        step,
+        this.compare(step, recorded, now, seen.period, step.isRedacted || seen.isRedacted),
+        slow,
+      )
     })
+    // An answer that is too deep to be read still counts, as one value, when its text is the same.
+    if (judgement.verdict === 'failed' && rules.length === 0 && this.isIdentical(step, seen))
+      return { verdict: 'same', values: { ...noValues(), compared: 1 } }
+    if (judgement.verdict === 'changed') judgement.reason = newErrorOf(step, seen)
+    return judgement
   }
 
   /** Holds any two documents against each other, under the rules for this step. */
-  compare(step: Step, documents: [JsonObject, JsonObject], period?: Period, isRedacted = false): Comparison {
+  compare(step: Step, recorded: JsonObject, now: JsonObject, period?: Period, isRedacted = false): Comparison {
     const rules = this.rulesFor(step)
-    const sides = { before: new Side(documents[0]), after: new Side(documents[1]) }
-    const leeway = { ...noLeeway(), isAlike: isRedacted ? fitsRedacted : undefined }
+    const sides = { before: new Side(recorded), after: new Side(now) }
+    const options = { ...exactOptions(), isAlike: isRedacted ? fitsRedacted : undefined }
     const mask = (): [JsonObject, JsonObject] => {
       if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
       if (isRedacted) markRedacted(step, sides, this.links, (mark) => this.isSent(mark))
       for (const link of rules.filter(isOfKind('link'))) applyLink(link, step, sides, this.links, period)
-      const trusted = this.onTrust.get(step.number)
+      const trusted = this.trustedIdsByStep.get(step.number)
       if (trusted) mapOnTrust(step, trusted, sides, this.links)
       this.links.markRepeats(step, sides)
       for (const template of rules.filter(isOfKind('template'))) applyTemplate(template, sides, period)
       for (const keys of rules.filter(isOfKind('keys'))) applyKeys(keys, sides)
-      const copies: [JsonObject, JsonObject] = [
-        sides.before.masked(this.links.keyIn(sides.after)),
-        sides.after.masked(),
-      ]
+      const before = sides.before.masked(this.links.keyIn(sides.after))
+      const after = sides.after.masked()
       const list = listNameOf(step.method)
-      const items = list && asObject(copies[0].get('result')).get(LISTS[list].key)
-      if (list && items) leeway.keys.set(items, LISTS[list].id)
-      applyToCopy(rules, sides.before, copies[0], sides, leeway)
-      applyToCopy(rules, sides.after, copies[1], sides, leeway)
-      return copies
+      const items = list && asObject(before.get('result')).get(LISTS[list].key)
+      if (list && items) options.keys.set(items, LISTS[list].id)
+      applyToCopy(rules, sides.before, before, sides, options)
+      applyToCopy(rules, sides.after, after, sides, options)
+      return [before, after]
     }
     const complaint = 'a regex or a template takes too long on this answer. Make it simpler.'
     const [before, after] = rules.some(canBeSlow) ? withTimeLimit(PATTERN_MS, complaint, mask) : mask()
-    return { ...sides, differences: diff(before, after, leeway) }
+    return { ...sides, differences: diff(before, after, options) }
   }
 
   /** `more` are failures that were found in some other way. */
@@ -174,8 +163,7 @@ export class Comparer {
     }
   }
 
-  private rulesFor(step: Step): Tracked[] {
-    if (this.rules.length === 0) return this.rules
+  private rulesFor(step: Step): RuleEntry[] {
     const rules = [undefined, step.number]
       .flatMap((number) => this.rulesByStep.get(number) ?? [])
       .filter(({ rule }) => appliesTo(rule, step))
@@ -183,7 +171,8 @@ export class Comparer {
     return rules.sort((a, b) => a.number - b.number)
   }
 
-  private isIdentical({ answer, asks }: Step, seen: Seen): boolean {
+  private isIdentical({ answer, asks, isRedacted }: Step, seen: Seen): boolean {
+    if (isRedacted || !this.links.isEmpty) return false
     if (!answer || !seen.answer || asks.length + seen.asks.length > 0 || this.view.withNotifications) return false
     return 'result' in answer === 'result' in seen.answer && replyText(answer) === replyText(seen.answer)
   }
@@ -192,6 +181,12 @@ export class Comparer {
     this.sentMarks ??= new Set(this.recording.steps.flatMap(({ params }) => params?.match(/\*{3}\d+\*{3}/g) ?? []))
     return this.sentMarks.has(mark.replace(/:\w+$/, ''))
   }
+}
+
+/** The server's own words, if it now gives a JSON-RPC error where the session has a result. */
+function newErrorOf({ answer: recorded }: Step, { answer, tookMs = 0 }: Seen): string | undefined {
+  if (!recorded || 'error' in recorded || !answer || 'result' in answer) return undefined
+  return describeOutcome({ status: 'error', id: 'null', json: answer.error, isError: false, tookMs })
 }
 
 /** An answer that is too deep, or a rule that is too slow, fails its step and not the run. */

@@ -1,20 +1,20 @@
 /** What is compared outside the steps: what the server says of itself, and whether it still keeps to the protocol. */
+import type { Finding } from '@shared/checks'
 import type { Difference } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
 import { type JsonText, member, stringAt } from '@shared/json/text'
-import { asObject, type Json, type JsonObject, parseJson } from '@shared/json/value'
+import { asObject, type JsonObject, parseJson } from '@shared/json/value'
 import { serverInfoIn } from '@shared/meta'
-import { CONNECTION_STEP, type Report, type StepResult } from '@shared/replay'
+import { CONNECTION_STEP, type StepResult } from '@shared/replay'
 import type { Details } from '../run/conclude'
 import type { SessionSteps, Step } from '../session/step'
 import { type Comparer, orFailed } from './compare'
-import type { Errors } from './errors'
 
-/** Every revision declares these in the same way. */
+/** Every revision declares these capabilities in the same way. */
 const LASTING_CAPABILITIES = ['tools', 'resources', 'prompts']
 
-/** Rules reach it as `"method": "initialize"`, in every revision. */
+/** The handshake as a step. Rules reach it as `"method": "initialize"`, in every revision. */
 export const CONNECTION: Step = {
   number: CONNECTION_STEP,
   method: 'initialize',
@@ -24,9 +24,10 @@ export const CONNECTION: Step = {
   asks: [],
 }
 
-export interface Conduct extends Pick<SessionSteps, 'greeting' | 'revision'> {
-  /** Those that the session has fewer of. */
-  newErrors: Errors
+/** What was seen of a server outside the steps, in a run or in a second session. */
+export interface SeenConnection extends Pick<SessionSteps, 'greeting' | 'revision'> {
+  /** The errors that the checks find more often than in the baseline. */
+  newErrors: Finding[]
   period?: Period
 }
 
@@ -39,7 +40,7 @@ export function handshakeOf(greeting: JsonText | undefined, isSameRevision: bool
   return new Map(greeting === undefined ? [] : [['handshake', handshake]])
 }
 
-/** A host can do all that it could before. */
+/** After a gain of a capability, a host can do all that it could before. */
 const isGain = ({ path, before, after }: Difference): boolean =>
   path[1] === 'capabilities' && (before === undefined || before === false) && after !== null
 
@@ -48,7 +49,7 @@ function identityIn(greeting: JsonText | undefined): string {
   return [stringAt(info, 'name'), stringAt(info, 'version')].filter(Boolean).join(' ').slice(0, 200)
 }
 
-export function judgeConnection(comparer: Comparer, now: Conduct): { result: StepResult; remarks: string[] } {
+export function judgeConnection(comparer: Comparer, now: SeenConnection): { result: StepResult; remarks: string[] } {
   const { greeting, revision } = comparer.recording
   const hasBoth = greeting !== undefined && now.greeting !== undefined
   const remarks = hasBoth ? [] : ['The handshake was not compared, because a session has none.']
@@ -60,30 +61,33 @@ export function judgeConnection(comparer: Comparer, now: Conduct): { result: Ste
     )
 
   const judgement = orFailed(() => {
-    const documentOf = (given: JsonText | undefined, errors: Errors): JsonObject => {
-      const document = handshakeOf(hasBoth ? given : undefined, revision === now.revision)
-      const findings = Array.from(errors, ([name, { message }]): [string, Json] => [name, message])
-      return now.newErrors.size > 0 ? document.set('findings', new Map(findings)) : document
+    const before = handshakeOf(hasBoth ? greeting : undefined, revision === now.revision)
+    const after = handshakeOf(hasBoth ? now.greeting : undefined, revision === now.revision)
+    if (now.newErrors.length > 0) {
+      before.set('findings', new Map())
+      // A check is shown with its first finding.
+      after.set('findings', new Map(now.newErrors.toReversed().map(({ rule, message }) => [rule, message])))
     }
-    const documents: [JsonObject, JsonObject] = [
-      documentOf(greeting, new Map()),
-      documentOf(now.greeting, now.newErrors),
-    ]
-    const comparison = comparer.compare(CONNECTION, documents, now.period, /\*{3}/.test(`${greeting}${now.greeting}`))
-    for (const { path, after } of comparison.differences.filter(isGain))
-      if (after) remarks.push(`The server has gained ${printPath(path)}.`)
-    return comparer.conclude(CONNECTION, {
-      ...comparison,
-      differences: comparison.differences.filter((difference) => !isGain(difference)),
-    })
+    const comparison = comparer.compare(
+      CONNECTION,
+      before,
+      after,
+      now.period,
+      /\*{3}/.test(`${greeting}${now.greeting}`),
+    )
+    for (const gain of comparison.differences.filter(isGain))
+      if (gain.after) remarks.push(`The server has gained ${printPath(gain.path)}.`)
+    const differences = comparison.differences.filter((difference) => !isGain(difference))
+    return comparer.conclude(CONNECTION, { ...comparison, differences })
   })
   const title = hasBoth ? undefined : 'protocol'
   return { result: { step: CONNECTION_STEP, method: CONNECTION.method, title, ...judgement }, remarks }
 }
 
 /** What a comparer has to add to a report, once it has judged every step. */
-export function detailsOf(comparer: Comparer, conduct: Conduct): Details & Pick<Report, 'remarks'> {
-  const { result, remarks } = judgeConnection(comparer, conduct)
-  const revisions = { recorded: comparer.recording.revision, replayed: conduct.revision }
+export function detailsOf(comparer: Comparer, seen: SeenConnection, moreRemarks: string[]): Details {
+  const { result, remarks } = judgeConnection(comparer, seen)
+  remarks.push(...moreRemarks)
+  const revisions = { recorded: comparer.recording.revision, replayed: seen.revision }
   return { connection: result, remarks, revisions, mappings: comparer.links.mappings, rules: comparer.uses }
 }

@@ -1,6 +1,6 @@
 import type { Watch } from '@shared/ipc/jobs'
 import type { Period } from '@shared/diff/times'
-import type { StepResult } from '@shared/replay'
+import type { Judgement, StepResult } from '@shared/replay'
 import { callKey } from '../protocol/call-key'
 import type { SessionSteps, Step } from '../session/step'
 import { betweenBlocks } from '../util/watch'
@@ -14,22 +14,35 @@ import type { Judged } from './publish'
 
 const TURN_MS = 20
 
-/** Steps by a key, each handed out once and in order. */
-function queues(
-  steps: Step[],
-  keyOf: (step: Step) => string,
-): (key: string, isFree: (step: Step) => boolean) => Step | undefined {
+const exactKey = ({ method, params }: Step): string => callKey(method, params)
+const looseKey = ({ method, name }: Step): string => `${method} ${method.startsWith('resources/') ? '' : name}`
+
+/** Gives a function that takes the first step with a key that has not been taken yet. */
+function stepTaker(steps: Step[], keyOf: (step: Step) => string, taken: Set<Step>): (key: string) => Step | undefined {
   const byKey = new Map<string, Step[]>()
   for (const step of steps.toReversed()) append(byKey, keyOf(step), step)
-  return (key, isFree) => {
+  return (key) => {
     const queue = byKey.get(key) ?? []
-    for (let step = queue.pop(); step; step = queue.pop()) if (isFree(step)) return step
-    return undefined
+    let step = queue.pop()
+    while (step && taken.has(step)) step = queue.pop()
+    if (step) taken.add(step)
+    return step
   }
 }
 
 /** A notification has no answer, and a call that its client took back needs none. */
-const isUnanswered = ({ outcome }: Step): boolean => outcome !== undefined && outcome !== 'cancelled'
+const needsAnswer = ({ outcome }: Step): boolean => outcome !== undefined && outcome !== 'cancelled'
+
+/** Says why two steps cannot be compared, if they cannot. */
+function uncompared(step: Step, partner: Step): Judgement | undefined {
+  if (step.isAnswerCut || partner.isAnswerCut) {
+    const reason = `The ${step.isAnswerCut ? 'first' : 'second'} log holds only a part of its answer.`
+    return { verdict: 'uncompared', reason, lacksBaseline: true }
+  }
+  if (step.answer || partner.answer) return undefined
+  const lacksBaseline = needsAnswer(step) || needsAnswer(partner) || undefined
+  return { verdict: 'uncompared', reason: 'Neither session has an answer to it.', lacksBaseline }
+}
 
 /** Pairs calls that are alike, then calls of the same tool, and compares their answers as a replay would. */
 export async function diffSessions(
@@ -40,55 +53,40 @@ export async function diffSessions(
   const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
   // A session that was brought up to date has answers from long after its start.
   const period: Period = [Date.parse(after.header.startedAt), Date.now()]
-  const exactKey = ({ method, params }: Step): string => callKey(method, params)
-  const looseKey = ({ method, name }: Step): string => `${method} ${method.startsWith('resources/') ? '' : name}`
-  const [alike, related] = [queues(after.steps, exactKey), queues(after.steps, looseKey)]
-  const used = new Set<Step | undefined>()
-  const isFree = (step: Step): boolean => !used.has(step)
-  const partners = before.steps.map((step) => alike(exactKey(step), isFree))
-  for (const partner of partners) used.add(partner)
+  const taken = new Set<Step>()
+  const takeSameCall = stepTaker(after.steps, exactKey, taken)
+  const takeSameTool = stepTaker(after.steps, looseKey, taken)
+  const partners = before.steps.map((step) => takeSameCall(exactKey(step)))
 
-  const judge = (step: Step, at: number): StepResult => {
-    const base = { step: step.number, method: step.method, name: step.name }
+  const judge = (step: Step, at: number): Omit<StepResult, 'step' | 'method'> => {
     const expected = callKey(step.method, comparer.links.carry(step, step.params))
-    const partner = partners[at] ?? alike(expected, isFree) ?? related(looseKey(step), isFree)
-    used.add(partner)
-    if (!partner) return { ...base, verdict: 'changed', reason: 'Only the first session has this call.' }
-    if (!step.answer && !partner.answer)
-      return {
-        ...base,
-        verdict: 'uncompared',
-        reason: 'Neither session has an answer to it.',
-        lacksBaseline: isUnanswered(step) || undefined,
-      }
-    const judged = { ...base, ...comparer.judge(step, { ...partner, period }), tookMs: partner.tookMs }
-    if (partners[at] || exactKey(partner) === expected) return judged
-    return {
-      ...judged,
-      verdict: 'changed',
-      reason: `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`,
+    const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
+    if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }
+    const judged = uncompared(step, partner) ?? {
+      ...comparer.judge(step, { ...partner, period }),
+      tookMs: partner.tookMs,
     }
+    if (partners[at] || exactKey(partner) === expected) return judged
+    const calls = `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`
+    return { ...judged, verdict: 'changed', reason: judged.reason ? `${judged.reason}\n${calls}` : calls }
   }
   const results: StepResult[] = []
   let pausedAt = performance.now()
   for (const [at, step] of before.steps.entries()) {
-    results.push(judge(step, at))
+    results.push({ step: step.number, method: step.method, name: step.name, ...judge(step, at) })
     if (performance.now() - pausedAt < TURN_MS) continue
     await betweenBlocks(watch, at / before.steps.length)
     pausedAt = performance.now()
   }
-  for (const { method, name, number } of after.steps.filter(isFree)) {
-    results.push({
-      step: results.length + 1,
-      method,
-      name,
-      verdict: 'changed',
-      reason: `Only the second session has this call, as its step ${number}.`,
-    })
+  for (const { method, name, number } of after.steps.filter((step) => !taken.has(step))) {
+    const reason = `Only the second session has this call, as its step ${number}.`
+    results.push({ step: results.length + 1, method, name, verdict: 'changed', reason })
   }
   const unexamined = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
-  const newErrors = await newErrorsIn(after.path, before.path, { signal: watch.signal })
-  const details = detailsOf(comparer, { ...after, newErrors, period })
+  if (after.durationMs === 0 && notes.rules.some(({ rule }) => rule === 'budget'))
+    unexamined.push(`${after.path} has no times, so no budget could be checked.`)
+  const { errors, remarks } = await newErrorsIn(after.path, before.path, { signal: watch.signal })
+  const details = detailsOf(comparer, { ...after, newErrors: errors, period }, remarks)
   const report = conclude(before.path, after.path, results, { ...details, unexamined, isStrict })
   return { report, comparer, other: after.path }
 }

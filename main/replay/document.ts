@@ -26,19 +26,21 @@ export interface Seen extends Observation {
 
 export interface View {
   /** The two sides speak different eras, so what only one era has is left out. */
-  acrossEras: boolean
+  acrossEras?: boolean
   withNotifications?: boolean
 }
 
 const RESULT_BOOKKEEPING = ['nextCursor', 'requestState', 'resultType']
-/** These are about a request or a task, by an id that is new on every run. */
-const NOTICE_OF_BOOKKEEPING = /^notifications\/(?:cancelled|subscriptions\/|tasks)/
+
+/** Such a notification is about a request or a task, by an id that is new on every run. */
+export const isBookkeeping = (method = ''): boolean =>
+  /^notifications\/(?:cancelled|subscriptions\/|tasks)/.test(method)
 
 export const comparedNotifications = ({ notifications = [] }: Seen): JsonText[] =>
-  notifications.flatMap(({ text }) => (NOTICE_OF_BOOKKEEPING.test(stringAt(text, 'method') ?? '') ? [] : text))
+  notifications.map(({ text }) => text).filter((text) => !isBookkeeping(stringAt(text, 'method')))
 
 /** What paths are taken in: `result` or `error`, and if there were any, `asked` and `notifications`. */
-export function documentOf(method: string, seen: Seen, { acrossEras, withNotifications }: View): JsonObject {
+export function documentOf(method: string, seen: Seen, { acrossEras, withNotifications }: View = {}): JsonObject {
   const { answer, asks } = seen
   const document: JsonObject = new Map()
   if (answer && 'result' in answer) {

@@ -1,56 +1,60 @@
 /** The errors that the checks find in a run, and not in its baseline. */
-import { once } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { Worker } from 'node:worker_threads'
+import type { Finding } from '@shared/checks'
 import type { Watch } from '@shared/ipc/jobs'
-import { installedPath } from '../util/paths'
 
-const FOLLOW_MS = 20
+/** A result that could not be held against its schema may hide an error, so it counts as one. */
+const UNCHECKED = 'structured-content-unchecked'
 
-/** By check, how often it found an error, and what it saw first. */
-export type Errors = Map<string, { count: number; message: string }>
+export interface CheckResult {
+  errors: Finding[]
+  /** What the session lacks, so that the checks did not see it. */
+  problems: string[]
+}
 
 /** Frames that were redacted or edited count too, or their faults would be new in every run. */
-export async function errorsIn(path: string, watch?: Watch, isWhole = (): boolean => true): Promise<Errors> {
+export async function checkForErrors(path: string, watch?: Watch): Promise<CheckResult> {
   const [{ Checker }, { CHECKS }, { SessionIndex }] = await Promise.all([
     import('../check/checker'),
     import('../check/checks'),
     import('../session/session-index'),
   ])
-  const lesser = CHECKS.flatMap(({ name, severity, mayBeError }) => (severity === 'error' || mayBeError ? [] : name))
+  const muted = CHECKS.filter(
+    ({ name, severity, mayBeError }) => severity !== 'error' && !mayBeError && name !== UNCHECKED,
+  )
   const index = new SessionIndex(path)
   try {
-    const checker = new Checker(index, lesser)
+    const checker = new Checker(
+      index,
+      muted.map(({ name }) => name),
+    )
     index.observer = {
       message: (frame, ...rest) =>
         checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
       event: (...given) => checker.event(...given),
     }
-    for (; !isWhole(); await sleep(FOLLOW_MS)) await index.readAll(watch)
     await index.readAll(watch)
-    const errors: Errors = new Map()
-    for (const { rule, severity, count, message } of checker.report().findings) {
-      const known = errors.get(rule) ?? { count: 0, message }
-      if (severity === 'error') errors.set(rule, { ...known, count: known.count + count })
-    }
-    return errors
+    const errors = checker.report().findings.filter(({ rule, severity }) => severity === 'error' || rule === UNCHECKED)
+    return { errors, problems: index.reader.problems }
   } finally {
     index.reader.close()
   }
 }
 
-export async function newErrorsIn(path: string, baseline: string, watch?: Watch, found?: Errors): Promise<Errors> {
-  const errors = found ?? (await errorsIn(path, watch))
-  const known = errors.size > 0 ? await errorsIn(baseline, watch) : errors
-  return new Map([...errors].filter(([name, { count }]) => count > (known.get(name)?.count ?? 0)))
-}
+/** A word with digits may be an id that is new in every run, so it does not tell two subjects apart. */
+const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject.replace(/\S*\d\S*/g, '0')}`
 
-/** Checks a session in a thread while it is written. Call the result once it is whole. It gives nothing if the thread failed. */
-export function followErrors(path: string): () => Promise<Errors | undefined> {
-  const worker = new Worker(installedPath('out/main/errors.cjs'), { workerData: path })
-  const found = once(worker, 'message').then(
-    ([errors]) => errors as Errors,
-    () => undefined,
-  )
-  return () => (worker.postMessage('whole'), found)
+/** Keeps the errors that a check finds more often, for one tool or method, than it does in the baseline. */
+export async function newErrorsIn(
+  path: string,
+  baseline: string,
+  watch?: Watch,
+): Promise<CheckResult & { remarks: string[] }> {
+  const { errors, problems } = await checkForErrors(path, watch)
+  const known = errors.length > 0 ? (await checkForErrors(baseline, watch)).errors : []
+  const surplus = new Map<string, number>()
+  for (const error of errors) surplus.set(keyOf(error), (surplus.get(keyOf(error)) ?? 0) + error.count)
+  for (const error of known) surplus.set(keyOf(error), (surplus.get(keyOf(error)) ?? 0) - error.count)
+  const isNew = (error: Finding): boolean => surplus.get(keyOf(error))! > 0
+  const remarks = errors.filter((error) => error.rule === UNCHECKED && !isNew(error)).map(({ message }) => message)
+  return { errors: errors.filter(isNew), problems, remarks }
 }

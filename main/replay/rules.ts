@@ -1,5 +1,5 @@
 /** What each rule does to the two sides of a step. */
-import type { Leeway } from '@shared/diff/diff'
+import type { DiffOptions } from '@shared/diff/diff'
 import { finder, hasRegex } from '@shared/diff/jsonpath'
 import { type Slot, valueAt } from '@shared/diff/path'
 import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
@@ -15,16 +15,19 @@ import { counterparts, cut, textOf } from './words'
 /** How far the server's clock may be from ours. */
 export const CLOCK_SLACK_MS = 90_000
 
-/** A rule, its number in the file, and how many places it has applied to. */
-export interface Numbered<Kind = Rule['rule']> {
+/** A rule, its number in the file, and what it has done in a run. */
+export interface RuleEntry<Kind extends Rule['rule'] = Rule['rule']> {
   rule: Rule & { rule: Kind }
   number: number
   matched: number
+  excused: number
+  unchanged: number
+  wasInForce: boolean
 }
 
 export const isOfKind =
   <Kind extends Rule['rule']>(kind: Kind) =>
-  <Entry extends Numbered>(entry: Entry): entry is Entry & Numbered<Kind> =>
+  (entry: RuleEntry): entry is RuleEntry<Kind> =>
     entry.rule.rule === kind
 
 export function appliesTo({ step, tool, method }: Rule, { number, method: called, name }: Step): boolean {
@@ -35,7 +38,7 @@ export function appliesTo({ step, tool, method }: Rule, { number, method: called
   )
 }
 
-export const canBeSlow = ({ rule }: Numbered): boolean =>
+export const canBeSlow = ({ rule }: RuleEntry): boolean =>
   rule.rule === 'regex' ||
   ('path' in rule && hasRegex(rule.path)) ||
   ('template' in rule && rule.template !== undefined && templateOf(rule).isOpenEnded)
@@ -74,7 +77,11 @@ function fits(hole: Hole, text: string, period: Period | undefined): boolean {
 /** In an export, a mark may stand where the rule's value did. The rule is no mistake for that. */
 const matchesOf = (found: TemplateMatch[], text: string): number => found.length || Number(REDACTED.test(text))
 
-export function applyTemplate(entry: Numbered<'template'>, { before, after }: Sides, period: Period | undefined): void {
+export function applyTemplate(
+  entry: RuleEntry<'template'>,
+  { before, after }: Sides,
+  period: Period | undefined,
+): void {
   const { rule, number } = entry
   const template = templateOf(rule)
   const matchesAt = ({ value }: Slot): TemplateMatch[] => template.matchesIn(textOf(value) ?? '', rule.match)
@@ -113,7 +120,7 @@ export function applyTemplate(entry: Numbered<'template'>, { before, after }: Si
 }
 
 /** The keys that fit are paired in their order, but for those that both sides have. */
-export function applyKeys(entry: Numbered<'keys'>, { before, after }: Sides): void {
+export function applyKeys(entry: RuleEntry<'keys'>, { before, after }: Sides): void {
   const { rule, number } = entry
   const isFit = (key: string): boolean => templateOf(rule).matchesIn(key).length > 0
   for (const [side, other] of [
@@ -136,7 +143,7 @@ export function linkedSpans(rule: Rule & { rule: 'link' }, text: string): Templa
   return text === '' ? [] : [{ start: 0, end: text.length, holes: [] }]
 }
 
-export function applyLink(entry: Numbered<'link'>, step: Step, sides: Sides, links: Links, period?: Period): void {
+export function applyLink(entry: RuleEntry<'link'>, step: Step, sides: Sides, links: Links, period?: Period): void {
   const { rule, number } = entry
   const { before, after } = sides
   const template = templateOf(rule)
@@ -170,9 +177,15 @@ export function applyLink(entry: Numbered<'link'>, step: Step, sides: Sides, lin
 
 /**
  * Applies, in their order, the rules that work on whole values or by a regex. They change `copy`, which is the side's
- * masked copy, and tell `leeway` of the nodes that are compared differently.
+ * masked copy, and tell `options` of the nodes that are compared differently.
  */
-export function applyToCopy(rules: Numbered[], side: Side, copy: JsonObject, sides: Sides, leeway: Leeway): void {
+export function applyToCopy(
+  rules: RuleEntry[],
+  side: Side,
+  copy: JsonObject,
+  sides: Sides,
+  options: DiffOptions,
+): void {
   const find = finder(copy)
   const other = side === sides.before ? sides.after : sides.before
   for (const entry of rules) {
@@ -180,7 +193,7 @@ export function applyToCopy(rules: Numbered[], side: Side, copy: JsonObject, sid
     if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template' || rule.rule === 'keys') continue
     const mark: Mark = { why: 'rule', rule: entry.number }
     for (const slot of find(rule.path)) {
-      const isMatch = applyAt(rule, slot, { side, other, mark, leeway })
+      const isMatch = applyAt(rule, slot, { side, other, mark, options })
       if (isMatch && (side === sides.before || entry.matched === 0)) entry.matched++
     }
   }
@@ -190,16 +203,16 @@ export function applyToCopy(rules: Numbered[], side: Side, copy: JsonObject, sid
 function applyAt(
   rule: Rule,
   { value, set, address: at }: Slot,
-  { side, other, mark, leeway }: { side: Side; other: Side; mark: Mark; leeway: Leeway },
+  { side, other, mark, options }: { side: Side; other: Side; mark: Mark; options: DiffOptions },
 ): boolean {
   const address = side.original(at)
   switch (rule.rule) {
     case 'grows':
-      leeway.growing.set(value, (item) => other.markWhole(other.original(item), mark))
+      options.growing.set(value, (item) => other.markWhole(other.original(item), mark))
       return Array.isArray(value) || isJsonObject(value)
     case 'unordered':
       if (rule.by && typeof value === 'string') set(value.split('\n').sort().join('\n'))
-      else leeway.unordered.add(value)
+      else options.unordered.add(value)
       return rule.by ? typeof value === 'string' : Array.isArray(value)
     case 'regex': {
       const [text, pattern] = [textOf(value), new RegExp(rule.pattern, 'g')]
@@ -212,7 +225,7 @@ function applyAt(
     }
     case 'tolerance':
       if (!isJsonNumber(value)) return false
-      leeway.tolerances.set(value, rule.within)
+      options.tolerances.set(value, rule.within)
       break
     case 'optional':
       if (valueAt(other.document, at) !== undefined) return true

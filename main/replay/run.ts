@@ -13,9 +13,9 @@ import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
-import { type Conduct, detailsOf } from './connection'
+import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
-import { type Errors, followErrors, newErrorsIn } from './errors'
+import { newErrorsIn } from './errors'
 import { Listener } from './listener'
 import { Performer } from './perform'
 import { publish } from './publish'
@@ -29,10 +29,6 @@ import {
   type StepLabel,
   stopped,
 } from '../run/runner'
-import { timelineOf } from './timeline'
-
-/** From this many steps on, checking beside the run saves more than a thread costs. */
-const LONG_RUN = 2000
 
 /** Takes values from answers and puts them in later requests, beside what the rules do. */
 export interface Carrier {
@@ -41,12 +37,10 @@ export interface Carrier {
 }
 
 export interface RunOptions extends RunnerOptions {
-  /** The numbers of the steps to run. By default, all. `keys` are those that the session must have. */
+  /** The numbers of the steps to run. By default, all. `keys` are the steps that the session must have. */
   only?: { has(step: number): boolean; keys(): Iterable<number> }
-
   /** Fails if anything is taken on trust. */
   isStrict?: boolean
-
   /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
   keepsAnswers?: boolean
   carrier?: Carrier
@@ -60,10 +54,10 @@ function withoutBaseline(cause: string): Ending {
 export class Run implements Scenario<Step> {
   readonly client: Scenario<Step>['client']
   comparer: Comparer | undefined
-  /** By step. Empty without `keepsAnswers`. */
+  /** Each step's answer, if `keepsAnswers` is set. */
   readonly answers = new Map<number, Seen>()
-  conduct: Conduct = { newErrors: new Map() }
-  /** Why it is no whole run, in which every step is sent or skipped by the rules file, and comes to an end. */
+  seenConnection: SeenConnection = { newErrors: [] }
+  /** Why the run is not whole. In a whole run, every step that the rules file does not skip comes to an end. */
   shortfall: string | undefined
   private readonly runner: Runner<Step>
   private readonly connection: Connection
@@ -73,7 +67,6 @@ export class Run implements Scenario<Step> {
   private readonly remarks: string[] = []
   private env: NodeJS.ProcessEnv = {}
   private startedAt = 0
-  private endChecks: (() => Promise<Errors | undefined>) | undefined
 
   constructor(
     readonly recording: SessionSteps,
@@ -82,15 +75,15 @@ export class Run implements Scenario<Step> {
     readonly session: SessionWriter,
     private readonly options: RunOptions = {},
   ) {
-    const listener = (this.listener = new Listener(recording, notes.notifications === true))
+    const listener = new Listener(recording, notes.notifications === true)
+    this.listener = listener
     this.client = {
       capabilities: recording.capabilities,
-      onRequest: async (method, params) =>
-        method !== 'roots/list'
-          ? listener.answer(method, params)
-          : this.connection.roots
-            ? undefined
-            : listener.roots(),
+      onRequest: async (method, params) => {
+        if (method !== 'roots/list') return listener.answer(method, params)
+        // The connection answers with the roots that the user gave, if there are any.
+        return this.connection.roots ? undefined : listener.roots()
+      },
       onNotification: (method, params) => listener.notify(method, params),
     }
     this.runner = new Runner(this, server, session, options)
@@ -105,15 +98,20 @@ export class Run implements Scenario<Step> {
     const { recording, notes, options } = this
     const { failures, unexamined, results } = this.runner
     this.startedAt = Date.now()
-    let errors: Promise<Errors | undefined> | undefined
-    await this.runner.run().finally(() => void (errors = this.endChecks?.()))
+    await this.runner.run()
     unexamined.unshift(...recording.problems)
+    unexamined.push(...this.listener.unexamined)
     const missing = [...(options.only?.keys() ?? [])].find((step) => !recording.steps[step - 1])
     if (missing !== undefined)
       unexamined.push(`There is no step ${missing}. The session has ${countOf(recording.steps.length, 'step')}.`)
     const { shortfall, path } = this.session
     if (shortfall) unexamined.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
-    else this.conduct.newErrors = await newErrorsIn(path, recording.path, {}, await errors)
+    else {
+      const { errors, problems, remarks } = await newErrorsIn(path, recording.path)
+      this.seenConnection.newErrors = errors
+      unexamined.push(...problems.map((problem) => `${path}: ${problem}`))
+      this.remarks.push(...remarks)
+    }
     if (!notes.notifications && this.listener.notified > 0)
       this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
     const failed = results.find(({ verdict }) => verdict === 'failed')
@@ -127,7 +125,7 @@ export class Run implements Scenario<Step> {
   rejudge({ rules, learned }: SessionNotes): Report {
     const { recording } = this
     this.notes = { ...this.notes, rules, learned }
-    const comparer = new Comparer(recording, this.notes, this.conduct.revision, true)
+    const comparer = new Comparer(recording, this.notes, this.seenConnection.revision, true)
     const results = this.runner.results.map((result) => {
       const { step, method, name, note, tookMs } = result
       const [recorded, seen] = [recording.steps[step - 1], this.answers.get(step)]
@@ -148,10 +146,8 @@ export class Run implements Scenario<Step> {
   private report(comparer: Comparer, results: StepResult[]): Report {
     const { session } = this
     const { failures, unexamined, tookMs } = this.runner
-    const details = detailsOf(comparer, this.conduct)
     return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
-      ...details,
-      remarks: [...details.remarks, ...this.remarks],
+      ...detailsOf(comparer, this.seenConnection, this.remarks),
       failures,
       unexamined,
       run: session.path,
@@ -162,14 +158,20 @@ export class Run implements Scenario<Step> {
 
   async begin({ greeting }: Connection): Promise<void> {
     const { revision, json } = greeting ?? {}
-    this.conduct = { ...this.conduct, revision, greeting: json, period: [this.startedAt, Date.now()] }
+    this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
-    if (this.recording.steps.length >= LONG_RUN) this.endChecks = followErrors(this.session.path)
     this.env = await loginEnvironment()
   }
 
+  /** A call is awaited only where its answer came before the next was sent, so calls that overlapped do so again. */
   actions(): Array<Action<Step>> {
-    return timelineOf(this.recording.steps)
+    const actions: Array<Action<Step> & { order: number }> = []
+    for (const step of this.recording.steps) {
+      actions.push({ ...step.sent, step, kind: 'send' })
+      if (step.ended) actions.push({ ...step.ended, step, kind: 'await' })
+      if (step.cancelled) actions.push({ ...step.cancelled, step, kind: 'cancel' })
+    }
+    return actions.sort((a, b) => a.order - b.order)
   }
 
   labelOf({ number, method, name }: Step): StepLabel {
@@ -206,27 +208,18 @@ export class Run implements Scenario<Step> {
     if (outcome.status === 'translated') return { verdict: 'uncompared', reason: outcome.message }
     if (step.outcome === 'timeout' && !step.answer) return withoutBaseline('It timed out in the session.')
     if (step.cancelled && !step.answer) return { verdict: 'uncompared', reason: 'Cancelled, as in the session.' }
-    if (!('json' in outcome)) {
-      return options.signal?.aborted && !connection.loss
-        ? stopped(startedAt)
-        : { verdict: 'failed', reason: outcome.message }
-    }
+    if (!('json' in outcome))
+      return connection.isOpen || connection.loss ? { verdict: 'failed', reason: outcome.message } : stopped(startedAt)
     if (outcome.isCutShort) return { verdict: 'failed', reason: outcome.problem }
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
-    const seen: Seen = {
-      asks: heard.asks,
-      notifications: heard.notifications,
-      answer,
-      tookMs,
-      period: [this.startedAt, Date.now()],
-    }
+    const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
     if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
     if (!step.answer) return { ...withoutBaseline('The session has no answer to it.'), tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
-    return Object.assign(judgement, { tookMs })
+    return { ...judgement, tookMs }
   }
 
   private paramsOf(step: Step): JsonText | undefined {

@@ -37,7 +37,6 @@ import { cut, textOf, unitsIn } from './words'
 const MOST_STEPS = 2000
 /** A longer answer is no longer readable in a file, and is better left to a replay. */
 const LONGEST_EXPECTED = 4000
-const VIEW = { acrossEras: false }
 
 /** Stands for a variable until the text around it has been escaped. Its ends are for private use. */
 const marker = (name: string): string => `\uf8f0${name}\uf8f1`
@@ -258,7 +257,7 @@ export async function stepsOfSession(path: string): Promise<{ steps: JsonObject[
       continue
     }
     const params: JsonText | undefined = links.carry(step, step.params)
-    const { before: side } = comparer.compare(step, [documentOf(method, step, VIEW), documentOf(method, step, VIEW)])
+    const { before: side } = comparer.compare(step, documentOf(method, step), documentOf(method, step))
     const find = finder(side.document)
     const loose = new Map(
       notes.rules.flatMap((rule) =>

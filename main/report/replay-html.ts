@@ -18,7 +18,9 @@ import {
   verdictWord,
 } from '@shared/replay'
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
+import { presentVerdict, type Verdict } from '@shared/verdict'
 import { Markup, markup } from './markup'
+import { hasOwnReason } from './replay-text'
 
 const STYLE = new Markup([
   `
@@ -31,9 +33,9 @@ th, td { padding: 4px 8px; border: 1px solid var(--line); text-align: left; vert
 .step { padding: 6px 0; border-top: 1px solid var(--line); }
 mark { padding: 0 2px; border-radius: 3px; color: inherit; background: light-dark(#e1e5ea, #3a414c); }
 summary { cursor: pointer; }
-.trusted, .UPDATED { color: light-dark(#8a5a00, #e8b85c); }
-.same, .PASS { color: light-dark(#14733f, #5fd39a); }
-.changed, .failed, .FAIL, .breaking { color: light-dark(#bf2a24, #f7847c); }
+.trusted, .warn { color: light-dark(#8a5a00, #e8b85c); }
+.same, .ok { color: light-dark(#14733f, #5fd39a); }
+.changed, .failed, .bad, .breaking { color: light-dark(#bf2a24, #f7847c); }
 .skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`,
 ])
 
@@ -48,17 +50,11 @@ function shaded(difference: ReportedDifference, side: 'before' | 'after'): Marku
   return markup`${parts.map(({ text, isExcused }) => (isExcused ? markup`<mark title="excused">${text}</mark>` : text))}`
 }
 
-function stepHtml(step: StepResult): Markup {
-  const {
-    verdict,
-    tookMs,
-    differences = [],
-    moreDifferences,
-    toolChanges = [],
-    values,
-    unchecked = [],
-    evals = [],
-  } = step
+/** `headline` is the reason of the whole report, which a step does not repeat. */
+function stepHtml(step: StepResult, headline: string | undefined): Markup {
+  const { verdict, tookMs, values, moreDifferences } = step
+  const { differences = [], toolChanges = [], unchecked = [], evals = [] } = step
+  const reason = headline?.includes(`${resultTitle(step)}: ${step.reason}`) ? undefined : step.reason
   const isScenario = step.line !== undefined
   const changes = toolChanges.map(({ tool, isBreaking, message }) => {
     const word = isBreaking ? 'breaking' : 'harmless'
@@ -71,18 +67,21 @@ function stepHtml(step: StepResult): Markup {
   ])
   const facts = [tookMs !== undefined && formatDuration(tookMs), values && describeValues(values)].filter(Boolean)
   const passedOver = unchecked.map((entry) => markup`<p><small>${describeUnchecked(entry)}</small></p>`)
-  return markup`<div class="step"><b class="${verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict, isScenario)}</b> ${resultTitle(step)}
+  return markup`<div class="step"><b class="${step.lacksBaseline ? 'warn' : verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict, isScenario)}</b> ${resultTitle(step)}
 <small>${facts.join(' · ')}</small>
-${[step.reason, step.note, ...evals.map(describeEval)].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
+${[reason, step.note, ...evals.map(describeEval)].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
 ${table(isScenario ? ['Path', 'Expected', 'Got'] : ['Path', 'Recorded', 'Now'], rows)}
 ${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}
 ${passedOver.length > 0 && markup`<details><summary><small>What was not compared</small></summary>${passedOver}</details>`}</div>\n`
 }
 
+function heading(tone: string, word: string, title: string, reason: string | undefined): Markup {
+  return markup`<h2><span class="${tone}">${word}</span> ${title}</h2>\n${reason && markup`<p class="${tone}">${reason}</p>`}`
+}
+
 function sessionHtml(report: Report): Markup {
-  const { session, target, values, problems, remarks, mappings, rules } = report
-  const word = outcomeWord(report)
-  const { coverage, run } = report
+  const { session, target, values, problems, remarks, mappings, rules, coverage, run, verdict, updated } = report
+  const reason = updated ? undefined : verdict.reason
   const used =
     coverage &&
     markup`<p><small>The frames are in ${run}</small></p><details><summary>Coverage: ${describeCoverage(coverage)}</summary>${unusedIn(coverage).map((item) => markup`<p>never used: ${item}</p>`)}</details>`
@@ -96,19 +95,20 @@ function sessionHtml(report: Report): Markup {
     `${use.rule}. ${use.description}`,
     markup`<span class="${use.matched === 0 && 'trusted'}">${describeUse(use)}</span>`,
   ])
-  return markup`<h2><span class="${report.passed || report.updated ? word : 'FAIL'}">${word}</span> ${session}</h2>
-${!report.passed && !report.updated && markup`<p class="failed">${report.verdict.reason}</p>`}<p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
-${problems.map((problem) => markup`<p class="failed">${problem}</p>`)}
-${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map((step) => () => stepHtml(step))}
+  return markup`${heading(updated ? 'warn' : presentVerdict(verdict).tone, outcomeWord(report), session, reason)}
+<p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
+${problems.map((problem) => problem !== reason && markup`<p class="failed">${problem}</p>`)}
+${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map((step) => () => stepHtml(step, reason))}
 ${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}${used}`
 }
 
-export function htmlReport(reports: Report[]): Iterable<string> {
+export function htmlReport(reports: Report[], verdict?: Verdict): Iterable<string> {
+  const whole = verdict && hasOwnReason(verdict, reports) ? presentVerdict(verdict) : undefined
   const isReplay = reports.every(({ scenario }) => scenario === undefined)
   const title = isReplay ? 'Wirescope replay' : 'Wirescope scenarios'
   return markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title><style>${STYLE}</style>
 <h1>${title}</h1><p>${describeSessions(reports)} ${isReplay && markup`<small>What is <mark>shaded</mark> was excused, or is a linked id.</small>`}</p>
-${reports.map(sessionHtml)}</html>\n`.pieces()
+${whole && heading(whole.tone, whole.word, 'The run as a whole', verdict?.reason)}${reports.map(sessionHtml)}</html>\n`.pieces()
 }

@@ -15,10 +15,14 @@ import {
   verdictWord,
 } from '@shared/replay'
 import { describeEval } from '@shared/scenario'
-import { headlineOf } from '@shared/verdict'
+import { headlineOf, type Verdict } from '@shared/verdict'
 
 /** Past this many steps, those that were the same are only counted. Other lists are cut here too. */
 const MOST_LISTED = 50
+
+/** Whether a run of several files did not pass for a reason that no file's report gives, such as a stop between two. */
+export const hasOwnReason = ({ reason }: Verdict, reports: Report[]): boolean =>
+  reason !== undefined && reports.every(({ verdict }) => verdict.reason !== reason)
 
 /** Why a step did not come out the same, a line for each point. */
 export function stepDetails(

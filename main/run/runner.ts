@@ -65,15 +65,15 @@ export class Runner<Step> {
     const { connection, failures, unexamined } = this
     const { signal } = this.options
     const origin = performance.now()
-    const stop = (): void => void connection.close()
-    if (signal?.aborted) stop()
+    const stop = (): Promise<void> => connection.close()
+    if (signal?.aborted) void stop()
     signal?.addEventListener('abort', stop)
     try {
       await connection.open()
       await this.scenario.begin(connection)
       await this.play()
       this.tookMs = performance.now() - origin
-      if (signal?.aborted) unexamined.push('The run was stopped.')
+      if (signal?.aborted || (!connection.isOpen && !connection.loss)) unexamined.push('The run was stopped.')
       if (connection.loss) failures.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
     } finally {
       signal?.removeEventListener('abort', stop)
@@ -113,13 +113,8 @@ export class Runner<Step> {
 
   private async send(step: Step): Promise<void> {
     const { isOpen, loss } = this.connection
-    if (!isOpen)
-      return this.finish(
-        step,
-        loss
-          ? { verdict: 'failed', reason: 'Not sent: the server was gone.' }
-          : { verdict: 'skipped', reason: 'Not sent: the run was stopped.' },
-      )
+    if (loss) return this.finish(step, { verdict: 'failed', reason: 'Not sent: the server was gone.' })
+    if (!isOpen) return this.finish(step, { verdict: 'skipped', reason: 'Not sent: the run was stopped.' })
     try {
       this.finish(step, await this.scenario.perform(step))
     } catch (error) {

@@ -9,7 +9,7 @@ import type { WrittenStep } from './file/model'
 import { unknownWord } from './file/source'
 import { asText, filled, type Lookup } from './file/variables'
 import { Views } from './file/views'
-import { type Ending, roundMs } from '../run/runner'
+import { type Ending, roundMs, stopped } from '../run/runner'
 
 /** The fronts make these from the agent. */
 export interface Model {
@@ -35,49 +35,44 @@ export function requireListedTools({ expectations }: WrittenStep, lookUp: Lookup
       if (!listed.includes(name)) throw new UserError(unknownWord('tool of the server', name, listed))
 }
 
-/** Runs come one after another, since they act on one server. */
+/** Runs come one after another, since they act on one server. `attempt` gives nothing once the run is stopped. */
 export async function evaluate(
   { runs, passRate }: WrittenStep,
   models: Model[],
   attempt: (model: Model) => Promise<Attempt | undefined>,
   judge: (observed: Observed) => ReportedDifference[],
-): Promise<Ending | undefined> {
+): Promise<Ending> {
   const startedAt = performance.now()
   const evals: EvalResult[] = []
-  const [reasons, differences] = [new Set<string>(), new Map<string, ReportedDifference>()]
+  const reasons = new Set<string>()
+  const differences = new Map<string, ReportedDifference>()
   for (const model of models) {
     const result: EvalResult = { model: model.name, runs, passed: 0, inputTokens: 0, outputTokens: 0 }
-    const [failures, misses]: [string[], ReportedDifference[]] = [[], []]
+    const misses: ReportedDifference[] = []
     for (let run = 0; run < runs; run++) {
       const began = performance.now()
       const made = await attempt(model)
-      if (!made) return undefined
+      if (!made) return stopped(startedAt)
       result.inputTokens = sum(result.inputTokens, made.inputTokens)
       result.outputTokens = sum(result.outputTokens, made.outputTokens)
-      const own =
-        made.failure === undefined ? judge({ views: viewsOf(made), outcome: 'ok', ms: performance.now() - began }) : []
-      if (made.failure !== undefined) failures.push(`${model.name}: ${made.failure}`)
-      else if (own.length === 0) result.passed++
-      misses.push(
-        ...own.map((miss) => ({ ...miss, after: models.length > 1 ? `${miss.after} (${model.name})` : miss.after })),
-      )
+      // A run that came to no end shows nothing about the model, so no pass rate can make up for it.
+      if (made.failure !== undefined) {
+        reasons.add(`${model.name}: ${made.failure}`)
+        continue
+      }
+      const own = judge({ views: viewsOf(made), outcome: 'ok', ms: performance.now() - began })
+      if (own.length === 0) result.passed++
+      for (const miss of own)
+        misses.push(models.length > 1 ? { ...miss, after: `${miss.after} (${model.name})` } : miss)
     }
     evals.push(result)
     if (result.passed / runs >= passRate) continue
-    if (runs > 1)
-      reasons.add(
-        `${model.name} passed ${result.passed} of ${runs} runs, and ${Math.round(passRate * 100)}% are needed.`,
-      )
-    for (const failure of failures) reasons.add(failure)
+    const needed = `${Math.round(passRate * 100)}% are needed`
+    if (runs > 1) reasons.add(`${model.name} passed ${result.passed} of ${runs} runs, and ${needed}.`)
     for (const miss of misses) differences.set(JSON.stringify(miss), miss)
   }
   const tookMs = roundMs(performance.now() - startedAt)
   if (reasons.size + differences.size === 0) return { verdict: 'same', evals, tookMs }
-  return {
-    verdict: 'failed',
-    reason: [...reasons].join('\n') || undefined,
-    differences: [...differences.values()],
-    evals,
-    tookMs,
-  }
+  const reason = [...reasons].join('\n') || undefined
+  return { verdict: 'failed', reason, differences: [...differences.values()], evals, tookMs }
 }

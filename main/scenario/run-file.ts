@@ -1,20 +1,37 @@
 /** Runs one scenario file against a server. */
 import { describeTarget } from '@shared/command-line'
-import { messageOf, UserError } from '@shared/errors'
-import type { Report } from '@shared/replay'
+import { UserError } from '@shared/errors'
+import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
 import { conclude } from '../run/conclude'
-import type { ScenarioFile } from './file/model'
+import type { ScenarioFile, WrittenStep } from './file/model'
 import { ScenarioFault } from './file/source'
 import { type Given, outsideValues, Values } from './file/values'
 import { publishScenario } from './publish'
 import { Runner, type RunnerOptions } from '../run/runner'
 import { type WrittenOptions, WrittenScenario } from './written'
 
+const STRAY_OUTPUT = 'The server sent output that is not JSON-RPC, which breaks many hosts. "wirescope check" shows it.'
+const NO_MODEL =
+  'A step with "ask" needs a model. Choose one in the window under All servers, Agent, or give --model and --model-url.'
+
 export interface FileRunOptions extends RunnerOptions, WrittenOptions {
   given?: Given
+}
+
+/** Names the steps that were wanted and not run, unless a step failed, which is then their cause. */
+function stepsNotRun(wanted: WrittenStep[], results: StepResult[]): string[] {
+  if (results.every(({ verdict }) => verdict === 'skipped')) return ['No step was run.']
+  if (results.some(({ verdict }) => verdict === 'failed')) return []
+  const numbers = new Set(wanted.filter(({ isFinally }) => !isFinally).map(({ number }) => number))
+  return results
+    .filter(({ step, verdict }) => verdict === 'skipped' && numbers.has(step))
+    .map(
+      ({ step }) =>
+        `Step ${step} was not run, because it needs a value from a step that is skipped. Skip both, or neither.`,
+    )
 }
 
 /** Throws for all that would keep the file from running, and calls nothing. The result runs it. */
@@ -24,13 +41,11 @@ export async function prepareRun(
   options: FileRunOptions,
 ): Promise<(session: SessionWriter) => Promise<Report>> {
   const { only, models = [] } = options
-  const asking = file.steps.find(({ action, number, skip }) => action === 'ask' && !skip && only?.has(number) !== false)
-  if (asking && models.length === 0)
-    throw new ScenarioFault(
-      file.path,
-      asking.line,
-      'A step with "ask" needs a model. Choose one in the window under All servers, Agent, or give --model and --model-url.',
-    )
+  const wanted = file.steps.filter(({ number, skip }) => !skip && only?.has(number) !== false)
+  for (const { action, line, refusal } of wanted) {
+    if (refusal) throw new ScenarioFault(file.path, refusal.line, refusal.reason)
+    if (action === 'ask' && models.length === 0) throw new ScenarioFault(file.path, line, NO_MODEL)
+  }
   const outside = await outsideValues(file, server, options.ask)
   const values = new Values(file, options.given ?? new Map(), outside)
   const scenario = new WrittenScenario(file, values, options)
@@ -50,19 +65,20 @@ export async function prepareRun(
       remarks.push(`The connection had ended, so "finally" got a new one. Its frames are in ${again.path}.`)
       await cleanUp.run().catch((error: unknown) => {
         if (!(error instanceof UserError)) throw error
-        failures.push(messageOf(error))
+        failures.push(error.message)
       })
-      results.push(...cleanUp.results.map((result) => ({ ...result, requestId: undefined })))
+      for (const result of cleanUp.results) results.push({ ...result, requestId: undefined })
       failures.push(...cleanUp.failures)
+      unexamined.push(...cleanUp.unexamined)
     }
     if (scenario.remaining.length > 0)
       failures.push(`"finally" was not run from line ${scenario.remaining[0]?.line} on.`)
-    if (failures.length + unexamined.length === 0 && results.every(({ verdict }) => verdict === 'skipped'))
-      unexamined.push('No step was run.')
+    if (scenario.hasStrayOutput) remarks.unshift(STRAY_OUTPUT)
+    if (failures.length + unexamined.length === 0) unexamined.push(...stepsNotRun(wanted, results))
     const report = conclude(file.path, session.masker.text(describeTarget(server)), results, {
       failures: failures.map(values.mask),
       unexamined: [...unexamined, ...scenario.tally.failures].map(values.mask),
-      remarks: [...scenario.remarks, ...remarks],
+      remarks: [...scenario.remarks.lines.map(values.mask), ...remarks],
       revisions: { replayed: runner.connection.greeting?.revision },
       run: session.path,
       tookMs: runner.tookMs,

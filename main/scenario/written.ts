@@ -2,45 +2,35 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
-import { asObject, isJsonObject, type JsonObject, printJson, tryParseJson } from '@shared/json/value'
+import { asArray, asObject, isJsonObject, type JsonObject, printJson, tryParseJson } from '@shared/json/value'
 import { type ListName, LISTS } from '@shared/lists'
+import { unknownWord } from '@shared/nearest'
 import { ASKED, type Asked } from '../client/answers'
-import { type Call, failureOf } from '../client/call-result'
+import { failureOf } from '../client/call-result'
 import type { Connection } from '../client/connection'
 import { ListCache } from '../client/list-cache'
 import type { Reply } from '../protocol/reply'
 import { CoverageTally } from './coverage'
 import { evaluate, type Model, requireListedTools } from './evals'
-import { Answerer, type Heard } from './file/answerer'
+import { Answerer } from './file/answerer'
 import { TypedArguments } from './file/cells'
-import type { Observed } from './file/judge'
-import { againstOutputSchema, judgeStep, nothingSaved, type Saved } from './file/judge-step'
+import { judgeStep, nothingSaved, type Saved } from './file/judge-step'
 import type { ScenarioFile, WrittenStep } from './file/model'
-import { unknownWord } from './file/source'
 import type { Values } from './file/values'
-import { asText, type Lookup, splice } from './file/variables'
+import { asText, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
+import { Remarks } from './remarks'
 import { sendCall } from '../run/send-call'
 import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from '../run/runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
 const FOR_SCHEMAS = { aside: 'To know the tools’ schemas, and what the scenario leaves unused.' }
-const MOST_REMARKS = 50
-const STRAY_OUTPUT = 'The server sent output that is no JSON-RPC, which breaks many hosts. "wirescope check" shows it.'
+const LIST_USED_BY = { call: 'tools', read: 'resources', prompt: 'prompts' } as const
 
 /** A step, or one row of it. */
 export interface Item {
   step: WrittenStep
   row: number
-}
-
-/** A call that is under way, with all that judging it needs. */
-interface Sent {
-  method: string
-  lookUp: Lookup
-  heard: Heard
-  startedAt: number
-  ended: Promise<Call>
 }
 
 export interface WrittenOptions {
@@ -53,8 +43,10 @@ export interface WrittenOptions {
   onAnswer?(step: number, method: string, reply: Reply | undefined): void
 }
 
-const methodOf = ({ action, subject }: WrittenStep): string =>
-  action === 'request' ? subject : action === 'list' ? LISTS[subject as ListName].method : METHODS[action]
+function methodOf({ action, subject }: WrittenStep): string {
+  if (action === 'request') return subject
+  return action === 'list' ? LISTS[subject as ListName].method : METHODS[action]
+}
 
 export class WrittenScenario implements Scenario<Item> {
   readonly client: Scenario<Item>['client']
@@ -63,9 +55,8 @@ export class WrittenScenario implements Scenario<Item> {
   readonly remaining: WrittenStep[]
   private connection!: Connection
   private wantedLists: ListName[] = []
-  /** What may be a slip, though nothing failed for it. */
-  readonly remarks = new Set<string>()
-  private readonly doubts = new Set<string>()
+  readonly remarks = new Remarks()
+  hasStrayOutput = false
   private readonly typed = new Map<WrittenStep, { tool: JsonText | undefined; args: TypedArguments }>()
   private readonly answerer: Answerer
 
@@ -75,13 +66,16 @@ export class WrittenScenario implements Scenario<Item> {
     private readonly options: WrittenOptions,
   ) {
     this.remaining = [...file.steps]
-    const answerer = (this.answerer = new Answerer(file, values))
+    const answerer = new Answerer(file, values)
+    this.answerer = answerer
     this.client = {
       capabilities: answerer.capabilities,
       lists: new ListCache((name, listing) => this.tally.takeListing(name, listing)),
       onRequest: async (method, params) => answerer.answer(method, params),
       onNotification: (method, params) => answerer.notice(method, params),
-      onOutput: ({ from }) => from === 'server' && this.remarks.add(STRAY_OUTPUT),
+      onOutput: ({ from }) => {
+        if (from === 'server') this.hasStrayOutput = true
+      },
     }
   }
 
@@ -99,13 +93,15 @@ export class WrittenScenario implements Scenario<Item> {
   }
 
   *actions(): Iterable<Action<Item>> {
-    for (let step; (step = this.remaining[0]) && (this.connection.isOpen || !step.isFinally); this.remaining.shift()) {
+    for (const step of [...this.remaining]) {
+      if (step.isFinally && !this.connection.isOpen) return
       const count = this.leaveOut({ step, row: 0 }) === undefined ? (step.rows?.count ?? 1) : 1
       for (let row = 0; row < count; row++) {
         const wasOpen = this.connection.isOpen
         yield { step: { step, row }, kind: 'call' }
         if (!wasOpen) break
       }
+      this.remaining.shift()
     }
   }
 
@@ -133,16 +129,17 @@ export class WrittenScenario implements Scenario<Item> {
     const { retry } = step
     const startedAt = performance.now()
     for (let tries = 1; ; tries++) {
-      const sent = this.send(step, row)
-      const { ending, save } = this.judge(step, sent, await sent.ended)
+      const { ending, save } = await this.callOnce(step, row)
       if (retry && ending.verdict === 'failed') {
-        const left = startedAt + retry.seconds * 1000 - performance.now()
-        if (left > 0)
-          await sleep(Math.min(retry.every * 1000, left), undefined, { signal: connection.ended }).catch(() => {})
-        if (left > 0 && connection.isOpen) continue
-        ending.reason = [`It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`, ending.reason]
-          .filter(Boolean)
-          .join('\n')
+        const leftMs = startedAt + retry.seconds * 1000 - performance.now()
+        if (leftMs > 0) {
+          await sleep(Math.min(retry.pauseSeconds * 1000, leftMs), undefined, { signal: connection.ended }).catch(
+            () => {},
+          )
+          if (connection.isOpen) continue
+        }
+        const gaveUp = `It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`
+        ending.reason = ending.reason ? `${gaveUp}\n${ending.reason}` : gaveUp
       }
       for (const [name, value] of save) this.values.save(name, value)
       if (tries > 1) ending.tookMs = roundMs(performance.now() - startedAt)
@@ -150,116 +147,97 @@ export class WrittenScenario implements Scenario<Item> {
     }
   }
 
-  private send(step: WrittenStep, row: number): Sent {
-    const { values, tally } = this
-    const { action } = step
+  private async callOnce(step: WrittenStep, row: number): Promise<{ ending: Ending; save: Saved }> {
+    const { connection, values, answerer, remarks } = this
+    const { action, line } = step
     const subject = splice(step.subject, values.textsInRow(step, row))
-    const tool = action === 'call' ? this.connection.lists.tool(subject) : undefined
+    const tool = action === 'call' ? connection.lists.tool(subject) : undefined
     const typed = this.typedArguments(step, tool)
     const given = values.inRow(step, row)
     const lookUp = typed.lookUp(given)
-    const args =
-      step.args === undefined ? undefined : typed.filled(given, (doubt) => this.remarkOnCell(step, row, doubt))
+    const where = step.rows ? ` (first in row ${row + 1})` : ''
+    const onDoubt = (doubt: string): void => remarks.add(line, doubt, () => `${doubt}${where}.`)
+    const args = step.args === undefined ? undefined : typed.filled(given, onDoubt)
     if (args !== undefined && !isJsonObject(args))
       throw new UserError(`"args" should hold names with values, and is ${values.show(args)}.`)
-    const method = action === 'request' ? subject : methodOf(step)
-    if (action !== 'list' && action !== 'request')
-      tally.use(action === 'call' ? 'tools' : action === 'read' ? 'resources' : 'prompts', subject, args)
-
+    if (action === 'call' || action === 'read' || action === 'prompt')
+      this.tally.use(LIST_USED_BY[action], subject, args)
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
-    const heard = this.answerer.begin(step.answers, lookUp, given)
+
+    const method = methodOf({ ...step, subject })
+    const logLevel = this.options.logLevel ?? this.file.logLevel
+    const heard = answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
-    const ended = sendCall(
-      this.connection,
-      { method, logLevel: this.options.logLevel ?? this.file.logLevel },
-      paramsOf(step, subject, args),
-      {
-        timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
-        onProgress: this.onProgress,
-        task: action === 'request' ? false : undefined,
-      },
-    )
-    return { method, lookUp, heard, startedAt, ended }
-  }
-
-  private readonly onProgress = (params: JsonText): void => this.answerer.notice('notifications/progress', () => params)
-
-  private judge(
-    step: WrittenStep,
-    { method, lookUp, heard, startedAt }: Sent,
-    ended: Call,
-  ): { ending: Ending; save: Saved } {
-    const { connection, values } = this
-    this.answerer.end()
-    if (heard.misfit && this.remarks.size < MOST_REMARKS) this.remark(step, `An answer ${heard.misfit}`)
+    const call = await sendCall(connection, { method, logLevel }, paramsOf(step, subject, args), {
+      timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
+      onProgress: (params) => answerer.notice('notifications/progress', () => params),
+      task: action === 'request' ? false : undefined,
+    })
+    answerer.end()
+    if (heard.misfit) remarks.add(line, `An answer ${heard.misfit}`)
     for (const kind of step.answers?.keys() ?? [])
       if (kind !== 'roots' && !heard.asked.some((asked) => asked.method === ASKED[kind as Asked]))
-        this.remark(step, `The server did not ask for ${kind}, so that answer was not used.`)
-    const { reply, outcome } = ended
+        remarks.add(line, `The server did not ask for ${kind}, so that answer was not used.`)
+    const { reply, outcome, ms } = call
     if (!reply && !connection.isOpen && !connection.loss)
       return { ending: stopped(startedAt), save: nothingSaved(step) }
 
     this.options.onAnswer?.(step.number, method, reply)
-    const observed: Observed = {
-      views: viewsOfCall(method, reply, heard.asked, heard.notifications),
+    const isToolResult = action === 'call' && outcome === 'ok'
+    const schema = isToolResult ? member(call.tool, 'outputSchema') : undefined
+    const views = viewsOfCall(method, reply, heard.asked, heard.notifications)
+    const observed = {
+      views,
       outcome,
-      message: failureOf(ended),
-      ms: ended.ms,
+      ms,
+      message: failureOf(call),
+      outputSchema: schema === 'null' ? undefined : schema,
     }
-    const { misses, save } = judgeStep(step, observed, lookUp, values)
+    const { save, ...missed } = judgeStep(step, observed, lookUp, values)
     const reasons = heard.faults
-    if (step.action === 'call' && outcome === 'ok' && reply && 'result' in reply) {
-      const outputSchema = member(ended.tool, 'outputSchema') ?? 'null'
-      if (outputSchema !== 'null') misses.push(...againstOutputSchema(step, outputSchema, reply.result, values))
-      const problem = ended.tool === undefined && connection.lists.problem('tools')
-      if (problem)
-        reasons.push(
-          `Its outputSchema could not be checked, because the tools could not be listed. ${values.mask(problem)}`,
-        )
-    }
+    const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()
+    if (unlisted) reasons.push(`Its outputSchema could not be checked, because ${unlisted}`)
     const ending: Ending = {
       verdict: 'same',
-      tookMs: roundMs(observed.ms),
+      tookMs: roundMs(ms),
       values: { compared: step.expectations.length + 1, excused: 0, trusted: 0 },
-      requestId: ended.exchange?.call.first.id,
+      requestId: call.exchange?.call.first.id,
     }
-    if (misses.length + reasons.length > 0)
-      Object.assign(ending, { verdict: 'failed', differences: misses, reason: reasons.join('\n') || undefined })
-    return { ending, save }
+    if (missed.differences.length + reasons.length === 0) return { ending, save }
+    return { ending: { ...ending, ...missed, verdict: 'failed', reason: reasons.join('\n') || undefined }, save }
   }
 
-  private async ask(step: WrittenStep, row: number): Promise<Ending> {
+  private ask(step: WrittenStep, row: number): Promise<Ending> {
     const { connection, tally, values } = this
     const lookUp = this.typedArguments(step, undefined).lookUp(values.inRow(step, row))
     const task = splice(step.subject, lookUp)
+    const unlisted = this.whyToolsAreUnknown()
+    if (unlisted) throw new UserError(`The model was not asked, because ${unlisted}`)
     requireListedTools(step, lookUp, this.toolNames())
     const tools = connection.lists.items('tools')
-    const startedAt = performance.now()
-    const ending = await evaluate(
+    return evaluate(
       step,
       this.options.models ?? [],
       async (model) => {
         const made = await model.attempt(task, connection, tools)
-        return connection.isOpen || connection.loss
-          ? { ...made, failure: made.failure && values.mask(made.failure) }
-          : undefined
+        if (!connection.isOpen && !connection.loss) return undefined
+        return { ...made, failure: made.failure && values.mask(made.failure) }
       },
       (observed) => {
-        const { misses, save } = judgeStep(step, observed, lookUp, values)
+        const { differences, save } = judgeStep(step, observed, lookUp, values)
         for (const [name, value] of save) values.save(name, value)
-        for (const call of [observed.views.view('calls') ?? []].flat().map(asObject))
+        for (const call of asArray(observed.views.view('calls')).map(asObject))
           tally.use('tools', asText(call.get('tool') ?? ''), call.get('args'))
-        return misses
+        return differences
       },
     )
-    return ending ?? stopped(startedAt)
   }
 
   private typedArguments(step: WrittenStep, tool: JsonText | undefined): TypedArguments {
     const known = this.typed.get(step)
     if (known && known.tool === tool) return known.args
-    const schema = tool === undefined ? null : tryParseJson(member(tool, 'inputSchema') ?? '{}')
-    const args = new TypedArguments(step.args ?? null, step.action === 'prompt' ? 'text' : (schema ?? null))
+    const schema = tryParseJson(member(tool, 'inputSchema') ?? '{}') ?? null
+    const args = new TypedArguments(step.args ?? null, step.action === 'prompt' ? 'text' : schema)
     this.typed.set(step, { tool, args })
     return args
   }
@@ -268,36 +246,19 @@ export class WrittenScenario implements Scenario<Item> {
     return this.connection.lists.items('tools').flatMap((tool) => stringAt(tool, 'name') ?? [])
   }
 
-  /** A test may mean to send a wrong name, so this fails nothing. */
-  private remarkOnNames(
-    step: WrittenStep,
-    name: string,
-    tool: JsonText | undefined,
-    args: JsonObject | undefined,
-  ): void {
-    if (this.remarks.size >= MOST_REMARKS) return
-    if (!tool) {
-      const names = this.toolNames()
-      if (names.length > 0) this.remark(step, unknownWord('tool of the server', name, names))
-      return
+  private whyToolsAreUnknown(): string | undefined {
+    const problem = this.connection.lists.problem('tools')
+    return problem && `the tools could not be listed. ${this.values.mask(problem)}`
+  }
+
+  private remarkOnNames({ line }: WrittenStep, name: string, tool?: JsonText, args?: JsonObject): void {
+    const remarkIfUnknown = (what: string, word: string, known: string[]): void => {
+      if (known.length > 0 && !known.includes(word))
+        this.remarks.add(line, `${what} ${word}`, () => unknownWord(what, this.values.mask(word), known))
     }
-    const known = members(member(tool, 'inputSchema', 'properties')).map(([key]) => key)
-    if (known.length === 0) return
-    for (const key of args?.keys() ?? [])
-      if (!known.includes(key) && this.remarks.size < MOST_REMARKS)
-        this.remark(step, unknownWord(`argument of ${name}`, key, known))
-  }
-
-  /** A test may mean to send a wrong type too. */
-  private remarkOnCell(step: WrittenStep, row: number, doubt: string): void {
-    const key = `${step.number} ${doubt}`
-    if (this.doubts.has(key)) return
-    this.doubts.add(key)
-    this.remark(step, `${doubt}${step.rows ? ` (first in row ${row + 1})` : ''}.`)
-  }
-
-  private remark({ line }: WrittenStep, text: string): void {
-    this.remarks.add(`Line ${line}: ${this.values.mask(text)}`)
+    if (!tool) remarkIfUnknown('tool of the server', name, this.toolNames())
+    const argumentNames = members(member(tool, 'inputSchema', 'properties')).map(([key]) => key)
+    for (const key of args?.keys() ?? []) remarkIfUnknown(`argument of ${name}`, key, argumentNames)
   }
 }
 

@@ -14,7 +14,7 @@ export interface Difference {
 }
 
 /** How particular nodes are to be compared, by identity. */
-export interface Leeway {
+export interface DiffOptions {
   unordered: Set<Json>
   /** Lists and objects that may have more items afterwards, each with who is told where such an item is. */
   growing: Map<Json, (address: Address) => void>
@@ -25,7 +25,7 @@ export interface Leeway {
   isAlike?(before: Json, after: Json): boolean
 }
 
-export const noLeeway = (): Leeway => ({
+export const exactOptions = (): DiffOptions => ({
   unordered: new Set(),
   growing: new Map(),
   tolerances: new Map(),
@@ -47,15 +47,15 @@ export function canonical(value: Json): string {
 /** The positions of an item on the two sides. */
 type Pair = [number, number]
 
-export function diff(before: Json, after: Json, leeway = noLeeway()): Difference[] {
-  return walk(before, after, leeway, true)
+export function diff(before: Json, after: Json, options = exactOptions()): Difference[] {
+  return walk(before, after, options, true)
 }
 
-function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean): Difference[] {
+function walk(before: Json, after: Json, options: DiffOptions, tellsOfGrowth: boolean): Difference[] {
   const found: Difference[] = []
   const path: Segment[] = []
   const [left, right]: [Address, Address] = [[], []]
-  const trial = (a: Json = null, b: Json = null): number => walk(a, b, leeway, false).length
+  const trial = (a: Json = null, b: Json = null): number => walk(a, b, options, false).length
 
   function note(kind: Difference['kind'], a: Json | undefined, b: Json | undefined): void {
     const [beforeAt, afterAt] = [a === undefined ? undefined : [...left], b === undefined ? undefined : [...right]]
@@ -79,16 +79,16 @@ function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean)
         if (a.has(key) || !grew(a, key)) at(key, key, key, a.get(key), b.get(key))
     } else if (Array.isArray(a) && Array.isArray(b)) {
       if (!compareByKey(a, b)) compareLists(a, b)
-    } else if (!isSameScalar(a, b, leeway)) note('changed', a, b)
+    } else if (!isSameScalar(a, b, options)) note('changed', a, b)
   }
 
   function grew(parent: Json, key: string | number): boolean {
-    if (tellsOfGrowth) leeway.growing.get(parent)?.([...right, key])
-    return leeway.growing.has(parent)
+    if (tellsOfGrowth) options.growing.get(parent)?.([...right, key])
+    return options.growing.has(parent)
   }
 
   function compareByKey(a: Json[], b: Json[]): boolean {
-    const key = leeway.keys.get(a)
+    const key = options.keys.get(a)
     const [olds, news] = [positionsBy(key, a), positionsBy(key, b)]
     if (!key || !olds || !news) return false
     for (const value of new Set([...olds.keys(), ...news.keys()])) {
@@ -98,7 +98,7 @@ function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean)
     const order = (one: Map<string, number>, other: Map<string, number>): string[] =>
       [...one.keys()].filter((name) => other.has(name))
     const [was, is] = [order(olds, news), order(news, olds)]
-    if (!leeway.unordered.has(a) && was.some((name, index) => name !== is[index])) note('reordered', was, is)
+    if (!options.unordered.has(a) && was.some((name, index) => name !== is[index])) note('reordered', was, is)
     return true
   }
 
@@ -106,12 +106,12 @@ function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean)
     const start = found.length
     if (a.length === b.length) a.forEach((item, index) => at(index, index, index, item, b[index]))
     if (a.length === b.length && found.length === start) return
-    const isUnordered = leeway.unordered.has(a) || leeway.unordered.has(b)
+    const isUnordered = options.unordered.has(a) || options.unordered.has(b)
     const [gone, come] = unmatched(a, b)
     const isShuffled = gone.length + come.length === 0
     if (!isUnordered && !isShuffled && a.length === b.length) return
     found.length = start
-    const isLoose = isUnordered || leeway.growing.has(a)
+    const isLoose = isUnordered || options.growing.has(a)
     const pairs = isLoose && gone.length * come.length <= MOST_TRIED ? pairAlike(a, b, gone, come) : []
     const rest = gone.map((index, nth): Pair => [index, come[nth] ?? -1])
     for (const [from, to] of [...pairs, ...rest]) at(to === -1 ? from : to, from, to, a[from], b[to])
@@ -119,7 +119,7 @@ function walk(before: Json, after: Json, leeway: Leeway, tellsOfGrowth: boolean)
     if (!isUnordered && (isShuffled || !isInOrder(a, b, gone, come, pairs))) note('reordered', a, b)
   }
 
-  /** Takes out of `gone` and `come` the items that are most alike, beginning with those that the leeway makes the same. */
+  /** Takes out of `gone` and `come` the items that are most alike, beginning with those that the options make the same. */
   function pairAlike(a: Json[], b: Json[], gone: number[], come: number[]): Pair[] {
     const tried = gone.flatMap((from) => come.map((to) => ({ from, to, count: trial(a[from], b[to]) })))
     return tried
@@ -161,7 +161,7 @@ function isInOrder(a: Json[], b: Json[], gone: number[], come: number[], pairs: 
   return kept(a, new Set(gone)) === kept(asBefore, new Set(come))
 }
 
-function isSameScalar(a: Json, b: Json, { tolerances, isAlike }: Leeway): boolean {
+function isSameScalar(a: Json, b: Json, { tolerances, isAlike }: DiffOptions): boolean {
   if (isJsonNumber(a) && isJsonNumber(b)) {
     const tolerance = tolerances.get(a) ?? tolerances.get(b)
     return a.number === b.number || (tolerance !== undefined && distance(a.number, b.number) <= tolerance)

@@ -113,5 +113,8 @@ function narrowings(wide: Json, narrow: Json, side: 'argument' | 'output'): stri
     return found
   }
 
-  return compare(wide, narrow, '')
+  const found = compare(wide, narrow, '')
+  return left < 0
+    ? [...found, `${subject('')} is too large to be compared whole, so its change may break a caller`]
+    : found
 }

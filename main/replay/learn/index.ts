@@ -48,7 +48,7 @@ export async function learnRules(
       const all = { ...notes, learned: true, rules: [...notes.rules, ...rules] }
       const changed = [
         ...new Set(
-          samples.flatMap((sample) => changedIn(sample, new Comparer(recording, all, sample.conduct.revision))),
+          samples.flatMap((sample) => changedIn(sample, new Comparer(recording, all, sample.seenConnection.revision))),
         ),
       ]
       if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
@@ -59,11 +59,11 @@ export async function learnRules(
   }
 }
 
-function changedIn({ answers, conduct, recording }: Run, comparer: Comparer): number[] {
+function changedIn({ answers, seenConnection, recording }: Run, comparer: Comparer): number[] {
   const steps = [...answers].filter(([number, seen]) => {
     const step = recording.steps[number - 1]
     return step && comparer.judge(step, seen).verdict !== 'same'
   })
-  const { result } = judgeConnection(comparer, conduct)
+  const { result } = judgeConnection(comparer, seenConnection)
   return [...(result.verdict === 'same' ? [] : [result.step]), ...steps.map(([number]) => number)]
 }

@@ -39,7 +39,7 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     const [recorded, ...documents] = documentsOf(step, recording, runs) ?? []
     // A call that fails now and then is a fault of the server's, and no rule should hide that.
     if (!recorded || documents.some((document) => hasFailed(document) !== hasFailed(recorded))) return []
-    const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.conduct.period ?? [0, 0]
+    const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.seenConnection.period ?? [0, 0]
     const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
     const survey = new Survey({
       step,
@@ -90,7 +90,9 @@ function narrowed(source: Occurrence, values: string[], uses: Occurrence[]): Sou
 function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObject[] | undefined {
   const view = runs[0]?.comparer?.view
   if (step === CONNECTION)
-    return [recording, ...runs.map(({ conduct }) => conduct)].map(({ greeting }) => handshakeOf(greeting, false))
+    return [recording, ...runs.map(({ seenConnection }) => seenConnection)].map(({ greeting }) =>
+      handshakeOf(greeting, false),
+    )
   const seen = runs.flatMap(({ answers }) => answers.get(step.number) ?? [])
   return view && seen.length === runs.length
     ? [step, ...seen].map((own) => documentOf(step.method, own, view))

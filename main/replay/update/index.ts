@@ -6,7 +6,7 @@ import { UserError } from '@shared/errors'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, members, withMembers } from '@shared/json/text'
 import type { Json } from '@shared/json/value'
-import { CONNECTION_STEP, type Report, type StepResult } from '@shared/replay'
+import { CONNECTION_STEP, type Report } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
 import { replyIn } from '../../protocol/reply'
 import { redactorForReplay } from '../../redact/for-replay'
@@ -18,9 +18,8 @@ import { changeNotes } from '../../session/notes'
 import type { SessionSteps, Step } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { writeWholeFile } from '../../util/write-file'
-import type { Comparison } from '../compare'
 import { handshakeOf } from '../connection'
-import { errorsIn } from '../errors'
+import { checkForErrors } from '../errors'
 import { documentOf } from '../document'
 import { requireWhole, type Run } from '../run'
 import { isUnique } from '../words'
@@ -39,6 +38,9 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
     throw new UserError(`This run is not wholly on disk, so it cannot be accepted. ${run.session.shortfall}`)
   const { recording, session } = run
   const replayed = await readSteps(session.path, { withNotifications: run.notes.notifications })
+  const unanswered = report.steps.find(({ step, lacksBaseline }) => lacksBaseline && !replayed.steps[step - 1]?.answer)
+  if (unanswered)
+    throw new UserError(`Step ${unanswered.step} has no answer in this run either. Record it again, or skip the step.`)
   const [old, now] = [await readLines(recording), await readLines(replayed)]
   const { secrets } = session.masker
   const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets })
@@ -65,12 +67,13 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
 async function needsWholeRun(run: Run, report: Report, replayed: SessionSteps, old: Lines): Promise<boolean> {
   const { recording } = run
   if (kindOfFile(recording.path) !== 'session' || recording.revision !== replayed.revision) return true
-  if (run.conduct.newErrors.size > 0) return true
+  if (run.seenConnection.newErrors.length > 0) return true
   const isBatch = ({ line }: Line): boolean => line.kind === 'frame' && (line.envelopes?.length ?? 0) > 1
   if (report.steps.some(({ step, verdict }) => verdict === 'changed' && old.owned.get(step)?.some(isBatch))) return true
   // A fault that was mended must leave the session, or it could come back unnoticed.
-  const [was, is] = report.counts.skipped > 0 ? [] : [await errorsIn(recording.path), await errorsIn(replayed.path)]
-  return [...(was?.keys() ?? [])].some((name) => !is?.has(name))
+  if (report.counts.skipped > 0) return false
+  const remaining = new Set((await checkForErrors(replayed.path)).errors.map(({ rule }) => rule))
+  return (await checkForErrors(recording.path)).errors.some(({ rule }) => !remaining.has(rule))
 }
 
 /** A skipped step keeps what was recorded for it, for the day when it is run again. */
@@ -108,9 +111,10 @@ function sessionWithChanges(
 
   const replaced = new Map<number, Line[]>()
   for (const result of steps) {
-    const [step, twin] = [run.recording.steps[result.step - 1], replayed.steps[result.step - 1]]
+    const step = run.recording.steps[result.step - 1]
     const comparison = run.comparer?.comparisons.get(result.step)
-    if (!step || !twin || !isOutdated(result, step, twin, comparison)) continue
+    // A step that was only too slow has nothing to change. A step that had no answer has one now.
+    if (!step || !(comparison?.differences.length || result.lacksBaseline)) continue
     const edits = comparison ? restoringEdits(comparison) : []
     const [olds = [], news = []] = [old.answers.get(step.number), now.answers.get(step.number)]
     const isAllInAnswer = comparison?.differences.every(({ path }) => path[0] === 'result' || path[0] === 'error')
@@ -125,12 +129,6 @@ function sessionWithChanges(
   }
   return withSteps(old, replaced)
 }
-
-/** A step that was only too slow has nothing to change. One that had no answer has one now. */
-const isOutdated = ({ verdict }: StepResult, step: Step, twin: Step, comparison: Comparison | undefined): boolean =>
-  verdict === 'changed'
-    ? (comparison?.differences.length ?? 0) > 0
-    : verdict === 'uncompared' && !step.answer && !step.cancelled && twin.answer !== undefined
 
 /** The request goes back to the params that were recorded: links and the rules file fill them in on every run. */
 function asRecorded(at: Line, step: Step, restore: (text: JsonText) => JsonText): Line {

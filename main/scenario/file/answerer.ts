@@ -10,10 +10,8 @@ import type { ScenarioFile } from './model'
 import { unknownWord } from './source'
 import type { Values } from './values'
 import type { Lookup } from './variables'
-import type { Messages } from './views'
+import { type Messages, MOST_NOTIFICATIONS } from './views'
 import { WrittenAnswers } from './written-answers'
-
-const MOST_NOTIFICATIONS = 100_000
 
 export interface Heard {
   asked: Messages
@@ -83,7 +81,8 @@ export class Answerer {
 
   notice(method: string, params: () => JsonText | undefined): void {
     const { notifications } = this.current ?? {}
-    if (notifications && notifications.length < MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
+    // One more than the limit is kept, to show that the limit was passed.
+    if (notifications && notifications.length <= MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
   }
 
   private scripted(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): WrittenAnswers | undefined {

@@ -1,7 +1,7 @@
 /** A whole step's verdict: its outcome, its expectations, what it saves, and its tool's outputSchema. */
 import { escapeRegExp } from '@shared/regexp'
-import { messageOf, UserError } from '@shared/errors'
-import { type JsonText, member } from '@shared/json/text'
+import { UserError } from '@shared/errors'
+import { member } from '@shared/json/text'
 import type { Json } from '@shared/json/value'
 import type { ReportedDifference } from '@shared/replay'
 import { Cell } from './cells'
@@ -12,7 +12,7 @@ import type { Values } from './values'
 import { type Lookup, pathWith, splice } from './variables'
 import { takesEvery } from './views'
 
-const MOST_FAULTS = 10
+const MOST_PER_EXPECTATION = 10
 
 /** A value that is undefined was to be saved, and is gone. */
 export type Saved = Map<string, Json | Cell | undefined>
@@ -39,54 +39,43 @@ function valueToSave(
   )
 }
 
-const isEnding = ({ kind }: Expectation): boolean => kind === 'outcome'
+function againstOutputSchema({ line }: WrittenStep, { outputSchema, views }: Observed): ReportedDifference[] {
+  if (outputSchema === undefined) return []
+  const content = member(views.text('result'), 'structuredContent')
+  const { faults, unchecked } = content === undefined ? { faults: ['nothing'] } : schemaFaults(outputSchema, content)
+  return (unchecked ? [unchecked] : faults).map((after) =>
+    missed(line, { path: '$.result.structuredContent', before: 'to fit the tool’s outputSchema', after }),
+  )
+}
 
-/** A call that ends in the wrong way has nothing to hold the paths against, and saves nothing. */
 export function judgeStep(
   step: WrittenStep,
   observed: Observed,
   lookUp: Lookup,
   values: Values,
-): { misses: ReportedDifference[]; save: Saved } {
+): { differences: ReportedDifference[]; moreDifferences?: number; save: Saved } {
   const { show, mask } = values
-  const judging = { lookUp, show }
-  const misses: ReportedDifference[] = []
-  const hold = (areEndings: boolean): void => {
-    for (const expectation of step.expectations)
-      if (isEnding(expectation) === areEndings) misses.push(...missesOf(expectation, observed, judging))
-  }
-  if (step.expectations.some(isEnding)) hold(true)
-  else if (observed.outcome !== 'ok')
-    misses.push(...missesOf({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line }, observed, judging))
+  const judge = (expectation: Expectation): ReportedDifference[] => missesOf(expectation, observed, { lookUp, show })
+  const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
+  if (outcomes.length === 0) outcomes.push({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line })
+  const missesByExpectation = outcomes.map(judge)
   const save = nothingSaved(step)
-  if (misses.length > 0) return { misses, save }
-  hold(false)
-  for (const saved of step.save) {
-    try {
-      save.set(saved.name, valueToSave(saved, observed, lookUp, values))
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error
-      misses.push(
-        missed(saved.line, { path: saved.path, before: `a value to save as ${saved.name}`, after: messageOf(error) }),
-      )
+  // A call that ends in the wrong way has nothing to hold the paths against, and saves nothing.
+  if (missesByExpectation.flat().length === 0) {
+    missesByExpectation.push(...step.expectations.filter(({ kind }) => kind !== 'outcome').map(judge))
+    for (const saved of step.save) {
+      const { name, line, path } = saved
+      try {
+        save.set(name, valueToSave(saved, observed, lookUp, values))
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error
+        missesByExpectation.push([missed(line, { path, before: `a value to save as ${name}`, after: error.message })])
+      }
     }
   }
-  return {
-    misses: misses.map((miss) => ({ ...miss, path: mask(miss.path), after: miss.after && mask(miss.after) })),
-    save,
-  }
-}
-
-export function againstOutputSchema(
-  { line }: WrittenStep,
-  schema: JsonText,
-  result: JsonText,
-  { mask }: Values,
-): ReportedDifference[] {
-  const content = member(result, 'structuredContent')
-  const { faults, unchecked } =
-    content === undefined ? { faults: ['nothing'], unchecked: undefined } : schemaFaults(schema, content)
-  return (unchecked ? [unchecked] : faults.slice(0, MOST_FAULTS)).map((fault) =>
-    missed(line, { path: '$.result.structuredContent', before: 'to fit the tool’s outputSchema', after: mask(fault) }),
-  )
+  missesByExpectation.push(againstOutputSchema(step, observed))
+  const differences = missesByExpectation
+    .flatMap((misses) => misses.slice(0, MOST_PER_EXPECTATION))
+    .map((miss) => ({ ...miss, path: mask(miss.path), after: miss.after && mask(miss.after) }))
+  return { differences, moreDifferences: missesByExpectation.flat().length - differences.length || undefined, save }
 }

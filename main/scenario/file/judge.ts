@@ -3,6 +3,7 @@ import { escapeRegExp } from '@shared/regexp'
 import { type Address, printPath } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
+import type { JsonText } from '@shared/json/text'
 import { asArray, asObject, isJsonObject, type Json } from '@shared/json/value'
 import type { Outcome } from '@shared/outcome'
 import type { ReportedDifference } from '@shared/replay'
@@ -12,14 +13,14 @@ import { checkOperand } from './read-expectations'
 import { asText, filled, filledSchema, type Lookup, pathWith, splice, wholeVariable } from './variables'
 import { mayMatchSeveral, type Views } from './views'
 
-const MOST_PER_EXPECTATION = 10
-
 export interface Observed {
   views: Views
   outcome: Outcome
   /** What the server or the connection said, unless the outcome is ok. */
   message?: string
   ms: number
+  /** The tool's outputSchema, if it has one and the call succeeded. */
+  outputSchema?: JsonText
 }
 
 export interface Judging {
@@ -46,7 +47,7 @@ export function missesOf(expectation: Expectation, observed: Observed, judging: 
       'path' in expectation
         ? atPath(expectation, operand, observed, judging)
         : ofCall(expectation, operand, observed, judging)
-    return misses.slice(0, MOST_PER_EXPECTATION).map((miss) => missed(line, miss))
+    return misses.map((miss) => missed(line, miss))
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     return [

@@ -33,7 +33,9 @@ export interface WrittenStep {
   needs: Map<string, number>
   expectations: Expectation[]
   answers: JsonObject | undefined
-  retry: { seconds: number; every: number } | undefined
+  retry: { seconds: number; pauseSeconds: number } | undefined
+  /** Why a run that takes this step is refused. Its file can still be shown and edited. */
+  refusal: { line: number; reason: string } | undefined
   timeoutSeconds: number | undefined
   /** The reason, when it is skipped. */
   skip: string | undefined

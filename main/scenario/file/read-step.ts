@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path'
 import { messageOf, UserError } from '@shared/errors'
-import { isJsonObject, type JsonObject } from '@shared/json/value'
+import { countOf } from '@shared/format'
+import { asString, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LIST_NAMES } from '@shared/lists'
 import { MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { definitions } from '../../../assets/scenario.schema.json'
@@ -14,6 +15,7 @@ import { asText, splice, wholeVariable } from './variables'
 const USUAL_PAUSE_SECONDS = 0.25
 const MOST_RUNS = 1000
 const SECONDS = `a number of seconds, up to ${MAX_TIMEOUT_SECONDS}`
+const PAUSE = 'a number of seconds, or a number with its unit, such as 100ms or 2s'
 
 const isSeconds = (value: number): boolean => value > 0 && value <= MAX_TIMEOUT_SECONDS
 
@@ -57,16 +59,20 @@ async function rowsOf(
   return rows
 }
 
-function retryOf(source: Source, step: JsonObject): WrittenStep['retry'] {
+function retryOf(source: Source, step: JsonObject): Pick<WrittenStep, 'retry' | 'refusal'> {
   const retry = source.object(step, 'retry')
-  if (!retry) return undefined
+  if (!retry) return { retry: undefined, refusal: undefined }
   source.requireKnown(retry, 'retry', definitions.retry)
   const seconds =
     source.number(retry, 'seconds', SECONDS, isSeconds) ?? source.fail(step, 'retry', '"retry" needs "seconds".')
-  const every = source.number(retry, 'every', 'a number of seconds', (value) => value >= 0)
-  if (every === undefined) return { seconds, every: USUAL_PAUSE_SECONDS }
-  // A pause such as 100, in a wait of 5 seconds, can only mean milliseconds.
-  return { seconds, every: every > seconds && every >= 10 ? every / 1000 : every }
+  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(m?s)$/.exec(asString(retry.get('every')) ?? '') ?? []
+  if (unit) return { retry: { seconds, pauseSeconds: Number(amount) / (unit === 'ms' ? 1000 : 1) }, refusal: undefined }
+  const every = source.number(retry, 'every', PAUSE, (value) => value >= 0) ?? USUAL_PAUSE_SECONDS
+  // An earlier release took such a number for milliseconds, so a stored file may mean either unit.
+  const isUnitInDoubt = every >= 10 && every > seconds
+  const reason = `"every: ${every}" is longer than the whole wait of ${countOf(seconds, 'second')}, so its unit is in doubt. Write "every: ${every}ms" for milliseconds, or "every: ${every}s" for seconds.`
+  const refusal = isUnitInDoubt ? { line: source.lineOf(retry, 'every'), reason } : undefined
+  return { retry: { seconds, pauseSeconds: every }, refusal }
 }
 
 function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep['save'] {
@@ -130,7 +136,7 @@ export async function readStep(
     save,
     expectations,
     answers: readAnswers(source, step),
-    retry: retryOf(source, step),
+    ...retryOf(source, step),
     timeoutSeconds: source.number(step, 'timeout', SECONDS, isSeconds),
     skip: skip === false ? undefined : skip === true ? 'The file skips it.' : source.text(step, 'skip'),
     runs:

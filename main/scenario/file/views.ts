@@ -1,5 +1,7 @@
 /** What a step's paths are taken in. A view is made only when a path needs it. */
 import type { Slot } from '@shared/diff/path'
+import { UserError } from '@shared/errors'
+import { formatNumber } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
@@ -57,8 +59,15 @@ export class Views {
 
 export type Messages = Array<{ method: string; params: JsonText | undefined }>
 
+export const MOST_NOTIFICATIONS = 100_000
+
 const listed = (messages: Messages): JsonText =>
   `[${messages.map(({ method, params = '{}' }) => objectText({ method: quote(method), params })).join(',')}]`
+
+function allNotifications(kept: Messages): JsonText {
+  if (kept.length <= MOST_NOTIFICATIONS) return listed(kept)
+  throw new UserError(`The server sent more than the limit of ${formatNumber(MOST_NOTIFICATIONS)} notifications.`)
+}
 
 export function viewsOfCall(method: string, reply: Reply | undefined, asked: Messages, notifications: Messages): Views {
   const { result, error }: { result?: JsonText; error?: JsonText } = reply ?? {}
@@ -69,6 +78,6 @@ export function viewsOfCall(method: string, reply: Reply | undefined, asked: Mes
     result: () => result,
     error: () => error,
     asked: () => listed(asked),
-    notifications: () => listed(notifications),
+    notifications: () => allNotifications(notifications),
   })
 }

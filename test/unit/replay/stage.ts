@@ -15,8 +15,13 @@ import { record } from './record'
 /** Runs are recorded in the data folder. */
 export function useDataFolder() {
   const box = new Sandbox()
-  beforeAll(() => void vi.stubEnv('WIRESCOPE_HOME', box.home))
-  afterAll(() => (vi.unstubAllEnvs(), box.close()))
+  beforeAll(() => {
+    vi.stubEnv('WIRESCOPE_HOME', box.home)
+  })
+  afterAll(() => {
+    vi.unstubAllEnvs()
+    return box.close()
+  })
 }
 
 export const changesIn = (report) =>
@@ -29,7 +34,7 @@ export class Stage {
   /** Each call that has come, as `name(arguments)`. */
   calls = []
 
-  /** A tool returns a text, or its structured content, or with `content` its whole result. */
+  /** A tool returns a text, or its structured content, or with `content` its whole result. `hang` never answers. */
   constructor(box, tools) {
     Object.assign(this, { box, tools })
   }
@@ -49,6 +54,7 @@ export class Stage {
       createServer(async (request, response) => {
         const message = request.method === 'POST' ? JSON.parse(await text(request)) : undefined
         if (message?.id === undefined) return response.writeHead(message ? 202 : 405).end()
+        if (message.params?.name === 'hang') return undefined
         const sent = []
         const notify = (method, params) => sent.push({ jsonrpc: '2.0', method, params })
         const result = this.answer(message, notify)

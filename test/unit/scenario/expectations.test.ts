@@ -150,9 +150,9 @@ test('a cell in an answer takes the type of the form’s field, and a misfit is 
   expect(report.remarks).toEqual([expect.stringMatching(/^Line 4: .*does not fit the server's form. \/reason/)])
 })
 
-test('output that is no JSON-RPC is remarked on', async ({ run }) => {
+test('output that is not JSON-RPC is remarked on', async ({ run }) => {
   const report = await run('steps: [{ call: echo_raw }]', {}, { command: process.execPath, args: [UNRULY, '--banner'] })
-  expect(report.remarks).toEqual([expect.stringContaining('output that is no JSON-RPC')])
+  expect(report.remarks).toEqual([expect.stringContaining('output that is not JSON-RPC')])
 })
 
 test('a step that is tried again takes the time of all its tries', async ({ run }) => {
