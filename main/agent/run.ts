@@ -1,7 +1,7 @@
 import type { ModelMessage, ToolResultPart } from 'ai'
 import { messageOf, UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
-import { countOf, formatNumber } from '@shared/format'
+import { countOf } from '@shared/format'
 import type { AgentNode, AgentRequest } from '@shared/hub'
 import { elements, isObjectText, type JsonText, member, quote, stringAt } from '@shared/json/text'
 import type { Attempt } from '@shared/scenario'
@@ -181,7 +181,7 @@ export class AgentRun {
       if (problem) throw new UserError(`The arguments are not JSON, so the call was not made. ${problem}`)
       if (!isObjectText(args)) throw new UserError('The arguments are not an object, so the call was not made.')
       if (tool) return this.callTool(node, tool, args)
-      return this.textForModel(name, searchResult(this.world.index, input, this.aliases.of))
+      return this.textForModel(searchResult(this.world.index, input, this.aliases.of))
     })
     const type = node.state === 'failed' ? 'error-text' : 'text'
     return { type: 'tool-result', toolCallId: id, toolName: name, output: { type, value } }
@@ -203,17 +203,15 @@ export class AgentRun {
       onId: (id) => (node.frame ??= { session: connection.session.path, id }),
     })
     if (call.status !== 'result') throw new UserError(call.problem)
-    const text = this.textForModel(name, call.json)
+    const text = this.textForModel(call.json)
     if (call.isError) throw new UserError(text)
     return text
   }
 
-  private textForModel(tool: string, result: JsonText): string {
+  private textForModel(result: JsonText): string {
     const text =
       elements(member(result, 'content')).map(blockText).join('\n') || (member(result, 'structuredContent') ?? '')
     if (text.length <= LONGEST_RESULT) return text
-    const share = `${formatNumber(LONGEST_RESULT)} of the ${formatNumber(text.length)} characters`
-    this.gaps.add(`The model got only the first ${share} that ${tool} returned.`)
     return `${text.slice(0, LONGEST_RESULT)}\n[cut: it had ${text.length} characters]`
   }
 

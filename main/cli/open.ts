@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import { ANNOUNCE_SWITCH, WINDOW_IS_OPEN } from '@shared/start'
+import { sessionNamed } from '../session/last'
 import { installedPath } from '../util/paths'
 import { explainDeath } from './app-death'
 import { ensureElectron, hasDisplay } from './electron-binary'
@@ -18,9 +19,10 @@ const DRAIN_MS = 500
 const KEPT_LENGTH = 16 * 1024
 
 export async function open(
-  files: string[],
+  given: string[],
   { wait, serverCommand: switches = [] }: { wait?: boolean; serverCommand?: string[] },
 ): Promise<ExitCode> {
+  const files = await Promise.all(given.map(sessionNamed))
   const missing = files.find((file) => !existsSync(file))
   if (missing !== undefined) throw new UserError(`"${missing}" is neither a file nor a command. See wirescope --help.`)
   if (!hasDisplay())

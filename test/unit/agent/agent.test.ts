@@ -174,7 +174,7 @@ test.for([
 
 test.for([
   ['a whole result', 20_000, ['--yes'], undefined],
-  ['a result that was cut', 20_001, ['--yes'], 'The model got only the first 20,000 of the 20,001 characters'],
+  ['a result that the model was told is cut', 20_001, ['--yes'], undefined],
   ['the step limit', 1, ['--yes', '--max-steps', '1'], 'It reached the limit of 1 step.'],
   ['a call that was not allowed', 1, [], 'read was not called.'],
 ])('wirescope agent gives its verdict after %s', async ([, length, flags, failure], { box }) => {
