@@ -28,7 +28,8 @@ function withCutAnswer(box, path) {
 }
 
 test('diff compares no answer that either log kept only in part', async ({ box }) => {
-  const { path } = await once(box)
+  const tools = { tool: () => 'fine', other: () => 'whole' }
+  const { path } = await stage(box, tools, async (call) => [await call('tool'), await call('other')])
   const cut = withCutAnswer(box, path)
   for (const pair of [
     [cut, path],
@@ -36,7 +37,7 @@ test('diff compares no answer that either log kept only in part', async ({ box }
     [cut, cut],
   ]) {
     const { steps, verdict } = await diffOf(...pair)
-    expect(steps).toMatchObject([{ verdict: 'uncompared', lacksBaseline: true }])
+    expect(steps).toMatchObject([{ verdict: 'uncompared', lacksBaseline: true }, { verdict: 'same' }])
     expect(verdict).toMatchObject({ status: 'inconclusive' })
     expect(verdict.reason).toContain('only a part of its answer')
   }
