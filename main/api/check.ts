@@ -2,7 +2,7 @@ import type { CheckOptions, CheckResult, GenerateOptions, GenerateResult } from 
 import { performWith } from './perform'
 import type { Target } from './types'
 
-export type { FoundFault, GenerateOptions, GenerateResult, ProbeResult, TestedTool } from './check-types'
+export type * from './check-types'
 
 /** Holds a session, or what a server lists, against the specification. No tool is called, except by a probe. */
 export function check(subject: string | Target, options?: CheckOptions): Promise<CheckResult> {

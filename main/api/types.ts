@@ -1,5 +1,5 @@
 /** The library's types. They are published, so they import only from `shared`, and by relative paths. */
-import type { CheckReport, HostName, HostVerdict, Severity, TokenCosts } from '../../shared/checks'
+import type { Severity } from '../../shared/checks'
 import type { ExportFormat } from '../../shared/export'
 import type { Outcome } from '../../shared/outcome'
 import type { Arguments, Target } from '../../shared/target'
@@ -174,21 +174,4 @@ export interface MockServer extends AsyncDisposable {
   /** What the mock cannot do as the server did, such as answer from a damaged line. */
   warnings: string[]
   close(): Promise<void>
-}
-
-export interface CheckOptions extends Stoppable {
-  /** The names of checks to leave out. */
-  mute?: string[]
-  /** Also finds what these would do to the tools. */
-  hosts?: Array<HostName | 'all'>
-}
-
-export interface CheckResult extends CheckReport {
-  /** For each host that was asked about. */
-  hosts?: HostVerdict[]
-  /** No finding is an error, and there is no problem. */
-  passed: boolean
-  /** Why a part could not be checked. */
-  problems: string[]
-  tokens: TokenCosts
 }

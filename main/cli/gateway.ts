@@ -17,7 +17,7 @@ import { untilHostDies } from '../tap/host'
 import { mistakesIn } from '../util/mistakes'
 import { readTextFile } from '../util/text-file'
 import { type OtlpOptions, sendingSpans } from './otlp'
-import { EXIT, type ExitCode, interruption, owe, say } from './output'
+import { EXIT, type ExitCode, interruption, requireRecorded, say } from './output'
 import { askerOf } from './target'
 
 interface Options extends OtlpOptions {
@@ -76,7 +76,14 @@ async function serve(options: Options): Promise<ExitCode> {
   }
   const app = new AppLink()
   await app.start()
-  const plan = { servers, breakpoints: app.breakpoints, settings, health, ask: askerOf({}, false), onSession: owe }
+  const plan = {
+    servers,
+    breakpoints: app.breakpoints,
+    settings,
+    health,
+    ask: askerOf({}, false),
+    onSession: requireRecorded,
+  }
   const served = new Gateway(plan, reporter())
   const stop = interruption()
   if (port === undefined) {

@@ -11,16 +11,16 @@ const BLOCK_LENGTH = 64 * 1024
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
 
-const owed = new Set<{ shortfall: string | undefined; isClosed: boolean }>()
+const requiredSessions = new Set<{ shortfall: string | undefined; isClosed: boolean }>()
 
 /** The command does not exit with 0 unless this session has been wholly written. */
-export function owe(session: { shortfall: string | undefined; isClosed: boolean }): void {
-  for (const other of owed) if (other.isClosed && !other.shortfall) owed.delete(other)
-  owed.add(session)
+export function requireRecorded(session: { shortfall: string | undefined; isClosed: boolean }): void {
+  for (const other of requiredSessions) if (other.isClosed && !other.shortfall) requiredSessions.delete(other)
+  requiredSessions.add(session)
 }
 
 export function finalCode(code: number): number {
-  const shortfall = [...owed].find((session) => session.shortfall)?.shortfall
+  const shortfall = [...requiredSessions].find((session) => session.shortfall)?.shortfall
   if (shortfall) say(`The recording is not whole. ${shortfall.replace(/\. [^.]*, and recording catches up\.$/, '.')}`)
   return shortfall && code === EXIT.fine ? EXIT.couldNotBegin : code
 }
@@ -85,7 +85,7 @@ export const REPORTING: Context = {
   warn: (message) => say(`Warning: ${message}`),
   tell: say,
   onSession: (session, wasAskedFor) => {
-    if (wasAskedFor) owe(session)
+    if (wasAskedFor) requireRecorded(session)
   },
 }
 

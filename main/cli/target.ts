@@ -12,7 +12,7 @@ import { serverNamed, serversIn } from '../config/find-server'
 import { answerFrom, type Ask, refuseToAsk } from '../config/variables'
 import { beginSession } from '../operations/recording'
 import type { SessionWriter, WriterOptions } from '../session/writer'
-import { owe, REPORTING, say } from './output'
+import { requireRecorded, REPORTING, say } from './output'
 
 interface RemoteOptions extends Pick<
   OAuthSettings,
@@ -174,6 +174,6 @@ export function askerOf(options: TargetOptions, isInteractive = process.stdin.is
 export function sessionFor(server: Server, { record }: TargetOptions, details: WriterOptions = {}): SessionWriter {
   const session = beginSession(server, record, details, REPORTING)
   // Recording is what a tap is for.
-  if (details.kind === 'tap') owe(session)
+  if (details.kind === 'tap') requireRecorded(session)
   return session
 }

@@ -1,7 +1,8 @@
 import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
-import { formatDuration } from '@shared/format'
+import { formatDuration, oneLine } from '@shared/format'
 import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
+import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Call, Exchange } from '../protocol/call'
@@ -43,6 +44,8 @@ interface Waiting {
   sentAt: number
   httpStatus?: number
   httpAdvice?: string
+  /** The start of the first output that was not a message, which may have been meant as the answer. */
+  strayOutput?: string
   timer: NodeJS.Timeout | undefined
   options: RequestOptions
   settle(outcome: RequestResult): void
@@ -87,7 +90,9 @@ export class Peer {
         if (this.answering.size > 0 || this.host.isHeld()) timer?.refresh()
         else {
           const silence = `Timed out: no answer or progress for ${formatDuration(timeoutMs)}.`
-          giveUp('timeout', [silence, transport.explainSilence?.()].filter(Boolean).join(' '))
+          const stray =
+            waiting.strayOutput && `Meanwhile the server wrote output that is not JSON-RPC: ${waiting.strayOutput}`
+          giveUp('timeout', [silence, transport.explainSilence?.(), stray].filter(Boolean).join(' '))
         }
       }
       const timer = timeoutMs === Infinity ? undefined : setTimeout(onSilence, timeoutMs)
@@ -154,7 +159,10 @@ export class Peer {
       else if (envelope.method !== undefined) this.takeNotification(envelope.method, envelope, exchange, frame)
       else if (exchange) this.abandon(exchange.id, 'refused', 'The answer has neither a result nor an error.')
     }
-    return envelopes?.some((envelope) => kindOf(envelope) !== 'other') ?? false
+    const hasMessage = envelopes?.some((envelope) => kindOf(envelope) !== 'other') ?? false
+    if (!hasMessage && frame.from === 'server')
+      for (const waiting of this.waiting.values()) waiting.strayOutput ??= oneLine(textIn(frame.bytes, 0, 800), 200)
+    return hasMessage
   }
 
   abandonAll(reason: AbandonReason, message: string): void {

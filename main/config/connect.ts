@@ -2,6 +2,7 @@ import type { Server } from '@shared/server'
 import { Connection } from '../client/connection'
 import type { ListCache } from '../client/list-cache'
 import type { ConnectionOptions } from '../client/options'
+import type { SessionSettings } from '../client/session-settings'
 import type { SessionWriter } from '../session/writer'
 import { savedSecrets } from './sign-in-store'
 import { type Ask, refuseToAsk, resolveServer } from './variables'
@@ -9,6 +10,8 @@ import { type Ask, refuseToAsk, resolveServer } from './variables'
 export type ConnectOptions = ConnectionOptions & {
   /** In place of a new one, for a caller who wants to be told of each reading, or keeps the lists across restarts. */
   lists?: ListCache
+  /** What an earlier connection had set on the server, which this one sets again. */
+  settings?: SessionSettings
   ask?: Ask
   /** Told the server with its variables filled in, just before it is started. */
   onResolved?(server: Server): void

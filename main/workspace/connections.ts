@@ -5,9 +5,8 @@ import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import type { JsonText } from '@shared/json/text'
 import type { SavedServer, Server } from '@shared/server'
 import { Connection } from '../client/connection'
-import { forgetMemory } from '../config/memory'
 import { ServerWatch } from '../config/server-watch'
-import { listServers, removeServer, saveServer, serverById } from '../config/servers'
+import { listServers, saveServer, serverById } from '../config/servers'
 import { readSettings } from '../config/settings'
 import { withBuiltIns } from '../config/variables'
 import { ToolIndex } from '../search/tool-index'
@@ -114,12 +113,6 @@ export class Connections {
     connection.roots = roots
     if (!connection.isModern) void connection.notify('notifications/roots/list_changed')
     return saved
-  }
-
-  async remove(serverId: string): Promise<void> {
-    await this.close(serverId)
-    await removeServer(serverId)
-    await forgetMemory(serverId)
   }
 
   private get openOnes(): LiveServer[] {

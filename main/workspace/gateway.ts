@@ -38,17 +38,6 @@ export class GatewaySwitch {
     return up.map(({ server, lists }) => [server.name, lists.items('tools')])
   }
 
-  /** With no new name the server has been removed. The last one stays named, since none would mean all. */
-  async rename(before: string, after: string | undefined): Promise<void> {
-    const named = Object.keys((await readSettings()).gateway.servers)
-    if (!named.includes(before) || (after === undefined && named.length === 1)) return
-    await changeSettings(({ gateway }) => {
-      const entries = Object.entries(gateway.servers).filter(([name]) => after !== undefined || name !== before)
-      const servers = Object.fromEntries(entries.map(([name, policy]) => [name === before ? after : name, policy]))
-      return { gateway: { ...gateway, servers } }
-    })
-  }
-
   async start(): Promise<void> {
     await this.stop()
     const { Gateway } = await import('../gateway/gateway')

@@ -87,7 +87,7 @@ export class LiveServer {
   /** The folder in which the server's process runs. */
   folder: string | undefined
   private readonly kept: Kept
-  private readonly options: ConnectOptions & { settings: SessionSettings }
+  private readonly options: ConnectOptions
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
   private isReplaced = false
