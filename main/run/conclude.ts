@@ -41,8 +41,12 @@ export function conclude(session: string, target: string, steps: StepResult[], d
 
   const failures = [...(details.failures ?? [])]
   const unexamined = [...(details.unexamined ?? [])]
-  if (counts.same + counts.changed + counts.failed + failures.length + unexamined.length === 0)
-    unexamined.push('Nothing was compared: no step has both a recorded answer and a new one.')
+  const isExplained = failures.length + unexamined.length > 0 || steps.some(({ lacksBaseline }) => lacksBaseline)
+  if (counts.same + counts.changed + counts.failed === 0 && !isExplained) {
+    const cause =
+      steps.length === 0 ? 'the session has no answer to any call' : 'no step has both a recorded answer and a new one'
+    unexamined.push(`Nothing was compared: ${cause}.`)
+  }
   if (details.isStrict && values.trusted > 0)
     failures.push(`A strict run takes nothing on trust, and this one took ${countOf(values.trusted, 'value')}.`)
   return withVerdict({

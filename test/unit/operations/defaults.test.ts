@@ -24,7 +24,7 @@ test('a tool that must be a task works in call, in the shell and in the library'
 test('--root is offered beside a scenario’s answers', async ({ box }) => {
   box.write(
     'roots.wirescope.yaml',
-    'wirescope: 1\nanswers: { sampling: Yes }\nsteps:\n  - call: get-roots-list\n    expect: [{ path: $.text, contains: harbour }]\n',
+    'wirescope: 1\nanswers: { sampling: Yes }\nsteps:\n  - call: get-roots-list\n    expect: [{ path: $.text, matches: harbour }]\n',
   )
   const { stdout } = await box.cli(['test', 'roots.wirescope.yaml', '--root', 'harbour', ...onNode(...EVERYTHING.args)])
   expect(stdout).toContain('PASS')

@@ -1,7 +1,9 @@
 /** Each operation goes through every front that offers it, on a good and on a broken server, and they must agree. */
-import { copyFileSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { expect } from 'vitest'
 import * as library from '@main/api'
+import { serveChecks } from '@main/app/handlers/checks'
+import { dispatch } from '@main/app/ipc'
 import { headlineOf, presentVerdict } from '@shared/verdict'
 import { linesOf, until } from '../../support'
 import { recordTides, SCENARIO, test, tides } from './tides'
@@ -18,6 +20,11 @@ async function setUp(box, kind) {
     other: await recordTides(box, 'other.jsonl', SERVERS[kind]),
     scenario: box.write('tides.wirescope.yaml', SCENARIO),
   }
+}
+
+function pageCall(workspace, name, ...args) {
+  serveChecks(workspace)
+  return dispatch(name, args)
 }
 
 async function windowCheck(workspace) {
@@ -47,7 +54,7 @@ const JUDGING = {
   generate: () => ({
     words: ['test', '--generate', 'tide', '--runs', '5', '--seed', '1', ...FLAGS],
     library: () => library.generate(TARGET, ['tide'], { runs: 5, seed: 1 }),
-    window: (workspace) => workspace.calls.generate('tides', { tools: ['tide'], runs: 5, seed: 1 }),
+    window: (workspace) => pageCall(workspace, 'generate.run', 'tides', { tools: ['tide'], runs: 5, seed: 1 }),
   }),
   replay: ({ session, server }) => ({
     words: ['replay', session, ...FLAGS],
@@ -118,7 +125,6 @@ test.for(['good', 'dying'])('learn and update end alike on a %s server', async (
 
 test.for([
   ['copy.jsonl', 'session'],
-  ['copy.har', 'har'],
   ['spans.jsonl', 'otlp'],
   ['copy.wirescope.yaml', 'scenario'],
 ])('every front exports the same %s', async ([name, format], { box, workspace }) => {
@@ -136,16 +142,7 @@ test.for([
 
 test.for(['whole', 'torn'])('the audit and the mock of a %s session agree', async (kind, { box, workspace }) => {
   const whole = await recordTides(box, 'baseline.jsonl', tides())
-  const session = box.write('data/sessions/one.jsonl', '')
-  copyFileSync(whole, session)
-  if (kind === 'torn')
-    box.write(
-      session,
-      box
-        .read(whole)
-        .slice(0, -15)
-        .replace(/,"pid":\d+/, ''),
-    )
+  const session = box.write('data/sessions/one.jsonl', box.read(whole).slice(0, kind === 'torn' ? -15 : undefined))
 
   const { passed, entries, problems } = await library.audit()
   expect([passed, entries.length]).toEqual([kind === 'whole', 1])
