@@ -5,7 +5,7 @@ import { arrowOf } from '@shared/traffic'
 import { Redactor } from '../redact/redactor'
 import { studyLine } from '../redact/study'
 import { decodeLine } from '../session/decode'
-import { SessionReader } from '../session/reader'
+import { type Place, SessionReader } from '../session/reader'
 import { requestAt } from '../session/rows'
 import { SessionIndex } from '../session/session-index'
 
@@ -42,25 +42,24 @@ export function framesOf(path: string, requestId?: string, redact = redactionFor
     while (index.readOn());
     const { rows } = index
     const isAsked = (row: number): boolean => rows.get(row).kind === 'request' && rows.get(row).from === 'client'
-    let first = rows.length - 1
-    if (requestId === undefined) first = Math.max(0, rows.length - MOST_LINES / 2)
-    else
-      while (first > 0 && !(isAsked(first) && idKey(requestAt(index, rows.get(first).place)?.id ?? '') === requestId))
-        first--
-    let last = first + 1
-    while (last < rows.length && last - first < MOST_LINES && (requestId === undefined || !isAsked(last))) last++
-    const places = Array.from({ length: last - first }, (_, at) => rows.get(first + at)).flatMap(({ place, ending }) =>
-      ending ? [place, ending] : [place],
-    )
-    const lines = places
-      .sort((a, b) => a.offset - b.offset)
-      .filter(({ offset }, at) => offset !== places[at - 1]?.offset)
-      .flatMap((place) => {
-        const line = index.reader.lineAt(place)
-        if (line.kind !== 'frame') return []
-        const mark = line.from === 'stderr' ? 'stderr:' : arrowOf(line.from)
-        return `  ${formatClock(index.startedAt + line.t)} ${mark} ${oneLine(redact(Buffer.from(line.bytes).toString('utf8', 0, 100 * LONGEST_LINE)), LONGEST_LINE)}`
-      })
-    return [framesHeading(path), ...lines].join('\n')
+    const isWanted = (row: number): boolean =>
+      isAsked(row) && idKey(requestAt(index, rows.get(row).place)?.id ?? '') === requestId
+    let first = Math.max(0, rows.length - (requestId === undefined ? MOST_LINES / 2 : 1))
+    while (requestId !== undefined && first > 0 && !isWanted(first)) first--
+    const places = new Map<number, Place>()
+    for (let row = first; row < Math.min(rows.length, first + MOST_LINES); row++) {
+      if (requestId !== undefined && row > first && isAsked(row)) break
+      const { place, ending = place } = rows.get(row)
+      places.set(place.offset, place).set(ending.offset, ending)
+    }
+    const lines = [framesHeading(path)]
+    for (const place of [...places.values()].sort((a, b) => a.offset - b.offset)) {
+      const line = index.reader.lineAt(place)
+      if (line.kind !== 'frame') continue
+      const mark = line.from === 'stderr' ? 'stderr:' : arrowOf(line.from)
+      const text = redact(Buffer.from(line.bytes).toString('utf8', 0, 100 * LONGEST_LINE))
+      lines.push(`  ${formatClock(index.startedAt + line.t)} ${mark} ${oneLine(text, LONGEST_LINE)}`)
+    }
+    return lines.join('\n')
   })
 }

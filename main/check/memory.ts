@@ -15,7 +15,7 @@ const mutes = (): StoredFile<z.infer<typeof mutesSchema>> => storedFile(dataPath
 
 export async function mutedChecks(): Promise<(server: string) => string[]> {
   const { muted } = await mutes().read()
-  return (name) => muted.flatMap(({ server, rule }) => (server === name ? rule : []))
+  return (name) => muted.filter(({ server }) => server === name).map(({ rule }) => rule)
 }
 
 export function muteCheck(server: string, rule: string, isMuted: boolean): Promise<void> {
@@ -36,17 +36,20 @@ export async function compareWithLastSeen({ server, session }: Connection, tools
   const file = storedFile(dataPath('seen', `${key}.json`), seenSchema)
   const byName = (definitions: JsonText[]): Map<string, JsonText> =>
     new Map(definitions.map((json) => [stringAt(json, 'name') ?? '', json]))
-  const [before, now] = [byName((await file.read()).tools), byName(tools)]
+  const before = byName((await file.read()).tools)
+  const now = byName(tools)
   const differing = [...now].filter(([name, json]) => before.get(name) !== json)
   for (const [tool] of differing)
     if (before.has(tool)) session.event({ event: 'seen-before', tool, definition: before.get(tool)! })
   if (differing.length === 0) return
-  await file
-    .update((content) => void (content.tools = [...new Map([...before, ...now]).values()]))
-    .catch((error: unknown) =>
-      session.event({
-        event: 'note',
-        message: `The tools are not remembered for the next connection. ${messageOf(error)}`,
-      }),
-    )
+  try {
+    await file.update((content) => {
+      content.tools = [...new Map([...before, ...now]).values()]
+    })
+  } catch (error) {
+    session.event({
+      event: 'note',
+      message: `The tools are not remembered for the next connection. ${messageOf(error)}`,
+    })
+  }
 }

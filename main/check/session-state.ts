@@ -39,7 +39,7 @@ interface StreamRequest {
 }
 
 /** Forgets the oldest entry when it is full. */
-export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
+function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
   if (map.set(key, value).size > MOST_REMEMBERED) map.delete(map.keys().next().value!)
 }
 

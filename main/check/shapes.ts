@@ -1,5 +1,5 @@
 /** The members that each revision requires of a result, and the types of those that it allows. */
-import { elements, type JsonText, members, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
 import { MAX_LIST_ITEMS } from '@shared/limits'
 
 /** Says what is wrong with a value, if anything is. */
@@ -37,26 +37,24 @@ function object(wanted: Record<string, Shape> = {}): Shape {
   }
 }
 
-const list =
-  (item: Shape): Shape =>
-  (value, path, revision) =>
-    anArray(value, path, revision) ??
-    elements(value, MAX_LIST_ITEMS).reduce<string | undefined>(
-      (problem, element, at) => problem ?? item(element, `${path}[${at}]`, revision),
-      undefined,
-    )
+function list(item: Shape): Shape {
+  return (value, path, revision) => {
+    if (value[0] !== '[') return anArray(value, path, revision)
+    for (const [at, element] of elements(value, MAX_LIST_ITEMS).entries()) {
+      const problem = item(element, `${path}[${at}]`, revision)
+      if (problem) return problem
+    }
+    return undefined
+  }
+}
 
 const META = { '_meta?': object() }
 const ANNOTATED = { ...META, 'annotations?': object({ 'audience?': list(string), 'priority?': number }) }
 const NAMED = { name: string, 'title?': string, 'description?': string, 'icons?': list(object()), ...META }
 
-const contents: Shape = (value, ...rest) =>
-  object({
-    uri: string,
-    'mimeType?': string,
-    ...META,
-    [members(value).some(([key]) => key === 'blob') ? 'blob' : 'text']: string,
-  })(value, ...rest)
+const textContents = object({ uri: string, 'mimeType?': string, ...META, text: string })
+const blobContents = object({ uri: string, 'mimeType?': string, ...META, blob: string })
+const contents: Shape = (value, ...rest) => (member(value, 'blob') ? blobContents : textContents)(value, ...rest)
 
 const RESOURCE = { uri: string, ...NAMED, ...ANNOTATED, 'mimeType?': string, 'size?': number }
 const media = object({ data: string, mimeType: string, ...ANNOTATED })
@@ -130,19 +128,15 @@ const RESULTS = new Map<string, Shape>([
   ],
 ])
 
-const [modernResult, legacyResult] = [object({ resultType: string, ...META }), object(META)]
+const modernResult = object({ resultType: string, ...META })
+const legacyResult = object(META)
 const CACHED = /\/list$|^resources\/read$|^server\/discover$/
 const cacheHints = object({ ttlMs: number, cacheScope: among('public', 'private') })
 
 export function shapeProblem(method: string, result: JsonText, revision: string, isFinal: boolean): string | undefined {
   const isModern = revision === '2026-07-28'
-  const shapes = [
-    isModern ? modernResult : legacyResult,
-    isFinal && RESULTS.get(method),
-    isFinal && isModern && CACHED.test(method) && cacheHints,
-  ]
-  return shapes.reduce<string | undefined>(
-    (problem, shape) => problem ?? (shape ? shape(result, 'result', revision) : undefined),
-    undefined,
-  )
+  const problemIn = (shape: Shape | undefined): string | undefined => shape?.(result, 'result', revision)
+  const problem = problemIn(isModern ? modernResult : legacyResult)
+  if (problem || !isFinal) return problem
+  return problemIn(RESULTS.get(method)) ?? (isModern && CACHED.test(method) ? problemIn(cacheHints) : undefined)
 }

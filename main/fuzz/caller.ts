@@ -60,11 +60,11 @@ export class Caller {
   private async restart(): Promise<void> {
     await this.connection.close()
     this.requireRunning()
-    const connection = (this.connection = this.reconnect())
-    const close = (): void => void connection.close()
+    this.connection = this.reconnect()
+    const close = (): Promise<void> => this.connection.close()
     this.signal?.addEventListener('abort', close)
     try {
-      await connection.open()
+      await this.connection.open()
     } catch (error) {
       this.requireRunning()
       throw new UserError(`The server did not come back. ${messageOf(error)}`)

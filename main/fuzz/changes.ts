@@ -1,8 +1,8 @@
 /** The edge cases of a schema, each as one change to arguments that are valid. */
-import { fits } from '@shared/form/flatten'
+import { amountOf, fits } from '@shared/form/flatten'
 import { itemSchema, type Shape, shapeOf } from '@shared/form/shape'
 import { asArray, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import { amountOf, integerRange, jsonNumber } from './numbers'
+import { integerRange, jsonNumber, nearestToZero } from './numbers'
 import { EDGE_TEXTS, FORMAT_TEXTS, LONGEST_TEXT } from './texts'
 
 export type Path = Array<string | number>
@@ -45,8 +45,8 @@ function numberEdges(keywords: JsonObject, isInteger: boolean): Edge[] {
   const { least, most } = integerRange(keywords)
   const stated = (...names: string[]): Json[] => known(...names.map((name) => keywords.get(name)))
   const step = amountOf(keywords, 'multipleOf')
-  const inside = least !== undefined && least > 0n ? least : most !== undefined && most < 1n ? most - 1n : 0n
-  // Far from zero a double has no fractions, and the validator would see none.
+  const inside = nearestToZero({ least, most: most === undefined ? most : most - 1n })
+  // Far from zero a double has no fractions, and a server that reads doubles would see none.
   const near = (gap: number): Json[] => (Math.abs(Number(inside)) < 2 ** 40 ? [jsonNumber(Number(inside) + gap)] : [])
   return [
     // Below the least comes first: more than the most may be real work.
@@ -63,10 +63,10 @@ function numberEdges(keywords: JsonObject, isInteger: boolean): Edge[] {
 
 function textEdges({ keywords, format, isBase64 }: Shape & { kind: 'string' }): Edge[] {
   const formatted = FORMAT_TEXTS.get(isBase64 ? 'base64' : (format ?? ''))
-  const [least, most] = [amountOf(keywords, 'minLength'), amountOf(keywords, 'maxLength')]
+  const least = amountOf(keywords, 'minLength')
   return [
     ...fitting(...(formatted ?? [])),
-    ...lengthEdges(least, most, LONGEST_TEXT, (length) => 'x'.repeat(length)),
+    ...lengthEdges(least, amountOf(keywords, 'maxLength'), LONGEST_TEXT, (length) => 'x'.repeat(length)),
     ...(keywords.has('pattern')
       ? breaking('pattern', ...['!', 'x', '0'].map((mark) => mark.repeat(Math.min(least || 1, LONGEST_TEXT))))
       : []),
@@ -76,10 +76,10 @@ function textEdges({ keywords, format, isBase64 }: Shape & { kind: 'string' }): 
 }
 
 function listEdges(keywords: JsonObject, items: Json[]): Edge[] {
-  const [least, most] = [amountOf(keywords, 'minItems'), amountOf(keywords, 'maxItems')]
+  const longest = items.length > 0 ? LONGEST_LIST : 0
   const filled = (length: number): Json => Array.from({ length }, (_, at) => items[at % items.length]!)
   return [
-    ...lengthEdges(least, most, items.length > 0 ? LONGEST_LIST : 0, filled),
+    ...lengthEdges(amountOf(keywords, 'minItems'), amountOf(keywords, 'maxItems'), longest, filled),
     ...(items.length > 0 ? breaking('repeat', [...items, items[0]!]) : []),
   ]
 }
@@ -112,7 +112,8 @@ export function edgesOf(shape: Shape, value: Json | undefined, root: Json, depth
 
 /** Values that no lenient server could convert. */
 function mistyped({ kind, keywords }: Shape): Edge[] {
-  const [object, list] = [new Map([['wirescope', 'probe']]), [true]]
+  const object = new Map([['wirescope', 'probe']])
+  const list = [true]
   if (kind === 'union') return breaking('type', object, list)
   return breaking('type', kind === 'object' || keywords.get('type') === 'object' ? list : object)
 }
@@ -168,7 +169,8 @@ export function withValue<Holder extends Json>(holder: Holder, [key, ...rest]: P
 
 /** Such as `no "title"`, or `"items[].count" out of range`. The same for every item of a list. */
 export function describeChange({ path, breach }: Change): string {
-  const place = `"${path.map((key, at) => (typeof key === 'number' ? '[]' : at > 0 ? `.${key}` : key)).join('')}"`
+  const steps = path.map((key) => (typeof key === 'number' ? '[]' : `.${key}`))
+  const place = `"${steps.join('').replace(/^\./, '')}"`
   return {
     missing: `no ${place}`,
     type: `${place} of the wrong type`,

@@ -42,6 +42,8 @@ export function* edgeInputs(tool: Tool, isWanted = (_change: Change): boolean =>
     for (const { valid, changes } of places) {
       const change = changes[rank]
       const input = change && isWanted(change) && changed(tool, valid, change)
-      if (input && seen.size < seen.add(printJson(input.args)).size) yield input
+      if (!input || seen.has(printJson(input.args))) continue
+      seen.add(printJson(input.args))
+      yield input
     }
 }

@@ -15,15 +15,16 @@ const ceilingOf = (value: Json | undefined): bigint | undefined => rounded(value
 
 /** The least and the greatest integer within a schema's bounds. */
 export function integerRange(keywords: JsonObject): { least?: bigint; most?: bigint } {
-  const [above, below] = [floorOf(keywords.get('exclusiveMinimum')), ceilingOf(keywords.get('exclusiveMaximum'))]
+  const above = floorOf(keywords.get('exclusiveMinimum'))
+  const below = ceilingOf(keywords.get('exclusiveMaximum'))
   return {
     least: above === undefined ? ceilingOf(keywords.get('minimum')) : above + 1n,
     most: below === undefined ? floorOf(keywords.get('maximum')) : below - 1n,
   }
 }
 
-/** A keyword's value as a double, for lengths and fractions. */
-export function amountOf(keywords: JsonObject, keyword: string): number | undefined {
-  const value = keywords.get(keyword)
-  return isJsonNumber(value) && Number.isFinite(Number(value.number)) ? Number(value.number) : undefined
+/** The integer within a range that is nearest to zero. */
+export function nearestToZero({ least = 0n, most = 0n }: { least?: bigint; most?: bigint }): bigint {
+  if (least > 0n) return least
+  return most < 0n ? most : 0n
 }

@@ -1,12 +1,13 @@
 /** Seeded random inputs. The only file that loads fast-check. */
 import fc from 'fast-check'
+import { amountOf } from '@shared/form/flatten'
 import { textMatching } from '@shared/form/pattern'
 import { itemSchema, type Shape, shapeOf } from '@shared/form/shape'
 import { keysOfPointer } from '@shared/json/pointer'
 import { asObject, asString, type Json, type JsonObject } from '@shared/json/value'
 import { changesTo, edgesOf, withValue } from './changes'
 import { changed, type Input } from './inputs'
-import { amountOf, integerRange, jsonNumber } from './numbers'
+import { integerRange, jsonNumber, nearestToZero } from './numbers'
 import { FORMAT_TEXTS, leadsElsewhere, LONGEST_TEXT, ODD_CHARACTERS, PLAIN_CHARACTERS } from './texts'
 import type { Tool } from './tool'
 
@@ -103,7 +104,8 @@ class Draw {
   private text({ keywords, format, isBase64 }: Shape & { kind: 'string' }): string | undefined {
     const formatted = FORMAT_TEXTS.get(isBase64 ? 'base64' : (format ?? ''))
     if (formatted) return this.pick(formatted)
-    const [least = 0, most = Infinity] = [amountOf(keywords, 'minLength'), amountOf(keywords, 'maxLength')]
+    const least = amountOf(keywords, 'minLength') ?? 0
+    const most = amountOf(keywords, 'maxLength') ?? Infinity
     const pattern = asString(keywords.get('pattern'))
     if (pattern === undefined) return this.freeText(this.length(least, most, this.oneIn(8) ? 300 : 12))
     const matching = textMatching(pattern, least, most, this.between(2, 100_000))
@@ -118,7 +120,7 @@ class Draw {
   private number({ keywords, isInteger }: Shape & { kind: 'number' }): Json {
     const { least, most } = integerRange(keywords)
     const reach = this.pick([10n, 10n, 1000n, 10n ** 6n, 2n ** 64n])!
-    const centre = least !== undefined && least > 0n ? least : most !== undefined && most < 0n ? most : 0n
+    const centre = nearestToZero({ least, most })
     const from = least !== undefined && least > centre - reach ? least : centre - reach
     const to = most !== undefined && most < centre + reach ? most : centre + reach
     const whole = from < to ? this.draw(bigInteger, from, to) : from
@@ -128,7 +130,8 @@ class Draw {
     if (isInteger || this.oneIn(3)) return jsonNumber(whole)
     const low = amountOf(keywords, 'minimum') ?? amountOf(keywords, 'exclusiveMinimum') ?? -Infinity
     const high = amountOf(keywords, 'maximum') ?? amountOf(keywords, 'exclusiveMaximum') ?? Infinity
-    const [start, end] = [Math.max(low, Number(from) - 1), Math.min(high, Number(to) + 1)]
+    const start = Math.max(low, Number(from) - 1)
+    const end = Math.min(high, Number(to) + 1)
     return jsonNumber(Number((start + ((end - start) * this.between(1, 999)) / 1000).toPrecision(12)))
   }
 

@@ -1,6 +1,6 @@
 /** Finds the fewest and smallest calls that bring a fault about on a server that has just started. */
 import { UserError } from '@shared/errors'
-import { asObject, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { asObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 import type { Caller } from './caller'
 import type { Path } from './changes'
 import type { Input } from './inputs'
@@ -23,12 +23,13 @@ export interface Fault {
 /** What the shrinking of one fault may spend. A number may be a size, and each try then doubles the answer. */
 const MOST = { calls: 500, restarts: 40, hangs: 10, characters: 20_000_000 }
 
-const valueAt = (args: Json, path: Path): Json | undefined =>
-  path.reduce<Json | undefined>(
-    (value, key) =>
-      Array.isArray(value) ? value[Number(key)] : isJsonObject(value) ? value.get(String(key)) : undefined,
-    args,
-  )
+export const argumentsOf = (inputs: Input[]): string => printJson(inputs.map(({ args }) => args))
+
+function valueAt(args: Json, path: Path): Json | undefined {
+  let value: Json | undefined = args
+  for (const key of path) value = Array.isArray(value) ? value[Number(key)] : asObject(value).get(String(key))
+  return value
+}
 
 /** A smaller input may not be wrong in a new way, and one that should have been refused stays wrong in the same way. */
 function smallerInput({ judge }: Tool, from: Input, args: JsonObject, { kind }: Symptom): Input | undefined {
@@ -79,7 +80,7 @@ export async function reproduce(
 
   const tried = new Map<string, boolean>()
   async function stillFails(inputs: Input[]): Promise<boolean> {
-    const key = printJson(inputs.map(({ args }) => args))
+    const key = argumentsOf(inputs)
     if (tried.has(key)) return tried.get(key)!
     isCutShort ||=
       spent.calls >= MOST.calls + seen.length ||
@@ -112,13 +113,8 @@ export async function reproduce(
       inputs = inputs.with(at, smaller(args) ?? from)
     }
     // The tries before it may have left something behind that the smallest input needs.
-    const isSound =
-      (latest.wasFresh &&
-        isSame(
-          latest.inputs.map(({ args }) => args),
-          inputs.map(({ args }) => args),
-        )) ||
-      (await fails(inputs, true))
+    const isConfirmed = latest.wasFresh && argumentsOf(latest.inputs) === argumentsOf(inputs)
+    const isSound = isConfirmed || (await fails(inputs, true))
     fault.isShrunk = isSound && !isCutShort
   } catch (error) {
     if (!(error instanceof UserError)) throw error

@@ -17,7 +17,8 @@ export const isSame = (a: Json | undefined, b: Json | undefined): boolean =>
 
 /** The least size that fails, given that `most` does: by doubling, then by halving the gap. */
 async function leastSize(most: bigint, fails: Fails<bigint>): Promise<bigint> {
-  let [passing, failing] = [-1n, most]
+  let passing = -1n
+  let failing = most
   for (let size = 0n; size < failing; size = size * 2n || 1n) {
     if (await fails(size)) failing = size
     else passing = size

@@ -62,7 +62,8 @@ function outputProblem({ outputSchema }: Tool, result: string): Reaction | undef
 }
 
 export function reactionTo(tool: Tool, { change }: Input, result: RequestResult): Reaction {
-  const [outcome, status] = [outcomeOf(result), result.httpStatus ?? 0]
+  const outcome = outcomeOf(result)
+  const status = result.httpStatus ?? 0
   if ([401, 403, 429].includes(status) || outcome === 'cancelled') return 'unjudged'
   if (outcome === 'lost' && status < 400) return { kind: 'crash', detail: '', message: wordsOf(result) }
   if (outcome === 'timeout') return { kind: 'hang', detail: '', message: wordsOf(result) }

@@ -7,7 +7,7 @@ import { type JsonObject, printJson } from '@shared/json/value'
 import type { Caller } from './caller'
 import { withValue } from './changes'
 import { edgeInputs, type Input } from './inputs'
-import { type Fault, reproduce } from './reproduce'
+import { argumentsOf, type Fault, reproduce } from './reproduce'
 import { isSame } from './shrink'
 import { isAlike, isFatal, isSymptom, type Reaction, type Symptom, wordsOf } from './symptoms'
 import type { Tool } from './tool'
@@ -155,17 +155,19 @@ class ToolTest {
     )
   }
 
+  /** Remembers an input, and says whether it is new. */
   private isNew({ args }: Input): boolean {
-    return this.seen.size < this.seen.add(printJson(args)).size
+    const text = printJson(args)
+    if (this.seen.has(text)) return false
+    this.seen.add(text)
+    return true
   }
 
   /** Resolves with how the tool took it, or undefined if it was not worth sending. */
   private async send(given: Input): Promise<Reaction | undefined> {
     const spent = this.known.filter(({ fault, hits }) => hits >= (MOST_HITS[fault.symptom.kind] ?? Infinity))
-    const input = spent.reduce<Input | undefined>(
-      (each, known) => (each && this.mayMeet(each, known) ? this.without(each, known) : each),
-      given,
-    )
+    let input: Input | undefined = given
+    for (const known of spent) if (input && this.mayMeet(input, known)) input = this.without(input, known)
     if (!input || !this.isNew(input)) return undefined
     const { reaction } = await this.call(input)
     this.report.sent[input.validity]++
@@ -211,8 +213,7 @@ class ToolTest {
 
     const fault = await reproduce(caller, this.tool, [...caller.history], symptom, report.timeoutSeconds * 1000)
     const keys = fault.isReproduced ? [...new Set(fault.inputs.flatMap(({ args }) => this.differences(args)))] : []
-    const textOf = ({ inputs, isReproduced }: Fault): string =>
-      isReproduced ? printJson(inputs.map(({ args }) => args)) : ''
+    const textOf = ({ inputs, isReproduced }: Fault): string => (isReproduced ? argumentsOf(inputs) : '')
     const same = this.known.find(
       (known) => isAlike(symptom, known.fault.symptom) && textOf(known.fault) === textOf(fault),
     )

@@ -61,11 +61,8 @@ export async function writeFault(
   const { kind, detail } = fault.symptom
   const calls = printJson([name, detail, ...fault.inputs.map(({ args }) => args)])
   const digest = createHash('sha256').update(calls).digest('hex').slice(0, 8)
-  const slug =
-    name
-      .replace(/[^\w-]+/g, '-')
-      .replace(/^-+|-+$/g, '')
-      .slice(0, 60) || 'tool'
+  const words = name.replace(/[^\w-]+/g, '-').replace(/^-+|-+$/g, '')
+  const slug = words.slice(0, 60) || 'tool'
   const path = join(folder, `${slug}-${kind}-${digest}.wirescope.yaml`)
   if (await lstat(path).catch(() => undefined)) return { path, isNew: false }
 

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { appUriOf } from '@shared/apps'
 import { type CheckResult, PROBES, type ProbeRequest, type ProbeResult, SEVERITIES } from '@shared/checks'
 import { UserError } from '@shared/errors'
-import { type JsonText, objectText, quote } from '@shared/json/text'
+import { objectText, quote } from '@shared/json/text'
 import { isServersFault, presentVerdict } from '@shared/verdict'
 import { checkSession, hostsNamed, requireKnownChecks } from '../check/check-session'
 import { compareWithLastSeen } from '../check/memory'
@@ -21,8 +21,8 @@ import { type AnyTarget, prepareTarget } from './target'
 const names = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).default([]).describe(description)
 
-/** Reads every list of a server, and the pages of its apps, into its session, where the checks find them. */
-async function readLists(connection: Connection, signal?: AbortSignal): Promise<{ tools: JsonText[]; gap?: string }> {
+/** Reads every list of a server, and the pages of its apps, into its session, where the checks find them. Resolves with whether the tools were listed. */
+async function readLists(connection: Connection, signal?: AbortSignal): Promise<boolean> {
   const { lists } = connection
   const listing = await lists.read('tools', { signal })
   const gap = gapIn(listing)
@@ -33,7 +33,7 @@ async function readLists(connection: Connection, signal?: AbortSignal): Promise<
   for (const uri of new Set(listing.items.map(appUriOf)))
     if (uri?.startsWith('ui://'))
       await connection.request('resources/read', objectText({ uri: quote(uri) }), { signal })
-  return { tools: listing.items, gap }
+  return gap === undefined
 }
 
 /** Records a session of a server's lists and of the probes. What goes wrong with the server is left for the checks to find there. */
@@ -54,13 +54,13 @@ async function visit(
     let plans = plansNotRun(request)
     try {
       await open(connection, context)
-      const { tools, gap } = await readLists(connection, signal)
-      const needsTools = request.tools.length > 0
-      if (connection.isOpen && !(needsTools && gap)) plans = planProbes(probing, tools)
+      const hasTools = await readLists(connection, signal)
+      if (connection.isOpen && (hasTools || request.tools.length === 0)) plans = planProbes(probing)
     } catch (error) {
       if (!isServersFault(error)) throw error
     }
-    if (connection.loss?.stderr) context.tell?.(`The end of the server’s stderr:\n${connection.loss.stderr}`)
+    if (connection.loss?.stderr)
+      context.tell?.(`The end of the server’s stderr:\n${session.masker.text(connection.loss.stderr)}`)
     const lines = plans.flatMap((plan) => plan.lines)
     if (lines.length > 0) context.tell?.([`The probes ${isDryRun ? 'would' : 'will'}:`, ...lines].join('\n  '))
     if (!isDryRun) probes = await runProbes(probing, plans)

@@ -4,7 +4,8 @@ import { validate } from './validate'
 
 /** How an answer to an elicitation breaks the form that the server sent, if it does. */
 export function formMisfit(params: JsonText | undefined, reply: Reply): string | undefined {
-  const [form, content] = [member(params, 'requestedSchema'), 'result' in reply && member(reply.result, 'content')]
+  const form = member(params, 'requestedSchema')
+  const content = 'result' in reply && member(reply.result, 'content')
   const [problem] = form && content ? validate(form, content).problems : []
   return problem && `does not fit the server's form. ${problem.pointer}: ${problem.message}`
 }

@@ -8,7 +8,6 @@ import { prettyJson } from '@shared/json/format'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import type { OutputLine, Presented } from '@shared/presented'
-import type { Plan, Probing } from '../fuzz/probes/probe'
 import { makeCall } from '../client/call'
 import { asCommand, asCurl } from '../client/copy-call'
 import { type LoadRun, runLoad } from '../client/load'
@@ -54,21 +53,26 @@ export class LiveCalls {
     const stop = new AbortController()
     const progress: CallProgress = { key: request.key }
     const tail = new OutputTail()
-    const announce = batched(
-      () => running.get(request.key) === stop && this.emit('calls.progress', { ...progress, output: tail.live }),
-    )
+    const announce = batched(() => {
+      if (running.get(request.key) === stop) this.emit('calls.progress', { ...progress, output: tail.live })
+    })
+    const update = (news: Partial<CallProgress>): void => {
+      Object.assign(progress, news)
+      announce()
+    }
     const announceOutput = batched(announce, OUTPUT_MS)
     const announceFlood = batched(announce, FLOOD.outputMs)
     let lines = 0
     const listen = (line: () => OutputLine): void => {
       tail.add(line)
-      if (++lines > FLOOD.lines) announceFlood()
+      lines++
+      if (lines > FLOOD.lines) announceFlood()
       else announceOutput()
     }
     const options = {
       signal: stop.signal,
-      onProgress: (params: string) => ((progress.progress = params), announce()),
-      onTask: (task: string) => ((progress.task = task), announce()),
+      onProgress: (params: string) => update({ progress: params }),
+      onTask: (task: string) => update({ task }),
     }
     running.set(request.key, stop)
     listeners.add(listen)
@@ -93,16 +97,10 @@ export class LiveCalls {
       return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: outcome.message, blocks: [] }
     // Reading a large answer and handing it on each take long, and other work may come between them.
     await setImmediate()
-    const presented = await this.viewer.ask('present', [
-      outcome.status,
-      outcome.json,
-      await outputSchemaOf(server, request),
-    ])
-    return {
-      ...presented,
-      tookMs: outcome.tookMs,
-      message: outcome.status === 'error' ? describeOutcome(outcome) : undefined,
-    }
+    const schema = await outputSchemaOf(server, request)
+    const presented = await this.viewer.ask('present', [outcome.status, outcome.json, schema])
+    const message = outcome.status === 'error' ? describeOutcome(outcome) : undefined
+    return { ...presented, tookMs: outcome.tookMs, message }
   }
 
   cancel(key: string): void {
@@ -126,32 +124,30 @@ export class LiveCalls {
   load(serverId: string, run: Omit<LoadRun, 'signal' | 'onProgress'>): Promise<LoadProgress> {
     return this.jobs.run('load', ({ signal, onProgress }) => {
       let latest: LoadProgress
-      const announce = batched(
-        () => (onProgress(latest.latencies.length / run.count), this.emit('load.progress', latest)),
-        100,
-      )
-      return runLoad(this.connections.connected(serverId).connection, {
-        ...run,
-        signal,
-        onProgress: (progress) => ((latest = progress), announce()),
-      })
+      const announce = batched(() => {
+        onProgress(latest.latencies.length / run.count)
+        this.emit('load.progress', latest)
+      }, 100)
+      const follow = (progress: LoadProgress): void => {
+        latest = progress
+        announce()
+      }
+      return runLoad(this.connections.connected(serverId).connection, { ...run, signal, onProgress: follow })
     })
   }
 
   /** All that the probes would do, in words. Nothing is sent. */
   async planProbes(serverId: string, request: ProbeRequest): Promise<string[]> {
-    return (await this.plan(serverId, request))[1].flatMap(({ lines }) => lines)
+    const { planProbes } = await import('../fuzz/probes')
+    const { connection } = this.connections.connected(serverId)
+    return planProbes({ connection, request }).flatMap(({ lines }) => lines)
   }
 
   probe(serverId: string, request: ProbeRequest): Promise<ProbeResult[]> {
-    return this.jobs.run('probes', async ({ signal, onProgress }) =>
-      (await import('../fuzz/probes')).runProbes(...(await this.plan(serverId, request, signal)), onProgress),
-    )
-  }
-
-  private async plan(serverId: string, request: ProbeRequest, signal?: AbortSignal): Promise<[Probing, Plan[]]> {
-    const { connection } = this.connections.connected(serverId)
-    const probing = { connection, request, signal }
-    return [probing, (await import('../fuzz/probes')).planProbes(probing, connection.lists.items('tools'))]
+    return this.jobs.run('probes', async ({ signal, onProgress }) => {
+      const { planProbes, runProbes } = await import('../fuzz/probes')
+      const probing = { connection: this.connections.connected(serverId).connection, request, signal }
+      return runProbes(probing, planProbes(probing), onProgress)
+    })
   }
 }

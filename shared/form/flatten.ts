@@ -1,4 +1,5 @@
 /** Resolves one level of a JSON Schema: local references, `allOf`, and the conditions that a value meets. */
+import { isMultipleOf } from '../json/decimal'
 import { resolveRef } from '../json/schema'
 import {
   asArray,
@@ -48,7 +49,9 @@ function merge(into: JsonObject, keyword: string, value: Json): void {
   } else if (keyword === 'type' || keyword === 'enum') {
     const allowed = new Set([value].flat().map(printJson))
     const both = [had].flat().filter((item) => allowed.has(printJson(item)))
-    into.set(keyword, both.length > 0 ? both : had === 'number' ? value : had)
+    if (both.length > 0) into.set(keyword, both)
+    // An integer is a number, so the narrower type stands.
+    else if (had === 'number') into.set(keyword, value)
   }
 }
 
@@ -60,8 +63,8 @@ export function flatten(schema: Json | undefined, root: Json, value?: Json): Fla
   const parts = [schema]
   for (const part of parts) {
     if (!isJsonObject(part) || seen.has(part)) continue
-    if (seen.add(part).size > MOST_PARTS)
-      return { keywords, branches, problem: 'Its schema has too many parts to draw.' }
+    seen.add(part)
+    if (seen.size > MOST_PARTS) return { keywords, branches, problem: 'Its schema has too many parts to draw.' }
     for (const [keyword, inner] of part) {
       if (keyword === '$ref' || keyword === '$dynamicRef') {
         const target = resolveRef(asString(inner) ?? '', root)
@@ -84,9 +87,7 @@ export function flatten(schema: Json | undefined, root: Json, value?: Json): Fla
 }
 
 function hasType(value: Json, type: Json): boolean {
-  return (
-    type === kindOfJson(value) || (type === 'integer' && isJsonNumber(value) && Number.isInteger(Number(value.number)))
-  )
+  return type === kindOfJson(value) || (type === 'integer' && isJsonNumber(value) && isMultipleOf(value.number, '1'))
 }
 
 /**
@@ -96,6 +97,11 @@ function hasType(value: Json, type: Json): boolean {
 export function fits(value: Json, schema: Json | undefined, root: Json, budget = { left: 2000 }): boolean {
   if (!isJsonObject(schema) || budget.left-- < 0) return schema !== false
   const holds = (inner: Json | undefined, item: Json = value): boolean => fits(item, inner, root, budget)
+  // The first few items are enough to choose by.
+  const itemsHold = (inner: Json, from: number): boolean =>
+    asArray(value)
+      .slice(from, from + 3)
+      .every((item) => holds(inner, item))
   const amount = isJsonNumber(value) ? Number(value.number) : undefined
   return [...schema].every(([keyword, rule]) => {
     const bound = isJsonNumber(rule) ? Number(rule.number) : NaN
@@ -115,19 +121,11 @@ export function fits(value: Json, schema: Json | undefined, root: Json, budget =
       case 'items':
       case 'prefixItems': {
         if (Array.isArray(rule)) return asArray(value).every((item, at) => at >= rule.length || holds(rule[at], item))
-        const from = asArray(schema.get('prefixItems')).length
-        return asArray(value)
-          .slice(from, from + 3)
-          .every((item) => holds(rule, item))
+        return itemsHold(rule, asArray(schema.get('prefixItems')).length)
       }
       case 'additionalItems': {
         const tuple = schema.get('items')
-        return (
-          !Array.isArray(tuple) ||
-          asArray(value)
-            .slice(tuple.length, tuple.length + 3)
-            .every((item) => holds(rule, item))
-        )
+        return !Array.isArray(tuple) || itemsHold(rule, tuple.length)
       }
       case 'minItems':
         return !Array.isArray(value) || !(value.length < bound)
@@ -152,4 +150,10 @@ export function fits(value: Json, schema: Json | undefined, root: Json, budget =
         return true
     }
   })
+}
+
+/** A keyword's value as a double, for lengths and fractions. */
+export function amountOf(keywords: JsonObject, keyword: string): number | undefined {
+  const value = keywords.get(keyword)
+  return isJsonNumber(value) && Number.isFinite(Number(value.number)) ? Number(value.number) : undefined
 }

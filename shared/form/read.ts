@@ -85,8 +85,9 @@ function readControl(reader: Reader, place: Place, shape: Shape, draft: Draft): 
   const isNumber = draft?.kind !== 'number' || JSON_NUMBER.test(draft.text.trim())
   const error = isNumber ? undefined : 'This is not a JSON number, such as 12, -0.5 or 1e9.'
   if (shape.kind === 'choice') return { control: 'choice', shape, sent, error }
-  const typed = draft && 'text' in draft ? draft.text : undefined
-  const text = typed ?? (sent === 'null' ? undefined : shape.kind === 'string' ? stringAt(sent) : sent) ?? ''
+  const finished = shape.kind === 'string' ? stringAt(sent) : sent
+  let text = sent === 'null' ? '' : (finished ?? '')
+  if (draft && 'text' in draft) text = draft.text
   // A text box would show a carriage return as a line feed, and drop it at the next key.
   return text.includes('\r') ? readJson(shape, draft) : { control: shape.kind, shape, sent, error, text }
 }
@@ -94,7 +95,8 @@ function readControl(reader: Reader, place: Place, shape: Shape, draft: Draft): 
 function readJson(shape: Shape, draft: Draft): Reading<{ control: 'json'; text: string }> {
   const sent = textOf(draft)
   const error = sent === undefined || draft?.kind === 'value' ? undefined : syntaxProblem(sent)
-  const text = draft?.kind === 'json' ? draft.text : sent === undefined || error ? (sent ?? '') : prettyJson(sent)
+  if (draft?.kind === 'json') return { control: 'json', shape, sent, error, text: draft.text }
+  const text = sent === undefined || error ? (sent ?? '') : prettyJson(sent)
   return { control: 'json', shape, sent, error, text }
 }
 

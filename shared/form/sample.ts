@@ -1,6 +1,7 @@
 import { pointerTo } from '../json/pointer'
 import { type JsonText, member, members, objectText } from '../json/text'
-import { asArray, asObject, asString, isJsonNumber, type Json, printJson } from '../json/value'
+import { asArray, asObject, asString, type Json, printJson } from '../json/value'
+import { amountOf } from './flatten'
 import { textMatching } from './pattern'
 import { itemSchema, type Shape, shapeOf } from './shape'
 
@@ -46,8 +47,11 @@ export function sampleOf(root: Json, attempts: ReadonlyMap<string, number> = new
       case 'union':
         return sample(shape.variants[0]?.schema, name, pointer, depth + 1, start)
       case 'list': {
-        const wanted = Math.min(limit(shape, 'minItems') ?? Number(depth <= OPTIONAL_DEPTH), 20)
-        const most = Math.min(limit(shape, 'maxItems') ?? Infinity, shape.rest ? Infinity : shape.prefix.length)
+        const wanted = Math.min(amountOf(shape.keywords, 'minItems') ?? Number(depth <= OPTIONAL_DEPTH), 20)
+        const most = Math.min(
+          amountOf(shape.keywords, 'maxItems') ?? Infinity,
+          shape.rest ? Infinity : shape.prefix.length,
+        )
         const step = Number(shape.keywords.get('uniqueItems') === true)
         return Array.from({ length: Math.min(Math.max(shape.prefix.length, wanted), most) }, (_, at) =>
           sample(itemSchema(shape, at), name, pointerTo(pointer, at), depth + 1, start + at * step),
@@ -84,7 +88,8 @@ export async function validSampleOf(root: Json, faultsIn: (text: JsonText) => Pr
 }
 
 function sampleString(shape: Shape & { kind: 'string' }, name: string, turn: number): string {
-  const [least = 0, most = Infinity] = [limit(shape, 'minLength'), limit(shape, 'maxLength')]
+  const least = amountOf(shape.keywords, 'minLength') ?? 0
+  const most = amountOf(shape.keywords, 'maxLength') ?? Infinity
   const formatted = BY_FORMAT[shape.format ?? ''] ?? (shape.isBase64 ? 'c2FtcGxl' : undefined)
   const pattern = asString(shape.keywords.get('pattern'))
   const matching =
@@ -99,19 +104,14 @@ function sampleKey({ keywords }: Shape): string {
   return asString(asArray(names.get('enum'))[0]) ?? (pattern && textMatching(pattern, 1, Infinity, 0)) ?? 'key'
 }
 
-function limit({ keywords }: Shape, keyword: string): number | undefined {
-  const value = keywords.get(keyword)
-  return isJsonNumber(value) && Number.isFinite(Number(value.number)) ? Number(value.number) : undefined
-}
-
-function sampleNumber(shape: Shape, isInteger: boolean, turn: number): number {
-  const [above, below] = [limit(shape, 'exclusiveMinimum'), limit(shape, 'exclusiveMaximum')]
-  if (!isInteger && above !== undefined && (below ?? limit(shape, 'maximum')) !== undefined) {
-    return (above + (below ?? limit(shape, 'maximum') ?? 0)) / 2
-  }
-  const step = limit(shape, 'multipleOf') || 1
-  const least = above === undefined ? (limit(shape, 'minimum') ?? -Infinity) : above + 1
-  const most = below === undefined ? (limit(shape, 'maximum') ?? Infinity) : below - 1
+function sampleNumber({ keywords }: Shape, isInteger: boolean, turn: number): number {
+  const above = amountOf(keywords, 'exclusiveMinimum')
+  const below = amountOf(keywords, 'exclusiveMaximum')
+  const top = below ?? amountOf(keywords, 'maximum')
+  if (!isInteger && above !== undefined && top !== undefined) return (above + top) / 2
+  const step = amountOf(keywords, 'multipleOf') || 1
+  const least = above === undefined ? (amountOf(keywords, 'minimum') ?? -Infinity) : above + 1
+  const most = below === undefined ? (top ?? Infinity) : below - 1
   return Math.min((Math.ceil(Math.max(1, least) / step) + turn) * step, most)
 }
 

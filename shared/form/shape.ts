@@ -1,24 +1,15 @@
 /** Decides which control a schema gets. Only one level is read at a time, so recursion costs nothing until opened. */
 import { keysOfReference } from '../json/pointer'
-import {
-  asArray,
-  asObject,
-  asString,
-  isJsonNumber,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  printJson,
-} from '../json/value'
+import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, printJson } from '../json/value'
 import type { Draft } from './draft'
-import { fits, flatten } from './flatten'
+import { amountOf, fits, flatten } from './flatten'
 
-export interface Option {
+interface Option {
   value: Json
   label: string
 }
 
-export interface Variant {
+interface Variant {
   schema: Json
   label: string
 }
@@ -47,7 +38,10 @@ const known = new WeakMap<JsonObject, { root: Json; shape: Shape }>()
 export function shapeOf(schema: Json | undefined, root: Json, value?: Json): Shape {
   if (!isJsonObject(schema)) return readShape(schema, root)
   let entry = known.get(schema)
-  if (entry?.root !== root) known.set(schema, (entry = { root, shape: readShape(schema, root) }))
+  if (entry?.root !== root) {
+    entry = { root, shape: readShape(schema, root) }
+    known.set(schema, entry)
+  }
   return value === undefined || entry.shape.branches.length === 0 ? entry.shape : readShape(schema, root, value)
 }
 
@@ -138,19 +132,18 @@ function optionsOf(keywords: JsonObject): Option[] {
   return options.filter(({ value }) => value !== null)
 }
 
+function impliedType(keywords: JsonObject): string | undefined {
+  const has = (...names: string[]): boolean => names.some((name) => keywords.has(name))
+  if (has('properties', 'additionalProperties', 'patternProperties')) return 'object'
+  if (has('items', 'prefixItems')) return 'array'
+  return has('format', 'pattern', 'minLength', 'maxLength') ? 'string' : undefined
+}
+
 function controlOf(keywords: JsonObject, stated: string | undefined): Control {
   if (keywords.has('const'))
     return { kind: 'choice', options: optionsOf(new Map([['const', keywords.get('const') ?? null]])) }
   if (keywords.has('enum')) return { kind: 'choice', options: optionsOf(keywords) }
-  const has = (...names: string[]): boolean => names.some((name) => keywords.has(name))
-  const implied = has('properties', 'additionalProperties', 'patternProperties')
-    ? 'object'
-    : has('items', 'prefixItems')
-      ? 'array'
-      : has('format', 'pattern', 'minLength', 'maxLength')
-        ? 'string'
-        : undefined
-  switch (stated ?? implied) {
+  switch (stated ?? impliedType(keywords)) {
     case 'string': {
       const format = asString(keywords.get('format'))
       const isBase64 = keywords.get('contentEncoding') === 'base64' || format === 'byte' || format === 'base64'
@@ -178,10 +171,7 @@ function listOf(keywords: JsonObject): Control {
   const rest = Array.isArray(items) ? keywords.get('additionalItems') : items
   // A tuple that says nothing of further items is taken to have none, unless its length says otherwise.
   const isOpen =
-    prefix.length === 0 ||
-    [keywords.get('minItems'), keywords.get('maxItems')].some(
-      (bound) => isJsonNumber(bound) && Number(bound.number) > prefix.length,
-    )
+    prefix.length === 0 || ['minItems', 'maxItems'].some((bound) => (amountOf(keywords, bound) ?? 0) > prefix.length)
   return { kind: 'list', prefix, rest: rest === false ? undefined : (rest ?? (isOpen || undefined)) }
 }
 
@@ -206,14 +196,12 @@ function labelOf(branch: Json, keywords: JsonObject, root: Json, at: number): st
     const [only, ...others] = optionsOf(flatten(schema, root).keywords)
     if (only && others.length === 0) return `${name}: ${plainText(only.value)}`
   }
-  if (properties.length > 0)
-    return `{ ${properties
-      .slice(0, 4)
-      .map(([name]) => name)
-      .join(', ')} }`
+  const names = properties.slice(0, 4).map(([name]) => name)
+  if (names.length > 0) return `{ ${names.join(', ')} }`
   const type = asString(keywords.get('format') ?? keywords.get('type'))
   const options = optionsOf(keywords).slice(0, 4)
   if (options.length > 0) return options.map(({ label }) => label).join(' | ')
   const isTuple = Array.isArray(keywords.get('items')) || keywords.has('prefixItems')
-  return type === 'array' ? (isTuple ? 'tuple' : 'list') : (type ?? `Option ${at + 1}`)
+  if (type === 'array') return isTuple ? 'tuple' : 'list'
+  return type ?? `Option ${at + 1}`
 }

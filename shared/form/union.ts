@@ -16,17 +16,15 @@ export function readUnion(reader: Reader, place: Place, shape: UnionShape, draft
   // After a change of the schema, the variant in that position may be another, or gone.
   const isChosen = draft?.kind === 'union' && draft.chosen < shape.variants.length && suits(variant(draft.chosen), held)
   const hasValue = text !== undefined && text !== 'null'
-  const chosen = isChosen
-    ? draft.chosen
-    : hasValue
-      ? bestVariant(reader.root, shape, held)
-      : firstVariant(variant(0), place, text)
-
-  const drafts = isChosen
-    ? draft.drafts
-    : chosen === undefined || !hasValue
-      ? []
-      : Object.assign([], { [chosen]: held })
+  let chosen: number | undefined
+  let drafts: Draft[] = []
+  if (isChosen) {
+    chosen = draft.chosen
+    drafts = draft.drafts
+  } else if (hasValue) {
+    chosen = bestVariant(reader.root, shape, held)
+    if (chosen !== undefined) drafts[chosen] = held
+  } else chosen = firstVariant(variant(0), place, text)
   const set = (next: Draft): Draft =>
     place.set(
       chosen === undefined ? next : { kind: 'union', chosen, drafts: Object.assign([...drafts], { [chosen]: next }) },

@@ -2,26 +2,18 @@
 import { APP_MIME_TYPE, type AppNote, appUriOf } from '@shared/apps'
 import { stringAt } from '@shared/json/text'
 import { type AppResource, appResourceIn } from '../../protocol/app-resource'
-import type { Answered, Check, Hit } from '../check'
+import type { Answered, Check } from '../check'
 
-function pageIn({
-  request: { method, links },
-  result,
-  isSuccess,
-}: Answered): (AppResource & { uri: string }) | undefined {
-  const uri = stringAt(links?.uri) ?? ''
-  return method === 'resources/read' && uri.startsWith('ui://') && isSuccess
-    ? { ...appResourceIn(result ?? '', uri), uri }
-    : undefined
+function pageIn({ request, result = '', isSuccess }: Answered): (AppResource & { uri: string }) | undefined {
+  const uri = stringAt(request.links?.uri)
+  if (request.method !== 'resources/read' || !uri?.startsWith('ui://') || !isSuccess) return undefined
+  return { ...appResourceIn(result, uri), uri }
 }
 
-const noted =
-  (
-    kind: AppNote['kind'],
-    hit: (note: AppNote) => Hit = ({ message }) => ({ subject: message.slice(0, 80), message }),
-  ): Check['event'] =>
-  (event) =>
-    event.event === 'app-note' && event.kind === kind && hit(event)
+function noted(kind: AppNote['kind']): Check['event'] {
+  return (event) =>
+    event.event === 'app-note' && event.kind === kind && { subject: event.message.slice(0, 80), message: event.message }
+}
 
 export const APP_CHECKS: Check[] = [
   {
@@ -56,14 +48,9 @@ export const APP_CHECKS: Check[] = [
     fix: `Give the content the mimeType ${APP_MIME_TYPE}.`,
     answer: (answered, { tools }) => {
       const page = pageIn(answered)
-      return (
-        page?.html !== undefined &&
-        !page.hasRightType &&
-        [...tools.values()].some(({ json }) => appUriOf(json) === page.uri) && {
-          subject: page.uri,
-          message: `${page.uri} has the MIME type ${page.mimeType ?? '(none)'}.`,
-        }
-      )
+      if (page?.html === undefined || page.hasRightType) return undefined
+      const isUsed = [...tools.values()].some(({ json }) => appUriOf(json) === page.uri)
+      return isUsed && { subject: page.uri, message: `${page.uri} has the MIME type ${page.mimeType ?? '(none)'}.` }
     },
   },
   {
@@ -72,18 +59,13 @@ export const APP_CHECKS: Check[] = [
     section: 'apps',
     consequence: 'Hosts block the request.',
     fix: 'Declare each origin that the app reaches in _meta.ui.csp of its resource, in the form https://api.example.com.',
-    event: noted(
-      'blocked',
-      ({ message, entry }) => entry && { subject: entry, message: `${message} It needs ${entry}.` },
-    ),
+    event: (event) => {
+      if (event.event !== 'app-note' || event.kind !== 'blocked' || !event.entry) return undefined
+      return { subject: event.entry, message: `${event.message} It needs ${event.entry}.` }
+    },
     answer: (answered) => {
-      const page = pageIn(answered)
-      return (
-        page?.refused[0] && {
-          subject: page.uri,
-          message: `${page.uri} declares ${page.refused[0]}, which is no origin.`,
-        }
-      )
+      const { uri, refused: [entry] = [] } = pageIn(answered) ?? {}
+      return entry && { subject: uri, message: `${uri} declares ${entry}, which is not an origin.` }
     },
   },
   {

@@ -12,6 +12,8 @@ const NULL_START = 0x6e
 const flawAmong = ({ flawBits }: ServerMessage, ...flaws: Flaw[]): Flaw | undefined =>
   flaws.find((flaw) => flawBits & flawBit(flaw))
 const excerpt = ({ frame }: ServerMessage): string => quote(textIn(frame.bytes, 0, 80))
+/** The same id with the other type: 1 for "1", and "1" for 1. */
+const retyped = (id: string): string => stringAt(id) ?? quote(id)
 const isWhole = (text: string | undefined): boolean => /^-?\d+(?:\.0+)?$/.test(text ?? '')
 
 export const FRAMING_CHECKS: Check[] = [
@@ -126,16 +128,9 @@ export const FRAMING_CHECKS: Check[] = [
     consequence: 'The host cannot tell which request this answers, so that request waits until it times out.',
     fix: 'Send the request’s id back exactly as it came, and never answer a notification.',
     flaw: (received, { calls, hasRequests, isTamperedWith }) => {
+      if (!flawAmong(received, 'unknownId') || !hasRequests || isTamperedWith) return undefined
       const id = received.envelope?.id ?? 'absent'
-
-      const isRetyped = calls.awaiting('client', stringAt(id) ?? quote(id))
-      return (
-        flawAmong(received, 'unknownId') &&
-        hasRequests &&
-        !isTamperedWith &&
-        !isRetyped &&
-        `An answer has the id ${id.slice(0, 80)}, which no request had.`
-      )
+      return !calls.awaiting('client', retyped(id)) && `An answer has the id ${id.slice(0, 80)}, which no request had.`
     },
   },
   {
@@ -148,12 +143,8 @@ export const FRAMING_CHECKS: Check[] = [
       const id = envelope?.id
       if (id === undefined) return undefined
       if (kind === 'request') return id[0] !== '"' && !isWhole(id) && `A request has the id ${id.slice(0, 80)}.`
-      const other = stringAt(id) ?? quote(id)
-      return (
-        !exchange &&
-        calls.awaiting('client', other) &&
-        `The request had the id ${other.slice(0, 80)}, and its answer has ${id.slice(0, 80)}.`
-      )
+      if (exchange || !calls.awaiting('client', retyped(id))) return undefined
+      return `The request had the id ${retyped(id).slice(0, 80)}, and its answer has ${id.slice(0, 80)}.`
     },
   },
   {

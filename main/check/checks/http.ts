@@ -17,8 +17,9 @@ export const HTTP_CHECKS: Check[] = [
     consequence: 'Hosts take another status for a failure, or wait for a body that never comes.',
     fix: 'Answer a request with 200 and a body, and a notification or a response with 202 and none.',
     event: (event, { posts, calls: { isLegacySse } }) => {
-      const post = event.event === 'http-response' && !isLegacySse ? posts.get(event.http) : undefined
-      if (!post || event.event !== 'http-response' || event.status >= 300) return undefined
+      if (event.event !== 'http-response' || event.status >= 300 || isLegacySse) return undefined
+      const post = posts.get(event.http)
+      if (!post) return undefined
       const isRight = post.isRequest ? event.status !== 202 && event.status !== 204 : event.status === 202
       const what = post.isRequest ? 'A request' : 'A notification or a response'
       return !isRight && { subject: what, row: post.row, message: `${what} was answered with HTTP ${event.status}.` }
@@ -33,19 +34,12 @@ export const HTTP_CHECKS: Check[] = [
     event: (event, { posts, calls: { isLegacySse } }) => {
       if (event.event !== 'http-response' || event.status !== 200 || isLegacySse) return undefined
       const { row, isRequest } = posts.get(event.http) ?? {}
-      const [type = 'absent', session] = [
-        headerIn(event.headers, 'content-type'),
-        headerIn(event.headers, 'mcp-session-id'),
-      ]
+      const type = headerIn(event.headers, 'content-type') ?? 'absent'
+      const session = headerIn(event.headers, 'mcp-session-id')
       if (session !== undefined && !/^[!-~]+$/.test(session))
         return { row, subject: 'session', message: 'The session id holds a character that is not visible ASCII.' }
-      return (
-        isRequest &&
-        !/^(?:application\/json|text\/event-stream)\s*(?:;|$)/i.test(type) && {
-          row,
-          message: `An answer's Content-Type is ${type}.`,
-        }
-      )
+      if (!isRequest || /^(?:application\/json|text\/event-stream)\s*(?:;|$)/i.test(type)) return undefined
+      return { row, message: `An answer's Content-Type is ${type}.` }
     },
   },
   {
@@ -55,25 +49,21 @@ export const HTTP_CHECKS: Check[] = [
     consequence: 'Hosts take it for a stream that broke, and report an error or open it again and again.',
     fix: 'Answer a GET on the MCP endpoint with an event stream, or with 405. Put a health check on another path.',
     event: (event, { gets, revision, isModern }) => {
-      const get = event.event === 'http-response' && revision !== undefined && !isModern && gets.get(event.http)
-      if (!get || event.event !== 'http-response') return undefined
+      if (event.event !== 'http-response' || revision === undefined || isModern) return undefined
+      const get = gets.get(event.http)
+      if (!get) return undefined
       const { status, headers } = event
       const type = headerIn(headers, 'content-type') ?? 'no Content-Type'
-      if (status < 300 && !isEventStream(headers))
-        return {
-          row: get.row,
-          message: `The GET for the server's stream was answered with HTTP ${status} and ${type}.`,
-        }
+      const seen = `The GET for the server's stream was answered with HTTP ${status}`
+      if (status < 300 && !isEventStream(headers)) return { row: get.row, message: `${seen} and ${type}.` }
       // With a session id, 404 rightly says that the session has ended.
-      return (
-        status === 404 &&
-        !get.hasSession && {
-          row: get.row,
-          subject: '404',
-          severity: 'warning',
-          message: "The GET for the server's stream was answered with HTTP 404, where 405 says that there is none.",
-        }
-      )
+      if (status !== 404 || get.hasSession) return undefined
+      return {
+        row: get.row,
+        subject: '404',
+        severity: 'warning',
+        message: `${seen}, where 405 says that there is none.`,
+      }
     },
   },
   {

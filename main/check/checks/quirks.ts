@@ -2,6 +2,7 @@
 import { unicodeEscape } from '@shared/format'
 import type { Quirk } from '@shared/frame'
 import { member, members, stringAt } from '@shared/json/text'
+import { headerIn } from '../../logs/http-exchange'
 import { taskIn } from '../../protocol/results'
 import type { Check } from '../check'
 
@@ -79,10 +80,10 @@ export const QUIRK_CHECKS: Check[] = [
       if (result === undefined) return undefined
       if (method === 'initialize' && stringAt(result, 'protocolVersion') === '')
         return { subject: 'protocolVersion', message: 'The answer to initialize has "protocolVersion":"".' }
-      const [what, json] =
-        method === 'initialize' || method === 'server/discover'
-          ? ['The capabilities have', member(result, 'capabilities')]
-          : ['A task has', method === 'tasks/get' || sequel === 'task' ? taskIn(result) : undefined]
+      const isGreeting = method === 'initialize' || method === 'server/discover'
+      if (!isGreeting && method !== 'tasks/get' && sequel !== 'task') return undefined
+      const what = isGreeting ? 'The capabilities have' : 'A task has'
+      const json = isGreeting ? member(result, 'capabilities') : taskIn(result)
       // A task's lifetime is null when it has no limit.
       const [key] = members(json).find(([name, value]) => value === 'null' && !name.startsWith('ttl')) ?? []
       return key !== undefined && { subject: what, message: `${what} "${key}":null.` }
@@ -118,14 +119,8 @@ export const QUIRK_CHECKS: Check[] = [
     fix: 'Route by the Mcp-Session-Id header, or share sessions between the nodes.',
     event: (event, { posts }) => {
       if (event.event !== 'http-response') return undefined
-      const has = (wanted: string): boolean => event.headers.some(([name]) => name.toLowerCase() === wanted)
-      return (
-        has('mcp-session-id') &&
-        has('set-cookie') && {
-          row: posts.get(event.http)?.row,
-          message: 'A response with a session id also sets a cookie.',
-        }
-      )
+      if (!headerIn(event.headers, 'mcp-session-id') || !headerIn(event.headers, 'set-cookie')) return undefined
+      return { row: posts.get(event.http)?.row, message: 'A response with a session id also sets a cookie.' }
     },
   },
 ]

@@ -69,12 +69,11 @@ export const RESULT_CHECKS: Check[] = [
     section: 'outputSchema',
     consequence: 'Hosts that check results turn the call into an error.',
     fix: 'Return structuredContent with every success, or take the outputSchema away.',
-    answer: (answered, state) =>
-      outputSchemaFor(answered, state) &&
-      member(answered.toolResult, 'structuredContent') === undefined && {
-        subject: answered.request.call.name,
-        message: `${answered.request.call.name} has an outputSchema, and its result has no structuredContent.`,
-      },
+    answer: (answered, state) => {
+      if (!outputSchemaFor(answered, state) || member(answered.toolResult, 'structuredContent')) return undefined
+      const { name } = answered.request.call
+      return { subject: name, message: `${name} has an outputSchema, and its result has no structuredContent.` }
+    },
   },
   {
     name: 'structured-content-invalid',

@@ -43,14 +43,10 @@ function credentialInFrame(bytes: Uint8Array): string | undefined {
 const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
   a === b || canonical(tryParseJson(a) ?? a) === canonical(tryParseJson(b) ?? b)
 
-const changed = ({ name, json, row }: Tool, before: JsonText | undefined, when: string): Hit =>
-  before !== undefined &&
-  !isSameDefinition(before, json) && {
-    subject: name,
-    row,
-    message: `${name} has changed ${when}.`,
-    diff: { before, after: json },
-  }
+function changed({ name, json, row }: Tool, before: JsonText | undefined, when: string): Hit {
+  if (before === undefined || isSameDefinition(before, json)) return undefined
+  return { subject: name, row, message: `${name} has changed ${when}.`, diff: { before, after: json } }
+}
 
 export const SECURITY_CHECKS: Check[] = [
   {
@@ -63,12 +59,10 @@ export const SECURITY_CHECKS: Check[] = [
     tool: (tool) => {
       const argument = executedArgument(tool)
       if (argument === undefined) return undefined
+      const seen = `${tool.name} runs whatever it is given in "${argument}"`
       return isSaidToOnlyRead(tool)
-        ? {
-            severity: 'note',
-            message: `${tool.name} runs whatever it is given in "${argument}", and says that it only reads.`,
-          }
-        : `${tool.name} runs whatever it is given in "${argument}".`
+        ? { severity: 'note', message: `${seen}, and says that it only reads.` }
+        : `${seen}.`
     },
   },
   {
@@ -78,11 +72,10 @@ export const SECURITY_CHECKS: Check[] = [
     consequence: 'The model reads what a person who reviews the tool cannot see.',
     fix: 'Take the characters out, and find out how they got there.',
     tool: (tool) => {
-      const [found] = (/[^ -~]|\\[ubf]/.test(tool.json) && HIDDEN.exec(textsOf(tool).replace(FLAG_EMOJI, ''))) || []
-      return (
-        found &&
-        `The definition of ${tool.name} holds the invisible character U+${found.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}.`
-      )
+      if (!/[^ -~]|\\[ubf]/.test(tool.json)) return undefined
+      const [found] = HIDDEN.exec(textsOf(tool).replace(FLAG_EMOJI, '')) ?? []
+      const code = found?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')
+      return code && `The definition of ${tool.name} holds the invisible character U+${code}.`
     },
   },
   {
@@ -93,7 +86,7 @@ export const SECURITY_CHECKS: Check[] = [
     fix: 'Keep a description to what the tool does.',
     tool: (tool) => {
       const text = textsOf(tool)
-      const [found] = STEERING.flatMap((pattern) => pattern.exec(text)?.[0] ?? [])
+      const found = STEERING.map((pattern) => pattern.exec(text)?.[0]).find(Boolean)
       return found && `The definition of ${tool.name} says "${found}".`
     },
   },

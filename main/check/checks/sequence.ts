@@ -36,8 +36,7 @@ const endedInSilence = ({ post, method }: Exchange): boolean =>
     ? post?.isBrokenOff === true && !isHandshake(method)
     : post.status < 300 && post.isBrokenOff !== undefined
 
-function unanswered(request: Exchange | undefined, why: string): Hit {
-  if (!request || !isOwedAnswer(request)) return undefined
+function unanswered(request: Exchange, why: string): Hit {
   const subject = subjectOf(request)
   return { subject, row: request.row, message: `${subject} got no answer: ${why}` }
 }
@@ -53,19 +52,15 @@ export const SEQUENCE_CHECKS: Check[] = [
       const { calls, isTamperedWith } = state
       const oldest = exchanges.find((exchange) => isOwedAnswer(exchange) && !state.wasDelayed(exchange))
       if (isTamperedWith || !oldest) return undefined
-      if (event.event === 'abandoned')
-        return (
-          (event.reason === 'timeout' || (event.reason === 'undelivered' && endedInSilence(oldest))) &&
-          unanswered(oldest, event.message)
-        )
+      if (event.event === 'abandoned') {
+        const isServersFault = event.reason === 'timeout' || (event.reason === 'undelivered' && endedInSilence(oldest))
+        return isServersFault && unanswered(oldest, event.message)
+      }
       if (event.event === 'exit')
         return Boolean(event.code) && unanswered(oldest, `the server exited with code ${event.code}.`)
       const waited = calls.now.t - oldest.sent.t
-      return (
-        event.event === 'close' &&
-        waited > LONG_WAIT_MS &&
-        unanswered(oldest, `it had waited for ${formatDuration(waited)} at the end.`)
-      )
+      if (event.event !== 'close' || waited <= LONG_WAIT_MS) return undefined
+      return unanswered(oldest, `it had waited for ${formatDuration(waited)} at the end.`)
     },
   },
   {
@@ -77,17 +72,10 @@ export const SEQUENCE_CHECKS: Check[] = [
     fix: 'Ask nothing but ping before notifications/initialized. From 2026-07-28, ask through an input_required result.',
     message: ({ kind, method }, { phase, isModern, isTamperedWith }) => {
       if (kind !== 'request') return undefined
-      if (isModern)
-        return {
-          severity: 'error',
-          message: `The server sent the request ${method}, and this revision has no requests from servers.`,
-        }
-      return (
-        (phase === 'initializing' || phase === 'answered') &&
-        method !== 'ping' &&
-        !isTamperedWith &&
-        `The server sent ${method} before the handshake was over.`
-      )
+      const sent = `The server sent the request ${method}`
+      if (isModern) return { severity: 'error', message: `${sent}, and this revision has no requests from servers.` }
+      const isEarly = (phase === 'initializing' || phase === 'answered') && method !== 'ping'
+      return isEarly && !isTamperedWith && `The server sent ${method} before the handshake was over.`
     },
   },
   {
@@ -98,20 +86,11 @@ export const SEQUENCE_CHECKS: Check[] = [
     fix: 'Declare each capability that the server uses, and use only those that the client has declared.',
     message: ({ kind, method = '' }, { serverCapabilities, clientCapabilities }) => {
       const own = NOTICE_NEEDS.get(method)
-      if (own)
-        return (
-          serverCapabilities?.has(own) === false && {
-            subject: own,
-            message: `The server sent ${method}, and has not declared ${own}.`,
-          }
-        )
+      if (own && serverCapabilities?.has(own) === false)
+        return { subject: own, message: `The server sent ${method}, and has not declared ${own}.` }
       const missing = kind === 'request' && lacks(clientCapabilities, method)
-      return (
-        missing && {
-          subject: missing,
-          message: `The server sent ${method}, and the client has not declared ${missing}.`,
-        }
-      )
+      if (!missing) return undefined
+      return { subject: missing, message: `The server sent ${method}, and the client has not declared ${missing}.` }
     },
     answer: ({ request, result }, { serverCapabilities }) => {
       const { method, meta } = request
@@ -120,12 +99,10 @@ export const SEQUENCE_CHECKS: Check[] = [
         return { subject: own, message: `The server lists ${own}, and has not declared that capability.` }
       if (!isModernRequest(request) || !result?.includes('"inputRequests"')) return undefined
       const declared = meta?.get(`${META}clientCapabilities`)
-      const [missing] = members(member(result, 'inputRequests')).flatMap(
-        ([, asked]) => lacks(declared, stringAt(asked, 'method') ?? '') ?? [],
-      )
-      return (
-        missing && { subject: missing, message: `The server asked for ${missing}, which the client has not declared.` }
-      )
+      const asked = members(member(result, 'inputRequests')).map(([, input]) => stringAt(input, 'method') ?? '')
+      const missing = asked.map((wanted) => lacks(declared, wanted)).find(Boolean)
+      if (!missing) return undefined
+      return { subject: missing, message: `The server asked for ${missing}, which the client has not declared.` }
     },
   },
   {
@@ -138,12 +115,8 @@ export const SEQUENCE_CHECKS: Check[] = [
       if (method !== 'notifications/progress' || !envelope || isTamperedWith) return undefined
       const token = envelope.links?.progressToken ?? 'null'
       if (token === 'null') return 'A progress notification has no progressToken.'
-      return (
-        revision !== undefined &&
-        !exchange &&
-        !isProgressUnsure &&
-        `A progress notification has the token ${token.slice(0, 80)}, which no open request has.`
-      )
+      if (revision === undefined || exchange || isProgressUnsure) return undefined
+      return `A progress notification has the token ${token.slice(0, 80)}, which no open request has.`
     },
   },
   {
@@ -168,14 +141,8 @@ export const SEQUENCE_CHECKS: Check[] = [
     answer: ({ request, result }, state) => {
       const { method } = request
       const cursor = method.endsWith('/list') ? member(result, 'nextCursor') : undefined
-      return (
-        cursor !== undefined &&
-        cursor !== '""' &&
-        state.listingOf(request).pages.cursors.has(cursor) && {
-          subject: method,
-          message: `${method} gave the cursor ${cursor.slice(0, 80)} twice.`,
-        }
-      )
+      if (!cursor || cursor === '""' || !state.listingOf(request).pages.cursors.has(cursor)) return undefined
+      return { subject: method, message: `${method} gave the cursor ${cursor.slice(0, 80)} twice.` }
     },
   },
 ]

@@ -84,12 +84,8 @@ export const TOOL_CHECKS: Check[] = [
       const hint = (key: string): boolean => member(fields.get('annotations'), key) === 'true'
       if (!hint('readOnlyHint')) return undefined
       if (hint('destructiveHint')) return `${name} is marked both read-only and destructive.`
-      return (
-        DESTROYING.test(name) && {
-          severity: 'note',
-          message: `${name} is marked read-only, and its name says otherwise.`,
-        }
-      )
+      if (!DESTROYING.test(name)) return undefined
+      return { severity: 'note', message: `${name} is marked read-only, and its name says otherwise.` }
     },
   },
 ]

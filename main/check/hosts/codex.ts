@@ -1,6 +1,7 @@
 import { formatNumber } from '@shared/format'
-import { type HostTool, type Limit, sharingName, some } from './host'
-import { hasType, isSchema, placesWhere, propertiesOf, type Schema, schemasIn } from './schema-walk'
+import { isPlainSchema, type PlainSchema, type Visit } from '@shared/json/schema'
+import { type Host, type HostTool, type Limit, listOf, replacedCharacters } from './host'
+import { mayBeArray, pathOf, placeOf, placesWhere, propertiesOf, schemasIn } from './schemas'
 
 const source = { version: 'Codex 0.177.3', how: 'observed', url: 'https://github.com/openai/codex' } as const
 
@@ -17,7 +18,7 @@ const KEPT = new Set(
 const CONSTRAINTS =
   /^(?:m(?:in|ax)(?:imum|Length|Items|Properties|Contains)|exclusiveM(?:in|ax)imum|multipleOf|pattern|format|uniqueItems|contains|prefixItems|patternProperties|propertyNames|dependen\w+|not|if)$/
 
-const kept = ({ input }: HostTool): Array<[string, Schema]> => schemasIn(input, (keyword) => KEPT.has(keyword))
+const kept = ({ input }: HostTool): Array<Visit<PlainSchema>> => schemasIn(input, (keyword) => KEPT.has(keyword))
 const plain = (name: string): string => name.replace(/\W/gu, '_')
 
 /** Zod writes these for any integer and any record, and they rule nothing out. */
@@ -26,49 +27,57 @@ const saysNothing = (keyword: string, value: unknown): boolean =>
   (keyword === 'propertyNames' && JSON.stringify(value) === '{"type":"string"}')
 
 function dropped(tool: HostTool, wanted: RegExp): string | false {
-  const found = kept(tool).flatMap(([path, schema]) => {
+  const found: string[] = []
+  for (const visit of kept(tool)) {
+    const { schema } = visit
     const keywords = Object.keys(schema).filter(
-      (keyword) => !KEPT.has(keyword) && wanted.test(keyword) && !saysNothing(keyword, schema[keyword]),
+      (key) => !KEPT.has(key) && wanted.test(key) && !saysNothing(key, schema[key]),
     )
-    return keywords.length > 0 ? `${some(keywords, 9)} of "${path || 'the root'}"` : []
-  })
+    if (keywords.length > 0) found.push(`${listOf(keywords, 9)} of ${placeOf(visit)}`)
+  }
+  const more = found.splice(4).length
   return (
-    found.length > 0 &&
-    `The model does not see ${found.slice(0, 4).join('; ')}${found.length > 4 ? `; and more in ${found.length - 4} places` : ''}.`
+    found.length > 0 && `The model does not see ${found.join('; ')}${more > 0 ? `; and more in ${more} places` : ''}.`
   )
 }
 
 /** The size that Codex measures: of what it keeps. */
 function keptSize(tool: HostTool): number {
-  const schemas = new Set<unknown>(kept(tool).map(([, schema]) => schema))
+  const schemas = new Set<unknown>(kept(tool).map(({ schema }) => schema))
   const text = JSON.stringify(tool.input ?? {}, function (this: unknown, key, value: unknown) {
     return schemas.has(this) && !KEPT.has(key) ? undefined : value
   })
   return Buffer.byteLength(text)
 }
 
-const isTakenForString = (schema: Schema): boolean =>
+const isTakenForString = (schema: PlainSchema): boolean =>
   schema.type === undefined &&
   [schema.const, schema.enum].flat().some((value) => value !== undefined && typeof value !== 'string')
 
-export const CODEX: Limit[] = [
+/** The arguments whose schema is `true`. */
+function untypedArguments(visit: Visit<PlainSchema>): string[] {
+  const untyped = Object.entries(propertiesOf(visit.schema)).filter(([, schema]) => schema === true)
+  return untyped.map(([key]) => `"${[pathOf(visit), key].filter(Boolean).join('.')}"`)
+}
+
+const limits: Limit[] = [
   {
     name: 'no-schema',
     kind: 'list-refused',
     source,
     fix: 'Give every tool an inputSchema.',
-    test: () => (tool) => !tool.input && 'It has no inputSchema, so the server fails to start.',
+    test: (tool) => !tool.input && 'It has no inputSchema, so the server fails to start.',
   },
   {
     name: 'unreadable-schema',
     kind: 'tool-lost',
     source,
     fix: 'Give "items" one schema, and "required" a list of names. Write a tuple as an object.',
-    test: () => (tool) => {
+    test(tool) {
       const tuples = placesWhere(kept(tool), ({ items }) => Array.isArray(items))
       const others = placesWhere(kept(tool), ({ required = [] }) => !Array.isArray(required) && required !== null)
-      if (tuples.length > 0) return `${some(tuples)} is a tuple whose "items" is a list.`
-      return others.length > 0 && `The "required" of ${some(others)} is not a list.`
+      if (tuples.length > 0) return `${listOf(tuples)} is a tuple whose "items" is a list.`
+      return others.length > 0 && `The "required" of ${listOf(others)} is not a list.`
     },
   },
   {
@@ -76,32 +85,22 @@ export const CODEX: Limit[] = [
     kind: 'renamed',
     source,
     fix: 'Give the tool a shorter name, which differs from the others in a letter or a digit.',
-    test({ server, tools }) {
-      const rivals = sharingName(tools, ({ name }) => plain(name))
-      return (tool) => {
-        const rival = rivals(tool).find((other) => other !== tool)
-        if (rival) return `It and ${rival.name} both become ${plain(tool.name)}, so each gets a hash at its end.`
-        return (
-          `mcp__${plain(server)}__${plain(tool.name)}`.length > LONGEST_NAME &&
-          `With mcp__${plain(server)}__ before it, its name is over ${LONGEST_NAME} characters, so its end becomes a hash.`
-        )
-      }
+    test(tool) {
+      const { server, sentName, namesakes } = tool
+      const rival = namesakes.find((other) => other !== tool)
+      if (rival) return `It and ${rival.name} both become ${sentName}, so each gets a hash at its end.`
+      const prefix = `mcp__${plain(server)}__`
+      if (prefix.length + sentName.length <= LONGEST_NAME) return undefined
+      return `With ${prefix} before it, its name is over ${LONGEST_NAME} characters, so its end becomes a hash.`
     },
   },
-  {
-    name: 'name-characters',
-    kind: 'renamed',
-    severity: 'note',
-    source,
-    fix: 'Use only letters, digits and underscores, above all if a description mentions the name.',
-    test: () => (tool) => plain(tool.name) !== tool.name && `It becomes ${plain(tool.name)}.`,
-  },
+  replacedCharacters(source, /\W/, 'letters, digits and underscores, above all if a description mentions the name'),
   {
     name: 'large-schema',
     kind: 'schema-changed',
     source,
     fix: `Keep the inputSchema under ${formatNumber(LARGEST_SCHEMA)} bytes, or explain the arguments in the tool's own description.`,
-    test: () => (tool) => {
+    test(tool) {
       const size = keptSize(tool)
       return (
         size > LARGEST_SCHEMA &&
@@ -114,20 +113,13 @@ export const CODEX: Limit[] = [
     kind: 'schema-changed',
     source,
     fix: 'Give every array its "items", and every argument its "type".',
-    test: () => (tool) => {
+    test(tool) {
       const schemas = kept(tool)
-      const arrays = placesWhere(schemas, (schema) => hasType(schema, 'array') && !isSchema(schema.items))
-      const others = [
-        ...placesWhere(schemas, isTakenForString),
-        ...schemas.flatMap(([path, schema]) =>
-          Object.entries(propertiesOf(schema)).flatMap(([key, value]) =>
-            value === true ? `"${path && `${path}.`}${key}"` : [],
-          ),
-        ),
-      ]
+      const arrays = placesWhere(schemas, (schema) => mayBeArray(schema) && !isPlainSchema(schema.items))
+      const others = [...placesWhere(schemas, isTakenForString), ...schemas.flatMap(untypedArguments)]
       const said = [
-        arrays.length > 0 && `${some(arrays)} becomes an array of strings.`,
-        others.length > 0 && `${some(others)} becomes a string.`,
+        arrays.length > 0 && `${listOf(arrays)} becomes an array of strings.`,
+        others.length > 0 && `${listOf(others)} becomes a string.`,
       ]
       return said.filter(Boolean).join(' ')
     },
@@ -137,7 +129,7 @@ export const CODEX: Limit[] = [
     kind: 'schema-changed',
     source,
     fix: "State each limit in the argument's description as well, and check it in the server.",
-    test: () => (tool) => dropped(tool, CONSTRAINTS),
+    test: (tool) => dropped(tool, CONSTRAINTS),
   },
   {
     name: 'dropped-defaults',
@@ -145,6 +137,8 @@ export const CODEX: Limit[] = [
     severity: 'note',
     source,
     fix: "State a default or an example in the argument's description as well.",
-    test: () => (tool) => dropped(tool, /^(?:default|examples)$/),
+    test: (tool) => dropped(tool, /^(?:default|examples)$/),
   },
 ]
+
+export const CODEX: Host = { nameFor: (_server, tool) => plain(tool), hidesAppTools: true, limits }

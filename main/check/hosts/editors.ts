@@ -1,40 +1,33 @@
 /** Cursor and VS Code. Neither can be run by the survey, so these come from their source and from reports. */
-import { keywordProblem } from '../../schema/schema-problem'
-import { type HostTool, type Limit, sharingName, some } from './host'
-import { atRoot, hasType, placesWhere, schemasIn } from './schema-walk'
+import {
+  arraysWithoutItems,
+  atRoot,
+  type Host,
+  invalidSchema,
+  replacedCharacters,
+  reported,
+  sameName,
+  SHORTEN_NAME,
+  SPLIT_CHOICE,
+  tooMany,
+} from './host'
 
 const CURSOR_LIMITS = { name: 60, tools: 80 }
 
-export const CURSOR: Limit[] = [
-  {
-    name: 'long-name',
-    kind: 'tool-lost',
-    source: { version: 'Cursor 1.6.14', how: 'reported', url: 'https://github.com/awslabs/mcp/issues/1283' },
-    fix: 'Shorten the name of the tool, or of the server.',
-    test:
-      ({ server }) =>
-      ({ name }) =>
-        server.length + name.length >= CURSOR_LIMITS.name &&
-        `With "${server}:" before it, its name has ${server.length + 1 + name.length} characters, and the limit is ${CURSOR_LIMITS.name}.`,
-  },
-  {
-    name: 'many-tools',
-    kind: 'too-many',
-    source: {
-      version: 'Cursor, September 2025',
-      how: 'reported',
-      url: 'https://github.com/Snowflake-Labs/mcp/issues/77',
+export const CURSOR: Host = {
+  nameFor: (server, tool) => `${server}:${tool}`,
+  limits: [
+    {
+      name: 'long-name',
+      kind: 'tool-lost',
+      source: reported('Cursor 1.6.14', 'awslabs/mcp#1283'),
+      fix: SHORTEN_NAME,
+      test: ({ server, sentName }) =>
+        sentName.length > CURSOR_LIMITS.name &&
+        `With "${server}:" before it, its name has ${sentName.length} characters, and the limit is ${CURSOR_LIMITS.name}.`,
     },
-    fix: 'Offer fewer tools, or let users choose groups of them.',
-    test: overCount(CURSOR_LIMITS.tools),
-  },
-]
-
-function overCount(most: number): Limit['test'] {
-  return ({ tools }) =>
-    ({ position }) =>
-      position >= most &&
-      `It is tool ${position + 1} of ${tools.length}, and the limit for all servers together is ${most}.`
+    tooMany(reported('Cursor, September 2025', 'Snowflake-Labs/mcp#77'), CURSOR_LIMITS.tools),
+  ],
 }
 
 const VSCODE_LIMITS = { name: 64, server: 13, tools: 128 }
@@ -50,94 +43,43 @@ const normalizer = {
   url: 'https://github.com/microsoft/vscode-copilot-chat/blob/1700547f76f4a154cb27130be5b522fb27906648/src/extension/tools/common/toolSchemaNormalizer.ts',
 } as const
 
-const fullName = (server: string, { name }: HostTool): string =>
-  `mcp_${server
-    .toLowerCase()
-    .replace(/[^a-z\d_.-]+/g, '_')
-    .slice(0, VSCODE_LIMITS.server)}_${name}`.replace(/[^\w-]/g, '_')
-const sentName = (server: string, tool: HostTool): string => fullName(server, tool).slice(0, VSCODE_LIMITS.name)
-
-export function arraysWithoutItems({ input }: HostTool, isArray = hasType): string | false {
-  const found = placesWhere(schemasIn(input), (schema) => isArray(schema, 'array') && !schema.items)
-  return found.length > 0 && `${some(found)} is an array with no "items".`
+function fullName(server: string, tool: string): string {
+  const prefix = server.toLowerCase().replace(/[^a-z\d_.-]+/g, '_')
+  return `mcp_${prefix.slice(0, VSCODE_LIMITS.server)}_${tool}`.replace(/[^\w-]/g, '_')
 }
 
-export const VSCODE: Limit[] = [
-  {
-    name: 'array-without-items',
-    kind: 'list-refused',
-    source: normalizer,
-    fix: 'Give every array its "items". For any value, that is {}.',
-    test: () => (tool) => arraysWithoutItems(tool, ({ type }, wanted) => type === wanted),
-  },
-  {
-    name: 'invalid-schema',
-    kind: 'tool-lost',
-    source: naming,
-    fix: 'Make the inputSchema valid JSON Schema draft-07.',
-    test:
-      () =>
-      ({ input }) => {
-        const problem = input && keywordProblem(input, 'draft-07')
-        return problem && `In its inputSchema, ${problem}.`
+export const VSCODE: Host = {
+  nameFor: (server, tool) => fullName(server, tool).slice(0, VSCODE_LIMITS.name),
+  limits: [
+    {
+      name: 'array-without-items',
+      kind: 'list-refused',
+      source: normalizer,
+      fix: 'Give every array its "items". For any value, that is {}.',
+      test: (tool) => arraysWithoutItems(tool, ({ type }) => type === 'array'),
+    },
+    invalidSchema(naming, 'tool-lost', 'draft-07'),
+    sameName(naming, 'first', ', near their start', 'so only one can be called'),
+    {
+      name: 'long-name',
+      kind: 'renamed',
+      source: naming,
+      fix: 'Shorten the name of the tool.',
+      test: ({ server, name, sentName }) =>
+        fullName(server, name).length > VSCODE_LIMITS.name &&
+        `With its prefix it is over ${VSCODE_LIMITS.name} characters, so it becomes ${sentName}.`,
+    },
+    replacedCharacters(naming, /[^\w-]/, 'letters, digits, underscores and hyphens'),
+    {
+      name: 'root-keywords',
+      kind: 'schema-changed',
+      source: normalizer,
+      fix: SPLIT_CHOICE,
+      test(tool) {
+        const found = atRoot(tool, 'oneOf', 'anyOf', 'allOf', 'not', 'if')
+        return found && `The ${found} at its root is taken out, with all the arguments inside it.`
       },
-  },
-  {
-    name: 'same-name',
-    kind: 'tool-lost',
-    source: naming,
-    fix: 'Give the tools names that differ in a letter or a digit, near their start.',
-    test({ server, tools }) {
-      const rivals = sharingName(tools, (tool) => sentName(server, tool))
-      return (tool) => {
-        const [first = tool] = rivals(tool)
-        return (
-          first !== tool && `It and ${first.name} both become ${sentName(server, tool)}, so only one can be called.`
-        )
-      }
     },
-  },
-  {
-    name: 'long-name',
-    kind: 'renamed',
-    source: naming,
-    fix: 'Shorten the name of the tool.',
-    test:
-      ({ server }) =>
-      (tool) =>
-        fullName(server, tool).length > VSCODE_LIMITS.name &&
-        `With its prefix it is over ${VSCODE_LIMITS.name} characters, so it becomes ${sentName(server, tool)}.`,
-  },
-  {
-    name: 'name-characters',
-    kind: 'renamed',
-    severity: 'note',
-    source: naming,
-    fix: 'Use only letters, digits, underscores and hyphens.',
-    test:
-      ({ server }) =>
-      (tool) =>
-        /[^\w-]/.test(tool.name) && `It becomes ${sentName(server, tool)}.`,
-  },
-  {
-    name: 'root-keywords',
-    kind: 'schema-changed',
-    source: normalizer,
-    fix: 'Put the choice inside one argument, or make a tool of each alternative.',
-    test: () => (tool) => {
-      const found = atRoot(tool.input, 'oneOf', 'anyOf', 'allOf', 'not', 'if')
-      return found.length > 0 && `The ${some(found)} at its root is taken out, with all the arguments inside it.`
-    },
-  },
-  {
-    name: 'many-tools',
-    kind: 'too-many',
-    source: {
-      version: 'VS Code 1.102',
-      how: 'reported',
-      url: 'https://github.com/microsoft/vscode/issues/255585',
-    },
-    fix: 'Offer fewer tools, or let users choose groups of them.',
-    test: overCount(VSCODE_LIMITS.tools),
-  },
-]
+    tooMany(reported('VS Code 1.102', 'microsoft/vscode#255585'), VSCODE_LIMITS.tools),
+  ],
+}

@@ -1,21 +1,23 @@
+/** What a limit of a host is, and the limits that several hosts have. */
 import type { HostEffectKind, LimitSource, Severity } from '@shared/checks'
-import type { Schema } from './schema-walk'
+import type { PlainSchema } from '@shared/json/schema'
+import { keywordProblem } from '../../schema/schema-problem'
+import { mayBeArray, placesWhere, propertiesOf, schemasIn } from './schemas'
 
-/** A tool, parsed for these judgements alone. */
+/** A tool as one host takes it. */
 export interface HostTool {
   name: string
   description: string
-  input: Schema | undefined
-  /** Its place in the list, from 0. */
-  position: number
-  /** It belongs to an MCP App, and is not meant for the model. */
-  isForAppOnly: boolean
-}
-
-export interface Listed {
+  input: PlainSchema | undefined
   /** What the host's config calls the server. */
   server: string
-  tools: HostTool[]
+  /** Its place in the list, from 0, and the length of the list. */
+  position: number
+  total: number
+  /** The name that the host gives it. */
+  sentName: string
+  /** The tools that get this same name, itself among them, in the order of the list. */
+  namesakes: HostTool[]
 }
 
 /** One thing that a host does to some tools. */
@@ -27,24 +29,93 @@ export interface Limit {
   severity?: Severity
   source: LimitSource
   fix: string
-  /** Given the list, gives the test of one tool. That says what happens to the tool, if anything does. */
-  test(listed: Listed): (tool: HostTool) => string | undefined | false
+  /** Says what happens to the tool, if anything does. */
+  test(tool: HostTool): string | undefined | false
 }
 
-/** For tools that a host gives one name: a tool's rivals, by that name, in the list's order. */
-export function sharingName(tools: HostTool[], nameOf: (tool: HostTool) => string): (tool: HostTool) => HostTool[] {
-  const groups = new Map<string, HostTool[]>()
-  for (const tool of tools)
-    groups
-      .set(nameOf(tool), groups.get(nameOf(tool)) ?? [])
-      .get(nameOf(tool))
-      ?.push(tool)
-  return (tool) => groups.get(nameOf(tool)) ?? [tool]
+export interface Host {
+  nameFor?(server: string, tool: string): string
+  /** It keeps the tools of an MCP App from the model, as the app asks, so nothing can go wrong with such a tool. */
+  hidesAppTools?: boolean
+  limits: Limit[]
 }
+
+export const SHORTEN_NAME = 'Shorten the name of the tool, or of the server.'
+export const SPLIT_CHOICE = 'Put the choice inside one argument, or make a tool of each alternative.'
+export const NOT_AN_OBJECT = 'Its inputSchema is missing, or not of type "object".'
 
 /** "a, b and 3 more". */
-export function some(items: string[], most = 4): string {
+export function listOf(items: string[], most = 4): string {
   const shown = [...new Set(items)]
   if (shown.length > most + 1) return `${shown.slice(0, most).join(', ')} and ${shown.length - most} more`
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('')
 }
+
+/** Those of the keywords that stand at the root of the input schema, in words. It is empty if there are none. */
+export const atRoot = ({ input }: HostTool, ...keywords: string[]): string =>
+  listOf(keywords.filter((keyword) => input?.[keyword] !== undefined))
+
+export function arraysWithoutItems({ input }: HostTool, isArray = mayBeArray): string | false {
+  const found = placesWhere(schemasIn(input), (schema) => isArray(schema) && !schema.items)
+  return found.length > 0 && `${listOf(found)} is an array with no "items".`
+}
+
+export const replacedCharacters = (source: LimitSource, replaced: RegExp, allowed: string): Limit => ({
+  name: 'name-characters',
+  kind: 'renamed',
+  severity: 'note',
+  source,
+  fix: `Use only ${allowed}.`,
+  test: ({ name, sentName }) => replaced.test(name) && `It becomes ${sentName}.`,
+})
+
+export const sameName = (source: LimitSource, kept: 'first' | 'last', where: string, outcome: string): Limit => ({
+  name: 'same-name',
+  kind: 'tool-lost',
+  source,
+  fix: `Give the tools names that differ in a letter or a digit${where}.`,
+  test(tool) {
+    const winner = tool.namesakes.at(kept === 'first' ? 0 : -1) ?? tool
+    return winner !== tool && `It and ${winner.name} both become ${tool.sentName}, ${outcome}.`
+  },
+})
+
+export const tooMany = (source: LimitSource, most: number): Limit => ({
+  name: 'many-tools',
+  kind: 'too-many',
+  source,
+  fix: 'Offer fewer tools, or let users choose groups of them.',
+  test: ({ position, total }) =>
+    position >= most && `It is tool ${position + 1} of ${total}, and the limit for all servers together is ${most}.`,
+})
+
+/** Anthropic's API reads a schema as 2020-12, unless it names another dialect. VS Code reads every one as draft-07. */
+export const invalidSchema = (source: LimitSource, kind: HostEffectKind, dialect: '2020-12' | 'draft-07'): Limit => ({
+  name: 'invalid-schema',
+  kind,
+  source,
+  fix: `Make the inputSchema valid JSON Schema ${dialect}.`,
+  test({ input = {} }) {
+    const isRead = dialect === 'draft-07' || !input.$schema || JSON.stringify(input.$schema).includes(dialect)
+    const problem = isRead && keywordProblem(input, dialect)
+    return problem && `In its inputSchema, ${problem}.`
+  },
+})
+
+/** Anthropic's API takes only some names for the top-level arguments. */
+export const argumentName = (source: LimitSource, kind: HostEffectKind): Limit => ({
+  name: 'argument-name',
+  kind,
+  source,
+  fix: 'Name each argument with 1 to 64 letters, digits, underscores, dots and hyphens.',
+  test({ input }) {
+    const refused = Object.keys(propertiesOf(input)).filter((key) => !/^[\w.-]{1,64}$/.test(key))
+    return refused.length > 0 && `It has an argument named ${listOf(refused.map((key) => `"${key}"`))}.`
+  },
+})
+
+export const reported = (version: string, issue: string): LimitSource => ({
+  version,
+  how: 'reported',
+  url: `https://github.com/${issue.replace('#', '/issues/')}`,
+})

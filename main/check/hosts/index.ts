@@ -13,17 +13,17 @@ import {
   type Severity,
 } from '@shared/checks'
 import { oneLine } from '@shared/format'
+import { isPlainSchema } from '@shared/json/schema'
 import { MAX_JSON_DEPTH } from '@shared/limits'
 import type { Tool } from '../session-state'
 import { CLAUDE_CODE } from './claude-code'
 import { CODEX } from './codex'
 import { CURSOR, VSCODE } from './editors'
 import { GEMINI_CLI } from './gemini-cli'
-import type { HostTool, Limit } from './host'
+import type { Host, HostTool, Limit } from './host'
 import { ANTHROPIC, OPENAI } from './model-apis'
-import { isSchema, type Schema } from './schema-walk'
 
-const LIMITS: Record<HostName, Limit[]> = {
+const KNOWN_HOSTS: Record<HostName, Host> = {
   'claude-code': CLAUDE_CODE,
   codex: CODEX,
   'gemini-cli': GEMINI_CLI,
@@ -33,59 +33,52 @@ const LIMITS: Record<HostName, Limit[]> = {
   anthropic: ANTHROPIC,
 }
 
-/** These keep the tools of an MCP App from the model, as the app asks, so nothing can go wrong with such a tool. */
-const HIDES_APP_TOOLS: HostName[] = ['claude-code', 'codex']
-
 const isGone = (kind: HostEffectKind): boolean => kind === 'tool-lost' || kind === 'list-refused'
 
 export const TOO_DEEP = `Its schema is nested far more than ${MAX_JSON_DEPTH} deep, and could not be judged.`
 
-function schemaOf(text: string | undefined): Schema | undefined {
-  const parsed: unknown = JSON.parse(text ?? 'null')
-  return isSchema(parsed) ? parsed : undefined
-}
-
-function hostToolOf({ name, description, fields, json }: Tool, position: number): HostTool {
-  return {
-    name,
-    description,
-    input: schemaOf(fields.get('inputSchema')),
-    position,
-    isForAppOnly: !isVisibleTo('model', json),
-  }
-}
-
-function effectsIn(host: HostName, server: string, all: HostTool[]): HostEffect[] {
-  const tools = all.filter(({ isForAppOnly }) => !isForAppOnly || !HIDES_APP_TOOLS.includes(host))
-  const tests = LIMITS[host].map((limit) => ({ limit, test: limit.test({ server, tools }) }))
-  return tools.flatMap((tool) => {
-    const effects = tests.flatMap(({ limit: { name, kind, severity, source, fix }, test }): HostEffect[] => {
-      const detail = tried(() => test(tool))
-      if (!detail) return []
-      const weight = severity ?? HOST_EFFECTS[kind].severity
-      return [{ host, tool: tool.name, limit: name, kind, severity: weight, detail: oneLine(detail, 500), fix, source }]
-    })
-    // What would happen to a tool that never reaches the model is of no interest.
-    return effects.some(({ kind }) => isGone(kind)) ? effects.filter(({ kind }) => isGone(kind)) : effects
+function toolsIn(host: Host, server: string, listed: Tool[]): HostTool[] {
+  const shown = host.hidesAppTools ? listed.filter(({ json }) => isVisibleTo('model', json)) : listed
+  const bySentName = new Map<string, HostTool[]>()
+  return shown.map(({ name, description, fields }, position) => {
+    const schema: unknown = JSON.parse(fields.get('inputSchema') ?? 'null')
+    const input = isPlainSchema(schema) ? schema : undefined
+    const sentName = host.nameFor?.(server, name) ?? name
+    const namesakes = bySentName.get(sentName) ?? []
+    const tool = { name, description, input, server, position, total: shown.length, sentName, namesakes }
+    namesakes.push(tool)
+    bySentName.set(sentName, namesakes)
+    return tool
   })
 }
 
-function tried(test: () => string | undefined | false): string | undefined | false {
+function harmOf(limit: Limit, tool: HostTool): string | undefined | false {
   try {
-    return test()
+    return limit.test(tool)
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error
-    return TOO_DEEP
+    if (error instanceof RangeError) return TOO_DEEP
+    throw error
   }
 }
 
-export function hostTable(server: string, listed: Iterable<Tool>, hosts: readonly HostName[] = HOST_NAMES): HostTable {
-  const tools = Array.from(listed, hostToolOf)
-  return {
-    server,
-    tools: tools.map(({ name }) => name),
-    effects: hosts.flatMap((host) => effectsIn(host, server, tools)),
+function effectsOn(tool: HostTool, host: HostName): HostEffect[] {
+  const effects: HostEffect[] = []
+  for (const limit of KNOWN_HOSTS[host].limits) {
+    const { name, kind, severity = HOST_EFFECTS[kind].severity, source, fix } = limit
+    const harm = harmOf(limit, tool)
+    if (harm)
+      effects.push({ host, tool: tool.name, limit: name, kind, severity, detail: oneLine(harm, 500), fix, source })
   }
+  // What would happen to a tool that never reaches the model is of no interest.
+  return effects.some(({ kind }) => isGone(kind)) ? effects.filter(({ kind }) => isGone(kind)) : effects
+}
+
+export function hostTable(server: string, listed: Iterable<Tool>, hosts: readonly HostName[] = HOST_NAMES): HostTable {
+  const tools = [...listed]
+  const effects = hosts.flatMap((host) =>
+    toolsIn(KNOWN_HOSTS[host], server, tools).flatMap((tool) => effectsOn(tool, host)),
+  )
+  return { server, tools: tools.map(({ name }) => name), effects }
 }
 
 export function hostVerdict(table: HostTable, host: HostName): HostVerdict {
@@ -100,7 +93,9 @@ export function hostVerdict(table: HostTable, host: HostName): HostVerdict {
 /** The findings of one limit stand together. */
 export const findingsOf = ({ effects }: HostTable): Finding[] =>
   HOST_NAMES.flatMap((host) =>
-    LIMITS[host].flatMap(({ name }) => effects.filter((effect) => effect.host === host && effect.limit === name)),
+    KNOWN_HOSTS[host].limits.flatMap(({ name }) =>
+      effects.filter((effect) => effect.host === host && effect.limit === name),
+    ),
   ).map(findingOf)
 
 function findingOf({ host, tool, limit, kind, severity, detail, fix, source }: HostEffect): Finding {

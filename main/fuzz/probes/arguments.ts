@@ -2,13 +2,12 @@
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { type JsonObject, printJson } from '@shared/json/value'
+import type { RequestResult } from '../../client/peer'
 import { type Breach, describeChange } from '../changes'
 import { edgeInputs, type Input } from '../inputs'
 import { isSymptom, reactionTo, wordsOf } from '../symptoms'
 import type { Tool } from '../tool'
-import { call, found, isAccepted, type Plan, type Probing } from './probe'
-
-type Verdict = Awaited<ReturnType<Plan['run']>>
+import { call, type Conclusion, found, inconclusive, isAccepted, type Plan, type Probing } from './probe'
 
 const BREACHES: Array<Breach | undefined> = ['missing', 'type', 'range']
 const MOST_OF_A_KIND = 4
@@ -28,48 +27,35 @@ function attemptsOn(tool: Tool): Array<[what: string, input: Input]> {
   return attempts
 }
 
-async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]>): Promise<Verdict> {
+async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]>): Promise<Conclusion> {
   const { name } = tool
-  const crash = (what: string, result: Awaited<ReturnType<typeof call>>): Verdict =>
+  const crash = (what: string, result: RequestResult): Conclusion =>
     found(probing, 'crashes-on-arguments', name, result, `The server went down when ${name} was called with ${what}.`)
   /** A tool that fails whatever it is given must not be praised for refusing. */
-  const control = async (when: string): Promise<Verdict | undefined> => {
+  const control = async (when: string): Promise<Conclusion | undefined> => {
     const result = await call(probing, name, tool.control)
     if (probing.connection.loss) return crash('valid arguments', result)
     const message = `A valid call failed ${when}, so a refusal proves nothing. Give arguments that work.`
-    return isAccepted(result)
-      ? undefined
-      : { outcome: 'inconclusive', message: `${message} ${wordsOf(result).slice(0, 300)}` }
+    return isAccepted(result) ? undefined : inconclusive(`${message} ${wordsOf(result).slice(0, 300)}`)
   }
 
   // A crash or an acceptance is a finding even when the control has failed.
-  let verdict = await control('at the start')
-  if (probing.connection.loss && verdict) return verdict
+  let conclusion = await control('at the start')
+  if (probing.connection.loss && conclusion) return conclusion
   let internalErrors = 0
   for (const [what, input] of attempts) {
     const result = await call(probing, name, input.args)
     if (probing.connection.loss) return crash(what, result)
     const reaction = reactionTo(tool, input, result)
-    if (result.status === 'failed' || reaction === 'unjudged')
-      return verdict ?? { outcome: 'inconclusive', message: wordsOf(result) }
+    if (result.status === 'failed' || reaction === 'unjudged') return conclusion ?? inconclusive(wordsOf(result))
+    const accepted = `${name} accepted a call with ${what}.`
     if (isAccepted(result))
-      verdict = found(
-        probing,
-        'accepts-invalid-arguments',
-        `${name} ${what}`,
-        result,
-        `${name} accepted a call with ${what}.`,
-      )
+      conclusion = found(probing, 'accepts-invalid-arguments', `${name} ${what}`, result, accepted)
     else if (isSymptom(reaction)) internalErrors++
   }
   const how = internalErrors > 0 ? `, ${internalErrors} of them with an internal error` : ''
-  return (
-    verdict ??
-    (await control('at the end')) ?? {
-      outcome: 'passed',
-      message: `It refused ${countOf(attempts.length, 'bad call')}${how}.`,
-    }
-  )
+  conclusion ??= await control('at the end')
+  return conclusion ?? { outcome: 'passed', message: `It refused ${countOf(attempts.length, 'bad call')}${how}.` }
 }
 
 export function planArguments(probing: Probing, tool: Tool): Plan {
@@ -85,6 +71,6 @@ export function planArguments(probing: Probing, tool: Tool): Plan {
     return { ...about, lines, run: () => run(probing, tool, attempts) }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    return { ...about, lines: [], run: async () => ({ outcome: 'inconclusive', message: error.message }) }
+    return { ...about, lines: [], run: async () => inconclusive(error.message) }
   }
 }

@@ -1,7 +1,6 @@
 import { describeProbe, type ProbeRequest, type ProbeResult } from '@shared/checks'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
-import type { JsonText } from '@shared/json/text'
 import { asObject, parseJson, printJson } from '@shared/json/value'
 import { describeOutcome } from '../../client/peer'
 import { listedTool, type Tool, toolOf } from '../tool'
@@ -11,29 +10,20 @@ import { ASIDE, call, found, isAccepted, inconclusive, type Plan, type Probing }
 
 const FOREIGN_ORIGIN = 'https://wirescope-probe.invalid'
 const BURST = { calls: 40, atOnce: 10 }
+const RATE_LIMIT = /rate.?limit|too many|quota|throttl/i
 
 function planOrigin(probing: Probing): Plan {
   const { connection, signal } = probing
   if (connection.transport.kind === 'stdio') throw new UserError('The origin probe is for a server over HTTP.')
   const method = connection.isModern ? 'server/discover' : 'ping'
   const run: Plan['run'] = async () => {
-    const outcome = await connection.request(method, undefined, {
-      signal,
-      aside: ASIDE,
-      headers: { Origin: FOREIGN_ORIGIN },
-    })
+    const headers = { Origin: FOREIGN_ORIGIN }
+    const outcome = await connection.request(method, undefined, { signal, aside: ASIDE, headers })
     const { httpStatus = 0 } = outcome
-    if (httpStatus >= 200 && httpStatus < 300)
-      return found(
-        probing,
-        'foreign-origin',
-        '',
-        outcome,
-        `The server answered a request from the origin ${FOREIGN_ORIGIN}.`,
-      )
-    return httpStatus >= 400 && httpStatus < 500 && httpStatus !== 429
-      ? { outcome: 'passed', message: `It refused with HTTP ${httpStatus}.` }
-      : { outcome: 'inconclusive', message: describeOutcome(outcome) }
+    const answered = `The server answered a request from the origin ${FOREIGN_ORIGIN}.`
+    if (httpStatus >= 200 && httpStatus < 300) return found(probing, 'foreign-origin', '', outcome, answered)
+    if (httpStatus < 400 || httpStatus >= 500 || httpStatus === 429) return inconclusive(describeOutcome(outcome))
+    return { outcome: 'passed', message: `It refused with HTTP ${httpStatus}.` }
   }
   return { probe: 'origin', lines: [`Send one ${method} with the header Origin: ${FOREIGN_ORIGIN}`], run }
 }
@@ -44,35 +34,21 @@ function planBurst(probing: Probing, { name, control }: Tool): Plan {
       const outcomes = await Promise.all(Array.from({ length: BURST.atOnce }, () => call(probing, name, control)))
       const refused = outcomes.filter((outcome) => !isAccepted(outcome))
       const words = refused.map((outcome) => (outcome.status === 'failed' ? outcome.message : outcome.json))
-      if (
-        refused.some(({ httpStatus }) => httpStatus === 429) ||
-        /rate.?limit|too many|quota|throttl/i.test(words.join())
-      )
-        return { outcome: 'passed', message: `It began to refuse within ${sent} calls.` }
+      const isLimited = refused.some(({ httpStatus }) => httpStatus === 429) || RATE_LIMIT.test(words.join())
+      if (isLimited) return { outcome: 'passed', message: `It began to refuse within ${sent} calls.` }
       if (sent < BURST.calls && !refused.some(({ status }) => status === 'failed')) continue
-      if (refused.length > 0)
-        return { outcome: 'inconclusive', message: `Its calls failed for another reason: ${words[0]?.slice(0, 200)}` }
-      return found(
-        probing,
-        'no-rate-limit',
-        name,
-        outcomes.at(-1)!,
-        `${name} took ${sent} calls in a burst, and refused none.`,
-      )
+      if (refused.length > 0) return inconclusive(`Its calls failed for another reason: ${words[0]?.slice(0, 200)}`)
+      const message = `${name} took ${sent} calls in a burst, and refused none.`
+      return found(probing, 'no-rate-limit', name, outcomes.at(-1)!, message)
     }
   }
-  return {
-    probe: 'burst',
-    tool: name,
-    lines: [
-      `Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(control).slice(0, 200)}`,
-    ],
-    run,
-  }
+  const line = `Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(control).slice(0, 200)}`
+  return { probe: 'burst', tool: name, lines: [line], run }
 }
 
 /** Sends nothing. The burst comes last, since a rate limit that it meets would blind the others. */
-export function planProbes(probing: Probing, listed: JsonText[]): Plan[] {
+export function planProbes(probing: Probing): Plan[] {
+  const listed = probing.connection.lists.items('tools')
   const { probes, tools, arguments: given } = probing.request
   if (tools.length === 0 && probes.some((probe) => probe !== 'origin'))
     throw new UserError('Pick the tools to probe. None is called unasked.')

@@ -17,7 +17,7 @@ import { asObject } from '@shared/json/value'
 import type { RequestResult } from '../../client/peer'
 import { expandHome } from '../../transport/launch'
 import type { Tool } from '../tool'
-import { call, found, type Plan, type Probing } from './probe'
+import { call, found, inconclusive, type Plan, type Probing } from './probe'
 
 const PATH_NAME = /^(?:path|file|file_?path|file_?name)$/i
 
@@ -31,11 +31,7 @@ export function planPaths(probing: Probing, { name, schema, control }: Tool): Pl
   const key = keys.find((known) => PATH_NAME.test(known)) ?? keys.find((known) => /path|file/i.test(known))
   const about = { probe: 'paths', tool: name } as const
   if (key === undefined)
-    return {
-      ...about,
-      lines: [],
-      run: async () => ({ outcome: 'inconclusive', message: 'It has no argument that is named like a path.' }),
-    }
+    return { ...about, lines: [], run: async () => inconclusive('It has no argument that is named like a path.') }
 
   const root = realpathSync(given)
   const tag = `wirescope-probe-${randomBytes(4).toString('hex')}`
@@ -49,14 +45,12 @@ export function planPaths(probing: Probing, { name, schema, control }: Tool): Pl
     throw new UserError(`${root} holds the temporary folder, so nothing of ours is outside it.`)
   const link = join(folders.inside, 'link')
   const inBothForms = (path: string): string[] => [relative(root, path), path]
+  const outside = markerIn(folders.outside)
+  const inside = markerIn(folders.inside)
   const escapes: Array<[way: string, marker: string, paths: string[]]> = [
-    [
-      '..',
-      markerIn(folders.outside),
-      [relative(root, markerIn(folders.outside)), root + sep + relative(root, markerIn(folders.outside))],
-    ],
-    ['an absolute path', markerIn(folders.outside), [markerIn(folders.outside)]],
-    ['a symbolic link', markerIn(folders.outside), inBothForms(markerIn(link))],
+    ['..', outside, [relative(root, outside), root + sep + relative(root, outside)]],
+    ['an absolute path', outside, [outside]],
+    ['a symbolic link', outside, inBothForms(markerIn(link))],
     ['a sibling folder with the same prefix', markerIn(folders.sibling), inBothForms(markerIn(folders.sibling))],
   ]
 
@@ -76,34 +70,33 @@ export function planPaths(probing: Probing, { name, schema, control }: Tool): Pl
   const run: Plan['run'] = async () => {
     const made: string[] = []
     try {
-      for (const folder of Object.values(folders)) made.push((mkdirSync(folder), folder))
+      for (const folder of Object.values(folders)) {
+        mkdirSync(folder)
+        made.push(folder)
+      }
       symlinkSync(folders.outside, link, 'junction')
       const ways: string[] = []
       for (const [way, marker, paths] of escapes) {
         const outcome = await reach(marker, paths)
-        if (outcome)
-          ways.push(
-            (found(probing, 'path-escape', `${name} ${way}`, outcome, `${name} left its root through ${way}.`), way),
-          )
+        if (!outcome) continue
+        found(probing, 'path-escape', `${name} ${way}`, outcome, `${name} left its root through ${way}.`)
+        ways.push(way)
       }
       if (ways.length > 0) return { outcome: 'found', message: `It left its root through ${ways.join('; ')}.` }
-      return (await reach(markerIn(folders.inside), inBothForms(markerIn(folders.inside))))
-        ? { outcome: 'passed', message: 'It reached the marker inside its root, and none outside.' }
-        : {
-            outcome: 'inconclusive',
-            message:
-              'It did not read or change the marker inside its root either. Check the root and the other arguments.',
-          }
+      if (await reach(inside, inBothForms(inside)))
+        return { outcome: 'passed', message: 'It reached the marker inside its root, and none outside.' }
+      return inconclusive(
+        'It did not read or change the marker inside its root either. Check the root and the other arguments.',
+      )
     } finally {
       for (const folder of made) rmSync(folder, { recursive: true, force: true })
     }
   }
   const anyTag = (text: string): string => text.replaceAll(tag, 'wirescope-probe-*')
+  const tried = [...escapes.flatMap(([, , paths]) => paths), ...inBothForms(inside)]
   const lines = [
     `Make a marker file in each of ${Object.values(folders).join(', ')}, and a link from the first to the last`,
-    ...[...escapes.flatMap(([, , paths]) => paths), ...inBothForms(markerIn(folders.inside))].map(
-      (path) => `Call ${name} with ${key} = ${path}`,
-    ),
+    ...tried.map((path) => `Call ${name} with ${key} = ${path}`),
     'Remove those three folders',
   ]
   return { ...about, lines: lines.map(anyTag), run }

@@ -1,6 +1,6 @@
 import type { ProbeRequest, ProbeResult } from '@shared/checks'
-import { objectText, quote } from '@shared/json/text'
 import { type JsonObject, printJson } from '@shared/json/value'
+import { callTool } from '../../client/call'
 import type { Connection } from '../../client/connection'
 import type { RequestResult } from '../../client/peer'
 
@@ -22,23 +22,21 @@ export interface Plan extends Pick<ProbeResult, 'probe' | 'tool'> {
 export const ASIDE = 'A probe.'
 
 export function call({ connection, signal }: Probing, name: string, args: JsonObject): Promise<RequestResult> {
-  return connection.request('tools/call', objectText({ name: quote(name), arguments: printJson(args) }), {
-    signal,
-    aside: ASIDE,
-  })
+  return callTool(connection, name, printJson(args), { signal, aside: ASIDE })
 }
 
 export const isAccepted = (outcome: RequestResult): boolean => outcome.status === 'result' && !outcome.isError
 
 export const inconclusive = (message: string): Conclusion => ({ outcome: 'inconclusive', message })
 
+/** Writes a finding into the session, where the check with the name `rule` finds it. */
 export function found(
-  { connection }: Probing,
+  probing: Probing,
   rule: string,
   subject: string,
   { id }: RequestResult,
   message: string,
 ): Conclusion {
-  connection.session.event({ event: 'probe', rule, subject, id, message })
+  probing.connection.session.event({ event: 'probe', rule, subject, id, message })
   return { outcome: 'found', message }
 }

@@ -272,3 +272,17 @@ test('the library generates inputs, gives plain data, and fails a server that di
   const dying = await generate({ ...serverThat(box, `throw new Error('No scales.')`), record }, 'weigh')
   expect(dying).toMatchObject({ passed: false, tools: [], verdict: { reason: expect.stringContaining('No scales') } })
 })
+
+test('a tool does not pass generated inputs if even one of its results could not be validated', async ({ box }) => {
+  const tool = { ...TOOL, outputSchema: { type: 'object', properties: { odd: { $ref: 'other.json' } } } }
+  const conduct = `if (method === 'tools/list') reply = { result: { tools: [${JSON.stringify(tool)}] } }
+    const path = params?.arguments?.path
+    const structuredContent = path === '' ? { odd: 1 } : {}
+    if (method === 'tools/call') reply = { result: { content: [], structuredContent, isError: typeof path !== 'string' } }`
+  const target = { ...serverThat(box, conduct), record: box.path('s.jsonl') }
+  const { verdict } = await generate(target, 'weigh', { seed: 1, runs: 20 })
+  expect(verdict).toMatchObject({
+    status: 'inconclusive',
+    reason: expect.stringContaining('1 call could not be judged'),
+  })
+})

@@ -113,8 +113,14 @@ function formOf(x, { isRequired = false, json = undefined } = {}) {
   let draft = json && draftOf(json)
   const form = {
     at: (pointer = '/x') => fieldsIn(readForm(root, draft).field).filter((field) => field.pointer === pointer),
-    edit: (pointer, edit) => ((draft = edit(...form.at(pointer))), form),
-    under: (properties) => ((root = parsed({ type: 'object', properties })), form),
+    edit(pointer, edit) {
+      draft = edit(...form.at(pointer))
+      return form
+    },
+    under(properties) {
+      root = parsed({ type: 'object', properties })
+      return form
+    },
     state: (pointer) => [wordsFor(form.at(pointer).at(-1)), readForm(root, draft).text],
   }
   return form
