@@ -15,7 +15,7 @@ export interface CoveredItem {
   kind: 'tool' | 'prompt' | 'resource' | 'template'
   name: string
   isUsed: boolean
-  /** Of a tool. */
+  /** Only a tool has any. */
   arguments: Array<{ name: string; isUsed: boolean }>
 }
 
@@ -28,11 +28,11 @@ export interface Coverage {
 /** What a model did with a task, once. */
 export interface Attempt {
   calls: Array<{ tool: string; args: JsonText; isError: boolean }>
-  /** Its last reply. */
+  /** The model's last reply. */
   text: string
   inputTokens?: number
   outputTokens?: number
-  /** Why it came to no end. */
+  /** Why the attempt did not come to an end. */
   failure?: string
 }
 
@@ -62,7 +62,7 @@ export function mergeCoverage(parts: Coverage[]): Coverage {
   return { items: [...items.values()], unlisted: [...new Set(parts.flatMap(({ unlisted }) => unlisted))] }
 }
 
-/** Of all tools, arguments, prompts and resources together. It is rounded down, so 100 means all. */
+/** The used share of all tools, arguments, prompts and resources together. It is rounded down, so 100 means all. */
 export function percentOf({ items }: Coverage): number {
   const all = items.flatMap((item) => [item, ...item.arguments])
   return all.length === 0 ? 100 : Math.floor((1000 * all.filter(({ isUsed }) => isUsed).length) / all.length) / 10
@@ -70,35 +70,28 @@ export function percentOf({ items }: Coverage): number {
 
 export function describeCoverage(coverage: Coverage): string {
   const { items, unlisted } = coverage
-  const share = (noun: string, all: Array<{ isUsed: boolean }>): string[] =>
-    all.length === 0
-      ? []
-      : [`${formatNumber(all.filter(({ isUsed }) => isUsed).length)} of ${countOf(all.length, noun)}`]
   const ofKind = (...kinds: string[]): CoveredItem[] => items.filter(({ kind }) => kinds.includes(kind))
-  const parts = [
-    ...share('tool', ofKind('tool')),
-    ...share(
-      'argument',
-      items.flatMap((item) => item.arguments),
-    ),
-    ...share('prompt', ofKind('prompt')),
-    ...share('resource', ofKind('resource', 'template')),
-    ...unlisted.map((list) => `the ${list} could not be listed`),
-  ]
+  const tool = ofKind('tool')
+  const argument = tool.flatMap((item) => item.arguments)
+  const byNoun = { tool, argument, prompt: ofKind('prompt'), resource: ofKind('resource', 'template') }
+  const parts = Object.entries(byNoun)
+    .filter(([, all]) => all.length > 0)
+    .map(([noun, all]) => `${formatNumber(all.filter(({ isUsed }) => isUsed).length)} of ${countOf(all.length, noun)}`)
+  for (const list of unlisted) parts.push(`the ${list} could not be listed`)
   if (parts.length === 0) return 'the server lists nothing to cover'
   return `${unlisted.length > 0 ? 'not known' : `${percentOf(coverage)}%`} (${parts.join(', ')})`
 }
 
 /** One entry for each thing that was never used. An unused tool stands for its arguments too. */
-export const unusedIn = ({ items }: Coverage): string[] =>
-  items.flatMap(({ kind, name, isUsed, arguments: args }) => {
-    const unused = args.flatMap((argument) => (argument.isUsed ? [] : argument.name))
-    return isUsed
-      ? unused.length > 0
-        ? `${unused.length > 1 ? 'arguments' : 'argument'} ${unused.join(', ')} of ${name}`
-        : []
-      : `${kind} ${name}`
-  })
+export function unusedIn({ items }: Coverage): string[] {
+  const lines: string[] = []
+  for (const { kind, name, isUsed, arguments: args } of items) {
+    const unused = args.filter((argument) => !argument.isUsed).map((argument) => argument.name)
+    if (!isUsed) lines.push(`${kind} ${name}`)
+    else if (unused.length > 0) lines.push(`argument${unused.length > 1 ? 's' : ''} ${unused.join(', ')} of ${name}`)
+  }
+  return lines
+}
 
 export function describeEval({ model, runs, passed, inputTokens, outputTokens }: EvalResult): string {
   const tokens =
@@ -122,13 +115,13 @@ function withoutSecrets(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutSecrets)
   if (!isJsonObject(value)) return value
   const variable = (key: string): string => `\${env:${key.replace(/(?<=[a-z])(?=[A-Z])|\W+/g, '_').toUpperCase()}}`
-  return new Map(
-    Array.from(value, ([key, item]) => [
-      key,
-      typeof item === 'string' && isSecretName(key) ? variable(key) : withoutSecrets(item),
-    ]),
-  )
+  const kept: JsonObject = new Map()
+  for (const [key, item] of value)
+    kept.set(key, typeof item === 'string' && isSecretName(key) ? variable(key) : withoutSecrets(item))
+  return kept
 }
+
+const ACTION_BY_METHOD = new Map(Object.entries({ 'tools/call': 'call', 'prompts/get': 'prompt' }))
 
 /** The step that makes this request. */
 export function stepOfRequest(method: string, params: JsonText | undefined): JsonObject {
@@ -136,7 +129,7 @@ export function stepOfRequest(method: string, params: JsonText | undefined): Jso
   const list = listNameOf(method)
   if (list) return new Map([['list', list]])
   if (method === 'resources/read') return new Map([['read', given.get('uri') ?? '']])
-  const action = method === 'tools/call' ? 'call' : method === 'prompts/get' ? 'prompt' : undefined
+  const action = ACTION_BY_METHOD.get(method)
   const args = action ? asObject(given.get('arguments')) : given
   const step: JsonObject = new Map([[action ?? 'request', action ? (given.get('name') ?? '') : method]])
   return args.size > 0 ? step.set('args', args) : step

@@ -12,6 +12,9 @@ export function typedValue(typed: string, schema: JsonText | undefined, address:
   if (types.includes('boolean') && /^(?:y|yes|n|no)$/i.test(typed)) return String(/^y/i.test(typed))
   const value = new Cell(typed).as(types)
   if (typeof value !== 'string' || !types.includes('array') || types.includes(`"${typed}"`)) return printJson(value)
-  const items = typed.split(',').flatMap((item) => item.trim() || [])
+  const items = typed
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean)
   return `[${items.map((item, at) => typedValue(item, schema, [...address, at])).join(',')}]`
 }

@@ -53,7 +53,8 @@ export function judgeConnection(comparer: Comparer, now: SeenConnection): { resu
   const { greeting, revision } = comparer.recording
   const hasBoth = greeting !== undefined && now.greeting !== undefined
   const remarks = hasBoth ? [] : ['The handshake was not compared, because a session has none.']
-  const [was, is] = [identityIn(greeting), identityIn(now.greeting)]
+  const was = identityIn(greeting)
+  const is = identityIn(now.greeting)
   if (was && is && was !== is) remarks.push(`The server was "${was}", and is now "${is}".`)
   if (hasBoth && revision !== now.revision)
     remarks.push(

@@ -29,22 +29,24 @@ function valueOn(side: Side, at: Address | undefined, compared: Json | undefined
 /** Where two texts first differ outside the spans that are marked on both. */
 function firstChange(a: string, aSpans: SpanMark[], b: string, bSpans: SpanMark[]): [number, number] {
   const endsOf = (spans: SpanMark[]): Map<number, number> => new Map(spans.map(({ start, end }) => [start, end]))
-  const [aEnds, bEnds] = [endsOf(aSpans), endsOf(bSpans)]
-  let [from, to] = [0, 0]
+  const aEnds = endsOf(aSpans)
+  const bEnds = endsOf(bSpans)
+  let from = 0
+  let to = 0
   while (from < a.length) {
-    const [aEnd = from, bEnd = to] = [aEnds.get(from), bEnds.get(to)]
-    if (aEnds.has(from) && bEnds.has(to) && aEnd + bEnd > from + to) [from, to] = [aEnd, bEnd]
-    else if (a[from] === b[to]) [from, to] = [from + 1, to + 1]
-    else break
+    const aEnd = aEnds.get(from)
+    const bEnd = bEnds.get(to)
+    const isMarked = aEnd !== undefined && bEnd !== undefined && aEnd + bEnd > from + to
+    if (!isMarked && a[from] !== b[to]) break
+    from = isMarked ? aEnd : from + 1
+    to = isMarked ? bEnd : to + 1
   }
   return [from, to]
 }
 
-function shown(
-  { value, spans }: Value,
-  changeAt: number,
-  withLinks: boolean,
-): { text: string; excused: Array<[number, number]> } {
+type Excerpt = { text: string; excused: Array<[number, number]> }
+
+function excerptOf({ value, spans }: Value, changeAt: number, withLinks: boolean): Excerpt {
   const text = typeof value === 'string' ? value : printJson(value)
   const from = text.length > SHOWN_LENGTH ? Math.max(0, changeAt - SHOWN_LENGTH / 4) : 0
   const to = from + SHOWN_LENGTH
@@ -74,21 +76,20 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
   // An id that is as its link expects is no part of the change.
   const linksIn = (side: Value | undefined): number => side?.spans.filter(({ why }) => why === 'link').length ?? 0
   const areLinksMet = linksIn(before) === linksIn(after)
-  const [was, is] = [before && shown(before, from, areLinksMet), after && shown(after, to, areLinksMet)]
+  const was = before && excerptOf(before, from, areLinksMet)
+  const is = after && excerptOf(after, to, areLinksMet)
   const spelt = beforeAt ? sides.before.original(beforeAt) : sides.after.original(afterAt ?? [])
   const excused = { before: was?.excused ?? [], after: is?.excused ?? [] }
   const hasExcused = excused.before.length + excused.after.length > 0
   // The old value where a linked one was due looks like no change at all.
   const isStale = was?.text === is?.text && !areLinksMet
-  const due = isStale
-    ? hide(printJson(difference.before ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
-    : undefined
+  const due = (): string => hide(printJson(difference.before ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
   return {
     kind,
     path: printPath(path.map((segment, at) => (typeof segment === 'string' ? (spelt[at] ?? segment) : segment))),
     before: was?.text,
     after: is?.text,
     excused: hasExcused ? excused : undefined,
-    expected: due,
+    expected: isStale ? due() : undefined,
   }
 }

@@ -16,7 +16,7 @@ export interface Occurrence extends Unit {
   text: string
 }
 
-/** From the names alone. A run can still speak for a `possible` use, and against a `likely` one. */
+/** How strongly the names alone speak for a link. A run can still speak for a `possible` use, and against a `likely` one. */
 export const EVIDENCE = { none: 0, possible: 1, likely: 2, sure: 3 } as const
 
 const words = (text: string): Set<string> => new Set(text.split(' '))
@@ -44,13 +44,16 @@ const nounsIn = (all: string[]): string[] =>
   all.filter((word) => word.length > 1 && !ID_WORDS.has(word) && !PLAIN_WORDS.has(word))
 const overlap = (some: string[], others: string[]): boolean => some.some((word) => others.includes(word))
 
-/** What a value is called: its key, or in a sentence the words before it. */
-function namesOf({ step, address, text, start, value }: Occurrence): {
+interface Names {
+  /** The words of a value's key, or in a sentence the words before it. */
   own: string[]
   nouns: string[]
+  /** The nouns of the object that holds the value, and of its tool's name. */
   around: string[]
   isId: boolean
-} {
+}
+
+function namesOf({ step, address, text, start, value }: Occurrence): Names {
   const keys = address.filter((key) => typeof key === 'string')
   const lead = text.slice(Math.max(0, start - 40), start)
   const own = text === value ? wordsIn(keys.at(-1)) : wordsIn(lead).slice(-2)
@@ -59,7 +62,7 @@ function namesOf({ step, address, text, start, value }: Occurrence): {
   return { own, nouns: nounsIn(own), around, isId }
 }
 
-/** Too particular to be sent by chance, although it may turn up in an answer by chance. */
+/** Whether a value is too particular to be sent by chance, although it may turn up in an answer by chance. */
 export const isRare = (value: string): boolean =>
   isUnique(value) ||
   (/^[\d.-]+$/.test(value) ? /^\d{4,}$/.test(value) && !/00$|^(?:19|20)\d\d$/.test(value) : value.length >= 3)
@@ -73,11 +76,12 @@ function readsBack(source: Step, { answer, params = '' }: Step): boolean {
   return answer !== undefined && sent.some((text) => replyText(answer).includes(text) && !params.includes(text))
 }
 
-/** One of `EVIDENCE`, and a fraction more where the source is called an id. */
+/** Gives one of `EVIDENCE`, and a fraction more where the source is called an id. */
 export function weigh(source: Occurrence, use: Occurrence): number {
-  const [from, to] = [namesOf(source), namesOf(use)]
+  const from = namesOf(source)
+  const to = namesOf(use)
   const bonus = (from.isId ? 0.5 : 0) + (source.text === source.value ? 0.1 : 0)
-  const isAmount = ({ own, isId }: typeof from): boolean => !isId && AMOUNTS.has(own.at(-1) ?? '')
+  const isAmount = ({ own, isId }: Names): boolean => !isId && AMOUNTS.has(own.at(-1) ?? '')
   if (isRare(source.value)) return EVIDENCE.sure + bonus
   if (isAmount(from) || isAmount(to)) return from.own.join() === to.own.join() ? EVIDENCE.likely : EVIDENCE.none
   const things = from.nouns.length > 0 && source.text === source.value ? from.nouns : [...from.nouns, ...from.around]
@@ -97,7 +101,7 @@ export function weigh(source: Occurrence, use: Occurrence): number {
   return (isLikely ? EVIDENCE.likely : EVIDENCE.possible) + bonus
 }
 
-/** A guess is not tried on such a call. */
+/** A guessed link is not tried on a call that may destroy something. */
 export const mayDestroy = ({ name = '' }: Step): boolean => DESTROYING.test(name)
 
 export const isCalledAnId = (occurrence: Occurrence): boolean => namesOf(occurrence).isId
@@ -114,13 +118,15 @@ export function occurrencesIn(step: Step, document: Json, isWanted: (found: Occu
     const address = [...at]
     unitsIn(text, (value, start) => {
       const occurrence = { step, address, text, value, start, end: start + value.length }
-      return isWanted(occurrence) && found.push(occurrence) > 0
+      if (!isWanted(occurrence)) return false
+      found.push(occurrence)
+      return true
     })
   })
   return found
 }
 
-/** By each value and each part of a text that a request has, where it has it. */
+/** Where the requests have each value, and each part of a text. */
 export function sentValues(steps: Step[]): Map<string, Occurrence[]> {
   const sent = new Map<string, Occurrence[]>()
   for (const step of steps) {

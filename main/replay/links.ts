@@ -18,64 +18,66 @@ import {
   weigh,
 } from './evidence'
 import { type Mark, Side, type Sides } from './side'
-import { counterparts, cut, isUnique, textOf, type Unit, unitsIn } from './words'
+import { counterparts, cut, isUnique, replaceSpans, textOf, type Unit, unitsIn } from './words'
 
 /** A value of the session, and what it is in this run. */
 export interface Link extends Mark {
   source: Occurrence
-  /** Not a string only in the place of a redacted value of another type. */
+  /** This is a string, except in the place of a redacted value of another type. */
   to: Json
 }
 
 type Followed = Link & { mapping: Mapping }
+type LinksByValue = Map<string, Followed>
 
 export class Links {
   readonly mappings: Mapping[] = []
-  /** By step, the places that were named for a link, or chosen for it. */
-  private readonly placed = new Map<number, Array<{ place: Place; link: Followed }>>()
-  /** By their recorded value, those that go wherever it is. */
-  private readonly everywhere = new Map<string, Followed>()
-  /** Likewise those that an answer may repeat in places that nobody named. */
-  private readonly repeatable = new Map<string, Followed>()
-  /** Likewise all. */
-  private readonly known = new Map<string, Followed>()
-  /** By a source's place and new value, the recorded value. */
-  private readonly taken = new Map<string, string>()
+  /** The places that were named for a link, or chosen for it. */
+  private readonly placesByStep = new Map<number, Array<{ place: Place; link: Followed }>>()
+  private readonly all: LinksByValue = new Map()
+  /** The links that apply wherever their recorded value is. */
+  private readonly everywhere: LinksByValue = new Map()
+  /** The links whose value an answer may repeat in places that nobody named. */
+  private readonly repeatable: LinksByValue = new Map()
+  private readonly recordedByNewValue = new Map<string, string>()
   private sent: Map<string, Occurrence[]> | undefined
 
   constructor(private readonly steps: Step[]) {}
 
   has(value: string): boolean {
-    return this.known.has(value)
+    return this.all.has(value)
   }
 
   get isEmpty(): boolean {
-    return this.known.size === 0
+    return this.all.size === 0
   }
 
-  /** With no places, they are chosen by evidence. Refuses a second id that has become the same as a first. */
+  /** If no places are given, they are chosen by evidence. It refuses a second id that has become the same as a first. */
   add(given: Link, places?: Place[]): boolean {
     const { source, why } = given
     const { value: from, step } = source
     const path = printPath(source.address)
     const to = why === 'redaction' ? '(a secret)' : (textOf(given.to) ?? '')
     const family = why === 'trust' ? to : `${step.name} ${path.replace(/\[\d+\]/g, '[]')} ${to}`
-    if (why !== 'redaction' && (this.taken.get(family) ?? from) !== from) return false
-    this.taken.set(family, from)
+    if (why !== 'redaction' && (this.recordedByNewValue.get(family) ?? from) !== from) return false
+    this.recordedByNewValue.set(family, from)
     if (from === to) return true
 
     const link = { ...given, mapping: { step: step.number, path, from, to, isTrusted: why === 'trust', usedAt: [] } }
     this.mappings.push(link.mapping)
-    this.known.set(from, link)
-    if (!places && (why !== 'rule' || isUnique(from))) return (this.everywhere.set(from, link), true)
+    this.all.set(from, link)
+    if (!places && (why !== 'rule' || isUnique(from))) {
+      this.everywhere.set(from, link)
+      return true
+    }
     if (!places || isUnique(from)) this.repeatable.set(from, link)
-    for (const place of places ?? this.usesOf(source)) append(this.placed, place.step, { place, link })
+    for (const place of places ?? this.usesOf(source)) append(this.placesByStep, place.step, { place, link })
     return true
   }
 
   /** A step's params, as they should be in this run. */
   carry(step: Step, params: JsonText | undefined): JsonText | undefined {
-    if (params === undefined || (this.everywhere.size === 0 && !this.placed.has(step.number))) return params
+    if (params === undefined || (this.everywhere.size === 0 && !this.placesByStep.has(step.number))) return params
     const request = new Side(requestOf(params))
     this.eachUse(step, request, (link, address, unit, text) => {
       request.markSpan(address, { ...unit, why: 'link', as: link.to })
@@ -95,12 +97,16 @@ export class Links {
       if (isSeen) after.markSpan(address, { ...span, why: 'link', rule: link.rule, recorded: unit.value })
       if (isSeen || !onlyIfSeen) before.markSpan(address, { ...unit, why: 'link', rule: link.rule, as: link.to })
     }
-    let last: { text: string; now: string; find: ReturnType<typeof counterparts> } | undefined
-    const aligned = (text: string, now: string): ReturnType<typeof counterparts> =>
-      (last = last?.text === text && last.now === now ? last : { text, now, find: counterparts(text, now) }).find
+    // One text may have many units, and lining it up with its new text is costly.
+    let last = { text: '', now: '', find: counterparts('', '') }
+    const aligned = (text: string, now: string): typeof last.find => {
+      if (last.text !== text || last.now !== now) last = { text, now, find: counterparts(text, now) }
+      return last.find
+    }
 
     this.eachUse(step, before, mark)
-    const wasSent = (link: Followed): boolean => this.placed.get(step.number)?.some((use) => use.link === link) ?? false
+    const wasSent = (link: Followed): boolean =>
+      this.placesByStep.get(step.number)?.some((use) => use.link === link) ?? false
     eachUnit(before, this.repeatable, (link, address, unit, text) => {
       // A call that was given the new id must not answer with the old one.
       const isDue = text === unit.value && wasSent(link) && isCalledAnId({ ...unit, step, address, text })
@@ -112,22 +118,21 @@ export class Links {
   keyIn({ document }: Side): ((key: string, parent: Address) => string) | undefined {
     if (this.isEmpty) return undefined
     return (key, parent) => {
-      const [sure, possible] = [this.renamed(key, this.everywhere), this.renamed(key, this.known)]
+      const sure = this.renamed(key, this.everywhere)
+      const possible = this.renamed(key, this.all)
       const siblings = possible === sure ? undefined : asObject(valueAt(document, parent))
       return siblings?.has(possible) && !siblings.has(key) ? possible : sure
     }
   }
 
-  private renamed(key: string, links: Map<string, Followed>): string {
+  private renamed(key: string, links: LinksByValue): string {
     if (links.size === 0) return key
-    return unitsIn(key, (value) => links.has(value)).reduceRight(
-      (name, { start, end, value }) => name.slice(0, start) + (textOf(links.get(value)?.to) ?? value) + name.slice(end),
-      key,
-    )
+    const linked = unitsIn(key, (value) => links.has(value))
+    return replaceSpans(key, linked, ({ value }) => textOf(links.get(value)?.to) ?? value)
   }
 
   private eachUse(step: Step, side: Side, visit: Visit): void {
-    for (const { place, link } of this.placed.get(step.number) ?? []) {
+    for (const { place, link } of this.placesByStep.get(step.number) ?? []) {
       for (const { value, address } of side.find(place.path)) {
         const text = textOf(value) ?? ''
         const units = unitsIn(text, (unit) => unit === link.source.value)
@@ -137,22 +142,24 @@ export class Links {
     eachUnit(side, this.everywhere, visit)
   }
 
-  /** For a short value, which a request may well have by chance. Where no name speaks for any use, all count. */
+  /** Chooses the uses of a short value, which a request may have by chance. If no name speaks for any, all count. */
   private usesOf(source: Occurrence): Place[] {
-    const uses = ((this.sent ??= sentValues(this.steps)).get(source.value) ?? [])
+    this.sent ??= sentValues(this.steps)
+    const uses = (this.sent.get(source.value) ?? [])
       .filter((use) => comesBefore(source.step, use.step))
       .map((use) => ({ use, weight: weigh(source, use) }))
-    const isNamed = ({ use, weight }: (typeof uses)[number]): boolean =>
-      weight >= EVIDENCE.likely || (weight >= EVIDENCE.possible && use.address.at(-1) === source.address.at(-1))
-    const sure = uses.filter(({ weight }) => weight >= EVIDENCE.likely)
-    const chosen = sure.length > 0 ? sure : uses.some(isNamed) ? uses.filter(isNamed) : uses
+    const likely = uses.filter(({ weight }) => weight >= EVIDENCE.likely)
+    const sameKey = uses.filter(
+      ({ use, weight }) => weight >= EVIDENCE.possible && use.address.at(-1) === source.address.at(-1),
+    )
+    const chosen = [likely, sameKey].find(({ length }) => length > 0) ?? uses
     return bestInEachStep(chosen).map(({ use }) => placeOf(use))
   }
 }
 
 type Visit = (link: Followed, address: Address, unit: Unit, text: string) => void
 
-function eachUnit({ document }: Side, links: Map<string, Followed>, visit: Visit): void {
+function eachUnit({ document }: Side, links: LinksByValue, visit: Visit): void {
   if (links.size === 0) return
   eachLeaf(document, (leaf, address) => {
     const text = textOf(leaf) ?? ''

@@ -47,7 +47,8 @@ export function locate(text: string, wanted: Wanted, unsteady: Span[], alike: Sp
   const others = unsteady.filter((span) => span.start < start || span.end > end)
   const from = others.reduce((at, span) => (span.end <= start ? Math.max(at, span.end) : at), start - LONGEST_CONTEXT)
   const to = others.reduce((at, span) => (span.start >= end ? Math.min(at, span.start) : at), end + LONGEST_CONTEXT)
-  const [head, tail] = [text.slice(Math.max(0, from), start), text.slice(end, to)]
+  const head = text.slice(Math.max(0, from), start)
+  const tail = text.slice(end, to)
   const contexts = (/\{(?:text|lines)\}/.test(pattern) ? FREE_CONTEXTS : CONTEXTS).map(({ ahead, behind }) => [
     widened(ahead.exec(head)?.[0] ?? '', head, from <= 0),
     widened(behind.exec(tail)?.[0] ?? '', tail, to >= text.length),
@@ -55,7 +56,8 @@ export function locate(text: string, wanted: Wanted, unsteady: Span[], alike: Sp
   let numbered: Location | undefined
   let template = ''
   for (const [lead = '', trail = ''] of [...contexts, []]) {
-    const [opening, closing] = [lead.length < start ? '…' : '', end + trail.length < text.length ? '…' : '']
+    const opening = lead.length < start ? '…' : ''
+    const closing = end + trail.length < text.length ? '…' : ''
     template = `${opening}${literal(lead)}${isValue ? VALUE : pattern}${literal(trail)}${closing}`
     const matches = templateOf({ rule: isValue ? 'link' : 'template', template, value: pattern }).matchesIn(text)
     if (!matches.some((match) => isInside(match, wanted))) continue

@@ -9,9 +9,13 @@ import { listen, setLogLevel, subscribe, type Subscription } from '../client/sub
 import { sendCall } from '../run/send-call'
 import type { Step } from '../session/step'
 
+type NotCompared = { status: 'translated' | 'no equivalent'; message: string }
+
 /** An outcome to compare, or why there is none. */
-export type Performed =
-  (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | { status: 'translated' | 'no equivalent'; message: string }
+export type Performed = (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | NotCompared
+
+/** What is done for a method that the server's era lacks. `send` resolves with what went wrong, if anything. */
+type Translation = NotCompared & { send?(): Promise<string | undefined> }
 
 const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/list', 'tasks/result'])
 const ONLY_MODERN = new Set(['tasks/update'])
@@ -34,9 +38,8 @@ export class Performer {
       const { status, message, send } = translation
       connection.session.event({ event: 'unsent', method, params: step.params, reason: message })
       const failure = await send?.()
-      return failure === undefined
-        ? { status, message }
-        : { status: 'failed', id: 'null', reason: 'undelivered', message: failure }
+      if (failure === undefined) return { status, message }
+      return { status: 'failed', id: 'null', reason: 'undelivered', message: failure }
     }
 
     if (step.isNotification) {
@@ -45,7 +48,7 @@ export class Performer {
     }
     if (method === 'subscriptions/listen') {
       const stream = await listen(connection, member(params, 'notifications') ?? '{}')
-      signal?.addEventListener('abort', () => void stream.end())
+      signal?.addEventListener('abort', () => stream.end())
       return stream.outcome
     }
 
@@ -55,38 +58,28 @@ export class Performer {
     return sendCall(connection, step, params, { signal, task, onProgress: step.wantsProgress ? onProgress : undefined })
   }
 
-  /** What is done for a method that this server's era lacks. `send` resolves with what went wrong, if anything. */
-  private translation(
-    method: string,
-    params: JsonText | undefined,
-    signal: AbortSignal | undefined,
-  ): { status: 'translated' | 'no equivalent'; message: string; send?: () => Promise<string | undefined> } | undefined {
+  private translation(method: string, params: JsonText | undefined, signal?: AbortSignal): Translation | undefined {
     const { connection } = this
     const { isModern } = connection
-    if ((isModern ? ONLY_LEGACY : ONLY_MODERN).has(method)) {
+    if ((isModern ? ONLY_LEGACY : ONLY_MODERN).has(method))
       return { status: 'no equivalent', message: `Revision ${connection.greeting?.revision} has nothing like it.` }
-    }
-    const as = (message: string, send: () => Promise<string | undefined>): ReturnType<Performer['translation']> => ({
+    const sendAs = (message: string, send: Translation['send']): Translation => ({
       status: 'translated',
       message,
       send,
     })
-    const uri = (): string => stringAt(params, 'uri') ?? ''
-    if (isModern && method === 'logging/setLevel') {
-      return as("The level goes in each request's _meta instead.", () =>
-        setLogLevel(connection, stringAt(params, 'level') ?? ''),
-      )
-    }
+    const param = (name: string): string => stringAt(params, name) ?? ''
+    if (isModern && method === 'logging/setLevel')
+      return sendAs("The level goes in each request's _meta instead.", () => setLogLevel(connection, param('level')))
     if (isModern && method === 'resources/subscribe')
-      return as('Sent as subscriptions/listen.', () => this.subscribe([uri()]))
+      return sendAs('Sent as subscriptions/listen.', () => this.subscribe([param('uri')]))
     if (isModern && method === 'resources/unsubscribe')
-      return as('Its subscriptions/listen stream is closed instead.', () => this.unsubscribe([uri()]))
+      return sendAs('Its subscriptions/listen stream is closed instead.', () => this.unsubscribe([param('uri')]))
     if (isModern || method !== 'subscriptions/listen') return undefined
     const uris = elements(member(params, 'notifications', 'resourceSubscriptions')).map((item) => stringAt(item) ?? '')
-    signal?.addEventListener('abort', () => void this.unsubscribe(uris))
-    return as(uris.length > 0 ? 'Sent as resources/subscribe.' : 'This revision reports list changes unasked.', () =>
-      this.subscribe(uris),
-    )
+    signal?.addEventListener('abort', () => this.unsubscribe(uris))
+    const message = uris.length > 0 ? 'Sent as resources/subscribe.' : 'This revision reports list changes unasked.'
+    return sendAs(message, () => this.subscribe(uris))
   }
 
   private async subscribe(uris: string[]): Promise<string | undefined> {

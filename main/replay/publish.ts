@@ -9,17 +9,15 @@ export interface Judged {
   comparer: Comparer | undefined
   /** The session that the baseline was held against, where that is not the report's `run`. */
   other?: string
-  /** Those known to the run. */
+  /** The secrets that the run knew of. */
   secrets?: string[]
 }
 
 /** The report without secrets. They are taken out of each value before it is cut down, or half of one would stay. */
 export async function publish({ report, comparer, other = report.run, secrets }: Judged): Promise<Report> {
   if (!quotesOthers(report)) return report
-  const [{ redactorForReplay }, { Redactor }] = await Promise.all([
-    import('../redact/for-replay'),
-    import('../redact/redactor'),
-  ])
+  const { redactorForReplay } = await import('../redact/for-replay')
+  const { Redactor } = await import('../redact/redactor')
   const redactor = comparer
     ? await redactorForReplay({ baseline: report.session, run: other, secrets })
     : await Redactor.create({ secrets: secrets ?? [], tokens: true, paths: [] })
@@ -28,10 +26,8 @@ export async function publish({ report, comparer, other = report.run, secrets }:
     const slow = result.differences?.filter(({ kind }) => kind === 'slow') ?? []
     if (!comparison || !result.differences) return result
     const listed = comparison.differences.slice(0, result.differences.length - slow.length)
-    return {
-      ...result,
-      differences: [...slow, ...listed.map((found) => describe(found, comparison, (text) => redactor.text(text)))],
-    }
+    const described = listed.map((found) => describe(found, comparison, (text) => redactor.text(text)))
+    return { ...result, differences: [...slow, ...described] }
   }
   const { connection, steps } = report
   const described = { ...report, connection: connection && redacted(connection), steps: steps.map(redacted) }

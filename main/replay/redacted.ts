@@ -5,7 +5,7 @@ import type { Json } from '@shared/json/value'
 import { fitsMark, isSecretName, markedType, REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
-import type { Sides } from './side'
+import { bothWays, type Sides } from './side'
 import { cut, textOf } from './words'
 
 const MARKS = new RegExp(REDACTED, 'g')
@@ -56,13 +56,11 @@ export function trustUntypedMarks({ before, after }: Sides): void {
 
 /** Marks the redacted values of both sides, and follows those that `isSent` says a request needs. */
 export function markRedacted(step: Step, sides: Sides, links: Links, isSent: (mark: string) => boolean): void {
-  for (const [own, other] of [
-    [sides.before, sides.after],
-    [sides.after, sides.before],
-  ] as const) {
+  for (const [own, other] of bothWays(sides)) {
     eachLeaf(own.document, (text, at) => {
       if (typeof text !== 'string' || !REDACTED.test(text)) return
-      const [address, now = null] = [[...at], valueAt(other.document, at)]
+      const address = [...at]
+      const now = valueAt(other.document, at) ?? null
       const isWhole = markedType(text) !== undefined
       const marks = isWhole
         ? [{ start: 0, end: text.length }]
@@ -70,10 +68,11 @@ export function markRedacted(step: Step, sides: Sides, links: Links, isSent: (ma
       const nowText = textOf(now) ?? ''
       const spans = isWhole ? [{ start: 0, end: nowText.length }] : spansUnder(text, nowText)
       marks.forEach((mark, nth) => {
-        const [value, span] = [cut(text, mark), standsFor(text, now) ? spans?.[nth] : undefined]
+        const value = cut(text, mark)
+        const span = standsFor(text, now) ? spans?.[nth] : undefined
         const secret = span && (isWhole ? now : cut(nowText, span))
         const isFollowed = own === sides.before && secret !== undefined && secret !== value && isSent(value)
-        // Its next use is then held against this one.
+        // A secret that is followed already is compared with the value that its link has.
         if (isFollowed && links.has(value)) return
         if (isFollowed) links.add({ source: { ...mark, step, address, text, value }, to: secret, why: 'redaction' })
         // Words in the place of one mark may be the secret, or a secret and something new.

@@ -9,7 +9,7 @@ import type { Rule } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
-import { type Mark, placeholder, type Side, type Sides } from './side'
+import { bothWays, type Mark, placeholder, type Side, type Sides } from './side'
 import { counterparts, cut, textOf } from './words'
 
 /** How far the server's clock may be from ours. */
@@ -51,7 +51,8 @@ function partnersOf(
   template: Template,
   olds: TemplateMatch[],
   news: TemplateMatch[],
-  [text, now]: [string, string],
+  text: string,
+  now: string,
 ): Array<(TemplateMatch & { hasMoved?: boolean }) | undefined> {
   if (olds.length === news.length) return news
   const find = counterparts(text, now)
@@ -74,7 +75,7 @@ function fits(hole: Hole, text: string, period: Period | undefined): boolean {
   return !time || !period || followsClock(time, period, hole.offsetMs, CLOCK_SLACK_MS)
 }
 
-/** In an export, a mark may stand where the rule's value did. The rule is no mistake for that. */
+/** In an export, a mark may stand where the rule's value did. That does not make the rule a mistake. */
 const matchesOf = (found: TemplateMatch[], text: string): number => found.length || Number(REDACTED.test(text))
 
 export function applyTemplate(
@@ -107,9 +108,10 @@ export function applyTemplate(
   if (spellings.size === 0) return
   const byAddress = new Map(recorded.map((slot) => [slot.address.join('\0'), slot]))
   for (const slot of after.find(rule.path)) {
-    const [now, news] = [textOf(slot.value) ?? '', matchesAt(slot)]
+    const now = textOf(slot.value) ?? ''
+    const news = matchesAt(slot)
     const { text = '', olds = [] } = byAddress.get(slot.address.join('\0')) ?? {}
-    partnersOf(template, olds, news, [text, now]).forEach((match, nth) =>
+    partnersOf(template, olds, news, text, now).forEach((match, nth) =>
       match?.holes.forEach((hole, at) => {
         const old = olds[nth]?.holes[at]
         markNew(slot.address, now, hole, { recorded: old && cut(text, old), hasMoved: match.hasMoved })
@@ -120,17 +122,14 @@ export function applyTemplate(
 }
 
 /** The keys that fit are paired in their order, but for those that both sides have. */
-export function applyKeys(entry: RuleEntry<'keys'>, { before, after }: Sides): void {
+export function applyKeys(entry: RuleEntry<'keys'>, sides: Sides): void {
   const { rule, number } = entry
   const isFit = (key: string): boolean => templateOf(rule).matchesIn(key).length > 0
-  for (const [side, other] of [
-    [before, after],
-    [after, before],
-  ] as const) {
+  for (const [side, other] of bothWays(sides)) {
     for (const { value, address } of side.find(rule.path)) {
       const fitting = [...asObject(value).keys()].filter(isFit)
       const shared = asObject(valueAt(other.document, address))
-      if (side === before) entry.matched += fitting.length
+      if (side === sides.before) entry.matched += fitting.length
       for (const [at, key] of fitting.filter((name) => !shared.has(name)).entries())
         side.markKey([...address, key], { why: 'rule', rule: number, as: placeholder(`${number} ${at}`) })
     }
@@ -151,33 +150,29 @@ export function applyLink(entry: RuleEntry<'link'>, step: Step, sides: Sides, li
 
   before.find(rule.path).forEach(({ value, address }, at) => {
     const slot = slots[at]
-    const [text = '', now = ''] = [textOf(value), textOf(slot?.value)]
+    const text = textOf(value) ?? ''
+    const now = textOf(slot?.value) ?? ''
     const olds = linkedSpans(rule, text)
     entry.matched += matchesOf(olds, text)
     if (!slot || now === '') return
-    partnersOf(template, olds, linkedSpans(rule, now), [text, now]).forEach((match, nth) => {
+    partnersOf(template, olds, linkedSpans(rule, now), text, now).forEach((match, nth) => {
       const old = olds[nth]
       if (!old || !match) return
-      const [from, to] = [cut(text, old), cut(now, match)]
+      const from = cut(text, old)
+      const to = cut(now, match)
       if (from !== to && !match.holes.every((hole) => fits(hole, cut(now, hole), period))) return
       const mark: Mark = { why: 'rule', rule: number }
-      const source = { start: old.start, end: old.end, step, address, text, value: from }
-      if (!links.add({ ...mark, source, to }, rule.to)) return
-      before.markSpan(address, { start: old.start, end: old.end, ...mark, as: to })
-      after.markSpan(slot.address, {
-        start: match.start,
-        end: match.end,
-        ...mark,
-        recorded: from,
-        hasMoved: match.hasMoved,
-      })
+      const { start, end } = old
+      if (!links.add({ ...mark, source: { start, end, step, address, text, value: from }, to }, rule.to)) return
+      before.markSpan(address, { ...mark, start, end, as: to })
+      after.markSpan(slot.address, { ...match, ...mark, recorded: from })
     })
   })
 }
 
 /**
  * Applies, in their order, the rules that work on whole values or by a regex. They change `copy`, which is the side's
- * masked copy, and tell `options` of the nodes that are compared differently.
+ * masked copy, and note in `options` the nodes that are compared differently.
  */
 export function applyToCopy(
   rules: RuleEntry[],
@@ -191,21 +186,18 @@ export function applyToCopy(
   for (const entry of rules) {
     const { rule } = entry
     if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template' || rule.rule === 'keys') continue
-    const mark: Mark = { why: 'rule', rule: entry.number }
     for (const slot of find(rule.path)) {
-      const isMatch = applyAt(rule, slot, { side, other, mark, options })
+      const isMatch = applyAt(entry, slot, side, other, options)
       if (isMatch && (side === sides.before || entry.matched === 0)) entry.matched++
     }
   }
 }
 
 /** Returns whether the rule is one for such a value. */
-function applyAt(
-  rule: Rule,
-  { value, set, address: at }: Slot,
-  { side, other, mark, options }: { side: Side; other: Side; mark: Mark; options: DiffOptions },
-): boolean {
-  const address = side.original(at)
+function applyAt({ rule, number }: RuleEntry, slot: Slot, side: Side, other: Side, options: DiffOptions): boolean {
+  const { value, set } = slot
+  const address = side.original(slot.address)
+  const mark: Mark = { why: 'rule', rule: number }
   switch (rule.rule) {
     case 'grows':
       options.growing.set(value, (item) => other.markWhole(other.original(item), mark))
@@ -215,7 +207,8 @@ function applyAt(
       else options.unordered.add(value)
       return rule.by ? typeof value === 'string' : Array.isArray(value)
     case 'regex': {
-      const [text, pattern] = [textOf(value), new RegExp(rule.pattern, 'g')]
+      const text = textOf(value)
+      const pattern = new RegExp(rule.pattern, 'g')
       const masked = text?.replace(pattern, '‹matched›')
       if (masked === text) return false
       set(masked)
@@ -228,7 +221,7 @@ function applyAt(
       options.tolerances.set(value, rule.within)
       break
     case 'optional':
-      if (valueAt(other.document, at) !== undefined) return true
+      if (valueAt(other.document, slot.address) !== undefined) return true
       set(undefined)
       break
     default:

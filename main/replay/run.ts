@@ -128,7 +128,8 @@ export class Run implements Scenario<Step> {
     const comparer = new Comparer(recording, this.notes, this.seenConnection.revision, true)
     const results = this.runner.results.map((result) => {
       const { step, method, name, note, tookMs } = result
-      const [recorded, seen] = [recording.steps[step - 1], this.answers.get(step)]
+      const recorded = recording.steps[step - 1]
+      const seen = this.answers.get(step)
       return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
     })
     // Where a value was sent is a fact of the run, and no rule changes it now.

@@ -1,10 +1,10 @@
 /** One side of a comparison: a document, which is never altered, and marks on what is not compared as it stands. */
 import { finder } from '@shared/diff/jsonpath'
-import { type Address, type Slot } from '@shared/diff/path'
+import type { Address, Slot } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Unchecked } from '@shared/replay'
-import { countWhile, spliced } from './words'
+import { countWhile, replaceSpans } from './words'
 
 export interface Mark {
   /** `link` is a use of a linked value, which is compared with the new one. */
@@ -25,9 +25,9 @@ export interface SpanMark extends Mark, Span {
 export interface Marked {
   address: Address
   whole?: Mark
-  /** On the key that it is under, which is compared as `as`. */
+  /** The mark on the value's key, which is compared as `as`. */
   key?: Mark & { as: string }
-  /** In order. They never overlap. */
+  /** The spans are in order, and never overlap. */
   spans: SpanMark[]
 }
 
@@ -42,8 +42,7 @@ export const PLACEHOLDERS = /[\uf000-\uf0ff]+/g
 
 export class Side {
   readonly find: (path: string) => Slot[]
-  /** By the address of an object and a key that the masked copy has there in place of another, that other. */
-  private readonly renamed = new Map<string, string>()
+  private readonly originalKeyByMaskedAddress = new Map<string, string>()
   private readonly places = new Map<string, Marked>()
 
   constructor(readonly document: JsonObject) {
@@ -75,15 +74,18 @@ export class Side {
   markSpan(address: Address, mark: SpanMark): void {
     const { spans } = this.entry(address)
     const at = countWhile(spans, ({ start }) => start <= mark.start)
-    const [earlier, later] = [spans[at - 1], spans[at]]
+    const earlier = spans[at - 1]
+    const later = spans[at]
     const isTaken = earlier && (earlier.end > mark.start || earlier.start === mark.start)
     if (!isTaken && (later?.start ?? Infinity) >= mark.end) spans.splice(at, 0, mark)
   }
 
   /** Where a place of the masked copy is in the document. */
   original(address: Address): Address {
-    if (this.renamed.size === 0) return address
-    return address.reduce<Address>((above, key) => [...above, this.renamed.get(keyOf([...above, key])) ?? key], [])
+    if (this.originalKeyByMaskedAddress.size === 0) return address
+    const original: Address = []
+    for (const key of address) original.push(this.originalKeyByMaskedAddress.get(keyOf([...original, key])) ?? key)
+    return original
   }
 
   /** A copy with each span as it is to be compared. */
@@ -97,7 +99,7 @@ export class Side {
     }
     const member = ([key, value]: [string, Json]): [string, Json] => {
       const name = this.at([...address, key])?.key?.as ?? rename?.(key, address) ?? key
-      if (name !== key) this.renamed.set(keyOf([...address, name]), key)
+      if (name !== key) this.originalKeyByMaskedAddress.set(keyOf([...address, name]), key)
       return [name, under(key, value)]
     }
     const copy = (value: Json): Json => {
@@ -106,12 +108,11 @@ export class Side {
       const spans = this.at(address)?.spans.filter(({ as }) => as !== undefined) ?? []
       const text = isJsonNumber(value) ? value.number : value
       if (spans.length === 0 || typeof text !== 'string') return isJsonNumber(value) ? { ...value } : value
-      const [{ as: whole = '' } = {}] = spans
+      const whole = spans[0]!.as!
       if (typeof whole !== 'string') return whole
-      const masked = spliced(text, spans, ({ as }) => String(as))
-      return isJsonNumber(value) && (NUMBER.test(masked) || masked.search(PLACEHOLDERS) !== -1)
-        ? { number: masked }
-        : masked
+      const masked = replaceSpans(text, spans, ({ as }) => String(as))
+      const staysNumber = isJsonNumber(value) && (NUMBER.test(masked) || masked.search(PLACEHOLDERS) !== -1)
+      return staysNumber ? { number: masked } : masked
     }
     return new Map(Array.from(this.document, member))
   }
@@ -128,3 +129,9 @@ export interface Sides {
   before: Side
   after: Side
 }
+
+/** Each side with the other, the recorded one first. */
+export const bothWays = ({ before, after }: Sides): Array<[own: Side, other: Side]> => [
+  [before, after],
+  [after, before],
+]

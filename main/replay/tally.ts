@@ -1,14 +1,16 @@
 /** Counts what a comparison looked at, and what it did not. */
 import { canonical } from '@shared/diff/diff'
-import { type Address, countLeaves, printPath, valueAt } from '@shared/diff/path'
-import { isJsonObject, type Json } from '@shared/json/value'
+import { type Address, childrenOf, countLeaves, printPath, valueAt } from '@shared/diff/path'
+import type { Json } from '@shared/json/value'
 import { noValues, type Unchecked, type ValueCounts } from '@shared/replay'
 import type { Mark, Side, Sides } from './side'
 import { cut, textOf } from './words'
 
-export interface Tally {
+const COUNTED_AS = { link: 'compared', trust: 'trusted', rule: 'excused', redaction: 'excused' } as const
+
+interface Tally {
   values: ValueCounts
-  /** Each with how many of its values were the same on both sides. */
+  /** `unchanged` counts the values that were the same on both sides. */
   unchecked: Array<Unchecked & { unchanged: number }>
 }
 
@@ -19,7 +21,7 @@ export function tally({ before, after }: Sides): Tally {
     return { values: { ...values, compared: countLeaves(before.document) }, unchecked: [] }
   const unchecked = new Map<string, Tally['unchecked'][number]>()
   const note = (address: Address, { why, rule }: Mark, count: number, unchanged: number): void => {
-    values[why === 'link' ? 'compared' : why === 'trust' ? 'trusted' : 'excused'] += count
+    values[COUNTED_AS[why]] += count
     if (why === 'link') return
     const path = printPath(address)
     const entry = unchecked.get(`${why} ${rule} ${path}`) ?? { path, count: 0, why, rule, unchanged: 0 }
@@ -31,7 +33,7 @@ export function tally({ before, after }: Sides): Tally {
   const visit = (value: Json, address: Address): void => {
     const { whole, key: named, spans = [] } = before.at(address) ?? {}
     if (named) note(address, named, 1, 0)
-    const children = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
+    const children = childrenOf(value)
     const now = whole || spans.length > 0 ? valueAt(after.document, address) : undefined
     if (whole) return note(address, whole, countLeaves(value), sameLeaves(value, now))
     for (const [key, child] of children) visit(child, [...address, key])
@@ -66,7 +68,7 @@ const isUnderMark = (side: Side, address: Address): boolean => markAbove(side, a
 
 function sameLeaves(value: Json, other: Json | undefined): number {
   if (other === undefined) return 0
-  const children = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
+  const children = childrenOf(value)
   if (children.length === 0) return Number(canonical(value) === canonical(other))
   return children.reduce((sum, [key, child]) => sum + sameLeaves(child, valueAt(other, [key])), 0)
 }

@@ -27,6 +27,7 @@ function runsIn(text: string): string[] {
 
 /** Base64 and signed tokens hold characters that part ordinary words, so they count when they are a whole value. */
 const isWholeToken = (text: string): boolean =>
+  text.length <= LONGEST &&
   /^[\w.~/+-]+={0,2}$/.test(text) &&
   /[+=]|^eyJ|^[^/.]+\/[^.]*$/.test(text) &&
   text.search(UUIDS) === -1 &&
@@ -36,13 +37,10 @@ function candidatesIn(json: JsonText | undefined): string[] {
   if (json === undefined || !/[\w+/-]{16}/.test(json)) return []
   // Escapes, also of JSON held in text, would otherwise run into the word beside them.
   const plain = json.replace(/\\+(?:u[\da-f]{4}|[bfnrt])/gi, ' ').replace(/\\+\//g, '/')
-  return [
-    ...runsIn(plain).filter(isIdLike),
-    ...plain.split(/\\*"/).filter((piece) => piece.length <= LONGEST && isWholeToken(piece)),
-  ]
+  return [...runsIn(plain).filter(isIdLike), ...plain.split(/\\*"/).filter(isWholeToken)]
 }
 
-/** By step number, the id-like values that its answer was first to give and a later request sent back. */
+/** For each step, the id-like values that its answer was first to give and a later request sent back. */
 export function handedOut(steps: Step[]): Map<number, Set<string>> {
   const given = new Map<number, Set<string>>()
   const firstSent = new Map<string, number>()
@@ -68,16 +66,16 @@ export function mapOnTrust(step: Step, wanted: Set<string>, { before, after }: S
     const [olds, news] = wanted.has(text) ? [[text], [now]] : [runsIn(text), runsIn(now)]
     olds.forEach((from, nth) => {
       const to = news[nth] ?? ''
-      // One that is no longer an id is a real change.
-      const isAlike = isUuid(from)
-        ? isUuid(to)
-        : /^\S+$/.test(to) && Math.abs(to.length - from.length) <= from.length / 4
+      // A value that is no longer an id is a real change.
+      const isOfLikeLength = /^\S+$/.test(to) && Math.abs(to.length - from.length) <= from.length / 4
+      const isAlike = isUuid(from) ? isUuid(to) : isOfLikeLength
       if (!wanted.has(from) || !isAlike || from === to || links.has(from)) return
-      const [address, start, place] = [[...at], text.indexOf(from), now.indexOf(to)]
-      const source = { step, address, text, value: from, start, end: start + from.length }
+      const start = text.indexOf(from)
+      const place = now.indexOf(to)
+      const source = { step, address: [...at], text, value: from, start, end: start + from.length }
       if (!links.add({ source, to, why: 'trust' })) return
-      before.markSpan(address, { start, end: source.end, why: 'trust', as: to })
-      after.markSpan(address, { start: place, end: place + to.length, why: 'trust', recorded: from })
+      before.markSpan(at, { start, end: source.end, why: 'trust', as: to })
+      after.markSpan(at, { start: place, end: place + to.length, why: 'trust', recorded: from })
     })
   })
 }

@@ -25,31 +25,23 @@ export const hasOwnReason = ({ reason }: Verdict, reports: Report[]): boolean =>
   reason !== undefined && reports.every(({ verdict }) => verdict.reason !== reason)
 
 /** Why a step did not come out the same, a line for each point. */
-export function stepDetails(
-  { reason, note, differences = [], moreDifferences, toolChanges = [], evals = [], line: stepLine }: StepResult,
-  file = '',
-): string[] {
+export function stepDetails(step: StepResult, file = ''): string[] {
+  const { reason, note, differences = [], moreDifferences, toolChanges = [], evals = [] } = step
   const placeOf = (line: number | undefined): string => (line === undefined ? '' : `${file}:${line}: `)
-  return [
-    ...(reason?.split('\n').map((text, at) => (at === 0 ? placeOf(stepLine) : '') + text) ?? []),
-    ...toolChanges.map(
-      ({ tool, isBreaking, message }) => `${isBreaking ? 'breaking' : 'harmless'}: ${tool}: ${message}`,
-    ),
-    ...differences.map(
-      (difference) => `${placeOf(difference.line)}${difference.path}: ${describeDifference(difference)}`,
-    ),
-    ...evals.map(describeEval),
-    ...(moreDifferences ? [`and ${moreDifferences} more differences`] : []),
-    ...(note ? [`note: ${note}`] : []),
-  ].map((line) => oneLine(line, 2000))
+  const lines = reason === undefined ? [] : `${placeOf(step.line)}${reason}`.split('\n')
+  for (const { tool, isBreaking, message } of toolChanges)
+    lines.push(`${isBreaking ? 'breaking' : 'harmless'}: ${tool}: ${message}`)
+  for (const found of differences) lines.push(`${placeOf(found.line)}${found.path}: ${describeDifference(found)}`)
+  lines.push(...evals.map(describeEval))
+  if (moreDifferences) lines.push(`and ${moreDifferences} more differences`)
+  if (note) lines.push(`note: ${note}`)
+  return lines.map((line) => oneLine(line, 2000))
 }
 
 function listed(lines: string[], noun: string): string[] {
   const more = lines.length - MOST_LISTED
-  return [
-    ...lines.slice(0, MOST_LISTED),
-    ...(more > 0 ? [`and ${countOf(more, `more ${noun}`)}; --json lists them all`] : []),
-  ]
+  if (more <= 0) return lines
+  return [...lines.slice(0, MOST_LISTED), `and ${countOf(more, `more ${noun}`)}; --json lists them all`]
 }
 
 /** What the run did not look at, and why. Rules that matched nothing come first, and then those that hide the most. */
@@ -57,17 +49,11 @@ export function runDetails({ mappings, rules, remarks, values }: Report): string
   const told = rules
     .filter(({ matched, excused }) => matched === 0 || excused > 0)
     .sort((a, b) => Math.sign(a.matched) - Math.sign(b.matched) || b.excused - a.excused)
-  return [
-    ...listed(mappings.map(describeMapping), 'id'),
-    ...listed(
-      told.map((use) => `rule ${use.rule} ${describeUse(use)}: ${use.description}`),
-      'rule',
-    ),
-    ...remarks,
-    ...(values.trusted > 0 && mappings.some(({ isTrusted }) => isTrusted)
-      ? ['Learn (--learn) finds out whether those ids really vary.']
-      : []),
-  ].map((line) => oneLine(line, 600))
+    .map((use) => `rule ${use.rule} ${describeUse(use)}: ${use.description}`)
+  const lines = [...listed(mappings.map(describeMapping), 'id'), ...listed(told, 'rule'), ...remarks]
+  if (values.trusted > 0 && mappings.some(({ isTrusted }) => isTrusted))
+    lines.push('Learn (--learn) finds out whether those ids really vary.')
+  return lines.map((line) => oneLine(line, 600))
 }
 
 function countsOf({ values }: StepResult): string {
@@ -84,19 +70,19 @@ export function textReport(report: Report): string {
     verdict !== 'same' ||
     evals !== undefined ||
     (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
-  const lines = [
-    ...(passed || report.updated ? [] : [headlineOf(report.verdict)]),
-    oneLine(`${session} against ${target}`, 2000),
-    ...resultsOf(report)
-      .filter(isListed)
-      .flatMap((step) => [
-        `  ${VERDICT_MARKS[step.verdict]} ${oneLine(resultTitle(step))}  ${verdictWord(step.verdict, isScenario)}${isScenario ? '' : countsOf(step)}`,
-        ...stepDetails(step, session).map((line) => `      ${line}`),
-      ]),
-    ...runDetails(report).map((line) => `  ${line}`),
-    ...problems.map((problem) => `  ! ${printable(problem).replaceAll('\n', '\n    ')}`),
-    ...(isScenario && !passed && run ? [`  The frames are in ${oneLine(run, 2000)}`] : []),
-    `${outcomeWord(report)}  ${describeCounts(report)}${tookMs ? `, in ${formatDuration(tookMs)}` : ''}.${isScenario ? '' : ` ${describeValues(values)}.`}`,
-  ]
+  const lines = passed || report.updated ? [] : [headlineOf(report.verdict)]
+  lines.push(oneLine(`${session} against ${target}`, 2000))
+  for (const step of resultsOf(report).filter(isListed)) {
+    const outcome = verdictWord(step.verdict, isScenario) + (isScenario ? '' : countsOf(step))
+    lines.push(`  ${VERDICT_MARKS[step.verdict]} ${oneLine(resultTitle(step))}  ${outcome}`)
+    for (const line of stepDetails(step, session)) lines.push(`      ${line}`)
+  }
+  for (const line of runDetails(report)) lines.push(`  ${line}`)
+  for (const problem of problems) lines.push(`  ! ${printable(problem).replaceAll('\n', '\n    ')}`)
+  if (isScenario && !passed && run) lines.push(`  The frames are in ${oneLine(run, 2000)}`)
+  const time = tookMs ? `, in ${formatDuration(tookMs)}` : ''
+  lines.push(
+    `${outcomeWord(report)}  ${describeCounts(report)}${time}.${isScenario ? '' : ` ${describeValues(values)}.`}`,
+  )
   return `${lines.join('\n')}\n`
 }

@@ -1,7 +1,7 @@
 /** Prints steps as the YAML that a person would write, with every number as it was spelt. */
 import { unicodeEscape } from '@shared/format'
 import { quote } from '@shared/json/text'
-import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import { isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 
 const WIDTH = 100
 const PLAIN = /^(?:\$\.|\.{1,2}\/|[\p{L}_/])[\p{L}\p{N}_ ./-]*(?<! )$/u
@@ -14,11 +14,9 @@ const scalar = (text: string): string =>
 
 export function onOneLine(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(onOneLine).join(', ')}]`
-  if (isJsonObject(value))
-    return value.size === 0
-      ? '{}'
-      : `{ ${Array.from(value, ([key, item]) => `${scalar(key)}: ${onOneLine(item)}`).join(', ')} }`
-  return typeof value === 'string' ? scalar(value) : isJsonNumber(value) ? value.number : String(value)
+  if (!isJsonObject(value)) return typeof value === 'string' ? scalar(value) : printJson(value)
+  const members = Array.from(value, ([key, item]) => `${scalar(key)}: ${onOneLine(item)}`)
+  return members.length === 0 ? '{}' : `{ ${members.join(', ')} }`
 }
 
 const asItem = (lines: string[]): string[] => lines.map((line, at) => (at === 0 ? '- ' : '  ') + line)
@@ -32,9 +30,8 @@ export function itemLines(value: Json): string[] {
 
 export function memberLines(key: string, value: Json): string[] {
   const isOneLine = isShort(value) && !(key === 'expect' && Array.isArray(value) && value.length > 0)
-  return isOneLine
-    ? [`${scalar(key)}: ${onOneLine(value)}`]
-    : [`${scalar(key)}:`, ...blockLines(value).map((line) => `  ${line}`)]
+  if (isOneLine) return [`${scalar(key)}: ${onOneLine(value)}`]
+  return [`${scalar(key)}:`, ...blockLines(value).map((line) => `  ${line}`)]
 }
 
 function blockLines(value: Json): string[] {
@@ -44,22 +41,18 @@ function blockLines(value: Json): string[] {
 
 export const stepLines = (step: JsonObject): string[] => asItem(blockLines(step))
 
-/** Those that are undefined are left out. */
+/** Members that are undefined are left out. */
 export const objectOf = (members: Record<string, Json | undefined>): JsonObject =>
-  new Map(Object.entries(members).flatMap(([key, value]) => (value === undefined ? [] : [[key, value] as const])))
+  new Map(Object.entries(members).filter((entry): entry is [string, Json] => entry[1] !== undefined))
 
 export { asLiteral } from '@shared/scenario'
 
 /** A whole file. `head` holds its name, server and vars, and each of `comments` is a line above them. */
 export function scenarioText(head: JsonObject, steps: JsonObject[], comments: string[] = []): string {
-  const lines = [
-    ...comments
-      .flatMap((comment) => comment.split(/\r\n|[\r\n]/))
-      .map((comment) => `# ${comment.replace(/\p{Cc}/gu, ' ')}`),
-    'wirescope: 1',
-    ...blockLines(head),
-    'steps:',
-    ...steps.flatMap(stepLines).map((line) => `  ${line}`),
-  ]
+  const lines = comments
+    .flatMap((text) => text.split(/\r\n|[\r\n]/))
+    .map((line) => `# ${line.replace(/\p{Cc}/gu, ' ')}`)
+  lines.push('wirescope: 1', ...blockLines(head), 'steps:')
+  for (const line of steps.flatMap(stepLines)) lines.push(`  ${line}`)
   return `${lines.join('\n')}\n`
 }

@@ -1,12 +1,12 @@
 /** A step with `ask`: a model is given the task several times, and its calls are held against the expectations. */
 import { UserError } from '@shared/errors'
 import { type JsonText, objectText, quote } from '@shared/json/text'
+import { unknownWord } from '@shared/nearest'
 import type { ReportedDifference } from '@shared/replay'
 import type { Attempt, EvalResult } from '@shared/scenario'
 import type { Connection } from '../client/connection'
 import type { Observed } from './file/judge'
 import type { WrittenStep } from './file/model'
-import { unknownWord } from './file/source'
 import { asText, filled, type Lookup } from './file/variables'
 import { Views } from './file/views'
 import { type Ending, roundMs, stopped } from '../run/runner'

@@ -15,9 +15,8 @@ function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
   } catch (error) {
-    throw new UserError(
-      `${folder} ${codeOf(error) === 'ENOENT' ? 'does not exist.' : `cannot be read: ${messageOf(error)}`}`,
-    )
+    const cause = codeOf(error) === 'ENOENT' ? 'does not exist.' : `cannot be read: ${messageOf(error)}`
+    throw new UserError(`${folder} ${cause}`)
   }
 }
 
@@ -60,7 +59,7 @@ function sessionKindOf(path: string): 'test' | 'recording' | undefined {
 
 export interface FoundTests {
   scenarios: string[]
-  /** Those that were saved as tests. One that was only recorded may hold calls that must not be made again. */
+  /** The sessions that were saved as tests. One that was only recorded may hold calls that must not be made again. */
   sessions: string[]
   /** About the files that look like tests, and are not run. */
   remarks: string[]

@@ -14,11 +14,8 @@ import { describeBrought, serverOfFile } from './server-of-file'
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
   const shown = kind === 'outcome' || kind === 'type' ? asText(operand) : printJson(operand)
-  return oneLine(
-    ['path' in expectation && expectation.path, isNegated && 'not', kind, shown, kind === 'within' && 'ms']
-      .filter(Boolean)
-      .join(' '),
-  )
+  const words = ['path' in expectation && expectation.path, isNegated && 'not', kind, shown, kind === 'within' && 'ms']
+  return oneLine(words.filter(Boolean).join(' '))
 }
 
 const outlineOfStep = (step: WrittenStep): StepOutline => ({
@@ -37,14 +34,15 @@ export async function outlineOf(path: string): Promise<Outline> {
   try {
     const file = await readScenario(path, [], outline.text)
     Object.assign(outline, { name: file.name, steps: file.steps.map(outlineOfStep) })
-    const own = await serverOfFile(file).catch((error: unknown) => void (outline.serverProblem = messageOf(error)))
+    const own = await serverOfFile(file).catch((error: unknown) => {
+      outline.serverProblem = messageOf(error)
+    })
     if (own) outline.server = { name: own.server.name, asks: own.isAgreed ? undefined : describeBrought(own.server) }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    outline.problem =
-      error instanceof ScenarioFault && error.file === path
-        ? `${error.line ? `Line ${error.line}: ` : ''}${error.reason}`
-        : error.message
+    outline.problem = error.message
+    if (error instanceof ScenarioFault && error.file === path)
+      outline.problem = error.line ? `Line ${error.line}: ${error.reason}` : error.reason
   }
   return outline
 }

@@ -39,14 +39,9 @@ function serverEntry(server: Server, path: string, project: string): Json {
   const named = (texts: Record<string, string> = {}): Json | undefined =>
     Object.keys(texts).length > 0 ? new Map(Object.entries(texts)) : undefined
   if (server.transport !== 'stdio') return objectOf({ name, url: server.url, headers: named(server.headers) })
-  const { command, args, env, cwd } = server
-  return objectOf({
-    name,
-    command,
-    args: args?.length ? args : undefined,
-    env: named(env),
-    cwd: cwd && (isInside(cwd) ? from(cwd) : cwd),
-  })
+  const { command, args, env } = server
+  const cwd = server.cwd && isInside(server.cwd) ? from(server.cwd) : server.cwd
+  return objectOf({ name, command, args: args?.length ? args : undefined, env: named(env), cwd })
 }
 
 /** `server` is one that the user has saved, and so has agreed to. */
@@ -56,11 +51,8 @@ export async function createScenario(
   { project, server, name, comments }: { project: string; server?: Server; name?: string; comments?: string[] },
 ): Promise<void> {
   if (existsSync(path)) throw new UserError(`${path} is there already. Choose another name.`)
-  const text = scenarioText(
-    objectOf({ name, server: server && serverEntry(server, resolve(path), project) }),
-    steps,
-    comments,
-  )
+  const head = objectOf({ name, server: server && serverEntry(server, resolve(path), project) })
+  const text = scenarioText(head, steps, comments)
   const file = await readScenario(path, [], text)
   await writeWholeFile(path, text, { folderMode: 0o777 })
   const own = await serverOfFile(file).catch(() => undefined)

@@ -1,4 +1,6 @@
 /** Which of a file's steps a run takes. */
+import { basename } from 'node:path'
+import { SCENARIO_FILE } from '@shared/scenario'
 import type { ScenarioFile, WrittenStep } from './file/model'
 
 export const titleOf = ({ title, action, subject }: WrittenStep): string =>
@@ -17,15 +19,7 @@ export function withNeededSteps({ steps }: ScenarioFile, chosen: Iterable<number
 /** All steps if the scenario's name or its file's has the text, and otherwise those whose own name or subject has. */
 export function stepsMatching(file: ScenarioFile, text: string): number[] {
   const has = (name: string | undefined): boolean => name?.toLowerCase().includes(text.toLowerCase()) === true
-  const isWhole =
-    has(file.name) ||
-    has(
-      file.path
-        .split(/[\\/]/)
-        .at(-1)
-        ?.replace(/\.wirescope\.\w+$/, ''),
-    )
-  return file.steps.flatMap(({ number, title, subject, isFinally }) =>
-    isWhole || (!isFinally && (has(title) || has(subject))) ? number : [],
-  )
+  const isWhole = has(file.name) || has(basename(file.path).replace(SCENARIO_FILE, ''))
+  const steps = file.steps.filter((step) => isWhole || (!step.isFinally && (has(step.title) || has(step.subject))))
+  return steps.map(({ number }) => number)
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { describeTarget } from '@shared/command-line'
-import { messageOf, UserError } from '@shared/errors'
+import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { serverNamed, serversIn } from '../config/find-server'
 import { dataPath } from '../util/paths'
@@ -18,24 +18,23 @@ const agreements = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath
 const digestOf = (server: Server): string => createHash('sha256').update(JSON.stringify(server)).digest('hex')
 
 export async function agreeTo(server: Server): Promise<void> {
-  await agreements().update((content) => void (content.agreed = [...new Set([...content.agreed, digestOf(server)])]))
+  await agreements().update(({ agreed }) => {
+    if (!agreed.includes(digestOf(server))) agreed.push(digestOf(server))
+  })
 }
 
 /** All that the user is agreeing to, a line for each part. */
 export function describeBrought(server: Server): string[] {
   const names = Object.keys((server.transport === 'stdio' ? server.env : server.headers) ?? {})
-  return [
-    describeTarget(server),
-    ...(server.transport === 'stdio' && server.cwd ? [`in ${server.cwd}`] : []),
-    ...(names.length > 0 ? [`with ${names.join(', ')}`] : []),
-  ]
+  const lines = [describeTarget(server)]
+  if (server.transport === 'stdio' && server.cwd) lines.push(`in ${server.cwd}`)
+  if (names.length > 0) lines.push(`with ${names.join(', ')}`)
+  return lines
 }
 
 /** A saved server needs no agreement, since the user saved it. */
-export async function serverOfFile({
-  path,
-  server: given,
-}: ScenarioFile): Promise<{ server: Server; isAgreed: boolean } | undefined> {
+export async function serverOfFile(file: ScenarioFile): Promise<{ server: Server; isAgreed: boolean } | undefined> {
+  const { path, server: given } = file
   if (!given) return undefined
   try {
     const config = 'transport' in given ? undefined : given.config && resolve(given.config)
@@ -43,6 +42,6 @@ export async function serverOfFile({
     const isSaved = !('transport' in given) && config === undefined
     return { server, isAgreed: isSaved || (await agreements().read()).agreed.includes(digestOf(server)) }
   } catch (error) {
-    throw error instanceof UserError ? new ScenarioFault(path, undefined, messageOf(error)) : error
+    throw error instanceof UserError ? new ScenarioFault(path, undefined, error.message) : error
   }
 }

@@ -16,11 +16,13 @@ export interface Difference {
 /** How particular nodes are to be compared, by identity. */
 export interface DiffOptions {
   unordered: Set<Json>
-  /** Lists and objects that may have more items afterwards, each with who is told where such an item is. */
+  /** Lists and objects that may have more items afterwards, each with a function that is told where a new one is. */
   growing: Map<Json, (address: Address) => void>
   tolerances: Map<Json, number>
   /** Lists whose items are paired by the value of this key. */
   keys: Map<Json, string>
+  /** The comparison only measures how alike two items are, so nobody is told of growth. */
+  isTrial?: boolean
   /** Whether two values that differ count as the same. */
   isAlike?(before: Json, after: Json): boolean
 }
@@ -39,30 +41,26 @@ const MOST_TRIED = 10_000
 export function canonical(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(',')}]`
   if (!isJsonObject(value)) return printJson(value)
-  return `{${Array.from(value, ([key, item]) => `${quote(key)}:${canonical(item)}`)
-    .sort()
-    .join(',')}}`
+  const members = Array.from(value, ([key, item]) => `${quote(key)}:${canonical(item)}`)
+  return `{${members.sort().join(',')}}`
 }
 
 /** The positions of an item on the two sides. */
 type Pair = [number, number]
 
 export function diff(before: Json, after: Json, options = exactOptions()): Difference[] {
-  return walk(before, after, options, true)
-}
-
-function walk(before: Json, after: Json, options: DiffOptions, tellsOfGrowth: boolean): Difference[] {
   const found: Difference[] = []
   const path: Segment[] = []
-  const [left, right]: [Address, Address] = [[], []]
-  const trial = (a: Json = null, b: Json = null): number => walk(a, b, options, false).length
+  const left: Address = []
+  const right: Address = []
 
   function note(kind: Difference['kind'], a: Json | undefined, b: Json | undefined): void {
-    const [beforeAt, afterAt] = [a === undefined ? undefined : [...left], b === undefined ? undefined : [...right]]
+    const beforeAt = a === undefined ? undefined : [...left]
+    const afterAt = b === undefined ? undefined : [...right]
     found.push({ kind, path: [...path], before: a, after: b, beforeAt, afterAt })
   }
 
-  function at(segment: Segment, from: string | number, to: string | number, a?: Json, b?: Json): void {
+  function descend(segment: Segment, from: string | number, to: string | number, a?: Json, b?: Json): void {
     path.push(segment)
     left.push(from)
     right.push(to)
@@ -76,35 +74,38 @@ function walk(before: Json, after: Json, options: DiffOptions, tellsOfGrowth: bo
   function compare(a: Json, b: Json): void {
     if (isJsonObject(a) && isJsonObject(b)) {
       for (const key of new Set([...a.keys(), ...b.keys()]))
-        if (a.has(key) || !grew(a, key)) at(key, key, key, a.get(key), b.get(key))
+        if (a.has(key) || !grew(a, key)) descend(key, key, key, a.get(key), b.get(key))
     } else if (Array.isArray(a) && Array.isArray(b)) {
       if (!compareByKey(a, b)) compareLists(a, b)
     } else if (!isSameScalar(a, b, options)) note('changed', a, b)
   }
 
   function grew(parent: Json, key: string | number): boolean {
-    if (tellsOfGrowth) options.growing.get(parent)?.([...right, key])
+    if (!options.isTrial) options.growing.get(parent)?.([...right, key])
     return options.growing.has(parent)
   }
 
   function compareByKey(a: Json[], b: Json[]): boolean {
     const key = options.keys.get(a)
-    const [olds, news] = [positionsBy(key, a), positionsBy(key, b)]
+    const olds = positionsBy(key, a)
+    const news = positionsBy(key, b)
     if (!key || !olds || !news) return false
     for (const value of new Set([...olds.keys(), ...news.keys()])) {
-      const [from = -1, to = -1] = [olds.get(value), news.get(value)]
-      if (from !== -1 || !grew(a, to)) at({ key, value }, from, to, a[from], b[to])
+      const from = olds.get(value) ?? -1
+      const to = news.get(value) ?? -1
+      if (from !== -1 || !grew(a, to)) descend({ key, value }, from, to, a[from], b[to])
     }
     const order = (one: Map<string, number>, other: Map<string, number>): string[] =>
       [...one.keys()].filter((name) => other.has(name))
-    const [was, is] = [order(olds, news), order(news, olds)]
+    const was = order(olds, news)
+    const is = order(news, olds)
     if (!options.unordered.has(a) && was.some((name, index) => name !== is[index])) note('reordered', was, is)
     return true
   }
 
   function compareLists(a: Json[], b: Json[]): void {
     const start = found.length
-    if (a.length === b.length) a.forEach((item, index) => at(index, index, index, item, b[index]))
+    if (a.length === b.length) a.forEach((item, index) => descend(index, index, index, item, b[index]))
     if (a.length === b.length && found.length === start) return
     const isUnordered = options.unordered.has(a) || options.unordered.has(b)
     const [gone, come] = unmatched(a, b)
@@ -114,22 +115,23 @@ function walk(before: Json, after: Json, options: DiffOptions, tellsOfGrowth: bo
     const isLoose = isUnordered || options.growing.has(a)
     const pairs = isLoose && gone.length * come.length <= MOST_TRIED ? pairAlike(a, b, gone, come) : []
     const rest = gone.map((index, nth): Pair => [index, come[nth] ?? -1])
-    for (const [from, to] of [...pairs, ...rest]) at(to === -1 ? from : to, from, to, a[from], b[to])
-    for (const index of come.slice(gone.length)) if (!grew(a, index)) at(index, -1, index, undefined, b[index])
+    for (const [from, to] of [...pairs, ...rest]) descend(to === -1 ? from : to, from, to, a[from], b[to])
+    for (const index of come.slice(gone.length)) if (!grew(a, index)) descend(index, -1, index, undefined, b[index])
     if (!isUnordered && (isShuffled || !isInOrder(a, b, gone, come, pairs))) note('reordered', a, b)
   }
 
   /** Takes out of `gone` and `come` the items that are most alike, beginning with those that the options make the same. */
   function pairAlike(a: Json[], b: Json[], gone: number[], come: number[]): Pair[] {
-    const tried = gone.flatMap((from) => come.map((to) => ({ from, to, count: trial(a[from], b[to]) })))
-    return tried
-      .sort((x, y) => x.count - y.count)
-      .flatMap(({ from, to }): Pair[] => {
-        if (!gone.includes(from) || !come.includes(to)) return []
-        gone.splice(gone.indexOf(from), 1)
-        come.splice(come.indexOf(to), 1)
-        return [[from, to]]
-      })
+    const trial = { ...options, isTrial: true }
+    const tried = gone.flatMap((from) => come.map((to) => ({ from, to, count: diff(a[from]!, b[to]!, trial).length })))
+    const pairs: Pair[] = []
+    for (const { from, to } of tried.sort((x, y) => x.count - y.count)) {
+      if (!gone.includes(from) || !come.includes(to)) continue
+      gone.splice(gone.indexOf(from), 1)
+      come.splice(come.indexOf(to), 1)
+      pairs.push([from, to])
+    }
+    return pairs
   }
 
   compare(before, after)
@@ -147,7 +149,8 @@ function unmatched(a: Json[], b: Json[]): [number[], number[]] {
   const places = new Map<string, number[]>()
   for (let index = b.length - 1; index >= 0; index--) {
     const text = canonical(b[index] ?? null)
-    ;(places.get(text) ?? places.set(text, []).get(text))?.push(index)
+    if (!places.has(text)) places.set(text, [])
+    places.get(text)?.push(index)
   }
   const gone = [...a.keys()].filter((index) => places.get(canonical(a[index] ?? null))?.pop() === undefined)
   return [gone, [...places.values()].flat().sort((x, y) => x - y)]
@@ -169,7 +172,7 @@ function isSameScalar(a: Json, b: Json, { tolerances, isAlike }: DiffOptions): b
   return a === b || (isAlike?.(a, b) ?? false)
 }
 
-export function distance(a: string, b: string): number {
+function distance(a: string, b: string): number {
   const isWhole = /^-?\d+$/.test(a) && /^-?\d+$/.test(b)
   // Rounded, or 1.1 and 1.0 would be further apart than 0.1.
   return Math.abs(isWhole ? Number(BigInt(a) - BigInt(b)) : Number((Number(a) - Number(b)).toPrecision(12)))

@@ -45,15 +45,19 @@ export function slotAt(document: Json, address: Address): Slot | undefined {
   return value === undefined ? undefined : { value, address, set }
 }
 
+/** The items of a list or the members of an object. Any other value has none. */
+export const childrenOf = (value: Json): Array<[key: string | number, child: Json]> =>
+  Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []
+
 /** Visits each value that holds no other. The address is reused, so copy it to keep it. */
 export function eachLeaf(value: Json, visit: (leaf: Json, address: Address) => void, address: Address = []): void {
-  const children = Array.isArray(value) || isJsonObject(value) ? value : undefined
-  if (!children || children.keys().next().done) return visit(value, address)
-  children.forEach((child: Json, key: string | number) => {
+  const children = childrenOf(value)
+  if (children.length === 0) visit(value, address)
+  for (const [key, child] of children) {
     address.push(key)
     eachLeaf(child, visit, address)
     address.pop()
-  })
+  }
 }
 
 export function countLeaves(value: Json): number {

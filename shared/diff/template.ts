@@ -3,6 +3,7 @@
  * serves to find them, and `…` at either end says that the value goes on.
  */
 import { UserError } from '../errors'
+import { escapeRegExp } from '../regexp'
 import { DAY_MS, EPOCH, MINUTE_MS, TIME } from './times'
 
 export interface Span {
@@ -12,7 +13,7 @@ export interface Span {
 
 export interface Hole {
   type: HoleType
-  /** Of `now`: how far it is ahead of the clock. */
+  /** How far a `now` is ahead of the clock. */
   offsetMs: number
 }
 
@@ -23,7 +24,7 @@ export const UUID = String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}
 /** What a program prints where it has lost a value. */
 const NOT_LOST = `(?!(?:undefined|null|NaN|None|nil)(?!${WORD_CHARACTER}))`
 
-/** Each is given how often its character repeats. */
+/** The pattern of each kind of hole. `times` says how often its character repeats. */
 const HOLES = {
   integer: (times: string) => String.raw`\d${times}`,
   number: () => String.raw`-?\d+(?:\.\d+)?(?:[eE][+\-]?\d+)?`,
@@ -69,12 +70,14 @@ export class Template {
     const [, opening, body = '', closing] = /^(…|\.\.\.)?([^]*?)(…|\.\.\.)?$/.exec(text) ?? []
     const pieces = piecesOf(body)
     const isHole = (piece: string): boolean => (value === undefined ? /^\{[^{]/.test(piece) : piece === VALUE)
-    const [first, last] = [pieces.findIndex(isHole), pieces.findLastIndex(isHole)]
+    const first = pieces.findIndex(isHole)
+    const last = pieces.findLastIndex(isHole)
     if (first === -1 || (value !== undefined && first !== last))
       throw new UserError(`"${text}" needs ${value === undefined ? 'a hole, such as {integer}' : `${VALUE}, once`}.`)
     const source = (some: string[], isCaptured: boolean): string =>
       some.map((piece) => this.sourceOf(piece, isCaptured)).join('')
-    const [ahead, behind] = [source(pieces.slice(0, first), false), source(pieces.slice(last + 1), false)]
+    const ahead = source(pieces.slice(0, first), false)
+    const behind = source(pieces.slice(last + 1), false)
     this.core = value ?? pieces.slice(first, last + 1).join('')
     const middle = source(piecesOf(this.core), true)
     // Where the text goes on, it must not be in the middle of a word.
@@ -100,7 +103,7 @@ export class Template {
   }
 
   private sourceOf(piece: string, isCaptured: boolean): string {
-    if (piece === '{{' || piece[0] !== '{') return piece.replace('{{', '{').replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
+    if (piece === '{{' || piece[0] !== '{') return escapeRegExp(piece.replace('{{', '{'))
     const [, name = '', least, most = least, amount, unit] = HOLE.exec(piece) ?? []
     if (!Object.hasOwn(HOLES, name) || (amount && name !== 'now') || Number(least) > Number(most)) {
       const known = Object.keys(HOLES).map((type) => `{${type}}`)
@@ -121,15 +124,8 @@ const MOST_KEPT = 2000
 const compiled = new Map<string, Template>()
 
 /** A link with no `value` takes any text. */
-export function templateOf({
-  rule,
-  template = VALUE,
-  value,
-}: {
-  rule: string
-  template?: string
-  value?: string
-}): Template {
+export function templateOf(given: { rule: string; template?: string; value?: string }): Template {
+  const { rule, template = VALUE, value } = given
   const inner = rule === 'link' ? (value ?? '{text}') : undefined
   const key = `${template}\0${inner}`
   if (compiled.size > MOST_KEPT) compiled.clear()

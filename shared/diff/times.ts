@@ -14,7 +14,7 @@ const CTIME = String.raw`${WEEKDAY}${MONTH} {1,2}\d\d? ${OF_DAY}(?: [A-Z]{3,4})?
 
 /** The source of a regex, with no groups, for a date, a time of day, or both. */
 export const TIME = String.raw`(?<!\d)(?:${CTIME}|(?:${DATES.join('|')})(?:(?:T|,? (?:at )?)${OF_DAY}${ZONE})?|${OF_DAY}Z?)(?!\d)`
-/** Likewise for seconds since 1970, or thousandths, millionths or billionths of them. */
+/** The source of a regex for seconds since 1970, or thousandths, millionths or billionths of them. */
 export const EPOCH = String.raw`\d{10}(?:\d{3}){0,3}(?:\.\d+)?`
 
 export const MINUTE_MS = 60_000
@@ -23,7 +23,7 @@ export const DAY_MS = 86_400_000
 export interface Time {
   /** What it may mean. Without a zone it is UTC or local, and 1/2/2027 has two readings. */
   instants: number[]
-  /** The step in which it counts. */
+  /** The smallest unit that the text gives. */
   unitMs: number
   hasDate: boolean
   hasZone: boolean
@@ -34,7 +34,8 @@ export interface Time {
 /** When a run began, and when an answer in it came, in milliseconds since 1970. */
 export type Period = [from: number, to: number]
 
-const [WHOLE_TIME, WHOLE_EPOCH] = [new RegExp(`^${TIME}$`), new RegExp(`^${EPOCH}$`)]
+const WHOLE_TIME = new RegExp(`^${TIME}$`)
+const WHOLE_EPOCH = new RegExp(`^${EPOCH}$`)
 
 export function readTime(text: string): Time | undefined {
   if (WHOLE_EPOCH.test(text)) {
@@ -45,7 +46,8 @@ export function readTime(text: string): Time | undefined {
   if (!WHOLE_TIME.test(text)) return undefined
   const clock = /(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s([ap])m)?/i.exec(text)
   const [written = '', hour = '0', minute = '0', second, half] = clock ?? []
-  const [ahead, behind] = [text.slice(0, clock?.index), clock ? text.slice(clock.index + written.length) : '']
+  const ahead = text.slice(0, clock?.index)
+  const behind = clock ? text.slice(clock.index + written.length) : ''
   const [zone, sign, zoneHours = '0', zoneMinutes = '0'] =
     /([+-])(\d\d):?(\d\d)/.exec(behind) ?? /Z$|UTC|GMT/.exec(behind) ?? []
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour)
@@ -54,10 +56,11 @@ export function readTime(text: string): Time | undefined {
     const parts = [...date, hours, Number(minute), Number(second ?? 0)] as const
     return zone ? [Date.UTC(...parts) - shiftMs] : [Date.UTC(...parts), new Date(...parts).getTime()]
   })
+  const coarseUnitMs = clock ? MINUTE_MS : DAY_MS
   const layout = ahead.replace(/[A-Z][a-z]+/g, 'a').replace(/ *\d+/g, '9')
   return {
     instants,
-    unitMs: second ? 1000 : clock ? MINUTE_MS : DAY_MS,
+    unitMs: second ? 1000 : coarseUnitMs,
     hasDate: ahead !== '',
     hasZone: zone !== undefined,
     format: [layout, clock && 'minutes', second && 'seconds', half && 'half', zone && 'zone'].join(),

@@ -17,9 +17,11 @@ const MOST_COMPARISONS = 5000
 export function toolChanges(before: Json[], after: Json[]): ToolChange[] {
   const byName = (tools: Json[]): Map<string, JsonObject> =>
     new Map(tools.map(asObject).map((tool) => [asString(tool.get('name')) ?? '', tool]))
-  const [old, now] = [byName(before), byName(after)]
+  const old = byName(before)
+  const now = byName(after)
   return [...new Set([...old.keys(), ...now.keys()])].flatMap((tool): ToolChange[] => {
-    const [a, b] = [old.get(tool), now.get(tool)]
+    const a = old.get(tool)
+    const b = now.get(tool)
     if (!a || !b) return [{ tool, isBreaking: !b, message: b ? 'was added' : 'was removed' }]
     const keys = [...new Set([...a.keys(), ...b.keys()])].filter(
       (key) => canonical(a.get(key) ?? null) !== canonical(b.get(key) ?? null),
@@ -36,26 +38,36 @@ export function toolChanges(before: Json[], after: Json[]): ToolChange[] {
   })
 }
 
+function allowedValues(schema: JsonObject): string[] | undefined {
+  if (schema.has('const')) return [printJson(schema.get('const') ?? null)]
+  return schema.has('enum') ? asArray(schema.get('enum')).map(printJson) : undefined
+}
+
 /** The ways in which `narrow` refuses something that `wide` accepts. */
 function narrowings(wide: Json, narrow: Json, side: 'argument' | 'output'): string[] {
   let left = MOST_COMPARISONS
+  let isWhole = true
   const open = new Set<Json | undefined>()
 
   function variants(schema: Json | undefined, root: Json): JsonObject[] {
-    const { keywords } = flatten(schema, root)
+    const flattened = (part: Json | undefined): JsonObject => {
+      const { keywords, problem } = flatten(part, root)
+      if (problem) isWhole = false
+      return keywords
+    }
+    const keywords = flattened(schema)
     const branches = asArray(keywords.get('anyOf') ?? keywords.get('oneOf'))
     const base = new Map([...keywords].filter(([key]) => key !== 'anyOf' && key !== 'oneOf'))
     const flat =
-      branches.length === 0
-        ? [base]
-        : branches.map((branch) => flatten(new Map([['allOf', [base, branch]]]), root).keywords)
+      branches.length === 0 ? [base] : branches.map((branch) => flattened(new Map([['allOf', [base, branch]]])))
     return flat.flatMap((one) => [one.get('type') ?? 'any'].flat().map((type) => new Map([...one, ['type', type]])))
   }
 
   function compare(a: Json | undefined, b: Json | undefined, name: string): string[] {
     if (left-- < 0 || open.has(a)) return []
     open.add(a)
-    const [olds, news] = [variants(a, wide), variants(b, narrow)]
+    const olds = variants(a, wide)
+    const news = variants(b, narrow)
     const types = (list: JsonObject[]): string => [...new Set(list.map((one) => one.get('type')))].join(' or ')
     const found = olds.flatMap((one) => {
       const type = one.get('type')
@@ -74,16 +86,12 @@ function narrowings(wide: Json, narrow: Json, side: 'argument' | 'output'): stri
 
   function compareAlike(a: JsonObject, b: JsonObject, name: string): string[] {
     const found: string[] = []
-    const say = (about: string, ofInput: string, ofOutput: string): void =>
-      void found.push(`${subject(about)} ${side === 'argument' ? ofInput : ofOutput}`)
+    const say = (about: string, ofInput: string, ofOutput = ''): void => {
+      found.push(`${subject(about)} ${side === 'argument' ? ofInput : ofOutput}`)
+    }
     const child = (key: string): string => (name ? `${name}.${key}` : key)
-    const allowed = (schema: JsonObject): string[] | undefined =>
-      schema.has('const')
-        ? [printJson(schema.get('const') ?? null)]
-        : schema.has('enum')
-          ? asArray(schema.get('enum')).map(printJson)
-          : undefined
-    const [was, is] = [allowed(a), allowed(b)]
+    const was = allowedValues(a)
+    const is = allowedValues(b)
     const lost = is && (was?.filter((value) => !is.includes(value)).join(', ') ?? 'any value')
     if (lost) say(name, `no longer takes ${lost}`, `may now be ${lost}`)
 
@@ -104,17 +112,15 @@ function narrowings(wide: Json, narrow: Json, side: 'argument' | 'output'): stri
     for (const [key, schema] of asObject(a.get('properties'))) {
       const other = asObject(b.get('properties')).get(key)
       if (other !== undefined) found.push(...compare(schema, other, child(key)))
-      else if (side === 'argument') say(child(key), 'was removed', '')
+      else if (side === 'argument') say(child(key), 'was removed')
     }
-    if (side === 'argument' && b.get('additionalProperties') === false && a.get('additionalProperties') !== false) {
-      say(name, 'no longer takes other keys', '')
-    }
+    if (side === 'argument' && b.get('additionalProperties') === false && a.get('additionalProperties') !== false)
+      say(name, 'no longer takes other keys')
     if (b.has('items')) found.push(...compare(a.get('items') ?? true, b.get('items'), `${name}[]`))
     return found
   }
 
   const found = compare(wide, narrow, '')
-  return left < 0
-    ? [...found, `${subject('')} is too large to be compared whole, so its change may break a caller`]
-    : found
+  if (left < 0 || !isWhole) found.push(`${subject('')} could not be compared whole, so its change may break a caller`)
+  return found
 }

@@ -21,7 +21,6 @@ import { isUnique, overlapping } from '../words'
 
 /** What a server offers is not handed out to one client. */
 const CATALOGS = new Set(['tools/list', 'prompts/list', 'resources/templates/list'])
-export const VIEW = { acrossEras: false }
 /** A common word may be in every answer. Only so many of its places are weighed as the source of one use. */
 const MOST_SOURCES = 20
 
@@ -29,7 +28,7 @@ const MOST_SOURCES = 20
 export interface Candidate {
   source: Occurrence
   uses: Use[]
-  /** What it was in each run. */
+  /** What the value was in each run. */
   values: Array<string | undefined>
   looksRandom: boolean
 }
@@ -39,7 +38,7 @@ export interface Use {
   weight: number
   candidate: Candidate
   isOn: boolean
-  /** A run has spoken for it or against it. */
+  /** The names or a run have decided whether this use is linked. */
   isSettled: boolean
 }
 
@@ -48,7 +47,7 @@ function isLinked({ step, address, text, ...span }: Occurrence, rules: Rule[]): 
     (rule) =>
       rule.rule === 'link' &&
       appliesTo(rule, step) &&
-      finder(documentOf(step.method, step, VIEW))(rule.path).some((slot) => slot.address.join() === address.join()) &&
+      finder(documentOf(step.method, step))(rule.path).some((slot) => slot.address.join() === address.join()) &&
       overlapping(linkedSpans(rule, text), span).length > 0,
   )
 }
@@ -58,7 +57,7 @@ export function candidatesIn(steps: Step[], rules: Rule[]): Candidate[] {
   const sent = sentValues(steps)
   const sources = new Map<string, Occurrence[]>()
   for (const step of steps.filter(({ method, answer }) => answer && !CATALOGS.has(method))) {
-    occurrencesIn(step, documentOf(step.method, { ...step, asks: [] }, VIEW), (found) => {
+    occurrencesIn(step, documentOf(step.method, { ...step, asks: [] }), (found) => {
       const uses = sent.get(found.value)
       if (!uses || REDACTED.test(found.value) || !comesBefore(step, uses.at(-1)?.step ?? step)) return false
       // An answer that repeats what the client sent has not handed it out.
@@ -80,20 +79,18 @@ export function candidatesIn(steps: Step[], rules: Rule[]): Candidate[] {
         .map((source) => ({ use, source, weight: weigh(source, use) }))
         .sort((a, b) => b.weight - a.weight)
       const best = isUnique(use.value) ? weighed.find(({ source }) => source.step === earlier[0]?.step) : weighed[0]
-      return best !== undefined && best.weight >= EVIDENCE.possible && found.push(best) > 0
+      if (!best || best.weight < EVIDENCE.possible) return false
+      found.push(best)
+      return true
     })
     for (const source of new Set(found.map((entry) => entry.source))) {
       const looksRandom = random.get(source.step.number)?.has(source.value) ?? false
       const candidate = candidates.get(source) ?? { source, uses: [], values: [], looksRandom }
       candidates.set(source, candidate)
-      for (const { use, weight } of bestInEachStep(found.filter((entry) => entry.source === source)))
-        candidate.uses.push({
-          use,
-          weight,
-          candidate,
-          isOn: weight >= EVIDENCE.likely,
-          isSettled: weight >= EVIDENCE.sure,
-        })
+      for (const { use, weight } of bestInEachStep(found.filter((entry) => entry.source === source))) {
+        const isOn = weight >= EVIDENCE.likely
+        candidate.uses.push({ use, weight, candidate, isOn, isSettled: weight >= EVIDENCE.sure })
+      }
     }
   }
   // What a rule links already is left to that rule, which the user may have corrected.

@@ -4,7 +4,7 @@ import { DAY_MS, followsClock, MINUTE_MS, type Period, readTime, type Time } fro
 import { CLOCK_SLACK_MS } from '../rules'
 import { varies } from './regions'
 
-/** A number further from now than this is no time. */
+/** A number that is further from now than this is not a time. */
 const FURTHEST_EPOCH_MS = 400 * DAY_MS
 const QUARTER_MS = 15 * MINUTE_MS
 /** What time zones can add, in quarters of an hour. */
@@ -28,9 +28,8 @@ export function timeHole(recorded: string, texts: string[], periods: Periods): s
   if (!varies(texts)) {
     // The runs were a second apart, so only a clock that counts minutes or days can have stood still.
     const hasMoved = recorded !== texts[0]
-    return isClock && old.unitMs >= MINUTE_MS && (hasMoved || offset === 0) && follows(offset, 0)
-      ? nowHole(offset)
-      : undefined
+    const isCoarseClock = isClock && old.unitMs >= MINUTE_MS && (hasMoved || offset === 0) && follows(offset, 0)
+    return isCoarseClock ? nowHole(offset) : undefined
   }
   if (!isClock) return isEpoch ? undefined : '{time}'
   // The session may come from another zone.
@@ -42,12 +41,13 @@ export function timeHole(recorded: string, texts: string[], periods: Periods): s
   return wasClock ? '' : nowHole(offset)
 }
 
-/** How far ahead of the clock they all are, to the minute. */
+/** How far ahead of the clock all the times are, to the minute. */
 function offsetOf(times: Time[], periods: Period[]): number | undefined {
   const allFollow = (offset: number, slackMs: number): boolean =>
     times.every((time, at) => followsClock(time, periods[at] ?? [0, 0], offset, slackMs))
   if (allFollow(0, 0)) return 0
-  const [[first], [[from, to] = [0, 0]]] = [times, periods]
+  const [first] = times
+  const [from, to] = periods[0] ?? [0, 0]
   if (!first) return undefined
   for (const instant of first.instants) {
     const isCoarse = first.unitMs >= MINUTE_MS

@@ -12,7 +12,7 @@ import { EVIDENCE, mayDestroy, placeOf } from '../evidence'
 import type { Carrier } from '../run'
 import { Side } from '../side'
 import { changesBetween, counterparts, cut, isUnique, textOf } from '../words'
-import { type Candidate, candidatesIn, type Use, VIEW } from './candidates'
+import { type Candidate, candidatesIn, type Use } from './candidates'
 import { follower, type Renames } from './items'
 import { varies } from './regions'
 
@@ -40,11 +40,8 @@ export class Guesses implements Carrier {
   }
 
   get unlinked(): Learned['unlinked'] {
-    return this.candidates
-      .filter(({ values }) => varies(values.filter((value) => value !== undefined)))
-      .flatMap(({ source, uses }) =>
-        uses.flatMap(({ isOn, use }) => (isOn ? [] : { from: source.step.number, place: placeOf(use) })),
-      )
+    const unused = this.candidates.filter(hasVaried).flatMap(({ uses }) => uses.filter(({ isOn }) => !isOn))
+    return unused.map(({ candidate, use }) => ({ from: candidate.source.step.number, place: placeOf(use) }))
   }
 
   beginRun(): void {
@@ -56,7 +53,8 @@ export class Guesses implements Carrier {
 
   take(step: Step, seen: Seen): void {
     if (!this.bySource.has(step) && !this.byUser.has(step)) return
-    const [recorded, now] = [documentOf(step.method, step, VIEW), documentOf(step.method, seen, VIEW)]
+    const recorded = documentOf(step.method, step)
+    const now = documentOf(step.method, seen)
     const follow = follower(recorded, now, this.renames)
     for (const candidate of hasFailed(recorded) === hasFailed(now) ? (this.bySource.get(step) ?? []) : []) {
       const { source, values } = candidate
@@ -87,27 +85,27 @@ export class Guesses implements Carrier {
 
   /** Decides on doubtful uses by what the last run shows. Returns whether the next run would carry anything else. */
   review(): boolean {
-    const before = this.candidates.flatMap(({ uses }) => uses.map(({ isOn }) => isOn)).join()
+    let hasChanged = false
     for (const [step, uses] of this.byUser) {
       const last = this.distances.at(-1)?.get(step)
       for (const entry of uses.filter(({ isSettled, candidate }) => !isSettled && isCarried(candidate))) {
         const without = this.distances.findLast((_, run) => !this.carried[run]?.has(entry))?.get(step)
-        const isLikely = entry.weight >= EVIDENCE.likely
         if (!last || !without) continue
-        if (this.carried.at(-1)?.has(entry))
-          Object.assign(entry, {
-            isSettled: true,
-            isOn: isLikely ? last.all <= without.all : last.words < without.words,
-          })
+        const isLikely = entry.weight >= EVIDENCE.likely
+        const wasOn = entry.isOn
+        entry.isSettled = this.carried.at(-1)?.has(entry) === true
+        if (entry.isSettled) entry.isOn = isLikely ? last.all <= without.all : last.words < without.words
         else if (!isLikely && last.words > 0 && !mayDestroy(step)) entry.isOn = true
+        hasChanged ||= entry.isOn !== wasOn
       }
     }
-    return before !== this.candidates.flatMap(({ uses }) => uses.map(({ isOn }) => isOn)).join()
+    return hasChanged
   }
 }
 
-const isCarried = ({ values, looksRandom }: Candidate): boolean =>
-  looksRandom || varies(values.filter((value) => value !== undefined))
+const hasVaried = ({ values }: Candidate): boolean => varies(values.filter((value) => value !== undefined))
+
+const isCarried = (candidate: Candidate): boolean => candidate.looksRandom || hasVaried(candidate)
 
 export const hasFailed = (document: JsonObject): boolean =>
   document.has('error') || slotAt(document, ['result', 'isError'])?.value === true
@@ -115,7 +113,8 @@ export const hasFailed = (document: JsonObject): boolean =>
 function distanceBetween(recorded: JsonObject, now: JsonObject, renames: Renames): Distance {
   const distance = { words: 0, all: 0 }
   for (const { before, after } of diff(recorded, now)) {
-    const [text, other] = [textOf(before), textOf(after)]
+    const text = textOf(before)
+    const other = textOf(after)
     const pairs =
       text === undefined || other === undefined
         ? [['', '']]

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { canonical } from '@shared/diff/diff'
 import { parseJson } from '@shared/json/value'
-import type { Learned, Rule } from '@shared/replay'
+import type { Learned, Rule, SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { startSession } from '../../session/start'
 import type { Baseline } from '../baseline'
@@ -17,7 +17,7 @@ const MOST_RUNS = 8
 const MOST_SAMPLES = 4
 const SECOND_MS = 1000
 
-export const identityOf = (rule: Rule): string => canonical(parseJson(JSON.stringify({ ...rule, note: undefined })))
+const identityOf = (rule: Rule): string => canonical(parseJson(JSON.stringify({ ...rule, note: undefined })))
 
 /** The rules that are already there apply, so only new ones are proposed. */
 export async function learnRules(
@@ -37,7 +37,8 @@ export async function learnRules(
     await run.start()
     requireWhole(run, 'Learning')
     // Runs that sent different requests say nothing about what varies by itself.
-    const [now, before] = [guesses.carried.at(-1), guesses.carried.at(-2)]
+    const now = guesses.carried.at(-1)
+    const before = guesses.carried.at(-2)
     const isAlike = now?.size === before?.size && [...(now ?? [])].every((use) => before?.has(use))
     samples = isAlike || runs === MOST_RUNS ? [...samples, run] : [run]
     if (samples.length === 1) firstEndedAt = Date.now()
@@ -46,11 +47,7 @@ export async function learnRules(
     if (samples.length > 1 && !isUnsettled) {
       const rules = proposeRules(recording, samples, guesses.candidates).filter((rule) => !known.has(identityOf(rule)))
       const all = { ...notes, learned: true, rules: [...notes.rules, ...rules] }
-      const changed = [
-        ...new Set(
-          samples.flatMap((sample) => changedIn(sample, new Comparer(recording, all, sample.seenConnection.revision))),
-        ),
-      ]
+      const changed = [...new Set(samples.flatMap((sample) => changedIn(sample, all)))]
       if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
         return { rules, runs, changed: changed.sort((a, b) => a - b), unlinked: guesses.unlinked }
     }
@@ -59,11 +56,12 @@ export async function learnRules(
   }
 }
 
-function changedIn({ answers, seenConnection, recording }: Run, comparer: Comparer): number[] {
-  const steps = [...answers].filter(([number, seen]) => {
-    const step = recording.steps[number - 1]
-    return step && comparer.judge(step, seen).verdict !== 'same'
-  })
+/** The steps of a run that still differ under these rules. */
+function changedIn({ answers, seenConnection, recording }: Run, notes: SessionNotes): number[] {
+  const comparer = new Comparer(recording, notes, seenConnection.revision)
+  const changed: number[] = []
+  for (const [number, seen] of answers)
+    if (comparer.judge(recording.steps[number - 1]!, seen).verdict !== 'same') changed.push(number)
   const { result } = judgeConnection(comparer, seenConnection)
-  return [...(result.verdict === 'same' ? [] : [result.step]), ...steps.map(([number]) => number)]
+  return result.verdict === 'same' ? changed : [result.step, ...changed]
 }

@@ -16,7 +16,7 @@ export interface Partner {
   likeness: number
 }
 
-/** By recorded value, what linked values are in a run. */
+/** What each linked value of the session is in a run. */
 export type Renames = Map<string, string>
 
 function featuresOf(item: Json): Set<string> {
@@ -30,12 +30,11 @@ function featuresOf(item: Json): Set<string> {
   return features
 }
 
-/** By recorded position. */
+/** Gives the partner of each recorded item. */
 export function pairItems(recorded: Json[], now: Json[], renames: Renames): Array<Partner | undefined> {
-  const isLarge = recorded.length * now.length > MOST_PAIRS
   if (canonical(recorded) === canonical(now) || (recorded.length === 1 && now.length === 1))
     return recorded.map((_, at) => ({ at, likeness: 1 }))
-  if (isLarge) return pairByLook(recorded, now)
+  if (recorded.length * now.length > MOST_PAIRS) return pairByLook(recorded, now)
 
   const news = now.map(featuresOf)
   const tried = recorded.map(featuresOf).flatMap((features, from) => {
@@ -61,27 +60,33 @@ export function pairItems(recorded: Json[], now: Json[], renames: Renames): Arra
   return partners
 }
 
-/** Items that are the same but for their digits, in their order, unless most are the same outright. */
+/** Pairs the items of long lists: those that are equal, or else equal but for their digits, or else by position. */
 function pairByLook(recorded: Json[], now: Json[]): Array<Partner | undefined> {
-  const pair = (look: (item: Json) => string): Array<Partner | undefined> => {
-    const places = new Map<string, number[]>()
-    for (const [at, text] of [...now.map(look).entries()].reverse()) append(places, text, at)
-    return recorded
-      .map((item) => places.get(look(item))?.pop())
-      .map((at) => (at === undefined ? at : { at, likeness: 1 }))
+  for (const look of [canonical, (item: Json) => canonical(item).replace(/[\w-]*\d[\w-]*/g, '0')]) {
+    const positions = positionsByLook(recorded, now, look)
+    if (positions) return positions.map((at) => ({ at, likeness: 1 }))
   }
-  const isWhole = (partners: unknown[]): boolean => !partners.includes(undefined)
-  return (
-    [canonical, (item: Json) => canonical(item).replace(/[\w-]*\d[\w-]*/g, '0')].map(pair).find(isWhole) ??
-    recorded.map((_, at) => (at < now.length ? { at, likeness: 0 } : undefined))
-  )
+  return recorded.map((_, at) => (at < now.length ? { at, likeness: 0 } : undefined))
+}
+
+/** For each recorded item, the position of a new one that looks the same. It gives nothing unless each has one. */
+export function positionsByLook<Item>(
+  recorded: Item[],
+  now: Item[],
+  look: (item: Item) => string,
+): number[] | undefined {
+  const places = new Map<string, number[]>()
+  for (const [at, item] of [...now.entries()].reverse()) append(places, look(item), at)
+  const positions = recorded.map((item) => places.get(look(item))?.pop())
+  return positions.every((at) => at !== undefined) ? positions : undefined
 }
 
 /** Gives the value of `now` that stands where a value of `recorded` does. */
 export function follower(recorded: Json, now: Json, renames: Renames): (address: Address) => Json | undefined {
   const paired = new Map<Json, Array<Partner | undefined>>()
   return (address) => {
-    let [old, next]: Array<Json | undefined> = [recorded, now]
+    let old: Json | undefined = recorded
+    let next: Json | undefined = now
     for (const key of address) {
       if (Array.isArray(old) && Array.isArray(next)) {
         if (!paired.has(old)) paired.set(old, pairItems(old, next, renames))

@@ -1,7 +1,7 @@
 /** The narrowest template that fits what the runs have in one place. */
 import { literal, UUID, wholeMatch } from '@shared/diff/template'
 import { readTime } from '@shared/diff/times'
-import { cut, isUuid, tokensOf } from '../words'
+import { cut, isUuid, replaceSpans, tokensOf } from '../words'
 import { type Periods, timeHole } from './clocks'
 import { regionsOf, varies } from './regions'
 
@@ -10,7 +10,7 @@ const COUNTED = /^(\D*?)((?:(?<!\w)-)?\d+(?:\.\d+)?(?:e[+-]\d+)?)(\D*)$/
 const PIECES = new RegExp(String.raw`(${UUID}|[\p{L}\p{N}]+)`, 'u')
 
 /**
- * Undefined where the runs agree, and where the recorded text is of another kind than theirs: both are real changes.
+ * Gives nothing where the runs agree, and where the recorded text is of another kind than theirs: both are real changes.
  * With `periods`, a time may be found to be a clock.
  */
 export function patternFor(recorded: string, texts: string[], periods?: Periods): string | undefined {
@@ -21,25 +21,19 @@ export function patternFor(recorded: string, texts: string[], periods?: Periods)
   if (texts.every((text) => readTime(text) && !/^[\d.]+$/.test(text))) return undefined
   if (texts.every(isId) && !isToken(recorded)) return undefined
   const all = [recorded, ...texts]
-  const pattern = all.every(isToken)
-    ? forTokens(recorded, texts, periods)
-    : all.some((text) => text === '' || /[\n\r\u2028\u2029]/.test(text))
-      ? '{lines}'
-      : '{text}'
+  const freeText = all.some((text) => text === '' || /[\n\r\u2028\u2029]/.test(text)) ? '{lines}' : '{text}'
+  const pattern = all.every(isToken) ? forTokens(recorded, texts, periods) : freeText
   const hasHole = pattern !== undefined && /\{[a-z]/.test(pattern.replaceAll('{{', ''))
   return hasHole && all.every((text) => wholeMatch(pattern, text)) ? pattern : undefined
 }
 
-/** For a value of several tokens, such as a URI: all that is the same in it stays. */
+/** The template for a value of several tokens, such as a URI. All that is the same in it stays. */
 export function patternForValue(recorded: string, texts: string[], periods: Periods): string | undefined {
   const holes = regionsOf(recorded, texts).flatMap((region) => {
     const pattern = patternFor(cut(recorded, region), region.texts, periods)
     return pattern === undefined ? [] : { ...region, pattern }
   })
-  const pieces = holes.map(
-    ({ start, pattern }, at) => literal(recorded.slice(holes[at - 1]?.end ?? 0, start)) + pattern,
-  )
-  return holes.length > 0 ? pieces.join('') + literal(recorded.slice(holes.at(-1)?.end)) : undefined
+  return holes.length > 0 ? replaceSpans(recorded, holes, ({ pattern }) => pattern, literal) : undefined
 }
 
 function forTokens(recorded: string, texts: string[], periods: Periods | undefined): string | undefined {
@@ -66,22 +60,15 @@ function forTokens(recorded: string, texts: string[], periods: Periods | undefin
     texts.every(({ length }) => length === recorded.length) &&
     pieces.some((parts) => parts.some((part, at) => part.length !== olds[at]?.length))
   if (isParted && !isBase64 && pieces.every((parts) => skeleton(parts) === skeleton(olds))) {
-    const parts = olds.map((piece, at) =>
-      forTokens(
-        piece,
-        pieces.map((own) => own[at] ?? ''),
-        periods,
-      ),
-    )
+    const piecesAt = (at: number): string[] => pieces.map((own) => own[at] ?? '')
+    const parts = olds.map((piece, at) => forTokens(piece, piecesAt(at), periods))
     return parts.includes(undefined) ? undefined : parts.join('')
   }
 
   // A prefix such as `tok_` stays, although the rest has separators in ever new places.
   const head = commonStart(texts).replace(/[\p{L}\p{N}]*$/u, '')
-  const tail = reversed(commonStart(texts.map((text) => reversed(text.slice(head.length))))).replace(
-    /^[\p{L}\p{N}]*/u,
-    '',
-  )
+  const commonEnd = reversed(commonStart(texts.map((text) => reversed(text.slice(head.length)))))
+  const tail = commonEnd.replace(/^[\p{L}\p{N}]*/u, '')
   const middleOf = (text: string): string => text.slice(head.length, text.length - tail.length)
   const hole = holeFor(middleOf(recorded), texts.map(middleOf))
   return hole && literal(head) + hole + literal(tail)
@@ -93,12 +80,14 @@ function holeFor(recorded: string, texts: string[]): string | undefined {
   if (areAll(/^\p{Lu}?\p{Ll}+$|^\p{Lu}+$|^\p{Lo}+$/u)) return '{word}'
   if (!areAll(/^[\w+/=.~-]+$/)) return areAll(/^[\p{L}\p{N}]+$/u) ? '{word}' : '{text}'
   const lengths = texts.map(({ length }) => length)
-  const [least, most] = [Math.min(...lengths), Math.max(...lengths)]
-  const type = areAll(/^[\da-f]+$|^[\dA-F]+$/) ? 'hex' : areAll(/^[\da-z]+$|^[\dA-Z]+$/) ? 'id' : 'token'
+  const least = Math.min(...lengths)
+  const most = Math.max(...lengths)
+  const typeUnlessHex = areAll(/^[\da-z]+$|^[\dA-Z]+$/) ? 'id' : 'token'
+  const type = areAll(/^[\da-f]+$|^[\dA-F]+$/) ? 'hex' : typeUnlessHex
   if (most > LONGEST_MEASURED) return undefined
   // Random digits may come out shorter or longer than any that was seen. Those of a hash do not.
-  const leeway = type === 'hex' && least >= 32 && least === most ? 0 : Math.max(2, most - least, most >> 3)
-  return `{${type}:${leeway === 0 ? least : `${Math.max(1, least - leeway)}-${most + leeway}`}}`
+  const margin = type === 'hex' && least >= 32 && least === most ? 0 : Math.max(2, most - least, most >> 3)
+  return `{${type}:${margin === 0 ? least : `${Math.max(1, least - margin)}-${most + margin}`}}`
 }
 
 const reversed = (text: string): string => [...text].reverse().join('')

@@ -7,13 +7,13 @@ import type { Location } from '../locate'
 import type { Periods } from './clocks'
 import type { Renames } from './items'
 
-/** In a path, any item or member. */
+/** In a path, this stands for any item or member. */
 export const ANY = -1
 
 /** A value that varies, and that is sent back or may be repeated. */
 export interface Source {
   source: Occurrence
-  /** What it is in each run. */
+  /** What the value is in each run. */
   values: string[]
   places: Place[]
   /** Set once its own place has been surveyed. Most values are never repeated, so it is worked out on demand. */
@@ -25,7 +25,7 @@ export type LinkRule = { path: string; value: string } & Partial<Location>
 export interface Spot {
   address: Address
   path: Segment[]
-  /** By depth, the length of the recorded list there. */
+  /** The length of the recorded list at each depth. */
   lengths: number[]
 }
 
@@ -36,7 +36,7 @@ export interface Proposal extends Spot {
     | { rule: 'keys'; template: string }
     | ({ rule: 'template' } & Location)
   span?: Span
-  /** It becomes a link if this turns out to be repeated. */
+  /** The proposal becomes a link if this value turns out to be repeated. */
   source?: Source
 }
 
@@ -44,8 +44,8 @@ export interface Proposal extends Spot {
 export interface Context {
   step: Step
   periods: Periods
-  /** By recorded value. More are added as they are found. */
+  /** The sources of each recorded value. More are added as they are found. */
   sources: Map<string, Source[]>
-  /** For each run. */
+  /** Each run has its own. */
   renames: Renames[]
 }

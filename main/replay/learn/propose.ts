@@ -2,7 +2,7 @@
 import { type Address, printPath } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
 import type { JsonObject } from '@shared/json/value'
-import type { Place, Rule, RuleScope } from '@shared/replay'
+import type { Place, Rule } from '@shared/replay'
 import type { SessionSteps, Step } from '../../session/step'
 import { append } from '../../util/append'
 import type { Comparison } from '../compare'
@@ -13,10 +13,13 @@ import type { Run } from '../run'
 import { markAbove } from '../tally'
 import { overlapping, unitsIn } from '../words'
 import type { Candidate } from './candidates'
+import type { Periods } from './clocks'
 import { hasFailed } from './guesses'
-import type { Proposal, Source } from './proposal'
+import { ANY, type Proposal, type Source } from './proposal'
 import { varies } from './regions'
 import { Survey } from './survey'
+
+const isRepeated = ({ source }: Proposal): boolean => source !== undefined && source.places.length > 0
 
 /** `runs` are the last that `candidates` have values of, and all carried the same links. */
 export function proposeRules(recording: SessionSteps, runs: Run[], candidates: Candidate[]): Rule[] {
@@ -41,27 +44,21 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     if (!recorded || documents.some((document) => hasFailed(document) !== hasFailed(recorded))) return []
     const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.seenConnection.period ?? [0, 0]
     const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
-    const survey = new Survey({
-      step,
-      periods: { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) },
-      sources,
-      renames,
-    })
+    const periods: Periods = { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) }
+    const survey = new Survey({ step, periods, sources, renames })
     survey.visit(recorded, documents, { address: [], path: [], lengths: [] })
     const comparisons = runs.flatMap((run) => run.comparer?.comparisons.get(step.number) ?? [])
     return { step, found: uncovered(survey.proposals, comparisons) }
   })
 
-  const repeated = proposals.flatMap(({ found }) =>
-    found.flatMap(({ source }) => (source?.places.length ? source : [])),
-  )
+  const repeated = proposals.flatMap(({ found }) => found.filter(isRepeated).map(({ source }) => source!))
   const linkRules = [...links, ...repeated].flatMap((link): Rule[] => {
     const rule = link.rule?.()
     return rule ? [{ rule: 'link', step: link.source.step.number, ...rule, to: merged(link.places) }] : []
   })
   const others = proposals.map(({ step, found }) => ({
     step,
-    rules: generalised(found.filter(({ source }) => !source?.places.length)),
+    rules: generalised(found.filter((one) => !isRepeated(one))),
   }))
   return [...linkRules.sort((a, b) => (a.step ?? 0) - (b.step ?? 0)), ...scoped(recording.steps, others)]
 }
@@ -88,18 +85,16 @@ function narrowed(source: Occurrence, values: string[], uses: Occurrence[]): Sou
 
 /** The recorded document and that of each run, unless a run has none. */
 function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObject[] | undefined {
-  const view = runs[0]?.comparer?.view
   if (step === CONNECTION)
     return [recording, ...runs.map(({ seenConnection }) => seenConnection)].map(({ greeting }) =>
       handshakeOf(greeting, false),
     )
   const seen = runs.flatMap(({ answers }) => answers.get(step.number) ?? [])
-  return view && seen.length === runs.length
-    ? [step, ...seen].map((own) => documentOf(step.method, own, view))
-    : undefined
+  if (seen.length < runs.length) return undefined
+  return [step, ...seen].map((own) => documentOf(step.method, own, runs[0]?.comparer?.view))
 }
 
-/** Those that the rules which are there do not take care of. `comparisons` have a difference or something excused. */
+/** The proposals that the present rules do not cover. `comparisons` have a difference or something excused. */
 function uncovered(proposals: Proposal[], comparisons: Comparison[]): Proposal[] {
   // An item of a list may be at another position.
   const placeKey = (address: Address): string => address.map((key) => (typeof key === 'number' ? '' : key)).join('\0')
@@ -132,7 +127,7 @@ function merged(places: Place[]): Place[] {
   return [...byPath.values()].sort((a, b) => a.step - b.step)
 }
 
-/** What varies in every item of a list gets one rule for them all. Content blocks are no such list. */
+/** What varies in every item of a list gets one rule for them all. Content blocks do not count as a list. */
 function generalised(found: Proposal[]): Rule[] {
   let proposals = found
   for (let depth = found.reduce((most, { path }) => Math.max(most, path.length), 0) - 1; depth > 0; depth--) {
@@ -140,13 +135,13 @@ function generalised(found: Proposal[]): Rule[] {
     for (const proposal of proposals) {
       const { rule, path, lengths } = proposal
       const isItem = (lengths[depth] ?? 0) > 1 && path[depth - 1] !== 'content'
-      const key = JSON.stringify([rule, isItem ? path.with(depth, -1) : path])
+      const key = JSON.stringify([rule, isItem ? path.with(depth, ANY) : path])
       groups.set(key, (groups.get(key) ?? new Map<string, Proposal>()).set(JSON.stringify(path[depth]), proposal))
     }
     proposals = [...groups.values()].flatMap((group) => {
       const [first, ...rest] = group.values()
       const isAll = first && rest.length > 0 && group.size === first.lengths[depth]
-      return isAll ? { ...first, path: first.path.with(depth, -1) } : [...group.values()]
+      return isAll ? { ...first, path: first.path.with(depth, ANY) } : [...group.values()]
     })
   }
   return proposals.map(({ rule, path }) => ({ ...rule, path: printPath(path) }))
@@ -164,13 +159,11 @@ function scoped(all: Step[], found: Array<{ step: Step; rules: Rule[] }>): Rule[
       groups.set(key, { rule, steps: (groups.get(key)?.steps ?? new Set<Step>()).add(step) })
     }
   }
-  return [...groups.values()].flatMap(({ rule, steps }) => {
+  return [...groups.values()].flatMap(({ rule, steps }): Rule | Rule[] => {
     const [first = CONNECTION] = steps
     const isWhole =
       steps.size === sizes.get(family(first)) && (first.method === 'tools/call' || first.name === undefined)
-    const scopes: RuleScope[] = isWhole
-      ? [first.method === 'tools/call' ? { tool: first.name } : { method: first.method }]
-      : Array.from(steps, ({ number }) => ({ step: number }))
-    return scopes.map((scope) => ({ ...rule, ...scope }))
+    if (!isWhole) return Array.from(steps, ({ number }) => ({ ...rule, step: number }))
+    return first.method === 'tools/call' ? { ...rule, tool: first.name } : { ...rule, method: first.method }
   })
 }

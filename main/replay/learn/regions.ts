@@ -1,6 +1,6 @@
 /** The spans of a recorded text that are something else in some run. */
 import type { Span } from '@shared/diff/template'
-import { changesBetween, cut, tokensOf } from '../words'
+import { changesBetween, cut, shiftAt, tokensOf } from '../words'
 
 export interface Region extends Span {
   /** What each run has in its place. */
@@ -21,16 +21,15 @@ export function regionsOf(text: string, runs: string[]): Region[] {
     else spans.push({ start, end })
   }
 
-  const cursors = changes.map((own) => ({ own, at: 0, shift: 0 }))
-  const placed = spans.map((span): Placed => {
-    const others = cursors.map((cursor) => {
-      const start = span.start + cursor.shift
-      for (let next = cursor.own[cursor.at]; next && next.end <= span.end; next = cursor.own[++cursor.at])
-        cursor.shift = next.other.end - next.end
-      return { start, end: span.end + cursor.shift }
+  const placed: Placed[] = []
+  for (const span of spans) {
+    const others = changes.map((own) => {
+      // The changes up to the end of the span before this one move its start, and its own move its end too.
+      const startShift = shiftAt(own, placed.at(-1)?.end ?? -1)
+      return { start: span.start + startShift, end: span.end + shiftAt(own, span.end) }
     })
-    return { ...span, others }
-  })
+    placed.push({ ...span, others })
+  }
   const textsOf = ({ others }: Placed): string[] => others.map((span, at) => cut(runs[at] ?? '', span))
   const isProse = (region: Placed): boolean =>
     varies(textsOf(region)) && textsOf(region).some((own) => !/\d/.test(own) || tokensOf(own).length > 1)

@@ -8,7 +8,7 @@ import { ANY, type Context, type Proposal, type Spot } from './proposal'
 import { varies } from './regions'
 import { surveyText } from './texts'
 
-/** A key that is data, and no part of the answer's shape. */
+/** A key that is data, and not a part of the answer's shape. */
 const isData = (key: string): boolean => /\d{2}|^\d|[_-]\d/.test(key)
 
 export class Survey {

@@ -7,7 +7,8 @@ import { append } from '../../util/append'
 import { CONNECTION } from '../connection'
 import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evidence'
 import { locate, type Location, spansMatched } from '../locate'
-import { counterparts, cut, isUnique, overlapping, spliced, unitsIn } from '../words'
+import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
+import { positionsByLook } from './items'
 import { patternFor, patternForValue } from './patterns'
 import { ANY, type Context, type LinkRule, type Proposal, type Source, type Spot } from './proposal'
 import { type Region, regionsOf, varies } from './regions'
@@ -22,7 +23,7 @@ type Hole = Region & { pattern: string }
 
 interface Text extends Context, Spot {
   text: string
-  /** In order. */
+  /** The regions are in order. */
   regions: Region[]
 }
 
@@ -61,10 +62,9 @@ function inRecordedOrder(text: string, runs: string[]): string[] | undefined {
   if (!text.includes('\n') || !varies(runs)) return undefined
   for (const look of [(line: string) => line, (line: string) => line.replace(/\S*\d\S*/g, '0')]) {
     const sorted = runs.map((run) => {
-      const byLook = new Map<string, string[]>()
-      for (const line of run.split('\n').reverse()) append(byLook, look(line), line)
-      const lines = text.split('\n').map((line) => byLook.get(look(line))?.pop())
-      return lines.includes(undefined) || lines.join('\n').length !== run.length ? undefined : lines.join('\n')
+      const lines = run.split('\n')
+      const ordered = positionsByLook(text.split('\n'), lines, look)?.map((at) => lines[at])
+      return ordered?.length === lines.length ? ordered.join('\n') : undefined
     })
     const orders = runs.map((run) => run.split('\n').map(look).join('\n'))
     if (varies(orders) && sorted.every((run) => run !== undefined)) return sorted
@@ -111,7 +111,9 @@ function linkedIn(at: Text, runs: string[]): Region[] {
     const rule = own && linkAt(at, { ...here, texts: own.values })
     if (own) own.rule = () => rule
     else repeated?.places.push(placeOf(here, printPath(at.path)))
-    return (own ? rule : repeated) !== undefined && found.push({ ...here, texts }) > 0
+    const isLinked = (own ? rule : repeated) !== undefined
+    if (isLinked) found.push({ ...here, texts })
+    return isLinked
   })
   return found
 }
@@ -120,11 +122,8 @@ function linkAt({ text, regions, periods, address, path }: Text, region: Region)
   const value = patternForValue(cut(text, region), region.texts, periods)
   if (value === undefined) return undefined
   const location = locate(text, { ...region, pattern: value, isValue: true }, regions)
-  return {
-    path: printPath(path.includes(ANY) ? address : path),
-    value,
-    ...(location.template === VALUE ? {} : location),
-  }
+  const link = { path: printPath(path.includes(ANY) ? address : path), value }
+  return location.template === VALUE ? link : { ...link, ...location }
 }
 
 /** A random id that nothing sends back is still held to be the same wherever it is repeated. */
@@ -133,12 +132,8 @@ function sourceAt(at: Text, hole: Hole): Source | undefined {
   const value = cut(text, hole)
   const isId = /\{(?:uuid|hex|id|token|integer)/.test(hole.pattern) && !/\{now/.test(hole.pattern)
   if (!isId || step === CONNECTION || !isUnique(value) || sources.has(value) || at.path.includes(ANY)) return undefined
-  const source: Source = {
-    source: { step, address, text, value, start: hole.start, end: hole.end },
-    values: hole.texts,
-    places: [],
-    rule: () => linkAt(at, hole),
-  }
+  const occurrence = { step, address, text, value, start: hole.start, end: hole.end }
+  const source: Source = { source: occurrence, values: hole.texts, places: [], rule: () => linkAt(at, hole) }
   sources.set(value, [source])
   hole.texts.forEach((now, run) => at.renames[run]?.set(value, now))
   return source
@@ -154,6 +149,6 @@ function isExplained(linked: Region[], text: string, region: Region): boolean {
   const inside = linked
     .filter((span) => holds(region, span))
     .map(({ start, end, texts }) => ({ start: start - region.start, end: end - region.start, texts }))
-  const filled = (run: number): string => spliced(cut(text, region), inside, ({ texts }) => texts[run] ?? '')
+  const filled = (run: number): string => replaceSpans(cut(text, region), inside, ({ texts }) => texts[run] ?? '')
   return inside.length > 0 && region.texts.every((own, run) => own === filled(run))
 }

@@ -41,14 +41,13 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   const unanswered = report.steps.find(({ step, lacksBaseline }) => lacksBaseline && !replayed.steps[step - 1]?.answer)
   if (unanswered)
     throw new UserError(`Step ${unanswered.step} has no answer in this run either. Record it again, or skip the step.`)
-  const [old, now] = [await readLines(recording), await readLines(replayed)]
+  const old = await readLines(recording)
+  const now = await readLines(replayed)
   const { secrets } = session.masker
   const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets })
   const isWhole = await needsWholeRun(run, report, replayed, old)
   const previous = old.all.map(({ bytes }) => bytes)
-  const lines = isWhole
-    ? runWithSkipped(report, old, now)
-    : sessionWithChanges(run, report, replayed, [old, now], redactor)
+  const lines = isWhole ? runWithSkipped(report, old, now) : sessionWithChanges(run, report, old, now, redactor)
 
   // A line that stays is redacted only for a known secret: any other that it holds, the user has chosen to keep.
   const holdsKnown = ({ bytes }: Line): boolean =>
@@ -63,7 +62,7 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   return !isSame
 }
 
-/** What has changed cannot be put among the old lines: they are of another protocol, or the change is in no step. */
+/** Whether the changes cannot be put among the old lines, because the protocol differs or they are in no step. */
 async function needsWholeRun(run: Run, report: Report, replayed: SessionSteps, old: Lines): Promise<boolean> {
   const { recording } = run
   if (kindOfFile(recording.path) !== 'session' || recording.revision !== replayed.revision) return true
@@ -83,14 +82,8 @@ function runWithSkipped({ steps }: Report, old: Lines, now: Lines): Line[] {
   return withSteps(now, new Map(skipped.map(({ step }) => [step, fitted(step, old.owned.get(step) ?? [], now)])))
 }
 
-function sessionWithChanges(
-  run: Run,
-  { steps, mappings }: Report,
-  replayed: SessionSteps,
-  [old, now]: [Lines, Lines],
-  redactor: Redactor,
-): Line[] {
-  const ids = mappings.filter(({ from, to }) => isUnique(from) && isUnique(to))
+function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, redactor: Redactor): Line[] {
+  const ids = report.mappings.filter(({ from, to }) => isUnique(from) && isUnique(to))
   const restore = (text: JsonText, edits: Edit[]): JsonText =>
     ids.reduce((sofar, { from, to }) => sofar.replaceAll(to, () => from), withEdits(text, edits))
   const replaceAnswer = (was: Message, is: Message, method: string, edits: Edit[]): void => {
@@ -100,7 +93,9 @@ function sessionWithChanges(
     rewrite(was, message, REDACTED.test(message) && message !== plain)
   }
 
-  const greetings = [run.recording, replayed].map(({ greeting }) => handshakeOf(greeting, true).get('handshake'))
+  const greetings = [run.recording, run.seenConnection].map(({ greeting }) =>
+    handshakeOf(greeting, true).get('handshake'),
+  )
   const [was, is] = greetings.map((handshake) => canonical(valueAt(handshake, ['capabilities']) ?? null))
   const connection = run.comparer?.comparisons.get(CONNECTION_STEP)
   if (old.greeting && now.greeting && (was !== is || connection?.differences.length)) {
@@ -110,21 +105,20 @@ function sessionWithChanges(
   }
 
   const replaced = new Map<number, Line[]>()
-  for (const result of steps) {
+  for (const result of report.steps) {
     const step = run.recording.steps[result.step - 1]
     const comparison = run.comparer?.comparisons.get(result.step)
     // A step that was only too slow has nothing to change. A step that had no answer has one now.
     if (!step || !(comparison?.differences.length || result.lacksBaseline)) continue
     const edits = comparison ? restoringEdits(comparison) : []
-    const [olds = [], news = []] = [old.answers.get(step.number), now.answers.get(step.number)]
+    const olds = old.answers.get(step.number) ?? []
+    const news = now.answers.get(step.number) ?? []
     const isAllInAnswer = comparison?.differences.every(({ path }) => path[0] === 'result' || path[0] === 'error')
     if (isAllInAnswer && olds.length === 1 && news.length === 1) replaceAnswer(olds[0]!, news[0]!, step.method, edits)
     else {
       const lines = fitted(step.number, now.owned.get(step.number) ?? [], old)
-      replaced.set(
-        step.number,
-        lines.map((at) => ({ ...asRecorded(at, step, (text) => restore(text, edits)), isNew: true })),
-      )
+      const restored = lines.map((at) => ({ ...asRecorded(at, step, (text) => restore(text, edits)), isNew: true }))
+      replaced.set(step.number, restored)
     }
   }
   return withSteps(old, replaced)
@@ -146,21 +140,16 @@ function withoutNewSecrets(message: JsonText, recorded: JsonText, method: string
   const redacted = redactor.frame(Buffer.from(message), true)?.toString()
   if (redacted === undefined) return message
   const [hidden, plain, old] = [redacted, message, recorded].map((text): Json => {
-    const [result, error] = [member(text, 'result'), member(text, 'error')]
-    const answer = error && error !== 'null' ? { error } : { result: result ?? 'null' }
-    return documentOf(method, { answer, asks: [] }, { acrossEras: false })
+    const error = member(text, 'error') ?? 'null'
+    const answer = error === 'null' ? { result: member(text, 'result') ?? 'null' } : { error }
+    return documentOf(method, { answer, asks: [] })
   })
   const edits: Edit[] = []
   eachLeaf(hidden ?? null, (from, address) => {
-    const [to, was] = [valueAt(plain, address), valueAt(old, address)]
-    if (
-      typeof from === 'string' &&
-      to !== undefined &&
-      to !== from &&
-      was !== undefined &&
-      canonical(to) === canonical(was)
-    )
-      edits.push({ address: [...address], from, to })
+    const to = valueAt(plain, address)
+    const was = valueAt(old, address)
+    if (typeof from !== 'string' || to === undefined || was === undefined) return
+    if (to !== from && canonical(to) === canonical(was)) edits.push({ address: [...address], from, to })
   })
   return withEdits(redacted, edits)
 }

@@ -14,13 +14,13 @@ import { append } from '../../util/append'
 
 export interface Line {
   line: SessionLine
-  /** As it stands in its file. */
+  /** The line as it stands in its file. */
   bytes: Buffer
-  /** It has come from the run. */
+  /** The line comes from the run, and not from the session. */
   isNew?: boolean
 }
 
-/** A request of the client's, or the server's answer to one. */
+/** The server's answer to a request of the client's. */
 export interface Message {
   at: Line
   envelope: Envelope
@@ -29,17 +29,18 @@ export interface Message {
 export interface Lines {
   header: Buffer
   all: Line[]
-  /** By step. A batch is under each step that it has a message of. */
+  /** The lines of each step. A batch is under each step that it has a message of. */
   owned: Map<number, Line[]>
-  requests: Map<number, Message[]>
   answers: Map<number, Message[]>
   greeting?: Message
   /** The highest number of an HTTP exchange. */
   lastHttp: number
 }
 
-const httpOf = (line: SessionLine): number | undefined =>
-  line.kind === 'frame' ? line.http : line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+function httpOf(line: SessionLine): number | undefined {
+  if (line.kind === 'frame') return line.http
+  return line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
+}
 
 /** Steps are known by the tracker's count of messages, which is the same on every reading of a file. */
 export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
@@ -48,10 +49,12 @@ export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
     for (const { order } of [sent, ...asks, ...notifications]) byOrder.set(order, number)
   const stepOf = (call: Call | undefined): number | undefined =>
     call && (byOrder.get(call.first.sent.order) ?? stepOf(call.retryOf))
-  const [calls, reader] = [new CallTracker(), new SessionReader(path)]
-  const [posts, owners] = [new Map<number, number>(), new Map<Line, Set<number | undefined>>()]
+  const calls = new CallTracker()
+  const reader = new SessionReader(path)
+  const posts = new Map<number, number>()
+  const owners = new Map<Line, Set<number | undefined>>()
   const header = Buffer.from(reader.bytesAt(reader.headerPlace))
-  const lines: Lines = { header, all: [], owned: new Map(), requests: new Map(), answers: new Map(), lastHttp: 0 }
+  const lines: Lines = { header, all: [], owned: new Map(), answers: new Map(), lastHttp: 0 }
 
   const takeMessage = (at: Line, frame: FrameLine, envelope: Envelope): number | undefined => {
     const { role, exchange } = calls.message(frame, envelope)
@@ -60,8 +63,7 @@ export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
     if (isClients && role === 'answer' && isHandshake(exchange.method) && envelope.hasResult)
       lines.greeting = { at, envelope }
     if (step === undefined) return undefined
-    if (isClients && role !== 'other')
-      append(role === 'answer' ? lines.answers : lines.requests, step, { at, envelope })
+    if (isClients && role === 'answer') append(lines.answers, step, { at, envelope })
     if (frame.from === 'client' && frame.http !== undefined) posts.set(frame.http, step)
     return step
   }
@@ -102,12 +104,10 @@ export function rewrite({ at, envelope }: Message, message: JsonText, isRedacted
   Object.assign(at, frameLine({ ...at.line, redacted: at.line.redacted || isRedacted || undefined }, text))
 }
 
-const idsIn = (lines: Line[], from: string): JsonText[] =>
-  lines.flatMap(({ line }) =>
-    line.kind === 'frame' && line.from === from
-      ? (line.envelopes ?? []).flatMap((envelope) => (kindOf(envelope) === 'request' ? idKey(envelope.id ?? '') : []))
-      : [],
-  )
+function requestIdsIn(lines: Line[], from: string): JsonText[] {
+  const envelopes = lines.flatMap(({ line }) => (line.kind === 'frame' && line.from === from && line.envelopes) || [])
+  return envelopes.filter((envelope) => kindOf(envelope) === 'request').map(({ id = '' }) => idKey(id))
+}
 
 const timeOf = (line: SessionLine | undefined): number => (line && 't' in line ? line.t : 0)
 
@@ -115,15 +115,15 @@ const timeOf = (line: SessionLine | undefined): number => (line && 't' in line ?
 export function fitted(step: number, given: Line[], into: Lines): Line[] {
   const own = into.owned.get(step) ?? []
   const idsOf = (from: string): Map<JsonText, JsonText> => {
-    const kept = idsIn(own, from)
-    return new Map(idsIn(given, from).map((id, at) => [id, kept[at] ?? quote(`${from}-${step}-${at + 1}`)]))
+    const kept = requestIdsIn(own, from)
+    return new Map(requestIdsIn(given, from).map((id, at) => [id, kept[at] ?? quote(`${from}-${step}-${at + 1}`)]))
   }
   const ids = { client: idsOf('client'), server: idsOf('server') }
   const exchangesIn = (lines: Line[]): number[] => [...new Set(lines.flatMap(({ line }) => httpOf(line) ?? []))]
-  const kept = own.flatMap(({ line }) => (line.kind === 'event' ? (httpOf(line) ?? []) : []))
-  const free = [...new Set(kept)]
+  const free = exchangesIn(own.filter(({ line }) => line.kind === 'event'))
   const exchanges = new Map(exchangesIn(given).map((http, at) => [http, free[at] ?? ++into.lastHttp]))
-  const [first, last] = [timeOf(own[0]?.line), timeOf(own.at(-1)?.line)]
+  const first = timeOf(own[0]?.line)
+  const last = timeOf(own.at(-1)?.line)
 
   const renumbered = (envelope: Envelope, from: string): JsonText => {
     const text = messageText(envelope)
@@ -132,7 +132,8 @@ export function fitted(step: number, given: Line[], into: Lines): Line[] {
     if (envelope.id)
       return withMembers(text, { id: idOf((from === 'client') === (kindOf(envelope) === 'request'), envelope.id) })
     let params = member(text, 'params')
-    const [request, stream] = [member(params, 'requestId'), member(params, '_meta', `${META}subscriptionId`)]
+    const request = member(params, 'requestId')
+    const stream = member(params, '_meta', `${META}subscriptionId`)
     if (params && request) params = withMembers(params, { requestId: idOf(from === 'client', request) })
     if (stream) params = withMeta(params, { [`${META}subscriptionId`]: idOf(true, stream) })
     return withMembers(text, { params })
@@ -143,17 +144,13 @@ export function fitted(step: number, given: Line[], into: Lines): Line[] {
     if (line.kind === 'frame') {
       // Of a batch, only this step's own messages come along.
       const isOwn = ({ id }: Envelope): boolean => !id || ids.client.has(idKey(id)) || ids.server.has(idKey(id))
-      return (line.envelopes ?? [])
-        .filter(isOwn)
-        .map((one) => frameLine({ ...line, t, http }, renumbered(one, line.from)))
+      const envelopes = line.envelopes?.filter(isOwn) ?? []
+      return envelopes.map((one) => frameLine({ ...line, t, http }, renumbered(one, line.from)))
     }
     const id =
       line.kind === 'event' && line.event.event === 'abandoned' ? ids.client.get(idKey(line.event.id)) : undefined
-    const text = withMembers(textIn(bytes), {
-      t: t.toFixed(2),
-      http: http?.toString(),
-      ...(id ? { id: quote(id) } : {}),
-    })
+    let text = withMembers(textIn(bytes), { t: t.toFixed(2), http: http?.toString() })
+    if (id) text = withMembers(text, { id: quote(id) })
     return [{ line: decodeLine(Buffer.from(text)), bytes: Buffer.from(text) }]
   })
 }

@@ -11,7 +11,7 @@ import type { Rule } from '@shared/replay'
 import { append } from '../../util/append'
 import { locate } from '../locate'
 import type { Marked, Sides, SpanMark } from '../side'
-import { cut, spliced, textOf } from '../words'
+import { cut, replaceSpans, textOf } from '../words'
 
 export interface Edit {
   address: Address
@@ -24,24 +24,21 @@ export function withEdits(text: JsonText, edits: Edit[]): JsonText {
   const tree = edits.length > 0 ? parseTree(text) : undefined
   const byNode = new Map<Node, Edit[]>()
   for (const edit of edits) {
-    let [node, depth] = [tree, 0]
-    while (node && node.type !== 'string' && depth < edit.address.length)
-      node = findNodeAtLocation(node, edit.address.slice(depth, ++depth))
+    let node = tree
+    let depth = 0
+    for (; node && node.type !== 'string' && depth < edit.address.length; depth++)
+      node = findNodeAtLocation(node, [edit.address[depth]!])
     if (node) append(byNode, node, { ...edit, address: edit.address.slice(depth) })
   }
   const spans = Array.from(byNode, ([node, own]) => ({ start: node.offset, end: node.offset + node.length, node, own }))
-  return spliced(
-    text,
-    spans.sort((a, b) => a.start - b.start),
-    ({ node, own, ...span }) => {
-      const [{ address, from, to }] = own as [Edit]
-      const value: unknown = node.value
-      if (address.length === 0)
-        return value === from || cut(text, span) === printJson(from) ? printJson(to) : cut(text, span)
-      const inner = withEdits(String(value), own)
-      return inner === value ? cut(text, span) : quote(inner)
-    },
-  )
+  spans.sort((a, b) => a.start - b.start)
+  return replaceSpans(text, spans, ({ node, own, ...span }) => {
+    const { address, from, to } = own[0]!
+    const written = cut(text, span)
+    if (address.length === 0) return node.value === from || written === printJson(from) ? printJson(to) : written
+    const inner = withEdits(String(node.value), own)
+    return inner === node.value ? written : quote(inner)
+  })
 }
 
 /** A marked text of the new answer with the recorded spellings, and where each mark is in it then. */
@@ -52,13 +49,14 @@ function restored({ spans }: Marked, now: string): { text: string; spans: SpanMa
     shift += (span.recorded ?? cut(now, span)).length - (span.end - span.start)
     return { ...span, start, end: span.end + shift }
   })
-  return { text: spliced(now, spans, (span) => span.recorded ?? cut(now, span)), spans: moved }
+  return { text: replaceSpans(now, spans, (span) => span.recorded ?? cut(now, span)), spans: moved }
 }
 
 export function restoringEdits({ before, after }: Sides): Edit[] {
   return after.marked.flatMap((marked): Edit[] => {
     const { address, whole } = marked
-    const [from = null, recorded] = [valueAt(after.document, address), valueAt(before.document, address)]
+    const from = valueAt(after.document, address) ?? null
+    const recorded = valueAt(before.document, address)
     if (whole?.why === 'redaction' && recorded !== undefined) return [{ address, from, to: recorded }]
     if (!marked.spans.some((span) => span.recorded !== undefined)) return []
     const { text } = restored(marked, textOf(from) ?? '')
@@ -66,7 +64,7 @@ export function restoringEdits({ before, after }: Sides): Edit[] {
   })
 }
 
-/** For each span that its rule would not find again, because the words beside it have changed: a rule that does. */
+/** Gives a new rule for each span that its own would not find again, because the words beside it have changed. */
 export function movedRules({ after }: Sides, step: number, rules: Rule[]): Array<{ number: number; rule: Rule }> {
   return after.marked.flatMap((marked) => {
     if (!marked.spans.some(({ hasMoved }) => hasMoved)) return []

@@ -2,12 +2,13 @@
 import { dirname } from 'node:path'
 import { type JsonText, member, members } from '@shared/json/text'
 import type { JsonObject } from '@shared/json/value'
+import { unknownWord } from '@shared/nearest'
 import { formMisfit } from '../../schema/form-misfit'
 import { type Asked, capabilitiesFor } from '../../client/answers'
 import { errorReply, type Reply } from '../../protocol/reply'
+import { objectOf } from '../../run/scenario-text'
 import type { RawLookup } from './cells'
 import type { ScenarioFile } from './model'
-import { unknownWord } from './source'
 import type { Values } from './values'
 import type { Lookup } from './variables'
 import { type Messages, MOST_NOTIFICATIONS } from './views'
@@ -16,18 +17,17 @@ import { WrittenAnswers } from './written-answers'
 export interface Heard {
   asked: Messages
   notifications: Messages
-  /** Each fails the step. */
+  /** Each of these fails the step. */
   faults: string[]
-  /** An answer goes out as it was written, since a wrong one may be the point of a test. */
+  /** How an answer does not fit its form. It goes out as it was written, since that may be the point of a test. */
   misfit?: string
 }
 
 /** A field that the form does not have is most often a misspelt one, or a misspelt action. */
 function strayField(params: JsonText | undefined, reply: Reply): string | undefined {
   const fields = members(member(params, 'requestedSchema', 'properties')).map(([name]) => name)
-  const [stray] =
-    members('result' in reply ? member(reply.result, 'content') : undefined).find(([name]) => !fields.includes(name)) ??
-    []
+  const content = 'result' in reply ? member(reply.result, 'content') : undefined
+  const stray = members(content).find(([name]) => !fields.includes(name))?.[0]
   return stray === undefined ? undefined : unknownWord('field of the server’s form', stray, fields)
 }
 
@@ -44,14 +44,9 @@ export class Answerer {
     const kinds = [...new Set(all.flatMap((answers) => [...(answers?.keys() ?? [])]))] as Asked[]
     this.capabilities = kinds.length > 0 ? capabilitiesFor(kinds) : undefined
     // A server may ask for its roots as soon as it is connected.
-    const roots = file.steps
-      .find(({ answers, needs, rows }) => answers?.has('roots') && needs.size === 0 && !rows)
-      ?.answers?.get('roots')
-    this.usual = this.scripted(
-      new Map([...(roots === undefined ? [] : [['roots', roots] as const]), ...(file.answers ?? [])]),
-      lookUp,
-      given,
-    )
+    const first = file.steps.find(({ answers, needs, rows }) => answers?.has('roots') && needs.size === 0 && !rows)
+    const usual = objectOf({ roots: first?.answers?.get('roots'), ...Object.fromEntries(file.answers ?? []) })
+    this.usual = this.scripted(usual, lookUp, given)
   }
 
   begin(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): Heard {
@@ -68,11 +63,8 @@ export class Answerer {
     current?.asked.push({ method, params })
     const reply = current?.answers?.next(method, params) ?? this.usual?.next(method, params)
     if (method === 'roots/list') return reply
-    const fault = !reply
-      ? `The server asked for ${method}, and "answers" has no answer left for it.`
-      : method === 'elicitation/create'
-        ? strayField(params, reply)
-        : undefined
+    let fault = reply ? undefined : `The server asked for ${method}, and "answers" has no answer left for it.`
+    if (reply && method === 'elicitation/create') fault = strayField(params, reply)
     if (current && reply && fault === undefined) current.misfit ??= formMisfit(params, reply)
     if (fault === undefined) return reply
     current?.faults.push(fault)

@@ -1,19 +1,8 @@
 /** Adds to a scenario's text. Nothing that is there is printed again, so comments and layout stay as they are. */
-import {
-  isAlias,
-  isCollection,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  type Node,
-  type YAMLMap,
-  type YAMLSeq,
-} from 'yaml'
+import { isAlias, isCollection, isMap, isNode, isPair, isScalar, isSeq, type YAMLMap, type YAMLSeq } from 'yaml'
 import { UserError } from '@shared/errors'
 import type { Json, JsonObject } from '@shared/json/value'
-import { yamlDocument } from '../../config/import/syntax'
+import { startOf, yamlDocument } from '../../util/yaml'
 import { itemLines, memberLines, onOneLine, stepLines } from '../../run/scenario-text'
 
 /** What is added, as it is written inside brackets and as lines of its own. */
@@ -40,8 +29,7 @@ function endOf(text: string, node: unknown): number {
     : text.slice(0, end).trimEnd().length
 }
 
-const columnOf = (text: string, node: Node): number =>
-  (node.range?.[0] ?? 0) - text.lastIndexOf('\n', (node.range?.[0] ?? 0) - 1) - 1
+const columnOf = (text: string, node: unknown): number => startOf(node) - text.lastIndexOf('\n', startOf(node) - 1) - 1
 
 function belowLine(text: string, at: number, indent: number, lines: string[]): string {
   const end = at + text.slice(at).search(/\r?\n|$/)
@@ -52,7 +40,7 @@ function belowLine(text: string, at: number, indent: number, lines: string[]): s
 function append(text: string, collection: YAMLMap | YAMLSeq, { inline, lines }: Addition): string {
   const last = collection.items.at(-1)
   if (!collection.flow) return belowLine(text, endOf(text, last), columnOf(text, collection), lines)
-  const at = last === undefined ? (collection.range?.[0] ?? 0) + 1 : endOf(text, last)
+  const at = last === undefined ? startOf(collection) + 1 : endOf(text, last)
   return `${text.slice(0, at)}${last === undefined ? '' : ', '}${inline}${text.slice(at)}`
 }
 
@@ -64,16 +52,13 @@ function appendUnder(text: string, parent: YAMLMap, key: string, addition: Addit
   if (!pair) return append(text, parent, member(key, whole))
   if (isScalar(value) && value.source === '' && !parent.flow)
     return belowLine(text, endOf(text, pair.key), columnOf(text, parent) + 2, addition.lines)
-  throw new UserError(
-    isAlias(value)
-      ? `"${key}" is an alias here, so other steps share it. Add this in the file.`
-      : `"${key}" is not a list here. Add this in the file.`,
-  )
+  const obstacle = isAlias(value) ? 'is an alias here, so other steps share it' : 'is not a list here'
+  throw new UserError(`"${key}" ${obstacle}. Add this in the file.`)
 }
 
 function rootOf(text: string): YAMLMap {
   const root = yamlDocument(text).document?.contents
-  if (!isMap(root)) throw new UserError('This file is no scenario yet. It needs "steps:".')
+  if (!isMap(root)) throw new UserError('This file is not a scenario yet. It needs "steps:".')
   return root
 }
 
@@ -90,10 +75,8 @@ function stepOf(text: string, number: number): YAMLMap {
 export const withStep = (text: string, step: JsonObject): string =>
   appendUnder(text, rootOf(text), 'steps', { inline: onOneLine(step), lines: stepLines(step) }, [step])
 
-export const withExpectation = (text: string, step: number, expectation: JsonObject): string =>
-  appendUnder(text, stepOf(text, step), 'expect', { inline: onOneLine(expectation), lines: itemLines(expectation) }, [
-    expectation,
-  ])
+export const withExpectation = (text: string, step: number, entry: JsonObject): string =>
+  appendUnder(text, stepOf(text, step), 'expect', { inline: onOneLine(entry), lines: itemLines(entry) }, [entry])
 
 export const withSaved = (text: string, step: number, name: string, path: string): string =>
   appendUnder(text, stepOf(text, step), 'save', member(name, path), new Map([[name, path]]))

@@ -1,16 +1,16 @@
 /** A whole step's verdict: its outcome, its expectations, what it saves, and its tool's outputSchema. */
-import { escapeRegExp } from '@shared/regexp'
 import { UserError } from '@shared/errors'
 import { member } from '@shared/json/text'
 import type { Json } from '@shared/json/value'
+import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
 import { Cell } from './cells'
-import { missed, missesOf, type Observed } from './judge'
+import { type Judging, missed, missesOf, type Observed } from './judge'
 import { partOf, schemaFaults } from './matchers'
 import type { Expectation, WrittenStep } from './model'
 import type { Values } from './values'
 import { type Lookup, pathWith, splice } from './variables'
-import { takesEvery } from './views'
+import { takesEvery, type Views } from './views'
 
 const MOST_PER_EXPECTATION = 10
 
@@ -20,23 +20,16 @@ export type Saved = Map<string, Json | Cell | undefined>
 export const nothingSaved = ({ save }: WrittenStep): Saved => new Map(save.map(({ name }) => [name, undefined]))
 
 /** Throws a UserError that says what was there instead. */
-function valueToSave(
-  { path, matches }: WrittenStep['save'][number],
-  { views }: Observed,
-  lookUp: Lookup,
-  { show }: Values,
-): Json | Cell {
+function valueToSave(saved: WrittenStep['save'][number], views: Views, { lookUp, show }: Judging): Json | Cell {
+  const { path, matches } = saved
   const whole = views.find(pathWith(path, lookUp)).map(({ value }) => value)
   const pattern = matches && splice(matches, lookUp, escapeRegExp)
   const found = pattern ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part)) : whole
   const isList = found.length > 1 || (found.length === 1 && !pattern && takesEvery(path))
   if (isList) return found.map((value) => (value instanceof Cell ? value.as() : value))
   if (found[0] !== undefined) return found[0]
-  throw new UserError(
-    whole.length > 0
-      ? `${show(whole[0] ?? null)}, which does not match ${show(pattern ?? '')}`
-      : 'nothing: the path matches no value',
-  )
+  if (whole.length === 0) throw new UserError('nothing: the path matches no value')
+  throw new UserError(`${show(whole[0] ?? null)}, which does not match ${show(pattern ?? '')}`)
 }
 
 function againstOutputSchema({ line }: WrittenStep, { outputSchema, views }: Observed): ReportedDifference[] {
@@ -48,12 +41,9 @@ function againstOutputSchema({ line }: WrittenStep, { outputSchema, views }: Obs
   )
 }
 
-export function judgeStep(
-  step: WrittenStep,
-  observed: Observed,
-  lookUp: Lookup,
-  values: Values,
-): { differences: ReportedDifference[]; moreDifferences?: number; save: Saved } {
+type Judged = { differences: ReportedDifference[]; moreDifferences?: number; save: Saved }
+
+export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup, values: Values): Judged {
   const { show, mask } = values
   const judge = (expectation: Expectation): ReportedDifference[] => missesOf(expectation, observed, { lookUp, show })
   const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
@@ -66,7 +56,7 @@ export function judgeStep(
     for (const saved of step.save) {
       const { name, line, path } = saved
       try {
-        save.set(name, valueToSave(saved, observed, lookUp, values))
+        save.set(name, valueToSave(saved, observed.views, { lookUp, show }))
       } catch (error) {
         if (!(error instanceof UserError)) throw error
         missesByExpectation.push([missed(line, { path, before: `a value to save as ${name}`, after: error.message })])

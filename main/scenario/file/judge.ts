@@ -1,11 +1,11 @@
 /** Holds what came of a step against its expectations. */
-import { escapeRegExp } from '@shared/regexp'
-import { type Address, printPath } from '@shared/diff/path'
+import { type Address, printPath, type Segment } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import type { JsonText } from '@shared/json/text'
-import { asArray, asObject, isJsonObject, type Json } from '@shared/json/value'
+import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Outcome } from '@shared/outcome'
+import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
 import { differences, holdsPart, includesAny, type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
@@ -29,6 +29,7 @@ export interface Judging {
   show(value: Json): string
 }
 
+type PathExpectation = Extract<Expectation, { path: string }>
 type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 
 export const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
@@ -45,18 +46,13 @@ export function missesOf(expectation: Expectation, observed: Observed, judging: 
     if (wholeVariable(written) !== undefined) checkOperand(kind, operand)
     const misses =
       'path' in expectation
-        ? atPath(expectation, operand, observed, judging)
+        ? atPath(expectation, operand, observed.views, judging)
         : ofCall(expectation, operand, observed, judging)
     return misses.map((miss) => missed(line, miss))
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    return [
-      missed(line, {
-        path: 'path' in expectation ? expectation.path : kind,
-        before: `"${kind}" to be tested`,
-        after: `no result. ${error.message}`,
-      }),
-    ]
+    const path = 'path' in expectation ? expectation.path : kind
+    return [missed(line, { path, before: `"${kind}" to be tested`, after: `no result. ${error.message}` })]
   }
 }
 
@@ -79,25 +75,19 @@ function heldTogether(found: Match[], list: Json[], wantsNone: boolean): Match[]
   return [...found.filter(isApart), { value: found.filter((match) => !isApart(match)).map(({ value }) => value) }]
 }
 
-function atPath(
-  expectation: Extract<Expectation, { path: string }>,
-  operand: Json,
-  { views }: Observed,
-  { lookUp, show }: Judging,
-): Miss[] {
+function atPath(expectation: PathExpectation, operand: Json, views: Views, { lookUp, show }: Judging): Miss[] {
   const { kind, isNegated } = expectation
   const path = pathWith(expectation.path, lookUp)
   let found: Match[] = views.find(path)
-  const place = (address: Address | undefined, more: Parameters<typeof printPath>[0] = []): string =>
+  const place = (address: Address | undefined, more: Segment[] = []): string =>
     address ? printPath([...address, ...more]) : path
   if (kind === 'exists') {
     const view = /^\$\.(json|text)\W/.exec(path)?.[1]
     if (view && views.text(view) === undefined)
       return [{ path, before: `an answer with $.${view}`, after: 'one without' }]
-    if (found.length > 0 === (operand !== isNegated)) return []
-    return found.length === 0
-      ? [{ path, before: 'a value', after: 'nothing' }]
-      : found.map(({ value, address }) => ({ path: place(address), before: 'nothing', after: show(value) }))
+    const mustExist = operand !== isNegated
+    if (mustExist) return found.length > 0 ? [] : [{ path, before: 'a value', after: 'nothing' }]
+    return found.map(({ value, address }) => ({ path: place(address), before: 'nothing', after: show(value) }))
   }
 
   const matcher: Matcher = MATCHERS[kind]
@@ -116,20 +106,16 @@ function atPath(
         before: before === undefined ? 'nothing' : show(before),
         after: after === undefined ? 'nothing' : show(after),
       }))
-    const why = typeof held === 'string' ? held : isNegated ? undefined : matcher.detail?.(value, operand)
-    return [
-      { path: place(address), before: wanted(), after: show(value) + (why ? ` (${why.replace(/\.$/, '')})` : '') },
-    ]
+    let why = typeof held === 'string' ? held : undefined
+    if (held === false) why = matcher.detail?.(value, operand)
+    const after = why ? `${show(value)} (${why.replace(/\.$/, '')})` : show(value)
+    return [{ path: place(address), before: wanted(), after }]
   }
-  return found.length === 1 ? missesAt(found[0]!) : found.flatMap(missesAt)
+  return found.flatMap(missesAt)
 }
 
-function ofCall(
-  expectation: Exclude<Expectation, { path: string }>,
-  operand: Json,
-  { views, outcome, message, ms }: Observed,
-  { lookUp, show }: Judging,
-): Miss[] {
+function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {
+  const { views, outcome, message, ms } = observed
   const { kind, isNegated } = expectation
   const names = (Array.isArray(operand) ? operand : [operand]).map(asText)
   const unless = (isHeld: boolean, words: string, after: () => string): Miss[] =>
@@ -140,22 +126,18 @@ function ofCall(
     return unless(ms <= Number(names[0]), `at most ${formatDuration(Number(names[0]))}`, () => formatDuration(ms))
 
   const calls = asArray(views.view('calls')).map(asObject)
-  const made = (): string =>
-    calls.length === 0
-      ? 'no calls'
-      : calls.map((call) => `${asText(call.get('tool') ?? '')} ${show(call.get('args') ?? null)}`).join(', then ')
-  // A call whose arguments are no object was never sent. It is still an attempt at what must not be called.
+  const describeCall = (call: JsonObject): string =>
+    `${asText(call.get('tool') ?? '')} ${show(call.get('args') ?? null)}`
+  const made = (): string => calls.map(describeCall).join(', then ') || 'no calls'
+  // A call whose arguments are not an object was never sent. It is still an attempt at what must not be called.
   const counted = isNegated ? calls : calls.filter((call) => isJsonObject(call.get('args')))
   if (expectation.kind !== 'called') {
     const reached = counted.reduce((next, call) => next + Number(call.get('tool') === names[next]), 0)
     return unless(reached >= names.length, names.join(', then '), made)
   }
   const args = expectation.args === undefined ? undefined : filled(expectation.args, lookUp)
-  return names.flatMap((name) =>
-    unless(
-      counted.some((call) => call.get('tool') === name && (args === undefined || holdsPart(call.get('args'), args))),
-      `a call of ${name}${args === undefined ? '' : ` with ${show(args)}`}`,
-      made,
-    ),
-  )
+  const fitting = counted.filter((call) => args === undefined || holdsPart(call.get('args'), args))
+  const called = fitting.map((call) => call.get('tool'))
+  const withArgs = args === undefined ? '' : ` with ${show(args)}`
+  return names.flatMap((name) => unless(called.includes(name), `a call of ${name}${withArgs}`, made))
 }

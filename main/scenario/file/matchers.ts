@@ -3,41 +3,39 @@ import { diff, type Difference } from '@shared/diff/diff'
 import { eachLeaf } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
+import { compareNumbers, isMultipleOf } from '@shared/json/decimal'
 import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
+import { unknownWord } from '@shared/nearest'
 import { KEYWORDS, schemaProblem, unknownKeyword } from '../../schema/schema-problem'
 import { validate } from '../../schema/validate'
 import { isQuickPattern, withTimeLimit } from '../../util/time-limit'
-import { compareNumbers, isWholeNumber, requireExact } from './numbers'
-import { unknownWord } from './source'
+import { requireExact } from './numbers'
 import { asText } from './variables'
 
 const PATTERN_MS = 1000
 const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object']
 
 /** A text says why the value could not be tested, which fails under `not` as well. */
-export type Held = boolean | string
+type Held = boolean | string
 
 export interface Matcher {
-  /** Follows "expected", and comes before the operand. */
+  /** In a report, this follows "expected", and comes before the operand. */
   words: string
   /** Throws a UserError for an operand that means nothing. */
-  check?(operand: Json): void
+  check?(operand: Json, name: string): void
   test(value: Json, operand: Json): Held
-  /** More about a value that failed. */
+  /** Says more about a value that failed. */
   detail?(value: Json, operand: Json): string | undefined
 }
 
 const isOneNumber = (a?: Json, b?: Json): boolean =>
   isJsonNumber(a) && isJsonNumber(b) && compareNumbers(a.number, b.number) === 0
 
-/** As in a replay, but a number's spelling does not count. */
+/** Compares as a replay does, but a number's spelling does not count. */
 export const differences = (wanted: Json, value: Json): Difference[] =>
   diff(wanted, value).filter(({ kind, before, after }) => kind !== 'changed' || !isOneNumber(before, after))
 
-const equals = (value: Json, wanted: Json): boolean =>
-  typeof value === 'object' && !isJsonNumber(value)
-    ? differences(wanted, value).length === 0
-    : value === wanted || isOneNumber(value, wanted)
+const equals = (value: Json, wanted: Json): boolean => value === wanted || differences(wanted, value).length === 0
 
 /** Objects may have more members, and lists more items, in any order. */
 export function holdsPart(value: Json | undefined, part: Json): boolean {
@@ -51,7 +49,9 @@ export function holdsPart(value: Json | undefined, part: Json): boolean {
     value.some((candidate, at) => {
       if (tried.has(at) || !holdsPart(candidate, item)) return false
       tried.add(at)
-      return (!takenBy.has(at) || place(takenBy.get(at) ?? null, tried)) && Boolean(takenBy.set(at, item))
+      const isFree = !takenBy.has(at) || place(takenBy.get(at) ?? null, tried)
+      if (isFree) takenBy.set(at, item)
+      return isFree
     })
   return part.every((item) => place(item, new Set()))
 }
@@ -76,7 +76,7 @@ export function includesAny(value: Json, parts: Json[]): Held {
 }
 
 function patternOf(operand: Json): RegExp {
-  // Other languages' way to ignore letter case, which this Node's lacks.
+  // Other languages write flags as (?i), which Node 20 does not take.
   const [, flags = '', source = ''] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(asText(operand)) ?? []
   try {
     return new RegExp(source, /\\[pP]\{/.test(source) ? `${flags}u` : flags)
@@ -100,24 +100,18 @@ function matches(value: Json, operand: Json): Held {
   return partOf(value, operand) !== undefined
 }
 
-const lengthOf = (value: Json): number | undefined =>
-  typeof value === 'string'
-    ? [...value].length
-    : Array.isArray(value)
-      ? value.length
-      : isJsonObject(value)
-        ? value.size
-        : undefined
+function lengthOf(value: Json): number | undefined {
+  if (isJsonObject(value)) return value.size
+  return typeof value === 'string' || Array.isArray(value) ? [...value].length : undefined
+}
 
-const requireNumber =
-  (name: string) =>
-  (operand: Json): void => {
-    if (!isJsonNumber(operand)) throw new UserError(`"${name}" should be a number.`)
-  }
+function requireNumber(operand: Json, name: string): void {
+  if (!isJsonNumber(operand)) throw new UserError(`"${name}" should be a number.`)
+}
 
-const bound = (name: string, words: string, sign: number): Matcher => ({
+const bound = (words: string, sign: number): Matcher => ({
   words,
-  check: requireNumber(name),
+  check: requireNumber,
   test: (value, limit) =>
     isJsonNumber(value) ? sign * compareNumbers(value.number, asText(limit)) >= 0 : notFor(value, 'is no number'),
 })
@@ -152,26 +146,22 @@ export const MATCHERS = {
       if (!TYPES.includes(asText(operand))) throw new UserError(unknownWord('type', asText(operand), TYPES))
     },
     test: (value, type) =>
-      type === 'integer' ? isJsonNumber(value) && isWholeNumber(value.number) : kindOfJson(value) === asText(type),
+      type === 'integer' ? isJsonNumber(value) && isMultipleOf(value.number, '1') : kindOfJson(value) === asText(type),
   },
   length: {
     words: 'the length',
-    check: requireNumber('length'),
+    check: requireNumber,
     test: (value, wanted) =>
       lengthOf(value) === undefined ? notFor(value, 'has no length') : lengthOf(value) === Number(asText(wanted)),
     detail: (value) => `it has ${countOf(lengthOf(value) ?? 0, typeof value === 'string' ? 'character' : 'item')}`,
   },
-  min: bound('min', 'at least', 1),
-  max: bound('max', 'at most', -1),
+  min: bound('at least', 1),
+  max: bound('at most', -1),
   schema: {
     words: 'to fit the schema',
     check: (operand) => {
-      const problem =
-        typeof operand === 'boolean'
-          ? undefined
-          : isJsonObject(operand)
-            ? schemaProblem(printJson(operand))
-            : 'it must be an object'
+      if (typeof operand === 'boolean') return
+      const problem = isJsonObject(operand) ? schemaProblem(printJson(operand)) : 'it must be an object'
       if (problem) throw new UserError(`"schema" is no JSON Schema: ${problem}.`)
       const stray = unknownKeyword(JSON.parse(printJson(operand)))
       if (stray !== undefined) throw new UserError(unknownWord('keyword of JSON Schema', stray, KEYWORDS))

@@ -24,12 +24,12 @@ export interface WrittenStep {
   subject: string
   args: Json | undefined
   rows: Rows | undefined
-  /** Such rows may hold variables. Those of a file mean what they say. */
+  /** Rows that are written in place may hold variables. The rows of a file mean what they say. */
   hasRowsInPlace: boolean
-  /** By the name that the step uses, the column of its rows. */
+  /** The column of its rows that each of its variables stands for. */
   columns: Map<string, string>
   save: Array<{ name: string; path: string; matches: string | undefined; line: number }>
-  /** By variable, the earlier step that saves it. */
+  /** The earlier step that saves each of its variables. */
   needs: Map<string, number>
   expectations: Expectation[]
   answers: JsonObject | undefined

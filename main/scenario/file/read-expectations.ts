@@ -2,12 +2,13 @@
 import { checkPath } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import { unknownWord } from '@shared/nearest'
 import { OUTCOMES } from '@shared/outcome'
 import { definitions } from '../../../assets/scenario.schema.json'
-import { type Matcher, MATCHERS, type MatcherName } from './matchers'
+import { type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
 import { requireExact } from './numbers'
-import { type Source, unknownWord } from './source'
+import type { Source } from './source'
 import { asText, pathWith, splice, wholeVariable } from './variables'
 import { withoutQuoted } from './views'
 
@@ -15,24 +16,26 @@ const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notification
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
 const ONLY_FOR_ASK = ['called', 'args', 'order', 'never']
 
+function isPath(path: string): boolean {
+  try {
+    checkPath(path)
+    return true
+  } catch {
+    return false
+  }
+}
+
 export function checkStepPath(path: string, isAsk: boolean): void {
   requireExact(withoutQuoted(path), 'a path')
   // A variable may stand for an index or for a name.
-  try {
-    checkPath(pathWith(path, () => '0'))
-  } catch {
-    try {
-      checkPath(pathWith(path, () => 'name'))
-    } catch {
-      throw new UserError(`${path} is not a JSONPath, such as $.json.items[0].id.`)
-    }
-  }
+  if (!isPath(pathWith(path, () => '0')) && !isPath(pathWith(path, () => 'name')))
+    throw new UserError(`${path} is not a JSONPath, such as $.json.items[0].id.`)
   const views = VIEWS[isAsk ? 'ask' : 'call']
   const view = /^\$(?:\.|\[\s*['"])([^.[\]'"*$]+)/.exec(path)?.[1]
-  if (view !== undefined && !views.includes(view))
-    throw new UserError(
-      `${unknownWord('start of a path', view, views)} A path starts with one of ${views.map((name) => `$.${name}`).join(', ')}.`,
-    )
+  if (view === undefined || views.includes(view)) return
+  throw new UserError(
+    `${unknownWord('start of a path', view, views)} A path starts with one of $.${views.join(', $.')}.`,
+  )
 }
 
 /** Throws a UserError for an operand that means nothing. */
@@ -46,7 +49,14 @@ export function checkOperand(kind: Expectation['kind'], operand: Json): void {
       if (!ENDINGS.includes(name)) throw new UserError(unknownWord('outcome', name, ENDINGS))
   if ((kind === 'called' || kind === 'order') && (names.length === 0 || names.some((name) => typeof name !== 'string')))
     throw new UserError('This should be the name of a tool, or a list of names.')
-  ;(MATCHERS as Record<string, Matcher | undefined>)[kind]?.check?.(operand)
+  const matchers: Partial<Record<string, Matcher>> = MATCHERS
+  matchers[kind]?.check?.(operand, kind)
+}
+
+/** Checks an operand before its variables are known. In a pattern, a digit stands in for each. */
+export function checkWrittenOperand(kind: Expectation['kind'], operand: Json): void {
+  if (wholeVariable(operand) !== undefined) return
+  checkOperand(kind, kind === 'matches' && typeof operand === 'string' ? splice(operand, () => '0') : operand)
 }
 
 export function readExpectations(source: Source, step: JsonObject, isAsk: boolean): Expectation[] {
@@ -60,44 +70,27 @@ export function readExpectations(source: Source, step: JsonObject, isAsk: boolea
         refuse(`"${key}" is ${isAsk ? 'not' : 'only'} for a step with "ask".`)
       if (key === 'path') return []
       if (key === 'args') return entry.has('called') ? [] : refuse('"args" goes with "called".')
-      if (key === 'not')
-        return read(
-          isJsonObject(operand) ? operand : refuse('"not" should hold an expectation, such as { equals: 1 }.'),
-          path,
-          !isNegated,
-        )
+      if (key === 'not' && isJsonObject(operand)) return read(operand, path, !isNegated)
+      if (key === 'not') refuse('"not" should hold an expectation, such as { equals: 1 }.')
       const kind = (key === 'never' ? 'called' : key) as Expectation['kind']
-      if (wholeVariable(operand) === undefined)
-        source.at(entry, key, () =>
-          checkOperand(kind, kind === 'matches' && typeof operand === 'string' ? splice(operand, () => '0') : operand),
-        )
+      source.at(entry, key, () => checkWrittenOperand(kind, operand))
       const common = { line: source.lineOf(entry, key), operand, isNegated: isNegated !== (key === 'never') }
       if (kind === 'called')
         return [{ ...common, kind, args: key === 'called' ? source.object(entry, 'args') : undefined }]
       if (kind === 'outcome' || kind === 'within' || kind === 'order') return [{ ...common, kind }]
-      return [
-        { ...common, kind: kind as MatcherName, path: path ?? refuse(`"${key}" needs a "path", such as $.json.id.`) },
-      ]
+      return [{ ...common, kind, path: path ?? refuse(`"${key}" needs a "path", such as $.json.id.`) }]
     })
     if (entry.has('path') ? !found.some((expectation) => 'path' in expectation) : found.length === 0)
-      source.fail(
-        entry,
-        undefined,
-        `This expects nothing. Add one of ${[...Object.keys(MATCHERS), 'exists'].join(', ')}.`,
-      )
+      source.fail(entry, undefined, `This expects nothing. Add one of ${Object.keys(MATCHERS).join(', ')}, exists.`)
     return found
   }
 
   if (step.get('expect') === null) source.fail(step, 'expect', '"expect" is empty. Are the lines under it indented?')
   const given = step.get('expect') ?? []
-  const entries = Array.isArray(given) ? given : [given]
-  return entries.flatMap((entry, at) =>
-    isJsonObject(entry)
-      ? read(entry, undefined, false)
-      : source.fail(
-          Array.isArray(given) ? given : step,
-          Array.isArray(given) ? at : 'expect',
-          'An expectation looks like { path: $.json.id, equals: 7 }.',
-        ),
+  const advice = 'An expectation looks like { path: $.json.id, equals: 7 }.'
+  if (isJsonObject(given)) return read(given, undefined, false)
+  if (!Array.isArray(given)) return source.fail(step, 'expect', advice)
+  return given.flatMap((entry, at) =>
+    isJsonObject(entry) ? read(entry, undefined, false) : source.fail(given, at, advice),
   )
 }

@@ -1,22 +1,28 @@
 import { dirname, isAbsolute, join } from 'node:path'
-import { messageOf, UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { asString, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LIST_NAMES } from '@shared/lists'
+import { unknownWord } from '@shared/nearest'
 import { MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { definitions } from '../../../assets/scenario.schema.json'
 import { ScriptedAnswers } from '../../client/answers'
 import { ACTIONS, type WrittenStep } from './model'
-import { checkOperand, checkStepPath, readExpectations } from './read-expectations'
+import { checkStepPath, checkWrittenOperand, readExpectations } from './read-expectations'
 import { listedRows, readRows, type Rows } from './rows'
-import { ScenarioFault, type Source, unknownWord } from './source'
-import { asText, splice, wholeVariable } from './variables'
+import type { Source } from './source'
+import { asText, wholeVariable } from './variables'
 
 const USUAL_PAUSE_SECONDS = 0.25
 const MOST_RUNS = 1000
 const SECONDS = `a number of seconds, up to ${MAX_TIMEOUT_SECONDS}`
 const PAUSE = 'a number of seconds, or a number with its unit, such as 100ms or 2s'
+const RUNS = `a whole number from 1 to ${MOST_RUNS}`
+const SHARE = 'a share above 0 and up to 1, such as 0.8'
 
+/** The files of rows, each with its rows once they have been read. */
+export type RowFiles = Map<string, Rows | undefined>
+
+const isRunCount = (value: number): boolean => Number.isInteger(value) && value >= 1 && value <= MOST_RUNS
 const isSeconds = (value: number): boolean => value > 0 && value <= MAX_TIMEOUT_SECONDS
 
 export const besideFile = (file: string, path: string): string =>
@@ -35,11 +41,7 @@ export function checkVariableName(source: Source, parent: JsonObject, name: stri
   if (/^$|[{}:]/.test(name)) source.fail(parent, name, `"${name}" cannot name a variable. Leave out braces and colons.`)
 }
 
-async function rowsOf(
-  source: Source,
-  step: JsonObject,
-  dataFiles: Map<string, Rows | undefined>,
-): Promise<Rows | undefined> {
+async function rowsOf(source: Source, step: JsonObject, rowFiles: RowFiles): Promise<Rows | undefined> {
   const each = step.get('each')
   if (each === undefined) return undefined
   if (typeof each !== 'string')
@@ -47,16 +49,12 @@ async function rowsOf(
       at === undefined || !Array.isArray(each) ? source.fail(step, 'each', reason) : source.fail(each, at, reason),
     )
   const path = besideFile(source.file, each)
-  // It is on the list also if it cannot be read.
-  if (!dataFiles.has(path)) dataFiles.set(path, undefined)
-  const rows =
-    dataFiles.get(path) ??
-    (await readRows(path).catch((error: unknown) => {
-      if (error instanceof ScenarioFault || !(error instanceof UserError)) throw error
-      return source.fail(step, 'each', messageOf(error))
-    }))
-  dataFiles.set(path, rows)
-  return rows
+  if (!rowFiles.get(path)) {
+    // The file is on the list also if it cannot be read.
+    rowFiles.set(path, undefined)
+    rowFiles.set(path, await readRows(path).catch((error: unknown) => source.rethrow(step, 'each', error)))
+  }
+  return rowFiles.get(path)
 }
 
 function retryOf(source: Source, step: JsonObject): Pick<WrittenStep, 'retry' | 'refusal'> {
@@ -80,43 +78,31 @@ function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep[
   return Array.from(saved, ([name, given]) => {
     checkVariableName(source, saved, name)
     if (isJsonObject(given)) source.requireKnown(given, 'a saved value', definitions.part)
-    const [path = '', matches] = isJsonObject(given)
-      ? [source.text(given, 'path'), source.text(given, 'matches')]
-      : [source.text(saved, name)]
+    const path = (isJsonObject(given) ? source.text(given, 'path') : source.text(saved, name)) ?? ''
+    const matches = isJsonObject(given) ? source.text(given, 'matches') : undefined
     source.at(saved, name, () => checkStepPath(path, isAsk))
-    if (matches !== undefined)
-      source.at(saved, name, () =>
-        checkOperand(
-          'matches',
-          splice(matches, () => '0'),
-        ),
-      )
+    if (matches !== undefined) source.at(saved, name, () => checkWrittenOperand('matches', matches))
     return { name, path, matches, line: source.lineOf(saved, name) }
   })
 }
 
 /** All of a step but what depends on the steps before it. */
-export async function readStep(
-  source: Source,
-  step: JsonObject,
-  dataFiles: Map<string, Rows | undefined>,
-): Promise<Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs' | 'hasRowsInPlace'>> {
+type OwnParts = Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs'>
+
+export async function readStep(source: Source, step: JsonObject, rowFiles: RowFiles): Promise<OwnParts> {
   source.requireKnown(step, 'a step', definitions.step)
-  const [action, second] = ACTIONS.filter((key) => step.has(key))
+  const [action, second] = ACTIONS.filter((name) => step.has(name))
   if (!action) source.fail(step, undefined, `A step needs one of ${ACTIONS.join(', ')}.`)
   if (second)
     source.fail(step, second, `A step has either "${action}" or "${second}". Is a "-" missing before one of them?`)
   const subject = source.text(step, action) ?? ''
   if (action === 'list' && !LIST_NAMES.some((name) => name === subject))
     source.fail(step, action, unknownWord('list', subject, LIST_NAMES))
-  const misplaced = { ask: ['args', 'retry', 'answers'], read: ['args'], list: ['args'] }[action as string] ?? []
-  for (const key of action === 'ask' ? misplaced : [...misplaced, 'runs', 'passRate'])
-    if (step.has(key))
-      source.fail(
-        step,
-        key,
-        `A step with "${action}" takes no "${key}".${key === 'answers' ? ' Put them at the top of the file.' : ''}`,
-      )
+  const misplaced = action === 'ask' ? ['args', 'retry', 'answers'] : ['runs', 'passRate']
+  if (action === 'read' || action === 'list') misplaced.unshift('args')
+  const key = misplaced.find((name) => step.has(name))
+  const advice = key === 'answers' ? ' Put them at the top of the file.' : ''
+  if (key) source.fail(step, key, `A step with "${action}" takes no "${key}".${advice}`)
 
   const args = step.get('args') ?? undefined
   if (args !== undefined && !isJsonObject(args) && wholeVariable(args) === undefined) source.object(step, 'args')
@@ -127,6 +113,7 @@ export async function readStep(
   const skip = step.get('skip') ?? false
   if (typeof skip !== 'boolean' && /^(?:no?|false|off|0)$/i.test(asText(skip)))
     source.fail(step, 'skip', '"skip" should be true, false with no quotes, or a reason.')
+  const reasonToSkip = typeof skip === 'boolean' ? 'The file skips it.' : source.text(step, 'skip')
   return {
     line: source.lineOf(step),
     title: source.text(step, 'name'),
@@ -138,17 +125,10 @@ export async function readStep(
     answers: readAnswers(source, step),
     ...retryOf(source, step),
     timeoutSeconds: source.number(step, 'timeout', SECONDS, isSeconds),
-    skip: skip === false ? undefined : skip === true ? 'The file skips it.' : source.text(step, 'skip'),
-    runs:
-      source.number(
-        step,
-        'runs',
-        `a whole number from 1 to ${MOST_RUNS}`,
-        (value) => Number.isInteger(value) && value >= 1 && value <= MOST_RUNS,
-      ) ?? 1,
-    passRate:
-      source.number(step, 'passRate', 'a share above 0 and up to 1, such as 0.8', (value) => value > 0 && value <= 1) ??
-      1,
-    rows: await rowsOf(source, step, dataFiles),
+    skip: skip === false ? undefined : reasonToSkip,
+    runs: source.number(step, 'runs', RUNS, isRunCount) ?? 1,
+    passRate: source.number(step, 'passRate', SHARE, (value) => value > 0 && value <= 1) ?? 1,
+    rows: await rowsOf(source, step, rowFiles),
+    hasRowsInPlace: Array.isArray(step.get('each')),
   }
 }

@@ -3,13 +3,14 @@ import { basename, dirname, resolve } from 'node:path'
 import { named } from '@shared/command-line'
 import { asArray, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LOG_LEVELS } from '@shared/meta'
+import { unknownWord } from '@shared/nearest'
 import { SCENARIO_FILE } from '@shared/scenario'
 import schema from '../../../assets/scenario.schema.json'
 import { readTextFile } from '../../util/text-file'
 import type { ScenarioFile, WrittenStep } from './model'
-import { besideFile, checkVariableName, readAnswers, readStep } from './read-step'
+import { besideFile, checkVariableName, readAnswers, readStep, type RowFiles } from './read-step'
 import { columnNamed, type Rows } from './rows'
-import { ScenarioFault, Source, unknownWord } from './source'
+import { ScenarioFault, Source } from './source'
 import { asText, eachVariable, isOutsideVariable } from './variables'
 
 const FORMAT = 1
@@ -24,14 +25,10 @@ function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
   const [name, config, command, cwd = '.', url] = ['name', 'config', 'command', 'cwd', 'url'].map((key) =>
     source.text(server, key),
   )
-  const own = command ? ['command', 'args', 'env', 'cwd'] : url ? ['url', 'headers'] : ['config']
-  for (const key of server.keys())
-    if (key !== 'name' && !own.includes(key))
-      source.fail(
-        server,
-        key,
-        `"${key}" does not go with the rest. A server has a command, a url, or a name with any config.`,
-      )
+  const ownKeys = (command && ['command', 'args', 'env', 'cwd']) || (url && ['url', 'headers']) || ['config']
+  const stray = [...server.keys()].find((key) => key !== 'name' && !ownKeys.includes(key))
+  const advice = 'A server has a command, a url, or a name with any config.'
+  if (stray !== undefined) source.fail(server, stray, `"${stray}" does not go with the rest. ${advice}`)
   const texts = (key: string): Record<string, string> =>
     Object.fromEntries(Array.from(source.object(server, key) ?? [], ([item, value]) => [item, asText(value ?? '')]))
   if (url) return named({ name: name ?? '', transport: 'auto', url, headers: texts('headers') })
@@ -51,25 +48,18 @@ function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
 
 function rootOf(source: Source): JsonObject {
   const { root, file } = source
-  if (!isJsonObject(root))
-    throw new ScenarioFault(
-      file,
-      1,
-      'There are no steps. A scenario has "steps:", and under it a list such as "- call: add".',
-    )
-  const format = root.get('wirescope') ?? { number: String(FORMAT) }
-  if (Number(asText(format)) !== FORMAT)
-    source.fail(
-      root,
-      'wirescope',
-      `This Wirescope reads scenarios of format ${FORMAT}, not ${asText(format).slice(0, 20)}.`,
-    )
+  const noSteps = 'There are no steps. A scenario has "steps:", and under it a list such as "- call: add".'
+  if (!isJsonObject(root)) throw new ScenarioFault(file, 1, noSteps)
+  const format = asText(root.get('wirescope') ?? String(FORMAT))
+  if (Number(format) !== FORMAT)
+    source.fail(root, 'wirescope', `This Wirescope reads scenarios of format ${FORMAT}, not ${format.slice(0, 20)}.`)
   source.requireKnown(root, 'a scenario', schema, /^x-/)
-  if (asArray(root.get('steps')).length === 0)
-    source.fail(root, 'steps', 'There are no steps. Under "steps:" goes a list such as "- call: add".')
+  if (asArray(root.get('steps')).length === 0) source.fail(root, 'steps', noSteps)
   if (!Array.isArray(root.get('finally') ?? [])) source.fail(root, 'finally', '"finally" should be a list of steps.')
   return root
 }
+
+const nothingUsed = (): Pick<WrittenStep, 'columns' | 'needs'> => ({ columns: new Map(), needs: new Map() })
 
 /**
  * `given` names the variables that come from outside the file. `text` stands in for what the file holds. `dataFiles`
@@ -79,15 +69,14 @@ export async function readScenario(
   path: string,
   given: string[] = [],
   text?: string,
-  dataFiles = new Map<string, Rows | undefined>(),
+  dataFiles: RowFiles = new Map(),
 ): Promise<ScenarioFile> {
   const source: Source = new Source(path, text ?? (await readTextFile(path)))
   const root = rootOf(source)
   const variables = new Map<string, number>()
   /** Each variable so far, with the step that saves it, if one does. */
   const known = new Map<string, number | undefined>(given.map((name) => [name, undefined]))
-  const resolveIn = (parent: JsonObject, key: string, rows?: Rows): Pick<WrittenStep, 'columns' | 'needs'> => {
-    const used: Pick<WrittenStep, 'columns' | 'needs'> = { columns: new Map(), needs: new Map() }
+  const resolveIn = (parent: JsonObject, key: string, used = nothingUsed(), rows?: Rows): void =>
     eachVariable(parent, key, (name, container, at) => {
       if (name === undefined) source.fail(container, at, 'A ${ is not closed. For a plain one, write $${.')
       if (!variables.has(name)) variables.set(name, source.lineOf(container, at))
@@ -100,8 +89,6 @@ export async function readScenario(
       const saver = column === undefined || lacking ? known.get(name) : undefined
       if (saver !== undefined) used.needs.set(name, saver)
     })
-    return used
-  }
 
   const vars: JsonObject = source.object(root, 'vars') ?? new Map()
   for (const name of vars.keys()) {
@@ -116,26 +103,13 @@ export async function readScenario(
   for (const part of ['steps', 'finally']) {
     const list = asArray(root.get(part))
     for (const [at, entry] of list.entries()) {
-      const written = isJsonObject(entry)
-        ? entry
-        : source.fail(list, at, 'A step looks like "- call: add", with its other keys under "call".')
-      const step = await readStep(source, written, dataFiles)
-      const uses = [
-        ...FILLED.map((key) => resolveIn(written, key, step.rows)),
-        ...(Array.isArray(written.get('each')) ? [resolveIn(written, 'each')] : []),
-      ]
-      const [columns, needs] = [
-        new Map(uses.flatMap((one) => [...one.columns])),
-        new Map(uses.flatMap((one) => [...one.needs])),
-      ]
-      steps.push({
-        ...step,
-        number: steps.length + 1,
-        isFinally: part === 'finally',
-        columns,
-        needs,
-        hasRowsInPlace: Array.isArray(written.get('each')),
-      })
+      if (!isJsonObject(entry))
+        source.fail(list, at, 'A step looks like "- call: add", with its other keys under "call".')
+      const step = await readStep(source, entry, dataFiles)
+      const used = nothingUsed()
+      for (const key of FILLED) resolveIn(entry, key, used, step.rows)
+      if (step.hasRowsInPlace) resolveIn(entry, 'each', used)
+      steps.push({ ...step, ...used, number: steps.length + 1, isFinally: part === 'finally' })
       for (const { name } of step.save) known.set(name, steps.length)
     }
   }

@@ -1,13 +1,15 @@
 /** The rows of a step's `each`: a CSV, JSON or YAML file, or a list in place. */
 import { extname } from 'node:path'
+import type { Options } from 'csv-parse/sync'
+import { SyntaxFault } from '@shared/errors'
 import { formatNumber, oneLine } from '@shared/format'
 import { isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import { parseConfig, SyntaxFault } from '../../config/import/syntax'
+import { parseData } from '../../config/import/syntax'
 import { readTextFile } from '../../util/text-file'
 import { Cell } from './cells'
 import { ScenarioFault, Source } from './source'
 
-export const MAX_ROWS = 500_000
+const MAX_ROWS = 500_000
 
 export interface Rows {
   count: number
@@ -50,14 +52,11 @@ export async function readRows(path: string): Promise<Rows> {
     throw new ScenarioFault(path, line, reason)
   }
   if (text.includes('\ufffd')) refuse('It is not UTF-8. Save it as UTF-8 (in Excel, "CSV UTF-8").')
-  if (kind === '.yaml' || kind === '.yml')
-    return listedRows(new Source(path, text).root ?? [], (reason) => refuse(reason))
+  const refuseRow = (reason: string): never => refuse(reason)
+  if (kind === '.yaml' || kind === '.yml') return listedRows(new Source(path, text).root ?? [], refuseRow)
   if (kind !== '.json' && kind !== '.jsonc') return csvRows(text, refuse)
   try {
-    return listedRows(
-      parseConfig(text.trim() ? text : '[]', 'json', () => {}),
-      (reason) => refuse(reason),
-    )
+    return listedRows(parseData(text.trim() ? text : '[]', 'json'), refuseRow)
   } catch (error) {
     throw error instanceof SyntaxFault ? new ScenarioFault(path, error.line, error.message) : error
   }
@@ -76,14 +75,9 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
   const skipped = lead.match(/\r\n|\r|\n/g)?.length ?? 0
   const header = /^[^\r\n]*/.exec(text)?.[0].replace(/"[^"]*"/g, '') ?? ''
   const delimiter = /^sep=(.)/im.exec(lead)?.[1] ?? ['\t', ';', ',', '|'].find((mark) => header.includes(mark)) ?? ','
-  const isSpaced =
-    delimiter !== '\t' &&
-    header.includes(delimiter) &&
-    header
-      .split(delimiter)
-      .slice(1)
-      .every((name) => name[0] === ' ')
-  const read = (to: number, onRecord?: (line: number) => void): string[][] => {
+  const laterNames = header.split(delimiter).slice(1)
+  const isSpaced = delimiter !== '\t' && laterNames.length > 0 && laterNames.every((name) => name[0] === ' ')
+  const read = (to: number, onRecord?: Options['on_record']): string[][] => {
     try {
       return parse(text, {
         delimiter,
@@ -94,7 +88,7 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
         skip_empty_lines: true,
         skip_records_with_empty_values: true,
         to,
-        on_record: onRecord && ((record, { lines }) => (onRecord(lines + skipped), record)),
+        on_record: onRecord,
       })
     } catch (error) {
       if (!(error instanceof CsvError)) throw error
@@ -112,12 +106,13 @@ async function csvRows(whole: string, refuse: Refuse): Promise<Rows> {
   const ragged = records.findIndex((cells) => cells.length < width || cells.slice(width).some((cell) => cell.trim()))
   if (ragged !== -1) {
     let line = 0
-    read(ragged + 2, (at) => (line = at))
+    read(ragged + 2, (record, { lines }) => {
+      line = lines + skipped
+      return record
+    })
     const title = ragged === 0 ? ` Line ${skipped + 1} is taken for the header, so a title must go.` : ''
-    refuse(
-      `This row has ${records[ragged]?.length} cells, and the header has ${width}. Put a cell that holds "${delimiter}" in quotes.${title}`,
-      line,
-    )
+    const advice = `Put a cell that holds "${delimiter}" in quotes.${title}`
+    refuse(`This row has ${records[ragged]?.length} cells, and the header has ${width}. ${advice}`, line)
   }
   return {
     count: records.length,

@@ -6,7 +6,7 @@ import { unknownWord } from '@shared/nearest'
 import { type Container, type Key, numbersAsText, Yaml } from '../../util/yaml'
 import { isJsonNumberText } from './numbers'
 
-export { type Container, type Key, unknownWord }
+export { unknownWord }
 
 const MAX_YAML_BYTES = 4 * 2 ** 20
 
@@ -65,9 +65,13 @@ export class Source {
     try {
       return read()
     } catch (error) {
-      if (error instanceof ScenarioFault || !(error instanceof UserError)) throw error
-      return this.fail(container, key, error.message)
+      return this.rethrow(container, key, error)
     }
+  }
+
+  rethrow(container: Container, key: Key | undefined, error: unknown): never {
+    if (error instanceof ScenarioFault || !(error instanceof UserError)) throw error
+    return this.fail(container, key, error.message)
   }
 
   /** Refuses a key that the JSON Schema of this part does not have. */

@@ -1,81 +1,62 @@
 /** The values of a scenario's variables during a run. Those from the environment and the vault are never shown. */
-import { escapeRegExp } from '@shared/regexp'
 import querystring from 'node:querystring'
 import { quote } from '@shared/json/text'
 import { isJsonNumber, isJsonObject, type Json, printJson } from '@shared/json/value'
+import { unknownWord } from '@shared/nearest'
+import { escapeRegExp } from '@shared/regexp'
 import type { Question, Server } from '@shared/server'
 import type { Ask } from '../../config/variables'
 import { loginEnvironment } from '../../transport/launch'
 import { Cell, type RawLookup, typed } from './cells'
 import type { ScenarioFile, WrittenStep } from './model'
-import { ScenarioFault, unknownWord } from './source'
-import { filled, inPath, isOutsideVariable, type Lookup, wholeVariable } from './variables'
+import { ScenarioFault } from './source'
+import { filled, inPath, isOutsideVariable, labelOf, type Lookup, wholeVariable } from './variables'
 
-/** A report cuts it much shorter, once all other secrets have been taken out. */
+/** A report cuts a value much shorter, once all other secrets have been taken out. */
 const SHOWN_LENGTH = 8000
-/** A shorter one is hidden only where it is a whole value, or every "1" of a report would go. */
-const SHORTEST_HUNTED = 4
+/** A shorter secret is hidden only where it is a whole value, or every "1" of a report would go. */
+const SHORTEST_HIDDEN_INSIDE = 4
 
 export type Given = Map<string, Json | Cell>
 
 /** Finds each `${env:…}` and `${secret:…}`, or throws for the first that is not there. */
-export async function outsideValues(
-  file: ScenarioFile,
-  server: Server,
-  ask: Ask | undefined,
-): Promise<Map<string, string>> {
+export async function outsideValues(file: ScenarioFile, server: Server, ask?: Ask): Promise<Map<string, string>> {
   const values = new Map<string, string>()
   const wanted = [...file.variables].filter(([name]) => isOutsideVariable(name))
   if (wanted.length === 0) return values
-  const [env, stored] = await Promise.all([
-    loginEnvironment(),
-    import('../../config/secrets').then(({ secretsOfServer }) => secretsOfServer(server)),
-  ])
+  const { secretsOfServer } = await import('../../config/secrets')
+  const env = await loginEnvironment()
+  const stored = await secretsOfServer(server)
   for (const [whole, line] of wanted) {
     const [, kind, name = '', fallback] = /^(\w+):(.*?)(?::-(.*))?$/s.exec(whole) ?? []
     const variable = `${kind}:${name}`
     const question: Question = { variable, description: `${file.name} needs ${name}.`, secret: true }
     const known = kind === 'env' ? env[name] : stored[variable]
     const value = known || (fallback ?? known ?? (await ask?.([question]).catch(() => undefined))?.values[variable])
-    if (value === undefined) {
-      const advice =
-        kind === 'env'
-          ? unknownWord('environment variable', name, Object.keys(env))
-          : `The secret "${name}" is not stored for this server. Set it in the environment, or give it with --input.`
-      throw new ScenarioFault(file.path, line, advice)
-    }
+    if (value === undefined && kind === 'env')
+      throw new ScenarioFault(file.path, line, unknownWord('environment variable', name, Object.keys(env)))
+    const advice = `The secret "${name}" is not stored for this server. Set it in the environment, or give it with --input.`
+    if (value === undefined) throw new ScenarioFault(file.path, line, advice)
     values.set(whole, value)
   }
   return values
 }
 
 export class Values {
-  private readonly known: Given
+  private readonly known: Given = new Map()
   /** Each way in which a hidden value may be spelt, longest first, with what is shown for it. */
-  private readonly hidden: Array<[string, string]>
+  private readonly hidden: Array<{ spelling: string; label: string }> = []
 
   constructor(file: ScenarioFile, given: Given, outside: Map<string, string>) {
-    this.known = new Map([
-      ...Array.from(outside, ([name, value]) => [name, new Cell(value, 'outside')] as const),
-      ...given,
-    ])
+    for (const [name, value] of outside) {
+      this.known.set(name, new Cell(value, 'outside'))
+      const escaped = [quote(value).slice(1, -1), escapeRegExp(value), inPath(value), querystring.escape(value)]
+      for (const spelling of new Set([value, ...escaped, value.toUpperCase(), value.toLowerCase()]))
+        if (spelling !== '') this.hidden.push({ spelling, label: labelOf(name) })
+    }
+    this.hidden.sort((a, b) => b.spelling.length - a.spelling.length)
+    for (const [name, value] of given) this.known.set(name, value)
     for (const [name, value] of file.vars) if (!given.has(name)) this.known.set(name, this.resolved(value))
-    this.hidden = [...outside]
-      .flatMap(([name, value]) =>
-        [
-          ...new Set([
-            value,
-            quote(value).slice(1, -1),
-            escapeRegExp(value),
-            inPath(value),
-            querystring.escape(value),
-            value.toUpperCase(),
-            value.toLowerCase(),
-          ]),
-        ].map((spelt): [string, string] => [spelt, `\${${name.replace(/:-.*/s, '')}}`]),
-      )
-      .filter(([spelt]) => spelt !== '')
-      .sort(([a], [b]) => b.length - a.length)
   }
 
   readonly given: RawLookup = (name) => this.known.get(name) ?? null
@@ -93,7 +74,7 @@ export class Values {
     return (name) => {
       const column = columns.get(name)
       const own = column === undefined ? undefined : rows?.valueAt(row, column)
-      if (own === undefined) return this.known.get(name) ?? null
+      if (own === undefined) return this.given(name)
       return hasRowsInPlace && !(own instanceof Cell) ? this.resolved(own) : own
     }
   }
@@ -105,24 +86,22 @@ export class Values {
   /** Another name for a cell is still a cell. */
   private resolved(value: Json): Json | Cell {
     const name = wholeVariable(value)
-    return name === undefined ? filled(value, this.lookUp) : (this.known.get(name) ?? null)
+    return name === undefined ? filled(value, this.lookUp) : this.given(name)
   }
 
-  readonly mask = (text: string): string =>
-    this.hidden.reduce(
-      (masked, [spelt, label]) =>
-        masked === spelt || spelt.length >= SHORTEST_HUNTED ? masked.replaceAll(spelt, () => label) : masked,
-      text,
-    )
+  readonly mask = (text: string): string => {
+    for (const { spelling, label } of this.hidden)
+      if (text === spelling || spelling.length >= SHORTEST_HIDDEN_INSIDE) text = text.replaceAll(spelling, () => label)
+    return text
+  }
 
-  /** It is masked before it is cut, so that no part of a secret is left. */
+  /** A value is masked before it is cut, so that no part of a secret is left. */
   readonly show = (value: Json): string => {
     const text = printJson(this.masked(value))
     return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text
   }
 
   private masked(value: Json): Json {
-    if (this.hidden.length === 0) return value
     if (Array.isArray(value)) return value.map((item) => this.masked(item))
     if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [this.mask(key), this.masked(item)]))
     if (isJsonNumber(value)) return { number: this.mask(value.number) }

@@ -1,12 +1,14 @@
 /** The `${name}` of a scenario. */
-import { escapeRegExp } from '@shared/regexp'
 import { UserError } from '@shared/errors'
 import { unicodeEscape } from '@shared/format'
+import { SCHEMA_KEYWORDS } from '@shared/json/schema'
 import { isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
-import { SCHEMAS } from '../../schema/schema-problem'
-import type { Container, Key } from './source'
+import { escapeRegExp } from '@shared/regexp'
+import type { Container, Key } from '../../util/yaml'
 
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
+export const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
+const QUOTED_OR_AFTER_DOT = new RegExp(String.raw`${QUOTED.source}|(?<!\.)\.(\$\{[^{}]*\})(?=[.[]|$)`, 'g')
 const WHOLE_VARIABLE = /^\$\{[^{}]*\}$/
 
 export type Lookup = (name: string) => Json
@@ -17,9 +19,16 @@ export const wholeVariable = (value: Json | undefined): string | undefined =>
 
 export const isOutsideVariable = (name: string): boolean => /^(?:env|secret):./.test(name)
 
-export const namesIn = (text: string): string[] => Array.from(text.matchAll(VARIABLE)).flatMap(([, name]) => name ?? [])
+/** How a variable is shown in the place of its value: without its default. */
+export const labelOf = (name: string): string => `\${${name.replace(/:-.*/s, '')}}`
 
-/** Visits each variable in a member or item, and in all that it holds, keys included. One that is never closed has no name. */
+/** The variables in a text. One that is never closed has no name. */
+function namesIn(text: string): Array<string | undefined> {
+  if (text.replace(VARIABLE, '').includes('${')) return [undefined]
+  return Array.from(text.matchAll(VARIABLE), ([, name]) => name).filter((name) => name !== undefined)
+}
+
+/** Visits each variable in a member or item, and in all that it holds, keys included. */
 export function eachVariable(
   parent: Container,
   key: Key,
@@ -27,80 +36,59 @@ export function eachVariable(
 ): void {
   const value = Array.isArray(parent) ? parent[Number(key)] : parent.get(String(key))
   for (const text of [key, value])
-    if (typeof text === 'string')
-      for (const name of hasUnclosedVariable(text) ? [undefined] : namesIn(text)) visit(name, parent, key)
+    if (typeof text === 'string') for (const name of namesIn(text)) visit(name, parent, key)
   if (Array.isArray(value) || isJsonObject(value)) for (const inner of value.keys()) eachVariable(value, inner, visit)
 }
 
 export const asText = (value: Json): string => (typeof value === 'string' ? value : printJson(value))
 
-/** What is put in is not looked at again. */
+/** Puts variables into a text. What is put in is not looked at again. */
 export const splice = (text: string, lookUp: Lookup, escape = (given: string): string => given): string =>
-  text.includes('${')
-    ? text.replace(VARIABLE, (_whole, name?: string) => (name === undefined ? '${' : escape(asText(lookUp(name)))))
-    : text
+  text.replace(VARIABLE, (_whole, name?: string) => (name === undefined ? '${' : escape(asText(lookUp(name)))))
 
-/** Sets a member whose name, `written` with variables, has become `name`. */
-export function setFilled(object: JsonObject, written: string, name: string, value: Json): void {
-  if (object.has(name)) throw new UserError(`Two names became the same one: ${written}.`)
-  object.set(name, value)
-}
-
-function filledObject(
+/** Fills in the names and the values of an object. A member whose value becomes undefined is left out. */
+export function filledObject(
   written: JsonObject,
-  nameOf: (key: string) => string,
-  valueOf: (item: Json, key: string) => Json,
+  lookUp: Lookup,
+  valueOf: (item: Json, key: string) => Json | undefined,
+  escapeName?: (text: string) => string,
 ): JsonObject {
   const object: JsonObject = new Map()
-  for (const [key, item] of written) setFilled(object, key, nameOf(key), valueOf(item, key))
+  for (const [key, item] of written) {
+    const name = splice(key, lookUp, escapeName)
+    const value = valueOf(item, key)
+    if (value === undefined) continue
+    if (object.has(name)) throw new UserError(`Two names became the same one: ${key}.`)
+    object.set(name, value)
+  }
   return object
 }
 
 /** A variable that is a whole value keeps its type. */
 export function filled(value: Json, lookUp: Lookup): Json {
   if (Array.isArray(value)) return value.map((item) => filled(item, lookUp))
-  if (isJsonObject(value))
-    return filledObject(
-      value,
-      (key) => splice(key, lookUp),
-      (item) => filled(item, lookUp),
-    )
+  if (isJsonObject(value)) return filledObject(value, lookUp, (item) => filled(item, lookUp))
   if (typeof value !== 'string') return value
   const name = wholeVariable(value)
   return name === undefined ? splice(value, lookUp) : lookUp(name)
 }
 
 /** In a schema's patterns too, a variable matches only itself. */
-export function filledSchema(schema: Json, lookUp: Lookup, keyword?: string): Json {
-  if (Array.isArray(schema)) return schema.map((item) => filledSchema(item, lookUp))
+export function filledSchema(schema: Json, lookUp: Lookup, keyword = ''): Json {
   if (keyword === 'pattern' && typeof schema === 'string') return splice(schema, lookUp, escapeRegExp)
+  if (keyword === 'const' || keyword === 'enum') return filled(schema, lookUp)
+  if (Array.isArray(schema)) return schema.map((item) => filledSchema(item, lookUp))
   if (!isJsonObject(schema)) return filled(schema, lookUp)
-  const holdsNames = SCHEMAS.get(keyword ?? '') === 'map'
-  return filledObject(
-    schema,
-    (key) => splice(key, lookUp, keyword === 'patternProperties' ? escapeRegExp : undefined),
-    (item, key) =>
-      !holdsNames && (key === 'const' || key === 'enum')
-        ? filled(item, lookUp)
-        : filledSchema(item, lookUp, holdsNames ? undefined : key),
-  )
+  const holdsNames = SCHEMA_KEYWORDS.get(keyword) === 'map'
+  const valueOf = (item: Json, key: string): Json => filledSchema(item, lookUp, holdsNames ? '' : key)
+  return filledObject(schema, lookUp, valueOf, keyword === 'patternProperties' ? escapeRegExp : undefined)
 }
 
-/** Inside either kind of quotes of a JSONPath. */
+/** Escapes a text for either kind of quotes in a JSONPath. */
 export const inPath = (text: string): string => text.replace(/['"\\\p{Cc}]/gu, unicodeEscape)
 
-/** After a dot, a variable is a name, whatever characters it has. */
-export const pathWith = (path: string, lookUp: Lookup): string =>
-  path.includes('${')
-    ? splice(
-        path.replace(
-          /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<!\.)\.(\$\{[^{}]*\})(?=[.[]|$)/g,
-          (whole, name?: string) => (name ? `['${name}']` : whole),
-        ),
-        lookUp,
-        inPath,
-      )
-    : path
-
-/** A `${` that nothing closes. */
-export const hasUnclosedVariable = (text: string): boolean => text.replace(VARIABLE, '').includes('${')
+/** Puts variables into a JSONPath. After a dot, a variable is a name, whatever characters it has. */
+export function pathWith(path: string, lookUp: Lookup): string {
+  const bracketed = path.replace(QUOTED_OR_AFTER_DOT, (whole, name?: string) => (name ? `['${name}']` : whole))
+  return splice(bracketed, lookUp, inPath)
+}

@@ -9,8 +9,7 @@ import { jsonView, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
 import { timedFinder } from '../../util/timed-finder'
 import { requireExact } from './numbers'
-
-const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
+import { QUOTED } from './variables'
 
 export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 

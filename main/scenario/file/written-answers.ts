@@ -1,8 +1,9 @@
 /** A step's or a file's `answers`, with their variables filled in. */
 import { type JsonText, member } from '@shared/json/text'
-import { isJsonObject, type Json, type JsonObject, tryParseJson } from '@shared/json/value'
+import { isJsonObject, type JsonObject, tryParseJson } from '@shared/json/value'
 import { ASKED, ScriptedAnswers } from '../../client/answers'
 import type { Reply } from '../../protocol/reply'
+import { objectOf } from '../../run/scenario-text'
 import { type RawLookup, TypedArguments } from './cells'
 import { filled, type Lookup } from './variables'
 
@@ -27,9 +28,7 @@ export class WrittenAnswers {
     const answer = Array.isArray(all) ? all[this.elicitations++] : all
     if (!isJsonObject(answer)) return reply
     const form = tryParseJson(member(params, 'requestedSchema') ?? 'null') ?? null
-    const schema: Json = isJsonObject(answer.get('content'))
-      ? new Map([['properties', new Map([['content', form]])]])
-      : form
+    const schema = isJsonObject(answer.get('content')) ? objectOf({ properties: objectOf({ content: form }) }) : form
     const typed = new TypedArguments(answer, schema).filled(this.given)
     return new ScriptedAnswers(new Map([['elicitation', typed]]), this.folder).next(method, params)
   }

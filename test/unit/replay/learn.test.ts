@@ -176,7 +176,11 @@ describe.concurrent('after Learn', () => {
   ])('%s is linked, so a ticket that is not saved is missed', async ([, nextId, say, idIn], { box }) => {
     const tickets = new Map()
     const tools = {
-      create_ticket: ({ title }) => ((id) => (tickets.set(id, title), say(id)))(nextId()),
+      create_ticket: ({ title }) => {
+        const id = nextId()
+        tickets.set(id, title)
+        return say(id)
+      },
       get_ticket: ({ id }) => (tickets.has(id) ? `Ticket ${id}: ${tickets.get(id)}, 7 replies` : 'No such ticket'),
       list_tickets: () => ({ tickets: Array.from(tickets, ([id, title]) => ({ id, title })) }),
     }
@@ -230,7 +234,11 @@ describe.concurrent('after Learn', () => {
   test('where no name tells, the runs do, also along a chain of links', async ({ box }) => {
     const [next, open] = [counter(3), new Set()]
     const take = (n, then) => (open.delete(n) ? then() : 'That is gone')
-    const give = () => ((n) => (open.add(n), { n }))(next())
+    const give = () => {
+      const n = next()
+      open.add(n)
+      return { n }
+    }
     const tools = { draw: give, swap: ({ old }) => take(old, give), cash: ({ chip }) => take(chip, () => 'Paid') }
     const server = await stage(box, tools, async (call) =>
       call('cash', { chip: (await call('swap', { old: (await call('draw')).n })).n }),

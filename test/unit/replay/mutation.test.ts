@@ -41,10 +41,10 @@ function desk(random) {
     }),
     login: () => JSON.stringify({ session: uuid(), expires: now(3_600_000), scopes: ['read', 'write'], level: 3 }),
     me: ({ session }) => `Session ${session} is Ada's, with 12 credits`,
-    create_ticket: ({ title }) => (
-      tickets.set(++lastId, { title, at: now() }),
-      { id: lastId, stars: 7, tags: ['new', 'hw'] }
-    ),
+    create_ticket: ({ title }) => {
+      tickets.set(++lastId, { title, at: now() })
+      return { id: lastId, stars: 7, tags: ['new', 'hw'] }
+    },
     get_ticket: ({ id }) => ({
       id,
       ...tickets.get(id),
@@ -53,7 +53,11 @@ function desk(random) {
         { by: 'Cy', votes: 1 },
       ],
     }),
-    write_note: ({ body }) => ((id) => (notes.set(id, body), `Saved note ${id} in drawer 3`))(`n_${hex(8)}`),
+    write_note: ({ body }) => {
+      const id = `n_${hex(8)}`
+      notes.set(id, body)
+      return `Saved note ${id} in drawer 3`
+    },
     read_note: ({ id }) => `Note ${id}: ${notes.get(id)}\nRevision 1 of 4`,
     add: ({ a, b }) => `Table ${a} has ${a + b} seats`,
     jobs: () => ({

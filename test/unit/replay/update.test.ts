@@ -32,7 +32,10 @@ test('links and templates still hold after the words beside them have changed', 
   let [next, word] = [7, 'opened']
   const known = new Set()
   const tools = {
-    open_ticket: () => (known.add(next), `Ticket ${next++} ${word} ${new Date().toISOString()} as ${randomUUID()}`),
+    open_ticket: () => {
+      known.add(next)
+      return `Ticket ${next++} ${word} ${new Date().toISOString()} as ${randomUUID()}`
+    },
     close_ticket: ({ id }) => JSON.stringify({ id, wasOpen: known.delete(id), word }, null, 2),
   }
   const server = await stage(box, tools, async (call) =>

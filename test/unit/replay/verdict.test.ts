@@ -52,7 +52,10 @@ test('JSON that is no longer in a string is a change', async ({ box }) => {
 })
 
 test('notifications are compared on request, and otherwise said not to be', async ({ box }) => {
-  const logging = (data) => (_, notify) => (notify('notifications/message', { level: 'info', data }), 'fine')
+  const logging = (data) => (_, notify) => {
+    notify('notifications/message', { level: 'info', data })
+    return 'fine'
+  }
   const server = await once(box, logging('saved'))
   expect(await server.changes({ notifications: true })).toEqual([])
   server.tools.tool = logging('lost')
@@ -159,7 +162,10 @@ test('Stop fails no step', async ({ box }) => {
     for (let left = 3; left > 0; left--) await call('tool')
   })
   const stop = new AbortController()
-  server.tools.tool = () => (server.calls.length === 2 && stop.abort(), 'fine')
+  server.tools.tool = () => {
+    if (server.calls.length === 2) stop.abort()
+    return 'fine'
+  }
   const { steps, passed, problems } = await server.replay({ signal: stop.signal })
   expect([passed, problems, steps.map(({ verdict }) => verdict)]).toEqual([
     false,
