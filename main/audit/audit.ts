@@ -105,9 +105,8 @@ export async function readAudit(query: string, given?: string[], watch: Watch = 
     const size = (await stat(path).catch(() => undefined))?.size
     if (size !== undefined && withoutCalls.get(path) === size) continue
     const own = partOf(watch, at, paths.length)
-    let index: SessionIndex | undefined
     try {
-      index = new SessionIndex(path)
+      using index = new SessionIndex(path)
       await index.readAll(partOf(own, 0, 2))
       const { reader, toolCalls } = index
       found[sideOf(reader.header)].push(await callsIn(index, filter, partOf(own, 1, 2)))
@@ -117,8 +116,6 @@ export async function readAudit(query: string, given?: string[], watch: Watch = 
       const message = messageOf(error)
       if (watch.signal?.aborted || message === SLOW_REGEX) throw error
       problems.push(message.includes(path) ? message : `Cannot read ${path}: ${message}`)
-    } finally {
-      index?.reader.close()
     }
   }
   const calls = [...found.direct.flat(), ...joinHops(found.client.flat(), found.server.flat())]

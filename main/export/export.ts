@@ -4,8 +4,9 @@ import { checkPath } from '@shared/diff/jsonpath'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Exported, Redaction } from '@shared/sessions'
-import { type CopyOptions, redactedBytes } from '../redact/redacted-copy'
+import { redactedBytes } from '../redact/redacted-copy'
 import { Redactor } from '../redact/redactor'
+import { SessionReader } from '../session/reader'
 import type { RowChoice } from '../session/selection'
 import { partOf } from '../util/watch'
 import { writeWholeFile } from '../util/write-file'
@@ -13,8 +14,6 @@ import { harText } from './har'
 import { readRules, rulesForExport, writeRules } from './rules-copy'
 import { checkTarget } from './target'
 import { asTest, type TestPlan } from './test'
-
-const MOST_DAMAGE = 20
 
 export interface ExportPlan {
   path: string
@@ -37,12 +36,7 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
   redaction?.paths.forEach(checkPath)
   if (target !== undefined) await checkTarget(path, target, format)
   const remarks: string[] = []
-  const options: CopyOptions = {
-    ...(rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch),
-    onDamage(damage) {
-      if (remarks.length < MOST_DAMAGE) remarks.push(`${damage} The export is not whole either.`)
-    },
-  }
+  const options = rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch
   const redactor = redaction && (await Redactor.create(redaction))
   let rules: string | undefined
   try {
@@ -52,10 +46,12 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
     remarks.push(`The rules do not go along. ${messageOf(error)}`)
   }
 
+  using reader = new SessionReader(path)
   const content =
-    format === 'har' && redactor ? harText(path, redactor, options) : redactedBytes(path, redactor, options)
+    format === 'har' && redactor ? harText(reader, redactor, options) : redactedBytes(reader, redactor, options)
   if (target === undefined) for await (const _block of content);
   else await writeWholeFile(target, content, { newMode: 0o600, folderMode: 0o777 })
+  remarks.push(...reader.problems.map((problem) => `${problem} The export is not whole either.`))
 
   const result: Partial<Exported> = {}
   // A pipe has nothing beside it.
@@ -72,16 +68,17 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
     result.rulesFile = written.rulesFile
     remarks.push(...written.remarks)
   }
-  return { ...result, values: redactor?.values(plan.mostListed) ?? [], count: redactor?.count ?? 0, remarks }
+  return {
+    ...result,
+    values: redactor?.found.values(plan.mostListed) ?? [],
+    count: redactor?.found.replaced.length ?? 0,
+    remarks,
+  }
 }
 
 async function offsetsOf(path: string, rows: RowChoice, watch: Watch): Promise<Set<number>> {
   const { indexForFilter } = await import('../check/index-for-filter')
   const { linesToKeep } = await import('../session/selection')
-  const index = await indexForFilter(path, 'filter' in rows ? rows.filter : '', watch)
-  try {
-    return linesToKeep(index, rows)
-  } finally {
-    index.reader.close()
-  }
+  using index = await indexForFilter(path, 'filter' in rows ? rows.filter : '', watch)
+  return linesToKeep(index, rows)
 }

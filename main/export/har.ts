@@ -1,6 +1,5 @@
 /** A session's HTTP exchanges in HAR 1.2, for browser tools and proxies. */
 import { UserError } from '@shared/errors'
-import type { Watch } from '@shared/ipc/jobs'
 import { textIn } from '@shared/json/bytes'
 import { quote } from '@shared/json/text'
 import { version } from '../../package.json'
@@ -10,14 +9,15 @@ import type { Redactor } from '../redact/redactor'
 import { studySession } from '../redact/study'
 import { decodeLine, httpNumberOf, type SessionLine } from '../session/decode'
 import { sseLines } from '../session/events'
-import { type Place, SessionReader } from '../session/reader'
+import type { Place, SessionReader } from '../session/reader'
 import { bufferOf } from '../util/bytes'
 import { betweenBlocks, partOf } from '../util/watch'
 
 const BLOCK_LENGTH = 256 * 1024
 /** A frame that a breakpoint delayed is recorded after its exchange has ended, so the latest hops are not yet written. */
 const HELD_HOPS = 10_000
-const COMMON = { httpVersion: 'HTTP/1.1', cookies: [], headersSize: -1 }
+/** The members that every request and response has. */
+const COMMON = '"httpVersion":"HTTP/1.1","cookies":[],"headersSize":-1'
 
 /** One request and its response. Exchanges overlap in the file, and a stream may last for all of it. */
 interface Hop {
@@ -30,16 +30,12 @@ interface Hop {
 }
 
 /** Gives the hops in the order of their requests. Only the places of their lines are held meanwhile. */
-async function* hopsIn(
-  reader: SessionReader,
-  isWanted: (offset: number) => boolean,
-  watch: Watch,
-): AsyncGenerator<Hop> {
+async function* hopsIn(reader: SessionReader, { offsets, ...watch }: CopyOptions): AsyncGenerator<Hop> {
   const hops: Hop[] = []
   const latest = new Map<number, Hop>()
   const take = (line: SessionLine, place: Place): void => {
     const http = httpNumberOf(line)
-    if (http === undefined || !isWanted(place.offset)) return
+    if (http === undefined || offsets?.has(place.offset) === false) return
     const hop = latest.get(http)
     const event = line.kind === 'event' ? line.event.event : undefined
     if (hop && (event === 'http-end' || event === 'http-request')) hop.hasEnded = true
@@ -85,21 +81,18 @@ function* entryOf(hop: Hop, read: (place: Place) => SessionLine, startedAt: numb
   const t = timeOf(opening) ?? 0
   const text = sent?.kind === 'frame' ? textIn(sent.bytes) : ''
   const mimeType = headerIn(headers, 'content-type') ?? ''
-  const head = membersOf({
-    startedDateTime: new Date(startedAt + t).toISOString(),
-    request: {
-      ...COMMON,
-      method,
-      url,
-      headers: named(sentHeaders),
-      queryString: named(URL.canParse(url) ? new URL(url).searchParams : []),
-      postData: text ? { mimeType: headerIn(sentHeaders, 'content-type') ?? '', text } : undefined,
-      bodySize: Buffer.byteLength(text),
-    },
+  const requestMembers = membersOf({
+    method,
+    url,
+    headers: named(sentHeaders),
+    queryString: named(url.includes('?') && URL.canParse(url) ? new URL(url).searchParams : []),
+    postData: text ? { mimeType: headerIn(sentHeaders, 'content-type') ?? '', text } : undefined,
+    bodySize: Buffer.byteLength(text),
   })
   const redirectURL = headerIn(headers, 'location') ?? ''
-  const responseHead = membersOf({ ...COMMON, status, statusText, headers: named(headers), redirectURL, bodySize: -1 })
-  yield `{${head},"response":{${responseHead},"content":{"mimeType":${quote(mimeType)},"text":"`
+  const responseMembers = membersOf({ status, statusText, headers: named(headers), redirectURL, bodySize: -1 })
+  yield `{"startedDateTime":"${new Date(startedAt + t).toISOString()}","request":{${COMMON},${requestMembers}},`
+  yield `"response":{${COMMON},${responseMembers},"content":{"mimeType":${quote(mimeType)},"text":"`
 
   let size = 0
   let endT = Math.max(t, timeOf(answered) ?? t, timeOf(sent) ?? t)
@@ -118,37 +111,34 @@ function* entryOf(hop: Hop, read: (place: Place) => SessionLine, startedAt: numb
 const timeOf = (line: SessionLine | undefined): number | undefined => (line && 't' in line ? line.t : undefined)
 
 export async function* harText(
-  path: string,
+  reader: SessionReader,
   redactor: Redactor,
-  { offsets, onDamage, ...watch }: CopyOptions,
+  options: CopyOptions,
 ): AsyncGenerator<string> {
-  const { lastOffset } = await studySession(path, redactor, partOf(watch, 0, 2))
-  const reader = new SessionReader(path)
+  await studySession(reader, redactor, partOf(options, 0, 2))
+  const watch = partOf(options, 1, 2)
+  const startedAt = Date.parse(reader.header.startedAt)
   const readRedacted = (place: Place): SessionLine => {
-    const line = reader.lineAt(place)
+    const bytes = reader.bytesAt(place)
+    const line = decodeLine(bytes)
     if (line.kind === 'frame') return redactedFrame(line, redactor) ?? line
-    return decodeLine(bufferOf(redactedLine(line, reader.bytesAt(place), redactor)))
+    const redacted = redactedLine(line, bytes, redactor)
+    return redacted === bytes ? line : decodeLine(bufferOf(redacted))
   }
-  try {
-    const isWanted = (offset: number): boolean => offset <= lastOffset && offsets?.has(offset) !== false
-    let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version } })},"entries":[`
-    let count = 0
-    for await (const hop of hopsIn(reader, isWanted, partOf(watch, 1, 2))) {
-      block += count++ === 0 ? '\n' : ',\n'
-      for (const piece of entryOf(hop, readRedacted, Date.parse(reader.header.startedAt))) {
-        block += piece
-        if (block.length < BLOCK_LENGTH) continue
-        yield block
-        block = ''
-        await betweenBlocks(partOf(watch, 1, 2), reader.progress)
-      }
+  let block = `{"log":{${membersOf({ version: '1.2', creator: { name: 'Wirescope', version } })},"entries":[`
+  let count = 0
+  for await (const hop of hopsIn(reader, { ...options, ...watch })) {
+    block += count++ === 0 ? '\n' : ',\n'
+    for (const piece of entryOf(hop, readRedacted, startedAt)) {
+      block += piece
+      if (block.length < BLOCK_LENGTH) continue
+      yield block
+      block = ''
+      await betweenBlocks(watch, reader.progress)
     }
-    if (count === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
-    const { problems } = reader
-    for (const problem of problems) onDamage?.(problem)
-    const comment = `The session is not whole. ${problems.join(' ')}`
-    yield `${block}\n]${problems.length > 0 ? `,"comment":${quote(comment)}` : ''}}}\n`
-  } finally {
-    reader.close()
   }
+  if (count === 0) throw new UserError('This session has no HTTP exchanges, so it cannot be a HAR file.')
+  const { problems } = reader
+  const comment = `The session is not whole. ${problems.join(' ')}`
+  yield `${block}\n]${problems.length > 0 ? `,"comment":${quote(comment)}` : ''}}}\n`
 }

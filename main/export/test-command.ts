@@ -20,7 +20,7 @@ function projectOf(target: string, current?: string): string {
 
 /** The saved server that a session is of, or else as much of one as the session shows. */
 function serverOf(session: string, saved: Server[]): Server | undefined {
-  const reader = new SessionReader(session)
+  using reader = new SessionReader(session)
   let env: Record<string, string> | undefined
   let headers: Record<string, string> | undefined
   reader.readOn((line) => {
@@ -29,7 +29,6 @@ function serverOf(session: string, saved: Server[]): Server | undefined {
     if (event?.event === 'http-request')
       headers ??= Object.fromEntries(event.headers.filter(([, value]) => value.includes(MASK)))
   })
-  reader.close()
   const { name, transport, command, args, cwd, url } = reader.header.server
   const namesake = saved.find((each) => each.name === name && (each.transport === 'stdio') === (url === undefined))
   if (namesake) return withBuiltIns(inEnvironment(namesake))

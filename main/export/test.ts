@@ -59,7 +59,7 @@ export async function asTest(
   }
 
   const { folder, command, variables } = replayCommand(target, servers, current)
-  const values = new Map(needed.size > 0 ? redactor.values().map((value) => [value.mark, value]) : [])
+  const values = new Map(needed.size > 0 ? redactor.found.values().map((value) => [value.mark, value]) : [])
   for (const [mark, step] of needed) {
     const { hint = mark, reason = 'redacted' } = values.get(mark) ?? {}
     variables.push({ name: variableOf(mark), meaning: `${hint}, ${reason}, sent in step ${step}` })

@@ -5,7 +5,7 @@ import type { JsonText } from '@shared/json/text'
 import { asString, isJsonObject, type Json, tryParseJson } from '@shared/json/value'
 import { markedType, REDACTED } from '@shared/secrets'
 import { replyText } from '../protocol/reply'
-import { readSessionHeader } from '../session/reader'
+import { SessionReader } from '../session/reader'
 import type { Step } from '../session/step'
 import { readSteps } from '../session/steps'
 import { isJsonText } from './json-walk'
@@ -26,7 +26,7 @@ function followMarks(redactor: Redactor, recorded: Json | undefined, now: Json |
   } else if (typeof recorded !== 'string' || !REDACTED.test(recorded)) return
   else if (markedType(recorded)) {
     const scalars = scalarsOf(now)
-    for (const scalar of scalars) redactor.learnBehindMark(scalar, scalars.length === 1 ? recorded : undefined)
+    for (const scalar of scalars) redactor.found.addBehindMark(scalar, scalars.length === 1 ? recorded : undefined)
   } else if (isJsonText(recorded) && isJsonText(asString(now) ?? '')) {
     followMarks(redactor, tryParseJson(recorded), tryParseJson(asString(now) ?? ''))
   } else followInText(redactor, recorded, asString(now) ?? '')
@@ -45,7 +45,7 @@ function followInText(redactor: Redactor, recorded: string, now: string): void {
     const next = after === '' ? now.length : now.indexOf(after.slice(0, CONTEXT), start + 1)
     // When what followed it has changed, a secret that is not known anyway is taken to end with its word.
     from = ends.get(start) ?? (next === -1 ? start + now.slice(start).search(/\s|$/) : next)
-    redactor.learnBehindMark(now.slice(start, from), mark)
+    redactor.found.addBehindMark(now.slice(start, from), mark)
   }
 }
 
@@ -69,13 +69,15 @@ export interface ReplayFiles extends Watch {
  * exported with, and whatever stands in the run where the baseline has a mark, which keeps that mark.
  */
 export async function redactorForReplay({ baseline, run, secrets = [], ...watch }: ReplayFiles): Promise<Redactor> {
-  const { redaction = { tokens: true, paths: [] } } = readSessionHeader(baseline)
+  using baselineReader = new SessionReader(baseline)
+  const { redaction = { tokens: true, paths: [] } } = baselineReader.header
   redaction.paths.forEach(checkPath)
   const redactor = await Redactor.create({ ...redaction, secrets })
-  await studySession(baseline, redactor, watch)
+  await studySession(baselineReader, redactor, watch)
   if (run === undefined) return redactor
-  await studySession(run, redactor, watch)
-  if (!redactor.hasSeenMarks) return redactor
+  using runReader = new SessionReader(run)
+  await studySession(runReader, redactor, watch)
+  if (!redactor.found.hasSeenMarks) return redactor
   const recorded = await readSteps(baseline, watch)
   const now = await readSteps(run, watch)
   for (const step of recorded.steps) {

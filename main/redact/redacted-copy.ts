@@ -1,15 +1,16 @@
 /** A session's lines with their secrets taken out. */
+import type { Watch } from '@shared/ipc/jobs'
 import { textIn } from '@shared/json/bytes'
 import { endOfString, member, withMembers } from '@shared/json/text'
 import { decodeLine, type FrameLine, redactionIn, type SessionLine } from '../session/decode'
 import { encodeFrame } from '../session/encode'
 import { mayHaveNoted, notedIn } from '../secrets/noted-secrets'
-import { SessionReader } from '../session/reader'
+import type { Place, SessionReader } from '../session/reader'
 import { betweenBlocks, partOf } from '../util/watch'
 import type { Redactor } from './redactor'
-import { isJsonFrame, type StudyOptions, studySession } from './study'
+import { isJsonFrame, studySession } from './study'
 
-export interface CopyOptions extends StudyOptions {
+export interface CopyOptions extends Watch {
   /** Where the lines that are wanted begin. By default all are. Damage is never left out. */
   offsets?: Set<number>
 }
@@ -72,28 +73,25 @@ export function redactedLine(line: SessionLine, bytes: Buffer, redactor: Redacto
 
 /** A copy of a session, a block at a time. Without a redactor its lines stay as they are. */
 export async function* redactedBytes(
-  path: string,
+  reader: SessionReader,
   redactor: Redactor | undefined,
-  { offsets, ...options }: CopyOptions = {},
+  { offsets, ...watch }: CopyOptions,
 ): AsyncGenerator<Buffer> {
-  const { lastOffset, damage, torn } = await studySession(path, redactor, { ...options, ...partOf(options, 0, 2) })
-  const reader = new SessionReader(path)
-  try {
-    const header = reader.bytesAt(reader.headerPlace)
-    yield Buffer.concat([redactor ? redactedHeader(header, redactor) : header, NEWLINE])
-    for (let hasMore = true; hasMore; await betweenBlocks(partOf(options, 1, 2), reader.progress)) {
-      const pieces: Uint8Array[] = []
-      hasMore = reader.readBytesOn((bytes, { offset }) => {
-        const isDamage = damage.has(offset)
-        if (offset > lastOffset || (offsets?.has(offset) === false && !isDamage)) return
-        if (!bytes) pieces.push(DAMAGED, NEWLINE)
-        else if (!redactor || (redactor.isIdle && !isDamage)) pieces.push(bytes, NEWLINE)
-        else pieces.push(redactedLine(decodeLine(bytes), bytes, redactor), NEWLINE)
-      })
-      yield Buffer.concat(pieces)
-    }
-    if (torn) yield redactor ? redactedDamage(torn, redactor) : torn
-  } finally {
-    reader.close()
+  await studySession(reader, redactor, partOf(watch, 0, 2))
+  const header = reader.bytesAt(reader.headerPlace)
+  yield Buffer.concat([redactor ? redactedHeader(header, redactor) : header, NEWLINE])
+  const pieces: Uint8Array[] = []
+  const take = (bytes: Buffer | undefined, { offset }: Place): void => {
+    const isDamage = reader.omissionOffsets.has(offset)
+    if (offsets?.has(offset) === false && !isDamage) return
+    if (!bytes) pieces.push(DAMAGED, NEWLINE)
+    else if (!redactor || (redactor.isIdle && !isDamage)) pieces.push(bytes, NEWLINE)
+    else pieces.push(redactedLine(decodeLine(bytes), bytes, redactor), NEWLINE)
   }
+  while (reader.readBytesOn(take)) {
+    yield Buffer.concat(pieces.splice(0))
+    await betweenBlocks(partOf(watch, 1, 2), reader.progress)
+  }
+  const torn = reader.tornBytes
+  if (torn) yield redactor ? redactedDamage(torn, redactor) : torn
 }

@@ -2,8 +2,8 @@
 import { quote } from '@shared/json/text'
 import { asString, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import { type MarkedType, REDACTED } from '@shared/secrets'
-import type { RedactedValue, Redaction } from '@shared/sessions'
-import { encodingOf, findInAnyEncoding, readingsOf, type Span, textOfBytes } from '../secrets/encodings'
+import type { Redaction } from '@shared/sessions'
+import { encodingOf, findInAnyEncoding, MOST_LAYERS, readingsOf, type Span, textOfBytes } from '../secrets/encodings'
 import { type ByteSpan, notedBytes } from '../secrets/noted-secrets'
 import { replaceSpans, SHORTEST_SOUGHT } from '../secrets/secret-set'
 import { bufferOf } from '../util/bytes'
@@ -16,8 +16,6 @@ import { type Secret, SecretsFound } from './secrets-found'
 
 /** Every key that secretlint knows is one such word. */
 const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
-const MOST_REMEMBERED = 20_000
-const LONGEST_REMEMBERED = 200
 /** A longer word is a file in base64. */
 const LONGEST_WORD = 8192
 const WORDS_PER_SCAN = 2000
@@ -49,14 +47,12 @@ const isSchema = (value: Json): boolean =>
  * all the others too, and always gets the same mark.
  */
 export class Redactor {
-  private readonly secrets = new SecretsFound()
+  readonly found = new SecretsFound()
   /** How many spellings the given secrets have. Those secrets may be nowhere in what is studied. */
   private readonly knownCount: number
   private hasMetKnown = false
   /** Long words that secretlint has yet to see. It is given many at once, since each run has a fixed cost. */
   private readonly words = new Set<string>()
-  /** Short texts that have been studied. Keys, methods and the like are in every frame. */
-  private readonly studied = new Set<string>()
   /** Some secret is too short to be looked for, and so has to be detected again where it stands. */
   private hasShortSecret = false
   /** A private key is being printed, a line to a frame. */
@@ -66,8 +62,8 @@ export class Redactor {
     readonly redaction: Redaction,
     private readonly findKinds: KindFinder | undefined,
   ) {
-    for (const secret of redaction.secrets) this.secrets.add(secret, KNOWN)
-    this.knownCount = this.secrets.set.size
+    for (const secret of redaction.secrets) this.found.add(secret, KNOWN)
+    this.knownCount = this.found.set.size
   }
 
   static async create(redaction: Redaction): Promise<Redactor> {
@@ -79,37 +75,17 @@ export class Redactor {
     return new Redactor(redaction, undefined)
   }
 
-  /** How many values have been taken out so far. */
-  get count(): number {
-    return this.secrets.replaced.length
-  }
-
-  values(most?: number): RedactedValue[] {
-    return this.secrets.values(most)
-  }
-
-  /** Whether what it has studied was redacted before. */
-  get hasSeenMarks(): boolean {
-    return this.secrets.hasSeenMarks
-  }
-
   /** Whether there is nothing to take out of what it has studied. */
   get isIdle(): boolean {
     this.scanWords()
-    return !this.hasMetKnown && this.secrets.set.size === this.knownCount && this.redaction.paths.length === 0
-  }
-
-  /** Learns a value that stands where a baseline has a mark. The value gets that mark, unless another value has it. */
-  learnBehindMark(value: string, mark: string | undefined): void {
-    if (value !== '' && !REDACTED.test(value))
-      this.secrets.giveMark(this.secrets.add(value, 'redacted in the baseline'), mark)
+    return !this.hasMetKnown && this.found.set.size === this.knownCount && this.redaction.paths.length === 0
   }
 
   /** Learns the values at the places that were noted as secret while recording. */
   studyNoted(bytes: Uint8Array, spans: ByteSpan[]): void {
     for (const span of spans) {
       const [spelt = '', ...readings] = readingsOf(textOfBytes(notedBytes(bytes, span) ?? new Uint8Array()))
-      if (spelt !== '') this.secrets.add(spelt, KNOWN, readings)
+      if (spelt !== '') this.found.add(spelt, KNOWN, readings)
       this.hasMetKnown = true
     }
   }
@@ -123,7 +99,7 @@ export class Redactor {
       replaceAtPaths(text, this.redaction.paths, (value, path) => {
         // A path such as `$..password` also matches that argument's schema, whose words are no secrets.
         if (isSchema(value)) return undefined
-        for (const scalar of scalarsOf(value)) if (!REDACTED.test(scalar) && scalar) this.secrets.add(scalar, path)
+        for (const scalar of scalarsOf(value)) if (!REDACTED.test(scalar) && scalar) this.found.add(scalar, path)
         return undefined
       })
     }
@@ -131,8 +107,8 @@ export class Redactor {
   }
 
   studyText(text: string, isJson = isJsonText(text)): void {
-    this.secrets.reserveMarksIn(text)
-    if (this.knownCount > 0) this.hasMetKnown ||= this.secrets.set.find(text).length > 0
+    this.found.reserveMarksIn(text)
+    if (this.knownCount > 0) this.hasMetKnown ||= this.found.set.find(text).length > 0
     if (!this.redaction.tokens) return
     if (!isJson) return this.studyPlain(text)
     findInJson(text, (scalar) => {
@@ -145,7 +121,7 @@ export class Redactor {
   /** Where the secrets that it has found so far stand in a text, as it is spelt. */
   spansIn(text: string): Array<{ start: number; end: number }> {
     this.scanWords()
-    return this.secrets.set.findVerbatim(text)
+    return this.found.set.findVerbatim(text)
   }
 
   /** A frame that has been studied, without its secrets. Undefined when it has none. All its other bytes stay. */
@@ -185,8 +161,8 @@ export class Redactor {
 
   private readonly markOfValue = (value: Json, path: string): string | undefined => {
     if (value === '' || isSchema(value)) return undefined
-    const secret = this.secrets.named(typeof value === 'string' ? value : printJson(value), path)
-    return this.secrets.mark(secret, kindOfJson(value) as MarkedType)
+    const secret = this.found.named(typeof value === 'string' ? value : printJson(value), path)
+    return this.found.mark(secret, kindOfJson(value) as MarkedType)
   }
 
   private inBytes(bytes: Uint8Array, isJson: boolean | undefined, isMessage: boolean): Buffer | undefined {
@@ -196,18 +172,25 @@ export class Redactor {
     const original = bufferOf(bytes).toString(encoding)
     isJson ??= isJsonText(original)
     const hasPaths = isJson && isMessage && paths.length > 0
+    if (!hasPaths && !this.mayHoldSecret(original)) return undefined
     const marked = hasPaths ? replaceAtPaths(original, paths, this.markOfValue) : original
     const text = this.replace(marked, isJson, isMessage)
     return text === original ? undefined : Buffer.from(text, encoding)
   }
 
+  /** One search of a whole line clears most lines, and costs much less than a search of each of its strings. */
+  private mayHoldSecret(text: string): boolean {
+    let readings = 0
+    const spans = findInAnyEncoding(text, (reading) => {
+      readings++
+      return this.found.set.findVerbatim(reading)
+    })
+    // The search of one string can look through more layers than are left over here.
+    return spans.length > 0 || readings > MOST_LAYERS || this.hasShortSecret
+  }
+
   private studyPlain(text: string): void {
     if (text.length < 6) return
-    if (text.length <= LONGEST_REMEMBERED) {
-      if (this.studied.has(text)) return
-      if (this.studied.size === MOST_REMEMBERED) this.studied.clear()
-      this.studied.add(text)
-    }
     findInAnyEncoding(text, (plain) => {
       this.learn(plain, detectInText(plain))
       eachLongWord(plain, (word) => word.length <= LONGEST_WORD && this.words.add(word))
@@ -220,7 +203,7 @@ export class Redactor {
   private studyKeyLine(line: string): void {
     if (!this.redaction.tokens) return
     const body = this.isInKey && /(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{4}[A-Za-z0-9+/]*={0,2}$/.exec(line.trimEnd())?.[0]
-    if (body) this.secrets.add(body, 'a private key')
+    if (body) this.found.add(body, 'a private key')
     const isBetween = this.isInKey && /^(?:[\w-]+: .*)?$/.test(line.trim())
     this.isInKey = !line.includes('-----END') && (Boolean(body) || isBetween || KEY_BEGINS.test(line))
   }
@@ -229,7 +212,7 @@ export class Redactor {
     return detected.map(({ start, end, found }) => {
       const value = text.slice(start, end)
       this.hasShortSecret ||= value.length < SHORTEST_SOUGHT
-      return { start, end, found: this.secrets.add(value, found, readingsOf(value).slice(1)) }
+      return { start, end, found: this.found.add(value, found, readingsOf(value).slice(1)) }
     })
   }
 
@@ -237,12 +220,12 @@ export class Redactor {
     if (this.words.size === 0) return
     const text = [...this.words].join('\n')
     this.words.clear()
-    this.findKinds?.(text, (secret, service) => this.secrets.add(secret, `looks like a token (${service})`))
+    this.findKinds?.(text, (secret, service) => this.found.add(secret, `looks like a token (${service})`))
   }
 
   /** `isMessage` is undefined for a text that is not a line of a session, and has no structure to keep. */
   private replace(text: string, isJson: boolean, isMessage: boolean | undefined, mayBeCut = false): string {
-    const { set } = this.secrets
+    const { set } = this.found
     if (set.size === 0) return text
     const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> => {
       const spans = set.find(plain, { withOrdinaryWords, mayBeCut })
@@ -261,8 +244,8 @@ export class Redactor {
     if (findings.length === 0) return text
     const spans = findings.map((finding) => ({ start: finding.start, end: finding.end, found: finding }))
     return replaceSpans(text, spans, ({ found, quoting }) => {
-      if (quoting === undefined) return this.secrets.mark(found)
-      let mark = quote(this.secrets.mark(found, 'number'))
+      if (quoting === undefined) return this.found.mark(found)
+      let mark = quote(this.found.mark(found, 'number'))
       for (let layer = 0; layer < quoting; layer++) mark = quote(mark).slice(1, -1)
       return mark
     })

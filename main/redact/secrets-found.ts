@@ -1,5 +1,5 @@
 /** The secrets that a redactor knows of, each under all its spellings, and the marks that they were given. */
-import { type MarkedType, redactedMark } from '@shared/secrets'
+import { type MarkedType, REDACTED, redactedMark } from '@shared/secrets'
 import type { RedactedValue } from '@shared/sessions'
 import { SecretSet } from '../secrets/secret-set'
 
@@ -24,6 +24,7 @@ export class SecretsFound {
   private readonly givenNumbers = new Set<number>()
   private lastNumber = 0
 
+  /** Whether what has been studied was redacted before. */
   get hasSeenMarks(): boolean {
     return this.lastNumber > 0
   }
@@ -63,7 +64,10 @@ export class SecretsFound {
       this.lastNumber = Math.max(this.lastNumber, Number(number))
   }
 
-  giveMark(secret: Secret, mark: string | undefined): void {
+  /** Adds a value that stands where a baseline has a mark. The value gets that mark, unless another value has it. */
+  addBehindMark(value: string, mark: string | undefined): void {
+    if (value === '' || REDACTED.test(value)) return
+    const secret = this.add(value, 'redacted in the baseline')
     const number = Number(/\d+/.exec(mark ?? '')?.[0] ?? 0)
     if (secret.number !== 0 || this.givenNumbers.has(number)) return
     this.givenNumbers.add(number)

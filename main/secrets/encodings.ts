@@ -14,19 +14,19 @@ interface Escaping {
   /** The character that every such escape begins with. */
   sign: string
   pattern: RegExp
+  /** Matches many escapes with the text between them, where `decode` can take all that in one call. */
+  runs?: RegExp
   decode(escape: string): string
 }
 
-const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' }
+const JSON_ESCAPE = String.raw`\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])`
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" }
 
 export const BACKSLASHES: Escaping = {
   sign: '\\',
-  pattern: /\\(?:u[\dA-Fa-f]{4}|["'\\/bfnrt])/g,
-  decode(escape) {
-    const letter = escape.charAt(1)
-    return letter === 'u' ? String.fromCharCode(parseInt(escape.slice(2), 16)) : (CONTROLS[letter] ?? letter)
-  },
+  pattern: new RegExp(String.raw`${JSON_ESCAPE}|\\'`, 'g'),
+  runs: new RegExp(String.raw`${JSON_ESCAPE}(?:[^"\\\0-\x1f]{0,64}${JSON_ESCAPE}){0,1000}|\\'`, 'g'),
+  decode: (escape) => (escape === "\\'" ? "'" : (JSON.parse(`"${escape}"`) as string)),
 }
 const ESCAPINGS: Escaping[] = [
   BACKSLASHES,
@@ -49,9 +49,12 @@ export const encodingOf = (bytes: Uint8Array): 'utf8' | 'latin1' => (isUtf8(byte
 
 export const textOfBytes = (bytes: Uint8Array): string => bufferOf(bytes).toString(encodingOf(bytes))
 
+export const unescaped = (text: string, { sign, pattern, runs = pattern, decode }: Escaping): string =>
+  text.includes(sign) ? text.replace(runs, decode) : text
+
 function unescapeOnce(text: string): { plain: string; escaping: Escaping } | undefined {
   for (const escaping of ESCAPINGS) {
-    const plain = text.includes(escaping.sign) ? text.replace(escaping.pattern, escaping.decode) : text
+    const plain = unescaped(text, escaping)
     if (plain.length < text.length) return { plain, escaping }
   }
   return undefined

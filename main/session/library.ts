@@ -21,14 +21,13 @@ const summaries = new Map<string, { stamp: string; summary: SessionSummary }>()
 
 /** What the client calls itself in the first block of a session. */
 function clientNameIn(path: string): string | undefined {
-  const reader = new SessionReader(path)
+  using reader = new SessionReader(path)
   let name: string | undefined
   reader.readOn((line) => {
     if (name !== undefined || line.kind !== 'frame' || line.from !== 'client') return
     const params = member(textIn(line.bytes), 'params')
     name = stringAt(member(params, 'clientInfo') ?? member(params, '_meta', `${META}clientInfo`), 'name')?.slice(0, 100)
   })
-  reader.close()
   return name
 }
 

@@ -1,8 +1,10 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import type { SessionHeader } from '@shared/frame'
+import type { Watch } from '@shared/ipc/jobs'
 import type { Exchange } from '../protocol/call'
 import { LineSplitter } from '../transport/line-splitter'
+import { betweenBlocks } from '../util/watch'
 import { decodeHeader, decodeLine, isBlank, isWholeJson, type SessionLine } from './decode'
 import { ForeignLog, recognise } from './foreign'
 import { omissionIn } from './omissions'
@@ -23,23 +25,26 @@ export interface Place {
   length: number
 }
 
-export type LineVisitor = (line: SessionLine, place: Place, lineNumber: number) => void
+type LineVisitor = (line: SessionLine, place: Place, lineNumber: number, bytes: Buffer) => void
 
 /** A line that is too long has no bytes. */
-export type BytesVisitor = (bytes: Buffer | undefined, place: Place, lineNumber: number) => void
+type BytesVisitor = (bytes: Buffer | undefined, place: Place, lineNumber: number) => void
 
-export const TOO_LONG: SessionLine = { kind: 'damaged', reason: 'it is too long', bytes: Buffer.alloc(0) }
+const NO_BYTES = Buffer.alloc(0)
+const TOO_LONG: SessionLine = { kind: 'damaged', reason: 'it is too long', bytes: NO_BYTES }
 
 /** Reads a session file from the top, a block at a time, and can go on as another process appends to it. */
 export class SessionReader {
   readonly header: SessionHeader
   headerPlace: Place = { offset: 0, length: 0 }
   /** Where the lines begin at which `readOn` has found something missing. */
-  readonly omissionOffsets: number[] = []
+  readonly omissionOffsets = new Set<number>()
   /** Set when the file is another tool's log. */
   private readonly log: ForeignLog | undefined
   private readonly fd: number
-  private readonly splitter: LineSplitter
+  private splitter!: LineSplitter
+  /** Set once it has been rewound. */
+  private end: number | undefined
   private position = 0
   private lineOffset = 0
   private lineNumber = 0
@@ -48,23 +53,19 @@ export class SessionReader {
   private isLineFeedDue = false
   private readonly noted = new Set<string>()
   private isVisitingFrame = false
-  private block: Place & { bytes: Buffer } = { offset: 0, length: 0, bytes: Buffer.alloc(0) }
+  private block: { offset: number; bytes: Buffer } = { offset: 0, bytes: NO_BYTES }
 
   constructor(readonly path: string) {
     this.fd = openSession(path)
     const format = recognise(path)
     try {
       this.log = typeof format === 'string' ? undefined : new ForeignLog(path, format)
-      this.header = this.readHeader()
+      this.header = this.begin()
     } catch (error) {
       const isUnknown = format === 'other' && this.size > 0
       this.close()
       throw isUnknown && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
     }
-    this.splitter = new LineSplitter(MAX_LINE_BYTES, {
-      line: (bytes, eol) => this.take(bytes, bytes.length, eol.length),
-      oversize: (size) => this.take(undefined, 0, size + 1),
-    })
   }
 
   /** The share of the file that has been read, from 0 to 1. */
@@ -87,10 +88,9 @@ export class SessionReader {
   }
 
   /** What there is of the torn line. */
-  get tornBytes(): Buffer {
+  get tornBytes(): Buffer | undefined {
     const { unfinished, overflowing } = this.splitter
-    if (this.tornLine === undefined) return Buffer.alloc(0)
-    return this.readAt(this.lineOffset, overflowing ? 64 : unfinished)
+    return this.tornLine === undefined ? undefined : this.readAt(this.lineOffset, overflowing ? 64 : unfinished)
   }
 
   /** What the session lacks, in sentences, as far as `readOn` has read. Of very many problems it has the first. */
@@ -118,12 +118,23 @@ export class SessionReader {
       const omission = omissionIn(line, number)
       if (omission) {
         this.noteProblem(omission)
-        this.omissionOffsets.push(place.offset)
+        this.omissionOffsets.add(place.offset)
       }
       this.isVisitingFrame = line.kind === 'frame'
-      visit(line, place, number)
+      visit(line, place, number, bytes ?? NO_BYTES)
       this.isVisitingFrame = false
     })
+  }
+
+  /** Visits all the lines that there are, letting other work run meanwhile. */
+  async readAll(visit: LineVisitor, watch: Watch): Promise<void> {
+    while (this.readOn(visit)) await betweenBlocks(watch, this.progress)
+  }
+
+  /** Starts again after the header. The same lines come a second time, and none that the file has gained since. */
+  rewind(): void {
+    this.end = this.position
+    this.begin()
   }
 
   /** Like `readOn`, but it does not decode the lines, and so notes no problems. */
@@ -147,10 +158,8 @@ export class SessionReader {
   /** Reads a line again. Neighbouring lines come from one block, so going through them in order is cheap. */
   bytesAt({ offset, length }: Place): Buffer {
     if (length > BLOCK_BYTES) return this.readAt(offset, length)
-    if (offset < this.block.offset || offset + length > this.block.offset + this.block.length) {
-      const bytes = this.readAt(offset, Math.max(length, 64 * 1024))
-      this.block = { offset, length: bytes.length, bytes }
-    }
+    if (offset < this.block.offset || offset + length > this.block.offset + this.block.bytes.length)
+      this.block = { offset, bytes: this.readAt(offset, Math.max(length, 64 * 1024)) }
     return this.block.bytes.subarray(offset - this.block.offset, offset - this.block.offset + length)
   }
 
@@ -163,6 +172,10 @@ export class SessionReader {
     closeSync(this.fd)
   }
 
+  [Symbol.dispose](): void {
+    this.close()
+  }
+
   private take(line: Buffer | undefined, length: number, skipped: number): void {
     const place = { offset: this.lineOffset, length }
     this.lineOffset += length + skipped
@@ -171,7 +184,15 @@ export class SessionReader {
     this.visit(line, place, this.log?.sourceLine(this.lineNumber) ?? this.lineNumber)
   }
 
-  private readHeader(): SessionHeader {
+  /** Reads the header, and makes ready to read the lines after it. */
+  private begin(): SessionHeader {
+    this.position = 0
+    this.lineNumber = 0
+    this.isLineFeedDue = false
+    this.splitter = new LineSplitter(MAX_LINE_BYTES, {
+      line: (bytes, eol) => this.take(bytes, bytes.length, eol.length),
+      oversize: (size) => this.take(undefined, 0, size + 1),
+    })
     let start = this.readAt(0, 4096)
     if (isBlank(start) || start.lastIndexOf(0x0a) < start.indexOf('{')) start = this.readAt(0, MAX_HEADER_BYTES)
     while (this.position < start.length) {
@@ -195,7 +216,7 @@ export class SessionReader {
   }
 
   private get size(): number {
-    return this.log?.size ?? fstatSync(this.fd).size
+    return this.end ?? this.log?.size ?? fstatSync(this.fd).size
   }
 
   private readAt(offset: number, length: number): Buffer {
@@ -222,7 +243,6 @@ function openSession(path: string): number {
 }
 
 export function readSessionHeader(path: string): SessionHeader {
-  const reader = new SessionReader(path)
-  reader.close()
+  using reader = new SessionReader(path)
   return reader.header
 }

@@ -5,6 +5,7 @@ import { oneLine } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { TrafficRow } from '@shared/traffic'
+import { BACKSLASHES, unescaped } from '../secrets/encodings'
 import { describeEvent } from './events'
 import { flawsIn, type MessagePlace, type RowRecord } from './row-table'
 import type { SessionIndex } from './session-index'
@@ -88,7 +89,5 @@ export function trafficRow(index: SessionIndex, number: number): TrafficRow {
 }
 
 /** Servers often escape what people search for, as Python does with 北京, so the text is offered both ways. */
-export function withUnescaped(text: string): string[] {
-  if (!text.includes('\\')) return [text]
-  return [text, text.replace(/\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string)]
-}
+export const withUnescaped = (text: string): string[] =>
+  text.includes('\\') ? [text, unescaped(text, BACKSLASHES)] : [text]

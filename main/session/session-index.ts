@@ -80,6 +80,10 @@ export class SessionIndex implements RowMaker {
     return this
   }
 
+  [Symbol.dispose](): void {
+    this.reader.close()
+  }
+
   /** All that it has found, as plain data. An index that is restored from it cannot read on. */
   get saved(): { rows: RowTable['saved']; traces: object; http: object; own: object } {
     const { toolCalls, extras, counts } = this

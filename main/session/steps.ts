@@ -10,7 +10,6 @@ import { CallTracker } from '../protocol/call-tracker'
 import { logicalParams, nameOf } from '../protocol/params'
 import { type Reply, replyIn } from '../protocol/reply'
 import { mergePages, taskIn, taskReply } from '../protocol/results'
-import { betweenBlocks } from '../util/watch'
 import type { FrameLine, SessionLine } from './decode'
 import { SessionReader } from './reader'
 import type { Ask, SessionSteps, Step } from './step'
@@ -22,15 +21,10 @@ export async function readSteps(
   path: string,
   { withNotifications = false, ...watch }: Watch & { withNotifications?: boolean } = {},
 ): Promise<SessionSteps> {
-  const reader = new SessionReader(path)
-  try {
-    const collector = new StepCollector(reader, withNotifications)
-    while (reader.readOn((line, _place, number) => collector.take(line, number)))
-      await betweenBlocks(watch, reader.progress)
-    return collector.finish()
-  } finally {
-    reader.close()
-  }
+  using reader = new SessionReader(path)
+  const collector = new StepCollector(reader, withNotifications)
+  await reader.readAll((line, _place, number) => collector.take(line, number), watch)
+  return collector.finish()
 }
 
 /** Keeps the payloads of the calls that the tracker finds. */

@@ -14,7 +14,6 @@ import { withNotedInEvent, withNotedInFrame } from '../secrets/noted-secrets'
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
 const RETRY_MS = 1000
-const NOTHING = Buffer.alloc(0)
 
 /** The files that this process is writing. */
 export const openSessions = new Set<string>()
@@ -41,8 +40,6 @@ export class SessionWriter {
   private readonly start = sessionStart()
   private fd: number | undefined
   private backlog = new Pieces()
-  /** What a failed write has left, which goes before the backlog. */
-  private unwritten: Buffer = NOTHING
   private lostLines = 0
   private hasBegun = false
   private hasGap = false
@@ -134,8 +131,8 @@ export class SessionWriter {
 
   private append(line: Uint8Array[]): void {
     if (this.isClosed) return
-    if (this.replacing && this.backlogBytes > MAX_BACKLOG_BYTES) this.decide(false)
-    if (this.trouble !== undefined && this.backlogBytes > MAX_BACKLOG_BYTES) {
+    if (this.replacing && this.backlog.size > MAX_BACKLOG_BYTES) this.decide(false)
+    if (this.trouble !== undefined && this.backlog.size > MAX_BACKLOG_BYTES) {
       if (this.lostLines++ === 0) this.report('Frames are being lost, because the session file cannot be written.')
       return
     }
@@ -154,10 +151,6 @@ export class SessionWriter {
     return this.trouble ?? (this.hasGap ? gap : undefined)
   }
 
-  private get backlogBytes(): number {
-    return this.unwritten.length + this.backlog.size
-  }
-
   private flush(): void {
     if (this.replacing) return
     clearTimeout(this.retry)
@@ -165,7 +158,7 @@ export class SessionWriter {
     try {
       this.writeBacklog()
       if (this.lostLines > 0) {
-        this.unwritten = this.eventLine({ event: 'gap', lines: this.lostLines })
+        this.backlog.push(this.eventLine({ event: 'gap', lines: this.lostLines }))
         this.hasGap = true
         this.lostLines = 0
         this.writeBacklog()
@@ -181,18 +174,17 @@ export class SessionWriter {
   }
 
   private writeBacklog(): void {
-    if (this.backlogBytes === 0) return
+    if (this.backlog.size === 0) return
     if (this.fd === undefined) {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 })
       this.fd = openSync(this.path, 'w', this.earlier?.mode ?? 0o600)
     }
-    while (this.backlogBytes > 0) {
-      if (this.unwritten.length === 0) {
-        this.unwritten = this.backlog.joined()
-        this.backlog = new Pieces()
-      }
-      const written = writeSync(this.fd, this.unwritten)
-      this.unwritten = written === this.unwritten.length ? NOTHING : this.unwritten.subarray(written)
+    let rest = this.backlog.joined()
+    this.backlog = new Pieces()
+    try {
+      while (rest.length > 0) rest = rest.subarray(writeSync(this.fd, rest))
+    } finally {
+      if (rest.length > 0) this.backlog.push(rest)
     }
     if (!this.hasBegun) for (const listener of sessionListeners) listener(this.path)
     this.hasBegun = true

@@ -27,34 +27,27 @@ export async function exportSpans(plan: SpanPlan): Promise<number> {
   const isFile = target !== undefined && !/^https?:\/\//i.test(target)
   if (isFile) await checkTarget(path, target, 'spans')
   const redactor = await Redactor.create(redaction)
-  const { lastOffset } = await studySession(path, redactor, partOf(plan, 0, 2))
-  const reader = new SessionReader(path)
+  using reader = new SessionReader(path)
+  await studySession(reader, redactor, partOf(plan, 0, 2))
   const maker = new SpanMaker(reader, redactor, hasPayloads)
   let count = 0
-  function* batchesOf(least: number): Generator<Span[]> {
-    while (maker.spans.length >= least) {
-      const batch = maker.spans.splice(0, SPANS_PER_REQUEST)
-      count += batch.length
-      yield batch
-    }
-  }
   async function* batches(): AsyncGenerator<Span[]> {
-    while (reader.readOn((line, { offset }, number) => offset <= lastOffset && maker.take(line, number))) {
-      yield* batchesOf(SPANS_PER_REQUEST)
+    for (let hasMore = true; hasMore;) {
+      hasMore = reader.readOn((line, _place, number) => maker.take(line, number))
+      if (!hasMore) maker.finish()
+      while (maker.spans.length >= (hasMore ? SPANS_PER_REQUEST : 1)) {
+        const batch = maker.spans.splice(0, SPANS_PER_REQUEST)
+        count += batch.length
+        yield batch
+      }
       await betweenBlocks(partOf(plan, 1, 2), reader.progress)
     }
-    maker.finish()
-    yield* batchesOf(1)
   }
   async function* lines(): AsyncGenerator<string | Uint8Array> {
     for await (const batch of batches()) yield* [JsonTraceSerializer.serializeRequest(batch) ?? '', '\n']
   }
-  try {
-    if (isFile) await writeWholeFile(target, lines(), { newMode: 0o600 })
-    else for await (const batch of batches()) if (target) await sendSpans(target, batch)
-    for (const problem of reader.problems) plan.onDamage(problem)
-    return count
-  } finally {
-    reader.close()
-  }
+  if (isFile) await writeWholeFile(target, lines(), { newMode: 0o600 })
+  else for await (const batch of batches()) if (target) await sendSpans(target, batch)
+  for (const problem of reader.problems) plan.onDamage(problem)
+  return count
 }

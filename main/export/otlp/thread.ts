@@ -34,8 +34,7 @@ async function readSessions(hasPayloads: boolean, isEnding: boolean): Promise<bo
   let hasRead = false
   for (const session of followed) {
     const { reader, maker, redactor } = session
-    const isNew = reader.readOn((line, place, number) => {
-      const bytes = reader.bytesAt(place)
+    const isNew = reader.readOn((line, _place, number, bytes) => {
       if (hasPayloads || mayHaveNoted(bytes)) studyLine(redactor, line, bytes)
       maker.take(line, number)
       if (line.kind === 'event' && line.event.event === 'close') followed.delete(session)
