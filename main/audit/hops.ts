@@ -2,6 +2,7 @@
 import type { AuditEntry } from '@shared/hub'
 import { member, stringAt } from '@shared/json/text'
 import { qualified } from '../search/search-tools'
+import { append } from '../util/append'
 
 export interface Hop {
   entry: AuditEntry
@@ -25,11 +26,8 @@ const timeOf = ({ entry }: Hop): number => Date.parse(entry.time)
 /** Sessions of the first release have no `hop` event, so a client's hop is found by what was asked, and when. */
 function finderOfUnmarked(fromClients: Hop[]): (toServer: Hop) => Hop | undefined {
   const newestFirst = new Map<string, Hop[]>()
-  for (const hop of fromClients.filter(({ call }) => call === undefined).sort((a, b) => timeOf(b) - timeOf(a))) {
-    const key = askedFor(hop.entry)
-    if (!newestFirst.has(key)) newestFirst.set(key, [])
-    newestFirst.get(key)?.push(hop)
-  }
+  const unmarked = fromClients.filter(({ call }) => call === undefined).sort((a, b) => timeOf(b) - timeOf(a))
+  for (const hop of unmarked) append(newestFirst, askedFor(hop.entry), hop)
   return (toServer) => {
     const { caller, server, tool, arguments: given } = toServer.entry
     const waiting = newestFirst.get(`${caller} ${qualified({ server, name: tool })} ${given}`) ?? []

@@ -1,6 +1,4 @@
 /** Writes a server in a host's own words. Secrets stay out: each becomes that host's way of asking for a value. */
-import { homedir } from 'node:os'
-import { basename, sep } from 'node:path'
 import { stringify as printToml } from 'smol-toml'
 import { inEnvironment } from '@shared/environments'
 import type { ConfigHost } from '@shared/import'
@@ -8,6 +6,7 @@ import { redirectUriOf } from '@shared/oauth'
 import { mapTexts, type RemoteServer, type Server, type StdioServer } from '@shared/server'
 import { fill } from '@shared/variables'
 import { ownScript } from '../transport/launch'
+import { builtIn } from './variables'
 
 export interface ExportedConfig {
   text: string
@@ -20,19 +19,12 @@ const envName = (variable: string): string => variable.replace(/^\w+:/, '').repl
 export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
   const notes = new Set<string>()
   const inputs = new Map<string, object>()
-  const folder = given.workspaceFolder
-  const known: Record<string, string | undefined> = {
-    userHome: homedir(),
-    pathSeparator: sep,
-    '/': sep,
-    workspaceFolder: folder,
-    workspaceFolderBasename: folder && basename(folder),
-  }
+  const known = builtIn(given)
 
   const translate = (variable: string, fallback?: string): string => {
     const isEditor = host === 'VS Code' || host === 'Cursor'
     const [kind, id] = variable.split(':')
-    if (id === undefined) return isEditor ? `\${${variable}}` : (known[variable] ?? '.')
+    if (id === undefined) return isEditor ? `\${${variable}}` : (known.get(variable) ?? '.')
     const name = kind === 'env' ? id : envName(variable)
     if (host === 'VS Code' && kind !== 'env') {
       const { description = id, secret = kind !== 'input' } = given.inputs?.[id] ?? {}
@@ -59,7 +51,7 @@ export function exportConfig(given: Server, host: ConfigHost): ExportedConfig {
   if (host === 'Codex') {
     const entry = server.transport === 'stdio' ? codexStdio(server) : codexRemote(server, notes)
     const text = printToml({
-      mcp_servers: { [server.name]: { ...entry, ...codexLimits(server), ...(server.disabled && { enabled: false }) } },
+      mcp_servers: { [server.name]: { ...entry, ...codexLimits(server) } },
     })
     if (text.includes('${env:')) notes.add('Codex expands no variables inside a value. Replace each ${env:…}.')
     return { text, notes: [...notes] }
@@ -88,7 +80,10 @@ function stdio(
   notes: Set<string>,
 ): object {
   const entry = { command, args: orNothing(args), env: orNothing(env) }
-  const dev = orNothing(defined({ watch, debug: debug?.type && { type: debug.type, debugpyPath: debug.debugpyPath } }))
+  const dev = (watch ?? debug?.type) && {
+    watch,
+    debug: debug?.type && { type: debug.type, debugpyPath: debug.debugpyPath },
+  }
   if (host === 'VS Code') return { type: 'stdio', ...entry, cwd, envFile, dev }
   if (cwd) notes.add(`${host} has no setting for the working folder (${cwd}), so paths must be absolute.`)
   if (host === 'Cursor') return { ...entry, envFile }
@@ -119,21 +114,18 @@ function remote(server: RemoteServer, host: ConfigHost, notes: Set<string>): obj
   return { command: file, args, env: orNothing(env) }
 }
 
-const defined = (entry: object): object =>
-  Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined))
-
-const codexLimits = ({ includeTools, excludeTools, timeoutSeconds, startupSeconds }: Server): object =>
-  defined({
-    enabled_tools: includeTools,
-    disabled_tools: excludeTools,
-    tool_timeout_sec: timeoutSeconds,
-    startup_timeout_sec: startupSeconds,
-  })
+const codexLimits = ({ includeTools, excludeTools, timeoutSeconds, startupSeconds, disabled }: Server): object => ({
+  enabled_tools: includeTools,
+  disabled_tools: excludeTools,
+  tool_timeout_sec: timeoutSeconds,
+  startup_timeout_sec: startupSeconds,
+  enabled: disabled ? false : undefined,
+})
 
 function codexStdio({ command, args, env = {}, cwd }: StdioServer): object {
   const passedOn = Object.keys(env).filter((name) => env[name] === `\${env:${name}}`)
   const set = Object.fromEntries(Object.entries(env).filter(([name]) => !passedOn.includes(name)))
-  return defined({ command, args: orNothing(args), cwd, env_vars: orNothing(passedOn), env: orNothing(set) })
+  return { command, args: orNothing(args), cwd, env_vars: orNothing(passedOn), env: orNothing(set) }
 }
 
 function codexRemote({ transport, url, headers = {} }: RemoteServer, notes: Set<string>): object {
@@ -142,7 +134,7 @@ function codexRemote({ transport, url, headers = {} }: RemoteServer, notes: Set<
 }
 
 /** Codex fills in no variables. It has settings that name them. */
-export function codexHeaders(headers: Record<string, string>): { http_headers?: object } {
+export function codexHeaders(headers: Record<string, string>): { http_headers?: object; [key: string]: unknown } {
   const fixed: Record<string, string> = {}
   const fromEnv: Record<string, string> = {}
   let tokenName: string | undefined
@@ -152,9 +144,5 @@ export function codexHeaders(headers: Record<string, string>): { http_headers?: 
     else if (name && !bearer) fromEnv[header] = name
     else fixed[header] = value
   }
-  return defined({
-    bearer_token_env_var: tokenName,
-    http_headers: orNothing(fixed),
-    env_http_headers: orNothing(fromEnv),
-  })
+  return { bearer_token_env_var: tokenName, http_headers: orNothing(fixed), env_http_headers: orNothing(fromEnv) }
 }

@@ -80,8 +80,4 @@ const remote = z.looseObject({
 
 export const serverSchema: z.ZodType<Server> = z.discriminatedUnion('transport', [stdio, remote])
 
-const id = { id: z.string() }
-export const savedServerSchema: z.ZodType<SavedServer> = z.discriminatedUnion('transport', [
-  stdio.extend(id),
-  remote.extend(id),
-])
+export const savedServerSchema: z.ZodType<SavedServer> = serverSchema.and(z.looseObject({ id: z.string() }))

@@ -83,9 +83,11 @@ async function withValues(given: Server & { id?: string }, ask: Ask): Promise<Re
   return { server: filled, secrets: secretVariables.flatMap((variable) => lookUp(variable) ?? []) }
 }
 
-function builtIn({ workspaceFolder }: Server): Map<string, string> {
+export function builtIn({ workspaceFolder }: Server): Map<string, string> {
   const values = new Map(Object.entries({ userHome: homedir(), pathSeparator: sep, '/': sep }))
-  return workspaceFolder ? values.set('workspaceFolder', expandHome(workspaceFolder)) : values
+  if (!workspaceFolder) return values
+  const folder = expandHome(workspaceFolder)
+  return values.set('workspaceFolder', folder).set('workspaceFolderBasename', basename(folder))
 }
 
 /** A server that was added by hand has no project or config file, so its files are looked for where it runs. */

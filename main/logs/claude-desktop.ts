@@ -30,7 +30,6 @@ function outlineOfSummary(text: string): JsonText {
 class Reader implements LineReader {
   /** One of the host's own entries, which may go on over more lines. */
   private pending: { lines: string[]; line: number; isOpen: boolean; isError: boolean } | undefined
-  private isConnected = false
   private readonly others = new Set<string>()
   private isInOthersEntry = false
 
@@ -53,18 +52,13 @@ class Reader implements LineReader {
     this.isInOthersEntry = !isOurs
     if (!isOurs) return this.leaveOut(name)
     // A connection that nothing closed has ended by its last line, and not days later.
-    if (words.startsWith('Initializing server...')) this.close()
+    if (words.startsWith('Initializing server...') && this.session.isConnected) this.session.close()
     this.session.at(Date.parse(time))
     this.entry(words.endsWith(NO_METADATA) ? words.slice(0, -NO_METADATA.length) : words, level === 'error')
   }
 
   pause(): void {
-    const { pending, session } = this
-    if (!pending) return
-    const now = session.line
-    session.line = pending.line
-    session.note(pending.lines.join('\n'))
-    session.line = now
+    if (this.pending) this.session.note(this.pending.lines.join('\n'), this.pending.line)
     this.pending = undefined
   }
 
@@ -74,7 +68,7 @@ class Reader implements LineReader {
     if (message) {
       const from = message[1] as Side
       const payload = words.slice(message[0].length)
-      this.isConnected = true
+      session.isConnected = true
       return /^(?:method|id)=/.test(payload)
         ? session.frame(from, payload, { cut: outlineOfSummary(payload) })
         : addLogged(session, from, payload)
@@ -82,8 +76,8 @@ class Reader implements LineReader {
     const isUnreadable = isError && UNREADABLE.test(words)
     if (isUnreadable) session.frame('server', words.replace(/ \{(?:(?:"context"| metadata: ).*)?$/s, ''), { cut: '{}' })
     if (words.startsWith('Server transport closed unexpectedly'))
-      this.close('The server’s process ended unexpectedly.', true)
-    else if (words.startsWith('Server transport closed')) return this.close(undefined, true)
+      session.close('The server’s process ended unexpectedly.')
+    else if (words.startsWith('Server transport closed')) return session.close()
     this.pending = { lines: [words], line: session.line, isOpen: words.endsWith('{'), isError }
   }
 
@@ -99,11 +93,6 @@ class Reader implements LineReader {
     }
     this.pause()
     if (text.trim() !== '' && !this.isInOthersEntry) this.session.frame('stderr', text)
-  }
-
-  private close(error?: string, isLogged = false): void {
-    if (this.isConnected || isLogged) this.session.event({ event: 'close', error })
-    this.isConnected = false
   }
 
   private leaveOut(name: string): void {

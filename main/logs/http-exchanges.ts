@@ -5,8 +5,7 @@ import { countOf } from '@shared/format'
 import { append } from '../util/append'
 import { bodyFields } from '../util/bytes'
 import { type BodyPart, headerIn, type HttpExchange, partsOf, type StreamEvent, typeOf } from './http-exchange'
-import { addUnreadable, type LogSink } from './sink'
-import { Timeline } from './timeline'
+import type { LogSink } from './sink'
 
 /** A client acts on an answer before its response has ended, and a capture's times are rounded. */
 const OVERLAP_MS = 20
@@ -85,7 +84,6 @@ function timesOfParts(exchange: HttpExchange, parts: BodyPart[], posts: Map<stri
 export function addHttpExchanges(session: LogSink, captured: HttpExchange[]): void {
   const { own, others } = ofOneServer(captured.toSorted((a, b) => a.started - b.started))
   const posts = timesOfPosts(own)
-  const timeline = new Timeline(session)
   const streams: Array<() => void> = []
   const url = own[0]?.url ?? ''
   const isLegacy = own.some((exchange) => exchange.status === 200 && onwardOf(exchange) !== undefined)
@@ -100,14 +98,13 @@ export function addHttpExchanges(session: LogSink, captured: HttpExchange[]): vo
       before?.method === method && before.status >= 300 && onwardOf(before) === addressOf(exchange.url)
     const number = isRedirected ? http : ++http
     const end = Math.min(exchange.ended, next > started && exchange.ended - next < OVERLAP_MS ? next : Infinity)
-    const add = (time: number, write: () => void): void => timeline.add(time, line, write)
+    const add = (time: number, write: () => void): void => session.schedule(time, line, write)
 
     add(started, () => {
       const headers = exchange.requestHeaders
       session.event({ event: 'http-request', http: number, method, url: exchange.url, headers })
       if (requestBody?.length && !isRedirected) session.frame('client', requestBody, { http: number })
-      if (method === 'POST' && !requestBody && !isRedirected)
-        addUnreadable(session, 'is a POST whose body was not kept')
+      if (method === 'POST' && !requestBody && !isRedirected) session.unreadable('is a POST whose body was not kept')
     })
     if (status > 0)
       add(Math.min(exchange.responded, end), () =>
@@ -139,6 +136,6 @@ export function addHttpExchanges(session: LogSink, captured: HttpExchange[]): vo
     else addBody()
   })
   for (const addBody of streams) addBody()
-  timeline.finish()
+  session.writeScheduled()
   if (others.length > 0) session.note(`The file also holds messages to ${others.join(', ')}, which are left out.`)
 }

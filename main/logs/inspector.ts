@@ -4,8 +4,6 @@ import { elements, isObjectText, member, stringAt } from '@shared/json/text'
 import { given, headersIn, methodIn, numberIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
 import { addHttpExchanges } from './http-exchanges'
-import { addMessage } from './sink'
-import { Timeline } from './timeline'
 
 export const inspectorHistory: DocumentFormat = {
   title: 'an Inspector export',
@@ -19,16 +17,17 @@ export const inspectorHistory: DocumentFormat = {
       return { entry, line: lineOf(entry), time: lastTime }
     })
     if ((entries[0]?.time ?? 0) > lastTime) entries.reverse()
-    const timeline = new Timeline(session)
     for (const { entry, line, time } of entries) {
       const stated = stringAt(entry, 'origin') ?? (stringAt(entry, 'direction') === 'request' ? 'client' : 'server')
       const from = stated === 'client' ? 'client' : 'server'
       const answer = member(entry, 'response')
-      timeline.add(time, line, () => addMessage(session, from, given(entry, 'message')))
+      session.schedule(time, line, () => session.requiredMessage(from, given(entry, 'message')))
       if (isObjectText(answer))
-        timeline.add(time + (numberIn(entry, 'duration') ?? 0), line, () => session.message(otherSide(from), answer))
+        session.schedule(time + (numberIn(entry, 'duration') ?? 0), line, () =>
+          session.message(otherSide(from), answer),
+        )
     }
-    timeline.finish()
+    session.writeScheduled()
   },
 }
 

@@ -3,7 +3,7 @@ import { otherSide } from '@shared/intercept'
 import { elements, type JsonText, member, members, stringAt, withMembers } from '@shared/json/text'
 import { given, numberIn, stringsIn, timeAt } from './fields'
 import type { DocumentFormat } from './format'
-import { addMessage, addUnreadable, type LogSink } from './sink'
+import type { LogSink } from './sink'
 
 const firstOf = (text: JsonText, key: string): JsonText | undefined => elements(member(text, key))[0]
 
@@ -31,7 +31,7 @@ export const mcpRecorder: DocumentFormat = {
       session.message('client', request)
       time += numberIn(entry, 'latency_ms') ?? 0
       session.at(time)
-      if (!request && stringAt(entry, 'type') !== 'lifecycle') addUnreadable(session, 'holds no request')
+      if (!request && stringAt(entry, 'type') !== 'lifecycle') session.unreadable('holds no request')
       else if (!request)
         session.note(`${stringAt(entry, 'http_method')} ${stringAt(entry, 'http_path')}: HTTP ${status}`)
       else if (status < 300 || member(response, 'jsonrpc') !== undefined) session.message('server', response)
@@ -63,7 +63,7 @@ export const agentVcr: DocumentFormat = {
       const answerer = otherSide(asker)
       time = timeAt(entry, 'timestamp') ?? time
       session.at(time)
-      addMessage(session, asker, asSent(entry, 'request'))
+      session.requiredMessage(asker, asSent(entry, 'request'))
       for (const notification of elements(member(entry, 'notifications')))
         session.message(answerer, asSent(notification))
       session.at(time + (numberIn(entry, 'latency_ms') ?? 0))
@@ -89,8 +89,8 @@ export const messageCassette: DocumentFormat = {
       const payload = given(entry, 'payload')
       const extras = { redacted: member(entry, 'redacted') === 'true' || undefined }
       const line = stringAt(payload)
-      if (!/^(?:client|c2s|server|s2c)$/.test(sender)) addUnreadable(session, 'names no known sender')
-      else if (line === undefined) addMessage(session, from, payload, extras)
+      if (!/^(?:client|c2s|server|s2c)$/.test(sender)) session.unreadable('names no known sender')
+      else if (line === undefined) session.requiredMessage(from, payload, extras)
       else session.frame(from, line, extras)
     }
   },

@@ -6,8 +6,7 @@ import { elements, type JsonText, member, objectText, quote, stringAt } from '@s
 import { outlineOf } from './cut-message'
 import { given, numberIn, stringsIn, timeAt } from './fields'
 import type { DocumentFormat, LineFormat } from './format'
-import { addUnreadable, type LogSink } from './sink'
-import { Timeline } from './timeline'
+import type { LogSink } from './sink'
 
 const SENDERS: Record<string, Sender> = { c2s: 'client', s2c: 'server', stderr: 'stderr' }
 
@@ -21,7 +20,7 @@ function addRecord(session: LogSink, record: JsonText): void {
     session.server.cwd = stringAt(raw, 'cwd')
     return
   }
-  if (!Object.hasOwn(SENDERS, direction)) return addUnreadable(session, 'names no known direction')
+  if (!Object.hasOwn(SENDERS, direction)) return session.unreadable('names no known direction')
   const from = SENDERS[direction]!
   const status = numberIn(record, 'status') ?? numberIn(record, 'http_status') ?? 0
   const redacted = member(record, 'redacted') === 'true' || undefined
@@ -42,7 +41,7 @@ export const mcpsnoopSession: LineFormat = {
   reader: (session) => ({
     line(text) {
       if (text.trim() === '') return
-      if (!envelopesOf(Buffer.from(text))) return addUnreadable(session, 'is not whole JSON')
+      if (!envelopesOf(Buffer.from(text))) return session.unreadable('is not whole JSON')
       session.server.name ??= stringAt(text, 'server_label')
       session.server.transport ??= stringAt(text, 'transport')
       addRecord(session, text)
@@ -67,7 +66,6 @@ export const mcpsnoopHar: DocumentFormat = {
   title: 'an mcpsnoop HAR',
   recognises: (start) => stringAt(start, 'log', 'creator', 'name') === 'mcpsnoop',
   read({ text, lineOf }, session) {
-    const timeline = new Timeline(session)
     elements(member(text, 'log', 'entries')).forEach((entry, at) => {
       const [, name, path = ''] = /^mcp:\/\/([^/]*)\/(.*)/s.exec(stringAt(entry, 'request', 'url') ?? '') ?? []
       const method = path.startsWith('tools/call/') ? 'tools/call' : path
@@ -80,13 +78,13 @@ export const mcpsnoopHar: DocumentFormat = {
       const message = (fields: Record<string, JsonText | undefined>): JsonText =>
         objectText({ jsonrpc: '"2.0"', id: String(at + 1), ...fields })
       session.server.name ??= name
-      timeline.add(time, line, () => session.frame(asker, message({ method: quote(method), params })))
+      session.schedule(time, line, () => session.frame(asker, message({ method: quote(method), params })))
       if (body)
-        timeline.add(time + (numberIn(entry, 'time') ?? 0), line, () =>
+        session.schedule(time + (numberIn(entry, 'time') ?? 0), line, () =>
           session.frame(otherSide(asker), message({ [isError ? 'error' : 'result']: body })),
         )
     })
-    timeline.finish()
+    session.writeScheduled()
     session.note('mcpsnoop leaves ids and notifications out of a HAR. The ids here are counted from 1.')
   },
 }

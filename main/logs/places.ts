@@ -10,7 +10,7 @@ type LogPlace = Pick<HostLog, 'host' | 'server' | 'path'>
 /** VS Code begins a folder of logs at each start, named by the time. */
 const MOST_STARTS = 10
 
-async function pathsIn(folder: string, pattern: RegExp): Promise<string[]> {
+export async function pathsIn(folder: string, pattern: RegExp): Promise<string[]> {
   const names = await readdir(folder).catch(() => [])
   return names
     .filter((name) => pattern.test(name))
@@ -21,22 +21,23 @@ async function pathsIn(folder: string, pattern: RegExp): Promise<string[]> {
 const pathsInAll = async (folders: string[], pattern: RegExp): Promise<string[]> =>
   (await Promise.all(folders.map((folder) => pathsIn(folder, pattern)))).flat()
 
-function appFolder(): string {
-  const { env, platform } = process
-  if (platform === 'darwin') return join(homedir(), 'Library/Application Support')
-  return (platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config')
+/** Where desktop programs keep their settings. */
+export function appFolder(env = process.env): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library/Application Support')
+  return (process.platform === 'win32' ? env.APPDATA : env.XDG_CONFIG_HOME) || join(homedir(), '.config')
+}
+
+const localFolder = (env = process.env): string => env.LOCALAPPDATA ?? join(homedir(), 'AppData/Local')
+
+/** The Microsoft Store's Claude keeps its own copy of the roaming folder. */
+export async function claudeFolders(env = process.env): Promise<string[]> {
+  const storeCopies = await pathsIn(join(localFolder(env), 'Packages'), /^Claude_/)
+  return [join(appFolder(env), 'Claude'), ...storeCopies.map((copy) => join(copy, 'LocalCache/Roaming/Claude'))]
 }
 
 async function ofClaudeDesktop(): Promise<LogPlace[]> {
-  const local = process.env.LOCALAPPDATA ?? join(homedir(), 'AppData/Local')
-  // The Microsoft Store's Claude keeps its own copy of the roaming folder.
-  const storeCopies = await pathsIn(join(local, 'Packages'), /^Claude_/)
-  const folders = [
-    join(homedir(), 'Library/Logs/Claude'),
-    join(appFolder(), 'Claude/logs'),
-    join(local, 'Claude/Logs'),
-    ...storeCopies.map((copy) => join(copy, 'LocalCache/Roaming/Claude/logs')),
-  ]
+  const besideSettings = (await claudeFolders()).map((folder) => join(folder, 'logs'))
+  const folders = [join(homedir(), 'Library/Logs/Claude'), join(localFolder(), 'Claude/Logs'), ...besideSettings]
   return (await pathsInAll(folders, /^mcp-server-.+\.log$/)).map((path) => ({
     host: 'Claude Desktop',
     server: basename(path, '.log').slice('mcp-server-'.length),

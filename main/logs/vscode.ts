@@ -30,11 +30,6 @@ export const vsCode: LineFormat = {
     session.host = 'VS Code'
     session.server.name = serverOfVsCodeLog(fileName)
     let isInStderr = false
-    let isConnected = false
-    const close = (error?: string): void => {
-      session.event({ event: 'close', error })
-      isConnected = false
-    }
     return {
       line(text) {
         if (text.trim() === '') return
@@ -43,7 +38,7 @@ export const vsCode: LineFormat = {
         const message = MESSAGE.exec(words)
         if (!message && prefix.trim() === '' && isInStderr) return session.frame('stderr', text)
         const starting = /^Starting server (?!from )(.+)/.exec(words)?.[1]
-        if (starting && isConnected) close()
+        if (starting && session.isConnected) session.close()
         if (starting) session.server.name ??= starting.trim()
         // The log does not say in which zone it was written.
         if (date) session.at(Date.parse(`${date}T${time}`))
@@ -53,12 +48,12 @@ export const vsCode: LineFormat = {
         const state = after(words.trimEnd(), 'Connection state: ') ?? ''
         const code = /^Error Process exited with code (\d+)/.exec(state)?.[1]
         isInStderr = stderr !== undefined
-        isConnected ||= message !== null
+        session.isConnected ||= message !== null
         if (message) addLogged(session, message[1] ? 'client' : 'server', words.slice(message[0].length).trimEnd())
         else if (stderr !== undefined) session.frame('stderr', stderr)
         else if (unread !== undefined) session.frame('server', unread.replace(/\r?\n$/, ''))
         else if (code !== undefined) session.event({ event: 'exit', code: Number(code) })
-        else if (/^(?:Stopped|Error)/.test(state)) close(after(state, 'Error '))
+        else if (/^(?:Stopped|Error)/.test(state)) session.close(after(state, 'Error '))
         else session.note(words)
       },
     }

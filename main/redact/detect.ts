@@ -14,12 +14,12 @@ const secrecies = new Map<string, Secrecy | false>()
 
 /** The same few names recur in every frame. */
 function secrecyOfName(name: string): Secrecy | undefined {
-  if (name.length > 64 || !/^[\w .$-]+$/.test(name)) return undefined
+  if (name.length > 64) return undefined
   let secrecy = secrecies.get(name)
   if (secrecy === undefined) {
     if (secrecies.size === MOST_REMEMBERED) secrecies.clear()
     // A sentence that mentions a password is not a name.
-    secrecy = (name.split(' ').length <= 3 && secrecyOf(name)) || false
+    secrecy = (/^[\w .$-]+$/.test(name) && name.split(' ').length <= 3 && secrecyOf(name)) || false
     secrecies.set(name, secrecy)
   }
   return secrecy || undefined

@@ -16,6 +16,9 @@ import { type Secret, SecretsFound } from './secrets-found'
 
 /** Every key that secretlint knows is one such word. */
 const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
+const MOST_REMEMBERED = 20_000
+/** V8 copies a slice this short, where a longer one would keep the whole of its frame in memory. */
+const LONGEST_REMEMBERED = 12
 /** A longer word is a file in base64. */
 const LONGEST_WORD = 8192
 const WORDS_PER_SCAN = 2000
@@ -53,6 +56,8 @@ export class Redactor {
   private hasMetKnown = false
   /** Long words that secretlint has yet to see. It is given many at once, since each run has a fixed cost. */
   private readonly words = new Set<string>()
+  /** Short texts that have been studied. Keys, methods and the like are in every frame. */
+  private readonly studied = new Set<string>()
   /** Some secret is too short to be looked for, and so has to be detected again where it stands. */
   private hasShortSecret = false
   /** A private key is being printed, a line to a frame. */
@@ -191,6 +196,10 @@ export class Redactor {
 
   private studyPlain(text: string): void {
     if (text.length < 6) return
+    if (text.length <= LONGEST_REMEMBERED) {
+      if (this.studied.has(text)) return
+      if (this.studied.size < MOST_REMEMBERED) this.studied.add(text)
+    }
     findInAnyEncoding(text, (plain) => {
       this.learn(plain, detectInText(plain))
       eachLongWord(plain, (word) => word.length <= LONGEST_WORD && this.words.add(word))

@@ -2,6 +2,7 @@
 import { isVisibleTo } from '@shared/apps'
 import type { ToolHit } from '@shared/hub'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
+import { append } from '../util/append'
 import { bisect } from '../util/bisect'
 
 const WEIGHTS = { name: 4, title: 2, description: 1, parameter: 1, server: 0.5, prefix: 0.6 }
@@ -39,8 +40,8 @@ export interface IndexedTool {
 class Segment {
   readonly tools: IndexedTool[]
   readonly names: Set<string>
-  /** For each term, a flat list of pairs: a tool's position, and the term's weight in that tool. */
-  readonly postings = new Map<string, number[]>()
+  /** For each term, the positions of the tools that have it, and its weight in each. */
+  readonly postings = new Map<string, Array<{ position: number; weight: number }>>()
   private readonly sorted: string[]
 
   constructor(
@@ -73,10 +74,7 @@ class Segment {
       length += text.length
     }
     const damping = 1.2 * (0.5 + length / 400)
-    for (const [term, count] of counts) {
-      if (!this.postings.has(term)) this.postings.set(term, [])
-      this.postings.get(term)?.push(position, count / (count + damping))
-    }
+    for (const [term, count] of counts) append(this.postings, term, { position, weight: count / (count + damping) })
     return { server, name, description, json }
   }
 }
@@ -107,11 +105,14 @@ export class ToolIndex {
       const lists = segments.map((segment) =>
         [term, ...segment.expansions(term)].map((each) => segment.postings.get(each) ?? []),
       )
-      const postingCount = lists.flat().reduce((sum, { length }) => sum + length / 2, 0)
+      const postingCount = lists.flat().reduce((sum, { length }) => sum + length, 0)
       const matches = Math.min(total, postingCount)
       const rarity = Math.log(1 + (total - matches + 0.5) / (matches + 0.5))
       for (const [segment, own] of lists.entries())
-        own.forEach((postings, at) => addScores(scores[segment]!, postings, rarity * (at === 0 ? 1 : WEIGHTS.prefix)))
+        own.forEach((postings, at) => {
+          const factor = rarity * (at === 0 ? 1 : WEIGHTS.prefix)
+          for (const { position, weight } of postings) scores[segment]![position]! += weight * factor
+        })
     }
 
     const best: Array<{ tool: IndexedTool; score: number }> = []
@@ -138,8 +139,4 @@ export class ToolIndex {
     )
     return { server, name, description: description.slice(0, 300), clashes }
   }
-}
-
-function addScores(scores: Float32Array, postings: number[], factor: number): void {
-  for (let at = 0; at < postings.length; at += 2) scores[postings[at]!]! += postings[at + 1]! * factor
 }

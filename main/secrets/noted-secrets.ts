@@ -5,7 +5,10 @@ import { bufferOf } from '../util/bytes'
 import { encodingOf } from './encodings'
 import type { SecretSet } from './secret-set'
 
-/** The checksum finds the secret again in a line that another tool has rewritten, as `jq -S` does. */
+/**
+ * The offset counts from the start of a frame's payload, or of an event's line. The checksum finds the secret again in
+ * a line that another tool has rewritten, as `jq -S` does.
+ */
 export type ByteSpan = [offset: number, length: number, checksum: number]
 
 const checksumOf = (bytes: Uint8Array): number => bytes.reduce((sum, byte) => (Math.imul(sum, 257) + byte) >>> 0, 0)
@@ -24,19 +27,6 @@ export function notedBytes(bytes: Uint8Array, [offset, length, checksum]: ByteSp
   }
   return undefined
 }
-
-/** Adds the member `secrets` to a frame's line, before the payload. The offsets count from the start of the payload. */
-export function withNotedInFrame([start, ...rest]: Uint8Array[], spans: ByteSpan[]): Uint8Array[] {
-  const text = textIn(start!)
-  const at = text.lastIndexOf(',') + 1
-  return [Buffer.from(`${text.slice(0, at)}"secrets":${JSON.stringify(spans)},${text.slice(at)}`), ...rest]
-}
-
-/** Adds the member `secrets` at the end of an event's line. The offsets count from the start of the line. */
-export const withNotedInEvent = (line: Uint8Array, spans: ByteSpan[]): Uint8Array[] => [
-  line.subarray(0, -'}\n'.length),
-  Buffer.from(`,"secrets":${JSON.stringify(spans)}}\n`),
-]
 
 export const mayHaveNoted = (line: Buffer): boolean => line.includes('"secrets"')
 

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import type { Frame, SessionEvent } from '@shared/frame'
 import { OPEN_ARRAY, OPEN_OBJECT, skipValue } from '@shared/json/bytes'
+import type { ByteSpan } from '../secrets/noted-secrets'
 import { bufferOf } from '../util/bytes'
 
 const LINE_END = Buffer.from('}\n')
@@ -20,18 +21,24 @@ function textOrBase64(bytes: Buffer): [key: string, value: Buffer] {
   return ['base64', Buffer.from(`"${bytes.toString('base64')}"`)]
 }
 
-function lineStart(t: number, { from, eol, http, sse, edited, redacted, cut }: Frame, key: string): Buffer {
-  const fields = { from, eol: eol === '\n' ? undefined : eol, http, sse, edited: edited || undefined, redacted, cut }
-  return Buffer.from(`{"t":${t.toFixed(2)},${JSON.stringify(fields).slice(1, -1)},"${key}":`)
-}
-
 /** The pieces of a frame's line in a session file. A caller that has scanned the frame says whether it is JSON. */
-export function encodeFrame(t: number, frame: Frame, isJson?: boolean): Uint8Array[] {
-  if (isJsonOnOneLine(bufferOf(frame.bytes), isJson)) return [lineStart(t, frame, 'msg'), frame.bytes, LINE_END]
-  const [key, payload] = textOrBase64(bufferOf(frame.bytes))
-  return [lineStart(t, frame, key), payload, LINE_END]
+export function encodeFrame(t: number, frame: Frame, isJson?: boolean, secrets?: ByteSpan[]): Uint8Array[] {
+  const { from, eol, http, sse, edited, redacted, cut } = frame
+  const bytes = bufferOf(frame.bytes)
+  const [key, payload] = isJsonOnOneLine(bytes, isJson) ? ['msg', bytes] : textOrBase64(bytes)
+  const fields = {
+    from,
+    eol: eol === '\n' ? undefined : eol,
+    http,
+    sse,
+    edited: edited || undefined,
+    redacted,
+    cut,
+    secrets,
+  }
+  return [Buffer.from(`{"t":${t.toFixed(2)},${JSON.stringify(fields).slice(1, -1)},"${key}":`), payload, LINE_END]
 }
 
-export function encodeEvent(t: number, event: SessionEvent): Buffer {
+export function encodeEvent(t: number, event: SessionEvent & { secrets?: ByteSpan[] }): Buffer {
   return Buffer.from(`{"t":${t.toFixed(2)},${JSON.stringify(event).slice(1)}\n`)
 }

@@ -12,12 +12,11 @@ import { startOfFile } from './file-ends'
 import { type DocumentFormat, documentOf, type LineFormat, type LineReader, type LogFormat } from '../logs/format'
 import { formatOf } from '../logs/formats'
 import { LogLines } from '../logs/log-lines'
-import { SessionBuilder } from './log-builder'
+import { LogSink } from '../logs/sink'
+import { encodeEvent, encodeFrame } from './encode'
 
 /** The parser takes about fifty times a file's size in memory. */
 const MAX_YAML_BYTES = 8 * 1024 * 1024
-
-export type FileKind = 'session' | 'log' | 'other'
 
 /** Judged by the start of the file, whatever it is called. */
 export function recognise(path: string): LogFormat | 'session' | 'other' {
@@ -31,7 +30,7 @@ export function recognise(path: string): LogFormat | 'session' | 'other' {
   return formatOf(start, basename(path)) ?? (/\.jsonl$/i.test(path) ? 'session' : 'other')
 }
 
-export function kindOfFile(path: string): FileKind {
+export function kindOfFile(path: string): 'session' | 'log' | 'other' {
   const found = recognise(path)
   return typeof found === 'string' ? found : 'log'
 }
@@ -46,12 +45,18 @@ export class ForeignLog {
   /** How many bytes of session there are so far. */
   size = 0
   private bytes = Buffer.alloc(0)
-  private readonly session: SessionBuilder
+  /** For each line of the session after its header, the line of the log that it came from. */
+  readonly sourceLines: number[] = []
+  private readonly pieces: Uint8Array[] = []
+  private readonly session: LogSink
   private readonly followed: { lines: LogLines; reader: LineReader; format: LineFormat } | undefined
   private hasReachedEnd = false
 
   constructor(path: string, format: LogFormat) {
-    const session = new SessionBuilder(statSync(path).mtimeMs)
+    const session = new LogSink(statSync(path).mtimeMs, (t, written, line) => {
+      this.pieces.push(...('event' in written ? [encodeEvent(t, written)] : encodeFrame(t, written)))
+      this.sourceLines.push(line)
+    })
     this.session = session
     if ('read' in format) readDocument(path, format, session)
     else {
@@ -60,7 +65,7 @@ export class ForeignLog {
       this.readLines()
     }
     const header = session.header(basename(path).replace(/^mcp-server-|\.\w+$/g, ''))
-    this.append([Buffer.from(`${JSON.stringify(header)}\n`), ...session.take()])
+    this.append([Buffer.from(`${JSON.stringify(header)}\n`), ...this.pieces.splice(0)])
   }
 
   get isFollowed(): boolean {
@@ -77,17 +82,12 @@ export class ForeignLog {
     const before = this.size
     for (let hasMore = true; hasMore && this.size === before;) {
       hasMore = this.readLines()
-      this.append(this.session.take())
+      this.append(this.pieces.splice(0))
     }
   }
 
   slice(offset: number, length: number): Buffer {
     return this.bytes.subarray(offset, Math.min(offset + length, this.size))
-  }
-
-  /** The line of the log from which a line of the session came. The header is line 1 of the session. */
-  sourceLine(lineNumber: number): number {
-    return this.session.sourceLines[lineNumber - 2] || 1
   }
 
   close(): void {
@@ -122,7 +122,7 @@ export class ForeignLog {
   }
 }
 
-function readDocument(path: string, format: DocumentFormat, session: SessionBuilder): void {
+function readDocument(path: string, format: DocumentFormat, session: LogSink): void {
   const source = readTextFileSync(path)
   try {
     const text = /^\s*[[{]/.test(source) ? source : jsonOfYaml(source)

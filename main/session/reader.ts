@@ -181,7 +181,8 @@ export class SessionReader {
     this.lineOffset += length + skipped
     if (!this.isLineFeedDue) this.lineNumber++
     this.isLineFeedDue = false
-    this.visit(line, place, this.log?.sourceLine(this.lineNumber) ?? this.lineNumber)
+    // A log's own lines are the ones that its user can look up.
+    this.visit(line, place, this.log ? this.log.sourceLines[this.lineNumber - 2] || 1 : this.lineNumber)
   }
 
   /** Reads the header, and makes ready to read the lines after it. */

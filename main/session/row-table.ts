@@ -1,5 +1,4 @@
-import type { Sender } from '@shared/frame'
-import { type Flaw, FLAWS, ROW_KINDS, ROW_STATES, type RowKind, type RowState } from '@shared/traffic'
+import { type Flaw, FLAWS, ROW_KINDS, ROW_STATES, type RowKind, type TrafficRow } from '@shared/traffic'
 import type { Place } from './reader'
 
 const SENDERS = [undefined, 'client', 'server', 'stderr'] as const
@@ -17,25 +16,13 @@ export interface MessagePlace extends Place {
 }
 
 /** All that the index knows of a row. Its payloads stay in the file. */
-export interface RowRecord {
+export interface RowRecord extends Omit<TrafficRow, 'index' | 'time' | 'summary' | 'level' | 'flaws'> {
   place: MessagePlace
   /** The answer, or the event that says why there is none. */
   ending: MessagePlace | undefined
   lineNumber: number
   t: number
-  tookMs: number | undefined
-  size: number | undefined
-  from: Sender | undefined
-  kind: RowKind
-  state: RowState
-  isError: boolean
-  isEdited: boolean
-  isAside: boolean
   flawBits: number
-  method: string
-  tool: string | undefined
-  /** The first check that it failed. */
-  rule: string | undefined
 }
 
 /** How the parts of an index reach its rows. `blank` gives a row for the line that is being read. */

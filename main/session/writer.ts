@@ -9,7 +9,6 @@ import { sessionStart } from './clock'
 import { type Earlier, setAside } from './earlier'
 import { encodeEvent, encodeFrame } from './encode'
 import { credentialsOf, Masker, secretsOf } from '../secrets/mask'
-import { withNotedInEvent, withNotedInFrame } from '../secrets/noted-secrets'
 
 /** How much is held in memory while the file cannot be written. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024
@@ -73,17 +72,13 @@ export class SessionWriter {
   }
 
   frame(frame: Frame, isJson?: boolean): void {
-    const line = encodeFrame(frame.t - this.start.origin, frame, isJson)
-    const secrets = this.masker.placesIn(frame.bytes)
-    this.append(secrets ? withNotedInFrame(line, secrets) : line)
+    this.append(encodeFrame(frame.t - this.start.origin, frame, isJson, this.masker.placesIn(frame.bytes)))
     if (this.replacing && frame.from === 'server' && envelopesOf(frame.bytes)?.some(({ hasResult }) => hasResult))
       this.decide(true)
   }
 
   event(event: SessionEvent): void {
-    const line = this.eventLine(event)
-    const secrets = this.masker.placesIn(line)
-    this.append(secrets ? withNotedInEvent(line, secrets) : [line])
+    this.append([this.eventLine(event)])
   }
 
   /** Puts off any close until the function that it returns is called, so that a caller can still record how it ended. */
@@ -106,7 +101,11 @@ export class SessionWriter {
   }
 
   private eventLine(event: SessionEvent): Buffer {
-    return encodeEvent(performance.now() - this.start.origin, this.masker.event(event))
+    const t = performance.now() - this.start.origin
+    const masked = this.masker.event(event)
+    const line = encodeEvent(t, masked)
+    const secrets = this.masker.placesIn(line)
+    return secrets ? encodeEvent(t, { ...masked, secrets }) : line
   }
 
   private settleEarlier(): void {

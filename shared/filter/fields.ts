@@ -1,14 +1,8 @@
 import { UserError } from '../errors'
-import type { Sender } from '../frame'
+import type { TrafficRow } from '../traffic'
 
 /** What a filter can ask of a row. `texts` is called only when a text term needs it. */
-export interface Subject {
-  method: string
-  tool: string | undefined
-  from: Sender | undefined
-  tookMs: number | undefined
-  size: number | undefined
-  isError: boolean
+export interface Subject extends Pick<TrafficRow, 'method' | 'tool' | 'from' | 'tookMs' | 'size' | 'isError'> {
   isPending: boolean
   isMalformed: boolean
   isFlagged: boolean
@@ -108,33 +102,27 @@ function compileTrace(_operator: string, value: string): Test {
   return (subject) => subject.texts().some((text) => pattern.test(text))
 }
 
-export const FIELDS = new Map<string, Field>([
-  ['method', nameField('method', 'JSON-RPC method, or a part between slashes', (row) => row.method)],
-  ['tool', nameField('tool', 'calls of this tool', (row) => row.tool)],
-  ['server', nameField('server', 'the server’s name', (row) => row.server)],
-  ['caller', nameField('caller', 'the host or the gateway client', (row) => row.caller)],
-  [
-    'from',
-    choiceField('from', 'who began the row', {
-      client: (row) => row.from === 'client',
-      server: (row) => row.from === 'server',
-      stderr: (row) => row.from === 'stderr',
-    }),
-  ],
-  [
-    'is',
-    choiceField('is', 'error, pending, malformed, flagged, or aside: sent by Wirescope itself', {
-      error: (row) => row.isError,
-      pending: (row) => row.isPending,
-      malformed: (row) => row.isMalformed,
-      flagged: (row) => row.isFlagged,
-      aside: (row) => row.isAside === true,
-    }),
-  ],
-  [
-    'trace',
-    { opening: 'trace:', help: 'the trace id in a traceparent, or its start', values: ['*'], compile: compileTrace },
-  ],
-  ['took', amountField('took', 'time to the answer', ['200', '1.5s'], MILLISECONDS, (row) => row.tookMs)],
-  ['size', amountField('size', 'bytes, request and answer together', ['10kb', '1mb'], BYTES, (row) => row.size)],
-])
+const ALL_FIELDS: Field[] = [
+  nameField('method', 'JSON-RPC method, or a part between slashes', (row) => row.method),
+  nameField('tool', 'calls of this tool', (row) => row.tool),
+  nameField('server', 'the server’s name', (row) => row.server),
+  nameField('caller', 'the host or the gateway client', (row) => row.caller),
+  choiceField('from', 'who began the row', {
+    client: (row) => row.from === 'client',
+    server: (row) => row.from === 'server',
+    stderr: (row) => row.from === 'stderr',
+  }),
+  choiceField('is', 'error, pending, malformed, flagged, or aside: sent by Wirescope itself', {
+    error: (row) => row.isError,
+    pending: (row) => row.isPending,
+    malformed: (row) => row.isMalformed,
+    flagged: (row) => row.isFlagged,
+    aside: (row) => row.isAside === true,
+  }),
+  { opening: 'trace:', help: 'the trace id in a traceparent, or its start', values: ['*'], compile: compileTrace },
+  amountField('took', 'time to the answer', ['200', '1.5s'], MILLISECONDS, (row) => row.tookMs),
+  amountField('size', 'bytes, request and answer together', ['10kb', '1mb'], BYTES, (row) => row.size),
+]
+
+/** By name, which is a field's opening without its operator. */
+export const FIELDS = new Map(ALL_FIELDS.map((field) => [field.opening.slice(0, -1), field]))

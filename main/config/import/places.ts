@@ -1,7 +1,8 @@
 /** Where hosts keep their configs. */
-import { readdir, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { appFolder, claudeFolders, pathsIn } from '../../logs/places'
 import { expandHome, loginEnvironment } from '../../transport/launch'
 
 export interface ConfigPlace {
@@ -33,18 +34,13 @@ async function inHomeFolder(): Promise<Places> {
   const moved = (folder: string | undefined, path: string): string[] => (folder ? [join(expandHome(folder), path)] : [])
   const home = (path: string): string => join(homedir(), path)
   const config = (path: string): string => join(env.XDG_CONFIG_HOME || home('.config'), path)
-  const appFolder = { win32: env.APPDATA, darwin: home('Library/Application Support') }[process.platform as string]
-  const app = (path: string): string => join(appFolder ?? config('.'), path)
+  const app = (path: string): string => join(appFolder(env), path)
   const editors = ['Code', 'Code - Insiders', 'VSCodium', 'Cursor', 'Windsurf', 'Devin'].map((name) =>
     app(`${name}/User`),
   )
   const inEditors = (path: string): string[] => editors.map((folder) => join(folder, path))
-  // The Microsoft Store's Claude keeps its own copy of the roaming folder.
-  const packages = join(env.LOCALAPPDATA ?? home('AppData/Local'), 'Packages')
-  const storeCopies = (await namesIn(packages)).filter((name) => name.startsWith('Claude_'))
-  const claudeFolders = [app('Claude'), ...storeCopies.map((name) => join(packages, name, 'LocalCache/Roaming/Claude'))]
   return {
-    'Claude Desktop': claudeFolders.map((folder) => join(folder, 'claude_desktop_config.json')),
+    'Claude Desktop': (await claudeFolders(env)).map((folder) => join(folder, 'claude_desktop_config.json')),
     'Claude Code': [...moved(env.CLAUDE_CONFIG_DIR, '.claude.json'), home('.claude.json')],
     Cursor: [home('.cursor/mcp.json')],
     'VS Code': [
@@ -71,16 +67,11 @@ async function inHomeFolder(): Promise<Places> {
   }
 }
 
-const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => [])
-
 async function existing(places: Places, base?: string): Promise<ConfigPlace[]> {
   const found: ConfigPlace[] = []
   for (const [host, patterns] of Object.entries(places)) {
     for (const pattern of patterns.map((path) => (base === undefined ? path : join(base, path)))) {
-      const folder = pattern.slice(0, -1)
-      const paths = pattern.endsWith('*')
-        ? (await namesIn(folder)).filter((name) => /\.(?:jsonc?|ya?ml)$/i.test(name)).map((name) => folder + name)
-        : [pattern]
+      const paths = pattern.endsWith('*') ? await pathsIn(pattern.slice(0, -1), /\.(?:jsonc?|ya?ml)$/i) : [pattern]
       for (const path of paths.filter((other) => !found.some((place) => place.path === other)))
         if ((await stat(path).catch(() => undefined))?.isFile()) found.push({ host, path })
     }

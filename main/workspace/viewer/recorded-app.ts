@@ -16,16 +16,8 @@ export interface RecordedApp {
   answer: Reply
 }
 
-const toolsBySession = new WeakMap<SessionSteps, RecordedApp['tools']>()
-
-export function toolsOf(recording: SessionSteps): RecordedApp['tools'] {
-  if (!toolsBySession.has(recording))
-    toolsBySession.set(
-      recording,
-      new Map(listedIn(recording.steps, 'tools').map((tool) => [stringAt(tool, 'name'), tool])),
-    )
-  return toolsBySession.get(recording)!
-}
+export const toolsOf = ({ steps }: SessionSteps): RecordedApp['tools'] =>
+  new Map(listedIn(steps, 'tools').map((tool) => [stringAt(tool, 'name'), tool]))
 
 export function recordedApp(recording: SessionSteps, number: number): RecordedApp {
   const tools = toolsOf(recording)

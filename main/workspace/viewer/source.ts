@@ -16,7 +16,7 @@ export class Source {
   problem: string | undefined
   /** False while there is more in the file than in the index. */
   isCaughtUp = false
-  readonly listeners = new Set<(row: number) => void>()
+  onChange: (row: number) => void = () => {}
   private watcher: FSWatcher | undefined
   private version: number | undefined
   /** What the file was when it was opened. */
@@ -103,7 +103,7 @@ export class Source {
     this.stamp = stampOf(this.path, muted)
     if (restoreIndex(this.stamp, index, checker)) this.cache = 'restored'
     this.version = this.versionOf(index)
-    index.onChange = (row) => this.listeners.forEach((listener) => listener(row))
+    index.onChange = (row) => this.onChange(row)
     try {
       this.watcher = watch(this.path, this.wake).on('error', () => {})
     } catch {

@@ -39,7 +39,6 @@ export class View {
   private matches: number[] = []
   private tested = 0
   private readonly changed = new Set<number>()
-  private readonly listeners: Array<(row: number) => void>
 
   constructor(
     readonly sources: Source[],
@@ -51,18 +50,12 @@ export class View {
       this.filterProblem = messageOf(error)
     }
     this.places = sources.map(() => [])
-    this.listeners = sources.map((source, at) => {
-      const listener = (row: number): void => {
-        const place = this.placeOf(at, row)
-        if (place !== undefined && place < this.tested) this.changed.add(place)
-      }
-      source.listeners.add(listener)
-      return listener
-    })
   }
 
-  close(): void {
-    this.listeners.forEach((listener, at) => this.sources[at]?.listeners.delete(listener))
+  /** A row that has been tested may pass or fail the filter now, as when its answer has come. */
+  retest(source: Source, row: number): void {
+    const place = this.placeOf(this.sources.indexOf(source), row)
+    if (place !== undefined && place < this.tested) this.changed.add(place)
   }
 
   /** Takes in what the sources have indexed. Returns false when there was nothing to do. */
@@ -122,7 +115,7 @@ export class View {
     }
     const source = this.sources.findIndex(({ path }) => path === wanted.session)
     const row = this.sources[source]?.index?.traces.of(wanted.index)?.lines[0] ?? wanted.index
-    const place = source === -1 ? undefined : this.placeOf(source, row)
+    const place = this.placeOf(source, row)
     if (place === undefined || !this.isFiltered) return place
     const position = this.positionFor(place)
     return this.matches[position] === place ? position : undefined
@@ -149,7 +142,7 @@ export class View {
   }
 
   private placeOf(source: number, row: number): number | undefined {
-    return this.sources.length === 1 ? row : this.places[source]?.[row]
+    return this.sources.length === 1 && source === 0 ? row : this.places[source]?.[row]
   }
 
   private positionFor(place: number): number {

@@ -34,7 +34,6 @@ export class Views {
   }
 
   show(name: string, paths: string[], filter: string): void {
-    this.views.get(name)?.close()
     const sources = paths.map((path) => this.source(path))
     this.views.set(name, new View(sources, filter))
     this.unreported.add(name)
@@ -73,6 +72,7 @@ export class Views {
     const known = this.sources.get(path)
     const source = known && !known.isReplaced ? known : new Source(path, () => this.wake(), this.mutedFor)
     if (known !== source && known) this.drop(known)
+    source.onChange = (row) => this.views.forEach((view) => view.retest(source, row))
     this.sources.delete(path)
     this.sources.set(path, source)
     return source
