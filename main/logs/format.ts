@@ -26,28 +26,20 @@ export interface LineFormat extends Named {
 /** A file that is one JSON or YAML document. YAML comes to `read` as JSON. */
 export interface DocumentFormat extends Named {
   recognises(start: string): boolean
-  read(document: Document, session: LogSink): void
+  read(text: JsonText, session: LogSink, lineOf: (piece: JsonText) => number): void
 }
 
 export type LogFormat = LineFormat | DocumentFormat
 
-export interface Document {
-  text: JsonText
-  /** The line of the file on which a piece of the text begins. Pieces must be asked for in the file's order. */
-  lineOf(piece: JsonText): number
-}
-
-export function documentOf(text: JsonText): Document {
+/** Finds the line of the file on which a piece of a document begins. Pieces must be asked for in the file's order. */
+export function lineFinder(text: JsonText): (piece: JsonText) => number {
   let at = 0
   let line = 1
   let nextFeed = text.indexOf('\n')
-  return {
-    text,
-    lineOf(piece) {
-      const found = text.indexOf(piece, at)
-      if (found !== -1) at = found + 1
-      for (; nextFeed !== -1 && nextFeed < found; line++) nextFeed = text.indexOf('\n', nextFeed + 1)
-      return line
-    },
+  return (piece) => {
+    const found = text.indexOf(piece, at)
+    if (found !== -1) at = found + 1
+    for (; nextFeed !== -1 && nextFeed < found; line++) nextFeed = text.indexOf('\n', nextFeed + 1)
+    return line
   }
 }

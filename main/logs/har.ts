@@ -55,7 +55,7 @@ export const har: DocumentFormat = {
     const log = member(start, 'log')
     return isObjectText(log) && ['creator', 'entries', 'pages'].some((key) => member(log, key) !== undefined)
   },
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     const exchanges = elements(member(text, 'log', 'entries')).map((entry) =>
       exchangeOf(fieldsOf(entry), lineOf(entry)),
     )

@@ -29,7 +29,7 @@ export const httpCassette: DocumentFormat = {
     ['interactions', 'http_interactions'].some(
       (key) => member(elements(member(start, key))[0], 'request', 'headers') !== undefined,
     ),
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     // Most cassettes keep the order of their exchanges, and no times.
     let time = 0
     const entries = elements(member(text, 'interactions') ?? member(text, 'http_interactions'))

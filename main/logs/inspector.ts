@@ -9,7 +9,7 @@ export const inspectorHistory: DocumentFormat = {
   title: 'an Inspector export',
   isReplaceable: true,
   recognises: (start) => start[0] === '[' && /"direction"\s*:/.test(start) && /"message"\s*:/.test(start),
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     // An entry with no time keeps its place beside the one before it.
     let lastTime = 0
     const entries = elements(text).map((entry) => {
@@ -34,7 +34,7 @@ export const inspectorHistory: DocumentFormat = {
 export const inspectorNetwork: DocumentFormat = {
   title: 'an Inspector network export',
   recognises: (start) => ['url', 'requestHeaders'].every((key) => member(elements(start)[0], key) !== undefined),
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     const exchanges = elements(text).map((entry) => {
       const bytesAt = (key: string): Buffer | undefined => {
         const body = stringAt(entry, key)

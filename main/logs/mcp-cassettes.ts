@@ -20,7 +20,7 @@ export const mcpRecorder: DocumentFormat = {
   title: 'an mcp-recorder cassette',
   recognises: (start) =>
     /^(?:jsonrpc_request|notification|lifecycle)$/.test(stringAt(firstOf(start, 'interactions'), 'type') ?? ''),
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     let time = readMetadata(session, member(text, 'metadata'))
     for (const entry of elements(member(text, 'interactions'))) {
       session.line = lineOf(entry)
@@ -51,7 +51,7 @@ function asSent(holder: JsonText | undefined, ...path: string[]): JsonText | und
 export const agentVcr: DocumentFormat = {
   title: 'an Agent VCR recording',
   recognises: (start) => member(start, 'session', 'initialize_request') !== undefined,
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     const recorded = member(text, 'session')
     let time = readMetadata(session, member(text, 'metadata'))
     session.line = lineOf(recorded ?? '')
@@ -78,7 +78,7 @@ export const messageCassette: DocumentFormat = {
   recognises: (start) =>
     (/^messages:/m.test(start) && /^[\s-]+dir: ["']?(?:c2s|s2c)/m.test(start)) ||
     member(firstOf(start, 'messages'), 't_offset_ms') !== undefined,
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     const began = readMetadata(session, member(text, 'meta') ?? text)
     session.startedBy(stringsIn(member(text, 'meta', 'server_command')))
     for (const entry of elements(member(text, 'messages'))) {

@@ -52,7 +52,7 @@ export const mcpsnoopSession: LineFormat = {
 export const mcpsnoopExport: DocumentFormat = {
   title: 'an mcpsnoop export',
   recognises: (start) => member(start, 'generated_at') !== undefined && member(start, 'session', 'label') !== undefined,
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     session.server.name = stringAt(text, 'session', 'label')
     for (const record of elements(member(text, 'events'))) {
       session.line = lineOf(record)
@@ -65,7 +65,7 @@ export const mcpsnoopExport: DocumentFormat = {
 export const mcpsnoopHar: DocumentFormat = {
   title: 'an mcpsnoop HAR',
   recognises: (start) => stringAt(start, 'log', 'creator', 'name') === 'mcpsnoop',
-  read({ text, lineOf }, session) {
+  read(text, session, lineOf) {
     elements(member(text, 'log', 'entries')).forEach((entry, at) => {
       const [, name, path = ''] = /^mcp:\/\/([^/]*)\/(.*)/s.exec(stringAt(entry, 'request', 'url') ?? '') ?? []
       const method = path.startsWith('tools/call/') ? 'tools/call' : path

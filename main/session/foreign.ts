@@ -9,7 +9,7 @@ import { installedPath } from '../util/paths'
 import { readTextFileSync } from '../util/text-file'
 import { isWholeJson } from './decode'
 import { startOfFile } from './file-ends'
-import { type DocumentFormat, documentOf, type LineFormat, type LineReader, type LogFormat } from '../logs/format'
+import { type DocumentFormat, lineFinder, type LineFormat, type LineReader, type LogFormat } from '../logs/format'
 import { formatOf } from '../logs/formats'
 import { LogLines } from '../logs/log-lines'
 import { LogSink } from '../logs/sink'
@@ -127,7 +127,7 @@ function readDocument(path: string, format: DocumentFormat, session: LogSink): v
   try {
     const text = /^\s*[[{]/.test(source) ? source : jsonOfYaml(source)
     if (!isWholeJson(Buffer.from(text))) throw new UserError(`is not whole JSON${placeOfFault(text)}.`)
-    format.read(documentOf(text), session)
+    format.read(text, session, lineFinder(text))
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     throw new UserError(`${path} looks like ${format.title}, but ${error.message}`)

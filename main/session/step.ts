@@ -61,7 +61,7 @@ export interface SessionSteps {
   steps: Step[]
   /** The server's requests for roots, which belong to no step. */
   rootAsks: Ask[]
-  /** What the session lacks, such as damaged lines or the end of a call. With any of these, a replay cannot pass. */
+  /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
   problems: string[]
   durationMs: number
 }

@@ -67,9 +67,8 @@ class StepCollector {
       const results = step.pages.map(({ result }) => result)
       step.answer = { result: mergePages(results, LISTS[list].key) }
     }
-    // The end of a connection ends its calls, so a call that is still pending means that the file stops too early.
-    const { problems } = reader
-    return { ...session, path: reader.path, header: reader.header, problems, durationMs: this.calls.now.t }
+    const { path, header, problems } = reader
+    return { ...session, path, header, problems, durationMs: this.calls.now.t }
   }
 
   private takeEvent(event: SessionEvent, [exchange]: Exchange[]): void {

@@ -17,7 +17,7 @@ export interface Subject extends Pick<TrafficRow, 'method' | 'tool' | 'from' | '
 export type Test = (subject: Subject) => boolean
 
 /** A field's syntax, help and suggestions, in one place. */
-export interface Field {
+interface Field {
   /** As it is offered: the name and its usual operator. */
   opening: string
   help: string

@@ -3,9 +3,9 @@ import { parse as parseToml, TomlError } from 'smol-toml'
 import { SyntaxFault } from '@shared/errors'
 import type { ImportFault } from '@shared/import'
 import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
-import { numbersAsSpelt, numbersAsText, Yaml, yamlDocument } from '../../util/yaml'
+import { numbersAsSpelt, numbersAsText, Yaml } from '../../util/yaml'
 
-export { SyntaxFault, yamlDocument }
+export { SyntaxFault }
 
 export type Syntax = 'json' | 'toml' | 'yaml'
 

@@ -95,7 +95,8 @@ test.for([
   const path = box.write('s.jsonl', session(lines))
   expect((await readAudit('', [path])).entries).toMatchObject([{ outcome: 'no answer' }])
   expect((await spansOf(box, path)).spans).toMatchObject([{ status: { code: 2 } }])
-  expect((await readSteps(path)).problems).toEqual([expect.stringContaining('step 1')])
+  const [step] = (await readSteps(path)).steps
+  expect([step.outcome, step.answer]).toEqual(['pending', undefined])
 })
 
 test.for([

@@ -77,6 +77,27 @@ test('a file that is followed as it grows gives the same frames', ({ box }) => {
   )
 })
 
+test('a reader that is rewound gives the same frames again, and none that came later', ({ box }) => {
+  fc.assert(
+    fc.property(frames, fc.nat(), (given, place) => {
+      const file = write(box.path('s.jsonl'), given)
+      const body = file.indexOf('\n') + 1
+      const cut = body + (place % (file.length - body + 1))
+      using reader = new SessionReader(box.write('growing.jsonl', file.subarray(0, cut)))
+      const readRest = () => {
+        const found = []
+        while (reader.readOn((line, at, number) => found.push([line, at, number])));
+        return { found, torn: reader.tornBytes, problems: reader.problems }
+      }
+      const first = readRest()
+      appendFileSync(reader.path, file.subarray(cut))
+      reader.rewind()
+      expect(readRest()).toEqual(first)
+    }),
+    QUICK,
+  )
+})
+
 const SAMPLE = [
   '{"wirescope":1,"startedAt":"2026-12-25T10:42:01.020Z","server":{"name":"weather","transport":"stdio"},"later":1}',
   '{"t":0.41,"from":"client","later":[],"msg":[{"jsonrpc":"2.0","id":1,"method":"tools/list"},{"jsonrpc":"2.0","id":"1","method":"ping"}]}',
