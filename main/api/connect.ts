@@ -14,8 +14,6 @@ import { callOf } from './call'
 import { LIBRARY } from './perform'
 import type { Call, CallOptions, ConnectedServer, ConnectOptions, Target } from './types'
 
-const FOR_SCHEMAS = 'To know the outputSchema of a result.'
-
 const connectOptions = z.strictObject({ answers: jsonObject.optional() })
 const callOptions = z.strictObject({
   signal: z.custom<AbortSignal>().optional(),
@@ -51,6 +49,7 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     const whole: WholeCallOptions = {
       signal,
       task,
+      listsFirst: true,
       timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
       onProgress: (report) => {
         const progress = {
@@ -65,9 +64,6 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
         }
       },
     }
-    // A host lists the tools before it calls one. The checks and the matchers need their schemas too.
-    if (method === 'tools/call' && connection.lists.declared.includes('tools'))
-      await connection.lists.latest('tools', { aside: FOR_SCHEMAS, signal, timeoutMs: whole.timeoutMs })
     const call = await makeCall(connection, method, params, whole)
     if (thrown.length > 0) throw thrown[0]
     const message = call.problem && [call.problem, connection.loss?.stderr].filter(Boolean).join('\n')

@@ -168,9 +168,10 @@ export class Coverage {
   }
 
   private page(request: Exchange, result: JsonText): void {
-    const { problem, hasMore } = this.state.listingOf(request).pages.take(request.method, result)
+    const { key } = LISTS[listNameOf(request.method) ?? 'tools']
+    const { problem, next = '""' } = this.state.listingOf(request).pages.take(result, key)
     if (problem && this.mustSucceed(request)) this.fail(request, problem)
-    if (hasMore && !problem) this.unfinishedLists.add(request.method)
+    if (next !== '""') this.unfinishedLists.add(request.method)
     else this.unfinishedLists.delete(request.method)
   }
 

@@ -10,7 +10,7 @@ import type { Call, Exchange, Placement } from '../protocol/call'
 import type { CallTracker } from '../protocol/call-tracker'
 import type { FrameLine } from '../session/decode'
 import { headerIn } from '../logs/http-exchange'
-import { Pages } from './pages'
+import { Pages } from '../protocol/pages'
 
 const MOST_REMEMBERED = 10_000
 export const LONGEST_STUDIED = 4 * 1024 * 1024

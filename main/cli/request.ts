@@ -25,7 +25,7 @@ function showTask(task: JsonText): void {
   say(oneLine(`[task] ${stringAt(task, 'status')} ${stringAt(task, 'statusMessage') ?? ''}`))
 }
 
-export const SHOWING_PROGRESS: WholeCallOptions = { onProgress: showProgress, onTask: showTask }
+export const TYPED_CALL: WholeCallOptions = { listsFirst: true, onProgress: showProgress, onTask: showTask }
 
 /** How servers say that a tool is not for this client. Many do not list it then. */
 const MAY_NEED_ANSWERS = /tool.{0,80}not found|unknown tool|sampling|elicit|capabilit/i
@@ -46,7 +46,7 @@ async function request(
   const work = async (connection: Connection, signal: AbortSignal): Promise<ExitCode> => {
     const params = await paramsFor(connection, signal)
     const task = options.task ? '{}' : undefined
-    const made = await makeCall(connection, method, params, { ...SHOWING_PROGRESS, signal, task })
+    const made = await makeCall(connection, method, params, { ...TYPED_CALL, signal, task })
     if (made.status === 'result') {
       await print(`${prettyJson(made.json)}\n`)
       if (!made.isError) return EXIT.fine

@@ -13,7 +13,7 @@ import { jsonObjectIn, pairsIn, promptArguments, toolArguments } from './argumen
 import { logLine, withConnection } from './connect'
 import { listText } from './list'
 import { EXIT, type ExitCode, print } from './output'
-import { SHOWING_PROGRESS } from './request'
+import { TYPED_CALL } from './request'
 import type { TargetOptions } from './target'
 import { Terminal } from './terminal'
 
@@ -85,7 +85,7 @@ class Shell {
     const command = verb.toLowerCase()
     const subject = quoted.replace(/^(["'])(.*)\1$/, '$2')
     const send = async (method: string, params: JsonText | undefined, task?: false): Promise<ExitCode> =>
-      this.show(await makeCall(this.connection, method, params, { ...SHOWING_PROGRESS, signal, task }))
+      this.show(await makeCall(this.connection, method, params, { ...TYPED_CALL, signal, task }))
     if (command === 'help') {
       this.terminal.say(HELP)
       return EXIT.fine

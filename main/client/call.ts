@@ -17,6 +17,8 @@ export interface WholeCallOptions extends TaskOptions, ListOptions {
    * By default, a task is asked for when the tool says that it must be one.
    */
   task?: JsonText | false
+  /** Lists the tools before the first call, as a host does, so that the checks can hold each result against its schema. */
+  listsFirst?: boolean
   /** The first answer is given as it is, for another client to go on with. */
   isRelayed?: boolean
 }
@@ -44,7 +46,7 @@ export async function makeCall(
   let tool: JsonText | undefined
   if (method === 'tools/call') {
     const aside = whyToList(connection, given, options)
-    if (aside) await connection.lists.latest('tools', { aside, signal: options.signal })
+    if (aside) await connection.lists.latest('tools', { aside, signal: options.signal, timeoutMs: options.timeoutMs })
     tool = connection.lists.tool(stringAt(given, 'name'))
     const task = options.task ?? (mustBeTask(connection, tool) && '{}')
     if (task && !connection.isModern && member(given, 'task') === undefined)
@@ -64,13 +66,14 @@ export function mustBeTask(connection: Pick<Connection, 'isModern'>, tool: JsonT
   return !connection.isModern && stringAt(tool, 'execution', 'taskSupport') === 'required'
 }
 
-/** Tools are listed before a call only when the call may depend on them, so a server whose list is broken can be called. */
+/** A list that fails does not keep the call from being made. */
 function whyToList(
   connection: Connection,
   params: JsonText | undefined,
-  { task }: WholeCallOptions,
+  { task, listsFirst }: WholeCallOptions,
 ): string | undefined {
   if (connection.lacksDefinition('tools/call', params)) return 'To learn which arguments the tool wants as headers.'
+  if (listsFirst && connection.lists.declared.includes('tools')) return 'To know the tool’s definition.'
   const hasTasks = !connection.isModern && member(connection.greeting?.capabilities, 'tasks') !== undefined
   return hasTasks && task === undefined ? 'To learn whether the tool must be called as a task.' : undefined
 }

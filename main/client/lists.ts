@@ -1,16 +1,12 @@
-/** Reads the pages of a list, and gives the one verdict on whether it is whole. */
-import { formatNumber } from '@shared/format'
-import { elements, type JsonText, member, numberAt, objectText } from '@shared/json/text'
-import { MAX_LIST_ITEMS } from '@shared/limits'
+/** Reads the pages of a list. */
+import { type JsonText, member, numberAt, objectText } from '@shared/json/text'
 import { LISTS } from '@shared/lists'
+import { Pages } from '../protocol/pages'
 import { mergePages } from '../protocol/results'
 import { type Call, callOf } from './call-result'
 import type { CallOptions } from './options'
 import type { RequestResult } from './peer'
 
-/** A server that never stops handing out new cursors is stopped here. */
-const MOST_PAGES = 10_000
-const MOST_LENGTH = 64 * 1024 * 1024
 /** Most servers say 0, and a list is looked at on every call and every key of a search. */
 const LEAST_TTL_MS = 5000
 const METHOD_NOT_FOUND = '-32601'
@@ -49,9 +45,7 @@ export async function readPages(
   const startedAt = performance.now()
   const items: JsonText[] = []
   const pages: JsonText[] = []
-  const cursors = new Set<JsonText>()
-  let length = 0
-  let firstItems: JsonText | undefined
+  const judge = new Pages()
   let cursor: JsonText | undefined
   let previous: RequestResult | undefined
 
@@ -62,10 +56,6 @@ export async function readPages(
     return { ...callOf(whole, tookMs), items, firstPage: pages[0], ttlMs }
   }
 
-  function cutShort(last: RequestResult, problem: string): Listing {
-    return { ...listingOf(last), outcome: 'error', problem, isCutShort: true }
-  }
-
   while (true) {
     const last = await source.request(method, cursor && objectText({ cursor }), options)
     if (previous && cursor === '""' && refusesEmptyCursor(last)) return listingOf(previous)
@@ -74,26 +64,11 @@ export async function readPages(
       return { ...listingOf(last), isRefused, isNotOffered: isRefused && method === LISTS.templates.method }
     }
     pages.push(last.json)
-    const page = member(last.json, key)
-    if (page?.[0] !== '[' && page !== 'null')
-      return { ...listingOf(last), outcome: 'error', problem: `The answer to ${method} has no "${key}" array.` }
-
-    const next = member(last.json, 'nextCursor')
-    const isFirstAgain = pages.length > 1 && page === firstItems
-    firstItems ??= page
-    if (isFirstAgain && cursor === '""' && (items.length > 0 || next === cursor)) return listingOf(last)
-    if (!isFirstAgain) for (const item of elements(page, MAX_LIST_ITEMS + 1 - items.length)) items.push(item)
-    if (items.splice(MAX_LIST_ITEMS).length > 0)
-      return cutShort(last, `The list was stopped at the limit of ${formatNumber(MAX_LIST_ITEMS)} items.`)
-    length += last.json.length
-
-    if (next === undefined || next === 'null' || pages.length >= mostPages) return listingOf(last)
-    if (cursors.has(next))
-      return cutShort(last, `The server gave the cursor ${next} twice, so its pages go round in a loop.`)
-    if (length > MOST_LENGTH)
-      return cutShort(last, `The list was stopped at the limit of ${MOST_LENGTH / 2 ** 20} MiB.`)
-    if (pages.length >= MOST_PAGES) return cutShort(last, `The list was stopped at the limit of ${MOST_PAGES} pages.`)
-    cursors.add(next)
+    const { items: added, next, problem, isCutShort } = judge.take(last.json, key)
+    for (const item of added) items.push(item)
+    const isEnough = pages.length >= mostPages
+    if (problem && !(isCutShort && isEnough)) return { ...listingOf(last), outcome: 'error', problem, isCutShort }
+    if (next === undefined || isEnough) return listingOf(last)
     cursor = next
     previous = last
   }

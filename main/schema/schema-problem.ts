@@ -57,8 +57,6 @@ const VALUES = new Map<string, ValueKind>([
   ]),
 ])
 
-export { SCHEMA_KEYWORDS as SCHEMAS }
-
 /** The keywords that a dialect does not know, and so allows any value in. */
 const UNKNOWN: Record<Dialect, RegExp> = {
   'draft-07':

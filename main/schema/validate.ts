@@ -45,11 +45,17 @@ function applyExactly(schema: JsonText, value: JsonText): OutputUnit[] {
   return errors.map((unit) => ({ ...unit, error: standIns.restore(unit.keyword, unit.error) }))
 }
 
+/** Without these keywords, the work is at most the schema's size times the value's. A time limit costs a thread each time. */
+function mayBeSlow(schema: JsonText, value: JsonText): boolean {
+  return /"(?:pattern|format|uniqueItems|\$\w*[rR]ef)|\\u00/.test(schema) || schema.length * value.length > 1e7
+}
+
 /** Holds a value against a schema, within a time limit, and with every number exact. It never throws. */
 export function validate(schema: JsonText, value: JsonText): Validation {
   if (slowSchemas.has(schema)) return notValidated(`${TOO_SLOW}, as an earlier value showed`)
   try {
-    const errors = withTimeLimit(VALIDATION_MS, TOO_SLOW, () => applyExactly(schema, value))
+    const work = (): OutputUnit[] => applyExactly(schema, value)
+    const errors = mayBeSlow(schema, value) ? withTimeLimit(VALIDATION_MS, TOO_SLOW, work) : work()
     const problems = new Map<string, SchemaProblem>()
     for (const problem of errors.map(problemOf))
       if (!problems.has(problem.pointer)) problems.set(problem.pointer, problem)
