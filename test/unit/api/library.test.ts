@@ -6,7 +6,7 @@ import { connect } from '@main/api'
 import { isAlive, linesOf, UNRULY } from '../../support'
 import { test } from '../box'
 
-const EXAMPLES = Array.from(readFileSync('docs/library.md', 'utf8').matchAll(/```js\n(.*?)```/gs), ([, code]) => code)
+const EXAMPLES = Array.from(readFileSync('docs/reference/library.md', 'utf8').matchAll(/```js\n(.*?)```/gs), ([, code]) => code)
 
 function install(box) {
   const { files } = JSON.parse(readFileSync('package.json', 'utf8'))
@@ -17,7 +17,7 @@ function install(box) {
 
 test('the manual’s examples run where there is no Electron, and their types hold', async ({ box }) => {
   install(box)
-  expect(EXAMPLES).toHaveLength(5)
+  expect(EXAMPLES).toHaveLength(10)
   const required = `const { connect } = require('wirescope')
     connect({ command: 'wirescope', args: ['example', 'repo-analyzer'] }).then(async (server) => {
       if ((await server.list()).outcome !== 'ok') process.exitCode = 1

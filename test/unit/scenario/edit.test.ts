@@ -61,8 +61,12 @@ test('numbers and words that YAML would take for something else are written as t
 
 test('the published schema accepts the scenarios of the repository and the manual, and not a misspelt one', () => {
   const fits = new Ajv({ strict: false }).compile(JSON.parse(readFileSync('assets/scenario.schema.json', 'utf8')))
+  const pages = ['docs/guides/write-scenarios.md', 'docs/reference/scenario-files.md']
   const manual = Array.from(
-    readFileSync('docs/scenarios.md', 'utf8').matchAll(/```yaml\n((?:wirescope|steps):.*?)```/gs),
+    pages
+      .map((page) => readFileSync(page, 'utf8'))
+      .join('\n')
+      .matchAll(/```yaml\n((?:wirescope|steps):.*?)```/gs),
     ([, text]) => text,
   )
   const texts = [...filesUnder('test/scenarios').map((path) => readFileSync(path, 'utf8')), ...manual]
