@@ -50,21 +50,17 @@ export class Sessions {
   }
 
   /** With no file, it only says what would be taken out. */
-  export(
-    { path, format, rows, redactTokens, redactPaths, testName }: ExportRequest,
-    file?: string,
-  ): Promise<ExportResult> {
+  export({ path, rows, redactTokens, redactPaths, ...rest }: ExportRequest, file?: string): Promise<ExportResult> {
     const input: InputOf<'export'> = {
+      ...rest,
       session: path,
       file,
-      format,
       dryRun: file === undefined,
       filter: rows && 'filter' in rows ? rows.filter : undefined,
       rows: rows && 'indexes' in rows ? rows.indexes : undefined,
       keepTokens: !redactTokens,
       redact: redactPaths,
-      asTest: testName !== undefined,
-      testName,
+      asTest: rest.testName !== undefined,
     }
     // Secrets that are kept only in memory are known here, and not in the viewer's thread.
     return this.jobs.run(`export ${path}`, async (watch) =>

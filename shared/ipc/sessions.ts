@@ -1,28 +1,29 @@
+import type { ExportFormat, ExportResult } from '../export'
 import type { NotesChange, SessionNotes } from '../replay'
-import type { Exported, SessionSummary } from '../sessions'
+import type { SessionSummary } from '../sessions'
 
 export interface ExportRequest {
   path: string
-  format: 'session' | 'har'
+  format: Exclude<ExportFormat, 'scenario'>
   /** By default, all rows. */
   rows?: { filter: string } | { indexes: number[] }
   redactTokens: boolean
   /** JSONPaths into each message. */
   redactPaths: string[]
+  /** Gives spans the tools' arguments and results. */
+  payloads?: boolean
   /** Saves it as a test of this name. */
   testName?: string
 }
-
-export type ExportResult = Exported & { target: string }
 
 export interface SessionCalls {
   'sessions.list'(): SessionSummary[]
   'sessions.remove'(path: string): void
   'sessions.notes'(path: string): SessionNotes
   'sessions.change'(path: string, change: NotesChange): SessionNotes
-  'sessions.previewExport'(request: ExportRequest): Exported
+  'sessions.previewExport'(request: ExportRequest): ExportResult
   /** Asks where. Resolves with what was written, unless the user cancels. */
-  'sessions.export'(request: ExportRequest, name: string): ExportResult | undefined
+  'sessions.export'(request: ExportRequest, name: string): (ExportResult & { target: string }) | undefined
 }
 
 export interface SessionEvents {

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readdirSync } from 'node:fs'
 import { fixture, nodeServer, UNRULY } from '../support'
 import { AWKWARD } from '../survey/checks/awkward-tools'
 import { claudeLines, LOGS } from '../unit/logs/writers'
@@ -29,6 +29,28 @@ test('findings come live, lead to their frames, and can be muted for a server', 
   await expect(findings(app)).toHaveCount(4)
 })
 
+test('a server whose list failed has no pass, in the tab or in SARIF, and a pass has its remarks', async ({
+  app,
+  box,
+}) => {
+  const tides = (name, ...way) => nodeServer(name, fixture('breakable-server.mjs'), ...way)
+  const page = await app.open(tides('broken', 'error', 'tools/list'), tides('healthy'))
+  const main = page.getByRole('main')
+  await app.tab('Checks')
+  await expect(app.alert.filter({ hasText: /^FAIL tools\/list failed.*tide table/ })).toBeVisible()
+  await expect(page.getByRole('tab', { name: /^Checks [1-9]/ })).toBeVisible()
+  await expect(main).not.toContainText(/Nothing is wrong|No findings|About 0/)
+  await app.shot('checks-broken')
+  const sarif = await app.willSaveAs('broken.sarif')
+  await app.button('Save as SARIF').click()
+  await expect.poll(() => existsSync(sarif) && box.read(sarif)).toMatch(/"2\.1\.0".*tide table/s)
+
+  await app.connect('healthy')
+  await app.tab('Checks')
+  await expect(main).toContainText(/PASS No error in.*No tool was called/)
+  await app.shot('checks-healthy')
+})
+
 test('a changed definition is shown as a diff', async ({ app, box }) => {
   const list = (description) => box.write('tools.json', [{ name: 'add', description, inputSchema: { type: 'object' } }])
   const page = await app.open(nodeServer('echo', fixture('echo-server.mjs'), list('Adds.')))
@@ -40,7 +62,10 @@ test('a changed definition is shown as a diff', async ({ app, box }) => {
   await app.shot('changed-definition')
 })
 
-test('a probe is shown before it runs, and its finding comes with the call', async ({ app, box }) => {
+test('probes and generated inputs are announced before they run, and what they find comes with the calls', async ({
+  app,
+  box,
+}) => {
   box.write('root/own.txt', 'mine')
   await app.open(nodeServer('careless', fixture('careless-server.mjs'), box.path('root')))
   await app.tab('Checks')
@@ -53,10 +78,29 @@ test('a probe is shown before it runs, and its finding comes with the call', asy
   await app.shot('probe')
   await expect(app.rows('tools/call')).toHaveCount(0)
   await app.button('Run the probes').click()
-  await expect(app.dialog).toContainText('a sibling folder with the same prefix')
+  await expect(app.dialog).toContainText(/FAIL paths of read.*a sibling folder with the same prefix/)
+  await app.shot('probed')
   await app.button('Close').click()
   await app.button('Show the frame').click()
   await expect(app.detail).toContainText('marker.txt')
+
+  await app.willOpen(box.path('root'))
+  await app.button('Open a project folder').click()
+  await app.button('Generate inputs…').click()
+  await expect(app.button('Call the tools')).toBeDisabled()
+  await app.dialog.getByLabel('Add a tool').selectOption('shout')
+  await app.field('Runs for each tool').fill('4')
+  await app.field('Seed').fill('7')
+  await app.dialog.getByLabel('Write a scenario').check()
+  await expect(app.dialog).toContainText('calls shout for real: up to 4 times')
+  await app.shot('generate')
+  await app.button('Call the tools').click()
+  await expect(app.dialog).toContainText(/FAIL shout: Crash.*seed 7/s, { timeout: 60_000 })
+  await expect(app.dialog.getByRole('region', { name: 'shout' })).toContainText('Smallest arguments{} (invalid)')
+  await app.shot('generated')
+  expect(readdirSync(box.path('root/wirescope-faults'))).not.toEqual([])
+  await app.button('Show the traffic').click()
+  await expect(app.rows('shout').first()).toBeVisible()
 })
 
 test('a host’s log is found and followed, and its tools are held against hosts', async ({ app, box }) => {

@@ -4,6 +4,8 @@ import { expect, test } from './app'
 
 const shop = (name, ...change) => nodeServer(name, fixture('shop-server.mjs'), ...change)
 
+const passed = (page) => page.getByRole('main').getByText('PASS', { exact: true })
+
 /** Records an order being made and looked up by its id, and opens the session. */
 async function record(app, ...others) {
   await app.open(shop('shop'), ...others)
@@ -46,7 +48,7 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   app,
   box,
 }) => {
-  const path = await record(app, shop('changed', 'big-integer'))
+  const path = await record(app, shop('changed', 'big-integer'), nodeServer('dead', '-e', 'process.exit(3)'))
   const { page } = app
   await app.button('Replay').click()
   await expect(app.dialog).toContainText('1 call may be destructive')
@@ -58,10 +60,18 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await page.getByRole('group', { name: '$.result.content[0].text.createdAt' }).click({ button: 'right' })
   await app.shot('rule-menu')
   await page.getByRole('menuitem', { name: 'Compare only its type' }).click()
-  await expect(page.getByText('✓ Passed')).toBeVisible()
+  await expect(passed(page)).toBeVisible()
   expect(JSON.parse(box.read(path.replace('.jsonl', '.wirescope.json'))).rules).toEqual([
     { rule: 'type', path: '$.result.content[0].text.createdAt', tool: 'create_order' },
   ])
+
+  await app.shot('replay-passed')
+
+  await replay(app, 'dead')
+  await expect(app.alert).toContainText(/^FAIL .*code 3/)
+  await expect(page.getByText('No step was run')).toBeVisible()
+  await expect(app.item('Sessions', 'shop').first()).toContainText('FAIL')
+  await app.shot('replay-no-handshake')
 
   await replay(app, 'changed')
   await expect(page.getByRole('group', { name: '$.result.structuredContent.serial' })).toContainText(
@@ -74,7 +84,7 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await app.button('Accept').click()
   await expect(app.result).toContainText('9007199254740992')
   await replay(app, 'changed')
-  await expect(page.getByText('✓ Passed')).toBeVisible()
+  await expect(passed(page)).toBeVisible()
 
   await app.button('Compare').click()
   await page.getByRole('menuitem', { name: /^shop/ }).first().click()
@@ -87,7 +97,7 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await app.willOpen(junk)
   await app.menu('Compare', 'With a file…')
   await expect(app.alert).toContainText('junk.txt is not a Wirescope session')
-  await expect(page.getByText('Did not pass')).toHaveCount(0)
+  await expect(page.getByText('FAIL', { exact: true })).toHaveCount(0)
 
   writeFileSync(path.replace('.jsonl', '.wirescope.json'), '{ "name": "Checkout", "rules": [{ "rule": "ignor" }] }')
   await page.evaluate(() => window.dispatchEvent(new Event('focus')))
@@ -145,7 +155,7 @@ test('the command in a dropped session runs only when chosen, and the session se
   await app.dialog.getByLabel('Against').selectOption({ label: 'The command in the session' })
   await expect(app.dialog).toContainText(/shop-server\.mjs.*only if you trust/s)
   await app.button('Run 1 step').click()
-  await expect(page.getByText('✓ Passed')).toBeVisible()
+  await expect(passed(page)).toBeVisible()
 
   await app.button('Mock').click()
   await app.button('Serve on HTTP').click()

@@ -41,7 +41,7 @@ test('a scenario is built by clicking, follows its file, pauses, and passes on t
   await expect(app.field('title')).toHaveValue('打印机着火了')
 
   await app.item('Scenarios', 'tests/tickets').click()
-  await runScenario(app, 'Passed. 1 step')
+  await runScenario(app, 'PASS 1 step')
   await pick(app, '"open"', 'Expect this value')
   await expect(page.getByRole('region', { name: 'Step' })).toContainText('$.json.status equals "open"')
   await pick(app, /^\d+$/, 'Save for a later step…')
@@ -74,7 +74,7 @@ test('a scenario is built by clicking, follows its file, pauses, and passes on t
   await expect(app.alert).toContainText('The nearest is "includes"')
   await app.shot('scenario-file')
   await app.write('Scenario file', box.read(path).replace('inclueds: flood', 'includes: 着火'))
-  await runScenario(app, 'Passed. 3 steps')
+  await runScenario(app, 'PASS 3 steps')
   await app.tab('Coverage')
   await expect(page.getByText('tool crash')).toBeVisible()
   await app.tab('Steps')

@@ -46,4 +46,17 @@ test('restarts and replays fold away, and a session is saved into a project as a
     name: 'Ordering tea',
     rules: [{ rule: 'type' }],
   })
+
+  await app.button('Close').click()
+  const spans = await app.willSaveAs('spans.json')
+  await app.button('Export').click()
+  await app.dialog.getByLabel('Format').selectOption('otlp')
+  await expect(app.dialog).toContainText(/\d spans will be written/)
+  await expect(app.dialog.getByRole('combobox')).toHaveCount(1)
+  await app.dialog.getByLabel('arguments and results').check()
+  await app.shot('export-spans')
+  await app.button('Export…').click()
+  await expect(page.getByText(`Exported to ${spans}`)).toBeVisible()
+  expect(box.read(spans)).toMatch(/resourceSpans.*DB_PASSWORD/s)
+  expect(box.read(spans)).not.toContain('hunter2')
 })

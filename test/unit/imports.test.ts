@@ -39,7 +39,7 @@ const RENDERER_ROWS = [
   ['hub'],
   ['search', 'session-page'],
   ['workbench', 'agent', 'export', 'registry'],
-  ['replay', 'import'],
+  ['replay', 'fuzz', 'import'],
   ['scenario', 'check', 'audit', 'gateway', 'tap', 'mock', 'config', 'auth', 'requests', 'skills', 'apps'],
   ['traffic', 'client', 'settings', 'logs'],
   ['session', 'secrets', 'form', 'result'],

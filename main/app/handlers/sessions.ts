@@ -1,9 +1,12 @@
 import { z } from 'zod'
+import { EXPORT_FORMATS } from '@shared/export'
 import { listSessions } from '../../session/library'
 import { changeNotes, peekAtNotes, ruleSchema } from '../../session/notes'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 import type { AskDesktop } from './desktop-link'
+
+const EXTENSIONS = { session: 'jsonl', har: 'har', otlp: 'spans.json' }
 
 const text = z.string()
 const setting = z.object({ skip: z.boolean(), note: text, arguments: text }).partial()
@@ -18,16 +21,19 @@ const change = z.union([
 ])
 const exportRequest = z.object({
   path: text,
-  format: z.enum(['session', 'har']),
+  format: z.enum(EXPORT_FORMATS).exclude(['scenario']),
   rows: z.union([z.object({ filter: text }), z.object({ indexes: z.array(z.int().nonnegative()) })]).optional(),
   redactTokens: z.boolean(),
   redactPaths: z.array(text),
+  payloads: z.boolean().optional(),
   testName: text.optional(),
 })
 
 export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesktop): void {
   handle('files.open', [z.array(text)], (paths) => sessions.open(paths))
-  handle('jobs.stop', [text], (name) => void jobs.stop(name))
+  handle('jobs.stop', [text], (name) => {
+    void jobs.stop(name)
+  })
   handle('steps.list', [text], (path) => sessions.steps(path))
   handle('sessions.list', [], listSessions)
   handle('sessions.remove', [text], (path) => sessions.remove(path))
@@ -35,7 +41,7 @@ export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesk
   handle('sessions.change', [text, change], changeNotes)
   handle('sessions.previewExport', [exportRequest], (request) => sessions.export(request))
   handle('sessions.export', [exportRequest, text], async (request, name) => {
-    const target = await askDesktop('askWhereToSave', `${name}.${request.format === 'har' ? 'har' : 'jsonl'}`)
+    const target = await askDesktop('askWhereToSave', `${name}.${EXTENSIONS[request.format]}`)
     return target === undefined ? undefined : { ...(await sessions.export(request, target)), target }
   })
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { CheckReport, Finding } from '@shared/checks'
 import { countOf, formatNumber } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
+import { presentVerdict } from '@shared/verdict'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
@@ -14,7 +15,9 @@ import { Menu } from '../../ui/menu'
 import { Empty } from '../../ui/notice'
 import { Link } from '../../ui/remote'
 import { Split } from '../../ui/split'
+import { save } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
+import { VerdictNotice } from '../../ui/verdict'
 import { reloadViews, revealRow, useTrafficKey } from '../traffic/store'
 import { HostsDialog } from './hosts-dialog'
 
@@ -28,45 +31,62 @@ export function useChecks(session: string | undefined): CheckReport | undefined 
   return value?.session === session ? value : undefined
 }
 
-/** Counts the errors and warnings, for a tab's badge. */
-export const countFindings = (report: CheckReport | undefined): number | undefined =>
-  report?.findings.filter(({ severity }) => severity !== 'note').length || undefined
+/** The failures that are not findings, such as a list that failed or a server that died. */
+const otherFailures = ({ verdict, findings }: CheckReport): string[] =>
+  verdict.failures.filter((failure) => !findings.some(({ message }) => message === failure))
+
+/** For a tab's badge: the errors and warnings, or else what keeps the checks from passing. It is never zero. */
+export function countProblems(report: CheckReport | undefined): number | undefined {
+  if (!report) return undefined
+  const { findings, verdict } = report
+  const serious = findings.filter(({ severity }) => severity !== 'note')
+  return serious.length || verdict.failures.length + verdict.unexamined.length || undefined
+}
 
 async function mute(server: string, rule: string, isMuted: boolean): Promise<void> {
   await call('checks.mute', server, rule, isMuted)
   reloadViews()
 }
 
-export function Checks({ session, actions }: { session: string | undefined; actions?: ReactNode }): ReactNode {
+export function Checks({ session, children }: { session: string | undefined; children?: ReactNode }): ReactNode {
   const report = useChecks(session)
   const [wanted, setWanted] = useState<string>()
   if (!report) return <Empty>Reading the session…</Empty>
-  const { findings, server, muted } = report
+  const { findings, server, muted, verdict } = report
+  const { passed } = presentVerdict(verdict)
+  const saveSarif = async (): Promise<void> => save(`${server}.sarif`, await call('checks.sarif', report.session))
   const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject}`
   const chosen = findings.find((finding) => keyOf(finding) === wanted) ?? findings[0]
   return (
-    <Split id="checks" sizes={['31%', '47%', '22%']}>
-      <div className="pane">
-        <div className="bar">
-          <h2 className="ellipsis spacer">
-            {findings.length === 0 ? 'No findings' : countOf(findings.length, 'finding')}
-          </h2>
-          {muted.length > 0 && (
-            <Menu
-              look="quiet"
-              label={`${muted.length} muted`}
-              items={muted.map((rule) => ({ label: `Unmute ${rule}`, run: () => mute(server, rule, false) }))}
-            />
-          )}
-          <Button
+    <>
+      <div className="bar">
+        <h2 className="ellipsis spacer">{findings.length === 0 ? 'Findings' : countOf(findings.length, 'finding')}</h2>
+        {muted.length > 0 && (
+          <Menu
             look="quiet"
-            title="What each host does to these tools"
-            onClick={() => showDialog(<HostsDialog session={report.session} />)}
-          >
-            Hosts…
-          </Button>
-          {actions}
-        </div>
+            label={`${muted.length} muted`}
+            items={muted.map((rule) => ({ label: `Unmute ${rule}`, run: () => mute(server, rule, false) }))}
+          />
+        )}
+        <Button look="quiet" onClick={saveSarif}>
+          Save as SARIF
+        </Button>
+        <Button
+          title="What each host does to these tools"
+          onClick={() => showDialog(<HostsDialog session={report.session} />)}
+        >
+          Hosts…
+        </Button>
+        {children}
+      </div>
+      <div className="stack banners">
+        <VerdictNotice
+          verdict={verdict}
+          problems={otherFailures(report)}
+          summary={passed ? `No error in ${verdict.examined.join(', ')}.` : undefined}
+        />
+      </div>
+      <Split id="checks" sizes={['31%', '47%', '22%']}>
         <ListPane label="Findings" items={findings} selected={chosen} onSelect={(finding) => setWanted(keyOf(finding))}>
           {({ rule, severity, message, count }) => {
             const [Icon, tone] = LOOKS[severity]
@@ -81,16 +101,16 @@ export function Checks({ session, actions }: { session: string | undefined; acti
             )
           }}
         </ListPane>
-      </div>
-      {chosen ? (
-        <FindingView finding={chosen} report={report} />
-      ) : (
-        <Empty title="Nothing is wrong so far">
-          Every frame is checked as it comes, so use the server and look here again.
-        </Empty>
-      )}
-      <Costs session={report.session} />
-    </Split>
+        {chosen ? (
+          <FindingView finding={chosen} report={report} />
+        ) : (
+          <Empty title={passed ? 'Nothing is wrong so far' : 'The checks are incomplete'}>
+            {passed ? 'Every frame is checked as it comes.' : 'What could not be checked may hold more faults.'}
+          </Empty>
+        )}
+        <Costs session={report.session} />
+      </Split>
+    </>
   )
 }
 
@@ -128,15 +148,16 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
 
 function Costs({ session }: { session: string }): ReactNode {
   const { value: costs } = useLoaded(useTrafficKey(session), () => call('checks.costs', session))
+  if (!costs?.tools.length)
+    return <Empty>{costs ? 'No tools were listed, so no tokens are counted.' : 'Counting tokens…'}</Empty>
   return (
     <section className="pane" aria-label="Token cost">
       <div className="bar">
         <h2 className="ellipsis" title="An estimate, with the o200k tokenizer">
-          {costs ? `About ${countOf(costs.total, 'token')}` : 'Counting tokens…'}
+          About {countOf(costs.total, 'token')}
         </h2>
       </div>
-      {costs?.tools.length === 0 && <p className="padded muted">No tools were listed.</p>}
-      <ListPane label="Tokens by tool" items={costs?.tools ?? []}>
+      <ListPane label="Tokens by tool" items={costs.tools}>
         {({ name, tokens }) => (
           <>
             <Truncated className="mono" text={name} />

@@ -4,7 +4,7 @@ import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { Select } from '../../ui/inputs'
+import { Checkbox, Select } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { toast } from '../../ui/toast'
 import { sessionName, useSessions } from '../session/store'
@@ -14,6 +14,12 @@ import { saveAsTest } from './test-dialog'
 
 type Part = 'all' | 'filter' | 'selected'
 
+const FORMATS = [
+  ['session', 'Session (.jsonl)'],
+  ['har', 'HTTP Archive (.har)'],
+  ['otlp', 'OpenTelemetry spans (.json)'],
+] as const
+
 export const exportSession = (path: string, part: Part = 'all'): void =>
   showDialog(<ExportDialog path={path} initial={part} />)
 
@@ -22,9 +28,11 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
   const isHttp = useSessions(({ list }) => list?.find((session) => session.path === path)?.server?.url !== undefined)
   const [part, setPart] = useState(initial)
   const [format, setFormat] = useState<ExportRequest['format']>('session')
+  const [payloads, setPayloads] = useState(false)
   const indexes = selected?.session === path ? [...new Set([selected.index, ...marked])] : []
   const rows = { all: undefined, filter: { filter }, selected: { indexes } }[part]
-  const { request, isReady, fields } = useRedaction({ path, format, rows })
+  const isSpans = format === 'otlp'
+  const { request, isReady, fields } = useRedaction({ path, format, ...(isSpans ? { payloads } : { rows }) })
   const parts: Array<[Part, string] | false> = [
     ['all', 'The whole session'],
     filter.trim() !== '' && ['filter', `Rows that pass ${filter}`],
@@ -42,7 +50,7 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
       width={620}
       footer={
         <>
-          <Button onClick={() => saveAsTest(path)}>Save as a test…</Button>
+          {!isSpans && <Button onClick={() => saveAsTest(path)}>Save as a test…</Button>}
           <JobProgress name={`export ${path}`} />
         </>
       }
@@ -50,19 +58,26 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
     >
       <div className="columns">
         <Select
-          label="What"
-          hint={part === 'all' ? undefined : 'The handshake comes too, so that it can be replayed.'}
-          value={part}
-          options={parts.filter((option) => option !== false)}
-          onChange={setPart}
-        />
-        <Select
           label="Format"
           value={format}
-          options={[['session', 'Session (.jsonl)'], ...(isHttp ? [['har', 'HTTP Archive (.har)'] as const] : [])]}
+          options={FORMATS.filter(([name]) => name !== 'har' || isHttp)}
           onChange={setFormat}
         />
+        {!isSpans && (
+          <Select
+            label="What"
+            hint={part === 'all' ? undefined : 'The handshake comes too, so that it can be replayed.'}
+            value={part}
+            options={parts.filter((option) => option !== false)}
+            onChange={setPart}
+          />
+        )}
       </div>
+      {isSpans && (
+        <Checkbox checked={payloads} onChange={setPayloads}>
+          Include the tools’ arguments and results
+        </Checkbox>
+      )}
       {fields}
     </Dialog>
   )

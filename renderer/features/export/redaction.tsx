@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import type { ExportResult } from '@shared/export'
 import { countOf } from '@shared/format'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
@@ -14,10 +15,12 @@ interface Redaction {
   fields: ReactNode
 }
 
-const describeCount = (count: number): string =>
-  count === 0 ? 'Nothing will be redacted.' : `${countOf(count, 'value')} will be redacted`
+function describePreview({ count, spans }: ExportResult): string {
+  if (spans) return `${countOf(spans.count, 'span')} will be written, with secrets redacted.`
+  return count === 0 ? 'Nothing will be redacted.' : `${countOf(count, 'value')} will be redacted`
+}
 
-export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows'>): Redaction {
+export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows' | 'payloads'>): Redaction {
   const [redactTokens, setTokens] = useState(true)
   const [paths, setPaths] = useState('')
   const redactPaths = paths
@@ -43,7 +46,7 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
         <Notice tone="bad">{error}</Notice>
       ) : (
         <div className="quoted stack" role="status" aria-label="What is redacted" aria-busy={!isCurrent}>
-          <strong>{value ? describeCount(value.count) : 'Looking for secrets…'}</strong>
+          <strong>{value ? describePreview(value) : 'Looking for secrets…'}</strong>
           {value?.values.map(({ mark, hint, reason, count }) => (
             <div key={mark} className="row">
               <code className="ellipsis">

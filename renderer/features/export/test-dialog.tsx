@@ -1,7 +1,6 @@
 import { Copy } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { ExportResult } from '@shared/ipc/sessions'
-import type { SavedTest } from '@shared/sessions'
+import type { Exported, SavedTest } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
@@ -44,7 +43,7 @@ function TestDialog({ path }: { path: string }): ReactNode {
   )
 }
 
-function SavedDialog({ target, rulesFile, remarks, test }: ExportResult & { test: SavedTest }): ReactNode {
+function SavedDialog({ target, rulesFile, remarks, test }: Exported & { target: string; test: SavedTest }): ReactNode {
   const { folder, command, variables } = test
   const short = (file: string): string => (file.startsWith(folder) ? file.slice(folder.length + 1) : file)
   return (

@@ -9,7 +9,7 @@ import { DataTable } from '../../ui/data-table'
 import { confirm, showDialog } from '../../ui/dialog'
 import { Checkbox } from '../../ui/inputs'
 import { Truncated } from '../../ui/layout'
-import { Notice } from '../../ui/notice'
+import { Notice, Notices } from '../../ui/notice'
 import { copy } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { upstreamStatus } from '../client/status'
@@ -35,7 +35,7 @@ export function GatewayPage(): ReactNode {
     void loadSettings()
   }, [saved])
   const { gateway, isStale } = useGateway()
-  const { url, upstreams } = gateway
+  const { url, upstreams, recordingProblems = [] } = gateway
   if (!settings) return null
   return (
     <div className="scroll padded stack hub-page">
@@ -63,6 +63,7 @@ export function GatewayPage(): ReactNode {
           It is still running on the earlier settings and tokens.
         </Notice>
       )}
+      <Notices tone="warn" texts={recordingProblems.map((problem) => `The audit lacks calls. ${problem}`)} />
       <div className="columns">
         <Offered settings={settings} />
         <Clients settings={settings} />

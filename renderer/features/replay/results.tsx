@@ -4,8 +4,9 @@ import { CONNECTION_STEP, resultTitle, type StepResult, VERDICT_MARKS, verdictWo
 import { Truncated } from '../../ui/layout'
 import { ListPane } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
-import { Empty, Notices } from '../../ui/notice'
+import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
+import { VerdictNotice } from '../../ui/verdict'
 import { editStep, StepLabel } from '../session/step-setting'
 import { budgetItem } from './rule-menu'
 import { StepView, TONES } from './step-view'
@@ -35,40 +36,43 @@ export function Results({ path, recording }: { path: string; recording: StepList
     <>
       <Summary path={path} run={run} recording={recording} />
       <div className="stack banners">
-        <Notices tone="bad" texts={[run.error, ...(report?.problems ?? [])]} />
-        {report && <Unchecked path={path} report={report} />}
+        {run.error && <Notice tone="bad">{run.error}</Notice>}
+        {report && <VerdictNotice verdict={report.verdict} problems={report.problems} />}
+        {report && results.length > 0 && <Unchecked path={path} report={report} request={run.request} />}
       </div>
-      <Split id="results" sizes={['28%', '72%']}>
-        <ListPane
-          label="Results"
-          items={results}
-          selected={shown}
-          onSelect={({ step }) => setChosen(step)}
-          onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
-        >
-          {(result) => (
-            <>
-              <span aria-hidden className={`verdict-mark ${TONES[result.verdict]}`}>
-                {VERDICT_MARKS[result.verdict]}
-              </span>
-              {result.step === CONNECTION_STEP ? (
-                <>
-                  <span className="step-number" />
-                  <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
-                </>
-              ) : (
-                <StepLabel step={{ ...result, number: result.step }} />
-              )}
-              <small className={result.verdict === 'same' ? 'muted' : TONES[result.verdict]}>
-                {verdictWord(result.verdict)}
-              </small>
-            </>
-          )}
-        </ListPane>
-        <section className="pane" aria-label="Step result">
-          {shown && <StepView path={path} run={run} result={shown} />}
-        </section>
-      </Split>
+      {results.length > 0 && (
+        <Split id="results" sizes={['28%', '72%']}>
+          <ListPane
+            label="Results"
+            items={results}
+            selected={shown}
+            onSelect={({ step }) => setChosen(step)}
+            onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
+          >
+            {(result) => (
+              <>
+                <span aria-hidden className={`verdict-mark ${TONES[result.verdict]}`}>
+                  {VERDICT_MARKS[result.verdict]}
+                </span>
+                {result.step === CONNECTION_STEP ? (
+                  <>
+                    <span className="step-number" />
+                    <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
+                  </>
+                ) : (
+                  <StepLabel step={{ ...result, number: result.step }} />
+                )}
+                <small className={result.verdict === 'same' ? 'muted' : TONES[result.verdict]}>
+                  {verdictWord(result.verdict)}
+                </small>
+              </>
+            )}
+          </ListPane>
+          <section className="pane" aria-label="Step result">
+            {shown && <StepView path={path} run={run} result={shown} />}
+          </section>
+        </Split>
+      )}
     </>
   )
 }

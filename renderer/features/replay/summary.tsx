@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { countOf, formatDuration, formatNumber } from '@shared/format'
+import type { RunRequest } from '@shared/ipc/replay'
 import type { StepList } from '@shared/ipc/viewer'
 import { describeCounts, describeMapping, type Report, resultsOf, stepTitle } from '@shared/replay'
 import { call } from '../../bridge'
@@ -10,7 +11,7 @@ import { Menu } from '../../ui/menu'
 import { save } from '../../ui/toast'
 import { sessionName } from '../session/store'
 import { learnRules } from './learn-dialog'
-import { accept, type RunState, showTab, useReplay } from './store'
+import { accept, type RunState, showTab } from './store'
 
 const MAX_IDS = 200
 const ACCEPT_WARNING =
@@ -22,7 +23,7 @@ const REPORTS = [
 ] as const
 
 function describeProgress({ report, request, isRunning, results }: RunState, { steps }: StepList): string {
-  if (report) return describeCounts(report)
+  if (report) return report.steps.length > 0 ? describeCounts(report) : 'No step was run'
   if (!isRunning) return 'It could not begin'
   return request ? `${results.length} of ${countOf(steps.length, 'step')}` : 'Comparing…'
 }
@@ -34,9 +35,6 @@ export function Summary({ path, run, recording }: { path: string; run: RunState;
   const { recorded, replayed } = report?.revisions ?? {}
   return (
     <div className="bar playback" role="status">
-      {report && (
-        <strong className={report.passed ? 'ok' : 'bad'}>{report.passed ? '✓ Passed' : '✗ Did not pass'}&nbsp;</strong>
-      )}
       <span className="ellipsis">
         {next ? `Next is step ${next.number}: ${stepTitle(next)}` : describeProgress(run, recording)}
         <span className="muted">
@@ -76,40 +74,43 @@ export function Summary({ path, run, recording }: { path: string; run: RunState;
 }
 
 /** What the verdict did not look at. */
-export function Unchecked({ path, report }: { path: string; report: Report }): ReactNode {
-  const request = useReplay(({ runs }) => runs[path]?.request)
-  const { values, mappings, rules, remarks } = report
+export function Unchecked({
+  path,
+  report,
+  request,
+}: {
+  path: string
+  report: Report
+  request?: RunRequest
+}): ReactNode {
+  const { values, mappings, rules } = report
   const unusedRules = rules.filter(({ matched }) => matched === 0).length
   return (
-    <div className="unchecked" role="group" aria-label="What was checked">
-      <div className="row">
-        <span>
-          {countOf(values.compared, 'value')} compared ·{' '}
-          <span className={values.excused > 0 ? 'piece-rule' : undefined}>{formatNumber(values.excused)} excused</span>{' '}
-          ·{' '}
-          <span className={values.trusted > 0 ? 'piece-trust' : undefined}>
-            {formatNumber(values.trusted)} taken on trust
-          </span>
+    <div className="row unchecked" role="group" aria-label="What was checked">
+      <span>
+        {countOf(values.compared, 'value')} compared ·{' '}
+        <span className={values.excused > 0 ? 'piece-rule' : undefined}>{formatNumber(values.excused)} excused</span> ·{' '}
+        <span className={values.trusted > 0 ? 'piece-trust' : undefined}>
+          {formatNumber(values.trusted)} taken on trust
         </span>
-        {mappings.length > 0 && (
-          <Menu
-            look="quiet"
-            label={countOf(mappings.length, 'mapped id')}
-            items={mappings.slice(0, MAX_IDS).map(describeMapping)}
-          />
-        )}
-        {request && !request.only && mappings.some(({ isTrusted }) => isTrusted) && (
-          <Button look="quiet" title="Finds out whether those ids really vary" onClick={() => learnRules(request)}>
-            Learn…
-          </Button>
-        )}
-        {unusedRules > 0 && (
-          <Button look="quiet" onClick={() => showTab(path, 'Rules')}>
-            <span className="warn">{countOf(unusedRules, 'rule')} matched nothing</span>
-          </Button>
-        )}
-      </div>
-      {remarks.length > 0 && <small className="muted">{remarks.slice(0, 10).join(' ')}</small>}
+      </span>
+      {mappings.length > 0 && (
+        <Menu
+          look="quiet"
+          label={countOf(mappings.length, 'mapped id')}
+          items={mappings.slice(0, MAX_IDS).map(describeMapping)}
+        />
+      )}
+      {request && !request.only && mappings.some(({ isTrusted }) => isTrusted) && (
+        <Button look="quiet" title="Finds out whether those ids really vary" onClick={() => learnRules(request)}>
+          Learn…
+        </Button>
+      )}
+      {unusedRules > 0 && (
+        <Button look="quiet" onClick={() => showTab(path, 'Rules')}>
+          <span className="warn">{countOf(unusedRules, 'rule')} matched nothing</span>
+        </Button>
+      )}
     </div>
   )
 }

@@ -6,6 +6,7 @@ import { Truncated } from '../../ui/layout'
 import { ListBox, sectionSize } from '../../ui/list-box'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { goTo, usePlace } from '../../ui/place'
+import { VerdictLabel } from '../../ui/verdict'
 import { startAll, startScenario } from './start'
 import { openProject, useProject, useScenarios } from './store'
 
@@ -64,6 +65,7 @@ function StatusLabel({ path }: { path: string }): ReactNode {
   const run = useScenarios(({ runs }) => runs[path])
   if (!run) return null
   if (run.isRunning) return <small className="muted">{run.waitingAt ? 'paused' : 'running'}</small>
-  if (!run.report?.passed) return <small className="bad">failed</small>
-  return <small className="ok">{run.report.counts.skipped ? 'partly run' : 'passed'}</small>
+  if (!run.report) return <VerdictLabel verdict={{ status: 'not-begun', reason: run.problem }} />
+  const { verdict, passed, counts } = run.report
+  return <VerdictLabel verdict={verdict} label={passed && counts.skipped > 0 && 'partly run'} />
 }

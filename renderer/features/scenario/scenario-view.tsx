@@ -12,11 +12,12 @@ import { stopJob } from '../../ui/job-progress'
 import { Truncated } from '../../ui/layout'
 import { ListPane } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
-import { Empty, Notice, Notices } from '../../ui/notice'
+import { Empty, Notices } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { Tabs } from '../../ui/tabs'
 import { useCommandKey } from '../../ui/use-key'
 import { useLoaded } from '../../ui/use-loaded'
+import { VerdictNotice } from '../../ui/verdict'
 import { useServers } from '../client/store'
 import { FileEditor, saveDraft } from './file-editor'
 import { startScenario } from './start'
@@ -40,6 +41,7 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
     else if (!run?.isRunning) void start()
   })
   if (!outline) return error && <Empty title="This scenario was not read">{error}</Empty>
+  const report = run?.report
   const tab = outline.problem ? 'File' : wanted
   return (
     <main className="pane">
@@ -70,11 +72,17 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
       </div>
       <div className="stack banners">
         <Notices tone="bad" texts={[outline.problem ?? run?.problem ?? outline.serverProblem]} />
-        {run?.report && !outline.problem && <Outcome report={run.report} />}
+        {report && !outline.problem && (
+          <VerdictNotice
+            verdict={report.verdict}
+            problems={report.problems}
+            summary={`${describeCounts(report)}, in ${formatDuration(report.tookMs)}.`}
+          />
+        )}
       </div>
       {tab === 'File' && <FileEditor path={path} text={outline.text} />}
       {tab === 'Steps' && <Steps path={path} outline={outline} run={run} />}
-      {tab === 'Coverage' && <Coverage report={run?.report} />}
+      {tab === 'Coverage' && <Coverage report={report} />}
     </main>
   )
 }
@@ -93,19 +101,6 @@ function Target({ path, outline: { server } }: { path: string; outline: Outline 
       ]}
       onChange={(id) => put('targets', path, id || undefined)}
     />
-  )
-}
-
-function Outcome({ report }: { report: Report }): ReactNode {
-  const { passed, problems, remarks, tookMs } = report
-  return (
-    <Notice tone={passed ? 'ok' : 'bad'}>
-      {[
-        `${passed ? 'Passed' : 'Failed'}. ${describeCounts(report)}, in ${formatDuration(tookMs)}.`,
-        ...problems,
-        ...remarks,
-      ].join('\n')}
-    </Notice>
   )
 }
 

@@ -7,6 +7,7 @@ import { IconButton } from '../../ui/button'
 import { ListBox } from '../../ui/list-box'
 import { showMenuAt } from '../../ui/menu'
 import { goTo, usePlace } from '../../ui/place'
+import { VerdictLabel } from '../../ui/verdict'
 import { useServers } from '../client/store'
 import { pickFiles } from '../import/open'
 import { useMocks } from '../mock/store'
@@ -131,8 +132,9 @@ function StatusLabel({ session, isMocked }: { session: SessionSummary; isMocked:
   )
   if (problem) return <small className="bad">unreadable</small>
   if (isMocked) return <small className="ok">mocking</small>
-  if (report?.passed) return <small className="ok">same</small>
   if (report)
-    return <small className="bad">{report.counts.changed > 0 ? `${report.counts.changed} changed` : 'failed'}</small>
+    return (
+      <VerdictLabel verdict={report.verdict} label={report.counts.changed > 0 && `${report.counts.changed} changed`} />
+    )
   return <small className="muted">{isLive ? 'live' : formatShortTime(startedAt)}</small>
 }

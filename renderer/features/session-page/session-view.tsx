@@ -11,7 +11,7 @@ import { Empty, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { useWindowEvent } from '../../ui/use-key'
 import { type Loaded, useLoaded } from '../../ui/use-loaded'
-import { Checks, countFindings, useChecks } from '../check/checks'
+import { Checks, countProblems, useChecks } from '../check/checks'
 import { exportSession } from '../export/export-dialog'
 import { MockBanner, MockDialog } from '../mock/mock-dialog'
 import { Playback } from '../replay/playback'
@@ -38,7 +38,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   const steps = useLoaded(`${readings} ${size} ${reloads} ${grown}`, () => call('steps.list', path))
   const recording = steps.value
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
-  const findings = countFindings(useChecks(path))
+  const problems = countProblems(useChecks(path))
   const { list = [], notes } = useSessions()
   useEffect(() => {
     void loadNotes(path)
@@ -65,7 +65,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
           label="Session"
           tabs={SESSION_TABS}
           value={tab}
-          counts={{ Rules: notes[path]?.rules.length || undefined, Checks: findings }}
+          counts={{ Rules: notes[path]?.rules.length || undefined, Checks: problems }}
           onChange={(next) => showTab(path, next)}
         />
         <span className="spacer" />

@@ -12,11 +12,11 @@ import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner, TrustButton } from '../auth/banners'
-import { countFindings, useChecks } from '../check/checks'
-import { ServerChecks } from '../check/probe-dialog'
+import { countProblems, useChecks } from '../check/checks'
 import { ServerFacts } from '../client/server-facts'
 import { connect, isOpen, useConnection, useListed } from '../client/store'
 import { editServer } from '../config/editor'
+import { ServerChecks } from '../fuzz/server-checks'
 import { Skills } from '../skills/skills'
 import { TapButton } from '../tap/tap-dialog'
 import { DebugBanner, DebugMenu } from './debug'
@@ -56,7 +56,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
     Tools: tools?.items.length,
     Resources: resources && resources.items.length + (templates?.items.length ?? 0),
     Prompts: prompts?.items.length,
-    Checks: countFindings(useChecks(state?.session)),
+    Checks: countProblems(useChecks(state?.session)),
   }
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
   const hasSkills = member(state?.greeting?.capabilities, 'extensions', SKILLS_EXTENSION) !== undefined

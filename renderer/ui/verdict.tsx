@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react'
+import { countOf, oneLine } from '@shared/format'
+import { presentVerdict, type Verdict } from '@shared/verdict'
+import { Notice } from './notice'
+
+const MAX_LINES = 10
+
+type Outcome = Pick<Verdict, 'status' | 'reason'>
+
+/** A verdict in a row of a list. `label` is shown in place of its word, when there is something more exact to say. */
+export function VerdictLabel({ verdict, label }: { verdict: Outcome; label?: string | false }): ReactNode {
+  const { word, tone } = presentVerdict(verdict)
+  return (
+    <small className={tone} title={verdict.reason}>
+      {label || word}
+    </small>
+  )
+}
+
+interface VerdictNoticeProps {
+  verdict: Verdict
+  /** The failures that the view does not show elsewhere. */
+  problems?: string[]
+  /** What was done. It follows the word of a pass, and the reasons of any other verdict. */
+  summary?: string
+}
+
+export function VerdictNotice({ verdict, problems = [], summary }: VerdictNoticeProps): ReactNode {
+  const { word, tone } = presentVerdict(verdict)
+  const reasons = [...new Set([verdict.reason, ...verdict.unexamined, ...problems])].filter(Boolean)
+  const rest = reasons.length > MAX_LINES && `And ${countOf(reasons.length - MAX_LINES, 'more problem')}.`
+  return (
+    <Notice tone={tone}>
+      <strong>{word}</strong> {[...reasons.slice(0, MAX_LINES), rest, summary].filter(Boolean).join('\n')}
+      {verdict.remarks.length > 0 && <p>{oneLine(verdict.remarks.join(' '), 1000)}</p>}
+    </Notice>
+  )
+}
