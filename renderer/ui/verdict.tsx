@@ -32,7 +32,7 @@ export function VerdictNotice({ verdict, problems = [], summary }: VerdictNotice
   return (
     <Notice tone={tone}>
       <strong>{word}</strong> {[...reasons.slice(0, MAX_LINES), rest, summary].filter(Boolean).join('\n')}
-      {verdict.remarks.length > 0 && <p>{oneLine(verdict.remarks.join(' '), 1000)}</p>}
+      {verdict.remarks.length > 0 && <small>{`\n${oneLine(verdict.remarks.join(' '), 1000)}`}</small>}
     </Notice>
   )
 }

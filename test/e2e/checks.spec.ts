@@ -38,7 +38,7 @@ test('a server whose list failed has no pass, in the tab or in SARIF, and a pass
   const main = page.getByRole('main')
   await app.tab('Checks')
   await expect(app.alert.filter({ hasText: /^FAIL tools\/list failed.*tide table/ })).toBeVisible()
-  await expect(page.getByRole('tab', { name: /^Checks [1-9]/ })).toBeVisible()
+  await expect(page.getByRole('tab', { name: 'Checks 1' })).toBeVisible()
   await expect(main).not.toContainText(/Nothing is wrong|No findings|About 0/)
   await app.shot('checks-broken')
   const sarif = await app.willSaveAs('broken.sarif')
@@ -47,7 +47,7 @@ test('a server whose list failed has no pass, in the tab or in SARIF, and a pass
 
   await app.connect('healthy')
   await app.tab('Checks')
-  await expect(main).toContainText(/PASS No error in.*No tool was called/)
+  await expect(main).toContainText(/PASS No error in.*No tool was called/s)
   await app.shot('checks-healthy')
 })
 

@@ -71,6 +71,7 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await expect(app.alert).toContainText(/^FAIL .*code 3/)
   await expect(page.getByText('No step was run')).toBeVisible()
   await expect(app.item('Sessions', 'shop').first()).toContainText('FAIL')
+  await expect(app.rows('exited with code 3').first()).toBeVisible()
   await app.shot('replay-no-handshake')
 
   await replay(app, 'changed')

@@ -12,7 +12,6 @@ const STATES = {
   done: [CircleCheck, 'ok'],
   failed: [CircleX, 'bad'],
 } as const
-const VERDICTS = { allow: 'Allow', always: 'Allow for this run', deny: 'Deny' } as const
 
 async function showFrame({ id }: AgentNode): Promise<void> {
   const row = await call('agent.frame', id)
@@ -82,15 +81,11 @@ function Body({ node: { id, kind, state, text, arguments: given } }: { node: Age
       <div className="stack body">
         <pre className="quoted">{given}</pre>
         <div className="row">
-          {(Object.keys(VERDICTS) as Array<keyof typeof VERDICTS>).map((verdict) => (
-            <Button
-              key={verdict}
-              look={verdict === 'allow' ? 'primary' : undefined}
-              onClick={() => call('agent.decide', id, verdict)}
-            >
-              {VERDICTS[verdict]}
-            </Button>
-          ))}
+          <Button look="primary" onClick={() => call('agent.decide', id, 'allow')}>
+            Allow
+          </Button>
+          <Button onClick={() => call('agent.decide', id, 'always')}>Allow for this run</Button>
+          <Button onClick={() => call('agent.decide', id, 'deny')}>Deny</Button>
         </div>
       </div>
     )

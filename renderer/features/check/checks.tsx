@@ -40,7 +40,7 @@ export function countProblems(report: CheckReport | undefined): number | undefin
   if (!report) return undefined
   const { findings, verdict } = report
   const serious = findings.filter(({ severity }) => severity !== 'note')
-  return serious.length || verdict.failures.length + verdict.unexamined.length || undefined
+  return serious.length || new Set([...verdict.failures, ...verdict.unexamined]).size || undefined
 }
 
 async function mute(server: string, rule: string, isMuted: boolean): Promise<void> {
@@ -54,13 +54,16 @@ export function Checks({ session, children }: { session: string | undefined; chi
   if (!report) return <Empty>Reading the session…</Empty>
   const { findings, server, muted, verdict } = report
   const { passed } = presentVerdict(verdict)
+  const summary = passed ? `No error in ${verdict.examined.join(', ')}.` : undefined
+  const withoutFindings = passed ? 'No findings so far' : 'Not all could be checked'
   const saveSarif = async (): Promise<void> => save(`${server}.sarif`, await call('checks.sarif', report.session))
+  const showHosts = (): void => showDialog(<HostsDialog session={report.session} />)
   const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject}`
   const chosen = findings.find((finding) => keyOf(finding) === wanted) ?? findings[0]
   return (
     <>
       <div className="bar">
-        <h2 className="ellipsis spacer">{findings.length === 0 ? 'Findings' : countOf(findings.length, 'finding')}</h2>
+        <h2 className="ellipsis spacer">{chosen ? countOf(findings.length, 'finding') : withoutFindings}</h2>
         {muted.length > 0 && (
           <Menu
             look="quiet"
@@ -71,45 +74,43 @@ export function Checks({ session, children }: { session: string | undefined; chi
         <Button look="quiet" onClick={saveSarif}>
           Save as SARIF
         </Button>
-        <Button
-          title="What each host does to these tools"
-          onClick={() => showDialog(<HostsDialog session={report.session} />)}
-        >
+        <Button title="What each host does to these tools" onClick={showHosts}>
           Hosts…
         </Button>
         {children}
       </div>
       <div className="stack banners">
-        <VerdictNotice
-          verdict={verdict}
-          problems={otherFailures(report)}
-          summary={passed ? `No error in ${verdict.examined.join(', ')}.` : undefined}
-        />
+        <VerdictNotice verdict={verdict} problems={otherFailures(report)} summary={summary} />
       </div>
-      <Split id="checks" sizes={['31%', '47%', '22%']}>
-        <ListPane label="Findings" items={findings} selected={chosen} onSelect={(finding) => setWanted(keyOf(finding))}>
-          {({ rule, severity, message, count }) => {
-            const [Icon, tone] = LOOKS[severity]
-            return (
-              <>
-                <Icon className={tone} role="img" aria-label={severity} />
-                <span className="ellipsis" title={message}>
-                  <code>{rule}</code> <span className="muted">{message}</span>
-                </span>
-                {count > 1 && <small className="muted">×{formatNumber(count)}</small>}
-              </>
-            )
-          }}
-        </ListPane>
-        {chosen ? (
+      {chosen ? (
+        <Split id="checks" sizes={['31%', '47%', '22%']}>
+          <ListPane
+            label="Findings"
+            items={findings}
+            selected={chosen}
+            onSelect={(finding) => setWanted(keyOf(finding))}
+          >
+            {(finding) => <FindingRow {...finding} />}
+          </ListPane>
           <FindingView finding={chosen} report={report} />
-        ) : (
-          <Empty title={passed ? 'Nothing is wrong so far' : 'The checks are incomplete'}>
-            {passed ? 'Every frame is checked as it comes.' : 'What could not be checked may hold more faults.'}
-          </Empty>
-        )}
+          <Costs session={report.session} />
+        </Split>
+      ) : (
         <Costs session={report.session} />
-      </Split>
+      )}
+    </>
+  )
+}
+
+function FindingRow({ rule, severity, message, count }: Finding): ReactNode {
+  const [Icon, tone] = LOOKS[severity]
+  return (
+    <>
+      <Icon className={tone} role="img" aria-label={severity} />
+      <span className="ellipsis" title={message}>
+        <code>{rule}</code> <span className="muted">{message}</span>
+      </span>
+      {count > 1 && <small className="muted">×{formatNumber(count)}</small>}
     </>
   )
 }
@@ -148,8 +149,7 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
 
 function Costs({ session }: { session: string }): ReactNode {
   const { value: costs } = useLoaded(useTrafficKey(session), () => call('checks.costs', session))
-  if (!costs?.tools.length)
-    return <Empty>{costs ? 'No tools were listed, so no tokens are counted.' : 'Counting tokens…'}</Empty>
+  if (!costs?.tools.length) return <Empty>{costs ? 'No tools were listed.' : 'Counting tokens…'}</Empty>
   return (
     <section className="pane" aria-label="Token cost">
       <div className="bar">

@@ -3,6 +3,7 @@ import type { ExportResult } from '@shared/export'
 import { countOf } from '@shared/format'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
+import { Facts } from '../../ui/facts'
 import { Checkbox, TextArea } from '../../ui/inputs'
 import { Notice, Notices } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -16,7 +17,7 @@ interface Redaction {
 }
 
 function describePreview({ count, spans }: ExportResult): string {
-  if (spans) return `${countOf(spans.count, 'span')} will be written, with secrets redacted.`
+  if (spans) return `${countOf(spans.count, 'span')} will be written.`
   return count === 0 ? 'Nothing will be redacted.' : `${countOf(count, 'value')} will be redacted`
 }
 
@@ -27,40 +28,37 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean)
-  const request = { ...what, redactTokens, redactPaths }
+  // Paths lead into messages, and a span holds no part of a message but its payloads.
+  const hasPaths = what.payloads !== false
+  const request = { ...what, redactTokens, redactPaths: hasPaths ? redactPaths : [] }
   const { value, error, isCurrent } = useLoaded(JSON.stringify(request), () => call('sessions.previewExport', request))
+  const { values: found = [], count = 0 } = value ?? {}
   const fields = (
     <>
       <Checkbox checked={redactTokens} onChange={setTokens}>
         Redact what looks like a password, key or token, beside the secrets that Wirescope knows
       </Checkbox>
-      <TextArea
-        label="Also redact these paths"
-        hint="JSONPaths into each message, one on each line."
-        placeholder="$.params.arguments.email"
-        value={paths}
-        onChange={setPaths}
-      />
+      {hasPaths && (
+        <TextArea
+          label="Also redact these paths"
+          hint="JSONPaths into each message, one on each line."
+          placeholder="$.params.arguments.email"
+          value={paths}
+          onChange={setPaths}
+        />
+      )}
       <Notices tone="warn" texts={value?.remarks.slice(0, 5)} />
       {error ? (
         <Notice tone="bad">{error}</Notice>
       ) : (
         <div className="quoted stack" role="status" aria-label="What is redacted" aria-busy={!isCurrent}>
           <strong>{value ? describePreview(value) : 'Looking for secrets…'}</strong>
-          {value?.values.map(({ mark, hint, reason, count }) => (
-            <div key={mark} className="row">
-              <code className="ellipsis">
-                {hint} → {mark}
-              </code>
-              <span className="spacer" />
-              <small className="muted">
-                {reason}, {countOf(count, 'time')}
-              </small>
-            </div>
-          ))}
-          {value && value.count > value.values.length && (
-            <small className="muted">and {countOf(value.count - value.values.length, 'more value')}</small>
+          {found.length > 0 && (
+            <Facts
+              rows={found.map((one) => [`${one.hint} → ${one.mark}`, `${one.reason}, ${countOf(one.count, 'time')}`])}
+            />
           )}
+          {count > found.length && <small className="muted">and {countOf(count - found.length, 'more value')}</small>}
         </div>
       )}
     </>

@@ -1,9 +1,9 @@
-import { Copy } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Exported, SavedTest } from '@shared/sessions'
 import { call } from '../../bridge'
-import { Button, IconButton } from '../../ui/button'
+import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
+import { Facts } from '../../ui/facts'
 import { TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { Notice, Notices } from '../../ui/notice'
@@ -46,6 +46,7 @@ function TestDialog({ path }: { path: string }): ReactNode {
 function SavedDialog({ target, rulesFile, remarks, test }: Exported & { target: string; test: SavedTest }): ReactNode {
   const { folder, command, variables } = test
   const short = (file: string): string => (file.startsWith(folder) ? file.slice(folder.length + 1) : file)
+  const files = rulesFile ? [target, rulesFile].map(short) : [short(target)]
   return (
     <Dialog
       title="Saved as a test"
@@ -53,32 +54,14 @@ function SavedDialog({ target, rulesFile, remarks, test }: Exported & { target: 
       footer={<Button onClick={() => call('files.reveal', target)}>Show in its folder</Button>}
     >
       <p>
-        Commit <code>{short(target)}</code>
-        {rulesFile && (
-          <>
-            {' and '}
-            <code>{short(rulesFile)}</code>
-          </>
-        )}
-        . To run the test, in <code>{folder}</code>:
+        Commit {files.join(' and ')}. To run the test, in <code>{folder}</code>:
       </p>
       <div className="quoted row">
-        <code className="wrapped">{command}</code>
-        <span className="spacer" />
-        <IconButton icon={Copy} label="Copy the command" onClick={() => copy(command)} />
+        <pre className="spacer">{command}</pre>
+        <Button onClick={() => copy(command)}>Copy</Button>
       </div>
-      {variables.length > 0 && (
-        <>
-          <p>Its secrets are in neither file. Set these variables where it runs:</p>
-          {variables.map(({ name, meaning }) => (
-            <div key={name} className="row">
-              <code>{name}</code>
-              <span className="spacer" />
-              <small className="muted">{meaning}</small>
-            </div>
-          ))}
-        </>
-      )}
+      {variables.length > 0 && <p>Its secrets are in neither file. Set these variables where it runs:</p>}
+      {variables.length > 0 && <Facts rows={variables.map(({ name, meaning }) => [name, meaning])} />}
       <Notices tone="warn" texts={remarks.slice(0, 5)} />
     </Dialog>
   )

@@ -5,7 +5,7 @@ import { FAULT_TITLES, type FoundFault, type GenerateResult, type TestedTool } f
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { Dialog, showDialog } from '../../ui/dialog'
+import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
 import { Facts } from '../../ui/facts'
 import { bindTo } from '../../ui/fields'
 import { Checkbox, TextInput } from '../../ui/inputs'
@@ -16,7 +16,7 @@ import { useProject } from '../scenario/store'
 import { showSession } from '../session/store'
 import { NO_TOOLS, ToolChoice } from './tool-choice'
 
-const BLANK = { ...NO_TOOLS, runs: '100', seed: '', writesScenarios: false }
+const BLANK = { choice: NO_TOOLS, runs: '100', seed: '', writesScenarios: false }
 const STATUSES = { passed: 'passed', failed: 'failed', 'not-tested': 'inconclusive' } as const
 
 /** Each server's choices and last result outlast the dialog, so that the user can look at the traffic and come back. */
@@ -25,7 +25,8 @@ const useForms = create<Partial<Record<string, typeof BLANK & { result?: Generat
 export function GenerateDialog({ server: { id, name } }: { server: SavedServer }): ReactNode {
   const { folder } = useProject()
   const form = useForms((forms) => forms[id])
-  const { tools, args, runs, seed, writesScenarios } = form ?? BLANK
+  const { choice, runs, seed, writesScenarios } = form ?? BLANK
+  const { tools, args } = choice
   const bind = bindTo(form ?? BLANK, (changed) => useForms.setState({ [id]: changed }))
   const out = folder && `${folder}/wirescope-faults`
   const run = async (): Promise<void> => {
@@ -52,10 +53,8 @@ export function GenerateDialog({ server: { id, name } }: { server: SavedServer }
       }
       submit={{ label: 'Call the tools', run, isDisabled: tools.length === 0 }}
     >
-      <p className="muted">
-        Valid and invalid arguments are made from each tool’s schema, and sent on a new connection.
-      </p>
-      <ToolChoice serverId={id} bind={bind} />
+      <p className="muted">Valid and invalid arguments are made from each tool’s schema.</p>
+      <ToolChoice serverId={id} {...bind('choice')} />
       <div className="columns">
         <TextInput label="Runs for each tool" type="number" required min={1} max={100_000} {...bind('runs')} />
         <TextInput label="Seed" type="number" min={0} max={2 ** 31 - 1} placeholder="a random one" {...bind('seed')} />
@@ -65,9 +64,9 @@ export function GenerateDialog({ server: { id, name } }: { server: SavedServer }
       </Checkbox>
       {tools.length > 0 && (
         <Notice tone="warn">
-          This calls {tools.join(', ')} for real: up to {countOf(tools.length * Number(runs), 'time')} with generated
-          inputs, plus a few control calls, and more to shrink each fault. Whatever a call writes, sends or deletes is
-          not undone.
+          This calls <code>{tools.join(', ')}</code> <strong>for real</strong>: up to{' '}
+          {countOf(tools.length * Number(runs), 'time')} with generated inputs, plus a few control calls, and more to
+          shrink each fault. Whatever a call writes, sends or deletes is not undone.
         </Notice>
       )}
     </Dialog>
@@ -75,12 +74,10 @@ export function GenerateDialog({ server: { id, name } }: { server: SavedServer }
 }
 
 function showResult({ verdict, seed, session, tools }: GenerateResult): void {
+  const showTraffic = (): Promise<void> => showSession(session).then(closeDialog)
+  const footer = <Button onClick={showTraffic}>Show the traffic</Button>
   showDialog(
-    <Dialog
-      title="What the generated inputs found"
-      width={720}
-      submit={{ label: 'Show the traffic', run: () => showSession(session) }}
-    >
+    <Dialog title="What the generated inputs found" width={720} footer={footer}>
       <VerdictNotice verdict={verdict} summary={`The seed ${seed} makes these inputs again.`} />
       {tools.map((tool) => (
         <ToolOutcome key={tool.tool} {...tool} />
@@ -112,7 +109,7 @@ function Fault({ kind, message, stderr, calls, reproduced, shrunk, scenario }: F
   const sent = calls.map(({ args, validity }) => `${oneLine(args, 2000)} (${validity})`)
   return (
     <Facts
-      className="quoted step-facts"
+      className="quoted"
       rows={[
         [FAULT_TITLES[kind], reproduced ? message : `${message} It did not come again after a restart.`],
         [shrunk ? 'Smallest arguments' : 'Arguments', <pre key="arguments">{sent.join('\n')}</pre>],

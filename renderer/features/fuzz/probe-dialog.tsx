@@ -4,7 +4,7 @@ import type { SavedServer } from '@shared/server'
 import { verdictOf } from '@shared/verdict'
 import { call } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { bindTo, toggled } from '../../ui/fields'
+import { toggled } from '../../ui/fields'
 import { Checkbox, TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
@@ -21,10 +21,9 @@ const QUESTIONS: Record<ProbeName, string> = {
 
 export function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
   const [probes, setProbes] = useState<ProbeName[]>([])
-  const [fields, setFields] = useState({ ...NO_TOOLS, root: '' })
-  const bind = bindTo(fields, setFields)
-  const { tools, root, args } = fields
-  const request: ProbeRequest = { probes, tools, root, arguments: args.trim() || undefined }
+  const [choice, setChoice] = useState(NO_TOOLS)
+  const [root, setRoot] = useState('')
+  const request: ProbeRequest = { probes, root, tools: choice.tools, arguments: choice.args.trim() || undefined }
   const { value, error, isCurrent } = useLoaded(JSON.stringify(request), () => call('probes.plan', server.id, request))
 
   const plan = value ?? []
@@ -53,8 +52,8 @@ export function ProbeDialog({ server }: { server: SavedServer }): ReactNode {
           {QUESTIONS[probe]}
         </Checkbox>
       ))}
-      <ToolChoice serverId={server.id} bind={bind} />
-      {probes.includes('paths') && <TextInput label="Root folder" className="mono" {...bind('root')} />}
+      <ToolChoice serverId={server.id} value={choice} onChange={setChoice} />
+      {probes.includes('paths') && <TextInput label="Root folder" className="mono" value={root} onChange={setRoot} />}
       {error && <Notice tone="info">{error}</Notice>}
       {plan.length > 0 && (
         <pre className="quoted" role="group" aria-label="What will be done">

@@ -1,15 +1,21 @@
 import type { ReactNode } from 'react'
-import { type Bind, toggled } from '../../ui/fields'
+import { bindTo, toggled } from '../../ui/fields'
 import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { useListed } from '../client/store'
 
 export const NO_TOOLS = { tools: [] as string[], args: '' }
 
+interface ToolChoiceProps {
+  serverId: string
+  value: typeof NO_TOOLS
+  onChange: (value: typeof NO_TOOLS) => void
+}
+
 /** The tools to call, and the arguments that the calls start from. */
-export function ToolChoice({ serverId, bind }: { serverId: string; bind: Bind<typeof NO_TOOLS> }): ReactNode {
-  const { value: tools, onChange } = bind('tools')
+export function ToolChoice({ serverId, value, onChange }: ToolChoiceProps): ReactNode {
+  const { tools } = value
   const others = useListed(serverId, 'tools')?.items.filter(({ id }) => !tools.includes(id)) ?? []
-  const toggle = (tool: string): void => onChange(toggled(tools, tool))
+  const toggle = (tool: string): void => onChange({ ...value, tools: toggled(tools, tool) })
   return (
     <>
       <div className="columns">
@@ -23,7 +29,7 @@ export function ToolChoice({ serverId, bind }: { serverId: string; bind: Bind<ty
           label="Arguments that work"
           className="mono"
           placeholder="JSON; by default a sample"
-          {...bind('args')}
+          {...bindTo(value, onChange)('args')}
         />
       </div>
       {tools.map((tool) => (

@@ -5,8 +5,8 @@ import type { GatewayServer, GatewaySettings } from '@shared/settings'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { askForText, Dialog, showDialog } from '../../ui/dialog'
-import { parsePositive, useNumberField } from '../../ui/fields'
-import { Checkbox, TextArea, TextInput } from '../../ui/inputs'
+import { useNumberField } from '../../ui/fields'
+import { Checkbox, TextArea } from '../../ui/inputs'
 import { copy } from '../../ui/toast'
 import { changeSettings, loadSettings } from '../settings/store'
 import { useGateway } from './store'
@@ -45,14 +45,14 @@ export function addClient({ clients }: GatewaySettings): void {
 export function ServerPolicy({ name, servers }: { name: string; servers: Record<string, GatewayServer> }): ReactNode {
   const policy = servers[name] ?? {}
   const [tools, setTools] = useState(policy.tools?.join('\n') ?? '')
-  const [timeout, setTimeoutText] = useState(`${policy.timeoutSeconds ?? ''}`)
+  const timeout = useNumberField('Idle timeout, seconds', policy.timeoutSeconds, { placeholder: 'the server’s own' })
   const [trustAnnotations, setTrust] = useState(policy.trustAnnotations ?? false)
   const [keepNames, setKeepNames] = useState(policy.keepNames ?? false)
   const run = (): Promise<void> => {
     const allowed = tools.split(/[\s,]+/).filter(Boolean)
     const changed = {
       tools: allowed.length > 0 ? allowed : undefined,
-      timeoutSeconds: parsePositive(timeout, 'The timeout'),
+      timeoutSeconds: timeout.read(),
       trustAnnotations,
       keepNames: keepNames || undefined,
     }
@@ -68,12 +68,7 @@ export function ServerPolicy({ name, servers }: { name: string; servers: Record<
         value={tools}
         onChange={setTools}
       />
-      <TextInput
-        label="Idle timeout, seconds"
-        placeholder="the server’s own"
-        value={timeout}
-        onChange={setTimeoutText}
-      />
+      {timeout.input}
       <Checkbox checked={trustAnnotations} onChange={setTrust}>
         Trust its annotations: retry a read-only or idempotent call that got no answer
       </Checkbox>

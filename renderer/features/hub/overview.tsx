@@ -4,7 +4,7 @@ import type { CallStats, Latency } from '@shared/hub'
 import type { ConnectionState } from '@shared/ipc/connections'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
-import { Chart } from '../../ui/chart'
+import { Chart, type ChartProps } from '../../ui/chart'
 import { DataTable } from '../../ui/data-table'
 import { Empty } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -15,6 +15,8 @@ import { useGateway } from '../gateway/store'
 
 const FIGURES = ['Calls', 'Errors', 'p50', 'p95', 'p99']
 const MAX_TOOLS = 100
+
+type Line = ChartProps['lines'][number]
 
 interface Entry {
   key: string
@@ -120,28 +122,17 @@ function Details({ name, stats }: { name: string; stats: CallStats | undefined }
   if (!stats?.calls) return <p className="muted">No tool of {name} has been called yet.</p>
   const { series, tools } = stats
   const xs = series.map(({ time }) => time)
-  const column = (key: keyof Latency): Array<number | undefined> => series.map((span) => span[key])
+  const line = (label: keyof Latency, color: Line['color']): Line => ({
+    label,
+    color,
+    ys: series.map((at) => at[label]),
+  })
+  const latency = [line('p50', 'accent'), line('p95', 'violet')]
   return (
     <>
       <div className="columns">
-        <Chart
-          label={`Latency of ${name}`}
-          xs={xs}
-          format={formatDuration}
-          lines={[
-            { label: 'p50', color: 'accent', ys: column('p50') },
-            { label: 'p95', color: 'violet', ys: column('p95') },
-          ]}
-        />
-        <Chart
-          label="Calls"
-          xs={xs}
-          format={formatNumber}
-          lines={[
-            { label: 'calls', color: 'accent', ys: column('calls') },
-            { label: 'errors', color: 'bad', ys: column('errors') },
-          ]}
-        />
+        <Chart label={`Latency of ${name}`} xs={xs} format={formatDuration} lines={latency} />
+        <Chart label="Calls" xs={xs} format={formatNumber} lines={[line('calls', 'accent'), line('errors', 'bad')]} />
       </div>
       <DataTable label="Tools’ figures" heads={['Tool', ...FIGURES]} numbersFrom={1}>
         {tools.slice(0, MAX_TOOLS).map((tool) => (

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react'
 import { commandLine } from '@shared/command-line'
-import { UserError } from '@shared/errors'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog } from '../../ui/dialog'
+import { parsePort } from '../../ui/fields'
 import { Checkbox, TextInput } from '../../ui/inputs'
 import { JobProgress } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
@@ -15,10 +15,7 @@ export function MockDialog({ path }: { path: string }): ReactNode {
   const [port, setPort] = useState('')
   const [withDelays, setDelays] = useState(false)
   const command = commandLine(['wirescope', 'mock', path, ...(withDelays ? ['--delays'] : [])])
-  const run = (): Promise<void> => {
-    if (!/^\d*$/.test(port) || Number(port) > 65535) throw new UserError('A port is a whole number up to 65535.')
-    return call('mocks.start', path, Number(port), withDelays)
-  }
+  const run = (): Promise<void> => call('mocks.start', path, parsePort(port, 'The port') ?? 0, withDelays)
   return (
     <Dialog
       title={`Serve ${sessionName(path)} as a mock server`}
@@ -44,12 +41,8 @@ export function MockBanner({ path }: { path: string }): ReactNode {
   if (!mock) return null
   const actions = (
     <>
-      <Button look="quiet" onClick={() => copy(mock.url)}>
-        Copy address
-      </Button>
-      <Button look="quiet" onClick={() => call('mocks.stop', path)}>
-        Stop
-      </Button>
+      <Button onClick={() => copy(mock.url)}>Copy address</Button>
+      <Button onClick={() => call('mocks.stop', path)}>Stop</Button>
     </>
   )
   return (

@@ -4,6 +4,8 @@ import type { RunRequest } from '@shared/ipc/replay'
 import { CONNECTION_STEP, CONNECTION_TITLE, describePlace, describeRule, describeUnlinked } from '@shared/replay'
 import { call } from '../../bridge'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
+import { toggled } from '../../ui/fields'
+import { Checkbox } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { goTo } from '../../ui/place'
 import { useLoaded } from '../../ui/use-loaded'
@@ -17,8 +19,9 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
   const { path } = request
   const { value: learned, error, isCurrent } = useLoaded(path, () => call('replay.learn', request))
   const { rules, runs = 0, changed = [] } = learned ?? {}
-  const [leftOut, setLeftOut] = useState<ReadonlySet<number>>(new Set())
-  const taken = rules?.filter((_, at) => !leftOut.has(at)) ?? []
+  const [leftOut, setLeftOut] = useState<number[]>([])
+  const taken = rules?.filter((_, at) => !leftOut.includes(at)) ?? []
+  const differing = changed.slice(0, 20).map(stepName).join(', ')
   const add = async (): Promise<void> => {
     await changeRules(path, { addRules: taken, learned: true })
     showTab(path, 'Rules')
@@ -55,25 +58,17 @@ function LearnDialog({ request }: { request: RunRequest }): ReactNode {
         </p>
       )}
       {changed.length > 0 && (
-        <Notice tone="warn">
-          These still differ from the session, and no rule excuses them: {changed.slice(0, 20).map(stepName).join(', ')}
-          .
-        </Notice>
+        <Notice tone="warn">These still differ from the session, and no rule excuses them: {differing}.</Notice>
       )}
       {rules?.slice(0, 500).map((rule, at) => (
-        <label key={at} className="row">
-          <input
-            type="checkbox"
-            checked={!leftOut.has(at)}
-            onChange={() => setLeftOut(leftOut.symmetricDifference(new Set([at])))}
-          />
+        <Checkbox key={at} checked={!leftOut.includes(at)} onChange={() => setLeftOut(toggled(leftOut, at))}>
           <pre>
             {describeRule(rule)}
             {rule.rule === 'link' && (
               <span className="muted">{rule.to?.slice(0, 10).map((place) => `\n  ${describePlace(place)}`)}</span>
             )}
           </pre>
-        </label>
+        </Checkbox>
       ))}
       {learned && learned.unlinked.length > 0 && <pre className="muted">{describeUnlinked(learned).join('\n')}</pre>}
     </Dialog>

@@ -1,7 +1,7 @@
 import { Pause, Play, SkipBack, StepBack, StepForward } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import { formatDuration } from '@shared/format'
-import type { StepList, StepSummary } from '@shared/ipc/viewer'
+import type { StepDetail, StepList, StepSummary } from '@shared/ipc/viewer'
 import type { Doc } from '@shared/presented'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
@@ -13,7 +13,7 @@ import { showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { Tabs } from '../../ui/tabs'
-import { useLoaded } from '../../ui/use-loaded'
+import { type Loaded, useLoaded } from '../../ui/use-loaded'
 import { AppView } from '../apps/lazy'
 import { ResultView } from '../result/result-view'
 import { editStep, StepLabel } from '../session/step-setting'
@@ -71,7 +71,7 @@ export function Playback({ path, recording }: { path: string; recording: StepLis
           value={Math.ceil(now)}
           onChange={({ target }) => setPlace({ time: Math.min(durationMs, Number(target.value)) })}
         />
-        <span className="mono muted">
+        <span className="mono muted unbroken">
           {formatDuration(now)} of {formatDuration(durationMs)}
         </span>
         <Select className="fit" aria-label="Speed" value={speed} options={SPEEDS} onChange={setSpeed} />
@@ -80,6 +80,9 @@ export function Playback({ path, recording }: { path: string; recording: StepLis
     </>
   )
 }
+
+const useDetail = (path: string, step: StepSummary | undefined): Loaded<StepDetail> =>
+  useLoaded(`${step?.number} ${step?.endedAt}`, () => step && call('steps.detail', path, step.number))
 
 interface MomentProps {
   path: string
@@ -95,14 +98,8 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const listing = steps.findLast(
     ({ method, endedAt = Infinity, isError }) => method === 'tools/list' && endedAt <= now && !isError,
   )
-  const { value: detail, isCurrent } = useLoaded(
-    `${step?.number} ${step?.endedAt}`,
-    () => step && call('steps.detail', path, step.number),
-  )
-  const { value: listed } = useLoaded(
-    String(listing?.number),
-    () => listing && call('steps.detail', path, listing.number),
-  )
+  const { value: detail, isCurrent } = useDetail(path, step)
+  const { value: listed } = useDetail(path, listing)
   const markOf = ({ number, isError }: StepSummary): string | undefined => {
     if (settings?.[number]?.skip) return 'skipped'
     return isError ? 'error' : settings?.[number] && 'edited'

@@ -1,17 +1,16 @@
 import { type ReactNode, useState } from 'react'
 import type { StepList } from '@shared/ipc/viewer'
-import { CONNECTION_STEP, resultTitle, type StepResult, VERDICT_MARKS, verdictWord } from '@shared/replay'
-import { Truncated } from '../../ui/layout'
+import { CONNECTION_STEP, type StepResult, verdictWord } from '@shared/replay'
 import { ListPane } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
 import { VerdictNotice } from '../../ui/verdict'
-import { editStep, StepLabel } from '../session/step-setting'
+import { editStep, STEP_TONES, StepLabel, StepOutcome } from '../session/step-setting'
 import { budgetItem } from './rule-menu'
-import { StepView, TONES } from './step-view'
+import { StepView } from './step-view'
 import { useReplay } from './store'
-import { Summary, Unchecked } from './summary'
+import { describeRun, Progress, Summary } from './summary'
 
 const stepMenu = (path: string, result: StepResult): MenuItem[] => [
   { label: 'Skip, annotate or change its arguments…', run: () => editStep(path, result.step) },
@@ -31,14 +30,16 @@ export function Results({ path, recording }: { path: string; recording: StepList
   const results = report?.connection ? [report.connection, ...run.results] : run.results
   const shown =
     results.find(({ step }) => step === chosen) ??
-    (isRunning ? results.at(-1) : (results.find(({ verdict }) => TONES[verdict] === 'bad') ?? run.results[0]))
+    (isRunning ? results.at(-1) : (results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ?? run.results[0]))
   return (
     <>
-      <Summary path={path} run={run} recording={recording} />
+      {isRunning && <Progress path={path} run={run} steps={recording.steps} />}
       <div className="stack banners">
         {run.error && <Notice tone="bad">{run.error}</Notice>}
-        {report && <VerdictNotice verdict={report.verdict} problems={report.problems} />}
-        {report && results.length > 0 && <Unchecked path={path} report={report} request={run.request} />}
+        {report && (
+          <VerdictNotice verdict={report.verdict} problems={report.problems} summary={describeRun(report, run)} />
+        )}
+        {report && results.length > 0 && <Summary path={path} run={run} report={report} />}
       </div>
       {results.length > 0 && (
         <Split id="results" sizes={['28%', '72%']}>
@@ -49,22 +50,10 @@ export function Results({ path, recording }: { path: string; recording: StepList
             onSelect={({ step }) => setChosen(step)}
             onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
           >
-            {(result) => (
+            {({ step, method, name, title = 'handshake', verdict }) => (
               <>
-                <span aria-hidden className={`verdict-mark ${TONES[result.verdict]}`}>
-                  {VERDICT_MARKS[result.verdict]}
-                </span>
-                {result.step === CONNECTION_STEP ? (
-                  <>
-                    <span className="step-number" />
-                    <Truncated className="step-label" text={result.title ?? 'handshake'} title={resultTitle(result)} />
-                  </>
-                ) : (
-                  <StepLabel step={{ ...result, number: result.step }} />
-                )}
-                <small className={result.verdict === 'same' ? 'muted' : TONES[result.verdict]}>
-                  {verdictWord(result.verdict)}
-                </small>
+                <StepLabel step={{ number: step, method: step === CONNECTION_STEP ? title : method, name }} />
+                <StepOutcome verdict={verdict} word={verdictWord(verdict)} />
               </>
             )}
           </ListPane>

@@ -36,39 +36,26 @@ export function budgetItem(session: string, result: StepResult): MenuItem {
 }
 
 /** The rules that could excuse a difference. */
-export function ruleMenu(
-  session: string,
-  result: StepResult,
-  { kind, path, before, after }: ReportedDifference,
-): MenuItem[] {
+export function ruleMenu(session: string, result: StepResult, difference: ReportedDifference): MenuItem[] {
+  const { kind, path, before, after } = difference
   if (kind === 'slow') return [budgetItem(session, result)]
   const scope = scopeOf(result)
-  const add = (rule: Rule): Promise<void> => changeRules(session, { addRules: [rule] })
+  const add = (rule: Rule): Promise<void> => changeRules(session, { addRules: [{ ...rule, ...scope }] })
+  const item = (label: string, rule: Rule, hint?: string): MenuItem => ({ label, hint, run: () => add(rule) })
   const isOneOfMany = scope.step === undefined && result.step !== CONNECTION_STEP
   const isChange = kind === 'changed'
   const isNumber = [before, after].every((side) => /^[-\d]/.test(side ?? ''))
+  const isItem = path.endsWith(']')
+  const parent = path.replace(/\[\d+\]$/, '')
   const everyItem = path.replace(/(?<!\.content)\[\d+\]/g, '[*]')
   const list = kind === 'reordered' ? path : /^(.*)(?<!\.content)\[\d+\]/.exec(path)?.[1]
   return [
     describeScope(scope),
-    { label: 'Ignore this path', run: () => add({ rule: 'ignore', path, ...scope }) },
-    everyItem !== path && {
-      label: 'Ignore it in every item',
-      hint: everyItem,
-      run: () => add({ rule: 'ignore', path: everyItem, ...scope }),
-    },
-    kind !== 'changed' &&
-      kind !== 'reordered' &&
-      !path.endsWith(']') && {
-        label: 'Allow it to be absent',
-        run: () => add({ rule: 'optional', path, ...scope }),
-      },
-    kind === 'added' &&
-      /\[\d+\]$/.test(path) && {
-        label: 'Allow more items',
-        run: () => add({ rule: 'grows', path: path.replace(/\[\d+\]$/, ''), ...scope }),
-      },
-    isChange && { label: 'Compare only its type', run: () => add({ rule: 'type', path, ...scope }) },
+    item('Ignore this path', { rule: 'ignore', path }),
+    everyItem !== path && item('Ignore it in every item', { rule: 'ignore', path: everyItem }, everyItem),
+    !isChange && kind !== 'reordered' && !isItem && item('Allow it to be absent', { rule: 'optional', path }),
+    kind === 'added' && parent !== path && item('Allow more items', { rule: 'grows', path: parent }),
+    isChange && item('Compare only its type', { rule: 'type', path }),
     isChange &&
       askingItem('Let a part of it vary…', {
         title: `Template for ${path}`,
@@ -78,7 +65,7 @@ export function ruleMenu(
         action: 'Add rule',
         run: (template) => {
           templateOf({ rule: 'template', template })
-          return add({ rule: 'template', path, template, ...scope })
+          return add({ rule: 'template', path, template })
         },
       }),
     isChange &&
@@ -88,7 +75,7 @@ export function ruleMenu(
         hint: `What it matches is left out on both sides: ${before} → ${after}`,
         initial: String.raw`\d+`,
         action: 'Add rule',
-        run: (pattern) => add({ rule: 'regex', path, pattern, ...scope }),
+        run: (pattern) => add({ rule: 'regex', path, pattern }),
       }),
     isNumber &&
       askingItem('Allow a numeric tolerance…', {
@@ -96,18 +83,14 @@ export function ruleMenu(
         label: 'May differ by',
         hint: `${before} → ${after}`,
         action: 'Add rule',
-        run: (within) => add({ rule: 'tolerance', path, within: amountOf(within), ...scope }),
+        run: (within) => add({ rule: 'tolerance', path, within: amountOf(within) }),
       }),
-    list !== undefined && {
-      label: 'Allow any order',
-      hint: list,
-      run: () => add({ rule: 'unordered', path: list, ...scope }),
-    },
-    isChange && { label: 'Carry the new value into later calls', run: () => add({ rule: 'link', path, ...scope }) },
+    list !== undefined && item('Allow any order', { rule: 'unordered', path: list }, list),
+    isChange && item('Carry the new value into later calls', { rule: 'link', path }),
     isOneOfMany && `For step ${result.step} alone`,
     isOneOfMany && {
       label: 'Ignore this path here',
-      run: () => add({ rule: 'ignore', path, step: result.step }),
+      run: () => changeRules(session, { addRules: [{ rule: 'ignore', path, step: result.step }] }),
     },
   ]
 }

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describePlace, describeRule, describeUse, type Rule, type RuleUse } from '@shared/replay'
+import { describePlace, describeRule, describeUse, type Rule } from '@shared/replay'
 import { Button, IconButton } from '../../ui/button'
 import { Checkbox, Labelled } from '../../ui/inputs'
 import { Page } from '../../ui/layout'
@@ -11,8 +11,9 @@ import { changeRules, useReplay } from './store'
 
 const MAX_PLACES = 50
 
-/** `use` says what the rule matched in the last run. */
-function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: number; use?: RuleUse }): ReactNode {
+function RuleItem({ path, rule, at }: { path: string; rule: Rule; at: number }): ReactNode {
+  const uses = useReplay(({ runs }) => runs[path]?.report?.rules)
+  const use = uses?.find((one) => one.rule === at + 1 && one.description === describeRule(rule))
   const places = (rule.rule === 'link' && rule.to) || []
   const removePlace = async (nth: number): Promise<void> => {
     if (rule.rule === 'link')
@@ -44,14 +45,11 @@ function RuleItem({ path, rule, at, use }: { path: string; rule: Rule; at: numbe
 export function Rules({ path }: { path: string }): ReactNode {
   const stored = useSessions((sessions) => sessions.notes[path])
   const { rules = [], steps = {}, notes = '', learned, notifications = false, problem } = stored ?? {}
-  const report = useReplay(({ runs }) => runs[path]?.report)
-  const uses = new Map(report?.rules.map((use) => [`${use.rule} ${use.description}`, use]))
   if (problem !== undefined)
     return (
-      <div className="stack server-page">
-        <h2>Comparison rules</h2>
+      <Page>
         <Notice tone="bad">{`The rules file has a mistake, so this session cannot be replayed. Correct it in your editor.\n${problem}`}</Notice>
-      </div>
+      </Page>
     )
   return (
     <Page>
@@ -64,7 +62,7 @@ export function Rules({ path }: { path: string }): ReactNode {
       )}
       <ul aria-label="Rules" className="rule-list">
         {rules.map((rule, at) => (
-          <RuleItem key={at} path={path} rule={rule} at={at} use={uses.get(`${at + 1} ${describeRule(rule)}`)} />
+          <RuleItem key={at} path={path} rule={rule} at={at} />
         ))}
       </ul>
       {learned && <p className="muted">Learn has run, so an id is followed only where a rule links it.</p>}

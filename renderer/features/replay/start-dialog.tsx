@@ -7,7 +7,7 @@ import { MASK } from '@shared/secrets'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { Select } from '../../ui/inputs'
+import { Checkbox, Select } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { VirtualList } from '../../ui/virtual-list'
@@ -48,8 +48,7 @@ function Loading({ path }: { path: string }): ReactNode {
 function StartDialog({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const { header, steps, problems } = recording
   const { saved = [] } = useServers()
-  const settings = useSessions(({ notes }) => notes[path]?.steps)
-  const rulesProblem = useSessions(({ notes }) => notes[path]?.problem)
+  const { steps: settings, problem: rulesProblem } = useSessions(({ notes }) => notes[path]) ?? {}
   const recorded = recordedServer(header.server)
   // The file's own command is never the default: a session may have come from anyone.
   const [target, setTarget] = useState(
@@ -72,27 +71,21 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
   }
   const leaveOut = (test: (step: (typeof steps)[number]) => boolean): void =>
     setLeftOut(new Set(steps.filter(test).map(({ number }) => number)))
-  const targets = [
-    ...(server ? [] : [['', 'Choose a server…'] as const]),
-    ...saved.map(({ id, name }) => [id, name] as const),
-    ...(recorded
-      ? [[RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`] as const]
-      : []),
-  ]
+  const targets = saved.map(({ id, name }): [string, string] => [id, name])
+  if (!server) targets.unshift(['', 'Choose a server…'])
+  if (recorded) targets.push([RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`])
+  const canRun = request !== undefined && rulesProblem === undefined && taken.length > 0
+  const run = (): void => {
+    if (request) void replay(request)
+  }
   return (
     <Dialog
       title={`Replay ${sessionName(path)}`}
       width={680}
-      submit={{
-        label: `Run ${countOf(taken.length, 'step')}`,
-        isDisabled: !request || rulesProblem !== undefined || taken.length === 0,
-        run: () => {
-          if (request) void replay(request)
-        },
-      }}
+      submit={{ label: `Run ${countOf(taken.length, 'step')}`, isDisabled: !canRun, run }}
       footer={
         <Button
-          disabled={!request || rulesProblem !== undefined || leftOut.size > 0 || taken.length === 0}
+          disabled={!canRun || leftOut.size > 0}
           title="Runs the whole session at least twice, and proposes rules for what varies by itself"
           onClick={() => request && learnRules(request)}
         >
@@ -152,21 +145,17 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
             const step = steps[at]!
             const isSkipped = settings?.[step.number]?.skip === true
             return (
-              <label key={at} className="row">
-                <input
-                  type="checkbox"
-                  disabled={isSkipped}
-                  checked={!isSkipped && !leftOut.has(step.number)}
-                  onChange={() => setLeftOut(leftOut.symmetricDifference(new Set([step.number])))}
-                />
+              <Checkbox
+                key={at}
+                disabled={isSkipped}
+                checked={!isSkipped && !leftOut.has(step.number)}
+                onChange={() => setLeftOut(leftOut.symmetricDifference(new Set([step.number])))}
+              >
                 <StepLabel step={step} />
                 <span className="spacer" />
-                {isSkipped ? (
-                  <small className="muted">skipped by its rules</small>
-                ) : (
-                  step.mayDestroy && <small className="warn unbroken">may be destructive</small>
-                )}
-              </label>
+                {isSkipped && <small className="muted">skipped by its rules</small>}
+                {!isSkipped && step.mayDestroy && <small className="warn unbroken">may be destructive</small>}
+              </Checkbox>
             )
           }}
         />

@@ -8,23 +8,17 @@ import {
   type ReportedDifference,
   type StepResult,
   stepTitle,
-  type StepVerdict,
 } from '@shared/replay'
 import { call } from '../../bridge'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
+import { STEP_TONES } from '../session/step-setting'
 import { DiffRows } from './diff-rows'
 import { ruleMenu } from './rule-menu'
 import type { RunState } from './store'
 
-export const TONES: Record<StepVerdict, string> = {
-  same: 'ok',
-  changed: 'bad',
-  failed: 'bad',
-  skipped: 'muted',
-  uncompared: 'warn',
-}
+const SAME_CONNECTION = 'No capability was lost, the instructions are the same, and the checks find no new error.'
 
 function Change({ difference }: { difference: ReportedDifference }): ReactNode {
   if (difference.kind !== 'changed' || difference.expected !== undefined) return describeDifference(difference)
@@ -55,18 +49,13 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
     )
   }
   const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
+  const sameAnswer = `${stepTitle(result)} gave the same answer${took}.`
   return (
     <>
-      <div className="differences">
+      <div className="stack differences">
         {note && <Notice tone="info">{note}</Notice>}
-        {verdict === 'same' && (
-          <Notice tone="ok">
-            {step === CONNECTION_STEP
-              ? 'No capability was lost, the instructions are the same, and the checks find no new error.'
-              : `${stepTitle(result)} gave the same answer${took}.`}
-          </Notice>
-        )}
-        {reason && <Notice tone={TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
+        {verdict === 'same' && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
+        {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
         {changeNotice(true)}
         {changeNotice(false)}
         {differences.map((difference, at) => (
@@ -84,11 +73,9 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
           </div>
         ))}
         {moreDifferences && <p className="muted">…and {countOf(moreDifferences, 'more difference')}.</p>}
-        {values && <small className="muted step-values">{describeValues(values)}.</small>}
+        {values && <small className="muted">{describeValues(values)}.</small>}
       </div>
-      {rows && isCurrent && (
-        <DiffRows rows={rows} rules={run.report?.rules} heads={['Recorded', run.request ? 'Now' : run.against]} />
-      )}
+      {rows && isCurrent && <DiffRows rows={rows} run={run} />}
     </>
   )
 }

@@ -21,7 +21,7 @@ export interface RunState {
   isRunning: boolean
   results: StepResult[]
   waitingAt?: number
-  /** The session in which the replay itself is recorded. */
+  /** The session in which the replay itself is recorded. The report of a failed handshake does not name it. */
   session?: string
   report?: Report
   error?: string
@@ -46,34 +46,25 @@ function update(path: string, change: (run: RunState) => Partial<RunState>): voi
 
 let lastVersion = 0
 
-const storeReport = (path: string, report: Report): void =>
-  update(path, () => ({ report, results: report.steps, session: report.run, version: ++lastVersion }))
+function judged(report: Report): Partial<RunState> {
+  return { report, results: report.steps, version: ++lastVersion, ...(report.run && { session: report.run }) }
+}
 
-async function follow(
-  path: string,
-  start: Pick<RunState, 'against' | 'request'>,
-  work: Promise<Report>,
-): Promise<void> {
+async function follow(path: string, work: Promise<Report>, against: string, request?: RunRequest): Promise<void> {
   const version = ++lastVersion
-  const isLatest = (): boolean => useReplay.getState().runs[path]?.version === version
-  setRun(path, { ...start, isRunning: true, results: [], version })
+  setRun(path, { against, request, isRunning: true, results: [], version })
   showTab(path, 'Results')
   goTo({ kind: 'session', path })
-  const outcome = await work.catch(messageOf)
-  if (!isLatest()) return
-  update(path, () => ({
-    isRunning: false,
-    waitingAt: undefined,
-    error: typeof outcome === 'string' ? outcome : undefined,
-  }))
-  if (typeof outcome !== 'string') storeReport(path, outcome)
+  const ending = await work.then(judged, (error: unknown) => ({ error: messageOf(error) }))
+  // A later run of the same session may have taken this one's place.
+  update(path, (run) => (run.version === version ? { ...ending, isRunning: false, waitingAt: undefined } : {}))
 }
 
 export const replay = (request: RunRequest): Promise<void> =>
-  follow(request.path, { against: request.server.name, request }, call('replay.run', request))
+  follow(request.path, call('replay.run', request), request.server.name, request)
 
 export const compareSessions = (path: string, other: string, against = sessionName(other)): Promise<void> =>
-  follow(path, { against }, call('replay.compare', path, other))
+  follow(path, call('replay.compare', path, other), against)
 
 /** The file is only read. If it is not a session, the comparison says so in place of a verdict. */
 export async function compareWithFile(path: string): Promise<void> {
@@ -85,7 +76,7 @@ export async function compareWithFile(path: string): Promise<void> {
 export async function changeRules(path: string, change: NotesChange): Promise<void> {
   await changeNotes(path, change)
   const report = useReplay.getState().runs[path]?.report && (await call('replay.rejudge', path))
-  if (report) storeReport(path, report)
+  if (report) update(path, () => judged(report))
 }
 
 export async function accept(path: string): Promise<void> {

@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react'
 import { countOf, formatDuration, formatNumber } from '@shared/format'
-import type { RunRequest } from '@shared/ipc/replay'
-import type { StepList } from '@shared/ipc/viewer'
+import type { StepSummary } from '@shared/ipc/viewer'
 import { describeCounts, describeMapping, type Report, resultsOf, stepTitle } from '@shared/replay'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { confirm } from '../../ui/dialog'
 import { JobProgress } from '../../ui/job-progress'
-import { Menu } from '../../ui/menu'
+import { Menu, type MenuItem } from '../../ui/menu'
 import { save } from '../../ui/toast'
 import { sessionName } from '../session/store'
 import { learnRules } from './learn-dialog'
@@ -16,75 +15,54 @@ import { accept, type RunState, showTab } from './store'
 const MAX_IDS = 200
 const ACCEPT_WARNING =
   'The answers that changed replace those in the session, and later replays are held against them. The other steps and the rules stay.'
-const REPORTS = [
-  ['html', 'HTML page', 'html'],
-  ['junit', 'JUnit XML', 'xml'],
-  ['json', 'JSON', 'json'],
-] as const
 
-function describeProgress({ report, request, isRunning, results }: RunState, { steps }: StepList): string {
-  if (report) return report.steps.length > 0 ? describeCounts(report) : 'No step was run'
-  if (!isRunning) return 'It could not begin'
-  return request ? `${results.length} of ${countOf(steps.length, 'step')}` : 'Comparing…'
+function reportMenu(path: string): MenuItem[] {
+  const item = (label: string, format: 'html' | 'junit' | 'json', extension: string = format): MenuItem => ({
+    label,
+    run: async () => save(`${sessionName(path)}.report.${extension}`, await call('replay.report', path, format)),
+  })
+  return [item('HTML page', 'html'), item('JUnit XML', 'junit', 'xml'), item('JSON', 'json')]
 }
 
-export function Summary({ path, run, recording }: { path: string; run: RunState; recording: StepList }): ReactNode {
-  const { against, request, isRunning, waitingAt, report } = run
+/** The bar of a run that is under way. */
+export function Progress({ path, run, steps }: { path: string; run: RunState; steps: StepSummary[] }): ReactNode {
+  const { against, request, waitingAt, results } = run
   const resume = (how: 'step' | 'finish' | 'stop'): Promise<void> => call('replay.resume', path, how)
-  const next = waitingAt === undefined ? undefined : recording.steps[waitingAt - 1]
-  const { recorded, replayed } = report?.revisions ?? {}
+  const next = waitingAt === undefined ? undefined : steps[waitingAt - 1]
+  const done = request ? `${results.length} of ${countOf(steps.length, 'step')}` : 'Comparing…'
   return (
     <div className="bar playback" role="status">
-      <span className="ellipsis">
-        {next ? `Next is step ${next.number}: ${stepTitle(next)}` : describeProgress(run, recording)}
-        <span className="muted">
-          {' '}
-          · against {against}
-          {replayed && recorded !== replayed && ` on ${replayed}`}
-          {report && request && ` · ${formatDuration(report.tookMs)}`}
-        </span>
+      <span className="ellipsis spacer">
+        {next ? `Next is step ${next.number}: ${stepTitle(next)}` : done}
+        <span className="muted"> · against {against}</span>
       </span>
-      <span className="spacer" />
       {next && (
         <Button look="primary" onClick={() => resume('step')}>
           Send it
         </Button>
       )}
       {next && <Button onClick={() => resume('finish')}>Run the rest</Button>}
-      {isRunning && !request && <JobProgress name={`replay ${path}`} outlastsView />}
-      {isRunning && <Button onClick={() => resume('stop')}>Stop</Button>}
-      {report && (
-        <Menu
-          look="quiet"
-          label="Save report"
-          items={REPORTS.map(([format, label, extension]) => ({
-            label,
-            run: async () =>
-              save(`${sessionName(path)}.report.${extension}`, await call('replay.report', path, format)),
-          }))}
-        />
-      )}
-      {report && request && resultsOf(report).some(({ verdict }) => verdict === 'changed') && (
-        <Button onClick={() => confirm('Accept this run?', ACCEPT_WARNING, 'Accept', () => accept(path))}>
-          Accept…
-        </Button>
-      )}
+      {!request && <JobProgress name={`replay ${path}`} outlastsView />}
+      <Button onClick={() => resume('stop')}>Stop</Button>
     </div>
   )
 }
 
-/** What the verdict did not look at. */
-export function Unchecked({
-  path,
-  report,
-  request,
-}: {
-  path: string
-  report: Report
-  request?: RunRequest
-}): ReactNode {
+export function describeRun(report: Report, { against, request }: RunState): string {
+  if (report.steps.length === 0) return `No step was run against ${against}.`
+  const { recorded, replayed } = report.revisions
+  const revision = replayed && recorded !== replayed ? ` on ${replayed}` : ''
+  const took = request ? ` · ${formatDuration(report.tookMs)}` : ''
+  return `${describeCounts(report)} · against ${against}${revision}${took}`
+}
+
+/** What the verdict did not look at, and what can be done with the report. */
+export function Summary({ path, run, report }: { path: string; run: RunState; report: Report }): ReactNode {
+  const { request } = run
   const { values, mappings, rules } = report
   const unusedRules = rules.filter(({ matched }) => matched === 0).length
+  const hasChanged = resultsOf(report).some(({ verdict }) => verdict === 'changed')
+  const askToAccept = (): void => confirm('Accept this run?', ACCEPT_WARNING, 'Accept', () => accept(path))
   return (
     <div className="row unchecked" role="group" aria-label="What was checked">
       <span>
@@ -111,6 +89,9 @@ export function Unchecked({
           <span className="warn">{countOf(unusedRules, 'rule')} matched nothing</span>
         </Button>
       )}
+      <span className="spacer" />
+      <Menu look="quiet" label="Save report" items={reportMenu(path)} />
+      {request && hasChanged && <Button onClick={askToAccept}>Accept…</Button>}
     </div>
   )
 }

@@ -37,13 +37,8 @@ function withVariables(value: Json, saved: Record<string, JsonText>, key = ''): 
 export function InProject({ title, children }: { title: string; children: ReactNode }): ReactNode {
   if (useProject(({ folder }) => folder !== undefined)) return children
   return (
-    <Dialog title={title} width={440}>
+    <Dialog title={title} width={440} footer={<Button onClick={openProject}>Open a project folder…</Button>}>
       <p>Scenarios and shared calls are files in your project, so that they can go into git.</p>
-      <div className="row">
-        <Button look="primary" onClick={openProject}>
-          Open a project folder…
-        </Button>
-      </div>
     </Dialog>
   )
 }

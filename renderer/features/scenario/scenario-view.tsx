@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { countOf, formatDuration, formatNumber } from '@shared/format'
 import type { Outline, StepOutline, StepSummary } from '@shared/ipc/scenarios'
-import { describeCounts, type Report, VERDICT_MARKS, verdictWord } from '@shared/replay'
+import { describeCounts, type Report, verdictWord } from '@shared/replay'
 import { describeCoverage, unusedIn } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -19,9 +19,10 @@ import { useCommandKey } from '../../ui/use-key'
 import { useLoaded } from '../../ui/use-loaded'
 import { VerdictNotice } from '../../ui/verdict'
 import { useServers } from '../client/store'
+import { StepOutcome } from '../session/step-setting'
 import { FileEditor, saveDraft } from './file-editor'
 import { startScenario } from './start'
-import { STEP_TONES, StepDetail } from './step-detail'
+import { StepDetail } from './step-detail'
 import { put, resume, type ScenarioRun, useProject, useScenarios } from './store'
 
 const TABS = ['Steps', 'File', 'Coverage'] as const
@@ -51,14 +52,12 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
         </div>
         <Tabs label="Scenario" tabs={outline.problem ? ['File'] : TABS} value={tab} onChange={setTab} />
         <span className="spacer" />
-        {run?.waitingAt !== undefined && (
-          <>
-            <Button look="primary" onClick={() => resume(path, 'continue')}>
-              Continue
-            </Button>
-            <Button onClick={() => resume(path, 'step')}>Step</Button>
-          </>
+        {run?.waitingAt && (
+          <Button look="primary" onClick={() => resume(path, 'continue')}>
+            Continue
+          </Button>
         )}
+        {run?.waitingAt && <Button onClick={() => resume(path, 'step')}>Step</Button>}
         {run?.isRunning ? (
           <Button onClick={() => stopJob(`scenario ${path}`)}>Stop</Button>
         ) : (
@@ -141,7 +140,11 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
             <span className="muted">{one.number}</span>
             <span className="ellipsis">{one.title}</span>
             {one.isFinally && <span className="badge">finally</span>}
-            <StatusLabel step={one} result={results.get(one.number)} isWaiting={run?.waitingAt === one.number} />
+            {run?.waitingAt === one.number ? (
+              <small className="warn">paused</small>
+            ) : (
+              <StatusLabel step={one} result={results.get(one.number)} />
+            )}
           </>
         )}
       </ListPane>
@@ -150,23 +153,12 @@ function Steps({ path, outline, run }: { path: string; outline: Outline; run: Sc
   )
 }
 
-interface StatusLabelProps {
-  step: StepOutline
-  result: StepSummary | undefined
-  isWaiting: boolean
-}
-
-function StatusLabel({ step: { rows }, result, isWaiting }: StatusLabelProps): ReactNode {
-  if (isWaiting) return <small className="warn">paused</small>
+function StatusLabel({ step: { rows }, result }: { step: StepOutline; result?: StepSummary }): ReactNode {
   if (!result) return <small className="muted">{rows !== undefined && countOf(rows, 'row')}</small>
   const { verdict } = result
   const share =
     rows !== undefined && verdict !== 'skipped' && `${formatNumber(result.rows.passed)} of ${formatNumber(rows)} passed`
-  return (
-    <small className={STEP_TONES[verdict] ?? 'muted'}>
-      {VERDICT_MARKS[verdict]} {share || verdictWord(verdict, true)}
-    </small>
-  )
+  return <StepOutcome verdict={verdict} word={share || verdictWord(verdict, true)} />
 }
 
 function Coverage({ report }: { report: Report | undefined }): ReactNode {

@@ -6,14 +6,14 @@ import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Facts } from '../../ui/facts'
-import { Notice, type Tone } from '../../ui/notice'
+import { Truncated } from '../../ui/layout'
+import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
+import { STEP_TONES } from '../session/step-setting'
 import { selectRow } from '../traffic/store'
 import { startScenario } from './start'
 import { noteSaved, type ScenarioRun } from './store'
 import { Values } from './values'
-
-export const STEP_TONES: Partial<Record<StepSummary['verdict'], Tone>> = { same: 'ok', failed: 'bad' }
 
 interface StepDetailProps {
   path: string
@@ -31,25 +31,17 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
   )
   const hasOwnOutcome = expectations.some((line) => /^(?:not )?outcome /.test(line)) || title.startsWith('ask ')
   const add = (addition: Addition): Promise<void> => call('scenarios.add', path, outline.text, addition)
-  const showFrames = async (session: string, requestId: string): Promise<void> => {
-    const index = await call('scenarios.rowOf', session, requestId)
-    if (index !== undefined) selectRow({ session, index })
+  const showFrames = async (): Promise<void> => {
+    if (!run?.session || !result?.requestId) return
+    const index = await call('scenarios.rowOf', run.session, result.requestId)
+    if (index !== undefined) selectRow({ session: run.session, index })
   }
-  const session = run?.session
-  const requestId = result?.requestId
   return (
     <section className="pane" aria-label="Step">
       <div className="bar">
-        <h2 className="ellipsis" title={title}>
-          {number}. {title}
-        </h2>
-        <span className="spacer" />
+        <Truncated as="h2" className="spacer" text={`${number}. ${title}`} />
         {result?.tookMs !== undefined && <span className="muted took">{formatDuration(result.tookMs)}</span>}
-        {session && requestId && (
-          <Button look="quiet" onClick={() => showFrames(session, requestId)}>
-            Frames
-          </Button>
-        )}
+        {result?.requestId && <Button onClick={showFrames}>Frames</Button>}
         <Button
           disabled={run?.isRunning}
           title="With the steps that save what it needs"
@@ -59,9 +51,8 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
         </Button>
       </div>
       <div className="scroll padded stack" tabIndex={0}>
-        {result && <Verdict result={result} />}
+        {result && <Reasons result={result} />}
         <Facts
-          className="step-facts"
           rows={[
             ['Sends', args && linesOf([args])],
             ['Expects', linesOf(hasOwnOutcome ? expectations : ['outcome ok', ...expectations])],
@@ -87,7 +78,7 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
 
 const linesOf = (lines: string[]): ReactNode => lines.length > 0 && <pre>{lines.join('\n')}</pre>
 
-function Verdict({ result }: { result: StepSummary }): ReactNode {
+function Reasons({ result }: { result: StepSummary }): ReactNode {
   const { verdict, reason, differences = [], evals = [], row, rows } = result
   const lines: string[] = []
   if (row !== undefined && verdict === 'failed') {
@@ -98,5 +89,7 @@ function Verdict({ result }: { result: StepSummary }): ReactNode {
   for (const difference of differences)
     lines.push(`Line ${difference.line}, ${difference.path}: ${oneLine(describeDifference(difference), 1200)}`)
   lines.push(...evals.map(describeEval))
-  return lines.length > 0 && <Notice tone={STEP_TONES[verdict] ?? 'info'}>{lines.join('\n')}</Notice>
+  return (
+    lines.length > 0 && <Notice tone={verdict === 'skipped' ? 'info' : STEP_TONES[verdict]}>{lines.join('\n')}</Notice>
+  )
 }

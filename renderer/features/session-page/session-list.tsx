@@ -5,7 +5,7 @@ import { groupSessions, type SessionGroup } from '@shared/session-groups'
 import type { SessionSummary } from '@shared/sessions'
 import { IconButton } from '../../ui/button'
 import { ListBox } from '../../ui/list-box'
-import { showMenuAt } from '../../ui/menu'
+import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { goTo, usePlace } from '../../ui/place'
 import { VerdictLabel } from '../../ui/verdict'
 import { useServers } from '../client/store'
@@ -14,7 +14,7 @@ import { useMocks } from '../mock/store'
 import { useReplay } from '../replay/store'
 import { formatShortTime, useSessions } from '../session/store'
 import { useTaps } from '../tap/store'
-import { groupMenu, sessionMenu } from './session-menu'
+import { deleteOthersItem, sessionMenu } from './session-menu'
 
 interface Row {
   session: SessionSummary
@@ -22,17 +22,23 @@ interface Row {
   isOpen: boolean
 }
 
+const hasFold = ({ session, group }: Row): boolean => session === group.session && group.others.length > 0
+
 const isReplays = ({ session, others }: SessionGroup): boolean => others[0]?.replayOf === session.path
 
 const describeOthers = (group: SessionGroup): string =>
   countOf(group.others.length, isReplays(group) ? 'replay' : 'earlier session')
+
+const menuOf = (row: Row): MenuItem[] => [
+  ...sessionMenu(row.session),
+  hasFold(row) && deleteOthersItem(row.group.others, describeOthers(row.group)),
+]
 
 /** A group gets a new head with each restart, so it is known by its oldest session. */
 const keyOf = ({ session, others }: SessionGroup): string => (others.at(-1) ?? session).path
 
 export function SessionList(): ReactNode {
   const { list } = useSessions()
-  const mocks = useMocks()
   const live = useTaps((taps) => taps.live)
   const place = usePlace()
   const shown = place.kind === 'session' ? place.path : undefined
@@ -65,22 +71,13 @@ export function SessionList(): ReactNode {
           items={rows}
           selected={selected}
           onSelect={({ session: { path } }) => goTo({ kind: 'session', path })}
-          onMenu={(event, { session, group }) =>
-            showMenuAt(event, [
-              ...sessionMenu(session),
-              ...(session === group.session && group.others.length > 0
-                ? groupMenu(group.others, describeOthers(group))
-                : []),
-            ])
-          }
+          onMenu={(event, row) => showMenuAt(event, menuOf(row))}
         >
           {(row) => (
             <>
-              {row.session === row.group.session && row.group.others.length > 0 && (
-                <Fold {...row} onChange={(isOpen) => setOpen(row.group, isOpen)} />
-              )}
+              {hasFold(row) && <Fold {...row} onChange={(isOpen) => setOpen(row.group, isOpen)} />}
               <Name {...row} />
-              <StatusLabel session={row.session} isMocked={mocks.some(({ path }) => path === row.session.path)} />
+              <StatusLabel session={row.session} />
             </>
           )}
         </ListBox>
@@ -124,9 +121,10 @@ function Fold({ group, isOpen, onChange }: Row & { onChange: (isOpen: boolean) =
   )
 }
 
-function StatusLabel({ session, isMocked }: { session: SessionSummary; isMocked: boolean }): ReactNode {
+function StatusLabel({ session }: { session: SessionSummary }): ReactNode {
   const { path, problem, startedAt } = session
   const report = useReplay(({ runs }) => runs[path]?.report)
+  const isMocked = useMocks((mocks) => mocks.some((mock) => mock.path === path))
   const isLive = useServers(({ states }) =>
     Object.values(states).some((state) => state?.session === path && state.phase === 'connected'),
   )

@@ -8,11 +8,16 @@ import { saveAsTest } from '../export/test-dialog'
 import { turnIntoScenario } from '../scenario/add-dialog'
 import { changeNotes, loadSessions } from '../session/store'
 
-export function sessionMenu({ path, name, isOwn, server }: SessionSummary): MenuItem[] {
-  const remove = async (): Promise<void> => {
-    await call('sessions.remove', path)
+async function remove(sessions: Array<{ path: string }>): Promise<void> {
+  try {
+    for (const { path } of sessions) await call('sessions.remove', path)
+  } finally {
     await loadSessions()
   }
+}
+
+export function sessionMenu({ path, name, isOwn, server }: SessionSummary): MenuItem[] {
+  const removeIt = (): Promise<void> => remove([{ path }])
   const rename = (next: string): Promise<void> => changeNotes(path, { name: next })
   const warning =
     'The session and its rules are deleted from disk, and any mock or replay of it is stopped. This cannot be undone.'
@@ -24,21 +29,14 @@ export function sessionMenu({ path, name, isOwn, server }: SessionSummary): Menu
     { label: 'Copy its path', run: () => copy(path) },
     { label: 'Show in its folder', run: () => call('files.reveal', path) },
     isOwn
-      ? { label: 'Delete…', isDangerous: true, run: () => confirm(`Delete ${name}?`, warning, 'Delete', remove) }
-      : { label: 'Take off the list', run: remove },
+      ? { label: 'Delete…', isDangerous: true, run: () => confirm(`Delete ${name}?`, warning, 'Delete', removeIt) }
+      : { label: 'Take off the list', run: removeIt },
   ]
 }
 
-/** The menu for the sessions that are folded under another. `what` counts them, as in "3 replays". */
-export function groupMenu(others: SessionSummary[], what: string): MenuItem[] {
-  const remove = async (): Promise<void> => {
-    try {
-      for (const { path } of others) await call('sessions.remove', path)
-    } finally {
-      await loadSessions()
-    }
-  }
+/** Deletes the sessions that are folded under another. `what` counts them, as in "3 replays". */
+export function deleteOthersItem(others: SessionSummary[], what: string): MenuItem {
   const ask = (): void =>
-    confirm(`Delete ${what}?`, 'They are deleted from disk. This cannot be undone.', 'Delete', remove)
-  return [{ label: `Delete the ${what}…`, isDangerous: true, run: ask }]
+    confirm(`Delete ${what}?`, 'They are deleted from disk. This cannot be undone.', 'Delete', () => remove(others))
+  return { label: `Delete the ${what}…`, isDangerous: true, run: ask }
 }

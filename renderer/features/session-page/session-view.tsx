@@ -47,6 +47,11 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   useWindowEvent('focus', () => loadNotes(path))
 
   const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MAX_TO_COMPARE)
+  const comparisons = others.map((other) => ({
+    label: other.name,
+    hint: formatShortTime(other.startedAt),
+    run: () => compareSessions(path, other.path),
+  }))
   return (
     <main className="pane">
       <div className="bar">
@@ -72,17 +77,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
         <Button look="primary" onClick={() => startReplay(path)}>
           Replay
         </Button>
-        <Menu
-          label="Compare"
-          items={[
-            ...others.map((other) => ({
-              label: other.name,
-              hint: formatShortTime(other.startedAt),
-              run: () => compareSessions(path, other.path),
-            })),
-            { label: 'With a file…', run: () => compareWithFile(path) },
-          ]}
-        />
+        <Menu label="Compare" items={[...comparisons, { label: 'With a file…', run: () => compareWithFile(path) }]} />
         <Button onClick={() => showDialog(<MockDialog path={path} />)}>Mock</Button>
         <Button onClick={() => exportSession(path)}>Export</Button>
         <Menu look="dots" label="Session actions" items={sessionMenu(session)} />

@@ -3,6 +3,7 @@ import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { compactJson, prettyJson } from '@shared/json/format'
 import { isObjectText, type JsonText, member } from '@shared/json/text'
+import { CONNECTION_STEP, type StepVerdict, VERDICT_MARKS } from '@shared/replay'
 import { call } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
 import { shortText } from '../../ui/doc-view'
@@ -17,7 +18,7 @@ interface StepLabelProps {
 export function StepLabel({ step: { number, method, name }, isDim }: StepLabelProps): ReactNode {
   return (
     <>
-      <span className="step-number mono muted">{number}</span>
+      <span className="step-number mono muted">{number !== CONNECTION_STEP && number}</span>
       <span className={`step-label mono ellipsis ${isDim ? 'dim' : ''}`} title={`${method} ${name ?? ''}`}>
         {method === 'tools/call' ? name : method} {method !== 'tools/call' && <span className="muted">{name}</span>}
       </span>
@@ -25,18 +26,18 @@ export function StepLabel({ step: { number, method, name }, isDim }: StepLabelPr
   )
 }
 
+export const STEP_TONES = { same: 'ok', changed: 'bad', failed: 'bad', skipped: 'muted', uncompared: 'warn' } as const
+
+export function StepOutcome({ verdict, word }: { verdict: StepVerdict; word: string }): ReactNode {
+  return <small className={STEP_TONES[verdict]}>{`${VERDICT_MARKS[verdict]} ${word}`}</small>
+}
+
 export async function editStep(path: string, step: number): Promise<void> {
   const { params } = await call('steps.detail', path, step)
   showDialog(<StepDialog path={path} step={step} recorded={member(shortText(params), 'arguments')} />)
 }
 
-interface StepDialogProps {
-  path: string
-  step: number
-  recorded: JsonText | undefined
-}
-
-function StepDialog({ path, step, recorded }: StepDialogProps): ReactNode {
+function StepDialog({ path, step, recorded }: { path: string; step: number; recorded?: JsonText }): ReactNode {
   const setting = useSessions.getState().notes[path]?.steps[step]
   const [skip, setSkip] = useState(setting?.skip ?? false)
   const [note, setNote] = useState(setting?.note ?? '')

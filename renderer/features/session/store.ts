@@ -21,14 +21,8 @@ export const sessionName = (path: string): string =>
   useSessions.getState().list?.find((session) => session.path === path)?.name ?? 'session'
 
 /** The server that a session's header describes, if it has a command or an address. */
-export function recordedServer({
-  name,
-  command,
-  args,
-  cwd,
-  url,
-  transport,
-}: Partial<SessionHeader['server']>): Server | undefined {
+export function recordedServer(recorded: Partial<SessionHeader['server']>): Server | undefined {
+  const { name, command, args, cwd, url, transport } = recorded
   if (command) return { name: name || 'server', transport: 'stdio', command, args, cwd }
   if (!url) return undefined
   return { name: name || 'server', transport: transport === 'sse' || transport === 'http' ? transport : 'auto', url }

@@ -65,9 +65,9 @@ function SkillView({ serverId, skill }: { serverId: string; skill: Skill }): Rea
     file?.uri ?? '',
     () => file && call('skills.read', serverId, skill.uri, file.path),
   )
-  const failures = verdicts.filter(
-    ({ verdict, path }) => verdict === 'failed' && skill.files.some((one) => one.path === path),
-  )
+  const failures = verdicts
+    .filter(({ verdict, path }) => verdict === 'failed' && skill.files.some((one) => one.path === path))
+    .map(({ path, reason }) => `${path}: ${reason}`)
   return (
     <Split id="skill" sizes={['45%', '55%']}>
       <div className="pane">
@@ -83,14 +83,7 @@ function SkillView({ serverId, skill }: { serverId: string; skill: Skill }): Rea
           {skill.isDynamic && (
             <Notice tone="warn">It is dynamic: it lists no files and no digests, so it cannot be verified.</Notice>
           )}
-          {failures.length > 0 && (
-            <Notice tone="bad">
-              {failures
-                .slice(0, 10)
-                .map(({ path, reason }) => `${path}: ${reason}`)
-                .join('\n')}
-            </Notice>
-          )}
+          {failures.length > 0 && <Notice tone="bad">{failures.slice(0, 10).join('\n')}</Notice>}
           {verdicts.length > 0 && verdicts.every(({ verdict }) => verdict === 'verified') && (
             <Notice tone="ok">Every file is as the server listed it.</Notice>
           )}

@@ -22,8 +22,6 @@ const ACTIONS = {
 }
 const SIDES = { client: 'to the server', server: 'from the server', either: 'in either direction' }
 
-const showBreakpoints = (): void => showDialog(<Breakpoints />)
-
 export function BreakpointsButton(): ReactNode {
   const count = useTaps(({ breakpoints }) => breakpoints.filter(({ isOn }) => isOn).length)
   return (
@@ -32,7 +30,7 @@ export function BreakpointsButton(): ReactNode {
       aria-label={count > 0 ? `Breakpoints ${count}` : 'Breakpoints'}
       title="Breakpoints and faults"
       aria-pressed={count > 0}
-      onClick={showBreakpoints}
+      onClick={() => showDialog(<Breakpoints />)}
     >
       <CirclePause /> <span className="roomier">Breakpoints</span> {count > 0 && <span className="warn">{count}</span>}
     </Button>

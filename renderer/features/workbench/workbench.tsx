@@ -53,7 +53,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
   const templates = useListed(id, 'templates')
   const prompts = useListed(id, 'prompts')
   const counts = {
-    Tools: tools?.items.length,
+    Tools: tools?.problem ? undefined : tools?.items.length,
     Resources: resources && resources.items.length + (templates?.items.length ?? 0),
     Prompts: prompts?.items.length,
     Checks: countProblems(useChecks(state?.session)),
