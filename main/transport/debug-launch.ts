@@ -1,20 +1,17 @@
-import { once } from 'node:events'
-import { type AddressInfo, createServer } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { debuggerFor, type DebugMode, underDebugger, USUAL_PORTS } from '@shared/debug'
 import { UserError } from '@shared/errors'
 import type { Server, StdioServer } from '@shared/server'
+import { listenOnLoopback } from './loopback'
 
 /** debugpy listens from a process of its own, which outlives the server by a moment. */
 const RELEASE = { tries: 20, everyMs: 50 }
 
 async function freePort(wanted: number, tries = 1): Promise<number | undefined> {
-  const probe = createServer()
   try {
-    await once(probe.listen(wanted, '127.0.0.1'), 'listening')
-    const { port } = probe.address() as AddressInfo
-    await once(probe.close(), 'close')
-    return port
+    const { url, close } = await listenOnLoopback(wanted, () => {})
+    await close()
+    return wanted || Number(new URL(url).port)
   } catch {
     return tries > 1 ? sleep(RELEASE.everyMs).then(() => freePort(wanted, tries - 1)) : undefined
   }

@@ -47,8 +47,7 @@ export interface Credentials {
 }
 
 /** Makes one connection's HTTP requests, and logs each as it goes out. `fetch` would rewrite headers and bodies. */
-export class HttpDialer {
-  private readonly network: Network
+export class HttpDialer extends Network {
   private readonly headers: Record<string, string>
   private readonly cookies = new Cookies()
   private exchanges = 0
@@ -58,7 +57,7 @@ export class HttpDialer {
     readonly wire: Wire,
     private readonly credentials?: Credentials,
   ) {
-    this.network = new Network(server)
+    super(server)
     const given = Object.entries(server.headers ?? {}).filter(([name, value]) => !isEmptyAuthorization(name, value))
     this.headers = Object.fromEntries(given)
     for (const [name, value] of given) {
@@ -71,24 +70,20 @@ export class HttpDialer {
     }
   }
 
-  get isClosed(): boolean {
-    return this.network.isClosed
-  }
-
   /** Resolves when the final answer's headers are in. A redirect, or a retry with a new token, is one more hop. */
   async open(outgoing: Outgoing): Promise<Incoming> {
     const http = ++this.exchanges
     outgoing.onExchange?.(http)
-    let url = outgoing.url ?? this.network.url
+    let url = outgoing.url ?? this.url
     let mayRenew = true
     let nonces = 0
     try {
       for (let hop = 0; hop <= MOST_HOPS; hop++) {
-        const credentials = url.origin === this.network.url.origin ? this.credentials : undefined
+        const credentials = url.origin === this.url.origin ? this.credentials : undefined
         const authorization = await credentials?.authorization()
         const proof = authorization && (await credentials?.proof(outgoing.method, url, authorization))
         const authHeaders = { ...(authorization && { Authorization: authorization }), ...(proof && { DPoP: proof }) }
-        const response = await this.request(http, url, outgoing, authHeaders, hop === 0)
+        const response = await this.sendHop(http, url, outgoing, authHeaders, hop === 0)
         const { statusCode: status = 0, statusMessage: statusText = '', headers, rawHeaders } = response
         this.wire.event({ event: 'http-response', http, status, statusText, headers: headerList(rawHeaders) })
         await this.cookies.take(url, headers['set-cookie'])
@@ -99,7 +94,7 @@ export class HttpDialer {
         else {
           const isRefused = status === 401 || status === 403
           const remedy: Remedy = isRefused ? await credentials?.onRefusal(response, authorization, mayRenew) : undefined
-          if (!remedy) return this.incoming(http, url, response)
+          if (!remedy) return this.withBody({ http, url, status, response })
           if (remedy === 'renewed') mayRenew = false
         }
         response.destroy()
@@ -117,32 +112,20 @@ export class HttpDialer {
     }
   }
 
-  /** Cuts every exchange that is still open. */
-  close(): void {
-    this.network.close()
-  }
-
   wasCutByUs(signal: AbortSignal | undefined): boolean {
     return this.isClosed || signal?.aborted === true
   }
 
-  private incoming(http: number, url: URL, response: IncomingMessage): Incoming {
-    const body = decodedBody(response, (message) => {
+  private withBody(head: Omit<Incoming, 'type' | 'body'>): Incoming {
+    const body = decodedBody(head.response, (message) => {
       incoming.mislabelling = message
       this.wire.event({ event: 'note', message, quirk: 'content-coding' })
     })
-    const incoming: Incoming = {
-      http,
-      url,
-      status: response.statusCode ?? 0,
-      type: mediaTypeOf(response),
-      response,
-      body,
-    }
+    const incoming: Incoming = { ...head, type: mediaTypeOf(head.response), body }
     return incoming
   }
 
-  private async request(
+  private async sendHop(
     http: number,
     url: URL,
     { method, signal, body: given, headers: own, isEdited: edited }: Outgoing,
@@ -150,7 +133,7 @@ export class HttpDialer {
     isFirstHop: boolean,
   ): Promise<IncomingMessage> {
     const body = typeof given === 'string' ? Buffer.from(given) : given
-    const isHome = url.origin === this.network.url.origin
+    const isHome = url.origin === this.url.origin
     const headers: Record<string, string> = {
       Connection: 'keep-alive',
       'User-Agent': 'wirescope',
@@ -162,7 +145,7 @@ export class HttpDialer {
       ...(isHome && this.headers),
     }
     if (!isHome) delete headers['Mcp-Session-Id']
-    return this.network.request(url, {
+    return this.request(url, {
       method,
       headers: await this.cookies.addTo(headers, url),
       body,

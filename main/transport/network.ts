@@ -21,7 +21,7 @@ const REUSE_MS = 1000
 export interface HttpRequest {
   method: string
   headers: http.OutgoingHttpHeaders
-  body?: Uint8Array
+  body?: Uint8Array | string
   signal?: AbortSignal
   /** This is called with the headers as they go out, and the proxy that they go through. */
   onSend?(headers: HeaderList, proxy: string | undefined): void
@@ -40,7 +40,7 @@ export class Network {
   readonly url: URL
   isClosed = false
   private readonly routes = new Map<string, Promise<Route>>()
-  private readonly open = new Set<http.ClientRequest>()
+  private readonly requests = new Set<http.ClientRequest>()
   private readonly usedAt = new WeakMap<Socket, number>()
   private readonly accepted = new WeakSet<TLSSocket>()
 
@@ -69,8 +69,8 @@ export class Network {
       let tlsSocket: TLSSocket | undefined
       let fingerprint = ''
       const refusal = (reason: string): Unreachable => untrusted(url.host, reason, fingerprint)
-      this.open.add(request)
-      request.on('close', () => this.open.delete(request))
+      this.requests.add(request)
+      request.on('close', () => this.requests.delete(request))
       request.on('error', (error) =>
         reject(tlsSocket?.authorizationError && !exception ? refusal(error.message) : explain(url, proxy, error)),
       )
@@ -103,7 +103,7 @@ export class Network {
   /** Cuts every request that is still open. */
   close(): void {
     this.isClosed = true
-    for (const request of this.open) request.destroy()
+    for (const request of this.requests) request.destroy()
     for (const route of this.routes.values()) route.then(({ agent }) => agent.destroy()).catch(() => {})
   }
 

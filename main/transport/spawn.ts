@@ -2,11 +2,10 @@ import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_pr
 import { once } from 'node:events'
 import spawn from 'cross-spawn'
 import { codeOf, messageOf } from '@shared/errors'
-import type { SessionEvent } from '@shared/frame'
 import type { StdioServer } from '@shared/server'
 import { ownScript } from './launch'
 import { cleanUp, endJob, endTree } from './process-tree'
-import { type Launch, timeout, Unreachable } from './transport'
+import { type Launch, timeout, Unreachable, type Wire } from './transport'
 import { createJob } from './windows-job'
 
 /** How long output is awaited after the server's end, in case something outside its tree holds the pipes. */
@@ -18,28 +17,21 @@ export interface Spawned {
   end(isHurried?: boolean): Promise<void>
 }
 
-/** A process that did start is returned at once, so that no close can miss it. */
-export function spawnServer(
-  launch: Launch,
-  server: StdioServer,
-  log: (event: SessionEvent) => void,
-): Spawned | Promise<never> {
+export async function spawnServer(launch: Launch, server: StdioServer, log: Wire['event']): Promise<Spawned> {
   const { file, args, cwd, env } = launch
   const job = createJob()
-  const refusal = (error: unknown): Promise<never> => {
-    job?.end()
-    const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
-    return Promise.reject(new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable'))
-  }
-  let child: ChildProcessWithoutNullStreams
+  let child: ChildProcessWithoutNullStreams & { pid: number }
   try {
     // Its own process group lets the whole tree be found, and keeps a terminal's Ctrl+C for us to handle.
     child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true }) as typeof child
+    // A process that could not start has no id, and its "error" event makes this wait throw.
+    if (!child.pid) await once(child, 'spawn')
   } catch (error) {
-    return refusal(error)
+    job?.end()
+    const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
+    throw new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable')
   }
   const { pid, stdin, stdout, stderr } = child
-  if (pid === undefined) return once(child, 'error').then(([error]) => refusal(error))
   job?.add(pid)
   log({ event: 'spawn', pid, command: file, args, cwd, env: server.env ?? {} })
   const exited = new Promise((resolve) => child.once('exit', resolve))
@@ -67,7 +59,8 @@ export function spawnServer(
     const cause = messageOf(error).split('\n')[0]
     const message = `${file} was ended, because the process that would end it after a crash could not be started: ${cause}.`
     for (const stream of [stdout, stderr]) stream.resume()
-    return end(true).then(() => Promise.reject(new Unreachable(message, 'not runnable')))
+    await end(true)
+    throw new Unreachable(message, 'not runnable')
   }
   return { child, end: (isHurried) => (ended ??= end(isHurried)) }
 }

@@ -9,22 +9,18 @@ const LONGEST_LINE = 600
 
 /** Keeps as much of a server's stderr as explains its exit. It says what it leaves out. */
 export class StderrExcerpt {
-  private readonly first: Buffer[] = []
-  private readonly last: Buffer[] = []
-  private count = 0
+  private readonly lines: Buffer[] = []
+  private leftOut = 0
 
   add(line: Buffer): void {
     const kept = line.length > LONGEST_LINE ? Buffer.concat([line.subarray(0, LONGEST_LINE), Buffer.from('…')]) : line
-    this.count++
-    if (this.first.length < FIRST_LINES) this.first.push(kept)
-    else this.last.push(kept)
-    if (this.last.length > LAST_LINES) this.last.shift()
+    this.lines.push(kept)
+    if (this.lines.length > FIRST_LINES + LAST_LINES) this.leftOut += this.lines.splice(FIRST_LINES, 1).length
   }
 
   get text(): string | undefined {
-    const missing = this.count - this.first.length - this.last.length
-    const gap = missing > 0 ? [`… ${countOf(missing, 'line')} left out here. The session has them all. …`] : []
-    const lines = [...this.first, ...gap, ...this.last].map((line) => stripVTControlCharacters(line.toString()))
-    return lines.join('\n').trimEnd() || undefined
+    const lines = this.lines.map((line) => stripVTControlCharacters(line.toString()))
+    const gap = `… ${countOf(this.leftOut, 'line')} left out here. The session has them all. …`
+    return (this.leftOut > 0 ? lines.toSpliced(FIRST_LINES, 0, gap) : lines).join('\n').trimEnd() || undefined
   }
 }

@@ -19,9 +19,9 @@ export class StdioTransport implements Transport {
   private child: ChildProcessWithoutNullStreams | undefined
   private stdout: LineSplitter | undefined
   private readonly stderr = new StderrExcerpt()
-  private finish: () => Promise<void> = async () => {}
+  private spawning: Promise<Spawned> | undefined
+  private finish: (isHurried?: boolean) => Promise<void> = async () => {}
   private isClosing = false
-  private isHurried = false
 
   constructor(
     private readonly server: StdioServer,
@@ -31,8 +31,8 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const launch = await planLaunch(this.server)
     if (this.isClosing) return
-    const spawned = spawnServer(launch, this.server, (event) => this.wire.event(event))
-    return spawned instanceof Promise ? spawned : this.adopt(spawned)
+    this.spawning = spawnServer(launch, this.server, (event) => this.wire.event(event))
+    this.adopt(await this.spawning)
   }
 
   async send(frame: string | Buffer, { isEdited }: SendOptions = {}): Promise<undefined> {
@@ -53,11 +53,11 @@ export class StdioTransport implements Transport {
       : undefined
   }
 
-  close(isHurried = false): Promise<void> {
+  async close(isHurried?: boolean): Promise<void> {
     this.isClosing = true
-    this.isHurried = isHurried
+    await this.spawning?.catch(() => {})
     for (const stream of [this.child?.stdout, this.child?.stderr]) stream?.resume()
-    return this.finish()
+    return this.finish(isHurried)
   }
 
   private adopt({ child, end }: Spawned): void {
@@ -66,8 +66,8 @@ export class StdioTransport implements Transport {
     this.stdout = outputs[0]?.splitter
 
     let finished: Promise<void> | undefined
-    const finish = async (): Promise<void> => {
-      await end(this.isHurried)
+    const finish = async (isHurried?: boolean): Promise<void> => {
+      await end(isHurried)
       for (const output of outputs) output.stop()
       const { exitCode: code, signalCode: signal } = child
       this.wire.event({ event: 'exit', code, signal: signal ?? undefined })
@@ -78,8 +78,8 @@ export class StdioTransport implements Transport {
         stderr: this.stderr.text,
       })
     }
-    this.finish = () => (finished ??= finish())
-    child.once('exit', this.finish)
+    this.finish = (isHurried) => (finished ??= finish(isHurried))
+    child.once('exit', () => this.finish())
   }
 
   private read(stream: Readable, from: 'server' | 'stderr'): { splitter: LineSplitter; stop(): void } {

@@ -11,6 +11,7 @@ import { UserError } from '@shared/errors'
 import { stringAt } from '@shared/json/text'
 import type { OAuthSettings } from '@shared/server'
 import { readTextFile } from '../../util/text-file'
+import { type Flow, tracedFetch } from './traced-fetch'
 
 export const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer'
 
@@ -53,16 +54,6 @@ export function keyAuthenticationOf(settings: OAuthSettings = {}): OAuthClientPr
   }
 }
 
-interface TokenRequest {
-  /** The authorization server's issuer. */
-  audience: string
-  resource: string
-  scope: string | undefined
-  /** The ID token of an earlier sign-in at the identity provider. */
-  idToken: string | undefined
-  fetchFn: FetchLike
-}
-
 /** The SDK's own discovery wants all that OpenID requires, of which an exchange needs only this. */
 async function tokenEndpointOf(issuer: string, fetchFn: FetchLike): Promise<string> {
   for (const { url } of buildDiscoveryUrls(issuer)) {
@@ -76,27 +67,22 @@ async function tokenEndpointOf(issuer: string, fetchFn: FetchLike): Promise<stri
   throw new UserError(`The identity provider at ${issuer} publishes no token endpoint.`)
 }
 
-async function assertionOf(settings: OAuthSettings, { idToken: kept, ...request }: TokenRequest): Promise<string> {
+/** What a workload or an enterprise user shows for a token. `audience` is the authorization server's issuer. */
+export async function assertionOf(flow: Flow, audience: string, resource: string, scope?: string): Promise<string> {
+  const { oauth: settings = {} } = flow.server
   if (settings.grant === 'jwt_bearer') {
     // The platform replaces the file before its token runs out, so it is read each time.
     const token = settings.workloadTokenFile ? await readTextFile(settings.workloadTokenFile) : settings.workloadToken
     if (!token?.trim()) throw new UserError('Workload identity needs the platform’s token, or the file that holds it.')
     return token.trim()
   }
-  const { idpIssuer: idpUrl, idpClientId: clientId, idpClientSecret: clientSecret, idToken = kept } = settings
-  if (!idpUrl || !clientId || !idToken) throw new UserError(NO_PROVIDER)
-  const tokenEndpoint = await tokenEndpointOf(idpUrl, request.fetchFn)
-  return (await requestJwtAuthorizationGrant({ ...request, tokenEndpoint, clientId, clientSecret, idToken }))
-    .jwtAuthGrant
+  const { idpIssuer, idpClientId: clientId, idpClientSecret: clientSecret, idToken = flow.grants.idToken } = settings
+  if (!idpIssuer || !clientId || !idToken) throw new UserError(NO_PROVIDER)
+  const fetchFn = tracedFetch(flow, true)
+  const tokenEndpoint = await tokenEndpointOf(idpIssuer, fetchFn)
+  const exchange = { tokenEndpoint, audience, resource, scope, clientId, clientSecret, idToken, fetchFn }
+  return (await requestJwtAuthorizationGrant(exchange)).jwtAuthGrant
 }
 
 export const NO_PROVIDER =
   'Enterprise-managed authorization needs the identity provider’s issuer, and the client’s id there.'
-
-export async function tokenRequestOf(settings: OAuthSettings, request: TokenRequest): Promise<URLSearchParams> {
-  const grant: Record<string, string> =
-    settings.grant === 'client_credentials'
-      ? { grant_type: 'client_credentials' }
-      : { grant_type: JWT_BEARER, assertion: await assertionOf(settings, request) }
-  return new URLSearchParams({ ...grant, ...(request.scope && { scope: request.scope }) })
-}

@@ -1,15 +1,13 @@
 import type { IncomingMessage } from 'node:http'
-import type { DpopSession } from '@modelcontextprotocol/client'
 import { numberAt } from '@shared/json/text'
 import { type AuthState, isEmptyAuthorization, NONCE_STEP, type OAuthStep, STOP_STEP } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import type { SessionWriter } from '../../session/writer'
 import type { Credentials, Remedy } from '../../transport/http-dialer'
-import { Network } from '../../transport/network'
 import { LOSS_LABELS, Unreachable } from '../../transport/transport'
 import type { SecretStore } from '../options'
-import type { Flow } from './flow'
+import type { Browse } from './browser'
 import { claimsOf, factsOf, grantInUse, type Grants, isBound, secretsIn, SharedGrants } from './grants'
+import type { Flow } from './traced-fetch'
 
 const MOST_STEPS = 200
 
@@ -36,7 +34,6 @@ export class Authorizer implements Credentials {
   signIns = 0
   private readonly grants: SharedGrants
   private readonly isMachine: boolean
-  private dpop: { key: string | undefined; session: Promise<DpopSession> } | undefined
   private nonce: string | undefined
   private challenge: string | undefined
   private refusedHeader: string | undefined
@@ -45,7 +42,7 @@ export class Authorizer implements Credentials {
 
   constructor(
     private readonly server: RemoteServer,
-    private readonly session: Pick<SessionWriter, 'event' | 'masker'>,
+    private readonly session: Flow['session'],
     store: SecretStore,
     private readonly onChange: (state: AuthState) => void = () => {},
   ) {
@@ -61,10 +58,9 @@ export class Authorizer implements Credentials {
   async proof(method: string, url: URL, authorization: string): Promise<string | undefined> {
     const { dpopKey } = authorization.startsWith('DPoP ') ? await this.grants.current() : {}
     if (!dpopKey) return undefined
-    if (this.dpop?.key !== dpopKey.x)
-      this.dpop = { key: dpopKey.x, session: import('./dpop').then(({ dpopSessionOf }) => dpopSessionOf(dpopKey)) }
+    const { dpopSessionOf } = await import('./dpop')
     const accessToken = authorization.slice('DPoP '.length)
-    return (await this.dpop?.session)?.buildProof({ htm: method, htu: url, accessToken, nonce: this.nonce })
+    return (await dpopSessionOf(dpopKey)).buildProof({ htm: method, htu: url, accessToken, nonce: this.nonce })
   }
 
   wantsNonce({ statusCode: status, headers }: IncomingMessage): boolean {
@@ -77,11 +73,8 @@ export class Authorizer implements Credentials {
     return isWanted
   }
 
-  async onRefusal(
-    { statusCode: status = 0, headers }: IncomingMessage,
-    sent: string | undefined,
-    mayRenew: boolean,
-  ): Promise<Remedy> {
+  async onRefusal(response: IncomingMessage, sent: string | undefined, mayRenew: boolean): Promise<Remedy> {
+    const { statusCode: status = 0, headers } = response
     const challenge = headers['www-authenticate'] ?? ''
     const lacksScope = challenge.includes('insufficient_scope')
     if (status === 403 && !lacksScope) return undefined
@@ -120,7 +113,7 @@ export class Authorizer implements Credentials {
    * Rejects with an Unreachable that says what failed. Calls that overlap share one visit to the browser.
    * Unless the user has asked for it, a token that another process has got since the refusal is enough.
    */
-  signIn(browse: (url: string) => Promise<void>, signal: AbortSignal, isAskedFor = false): Promise<void> {
+  signIn(browse: Browse, signal: AbortSignal, isAskedFor = false): Promise<void> {
     const before = this.signIns
     const signingIn = this.turn.then(async () => {
       const held = await this.authorization()
@@ -140,7 +133,7 @@ export class Authorizer implements Credentials {
   }
 
   /** A user may take minutes, so this works on a copy, and others can refresh meanwhile. */
-  private async inBrowser(browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
+  private async inBrowser(browse: Browse, signal: AbortSignal): Promise<void> {
     const copy = structuredClone(await this.grants.current())
     const visit = (url: string): Promise<void> => {
       this.update({ waitingAt: url })
@@ -164,15 +157,7 @@ export class Authorizer implements Credentials {
   private async run<Result>(grants: Grants, work: (flows: Flows, flow: Flow) => Promise<Result>): Promise<Result> {
     const { server, challenge, session } = this
     const flows = await import('./flow')
-    const flow: Flow = {
-      server,
-      grants,
-      challenge,
-      network: new Network(server),
-      masker: session.masker,
-      report: (step) => this.report(step),
-      onEmptyValue: (message) => session.event({ event: 'note', message, quirk: 'empty-oauth-value' }),
-    }
+    const flow: Flow = { server, grants, challenge, session, report: (step) => this.report(step) }
     this.update({ choice: undefined })
     try {
       return await work(flows, flow)
@@ -184,7 +169,6 @@ export class Authorizer implements Credentials {
       const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}
       throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, LOSS_LABELS.signIn, fingerprint)
     } finally {
-      flow.network.close()
       this.update({ waitingAt: undefined })
     }
   }

@@ -1,4 +1,7 @@
 /** A user's visit to the browser: at the server's authorization server, or at their company's identity provider. */
+import { randomUUID } from 'node:crypto'
+import { EventEmitter, once } from 'node:events'
+import type { RequestListener } from 'node:http'
 import {
   type AuthorizationServerMetadata,
   discoverAuthorizationServerMetadata,
@@ -8,39 +11,68 @@ import {
   validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client'
 import { UserError } from '@shared/errors'
-import type { OAuthSettings } from '@shared/server'
+import { isLoopbackRedirect, redirectUriOf } from '@shared/oauth'
+import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from '@shared/server'
+import { isWebUrl } from '@shared/url'
+import { type Listener, listenOnLoopback } from '../../transport/loopback'
 import { NO_PROVIDER } from './assertions'
-import type { Callback } from './callback'
-import { masked, type Tracer, tracedFetch } from './traced-fetch'
+import { type Flow, masked, tracedFetch } from './traced-fetch'
 
 const BROWSER_WAIT_MS = 10 * 60_000
 
-interface Visit extends Tracer {
-  callback: Callback
-  browse(url: string): Promise<void>
-  signal: AbortSignal
+export type Browse = (url: string) => Promise<void>
+type Code = { authorizationCode: string; iss: string | undefined }
+
+/** The loopback address to which the browser brings the outcome of one sign-in. */
+export interface Callback extends Listener {
+  state: string
+  /** Sends the browser to `target`, and waits for it to come back with a code. */
+  authorize(step: string, target: URL | undefined, metadata: AuthorizationServerMetadata | undefined): Promise<Code>
 }
 
-export async function codeFromBrowser(
-  { callback, browse, signal, report, masker }: Visit,
-  step: string,
-  target: URL | undefined,
-  metadata: AuthorizationServerMetadata | undefined,
-): Promise<{ authorizationCode: string; iss: string | undefined }> {
-  if (!target || !/^https?:$/.test(target.protocol))
-    throw new UserError('The address to sign in at is not http or https.')
-  await browse(target.href)
+/** A port that the user has set is registered somewhere, so no other will do. */
+async function listenForRedirect(settings: OAuthSettings, handle: RequestListener): Promise<Listener> {
+  const wanted = redirectUriOf(settings)
+  if (!isLoopbackRedirect(wanted))
+    throw new UserError(
+      `Wirescope cannot listen at the redirect URI ${wanted}. Register one that begins http://localhost or http://127.0.0.1.`,
+    )
+  const { hostname, port } = new URL(wanted)
+  const listen = (at: number): Promise<Listener> =>
+    listenOnLoopback(at, handle, hostname === '[::1]' ? '::1' : undefined)
+  const isFixed =
+    settings.callbackPort !== undefined || /^http:\/\/[^/]*:\d+(?:[/?]|$)/i.test(settings.redirectUri ?? '')
+  const listening = isFixed ? listen(Number(port || 80)) : listen(DEFAULT_CALLBACK_PORT).catch(() => listen(0))
+  const { url, close } = await listening
+  return { url: redirectUriOf({ ...settings, callbackPort: Number(new URL(url).port || 80) }), close }
+}
 
-  const ended = AbortSignal.any([signal, AbortSignal.timeout(BROWSER_WAIT_MS)])
-  const query = await new Promise<URLSearchParams>((resolve, reject) => {
-    const giveUp = (): void =>
-      reject(new UserError(signal.aborted ? 'It was cancelled.' : 'The browser did not come back in 10 minutes.'))
-    if (ended.aborted) giveUp()
-    ended.addEventListener('abort', giveUp)
-    void callback.outcome.then(resolve)
+export async function openCallback(flow: Flow, browse: Browse, signal: AbortSignal): Promise<Callback> {
+  const state = randomUUID()
+  const visits = new EventEmitter()
+  const listener: Listener = await listenForRedirect(flow.server.oauth ?? {}, ({ url = '' }, response) => {
+    const visited = URL.canParse(url, listener.url) ? new URL(url, listener.url) : undefined
+    const isOurs = visited?.pathname === new URL(listener.url).pathname && visited.searchParams.get('state') === state
+    response.writeHead(isOurs ? 200 : 400, { 'Content-Type': 'text/plain; charset=utf-8', Connection: 'close' })
+    if (!isOurs) response.end('This is not the sign-in that Wirescope is waiting for.')
+    else response.end('Wirescope has the answer. You can close this tab.', () => visits.emit('visit', visited))
   })
-  report({ step, request: `GET ${target.href}`, response: masked(query.toString(), masker) })
 
+  const authorize: Callback['authorize'] = async (step, target, metadata) => {
+    if (!target || !isWebUrl(target.href)) throw new UserError('The address to sign in at is not http or https.')
+    const ended = AbortSignal.any([signal, AbortSignal.timeout(BROWSER_WAIT_MS)])
+    const back = once(visits, 'visit', { signal: ended }).catch(() => {
+      throw new UserError(signal.aborted ? 'It was cancelled.' : 'The browser did not come back in 10 minutes.')
+    })
+    const [[visited]] = await Promise.all([back, browse(target.href)])
+    const query = (visited as URL).searchParams
+    flow.report({ step, request: `GET ${target.href}`, response: masked(query.toString(), flow.session.masker) })
+    return codeIn(query, metadata)
+  }
+  return { ...listener, state, authorize }
+}
+
+function codeIn(query: URLSearchParams, metadata: AuthorizationServerMetadata | undefined): Code {
   const authorizationCode = query.get('code')
   const iss = query.get('iss') ?? undefined
   if (authorizationCode) return { authorizationCode, iss }
@@ -52,18 +84,15 @@ export async function codeFromBrowser(
   throw new OAuthError(query.get('error') ?? '', message)
 }
 
-export async function idTokenFromBrowser(
-  visit: Visit,
-  { idpIssuer, idpClientId, idpClientSecret }: OAuthSettings,
-): Promise<string> {
+export async function idTokenFromBrowser(flow: Flow, { url, state, authorize }: Callback): Promise<string> {
+  const { idpIssuer, idpClientId, idpClientSecret } = flow.server.oauth ?? {}
   if (!idpIssuer || !idpClientId) throw new UserError(NO_PROVIDER)
-  const { url, state } = visit.callback
-  const fetchFn = tracedFetch(visit, idpIssuer)
+  const fetchFn = tracedFetch(flow, true)
   const metadata = await discoverAuthorizationServerMetadata(idpIssuer, { fetchFn })
   const common = { metadata, clientInformation: { client_id: idpClientId, client_secret: idpClientSecret } }
   const request = { ...common, redirectUrl: url, scope: 'openid', state }
   const { authorizationUrl, codeVerifier } = await startAuthorization(idpIssuer, request)
-  const code = await codeFromBrowser(visit, 'Sign in at the identity provider', authorizationUrl, metadata)
+  const code = await authorize('Sign in at the identity provider', authorizationUrl, metadata)
   const exchange = { ...common, ...code, codeVerifier, redirectUri: url, fetchFn }
   const { id_token: idToken } = await exchangeAuthorization(idpIssuer, exchange)
   if (!idToken) throw new UserError('The identity provider gave no ID token.')

@@ -7,30 +7,16 @@ import {
 } from '@modelcontextprotocol/client'
 import { messageOf, UserError } from '@shared/errors'
 import type { AuthChoice, OAuthStep } from '@shared/oauth'
-import type { RemoteServer } from '@shared/server'
-import { JWT_BEARER, keyAuthenticationOf, tokenRequestOf } from './assertions'
-import { codeFromBrowser, idTokenFromBrowser } from './browser'
-import { type Callback, openCallback } from './callback'
+import { assertionOf, JWT_BEARER, keyAuthenticationOf } from './assertions'
+import { type Browse, type Callback, idTokenFromBrowser, openCallback } from './browser'
 import { choiceAfter, chosenResource, requireKnownIssuer } from './choices'
 import { dpopSessionOf, newDpopKey } from './dpop'
-import { type Choices, type Grant, grantInUse, type Grants } from './grants'
-import { type Tracer, tracedFetch } from './traced-fetch'
+import { type Grant, grantInUse } from './grants'
+import { type Flow, tracedFetch } from './traced-fetch'
 
 class NotSignedIn extends Error {}
 /** The SDK asks again after a refusal, and the same assertion would be refused again. */
 class AssertionRefused extends Error {}
-
-export interface Flow extends Tracer {
-  server: RemoteServer
-  /** The flow changes these in place. */
-  grants: Grants
-  /** The `WWW-Authenticate` that led to this. */
-  challenge?: string
-}
-
-function readChallenge(challenge = ''): ReturnType<typeof extractWWWAuthenticateParams> {
-  return extractWWWAuthenticateParams(new Response(null, { headers: { 'WWW-Authenticate': challenge } }))
-}
 
 /** A client that registered itself is held to the address and the scopes that it gave then. */
 function isRegisteredFor(client: Grant['client'], { url }: Callback, scope = ''): boolean {
@@ -42,17 +28,15 @@ function isRegisteredFor(client: Grant['client'], { url }: Callback, scope = '')
   )
 }
 
-function providerOf(
-  flow: Flow,
-  choices: Choices,
-  scope: string | undefined,
-  callback?: Callback,
-): OAuthClientProvider & { target?: URL } {
+function providerOf(flow: Flow, scope?: string, callback?: Callback): OAuthClientProvider & { target?: URL } {
   const { server, grants } = flow
   const { oauth: settings = {} } = server
   const { clientId, clientSecret, metadataUrl, grant: kind } = settings
   const isMachine = kind !== undefined
-  const { resource } = choices
+  // A refresh keeps what the user chose when signing in, and a new sign-in chooses anew.
+  const earlier = callback ? undefined : grants.choices
+  const resource = settings.resource ?? earlier?.resource
+  const choices = { resource, issuer: settings.issuer ?? earlier?.issuer }
   let issuer = ''
   let verifier = ''
   let namedResource = server.url
@@ -62,13 +46,15 @@ function providerOf(
   function saveClient(client: Grant['client']): void {
     grant().client = client
   }
-  function prepareTokenRequest(wanted?: string): Promise<URLSearchParams> {
-    if (hasAsserted) throw new AssertionRefused()
-    hasAsserted = kind !== 'client_credentials'
-    const request = { audience: issuer, resource: namedResource, scope: wanted, idToken: grants.idToken }
-    return tokenRequestOf(settings, { ...request, fetchFn: tracedFetch(flow, settings.idpIssuer) })
-  }
   const machineGrant = kind === 'client_credentials' ? kind : JWT_BEARER
+  async function prepareTokenRequest(wanted?: string): Promise<URLSearchParams> {
+    if (hasAsserted) throw new AssertionRefused()
+    hasAsserted = machineGrant === JWT_BEARER
+    const params = new URLSearchParams({ grant_type: machineGrant })
+    if (hasAsserted) params.set('assertion', await assertionOf(flow, issuer, namedResource, wanted))
+    if (wanted) params.set('scope', wanted)
+    return params
+  }
   const provider: ReturnType<typeof providerOf> = {
     sdkLogger: { warn: () => {} },
     redirectUrl: isMachine ? undefined : (callback?.url ?? 'http://127.0.0.1/'),
@@ -141,7 +127,8 @@ function providerOf(
 
 function optionsOf(flow: Flow): Parameters<typeof auth>[1] {
   const { server, grants, challenge } = flow
-  const { resourceMetadataUrl, scope, error } = readChallenge(challenge)
+  const refusal = new Response(null, { headers: { 'WWW-Authenticate': challenge ?? '' } })
+  const { resourceMetadataUrl, scope, error } = extractWWWAuthenticateParams(refusal)
   // The server may have moved to another authorization server.
   if (challenge !== undefined) delete grants.discovery
   const held = error === 'insufficient_scope' ? [grantInUse(grants)?.scope, grantInUse(grants)?.tokens?.scope] : []
@@ -157,8 +144,6 @@ function optionsOf(flow: Flow): Parameters<typeof auth>[1] {
 
 /** Gets a new token if that takes no user. Resolves with false when the sign-in is over, and rejects when it may not be. */
 export async function renew(flow: Flow): Promise<boolean> {
-  const { server, grants } = flow
-  const { resource = grants.choices?.resource, issuer = grants.choices?.issuer } = server.oauth ?? {}
   let last: OAuthStep | undefined
   function report(step: OAuthStep): void {
     last = step
@@ -166,7 +151,7 @@ export async function renew(flow: Flow): Promise<boolean> {
   }
   const options = optionsOf({ ...flow, report })
   try {
-    if ((await auth(providerOf(flow, { resource, issuer }, options.scope), options)) === 'AUTHORIZED') return true
+    if ((await auth(providerOf(flow, options.scope), options)) === 'AUTHORIZED') return true
   } catch (error) {
     if (error instanceof NotSignedIn) return false
     if (error instanceof AssertionRefused) throw new UserError(`The authorization server refused it: ${last?.response}`)
@@ -198,22 +183,20 @@ export function diagnose(error: unknown, { server, grants }: Flow): { reason: st
   return { reason, choice: choiceAfter(error, server, grants) }
 }
 
-export async function signIn(flow: Flow, browse: (url: string) => Promise<void>, signal: AbortSignal): Promise<void> {
+export async function signIn(flow: Flow, browse: Browse, signal: AbortSignal): Promise<void> {
   const { server, grants } = flow
-  const callback = await openCallback(server.oauth)
-  const visit = { ...flow, callback, browse, signal }
+  const callback = await openCallback(flow, browse, signal)
   try {
     if (server.oauth?.grant === 'enterprise') {
-      grants.idToken = await idTokenFromBrowser(visit, server.oauth)
+      grants.idToken = await idTokenFromBrowser(flow, callback)
       await renew(flow)
       return
     }
     const options = { ...optionsOf(flow), forceReauthorization: true }
-    const { resource, issuer } = server.oauth ?? {}
-    const provider = providerOf(flow, { resource, issuer }, options.scope, callback)
+    const provider = providerOf(flow, options.scope, callback)
     await auth(provider, options)
     const metadata = grants.discovery?.authorizationServerMetadata
-    const code = await codeFromBrowser(visit, 'Authorize in the browser', provider.target, metadata)
+    const code = await callback.authorize('Authorize in the browser', provider.target, metadata)
     await auth(provider, { ...options, ...code })
   } finally {
     await callback.close()

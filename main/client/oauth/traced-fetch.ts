@@ -6,10 +6,12 @@ import { member, members, withMembers } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import { NONCE_STEP, type OAuthStep } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
+import type { RemoteServer } from '@shared/server'
 import type { Masker } from '../../secrets/mask'
-import { fetchWhole } from '../../transport/fetch-once'
-import { headerList, type Network } from '../../transport/network'
-import { claimsOf } from './grants'
+import type { SessionWriter } from '../../session/writer'
+import { fetchOnce } from '../../transport/fetch-once'
+import { headerList } from '../../transport/network'
+import { claimsOf, type Grants } from './grants'
 
 const MAX_ANSWER_MIB = 1
 const SHOWN_LENGTH = 20_000
@@ -43,11 +45,15 @@ export function masked(text: string, masker: Masker): string {
   return truncate(masker.known(plain), SHOWN_LENGTH)
 }
 
-export interface Tracer {
-  network: Network
-  masker: Masker
+/** One refresh, sign-in or sign-out. */
+export interface Flow {
+  server: RemoteServer
+  /** The flow changes these in place. */
+  grants: Grants
+  /** The `WWW-Authenticate` that led to this. */
+  challenge?: string
+  session: Pick<SessionWriter, 'event' | 'masker'>
   report(step: OAuthStep): void
-  onEmptyValue(message: string): void
 }
 
 /** The SDK refuses a whole answer for one member that is null or empty. Such a member is taken for absent. */
@@ -79,27 +85,24 @@ function signedClaimsIn(body: string, headers: Headers): string[] {
     .map(([name, jwt]) => `${name} claims: ${claimsOf(jwt ?? '')}`)
 }
 
-/** `provider` is set for the requests to a company's identity provider. */
-export function tracedFetch({ network, masker, report, onEmptyValue }: Tracer, provider?: string): FetchLike {
+/** `isProvider` is set for the requests to a company's identity provider. */
+export function tracedFetch({ server, session, report }: Flow, isProvider = false): FetchLike {
+  const { masker } = session
   return async (address, { method = 'GET', headers, body: given } = {}) => {
     const url = new URL(address)
     const body = given?.toString() ?? ''
     const lines = [`${method} ${url.href}`, masked(body, masker), ...signedClaimsIn(body, new Headers(headers))]
-    const sent = { step: stepOf(url, method, body, provider !== undefined), request: lines.join('\n').trim() }
-    const request = {
-      method,
-      headers: Object.fromEntries(new Headers(headers)),
-      body: body ? Buffer.from(body) : undefined,
-      signal: AbortSignal.timeout(WAIT_MS),
-    }
+    const sent = { step: stepOf(url, method, body, isProvider), request: lines.join('\n').trim() }
+    const request = { method, headers: Object.fromEntries(new Headers(headers)), body: body || undefined, server }
     try {
-      const { status, rawHeaders, body: bytes } = await fetchWhole(network, url, request, MAX_ANSWER_MIB)
+      const { status, rawHeaders, body: bytes } = await fetchOnce(url.href, request, WAIT_MS, MAX_ANSWER_MIB)
       const text = new TextDecoder().decode(bytes)
       const step = status === 400 && text.includes('use_dpop_nonce') ? NONCE_STEP : sent.step
       report({ ...sent, step, status, response: masked(text, masker) })
-      const tidy = withoutEmptyValues(text, body, (names) =>
-        onEmptyValue(`The answer of ${url.origin}${url.pathname} has null or "" for ${names.join(', ')}.`),
-      )
+      const tidy = withoutEmptyValues(text, body, (names) => {
+        const message = `The answer of ${url.origin}${url.pathname} has null or "" for ${names.join(', ')}.`
+        session.event({ event: 'note', message, quirk: 'empty-oauth-value' })
+      })
       return new Response(tidy || null, { status, headers: headerList(rawHeaders) })
     } catch (error) {
       report({ ...sent, error: messageOf(error) })
