@@ -6,7 +6,7 @@ const MAX_LENGTH = 64
 
 /** The names by which a model knows tools. Each leads back to exactly one tool of one server. */
 export class Aliases {
-  private readonly tools = new Map<string, IndexedTool>()
+  readonly tools = new Map<string, IndexedTool>()
   private readonly names = new Map<string, string>()
 
   constructor(tools: IndexedTool[]) {
@@ -24,11 +24,7 @@ export class Aliases {
   }
 
   readonly of = ({ server, name }: IndexedTool): string => this.names.get(identityOf(server, name)) ?? ''
-
-  toolOf(alias: string): IndexedTool | undefined {
-    return this.tools.get(alias)
-  }
 }
 
 /** No two tools share this, so an approval is kept under it. */
-export const identityOf = (server?: string, tool?: string): string => JSON.stringify([server, tool])
+export const identityOf = (server: string, tool: string): string => JSON.stringify([server, tool])

@@ -1,4 +1,5 @@
 import type { ModelMessage, ToolResultPart } from 'ai'
+import { contentInWords } from '@shared/content'
 import { messageOf, UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
 import { countOf } from '@shared/format'
@@ -9,6 +10,7 @@ import { callTool } from '../client/call'
 import type { Connection } from '../client/connection'
 import { SEARCH_TOOLS, searchResult } from '../search/search-tools'
 import type { IndexedTool, ToolIndex } from '../search/tool-index'
+import { Pending } from '../util/pending'
 import { Aliases, identityOf } from './aliases'
 import { flawOf, type Model, type ModelReply, MOST_OPENAI_TOOLS, takeTurn, type Turn } from './model'
 
@@ -32,14 +34,15 @@ export interface AgentWorld {
   /** Says why the index may lack tools, for each server whose list could not be read whole. */
   listProblems?: string[]
   connectionOf(server: string): Connection | undefined
-  onChange(): void
+  onChange(node: AgentNode): void
 }
 
 /** One task, and the tree of what the model said and did for it. */
 export class AgentRun {
   readonly nodes: AgentNode[] = []
   private signal: AbortSignal | undefined
-  private readonly approvals = new Map<number, (isAllowed: boolean) => void>()
+  /** Each call that waits for the user is kept by its node's id, with the identity of its tool. */
+  private readonly approvals = new Pending<number, string, boolean>()
   private readonly allowedTools = new Set<string>()
   private readonly turns: ModelReply[] = []
   private readonly aliases: Aliases
@@ -57,8 +60,6 @@ export class AgentRun {
   /** This never rejects, since a failure is in the tree. */
   async start(signal?: AbortSignal): Promise<void> {
     this.signal = signal
-    const denyAll = (): void => this.approvals.forEach((settle) => settle(false))
-    signal?.addEventListener('abort', denyAll)
     const { task, mode } = this.request
     const root = this.add({ kind: 'task', title: task })
     await this.settle(root, async () => {
@@ -68,7 +69,6 @@ export class AgentRun {
       // The last reply is in the tree already.
       return ''
     })
-    signal?.removeEventListener('abort', denyAll)
   }
 
   /** Tokens are counted only if the provider gave them for every turn. */
@@ -92,10 +92,10 @@ export class AgentRun {
   }
 
   decide(id: number, choice: 'allow' | 'always' | 'deny'): void {
-    const toolAt = (at: number): string => identityOf(this.nodes[at]?.server, this.nodes[at]?.tool)
-    if (choice === 'always' && this.approvals.has(id)) this.allowedTools.add(toolAt(id))
-    for (const [other, settle] of this.approvals)
-      if (other === id || this.allowedTools.has(toolAt(other))) settle(choice !== 'deny')
+    const tool = new Map(this.approvals.entries).get(id)
+    if (choice === 'always' && tool) this.allowedTools.add(tool)
+    for (const [other, otherTool] of this.approvals.entries)
+      if (other === id || this.allowedTools.has(otherTool)) this.approvals.answer(other, choice !== 'deny')
   }
 
   private async orchestrate(root: AgentNode): Promise<void> {
@@ -171,7 +171,7 @@ export class AgentRun {
     const problem = syntaxProblem(input)
     const isIndirect = isSearch && name === 'call_tool' && !problem
     const alias = isIndirect ? (stringAt(input, 'name') ?? '') : name
-    const tool = isIndirect || (offered.has(name) && !isSearch) ? this.aliases.toolOf(alias) : undefined
+    const tool = isIndirect || (offered.has(name) && !isSearch) ? this.aliases.tools.get(alias) : undefined
     const args = isIndirect ? (member(input, 'arguments') ?? '{}') : input
     const fields = { title: alias || name, server: tool?.server, tool: tool?.name, arguments: args }
     const node = this.add({ kind: 'call', parent: parent.id, ...fields })
@@ -181,7 +181,7 @@ export class AgentRun {
       if (problem) throw new UserError(`The arguments are not JSON, so the call was not made. ${problem}`)
       if (!isObjectText(args)) throw new UserError('The arguments are not an object, so the call was not made.')
       if (tool) return this.callTool(node, tool, args)
-      return this.textForModel(searchResult(this.world.index, input, this.aliases.of))
+      return textForModel(searchResult(this.world.index, input, this.aliases.of))
     })
     const type = node.state === 'failed' ? 'error-text' : 'text'
     return { type: 'tool-result', toolCallId: id, toolName: name, output: { type, value } }
@@ -190,8 +190,7 @@ export class AgentRun {
   private async callTool(node: AgentNode, { server, name }: IndexedTool, args: JsonText): Promise<string> {
     if (!this.request.isAllowed && !this.allowedTools.has(identityOf(server, name))) {
       this.change(node, { state: 'waiting' })
-      const isAllowed = await new Promise<boolean>((settle) => this.approvals.set(node.id, settle))
-      this.approvals.delete(node.id)
+      const isAllowed = await this.approvals.wait(node.id, identityOf(server, name), this.signal, () => false)
       if (!isAllowed) throw new UserError('The user did not allow this call.')
       this.change(node, { state: 'running' })
     }
@@ -203,16 +202,9 @@ export class AgentRun {
       onId: (id) => (node.frame ??= { session: connection.session.path, id }),
     })
     if (call.status !== 'result') throw new UserError(call.problem)
-    const text = this.textForModel(call.json)
+    const text = textForModel(call.json)
     if (call.isError) throw new UserError(text)
     return text
-  }
-
-  private textForModel(result: JsonText): string {
-    const text =
-      elements(member(result, 'content')).map(blockText).join('\n') || (member(result, 'structuredContent') ?? '')
-    if (text.length <= LONGEST_RESULT) return text
-    return `${text.slice(0, LONGEST_RESULT)}\n[cut: it had ${text.length} characters]`
   }
 
   private async turn(parent: AgentNode, turn: Turn): Promise<ModelReply> {
@@ -254,17 +246,18 @@ export class AgentRun {
   private add(fields: Pick<AgentNode, 'kind' | 'title'> & Partial<AgentNode>): AgentNode {
     const node: AgentNode = { id: this.nodes.length, text: '', state: 'running', ...fields }
     this.nodes.push(node)
-    this.world.onChange()
+    this.world.onChange(node)
     return node
   }
 
   private change(node: AgentNode, changes: Partial<AgentNode>): void {
     Object.assign(node, changes)
-    this.world.onChange()
+    this.world.onChange(node)
   }
 }
 
-function blockText(block: JsonText): string {
-  const placeholder = `[${[stringAt(block, 'type'), stringAt(block, 'uri')].filter(Boolean).join(' ')}]`
-  return stringAt(block, 'text') ?? stringAt(block, 'resource', 'text') ?? placeholder
+function textForModel(result: JsonText): string {
+  const text = contentInWords(result) || (member(result, 'structuredContent') ?? '')
+  if (text.length <= LONGEST_RESULT) return text
+  return `${text.slice(0, LONGEST_RESULT)}\n[cut: it had ${text.length} characters]`
 }

@@ -46,10 +46,6 @@ export async function sampleWith(model: Model, name: string, params: JsonText): 
   const uses = reply.calls.map(({ id, name: tool, input }) =>
     objectText({ type: quote('tool_use'), id: quote(id), name: quote(tool), input }),
   )
-  return objectText({
-    role: quote('assistant'),
-    content: uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text: reply.text }),
-    model: quote(name),
-    stopReason: quote(stopReason(reply)),
-  })
+  const content = uses.length > 0 ? `[${uses.join(',')}]` : JSON.stringify({ type: 'text', text: reply.text })
+  return objectText({ role: quote('assistant'), content, model: quote(name), stopReason: quote(stopReason(reply)) })
 }

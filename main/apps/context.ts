@@ -40,19 +40,3 @@ export function hostContextOf(
     deviceCapabilities: { touch: isPhone, hover: !isPhone },
   }
 }
-
-/** As much of a value as a model has written after so many characters, with what is open closed. */
-export function beginningOf(value: unknown, budget: { characters: number }): unknown {
-  if (typeof value !== 'object' || value === null) {
-    const kept = typeof value === 'string' ? value.slice(0, budget.characters) : value
-    budget.characters -= JSON.stringify(value).length
-    return kept
-  }
-  const entries: Array<[string, unknown]> = []
-  for (const [key, inner] of Object.entries(value)) {
-    budget.characters -= Array.isArray(value) ? 1 : key.length + 4
-    if (budget.characters <= 0) break
-    entries.push([key, beginningOf(inner, budget)])
-  }
-  return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries)
-}

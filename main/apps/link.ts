@@ -48,52 +48,43 @@ function schemaProblem(text: JsonText): string | undefined {
   return error && `${method} breaks its schema. ${mistakesIn(error)}`
 }
 
-export class AppLink implements Transport {
-  onmessage: Transport['onmessage']
-  onclose: Transport['onclose']
-  private readonly interceptor: Interceptor | undefined
+/** The bridge takes this as its transport, and `receive` takes what the app posts. */
+export type AppLink = Transport & { receive(text: JsonText): void }
 
-  constructor(private readonly setting: LinkSetting) {
-    const { breakpoints, note } = setting
-    function event(given: SessionEvent): void {
-      if (given.event === 'withheld') note({ kind: 'withheld', message: `${given.reason}: ${given.text}` })
-      if (given.event === 'note') note({ kind: 'withheld', message: given.message })
-    }
-    this.interceptor = breakpoints && new Interceptor(breakpoints.source, breakpoints.target, { event }, APP_ROWS)
+export function appLink({ breakpoints, record, note, give, cut }: LinkSetting): AppLink {
+  function event(given: SessionEvent): void {
+    if (given.event === 'withheld') note({ kind: 'withheld', message: `${given.reason}: ${given.text}` })
+    if (given.event === 'note') note({ kind: 'withheld', message: given.message })
   }
+  const interceptor = breakpoints && new Interceptor(breakpoints.source, breakpoints.target, { event }, APP_ROWS)
 
-  async start(): Promise<void> {}
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.intercept('server', JSON.stringify(message))
-  }
-
-  async close(): Promise<void> {
-    this.interceptor?.close()
-    this.onclose?.()
-  }
-
-  receive(text: JsonText): void {
-    this.intercept('client', text)
-  }
-
-  private intercept(from: Side, text: JsonText): void {
-    const isTaken = this.interceptor?.intercept(from, Buffer.from(text), {
-      forward: (bytes, isEdited) => this.pass(from, bytes.toString(), isEdited),
-      reply: (bytes) => this.pass(otherSide(from), bytes.toString(), true),
-      cut: this.setting.cut,
+  function intercept(from: Side, text: JsonText): void {
+    const isTaken = interceptor?.intercept(from, Buffer.from(text), {
+      forward: (bytes, isEdited) => pass(from, bytes.toString(), isEdited),
+      reply: (bytes) => pass(otherSide(from), bytes.toString(), true),
+      cut,
       drop: () => {},
     })
-    if (!isTaken) this.pass(from, text, false)
+    if (!isTaken) pass(from, text, false)
   }
 
-  private pass(from: Side, text: JsonText, isEdited: boolean): void {
-    const { record, note, give } = this.setting
+  function pass(from: Side, text: JsonText, isEdited: boolean): void {
     record(from, text, isEdited)
     if (from === 'server') return give(text)
     const isMessage = isJsonRpc(text)
     const problem = isMessage ? schemaProblem(text) : 'The app posted something that is no JSON-RPC 2.0 message.'
     if (problem && !isEdited) note({ kind: 'invalid', message: problem })
-    if (isMessage) this.onmessage?.(JSON.parse(text) as JSONRPCMessage)
+    if (isMessage) link.onmessage?.(JSON.parse(text) as JSONRPCMessage)
   }
+
+  const link: AppLink = {
+    start: async () => {},
+    send: async (message) => intercept('server', JSON.stringify(message)),
+    receive: (text) => intercept('client', text),
+    close: async () => {
+      interceptor?.close()
+      link.onclose?.()
+    },
+  }
+  return link
 }

@@ -5,7 +5,7 @@ import { type AppNote, type AppState, isVisibleTo } from '@shared/apps'
 import { type JsonText, member, numberAt, stringAt } from '@shared/json/text'
 import { isWebUrl } from '@shared/url'
 import type { Reply } from '../protocol/reply'
-import { type Asks, contentInWords, downloadInWords, fileOf } from './asks'
+import { type Asks, downloadInWords, fileOf, shownToModel } from './asks'
 
 const MOST_MESSAGES = 50
 
@@ -56,7 +56,7 @@ export function answerRequests(bridge: AppBridge, setting: RequestSetting): void
       item.type === 'resource'
         ? item.resource
         : (await forward<Read>('resources/read', { uri: item.uri }, signal)).contents[0]
-    const file = resource && fileOf({ type: 'resource', resource })
+    const file = resource && fileOf(resource)
     return file !== undefined && save(file.name, file.bytes)
   }
 
@@ -73,14 +73,14 @@ export function answerRequests(bridge: AppBridge, setting: RequestSetting): void
   bridge.onlistresourcetemplates = (params, { mcpReq }) => forward('resources/templates/list', params, mcpReq.signal)
 
   bridge.onmessage = async ({ content }) => {
-    const text = contentInWords(content)
+    const text = shownToModel(JSON.stringify({ content }))
     if (!(await asks.put('message', text))) return { isError: true }
     model.messages = [...model.messages, text].slice(-MOST_MESSAGES)
     onChange()
     return {}
   }
   bridge.onupdatemodelcontext = async ({ content, structuredContent }) => {
-    const text = contentInWords(content, structuredContent)
+    const text = shownToModel(JSON.stringify({ content }), structuredContent)
     if (!(await asks.put('context', text))) throw new ProtocolError(-32000, 'Context update denied')
     model.context = text
     onChange()

@@ -18,10 +18,10 @@ import { REDACTED } from '@shared/secrets'
 import { type AppResource, appResourceIn } from '../protocol/app-resource'
 import { CLIENT_INFO } from '../protocol/era'
 import { batched } from '../util/batched'
-import { Asks, contentInWords } from './asks'
-import { beginningOf, hostContextOf, MOST_INLINE_HEIGHT, PHONE_WIDTH } from './context'
+import { Asks, shownToModel } from './asks'
+import { hostContextOf, MOST_INLINE_HEIGHT, PHONE_WIDTH } from './context'
 import type { AppFrames, AppSignal } from './frames'
-import { AppLink, type LinkSetting } from './link'
+import { type AppLink, appLink, type LinkSetting } from './link'
 import { answerRequests, type AppServer, type UserActions } from './requests'
 
 const WAS_REDACTED = 'An export took what looked like secrets out of this page, so it may not run as it did.'
@@ -56,13 +56,13 @@ async function readPage({ tool, request, listed }: AppServer): Promise<AppResour
 
 export class RunningApp {
   readonly state: AppState
-  readonly asks = new Asks((asks) => this.update({ asks }))
+  private readonly ending = new AbortController()
+  readonly asks = new Asks(this.ending.signal, (asks) => this.update({ asks }))
   private readonly bridge: AppBridge
   private readonly link: AppLink
   private readonly announce = batched(() => this.setting.onState(this.state))
   private room: { width: number; height: number } | undefined
   private wantedHeight: number | undefined
-  private readonly ending = new AbortController()
   private isInitialized = false
   private closing: Promise<void> | undefined
 
@@ -77,10 +77,7 @@ export class RunningApp {
     for (const entry of page.refused)
       app.note({ kind: 'blocked', message: `${entry} is not an origin, and was left out of the CSP.` })
     await app.bridge.connect(app.link)
-    const close = (): void => {
-      void app.close()
-    }
-    setting.gone?.addEventListener('abort', close, { signal: app.ending.signal })
+    setting.gone?.addEventListener('abort', () => app.close(), { signal: app.ending.signal })
     app.listen().catch((error: unknown) => app.close(messageOf(error)))
     return { app, ...place }
   }
@@ -96,7 +93,7 @@ export class RunningApp {
     const model = { messages: [] }
     this.state = { id, phase: 'loading', mode: 'inline', modes: [...DISPLAY_MODES], asks: [], model, notes: [], csp }
     const note = (given: AppNote): void => this.note(given)
-    this.link = new AppLink({
+    this.link = appLink({
       breakpoints,
       note,
       record: (from, text, edited) => record?.({ event: 'app', app: id, from, text, edited: edited || undefined }),
@@ -123,8 +120,7 @@ export class RunningApp {
     }
     bridge.onrequestteardown = () => this.close('The app asked to be closed.')
     void server.ended.then((end) => {
-      this.state.model.result =
-        typeof end === 'string' ? end : contentInWords(JSON.parse(member(end.result, 'content') ?? '[]'))
+      this.state.model.result = typeof end === 'string' ? end : shownToModel(end.result)
       this.announce()
     })
   }
@@ -146,7 +142,6 @@ export class RunningApp {
 
   private async tearDown(problem: string | undefined): Promise<void> {
     this.ending.abort()
-    this.asks.refuseAll()
     if (this.state.phase === 'running') await this.bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {})
     await this.bridge.close()
     this.note({ kind: 'stopped', message: problem ?? 'The app was closed.' })
@@ -197,13 +192,13 @@ export class RunningApp {
     this.update({ phase: 'running', problem: undefined, modes })
     this.layOut()
     const text = member(setting.server.params, 'arguments') ?? '{}'
-    const whole = JSON.parse(text) as Record<string, unknown>
     for (let piece = 1; this.look.streamsInput && piece < PARTIAL_INPUT.pieces; piece++) {
-      const part = beginningOf(whole, { characters: Math.ceil((text.length * piece) / PARTIAL_INPUT.pieces) })
-      await bridge.sendToolInputPartial({ arguments: part as typeof whole })
+      const { parsePartialJson } = await import('ai')
+      const { value } = await parsePartialJson(text.slice(0, Math.ceil((text.length * piece) / PARTIAL_INPUT.pieces)))
+      await bridge.sendToolInputPartial({ arguments: value as Record<string, unknown> })
       await sleep(PARTIAL_INPUT.everyMs)
     }
-    await bridge.sendToolInput({ arguments: whole })
+    await bridge.sendToolInput({ arguments: JSON.parse(text) as Record<string, unknown> })
     const end = await setting.server.ended
     await (typeof end === 'string'
       ? bridge.sendToolCancelled({ reason: end })

@@ -41,7 +41,7 @@ export async function agent(task: string, options: Options): Promise<ExitCode> {
     }
     const index = new ToolIndex().update([[connection.server.name, items]])
     const run = new AgentRun({ model, index, connectionOf: () => connection, onChange }, request)
-    const shownStates = new Map<AgentNode, AgentNode['state']>()
+    const shown = new Set<AgentNode>()
     const refusals: string[] = []
     let questions = Promise.resolve()
 
@@ -56,16 +56,13 @@ export async function agent(task: string, options: Options): Promise<ExitCode> {
       run.decide(id, CHOICES[typed?.trim()[0]?.toLowerCase() ?? ''] ?? 'deny')
     }
 
-    function onChange(): void {
-      for (const node of run.nodes) {
-        if (node.kind !== 'call' || shownStates.get(node) === node.state) continue
-        const tool = node.tool ?? node.title
-        if (!shownStates.has(node)) terminal.say(`→ ${oneLine(`${tool} ${node.arguments}`, 2000)}`)
-        shownStates.set(node, node.state)
-        if (node.state === 'waiting') questions = questions.then(() => approve(node))
-        else if (node.state !== 'running')
-          terminal.say(`${node.state === 'done' ? '←' : '✗'} ${oneLine(`${tool}: ${node.text}`)}`)
-      }
+    function onChange(node: AgentNode): void {
+      if (node.kind !== 'call') return
+      const { state, title, tool = title } = node
+      if (!shown.has(node)) terminal.say(`→ ${oneLine(`${tool} ${node.arguments}`, 2000)}`)
+      shown.add(node)
+      if (state === 'waiting') questions = questions.then(() => approve(node))
+      else if (state !== 'running') terminal.say(`${state === 'done' ? '←' : '✗'} ${oneLine(`${tool}: ${node.text}`)}`)
     }
 
     const { calls, text, inputTokens, outputTokens, failure } = await runWhileOpen(run, connection, signal)

@@ -56,7 +56,8 @@ export async function answering(
       // The user is asked one question at a time.
       const asked = turn.then(async () => {
         const { askElicitation, askSampling } = await import('./ask-user')
-        return (method === ASKED.sampling ? askSampling : askElicitation)(user, params, signal)
+        const ask = (prompt: string): Promise<string | undefined> => user.ask(prompt, signal)
+        return (method === ASKED.sampling ? askSampling : askElicitation)({ say: user.say, ask }, params)
       })
       turn = asked
       return asked
