@@ -12,6 +12,7 @@ import { installedPath } from '../util/paths'
 import { closeApp, giveToApp, openApp, takeFromApp } from './apps'
 import { followWithDevTools, openDevTools } from './devtools'
 import { handle } from './ipc'
+import { setMenu } from './menu'
 import { emit } from './window'
 
 const MAX_IMAGE_BYTES = 16 * 1024 * 1024
@@ -66,6 +67,7 @@ async function fetchImage(url: string): Promise<{ bytes: Uint8Array; mimeType: s
 }
 
 export function serveDesktop(): void {
+  setMenu()
   handle('files.takeGiven', [], () => givenFiles.splice(0))
   handle('files.pick', [z.enum(['files', 'folder'])], async (kind) => {
     const properties = kind === 'files' ? (['openFile', 'multiSelections'] as const) : (['openDirectory'] as const)

@@ -32,20 +32,23 @@ function start(): void {
       window.webContents.once('did-finish-load', () => console.error(WINDOW_IS_OPEN))
     const painted = Promise.all([once(window, 'ready-to-show'), listed]).then(() => sleep(PAINT_MS))
     await Promise.race([painted, sleep(FIRST_PAINT_WAIT_MS)])
-    const features = await import('./features')
-    features.startFeatures()
-    return features
+    const engine = await import('./engine-process')
+    engine.startEngine()
+    const { serveDesktop, giveFiles } = await import('./desktop')
+    serveDesktop()
+    return { ...engine, giveFiles }
   })
   const give = (paths: string[]): Promise<void> => started.then(({ giveFiles }) => giveFiles(paths))
   void give(files)
   ipcMain.handle('call', async ({ senderFrame }, name: unknown, args: unknown) => {
     if (!isOurPage(senderFrame)) return { error: 'The call was refused.' }
-    if (name !== 'servers.list') await started
-    const { dispatch } = await import('./first-call')
-    return answerOf(() => dispatch(name, args)).finally(onListed)
+    // The first paint needs this call, and the engine starts only after that paint.
+    if (name === 'servers.list') return answerOf((await import('../config/servers')).listServers).finally(onListed)
+    const { dispatch } = await started.then(() => import('./ipc'))
+    return answerOf(() => dispatch(name, args))
   })
   ipcMain.on('engine', ({ sender, senderFrame }) => {
-    if (isOurPage(senderFrame)) void started.then(({ engine }) => engine.connect(sender))
+    if (isOurPage(senderFrame)) void started.then(({ connectToEngine }) => connectToEngine(sender))
   })
 
   app.on('second-instance', (_event, _argv, _folder, given) => {
@@ -64,6 +67,6 @@ function start(): void {
   app.on('window-all-closed', () => app.quit())
   app.once('will-quit', (event) => {
     event.preventDefault()
-    void Promise.allSettled([started.then(({ engine }) => engine.stop()), boundsStored()]).then(() => app.exit())
+    void Promise.allSettled([started.then(({ stopEngine }) => stopEngine()), boundsStored()]).then(() => app.exit())
   })
 }

@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { closeSync, existsSync, openSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, openSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -15,7 +15,6 @@ import { EXIT, type ExitCode, say } from './output'
 
 const START_WAIT_MS = 60_000
 const POLL_MS = 50
-const DRAIN_MS = 500
 const KEPT_LENGTH = 16 * 1024
 
 export async function open(
@@ -39,51 +38,36 @@ export async function open(
     )
     words.push('--no-sandbox')
   }
-  const { child, stderr } = await (wait ? runToEnd(electron, words) : runUntilOpen(electron, words))
-  if (child.signalCode || child.exitCode) throw new UserError(explainDeath(child, stderr, Boolean(wait)))
+  await runApp(electron, wait ? words : [...words, `--${ANNOUNCE_SWITCH}`], wait === true)
   return EXIT.fine
 }
 
-interface Run {
-  child: ChildProcess
-  stderr: string
-}
-
-const appEnvironment = (): NodeJS.ProcessEnv => ({ ...process.env, ELECTRON_RUN_AS_NODE: undefined })
-
-async function runToEnd(electron: string, words: string[]): Promise<Run> {
-  const child = spawn(electron, words, { env: appEnvironment(), stdio: ['inherit', 'inherit', 'pipe'] })
-  let stderr = ''
-  child.stderr.on('data', (chunk) => (stderr = (stderr + String(chunk)).slice(-KEPT_LENGTH))).pipe(process.stderr)
-  const drained = once(child.stderr, 'end')
-  await once(child, 'exit')
-  // A browser that the app opened may hold the pipe for long.
-  await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })])
-  child.stderr.destroy()
-  return { child, stderr }
-}
-
-/** The app outlives this command, so what it says goes to a file and not to a pipe. */
-async function runUntilOpen(electron: string, words: string[]): Promise<Run> {
+/**
+ * Runs the app until its window is open, or with `wait` until it ends. What the app says goes to a file and not to a
+ * pipe, since the app, or a browser that it opened, may outlive this command.
+ */
+async function runApp(electron: string, words: string[], wait: boolean): Promise<void> {
   const path = join(tmpdir(), `wirescope-start-${randomUUID()}.log`)
   const log = openSync(path, 'wx', 0o600)
-  try {
-    const child = spawn(electron, [...words, `--${ANNOUNCE_SWITCH}`], {
-      env: appEnvironment(),
-      stdio: ['ignore', 'ignore', log],
-      detached: true,
-    })
-    await once(child, 'spawn')
-    child.unref()
-    for (const deadline = Date.now() + START_WAIT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-      const stderr = readFileSync(path, 'utf8')
-      if (child.exitCode !== null || child.signalCode || stderr.includes(WINDOW_IS_OPEN)) return { child, stderr }
-    }
-    throw new UserError(
-      `No window has opened in ${START_WAIT_MS / 1000} s. The app still runs, as process ${child.pid}. To see what it says, end it and run wirescope open --wait.`,
-    )
-  } finally {
-    closeSync(log)
-    rmSync(path, { force: true })
+  const reader = openSync(path, 'r')
+  rmSync(path)
+  const shared = wait ? 'inherit' : 'ignore'
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
+  const child = spawn(electron, words, { env, stdio: [shared, shared, log], detached: !wait })
+  await once(child, 'spawn')
+  child.unref()
+
+  const deadline = wait ? Infinity : Date.now() + START_WAIT_MS
+  let stderr = ''
+  while (Date.now() < deadline) {
+    await sleep(POLL_MS)
+    const news = readFileSync(reader)
+    if (wait) process.stderr.write(news)
+    stderr = stderr.slice(-KEPT_LENGTH) + news.toString()
+    if (child.signalCode || child.exitCode) throw new UserError(explainDeath(child, stderr, wait))
+    if (child.exitCode === 0 || stderr.includes(WINDOW_IS_OPEN)) return
   }
+  throw new UserError(
+    `No window has opened in ${START_WAIT_MS / 1000} s. The app still runs, as process ${child.pid}. To see what it says, end it and run wirescope open --wait.`,
+  )
 }

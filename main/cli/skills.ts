@@ -9,8 +9,7 @@ import { withConnection } from './connect'
 import { EXIT, type ExitCode, print, say } from './output'
 import type { TargetOptions } from './target'
 
-type Options = TargetOptions & { json?: boolean }
-type Context = Options & { connection: Connection; signal: AbortSignal }
+type Context = { connection: Connection; signal: AbortSignal; json?: boolean }
 
 function fail(message: string): ExitCode {
   say(message)
@@ -47,12 +46,8 @@ async function read({ connection, signal }: Context, wanted: string, path: strin
 
 async function verify({ connection, signal, json }: Context, wanted: string | undefined): Promise<ExitCode> {
   const found = await (wanted ? findSkill(connection, wanted, signal) : listSkills(connection, signal))
-  const evidence: Evidence = {
-    examined: [],
-    failures: [],
-    unexamined: found.problem ? [found.problem] : [],
-    remarks: [],
-  }
+  const evidence: Evidence = { examined: [], failures: [], unexamined: [], remarks: [] }
+  if (found.problem) evidence.unexamined.push(found.problem)
   const reports = []
   for (const skill of 'skill' in found ? [found.skill] : found.skills) {
     const files = await verifySkill(connection, skill, signal)
@@ -75,7 +70,7 @@ export function skills(
   action: 'list' | 'read' | 'verify',
   wanted: string | undefined,
   path: string | undefined,
-  options: Options,
+  options: TargetOptions & { json?: boolean },
 ): Promise<ExitCode> {
   if (action === 'read' && !wanted) throw new UserError('Name the skill to read, or give its address.')
   return withConnection(options, (connection, signal) => {
