@@ -3,12 +3,14 @@ import { createAnthropic } from '@ai-sdk/anthropic'
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible'
 import {
   APICallError,
+  type CallSettings,
   InvalidResponseDataError,
   jsonSchema,
   type LanguageModel,
   type ModelMessage,
   RetryError,
   streamText,
+  type TextStreamPart,
   type ToolSet,
 } from 'ai'
 import { messageOf, UserError } from '@shared/errors'
@@ -58,16 +60,12 @@ export function modelOf(
   return model
 }
 
-export interface Turn {
+export interface Turn extends Pick<CallSettings, 'temperature' | 'stopSequences' | 'maxOutputTokens' | 'abortSignal'> {
   system?: string
   messages: ModelMessage[]
   /** MCP definitions, by the name that the model is to use. */
   tools?: Map<string, JsonText>
   toolChoice?: 'auto' | 'required' | 'none'
-  temperature?: number
-  stopSequences?: string[]
-  maxTokens?: number
-  signal?: AbortSignal
   onText?(text: string): void
 }
 
@@ -77,12 +75,8 @@ export interface ModelReply {
   calls: Array<{ id: string; name: string; input: string }>
   /** These go into the conversation for the next turn. */
   messages: ModelMessage[]
-  isCutShort: boolean
-  isRefused: boolean
-  /** Why it ended, in the provider's own word. */
-  finishReason?: string
-  inputTokens?: number
-  outputTokens?: number
+  /** Why the reply ended, in the library's word and in the provider's own, and how many tokens it took. */
+  end: Extract<TextStreamPart<ToolSet>, { type: 'finish' }>
 }
 
 const brokeOff = ({ url }: Model): string => `The model’s stream broke off before its end. It came from ${url}.`
@@ -118,7 +112,7 @@ export async function takeTurn(model: Model, turn: Turn): Promise<ModelReply> {
 }
 
 async function stream(model: Model, turn: Turn): Promise<ModelReply> {
-  const { tools = [], maxTokens, signal, onText, ...prompt } = turn
+  const { tools = [], onText, ...prompt } = turn
   const toolSet: ToolSet = {}
   for (const [name, json] of tools) {
     const { schema, description } = forModel(json)
@@ -128,12 +122,13 @@ async function stream(model: Model, turn: Turn): Promise<ModelReply> {
     ...prompt,
     model: model.language,
     tools: toolSet,
-    maxOutputTokens: maxTokens ?? (model.provider === 'anthropic' ? ANTHROPIC_MAX_TOKENS : undefined),
+    maxOutputTokens: turn.maxOutputTokens ?? (model.provider === 'anthropic' ? ANTHROPIC_MAX_TOKENS : undefined),
     maxRetries: MOST_RETRIES,
-    abortSignal: signal,
     onError: () => {},
   })
-  const reply: ModelReply = { text: '', calls: [], messages: [], isCutShort: false, isRefused: false }
+  let text = ''
+  const calls: ModelReply['calls'] = []
+  let end: ModelReply['end'] | undefined
   let failure: unknown
   let contentType: string | undefined
   const inputByCallId = new Map<string, string>()
@@ -141,37 +136,31 @@ async function stream(model: Model, turn: Turn): Promise<ModelReply> {
     for await (const part of result.fullStream) {
       if (part.type === 'error') failure ??= part.error
       if (part.type === 'text-delta') {
-        reply.text += part.text
-        onText?.(reply.text)
+        text += part.text
+        onText?.(text)
       }
       if (part.type === 'tool-input-delta') inputByCallId.set(part.id, (inputByCallId.get(part.id) ?? '') + part.delta)
       if (part.type === 'finish-step') contentType = part.response.headers?.['content-type']
-      if (part.type === 'finish') {
-        reply.finishReason = part.rawFinishReason
-        reply.isCutShort = part.finishReason === 'length'
-        reply.isRefused = part.finishReason === 'content-filter'
-        reply.inputTokens = part.totalUsage.inputTokens
-        reply.outputTokens = part.totalUsage.outputTokens
-      }
+      if (part.type === 'finish') end = part
       if (part.type !== 'tool-call') continue
       const raw = inputByCallId.get(part.toolCallId)?.trim() || JSON.stringify(part.input ?? {})
-      reply.calls.push({ id: part.toolCallId, name: part.toolName, input: syntaxProblem(raw) ? raw : compactJson(raw) })
+      calls.push({ id: part.toolCallId, name: part.toolName, input: syntaxProblem(raw) ? raw : compactJson(raw) })
     }
   } catch (error) {
     failure ??= error
   }
-  if (signal?.aborted) throw new UserError('Stopped.')
-  if (reply.finishReason === undefined && contentType !== undefined && !contentType.includes('event-stream'))
+  if (turn.abortSignal?.aborted) throw new UserError('Stopped.')
+  if (end?.rawFinishReason === undefined && contentType !== undefined && !contentType.includes('event-stream'))
     throw new UserError(`${model.url} answered with ${contentType}, and not with a model’s stream. ${ADDRESS_ADVICE}`)
   if (failure !== undefined) throw explain(failure, model)
-  if (reply.finishReason === undefined) throw new UserError(brokeOff(model))
+  if (end?.rawFinishReason === undefined) throw new UserError(brokeOff(model))
   // The library adds its own answer to a call that it cannot parse. That is left out, since the run answers every call.
-  return { ...reply, messages: (await result.response).messages.filter(({ role }) => role === 'assistant') }
+  return { text, calls, end, messages: (await result.response).messages.filter(({ role }) => role === 'assistant') }
 }
 
 /** Says why a reply cannot be used, or gives undefined if it can. */
-export function flawOf({ text, calls, isCutShort, isRefused, finishReason }: ModelReply): string | undefined {
-  if (isCutShort) return 'The model’s reply was cut off at the limit of tokens.'
-  if (isRefused) return `The provider stopped the model’s reply (${finishReason}).`
-  return text.trim() === '' && calls.length === 0 ? `The model’s reply was empty (${finishReason}).` : undefined
+export function flawOf({ text, calls, end: { finishReason, rawFinishReason } }: ModelReply): string | undefined {
+  if (finishReason === 'length') return 'The model’s reply was cut off at the limit of tokens.'
+  if (finishReason === 'content-filter') return `The provider stopped the model’s reply (${rawFinishReason}).`
+  return text.trim() === '' && calls.length === 0 ? `The model’s reply was empty (${rawFinishReason}).` : undefined
 }

@@ -75,8 +75,8 @@ export class AgentRun {
   get summary(): Attempt {
     const { nodes, turns } = this
     function total(key: 'inputTokens' | 'outputTokens'): number | undefined {
-      if (turns.some((turn) => turn[key] === undefined)) return undefined
-      return turns.reduce((sum, turn) => sum + (turn[key] ?? 0), 0)
+      const counts = turns.map(({ end }) => end.totalUsage[key])
+      return counts.every((count) => count !== undefined) ? counts.reduce((sum, count) => sum + count, 0) : undefined
     }
     const calls: Attempt['calls'] = []
     for (const { tool, arguments: args = '{}', state } of nodes)
@@ -215,7 +215,7 @@ export class AgentRun {
     }
     let state: AgentNode['state'] = 'failed'
     try {
-      const reply = await takeTurn(this.world.model, { ...turn, signal: this.signal, onText })
+      const reply = await takeTurn(this.world.model, { ...turn, abortSignal: this.signal, onText })
       this.turns.push(reply)
       const flaw = flawOf(reply)
       if (flaw) {

@@ -20,12 +20,12 @@ function modelMessage(json: JsonText): ModelMessage {
   return { role: 'user', content: contentBlocks(json).map(userPart) }
 }
 
-function stopReason({ calls, isRefused, isCutShort, finishReason }: ModelReply): string {
+function stopReason({ calls, end }: ModelReply): string {
   if (calls.length > 0) return 'toolUse'
-  if (isRefused) return 'contentFilter'
-  if (isCutShort) return 'maxTokens'
+  if (end.finishReason === 'content-filter') return 'contentFilter'
+  if (end.finishReason === 'length') return 'maxTokens'
   // An OpenAI endpoint does not say whether a stop sequence ended the text.
-  return finishReason === 'stop_sequence' ? 'stopSequence' : 'endTurn'
+  return end.rawFinishReason === 'stop_sequence' ? 'stopSequence' : 'endTurn'
 }
 
 export async function sampleWith(model: Model, name: string, params: JsonText): Promise<JsonText> {
@@ -39,7 +39,7 @@ export async function sampleWith(model: Model, name: string, params: JsonText): 
     toolChoice: (['auto', 'required', 'none'] as const).find((mode) => mode === stringAt(params, 'toolChoice', 'mode')),
     temperature: numberAt(params, 'temperature'),
     stopSequences: stops.length > 0 ? stops : undefined,
-    maxTokens: numberAt(params, 'maxTokens'),
+    maxOutputTokens: numberAt(params, 'maxTokens'),
   })
   const broken = reply.calls.find(({ input }) => syntaxProblem(input))
   if (broken) throw new UserError(`The model called ${broken.name} with arguments that are not JSON.`)

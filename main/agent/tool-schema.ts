@@ -1,20 +1,10 @@
 /** A tool as the models' APIs take it: with a plain object at the root of its schema. */
-import { keysOfReference } from '@shared/json/pointer'
+import { isPlainSchema, type PlainSchema, resolveRef } from '@shared/json/schema'
 import { type JsonText, member, stringAt } from '@shared/json/text'
-
-type Schema = Record<string, unknown> & { properties?: Record<string, unknown>; required?: string[] }
 
 const UNIONS = ['anyOf', 'oneOf']
 const REFUSED_AT_ROOT = [...UNIONS, 'allOf', 'not', 'enum', '$ref']
 const MAX_DEPTH = 8
-
-const isSchema = (value: unknown): value is Schema =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
-
-function targetOf(root: Schema, ref: unknown): unknown {
-  const steps = typeof ref === 'string' && ref.startsWith('#/') ? keysOfReference(ref) : undefined
-  return steps?.reduce<unknown>((at, step) => (isSchema(at) ? at[step] : at), root)
-}
 
 interface FlatSchema {
   fields: Array<[string, unknown]>
@@ -22,11 +12,12 @@ interface FlatSchema {
 }
 
 /** Collects the arguments of all alternatives. An argument is required only if all of them require it. */
-function flatten(root: Schema, schema: unknown, seen: Set<unknown>): FlatSchema {
-  if (!isSchema(schema) || seen.has(schema) || seen.size > MAX_DEPTH) return { fields: [], required: [] }
+function flatten(root: PlainSchema, schema: unknown, seen: Set<unknown>): FlatSchema {
+  if (!isPlainSchema(schema) || seen.has(schema) || seen.size > MAX_DEPTH) return { fields: [], required: [] }
   const partsOf = (given: unknown): FlatSchema[] =>
     (Array.isArray(given) ? given : []).map((part: unknown) => flatten(root, part, new Set([...seen, schema])))
-  const always = [...partsOf(schema.allOf), ...partsOf([targetOf(root, schema.$ref)])]
+  const target = typeof schema.$ref === 'string' && resolveRef(schema.$ref, root)
+  const always = [...partsOf(schema.allOf), ...partsOf([target])]
   const unions = UNIONS.map((keyword) => partsOf(schema[keyword]))
   const common = unions.flatMap(
     ([first, ...others]) =>
@@ -44,7 +35,7 @@ function flatten(root: Schema, schema: unknown, seen: Set<unknown>): FlatSchema 
 /** What the flat schema cannot say goes into the description, so that the model still knows it. */
 export function forModel(tool: JsonText): { schema: object; description: string | undefined } {
   const given: unknown = JSON.parse(member(tool, 'inputSchema') ?? '{}')
-  const root = isSchema(given) ? given : {}
+  const root = isPlainSchema(given) ? given : {}
   const description = stringAt(tool, 'description')
   const refused = Object.entries(root).filter(([key]) => REFUSED_AT_ROOT.includes(key))
   if (refused.length === 0)

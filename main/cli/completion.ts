@@ -78,11 +78,8 @@ export const completerOf =
   async ({ serverCommand: words = [] }: { serverCommand?: string[] }): Promise<ExitCode> => {
     // bash makes a word of its own of the = after a flag, and leaves an opening quote on.
     const word = words.at(-1)?.replace(/^:(?:=$|["'])?/, '') ?? ''
-    const found = await candidates(
-      program,
-      words.slice(0, -1).filter((given) => given !== '='),
-      word,
-    )
+    const before = words.slice(0, -1).filter((given) => given !== '=')
+    const found = await candidates(program, before, word)
     await print(found.filter((name) => name.startsWith(word) && !/\p{Cc}/u.test(name)).map((name) => `${name}\n`))
     return EXIT.fine
   }

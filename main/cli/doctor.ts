@@ -1,5 +1,6 @@
 /** What a bug report needs. It holds no server's settings and no variable's value but PATH's, and the home folder as ~. */
-import { accessSync, constants, existsSync, readFileSync, statfsSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, statfsSync, statSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { homedir, release, type } from 'node:os'
 import { delimiter, dirname, join, sep } from 'node:path'
 import which from 'which'
@@ -16,7 +17,7 @@ import { launcherPath } from '../tap/launcher'
 import { adoptLoginShell, searchPath } from '../transport/launch'
 import { CONTAINER_ENGINES } from '../transport/sandbox'
 import { tryProgram } from '../transport/try-program'
-import { dataPath, installedPath } from '../util/paths'
+import { canWriteIn, dataPath, installedPath } from '../util/paths'
 import { appArmorRestrictsNamespaces } from './app-death'
 import { findElectron, hasDisplay } from './electron-binary'
 import { EXIT, type ExitCode, print } from './output'
@@ -30,6 +31,8 @@ const KEEPINGS = {
   keychain: 'works',
   file: 'none; secrets are kept in a private file',
   none: 'none; secrets are not kept',
+  undecided: 'none',
+  unreadable: 'secrets.json cannot be read',
 }
 
 function electron(): string {
@@ -39,21 +42,12 @@ function electron(): string {
   return `${process.versions.electron ?? readFileSync(versionFile, 'utf8').trim()}, at ${dirname(file)}`
 }
 
-function allows(mode: number): boolean {
-  try {
-    accessSync(dataPath(), mode)
-    return true
-  } catch {
-    return false
-  }
-}
-
-function dataFolderState(): string {
+async function dataFolderState(): Promise<string> {
   if (!existsSync(dataPath())) return 'not made yet'
   if (!statSync(dataPath()).isDirectory()) return 'is a file'
-  if (!allows(constants.R_OK)) return 'cannot be read'
+  if (!(await readdir(dataPath()).catch(() => undefined))) return 'cannot be read'
   const { bavail, bsize } = statfsSync(dataPath())
-  return allows(constants.W_OK) ? `${formatBytes(bavail * bsize)} free` : 'read-only'
+  return canWriteIn(dataPath()) ? `${formatBytes(bavail * bsize)} free` : 'read-only'
 }
 
 /** A mistake is not quoted, since the text around it may be a secret. */
@@ -92,12 +86,6 @@ function sandboxes(path: string): Promise<string[]> {
   return Promise.all(trials)
 }
 
-const keychain = (): Promise<string> =>
-  keeping().then(
-    (how) => (how ? KEEPINGS[how] : 'none'),
-    () => 'secrets.json cannot be read',
-  )
-
 function factReaders(path: string): Record<string, () => Fact | Promise<Fact>> {
   const runner = async (name: string): Promise<string> =>
     `${name}: ${(await which(name, { path, nothrow: true })) ?? 'not found'}`
@@ -109,10 +97,10 @@ function factReaders(path: string): Record<string, () => Fact | Promise<Fact>> {
     Electron: electron,
     System: () => `${type()} ${release()}, ${process.arch}${restriction}`,
     Display: () => (hasDisplay() ? 'yes' : 'none'),
-    'Data folder': () => `${dataPath()} (${dataFolderState()})`,
+    'Data folder': async () => `${dataPath()} (${await dataFolderState()})`,
     'Saved servers': savedServers,
     Sessions: async () => String((await ownSessions()).length),
-    Keychain: keychain,
+    Keychain: async () => KEEPINGS[(await keeping().catch(() => 'unreadable' as const)) ?? 'undecided'],
     'Variables set': () => variables.sort(),
     PATH: () => [...new Set(path.split(delimiter))].filter(Boolean),
     Commands: () => Promise.all(RUNNERS.map(runner)),

@@ -53,6 +53,7 @@ class Shell {
   async run(ended: AbortSignal): Promise<ExitCode> {
     const { connection, terminal } = this
     const over = AbortSignal.any([ended, connection.ended])
+    const prompt = `${oneLine(connection.server.name, 30)}> `
     let worst: ExitCode = EXIT.fine
     if (terminal.isInteractive) {
       terminal.say(`Connected to ${connection.server.name} (${connection.greeting?.revision}). Type help, or exit.`)
@@ -63,9 +64,7 @@ class Shell {
       const signal = AbortSignal.any([ended, interrupt.signal])
       terminal.onInterrupt = () => interrupt.abort()
       if (terminal.isInteractive) this.listForCompletion()
-      const line = (
-        await terminal.ask(`${oneLine(connection.server.name, 30)}> `, AbortSignal.any([signal, over]))
-      )?.trim()
+      const line = (await terminal.ask(prompt, AbortSignal.any([signal, over])))?.trim()
       if (signal.aborted || line === '' || line?.startsWith('#')) continue
       if (line === undefined || /^(?:exit|quit)$/i.test(line)) break
       const code = await this.obey(line, signal).catch(async (error: unknown) => {
@@ -101,10 +100,8 @@ class Shell {
       return send(subject, rest === '' ? undefined : await jsonObjectIn(rest, 'The params'), false)
     if (!takesMore) return this.subscribe(subject, command === 'subscribe')
     const args = await this.argumentsIn(rest, command === 'call' ? subject : undefined, signal)
-    return send(
-      command === 'call' ? 'tools/call' : 'prompts/get',
-      objectText({ name: quote(subject), arguments: args }),
-    )
+    const method = command === 'call' ? 'tools/call' : 'prompts/get'
+    return send(method, objectText({ name: quote(subject), arguments: args }))
   }
 
   /** With no `tool`, they are the arguments of a prompt. */

@@ -50,7 +50,7 @@ export class CallTracker {
 
   /** The unanswered request of this side that has this id. */
   awaiting(from: Side, id: JsonText): Exchange | undefined {
-    return this.open.withId(from, idKey(id))
+    return this.open.byId[from].get(idKey(id))
   }
 
   /** The client's request that what the server says is about: the one it posted, or else its latest that is pending. */
@@ -60,11 +60,13 @@ export class CallTracker {
 
   /** The client's own requests that are pending, oldest first. */
   get underWay(): Exchange[] {
-    return this.open.all().filter(({ call }) => call.from === 'client' && call.outcome === 'pending' && !call.isAside)
+    return [...this.open.all].filter(
+      ({ call }) => call.from === 'client' && call.outcome === 'pending' && !call.isAside,
+    )
   }
 
   posted(http: number | undefined): Exchange | undefined {
-    return this.open.post(http)?.unanswered[0]
+    return this.open.posts.get(http)?.unanswered[0]
   }
 
   /** Takes one message of a frame, or with no envelope, a frame that holds none. */
@@ -77,7 +79,7 @@ export class CallTracker {
     if (envelope && kind === 'request') return this.request(from, envelope, http)
     if (envelope && kind === 'answer') return this.answer(from, envelope, http)
     if (envelope && kind === 'notification') return this.notification(from, envelope)
-    const post = from === 'server' ? this.open.post(http) : undefined
+    const post = from === 'server' ? this.open.posts.get(http) : undefined
     if (post) post.hasOtherBody = true
     // It has the version and the id of an answer, and neither a result nor an error.
     const exchange = envelope?.hasVersion && envelope.id ? this.awaiting(otherSide(from), envelope.id) : undefined
@@ -104,7 +106,7 @@ export class CallTracker {
       case 'close':
         return this.end()
       case 'http-response':
-        this.takeStatus(this.open.post(event.http), event.status)
+        this.takeStatus(this.open.posts.get(event.http), event.status)
         break
       case 'sse':
         this.isLegacySse ||= event.name === 'endpoint'
@@ -181,13 +183,13 @@ export class CallTracker {
     const asker = otherSide(from)
     const id = idKey(envelope.id ?? 'null')
     const isError = envelope.error === 'present'
-    const posted = (from === 'server' && this.open.post(http)?.unanswered) || []
+    const posted = (from === 'server' && this.open.posts.get(http)?.unanswered) || []
     // An HTTP server may refuse a POST with an error that has no id of ours. It answers what was posted.
     const refusal = isError ? posted.find(({ outcome }) => outcome === 'pending' || outcome === 'error') : undefined
     const exchange =
       posted.find((other) => other.id === id) ??
       (id === 'null' ? refusal : undefined) ??
-      this.open.withId(asker, id) ??
+      this.open.byId[asker].get(id) ??
       refusal
     if (!exchange) return { role: 'unmatched', isRepeat: this.open.wasAnswered(asker, id) }
     if (!isError && asker === 'client' && exchange.part !== 'task')
@@ -234,7 +236,7 @@ export class CallTracker {
 
   /** A stream that merely ends may be resumed, so it leaves its requests pending. */
   private endPost({ http, error, text, base64 }: Extract<SessionEvent, { event: 'http-end' }>): Exchange[] {
-    const post = this.open.post(http)
+    const post = this.open.posts.get(http)
     if (!post) return []
     const { status = 0, hasOtherBody = (text ?? base64) !== undefined } = post
     post.isBrokenOff = error !== undefined

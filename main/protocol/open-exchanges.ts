@@ -17,29 +17,17 @@ function tokenOf({ meta }: Exchange): JsonText | undefined {
 
 /** The requests that have had no answer, by all that a later message may name them by. */
 export class OpenExchanges {
-  private readonly exchanges = new Set<Exchange>()
-  private readonly byId = bySide(() => new Map<JsonText, Exchange>())
+  /** The oldest comes first. */
+  readonly all = new Set<Exchange>()
+  readonly byId = bySide(() => new Map<JsonText, Exchange>())
   private readonly byToken = bySide(() => new Map<JsonText | undefined, Exchange>())
-  private readonly posts = new Map<number | undefined, Post>()
+  readonly posts = new Map<number | undefined, Post>()
   private readonly answered = bySide(() => ({ recent: new Set<JsonText>(), older: new Set<JsonText>() }))
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}
 
-  /** The oldest comes first. */
-  all(): Exchange[] {
-    return [...this.exchanges]
-  }
-
-  withId(from: Side, id: JsonText): Exchange | undefined {
-    return this.byId[from].get(id)
-  }
-
   withToken(from: Side, token: JsonText | undefined): Exchange | undefined {
     return token === undefined ? undefined : this.byToken[from].get(idKey(token))
-  }
-
-  post(http: number | undefined): Post | undefined {
-    return this.posts.get(http)
   }
 
   wasAnswered(from: Side, id: JsonText): boolean {
@@ -48,15 +36,15 @@ export class OpenExchanges {
 
   /** Returns whether a request that may still be answered has the same id. */
   add(exchange: Exchange, post: Pick<Post, 'http' | 'params'> | undefined): boolean {
-    if (this.exchanges.size >= MOST_OPEN)
-      for (const oldest of this.all().slice(0, MOST_OPEN / 10)) {
+    if (this.all.size >= MOST_OPEN)
+      for (const oldest of [...this.all].slice(0, MOST_OPEN / 10)) {
         this.forget(oldest)
         this.onForget(oldest)
       }
     const { from } = exchange.call
     const earlier = this.byId[from].get(exchange.id)
     if (earlier?.outcome === 'pending') exchange.shadowed = earlier
-    this.exchanges.add(exchange)
+    this.all.add(exchange)
     this.byId[from].set(exchange.id, exchange)
     const token = tokenOf(exchange)
     if (token) this.byToken[from].set(token, exchange)
@@ -81,19 +69,18 @@ export class OpenExchanges {
 
   /** Returns the exchanges that were open. */
   clear(): Exchange[] {
-    const held = this.all()
-    for (const kept of [this.exchanges, ...Object.values(this.byId), ...Object.values(this.byToken), this.posts])
-      kept.clear()
+    const held = [...this.all]
+    for (const kept of [this.all, ...Object.values(this.byId), ...Object.values(this.byToken), this.posts]) kept.clear()
     return held
   }
 
   private forget(exchange: Exchange): void {
     const { call, id, post } = exchange
-    this.exchanges.delete(exchange)
+    this.all.delete(exchange)
     const byId = this.byId[call.from]
     if (byId.get(id) === exchange) {
       let earlier = exchange.shadowed
-      while (earlier && !this.exchanges.has(earlier)) earlier = earlier.shadowed
+      while (earlier && !this.all.has(earlier)) earlier = earlier.shadowed
       if (earlier) byId.set(id, earlier)
       else byId.delete(id)
     }

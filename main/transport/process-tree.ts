@@ -5,12 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { codeOf } from '@shared/errors'
 import { type Launch, timeout } from './transport'
-import type { Job } from './windows-job'
 
 const run = promisify(execFile)
 
 /** How long a server has to leave after its input ends, and again after SIGTERM. */
-const GRACE_MS = 1000
+export const GRACE_MS = 1000
 const POLL_MS = 15
 const CLEANUP_MS = 10_000
 
@@ -82,19 +81,6 @@ export async function endTree(
       members = await livingMembers(root, members)
     }
   }
-}
-
-/** On Windows, ends a server's input and then its job. There is no signal that a server could handle. */
-export async function endJob(
-  job: Job,
-  endInput: () => void,
-  exited: Promise<unknown>,
-  isHurried = false,
-): Promise<void> {
-  endInput()
-  if (!isHurried) await Promise.race([exited, timeout(GRACE_MS, undefined)])
-  job.end()
-  await Promise.race([exited, timeout(GRACE_MS, undefined)])
 }
 
 export async function cleanUp({ cleanup: [file, ...args] = [], env }: Pick<Launch, 'cleanup' | 'env'>): Promise<void> {

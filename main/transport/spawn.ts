@@ -4,7 +4,7 @@ import spawn from 'cross-spawn'
 import { codeOf, messageOf } from '@shared/errors'
 import type { StdioServer } from '@shared/server'
 import { ownScript } from './launch'
-import { cleanUp, endJob, endTree } from './process-tree'
+import { cleanUp, endTree, GRACE_MS } from './process-tree'
 import { type Launch, timeout, Unreachable, type Wire } from './transport'
 import { createJob } from './windows-job'
 
@@ -42,8 +42,13 @@ export async function spawnServer(launch: Launch, server: StdioServer, log: Wire
   let watchdog: ChildProcess | undefined
   let ended: Promise<void> | undefined
   const end = async (isHurried?: boolean): Promise<void> => {
-    const endInput = (): unknown => stdin.end()
-    await (job ? endJob(job, endInput, exited, isHurried) : endTree(pid, endInput, exited, isHurried))
+    if (job) {
+      // Windows has no signal that a server could handle, so the end of its input is its only warning.
+      stdin.end()
+      if (!isHurried) await Promise.race([exited, timeout(GRACE_MS, undefined)])
+      job.end()
+      await Promise.race([exited, timeout(GRACE_MS, undefined)])
+    } else await endTree(pid, () => stdin.end(), exited, isHurried)
     if (child.exitCode !== 0 || job) await cleanUp(launch)
     watchdog?.kill('SIGKILL')
     // A stream that is paused has a slow reader, and more to give.

@@ -62,13 +62,12 @@ export class StdioTransport implements Transport {
 
   private adopt({ child, end }: Spawned): void {
     this.child = child
-    const outputs = [this.read(child.stdout, 'server'), this.read(child.stderr, 'stderr')]
-    this.stdout = outputs[0]?.splitter
+    const flushes = [this.read(child.stdout, 'server'), this.read(child.stderr, 'stderr')]
 
     let finished: Promise<void> | undefined
     const finish = async (isHurried?: boolean): Promise<void> => {
       await end(isHurried)
-      for (const output of outputs) output.stop()
+      for (const flush of flushes) flush()
       const { exitCode: code, signalCode: signal } = child
       this.wire.event({ event: 'exit', code, signal: signal ?? undefined })
       if (this.isClosing) return
@@ -82,7 +81,8 @@ export class StdioTransport implements Transport {
     child.once('exit', () => this.finish())
   }
 
-  private read(stream: Readable, from: 'server' | 'stderr'): { splitter: LineSplitter; stop(): void } {
+  /** Returns the function that passes on a last line that has no line feed. */
+  private read(stream: Readable, from: 'server' | 'stderr'): () => void {
     let t = 0
     const frames: Frame[] = []
     const deliver = (): void => {
@@ -98,6 +98,7 @@ export class StdioTransport implements Transport {
         this.wire.event({ event: 'oversize', from, bytes, limit: MAX_FRAME_BYTES })
       },
     })
+    if (from === 'server') this.stdout = splitter
     const flush = (): void => {
       t = performance.now()
       splitter.flush()
@@ -113,10 +114,6 @@ export class StdioTransport implements Transport {
       pause?.refresh()
       holdBack(stream, pace)
     })
-    const stop = (): void => {
-      clearTimeout(pause)
-      flush()
-    }
-    return { splitter, stop }
+    return flush
   }
 }

@@ -5,7 +5,7 @@
 import { createRequire } from 'node:module'
 import type * as Koffi from 'koffi'
 
-export interface Job {
+interface Job {
   add(pid: number): void
   end(): void
 }

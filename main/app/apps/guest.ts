@@ -42,8 +42,7 @@ export class Guest {
   private isPolling = false
   private notes = { since: 0, count: 0 }
   private readonly permissionRequests: Array<(isAllowed: boolean) => void> = []
-  private stopWatching = (): void => {}
-  private isClosed = false
+  private readonly closing = new AbortController()
   hasDevTools = false
 
   constructor(
@@ -88,8 +87,8 @@ export class Guest {
   }
 
   async take(): Promise<AppSignal[]> {
-    this.poll()
-    if (this.signals.length === 0 && !this.isClosed) await once(this.events, 'wake')
+    void this.poll()
+    if (this.signals.length === 0) await once(this.events, 'wake', { signal: this.closing.signal }).catch(() => {})
     return this.signals.splice(0)
   }
 
@@ -102,9 +101,7 @@ export class Guest {
 
   async close(): Promise<void> {
     const { session, contents } = this
-    this.isClosed = true
-    this.events.emit('wake')
-    this.stopWatching()
+    this.closing.abort()
     app.off('web-contents-created', this.adopt)
     if (contents?.isDestroyed() === false) contents.close()
     session.protocol.unhandle(APP_SCHEME)
@@ -131,27 +128,26 @@ export class Guest {
     })
     contents.once('dom-ready', () => {
       this.contents = contents
-      this.stopWatching = watchProcesses(contents, (signal) => this.put(signal))
+      this.closing.signal.onabort = watchProcesses(contents, (signal) => this.put(signal))
       if (this.opensDevTools) contents.openDevTools({ mode: 'detach', activate: false })
-      this.poll()
+      void this.poll()
     })
     contents.on('devtools-opened', () => (this.hasDevTools = true))
     contents.on('devtools-closed', async () => {
       // DevTools also close with the view, and then the next app is to have them again.
       await sleep(100)
-      if (!this.isClosed && !contents.isDestroyed()) this.hasDevTools = false
+      if (!this.closing.signal.aborted && !contents.isDestroyed()) this.hasDevTools = false
     })
     contents.once('destroyed', () => this.put({ ended: 'The app’s view was closed.' }))
   }
 
-  private poll(): void {
+  private async poll(): Promise<void> {
     if (this.isPolling || !this.contents || this.signals.length > 0) return
     this.isPolling = true
-    void this.run('take()').then((signals) => {
-      if (!Array.isArray(signals)) return
-      this.isPolling = false
-      for (const signal of signals) this.put(signal as AppSignal)
-    })
+    const signals = await this.run('take()')
+    if (!Array.isArray(signals)) return
+    this.isPolling = false
+    for (const signal of signals) this.put(signal as AppSignal)
   }
 
   private async run(code: string): Promise<unknown> {

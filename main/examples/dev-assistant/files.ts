@@ -1,19 +1,14 @@
 import { constants, open, realpath } from 'node:fs/promises'
-import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { join, resolve, sep } from 'node:path'
 
 const MAX_BYTES = 5_000_000
-
-/** Paths are compared by whole segments, because as text /srv/app-old begins with /srv/app. */
-function isInside(root: string, path: string): boolean {
-  const way = relative(root, path)
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
-}
 
 export async function readInside(root: string, path: string): Promise<string> {
   // A missing file and one outside the root get the same message, so that the answer does not tell which files exist outside.
   const refusal = new Error(`There is no file ${path} inside the root.`)
   const real = await realpath(resolve(root, path)).catch(() => Promise.reject(refusal))
-  if (!isInside(await realpath(root), real)) throw refusal
+  // The separator matters, because as text /srv/app-old begins with /srv/app.
+  if (!real.startsWith(join(await realpath(root), sep))) throw refusal
 
   const file = await open(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
   try {

@@ -1,7 +1,5 @@
-import { createReadStream } from 'node:fs'
-import { readdir, stat } from 'node:fs/promises'
+import { open, readdir, stat } from 'node:fs/promises'
 import { extname, join, resolve } from 'node:path'
-import { createInterface } from 'node:readline'
 import { z } from 'zod'
 import { escapeRegExp } from '@shared/regexp'
 
@@ -50,12 +48,9 @@ export async function requireFolder(path: string): Promise<string> {
   return folder
 }
 
-function excluder(patterns: string[]): (path: string) => boolean {
-  const tests = patterns.map((pattern) => {
-    const parts = pattern.replace(/^\.?\/|\/$/g, '').split(/\*+/)
-    return new RegExp(`(^|/)${parts.map(escapeRegExp).join('[^/]*')}$`)
-  })
-  return (path) => tests.some((test) => test.test(path))
+function exclusionOf(pattern: string): RegExp {
+  const parts = pattern.replace(/^\.?\/|\/$/g, '').split(/\*+/)
+  return new RegExp(`(^|/)${parts.map(escapeRegExp).join('[^/]*')}$`)
 }
 
 export async function analyzeCodebase(
@@ -65,7 +60,7 @@ export async function analyzeCodebase(
   report: (done: number, total: number) => Promise<void>,
 ): Promise<Analysis> {
   const root = await requireFolder(path)
-  const isExcluded = excluder(exclude)
+  const exclusions = exclude.map(exclusionOf)
   const total: Analysis = { files: 0, lines: 0, blankLines: 0, todos: 0, fixmes: 0, languages: {}, unreadable: [] }
 
   const files: Array<{ path: string; language: string }> = []
@@ -77,7 +72,7 @@ export async function analyzeCodebase(
     for (const entry of entries ?? []) {
       const path = folder + entry.name
       const language = LANGUAGE_OF.get(extname(entry.name).toLowerCase())
-      if (isExcluded(path)) continue
+      if (exclusions.some((exclusion) => exclusion.test(path))) continue
       if (entry.isDirectory()) folders.push(`${path}/`)
       else if (entry.isFile() && language) files.push({ path, language })
     }
@@ -93,7 +88,7 @@ export async function analyzeCodebase(
       total[key]++
     }
     try {
-      for await (const line of createInterface({ input: createReadStream(join(root, path)), crlfDelay: Infinity })) {
+      for await (const line of (await open(join(root, path))).readLines()) {
         count('lines')
         if (line.trim() === '') count('blankLines')
         total.todos += line.match(/\bTODO\b/g)?.length ?? 0
