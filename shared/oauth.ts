@@ -48,10 +48,7 @@ const LOOPBACK_ORIGIN = /^(http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]))(:\d+)?(?
 export const isLoopbackRedirect = (uri: string): boolean => LOOPBACK_ORIGIN.test(uri) && URL.canParse(uri)
 
 /** The URI is spelt as it was registered, since an authorization server compares it as text. */
-export function redirectUriOf({
-  redirectUri,
-  callbackPort,
-}: Pick<OAuthSettings, 'redirectUri' | 'callbackPort'>): string {
+export function redirectUriOf({ redirectUri, callbackPort }: OAuthSettings): string {
   return (redirectUri || 'http://127.0.0.1/callback').replace(LOOPBACK_ORIGIN, (_whole, host: string, port?: string) =>
     callbackPort === undefined ? host + (port ?? `:${DEFAULT_CALLBACK_PORT}`) : `${host}:${callbackPort}`,
   )

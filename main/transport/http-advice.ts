@@ -4,9 +4,8 @@ import type { Incoming } from './http-dialer'
 
 function waitAskedFor(retryAfter = ''): string {
   const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()
-  return Number.isNaN(ms)
-    ? 'It does not say for how long.'
-    : `It asks for a wait of ${formatDuration(Math.max(0, ms))} (Retry-After).`
+  if (Number.isNaN(ms)) return 'It does not say for how long.'
+  return `It asks for a wait of ${formatDuration(Math.max(0, ms))} (Retry-After).`
 }
 
 export function adviceOn({ status, url, response: { headers } }: Incoming): string | undefined {

@@ -103,11 +103,8 @@ export class HttpDialer extends Network {
     } catch (error) {
       const message = `The request to ${url.host} failed: ${messageOf(error)}.`
       const failure = error instanceof Unreachable ? error : new Unreachable(message, 'failed')
-      this.wire.event({
-        event: 'http-end',
-        http,
-        error: this.wasCutByUs(outgoing.signal) ? undefined : failure.message,
-      })
+      const isCut = this.wasCutByUs(outgoing.signal)
+      this.wire.event({ event: 'http-end', http, error: isCut ? undefined : failure.message })
       throw failure
     }
   }

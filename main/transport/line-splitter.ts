@@ -29,20 +29,15 @@ export class LineSplitter {
   push(chunk: Buffer): void {
     let start = 0
     for (let feed = chunk.indexOf(LF); feed !== -1; feed = chunk.indexOf(LF, start)) {
-      const piece = chunk.subarray(start, feed)
+      this.emit(chunk.subarray(start, feed), '\n')
       start = feed + 1
-      if (this.heldSize === 0) this.emit(piece, '\n')
-      else {
-        this.hold(piece)
-        this.release('\n')
-      }
     }
     if (start < chunk.length) this.hold(chunk.subarray(start))
   }
 
   /** Emits what has come with no line feed after it. */
   flush(): void {
-    if (this.heldSize > 0) this.release('')
+    if (this.heldSize > 0) this.emit(Buffer.alloc(0), '')
   }
 
   /** Whether the line in hand is already too long, even if a CR that belongs to its ending is not counted. */
@@ -56,18 +51,18 @@ export class LineSplitter {
     else this.held.push(piece)
   }
 
-  private release(eol: LineEnd): void {
-    const { held, heldSize, overflowing } = this
-    this.held = new Pieces()
-    this.heldSize = 0
-    if (overflowing) this.handlers.oversize(heldSize)
-    else this.emit(held.joined(), eol)
-  }
-
-  private emit(line: Buffer, eol: LineEnd): void {
+  /** `last` is the end of the line. A line that came in one chunk is not copied. */
+  private emit(last: Buffer, eol: LineEnd): void {
+    const size = this.heldSize + last.length
+    let line = last
+    if (this.heldSize > 0) {
+      this.hold(last)
+      line = this.held.joined()
+      this.held = new Pieces()
+      this.heldSize = 0
+    }
     const isCrlf = eol === '\n' && line[line.length - 1] === CR
-    const bytes = isCrlf ? line.subarray(0, -1) : line
-    if (bytes.length > this.limit) this.handlers.oversize(line.length)
-    else this.handlers.line(bytes, isCrlf ? '\r\n' : eol)
+    if (size > this.limit + (isCrlf ? 1 : 0)) this.handlers.oversize(size)
+    else this.handlers.line(isCrlf ? line.subarray(0, -1) : line, isCrlf ? '\r\n' : eol)
   }
 }

@@ -17,24 +17,20 @@ export interface Listener {
 }
 
 /** The one way in which Wirescope opens a port. Port 0 takes a free one. */
-export async function listenOnLoopback(
-  port: number,
-  handle: RequestListener,
-  host: '127.0.0.1' | '::1' = '127.0.0.1',
-): Promise<Listener> {
+export async function listenOnLoopback(port: number, handle: RequestListener, isIPv6 = false): Promise<Listener> {
   // Closing an idle socket could cross a client's next request, which would then be lost.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
     if (isFromThisComputer(request)) return handle(request, response)
     response.writeHead(403, { 'Content-Type': 'text/plain' }).end('Only programs on this computer may connect.\n')
   })
   try {
-    await once(server.listen(port, host), 'listening')
+    await once(server.listen(port, isIPv6 ? '::1' : '127.0.0.1'), 'listening')
   } catch (error) {
     const cause = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error)
     throw new UserError(`Cannot listen on port ${port}: ${cause}. Choose another, or 0 for any free one.`)
   }
   return {
-    url: `http://${host === '::1' ? '[::1]' : host}:${(server.address() as AddressInfo).port}/mcp`,
+    url: `http://${isIPv6 ? '[::1]' : '127.0.0.1'}:${(server.address() as AddressInfo).port}/mcp`,
     close: async () => server.close().closeAllConnections(),
   }
 }

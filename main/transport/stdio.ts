@@ -47,10 +47,8 @@ export class StdioTransport implements Transport {
   readonly pace: Pace = () => this.child && roomIn(this.child.stdin)
 
   explainSilence(): string | undefined {
-    const bytes = this.stdout?.unfinished
-    return bytes
-      ? `${countOf(bytes, 'byte')} came with no line feed after them; each message must end in one.`
-      : undefined
+    if (!this.stdout?.unfinished) return undefined
+    return `${countOf(this.stdout.unfinished, 'byte')} came with no line feed after them; each message must end in one.`
   }
 
   async close(isHurried?: boolean): Promise<void> {

@@ -38,8 +38,7 @@ async function listenForRedirect(settings: OAuthSettings, handle: RequestListene
       `Wirescope cannot listen at the redirect URI ${wanted}. Register one that begins http://localhost or http://127.0.0.1.`,
     )
   const { hostname, port } = new URL(wanted)
-  const listen = (at: number): Promise<Listener> =>
-    listenOnLoopback(at, handle, hostname === '[::1]' ? '::1' : undefined)
+  const listen = (at: number): Promise<Listener> => listenOnLoopback(at, handle, hostname === '[::1]')
   const isFixed =
     settings.callbackPort !== undefined || /^http:\/\/[^/]*:\d+(?:[/?]|$)/i.test(settings.redirectUri ?? '')
   const listening = isFixed ? listen(Number(port || 80)) : listen(DEFAULT_CALLBACK_PORT).catch(() => listen(0))

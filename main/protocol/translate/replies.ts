@@ -31,15 +31,12 @@ export function replyFor(method: string, reply: Reply, revisions: Revisions, too
   if ('error' in reply) return { error: errorFor(method, reply.error, revisions) }
   const { from, to } = revisions
   let { result } = reply
-  if (!isObjectText(result) || isModern(to)) {
-    const isAcross = method === 'tools/list' && !isModern(from)
-    return isAcross ? { result: withEach(result, 'tools', (one) => toolFor(one, revisions)) } : reply
-  }
+  if (method === 'tools/list') result = withEach(result, 'tools', (one) => toolFor(one, revisions))
+  if (!isObjectText(result) || isModern(to)) return { result }
   if (isModern(from)) {
     const hints = (listNameOf(method) || method === 'resources/read') && { ttlMs: undefined, cacheScope: undefined }
     result = withoutMeta(withMembers(result, { resultType: undefined, ...hints }), [`${META}serverInfo`])
   }
-  if (method === 'tools/list') result = withEach(result, 'tools', (one) => toolFor(one, revisions))
   if (method === 'tools/call' || method === 'tasks/result') {
     result = olderOutput(result, tool)
     if (from > to) result = withEach(result, 'content', (block) => blockFor(block, to))
