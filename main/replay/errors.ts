@@ -1,11 +1,17 @@
 /** The errors that the checks find in a run, and not in its baseline. */
 import type { Finding } from '@shared/checks'
 import type { Watch } from '@shared/ipc/jobs'
+import { Checker } from '../check/checker'
+import { CHECKS } from '../check/checks'
+import { SessionIndex } from '../session/session-index'
 
 /** A result that could not be held against its schema may hide an error, so it counts as one. */
 const UNCHECKED = 'structured-content-unchecked'
 
-export interface CheckResult {
+const neverFindsError = ({ name, severity, mayBeError }: (typeof CHECKS)[number]): boolean =>
+  severity !== 'error' && !mayBeError && name !== UNCHECKED
+
+interface CheckResult {
   errors: Finding[]
   /** What the session lacks, so that the checks did not see it. */
   problems: string[]
@@ -13,20 +19,10 @@ export interface CheckResult {
 
 /** Frames that were redacted or edited count too, or their faults would be new in every run. */
 export async function checkForErrors(path: string, watch?: Watch): Promise<CheckResult> {
-  const [{ Checker }, { CHECKS }, { SessionIndex }] = await Promise.all([
-    import('../check/checker'),
-    import('../check/checks'),
-    import('../session/session-index'),
-  ])
-  const muted = CHECKS.filter(
-    ({ name, severity, mayBeError }) => severity !== 'error' && !mayBeError && name !== UNCHECKED,
-  )
+  const muted = CHECKS.filter(neverFindsError).map(({ name }) => name)
   const index = new SessionIndex(path)
   try {
-    const checker = new Checker(
-      index,
-      muted.map(({ name }) => name),
-    )
+    const checker = new Checker(index, muted)
     index.observer = {
       message: (frame, ...rest) =>
         checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
@@ -43,12 +39,11 @@ export async function checkForErrors(path: string, watch?: Watch): Promise<Check
 /** A word with digits may be an id that is new in every run, so it does not tell two subjects apart. */
 const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject.replace(/\S*\d\S*/g, '0')}`
 
+/** `remarks` name the results that could be held against their schemas in neither session. */
+type NewErrors = CheckResult & { remarks: string[] }
+
 /** Keeps the errors that a check finds more often, for one tool or method, than it does in the baseline. */
-export async function newErrorsIn(
-  path: string,
-  baseline: string,
-  watch?: Watch,
-): Promise<CheckResult & { remarks: string[] }> {
+export async function newErrorsIn(path: string, baseline: string, watch?: Watch): Promise<NewErrors> {
   const { errors, problems } = await checkForErrors(path, watch)
   const known = errors.length > 0 ? (await checkForErrors(baseline, watch)).errors : []
   const surplus = new Map<string, number>()

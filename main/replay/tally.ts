@@ -17,8 +17,6 @@ interface Tally {
 /** The recorded side is counted, and of the new side what was excused and has no recorded partner. */
 export function tally({ before, after }: Sides): Tally {
   const values = noValues()
-  if (!before.isMarked && !after.isMarked)
-    return { values: { ...values, compared: countLeaves(before.document) }, unchecked: [] }
   const unchecked = new Map<string, Tally['unchecked'][number]>()
   const note = (address: Address, { why, rule }: Mark, count: number, unchanged: number): void => {
     values[COUNTED_AS[why]] += count

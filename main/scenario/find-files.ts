@@ -9,6 +9,7 @@ import { notesPath } from '../session/notes'
 import { readSessionHeader } from '../session/reader'
 
 const MOST_FOLDERS = 20_000
+const TOO_MANY_FOLDERS = `has more than the limit of ${formatNumber(MOST_FOLDERS)} folders. Choose one inside it.`
 const PASSED_OVER = /^(?:node_modules|__pycache__|venv|\.(?!wirescope$).*)$/
 
 function entriesOf(folder: string): Dirent[] {
@@ -25,10 +26,7 @@ export function filesUnder(folder: string, pattern = SCENARIO_FILE, passedOver =
   const found: string[] = []
   const folders = [folder]
   for (const next of folders) {
-    if (folders.length > MOST_FOLDERS)
-      throw new UserError(
-        `${folder} has more than the limit of ${formatNumber(MOST_FOLDERS)} folders. Choose one inside it.`,
-      )
+    if (folders.length > MOST_FOLDERS) throw new UserError(`${folder} ${TOO_MANY_FOLDERS}`)
     for (const entry of entriesOf(next)) {
       if (entry.isDirectory() && !passedOver.test(entry.name)) folders.push(join(next, entry.name))
       else if (!entry.isDirectory() && pattern.test(entry.name)) found.push(join(next, entry.name))

@@ -122,7 +122,14 @@ export function schemaFaults(schema: string, value: string): { faults: string[];
 }
 
 export const MATCHERS = {
-  equals: { words: '', test: equals },
+  equals: {
+    words: '',
+    test: equals,
+    detail: (value, wanted) =>
+      printJson(value).normalize() === printJson(wanted).normalize()
+        ? 'they differ in Unicode normalization'
+        : undefined,
+  },
   includes: {
     words: 'to include',
     check: (operand) => {

@@ -34,6 +34,14 @@ function scalarOf(node: Scalar, refuse: (reason: string) => never): Json {
   return refuse(`${source} is not a number that JSON can carry. If it is text, put it in quotes.`)
 }
 
+/** The parser's own message does not name these causes, which come of copying from a web page. */
+function pastingMistakeIn(line: string): string | undefined {
+  if (line.startsWith('```')) return 'This line is the fence of a Markdown code block. Take it out.'
+  return /[:-]\u00a0|^ *\u00a0/.test(line)
+    ? 'This line has a no-break space. Type a plain space in its place.'
+    : undefined
+}
+
 export class Source {
   readonly root: Json
   private readonly yaml: Yaml
@@ -48,7 +56,9 @@ export class Source {
       this.yaml = new Yaml(text, { scalarOf, isStrict: true })
       this.root = this.yaml.root
     } catch (error) {
-      throw error instanceof SyntaxFault ? new ScenarioFault(file, error.line, error.message) : error
+      if (!(error instanceof SyntaxFault)) throw error
+      const line = text.split('\n')[(error.line ?? 0) - 1] ?? ''
+      throw new ScenarioFault(file, error.line, pastingMistakeIn(line) ?? error.message)
     }
   }
 

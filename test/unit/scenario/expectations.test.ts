@@ -235,6 +235,13 @@ test('finally goes on after each crash of its own', async ({ run, calls }) => {
   expect(calls().at(-1)).toBe('stock {}')
 })
 
+test('texts that look alike and differ in their Unicode form are said to', async ({ run }) => {
+  const { verdict } = await run(
+    'steps: [{ call: echo, args: { text: "e\u0301" }, expect: { path: $.json.text, equals: "\u00e9" } }]',
+  )
+  expect(verdict.reason).toContain('Unicode normalization')
+})
+
 test('two names that become one are not sent', async ({ run, calls }) => {
   const { steps } = await run('vars: { a: x, b: x }\nsteps: [{ call: echo, args: { "${a}": 1, "${b}": 2 } }]')
   expect(steps).toMatchObject([{ verdict: 'failed', reason: 'Not sent. Two names became the same one: ${b}.' }])

@@ -5,6 +5,8 @@ import { test, verdictsOf } from './scenario'
 const second = (step) => `steps:\n  - call: stock\n  - ${step}\n`
 
 test.for([
+  ['name:\u00a0Rows\nsteps: [{ call: stock }]', ':1: This line has a no-break space'],
+  ['```yaml\nsteps: [{ call: stock }]\n```', ':1: This line is the fence of a Markdown code block'],
   ['stpes:\n  - call: stock', ':1: "stpes" is not a known key of a scenario. The nearest is "steps".'],
   [second('{ call: stock, expcet: [] }'), ':3: "expcet" is not a known key of a step. The nearest is "expect".'],
   [
