@@ -43,7 +43,7 @@ export interface WrittenOptions {
   onAnswer?(step: number, method: string, reply: Reply | undefined): void
 }
 
-function methodOf({ action, subject }: WrittenStep): string {
+function methodOf(action: WrittenStep['action'], subject: string): string {
   if (action === 'request') return subject
   return action === 'list' ? LISTS[subject as ListName].method : METHODS[action]
 }
@@ -112,7 +112,14 @@ export class WrittenScenario implements Scenario<Item> {
         ? this.values.mask(splice(text, this.values.textsInRow(step, row)))
         : text
     const name = action === 'list' || action === 'request' ? undefined : words(subject)
-    return { step: number, method: methodOf(step), name, title: title && words(title), line, row: rows && row + 1 }
+    return {
+      step: number,
+      method: methodOf(action, subject),
+      name,
+      title: title && words(title),
+      line,
+      row: rows && row + 1,
+    }
   }
 
   leaveOut({ step }: Item): string | undefined {
@@ -164,7 +171,7 @@ export class WrittenScenario implements Scenario<Item> {
       this.tally.use(LIST_USED_BY[action], subject, args)
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
 
-    const method = methodOf({ ...step, subject })
+    const method = methodOf(action, subject)
     const logLevel = this.options.logLevel ?? this.file.logLevel
     const heard = answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
@@ -193,7 +200,7 @@ export class WrittenScenario implements Scenario<Item> {
       message: failureOf(call),
       outputSchema: schema === 'null' ? undefined : schema,
     }
-    const { save, ...missed } = judgeStep(step, observed, lookUp, values)
+    const { save, differences, moreDifferences } = judgeStep(step, observed, lookUp, values)
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()
     if (unlisted) reasons.push(`Its outputSchema could not be checked, because ${unlisted}`)
@@ -203,8 +210,9 @@ export class WrittenScenario implements Scenario<Item> {
       values: { compared: step.expectations.length + 1, excused: 0, trusted: 0 },
       requestId: call.exchange?.call.first.id,
     }
-    if (missed.differences.length + reasons.length === 0) return { ending, save }
-    return { ending: { ...ending, ...missed, verdict: 'failed', reason: reasons.join('\n') || undefined }, save }
+    if (differences.length + reasons.length === 0) return { ending, save }
+    const reason = reasons.join('\n') || undefined
+    return { ending: { ...ending, verdict: 'failed', reason, differences, moreDifferences }, save }
   }
 
   private ask(step: WrittenStep, row: number): Promise<Ending> {

@@ -116,7 +116,7 @@ export class TypedArguments {
       const name = wholeVariable(leaf)
       if (name === undefined) return
       const types = schema === 'text' && address.length > 0 ? ['string'] : typesAt(schema, address)
-      this.typesByAddress.set(JSON.stringify(address), types)
+      this.typesByAddress.set(address.join('\0'), types)
       if (!this.typesByVariable.get(name)?.length) this.typesByVariable.set(name, types)
     })
   }
@@ -135,7 +135,7 @@ export class TypedArguments {
       if (name === undefined) return filled(value, textOf)
       const cell = given(name)
       if (!(cell instanceof Cell)) return cell
-      const types = this.typesByAddress.get(JSON.stringify(address)) ?? []
+      const types = this.typesByAddress.get(address.join('\0')) ?? []
       const result = cell.as(types)
       // An empty cell leaves out an argument that can be neither text nor null.
       const isLeftOut = result === '' && types.length > 0 && !types.includes('string')

@@ -7,7 +7,7 @@ import type { ReportedDifference } from '@shared/replay'
 import { Cell } from './cells'
 import { type Judging, missed, missesOf, type Observed } from './judge'
 import { partOf, schemaFaults } from './matchers'
-import type { Expectation, WrittenStep } from './model'
+import type { WrittenStep } from './model'
 import type { Values } from './values'
 import { type Lookup, pathWith, splice } from './variables'
 import { takesEvery, type Views } from './views'
@@ -45,27 +45,32 @@ type Judged = { differences: ReportedDifference[]; moreDifferences?: number; sav
 
 export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup, values: Values): Judged {
   const { show, mask } = values
-  const judge = (expectation: Expectation): ReportedDifference[] => missesOf(expectation, observed, { lookUp, show })
+  const judging = { lookUp, show }
   const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
   if (outcomes.length === 0) outcomes.push({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line })
-  const missesByExpectation = outcomes.map(judge)
+  const differences: ReportedDifference[] = []
+  let count = 0
+  const note = (misses: ReportedDifference[]): void => {
+    count += misses.length
+    for (const miss of misses.slice(0, MOST_PER_EXPECTATION))
+      differences.push({ ...miss, path: mask(miss.path), after: miss.after && mask(miss.after) })
+  }
+  for (const expectation of outcomes) note(missesOf(expectation, observed, judging))
   const save = nothingSaved(step)
   // A call that ends in the wrong way has nothing to hold the paths against, and saves nothing.
-  if (missesByExpectation.flat().length === 0) {
-    missesByExpectation.push(...step.expectations.filter(({ kind }) => kind !== 'outcome').map(judge))
+  if (count === 0) {
+    for (const expectation of step.expectations)
+      if (expectation.kind !== 'outcome') note(missesOf(expectation, observed, judging))
     for (const saved of step.save) {
       const { name, line, path } = saved
       try {
-        save.set(name, valueToSave(saved, observed.views, { lookUp, show }))
+        save.set(name, valueToSave(saved, observed.views, judging))
       } catch (error) {
         if (!(error instanceof UserError)) throw error
-        missesByExpectation.push([missed(line, { path, before: `a value to save as ${name}`, after: error.message })])
+        note([missed(line, { path, before: `a value to save as ${name}`, after: error.message })])
       }
     }
   }
-  missesByExpectation.push(againstOutputSchema(step, observed))
-  const differences = missesByExpectation
-    .flatMap((misses) => misses.slice(0, MOST_PER_EXPECTATION))
-    .map((miss) => ({ ...miss, path: mask(miss.path), after: miss.after && mask(miss.after) }))
-  return { differences, moreDifferences: missesByExpectation.flat().length - differences.length || undefined, save }
+  note(againstOutputSchema(step, observed))
+  return { differences, moreDifferences: count - differences.length || undefined, save }
 }

@@ -1,6 +1,5 @@
 /** What a scenario can expect of a value. */
 import { diff, type Difference } from '@shared/diff/diff'
-import { eachLeaf } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { compareNumbers, isMultipleOf } from '@shared/json/decimal'
@@ -9,7 +8,6 @@ import { unknownWord } from '@shared/nearest'
 import { KEYWORDS, schemaProblem, unknownKeyword } from '../../schema/schema-problem'
 import { validate } from '../../schema/validate'
 import { isQuickPattern, withTimeLimit } from '../../util/time-limit'
-import { requireExact } from './numbers'
 import { asText } from './variables'
 
 const PATTERN_MS = 1000
@@ -172,7 +170,6 @@ export const MATCHERS = {
       if (problem) throw new UserError(`"schema" is no JSON Schema: ${problem}.`)
       const stray = unknownKeyword(JSON.parse(printJson(operand)))
       if (stray !== undefined) throw new UserError(unknownWord('keyword of JSON Schema', stray, KEYWORDS))
-      eachLeaf(operand, (leaf) => isJsonNumber(leaf) && requireExact(leaf.number, 'a schema'))
     },
     test: (value, schema) => {
       const { faults, unchecked } = schemaFaults(printJson(schema), printJson(value))

@@ -26,7 +26,7 @@ function isPath(path: string): boolean {
 }
 
 export function checkStepPath(path: string, isAsk: boolean): void {
-  requireExact(withoutQuoted(path), 'a path')
+  requireExact(withoutQuoted(path))
   // A variable may stand for an index or for a name.
   if (!isPath(pathWith(path, () => '0')) && !isPath(pathWith(path, () => 'name')))
     throw new UserError(`${path} is not a JSONPath, such as $.json.items[0].id.`)

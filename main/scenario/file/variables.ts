@@ -89,6 +89,7 @@ export const inPath = (text: string): string => text.replace(/['"\\\p{Cc}]/gu, u
 
 /** Puts variables into a JSONPath. After a dot, a variable is a name, whatever characters it has. */
 export function pathWith(path: string, lookUp: Lookup): string {
+  if (!path.includes('${')) return path
   const bracketed = path.replace(QUOTED_OR_AFTER_DOT, (whole, name?: string) => (name ? `['${name}']` : whole))
   return splice(bracketed, lookUp, inPath)
 }

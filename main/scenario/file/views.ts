@@ -36,7 +36,7 @@ export class Views {
 
   /** Throws a UserError for a path that cannot be used. */
   find(path: string): Slot[] {
-    requireExact(withoutQuoted(path), 'a path')
+    requireExact(withoutQuoted(path))
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
     // A filter may look at the other views too.
     const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers)

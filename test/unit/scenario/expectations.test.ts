@@ -5,6 +5,14 @@ import { test, verdictsOf } from './scenario'
 /** Each expectation holds for the tool's answer, and its twin does not. */
 const PAIRS = [
   ['path: $.json.serial, equals: 9223372036854775807', 'path: $.json.serial, equals: 9223372036854775806'],
+  [
+    'path: $.json.serial, schema: { const: 9223372036854775807 }',
+    'path: $.json.serial, schema: { const: 9223372036854775806 }',
+  ],
+  [
+    'path: $.json.serial, schema: { maximum: 9223372036854775807 }',
+    'path: $.json.serial, schema: { maximum: 9223372036854775806 }',
+  ],
   ['path: $.json.price, equals: 1.1', 'path: $.json.price, equals: "1.10"'],
   ['path: $.json.note, equals: null', 'path: $.json.missing, equals: null'],
   ['path: $.json.tags, equals: [a, b]', 'path: $.json.tags, equals: [b, a]'],

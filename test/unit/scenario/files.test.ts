@@ -51,10 +51,6 @@ test.for([
     'The nearest is "maximum"',
   ],
   [
-    second('{ call: stock, expect: { path: $.json.serial, schema: { const: 9223372036854775806 } } }'),
-    'too large to be compared exactly',
-  ],
-  [
     second('{ call: stock, expect: { path: "$.json[?@==9223372036854775806]", exists: true } }'),
     'too large to be compared exactly',
   ],
