@@ -25,6 +25,8 @@ interface Options extends TargetOptions, OtlpOptions {
   watch?: string[]
 }
 
+const tell = (message: string): void => say(`wirescope: ${message}`)
+
 async function resolved(options: Options): Promise<Resolved & { given: Server }> {
   const target = await targetOf(options)
   const given = { ...target, name: options.name ?? target.name }
@@ -40,7 +42,7 @@ async function settingOf(options: Options): Promise<TapSetting> {
 
   let hasWarned = false
   const warn = (trouble: string | undefined): void => {
-    if (trouble && !hasWarned) say(`wirescope: ${trouble} Forwarding goes on.`)
+    if (trouble && !hasWarned) tell(`${trouble} Forwarding goes on.`)
     hasWarned ||= trouble !== undefined
   }
   const details = { kind: 'tap', host: options.host, onTrouble: warn }
@@ -90,14 +92,18 @@ async function forward(options: Options): Promise<number> {
   const { port, watch } = options
   let code: number = EXIT.fine
   if (watch) {
-    const { watchedServices } = await import('../tap/watched')
-    const { makeService, close } = watchedServices(setting, {
-      watch,
+    const { HotReload } = await import('../tap/hot-reload')
+    const { ServerWatch } = await import('../config/server-watch')
+    const hosts = new Set<{ restart(path: string): void }>()
+    const files = new ServerWatch({
       ignored: options.record === undefined ? [] : [resolve(options.record)],
-      resolve: () => resolved(options),
-      say: (message) => say(`wirescope: ${message}`),
+      onProblem: tell,
+      onChange: (path) => hosts.forEach((host) => host.restart(path)),
     })
-    await serve(server, port, makeService).finally(close)
+    const watched = { ...server, watch }
+    for (const warning of files.follow(watched)) tell(warning)
+    const reloading = { hosts, resolve: () => resolved(options), say: tell }
+    await serve(server, port, (link) => new HotReload(setting, link, reloading)).finally(() => files.close())
   } else if (port === undefined && server.transport === 'stdio') {
     code = await tapStdio({ ...setting, server })
   } else if (port !== undefined && server.transport !== 'stdio') {
@@ -110,7 +116,7 @@ async function forward(options: Options): Promise<number> {
     const onLost = ({ message }: Loss): void => {
       if (port !== undefined) return
       code = EXIT.failed
-      say(`wirescope: ${message}`)
+      tell(message)
     }
     await serve(server, port, (link) => new Bridge(setting, link, { browse, onLost }))
   }

@@ -16,9 +16,8 @@ import { type Loss, type Transport, Unreachable, type Wire } from '../transport/
 import { clientWire } from './client-wire'
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
-import { identityOf } from './identity'
 import { ListCache } from './list-cache'
-import { type Agreement, type Handshake, initialize, negotiate } from './negotiate'
+import { type Agreement, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
 import { isRefusal, Peer, type RequestResult } from './peer'
@@ -40,7 +39,7 @@ export class Connection {
   readonly settings: SessionSettings
   readonly peer: Peer
   readonly timeoutMs: number
-  private readonly startupMs: number
+  readonly startupMs: number
   private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
@@ -48,7 +47,6 @@ export class Connection {
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
-  private readonly ownMeta: Record<string, JsonText>
   private progressTokens = 0
   private readonly ending = new AbortController()
   /** Aborts when the connection begins to close, for whatever reason. */
@@ -58,7 +56,7 @@ export class Connection {
     readonly server: Server,
     readonly session: SessionWriter,
     private readonly store: ServerStore,
-    private readonly options: ConnectionOptions & { lists?: ListCache; settings?: SessionSettings } = {},
+    readonly options: ConnectionOptions & { lists?: ListCache; settings?: SessionSettings } = {},
   ) {
     this.settings = options.settings ?? new SessionSettings()
     this.logLevel = this.settings.logLevel
@@ -67,7 +65,6 @@ export class Connection {
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
-    this.ownMeta = Object.fromEntries(members(server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
     this.peer = new Peer({
       transport: () => this.transport,
       isHeld: () => Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
@@ -116,7 +113,7 @@ export class Connection {
     } catch (error) {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
       const loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
-      await this.end(loss.message)
+      await this.close(false, loss.message)
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     }
   }
@@ -199,8 +196,9 @@ export class Connection {
   }
 
   /** Works at any moment, also during `open`. Resolves when no process of the server is left. */
-  close(isHurried = false): Promise<void> {
-    return this.end(undefined, isHurried)
+  close(isHurried = false, error?: string): Promise<void> {
+    this.closing ??= this.shutDown(error, isHurried)
+    return this.closing
   }
 
   /** HTTP, TLS and OAuth take long to load, and a stdio server needs none of them. */
@@ -216,7 +214,7 @@ export class Connection {
     for (let tries = 0; ; tries++) {
       try {
         await this.reopen(kind)
-        return await negotiate(this.handshake())
+        return await negotiate(this)
       } catch (error) {
         if (!(await this.signIn(tries))) throw error
       }
@@ -234,7 +232,7 @@ export class Connection {
   private async send(method: string, params: JsonText | undefined, options: CallOptions): Promise<RequestResult> {
     if (!this.agreement || !this.isOpen) return this.notConnected()
     const { era } = this.agreement
-    const meta = { ...this.ownMeta }
+    const meta = Object.fromEntries(members(this.server.client?.meta).map(([key, value]) => [key, compactJson(value)]))
     const token = options.onProgress && (metaAt(params, 'progressToken') ?? String(++this.progressTokens))
     if (token) meta.progressToken = token
     if (this.logLevel && this.isModern) meta[`${META}logLevel`] = quote(this.logLevel)
@@ -267,14 +265,14 @@ export class Connection {
     return { status: 'failed', id: 'null', reason: 'closed', message: this.loss?.message ?? 'Not connected.' }
   }
 
-  private renewSession(): void {
+  renewSession(): void {
     if (this.agreement && this.isOpen && this.transport.forgetSession?.()) this.renewal = this.renew(this.agreement)
   }
 
   private async renew({ greeting }: Agreement): Promise<void> {
     this.note('The server has forgotten our session (404), so starting a new one.')
     try {
-      this.agreement = await initialize(this.handshake(), greeting.revision)
+      this.agreement = await initialize(this, greeting.revision)
     } catch (error) {
       return this.lose({ message: messageOf(error), label: 'session lost' })
     }
@@ -290,7 +288,8 @@ export class Connection {
     })
   }
 
-  private async reopen(kind: Transport['kind']): Promise<void> {
+  /** Starts a transport in place of the present one. */
+  async reopen(kind: Transport['kind']): Promise<void> {
     if (this.closing || !this.makeTransport) throw new UserError('Disconnected.')
     this.loss = undefined
     const transport = this.makeTransport(kind)
@@ -298,38 +297,13 @@ export class Connection {
     await this.current.start()
   }
 
-  private handshake(): Handshake {
-    const { onBehalfOf, capabilities } = this.options
-    return {
-      server: this.server,
-      preferred: onBehalfOf?.revision,
-      identityIn: (revision) => identityOf(this.server, onBehalfOf?.identityIn(revision) ?? { capabilities }),
-      timeoutMs: this.startupMs,
-      transport: () => this.transport,
-      request: (outgoing, timeoutMs, signal) =>
-        this.closing || this.loss
-          ? Promise.reject(new UserError('Disconnected.'))
-          : this.peer.request(outgoing, { timeoutMs, signal }),
-      notify: (outgoing) => this.peer.notify(outgoing),
-      reopen: (kind) => this.reopen(kind),
-      note: (message, quirk) => this.note(message, quirk),
-      warn: (message) => this.warn(message),
-      onSessionLost: () => this.renewSession(),
-    }
-  }
-
   private lose(loss: Loss): void {
     if (this.closing) return
     this.loss = loss
     this.peer.abandonAll('closed', loss.message)
     if (!this.agreement) return
-    void this.end(loss.message)
+    void this.close(false, loss.message)
     this.options.onLost?.(loss)
-  }
-
-  private end(error: string | undefined, isHurried = false): Promise<void> {
-    this.closing ??= this.shutDown(error, isHurried)
-    return this.closing
   }
 
   private async shutDown(error: string | undefined, isHurried: boolean): Promise<void> {

@@ -1,14 +1,16 @@
 import { UserError } from '@shared/errors'
 import type { Quirk } from '@shared/frame'
-import { elements, type JsonText, numberAt, stringAt } from '@shared/json/text'
+import { compactJson } from '@shared/json/format'
+import { elements, type JsonText, member, numberAt, stringAt, withMembers } from '@shared/json/text'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION, REVISIONS } from '@shared/revisions'
 import type { Server } from '@shared/server'
-import type { Era, Identity, Outgoing, ServerInfo } from '../protocol/era'
+import { CLIENT_INFO, type Era, type Identity, type Outgoing, type ServerInfo } from '../protocol/era'
 import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy-era'
 import { modernEra, modernGreeting } from '../protocol/modern-era'
 import { givenMember, meansUnknownRequest } from '../protocol/results'
-import { LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
-import { describeOutcome, isRpcError, type RequestResult } from './peer'
+import { type Loss, LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
+import type { ConnectionOptions } from './options'
+import { describeOutcome, isRpcError, type Peer, type RequestResult } from './peer'
 
 /** Some older servers never answer a request that they do not know. After this long, `initialize` follows it. */
 const PROBE_WAIT_MS = 5000
@@ -17,21 +19,19 @@ const METHOD_NOT_FOUND = -32601
 /** The HTTP statuses with which a server turns down a transport or a request that it does not know. */
 export const UNKNOWN_REQUEST_STATUSES = [400, 404, 405]
 
-/** What the negotiation needs of its connection. */
-export interface Handshake {
-  server: Server
-  /** The revision to try first, unless the server's settings pin one. */
-  preferred: string | undefined
-  identityIn(revision: string): Identity
-  timeoutMs: number
-  transport(): Transport
-  request(outgoing: Outgoing, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult>
-  notify(outgoing: Outgoing): Promise<void>
-  /** Starts a transport in place of the present one. */
+/** The part of a connection that the negotiation uses. */
+interface Handshake {
+  readonly server: Server
+  readonly options: Pick<ConnectionOptions, 'onBehalfOf' | 'capabilities'>
+  readonly startupMs: number
+  readonly transport: Transport
+  readonly peer: Peer
+  readonly loss: Loss | undefined
+  readonly ended: AbortSignal
   reopen(kind: Transport['kind']): Promise<void>
+  renewSession(): void
   note(message: string, quirk?: Quirk): void
   warn(message: string): void
-  onSessionLost(): void
 }
 
 export interface Agreement {
@@ -44,7 +44,7 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
   const { protocol, skipHandshake } = handshake.server
   if (skipHandshake) return withoutHandshake(protocol ?? NEWEST_LEGACY_REVISION, handshake)
   if (protocol === MODERN_REVISION) {
-    const outcome = await discover(handshake, handshake.timeoutMs)
+    const outcome = await discover(handshake, handshake.startupMs)
     const agreement = modernAgreement(handshake, outcome)
     if (agreement) return agreement
     const offered = offeredRevisions(outcome)
@@ -52,15 +52,16 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
     const lead = `The server does not speak ${protocol}, to which the protocol is pinned.${theirs}`
     throw failure(outcome, offered || isUnknownRequest(outcome) ? lead : undefined)
   }
-  const older = handshake.preferred === MODERN_REVISION ? undefined : handshake.preferred
+  const preferred = handshake.options.onBehalfOf?.revision
+  const older = preferred === MODERN_REVISION ? undefined : preferred
   // HTTP+SSE was retired before the probe was invented.
-  if (protocol !== undefined || handshake.transport().kind === 'sse')
+  if (protocol !== undefined || handshake.transport.kind === 'sse')
     return initialize(handshake, protocol ?? older ?? NEWEST_LEGACY_REVISION)
   if (older) return olderFirst(handshake, older)
 
   const stopProbe = new AbortController()
-  const probe = discover(handshake, handshake.timeoutMs + PROBE_WAIT_MS, stopProbe.signal)
-  const answer = await Promise.race([probe, timeout(Math.min(PROBE_WAIT_MS, handshake.timeoutMs), undefined)])
+  const probe = discover(handshake, handshake.startupMs + PROBE_WAIT_MS, stopProbe.signal)
+  const answer = await Promise.race([probe, timeout(Math.min(PROBE_WAIT_MS, handshake.startupMs), undefined)])
   if (answer) return afterProbe(handshake, answer)
 
   handshake.note('No answer to server/discover yet, so trying initialize. Pin the protocol to skip this wait.')
@@ -82,9 +83,9 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
 async function olderFirst(handshake: Handshake, revision: string): Promise<Agreement> {
   const outcome = await greet(handshake, revision)
   const probe = async (): Promise<Agreement | undefined> =>
-    modernAgreement(handshake, await discover(handshake, Math.min(PROBE_WAIT_MS, handshake.timeoutMs)))
+    modernAgreement(handshake, await discover(handshake, Math.min(PROBE_WAIT_MS, handshake.startupMs)))
   if (outcome.status === 'result') {
-    const session = handshake.transport().sessionHeaders?.()
+    const session = handshake.transport.sessionHeaders?.()
     const isStateless = session !== undefined && Object.keys(session).length === 0
     return (isStateless && (await probe())) || greeted(handshake, revision, outcome.json)
   }
@@ -95,22 +96,40 @@ async function olderFirst(handshake: Handshake, revision: string): Promise<Agree
   return other ? initialize(handshake, other) : afterRefusal(handshake, revision, outcome, undefined)
 }
 
-function withoutHandshake(revision: string, { identityIn }: Handshake): Agreement {
-  const era = revision === MODERN_REVISION ? modernEra(identityIn(revision)) : legacyEra(revision)
+/**
+ * What a connection says of itself. The server's settings come before what its maker gives. A connection answers for
+ * its server's roots itself, so it declares them whatever else its maker can answer.
+ */
+function identityIn({ server: { client, roots }, options }: Handshake, revision: string): Identity {
+  const { capabilities = '{}', info }: Partial<Identity> = options.onBehalfOf?.identityIn(revision) ?? options
+  const declared = roots && !member(capabilities, 'roots') ? withMembers(capabilities, { roots: '{}' }) : capabilities
+  return {
+    capabilities: compactJson(client?.capabilities ?? declared),
+    info: compactJson(client?.info ?? info ?? CLIENT_INFO),
+  }
+}
+
+function request(handshake: Handshake, sent: Outgoing, timeoutMs: number, stop?: AbortSignal): Promise<RequestResult> {
+  if (handshake.ended.aborted || handshake.loss) return Promise.reject(new UserError('Disconnected.'))
+  return handshake.peer.request(sent, { timeoutMs, signal: stop })
+}
+
+function withoutHandshake(revision: string, handshake: Handshake): Agreement {
+  const era = revision === MODERN_REVISION ? modernEra(identityIn(handshake, revision)) : legacyEra(revision)
   return { era, greeting: legacyGreeting(revision, '{}') }
 }
 
 /** A server that refuses our revision and yet lists it, as one may in the middle of an upgrade, is asked once more. */
 async function discover(handshake: Handshake, timeoutMs: number, signal?: AbortSignal): Promise<RequestResult> {
-  const request = modernEra(handshake.identityIn(MODERN_REVISION)).prepare('server/discover', undefined)
-  const ask = (): Promise<RequestResult> => handshake.request(request, timeoutMs, signal)
+  const outgoing = modernEra(identityIn(handshake, MODERN_REVISION)).prepare('server/discover', undefined)
+  const ask = (): Promise<RequestResult> => request(handshake, outgoing, timeoutMs, signal)
   const outcome = await ask()
   return outcome.status === 'error' && offeredRevisions(outcome)?.includes(MODERN_REVISION) ? ask() : outcome
 }
 
 function modernAgreement(handshake: Handshake, outcome: RequestResult): Agreement | undefined {
   if (outcome.status !== 'result' || !offeredRevisions(outcome)?.includes(MODERN_REVISION)) return undefined
-  return { era: modernEra(handshake.identityIn(MODERN_REVISION)), greeting: modernGreeting(outcome.json) }
+  return { era: modernEra(identityIn(handshake, MODERN_REVISION)), greeting: modernGreeting(outcome.json) }
 }
 
 async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise<Agreement> {
@@ -135,7 +154,7 @@ async function afterProbe(handshake: Handshake, outcome: RequestResult): Promise
 }
 
 const greet = (handshake: Handshake, revision: string): Promise<RequestResult> =>
-  handshake.request(initializeRequest(revision, handshake.identityIn(revision)), handshake.timeoutMs)
+  request(handshake, initializeRequest(revision, identityIn(handshake, revision)), handshake.startupMs)
 
 /** Also used to start a new session when an HTTP server has forgotten ours. `probe` is the failure that led here. */
 export async function initialize(handshake: Handshake, revision: string, probe?: RequestResult): Promise<Agreement> {
@@ -153,9 +172,9 @@ async function greeted(handshake: Handshake, revision: string, result: JsonText)
       `The protocol is pinned to ${revision}, but the server chose ${greeting.revision}, which is now in use.`,
     )
   const era = legacyEra(greeting.revision)
-  const sent = handshake.notify(era.prepare('notifications/initialized', undefined))
-  await Promise.race([sent, timeout(handshake.timeoutMs, undefined)])
-  handshake.transport().listen?.(era.headers(), handshake.onSessionLost)
+  const sent = handshake.peer.notify(era.prepare('notifications/initialized', undefined))
+  await Promise.race([sent, timeout(handshake.startupMs, undefined)])
+  handshake.transport.listen?.(era.headers(), () => handshake.renewSession())
   return { era, greeting }
 }
 
@@ -175,7 +194,7 @@ async function afterRefusal(
     if (older && protocol === undefined) return initialize(handshake, older)
     throw mostTelling(outcome, probe, `Wirescope asked for ${revision}, and the server speaks ${listed(offered)}.`)
   }
-  const mayBeSse = transport === 'auto' && handshake.transport().kind === 'http'
+  const mayBeSse = transport === 'auto' && handshake.transport.kind === 'http'
   if (!mayBeSse || !UNKNOWN_REQUEST_STATUSES.includes(outcome.httpStatus ?? 0)) throw mostTelling(outcome, probe)
   handshake.note(`Streamable HTTP was refused with ${outcome.httpStatus}, so trying the older HTTP+SSE.`)
   await handshake.reopen('sse').catch((error: unknown) => {

@@ -10,7 +10,7 @@ import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
 import { answerText, notificationText, requestText } from '../protocol/messages'
 import { isErrorObject, type Reply, replyIn, replyText } from '../protocol/reply'
-import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport'
+import { LOSS_LABELS, type SendOptions, type Transport, Unreachable } from '../transport/transport'
 import type { CallOptions } from './options'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
@@ -42,8 +42,6 @@ interface PeerHost {
 
 interface Waiting {
   sentAt: number
-  httpStatus?: number
-  httpAdvice?: string
   /** The start of the first output that was not a message, which may have been meant as the answer. */
   strayOutput?: string
   timer: NodeJS.Timeout | undefined
@@ -78,6 +76,7 @@ export class Peer {
     const transport = this.host.transport()
     const exchange = transport.kind === 'stdio' ? undefined : new AbortController()
     const answered = exchange && new AbortController()
+    let http: Pick<RequestResult, 'httpStatus' | 'httpAdvice'> | undefined
 
     return new Promise((resolve) => {
       const giveUp = (reason: AbandonReason, message: string): void => {
@@ -109,9 +108,7 @@ export class Peer {
           signal?.removeEventListener('abort', onAbort)
           this.waiting.delete(id)
           answered?.abort()
-          outcome.httpStatus = waiting.httpStatus
-          outcome.httpAdvice = waiting.httpAdvice
-          resolve(outcome)
+          resolve({ ...outcome, ...http })
         },
       }
       this.abandon(id, 'undelivered', 'Its id was used again.')
@@ -120,8 +117,7 @@ export class Peer {
       if (hop) this.record({ event: 'hop', id, call: hop })
       options.onId?.(id)
       signal?.addEventListener('abort', onAbort)
-      const onStatus = (httpStatus: number, httpAdvice?: string): unknown =>
-        Object.assign(waiting, { httpStatus, httpAdvice })
+      const onStatus: SendOptions['onStatus'] = (httpStatus, httpAdvice) => (http = { httpStatus, httpAdvice })
       const text = verbatim?.text ?? requestText(id, method, params || undefined)
       waiting.sentAt = performance.now()
       transport.send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onStatus }).then(

@@ -5,7 +5,6 @@ import { member } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
-import { CallFigures } from '../client/figures'
 import { bears, digestOf } from '../server/bearer'
 import type { Caller } from '../server/behaviour'
 import { serveOnHttp } from '../server/http'
@@ -15,9 +14,9 @@ import type { SessionWriter } from '../session/writer'
 import type { Listener } from '../transport/loopback'
 import { IdleExpiry } from '../util/idle'
 import { RateLimit } from '../util/rate-limit'
-import { ClientSession } from './client-session'
-import type { Host } from './host'
-import type { Client, GatewayPlan } from './plan'
+import { clientSession } from './client-session'
+import { infoOf } from './greeting'
+import type { Client, GatewayPlan, Host } from './plan'
 import { Router } from './router'
 import type { Upstream } from './upstream'
 
@@ -92,16 +91,32 @@ export class Gateway {
     const session = client.startSession(GATEWAY_SERVER)
     this.sessions.add(session.path)
     this.onChange(this.state)
-    return new ClientSession(link, session, {
-      breakpoints: this.plan.breakpoints,
-      nextHop: () => `${this.id}-${++this.calls}`,
-      join: (host, caller) => this.join(client, host, caller),
-      leave: (host, router) => this.leave(host, router),
-      onClose: () => {
-        this.sessions.delete(session.path)
-        this.onChange(this.state)
+    let router: Router | undefined
+    const routerFor = (caller: Caller): Router => {
+      // A client on stdio may probe for 2026-07-28, and then go on with a handshake after all.
+      if (router && isModern(router.caller.revision) === isModern(caller.revision)) return router
+      if (router) this.leave(host, router)
+      router = this.join(client, host, caller)
+      return router
+    }
+    const { responder, receive, close } = clientSession(link, session, this.plan.breakpoints, {
+      info: () => infoOf(router?.routes ?? []),
+      greeting: (caller) => routerFor(caller).greeting(),
+      handle: (call) => {
+        const hop = call.method === 'tools/call' ? `${this.id}-${++this.calls}` : undefined
+        if (hop) session.event({ event: 'hop', id: call.id, call: hop })
+        return routerFor(call).handle({ ...call, hop, host })
       },
+      listen: (uris, call) => routerFor(call).listen(uris, call.signal),
+      onNotification: (method, params) => router?.notify(method, params),
     })
+    const host: Host = { responder, pace: link.pace }
+    const onClosed = (): void => {
+      if (router) this.leave(host, router)
+      this.sessions.delete(session.path)
+      this.onChange(this.state)
+    }
+    return { receive, close: (patience) => close(patience).then(onClosed) }
   }
 
   async close(): Promise<void> {
@@ -143,12 +158,12 @@ export class Gateway {
   }
 
   private clientNamed(name: string): Client {
-    const { settings, servers } = this.plan
-    const client = this.clients.get(name) ?? {
+    const { settings } = this.plan
+    const client: Client = this.clients.get(name) ?? {
       name,
       plan: this.plan,
       limit: new RateLimit(settings.clients[name]?.callsPerMinute ?? settings.callsPerMinute ?? Infinity),
-      figures: new Map(servers.map((server) => [server.name, new CallFigures()])),
+      figures: new Map(),
       startSession: (server: Server) => this.startSession(server, name),
       onChange: () => queueMicrotask(() => this.onChange(this.state)),
     }

@@ -1,7 +1,7 @@
 /** The calls under way at one server, and which of them a message of the server's belongs to. */
 import { EventEmitter, once } from 'node:events'
 import type { JsonText } from '@shared/json/text'
-import type { RoutedCall } from './host'
+import type { RoutedCall } from './plan'
 
 /** How long a question that could belong to several calls waits for the others to end. */
 const AMBIGUITY_WAIT_MS = 2000

@@ -1,11 +1,14 @@
-/** Which servers a gateway offers, and under what names. */
+/** What a gateway is set up with, and whom it serves. */
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import type { GatewaySettings, HealthSettings } from '@shared/settings'
 import type { CallFigures } from '../client/figures'
 import type { Ask } from '../config/variables'
 import type { BreakpointSource } from '../intercept/interceptor'
+import type { IncomingCall } from '../server/behaviour'
+import type { Responder } from '../server/responder'
 import type { SessionWriter } from '../session/writer'
+import type { Pace } from '../util/pace'
 import type { RateLimit } from '../util/rate-limit'
 
 export interface GatewayPlan {
@@ -27,6 +30,20 @@ export interface Client {
   figures: Map<string, CallFigures>
   startSession(server: Server): SessionWriter
   onChange(): void
+}
+
+/** One session of one of the gateway's clients. */
+export interface Host {
+  responder: Pick<Responder, 'announce' | 'ask'>
+  pace: Pace
+  /** The level that it set with `logging/setLevel`. */
+  logLevel?: string
+}
+
+export interface RoutedCall extends IncomingCall {
+  host: Host
+  /** Ties the call in the client's session to the requests that it leads to in the servers' sessions. */
+  hop?: string
 }
 
 /** The servers that the settings name, or with none named, all that are not disabled. */

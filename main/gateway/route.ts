@@ -18,9 +18,8 @@ import type { Caller } from '../server/behaviour'
 import { isAtLeast } from '../server/responder'
 import { firstWait } from '../util/pace'
 import { offers } from './allow-list'
-import type { Host, RoutedCall } from './host'
 import { OpenCalls } from './open-calls'
-import type { Client } from './plan'
+import type { Client, Host, RoutedCall } from './plan'
 import { RootsRelay } from './roots'
 import { Subscriptions } from './subscriptions'
 import { Upstream } from './upstream'
@@ -44,8 +43,8 @@ interface Forwarding {
   mayRetry?: boolean
 }
 
-/** `problem` says why there is no answer of the server's. */
-export type Forwarded = { reply: Reply; outcome: RequestResult } | { problem: string }
+/** `problem` is set when the server gave no answer in JSON-RPC. The reply is then an error that says the same. */
+export type Forwarded = { outcome: RequestResult; reply: Reply; problem?: string }
 
 export class Route {
   readonly upstream: Upstream
@@ -97,24 +96,22 @@ export class Route {
     // A newer server's level is set at once, and a wait would let the next call overtake this one.
     if (setting && !connection.isModern) await setting
     for (let visits = 0; ; visits++) {
-      const outcome = await this.send(call, params, how)
-      const reply = this.replyTo(call, outcome, how.tool)
-      if (!reply) return { problem: `${this.server.name}: ${describeOutcome(outcome)}` }
+      const forwarded = this.translated(call.method, call.revision, await this.send(call, params, how), how.tool)
+      const { reply } = forwarded
       const needsVisit = call.isModern && 'error' in reply && numberAt(reply.error, 'code') === URL_ELICITATION_REQUIRED
       const final = needsVisit ? await this.askToVisit(call, reply.error, visits) : reply
-      if (final) return { reply: final, outcome }
+      if (final) return { ...forwarded, reply: final }
     }
   }
 
-  /** The server's answer in the client's revision. Undefined when it gave none in JSON-RPC. */
-  replyTo(
-    { method, revision }: Pick<RoutedCall, 'method' | 'revision'>,
-    outcome: RequestResult,
-    tool?: JsonText,
-  ): Reply | undefined {
-    if (outcome.status === 'failed' || (outcome.status === 'error' && !isRpcError(outcome))) return undefined
+  /** Gives the server's answer in the client's revision. */
+  translated(method: string, to: string, outcome: RequestResult, tool?: JsonText): Forwarded {
+    if (outcome.status === 'failed' || (outcome.status === 'error' && !isRpcError(outcome))) {
+      const problem = `${this.server.name}: ${describeOutcome(outcome)}`
+      return { outcome, reply: errorReply(-32603, problem), problem }
+    }
     const given = outcome.status === 'error' ? { error: outcome.json } : { result: outcome.json }
-    return replyFor(method, given, { from: this.revision, to: revision }, tool)
+    return { outcome, reply: replyFor(method, given, { from: this.revision, to }, tool) }
   }
 
   async setLogLevel(level = this.levelForSessions()): Promise<void> {
@@ -220,6 +217,3 @@ export class Route {
     if (calls.length === 0) for (const host of hosts) if (hears(host)) host.responder.announce(method, params)
   }
 }
-
-export const replyOf = (forwarded: Forwarded): Reply =>
-  'problem' in forwarded ? errorReply(-32603, forwarded.problem) : forwarded.reply

@@ -1,9 +1,9 @@
 /** One client's view of many servers as one: each of its messages goes to the server that it belongs to. */
+import { addAbortListener } from 'node:events'
 import { type JsonText, member, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { LIST_NAMES, type ListName, listNameOf, LISTS } from '@shared/lists'
 import { LOG_LEVELS } from '@shared/meta'
 import { isModern } from '@shared/revisions'
-import { describeOutcome } from '../client/peer'
 import { changeNotice } from '../protocol/list-changes'
 import { errorReply, type Reply } from '../protocol/reply'
 import { notFoundCode } from '../protocol/translate/replies'
@@ -12,9 +12,8 @@ import type { Caller, Greeting } from '../server/behaviour'
 import { timeout } from '../transport/transport'
 import { Catalog } from './catalog'
 import { greetingOf } from './greeting'
-import type { Host, RoutedCall } from './host'
-import type { Client } from './plan'
-import { replyOf, Route } from './route'
+import type { Client, Host, RoutedCall } from './plan'
+import { Route } from './route'
 import { Tasks } from './tasks'
 import { ToolCalls } from './tool-calls'
 
@@ -38,7 +37,7 @@ export class Router {
 
   constructor(
     private readonly client: Client,
-    private readonly caller: Caller,
+    readonly caller: Caller,
   ) {
     const { servers, settings } = client.plan
     const prefixes = prefixesOf(servers.map(({ name }) => name))
@@ -83,16 +82,14 @@ export class Router {
     if (method === 'prompts/get' || method === 'completion/complete') return this.toPrompt(call)
     // Only one server can be meant by a method that we do not know.
     const [only, other] = this.routes
-    return only && !other ? replyOf(await only.forward(call, params)) : errorReply(-32601, 'Method not found')
+    return only && !other ? (await only.forward(call, params)).reply : errorReply(-32601, 'Method not found')
   }
 
   /** Resolves with the resources whose servers have agreed. */
   async listen(uris: string[], signal: AbortSignal): Promise<string[]> {
     await this.started
-    const end = (): void => this.endSubscriptions(signal)
     const replies = await Promise.all(uris.map((uri) => this.subscribe(signal, uri)))
-    if (signal.aborted) end()
-    else signal.addEventListener('abort', end)
+    addAbortListener(signal, () => this.endSubscriptions(signal))
     return uris.filter((_uri, at) => 'result' in (replies[at] ?? {}))
   }
 
@@ -141,14 +138,14 @@ export class Router {
     if ('down' in found) return errorReply(-32603, found.down)
     const name = quote(found.name)
     const renamed = withMembers(params, ref ? { ref: withMembers(ref, { name }) } : { name })
-    return replyOf(await found.route.forward(call, renamed))
+    return (await found.route.forward(call, renamed)).reply
   }
 
   /** A tool may link to a resource that no list has. The likeliest server's refusal stands if no other has it either. */
   private async toResource(call: RoutedCall, uri: string): Promise<Reply> {
     let first: Reply | undefined
     for (const route of this.catalog.ownersOf(uri)) {
-      const reply = replyOf(await route.forward(call, call.params))
+      const { reply } = await route.forward(call, call.params)
       if ('result' in reply) return reply
       first ??= reply
     }
@@ -160,8 +157,7 @@ export class Router {
     const subscribeAt = async (route: Route): Promise<Reply> => {
       const outcome = await route.subscriptions.add(holder, uri)
       if (outcome.status === 'result') return { result: isModern(route.revision) ? '{}' : outcome.json }
-      const refusal = route.replyTo({ method: 'resources/subscribe', revision: this.caller.revision }, outcome)
-      return refusal ?? errorReply(-32603, `${route.server.name}: ${describeOutcome(outcome)}`)
+      return route.translated('resources/subscribe', this.caller.revision, outcome).reply
     }
     const replies = await Promise.all(this.catalog.ownersOf(uri).map(subscribeAt))
     return replies.find((reply) => 'result' in reply) ?? replies[0] ?? this.notFound(uri)

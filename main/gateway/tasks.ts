@@ -3,8 +3,8 @@ import { type JsonText, objectText, stringAt } from '@shared/json/text'
 import { readPages } from '../client/lists'
 import { errorReply, type Reply } from '../protocol/reply'
 import { taskIn } from '../protocol/results'
-import type { RoutedCall } from './host'
-import { type Forwarded, replyOf, type Route } from './route'
+import type { RoutedCall } from './plan'
+import type { Forwarded, Route } from './route'
 
 const MOST_KNOWN = 10_000
 const TASK_LIST = { method: 'tasks/list', key: 'tasks' }
@@ -15,9 +15,9 @@ export class Tasks {
 
   constructor(private readonly routes: Route[]) {}
 
-  remember(route: Route, tool: JsonText | undefined, forwarded: Forwarded): void {
-    if (!('outcome' in forwarded) || forwarded.outcome.exchange?.sequel !== 'task' || 'error' in forwarded.reply) return
-    this.known.set(stringAt(taskIn(forwarded.reply.result), 'taskId'), { route, tool })
+  remember(route: Route, tool: JsonText | undefined, { outcome, reply }: Forwarded): void {
+    if (outcome.exchange?.sequel !== 'task' || 'error' in reply) return
+    this.known.set(stringAt(taskIn(reply.result), 'taskId'), { route, tool })
     const [oldest] = this.known.keys()
     if (this.known.size > MOST_KNOWN) this.known.delete(oldest)
   }
@@ -26,7 +26,7 @@ export class Tasks {
     const id = stringAt(call.params, 'taskId')
     const able = this.routes.filter((route) => this.routes.length === 1 || (!call.isModern && route.declares('tasks')))
     const { route = able.length === 1 ? able[0] : undefined, tool } = this.known.get(id) ?? {}
-    if (route) return replyOf(await route.forward(call, call.params, { tool }))
+    if (route) return (await route.forward(call, call.params, { tool })).reply
     if (call.method !== 'tasks/list') return errorReply(-32602, `No server has the task ${id}.`)
     if (able.length === 0) return errorReply(-32601, 'Method not found')
     const listing = able.filter((one) => one.declares('tasks', 'list'))

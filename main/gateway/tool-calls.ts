@@ -5,8 +5,7 @@ import { errorReply, type Reply } from '../protocol/reply'
 import { searchResult, textResult } from '../search/search-tools'
 import { ToolIndex } from '../search/tool-index'
 import type { Catalog, Entry } from './catalog'
-import type { RoutedCall } from './host'
-import type { Client } from './plan'
+import type { Client, RoutedCall } from './plan'
 import type { Route } from './route'
 import type { Tasks } from './tasks'
 
@@ -47,7 +46,7 @@ export class ToolCalls {
       ['readOnlyHint', 'idempotentHint'].some((hint) => member(tool, 'annotations', hint) === 'true')
     const renamed = name === full ? params : withMembers(params, { name: quote(name) })
     const forwarded = await route.forward(call, renamed, { tool, mayRetry })
-    if ('problem' in forwarded) return { result: textResult(forwarded.problem, true) }
+    if (forwarded.problem) return { result: textResult(forwarded.problem, true) }
     this.tasks.remember(route, tool, forwarded)
     if (forwarded.outcome.exchange?.sequel === 'round') this.awaited.set(full, (this.awaited.get(full) ?? 0) + 1)
     return forwarded.reply

@@ -16,7 +16,7 @@ import { followLists } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { interposer } from '../intercept/intercepted-wire'
 import type { ServerInfo } from '../protocol/era'
-import { type Loss, timeout } from '../transport/transport'
+import { timeout } from '../transport/transport'
 import { backOffMs } from '../util/back-off'
 import type { Client } from './plan'
 
@@ -44,7 +44,11 @@ export class Upstream {
   connection!: Connection
   /** The greeting, the lists and the settings all outlast a connection. */
   greeting: ServerInfo | undefined
-  readonly lists = new ListCache((name, _listing, hasChanged) => hasChanged && this.takeList(name))
+  readonly lists = new ListCache((name, _listing, hasChanged) => {
+    if (!hasChanged) return
+    this.update({ listings: this.state.listings + 1 })
+    this.options.onListChange(name)
+  })
   /** Subscriptions are persistent, because the host cannot be told that a server has ended one. */
   private readonly settings = new SessionSettings(true)
   readonly figures: CallFigures
@@ -62,6 +66,7 @@ export class Upstream {
   ) {
     const { failures, pauseSeconds } = client.plan.settings.breaker
     this.figures = client.figures.get(server.name) ?? new CallFigures()
+    client.figures.set(server.name, this.figures)
     this.state = {
       client: client.name,
       server: server.name,
@@ -100,7 +105,8 @@ export class Upstream {
       const outcome = await makeCall(connection, method, params, options)
       this.lists.doubt()
       // A 403 may be about this one call.
-      if (isRefusal(outcome) && outcome.httpStatus !== 403) this.restartUnhealthy(connection, describeOutcome(outcome))
+      if (isRefusal(outcome) && outcome.httpStatus !== 403)
+        this.restart(connection, describeOutcome(outcome), 'unhealthy')
       return outcome
     }
     try {
@@ -140,16 +146,15 @@ export class Upstream {
     if (this.isClosed) return
     const { ask, health, breakpoints } = this.client.plan
     const session = this.client.startSession(this.server)
-    const options = {
+    const connection: Connection = connectionTo(this.server, session, {
       ...this.options,
       ask,
       interpose: interposer(breakpoints, this.server),
       lists: this.lists,
       settings: this.settings,
       onOutcome: this.figures.take,
-      onLost: ({ message }: Loss) => this.restart(connection, message),
-    }
-    const connection: Connection = connectionTo(this.server, session, options)
+      onLost: ({ message }) => this.restart(connection, message),
+    })
     this.connection = connection
     this.update({ phase: 'connecting', session: session.path })
     try {
@@ -160,7 +165,7 @@ export class Upstream {
       await followLists(connection)
       this.hasListed = true
       watchHealth(connection, health, (found, problem = 'It failed its health checks.') =>
-        found === 'unhealthy' ? this.restartUnhealthy(connection, problem) : this.update({ health: found }),
+        found === 'unhealthy' ? this.restart(connection, problem, found) : this.update({ health: found }),
       )
     } catch (error) {
       this.onGreeted()
@@ -176,21 +181,11 @@ export class Upstream {
     return isNew
   }
 
-  private takeList(name: ListName): void {
-    this.update({ listings: this.state.listings + 1 })
-    this.options.onListChange(name)
-  }
-
-  private restartUnhealthy(connection: Connection, problem: string): void {
-    if (connection === this.connection) this.update({ health: 'unhealthy' })
-    this.restart(connection, problem)
-  }
-
-  private restart(connection: Connection, problem: string): void {
+  private restart(connection: Connection, problem: string, health = this.state.health): void {
     if (this.isClosed || connection !== this.connection || this.state.phase === 'down') return
     const { connectedAt = Infinity, restarts } = this.state
     if (Date.now() - connectedAt > BACK_OFF_MS.most) this.failures = 0
-    this.update({ phase: 'down', problem, connectedAt: undefined, restarts: restarts + 1 })
+    this.update({ phase: 'down', problem, health, connectedAt: undefined, restarts: restarts + 1 })
     const pause = timeout(backOffMs(this.failures++, BACK_OFF_MS), undefined)
     this.attempt = Promise.all([connection.close(), pause]).then(() => this.connect())
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Envelope, envelopesOf, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
-import { compileFilter, type Filter } from '@shared/filter/compile'
+import { compileFilter } from '@shared/filter/compile'
 import type { Subject } from '@shared/filter/fields'
 import {
   type Breakpoint,
@@ -50,13 +50,6 @@ export interface Route<Result> {
 type Fate = (Decision | { verb: 'cut' }) & { reason: string }
 
 const PASS: Fate = { verb: 'continue', reason: '' }
-
-const compiled = new WeakMap<Breakpoint, Filter>()
-
-function filterOf(breakpoint: Breakpoint): Filter {
-  if (!compiled.has(breakpoint)) compiled.set(breakpoint, compileFilter(breakpoint.filter))
-  return compiled.get(breakpoint)!
-}
 
 /** Applies the breakpoints to one connection. A frame that waits does so alone: later ones overtake it. */
 export class Interceptor {
@@ -131,7 +124,7 @@ export class Interceptor {
 
   private passes(breakpoint: Breakpoint, subject: Subject): boolean {
     const passes = this.orTurnedOff(breakpoint, () => {
-      const { test = () => true, hasRegex } = filterOf(breakpoint)
+      const { test = () => true, hasRegex } = compileFilter(breakpoint.filter)
       return hasRegex ? withTimeLimit(REGEX_MS, SLOW_REGEX, () => test(subject)) : test(subject)
     })
     return passes ?? false
@@ -196,16 +189,12 @@ export class Interceptor {
       default: {
         this.session.event({ event: 'delayed', id: frame.from === 'client' ? frame.requestId : undefined })
         const ending = AbortSignal.any([this.ending.signal, gone])
-        const fate = await (breakpoint.action === 'delay'
-          ? this.delay(breakpoint.ms, ending)
-          : this.hold(frame, ending))
+        const delayEnd = { signal: AbortSignal.any([this.breakpoints.signal, ending]) }
+        const wait = breakpoint.action === 'delay' ? sleep(breakpoint.ms, PASS, delayEnd) : this.hold(frame, ending)
+        const fate = await wait.catch(() => PASS)
         return gone.aborted ? { verb: 'drop', reason: 'cancelled while it waited' } : fate
       }
     }
-  }
-
-  private delay(ms: number, ending: AbortSignal): Promise<Fate> {
-    return sleep(ms, PASS, { signal: AbortSignal.any([this.breakpoints.signal, ending]) }).catch(() => PASS)
   }
 
   private async hold(frame: HeldFrame, ending: AbortSignal): Promise<Fate> {

@@ -52,5 +52,4 @@ export interface Behaviour {
   /** A 2026-07-28 client wants to hear of these resources, until its call aborts. Resolves with those that it will. */
   listen?(uris: string[], call: IncomingCall): Promise<string[]>
   onNotification?(method: string, params: JsonText | undefined): void
-  close?(): Promise<void>
 }

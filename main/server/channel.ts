@@ -6,7 +6,7 @@ import { META, withMeta } from '@shared/meta'
 import type { BodyHeaders } from '../protocol/body-headers'
 import { errorReply } from '../protocol/reply'
 import { bufferOf } from '../util/bytes'
-import { firstWait, type Pace, roomIn } from '../util/pace'
+import { firstWait, roomIn } from '../util/pace'
 import { answerText, cancellationText } from '../protocol/messages'
 import { metaOf, unsupportedVersion, VERSION_KEY } from './modern-request'
 import type { ClientLink, Service } from './service'
@@ -49,29 +49,22 @@ interface ChannelOptions {
 }
 
 /** One service, and the open HTTP responses through which it can speak. Clients with no session share one. */
-export class Channel implements ClientLink {
+export class Channel {
   readonly service: Service
   private readonly requests = new Map<string, Posted>()
-  private readonly tokens = new Map<string, Posted>()
-  /** The open responses, with how many answers each still waits for. */
-  private readonly responses = new Map<ServerResponse, number>()
+  private readonly responses = new Set<ServerResponse>()
   private stream: ServerResponse | undefined
-  private queued: Array<string | Uint8Array> = []
-  private queuedBytes = 0
+  private readonly queued: Buffer[] = []
   /** The revisions that the service has listed. On stdio a server may look at the revision of its first request alone. */
   private versions: string[] | undefined
 
   constructor(readonly options: ChannelOptions) {
-    this.service = options.makeService(this)
+    this.service = options.makeService({
+      send: (frame, about) => this.send(frame, about),
+      pace: () => firstWait(this.responses, roomIn),
+      hangUp: options.hangUp,
+    })
   }
-
-  get isIdle(): boolean {
-    return this.responses.size === 0
-  }
-
-  readonly pace: Pace = () => firstWait(this.responses.keys(), roomIn)
-
-  readonly hangUp = (): void => this.options.hangUp()
 
   isUsing({ id = '' }: Envelope): boolean {
     return this.requests.has(idKey(id))
@@ -80,11 +73,7 @@ export class Channel implements ClientLink {
   post(body: Buffer, messages: Envelope[], response: ServerResponse): void {
     const requests = messages.filter((message) => kindOf(message) === 'request')
     const posted = requests.map((request) => this.expect(request, response, messages.length === 1))
-    this.track(response, posted.length, () => {
-      // Without a session, closing the response is how a request is cancelled.
-      for (const open of posted.filter((one) => this.forget(one)))
-        if (this.options.sessionId === undefined) this.service.receive(Buffer.from(cancellationText(open.id)))
-    })
+    this.track(response)
     if (posted.length === 0) response.writeHead(202).end()
     const [request] = requests
     const [first] = posted
@@ -99,15 +88,12 @@ export class Channel implements ClientLink {
   listen(response: ServerResponse): void {
     this.stream?.end()
     this.stream = response
-    this.track(response, 0, () => {
-      if (this.stream === response) this.stream = undefined
-    })
+    this.track(response)
     openStream(response)
-    this.queuedBytes = 0
     for (const message of this.queued.splice(0)) writeEvent(response, message)
   }
 
-  send(frame: string | Uint8Array, about?: JsonText): void {
+  private send(frame: string | Uint8Array, about?: JsonText): void {
     const bytes = typeof frame === 'string' ? Buffer.from(frame) : bufferOf(frame)
     const messages = envelopesOf(bytes) ?? []
     if (this.options.isModern) this.options.bodyHeaders.overhear(bytes)
@@ -121,14 +107,14 @@ export class Channel implements ClientLink {
   async close(): Promise<void> {
     for (const { id } of this.requests.values())
       this.send(answerText(id, errorReply(-32603, 'Wirescope: the session ended before the answer came.')))
-    for (const response of this.responses.keys()) response.end()
+    for (const response of this.responses) response.end()
     await this.service.close()
   }
 
   private expect(request: Envelope, response: ServerResponse, mayRename: boolean): Posted {
     const { id = '', links, method } = request
     const token = member(links?._meta, 'progressToken')
-    const isTaken = this.isUsing(request) || (token !== undefined && this.tokens.has(idKey(token)))
+    const isTaken = this.isUsing(request) || this.withToken(token) !== undefined
     const alias = isTaken && mayRename && this.options.sessionId === undefined ? quote(randomUUID()) : undefined
     const posted: Posted = {
       response,
@@ -139,41 +125,48 @@ export class Channel implements ClientLink {
       hearsLogs: !this.options.isModern || (method !== 'subscriptions/listen' && !!links?._meta?.includes('logLevel')),
     }
     this.requests.set(idKey(posted.id), posted)
-    if (posted.token) this.tokens.set(idKey(posted.token), posted)
     return posted
   }
 
-  private forget(posted: Posted): boolean {
-    if (posted.token) this.tokens.delete(idKey(posted.token))
-    return this.requests.get(idKey(posted.id)) === posted && this.requests.delete(idKey(posted.id))
+  private withToken(wanted: JsonText | undefined): Posted | undefined {
+    if (wanted === undefined) return undefined
+    return [...this.requests.values()].findLast(({ token }) => token && idKey(token) === idKey(wanted))
   }
 
-  private track(response: ServerResponse, awaited: number, onClose: () => void): void {
-    this.responses.set(response, awaited)
+  private awaitedBy(response: ServerResponse): Posted[] {
+    return [...this.requests.values()].filter((posted) => posted.response === response)
+  }
+
+  private track(response: ServerResponse): void {
+    this.responses.add(response)
     response.on('close', () => {
       this.responses.delete(response)
-      onClose()
-      if (this.isIdle) this.options.onIdle()
+      if (this.stream === response) this.stream = undefined
+      for (const { id } of this.awaitedBy(response)) {
+        this.requests.delete(idKey(id))
+        // Without a session, closing the response is how a request is cancelled.
+        if (this.options.sessionId === undefined) this.service.receive(Buffer.from(cancellationText(id)))
+      }
+      if (this.responses.size === 0) this.options.onIdle()
     })
   }
 
   private answer(message: Envelope, given: string | Buffer): void {
     const posted = this.requests.get(idKey(message.id ?? 'null'))
     if (!posted) return
-    this.forget(posted)
+    this.requests.delete(idKey(posted.id))
     const { response } = posted
     const listed = posted.method === 'server/discover' && member(bodyText(message), 'supportedVersions')
     if (listed) this.versions = elements(listed).flatMap((version) => stringAt(version) ?? [])
     const text = posted.own ? asTheClientKnowsIt(message, posted) : given
-    const awaited = (this.responses.get(response) ?? 1) - 1
-    this.responses.set(response, awaited)
+    const isLast = this.awaitedBy(response).length === 0
     const isRefusal = this.options.isModern && message.error === 'present'
     const status = isRefusal ? MODERN_STATUS.get(numberAt(messageText(message), 'error', 'code') ?? 0) : undefined
     const wantsStream = !status && /^\s*text\/event-stream/i.test(response.req.headers.accept ?? '')
-    const isPlainJson = !response.headersSent && awaited === 0 && !wantsStream
+    const isPlainJson = !response.headersSent && isLast && !wantsStream
     if (isPlainJson) response.writeHead(status ?? 200, { 'Content-Type': 'application/json' }).end(text)
     else writeEvent(response, text)
-    if (awaited === 0) response.end()
+    if (isLast) response.end()
   }
 
   /** On stdio nothing but a token or an id ties a message to a request. One with neither is taken for the latest's. */
@@ -183,23 +176,21 @@ export class Channel implements ClientLink {
     const isEnding = isModern && method === 'notifications/cancelled'
     const id = (isEnding ? links?.requestId : member(links?._meta, SUBSCRIPTION)) ?? about
     const token = method === 'notifications/progress' ? links?.progressToken : undefined
-    const byToken = token ? this.tokens.get(idKey(token)) : undefined
-    const named = id ? this.requests.get(idKey(id)) : byToken
+    const named = id ? this.requests.get(idKey(id)) : this.withToken(token)
     // The stream of a request that has ended, or of another client, is no place for it.
     const mayGuess = !isModern || (method === 'notifications/message' && id === undefined)
     const posted = named ?? (mayGuess ? [...this.requests.values()].findLast(({ hearsLogs }) => hearsLogs) : undefined)
     const response = posted?.response ?? this.stream
     if (isEnding && posted) {
-      this.forget(posted)
+      this.requests.delete(idKey(posted.id))
       openStream(posted.response)
       posted.response.end()
       return
     }
     if (response) return writeEvent(response, posted?.own ? asTheClientKnowsIt(message, posted) : text)
     if (sessionId === undefined || this.queued.length >= MOST_QUEUED.messages) return
-    if (this.queuedBytes + text.length > MOST_QUEUED.bytes) return
-    this.queuedBytes += text.length
-    this.queued.push(Buffer.from(text))
+    const size = this.queued.reduce((sum, { length }) => sum + length, text.length)
+    if (size <= MOST_QUEUED.bytes) this.queued.push(Buffer.from(text))
   }
 }
 

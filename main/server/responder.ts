@@ -56,7 +56,8 @@ export class Responder implements Service {
     this.streams = new Streams((message, about) => this.send(message, about), behaviour)
   }
 
-  receive(frame: Buffer, messages = envelopesOf(frame)): void {
+  receive(frame: Buffer): void {
+    const messages = envelopesOf(frame)
     if (!messages) return this.send(answerText('null', errorReply(-32700, 'The frame is not JSON.')))
     for (const message of messages) {
       const { method = '', id = 'null', links } = message
@@ -92,7 +93,6 @@ export class Responder implements Service {
     if (patience && !patience.aborted)
       await Promise.race([Promise.all(this.working), once(patience, 'abort'), timeout(LAST_ANSWERS_MS, undefined)])
     for (const stop of this.open.values()) stop.abort()
-    await this.behaviour.close?.()
   }
 
   private send(message: JsonText, about?: JsonText): void {

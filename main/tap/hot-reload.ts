@@ -23,11 +23,12 @@ const LAST_START_MS = 5000
 const MOST_QUEUED = 100
 const QUEUE_LOOK_MS = 50
 
-export interface ReloadOptions {
+interface ReloadOptions {
   /** The server as it is to be started now: its env file may be what has changed. */
   resolve(): Promise<Resolved>
   say(message: string): void
-  onClose(): void
+  /** Each host has a server of its own. One that is in this set is restarted when a watched file changes. */
+  hosts: Set<{ restart(path: string): void }>
 }
 
 /** What the host gets in place of a server's message. */
@@ -68,6 +69,7 @@ export class HotReload implements Service {
   ) {
     this.tap = new TapSession(setting)
     this.started = this.start()
+    options.hosts.add(this)
   }
 
   /** While a server starts, only so many of the host's frames are taken in. */
@@ -92,7 +94,7 @@ export class HotReload implements Service {
   }
 
   async close(): Promise<void> {
-    this.options.onClose()
+    this.options.hosts.delete(this)
     // What came before the end of the input still reaches the server, but one that never starts is not waited for.
     await Promise.race([this.started, timeout(LAST_START_MS, undefined)])
     this.starts++

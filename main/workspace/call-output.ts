@@ -5,8 +5,6 @@ import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { CallOutput, OutputLine } from '@shared/presented'
 
 const MOST_LINES = 100
-/** While a call runs its lines are drawn again several times a second, which a flood must not make costly. */
-const MOST_LIVE_LINES = 20
 const LONGEST_LINE = 2000
 
 export const lineOfFrame = ({ from, bytes }: Frame): OutputLine => ({
@@ -34,15 +32,7 @@ export class OutputTail {
     if (this.lines.push(line) >= 2 * MOST_LINES) this.lines.splice(0, MOST_LINES)
   }
 
-  get output(): CallOutput | undefined {
-    return this.last(MOST_LINES)
-  }
-
-  get live(): CallOutput | undefined {
-    return this.last(MOST_LIVE_LINES)
-  }
-
-  private last(most: number): CallOutput | undefined {
+  last(most = MOST_LINES): CallOutput | undefined {
     const lines = this.lines.slice(-most).map((read) => read())
     return lines.length > 0 ? { lines, earlier: this.count - lines.length } : undefined
   }

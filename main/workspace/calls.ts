@@ -5,7 +5,7 @@ import type { LoadProgress } from '@shared/hub'
 import type { Emit } from '@shared/ipc'
 import type { CallProgress, CallRequest, CopyForm } from '@shared/ipc/connections'
 import { prettyJson } from '@shared/json/format'
-import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import type { OutputLine, Presented } from '@shared/presented'
 import { makeCall } from '../client/call'
@@ -13,6 +13,7 @@ import { asCommand, asCurl } from '../client/copy-call'
 import { type LoadRun, runLoad } from '../client/load'
 import { describeOutcome, outcomeOf, type RequestResult } from '../client/peer'
 import { listServers, serverById } from '../config/servers'
+import { requestText } from '../protocol/messages'
 import { batched } from '../util/batched'
 import type { Apps } from './apps'
 import { OutputTail } from './call-output'
@@ -23,8 +24,8 @@ import { Viewer } from './viewer/viewer'
 
 const MOST_COMPLETIONS = 100
 const OUTPUT_MS = 200
-/** Past this many lines nobody reads along, and drawing them would slow their recording. */
-const FLOOD = { lines: 5000, outputMs: 1000 }
+/** While a call runs its lines are drawn again several times a second, which a flood must not make costly. */
+const MOST_LIVE_LINES = 20
 
 /** A call that runs again after a restart brings the schema that its tool had before. */
 async function outputSchemaOf(server: LiveServer, request: CallRequest): Promise<JsonText | undefined> {
@@ -54,20 +55,17 @@ export class LiveCalls {
     const progress: CallProgress = { key: request.key }
     const tail = new OutputTail()
     const announce = batched(() => {
-      if (running.get(request.key) === stop) this.emit('calls.progress', { ...progress, output: tail.live })
+      if (running.get(request.key) === stop)
+        this.emit('calls.progress', { ...progress, output: tail.last(MOST_LIVE_LINES) })
     })
     const update = (news: Partial<CallProgress>): void => {
       Object.assign(progress, news)
       announce()
     }
     const announceOutput = batched(announce, OUTPUT_MS)
-    const announceFlood = batched(announce, FLOOD.outputMs)
-    let lines = 0
     const listen = (line: () => OutputLine): void => {
       tail.add(line)
-      lines++
-      if (lines > FLOOD.lines) announceFlood()
-      else announceOutput()
+      announceOutput()
     }
     const options = {
       signal: stop.signal,
@@ -89,7 +87,7 @@ export class LiveCalls {
     listeners.delete(listen)
     const asked = 'verbatim' in request ? request.verbatim : `${request.method} ${request.params}`
     const origin = { session: state.session, request: createHash('sha256').update(asked).digest('base64') }
-    return presented && { ...presented, origin, output: tail.output }
+    return presented && { ...presented, origin, output: tail.last() }
   }
 
   private async present(server: LiveServer, request: CallRequest, outcome: RequestResult): Promise<Presented> {
@@ -114,26 +112,19 @@ export class LiveCalls {
   }
 
   async copy(serverId: string, form: CopyForm, method: string, params: JsonText): Promise<string> {
-    if (form === 'json')
-      return prettyJson(objectText({ jsonrpc: quote('2.0'), id: '1', method: quote(method), params }))
+    if (form === 'json') return prettyJson(requestText('1', method, params))
     return form === 'curl'
       ? asCurl(this.connections.connected(serverId).connection, method, params)
       : asCommand(serverById(await listServers(), serverId), method, params)
   }
 
-  load(serverId: string, run: Omit<LoadRun, 'signal' | 'onProgress'>): Promise<LoadProgress> {
-    return this.jobs.run('load', ({ signal, onProgress }) => {
-      let latest: LoadProgress
-      const announce = batched(() => {
-        onProgress(latest.latencies.length / run.count)
-        this.emit('load.progress', latest)
-      }, 100)
-      const follow = (progress: LoadProgress): void => {
-        latest = progress
-        announce()
-      }
-      return runLoad(this.connections.connected(serverId).connection, { ...run, signal, onProgress: follow })
-    })
+  load(serverId: string, run: LoadRun): Promise<LoadProgress> {
+    return this.jobs.run('load', ({ signal, onProgress }) =>
+      runLoad(this.connections.connected(serverId).connection, run, signal, (progress) => {
+        onProgress(progress.latencies.length / run.count)
+        this.emit('load.progress', progress)
+      }),
+    )
   }
 
   /** All that the probes would do, in words. Nothing is sent. */

@@ -39,7 +39,6 @@ const CAPABILITIES = JSON.stringify({
   elicitation: { form: {}, url: {} },
   extensions: { 'io.modelcontextprotocol/tasks': {}, [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } },
 })
-const UNCHANGED_LIST_MS = 500
 const LIST_WAIT_MS = 1000
 const ASKED_OF_THE_USER = new Set(['sampling/createMessage', 'elicitation/create'])
 
@@ -63,15 +62,13 @@ interface Start extends Opening {
   /** The connection that this is a restart of. */
   earlier?: LiveServer
   /** Told the server with its variables filled in. Returns warnings. */
-  onResolved?(server: Server): string[]
+  onResolved(server: Server): string[]
 }
 
 /** What the user has set up on a connection, and need not set up again after a restart. */
 interface Kept {
   answers: Record<string, string>
   settings: SessionSettings
-  /** The lists as the window was last told them. */
-  listed: Map<ListName, JsonText>
   debugPort?: number
   revision?: Revision
 }
@@ -98,12 +95,12 @@ export class LiveServer {
   constructor(
     server: SavedServer,
     { front, prompts, breakpoints }: Surroundings,
-    { restartedBy, maySignIn, earlier, onResolved, debugMode = earlier?.state.debugMode }: Start = {},
+    { restartedBy, maySignIn, earlier, onResolved, debugMode = earlier?.state.debugMode }: Start,
   ) {
     this.front = front
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
-    this.kept = isRestart ? earlier.kept : { answers: {}, settings: new SessionSettings(), listed: new Map() }
+    this.kept = isRestart ? earlier.kept : { answers: {}, settings: new SessionSettings() }
     // Restarting by hand is the way to give another answer, and to have the revision detected again.
     if (!restartedBy) this.kept.answers = {}
     const mode = debugMode === 'off' ? undefined : debugMode
@@ -143,7 +140,7 @@ export class LiveServer {
       ask: this.askingOnce(prompts.variablesAsker(server, () => this.connection.ended)),
       onResolved: (resolved) => {
         if (resolved.transport === 'stdio') this.folder = workingFolder(resolved)
-        for (const warning of onResolved?.(resolved) ?? []) this.warn(warning)
+        for (const warning of onResolved(resolved)) this.warn(warning)
       },
       debug: mode && { mode, port: this.kept.debugPort },
       onDebugger: (state) => {
@@ -257,14 +254,7 @@ export class LiveServer {
     // Later changes within the session are plain from its own frames.
     if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
     this.lists.set(name, listed)
-    const text = JSON.stringify(listed)
-    const tell = (): void => {
-      if (!this.isReplaced && this.lists.get(name) === listed) this.front.emit('connections.listed', text)
-    }
-    // Most saves change no list, and the window has the new result to draw first.
-    if (this.kept.listed.get(name) === text) setTimeout(tell, UNCHANGED_LIST_MS).unref()
-    else tell()
-    this.kept.listed.set(name, text)
+    this.front.emit('connections.listed', JSON.stringify(listed))
   }
 
   private notice(method: string, params: () => JsonText | undefined): void {

@@ -96,7 +96,8 @@ export class ProjectFolder {
   }
 
   async saveCall(serverId: string, json: JsonText): Promise<string> {
-    const [path, step] = [await this.callsPath(serverId), asObject(parseJson(json))]
+    const path = await this.callsPath(serverId)
+    const step = asObject(parseJson(json))
     await this.changed(
       existsSync(path)
         ? rewrite(path, undefined, (text) => withStep(text, step))

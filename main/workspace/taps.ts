@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { mkdtemp, rm } from 'node:fs/promises'
-import { createServer, type Server, type Socket } from 'node:net'
+import { createServer, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Emit } from '@shared/ipc'
@@ -26,7 +26,8 @@ export class LiveTaps {
   })
   private readonly taps = new Map<Socket, { sessions: string[]; say(message: FromApp): void }>()
   private changes = 0
-  private listening: { server: Server; address: string } | undefined
+  private readonly server = createServer((socket) => this.serve(socket)).on('error', console.error)
+  private address: string | undefined
 
   constructor(private readonly emit: Emit) {}
 
@@ -54,19 +55,17 @@ export class LiveTaps {
     const address = isPipe
       ? `\\\\.\\pipe\\wirescope-${randomUUID()}`
       : join(await mkdtemp(join(tmpdir(), 'wirescope-')), 'taps')
-    const server = createServer((socket) => this.serve(socket))
-      .on('error', console.error)
-      .listen(address)
-    this.listening = { server, address }
+    this.server.listen(address)
+    this.address = address
     await writeWholeFile(addressFile(), address, PRIVATE)
   }
 
   async close(): Promise<void> {
-    if (!this.listening) return
-    this.listening.server.close()
+    if (!this.address) return
+    this.server.close()
     for (const socket of this.taps.keys()) socket.destroy()
     await rm(addressFile(), { force: true })
-    if (!isPipe) await rm(dirname(this.listening.address), { recursive: true, force: true })
+    if (!isPipe) await rm(dirname(this.address), { recursive: true, force: true })
   }
 
   private serve(socket: Socket): void {
