@@ -1,4 +1,4 @@
-import { envelopesOf } from '@shared/envelope'
+import { envelopesOf, markedEnvelopesOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
 import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
@@ -10,10 +10,10 @@ import type { Outgoing, ServerInfo } from '../protocol/era'
 import { requestText } from '../protocol/messages'
 import { errorReply, type Reply } from '../protocol/reply'
 import { secretsOf } from '../secrets/mask'
+import { describeEvent } from '../session/events'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
-import { clientWire } from './client-wire'
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { ListCache } from './list-cache'
@@ -101,7 +101,7 @@ export class Connection {
     try {
       const { server: resolved, secrets } = await this.store.resolve(this.server)
       this.session.masker.learn([...secretsOf(resolved), ...secrets])
-      const wire = clientWire(this.session, this.peer, this.debugger, this.options, (loss) => this.lose(loss))
+      const wire = this.wire()
       this.intercepted = this.options.interpose?.(wire)
       this.makeTransport = await this.makerFor(resolved, this.intercepted?.wire ?? wire)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
@@ -199,6 +199,35 @@ export class Connection {
   close(isHurried = false, error?: string): Promise<void> {
     this.closing ??= this.shutDown(error, isHurried)
     return this.closing
+  }
+
+  /** Where the transport delivers: into the session first, and then to all that read it live. */
+  private wire(): Wire {
+    const { session, peer, options } = this
+    return {
+      frames: (frames) => {
+        const scanned = frames.map((frame) => {
+          const envelopes = envelopesOf(frame.bytes)
+          session.frame(frame, envelopes !== undefined)
+          return frame.from === 'stderr' ? undefined : (envelopes ?? markedEnvelopesOf(frame.bytes))
+        })
+        frames.forEach((frame, at) => {
+          options.onFrame?.(frame)
+          this.debugger.frame(frame)
+          const isMessage = peer.take(frame, scanned[at])
+          if (!isMessage && frame.from !== 'client') options.onOutput?.(frame)
+        })
+      },
+      event: (event) => {
+        peer.record(event)
+        this.debugger.event(event)
+        // Over HTTP, the exchange that breaks off names the request.
+        const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
+        if (isLostAnswer) peer.abandonOnly(describeEvent(event))
+      },
+      lost: (loss) => this.lose(loss),
+      pace: options.pace,
+    }
   }
 
   /** HTTP, TLS and OAuth take long to load, and a stdio server needs none of them. */

@@ -10,7 +10,7 @@ import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
 import { answerText, notificationText, requestText } from '../protocol/messages'
 import { isErrorObject, type Reply, replyIn, replyText } from '../protocol/reply'
-import { LOSS_LABELS, type SendOptions, type Transport, Unreachable } from '../transport/transport'
+import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport'
 import type { CallOptions } from './options'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
@@ -42,6 +42,8 @@ interface PeerHost {
 
 interface Waiting {
   sentAt: number
+  httpStatus?: number
+  httpAdvice?: string
   /** The start of the first output that was not a message, which may have been meant as the answer. */
   strayOutput?: string
   timer: NodeJS.Timeout | undefined
@@ -76,7 +78,6 @@ export class Peer {
     const transport = this.host.transport()
     const exchange = transport.kind === 'stdio' ? undefined : new AbortController()
     const answered = exchange && new AbortController()
-    let http: Pick<RequestResult, 'httpStatus' | 'httpAdvice'> | undefined
 
     return new Promise((resolve) => {
       const giveUp = (reason: AbandonReason, message: string): void => {
@@ -108,7 +109,9 @@ export class Peer {
           signal?.removeEventListener('abort', onAbort)
           this.waiting.delete(id)
           answered?.abort()
-          resolve({ ...outcome, ...http })
+          outcome.httpStatus = waiting.httpStatus
+          outcome.httpAdvice = waiting.httpAdvice
+          resolve(outcome)
         },
       }
       this.abandon(id, 'undelivered', 'Its id was used again.')
@@ -117,7 +120,8 @@ export class Peer {
       if (hop) this.record({ event: 'hop', id, call: hop })
       options.onId?.(id)
       signal?.addEventListener('abort', onAbort)
-      const onStatus: SendOptions['onStatus'] = (httpStatus, httpAdvice) => (http = { httpStatus, httpAdvice })
+      const onStatus = (httpStatus: number, httpAdvice?: string): unknown =>
+        Object.assign(waiting, { httpStatus, httpAdvice })
       const text = verbatim?.text ?? requestText(id, method, params || undefined)
       waiting.sentAt = performance.now()
       transport.send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onStatus }).then(

@@ -189,12 +189,16 @@ export class Interceptor {
       default: {
         this.session.event({ event: 'delayed', id: frame.from === 'client' ? frame.requestId : undefined })
         const ending = AbortSignal.any([this.ending.signal, gone])
-        const delayEnd = { signal: AbortSignal.any([this.breakpoints.signal, ending]) }
-        const wait = breakpoint.action === 'delay' ? sleep(breakpoint.ms, PASS, delayEnd) : this.hold(frame, ending)
-        const fate = await wait.catch(() => PASS)
+        const fate = await (breakpoint.action === 'delay'
+          ? this.delay(breakpoint.ms, ending)
+          : this.hold(frame, ending))
         return gone.aborted ? { verb: 'drop', reason: 'cancelled while it waited' } : fate
       }
     }
+  }
+
+  private delay(ms: number, ending: AbortSignal): Promise<Fate> {
+    return sleep(ms, PASS, { signal: AbortSignal.any([this.breakpoints.signal, ending]) }).catch(() => PASS)
   }
 
   private async hold(frame: HeldFrame, ending: AbortSignal): Promise<Fate> {

@@ -3,7 +3,7 @@ import { OPEN_ARRAY, skipSpace } from '@shared/json/bytes'
 import type { JsonText } from '@shared/json/text'
 
 interface Batch {
-  awaited: number
+  waiting: Set<string>
   answers: JsonText[]
 }
 
@@ -17,12 +17,12 @@ export class Batches {
   noteFromClient(frame: Buffer): void {
     const isBatch = frame[skipSpace(frame, 0)] === OPEN_ARRAY
     if (!isBatch && this.open.size === 0) return
-    const batch: Batch = { awaited: 0, answers: [] }
+    const batch: Batch = { waiting: new Set(), answers: [] }
     const messages = envelopesOf(frame) ?? []
     for (const message of isBatch ? messages : []) {
       const key = idKey(message.id ?? '')
       if (kindOf(message) !== 'request' || this.open.has(key)) continue
-      batch.awaited++
+      batch.waiting.add(key)
       this.open.set(key, batch)
     }
     for (const { method, links } of messages)
@@ -41,8 +41,9 @@ export class Batches {
     const batch = this.open.get(key)
     if (!batch) return false
     this.open.delete(key)
+    batch.waiting.delete(key)
     if (answer !== undefined) batch.answers.push(answer)
-    if (--batch.awaited === 0 && batch.answers.length > 0) this.write(`[${batch.answers.join(',')}]`)
+    if (batch.waiting.size === 0 && batch.answers.length > 0) this.write(`[${batch.answers.join(',')}]`)
     return true
   }
 }

@@ -74,7 +74,7 @@ export class HotReload implements Service {
 
   /** While a server starts, only so many of the host's frames are taken in. */
   readonly pace: Pace = () =>
-    (this.queue?.length ?? 0) > MOST_QUEUED ? timeout(QUEUE_LOOK_MS, undefined) : this.run?.pace()
+    (this.queue?.length ?? 0) > MOST_QUEUED ? timeout(QUEUE_LOOK_MS, undefined) : this.run?.transport.pace?.()
 
   receive(frame: Buffer): void {
     const isWanted = (message: Envelope): boolean => kindOf(message) === 'request' && message.method !== 'ping'
@@ -121,7 +121,7 @@ export class HotReload implements Service {
         pace: this.link.pace,
       })
       this.run = run
-      await run.start()
+      await run.transport.start()
       const problem = await this.setup.repeatOn(run, (warning) => this.note(warning))
       if (!isCurrent()) return
       if (problem) return this.lose({ message: problem, label: 'failed' })
@@ -176,7 +176,7 @@ export class HotReload implements Service {
     const original = this.asked.get(answered) ?? answered
     for (const message of messages) this.noteFromHost(message)
     const { run, down } = this
-    if (run) run.forward(original === answered ? bytes : withMembers(textIn(bytes), { id: original }))
+    if (run) void run.transport.send(original === answered ? bytes : withMembers(textIn(bytes), { id: original }))
     else {
       this.tap.record(frame)
       for (const [id, { method }] of this.open)

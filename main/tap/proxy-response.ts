@@ -32,8 +32,6 @@ interface Passage {
   answer: IncomingMessage
   response: ServerResponse
   tap: TapSession
-  /** Aborts when the host hangs up. */
-  gone: AbortSignal
   /** It may be the stream of HTTP+SSE, whose first event says where to post. */
   mayNameEndpoint: boolean
   onFrame(bytes: Buffer): void
@@ -101,14 +99,14 @@ export class ResponseRelay {
   }
 
   private read(body: AsyncIterable<Buffer>): Promise<unknown> {
-    const { http, url, answer, gone } = this.passage
+    const { http, url, answer, response } = this.passage
     const wire = {
       frames: (frames: Frame[]) => frames.forEach((frame) => this.take(frame)),
       event: (event: SessionEvent) => this.takeEvent(event),
       lost: () => {},
     }
     const incoming = { http, url, status: answer.statusCode ?? 0, type: this.type, response: answer, body }
-    return readBody({ wire, wasCutByUs: () => gone.aborted }, incoming)
+    return readBody({ wire, wasCutByUs: () => response.closed }, incoming)
   }
 
   private async write(bytes: Uint8Array): Promise<void> {
@@ -135,7 +133,7 @@ export class ResponseRelay {
   }
 
   private async relayJson(body: AsyncIterable<Buffer>, isIntercepted: boolean): Promise<void> {
-    const { http, answer, tap, gone } = this.passage
+    const { http, answer, tap, response } = this.passage
     let error: string | undefined
     this.isHalfSent = !isIntercepted
     const length = answer.headers['content-encoding'] ? undefined : answer.headers['content-length']
@@ -153,7 +151,7 @@ export class ResponseRelay {
         if (!isIntercepted && bytes.length > 0) await this.write(bytes)
       }
     } catch (cause) {
-      if (!gone.aborted) error = `The response broke off: ${messageOf(cause)}.`
+      if (!response.closed) error = `The response broke off: ${messageOf(cause)}.`
     }
     this.takeEvent({ event: 'http-end', http, error })
   }

@@ -35,13 +35,8 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
   /** By session id, or by the address that HTTP+SSE posts to. */
   const known = new Map<string | undefined, Conversation>()
   const begin = (): Conversation => {
-    const made = {
-      tap: new TapSession(setting),
-      bodyHeaders: new BodyHeaders(),
-      exchanges: 0,
-      hasBegun: false,
-      busy: 0,
-    }
+    const tap = new TapSession(setting)
+    const made = { tap, bodyHeaders: new BodyHeaders(), exchanges: 0, hasBegun: false, busy: 0 }
     open.add(made)
     return made
   }
@@ -129,7 +124,6 @@ export async function tapHttp(setting: TapSetting<RemoteServer>, port: number): 
         answer,
         response,
         tap,
-        gone: gone.signal,
         mayNameEndpoint: method === 'GET' && !request.headers['mcp-session-id'],
         onFrame: (bytes) => bodyHeaders.overhear(bytes),
         onEndpoint: (endpoint, stream) => known.set(endpoint, Object.assign(conversation, { stream, endpoint })),

@@ -1,5 +1,4 @@
 import { envelopesOf, idKey } from '@shared/envelope'
-import { messageOf } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
 import { type JsonText, quote } from '@shared/json/text'
 import { DEFAULT_TIMEOUT_SECONDS, type StdioServer } from '@shared/server'
@@ -27,7 +26,8 @@ interface RunEvents {
 
 /** One process of a server that a tap restarts. The tap's own requests to it are recorded, and kept from the host. */
 export class ServerRun {
-  private readonly transport: Transport
+  /** What is sent on this passes the breakpoints. */
+  readonly transport: Transport
   private readonly own: Peer
   private readonly ownIds = new Set<JsonText>()
   private readonly debugger = new DebuggerWatch()
@@ -58,16 +58,6 @@ export class ServerRun {
       isHeld: () => this.debugger.mayHold,
       write: (event) => tap.session.event(event),
     })
-  }
-
-  async start(): Promise<void> {
-    await this.transport.start().catch((error: unknown) => this.lose({ message: messageOf(error), label: 'failed' }))
-  }
-
-  readonly pace: Pace = () => this.transport.pace?.()
-
-  forward(frame: string | Buffer): void {
-    void this.transport.send(frame)
   }
 
   /** Sends a frame of the host's that an earlier process has had. */

@@ -19,8 +19,6 @@ const watchOf = (server: Server | undefined): string[] | undefined =>
 export class Connections {
   readonly live = new Map<string, LiveServer>()
   private readonly watches = new Map<string, ServerWatch>()
-  /** The connections that are closing, with their servers' ids, so that quitting can wait for them. */
-  private readonly closing = new Map<Promise<void>, string | undefined>()
   private readonly index = new ToolIndex()
 
   constructor(private readonly surroundings: Surroundings) {}
@@ -71,7 +69,7 @@ export class Connections {
     if (!this.watches.has(serverId)) this.watch(serverId, withBuiltIns(server))
     this.surroundings.front.emit('connections.changed', next.state)
     // The old process may hold a port or a lock that the new one needs.
-    await this.retire(earlier, next)
+    await next.replace(earlier)
     if (this.live.get(serverId) === next) await next.open()
   }
 
@@ -89,14 +87,14 @@ export class Connections {
     return server?.connection.isOpen ? server.signIn() : this.open(serverId, { maySignIn: true })
   }
 
-  close(serverId: string): Promise<void> {
+  async close(serverId: string): Promise<void> {
     this.watches.get(serverId)?.close()
     this.watches.delete(serverId)
-    return this.retire(this.live.get(serverId))
+    await this.live.get(serverId)?.close()
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.closing.keys(), ...Array.from(this.live.keys(), (id) => this.close(id))])
+    await Promise.all(Array.from(this.live.keys(), (id) => this.close(id)))
   }
 
   /** Roots, health checks and watched files take effect at once. Other settings do at the next connection. */
@@ -128,14 +126,6 @@ export class Connections {
       })
     this.watches.set(serverId, watch)
     return watch.follow(server)
-  }
-
-  /** After two saves in a row, the connection before this one may still be ending too. */
-  private async retire(server: LiveServer | undefined, successor?: LiveServer): Promise<void> {
-    const id = server?.state.serverId
-    const closed: Promise<void> = Promise.resolve(server?.close(successor)).finally(() => this.closing.delete(closed))
-    this.closing.set(closed, id)
-    await Promise.all([...this.closing.keys()].filter((ending) => this.closing.get(ending) === id))
   }
 }
 

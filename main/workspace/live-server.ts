@@ -88,6 +88,7 @@ export class LiveServer {
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
   private isReplaced = false
+  private earlierClosed: Promise<void> | undefined
   private listed: Promise<void> | undefined
   private stopHealth: (() => void) | undefined
   private signingIn = new AbortController()
@@ -180,11 +181,17 @@ export class LiveServer {
     await this.watchHealth(connection.server.checksHealth === true)
   }
 
-  /** A `successor` speaks for the server from now on. */
-  async close(successor?: LiveServer): Promise<void> {
-    this.isReplaced = successor !== undefined
+  /** Speaks for the server from now on. Resolves when every earlier connection has ended. */
+  async replace(earlier: LiveServer | undefined): Promise<void> {
+    if (earlier) earlier.isReplaced = true
+    this.earlierClosed = earlier?.close(this.state.restartedBy !== undefined)
+    await this.earlierClosed
+  }
+
+  async close(isHurried = false): Promise<void> {
     this.update({ isWatched: false, phase: this.state.phase === 'failed' ? 'failed' : 'closed' })
-    await this.connection.close(successor?.state.restartedBy !== undefined)
+    // After two saves in a row, the connection before this one may still be ending too.
+    await Promise.all([this.connection.close(isHurried), this.earlierClosed])
   }
 
   async watchHealth(isOn: boolean): Promise<void> {
@@ -244,15 +251,11 @@ export class LiveServer {
 
   private takeListing(name: ListName, listing: Listing): void {
     if (this.isReplaced) return
-    const { items } = listing
-    const listed = {
-      serverId: this.state.serverId,
-      name,
-      items: items.map((item, at) => itemOf(name, item, at)),
-      problem: gapIn(listing),
-    }
+    const items = listing.items.map((item, at) => itemOf(name, item, at))
+    const listed = { serverId: this.state.serverId, name, items, problem: gapIn(listing) }
     // Later changes within the session are plain from its own frames.
-    if (name === 'tools' && !this.lists.has(name)) compareWithLastSeen(this.connection, items).catch(console.error)
+    if (name === 'tools' && !this.lists.has(name))
+      compareWithLastSeen(this.connection, listing.items).catch(console.error)
     this.lists.set(name, listed)
     this.front.emit('connections.listed', JSON.stringify(listed))
   }

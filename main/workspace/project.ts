@@ -145,13 +145,8 @@ export class ProjectFolder {
       problem = messageOf(error)
     }
 
-    const files = paths.map((path) => ({
-      path,
-      name: relative(folder ?? '', path)
-        .split(sep)
-        .join('/')
-        .replace(SCENARIO_FILE, ''),
-    }))
+    const nameOf = (path: string): string => relative(folder ?? '', path).replaceAll(sep, '/')
+    const files = paths.map((path) => ({ path, name: nameOf(path).replace(SCENARIO_FILE, '') }))
     this.current = { folder, files, problem, version: this.current.version + 1 }
     this.emit('project.changed', this.current)
   }
