@@ -19,12 +19,17 @@ export async function call<Name extends keyof Calls>(
   return valueOf<ReturnType<Calls[Name]>>(await window.wirescope.invoke(name, args))
 }
 
-const listeners = new Map<keyof Events, Array<(payload: never) => void>>()
+const listeners = new Set<{ name: keyof Events; listener: (payload: never) => void }>()
 
-window.wirescope.listen((name, payload) => listeners.get(name)?.forEach((listener) => listener(payload as never)))
+window.wirescope.listen((sent, payload) => {
+  for (const { name, listener } of listeners) if (name === sent) listener(payload as never)
+})
 
-export function on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void {
-  listeners.set(name, [...(listeners.get(name) ?? []), listener])
+/** Returns a function that stops listening. */
+export function on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): () => void {
+  const entry = { name, listener }
+  listeners.add(entry)
+  return () => listeners.delete(entry)
 }
 
 /** Reads what the engine holds: now, and again whenever a new engine has taken over from one that died. */

@@ -20,7 +20,7 @@ export function Button({ look, className = '', onClick, ...rest }: ButtonProps):
   )
 }
 
-interface IconButtonProps extends ComponentProps<'button'> {
+export interface IconButtonProps extends ComponentProps<'button'> {
   icon: LucideIcon
   label: string
 }

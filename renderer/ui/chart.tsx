@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import Plot from 'uplot'
 import 'uplot/dist/uPlot.min.css'
-import { onSchemeChange } from './color-scheme'
+import { onSchemeChange, themeColor } from './color-scheme'
 
 export interface ChartProps {
   label: string
@@ -15,7 +15,7 @@ export interface ChartProps {
 
 const HEIGHT = 150
 
-const colorOf = (name: string) => (): string => getComputedStyle(document.body).getPropertyValue(`--${name}`)
+const colorOf = (name: string) => (): string => themeColor(name)
 
 function optionsOf({ xLabel, lines, format }: ChartProps, width: number): Plot.Options {
   const axis = {

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, Download } from 'lucide-react'
-import { type ReactNode, useCallback, useRef, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import { countOf, formatNumber } from '@shared/format'
 import type { Doc, LongDoc } from '@shared/presented'
 import { call } from '../bridge'
@@ -44,7 +44,7 @@ export function LongDocView({ label, doc, isPlain }: { label: string; doc: LongD
   return (
     <div className="pane long-doc" role="group" aria-label={label}>
       {!isPlain && (
-        <div className="row">
+        <div className="row gap-4">
           <TextInput
             aria-label={`Find in ${label}`}
             placeholder={`Find in ${countOf(doc.lines, 'line')}`}
@@ -71,9 +71,9 @@ export function LongDocView({ label, doc, isPlain }: { label: string; doc: LongD
         aria-label={`Lines of ${label}`}
         count={doc.lines}
         rowHeight={LINE_HEIGHT}
-        onRange={useCallback((at: number, size: number) => setRange([at, size]), [])}
+        onRange={setRange}
         row={(at) => (
-          <div key={at} className={at === found ? 'line found' : 'line'}>
+          <div key={at} className="line" aria-current={at === found || undefined}>
             {page?.rows[at - page.first]}
           </div>
         )}

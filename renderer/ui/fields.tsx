@@ -3,10 +3,14 @@ import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { TextInput } from './inputs'
 
+/** The props of a control that edits a value. */
+export interface Bound<Value> {
+  value: Value
+  onChange: (value: Value) => void
+}
+
 /** Gives the props that tie a control to one field of an object. */
-export type Bind<Fields> = <Key extends keyof Fields>(
-  key: Key,
-) => { value: Fields[Key]; onChange: (value: Fields[Key]) => void }
+export type Bind<Fields> = <Key extends keyof Fields>(key: Key) => Bound<Fields[Key]>
 
 export function bindTo<Fields>(fields: Fields, onChange: (fields: Fields) => void): Bind<Fields> {
   return (key) => ({ value: fields[key], onChange: (value) => onChange({ ...fields, [key]: value }) })

@@ -27,7 +27,7 @@ export function Labelled({ label, hint, children }: LabelProps & { children: Rea
   return (
     <div className="stack labelled">
       <label className="stack">
-        <span>{label}</span>
+        <span className="field-title">{label}</span>
         {children}
       </label>
       {hint && <small className="muted">{hint}</small>}
@@ -47,17 +47,15 @@ type SelectProps<Value extends string> = ControlProps<'select', Value> & {
 export function Select<Value extends string>(props: SelectProps<Value>): ReactNode {
   const { label, hint, options, onChange, className = '', ...rest } = props
   const listed: Array<string | [string, string]> = Array.isArray(options) ? options : Object.entries(options)
+  const pairs = listed.map((option) => (typeof option === 'string' ? [option, option] : option))
   return (
     <Labelled label={label} hint={hint}>
       <select className={`input ${className}`} onChange={(event) => onChange(event.target.value as Value)} {...rest}>
-        {listed.map((option, at) => {
-          const [value, text] = typeof option === 'string' ? [option, option] : option
-          return (
-            <option key={at} value={value}>
-              {text}
-            </option>
-          )
-        })}
+        {pairs.map(([value, text], at) => (
+          <option key={at} value={value}>
+            {text}
+          </option>
+        ))}
       </select>
     </Labelled>
   )

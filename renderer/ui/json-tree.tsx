@@ -25,7 +25,7 @@ interface NodeProps {
 /** The class that gives a value the colour of its type. */
 function colorOf(text: JsonText): string {
   if (text[0] === '"') return 'ok'
-  return /^[-\d]/.test(text) ? 'warn' : 'word'
+  return /^[-\d]/.test(text) ? 'warn' : 'violet'
 }
 
 const hasChildren = (text: JsonText): boolean => /^[{[]\s*[^\s\]}]/.test(text)
@@ -33,13 +33,10 @@ const hasChildren = (text: JsonText): boolean => /^[{[]\s*[^\s\]}]/.test(text)
 /** Every value is shown as it was written: the tree is cut from the text, and nothing is parsed. */
 export function JsonTree({ text, onPick }: { text: JsonText; onPick?: OnPick }): ReactNode {
   const trimmed = text.trim()
+  const Root = hasChildren(trimmed) ? Children : Node
   return (
     <div className="json-tree mono">
-      {hasChildren(trimmed) ? (
-        <Children text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
-      ) : (
-        <Node text={trimmed} budget={0} address={[]} onPick={onPick} />
-      )}
+      <Root text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
     </div>
   )
 }
@@ -51,16 +48,11 @@ function Children({ text, budget, address, onPick }: NodeProps): ReactNode {
   )
   const [shown, setShown] = useState(SHOWN_AT_FIRST)
   const nested = children.filter(([, item]) => item[0] === '{' || item[0] === '[').length
+  const share = (budget - children.length) / nested
   return (
     <>
       {children.slice(0, shown).map(([name, item], at) => (
-        <Node
-          key={at}
-          address={[...address, name]}
-          onPick={onPick}
-          text={item}
-          budget={(budget - children.length) / nested}
-        />
+        <Node key={at} address={[...address, name]} onPick={onPick} text={item} budget={share} />
       ))}
       {children.length > shown && (
         <Button look="quiet" onClick={() => setShown(shown + 5 * SHOWN_AT_FIRST)}>
@@ -74,7 +66,7 @@ function Children({ text, budget, address, onPick }: NodeProps): ReactNode {
 function Node({ text, budget, address, onPick }: NodeProps): ReactNode {
   const name = address.at(-1)
   const [isOpen, setOpen] = useState(budget >= 5)
-  const key = name !== undefined && <span className={typeof name === 'number' ? 'muted' : 'key'}>{name}: </span>
+  const key = name !== undefined && <span className={typeof name === 'number' ? 'muted' : 'accent'}>{name}: </span>
   const menu = (event: MouseEvent): void =>
     onPick
       ? onPick(event, address, text)

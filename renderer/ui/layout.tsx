@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentProps, ReactNode } from 'react'
 
 interface TruncatedProps {
   as?: 'span' | 'code' | 'td' | 'h1' | 'h2'
@@ -22,5 +22,15 @@ export function Page({ children }: { children: ReactNode }): ReactNode {
     <div className="scroll">
       <div className="stack server-page">{children}</div>
     </div>
+  )
+}
+
+/** Fields that are folded under a title. */
+export function Section({ title, children, ...rest }: ComponentProps<'details'>): ReactNode {
+  return (
+    <details {...rest}>
+      <summary>{title}</summary>
+      <div className="stack">{children}</div>
+    </details>
   )
 }

@@ -51,7 +51,7 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
             key={at}
             id={`${id}-${at}`}
             role="option"
-            className="row"
+            className="row hoverable"
             aria-selected={at === position}
             onClick={() => onSelect?.(item)}
             onDoubleClick={() => onActivate?.(item)}

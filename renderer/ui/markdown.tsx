@@ -14,7 +14,7 @@ const FRONTMATTER = /^---\r?\n([^]*?\n)---(?=\r?\n|$)/
 /** HTML in the text stays text. The Markdown library is large, so import this lazily. */
 export default function Markdown({ text }: { text: string }): ReactNode {
   return (
-    <div className="stack markdown">
+    <div className="stack gap-8 markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
         {text.replace(FRONTMATTER, '````\n$1````')}
       </ReactMarkdown>

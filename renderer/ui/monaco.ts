@@ -23,7 +23,7 @@ import JsonWorker from 'monaco-editor/language/json/json.worker?worker'
 import { jsonDefaults } from 'monaco-editor/languages/features/json/register'
 import 'monaco-editor/languages/definitions/yaml/register'
 import type { JsonText } from '@shared/json/text'
-import { DARK_SCHEME, onSchemeChange } from './color-scheme'
+import { DARK_SCHEME, onSchemeChange, themeColor } from './color-scheme'
 
 export type Language = 'json' | 'yaml' | 'plaintext'
 
@@ -34,33 +34,30 @@ Object.assign(self, {
 })
 
 function applyTheme(): void {
-  const style = getComputedStyle(document.documentElement)
-  // The build shortens colours to three digits, which Monaco rejects.
-  const colour = (name: string): string => style.getPropertyValue(name).replace(/^#(.)(.)(.)$/, '#$1$1$2$2$3$3')
   editor.defineTheme('wirescope', {
     base: DARK_SCHEME.matches ? 'vs-dark' : 'vs',
     inherit: true,
     rules: [
-      { token: 'string.key.json', foreground: colour('--accent') },
-      { token: 'string.value.json', foreground: colour('--ok') },
-      { token: 'type.yaml', foreground: colour('--accent') },
-      { token: 'string.yaml', foreground: colour('--text') },
-      { token: 'number.yaml', foreground: colour('--warn') },
-      { token: 'comment.yaml', foreground: colour('--muted') },
-      { token: 'keyword.yaml', foreground: colour('--violet') },
-      { token: 'number.json', foreground: colour('--warn') },
-      { token: 'keyword.json', foreground: colour('--violet') },
+      { token: 'string.key.json', foreground: themeColor('accent') },
+      { token: 'string.value.json', foreground: themeColor('ok') },
+      { token: 'type.yaml', foreground: themeColor('accent') },
+      { token: 'string.yaml', foreground: themeColor('text') },
+      { token: 'number.yaml', foreground: themeColor('warn') },
+      { token: 'comment.yaml', foreground: themeColor('muted') },
+      { token: 'keyword.yaml', foreground: themeColor('violet') },
+      { token: 'number.json', foreground: themeColor('warn') },
+      { token: 'keyword.json', foreground: themeColor('violet') },
     ],
     colors: {
-      'editor.background': colour('--bg'),
-      'editor.foreground': colour('--text'),
-      'editorLineNumber.foreground': colour('--muted'),
-      'editorLineNumber.activeForeground': colour('--text'),
-      'editorLineNumber.dimmedForeground': colour('--muted'),
-      'diffEditor.insertedLineBackground': colour('--bg-ok'),
-      'diffEditor.removedLineBackground': colour('--bg-bad'),
-      'diffEditor.insertedTextBackground': `${colour('--ok')}19`,
-      'diffEditor.removedTextBackground': `${colour('--bad')}19`,
+      'editor.background': themeColor('bg'),
+      'editor.foreground': themeColor('text'),
+      'editorLineNumber.foreground': themeColor('muted'),
+      'editorLineNumber.activeForeground': themeColor('text'),
+      'editorLineNumber.dimmedForeground': themeColor('muted'),
+      'diffEditor.insertedLineBackground': themeColor('bg-ok'),
+      'diffEditor.removedLineBackground': themeColor('bg-bad'),
+      'diffEditor.insertedTextBackground': `${themeColor('ok')}19`,
+      'diffEditor.removedTextBackground': `${themeColor('bad')}19`,
     },
   })
   editor.setTheme('wirescope')

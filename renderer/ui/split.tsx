@@ -17,19 +17,15 @@ const BAR_HEIGHT = 40
 
 export function Split({ id, direction = 'horizontal', sizes, least, children }: SplitProps): ReactNode {
   const panels = Children.toArray(children)
-  const remembered = useDefaultLayout({ id, panelIds: panels.map((_, at) => `${id}-${at}`), storage: localStorage })
+  const panelIds = panels.map((_, at) => `${id}-${at}`)
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, panelIds, storage: localStorage })
   return (
-    <Group
-      orientation={direction}
-      className="split"
-      defaultLayout={remembered.defaultLayout}
-      onLayoutChanged={remembered.onLayoutChanged}
-    >
+    <Group orientation={direction} className="split" defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
       {panels.map((child, at) => (
         <Fragment key={at}>
-          {at > 0 && <Separator className={`divider ${direction}`} aria-label="Resize" />}
+          {at > 0 && <Separator className="divider" aria-label="Resize" />}
           <Panel
-            id={`${id}-${at}`}
+            id={panelIds[at]}
             defaultSize={sizes[at]}
             minSize={direction === 'horizontal' ? 150 : 110}
             {...(at === 0 && least && { minSize: least, collapsible: true, collapsedSize: BAR_HEIGHT })}

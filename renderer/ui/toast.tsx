@@ -39,7 +39,7 @@ export async function save(name: string, content: string | Uint8Array | number):
 
 export function Toasts(): ReactNode {
   return (
-    <div className="stack toasts">
+    <div className="stack gap-8 toasts">
       {useToasts().map((shown) => (
         <Notice
           key={shown.message}

@@ -8,9 +8,8 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(
 ): void {
   const onEvent = useEffectEvent(handler)
   useEffect(() => {
-    const listener = (event: WindowEventMap[Name]): void => onEvent(event)
-    window.addEventListener(name, listener, capture)
-    return () => window.removeEventListener(name, listener, capture)
+    window.addEventListener(name, onEvent, capture)
+    return () => window.removeEventListener(name, onEvent, capture)
   }, [name, capture])
 }
 

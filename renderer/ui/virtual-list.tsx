@@ -27,7 +27,7 @@ interface VirtualListProps extends Omit<ComponentProps<'div'>, 'children' | 'ref
   /** Called when the user scrolls to the end, or away from it. */
   onFollow?: (isAtEnd: boolean) => void
   /** Called with the range of rows in view, whenever it changes. */
-  onRange?: (first: number, length: number) => void
+  onRange?: (range: [first: number, length: number]) => void
   /** The chosen row and its element's id, which is named to a screen reader only while that row exists. */
   active?: { position: number; id: string }
   handle?: Ref<ListHandle>
@@ -64,13 +64,12 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   useLayoutEffect(() => {
     const element = scroller.current!
     const observer = new ResizeObserver(() => setViewport(element.clientHeight))
-    const listener = (event: WheelEvent): void => onWheel(event)
     setViewport(element.clientHeight)
     observer.observe(element)
-    element.addEventListener('wheel', listener, { passive: false })
+    element.addEventListener('wheel', onWheel, { passive: false })
     return () => {
       observer.disconnect()
-      element.removeEventListener('wheel', listener)
+      element.removeEventListener('wheel', onWheel)
     }
   }, [])
 
@@ -80,7 +79,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
     placed.current = element.scrollTop
   }, [offset, scale, height])
 
-  useEffect(() => onRange?.(first, length), [onRange, first, length])
+  useEffect(() => onRange?.([first, length]), [onRange, first, length])
 
   useImperativeHandle(handle, () => ({
     pageSize: () => Math.max(1, length - 2),
@@ -103,7 +102,7 @@ export function VirtualList(props: VirtualListProps): ReactNode {
   return (
     <div
       ref={scroller}
-      className={`virtual ${className}`}
+      className={`scroll virtual ${className}`}
       tabIndex={0}
       onScroll={onScroll}
       aria-activedescendant={

@@ -4,6 +4,7 @@ import type { AppAsk, AppSource, AppState } from '@shared/apps'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DARK_SCHEME, onSchemeChange } from '../../ui/color-scheme'
+import { toggled } from '../../ui/fields'
 import { Checkbox } from '../../ui/inputs'
 import { Truncated } from '../../ui/layout'
 import { Empty, Notice } from '../../ui/notice'
@@ -33,8 +34,7 @@ function useAlwaysRun(source: AppSource): [isRemembered: boolean, checkbox: Reac
   const ids = useSettings(({ settings }) => settings?.runsAppsOf) ?? []
   if (!('serverId' in source)) return [false, null]
   const { serverId } = source
-  const change = (isOn: boolean): Promise<void> =>
-    changeSettings({ runsAppsOf: [...ids.filter((id) => id !== serverId), ...(isOn ? [serverId] : [])] })
+  const change = (): Promise<void> => changeSettings({ runsAppsOf: toggled(ids, serverId) })
   return [
     ids.includes(serverId),
     <Checkbox key="always" checked={ids.includes(serverId)} onChange={change}>
@@ -46,12 +46,11 @@ function useAlwaysRun(source: AppSource): [isRemembered: boolean, checkbox: Reac
 export default function AppView({ uri, source, run, onCancel }: AppViewProps): ReactNode {
   const owner = 'serverId' in source ? source.serverId : source.session
   const [isRemembered, checkbox] = useAlwaysRun(source)
-  const isAllowed = useApps(({ allowed }) => allowed.includes(owner)) || isRemembered
-  const reloads = useApps((apps) => apps.reloads)
+  const { allowed, reloads, look: chosen } = useApps()
+  const isAllowed = allowed.includes(owner) || isRemembered
   const [hasSwitches, setSwitches] = useState(false)
-  const chosen = useApps(({ look }) => look)
-  const isDark = useSyncExternalStore(onSchemeChange, () => DARK_SCHEME.matches)
-  const look = { ...chosen, theme: chosen.theme ?? (isDark ? 'dark' : 'light') }
+  const windowTheme = useSyncExternalStore(onSchemeChange, () => (DARK_SCHEME.matches ? 'dark' : 'light'))
+  const look = { ...chosen, theme: chosen.theme === 'window' ? windowTheme : chosen.theme }
   const { state, error } = useApp(source, isAllowed && run ? `${run} ${reloads} ${look.streamsInput}` : undefined, look)
   const [isWide, setWide] = useState(false)
 
@@ -63,7 +62,7 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
           It is code from the {'serverId' in source ? 'server' : 'session'}. It runs apart from Wirescope, and reaches
           only the addresses that it declares.
         </p>
-        <Button look="primary" onClick={() => useApps.setState(({ allowed }) => ({ allowed: [...allowed, owner] }))}>
+        <Button look="primary" onClick={() => useApps.setState({ allowed: [...allowed, owner] })}>
           Run the app
         </Button>
         {checkbox}
@@ -73,29 +72,21 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
   const isUp = state !== undefined && phase !== 'stopped'
   const isLarge = isWide || mode === 'fullscreen'
   const whyNotRunning = state ? 'The app is stopped.' : !error && 'Reading the app…'
+  const reload = (): void => useApps.setState({ reloads: reloads + 1 })
+  const toggleSwitches = (): void => setSwitches(!hasSwitches)
   const shrink = (): void => {
     setWide(false)
     if (mode !== 'inline') void call('apps.mode', id, 'inline')
   }
   return (
     <section className={`pane app ${isLarge ? 'large' : mode}`} aria-label="App">
-      <div className="bar">
+      <div className="bar gap-2">
         <Truncated as="code" className="muted" text={uri} />
         <span className="spacer" />
         {onCancel && <Button onClick={onCancel}>Cancel the call</Button>}
-        <IconButton
-          icon={Settings2}
-          label="Switches"
-          aria-pressed={hasSwitches}
-          onClick={() => setSwitches(!hasSwitches)}
-        />
+        <IconButton icon={Settings2} label="Switches" aria-pressed={hasSwitches} onClick={toggleSwitches} />
         <IconButton icon={Bug} label="DevTools" disabled={!isUp} onClick={() => call('apps.devtools', id)} />
-        <IconButton
-          icon={RotateCw}
-          label="Reload the app"
-          disabled={!run}
-          onClick={() => useApps.setState({ reloads: reloads + 1 })}
-        />
+        <IconButton icon={RotateCw} label="Reload the app" disabled={!run} onClick={reload} />
         <IconButton icon={Square} label="Stop the app" disabled={!isUp} onClick={() => call('apps.close', id)} />
         {isLarge || mode === 'pip' ? (
           <IconButton icon={Minimize2} label="Put the app back" onClick={shrink} />
@@ -104,7 +95,7 @@ export default function AppView({ uri, source, run, onCancel }: AppViewProps): R
         )}
       </div>
       {hasSwitches && <Switches state={state}>{checkbox}</Switches>}
-      <div className="app-body">
+      <div className="pane app-body">
         <div className="pane">
           <div className="stack app-notices">
             {error && <Notice tone="bad">{error}</Notice>}
@@ -137,7 +128,7 @@ function AppNotices({ state: { id, phase, problem, warning, asks } }: { state: A
         </Notice>
       )}
       {ask && (
-        <div className="card stack app-ask" role="group" aria-label="The app asks" key={ask.id}>
+        <div className="card stack gap-6 app-ask" role="group" aria-label="The app asks" key={ask.id}>
           <p>{WANTS[ask.kind]}</p>
           <pre tabIndex={0}>{ask.text || '(nothing)'}</pre>
           <div className="row">

@@ -11,26 +11,21 @@ function toneOf(note: AppState['notes'][number]): string {
   return note.kind === 'console' ? '' : 'muted'
 }
 
-function Part({ title, text }: { title: string; text: string | undefined }): ReactNode {
+function Part({ title, text }: { title: string; text: string }): ReactNode {
   return (
-    text !== undefined && (
-      <div>
-        <small className="muted">{title}</small>
-        <pre>{text || '(nothing)'}</pre>
-      </div>
-    )
+    <div>
+      <small className="muted">{title}</small>
+      <pre>{text || '(nothing)'}</pre>
+    </div>
   )
 }
 
-interface SidePanelProps {
-  state: AppState
-  isOpenAtFirst: boolean
-}
-
 /** What the user does not see in the app: what a model is given, and what the app has logged. */
-export function SidePanel({ state: { model, notes, csp }, isOpenAtFirst }: SidePanelProps): ReactNode {
+export function SidePanel({ state, isOpenAtFirst }: { state: AppState; isOpenAtFirst: boolean }): ReactNode {
+  const { model, notes, csp } = state
   const [tab, setTab] = useState<(typeof TABS)[number]>('Model sees')
   const [isOpen, setOpen] = useState(isOpenAtFirst)
+  const counts = { Console: notes.filter(isTrouble).length || undefined }
   const declared = Object.entries(csp)
     .filter(([, sources]) => sources.length > 0)
     .map(([list, sources]) => `${list}: ${sources.join(' ')}`)
@@ -38,13 +33,7 @@ export function SidePanel({ state: { model, notes, csp }, isOpenAtFirst }: SideP
     <aside className={`pane app-beside ${isOpen ? 'open' : ''}`} aria-label="Beside the app">
       <div className="bar">
         <div onClick={() => setOpen(true)}>
-          <Tabs
-            label="Beside the app"
-            tabs={TABS}
-            value={tab}
-            counts={{ Console: notes.filter(isTrouble).length || undefined }}
-            onChange={setTab}
-          />
+          <Tabs label="Beside the app" tabs={TABS} value={tab} counts={counts} onChange={setTab} />
         </div>
         <span className="spacer" />
         <IconButton
@@ -61,7 +50,7 @@ export function SidePanel({ state: { model, notes, csp }, isOpenAtFirst }: SideP
                 title="The tool’s content. Its structuredContent and _meta are for the app."
                 text={model.result ?? '(the call is running)'}
               />
-              <Part title="Context from the app" text={model.context} />
+              {model.context !== undefined && <Part title="Context from the app" text={model.context} />}
               {model.messages.map((text, at) => (
                 <Part key={at} title="A message from the app" text={text} />
               ))}

@@ -9,8 +9,7 @@ const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions()
 
 interface Apps {
   states: Partial<Record<string, AppState>>
-  /** Without a theme, an app has the window's. */
-  look: Omit<AppLook, 'theme'> & Partial<AppLook>
+  look: Omit<AppLook, 'theme'> & { theme: AppLook['theme'] | 'window' }
   /** The servers and sessions whose apps the user has started since the window opened. */
   allowed: string[]
   reloads: number
@@ -18,7 +17,7 @@ interface Apps {
 
 export const useApps = create<Apps>(() => ({
   states: {},
-  look: { device: 'desktop', locale, timeZone, streamsInput: false },
+  look: { theme: 'window', device: 'desktop', locale, timeZone, streamsInput: false },
   allowed: [],
   reloads: 0,
 }))

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
-import type { AppLook, AppState } from '@shared/apps'
+import type { AppState } from '@shared/apps'
 import { call } from '../../bridge'
+import { bindTo } from '../../ui/fields'
 import { Checkbox, Select } from '../../ui/inputs'
 import { useApps } from './store'
 
@@ -21,37 +22,16 @@ const LOCALES = [
 ]
 const TIME_ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')]
 
-const change = (changes: Partial<AppLook>): void => useApps.setState(({ look }) => ({ look: { ...look, ...changes } }))
-
 /** What the app is told of its host. */
 export function Switches({ state, children }: { state: AppState | undefined; children: ReactNode }): ReactNode {
-  const { theme, device, locale, timeZone, streamsInput } = useApps(({ look }) => look)
+  const look = useApps((apps) => apps.look)
+  const bind = bindTo(look, (changed) => useApps.setState({ look: changed }))
   return (
     <div className="row app-switches">
-      <Select
-        aria-label="App theme"
-        value={theme ?? 'window'}
-        options={[['window', 'window’s theme'], 'light', 'dark']}
-        onChange={(next) => change({ theme: next === 'window' ? undefined : next })}
-      />
-      <Select
-        aria-label="Device"
-        value={device}
-        options={['desktop', 'phone']}
-        onChange={(next) => change({ device: next })}
-      />
-      <Select
-        aria-label="Locale"
-        value={locale}
-        options={[...new Set([...LOCALES, locale])]}
-        onChange={(next) => change({ locale: next })}
-      />
-      <Select
-        aria-label="Time zone"
-        value={timeZone}
-        options={[...new Set([...TIME_ZONES, timeZone])]}
-        onChange={(next) => change({ timeZone: next })}
-      />
+      <Select aria-label="App theme" options={[['window', 'window’s theme'], 'light', 'dark']} {...bind('theme')} />
+      <Select aria-label="Device" options={['desktop', 'phone']} {...bind('device')} />
+      <Select aria-label="Locale" options={[...new Set([...LOCALES, look.locale])]} {...bind('locale')} />
+      <Select aria-label="Time zone" options={[...new Set([...TIME_ZONES, look.timeZone])]} {...bind('timeZone')} />
       {state && (
         <Select
           aria-label="Display mode"
@@ -60,7 +40,7 @@ export function Switches({ state, children }: { state: AppState | undefined; chi
           onChange={(mode) => call('apps.mode', state.id, mode)}
         />
       )}
-      <Checkbox checked={streamsInput} onChange={(isOn) => change({ streamsInput: isOn })}>
+      <Checkbox checked={look.streamsInput} onChange={bind('streamsInput').onChange}>
         Stream the input
       </Checkbox>
       {children}

@@ -52,6 +52,12 @@ function Token({ token }: { token: TokenFacts }): ReactNode {
 const formatBody = (text: string): string =>
   syntaxProblem(text) ? text.replace(/[?&](?=\w+=)/g, '\n  $&') : prettyJson(text)
 
+const quoted = (arrow: string, parts: string[]): ReactNode => (
+  <pre className="quoted" tabIndex={0}>
+    {arrow} {parts.map(formatBody).join('\n')}
+  </pre>
+)
+
 export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
   if (steps.length === 0) return null
   return (
@@ -68,16 +74,8 @@ export function AuthSteps({ steps }: { steps: OAuthStep[] }): ReactNode {
                 <span className={`mono ${hasFailed ? 'bad' : toneOfAnswer}`}>{status ?? (hasFailed ? '✗' : '✓')}</span>{' '}
                 {step} <span className="mono muted">{line.split('?')[0]}</span>
               </summary>
-              {line && (
-                <pre className="quoted" tabIndex={0}>
-                  → {[line, ...body].filter(Boolean).map(formatBody).join('\n')}
-                </pre>
-              )}
-              {response && (
-                <pre className="quoted" tabIndex={0}>
-                  ← {formatBody(response)}
-                </pre>
-              )}
+              {line && quoted('→', [line, ...body].filter(Boolean))}
+              {response && quoted('←', [response])}
               {error && <p className="bad">{error}</p>}
             </details>
           </li>

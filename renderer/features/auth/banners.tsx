@@ -16,6 +16,11 @@ const beginSignIn = (serverId: string): void => {
   void call('connections.signIn', serverId)
 }
 
+async function saveAndConnect(server: SavedServer): Promise<void> {
+  await updateServer(server)
+  void connect(server.id)
+}
+
 function WhereToKeep({ serverId }: { serverId: string }): ReactNode {
   const { notice, commit } = useSecretStorage(true)
   return (
@@ -35,12 +40,8 @@ export async function signIn(serverId: string): Promise<void> {
 
 type Remote = RemoteServer & { id: string }
 
-interface ChoiceBannerProps {
-  server: Remote
-  choice: AuthChoice
-}
-
-function ChoiceBanner({ server, choice: { setting, value, reason } }: ChoiceBannerProps): ReactNode {
+function ChoiceBanner({ server, choice }: { server: Remote; choice: AuthChoice }): ReactNode {
+  const { setting, value, reason } = choice
   const resourceLabel = value === NO_RESOURCE ? 'Leave it out' : 'Use this resource'
   const label = setting === 'issuer' ? 'Accept this issuer' : resourceLabel
   const choose = async (): Promise<void> => {
@@ -57,10 +58,7 @@ function ChoiceBanner({ server, choice: { setting, value, reason } }: ChoiceBann
 }
 
 function HelperBanner({ server, command }: { server: Remote; command: string }): ReactNode {
-  const allow = async (): Promise<void> => {
-    await updateServer(withHelperAllowed(server))
-    void connect(server.id)
-  }
+  const allow = (): Promise<void> => saveAndConnect(withHelperAllowed(server))
   const ask = (): void =>
     showDialog(
       <Dialog title="Run this command?" submit={{ label: 'Allow it', run: allow, isDangerous: true }}>
@@ -112,10 +110,7 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
 
 export function TrustButton({ server, fingerprint }: { server: SavedServer; fingerprint: string }): ReactNode {
   if (server.transport === 'stdio') return null
-  const trust = async (): Promise<void> => {
-    await updateServer({ ...server, tls: { ...server.tls, fingerprint } })
-    void connect(server.id)
-  }
+  const trust = (): Promise<void> => saveAndConnect({ ...server, tls: { ...server.tls, fingerprint } })
   const warning = `Nothing vouches for it, so check with the server's owner that its SHA-256 fingerprint is ${fingerprint}. The exception holds for ${server.name} and this certificate alone.`
   return (
     <Button onClick={() => confirm('Trust this certificate?', warning, 'Trust it', trust)}>Make an exception…</Button>

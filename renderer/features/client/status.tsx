@@ -10,16 +10,13 @@ export interface Status {
   word: string
 }
 
-const icon = (Icon: LucideIcon, label: string, className: string, isFilled = false): ReactNode => (
-  <Icon
-    role="img"
-    aria-label={label}
-    className={`status-icon ${className}`}
-    fill={isFilled ? 'currentColor' : 'none'}
-  />
+const SMALL_AND_BOLD = { width: 11, height: 11, strokeWidth: 3 }
+
+const icon = (Icon: LucideIcon, label: string, tone: string, fill = 'none'): ReactNode => (
+  <Icon role="img" aria-label={label} className={tone} style={SMALL_AND_BOLD} fill={fill} />
 )
 
-const up = (word: string): Status => ({ icon: icon(Circle, 'connected', 'ok', true), word })
+const up = (word: string): Status => ({ icon: icon(Circle, 'connected', 'ok', 'currentColor'), word })
 const troubled = (word: string): Status => ({ icon: icon(TriangleAlert, 'in trouble', 'warn'), word })
 const down = (word: string): Status => ({ icon: icon(X, 'failed', 'bad'), word })
 const CONNECTING: Status = { icon: icon(CircleDashed, 'connecting', 'warn'), word: 'connecting' }

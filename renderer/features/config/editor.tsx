@@ -1,25 +1,20 @@
 import { type ReactNode, useRef, useState } from 'react'
 import { parseTarget } from '@shared/command-line'
-import type { SecretChanges } from '@shared/ipc/servers'
-import { REVISIONS } from '@shared/revisions'
-import { mapTexts, type SavedServer, type Server } from '@shared/server'
+import type { Preview, SecretChanges } from '@shared/ipc/servers'
+import { placedTextsOf, type SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { Checkbox, Select, TextArea, TextInput } from '../../ui/inputs'
+import { Select, TextArea, TextInput } from '../../ui/inputs'
 import { goTo } from '../../ui/place'
 import { toast } from '../../ui/toast'
 import { useLoaded } from '../../ui/use-loaded'
 import { loadServers, useServers } from '../client/store'
 import { UNTIL_QUIT, useSecretStorage } from '../secrets/storage'
-import { useUsualTimeout } from '../settings/store'
-import { DebugFields } from './debug-fields'
 import { EnvironmentRows } from './environments'
 import { fieldsOf, type PartProps, serverOf, withPasted } from './fields'
-import { Remote } from './remote-fields'
-import { PairRows, TextRows } from './rows-editor'
-import { holdsSecret, type Secrecy, SecrecyContext, withoutArgument } from './secrecy'
+import { Debugger, Process, Protocol, Remote, ToolFilter } from './parts'
+import { type Secrecy, SecrecyContext } from './secrecy'
 import { SecretList } from './secret-list'
-import { ToolFilterFields } from './tool-filter-fields'
 
 const TRANSPORTS = {
   stdio: 'stdio: a command',
@@ -38,21 +33,17 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
     value: fields[key],
     onChange: (value) => setFields((now) => ({ ...now, [key]: value })),
   })
-  const current = (): Server => serverOf(fields, original)
-  const { value: previews } = useLoaded(JSON.stringify(fields), async () =>
-    call('servers.preview', [{ server: current() }]),
-  )
+  const part = { fields, bind }
+  const previewOf = async (): Promise<Preview[]> => call('servers.preview', [{ server: serverOf(fields, original) }])
+  const [preview] = useLoaded(JSON.stringify(fields), previewOf).value ?? []
   const [staged, setStaged] = useState<SecretChanges>({})
   // A secret whose new value was left blank stays as it is.
   const changes = Object.fromEntries(Object.entries(staged).filter(([, value]) => value !== ''))
-  const storage = useSecretStorage(
-    previews?.[0]?.hasSecrets === true || Object.values(changes).some(Boolean),
-    UNTIL_QUIT,
-  )
+  const storage = useSecretStorage(preview?.hasSecrets === true || Object.values(changes).some(Boolean), UNTIL_QUIT)
   const secrecy: Secrecy = {
     serverId: original?.id,
     marks: fields.secrecy,
-    found: previews?.[0] && placesOfSecrets(previews[0].server),
+    sealed: preview && placedTextsOf(preview.server),
     mark: (place, isSecret) => setFields((now) => ({ ...now, secrecy: { ...now.secrecy, [place]: isSecret } })),
   }
 
@@ -69,7 +60,7 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
     setFields((now) => withPasted(now, last, next))
   }
   const save = async (): Promise<void> => {
-    const server = current()
+    const server = serverOf(fields, original)
     await storage.commit()
     const { id } = await call('servers.save', server, original?.id)
     await call('secrets.change', id, changes)
@@ -98,99 +89,14 @@ function ServerEditor({ original }: { original?: SavedServer }): ReactNode {
         <Select label="Transport" options={TRANSPORTS} {...bind('transport')} />
       </div>
       <SecrecyContext value={secrecy}>
-        {fields.transport === 'stdio' ? (
-          <Process fields={fields} bind={bind} />
-        ) : (
-          <Remote fields={fields} bind={bind} />
-        )}
+        {fields.transport === 'stdio' ? <Process {...part} /> : <Remote {...part} />}
         <EnvironmentRows {...bind('environments')} />
       </SecrecyContext>
-      {original && <SecretList server={original} changes={staged} onChange={setStaged} />}
-      {fields.transport === 'stdio' && <DebugFields {...bind('debug')} />}
-      <ToolFilterFields fields={fields} bind={bind} />
-      <Protocol fields={fields} bind={bind} />
+      {original && <SecretList server={original} value={staged} onChange={setStaged} />}
+      {fields.transport === 'stdio' && <Debugger {...part} />}
+      <ToolFilter {...part} />
+      <Protocol {...part} />
       {storage.notice}
     </Dialog>
-  )
-}
-
-function placesOfSecrets(sealed: Server): Set<string> {
-  const places = new Set<string>()
-  mapTexts(sealed, (text, place) => {
-    if (holdsSecret(text)) places.add(place)
-    return text
-  })
-  return places
-}
-
-function Process({ fields, bind }: PartProps): ReactNode {
-  return (
-    <>
-      <TextInput
-        label="Command"
-        hint="No shell runs it. Any text here may hold ${env:NAME} or ${input:name}."
-        className="mono"
-        placeholder="node"
-        {...bind('command')}
-      />
-      <TextRows
-        title="Arguments"
-        noun="argument"
-        {...bind('args')}
-        hasPadlocks
-        onRemove={(at) => bind('secrecy').onChange(withoutArgument(fields.secrecy, at + 1))}
-      />
-      <PairRows title="Environment" noun="variable" {...bind('env')} />
-      <div className="columns">
-        <TextInput label="Working folder" className="mono" {...bind('cwd')} />
-        <TextInput label="Env file" className="mono" placeholder=".env" {...bind('envFile')} />
-      </div>
-      <TextRows title="Restart when these change" noun="file, folder or glob" {...bind('watch')} />
-      <Checkbox checked={fields.isSandboxed} onChange={bind('isSandboxed').onChange}>
-        Run it in a sandbox, with read-only files and no network
-      </Checkbox>
-      {fields.isSandboxed && (
-        <TextInput
-          label="Container image"
-          hint="For Docker or Podman. With none, bubblewrap is used, on Linux."
-          className="mono"
-          placeholder="node:22-slim"
-          {...bind('image')}
-        />
-      )}
-    </>
-  )
-}
-
-function Protocol({ fields, bind }: PartProps): ReactNode {
-  return (
-    <details>
-      <summary>Protocol, timeouts and client identity</summary>
-      <div className="stack">
-        <div className="columns">
-          <Select<string> label="Revision" options={[['', 'Detect'], ...REVISIONS]} {...bind('protocol')} />
-          <TextInput label="Handshake limit, seconds" placeholder="the idle timeout" {...bind('startup')} />
-        </div>
-        <div className="columns">
-          <TextInput
-            label="Idle timeout, seconds"
-            hint="Progress restarts it."
-            placeholder={String(useUsualTimeout())}
-            {...bind('timeout')}
-          />
-          <TextInput label="Overall limit, seconds" placeholder="none" {...bind('maxTime')} />
-        </div>
-        <Checkbox checked={fields.skipHandshake} onChange={bind('skipHandshake').onChange}>
-          Skip the handshake, so that I can type it in the raw console
-        </Checkbox>
-        <TextArea
-          label="Client capabilities"
-          placeholder="roots, sampling, elicitation and tasks"
-          {...bind('capabilities')}
-        />
-        <TextArea label="Client info" placeholder='{"name":"wirescope","version":"…"}' {...bind('info')} />
-        <TextArea label="_meta for every request" placeholder="{}" {...bind('meta')} />
-      </div>
-    </details>
   )
 }

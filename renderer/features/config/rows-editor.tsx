@@ -2,16 +2,15 @@ import { Plus, X } from 'lucide-react'
 import { type ReactNode, use } from 'react'
 import { isSecretName } from '@shared/secrets'
 import { Button, IconButton } from '../../ui/button'
+import type { Bound } from '../../ui/fields'
 import { TextArea, TextInput } from '../../ui/inputs'
 import { SecretInput } from '../secrets/secret-input'
 import { Padlock, SecrecyContext } from './secrecy'
 
-interface RowsProps<Row> {
+interface RowsProps<Row> extends Bound<Row[]> {
   /** What one row is called, such as "argument". */
   noun: string
   title: string
-  value: Row[]
-  onChange: (rows: Row[]) => void
   onRemove?: (at: number) => void
 }
 
@@ -21,10 +20,14 @@ interface RowListProps<Row> extends RowsProps<Row> {
 }
 
 function Rows<Row>({ noun, title, value: rows, onChange, onRemove, blank, children }: RowListProps<Row>): ReactNode {
+  const remove = (at: number): void => {
+    onRemove?.(at)
+    onChange(rows.toSpliced(at, 1))
+  }
   return (
-    <div className="stack rows-editor" role="group" aria-label={title}>
+    <div className="stack gap-4" role="group" aria-label={title}>
       <div className="row">
-        <span>{title}</span>
+        <span className="field-title">{title}</span>
         <Button look="quiet" onClick={() => onChange([...rows, blank])}>
           <Plus /> Add {noun}
         </Button>
@@ -32,14 +35,7 @@ function Rows<Row>({ noun, title, value: rows, onChange, onRemove, blank, childr
       {rows.map((row, at) => (
         <div key={at} className="row">
           {children(row, (next) => onChange(rows.with(at, next)), `${noun} ${at + 1}`)}
-          <IconButton
-            icon={X}
-            label={`Remove ${noun} ${at + 1}`}
-            onClick={() => {
-              onRemove?.(at)
-              onChange(rows.toSpliced(at, 1))
-            }}
-          />
+          <IconButton icon={X} label={`Remove ${noun} ${at + 1}`} onClick={() => remove(at)} />
         </div>
       ))}
     </div>

@@ -4,20 +4,21 @@ import { createContext, type ReactNode, use } from 'react'
 import { isSecretName } from '@shared/secrets'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
+import type { Bound } from '../../ui/fields'
 
 export interface Secrecy {
   serverId: string | undefined
   /** Whether the user has marked a field as a secret, by the field's place in the server's settings. */
   marks: Record<string, boolean>
-  /** The places where the engine would find a secret. Undefined while the settings are incomplete. */
-  found: Set<string> | undefined
+  /** Each text as the engine would save it, with its secrets taken out. Undefined while the settings are incomplete. */
+  sealed: Array<[place: string, text: string]> | undefined
   mark(place: string, isSecret: boolean): void
 }
 
 /** Only the server editor provides this context, so rows elsewhere have no padlock. */
 export const SecrecyContext = createContext<Secrecy | undefined>(undefined)
 
-export const holdsSecret = (text: string): boolean => text.includes('${secret:')
+const holdsSecret = (text: string): boolean => text.includes('${secret:')
 
 /** The marks once an argument is removed, since the later ones move up. */
 export function withoutArgument(marks: Secrecy['marks'], removed: number): Secrecy['marks'] {
@@ -29,18 +30,17 @@ export function withoutArgument(marks: Secrecy['marks'], removed: number): Secre
   return moved
 }
 
-interface PadlockProps {
+interface PadlockProps extends Bound<string> {
   place: string
   label: string
-  value: string
-  onChange: (value: string) => void
 }
 
 export function Padlock({ place, label, value, onChange }: PadlockProps): ReactNode {
   const secrecy = use(SecrecyContext)
   if (!secrecy) return null
-  const { serverId, marks, found, mark } = secrecy
-  const guess = found && value !== '' ? found.has(place) : isSecretName(place)
+  const { serverId, marks, sealed, mark } = secrecy
+  const isFound = sealed?.some(([other, text]) => other === place && holdsSecret(text))
+  const guess = isFound !== undefined && value !== '' ? isFound : isSecretName(place)
   const isSecret = holdsSecret(value) || (Object.hasOwn(marks, place) ? marks[place] === true : guess)
   const toggle = async (): Promise<void> => {
     if (serverId && holdsSecret(value)) {

@@ -4,6 +4,7 @@ import type { KeptSecret, SecretChanges } from '@shared/ipc/servers'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import type { Bound } from '../../ui/fields'
 import { Truncated } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -18,20 +19,16 @@ const PLACES: Record<KeptSecret['where'], string> = {
   nowhere: 'not stored: asked for when connecting',
 }
 
-interface SecretListProps {
-  server: SavedServer
-  changes: SecretChanges
-  onChange: (changes: SecretChanges) => void
-}
+type SecretListProps = Bound<SecretChanges> & { server: SavedServer }
 
-export function SecretList({ server, changes, onChange }: SecretListProps): ReactNode {
+export function SecretList({ server, value: changes, onChange }: SecretListProps): ReactNode {
   const { value: secrets = [], error } = useLoaded(server.id, () => call('secrets.list', server.id))
   if (error) return <Notice tone="bad">{error}</Notice>
   if (secrets.length === 0) return null
   return (
-    <div className="stack rows-editor secret-list" role="group" aria-label="Secrets">
+    <div className="stack gap-4 secret-list" role="group" aria-label="Secrets">
       <div className="row">
-        <span>Secrets and remembered values</span>
+        <span className="field-title">Secrets and remembered values</span>
       </div>
       {secrets.map(({ variable, where }) => {
         const { [variable]: change, ...others } = changes

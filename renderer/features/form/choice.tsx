@@ -6,7 +6,7 @@ import { briefly, wordsFor } from '@shared/form/words'
 import { formatNumber } from '@shared/format'
 import { printJson, tryParseJson } from '@shared/json/value'
 import { Select, TextInput } from '../../ui/inputs'
-import { FormContext } from './context'
+import { FormContext } from './parts'
 import { useControlProps } from './scalars'
 
 /** The option for a sent value that the schema does not list. It is not JSON, so it differs from all the others. */
@@ -59,7 +59,7 @@ export function ChoiceControl({ field }: { field: Field<'choice'> }): ReactNode 
   )
   if (listed.size <= MAX_OPTIONS) return select
   return (
-    <div className="stack long-choice">
+    <div className="stack gap-4 spacer">
       <TextInput
         type="search"
         aria-label={`Find among the values of ${common['aria-label']}`}

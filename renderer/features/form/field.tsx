@@ -11,9 +11,8 @@ import { asString } from '@shared/json/value'
 import { Button, IconButton } from '../../ui/button'
 import { Select, TextInput } from '../../ui/inputs'
 import { ChoiceControl } from './choice'
-import { FormContext } from './context'
-import { type Extras, FieldLayout, State, stateClassOf, useShowMore } from './parts'
-import { JsonControl, NumberControl, StringControl } from './scalars'
+import { type Extras, FieldLayout, FormContext, State, stateClassOf, useShowMore } from './parts'
+import { NumberOrJsonControl, StringControl } from './scalars'
 
 const EMPTY_VALUES: Partial<Record<Field['control'], string>> = { string: '""', list: '[]' }
 
@@ -42,7 +41,7 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
     (isMisfit && !problems.has(pointer) && 'The schema asks for another kind of value. This is sent as it stands.')
   const canClear = need === 'always' ? sent === 'null' || isMisfit : sent !== undefined && !remove
   const actions = (
-    <span className="field-actions">
+    <>
       {need === 'required' && sent === undefined && presetOf(shape) !== undefined && (
         <Literal word="default" label={`Send the default of ${path}`} edit={() => field.set(undefined)} />
       )}
@@ -58,7 +57,7 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
         />
       )}
       {remove && <IconButton icon={X} label={`Remove ${path}`} onClick={() => apply(remove())} />}
-    </span>
+    </>
   )
   const notes = (
     <>
@@ -98,11 +97,22 @@ function labelWidthClass(label: ReactNode): string {
   return width > 10 ? 'medium-name' : ''
 }
 
-function Literal({ word, label, edit }: { word: string; label: string; edit: () => Draft }): ReactNode {
+type EditButtonProps = { word: string; label: string; edit: () => Draft }
+
+function Literal({ word, label, edit }: EditButtonProps): ReactNode {
   const { apply } = use(FormContext)
   return (
     <Button look="quiet" className="literal mono" aria-label={label} title={label} onClick={() => apply(edit())}>
       {word}
+    </Button>
+  )
+}
+
+function Add({ word, label, edit }: EditButtonProps): ReactNode {
+  const { apply } = use(FormContext)
+  return (
+    <Button look="quiet" aria-label={label} onClick={() => apply(edit())}>
+      <Plus /> {word}
     </Button>
   )
 }
@@ -118,9 +128,8 @@ function Control({ field, ...extras }: Extras & { field: Field }): ReactNode {
     case 'string':
       return <FieldLayout {...extras} head={<StringControl field={field} />} />
     case 'number':
-      return <FieldLayout {...extras} head={<NumberControl field={field} />} />
     case 'json':
-      return <FieldLayout {...extras} head={<JsonControl field={field} />} />
+      return <FieldLayout {...extras} head={<NumberOrJsonControl field={field} />} />
     case 'choice':
       return <FieldLayout {...extras} head={<ChoiceControl field={field} />} />
     case 'list':
@@ -133,58 +142,32 @@ function Control({ field, ...extras }: Extras & { field: Field }): ReactNode {
 }
 
 function ListControl({ field, ...extras }: Extras & { field: Field<'list'> }): ReactNode {
-  const { apply } = use(FormContext)
   const { add, path } = field
-  const [items, more, showOneMore] = useShowMore(field.items, () => true)
-  const head = (
-    <>
-      <State field={field} />
-      {add && (
-        <Button
-          look="quiet"
-          aria-label={`Add to ${path}`}
-          onClick={() => {
-            showOneMore()
-            apply(add.edit())
-          }}
-        >
-          <Plus /> {add.count > 1 ? 'set' : 'add'}
-        </Button>
-      )}
-    </>
+  const [items, more, keepingInView] = useShowMore(field.items, () => true)
+  const adder = add && (
+    <Add word={add.count > 1 ? 'set' : 'add'} label={`Add to ${path}`} edit={keepingInView(add.edit)} />
   )
   return (
-    <FieldLayout head={head} {...extras}>
-      {items.length > 0 && (
-        <>
-          {items.map((item, at) => (
-            <Row key={at} label={`[${at}]`} field={item.field()} remove={item.remove} />
-          ))}
-          {more}
-        </>
-      )}
+    <FieldLayout head={<State field={field} />} adder={adder} {...extras}>
+      {items.map((item, at) => (
+        <Row key={at} label={`[${at}]`} field={item.field()} remove={item.remove} />
+      ))}
+      {more}
     </FieldLayout>
   )
 }
 
 function ObjectControl({ field, ...extras }: Extras & { field: Field<'object'> }): ReactNode {
-  const { apply } = use(FormContext)
-  const head = (
-    <>
-      <State field={field} />
-      {field.sent?.[0] !== '{' && (
-        <Button look="quiet" aria-label={`Include ${field.path}`} onClick={() => apply(field.set(EMPTY_OBJECT))}>
-          <Plus /> set
-        </Button>
-      )}
-    </>
-  )
+  const include = (): Draft => field.set(EMPTY_OBJECT)
+  const adder = field.sent?.[0] !== '{' && <Add word="set" label={`Include ${field.path}`} edit={include} />
   return (
-    <FieldLayout head={head} {...extras}>
-      {(field.rows.length > 0 || field.addKey) && <Members field={field} />}
+    <FieldLayout head={<State field={field} />} adder={adder} {...extras}>
+      {hasMembers(field) && <Members field={field} />}
     </FieldLayout>
   )
 }
+
+const hasMembers = ({ rows, addKey }: Field<'object'>): boolean => rows.length > 0 || addKey !== undefined
 
 const isSentObject = (field: Field | undefined): field is Field<'object'> =>
   field?.control === 'object' && field.sent?.[0] === '{'
@@ -192,7 +175,7 @@ const isSentObject = (field: Field | undefined): field is Field<'object'> =>
 function Members({ field }: { field: Field<'object'> }): ReactNode {
   const { apply } = use(FormContext)
   const { addKey } = field
-  const [rows, more, showOneMore] = useShowMore(field.rows, (row) => row.field.sent !== undefined)
+  const [rows, more, keepingInView] = useShowMore(field.rows, (row) => row.field.sent !== undefined)
   const name = field.path || 'arguments'
   const firstOther = rows.findIndex(({ other }) => other)
   return (
@@ -221,16 +204,7 @@ function Members({ field }: { field: Field<'object'> }): ReactNode {
       {more}
       {addKey && (
         <div>
-          <Button
-            look="quiet"
-            aria-label={`Add a key to ${name}`}
-            onClick={() => {
-              showOneMore()
-              apply(addKey())
-            }}
-          >
-            <Plus /> add a key
-          </Button>
+          <Add word="add a key" label={`Add a key to ${name}`} edit={keepingInView(addKey)} />
         </div>
       )}
     </>
@@ -251,23 +225,15 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
       onChange={(at) => apply(field.choose(Number(at)))}
     />
   )
-  const hasMembers = isSentObject(inner) && (inner.rows.length > 0 || inner.addKey !== undefined)
   return (
     <FieldLayout head={picker} {...extras}>
-      {hasMembers ? (
+      {isSentObject(inner) && hasMembers(inner) ? (
         <Members field={inner} />
       ) : (
         inner && (
           <div className="field">
             <div className="field-label mono muted">value</div>
-            <Control
-              field={inner}
-              actions={
-                <span className="field-actions">
-                  <SendEmpty field={inner} />
-                </span>
-              }
-            />
+            <Control field={inner} actions={<SendEmpty field={inner} />} />
           </div>
         )
       )}
@@ -278,13 +244,11 @@ function UnionControl({ field, ...extras }: Extras & { field: Field<'union'> }):
 /** The whole form. Its top level has no label, and cannot be absent. `isTyped` keeps the JSON box while it is typed in. */
 export function Fields({ field, isTyped }: { field: Field; isTyped: boolean }): ReactNode {
   const hasNothing =
-    field.control === 'object'
-      ? field.rows.length === 0 && !field.addKey
-      : field.shape.kind === 'json' && !field.shape.problem && !isTyped
+    field.control === 'object' ? !hasMembers(field) : field.shape.kind === 'json' && !field.shape.problem && !isTyped
   if (hasNothing && field.sent === '{}')
     return <p className="muted">The schema names no arguments. To send some anyway, use the JSON view.</p>
   return (
-    <div className="stack fields">
+    <div className="stack gap-8 fields">
       {isSentObject(field) ? <Members field={field} /> : <Row field={field} label="arguments" />}
     </div>
   )

@@ -1,5 +1,6 @@
-/** What the controls of lists, objects and unions have in common. */
-import { type ReactNode, useState } from 'react'
+/** What the controls of a form have in common. */
+import { Children, createContext, type ReactNode, useState } from 'react'
+import type { Draft } from '@shared/form/draft'
 import type { Field } from '@shared/form/field'
 import { wordsFor } from '@shared/form/words'
 import { countOf } from '@shared/format'
@@ -7,28 +8,42 @@ import { Button } from '../../ui/button'
 
 const SHOWN_AT_FIRST = 60
 
+export interface FormContextValue {
+  /** The message of each problem, by the JSON Pointer of its field. */
+  problems: ReadonlyMap<string, string>
+  /** Replaces the form's draft with the one that an edit of a field returns. */
+  apply(draft: Draft): void
+  /** Values that the server offers for a top-level string. */
+  complete?(name: string, typed: string): Promise<string[]>
+}
+
+export const FormContext = createContext<FormContextValue>({ problems: new Map(), apply: () => {} })
+
 export interface Extras {
   actions?: ReactNode
   notes?: ReactNode
 }
 
+interface FieldLayoutProps extends Extras {
+  head: ReactNode
+  /** The button that gives a list or an object more content. */
+  adder?: ReactNode
+  children?: ReactNode
+}
+
 /** The line beside the label, and below it whatever is nested. */
-export function FieldLayout({
-  head,
-  actions,
-  notes,
-  children,
-}: Extras & { head: ReactNode; children?: ReactNode }): ReactNode {
+export function FieldLayout({ head, adder, actions, notes, children }: FieldLayoutProps): ReactNode {
   return (
     <>
-      <div className="stack field-control">
+      <div className="stack gap-2">
         <div className="field-line">
           {head}
-          {actions}
+          {adder}
+          <span className="field-actions">{actions}</span>
         </div>
         {notes}
       </div>
-      {children && <div className="stack field-nested fields">{children}</div>}
+      {Children.toArray(children).length > 0 && <div className="stack gap-8 field-nested">{children}</div>}
     </>
   )
 }
@@ -43,11 +58,11 @@ export function State({ field }: { field: Field }): ReactNode {
   return <span className={`field-state mono ellipsis ${stateClassOf(field)}`}>{wordsFor(field)}</span>
 }
 
-/** Shows the first of many rows, with a button for more. Call `showOneMore` before adding a row, to keep it in view. */
+/** Shows the first of many rows, with a button for more. `keepingInView` wraps an edit that adds a row. */
 export function useShowMore<Row>(
   rows: Row[],
   isSent: (row: Row) => boolean,
-): [shown: Row[], more: ReactNode, showOneMore: () => void] {
+): [shown: Row[], more: ReactNode, keepingInView: (add: () => Draft) => () => Draft] {
   const [count, setCount] = useState(SHOWN_AT_FIRST)
   const hidden = rows.slice(count)
   const sent = hidden.filter(isSent).length
@@ -56,5 +71,9 @@ export function useShowMore<Row>(
       Show more: {countOf(hidden.length, 'field')} left{sent > 0 && `, ${sent} sent`}
     </Button>
   )
-  return [rows.slice(0, count), more, () => rows.length === count && setCount(count + 1)]
+  const keepingInView = (add: () => Draft) => (): Draft => {
+    if (rows.length === count) setCount(count + 1)
+    return add()
+  }
+  return [rows.slice(0, count), more, keepingInView]
 }

@@ -8,8 +8,7 @@ import { IconButton } from '../../ui/button'
 import { TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { Completing } from './completing'
-import { FormContext } from './context'
-import { stateClassOf } from './parts'
+import { FormContext, stateClassOf } from './parts'
 
 type BoxField = Field<'string' | 'number' | 'json'>
 
@@ -38,26 +37,17 @@ const boxOf = (field: BoxField): { value: string; placeholder: string } => ({
 
 export function StringControl({ field }: { field: BoxField }): ReactNode {
   const { shape, path, depth } = field
-  const common = useControlProps(field)
   const { complete, apply } = use(FormContext)
-  const { value: text, placeholder } = boxOf(field)
   const set = (next: string): void => apply(field.set({ kind: 'string', text: next }))
+  const common = useControlProps(field)
+  const box = { ...common, ...boxOf(field), onChange: set }
   const { format = '', isBase64 = false } = shape.kind === 'string' ? shape : {}
   const picker = PICKERS[format]
-  if (complete && depth === 1 && text.length <= LONGEST_SHOWN)
-    return <Completing {...common} {...boxOf(field)} onChange={set} complete={(typed) => complete(path, typed)} />
+  const summary = box.value.length > LONGEST_SHOWN && `${box.value.slice(0, 24)}… (${formatBytes(box.value.length)})`
+  if (complete && depth === 1 && !summary) return <Completing {...box} complete={(typed) => complete(path, typed)} />
   return (
     <>
-      {text.length > LONGEST_SHOWN ? (
-        <input
-          {...common}
-          className="input mono"
-          readOnly
-          value={`${text.slice(0, 24)}… (${formatBytes(text.length)})`}
-        />
-      ) : (
-        <TextArea {...common} placeholder={placeholder} value={text} onChange={set} />
-      )}
+      {summary ? <input {...common} className="input mono" readOnly value={summary} /> : <TextArea {...box} />}
       {picker && (
         <input
           type={picker[0]}
@@ -97,28 +87,10 @@ function FilePicker({ path, onRead }: { path: string; onRead: (base64: string) =
   )
 }
 
-export function NumberControl({ field }: { field: BoxField }): ReactNode {
+export function NumberOrJsonControl({ field }: { field: BoxField }): ReactNode {
   const { apply } = use(FormContext)
-  return (
-    <TextInput
-      {...useControlProps(field)}
-      {...boxOf(field)}
-      inputMode="decimal"
-      onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'number', text }))}
-    />
-  )
-}
-
-export function JsonControl({ field }: { field: BoxField }): ReactNode {
-  const { apply } = use(FormContext)
-  const { value, placeholder } = boxOf(field)
-  return (
-    <TextArea
-      {...useControlProps(field)}
-      data-json
-      placeholder={`${placeholder} · JSON`}
-      value={value}
-      onChange={(text) => apply(field.set(text === '' ? undefined : { kind: 'json', text }))}
-    />
-  )
+  const onChange = (text: string): void => apply(field.set(text === '' ? undefined : { kind: field.control, text }))
+  const box = { ...useControlProps(field), ...boxOf(field), onChange }
+  if (field.control === 'number') return <TextInput {...box} inputMode="decimal" />
+  return <TextArea {...box} data-json placeholder={`${box.placeholder} · JSON`} />
 }

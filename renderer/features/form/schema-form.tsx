@@ -8,9 +8,9 @@ import { call } from '../../bridge'
 import { Editor } from '../../ui/editor'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
-import { FormContext, type FormContextValue } from './context'
 import { type Entry, type EntryForm, readEntry } from './entry'
 import { Fields } from './field'
+import { FormContext, type FormContextValue } from './parts'
 
 export const FORM_VIEWS = ['Form', 'JSON', 'Schema'] as const
 

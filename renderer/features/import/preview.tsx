@@ -59,7 +59,7 @@ export function ImportPreview({ sources, children }: { sources: ImportSource[]; 
     >
       {error && <Notice tone="bad">{error}</Notice>}
       {sources.map(({ name, host, result }, number) => (
-        <section key={number} className="stack import-source">
+        <section key={number} className="stack gap-8 import-source">
           <h3 className="row">
             {host && <span className="badge">{host}</span>}
             <span className="mono muted">{name}</span>
@@ -112,7 +112,7 @@ function Entry({ found, preview: { standing, server }, choice, choose }: EntryPr
   const [word, tone] = STANDINGS[standing]
   const given = found.readings[0].server.name
   return (
-    <div className="card stack import-entry" role="group" aria-label={given}>
+    <div className="card stack gap-6 import-entry" role="group" aria-label={given}>
       <div className="row">
         <Checkbox
           checked={!choice.isLeftOut && standing !== 'duplicate'}

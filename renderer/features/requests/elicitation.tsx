@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
-import { isUrl } from '@shared/command-line'
 import { defaultsOf } from '@shared/form/sample'
 import { type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { isWebUrl } from '@shared/url'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Notice } from '../../ui/notice'
@@ -27,7 +27,7 @@ export function Elicitation({ params, answer }: AnsweringProps): ReactNode {
     )
   }
   const url = stringAt(params, 'url') ?? ''
-  const host = isUrl(url) ? URL.parse(url)?.host : undefined
+  const host = isWebUrl(url) ? new URL(url).host : undefined
   return (
     <>
       <div className="scroll padded stack">

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { contentBlocks } from '@shared/content'
 import { syntaxProblem } from '@shared/form/draft'
 import { sampleOf } from '@shared/form/sample'
 import { compactJson, prettyJson } from '@shared/json/format'
@@ -9,7 +10,7 @@ import { Button } from '../../ui/button'
 import { askForText } from '../../ui/dialog'
 import { TextArea } from '../../ui/inputs'
 import { JsonTree } from '../../ui/json-tree'
-import { Menu } from '../../ui/menu'
+import { Menu, type MenuItem } from '../../ui/menu'
 import { useLoaded } from '../../ui/use-loaded'
 import { useSettings } from '../settings/store'
 import type { AnsweringProps } from './answering'
@@ -59,14 +60,22 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
     await call('memory.change', serverId, SUBJECT, { save: name, text: compactJson(result) })
     setSaves(saves + 1)
   }
+  const draftItem = (label: string, draft: () => JsonText): MenuItem => ({
+    label,
+    run: () => setJson(prettyJson(draft())),
+  })
+  const toolItems = tools.map((tool) => draftItem(stringAt(tool, 'name') ?? '', () => toolUse(tool)))
+  const savedItems = (memory?.saved ?? []).map((saved) => draftItem(saved.name, () => saved.text))
+  const askForName = (): void => askForText({ title: 'Save this answer', label: 'Name', action: 'Save', run: keep })
+  const saveItem = { label: 'Save this answer…', isDisabled: problem !== undefined, run: askForName }
   return (
     <>
       <div className="scroll padded stack blocks" tabIndex={0}>
-        {system && <Turn who="system" content={objectText({ text: quote(system) })} />}
+        {system && <Turn who="system" blocks={[objectText({ text: quote(system) })]} />}
         {elements(member(params, 'messages'))
           .slice(-50)
           .map((message, at) => (
-            <Turn key={at} who={stringAt(message, 'role') ?? ''} content={member(message, 'content') ?? 'null'} />
+            <Turn key={at} who={stringAt(message, 'role') ?? ''} blocks={contentBlocks(message)} />
           ))}
         <details>
           <summary>Settings{tools.length > 0 && ' and tools'}</summary>
@@ -94,16 +103,7 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
           </Button>
         )}
         <span className="spacer" />
-        {tools.length > 0 && (
-          <Menu
-            look="quiet"
-            label="Use a tool"
-            items={tools.map((tool) => ({
-              label: stringAt(tool, 'name') ?? '',
-              run: () => setJson(prettyJson(toolUse(tool))),
-            }))}
-          />
-        )}
+        {tools.length > 0 && <Menu look="quiet" label="Use a tool" items={toolItems} />}
         <Button
           look="quiet"
           aria-pressed={isJson}
@@ -113,31 +113,17 @@ export function Sampling({ serverId, params, answer }: AnsweringProps): ReactNod
         >
           JSON
         </Button>
-        <Menu
-          look="quiet"
-          label="Saved answers"
-          items={[
-            ...(memory?.saved ?? []).map(({ name, text: saved }) => ({
-              label: name,
-              run: () => setJson(prettyJson(saved)),
-            })),
-            {
-              label: 'Save this answer…',
-              isDisabled: problem !== undefined,
-              run: () => askForText({ title: 'Save this answer', label: 'Name', action: 'Save', run: keep }),
-            },
-          ]}
-        />
+        <Menu look="quiet" label="Saved answers" items={[...savedItems, saveItem]} />
       </div>
     </>
   )
 }
 
-function Turn({ who, content }: { who: string; content: JsonText }): ReactNode {
+function Turn({ who, blocks }: { who: string; blocks: JsonText[] }): ReactNode {
   return (
     <div className="stack block">
       <small className="muted">{who.slice(0, 40)}</small>
-      {(content[0] === '[' ? elements(content) : [content]).slice(0, 50).map((part, at) => {
+      {blocks.slice(0, 50).map((part, at) => {
         const [text, data, mimeType = ''] = ['text', 'data', 'mimeType'].map((key) => stringAt(part, key))
         if (text !== undefined) return <pre key={at}>{text.slice(0, 20_000)}</pre>
         if (data !== undefined && /^image\/[\w+.-]+$/.test(mimeType))

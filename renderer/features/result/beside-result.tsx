@@ -46,6 +46,12 @@ function Differences({ before, after }: { before: string; after: string }): Reac
   )
 }
 
+const remark = (text: string): ReactNode => (
+  <p className="beside-result muted" role="status">
+    {text}
+  </p>
+)
+
 interface SinceRestartProps {
   result: Presented
   previous: Presented | undefined
@@ -61,22 +67,14 @@ export function SinceRestart({ result, previous, state }: SinceRestartProps): Re
     const words = state.isRestart
       ? `This result is from before ${cause}.`
       : 'This result is from an earlier connection.'
-    return (
-      <p className="beside-result muted" role="status">
-        {words} {state.phase === 'connecting' && 'The server is starting…'}
-      </p>
-    )
+    return remark(state.phase === 'connecting' ? `${words} The server is starting…` : words)
   }
   if (!previous || !before || before.session === now.session || before.request !== now.request) return null
   const restart = state.restartedBy ? `${fileName(state.restartedBy)} was saved` : 'the restart'
   const since = `since ${state.isRestart ? restart : 'the last connection'}`
   const pair = textsToCompare(previous, result)
-  if (!pair || pair[0] === pair[1])
-    return (
-      <p className="beside-result muted" role="status">
-        {pair ? `No change ${since}.` : 'This result is too long to be compared with the one before.'}
-      </p>
-    )
+  if (!pair) return remark('This result is too long to be compared with the one before.')
+  if (pair[0] === pair[1]) return remark(`No change ${since}.`)
   return (
     <details className="beside-result" aria-label="What changed" open>
       <summary>Changed {since}</summary>

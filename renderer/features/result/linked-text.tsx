@@ -15,12 +15,9 @@ const TONES = new Map<string | undefined, string>([
 
 export const toneOfLevel = (level: string | undefined): string => TONES.get(level) ?? ''
 
-interface InSession {
+interface LinkedTextProps {
   /** Relative paths are resolved against the working folder of this session's server. */
   session: string | undefined
-}
-
-interface LinkedTextProps extends InSession {
   text: string
   /** Cuts each path to its last folder. */
   isShort?: boolean
@@ -37,7 +34,7 @@ export function LinkedText({ text, session, isShort }: LinkedTextProps): ReactNo
             <a
               key={at}
               href="#open"
-              className={isLibraryFile(place.file) ? 'place muted' : 'place'}
+              className={isLibraryFile(place.file) ? 'muted' : 'accent'}
               title={`Open ${place.file} in your editor`}
               onClick={(event) => {
                 event.preventDefault()
@@ -61,7 +58,7 @@ function fold(lines: OutputLine[]): Array<{ line: OutputLine; trace?: StackTrace
   return lines.map((line, at) => ({ line, trace: traces.of(at) })).filter((_, at) => !traces.isFolded(at))
 }
 
-export function OutputLines({ lines, session }: InSession & { lines: OutputLine[] }): ReactNode {
+export function OutputLines({ lines, session }: { lines: OutputLine[]; session: string | undefined }): ReactNode {
   const folded = useMemo(() => fold(lines), [lines])
   return folded.map(({ line: { source, level, text }, trace }, at) => (
     <div key={at} className="output-line mono">

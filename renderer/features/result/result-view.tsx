@@ -44,7 +44,7 @@ export function ResultView(props: ResultViewProps): ReactNode {
   const faults = validation?.problems ?? []
   return (
     <>
-      <div className="bar result-bar">
+      <div className="bar gap-6 result-bar">
         <Tabs label="Result view" tabs={views} value={view} onChange={setView} />
         <span className="spacer" />
         {validation && !validation.unchecked && (
@@ -53,7 +53,7 @@ export function ResultView(props: ResultViewProps): ReactNode {
             <span className="ellipsis">{faults.length > 0 ? 'breaks' : 'matches'} outputSchema</span>
           </span>
         )}
-        {tookMs !== undefined && <span className="muted took">{formatDuration(tookMs)}</span>}
+        {tookMs !== undefined && <span className="muted unbroken took">{formatDuration(tookMs)}</span>}
         {raw && 'text' in raw && <IconButton icon={Copy} label="Copy the result" onClick={() => copy(raw.text)} />}
         {raw && <IconButton icon={Download} label="Save the result" onClick={() => saveDoc(`${name}.json`, raw)} />}
       </div>

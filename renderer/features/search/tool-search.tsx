@@ -15,7 +15,6 @@ export function ToolSearch(): ReactNode {
   const whyNoHits = isBlank ? 'No two servers have a tool of the same name.' : 'No tool matches.'
   return (
     <>
-      {' '}
       <div className="bar">
         <TextInput
           type="search"

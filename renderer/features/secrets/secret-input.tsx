@@ -1,31 +1,23 @@
 import { Eye, EyeOff } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ComponentProps, type ReactNode, useState } from 'react'
 import { hasVariable } from '@shared/variables'
 import { IconButton } from '../../ui/button'
 import { TextInput } from '../../ui/inputs'
 
-interface SecretInputProps {
+interface SecretInputProps extends ComponentProps<typeof TextInput> {
   label: string
-  placeholder?: string
-  autoFocus?: boolean
   isSecret: boolean
   value: string
-  onChange: (value: string) => void
 }
 
 export function SecretInput({ label, isSecret, ...rest }: SecretInputProps): ReactNode {
   const [isShown, setShown] = useState(false)
   const canHide = isSecret && !hasVariable(rest.value)
+  const toggle = (): void => setShown(!isShown)
   return (
     <span className="row spacer">
       <TextInput className="mono" aria-label={label} type={canHide && !isShown ? 'password' : 'text'} {...rest} />
-      {canHide && (
-        <IconButton
-          icon={isShown ? EyeOff : Eye}
-          label={isShown ? 'Hide' : 'Show'}
-          onClick={() => setShown(!isShown)}
-        />
-      )}
+      {canHide && <IconButton icon={isShown ? EyeOff : Eye} label={isShown ? 'Hide' : 'Show'} onClick={toggle} />}
     </span>
   )
 }

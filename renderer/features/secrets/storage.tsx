@@ -18,26 +18,22 @@ export function useSecretStorage(
   )
   const [picked, setPicked] = useState<'file' | 'none'>()
   const choice = picked ?? (storage === 'file' ? 'file' : 'none')
-  if (!hasSecrets || !isCurrent) return { notice: null, commit: async () => {} }
-  if (storage === 'keychain')
-    return {
-      notice: <small className="muted">Secrets are kept under a key in your system’s keychain.</small>,
-      commit: async () => {},
-    }
-  return {
-    commit: () => call('secrets.choose', choice),
-    notice: (
-      <Notice tone="warn">
-        <div role="radiogroup" aria-label="Where to keep secrets">
-          There are secrets here, and this computer has no keychain to keep them in.
-          {(['none', 'file'] as const).map((value) => (
-            <label key={value} className="row">
-              <input type="radio" checked={choice === value} onChange={() => setPicked(value)} />
-              {value === 'none' ? unstored : IN_A_FILE}
-            </label>
-          ))}
-        </div>
-      </Notice>
-    ),
-  }
+  const isKnown = hasSecrets && isCurrent
+  const mustChoose = isKnown && storage !== 'keychain'
+  const commit = async (): Promise<void> => (mustChoose ? call('secrets.choose', choice) : undefined)
+  const choices = (
+    <Notice tone="warn">
+      <div role="radiogroup" aria-label="Where to keep secrets">
+        There are secrets here, and this computer has no keychain to keep them in.
+        {(['none', 'file'] as const).map((value) => (
+          <label key={value} className="row">
+            <input type="radio" checked={choice === value} onChange={() => setPicked(value)} />
+            {value === 'none' ? unstored : IN_A_FILE}
+          </label>
+        ))}
+      </div>
+    </Notice>
+  )
+  const inKeychain = <small className="muted">Secrets are kept under a key in your system’s keychain.</small>
+  return { commit, notice: isKnown && (mustChoose ? choices : inKeychain) }
 }

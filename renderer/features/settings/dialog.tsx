@@ -4,7 +4,7 @@ import type { Settings } from '@shared/settings'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { useNumberField } from '../../ui/fields'
+import { bindTo, useNumberField } from '../../ui/fields'
 import { Select, TextInput } from '../../ui/inputs'
 import { loadSessions, useSessions } from '../session/store'
 import { changeSettings, loadSettings } from './store'
@@ -16,8 +16,8 @@ export async function showSettings(): Promise<void> {
 
 function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
   const { health } = settings
-  const [theme, setTheme] = useState(settings.theme)
-  const [editor, setEditor] = useState(settings.editor ?? '')
+  const [fields, setFields] = useState({ theme: settings.theme, editor: settings.editor ?? '' })
+  const bind = bindTo(fields, setFields)
   const timeout = useNumberField('Idle timeout, seconds', settings.timeoutSeconds)
   const every = useNumberField('Check every, seconds', health.everySeconds)
   const wait = useNumberField('Wait for, seconds', health.timeoutSeconds)
@@ -27,8 +27,8 @@ function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
   const own = useSessions(({ list }) => list)?.filter(({ isOwn }) => isOwn) ?? []
   const run = (): Promise<void> =>
     changeSettings({
-      theme,
-      editor: editor.trim() || undefined,
+      theme: fields.theme,
+      editor: fields.editor.trim() || undefined,
       timeoutSeconds: timeout.read(),
       health: {
         everySeconds: every.read() ?? health.everySeconds,
@@ -41,12 +41,7 @@ function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
   return (
     <Dialog title="Settings" submit={{ label: 'Save', run }}>
       <div className="columns">
-        <Select
-          label="Theme"
-          value={theme}
-          options={{ system: 'As the system', light: 'Light', dark: 'Dark' }}
-          onChange={setTheme}
-        />
+        <Select label="Theme" options={{ system: 'As the system', light: 'Light', dark: 'Dark' }} {...bind('theme')} />
         {timeout.input}
       </div>
       <small className="muted">
@@ -57,8 +52,7 @@ function SettingsDialog({ settings }: { settings: Settings }): ReactNode {
         hint="Opens a file:line of a stack trace. Left empty, VS Code and other editors are looked for."
         className="mono"
         placeholder="code --goto {file}:{line}:{column}"
-        value={editor}
-        onChange={setEditor}
+        {...bind('editor')}
       />
       <h3>Health checks</h3>
       <div className="columns">

@@ -10,8 +10,7 @@ import { openHit, useToolHits } from '../search/use-tool-hits'
 import { formatShortTime, useSessions } from '../session/store'
 import { showSettings } from '../settings/dialog'
 import { openSubject } from '../workbench/store'
-import { showKeys } from './keys-dialog'
-import { showNotices } from './notices-dialog'
+import { showKeys, showNotices } from './help'
 import { STARTS } from './welcome'
 
 const MAX_SHOWN = 40
@@ -42,12 +41,10 @@ function destinations(): Action[] {
       hint: 'action',
       run: () => connect(id),
     })),
-    ...[
-      ...STARTS,
-      { label: 'Settings', run: showSettings },
-      { label: 'Keys and filters', run: showKeys },
-      { label: 'Third-party notices', run: showNotices },
-    ].map(({ label, run }) => ({ label, hint: 'action', run })),
+    ...STARTS.map(([label, run]) => ({ label, hint: 'action', run })),
+    { label: 'Settings', hint: 'action', run: showSettings },
+    { label: 'Keys and filters', hint: 'action', run: showKeys },
+    { label: 'Third-party notices', hint: 'action', run: showNotices },
     ...HUB_TABS.map((tab) => ({ label: tab, hint: 'all servers', run: () => openHub(tab) })),
     ...(useSessions.getState().list ?? []).map(({ path, name, startedAt }) => ({
       label: name,

@@ -66,14 +66,8 @@ async function addRowToScenario(row: ViewRow): Promise<void> {
 function breakOn({ session, server, from }: ViewRow, filter: string): Promise<void> {
   const connection = Object.values(useServers.getState().states).find((state) => state?.session === session)
   const saved = connection && { id: connection.serverId }
-  return addBreakpoint({
-    action: 'hold',
-    isOn: true,
-    filter,
-    from: from === 'client' ? 'client' : 'server',
-    server,
-    saved,
-  })
+  const side = from === 'client' ? 'client' : 'server'
+  return addBreakpoint({ action: 'hold', isOn: true, filter, from: side, server, saved })
 }
 
 export function rowMenu(row: ViewRow): MenuItem[] {

@@ -7,7 +7,7 @@ import { openHub } from '../hub/store'
 import { showSettings } from '../settings/dialog'
 import { useTaps } from '../tap/store'
 import { useTraffic, useViews } from '../traffic/store'
-import { showKeys } from './keys-dialog'
+import { showKeys } from './help'
 
 export function StatusBar(): ReactNode {
   const status = useViews(({ traffic }) => traffic)
@@ -17,12 +17,7 @@ export function StatusBar(): ReactNode {
   const live = gateway.upstreams.length + states.filter(isOpen).length + useTaps((taps) => taps.live.length)
   const count = (amount: number, words: string, tone: string, filter: string): ReactNode =>
     amount > 0 && (
-      <button
-        type="button"
-        className={tone}
-        title={`Filter by ${filter}`}
-        onClick={() => useTraffic.setState({ filter })}
-      >
+      <button className={tone} title={`Filter by ${filter}`} onClick={() => useTraffic.setState({ filter })}>
         {words}
       </button>
     )
@@ -42,16 +37,12 @@ export function StatusBar(): ReactNode {
       )}
       <span className="spacer" />
       {gateway.url && (
-        <button type="button" className="ok" onClick={() => openHub('Gateway')}>
+        <button className="ok" onClick={() => openHub('Gateway')}>
           ● Gateway on
         </button>
       )}
-      <button type="button" onClick={showSettings}>
-        Settings
-      </button>
-      <button type="button" onClick={showKeys}>
-        ? Keys
-      </button>
+      <button onClick={showSettings}>Settings</button>
+      <button onClick={showKeys}>? Keys</button>
     </footer>
   )
 }

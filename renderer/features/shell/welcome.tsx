@@ -5,29 +5,14 @@ import { editServer } from '../config/editor'
 import { findServers, pasteConfig, pickFiles } from '../import/open'
 import { searchRegistry } from '../registry/registry-dialog'
 
-export const STARTS: Array<{ icon: LucideIcon; label: string; help: string; run: () => unknown }> = [
-  { icon: Play, label: 'Connect the example server', help: 'repo-analyzer comes with Wirescope.', run: connectExample },
-  { icon: Search, label: 'Find my servers', help: 'In Claude, Cursor, VS Code, Codex and others.', run: findServers },
-  {
-    icon: FolderOpen,
-    label: 'Open a config or a session',
-    help: 'Or drop it anywhere on this window.',
-    run: () => pickFiles(),
-  },
-  {
-    icon: FolderSearch,
-    label: 'Open a project folder',
-    help: 'Its MCP configs are found for you.',
-    run: () => pickFiles('folder'),
-  },
-  {
-    icon: ClipboardPaste,
-    label: 'Paste a config',
-    help: 'A snippet, an install link or an “mcp add” line.',
-    run: pasteConfig,
-  },
-  { icon: Library, label: 'Search a registry', help: 'The official one, or your company’s.', run: searchRegistry },
-  { icon: Plus, label: 'Add a server by hand', help: 'A command or a URL.', run: () => editServer() },
+export const STARTS: Array<[label: string, run: () => unknown, icon: LucideIcon, help: string]> = [
+  ['Connect the example server', connectExample, Play, 'repo-analyzer comes with Wirescope.'],
+  ['Find my servers', findServers, Search, 'In Claude, Cursor, VS Code, Codex and others.'],
+  ['Open a config or a session', pickFiles, FolderOpen, 'Or drop it anywhere on this window.'],
+  ['Open a project folder', () => pickFiles('folder'), FolderSearch, 'Its MCP configs are found for you.'],
+  ['Paste a config', pasteConfig, ClipboardPaste, 'A snippet, an install link or an “mcp add” line.'],
+  ['Search a registry', searchRegistry, Library, 'The official one, or your company’s.'],
+  ['Add a server by hand', editServer, Plus, 'A command or a URL.'],
 ]
 
 export function Welcome(): ReactNode {
@@ -37,9 +22,9 @@ export function Welcome(): ReactNode {
         <h1>Wirescope</h1>
         <p>See every byte between you and an MCP server, keep it, and play it back.</p>
         <div className="starts">
-          {STARTS.map(({ icon: Icon, label, help, run }) => (
+          {STARTS.map(([label, run, Icon, help]) => (
             <button key={label} type="button" className="card" onClick={() => run()}>
-              <Icon />
+              <Icon className="accent" />
               <strong>{label}</strong>
               <span className="muted">{help}</span>
             </button>

@@ -1,11 +1,12 @@
 import { Copy, Download, X } from 'lucide-react'
-import { Fragment, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { countOf, formatBytes, formatClock, formatDuration } from '@shared/format'
 import type { DetailPart, HttpDetail, RowDetail, RowKey, ViewRow } from '@shared/ipc/viewer'
 import { arrowOf, FLAWS } from '@shared/traffic'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { DocView, LINE_HEIGHT, LongDocView, saveDoc } from '../../ui/doc-view'
+import { Facts } from '../../ui/facts'
 import { Empty, Notice } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
@@ -48,7 +49,7 @@ export function Detail({ actionsFor }: { actionsFor: (row: ViewRow) => ReactNode
   const view = views.includes(wanted) ? wanted : 'Messages'
   return (
     <section className="pane detail" aria-label="Detail">
-      <div className="bar">
+      <div className="bar gap-2">
         <Tabs label="Detail view" tabs={views} value={view} onChange={setView} />
         <span className="spacer" />
         {actionsFor(row)}
@@ -126,7 +127,7 @@ function Part({ part: { title, from, size, doc, remarks }, session, isUpper, too
     size !== undefined && formatBytes(size),
   ]
   return (
-    <div className="part" style={isUpper ? upperPart(lines) : undefined}>
+    <div className="pane part" style={isUpper ? upperPart(lines) : undefined}>
       <div className="row mono muted">
         <span className="ellipsis spacer">{facts.filter(Boolean).join(' · ')}</span>
         {'text' in doc && <IconButton icon={Copy} label={`Copy the ${title}`} onClick={() => copy(doc.text)} />}
@@ -147,7 +148,7 @@ function Bytes({ row: { session, index }, parts }: { row: RowKey; parts: number 
     call('traffic.bytes', { session, index }),
   )
   return dumps.map(({ title, doc }, at) => (
-    <div key={doc.id} className="part" style={at < dumps.length - 1 ? upperPart(doc.lines) : undefined}>
+    <div key={doc.id} className="pane part" style={at < dumps.length - 1 ? upperPart(doc.lines) : undefined}>
       <div className="row mono muted">
         <span className="spacer">
           {title} · {countOf(doc.length, 'byte')}
@@ -176,14 +177,8 @@ function Exchange({ exchange: { hops, events, moreEvents, page } }: { exchange: 
             </strong>{' '}
             <span className="muted">{after(time)}</span>
           </pre>
-          <dl className="facts headers">
-            {headers.map(([name, value], header) => (
-              <Fragment key={header}>
-                <dt>{name}</dt>
-                <dd>{value}</dd>
-              </Fragment>
-            ))}
-          </dl>
+          {/* A header with no value is given a space, so that it keeps its row. */}
+          <Facts className="headers" rows={headers.map(([name, value]) => [name, value || ' '])} />
         </div>
       ))}
       <div>

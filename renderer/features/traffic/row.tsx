@@ -17,14 +17,16 @@ interface RowProps extends ComponentProps<'div'> {
 function toneOf({ isError, isTrace, flaws, rule, kind, from }: ViewRow): string {
   if (isError || isTrace || flaws.some((flaw) => FLAWS[flaw].malformed && kind === 'stray')) return 'bad'
   if (flaws.length > 0 || rule) return 'warn'
-  if (kind === 'request') return from === 'server' ? 'asked' : ''
-  return kind === 'notification' && from === 'server' ? 'asked' : 'muted'
+  if (kind === 'request') return from === 'server' ? 'violet' : ''
+  return kind === 'notification' && from === 'server' ? 'violet' : 'muted'
 }
 
 function directionOf({ from, method }: ViewRow): string | undefined {
   if (from && method.startsWith(APP_ROWS)) return from === 'client' ? 'from the app' : 'to the app'
   return from && `from ${from === 'stderr' ? 'stderr' : `the ${from}`}`
 }
+
+const Cell = (props: ComponentProps<'span'>): ReactNode => <span role="gridcell" {...props} />
 
 export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
   const { time, from, method, summary, state, tookMs, size, isError, isEdited } = row
@@ -35,34 +37,24 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
   const mark = marks.length > 0 ? `▲ ${marks.join(', ')}${summary && ': '}` : errorMark
   return (
     <div role="row" className={`traffic-row ${toneOf(row)} ${isAhead ? 'ahead' : ''}`} {...rest}>
-      <span role="gridcell" className="time">
-        {formatClock(time)}
-      </span>
-      <span role="gridcell" title={directionOf(row)}>
-        {arrowOf(from)}
-      </span>
-      {isMerged && <span role="gridcell">{row.server}</span>}
-      <span role="gridcell" title={method}>
-        {method.replace(/^(app\/)?(?:ui\/)?notifications\//, '$1…/')}
-      </span>
-      <span role="gridcell" title={summary}>
+      <Cell className="muted">{formatClock(time)}</Cell>
+      <Cell title={directionOf(row)}>{arrowOf(from)}</Cell>
+      {isMerged && <Cell>{row.server}</Cell>}
+      <Cell title={method}>{method.replace(/^(app\/)?(?:ui\/)?notifications\//, '$1…/')}</Cell>
+      <Cell title={summary}>
         {row.isAside && <span className="muted">(aside) </span>}
         {isEdited && <span className="warn">✎ edited </span>}
         {mark}
         {summary}
-      </span>
-      <span role="gridcell" className="took">
-        {tookWords(row)}
-      </span>
-      <span role="gridcell" className="size">
-        {size !== undefined && formatBytes(size)}
-      </span>
-      <span role="gridcell" className="timeline">
+      </Cell>
+      <Cell className="took">{tookWords(row)}</Cell>
+      <Cell className="size muted">{size !== undefined && formatBytes(size)}</Cell>
+      <Cell className="timeline">
         <i
           className={state === 'pending' ? 'open' : ''}
           style={{ left: `${left}%`, width: `${Math.min(width, 100 - left)}%` }}
         />
-      </span>
+      </Cell>
     </div>
   )
 }

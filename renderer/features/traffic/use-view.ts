@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from 'react'
+import { useEffect, useState } from 'react'
 import type { ViewRow, ViewStatus } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { useLoaded } from '../../ui/use-loaded'
@@ -13,7 +13,7 @@ export interface TrafficView {
   rowAt(position: number): ViewRow | undefined
   /** The rows that are in view. */
   visible: ViewRow[]
-  onRange(first: number, length: number): void
+  onRange(range: [first: number, length: number]): void
 }
 
 /** Loads the rows in view. The whole of the filtered traffic stays in the engine. */
@@ -39,11 +39,6 @@ export function useTrafficView(name: string, sessions: string[], filter: string,
   const rowAt = (position: number): ViewRow | undefined => page?.rows[position - page.first]
   const count = page?.total ?? 0
   const top = isFollowing ? Math.max(0, count - length + 1) : first
-  return {
-    status,
-    count,
-    rowAt,
-    visible: Array.from({ length }, (_, at) => rowAt(top + at)).filter((row) => row !== undefined),
-    onRange: useCallback((at: number, rows: number) => setRange([at, rows]), []),
-  }
+  const visible = Array.from({ length }, (_, at) => rowAt(top + at)).filter((row) => row !== undefined)
+  return { status, count, rowAt, visible, onRange: setRange }
 }

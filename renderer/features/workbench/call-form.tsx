@@ -15,10 +15,10 @@ import { Tabs } from '../../ui/tabs'
 import { copy } from '../../ui/toast'
 import { useCommandKey } from '../../ui/use-key'
 import { useConnection } from '../client/store'
-import type { FormContextValue } from '../form/context'
 import { BLANK_ENTRY } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
 import { addToScenario } from '../scenario/add-dialog'
+import { useCompletion } from './completion'
 import { useMemory } from './memory'
 import { canBeShared, saveInProject, useProjectCalls } from './project-calls'
 import { changeMemory, isInFlight, keyOf, openSubject, put, runCall, type Subject, useWorkbench } from './store'
@@ -27,16 +27,18 @@ const LONG_DESCRIPTION = 280
 
 const useView = create<{ view: FormView }>(() => ({ view: 'Form' }))
 
+export type FormRequest = { method: string; params: JsonText; outputSchema?: JsonText }
+
 export interface ItemProps {
   server: SavedServer
   subject: Subject
   item: ListItem
 }
 
-interface CallFormProps extends ItemProps, Pick<FormContextValue, 'complete'> {
+interface CallFormProps extends ItemProps {
   schema: JsonText
   verb: string
-  request: (args: JsonText) => { method: string; params: JsonText; outputSchema?: JsonText }
+  request: (args: JsonText) => FormRequest
   /** More controls, beside the button that runs it. */
   extras?: ReactNode
   children?: ReactNode
@@ -44,11 +46,12 @@ interface CallFormProps extends ItemProps, Pick<FormContextValue, 'complete'> {
 
 /** The form of a tool, a prompt or a resource, with all that can be done with it. */
 export function CallForm(props: CallFormProps): ReactNode {
-  const { server, subject, item, schema, verb, request, complete, extras, children } = props
+  const { server, subject, item, schema, verb, request, extras, children } = props
   const key = keyOf(subject)
   const { view } = useView()
   const form = useForm(schema, useWorkbench(({ entries }) => entries[key]) ?? BLANK_ENTRY)
   const memory = useMemory(subject, form.text)
+  const complete = useCompletion(subject, schema)
   const shared = useProjectCalls(subject)
   const state = useConnection(server.id)
   const isConnected = state?.phase === 'connected'
@@ -69,14 +72,14 @@ export function CallForm(props: CallFormProps): ReactNode {
       (await call('schema.validate', schema, text)).problems.map(({ pointer }) => pointer)
     openSubject(subject, await validSampleOf(form.schema, faultsIn))
   }
-  const copyAs = (label: string, as: CopyForm, isDisabled = false): MenuItem => ({
+  /** A menu item that needs the request, and so a form with no unfinished field. */
+  const requestItem = (label: string, act: (made: FormRequest) => unknown, isDisabled = false): MenuItem => ({
     label,
     isDisabled: isDisabled || form.text === undefined,
-    run: async () => {
-      const { method, params } = request(form.text ?? '{}')
-      await copy(await call('connections.copy', server.id, as, method, params))
-    },
+    run: () => act(request(form.text ?? '{}')),
   })
+  const copyAs = (as: CopyForm) => async (made: FormRequest) =>
+    copy(await call('connections.copy', server.id, as, made.method, made.params))
   return (
     <>
       <div className="bar">
@@ -112,9 +115,9 @@ export function CallForm(props: CallFormProps): ReactNode {
           look="quiet"
           label="Copy as"
           items={[
-            copyAs('wirescope command', 'wirescope'),
-            copyAs('curl', 'curl', !isConnected || state.transport !== 'http'),
-            copyAs('JSON-RPC request', 'json'),
+            requestItem('wirescope command', copyAs('wirescope')),
+            requestItem('curl', copyAs('curl'), !isConnected || state.transport !== 'http'),
+            requestItem('JSON-RPC request', copyAs('json')),
           ]}
         />
         <Menu look="quiet" label="Calls" items={[...shared, ...memory.earlier]} />
@@ -124,16 +127,8 @@ export function CallForm(props: CallFormProps): ReactNode {
           items={[
             { label: 'Fill with a sample', run: fillWithSample },
             memory.save,
-            canBeShared(subject) && {
-              label: 'Save in the project…',
-              isDisabled: form.text === undefined,
-              run: () => saveInProject(server.id, request(form.text ?? '{}')),
-            },
-            {
-              label: 'Add to a scenario…',
-              isDisabled: form.text === undefined,
-              run: () => addToScenario({ ...request(form.text ?? '{}'), serverId: server.id }),
-            },
+            canBeShared(subject) && requestItem('Save in the project…', (made) => saveInProject(server.id, made)),
+            requestItem('Add to a scenario…', (made) => addToScenario({ ...made, serverId: server.id })),
             { label: 'Load run…', isDisabled: !isConnected, run: runLoad },
             { label: 'Clear the form', run: () => put('entries', key, BLANK_ENTRY) },
           ]}

@@ -26,9 +26,7 @@ export function CallResult({ server, subject, hint, appUri }: CallResultProps): 
   const openResource = (uri: string): void => openSubject({ serverId: server.id, tab: 'Resources', id: uri })
   const cancel = (): Promise<void> => cancelCall(subject)
   const posted = 'Sent. It is no single request, so no answer is awaited: see the traffic for what follows.'
-  const running = state?.startedAt !== undefined && (
-    <Running server={server} state={state} startedAt={state.startedAt} onCancel={cancel} />
-  )
+  const running = state?.startedAt !== undefined && <Running server={server} state={state} onCancel={cancel} />
   const app = appUri !== undefined && state?.call !== undefined && (
     <AppView
       uri={appUri}
@@ -57,14 +55,9 @@ export function CallResult({ server, subject, hint, appUri }: CallResultProps): 
   )
 }
 
-interface RunningProps {
-  server: SavedServer
-  state: CallState
-  startedAt: number
-  onCancel: () => void
-}
+type RunningProps = { server: SavedServer; state: CallState; onCancel: () => void }
 
-function Running({ server, state: { progress, task }, startedAt, onCancel }: RunningProps): ReactNode {
+function Running({ server, state: { progress, task, startedAt = 0 }, onCancel }: RunningProps): ReactNode {
   const now = useNow(200)
   const usualTimeout = useUsualTimeout()
   const connection = useConnection(server.id)

@@ -3,7 +3,7 @@ import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import { appUriOf } from '@shared/apps'
 import type { ListItem } from '@shared/ipc/connections'
 import { member, stringAt } from '@shared/json/text'
-import { type ListName, LISTS } from '@shared/lists'
+import { LISTS } from '@shared/lists'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
@@ -14,23 +14,27 @@ import { Split } from '../../ui/split'
 import { useConnection, useListed } from '../client/store'
 import type { ItemProps } from './call-form'
 import { CallResult } from './call-result'
-import { keyOf, put, type Tab, useWorkbench } from './store'
+import { keyOf, put, useWorkbench } from './store'
+
+/** The lists that each tab shows, and what its result pane says before the first call. */
+const KINDS = {
+  Tools: { lists: ['tools'], hint: 'Run the tool to see its result.' },
+  Resources: { lists: ['resources', 'templates'], hint: 'Read the resource to see it.' },
+  Prompts: { lists: ['prompts'], hint: 'Get the prompt to see its messages.' },
+} as const
 
 interface CatalogProps {
   server: SavedServer
-  tab: Tab
-  lists: [ListName, ListName?]
+  tab: keyof typeof KINDS
   /** What stands at the right of an item in the list. */
   mark?: (item: ListItem) => ReactNode
   form: (props: ItemProps) => ReactNode
-  /** What the result pane says before the first call. */
-  hint: string
 }
 
 /** Shows its text where the list is wide enough, and otherwise its icon, so that the name keeps its room. */
 export function Mark({ tone, icon: Icon, text }: { tone: string; icon: LucideIcon; text: string }): ReactNode {
   return (
-    <small className={`mark ${tone}`} title={text}>
+    <small className={`row mark ${tone}`} title={text}>
       <Icon role="img" aria-label={text} />
       <span>{text}</span>
     </small>
@@ -38,8 +42,9 @@ export function Mark({ tone, icon: Icon, text }: { tone: string; icon: LucideIco
 }
 
 /** A searchable list, with the chosen item's form and result beside it. */
-export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogProps): ReactNode {
+export function Catalog({ server, tab, mark, form: Form }: CatalogProps): ReactNode {
   const serverId = server.id
+  const { lists, hint } = KINDS[tab]
   const [name, other] = lists
   const { noun, capability } = LISTS[name]
   // The lists are deferred, so that drawing a long one does not block the window.
@@ -68,7 +73,8 @@ export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogP
   const notListed = name === 'resources' ? undefined : `The server does not list this ${noun}.`
   const unlisted: ListItem = { id: wanted ?? '', json: '{}', problem: notListed }
   const item = wanted === undefined ? items[0] : (items.find(({ id }) => id === wanted) ?? unlisted)
-  const subject = item && { serverId, tab, id: item.id }
+  const subject = { serverId, tab, id: item?.id ?? '' }
+  const appUri = tab === 'Tools' && item ? appUriOf(item.json) : undefined
   const isOffered = member(state?.greeting?.capabilities, capability) !== undefined
   const whyNoList = isOffered
     ? `Listing ${noun}s…`
@@ -90,11 +96,7 @@ export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogP
             icon={RefreshCw}
             label={`List ${noun}s again`}
             disabled={state?.phase !== 'connected'}
-            onClick={() =>
-              lists.forEach((list) => {
-                if (list) void call('connections.refresh', serverId, list)
-              })
-            }
+            onClick={() => Promise.all(lists.map((list) => call('connections.refresh', serverId, list)))}
           />
         </div>
         {problem && (
@@ -120,23 +122,14 @@ export function Catalog({ server, tab, lists, mark, form: Form, hint }: CatalogP
           )}
         </ListBox>
       </div>
-      {subject && item ? (
+      {item ? (
         <div key={keyOf(subject)} className="pane call-form">
           <Form server={server} subject={subject} item={item} />
         </div>
       ) : (
         <Empty>{first ? `The server lists no ${noun}s.` : whyNoList}</Empty>
       )}
-      {subject && item ? (
-        <CallResult
-          server={server}
-          subject={subject}
-          hint={hint}
-          appUri={tab === 'Tools' ? appUriOf(item.json) : undefined}
-        />
-      ) : (
-        <div />
-      )}
+      {item ? <CallResult server={server} subject={subject} hint={hint} appUri={appUri} /> : <div />}
     </Split>
   )
 }

@@ -3,7 +3,7 @@ import { elements, member, stringAt } from '@shared/json/text'
 import { serverInfoIn } from '@shared/meta'
 import type { SavedServer } from '@shared/server'
 import { Button } from '../../ui/button'
-import { Facts } from '../../ui/facts'
+import { type Fact, Facts } from '../../ui/facts'
 import { JsonTree } from '../../ui/json-tree'
 import { Page } from '../../ui/layout'
 import { Link, RemoteImage } from '../../ui/remote'
@@ -18,7 +18,7 @@ export function Info({ server }: { server: SavedServer }): ReactNode {
   const info = serverInfoIn(greeting?.json)
   const usualTimeout = useUsualTimeout()
   const website = stringAt(info, 'websiteUrl')
-  const facts: Array<[string, ReactNode]> = [
+  const facts: Fact[] = [
     ['Name', [stringAt(info, 'title'), greeting?.name].filter(Boolean).join(' · ')],
     ['Version', greeting?.version],
     ['Description', stringAt(info, 'description')],

@@ -1,5 +1,4 @@
 import { type ReactNode, useEffect, useState } from 'react'
-import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
 import { countOf, formatDuration, formatNumber } from '@shared/format'
 import { latencyOf, LOAD_LIMITS, type LoadProgress } from '@shared/hub'
@@ -9,21 +8,12 @@ import { call, on } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Chart } from '../../ui/chart'
 import { Dialog } from '../../ui/dialog'
-import { parsePositive } from '../../ui/fields'
+import { bindTo, parsePositive } from '../../ui/fields'
 import { TextInput } from '../../ui/inputs'
 import { stopJob } from '../../ui/job-progress'
 import { Notice } from '../../ui/notice'
 
-const useLoad = create<{ progress?: LoadProgress; isRunning: boolean }>(() => ({ isRunning: false }))
-
-on('load.progress', (progress) => useLoad.getState().isRunning && useLoad.setState({ progress }))
-
 const stop = (): void => stopJob('load')
-
-function stopAndForget(): void {
-  stop()
-  useLoad.setState({ progress: undefined, isRunning: false })
-}
 
 interface LoadDialogProps {
   serverId: string
@@ -33,23 +23,25 @@ interface LoadDialogProps {
 }
 
 export function LoadDialog({ serverId, item, method, params }: LoadDialogProps): ReactNode {
-  const [count, setCount] = useState('100')
-  const [concurrency, setConcurrency] = useState('4')
+  const [limits, setLimits] = useState({ count: '100', concurrency: '4' })
+  const bind = bindTo(limits, setLimits)
+  const [progress, setProgress] = useState<LoadProgress>()
   const [problem, setProblem] = useState<string>()
-  const { progress, isRunning } = useLoad()
-  useEffect(() => stopAndForget, [])
+  const [isRunning, setRunning] = useState(false)
+  useEffect(() => (isRunning ? on('load.progress', setProgress) : undefined), [isRunning])
+  useEffect(() => stop, [])
   const start = async (): Promise<void> => {
     setProblem(undefined)
-    useLoad.setState({ progress: undefined, isRunning: true })
+    setProgress(undefined)
+    setRunning(true)
     try {
-      const calls = parsePositive(count, 'The count') ?? 1
-      const lanes = parsePositive(concurrency, 'The concurrency') ?? 1
-      const ended = await call('load.run', serverId, method, params, calls, lanes)
-      if (useLoad.getState().isRunning) useLoad.setState({ progress: ended })
+      const calls = parsePositive(limits.count, 'The count') ?? 1
+      const lanes = parsePositive(limits.concurrency, 'The concurrency') ?? 1
+      setProgress(await call('load.run', serverId, method, params, calls, lanes))
     } catch (error) {
       setProblem(messageOf(error))
     }
-    useLoad.setState({ isRunning: false })
+    setRunning(false)
   }
   return (
     <Dialog
@@ -67,13 +59,8 @@ export function LoadDialog({ serverId, item, method, params }: LoadDialogProps):
         </Notice>
       )}
       <div className="columns">
-        <TextInput label="Calls" hint={`Up to ${formatNumber(LOAD_LIMITS.count)}`} value={count} onChange={setCount} />
-        <TextInput
-          label="At a time"
-          hint={`Up to ${LOAD_LIMITS.concurrency}`}
-          value={concurrency}
-          onChange={setConcurrency}
-        />
+        <TextInput label="Calls" hint={`Up to ${formatNumber(LOAD_LIMITS.count)}`} {...bind('count')} />
+        <TextInput label="At a time" hint={`Up to ${LOAD_LIMITS.concurrency}`} {...bind('concurrency')} />
       </div>
       {problem && <Notice tone="bad">{problem}</Notice>}
       {progress && <Outcome progress={progress} />}

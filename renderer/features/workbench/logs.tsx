@@ -66,14 +66,13 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
           onRange={onRange}
           row={(at) => {
             const row = rowAt(at)
+            if (!row) return <div key={at} className="ellipsis" />
             return (
-              <div key={at} className={`ellipsis ${toneOfLevel(row?.level)}`} onClick={() => row && selectRow(row)}>
-                {row && (
-                  <span className="muted">
-                    {formatClock(row.time)} {row.from === 'stderr' && 'stderr '}
-                  </span>
-                )}
-                {row && <LinkedText text={row.summary} session={row.session} />}
+              <div key={at} className={`ellipsis hoverable ${toneOfLevel(row.level)}`} onClick={() => selectRow(row)}>
+                <span className="muted">
+                  {formatClock(row.time)} {row.from === 'stderr' && 'stderr '}
+                </span>
+                <LinkedText text={row.summary} session={row.session} />
               </div>
             )
           }}

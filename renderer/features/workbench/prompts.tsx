@@ -1,25 +1,16 @@
 import type { ReactNode } from 'react'
-import { elements, member, objectText, quote, stringAt } from '@shared/json/text'
+import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import type { SavedServer } from '@shared/server'
-import { CallForm, type ItemProps } from './call-form'
+import { CallForm, type FormRequest, type ItemProps } from './call-form'
 import { Catalog } from './catalog'
-import { stringsSchema, useCompletion } from './completion'
+import { stringsSchema } from './completion'
 
 export function Prompts({ server }: { server: SavedServer }): ReactNode {
-  return (
-    <Catalog
-      server={server}
-      tab="Prompts"
-      lists={['prompts']}
-      form={PromptForm}
-      hint="Get the prompt to see its messages."
-    />
-  )
+  return <Catalog server={server} tab="Prompts" form={PromptForm} />
 }
 
 function PromptForm(props: ItemProps): ReactNode {
-  const { subject, item } = props
-  const name = quote(item.id)
+  const { item } = props
   const schema = stringsSchema(
     elements(member(item.json, 'arguments')).map((argument) => ({
       name: stringAt(argument, 'name') ?? '',
@@ -27,14 +18,9 @@ function PromptForm(props: ItemProps): ReactNode {
       isRequired: member(argument, 'required') === 'true',
     })),
   )
-  const complete = useCompletion(subject, objectText({ type: quote('ref/prompt'), name }), schema)
-  return (
-    <CallForm
-      {...props}
-      schema={schema}
-      complete={complete}
-      verb="Get"
-      request={(args) => ({ method: 'prompts/get', params: objectText({ name, arguments: args }) })}
-    />
-  )
+  const request = (args: JsonText): FormRequest => ({
+    method: 'prompts/get',
+    params: objectText({ name: quote(item.id), arguments: args }),
+  })
+  return <CallForm {...props} schema={schema} verb="Get" request={request} />
 }

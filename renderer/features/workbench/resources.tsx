@@ -10,9 +10,9 @@ import { call } from '../../bridge'
 import { Checkbox } from '../../ui/inputs'
 import { useConnection } from '../client/store'
 import { BLANK_ENTRY, readEntry } from '../form/entry'
-import { CallForm, type ItemProps } from './call-form'
+import { CallForm, type FormRequest, type ItemProps } from './call-form'
 import { Catalog, Mark } from './catalog'
-import { stringsSchema, useCompletion } from './completion'
+import { stringsSchema } from './completion'
 import { keyOf, runCall, useWorkbench } from './store'
 
 const isTemplate = ({ json }: ListItem): boolean => member(json, 'uriTemplate') !== undefined
@@ -25,16 +25,7 @@ export function Resources({ server }: { server: SavedServer }): ReactNode {
       return <Mark tone="ok" icon={Radio} text={updates > 0 ? countOf(updates, 'update') : 'subscribed'} />
     return isTemplate(item) && <Mark tone="muted" icon={Braces} text="template" />
   }
-  return (
-    <Catalog
-      server={server}
-      tab="Resources"
-      lists={['resources', 'templates']}
-      mark={mark}
-      form={ResourceForm}
-      hint="Read the resource to see it."
-    />
-  )
+  return <Catalog server={server} tab="Resources" mark={mark} form={ResourceForm} />
 }
 
 /** The variables of an RFC 6570 template. Those of a query may be left out. */
@@ -48,14 +39,13 @@ function ResourceForm(props: ItemProps): ReactNode {
   const { server, subject, item } = props
   const state = useConnection(server.id)
   const schema = stringsSchema(isTemplate(item) ? variablesOf(item.id) : [])
-  const complete = useCompletion(subject, objectText({ type: quote('ref/resource'), uri: quote(item.id) }), schema)
   const uriOf = (args: JsonText): string =>
     isTemplate(item)
       ? parseTemplate(item.id).expand(
           Object.fromEntries(members(args).map(([name, value]) => [name, stringAt(value) ?? value])),
         )
       : item.id
-  const request = (args: JsonText): { method: string; params: JsonText } => ({
+  const request = (args: JsonText): FormRequest => ({
     method: 'resources/read',
     params: objectText({ uri: quote(uriOf(args)) }),
   })
@@ -73,25 +63,14 @@ function ResourceForm(props: ItemProps): ReactNode {
   const size = numberAt(item.json, 'size')
   const facts = [stringAt(item.json, 'mimeType'), size !== undefined && formatBytes(size)].filter(Boolean).join(' · ')
   const canSubscribe = member(state?.greeting?.capabilities, 'resources', 'subscribe') === 'true'
+  const subscribe = (isOn: boolean): Promise<void> => call('connections.subscribe', server.id, uri, isOn)
+  const extras = canSubscribe && (
+    <Checkbox checked={updates !== undefined} disabled={!isConnected} onChange={subscribe}>
+      Subscribe
+    </Checkbox>
+  )
   return (
-    <CallForm
-      {...props}
-      schema={schema}
-      complete={complete}
-      verb="Read"
-      request={request}
-      extras={
-        canSubscribe && (
-          <Checkbox
-            checked={updates !== undefined}
-            disabled={!isConnected}
-            onChange={(isOn) => call('connections.subscribe', server.id, uri, isOn)}
-          >
-            Subscribe
-          </Checkbox>
-        )
-      }
-    >
+    <CallForm {...props} schema={schema} verb="Read" request={request} extras={extras}>
       <pre className="quoted">
         {uri}
         {facts && <span className="muted">{`\n${facts}`}</span>}

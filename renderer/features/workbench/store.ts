@@ -102,7 +102,7 @@ const lastCalls = new Map<string, () => Promise<void>>()
 const followed = new Map<string, string>()
 
 /** The calls in flight, by their keys. A subject may have several, when it is run again before it has answered. */
-const inFlight = new Map<string, { subject: string; sending: string }>()
+const inFlight = new Map<string, { subject: string; sending: string; show(progress: CallState): void }>()
 
 /** Whether this very request is still waiting for its answer. */
 export const isInFlight = (subject: Subject, sending: Sending): boolean =>
@@ -110,8 +110,6 @@ export const isInFlight = (subject: Subject, sending: Sending): boolean =>
 
 /** A quick call shows no spinner. Drawing one would take the processor from the server, and count as its time. */
 const QUICK_MS = 40
-/** For each call in flight, the function that shows it as running. */
-const showRunning = new Map<string, (progress?: Omit<CallProgress, 'key'>) => void>()
 
 export async function runCall(subject: Subject, sending: Sending): Promise<void> {
   const key = keyOf(subject)
@@ -120,14 +118,13 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
   const previous = before?.result ?? before?.previous
   lastCalls.set(subject.serverId, () => runCall(subject, sending))
   followed.set(key, request.key)
-  inFlight.set(request.key, { subject: key, sending: JSON.stringify(sending) })
   let running: CallState = { call: request.key, startedAt: Date.now(), previous }
   const show = (progress = {}): void => {
     running = { ...running, ...progress }
     if (followed.get(key) === request.key) put('calls', key, running)
   }
   const timer = setTimeout(show, QUICK_MS)
-  showRunning.set(request.key, show)
+  inFlight.set(request.key, { subject: key, sending: JSON.stringify(sending), show })
   const result = await call('calls.run', request).catch((error: unknown): Presented => ({
     status: 'failed',
     isError: true,
@@ -135,7 +132,6 @@ export async function runCall(subject: Subject, sending: Sending): Promise<void>
     blocks: [],
   }))
   clearTimeout(timer)
-  showRunning.delete(request.key)
   inFlight.delete(request.key)
   if (followed.get(key) === request.key) put('calls', key, { call: request.key, result, previous, wasPosted: !result })
 }
@@ -145,7 +141,7 @@ export async function cancelCall(subject: Subject): Promise<void> {
   await Promise.all(running.map(([key]) => call('calls.cancel', key)))
 }
 
-on('calls.progress', ({ key, ...progress }) => showRunning.get(key)?.(progress))
+on('calls.progress', ({ key, ...progress }) => inFlight.get(key)?.show(progress))
 
 const rerunIn = new Set<string>()
 const environments = new Map<string, string | undefined>()

@@ -2,12 +2,12 @@ import { AppWindow, Flame } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { appUriOf, isVisibleTo } from '@shared/apps'
 import type { ListItem } from '@shared/ipc/connections'
-import { isObjectText, member, objectText, quote, stringAt } from '@shared/json/text'
+import { isObjectText, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { MODERN_REVISION } from '@shared/revisions'
 import type { SavedServer } from '@shared/server'
 import { Checkbox } from '../../ui/inputs'
 import { useConnection } from '../client/store'
-import { CallForm, type ItemProps } from './call-form'
+import { CallForm, type FormRequest, type ItemProps } from './call-form'
 import { Catalog, Mark } from './catalog'
 
 function markOf({ effect, json }: ListItem): ReactNode {
@@ -17,45 +17,29 @@ function markOf({ effect, json }: ListItem): ReactNode {
 }
 
 export function Tools({ server }: { server: SavedServer }): ReactNode {
-  return (
-    <Catalog
-      server={server}
-      tab="Tools"
-      lists={['tools']}
-      mark={markOf}
-      form={ToolForm}
-      hint="Run the tool to see its result."
-    />
-  )
+  return <Catalog server={server} tab="Tools" mark={markOf} form={ToolForm} />
 }
 
 function ToolForm(props: ItemProps): ReactNode {
   const { server, item } = props
   const [wantsTask, setWantsTask] = useState(false)
-  const schema = member(item.json, 'inputSchema')
+  const given = member(item.json, 'inputSchema')
+  const schema = isObjectText(given) ? given : '{}'
   // From 2026-07-28 it is the server that decides to make a task.
   const support =
     useConnection(server.id)?.greeting?.revision === MODERN_REVISION
       ? undefined
       : stringAt(item.json, 'execution', 'taskSupport')
   const isTask = support === 'required' || (support === 'optional' && wantsTask)
-  return (
-    <CallForm
-      {...props}
-      schema={isObjectText(schema) ? schema : '{}'}
-      verb="Run"
-      request={(args) => ({
-        method: 'tools/call',
-        params: objectText({ name: quote(item.id), arguments: args, task: isTask ? '{}' : undefined }),
-        outputSchema: member(item.json, 'outputSchema'),
-      })}
-      extras={
-        (support === 'optional' || support === 'required') && (
-          <Checkbox checked={isTask} disabled={support === 'required'} onChange={setWantsTask}>
-            As a task
-          </Checkbox>
-        )
-      }
-    />
+  const request = (args: JsonText): FormRequest => ({
+    method: 'tools/call',
+    params: objectText({ name: quote(item.id), arguments: args, task: isTask ? '{}' : undefined }),
+    outputSchema: member(item.json, 'outputSchema'),
+  })
+  const extras = (support === 'optional' || support === 'required') && (
+    <Checkbox checked={isTask} disabled={support === 'required'} onChange={setWantsTask}>
+      As a task
+    </Checkbox>
   )
+  return <CallForm {...props} schema={schema} verb="Run" request={request} extras={extras} />
 }
