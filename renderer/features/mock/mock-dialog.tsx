@@ -41,8 +41,12 @@ export function MockBanner({ path }: { path: string }): ReactNode {
   if (!mock) return null
   const actions = (
     <>
-      <Button onClick={() => copy(mock.url)}>Copy address</Button>
-      <Button onClick={() => call('mocks.stop', path)}>Stop</Button>
+      <Button look="quiet" onClick={() => copy(mock.url)}>
+        Copy address
+      </Button>
+      <Button look="quiet" onClick={() => call('mocks.stop', path)}>
+        Stop
+      </Button>
     </>
   )
   return (

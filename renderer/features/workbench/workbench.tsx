@@ -1,6 +1,6 @@
 import { RotateCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ConnectionState } from '@shared/ipc/connections'
+import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { member } from '@shared/json/text'
 import type { SavedServer } from '@shared/server'
 import { SKILLS_EXTENSION } from '@shared/skills'
@@ -44,18 +44,20 @@ const VIEWS: Record<Tab, (props: { server: SavedServer }) => ReactNode> = {
   Info,
 }
 
+/** A list that failed has no count, since a zero would say that the server offers nothing. */
+function countListed(list: Listed | undefined, more?: Listed): number | undefined {
+  return list && !list.problem ? list.items.length + (more?.items.length ?? 0) : undefined
+}
+
 export function Workbench({ server }: { server: SavedServer }): ReactNode {
   const { id } = server
   const state = useConnection(id)
   const tab = useWorkbench(({ tabs }) => tabs[id]) ?? (server.skipHandshake ? 'Raw' : 'Tools')
   const tools = useListed(id, 'tools')
-  const resources = useListed(id, 'resources')
-  const templates = useListed(id, 'templates')
-  const prompts = useListed(id, 'prompts')
   const counts = {
-    Tools: tools?.problem ? undefined : tools?.items.length,
-    Resources: resources && resources.items.length + (templates?.items.length ?? 0),
-    Prompts: prompts?.items.length,
+    Tools: countListed(tools),
+    Resources: countListed(useListed(id, 'resources'), useListed(id, 'templates')),
+    Prompts: countListed(useListed(id, 'prompts')),
     Checks: countProblems(useChecks(state?.session)),
   }
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
