@@ -12,7 +12,7 @@ export interface RunRequest {
   pace: (typeof PACES)[number]
 }
 
-export interface RunProgress {
+interface RunProgress {
   path: string
   /** Those that have come since the last report. */
   results: StepResult[]
