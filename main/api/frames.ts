@@ -25,12 +25,8 @@ export function withIndex<Result>(path: string, read: (index: SessionIndex) => R
 /** Takes a session's secrets out of any text. A matcher's message cannot be awaited. */
 export function redactionFor(path: string): (text: string) => string {
   const redactor = Redactor.withoutKnownKinds({ secrets: [], tokens: true, paths: [] })
-  const reader = new SessionReader(path)
-  try {
-    while (reader.readBytesOn((bytes) => bytes && studyLine(redactor, decodeLine(bytes), bytes)));
-  } finally {
-    reader.close()
-  }
+  using reader = new SessionReader(path)
+  while (reader.readBytesOn((bytes) => bytes && studyLine(redactor, decodeLine(bytes), bytes)));
   return (text) => redactor.text(text)
 }
 

@@ -1,17 +1,17 @@
 /** Keeps account of what the checks could not examine in a session. Their silence is a pass only where they could look. */
-import { isMainThread } from 'node:worker_threads'
 import { type Envelope, messageText } from '@shared/envelope'
-import { countOf, oneLine } from '@shared/format'
+import { countOf } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, numberAt, stringAt } from '@shared/json/text'
 import { listNameOf, LISTS } from '@shared/lists'
 import { isRevision } from '@shared/revisions'
-import type { Evidence } from '@shared/verdict'
+import { type Evidence, inOneSentence, STDERR_LEAD } from '@shared/verdict'
 import { type Exchange, isHandshake } from '../protocol/call'
 import { isBeingRecorded } from '../session/being-recorded'
 import type { FrameLine } from '../session/decode'
 import { describeEvent } from '../session/events'
+import { mustEndWithClose, NO_END } from '../session/omissions'
 import type { SessionIndex } from '../session/session-index'
 import type { Answered, Material } from './check'
 import { Gaps } from './gaps'
@@ -121,7 +121,7 @@ export class Coverage {
   evidence(): Evidence {
     const { reader, calls, toolCalls } = this.index
     const { materials } = this
-    const isLive = this.isLive()
+    const isLive = !this.isClosed && isBeingRecorded(reader.path)
     const waiting = calls.underWay.filter(
       (request) => isOwedAnswer(request) && !request.isAnswered && request.method !== 'server/discover',
     )
@@ -134,6 +134,7 @@ export class Coverage {
           checkFor(request),
         )
       if (reader.progress < 1) gaps.add('reading', 'The session has not been read to its end yet.')
+      else if (!this.isClosed && mustEndWithClose(reader.header)) gaps.add('end', NO_END)
     }
     if (!materials.has('message')) gaps.add('empty', 'The session holds no JSON-RPC message.')
     else if (this.serverMessages === 0) gaps.add('empty', 'The session holds no message from the server.')
@@ -148,12 +149,6 @@ export class Coverage {
     const damage = isLive && reader.tornLine !== undefined ? reader.problems.slice(0, -1) : reader.problems
     const examined = this.serverMessages > 0 ? [`${countOf(this.serverMessages, 'message')} from the server`] : []
     return { examined, failures, unexamined: [...damage, ...unexamined], remarks }
-  }
-
-  private isLive(): boolean {
-    const { path, header } = this.index.reader
-    // A thread cannot see which sessions its own process has open.
-    return !this.isClosed && (isBeingRecorded(path) || (!isMainThread && header.pid === process.pid))
   }
 
   /** An error is a fair answer to most requests, but not to a handshake, or to a list that the server has declared. */
@@ -224,8 +219,8 @@ export class Coverage {
       const lead = isEstablished ? 'The connection was lost.' : 'The handshake failed.'
       gaps.addFault(lead, this.withStderr(`${lead} ${error}`))
     } else if (kind !== 'tap' && kind !== 'imported') {
-      // Wirescope's own client closes without an error only when it has ended the server itself.
-      gaps.delete('exit')
+      // Wirescope's own client closes without an error only when it has ended the server itself. Some exit with 1 then.
+      gaps.excuse('exit', 'This was as the connection was being closed.')
     }
     for (const request of lost)
       if (request.method === 'initialize' && error === undefined) this.unanswered(request, 'The connection was closed.')
@@ -244,10 +239,8 @@ export class Coverage {
   }
 
   private withStderr(why: string): string {
-    const lines = this.stderr.map((bytes) => textIn(bytes, 0, Math.min(bytes.length, 1000)).trim()).filter(Boolean)
-    const telling = lines.findLast((line) => /error|exception|fatal|panic/i.test(line) && !line.startsWith('at '))
-    const last = telling ?? lines.at(-1)
-    return last ? `${why} Its stderr says: ${oneLine(last, 1000)}` : why
+    const lines = this.stderr.map((bytes) => textIn(bytes, 0, Math.min(bytes.length, 1000)))
+    return inOneSentence(why + STDERR_LEAD + lines.join('\n'))
   }
 }
 

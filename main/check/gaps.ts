@@ -28,6 +28,12 @@ export class Gaps {
     this.add(key, message, check, true)
   }
 
+  /** Makes a remark of a gap, if there is one under this key. */
+  excuse(key: string, why: string): void {
+    const gap = this.byKey.get(key)
+    if (gap && !gap.isMuted) this.byKey.set(key, { ...gap, message: `${gap.message} (${why})`, isMuted: true })
+  }
+
   delete(key: string): void {
     this.byKey.delete(key)
   }

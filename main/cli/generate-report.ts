@@ -39,10 +39,11 @@ export function toolText(tested: TestedTool, mask: (text: string) => string): st
     .join('')
 }
 
-export function summaryText({ passed, verdict, tools, seed, session }: GenerateResult): string {
+export function summaryText({ passed, verdict, tools, seed, session }: GenerateResult, details: string): string {
   const count = (wanted: TestedTool['outcome']): number => tools.filter(({ outcome }) => outcome === wanted).length
   const untested = count('not-tested') > 0 ? `, and ${count('not-tested')} could not be tested` : ''
   const lines = passed ? [] : [headlineOf(verdict)]
+  if (details !== '') lines.push(details.slice(0, -1))
   if (tools.length > 0)
     lines.push(
       `${count('passed')} of ${countOf(tools.length, 'tool')} passed${untested}. To repeat this run, add --seed ${seed}.`,

@@ -84,13 +84,17 @@ async function replayOne(
   if (learn) say(describeLearned(session, await perform('learn', input, context)))
 
   let done = 0
-  let total: number | undefined
+  let total = 0
   const counting: ContextOf<'replay'> = {
     ...context,
     onRun: ({ recording }) => (total = recording.steps.length),
     onResult: () => done++,
   }
-  const ticker = setInterval(() => total && say(`${session}: ${done} of ${countOf(total, 'step')}`), PROGRESS_MS)
+  let shown = 0
+  const ticker = setInterval(() => {
+    if (done > shown) say(`${session}: ${done} of ${countOf(total, 'step')}`)
+    shown = done
+  }, PROGRESS_MS)
   try {
     if (!update) {
       const report = await perform('replay', { ...input, steps, strict }, counting)

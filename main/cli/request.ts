@@ -2,6 +2,7 @@
 import { oneLine } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
 import { type JsonText, member, members, objectText, quote, stringAt, withMembers } from '@shared/json/text'
+import { unknownWord } from '@shared/nearest'
 import { makeCall, type WholeCallOptions } from '../client/call'
 import type { Call } from '../client/call-result'
 import type { Connection } from '../client/connection'
@@ -55,6 +56,9 @@ async function request(
       const data = made.status === 'error' ? member(made.json, 'data') : undefined
       say([made.problem, data && prettyJson(data)].filter(Boolean).join('\n'))
     }
+    const listed = connection.lists.items('tools').flatMap((tool) => stringAt(tool, 'name') ?? [])
+    if (method === 'tools/call' && !made.tool && listed.length > 0)
+      say(unknownWord('tool of the server', stringAt(params, 'name') ?? '', listed))
     if (method === 'tools/call' && !options.answers && mayNeedAnswers(made)) {
       if (!terminal?.isInteractive) say(ANSWERS_ADVICE)
       else if (!options.root) say('If the tool needs roots, give --root FOLDER.')

@@ -1,5 +1,8 @@
 import { UserError } from '@shared/errors'
+import { STDERR_LEAD } from '@shared/verdict'
 import type { Loss } from '../transport/transport'
+
+export const describeLoss = ({ message, stderr }: Loss): string => (stderr ? message + STDERR_LEAD + stderr : message)
 
 export class ConnectFailure extends UserError {
   constructor(
@@ -7,6 +10,6 @@ export class ConnectFailure extends UserError {
     /** False when there was no server to fail: no such command, connection refused, not signed in. */
     readonly wasReached: boolean,
   ) {
-    super(loss.stderr ? `${loss.message} The end of its stderr:\n${loss.stderr}` : loss.message)
+    super(describeLoss(loss))
   }
 }

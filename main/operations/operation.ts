@@ -26,5 +26,6 @@ export async function parseInput<Input extends z.ZodObject>(schema: Input, given
   const stray = error.issues.find((issue) => issue.code === 'unrecognized_keys' && issue.path.length === 0)
   if (stray?.code !== 'unrecognized_keys') throw new UserError(mistakesIn(error))
   const [key = ''] = stray.keys
-  throw new UserError(`There is no option "${key}". The nearest is "${nearestWord(key, Object.keys(schema.shape))}".`)
+  const unused = Object.keys(schema.shape).filter((name) => !(name in Object(given)))
+  throw new UserError(`There is no option "${key}". The nearest is "${nearestWord(key, unused)}".`)
 }

@@ -1,5 +1,6 @@
 /** The ways in which a session can lack something that crossed the wire. Whoever judges a session must know of them. */
 import { bodyText, type Envelope } from '@shared/envelope'
+import type { SessionHeader } from '@shared/frame'
 import { member } from '@shared/json/text'
 import { MAX_LIST_ITEMS } from '@shared/limits'
 import type { FrameLine, SessionLine } from './decode'
@@ -16,6 +17,14 @@ export function omissionIn(line: SessionLine, number: number): string | undefine
   if (line.envelopes && line.envelopes.length > MAX_LIST_ITEMS)
     return `Line ${number} holds a batch over the limit, whose last messages were not read.`
   return undefined
+}
+
+export const NO_END =
+  'The session has no end: its file was cut, or its recorder was killed. To take it as it is, export it.'
+
+/** Wirescope's own client ends each recording with a close. A host may kill a tap or a gateway first, and an export may be of a part. */
+export function mustEndWithClose({ pid, kind }: SessionHeader): boolean {
+  return pid !== undefined && kind !== 'tap' && kind !== 'gateway'
 }
 
 /** Whether a log has cut this answer short, or an export has redacted the part that says whether its call succeeded. */

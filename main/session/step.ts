@@ -61,6 +61,8 @@ export interface SessionSteps {
   steps: Step[]
   /** The server's requests for roots, which belong to no step. */
   rootAsks: Ask[]
+  /** The pages of the first list of tools that Wirescope read of its own accord, which is no step. */
+  asideTools: NonNullable<Step['pages']>
   /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
   problems: string[]
   durationMs: number

@@ -10,7 +10,9 @@ import { CallTracker } from '../protocol/call-tracker'
 import { logicalParams, nameOf } from '../protocol/params'
 import { type Reply, replyIn } from '../protocol/reply'
 import { mergePages, taskIn, taskReply } from '../protocol/results'
+import { isBeingRecorded } from './being-recorded'
 import type { FrameLine, SessionLine } from './decode'
+import { mustEndWithClose, NO_END } from './omissions'
 import { SessionReader } from './reader'
 import type { Ask, SessionSteps, Step } from './step'
 
@@ -32,6 +34,7 @@ class StepCollector {
   private readonly session: Omit<SessionSteps, 'path' | 'header' | 'problems' | 'durationMs'> = {
     steps: [],
     rootAsks: [],
+    asideTools: [],
   }
   private readonly calls = new CallTracker((exchange) => {
     const step = this.steps.get(exchange.call)
@@ -44,6 +47,9 @@ class StepCollector {
   private readonly inputs = new WeakMap<Step, Map<string, Ask>>()
   /** Calls that the connection's end cut off. If the client hung up, it has given them up. */
   private cutOff: Array<[Step, Moment]> = []
+
+  private isClosed = false
+  private asideListing: Call | undefined
 
   constructor(
     private readonly reader: SessionReader,
@@ -68,11 +74,14 @@ class StepCollector {
       step.answer = { result: mergePages(results, LISTS[list].key) }
     }
     const { path, header, problems } = reader
+    const isComplete = this.isClosed || !mustEndWithClose(header) || isBeingRecorded(path)
+    if (!isComplete && problems.length === 0) problems.push(NO_END)
     return { ...session, path, header, problems, durationMs: this.calls.now.t }
   }
 
   private takeEvent(event: SessionEvent, [exchange]: Exchange[]): void {
     const step = exchange && this.steps.get(exchange.call)
+    this.isClosed ||= event.event === 'close'
     if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
     else if (event.event === 'close' && event.error !== undefined) this.cutOff = []
     else if (event.event !== 'abandoned' || !step) return
@@ -160,6 +169,10 @@ class StepCollector {
     if (isHandshake(method) && call.from === 'client' && 'result' in reply) {
       this.session.greeting = reply.result
       this.session.revision = stringAt(reply.result, 'protocolVersion')
+    }
+    if (call.isAside && method === 'tools/list' && 'result' in reply) {
+      this.asideListing ??= call
+      if (call === this.asideListing) this.session.asideTools.push({ cursor: links?.cursor, result: reply.result })
     }
     if (!step || step.cancelled || (method === 'subscriptions/listen' && step.ended)) return
     const isAboutTask = sequel === 'task' || (part === 'task' && method !== 'tasks/result')
