@@ -221,6 +221,7 @@ export class Connection {
       event: (event) => {
         peer.record(event)
         this.debugger.event(event)
+        if (event.event === 'exit') options.onExit?.(event.code)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
         if (isLostAnswer) peer.abandonOnly(describeEvent(event))

@@ -59,6 +59,8 @@ export interface ConnectionOptions {
   onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
   /** The server went away after the connection was made. */
   onLost?(loss: Loss): void
+  /** The server's process has ended, also when the connection was closed first. A signal gives no code. */
+  onExit?(code: number | null): void
   /** A line on stderr, or something from the server that is no message. */
   onOutput?(frame: Frame): void
   onFrame?(frame: Frame): void

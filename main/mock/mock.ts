@@ -20,7 +20,7 @@ import type { IncomingCall } from '../server/behaviour'
 import type { HttpServing } from '../server/http'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
+import { type Ask, listedIn, type SessionSteps, type Step, withToolList } from '../session/step'
 import { append } from '../util/append'
 import { greetingOf } from './greeting'
 import { fitsRecorded, withBlanks } from './marks'
@@ -79,11 +79,12 @@ function indexOf(steps: Step[]): Index {
 
 /** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
 export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
-  const { byKey, redacted, unfinished } = indexOf(recording.steps)
+  const steps = withToolList(recording)
+  const { byKey, redacted, unfinished } = indexOf(steps)
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
   const { info, capabilities, instructions } = greetingOf(recording)
   const from = recording.revision ?? NEWEST_LEGACY_REVISION
-  const listed = listedIn(recording.steps, 'tools')
+  const listed = listedIn(steps, 'tools')
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
   const places = new Places()

@@ -2,6 +2,7 @@ import type { SessionHeader } from '@shared/frame'
 import { elements, type JsonText, member } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import type { Moment } from '../protocol/call'
+import { mergePages } from '../protocol/results'
 import type { Reply } from '../protocol/reply'
 
 /** Something that the server asked of the client: sampling, elicitation or roots. */
@@ -74,3 +75,12 @@ export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources'):
 
 export const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[] =>
   steps.flatMap((step) => listedBy(step, list) ?? [])
+
+/** The steps, and first the list of tools that Wirescope read of its own accord, if the client asked for none. */
+export function withToolList({ steps, asideTools: pages }: SessionSteps): Step[] {
+  const [first] = steps
+  if (!first || pages.length === 0 || steps.some(({ method }) => method === 'tools/list')) return steps
+  const result = mergePages(pages.map((page) => page.result), 'tools')
+  const listing = { method: 'tools/list', params: undefined, name: undefined, pages, answer: { result } }
+  return [{ ...listing, number: 0, sent: first.sent, asks: [] }, ...steps]
+}
