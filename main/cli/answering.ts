@@ -1,6 +1,6 @@
 /** How a command answers sampling, elicitation and roots: from `--answers`, and then from the terminal. */
 import { dirname, extname, resolve } from 'node:path'
-import { UserError } from '@shared/errors'
+import { SyntaxFault, UserError } from '@shared/errors'
 import type { JsonText } from '@shared/json/text'
 import { asObject } from '@shared/json/value'
 import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../client/answers'
@@ -11,7 +11,7 @@ import { say } from './output'
 import type { Terminal } from './terminal'
 
 async function readAnswers(path: string): Promise<ScriptedAnswers> {
-  const { parseData, SyntaxFault } = await import('../config/import/syntax')
+  const { parseData } = await import('../config/import/syntax')
   const text = await readTextFile(path)
   try {
     const isJson = /^\.jsonc?$/i.test(extname(path)) || (!/^\.ya?ml$/i.test(extname(path)) && /^\s*\{/.test(text))

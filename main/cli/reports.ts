@@ -20,6 +20,6 @@ export async function printReport(report: Report, { json }: ReportOptions, isFir
 
 export async function writeReports(reports: Report[], verdict: Verdict, options: ReportOptions): Promise<void> {
   if (options.json) await print(REPORT_FORMATS.json(reports, verdict))
-  if (options.junit) await writeReport(options.junit, REPORT_FORMATS.junit(reports))
-  if (options.html) await writeReport(options.html, REPORT_FORMATS.html(reports))
+  if (options.junit) await writeReport(options.junit, REPORT_FORMATS.junit(reports, verdict))
+  if (options.html) await writeReport(options.html, REPORT_FORMATS.html(reports, verdict))
 }

@@ -2,7 +2,7 @@ import { oneLine } from '@shared/format'
 import type { Server } from '@shared/server'
 import type { OwnServer } from '../operations/test-plan'
 import { ScenarioFault } from '../scenario/file/source'
-import { agreeTo, describeBrought } from '../scenario/server-of-file'
+import { agreeTo, describeServerToApprove } from '../scenario/server-of-file'
 import { interruption, say } from './output'
 import { Terminal } from './terminal'
 
@@ -11,7 +11,7 @@ export async function agreedServer(path: string, own: OwnServer): Promise<Server
   const refuse = (reason: string): ScenarioFault => new ScenarioFault(path, undefined, reason)
   if (!own) throw refuse('It names no server. Give a target: -- COMMAND ARG..., --url URL, or --server NAME.')
   if (own.isAgreed) return own.server
-  const what = describeBrought(own.server)
+  const what = describeServerToApprove(own.server)
     .map((line) => `  ${oneLine(line, 2000)}`)
     .join('\n')
   const terminal = new Terminal()

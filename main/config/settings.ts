@@ -1,10 +1,8 @@
 import { UserError } from '@shared/errors'
-import { gatewaySchema, healthSchema, type Settings, settingsSchema } from '@shared/settings'
+import { type Settings, settingsSchema } from '@shared/settings'
 import { mistakesInForm } from '../util/mistakes'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
-
-export { gatewaySchema, healthSchema }
 
 const file = (): StoredFile<Settings> => storedFile(dataPath('settings.json'), settingsSchema)
 

@@ -10,7 +10,8 @@ import type { Fault } from './reproduce'
 import type { Symptom } from './symptoms'
 import type { ToolReport } from './test-tool'
 import { writeWholeFile } from '../util/write-file'
-import { asLiteral, objectOf, scenarioText } from '../run/scenario-text'
+import { asLiteral } from '@shared/scenario'
+import { objectOf, scenarioText } from '../run/scenario-text'
 
 export interface FaultFile {
   path: string

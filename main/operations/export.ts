@@ -122,5 +122,5 @@ async function writeScenario(
   const server: Server | undefined = name === undefined ? undefined : serverNamed(await listServers(), name, undefined)
   const { steps, comments } = await stepsOfSession(session)
   if (!dryRun) await createScenario(file, steps, { project: project ?? dirname(file), server, comments })
-  return { steps: steps.length, remarks: [] }
+  return { steps: steps.length, remarks: comments }
 }

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
 import { asObject, parseJson } from '@shared/json/value'
+import { unknownWord } from '@shared/nearest'
 import type { Report } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { reportOfFailure } from '../run/failure'
@@ -10,12 +11,12 @@ import type { Model } from '../scenario/evals'
 import { Cell } from '../scenario/file/cells'
 import type { ScenarioFile } from '../scenario/file/model'
 import { readScenario } from '../scenario/file/read'
-import { ScenarioFault, unknownWord } from '../scenario/file/source'
+import { ScenarioFault } from '../scenario/file/source'
 import type { Given } from '../scenario/file/values'
 import { testsIn } from '../scenario/find-files'
 import { type FileRunOptions, prepareRun } from '../scenario/run-file'
 import { stepsMatching, withNeededSteps } from '../scenario/select'
-import { describeBrought, serverOfFile } from '../scenario/server-of-file'
+import { describeServerToApprove, serverOfFile } from '../scenario/server-of-file'
 import type { Context } from './context'
 import { flag, jsonObject, target } from './fields'
 import { type AnyTarget, prepareTarget } from './target'
@@ -169,7 +170,7 @@ async function targetOfFile(file: ScenarioFile, input: Input, hooks: TestHooks):
   if (!own) throw new ScenarioFault(file.path, undefined, 'It names no server. Give a target.')
   if (own.isAgreed) return { definition: own.server }
   const refusal = 'It brings a server with it, which is not run unasked. If you trust it, pass allowCommands: true.'
-  throw new ScenarioFault(file.path, undefined, [refusal, ...describeBrought(own.server)].join('\n'))
+  throw new ScenarioFault(file.path, undefined, [refusal, ...describeServerToApprove(own.server)].join('\n'))
 }
 
 async function modelsOf(wanted: Input['models'], fetcher: typeof fetch | undefined): Promise<Model[]> {

@@ -64,7 +64,6 @@ export class Run implements Scenario<Step> {
   private readonly listener: Listener
   private readonly performer: Performer
   private readonly cancellers = new Map<Step, AbortController>()
-  private readonly remarks: string[] = []
   private env: NodeJS.ProcessEnv = {}
   private startedAt = 0
 
@@ -110,10 +109,10 @@ export class Run implements Scenario<Step> {
       const { errors, problems, remarks } = await newErrorsIn(path, recording.path)
       this.seenConnection.newErrors = errors
       unexamined.push(...problems.map((problem) => `${path}: ${problem}`))
-      this.remarks.push(...remarks)
+      this.runner.remarks.push(...remarks)
     }
     if (!notes.notifications && this.listener.notified > 0)
-      this.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
+      this.runner.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
     const failed = results.find(({ verdict }) => verdict === 'failed')
     this.shortfall = failed
       ? `step ${failed.step} failed: ${failed.reason}`
@@ -148,7 +147,7 @@ export class Run implements Scenario<Step> {
     const { session } = this
     const { failures, unexamined, tookMs } = this.runner
     return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
-      ...detailsOf(comparer, this.seenConnection, this.remarks),
+      ...detailsOf(comparer, this.seenConnection, this.runner.remarks),
       failures,
       unexamined,
       run: session.path,
@@ -157,11 +156,15 @@ export class Run implements Scenario<Step> {
     })
   }
 
-  async begin({ greeting }: Connection): Promise<void> {
+  async begin({ greeting, lists }: Connection): Promise<void> {
     const { revision, json } = greeting ?? {}
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
     this.env = await loginEnvironment()
+    // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
+    if (this.recording.asideTools.length === 0) return
+    const { problem } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
+    if (problem && this.connection.isOpen) this.runner.failures.push(`The tools could not be listed. ${problem}`)
   }
 
   /** A call is awaited only where its answer came before the next was sent, so calls that overlapped do so again. */

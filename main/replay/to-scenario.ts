@@ -101,6 +101,14 @@ class Answer {
     return literal(printPath([name, ...address.slice(root.length)]))
   }
 
+  /** The view is `structuredContent` where there is one, so a place in its twin, the JSON text, stands for the same there. */
+  inView(address: Address): Address {
+    if (this.pathOf(address) !== undefined) return address
+    const twin = [...this.view.root, ...address.slice(address.indexOf('text') + 1)]
+    const textAt = (place: Address): string | undefined => textOf(valueAt(this.side.document, place))
+    return textAt(twin) === textAt(address) ? twin : address
+  }
+
   holesAt(address: Address, text: string): Hole[] {
     const units = unitsIn(text, (value) => this.variableOf(value) !== undefined)
     const repeats = units.map((unit) => ({ ...unit, variable: this.variableOf(unit.value) }))
@@ -208,7 +216,8 @@ export async function stepsOfSession(path: string): Promise<{ steps: JsonObject[
     for (const source of occurrencesIn(step, side.document, isTrusted)) sources.push({ source })
     const save: JsonObject = new Map()
     for (const { source, places } of sources) {
-      const { address, text, value, start, end } = source
+      const { text, value, start, end } = source
+      const address = answer.inView(source.address)
       const from = answer.pathOf(address)
       if (from === undefined || variables.has(value)) continue
       const key = text === value ? String(address.findLast((segment) => typeof segment === 'string')) : 'text'

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import type { Judgement, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
+import { describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import type { SessionWriter } from '../session/writer'
@@ -48,6 +49,7 @@ export class Runner<Step> {
   readonly failures: string[] = []
   /** Why some steps were not looked at. */
   readonly unexamined: string[] = []
+  readonly remarks: string[] = []
   tookMs = 0
 
   constructor(
@@ -57,7 +59,12 @@ export class Runner<Step> {
     private readonly options: RunnerOptions,
   ) {
     const { ask, onWarning, browse, onAuth } = options
-    this.connection = connectionTo(server, session, { ...scenario.client, ask, onWarning, browse, onAuth })
+    // Some servers exit with 1 at the end of their input, so this fails nothing. A shell gives 128 and more for a signal.
+    const onExit = (code: number | null): void => {
+      if (code && code < 128 && this.connection.ended.aborted && !this.connection.loss)
+        this.remarks.push(`The server exited with code ${code} after the last step. Its stderr is in ${session.path}.`)
+    }
+    this.connection = connectionTo(server, session, { ...scenario.client, onExit, ask, onWarning, browse, onAuth })
   }
 
   /** Rejects with a ConnectFailure if the server cannot be connected. */
@@ -74,7 +81,7 @@ export class Runner<Step> {
       await this.play()
       this.tookMs = performance.now() - origin
       if (signal?.aborted || (!connection.isOpen && !connection.loss)) unexamined.push('The run was stopped.')
-      if (connection.loss) failures.push([connection.loss.message, connection.loss.stderr].filter(Boolean).join('\n'))
+      if (connection.loss) failures.push(describeLoss(connection.loss))
     } finally {
       signal?.removeEventListener('abort', stop)
       await connection.close()

@@ -45,8 +45,6 @@ export const stepLines = (step: JsonObject): string[] => asItem(blockLines(step)
 export const objectOf = (members: Record<string, Json | undefined>): JsonObject =>
   new Map(Object.entries(members).filter((entry): entry is [string, Json] => entry[1] !== undefined))
 
-export { asLiteral } from '@shared/scenario'
-
 /** A whole file. `head` holds its name, server and vars, and each of `comments` is a line above them. */
 export function scenarioText(head: JsonObject, steps: JsonObject[], comments: string[] = []): string {
   const lines = comments

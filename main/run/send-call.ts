@@ -1,3 +1,4 @@
+import { UserError } from '@shared/errors'
 import { type JsonText, member } from '@shared/json/text'
 import { makeCall, type WholeCallOptions } from '../client/call'
 import type { Call } from '../client/call-result'
@@ -15,8 +16,13 @@ export async function sendCall(
   options: WholeCallOptions,
 ): Promise<Call> {
   const { method, logLevel } = step
-  if (logLevel && logLevel !== connection.logLevel)
-    await setLogLevel(connection, logLevel, { aside: 'To get the log messages that the step asks for.' })
+  if (logLevel && logLevel !== connection.logLevel) {
+    const problem = await setLogLevel(connection, logLevel, {
+      aside: 'To get the log messages that the step asks for.',
+    })
+    if (problem && member(connection.greeting?.capabilities, 'logging'))
+      throw new UserError(`Its log level could not be set. ${problem}`)
+  }
   return makeCall(connection, method, params, { ...options, mostPages: pagesSeen(step) })
 }
 

@@ -9,7 +9,7 @@ import { readScenario } from './file/read'
 import { ScenarioFault } from './file/source'
 import { asText } from './file/variables'
 import { titleOf } from './select'
-import { describeBrought, serverOfFile } from './server-of-file'
+import { describeServerToApprove, serverOfFile } from './server-of-file'
 
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
@@ -37,7 +37,8 @@ export async function outlineOf(path: string): Promise<Outline> {
     const own = await serverOfFile(file).catch((error: unknown) => {
       outline.serverProblem = messageOf(error)
     })
-    if (own) outline.server = { name: own.server.name, asks: own.isAgreed ? undefined : describeBrought(own.server) }
+    if (own)
+      outline.server = { name: own.server.name, asks: own.isAgreed ? undefined : describeServerToApprove(own.server) }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     outline.problem = error.message

@@ -54,8 +54,7 @@ export async function prepareRun(
     session.masker.learn([...outside.values()])
     const runner = new Runner(scenario, server, session, options)
     await runner.run()
-    const { results, failures, unexamined } = runner
-    const remarks: string[] = []
+    const { results, failures, unexamined, remarks } = runner
     // A step of "finally" may end its connection too. One on which no step was run is the last.
     for (let before = Infinity; scenario.remaining.length > 0 && scenario.remaining.length < before;) {
       before = scenario.remaining.length

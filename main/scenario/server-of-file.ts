@@ -24,7 +24,7 @@ export async function agreeTo(server: Server): Promise<void> {
 }
 
 /** All that the user is agreeing to, a line for each part. */
-export function describeBrought(server: Server): string[] {
+export function describeServerToApprove(server: Server): string[] {
   const names = Object.keys((server.transport === 'stdio' ? server.env : server.headers) ?? {})
   const lines = [describeTarget(server)]
   if (server.transport === 'stdio' && server.cwd) lines.push(`in ${server.cwd}`)

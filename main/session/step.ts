@@ -80,7 +80,10 @@ export const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[]
 export function withToolList({ steps, asideTools: pages }: SessionSteps): Step[] {
   const [first] = steps
   if (!first || pages.length === 0 || steps.some(({ method }) => method === 'tools/list')) return steps
-  const result = mergePages(pages.map((page) => page.result), 'tools')
+  const result = mergePages(
+    pages.map((page) => page.result),
+    'tools',
+  )
   const listing = { method: 'tools/list', params: undefined, name: undefined, pages, answer: { result } }
   return [{ ...listing, number: 0, sent: first.sent, asks: [] }, ...steps]
 }

@@ -9,7 +9,7 @@ import type { OwnServer } from '../operations/test-plan'
 import { type Reply, replyText } from '../protocol/reply'
 import { onlyReport } from '../run/failure'
 import { viewsOfCall } from '../scenario/file/views'
-import { agreeTo, describeBrought } from '../scenario/server-of-file'
+import { agreeTo, describeServerToApprove } from '../scenario/server-of-file'
 import { batched } from '../util/batched'
 import type { Front } from './front'
 import type { Operations } from './operations'
@@ -113,7 +113,7 @@ function summed(earlier: StepSummary | undefined, result: StepResult): StepSumma
 async function agreedServer(own: OwnServer, agreed: string[] | undefined): Promise<Server> {
   if (!own) throw new UserError('This scenario names no server. Choose one to run it against.')
   if (own.isAgreed) return own.server
-  if (!isDeepStrictEqual(agreed, describeBrought(own.server)))
+  if (!isDeepStrictEqual(agreed, describeServerToApprove(own.server)))
     throw new UserError(
       'You have not agreed to the server that this scenario brings. Run it by itself to see what that is.',
     )

@@ -5,8 +5,6 @@ import type { ImportFault } from '@shared/import'
 import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
 import { numbersAsSpelt, numbersAsText, Yaml } from '../../util/yaml'
 
-export { SyntaxFault }
-
 export type Syntax = 'json' | 'toml' | 'yaml'
 
 export function parseConfig(text: string, syntax: Syntax, warn: (message: string) => void): Json {

@@ -6,8 +6,6 @@ import { unknownWord } from '@shared/nearest'
 import { type Container, type Key, numbersAsText, Yaml } from '../../util/yaml'
 import { isJsonNumberText } from './numbers'
 
-export { unknownWord }
-
 const MAX_YAML_BYTES = 4 * 2 ** 20
 
 /** A scenario, or its rows, cannot be used. Nothing was called. */
