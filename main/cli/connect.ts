@@ -11,9 +11,8 @@ import { ConnectFailure } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
-import type { SessionWriter } from '../session/writer'
 import { adviceOnLoss } from './advice'
-import { EXIT, exitCodeOf, type ExitCode, interruption, say } from './output'
+import { EXIT, exitCodeOf, type ExitCode, interruption, REPORTING, say } from './output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 import type { Terminal } from './terminal'
 
@@ -58,24 +57,17 @@ export function showSteps(): (state: AuthState) => void {
   }
 }
 
-/**
- * Connects to a command's target for as long as `work` takes, and leaves no process behind. `another` makes a further
- * connection in the same session, which `work` must open and close.
- */
+interface Extras extends Pick<ConnectOptions, 'onFrame' | 'onNotification'> {
+  changes?: Pick<Server, 'skipHandshake'>
+  /** Where the server's questions are asked, if a person is there. */
+  terminal?: Terminal
+}
+
+/** Connects to a command's target for as long as `work` takes, and leaves no process behind. */
 export async function withConnection(
   options: TargetOptions,
-  work: (connection: Connection, signal: AbortSignal, another: () => Connection) => Promise<ExitCode>,
-  {
-    changes,
-    onSession,
-    terminal,
-    ...more
-  }: ConnectOptions & {
-    changes?: Pick<Server, 'skipHandshake' | 'startupSeconds'>
-    onSession?(session: SessionWriter): void
-    /** Where the server's questions are asked, if a person is there. */
-    terminal?: Terminal
-  } = {},
+  work: (connection: Connection, signal: AbortSignal) => Promise<ExitCode>,
+  { changes, terminal, ...more }: Extras = {},
 ): Promise<ExitCode> {
   const server = { ...(await targetOf(options)), ...changes }
   const canAnswer = options.answers !== undefined || terminal?.isInteractive
@@ -86,7 +78,7 @@ export async function withConnection(
     debug: options.debug ? { mode: 'wait' } : undefined,
     onDebugger: showDebugger(),
     ask: askerOf(options),
-    onWarning: (message) => say(`Warning: ${message}`),
+    onWarning: REPORTING.warn,
     onOutput: (frame) => show(outputLine(frame)),
     onAuth: showSteps(),
     browse: options.signIn ? browserOf(options) : undefined,
@@ -95,24 +87,19 @@ export async function withConnection(
     ...more,
   }
   const connection = connectionTo(server, sessionFor(server, options), settings)
-  onSession?.(connection.session)
   const signal = interruption()
-  signal.addEventListener('abort', () => connection.isOpen || void connection.close())
+  signal.addEventListener('abort', () => connection.isOpen || connection.close())
   try {
     await connection.open()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
     if (problem) say(`Warning: the log level was not set. ${problem}`)
-    const code = await work(connection, signal, () => connectionTo(server, connection.session, settings))
+    const code = await work(connection, signal)
     if (signal.aborted) return EXIT.interrupted
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
-    // Unless the command has its own use for it, the server's stderr has been shown as it came.
-    say(
-      [more.onOutput ? error.message : error.loss.message, adviceOnLoss(error, options.signIn)]
-        .filter(Boolean)
-        .join('\n'),
-    )
+    // The server's stderr has been shown as it came.
+    say([error.loss.message, adviceOnLoss(error, options.signIn)].filter(Boolean).join('\n'))
     return exitCodeOf(verdictOfError(error))
   } finally {
     terminal?.close()

@@ -137,7 +137,8 @@ export function withOptions(base: Server, options: TargetOptions): Server {
   server.maxSeconds = options.maxTime ?? server.maxSeconds
   server.roots =
     options.root?.map((root) => ({ uri: /^\w{2,}:/.test(root) ? root : pathToFileURL(root).href })) ?? server.roots
-  const [env, headers] = [pairs(options.env, '--env', '='), pairs(options.header, '--header', ':')]
+  const env = pairs(options.env, '--env', '=')
+  const headers = pairs(options.header, '--header', ':')
   if (server.transport !== 'stdio' && (options.sandbox || options.sandboxImage))
     throw new UserError('A sandbox is for a server that is a command.')
   if (server.transport !== 'stdio')

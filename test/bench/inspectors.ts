@@ -27,7 +27,10 @@ const button = (name) => `//button[normalize-space()='${name}' or .//text()[norm
 
 /** `connect` lists the clicks from a saved server to its tools. */
 function driver(page, { connect, filter, fill, run }) {
-  const settled = async (clicks, text) => (await page.waitForTimeout(SETTLE_MS), clickAndWait(page, clicks, text))
+  const settled = async (clicks, text) => {
+    await page.waitForTimeout(SETTLE_MS)
+    return clickAndWait(page, clicks, text)
+  }
   return {
     connect: () => settled(connect, 'echo_raw'),
     async run(tool, values, shown) {

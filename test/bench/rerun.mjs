@@ -23,5 +23,8 @@ function run() {
 }
 
 // One save is two events.
-watch(file, () => (clearTimeout(timer), (timer = setTimeout(run, 2))))
+watch(file, () => {
+  clearTimeout(timer)
+  timer = setTimeout(run, 2)
+})
 run()

@@ -64,7 +64,9 @@ test('the duration that is shown for a trivial call', async ({ app, box }) => {
   await app.choose('echo_raw')
   const [shown] = await medians(21, async () => {
     // From inside the page, so that the test driver is not competing with the server for the processor.
-    await app.button('Run').evaluate((button) => void setTimeout(() => button.click(), 100))
+    await app.button('Run').evaluate((button) => {
+      setTimeout(() => button.click(), 100)
+    })
     await app.page.waitForTimeout(300)
     return parseFloat(await app.result.locator('.took').textContent())
   })

@@ -15,9 +15,10 @@ print(json.dumps([json_format.MessageToDict(one) for one in both]))`
 test('both encodings decode to the same spans', async ({ box }) => {
   const { url } = await box.everything('streamableHttp')
   await box.cli(['call', 'echo', '--args', '{"message":"北京"}', '--record', 's.jsonl', '--url', url])
-  const collector = createServer(
-    async (request, response) => (box.write('spans.bin', await buffer(request)), response.end()),
-  )
+  const collector = createServer(async (request, response) => {
+    box.write('spans.bin', await buffer(request))
+    response.end()
+  })
   for (const target of ['spans.json', `http://127.0.0.1:${await box.listen(collector)}`])
     expect((await box.cli(['export', 's.jsonl', '--otlp', target, '--otlp-payloads'])).code).toBe(0)
   const { stdout, stderr } = await box.spawn(process.env.OTLP_PYTHON, ['-c', DECODER]).done

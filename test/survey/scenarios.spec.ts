@@ -32,10 +32,9 @@ test('15 steps on server-filesystem and server-memory pass from a clean data fol
   }
   const memory = { ...nodeServer('memory', official('memory')), env: { MEMORY_FILE_PATH: box.path('memory.jsonl') } }
   const page = await app.open(nodeServer('files', official('filesystem'), box.path('shop/files')), memory)
-  await app.electron.evaluate(
-    ({ dialog }, path) => void (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
-    box.path('shop'),
-  )
+  await app.electron.evaluate(({ dialog }, path) => {
+    dialog.showOpenDialog = async () => ({ filePaths: [path] })
+  }, box.path('shop'))
   await app.button('Open a project folder').click()
 
   for (const [server, list] of Object.entries(calls)) {

@@ -71,7 +71,10 @@ test('servers get their secrets and sign-ins', async ({ user }) => {
   // A sign-in is kept under the server's address, so the test's own server stands in as the proxy to it.
   const sent = []
   const port = await user.listen(
-    createServer(({ headers }, response) => (sent.push(headers.authorization), response.writeHead(500).end())),
+    createServer(({ headers }, response) => {
+      sent.push(headers.authorization)
+      response.writeHead(500).end()
+    }),
   )
   await user.cli(['list', '--server', 'remote', '--proxy', `http://127.0.0.1:${port}`])
   expect(sent[0]).toBe('Bearer made-up-access-token')
