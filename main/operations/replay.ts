@@ -68,7 +68,7 @@ async function runSession(
     return { report: context.showsSecrets ? report : await run.publish(report), finished: { run, report } }
   } catch (error) {
     if (!isServersFault(error)) throw error
-    return { report: await reportOfFailure(input.session, server, error) }
+    return { report: { ...(await reportOfFailure(input.session, server, error)), run: run.session.path } }
   }
 }
 

@@ -1,5 +1,5 @@
 /**
- * What was written for a release, or stored by it, keeps working. `fixtures/ae78b9b/user` is a user's folder as that
+ * What was written for a release, or stored by it, keeps working. `fixtures/RELEASE/user` is a user's folder as that
  * release left it, and `commands.json` has its flags and what it printed there.
  */
 import { createHash } from 'node:crypto'
@@ -15,21 +15,27 @@ import { Workspace } from '@main/workspace/workspace'
 import { CLI, fixture } from '../support'
 import { test as withBox } from './box'
 
-const USER = fixture('ae78b9b/user')
-const RELEASED = readFileSync(fixture('ae78b9b/commands.json'), 'utf8')
+const RELEASES = ['ae78b9b', 'ea39f41']
+const commandsOf = (release) => readFileSync(fixture(`${release}/commands.json`), 'utf8')
+
+function unpack(box, release) {
+  const folder = fixture(`${release}/user`)
+  // A backup is named for the path of its config.
+  const digest = createHash('sha256')
+    .update(`${box.path('mcp.json')} shop`)
+    .digest('hex')
+    .slice(0, 8)
+  box.write('shop-server.mjs', readFileSync(fixture('shop-server.mjs')))
+  for (const name of readdirSync(folder, { recursive: true }).filter((entry) => statSync(join(folder, entry)).isFile()))
+    box.write(
+      name.replace('DIGEST', digest),
+      readFileSync(join(folder, name), 'utf8').replaceAll('/home/user', box.dir),
+    )
+}
 
 const test = withBox.extend({
   user: async ({ box }, use) => {
-    // A backup is named for the path of its config.
-    const digest = createHash('sha256')
-      .update(`${box.path('mcp.json')} shop`)
-      .digest('hex')
-      .slice(0, 8)
-    for (const name of readdirSync(USER, { recursive: true }).filter((entry) => statSync(join(USER, entry)).isFile()))
-      box.write(
-        name.replace('DIGEST', digest),
-        readFileSync(join(USER, name), 'utf8').replaceAll('/home/user', box.dir),
-      )
+    unpack(box, 'ae78b9b')
     for (const name of ['WIRESCOPE_HOME', 'DBUS_SESSION_BUS_ADDRESS']) vi.stubEnv(name, box.env[name])
     await use(box)
     vi.unstubAllEnvs()
@@ -37,26 +43,29 @@ const test = withBox.extend({
 })
 
 test('every command still takes every flag', async ({ box }) => {
-  for (const [command, flags] of Object.entries(JSON.parse(RELEASED).flags)) {
+  const released = RELEASES.flatMap((release) => Object.entries(JSON.parse(commandsOf(release)).flags))
+  for (const command of new Set(released.map(([name]) => name))) {
     const { stdout } = await box.cli([command, '--help'])
     const offered = Array.from(
       stdout.matchAll(/^ {2}(--[a-z-]+)( [<[])?/gm),
       ([, flag, value]) => flag + (value ? '=' : ''),
     )
-    expect(offered, command).toEqual(expect.arrayContaining(flags.split(' ')))
+    const flags = released.flatMap(([name, words]) => (name === command ? words.split(' ') : []))
+    expect(offered, command).toEqual(expect.arrayContaining(flags))
   }
 })
 
-test('commands exit and print as they did, and JSON has only gained members', async ({ user }) => {
+test.for(RELEASES)('commands exit and print as in %s, and JSON has only gained members', async (release, { box }) => {
+  unpack(box, release)
   const kinds = { 'any string': expect.any(String), 'any number': expect.any(Number) }
-  const { runs } = JSON.parse(RELEASED.replaceAll('/home/user', user.dir), (_key, value) =>
+  const { runs } = JSON.parse(commandsOf(release).replaceAll('/home/user', box.dir), (_key, value) =>
     typeof value === 'string' ? (kinds[value] ?? value) : value,
   )
   for (const { args, ...expected } of runs) {
-    const { code, stdout } = await user.cli(args)
+    const { code, stdout } = await box.cli(args)
     const json =
       expected.json && (args[0] === 'audit' ? stdout.trim().split('\n') : [stdout]).map((text) => JSON.parse(text))
-    expect({ code, stdout, json }, args.join(' ')).toMatchObject(expected)
+    expect.soft({ code, stdout, json }, args.join(' ')).toMatchObject(expected)
   }
 })
 
