@@ -11,6 +11,7 @@ import { Empty, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { useWindowEvent } from '../../ui/use-key'
 import { type Loaded, useLoaded } from '../../ui/use-loaded'
+import { presentVerdict } from '@shared/verdict'
 import { Checks, countProblems, useChecks } from '../check/checks'
 import { exportSession } from '../export/export-dialog'
 import { MockBanner, MockDialog } from '../mock/mock-dialog'
@@ -38,7 +39,7 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   const steps = useLoaded(`${readings} ${size} ${reloads} ${grown}`, () => call('steps.list', path))
   const recording = steps.value
   const tab = useReplay(({ tabs }) => tabs[path]) ?? 'Playback'
-  const problems = countProblems(useChecks(path))
+  const checked = useChecks(path)
   const { list = [], notes } = useSessions()
   useEffect(() => {
     void loadNotes(path)
@@ -68,9 +69,10 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
         </div>
         <Tabs
           label="Session"
+          tones={{ Checks: checked && presentVerdict(checked.verdict).tone }}
           tabs={SESSION_TABS}
           value={tab}
-          counts={{ Rules: notes[path]?.rules.length || undefined, Checks: problems }}
+          counts={{ Rules: notes[path]?.rules.length || undefined, Checks: countProblems(checked) }}
           onChange={(next) => showTab(path, next)}
         />
         <span className="spacer" />

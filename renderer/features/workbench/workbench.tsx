@@ -12,6 +12,7 @@ import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner, TrustButton } from '../auth/banners'
+import { presentVerdict } from '@shared/verdict'
 import { countProblems, useChecks } from '../check/checks'
 import { ServerFacts } from '../client/server-facts'
 import { connect, isOpen, useConnection, useListed } from '../client/store'
@@ -54,11 +55,12 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
   const state = useConnection(id)
   const tab = useWorkbench(({ tabs }) => tabs[id]) ?? (server.skipHandshake ? 'Raw' : 'Tools')
   const tools = useListed(id, 'tools')
+  const checked = useChecks(state?.session)
   const counts = {
     Tools: countListed(tools),
     Resources: countListed(useListed(id, 'resources'), useListed(id, 'templates')),
     Prompts: countListed(useListed(id, 'prompts')),
-    Checks: countProblems(useChecks(state?.session)),
+    Checks: countProblems(checked),
   }
   const hasViews = state?.greeting !== undefined || (state !== undefined && tools !== undefined)
   const hasSkills = member(state?.greeting?.capabilities, 'extensions', SKILLS_EXTENSION) !== undefined
@@ -77,6 +79,7 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
         {hasViews && (
           <Tabs
             label="Workbench"
+            tones={{ Checks: checked && presentVerdict(checked.verdict).tone }}
             tabs={TABS.filter((name) => (name !== 'Auth' || state?.auth) && (name !== 'Skills' || hasSkills))}
             value={tab}
             counts={counts}
