@@ -8,7 +8,7 @@ import { type JsonText, member, numberAt, objectText, stringAt, withMembers } fr
 import { type Json, tryParseJson } from '@shared/json/value'
 import { listNameOf } from '@shared/lists'
 import { META, withoutMeta } from '@shared/meta'
-import { stepTitle } from '@shared/replay'
+import { stepTitle } from '@shared/replay-words'
 import { NEWEST_LEGACY_REVISION } from '@shared/revisions'
 import { REDACTED } from '@shared/secrets'
 import { callKey } from '../protocol/call-key'

@@ -5,14 +5,8 @@ import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import { asArray, asObject, type Json, type JsonObject } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
-import {
-  describeRule,
-  type Judgement,
-  noValues,
-  type ReportedDifference,
-  type RuleUse,
-  type SessionNotes,
-} from '@shared/replay'
+import { type Judgement, noValues, type ReportedDifference, type RuleUse, type SessionNotes } from '@shared/replay'
+import { describeRule } from '@shared/replay-words'
 import { MODERN_REVISION } from '@shared/revisions'
 import { describeOutcome } from '../client/peer'
 import { replyText } from '../protocol/reply'

@@ -1,5 +1,6 @@
 /** One page with no scripts, and nothing to fetch. */
 import { formatDuration } from '@shared/format'
+import { type Report, type ReportedDifference, resultsOf, type StepResult } from '@shared/replay'
 import {
   describeCounts,
   describeDifference,
@@ -9,14 +10,10 @@ import {
   describeValues,
   outcomeWord,
   partsOf,
-  type Report,
-  type ReportedDifference,
-  resultsOf,
   resultTitle,
-  type StepResult,
   VERDICT_MARKS,
   verdictWord,
-} from '@shared/replay'
+} from '@shared/replay-words'
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { presentVerdict, type Verdict } from '@shared/verdict'
 import { Markup, markup } from './markup'

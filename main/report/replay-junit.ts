@@ -1,5 +1,6 @@
 import { oneLine } from '@shared/format'
-import { describeUnchecked, describeValues, type Report, resultTitle, type StepResult } from '@shared/replay'
+import type { Report, StepResult } from '@shared/replay'
+import { describeUnchecked, describeValues, resultTitle } from '@shared/replay-words'
 import { presentVerdict, type Verdict } from '@shared/verdict'
 import { junitXml, type TestCase, type TestSuite } from './junit'
 import { hasOwnReason, runDetails, stepDetails } from './replay-text'

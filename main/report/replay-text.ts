@@ -1,19 +1,16 @@
 import { countOf, formatDuration, formatNumber, oneLine, printable } from '@shared/format'
+import { CONNECTION_STEP, type Report, resultsOf, type StepResult } from '@shared/replay'
 import {
-  CONNECTION_STEP,
   describeCounts,
   describeDifference,
   describeMapping,
   describeUse,
   describeValues,
   outcomeWord,
-  type Report,
-  resultsOf,
   resultTitle,
-  type StepResult,
   VERDICT_MARKS,
   verdictWord,
-} from '@shared/replay'
+} from '@shared/replay-words'
 import { describeEval } from '@shared/scenario'
 import { headlineOf, type Verdict } from '@shared/verdict'
 

@@ -1,14 +1,7 @@
 /** Turns the results of a run's steps into its report and its verdict. */
 import { countOf, oneLine } from '@shared/format'
-import {
-  CONNECTION_STEP,
-  describeDifference,
-  noValues,
-  type Report,
-  resultsOf,
-  resultTitle,
-  type StepResult,
-} from '@shared/replay'
+import { CONNECTION_STEP, noValues, type Report, resultsOf, type StepResult } from '@shared/replay'
+import { describeDifference, resultTitle } from '@shared/replay-words'
 import { presentVerdict, verdictOf } from '@shared/verdict'
 
 export type Details = Partial<

@@ -2,7 +2,7 @@
 import { appUriOf } from '@shared/apps'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, stringAt, withMembers } from '@shared/json/text'
-import { stepTitle } from '@shared/replay'
+import { stepTitle } from '@shared/replay-words'
 import { callKey } from '../../protocol/call-key'
 import { nameOf } from '../../protocol/params'
 import { errorReply, type Reply } from '../../protocol/reply'

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import type { StepList } from '@shared/ipc/viewer'
-import { CONNECTION_STEP, type StepResult, verdictWord } from '@shared/replay'
+import { CONNECTION_STEP, type StepResult } from '@shared/replay'
+import { verdictWord } from '@shared/replay-words'
 import { ListPane } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'

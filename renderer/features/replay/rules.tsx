@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describePlace, describeRule, describeUse, type Rule } from '@shared/replay'
+import type { Rule } from '@shared/replay'
+import { describePlace, describeRule, describeUse } from '@shared/replay-words'
 import { Button, IconButton } from '../../ui/button'
 import { Checkbox, Labelled } from '../../ui/inputs'
 import { Page } from '../../ui/layout'

@@ -1,14 +1,7 @@
 import type { ReactNode } from 'react'
 import { countOf, formatDuration } from '@shared/format'
-import {
-  CONNECTION_STEP,
-  describeDifference,
-  describeValues,
-  partsOf,
-  type ReportedDifference,
-  type StepResult,
-  stepTitle,
-} from '@shared/replay'
+import { CONNECTION_STEP, type ReportedDifference, type StepResult } from '@shared/replay'
+import { describeDifference, describeValues, partsOf, stepTitle } from '@shared/replay-words'
 import { call } from '../../bridge'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { formatDuration, formatNumber, oneLine } from '@shared/format'
 import type { Addition, Outline, StepOutline, StepSummary } from '@shared/ipc/scenarios'
-import { describeDifference } from '@shared/replay'
+import { describeDifference } from '@shared/replay-words'
 import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
