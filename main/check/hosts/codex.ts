@@ -1,7 +1,7 @@
 import { formatNumber } from '@shared/format'
-import { isPlainSchema, type PlainSchema, type Visit } from '@shared/json/schema'
-import { type Host, type HostTool, type Limit, listOf, replacedCharacters } from './host'
-import { mayBeArray, pathOf, placeOf, placesWhere, propertiesOf, schemasIn } from './schemas'
+import { isPlainSchema, type PlainSchema, type Visit, walkSchema } from '@shared/json/schema'
+import { type Host, type HostTool, knownFrom, listOf, replacedCharacters } from './host'
+import { mayBeArray, pathOf, placeOf, placesWhere, propertiesOf } from './schemas'
 
 const source = { version: 'Codex 0.177.3', how: 'observed', url: 'https://github.com/openai/codex' } as const
 
@@ -18,7 +18,7 @@ const KEPT = new Set(
 const CONSTRAINTS =
   /^(?:m(?:in|ax)(?:imum|Length|Items|Properties|Contains)|exclusiveM(?:in|ax)imum|multipleOf|pattern|format|uniqueItems|contains|prefixItems|patternProperties|propertyNames|dependen\w+|not|if)$/
 
-const kept = ({ input }: HostTool): Array<Visit<PlainSchema>> => schemasIn(input, (keyword) => KEPT.has(keyword))
+const kept = ({ input = {} }: HostTool): Array<Visit<PlainSchema>> => walkSchema(input, (keyword) => KEPT.has(keyword))
 const plain = (name: string): string => name.replace(/\W/gu, '_')
 
 /** Zod writes these for any integer and any record, and they rule nothing out. */
@@ -60,18 +60,16 @@ function untypedArguments(visit: Visit<PlainSchema>): string[] {
   return untyped.map(([key]) => `"${[pathOf(visit), key].filter(Boolean).join('.')}"`)
 }
 
-const limits: Limit[] = [
+const limits = knownFrom(source, [
   {
     name: 'no-schema',
     kind: 'list-refused',
-    source,
     fix: 'Give every tool an inputSchema.',
     test: (tool) => !tool.input && 'It has no inputSchema, so the server fails to start.',
   },
   {
     name: 'unreadable-schema',
     kind: 'tool-lost',
-    source,
     fix: 'Give "items" one schema, and "required" a list of names. Write a tuple as an object.',
     test(tool) {
       const tuples = placesWhere(kept(tool), ({ items }) => Array.isArray(items))
@@ -83,7 +81,6 @@ const limits: Limit[] = [
   {
     name: 'hashed-name',
     kind: 'renamed',
-    source,
     fix: 'Give the tool a shorter name, which differs from the others in a letter or a digit.',
     test(tool) {
       const { server, sentName, namesakes } = tool
@@ -94,11 +91,10 @@ const limits: Limit[] = [
       return `With ${prefix} before it, its name is over ${LONGEST_NAME} characters, so its end becomes a hash.`
     },
   },
-  replacedCharacters(source, /\W/, 'letters, digits and underscores, above all if a description mentions the name'),
+  replacedCharacters(/\W/, 'letters, digits and underscores, above all if a description mentions the name'),
   {
     name: 'large-schema',
     kind: 'schema-changed',
-    source,
     fix: `Keep the inputSchema under ${formatNumber(LARGEST_SCHEMA)} bytes, or explain the arguments in the tool's own description.`,
     test(tool) {
       const size = keptSize(tool)
@@ -111,7 +107,6 @@ const limits: Limit[] = [
   {
     name: 'guessed-type',
     kind: 'schema-changed',
-    source,
     fix: 'Give every array its "items", and every argument its "type".',
     test(tool) {
       const schemas = kept(tool)
@@ -127,7 +122,6 @@ const limits: Limit[] = [
   {
     name: 'dropped-constraints',
     kind: 'schema-changed',
-    source,
     fix: "State each limit in the argument's description as well, and check it in the server.",
     test: (tool) => dropped(tool, CONSTRAINTS),
   },
@@ -135,10 +129,9 @@ const limits: Limit[] = [
     name: 'dropped-defaults',
     kind: 'schema-changed',
     severity: 'note',
-    source,
     fix: "State a default or an example in the argument's description as well.",
     test: (tool) => dropped(tool, /^(?:default|examples)$/),
   },
-]
+])
 
 export const CODEX: Host = { nameFor: (_server, tool) => plain(tool), hidesAppTools: true, limits }

@@ -1,15 +1,16 @@
 /** Cursor and VS Code. Neither can be run by the survey, so these come from their source and from reports. */
 import {
   arraysWithoutItems,
-  atRoot,
+  changedAtRoot,
   type Host,
   invalidSchema,
+  longNameCut,
+  longNameLost,
   replacedCharacters,
   reported,
   sameName,
-  SHORTEN_NAME,
-  SPLIT_CHOICE,
   tooMany,
+  UNIONS,
 } from './host'
 
 const CURSOR_LIMITS = { name: 60, tools: 80 }
@@ -18,15 +19,10 @@ export const CURSOR: Host = {
   nameFor: (server, tool) => `${server}:${tool}`,
   limits: [
     {
-      name: 'long-name',
-      kind: 'tool-lost',
+      ...longNameLost(CURSOR_LIMITS.name, (server) => `"${server}:"`),
       source: reported('Cursor 1.6.14', 'awslabs/mcp#1283'),
-      fix: SHORTEN_NAME,
-      test: ({ server, sentName }) =>
-        sentName.length > CURSOR_LIMITS.name &&
-        `With "${server}:" before it, its name has ${sentName.length} characters, and the limit is ${CURSOR_LIMITS.name}.`,
     },
-    tooMany(reported('Cursor, September 2025', 'Snowflake-Labs/mcp#77'), CURSOR_LIMITS.tools),
+    { ...tooMany(CURSOR_LIMITS.tools), source: reported('Cursor, September 2025', 'Snowflake-Labs/mcp#77') },
   ],
 }
 
@@ -52,34 +48,17 @@ export const VSCODE: Host = {
   nameFor: (server, tool) => fullName(server, tool).slice(0, VSCODE_LIMITS.name),
   limits: [
     {
-      name: 'array-without-items',
-      kind: 'list-refused',
+      ...arraysWithoutItems('Give every array its "items". For any value, that is {}.', ({ type }) => type === 'array'),
       source: normalizer,
-      fix: 'Give every array its "items". For any value, that is {}.',
-      test: (tool) => arraysWithoutItems(tool, ({ type }) => type === 'array'),
     },
-    invalidSchema(naming, 'tool-lost', 'draft-07'),
-    sameName(naming, 'first', ', near their start', 'so only one can be called'),
+    { ...invalidSchema('tool-lost', 'draft-07'), source: naming },
+    { ...sameName('first', ', near their start', 'so only one can be called'), source: naming },
+    { ...longNameCut(VSCODE_LIMITS.name, fullName, 'Shorten the name of the tool.'), source: naming },
+    { ...replacedCharacters(/[^\w-]/, 'letters, digits, underscores and hyphens'), source: naming },
     {
-      name: 'long-name',
-      kind: 'renamed',
-      source: naming,
-      fix: 'Shorten the name of the tool.',
-      test: ({ server, name, sentName }) =>
-        fullName(server, name).length > VSCODE_LIMITS.name &&
-        `With its prefix it is over ${VSCODE_LIMITS.name} characters, so it becomes ${sentName}.`,
-    },
-    replacedCharacters(naming, /[^\w-]/, 'letters, digits, underscores and hyphens'),
-    {
-      name: 'root-keywords',
-      kind: 'schema-changed',
+      ...changedAtRoot('root-keywords', [...UNIONS, 'not', 'if'], 'is taken out, with all the arguments inside it'),
       source: normalizer,
-      fix: SPLIT_CHOICE,
-      test(tool) {
-        const found = atRoot(tool, 'oneOf', 'anyOf', 'allOf', 'not', 'if')
-        return found && `The ${found} at its root is taken out, with all the arguments inside it.`
-      },
     },
-    tooMany(reported('VS Code 1.102', 'microsoft/vscode#255585'), VSCODE_LIMITS.tools),
+    { ...tooMany(VSCODE_LIMITS.tools), source: reported('VS Code 1.102', 'microsoft/vscode#255585') },
   ],
 }

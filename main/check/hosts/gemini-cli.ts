@@ -1,5 +1,5 @@
 import { isPlainSchema } from '@shared/json/schema'
-import { type Host, NOT_AN_OBJECT, replacedCharacters, sameName, SHORTEN_NAME } from './host'
+import { type Host, knownFrom, longNameCut, NOT_AN_OBJECT, replacedCharacters, sameName } from './host'
 import { propertiesOf } from './schemas'
 
 const source = {
@@ -18,11 +18,10 @@ export const GEMINI_CLI: Host = {
     const name = fullName(server, tool)
     return name.length > LONGEST_NAME ? `${name.slice(0, KEPT_AT_EACH_END)}...${name.slice(-KEPT_AT_EACH_END)}` : name
   },
-  limits: [
+  limits: knownFrom(source, [
     {
       name: 'no-object-schema',
       kind: 'list-refused',
-      source,
       fix: 'Give the tool an inputSchema with "type":"object", and an object as the schema of each argument.',
       test({ input }) {
         if (input?.type !== 'object') return NOT_AN_OBJECT
@@ -30,16 +29,8 @@ export const GEMINI_CLI: Host = {
         return key !== undefined && `The schema of its argument "${key}" is not an object.`
       },
     },
-    sameName(source, 'last', ', near their start or their end', 'and the last is kept'),
-    {
-      name: 'long-name',
-      kind: 'renamed',
-      source,
-      fix: SHORTEN_NAME,
-      test: ({ server, name, sentName }) =>
-        fullName(server, name).length > LONGEST_NAME &&
-        `With its prefix it is over ${LONGEST_NAME} characters, so it becomes ${sentName}.`,
-    },
-    replacedCharacters(source, /[^\w.:-]/, 'letters, digits, underscores, dots and hyphens'),
-  ],
+    sameName('last', ', near their start or their end', 'and the last is kept'),
+    longNameCut(LONGEST_NAME, fullName),
+    replacedCharacters(/[^\w.:-]/, 'letters, digits, underscores, dots and hyphens'),
+  ]),
 }

@@ -1,8 +1,8 @@
 /** What a limit of a host is, and the limits that several hosts have. */
 import type { HostEffectKind, LimitSource, Severity } from '@shared/checks'
-import type { PlainSchema } from '@shared/json/schema'
+import { type PlainSchema, walkSchema } from '@shared/json/schema'
 import { keywordProblem } from '../../schema/schema-problem'
-import { mayBeArray, placesWhere, propertiesOf, schemasIn } from './schemas'
+import { mayBeArray, placesWhere, propertiesOf } from './schemas'
 
 /** A tool as one host takes it. */
 export interface HostTool {
@@ -27,21 +27,22 @@ export interface Limit {
   kind: HostEffectKind
   /** In place of the usual one for its kind. */
   severity?: Severity
-  source: LimitSource
   fix: string
   /** Says what happens to the tool, if anything does. */
   test(tool: HostTool): string | undefined | false
 }
 
+type Naming = (server: string, tool: string) => string
+
 export interface Host {
-  nameFor?(server: string, tool: string): string
+  nameFor?: Naming
   /** It keeps the tools of an MCP App from the model, as the app asks, so nothing can go wrong with such a tool. */
   hidesAppTools?: boolean
-  limits: Limit[]
+  limits: Array<Limit & { source: LimitSource }>
 }
 
-export const SHORTEN_NAME = 'Shorten the name of the tool, or of the server.'
-export const SPLIT_CHOICE = 'Put the choice inside one argument, or make a tool of each alternative.'
+const SHORTEN_NAME = 'Shorten the name of the tool, or of the server.'
+export const UNIONS = ['oneOf', 'anyOf', 'allOf']
 export const NOT_AN_OBJECT = 'Its inputSchema is missing, or not of type "object".'
 
 /** "a, b and 3 more". */
@@ -52,27 +53,58 @@ export function listOf(items: string[], most = 4): string {
 }
 
 /** Those of the keywords that stand at the root of the input schema, in words. It is empty if there are none. */
-export const atRoot = ({ input }: HostTool, ...keywords: string[]): string =>
+export const atRoot = ({ input }: HostTool, keywords: string[]): string =>
   listOf(keywords.filter((keyword) => input?.[keyword] !== undefined))
 
-export function arraysWithoutItems({ input }: HostTool, isArray = mayBeArray): string | false {
-  const found = placesWhere(schemasIn(input), (schema) => isArray(schema) && !schema.items)
-  return found.length > 0 && `${listOf(found)} is an array with no "items".`
-}
+export const arraysWithoutItems = (fix: string, isArray = mayBeArray): Limit => ({
+  name: 'array-without-items',
+  kind: 'list-refused',
+  fix,
+  test({ input = {} }) {
+    const found = placesWhere(walkSchema(input), (schema) => isArray(schema) && !schema.items)
+    return found.length > 0 && `${listOf(found)} is an array with no "items".`
+  },
+})
 
-export const replacedCharacters = (source: LimitSource, replaced: RegExp, allowed: string): Limit => ({
+export const changedAtRoot = (name: string, keywords: string[], outcome: string): Limit => ({
+  name,
+  kind: 'schema-changed',
+  fix: 'Put the choice inside one argument, or make a tool of each alternative.',
+  test(tool) {
+    const found = atRoot(tool, keywords)
+    return found && `The ${found} at its root ${outcome}.`
+  },
+})
+
+export const longNameLost = (longest: number, prefixFor: (server: string) => string): Limit => ({
+  name: 'long-name',
+  kind: 'tool-lost',
+  fix: SHORTEN_NAME,
+  test: ({ server, sentName }) =>
+    sentName.length > longest &&
+    `With ${prefixFor(server)} before it, its name has ${sentName.length} characters, and the limit is ${longest}.`,
+})
+
+export const longNameCut = (longest: number, fullName: Naming, fix = SHORTEN_NAME): Limit => ({
+  name: 'long-name',
+  kind: 'renamed',
+  fix,
+  test: ({ server, name, sentName }) =>
+    fullName(server, name).length > longest &&
+    `With its prefix it is over ${longest} characters, so it becomes ${sentName}.`,
+})
+
+export const replacedCharacters = (replaced: RegExp, allowed: string): Limit => ({
   name: 'name-characters',
   kind: 'renamed',
   severity: 'note',
-  source,
   fix: `Use only ${allowed}.`,
   test: ({ name, sentName }) => replaced.test(name) && `It becomes ${sentName}.`,
 })
 
-export const sameName = (source: LimitSource, kept: 'first' | 'last', where: string, outcome: string): Limit => ({
+export const sameName = (kept: 'first' | 'last', where: string, outcome: string): Limit => ({
   name: 'same-name',
   kind: 'tool-lost',
-  source,
   fix: `Give the tools names that differ in a letter or a digit${where}.`,
   test(tool) {
     const winner = tool.namesakes.at(kept === 'first' ? 0 : -1) ?? tool
@@ -80,20 +112,18 @@ export const sameName = (source: LimitSource, kept: 'first' | 'last', where: str
   },
 })
 
-export const tooMany = (source: LimitSource, most: number): Limit => ({
+export const tooMany = (most: number): Limit => ({
   name: 'many-tools',
   kind: 'too-many',
-  source,
   fix: 'Offer fewer tools, or let users choose groups of them.',
   test: ({ position, total }) =>
     position >= most && `It is tool ${position + 1} of ${total}, and the limit for all servers together is ${most}.`,
 })
 
 /** Anthropic's API reads a schema as 2020-12, unless it names another dialect. VS Code reads every one as draft-07. */
-export const invalidSchema = (source: LimitSource, kind: HostEffectKind, dialect: '2020-12' | 'draft-07'): Limit => ({
+export const invalidSchema = (kind: HostEffectKind, dialect: '2020-12' | 'draft-07'): Limit => ({
   name: 'invalid-schema',
   kind,
-  source,
   fix: `Make the inputSchema valid JSON Schema ${dialect}.`,
   test({ input = {} }) {
     const isRead = dialect === 'draft-07' || !input.$schema || JSON.stringify(input.$schema).includes(dialect)
@@ -103,10 +133,9 @@ export const invalidSchema = (source: LimitSource, kind: HostEffectKind, dialect
 })
 
 /** Anthropic's API takes only some names for the top-level arguments. */
-export const argumentName = (source: LimitSource, kind: HostEffectKind): Limit => ({
+export const argumentName = (kind: HostEffectKind): Limit => ({
   name: 'argument-name',
   kind,
-  source,
   fix: 'Name each argument with 1 to 64 letters, digits, underscores, dots and hyphens.',
   test({ input }) {
     const refused = Object.keys(propertiesOf(input)).filter((key) => !/^[\w.-]{1,64}$/.test(key))
@@ -119,3 +148,6 @@ export const reported = (version: string, issue: string): LimitSource => ({
   how: 'reported',
   url: `https://github.com/${issue.replace('#', '/issues/')}`,
 })
+
+export const knownFrom = (source: LimitSource, limits: Limit[]): Host['limits'] =>
+  limits.map((limit) => ({ ...limit, source }))

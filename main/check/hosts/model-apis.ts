@@ -9,12 +9,12 @@ import {
   type Limit,
   NOT_AN_OBJECT,
   reported,
+  UNIONS,
 } from './host'
 
-const toolName = (source: LimitSource, longest: number): Limit => ({
+const toolName = (longest: number): Limit => ({
   name: 'name',
   kind: 'list-refused',
-  source,
   fix: `Use 1 to ${longest} letters, digits, underscores and hyphens.`,
   test({ name }) {
     if (name.length > longest) return `Its name has ${name.length} characters, and the limit is ${longest}.`
@@ -22,13 +22,12 @@ const toolName = (source: LimitSource, longest: number): Limit => ({
   },
 })
 
-const rootKeywords = (source: LimitSource, refused: string[]): Limit => ({
+const rootKeywords = (refused: string[]): Limit => ({
   name: 'root-keywords',
   kind: 'list-refused',
-  source,
   fix: 'Make the root a plain object. Put a choice inside one argument, or make a tool of each alternative.',
   test(tool) {
-    const found = atRoot(tool, ...refused)
+    const found = atRoot(tool, refused)
     if (found) return `Its inputSchema has ${found} at its root.`
     return tool.input?.type !== 'object' && NOT_AN_OBJECT
   },
@@ -39,27 +38,32 @@ const OPENAI_SDK: LimitSource = {
   how: 'source',
   url: 'https://github.com/openai/openai-python/blob/9c23e2dda7b4d6f61f3123ad89e01ad0e80e6fa9/src/openai/types/shared/function_definition.py',
 }
-const UNIONS = ['oneOf', 'anyOf', 'allOf']
 
 export const OPENAI: Host = {
   limits: [
-    toolName(OPENAI_SDK, 64),
-    rootKeywords(reported('OpenAI API, June 2025', 'nspady/google-calendar-mcp#39'), [...UNIONS, 'enum', 'not']),
+    { ...toolName(64), source: OPENAI_SDK },
     {
-      name: 'array-without-items',
-      kind: 'list-refused',
+      ...rootKeywords([...UNIONS, 'enum', 'not']),
+      source: reported('OpenAI API, June 2025', 'nspady/google-calendar-mcp#39'),
+    },
+    {
+      ...arraysWithoutItems('Give every array its "items", also beside "prefixItems".'),
       source: reported('OpenAI API, February 2026', 'digitalocean-labs/mcp-digitalocean#265'),
-      fix: 'Give every array its "items", also beside "prefixItems".',
-      test: arraysWithoutItems,
     },
   ],
 }
 
 export const ANTHROPIC: Host = {
   limits: [
-    toolName(reported('Anthropic API, August 2025', 'modelcontextprotocol/modelcontextprotocol#1345'), 128),
-    rootKeywords(reported('Anthropic API, April 2026', 'anthropics/claude-code#44788'), UNIONS),
-    argumentName(reported('Anthropic API, May 2026', 'n8n-io/n8n#30590'), 'list-refused'),
-    invalidSchema(reported('Anthropic API, April 2026', 'anthropics/claude-code#54439'), 'list-refused', '2020-12'),
+    {
+      ...toolName(128),
+      source: reported('Anthropic API, August 2025', 'modelcontextprotocol/modelcontextprotocol#1345'),
+    },
+    { ...rootKeywords(UNIONS), source: reported('Anthropic API, April 2026', 'anthropics/claude-code#44788') },
+    { ...argumentName('list-refused'), source: reported('Anthropic API, May 2026', 'n8n-io/n8n#30590') },
+    {
+      ...invalidSchema('list-refused', '2020-12'),
+      source: reported('Anthropic API, April 2026', 'anthropics/claude-code#54439'),
+    },
   ],
 }

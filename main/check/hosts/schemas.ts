@@ -1,5 +1,5 @@
 /** Finds places in a tool's input schema, and names them as a caller would write them: `filter.tags[]`. */
-import { isPlainSchema, type PlainSchema, SCHEMA_KEYWORDS, type Visit, walkSchema } from '@shared/json/schema'
+import { isPlainSchema, type PlainSchema, SCHEMA_KEYWORDS, type Visit } from '@shared/json/schema'
 
 const LONGEST_PATH = 200
 
@@ -13,9 +13,6 @@ export function pathOf(visit: Visit<PlainSchema>): string {
 }
 
 export const placeOf = (visit: Visit<PlainSchema>): string => `"${pathOf(visit) || 'the root'}"`
-
-export const schemasIn = (root: PlainSchema = {}, follows?: (keyword: string) => boolean): Array<Visit<PlainSchema>> =>
-  walkSchema(root, follows)
 
 export const placesWhere = (visits: Array<Visit<PlainSchema>>, test: (schema: PlainSchema) => unknown): string[] =>
   visits.filter(({ schema }) => test(schema)).map(placeOf)
