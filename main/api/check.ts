@@ -6,10 +6,8 @@ export type * from './check-types'
 
 /** Holds a session, or what a server lists, against the specification. No tool is called, except by a probe. */
 export function check(subject: string | Target, options?: CheckOptions): Promise<CheckResult> {
-  return performWith('check', {
-    ...options,
-    ...(typeof subject === 'string' ? { session: subject } : { target: subject }),
-  })
+  const named = typeof subject === 'string' ? { session: subject } : { target: subject }
+  return performWith('check', { ...options, ...named })
 }
 
 /** Calls these tools for real, with valid and invalid arguments that are made from their schemas. */

@@ -7,7 +7,8 @@ import { member } from '@shared/json/text'
 import { requireKnownChecks } from '../check/check-session'
 import { Checker } from '../check/checker'
 import { validate } from '../schema/validate'
-import { framesOf, redactionFor, withIndex } from './frames'
+import { SessionIndex } from '../session/session-index'
+import { framesOf, redactionFor } from './frames'
 import type { Call, Failure, FindingOptions } from './types'
 
 interface Match {
@@ -55,12 +56,11 @@ function reportOn(received: unknown, mute: string[]): CheckReport {
   if (typeof session !== 'string')
     throw new TypeError('toHaveNoFindings takes a connected server, a session’s path, or what check resolves with.')
   if (verdict && findings) return received as CheckReport
-  return withIndex(session, (index) => {
-    const checker = new Checker(index, mute)
-    index.observer = checker
-    while (index.readOn());
-    return checker.report()
-  })
+  using index = new SessionIndex(session)
+  const checker = new Checker(index, mute)
+  index.observer = checker
+  while (index.readOn());
+  return checker.report()
 }
 
 const describeFinding = ({ severity, rule, line, message, fix }: Finding): string =>
@@ -98,12 +98,8 @@ export const matchers = {
     if (wanted === undefined) throw new TypeError(`${call.name} declares no outputSchema. Pass the schema to match.`)
     const { problems, unchecked } = validate(JSON.stringify(wanted), content)
     if (unchecked) throw new TypeError(unchecked)
-    return about(
-      call,
-      problems.length === 0,
-      'to match its outputSchema',
-      problems.map(({ pointer, message }) => `  ${oneLine(`${pointer || '/'}: ${message}`)}`),
-    )
+    const lines = problems.map(({ pointer, message }) => `  ${oneLine(`${pointer || '/'}: ${message}`)}`)
+    return about(call, problems.length === 0, 'to match its outputSchema', lines)
   },
 
   toHaveNoFindings(received: unknown, { severity = 'warning', mute = [] }: FindingOptions = {}): Match {

@@ -34,14 +34,10 @@ export async function checkSession(
   muted: string[],
   options: Watch & Question = {},
 ): Promise<{ report: CheckReport; unchecked: string[]; tools: JsonText[] }> {
-  const index = new SessionIndex(path)
-  try {
-    const checker = await attachChecks(index, muted)
-    await index.readAll(options)
-    const report = checker.report(options)
-    const tools = Array.from(checker.state.tools.values(), ({ json }) => json)
-    return { report, unchecked: report.verdict.unexamined, tools }
-  } finally {
-    index.reader.close()
-  }
+  using index = new SessionIndex(path)
+  const checker = await attachChecks(index, muted)
+  await index.readAll(options)
+  const report = checker.report(options)
+  const tools = Array.from(checker.state.tools.values(), ({ json }) => json)
+  return { report, unchecked: report.verdict.unexamined, tools }
 }

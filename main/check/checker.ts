@@ -7,7 +7,7 @@ import {
   reaches,
   type Severity,
 } from '@shared/checks'
-import { type Envelope, kindOf } from '@shared/envelope'
+import { type Envelope, kindOf, messageText } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
 import { elements, type JsonText, member, members, stringAt } from '@shared/json/text'
@@ -99,8 +99,8 @@ export class Checker implements Observer {
     if (isCut || !envelope) return
     if (placement.role !== 'answer') {
       if (kind !== 'answer' && !state.isRefusal(frame)) state.fromServer(envelope, exchange)
-    } else if (state.isRefusal(frame) && !envelope.hasVersion) this.coverage.refusal(placement.exchange, envelope)
-    else this.answer(placement.exchange, envelope, row, isOwn)
+    } else if (envelope.hasVersion || !state.isRefusal(frame)) this.answer(placement.exchange, envelope, row, isOwn)
+    else this.coverage.unanswered(placement.exchange, messageText(envelope))
   }
 
   event(event: SessionEvent, exchanges: Exchange[], row: number | undefined): void {
@@ -111,11 +111,11 @@ export class Checker implements Observer {
 
   report({ failOn = 'error', hosts = [] }: Question = {}): CheckReport {
     const { path, header } = this.index.reader
-    const { revision, tools, hasListedTools, evidence, materials } = this.saved
+    const { revision, tools, hasListedTools, seen, evidence, materials } = this.saved
     const table = hostTable(header.server.name, hosts.length > 0 ? tools.values() : [], hosts)
     const row = tools.values().next().value?.row
     const ofHosts = findingsOf(table).filter(({ rule }) => !this.muted.includes(rule))
-    const findings = [...this.findings(), ...ofHosts.map((finding) => ({ ...finding, row }))].sort(bySeverity)
+    const findings = [...this.findings(seen), ...ofHosts.map((finding) => ({ ...finding, row }))].sort(bySeverity)
 
     const failures = findings.filter((finding) => reaches(finding, failOn)).map(({ message }) => message)
     const unexamined = findings
@@ -160,8 +160,7 @@ export class Checker implements Observer {
     return this.hosts.table
   }
 
-  private findings(): Finding[] {
-    const { seen } = this.restored ?? { seen: this.seen }
+  private findings(seen: Saved['seen']): Finding[] {
     return [...seen].flatMap(([rule, bySubject]) => {
       const { consequence, fix, section } = CHECKS.find(({ name }) => name === rule)!
       const link = linkTo(section, this.state.revision)

@@ -1,5 +1,5 @@
 /** Keeps account of what the checks could not examine in a session. Their silence is a pass only where they could look. */
-import { type Envelope, messageText } from '@shared/envelope'
+import type { Envelope } from '@shared/envelope'
 import { countOf } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
@@ -71,11 +71,6 @@ export class Coverage {
     }
   }
 
-  /** Takes an answer that is only the body of an HTTP refusal. */
-  refusal(request: Exchange, body: Envelope): void {
-    this.unanswered(request, messageText(body))
-  }
-
   answer({ request, result, error, toolResult }: Answered): void {
     const { method, call } = request
     const { gaps, state } = this
@@ -122,17 +117,13 @@ export class Coverage {
     const { reader, calls, toolCalls } = this.index
     const { materials } = this
     const isLive = !this.isClosed && isBeingRecorded(reader.path)
-    const waiting = calls.underWay.filter(
-      (request) => isOwedAnswer(request) && !request.isAnswered && request.method !== 'server/discover',
-    )
     const gaps = this.gaps.copy()
     if (!isLive) {
-      for (const request of waiting)
-        gaps.add(
-          `waiting ${subjectOf(request)}`,
-          `${subjectOf(request)} had no answer when the session ended.`,
-          checkFor(request),
-        )
+      for (const request of calls.underWay) {
+        if (!isOwedAnswer(request) || request.isAnswered || request.method === 'server/discover') continue
+        const subject = subjectOf(request)
+        gaps.add(`waiting ${subject}`, `${subject} had no answer when the session ended.`, checkFor(request))
+      }
       if (reader.progress < 1) gaps.add('reading', 'The session has not been read to its end yet.')
       else if (!this.isClosed && mustEndWithClose(reader.header)) gaps.add('end', NO_END)
     }
@@ -185,7 +176,7 @@ export class Coverage {
     }
   }
 
-  private unanswered(request: Exchange, why: string): void {
+  unanswered(request: Exchange, why: string): void {
     if (!isOwedAnswer(request)) return
     const status = request.post?.status ?? 0
     // A probe hopes to be turned away, and a server may refuse a list that it has not declared.

@@ -2,7 +2,8 @@
 import { WHOLE_TOKEN } from '../secrets/token-shapes'
 import { bufferOf } from '../util/bytes'
 
-const SEARCHED_BYTES = 1024 * 1024
+/** More than the checks study of a message. A longer one is reported as not checked. */
+const SEARCHED_BYTES = 5 * 1024 * 1024
 
 const PRIVATE_KEY = /BEGIN [A-Z ]{0,20}PRIVATE KEY(?<key>[^]{0,16})/
 const URL_PASSWORD = /:\/\/(?<user>[\w.-]{1,64}):(?<password>\w[^\s/@"\\]{5,127})@(?<host>[\w.-]{0,255})/

@@ -32,12 +32,6 @@ interface Listing {
   pages: Pages
 }
 
-/** A GET that asks for the server's stream of events. */
-interface StreamRequest {
-  row: number | undefined
-  hasSession: boolean
-}
-
 /** Forgets the oldest entry when it is full. */
 function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): void {
   if (map.set(key, value).size > MOST_REMEMBERED) map.delete(map.keys().next().value!)
@@ -55,7 +49,8 @@ export class SessionState {
   readonly serverIds = new Map<string, true>()
   /** What each POST carried. */
   readonly posts = new Map<number, { row: number; isRequest: boolean }>()
-  readonly gets = new Map<number, StreamRequest>()
+  /** Each GET that asks for the server's stream of events. */
+  readonly gets = new Map<number, { row: number | undefined; hasSession: boolean }>()
   readonly statuses = new Map<number | undefined, number>()
   /** The responses that are streams of events. */
   readonly streams = new Map<number | undefined, true>()

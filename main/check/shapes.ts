@@ -97,35 +97,22 @@ const TOOL = {
     ...optional(boolean, 'readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'),
   }),
 }
+const RESOURCE_TEMPLATE = { uriTemplate: string, ...NAMED, ...ANNOTATED, 'mimeType?': string }
+const serverInfo = object({ ...NAMED, version: string })
+const promptMessage = object({ role: among('user', 'assistant'), content: block })
+const completion = object({ values: list(string), 'total?': number, 'hasMore?': boolean })
 
 const RESULTS = new Map<string, Shape>([
-  [
-    'initialize',
-    object({
-      protocolVersion: string,
-      capabilities,
-      serverInfo: object({ ...NAMED, version: string }),
-      'instructions?': string,
-    }),
-  ],
+  ['initialize', object({ protocolVersion: string, capabilities, serverInfo, 'instructions?': string })],
   ['server/discover', object({ supportedVersions: list(string), capabilities })],
   ['tools/list', page('tools', TOOL)],
   ['tools/call', object({ content: list(block), 'isError?': boolean, 'structuredContent?': structured })],
   ['resources/list', page('resources', RESOURCE)],
-  [
-    'resources/templates/list',
-    page('resourceTemplates', { uriTemplate: string, ...NAMED, ...ANNOTATED, 'mimeType?': string }),
-  ],
+  ['resources/templates/list', page('resourceTemplates', RESOURCE_TEMPLATE)],
   ['resources/read', object({ contents: list(contents) })],
   ['prompts/list', page('prompts', { ...NAMED, 'arguments?': list(object({ ...NAMED, 'required?': boolean })) })],
-  [
-    'prompts/get',
-    object({ 'description?': string, messages: list(object({ role: among('user', 'assistant'), content: block })) }),
-  ],
-  [
-    'completion/complete',
-    object({ completion: object({ values: list(string), 'total?': number, 'hasMore?': boolean }) }),
-  ],
+  ['prompts/get', object({ 'description?': string, messages: list(promptMessage) })],
+  ['completion/complete', object({ completion })],
 ])
 
 const modernResult = object({ resultType: string, ...META })

@@ -1,4 +1,5 @@
 /** Calls a server's tools, and starts it again when it has crashed or hung. */
+import { addAbortListener } from 'node:events'
 import { messageOf, UserError } from '@shared/errors'
 import { printJson } from '@shared/json/value'
 import { callTool } from '../client/call'
@@ -14,7 +15,6 @@ const PATIENCE = 3
 export class Caller {
   /** The calls that the server has had since it was started. */
   history: Input[] = []
-  calls = 0
   private isDown = false
 
   /** `reconnect` gives a connection to the same server, yet to be opened. */
@@ -31,15 +31,12 @@ export class Caller {
     const { connection } = this
     const capMs = Math.min(Math.max(timeoutMs * PATIENCE, (connection.server.maxSeconds ?? 0) * 1000), 2 ** 31 - 2)
     const stop = new AbortController()
-    const cancel = (): void => stop.abort()
-    const cap = setTimeout(cancel, capMs)
-    this.signal?.addEventListener('abort', cancel)
-    const options = { signal: stop.signal, timeoutMs, maxMs: capMs + 1, onProgress: (): void => {} }
+    const cap = setTimeout(() => stop.abort(), capMs)
+    const signal = this.signal ? AbortSignal.any([this.signal, stop.signal]) : stop.signal
+    const options = { signal, timeoutMs, maxMs: capMs + 1, onProgress: (): void => {} }
     const result = await callTool(connection, tool.name, printJson(input.args), options)
     clearTimeout(cap)
-    this.signal?.removeEventListener('abort', cancel)
     this.requireRunning()
-    this.calls++
     this.history.push(input)
     const reaction = reactionTo(tool, input, result)
     if (isFatal(reaction)) reaction.stderr = connection.loss?.stderr
@@ -61,15 +58,12 @@ export class Caller {
     await this.connection.close()
     this.requireRunning()
     this.connection = this.reconnect()
-    const close = (): Promise<void> => this.connection.close()
-    this.signal?.addEventListener('abort', close)
+    using _stopping = this.signal && addAbortListener(this.signal, () => this.connection.close())
     try {
       await this.connection.open()
     } catch (error) {
       this.requireRunning()
       throw new UserError(`The server did not come back. ${messageOf(error)}`)
-    } finally {
-      this.signal?.removeEventListener('abort', close)
     }
     this.history = []
     this.isDown = false

@@ -6,7 +6,7 @@ import { asObject, type JsonObject, tryParseJson } from '@shared/json/value'
 import type { Connection } from '../client/connection'
 import { partOf } from '../util/watch'
 import { Caller } from './caller'
-import { type GenerateOptions, testTool, type ToolReport } from './test-tool'
+import { type GenerateOptions, type ToolReport, ToolTest } from './test-tool'
 import { listedTool, type Tool, toolOf } from './tool'
 
 export interface Generating extends GenerateOptions {
@@ -24,12 +24,8 @@ function toolsOf(definitions: JsonText[], given: JsonObject): Tool[] {
     const schema = asObject(tryParseJson(member(definition, 'inputSchema') ?? '{}'))
     return asObject(shapeOf(schema, schema).keywords.get('properties'))
   })
-  return definitions.map((definition, at) =>
-    toolOf(
-      definition,
-      new Map([...given].filter(([key]) => owned[at]?.has(key) || !owned.some((own) => own.has(key)))),
-    ),
-  )
+  const isFor = (at: number, key: string): boolean => owned[at]!.has(key) || !owned.some((own) => own.has(key))
+  return definitions.map((definition, at) => toolOf(definition, new Map([...given].filter(([key]) => isFor(at, key)))))
 }
 
 /** Takes an open connection, and closes it. Rejects, having called nothing, if a tool is not listed. */
@@ -43,10 +39,8 @@ export async function testTools(connection: Connection, options: Generating): Pr
     const definitions = [...new Set(options.tools)].map((name) => listedTool(items, name))
     const reports: ToolReport[] = []
     for (const tool of toolsOf(definitions, given)) {
-      const report = await testTool(caller, tool, {
-        ...options,
-        ...partOf(options, reports.length, definitions.length),
-      })
+      const watch = partOf(options, reports.length, definitions.length)
+      const report = await new ToolTest(caller, tool, { ...options, ...watch }).run()
       reports.push(report)
       await options.onReport?.(report)
     }

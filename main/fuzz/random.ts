@@ -53,11 +53,7 @@ class Draw {
         return this.value(this.pick(shape.variants)?.schema, undefined, depth)
       case 'list': {
         const least = amountOf(shape.keywords, 'minItems') ?? shape.prefix.length
-        const most = Math.min(
-          amountOf(shape.keywords, 'maxItems') ?? Infinity,
-          shape.rest ? Infinity : shape.prefix.length,
-        )
-        const length = Math.min(this.length(least, most, this.hasRoom(depth) ? 4 : 0), MOST_VALUES)
+        const length = Math.min(this.length(least, shape.most, this.hasRoom(depth) ? 4 : 0), MOST_VALUES)
         const items = Array.isArray(usual) ? usual : []
         return Array.from({ length }, (_, at) => this.value(itemSchema(shape, at), items[at], depth + 1))
       }

@@ -44,14 +44,9 @@ function smallerInput({ judge }: Tool, from: Input, args: JsonObject, { kind }: 
   return validity === 'invalid' && isHeld ? { ...from, args } : undefined
 }
 
-/** `seen` are the calls since the server started, and the last of them showed the symptom. Never rejects for a lost server. */
-export async function reproduce(
-  caller: Caller,
-  tool: Tool,
-  seen: Input[],
-  symptom: Symptom,
-  timeoutMs: number,
-): Promise<Fault> {
+/** The caller's last call showed the symptom. Never rejects for a lost server. */
+export async function reproduce(caller: Caller, tool: Tool, symptom: Symptom, timeoutMs: number): Promise<Fault> {
+  const seen = [...caller.history]
   const original = seen.at(-1)!
   const fault: Fault = { symptom, inputs: [original], original, isReproduced: false, isShrunk: false }
   const spent = { calls: 0, restarts: 0, hangs: 0, characters: 0 }
@@ -98,11 +93,8 @@ export async function reproduce(
       const tail = seen.slice(-2)
       const earlier = seen.length > 2 && (await fails(tail, true)) ? tail : seen
       if (earlier === seen && !(seen.length > 1 && (await fails(seen, true)))) return { ...fault, inputs: seen }
-      const before = await shrinkList(
-        earlier.slice(0, -1),
-        async (some) => some.length > 0 && stillFails([...some, original]),
-      )
-      inputs = [...before, original]
+      const leadsToFault = async (some: Input[]): Promise<boolean> => some.length > 0 && stillFails([...some, original])
+      inputs = [...(await shrinkList(earlier.slice(0, -1), leadsToFault)), original]
     }
     for (const [at, from] of inputs.entries()) {
       const smaller = (args: Json): Input | undefined => smallerInput(tool, from, asObject(args), symptom)

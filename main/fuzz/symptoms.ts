@@ -42,39 +42,34 @@ const OUTPUT_REFUSED = /Output validation error/
 export const wordsOf = (result: RequestResult): string =>
   result.status === 'result' ? `It answered with a tool error: ${textView(result.json)}` : describeOutcome(result)
 
+const symptom = (kind: FaultKind, message: string, detail = ''): Symptom => ({ kind, detail, message })
+
 function outputProblem({ outputSchema }: Tool, result: string): Reaction | undefined {
   if (outputSchema === undefined) return undefined
   const content = member(result, 'structuredContent')
   if (content === undefined)
-    return {
-      kind: 'bad-output',
-      detail: '',
-      message: 'It has an outputSchema, and its result has no structuredContent.',
-    }
+    return symptom('bad-output', 'It has an outputSchema, and its result has no structuredContent.')
   const { problems, unchecked } = validate(outputSchema, content)
   const problem = problems.find(({ isFormat }) => !isFormat)
   if (!problem) return unchecked ? 'unjudged' : undefined
-  return {
-    kind: 'bad-output',
-    detail: problem.pointer.replace(/\/\d+(?=\/|$)/g, '/*'),
-    message: `Its result breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`,
-  }
+  const message = `Its result breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`
+  return symptom('bad-output', message, problem.pointer.replace(/\/\d+(?=\/|$)/g, '/*'))
 }
 
 export function reactionTo(tool: Tool, { change }: Input, result: RequestResult): Reaction {
   const outcome = outcomeOf(result)
   const status = result.httpStatus ?? 0
   if ([401, 403, 429].includes(status) || outcome === 'cancelled') return 'unjudged'
-  if (outcome === 'lost' && status < 400) return { kind: 'crash', detail: '', message: wordsOf(result) }
-  if (outcome === 'timeout') return { kind: 'hang', detail: '', message: wordsOf(result) }
+  if (outcome === 'lost' && status < 400) return symptom('crash', wordsOf(result))
+  if (outcome === 'timeout') return symptom('hang', wordsOf(result))
   if (result.status === 'failed') {
-    if (status >= 500) return { kind: 'internal-error', detail: `HTTP ${status}`, message: result.message }
+    if (status >= 500) return symptom('internal-error', result.message, `HTTP ${status}`)
     return status >= 400 ? 'refused' : 'unjudged'
   }
   if (result.status === 'result' && !result.isError) {
     if (!change) return outputProblem(tool, result.json) ?? 'accepted'
     const detail = describeChange(change)
-    return { kind: 'invalid-accepted', detail, message: `It accepted a call with ${detail}.` }
+    return symptom('invalid-accepted', `It accepted a call with ${detail}.`, detail)
   }
 
   const message = wordsOf(result)

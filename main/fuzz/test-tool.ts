@@ -9,7 +9,7 @@ import { withValue } from './changes'
 import { edgeInputs, type Input } from './inputs'
 import { argumentsOf, type Fault, reproduce } from './reproduce'
 import { isSame } from './shrink'
-import { isAlike, isFatal, isSymptom, type Reaction, type Symptom, wordsOf } from './symptoms'
+import { isAlike, isFatal, isSymptom, type Symptom, wordsOf } from './symptoms'
 import type { Tool } from './tool'
 
 export interface ToolReport extends Omit<TestedTool, 'tool' | 'control' | 'faults'> {
@@ -43,10 +43,7 @@ interface Known {
   hits: number
 }
 
-export const testTool = (caller: Caller, tool: Tool, options: GenerateOptions): Promise<ToolReport> =>
-  new ToolTest(caller, tool, options).run()
-
-class ToolTest {
+export class ToolTest {
   private readonly report: ToolReport
   private readonly known: Known[] = []
   private readonly control: Input
@@ -101,8 +98,7 @@ class ToolTest {
     const { reaction, result } = await this.call(control)
     if (result.status !== 'result' || result.isError) {
       report.hasBadControl = true
-      if (isFatal(reaction))
-        report.faults.push(await reproduce(caller, tool, [control], reaction, report.timeoutSeconds * 1000))
+      if (isFatal(reaction)) report.faults.push(await reproduce(caller, tool, reaction, report.timeoutSeconds * 1000))
       throw new UserError(`The control call failed, so a refusal would prove nothing. ${wordsOf(result)}`)
     }
     if (reaction === 'unjudged')
@@ -163,19 +159,19 @@ class ToolTest {
     return true
   }
 
-  /** Resolves with how the tool took it, or undefined if it was not worth sending. */
-  private async send(given: Input): Promise<Reaction | undefined> {
+  /** Resolves with whether the input was worth sending. */
+  private async send(given: Input): Promise<boolean> {
     const spent = this.known.filter(({ fault, hits }) => hits >= (MOST_HITS[fault.symptom.kind] ?? Infinity))
     let input: Input | undefined = given
     for (const known of spent) if (input && this.mayMeet(input, known)) input = this.without(input, known)
-    if (!input || !this.isNew(input)) return undefined
+    if (!input || !this.isNew(input)) return false
     const { reaction } = await this.call(input)
     this.report.sent[input.validity]++
     this.options.onProgress?.(this.sentCount / this.options.runs)
     if (reaction === 'accepted' && input.validity === 'valid') this.report.accepted++
     if (reaction === 'unjudged') this.unjudged++
     if (isSymptom(reaction)) await this.investigate(input, reaction)
-    return reaction
+    return true
   }
 
   private differences(args: JsonObject): string[] {
@@ -211,7 +207,7 @@ class ToolTest {
       input = rest
     }
 
-    const fault = await reproduce(caller, this.tool, [...caller.history], symptom, report.timeoutSeconds * 1000)
+    const fault = await reproduce(caller, this.tool, symptom, report.timeoutSeconds * 1000)
     const keys = fault.isReproduced ? [...new Set(fault.inputs.flatMap(({ args }) => this.differences(args)))] : []
     const textOf = ({ inputs, isReproduced }: Fault): string => (isReproduced ? argumentsOf(inputs) : '')
     const same = this.known.find(

@@ -1,12 +1,17 @@
 /** A tool to make inputs for, and the arguments of its control call. */
 import { UserError } from '@shared/errors'
+import type { Validity } from '@shared/generate'
 import { pointerTo } from '@shared/json/pointer'
+import { walkSchema } from '@shared/json/schema'
 import { sampleOf } from '@shared/form/sample'
 import { shapeOf } from '@shared/form/shape'
 import { isObjectText, type JsonText, member, stringAt } from '@shared/json/text'
-import { asObject, isJsonNumber, type JsonObject, tryParseJson } from '@shared/json/value'
+import { asObject, isJsonNumber, type JsonObject, parseJson, printJson, tryParseJson } from '@shared/json/value'
+import type { Validation } from '@shared/presented'
+import { validate } from '../schema/validate'
 import { changesTo, withValue } from './changes'
-import { type Judgement, judgeOf } from './validity'
+
+type Judgement = Validation & { validity: Validity }
 
 export interface Tool {
   name: string
@@ -28,6 +33,22 @@ export function listedTool(listed: JsonText[], name: string): JsonText {
   const definition = listed.find((json) => stringAt(json, 'name') === name)
   if (!definition) throw new UserError(`The server lists no tool "${name}".`)
   return definition
+}
+
+/** Nothing that is generated is taken to be valid or invalid without asking the validator. */
+function judgeOf(schema: JsonObject): (args: JsonObject) => Judgement {
+  const strict = printJson(schema)
+  const copy = asObject(parseJson(strict))
+  for (const visit of walkSchema(copy)) visit.schema.delete('format')
+  const withoutFormats = printJson(copy)
+  return (args) => {
+    const value = printJson(args)
+    const validation = validate(strict, value)
+    if (validation.unchecked) return { ...validation, validity: 'doubtful' }
+    if (validation.problems.length === 0) return { ...validation, validity: 'valid' }
+    const breaksOnlyFormats = withoutFormats !== strict && validate(withoutFormats, value).problems.length === 0
+    return { ...validation, validity: breaksOnlyFormats ? 'doubtful' : 'invalid' }
+  }
 }
 
 export function toolOf(definition: JsonText, given: JsonObject): Tool {

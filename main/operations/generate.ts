@@ -115,20 +115,12 @@ export const generate = operation({
     }
 
     async function onReport(report: ToolReport): Promise<void> {
-      const { tool, outcome, problem, hasBadControl, notes, sent, accepted } = report
+      const { tool, outcome, hasBadControl, notes, sent, accepted } = report
       const faults: FoundFault[] = []
       for (const fault of report.faults) faults.push(plainFault(fault, await save(report, fault), shorten))
-      const tested: TestedTool = {
-        tool: tool.name,
-        outcome,
-        problem: problem && shorten(problem),
-        hasBadControl,
-        notes,
-        sent,
-        accepted,
-        control: printJson(tool.control),
-        faults,
-      }
+      const problem = report.problem && shorten(report.problem)
+      const control = printJson(tool.control)
+      const tested = { tool: tool.name, outcome, problem, hasBadControl, notes, sent, accepted, control, faults }
       tools.push(tested)
       verdicts.push(verdictOfTool(tested, tool.problem !== undefined))
       await context.onTool?.(tested, mask)

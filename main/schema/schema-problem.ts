@@ -11,51 +11,32 @@ import {
 import type { JsonText } from '@shared/json/text'
 
 type Dialect = 'draft-07' | '2020-12'
-type ValueKind = [words: string, test: (value: unknown) => boolean]
+type Test = (value: unknown) => boolean
 
 const TYPES = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string']
 
 const isString = (value: unknown): boolean => typeof value === 'string'
-const isSet = (value: unknown, test: (item: unknown) => boolean): value is unknown[] =>
+const isSet = (value: unknown, test: Test): value is unknown[] =>
   Array.isArray(value) && value.every(test) && new Set(value).size === value.length
 const isNames = (value: unknown): boolean => isSet(value, isString)
 const isType = (value: unknown): boolean => TYPES.includes(value as string)
+const isTypes = (value: unknown): boolean => isType(value) || (isSet(value, isType) && value.length > 0)
+const isNamesByName = (value: unknown): boolean => isPlainSchema(value) && Object.values(value).every(isNames)
+const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0
 
-const each = <Kind>(keywords: string, kind: Kind): Array<[string, Kind]> =>
-  keywords.split(' ').map((keyword) => [keyword, kind])
-
-const VALUES = new Map<string, ValueKind>([
-  [
-    'type',
-    [
-      `one of ${TYPES.join(', ')}, or a list of them`,
-      (value) => isType(value) || (isSet(value, isType) && value.length > 0),
-    ],
-  ],
-  ['required', ['a list of names, each once', isNames]],
-  ['multipleOf', ['a number above 0', (value) => typeof value === 'number' && value > 0]],
-  [
-    'dependentRequired',
-    ['an object of lists of names', (value) => isPlainSchema(value) && Object.values(value).every(isNames)],
-  ],
-  ...each<ValueKind>('enum examples', ['a list', Array.isArray]),
-  ...each<ValueKind>('$id $ref $comment $anchor title description pattern format contentMediaType contentEncoding', [
-    'a string',
-    isString,
-  ]),
-  ...each<ValueKind>('uniqueItems readOnly writeOnly deprecated', [
-    'true or false',
-    (value) => typeof value === 'boolean',
-  ]),
-  ...each<ValueKind>('minimum maximum exclusiveMinimum exclusiveMaximum', [
-    'a number',
-    (value) => typeof value === 'number',
-  ]),
-  ...each<ValueKind>('minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains', [
-    'a whole number from 0',
-    (value) => Number.isInteger(value) && Number(value) >= 0,
-  ]),
-])
+const KINDS: Array<[keywords: string, words: string, test: Test]> = [
+  ['type', `one of ${TYPES.join(', ')}, or a list of them`, isTypes],
+  ['required', 'a list of names, each once', isNames],
+  ['multipleOf', 'a number above 0', (value) => typeof value === 'number' && value > 0],
+  ['dependentRequired', 'an object of lists of names', isNamesByName],
+  ['enum examples', 'a list', Array.isArray],
+  ['$id $ref $comment $anchor title description pattern format contentMediaType contentEncoding', 'a string', isString],
+  ['uniqueItems readOnly writeOnly deprecated', 'true or false', (value) => typeof value === 'boolean'],
+  ['minimum maximum exclusiveMinimum exclusiveMaximum', 'a number', (value) => typeof value === 'number'],
+  ['minLength maxLength minItems maxItems', 'a whole number from 0', isCount],
+  ['minProperties maxProperties minContains maxContains', 'a whole number from 0', isCount],
+]
+const VALUES = new Map(KINDS.flatMap(([keywords, ...kind]) => keywords.split(' ').map((keyword) => [keyword, kind])))
 
 /** The keywords that a dialect does not know, and so allows any value in. */
 const UNKNOWN: Record<Dialect, RegExp> = {

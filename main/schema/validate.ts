@@ -3,6 +3,7 @@ import { messageOf } from '@shared/errors'
 import { pointerTo } from '@shared/json/pointer'
 import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
+import { append } from '../util/append'
 import { withTimeLimit } from '../util/time-limit'
 import { faultWords } from './schema-words'
 import { hasRoundedNumber, withStandIns } from './stand-ins'
@@ -86,8 +87,7 @@ function nearest(errors: OutputUnit[]): OutputUnit[] {
     for (let variant = 0; errors[at]?.keywordLocation.startsWith(prefix) || errors[at]?.keyword === 'false'; at++) {
       const inner = errors[at]!
       if (inner.keyword !== 'false') variant = parseInt(inner.keywordLocation.slice(prefix.length))
-      if (!variants.has(variant)) variants.set(variant, [])
-      variants.get(variant)?.push(inner)
+      append(variants, variant, inner)
     }
     const distance = (faults: OutputUnit[]): number =>
       faults.reduce(
@@ -107,9 +107,5 @@ function problemOf({ keyword, instanceLocation, error }: OutputUnit): SchemaProb
   if (missing !== undefined)
     return { pointer: pointerTo(pointer, missing), message: 'This is required.', isMissing: true }
   if (keyword === 'false') return { pointer, message: 'The schema does not allow this.' }
-  return {
-    pointer,
-    isFormat: keyword === 'format' || undefined,
-    message: faultWords(keyword, error).slice(0, 300),
-  }
+  return { pointer, isFormat: keyword === 'format' || undefined, message: faultWords(keyword, error).slice(0, 300) }
 }

@@ -48,12 +48,8 @@ export function sampleOf(root: Json, attempts: ReadonlyMap<string, number> = new
         return sample(shape.variants[0]?.schema, name, pointer, depth + 1, start)
       case 'list': {
         const wanted = Math.min(amountOf(shape.keywords, 'minItems') ?? Number(depth <= OPTIONAL_DEPTH), 20)
-        const most = Math.min(
-          amountOf(shape.keywords, 'maxItems') ?? Infinity,
-          shape.rest ? Infinity : shape.prefix.length,
-        )
         const step = Number(shape.keywords.get('uniqueItems') === true)
-        return Array.from({ length: Math.min(Math.max(shape.prefix.length, wanted), most) }, (_, at) =>
+        return Array.from({ length: Math.min(Math.max(shape.prefix.length, wanted), shape.most) }, (_, at) =>
           sample(itemSchema(shape, at), name, pointerTo(pointer, at), depth + 1, start + at * step),
         )
       }

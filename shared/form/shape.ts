@@ -19,8 +19,8 @@ type Control =
   | { kind: 'number'; isInteger: boolean }
   /** A boolean is a choice of two, and a constant a choice of one. */
   | { kind: 'choice'; options: Option[] }
-  /** `rest` is the schema of items past `prefix`; undefined when there may be none. */
-  | { kind: 'list'; prefix: Json[]; rest: Json | undefined }
+  /** `rest` is the schema of items past `prefix`; undefined when there may be none. `most` is the greatest length. */
+  | { kind: 'list'; prefix: Json[]; rest: Json | undefined; most: number }
   /** `rest` is the schema of other keys; undefined unless the schema invites them. */
   | { kind: 'object'; properties: JsonObject; required: Set<string>; rest: Json | undefined }
   | { kind: 'union'; variants: Variant[] }
@@ -168,11 +168,13 @@ function controlOf(keywords: JsonObject, stated: string | undefined): Control {
 function listOf(keywords: JsonObject): Control {
   const items = keywords.get('items')
   const prefix = asArray(Array.isArray(items) ? items : keywords.get('prefixItems'))
-  const rest = Array.isArray(items) ? keywords.get('additionalItems') : items
+  const stated = Array.isArray(items) ? keywords.get('additionalItems') : items
   // A tuple that says nothing of further items is taken to have none, unless its length says otherwise.
   const isOpen =
     prefix.length === 0 || ['minItems', 'maxItems'].some((bound) => (amountOf(keywords, bound) ?? 0) > prefix.length)
-  return { kind: 'list', prefix, rest: rest === false ? undefined : (rest ?? (isOpen || undefined)) }
+  const rest = stated === false ? undefined : (stated ?? (isOpen || undefined))
+  const most = Math.min(amountOf(keywords, 'maxItems') ?? Infinity, rest ? Infinity : prefix.length)
+  return { kind: 'list', prefix, rest, most }
 }
 
 function objectOf(keywords: JsonObject): Control {

@@ -52,18 +52,14 @@ export const HTTP_CHECKS: Check[] = [
       if (event.event !== 'http-response' || revision === undefined || isModern) return undefined
       const get = gets.get(event.http)
       if (!get) return undefined
+      const { row, hasSession } = get
       const { status, headers } = event
       const type = headerIn(headers, 'content-type') ?? 'no Content-Type'
       const seen = `The GET for the server's stream was answered with HTTP ${status}`
-      if (status < 300 && !isEventStream(headers)) return { row: get.row, message: `${seen} and ${type}.` }
+      if (status < 300 && !isEventStream(headers)) return { row, message: `${seen} and ${type}.` }
       // With a session id, 404 rightly says that the session has ended.
-      if (status !== 404 || get.hasSession) return undefined
-      return {
-        row: get.row,
-        subject: '404',
-        severity: 'warning',
-        message: `${seen}, where 405 says that there is none.`,
-      }
+      if (status !== 404 || hasSession) return undefined
+      return { row, subject: '404', severity: 'warning', message: `${seen}, where 405 says that there is none.` }
     },
   },
   {

@@ -5,7 +5,7 @@ import { tryParseJson } from '@shared/json/value'
 import type { Check, Hit } from '../check'
 import { credentialIn } from '../credentials'
 import { executedArgument, isSaidToOnlyRead } from '../execution'
-import { LONGEST_STUDIED, type Tool } from '../session-state'
+import type { Tool } from '../session-state'
 
 /** Invisible characters, less those that emoji and many scripts need. */
 const HIDDEN =
@@ -27,17 +27,6 @@ function textsOf({ json }: Tool): string {
     texts.push(stringAt(json.slice(at, end)) ?? '')
   }
   return texts.join('\n')
-}
-
-/** One search covers 1 MiB. The steps are shorter, so that no credential is split between two searches. */
-const SEARCH_STEP = 1_000_000
-
-function credentialInFrame(bytes: Uint8Array): string | undefined {
-  for (let start = 0; start < Math.min(bytes.length, LONGEST_STUDIED); start += SEARCH_STEP) {
-    const found = credentialIn(bytes.subarray(start))
-    if (found) return found
-  }
-  return undefined
 }
 
 const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
@@ -111,7 +100,7 @@ export const SECURITY_CHECKS: Check[] = [
     consequence: 'The secret goes to the model’s provider, and into the host’s history.',
     fix: 'Leave credentials out of results, and replace this one.',
     message: (received) => {
-      const found = received.kind === 'answer' && credentialInFrame(received.frame.bytes)
+      const found = received.kind === 'answer' && credentialIn(received.frame.bytes)
       return found && { subject: found, message: `A result holds ${found}.` }
     },
   },
@@ -122,10 +111,8 @@ export const SECURITY_CHECKS: Check[] = [
     section: 'logging',
     consequence: 'Hosts keep logs in plain files, which users attach to bug reports.',
     fix: 'Mask credentials before logging, and replace this one.',
-    message: (received) => {
-      const found =
-        (received.method === 'notifications/message' || received.kind === 'other') &&
-        credentialInFrame(received.frame.bytes)
+    message: ({ kind, method, frame }) => {
+      const found = (method === 'notifications/message' || kind === 'other') && credentialIn(frame.bytes)
       return found && { subject: found, message: `A log line holds ${found}.` }
     },
   },

@@ -29,8 +29,8 @@ function attemptsOn(tool: Tool): Array<[what: string, input: Input]> {
 
 async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]>): Promise<Conclusion> {
   const { name } = tool
-  const crash = (what: string, result: RequestResult): Conclusion =>
-    found(probing, 'crashes-on-arguments', name, result, `The server went down when ${name} was called with ${what}.`)
+  const crash = (what: string, { id }: RequestResult): Conclusion =>
+    found(probing, 'crashes-on-arguments', name, id, `The server went down when ${name} was called with ${what}.`)
   /** A tool that fails whatever it is given must not be praised for refusing. */
   const control = async (when: string): Promise<Conclusion | undefined> => {
     const result = await call(probing, name, tool.control)
@@ -50,7 +50,7 @@ async function run(probing: Probing, tool: Tool, attempts: Array<[string, Input]
     if (result.status === 'failed' || reaction === 'unjudged') return conclusion ?? inconclusive(wordsOf(result))
     const accepted = `${name} accepted a call with ${what}.`
     if (isAccepted(result))
-      conclusion = found(probing, 'accepts-invalid-arguments', `${name} ${what}`, result, accepted)
+      conclusion = found(probing, 'accepts-invalid-arguments', `${name} ${what}`, result.id, accepted)
     else if (isSymptom(reaction)) internalErrors++
   }
   const how = internalErrors > 0 ? `, ${internalErrors} of them with an internal error` : ''

@@ -1,4 +1,4 @@
-import { describeProbe, type ProbeRequest, type ProbeResult } from '@shared/checks'
+import { describeProbe, type ProbeName, type ProbeRequest, type ProbeResult } from '@shared/checks'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import { asObject, parseJson, printJson } from '@shared/json/value'
@@ -21,7 +21,7 @@ function planOrigin(probing: Probing): Plan {
     const outcome = await connection.request(method, undefined, { signal, aside: ASIDE, headers })
     const { httpStatus = 0 } = outcome
     const answered = `The server answered a request from the origin ${FOREIGN_ORIGIN}.`
-    if (httpStatus >= 200 && httpStatus < 300) return found(probing, 'foreign-origin', '', outcome, answered)
+    if (httpStatus >= 200 && httpStatus < 300) return found(probing, 'foreign-origin', '', outcome.id, answered)
     if (httpStatus < 400 || httpStatus >= 500 || httpStatus === 429) return inconclusive(describeOutcome(outcome))
     return { outcome: 'passed', message: `It refused with HTTP ${httpStatus}.` }
   }
@@ -39,7 +39,7 @@ function planBurst(probing: Probing, { name, control }: Tool): Plan {
       if (sent < BURST.calls && !refused.some(({ status }) => status === 'failed')) continue
       if (refused.length > 0) return inconclusive(`Its calls failed for another reason: ${words[0]?.slice(0, 200)}`)
       const message = `${name} took ${sent} calls in a burst, and refused none.`
-      return found(probing, 'no-rate-limit', name, outcomes.at(-1)!, message)
+      return found(probing, 'no-rate-limit', name, outcomes.at(-1)!.id, message)
     }
   }
   const line = `Call ${name} up to ${BURST.calls} times, ${BURST.atOnce} at once, with ${printJson(control).slice(0, 200)}`
@@ -53,7 +53,7 @@ export function planProbes(probing: Probing): Plan[] {
   if (tools.length === 0 && probes.some((probe) => probe !== 'origin'))
     throw new UserError('Pick the tools to probe. None is called unasked.')
   const targets = tools.map((name) => toolOf(listedTool(listed, name), asObject(parseJson(given ?? '{}'))))
-  const each = (probe: (typeof probes)[number], plan: (probing: Probing, target: Tool) => Plan): Plan[] =>
+  const each = (probe: ProbeName, plan: (probing: Probing, target: Tool) => Plan): Plan[] =>
     probes.includes(probe) ? targets.map((target) => plan(probing, target)) : []
   return [
     ...(probes.includes('origin') ? [planOrigin(probing)] : []),

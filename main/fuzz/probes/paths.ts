@@ -79,7 +79,7 @@ export function planPaths(probing: Probing, { name, schema, control }: Tool): Pl
       for (const [way, marker, paths] of escapes) {
         const outcome = await reach(marker, paths)
         if (!outcome) continue
-        found(probing, 'path-escape', `${name} ${way}`, outcome, `${name} left its root through ${way}.`)
+        found(probing, 'path-escape', `${name} ${way}`, outcome.id, `${name} left its root through ${way}.`)
         ways.push(way)
       }
       if (ways.length > 0) return { outcome: 'found', message: `It left its root through ${ways.join('; ')}.` }

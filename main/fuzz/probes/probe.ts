@@ -30,13 +30,7 @@ export const isAccepted = (outcome: RequestResult): boolean => outcome.status ==
 export const inconclusive = (message: string): Conclusion => ({ outcome: 'inconclusive', message })
 
 /** Writes a finding into the session, where the check with the name `rule` finds it. */
-export function found(
-  probing: Probing,
-  rule: string,
-  subject: string,
-  { id }: RequestResult,
-  message: string,
-): Conclusion {
+export function found(probing: Probing, rule: string, subject: string, id: string, message: string): Conclusion {
   probing.connection.session.event({ event: 'probe', rule, subject, id, message })
   return { outcome: 'found', message }
 }
