@@ -3,7 +3,7 @@ import type { z } from 'zod'
 import type { Context } from './context'
 import type { Operation } from './operation'
 
-export const OPERATIONS = {
+const OPERATIONS = {
   replay: async () => (await import('./replay')).replay,
   learn: async () => (await import('./replay')).learn,
   update: async () => (await import('./replay')).update,

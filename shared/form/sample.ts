@@ -86,7 +86,9 @@ export async function validSampleOf(root: Json, faultsIn: (text: JsonText) => Pr
 function sampleString(shape: Shape & { kind: 'string' }, name: string, turn: number): string {
   const least = amountOf(shape.keywords, 'minLength') ?? 0
   const most = amountOf(shape.keywords, 'maxLength') ?? Infinity
-  const formatted = BY_FORMAT[shape.format ?? ''] ?? (shape.isBase64 ? 'c2FtcGxl' : undefined)
+  const { format = '' } = shape
+  const usual = Object.hasOwn(BY_FORMAT, format) ? BY_FORMAT[format] : undefined
+  const formatted = usual ?? (shape.isBase64 ? 'c2FtcGxl' : undefined)
   const pattern = asString(shape.keywords.get('pattern'))
   const matching =
     pattern === undefined || (formatted && turn === 0) ? undefined : textMatching(pattern, least, most, turn)

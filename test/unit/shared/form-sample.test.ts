@@ -42,3 +42,7 @@ test.for(['((a{9999}){9999}){9999}', '(', `(a)${Array.from({ length: 9 }, (_, at
   'a pattern that is broken or explosive gets a plain sample: %s',
   (pattern) => expect(printJson(sampleOf(parseJson(JSON.stringify(text(pattern)))))).toBe('"sample"'),
 )
+
+test('a format that is named like a member of every object gives a text', () => {
+  expect(sampleOf(parseJson('{"type":"string","format":"constructor"}'))).toEqual(expect.any(String))
+})
