@@ -18,6 +18,8 @@ export type Details = Partial<
 /** Under these keys a report holds our own words and the names of files, which are not redacted. */
 export const KEPT_KEYS = ['session', 'run', 'verdict', 'status', 'kind', 'why', 'method', 'recorded', 'replayed']
 
+const PLAIN_WORDS = /^[\p{L} ,.'’-]*$/u
+
 /** A verdict names this many steps, and counts the rest. */
 const MOST_NAMED = 20
 
@@ -67,9 +69,10 @@ export function quotesOthers(report: Report): boolean {
     verdict !== 'same' ||
     (note ?? unchecked ?? evals) !== undefined ||
     !/^[\w.-]*$/.test(name) ||
-    !/^[\p{L} ,.'’-]*$/u.test(title)
+    !PLAIN_WORDS.test(title)
   const { problems, mappings, rules, remarks } = report
-  return problems.length + mappings.length + rules.length + remarks.length > 0 || resultsOf(report).some(isQuoting)
+  if (problems.length + mappings.length + rules.length > 0) return true
+  return remarks.some((remark) => !PLAIN_WORDS.test(remark)) || resultsOf(report).some(isQuoting)
 }
 
 /** The report with one more failure outside its steps. */
