@@ -62,8 +62,11 @@ export class Comparer {
       acrossEras: (recording.revision === MODERN_REVISION) !== (otherRevision === MODERN_REVISION),
       withNotifications: notes.notifications,
     }
-    const unused = { matched: 0, excused: 0, unchanged: 0, wasInForce: false }
-    this.rules = notes.rules.map((rule, at) => ({ rule, number: at + 1, ...unused }))
+    this.rules = notes.rules.map((rule, at) => ({
+      rule,
+      number: at + 1,
+      use: { matched: 0, excused: 0, unchanged: 0 },
+    }))
     for (const entry of this.rules) append(this.rulesByStep, entry.rule.step, entry)
   }
 
@@ -71,13 +74,7 @@ export class Comparer {
   get uses(): RuleUse[] {
     return this.rules
       .filter(({ rule, wasInForce }) => wasInForce || !this.recording.steps.some((step) => appliesTo(rule, step)))
-      .map(({ rule, number, matched, excused, unchanged }) => ({
-        rule: number,
-        description: describeRule(rule),
-        matched,
-        excused,
-        unchanged,
-      }))
+      .map(({ rule, number, use }) => ({ rule: number, description: describeRule(rule), ...use }))
   }
 
   judge(step: Step, seen: Seen): Judgement {
@@ -85,21 +82,19 @@ export class Comparer {
     const slow: ReportedDifference[] = []
     for (const budget of rules.filter(isOfKind('budget'))) {
       const { tookMs = 0 } = seen
-      budget.matched++
+      budget.use.matched++
       if (tookMs > budget.rule.ms)
         slow.push({ kind: 'slow', path: 'time', before: formatDuration(budget.rule.ms), after: formatDuration(tookMs) })
     }
+    const isIdentical = this.isIdentical(step, seen)
     const judgement = orFailed(() => {
       const recorded = documentOf(step.method, step, this.view)
-      const now = documentOf(step.method, seen, this.view)
-      return this.conclude(
-        step,
-        this.compare(step, recorded, now, seen.period, step.isRedacted || seen.isRedacted),
-        slow,
-      )
+      const now = isIdentical ? recorded : documentOf(step.method, seen, this.view)
+      const comparison = this.compare(step, recorded, now, seen.period, step.isRedacted || seen.isRedacted)
+      return this.conclude(step, comparison, slow)
     })
     // An answer that is too deep to be read still counts, as one value, when its text is the same.
-    if (judgement.verdict === 'failed' && rules.length === 0 && this.isIdentical(step, seen))
+    if (judgement.verdict === 'failed' && rules.length === 0 && isIdentical)
       return { verdict: 'same', values: { ...noValues(), compared: 1 } }
     if (judgement.verdict === 'changed') judgement.reason = newErrorOf(step, seen)
     return judgement
@@ -138,8 +133,8 @@ export class Comparer {
     const { before, after, differences } = comparison
     const { values, unchecked } = tally(comparison)
     for (const { rule = 0, count, unchanged } of unchecked) {
-      const entry = this.rules[rule - 1]
-      if (entry) Object.assign(entry, { excused: entry.excused + count, unchanged: entry.unchanged + unchanged })
+      const use = this.rules[rule - 1]?.use
+      if (use) Object.assign(use, { excused: use.excused + count, unchanged: use.unchanged + unchanged })
     }
     if (differences.length > 0 || (this.keepsAll && (before.isMarked || after.isMarked)))
       this.comparisons.set(step.number, comparison)

@@ -69,13 +69,8 @@ export function judgeConnection(comparer: Comparer, now: SeenConnection): { resu
       // A check is shown with its first finding.
       after.set('findings', new Map(now.newErrors.toReversed().map(({ rule, message }) => [rule, message])))
     }
-    const comparison = comparer.compare(
-      CONNECTION,
-      before,
-      after,
-      now.period,
-      /\*{3}/.test(`${greeting}${now.greeting}`),
-    )
+    const isRedacted = /\*{3}/.test(`${greeting}${now.greeting}`)
+    const comparison = comparer.compare(CONNECTION, before, after, now.period, isRedacted)
     for (const gain of comparison.differences.filter(isGain))
       if (gain.after) remarks.push(`The server has gained ${printPath(gain.path)}.`)
     const differences = comparison.differences.filter((difference) => !isGain(difference))

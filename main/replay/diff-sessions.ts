@@ -62,10 +62,8 @@ export async function diffSessions(
     const expected = callKey(step.method, comparer.links.carry(step, step.params))
     const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
     if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }
-    const judged = uncompared(step, partner) ?? {
-      ...comparer.judge(step, { ...partner, period }),
-      tookMs: partner.tookMs,
-    }
+    const { tookMs } = partner
+    const judged = uncompared(step, partner) ?? { ...comparer.judge(step, { ...partner, period }), tookMs }
     if (partners[at] || exactKey(partner) === expected) return judged
     const calls = `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`
     return { ...judged, verdict: 'changed', reason: judged.reason ? `${judged.reason}\n${calls}` : calls }

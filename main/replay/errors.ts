@@ -21,19 +21,16 @@ interface CheckResult {
 export async function checkForErrors(path: string, watch?: Watch): Promise<CheckResult> {
   const muted = CHECKS.filter(neverFindsError).map(({ name }) => name)
   const index = new SessionIndex(path)
-  try {
-    const checker = new Checker(index, muted)
-    index.observer = {
-      message: (frame, ...rest) =>
-        checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
-      event: (...given) => checker.event(...given),
-    }
-    await index.readAll(watch)
-    const errors = checker.report().findings.filter(({ rule, severity }) => severity === 'error' || rule === UNCHECKED)
-    return { errors, problems: index.reader.problems }
-  } finally {
-    index.reader.close()
+  using reader = index.reader
+  const checker = new Checker(index, muted)
+  index.observer = {
+    message: (frame, ...rest) =>
+      checker.message(frame.redacted || frame.edited ? { ...frame, redacted: false, edited: false } : frame, ...rest),
+    event: (...given) => checker.event(...given),
   }
+  await index.readAll(watch)
+  const errors = checker.report().findings.filter(({ rule, severity }) => severity === 'error' || rule === UNCHECKED)
+  return { errors, problems: reader.problems }
 }
 
 /** A word with digits may be an id that is new in every run, so it does not tell two subjects apart. */

@@ -9,36 +9,66 @@ import { listen, setLogLevel, subscribe, type Subscription } from '../client/sub
 import { sendCall } from '../run/send-call'
 import type { Step } from '../session/step'
 
-type NotCompared = { status: 'translated' | 'no equivalent'; message: string }
-
 /** An outcome to compare, or why there is none. */
-export type Performed = (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | NotCompared
+type Performed =
+  (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | { status: 'translated' | 'no equivalent'; message: string }
 
 /** What is done for a method that the server's era lacks. `send` resolves with what went wrong, if anything. */
-type Translation = NotCompared & { send?(): Promise<string | undefined> }
+type Translation = { message: string; send?(): Promise<string | undefined> }
 
 const ONLY_LEGACY = new Set(['ping', 'notifications/roots/list_changed', 'tasks/list', 'tasks/result'])
 const ONLY_MODERN = new Set(['tasks/update'])
 const ASIDE: CallOptions = { aside: 'Stands in for a recorded call of the other protocol era.' }
 
-export class Performer {
-  private readonly subscriptions = new Map<string, Subscription>()
+export type Sender = (step: Step, params: JsonText | undefined, signal: AbortSignal | undefined) => Promise<Performed>
 
-  constructor(
-    private readonly connection: Connection,
-    private readonly recordedRevision: string | undefined,
-    private readonly onProgress: (step: Step, params: JsonText) => void,
-  ) {}
+export function sender(
+  connection: Connection,
+  recordedRevision: string | undefined,
+  noteProgress: (step: Step, params: JsonText) => void,
+): Sender {
+  const subscriptions = new Map<string, Subscription>()
 
-  async perform(step: Step, params: JsonText | undefined, signal: AbortSignal | undefined): Promise<Performed> {
-    const { connection } = this
+  function translate(method: string, params: JsonText | undefined, signal?: AbortSignal): Translation | undefined {
+    const { isModern } = connection
+    if ((isModern ? ONLY_LEGACY : ONLY_MODERN).has(method))
+      return { message: `Revision ${connection.greeting?.revision} has nothing like it.` }
+    const param = (name: string): string => stringAt(params, name) ?? ''
+    const setLevel = (): Promise<string | undefined> => setLogLevel(connection, param('level'))
+    if (isModern && method === 'logging/setLevel')
+      return { message: "The level goes in each request's _meta instead.", send: setLevel }
+    if (isModern && method === 'resources/subscribe')
+      return { message: 'Sent as subscriptions/listen.', send: () => subscribeAll([param('uri')]) }
+    if (isModern && method === 'resources/unsubscribe')
+      return { message: 'Its subscriptions/listen stream is closed instead.', send: () => unsubscribe([param('uri')]) }
+    if (isModern || method !== 'subscriptions/listen') return undefined
+    const uris = elements(member(params, 'notifications', 'resourceSubscriptions')).map((item) => stringAt(item) ?? '')
+    signal?.addEventListener('abort', () => unsubscribe(uris))
+    const message = uris.length > 0 ? 'Sent as resources/subscribe.' : 'This revision reports list changes unasked.'
+    return { message, send: () => subscribeAll(uris) }
+  }
+
+  async function subscribeAll(uris: string[]): Promise<string | undefined> {
+    for (const uri of uris) {
+      const subscription = await subscribe(connection, uri, ASIDE)
+      if (subscription.outcome.status !== 'result') return describeOutcome(subscription.outcome)
+      subscriptions.set(uri, subscription)
+    }
+    return undefined
+  }
+
+  async function unsubscribe(uris: string[]): Promise<undefined> {
+    for (const uri of uris) await subscriptions.get(uri)?.end()
+  }
+
+  return async (step, params, signal) => {
     const { method } = step
-    const translation = this.translation(method, params, signal)
+    const translation = translate(method, params, signal)
     if (translation) {
-      const { status, message, send } = translation
+      const { message, send } = translation
       connection.session.event({ event: 'unsent', method, params: step.params, reason: message })
       const failure = await send?.()
-      if (failure === undefined) return { status, message }
+      if (failure === undefined) return { status: send ? 'translated' : 'no equivalent', message }
       return { status: 'failed', id: 'null', reason: 'undelivered', message: failure }
     }
 
@@ -52,46 +82,9 @@ export class Performer {
       return stream.outcome
     }
 
-    const onProgress = (progress: JsonText): void => this.onProgress(step, progress)
+    const onProgress = (progress: JsonText): void => noteProgress(step, progress)
     // A recording on 2026-07-28 does not say which calls must be tasks on an older revision, so the client decides.
-    const task = this.recordedRevision === MODERN_REVISION ? undefined : (step.task ?? false)
+    const task = recordedRevision === MODERN_REVISION ? undefined : (step.task ?? false)
     return sendCall(connection, step, params, { signal, task, onProgress: step.wantsProgress ? onProgress : undefined })
-  }
-
-  private translation(method: string, params: JsonText | undefined, signal?: AbortSignal): Translation | undefined {
-    const { connection } = this
-    const { isModern } = connection
-    if ((isModern ? ONLY_LEGACY : ONLY_MODERN).has(method))
-      return { status: 'no equivalent', message: `Revision ${connection.greeting?.revision} has nothing like it.` }
-    const sendAs = (message: string, send: Translation['send']): Translation => ({
-      status: 'translated',
-      message,
-      send,
-    })
-    const param = (name: string): string => stringAt(params, name) ?? ''
-    if (isModern && method === 'logging/setLevel')
-      return sendAs("The level goes in each request's _meta instead.", () => setLogLevel(connection, param('level')))
-    if (isModern && method === 'resources/subscribe')
-      return sendAs('Sent as subscriptions/listen.', () => this.subscribe([param('uri')]))
-    if (isModern && method === 'resources/unsubscribe')
-      return sendAs('Its subscriptions/listen stream is closed instead.', () => this.unsubscribe([param('uri')]))
-    if (isModern || method !== 'subscriptions/listen') return undefined
-    const uris = elements(member(params, 'notifications', 'resourceSubscriptions')).map((item) => stringAt(item) ?? '')
-    signal?.addEventListener('abort', () => this.unsubscribe(uris))
-    const message = uris.length > 0 ? 'Sent as resources/subscribe.' : 'This revision reports list changes unasked.'
-    return sendAs(message, () => this.subscribe(uris))
-  }
-
-  private async subscribe(uris: string[]): Promise<string | undefined> {
-    for (const uri of uris) {
-      const subscription = await subscribe(this.connection, uri, ASIDE)
-      if (subscription.outcome.status !== 'result') return describeOutcome(subscription.outcome)
-      this.subscriptions.set(uri, subscription)
-    }
-    return undefined
-  }
-
-  private async unsubscribe(uris: string[]): Promise<undefined> {
-    for (const uri of uris) await this.subscriptions.get(uri)?.end()
   }
 }

@@ -6,7 +6,7 @@ import { describe } from './describe'
 
 export interface Judged {
   report: Report
-  comparer: Comparer | undefined
+  comparer: Comparer
   /** The session that the baseline was held against, where that is not the report's `run`. */
   other?: string
   /** The secrets that the run knew of. */
@@ -17,12 +17,9 @@ export interface Judged {
 export async function publish({ report, comparer, other = report.run, secrets }: Judged): Promise<Report> {
   if (!quotesOthers(report)) return report
   const { redactorForReplay } = await import('../redact/for-replay')
-  const { Redactor } = await import('../redact/redactor')
-  const redactor = comparer
-    ? await redactorForReplay({ baseline: report.session, run: other, secrets })
-    : await Redactor.create({ secrets: secrets ?? [], tokens: true, paths: [] })
+  const redactor = await redactorForReplay({ baseline: report.session, run: other, secrets })
   const redacted = (result: StepResult): StepResult => {
-    const comparison = comparer?.comparisons.get(result.step)
+    const comparison = comparer.comparisons.get(result.step)
     const slow = result.differences?.filter(({ kind }) => kind === 'slow') ?? []
     if (!comparison || !result.differences) return result
     const listed = comparison.differences.slice(0, result.differences.length - slow.length)

@@ -5,7 +5,7 @@ import { type Slot, valueAt } from '@shared/diff/path'
 import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
 import { followsClock, type Period, readTime } from '@shared/diff/times'
 import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'
-import type { Rule } from '@shared/replay'
+import type { Rule, RuleUse } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
@@ -19,10 +19,8 @@ export const CLOCK_SLACK_MS = 90_000
 export interface RuleEntry<Kind extends Rule['rule'] = Rule['rule']> {
   rule: Rule & { rule: Kind }
   number: number
-  matched: number
-  excused: number
-  unchanged: number
-  wasInForce: boolean
+  use: Pick<RuleUse, 'matched' | 'excused' | 'unchanged'>
+  wasInForce?: boolean
 }
 
 export const isOfKind =
@@ -98,7 +96,7 @@ export function applyTemplate(
     .find(rule.path)
     .map((slot) => ({ ...slot, text: textOf(slot.value) ?? '', olds: matchesAt(slot) }))
   for (const { address, text, olds } of recorded) {
-    entry.matched += matchesOf(olds, text)
+    entry.use.matched += matchesOf(olds, text)
     for (const hole of olds.flatMap(({ holes }) => holes)) {
       spellings.add(cut(text, hole))
       before.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, cut(text, hole)) })
@@ -129,7 +127,7 @@ export function applyKeys(entry: RuleEntry<'keys'>, sides: Sides): void {
     for (const { value, address } of side.find(rule.path)) {
       const fitting = [...asObject(value).keys()].filter(isFit)
       const shared = asObject(valueAt(other.document, address))
-      if (side === sides.before) entry.matched += fitting.length
+      if (side === sides.before) entry.use.matched += fitting.length
       for (const [at, key] of fitting.filter((name) => !shared.has(name)).entries())
         side.markKey([...address, key], { why: 'rule', rule: number, as: placeholder(`${number} ${at}`) })
     }
@@ -153,7 +151,7 @@ export function applyLink(entry: RuleEntry<'link'>, step: Step, sides: Sides, li
     const text = textOf(value) ?? ''
     const now = textOf(slot?.value) ?? ''
     const olds = linkedSpans(rule, text)
-    entry.matched += matchesOf(olds, text)
+    entry.use.matched += matchesOf(olds, text)
     if (!slot || now === '') return
     partnersOf(template, olds, linkedSpans(rule, now), text, now).forEach((match, nth) => {
       const old = olds[nth]
@@ -188,7 +186,7 @@ export function applyToCopy(
     if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template' || rule.rule === 'keys') continue
     for (const slot of find(rule.path)) {
       const isMatch = applyAt(entry, slot, side, other, options)
-      if (isMatch && (side === sides.before || entry.matched === 0)) entry.matched++
+      if (isMatch && (side === sides.before || entry.use.matched === 0)) entry.use.matched++
     }
   }
 }

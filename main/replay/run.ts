@@ -17,7 +17,7 @@ import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
 import { newErrorsIn } from './errors'
 import { Listener } from './listener'
-import { Performer } from './perform'
+import { type Sender, sender } from './perform'
 import { publish } from './publish'
 import {
   type Action,
@@ -53,7 +53,8 @@ function withoutBaseline(cause: string): Ending {
 
 export class Run implements Scenario<Step> {
   readonly client: Scenario<Step>['client']
-  comparer: Comparer | undefined
+  /** It needs the server's revision, so it is absent until the server is connected. */
+  comparer!: Comparer
   /** Each step's answer, if `keepsAnswers` is set. */
   readonly answers = new Map<number, Seen>()
   seenConnection: SeenConnection = { newErrors: [] }
@@ -62,7 +63,7 @@ export class Run implements Scenario<Step> {
   private readonly runner: Runner<Step>
   private readonly connection: Connection
   private readonly listener: Listener
-  private readonly performer: Performer
+  private readonly send: Sender
   private readonly cancellers = new Map<Step, AbortController>()
   private env: NodeJS.ProcessEnv = {}
   private startedAt = 0
@@ -87,7 +88,7 @@ export class Run implements Scenario<Step> {
     }
     this.runner = new Runner(this, server, session, options)
     this.connection = this.runner.connection
-    this.performer = new Performer(this.connection, recording.revision, (step, params) =>
+    this.send = sender(this.connection, recording.revision, (step, params) =>
       listener.notify('notifications/progress', () => params, step),
     )
   }
@@ -117,7 +118,7 @@ export class Run implements Scenario<Step> {
     this.shortfall = failed
       ? `step ${failed.step} failed: ${failed.reason}`
       : (unexamined[0] ?? failures[0] ?? (options.only && 'only some steps were run.'))
-    return this.report(this.comparer!, results)
+    return this.report(results)
   }
 
   /** The report that this run would have had under other rules, which become its own. Nothing is sent. */
@@ -132,10 +133,10 @@ export class Run implements Scenario<Step> {
       return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
     })
     // Where a value was sent is a fact of the run, and no rule changes it now.
-    const sent = new Map(this.comparer?.links.mappings.map(({ step, from, usedAt }) => [`${step} ${from}`, usedAt]))
+    const sent = new Map(this.comparer.links.mappings.map(({ step, from, usedAt }) => [`${step} ${from}`, usedAt]))
     for (const mapping of comparer.links.mappings) mapping.usedAt = sent.get(`${mapping.step} ${mapping.from}`) ?? []
     this.comparer = comparer
-    return this.report(comparer, results)
+    return this.report(results)
   }
 
   /** A report of this run, as it may be shown to others. */
@@ -143,8 +144,8 @@ export class Run implements Scenario<Step> {
     return publish({ report, comparer: this.comparer, secrets: this.session.masker.secrets })
   }
 
-  private report(comparer: Comparer, results: StepResult[]): Report {
-    const { session } = this
+  private report(results: StepResult[]): Report {
+    const { comparer, session } = this
     const { failures, unexamined, tookMs } = this.runner
     return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
       ...detailsOf(comparer, this.seenConnection, this.runner.remarks),
@@ -195,8 +196,7 @@ export class Run implements Scenario<Step> {
   }
 
   async perform(step: Step): Promise<Ending> {
-    const { connection, listener, options, performer } = this
-    const comparer = this.comparer!
+    const { comparer, connection, listener, options } = this
     let params = comparer.links.carry(step, this.paramsOf(step))
     if (options.carrier) params = options.carrier.carry(step, params)
     if (step.isRedacted && REDACTED.test(params ?? ''))
@@ -205,7 +205,7 @@ export class Run implements Scenario<Step> {
 
     const heard = listener.begin(step)
     const startedAt = performance.now()
-    const outcome = await performer.perform(step, params, this.cancellers.get(step)?.signal)
+    const outcome = await this.send(step, params, this.cancellers.get(step)?.signal)
     if (this.notes.notifications) await listener.waitForLate(step, () => connection.isOpen)
     listener.end(step)
     if (outcome.status === 'no equivalent') return { verdict: 'skipped', reason: outcome.message }

@@ -1,6 +1,6 @@
 /** Counts what a comparison looked at, and what it did not. */
 import { canonical } from '@shared/diff/diff'
-import { type Address, childrenOf, countLeaves, printPath, valueAt } from '@shared/diff/path'
+import { type Address, childrenOf, eachLeaf, printPath, valueAt } from '@shared/diff/path'
 import type { Json } from '@shared/json/value'
 import { noValues, type Unchecked, type ValueCounts } from '@shared/replay'
 import type { Mark, Side, Sides } from './side'
@@ -33,7 +33,7 @@ export function tally({ before, after }: Sides): Tally {
     if (named) note(address, named, 1, 0)
     const children = childrenOf(value)
     const now = whole || spans.length > 0 ? valueAt(after.document, address) : undefined
-    if (whole) return note(address, whole, countLeaves(value), sameLeaves(value, now))
+    if (whole) return note(address, whole, ...countLeaves(value, now))
     for (const [key, child] of children) visit(child, [...address, key])
     const text = textOf(value) ?? ''
     const news = after.at(address)?.spans ?? []
@@ -48,11 +48,11 @@ export function tally({ before, after }: Sides): Tally {
 
   // A rule may excuse an id, but that a later request is to send it is still a guess.
   for (const { address, spans } of before.marked)
-    for (const span of spans) if (span.why === 'trust' && isUnderMark(before, address)) note(address, span, 1, 0)
+    for (const span of spans) if (span.why === 'trust' && markAbove(before, address)) note(address, span, 1, 0)
   for (const { address, whole } of after.marked) {
-    const isCounted = isUnderMark(before, address) || isUnderMark(after, address.slice(0, -1))
+    const isCounted = markAbove(before, address) || markAbove(after, address.slice(0, -1))
     if (whole && whole.why === 'rule' && !isCounted)
-      note(address, whole, countLeaves(valueAt(after.document, address) ?? null), 0)
+      note(address, whole, ...countLeaves(valueAt(after.document, address) ?? null))
   }
   return { values, unchecked: [...unchecked.values()] }
 }
@@ -62,11 +62,14 @@ export function markAbove(side: Side, address: Address): Mark | undefined {
   return address.map((_, at) => side.at(address.slice(0, at + 1))?.whole).find(Boolean)
 }
 
-const isUnderMark = (side: Side, address: Address): boolean => markAbove(side, address) !== undefined
-
-function sameLeaves(value: Json, other: Json | undefined): number {
-  if (other === undefined) return 0
-  const children = childrenOf(value)
-  if (children.length === 0) return Number(canonical(value) === canonical(other))
-  return children.reduce((sum, [key, child]) => sum + sameLeaves(child, valueAt(other, [key])), 0)
+/** How many values a value holds, and how many of them `other` has in the same place. */
+function countLeaves(value: Json, other?: Json): [count: number, unchanged: number] {
+  let count = 0
+  let unchanged = 0
+  eachLeaf(value, (leaf, address) => {
+    const partner = valueAt(other, address)
+    count++
+    if (partner !== undefined && canonical(leaf) === canonical(partner)) unchanged++
+  })
+  return [count, unchanged]
 }

@@ -2,7 +2,7 @@
 export class Markup {
   constructor(
     private readonly fixed: readonly string[],
-    private readonly parts: Part[] = [],
+    private readonly parts: Part[],
   ) {}
 
   *pieces(): Generator<string> {

@@ -16,11 +16,10 @@ import {
 } from '@shared/replay-words'
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { presentVerdict, type Verdict } from '@shared/verdict'
-import { Markup, markup } from './markup'
+import { type Markup, markup } from './markup'
 import { hasOwnReason } from './replay-text'
 
-const STYLE = new Markup([
-  `
+const STYLE = markup`
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; --line: light-dark(#dde1e6, #343a44); }
 body { max-width: 1100px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere; }
 h2 { margin: 2em 0 0; font-size: 1.15em; }
@@ -33,8 +32,7 @@ summary { cursor: pointer; }
 .trusted, .warn { color: light-dark(#8a5a00, #e8b85c); }
 .same, .ok { color: light-dark(#14733f, #5fd39a); }
 .changed, .failed, .bad, .breaking { color: light-dark(#bf2a24, #f7847c); }
-.skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`,
-])
+.skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`
 
 function table(heads: string[], rows: Array<Array<string | number | Markup | undefined>>): Markup | undefined {
   if (rows.length === 0) return undefined

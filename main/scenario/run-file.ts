@@ -3,16 +3,16 @@ import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
+import { conclude, KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
+import { Runner, type RunnerOptions } from '../run/runner'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
-import { conclude } from '../run/conclude'
 import type { ScenarioFile, WrittenStep } from './file/model'
 import { ScenarioFault } from './file/source'
 import { type Given, outsideValues, Values } from './file/values'
-import { publishScenario } from './publish'
-import { Runner, type RunnerOptions } from '../run/runner'
 import { type WrittenOptions, WrittenScenario } from './written'
 
+const SHOWN_LENGTH = 400
 const STRAY_OUTPUT = 'The server sent output that is not JSON-RPC, which breaks many hosts. "wirescope check" shows it.'
 const NO_MODEL =
   'A step with "ask" needs a model. Choose one in the window under All servers, Agent, or give --model and --model-url.'
@@ -32,6 +32,23 @@ function stepsNotRun(wanted: WrittenStep[], results: StepResult[]): string[] {
       ({ step }) =>
         `Step ${step} was not run, because it needs a value from a step that is skipped. Skip both, or neither.`,
     )
+}
+
+function cut(text: string | undefined): string | undefined {
+  return text && text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text
+}
+
+/** A scenario's report without secrets. They are taken out of each value before it is cut down. */
+async function publishScenario(report: Report, run: string, secrets: string[]): Promise<Report> {
+  if (!quotesOthers(report)) return report
+  const { redactorForReplay } = await import('../redact/for-replay')
+  const redactor = await redactorForReplay({ baseline: run, secrets })
+  const { steps, ...rest } = redactor.data(report, KEPT_KEYS)
+  const shortened = (result: StepResult): StepResult => ({
+    ...result,
+    differences: result.differences?.map((one) => ({ ...one, before: cut(one.before), after: cut(one.after) })),
+  })
+  return withVerdict({ ...rest, steps: steps.map(shortened) })
 }
 
 /** Throws for all that would keep the file from running, and calls nothing. The result runs it. */
@@ -82,10 +99,7 @@ export async function prepareRun(
       run: session.path,
       tookMs: runner.tookMs,
     })
-    return {
-      ...(await publishScenario(report, session.path, session.masker.secrets)),
-      scenario: file.name,
-      coverage: scenario.tally.coverage,
-    }
+    const published = await publishScenario(report, session.path, session.masker.secrets)
+    return { ...published, scenario: file.name, coverage: scenario.tally.coverage }
   }
 }

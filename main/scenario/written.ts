@@ -14,7 +14,7 @@ import { CoverageTally } from './coverage'
 import { evaluate, type Model, requireListedTools } from './evals'
 import { Answerer } from './file/answerer'
 import { TypedArguments } from './file/cells'
-import { judgeStep, nothingSaved, type Saved } from './file/judge-step'
+import { judgeStep, nothingSaved, type Saved } from './file/judge'
 import type { ScenarioFile, WrittenStep } from './file/model'
 import type { Values } from './file/values'
 import { asText, splice } from './file/variables'
@@ -66,13 +66,12 @@ export class WrittenScenario implements Scenario<Item> {
     private readonly options: WrittenOptions,
   ) {
     this.remaining = [...file.steps]
-    const answerer = new Answerer(file, values)
-    this.answerer = answerer
+    this.answerer = new Answerer(file, values)
     this.client = {
-      capabilities: answerer.capabilities,
+      capabilities: this.answerer.capabilities,
       lists: new ListCache((name, listing) => this.tally.takeListing(name, listing)),
-      onRequest: async (method, params) => answerer.answer(method, params),
-      onNotification: (method, params) => answerer.notice(method, params),
+      onRequest: async (method, params) => this.answerer.answer(method, params),
+      onNotification: (method, params) => this.answerer.notice(method, params),
       onOutput: ({ from }) => {
         if (from === 'server') this.hasStrayOutput = true
       },
@@ -112,14 +111,8 @@ export class WrittenScenario implements Scenario<Item> {
         ? this.values.mask(splice(text, this.values.textsInRow(step, row)))
         : text
     const name = action === 'list' || action === 'request' ? undefined : words(subject)
-    return {
-      step: number,
-      method: methodOf(action, subject),
-      name,
-      title: title && words(title),
-      line,
-      row: rows && row + 1,
-    }
+    const method = methodOf(action, subject)
+    return { step: number, method, name, title: title && words(title), line, row: rows && row + 1 }
   }
 
   leaveOut({ step }: Item): string | undefined {
@@ -140,9 +133,8 @@ export class WrittenScenario implements Scenario<Item> {
       if (retry && ending.verdict === 'failed') {
         const leftMs = startedAt + retry.seconds * 1000 - performance.now()
         if (leftMs > 0) {
-          await sleep(Math.min(retry.pauseSeconds * 1000, leftMs), undefined, { signal: connection.ended }).catch(
-            () => {},
-          )
+          const pauseMs = Math.min(retry.pauseSeconds * 1000, leftMs)
+          await sleep(pauseMs, undefined, { signal: connection.ended }).catch(() => {})
           if (connection.isOpen) continue
         }
         const gaveUp = `It had not passed after ${tries} ${tries === 1 ? 'try' : 'tries'}.`
@@ -192,14 +184,9 @@ export class WrittenScenario implements Scenario<Item> {
     this.options.onAnswer?.(step.number, method, reply)
     const isToolResult = action === 'call' && outcome === 'ok'
     const schema = isToolResult ? member(call.tool, 'outputSchema') : undefined
+    const outputSchema = schema === 'null' ? undefined : schema
     const views = viewsOfCall(method, reply, heard.asked, heard.notifications)
-    const observed = {
-      views,
-      outcome,
-      ms,
-      message: failureOf(call),
-      outputSchema: schema === 'null' ? undefined : schema,
-    }
+    const observed = { views, outcome, ms, message: failureOf(call), outputSchema }
     const { save, differences, moreDifferences } = judgeStep(step, observed, lookUp, values)
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()

@@ -59,9 +59,3 @@ export function eachLeaf(value: Json, visit: (leaf: Json, address: Address) => v
     address.pop()
   }
 }
-
-export function countLeaves(value: Json): number {
-  let count = 0
-  eachLeaf(value, () => count++)
-  return count
-}

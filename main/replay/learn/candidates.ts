@@ -42,14 +42,11 @@ export interface Use {
   isSettled: boolean
 }
 
-function isLinked({ step, address, text, ...span }: Occurrence, rules: Rule[]): boolean {
-  return rules.some(
-    (rule) =>
-      rule.rule === 'link' &&
-      appliesTo(rule, step) &&
-      finder(documentOf(step.method, step))(rule.path).some((slot) => slot.address.join() === address.join()) &&
-      overlapping(linkedSpans(rule, text), span).length > 0,
-  )
+function isLinked({ step, address, text, ...span }: Occurrence, rule: Rule): boolean {
+  if (rule.rule !== 'link' || !appliesTo(rule, step)) return false
+  const slots = finder(documentOf(step.method, step))(rule.path)
+  const isNamed = slots.some((slot) => slot.address.join() === address.join())
+  return isNamed && overlapping(linkedSpans(rule, text), span).length > 0
 }
 
 /** Gives each value of a request to the earlier answer that the best evidence speaks for, and of equals to the first. */
@@ -94,5 +91,5 @@ export function candidatesIn(steps: Step[], rules: Rule[]): Candidate[] {
     }
   }
   // What a rule links already is left to that rule, which the user may have corrected.
-  return [...candidates.values()].filter(({ source }) => !isLinked(source, rules))
+  return [...candidates.values()].filter(({ source }) => !rules.some((rule) => isLinked(source, rule)))
 }

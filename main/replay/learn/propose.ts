@@ -17,7 +17,7 @@ import type { Periods } from './clocks'
 import { hasFailed } from './guesses'
 import { ANY, type Proposal, type Source } from './proposal'
 import { varies } from './regions'
-import { Survey } from './survey'
+import { survey } from './survey'
 
 const isRepeated = ({ source }: Proposal): boolean => source !== undefined && source.places.length > 0
 
@@ -45,10 +45,9 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.seenConnection.period ?? [0, 0]
     const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
     const periods: Periods = { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) }
-    const survey = new Survey({ step, periods, sources, renames })
-    survey.visit(recorded, documents, { address: [], path: [], lengths: [] })
-    const comparisons = runs.flatMap((run) => run.comparer?.comparisons.get(step.number) ?? [])
-    return { step, found: uncovered(survey.proposals, comparisons) }
+    const surveyed = survey({ step, periods, sources, renames }, recorded, documents)
+    const comparisons = runs.flatMap((run) => run.comparer.comparisons.get(step.number) ?? [])
+    return { step, found: uncovered(surveyed, comparisons) }
   })
 
   const repeated = proposals.flatMap(({ found }) => found.filter(isRepeated).map(({ source }) => source!))
@@ -56,11 +55,7 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     const rule = link.rule?.()
     return rule ? [{ rule: 'link', step: link.source.step.number, ...rule, to: merged(link.places) }] : []
   })
-  const others = proposals.map(({ step, found }) => ({
-    step,
-    rules: generalised(found.filter((one) => !isRepeated(one))),
-  }))
-  return [...linkRules.sort((a, b) => (a.step ?? 0) - (b.step ?? 0)), ...scoped(recording.steps, others)]
+  return [...linkRules.sort((a, b) => (a.step ?? 0) - (b.step ?? 0)), ...scoped(recording.steps, proposals)]
 }
 
 /** Of a URI or a path, the link takes only the word that varies, since that is what other answers repeat. */
@@ -91,7 +86,7 @@ function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObje
     )
   const seen = runs.flatMap(({ answers }) => answers.get(step.number) ?? [])
   if (seen.length < runs.length) return undefined
-  return [step, ...seen].map((own) => documentOf(step.method, own, runs[0]?.comparer?.view))
+  return [step, ...seen].map((own) => documentOf(step.method, own, runs[0]?.comparer.view))
 }
 
 /** The proposals that the present rules do not cover. `comparisons` have a difference or something excused. */
@@ -148,13 +143,13 @@ function generalised(found: Proposal[]): Rule[] {
 }
 
 /** A rule covers a whole tool only when every call of that tool needed it. */
-function scoped(all: Step[], found: Array<{ step: Step; rules: Rule[] }>): Rule[] {
+function scoped(all: Step[], proposals: Array<{ step: Step; found: Proposal[] }>): Rule[] {
   const family = ({ method, name }: Step): string => `${method} ${method === 'tools/call' ? name : ''}`
   const sizes = new Map([[family(CONNECTION), 1]])
   for (const step of all) sizes.set(family(step), (sizes.get(family(step)) ?? 0) + 1)
   const groups = new Map<string, { rule: Rule; steps: Set<Step> }>()
-  for (const { step, rules } of found) {
-    for (const rule of rules) {
+  for (const { step, found } of proposals) {
+    for (const rule of generalised(found.filter((proposal) => !isRepeated(proposal)))) {
       const key = `${family(step)} ${JSON.stringify(rule)}`
       groups.set(key, { rule, steps: (groups.get(key)?.steps ?? new Set<Step>()).add(step) })
     }

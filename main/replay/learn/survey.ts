@@ -11,43 +11,37 @@ import { surveyText } from './texts'
 /** A key that is data, and not a part of the answer's shape. */
 const isData = (key: string): boolean => /\d{2}|^\d|[_-]\d/.test(key)
 
-export class Survey {
-  readonly proposals: Proposal[] = []
+export function survey(context: Context, recordedAnswer: Json, answers: Json[]): Proposal[] {
+  const proposals: Proposal[] = []
 
-  constructor(private readonly context: Context) {}
-
-  visit(recorded: Json | undefined, given: Array<Json | undefined>, spot: Spot): void {
+  function visit(recorded: Json | undefined, given: Array<Json | undefined>, spot: Spot): void {
     const some = given.find((run) => run !== undefined)
     const key = spot.address.at(-1)
     if (some === undefined) return
     if (given.includes(undefined)) {
       if (typeof key !== 'string' || isData(key)) return
-      this.propose({ rule: 'optional' }, spot)
+      proposals.push({ ...spot, rule: { rule: 'optional' } })
     }
     const runs = given.map((run) => (run === undefined ? some : run))
     const kinds = runs.map(kindOfJson)
     if (recorded === undefined || !kinds.includes(kindOfJson(recorded))) return
     const text = textOf(recorded)
-    if (varies(kinds)) this.propose({ rule: 'ignore' }, spot)
-    else if (isJsonObject(recorded)) this.visitMembers(recorded, runs.map(asObject), spot)
-    else if (Array.isArray(recorded)) this.visitItems(recorded, runs.map(asArray), spot)
+    if (varies(kinds)) proposals.push({ ...spot, rule: { rule: 'ignore' } })
+    else if (isJsonObject(recorded)) visitMembers(recorded, runs.map(asObject), spot)
+    else if (Array.isArray(recorded)) visitItems(recorded, runs.map(asArray), spot)
     else if (text === undefined) {
-      if (varies(runs)) this.propose({ rule: 'type' }, spot)
+      if (varies(runs)) proposals.push({ ...spot, rule: { rule: 'type' } })
     } else {
       const texts = runs.map((run) => textOf(run) ?? '')
-      for (const proposal of surveyText(this.context, spot, text, texts)) this.proposals.push(proposal)
+      for (const proposal of surveyText(context, spot, text, texts)) proposals.push(proposal)
     }
   }
 
-  private propose(rule: Proposal['rule'], spot: Spot): void {
-    this.proposals.push({ ...spot, rule })
-  }
-
-  private visitMembers(recorded: JsonObject, runs: JsonObject[], spot: Spot): void {
+  function visitMembers(recorded: JsonObject, runs: JsonObject[], spot: Spot): void {
     // For each run, what each recorded key is there.
     const names = runs.map((members, run) => {
       const pairs = Array.from(recorded.keys(), (key): [string, string] => {
-        const linked = this.context.renames[run]?.get(key)
+        const linked = context.renames[run]?.get(key)
         return [key, linked !== undefined && members.has(linked) && !members.has(key) ? linked : key]
       })
       return new Map(pairs)
@@ -60,46 +54,49 @@ export class Survey {
       runs.every((members, run) => !members.has(names[run]?.get(key) ?? key)),
     )
     if (varies(others.map(String)) && others.flat().some(isData)) {
-      if (gone.length === 0) this.propose({ rule: 'grows' }, spot)
-      else if (others.every(({ length }) => length === gone.length)) this.pairKeys(gone, others, names, spot)
+      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' } })
+      else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
     for (const key of new Set([...recorded.keys(), ...others.flat()])) {
       const segment = names.some((own) => (own.get(key) ?? key) !== key) ? ANY : key
       const members = runs.map((own, run) => own.get(names[run]?.get(key) ?? key))
-      this.visit(recorded.get(key), members, under(spot, key, segment))
+      visit(recorded.get(key), members, under(spot, key, segment))
     }
   }
 
   /** Keys that are new in every run stand for the recorded ones in their order. */
-  private pairKeys(gone: string[], others: string[][], names: Array<Map<string, string>>, spot: Spot): void {
+  function pairKeys(gone: string[], others: string[][], names: Array<Map<string, string>>, spot: Spot): void {
     gone.forEach((key, at) => {
       const keys = others.map((own) => own[at] ?? '')
-      const template = patternForValue(key, keys, this.context.periods)
+      const template = patternForValue(key, keys, context.periods)
       if (template === undefined) return
-      this.propose({ rule: 'keys', template }, spot)
+      proposals.push({ ...spot, rule: { rule: 'keys', template } })
       keys.forEach((name, run) => names[run]?.set(key, name))
     })
   }
 
-  private visitItems(recorded: Json[], runs: Json[][], spot: Spot): void {
-    const partners = runs.map((run, at) => pairItems(recorded, run, this.context.renames[at] ?? new Map()))
+  function visitItems(recorded: Json[], runs: Json[][], spot: Spot): void {
+    const partners = runs.map((run, at) => pairItems(recorded, run, context.renames[at] ?? new Map()))
     if (varies(runs.map(({ length }) => length))) {
       const keepsAll = partners.flat().every((partner) => partner && partner.likeness >= ALIKE)
-      this.propose({ rule: keepsAll ? 'grows' : 'type' }, spot)
+      proposals.push({ ...spot, rule: { rule: keepsAll ? 'grows' : 'type' } })
       if (!keepsAll) return
     }
     const orders = partners.map((own) =>
       [...own.keys()].sort((a, b) => (own[a]?.at ?? Infinity) - (own[b]?.at ?? Infinity) || a - b).join(),
     )
     const isShuffled = varies(orders)
-    if (isShuffled) this.propose({ rule: 'unordered' }, spot)
+    if (isShuffled) proposals.push({ ...spot, rule: { rule: 'unordered' } })
     recorded.forEach((item, at) => {
       const items = runs.map((run, nth) => run[partners[nth]?.[at]?.at ?? -1])
       const hasMoved = isShuffled || partners.some((own) => own[at]?.at !== at)
       const segment = hasMoved ? (nameOf(item, items, [recorded, ...runs]) ?? ANY) : at
-      this.visit(item, items, under(spot, at, segment, recorded.length))
+      visit(item, items, under(spot, at, segment, recorded.length))
     })
   }
+
+  visit(recordedAnswer, answers, { address: [], path: [], lengths: [] })
+  return proposals
 }
 
 const under = ({ address, path, lengths }: Spot, key: string | number, segment: Segment, length = 0): Spot => ({

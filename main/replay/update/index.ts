@@ -93,11 +93,10 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
     rewrite(was, message, REDACTED.test(message) && message !== plain)
   }
 
-  const greetings = [run.recording, run.seenConnection].map(({ greeting }) =>
-    handshakeOf(greeting, true).get('handshake'),
+  const [was, is] = [run.recording, run.seenConnection].map(({ greeting }) =>
+    canonical(valueAt(handshakeOf(greeting, true), ['handshake', 'capabilities']) ?? null),
   )
-  const [was, is] = greetings.map((handshake) => canonical(valueAt(handshake, ['capabilities']) ?? null))
-  const connection = run.comparer?.comparisons.get(CONNECTION_STEP)
+  const connection = run.comparer.comparisons.get(CONNECTION_STEP)
   if (old.greeting && now.greeting && (was !== is || connection?.differences.length)) {
     const edits = connection ? restoringEdits(connection) : []
     const inResult = edits.map((edit) => ({ ...edit, address: edit.address.with(0, 'result') }))
@@ -107,7 +106,7 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
   const replaced = new Map<number, Line[]>()
   for (const result of report.steps) {
     const step = run.recording.steps[result.step - 1]
-    const comparison = run.comparer?.comparisons.get(result.step)
+    const comparison = run.comparer.comparisons.get(result.step)
     // A step that was only too slow has nothing to change. A step that had no answer has one now.
     if (!step || !(comparison?.differences.length || result.lacksBaseline)) continue
     const edits = comparison ? restoringEdits(comparison) : []
@@ -156,7 +155,7 @@ function withoutNewSecrets(message: JsonText, recorded: JsonText, method: string
 
 /** A template names the words beside its hole, so it follows them when they are what has changed. */
 async function moveRules({ comparer, recording, notes }: Run, report: Report): Promise<void> {
-  const moved = [...(comparer?.comparisons ?? [])].flatMap(([step, sides]) => movedRules(sides, step, notes.rules))
+  const moved = [...comparer.comparisons].flatMap(([step, sides]) => movedRules(sides, step, notes.rules))
   const added = []
   for (const { rule: number, matched } of report.rules) {
     const own = moved.filter((entry) => entry.number === number).map(({ rule }) => rule)

@@ -50,7 +50,7 @@ export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
   const stepOf = (call: Call | undefined): number | undefined =>
     call && (byOrder.get(call.first.sent.order) ?? stepOf(call.retryOf))
   const calls = new CallTracker()
-  const reader = new SessionReader(path)
+  using reader = new SessionReader(path)
   const posts = new Map<number, number>()
   const owners = new Map<Line, Set<number | undefined>>()
   const header = Buffer.from(reader.bytesAt(reader.headerPlace))
@@ -79,11 +79,7 @@ export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
     } else if (line.kind === 'frame' && !line.envelopes) calls.message(line, undefined)
     else if (line.kind === 'frame') owners.set(at, new Set(line.envelopes?.map((one) => takeMessage(at, line, one))))
   }
-  try {
-    while (reader.readOn((_line, place) => take(Buffer.from(reader.bytesAt(place))))) await betweenBlocks({}, 0)
-  } finally {
-    reader.close()
-  }
+  while (reader.readOn((_line, place) => take(Buffer.from(reader.bytesAt(place))))) await betweenBlocks({}, 0)
   for (const at of lines.all) {
     const posted = at.line.kind === 'event' ? posts.get(httpOf(at.line) ?? -1) : undefined
     for (const step of new Set([posted, ...(owners.get(at) ?? [])]))

@@ -1,18 +1,17 @@
 /** Answers what the server asks during a step, and keeps that and its notifications for the step's paths. */
 import { dirname } from 'node:path'
 import { type JsonText, member, members } from '@shared/json/text'
-import type { JsonObject } from '@shared/json/value'
+import { isJsonObject, type JsonObject, tryParseJson } from '@shared/json/value'
 import { unknownWord } from '@shared/nearest'
-import { formMisfit } from '../../schema/form-misfit'
-import { type Asked, capabilitiesFor } from '../../client/answers'
+import { type Asked, ASKED, capabilitiesFor, ScriptedAnswers } from '../../client/answers'
 import { errorReply, type Reply } from '../../protocol/reply'
 import { objectOf } from '../../run/scenario-text'
-import type { RawLookup } from './cells'
+import { formMisfit } from '../../schema/form-misfit'
+import { type RawLookup, TypedArguments } from './cells'
 import type { ScenarioFile } from './model'
 import type { Values } from './values'
-import type { Lookup } from './variables'
+import { filled, type Lookup } from './variables'
 import { type Messages, MOST_NOTIFICATIONS } from './views'
-import { WrittenAnswers } from './written-answers'
 
 export interface Heard {
   asked: Messages
@@ -31,10 +30,30 @@ function strayField(params: JsonText | undefined, reply: Reply): string | undefi
   return stray === undefined ? undefined : unknownWord('field of the server’s form', stray, fields)
 }
 
+type NextAnswer = (method: string, params: JsonText | undefined) => Reply | undefined
+
+/** A step's or a file's `answers`, with their variables filled in. */
+function writtenAnswers(written: JsonObject, lookUp: Lookup, given: RawLookup, folder: string): NextAnswer {
+  const script = new ScriptedAnswers(filled(written, lookUp), folder)
+  let elicitations = 0
+  return (method, params) => {
+    const reply = script.next(method, params)
+    if (!reply || method !== ASKED.elicitation) return reply
+    const all = written.get('elicitation')
+    const answer = Array.isArray(all) ? all[elicitations++] : all
+    if (!isJsonObject(answer)) return reply
+    // A cell's type is known only once the server has sent its form, so that answer is filled in again.
+    const form = tryParseJson(member(params, 'requestedSchema') ?? 'null') ?? null
+    const schema = isJsonObject(answer.get('content')) ? objectOf({ properties: objectOf({ content: form }) }) : form
+    const typed = new TypedArguments(answer, schema).filled(given)
+    return new ScriptedAnswers(new Map([['elicitation', typed]]), folder).next(method, params)
+  }
+}
+
 export class Answerer {
   readonly capabilities: JsonText | undefined
-  private readonly usual: WrittenAnswers | undefined
-  private current: (Heard & { answers: WrittenAnswers | undefined }) | undefined
+  private readonly usual: NextAnswer | undefined
+  private current: (Heard & { answers: NextAnswer | undefined }) | undefined
 
   constructor(
     private readonly file: ScenarioFile,
@@ -61,7 +80,7 @@ export class Answerer {
   answer(method: string, params: JsonText | undefined): Reply | undefined {
     const { current } = this
     current?.asked.push({ method, params })
-    const reply = current?.answers?.next(method, params) ?? this.usual?.next(method, params)
+    const reply = current?.answers?.(method, params) ?? this.usual?.(method, params)
     if (method === 'roots/list') return reply
     let fault = reply ? undefined : `The server asked for ${method}, and "answers" has no answer left for it.`
     if (reply && method === 'elicitation/create') fault = strayField(params, reply)
@@ -77,7 +96,7 @@ export class Answerer {
     if (notifications && notifications.length <= MOST_NOTIFICATIONS) notifications.push({ method, params: params() })
   }
 
-  private scripted(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): WrittenAnswers | undefined {
-    return answers?.size ? new WrittenAnswers(answers, lookUp, given, dirname(this.file.path)) : undefined
+  private scripted(answers: JsonObject | undefined, lookUp: Lookup, given: RawLookup): NextAnswer | undefined {
+    return answers?.size ? writtenAnswers(answers, lookUp, given, dirname(this.file.path)) : undefined
   }
 }

@@ -14,8 +14,9 @@ import {
   tryParseJson,
 } from '@shared/json/value'
 import { isQuickPattern } from '../../util/time-limit'
-import { isJsonNumberText } from './numbers'
 import { filled, filledObject, labelOf, type Lookup, wholeVariable } from './variables'
+
+export const isJsonNumberText = (text: string): boolean => /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/.test(text)
 
 /** The number, boolean or null that a word spells in JSON, or else `text`. */
 function scalarOr(word: string, text: string): Json {

@@ -7,10 +7,9 @@ import { OUTCOMES } from '@shared/outcome'
 import { definitions } from '../../../assets/scenario.schema.json'
 import { type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
-import { requireExact } from './numbers'
 import type { Source } from './source'
 import { asText, pathWith, splice, wholeVariable } from './variables'
-import { withoutQuoted } from './views'
+import { requireExact } from './views'
 
 const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications'], ask: ['calls', 'tools', 'text'] }
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
@@ -26,7 +25,7 @@ function isPath(path: string): boolean {
 }
 
 export function checkStepPath(path: string, isAsk: boolean): void {
-  requireExact(withoutQuoted(path))
+  requireExact(path)
   // A variable may stand for an index or for a name.
   if (!isPath(pathWith(path, () => '0')) && !isPath(pathWith(path, () => 'name')))
     throw new UserError(`${path} is not a JSONPath, such as $.json.items[0].id.`)

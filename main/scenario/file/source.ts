@@ -4,7 +4,7 @@ import { SyntaxFault, UserError } from '@shared/errors'
 import { asString, isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { unknownWord } from '@shared/nearest'
 import { type Container, type Key, numbersAsText, Yaml } from '../../util/yaml'
-import { isJsonNumberText } from './numbers'
+import { isJsonNumberText } from './cells'
 
 const MAX_YAML_BYTES = 4 * 2 ** 20
 

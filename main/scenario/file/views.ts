@@ -8,15 +8,22 @@ import { listNameOf, LISTS } from '@shared/lists'
 import { jsonView, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
 import { timedFinder } from '../../util/timed-finder'
-import { requireExact } from './numbers'
 import { QUOTED } from './variables'
 
-export const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
+const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 
 export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(withoutQuoted(path))
 
 /** A path that gives a list whatever the number of its matches, as one with a filter does not. */
 export const takesEvery = (path: string): boolean => /^[^?]*\*[^?]*$/.test(withoutQuoted(path))
+
+/** The library for JSONPath rounds an integer past 2^53, and would take its neighbours for it. */
+export function requireExact(path: string): void {
+  const integers = withoutQuoted(path).match(/(?<![\w.])\d{16,}(?![\w.])/g)
+  const rounded = integers?.find((digits) => !Number.isSafeInteger(Number(digits)))
+  if (rounded)
+    throw new UserError(`${rounded} is too large to be compared exactly in a path. Use equals, includes, min or max.`)
+}
 
 export class Views {
   private readonly texts = new Map<string, JsonText | undefined>()
@@ -36,7 +43,7 @@ export class Views {
 
   /** Throws a UserError for a path that cannot be used. */
   find(path: string): Slot[] {
-    requireExact(withoutQuoted(path))
+    requireExact(path)
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
     // A filter may look at the other views too.
     const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers)
