@@ -73,12 +73,14 @@ function textTest(text: string): Test {
   // A row shows `"sku":"A-1"` as `sku=A-1`, and that finds the member wherever it stands.
   const [, key, value = ''] = /^([^\s=]+)=(.*)$/s.exec(needle) ?? []
   const pair = key === undefined ? undefined : new RegExp(`${escapeRegExp(key)}"\\s*:\\s*"?${escapeRegExp(value)}`, 'i')
-  // The summary of a list counts its items, and that number is in no message.
-  const pieces = needle.split(SEPARATORS).filter((piece) => !/^[\d,]*$/.test(piece))
+  const allPieces = needle.split(SEPARATORS)
+  const words = allPieces.filter((piece) => !/^[\d,]*$/.test(piece))
   return (subject) => {
     const texts = subject.texts().map((haystack) => haystack.toLowerCase())
     if (texts.some((haystack) => haystack.includes(needle) || pair?.test(haystack))) return true
     // A summary is slow to make, so it is only searched if the messages hold all the pieces.
+    // That of a list counts its items, and that number is in no message.
+    const pieces = subject.method.endsWith('/list') ? words : allPieces
     const mayMatch = pieces.every((piece) => texts.some((haystack) => haystack.includes(piece)))
     return mayMatch && holds(subject.summary?.() ?? '')
   }

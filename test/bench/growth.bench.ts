@@ -3,12 +3,14 @@ import { UNRULY } from '../support'
 import { note, ratio, recording, timedCommand } from './measure'
 
 const SERVER = ['--', process.execPath, UNRULY]
+/** The session has no handshake and no list of tools, which would keep its check from passing. */
+const MUTED = ['--mute', 'result-shape', '--mute', 'structured-content-unchecked']
 
 /** Every command that reads a session. */
 const COMMANDS = {
   show: (file) => ['show', file],
   'show --filter': (file) => ['show', file, '--filter', 'echo_raw took>5'],
-  check: (file) => ['check', file, '--junit', 'out.xml', '--sarif', 'out.sarif'],
+  check: (file) => ['check', file, ...MUTED, '--junit', 'out.xml', '--sarif', 'out.sarif'],
   audit: (file) => ['audit', file, '--csv'],
   export: (file) => ['export', file, 'out.jsonl'],
   'export --otlp': (file) => ['export', file, '--otlp', 'out.json'],

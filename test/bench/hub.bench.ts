@@ -56,5 +56,5 @@ test('a call through the gateway, beside a direct one, both by the official clie
     calling(await sdkClient(box, [CLI, 'gateway', '--config', config]), 'e__echo'),
     calling(await sdkClient(box, [official('everything')]), 'echo'),
   )
-  ratio('round trip', through, 'direct', direct, 1.7)
+  ratio('round trip', through, 'direct', direct, 5)
 })

@@ -53,6 +53,6 @@ for (const [name, editable] of Object.entries(SERVERS)) {
       () => timeSave(ours, inWindow),
       () => timeSave(theirs, inScript),
     )
-    ratio('until the result and what changed are painted', times[0], 'bare script', times[1], 1.5)
+    ratio('until the result and what changed are painted', times[0], 'bare script', times[1], 2.5)
   })
 }

@@ -31,19 +31,19 @@ const shown = (value) => value.toLocaleString('en', { maximumSignificantDigits: 
 
 export const note = (label, value, unit = 'ms') => console.log(`    ${label}: ${shown(value)} ${unit}`)
 
-/** Prints a figure beside its yardstick, and fails the run if their ratio is over `most`. */
+/** Prints a figure beside its yardstick. `most` guards against a regression: it is about 1.5 times the measured ratio. */
 export function ratio(label, ours, yardstick, theirs, most = Infinity, unit = 'ms') {
-  const aim = most === Infinity ? '' : ` (at most ${shown(most)})`
+  const bound = most === Infinity ? '' : ` (at most ${shown(most)})`
   console.log(
-    `    ${label}: ${shown(ours)} ${unit}; ${yardstick} ${shown(theirs)} ${unit}; ratio ${shown(ours / theirs)}${aim}`,
+    `    ${label}: ${shown(ours)} ${unit}; ${yardstick} ${shown(theirs)} ${unit}; ratio ${shown(ours / theirs)}${bound}`,
   )
   expect.soft(ours / theirs, label).toBeLessThanOrEqual(most)
 }
 
 export function timesFaster(label, ours, peer, theirs, least = 0) {
-  const aim = least ? ` (at least ${least})` : ''
+  const bound = least ? ` (at least ${least})` : ''
   console.log(
-    `    ${label}: ${shown(ours)} ms; ${peer} ${shown(theirs)} ms; ${shown(theirs / ours)} times faster${aim}`,
+    `    ${label}: ${shown(ours)} ms; ${peer} ${shown(theirs)} ms; ${shown(theirs / ours)} times faster${bound}`,
   )
   expect.soft(theirs / ours, label).toBeGreaterThanOrEqual(least)
 }

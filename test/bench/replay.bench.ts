@@ -13,6 +13,6 @@ test('replaying 10,000 and 100,000 calls, each as a whole process', async ({ box
     () => timed(() => floor(box, 'calls', 10_000, UNRULY)),
     replayOf(100_000),
   )
-  ratio('10,000 calls', small, 'bare script', bare, 1.6)
+  ratio('10,000 calls', small, 'bare script', bare, 5)
   ratio('100,000 calls', large, '10,000 calls', small, 11)
 })

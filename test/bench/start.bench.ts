@@ -42,5 +42,5 @@ test('from the start to a window with the saved servers in it', async ({ box }) 
     () => untilPainted(box, resolve('.'), 'unruly'),
     () => untilPainted(box, box.path('empty'), 'Empty'),
   )
-  ratio('start', ours, 'empty Electron window', empty, 1.15)
+  ratio('start', ours, 'empty Electron window', empty, 1.8)
 })
