@@ -6,7 +6,10 @@ import { connect } from '@main/api'
 import { isAlive, linesOf, UNRULY } from '../../support'
 import { test } from '../box'
 
-const EXAMPLES = Array.from(readFileSync('docs/reference/library.md', 'utf8').matchAll(/```js\n(.*?)```/gs), ([, code]) => code)
+const EXAMPLES = Array.from(
+  readFileSync('docs/reference/library.md', 'utf8').matchAll(/```js\n(.*?)```/gs),
+  ([, code]) => code,
+)
 
 function install(box) {
   const { files } = JSON.parse(readFileSync('package.json', 'utf8'))
