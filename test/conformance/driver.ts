@@ -3,7 +3,6 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { makeCall } from '@main/client/call'
-import { listAll } from '@main/client/lists'
 import { connectionTo } from '@main/config/connect'
 import { mirrorsOf } from '@main/protocol/body-headers'
 import { listSkills } from '@main/skills/entries'
@@ -74,7 +73,7 @@ async function useSkills() {
 }
 
 async function useAll(capabilities) {
-  const tools = await listAll(connection, 'tools')
+  const tools = await connection.lists.read('tools')
   if (tools.outcome.status === 'failed') throw new Error(tools.problem)
   const calls =
     context.toolCalls?.map((call) => ({ name: quote(call.name), arguments: JSON.stringify(call.arguments) })) ??
@@ -93,7 +92,7 @@ async function useAll(capabilities) {
     ['prompts', 'prompts/get', 'name'],
   ]) {
     if (!member(capabilities, list)) continue
-    for (const item of (await listAll(connection, list)).items) await send(method, { [key]: member(item, key) })
+    for (const item of (await connection.lists.read(list)).items) await send(method, { [key]: member(item, key) })
   }
 }
 
