@@ -64,6 +64,13 @@ test('a new user connects the example, drops a config, calls a tool, and replays
   await expect(page.getByRole('group', { name: 'Differences' })).toContainText('"todos"')
   await app.shot('replay')
 
+  await app.item('Sessions', 'everything').click()
+  await app.button('Replay').click()
+  await page.getByRole('button', { name: /^Run \d+ steps$/ }).click()
+  await expect(page.getByText(/(\d+) steps: \1 same/)).toBeVisible()
+  await expect(page.getByText('PASS', { exact: true }).first()).toBeVisible()
+  await app.shot('replay-passed')
+
   await app.item('Servers', 'repo-analyzer').click()
   await app.button('Connect').click()
   await expect(app.field('path')).toHaveValue('shop')
