@@ -1,6 +1,6 @@
 /** What the command line gives to an operation: the terminal, and the server that the flags name. */
+import type { Server } from '@shared/server'
 import type { Context } from '../operations/context'
-import type { AnyTarget } from '../operations/target'
 import { browserOf, showSteps } from './connect'
 import { interruption, REPORTING } from './output'
 import { askerOf, targetOf, type TargetOptions } from './target'
@@ -15,6 +15,6 @@ export function contextOf(options: TargetOptions = {}): Context {
   }
 }
 
-export async function targetInput(options: TargetOptions): Promise<AnyTarget> {
+export async function targetInput(options: TargetOptions): Promise<{ definition: Server; record?: string }> {
   return { definition: await targetOf(options), record: options.record }
 }

@@ -10,10 +10,10 @@ import { reportOfFailure } from '../run/failure'
 import { filesUnder } from '../scenario/find-files'
 import { sessionNamed } from '../session/last'
 import { notesPath } from '../session/notes'
-import { contextOf } from './context'
+import { contextOf, targetInput } from './context'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
-import { hasTarget, targetOf, type TargetOptions } from './target'
+import { hasTarget, type TargetOptions } from './target'
 
 interface Options extends TargetOptions, ReportOptions {
   update?: boolean
@@ -32,7 +32,7 @@ export async function replay(given: string[], options: Options): Promise<ExitCod
       'Give a target: -- COMMAND ARG..., --url URL, or --server NAME. The command in a session is never run unasked.',
     )
   }
-  const target = { definition: await targetOf(options), record: options.record }
+  const target = await targetInput(options)
   const files = await Promise.all(given.flatMap(sessionsIn).map(sessionNamed))
   if (options.record && files.length > 1) throw new UserError('--record takes the run of one session.')
   const steps = rangesIn(options.steps)

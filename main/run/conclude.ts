@@ -93,16 +93,19 @@ export function withVerdict(report: Report): Report {
     examined: compared > 0 ? [countOf(compared, 'step')] : [],
     failures: [
       ...problems.filter((problem) => !isUnexamined(problem)),
-      ...named(results.filter(({ verdict: own }) => own === 'changed' || own === 'failed')),
+      ...describeSteps(results.filter(({ verdict: own }) => own === 'changed' || own === 'failed')),
     ],
-    unexamined: [...problems.filter(isUnexamined), ...named(results.filter(({ lacksBaseline }) => lacksBaseline))],
+    unexamined: [
+      ...problems.filter(isUnexamined),
+      ...describeSteps(results.filter(({ lacksBaseline }) => lacksBaseline)),
+    ],
     remarks,
   })
   return { ...report, passed: presentVerdict(verdict).passed, verdict }
 }
 
 /** The handshake and the protocol come last, since a fault there often follows from that of a step. */
-function named(results: StepResult[]): string[] {
+function describeSteps(results: StepResult[]): string[] {
   const rank = ({ step }: StepResult): number => (step === CONNECTION_STEP ? 1 : 0)
   const first = results.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMED)
   const lines = first.map((result) =>

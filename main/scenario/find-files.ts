@@ -63,11 +63,22 @@ export interface FoundTests {
   remarks: string[]
 }
 
-/** A file is taken for a scenario whatever its name, but for a session's. A folder with no test is an error, so that a wrong path cannot pass. */
+/**
+ * A file that is named is a session if it ends in .jsonl, and otherwise a scenario. A folder with no test is an error,
+ * so that a wrong path cannot pass.
+ */
 export function testsIn(paths: string[]): FoundTests {
   const scenarios = new Set<string>()
   const sessions = new Set<string>()
   const remarks: string[] = []
+
+  function takeSession(path: string): void {
+    const kind = sessionKindOf(path)
+    if (kind === 'test') sessions.add(path)
+    else if (kind === 'recording')
+      remarks.push(`${path} was not run, because it is a recording that was not saved as a test. Name it to run it.`)
+  }
+
   for (const given of paths) {
     if (!statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
       const kind = /\.jsonl$/i.test(given) ? sessions : scenarios
@@ -79,9 +90,7 @@ export function testsIn(paths: string[]): FoundTests {
       if (SCENARIO_FILE.test(path)) scenarios.add(path)
       else if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue
       else if (isMisnamed(path)) remarks.push(`${path} was not run, because its name does not end in .wirescope.yaml.`)
-      else if (sessionKindOf(path) === 'test') sessions.add(path)
-      else if (sessionKindOf(path) === 'recording')
-        remarks.push(`${path} was not run, because it is a recording that was not saved as a test. Name it to run it.`)
+      else takeSession(path)
     }
     if (!files.some((path) => scenarios.has(path) || sessions.has(path)))
       throw new UserError([`${given} has no scenarios. Their names end in .wirescope.yaml.`, ...remarks].join('\n'))
