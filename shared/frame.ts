@@ -81,8 +81,15 @@ export type SessionEvent =
   | { event: 'app'; app: string; from: 'client' | 'server'; text: string; edited?: true }
   | ({ event: 'app-note'; app: string } & AppNote)
   | { event: 'gap'; lines: number }
-  /** With `quirk`, it tells of a server's fault that the client went past, and that no frame shows. */
-  | { event: 'note'; message: string; quirk?: Quirk }
+  /**
+   * With `quirk`, it tells of a server's fault that the client went past, and that no frame shows. With `meaning`, it is
+   * a line of a host's log in which the host reports an error, or that it has connected.
+   */
+  | { event: 'note'; message: string; quirk?: Quirk; meaning?: 'error' | 'connected' }
+  /** Which of the paths that a server's arguments may stand for were there, when it failed to start. */
+  | { event: 'files'; present: string[]; absent: string[] }
+  /** What `check` tried after a failure, to tell one cause from another. `worked` says that the server answered then. */
+  | { event: 'experiment'; name: string; worked: boolean; message: string }
   | { event: 'close'; error?: string }
 
 export const SESSION_FORMAT = 1

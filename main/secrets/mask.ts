@@ -126,8 +126,11 @@ export class Masker {
         return { ...event, data: event.data && this.text(event.data) }
       case 'abandoned':
       case 'app-note':
+      case 'experiment':
       case 'note':
         return { ...event, message: this.text(event.message) }
+      case 'files':
+        return { ...event, present: this.words(event.present), absent: this.words(event.absent) }
       case 'unsent':
         return { ...event, params: event.params && this.known(event.params) }
       case 'close':

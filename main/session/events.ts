@@ -51,7 +51,13 @@ const FIELDS: { [Event in SessionEvent as Event['event']]: { [Key in keyof Omit<
     'seen-before': { tool: text, definition: text },
     delayed: { id: maybeText },
     gap: { lines: number },
-    note: { message: text, quirk: (value) => QUIRKS.find((known) => known === value) },
+    note: {
+      message: text,
+      quirk: (value) => QUIRKS.find((known) => known === value),
+      meaning: (value) => (value === 'error' || value === 'connected' ? value : undefined),
+    },
+    files: { present: texts, absent: texts },
+    experiment: { name: text, worked: (value) => value === true, message: text },
     close: { error: maybeText },
   }
 
@@ -119,6 +125,9 @@ export function describeEvent(event: SessionEvent): string {
       return `a hop of the call ${event.call}`
     case 'seen-before':
       return `${event.tool} has changed`
+    case 'files':
+      return `Found: ${event.present.join(', ') || 'nothing'}. Not found: ${event.absent.join(', ') || 'nothing'}.`
+    case 'experiment':
     case 'probe':
     case 'abandoned':
     case 'note':

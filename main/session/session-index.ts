@@ -275,6 +275,8 @@ export class SessionIndex implements RowMaker {
       case 'gap':
         return this.addEvent('gap', { isError: true })
       case 'note':
+        return this.addEvent('note', { isError: event.meaning === 'error' })
+      case 'experiment':
       case 'unsent':
         return this.addEvent('note')
     }
