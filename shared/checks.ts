@@ -1,4 +1,5 @@
 /** What the checks say. `wirescope check --json` prints these shapes. */
+import type { Diagnosis } from './diagnosis'
 import type { JsonText } from './json/text'
 import type { Verdict } from './verdict'
 
@@ -15,6 +16,8 @@ export interface Finding {
   message: string
   consequence: string
   fix: string
+  /** Of a failure that was diagnosed, whose message is then the cause. */
+  evidence?: string[]
   /** To the specification, in the session's revision. */
   link: string
   /** How often it was seen. */
@@ -40,6 +43,8 @@ export interface CheckReport {
   session: string
   server: string
   revision?: string
+  /** Why the server did not work, if it did not. This is also the first finding. */
+  diagnosis?: Diagnosis
   findings: Finding[]
   /** The checks that are switched off for this server. */
   muted: string[]

@@ -1,4 +1,5 @@
 /** What an operation that judges returns. Every report, exit code, matcher and colour comes from here. */
+import { FIX_LEAD } from './diagnosis'
 import { UserError } from './errors'
 import { oneLine } from './format'
 
@@ -43,28 +44,16 @@ export function presentVerdict({ status }: Pick<Verdict, 'status'>): VerdictPres
   return PRESENTATIONS[status]
 }
 
-/** Stands between a failure and the server's last output. */
-export const STDERR_LEAD = ' The end of its stderr:\n'
-
-/** Gives the line of a server's stderr that is most likely to name the cause, in place of all of it. */
-export function inOneSentence(failure: string): string {
-  const [what = '', stderr = ''] = failure.split(STDERR_LEAD)
-  const lines = stderr
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean)
-  const telling = lines.findLast((line) => /error|exception|fatal|panic/i.test(line) && !line.startsWith('at '))
-  const last = telling ?? lines.at(-1)
-  return last ? `${what} Its stderr says: ${oneLine(last, 1000)}` : what
-}
+/** A failure with a diagnosis has its cause before the fix. */
+const causeIn = (failure: string): string => failure.split(FIX_LEAD)[0] ?? failure
 
 /** A verdict starts as inconclusive, and only evidence makes it a pass. */
 export function verdictOf({ examined = [], failures = [], unexamined = [], remarks = [] }: Partial<Evidence>): Verdict {
   const evidence = { examined, failures, unexamined, remarks }
   // What cut the evidence short is often the cause of the failures, so it comes first.
   const [failure] = failures
-  if (failure !== undefined) return { status: 'failed', reason: inOneSentence(unexamined[0] ?? failure), ...evidence }
-  if (unexamined.length > 0) return { status: 'inconclusive', reason: unexamined[0], ...evidence }
+  if (failure !== undefined) return { status: 'failed', reason: causeIn(unexamined[0] ?? failure), ...evidence }
+  if (unexamined.length > 0) return { status: 'inconclusive', reason: causeIn(unexamined[0]!), ...evidence }
   if (examined.length === 0) return { status: 'inconclusive', reason: 'Nothing was examined.', ...evidence }
   return { status: 'passed', ...evidence }
 }

@@ -7,6 +7,7 @@ import {
   reaches,
   type Severity,
 } from '@shared/checks'
+import { causeOf } from '@shared/diagnosis'
 import { type Envelope, kindOf, messageText } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
@@ -22,6 +23,7 @@ import type { Observer, SessionIndex } from '../session/session-index'
 import type { Check, Hit, Material, ServerMessage } from './check'
 import { CHECKS } from './checks'
 import { Coverage } from './coverage'
+import { type DiagnosedFailure, Failures } from './failures'
 import { findingsOf, hostTable, hostVerdict, TOO_DEEP } from './hosts'
 import { LONGEST_STUDIED, SessionState, type Tool, type Validate } from './session-state'
 import { linkTo } from './spec'
@@ -42,6 +44,7 @@ export interface Question {
 /** All that a report and a table of hosts need, as plain data. */
 interface Saved extends Pick<SessionState, 'tools' | 'revision' | 'hasListedTools'> {
   seen: Map<string, Map<string, Seen>>
+  failed: DiagnosedFailure[]
   evidence: Evidence
   materials: Set<Material>
 }
@@ -52,6 +55,7 @@ export class Checker implements Observer {
   /** How many judgements are still to come. */
   awaited = 0
   private readonly coverage: Coverage
+  private readonly failures: Failures
   /** What each check has found, by subject. */
   private readonly seen = new Map<string, Map<string, Seen>>()
   private restored: Saved | undefined
@@ -64,7 +68,8 @@ export class Checker implements Observer {
     validating: Validate = validate,
   ) {
     this.state = new SessionState(index.reader.header, index.calls, validating)
-    this.coverage = new Coverage(index, this.state, muted)
+    this.failures = new Failures(index.reader.header)
+    this.coverage = new Coverage(index, this.state, this.failures, muted)
     const having = (hook: keyof Check): Check[] => CHECKS.filter((check) => check[hook] && !muted.includes(check.name))
     this.checks = {
       flaw: having('flaw'),
@@ -80,6 +85,7 @@ export class Checker implements Observer {
     const { exchange } = placement
     const { state } = this
     const isCut = frame.cut !== undefined
+    this.failures.message(frame, envelope, placement, row)
     this.coverage.frame(frame, envelope, exchange)
     if (isCut) {
       for (const check of this.checks.cut) this.note(check, check.cut?.(frame, placement), row)
@@ -106,16 +112,19 @@ export class Checker implements Observer {
   event(event: SessionEvent, exchanges: Exchange[], row: number | undefined): void {
     for (const check of this.checks.event) this.note(check, check.event?.(event, this.state, exchanges), row)
     this.state.takeEvent(event, row)
+    this.failures.event(event, exchanges, this.index.calls.now.t, row)
     this.coverage.event(event, exchanges)
   }
 
   report({ failOn = 'error', hosts = [] }: Question = {}): CheckReport {
     const { path, header } = this.index.reader
-    const { revision, tools, hasListedTools, seen, evidence, materials } = this.saved
+    const { revision, tools, hasListedTools, seen, failed, evidence, materials } = this.saved
     const table = hostTable(header.server.name, hosts.length > 0 ? tools.values() : [], hosts)
     const row = tools.values().next().value?.row
     const ofHosts = findingsOf(table).filter(({ rule }) => !this.muted.includes(rule))
-    const findings = [...this.findings(seen), ...ofHosts.map((finding) => ({ ...finding, row }))].sort(bySeverity)
+    const diagnosed = failed.filter(({ rule }) => !this.muted.includes(rule))
+    const others = [...this.findings(seen), ...ofHosts.map((finding) => ({ ...finding, row }))].sort(bySeverity)
+    const findings = [...diagnosed.map((failure) => this.findingOf(failure)), ...others]
 
     const failures = findings.filter((finding) => reaches(finding, failOn)).map(({ message }) => message)
     const unexamined = findings
@@ -124,19 +133,22 @@ export class Checker implements Observer {
     if (hosts.length > 0 && !hasListedTools)
       unexamined.push('The session holds no whole list of tools to hold against the hosts.')
     if (this.awaited > 0) unexamined.push('Some results are still being held against their schemas.')
+    const verdict = verdictOf({
+      ...evidence,
+      failures: [...evidence.failures, ...failures],
+      unexamined: [...evidence.unexamined, ...unexamined],
+    })
+    const diagnosis = verdict.status === 'failed' ? diagnosed[0]?.diagnosis : undefined
     return {
       session: path,
       server: header.server.name,
       revision,
+      diagnosis,
       findings,
       muted: this.muted,
       skipped: CHECKS.filter(({ needs = 'message' }) => !materials.has(needs)).map(({ name }) => name),
       hosts: hosts.length > 0 ? hosts.map((host) => hostVerdict(table, host)) : undefined,
-      verdict: verdictOf({
-        ...evidence,
-        failures: [...evidence.failures, ...failures],
-        unexamined: [...evidence.unexamined, ...unexamined],
-      }),
+      verdict: diagnosis ? { ...verdict, reason: causeOf(diagnosis) } : verdict,
     }
   }
 
@@ -144,7 +156,16 @@ export class Checker implements Observer {
     if (this.restored) return this.restored
     const { tools, revision, hasListedTools } = this.state
     const { seen, coverage } = this
-    return { tools, revision, hasListedTools, seen, evidence: coverage.evidence(), materials: coverage.materials }
+    const failed = this.failures.diagnosed()
+    return {
+      tools,
+      revision,
+      hasListedTools,
+      seen,
+      failed,
+      evidence: coverage.evidence(),
+      materials: coverage.materials,
+    }
   }
 
   restore(saved: Saved): void {
@@ -161,14 +182,20 @@ export class Checker implements Observer {
   }
 
   private findings(seen: Saved['seen']): Finding[] {
-    return [...seen].flatMap(([rule, bySubject]) => {
-      const { consequence, fix, section } = CHECKS.find(({ name }) => name === rule)!
-      const link = linkTo(section, this.state.revision)
-      return Array.from(bySubject, ([subject, found]) => {
-        const line = found.row === undefined ? undefined : this.index.rows.get(found.row).lineNumber
-        return { rule, subject, ...found, consequence, fix, link, line }
-      })
-    })
+    return [...seen].flatMap(([rule, bySubject]) =>
+      Array.from(bySubject, ([subject, found]) => ({ rule, subject, ...found, ...this.meaningOf(rule, found.row) })),
+    )
+  }
+
+  private findingOf({ diagnosis, ...failure }: DiagnosedFailure): Finding {
+    const { fix, evidence } = diagnosis
+    return { ...failure, message: causeOf(diagnosis), ...this.meaningOf(failure.rule, failure.row), fix, evidence }
+  }
+
+  private meaningOf(rule: string, row: number | undefined): Pick<Finding, 'consequence' | 'fix' | 'link' | 'line'> {
+    const { consequence, fix, section } = CHECKS.find(({ name }) => name === rule)!
+    const line = row === undefined ? undefined : this.index.rows.get(row).lineNumber
+    return { consequence, fix, link: linkTo(section, this.state.revision), line }
   }
 
   private answer(request: Exchange, envelope: Envelope, row: number, isOwn: boolean): void {

@@ -2,27 +2,27 @@
 import type { Envelope } from '@shared/envelope'
 import { countOf } from '@shared/format'
 import type { SessionEvent } from '@shared/frame'
-import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, numberAt, stringAt } from '@shared/json/text'
 import { listNameOf, LISTS } from '@shared/lists'
 import { isRevision } from '@shared/revisions'
-import { type Evidence, inOneSentence, STDERR_LEAD } from '@shared/verdict'
-import { type Exchange, isHandshake } from '../protocol/call'
+import type { Evidence } from '@shared/verdict'
+import type { EventNamed } from '../diagnosis/signs'
+import { type Exchange, isHandshake, subjectOf } from '../protocol/call'
 import { isBeingRecorded } from '../session/being-recorded'
 import type { FrameLine } from '../session/decode'
 import { describeEvent } from '../session/events'
 import { mustEndWithClose, NO_END } from '../session/omissions'
 import type { SessionIndex } from '../session/session-index'
 import type { Answered, Material } from './check'
+import type { Failed, Failures } from './failures'
 import { Gaps } from './gaps'
-import { LONGEST_STUDIED, type SessionState, subjectOf } from './session-state'
+import { LONGEST_STUDIED, type SessionState } from './session-state'
 
 const METHOD_NOT_FOUND = -32601
 /** A client repeats a request that got one of these, once it has signed in or begun a new session. */
 const RETRIED_STATUSES = [401, 403, 404]
 /** A host ends a tapped server with one of these signals, which a shell reports as one of these codes. */
 const ENDED_BY_HOST = ['SIGHUP', 'SIGINT', 'SIGTERM', 129, 130, 143]
-const STDERR_LINES = 30
 
 function describeError(error: JsonText): string {
   const words = stringAt(error, 'message') ?? error
@@ -34,7 +34,6 @@ export class Coverage {
   readonly materials = new Set<Material>()
   private readonly gaps: Gaps
   private readonly unfinishedLists = new Set<string>()
-  private stderr: Uint8Array[] = []
   private serverMessages = 0
   /** Whether the present connection has had a result. Until then, a server may be restarted or greeted anew. */
   private isEstablished = false
@@ -43,20 +42,20 @@ export class Coverage {
   constructor(
     private readonly index: SessionIndex,
     private readonly state: SessionState,
+    private readonly failures: Failures,
     muted: string[],
   ) {
     this.gaps = new Gaps(muted)
   }
 
   frame(frame: FrameLine, envelope: Envelope | undefined, exchange: Exchange | undefined): void {
-    if (frame.from === 'stderr' && this.stderr.push(frame.bytes) > STDERR_LINES) this.stderr.shift()
     if (!envelope) return
     this.materials.add('message')
     if (frame.http !== undefined) this.materials.add('http')
     if (frame.from === 'client') {
       this.isClosed = false
       // An older server may refuse server/discover in any way, and is then greeted with this.
-      if (envelope.method === 'initialize') this.gaps.delete('start')
+      if (envelope.method === 'initialize') this.takeBack('start')
       return
     }
     this.serverMessages++
@@ -74,15 +73,15 @@ export class Coverage {
   answer({ request, result, error, toolResult }: Answered): void {
     const { method, call } = request
     const { gaps, state } = this
-    if (!RETRIED_STATUSES.includes(request.post?.status ?? 0)) gaps.delete(`refused ${subjectOf(request)}`)
+    if (!RETRIED_STATUSES.includes(request.post?.status ?? 0)) this.takeBack(`refused ${subjectOf(request)}`)
     if (error !== undefined) {
       if (this.mustSucceed(request, error)) this.fail(request, describeError(error))
       return
     }
     if (result === undefined) return
     this.isEstablished = true
-    gaps.delete('start')
-    if (method === 'initialize' || (isHandshake(method) && state.isModern)) gaps.delete('initialize')
+    this.takeBack('start')
+    if (method === 'initialize' || (isHandshake(method) && state.isModern)) this.takeBack('initialize')
     if (!isHandshake(method) && !isRevision(state.revision)) {
       const why = state.revision ? `Wirescope does not know ${state.revision}` : 'the session shows no handshake'
       gaps.add('revision', `The results were not held against their revision, because ${why}.`, 'result-shape')
@@ -108,6 +107,9 @@ export class Coverage {
     else if (event.event === 'close') this.closed(event.error, exchanges)
     else if (event.event === 'http-end')
       for (const request of exchanges) this.unanswered(request, event.error ?? event.text ?? '')
+    else if (event.event === 'note' && event.meaning === 'connected') this.isEstablished = true
+    else if (event.event === 'abandoned' && this.isLog && event.reason !== 'closed')
+      this.hostGaveUp(event, exchanges[0])
     else if (event.event === 'abandoned' && event.reason === 'closed') this.disconnected(exchanges, event.message)
     else if (event.event === 'abandoned') for (const request of exchanges) this.unanswered(request, event.message)
   }
@@ -161,28 +163,60 @@ export class Coverage {
     else this.unfinishedLists.delete(request.method)
   }
 
-  private fail(request: Exchange, why: string, what = 'failed'): void {
+  private get isLog(): boolean {
+    return this.index.reader.header.kind === 'imported'
+  }
+
+  /** A failure of the server's, which leaves something unchecked and gets a diagnosis. */
+  private fault(key: string, message: string, failed: Failed | undefined, check?: string): void {
+    this.gaps.addFault(key, message, check)
+    if (failed) this.failures.add(key, failed)
+  }
+
+  private takeBack(key: string): void {
+    this.gaps.delete(key)
+    this.failures.delete(key)
+  }
+
+  private fail(request: Exchange, why: string, what = 'failed', kind: Failed['kind'] = 'request'): void {
     const { method, post } = request
     const subject = subjectOf(request)
     const status = post?.status ?? 0
     const http = status >= 300 && !why.includes(String(status)) ? ` (HTTP ${status})` : ''
     const message = `${subject} ${what}${http}. ${why}`.trim()
-    if (method === 'initialize') this.gaps.addFault('initialize', message)
+    const failed = { kind, symptom: why || message, exchange: request }
+    if (method === 'initialize')
+      this.fault('initialize', message, { ...failed, kind: kind === 'refusal' ? kind : 'start' })
     else if (method === 'server/discover') {
-      if (!this.isEstablished) this.gaps.addFault('start', message)
+      if (!this.isEstablished) this.fault('start', message, { ...failed, kind: 'start' })
     } else {
       const key = `${RETRIED_STATUSES.includes(status) ? 'refused' : 'failed'} ${subject}`
-      this.gaps.addFault(key, message, checkFor(request))
+      const check = checkFor(request)
+      // A wait that a breakpoint caused is not the server's fault.
+      const isOwn = !this.state.isTamperedWith && !this.state.wasDelayed(request)
+      const severity = this.isLog ? 'error' : 'warning'
+      const as = check && kind === 'request' ? ({ rule: check, subject, severity } as const) : undefined
+      this.fault(key, message, isOwn || this.isLog ? { ...failed, as } : undefined, check)
     }
   }
 
-  unanswered(request: Exchange, why: string): void {
+  /** A host's log may not say which request the host stopped waiting for, or which message it refused. */
+  private hostGaveUp({ reason, message }: EventNamed<'abandoned'>, request: Exchange | undefined): void {
+    const kind = reason === 'refused' ? 'refusal' : 'request'
+    if (reason === 'cancelled') return
+    if (request) this.fail(request, message, kind === 'refusal' ? 'was refused by the host' : 'got no answer', kind)
+    else if (kind === 'request' && !this.isEstablished)
+      this.fault('initialize', message, { kind: 'start', symptom: message })
+    else this.fault(`${kind} ${message}`, message, { kind, symptom: message })
+  }
+
+  unanswered(request: Exchange, why: string, kind?: Failed['kind']): void {
     if (!isOwedAnswer(request)) return
     const status = request.post?.status ?? 0
     // A probe hopes to be turned away, and a server may refuse a list that it has not declared.
     const isRefused = status >= 400 && status < 500
     const mayBeRefused = listNameOf(request.method) ? !this.mustSucceed(request, '{}') : request.call.isAside
-    if (!(isRefused && mayBeRefused)) this.fail(request, why, request.isAnswered ? 'failed' : 'got no answer')
+    if (!(isRefused && mayBeRefused)) this.fail(request, why, request.isAnswered ? 'failed' : 'got no answer', kind)
   }
 
   /** The client went away, and the server may only have needed longer. */
@@ -194,11 +228,14 @@ export class Coverage {
     }
   }
 
-  private exited(exit: Extract<SessionEvent, { event: 'exit' }>, lost: Exchange[]): void {
-    const why = this.withStderr(`The server ${exit.signal ? 'was ' : ''}${describeEvent(exit)}.`)
-    for (const request of lost) if (!request.isAnswered) this.unanswered(request, why)
-    if (exit.code !== 0 && !ENDED_BY_HOST.includes(exit.signal ?? exit.code ?? ''))
-      this.gaps.addFault(this.isEstablished ? 'exit' : 'start', why)
+  private exited(exit: EventNamed<'exit'>, lost: Exchange[]): void {
+    const why = `The server ${exit.signal ? 'was ' : ''}${describeEvent(exit)}.`
+    for (const request of lost) if (!request.isAnswered) this.unanswered(request, why, 'crash')
+    if (exit.code === 0 || ENDED_BY_HOST.includes(exit.signal ?? exit.code ?? '')) return
+    this.fault(this.isEstablished ? 'exit' : 'start', why, {
+      kind: this.isEstablished ? 'crash' : 'start',
+      symptom: why,
+    })
   }
 
   private closed(error: string | undefined, lost: Exchange[]): void {
@@ -206,32 +243,29 @@ export class Coverage {
     const { kind } = this.index.reader.header
     if (error !== undefined) {
       // The client has said why it gave up, and knows which step of a handshake tells the most.
-      for (const key of ['start', 'initialize', 'exit']) gaps.delete(key)
+      for (const key of ['start', 'exit']) this.takeBack(key)
+      gaps.delete('initialize')
       const lead = isEstablished ? 'The connection was lost.' : 'The handshake failed.'
-      gaps.addFault(lead, this.withStderr(`${lead} ${error}`))
+      gaps.addFault(lead, `${lead} ${error}`)
+      this.failures.ended({ kind: isEstablished ? 'crash' : 'start', symptom: error })
     } else if (kind !== 'tap' && kind !== 'imported') {
       // Wirescope's own client closes without an error only when it has ended the server itself. Some exit with 1 then.
       gaps.excuse('exit', 'This was as the connection was being closed.')
+      this.failures.delete('exit')
     }
     for (const request of lost)
       if (request.method === 'initialize' && error === undefined) this.unanswered(request, 'The connection was closed.')
     this.disconnected(lost, 'The connection was closed first.')
-    this.stderr = []
     this.isEstablished = false
     this.isClosed = true
   }
 
   /** Each probe ends with an event whose rule is its outcome, and whose subject begins with its name. */
-  private probed({ rule: outcome, subject, message }: Extract<SessionEvent, { event: 'probe' }>): void {
+  private probed({ rule: outcome, subject, message }: EventNamed<'probe'>): void {
     if (outcome === 'inconclusive') this.gaps.add(`probe ${subject}`, `Probe ${subject} was inconclusive. ${message}`)
     if (outcome !== 'passed' && outcome !== 'found') return
     this.gaps.delete(`probe ${subject}`)
     this.materials.add(subject.split(' ')[0] as Material)
-  }
-
-  private withStderr(why: string): string {
-    const lines = this.stderr.map((bytes) => textIn(bytes, 0, Math.min(bytes.length, 1000)))
-    return inOneSentence(why + STDERR_LEAD + lines.join('\n'))
   }
 }
 

@@ -7,7 +7,7 @@ import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { verdictOfError } from '@shared/verdict'
-import { ConnectFailure } from '../client/connect-failure'
+import { ConnectFailure, describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
@@ -99,7 +99,11 @@ export async function withConnection(
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
     // The server's stderr has been shown as it came.
-    say([error.loss.message, adviceOnLoss(error, options.signIn)].filter(Boolean).join('\n'))
+    say(
+      [describeLoss({ ...error.loss, stderr: undefined }), adviceOnLoss(error, options.signIn)]
+        .filter(Boolean)
+        .join('\n'),
+    )
     return exitCodeOf(verdictOfError(error))
   } finally {
     terminal?.close()

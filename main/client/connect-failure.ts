@@ -1,8 +1,12 @@
+import { describeDiagnosis } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
-import { STDERR_LEAD } from '@shared/verdict'
 import type { Loss } from '../transport/transport'
 
-export const describeLoss = ({ message, stderr }: Loss): string => (stderr ? message + STDERR_LEAD + stderr : message)
+/** For a user who has not seen the server's stderr, which follows the diagnosis. */
+export function describeLoss({ message, stderr, diagnosis }: Loss): string {
+  const why = diagnosis ? describeDiagnosis(diagnosis) : message
+  return stderr ? `${why}\nThe end of its stderr:\n${stderr}` : why
+}
 
 export class ConnectFailure extends UserError {
   constructor(

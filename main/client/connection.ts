@@ -6,6 +6,8 @@ import { type JsonText, member, members, objectText, quote } from '@shared/json/
 import { META, metaAt, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
+import { lookForFiles } from '../diagnosis/files'
+import type { EventNamed } from '../diagnosis/signs'
 import type { Outgoing, ServerInfo } from '../protocol/era'
 import { requestText } from '../protocol/messages'
 import { errorReply, type Reply } from '../protocol/reply'
@@ -17,6 +19,7 @@ import { type Loss, type Transport, Unreachable, type Wire } from '../transport/
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { ListCache } from './list-cache'
+import { LiveDiagnosis } from './live-diagnosis'
 import { type Agreement, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
@@ -38,10 +41,12 @@ export class Connection {
   readonly lists: ListCache
   readonly settings: SessionSettings
   readonly peer: Peer
+  readonly diagnosis: LiveDiagnosis
   readonly timeoutMs: number
   readonly startupMs: number
   private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
+  private launch: EventNamed<'spawn'> | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
   private intercepted: Interception | undefined
   private agreement: Agreement | undefined
@@ -65,7 +70,11 @@ export class Connection {
     this.timeoutMs = (server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000
     this.startupMs = server.startupSeconds === undefined ? this.timeoutMs : server.startupSeconds * 1000
     this.roots = server.roots
+    this.diagnosis = new LiveDiagnosis(server, session.masker)
     this.peer = new Peer({
+      firstId: options.firstId,
+      onMessage: (frame, envelope, placement) => this.diagnosis.message(frame, envelope, placement),
+      onEvent: (event, exchanges, t) => this.diagnosis.event(event, exchanges, t),
       transport: () => this.transport,
       isHeld: () => Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
       write: (event) => session.event(event),
@@ -112,14 +121,30 @@ export class Connection {
       return agreement.greeting
     } catch (error) {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
-      const loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
+      const loss: Loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
+      const isStopped = this.closing !== undefined
+      if (this.launch && !isStopped) this.peer.record(await lookForFiles(this.launch))
       await this.close(false, loss.message)
+      // What a server says as it is being closed is evidence too.
+      if (!isStopped) loss.diagnosis = this.diagnosis.of('start', loss.message).diagnosis
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     }
   }
 
   /** Sends a request in this connection's revision. Never rejects. */
   async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<RequestResult> {
+    const outcome = await this.sendPastRefusals(method, params, options)
+    if (outcome.status === 'failed' && outcome.reason === 'closed') outcome.diagnosis = this.loss?.diagnosis
+    else this.diagnosis.explain(outcome)
+    return outcome
+  }
+
+  /** Sends a request again after a sign-in, or in a new session. */
+  private async sendPastRefusals(
+    method: string,
+    params: JsonText | undefined,
+    options: CallOptions,
+  ): Promise<RequestResult> {
     if (this.renewal) await this.renewal
     const agreement = this.agreement
     let outcome = await this.send(method, params, options)
@@ -221,6 +246,7 @@ export class Connection {
       event: (event) => {
         peer.record(event)
         this.debugger.event(event)
+        if (event.event === 'spawn') this.launch = event
         if (event.event === 'exit') options.onExit?.(event.code)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
@@ -332,6 +358,7 @@ export class Connection {
     this.loss = loss
     this.peer.abandonAll('closed', loss.message)
     if (!this.agreement) return
+    loss.diagnosis = this.diagnosis.of('crash', loss.message).diagnosis
     void this.close(false, loss.message)
     this.options.onLost?.(loss)
   }

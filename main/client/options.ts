@@ -40,6 +40,8 @@ export interface Interception {
 export interface ConnectionOptions {
   /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
   capabilities?: JsonText
+  /** The id of the first request. By default, 1. */
+  firstId?: number
   /** The client that this connection stands in for. Its revision is tried first, so that nothing need be translated. */
   onBehalfOf?: { revision: string; identityIn(revision: string): Identity }
   /** Says when whoever takes the server's frames is too far behind for more to be read. */

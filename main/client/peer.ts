@@ -1,3 +1,4 @@
+import { type Diagnosis, describeDiagnosis } from '@shared/diagnosis'
 import { bodyText, type Envelope, idKey, kindOf } from '@shared/envelope'
 import { messageOf } from '@shared/errors'
 import { formatDuration, oneLine } from '@shared/format'
@@ -5,7 +6,7 @@ import type { AbandonReason, Frame, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
-import type { Call, Exchange } from '../protocol/call'
+import type { Call, Exchange, Placement } from '../protocol/call'
 import { ABANDONED, CallTracker } from '../protocol/call-tracker'
 import type { Outgoing } from '../protocol/era'
 import { answerText, notificationText, requestText } from '../protocol/messages'
@@ -14,7 +15,13 @@ import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport
 import type { CallOptions } from './options'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
-export type RequestResult = { id: JsonText; exchange?: Exchange; httpStatus?: number; httpAdvice?: string } & (
+export type RequestResult = {
+  id: JsonText
+  exchange?: Exchange
+  httpStatus?: number
+  httpAdvice?: string
+  diagnosis?: Diagnosis
+} & (
   | { status: 'result' | 'error'; json: JsonText; isError: boolean; tookMs: number }
   | { status: 'failed'; reason: AbandonReason; message: string; unreachable?: Unreachable }
 )
@@ -36,6 +43,11 @@ interface PeerHost {
   /** `params` is a function because most notifications of a flood are of no interest. */
   onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
   onOutcome?(exchange: Exchange): void
+  /** These two are told what the tracker has made of each message and event. */
+  onMessage?(frame: Frame, envelope: Envelope | undefined, placement: Placement): void
+  onEvent?(event: SessionEvent, exchanges: Exchange[], t: number): void
+  /** By default, 1. */
+  firstId?: number
   /** The HTTP headers for our answers to the server's requests. */
   headers?(): Record<string, string>
 }
@@ -53,7 +65,7 @@ interface Waiting {
 
 /** One side of a JSON-RPC conversation. It reads whatever can be read, and never ends a connection over a bad frame. */
 export class Peer {
-  private nextId = 1
+  private nextId: number
   private readonly waiting = new Map<JsonText, Waiting>()
   readonly calls: CallTracker
   /** A task goes on reporting under the token of the request that began it. */
@@ -62,12 +74,16 @@ export class Peer {
 
   constructor(private readonly host: PeerHost) {
     this.calls = new CallTracker(host.onOutcome)
+    this.nextId = host.firstId ?? 1
   }
 
   /** Puts an event in the session, and tells the tracker of it. */
   record(event: SessionEvent): Exchange[] {
     this.host.write(event)
-    return this.calls.event(event, performance.now())
+    const t = performance.now()
+    const exchanges = this.calls.event(event, t)
+    this.host.onEvent?.(event, exchanges, t)
+    return exchanges
   }
 
   /** Never rejects. */
@@ -147,9 +163,9 @@ export class Peer {
 
   /** Takes each frame that crosses the wire, either way. Returns whether it held a message. */
   take(frame: Frame, envelopes: Envelope[] | undefined): boolean {
-    if (!envelopes) this.calls.message(frame, undefined)
+    if (!envelopes) this.place(frame, undefined)
     for (const envelope of envelopes ?? []) {
-      const { role, exchange } = this.calls.message(frame, envelope)
+      const { role, exchange } = this.place(frame, envelope)
       if (frame.from !== 'server') continue
       const waiting = exchange?.call.from === 'client' ? this.waiting.get(exchange.id) : undefined
       if (role === 'answer') {
@@ -174,6 +190,12 @@ export class Peer {
   abandonOnly(message: string): void {
     const timed = [...this.waiting].filter(([, { timer }]) => timer)
     if (timed.length === 1) for (const [id] of timed) this.abandon(id, 'undelivered', message)
+  }
+
+  private place(frame: Frame, envelope: Envelope | undefined): Placement {
+    const placement = this.calls.message(frame, envelope)
+    this.host.onMessage?.(frame, envelope, placement)
+    return placement
   }
 
   private takeNotification(method: string, message: Envelope, about: Exchange | undefined, frame: Frame): void {
@@ -247,6 +269,7 @@ export const isRefusal = (outcome: RequestResult): boolean =>
   (outcome.status === 'failed' && outcome.unreachable?.label === LOSS_LABELS.signIn)
 
 export function describeOutcome(outcome: RequestResult): string {
+  if (outcome.diagnosis) return describeDiagnosis(outcome.diagnosis)
   if (outcome.status === 'failed') return outcome.message
   const words = stringAt(outcome.json, 'message') ?? stringAt(outcome.json) ?? outcome.json
   const code = member(outcome.json, 'code')

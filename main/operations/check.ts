@@ -5,7 +5,9 @@ import { type CheckResult, PROBES, type ProbeRequest, type ProbeResult, SEVERITI
 import { UserError } from '@shared/errors'
 import { objectText, quote } from '@shared/json/text'
 import { isServersFault, presentVerdict } from '@shared/verdict'
+import { CHECK_CAPABILITIES } from '../check/capabilities'
 import { checkSession, hostsNamed, requireKnownChecks } from '../check/check-session'
+import { tryExperiment } from '../check/experiments'
 import { compareWithLastSeen } from '../check/memory'
 import { tokenCosts } from '../check/token-costs'
 import type { Connection } from '../client/connection'
@@ -27,6 +29,8 @@ async function readLists(connection: Connection, signal?: AbortSignal): Promise<
   const listing = await lists.read('tools', { signal })
   const gap = gapIn(listing)
   requireSignedIn(connection, gap)
+  // The other lists would only wait as long, for the same cause.
+  if (listing.diagnosis && listing.outcome === 'timeout') return false
   await compareWithLastSeen(connection, listing.items)
   for (const name of lists.declared)
     if (name !== 'tools') requireSignedIn(connection, gapIn(await lists.read(name, { signal })))
@@ -45,7 +49,15 @@ async function visit(
 ): Promise<{ path: string; probes: ProbeResult[] }> {
   const { signal, onNotification } = context
   const { server, connecting, begin } = await prepareTarget(given, context)
-  const connection = connectionTo(server, begin(), { ...connecting, onNotification })
+  let resolved = server
+  const connection = connectionTo(server, begin(), {
+    ...connecting,
+    onNotification,
+    capabilities: CHECK_CAPABILITIES,
+    onResolved: (filledIn) => {
+      resolved = filledIn
+    },
+  })
   const { session } = connection
   const probing = { connection, request, signal }
   const release = session.keepOpen()
@@ -61,6 +73,7 @@ async function visit(
     }
     if (connection.loss?.stderr)
       context.tell?.(`The end of the server’s stderr:\n${session.masker.text(connection.loss.stderr)}`)
+    await tryExperiment({ connection, server: resolved, signal }, (message) => context.tell?.(message))
     const lines = plans.flatMap((plan) => plan.lines)
     if (lines.length > 0) context.tell?.([`The probes ${isDryRun ? 'would' : 'will'}:`, ...lines].join('\n  '))
     if (!isDryRun) probes = await runProbes(probing, plans)

@@ -76,5 +76,8 @@ export type Placement =
   /** Any other message. Progress, a cancellation and an acknowledgement name their exchange. */
   | { role: 'other'; exchange?: Exchange }
 
+/** A request in words, such as "tools/call get_weather". */
+export const subjectOf = ({ method, call }: Exchange): string => (call.name ? `${method} ${call.name}` : method)
+
 export const isHandshake = (method: string): boolean =>
   method === 'initialize' || method === 'server/discover' || method === 'notifications/initialized'

@@ -13,6 +13,7 @@ import {
   type Severity,
   type TokenCosts,
 } from '@shared/checks'
+import { evidenceLines } from '@shared/diagnosis'
 import { diff } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import { countOf, formatNumber, oneLine } from '@shared/format'
@@ -23,12 +24,17 @@ import { junitXml, type TestCase } from './junit'
 const LONGEST_LINE = 1000
 const MOST_CHANGES = 20
 
-function whatWasSeen({ message, count, line, diff: sides }: Finding): string[] {
+const placeOf = ({ line, count }: Finding): string =>
+  [line && `line ${line}`, count > 1 && `${formatNumber(count)} times`].filter(Boolean).join(', ')
+
+function whatWasSeen(finding: Finding): string[] {
+  const { message, diff: sides, evidence = [] } = finding
   const shown = (value: Json | undefined): string => (value === undefined ? 'nothing' : printJson(value))
   const changes = sides ? diff(tryParseJson(sides.before) ?? null, tryParseJson(sides.after) ?? null) : []
-  const where = [line && `line ${line}`, count > 1 && `${formatNumber(count)} times`].filter(Boolean).join(', ')
+  const where = placeOf(finding)
   return [
     where ? `${message} (${where})` : message,
+    ...evidence.map((seen) => `  ${seen}`),
     ...changes
       .slice(0, MOST_CHANGES)
       .map(({ path, before, after }) => `${printPath(path)}: ${shown(before)} → ${shown(after)}`),
@@ -51,6 +57,13 @@ function findingLines(finding: Finding, at: number, all: Finding[]): string[] {
   return lines
 }
 
+/** What follows a headline that is this finding's message. */
+function leadLines(finding: Finding): string[] {
+  const { fix, evidence = [], severity, rule } = finding
+  const where = placeOf(finding)
+  return [`Fix: ${fix}`, ...evidenceLines(evidence), `${severity}  ${rule}${where ? ` (${where})` : ''}`]
+}
+
 function describeHost({ host, tools, lost, changed }: HostVerdict): string {
   const harm = [lost > 0 && `loses ${lost}`, changed > 0 && `changes ${changed}`].filter(Boolean).join(' and ')
   return `${HOSTS[host]}: ${harm ? `${harm} of` : 'no known limit harms the'} ${countOf(tools, 'tool')}.`
@@ -63,9 +76,10 @@ function describeCosts({ tools, total }: TokenCosts): string {
 
 export function checkText(result: CheckResult): string {
   const { passed, verdict, findings, tokens, probes, muted, session, hosts = [] } = result
+  const lead = findings.find(({ evidence, message }) => evidence && message === verdict.reason)
   const lines = [
-    ...(passed ? [] : [headlineOf(verdict), '']),
-    ...findings.flatMap(findingLines),
+    ...(passed ? [] : [headlineOf(verdict), ...(lead ? leadLines(lead) : []), '']),
+    ...findings.filter((finding) => finding !== lead).flatMap(findingLines),
     ...probes.map((probe) => `Probe ${describeProbe(probe)}: ${probe.outcome}. ${probe.message}`),
     ...hosts.filter(({ tools }) => tools > 0).map(describeHost),
     ...verdict.unexamined.map((reason) => `Not checked: ${reason}`),

@@ -19,7 +19,7 @@ export async function reportOfFailure(path: string, server: Server | undefined, 
 /** The report of a run of one file. It throws if the run could not begin. */
 export function onlyReport({ sessions, verdict }: TestResult): Report {
   const [report] = sessions
-  if (!report || verdict.status === 'not-begun') throw new UserError(verdict.reason)
+  if (!report || verdict.status === 'not-begun') throw new UserError(verdict.unexamined[0] ?? verdict.reason)
   if (sessions.length > 1) throw new UserError('This runs one scenario file. For a folder, use test.')
   return report
 }

@@ -47,6 +47,10 @@ export class StreamableHttpTransport implements Transport {
       .catch(() => {})
   }
 
+  stopListening(): void {
+    this.listening.abort()
+  }
+
   sessionHeaders(): Record<string, string> {
     return this.sessionId === undefined ? {} : { 'Mcp-Session-Id': this.sessionId }
   }

@@ -1,3 +1,4 @@
+import type { Diagnosis } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
 import type { Frame, SessionEvent } from '@shared/frame'
 import type { Pace } from '../util/pace'
@@ -21,6 +22,7 @@ export interface Loss {
   stderr?: string
   /** The fingerprint of a certificate that was not trusted. */
   fingerprint?: string
+  diagnosis?: Diagnosis
 }
 
 /** The labels that a caller may act on. */
@@ -82,6 +84,8 @@ export interface Transport {
   send(frame: string | Buffer, options?: SendOptions): Promise<Delivery | undefined>
   /** Opens the stream on which the server may speak unasked, where that takes a request. */
   listen?(headers: Record<string, string>, onSessionLost?: () => void): void
+  /** Closes the stream that `listen` opened. */
+  stopListening?(): void
   /** What ties a request to the server's session. */
   sessionHeaders?(): Record<string, string>
   /** Drops the server's session id. Returns whether there was one. */

@@ -1,3 +1,4 @@
+import type { Diagnosis } from '../diagnosis'
 import type { DebuggerState, DebugMode } from '../debug'
 import type { Health } from '../hub'
 import type { JsonText } from '../json/text'
@@ -24,7 +25,7 @@ export interface ConnectionState {
     capabilities: JsonText
     json: JsonText
   }
-  loss?: { message: string; label: string; stderr?: string; fingerprint?: string }
+  loss?: { message: string; label: string; stderr?: string; fingerprint?: string; diagnosis?: Diagnosis }
   auth?: AuthState
   /** Why frames are not reaching the file. */
   trouble?: string

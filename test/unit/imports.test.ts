@@ -25,6 +25,7 @@ const MAIN_ROWS = [
   ['run', 'check', 'intercept', 'search', 'report'],
   ['schema', 'redact', 'config'],
   ['client', 'server'],
+  ['diagnosis'],
   ['session'],
   ['logs'],
   ['secrets'],

@@ -3,9 +3,10 @@
 import { formatDuration } from '@shared/format'
 import { member, members, numberAt, stringAt } from '@shared/json/text'
 import { META } from '@shared/meta'
-import { type Exchange, isHandshake } from '../../protocol/call'
-import type { Check, Hit } from '../check'
-import { isModernRequest, subjectOf } from '../session-state'
+import { type Exchange, isHandshake, subjectOf } from '../../protocol/call'
+import type { Check } from '../check'
+import { isModernRequest } from '../session-state'
+import { FAILURE_CHECKS } from './failures'
 
 /** A host that gives up sooner than this was perhaps only impatient. */
 const LONG_WAIT_MS = 30_000
@@ -28,39 +29,26 @@ const isOwedAnswer = ({ call, method, outcome, isAnswered }: Exchange): boolean 
   !isAnswered &&
   outcome !== 'cancelled' &&
   method !== 'subscriptions/listen' &&
-  method !== 'server/discover'
-
-/** The server did not refuse the POST, and its response ended or broke off. A handshake may never have reached it. */
-const endedInSilence = ({ post, method }: Exchange): boolean =>
-  post?.status === undefined
-    ? post?.isBrokenOff === true && !isHandshake(method)
-    : post.status < 300 && post.isBrokenOff !== undefined
-
-function unanswered(request: Exchange, why: string): Hit {
-  const subject = subjectOf(request)
-  return { subject, row: request.row, message: `${subject} got no answer: ${why}` }
-}
+  !isHandshake(method)
 
 export const SEQUENCE_CHECKS: Check[] = [
+  ...Object.values(FAILURE_CHECKS),
   {
     name: 'unanswered-request',
     severity: 'warning',
+    mayBeError: true,
     section: 'responses',
     consequence: 'The user waits until the host gives up.',
     fix: 'Answer on every path, also with an error, and report progress during long work.',
+    // A request that timed out or was lost is a failure, and gets this finding from its diagnosis.
     event: (event, state, exchanges) => {
-      const { calls, isTamperedWith } = state
+      if (event.event !== 'close' || event.error !== undefined || state.isTamperedWith) return undefined
       const oldest = exchanges.find((exchange) => isOwedAnswer(exchange) && !state.wasDelayed(exchange))
-      if (isTamperedWith || !oldest) return undefined
-      if (event.event === 'abandoned') {
-        const isServersFault = event.reason === 'timeout' || (event.reason === 'undelivered' && endedInSilence(oldest))
-        return isServersFault && unanswered(oldest, event.message)
-      }
-      if (event.event === 'exit')
-        return Boolean(event.code) && unanswered(oldest, `the server exited with code ${event.code}.`)
-      const waited = calls.now.t - oldest.sent.t
-      if (event.event !== 'close' || waited <= LONG_WAIT_MS) return undefined
-      return unanswered(oldest, `it had waited for ${formatDuration(waited)} at the end.`)
+      const waited = oldest ? state.calls.now.t - oldest.sent.t : 0
+      if (!oldest || waited <= LONG_WAIT_MS) return undefined
+      const subject = subjectOf(oldest)
+      const message = `${subject} got no answer: it had waited for ${formatDuration(waited)} at the end.`
+      return { subject, row: oldest.row, message }
     },
   },
   {

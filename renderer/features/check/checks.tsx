@@ -6,6 +6,7 @@ import { prettyJson } from '@shared/json/format'
 import { presentVerdict } from '@shared/verdict'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { EvidenceList } from '../../ui/diagnosis'
 import { showDialog } from '../../ui/dialog'
 import { DiffEditor } from '../../ui/editor'
 import { Facts } from '../../ui/facts'
@@ -116,7 +117,7 @@ function FindingRow({ rule, severity, message, count }: Finding): ReactNode {
 }
 
 function FindingView({ finding, report: { session, server } }: { finding: Finding; report: CheckReport }): ReactNode {
-  const { rule, severity, message, consequence, fix, link, row, diff } = finding
+  const { rule, severity, message, consequence, fix, link, row, diff, evidence = [] } = finding
   return (
     <section className="pane" aria-label="Finding">
       <div className="bar">
@@ -137,8 +138,9 @@ function FindingView({ finding, report: { session, server } }: { finding: Findin
         )}
         <Facts
           rows={[
-            ['Effect', consequence],
             ['Fix', fix],
+            ['Evidence', evidence.length > 0 && <EvidenceList key="evidence" evidence={evidence} />],
+            ['Effect', consequence],
             ['Spec', <Link key={link} url={link} />],
           ]}
         />

@@ -11,7 +11,7 @@ import { Menu } from '../../ui/menu'
 import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { Auth, AuthSteps } from '../auth/auth'
-import { SignInBanner, TrustButton } from '../auth/banners'
+import { SignInBanner } from '../auth/banners'
 import { presentVerdict } from '@shared/verdict'
 import { countProblems, useChecks } from '../check/checks'
 import { ServerFacts } from '../client/server-facts'
@@ -24,12 +24,12 @@ import { DebugBanner, DebugMenu } from './debug'
 import { EnvironmentSelect } from './environment-select'
 import { Info } from './info'
 import { Logs } from './logs'
+import { Loss } from './loss'
 import { Prompts } from './prompts'
 import { RawConsole } from './raw-console'
 import { Resources } from './resources'
 import { serverMenu } from './server-menu'
 import { ShrinkingButton } from './shrinking-button'
-import { Stderr } from './stderr'
 import { keyOf, put, type Tab, TABS, useWorkbench } from './store'
 import { Tools } from './tools'
 
@@ -115,26 +115,6 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
       </div>
       {hasViews ? <View server={server} /> : <Unconnected server={server} state={state} />}
     </main>
-  )
-}
-
-function Loss({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
-  if (state?.phase !== 'failed' || !state.loss) return null
-  return (
-    <Notice
-      tone="bad"
-      action={
-        state.loss.fingerprint ? (
-          <TrustButton server={server} fingerprint={state.loss.fingerprint} />
-        ) : (
-          state.isWatched && <Button onClick={() => call('connections.close', server.id)}>Stop watching</Button>
-        )
-      }
-    >
-      {state.loss.message}
-      {state.isWatched && ' It starts again at the next save.'}
-      {state.loss.stderr && <Stderr text={state.loss.stderr} session={state.session} />}
-    </Notice>
   )
 }
 

@@ -1,0 +1,60 @@
+/** One row of the table of signs and causes, and what many rows need. */
+import type { Diagnosis } from '@shared/diagnosis'
+import { stringAt } from '@shared/json/text'
+import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
+
+export type ExperimentName = 'end-stdin' | 'content-length' | 'drop-stream'
+
+/**
+ * The cause is one sentence that names the thing, and the fix says what to change. Texts are given whole, because
+ * their secrets are masked before they are cut to length. The client's own symptom is added to the evidence.
+ */
+export interface Explanation extends Pick<Diagnosis, 'cause' | 'fix'> {
+  evidence?: Array<string | undefined | false>
+  isGuess?: boolean
+  /** What `check` may try, to be sure. */
+  experiment?: ExperimentName
+  /** The cause and the evidence already say all that the symptom does. */
+  hidesSymptom?: boolean
+}
+
+export interface Cause {
+  name: string
+  explains: FailureKind[]
+  /** Returns nothing unless its signs are there. */
+  read(signs: Signs, failure: Failure): Explanation | undefined | false
+}
+
+/** Who was the client, for the start of a sentence. */
+export const clientOf = ({ host }: Signs): string => host ?? 'Wirescope'
+
+export const isOnStdio = ({ hops, server }: Signs): boolean => hops.length === 0 && server.url === undefined
+
+/** The last hop of the HTTP exchange that carried a request. */
+export const hopOf = ({ hops }: Signs, request: FailedRequest | undefined): HttpHop | undefined =>
+  request?.http === undefined ? undefined : hops.findLast(({ http }) => http === request.http)
+
+/** A response's status and the server's own words, as in `HTTP 400: Bad session.` */
+export function wordsOf({ status, statusText = '', body = '' }: HttpHop): string {
+  const parts = [['error_description'], ['error', 'message'], ['message'], ['detail'], ['error']]
+  const inJson = parts.map((path) => stringAt(body, ...path)).find(Boolean)
+  const title = /<title[^>]{0,200}>([^<]{1,200})/i.exec(body)?.[1]
+  const said = (inJson ?? title ?? (body.trimStart().startsWith('<') ? '' : body)).trim()
+  return asSentence(said ? `HTTP ${status}: ${said}` : `HTTP ${status} ${statusText}`)
+}
+
+/** Whether the server answered in an experiment. Undefined if that was not tried. */
+export const triedIn = ({ experiments }: Signs, name: ExperimentName): boolean | undefined =>
+  experiments.find((experiment) => experiment.name === name)?.worked
+
+/** Ends a text that came from elsewhere as a sentence. */
+export const asSentence = (text: string): string => (/[.!?…]$/.test(text.trim()) ? text.trim() : `${text.trim()}.`)
+
+/** The line of a program's output that is most likely to name an error. */
+export function errorLineIn(lines: string[]): string | undefined {
+  const telling = lines.map((line) => line.trim()).filter((line) => !line.startsWith('at '))
+  return (
+    telling.findLast((line) => /^(?:[\w.$]{0,200}(?:Error|Exception)\b|panic:|fatal)/i.test(line)) ??
+    telling.findLast((line) => /error|exception|fatal|panic/i.test(line))
+  )
+}

@@ -1,0 +1,97 @@
+/** What is said of a failure that no row of the table fits: what happened, with the words that tell the most. */
+import { formatDuration } from '@shared/format'
+import { member } from '@shared/json/text'
+import { asSentence, clientOf, errorLineIn, type Explanation, isOnStdio } from './cause'
+import type { FailedRequest, Failure, Signs } from './signs'
+
+const LAST_LINES = 3
+
+function lastWordsOf({ stderr, strays }: Signs): { error: string | undefined; evidence: string[] } {
+  const stdout = strays.filter(({ kind, http }) => kind === 'text' && http === undefined).map(({ text }) => text)
+  const error = errorLineIn(stderr) ?? errorLineIn(stdout)
+  const last = (lines: string[], channel: string): string[] =>
+    lines
+      .filter((line) => line.trim() !== '')
+      .slice(-LAST_LINES)
+      .map((line) => `${channel}: ${line.trim()}`)
+  return { error, evidence: error ? [] : [...last(stdout, 'stdout'), ...last(stderr, 'stderr')] }
+}
+
+function ended(signs: Signs, { kind, request }: Failure): Explanation {
+  const { exit } = signs
+  const { error, evidence } = lastWordsOf(signs)
+  let how = 'ended'
+  if (exit) how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`
+  let when = request ? `during ${request.subject}` : 'after the handshake'
+  if (kind === 'start') when = 'before it answered'
+  const said = error ?? (exit?.code === 0 ? undefined : signs.stderr.findLast((line) => line.trim() !== ''))
+  const toMend =
+    kind === 'start'
+      ? 'Mend what it reports. To see the same outside a host, run its command in a terminal.'
+      : 'Catch this error in the server, and answer with it, so that one failure does not end the connection.'
+  const toFindOut = 'It gave no reason. Have it write its errors to stderr, and look for a call that ends the process.'
+  return {
+    cause: said ? `The server ${how} ${when}: ${asSentence(said)}` : `The server ${how} ${when}.`,
+    fix: said ? toMend : toFindOut,
+    evidence: [...evidence.filter((line) => !said || !line.endsWith(said.trim())), ...signs.hostErrors.slice(0, 2)],
+  }
+}
+
+function refusedByServer(signs: Signs, { subject, message, error }: FailedRequest): Explanation {
+  const code = member(error, 'code')
+  const data = member(error, 'data')
+  const logged = errorLineIn(signs.stderr)
+  return {
+    cause: `The server refused ${subject}${code ? ` with error ${code}` : ''}: ${asSentence(message)}`,
+    fix: `Mend what the server reports, in its handler for ${subject} or in the settings that it is given.`,
+    evidence: [data && `The error's data: ${data}`, logged && `stderr: ${logged}`],
+  }
+}
+
+function timedOut(signs: Signs, { subject, sentAt, endedAt }: FailedRequest): Explanation {
+  const { error, evidence } = lastWordsOf(signs)
+  const silence = `${subject} got no answer in the ${formatDuration(endedAt - sentAt)} that ${clientOf(signs)} waited`
+  return {
+    cause: error ? `${silence}, and the server logged: ${asSentence(error)}` : `${silence}.`,
+    fix: 'Answer on every path, also with an error, and report progress during long work.',
+    evidence,
+  }
+}
+
+function silentAtStart(signs: Signs, request: FailedRequest): Explanation {
+  const { cause, evidence } = timedOut(signs, request)
+  if (signs.lastAnswerAt !== undefined) {
+    const fix = `The server has answered another request, so look at its handler for ${request.method}.`
+    return { cause, fix, evidence }
+  }
+  if (!isOnStdio(signs))
+    return { cause, fix: 'See that the server finishes its response, and that no proxy buffers it.', evidence }
+  const fix = 'See that it starts its stdio transport before any slow work, reads stdin by lines, and flushes stdout.'
+  return { cause: `The server started, but ${cause}`, fix, evidence, experiment: 'content-length' }
+}
+
+/** The transports' own messages say first what happened, and then what to do. */
+function fromSymptom(signs: Signs, { symptom }: Failure): Explanation {
+  const [first = '', ...more] = symptom.split('\n')
+  const [cause = '', ...advice] = first.split(/(?<=[.?]) (?=[A-Z])/)
+  const logged = errorLineIn(signs.stderr)
+  return {
+    cause,
+    fix: advice.join(' ') || 'Look at the traffic just before this, and at the server’s own log.',
+    evidence: [...more, logged && `stderr: ${logged}`, ...signs.hostErrors.slice(0, 2)],
+    hidesSymptom: true,
+  }
+}
+
+export function plainExplanation(signs: Signs, failure: Failure): Explanation {
+  const { kind, request } = failure
+  const ending = request?.ending
+  if (request && ending === 'error') return refusedByServer(signs, request)
+  if (request && ending === 'timeout')
+    return kind === 'start' ? silentAtStart(signs, request) : timedOut(signs, request)
+  const isEnd = kind === 'start' || kind === 'crash'
+  // A log may give no exit code, and yet show that the process was there.
+  const hasEnded = signs.exit !== undefined || (signs.isLog && signs.stderr.length > 0)
+  if (isEnd && hasEnded && (ending === undefined || ending === 'closed')) return ended(signs, failure)
+  return fromSymptom(signs, failure)
+}

@@ -1,0 +1,158 @@
+/** Gathers the signs of one start of a server. It is told the same things live and from a file, so both agree. */
+import { stripVTControlCharacters } from 'node:util'
+import { type Envelope, kindOf, messageText } from '@shared/envelope'
+import type { Frame, SessionEvent, SessionHeader } from '@shared/frame'
+import { textIn } from '@shared/json/bytes'
+import { type JsonText, member, stringAt } from '@shared/json/text'
+import { type Exchange, isHandshake, type Placement, subjectOf } from '../protocol/call'
+import { answerToNotification, refusedNotification } from './notifications'
+import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
+
+/** A failed start says why at the top of its output, and a later failure near the end. */
+const FIRST_KEPT = 30
+const LAST_KEPT = 170
+const LONGEST_TEXT = 4000
+/** Stdout and stderr are two pipes, so a line may be read a little out of turn. */
+const OUT_OF_TURN_MS = 250
+
+function keep<Item>(items: Item[], item: Item): Item {
+  if (items.push(item) > FIRST_KEPT + LAST_KEPT) items.splice(FIRST_KEPT, 1)
+  return item
+}
+
+const startOf = (bytes: Uint8Array): string => stripVTControlCharacters(textIn(bytes.subarray(0, LONGEST_TEXT)))
+
+export class SignReader {
+  private readonly signs: Signs
+  /** These are decoded only for a diagnosis, since a server may flood its stderr. */
+  private readonly stderr: Array<Pick<Frame, 'bytes' | 't'>> = []
+  private readonly failed = new WeakMap<Exchange, FailedRequest>()
+  private lastNotification: string | undefined
+
+  constructor({ server, host, kind }: Pick<SessionHeader, 'server' | 'host' | 'kind'>) {
+    const lists = { stderr: [], strays: [], hostErrors: [], failedRequests: [], hops: [], oauth: [], quirks: [] }
+    const isOwn = kind !== 'imported' && kind !== 'tap'
+    this.signs = {
+      server,
+      host: isOwn ? undefined : (host ?? 'The host'),
+      isLog: kind === 'imported',
+      experiments: [],
+      ...lists,
+    }
+  }
+
+  /** Takes one message of a frame, or with no envelope, a frame that holds none. */
+  message(frame: Frame, envelope: Envelope | undefined, { role, exchange }: Placement, row?: number): void {
+    const { from, bytes, t, http } = frame
+    const kind = envelope ? kindOf(envelope) : 'other'
+    const hop = this.hopOf(http)
+    if (from === 'stderr') keep(this.stderr, { bytes, t })
+    else if (from === 'client') {
+      if (hop && hop.rpcMethod === undefined) Object.assign(hop, { rpcMethod: envelope?.method, row })
+      // An error with no id may also be the answer to something that could not be read.
+      if (kind === 'notification' || kind === 'other')
+        this.lastNotification = kind === 'other' ? undefined : envelope?.method
+    } else if (hop && (hop.status ?? 0) >= 300) {
+      hop.body ??= startOf(bytes)
+      if (envelope?.hasVersion && role === 'answer') this.takeAnswer(exchange, envelope, t)
+    } else if (envelope && role === 'answer') this.takeAnswer(exchange, envelope, t)
+    else if ((kind === 'other' || kind === 'answer') && !frame.edited) {
+      const stray = { text: startOf(bytes), t, http, row, id: envelope?.id, afterNotification: this.lastNotification }
+      keep(this.signs.strays, { kind: kind === 'answer' ? kind : 'text', ...stray })
+    }
+  }
+
+  /** `exchanges` are those that the event ended. */
+  event(event: SessionEvent, exchanges: Exchange[], t: number): void {
+    const { signs } = this
+    if (event.event === 'spawn') signs.launch = event
+    else if (event.event === 'files') signs.files = event
+    else if (event.event === 'exit') signs.exit = { ...event, t }
+    else if (event.event === 'oauth') keep(signs.oauth, event)
+    else if (event.event === 'experiment') keep(signs.experiments, event)
+    else if (event.event === 'note' && event.meaning === 'error') keep(signs.hostErrors, event.message)
+    else if (event.event === 'note' && event.quirk) keep(signs.quirks, event)
+    else if (event.event === 'sse' && event.name === 'endpoint') signs.endpoint = event.data
+    else this.takeHttpEvent(event, t)
+
+    for (const exchange of exchanges) {
+      if (event.event === 'abandoned') this.fail(exchange, event.reason, event.message, t)
+      else if (event.event === 'http-end') this.fail(exchange, 'undelivered', event.error ?? event.text ?? '', t)
+      else if (event.event === 'exit' || event.event === 'close') this.fail(exchange, 'closed', '', t)
+    }
+  }
+
+  mishandledNotification(): { row?: number } | undefined {
+    return refusedNotification(this.signs) ?? answerToNotification(this.signs)
+  }
+
+  /** A failure, with the signs that bear on it. */
+  about(kind: FailureKind, symptom: string, exchange?: Exchange): { signs: Signs; failure: Failure } {
+    const { signs } = this
+    const request = (exchange && this.failed.get(exchange)) ?? this.usualRequest(kind)
+    const failure = { kind, symptom, request }
+    let since = -Infinity
+    if (kind !== 'start') since = (request?.sentAt ?? signs.lastAnswerAt ?? since) - OUT_OF_TURN_MS
+    const until = kind === 'request' && request ? request.endedAt + OUT_OF_TURN_MS : Infinity
+    const stderr = this.stderr.filter(({ t }) => t >= since && t <= until).map(({ bytes }) => startOf(bytes))
+    return { signs: { ...signs, stderr }, failure }
+  }
+
+  private usualRequest(kind: FailureKind): FailedRequest | undefined {
+    const { failedRequests } = this.signs
+    if (kind === 'crash') return failedRequests.find(({ ending }) => ending === 'closed')
+    if (kind !== 'start') return undefined
+    const greetings = failedRequests.filter(({ method }) => isHandshake(method))
+    return greetings.findLast(({ method }) => method === 'initialize') ?? greetings.at(-1)
+  }
+
+  private takeAnswer(exchange: Exchange, answer: Envelope, t: number): void {
+    const failed = this.failed.get(exchange)
+    if (failed) {
+      failed.answeredAt = t
+      return
+    }
+    this.signs.lastAnswerAt = t
+    if (answer.error !== 'present') return
+    const error = member(messageText(answer), 'error') ?? 'null'
+    const message = (stringAt(error, 'message') ?? error).slice(0, LONGEST_TEXT)
+    this.fail(exchange, 'error', message, t, error.length <= LONGEST_TEXT ? error : undefined)
+  }
+
+  private fail(
+    exchange: Exchange,
+    ending: FailedRequest['ending'],
+    message: string,
+    t: number,
+    error?: JsonText,
+  ): void {
+    const { id, method, post, sent, call } = exchange
+    if (call.from !== 'client') return
+    const known = this.failed.get(exchange)
+    // The end of an HTTP exchange comes before the client's own word on it, which says more.
+    if (known?.ending === 'undelivered' && ending !== 'closed') Object.assign(known, { ending, message })
+    if (known) return
+    const times = { sentAt: sent.t, endedAt: t }
+    const failed = { id, method, subject: subjectOf(exchange), ending, message, error, http: post?.http, ...times }
+    this.failed.set(exchange, keep(this.signs.failedRequests, failed))
+  }
+
+  private takeHttpEvent(event: SessionEvent, t: number): void {
+    if (event.event === 'http-request') {
+      const { http, method, url, proxy, headers: requestHeaders } = event
+      const { rpcMethod } = this.hopOf(http) ?? {}
+      keep(this.signs.hops, { http, method, url, proxy, requestHeaders, rpcMethod, headers: [], sentAt: t })
+    } else if (event.event === 'http-response') {
+      const { status, statusText, headers } = event
+      Object.assign(this.hopOf(event.http) ?? {}, { status, statusText, headers, respondedAt: t })
+    } else if (event.event === 'http-end') {
+      const hop = this.hopOf(event.http)
+      if (hop)
+        Object.assign(hop, { error: event.error, endedAt: t, body: hop.body ?? event.text?.slice(0, LONGEST_TEXT) })
+    }
+  }
+
+  private hopOf(http: number | undefined): HttpHop | undefined {
+    return http === undefined ? undefined : this.signs.hops.findLast((hop) => hop.http === http)
+  }
+}
