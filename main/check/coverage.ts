@@ -78,7 +78,8 @@ export class Coverage {
       if (this.mustSucceed(request, error)) this.fail(request, describeError(error))
       return
     }
-    if (result === undefined) return
+    // A greeting that comes after its client has given up establishes nothing.
+    if (result === undefined || (isHandshake(method) && request.outcome === 'timeout')) return
     this.isEstablished = true
     this.takeBack('start')
     if (method === 'initialize' || (isHandshake(method) && state.isModern)) this.takeBack('initialize')
@@ -194,8 +195,9 @@ export class Coverage {
       const check = checkFor(request)
       // A wait that a breakpoint caused is not the server's fault.
       const isOwn = !this.state.isTamperedWith && !this.state.wasDelayed(request)
-      const severity = this.isLog ? 'error' : 'warning'
-      const as = check && kind === 'request' ? ({ rule: check, subject, severity } as const) : undefined
+      const severity = this.isLog || check === undefined ? 'error' : 'warning'
+      const isUnanswered = kind === 'request' && (check !== undefined || request.outcome === 'timeout')
+      const as = isUnanswered ? ({ rule: 'unanswered-request', subject, severity } as const) : undefined
       this.fault(key, message, isOwn || this.isLog ? { ...failed, as } : undefined, check)
     }
   }

@@ -270,7 +270,7 @@ export class Connection {
     for (let tries = 0; ; tries++) {
       try {
         await this.reopen(kind)
-        return await negotiate(this)
+        return await (this.options.negotiate?.() ?? negotiate(this))
       } catch (error) {
         if (!(await this.signIn(tries))) throw error
       }

@@ -4,7 +4,7 @@ import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import type { Exchange } from '../protocol/call'
-import type { Identity } from '../protocol/era'
+import type { Era, Identity, ServerInfo } from '../protocol/era'
 import type { Reply } from '../protocol/reply'
 import type { Loss, Transport, Wire } from '../transport/transport'
 import type { Pace } from '../util/pace'
@@ -40,6 +40,8 @@ export interface Interception {
 export interface ConnectionOptions {
   /** What the client declares that it can do, unless the server's settings say. By default, nothing but their roots. */
   capabilities?: JsonText
+  /** In place of Wirescope's own way to find a revision. */
+  negotiate?(): Promise<{ era: Era; greeting: ServerInfo }>
   /** The id of the first request. By default, 1. */
   firstId?: number
   /** The client that this connection stands in for. Its revision is tried first, so that nothing need be translated. */

@@ -1,5 +1,8 @@
 /** The signs of a notification that was answered or refused. Wirescope's own client goes past both. */
+import { numberAt } from '@shared/json/text'
 import type { HttpHop, Signs, StrayOutput } from './signs'
+
+const PARSE_ERROR = -32700
 
 /** A 401 is about the sign-in, and the client sends the notification again. */
 export function refusedNotification({ hops }: Signs): HttpHop | undefined {
@@ -18,6 +21,6 @@ export function answerToNotification(signs: Signs): StrayOutput | undefined {
       id === 'null' &&
       afterNotification !== undefined &&
       (http === undefined || signs.endpoint !== undefined) &&
-      (text.includes(afterNotification) || !isWaitedOn(t)),
+      (text.includes(afterNotification) || !(isWaitedOn(t) || numberAt(text, 'error', 'code') === PARSE_ERROR)),
   )
 }

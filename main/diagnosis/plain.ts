@@ -1,10 +1,11 @@
 /** What is said of a failure that no row of the table fits: what happened, with the words that tell the most. */
 import { formatDuration } from '@shared/format'
 import { member } from '@shared/json/text'
-import { asSentence, clientOf, errorLineIn, type Explanation, isOnStdio } from './cause'
-import type { FailedRequest, Failure, Signs } from './signs'
+import { asSentence, clientOf, errorLineIn, type Explanation, hopOf, isOnStdio, wordsOf } from './cause'
+import type { FailedRequest, Failure, HttpHop, Signs } from './signs'
 
 const LAST_LINES = 3
+const ADVICE = /(?<=[.?] )(?:Add|Check|Choose|Create|Give|Install|Is it|Make|Put|Run|Set|Sign in|Start|Try|Use) /
 
 function lastWordsOf({ stderr, strays }: Signs): { error: string | undefined; evidence: string[] } {
   const stdout = strays.filter(({ kind, http }) => kind === 'text' && http === undefined).map(({ text }) => text)
@@ -70,14 +71,22 @@ function silentAtStart(signs: Signs, request: FailedRequest): Explanation {
   return { cause: `The server started, but ${cause}`, fix, evidence, experiment: 'content-length' }
 }
 
-/** The transports' own messages say first what happened, and then what to do. */
-function fromSymptom(signs: Signs, { symptom }: Failure): Explanation {
+function refusedOverHttp({ subject }: FailedRequest, hop: HttpHop): Explanation {
+  return {
+    cause: `The server refused ${subject} with ${wordsOf(hop)}`,
+    fix: 'Look up this request in the log of the server, and of any proxy before it.',
+  }
+}
+
+/** Wirescope's own messages say first what happened, and then what to do. */
+function fromSymptom(signs: Signs, { kind, symptom, request }: Failure): Explanation {
   const [first = '', ...more] = symptom.split('\n')
-  const [cause = '', ...advice] = first.split(/(?<=[.?]) (?=[A-Z])/)
+  const adviceAt = first.search(ADVICE)
+  const what = adviceAt === -1 ? first : first.slice(0, adviceAt).trimEnd()
   const logged = errorLineIn(signs.stderr)
   return {
-    cause,
-    fix: advice.join(' ') || 'Look at the traffic just before this, and at the server’s own log.',
+    cause: kind === 'request' && request ? `${request.subject} got no answer. ${what}` : what,
+    fix: adviceAt === -1 ? 'Mend that, and try again.' : first.slice(adviceAt),
     evidence: [...more, logged && `stderr: ${logged}`, ...signs.hostErrors.slice(0, 2)],
     hidesSymptom: true,
   }
@@ -86,6 +95,8 @@ function fromSymptom(signs: Signs, { symptom }: Failure): Explanation {
 export function plainExplanation(signs: Signs, failure: Failure): Explanation {
   const { kind, request } = failure
   const ending = request?.ending
+  const hop = hopOf(signs, request)
+  if (request && hop && (hop.status ?? 0) >= 300) return refusedOverHttp(request, hop)
   if (request && ending === 'error') return refusedByServer(signs, request)
   if (request && ending === 'timeout')
     return kind === 'start' ? silentAtStart(signs, request) : timedOut(signs, request)

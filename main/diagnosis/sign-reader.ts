@@ -89,7 +89,7 @@ export class SignReader {
   /** A failure, with the signs that bear on it. */
   about(kind: FailureKind, symptom: string, exchange?: Exchange): { signs: Signs; failure: Failure } {
     const { signs } = this
-    const request = (exchange && this.failed.get(exchange)) ?? this.usualRequest(kind)
+    const request = (exchange && this.failed.get(exchange)) ?? this.usualRequest(kind, symptom)
     const failure = { kind, symptom, request }
     let since = -Infinity
     if (kind !== 'start') since = (request?.sentAt ?? signs.lastAnswerAt ?? since) - OUT_OF_TURN_MS
@@ -98,12 +98,15 @@ export class SignReader {
     return { signs: { ...signs, stderr }, failure }
   }
 
-  private usualRequest(kind: FailureKind): FailedRequest | undefined {
+  private usualRequest(kind: FailureKind, symptom: string): FailedRequest | undefined {
     const { failedRequests } = this.signs
     if (kind === 'crash') return failedRequests.find(({ ending }) => ending === 'closed')
     if (kind !== 'start') return undefined
     const greetings = failedRequests.filter(({ method }) => isHandshake(method))
-    return greetings.findLast(({ method }) => method === 'initialize') ?? greetings.at(-1)
+    const last = greetings.findLast(({ method }) => method === 'initialize') ?? greetings.at(-1)
+    // A server of 2026-07-28 turns initialize down whatever its trouble is. The client then reports the probe's failure.
+    const reported = greetings.find(({ message }) => message !== '' && symptom.includes(message))
+    return reported && reported.message !== last?.message ? reported : last
   }
 
   private takeAnswer(exchange: Exchange, answer: Envelope, t: number): void {

@@ -93,12 +93,10 @@ export const HANDSHAKE_CAUSES: Cause[] = [
   {
     name: 'initialize-not-known',
     explains: ['start'],
-    read(signs, { request, symptom }) {
+    read(signs, { request }) {
       if (request?.method !== 'initialize' || numberAt(request.error, 'code') !== METHOD_NOT_FOUND) return undefined
       const discover = signs.failedRequests.find(({ method }) => method === 'server/discover')
-      if (discover && numberAt(discover.error, 'code') !== METHOD_NOT_FOUND && symptom.startsWith('To '))
-        return undefined
-      if (discover)
+      if (discover && numberAt(discover.error, 'code') === METHOD_NOT_FOUND)
         return {
           cause:
             'The program speaks JSON-RPC, but knows neither initialize nor server/discover, so it is no MCP server.',

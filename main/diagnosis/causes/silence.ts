@@ -156,39 +156,6 @@ export const SILENCE_CAUSES: Cause[] = [
     },
   },
   {
-    name: 'slow-answer',
-    explains: ['start', 'request'],
-    read(signs, failure) {
-      const request = timedOut(failure)
-      if (request?.answeredAt === undefined) return undefined
-      const isStart = failure.kind === 'start'
-      const took = `took ${formatDuration(request.answeredAt - request.sentAt)} to answer ${request.subject}`
-      return {
-        cause: `The server ${took}, and ${clientOf(signs)} gave up after ${waitOf(request)}.`,
-        fix: isStart
-          ? 'Answer the handshake first, and load what is slow afterwards. Or allow it more time to start.'
-          : 'Report progress during long work, or return at once with a task. Or allow the call more time.',
-        isGuess: isStart && isOnStdio(signs) && !signs.isLog && triedIn(signs, 'end-stdin') === undefined,
-      }
-    },
-  },
-  {
-    name: 'http-server-on-stdio',
-    explains: ['start'],
-    read(signs, failure) {
-      const lines = [...signs.stderr, ...textsSince(signs, failure)]
-      const announcing = lines.filter((line) => addressIn(line) !== undefined)
-      const line = announcing.find((text) => /\/(?:mcp|sse)\b/.test(text)) ?? announcing.at(-1)
-      if (!line || !isOnStdio(signs) || !isSilence(failure, signs) || signs.lastAnswerAt !== undefined) return undefined
-      const address = addressIn(line) ?? ''
-      return {
-        cause: `The server listens for HTTP on ${new URL(address).host}, and does not read messages from stdin.`,
-        fix: `Start it yourself and connect by its address (--url ${address}), or switch it to its stdio transport.`,
-        evidence: [`It wrote: ${line.trim()}`],
-      }
-    },
-  },
-  {
     name: 'one-request-at-a-time',
     explains: ['request', 'start'],
     read(signs, failure) {
@@ -213,6 +180,53 @@ export const SILENCE_CAUSES: Cause[] = [
         evidence: [`While GET ${stream.url} was open, ${request.subject} got not even a response's headers.`],
         isGuess: tried === undefined,
         experiment: 'drop-stream',
+      }
+    },
+  },
+  {
+    name: 'slow-answer',
+    explains: ['start', 'request'],
+    read(signs, failure) {
+      const request = timedOut(failure)
+      if (request?.answeredAt === undefined) return undefined
+      const isStart = failure.kind === 'start'
+      const took = `took ${formatDuration(request.answeredAt - request.sentAt)} to answer ${request.subject}`
+      return {
+        cause: `The server ${took}, and ${clientOf(signs)} gave up after ${waitOf(request)}.`,
+        fix: isStart
+          ? 'Answer the handshake first, and load what is slow afterwards. Or allow it more time to start.'
+          : 'Report progress during long work, or return at once with a task. Or allow the call more time.',
+        // On stdio, an answer that was held in a buffer looks the same.
+        isGuess: isStart && isOnStdio(signs) && !signs.isLog && triedIn(signs, 'end-stdin') === undefined,
+      }
+    },
+  },
+  {
+    name: 'http-server-on-stdio',
+    explains: ['start'],
+    read(signs, failure) {
+      const lines = [...signs.stderr, ...textsSince(signs, failure)]
+      const announcing = lines.filter((line) => addressIn(line) !== undefined)
+      const line = announcing.find((text) => /\/(?:mcp|sse)\b/.test(text)) ?? announcing.at(-1)
+      if (!line || !isOnStdio(signs) || !isSilence(failure, signs) || signs.lastAnswerAt !== undefined) return undefined
+      const address = addressIn(line) ?? ''
+      return {
+        cause: `The server listens for HTTP on ${new URL(address).host}, and does not read messages from stdin.`,
+        fix: `Start it yourself and connect by its address (--url ${address}), or switch it to its stdio transport.`,
+        evidence: [`It wrote: ${line.trim()}`],
+      }
+    },
+  },
+  {
+    name: 'text-in-place-of-answer',
+    explains: ['request'],
+    read(signs, failure) {
+      const request = timedOut(failure)
+      const text = request && textsSince(signs, failure).find((line) => line.trim() !== '')
+      if (!request || !text) return undefined
+      return {
+        cause: `${request.subject} got no answer, and the server wrote output that is not JSON-RPC: ${text}`,
+        fix: 'Return a result, and do not print it. Write logs to stderr, and see that every path ends in an answer.',
       }
     },
   },

@@ -10,14 +10,14 @@ import { SessionWriter } from '@main/session/writer'
 import { fixture, nodeServer, until } from '../../support'
 import { test } from '../box'
 
-test('the 401 of the official SDK is no finding, and flags no row', async ({ box }) => {
+test('the 401 of the official SDK is named as why the start failed, and its body is not blamed', async ({ box }) => {
   const server = createServer(async (_request, response) => {
     const refusal = bearerAuthChallengeResponse(new OAuthError('invalid_token', 'Missing Authorization header'))
     response.writeHead(refusal.status, Object.fromEntries(refusal.headers)).end(await refusal.text())
   })
   await box.cli(['list', '--record', 's.jsonl', '--url', `http://127.0.0.1:${await box.listen(server)}/mcp`])
   expect(box.read('s.jsonl')).toContain('"msg":{"error":"invalid_token"')
-  expect((await checkSession(box.path('s.jsonl'), [])).report.findings).toEqual([])
+  expect((await checkSession(box.path('s.jsonl'), [])).report.findings).toMatchObject([{ rule: 'start-failed' }])
   expect((await box.cli(['show', 's.jsonl', '--count', '--filter', 'is:flagged'])).stdout).toBe('0\n')
 })
 

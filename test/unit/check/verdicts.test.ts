@@ -78,7 +78,7 @@ test.for([
   ['a list that never ends', [...GREETED, ...pages(10_000, (at) => `p${at}`)], /limit of 10,000 pages/],
   ['a list that wants a sign-in', [...GREETED, ...overHttp(LIST, 401)], /HTTP 401.*Go away/],
   ['a call that got HTTP 500', [...LISTED, ...overHttp(CALL, 500)], /weigh got no answer.*500/],
-  ['a timeout', [...LISTED, CALL, { event: 'abandoned', id: '7', reason: 'timeout', message: 'Late.' }], /Late/],
+  ['a timeout', [...LISTED, CALL, { event: 'abandoned', id: '7', reason: 'timeout', message: 'Late.' }], /weigh got no answer in the/],
   ['a call that a close cut off', [...LISTED, CALL, CLOSE], /weigh got no answer/],
   ['a log that ends in a call', [...LISTED, CALL], /weigh had no answer/],
   ['a kill during a call', [...LISTED, CALL, { event: 'exit', code: null, signal: 'SIGKILL' }, CLOSE], /SIGKILL/],
@@ -175,7 +175,7 @@ test.for([
     /No scales/,
   ],
   ['dies at its list', `if (method === 'tools/list') throw new Error('No scales.')`, /code 1.*No scales/],
-  ['dies as it starts', `throw new Error('No scales.')`, /handshake.*No scales/],
+  ['dies as it starts', `throw new Error('No scales.')`, /before it answered.*No scales/],
   ['is pinned to a revision that it lacks', '', /does not speak 2026-07-28/, ['--protocol', '2026-07-28']],
 ])('a server that %s fails in every report', async ([, conduct, cause, flags = []], { box }) => {
   const reports = ['--record', 's.jsonl', '--junit', 'r.xml', '--sarif', 'r.sarif']
@@ -184,9 +184,10 @@ test.for([
   expect([code, lines[0], lines.at(-1)]).toEqual([1, expect.stringMatching(cause), expect.stringMatching(/^FAIL/)])
   expect(box.read('r.xml')).toMatch(/name="not checked"[^>]*><failure/)
   expect(box.read('r.xml')).not.toMatch(/<testcase[^>]*><\/testcase>/)
-  const [invocation] = JSON.parse(box.read('r.sarif')).runs[0].invocations
+  const { invocations, results } = JSON.parse(box.read('r.sarif')).runs[0]
+  const [invocation] = invocations
   expect(invocation.executionSuccessful).toBe(false)
-  expect(invocation.toolExecutionNotifications[0].message.text).toMatch(cause)
+  expect(results[0].message.text).toMatch(cause)
   expect(`FAIL  ${(await check(box.path('s.jsonl'))).verdict.reason}`).toBe(lines[0])
 })
 

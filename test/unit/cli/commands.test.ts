@@ -107,7 +107,7 @@ test('a server is ended, and the command ends, when its watchdog cannot be start
   cpSync(dirname(CLI), box.path('copy'), { recursive: true })
   const { code, stderr } = await box.spawn(process.execPath, [box.path('copy/cli.cjs'), 'list', ...unruly]).done
   expect(stderr).toMatch(
-    /^[^\n]*was ended, because the process that would end it after a crash could not be started: [^\n]+\n$/,
+    /^[^\n]*was ended, because the process that would end it after a crash could not be started: [^\n]+\nFix: [^\n]+\n$/,
   )
   expect(code).toBe(2)
   expect(isAlive(Number(/"event":"spawn","pid":(\d+)/.exec(box.read(box.sessions()[0]))[1]))).toBe(false)

@@ -58,7 +58,7 @@ test.for(['initialize', 'tools/call'])(
   'a throw at %s is on the first line, without its stack',
   async (method, { box }) => {
     const { verdict } = await library.replay(await recordCall(box), targetOf('throw', method))
-    expect(verdict.reason).toBe('The server exited with code 1. Its stderr says: Error: DATABASE_URL is not set')
+    expect(verdict.reason).toMatch(/^[^\n]*DATABASE_URL[^\n]*$/)
   },
 )
 

@@ -52,7 +52,7 @@ test('a docker client with no engine is passed over for Podman, and named when i
   chmodSync(box.write('bin/docker', '#!/bin/sh\necho Cannot connect to the Docker daemon >&2; exit 1'), 0o755)
   expect(await list()).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(/no container engine is running.*\n.*docker: Cannot connect to the Docker daemon/),
+    stderr: expect.stringMatching(/no container engine is running.*\n.*docker: Cannot connect to the Docker daemon/s),
   })
   chmodSync(box.write('bin/podman', '#!/bin/sh\necho podman "$1" >&2'), 0o755)
   expect((await list()).stderr).toContain('[stderr] podman run\n')
