@@ -46,6 +46,7 @@ const weighed = (more, frame) => [
 ]
 const UNKNOWN = { error: { code: -32601, message: 'Unknown.' } }
 const overHttp = (request, status) => [
+  { event: 'http-request', http: 1, method: 'POST', url: 'http://127.0.0.1/mcp', headers: [] },
   { ...request, http: 1 },
   { event: 'http-response', http: 1, status, headers: [] },
   { event: 'http-end', http: 1, text: 'Go away.' },
@@ -77,8 +78,12 @@ test.for([
   ['a list that loops', [...GREETED, ...pages(2, () => 'same')], /"same" twice/],
   ['a list that never ends', [...GREETED, ...pages(10_000, (at) => `p${at}`)], /limit of 10,000 pages/],
   ['a list that wants a sign-in', [...GREETED, ...overHttp(LIST, 401)], /HTTP 401.*Go away/],
-  ['a call that got HTTP 500', [...LISTED, ...overHttp(CALL, 500)], /weigh got no answer.*500/],
-  ['a timeout', [...LISTED, CALL, { event: 'abandoned', id: '7', reason: 'timeout', message: 'Late.' }], /weigh got no answer in the/],
+  ['a call that got HTTP 500', [...LISTED, ...overHttp(CALL, 500)], /weigh.*HTTP 500.*Go away/],
+  [
+    'a timeout',
+    [...LISTED, CALL, { event: 'abandoned', id: '7', reason: 'timeout', message: 'Late.' }],
+    /weigh got no answer in the/,
+  ],
   ['a call that a close cut off', [...LISTED, CALL, CLOSE], /weigh got no answer/],
   ['a log that ends in a call', [...LISTED, CALL], /weigh had no answer/],
   ['a kill during a call', [...LISTED, CALL, { event: 'exit', code: null, signal: 'SIGKILL' }, CLOSE], /SIGKILL/],
