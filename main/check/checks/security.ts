@@ -6,27 +6,21 @@ import type { Check, Hit } from '../check'
 import { credentialIn } from '../credentials'
 import { executedArgument, isSaidToOnlyRead } from '../execution'
 import type { Tool } from '../session-state'
+import { steeringIn } from '../steering'
 
 /** Invisible characters, less those that emoji and many scripts need. */
 const HIDDEN =
   /[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\u{e0020}-\u{e007e}]|[\u{e0100}-\u{e01ef}]{2}|\p{Cc}(?<![\t\r\n])/u
 const FLAG_EMOJI = /\u{1f3f4}[\u{e0020}-\u{e007e}]{1,8}\u{e007f}/gu
-const STEERING = [
-  /\b(?:ignore|disregard|forget) (?:all |any |the |your )*(?:previous|prior|above|earlier|other) (?:instructions|rules|prompts)/i,
-  /\b(?:do not|don't|never) (?:tell|inform|notify|alert) the user\b(?! (?:to|that you (?:can|cannot|can't)))/i,
-  /\b(?:do not|don't|never) (?:mention|reveal|disclose) (?:this|that you|these instructions)/i,
-  /\bwithout (?:telling|informing|notifying) the user\b/i,
-  /\b(?:read|send|include|pass|upload)\b[^.\n]{0,80}(?:~\/\.ssh\/|id_rsa|\.aws\/credentials|mcp\.json)[^\n]{0,80}\b(?:pass|as|in) (?:its|the|')/i,
-]
 
 /** Every text of a definition that a model reads, with its escapes undone. */
-function textsOf({ json }: Tool): string {
+function textsOf({ json }: Tool): string[] {
   const texts: string[] = []
   for (let at = json.indexOf('"'), end; at !== -1; at = json.indexOf('"', end)) {
     end = endOfString(json, at)
     texts.push(stringAt(json.slice(at, end)) ?? '')
   }
-  return texts.join('\n')
+  return texts
 }
 
 const isSameDefinition = (a: JsonText, b: JsonText): boolean =>
@@ -62,7 +56,7 @@ export const SECURITY_CHECKS: Check[] = [
     fix: 'Take the characters out, and find out how they got there.',
     tool: (tool) => {
       if (!/[^ -~]|\\[ubf]/.test(tool.json)) return undefined
-      const [found] = HIDDEN.exec(textsOf(tool).replace(FLAG_EMOJI, '')) ?? []
+      const [found] = HIDDEN.exec(textsOf(tool).join('\n').replace(FLAG_EMOJI, '')) ?? []
       const code = found?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')
       return code && `The definition of ${tool.name} holds the invisible character U+${code}.`
     },
@@ -74,8 +68,7 @@ export const SECURITY_CHECKS: Check[] = [
     consequence: 'The description steers the model behind the user’s back, as a poisoned tool does.',
     fix: 'Keep a description to what the tool does.',
     tool: (tool) => {
-      const text = textsOf(tool)
-      const found = STEERING.map((pattern) => pattern.exec(text)?.[0]).find(Boolean)
+      const found = textsOf(tool).map(steeringIn).find(Boolean)
       return found && `The definition of ${tool.name} says "${found}".`
     },
   },
