@@ -74,6 +74,7 @@ export default defineConfig({
           otlp: 'main/export/otlp/thread.ts',
           watchdog: 'main/transport/watchdog.ts',
           yaml: 'main/logs/yaml.ts',
+          'app-page': 'main/check/app-page/read.ts',
           electron: 'main/cli/electron-binary.ts',
         },
       },

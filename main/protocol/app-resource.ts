@@ -17,10 +17,14 @@ export interface AppResource {
   refused: string[]
 }
 
+export function contentIn(result: JsonText, uri: string): JsonText | undefined {
+  const contents = elements(member(result, 'contents'))
+  return contents.find((item) => stringAt(item, 'uri') === uri) ?? contents[0]
+}
+
 /** `listed` is the resource's entry in `resources/list`, whose `_meta` counts when the content has none. */
 export function appResourceIn(result: JsonText, uri: string, listed?: JsonText): AppResource {
-  const contents = elements(member(result, 'contents'))
-  const content = contents.find((item) => stringAt(item, 'uri') === uri) ?? contents[0]
+  const content = contentIn(result, uri)
   const blob = stringAt(content, 'blob')
   const mimeType = stringAt(content, 'mimeType')
   const meta = member(content, '_meta', 'ui') ?? member(listed, '_meta', 'ui')

@@ -1,13 +1,50 @@
 /** MCP Apps: the page that a tool names, and what it did while it ran. */
 import { APP_MIME_TYPE, type AppNote, appUriOf } from '@shared/apps'
-import { stringAt } from '@shared/json/text'
-import { type AppResource, appResourceIn } from '../../protocol/app-resource'
-import type { Answered, Check } from '../check'
+import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { type AppResource, appResourceIn, contentIn } from '../../protocol/app-resource'
+import { misplacedIn } from '../app-page/misplaced'
+import { undeclaredIn } from '../app-page/undeclared'
+import type { Answered, Check, Hit } from '../check'
+import type { SessionState } from '../session-state'
 
-function pageIn({ request, result = '', isSuccess }: Answered): (AppResource & { uri: string }) | undefined {
+const MOST_LISTED = 1000
+
+/** The entries of pages in each session's `resources/list`, by address. Hosts fall back on their `_meta`. */
+const listedPages = new WeakMap<SessionState, Map<string, JsonText>>()
+
+function listedIn({ request, result = '' }: Answered, state: SessionState): Map<string, JsonText> {
+  const listed = listedPages.get(state) ?? new Map<string, JsonText>()
+  listedPages.set(state, listed)
+  if (request.method !== 'resources/list' || !result.includes('ui:')) return listed
+  for (const entry of elements(member(result, 'resources'))) {
+    const uri = stringAt(entry, 'uri')
+    if (uri?.startsWith('ui://') && (listed.size < MOST_LISTED || listed.has(uri))) listed.set(uri, entry)
+  }
+  return listed
+}
+
+type Page = AppResource & { uri: string; listed: JsonText | undefined }
+
+/** With `state`, it must be given every answer, since it takes note of the lists. */
+function pageIn(answered: Answered, state?: SessionState): Page | undefined {
+  const { request, result = '', isSuccess } = answered
+  const entries = state && listedIn(answered, state)
   const uri = stringAt(request.links?.uri)
   if (request.method !== 'resources/read' || !uri?.startsWith('ui://') || !isSuccess) return undefined
-  return { ...appResourceIn(result, uri), uri }
+  const listed = entries?.get(uri)
+  return { ...appResourceIn(result, uri, listed), uri, listed }
+}
+
+function undeclaredOrigins({ uri, html, csp, hasRightType, refused: [entry] }: Page): Hit {
+  const { first, entries = [], problem } = html && hasRightType ? undeclaredIn(html, csp) : {}
+  const faults = [
+    entry && `${uri} declares ${entry}, which is not an origin.`,
+    first && `${uri} uses ${first.slice(0, 150)}, which its CSP does not allow. It needs ${entries.join(', ')}.`,
+  ].filter(Boolean)
+  if (faults.length > 0) return { subject: uri, message: faults.join(' ') }
+  return (
+    problem && { subject: uri, severity: 'note', message: `Not all of ${uri} was searched for origins. ${problem}` }
+  )
 }
 
 function noted(kind: AppNote['kind']): Check['event'] {
@@ -55,6 +92,7 @@ export const APP_CHECKS: Check[] = [
   },
   {
     name: 'app-domain-undeclared',
+    needs: 'tool',
     severity: 'warning',
     section: 'apps',
     consequence: 'Hosts block the request.',
@@ -63,9 +101,32 @@ export const APP_CHECKS: Check[] = [
       if (event.event !== 'app-note' || event.kind !== 'blocked' || !event.entry) return undefined
       return { subject: event.entry, message: `${event.message} It needs ${event.entry}.` }
     },
-    answer: (answered) => {
-      const { uri, refused: [entry] = [] } = pageIn(answered) ?? {}
-      return entry && { subject: uri, message: `${uri} declares ${entry}, which is not an origin.` }
+    answer: (answered, state) => {
+      const page = pageIn(answered, state)
+      return page && undeclaredOrigins(page)
+    },
+  },
+  {
+    name: 'app-meta-misplaced',
+    needs: 'tool',
+    severity: 'warning',
+    section: 'apps',
+    consequence: 'Hosts do not read it there, so they block the app’s requests or withhold the permission.',
+    fix: 'Put csp and permissions in _meta.ui of the content that resources/read gives, as in {"csp": {"connectDomains": […], "resourceDomains": […]}, "permissions": {"camera": {}}}.',
+    answer: (answered, state) => {
+      const { result = '' } = answered
+      const page = pageIn(answered, state)
+      if (!page?.hasRightType) return undefined
+      const tools = [...state.tools.values()].filter(({ json }) => appUriOf(json) === page.uri)
+      const faults = misplacedIn(page.meta, [
+        ...tools.map(({ name, json }): [string, JsonText] => [`the tool ${name}`, json]),
+        ['the content', contentIn(result, page.uri)],
+        ['the result', result],
+        ['its entry in resources/list', page.listed],
+      ])
+      return (
+        faults.length > 0 && { subject: page.uri, message: `Hosts miss a setting of ${page.uri}. ${faults.join(' ')}` }
+      )
     },
   },
   {

@@ -84,6 +84,10 @@ const CASES = {
     appPage({ _meta: { ui: { csp: { connectDomains: ["*; script-src 'unsafe-eval'"] } } } }),
     appPage({ _meta: { ui: { csp: { connectDomains: ['https://*.example.com', 'ws://127.0.0.1:8080'] } } } }),
   ],
+  'app-meta-misplaced': [
+    appPage({ _meta: { csp: { connectDomains: ['https://example.com'] } } }),
+    appPage({ _meta: { ui: { csp: { connectDomains: ['https://example.com'] } } } }),
+  ],
   'app-handshake-missing': [appNote('silent'), appNote('console')],
   'app-message-invalid': [appNote('invalid'), appNote('error')],
   'app-error': [appNote('error'), appNote('console')],
