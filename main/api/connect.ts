@@ -33,6 +33,7 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   const answers = given.answers === undefined ? undefined : new ScriptedAnswers(parseJson(given.answers), '.')
   const connection = connectionTo(server, begin(), {
     ...connecting,
+    recall: 'if unchanged',
     capabilities: answers && capabilitiesFor(answers.kinds),
     onRequest: async (method, params) => answers?.next(method, params),
   })

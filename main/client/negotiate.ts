@@ -9,8 +9,10 @@ import { initializeRequest, legacyEra, legacyGreeting } from '../protocol/legacy
 import { modernEra, modernGreeting } from '../protocol/modern-era'
 import { givenMember, meansUnknownRequest } from '../protocol/results'
 import { type Loss, LOSS_LABELS, NoEventStream, timeout, type Transport, Unreachable } from '../transport/transport'
+import { describeSuspects } from '../util/probe-noise'
 import type { ConnectionOptions } from './options'
 import { describeOutcome, isRpcError, type Peer, type RequestResult } from './peer'
+import type { Remembered, RevisionMemory } from './revision-memory'
 
 /** Some older servers never answer a request that they do not know. After this long, `initialize` follows it. */
 const PROBE_WAIT_MS = 5000
@@ -22,7 +24,7 @@ export const UNKNOWN_REQUEST_STATUSES = [400, 404, 405]
 /** The part of a connection that the negotiation uses. */
 interface Handshake {
   readonly server: Server
-  readonly options: Pick<ConnectionOptions, 'onBehalfOf' | 'capabilities'>
+  readonly options: Pick<ConnectionOptions, 'onBehalfOf' | 'capabilities'> & { revisions?: RevisionMemory }
   readonly startupMs: number
   readonly transport: Transport
   readonly peer: Peer
@@ -59,21 +61,72 @@ export async function negotiate(handshake: Handshake): Promise<Agreement> {
     return initialize(handshake, protocol ?? older ?? NEWEST_LEGACY_REVISION)
   if (older) return olderFirst(handshake, older)
 
+  const { revisions } = handshake.options
+  const remembered = await revisions?.recall()
+  const spared = remembered && (await withoutProbe(handshake, remembered))
+  if (spared) return spared
+
+  const { agreement, probe } = await probeFirst(handshake)
+  if (!revisions) return agreement
+  if (revisions.noise.suspects > 0) handshake.note(describeSuspects(revisions.noise.suspects))
+  if (agreement.greeting.revision !== MODERN_REVISION && tookProbeBadly(probe, revisions))
+    await revisions.keep(agreement.greeting.json)
+  else revisions.forget()
+  return agreement
+}
+
+/** Resolves also with how the probe ended. */
+async function probeFirst(handshake: Handshake): Promise<{ agreement: Agreement; probe: RequestResult }> {
   const stopProbe = new AbortController()
-  const probe = discover(handshake, handshake.startupMs + PROBE_WAIT_MS, stopProbe.signal)
-  const answer = await Promise.race([probe, timeout(Math.min(PROBE_WAIT_MS, handshake.startupMs), undefined)])
-  if (answer) return afterProbe(handshake, answer)
+  const probing = discover(handshake, handshake.startupMs + PROBE_WAIT_MS, stopProbe.signal)
+  const answer = await Promise.race([probing, timeout(Math.min(PROBE_WAIT_MS, handshake.startupMs), undefined)])
+  if (answer) return { agreement: await afterProbe(handshake, answer), probe: answer }
 
   handshake.note('No answer to server/discover yet, so trying initialize. Pin the protocol to skip this wait.')
   try {
-    return await initialize(handshake, NEWEST_LEGACY_REVISION)
+    const agreement = await initialize(handshake, NEWEST_LEGACY_REVISION)
+    stopProbe.abort()
+    return { agreement, probe: await probing }
   } catch (error) {
     // A server that is slow to start, and speaks only the new revision, has answered the probe by now.
     stopProbe.abort()
-    return modernAgreement(handshake, await probe) ?? Promise.reject(error)
-  } finally {
-    stopProbe.abort()
+    const probe = await probing
+    const agreement = modernAgreement(handshake, probe)
+    if (!agreement) throw error
+    return { agreement, probe }
   }
+}
+
+/**
+ * A plain "Method not found" costs nothing, so that server is asked each time. So is one whose failure may be a passing
+ * one, such as a crash that does not name the probe.
+ */
+function tookProbeBadly(probe: RequestResult, { noise }: RevisionMemory): boolean {
+  if (probe.status === 'failed') return probe.reason === 'cancelled' || noise.isQuoted
+  if (probe.status === 'result' || offeredRevisions(probe) || !meansUnknownRequest(probe.json)) return false
+  return noise.isQuoted || noise.suspects > 0 || numberAt(probe.json, 'code') !== METHOD_NOT_FOUND
+}
+
+/** Resolves with nothing, and with the server started anew, if it does not answer as it did when it was probed. */
+async function withoutProbe(handshake: Handshake, { probedAt, fits }: Remembered): Promise<Agreement | undefined> {
+  handshake.note(
+    `No server/discover is sent: this server did not know it at ${new Date(probedAt).toISOString()}. To ask again, restart it in the window, or use --protocol auto.`,
+  )
+  // The probe's id is left unused, so that each call has the same id with the probe and without it.
+  handshake.peer.freshId()
+  const outcome = await greet(handshake, NEWEST_LEGACY_REVISION)
+  if (outcome.status === 'result' && fits(outcome.json)) return greeted(handshake, NEWEST_LEGACY_REVISION, outcome.json)
+  if (handshake.ended.aborted) throw failure(outcome)
+  handshake.options.revisions?.forget()
+  if (outcome.status === 'failed' && outcome.reason === 'timeout') {
+    const modern = modernAgreement(handshake, await discover(handshake, Math.min(PROBE_WAIT_MS, handshake.startupMs)))
+    return modern ?? Promise.reject(failure(outcome))
+  }
+  // A server of both generations keeps to the one in which it was first spoken to.
+  handshake.note('The server did not answer as it did then. Starting it once more, with the probe.')
+  await handshake.transport.close()
+  await handshake.reopen('stdio')
+  return undefined
 }
 
 /**

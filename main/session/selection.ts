@@ -36,10 +36,9 @@ export function matchingRows(
 export type RowChoice = { filter: string } | { indexes: number[] } | { from: number; until: number }
 
 function chosenRows(index: SessionIndex, choice: RowChoice): number[] {
-  const { rows, traces, startedAt } = index
+  const { rows, folds, startedAt } = index
   if ('filter' in choice) return matchingRows(index, choice.filter)
-  if ('indexes' in choice)
-    return choice.indexes.filter((row) => row < rows.length).flatMap((row) => traces.of(row)?.lines ?? row)
+  if ('indexes' in choice) return choice.indexes.filter((row) => row < rows.length).flatMap((row) => folds.rowsOf(row))
   const later = Array.from({ length: rows.length - choice.from }, (_, at) => choice.from + at)
   return later.filter((row) => startedAt + rows.timeOf(row) <= choice.until && !rows.get(row).isAside)
 }

@@ -1,24 +1,20 @@
-import { stripVTControlCharacters } from 'node:util'
 import { type Envelope, kindOf } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import type { Watch } from '@shared/ipc/jobs'
-import { textIn } from '@shared/json/bytes'
 import { isFailure } from '@shared/outcome'
-import { StackTraces } from '@shared/stack-traces'
 import type { RowKind, RowState } from '@shared/traffic'
 import type { Exchange, Placement } from '../protocol/call'
 import { CallTracker } from '../protocol/call-tracker'
+import { PROBE } from '../util/probe-noise'
 import { betweenBlocks } from '../util/watch'
 import { AppRows } from './app-rows'
 import type { FrameLine, SessionLine } from './decode'
 import { messageFlaws, strayFlaws } from './flaws'
+import { Folds } from './folds'
 import { type HttpEvent, HttpRows } from './http-rows'
 import { hidesOutcome } from './omissions'
 import { type Place, SessionReader } from './reader'
 import { elapsed, flawBit, type MessagePlace, type RowMaker, type RowRecord, RowTable } from './row-table'
-
-/** An older server refuses this probe as a matter of course, so that is no error. */
-const PROBE = 'server/discover'
 
 /** Told each message and event with its row, once that row is made. */
 export interface Observer {
@@ -50,8 +46,7 @@ export class SessionIndex implements RowMaker {
   readonly toolCalls: number[] = []
   /** A call's extras are found by any of its rows. Most calls have none. */
   readonly extras = new Map<number, CallExtras>()
-  /** The stack traces among the rows of stderr. */
-  readonly traces = new StackTraces()
+  readonly folds = new Folds((row) => this.onChange(row))
   readonly startedAt: number
   readonly counts = { errors: 0, flagged: 0, damaged: 0 }
   /** Called when an existing row changes, as when its answer comes. */
@@ -85,19 +80,19 @@ export class SessionIndex implements RowMaker {
   }
 
   /** All that it has found, as plain data. An index that is restored from it cannot read on. */
-  get saved(): { rows: RowTable['saved']; traces: object; http: object; own: object } {
+  get saved(): { rows: RowTable['saved']; folds: Folds['saved']; http: object; own: object } {
     const { toolCalls, extras, counts } = this
     return {
       rows: this.rows.saved,
-      traces: { ...this.traces },
+      folds: this.folds.saved,
       http: { lines: this.http.lines },
       own: { toolCalls, extras, counts },
     }
   }
 
-  restore({ rows, traces, http, own }: SessionIndex['saved']): void {
+  restore({ rows, folds, http, own }: SessionIndex['saved']): void {
     this.rows.restore(rows)
-    Object.assign(this.traces, traces)
+    this.folds.restore(folds)
     Object.assign(this.http, http)
     Object.assign(this, own)
   }
@@ -135,7 +130,7 @@ export class SessionIndex implements RowMaker {
     row.isEdited = frame.edited === true
     row.flawBits = isStderr || this.http.isRefusal(frame) ? 0 : strayFlaws(frame)
     const index = this.add(row)
-    if (isStderr) this.traces.take(index, stderrOf(frame), frame.t).forEach((line) => this.onChange(line))
+    if (isStderr) this.folds.take(frame, index)
     const placement = this.calls.message(frame, undefined)
     this.observer?.message(frame, undefined, placement, index, row.flawBits)
   }
@@ -157,6 +152,7 @@ export class SessionIndex implements RowMaker {
     if (row.isError && this.http.isNotOffered(frame)) row.isError = false
     if (placement.role === 'request' && placement.isIdInUse) row.flawBits |= flawBit('reusedId')
     const index = this.addMessage(frame, envelope, placement, row)
+    if (frame.from === 'server' || envelope.method === PROBE) this.folds.take(frame, index)
     if (frame.from === 'client' && frame.http !== undefined && kind !== 'answer')
       this.http.linesOf(frame.http).row = index
     this.observer?.message(frame, envelope, placement, index, row.flawBits)
@@ -213,6 +209,7 @@ export class SessionIndex implements RowMaker {
   private takeOutcome(exchange: Exchange): void {
     const { call, row, outcome, part } = exchange
     this.reader.noteOutcome(exchange)
+    // An older server refuses the probe as a matter of course, so that is no error.
     const hasFailed =
       isFailure(call.outcome) && call.method !== PROBE && (call.from === 'client' || call.outcome !== 'lost')
     const isStream = call.outcome === 'ok' && !call.first.isAnswered
@@ -255,6 +252,7 @@ export class SessionIndex implements RowMaker {
       case 'spawn':
         return this.addEvent('process')
       case 'exit':
+        this.folds.exited(event.code, this.line.t)
         this.addEvent('process', { isError: event.code !== null && event.code !== 0 })
         return this.explain(exchanges)
       case 'close':
@@ -338,9 +336,6 @@ export class SessionIndex implements RowMaker {
     if (flawBits !== 0 || rule !== undefined) this.counts.flagged += step
   }
 }
-
-const stderrOf = ({ bytes }: FrameLine): string =>
-  stripVTControlCharacters(textIn(bytes, 0, Math.min(bytes.length, 1000)))
 
 function channelOf({ from, http }: FrameLine): string {
   if (http !== undefined) return 'body'

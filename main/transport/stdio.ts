@@ -41,7 +41,9 @@ export class StdioTransport implements Transport {
     // The write comes first, so that the time which logging takes is not counted as the server's.
     const t = performance.now()
     this.child.stdin.write(line)
-    this.wire.frames([{ t, from: 'client', bytes: line.subarray(0, -1), edited: isEdited }])
+    const sent: Frame = { t, from: 'client', bytes: line.subarray(0, -1), edited: isEdited }
+    this.stderr.add(sent)
+    this.wire.frames([sent])
   }
 
   readonly pace: Pace = () => this.child && roomIn(this.child.stdin)
@@ -72,7 +74,7 @@ export class StdioTransport implements Transport {
       this.wire.lost({
         message: signal ? `The server was ended by ${signal}.` : `The server exited with code ${code}.`,
         label: signal ?? `exit ${code}`,
-        stderr: this.stderr.text,
+        stderr: this.stderr.textAtExit(code),
       })
     }
     this.finish = (isHurried) => (finished ??= finish(isHurried))
@@ -88,8 +90,9 @@ export class StdioTransport implements Transport {
     }
     const splitter = new LineSplitter(MAX_FRAME_BYTES, {
       line: (bytes, eol) => {
-        frames.push({ t, from, bytes, eol })
-        if (from === 'stderr') this.stderr.add(bytes)
+        const frame = { t, from, bytes, eol }
+        frames.push(frame)
+        this.stderr.add(frame)
       },
       oversize: (bytes) => {
         deliver()

@@ -5,7 +5,7 @@ import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { type JsonText, stringAt } from '@shared/json/text'
 import type { ListName } from '@shared/lists'
 import type { OutputLine } from '@shared/presented'
-import { isRevision, MODERN_REVISION, type Revision } from '@shared/revisions'
+import { isRevision, type Revision } from '@shared/revisions'
 import type { SavedServer, Server } from '@shared/server'
 import { compareWithLastSeen } from '../check/memory'
 import { ConnectFailure } from '../client/connect-failure'
@@ -19,6 +19,7 @@ import { SessionSettings } from '../client/session-settings'
 import { followLists, setLogLevel, subscribe, unsubscribe } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { readSettings } from '../config/settings'
+import type { Recall } from '../config/stored-revision'
 import type { Ask } from '../config/variables'
 import { Breakpoints } from '../intercept/breakpoints'
 import { interposer } from '../intercept/intercepted-wire'
@@ -70,7 +71,14 @@ interface Kept {
   answers: Record<string, string>
   settings: SessionSettings
   debugPort?: number
+  /** For a start that waits for a debugger. */
   revision?: Revision
+}
+
+/** Restarting by hand is the way to have the revision detected again. */
+function recallFor(restartedBy: string | undefined, isRestart: boolean): Recall {
+  if (restartedBy !== undefined) return 'despite edits'
+  return isRestart ? 'never' : 'if unchanged'
 }
 
 /** A saved server while the window is connected to it, and what is left to show afterwards. */
@@ -84,7 +92,6 @@ export class LiveServer {
   /** The folder in which the server's process runs. */
   folder: string | undefined
   private readonly kept: Kept
-  private readonly options: ConnectOptions
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
   private isReplaced = false
@@ -102,12 +109,11 @@ export class LiveServer {
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
     this.kept = isRestart ? earlier.kept : { answers: {}, settings: new SessionSettings() }
-    // Restarting by hand is the way to give another answer, and to have the revision detected again.
+    // Restarting by hand is the way to give another answer.
     if (!restartedBy) this.kept.answers = {}
     const mode = debugMode === 'off' ? undefined : debugMode
-    // Probed at every save, an older server fills its stderr. One that waits for a debugger would be taken for older.
-    const isKnown = mode === 'wait' || (restartedBy !== undefined && this.kept.revision !== MODERN_REVISION)
-    const protocol = server.protocol ?? (isKnown ? this.kept.revision : undefined)
+    // A server that waits for a debugger does not answer the probe, and would be taken for an older one.
+    const protocol = server.protocol ?? (mode === 'wait' ? this.kept.revision : undefined)
     const session = startSession(server, { onTrouble: (trouble) => queueMicrotask(() => this.update({ trouble })) })
     this.state = {
       serverId: server.id,
@@ -130,10 +136,11 @@ export class LiveServer {
     }
     if (restartedBy) session.event({ event: 'note', message: `Restarted, because ${restartedBy} changed.` })
     if (environment) session.event({ event: 'note', message: `The environment is ${environment}.` })
-    this.options = {
+    const options: ConnectOptions = {
       browse: maySignIn ? front.browse : undefined,
       interpose: interposer(breakpoints, server),
       settings: this.kept.settings,
+      recall: recallFor(restartedBy, isRestart),
       onAuth: (auth) => this.update({ auth }),
       capabilities: CAPABILITIES,
       lists: new ListCache((name, listing) => this.takeListing(name, listing)),
@@ -157,7 +164,7 @@ export class LiveServer {
       onWarning: (warning) => this.warn(warning),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
     }
-    this.connection = connectionTo({ ...server, protocol }, session, this.options)
+    this.connection = connectionTo({ ...server, protocol }, session, options)
   }
 
   async open(): Promise<void> {
@@ -165,9 +172,9 @@ export class LiveServer {
     try {
       const greeting = await connection.open()
       // A stored token let us in, yet the user has asked to sign in.
-      if (this.options.browse && connection.authorizer?.signIns === 0) this.signIn().catch(() => {})
+      if (connection.options.browse && connection.authorizer?.signIns === 0) this.signIn().catch(() => {})
       // From now on, the browser opens only on another click.
-      this.options.browse = undefined
+      connection.options.browse = undefined
       this.kept.revision = isRevision(greeting.revision) ? greeting.revision : undefined
       const { kind: transport } = connection.transport
       Object.assign(this.state, { phase: 'connected', connectedAt: Date.now(), greeting, transport })

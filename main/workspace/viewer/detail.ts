@@ -11,6 +11,7 @@ import { type FrameLine, httpNumberOf, type SessionLine } from '../../session/de
 import { describeEvent } from '../../session/events'
 import type { MessagePlace } from '../../session/row-table'
 import { requestAt, textAt } from '../../session/rows'
+import type { Fold } from '../../session/folds'
 import type { SessionIndex } from '../../session/session-index'
 import { docOf, hexDocOf } from './documents'
 import { viewRow } from './view'
@@ -93,9 +94,9 @@ function httpOf(index: SessionIndex, http: number): HttpDetail {
   return detail
 }
 
-function traceOf(index: SessionIndex, rows: number[], size: number | undefined): DetailPart {
+function partOfFold(index: SessionIndex, { kind, rows }: Fold, size: number | undefined): DetailPart {
   const text = rows.map((row) => textAt(index, index.rows.get(row).place)).join('\n')
-  return { title: 'stack trace', from: 'stderr', size, remarks: [], doc: docOf(stripVTControlCharacters(text), false) }
+  return { title: kind, from: 'stderr', size, remarks: [], doc: docOf(stripVTControlCharacters(text), false) }
 }
 
 export function detailOf(index: SessionIndex, number: number): RowDetail {
@@ -105,10 +106,10 @@ export function detailOf(index: SessionIndex, number: number): RowDetail {
   const isEditable =
     first?.line.kind === 'frame' && first.line.from === 'client' && first.place.length <= LONGEST_EDITABLE
   const row = viewRow(index, number)
-  const trace = index.traces.of(number)
+  const fold = index.folds.of(number)
   return {
     row,
-    parts: trace ? [traceOf(index, trace.lines, row.size)] : pieces.map(partOf),
+    parts: fold ? [partOfFold(index, fold, row.size)] : pieces.map(partOf),
     http: [...new Set(exchanges)].map((http) => httpOf(index, http)).filter(({ hops }) => hops.length > 0),
     sent: isEditable ? textAt(index, first.place) : undefined,
     rounds: index.extras.get(number)?.rounds ?? [],
@@ -116,7 +117,8 @@ export function detailOf(index: SessionIndex, number: number): RowDetail {
 }
 
 export function bytesOfRow(index: SessionIndex, number: number): Array<{ title: string; doc: LongDoc }> {
-  const parts = (index.traces.of(number)?.lines ?? [number])
+  const fold = index.folds.of(number)
+  const parts = (fold?.rows ?? [number])
     .flatMap((row) => piecesOf(index, row))
     .flatMap(({ title, line }) => {
       if (line.kind === 'event' && line.event.event === 'app') return { title, bytes: Buffer.from(line.event.text) }
@@ -124,8 +126,7 @@ export function bytesOfRow(index: SessionIndex, number: number): Array<{ title: 
       const ending = line.kind === 'frame' && line.http === undefined ? (line.eol ?? '\n') : ''
       return { title, bytes: Buffer.concat([line.bytes, Buffer.from(ending)]) }
     })
-  if (index.traces.of(number))
-    return [{ title: 'stack trace', doc: hexDocOf(Buffer.concat(parts.map(({ bytes }) => bytes))) }]
+  if (fold) return [{ title: fold.kind, doc: hexDocOf(Buffer.concat(parts.map(({ bytes }) => bytes))) }]
   return parts.map(({ title, bytes }) => ({ title, doc: hexDocOf(bytes) }))
 }
 

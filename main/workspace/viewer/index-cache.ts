@@ -11,7 +11,7 @@ import { PRIVATE, writeWholeFile } from '../../util/write-file'
 export const LEAST_CACHED_ROWS = 100_000
 const MOST_FILES = 8
 /** Raise it whenever the saved form of an index changes. */
-const VERSION = 2
+const VERSION = 3
 
 interface Cached {
   stamp: string

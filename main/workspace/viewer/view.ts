@@ -1,8 +1,6 @@
 import { messageOf } from '@shared/errors'
 import { compileFilter, type Filter } from '@shared/filter/compile'
-import { oneLine } from '@shared/format'
 import type { Page, RowKey, ViewRow, ViewStatus } from '@shared/ipc/viewer'
-import { describeTrace } from '@shared/stack-traces'
 import { trafficRow } from '../../session/rows'
 import { runFiltering } from '../../session/selection'
 import type { SessionIndex } from '../../session/session-index'
@@ -14,18 +12,20 @@ const REGEX_MS = 1500
 const MOST_SEEN = 300
 
 export function viewRow(index: SessionIndex, row: number): ViewRow {
-  const trace = index.traces.of(row)
-  const folded = trace && {
-    summary: oneLine(describeTrace(trace), 400),
-    size: trace.lines.reduce((sum, line) => sum + (index.rows.get(line).size ?? 0), 0),
-    isTrace: true,
+  const fold = index.folds.of(row)
+  const folded = fold && {
+    summary: fold.summary,
+    size: fold.rows.reduce((sum, line) => sum + (index.rows.get(line).size ?? 0), 0),
+    ...(fold.kind === 'stack trace'
+      ? { isTrace: true }
+      : { isAside: true, summary: `${fold.summary} Select to read them.` }),
   }
   return { ...trafficRow(index, row), ...folded, session: index.reader.path, server: index.reader.header.server.name }
 }
 
 /**
  * The rows of some sessions, merged by time and filtered. A *place* counts all rows in merged order, and a *position*
- * counts those that pass the filter. A stack trace has one position, that of its first line.
+ * counts those that pass the filter. A fold, such as a stack trace, has one position: that of its first row.
  */
 export class View {
   private filter: Filter = compileFilter('')
@@ -34,8 +34,8 @@ export class View {
   private readonly merged: number[] = []
   /** With several sources, this has the place of each row of each source. */
   private readonly places: number[][]
-  private hasTraces = false
-  /** With a filter or a stack trace, not every place is shown. These are the shown ones, of the first `tested`. */
+  private hasFolds = false
+  /** With a filter or a fold, not every place is shown. These are the shown ones, of the first `tested`. */
   private matches: number[] = []
   private tested = 0
   private readonly changed = new Set<number>()
@@ -61,7 +61,7 @@ export class View {
   /** Takes in what the sources have indexed. Returns false when there was nothing to do. */
   advance(deadline: number): boolean {
     const hasMerged = this.sources.length > 1 && this.merge()
-    this.hasTraces = this.folded > 0
+    this.hasFolds ||= this.folded > 0
     if (!this.isFiltered || (this.tested === this.total && this.changed.size === 0)) return hasMerged
     try {
       runFiltering(this.filter, () => this.applyFilter(deadline), REGEX_MS)
@@ -114,7 +114,7 @@ export class View {
       return after > 0 ? after - 1 : undefined
     }
     const source = this.sources.findIndex(({ path }) => path === wanted.session)
-    const row = this.sources[source]?.index?.traces.of(wanted.index)?.lines[0] ?? wanted.index
+    const row = this.sources[source]?.index?.folds.rowsOf(wanted.index)[0] ?? wanted.index
     const place = this.placeOf(source, row)
     if (place === undefined || !this.isFiltered) return place
     const position = this.positionFor(place)
@@ -122,11 +122,11 @@ export class View {
   }
 
   private get folded(): number {
-    return this.sources.reduce((sum, { index }) => sum + (index?.traces.folded ?? 0), 0)
+    return this.sources.reduce((sum, { index }) => sum + (index?.folds.count ?? 0), 0)
   }
 
   private get isFiltered(): boolean {
-    return this.hasTraces || this.filter.test !== undefined
+    return this.hasFolds || this.filter.test !== undefined
   }
 
   private get total(): number {
@@ -192,8 +192,8 @@ export class View {
     const passes = (place: number): boolean => {
       const [{ index }, row] = this.rowAt(place)
       const { test } = this.filter
-      if (!index || index.traces.isFolded(row)) return false
-      return !test || (index.traces.of(row)?.lines ?? [row]).some((line) => test(subjectOf(index, line)))
+      if (!index || index.folds.isFolded(row)) return false
+      return !test || index.folds.rowsOf(row).some((line) => test(subjectOf(index, line)))
     }
     for (const place of this.changed) {
       const position = this.positionFor(place)

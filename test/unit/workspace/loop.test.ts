@@ -59,10 +59,7 @@ test('an imported dev.watch and the env file restart a server, which keeps its a
   expect((await call(workspace, 'say')).output).toBeUndefined()
 })
 
-test('after a restart, a result is held against the tool’s new schema, and an older server is not probed again', async ({
-  box,
-  workspace,
-}) => {
+test('after a restart, a result is held against the tool’s new schema', async ({ box, workspace }) => {
   const tools = (type) => {
     const outputSchema = { type: 'object', properties: { n: { type } } }
     return [
@@ -88,7 +85,23 @@ test('after a restart, a result is held against the tool’s new schema, and an 
   box.write('tools.json', tools('number'))
   await until(() => stateOf(workspace).restartedBy && stateOf(workspace).phase === 'connected')
   expect(await problems()).toBe(0)
-  expect(box.read(stateOf(workspace).session)).not.toContain('server/discover')
+})
+
+test('a noisy server is spared the probe after an edit, and gets it at a restart by hand', async ({
+  box,
+  workspace,
+}) => {
+  const script = box.write('server.mjs', box.read(fixture('noisy-server.mjs')))
+  box.save({ ...nodeServer('s', script), watch: [script] })
+  const isProbed = () => box.read(stateOf(workspace).session).includes('"method":"server/discover"')
+  await workspace.connections.open('s')
+  await until(isProbed)
+  box.write('server.mjs', `${box.read(script)}\n`)
+  await until(() => stateOf(workspace).restartedBy && stateOf(workspace).phase === 'connected')
+  await until(() => box.read(stateOf(workspace).session).includes('"initialize"'))
+  expect(isProbed()).toBe(false)
+  await workspace.connections.open('s')
+  await until(isProbed)
 })
 
 test('an environment is switched in one step, keeps its secrets out of the file, and is no restart', async ({
