@@ -12,10 +12,19 @@ export function formatDuration(ms: number): string {
   return `${Math.round(ms / 60_000)} min`
 }
 
+const pad = (value: number, width = 2): string => String(value).padStart(width, '0')
+
+/** The local date, as in 2026-03-19. */
+export function formatDate(epochMs: number): string {
+  const date = new Date(epochMs)
+  return `${pad(date.getFullYear(), 4)}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`
+}
+
+export const isToday = (epochMs: number): boolean => formatDate(epochMs) === formatDate(Date.now())
+
 /** Local time of day, to the millisecond. */
 export function formatClock(epochMs: number): string {
   const date = new Date(epochMs)
-  const pad = (value: number, width = 2): string => String(value).padStart(width, '0')
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}.${pad(date.getMilliseconds(), 3)}`
 }
 

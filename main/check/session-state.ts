@@ -84,6 +84,11 @@ export class SessionState {
     return this.revision === MODERN_REVISION
   }
 
+  /** Two processes may be writing to this log, each with its own ids and its own handshake. */
+  private get hasTwoStarts(): boolean {
+    return this.header.kind === 'imported' && this.calls.mayOverlap
+  }
+
   listingOf({ call }: Exchange): Listing {
     const listing = this.listings.get(call) ?? { tools: new Map(), pages: new Pages() }
     this.listings.set(call, listing)
@@ -122,7 +127,7 @@ export class SessionState {
     if (!isRequest) return
     this.hasRequests = true
     if (method === 'initialize') {
-      this.phase = 'initializing'
+      this.phase = this.hasTwoStarts ? 'unknown' : 'initializing'
       this.clientCapabilities = member(bodyText(envelope), 'capabilities')
       this.serverCapabilities = undefined
       this.serverIds.clear()
@@ -137,7 +142,7 @@ export class SessionState {
     else if (method === 'notifications/progress') {
       const value = numberAt(envelope.links?.progress)
       if (exchange && value !== undefined) this.progress.set(exchange, value)
-    } else if (id !== undefined) remember(this.serverIds, idKey(id), true)
+    } else if (id !== undefined && !this.hasTwoStarts) remember(this.serverIds, idKey(id), true)
   }
 
   /** Takes note of an answer before the checks see it, as far as they need it to judge it. */
@@ -145,7 +150,7 @@ export class SessionState {
     const { method } = request
     if (method === 'initialize') {
       this.revision = stringAt(result, 'protocolVersion')
-      this.phase = 'answered'
+      if (!this.hasTwoStarts) this.phase = 'answered'
     } else if (
       isModernRequest(request) &&
       (method !== 'server/discover' || member(result, 'supportedVersions')?.includes(MODERN_REVISION))
@@ -167,7 +172,11 @@ export class SessionState {
 
   takeEvent(event: SessionEvent, row: number | undefined): void {
     if (event.event === 'withheld' || event.event === 'gap' || event.event === 'oversize') this.isTamperedWith = true
-    else if (event.event === 'delayed') {
+    else if (event.event === 'spawn') {
+      // A server that is started once more may have changed its revision.
+      this.revision = undefined
+      this.phase = 'unknown'
+    } else if (event.event === 'delayed') {
       this.isProgressUnsure = true
       this.delayed.order = this.calls.now.order
       if (event.id !== undefined) remember(this.delayed.ids, idKey(event.id), true)

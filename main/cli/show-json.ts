@@ -20,15 +20,24 @@ function commonOf({ index, time, from, kind, method, summary, size, flaws, isAsi
   }
 }
 
-/** `tokens` estimates what the whole result would cost a model. No span is recorded inside a call, so `spans` is empty. */
-export function rowJson(index: SessionIndex, number: number, countTokens: (text: string) => number): string {
+/**
+ * `tokens` estimates what the whole result would cost a model. No span is recorded inside a call, so `spans` is empty.
+ * `server` is given for a log that several share.
+ */
+export function rowJson(
+  index: SessionIndex,
+  number: number,
+  countTokens: (text: string) => number,
+  server?: string,
+): string {
   const row = trafficRow(index, number)
-  if (row.kind !== 'request') return JSON.stringify(commonOf(row))
+  if (row.kind !== 'request') return JSON.stringify({ server, ...commonOf(row) })
   const { place, ending } = index.rows.get(number)
   const request = requestAt(index, place)
   const answer = ending && requestAt(index, ending)
   const reply = answer && replyIn(answer)
   return JSON.stringify({
+    server,
     ...commonOf(row),
     name: nameOf(row.method, request && bodyText(request)) ?? null,
     outcome: row.state,

@@ -1,8 +1,10 @@
-import { formatBytes, formatClock } from '@shared/format'
+import { formatBytes, formatClock, formatDate, isToday, oneLine } from '@shared/format'
 import type { Sender } from '@shared/frame'
-import { arrowOf, marksOf, tookWords } from '@shared/traffic'
+import { arrowOf, marksOf, tookWords, type TrafficRow } from '@shared/traffic'
 import { indexForFilter } from '../check/index-for-filter'
 import { loadTokenCounter } from '../check/token-costs'
+import { tapAdvice } from '../logs/tap-advice'
+import { sessionsIn } from '../session/foreign'
 import { sessionNamed } from '../session/last'
 import type { Place } from '../session/reader'
 import { textAt, trafficRow } from '../session/rows'
@@ -23,16 +25,44 @@ interface Options {
   count?: boolean
 }
 
-export async function show(given: string, { filter = '', json, raw, count }: Options): Promise<ExitCode> {
-  const file = await sessionNamed(given)
-  const index = await indexForFilter(file, filter)
-  if (raw) await printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
-  else if (count) await print(`${matchingRows(index, filter).length}\n`)
-  else if (json) {
-    const countTokens = await loadTokenCounter()
-    await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowJson(index, row, countTokens)), NEWLINE])
-  } else await printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(index, row))])
+export async function show(given: string, options: Options): Promise<ExitCode> {
+  const { filter = '', json, raw, count } = options
+  const sessions = sessionsIn(await sessionNamed(given))
+  let advice: string | undefined
+  let total = 0
+  for (const [at, session] of sessions.entries()) {
+    using index = await indexForFilter(session, filter)
+    const { header, lacksMessages } = index.reader
+    const server = sessions.length > 1 ? header.server.name : undefined
+    if (server !== undefined && !json && !count) {
+      const heading = `${at > 0 ? '\n' : ''}${oneLine(server)} (${oneLine(session, Infinity)})`
+      if (raw) say(heading)
+      else await print(`${heading}\n`)
+    }
+    if (count) total += matchingRows(index, filter).length
+    else await printRows(index, options, server)
+    complainOfDamage(index)
+    if (lacksMessages) advice ??= `${lacksMessages} ${tapAdvice(header)}`
+  }
+  if (count) await print(`${total}\n`)
+  if (advice) say(advice)
+  return EXIT.fine
+}
 
+async function printRows(index: SessionIndex, { filter = '', json, raw }: Options, server?: string): Promise<void> {
+  if (raw) return printAll(framePlaces(index, filter), (place) => rawFrame(index, place))
+  if (json) {
+    const countTokens = await loadTokenCounter()
+    const lineOf = (row: number): Buffer => Buffer.from(rowJson(index, row, countTokens, server))
+    return printAll(matchingRows(index, filter), (row) => [lineOf(row), NEWLINE])
+  }
+  const { startedAt, rows } = index
+  const hasDates = rows.length > 0 && ![0, rows.length - 1].every((row) => isToday(startedAt + rows.timeOf(row)))
+  return printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(trafficRow(index, row), hasDates))])
+}
+
+function complainOfDamage(index: SessionIndex): void {
+  const file = index.reader.path
   const damaged =
     index.counts.damaged > 0 ? matchingRows(index, 'method:damaged').map((row) => index.rows.get(row)) : []
   for (const { lineNumber, place } of damaged.filter(({ kind }) => kind === 'damaged').slice(0, MOST_COMPLAINTS)) {
@@ -41,7 +71,6 @@ export async function show(given: string, { filter = '', json, raw, count }: Opt
   }
   if (index.counts.damaged > MOST_COMPLAINTS) say(`${index.counts.damaged} lines are damaged in all.`)
   if (index.reader.tornLine) say(`${file}, line ${index.reader.tornLine} is cut short.`)
-  return EXIT.fine
 }
 
 async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Array[]): Promise<void> {
@@ -50,15 +79,14 @@ async function printAll<Item>(items: Item[], piecesOf: (item: Item) => Uint8Arra
   }
 }
 
-function rowLine(index: SessionIndex, number: number): string {
-  const row = trafficRow(index, number)
+function rowLine(row: TrafficRow, hasDate: boolean): string {
   const { time, from, method, summary, size, isError, isEdited } = row
 
   const marks = [...(isError ? ['error'] : []), ...(isEdited ? ['edited'] : []), ...marksOf(row)]
     .map((mark) => `[${mark}] `)
     .join('')
   const cells = [
-    formatClock(time),
+    hasDate ? `${formatDate(time)} ${formatClock(time)}` : formatClock(time),
     arrowOf(from),
     method.padEnd(26),
     tookWords(row).padStart(9),

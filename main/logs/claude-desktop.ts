@@ -1,116 +1,109 @@
 /** Claude Desktop's `mcp-server-NAME.log`, and `mcp.log`, which all its servers share. */
 import type { Side } from '@shared/intercept'
 import { type JsonText, objectText } from '@shared/json/text'
-import { addLogged } from './cut-message'
-import { asLogged } from './fields'
-import type { LineFormat, LineReader } from './format'
-import type { LogSink } from './sink'
+import { cutOf } from './cut-message'
+import type { HostEvents } from './host-events'
+import { type Entry, hostLog } from './host-log'
 
 const LEVEL = 'debug|info|warn|warning|error'
 /** A server's own file has its name before the level, and the shared one has it after. */
-const ENTRY = new RegExp(
-  String.raw`^\s*(?<time>\d{4}-\d\d-\d\dT[\d:.]+Z) (?:\[(?<level>${LEVEL})\] \[(?<name>[^\]]{1,200})\]|\[(?<own>[^\]]{1,200})\] \[(?<ownLevel>${LEVEL})\]) `,
+const MARKS = new RegExp(
+  String.raw`^(?:\[(?<level>${LEVEL})\] \[(?<name>[^\]]{1,200})\]|\[(?<own>[^\]]{1,200})\] \[(?<ownLevel>${LEVEL})\]) `,
 )
-const OWN_WORDS = /\] (?:Message from (?:client|server): |Initializing server\.\.\.|Server started and connected)/
+const TELLING =
+  /^(?:Message from (?:client|server): |Initializing server\.\.\.|Server started and connected|(?:Server|Client) transport closed|Server disconnected\. For|Using MCP server command: |Couldn't start for )/
+const TELLING_ERROR = /^(?:spawn .{1,500} E[A-Z]+\b|Unexpected (?:token|end of JSON|non-white)|\[$)/
 const MESSAGE = /^Message from (client|server): ?/
-const NO_METADATA = ' { metadata: undefined }'
+/** What the host's logger adds to an entry: its context, and the host's own stack. */
+const METADATA = / \{(?:\s{1,20}metadata: |"context":|"stack":|$)/
 /** Since mid-2026 a message is logged as no more than this: `method="tools/call" id=2 params`, `id=2 result(1 blocks)`. */
 const SUMMARY =
   /^(?:method=(?<method>"[^"\\]*") ?)?(?:id=(?<id>-?\d+|"[^"\\]*") ?)?(?:(?<result>result)|(?<error>error))?/
-/** What JSON.parse says of a line on stdout that is not JSON. */
-const UNREADABLE =
-  /^(?:Unexpected (?:token|end of JSON|non-whitespace character after JSON)|[^{]{1,100} in JSON at position \d)/
-const MOST_CONTINUED = 200
+const NO_METADATA = ' { metadata: undefined }'
+const COMMAND = /^Using MCP server command: (.{1,2000}?) with (?:args and )?path: /
+const WRAPPED_ADVICE = /exiting early|developing this MCP|`console\.error\('\.\.\.'\)`|appear in this log/
+/** People cut the server's name out of what they paste. */
+const NAMELESS =
+  /^\[(info|error)\] ((?:Message from (?:client|server):|Using MCP server command:|Server transport closed unex).*)/s
+const DIED = 'Server transport closed unexpectedly, this is likely due to the process exiting early.'
 
 function outlineOfSummary(text: string): JsonText {
   const { method, id, result, error } = SUMMARY.exec(text)?.groups ?? {}
   return objectText({ id, method, result: result && '{}', error: error && '{}' })
 }
 
-class Reader implements LineReader {
-  /** One of the host's own entries, which may go on over more lines. */
-  private pending: { lines: string[]; line: number; isOpen: boolean; isError: boolean } | undefined
-  private readonly others = new Set<string>()
-  private isInOthersEntry = false
-
-  constructor(private readonly session: LogSink) {
-    session.host = 'Claude Desktop'
-    session.server.transport = 'stdio'
-  }
-
-  line(text: string): void {
-    const entry = ENTRY.exec(asLogged(text))
-    const { time = '', name = entry?.groups?.own, level = entry?.groups?.ownLevel } = entry?.groups ?? {}
-    if (!entry || name === undefined) return this.unmarked(text)
-    const words = entry.input.slice(entry[0].length).trimEnd()
-    const isHosts = OWN_WORDS.test(`] ${words.slice(0, 40)}`)
-    if (isHosts) this.session.server.name ??= name
-    const isOurs = name === (this.session.server.name ?? name)
-    // A server may well write its stderr in this same layout.
-    if (!isOurs && !isHosts && !this.others.has(name)) return this.unmarked(text)
-    this.pause()
-    this.isInOthersEntry = !isOurs
-    if (!isOurs) return this.leaveOut(name)
-    // A connection that nothing closed has ended by its last line, and not days later.
-    if (words.startsWith('Initializing server...') && this.session.isConnected) this.session.close()
-    this.session.at(Date.parse(time))
-    this.entry(words.endsWith(NO_METADATA) ? words.slice(0, -NO_METADATA.length) : words, level === 'error')
-  }
-
-  pause(): void {
-    if (this.pending) this.session.note(this.pending.lines.join('\n'), this.pending.line)
-    this.pending = undefined
-  }
-
-  private entry(words: string, isError: boolean): void {
-    const { session } = this
-    const message = MESSAGE.exec(words)
-    if (message) {
-      const from = message[1] as Side
-      const payload = words.slice(message[0].length)
-      session.isConnected = true
-      return /^(?:method|id)=/.test(payload)
-        ? session.frame(from, payload, { cut: outlineOfSummary(payload) })
-        : addLogged(session, from, payload)
-    }
-    const isUnreadable = isError && UNREADABLE.test(words)
-    if (isUnreadable) session.frame('server', words.replace(/ \{(?:(?:"context"| metadata: ).*)?$/s, ''), { cut: '{}' })
-    if (words.startsWith('Server transport closed unexpectedly'))
-      session.close('The server’s process ended unexpectedly.')
-    else if (words.startsWith('Server transport closed')) return session.close()
-    this.pending = { lines: [words], line: session.line, isOpen: words.endsWith('{'), isError }
-  }
-
-  /** A line with no time before it: more of the host's last entry, or else the server's stderr. */
-  private unmarked(text: string): void {
-    const { pending } = this
-    const isStack = pending?.isError && (/^\s+at /.test(text) || text.endsWith(`Error: ${pending.lines[0]}`))
-    const isInside = pending?.isOpen && /^[\s}]/.test(text)
-    if (pending && (isStack || isInside) && pending.lines.length < MOST_CONTINUED) {
-      pending.lines.push(text)
-      pending.isOpen &&= text[0] !== '}'
-      return
-    }
-    this.pause()
-    if (text.trim() !== '' && !this.isInOthersEntry) this.session.frame('stderr', text)
-  }
-
-  private leaveOut(name: string): void {
-    if (!this.others.has(name))
-      this.session.note(`The lines of the server "${name}" are left out. They are also in mcp-server-${name}.log.`)
-    this.others.add(name)
-  }
+/** The strings of a list, as Node's `inspect` prints it. */
+function listIn(words: string, key: string): string[] {
+  const [, list = ''] = words.split(`${key}: [`, 2)
+  const [items = ''] = list.split('[length]', 1)
+  const quoted = items.matchAll(/'([^'\n]*)'|"([^"\n]*)"|`([^`\n]*)`/g)
+  return Array.from(quoted, (found) => (found[1] ?? found[2] ?? found[3] ?? '').replaceAll('\\\\', '\\'))
 }
 
-export const claudeDesktop: LineFormat = {
+function takeCommand({ session }: HostEvents, command: string, words: string): void {
+  const shown = session.startedBy([command, ...listIn(words.split('paths: [', 1)[0] ?? '', 'args')])
+  const paths = listIn(words, 'paths')
+  session.note(`Using MCP server command: ${shown}${paths.length > 0 ? `\nPATH: ${paths.join(', ')}` : ''}`)
+}
+
+function takeMessage(events: HostEvents, from: Side, logged: string): void {
+  const text = logged.endsWith(NO_METADATA) ? logged.slice(0, -NO_METADATA.length) : logged
+  events.message(from, text, /^(?:method|id)=/.test(text) ? outlineOfSummary(text) : cutOf(text))
+}
+
+function take(events: HostEvents, entry: Entry): void {
+  const message = MESSAGE.exec(entry.words)
+  if (message) return takeMessage(events, message[1] as Side, entry.words.slice(message[0].length))
+  const command = COMMAND.exec(entry.words)?.[1]
+  if (command) return takeCommand(events, command, entry.words)
+  const [words = ''] = entry.words.split(METADATA, 1)
+
+  if (words.startsWith('Server transport closed unexpectedly')) {
+    const where = ` Its stderr is not in this log, but in mcp-server-${entry.server}.log.`
+    return events.ended(entry.lacksStderr ? DIED + where : DIED)
+  }
+  if (/^(?:Client transport closed|Server transport closed \(intentional)/.test(words)) return events.stopped()
+  if (words.startsWith('Server transport closed')) return events.ended()
+  if (words.startsWith('Initializing server...')) events.start()
+  else if (words.startsWith('Shutting down server')) events.stopped()
+  if (entry.level === 'error') events.error(words)
+  else events.session.note(words)
+  if (entry.level === 'error' && /^spawn |^Couldn't start .*Connection closed/.test(words)) events.ended(words)
+}
+
+/** An entry that opens a brace or a bracket goes on, indented, to the line that closes it. */
+function continues(lines: string[], level: string, text: string): boolean {
+  const [first = ''] = lines
+  const last = lines.at(-1) ?? ''
+  if (MESSAGE.test(first)) return false
+  // An issue's page may have wrapped this long line.
+  if (first.startsWith('Server transport closed unexpectedly')) return WRAPPED_ADVICE.test(text)
+  const isOpen = /[{[]$/.test(first) && !/^(?:\}(?: %o)?|\](?: \{.*\})?)$/.test(last)
+  const isStack = level === 'error' && (/^\s+at /.test(text) || text.endsWith(`Error: ${first}`))
+  return isStack || (isOpen && /^[\s\]}]/.test(text))
+}
+
+export const claudeDesktop = hostLog({
   title: 'a Claude Desktop log',
-  ifSilent: 'This log holds no messages so far.',
-  recognises: (start, fileName) =>
-    start
-      .split('\n')
-      .map(asLogged)
-      .some((line) => ENTRY.test(line) && OWN_WORDS.test(line)) ||
-    // After a rotation, a file may begin with any amount of stderr.
-    (/^mcp-server-.+\.log$/i.test(fileName) && !/^\s*\[?\{.*"jsonrpc"/.test(start)),
-  reader: (session) => new Reader(session),
-}
+  host: 'Claude Desktop',
+  hasBareStderr: true,
+  // After a rotation, a file may begin with any amount of stderr.
+  isLikely: (start, fileName) => /^mcp-server-.+\.log$/i.test(fileName) && !/^\s*\[?\{.*"jsonrpc"/.test(start),
+  entryOf(text, isServer) {
+    const [, bareLevel, bare] = NAMELESS.exec(text) ?? []
+    if (bareLevel && bare) return { level: bareLevel, words: bare, isTelling: true }
+    const marks = MARKS.exec(text)
+    const { own, ownLevel = '', name = own, level = ownLevel } = marks?.groups ?? {}
+    if (!marks || name === undefined) return undefined
+    const words = text.slice(marks[0].length)
+    const isTelling =
+      TELLING.test(words) || (level === 'error' && TELLING_ERROR.test(words)) || words.endsWith(NO_METADATA)
+    // A server may well write its stderr in this same layout.
+    return isTelling || isServer(name) ? { level, server: name, words, isTelling, lacksStderr: !own } : undefined
+  },
+  continues,
+  reader(events) {
+    events.session.server.transport = 'stdio'
+    return (entry) => take(events, entry)
+  },
+})

@@ -1,8 +1,7 @@
 /** A message of which a log has kept only a part. */
 import { envelopesOf } from '@shared/envelope'
-import type { Side } from '@shared/intercept'
+import type { Frame } from '@shared/frame'
 import { isObjectText, type JsonText, members, objectText, stringAt } from '@shared/json/text'
-import type { LogSink } from './sink'
 
 /** Claude Desktop puts this in place of the middle of a long message. What is left may still be valid JSON. */
 const GAP = /\[\d+ chars truncated\]/
@@ -28,8 +27,12 @@ export function outlineOf(text: string): JsonText {
   return objectText({ id, method: JSON.stringify(method), params: name && JSON.stringify({ name: stringAt(name[1]) }) })
 }
 
-/** Adds a message that a host has logged. Hosts log what they have parsed, so broken JSON here is the log's doing. */
-export function addLogged(session: LogSink, from: Side, text: string): void {
-  const isWhole = !GAP.test(text) && envelopesOf(Buffer.from(text)) !== undefined
-  session.frame(from, text, isWhole ? {} : { cut: isObjectText(text) ? outlineOf(text) : '{}' })
+/** The outline of a message that a host has logged, unless it is whole. Hosts log what they have parsed, so broken JSON here is the log's doing. */
+export function cutOf(text: string): JsonText | undefined {
+  if (!GAP.test(text) && envelopesOf(Buffer.from(text)) !== undefined) return undefined
+  return isObjectText(text) ? outlineOf(text) : '{}'
 }
+
+/** Whether a host logged no more of a message than its method, its id and its kind. */
+export const isSummary = ({ cut, bytes }: Frame): boolean =>
+  cut !== undefined && /^(?:method|id)=/.test(String.fromCharCode(...bytes.subarray(0, 7)))

@@ -1,5 +1,6 @@
 /** Values as other tools write them. */
 import { stripVTControlCharacters } from 'node:util'
+import { envelopesOf } from '@shared/envelope'
 import type { HeaderList } from '@shared/frame'
 import { elements, type JsonText, member, members, numberAt, stringAt } from '@shared/json/text'
 
@@ -28,6 +29,8 @@ export function timeAt(text: JsonText | undefined, ...path: string[]): number | 
 /** A line as its host wrote it, when a terminal has coloured it or a web page has changed its spaces. */
 export const asLogged = (line: string): string =>
   line[0] === '\x1b' || /^\S{0,30}\u00a0/.test(line) ? stripVTControlCharacters(line).replaceAll('\u00a0', ' ') : line
+
+export const isWholeRecord = (line: string): boolean => envelopesOf(Buffer.from(line)) !== undefined
 
 export const stringsIn = (list: JsonText | undefined): string[] => elements(list).map((item) => stringAt(item) ?? item)
 

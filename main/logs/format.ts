@@ -10,15 +10,29 @@ interface Named {
 
 export interface LineReader {
   line(text: string): void
-  /** The file has no more for now, so what was held back for its continuation lines is due. */
-  pause?(): void
+  /**
+   * The file has no more for now, so what was held back for its continuation lines is due. `isQuiet` says that its
+   * writer is not in the middle of a burst of lines.
+   */
+  pause?(isQuiet: boolean): void
+}
+
+export interface LogFile {
+  path: string
+  /** All the servers that its lines name, and the one whose lines are wanted. */
+  servers: string[]
+  server: string | undefined
 }
 
 /** A file that its writer appends lines to. It can be followed. */
 export interface LineFormat extends Named {
   /** `start` is the first 16 KiB of the file. */
   recognises(start: string, fileName: string): boolean
-  reader(session: LogSink, fileName: string): LineReader
+  reader(session: LogSink, file: LogFile): LineReader
+  /** Set for a host's own log. */
+  host?: string
+  /** The server that a line is about, in a file that several may share. */
+  serverIn?(line: string): string | undefined
   /** What to tell the user when the file holds no message. */
   ifSilent?: string
 }

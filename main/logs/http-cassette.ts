@@ -1,5 +1,6 @@
 /** The HTTP cassettes of VCR.py, Ruby's VCR and go-vcr, in YAML or JSON. */
 import { gunzipSync } from 'node:zlib'
+import { compactJson } from '@shared/json/format'
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
 import { given, headersIn, methodIn, numberIn, timeAt } from './fields'
@@ -20,6 +21,13 @@ function bodyOf(body: JsonText | undefined): Buffer | undefined {
   } catch {
     return bytes
   }
+}
+
+/** Some projects' serialisers keep a JSON body as data, which is easier to read in a diff. */
+function bodyIn(message: JsonText | undefined): Buffer | undefined {
+  const parsed = given(message, 'parsed_body') ?? given(message, 'body', 'parsed_body')
+  if (parsed === undefined) return bodyOf(given(message, 'body') ?? given(message, 'content'))
+  return Buffer.from(stringAt(parsed) ?? compactJson(parsed))
 }
 
 export const httpCassette: DocumentFormat = {
@@ -47,11 +55,11 @@ export const httpCassette: DocumentFormat = {
         method: methodIn(request),
         url: stringAt(request, 'uri') ?? stringAt(request, 'url') ?? '',
         requestHeaders: headersIn(member(request, 'headers')),
-        requestBody: bodyOf(given(request, 'body')),
+        requestBody: bodyIn(request),
         status: status ?? 0,
         statusText: stringAt(response, 'status', 'message') ?? '',
         responseHeaders: headersIn(member(response, 'headers')),
-        responseBody: bodyOf(given(response, 'body') ?? given(response, 'content')),
+        responseBody: bodyIn(response),
       }
     })
     addHttpExchanges(session, exchanges)

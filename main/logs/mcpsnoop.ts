@@ -1,10 +1,9 @@
 /** mcpsnoop's session files, and its exports as JSON and as HAR. */
-import { envelopesOf } from '@shared/envelope'
 import type { Sender } from '@shared/frame'
 import { otherSide } from '@shared/intercept'
 import { elements, type JsonText, member, objectText, quote, stringAt } from '@shared/json/text'
 import { outlineOf } from './cut-message'
-import { given, numberIn, stringsIn, timeAt } from './fields'
+import { given, isWholeRecord, numberIn, stringsIn, timeAt } from './fields'
 import type { DocumentFormat, LineFormat } from './format'
 import type { LogSink } from './sink'
 
@@ -41,7 +40,7 @@ export const mcpsnoopSession: LineFormat = {
   reader: (session) => ({
     line(text) {
       if (text.trim() === '') return
-      if (!envelopesOf(Buffer.from(text))) return session.unreadable('is not whole JSON')
+      if (!isWholeRecord(text)) return session.unreadable('is not whole JSON')
       session.server.name ??= stringAt(text, 'server_label')
       session.server.transport ??= stringAt(text, 'transport')
       addRecord(session, text)

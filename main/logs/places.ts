@@ -3,6 +3,8 @@ import { readdir, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import type { HostLog } from '@shared/ipc/logs'
+import { serverOfClaudeCodeLog } from './claude-code'
+import { serverOfCursorLog } from './cursor'
 import { serverOfVsCodeLog } from './vscode'
 
 type LogPlace = Pick<HostLog, 'host' | 'server' | 'path'>
@@ -45,16 +47,44 @@ async function ofClaudeDesktop(): Promise<LogPlace[]> {
   }))
 }
 
+const lastStartsOf = async (editor: string): Promise<string[]> =>
+  (await pathsIn(join(appFolder(), editor, 'logs'), /^\d{8}T/)).slice(-MOST_STARTS)
+
 async function ofEditor(folder: string, host: string): Promise<LogPlace[]> {
-  const starts = (await pathsIn(join(appFolder(), folder, 'logs'), /^\d{8}T/)).slice(-MOST_STARTS)
+  const starts = await lastStartsOf(folder)
   const paths = await pathsInAll(await pathsInAll(starts, /^window/), /^mcpServer\..+\.log$/)
   return paths.map((path) => ({ host, server: serverOfVsCodeLog(basename(path)) ?? '', path }))
+}
+
+/** Cursor first kept these with the logs of its extensions, and now keeps them at the top of a start's folder. */
+async function ofCursor(): Promise<LogPlace[]> {
+  const starts = await lastStartsOf('Cursor')
+  const hosts = (await pathsInAll(starts, /^window/)).map((folder) => join(folder, 'exthost'))
+  const paths = await pathsInAll([...starts, ...(await pathsInAll(hosts, /^anysphere\.cursor-mcp$/))], /\.log$/)
+  return paths.flatMap((path) => {
+    const server = serverOfCursorLog(basename(path))
+    return server ? [{ host: 'Cursor', server, path }] : []
+  })
+}
+
+/** Claude Code has a folder for each project, and in it one for each server, with a file for each of its own starts. */
+async function ofClaudeCode(): Promise<LogPlace[]> {
+  const caches = [
+    join(homedir(), 'Library/Caches/claude-cli-nodejs'),
+    join(localFolder(), 'claude-cli-nodejs/Cache'),
+    join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'claude-cli-nodejs'),
+  ]
+  const folders = await pathsInAll(await pathsInAll(caches, /./), /^mcp-logs-/)
+  const newest = await Promise.all(folders.map(async (folder) => (await pathsIn(folder, /\.(?:jsonl|txt)$/)).slice(-1)))
+  return newest.flat().map((path) => ({ host: 'Claude Code', server: serverOfClaudeCodeLog(path) ?? '', path }))
 }
 
 /** For each server of each host, its newest log that is not empty. The most recently written comes first. */
 export async function findHostLogs(): Promise<HostLog[]> {
   const found = await Promise.all([
     ofClaudeDesktop(),
+    ofClaudeCode(),
+    ofCursor(),
     ofEditor('Code', 'VS Code'),
     ofEditor('Code - Insiders', 'VS Code Insiders'),
     ofEditor('VSCodium', 'VSCodium'),

@@ -1,4 +1,5 @@
 import { type Frame, type Sender, SESSION_FORMAT, type SessionEvent, type SessionHeader } from '@shared/frame'
+import { OPEN_OBJECT } from '@shared/json/bytes'
 import { compactJson } from '@shared/json/format'
 import type { JsonText } from '@shared/json/text'
 import { Masker } from '../secrets/mask'
@@ -9,9 +10,8 @@ type FrameExtras = Pick<Frame, 'http' | 'sse' | 'redacted' | 'cut'>
 export class LogSink {
   /** The line of the log that is being read. */
   line = 0
+  /** A host's summary of a message does not count, nor its complaint about a line. */
   hasMessages = false
-  /** Whether a message has come since the last `close`. */
-  isConnected = false
   readonly server: Partial<SessionHeader['server']> = {}
   host: string | undefined
   private readonly masker = new Masker()
@@ -24,6 +24,11 @@ export class LogSink {
     readonly fileTime: number,
     private readonly write: (t: number, written: Frame | SessionEvent, line: number) => void,
   ) {}
+
+  /** Milliseconds since the session began. */
+  get now(): number {
+    return this.t
+  }
 
   /** Sets the time of what follows, in milliseconds since the epoch. Time never runs backwards in a session. */
   at(time: number | undefined): void {
@@ -48,8 +53,8 @@ export class LogSink {
   }
 
   frame(from: Sender, payload: string | Uint8Array, extras: FrameExtras = {}): void {
-    this.hasMessages ||= from !== 'stderr'
     const bytes = typeof payload === 'string' ? Buffer.from(payload) : payload
+    this.hasMessages ||= from !== 'stderr' && bytes[0] === OPEN_OBJECT
     this.write(this.t, { t: this.t, from, bytes, ...extras }, this.line)
   }
 
@@ -70,22 +75,20 @@ export class LogSink {
     this.event({ event: 'gap', lines: 1 })
   }
 
-  event(event: SessionEvent, line = this.line): void {
-    this.write(this.t, this.masker.event(event), line)
+  event(event: SessionEvent, line = this.line, t = this.t): void {
+    this.write(t, this.masker.event(event), line)
   }
 
-  note(message: string, line?: number): void {
-    this.event({ event: 'note', message }, line)
+  note(message: string): void {
+    this.event({ event: 'note', message })
   }
 
-  close(error?: string): void {
-    this.event({ event: 'close', error })
-    this.isConnected = false
-  }
-
-  /** Names the command that the log's server was started with. */
-  startedBy([command, ...args]: string[]): void {
-    if (command) Object.assign(this.server, { transport: 'stdio', command, args })
+  /** Names the command that the log's server was started with, and returns its line without credentials. */
+  startedBy([command, ...args]: string[]): string {
+    if (!command) return ''
+    Object.assign(this.server, { transport: 'stdio', command, args })
+    const masked = this.masker.server({ name: '', transport: 'stdio', command, args })
+    return [masked.command, ...(masked.args ?? [])].join(' ')
   }
 
   header(usualName: string): SessionHeader {

@@ -14,6 +14,9 @@ import { HEADER_MISMATCH, sequelOf, taskIn, taskOutcome } from './results'
 const RETRIED_STATUSES = [401, 403, 404]
 const UNRELATED: Placement = { role: 'other' }
 
+/** Two starts of a server that are less than this apart may have run side by side. */
+export const OVERLAP_MS = 60_000
+
 export const ABANDONED: Record<AbandonReason, Outcome> = {
   cancelled: 'cancelled',
   timeout: 'timeout',
@@ -40,6 +43,9 @@ export class CallTracker {
   private refused: Exchange | undefined
   /** The transport is HTTP+SSE, whose POSTs are not answered in their responses. */
   isLegacySse = false
+  /** The last two handshakes came close together. In a host's log, the lines of two processes may then be mixed. */
+  mayOverlap = false
+  private initializedAt = -Infinity
 
   /** `onChange` is told when an exchange, or through it its call, has got an outcome. */
   constructor(private readonly onChange: (exchange: Exchange) => void = () => {}) {}
@@ -160,7 +166,11 @@ export class CallTracker {
     if (isOwn && this.announced.hop.has(id)) call.hop = this.announced.hop.get(id)
     if (isOwn) this.announced.hop.delete(id)
     const post = from === 'client' && http !== undefined ? { http, params: bodyText(envelope) } : undefined
-    const isIdInUse = this.open.add(exchange, post)
+    if (isOwn && method === 'initialize') {
+      this.mayOverlap = this.t - this.initializedAt < OVERLAP_MS
+      this.initializedAt = this.t
+    }
+    const isIdInUse = this.open.add(exchange, post) && !this.mayOverlap
     if (method === 'tasks/cancel' && continued) this.settle(exchange, 'cancelled')
     return { role: 'request', exchange, isIdInUse }
   }

@@ -1,5 +1,5 @@
 /** Reads another tool's log as a session. Nothing is written: the session's lines are held in memory. */
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename } from 'node:path'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
@@ -10,29 +10,58 @@ import { readTextFileSync } from '../util/text-file'
 import { isWholeJson } from './decode'
 import { startOfFile } from './file-ends'
 import { type DocumentFormat, lineFinder, type LineFormat, type LineReader, type LogFormat } from '../logs/format'
-import { formatOf } from '../logs/formats'
+import { formatOf, isReadmeWithConfig } from '../logs/formats'
 import { LogLines } from '../logs/log-lines'
 import { LogSink } from '../logs/sink'
 import { encodeEvent, encodeFrame } from './encode'
+import { addressOf, fileOf, splitAddress } from './log-address'
 
 /** The parser takes about fifty times a file's size in memory. */
 const MAX_YAML_BYTES = 8 * 1024 * 1024
+/** A host writes the lines about one event within this time. */
+const BURST_MS = 300
+
+function startOf(path: string): string {
+  try {
+    return legacyHookDecode(startOfFile(path)).trimStart()
+  } catch {
+    return ''
+  }
+}
 
 /** Judged by the start of the file, whatever it is called. */
-export function recognise(path: string): LogFormat | 'session' | 'other' {
-  let start: string
-  try {
-    start = legacyHookDecode(startOfFile(path)).trimStart()
-  } catch {
-    return 'other'
-  }
+export function recognise(address: string): LogFormat | 'session' | 'other' {
+  const path = fileOf(address)
+  const start = startOf(path)
   if (numberAt(start, 'wirescope') && (member(start, 'startedAt') ?? member(start, 'server'))) return 'session'
+  if (start === '' && !existsSync(path)) return 'other'
   return formatOf(start, basename(path)) ?? (/\.jsonl$/i.test(path) ? 'session' : 'other')
 }
 
 export function kindOfFile(path: string): 'session' | 'log' | 'other' {
   const found = recognise(path)
-  return typeof found === 'string' ? found : 'log'
+  if (typeof found === 'string') return found
+  return isReadmeWithConfig(startOf(path), basename(path)) ? 'other' : 'log'
+}
+
+/** The servers that a log's lines name, in the order in which they first appear. */
+function serversIn(path: string, format: LogFormat): string[] {
+  if ('read' in format || !format.serverIn) return []
+  const servers = new Set<string | undefined>()
+  const lines = new LogLines(path)
+  try {
+    while (lines.readOn((line) => servers.add(format.serverIn?.(line))));
+  } finally {
+    lines.close()
+  }
+  return [...servers].filter((server) => server !== undefined)
+}
+
+/** The address of each server's session in a log that several share. Any other file is one session. */
+export function sessionsIn(address: string): string[] {
+  const format = recognise(address)
+  const servers = typeof format === 'string' || fileOf(address) !== address ? [] : serversIn(address, format)
+  return servers.length > 1 ? servers.map((server) => addressOf(address, server)) : [address]
 }
 
 export function requireReplaceable(path: string): void {
@@ -51,8 +80,21 @@ export class ForeignLog {
   private readonly session: LogSink
   private readonly followed: { lines: LogLines; reader: LineReader; format: LineFormat } | undefined
   private hasReachedEnd = false
+  /** When lines last came, since the file was first read to its end. */
+  private readAt = 0
+  /** Says which servers are left out, when the file has several and none was chosen. */
+  readonly omission: string | undefined
 
-  constructor(path: string, format: LogFormat) {
+  constructor(address: string, format: LogFormat) {
+    const { path, server: chosen } = splitAddress(address)
+    const servers = serversIn(path, format)
+    if (chosen !== undefined && !servers.includes(chosen))
+      throw new UserError(
+        `${path} has no server "${chosen}". It has: ${servers.join(', ') || 'only one, so leave out the #'}.`,
+      )
+    const server = chosen ?? servers[0]
+    if (chosen === undefined && servers.length > 1)
+      this.omission = `This log has ${servers.length} servers, and only ${server} was read. To choose one, give ${servers.map((name) => addressOf(basename(path), name)).join(' or ')}.`
     const session = new LogSink(statSync(path).mtimeMs, (t, written, line) => {
       this.pieces.push(...('event' in written ? [encodeEvent(t, written)] : encodeFrame(t, written)))
       this.sourceLines.push(line)
@@ -60,9 +102,9 @@ export class ForeignLog {
     this.session = session
     if ('read' in format) readDocument(path, format, session)
     else {
-      this.followed = { lines: new LogLines(path), reader: format.reader(session, basename(path)), format }
-      // The header needs the server's name and the first time.
-      this.readLines()
+      this.followed = { lines: new LogLines(path), reader: format.reader(session, { path, servers, server }), format }
+      // The header needs the server's name and the first time, and a reader holds back its last entry until the end.
+      while (this.readLines() && (this.pieces.length === 0 || this.progress === 1));
     }
     const header = session.header(basename(path).replace(/^mcp-server-|\.\w+$/g, ''))
     this.append([Buffer.from(`${JSON.stringify(header)}\n`), ...this.pieces.splice(0)])
@@ -102,8 +144,11 @@ export class ForeignLog {
       session.line = lines.number
       reader.line(text)
     })
-    if (hasRead) return true
-    reader.pause?.()
+    if (hasRead) {
+      if (this.hasReachedEnd) this.readAt = Date.now()
+      return true
+    }
+    reader.pause?.(Date.now() - this.readAt > BURST_MS)
     if (!this.hasReachedEnd && !session.hasMessages && format.ifSilent) session.note(format.ifSilent)
     this.hasReachedEnd = true
     if (!lines.startOver()) return false

@@ -9,6 +9,7 @@ import { META } from '@shared/meta'
 import type { SessionSummary } from '@shared/sessions'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
+import { fileOf } from './log-address'
 import { notesPath, peekAtNotes } from './notes'
 import { readSessionHeader, SessionReader } from './reader'
 
@@ -32,7 +33,9 @@ function clientNameIn(path: string): string | undefined {
 }
 
 export async function summarize(path: string): Promise<SessionSummary> {
-  const [file, notesFile] = await Promise.all([path, notesPath(path)].map((each) => stat(each).catch(() => undefined)))
+  const [file, notesFile] = await Promise.all(
+    [fileOf(path), notesPath(path)].map((each) => stat(each).catch(() => undefined)),
+  )
   const stamp = `${file?.ino} ${notesFile?.mtimeMs}`
   const size = file?.size ?? 0
   const changedAt = file?.mtimeMs
@@ -54,6 +57,7 @@ export async function summarize(path: string): Promise<SessionSummary> {
     const host = namedHost ?? (kind === 'tap' ? clientNameIn(path) : undefined)
     const { name } = await peekAtNotes(path)
     if (isOwn) summary.name = [host, server.name].filter(Boolean).join(' → ')
+    else if (fileOf(path) !== path) summary.name = `${server.name} in ${basename(fileOf(path))}`
     summary.name = name ?? summary.name
     summary.startedAt = Date.parse(startedAt)
     Object.assign(summary, { isNamed: name !== undefined, server, kind, host, replayOf })

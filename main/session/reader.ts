@@ -1,12 +1,16 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import type { SessionHeader } from '@shared/frame'
+import { LACKS_MESSAGES } from '@shared/host-logs'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Exchange } from '../protocol/call'
+import { isSummary } from '../logs/cut-message'
+import { KNOWN_FORMATS } from '../logs/formats'
 import { LineSplitter } from '../transport/line-splitter'
 import { betweenBlocks } from '../util/watch'
 import { decodeHeader, decodeLine, isBlank, isWholeJson, type SessionLine } from './decode'
 import { ForeignLog, recognise } from './foreign'
+import { fileOf } from './log-address'
 import { omissionIn } from './omissions'
 
 const BLOCK_BYTES = 512 * 1024
@@ -15,9 +19,6 @@ const MAX_HEADER_BYTES = 4 * 1024 * 1024
 const MAX_LINE_BYTES = 511 * 1024 * 1024
 
 const MOST_PROBLEMS = 20
-
-const OTHER_LOGS =
-  'Nor is it a log that Wirescope reads: Claude Desktop’s, VS Code’s, a HAR, an Inspector export, a cassette or mcpsnoop’s.'
 
 /** Where a line is in its file, without its line ending. */
 export interface Place {
@@ -53,19 +54,29 @@ export class SessionReader {
   private isLineFeedDue = false
   private readonly noted = new Set<string>()
   private isVisitingFrame = false
+  private readonly seen = { message: false, summary: false }
   private block: { offset: number; bytes: Buffer } = { offset: 0, bytes: NO_BYTES }
 
   constructor(readonly path: string) {
-    this.fd = openSession(path)
+    this.fd = openSession(fileOf(path))
     const format = recognise(path)
     try {
       this.log = typeof format === 'string' ? undefined : new ForeignLog(path, format)
       this.header = this.begin()
     } catch (error) {
-      const isUnknown = format === 'other' && this.size > 0
+      const isUnknown = error instanceof UserError && error.message.includes('is not a Wirescope session')
       this.close()
-      throw isUnknown && error instanceof UserError ? new UserError(`${error.message} ${OTHER_LOGS}`) : error
+      throw isUnknown ? new UserError(`${error.message} ${KNOWN_FORMATS}`) : error
     }
+    if (this.log?.omission) this.noteProblem(this.log.omission)
+  }
+
+  /** One sentence for a host's log that leaves out the messages, as far as `readOn` has read. */
+  get lacksMessages(): string | undefined {
+    const { kind, host } = this.header
+    if (kind !== 'imported' || host === undefined) return undefined
+    if (!this.seen.message) return LACKS_MESSAGES.all
+    return this.seen.summary ? LACKS_MESSAGES.some : undefined
   }
 
   /** The share of the file that has been read, from 0 to 1. */
@@ -120,6 +131,7 @@ export class SessionReader {
         this.noteProblem(omission)
         this.omissionOffsets.add(place.offset)
       }
+      if (line.kind === 'frame' && line.envelopes) this.seen[isSummary(line) ? 'summary' : 'message'] = true
       this.isVisitingFrame = line.kind === 'frame'
       visit(line, place, number, bytes ?? NO_BYTES)
       this.isVisitingFrame = false

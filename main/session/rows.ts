@@ -5,6 +5,7 @@ import { oneLine } from '@shared/format'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { TrafficRow } from '@shared/traffic'
+import { isSummary } from '../logs/cut-message'
 import { BACKSLASHES, unescaped } from '../secrets/encodings'
 import { describeEvent } from './events'
 import { flawsIn, type MessagePlace, type RowRecord } from './row-table'
@@ -44,6 +45,12 @@ export function isCutAt({ reader }: SessionIndex, place: MessagePlace): boolean 
   return line.kind === 'frame' && line.cut !== undefined
 }
 
+/** A host's summary of a message is shown as it is. It is said once, for the whole log, that the messages are missing. */
+function isSummaryAt(index: SessionIndex, place: MessagePlace): boolean {
+  const line = isCutAt(index, place) ? index.reader.lineAt(place) : undefined
+  return line?.kind === 'frame' && isSummary(line)
+}
+
 function summarize(index: SessionIndex, row: RowRecord): string {
   const opening = openingAt(index, row.place)
   if (row.kind === 'damaged') return `line ${row.lineNumber} of the file is damaged: ${opening}`
@@ -53,8 +60,14 @@ function summarize(index: SessionIndex, row: RowRecord): string {
   if (row.kind === 'stderr') return stripVTControlCharacters(opening.slice(0, 2000))
   const method = row.method.startsWith(APP_ROWS) ? row.method.slice(APP_ROWS.length) : row.method
   const isCall = row.kind === 'request' || row.kind === 'notification'
+  if (isSummaryAt(index, row.place))
+    return [opening.replace(/^method="[^"]*" ?/, ''), row.ending && openingAt(index, row.ending)]
+      .filter(Boolean)
+      .join(' ⇒ ')
   const isEndingCut = row.ending !== undefined && isCutAt(index, row.ending)
-  const mark = isEndingCut || isCutAt(index, row.place) ? '[cut short in the log] ' : ''
+  // A host's complaint about a stray line is no message.
+  const isCut = isEndingCut || (opening[0] === '{' && isCutAt(index, row.place))
+  const mark = isCut ? '[cut short in the log] ' : ''
   const asked = oneLine(mark + (isCall ? summarizeCall(method, opening) : opening), row.ending ? 160 : 400)
   if (!row.ending) return asked
   if (isEndingCut) return `${asked.trimEnd()} ⇒ ${openingAt(index, row.ending)}`

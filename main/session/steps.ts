@@ -6,6 +6,7 @@ import { type JsonText, member, members, stringAt } from '@shared/json/text'
 import { listNameOf, LISTS } from '@shared/lists'
 import { META } from '@shared/meta'
 import { type Call, type Exchange, isHandshake, type Moment } from '../protocol/call'
+import { isSummary } from '../logs/cut-message'
 import { CallTracker } from '../protocol/call-tracker'
 import { logicalParams, nameOf } from '../protocol/params'
 import { type Reply, replyIn } from '../protocol/reply'
@@ -74,6 +75,7 @@ class StepCollector {
       step.answer = { result: mergePages(results, LISTS[list].key) }
     }
     const { path, header, problems } = reader
+    if (reader.lacksMessages) problems.push(reader.lacksMessages)
     const isComplete = this.isClosed || !mustEndWithClose(header) || isBeingRecorded(path)
     if (!isComplete && problems.length === 0) problems.push(NO_END)
     return { ...session, path, header, problems, durationMs: this.calls.now.t }
@@ -93,7 +95,7 @@ class StepCollector {
   private takeCut(frame: FrameLine, number: number): void {
     const { role, exchange } = this.calls.message(frame, frame.envelopes?.[0])
     const step = exchange && this.steps.get(exchange.call)
-    if (role === 'request' && frame.from === 'client' && !isHandshake(exchange.method))
+    if (role === 'request' && frame.from === 'client' && !isHandshake(exchange.method) && !isSummary(frame))
       this.reader.noteProblem(`Line ${number} holds only a part of a ${exchange.method} request, so that is no step.`)
     else if (role === 'answer' && step)
       Object.assign(step, { answer: undefined, pages: undefined, isAnswerCut: true, ended: this.calls.now })

@@ -6,7 +6,7 @@ import type { StepList } from '@shared/ipc/viewer'
 import type { Settings } from '@shared/settings'
 import { knownSecrets } from '../config/known-secrets'
 import type { InputOf } from '../operations'
-import { kindOfFile } from '../session/foreign'
+import { kindOfFile, sessionsIn } from '../session/foreign'
 import { isBeingRecorded } from '../session/being-recorded'
 import { rememberOpened, removeSession } from '../session/library'
 import { readSessionHeader } from '../session/reader'
@@ -33,11 +33,12 @@ export class Sessions {
       try {
         if (kindOfFile(path) === 'other')
           sources.push(...(await (await import('../config/import/sources')).importPath(path)))
-        else {
-          readSessionHeader(path)
-          await rememberOpened(path)
-          sessions.push(path)
-        }
+        else
+          for (const session of sessionsIn(path)) {
+            readSessionHeader(session)
+            await rememberOpened(session)
+            sessions.push(session)
+          }
       } catch (error) {
         sources.push({ name: path, result: { fault: { message: messageOf(error) } } })
       }

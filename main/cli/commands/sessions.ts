@@ -16,8 +16,8 @@ command({
 
 command({
   usage: 'show <file>',
-  summary: "print a session's traffic",
-  examples: ['show last --filter is:error'],
+  summary: "print a session's traffic, or a host's log",
+  examples: ['show last --filter is:error', 'show mcp.log#weather'],
   load: async () => (await import('../show')).show,
 })
   .option('--filter <query>', 'as in the window, such as "method:tools/call is:error"')

@@ -3,6 +3,7 @@ import { messageOf } from '@shared/errors'
 import { Checker } from '../../check/checker'
 import { validateApart } from '../../schema/validate-apart'
 import { isBeingRecorded } from '../../session/being-recorded'
+import { fileOf } from '../../session/log-address'
 import { SessionIndex } from '../../session/session-index'
 import { keepIndex, LEAST_CACHED_ROWS, restoreIndex, stampOf } from './index-cache'
 
@@ -69,7 +70,7 @@ export class Source {
 
   /** Another tool's document is read whole, so any change to it makes another file of it. */
   private versionOf({ reader }: SessionIndex): number | undefined {
-    return statSync(this.path, { throwIfNoEntry: false })?.[reader.isReadWhole ? 'mtimeMs' : 'ino']
+    return statSync(fileOf(this.path), { throwIfNoEntry: false })?.[reader.isReadWhole ? 'mtimeMs' : 'ino']
   }
 
   private get stampNow(): string {
@@ -105,7 +106,7 @@ export class Source {
     this.version = this.versionOf(index)
     index.onChange = (row) => this.onChange(row)
     try {
-      this.watcher = watch(this.path, this.wake).on('error', () => {})
+      this.watcher = watch(fileOf(this.path), this.wake).on('error', () => {})
     } catch {
       // `Views` also looks on a timer.
     }

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import { formatMoment } from '@shared/format'
+import { LACKS_MESSAGES } from '@shared/host-logs'
 import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -24,6 +25,7 @@ import { formatShortTime, loadNotes, useSessions } from '../session/store'
 import { useTaps } from '../tap/store'
 import { useReloads, useViews } from '../traffic/store'
 import { sessionMenu } from './session-menu'
+import { TapOffer } from './tap-offer'
 
 const MAX_TO_COMPARE = 30
 /** The steps of a live tap or a host's log are read anew as it grows, while that is cheap. Its traffic is always live. */
@@ -47,6 +49,8 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
   }, [path])
   useWindowEvent('focus', () => loadNotes(path))
 
+  const lack = Object.values(LACKS_MESSAGES).find((sentence) => recording?.problems.includes(sentence))
+  const problems = recording?.problems.filter((problem) => problem !== lack)
   const others = list.filter((other) => other.path !== path && !other.problem).slice(0, MAX_TO_COMPARE)
   const comparisons = others.map((other) => ({
     label: other.name,
@@ -86,7 +90,8 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
       </div>
       <div className="stack banners">
         <MockBanner path={path} />
-        {tab === 'Playback' && <Notices tone="warn" texts={recording?.problems.slice(0, 3)} />}
+        {lack && <TapOffer sentence={lack} serverName={session.server?.name ?? ''} />}
+        {tab === 'Playback' && <Notices tone="warn" texts={problems?.slice(0, 3)} />}
       </div>
       {!recording && <Unread path={path} steps={steps} onRetry={() => setReadings(readings + 1)} />}
       {recording && tab === 'Playback' && <Playback key={reloads} path={path} recording={recording} />}

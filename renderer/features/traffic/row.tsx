@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { APP_ROWS } from '@shared/apps'
-import { formatBytes, formatClock } from '@shared/format'
+import { formatBytes, formatClock, formatDate, formatMoment } from '@shared/format'
 import type { ViewRow } from '@shared/ipc/viewer'
 import { arrowOf, FLAWS, marksOf, tookWords } from '@shared/traffic'
 
@@ -11,6 +11,7 @@ interface RowProps extends ComponentProps<'div'> {
   /** The time that the rows in view cover. */
   span: { start: number; length: number }
   isMerged: boolean
+  hasDate: boolean
   isAhead: boolean
 }
 
@@ -28,7 +29,7 @@ function directionOf({ from, method }: ViewRow): string | undefined {
 
 const Cell = (props: ComponentProps<'span'>): ReactNode => <span role="gridcell" {...props} />
 
-export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactNode {
+export function Row({ row, span, isMerged, hasDate, isAhead, ...rest }: RowProps): ReactNode {
   const { time, from, method, summary, state, tookMs, size, isError, isEdited } = row
   const left = Math.max(0, Math.min(100, ((time - span.start) / span.length) * 100))
   const width = state === 'pending' ? 100 - left : ((tookMs ?? 0) / span.length) * 100
@@ -37,7 +38,10 @@ export function Row({ row, span, isMerged, isAhead, ...rest }: RowProps): ReactN
   const mark = marks.length > 0 ? `▲ ${marks.join(', ')}${summary && ': '}` : errorMark
   return (
     <div role="row" className={`traffic-row ${toneOf(row)} ${isAhead ? 'ahead' : ''}`} {...rest}>
-      <Cell className="muted">{formatClock(time)}</Cell>
+      <Cell className="muted" title={formatMoment(time)}>
+        {hasDate && `${formatDate(time)} `}
+        {formatClock(time)}
+      </Cell>
       <Cell title={directionOf(row)}>{arrowOf(from)}</Cell>
       {isMerged && <Cell>{row.server}</Cell>}
       <Cell title={method}>{method.replace(/^(app\/)?(?:ui\/)?notifications\//, '$1…/')}</Cell>

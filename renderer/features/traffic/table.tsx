@@ -1,10 +1,12 @@
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useEffectEvent, useRef } from 'react'
+import { isToday } from '@shared/format'
 import type { RowKey, ViewRow } from '@shared/ipc/viewer'
 import { call } from '../../bridge'
 import { toggled } from '../../ui/fields'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { type ListHandle, positionAfter, VirtualList } from '../../ui/virtual-list'
+import { useSessions } from '../session/store'
 import { Row, ROW_HEIGHT } from './row'
 import { clearSelection, useTraffic } from './store'
 import { useTrafficView } from './use-view'
@@ -37,6 +39,9 @@ interface TrafficTableProps {
 export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): ReactNode {
   const { filter, isFollowing, selected, marked, reveals, moment } = useTraffic()
   const { status, count, rowAt, visible, onRange } = useTrafficView(VIEW, sessions, filter, isFollowing)
+  const beganEarlier = useSessions((known) =>
+    known.list?.some(({ path, startedAt }) => sessions.includes(path) && !isToday(startedAt)),
+  )
   const list = useRef<ListHandle>(null)
   const moves = useRef<Promise<void>>(undefined)
 
@@ -69,12 +74,13 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
   const start = Math.min(...visible.map(({ time }) => time))
   const span = { start, length: Math.max(1, ...visible.map(({ time, tookMs = 0 }) => time + tookMs - start)) }
   const isMerged = sessions.length > 1
+  const hasDates = beganEarlier === true || visible.some(({ time }) => !isToday(time))
   const whyNoRows = status?.total ? 'No row passes the filter.' : 'Nothing has crossed the wire yet.'
   const heads = ['Time', ' ', ...(isMerged ? ['Server'] : []), 'Method', 'Summary', 'Took', 'Size', 'Timeline']
   const problem = status?.problem ?? status?.filterProblem
   return (
     <div
-      className={`pane mono traffic-table ${isMerged ? 'merged' : ''}`}
+      className={`pane mono traffic-table ${isMerged ? 'merged' : ''} ${hasDates ? 'dated' : ''}`}
       role="grid"
       aria-label="Frames"
       aria-rowcount={count}
@@ -115,6 +121,7 @@ export function TrafficTable({ sessions, isLive, menuFor }: TrafficTableProps): 
               row={row}
               span={span}
               isMerged={isMerged}
+              hasDate={hasDates}
               isAhead={moment !== undefined && row.time > moment}
               aria-rowindex={position + 1}
               aria-selected={isSelected}

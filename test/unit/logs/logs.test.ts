@@ -99,7 +99,6 @@ test.for([
       line.replace(/\{"jsonrpc.*\}\]\}\}/, '{"result":{"con...[9 chars truncated]...]},"jsonrpc":"2.0","id":2}'),
   ],
   ['at its end', (line) => line.slice(0, line.indexOf('梨'))],
-  ['to a summary', (line) => line.replace(/\{"jsonrpc.*\}\]\}\}/, 'id=2 result(1 blocks)')],
 ])('an answer that was cut %s ends its call, is said to be cut, and is never compared', async ([, cut], { box }) => {
   const path = claudeLog(box, ...claudeLines.slice(0, -1), cut(claudeLines.at(-1)))
   expect(rowsOf(path).at(-1)).toMatchObject({
@@ -120,12 +119,13 @@ test('a log of summaries shows what failed and what was never answered, and has 
     claudeLine('Message from server: id=4 error(code=-32603)'),
     claudeLine('Server transport closed', { time: BEGAN + 240_000 }),
   )
-  expect(rowsOf(path).map(({ state }) => state)).toEqual(['lost', 'error', 'none'])
-  expect((await findingsOf(path)).map(({ rule }) => rule)).toEqual(['unanswered-request', 'cut-short'])
-  expect(await readSteps(path)).toMatchObject({
-    steps: [],
-    problems: [expect.stringContaining('Line 1 holds only a part'), expect.anything()],
-  })
+  expect(rowsOf(path).map(({ state, summary }) => `${state}: ${summary}`)).toEqual([
+    'lost: id=3 params ⇒ disconnected',
+    'error: id=4 params ⇒ id=4 error(code=-32603)',
+    'none: disconnected',
+  ])
+  expect((await findingsOf(path)).map(({ rule }) => rule)).toContain('unanswered-request')
+  expect(await readSteps(path)).toMatchObject({ steps: [], problems: [expect.stringContaining('holds no messages')] })
 })
 
 test('Claude Desktop’s own lines, the server’s stderr and other servers are told apart, over two connections', async ({
@@ -149,7 +149,7 @@ test('Claude Desktop’s own lines, the server’s stderr and other servers are 
     'tools/call lost',
     ...['connection', 'note', 'note', 'stderr', 'stderr', 'stdout', 'note'].map((method) => `${method} none`),
   ])
-  expect(rows[11].summary).toContain('"meadow" are left out')
+  expect(rows[11].method).toBe('initialize')
   expect(await findingsOf(path)).toMatchObject([{ rule: 'stray-output', message: expect.stringContaining('Starting') }])
 })
 
@@ -226,7 +226,9 @@ test.for([
   ['a.json', LOGS['recorder.json'].replace('"id": 0,', '"id": 0,,'), 'is not whole JSON: see line 13'],
   ['a.har', har([harEntry({ method: 'GET', time: BEGAN })]), 'none of its 1 HTTP request carries a JSON-RPC message'],
   ['a.yaml', `${LOGS['mcp-vcr.yaml']}\n: [`, 'cannot be read as YAML'],
-  ['a.txt', 'hello\n', 'Nor is it a log that Wirescope reads'],
+  ['a.txt', 'hello\n', 'Claude Desktop, Claude Code, Cursor and VS Code, HAR'],
+  ['a.jsonl', '{"level":"info"}\n', 'Claude Desktop, Claude Code, Cursor and VS Code, HAR'],
+  ['a.log', `started\nlistening\n${LOGS['plain.txt'].split('\n')[0]}\ndone\n`, 'Wirescope also reads'],
 ])('a bad %s is refused with its cause (%#)', ([name, text, words], { box }) => {
   expect(() => new SessionIndex(box.write(name, text))).toThrow(words)
 })

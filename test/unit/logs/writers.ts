@@ -183,6 +183,32 @@ export const LOGS = {
     { interactions: httpInteractions((text) => text && gzipSync(text)), version: 1 },
     { customTags: ['binary'], indentSeq: false },
   ),
+  'parsed-bodies.yaml': exactly(
+    stringify(
+      {
+        interactions: httpInteractions(() => '').map(({ request, response }, at) => ({
+          request: { headers: request.headers, method: 'POST', parsed_body: CALLS[at].request, uri: URL },
+          response: { headers: response.headers, parsed_body: CALLS[at].response, status: response.status },
+        })),
+      },
+      { indentSeq: false, aliasDuplicateObjects: false },
+    ),
+  ),
+  'tape.jsonl': lines([
+    json({ type: 'header', cassetteVersion: 2, startedAt: iso(BEGAN), command: ['o', '--token', 'kept-out-of-sight'] }),
+    ...MESSAGES.map(({ isClient, message: frame, time }) => {
+      const t = time - BEGAN
+      return json(
+        isClient ? { type: 'frame', t, dir: 'c2s', frame } : { type: 'chunks', t, dir: 's2c', chunks: [{ t, frame }] },
+      )
+    }),
+  ]),
+  'own-recorder.jsonl': lines([
+    json({ event: 'started' }),
+    ...MESSAGES.map(({ isClient, message, time }) =>
+      JSON.stringify({ t: time, direction: isClient ? 'in' : 'out', data: json(message) }),
+    ),
+  ]),
   'ruby-vcr.json': json({ http_interactions: httpInteractions((text) => text) }),
   'mcpsnoop.jsonl': lines(
     MESSAGES.map((each, seq) => json({ session_id: 's', server_label: 'orchard', ...snooped(each, seq) })),
