@@ -79,7 +79,8 @@ function continues(lines: string[], level: string, text: string): boolean {
   // An issue's page may have wrapped this long line.
   if (first.startsWith('Server transport closed unexpectedly')) return WRAPPED_ADVICE.test(text)
   const isOpen = /[{[]$/.test(first) && !/^(?:\}(?: %o)?|\](?: \{.*\})?)$/.test(last)
-  const isStack = level === 'error' && (/^\s+at /.test(text) || text.endsWith(`Error: ${first}`))
+  const isStack =
+    level === 'error' && (/^\s+at /.test(text) || text.endsWith(`Error: ${first.replace(NO_METADATA, '')}`))
   return isStack || (isOpen && /^[\s\]}]/.test(text))
 }
 

@@ -138,7 +138,7 @@ test('Claude Desktop’s own lines, the server’s stderr and other servers are 
     claudeLine('Initializing server...', { time: BEGAN + 86_400_000 }),
     claudeLine('Using MCP server command: node with path: {').replace(' { metadata: undefined }', ''),
     ...["  paths: [ '/bin' ]", '} %o', '  indented stderr'],
-    claudeLine('connected to the database', { name: 'db' }),
+    claudeLine('connected to the database', { name: 'db' }).replace(' { metadata: undefined }', ''),
     claudeLine(complaint, { level: 'error' }),
     ...[`SyntaxError: ${complaint}`, '    at JSON.parse (<anonymous>)'],
     claudeLines[0].replace('[orchard] [info]', '[info] [meadow]'),
