@@ -13,6 +13,9 @@ export interface Diagnosis {
 /** Stands between the cause and the rest of a diagnosis. */
 export const FIX_LEAD = '\nFix: '
 
+/** The cause alone, if a text is a diagnosis. Any other text stays whole. */
+export const causeIn = (text: string): string => text.split(FIX_LEAD)[0] ?? text
+
 export const causeOf = ({ cause, isGuess }: Diagnosis): string => (isGuess ? `A guess: ${cause}` : cause)
 
 export const evidenceLines = (evidence: string[]): string[] =>

@@ -1,7 +1,7 @@
 /** What an operation that judges returns. Every report, exit code, matcher and colour comes from here. */
-import { FIX_LEAD } from './diagnosis'
+import { causeIn, FIX_LEAD } from './diagnosis'
 import { UserError } from './errors'
-import { oneLine } from './format'
+import { oneLine, printable } from './format'
 
 /** Each entry is a sentence or a phrase for the user. */
 export interface Evidence {
@@ -44,9 +44,6 @@ export function presentVerdict({ status }: Pick<Verdict, 'status'>): VerdictPres
   return PRESENTATIONS[status]
 }
 
-/** A failure with a diagnosis has its cause before the fix. */
-const causeIn = (failure: string): string => failure.split(FIX_LEAD)[0] ?? failure
-
 /** A verdict starts as inconclusive, and only evidence makes it a pass. */
 export function verdictOf({ examined = [], failures = [], unexamined = [], remarks = [] }: Partial<Evidence>): Verdict {
   const evidence = { examined, failures, unexamined, remarks }
@@ -75,6 +72,16 @@ export function verdictOfError(error: UserError): Verdict {
 /** The first line of a report that did not pass. */
 export function headlineOf(verdict: Verdict): string {
   return `${presentVerdict(verdict).word}  ${oneLine(verdict.reason ?? '', 1000)}`
+}
+
+/** The reason, and where it is the cause in a diagnosis, the fix and the evidence after it. */
+export function wholeReasonOf({ reason = '', unexamined, failures }: Verdict): string {
+  return [...unexamined, ...failures].find((text) => text.startsWith(reason + FIX_LEAD)) ?? reason
+}
+
+/** The lines with which a report that did not pass begins. */
+export function leadOf(verdict: Verdict): string {
+  return headlineOf(verdict) + printable(wholeReasonOf(verdict).slice(verdict.reason?.length))
 }
 
 /** One verdict for several, such as those of the files in a folder. It passes only if each of them does. */

@@ -1,4 +1,6 @@
 /** Each operation under the name of its command. One that judges resolves with a verdict, and rejects only if it cannot begin. */
+import { statSync } from 'node:fs'
+import { UserError } from '@shared/errors'
 import { onlyReport } from '../run/failure'
 import { performWith } from './perform'
 import type {
@@ -50,6 +52,8 @@ export function test(paths: string | string[], target?: Target, options?: TestOp
 
 /** Runs one scenario file. It rejects, with the line and the cause, for a file that cannot be used. */
 export async function runScenario(path: string, target?: Target, options?: ScenarioOptions): Promise<ReplayReport> {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new UserError('This runs one scenario file. For a folder, use test.')
   return onlyReport(await test(path, target, options))
 }
 

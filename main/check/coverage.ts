@@ -248,7 +248,7 @@ export class Coverage {
       for (const key of ['start', 'exit']) this.takeBack(key)
       gaps.delete('initialize')
       const lead = isEstablished ? 'The connection was lost.' : 'The handshake failed.'
-      gaps.addFault(lead, `${lead} ${error}`)
+      gaps.addFault(lead, `${lead} ${error.split('\n')[0]}`)
       this.failures.ended({ kind: isEstablished ? 'crash' : 'start', symptom: error })
     } else if (kind !== 'tap' && kind !== 'imported') {
       // Wirescope's own client closes without an error only when it has ended the server itself. Some exit with 1 then.

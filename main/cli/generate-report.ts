@@ -3,7 +3,7 @@ import { countOf, oneLine } from '@shared/format'
 import { FAULT_TITLES, type FoundFault, type GenerateResult, type TestedTool } from '@shared/generate'
 import { prettyJson } from '@shared/json/format'
 import { type JsonText, withMembers } from '@shared/json/text'
-import { headlineOf } from '@shared/verdict'
+import { leadOf } from '@shared/verdict'
 
 const SHOWN = { calls: 5, stderr: 12, characters: 400 }
 
@@ -42,7 +42,7 @@ export function toolText(tested: TestedTool, mask: (text: string) => string): st
 export function summaryText({ passed, verdict, tools, seed, session }: GenerateResult, details: string): string {
   const count = (wanted: TestedTool['outcome']): number => tools.filter(({ outcome }) => outcome === wanted).length
   const untested = count('not-tested') > 0 ? `, and ${count('not-tested')} could not be tested` : ''
-  const lines = passed ? [] : [headlineOf(verdict)]
+  const lines = passed ? [] : [leadOf(verdict)]
   if (details !== '') lines.push(details.slice(0, -1))
   if (tools.length > 0)
     lines.push(

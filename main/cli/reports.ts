@@ -1,6 +1,6 @@
 /** The reports of `replay`, `test` and `diff`. */
 import type { Report } from '@shared/replay'
-import type { Verdict } from '@shared/verdict'
+import { type Verdict, wholeReasonOf } from '@shared/verdict'
 import { REPORT_FORMATS } from '../report/replay-formats'
 import { textReport } from '../report/replay-text'
 import { print, say, writeReport } from './output'
@@ -13,8 +13,7 @@ export interface ReportOptions {
 
 /** A run that could not begin has no steps to show, so its cause goes to stderr like that of any other command. */
 export async function printReport(report: Report, { json }: ReportOptions, isFirst = true): Promise<void> {
-  const { status, reason = '' } = report.verdict
-  if (status === 'not-begun') say(reason)
+  if (report.verdict.status === 'not-begun') say(wholeReasonOf(report.verdict))
   else if (!json) await print(`${isFirst ? '' : '\n'}${textReport(report)}`)
 }
 

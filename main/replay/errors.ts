@@ -3,6 +3,7 @@ import type { Finding } from '@shared/checks'
 import type { Watch } from '@shared/ipc/jobs'
 import { Checker } from '../check/checker'
 import { CHECKS } from '../check/checks'
+import { FAILURE_CHECKS } from '../check/checks/failures'
 import { SessionIndex } from '../session/session-index'
 
 /** A result that could not be held against its schema may hide an error, so it counts as one. */
@@ -10,6 +11,12 @@ const UNCHECKED = 'structured-content-unchecked'
 
 const neverFindsError = ({ name, severity, mayBeError }: (typeof CHECKS)[number]): boolean =>
   severity !== 'error' && !mayBeError && name !== UNCHECKED
+
+/** A crash or a lost request fails its own step, with its diagnosis. No step shows a mishandled notification. */
+function isToCompare({ rule, severity, evidence }: Finding): boolean {
+  if (evidence) return rule === FAILURE_CHECKS.notification.name
+  return severity === 'error' || rule === UNCHECKED
+}
 
 interface CheckResult {
   errors: Finding[]
@@ -29,7 +36,7 @@ export async function checkForErrors(path: string, watch?: Watch): Promise<Check
     event: (...given) => checker.event(...given),
   }
   await index.readAll(watch)
-  const errors = checker.report().findings.filter(({ rule, severity }) => severity === 'error' || rule === UNCHECKED)
+  const errors = checker.report().findings.filter(isToCompare)
   return { errors, problems: reader.problems }
 }
 

@@ -1,5 +1,6 @@
 /** A session and its rules as the runner takes them. The run is itself recorded, as a session. */
 import { describeTarget } from '@shared/command-line'
+import { causeOf } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { type JsonText, quote, withMembers } from '@shared/json/text'
@@ -212,8 +213,10 @@ export class Run implements Scenario<Step> {
     if (outcome.status === 'translated') return { verdict: 'uncompared', reason: outcome.message }
     if (step.outcome === 'timeout' && !step.answer) return withoutBaseline('It timed out in the session.')
     if (step.cancelled && !step.answer) return { verdict: 'uncompared', reason: 'Cancelled, as in the session.' }
-    if (!('json' in outcome))
-      return connection.isOpen || connection.loss ? { verdict: 'failed', reason: outcome.message } : stopped(startedAt)
+    if (!('json' in outcome)) {
+      if (!connection.isOpen && !connection.loss) return stopped(startedAt)
+      return { verdict: 'failed', reason: outcome.diagnosis ? causeOf(outcome.diagnosis) : outcome.message }
+    }
     if (outcome.isCutShort) return { verdict: 'failed', reason: outcome.problem }
     const tookMs = roundMs(outcome.tookMs)
     const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }

@@ -12,7 +12,7 @@ import {
   verdictWord,
 } from '@shared/replay-words'
 import { describeEval } from '@shared/scenario'
-import { headlineOf, type Verdict } from '@shared/verdict'
+import { leadOf, type Verdict, wholeReasonOf } from '@shared/verdict'
 
 /** Past this many steps, those that were the same are only counted. Other lists are cut here too. */
 const MOST_LISTED = 50
@@ -67,7 +67,9 @@ export function textReport(report: Report): string {
     verdict !== 'same' ||
     evals !== undefined ||
     (steps.length <= MOST_LISTED && (step !== CONNECTION_STEP || own?.compared !== 0))
-  const lines = passed || report.updated ? [] : [headlineOf(report.verdict)]
+  const hasLead = !passed && !report.updated
+  const lines = hasLead ? [leadOf(report.verdict)] : []
+  const diagnosis = hasLead && wholeReasonOf(report.verdict)
   lines.push(oneLine(`${session} against ${target}`, 2000))
   for (const step of resultsOf(report).filter(isListed)) {
     const outcome = verdictWord(step.verdict, isScenario) + (isScenario ? '' : countsOf(step))
@@ -75,7 +77,10 @@ export function textReport(report: Report): string {
     for (const line of stepDetails(step, session)) lines.push(`      ${line}`)
   }
   for (const line of runDetails(report)) lines.push(`  ${line}`)
-  for (const problem of problems) lines.push(`  ! ${printable(problem).replaceAll('\n', '\n    ')}`)
+  for (const problem of problems) {
+    const isInLead = problem === diagnosis && problem !== report.verdict.reason
+    if (!isInLead) lines.push(`  ! ${printable(problem).replaceAll('\n', '\n    ')}`)
+  }
   if (isScenario && !passed && run) lines.push(`  The frames are in ${oneLine(run, 2000)}`)
   const time = tookMs ? `, in ${formatDuration(tookMs)}` : ''
   lines.push(

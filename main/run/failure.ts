@@ -2,7 +2,7 @@ import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Report, TestResult } from '@shared/replay'
 import type { Server } from '@shared/server'
-import { verdictOfError } from '@shared/verdict'
+import { verdictOfError, wholeReasonOf } from '@shared/verdict'
 import { secretsOf } from '../secrets/mask'
 import { conclude, KEPT_KEYS } from './conclude'
 
@@ -19,7 +19,6 @@ export async function reportOfFailure(path: string, server: Server | undefined, 
 /** The report of a run of one file. It throws if the run could not begin. */
 export function onlyReport({ sessions, verdict }: TestResult): Report {
   const [report] = sessions
-  if (!report || verdict.status === 'not-begun') throw new UserError(verdict.unexamined[0] ?? verdict.reason)
-  if (sessions.length > 1) throw new UserError('This runs one scenario file. For a folder, use test.')
+  if (!report || verdict.status === 'not-begun') throw new UserError(wholeReasonOf(verdict))
   return report
 }

@@ -1,4 +1,5 @@
 /** A scenario file as the runner takes it. */
+import { causeOf } from '@shared/diagnosis'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
@@ -186,7 +187,8 @@ export class WrittenScenario implements Scenario<Item> {
     const schema = isToolResult ? member(call.tool, 'outputSchema') : undefined
     const outputSchema = schema === 'null' ? undefined : schema
     const views = viewsOfCall(method, reply, heard.asked, heard.notifications)
-    const observed = { views, outcome, ms, message: failureOf(call), outputSchema }
+    const message = call.diagnosis ? causeOf(call.diagnosis) : failureOf(call)
+    const observed = { views, outcome, ms, message, outputSchema }
     const { save, differences, moreDifferences } = judgeStep(step, observed, lookUp, values)
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()

@@ -92,7 +92,7 @@ export class LiveCalls {
 
   private async present(server: LiveServer, request: CallRequest, outcome: RequestResult): Promise<Presented> {
     if (outcome.status === 'failed')
-      return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: outcome.message, blocks: [] }
+      return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: describeOutcome(outcome), blocks: [] }
     // Reading a large answer and handing it on each take long, and other work may come between them.
     await setImmediate()
     const schema = await outputSchemaOf(server, request)

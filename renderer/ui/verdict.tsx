@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { countOf, oneLine } from '@shared/format'
-import { presentVerdict, type Verdict } from '@shared/verdict'
+import { presentVerdict, type Verdict, wholeReasonOf } from '@shared/verdict'
 import { Notice } from './notice'
 
 const MAX_LINES = 10
@@ -27,7 +27,7 @@ interface VerdictNoticeProps {
 
 export function VerdictNotice({ verdict, problems = [], summary }: VerdictNoticeProps): ReactNode {
   const { word, tone } = presentVerdict(verdict)
-  const reasons = [...new Set([verdict.reason, ...verdict.unexamined, ...problems])].filter(Boolean)
+  const reasons = [...new Set([wholeReasonOf(verdict), ...verdict.unexamined, ...problems])].filter(Boolean)
   const rest = reasons.length > MAX_LINES && `And ${countOf(reasons.length - MAX_LINES, 'more problem')}.`
   return (
     <Notice tone={tone}>
