@@ -7,6 +7,8 @@ import { listNameOf, LISTS } from '@shared/lists'
 import { isRevision } from '@shared/revisions'
 import type { Evidence } from '@shared/verdict'
 import type { EventNamed } from '../diagnosis/signs'
+import { isSummary } from '../logs/cut-message'
+import { tapAdvice } from '../logs/tap-advice'
 import { type Exchange, isHandshake, subjectOf } from '../protocol/call'
 import { isBeingRecorded } from '../session/being-recorded'
 import type { FrameLine } from '../session/decode'
@@ -58,6 +60,7 @@ export class Coverage {
       if (envelope.method === 'initialize') this.takeBack('start')
       return
     }
+    if (isSummary(frame)) return
     this.serverMessages++
     const what = envelope.method ?? (exchange ? `The answer to ${subjectOf(exchange)}` : 'An answer')
     if (frame.cut !== undefined)
@@ -130,8 +133,11 @@ export class Coverage {
       if (reader.progress < 1) gaps.add('reading', 'The session has not been read to its end yet.')
       else if (!this.isClosed && mustEndWithClose(reader.header)) gaps.add('end', NO_END)
     }
-    if (!materials.has('message')) gaps.add('empty', 'The session holds no JSON-RPC message.')
-    else if (this.serverMessages === 0) gaps.add('empty', 'The session holds no message from the server.')
+    if (reader.lacksMessages) gaps.add('summaries', `${reader.lacksMessages} ${tapAdvice(reader.header)}`, 'cut-short')
+    else if (this.serverMessages === 0 && !gaps.hasFault) {
+      const lack = materials.has('message') ? 'message from the server' : 'JSON-RPC message'
+      gaps.add('empty', `The session holds no ${lack}.`)
+    }
     const { failures, unexamined, remarks } = gaps.evidence()
 
     if (isLive) remarks.push('The session is still being recorded.')

@@ -13,7 +13,7 @@ import { FAILURE_CHECKS } from './checks/failures'
 
 /** Of one start, and of all the starts before it. */
 const MOST_KEPT = 50
-const KINDS_WORST_FIRST: FailureKind[] = ['start', 'crash', 'refusal', 'notification', 'request']
+const KINDS_WORST_FIRST: FailureKind[] = ['start', 'crash', 'refusal', 'request', 'notification']
 
 export interface Failed {
   kind: FailureKind

@@ -38,6 +38,10 @@ export class Gaps {
     this.byKey.delete(key)
   }
 
+  get hasFault(): boolean {
+    return [...this.byKey.values()].some(({ isFault, isMuted }) => isFault && !isMuted)
+  }
+
   copy(): Gaps {
     return new Gaps(this.muted, new Map(this.byKey))
   }

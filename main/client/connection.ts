@@ -29,6 +29,7 @@ import { subscribe } from './subscriptions'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
+const SLOW_START_MS = 7000
 
 /** One MCP connection, from launch to close, and the session that records it. It is used once. */
 export class Connection {
@@ -107,6 +108,7 @@ export class Connection {
 
   /** Rejects with a ConnectFailure, having closed everything. */
   async open(): Promise<ServerInfo> {
+    const slow = setInterval(() => this.explainWait() && clearInterval(slow), SLOW_START_MS).unref()
     try {
       const { server: resolved, secrets } = await this.store.resolve(this.server)
       this.session.masker.learn([...secretsOf(resolved), ...secrets])
@@ -128,7 +130,17 @@ export class Connection {
       // What a server says as it is being closed is evidence too.
       if (!isStopped) loss.diagnosis = this.diagnosis.of('start', loss.message).diagnosis
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
+    } finally {
+      clearInterval(slow)
     }
+  }
+
+  /** A user should not wait a minute for a cause that is plain already. Returns whether there was one to tell. */
+  private explainWait(): boolean {
+    const isHeld = this.options.debug !== undefined || this.debugger.mayHold || this.intercepted?.isHolding
+    const diagnosis = isHeld ? undefined : this.diagnosis.ofWait(this.peer.calls.underWay.at(-1))
+    if (diagnosis) this.options.onSlowStart?.(diagnosis)
+    return diagnosis !== undefined
   }
 
   /** Sends a request in this connection's revision. Never rejects. */

@@ -1,4 +1,5 @@
 /** Diagnoses the failures of a live connection, from the same signs as `check` reads in its session. */
+import type { Diagnosis } from '@shared/diagnosis'
 import type { Envelope } from '@shared/envelope'
 import type { Frame, SessionEvent } from '@shared/frame'
 import type { Server } from '@shared/server'
@@ -13,6 +14,7 @@ export class LiveDiagnosis {
   /** The latest failure's, for whoever wants to try its experiment. */
   latest: Diagnosed | undefined
   private reader: SignReader
+  private readonly mask = (text: string): string => this.masker.text(text)
 
   constructor(
     private readonly server: Server,
@@ -31,8 +33,15 @@ export class LiveDiagnosis {
   }
 
   of(kind: FailureKind, symptom: string, exchange?: Exchange): Diagnosed {
-    this.latest = diagnose(this.reader.about(kind, symptom, exchange), (text) => this.masker.text(text))
+    this.latest = diagnose(this.reader.about(kind, symptom, exchange), this.mask)
     return this.latest
+  }
+
+  /** Why a handshake has no answer yet, if the table knows. The server may still answer, so this is a guess. */
+  ofWait(waiting: Exchange | undefined): Diagnosis | undefined {
+    if (!waiting) return undefined
+    const { diagnosis, isPlain } = diagnose(this.reader.soFar(waiting, performance.now()), this.mask)
+    return isPlain ? undefined : { ...diagnosis, isGuess: true }
   }
 
   /** Gives a request that failed on the way its cause, if the table knows one. The server's own errors need none. */

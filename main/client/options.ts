@@ -1,4 +1,5 @@
 import type { DebuggerState, DebugMode } from '@shared/debug'
+import type { Diagnosis } from '@shared/diagnosis'
 import type { Frame } from '@shared/frame'
 import type { JsonText } from '@shared/json/text'
 import type { AuthState } from '@shared/oauth'
@@ -61,6 +62,8 @@ export interface ConnectionOptions {
   /** Told when an exchange, or through it its call, has got an outcome. */
   onOutcome?(exchange: Exchange): void
   onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
+  /** The handshake is slow, and there are signs of why. It is still waited for. */
+  onSlowStart?(diagnosis: Diagnosis): void
   /** The server went away after the connection was made. */
   onLost?(loss: Loss): void
   /** The server's process has ended, also when the connection was closed first. A signal gives no code. */

@@ -5,6 +5,7 @@ import type { Frame, SessionEvent, SessionHeader } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type Exchange, isHandshake, type Placement, subjectOf } from '../protocol/call'
+import { ProbeNoise } from '../util/probe-noise'
 import { answerToNotification, refusedNotification } from './notifications'
 import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
 
@@ -22,10 +23,18 @@ function keep<Item>(items: Item[], item: Item): Item {
 
 const startOf = (bytes: Uint8Array): string => stripVTControlCharacters(textIn(bytes.subarray(0, LONGEST_TEXT)))
 
+function failedRequest(exchange: Exchange, ending: FailedRequest['ending'], message: string, t: number): FailedRequest {
+  const { id, method, post, sent } = exchange
+  return { id, method, subject: subjectOf(exchange), ending, message, http: post?.http, sentAt: sent.t, endedAt: t }
+}
+
 export class SignReader {
   private readonly signs: Signs
   /** These are decoded only for a diagnosis, since a server may flood its stderr. */
-  private readonly stderr: Array<Pick<Frame, 'bytes' | 't'>> = []
+  private readonly stderr: Array<Pick<Frame, 'bytes' | 't'> & { number: number }> = []
+  /** What a server writes about Wirescope's own probe is no sign of a failure. */
+  private readonly noise = new ProbeNoise()
+  private frames = 0
   private readonly failed = new WeakMap<Exchange, FailedRequest>()
   private lastNotification: string | undefined
 
@@ -46,7 +55,9 @@ export class SignReader {
     const { from, bytes, t, http } = frame
     const kind = envelope ? kindOf(envelope) : 'other'
     const hop = this.hopOf(http)
-    if (from === 'stderr') keep(this.stderr, { bytes, t })
+    const number = ++this.frames
+    this.noise.take(frame, number)
+    if (from === 'stderr') keep(this.stderr, { bytes, t, number })
     else if (from === 'client') {
       if (hop && hop.rpcMethod === undefined) Object.assign(hop, { rpcMethod: envelope?.method, row })
       // An error with no id may also be the answer to something that could not be read.
@@ -75,6 +86,7 @@ export class SignReader {
     else if (event.event === 'sse' && event.name === 'endpoint') signs.endpoint = event.data
     else this.takeHttpEvent(event, t)
 
+    if (event.event === 'exit') this.noise.exited(event.code, t)
     for (const exchange of exchanges) {
       if (event.event === 'abandoned') this.fail(exchange, event.reason, event.message, t)
       else if (event.event === 'http-end') this.fail(exchange, 'undelivered', event.error ?? event.text ?? '', t)
@@ -94,8 +106,16 @@ export class SignReader {
     let since = -Infinity
     if (kind !== 'start') since = (request?.sentAt ?? signs.lastAnswerAt ?? since) - OUT_OF_TURN_MS
     const until = kind === 'request' && request ? request.endedAt + OUT_OF_TURN_MS : Infinity
-    const stderr = this.stderr.filter(({ t }) => t >= since && t <= until).map(({ bytes }) => startOf(bytes))
+    const noise = new Set(this.noise.lines)
+    const lines = this.stderr.filter(({ t, number }) => t >= since && t <= until && !noise.has(number))
+    const stderr = lines.map(({ bytes }) => startOf(bytes))
     return { signs: { ...signs, stderr }, failure }
+  }
+
+  /** A handshake that is still waited for, as if it had timed out now. */
+  soFar(exchange: Exchange, t: number): { signs: Signs; failure: Failure } {
+    const { signs, failure } = this.about('start', '')
+    return { signs, failure: { ...failure, request: failedRequest(exchange, 'timeout', '', t) } }
   }
 
   private usualRequest(kind: FailureKind, symptom: string): FailedRequest | undefined {
@@ -129,15 +149,15 @@ export class SignReader {
     t: number,
     error?: JsonText,
   ): void {
-    const { id, method, post, sent, call } = exchange
-    if (call.from !== 'client') return
+    if (exchange.call.from !== 'client') return
     const known = this.failed.get(exchange)
     // The end of an HTTP exchange comes before the client's own word on it, which says more.
     if (known?.ending === 'undelivered' && ending !== 'closed') Object.assign(known, { ending, message })
     if (known) return
-    const times = { sentAt: sent.t, endedAt: t }
-    const failed = { id, method, subject: subjectOf(exchange), ending, message, error, http: post?.http, ...times }
-    this.failed.set(exchange, keep(this.signs.failedRequests, failed))
+    this.failed.set(
+      exchange,
+      keep(this.signs.failedRequests, { ...failedRequest(exchange, ending, message, t), error }),
+    )
   }
 
   private takeHttpEvent(event: SessionEvent, t: number): void {

@@ -11,7 +11,8 @@ import type { Step } from '../session/step'
 
 /** An outcome to compare, or why there is none. */
 type Performed =
-  (RequestResult & Pick<Call, 'problem' | 'isCutShort'>) | { status: 'translated' | 'no equivalent'; message: string }
+  | (RequestResult & Pick<Call, 'problem' | 'isCutShort'>)
+  | { status: 'translated' | 'no equivalent'; message: string; diagnosis?: undefined }
 
 /** What is done for a method that the server's era lacks. `send` resolves with what went wrong, if anything. */
 type Translation = { message: string; send?(): Promise<string | undefined> }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
+import { causeIn } from '@shared/diagnosis'
 import type { ProbeRequest, ProbeResult } from '@shared/checks'
 import type { LoadProgress } from '@shared/hub'
 import type { Emit } from '@shared/ipc'
@@ -91,8 +92,11 @@ export class LiveCalls {
   }
 
   private async present(server: LiveServer, request: CallRequest, outcome: RequestResult): Promise<Presented> {
-    if (outcome.status === 'failed')
-      return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message: describeOutcome(outcome), blocks: [] }
+    if (outcome.status === 'failed') {
+      // The server's banner has the rest of a lost connection's diagnosis.
+      const message = outcome.reason === 'closed' ? causeIn(describeOutcome(outcome)) : describeOutcome(outcome)
+      return { status: 'failed', isError: isFailure(outcomeOf(outcome)), message, blocks: [] }
+    }
     // Reading a large answer and handing it on each take long, and other work may come between them.
     await setImmediate()
     const schema = await outputSchemaOf(server, request)

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { causeOf, type Diagnosis } from '@shared/diagnosis'
+import { causeIn, causeOf, type Diagnosis } from '@shared/diagnosis'
 
 export function EvidenceList({ evidence }: { evidence: string[] }): ReactNode {
   if (evidence.length === 0) return null
@@ -20,5 +20,17 @@ export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
       <p>{diagnosis.fix}</p>
       <EvidenceList evidence={diagnosis.evidence} />
     </div>
+  )
+}
+
+/** A problem's text, with its cause in bold if it is a diagnosis. */
+export function ProblemText({ text }: { text: string }): ReactNode {
+  const cause = causeIn(text)
+  if (cause === text) return text
+  return (
+    <>
+      <strong>{cause}</strong>
+      {text.slice(cause.length)}
+    </>
   )
 }

@@ -12,7 +12,7 @@ test('the cause leads the banner of a failed start, a crash and a failed list', 
   )
   const page = await app.launch()
   await app.connect('on-http', { succeeds: false })
-  await expect(app.alert).toContainText(/^The server listens for HTTP on 127\.0\.0\.1:\d+.*connect by its address/)
+  await expect(app.alert).toContainText(/^The server listens for HTTP on 127\.0\.0\.1:\d+.*by its URL/)
   await expect(app.alert.getByRole('list', { name: 'Evidence' })).toContainText('Listening on')
   await app.shot('diagnosis-start')
 

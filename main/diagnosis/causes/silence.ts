@@ -212,7 +212,7 @@ export const SILENCE_CAUSES: Cause[] = [
       const address = addressIn(line) ?? ''
       return {
         cause: `The server listens for HTTP on ${new URL(address).host}, and does not read messages from stdin.`,
-        fix: `Start it yourself and connect by its address (--url ${address}), or switch it to its stdio transport.`,
+        fix: `Start it yourself and connect to it by its URL, ${address}. Or switch it to its stdio transport.`,
         evidence: [`It wrote: ${line.trim()}`],
       }
     },

@@ -2,6 +2,7 @@ import { Check, Copy, Download, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { formatDuration } from '@shared/format'
 import type { Presented } from '@shared/presented'
+import { ProblemText } from '../../ui/diagnosis'
 import { IconButton } from '../../ui/button'
 import { DocView, saveDoc, shortText } from '../../ui/doc-view'
 import { DiffEditor } from '../../ui/editor'
@@ -67,7 +68,11 @@ export function ResultView(props: ResultViewProps): ReactNode {
       {view === 'Changes' && <DiffEditor before={before ?? ''} after={after ?? ''} />}
       {view === 'Result' && !pending && (
         <div className="scroll padded stack blocks" tabIndex={0}>
-          {message && <Notice tone={isError ? 'bad' : 'info'}>{message}</Notice>}
+          {message && (
+            <Notice tone={isError ? 'bad' : 'info'}>
+              <ProblemText text={message} />
+            </Notice>
+          )}
           {isError && status === 'result' && <Notice tone="bad">The tool reported an error (isError).</Notice>}
           {validation?.unchecked && <Notice tone="info">{validation.unchecked}</Notice>}
           {faults.length > 0 && (

@@ -1,13 +1,16 @@
 import { type LucideIcon, RefreshCw, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react'
 import { appUriOf } from '@shared/apps'
+import { causeIn } from '@shared/diagnosis'
 import type { ListItem } from '@shared/ipc/connections'
 import { member, stringAt } from '@shared/json/text'
 import { LISTS } from '@shared/lists'
 import type { SavedServer } from '@shared/server'
 import { call } from '../../bridge'
-import { IconButton } from '../../ui/button'
+import { Button, IconButton } from '../../ui/button'
+import { ProblemText } from '../../ui/diagnosis'
 import { TextInput } from '../../ui/inputs'
+import { Page } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
@@ -80,6 +83,18 @@ export function Catalog({ server, tab, mark, form: Form }: CatalogProps): ReactN
     ? `Listing ${noun}s…`
     : `The server does not declare the ${capability} capability. To ask anyway, list again.`
   const problem = first?.problem ?? second?.problem
+  const listAgain = (): Promise<unknown> =>
+    Promise.all(lists.map((list) => call('connections.refresh', serverId, list)))
+  if (problem && !item) {
+    const again = state?.phase === 'connected' && <Button onClick={listAgain}>List {noun}s again</Button>
+    return (
+      <Page>
+        <Notice tone="bad" action={again}>
+          <ProblemText text={problem} />
+        </Notice>
+      </Page>
+    )
+  }
   return (
     <Split id="catalog" sizes={['21%', '43%', '36%']}>
       <div className="pane catalog">
@@ -96,12 +111,12 @@ export function Catalog({ server, tab, mark, form: Form }: CatalogProps): ReactN
             icon={RefreshCw}
             label={`List ${noun}s again`}
             disabled={state?.phase !== 'connected'}
-            onClick={() => Promise.all(lists.map((list) => call('connections.refresh', serverId, list)))}
+            onClick={listAgain}
           />
         </div>
         {problem && (
           <div className="catalog-filter">
-            <Notice tone="bad">{problem}</Notice>
+            <Notice tone="bad">{causeIn(problem)}</Notice>
           </div>
         )}
         {shown.length === 0 && items.length > 0 && <p className="padded muted">No {noun} matches.</p>}

@@ -82,7 +82,7 @@ describe.concurrent('the first line names the cause', () => {
     const url = /http:\S+/.exec(said)[0]
     expect(code).toBe(1)
     expect(cause).toBe(`The server listens for HTTP on ${new URL(url).host}, and does not read messages from stdin.`)
-    expect(fix).toContain(`--url ${url}`)
+    expect(fix).toContain(`by its URL, ${url}.`)
   })
 
   test('the same server without a mistake works for both, and gets no diagnosis', async ({ box }) => {
