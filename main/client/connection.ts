@@ -6,8 +6,7 @@ import { type JsonText, member, members, objectText, quote } from '@shared/json/
 import { META, metaAt, withMeta } from '@shared/meta'
 import { MODERN_REVISION } from '@shared/revisions'
 import { DEFAULT_TIMEOUT_SECONDS, type Server } from '@shared/server'
-import { lookForFiles } from '../diagnosis/files'
-import type { EventNamed } from '../diagnosis/signs'
+import type { Exchange } from '../protocol/call'
 import type { Outgoing, ServerInfo } from '../protocol/era'
 import { requestText } from '../protocol/messages'
 import { errorReply, type Reply } from '../protocol/reply'
@@ -29,7 +28,6 @@ import { subscribe } from './subscriptions'
 
 /** A server that refuses each new token is not asked for ever. */
 const MOST_SIGN_INS = 2
-const SLOW_START_MS = 7000
 
 /** One MCP connection, from launch to close, and the session that records it. It is used once. */
 export class Connection {
@@ -47,7 +45,6 @@ export class Connection {
   readonly startupMs: number
   private readonly debugger = new DebuggerWatch((state) => this.options.onDebugger?.(state))
   private current: Transport | undefined
-  private launch: EventNamed<'spawn'> | undefined
   private makeTransport: ((kind: Transport['kind']) => Transport) | undefined
   private intercepted: Interception | undefined
   private agreement: Agreement | undefined
@@ -77,7 +74,7 @@ export class Connection {
       onMessage: (frame, envelope, placement) => this.diagnosis.message(frame, envelope, placement),
       onEvent: (event, exchanges, t) => this.diagnosis.event(event, exchanges, t),
       transport: () => this.transport,
-      isHeld: () => Boolean(this.intercepted?.isHolding || options.debug || this.debugger.mayHold || options.pace?.()),
+      isHeld: () => this.isHeld,
       write: (event) => session.event(event),
       headers: () => this.agreement?.era.headers() ?? {},
       onNotification: (method, params, about) => {
@@ -106,9 +103,16 @@ export class Connection {
     return this.agreement !== undefined && this.closing === undefined
   }
 
+  /** A breakpoint, a debugger or a slow reader is what holds things up, and not the server. */
+  private get isHeld(): boolean {
+    const { debug, pace } = this.options
+    return Boolean(this.intercepted?.isHolding || debug || this.debugger.mayHold || pace?.())
+  }
+
   /** Rejects with a ConnectFailure, having closed everything. */
   async open(): Promise<ServerInfo> {
-    const slow = setInterval(() => this.explainWait() && clearInterval(slow), SLOW_START_MS).unref()
+    const waiting = (): Exchange | undefined => (this.isHeld ? undefined : this.peer.calls.underWay.at(-1))
+    const stopWatching = this.diagnosis.watchStart(waiting, this.options.onSlowStart)
     try {
       const { server: resolved, secrets } = await this.store.resolve(this.server)
       this.session.masker.learn([...secretsOf(resolved), ...secrets])
@@ -125,22 +129,15 @@ export class Connection {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
       const loss: Loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
       const isStopped = this.closing !== undefined
-      if (this.launch && !isStopped) this.peer.record(await lookForFiles(this.launch))
+      const files = isStopped ? undefined : await this.diagnosis.files()
+      if (files) this.peer.record(files)
       await this.close(false, loss.message)
       // What a server says as it is being closed is evidence too.
       if (!isStopped) loss.diagnosis = this.diagnosis.of('start', loss.message).diagnosis
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     } finally {
-      clearInterval(slow)
+      stopWatching()
     }
-  }
-
-  /** A user should not wait a minute for a cause that is plain already. Returns whether there was one to tell. */
-  private explainWait(): boolean {
-    const isHeld = this.options.debug !== undefined || this.debugger.mayHold || this.intercepted?.isHolding
-    const diagnosis = isHeld ? undefined : this.diagnosis.ofWait(this.peer.calls.underWay.at(-1))
-    if (diagnosis) this.options.onSlowStart?.(diagnosis)
-    return diagnosis !== undefined
   }
 
   /** Sends a request in this connection's revision. Never rejects. */
@@ -258,7 +255,6 @@ export class Connection {
       event: (event) => {
         peer.record(event)
         this.debugger.event(event)
-        if (event.event === 'spawn') this.launch = event
         if (event.event === 'exit') options.onExit?.(event.code)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined

@@ -4,16 +4,20 @@ import type { Envelope } from '@shared/envelope'
 import type { Frame, SessionEvent } from '@shared/frame'
 import type { Server } from '@shared/server'
 import { type Diagnosed, diagnose } from '../diagnosis/diagnose'
+import { lookForFiles } from '../diagnosis/files'
 import { SignReader } from '../diagnosis/sign-reader'
-import type { FailureKind } from '../diagnosis/signs'
+import type { EventNamed, FailureKind } from '../diagnosis/signs'
 import type { Exchange, Placement } from '../protocol/call'
 import type { Masker } from '../secrets/mask'
 import { describeOutcome, type RequestResult } from './peer'
+
+const SLOW_START_MS = 7000
 
 export class LiveDiagnosis {
   /** The latest failure's, for whoever wants to try its experiment. */
   latest: Diagnosed | undefined
   private reader: SignReader
+  private launch: EventNamed<'spawn'> | undefined
   private readonly mask = (text: string): string => this.masker.text(text)
 
   constructor(
@@ -28,7 +32,10 @@ export class LiveDiagnosis {
   }
 
   event(event: SessionEvent, exchanges: Exchange[], t: number): void {
-    if (event.event === 'spawn') this.reader = this.newReader()
+    if (event.event === 'spawn') {
+      this.launch = event
+      this.reader = this.newReader()
+    }
     this.reader.event(event, exchanges, t)
   }
 
@@ -37,11 +44,25 @@ export class LiveDiagnosis {
     return this.latest
   }
 
-  /** Why a handshake has no answer yet, if the table knows. The server may still answer, so this is a guess. */
-  ofWait(waiting: Exchange | undefined): Diagnosis | undefined {
-    if (!waiting) return undefined
-    const { diagnosis, isPlain } = diagnose(this.reader.soFar(waiting, performance.now()), this.mask)
-    return isPlain ? undefined : { ...diagnosis, isGuess: true }
+  /** What there is of the paths in the server's command line, if it was started. */
+  async files(): Promise<SessionEvent | undefined> {
+    return this.launch && lookForFiles(this.launch)
+  }
+
+  /**
+   * Tells once why a handshake is slow, if the table knows, so that nobody waits a minute for a cause that is plain
+   * already. The server may still answer, so it is a guess. Returns the function that ends the watch.
+   */
+  watchStart(waiting: () => Exchange | undefined, tell?: (diagnosis: Diagnosis) => void): () => void {
+    const stop = (): void => clearInterval(timer)
+    const timer = setInterval(() => {
+      const exchange = waiting()
+      const found = exchange && diagnose(this.reader.soFar(exchange, performance.now()), this.mask)
+      if (!found || found.isPlain) return
+      stop()
+      tell?.({ ...found.diagnosis, isGuess: true })
+    }, SLOW_START_MS).unref()
+    return stop
   }
 
   /** Gives a request that failed on the way its cause, if the table knows one. The server's own errors need none. */
