@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs'
-import type { ProbeName, Severity } from '@shared/checks'
+import type { CheckResult, CheckResults, ProbeName, Severity } from '@shared/checks'
 import { UserError } from '@shared/errors'
+import type { Server } from '@shared/server'
 import { CHECK_NAMES } from '../check/checks'
+import { serversIn } from '../config/find-server'
 import { perform } from '../operations'
+import { checkEachText } from '../report/check-each-reports'
 import { checkJunit, checkText } from '../report/check-reports'
 import { checkSarif } from '../report/check-sarif'
 import { argumentsOf } from './arguments'
 import { contextOf, targetInput } from './context'
 import { logHooksOf } from './log-hooks'
 import { exitCodeOf, type ExitCode, print, writeReport } from './output'
-import { hasTarget, type TargetOptions } from './target'
+import { hasTarget, type TargetOptions, withOptions } from './target'
 
 interface Options extends TargetOptions {
   json?: boolean
@@ -25,6 +28,11 @@ interface Options extends TargetOptions {
   dryRun?: boolean
 }
 
+/** A file with one server names that server. */
+async function isWholeConfig({ config, server, url, serverCommand }: Options): Promise<boolean> {
+  return config !== undefined && (server ?? url ?? serverCommand) === undefined && (await serversIn(config)).length > 1
+}
+
 export async function check(given: string | undefined, options: Options): Promise<ExitCode> {
   const { mute, failOn, probe: probes, tool: tools, pathRoot, dryRun, config } = options
   // --host takes every word that follows it, and the session may be the last of them.
@@ -35,14 +43,24 @@ export async function check(given: string | undefined, options: Options): Promis
   if ((session === undefined) !== hasTarget(options))
     throw new UserError('Give either a session file or a target: -- COMMAND ARG..., --url URL, or --server NAME.')
 
-  const target = session === undefined ? await targetInput(options) : undefined
-  const result = await perform(
-    'check',
-    { session, target, mute, hosts, failOn, probes, tools, arguments: await argumentsOf(options), pathRoot, dryRun },
-    { ...contextOf(options), ...logHooksOf(options) },
-  )
-  await print(options.json ? `${JSON.stringify(result, null, 2)}\n` : checkText(result))
-  if (options.sarif) await writeReport(options.sarif, checkSarif(result, { isFromFile: !target, config }))
+  const context = { ...contextOf(options), ...logHooksOf(options) }
+  const question = { mute, hosts, failOn }
+  let result: CheckResult | CheckResults
+  if (await isWholeConfig(options)) {
+    if (options.record !== undefined || probes)
+      throw new UserError(`${probes ? '--probe' : '--record'} is for one server. Choose one of ${config} with --server.`)
+    const adjust = (server: Server): Server => withOptions(server, options)
+    result = await perform('checkEach', { ...question, config }, { ...context, adjust })
+  } else {
+    const target = session === undefined ? await targetInput(options) : undefined
+    const probing = { probes, tools, arguments: await argumentsOf(options), pathRoot, dryRun }
+    // Whoever asks about a host gets an answer for it, also where the server cannot be reached.
+    const reportsUnreachable = hosts.length > 0
+    result = await perform('check', { session, target, ...question, ...probing }, { ...context, reportsUnreachable })
+  }
+  if (options.json) await print(`${JSON.stringify(result, null, 2)}\n`)
+  else await print('servers' in result ? checkEachText(result) : checkText(result))
+  if (options.sarif) await writeReport(options.sarif, checkSarif(result, { isFromFile: session !== undefined, config }))
   if (options.junit) await writeReport(options.junit, checkJunit(result, CHECK_NAMES, failOn))
   return exitCodeOf(result.verdict)
 }

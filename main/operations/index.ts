@@ -10,6 +10,7 @@ const OPERATIONS = {
   diff: async () => (await import('./diff')).diff,
   test: async () => (await import('./test')).test,
   check: async () => (await import('./check')).check,
+  checkEach: async () => (await import('./check-each')).checkEach,
   generate: async () => (await import('./generate')).generate,
   audit: async () => (await import('./audit')).audit,
   export: async () => (await import('./export')).exportSession,

@@ -31,12 +31,13 @@ const isObject = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
 const texts = z.record(z.string(), z.string()).optional()
-const common = {
+/** What may be said of any server, or of all those of a config. */
+export const targetOptionFields = {
   protocol: z.enum(REVISIONS).optional(),
   timeoutSeconds: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
-  record: z.string().optional(),
   inputs: texts,
 }
+const common = { ...targetOptionFields, record: z.string().optional() }
 const KINDS = {
   command: z.strictObject({
     ...common,

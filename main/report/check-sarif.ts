@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { isAbsolute, relative } from 'node:path'
-import type { CheckReport } from '@shared/checks'
+import type { CheckReport, CheckResults } from '@shared/checks'
 import { version } from '../../package.json'
 import { readSessionHeader } from '../session/reader'
 import { dataPath } from '../util/paths'
@@ -33,23 +33,12 @@ function uriInProject(path: string | undefined): string | undefined {
 const sarifMessage = (text: string): { text: string } => ({ text: text.replace(/[\\[\]]/g, '\\$&') })
 
 /** A finding is placed in the session that the user gave, or else in a file that starts the server. */
-export function checkSarif(
-  { session, findings, server, verdict }: CheckReport,
-  { isFromFile, config }: Origin,
-): string {
+function resultsOf({ session, findings, server }: CheckReport, { isFromFile, config }: Origin): object[] {
   const { command, args = [] } = readSessionHeader(session).server
   const sessionUri = isFromFile ? uriInProject(session) : undefined
   const sourceUri = [config, ...args, command].map(uriInProject).find(Boolean)
   const uri = sessionUri ?? sourceUri ?? `mcp-servers/${encodeURIComponent(server)}`
-  const rules = [...new Map(findings.map((finding) => [finding.rule, finding])).values()].map(
-    ({ rule, consequence, fix, link, host }) => ({
-      id: rule,
-      shortDescription: { text: consequence },
-      // Each of a host's limits has its own fix and source, which its results give.
-      ...(!host && { help: { text: fix }, helpUri: link }),
-    }),
-  )
-  const results = findings.map(({ rule, subject, severity, message, count, line = 1, host, fix, link }) => {
+  return findings.map(({ rule, subject, severity, message, count, line = 1, host, fix, link }) => {
     const fingerprint = createHash('sha256')
       .update(JSON.stringify([server, rule, subject]))
       .digest('hex')
@@ -64,6 +53,20 @@ export function checkSarif(
       partialFingerprints: { 'wirescopeFinding/v1': fingerprint, primaryLocationLineHash: `${fingerprint}:1` },
     }
   })
+}
+
+/** Several servers are one run, since code scanning takes one run of a tool from each file. */
+export function checkSarif(checked: CheckReport | CheckResults, origin: Origin): string {
+  const { findings, verdict } = checked
+  const results = ('servers' in checked ? checked.servers : [checked]).flatMap((report) => resultsOf(report, origin))
+  const rules = [...new Map(findings.map((finding) => [finding.rule, finding])).values()].map(
+    ({ rule, consequence, fix, link, host }) => ({
+      id: rule,
+      shortDescription: { text: consequence },
+      // Each of a host's limits has its own fix and source, which its results give.
+      ...(!host && { help: { text: fix }, helpUri: link }),
+    }),
+  )
   // A run that has findings still succeeded. One that could not look at everything did not.
   const gaps = verdict.unexamined
   const invocation = {

@@ -9,7 +9,10 @@ import { type Launch, timeout, Unreachable } from './transport'
 
 const LOGIN_SHELL_WAIT_MS = 5000
 
-type Environment = Record<string, string | undefined>
+export type Environment = Record<string, string | undefined>
+
+/** A server that is started as a host would start it. It gets these variables in place of ours. */
+export type HostedServer = StdioServer & { inherited?: Environment }
 
 let loginShell: Promise<Environment> | undefined
 
@@ -37,6 +40,12 @@ export async function searchPath(): Promise<string> {
   return [...own.split(delimiter).filter((folder) => folder && !login.includes(folder)), ...login].join(delimiter)
 }
 
+/** What a server inherits from Wirescope. */
+export async function ownEnvironment(): Promise<Environment> {
+  const named = Object.entries({ ...process.env, PATH: await searchPath() })
+  return Object.fromEntries(named.map(([name, value]) => [envName(name), value]))
+}
+
 export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir())
 
 export const workingFolder = ({ workspaceFolder = '.', cwd = '.' }: StdioServer): string =>
@@ -48,20 +57,20 @@ export function ownScript(name: string, args: string[]): { file: string; args: s
   return { file: process.execPath, args: [installedPath('out/main', name), ...args], env }
 }
 
-export async function planLaunch(server: StdioServer): Promise<Launch> {
+export async function planLaunch(server: HostedServer): Promise<Launch> {
   const launch = await planUnsandboxed(server)
   return server.sandbox && !server.sandbox.image ? inBubblewrap(launch) : launch
 }
 
 /** The environment is ours, then the login shell's PATH, then the server's own entries. */
-async function planUnsandboxed(server: StdioServer): Promise<Launch> {
+async function planUnsandboxed(server: HostedServer): Promise<Launch> {
   const cwd = workingFolder(server)
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory()) {
     throw new Unreachable(`The working folder ${cwd} does not exist. Create it, or choose another.`, 'no folder')
   }
 
   const env: NodeJS.ProcessEnv = {}
-  for (const [name, value] of Object.entries({ ...process.env, PATH: await searchPath() })) env[envName(name)] = value
+  for (const [name, value] of Object.entries(server.inherited ?? (await ownEnvironment()))) env[envName(name)] = value
   delete env.ELECTRON_RUN_AS_NODE
   for (const [name, value] of Object.entries(server.env ?? {})) env[envName(name)] = value
 
@@ -77,7 +86,7 @@ async function planUnsandboxed(server: StdioServer): Promise<Launch> {
   const file = await which(command, { path: env.PATH, nothrow: true })
   if (file) return { file, args, cwd, env }
   if (isPath) throw await notRunnable(command)
-  if (!loginShell) {
+  if (!loginShell && !server.inherited) {
     adoptLoginShell()
     return planUnsandboxed(server)
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { PROBES } from '@shared/checks'
+import { HOST_NAMES, PROBES } from '@shared/checks'
 import { listServers, serverById } from '../../config/servers'
 import { perform } from '../../operations'
 import type { Workspace } from '../../workspace/workspace'
@@ -29,6 +29,12 @@ export function serveChecks(workspace: Workspace): void {
     workspace.operations.job(`check ${session}`, async (context) => {
       const result = await perform('check', { session }, { ...context, showsSecrets: false })
       return (await import('../../report/check-sarif')).checkSarif(result, { isFromFile: true })
+    }),
+  )
+  handle('checks.trial', [text, z.enum(HOST_NAMES)], (id, host) =>
+    workspace.operations.job('trial', async (context) => {
+      const definition = { ...serverById(await listServers(), id), skipHandshake: false }
+      return perform('check', { target: { definition }, hosts: [host] }, { ...context, reportsUnreachable: true })
     }),
   )
   handle('generate.run', [text, generateRequest], (id, request) =>

@@ -1,4 +1,5 @@
 /** Cursor and VS Code. Neither can be run by the survey, so these come from their source and from reports. */
+import { reported } from '../../config/hosts/profile'
 import {
   arraysWithoutItems,
   changedAtRoot,
@@ -7,7 +8,6 @@ import {
   longNameCut,
   longNameLost,
   replacedCharacters,
-  reported,
   sameName,
   tooMany,
   UNIONS,

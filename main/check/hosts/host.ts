@@ -143,11 +143,5 @@ export const argumentName = (kind: HostEffectKind): Limit => ({
   },
 })
 
-export const reported = (version: string, issue: string): LimitSource => ({
-  version,
-  how: 'reported',
-  url: `https://github.com/${issue.replace('#', '/issues/')}`,
-})
-
 export const knownFrom = (source: LimitSource, limits: Limit[]): Host['limits'] =>
   limits.map((limit) => ({ ...limit, source }))

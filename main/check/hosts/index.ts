@@ -21,9 +21,10 @@ import { CODEX } from './codex'
 import { CURSOR, VSCODE } from './editors'
 import { GEMINI_CLI } from './gemini-cli'
 import type { Host, HostTool, Limit } from './host'
-import { ANTHROPIC, OPENAI } from './model-apis'
+import { ANTHROPIC, CLAUDE_DESKTOP, OPENAI } from './model-apis'
 
 const KNOWN_HOSTS: Record<HostName, Host> = {
+  'claude-desktop': CLAUDE_DESKTOP,
   'claude-code': CLAUDE_CODE,
   codex: CODEX,
   'gemini-cli': GEMINI_CLI,
@@ -37,7 +38,9 @@ const isGone = (kind: HostEffectKind): boolean => kind === 'tool-lost' || kind =
 
 export const TOO_DEEP = `Its schema is nested far more than ${MAX_JSON_DEPTH} deep, and could not be judged.`
 
-function toolsIn(host: Host, server: string, listed: Tool[]): HostTool[] {
+type Listed = Omit<Tool, 'row'>
+
+function toolsIn(host: Host, server: string, listed: Listed[]): HostTool[] {
   const shown = host.hidesAppTools ? listed.filter(({ json }) => isVisibleTo('model', json)) : listed
   const bySentName = new Map<string, HostTool[]>()
   return shown.map(({ name, description, fields }, position) => {
@@ -73,7 +76,7 @@ function effectsOn(tool: HostTool, host: HostName): HostEffect[] {
   return effects.some(({ kind }) => isGone(kind)) ? effects.filter(({ kind }) => isGone(kind)) : effects
 }
 
-export function hostTable(server: string, listed: Iterable<Tool>, hosts: readonly HostName[] = HOST_NAMES): HostTable {
+export function hostTable(server: string, listed: Iterable<Listed>, hosts: readonly HostName[] = HOST_NAMES): HostTable {
   const tools = [...listed]
   const effects = hosts.flatMap((host) =>
     toolsIn(KNOWN_HOSTS[host], server, tools).flatMap((tool) => effectsOn(tool, host)),

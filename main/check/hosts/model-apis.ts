@@ -1,5 +1,6 @@
-/** The models' APIs, for a program that hands them a server's tools as they are. */
+/** The models' APIs, for a program that hands them a server's tools as they are. Claude Desktop is one such. */
 import type { LimitSource } from '@shared/checks'
+import { reported } from '../../config/hosts/profile'
 import {
   argumentName,
   arraysWithoutItems,
@@ -8,7 +9,6 @@ import {
   invalidSchema,
   type Limit,
   NOT_AN_OBJECT,
-  reported,
   UNIONS,
 } from './host'
 
@@ -66,4 +66,9 @@ export const ANTHROPIC: Host = {
       source: reported('Anthropic API, April 2026', 'anthropics/claude-code#54439'),
     },
   ],
+}
+
+export const CLAUDE_DESKTOP: Host = {
+  hidesAppTools: true,
+  limits: [{ ...toolName(64), source: reported('Claude Desktop 1.9659', 'loomle/loomle#168') }],
 }

@@ -57,10 +57,7 @@ export function readDocument(
   for (const { entries, holder, workspaceFolder = base.workspaceFolder } of groups) {
     const setting = { ...base, workspaceFolder, inputs: inputsOf(holder) }
     const isOff = offSwitch(holder)
-    const named: Array<[string, Json]> = Array.isArray(entries)
-      ? entries.map((entry) => [asString(field(entry, 'name', 'uses')) ?? '', entry])
-      : [...asObject(entries)]
-    for (const [name, entry] of named) {
+    for (const [name, entry] of namedEntries(entries)) {
       const switched = isOff(name) && isJsonObject(entry) ? new Map([...entry, ['disabled', true]]) : entry
       add(name, setting, (warn) =>
         readEntry(name, switched, base.host, warn, entry === root ? [] : toolsSwitchedOff(root, name)),
@@ -68,6 +65,19 @@ export function readDocument(
     }
   }
   return groups.length > 0
+}
+
+function namedEntries(entries: Json | undefined): Array<[string, Json]> {
+  if (!Array.isArray(entries)) return [...asObject(entries)]
+  return entries.map((entry) => [asString(field(entry, 'name', 'uses')) ?? '', entry])
+}
+
+/** Each entry of a config as it is written, with the project that it stands under, if any. */
+export function entriesIn(root: Json): Array<{ name: string; json: Json; workspaceFolder?: string }> {
+  const groups = groupsIn(root)
+  return (groups.length > 0 ? groups : looseGroups(root)).flatMap(({ entries, workspaceFolder }) =>
+    namedEntries(entries).map(([name, json]) => ({ name, json, workspaceFolder })),
+  )
 }
 
 const holdsEntries = (value: Json | undefined): boolean => [...asObject(value).values()].some(looksLikeEntry)

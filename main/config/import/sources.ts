@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises'
 import type { ImportSource } from '@shared/import'
-import { importFile } from './index'
+import { importWithWarnings } from '../hosts/import-warnings'
 import { type ConfigPlace, configsInProject, configsOnThisComputer } from './places'
 
 /** Of files that were looked for rather than given, those that say nothing about servers are left out. */
 async function importPlaces(places: ConfigPlace[]): Promise<ImportSource[]> {
   const sources: ImportSource[] = []
   for (const { host, path } of places) {
-    const result = await importFile(path)
+    const result = await importWithWarnings(path)
     const isSilent =
       'fault' in result
         ? !result.fault.line && !result.fault.isUnread
@@ -19,7 +19,7 @@ async function importPlaces(places: ConfigPlace[]): Promise<ImportSource[]> {
 
 /** Reads a config file, or every config of a project folder. */
 export async function importPath(path: string): Promise<ImportSource[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [{ name: path, result: await importFile(path) }]
+  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [{ name: path, result: await importWithWarnings(path) }]
   const sources = await importPlaces(await configsInProject(path))
   const message = 'This folder has no MCP config, such as .mcp.json, .vscode/mcp.json or .cursor/mcp.json.'
   return sources.length > 0 ? sources : [{ name: path, result: { fault: { message } } }]

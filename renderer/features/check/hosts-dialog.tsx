@@ -37,7 +37,7 @@ function arrange({ tools, effects }: HostTable): { cells: Map<string, HostEffect
 export function HostsDialog({ session }: { session: string }): ReactNode {
   const { value: table, error } = useLoaded(useTrafficKey(session), () => call('checks.hosts', session))
   return (
-    <Dialog title="Will it work in my host?" width={960}>
+    <Dialog title="Will it work in my host?" width={1000}>
       {error && <Notice tone="bad">{error}</Notice>}
       {table?.tools.length === 0 && <Notice tone="info">This session holds no whole list of tools.</Notice>}
       {table && table.tools.length > 0 && <Table table={table} />}

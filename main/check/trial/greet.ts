@@ -1,0 +1,35 @@
+/** Opens a connection as a host does: with its own probe if it has one, and then with its one older revision. */
+import { UserError } from '@shared/errors'
+import { elements, member, quote } from '@shared/json/text'
+import { MODERN_REVISION } from '@shared/revisions'
+import type { Connection } from '../../client/connection'
+import { type Agreement, initialize } from '../../client/negotiate'
+import type { Probe } from '../../config/hosts/profile'
+import { CLIENT_INFO, type Identity } from '../../protocol/era'
+import { requestText } from '../../protocol/messages'
+import { modernEra, modernGreeting } from '../../protocol/modern-era'
+
+export const identityOf = ({ server: { client } }: Connection): Identity => ({
+  capabilities: client?.capabilities ?? '{}',
+  info: client?.info ?? CLIENT_INFO,
+})
+
+export async function greet(connection: Connection, revision: string, probe: Probe | undefined): Promise<Agreement> {
+  if (!probe) return initialize(connection, revision)
+  const era = modernEra(identityOf(connection))
+  const outgoing = era.prepare('server/discover', undefined)
+  if (probe.id !== undefined) {
+    const id = quote(probe.id)
+    outgoing.verbatim = { id, text: requestText(id, outgoing.method, outgoing.params) }
+  }
+  const timeoutMs = Math.min(probe.waitSeconds * 1000, connection.startupMs)
+  const outcome = await connection.peer.request(outgoing, { timeoutMs })
+  if (outcome.status === 'result' && elements(member(outcome.json, 'supportedVersions')).includes(quote(MODERN_REVISION)))
+    return { era, greeting: modernGreeting(outcome.json) }
+  if (connection.ended.aborted) throw new UserError('Disconnected.')
+  if (connection.loss) {
+    connection.note('The server ended without answering server/discover. The host starts it once more.')
+    await connection.reopen(connection.transport.kind)
+  }
+  return initialize(connection, revision)
+}

@@ -1,0 +1,106 @@
+/** All of one host's trial that can be worked out before the server is started. */
+import { isDeepStrictEqual } from 'node:util'
+import type { HostName } from '@shared/hosts'
+import { DEFAULT_TIMEOUT_SECONDS, placedTextsOf, type Server } from '@shared/server'
+import { hostOfConfig, type Obstacle } from '@shared/trials'
+import type { Profile } from '../../config/hosts/profile'
+import { entryObstacles, fileObstacles, hasSectionOf, obstacleFrom, variableObstacles } from '../../config/hosts/reading'
+import { commandOffPath, folderObstacle, homeObstacles, relativePaths } from '../../config/hosts/starting'
+import { entryOf, type WrittenEntry, type WrittenFile } from '../../config/hosts/written'
+import { untap } from '../../config/import/untap'
+import { limitMsOf, type Subject, type Traits, traitsOf } from './setup'
+
+/** How a host came to be tried: by its name, as one of "all", or as the one whose config the server is from. */
+export type Standing = 'named' | 'all' | 'default'
+
+export interface Candidate {
+  host: HostName
+  standing: Standing
+}
+
+export interface Prepared extends Candidate {
+  profile: Profile
+  subject: Subject
+  traits: Traits
+  hasEntry: boolean
+  /** What was found without starting anything. */
+  obstacles: Obstacle[]
+  /** The host has no way to reach this server, so there is nothing to run. */
+  lacksTransport: boolean
+  proviso?: string
+  limitMs: number
+  /** The longest that Wirescope waits for this server. */
+  capMs: number
+}
+
+/** A file that is no known host's is taken for the config of one that is asked about by name, if it has that form. */
+function isReadBy({ host, standing }: Candidate, profile: Profile, file: WrittenFile): boolean {
+  const owner = hostOfConfig(file.path)
+  return owner === undefined ? standing === 'named' && hasSectionOf(file, profile) : owner === host
+}
+
+/** A saved server may have been edited, or its file, and a flag may have changed it. The entry then says nothing of it. */
+function isStillAsIn(entry: WrittenEntry, { given, server }: Subject): boolean {
+  const written = placedTextsOf(entry.server).filter(([place]) => /^(?:command|url|argument \d+)$/.test(place))
+  const ours = [given, server].map((each) => new Map(placedTextsOf(each)))
+  const countOf = (each: Server): unknown => [each.transport === 'stdio' && (each.args?.length ?? 0)]
+  return (
+    isDeepStrictEqual(countOf(entry.server), countOf(given)) &&
+    written.every(([place, text]) => /[${]/.test(text) || ours.some((texts) => texts.get(place) === text || texts.get(place)?.includes('${secret:')))
+  )
+}
+
+export async function prepare(
+  candidate: Candidate,
+  profile: Profile,
+  given: Subject,
+  file: WrittenFile | undefined,
+): Promise<Prepared> {
+  const obstacles: Obstacle[] = []
+  let entry: WrittenEntry | undefined
+  if (file && isReadBy(candidate, profile, file)) {
+    obstacles.push(...fileObstacles(file, profile))
+    const found = entryOf(file, given.given)
+    const untapped = found && { ...found, server: untap(found.server) }
+    if (found && untapped && isStillAsIn(untapped, given)) {
+      entry = untapped
+      obstacles.push(...entryObstacles(found, profile), ...variableObstacles(entry, profile))
+      if (found.server.transport === 'stdio') obstacles.push(...homeObstacles(found.server, profile))
+    }
+  }
+
+  let subject = given
+  const { server } = given
+  const traits = traitsOf(subject, profile, entry)
+  // Outside a host's config, the bare word `wirescope` means this installation.
+  if (server.transport === 'stdio' && traits.path !== undefined && (entry || server.command !== 'wirescope')) {
+    const offPath = await commandOffPath(server, profile)
+    if (offPath) {
+      obstacles.push(offPath.obstacle)
+      // The trial goes on as if that were mended, to find what else is in the way.
+      subject = { ...subject, server: { ...server, command: offPath.file } }
+    }
+  }
+  if (server.transport === 'stdio' && traits.folder && relativePaths(server, traits.folder).length > 0)
+    obstacles.push(folderObstacle(server, traits.folder, profile))
+
+  const { transports } = profile.entry
+  const lacksTransport = server.transport === 'sse' && transports.length > 0 && !transports.includes('sse')
+  if (lacksTransport) {
+    const cause = 'The server speaks the older HTTP+SSE, and the host only Streamable HTTP.'
+    obstacles.push(obstacleFrom(profile.entry, 'host-handshake', { name: 'transport', cause, fix: 'Serve Streamable HTTP.' }))
+  }
+  const needsBridge = server.transport !== 'stdio' && transports.length === 0 && !entry
+  return {
+    ...candidate,
+    profile,
+    subject,
+    traits,
+    hasEntry: entry !== undefined,
+    obstacles,
+    lacksTransport,
+    proviso: needsBridge ? 'Its config takes no URL, so it needs a connector or a bridge such as mcp-remote.' : undefined,
+    limitMs: limitMsOf(profile, entry, subject.environment),
+    capMs: (server.startupSeconds ?? server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+  }
+}

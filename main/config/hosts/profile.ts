@@ -1,0 +1,83 @@
+/** How a host reads its config, starts a server and greets it. Each part says where it is known from. */
+import type { LimitSource } from '@shared/checks'
+import type { Revision } from '@shared/revisions'
+
+export type Sourced<Fact> = Fact & {
+  source: LimitSource
+  /** It differs between versions or computers, so a failure that rests on it is a guess. */
+  varies?: boolean
+}
+
+/** What a config file may hold beside plain JSON in UTF-8. */
+export type Mark = 'bom' | 'comments' | 'trailing-commas'
+
+/** `${NAME}`, `$NAME`, `${env:NAME}`, and an editor's own, such as `${workspaceFolder}` and `${input:id}`. */
+export type VariableForm = 'braced' | 'bare' | 'prefixed' | 'editor'
+
+/** The `server/discover` that a host sends before it falls back to `initialize`. */
+export interface Probe {
+  /** Absent: the next of the host's numbers. */
+  id?: string
+  waitSeconds: number
+  isOnlyOnStdio?: boolean
+  /** When it starts the server once more, and sends only `initialize`. */
+  restartsAfter: 'exit' | 'any failure'
+}
+
+export interface Profile {
+  file: Sourced<{ syntax: 'json' | 'toml'; sections: string[]; refuses: Mark[] }>
+  entry: Sourced<{
+    /** What an entry with a URL can lead to. With none, the file takes only commands. */
+    transports: Array<'http' | 'sse'>
+    /** An entry with a URL must have one of these as its `type`. */
+    types?: string[]
+    /** It takes a `command` with spaces for a whole command line. */
+    splitsCommand?: boolean
+    /** It skips an entry that has a number or a boolean among its `args` or in its `env`. */
+    needsText?: boolean
+    readsEnvFile?: boolean
+  }>
+  variables: Sourced<{ forms: VariableForm[]; expandsHome?: boolean }>
+  /** A `*` in a folder stands for each one there. Without folders, it is the PATH of the user's shell. */
+  path: Sourced<{ folders?: string[] }>
+  environment: Sourced<{
+    /** Absent: all of the shell's variables, but for those that `withholds` picks. */
+    passes?: string[]
+    withholds?(name: string, value: string): boolean
+  }>
+  folder: Sourced<{ start: 'root' | 'project' | 'project or home'; readsCwd?: boolean }>
+  greeting: Sourced<{ revision: Revision; probe?: Probe; firstId: number; capabilities: object; info: object }>
+  requests: Sourced<{
+    /** In the order of asking. */
+    lists: Array<'tools' | 'prompts' | 'resources'>
+    /** It asks for the tools also where the server has not declared them. */
+    alwaysListsTools?: boolean
+    logLevel?: string
+  }>
+  ping?: Sourced<{ consequence: string }>
+  /** How long it waits for a server to start. Absent: for ever. An entry's key, or a variable, may say otherwise. */
+  timeout: Sourced<{ seconds?: number; setting?: { name: string; isVariable?: boolean; unitMs: number } }>
+  strictness: Sourced<{
+    /** The revisions that it accepts in the answer to `initialize`. Absent: any. */
+    revisions?: string[]
+    /** It gives up when `notifications/initialized` gets an HTTP error. */
+    needsNotificationAccepted?: boolean
+    /** What it refuses unless it fits the official schema. */
+    validates: Array<'envelope' | 'greeting' | 'tools'>
+  }>
+}
+
+export const reported = (version: string, issue: string): LimitSource => ({
+  version,
+  how: 'reported',
+  url: `https://github.com/${issue.replace('#', '/issues/')}`,
+})
+
+/** What the official TypeScript client accepts. Most hosts are built on it. */
+export const SDK_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05', '2024-10-07']
+
+/** What that client passes on to a server that it starts. */
+export const SDK_VARIABLES =
+  process.platform === 'win32'
+    ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(' ')
+    : ['HOME', 'LOGNAME', 'SHELL', 'TERM', 'USER']
