@@ -1,7 +1,11 @@
 /** What the checks say. `wirescope check --json` prints these shapes. */
 import type { Diagnosis } from './diagnosis'
+import type { HostName, LimitSource } from './hosts'
 import type { JsonText } from './json/text'
+import { type Trial, TRIAL_CHECKS } from './trials'
 import type { Verdict } from './verdict'
+
+export { describeSource, HOST_NAMES, type HostName, HOSTS, type LimitSource } from './hosts'
 
 export const SEVERITIES = ['error', 'warning', 'note'] as const
 
@@ -28,6 +32,8 @@ export interface Finding {
   diff?: { before: JsonText; after: JsonText }
   /** Of a finding about what a host does to a tool. Its link is then to the source of the limit. */
   host?: HostName
+  /** Of a trial's finding: every host that trips over the same thing. */
+  hosts?: HostName[]
   tool?: string
   source?: LimitSource
 }
@@ -64,6 +70,23 @@ export interface CheckResult extends CheckReport {
   problems: string[]
   probes: ProbeResult[]
   tokens: TokenCosts
+  /** One for each host that was asked about, or for the host whose config the server is from. A session has none. */
+  trials: Trial[]
+}
+
+/** The check of several servers. It passes only if each of them does. */
+export interface CheckResults {
+  passed: boolean
+  verdict: Verdict
+  config?: string
+  servers: CheckResult[]
+  /** The servers that the config switches off. They were not started. */
+  disabled: string[]
+  /** Why an entry of the config could not be read. */
+  skipped: string[]
+  /** Those of all the servers. */
+  findings: Array<Finding & { server: string }>
+  trials: Array<Trial & { server: string }>
 }
 
 /** Estimated with the o200k tokenizer, from each tool's name, description and input schema. */
@@ -71,20 +94,6 @@ export interface TokenCosts {
   total: number
   tools: Array<{ name: string; tokens: number }>
 }
-
-export const HOSTS = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  'gemini-cli': 'Gemini CLI',
-  cursor: 'Cursor',
-  vscode: 'VS Code',
-  openai: 'OpenAI API',
-  anthropic: 'Anthropic API',
-} as const
-
-export type HostName = keyof typeof HOSTS
-
-export const HOST_NAMES = Object.keys(HOSTS) as HostName[]
 
 /** What a host may do to a tool, worst first. `sentence` stands between the host's name and the tool's. */
 export const HOST_EFFECTS = {
@@ -128,22 +137,9 @@ export const HOST_EFFECTS = {
 
 export type HostEffectKind = keyof typeof HOST_EFFECTS
 
-export const HOST_CHECK_NAMES = Object.keys(HOST_EFFECTS).map((kind) => `host-${kind}`)
+export const TOOL_LIMIT_CHECKS = Object.keys(HOST_EFFECTS).map((kind) => `host-${kind}`)
 
-/** Where a host's limit is known from: a run of the host, its source code, or a user's report. */
-export interface LimitSource {
-  version: string
-  how: 'observed' | 'source' | 'reported'
-  url: string
-}
-
-const HOW_WORDS = {
-  observed: 'seen in what it sends its model',
-  source: 'read in the source',
-  reported: 'from a report',
-}
-
-export const describeSource = ({ version, how }: LimitSource): string => `${version}; ${HOW_WORDS[how]}`
+export const HOST_CHECK_NAMES = [...TOOL_LIMIT_CHECKS, ...Object.keys(TRIAL_CHECKS)]
 
 export interface HostEffect {
   host: HostName

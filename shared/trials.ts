@@ -1,6 +1,6 @@
 /** A trial starts and greets a server as one host does. `wirescope check --json` prints these shapes. */
 import type { Diagnosis } from './diagnosis'
-import { HOSTS, type HostName, type LimitSource } from './hosts'
+import type { HostName, LimitSource } from './hosts'
 
 export const TRIAL_CHECKS = {
   'host-config': 'The host does not read the entry as it is meant.',
@@ -11,9 +11,11 @@ export const TRIAL_CHECKS = {
 
 export type TrialCheck = keyof typeof TRIAL_CHECKS
 
+export const isTrialCheck = (rule: string): rule is TrialCheck => Object.hasOwn(TRIAL_CHECKS, rule)
+
 /** Something that the host trips over. */
 export interface Obstacle extends Diagnosis {
-  rule: TrialCheck | 'host-list-refused'
+  rule: TrialCheck | 'host-list-refused' | 'host-tool-lost'
   /** It keeps the host from getting the tools. */
   isFatal: boolean
   /** Of the fact about the host that it rests on. */
@@ -70,18 +72,4 @@ const PLACES: Array<[HostName, RegExp]> = [
 export function hostOfConfig(path: string | undefined): HostName | undefined {
   const plain = `/${path ?? ''}`.replaceAll('\\', '/').toLowerCase()
   return PLACES.find(([, place]) => place.test(plain))?.[0]
-}
-
-/** Says whether the facts come from the real host, and which parts of the trial were carried out. */
-export function describeBasis({ host, facts }: Trial): string {
-  const topics = (wanted: HostFact['use']): string =>
-    facts.flatMap(({ topic, use }) => (use === wanted ? topic : [])).join(', ')
-  const read = facts.filter(({ source }) => source.how !== 'observed').map(({ topic }) => topic)
-  const version = facts.find(({ source }) => source.how === 'observed')?.source.version
-  const rest = read.length > 0 ? `, but for these, which were only read: ${read.join(', ')}` : ''
-  const origin = version
-    ? `The facts were observed in ${version}${rest}.`
-    : `The facts were only read, in source, manuals and reports: ${HOSTS[host]} itself was never run.`
-  const parts = [`Carried out: ${topics('run') || 'nothing'}.`, topics('judged') && `Only judged: ${topics('judged')}.`]
-  return [...parts, origin].filter(Boolean).join(' ')
 }

@@ -1,4 +1,12 @@
-import type { CheckEachOptions, CheckOptions, CheckResult, CheckResults, GenerateOptions, GenerateResult, WholeConfig } from './check-types'
+import type {
+  CheckEachOptions,
+  CheckOptions,
+  CheckResult,
+  CheckResults,
+  GenerateOptions,
+  GenerateResult,
+  WholeConfig,
+} from './check-types'
 import { performWith } from './perform'
 import type { Target } from './types'
 
@@ -8,7 +16,10 @@ export type * from './check-types'
 export function check(subject: string | Target, options?: CheckOptions): Promise<CheckResult>
 /** Checks every server of a config file. */
 export function check(subject: WholeConfig, options?: CheckEachOptions): Promise<CheckResults>
-export function check(subject: string | Target | WholeConfig, options?: CheckOptions): Promise<CheckResult | CheckResults> {
+export function check(
+  subject: string | Target | WholeConfig,
+  options?: CheckOptions,
+): Promise<CheckResult | CheckResults> {
   if (typeof subject === 'string') return performWith('check', { ...options, session: subject })
   if (isWholeConfig(subject)) return performWith('checkEach', { ...options, ...subject })
   return performWith('check', { ...options, target: subject })

@@ -48,7 +48,9 @@ export async function check(given: string | undefined, options: Options): Promis
   let result: CheckResult | CheckResults
   if (await isWholeConfig(options)) {
     if (options.record !== undefined || probes)
-      throw new UserError(`${probes ? '--probe' : '--record'} is for one server. Choose one of ${config} with --server.`)
+      throw new UserError(
+        `${probes ? '--probe' : '--record'} is for one server. Choose one of ${config} with --server.`,
+      )
     const adjust = (server: Server): Server => withOptions(server, options)
     result = await perform('checkEach', { ...question, config }, { ...context, adjust })
   } else {

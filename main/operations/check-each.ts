@@ -46,7 +46,9 @@ export const checkEach = operation({
     if (all.length + sessions.length === 0) throw new UserError([`${config} has no server.`, ...skipped].join(' '))
     const disabled = all.filter((server) => server.disabled).map(({ name }) => name)
     const subjects = [
-      ...all.filter((server) => !server.disabled).map((server) => ({ target: { ...options, definition: adjust(server) } })),
+      ...all
+        .filter((server) => !server.disabled)
+        .map((server) => ({ target: { ...options, definition: adjust(server) } })),
       ...sessions.map((session) => ({ session })),
     ]
     // One at a time, since two servers may want the same port, or a question put to the user.

@@ -33,7 +33,7 @@ function uriInProject(path: string | undefined): string | undefined {
 const sarifMessage = (text: string): { text: string } => ({ text: text.replace(/[\\[\]]/g, '\\$&') })
 
 /** A finding is placed in the session that the user gave, or else in a file that starts the server. */
-function resultsOf({ session, findings, server }: CheckReport, { isFromFile, config }: Origin): object[] {
+function resultsOf({ session, findings, server }: CheckReport, { isFromFile, config }: Origin, lead: string): object[] {
   const { command, args = [] } = readSessionHeader(session).server
   const sessionUri = isFromFile ? uriInProject(session) : undefined
   const sourceUri = [config, ...args, command].map(uriInProject).find(Boolean)
@@ -46,7 +46,7 @@ function resultsOf({ session, findings, server }: CheckReport, { isFromFile, con
     return {
       ruleId: rule,
       level: severity,
-      message: sarifMessage(host ? `${message} ${fix} ${link}` : message),
+      message: sarifMessage(lead + (host ? `${message} ${fix} ${link}` : message)),
       occurrenceCount: count,
       locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: sessionUri ? line : 1 } } }],
       // GitHub reads only the second.
@@ -58,7 +58,10 @@ function resultsOf({ session, findings, server }: CheckReport, { isFromFile, con
 /** Several servers are one run, since code scanning takes one run of a tool from each file. */
 export function checkSarif(checked: CheckReport | CheckResults, origin: Origin): string {
   const { findings, verdict } = checked
-  const results = ('servers' in checked ? checked.servers : [checked]).flatMap((report) => resultsOf(report, origin))
+  const results =
+    'servers' in checked
+      ? checked.servers.flatMap((report) => resultsOf(report, origin, `${report.server}: `))
+      : resultsOf(checked, origin, '')
   const rules = [...new Map(findings.map((finding) => [finding.rule, finding])).values()].map(
     ({ rule, consequence, fix, link, host }) => ({
       id: rule,

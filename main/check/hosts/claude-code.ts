@@ -1,4 +1,5 @@
 import { formatNumber } from '@shared/format'
+import { CLAUDE_CODE_RUN } from '../../config/hosts/terminal-agents'
 import {
   argumentName,
   changedAtRoot,
@@ -12,12 +13,6 @@ import {
   UNIONS,
 } from './host'
 
-const source = {
-  version: 'Claude Code 2.1.358',
-  how: 'observed',
-  url: 'https://github.com/anthropics/claude-code',
-} as const
-
 const LONGEST_NAME = 128
 const LONGEST_DESCRIPTION = 4096
 
@@ -27,7 +22,7 @@ const prefixFor = (server: string): string => `mcp__${plain(server)}__`
 export const CLAUDE_CODE: Host = {
   nameFor: (server, tool) => prefixFor(server) + plain(tool),
   hidesAppTools: true,
-  limits: knownFrom(source, [
+  limits: knownFrom(CLAUDE_CODE_RUN, [
     {
       name: 'no-object-schema',
       kind: 'tool-lost',

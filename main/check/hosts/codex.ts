@@ -1,9 +1,8 @@
 import { formatNumber } from '@shared/format'
 import { isPlainSchema, type PlainSchema, type Visit, walkSchema } from '@shared/json/schema'
+import { CODEX_RUN } from '../../config/hosts/terminal-agents'
 import { type Host, type HostTool, knownFrom, listOf, replacedCharacters } from './host'
 import { mayBeArray, pathOf, placeOf, placesWhere, propertiesOf } from './schemas'
-
-const source = { version: 'Codex 0.177.3', how: 'observed', url: 'https://github.com/openai/codex' } as const
 
 const LONGEST_NAME = 128
 const LARGEST_SCHEMA = 5000
@@ -60,7 +59,7 @@ function untypedArguments(visit: Visit<PlainSchema>): string[] {
   return untyped.map(([key]) => `"${[pathOf(visit), key].filter(Boolean).join('.')}"`)
 }
 
-const limits = knownFrom(source, [
+const limits = knownFrom(CODEX_RUN, [
   {
     name: 'no-schema',
     kind: 'list-refused',

@@ -1,12 +1,7 @@
 import { isPlainSchema } from '@shared/json/schema'
+import { GEMINI_RUN } from '../../config/hosts/terminal-agents'
 import { type Host, knownFrom, longNameCut, NOT_AN_OBJECT, replacedCharacters, sameName } from './host'
 import { propertiesOf } from './schemas'
-
-const source = {
-  version: 'Gemini CLI 0.72.0',
-  how: 'observed',
-  url: 'https://github.com/google-gemini/gemini-cli',
-} as const
 
 const LONGEST_NAME = 63
 const KEPT_AT_EACH_END = 30
@@ -18,7 +13,7 @@ export const GEMINI_CLI: Host = {
     const name = fullName(server, tool)
     return name.length > LONGEST_NAME ? `${name.slice(0, KEPT_AT_EACH_END)}...${name.slice(-KEPT_AT_EACH_END)}` : name
   },
-  limits: knownFrom(source, [
+  limits: knownFrom(GEMINI_RUN, [
     {
       name: 'no-object-schema',
       kind: 'list-refused',

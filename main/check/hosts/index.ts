@@ -76,7 +76,11 @@ function effectsOn(tool: HostTool, host: HostName): HostEffect[] {
   return effects.some(({ kind }) => isGone(kind)) ? effects.filter(({ kind }) => isGone(kind)) : effects
 }
 
-export function hostTable(server: string, listed: Iterable<Listed>, hosts: readonly HostName[] = HOST_NAMES): HostTable {
+export function hostTable(
+  server: string,
+  listed: Iterable<Listed>,
+  hosts: readonly HostName[] = HOST_NAMES,
+): HostTable {
   const tools = [...listed]
   const effects = hosts.flatMap((host) =>
     toolsIn(KNOWN_HOSTS[host], server, tools).flatMap((tool) => effectsOn(tool, host)),

@@ -48,20 +48,32 @@ const CAUSES: Record<Culprit['trait'], (scene: Scene, culprit: Culprit) => Obsta
   },
   path({ subject, traits, profile }, { needed }) {
     const path = needed.length > 0 ? [...needed, traits.path].join(delimiter) : subject.environment.PATH
-    const what = needed.length > 0 ? `in ${listOf(needed)}, which is on your shell’s PATH and not on the host’s` : 'that the host’s PATH lacks, or has in another version'
+    const what =
+      needed.length > 0
+        ? `in ${listOf(needed)}, which is on your shell’s PATH and not on the host’s`
+        : 'that the host’s PATH lacks, or has in another version'
     return obstacleFrom(profile.path, 'host-start', {
       name: 'inner-path',
       cause: `The server needs a program ${what}.`,
       fix: `Add to the entry’s "env": "PATH": ${JSON.stringify(path)}.`,
     })
   },
-  withheld({ subject, profile }, { needed }) {
-    const isInFile = needed.some((name) => namesInEnvFile(subject).includes(name))
-    const where = isInFile ? 'its "envFile", which the host does not read' : 'your shell, which the host does not pass on'
-    return obstacleFrom(isInFile ? profile.entry : profile.environment, 'host-start', {
+  withheld: ({ profile }, { needed }) =>
+    obstacleFrom(profile.environment, 'host-start', {
       name: 'environment',
-      cause: `The server needs ${needed.length > 0 ? listOf(needed) : 'a variable'} from ${where}.`,
-      fix: `Set ${needed.length > 0 ? listOf(needed) : 'what it needs'} in the entry’s "env".`,
+      cause: `The server needs ${listOf(needed) || 'a variable'} from your shell, which the host does not pass on.`,
+      fix: `Set ${listOf(needed) || 'what it needs'} in the entry’s "env".`,
+    }),
+  dropped({ subject, traits, profile }, { needed }) {
+    const names = needed.length > 0 ? needed : (traits.dropped ?? [])
+    const isInFile = names.some((name) => namesInEnvFile(subject).includes(name))
+    const where = isInFile
+      ? 'its "envFile", which the host does not read'
+      : 'its "env", and the host takes that name out'
+    return obstacleFrom(isInFile ? profile.entry : profile.environment, 'host-start', {
+      name: 'dropped-variable',
+      cause: `The server needs ${listOf(names)} from ${where}.`,
+      fix: `Set ${listOf(names)} ${isInFile ? 'in the entry’s "env"' : 'in a script that starts the server'}.`,
     })
   },
   opening({ traits: { opening }, profile, ourRevision }) {
@@ -89,6 +101,14 @@ const CAUSES: Record<Culprit['trait'], (scene: Scene, culprit: Culprit) => Obsta
       fix: 'Serve every client, and pass over members of clientInfo that the server does not know.',
     }),
 }
+
+export const failedList = ({ requests }: Profile, failure: Failure): Obstacle =>
+  obstacleFrom(requests, 'host-handshake', {
+    name: 'failed-list',
+    cause: `The server fails ${failure.step}, and the host then drops its tools too.`,
+    fix: `Answer ${failure.step}, or do not declare its capability.`,
+    evidence: evidenceOf(failure),
+  })
 
 export function tooSlow({ timeout }: Profile, limitMs: number, failure: Failure): Obstacle {
   const { setting } = timeout

@@ -4,6 +4,7 @@ import { LISTS } from '@shared/lists'
 import type { HostFact } from '@shared/trials'
 import type { Mark, Profile, VariableForm } from '../../config/hosts/profile'
 import { listOf } from '../hosts/host'
+import { FAULTS } from './strictness'
 
 export interface Reach {
   hasEntry: boolean
@@ -14,15 +15,23 @@ export interface Reach {
   isWaitCut: boolean
 }
 
-const MARKS: Record<Mark, string> = { bom: 'a byte order mark', comments: 'comments', 'trailing-commas': 'trailing commas' }
-const FORMS: Record<VariableForm, string> = { braced: '${NAME}', bare: '$NAME', prefixed: '${env:NAME}', editor: '${workspaceFolder} with its like' }
+const MARKS: Record<Mark, string> = {
+  bom: 'a byte order mark',
+  comments: 'comments',
+  'trailing-commas': 'trailing commas',
+}
+const FORMS: Record<VariableForm, string> = {
+  braced: '${NAME}',
+  bare: '$NAME',
+  prefixed: '${env:NAME}',
+  editor: '${workspaceFolder} with its like',
+}
 const FOLDERS = {
   root: 'It starts a server in the root folder',
   project: 'It starts a server in the project',
   'project or home': 'It starts a project’s server in the project, and any other in the home folder',
 }
 const TRANSPORTS = { http: 'Streamable HTTP', sse: 'HTTP+SSE' }
-const VALIDATED = { envelope: 'a message with a stray member', greeting: 'an invalid answer to initialize', tools: 'an invalid list of tools' }
 
 function describeEntry({ transports, types, splitsCommand, readsEnvFile }: Profile['entry']): string {
   const remote = `It takes a command, or a URL for ${listOf(transports.map((kind) => TRANSPORTS[kind]))}${types ? ', which needs a "type"' : ''}.`
@@ -33,9 +42,10 @@ function describeEntry({ transports, types, splitsCommand, readsEnvFile }: Profi
   ].join(' ')
 }
 
-function describeEnvironment({ passes, withholds }: Profile['environment']): string {
+function describeEnvironment({ passes, withholds, dropsFromEntry }: Profile['environment']): string {
   if (passes) return `A server gets its "env", PATH and only these: ${passes.join(', ')}.`
-  return `A server gets its "env" and the shell’s variables${withholds ? ', but for those that look like secrets' : ''}.`
+  const dropped = dropsFromEntry ? ' NODE_OPTIONS, PYTHONPATH and their like are taken out of "env".' : ''
+  return `A server gets its "env" and the shell’s variables${withholds ? ', but for those that look like secrets' : ''}.${dropped}`
 }
 
 function describeGreeting({ revision, probe, firstId, capabilities, info }: Profile['greeting']): string {
@@ -43,13 +53,14 @@ function describeGreeting({ revision, probe, firstId, capabilities, info }: Prof
   return `It sends ${first}initialize for ${revision}, and numbers its requests from ${firstId}. It is ${JSON.stringify(info)}, and declares ${JSON.stringify(capabilities)}.`
 }
 
-function describeStrictness({ revisions, needsNotificationAccepted, validates }: Profile['strictness']): string {
+function describeStrictness({ revisions, refuses }: Profile['strictness']): string {
   const refused = [
     ...(revisions ? ['a revision that it does not know'] : []),
-    ...(needsNotificationAccepted ? ['an HTTP error for a notification'] : []),
-    ...validates.map((part) => VALIDATED[part]),
+    ...refuses.map((fault) => FAULTS[fault].what),
   ]
-  return refused.length > 0 ? `It gives up at ${listOf(refused)}.` : 'It takes any revision, and validates no answer.'
+  return refused.length > 0
+    ? `It gives up at ${listOf(refused, refused.length)}.`
+    : 'It takes any revision, and validates no answer.'
 }
 
 export function factsOf(profile: Profile, reach: Reach): HostFact[] {
@@ -64,14 +75,29 @@ export function factsOf(profile: Profile, reach: Reach): HostFact[] {
   const rows: Array<[string, { source: HostFact['source'] } | undefined, HostFact['use'], string]> = [
     ['config file', file, judged(hasEntry), `It reads the servers under "${file.sections[0]}"${refused}.`],
     ['entry', entry, judged(hasEntry || !isCommand), describeEntry(entry)],
-    ['variables', variables, wasStarted ? run(hasEntry) : judged(hasEntry), `It expands ${forms}, and ${variables.expandsHome ? 'a' : 'no'} ~.`],
+    [
+      'variables',
+      variables,
+      wasStarted ? run(hasEntry) : judged(hasEntry),
+      `It expands ${forms}, and ${variables.expandsHome ? 'a' : 'no'} ~.`,
+    ],
     ['PATH', path, launch, path.folders ? `It looks in ${path.folders.join(', ')}.` : 'It has the PATH of your shell.'],
     ['environment', environment, launch, describeEnvironment(environment)],
     ['working folder', folder, launch, `${FOLDERS[folder.start]}. It ${folder.readsCwd ? 'reads' : 'ignores'} "cwd".`],
     ['greeting', greeting, run(wasStarted), describeGreeting(greeting)],
-    ['lists', requests, run(wasGreeted), `It asks for ${listOf(requests.lists.map((name) => LISTS[name].method))}.`],
-    ['ping', ping, run(wasGreeted), `It sends ping. Without an answer, ${ping?.consequence}.`],
-    ['timeout', timeout, isWaitCut ? judged(wasStarted) : run(wasStarted), `It waits ${wait} for a server${timeout.setting ? `, or as ${timeout.setting.name} says` : ''}.`],
+    [
+      'lists',
+      requests,
+      run(wasGreeted),
+      `It asks for ${listOf(requests.lists.map((name) => LISTS[name].method))}${requests.needsEveryList ? ', and drops a server that fails one of them' : ''}.`,
+    ],
+    ['ping', ping, run(wasGreeted), `${ping?.sender} sends ping. Without a result, ${ping?.consequence}.`],
+    [
+      'timeout',
+      timeout,
+      isWaitCut ? judged(wasStarted) : run(wasStarted),
+      `It waits ${wait} for a server${timeout.setting ? `, or as ${timeout.setting.name} says` : ''}.`,
+    ],
     ['strictness', strictness, judged(wasGreeted), describeStrictness(strictness)],
   ]
   return rows.flatMap(([topic, fact, use, says]) => (fact ? { topic, says, use, source: fact.source } : []))

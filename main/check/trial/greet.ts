@@ -24,12 +24,24 @@ export async function greet(connection: Connection, revision: string, probe: Pro
   }
   const timeoutMs = Math.min(probe.waitSeconds * 1000, connection.startupMs)
   const outcome = await connection.peer.request(outgoing, { timeoutMs })
-  if (outcome.status === 'result' && elements(member(outcome.json, 'supportedVersions')).includes(quote(MODERN_REVISION)))
+  if (
+    outcome.status === 'result' &&
+    elements(member(outcome.json, 'supportedVersions')).includes(quote(MODERN_REVISION))
+  )
     return { era, greeting: modernGreeting(outcome.json) }
   if (connection.ended.aborted) throw new UserError('Disconnected.')
-  if (connection.loss) {
-    connection.note('The server ended without answering server/discover. The host starts it once more.')
-    await connection.reopen(connection.transport.kind)
+  if (!connection.loss) {
+    const startedAt = performance.now()
+    try {
+      return await initialize(connection, revision)
+    } catch (error) {
+      // A second start would only double the wait.
+      const hasWaited = performance.now() - startedAt >= connection.startupMs
+      if (probe.restartsAfter === 'exit' || hasWaited || connection.ended.aborted) throw error
+    }
   }
+  connection.note('The start with server/discover failed, so the host starts the server once more without it.')
+  await connection.transport.close(true)
+  await connection.reopen(connection.transport.kind)
   return initialize(connection, revision)
 }

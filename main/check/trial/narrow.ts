@@ -5,7 +5,7 @@ import type { Subject, Traits } from './setup'
 
 export type Trait = keyof Traits
 
-const START: Trait[] = ['texts', 'folder', 'path', 'withheld']
+const START: Trait[] = ['texts', 'folder', 'path', 'dropped', 'withheld']
 const GREETING: Trait[] = ['opening', 'firstId', 'capabilities', 'info']
 
 export interface Culprit {
@@ -43,7 +43,8 @@ export async function culpritsAmong(
     }
     const isLast = !(await experiment(pick(traits, [...harmless, ...differing.slice(at + 1)]))).failure
     if (!isLast && harmless.length === 0 && (await experiment({})).failure) return undefined
-    const fails = async (change: Traits): Promise<boolean> => (await experiment({ ...base, ...change })).failure !== undefined
+    const fails = async (change: Traits): Promise<boolean> =>
+      (await experiment({ ...base, ...change })).failure !== undefined
     culprits.push({ trait, failure: run.failure, needed: await neededFor(trait, traits, run.failure, subject, fails) })
     if (isLast) break
   }
@@ -52,23 +53,26 @@ export async function culpritsAmong(
 
 async function neededFor(
   trait: Trait,
-  { withheld = [], path = '' }: Traits,
+  traits: Traits,
   { stderr = '', diagnosis }: Failure,
   { environment }: Subject,
   fails: (change: Traits) => Promise<boolean>,
 ): Promise<string[]> {
   if (trait === 'path') {
+    const { path = '' } = traits
     const theirs = path.split(delimiter)
     const ours = [...new Set(environment.PATH?.split(delimiter))].filter((folder) => folder && !theirs.includes(folder))
-    const without = (some: string[]): string => [...ours.filter((folder) => !some.includes(folder)), path].join(delimiter)
+    const without = (some: string[]): string =>
+      [...ours.filter((folder) => !some.includes(folder)), path].join(delimiter)
     return bisect(ours, (some) => fails({ path: without(some) }))
   }
-  if (trait !== 'withheld') return []
+  if (trait !== 'withheld' && trait !== 'dropped') return []
   // A server mostly names the variable that it misses.
+  const names = traits[trait] ?? []
   const words = new Set(`${stderr} ${diagnosis.cause}`.split(/\W+/))
-  const named = withheld.filter((name) => name.length > 1 && words.has(name))
-  const isEnough = named.length > 0 && !(await fails({ withheld: withheld.filter((name) => !named.includes(name)) }))
-  return bisect(isEnough ? named : withheld, (some) => fails({ withheld: some }))
+  const named = names.filter((name) => name.length > 1 && words.has(name))
+  const isEnough = named.length > 0 && !(await fails({ [trait]: names.filter((name) => !named.includes(name)) }))
+  return bisect(isEnough ? named : names, (some) => fails({ [trait]: some }))
 }
 
 /** The items that fail on their own, of some that are known to fail together. */

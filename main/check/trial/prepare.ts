@@ -1,10 +1,15 @@
 /** All of one host's trial that can be worked out before the server is started. */
-import { isDeepStrictEqual } from 'node:util'
 import type { HostName } from '@shared/hosts'
 import { DEFAULT_TIMEOUT_SECONDS, placedTextsOf, type Server } from '@shared/server'
 import { hostOfConfig, type Obstacle } from '@shared/trials'
 import type { Profile } from '../../config/hosts/profile'
-import { entryObstacles, fileObstacles, hasSectionOf, obstacleFrom, variableObstacles } from '../../config/hosts/reading'
+import {
+  entryObstacles,
+  fileObstacles,
+  hasSectionOf,
+  obstacleFrom,
+  variableObstacles,
+} from '../../config/hosts/reading'
 import { commandOffPath, folderObstacle, homeObstacles, relativePaths } from '../../config/hosts/starting'
 import { entryOf, type WrittenEntry, type WrittenFile } from '../../config/hosts/written'
 import { untap } from '../../config/import/untap'
@@ -40,14 +45,19 @@ function isReadBy({ host, standing }: Candidate, profile: Profile, file: Written
 }
 
 /** A saved server may have been edited, or its file, and a flag may have changed it. The entry then says nothing of it. */
-function isStillAsIn(entry: WrittenEntry, { given, server }: Subject): boolean {
+function isStillAsIn(entry: WrittenEntry, { server }: Subject): boolean {
   const written = placedTextsOf(entry.server).filter(([place]) => /^(?:command|url|argument \d+)$/.test(place))
-  const ours = [given, server].map((each) => new Map(placedTextsOf(each)))
-  const countOf = (each: Server): unknown => [each.transport === 'stdio' && (each.args?.length ?? 0)]
-  return (
-    isDeepStrictEqual(countOf(entry.server), countOf(given)) &&
-    written.every(([place, text]) => /[${]/.test(text) || ours.some((texts) => texts.get(place) === text || texts.get(place)?.includes('${secret:')))
-  )
+  const ours = new Map(placedTextsOf(server))
+  const countOf = (each: Server): number => (each.transport === 'stdio' ? (each.args?.length ?? 0) : -1)
+  const isKept = ([place, text]: [string, string]): boolean => /[${]/.test(text) || ours.get(place) === text
+  return countOf(entry.server) === countOf(server) && written.every(isKept)
+}
+
+/** Where the entry's type did not lead Wirescope to the server, the host's own choice of a transport still may. */
+function overItsTransport(server: Server, { entry }: Profile): Server {
+  if (server.transport === 'stdio' || entry.transports.length === 0) return server
+  if (!entry.transports.includes('sse')) return { ...server, transport: 'http' }
+  return server.transport === 'http' && entry.fallsBackToSse ? { ...server, transport: 'auto' } : server
 }
 
 export async function prepare(
@@ -55,6 +65,7 @@ export async function prepare(
   profile: Profile,
   given: Subject,
   file: WrittenFile | undefined,
+  wasReached: boolean,
 ): Promise<Prepared> {
   const obstacles: Obstacle[] = []
   let entry: WrittenEntry | undefined
@@ -69,8 +80,8 @@ export async function prepare(
     }
   }
 
-  let subject = given
-  const { server } = given
+  const server = wasReached ? given.server : overItsTransport(given.server, profile)
+  let subject = { ...given, server }
   const traits = traitsOf(subject, profile, entry)
   // Outside a host's config, the bare word `wirescope` means this installation.
   if (server.transport === 'stdio' && traits.path !== undefined && (entry || server.command !== 'wirescope')) {
@@ -88,7 +99,9 @@ export async function prepare(
   const lacksTransport = server.transport === 'sse' && transports.length > 0 && !transports.includes('sse')
   if (lacksTransport) {
     const cause = 'The server speaks the older HTTP+SSE, and the host only Streamable HTTP.'
-    obstacles.push(obstacleFrom(profile.entry, 'host-handshake', { name: 'transport', cause, fix: 'Serve Streamable HTTP.' }))
+    obstacles.push(
+      obstacleFrom(profile.entry, 'host-handshake', { name: 'transport', cause, fix: 'Serve Streamable HTTP.' }),
+    )
   }
   const needsBridge = server.transport !== 'stdio' && transports.length === 0 && !entry
   return {
@@ -99,7 +112,9 @@ export async function prepare(
     hasEntry: entry !== undefined,
     obstacles,
     lacksTransport,
-    proviso: needsBridge ? 'Its config takes no URL, so it needs a connector or a bridge such as mcp-remote.' : undefined,
+    proviso: needsBridge
+      ? 'Its config takes no URL, so it needs a connector or a bridge such as mcp-remote.'
+      : undefined,
     limitMs: limitMsOf(profile, entry, subject.environment),
     capMs: (server.startupSeconds ?? server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
   }

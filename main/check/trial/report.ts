@@ -1,7 +1,7 @@
 /** Adds the trials to a check's report: their findings, and what they do to its verdict. */
 import { bySeverity, type CheckReport, type Finding, HOST_EFFECTS, reaches, type Severity } from '@shared/checks'
 import { HOSTS } from '@shared/hosts'
-import { answerOf, type Obstacle, type Trial, TRIAL_CHECKS } from '@shared/trials'
+import { answerOf, isTrialCheck, type Obstacle, type Trial, TRIAL_CHECKS } from '@shared/trials'
 import { verdictOf } from '@shared/verdict'
 import { append } from '../../util/append'
 import { listOf } from '../hosts/host'
@@ -20,7 +20,7 @@ const SHELL_COMFORTS = ['folder', 'path', 'inner-path']
 function severityOf({ isFatal, isGuess, rule, name }: Obstacle, standing: Standing, isFromConfig: boolean): Severity {
   if (!isFatal) return 'warning'
   // Nobody asked for a default trial, so it fails only on what is certain.
-  if (standing === 'default' && (isGuess || rule === 'host-list-refused' || name === 'timeout')) return 'warning'
+  if (standing === 'default' && (isGuess || !isTrialCheck(rule) || name === 'timeout')) return 'warning'
   return standing === 'all' && !isFromConfig && SHELL_COMFORTS.includes(name) ? 'warning' : 'error'
 }
 
@@ -42,14 +42,17 @@ function findingsOf(trials: Trial[], report: CheckReport, { candidates, isFromCo
     const { trial, obstacle, severity } = first
     const { rule, name, cause, fix, evidence, source, isFatal, isGuess } = obstacle
     const hosts = [trial.host, ...others.map((other) => other.trial.host)]
-    const names = listOf(hosts.map((host) => HOSTS[host]), hosts.length)
+    const names = listOf(
+      hosts.map((host) => HOSTS[host]),
+      hosts.length,
+    )
     const lead = isFatal ? `It ${answerOf({ outcome: 'fails', isGuess })} in ${names}.` : `In ${names}:`
     return {
       rule,
       subject: `${trial.host} ${name}`,
       severity,
       message: `${lead} ${cause}`,
-      consequence: rule === 'host-list-refused' ? HOST_EFFECTS['list-refused'].consequence : TRIAL_CHECKS[rule],
+      consequence: isTrialCheck(rule) ? TRIAL_CHECKS[rule] : HOST_EFFECTS['list-refused'].consequence,
       fix,
       evidence,
       link: source.url,
@@ -67,17 +70,25 @@ export function withTrials(report: CheckReport, trials: Trial[], question: Quest
   const found = findingsOf(trials, report, question).sort(bySeverity)
   const failures = found.filter((finding) => reaches(finding, failOn)).map(({ message }) => message)
   const open = trials.filter(({ outcome }) => outcome === 'unknown')
-  const isAsked = ({ host }: Trial): boolean => candidates.some((each) => each.host === host && each.standing !== 'default')
+  const isAsked = ({ host }: Trial): boolean =>
+    candidates.some((each) => each.host === host && each.standing !== 'default')
   // A server that fails under Wirescope has its own cause, which comes first and is not repeated.
   const hasOwnCause = report.diagnosis !== undefined
-  const gaps = hasOwnCause ? [] : open.filter(isAsked).map(({ host, cause, fix }) => `The trial as ${HOSTS[host]} is inconclusive. ${cause} ${fix ?? ''}`.trim())
+  const gaps = hasOwnCause
+    ? []
+    : open
+        .filter(isAsked)
+        .map(({ host, cause, fix }) => `The trial as ${HOSTS[host]} is inconclusive. ${cause} ${fix ?? ''}`.trim())
   const joined = verdictOf({
     ...verdict,
-    examined: [...verdict.examined, ...trials.filter(({ session }) => session).map(({ host }) => `a trial as ${HOSTS[host]}`)],
+    examined: [
+      ...verdict.examined,
+      ...trials.filter(({ session }) => session).map(({ host }) => `a trial as ${HOSTS[host]}`),
+    ],
     failures: hasOwnCause ? [...verdict.failures, ...failures] : [...failures, ...verdict.failures],
     unexamined: [...verdict.unexamined, ...gaps],
   })
   const reason = (hasOwnCause ? verdict.reason : failures[0]) ?? verdict.reason ?? joined.reason
   const findings = hasOwnCause ? [...report.findings, ...found] : [...found, ...report.findings]
-  return { ...report, findings: findings.sort(bySeverity), trials, verdict: { ...joined, reason } }
+  return { ...report, findings: findings.sort(bySeverity), verdict: { ...joined, reason } }
 }

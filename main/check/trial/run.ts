@@ -1,14 +1,13 @@
 /** One start of a server, recorded as a session of its own. */
 import { pathToFileURL } from 'node:url'
 import type { Diagnosis } from '@shared/diagnosis'
-import { envelopesOf } from '@shared/envelope'
-import type { Frame, SessionEvent } from '@shared/frame'
-import { textIn } from '@shared/json/bytes'
+import { formatDuration } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
-import { LISTS } from '@shared/lists'
+import { type ListName, LISTS } from '@shared/lists'
 import type { Server } from '@shared/server'
 import { ConnectFailure } from '../../client/connect-failure'
 import { Connection } from '../../client/connection'
+import type { Listing } from '../../client/lists'
 import { describeOutcome, isRefusal } from '../../client/peer'
 import { savedSecrets } from '../../config/connect'
 import type { Profile } from '../../config/hosts/profile'
@@ -17,15 +16,19 @@ import type { SessionWriter } from '../../session/writer'
 import { LOSS_LABELS, timeout } from '../../transport/transport'
 import { greet, identityOf } from './greet'
 import { projectOf, serverWith, type Subject, type Traits } from './setup'
+import { Watcher } from './watcher'
 
 /** A server that answers out of order has this long for the first of two requests. */
 const GRACE_MS = 300
+const PING_MS = 5000
 
 export interface Plan {
   subject: Subject
   traits: Traits
   profile: Profile
   waitMs: number
+  /** The host's own limit for the whole start, of which a probe takes a part. */
+  limitMs?: number
   /** If `initialize` has the id 0 and no answer after this long, it is sent again with another id. */
   resendMs?: number
   /** Why the server is started, where that is not the trial itself. */
@@ -49,48 +52,13 @@ export interface Run {
   revision?: string
   /** Absent if the host did not ask for them. */
   tools?: JsonText[]
-  /** The server's whole answers, each with the method that it answers. */
-  answers: Array<{ method: string; text: JsonText }>
-  /** The HTTP status that `notifications/initialized` got. */
-  notificationStatus?: number
+  seen: Watcher
   pingProblem?: string
   /** `initialize` was sent a second time, which no host does. */
   wasResent?: boolean
 }
 
 const plainDiagnosis = (cause: string): Diagnosis => ({ name: 'failed', cause, fix: '', evidence: [], isGuess: false })
-
-/** Keeps what the host's strictness is held against. */
-class Watcher {
-  readonly answers: Run['answers'] = []
-  notificationStatus: number | undefined
-  hasTimedOut = false
-  /** The methods of the requests that have no answer yet, by their id. */
-  readonly waiting = new Map<string, string>()
-  private notificationExchange: number | undefined
-
-  frame({ from, bytes, http }: Frame): void {
-    if (from === 'stderr') return
-    for (const { id, method, start, end } of envelopesOf(bytes) ?? []) {
-      if (from === 'client' && method === 'notifications/initialized') this.notificationExchange = http
-      if (id === undefined) continue
-      // The official client takes "1" for 1.
-      const key = id.replaceAll('"', '')
-      const asked = this.waiting.get(key)
-      if (from === 'client' && method !== undefined) this.waiting.set(key, method)
-      else if (from === 'server' && method === undefined && asked) {
-        this.waiting.delete(key)
-        this.answers.push({ method: asked, text: textIn(bytes, start, end) })
-      }
-    }
-  }
-
-  event(event: SessionEvent): void {
-    if (event.event === 'http-response' && event.http === this.notificationExchange) this.notificationStatus = event.status
-    if (event.event === 'abandoned' && event.reason === 'timeout')
-      this.hasTimedOut = this.waiting.get(event.id.replaceAll('"', '')) !== 'server/discover'
-  }
-}
 
 export async function runOnce(plan: Plan): Promise<Run> {
   const { subject, traits, signal } = plan
@@ -103,37 +71,31 @@ export async function runOnce(plan: Plan): Promise<Run> {
   const connection = new Connection(server, session, store, {
     firstId: traits.firstId,
     negotiate: opening && (() => greet(connection, opening.revision, opening.probe)),
-    onFrame: (frame) => watcher.frame(frame),
-    interpose: (wire) => ({
-      wire: {
-        ...wire,
-        event(event) {
-          watcher.event(event)
-          wire.event(event)
-        },
-      },
-      around: (transport) => transport,
-      isHolding: false,
-      close() {},
-    }),
+    interpose: (wire) => watcher.interpose(wire),
   })
   if (member(traits.capabilities, 'roots')) connection.roots ??= [{ uri: pathToFileURL(projectOf(server)).href }]
   if (plan.purpose) connection.note(plan.purpose)
 
-  const run: Run = { session: session.path, answers: watcher.answers }
+  const run: Run = { session: session.path, seen: watcher }
   const stop = (): Promise<void> => connection.close()
   signal?.addEventListener('abort', stop)
   try {
-    run.failure = (await open(connection, watcher, plan, run)) ?? (await converse(connection, watcher, plan, run))
+    run.failure = (await open(connection, plan, run)) ?? (await converse(connection, plan, run))
   } finally {
     signal?.removeEventListener('abort', stop)
+    watcher.isDone = true
     await connection.close(run.failure !== undefined)
   }
   signal?.throwIfAborted()
-  return { ...run, revision: connection.greeting?.revision, notificationStatus: watcher.notificationStatus }
+  return { ...run, revision: connection.greeting?.revision }
 }
 
-async function open(connection: Connection, watcher: Watcher, { resendMs }: Plan, run: Run): Promise<Failure | undefined> {
+async function open(
+  connection: Connection,
+  { resendMs, limitMs = Infinity }: Plan,
+  run: Run,
+): Promise<Failure | undefined> {
+  const watcher = run.seen
   let isDeafToZero = false
   const resend = async (): Promise<void> => {
     if (watcher.waiting.get('0') !== 'initialize' || connection.ended.aborted) return
@@ -147,8 +109,15 @@ async function open(connection: Connection, watcher: Watcher, { resendMs }: Plan
   }
   const timer = resendMs === undefined ? undefined : setTimeout(resend, resendMs)
   try {
+    const startedAt = performance.now()
     await connection.open()
-    return undefined
+    const tookMs = performance.now() - startedAt
+    if (tookMs <= limitMs) return undefined
+    return {
+      step: 'start',
+      kind: 'timeout',
+      diagnosis: plainDiagnosis(`The handshake took ${formatDuration(tookMs)}.`),
+    }
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
     const { loss } = error
@@ -162,28 +131,35 @@ async function open(connection: Connection, watcher: Watcher, { resendMs }: Plan
   }
 }
 
-/** Makes the requests that follow the greeting. A host keeps the tools whatever happens after it has them. */
-async function converse(connection: Connection, watcher: Watcher, { profile }: Plan, run: Run): Promise<Failure | undefined> {
-  const { lists, alwaysListsTools, logLevel } = profile.requests
+/** Makes the requests that follow the greeting. */
+async function converse(connection: Connection, { profile }: Plan, run: Run): Promise<Failure | undefined> {
+  const { lists, alwaysListsTools, needsEveryList, logLevel } = profile.requests
   const { declared } = connection.lists
   if (logLevel && member(connection.greeting?.capabilities, 'logging'))
     void connection.request('logging/setLevel', objectText({ level: quote(logLevel) }))
-  // Hosts do not wait for one list before they ask for the next.
   const wanted = lists.filter((name) => declared.includes(name) || (name === 'tools' && alwaysListsTools))
-  const readings = new Map(wanted.map((name) => [name, connection.lists.read(name)]))
-  const listing = await readings.get('tools')
-  if (listing?.problem !== undefined && (declared.includes('tools') || !listing.isRefused)) {
-    const { loss } = connection
-    let kind: Failure['kind'] = loss ? 'exit' : 'other'
-    if (isRefusal(listing)) kind = 'sign-in'
-    else if (watcher.hasTimedOut) kind = 'timeout'
-    const diagnosis = listing.diagnosis ?? plainDiagnosis(`${LISTS.tools.method} failed. ${listing.problem}`)
-    return { step: LISTS.tools.method, kind, diagnosis, stderr: loss?.stderr }
+  // Most hosts ask for all lists at once, and keep the tools whatever becomes of the others.
+  const readings = new Map(needsEveryList ? [] : wanted.map((name) => [name, connection.lists.read(name)]))
+  for (const name of wanted.filter((each) => needsEveryList || each === 'tools')) {
+    const listing = await (readings.get(name) ?? connection.lists.read(name))
+    const mayBeRefused = name !== 'tools' || !declared.includes(name)
+    if (listing.problem !== undefined && !(mayBeRefused && listing.isRefused))
+      return failureOf(connection, name, listing)
+    if (name === 'tools') run.tools = listing.items
   }
-  run.tools = listing?.items
+  run.seen.isDone = true
   if (profile.ping && !connection.isModern && connection.isOpen) {
-    const pong = await connection.request('ping')
+    const pong = await connection.request('ping', undefined, { timeoutMs: Math.min(PING_MS, connection.timeoutMs) })
     if (pong.status !== 'result') run.pingProblem = describeOutcome({ ...pong, diagnosis: undefined })
   }
   return undefined
+}
+
+function failureOf({ loss }: Connection, name: ListName, listing: Listing): Failure {
+  const { method } = LISTS[name]
+  let kind: Failure['kind'] = loss ? 'exit' : 'other'
+  if (isRefusal(listing)) kind = 'sign-in'
+  else if (listing.outcome === 'timeout') kind = 'timeout'
+  const diagnosis = listing.diagnosis ?? plainDiagnosis(`${method} failed. ${listing.problem}`)
+  return { step: method, kind, diagnosis, stderr: loss?.stderr }
 }

@@ -1,7 +1,7 @@
 /** Works out all that differs between a host's start of a server and ours. */
 import { homedir } from 'node:os'
 import { inEnvironment } from '@shared/environments'
-import { type JsonText } from '@shared/json/text'
+import type { JsonText } from '@shared/json/text'
 import { isJsonNumber } from '@shared/json/value'
 import type { Revision } from '@shared/revisions'
 import { mapTexts, placedTextsOf, type Server, type StdioServer } from '@shared/server'
@@ -18,8 +18,10 @@ export interface Traits {
   texts?: Record<string, string>
   folder?: string
   path?: string
-  /** The variables that the server does not get. */
+  /** The shell's variables that the server does not get. */
   withheld?: string[]
+  /** The entry's own variables that the server does not get. */
+  dropped?: string[]
   opening?: { revision: Revision; probe?: Probe }
   firstId?: number
   capabilities?: JsonText
@@ -33,11 +35,13 @@ export interface Subject {
   secrets: string[]
   /** What it inherits from Wirescope. */
   environment: Environment
+  /** It lacks values that only the user has, and cannot be started. */
+  isUnresolved?: boolean
 }
 
 export function traitsOf(subject: Subject, profile: Profile, entry: WrittenEntry | undefined): Traits {
   const { server } = subject
-  const { revision, probe, firstId, capabilities, info } = profile.greeting
+  const { revision, probe, firstId, capabilities, httpCapabilities = capabilities, info } = profile.greeting
   const isProbed = server.transport === 'stdio' || (server.transport !== 'sse' && !probe?.isOnlyOnStdio)
   const texts = textsOf(subject, profile, entry)
   return {
@@ -46,22 +50,24 @@ export function traitsOf(subject: Subject, profile: Profile, entry: WrittenEntry
     ...(server.transport === 'stdio' && !server.sandbox?.image && startOf(subject, server, profile, entry)),
     opening: { revision, probe: isProbed ? probe : undefined },
     firstId: firstId === 1 ? undefined : firstId,
-    capabilities: JSON.stringify(capabilities),
+    capabilities: JSON.stringify(server.transport === 'stdio' ? capabilities : httpCapabilities),
     info: JSON.stringify(info),
   }
 }
 
 function startOf(subject: Subject, server: StdioServer, profile: Profile, entry: WrittenEntry | undefined): Traits {
-  const { passes, withholds } = profile.environment
+  const { passes, withholds, dropsFromEntry } = profile.environment
   const folder = folderOf(server, profile, entry !== undefined)
   const withheld = Object.entries(subject.environment)
     .filter(([name, value = '']) => name !== 'PATH' && (passes ? !passes.includes(name) : withholds?.(name, value)))
     .map(([name]) => name)
-  if (entry && !profile.entry.readsEnvFile) withheld.push(...namesInEnvFile(subject))
+  const ignored = entry && !profile.entry.readsEnvFile ? namesInEnvFile(subject) : []
+  const dropped = Object.keys(server.env ?? {}).filter((name) => ignored.includes(name) || dropsFromEntry?.test(name))
   return {
     folder: folder === workingFolder(server) ? undefined : folder,
     path: server.env?.PATH === undefined ? pathOf(profile) : undefined,
-    withheld: withheld.length > 0 ? [...new Set(withheld)] : undefined,
+    withheld: withheld.length > 0 ? withheld : undefined,
+    dropped: dropped.length > 0 ? dropped : undefined,
   }
 }
 
@@ -81,7 +87,10 @@ function textsOf(subject: Subject, profile: Profile, entry: WrittenEntry | undef
   for (const [place, ours] of placedTextsOf(server)) {
     const left = unexpanded.get(place)
     let theirs = ours
-    if (left) theirs = (written.get(place) ?? '').replace(VARIABLE, (each) => (left.includes(each) ? each : (valueOf(each) ?? each)))
+    if (left)
+      theirs = (written.get(place) ?? '').replace(VARIABLE, (each) =>
+        left.includes(each) ? each : (valueOf(each) ?? each),
+      )
     if (profile.variables.expandsHome && place.startsWith('argument ')) theirs = expandHome(theirs)
     if (theirs !== ours) texts[place] = theirs
   }
@@ -90,7 +99,7 @@ function textsOf(subject: Subject, profile: Profile, entry: WrittenEntry | undef
 
 /** The server to connect to, so that it is started and greeted with these traits. */
 export function serverWith(subject: Subject, traits: Traits, waitMs: number): Server {
-  const { texts = {}, folder, path, withheld = [], opening, capabilities, info } = traits
+  const { texts = {}, folder, path, withheld = [], dropped = [], opening, capabilities, info } = traits
   const ours = subject.server
   const server: Server = {
     ...mapTexts(ours, (text, place) => (Object.hasOwn(texts, place) ? (texts[place] ?? text) : text)),
@@ -102,13 +111,12 @@ export function serverWith(subject: Subject, traits: Traits, waitMs: number): Se
     skipHandshake: false,
   }
   if (server.transport !== 'stdio') return server
-  const fromFile = namesInEnvFile(subject)
   const without = <Value>(all: Record<string, Value>, names: string[]): Record<string, Value> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => !names.includes(name)))
   const hosted: HostedServer = {
     ...server,
     cwd: folder ?? server.cwd,
-    env: without(server.env ?? {}, withheld.filter((name) => fromFile.includes(name))),
+    env: without(server.env ?? {}, dropped),
     inherited: { ...without(subject.environment, withheld), PATH: path ?? subject.environment.PATH },
   }
   return hosted

@@ -1,77 +1,172 @@
 /** What a host refuses in answers that Wirescope's own client goes past. */
 import { oneLine } from '@shared/format'
+import type { HostName } from '@shared/hosts'
 import { member, members, stringAt } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
 import type { Obstacle } from '@shared/trials'
-import type { Profile } from '../../config/hosts/profile'
+import type { Fault, Profile } from '../../config/hosts/profile'
 import { obstacleFrom } from '../../config/hosts/reading'
-import { hostTable } from '../hosts'
-import type { HostName } from '@shared/hosts'
+import { hostTable, hostVerdict } from '../hosts'
 import type { Run } from './run'
+import type { Watcher } from './watcher'
 
-const SCHEMAS = { initialize: ['greeting', 'InitializeResult'], 'tools/list': ['tools', 'ListToolsResult'] } as const
+type Found = [cause: string, fix: string] | undefined | false
+
+const WHOLE_ANSWER = 'Give an answer exactly "jsonrpc": "2.0", "id" and "result".'
+
+/** Looks at each result that the host needs before it has the tools. */
+function inAnswers(
+  { seen }: Run,
+  test: (answer: Watcher['answers'][number]) => string | undefined | false,
+  fix: string,
+): Found {
+  for (const answer of seen.answers) {
+    const fault = ['initialize', 'tools/list'].includes(answer.method) && member(answer.text, 'result') && test(answer)
+    if (fault) return [`The answer to ${answer.method} ${fault}, so the host does not take it.`, fix]
+  }
+  return undefined
+}
+
+/** Holds a result against the official client's own schema. */
+async function misfit(run: Run, wanted: string, type: 'InitializeResult' | 'ListToolsResult'): Promise<Found> {
+  if (isModern(run.revision ?? '')) return undefined
+  const { specTypeSchemas } = await import('@modelcontextprotocol/client')
+  for (const { text } of run.seen.answers.filter(({ method }) => method === wanted)) {
+    const result = member(text, 'result')
+    const [issue] = (result && specTypeSchemas[type]['~standard'].validate(JSON.parse(result)).issues) || []
+    if (!issue) continue
+    const keys = (issue.path ?? []).map((step) => String(typeof step === 'object' ? step.key : step))
+    const place = oneLine(['result', ...keys].join('.'), 200)
+    const right = 'expected' in issue ? `of the type ${String(issue.expected)}` : 'as the specification has it'
+    return [
+      `The host refuses the answer to ${wanted}, because ${place} is missing or not ${right}.`,
+      `Make ${place} ${right}, or leave it out if it is optional.`,
+    ]
+  }
+  return undefined
+}
+
+/** In the order in which a host would meet them. `what` names the fault in a list. */
+export const FAULTS: Record<Fault, { what: string; find(run: Run): Found | Promise<Found> }> = {
+  'content-type': {
+    what: 'a wrong Content-Type',
+    find: ({ seen: { wrongType } }) =>
+      wrongType !== undefined && [
+        `The host goes by an answer’s Content-Type. ${wrongType}`,
+        'Send the Content-Type that the body has.',
+      ],
+  },
+  bom: {
+    what: 'a byte order mark on stdout',
+    find: (run) =>
+      inAnswers(
+        run,
+        ({ marks }) => marks === 'bom' && 'begins with a byte order mark',
+        'Write stdout as UTF-8 without a BOM.',
+      ),
+  },
+  'bad-envelope': {
+    what: 'an answer that is not JSON-RPC',
+    find: (run) =>
+      inAnswers(
+        run,
+        ({ text, marks }) => {
+          if (marks === 'other') return 'has other characters around its JSON'
+          if (stringAt(text, 'jsonrpc') !== '2.0') return 'lacks "jsonrpc": "2.0"'
+          return member(text, 'error') && 'has "error" beside "result"'
+        },
+        WHOLE_ANSWER,
+      ),
+  },
+  'extra-member': {
+    what: 'a member beside "result"',
+    find: (run) =>
+      inAnswers(
+        run,
+        ({ text }) => {
+          const [extra] = members(text).find(([key]) => !['jsonrpc', 'id', 'result'].includes(key)) ?? []
+          return extra !== undefined && `has "${oneLine(extra, 60)}" beside "result"`
+        },
+        WHOLE_ANSWER,
+      ),
+  },
+  'bad-greeting': {
+    what: 'an invalid answer to initialize',
+    find: (run) => misfit(run, 'initialize', 'InitializeResult'),
+  },
+  'refused-notification': {
+    what: 'an HTTP error for a notification',
+    find: ({ seen: { notification: { status = 0 } = {} } }) =>
+      status >= 400 &&
+      status !== 401 && [
+        `The server refuses notifications/initialized with HTTP ${status}, and the host gives up there.`,
+        'Accept every notification with 202 and no body.',
+      ],
+  },
+  'empty-200': {
+    what: 'an empty 200 for a notification',
+    find: ({ seen: { notification } }) =>
+      notification?.status === 200 &&
+      !notification.hasType && [
+        'The server gives notifications/initialized an empty 200, and the host looks for a message in it.',
+        'Accept every notification with 202 and no body.',
+      ],
+  },
+  'stray-output': {
+    what: 'stray output after the greeting',
+    find: ({ seen: { stray } }) =>
+      stray !== undefined && [
+        `The host drops a server that writes anything but messages to stdout while it reads the lists, and this one wrote: ${stray}`,
+        'Log to stderr, and answer no notification.',
+      ],
+  },
+  'bad-tools': { what: 'an invalid list of tools', find: (run) => misfit(run, 'tools/list', 'ListToolsResult') },
+}
 
 /** The first thing at which the host would stop. `toolCount` is how many tools Wirescope got. */
-export async function refusalIn(run: Run, profile: Profile, toolCount: number): Promise<Obstacle | undefined> {
-  const { revisions, needsNotificationAccepted } = profile.strictness
-  const refusal = (name: string, cause: string, fix: string): Obstacle =>
-    obstacleFrom(profile.strictness, 'host-handshake', { name, cause, fix })
-  const greeting = run.answers.find(({ method, text }) => method === 'initialize' && member(text, 'result'))
+export async function refusalIn(
+  run: Run,
+  { strictness, requests }: Profile,
+  toolCount: number,
+): Promise<Obstacle | undefined> {
+  const { revisions, refuses } = strictness
+  const greeting = run.seen.answers.find(({ method, text }) => method === 'initialize' && member(text, 'result'))
   const chosen = stringAt(greeting?.text, 'result', 'protocolVersion')
   if (chosen !== undefined && revisions?.includes(chosen) === false) {
-    const cause = `The server answers initialize with the revision "${oneLine(chosen, 40)}", which the host does not accept.`
-    return refusal('chosen-revision', cause, `Answer with the revision that was asked for, or one of ${revisions.join(', ')}.`)
+    return obstacleFrom(strictness, 'host-handshake', {
+      name: 'chosen-revision',
+      cause: `The server answers initialize with the revision "${oneLine(chosen, 40)}", which the host does not accept.`,
+      fix: `Answer with the revision that was asked for, or one of ${revisions.join(', ')}.`,
+    })
   }
-  const misfit = await misfitIn(run, profile)
-  if (misfit) return refusal('shape', misfit.cause, misfit.fix)
-  const status = run.notificationStatus ?? 0
-  if (needsNotificationAccepted && status >= 400) {
-    const cause = `The server refuses notifications/initialized with HTTP ${status}, and the host gives up there.`
-    return refusal('refused-notification', cause, 'Accept every notification with 202 and no body.')
+  for (const [name, { find }] of Object.entries(FAULTS)) {
+    const found = refuses.includes(name as Fault) && (await find(run))
+    if (found) return obstacleFrom(strictness, 'host-handshake', { name, cause: found[0], fix: found[1] })
   }
   if (run.failure || run.tools || toolCount === 0) return undefined
-  return obstacleFrom(profile.requests, 'host-handshake', {
+  return obstacleFrom(requests, 'host-handshake', {
     name: 'undeclared-tools',
     cause: 'The server does not declare that it has tools, so the host never asks for them.',
     fix: 'Put "tools": {} in its capabilities.',
   })
 }
 
-/** Holds the answers against the official client's own schemas, which is what such a host does. */
-async function misfitIn(run: Run, { strictness: { validates } }: Profile): Promise<{ cause: string; fix: string } | undefined> {
-  if (validates.length === 0 || isModern(run.revision ?? '')) return undefined
-  const { specTypeSchemas } = await import('@modelcontextprotocol/client')
-  for (const { method, text } of run.answers) {
-    const result = member(text, 'result')
-    if (result === undefined || !Object.hasOwn(SCHEMAS, method)) continue
-    const [stray] = members(text).find(([key]) => !['jsonrpc', 'id', 'result'].includes(key)) ?? []
-    if (validates.includes('envelope') && (stray !== undefined || stringAt(text, 'jsonrpc') !== '2.0')) {
-      const fault = stray === undefined ? 'lacks "jsonrpc": "2.0"' : `has "${oneLine(stray, 60)}" beside "result"`
-      const cause = `The answer to ${method} ${fault}, so the host drops it and waits in vain.`
-      return { cause, fix: 'Give an answer exactly "jsonrpc": "2.0", "id" and "result".' }
-    }
-    const [part, type] = SCHEMAS[method as keyof typeof SCHEMAS]
-    if (!validates.includes(part)) continue
-    const { issues: [issue] = [] } = specTypeSchemas[type]['~standard'].validate(JSON.parse(result))
-    if (!issue) continue
-    const keys = (issue.path ?? []).map((step) => String(typeof step === 'object' ? step.key : step))
-    const place = oneLine(['result', ...keys].join('.'), 200)
-    const wanted = 'expected' in issue ? `of the type ${String(issue.expected)}` : 'as the specification has it'
-    const cause = `The host refuses the answer to ${method}, because ${place} is missing or not ${wanted}.`
-    return { cause, fix: `Make ${place} ${wanted}, or leave it out if it is optional.` }
-  }
-  return undefined
-}
-
-/** One tool can make a host refuse them all. */
-export function refusedList(host: HostName, server: string, { tools = [] }: Run): Obstacle | undefined {
+/** One tool can make a host refuse them all, or each may be lost for itself. */
+export function lossOfAllTools(host: HostName, server: string, { tools = [] }: Run): Obstacle | undefined {
   const listed = tools.flatMap((json) => {
     const fields = new Map(members(json))
     const name = stringAt(fields.get('name'))
     return name === undefined ? [] : { name, json, fields, description: stringAt(fields.get('description')) ?? '' }
   })
-  const effect = hostTable(server, listed, [host]).effects.find(({ kind }) => kind === 'list-refused')
-  if (!effect) return undefined
-  const cause = `The host refuses all the tools because of ${oneLine(effect.tool, 140)}. ${effect.detail}`
-  return obstacleFrom(effect, 'host-list-refused', { name: effect.limit, cause, fix: effect.fix })
+  const table = hostTable(server, listed, [host])
+  const effect =
+    table.effects.find(({ kind }) => kind === 'list-refused') ?? table.effects.find(({ kind }) => kind === 'tool-lost')
+  if (!effect || hostVerdict(table, host).lost < listed.length) return undefined
+  const isRefusal = effect.kind === 'list-refused'
+  const cause = `The host ${isRefusal ? 'refuses all the tools because of' : 'loses every tool, such as'} ${oneLine(effect.tool, 140)}. ${effect.detail}`
+  return obstacleFrom(effect, isRefusal ? 'host-list-refused' : 'host-tool-lost', {
+    name: effect.limit,
+    cause,
+    fix: effect.fix,
+  })
 }

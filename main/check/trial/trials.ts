@@ -7,24 +7,22 @@ import type { Obstacle, Trial } from '@shared/trials'
 import { PROFILES } from '../../config/hosts'
 import { obstacleFrom } from '../../config/hosts/reading'
 import { readWritten } from '../../config/hosts/written'
-import { type Ask, resolveServer } from '../../config/variables'
+import { type Ask, refuseToAsk, resolveServer } from '../../config/variables'
 import type { SessionWriter, WriterOptions } from '../../session/writer'
 import { ownEnvironment } from '../../transport/launch'
 import type { Transport } from '../../transport/transport'
-import { idZero, obstacleOf, tooSlow, unexplained } from './causes'
+import { failedList, idZero, obstacleOf, tooSlow, unexplained } from './causes'
 import { factsOf } from './facts'
 import { type Culprit, culpritsAmong } from './narrow'
 import { type Candidate, prepare, type Prepared } from './prepare'
 import { type Failure, type Plan, type Run, runOnce } from './run'
 import type { Subject, Traits } from './setup'
-import { refusalIn, refusedList } from './strictness'
+import { refusalIn, lossOfAllTools } from './strictness'
 
 /** How the server did under Wirescope's own client. */
 export interface Baseline {
   /** Why Wirescope did not get the tools. */
   problem?: string
-  /** Wirescope was only out of time, or not signed in. */
-  isUndecided?: boolean
   /** From the start to the list of tools. */
   tookMs: number
   revision?: string
@@ -34,7 +32,8 @@ export interface Baseline {
 
 export interface Setting {
   baseline: Baseline
-  ask: Ask
+  /** The values that the user has given for the server's variables. */
+  answers: Record<string, string>
   begin(server: Server, details: WriterOptions): SessionWriter
   signal?: AbortSignal
 }
@@ -46,36 +45,57 @@ const unknown = (cause: string, fix?: string): Conclusion => ({ outcome: 'unknow
 /** The models' APIs get no trial. */
 export async function tryHosts(given: Server, candidates: Candidate[], setting: Setting): Promise<Trial[]> {
   const { baseline } = setting
-  const subject: Subject = { given, server: given, secrets: [], environment: await ownEnvironment() }
-  let isResolved = true
-  try {
-    Object.assign(subject, await resolveServer(given, setting.ask))
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error
-    isResolved = false
-  }
-  if (subject.server.transport === 'auto' && baseline.transport && baseline.transport !== 'stdio')
-    subject.server = { ...subject.server, transport: baseline.transport }
-
   const file = given.source && (await readWritten(given.source.path))
   const prepared: Prepared[] = []
   for (const candidate of candidates) {
     const profile = PROFILES[candidate.host]
-    if (profile) prepared.push(await prepare(candidate, profile, subject, file))
+    if (profile)
+      prepared.push(
+        await prepare(
+          candidate,
+          profile,
+          await subjectOf(given, profile, setting),
+          file,
+          baseline.problem === undefined,
+        ),
+      )
   }
   // Nobody asked for a default trial, so it adds no wait to a check that has failed.
-  const isRun = ({ lacksTransport, standing }: Prepared): boolean =>
-    isResolved && !lacksTransport && (standing !== 'default' || baseline.problem === undefined)
+  const isRun = ({ subject, lacksTransport, standing }: Prepared): boolean =>
+    !subject.isUnresolved && !lacksTransport && (standing !== 'default' || baseline.problem === undefined)
   const trials = new Trials(setting, prepared.filter(isRun).length > 1)
   const runs = await Promise.allSettled(prepared.map((each) => (isRun(each) ? trials.run(each) : undefined)))
   const results: Trial[] = []
   for (const [at, each] of prepared.entries()) {
     const settled = runs[at]
     if (settled?.status === 'rejected') throw settled.reason
-    const conclusion = settled?.value ? await trials.conclude(each, settled.value) : unknown('It was not tried, since Wirescope itself did not get the tools.')
+    const conclusion = settled?.value
+      ? await trials.conclude(each, settled.value)
+      : unknown('It was not tried, since Wirescope itself did not get the tools.')
     results.push(trialOf(each, conclusion))
   }
   return results
+}
+
+async function subjectOf(given: Server, { variables }: Profile, { baseline, answers }: Setting): Promise<Subject> {
+  const environment = await ownEnvironment()
+  // A host starts the server also where the environment lacks a variable.
+  const asHost: Ask = async (questions) => {
+    const missing = questions.filter(({ variable }) => answers[variable] === undefined && !variable.startsWith('env:'))
+    if (missing.length > 0) return refuseToAsk(missing)
+    const unset = (variable: string): string => (variables.keepsUnset ? `\${${variable.slice('env:'.length)}}` : '')
+    const values = Object.fromEntries(questions.map(({ variable }) => [variable, answers[variable] ?? unset(variable)]))
+    return { values, remember: false }
+  }
+  try {
+    const { server, secrets } = await resolveServer(given, asHost)
+    const { problem, transport = 'stdio' } = baseline
+    const isKnown = server.transport === 'auto' && transport !== 'stdio' && problem === undefined
+    return { given, server: isKnown ? { ...server, transport } : server, secrets, environment }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return { given, server: given, secrets: [], environment, isUnresolved: true }
+  }
 }
 
 class Trials {
@@ -93,7 +113,7 @@ class Trials {
     const { tookMs, problem } = this.setting.baseline
     const waitMs = Math.min(prepared.limitMs, prepared.capMs)
     const resendMs = isAlone || problem !== undefined ? undefined : Math.min(2 * tookMs + 1500, waitMs * 0.6)
-    return runOnce({ ...this.planFor(prepared, HOSTS[prepared.host]), waitMs, resendMs })
+    return runOnce({ ...this.planFor(prepared, HOSTS[prepared.host]), waitMs, resendMs, limitMs: prepared.limitMs })
   }
 
   async conclude(prepared: Prepared, run: Run, isAlone = false): Promise<Conclusion> {
@@ -104,34 +124,69 @@ class Trials {
     const refusal = await refusalIn(run, profile, baseline.toolCount)
     if (refusal) return fails(refusal)
     if (!failure) {
-      const refused = refusedList(host, subject.given.name, run)
+      const refused = lossOfAllTools(host, subject.given.name, run)
       return refused ? fails(refused) : { outcome: 'works', obstacles: pingObstacles(prepared, run), run }
     }
-    if (failure.kind === 'id-zero') return fails(idZero(profile, ['initialize got no answer with the id 0, and got one when it was sent again with another id.']))
-    if (failure.kind === 'sign-in') return { ...unknown('The server wants a sign-in, which the host makes by itself.', 'Sign in with Wirescope, and try again.'), run }
+    if (failure.kind === 'id-zero')
+      return fails(
+        idZero(profile, [
+          'initialize got no answer with the id 0, and got one when it was sent again with another id.',
+        ]),
+      )
+    if (failure.kind === 'sign-in')
+      return {
+        ...unknown(
+          'The server wants a sign-in, which the host makes by itself.',
+          'Sign in with Wirescope, and try again.',
+        ),
+        run,
+      }
     const isCutShort = failure.kind === 'timeout' && prepared.capMs < prepared.limitMs
     if (baseline.problem !== undefined) {
       if (isCutShort) return { ...cutShort(prepared), run }
-      if (baseline.isUndecided && failure.kind === 'timeout') return fails(tooSlow(profile, prepared.limitMs, failure))
-      return { outcome: 'fails', cause: `It fails under Wirescope too. ${failure.diagnosis.cause}`, fix: failure.diagnosis.fix || undefined, run }
+      return {
+        outcome: 'fails',
+        cause: `It fails under Wirescope too. ${failure.diagnosis.cause}`,
+        fix: failure.diagnosis.fix || undefined,
+        run,
+      }
     }
-    if (failure.kind === 'timeout' && baseline.tookMs > prepared.limitMs) return fails(tooSlow(profile, prepared.limitMs, failure))
+    if (failure.step !== 'start' && failure.step !== 'tools/list')
+      return isCutShort ? { ...cutShort(prepared), run } : fails(failedList(profile, failure))
+    if (failure.kind === 'timeout' && baseline.tookMs > prepared.limitMs)
+      return fails(tooSlow(profile, prepared.limitMs, failure))
 
     const known = this.knownCulprits(prepared.traits, failure)
     // Another trial may have held a port or a lock, and a second initialize may have upset the server.
     const wasDisturbed = this.haveOverlapped || run.wasResent
     if (!known && wasDisturbed && !isAlone) return this.conclude(prepared, await this.run(prepared, true), true)
-    const culprits = known ?? (await culpritsAmong(prepared.traits, failure, subject, (traits) => this.experiment(prepared, traits)))
-    if (!culprits) return { ...unknown(`The server no longer starts even as Wirescope starts it. ${failure.diagnosis.cause}`, 'See whether it leaves a lock or a port behind when it ends.'), run }
+    const culprits =
+      known ?? (await culpritsAmong(prepared.traits, failure, subject, (traits) => this.experiment(prepared, traits)))
+    if (!culprits)
+      return {
+        ...unknown(
+          `The server no longer starts even as Wirescope starts it. ${failure.diagnosis.cause}`,
+          'See whether it leaves a lock or a port behind when it ends.',
+        ),
+        run,
+      }
     if (!known && culprits.length > 0) this.blamed.push({ traits: prepared.traits, failure, culprits })
 
     const scene = { ...prepared, ourRevision: baseline.revision }
     const obstacles = culprits.map((culprit) => obstacleOf(culprit, scene))
     // Silence in a shorter wait than the host's does not show that the host would get no answer.
     if (isCutShort && culprits.every((culprit) => culprit.failure.kind === 'timeout'))
-      return { ...cutShort(prepared), obstacles: obstacles.map((each) => ({ ...each, isFatal: false, isGuess: true })), run }
+      return {
+        ...cutShort(prepared),
+        obstacles: obstacles.map((each) => ({ ...each, isFatal: false, isGuess: true })),
+        run,
+      }
     if (obstacles.length > 0) return fails(...obstacles)
-    return fails(failure.kind === 'timeout' ? { ...tooSlow(profile, prepared.limitMs, failure), isGuess: true } : unexplained(profile, failure))
+    return fails(
+      failure.kind === 'timeout'
+        ? { ...tooSlow(profile, prepared.limitMs, failure), isGuess: true }
+        : unexplained(profile, failure),
+    )
   }
 
   /** A host that has all the traits to blame for another's failure, and has failed in the same way, needs no experiments. */
@@ -141,13 +196,18 @@ class Trials {
         ? needed.every((name) => traits.withheld?.includes(name))
         : JSON.stringify(traits[trait]) === JSON.stringify(theirs[trait])
     for (const { traits: theirs, failure, culprits } of this.blamed)
-      if (failure.step === step && failure.kind === kind && culprits.every((culprit) => isShared(culprit, theirs))) return culprits
+      if (failure.step === step && failure.kind === kind && culprits.every((culprit) => isShared(culprit, theirs)))
+        return culprits
     return undefined
   }
 
   private async experiment(prepared: Prepared, traits: Traits): Promise<Run> {
     const key = JSON.stringify([prepared.subject.server, traits])
-    const purpose = `To find why the trial failed, this start has only these of the host’s ways: ${Object.keys(traits).map((trait) => TRAIT_WORDS[trait as keyof Traits]).join(', ') || 'none'}.`
+    const purpose = `To find why the trial failed, this start has only these of the host’s ways: ${
+      Object.keys(traits)
+        .map((trait) => TRAIT_WORDS[trait as keyof Traits])
+        .join(', ') || 'none'
+    }.`
     const waitMs = Math.min(prepared.capMs, 3 * this.setting.baseline.tookMs + 5000)
     const plan = { ...this.planFor(prepared, `${HOSTS[prepared.host]}, in part`), traits, waitMs, purpose }
     const run = this.experiments.get(key) ?? (await runOnce({ ...plan, profile: { ...plan.profile, ping: undefined } }))
@@ -166,6 +226,7 @@ const TRAIT_WORDS: Record<keyof Traits, string> = {
   folder: 'working folder',
   path: 'PATH',
   withheld: 'environment',
+  dropped: 'own variables',
   opening: 'revision',
   firstId: 'first id',
   capabilities: 'capabilities',
@@ -174,13 +235,24 @@ const TRAIT_WORDS: Record<keyof Traits, string> = {
 
 function cutShort({ capMs, limitMs }: Prepared): Conclusion {
   const limit = limitMs === Infinity ? 'without limit' : formatDuration(limitMs)
-  return unknown(`No answer came in ${formatDuration(capMs)}, and the host waits ${limit}.`, 'Raise the timeout, to wait as long as the host.')
+  return unknown(
+    `No answer came in ${formatDuration(capMs)}, and the host waits ${limit}.`,
+    'Raise the timeout, to wait as long as the host.',
+  )
 }
 
 function pingObstacles({ profile: { ping } }: Prepared, { pingProblem }: Run): Obstacle[] {
   if (!ping || pingProblem === undefined) return []
-  const cause = `The server fails ping, so ${ping.consequence}.`
-  return [obstacleFrom(ping, 'host-ping', { name: 'ping', cause, fix: 'Answer ping with an empty result.', evidence: [pingProblem], isFatal: false })]
+  const cause = `The server fails ping. ${ping.sender} sends one, and ${ping.consequence}.`
+  return [
+    obstacleFrom(ping, 'host-ping', {
+      name: 'ping',
+      cause,
+      fix: 'Answer ping with an empty result.',
+      evidence: [pingProblem],
+      isFatal: false,
+    }),
+  ]
 }
 
 function trialOf(prepared: Prepared, { run, obstacles: met = [], ...conclusion }: Conclusion): Trial {
@@ -190,8 +262,16 @@ function trialOf(prepared: Prepared, { run, obstacles: met = [], ...conclusion }
   const rank = ({ isFatal, isGuess }: Obstacle): number => (isFatal ? Number(isGuess) : 2)
   const obstacles = [...foreseen, ...met].sort((a, b) => rank(a) - rank(b))
   const fatal = obstacles.find(({ isFatal }) => isFatal)
-  const answer = fatal ? { outcome: 'fails' as const, cause: fatal.cause, fix: fatal.fix, isGuess: fatal.isGuess } : conclusion
-  const reach = { hasEntry, isCommand: subject.server.transport === 'stdio', wasStarted: run !== undefined, wasGreeted: run?.revision !== undefined, isWaitCut: capMs < limitMs }
+  const answer = fatal
+    ? { outcome: 'fails' as const, cause: fatal.cause, fix: fatal.fix, isGuess: fatal.isGuess }
+    : conclusion
+  const reach = {
+    hasEntry,
+    isCommand: subject.server.transport === 'stdio',
+    wasStarted: run !== undefined,
+    wasGreeted: run?.revision !== undefined,
+    isWaitCut: capMs < limitMs,
+  }
   return {
     host,
     works: answer.outcome === 'works',

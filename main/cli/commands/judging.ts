@@ -33,7 +33,10 @@ withTarget(
       lowerCase(new Option('--fail-on <severity>', 'exit with 1 from this severity up').default('error'), SEVERITIES),
     )
     .option('--mute <check>', 'leave this check out; may be repeated', repeated)
-    .option('--host <names...>', `try it as these would, and say what they do to its tools: ${HOST_NAMES.join(', ')}, or all`)
+    .option(
+      '--host <names...>',
+      `try it as these would, and say what they do to its tools: ${HOST_NAMES.join(', ')}, or all`,
+    )
     .addOption(new Option('--probe <names...>', 'make real calls to test the server').choices(PROBES))
     .option('--tool <name>', 'a tool that probes may call; may be repeated', repeated)
     .option('--args <json>', 'the arguments that probes start from')

@@ -1,5 +1,5 @@
 /** Claude Desktop, Cursor and VS Code. The survey can run none of them, so these come from source, docs and reports. */
-import type { LimitSource } from '@shared/checks'
+import type { LimitSource } from '@shared/hosts'
 import { type Profile, reported, SDK_REVISIONS, SDK_VARIABLES } from './profile'
 
 const APPS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } }
@@ -12,8 +12,7 @@ const builtOnSdk = (host: string): LimitSource => ({
 
 const sdkStrictness = (host: string): Profile['strictness'] => ({
   revisions: SDK_REVISIONS,
-  needsNotificationAccepted: true,
-  validates: ['envelope', 'greeting', 'tools'],
+  refuses: ['refused-notification', 'content-type', 'bad-envelope', 'extra-member', 'bom', 'bad-greeting', 'bad-tools'],
   source: builtOnSdk(host),
 })
 
@@ -93,7 +92,10 @@ const inVsCode = (commit: string, file: string): LimitSource => ({
   url: `https://github.com/microsoft/vscode/blob/${commit}/src/vs/workbench/${file}`,
 })
 const VSCODE_START = inVsCode('0bc38f76d48a184973068d2fc8e52b8cf56dd6e4', 'api/node/extHostMcpNode.ts')
-const VSCODE_CLIENT = inVsCode('0f029917d60bee37795d1159f55344a1dc691929', 'contrib/mcp/common/mcpServerRequestHandler.ts')
+const VSCODE_CLIENT = inVsCode(
+  '0f029917d60bee37795d1159f55344a1dc691929',
+  'contrib/mcp/common/mcpServerRequestHandler.ts',
+)
 const VSCODE_DOCS: LimitSource = {
   version: 'VS Code’s manual, as others quote it in 2026',
   how: 'documented',
@@ -101,7 +103,12 @@ const VSCODE_DOCS: LimitSource = {
 }
 
 export const VSCODE: Profile = {
-  file: { syntax: 'json', sections: ['servers', 'mcp', 'mcp.servers', 'customizations', 'settings'], refuses: [], source: VSCODE_DOCS },
+  file: {
+    syntax: 'json',
+    sections: ['servers', 'mcp', 'mcp.servers', 'customizations', 'settings'],
+    refuses: [],
+    source: VSCODE_DOCS,
+  },
   entry: { transports: ['http', 'sse'], readsEnvFile: true, source: VSCODE_START },
   variables: { forms: ['prefixed', 'editor'], expandsHome: true, varies: true, source: VSCODE_START },
   path: { source: VSCODE_START },
@@ -122,5 +129,5 @@ export const VSCODE: Profile = {
   },
   requests: { lists: ['prompts', 'tools'], logLevel: 'info', source: VSCODE_CLIENT },
   timeout: { source: VSCODE_CLIENT },
-  strictness: { validates: [], source: VSCODE_CLIENT },
+  strictness: { refuses: [], source: VSCODE_CLIENT },
 }

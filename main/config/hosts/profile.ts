@@ -1,5 +1,5 @@
 /** How a host reads its config, starts a server and greets it. Each part says where it is known from. */
-import type { LimitSource } from '@shared/checks'
+import type { LimitSource } from '@shared/hosts'
 import type { Revision } from '@shared/revisions'
 
 export type Sourced<Fact> = Fact & {
@@ -24,6 +24,18 @@ export interface Probe {
   restartsAfter: 'exit' | 'any failure'
 }
 
+/** What Wirescope's own client goes past, and a host may not. */
+export type Fault =
+  | 'refused-notification'
+  | 'empty-200'
+  | 'content-type'
+  | 'bad-envelope'
+  | 'extra-member'
+  | 'bom'
+  | 'bad-greeting'
+  | 'bad-tools'
+  | 'stray-output'
+
 export interface Profile {
   file: Sourced<{ syntax: 'json' | 'toml'; sections: string[]; refuses: Mark[] }>
   entry: Sourced<{
@@ -33,37 +45,47 @@ export interface Profile {
     types?: string[]
     /** It takes a `command` with spaces for a whole command line. */
     splitsCommand?: boolean
-    /** It skips an entry that has a number or a boolean among its `args` or in its `env`. */
-    needsText?: boolean
+    /** It tries HTTP+SSE after Streamable HTTP, also where the entry's type is `http`. */
+    fallsBackToSse?: boolean
+    /** It does not take an entry that has a number or a boolean in these. */
+    needsText?: Array<'args' | 'env'>
     readsEnvFile?: boolean
   }>
-  variables: Sourced<{ forms: VariableForm[]; expandsHome?: boolean }>
+  variables: Sourced<{ forms: VariableForm[]; expandsHome?: boolean; keepsUnset?: boolean }>
   /** A `*` in a folder stands for each one there. Without folders, it is the PATH of the user's shell. */
   path: Sourced<{ folders?: string[] }>
   environment: Sourced<{
     /** Absent: all of the shell's variables, but for those that `withholds` picks. */
     passes?: string[]
     withholds?(name: string, value: string): boolean
+    /** The names that it takes out of the entry's own `env`. */
+    dropsFromEntry?: RegExp
   }>
   folder: Sourced<{ start: 'root' | 'project' | 'project or home'; readsCwd?: boolean }>
-  greeting: Sourced<{ revision: Revision; probe?: Probe; firstId: number; capabilities: object; info: object }>
+  greeting: Sourced<{
+    revision: Revision
+    probe?: Probe
+    firstId: number
+    capabilities: object
+    httpCapabilities?: object
+    info: object
+  }>
   requests: Sourced<{
     /** In the order of asking. */
     lists: Array<'tools' | 'prompts' | 'resources'>
     /** It asks for the tools also where the server has not declared them. */
     alwaysListsTools?: boolean
+    /** It asks for one list after another, and drops the server if one fails other than with "Method not found". */
+    needsEveryList?: boolean
     logLevel?: string
   }>
-  ping?: Sourced<{ consequence: string }>
+  ping?: Sourced<{ sender: string; consequence: string }>
   /** How long it waits for a server to start. Absent: for ever. An entry's key, or a variable, may say otherwise. */
   timeout: Sourced<{ seconds?: number; setting?: { name: string; isVariable?: boolean; unitMs: number } }>
   strictness: Sourced<{
     /** The revisions that it accepts in the answer to `initialize`. Absent: any. */
     revisions?: string[]
-    /** It gives up when `notifications/initialized` gets an HTTP error. */
-    needsNotificationAccepted?: boolean
-    /** What it refuses unless it fits the official schema. */
-    validates: Array<'envelope' | 'greeting' | 'tools'>
+    refuses: Fault[]
   }>
 }
 
@@ -79,5 +101,7 @@ export const SDK_REVISIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11
 /** What that client passes on to a server that it starts. */
 export const SDK_VARIABLES =
   process.platform === 'win32'
-    ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(' ')
+    ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(
+        ' ',
+      )
     : ['HOME', 'LOGNAME', 'SHELL', 'TERM', 'USER']

@@ -30,7 +30,11 @@ export function fileObstacles(written: WrittenFile, profile: Profile): Obstacle[
   const { file } = profile
   const name = basename(written.path)
   const refusal = (kind: string, what: string, fix: string): Obstacle =>
-    obstacleFrom(file, 'host-config', { name: kind, cause: `${name} ${what}, so the host reads no server from it.`, fix })
+    obstacleFrom(file, 'host-config', {
+      name: kind,
+      cause: `${name} ${what}, so the host reads no server from it.`,
+      fix,
+    })
   const found = [...written.marks]
     .filter(([mark]) => file.refuses.includes(mark))
     .map(([mark, line]) => refusal(mark, MARKS[mark].what(line), MARKS[mark].fix))
@@ -47,7 +51,8 @@ export function entryObstacles({ json, server }: WrittenEntry, { entry }: Profil
   if (server.transport !== 'stdio') {
     const type = asString(json.get('type'))
     if (entry.transports.length === 0) {
-      const fix = 'Add it as a connector in the host’s settings, or write a command that bridges to it: "command": "npx", "args": ["-y", "mcp-remote", URL].'
+      const fix =
+        'Add it as a connector in the host’s settings, or write a command that bridges to it: "command": "npx", "args": ["-y", "mcp-remote", URL].'
       return [obstacle('url', 'The host’s config takes only commands, so it skips an entry with a URL.', fix)]
     }
     if (!entry.types || entry.types.includes(type ?? '')) return []
@@ -59,17 +64,33 @@ export function entryObstacles({ json, server }: WrittenEntry, { entry }: Profil
   const command = asString(json.get('command'))
   if (command !== undefined && command !== server.command && !entry.splitsCommand) {
     const hasArguments = splitWords(command).length > 1
-    const cause = 'The host takes all of "command" for the name of a program, with its spaces and quotes, and finds none.'
+    const cause =
+      'The host takes all of "command" for the name of a program, with its spaces and quotes, and finds none.'
     const fix = `Write "command": ${JSON.stringify(server.command)}${hasArguments ? ', and put each further word in "args"' : ''}.`
     found.push(obstacle('command-line', cause, fix))
   }
-  const values: Array<[string, Json]> = [
-    ...asArray(json.get('args')).map((value, at): [string, Json] => [`Argument ${at + 1}`, value]),
-    ...asObject(json.get('env')),
-  ]
-  const [place] = values.find(([, value]) => typeof value !== 'string') ?? []
-  if (entry.needsText && place !== undefined)
-    found.push(obstacle('not-text', `${place} is not a string, so the host skips the entry.`, 'Put it in double quotes.'))
+  const { needsText = [] } = entry
+  if (needsText.length > 0 && typeof json.get('args') === 'string')
+    found.push(
+      obstacle(
+        'args',
+        '"args" is a string, and the host takes only a list.',
+        'Make it a list, with a string for each word.',
+      ),
+    )
+  const values = {
+    args: asArray(json.get('args')).map((value, at): [string, Json] => [`Argument ${at + 1}`, value]),
+    env: [...asObject(json.get('env'))],
+  }
+  const [place] = needsText.flatMap((key) => values[key]).find(([, value]) => typeof value !== 'string') ?? []
+  if (place !== undefined)
+    found.push(
+      obstacle(
+        'not-text',
+        `${place} is not a string, so the host does not take the entry.`,
+        'Put it in double quotes.',
+      ),
+    )
   return found
 }
 
@@ -81,6 +102,8 @@ export function formOf(variable: string): VariableForm {
   if (variable[1] !== '{') return 'bare'
   const inside = variable.slice(2, -1)
   if (inside.startsWith('env:')) return 'prefixed'
+  // Claude Code sets this one for the server, and so does not have it as it reads the file.
+  if (inside === 'CLAUDE_PROJECT_DIR') return 'editor'
   return isBuiltInVariable(inside) || /^\w+:[^-]/.test(inside) ? 'editor' : 'braced'
 }
 

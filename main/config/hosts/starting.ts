@@ -78,7 +78,8 @@ export function relativePaths(server: StdioServer, hostFolder: string): string[]
   const starts = [hostFolder, ...words.filter((word) => isAbsolute(word))]
   const ours = workingFolder(server)
   return words.filter((word) => {
-    if (isAbsolute(word) || word.startsWith('~') || starts.some((start) => existsSync(resolve(start, word)))) return false
+    if (isAbsolute(word) || word.startsWith('~') || starts.some((start) => existsSync(resolve(start, word))))
+      return false
     return SCRIPT.test(word) || (/[\\/.]/.test(word) && existsSync(resolve(ours, word)))
   })
 }
@@ -94,7 +95,10 @@ export function folderObstacle(server: StdioServer, hostFolder: string, { folder
   })
   const told =
     paths.length > 0
-      ? { cause: `${start}, where the relative path "${paths[0]}" leads nowhere.`, fix: `Write ${changes.join(', and ')}.` }
+      ? {
+          cause: `${start}, where the relative path "${paths[0]}" leads nowhere.`,
+          fix: `Write ${changes.join(', and ')}.`,
+        }
       : {
           cause: `${start}, and it needs the working folder ${ours}.`,
           fix: folder.readsCwd

@@ -19,7 +19,8 @@ async function importPlaces(places: ConfigPlace[]): Promise<ImportSource[]> {
 
 /** Reads a config file, or every config of a project folder. */
 export async function importPath(path: string): Promise<ImportSource[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [{ name: path, result: await importWithWarnings(path) }]
+  if (!(await stat(path).catch(() => undefined))?.isDirectory())
+    return [{ name: path, result: await importWithWarnings(path) }]
   const sources = await importPlaces(await configsInProject(path))
   const message = 'This folder has no MCP config, such as .mcp.json, .vscode/mcp.json or .cursor/mcp.json.'
   return sources.length > 0 ? sources : [{ name: path, result: { fault: { message } } }]

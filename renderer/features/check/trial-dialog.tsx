@@ -7,6 +7,7 @@ import { answerOf, type HostFact, hostOfConfig, type Obstacle, type Trial } from
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { DataTable } from '../../ui/data-table'
+import { EvidenceList } from '../../ui/diagnosis'
 import { closeDialog, Dialog } from '../../ui/dialog'
 import { Select } from '../../ui/inputs'
 import { stopJob } from '../../ui/job-progress'
@@ -72,7 +73,9 @@ function Answer({ server, result, trial }: { server: SavedServer; result: CheckR
         <Remedy fix={fix} evidence={leading?.evidence} />
       </Notice>
       {isConnected && result.diagnosis && (
-        <Notice tone="info">It is connected here too. If it can run only once at a time, disconnect and try again.</Notice>
+        <Notice tone="info">
+          It is connected here too. If it can run only once at a time, disconnect and try again.
+        </Notice>
       )}
       {obstacles
         .filter((obstacle) => obstacle !== leading)
@@ -87,10 +90,15 @@ function Answer({ server, result, trial }: { server: SavedServer; result: CheckR
           {ofTools.slice(0, MOST_TOOL_FINDINGS).map(({ subject, message }) => (
             <p key={subject}>{message}</p>
           ))}
-          {ofTools.length > MOST_TOOL_FINDINGS && <p>Hosts… on the Checks tab has {ofTools.length - MOST_TOOL_FINDINGS} more.</p>}
+          {ofTools.length > MOST_TOOL_FINDINGS && (
+            <p>Hosts… on the Checks tab has {ofTools.length - MOST_TOOL_FINDINGS} more.</p>
+          )}
         </Notice>
       )}
-      <DataTable label={`Facts about ${HOSTS[host]}`} heads={['About', `What ${HOSTS[host]} does`, 'In this trial', 'Source']}>
+      <DataTable
+        label={`Facts about ${HOSTS[host]}`}
+        heads={['About', `What ${HOSTS[host]} does`, 'In this trial', 'Source']}
+      >
         {facts.map(({ topic, says, use, source }) => (
           <tr key={topic}>
             <td>{topic}</td>
@@ -104,7 +112,9 @@ function Answer({ server, result, trial }: { server: SavedServer; result: CheckR
       </DataTable>
       <small className="muted">
         This is a prediction: Wirescope’s client played the host.{' '}
-        {isObserved ? 'Facts that were “seen in a run” come from the real program.' : `These facts were only read, and ${HOSTS[host]} itself was never run.`}
+        {isObserved
+          ? 'Facts that were “seen in a run” come from the real program.'
+          : `These facts were only read, and ${HOSTS[host]} itself was never run.`}
       </small>
     </>
   )
@@ -118,7 +128,7 @@ function Remedy({ fix, evidence = [] }: Partial<Pick<Obstacle, 'fix' | 'evidence
           <strong>Fix:</strong> {fix}
         </p>
       )}
-      {evidence.length > 0 && <pre className="trial-evidence">{evidence.join('\n')}</pre>}
+      <EvidenceList evidence={evidence} />
     </>
   )
 }

@@ -1,4 +1,4 @@
-import { RotateCw, Unplug } from 'lucide-react'
+import { AppWindow, RotateCw, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ConnectionState, Listed } from '@shared/ipc/connections'
 import { member } from '@shared/json/text'
@@ -6,6 +6,7 @@ import type { SavedServer } from '@shared/server'
 import { SKILLS_EXTENSION } from '@shared/skills'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { showDialog } from '../../ui/dialog'
 import { Page, Truncated } from '../../ui/layout'
 import { Menu } from '../../ui/menu'
 import { Empty, Notice, Notices } from '../../ui/notice'
@@ -14,6 +15,7 @@ import { Auth, AuthSteps } from '../auth/auth'
 import { SignInBanner } from '../auth/banners'
 import { presentVerdict } from '@shared/verdict'
 import { countProblems, useChecks } from '../check/checks'
+import { TrialDialog } from '../check/trial-dialog'
 import { ServerFacts } from '../client/server-facts'
 import { connect, isOpen, useConnection, useListed } from '../client/store'
 import { editServer } from '../config/editor'
@@ -89,6 +91,11 @@ export function Workbench({ server }: { server: SavedServer }): ReactNode {
         <span className="spacer" />
         {state?.phase === 'connecting' && <span className="muted">Connecting…</span>}
         <EnvironmentSelect server={server} state={state} />
+        <ShrinkingButton
+          icon={AppWindow}
+          label="Will it work in…"
+          onClick={() => showDialog(<TrialDialog server={server} />)}
+        />
         <DebugMenu server={server} state={state} />
         {state?.phase === 'connected' && (
           <ShrinkingButton

@@ -90,7 +90,7 @@ test('check --host fails on a lost tool, and its SARIF is the same from run to r
   expect(first).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(
-      /Claude Code loses a_b\..*Claude Code 2\.1\.358.*Claude Code: loses 1 of 3 tools\.\nCodex: changes 2 of 3/s,
+      /Claude Code loses a_b\..*Claude Code 2\.1\.358.*Claude Code: works, but loses 1 of 3 tools\.\nCodex: works, but changes 2 of 3/s,
     ),
   })
   expect(box.read('1.sarif')).toBe(box.read('2.sarif'))

@@ -1,7 +1,6 @@
 /** The survey holds the predictions for Claude Code, Codex and Gemini CLI against the real hosts. */
 import { chmodSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { createRequire } from 'node:module'
 import { delimiter, resolve } from 'node:path'
 import { expect } from 'vitest'
 import { fixture } from '../../support'
@@ -25,10 +24,14 @@ function script(box, name, body) {
   return { PATH: `${box.path('tools')}${delimiter}${process.env.PATH}` }
 }
 
-test('a sound server that can run only once at a time works in every host, and "last" is the check’s own session', async ({ box }) => {
+test('a sound server that can run only once at a time works in every host, and "last" is the check’s own session', async ({
+  box,
+}) => {
   const result = await check(box, ['--host', 'all', ...onNode(PICKY, `lock=${box.path('lock')}`)])
   expect(result).toMatchObject({ code: 0, findings: [], failing: '' })
-  expect(result.trials.map(({ host }) => host).join(' ')).toBe('claude-desktop claude-code codex gemini-cli cursor vscode')
+  expect(result.trials.map(({ host }) => host).join(' ')).toBe(
+    'claude-desktop claude-code codex gemini-cli cursor vscode',
+  )
   expect(box.read(result.trial.session)).toMatch(/"kind":"trial".*"cwd":"\/".*"id":0.*"claude-ai"/s)
 
   const { stdout } = await box.cli(['check', '--host', 'codex', 'openai', 'last'])
@@ -67,18 +70,26 @@ test('a refused ping is a warning, and the tools still arrive', async ({ box }) 
   expect(result).toMatchObject({ code: 0, failing: '', findings: [{ rule: 'host-ping', severity: 'warning' }] })
 })
 
-test('a wait that is shorter than the host’s shows nothing, and neither does a server that starts only once', async ({ box }) => {
+test('a wait that is shorter than the host’s shows nothing, and neither does a server that starts only once', async ({
+  box,
+}) => {
   const [silent, stale] = await Promise.all([
     check(box, ['--host', 'cursor', '--timeout', '3', ...onNode(PICKY, 'silent-to=cursor-vscode')]),
     check(box, ['--host', 'codex', ...onNode(PICKY, `stale-lock=${box.path('lock')}`)]),
   ])
   for (const result of [silent, stale])
-    expect(result).toMatchObject({ code: 1, verdict: { status: 'inconclusive' }, trial: { works: false, outcome: 'unknown' } })
+    expect(result).toMatchObject({
+      code: 1,
+      verdict: { status: 'inconclusive' },
+      trial: { works: false, outcome: 'unknown' },
+    })
   expect(silent.trial.cause).toMatch(/No answer came in 3.*host waits 1 min|60/)
   expect(stale.trial.cause).toMatch(/no longer starts/)
 })
 
-test('a server that fails under Wirescope has one finding, and one that cannot be started still has its trials', async ({ box }) => {
+test('a server that fails under Wirescope has one finding, and one that cannot be started still has its trials', async ({
+  box,
+}) => {
   const dead = await check(box, ['--host', 'codex', 'cursor', ...onNode(PICKY, 'needs-file')])
   expect(dead).toMatchObject({ code: 1, failing: 'codex cursor' })
   expect(dead.findings.filter(({ host }) => host)).toEqual([])
@@ -89,7 +100,10 @@ test('each thing that only a shell gives is named, with the change to make', asy
   box.write('tides.db', '')
   script(box, 'tools/helper', 'true')
   const env = { ...script(box, 'tools/tidectl', `exec "${process.execPath}" "${PICKY}" "$@"`), TIDE_REGION: 'north' }
-  box.write(DESKTOP, configOf({ command: 'tidectl', args: ['needs-variable=TIDE_REGION', 'needs-file', 'needs-program=helper'] }))
+  box.write(
+    DESKTOP,
+    configOf({ command: 'tidectl', args: ['needs-variable=TIDE_REGION', 'needs-file', 'needs-program=helper'] }),
+  )
   const { trial, code } = await check(box, ['--config', DESKTOP], env)
   expect(code).toBe(1)
   expect(Object.fromEntries(trial.obstacles.map(({ name, cause, fix }) => [name, `${cause} ${fix}`]))).toEqual({
@@ -100,7 +114,9 @@ test('each thing that only a shell gives is named, with the change to make', asy
   })
 })
 
-test('a relative path fails in the host that is named, and is only a warning for a typed command under "all"', async ({ box }) => {
+test('a relative path fails in the host that is named, and is only a warning for a typed command under "all"', async ({
+  box,
+}) => {
   box.write('server.mjs', `import ${JSON.stringify(PICKY)}`)
   const named = await check(box, ['--host', 'claude-desktop', ...onNode('server.mjs')])
   expect(named).toMatchObject({ code: 1, trial: { fix: `Write "${box.path('server.mjs')}" for "server.mjs".` } })
@@ -145,33 +161,52 @@ test('a variable reaches the server as the host leaves it', async ({ box }) => {
 test('over HTTP a refused notification and the older transport each fail the hosts that mind', async ({ box }) => {
   const server = createServer(async (request, response) => {
     const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()).toString() || '{}')
-    const greeting = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'a', version: '1' } }
+    const greeting = {
+      protocolVersion: params?.protocolVersion,
+      capabilities: { tools: {} },
+      serverInfo: { name: 'a', version: '1' },
+    }
     const result = { initialize: greeting, 'tools/list': { tools: [] }, ping: {} }[method]
     if (!result) return response.writeHead(request.method === 'POST' ? 400 : 405).end()
     response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }))
   })
-  const refusing = await check(box, ['--host', 'gemini-cli', 'vscode', '--url', `http://127.0.0.1:${await box.listen(server)}/mcp`])
+  const refusing = await check(box, [
+    '--host',
+    'gemini-cli',
+    'vscode',
+    '--url',
+    `http://127.0.0.1:${await box.listen(server)}/mcp`,
+  ])
   expect(refusing).toMatchObject({ failing: 'gemini-cli', trial: { cause: expect.stringContaining('HTTP 400') } })
   const older = await check(box, ['--host', 'codex', 'cursor', '--url', (await box.everything('sse')).url])
   expect(older).toMatchObject({ failing: 'codex', trial: { cause: expect.stringContaining('HTTP+SSE') } })
 })
 
 test('a config with no --server has every server checked, by the command line and by the library', async ({ box }) => {
-  const mcpServers = { sound: entryOf(), deaf: entryOf('revision=1.0'), off: { command: 'no-such-tidectl', disabled: true } }
+  const mcpServers = {
+    sound: entryOf(),
+    deaf: entryOf('revision=1.0'),
+    off: { command: 'no-such-tidectl', disabled: true },
+  }
   const config = box.write(DESKTOP, { mcpServers })
   const { code, stdout } = await box.cli(['check', '--config', DESKTOP, '--junit', 'r.xml', '--sarif', 'r.sarif'])
   expect(code).toBe(1)
   expect(stdout).toMatch(/^FAIL {2}deaf: It does not work in Claude Desktop/)
-  expect(stdout).toMatch(/^PASS {2}sound: .*works in Claude Desktop\.\nFAIL {2}deaf: .*\nSKIP {2}off: .*\nFAIL {2}1 of 2 servers passed\.\n$/m)
+  expect(stdout).toMatch(
+    /^PASS {2}sound: .*works in Claude Desktop\.\nFAIL {2}deaf: .*\nSKIP {2}off: .*\nFAIL {2}1 of 2 servers passed\.\n$/m,
+  )
   expect(box.read('r.xml').match(/(?<=<testsuite name=")\w+/g)).toEqual(['sound', 'deaf', 'off'])
   expect(JSON.parse(box.read('r.sarif')).runs[0].results[0].message.text).toMatch(/^deaf: /)
 
-  const library = createRequire(import.meta.url).resolve(resolve('.'))
+  const library = resolve('out/main/api.cjs')
   const program = `require(process.argv[1]).check({ config: process.argv[2] }).then((all) => console.log(JSON.stringify(all)))`
   const printed = await box.spawn(process.execPath, ['-e', program, library, config]).done
   expect(JSON.parse(printed.stdout)).toMatchObject({
     passed: false,
     disabled: ['off'],
-    servers: [{ server: 'sound', passed: true }, { server: 'deaf', trials: [{ works: false }] }],
+    servers: [
+      { server: 'sound', passed: true },
+      { server: 'deaf', trials: [{ works: false }] },
+    ],
   })
 })

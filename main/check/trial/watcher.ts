@@ -1,0 +1,83 @@
+/** Follows a trial's connection, and keeps what a host's strictness is held against. */
+import { envelopesOf, kindOf, markedEnvelopesOf } from '@shared/envelope'
+import { oneLine } from '@shared/format'
+import type { Frame, SessionEvent } from '@shared/frame'
+import { textIn } from '@shared/json/bytes'
+import type { JsonText } from '@shared/json/text'
+import type { Interception } from '../../client/options'
+import type { Wire } from '../../transport/transport'
+
+/** The official client takes the id "1" for 1. */
+const keyOf = (id: JsonText): string => id.replaceAll('"', '')
+
+const marksOf = (bytes: Uint8Array): 'bom' | 'other' => (bytes[0] === 0xef ? 'bom' : 'other')
+
+export class Watcher {
+  /** The server's whole answers, each with the method that it answers. */
+  readonly answers: Array<{ method: string; text: JsonText; marks?: 'bom' | 'other' }> = []
+  /** The methods of the requests that have no answer yet, by their id. */
+  readonly waiting = new Map<string, string>()
+  /** The HTTP response to `notifications/initialized`. */
+  notification: { status: number; hasType: boolean } | undefined
+  /** What the transport said of an answer that came under another Content-Type. */
+  wrongType: string | undefined
+  /** The first line on stdout, between the greeting and the last list, that is no message. */
+  stray: string | undefined
+  hasTimedOut = false
+  /** The host has all that it asks for as it connects. */
+  isDone = false
+  private notificationExchange: number | undefined
+
+  interpose(wire: Wire): Interception {
+    const watched: Wire = {
+      ...wire,
+      frames: (frames) => {
+        for (const frame of frames) if (frame.from !== 'stderr' && !this.isDone) this.frame(frame)
+        wire.frames(frames)
+      },
+      event: (event) => {
+        if (!this.isDone) this.event(event)
+        wire.event(event)
+      },
+    }
+    return { wire: watched, around: (transport) => transport, isHolding: false, close() {} }
+  }
+
+  private frame({ from, bytes, http }: Frame): void {
+    const plain = envelopesOf(bytes)
+    const envelopes = plain ?? markedEnvelopesOf(bytes) ?? []
+    const isMessage = envelopes.some(
+      (envelope) => kindOf(envelope) !== 'other' && envelope.id !== 'null' && (envelope.id ?? envelope.method),
+    )
+    const marks = plain || http !== undefined ? undefined : marksOf(bytes)
+    const isGreeted = this.answers.some(({ method }) => method === 'initialize')
+    if (from === 'server' && http === undefined && isGreeted && !isMessage)
+      this.stray ??= oneLine(textIn(bytes, 0, Math.min(bytes.length, 800)), 200) || undefined
+    for (const { id, method, start, end, bytes: whole } of envelopes) {
+      if (from === 'client' && method === 'notifications/initialized') this.notificationExchange = http
+      if (id === undefined) continue
+      const asked = this.waiting.get(keyOf(id))
+      if (from === 'client' && method !== undefined) this.waiting.set(keyOf(id), method)
+      else if (from === 'server' && method === undefined && asked) {
+        this.waiting.delete(keyOf(id))
+        this.answers.push({ method: asked, text: textIn(whole, start, end), marks })
+      }
+    }
+  }
+
+  private event(event: SessionEvent): void {
+    if (event.event === 'http-response' && event.http === this.notificationExchange)
+      this.notification = {
+        status: event.status,
+        hasType: event.headers.some(([name]) => /^content-type$/i.test(name)),
+      }
+    if (
+      event.event === 'note' &&
+      event.quirk === 'content-type' &&
+      [...this.waiting.values()].some((method) => method !== 'server/discover')
+    )
+      this.wrongType ??= event.message
+    if (event.event === 'abandoned' && event.reason === 'timeout')
+      this.hasTimedOut ||= this.waiting.get(keyOf(event.id)) !== 'server/discover'
+  }
+}

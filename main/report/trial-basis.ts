@@ -1,0 +1,25 @@
+/** What trials rest on: which of their parts were carried out, and which facts come from the real hosts. */
+import { HOSTS } from '@shared/hosts'
+import type { HostFact, Trial } from '@shared/trials'
+import { append } from '../util/append'
+
+const topicsOf = (facts: HostFact[]): string => [...new Set(facts.map(({ topic }) => topic))].join(', ')
+
+function originOf({ facts }: Trial): string {
+  const read = facts.filter(({ source }) => source.how !== 'observed')
+  if (read.length === facts.length) return 'only read, in source, manuals and reports'
+  return `seen in runs of the real host${read.length > 0 ? `, but for its ${topicsOf(read)}` : ''}`
+}
+
+export function describeBasis(trials: Trial[]): string[] {
+  if (trials.length === 0) return []
+  const facts = trials.flatMap((trial) => trial.facts)
+  const run = topicsOf(facts.filter(({ use }) => use === 'run'))
+  const judged = topicsOf(facts.filter(({ use }) => use === 'judged'))
+  const hostsByOrigin = new Map<string, string[]>()
+  for (const trial of trials) append(hostsByOrigin, originOf(trial), HOSTS[trial.host])
+  return [
+    `Wirescope played the host. Carried out: ${run || 'nothing'}.${judged && ` Only judged: ${judged}.`}`,
+    ...Array.from(hostsByOrigin, ([origin, hosts]) => `The facts about ${hosts.join(', ')} were ${origin}.`),
+  ]
+}
