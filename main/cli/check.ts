@@ -8,6 +8,9 @@ import { perform } from '../operations'
 import { checkEachText } from '../report/check-each-reports'
 import { checkJunit, checkText } from '../report/check-reports'
 import { checkSarif } from '../report/check-sarif'
+import { sessionsIn } from '../session/foreign'
+import { sessionNamed } from '../session/last'
+import { fileOf } from '../session/log-address'
 import { argumentsOf } from './arguments'
 import { contextOf, targetInput } from './context'
 import { logHooksOf } from './log-hooks'
@@ -38,7 +41,7 @@ export async function check(given: string | undefined, options: Options): Promis
   // --host takes every word that follows it, and the session may be the last of them.
   const hosts = [...(options.host ?? [])]
   const lastWord = hosts.at(-1) ?? ''
-  const endsWithSession = !hasTarget(options) && (lastWord === 'last' || existsSync(lastWord))
+  const endsWithSession = !hasTarget(options) && (lastWord === 'last' || existsSync(fileOf(lastWord)))
   const session = given ?? (endsWithSession ? hosts.pop() : undefined)
   if ((session === undefined) !== hasTarget(options))
     throw new UserError('Give either a session file or a target: -- COMMAND ARG..., --url URL, or --server NAME.')
@@ -46,7 +49,9 @@ export async function check(given: string | undefined, options: Options): Promis
   const context = { ...contextOf(options), ...logHooksOf(options) }
   const question = { mute, hosts, failOn }
   let result: CheckResult | CheckResults
-  if (await isWholeConfig(options)) {
+  const sessions = session === undefined || probes ? [] : sessionsIn(await sessionNamed(session))
+  if (sessions.length > 1) result = await perform('checkEach', { ...question, sessions }, context)
+  else if (await isWholeConfig(options)) {
     if (options.record !== undefined || probes)
       throw new UserError(
         `${probes ? '--probe' : '--record'} is for one server. Choose one of ${config} with --server.`,

@@ -10,7 +10,7 @@ import type { Context } from './context'
 import { operation, parseInput } from './operation'
 import { targetOptionFields } from './target'
 
-interface Hooks extends CheckHooks {
+export interface EachHooks extends CheckHooks {
   /** Puts the user's flags on each server. */
   adjust?(server: Server): Server
 }
@@ -38,7 +38,7 @@ export const checkEach = operation({
     ...questionFields,
     ...targetOptionFields,
   }),
-  async run(input, context: Context & Hooks): Promise<CheckResults> {
+  async run(input, context: Context & EachHooks): Promise<CheckResults> {
     const { config, sessions, mute, hosts, failOn, ...options } = input
     const { adjust = (server) => server } = context
     const skipped: string[] = []

@@ -4,6 +4,7 @@ import { statSync } from 'node:fs'
 import { isAbsolute, relative } from 'node:path'
 import type { CheckReport, CheckResults } from '@shared/checks'
 import { version } from '../../package.json'
+import { fileOf } from '../session/log-address'
 import { readSessionHeader } from '../session/reader'
 import { dataPath } from '../util/paths'
 
@@ -35,7 +36,7 @@ const sarifMessage = (text: string): { text: string } => ({ text: text.replace(/
 /** A finding is placed in the session that the user gave, or else in a file that starts the server. */
 function resultsOf({ session, findings, server }: CheckReport, { isFromFile, config }: Origin, lead: string): object[] {
   const { command, args = [] } = readSessionHeader(session).server
-  const sessionUri = isFromFile ? uriInProject(session) : undefined
+  const sessionUri = isFromFile ? uriInProject(fileOf(session)) : undefined
   const sourceUri = [config, ...args, command].map(uriInProject).find(Boolean)
   const uri = sessionUri ?? sourceUri ?? `mcp-servers/${encodeURIComponent(server)}`
   return findings.map(({ rule, subject, severity, message, count, line = 1, host, fix, link }) => {

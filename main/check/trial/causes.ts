@@ -16,6 +16,8 @@ export interface Scene {
   subject: Subject
   traits: Traits
   profile: Profile
+  /** What was found before the server was started. */
+  obstacles: Obstacle[]
   /** The revision that Wirescope agreed on. */
   ourRevision?: string
 }
@@ -36,7 +38,8 @@ export function obstacleOf(culprit: Culprit, scene: Scene): Obstacle {
 }
 
 const CAUSES: Record<Culprit['trait'], (scene: Scene, culprit: Culprit) => Obstacle> = {
-  texts: ({ traits, profile }) =>
+  texts: ({ traits, profile, obstacles }) =>
+    obstacles.find(({ name }) => Object.keys(traits.texts ?? {}).some((place) => name === `variable ${place}`)) ??
     obstacleFrom(profile.variables, 'host-config', {
       name: 'variables',
       cause: `The host does not fill in ${listOf(Object.keys(traits.texts ?? {}))} as Wirescope does, and the server fails with what it gets.`,

@@ -71,6 +71,7 @@ export async function runOnce(plan: Plan): Promise<Run> {
   const connection = new Connection(server, session, store, {
     firstId: traits.firstId,
     negotiate: opening && (() => greet(connection, opening.revision, opening.probe)),
+    onOutcome: (exchange) => watcher.outcome(exchange),
     interpose: (wire) => watcher.interpose(wire),
   })
   if (member(traits.capabilities, 'roots')) connection.roots ??= [{ uri: pathToFileURL(projectOf(server)).href }]

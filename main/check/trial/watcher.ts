@@ -5,6 +5,7 @@ import type { Frame, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import type { JsonText } from '@shared/json/text'
 import type { Interception } from '../../client/options'
+import type { Exchange } from '../../protocol/call'
 import type { Wire } from '../../transport/transport'
 
 /** The official client takes the id "1" for 1. */
@@ -43,6 +44,10 @@ export class Watcher {
     return { wire: watched, around: (transport) => transport, isHolding: false, close() {} }
   }
 
+  outcome({ method, call }: Exchange): void {
+    if (call.outcome === 'timeout' && method !== 'server/discover') this.hasTimedOut = true
+  }
+
   private frame({ from, bytes, http }: Frame): void {
     const plain = envelopesOf(bytes)
     const envelopes = plain ?? markedEnvelopesOf(bytes) ?? []
@@ -77,7 +82,5 @@ export class Watcher {
       [...this.waiting.values()].some((method) => method !== 'server/discover')
     )
       this.wrongType ??= event.message
-    if (event.event === 'abandoned' && event.reason === 'timeout')
-      this.hasTimedOut ||= this.waiting.get(keyOf(event.id)) !== 'server/discover'
   }
 }

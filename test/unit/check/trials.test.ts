@@ -24,6 +24,22 @@ function script(box, name, body) {
   return { PATH: `${box.path('tools')}${delimiter}${process.env.PATH}` }
 }
 
+/** A server on HTTP. `quirk` sees each message first, and says whether it has dealt with it. */
+async function serve(box, quirk) {
+  const server = createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end()
+    const message = JSON.parse(Buffer.concat(await request.toArray()).toString())
+    const { id, method, params } = message
+    const serverInfo = { name: 'harbour', version: '1' }
+    const greeting = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo }
+    const result = { initialize: greeting, 'tools/list': { tools: [] }, ping: {} }[method]
+    if (quirk(message, response)) return
+    if (!result) return response.writeHead(id === undefined ? 202 : 400).end()
+    response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+  })
+  return `http://127.0.0.1:${await box.listen(server)}/mcp`
+}
+
 test('a sound server that can run only once at a time works in every host, and "last" is the check’s own session', async ({
   box,
 }) => {
@@ -56,6 +72,7 @@ test.for([
   ['no-version', 'cursor vscode', 'cursor', /result\.serverInfo\.version is missing/],
   ['no-elicitation', 'gemini-cli vscode', 'vscode', /capabilities that the host declares/],
   ['undeclared', 'claude-code codex', 'claude-code', /does not declare that it has tools/],
+  ['broken-prompts', 'claude-code gemini-cli', 'gemini-cli', /fails prompts\/list, and the host then drops its tools/],
   ['tool=tide.get', 'claude-desktop', 'claude-desktop', /refuses all the tools because of tide\.get/],
 ])('a server that is %s fails where the host minds', async ([way, hosts, failing, cause], { box }) => {
   const result = await check(box, ['--host', ...hosts.split(' '), ...onNode(PICKY, way)])
@@ -73,8 +90,9 @@ test('a refused ping is a warning, and the tools still arrive', async ({ box }) 
 test('a wait that is shorter than the host’s shows nothing, and neither does a server that starts only once', async ({
   box,
 }) => {
+  const url = await serve(box, ({ params }) => params?.clientInfo?.name === 'cursor-vscode')
   const [silent, stale] = await Promise.all([
-    check(box, ['--host', 'cursor', '--timeout', '3', ...onNode(PICKY, 'silent-to=cursor-vscode')]),
+    check(box, ['--host', 'cursor', '--timeout', '2', '--url', url]),
     check(box, ['--host', 'codex', ...onNode(PICKY, `stale-lock=${box.path('lock')}`)]),
   ])
   for (const result of [silent, stale])
@@ -83,7 +101,7 @@ test('a wait that is shorter than the host’s shows nothing, and neither does a
       verdict: { status: 'inconclusive' },
       trial: { works: false, outcome: 'unknown' },
     })
-  expect(silent.trial.cause).toMatch(/No answer came in 3.*host waits 1 min|60/)
+  expect(silent.trial.cause).toMatch(/No answer came in 2.*and the host waits/)
   expect(stale.trial.cause).toMatch(/no longer starts/)
 })
 
@@ -159,24 +177,8 @@ test('a variable reaches the server as the host leaves it', async ({ box }) => {
 })
 
 test('over HTTP a refused notification and the older transport each fail the hosts that mind', async ({ box }) => {
-  const server = createServer(async (request, response) => {
-    const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()).toString() || '{}')
-    const greeting = {
-      protocolVersion: params?.protocolVersion,
-      capabilities: { tools: {} },
-      serverInfo: { name: 'a', version: '1' },
-    }
-    const result = { initialize: greeting, 'tools/list': { tools: [] }, ping: {} }[method]
-    if (!result) return response.writeHead(request.method === 'POST' ? 400 : 405).end()
-    response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }))
-  })
-  const refusing = await check(box, [
-    '--host',
-    'gemini-cli',
-    'vscode',
-    '--url',
-    `http://127.0.0.1:${await box.listen(server)}/mcp`,
-  ])
+  const url = await serve(box, ({ id }, response) => id === undefined && response.writeHead(400).end())
+  const refusing = await check(box, ['--host', 'gemini-cli', 'vscode', '--url', url])
   expect(refusing).toMatchObject({ failing: 'gemini-cli', trial: { cause: expect.stringContaining('HTTP 400') } })
   const older = await check(box, ['--host', 'codex', 'cursor', '--url', (await box.everything('sse')).url])
   expect(older).toMatchObject({ failing: 'codex', trial: { cause: expect.stringContaining('HTTP+SSE') } })
