@@ -10,6 +10,7 @@ import type { Place } from '../session/reader'
 import { textAt, trafficRow } from '../session/rows'
 import { matchingRows } from '../session/selection'
 import type { SessionIndex } from '../session/session-index'
+import { foldedRow, rowsToShow } from '../session/shown-rows'
 import { subjectOf } from '../session/subject'
 import { EXIT, type ExitCode, print, say } from './output'
 import { rowJson } from './show-json'
@@ -58,7 +59,8 @@ async function printRows(index: SessionIndex, { filter = '', json, raw }: Option
   }
   const { startedAt, rows } = index
   const hasDates = rows.length > 0 && ![0, rows.length - 1].every((row) => isToday(startedAt + rows.timeOf(row)))
-  return printAll(matchingRows(index, filter), (row) => [Buffer.from(rowLine(trafficRow(index, row), hasDates))])
+  const rowAt = filter === '' ? foldedRow : trafficRow
+  return printAll(rowsToShow(index, filter), (row) => [Buffer.from(rowLine(rowAt(index, row), hasDates))])
 }
 
 function complainOfDamage(index: SessionIndex): void {

@@ -36,7 +36,9 @@ class Entries {
     const stderr = STDERR.exec(words)?.[0]
     const failed = FAILED.exec(words)?.[0]
     const lead = failed ?? (OTHER_ERROR.exec(words) ?? TOOL_FAILED.exec(words))?.[0]
-    const cause = words.slice(lead?.length)
+    const code = /\((-\d+)\)/.exec(failed ?? '')?.[1]
+    const said = words.slice(lead?.length)
+    const cause = code && !said.includes(code) ? `MCP error ${code}: ${said}` : said
     if (stderr) return events.stderr(words.slice(stderr.length))
     if (WORKED.test(words)) return events.connected(words)
     if (lead && cause !== lastError) {
@@ -103,7 +105,7 @@ export const claudeCodeRecords: LineFormat = {
   title: TITLE,
   host: HOST,
   recognises: (start) =>
-    /(?:^|[{,])\s*"(?:debug|error)"\s*:\s*"/m.test(start) &&
+    /(?:^|[{,])\s{0,40}"(?:debug|error)"\s*:\s*"/m.test(start) &&
     !/"jsonrpc"\s*:/.test(start) &&
     (['timestamp', 'sessionId', 'cwd'].every((key) => start.includes(`"${key}"`)) ||
       /"(?:debug|error)"\s*:\s*"(?:Starting connection|Connection failed|Server stderr: )/.test(start)),

@@ -16,7 +16,7 @@ export const isUnreadableLine = (words: string): boolean => UNREADABLE.test(word
 export const isTimeout = (words: string): boolean => TIMEOUT.test(words)
 
 export interface Refusal {
-  /** One plain line. */
+  /** One plain line that says which member is wrong, and how. */
   message: string
   /** The method of the request whose answer it was. */
   method?: string
@@ -28,12 +28,9 @@ export function refusalIn(words: string): Refusal | undefined {
   if (SERVERS_OWN.test(lead)) return undefined
   const revision = REVISION.exec(lead)?.[1]
   if (revision !== undefined)
-    return { message: `The answer to initialize is invalid: "protocolVersion" is ${revision}, which is not supported.` }
+    return { message: `in the answer to initialize, "protocolVersion" is ${revision}, which is not supported.` }
   const [, method, why] = INVALID_RESULT.exec(lead) ?? []
   const fault = issues?.fault ?? why
   if (!fault) return undefined
-  return {
-    method,
-    message: `${method ? `The answer to ${method}` : 'A message of the server’s'} is invalid: ${fault}.`,
-  }
+  return { method, message: method ? `in the answer to ${method}, ${fault}.` : `${fault}.` }
 }

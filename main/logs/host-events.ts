@@ -5,7 +5,7 @@ import type { SessionEvent } from '@shared/frame'
 import type { Side } from '@shared/intercept'
 import { type JsonText, stringAt } from '@shared/json/text'
 import { CallTracker, OVERLAP_MS } from '../protocol/call-tracker'
-import { isTimeout, isUnreadableLine, refusalIn } from './host-errors'
+import { isTimeout, isUnreadableLine, type Refusal, refusalIn } from './host-errors'
 import type { LogSink } from './sink'
 
 /** A host goes on about a dead server until its own timeouts have run out. */
@@ -101,7 +101,7 @@ export class HostEvents {
     const refusal = refusalIn(cause)
     if (this.state === 'unknown') this.state = 'open'
     if (isUnreadableLine(cause) && session.server.url === undefined) session.frame('server', cause, { cut: '{}' })
-    session.event({ event: 'note', message: refusal?.message ?? words, meaning: 'error' })
+    session.event({ event: 'note', message: this.inPlainWords(refusal) ?? words, meaning: 'error' })
     if (refusal) {
       session.note(`In the host’s words: ${words}`)
       const request = this.calls.underWay.find(({ method }) => method === refusal.method)
@@ -130,7 +130,7 @@ export class HostEvents {
     // The host may have stopped one start while the other was dying.
     const mayBeOther = this.answeredIds !== undefined && !this.hasAnswered
     if (!ending || error === undefined || (ending.isWanted && !mayBeOther)) return
-    const plain = refusalIn(error)?.message ?? error.split('\n', 1)[0] ?? ''
+    const plain = this.inPlainWords(refusalIn(error)) ?? error.split('\n', 1)[0] ?? ''
     if (ending.error === undefined || (isVague(ending.error) && !isVague(plain))) ending.error = plain
   }
 
@@ -138,6 +138,10 @@ export class HostEvents {
   settle(): void {
     if (this.ending) this.close(this.session.now)
     else this.giveUpWaiting()
+  }
+
+  private inPlainWords(refusal: Refusal | undefined): string | undefined {
+    return refusal && `${this.session.host} refused a message of the server’s as invalid: ${refusal.message}`
   }
 
   private end(first: Pick<Ending, 'isWanted'>): Ending | undefined {

@@ -79,7 +79,7 @@ export const vsCode = hostLog({
   ifSilent:
     'VS Code logs messages only at the level Debug or Trace: set that with the gear in its Output panel, and restart the server.',
   isLikely: (start, fileName) =>
-    FILE_NAME.test(fileName) || /^[\d :.-]{20,24}\[info\] Starting server (?!on |at |with )\S.*\s*$/.test(start),
+    FILE_NAME.test(fileName) || /^[\d :.-]{20,24}\[info\] Starting server (?!on |at |with )\S.*$/.test(start.trimEnd()),
   entryOf(text) {
     const [mark = '', level = ''] = LEVEL.exec(text) ?? []
     const words = text.slice(mark.length)

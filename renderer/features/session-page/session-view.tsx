@@ -4,11 +4,12 @@ import { LACKS_MESSAGES } from '@shared/host-logs'
 import type { SessionSummary } from '@shared/sessions'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
+import { DiagnosisView } from '../../ui/diagnosis'
 import { showDialog } from '../../ui/dialog'
 import { JobProgress, stopJob } from '../../ui/job-progress'
 import { Truncated } from '../../ui/layout'
 import { Menu } from '../../ui/menu'
-import { Empty, Notices } from '../../ui/notice'
+import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { useWindowEvent } from '../../ui/use-key'
 import { type Loaded, useLoaded } from '../../ui/use-loaded'
@@ -90,6 +91,11 @@ export function SessionView({ session }: { session: SessionSummary }): ReactNode
       </div>
       <div className="stack banners">
         <MockBanner path={path} />
+        {checked?.diagnosis && tab !== 'Checks' && (
+          <Notice tone="bad">
+            <DiagnosisView diagnosis={checked.diagnosis} />
+          </Notice>
+        )}
         {lack && <TapOffer sentence={lack} serverName={session.server?.name ?? ''} />}
         {tab === 'Playback' && <Notices tone="warn" texts={problems?.slice(0, 3)} />}
       </div>

@@ -40,16 +40,18 @@ const WELCOME = came(CALLS[0].response)
 const START = ['Initializing server...', 'Server started and connected successfully', HELLO]
 const DIED = 'Server transport closed unexpectedly, this is likely due to the process exiting early.'
 const DEATH = ['Server transport closed', 'Client transport closed', `${DIED} If you are developing…`]
+const QUIT = ['Shutting down server...', 'Client transport closed', ...DEATH]
+const TIMEOUT = sent({ method: 'notifications/cancelled', params: { requestId: 0, reason: 'Request timed out' } })
+const DUMP = JSONRPCMessageSchema.safeParse({ jsonrpc: '2.0', id: 0, result: [] }).error.message
 const desktop = (entries, options = {}) =>
   entries.map((words, at) => claudeLine(words, { time: BEGAN + at * 10, ...options }))
 const editor = (...entries) => entries.map((entry) => `2026-05-04 09:00:00.000 ${entry}`)
 
 test('each start has its late stderr before its one close, and a quit is no crash', ({ box }) => {
-  const quit = ['Shutting down server...', 'Client transport closed', ...DEATH]
   const path = write(box, [
     ...desktop([...START, ...DEATH]),
     'Error: no tides',
-    ...desktop([...START, WELCOME, ...quit]),
+    ...desktop([...START, WELCOME, ...QUIT]),
   ])
   expect(signsOf(path)).toEqual([
     ...['client initialize', 'stderr Error: no tides', `close: ${DIED}`],
@@ -73,7 +75,7 @@ test('Claude Desktop’s command is read without its credentials, and its errors
 })
 
 test.for([
-  ['its reason', sent({ method: 'notifications/cancelled', params: { requestId: 0, reason: 'Request timed out' } })],
+  ['its reason', TIMEOUT],
   ['its time, in a summary', 'Message from client: method="notifications/cancelled" params'],
 ])('a cancellation is known for a timeout by %s, unless the server has died', ([, cancel], { box }) => {
   const late = claudeLine(cancel, { time: BEGAN + 60_020 })
@@ -106,6 +108,26 @@ test('two starts of a sound server give no finding and no fault, however their l
     const { findings, verdict } = (await checkSession(write(box, desktop(entries)), [])).report
     expect({ entries, findings, failures: verdict.failures }).toEqual({ entries, findings: [], failures: [] })
   }
+})
+
+test.for([
+  ['before the second begins', [...START, ...QUIT, ...START, WELCOME]],
+  ['while the second is starting', [...START, ...START, ...QUIT, WELCOME]],
+  ['with its last lines after the second has begun', [...START, ...QUIT.slice(0, 2), ...START, ...DEATH, WELCOME]],
+  ['and its answer comes after the second’s', [...START, ...QUIT.slice(0, 2), ...START, WELCOME, WELCOME]],
+])('a first start that the host gives up at once, %s, is not the server’s fault', async ([, entries], { box }) => {
+  const { findings, verdict } = (await checkSession(write(box, desktop(entries)), [])).report
+  expect([...findings, ...verdict.failures]).toEqual([])
+})
+
+test.for([
+  ['a crash', [...desktop(START), "Error: no folder '/srv/tides'", ...desktop(DEATH)], /srv\/tides/],
+  ['a timeout', [...desktop(START), claudeLine(TIMEOUT, { time: BEGAN + 60_020 })], /initialize.* 60\.0 s/],
+  ['a refusal', [...desktop(START), claudeLine(DUMP, { level: 'error' })], /Claude Desktop refused.*"result"/],
+])('%s in a log is a finding with its cause', async ([, lines, cause], { box }) => {
+  const { findings, verdict } = (await checkSession(write(box, lines), [])).report
+  expect(findings[0].message).toMatch(cause)
+  expect(JSON.stringify([findings, verdict])).not.toContain('invalid_union')
 })
 
 test('one start that answers twice is still found', async ({ box }) => {
@@ -275,7 +297,7 @@ test('a refusal names a deep member, and a server’s refusal of arguments is no
   const dump = ListToolsResultSchema.safeParse({ tools: [{ name: 'a', inputSchema: { type: 'array' } }] }).error.message
   expect(refusalIn(`Invalid result for tools/list: ${dump}`)).toEqual({
     method: 'tools/list',
-    message: 'The answer to tools/list is invalid: "tools[0].inputSchema.type" must be "object".',
+    message: 'in the answer to tools/list, "tools[0].inputSchema.type" must be "object".',
   })
   expect(refusalIn(`MCP error -32602: Invalid arguments for tool a: ${dump}`)).toBeUndefined()
 })
