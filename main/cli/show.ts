@@ -43,7 +43,7 @@ export async function show(given: string, options: Options): Promise<ExitCode> {
     if (count) total += matchingRows(index, filter).length
     else await printRows(index, options, server)
     complainOfDamage(index)
-    if (lacksMessages) advice ??= `${lacksMessages} ${tapAdvice(header)}`
+    if (lacksMessages) advice ??= `${lacksMessages} ${tapAdvice(header, session)}`
   }
   if (count) await print(`${total}\n`)
   if (advice) say(advice)

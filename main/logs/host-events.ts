@@ -14,6 +14,8 @@ const AFTERMATH_MS = 120_000
 const SAME_MOMENT_MS = 1000
 /** The official client's timeout, less the rounding of a log's times. */
 const USUAL_TIMEOUT_MS = 59_000
+/** A host that stops a server sooner than this has not waited for its handshake. */
+const IMPATIENT_MS = 30_000
 const OTHER_START = 'The host started the server twice, and the other start answered this.'
 
 /** An error that only says that the connection has closed. */
@@ -197,18 +199,22 @@ export class HostEvents {
   /** A connection has ended by its last line, and not days later when the next begins. */
   private close(t: number): void {
     this.giveUpWaiting(t)
-    const { error, line } = this.ending ?? {}
-    const lost = this.event({ event: 'close', error }, t, line)
-    this.lostIds = new Set(lost)
+    const { error, line, isWanted } = this.ending ?? {}
+    for (const { id, method, sent } of isWanted && error === undefined ? this.calls.underWay : []) {
+      const message = `The host stopped the server after ${formatDuration(t - sent.t)}.`
+      if (method === 'initialize' && t - sent.t < IMPATIENT_MS)
+        this.event({ event: 'abandoned', id, reason: 'cancelled', message }, t)
+    }
+    this.lostIds = new Set(this.calls.unansweredIds)
+    this.event({ event: 'close', error }, t, line)
     this.state = 'closed'
     this.ending = undefined
     this.answeredIds = undefined
     this.hasAnswered = false
   }
 
-  /** Returns the ids of the requests that the event ended. */
-  private event(event: SessionEvent, t = this.session.now, line?: number): JsonText[] {
+  private event(event: SessionEvent, t = this.session.now, line?: number): void {
     this.session.event(event, line, t)
-    return this.calls.event(event, t).map(({ id }) => id)
+    this.calls.event(event, t)
   }
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, parse } from 'node:path'
 import { commandLine } from '@shared/command-line'
 import type { SessionHeader } from '@shared/frame'
 import { appFolder } from './places'
@@ -9,8 +9,10 @@ function usualConfigOf(host: string | undefined): string {
   return host === 'VS Code' ? '.vscode/mcp.json' : '.mcp.json'
 }
 
-/** How to record the messages that a host's log leaves out. An excerpt may not name its server. */
-export function tapAdvice({ host, server }: SessionHeader): string {
-  const command = `wirescope tap-config ${usualConfigOf(host)} --server ${commandLine([server.name])}`
+/** How to record the messages that a host's log leaves out. Without a sure name, the command taps every server. */
+export function tapAdvice({ host, server: { name } }: SessionHeader, path = ''): string {
+  // An excerpt may not name its server, and Cursor once logged only the last four characters.
+  const isGuess = name === 'pasted' || name === parse(path).name || (host === 'Cursor' && name.length <= 4)
+  const command = `wirescope tap-config ${usualConfigOf(host)}${isGuess ? '' : ` --server ${commandLine([name])}`}`
   return `To record them, put a tap in the host’s config: ${command}`
 }

@@ -71,6 +71,11 @@ export class CallTracker {
     )
   }
 
+  /** The ids of the client's requests that have had no answer, also of those that it has given up. */
+  get unansweredIds(): JsonText[] {
+    return [...this.open.byId.client.keys()]
+  }
+
   posted(http: number | undefined): Exchange | undefined {
     return this.open.posts.get(http)?.unanswered[0]
   }

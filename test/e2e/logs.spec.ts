@@ -36,6 +36,7 @@ test('each server of a shared log is a session with dates, its cause of death an
   await expect(app.rows('initialize').last()).toContainText('pending')
   appendFileSync(log, shared('meadow', 'Server transport closed unexpectedly', BEGAN + 400))
   await expect(app.alert).toContainText('mcp-server-meadow.log')
+  await app.rows('initialize').last().click()
   await app.shot('log-of-a-crash')
   await app.button('Find the server to tap…').click()
   await expect(app.button('Follow the log of pond in Cursor')).toBeVisible()
