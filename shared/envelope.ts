@@ -48,6 +48,8 @@ export interface Envelope {
   error: 'absent' | 'null' | 'present'
   /** A notification's null id, or an answer's empty method. It is taken for absent. */
   emptyMember: 'id' | 'method' | undefined
+  /** The name of a member that JSON-RPC does not give this kind of message. */
+  extraMember: string | undefined
   /** Its frame has marks around the JSON. */
   isMarked?: true
   /** `result.isError`. */
@@ -120,6 +122,7 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
     hasResult: false,
     error: 'absent',
     emptyMember: undefined,
+    extraMember: undefined,
     isError: false,
     bodyStart: 0,
     bodyEnd: 0,
@@ -128,7 +131,10 @@ function readOne(bytes: Uint8Array, start: number, found: Envelope[]): number {
   // The rest of an endless batch becomes one entry that is not a message.
   const isRead = bytes[start] === OPEN_OBJECT && found.length < MAX_LIST_ITEMS
   envelope.end = isRead ? walkObject(bytes, start, (key, at) => readMember(envelope, key, at)) : skipValue(bytes, start)
-  if (envelope.end !== INVALID) dropEmptyMembers(envelope)
+  if (envelope.end !== INVALID) {
+    dropEmptyMembers(envelope)
+    envelope.extraMember ??= memberOfOtherKind(envelope)
+  }
   // Of a list of data that a server printed, one entry is enough to show that it is no batch.
   const last = found.at(-1)
   if (last && kindOf(last) === 'other' && kindOf(envelope) === 'other') last.end = envelope.end
@@ -151,15 +157,25 @@ function dropEmptyMembers(envelope: Envelope): void {
   if (isEmptyError(member(messageText(envelope), 'error') ?? '')) envelope.error = 'null'
 }
 
+/** A member that belongs to an answer in a request, or the other way round. */
+function memberOfOtherKind({ method, hasResult, error, bodyEnd }: Envelope): string | undefined {
+  if (method === undefined) return !hasResult && bodyEnd !== 0 ? 'params' : undefined
+  if (hasResult) return 'result'
+  return error === 'absent' ? undefined : 'error'
+}
+
 function readMember(envelope: Envelope, key: string, at: number): number {
   const { bytes } = envelope
   if (key === 'params' || key === 'result') return readBody(envelope, key, at)
   const end = skipValue(bytes, at)
   if (end === INVALID) return end
   if (key === 'jsonrpc') envelope.hasVersion = stringOrNothing(bytes, at, end) === '2.0'
-  else if (key === 'method') envelope.method = stringOrNothing(bytes, at, end)
-  else if (key === 'id') envelope.id = textIn(bytes, at, end)
+  else if (key === 'method') {
+    envelope.method = stringOrNothing(bytes, at, end)
+    if (envelope.method === undefined) envelope.extraMember ??= key
+  } else if (key === 'id') envelope.id = textIn(bytes, at, end)
   else if (key === 'error') envelope.error = bytes[at] === 0x6e ? 'null' : 'present'
+  else envelope.extraMember ??= key
   return end
 }
 
@@ -177,6 +193,7 @@ function readBody(envelope: Envelope, key: 'params' | 'result', at: number): num
     return end
   }
   const end = bytes[at] === OPEN_OBJECT ? walkObject(bytes, at, readInner) : skipValue(bytes, at)
+  if (envelope.bodyEnd !== 0 && (key === 'result') !== envelope.hasResult) envelope.extraMember ??= 'params'
   // A server that echoes the params in its answer has not changed its result by that.
   if (key === 'result' || !envelope.hasResult) {
     envelope.bodyStart = at

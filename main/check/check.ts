@@ -42,7 +42,7 @@ export type Hit =
 /** A check looks at the server's conduct. Each hook sees the conversation as it stood just before. */
 export interface Check {
   name: string
-  /** `error` is for a broken MUST. */
+  /** `error` is for a broken MUST, or for what an official client refuses. */
   severity: Severity
   /** Some of its findings are errors, although that is not its severity. */
   mayBeError?: true

@@ -39,6 +39,8 @@ function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value): voi
 
 export class SessionState {
   revision: string | undefined
+  /** The revision that the client's initialize named. */
+  askedRevision: string | undefined
   /** Undefined until declared: a session may begin in the middle. */
   serverCapabilities: Map<string, JsonText> | undefined
   clientCapabilities: JsonText | undefined
@@ -51,6 +53,8 @@ export class SessionState {
   readonly posts = new Map<number, { row: number; isRequest: boolean }>()
   /** Each GET that asks for the server's stream of events. */
   readonly gets = new Map<number, { row: number | undefined; hasSession: boolean }>()
+  /** Where each HTTP exchange went last. */
+  readonly urls = new Map<number, string>()
   readonly statuses = new Map<number | undefined, number>()
   /** The responses that are streams of events. */
   readonly streams = new Map<number | undefined, true>()
@@ -128,6 +132,7 @@ export class SessionState {
     this.hasRequests = true
     if (method === 'initialize') {
       this.phase = this.hasTwoStarts ? 'unknown' : 'initializing'
+      this.askedRevision = stringAt(bodyText(envelope), 'protocolVersion')
       this.clientCapabilities = member(bodyText(envelope), 'capabilities')
       this.serverCapabilities = undefined
       this.serverIds.clear()
@@ -185,6 +190,7 @@ export class SessionState {
       if (isEventStream(event.headers)) remember(this.streams, event.http, true)
     } else if (event.event === 'http-request') {
       const { http, method, url, headers } = event
+      remember(this.urls, http, url)
       this.hasSentCredentials ||= url.includes('***') || headers.some(([, value]) => value.includes('***'))
       if (method === 'GET' && headerIn(headers, 'accept')?.includes('text/event-stream'))
         remember(this.gets, http, {

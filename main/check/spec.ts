@@ -33,6 +33,7 @@ const SECTIONS = {
   toolNames: { '2024-11-05': 'server/tools#tool', '2025-11-25': 'server/tools#tool-names' },
   toolErrors: { '2024-11-05': 'server/tools#error-handling' },
   outputSchema: { '2024-11-05': 'server/tools#tool-result', '2025-06-18': 'server/tools#output-schema' },
+  authorization: { '2025-03-26': 'basic/authorization' },
   toolSecurity: { '2024-11-05': 'server/tools#security-considerations' },
 }
 
@@ -42,7 +43,9 @@ export type Section = keyof typeof SECTIONS | 'apps'
 
 export function linkTo(section: Section, given: string | undefined): string {
   if (section === 'apps') return APPS
-  const revision = isRevision(given) ? given : NEWEST_LEGACY_REVISION
-  const [, place] = Object.entries(SECTIONS[section]).findLast(([since]) => since <= revision) ?? []
+  const places = Object.entries(SECTIONS[section])
+  // A revision that does not have the section yet is given the link of a later one.
+  const revision = isRevision(given) && places.some(([since]) => since <= given) ? given : NEWEST_LEGACY_REVISION
+  const [, place] = places.findLast(([since]) => since <= revision) ?? []
   return `https://modelcontextprotocol.io/specification/${revision}/${place}`
 }

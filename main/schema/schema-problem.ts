@@ -30,7 +30,11 @@ const KINDS: Array<[keywords: string, words: string, test: Test]> = [
   ['multipleOf', 'a number above 0', (value) => typeof value === 'number' && value > 0],
   ['dependentRequired', 'an object of lists of names', isNamesByName],
   ['enum examples', 'a list', Array.isArray],
-  ['$id $ref $comment $anchor title description pattern format contentMediaType contentEncoding', 'a string', isString],
+  [
+    '$schema $id $ref $comment $anchor title description pattern format contentMediaType contentEncoding',
+    'a string',
+    isString,
+  ],
   ['uniqueItems readOnly writeOnly deprecated', 'true or false', (value) => typeof value === 'boolean'],
   ['minimum maximum exclusiveMinimum exclusiveMaximum', 'a number', (value) => typeof value === 'number'],
   ['minLength maxLength minItems maxItems', 'a whole number from 0', isCount],
@@ -48,7 +52,7 @@ const UNKNOWN: Record<Dialect, RegExp> = {
 const pathStep = (keyword: string, key: string | undefined): string =>
   key === undefined ? `/${keyword}` : `/${keyword}/${key}`
 
-function pathOf(visit: Visit<PlainSchema>): string {
+export function pathOf(visit: Visit<PlainSchema>): string {
   let path = ''
   for (let { place } = visit; place; place = place.parent.place) path = pathStep(place.keyword, place.key) + path
   return path
@@ -96,7 +100,7 @@ function danglingRef(root: PlainSchema): string | undefined {
   return undefined
 }
 
-function parseSchema(text: JsonText): PlainSchema {
+export function parseSchema(text: JsonText): PlainSchema {
   try {
     const schema: unknown = JSON.parse(text)
     return isPlainSchema(schema) ? schema : {}
@@ -125,7 +129,7 @@ export function onlyInDraft07(text: JsonText): string | undefined {
   return schema.$schema || keywordProblem(schema, 'draft-07') ? undefined : keywordProblem(schema, '2020-12')
 }
 
-export const KEYWORDS = [...VALUES.keys(), ...SCHEMA_KEYWORDS.keys(), 'const', 'default', '$schema']
+export const KEYWORDS = [...VALUES.keys(), ...SCHEMA_KEYWORDS.keys(), 'const', 'default']
 
 /** JSON Schema passes over a keyword that it does not know, so a misspelt one tests nothing. */
 export function unknownKeyword(root: unknown): string | undefined {

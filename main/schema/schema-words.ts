@@ -1,5 +1,6 @@
 /** The validator's faults, in words for the person who typed the value. Its own are terse, and two are wrong. */
 import { countOf } from '@shared/format'
+import { AJV_FORMAT } from './ajv-reading'
 
 const KINDS: Record<string, string | undefined> = {
   string: 'text',
@@ -30,7 +31,7 @@ export function faultWords(keyword: string, said: string): string {
     maxProperties: `It must have at most ${count('member')}.`,
     uniqueItems: 'Two of its items are the same.',
     pattern: 'It does not match the pattern.',
-    format: `It is not in the format ${first}.`,
+    format: `It is not in the format ${first.replace(AJV_FORMAT, '')}.`,
     const: said.replace(/^Instance does not match/, 'It must be'),
     enum: said.replace(/^Instance does not match any of \[(.*)\]/s, 'It must be one of $1'),
     anyOf: 'It fits none of the allowed forms.',

@@ -5,6 +5,7 @@ import type { JsonText } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { append } from '../util/append'
 import { withTimeLimit } from '../util/time-limit'
+import { addAjvFormats } from './ajv-reading'
 import { faultWords } from './schema-words'
 import { hasRoundedNumber, withStandIns } from './stand-ins'
 
@@ -18,6 +19,8 @@ const WRAPPERS =
 const SHORT_VALUE = 256 * 1024
 const MOST_VALIDATORS = 200
 const TOO_SLOW = 'the schema takes too long to apply'
+
+addAjvFormats()
 
 const validators = new Map<JsonText, Validator>()
 /** A schema that has run out of time is not tried again. */

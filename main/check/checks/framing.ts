@@ -14,7 +14,8 @@ const flawAmong = ({ flawBits }: ServerMessage, ...flaws: Flaw[]): Flaw | undefi
 const excerpt = ({ frame }: ServerMessage): string => quote(textIn(frame.bytes, 0, 80))
 /** The same id with the other type: 1 for "1", and "1" for 1. */
 const retyped = (id: string): string => stringAt(id) ?? quote(id)
-const isWhole = (text: string | undefined): boolean => /^-?\d+(?:\.0+)?$/.test(text ?? '')
+/** The official clients take no integer that JavaScript would round. */
+const isWhole = (text: string | undefined): boolean => Number.isSafeInteger(Number(text))
 
 export const FRAMING_CHECKS: Check[] = [
   {
@@ -23,9 +24,9 @@ export const FRAMING_CHECKS: Check[] = [
     section: 'schema',
     consequence: 'The message itself was whole. What the log left out cannot be checked, replayed or mocked.',
     fix: 'Put a tap between the host and the server, which records every byte.',
-    cut: ({ envelopes, bytes }, { role, exchange }) => {
-      // A host's complaint about a stray line stands for no message.
-      if (!envelopes && bytes[0] !== OPEN_OBJECT) return undefined
+    cut: ({ bytes }, { role, exchange }) => {
+      // A host's summary, or its complaint about a stray line, is no part of a message.
+      if (bytes[0] !== OPEN_OBJECT) return undefined
       const what = exchange && (role === 'answer' ? `the answer to ${exchange.method}` : `a ${exchange.method} request`)
       return `The log holds only a part of ${what ?? 'a message'}.`
     },
@@ -97,7 +98,7 @@ export const FRAMING_CHECKS: Check[] = [
     name: 'malformed-message',
     severity: 'error',
     section: 'responses',
-    consequence: 'Strict hosts drop the message, and the call times out.',
+    consequence: 'Hosts on the official TypeScript clients drop the message, and the call times out.',
     fix: 'Send each message whole, with "jsonrpc":"2.0", and with either a result or an error that has a code and a message.',
     flaw: (received, { posts, statuses, streams, calls }) => {
       const { http = -1 } = received.frame

@@ -1,13 +1,26 @@
 /** How the server uses HTTP. */
+import type { HeaderList } from '@shared/frame'
 import { headerIn } from '../../logs/http-exchange'
 import { isLoopback } from '../../transport/network'
 import type { Check } from '../check'
+import { hostsOn, OFFICIAL_CLIENTS } from '../official-clients'
 import { isEventStream, type SessionState } from '../session-state'
 
 function remoteUrl({ header: { server } }: SessionState): URL | undefined {
   const url = URL.canParse(server.url ?? '') ? new URL(server.url ?? '') : undefined
   return url && !isLoopback(url) ? url : undefined
 }
+
+/** A header as `fetch` gives it to the official clients, with its repeats joined. */
+function joinedHeader(headers: HeaderList, wanted: string): string | undefined {
+  const values = headers.filter(([name]) => name.toLowerCase() === wanted).map(([, value]) => value)
+  return values.length > 0 ? values.join(', ') : undefined
+}
+
+/** The official clients follow a redirect only within the origin, or from HTTP to HTTPS on the usual ports. */
+const isWithinOrigin = (from: URL, to: URL): boolean =>
+  from.origin === to.origin ||
+  (from.protocol === 'http:' && to.protocol === 'https:' && from.hostname === to.hostname && !from.port && !to.port)
 
 export const HTTP_CHECKS: Check[] = [
   {
@@ -34,12 +47,38 @@ export const HTTP_CHECKS: Check[] = [
     event: (event, { posts, calls: { isLegacySse } }) => {
       if (event.event !== 'http-response' || event.status !== 200 || isLegacySse) return undefined
       const { row, isRequest } = posts.get(event.http) ?? {}
-      const type = headerIn(event.headers, 'content-type') ?? 'absent'
-      const session = headerIn(event.headers, 'mcp-session-id')
+      const type = joinedHeader(event.headers, 'content-type') ?? 'absent'
+      const session = joinedHeader(event.headers, 'mcp-session-id')
       if (session !== undefined && !/^[!-~]+$/.test(session))
-        return { row, subject: 'session', message: 'The session id holds a character that is not visible ASCII.' }
-      if (!isRequest || /^(?:application\/json|text\/event-stream)\s*(?:;|$)/i.test(type)) return undefined
-      return { row, message: `An answer's Content-Type is ${type}.` }
+        return {
+          row,
+          subject: 'session',
+          message: 'The session id holds a character that is not visible ASCII, or is sent twice.',
+        }
+      const isOneType = /^(?:application\/json|text\/event-stream)\s*(?:;|$)/i.test(type) && !/^[^"]*,/.test(type)
+      if (!isRequest || isOneType) return undefined
+      return { row, message: `An answer's Content-Type is ${type}.${hostsOn(OFFICIAL_CLIENTS, 'fail the request')}` }
+    },
+  },
+  {
+    name: 'redirect-refused',
+    severity: 'error',
+    section: 'http',
+    consequence: 'The host does not connect, and reports the redirect as an HTTP error.',
+    fix: 'Give hosts the final address. Behind a proxy, have the server build its redirects from the public scheme and host.',
+    event: (event, { urls, posts }) => {
+      if (event.event !== 'http-response' || ![301, 302, 303, 307, 308].includes(event.status)) return undefined
+      const address = urls.get(event.http) ?? ''
+      const location = headerIn(event.headers, 'location')
+      const post = posts.get(event.http)
+      if (!post || location === undefined || !URL.canParse(address) || !URL.canParse(location, address))
+        return undefined
+      const from = new URL(address)
+      const to = new URL(location, from)
+      if (event.status >= 307 && isWithinOrigin(from, to)) return undefined
+      const why = event.status >= 307 ? 'another origin' : `with HTTP ${event.status}, which turns it into a GET`
+      const seen = `A POST to ${from.origin}${from.pathname} was redirected to ${to.origin}${to.pathname}, ${why}.`
+      return { row: post.row, message: seen + hostsOn(OFFICIAL_CLIENTS, 'do not follow it') }
     },
   },
   {

@@ -1,37 +1,106 @@
 /** Whether an answer holds what its request is owed. */
-import { member, stringAt } from '@shared/json/text'
-import type { Validation } from '@shared/presented'
-import { isRevision } from '@shared/revisions'
+import { type JsonText, member } from '@shared/json/text'
+import type { SchemaProblem, Validation } from '@shared/presented'
+import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '@shared/revisions'
+import type { Exchange } from '../../protocol/call'
+import { asAjvReads } from '../../schema/ajv-reading'
 import type { Answered, Check, Hit } from '../check'
+import { clientsSpeaking, hostsOn, type OfficialClient } from '../official-clients'
 import { type SessionState, subjectOf, type Validate } from '../session-state'
-import { shapeProblem } from '../shapes'
+import { resultShape } from '../shapes/results'
+import { misfitOf } from '../shapes/shape'
 
-/** The schema that a call's result is held to, while the list that gave it stands. */
-function outputSchemaFor(
-  { request, toolResult }: Answered,
-  { tools, revision = '' }: SessionState,
-): string | undefined {
-  const schema = toolResult && tools.get(request.call.name ?? '')?.fields.get('outputSchema')
-  return schema?.[0] === '{' && revision >= '2025-06-18' ? schema : undefined
+const FAIL_THE_CALL = 'turn the call into an error'
+
+/** The 2.x client has only the tasks of 2026-07-28. */
+function readersOf({ method, links }: Exchange, revision: string): OfficialClient[] {
+  const clients = clientsSpeaking(revision)
+  return clients.includes('sdk') && (method.startsWith('tasks/') || links?.task) ? ['sdk'] : clients
 }
 
-/** Two checks read one validation. */
-let last: { answered: Answered; validation: ReturnType<Validate> } | undefined
+/** The revision whose shapes an answer is held to, if that is known. */
+function revisionFor(method: string, result: JsonText | undefined, state: SessionState): string | undefined {
+  const { revision, isModern } = state
+  if (method === 'server/discover') {
+    // An older server may answer the probe for the new era with any object.
+    const isOlder = result?.[0] === '{' && !member(result, 'supportedVersions') && !member(result, 'resultType')
+    return isOlder && !isModern ? undefined : MODERN_REVISION
+  }
+  if (method === 'initialize' && (isModern || !isRevision(revision))) return NEWEST_LEGACY_REVISION
+  return isRevision(revision) ? revision : undefined
+}
+
+function effectOfRefusing(method: string, problem: string): string {
+  // The clients read this much as a part of JSON-RPC, before they look for the request.
+  if (/^(?:\._meta)? should/.test(problem)) return 'drop the answer, and the request times out'
+  if (method === 'initialize') return 'do not connect'
+  if (method === 'server/discover') return 'connect only if the server also answers initialize'
+  return method.endsWith('/list') ? 'refuse the whole list' : 'show a validation error in place of the result'
+}
+
+/** The schema that a call's result is held to, while the list that gave it stands. The clients apply it on any revision. */
+function outputSchemaFor({ request }: Answered, { tools }: SessionState): JsonText | undefined {
+  const schema = tools.get(request.call.name ?? '')?.fields.get('outputSchema')
+  return schema?.[0] === '{' ? schema : undefined
+}
+
+/** A result against its schema, as JSON Schema has it and as the official clients' Ajv does. */
+interface Judgement {
+  unchecked?: string
+  invalid?: SchemaProblem
+  refused?: SchemaProblem
+}
+
+const after = <Value, Next>(
+  value: Value | Promise<Value>,
+  next: (value: Value) => Next,
+): Next | Promise<Awaited<Next>> =>
+  value instanceof Promise ? (value.then(next) as Promise<Awaited<Next>>) : next(value)
+
+/** Most results satisfy Ajv's stricter reading, and are validated only once. */
+function judge(schema: JsonText, content: JsonText, validate: Validate): Judgement | Promise<Judgement> {
+  const strictSchema = asAjvReads(schema)
+  return after(validate(strictSchema, content), (strict) => {
+    const [refused] = strict.problems
+    if (!refused) return { unchecked: strict.unchecked }
+    // A format is only an annotation, unless a schema opts in.
+    const judgementOf = ({ problems }: Validation): Judgement => ({
+      refused,
+      invalid: problems.find(({ isFormat }) => !isFormat),
+    })
+    return strictSchema === schema ? judgementOf(strict) : after(validate(schema, content), judgementOf)
+  })
+}
+
+/** Several checks read one judgement. */
+let last: { answered: Answered; judgement: Judgement | Promise<Judgement> | undefined } | undefined
+
+function judgementOn(answered: Answered, state: SessionState): Judgement | Promise<Judgement> | undefined {
+  if (last?.answered === answered) return last.judgement
+  const { request, result, toolResult } = answered
+  // The 1.x client also validates the structuredContent of a tool's error.
+  const isToolError = request.method === 'tools/call' && !request.sequel && !state.isModern
+  const judged = toolResult ?? (isToolError ? result : undefined)
+  const schema = judged && outputSchemaFor(answered, state)
+  const content = schema && member(judged, 'structuredContent')
+  last = { answered, judgement: schema && content ? judge(schema, content, state.validate) : undefined }
+  return last.judgement
+}
 
 const validated =
-  (judge: (validation: Validation, tool: string | undefined) => string | undefined): Check['answer'] =>
+  (describe: (judgement: Judgement, answered: Answered, state: SessionState) => string | undefined): Check['answer'] =>
   (answered, state) => {
-    const schema = outputSchemaFor(answered, state)
-    const content = schema && member(answered.toolResult, 'structuredContent')
-    if (!schema || !content) return undefined
-    if (last?.answered !== answered) last = { answered, validation: state.validate(schema, content) }
-    const subject = answered.request.call.name
-    const hitOf = (validation: Validation): Hit => {
-      const message = judge(validation, subject)
-      return message && { subject, message }
-    }
-    return last.validation instanceof Promise ? last.validation.then(hitOf) : hitOf(last.validation)
+    const judgement = judgementOn(answered, state)
+    return (
+      judgement &&
+      after(judgement, (made): Hit => {
+        const message = describe(made, answered, state)
+        return message && { subject: answered.request.call.name, message }
+      })
+    )
   }
+
+const placeOf = ({ pointer, message }: SchemaProblem): string => `at ${pointer || '/'}: ${message}`
 
 export const RESULT_CHECKS: Check[] = [
   {
@@ -39,16 +108,17 @@ export const RESULT_CHECKS: Check[] = [
     needs: 'message',
     severity: 'error',
     section: 'schema',
-    consequence: 'Hosts on an official SDK refuse the whole result.',
+    consequence: 'A host that validates results refuses the whole result for one member.',
     fix: 'Give the result the members that this revision’s schema requires, and leave unused ones out rather than null.',
-    answer: ({ request, result }, { revision, isModern }) => {
-      const { method, sequel } = request
-      // An older server may answer the probe for the new era in any way.
-      if (result === undefined || !isRevision(revision) || (method === 'server/discover' && !isModern)) return undefined
-      const isFinal = (!isModern || (stringAt(result, 'resultType') ?? 'complete') === 'complete') && sequel !== 'task'
-      const problem = shapeProblem(method, result, revision, isFinal)
+    answer: ({ request, result }, state) => {
+      const { method } = request
+      const revision = revisionFor(method, result, state)
+      if (result === undefined || revision === undefined) return undefined
+      const misfit = misfitOf(resultShape(request, result, revision), result, revision, readersOf(request, revision))
+      if (!misfit) return undefined
       const subject = subjectOf(request)
-      return problem && { subject, message: `In the answer to ${subject}, ${problem}.` }
+      const effects = hostsOn(misfit.refusedBy, effectOfRefusing(method, misfit.problem))
+      return { subject, message: `In the answer to ${subject}, result${misfit.problem}.${effects}` }
     },
   },
   {
@@ -70,21 +140,39 @@ export const RESULT_CHECKS: Check[] = [
     consequence: 'Hosts that check results turn the call into an error.',
     fix: 'Return structuredContent with every success, or take the outputSchema away.',
     answer: (answered, state) => {
-      if (!outputSchemaFor(answered, state) || member(answered.toolResult, 'structuredContent')) return undefined
-      const { name } = answered.request.call
-      return { subject: name, message: `${name} has an outputSchema, and its result has no structuredContent.` }
+      const { request, toolResult } = answered
+      if (!toolResult || !outputSchemaFor(answered, state) || member(toolResult, 'structuredContent')) return undefined
+      const { name } = request.call
+      const seen = `${name} has an outputSchema, and its result has no structuredContent.`
+      return { subject: name, message: seen + hostsOn(clientsSpeaking(state.revision), FAIL_THE_CALL) }
     },
   },
   {
     name: 'structured-content-invalid',
     severity: 'error',
     section: 'outputSchema',
-    consequence: 'Hosts that check results turn the call into an error.',
+    consequence: 'Hosts that check results, as both official TypeScript clients do, turn the call into an error.',
     fix: 'Make the result and the outputSchema agree.',
-    answer: validated(({ problems }, tool) => {
-      // A format is only an annotation, unless a schema opts in.
-      const problem = problems.find(({ isFormat }) => !isFormat)
-      return problem && `The result of ${tool} breaks its outputSchema at ${problem.pointer || '/'}: ${problem.message}`
+    answer: validated(
+      ({ invalid }, { request, toolResult }) =>
+        toolResult && invalid && `The result of ${request.call.name} breaks its outputSchema ${placeOf(invalid)}`,
+    ),
+  },
+  {
+    name: 'structured-content-refused',
+    severity: 'error',
+    section: 'outputSchema',
+    consequence: 'The model gets a validation error, and not what the tool said.',
+    fix: 'Send the value in its format (a date-time needs a zone, such as Z), or take the format out of the outputSchema. Leave structuredContent out of an error.',
+    answer: validated(({ invalid, refused }, { request, toolResult }, { revision }) => {
+      const { name } = request.call
+      if (!refused || (toolResult && invalid)) return undefined
+      if (!toolResult) {
+        const seen = `The structuredContent of an error from ${name} breaks its outputSchema ${placeOf(refused)}`
+        return seen + hostsOn(['sdk'], 'show a validation error in place of the tool’s own')
+      }
+      const seen = `The result of ${name} does not fit its outputSchema ${placeOf(refused)}`
+      return seen + hostsOn(clientsSpeaking(revision), FAIL_THE_CALL)
     }),
   },
   {
@@ -94,7 +182,8 @@ export const RESULT_CHECKS: Check[] = [
     consequence: 'The result may break its outputSchema, and a host that applies the schema may hang or fail.',
     fix: 'Look for a pattern that backtracks, such as (a+)+, or a $ref that leads nowhere.',
     answer: validated(
-      ({ unchecked }, tool) => unchecked && `The result of ${tool} was not held against its outputSchema. ${unchecked}`,
+      ({ unchecked }, { request }) =>
+        unchecked && `The result of ${request.call.name} was not held against its outputSchema. ${unchecked}`,
     ),
   },
 ]

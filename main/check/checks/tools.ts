@@ -1,10 +1,29 @@
 /** Whether each tool's definition is one that hosts and models can use. */
-import { member, stringAt } from '@shared/json/text'
+import { type JsonText, member } from '@shared/json/text'
+import { NEWEST_LEGACY_REVISION } from '@shared/revisions'
 import { mirrorsOf } from '../../protocol/body-headers'
 import type { Check } from '../check'
 import { onlyInDraft07, schemaProblem } from '../../schema/schema-problem'
+import { clientsSpeaking, hostsOn } from '../official-clients'
+import { anyObject, schemaRoots } from '../shapes/content'
+import { boolean, either, misfitOf } from '../shapes/shape'
+import { compileFailure, LOSES_LIST } from './client-schemas'
 
 const DESTROYING = /^(?:delete|remove|drop|destroy|erase|purge|write|update)(?![a-z])/
+
+/** A property whose schema is true or false has a check of its own. */
+const SCHEMA_ROOTS = schemaRoots(either(anyObject, boolean))
+
+/** Why one of a tool's schemas is invalid, and what hosts do about it. */
+function invalidity(key: keyof typeof SCHEMA_ROOTS, schema: JsonText, revision: string): string | undefined {
+  const clients = clientsSpeaking(revision)
+  const atRoot = misfitOf(SCHEMA_ROOTS[key], schema, revision, clients)
+  const rootProblem = atRoot?.problem.startsWith('.type') ? 'its type is not "object"' : atRoot?.problem.slice(1)
+  const problem = schemaProblem(schema) ?? rootProblem
+  if (problem === undefined) return undefined
+  if (atRoot) return `${problem}.${hostsOn(atRoot.refusedBy, LOSES_LIST)}`
+  return `${problem}.${(key === 'outputSchema' && compileFailure(schema, clients)?.effects) || ''}`
+}
 
 export const TOOL_CHECKS: Check[] = [
   {
@@ -13,7 +32,9 @@ export const TOOL_CHECKS: Check[] = [
     section: 'tool',
     consequence: 'Many hosts refuse the whole tool list.',
     fix: 'Give every tool an inputSchema. With no arguments, that is {"type":"object"}.',
-    tool: ({ name, fields }) => fields.get('inputSchema')?.[0] !== '{' && `${name} has no inputSchema.`,
+    tool: ({ name, fields }, { revision }) =>
+      fields.get('inputSchema')?.[0] !== '{' &&
+      `${name} has no inputSchema.${hostsOn(clientsSpeaking(revision), LOSES_LIST)}`,
   },
   {
     name: 'invalid-schema',
@@ -21,14 +42,11 @@ export const TOOL_CHECKS: Check[] = [
     section: 'tool',
     consequence: 'Hosts drop the tool, or the model’s API refuses the whole conversation.',
     fix: 'Make it valid JSON Schema, with "type":"object" at the top of the inputSchema.',
-    tool: ({ name, json, fields }, { isModern }) => {
-      for (const key of ['inputSchema', 'outputSchema']) {
+    tool: ({ name, json, fields }, { isModern, revision = NEWEST_LEGACY_REVISION }) => {
+      for (const key of ['inputSchema', 'outputSchema'] as const) {
         const schema = fields.get(key)
-        if (schema?.[0] !== '{') continue
-        const needsObject = key === 'inputSchema' || !isModern
-        const problem =
-          schemaProblem(schema) ?? (needsObject && stringAt(schema, 'type') !== 'object' && 'its type is not "object"')
-        if (problem) return `The ${key} of ${name} is invalid: ${problem}.`
+        const problem = schema?.[0] === '{' && invalidity(key, schema, revision)
+        if (problem) return `The ${key} of ${name} is invalid: ${problem}`
       }
       const { problem } = isModern ? mirrorsOf(json) : {}
       return problem && `${name}: ${problem}`

@@ -46,7 +46,10 @@ const TYPED = listing({
   outputSchema: { type: 'object', properties: { n: { type: 'integer' }, at: { type: 'string', format: 'date' } } },
 })
 const TOKEN = `ghp_${'a1'.repeat(18)}`
-const rawAnswer = (text) => [PING, `{"t":1,"from":"server","msg":{"jsonrpc":"2.0","id":1,"result":${text}}}`]
+const rawAnswer = (text) => [
+  client({ id: 1, method: 'tides/get' }),
+  `{"t":1,"from":"server","msg":{"jsonrpc":"2.0","id":1,"result":${text}}}`,
+]
 const probed = (rule) => [
   [{ event: 'aside', id: '7' }, ...calling({}), { event: 'probe', rule, id: '7', message: 'Found.' }],
   calling({}),
@@ -60,10 +63,71 @@ const appPage = (content) => [
     { contents: [{ uri: 'ui://a', mimeType: 'text/html;profile=mcp-app', text: '', ...content }] },
   ),
 ]
+const LOG = { level: 'info', data: 'Said.' }
+const giving = (schema) => listing({ outputSchema: { type: 'object', properties: { a: schema } } })
+const picture = (data) => calling({ content: [{ type: 'image', mimeType: 'image/png', data }] })
+const ISSUER = 'https://id.test'
+const signInStep = (request, answer) => [
+  { event: 'oauth', step: 'Ask', request, status: 200, response: JSON.stringify(answer) },
+]
+const metadata = (more) =>
+  signInStep(`GET ${ISSUER}/.well-known/oauth-authorization-server/tenant`, {
+    issuer: `${ISSUER}/tenant`,
+    authorization_endpoint: `${ISSUER}/authorize`,
+    token_endpoint: `${ISSUER}/token`,
+    registration_endpoint: `${ISSUER}/register`,
+    response_types_supported: ['code'],
+    code_challenge_methods_supported: ['S256'],
+    ...more,
+  })
+const token = (answer) => signInStep(`POST ${ISSUER}/token\ngrant_type=refresh_token`, answer)
+const redirected = (status, location) => [
+  client({ id: 1, method: 'ping' }, { http: 1 }),
+  { event: 'http-request', http: 1, method: 'POST', url: 'https://mcp.test/mcp', headers: [] },
+  { event: 'http-response', http: 1, status, headers: [['Location', location]] },
+]
+const pages = (count) =>
+  Array.from({ length: count }, (_, at) =>
+    page(at ? `${at}` : undefined, at + 1 < count ? `${at + 1}` : undefined),
+  ).flat()
+const greeted = (asked, given) =>
+  exchange('initialize', { protocolVersion: asked }, { ...HANDSHAKE[1].msg.result, protocolVersion: given })
 const appNote = (kind) => [{ event: 'app-note', app: 'a', kind, message: 'Said.' }]
 
 /** For each rule: a session where it fires, and the nearest one where it must not. Each follows a handshake. */
 const CASES = {
+  'extra-member': [{ tookMs: 3, result: {} }, { result: { _meta: { tookMs: 3 } } }].map((answer) => [
+    PING,
+    server({ id: 1, ...answer }),
+  ]),
+  'params-shape': ['warn', 'warning'].map((level) => [
+    server({ method: 'notifications/message', params: { ...LOG, level } }),
+  ]),
+  'unknown-request': ['roots/lists', 'roots/list'].map((method) => [server({ id: 1, method })]),
+  'unknown-revision': [greeted('2025-11-25', '1.0.0'), greeted('2030-01-01', '2030-01-01')],
+  'client-limit': [pages(65), pages(64)],
+  'redirect-refused': [redirected(307, 'http://mcp.test/mcp/'), redirected(307, '/mcp/')],
+  'sign-in-shape': [
+    token({ access_token: '***' }),
+    token({ access_token: '***', token_type: 'Bearer', expires_in: '60' }),
+  ],
+  'sign-in-refused': [metadata({ issuer: ISSUER }), metadata({})],
+  'pkce-missing': [undefined, ['client_credentials']].map((grants) =>
+    metadata({ code_challenge_methods_supported: undefined, grant_types_supported: grants }),
+  ),
+  'no-registration': [false, true].map((isSupported) =>
+    metadata({ registration_endpoint: undefined, client_id_metadata_document_supported: isSupported }),
+  ),
+  'boolean-schema': [giving(true), giving({ type: 'array', items: true })],
+  'output-schema-refused': [
+    giving({ pattern: String.raw`^\w\-$` }),
+    taking('get', 'a', { pattern: String.raw`^\w\-$` }),
+  ],
+  'output-schema-misread': [giving({ multipleOf: 0.01 }), giving({ multipleOf: 0.25, prefixItems: [{}] })],
+  'structured-content-refused': ['soon', '2026-03-04'].map((at) => [
+    ...TYPED,
+    ...calling({ structuredContent: { at } }),
+  ]),
   'structured-content-unchecked': [
     [
       ...listing({ outputSchema: { type: 'object', properties: { x: { pattern: '^(a+)+$' } } } }),
@@ -147,7 +211,7 @@ const CASES = {
   ],
   'undeclared-capability': [
     [server({ id: 1, method: 'sampling/createMessage' })],
-    [server({ method: 'notifications/message' })],
+    [server({ method: 'notifications/message', params: LOG })],
   ],
   'progress-without-token': [
     [PING, server({ id: 1, result: {} }), progress(1)],
@@ -172,7 +236,7 @@ const CASES = {
     { from: 'server', text: `${mark}{"jsonrpc":"2.0","id":1,"result":{}}` },
   ]),
   'empty-cursor': [page(undefined, ''), page(undefined, 'a')],
-  'empty-for-absent': [null, undefined].map((id) => [server({ id, method: 'notifications/message' })]),
+  'empty-for-absent': [null, undefined].map((id) => [server({ id, method: 'notifications/message', params: LOG })]),
   'session-cookie': ['Mcp-Session-Id', 'Date'].map((name) => [
     client({ id: 1, method: 'ping' }, { http: 1 }),
     { event: 'http-response', http: 1, status: 307, headers: [name, 'Set-Cookie'].map((header) => [header, 'a']) },
@@ -197,7 +261,11 @@ const CASES = {
   ],
   'result-shape': [
     calling({ content: [{ type: 'image', data: '' }] }),
-    exchange('tools/call', { name: 'get', task: {} }, { task: { taskId: 't' } }),
+    exchange(
+      'tools/call',
+      { name: 'get', task: {} },
+      { task: { taskId: 't', status: 'working', ttl: null, createdAt: '', lastUpdatedAt: '' } },
+    ),
   ],
   'unknown-tool-accepted': [
     [...listing({}), ...calling({}, 'other')],
@@ -209,7 +277,7 @@ const CASES = {
   ],
   'structured-content-invalid': [
     [...TYPED, ...calling({ structuredContent: { n: '1' } })],
-    [...TYPED, ...calling({ structuredContent: { n: 1, at: 'soon' } })],
+    [...TYPED, ...calling({ structuredContent: { n: 1, at: '2026-03-04' } })],
   ],
   'missing-schema': [listing({ inputSchema: null }), listing({})],
   'invalid-schema': [
@@ -313,6 +381,11 @@ test.for(
       ...listened(406, 'application/json'),
       server({ id: 'server-error', error: { code: -32600, message: 'Not Acceptable' } }, { http: 2 }),
     ],
+    'an OAuth error with the status 200': token({ error: 'bad_refresh_token' }),
+    'metadata that the session holds only a part of': [
+      { ...metadata({})[0], response: '{"issuer":"https://id.test/tenant","a… (9 more characters)' },
+    ],
+    'base64 with line breaks and no padding': picture('AAAA\nAA'),
     'a stock code': described('query_stock_price', 'code'),
     'the code of a run': described('get_run_status', 'code'),
     'the code of a report': described('run_report', 'code', 'Runs the report with this code.'),
@@ -347,6 +420,25 @@ test.for([
     calling({ content: [{ type: 'text', text: '', annotations: null }] }),
   ],
   ['result-shape', 'tools[0].outputSchema should', listing({ outputSchema: null })],
+  ['result-shape', 'is a data: URL', picture('data:image/png;base64,AAAA')],
+  ['result-shape', 'is URL-safe base64', picture('AA_-')],
+  ['result-shape', 'result.status has no place', exchange('ping', {}, { status: 'ok' })],
+  ['boolean-schema', 'Hosts on @modelcontextprotocol/sdk 1.32 refuse the whole list', giving(true)],
+  ['output-schema-misread', 'beside prefixItems', giving({ prefixItems: [{}], items: false })],
+  [
+    'structured-content-refused',
+    'not in the format date.',
+    [...TYPED, ...calling({ structuredContent: { at: 'soon' } })],
+  ],
+  ['client-limit', '10 MiB', saying('a '.repeat(5 * 2 ** 20))],
+  ['redirect-refused', 'HTTP 302', redirected(302, '/login')],
+  [
+    'http-headers',
+    'application/json, text/plain',
+    posted({ id: 1, method: 'ping' }, 200, 'application/json, text/plain'),
+  ],
+  ['sign-in-shape', 'not a JSON object', [{ ...metadata({})[0], response: '<html>' }]],
+  ['pkce-missing', 'with S256', metadata({ code_challenge_methods_supported: ['plain'] })],
   ['malformed-message', 'params is null', [server({ method: 'notifications/tools/list_changed', params: null })]],
   ['malformed-message', 'params._meta is null', [server({ method: 'notifications/message', params: { _meta: null } })]],
   [
