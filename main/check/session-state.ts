@@ -210,6 +210,3 @@ export const isEventStream = (headers: HeaderList): boolean =>
   /^text\/event-stream\s*(?:;|$)/i.test(headerIn(headers, 'content-type') ?? '')
 
 export const isModernRequest = ({ meta }: Exchange): boolean => meta?.has(`${META}protocolVersion`) === true
-
-/** A request in words, such as "tools/call get_weather". */
-export const subjectOf = ({ method, call }: Exchange): string => (call.name ? `${method} ${call.name}` : method)

@@ -2,11 +2,11 @@
 import { type JsonText, member } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '@shared/revisions'
-import type { Exchange } from '../../protocol/call'
+import { type Exchange, subjectOf } from '../../protocol/call'
 import { asAjvReads } from '../../schema/ajv-reading'
 import type { Answered, Check, Hit } from '../check'
 import { clientsSpeaking, hostsOn, type OfficialClient } from '../official-clients'
-import { type SessionState, subjectOf, type Validate } from '../session-state'
+import type { SessionState, Validate } from '../session-state'
 import { resultShape } from '../shapes/results'
 import { misfitOf } from '../shapes/shape'
 

@@ -1,6 +1,7 @@
 import { expect } from 'vitest'
 import { Checker } from '@main/check/checker'
 import { CHECKS } from '@main/check/checks'
+import { FAILURE_CHECKS } from '@main/check/checks/failures'
 import { SessionIndex } from '@main/session/session-index'
 import { test } from '../box'
 
@@ -203,7 +204,7 @@ const CASES = {
   ],
   'unanswered-request': [
     [PING, { event: 'abandoned', id: '1', reason: 'timeout', message: 'Timed out.' }],
-    [PING, client({ method: 'notifications/cancelled', params: { requestId: 1 } }), { event: 'exit', code: 1 }],
+    [PING, client({ method: 'notifications/cancelled', params: { requestId: 1 } }), { event: 'exit', code: 0 }],
   ],
   'lifecycle-order': [
     [...HANDSHAKE.slice(0, 2), server({ id: 1, method: 'roots/list' })],
@@ -334,15 +335,21 @@ function findingsIn(box, lines, described) {
   return findings
 }
 
-test.for(CHECKS.map(({ name }) => name))('%s fires, at a row, and stays silent', (rule, { box }) => {
-  const [firing, silent, whereFiring, whereSilent] = CASES[rule]
-  expect(findingsIn(box, firing, whereFiring)).toContainEqual(
-    expect.objectContaining({ rule, row: expect.any(Number) }),
-  )
-  expect(
-    findingsIn(box, silent, whereSilent).filter((finding) => finding.rule === rule || finding.severity === 'error'),
-  ).toEqual([])
-})
+/** The tests of the diagnosis cover these. */
+const DIAGNOSED = Object.values(FAILURE_CHECKS).map(({ name }) => name)
+
+test.for(CHECKS.map(({ name }) => name).filter((name) => !DIAGNOSED.includes(name)))(
+  '%s fires, at a row, and stays silent',
+  (rule, { box }) => {
+    const [firing, silent, whereFiring, whereSilent] = CASES[rule]
+    expect(findingsIn(box, firing, whereFiring)).toContainEqual(
+      expect.objectContaining({ rule, row: expect.any(Number) }),
+    )
+    expect(
+      findingsIn(box, silent, whereSilent).filter((finding) => finding.rule === rule || finding.severity === 'error'),
+    ).toEqual([])
+  },
+)
 
 test.for([
   ['sk-ant-', 32],
@@ -375,8 +382,6 @@ const listed = (id, name, nextCursor) => server({ id, result: { tools: [{ ...TOO
 
 test.for(
   Object.entries({
-    'the 401 of OAuth': refused(401, { error: 'invalid_token', error_description: 'Missing Authorization header' }),
-    'the 429 of a proxy': refused(429, { message: 'Slow down' }),
     'a refused GET with an id of its own': [
       ...listened(406, 'application/json'),
       server({ id: 'server-error', error: { code: -32600, message: 'Not Acceptable' } }, { http: 2 }),
@@ -411,6 +416,13 @@ test.for(
     ],
   }),
 )('%s draws no finding', ([, lines], { box }) => expect(findingsIn(box, lines)).toEqual([]))
+
+test.for([
+  [401, { error: 'invalid_token', error_description: 'Missing Authorization header' }],
+  [429, { message: 'Slow down' }],
+])('the body of a %i is no malformed message', ([status, body], { box }) => {
+  expect(findingsIn(box, refused(status, body)).filter(({ rule }) => !DIAGNOSED.includes(rule))).toEqual([])
+})
 
 test.for([
   ['result-shape', 'result._meta should be an object', calling({ _meta: null })],

@@ -6,7 +6,7 @@ import fc from 'fast-check'
 import { afterEach, beforeEach, expect, vi } from 'vitest'
 import { Checker } from '@main/check/checker'
 import { SessionIndex } from '@main/session/session-index'
-import type { CheckReport } from '@shared/checks'
+import type { Finding } from '@shared/checks'
 import type { Sandbox } from '../../support'
 import { test } from '../box'
 import { type Change, changesOf } from './differential/changes'
@@ -50,18 +50,16 @@ const SIGN_INS = Object.entries(SIGN_IN_ANSWERS).map(([name, answer]): Subject =
 }))
 const SUBJECTS = [...MESSAGES, ...SIGN_INS]
 
-function check(box: Sandbox, lines: Message[]): CheckReport {
+/** The warnings and errors in a session. */
+function findingsIn(box: Sandbox, lines: Message[]): Finding[] {
   const header = { wirescope: 1, server: { name: 's', transport: 'http', url: SERVER_URL } }
   const texts = [header, ...lines.map((line) => ({ t: 1, ...line }))].map((line) => JSON.stringify(line))
   using index = new SessionIndex(box.write('s.jsonl', texts.join('\n')))
   const checker = new Checker(index)
   index.observer = checker
   while (index.readOn());
-  return checker.report()
+  return checker.report().findings.filter(({ severity }) => severity !== 'note')
 }
-
-const findingsIn = (report: CheckReport): CheckReport['findings'] =>
-  report.findings.filter(({ severity }) => severity !== 'note')
 
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
@@ -77,7 +75,7 @@ test('neither the clients nor the checks object to an unchanged message', async 
   for (const { name, runs } of SUBJECTS) {
     for (const { client, refusal, lines } of await runs((message) => message)) {
       expect.soft(refusal, `${name}, ${client}`).toBeUndefined()
-      expect.soft(findingsIn(check(box, lines)), `${name}, ${client}`).toEqual([])
+      expect.soft(findingsIn(box, lines), `${name}, ${client}`).toEqual([])
     }
   }
 })
@@ -99,16 +97,15 @@ test(
       const what = `${subject.name}: ${change.words}`
       const runs = await subject.runs(change.apply)
       const refusing = runs.filter(({ refusal }) => refusal !== undefined)
-      const judged = (refusing.length > 0 ? refusing : runs.slice(0, 1)).map((one) => {
-        const report = check(box, one.lines)
-        return { ...one, findings: findingsIn(report), failures: report.verdict.failures }
-      })
+      const judged = (refusing.length > 0 ? refusing : runs.slice(0, 1)).map((one) => ({
+        ...one,
+        findings: findingsIn(box, one.lines),
+      }))
       const errors = judged.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'error')
       if (errors.length > 0) counts.errors++
       if (refusing.length > 0) {
         counts.refused++
-        // A handshake that the server refuses is a failure in the verdict.
-        const unseen = judged.find(({ findings, failures }) => findings.length + failures.length === 0)
+        const unseen = judged.find(({ findings }) => findings.length === 0)
         if (unseen)
           missed.push(`${what}. The ${unseen.client} said: ${unseen.refusal?.replace(/\s+/g, ' ').slice(0, 150)}`)
       } else if (errors.length > 0) {
