@@ -1,8 +1,6 @@
 import type { DebuggerState } from '@shared/debug'
 import { commandLine } from '@shared/command-line'
 import { oneLine } from '@shared/format'
-import type { Frame } from '@shared/frame'
-import { textIn } from '@shared/json/bytes'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
@@ -13,11 +11,9 @@ import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import { adviceOnLoss } from './advice'
 import { EXIT, exitCodeOf, type ExitCode, interruption, REPORTING, say } from './output'
+import { ServerOutput } from './server-output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 import type { Terminal } from './terminal'
-
-const outputLine = ({ from, bytes }: Frame): string =>
-  `${from === 'stderr' ? '[stderr]' : '[not MCP]'} ${oneLine(textIn(bytes, 0, 8000), 2000)}`
 
 export const logLine = (params: JsonText | undefined): string =>
   `[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`
@@ -73,24 +69,33 @@ export async function withConnection(
   const canAnswer = options.answers !== undefined || terminal?.isInteractive
   const answers = canAnswer && (await (await import('./answering')).answering(options.answers, terminal))
   const show = terminal?.say ?? say
+  const session = sessionFor(server, options)
+  const output = new ServerOutput(show, session.path)
   const settings: ConnectOptions = {
     ...answers,
     debug: options.debug ? { mode: 'wait' } : undefined,
     onDebugger: showDebugger(),
     ask: askerOf(options),
     onWarning: REPORTING.warn,
-    onOutput: (frame) => show(outputLine(frame)),
+    onOutput: output.onOutput,
+    onExit: output.onExit,
+    recall: options.protocol === 'auto' ? 'never' : 'if unchanged',
     onAuth: showSteps(),
     browse: options.signIn ? browserOf(options) : undefined,
     onNotification: (method, params) =>
       options.logLevel && method === 'notifications/message' && show(logLine(params())),
     ...more,
+    onFrame: (frame) => {
+      output.onFrame(frame)
+      more.onFrame?.(frame)
+    },
   }
-  const connection = connectionTo(server, sessionFor(server, options), settings)
+  const connection = connectionTo(server, session, settings)
   const signal = interruption()
   signal.addEventListener('abort', () => connection.isOpen || connection.close())
   try {
     await connection.open()
+    output.explain()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
     if (problem) say(`Warning: the log level was not set. ${problem}`)
     const code = await work(connection, signal)

@@ -4,7 +4,7 @@ import { oneLine } from '@shared/format'
 import type { Frame } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
 import type { ConnectOptions } from '../config/connect'
-import { describeNoise, describeSuspects, ProbeNoise } from '../util/probe-noise'
+import { describeNoise, describeSuspects, PROBE, ProbeNoise } from '../util/probe-noise'
 
 /** No line waits longer than this for the server's next answer to show what it is. */
 const LONGEST_HOLD_MS = 1000
@@ -23,6 +23,7 @@ export class ServerOutput implements Pick<ConnectOptions, 'onFrame' | 'onOutput'
   private isNearProbe = false
   private readonly held: Line[] = []
   private folded: Line[] = []
+  private hasEndedAtProbe = false
   private timer: NodeJS.Timeout | undefined
 
   constructor(
@@ -47,16 +48,19 @@ export class ServerOutput implements Pick<ConnectOptions, 'onFrame' | 'onOutput'
 
   readonly onExit = (code: number | null): void => {
     this.noise.exited(code, performance.now())
+    this.hasEndedAtProbe = this.noise.isQuoted
     const harmless = new Set(this.noise.lines)
     this.held.unshift(...this.folded.filter(({ number }) => !harmless.has(number)))
     this.folded = []
     this.showBefore(Infinity)
   }
 
-  /** Says so if lines that had to be shown may be the probe's doing. */
+  /** For a server that is now connected, says which of the lines that had to be shown are the probe's doing. */
   explain(): void {
     this.showDecided()
-    if (this.noise.suspects > 0) this.show(describeSuspects(this.noise.suspects))
+    if (this.hasEndedAtProbe)
+      this.show(`The server ended with that error at the ${PROBE} probe, and was started again.`)
+    else if (this.noise.suspects > 0) this.show(describeSuspects(this.noise.suspects))
   }
 
   private showDecided(): void {

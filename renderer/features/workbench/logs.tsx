@@ -68,7 +68,11 @@ export function Logs({ server }: { server: SavedServer }): ReactNode {
             const row = rowAt(at)
             if (!row) return <div key={at} className="ellipsis" />
             return (
-              <div key={at} className={`ellipsis hoverable ${toneOfLevel(row.level)}`} onClick={() => selectRow(row)}>
+              <div
+                key={at}
+                className={`ellipsis hoverable ${row.isAside ? 'muted' : toneOfLevel(row.level)}`}
+                onClick={() => selectRow(row)}
+              >
                 <span className="muted">
                   {formatClock(row.time)} {row.from === 'stderr' && 'stderr '}
                 </span>

@@ -3,7 +3,8 @@ import { APP_MIME_TYPE } from '@shared/apps'
 import { addressesInPage } from '@main/check/app-page/read'
 import { Checker } from '@main/check/checker'
 import { SessionIndex } from '@main/session/session-index'
-import { test } from '../box'
+import { fixture } from '../../support'
+import { onNode, test } from '../box'
 import { atHost, LOADING, MENTIONING } from './app-pages'
 
 const uri = 'ui://a'
@@ -111,4 +112,10 @@ test.for([
   ui({ csp: { ...csp, redirectDomains: ['https://b.test'] } }),
 ])('%j loses nothing', async (app, { box }) => {
   expect(await faultsOf(box, app)).toEqual([])
+})
+
+test('check sees the app of a server that offers it only to a client that can show it', async ({ box }) => {
+  const target = onNode(fixture('page-server.mjs'), box.write('page.html', '<img src="https://a.test/a.png">'))
+  const { findings } = JSON.parse((await box.cli(['check', '--json', ...target])).stdout)
+  expect(findings.map(({ rule }) => rule)).toContain('app-domain-undeclared')
 })

@@ -71,6 +71,7 @@ test.for(['server/discover', 'initialize', 'tools/list'])(
     const { stderr } = await box.cli(['list', ...onNode(NOISY)])
     expect(stderr.match(/^\[stderr\].*route\.js/gm)).toHaveLength(8)
     expect(stderr).toContain('the real cause')
+    expect(stderr.includes('probe, and was started again')).toBe(crashesOn === 'server/discover')
   },
 )
 
