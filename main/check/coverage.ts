@@ -79,6 +79,7 @@ export class Coverage {
     if (!RETRIED_STATUSES.includes(request.post?.status ?? 0)) this.takeBack(`refused ${subjectOf(request)}`)
     if (error !== undefined) {
       if (this.mustSucceed(request, error)) this.fail(request, describeError(error))
+      else this.suspect(request, error)
       return
     }
     // A greeting that comes after its client has given up establishes nothing.
@@ -206,6 +207,14 @@ export class Coverage {
       const as = isUnanswered ? ({ rule: 'unanswered-request', subject, severity } as const) : undefined
       this.fault(key, message, isOwn || this.isLog ? { ...failed, as } : undefined, check)
     }
+  }
+
+  /** An error is a fair answer to a call, unless the table knows it for a sign of a lost session or a wrong address. */
+  private suspect(request: Exchange, error: JsonText): void {
+    const status = request.post?.status
+    if (request.call.isAside || (status !== 400 && status !== 404)) return
+    const failed: Failed = { kind: 'request', symptom: describeError(error), exchange: request, needsCause: true }
+    this.failures.add(`${status === 404 ? 'refused' : 'failed'} ${subjectOf(request)}`, failed)
   }
 
   /** A host's log may not say which request the host stopped waiting for, or which message it refused. */

@@ -19,6 +19,8 @@ export interface Failed {
   kind: FailureKind
   symptom: string
   exchange?: Exchange
+  /** It counts only if a row of the table is sure of it. */
+  needsCause?: boolean
   /** In place of the check that reports this kind of failure, and of the name of the cause. */
   as?: { rule: string; subject: string; severity: Severity }
 }
@@ -101,8 +103,9 @@ export class Failures {
     failures.sort((a, b) => KINDS_WORST_FIRST.indexOf(a.kind) - KINDS_WORST_FIRST.indexOf(b.kind))
 
     const byCause = new Map<string, DiagnosedFailure>()
-    for (const { kind, symptom, exchange, as, reader, row, count } of failures) {
-      const { diagnosis } = diagnose(reader.about(kind, symptom, exchange), (text) => this.masker.text(text))
+    for (const { kind, symptom, exchange, needsCause, as, reader, row, count } of failures) {
+      const { diagnosis, isPlain } = diagnose(reader.about(kind, symptom, exchange), (text) => this.masker.text(text))
+      if (needsCause && (isPlain || diagnosis.isGuess)) continue
       const { name: rule, severity } = FAILURE_CHECKS[kind]
       // One cause often shows in several ways, as when a refused session fails every list.
       if (!byCause.has(diagnosis.cause))

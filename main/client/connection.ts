@@ -238,6 +238,8 @@ export class Connection {
   /** Where the transport delivers: into the session first, and then to all that read it live. */
   private wire(): Wire {
     const { session, peer, options } = this
+    /** The body of an HTTP refusal is no stray output. The failure quotes it. */
+    const refusals = new Set<number | undefined>()
     return {
       frames: (frames) => {
         const scanned = frames.map((frame) => {
@@ -249,12 +251,14 @@ export class Connection {
           options.onFrame?.(frame)
           this.debugger.frame(frame)
           const isMessage = peer.take(frame, scanned[at])
-          if (!isMessage && frame.from !== 'client') options.onOutput?.(frame)
+          if (!isMessage && frame.from !== 'client' && !refusals.has(frame.http)) options.onOutput?.(frame)
         })
       },
       event: (event) => {
         peer.record(event)
         this.debugger.event(event)
+        if (event.event === 'http-response' && event.status >= 400) refusals.add(event.http)
+        else if (event.event === 'http-response' || event.event === 'http-end') refusals.delete(event.http)
         if (event.event === 'exit') options.onExit?.(event.code)
         // Over HTTP, the exchange that breaks off names the request.
         const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
@@ -269,8 +273,9 @@ export class Connection {
   private async makerFor(server: Server, wire: Wire): Promise<(kind: Transport['kind']) => Transport> {
     if (server.transport === 'stdio') return () => new StdioTransport(server, wire)
     const [oauth, { transportMaker }] = await Promise.all([import('./oauth/authorizer'), import('../transport/make')])
+    const record = { event: this.peer.record.bind(this.peer), masker: this.session.masker }
     if (oauth.usesOAuth(server))
-      this.authorizer = new oauth.Authorizer(server, this.session, this.store.secrets, this.options.onAuth)
+      this.authorizer = new oauth.Authorizer(server, record, this.store.secrets, this.options.onAuth)
     return transportMaker(server, wire, this.startupMs, this.authorizer)
   }
 

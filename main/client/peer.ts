@@ -19,7 +19,6 @@ export type RequestResult = {
   id: JsonText
   exchange?: Exchange
   httpStatus?: number
-  httpAdvice?: string
   diagnosis?: Diagnosis
 } & (
   | { status: 'result' | 'error'; json: JsonText; isError: boolean; tookMs: number }
@@ -55,7 +54,6 @@ interface PeerHost {
 interface Waiting {
   sentAt: number
   httpStatus?: number
-  httpAdvice?: string
   /** The start of the first output that was not a message, which may have been meant as the answer. */
   strayOutput?: string
   timer: NodeJS.Timeout | undefined
@@ -126,7 +124,6 @@ export class Peer {
           this.waiting.delete(id)
           answered?.abort()
           outcome.httpStatus = waiting.httpStatus
-          outcome.httpAdvice = waiting.httpAdvice
           resolve(outcome)
         },
       }
@@ -136,8 +133,9 @@ export class Peer {
       if (hop) this.record({ event: 'hop', id, call: hop })
       options.onId?.(id)
       signal?.addEventListener('abort', onAbort)
-      const onStatus = (httpStatus: number, httpAdvice?: string): unknown =>
-        Object.assign(waiting, { httpStatus, httpAdvice })
+      const onStatus = (httpStatus: number): void => {
+        waiting.httpStatus = httpStatus
+      }
       const text = verbatim?.text ?? requestText(id, method, params || undefined)
       waiting.sentAt = performance.now()
       transport.send(text, { headers, signal: exchange?.signal, answered: answered?.signal, onStatus }).then(
@@ -274,6 +272,5 @@ export function describeOutcome(outcome: RequestResult): string {
   const words = stringAt(outcome.json, 'message') ?? stringAt(outcome.json) ?? outcome.json
   const code = member(outcome.json, 'code')
   const http = outcome.httpStatus !== undefined && outcome.httpStatus >= 400 ? ` (HTTP ${outcome.httpStatus})` : ''
-  const advice = outcome.httpAdvice ? `\n${outcome.httpAdvice}` : ''
-  return `The server answered with ${code ? `error ${code}` : 'an error'}${http}: ${words.slice(0, 2000)}${advice}`
+  return `The server answered with ${code ? `error ${code}` : 'an error'}${http}: ${words.slice(0, 2000)}`
 }

@@ -66,6 +66,7 @@ export class SignReader {
     } else if (hop && (hop.status ?? 0) >= 300) {
       hop.body ??= startOf(bytes)
       if (envelope?.hasVersion && role === 'answer') this.takeAnswer(exchange, envelope, t)
+      else if (role === 'answer') this.fail(exchange, 'undelivered', hop.body, t)
     } else if (envelope && role === 'answer') this.takeAnswer(exchange, envelope, t)
     else if ((kind === 'other' || kind === 'answer') && !frame.edited) {
       const stray = { text: startOf(bytes), t, http, row, id: envelope?.id, afterNotification: this.lastNotification }
