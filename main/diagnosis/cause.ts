@@ -1,6 +1,7 @@
 /** One row of the table of signs and causes, and what many rows need. */
 import type { Diagnosis } from '@shared/diagnosis'
 import { stringAt } from '@shared/json/text'
+import { fatalErrorIn } from './fatal-error'
 import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
 
 export type ExperimentName = 'end-stdin' | 'content-length' | 'drop-stream'
@@ -50,11 +51,8 @@ export const triedIn = ({ experiments }: Signs, name: ExperimentName): boolean |
 /** Ends a text that came from elsewhere as a sentence. */
 export const asSentence = (text: string): string => (/[.!?…]$/.test(text.trim()) ? text.trim() : `${text.trim()}.`)
 
-/** The line of a program's output that is most likely to name an error. */
+/** The line of a program's output that names the error which it did not get past. */
 export function errorLineIn(lines: string[]): string | undefined {
-  const telling = lines.map((line) => line.trim()).filter((line) => !line.startsWith('at '))
-  return (
-    telling.findLast((line) => /^(?:[\w.$]{0,200}(?:Error|Exception)\b|panic:|fatal)/i.test(line)) ??
-    telling.findLast((line) => /error|exception|fatal|panic/i.test(line))
-  )
+  const error = fatalErrorIn(lines)
+  return error?.isMarked ? error.line : undefined
 }

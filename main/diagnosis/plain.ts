@@ -2,39 +2,42 @@
 import { formatDuration } from '@shared/format'
 import { member } from '@shared/json/text'
 import { asSentence, clientOf, errorLineIn, type Explanation, hopOf, isOnStdio, wordsOf } from './cause'
+import { fatalErrorOf, howItEnded, isOnlyExit, placeOf, stdoutOf } from './process'
 import type { FailedRequest, Failure, HttpHop, Signs } from './signs'
 
 const LAST_LINES = 3
 const ADVICE = /(?<=[.?] )(?:Add|Check|Choose|Create|Give|Install|Is it|Make|Put|Run|Set|Sign in|Start|Try|Use) /
 
-function lastWordsOf({ stderr, strays }: Signs): { error: string | undefined; evidence: string[] } {
-  const stdout = strays.filter(({ kind, http }) => kind === 'text' && http === undefined).map(({ text }) => text)
-  const error = errorLineIn(stderr) ?? errorLineIn(stdout)
+function lastLinesOf(signs: Signs): string[] {
   const last = (lines: string[], channel: string): string[] =>
     lines
       .filter((line) => line.trim() !== '')
       .slice(-LAST_LINES)
       .map((line) => `${channel}: ${line.trim()}`)
-  return { error, evidence: error ? [] : [...last(stdout, 'stdout'), ...last(stderr, 'stderr')] }
+  return [...last(stdoutOf(signs), 'stdout'), ...last(signs.stderr, 'stderr')]
 }
 
-function ended(signs: Signs, { kind, request }: Failure): Explanation {
-  const { exit } = signs
-  const { error, evidence } = lastWordsOf(signs)
-  let how = 'ended'
-  if (exit) how = exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`
-  let when = request ? `during ${request.subject}` : 'after the handshake'
-  if (kind === 'start') when = 'before it answered'
-  const said = error ?? (exit?.code === 0 ? undefined : signs.stderr.findLast((line) => line.trim() !== ''))
+function ended(signs: Signs, failure: Failure): Explanation {
+  const error = fatalErrorOf(signs)
+  const evidence = [...lastLinesOf(signs), ...signs.hostErrors.slice(0, 2)]
+  const hidesSymptom = isOnlyExit(failure)
+  if (!error || (!error.isMarked && signs.exit?.code === 0)) {
+    const fix = 'It gave no reason. Have it write its errors to stderr, and look for a call that ends the process.'
+    return { cause: `${howItEnded(signs, failure)}.`, fix, evidence, hidesSymptom }
+  }
+  const { line, outer, place, messages, isMarked } = error
+  const said = outer ? `${line} (which led to ${outer})` : line
+  const at = messages.findIndex((message) => message.includes(line))
+  const rest = messages.slice(at + 1, at + 1 + LAST_LINES).filter((message) => !/^\s*(?:\}|Node\.js v)/.test(message))
   const toMend =
-    kind === 'start'
-      ? 'Mend what it reports. To see the same outside a host, run its command in a terminal.'
-      : 'Catch this error in the server, and answer with it, so that one failure does not end the connection.'
-  const toFindOut = 'It gave no reason. Have it write its errors to stderr, and look for a call that ends the process.'
+    failure.kind === 'start'
+      ? `Mend what it reports${place ? `, at ${place}` : ''}. To see the same outside a host, run its command in a terminal.`
+      : `Catch this error in the server${place ? `, at ${place}` : ''}, and answer with it, so that one failure does not end the connection.`
   return {
-    cause: said ? `The server ${how} ${when}: ${asSentence(said)}` : `The server ${how} ${when}.`,
-    fix: said ? toMend : toFindOut,
-    evidence: [...evidence.filter((line) => !said || !line.endsWith(said.trim())), ...signs.hostErrors.slice(0, 2)],
+    cause: `${howItEnded(signs, failure)}: ${asSentence(said)}`,
+    fix: toMend,
+    evidence: isMarked ? [placeOf(error), ...(outer ? [] : rest)] : evidence.filter((text) => !text.endsWith(line)),
+    hidesSymptom,
   }
 }
 
@@ -50,12 +53,12 @@ function refusedByServer(signs: Signs, { subject, message, error }: FailedReques
 }
 
 function timedOut(signs: Signs, { subject, sentAt, endedAt }: FailedRequest): Explanation {
-  const { error, evidence } = lastWordsOf(signs)
+  const error = fatalErrorOf(signs)
   const silence = `${subject} got no answer in the ${formatDuration(endedAt - sentAt)} that ${clientOf(signs)} waited`
   return {
-    cause: error ? `${silence}, and the server logged: ${asSentence(error)}` : `${silence}.`,
+    cause: error?.isMarked ? `${silence}, and the server logged: ${asSentence(error.line)}` : `${silence}.`,
     fix: 'Answer on every path, also with an error, and report progress during long work.',
-    evidence,
+    evidence: error?.isMarked ? [placeOf(error)] : lastLinesOf(signs),
   }
 }
 

@@ -1,5 +1,7 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
+import { createReadStream } from 'node:fs'
+import { text } from 'node:stream/consumers'
 import spawn from 'cross-spawn'
 import { codeOf, messageOf } from '@shared/errors'
 import type { StdioServer } from '@shared/server'
@@ -28,7 +30,7 @@ export async function spawnServer(launch: Launch, server: StdioServer, log: Wire
     if (!child.pid) await once(child, 'spawn')
   } catch (error) {
     job?.end()
-    const cause = codeOf(error) === 'ENOENT' ? 'the interpreter on its first line was not found' : messageOf(error)
+    const cause = codeOf(error) === 'ENOENT' ? await missingInterpreter(file) : messageOf(error)
     throw new Unreachable(`${file} could not be started: ${cause}.`, 'not runnable')
   }
   const { pid, stdin, stdout, stderr } = child
@@ -68,6 +70,15 @@ export async function spawnServer(launch: Launch, server: StdioServer, log: Wire
     throw new Unreachable(message, 'not runnable')
   }
   return { child, end: (isHurried) => (ended ??= end(isHurried)) }
+}
+
+/** The system says that a file is not there when it is the file's interpreter that is missing. */
+async function missingInterpreter(file: string): Promise<string> {
+  const start = await text(createReadStream(file, { end: 255 })).catch(() => '')
+  const [, interpreter, carriageReturn] = /^#! *(\S+)(\r)?/.exec(start) ?? []
+  if (carriageReturn) return 'its first line ends in a carriage return'
+  if (interpreter) return `the interpreter on its first line, ${interpreter}, was not found`
+  return 'the loader that it was built for was not found, as when a program for glibc is run on musl'
 }
 
 function startWatchdog(server: ChildProcessWithoutNullStreams, pid: number, launch: Launch): ChildProcess {
