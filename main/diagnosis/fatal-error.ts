@@ -1,5 +1,5 @@
 /** Finds, in all that a program wrote, the error that it did not survive. */
-import { isLibraryFile, withPlaces } from '@shared/source-places'
+import { isLibraryFile, withoutBox, withPlaces } from '@shared/source-places'
 import { StackTraces } from '@shared/stack-traces'
 import { goesOn, isGrave, isMild, kindOfLine, type LineKind } from './line-kinds'
 
@@ -31,6 +31,7 @@ export const LONGEST_READ = 1000
 const LONGEST_MESSAGE_LINES = 15
 const LAST_LINES = 4
 
+const RICH_RECORD = /^(?:\[[\d/: ]{8,20}\]| {10,20}) ((?:DEBUG|INFO|WARNING|ERROR|CRITICAL) .*)/
 const GROUP_MARGIN = /^ +[|+] ?/
 const PYTHON_START = /^(?:(?:Exception Group )?Traceback \(most|\s*[╭┌]─+ Traceback| {2}File ")/
 const PYTHON_ERROR = /^[A-Za-z_][\w.]{0,200}(?:: |$)/
@@ -45,6 +46,22 @@ const RUNTIME_FRAME =
   /\bat (?:java|jdk|sun|org\.springframework|reactor)\.|[( ]internal\/|\/rustc\/|\.cargo\/registry|\/src\/runtime\/|\\Lib\\/
 
 const startOf = (line: string): string => line.slice(0, LONGEST_READ)
+
+/** Python's Rich wraps a log line in a narrow column, and writes the logger's own place beside it. */
+function unwrapped(output: string[]): string[] {
+  const lines: string[] = []
+  let isInRecord = false
+  for (const line of output) {
+    const record = RICH_RECORD.exec(line)?.[1]
+    if (record === undefined && isInRecord && /^ {20,40}[^\s│╭╰]/.test(line)) {
+      lines.push(`${lines.pop()} ${line.trim()}`)
+      continue
+    }
+    isInRecord = record !== undefined
+    lines.push(record?.replace(/ \w{1,80}\.py:\d+$/, '').trimEnd() ?? line)
+  }
+  return lines
+}
 
 function entriesOf(lines: string[]): Entry[] {
   const traces = new StackTraces()
@@ -61,6 +78,7 @@ function entriesOf(lines: string[]): Entry[] {
 
 /** Python logs a warning on a line of its own, and its traceback below. */
 function kindOfTrace(title: string, first: string, before: Entry | undefined): LineKind {
+  if (title.startsWith("Emitted 'error' event")) return 'afterword'
   const lead = before?.title === undefined ? (before?.lines[0] ?? '') : ''
   const isLogged = PYTHON_START.test(first) && /\bWARN(?:ING)?\b/.test(lead) && lead.trimEnd().endsWith(':')
   return isLogged || isMild(title) || goesOn(title) ? 'warning' : 'error'
@@ -105,15 +123,16 @@ function chainOf(first: Entry, messages: string[]): string[] {
   return [head, ...causes, ...listed.map((line) => line.replace(/^\s*\d+: /, ''))].reverse()
 }
 
-function placeIn(lines: string[], innermost: string): string | undefined {
+function placeIn(written: string[], innermost: string): string | undefined {
+  const isPython = written.some((line) => PYTHON_START.test(line.replace(GROUP_MARGIN, '')))
+  const lines = withoutBox(written.join('\n')).split('\n')
   const places = lines.map((line) => {
     const place = RUNTIME_FRAME.test(line) ? undefined : withPlaces(startOf(line)).find((piece) => piece.place)?.place
     return place && !isLibraryFile(place.file) ? `${place.file.replace(/^file:\/\//, '')}:${place.line}` : undefined
   })
   const at = lines.findIndex((line) => line.includes(innermost))
   // Python writes the frames above an error, and the innermost last.
-  if (lines.some((line) => PYTHON_START.test(line.replace(GROUP_MARGIN, ''))))
-    return places.slice(0, at).findLast(Boolean) ?? places.findLast(Boolean)
+  if (isPython) return places.slice(0, at).findLast(Boolean) ?? places.findLast(Boolean)
   return places.slice(Math.max(0, at)).find(Boolean) ?? places.find(Boolean)
 }
 
@@ -126,7 +145,7 @@ function lastWordsIn(entries: Entry[]): FatalError | undefined {
 }
 
 export function fatalErrorIn(output: string[]): FatalError | undefined {
-  const all = entriesOf(output.map((line) => line.trimEnd()).filter(Boolean))
+  const all = entriesOf(unwrapped(output.map((line) => line.trimEnd()).filter(Boolean)))
   const entries = all.slice(all.findLastIndex(({ kind }) => kind === 'recovery') + 1)
   const last = entries.findLastIndex(({ kind }) => kind === 'error')
   if (last === -1) return lastWordsIn(entries)

@@ -21,8 +21,9 @@ const IS_UP =
   /\brunning on stdio|\b(?:server|transport)\b.{0,40}\b(?:started|running|ready|listening|connected)\b|\bstarting\b.{0,40}\bserver\b|\blistening on\b|\bready\W{0,3}$/i
 const ADVICE =
   /^\W{0,4}(?:please|make sure|ensure|try|run|see|hint|tip|help|note|set|for (?:more|further|help)|if|you can|use|usage|check|did you|is the|example|to (?:fix|see|get))\b/i
+const NODES_AFTERWORD = /^(?:Node\.js v\d|\(Use `node --trace|Emitted 'error' event on )/
 const AFTERWORD =
-  /^(?:Node\.js v\d|\(Use `node --trace|exit status \d|make(?:\[\d+\])?: \*\*\*|Aborted|Segmentation fault|Killed$)|A complete log of this run|ELIFECYCLE|Command failed with exit code|\bexit(?:ed|ing) with (?:exit )?(?:code|status)|\b(?:startup|start-up|initialization) failed\W{0,3}(?:exiting\W{0,3})?$|\bfailed to (?:start|run|initialize)(?: the)?(?: MCP)?(?: server)?\W{0,3}(?:exiting\W{0,3})?$|\b(?:shutting down|cleanup|cleaning up)\b/i
+  /^(?:exit status \d|make(?:\[\d+\])?: \*\*\*|Aborted|Segmentation fault|Killed$)|A complete log of this run|ELIFECYCLE|Command failed with exit code|\bexit(?:ed|ing) with (?:exit )?(?:code|status)|\b(?:startup|start-up|initialization) failed\W{0,3}(?:exiting\W{0,3})?$|\bfailed to (?:start|run|initialize)(?: the)?(?: MCP)?(?: server)?\W{0,3}(?:exiting\W{0,3})?$|\b(?:shutting down|cleanup|cleaning up)\b/i
 
 export const isGrave = (line: string): boolean => GRAVE_LEVEL.test(line.slice(0, LEVEL_WITHIN))
 
@@ -37,8 +38,9 @@ export const goesOn = (line: string): boolean => GOES_ON.test(line)
 
 /** `line` is not part of a stack trace. */
 export function kindOfLine(line: string): LineKind {
+  if (NODES_AFTERWORD.test(line)) return 'afterword'
   // What is indented goes on from the line above, unless it begins with a level of its own.
-  const isIndented = /^\s/.test(line) && !/^\s+(?:×|ERROR\b|CRITICAL\b|INFO\b|WARN)/.test(line)
+  const isIndented = /^\s/.test(line) && !/^\s+(?:×|ERROR\b|INFO\b|WARN)/.test(line)
   if (isIndented || ADVICE.test(line)) return 'other'
   if (goesOn(line)) return 'recovery'
   const isTrouble = GRAVE_LEVEL.test(line) || TROUBLE.test(line)

@@ -25,14 +25,14 @@ function ended(signs: Signs, failure: Failure): Explanation {
     const fix = 'It gave no reason. Have it write its errors to stderr, and look for a call that ends the process.'
     return { cause: `${howItEnded(signs, failure)}.`, fix, evidence, hidesSymptom }
   }
-  const { line, outer, place, messages, isMarked } = error
+  const { line, outer, messages, isMarked } = error
   const said = outer ? `${line} (which led to ${outer})` : line
   const at = messages.findIndex((message) => message.includes(line))
   const rest = messages.slice(at + 1, at + 1 + LAST_LINES).filter((message) => !/^\s*(?:\}|Node\.js v)/.test(message))
   const toMend =
     failure.kind === 'start'
-      ? `Mend what it reports${place ? `, at ${place}` : ''}. To see the same outside a host, run its command in a terminal.`
-      : `Catch this error in the server${place ? `, at ${place}` : ''}, and answer with it, so that one failure does not end the connection.`
+      ? 'Mend what it reports. To see the same outside a host, run its command in a terminal.'
+      : 'Catch this error in the server, and answer with it, so that one failure does not end the connection.'
   return {
     cause: `${howItEnded(signs, failure)}: ${asSentence(said)}`,
     fix: toMend,

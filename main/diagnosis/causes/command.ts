@@ -26,7 +26,7 @@ const NO_INTERPRETER = [
   /^No (Python) at /,
 ]
 const COMES_WITH: Record<string, string> = { npx: 'Node.js', npm: 'Node.js', uvx: 'uv', bunx: 'Bun' }
-const SCRIPT = /\.(?:py|[cm]?[jt]s)$/
+const SCRIPT = /\.(?:py|sh|[cm]?[jt]s)$/
 
 const isPath = (command: string): boolean => /[\\/]/.test(command)
 
@@ -183,6 +183,12 @@ export const COMMAND_CAUSES: Cause[] = [
     const script = found?.line.split(': ', 1)[0] ?? ''
     if (!found || !matchIn(messages, /: (?:line )?\d+: /) || /\.(?:ba)?sh$|^(?:.*\/)?(?:ba|da|z)?sh$/.test(script))
       return undefined
+    if (!SCRIPT.test(script) && !matchIn(signs.stderr, /: (?:import|from|const|use strict): /))
+      return {
+        cause: `A shell could not read ${script}, which may be a program for another processor, or a script with no #! line.`,
+        fix: `See what it is (file ${script}). Take the build for this machine, or start a script through its interpreter.`,
+        isGuess: true,
+      }
     return {
       cause: `A shell tried to run ${script} as a shell script, which it is not.`,
       fix: 'Make its first line "#!/usr/bin/env node" (or python3), or give the interpreter as the command.',
@@ -200,7 +206,7 @@ export const COMMAND_CAUSES: Cause[] = [
   }),
   errorRow('inner-command-not-found', ({ messages }, signs) => {
     const { name } = matchIn(messages, ...SHELL_NOT_FOUND, SPAWN_FAILED) ?? {}
-    if (name === undefined || SCRIPT.test(name)) return undefined
+    if (name === undefined || SCRIPT.test(name) || matchIn(messages, /Permission denied/)) return undefined
     const isUv = matchIn(messages, /Failed to spawn: `/) !== undefined
     const inProject = 'Put --directory and the project’s full path before "run", and see that the project installs it.'
     const onPath = `${howToInstall(name)}. Give its full path, or add its folder to PATH in the server's env.`

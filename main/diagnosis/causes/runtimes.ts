@@ -101,7 +101,7 @@ export const RUNTIME_CAUSES: Cause[] = [
     const { name, args } = programOf(signs)
     const script = args.find((arg) => !arg.startsWith('-')) ?? ''
     const isMixedUp = name === 'node' ? script.endsWith('.py') : name.startsWith('python') && /\.[cm]?js$/.test(script)
-    if (!isMixedUp || !matchIn(messages, /SyntaxError|Unknown file extension/)) return undefined
+    if (!isMixedUp || !matchIn(messages, /SyntaxError|NameError|Unknown file extension/)) return undefined
     return {
       cause: `${name} is given ${baseName(script)}, which is in another language.`,
       fix: `Make the command ${name === 'node' ? 'python3' : 'node'}.`,

@@ -133,7 +133,7 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
       ...ADDRESS,
     )?.name
     return {
-      cause: `The server cannot reach ${address ?? 'a service'}, which it depends on.`,
+      cause: `The server cannot reach ${address ? `${address}, which` : 'a service that'} it depends on.`,
       fix: 'Start that service, or correct its address in the server’s settings. In a container, localhost is the container itself.',
       evidence: [found.line],
     }

@@ -84,6 +84,12 @@ describe('each row names the thing', () => {
       { line: 'uv run tides.py' },
       /--directory/,
     ],
+    [
+      'file-not-found',
+      `[05/04/26 09:00:00] ERROR    File not found:        filesystem.py:68\n${' '.repeat(29)}/srv/gone/a.py`,
+      {},
+      /^\/srv\/gone\/a.py does/,
+    ],
     ['not-built', 'Error: Unable to access jarfile /srv/tides/target/a.jar', {}, /not been built/],
     [
       'file-not-found',
