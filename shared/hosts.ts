@@ -27,7 +27,7 @@ export interface LimitSource {
 const HOW_WORDS = {
   observed: 'seen in a run',
   source: 'read in the source',
-  documented: 'read in a manual',
+  documented: 'documented',
   reported: 'from a report',
 }
 

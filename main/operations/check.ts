@@ -15,7 +15,7 @@ import { compareWithLastSeen } from '../check/memory'
 import { tokenCosts } from '../check/token-costs'
 import type { Candidate } from '../check/trial/prepare'
 import { withTrials } from '../check/trial/report'
-import type { Baseline } from '../check/trial/trials'
+import type { Baseline } from '../check/trial/runner'
 import type { Connection } from '../client/connection'
 import { gapIn, type Listing } from '../client/lists'
 import { connectionTo } from '../config/connect'
@@ -205,7 +205,7 @@ export const check = operation({
       const candidates = candidatesFor(server, hosts, input.hosts)
       trials = await tryAsHosts(server, candidates, visited, context)
       if (trials.length > 0)
-        report = withTrials(report, trials, { candidates, failOn, isFromConfig: server.source !== undefined })
+        report = withTrials(report, trials, { candidates, failOn, owner: hostOfConfig(server.source?.path) })
       if (visited.unreachable !== undefined) report.verdict = notBegun(visited.unreachable)
     }
     const { passed } = presentVerdict(report.verdict)

@@ -74,11 +74,11 @@ function describeTools({ tools, lost, changed }: HostVerdict): string {
 }
 
 function describeTrial(trial: Trial, limits: HostVerdict | undefined, earlier: Trial[]): string {
-  const { works, cause, fix, proviso, obstacles, tools = 0 } = trial
+  const { works, outcome, cause, fix, proviso, tools = 0 } = trial
   const alike = earlier.find((other) => other.cause === cause)
-  // An obstacle's fix is with its finding.
+  // A failure's fix is with its finding.
   if (!works && alike) return `${answerOf(trial)}, for the same reason as ${HOSTS[alike.host]}.`
-  if (!works) return [`${answerOf(trial)}.`, cause, obstacles.length === 0 && fix].filter(Boolean).join(' ')
+  if (!works) return [`${answerOf(trial)}.`, cause, outcome === 'unknown' && fix].filter(Boolean).join(' ')
   const joint = limits && limits.lost + limits.changed > 0 ? 'but' : 'and'
   const rest = limits?.tools ? describeTools(limits) : `gets ${countOf(tools, 'tool')}`
   return `works, ${joint} ${rest}. ${proviso ?? ''}`.trim()

@@ -13,9 +13,18 @@ function originOf({ facts }: Trial): string {
 
 export function describeBasis(trials: Trial[]): string[] {
   if (trials.length === 0) return []
-  const facts = trials.flatMap((trial) => trial.facts)
-  const run = topicsOf(facts.filter(({ use }) => use === 'run'))
-  const judged = topicsOf(facts.filter(({ use }) => use === 'judged'))
+  const facts = trials.flatMap((trial) => trial.facts.map((fact) => ({ ...fact, host: HOSTS[trial.host] })))
+  const carriedOut = facts.filter(({ use }) => use === 'run')
+  const judgedOnly = facts.filter(({ use }) => use === 'judged')
+  // One trial may have done what another could only judge.
+  const withHosts = (fact: HostFact): HostFact => {
+    const hosts = judgedOnly.filter(({ topic }) => topic === fact.topic).map(({ host }) => host)
+    return carriedOut.some(({ topic }) => topic === fact.topic)
+      ? { ...fact, topic: `${fact.topic} (${hosts.join(', ')})` }
+      : fact
+  }
+  const run = topicsOf(carriedOut)
+  const judged = topicsOf(judgedOnly.map(withHosts))
   const hostsByOrigin = new Map<string, string[]>()
   for (const trial of trials) append(hostsByOrigin, originOf(trial), HOSTS[trial.host])
   return [

@@ -40,9 +40,9 @@ export async function searchPath(): Promise<string> {
   return [...own.split(delimiter).filter((folder) => folder && !login.includes(folder)), ...login].join(delimiter)
 }
 
-/** What a server inherits from Wirescope. */
-export async function ownEnvironment(): Promise<Environment> {
-  const named = Object.entries({ ...process.env, PATH: await searchPath() })
+/** What a host that is started from the user's shell has. It is more than ours where a desktop has started us. */
+export async function shellEnvironment(): Promise<Environment> {
+  const named = Object.entries({ ...(await loginEnvironment()), PATH: await searchPath() })
   return Object.fromEntries(named.map(([name, value]) => [envName(name), value]))
 }
 
@@ -70,7 +70,8 @@ async function planUnsandboxed(server: HostedServer): Promise<Launch> {
   }
 
   const env: NodeJS.ProcessEnv = {}
-  for (const [name, value] of Object.entries(server.inherited ?? (await ownEnvironment()))) env[envName(name)] = value
+  const inherited = server.inherited ?? { ...process.env, PATH: await searchPath() }
+  for (const [name, value] of Object.entries(inherited)) env[envName(name)] = value
   delete env.ELECTRON_RUN_AS_NODE
   for (const [name, value] of Object.entries(server.env ?? {})) env[envName(name)] = value
 

@@ -9,7 +9,7 @@ import { obstacleFrom } from '../../config/hosts/reading'
 import { folderObstacle } from '../../config/hosts/starting'
 import { listOf } from '../hosts/host'
 import type { Culprit } from './narrow'
-import type { Failure } from './run'
+import type { Failure, Run } from './run'
 import { namesInEnvFile, type Subject, type Traits } from './setup'
 
 export interface Scene {
@@ -114,7 +114,7 @@ export const failedList = ({ requests }: Profile, failure: Failure): Obstacle =>
   })
 
 export function tooSlow({ timeout }: Profile, limitMs: number, failure: Failure): Obstacle {
-  const { setting } = timeout
+  const [setting] = timeout.settings ?? []
   const where = setting?.isVariable ? 'in the host’s environment' : 'in the entry'
   return obstacleFrom(timeout, 'host-start', {
     name: 'timeout',
@@ -124,9 +124,15 @@ export function tooSlow({ timeout }: Profile, limitMs: number, failure: Failure)
   })
 }
 
-/** No one trait is to blame, so the diagnosis stands alone. */
-export function unexplained({ greeting }: Profile, { step, diagnosis }: Failure): Obstacle {
-  const fix = diagnosis.fix || 'Open the trial’s session, and compare it with the check’s own.'
-  const rule = step === 'start' ? 'host-start' : 'host-handshake'
-  return obstacleFrom(greeting, rule, { ...diagnosis, fix, isGuess: true })
+export function failedPing({ ping }: Profile, { pingProblem }: Run): Obstacle[] {
+  if (!ping || pingProblem === undefined) return []
+  const cause = `The server fails ping. ${ping.sender} sends one, and ${ping.consequence}.`
+  const told = {
+    name: 'ping',
+    cause,
+    fix: 'Answer ping with an empty result.',
+    evidence: [pingProblem],
+    isFatal: false,
+  }
+  return [obstacleFrom(ping, 'host-ping', told)]
 }

@@ -24,7 +24,7 @@ const FORMS: Record<VariableForm, string> = {
   braced: '${NAME}',
   bare: '$NAME',
   prefixed: '${env:NAME}',
-  editor: '${workspaceFolder} with its like',
+  editor: 'the editor’s own, such as ${workspaceFolder}',
 }
 const FOLDERS = {
   root: 'It starts a server in the root folder',
@@ -50,7 +50,7 @@ function describeEnvironment({ passes, withholds, dropsFromEntry }: Profile['env
 
 function describeGreeting({ revision, probe, firstId, capabilities, info }: Profile['greeting']): string {
   const first = probe ? `server/discover${probe.isOnlyOnStdio ? ' on stdio' : ''}, and failing that ` : ''
-  return `It sends ${first}initialize for ${revision}, and numbers its requests from ${firstId}. It is ${JSON.stringify(info)}, and declares ${JSON.stringify(capabilities)}.`
+  return `It sends ${first}initialize for ${revision}, and numbers its requests from ${firstId}. It is "${info.name}", and declares ${Object.keys(capabilities).join(', ')}.`
 }
 
 function describeStrictness({ revisions, refuses }: Profile['strictness']): string {
@@ -71,6 +71,7 @@ export function factsOf(profile: Profile, reach: Reach): HostFact[] {
   const launch = run(isCommand && wasStarted)
   const refused = file.refuses.length > 0 ? `, and refuses ${listOf(file.refuses.map((mark) => MARKS[mark]))}` : ''
   const forms = listOf(variables.forms.map((form) => FORMS[form])) || 'no variables'
+  const [setting] = timeout.settings ?? []
   const wait = timeout.seconds === undefined ? 'without limit' : formatDuration(timeout.seconds * 1000)
   const rows: Array<[string, { source: HostFact['source'] } | undefined, HostFact['use'], string]> = [
     ['config file', file, judged(hasEntry), `It reads the servers under "${file.sections[0]}"${refused}.`],
@@ -79,7 +80,7 @@ export function factsOf(profile: Profile, reach: Reach): HostFact[] {
       'variables',
       variables,
       wasStarted ? run(hasEntry) : judged(hasEntry),
-      `It expands ${forms}, and ${variables.expandsHome ? 'a' : 'no'} ~.`,
+      `It expands ${forms}. It ${variables.expandsHome ? 'expands' : 'does not expand'} ~.`,
     ],
     ['PATH', path, launch, path.folders ? `It looks in ${path.folders.join(', ')}.` : 'It has the PATH of your shell.'],
     ['environment', environment, launch, describeEnvironment(environment)],
@@ -96,7 +97,7 @@ export function factsOf(profile: Profile, reach: Reach): HostFact[] {
       'timeout',
       timeout,
       isWaitCut ? judged(wasStarted) : run(wasStarted),
-      `It waits ${wait} for a server${timeout.setting ? `, or as ${timeout.setting.name} says` : ''}.`,
+      `It waits ${wait} for a server${setting ? `, or as ${setting.name} says` : ''}.`,
     ],
     ['strictness', strictness, judged(wasGreeted), describeStrictness(strictness)],
   ]

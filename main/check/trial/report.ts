@@ -1,7 +1,7 @@
 /** Adds the trials to a check's report: their findings, and what they do to its verdict. */
 import { bySeverity, type CheckReport, type Finding, HOST_EFFECTS, reaches, type Severity } from '@shared/checks'
-import { HOSTS } from '@shared/hosts'
-import { answerOf, isTrialCheck, type Obstacle, type Trial, TRIAL_CHECKS } from '@shared/trials'
+import { type HostName, HOSTS } from '@shared/hosts'
+import { answerOf, isTrialCheck, type Obstacle, type Trial, TRIAL_CHECKS, type TrialCheck } from '@shared/trials'
 import { verdictOf } from '@shared/verdict'
 import { append } from '../../util/append'
 import { listOf } from '../hosts/host'
@@ -9,23 +9,23 @@ import type { Candidate, Standing } from './prepare'
 
 interface Question {
   candidates: Candidate[]
-  /** The server is from a config, and was not typed as a command. */
-  isFromConfig: boolean
+  /** The host whose config the server is from. */
+  owner?: HostName
   failOn?: Severity
 }
 
-/** A shell does these for a command that is typed into it, so they say little of the entry that a user will write. */
-const SHELL_COMFORTS = ['folder', 'path', 'inner-path']
+/** A command that was written for a shell, or for another host, says little of the paths in this host's entry. */
+const ABOUT_PATHS = ['folder', 'path', 'inner-path']
 
-function severityOf({ isFatal, isGuess, rule, name }: Obstacle, standing: Standing, isFromConfig: boolean): Severity {
+function severityOf({ isFatal, isGuess, rule, name }: Obstacle, standing: Standing, isOwner: boolean): Severity {
   if (!isFatal) return 'warning'
   // Nobody asked for a default trial, so it fails only on what is certain.
   if (standing === 'default' && (isGuess || !isTrialCheck(rule) || name === 'timeout')) return 'warning'
-  return standing === 'all' && !isFromConfig && SHELL_COMFORTS.includes(name) ? 'warning' : 'error'
+  return standing === 'all' && !isOwner && ABOUT_PATHS.includes(name) ? 'warning' : 'error'
 }
 
 /** Hosts that trip over the same thing share one finding. */
-function findingsOf(trials: Trial[], report: CheckReport, { candidates, isFromConfig }: Question): Finding[] {
+function findingsOf(trials: Trial[], report: CheckReport, { candidates, owner }: Question): Finding[] {
   const alike = new Map<string, Array<{ trial: Trial; obstacle: Obstacle; severity: Severity }>>()
   for (const trial of trials) {
     const standing = candidates.find(({ host }) => host === trial.host)?.standing ?? 'named'
@@ -33,7 +33,7 @@ function findingsOf(trials: Trial[], report: CheckReport, { candidates, isFromCo
       const { rule, cause, fix, isGuess } = obstacle
       const isReported = report.findings.some((finding) => finding.rule === rule && finding.host === trial.host)
       if (isReported || report.muted.includes(rule)) continue
-      const severity = severityOf(obstacle, standing, isFromConfig)
+      const severity = severityOf(obstacle, standing, trial.host === owner)
       append(alike, JSON.stringify([cause, fix, severity, isGuess]), { trial, obstacle, severity })
     }
   }
@@ -64,6 +64,23 @@ function findingsOf(trials: Trial[], report: CheckReport, { candidates, isFromCo
   })
 }
 
+/** The topic of the fact without which each check has nothing to look at. */
+const NEEDS: Record<TrialCheck, string> = {
+  'host-config': 'config file',
+  'host-start': 'PATH',
+  'host-handshake': 'lists',
+  'host-ping': 'ping',
+}
+
+function checksNotUsed(trials: Trial[], found: Finding[]): string[] {
+  const used = trials.flatMap(({ facts }) => facts.filter(({ use }) => use !== 'unused').map(({ topic }) => topic))
+  const isUnused = ([check, topic]: [string, string]): boolean =>
+    !used.includes(topic) && !found.some(({ rule }) => rule === check)
+  return Object.entries(NEEDS)
+    .filter(isUnused)
+    .map(([check]) => check)
+}
+
 export function withTrials(report: CheckReport, trials: Trial[], question: Question): CheckReport {
   const { verdict } = report
   const { candidates, failOn = 'error' } = question
@@ -90,5 +107,6 @@ export function withTrials(report: CheckReport, trials: Trial[], question: Quest
   })
   const reason = (hasOwnCause ? verdict.reason : failures[0]) ?? verdict.reason ?? joined.reason
   const findings = hasOwnCause ? [...report.findings, ...found] : [...found, ...report.findings]
-  return { ...report, findings: findings.sort(bySeverity), verdict: { ...joined, reason } }
+  const skipped = [...report.skipped, ...checksNotUsed(trials, found)]
+  return { ...report, findings: findings.sort(bySeverity), skipped, verdict: { ...joined, reason } }
 }

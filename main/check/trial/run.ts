@@ -65,7 +65,7 @@ export async function runOnce(plan: Plan): Promise<Run> {
   signal?.throwIfAborted()
   const server = serverWith(subject, traits, plan.waitMs)
   const session = plan.begin(subject.given)
-  const watcher = new Watcher()
+  const watcher = new Watcher((text) => session.masker.text(text))
   const { opening } = traits
   const store = { resolve: async () => ({ server, secrets: subject.secrets }), secrets: savedSecrets }
   const connection = new Connection(server, session, store, {
@@ -151,16 +151,17 @@ async function converse(connection: Connection, { profile }: Plan, run: Run): Pr
   run.seen.isDone = true
   if (profile.ping && !connection.isModern && connection.isOpen) {
     const pong = await connection.request('ping', undefined, { timeoutMs: Math.min(PING_MS, connection.timeoutMs) })
-    if (pong.status !== 'result') run.pingProblem = describeOutcome({ ...pong, diagnosis: undefined })
+    if (pong.status !== 'result')
+      run.pingProblem = connection.session.masker.text(describeOutcome({ ...pong, diagnosis: undefined }))
   }
   return undefined
 }
 
-function failureOf({ loss }: Connection, name: ListName, listing: Listing): Failure {
+function failureOf({ loss, session }: Connection, name: ListName, listing: Listing): Failure {
   const { method } = LISTS[name]
   let kind: Failure['kind'] = loss ? 'exit' : 'other'
   if (isRefusal(listing)) kind = 'sign-in'
   else if (listing.outcome === 'timeout') kind = 'timeout'
-  const diagnosis = listing.diagnosis ?? plainDiagnosis(`${method} failed. ${listing.problem}`)
+  const diagnosis = listing.diagnosis ?? plainDiagnosis(session.masker.text(`${method} failed. ${listing.problem}`))
   return { step: method, kind, diagnosis, stderr: loss?.stderr }
 }

@@ -33,7 +33,7 @@ export interface Subject {
   given: Server
   server: Server
   secrets: string[]
-  /** What it inherits from Wirescope. */
+  /** What it inherits from a shell. */
   environment: Environment
   /** It lacks values that only the user has, and cannot be started. */
   isUnresolved?: boolean
@@ -128,8 +128,10 @@ export const projectOf = (server: Server): string =>
 
 /** How long the host waits for this server. */
 export function limitMsOf({ timeout }: Profile, entry: WrittenEntry | undefined, environment: Environment): number {
-  const { seconds = Infinity, setting } = timeout
-  const inEntry = setting && entry?.json.get(setting.name)
-  const amount = Number(setting?.isVariable ? environment[setting.name] : isJsonNumber(inEntry) && inEntry.number)
-  return setting && amount > 0 ? amount * setting.unitMs : seconds * 1000
+  for (const { name, isVariable, unitMs } of timeout.settings ?? []) {
+    const inEntry = entry?.json.get(name)
+    const amount = Number(isVariable ? environment[name] : isJsonNumber(inEntry) && inEntry.number)
+    if (amount > 0) return amount * unitMs
+  }
+  return (timeout.seconds ?? Infinity) * 1000
 }

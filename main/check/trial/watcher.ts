@@ -29,6 +29,8 @@ export class Watcher {
   isDone = false
   private notificationExchange: number | undefined
 
+  constructor(private readonly mask: (text: string) => string) {}
+
   interpose(wire: Wire): Interception {
     const watched: Wire = {
       ...wire,
@@ -57,7 +59,7 @@ export class Watcher {
     const marks = plain || http !== undefined ? undefined : marksOf(bytes)
     const isGreeted = this.answers.some(({ method }) => method === 'initialize')
     if (from === 'server' && http === undefined && isGreeted && !isMessage)
-      this.stray ??= oneLine(textIn(bytes, 0, Math.min(bytes.length, 800)), 200) || undefined
+      this.stray ??= oneLine(this.mask(textIn(bytes, 0, Math.min(bytes.length, 8000))), 200) || undefined
     for (const { id, method, start, end, bytes: whole } of envelopes) {
       if (from === 'client' && method === 'notifications/initialized') this.notificationExchange = http
       if (id === undefined) continue

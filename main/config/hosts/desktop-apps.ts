@@ -57,7 +57,7 @@ export const CLAUDE_DESKTOP: Profile = {
 }
 
 const CURSOR_DOCS: LimitSource = {
-  version: 'Cursor’s manual, as others quote it in 2026',
+  version: 'Cursor, as its manual is quoted in 2026',
   how: 'documented',
   url: 'https://cursor.com/docs/mcp',
 }
@@ -97,7 +97,7 @@ const VSCODE_CLIENT = inVsCode(
   'contrib/mcp/common/mcpServerRequestHandler.ts',
 )
 const VSCODE_DOCS: LimitSource = {
-  version: 'VS Code’s manual, as others quote it in 2026',
+  version: 'VS Code, as its manual is quoted in 2026',
   how: 'documented',
   url: 'https://code.visualstudio.com/docs/agents/reference/mcp-configuration',
 }

@@ -68,7 +68,7 @@ export interface Profile {
     firstId: number
     capabilities: object
     httpCapabilities?: object
-    info: object
+    info: { name: string; title?: string; version: string }
   }>
   requests: Sourced<{
     /** In the order of asking. */
@@ -81,7 +81,7 @@ export interface Profile {
   }>
   ping?: Sourced<{ sender: string; consequence: string }>
   /** How long it waits for a server to start. Absent: for ever. An entry's key, or a variable, may say otherwise. */
-  timeout: Sourced<{ seconds?: number; setting?: { name: string; isVariable?: boolean; unitMs: number } }>
+  timeout: Sourced<{ seconds?: number; settings?: Array<{ name: string; isVariable?: boolean; unitMs: number }> }>
   strictness: Sourced<{
     /** The revisions that it accepts in the answer to `initialize`. Absent: any. */
     revisions?: string[]

@@ -42,7 +42,7 @@ export const CLAUDE_CODE: Profile = {
     source: CLAUDE_CODE_RUN,
   },
   requests: { lists: ['tools', 'prompts', 'resources'], source: CLAUDE_CODE_RUN },
-  timeout: { seconds: 30, setting: { name: 'MCP_TIMEOUT', isVariable: true, unitMs: 1 }, source: CLAUDE_CODE_RUN },
+  timeout: { seconds: 30, settings: [{ name: 'MCP_TIMEOUT', isVariable: true, unitMs: 1 }], source: CLAUDE_CODE_RUN },
   strictness: {
     revisions: SDK_REVISIONS,
     refuses: ['refused-notification', 'content-type', 'bad-envelope', 'extra-member', 'bad-greeting'],
@@ -71,7 +71,14 @@ export const CODEX: Profile = {
     source: CODEX_RUN,
   },
   requests: { lists: ['tools'], alwaysListsTools: true, source: CODEX_RUN },
-  timeout: { seconds: 30, setting: { name: 'startup_timeout_sec', unitMs: 1000 }, source: CODEX_RUN },
+  timeout: {
+    seconds: 30,
+    settings: [
+      { name: 'startup_timeout_sec', unitMs: 1000 },
+      { name: 'startup_timeout_ms', unitMs: 1 },
+    ],
+    source: CODEX_RUN,
+  },
   strictness: {
     refuses: ['refused-notification', 'empty-200', 'content-type', 'bad-envelope', 'bad-greeting'],
     source: CODEX_RUN,
@@ -113,7 +120,7 @@ export const GEMINI_CLI: Profile = {
     consequence: 'its older versions show the server as disconnected',
     source: reported('Gemini CLI, April 2026', 'google-gemini/gemini-cli#25599'),
   },
-  timeout: { seconds: 600, setting: { name: 'timeout', unitMs: 1 }, source: GEMINI_SOURCE },
+  timeout: { seconds: 600, settings: [{ name: 'timeout', unitMs: 1 }], source: GEMINI_SOURCE },
   strictness: {
     revisions: SDK_REVISIONS,
     refuses: [
