@@ -1,6 +1,6 @@
 /** Claude Code's file for each server, which was a JSON array and is now JSON Lines, and its `--debug` output. */
 import { basename, dirname } from 'node:path'
-import { stringAt } from '@shared/json/text'
+import { endOfString, stringAt } from '@shared/json/text'
 import type { LineFormat, LineReader } from './format'
 import { HostEvents } from './host-events'
 import { hostLog } from './host-log'
@@ -124,7 +124,8 @@ export const claudeCodeDebug = hostLog({
   entryOf(text) {
     const [mark = '', level = ''] = LEVEL.exec(text) ?? []
     // An entry of several lines is written as one JSON string.
-    const rest = stringAt(text.slice(mark.length)) ?? text.slice(mark.length)
+    const written = text.slice(mark.length)
+    const rest = written[0] === '"' ? (stringAt(written.slice(0, endOfString(written, 0))) ?? '') : written
     const [lead = '', server = ''] = SERVER.exec(rest) ?? []
     if (!mark && !lead) return undefined
     return { level: level.toLowerCase(), server, words: rest.slice(lead.length), isTelling: lead !== '' }

@@ -88,6 +88,7 @@ export const claudeDesktop = hostLog({
   title: 'a Claude Desktop log',
   host: 'Claude Desktop',
   hasBareStderr: true,
+  startWords: /^(?:Initializing server|Using MCP server command|Server started and connected)/,
   // After a rotation, a file may begin with any amount of stderr.
   isLikely: (start, fileName) => /^mcp-server-.+\.log$/i.test(fileName) && !/^\s*\[?\{.*"jsonrpc"/.test(start),
   entryOf(text, isServer) {

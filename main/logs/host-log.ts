@@ -36,6 +36,8 @@ export interface HostLayout {
   continues(lines: string[], level: string, text: string): boolean
   /** Any other line is the server's stderr. Otherwise it is a note. */
   hasBareStderr?: boolean
+  /** The entries that come before a server can have said anything. What is pasted above one is not its stderr. */
+  startWords?: RegExp
   reader(events: HostEvents, fileName: string): (entry: Entry) => void
 }
 
@@ -116,11 +118,11 @@ class Reader implements LineReader {
     this.last = parsed.entry
     if (server !== undefined) this.isInOthersEntry = server !== session.server.name
     if (this.opening && !this.isInOthersEntry) this.events.at(timeOf(parsed, session.fileTime))
-    this.flushOpening()
+    this.flushOpening(this.layout.startWords?.test(words))
     if (!this.isInOthersEntry) this.pending = { parsed, lines: [words], line: session.line }
   }
 
-  private unmarked(given: string): void {
+  private unmarked(given: string, isProse = false): void {
     const { pending, indent, layout } = this
     if (this.isInOthersEntry || given.trim() === indent.trim()) return
     const text = given.startsWith(indent) ? given.slice(indent.length) : given
@@ -131,14 +133,14 @@ class Reader implements LineReader {
       return
     }
     this.flush()
-    if (layout.hasBareStderr && !this.last?.lacksStderr) this.events.stderr(text)
+    if (layout.hasBareStderr && !isProse && !this.last?.lacksStderr) this.events.stderr(text)
     else this.session.note(text)
   }
 
-  private flushOpening(): void {
+  private flushOpening(isProse = false): void {
     const { opening = [] } = this
     this.opening = undefined
-    for (const { text, line } of opening) this.atLine(line, () => this.unmarked(text))
+    for (const { text, line } of opening) this.atLine(line, () => this.unmarked(text, isProse))
   }
 
   private flush(): void {

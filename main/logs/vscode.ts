@@ -16,6 +16,8 @@ const FILE_NAME = /^mcpServer\.(?:mcp\.config\.\w+\.|[\w-]+\.\d+\.)?(.+)\.log$/
 const ADDRESS = /(?:sending message|connecting) to (https?:\/\/\S+?)[,:]?(?: |$)/
 /** It logs that it is waiting every five seconds, and a first start through `npx` often takes ten. */
 const WAITS_UNTIL_STALLED = 3
+/** Not every version logs an error when a server ends with code 0. */
+const STOPPED_EARLY = 'The server stopped while VS Code was waiting for its answer to initialize.'
 
 const after = (words: string, start: string): string | undefined =>
   words.startsWith(start) ? words.slice(start.length) : undefined
@@ -35,6 +37,8 @@ class Reader {
     const stderr = after(words, '[server stderr]')?.replace(/^ /, '')
     const unread = stringAt(after(words, 'Failed to parse message: '))
     const command = after(words, 'Server command line: ')
+    const isConnected = /^Discovered \d+ tools/.test(words)
+    if (isConnected || (message && !message[1])) this.waits = 0
     if (message) {
       const text = words.slice(message[0].length)
       events.message(message[1] ? 'client' : 'server', text, cutOf(text))
@@ -42,7 +46,7 @@ class Reader {
     else if (unread !== undefined && session.server.url === undefined)
       session.frame('server', unread.replace(/\r?\n$/, ''))
     else if (command !== undefined) session.note(`Server command line: ${session.startedBy(splitWords(command))}`)
-    else if (/^Discovered \d+ tools/.test(words)) events.connected(words)
+    else if (isConnected) events.connected(words)
     else this.takeWords(words, level === 'error' || unread !== undefined)
   }
 
@@ -69,7 +73,7 @@ class Reader {
     const code = /^Process exited with code (\d+)/.exec(error ?? '')?.[1]
     if (code !== undefined) this.events.exited(Number(code))
     else if (error !== undefined) this.events.error(error)
-    this.events.ended(error)
+    this.events.ended(error ?? (this.waits > 0 ? STOPPED_EARLY : undefined))
   }
 }
 

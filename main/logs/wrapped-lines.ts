@@ -31,8 +31,12 @@ function senderOf(record: JsonText): Side | undefined {
   return SENDERS.find(([pattern]) => pattern.test(stated))?.[1]
 }
 
+/** `Date.parse` would take a number that was saved as text for a year. */
+const timeIn = (record: JsonText, key: string): number | undefined =>
+  /^[\d.]+$/.test(stringAt(record, key) ?? '') ? numberIn(record, key) : timeAt(record, key)
+
 function timeOf(record: JsonText, began: number): number | undefined {
-  const time = TIME_KEYS.map((key) => timeAt(record, key)).find((found) => found !== undefined)
+  const time = TIME_KEYS.map((key) => timeIn(record, key)).find((found) => found !== undefined)
   if (time === undefined || time >= EARLIEST_SECONDS * 1000) return time
   return time >= EARLIEST_SECONDS ? time * 1000 : began + time
 }

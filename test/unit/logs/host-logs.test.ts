@@ -153,6 +153,11 @@ test('no excerpt of a sound log blames the server, however it was pasted', async
     }
 })
 
+test('what is pasted above a start is not its stderr, but what is above a death is', ({ box }) => {
+  expect(signsOf(write(box, ['Error: it broke', ...desktop(START)]))).toEqual(['client initialize'])
+  expect(signsOf(write(box, ['Error: it broke', ...desktop(DEATH)]))[0]).toBe('stderr Error: it broke')
+})
+
 test('a bug report that also has a config is imported in the window, and shown on the command line', ({ box }) => {
   const path = write(box, ['# Bug', '```', '{"mcpServers":{}}', '```', '```', ...claudeLines, '```'], 'bug.md')
   expect(kindOfFile(path)).toBe('other')
@@ -196,6 +201,9 @@ test.for([
 test('VS Code’s waiting is a timeout only if no answer comes', ({ box }) => {
   const waits = Array(3).fill('[info] Waiting for server to respond to `initialize` request...')
   expect(signsOf(write(box, editor(...waits)))).toEqual([expect.stringMatching(/^timeout null: Waiting/)])
+  expect(signsOf(write(box, editor(waits[0], '[info] Connection state: Stopped')))).toEqual([
+    expect.stringMatching(/^close: The server stopped/),
+  ])
   expect(signsOf(write(box, editor(...waits, '[info] Discovered 1 tools')))).toEqual(['connected: Discovered 1 tools'])
 })
 
