@@ -11,8 +11,9 @@ function usualConfigOf(host: string | undefined): string {
 
 /** How to record the messages that a host's log leaves out. Without a sure name, the command taps every server. */
 export function tapAdvice({ host, server: { name } }: SessionHeader, path = ''): string {
-  // An excerpt may not name its server, and Cursor once logged only the last four characters.
-  const isGuess = name === 'pasted' || name === parse(path).name || (host === 'Cursor' && name.length <= 4)
+  // An excerpt may not name its server, and Cursor logs a project's id for it, or once only four characters.
+  const isGuess =
+    name === 'pasted' || name === parse(path).name || (host === 'Cursor' && /^.{0,4}$|^project-\d/.test(name))
   const command = `wirescope tap-config ${usualConfigOf(host)}${isGuess ? '' : ` --server ${commandLine([name])}`}`
   return `To record them, put a tap in the host’s config: ${command}`
 }
