@@ -39,6 +39,11 @@ export const QUIRKS = [
   'discover-refused',
   'dropped-subscription',
   'empty-oauth-value',
+  'fixed-authorization',
+  'malformed-token',
+  'expired-token',
+  'foreign-token',
+  'token-claims',
 ] as const
 
 export type Quirk = (typeof QUIRKS)[number]

@@ -6,6 +6,21 @@ export const STOP_STEP = 'Stop'
 /** A refusal that is part of DPoP, and not a failure. */
 export const NONCE_STEP = 'Get a DPoP nonce'
 
+export const REFRESH_STEP = 'Refresh the token'
+export const REGISTER_STEP = 'Register the client'
+export const CHALLENGE_STEP = 'Get the server’s challenge'
+
+/** The step that asks for a token, by its grant type. */
+export const GRANT_STEPS: Record<string, string | undefined> = {
+  authorization_code: 'Exchange the code for a token',
+  refresh_token: REFRESH_STEP,
+  client_credentials: 'Get a token as the client',
+  'urn:ietf:params:oauth:grant-type:jwt-bearer': 'Exchange the assertion for a token',
+  'urn:ietf:params:oauth:grant-type:token-exchange': 'Exchange the ID token for a grant',
+}
+
+export const isTokenStep = (step: string): boolean => Object.values(GRANT_STEPS).includes(step)
+
 /** One request of a sign-in, and its answer, with every secret masked. */
 export interface OAuthStep {
   step: string

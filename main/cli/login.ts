@@ -1,3 +1,4 @@
+import { describeDiagnosis } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
 import { printable } from '@shared/format'
 import { prettyJson } from '@shared/json/format'
@@ -6,6 +7,7 @@ import { savedSecrets } from '../config/connect'
 import { resolveServer } from '../config/variables'
 import { chooseFallback, keeping } from '../config/vault'
 import { Masker } from '../secrets/mask'
+import { Unreachable } from '../transport/transport'
 import { canWriteIn, dataPath } from '../util/paths'
 import { browserOf, showSteps, withConnection } from './connect'
 import { EXIT, type ExitCode, print, say } from './output'
@@ -24,10 +26,15 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
       'There is no keychain here to keep the token in. Add --secrets file to keep it in a private file, or give another command --sign-in to use a token once.',
     )
   }
-  return withConnection({ ...options, signIn: true }, async ({ authorizer }, signal) => {
+  return withConnection({ ...options, signIn: true }, async ({ authorizer, diagnosis }, signal) => {
     if (!authorizer) throw new UserError(NOT_OAUTH)
     // A server may let anyone connect, and want a token only for its tools.
-    if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
+    try {
+      if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error
+      throw new Unreachable(describeDiagnosis(diagnosis.of('request', error.message).diagnosis), error.label)
+    }
     const { issuer, scope, expiresAt, claims, resource, issuerAddress, isBound } = authorizer.state.token ?? {}
     const lines = [
       `Signed in at ${issuer}`,

@@ -6,8 +6,8 @@ import type { Frame } from '@shared/frame'
 import { MAX_FRAME_BYTES } from '@shared/limits'
 import { bodyFields, readUpTo } from '../util/bytes'
 import { isText, peek } from './content-coding'
-import { explainRefusal } from './http-advice'
 import type { HttpDialer, Incoming } from './http-dialer'
+import { describeRefusal } from './http-refusal'
 import type { Wire } from './transport'
 
 /** How much is kept of a body that is not a frame, such as an error page. */
@@ -64,8 +64,8 @@ export async function readBody(
   }
   const kept = isFrame || page.length === 0 ? {} : bodyFields(page)
   wire.event({ event: 'http-end', http, error, ...kept })
-  if (isRefusal) return explainRefusal(incoming, page)
-  if (type === 'text/html') return error ?? `${incoming.url.href} is a web page, not an MCP endpoint. Check the path.`
+  if (isRefusal) return describeRefusal(incoming, page)
+  if (type === 'text/html') return error ?? `${incoming.url.href} is a web page, not an MCP endpoint.`
   return error ?? (isReadable ? undefined : (incoming.mislabelling ?? notText(incoming)))
 }
 

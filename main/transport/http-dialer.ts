@@ -5,6 +5,7 @@ import type { RemoteServer } from '@shared/server'
 import { decodedBody } from './content-coding'
 import { Cookies } from './cookies'
 import { headerList, Network } from './network'
+import { notesOnRefusedToken } from './refused-token'
 import { type SendOptions, Unreachable, type Wire } from './transport'
 
 const MOST_HOPS = 10
@@ -94,6 +95,7 @@ export class HttpDialer extends Network {
         else {
           const isRefused = status === 401 || status === 403
           const remedy: Remedy = isRefused ? await credentials?.onRefusal(response, authorization, mayRenew) : undefined
+          if (isRefused && !remedy && url.origin === this.url.origin) this.noteRefusedToken(authorization)
           if (!remedy) return this.withBody({ http, url, status, response })
           if (remedy === 'renewed') mayRenew = false
         }
@@ -111,6 +113,13 @@ export class HttpDialer extends Network {
 
   wasCutByUs(signal: AbortSignal | undefined): boolean {
     return this.isClosed || signal?.aborted === true
+  }
+
+  private noteRefusedToken(fromSignIn: string | undefined): void {
+    const [, fixed] = Object.entries(this.headers).find(([name]) => name.toLowerCase() === 'authorization') ?? []
+    const sent = fixed ?? fromSignIn
+    const notes = sent === undefined ? [] : notesOnRefusedToken(sent, this.url, fixed !== undefined)
+    for (const note of notes) this.wire.event({ event: 'note', ...note })
   }
 
   private withBody(head: Omit<Incoming, 'type' | 'body'>): Incoming {

@@ -142,23 +142,26 @@ async function agentFor(proxy: URL | undefined, isSecure: boolean): Promise<http
 export const headerList = (raw: string[]): HeaderList =>
   raw.flatMap((name, at): HeaderList => (at % 2 === 0 ? [[name, raw[at + 1] ?? '']] : []))
 
-function explain({ host, hostname, protocol }: URL, proxy: URL | undefined, error: Error): Unreachable {
+function explain({ host, hostname }: URL, proxy: URL | undefined, error: Error): Unreachable {
   if (error instanceof Unreachable) return error
   const code = codeOf(error) ?? ''
   const peer = proxy ? `The proxy ${proxy.host}` : host
-  if (code === 'ECONNREFUSED')
-    return new Unreachable(`${peer} refused the connection. Is it running, on this port?`, 'refused')
+  if (code === 'ECONNREFUSED') return new Unreachable(`${peer} refused the connection.`, 'refused')
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
     const missing = 'hostname' in error ? String(error.hostname) : hostname
-    return new Unreachable(`The host ${missing} was not found. Check the address and the network.`, 'no host')
+    return new Unreachable(`The host ${missing} was not found.`, 'no host')
   }
   if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE|UNKNOWN_CA/.test(code)) {
-    const message = `${host} wants a client certificate that it trusts. Give one in the TLS settings.`
+    const message = `${host} wants a client certificate that it trusts.`
     return new Unreachable(message, 'no certificate')
   }
-  if (code === 'EPROTO') return new Unreachable(`${host} does not speak TLS. Try http:// instead.`, 'no TLS')
-  const hint = code === 'ECONNRESET' && protocol === 'http:' ? ' It may have stopped, or it may want https://.' : ''
+  // The other failures of a TLS handshake have this code too.
+  if (
+    code === 'EPROTO' &&
+    /wrong version number|packet length too long|record layer failure/i.test(error.message.replaceAll('_', ' '))
+  )
+    return new Unreachable(`${host} does not speak TLS.`, 'no TLS')
   const route = proxy ? `${host}, through the proxy ${proxy.host},` : host
   const label = code === 'ECONNRESET' ? LOSS_LABELS.cut : 'failed'
-  return new Unreachable(`The request to ${route} failed: ${messageOf(error) || code}.${hint}`, label)
+  return new Unreachable(`The request to ${route} failed: ${messageOf(error) || code}.`, label)
 }

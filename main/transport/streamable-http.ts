@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { formatDuration } from '@shared/format'
 import { backOffMs } from '../util/back-off'
-import { adviceOn } from './http-advice'
 import { type Cursor, readBody } from './http-body'
 import type { HttpDialer, Outgoing } from './http-dialer'
 import { type Delivery, type SendOptions, timeout, type Transport } from './transport'
@@ -101,7 +100,7 @@ export class StreamableHttpTransport implements Transport {
     const incoming = await this.dialer.open({ ...outgoing, headers: { ...outgoing.headers, ...this.sessionHeaders() } })
     const { status, response, type } = incoming
     if (status < 300) this.sessionId ??= response.headersDistinct['mcp-session-id']?.[0] || undefined
-    outgoing.onStatus?.(status, adviceOn(incoming))
+    outgoing.onStatus?.(status)
     const problem = await readBody(this.dialer, incoming, { signal: outgoing.signal, cursor, isLenient: true })
     return { problem, status, isFinal: status !== 202, isStream: status === 200 && type === 'text/event-stream' }
   }

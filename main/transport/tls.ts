@@ -35,7 +35,6 @@ export const isSameFingerprint = (a = '', b = ''): boolean =>
   a !== '' && a.replace(/[:\s]/g, '').toLowerCase() === b.replace(/[:\s]/g, '').toLowerCase()
 
 export function untrusted(host: string, reason: string, fingerprint: string): Unreachable {
-  const advice = `Give its CA file, or make an exception for this one certificate. Its SHA-256 fingerprint is ${fingerprint}`
-  const message = `The certificate of ${host} is not trusted: ${reason}. ${advice}`
+  const message = `The certificate of ${host} is not trusted: ${reason}. Its SHA-256 fingerprint is ${fingerprint}`
   return new Unreachable(message, LOSS_LABELS.untrusted, fingerprint)
 }

@@ -60,8 +60,8 @@ export interface SendOptions {
   signal?: AbortSignal
   /** This is called with the exchange's number before anything is sent. */
   onExchange?: (http: number) => void
-  /** This is called with the response's status, and what to do about it, before any of its frames. */
-  onStatus?: (status: number, advice: string | undefined) => void
+  /** This is called with the response's status, before any of its frames. */
+  onStatus?: (status: number) => void
   /** Aborts once the frame needs no more answer. Until then, a stream that breaks off is resumed. */
   answered?: AbortSignal
 }

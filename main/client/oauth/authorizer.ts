@@ -1,12 +1,22 @@
 import type { IncomingMessage } from 'node:http'
 import { numberAt } from '@shared/json/text'
-import { type AuthState, isEmptyAuthorization, NONCE_STEP, type OAuthStep, STOP_STEP } from '@shared/oauth'
+import {
+  type AuthState,
+  CHALLENGE_STEP,
+  isEmptyAuthorization,
+  NONCE_STEP,
+  type OAuthStep,
+  STOP_STEP,
+} from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
+import { challengeValue } from '../../protocol/http-words'
+import { refusedStep } from '../../protocol/oauth-refusal'
+import { claimsOf } from '../../secrets/jwt'
 import type { Credentials, Remedy } from '../../transport/http-dialer'
 import { LOSS_LABELS, Unreachable } from '../../transport/transport'
 import type { SecretStore } from '../options'
 import type { Browse } from './browser'
-import { claimsOf, factsOf, grantInUse, type Grants, isBound, secretsIn, SharedGrants } from './grants'
+import { factsOf, grantInUse, type Grants, isBound, secretsIn, SharedGrants } from './grants'
 import type { Flow } from './traced-fetch'
 
 const MOST_STEPS = 200
@@ -79,7 +89,7 @@ export class Authorizer implements Credentials {
     const lacksScope = challenge.includes('insufficient_scope')
     if (status === 403 && !lacksScope) return undefined
     this.challenge = challenge
-    this.report({ step: 'Get the server’s challenge', status, response: challenge && `WWW-Authenticate: ${challenge}` })
+    this.report({ step: CHALLENGE_STEP, status, response: challenge && `WWW-Authenticate: ${challenge}` })
 
     const canRenew = (grants: Grants): boolean =>
       mayRenew &&
@@ -98,7 +108,7 @@ export class Authorizer implements Credentials {
       remedy = await (canRenew(held) ? this.grants.change(renew) : renew(held))
       return remedy
     } finally {
-      const scope = lacksScope ? /\bscope="([^"]*)"/.exec(challenge)?.[1] : undefined
+      const scope = lacksScope ? challengeValue(challenge, 'scope') : undefined
       this.refusedHeader = sent
       this.update({ need: remedy || this.isMachine ? undefined : { status, scope } })
     }
@@ -157,13 +167,18 @@ export class Authorizer implements Credentials {
   private async run<Result>(grants: Grants, work: (flows: Flows, flow: Flow) => Promise<Result>): Promise<Result> {
     const { server, challenge, session } = this
     const flows = await import('./flow')
-    const flow: Flow = { server, grants, challenge, session, report: (step) => this.report(step) }
+    const taken: OAuthStep[] = []
+    const report = (step: OAuthStep): void => {
+      taken.push(step)
+      this.report(step)
+    }
+    const flow: Flow = { server, grants, challenge, session, report }
     this.update({ choice: undefined })
     try {
       return await work(flows, flow)
     } catch (error) {
-      const { reason, choice } = flows.diagnose(error, flow)
-      const { step = 'Begin' } = this.state.steps.at(-1) ?? {}
+      const { reason, choice } = flows.whyStopped(error, flow, taken)
+      const { step = 'Begin' } = refusedStep(taken) ?? this.state.steps.at(-1) ?? {}
       this.report({ step: STOP_STEP, error: reason })
       this.update({ choice })
       const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}

@@ -14,6 +14,7 @@ import { UserError } from '@shared/errors'
 import { isLoopbackRedirect, redirectUriOf } from '@shared/oauth'
 import { DEFAULT_CALLBACK_PORT, type OAuthSettings } from '@shared/server'
 import { isWebUrl } from '@shared/url'
+import { oauthWords } from '../../protocol/http-words'
 import { type Listener, listenOnLoopback } from '../../transport/loopback'
 import { NO_PROVIDER } from './assertions'
 import { type Flow, masked, tracedFetch } from './traced-fetch'
@@ -61,7 +62,8 @@ export async function openCallback(flow: Flow, browse: Browse, signal: AbortSign
     if (!target || !isWebUrl(target.href)) throw new UserError('The address to sign in at is not http or https.')
     const ended = AbortSignal.any([signal, AbortSignal.timeout(BROWSER_WAIT_MS)])
     const back = once(visits, 'visit', { signal: ended }).catch(() => {
-      throw new UserError(signal.aborted ? 'It was cancelled.' : 'The browser did not come back in 10 minutes.')
+      if (signal.aborted) throw new UserError('It was cancelled.')
+      throw new UserError(`The browser did not come back to ${listener.url} in 10 minutes.`)
     })
     const [[visited]] = await Promise.all([back, browse(target.href)])
     const query = (visited as URL).searchParams
@@ -78,7 +80,7 @@ function codeIn(query: URLSearchParams, metadata: AuthorizationServerMetadata | 
   // An error is believed only of the issuer that we went to.
   const issParameterSupported = metadata?.authorization_response_iss_parameter_supported === true
   validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata?.issuer, issParameterSupported })
-  const said = [query.get('error'), query.get('error_description')].filter(Boolean).join(': ')
+  const said = oauthWords(query.get('error'), query.get('error_description'))
   const message = said ? `The authorization server said ${said}` : 'The browser came back with no code.'
   throw new OAuthError(query.get('error') ?? '', message)
 }

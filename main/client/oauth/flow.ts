@@ -3,10 +3,12 @@ import {
   auth,
   computeScopeUnion,
   extractWWWAuthenticateParams,
+  IssuerMismatchError,
   type OAuthClientProvider,
 } from '@modelcontextprotocol/client'
 import { messageOf, UserError } from '@shared/errors'
 import type { AuthChoice, OAuthStep } from '@shared/oauth'
+import { refusedStep, wordsOfStep } from '../../protocol/oauth-refusal'
 import { assertionOf, JWT_BEARER, keyAuthenticationOf } from './assertions'
 import { type Browse, type Callback, idTokenFromBrowser, openCallback } from './browser'
 import { choiceAfter, chosenResource, requireKnownIssuer } from './choices'
@@ -154,11 +156,10 @@ export async function renew(flow: Flow): Promise<boolean> {
     if ((await auth(providerOf(flow, options.scope), options)) === 'AUTHORIZED') return true
   } catch (error) {
     if (error instanceof NotSignedIn) return false
-    if (error instanceof AssertionRefused) throw new UserError(`The authorization server refused it: ${last?.response}`)
     throw error
   }
   // The SDK turns to the browser on any failure of a refresh, also one that will pass.
-  const cause = last?.error ?? `HTTP ${last?.status}: ${last?.response}`
+  const cause = last?.error ?? (last && wordsOfStep(last))
   throw new UserError(`The token could not be refreshed, and was kept for the next try. ${cause}`)
 }
 
@@ -170,17 +171,12 @@ function describeError(error: unknown): string {
   return messageOf(error).replace(/Invalid OAuth error response: [^]*?\. Raw body:/, 'The answer is no OAuth error:')
 }
 
-/** Says why a flow failed, and offers a setting that would get past it. */
-export function diagnose(error: unknown, { server, grants }: Flow): { reason: string; choice?: AuthChoice } {
-  const { discovery } = grants
-  const said = describeError(error)
-  let reason = said.slice(0, 600).replace(/\.?$/, '.')
-  if (discovery && !discovery.resourceMetadata && !discovery.authorizationServerMetadata)
-    reason +=
-      ' The server publishes no OAuth metadata that could be read, so these addresses were guessed. It may want a token or a key in a header instead.'
-  else if (/dynamic client registration/i.test(said))
-    reason += " Register Wirescope there by hand, and give its client id in the server's OAuth settings."
-  return { reason, choice: choiceAfter(error, server, grants) }
+/** Says why a flow failed, in the authorization server's words if it refused, and offers a setting that would get past it. */
+export function whyStopped(error: unknown, flow: Flow, taken: OAuthStep[]): { reason: string; choice?: AuthChoice } {
+  const refused = refusedStep(taken)
+  const isOwn = error instanceof UserError || error instanceof IssuerMismatchError
+  const said = refused && !isOwn ? `The authorization server said ${wordsOfStep(refused)}` : describeError(error)
+  return { reason: said.slice(0, 600).replace(/\.?$/, '.'), choice: choiceAfter(error, flow.server, flow.grants) }
 }
 
 export async function signIn(flow: Flow, browse: Browse, signal: AbortSignal): Promise<void> {

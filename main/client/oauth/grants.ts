@@ -4,6 +4,7 @@ import type { OAuthDiscoveryState, StoredOAuthClientInformation, StoredOAuthToke
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { TokenFacts } from '@shared/oauth'
 import type { OAuthSettings, RemoteServer } from '@shared/server'
+import { claimsOf } from '../../secrets/jwt'
 import type { SecretStore } from '../options'
 
 export interface Grant {
@@ -106,8 +107,6 @@ export function secretsIn({ byIssuer, idToken, dpopKey }: Grants): string[] {
     secrets.push(tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret)
   return secrets.filter((secret) => secret !== undefined)
 }
-
-export const claimsOf = (jwt: string): string => Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString()
 
 export const isBound = (grants: Grants): boolean =>
   grants.dpopKey !== undefined && grantInUse(grants)?.tokens?.token_type.toLowerCase() === 'dpop'

@@ -4,14 +4,15 @@ import { truncate } from '@shared/content'
 import { messageOf } from '@shared/errors'
 import { member, members, withMembers } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
-import { NONCE_STEP, type OAuthStep } from '@shared/oauth'
+import { GRANT_STEPS, NONCE_STEP, type OAuthStep, REGISTER_STEP } from '@shared/oauth'
 import { MASK } from '@shared/secrets'
 import type { RemoteServer } from '@shared/server'
+import { claimsOf } from '../../secrets/jwt'
 import type { Masker } from '../../secrets/mask'
 import type { SessionWriter } from '../../session/writer'
 import { fetchOnce } from '../../transport/fetch-once'
 import { headerList } from '../../transport/network'
-import { claimsOf, type Grants } from './grants'
+import type { Grants } from './grants'
 
 const MAX_ANSWER_MIB = 1
 const SHOWN_LENGTH = 20_000
@@ -19,20 +20,12 @@ const WAIT_MS = 30_000
 const SECRET = String.raw`(?:\w{1,40}_)?token|client_secret|code(?:_verifier)?|(?:client_)?assertion`
 const SECRET_VALUE = new RegExp(String.raw`("(?:${SECRET})"\s*:\s*"|(?:^|[?&])(?:${SECRET})=)((?:[^"&\\]|\\.)+)`, 'g')
 
-const GRANT_STEPS: Record<string, string | undefined> = {
-  authorization_code: 'Exchange the code for a token',
-  refresh_token: 'Refresh the token',
-  client_credentials: 'Get a token as the client',
-  'urn:ietf:params:oauth:grant-type:jwt-bearer': 'Exchange the assertion for a token',
-  'urn:ietf:params:oauth:grant-type:token-exchange': 'Exchange the ID token for a grant',
-}
-
 function stepOf(url: URL, method: string, body: string, isProvider: boolean): string {
   if (method === 'GET' && isProvider) return 'Read the identity provider’s metadata'
   if (method === 'GET' && /oauth-authorization-server|openid-configuration/.test(url.pathname))
     return 'Read the authorization server’s metadata'
   if (method === 'GET') return 'Read the resource’s metadata'
-  if (body[0] === '{') return 'Register the client'
+  if (body[0] === '{') return REGISTER_STEP
   return GRANT_STEPS[new URLSearchParams(body).get('grant_type') ?? ''] ?? 'Revoke the token'
 }
 

@@ -6,6 +6,7 @@ import { MODULE_CAUSES } from './modules'
 import { CODE_CAUSES, NOT_SERVING_CAUSES, QUIET_END_CAUSES } from './not-serving'
 import { CONTAINER_CAUSES, PACKAGE_CAUSES, QUIET_LAUNCHER_CAUSES } from './packages'
 import { PATH_CAUSES, PATH_GUESSES } from './paths'
+import { REMOTE_CAUSES } from './remote'
 import { RUNTIME_CAUSES } from './runtimes'
 import { ABORT_CAUSES, KILL_CAUSES, MEMORY_CAUSES } from './signals'
 import { SILENCE_CAUSES } from './silence'
@@ -30,4 +31,4 @@ const PROCESS_CAUSES: Cause[] = [
 /** These have no words of the server's to go by, so any other row says more. */
 const QUIET_CAUSES: Cause[] = [QUIET_LAUNCHER_CAUSES, PATH_GUESSES, QUIET_END_CAUSES].flat()
 
-export const CAUSES: Cause[] = [PROCESS_CAUSES, HANDSHAKE_CAUSES, SILENCE_CAUSES, QUIET_CAUSES].flat()
+export const CAUSES: Cause[] = [REMOTE_CAUSES, PROCESS_CAUSES, HANDSHAKE_CAUSES, SILENCE_CAUSES, QUIET_CAUSES].flat()

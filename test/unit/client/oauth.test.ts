@@ -47,7 +47,7 @@ test('login, refresh, step-up and logout, with no token in any session', async (
   const regional = ['call', 'regional', '--args', '{"region":"eu"}', ...target]
   expect(await box.cli(regional)).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/HTTP 403.*lacks a scope.*scope="deploy"/s),
+    stderr: expect.stringMatching(/lacks the scope "deploy".*HTTP 403.*the scope "read"/s),
   })
   const stepUp = await inBrowser(box, world, [...regional, '--sign-in'])
   expect(stepUp.address.searchParams.get('scope').split(' ')).toEqual(expect.arrayContaining(['read', 'deploy']))
@@ -76,7 +76,7 @@ test('a client signs in as itself, and a wrong secret names the step', async ({ 
   expect((await withSecret(MACHINE.client_secret)).stdout).toContain('waited 1')
   expect(await withSecret('wrong-password')).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('failed at "Get a token as the client". client authentication failed'),
+    stderr: expect.stringContaining('refuses the client: invalid_client: client authentication failed'),
   })
   expect(box.sessions().map(box.read).join()).not.toContain('-password')
 })

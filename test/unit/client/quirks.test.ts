@@ -168,17 +168,25 @@ test.for([
   [
     'its own error, not the 405 of HTTP+SSE',
     { initialize: ({ error }) => error(4001, 'Closed', 400) },
-    /^The server answered with error 4001 \(HTTP 400\): Closed$/,
+    /^The server refused initialize with HTTP 400: Closed\./,
   ],
-  ['the 401 of HTTP+SSE, not the 405 before it', { GET: refuse(401), '*': refuse(405) }, /^HTTP 401/],
-  ['the 401 to the probe', { 'server/discover': refuse(401), initialize: unsupported('2026-07-28') }, /^HTTP 401/],
+  [
+    'the 401 of HTTP+SSE, not the 405 before it',
+    { GET: refuse(401), '*': refuse(405) },
+    /^The server wants credentials.*got HTTP 401/s,
+  ],
+  [
+    'the 401 to the probe',
+    { 'server/discover': refuse(401), initialize: unsupported('2026-07-28') },
+    /^The server wants credentials.*got HTTP 401/s,
+  ],
   [
     'the failure of the probe, when initialize is unknown',
     {
       'server/discover': ({ error }) => error(-32603, 'No database', 500),
       initialize: ({ error }) => error(-32601, 'Unknown', 404),
     },
-    /^To server\/discover: .*No database\nTo initialize: .*Unknown$/,
+    /^The server failed on server\/discover with HTTP 500: No database\./,
   ],
   [
     'both sides of a mismatch',

@@ -156,11 +156,16 @@ test.for([
     429,
     { ...JSON_TYPE, 'Retry-After': '2' },
     '{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"Slow"}}',
-    /Slow.*wait of 2.0 s/s,
+    /wait of 2.0 s.*Slow/s,
   ],
-  [502, { 'Content-Type': 'text/html' }, '<html><title>Bad Gateway</title>', /a web page titled "Bad Gateway".*proxy/],
+  [
+    502,
+    { 'Content-Type': 'text/html' },
+    '<html><title>Bad Gateway</title>',
+    /^A proxy .* gets no answer.*HTTP 502 Bad Gateway/s,
+  ],
   [200, { 'Content-Type': 'text/html' }, '<html>', /is a web page, not an MCP endpoint/],
-  [301, { Location: '/v2/mcp' }, '', /moved to \/v2\/mcp/],
+  [301, { Location: '/v2/mcp' }, '', /moved to http:\S+\/v2\/mcp/],
 ])('HTTP %i gets a plain diagnosis (%#)', async ([status, headers, body, diagnosis], { box }) => {
   const { url } = await legacyServer(box, { onCall: (response) => response.writeHead(status, headers).end(body) })
   expect(await callAt(box, url)).toMatchObject({ code: 1, stderr: expect.stringMatching(diagnosis) })
@@ -168,11 +173,9 @@ test.for([
 
 test('a wrong path and a wrong transport are named', async ({ box }) => {
   const { url } = await box.everything('streamableHttp')
-  expect((await box.cli(['list', '--url', `${url}x`])).stderr).toMatch(
-    /Neither Streamable HTTP nor HTTP\+SSE.*Check the path/,
-  )
+  expect((await box.cli(['list', '--url', `${url}x`])).stderr).toMatch(/no MCP endpoint at \/mcpx.*Check the path/s)
   expect((await box.cli(['list', '--url', url, '--transport', 'sse'])).stderr).toContain(
-    'may be a Streamable HTTP server',
+    'as a Streamable HTTP server does',
   )
 })
 
@@ -217,7 +220,7 @@ test('a self-signed certificate gets nothing from us until an exception names it
   const server = await tlsServer(box, own)
   expect(await server.list([])).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(`self.signed.*${own.fingerprint}`),
+    stderr: expect.stringMatching(`self.signed[^]*--trust[^]*${own.fingerprint}`),
   })
   expect((await server.list(['--trust', certificate(box, 'other').fingerprint])).stderr).toContain('not the one')
   expect(server.requests).toBe(0)
