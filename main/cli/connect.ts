@@ -1,15 +1,13 @@
 import type { DebuggerState } from '@shared/debug'
-import { commandLine } from '@shared/command-line'
 import { oneLine } from '@shared/format'
 import { type JsonText, member, stringAt } from '@shared/json/text'
-import { type AuthChoice, type AuthState, NO_RESOURCE, type OAuthStep } from '@shared/oauth'
+import type { AuthState, OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { verdictOfError } from '@shared/verdict'
 import { ConnectFailure, describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
-import { adviceOnLoss } from './advice'
 import { EXIT, exitCodeOf, type ExitCode, interruption, REPORTING, say } from './output'
 import { ServerOutput } from './server-output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
@@ -33,23 +31,14 @@ export function browserOf({ browser }: { browser?: boolean }): (url: string) => 
   }
 }
 
-function adviceOn({ setting, value, reason }: AuthChoice): string {
-  const flag = setting === 'resource' && value === NO_RESOURCE ? ['--no-resource'] : [`--${setting}`, value]
-  return `${reason} To go on, add ${commandLine(flag)}`
-}
-
-/** Prints each step of a sign-in as it is taken, and the flag that would get it past a refusal. */
+/** Prints each step of a sign-in as it is taken. */
 export function showSteps(): (state: AuthState) => void {
   let lastStep: OAuthStep | undefined
-  let lastAdvice: string | undefined
-  return ({ steps, choice }) => {
+  return ({ steps }) => {
     const step = steps.at(-1)
     if (step && step !== lastStep && !step.error)
       say(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
     lastStep = step
-    const advice = choice && adviceOn(choice)
-    if (advice && advice !== lastAdvice) say(advice)
-    lastAdvice = advice
   }
 }
 
@@ -104,11 +93,7 @@ export async function withConnection(
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
     // The server's stderr has been shown as it came.
-    say(
-      [describeLoss({ ...error.loss, stderr: undefined }), adviceOnLoss(error, options.signIn)]
-        .filter(Boolean)
-        .join('\n'),
-    )
+    say(describeLoss({ ...error.loss, stderr: undefined }))
     return exitCodeOf(verdictOfError(error))
   } finally {
     terminal?.close()

@@ -18,8 +18,7 @@ async function exitCodeAfter(error: unknown): Promise<ExitCode> {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.couldNotBegin
   if (wasInterrupted()) return EXIT.interrupted
   if (error instanceof UserError) {
-    const { adviceOnLoss } = await import('./advice')
-    say([error.message, adviceOnLoss(error)].filter(Boolean).join('\n'))
+    say(error.message)
     return exitCodeOf(verdictOfError(error))
   }
   // What the system refused is no fault of ours, so it needs no stack.

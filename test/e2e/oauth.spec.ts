@@ -29,11 +29,12 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
   await app.button('Make an exception…').click()
   await app.button('Trust it').click()
   await expect(app.item('Servers', 'team')).toContainText('sign in')
+  await expect(page.getByText(/wants (?:a|you to) sign.in/)).toHaveCount(1)
   await app.shot('sign-in')
 
   await app.button('Sign in').click()
   await app.button('Continue').click()
-  await expect(page.getByText(`calls itself ${world.issuer}`)).toBeVisible()
+  await expect(app.alert).toContainText(`whose metadata calls it ${world.issuer}`)
   await app.shot('issuer')
   await app.button('Accept this issuer…').click()
   await app.button('Accept this issuer').click()

@@ -37,6 +37,16 @@ export function howToSignIn({ host, hops }: Signs, again = ''): string {
 }
 
 export const CREDENTIAL_CAUSES: Cause[] = [
+  {
+    name: 'headers-helper-not-allowed',
+    explains: ['start'],
+    read: (_signs, { symptom }) =>
+      symptom.startsWith('This server gets its headers from a command, which has not been allowed') && {
+        cause: symptom,
+        fix: 'Read the command, and allow it if you trust it (--allow-headers-helper).',
+        hidesSymptom: true,
+      },
+  },
   remoteCause('insufficient-scope', (attempt, signs) => {
     const challenge = challengeOf(attempt)
     if (attempt.status < 400 || !/insufficient_scope|after trying upscoping/.test(`${challenge} ${attempt.body}`))

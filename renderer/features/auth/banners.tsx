@@ -40,7 +40,7 @@ export async function signIn(serverId: string): Promise<void> {
 
 type Remote = RemoteServer & { id: string }
 
-function ChoiceBanner({ server, choice }: { server: Remote; choice: AuthChoice }): ReactNode {
+function ChoiceButton({ server, choice }: { server: Remote; choice: AuthChoice }): ReactNode {
   const { setting, value, reason } = choice
   const resourceLabel = value === NO_RESOURCE ? 'Leave it out' : 'Use this resource'
   const label = setting === 'issuer' ? 'Accept this issuer' : resourceLabel
@@ -50,14 +50,10 @@ function ChoiceBanner({ server, choice }: { server: Remote; choice: AuthChoice }
     beginSignIn(server.id)
   }
   const warning = `${reason} The choice holds for ${server.name} alone, and can be undone in its OAuth settings.`
-  return (
-    <Notice tone="warn" action={<Button onClick={() => confirm(`${label}?`, warning, label, choose)}>{label}…</Button>}>
-      {reason}
-    </Notice>
-  )
+  return <Button onClick={() => confirm(`${label}?`, warning, label, choose)}>{label}…</Button>
 }
 
-function HelperBanner({ server, command }: { server: Remote; command: string }): ReactNode {
+function HelperButton({ server, command }: { server: Remote; command: string }): ReactNode {
   const allow = (): Promise<void> => saveAndConnect(withHelperAllowed(server))
   const ask = (): void =>
     showDialog(
@@ -66,20 +62,37 @@ function HelperBanner({ server, command }: { server: Remote; command: string }):
         <pre className="quoted">{printable(command)}</pre>
       </Dialog>,
     )
+  return <Button onClick={ask}>Review the command…</Button>
+}
+
+function TrustButton({ server, fingerprint }: { server: Remote; fingerprint: string }): ReactNode {
+  const trust = (): Promise<void> => saveAndConnect({ ...server, tls: { ...server.tls, fingerprint } })
+  const warning = `Nothing vouches for it, so check with the server's owner that its SHA-256 fingerprint is ${fingerprint}. The exception holds for ${server.name} and this certificate alone.`
   return (
-    <Notice tone="warn" action={<Button onClick={ask}>Review the command…</Button>}>
-      This server’s config gets its headers from a command. It runs only once you allow it.
-    </Notice>
+    <Button onClick={() => confirm('Trust this certificate?', warning, 'Trust it', trust)}>Make an exception…</Button>
   )
 }
 
+/** The button that gets a server past what has stopped it, if there is one. */
+export function wayPast(server: SavedServer, { auth, loss }: ConnectionState): ReactNode {
+  if (server.transport === 'stdio') return undefined
+  const { headersHelper } = server
+  if (headersHelper && !headersHelper.isAllowed) return <HelperButton server={server} command={headersHelper.command} />
+  if (loss?.fingerprint) return <TrustButton server={server} fingerprint={loss.fingerprint} />
+  if (auth?.choice) return <ChoiceButton server={server} choice={auth.choice} />
+  if (!auth?.need) return undefined
+  return (
+    <Button look="primary" onClick={() => signIn(server.id)}>
+      {auth.need.scope ? 'Ask for the scope' : 'Sign in'}
+    </Button>
+  )
+}
+
+/** A connection that has failed has the banner of its failure, which holds the same button. */
 export function SignInBanner({ state }: { state: ConnectionState | undefined }): ReactNode {
   const { waitingAt, need, choice } = state?.auth ?? {}
   const server = useServers(({ saved }) => saved?.find(({ id }) => id === state?.serverId))
-  if (!state || state.phase === 'closed' || !server || server.transport === 'stdio') return null
-  if (server.headersHelper && !server.headersHelper.isAllowed)
-    return <HelperBanner server={server} command={server.headersHelper.command} />
-  if (choice) return <ChoiceBanner server={server} choice={choice} />
+  if (!state || !server || state.phase === 'closed' || state.phase === 'failed') return null
   if (waitingAt) {
     const actions = (
       <>
@@ -93,26 +106,13 @@ export function SignInBanner({ state }: { state: ConnectionState | undefined }):
       </Notice>
     )
   }
-  if (!need || state.phase === 'connecting') return null
-  const action = (
-    <Button look="primary" onClick={() => signIn(state.serverId)}>
-      {need.scope ? 'Ask for the scope' : 'Sign in'}
-    </Button>
-  )
+  if (!(choice ?? need) || state.phase === 'connecting') return null
+  const wanted = need?.scope
+    ? `The token lacks the scope ${need.scope}.`
+    : 'This server wants you to sign in. That opens your browser.'
   return (
-    <Notice tone="warn" action={action}>
-      {need.scope
-        ? `The token lacks the scope ${need.scope}.`
-        : 'This server wants you to sign in. That opens your browser.'}
+    <Notice tone="warn" action={wayPast(server, state)}>
+      {choice?.reason ?? wanted}
     </Notice>
-  )
-}
-
-export function TrustButton({ server, fingerprint }: { server: SavedServer; fingerprint: string }): ReactNode {
-  if (server.transport === 'stdio') return null
-  const trust = (): Promise<void> => saveAndConnect({ ...server, tls: { ...server.tls, fingerprint } })
-  const warning = `Nothing vouches for it, so check with the server's owner that its SHA-256 fingerprint is ${fingerprint}. The exception holds for ${server.name} and this certificate alone.`
-  return (
-    <Button onClick={() => confirm('Trust this certificate?', warning, 'Trust it', trust)}>Make an exception…</Button>
   )
 }

@@ -5,22 +5,19 @@ import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { DiagnosisView } from '../../ui/diagnosis'
 import { Notice } from '../../ui/notice'
-import { TrustButton } from '../auth/banners'
+import { wayPast } from '../auth/banners'
 import { Stderr } from './stderr'
 
 /** Why a connection failed, or was lost. */
 export function Loss({ server, state }: { server: SavedServer; state: ConnectionState | undefined }): ReactNode {
   if (state?.phase !== 'failed' || !state.loss) return null
-  const { diagnosis, message, stderr, fingerprint } = state.loss
+  const { diagnosis, message, stderr } = state.loss
   return (
     <Notice
       tone="bad"
       action={
-        fingerprint ? (
-          <TrustButton server={server} fingerprint={fingerprint} />
-        ) : (
-          state.isWatched && <Button onClick={() => call('connections.close', server.id)}>Stop watching</Button>
-        )
+        wayPast(server, state) ??
+        (state.isWatched && <Button onClick={() => call('connections.close', server.id)}>Stop watching</Button>)
       }
     >
       {diagnosis ? <DiagnosisView diagnosis={diagnosis} /> : <p>{message}</p>}

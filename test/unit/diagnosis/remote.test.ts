@@ -73,12 +73,17 @@ describe('after the handshake', () => {
 
   test('a session that a restart has lost is named', async ({ box }) => {
     const sessions = new Map()
-    const { name, fix } = await diagnosed(box, { url: await at(box, withSessions({ sessions })) }, async (client) => {
-      await callTide(client)
-      sessions.clear()
-      return callTide(client)
-    })
-    expect({ name, fix }).toEqual({ name: 'session-lost', fix: expect.stringContaining('with 404') })
+    const { name, fix, fromSession } = await diagnosed(
+      box,
+      { url: await at(box, withSessions({ sessions })) },
+      async (client) => {
+        await callTide(client)
+        sessions.clear()
+        return callTide(client)
+      },
+    )
+    expect([name, fromSession.name]).toEqual(['session-lost', 'session-lost'])
+    expect(fix).toContain('with 404')
   })
 
   const cut = (response) => response.writeHead(200, STREAM).write(':\n\n', () => response.destroy())
@@ -88,7 +93,7 @@ describe('after the handshake', () => {
     ['request-too-large', /tools\/call tide, \d+ bytes,/, (response) => response.writeHead(413).end()],
     [
       'insufficient-scope',
-      /lacks the scope "tides", which tools\/call.* needs.*Ask the harbour master/s,
+      /lacks the scope "tides", which tools\/call tide needs.*Ask the harbour master/s,
       (response) =>
         response
           .writeHead(403, {
