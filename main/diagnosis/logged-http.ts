@@ -5,7 +5,9 @@ import type { Failure, HttpHop, Signs } from './signs'
 const LONGEST_TEXT = 40_000
 const LONGEST_BODY = 4000
 
-const BRIDGE = /\b(?:mcp-remote|supergateway|mcp-proxy)\b|Connecting to remote server/
+/** A bridge that runs writes these. Before them, an error of the network is that of npx or uvx, which fetch the bridge. */
+const BRIDGE =
+  /Connecting to remote server|Discovering OAuth server|\[supergateway\]|mcp_proxy[./\\]|mcp-remote[/\\]dist/
 /** Only a client of MCP over HTTP writes these. Any server may log "fetch failed" about a request of its own. */
 const HTTP_CLIENT =
   /Error POSTing to endpoint|SSE error|Streamable ?HTTP ?error|SSE stream disconnected|status (?:sending message|connecting) to http|Error sending message to http/i
@@ -63,8 +65,7 @@ function textAbout({ server, stderr, hostErrors }: Signs, { kind, symptom, reque
   // A server's own error may quote a request that the server made.
   const said = request?.ending === 'error' && !HTTP_CLIENT.test(symptom) ? [] : [symptom]
   const errors = kind === 'start' || kind === 'crash' ? hostErrors : []
-  const command = [server.command, ...(server.args ?? [])].join(' ')
-  const isBridge = [command, ...stderr].some((line) => BRIDGE.test(line))
+  const isBridge = stderr.some((line) => BRIDGE.test(line))
   const text = [...new Set([...errors, ...said])].concat(isBridge ? stderr : []).join('\n')
   const hasProcess = server.command !== undefined || stderr.length > 0
   const isRemote =

@@ -158,6 +158,12 @@ describe('in a host’s log', () => {
     expect(fromLog({}, ['Server disconnected.'], lines).name).toBe('unknown')
   })
 
+  test('a failure of npx to fetch a bridge is not taken for the bridge’s', () => {
+    const server = { command: 'npx', args: ['-y', 'mcp-remote', 'https://tides.example/mcp'] }
+    const { name } = fromLog(server, ['Connection closed'], ['npm error code ECONNREFUSED', 'npm error mcp-remote'])
+    expect(name).not.toBe('connection-refused')
+  })
+
   test('a stdio server’s own request that fails is not taken for the host’s', () => {
     const { cause } = fromLog({ command: 'node' }, ['Connection closed'], ['TypeError: fetch failed', 'HTTP 404'])
     expect(cause).not.toMatch(/could not reach|MCP endpoint/)
