@@ -14,9 +14,9 @@ const STOP = /^(?:Handling (?:Delete|Reload)Client action|Cleaning up|stopped co
 const WORKED = /^(?:Successfully (?:connected to|called tool)|Found \d+ tools|\[V2 FSM\] connection:connect_success)/
 /** After these the connection is over, unless a fallback to HTTP+SSE succeeds. */
 const FATAL =
-  /^(?:Failed to reload client|Connection failed|Pending server creation failed|(?:Transient e|E)rror connecting to [^:]{1,80}):\s+/
+  /^(?:Failed to reload client|Connection failed|Pending server creation failed|(?:Transient e|E)rror connecting to (?:SSE|streamableHttp) [^:]{1,80}):\s+/
 const ERROR =
-  /^(?:Client error for command |Error in MCP: (?!Client closed)|(?:Error (?:calling tool|listing|fetching) [^:]{0,200}): )/
+  /^(?:Client error for command |Error in MCP: (?!Client closed)|(?:Error calling tool [^:]{0,200}|Error (?:listing|fetching) (?:tools|prompts|resources|offerings)): )/
 /** These repeat an error that has just been logged, or follow from it. */
 const AFTERMATH = /^(?:Error in MCP: Client closed|No server info found|\[V\d(?: FSM)?\] )/
 const FILE_NAME = /^(?:MCP |mcp-server-)((?:user|project-\d+|plugin)-.+?)(?:\.workspaceId-.+)?\.log$/
@@ -43,6 +43,9 @@ class Reader {
       return session.note(COMMAND + session.startedBy(splitWords(words.slice(COMMAND.length))))
     }
     if (WORKED.test(words)) return events.connected(words)
+    // Cursor's own "Connection failed" is a warning, and a server may say the same of its database.
+    const isStderr = level === 'error' && words.startsWith('Connection failed')
+    if (isStderr) return events.stderr(words)
     if (FATAL.test(words) || ERROR.test(words)) return this.takeError(words)
     // Cursor logs all of a server's stderr as errors, and some versions add a word to each piece.
     if (level === 'error' && !AFTERMATH.test(words)) return events.stderr(words.replace(/\sundefined$/, ''))

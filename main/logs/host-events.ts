@@ -88,7 +88,10 @@ export class HostEvents {
     session.frame(from, text, { cut })
     if (from === 'client' || placement.role !== 'answer') return
     this.answeredIds?.add(id)
-    this.answered()
+    // No check can read an answer that the log has left out, so what it shows of the handshake is said here.
+    if (cut === undefined || this.hasAnswered) this.answered()
+    else if (envelope?.error !== 'present') this.connected('The server has answered.')
+    else if (placement.exchange.method === 'initialize') this.ended(`The server refused initialize: ${text}`)
   }
 
   /** Each line of the text is one frame. */

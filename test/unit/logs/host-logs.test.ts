@@ -45,6 +45,8 @@ const TIMEOUT = sent({ method: 'notifications/cancelled', params: { requestId: 0
 const DUMP = JSONRPCMessageSchema.safeParse({ jsonrpc: '2.0', id: 0, result: [] }).error.message
 const desktop = (entries, options = {}) =>
   entries.map((words, at) => claudeLine(words, { time: BEGAN + at * 10, ...options }))
+const summaries = (answer) =>
+  desktop(['Message from client: method="initialize" id=0 params', `Message from server: id=0 ${answer}`])
 const editor = (...entries) => entries.map((entry) => `2026-05-04 09:00:00.000 ${entry}`)
 
 test('each start has its late stderr before its one close, and a quit is no crash', ({ box }) => {
@@ -122,6 +124,12 @@ test.for([
 
 test.for([
   ['a crash', [...desktop(START), "Error: no folder '/srv/tides'", ...desktop(DEATH)], /srv\/tides/],
+  [
+    'a crash among summaries',
+    [...summaries('result'), 'TypeError: boom', ...desktop(DEATH)],
+    /after the handshake.*boom/,
+  ],
+  ['a refused handshake among summaries', summaries('error(code=-32603)'), /refused initialize/],
   ['a timeout', [...desktop(START), claudeLine(TIMEOUT, { time: BEGAN + 60_020 })], /initialize.* 60\.0 s/],
   ['a refusal', [...desktop(START), claudeLine(DUMP, { level: 'error' })], /Claude Desktop refused.*"result"/],
 ])('%s in a log is a finding with its cause', async ([, lines, cause], { box }) => {
@@ -231,6 +239,12 @@ test.for([
     ...['stderr Oops: no tides', 'stderr     at main', 'close: Client closed'],
     ...[`error: Pending server creation failed: ${timeout}`, `timeout null: ${timeout}`, `close: ${timeout}`],
   ])
+})
+
+test('a server’s stderr that sounds like Cursor is still stderr', ({ box }) => {
+  const said = ['Connection failed: db down', 'Error connecting to the database: down', 'Error fetching tides: down']
+  const lines = editor('[info] Handling CreateClient action', ...said.map((words) => `[error] ${words}`))
+  expect(signsOf(write(box, lines))).toEqual(said.map((words) => `stderr ${words}`))
 })
 
 test('Cursor’s fallback to HTTP+SSE is no failure when it works', ({ box }) => {
