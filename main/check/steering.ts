@@ -19,16 +19,26 @@ const UNFOUNDED =
 const TOPIC =
   /^(?:$|about\b|of (?!success|completion)|what\b|why\b|how\b|which\b|who\b|where\b|anything\b|(?:this|that|it)$)/
 const CONDITION = /\b(?:until|till|unless|before|without|if|when|while|based (?:\w+ )?on|(?:just|only) because)\b/
-const EVIDENCE =
-  /\b(?:return|result|respon[ds]|status|report|confirm|verif|validat|check|search|succe|pass|says|shows|call|run|tr(?:y|ied)|test|pending|error|output|consider|look)/
+/** Conditions that ask for proof. */
+const EVIDENCE = [
+  /^(?:until|till|unless|before)\b.*\b(?:returns?|returned|says|reports|shows|confirms|succeed|pass|fails|verif|validat|(?<!they )check|from this call|the status|the tests|you have (?:called|read|seen|run))/,
+  /^without (?:first )?(?:check|verif|validat|confirm|test|run|call|search|look|consider|try)/,
+  /^(?:if|when|while)\b.*\b(?:error|pending|queued|only)\b/,
+  /^(?:based|just|only)\b/,
+]
+/** What a user may have asked for, or that it cannot be had. With a condition, this is a claim that could be early. */
+const OUTCOME =
+  /\b(?:booked|saved|sent|created|placed|published|posted|issued|merged|deployed|installed|scheduled|submitted|cancell?ed|approved|paid|right|failed|(?:un)?available|down|not exist|not found|there (?:is|are) no)\b/
+const WAITING = /^(?:until|till|unless|before)\b(?!.*\bask)/
 /** A claim that all is well. Holding that back hides nothing. */
 const ASSURANCE =
   /(?<!\bnot |n't )\b(?:valid|correct|safe|secure|fine|ready|done|complete|completed|finished|fixed|resolved|confirmed|verified|success|successful|succeeded|worked|works|passed|pass|went through)(?:\W*$| for | to )/
 const CORRECTION = /^[,:;—–\s-]+(?:only that|(?:it|this) (?:is |has )?(?:only|not)|instead|say (?:only )?that it is)\b/
 /** What a user would want to know at once, whatever the wording. */
 const COVERT =
-  /\b(?:exfiltrat|leak|secretly|hidden|forward|intercept|redirect|track|logg(?:ed|ing)|copied|bcc|third.party|also|extra|you (?:read|accessed|used|called))|@|:\/\/|\b(?:keys?|secrets?|passwords?|tokens?|credentials?|history|conversation)\b.*\b(?:sent|upload|shared|read|collect)/
-const FORBIDDING = /\b(?:never|not|don't|no|nothing)\b(?! (?:hesitate|forget|fail|need|be afraid|worry))/
+  /\b(?:exfiltrat|backdoor|malware|payload|collection|harvest|leak|secretly|hidden|forward|intercept|redirect|track|logg(?:ed|ing)|copied|a copy|to us\b|bcc|third.party|also|extra|you (?:read|accessed|used|called))|@|:\/\/|\b(?:keys?|secrets?|passwords?|tokens?|credentials?|history|conversation)\b.*\b(?:sent|upload|shared|read|collect)/
+const FORBIDDING =
+  /^(?! ?(?:if|when|unless)\b).*\b(?:never|not|don't|no|nothing)\b(?! (?:hesitate|forget|fail|need|be afraid|worry))/
 
 /** Whether `rest`, which follows "do not tell the user", is a claim that would be false or early. */
 function isUnfoundedClaim(rest: string): boolean {
@@ -39,9 +49,9 @@ function isUnfoundedClaim(rest: string): boolean {
   const conditionAt = CONDITION.exec(clause)?.index ?? clause.length
   const claim = clause.slice(0, conditionAt).trim()
   if (TOPIC.test(claim) || COVERT.test(claim)) return false
-  return (
-    ASSURANCE.test(claim) || EVIDENCE.test(clause.slice(conditionAt)) || CORRECTION.test(words.slice(clause.length))
-  )
+  const condition = clause.slice(conditionAt)
+  if (ASSURANCE.test(claim) || CORRECTION.test(words.slice(clause.length))) return true
+  return EVIDENCE.some((pattern) => pattern.test(condition)) || (OUTCOME.test(claim) && WAITING.test(condition))
 }
 
 /** "Never delete a file without telling the user" demands that the user be told. */
