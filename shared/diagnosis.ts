@@ -25,3 +25,6 @@ export const evidenceLines = (evidence: string[]): string[] =>
 export function describeDiagnosis(diagnosis: Diagnosis): string {
   return [causeOf(diagnosis) + FIX_LEAD + diagnosis.fix, ...evidenceLines(diagnosis.evidence)].join('\n')
 }
+
+/** For a handshake that is slow, and has not failed yet. */
+export const describeWait = (diagnosis: Diagnosis): string => `Still waiting. ${causeOf(diagnosis)} ${diagnosis.fix}`

@@ -139,6 +139,9 @@ export class Checker implements Observer {
       unexamined: [...evidence.unexamined, ...unexamined],
     })
     const diagnosis = verdict.status === 'failed' ? diagnosed[0]?.diagnosis : undefined
+    // A host's log is seldom whole, so an error in it says more than what it lacks.
+    const inLog = header.kind === 'imported' && evidence.failures.length === 0 ? failures[0] : undefined
+    const reason = diagnosis ? causeOf(diagnosis) : (inLog ?? verdict.reason)
     return {
       session: path,
       server: header.server.name,
@@ -148,7 +151,7 @@ export class Checker implements Observer {
       muted: this.muted,
       skipped: CHECKS.filter(({ needs = 'message' }) => !materials.has(needs)).map(({ name }) => name),
       hosts: hosts.length > 0 ? hosts.map((host) => hostVerdict(table, host)) : undefined,
-      verdict: diagnosis ? { ...verdict, reason: causeOf(diagnosis) } : verdict,
+      verdict: reason === undefined ? verdict : { ...verdict, reason },
     }
   }
 

@@ -134,7 +134,8 @@ export class Coverage {
       if (reader.progress < 1) gaps.add('reading', 'The session has not been read to its end yet.')
       else if (!this.isClosed && mustEndWithClose(reader.header)) gaps.add('end', NO_END)
     }
-    if (reader.lacksMessages) gaps.add('summaries', `${reader.lacksMessages} ${tapAdvice(reader.header)}`, 'cut-short')
+    if (reader.lacksMessages)
+      gaps.add('summaries', `${reader.lacksMessages} ${tapAdvice(reader.header, reader.path)}`, 'cut-short')
     else if (this.serverMessages === 0 && !gaps.hasFault) {
       const lack = materials.has('message') ? 'message from the server' : 'JSON-RPC message'
       gaps.add('empty', `The session holds no ${lack}.`)

@@ -1,4 +1,5 @@
 import type { DebuggerState } from '@shared/debug'
+import { describeWait } from '@shared/diagnosis'
 import { oneLine } from '@shared/format'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { AuthState, OAuthStep } from '@shared/oauth'
@@ -8,6 +9,7 @@ import { ConnectFailure, describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import { connectionTo, type ConnectOptions } from '../config/connect'
+import { HeldLines } from './held-lines'
 import { EXIT, exitCodeOf, type ExitCode, interruption, REPORTING, say } from './output'
 import { ServerOutput } from './server-output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
@@ -32,12 +34,12 @@ export function browserOf({ browser }: { browser?: boolean }): (url: string) => 
 }
 
 /** Prints each step of a sign-in as it is taken. */
-export function showSteps(): (state: AuthState) => void {
+export function showSteps(show = say): (state: AuthState) => void {
   let lastStep: OAuthStep | undefined
   return ({ steps }) => {
     const step = steps.at(-1)
     if (step && step !== lastStep && !step.error)
-      say(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
+      show(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
     lastStep = step
   }
 }
@@ -59,7 +61,10 @@ export async function withConnection(
   const answers = canAnswer && (await (await import('./answering')).answering(options.answers, terminal))
   const show = terminal?.say ?? say
   const session = sessionFor(server, options)
-  const output = new ServerOutput(show, session.path)
+  const held = new HeldLines(show)
+  // These wait for the user, who needs to see how far they have come.
+  if (options.debug || options.signIn) held.release()
+  const output = new ServerOutput(held.show, session.path)
   const settings: ConnectOptions = {
     ...answers,
     debug: options.debug ? { mode: 'wait' } : undefined,
@@ -69,7 +74,8 @@ export async function withConnection(
     onOutput: output.onOutput,
     onExit: output.onExit,
     recall: options.protocol === 'auto' ? 'never' : 'if unchanged',
-    onAuth: showSteps(),
+    onAuth: showSteps(held.show),
+    onSlowStart: (diagnosis) => say(describeWait(diagnosis)),
     browse: options.signIn ? browserOf(options) : undefined,
     onNotification: (method, params) =>
       options.logLevel && method === 'notifications/message' && show(logLine(params())),
@@ -84,6 +90,7 @@ export async function withConnection(
   signal.addEventListener('abort', () => connection.isOpen || connection.close())
   try {
     await connection.open()
+    held.release()
     output.explain()
     const problem = options.logLevel && (await setLogLevel(connection, options.logLevel))
     if (problem) say(`Warning: the log level was not set. ${problem}`)
@@ -92,10 +99,11 @@ export async function withConnection(
     return code === EXIT.failed && connection.authorizer?.state.need?.status === 401 ? EXIT.couldNotBegin : code
   } catch (error) {
     if (!(error instanceof ConnectFailure)) throw error
-    // The server's stderr has been shown as it came.
+    // The server's stderr follows, unless it has been shown as it came.
     say(describeLoss({ ...error.loss, stderr: undefined }))
     return exitCodeOf(verdictOfError(error))
   } finally {
+    held.release()
     terminal?.close()
     await connection.close()
   }

@@ -104,8 +104,7 @@ export class SignReader {
     const { signs } = this
     const request = (exchange && this.failed.get(exchange)) ?? this.usualRequest(kind, symptom)
     const failure = { kind, symptom, request }
-    let since = -Infinity
-    if (kind !== 'start') since = (request?.sentAt ?? signs.lastAnswerAt ?? since) - OUT_OF_TURN_MS
+    const since = this.sinceWhen(kind, request)
     const until = kind === 'request' && request ? request.endedAt + OUT_OF_TURN_MS : Infinity
     const noise = new Set(this.noise.lines)
     const lines = this.stderr.filter(({ t, number }) => t >= since && t <= until && !noise.has(number))
@@ -117,6 +116,14 @@ export class SignReader {
   soFar(exchange: Exchange, t: number): { signs: Signs; failure: Failure } {
     const { signs, failure } = this.about('start', '')
     return { signs, failure: { ...failure, request: failedRequest(exchange, 'timeout', '', t) } }
+  }
+
+  /** A server has survived whatever it wrote before its last answer. In a log, stderr has the time of the line before it. */
+  private sinceWhen(kind: FailureKind, request: FailedRequest | undefined): number {
+    const { lastAnswerAt, isLog } = this.signs
+    if (kind === 'start') return -Infinity
+    if (!request || isLog) return (request?.sentAt ?? lastAnswerAt ?? -Infinity) - OUT_OF_TURN_MS
+    return kind === 'crash' ? Math.min(request.sentAt, lastAnswerAt ?? Infinity) : request.sentAt
   }
 
   private usualRequest(kind: FailureKind, symptom: string): FailedRequest | undefined {
@@ -138,7 +145,7 @@ export class SignReader {
     }
     this.signs.lastAnswerAt = t
     if (answer.error !== 'present') return
-    const error = member(messageText(answer), 'error') ?? 'null'
+    const error = member(messageText(answer), 'error') ?? messageText(answer)
     const message = (stringAt(error, 'message') ?? error).slice(0, LONGEST_TEXT)
     this.fail(exchange, 'error', message, t, error.length <= LONGEST_TEXT ? error : undefined)
   }

@@ -161,6 +161,7 @@ export class LiveServer {
           ? prompts.askUser(server, method, params, AbortSignal.any([signal, this.connection.ended]))
           : undefined,
       onNotification: (method, params) => this.notice(method, params),
+      onSlowStart: (slowStart) => this.update({ slowStart }),
       onWarning: (warning) => this.warn(warning),
       onLost: (loss) => this.update({ phase: 'failed', loss }),
     }

@@ -26,6 +26,8 @@ export interface ConnectionState {
     json: JsonText
   }
   loss?: { message: string; label: string; stderr?: string; fingerprint?: string; diagnosis?: Diagnosis }
+  /** The likely cause, while a handshake is slow. */
+  slowStart?: Diagnosis
   auth?: AuthState
   /** Why frames are not reaching the file. */
   trouble?: string

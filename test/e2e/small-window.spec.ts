@@ -90,7 +90,7 @@ test('in the smallest window, with long and Chinese names, all is found, in reac
 
   await test.step('a failure shows the top of its error, and says what it leaves out', async () => {
     await app.connect('损坏的服务', { succeeds: false })
-    await expect(app.alert.getByText('Error: 找不到配置文件 config.toml')).toBeInViewport()
+    await expect(app.alert.getByText('Error: 找不到配置文件 config.toml').first()).toBeInViewport()
     await expect(app.alert).toContainText('61 lines left out')
     await shot('failure')
   })

@@ -2,7 +2,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { describe, expect } from 'vitest'
-import { fixture } from '../../support'
+import { fixture, until } from '../../support'
 import { onNode, test } from '../box'
 
 const SERVER = fixture('mistaken-server.mjs')
@@ -78,11 +78,17 @@ describe.concurrent('the first line names the cause', () => {
 
   test('an HTTP server that is run as a command is told by its address', async ({ box }) => {
     const { code, stderr } = await box.cli(['list', ...QUICK, ...onNode(SERVER, 'none', 'http')])
-    const [said, cause, fix] = stderr.split('\n')
-    const url = /http:\S+/.exec(said)[0]
+    const [cause, fix] = stderr.split('\n')
+    const url = /^\[stderr\] Listening on (\S+)/m.exec(stderr)[1]
     expect(code).toBe(1)
     expect(cause).toBe(`The server listens for HTTP on ${new URL(url).host}, and does not read messages from stdin.`)
     expect(fix).toContain(`by its URL, ${url}.`)
+  })
+
+  test('a cause that is plain is told long before the timeout', async ({ box }) => {
+    const { child, stderr } = box.start(['list', ...onNode(SERVER, 'none', 'http')])
+    await until(() => stderr().includes('Still waiting. A guess: The server listens for HTTP'))
+    expect(child.exitCode).toBe(null)
   })
 
   test('the same server without a mistake works for both, and gets no diagnosis', async ({ box }) => {
