@@ -3,10 +3,13 @@
  * the meta-schema. Ajv itself is not run, because it turns a server's schema into code.
  */
 import { messageOf } from '@shared/errors'
-import { isPlainSchema, type PlainSchema, resolveRef, type Visit, walkSchema } from '@shared/json/schema'
+import { isPlainSchema, type PlainSchema, resolveRef, walkSchema } from '@shared/json/schema'
 import { pathOf } from './schema-problem'
 
 export type AjvDialect = 'draft-07' | '2019-09' | '2020-12'
+
+/** Each schema with an `$id` is searched by itself, so past this many, their references are left to the validator. */
+const MOST_BASES = 100
 
 const TYPES: unknown[] = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string']
 
@@ -89,14 +92,7 @@ function anchorProblem(root: PlainSchema): string | undefined {
   return found && `${pathOf(found)} has an anchor that is not a plain name`
 }
 
-/** The schema in which a reference that begins with # is looked up: the nearest that has an `$id`. */
-function baseOf(visit: Visit<PlainSchema>, outer: PlainSchema): PlainSchema {
-  for (let holder: typeof visit | undefined = visit; holder; holder = holder.place?.parent) {
-    const { $id } = holder.schema
-    if (typeof $id === 'string' && /^[^#]/.test($id)) return holder.schema
-  }
-  return outer
-}
+const hasOwnBase = ({ $id }: PlainSchema): boolean => typeof $id === 'string' && /^[^#]/.test($id)
 
 /** Ajv holds the meta-schemas itself, and a relative address may name a part of a schema that has an `$id`. */
 const mayLeadElsewhere = (ref: string, base: PlainSchema): boolean =>
@@ -105,19 +101,21 @@ const mayLeadElsewhere = (ref: string, base: PlainSchema): boolean =>
 
 export function ajvProblem(root: PlainSchema, dialect: AjvDialect): string | undefined {
   const toCompile = new Map([[root, { path: '', outer: root }]])
-  const seen = new Set<PlainSchema>()
+  // For each schema that was seen, this is where a reference that begins with # is looked up.
+  const baseOf = new Map<PlainSchema, PlainSchema>()
+  const bases = new Set<PlainSchema>()
   const follows = (keyword: string, holder: PlainSchema): boolean =>
-    !IGNORED[dialect].test(keyword) && !seen.has(holder)
+    !IGNORED[dialect].test(keyword) && !baseOf.has(holder)
   for (const [start, { path, outer }] of toCompile) {
     for (const visit of walkSchema(start, follows)) {
-      const { schema } = visit
-      if (seen.has(schema)) continue
-      seen.add(schema)
+      const { schema, place } = visit
+      if (baseOf.has(schema)) continue
+      const base = hasOwnBase(schema) ? schema : ((place && baseOf.get(place.parent.schema)) ?? outer)
+      baseOf.set(schema, base)
       const problem = ownProblem(schema, dialect)
       if (problem) return path + pathOf(visit) + problem
       const { $ref } = schema
-      if (typeof $ref !== 'string') continue
-      const base = baseOf(visit, outer)
+      if (typeof $ref !== 'string' || bases.add(base).size > MOST_BASES) continue
       const target = resolveRef($ref, $ref[0] === '#' ? base : root)
       if ((target === undefined || target === null) && !mayLeadElsewhere($ref, base))
         return `${path}${pathOf(visit)}/$ref leads to nothing here, and no other schema is fetched: ${$ref.slice(0, 100)}`

@@ -67,7 +67,7 @@ const discovery = object({
   ...META,
   supportedVersions: list(string),
   ...GREETING,
-  resultType: bySpecification(among('complete')),
+  resultType: bySpecification(string),
   ttlMs: bySpecification(lifetime),
   cacheScope: bySpecification(scope),
 })

@@ -485,6 +485,13 @@ test.for([
   )
 })
 
+test('an outputSchema of 50,000 levels, each with an $id and a $ref, is read to its end', ({ box }) => {
+  const schema = `${'{"$id":"a","$ref":"#","items":'.repeat(50_000)}{"enum":[]}${'}'.repeat(50_000)}`
+  const [request, answer] = giving('(schema)')
+  const findings = findingsIn(box, [request, JSON.stringify({ t: 1, ...answer }).replace('"(schema)"', schema)])
+  expect(findings.map(({ rule }) => rule)).toEqual(['output-schema-refused'])
+})
+
 test('repeats are counted, and a rule has a bounded number of findings', ({ box }) => {
   const names = Array.from({ length: 500 }, (_, at) => ({ name: `bad ${at}` }))
   const findings = findingsIn(box, [...Array(5000).fill({ from: 'server', text: 'tick' }), ...listing(...names)])
