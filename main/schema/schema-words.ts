@@ -16,8 +16,9 @@ export function faultWords(keyword: string, said: string): string {
   const bound = /(-?[\d.]+(?:[eE][+-]?\d+)?)\D*$/.exec(said)?.[1]?.replace(/\.$/, '') ?? ''
   const [first = '', ...others] = Array.from(said.matchAll(/"([^"]*)"/g), ([, name = '']) => name)
   const count = (noun: string): string => countOf(Number(bound), noun)
+  const wanted = others.map((type) => KINDS[type] ?? type).join(' or ')
   const words: Record<string, string | undefined> = {
-    type: `It must be ${others.map((type) => KINDS[type] ?? type).join(' or ')}, not ${first === 'boolean' ? 'a boolean' : (KINDS[first] ?? first)}.`,
+    type: `It must be ${wanted || 'of a type that the schema fails to name'}, not ${first === 'boolean' ? 'a boolean' : (KINDS[first] ?? first)}.`,
     minimum: `It must be ${said.includes('equal') ? 'more than' : 'at least'} ${bound}.`,
     maximum: `It must be ${said.includes('equal') ? 'less than' : 'at most'} ${bound}.`,
     exclusiveMinimum: `It must be more than ${bound}.`,

@@ -79,7 +79,9 @@ function resourceProblem({ json }: Answer, address = ''): string | undefined {
   if (!URL.canParse(named) || !URL.canParse(address) || (named + address).includes(MASK)) return undefined
   const own = new URL(address)
   const { origin, pathname } = new URL(named)
-  if (origin === own.origin && withSlash(own.pathname).startsWith(withSlash(pathname))) return undefined
+  // The clients take a path above the server's, but not its own path with a slash more.
+  const isAbove = pathname.length <= own.pathname.length && withSlash(own.pathname).startsWith(withSlash(pathname))
+  if (origin === own.origin && isAbove) return undefined
   const seen = `The resource’s metadata names ${named}, and the server is at ${own.origin}${own.pathname}.`
   return seen + hostsOn(OFFICIAL_CLIENTS, CANNOT_SIGN_IN)
 }

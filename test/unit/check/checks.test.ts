@@ -492,6 +492,25 @@ test('an outputSchema of 50,000 levels, each with an $id and a $ref, is read to 
   expect(findings.map(({ rule }) => rule)).toEqual(['output-schema-refused'])
 })
 
+test.for([
+  ['https://mcp.test/mcp/', ISSUER, ['sign-in-refused']],
+  ['https://mcp.test/mcp', `${ISSUER}/`, ['sign-in-refused']],
+  ['https://mcp.test/', ISSUER, []],
+])(
+  'a slash counts as it does for the clients: the resource %s, the issuer %s',
+  ([resource, issuer, rules], { box }) => {
+    const [found] = metadata({ issuer })
+    const lines = [
+      ...signInStep('GET https://mcp.test/.well-known/oauth-protected-resource', {
+        resource,
+        authorization_servers: [ISSUER],
+      }),
+      { ...found, request: found.request.replace('/tenant', '') },
+    ]
+    expect(findingsIn(box, lines, { url: 'https://mcp.test/mcp' }).map(({ rule }) => rule)).toEqual(rules)
+  },
+)
+
 test('repeats are counted, and a rule has a bounded number of findings', ({ box }) => {
   const names = Array.from({ length: 500 }, (_, at) => ({ name: `bad ${at}` }))
   const findings = findingsIn(box, [...Array(5000).fill({ from: 'server', text: 'tick' }), ...listing(...names)])

@@ -28,6 +28,7 @@ export const MUSTS: Must[] = [
     rule: 'progress-without-token',
     says: /no open request/,
   },
+  { section: 'server/tools#x-mcp-header: where it may stand', rule: 'invalid-schema', says: /x-mcp-header/ },
   { section: 'schema#promptargument', rule: 'result-shape', says: /arguments\[\d+\]\.title should be a string/ },
   {
     section: 'schema#inputrequiredresult',
