@@ -5,6 +5,7 @@ import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks'
 import { Client as SdkClient } from '@modelcontextprotocol/sdk/client/index.js'
 import { deserializeMessage as sdkDeserialize } from '@modelcontextprotocol/sdk/shared/stdio.js'
 import * as sdk from '@modelcontextprotocol/sdk/types.js'
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv'
 import { vi } from 'vitest'
 import { type Conversation, type Message, MODERN, TOKEN } from './conversations'
 
@@ -92,7 +93,9 @@ class ScriptedServer {
 
 function clientFor(name: ClientName, revision: string, tasks?: TasksClientExtension): Client | SdkClient {
   if (name === 'sdk') {
-    const client = new SdkClient(INFO, { capabilities })
+    // This is the client's default validator. It is slow to make, so it is made only for a tool that needs it.
+    const jsonSchemaValidator = { getValidator: (schema: object) => new AjvJsonSchemaValidator().getValidator(schema) }
+    const client = new SdkClient(INFO, { capabilities, jsonSchemaValidator })
     for (const [, schema, result] of HANDLERS) client.setRequestHandler(schema, () => result)
     for (const [, schema] of NOTIFICATIONS) client.setNotificationHandler(schema, () => {})
     return client
