@@ -41,7 +41,7 @@ export interface Trial {
   fix?: string
   /** The failure rests on something that differs between versions, computers or runs. */
   isGuess?: boolean
-  /** What else must hold for it to work. */
+  /** What else must hold for it to work, or what it does not get. */
   proviso?: string
   /** The fatal ones come first. There are none where the server fails under Wirescope in the same way. */
   obstacles: Obstacle[]

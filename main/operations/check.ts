@@ -97,8 +97,8 @@ async function visit(
       await open(connection, context)
       const listing = await connection.lists.read('tools', { signal })
       const hasTools = gapIn(listing) === undefined
-      const hasNone = listing.isRefused && !connection.lists.declared.includes('tools')
-      baseline.problem = hasNone ? undefined : gapIn(listing)
+      baseline.declaresTools = connection.lists.declared.includes('tools')
+      baseline.problem = listing.isRefused && !baseline.declaresTools ? undefined : gapIn(listing)
       baseline.tookMs = performance.now() - startedAt
       baseline.toolCount = listing.items.length
       baseline.revision = connection.greeting?.revision

@@ -31,6 +31,8 @@ export interface Plan {
   limitMs?: number
   /** If `initialize` has the id 0 and no answer after this long, it is sent again with another id. */
   resendMs?: number
+  /** The server has declared and listed tools to Wirescope. */
+  expectsTools: boolean
   /** Why the server is started, where that is not the trial itself. */
   purpose?: string
   begin(server: Server): SessionWriter
@@ -133,7 +135,11 @@ async function open(
 }
 
 /** Makes the requests that follow the greeting. */
-async function converse(connection: Connection, { profile }: Plan, run: Run): Promise<Failure | undefined> {
+async function converse(
+  connection: Connection,
+  { profile, expectsTools }: Plan,
+  run: Run,
+): Promise<Failure | undefined> {
   const { lists, alwaysListsTools, needsEveryList, logLevel } = profile.requests
   const { declared } = connection.lists
   if (logLevel && member(connection.greeting?.capabilities, 'logging'))
@@ -149,6 +155,12 @@ async function converse(connection: Connection, { profile }: Plan, run: Run): Pr
     if (name === 'tools') run.tools = listing.items
   }
   run.seen.isDone = true
+  if (expectsTools && !run.tools?.length)
+    return {
+      step: LISTS.tools.method,
+      kind: 'other',
+      diagnosis: plainDiagnosis('The server starts, and offers no tools.'),
+    }
   if (profile.ping && !connection.isModern && connection.isOpen) {
     const pong = await connection.request('ping', undefined, { timeoutMs: Math.min(PING_MS, connection.timeoutMs) })
     if (pong.status !== 'result')

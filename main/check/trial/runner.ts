@@ -21,6 +21,7 @@ export interface Baseline {
   revision?: string
   transport?: Transport['kind']
   toolCount: number
+  declaresTools?: boolean
 }
 
 export interface Setting {
@@ -157,9 +158,10 @@ export class TrialRunner {
   }
 
   private planFor({ host, subject, traits, profile }: Prepared, remark: string): Omit<Plan, 'waitMs'> {
-    const { begin, signal } = this.setting
+    const { baseline, begin, signal } = this.setting
+    const expectsTools = baseline.declaresTools === true && baseline.toolCount > 0
     const details = { kind: 'trial', host: `As ${HOSTS[host]}${remark}` }
-    return { subject, traits, profile, signal, begin: (server) => begin(server, details) }
+    return { subject, traits, profile, expectsTools, signal, begin: (server) => begin(server, details) }
   }
 }
 

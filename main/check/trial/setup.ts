@@ -11,6 +11,7 @@ import { folderOf, pathOf } from '../../config/hosts/starting'
 import type { WrittenEntry } from '../../config/hosts/written'
 import { builtIn } from '../../config/variables'
 import { type Environment, expandHome, type HostedServer, workingFolder } from '../../transport/launch'
+import { CHECK_CAPABILITIES } from '../capabilities'
 
 /** Each is a way in which the host differs from Wirescope. Where one is absent, it is done our way. */
 export interface Traits {
@@ -104,7 +105,10 @@ export function serverWith(subject: Subject, traits: Traits, waitMs: number): Se
   const server: Server = {
     ...mapTexts(ours, (text, place) => (Object.hasOwn(texts, place) ? (texts[place] ?? text) : text)),
     protocol: opening?.revision ?? ours.protocol,
-    client: { capabilities: capabilities ?? ours.client?.capabilities, info: info ?? ours.client?.info },
+    client: {
+      capabilities: capabilities ?? ours.client?.capabilities ?? CHECK_CAPABILITIES,
+      info: info ?? ours.client?.info,
+    },
     timeoutSeconds: waitMs / 1000,
     startupSeconds: undefined,
     maxSeconds: undefined,

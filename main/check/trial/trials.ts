@@ -40,7 +40,8 @@ export async function tryHosts(given: Server, candidates: Candidate[], setting: 
   for (const [at, each] of prepared.entries()) {
     const settled = runs[at]
     if (settled?.status === 'rejected') throw settled.reason
-    trials.push(trialOf(each, settled?.value ? await runner.conclude(each, settled.value) : NOT_TRIED))
+    const conclusion = settled?.value ? await runner.conclude(each, settled.value) : NOT_TRIED
+    trials.push(trialOf(each, conclusion, setting.baseline.toolCount))
   }
   return trials
 }
@@ -66,7 +67,11 @@ async function subjectOf(given: Server, keepsUnset: boolean, { baseline, answers
   }
 }
 
-function trialOf(prepared: Prepared, { run, obstacles: met = [], ...conclusion }: Conclusion): Trial {
+function trialOf(
+  prepared: Prepared,
+  { run, obstacles: met = [], ...conclusion }: Conclusion,
+  toolCount: number,
+): Trial {
   const { host, profile, subject, hasEntry, proviso, capMs, limitMs } = prepared
   const foreseen = prepared.obstacles.filter(({ name }) => !met.some((obstacle) => obstacle.name === name))
   // What is certain comes before what is guessed.
@@ -76,6 +81,9 @@ function trialOf(prepared: Prepared, { run, obstacles: met = [], ...conclusion }
   const answer = fatal
     ? { outcome: 'fails' as const, cause: fatal.cause, fix: fatal.fix, isGuess: fatal.isGuess }
     : conclusion
+  const tools = run?.tools?.length
+  const shortfall =
+    tools && tools < toolCount && `The server offers it ${tools} of the ${toolCount} tools that Wirescope gets.`
   const reach = {
     hasEntry,
     isCommand: subject.server.transport === 'stdio',
@@ -87,10 +95,10 @@ function trialOf(prepared: Prepared, { run, obstacles: met = [], ...conclusion }
     host,
     works: answer.outcome === 'works',
     ...answer,
-    proviso,
+    proviso: [proviso, shortfall].filter(Boolean).join(' ') || undefined,
     obstacles,
     revision: run?.revision,
-    tools: run?.tools?.length,
+    tools,
     session: run?.session,
     facts: factsOf(profile, reach),
   }

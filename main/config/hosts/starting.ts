@@ -88,7 +88,7 @@ export function relativePaths(server: StdioServer, hostFolder: string): string[]
 export function folderObstacle(server: StdioServer, hostFolder: string, { folder }: Profile): Obstacle {
   const ours = workingFolder(server)
   const paths = relativePaths(server, hostFolder)
-  const start = `The host starts it in ${hostFolder}${server.cwd && !folder.readsCwd ? ' and ignores "cwd"' : ''}`
+  const start = `The host ${server.cwd && !folder.readsCwd ? 'ignores "cwd" and ' : ''}starts it in ${hostFolder}`
   const changes = paths.map((path) => {
     const full = resolve(ours, path)
     return `${existsSync(full) ? JSON.stringify(full) : 'the full path'} for "${path}"`

@@ -82,6 +82,13 @@ test.for([
   expect(result.findings.filter(({ host, severity }) => host && severity === 'error')).toHaveLength(1)
 })
 
+test('a server that offers no tools without a secret of the shell fails where that is withheld', async ({ box }) => {
+  const { trial } = await check(box, ['--host', 'gemini-cli', ...onNode(PICKY, 'tools-need=TIDE_KEY')], {
+    TIDE_KEY: 'k',
+  })
+  expect(trial).toMatchObject({ works: false, fix: 'Set TIDE_KEY in the entry’s "env".' })
+})
+
 test('a refused ping is a warning, and the tools still arrive', async ({ box }) => {
   const result = await check(box, ['--host', 'gemini-cli', ...onNode(PICKY, 'no-ping')])
   expect(result).toMatchObject({ code: 0, failing: '', findings: [{ rule: 'host-ping', severity: 'warning' }] })
@@ -151,18 +158,25 @@ test('a trial that nobody asked for fails neither on a guess nor on the limits o
 })
 
 test.for([
-  [DESKTOP, `\ufeff${configOf(entryOf())}`, /byte order mark/],
-  [DESKTOP, Buffer.from(`\ufeff${configOf(entryOf())}`, 'utf16le'), /UTF-16/],
-  [DESKTOP, configOf(entryOf()).replace('{\n', '{\n// tides\n'), /a comment on line 2/],
-  [DESKTOP, configOf(entryOf()).replace(/\n {2}}\n}$/, ',\n}}'), /a trailing comma on line 8/],
-  [DESKTOP, configOf({ command: `${process.execPath} ${PICKY}` }), /takes all of "command"/],
+  [
+    DESKTOP,
+    `\ufeff${configOf(entryOf())
+      .replace('{\n', '{\n// tides\n')
+      .replace(/\n {2}}\n}$/, ',\n}}')}`,
+    /comment on line 2.*comma on line 9.*byte order mark/s,
+  ],
+  [
+    DESKTOP,
+    Buffer.from(`\ufeff${configOf({ command: `${process.execPath} ${PICKY}` })}`, 'utf16le'),
+    /UTF-16.*takes all of "command"/s,
+  ],
   ['.vscode/mcp.json', configOf(entryOf()), /has no "servers"/],
 ])('import and check say what the host refuses in %s: %#', async ([name, text, cause], { box }) => {
   box.write(name, text)
   expect((await box.cli(['import', name])).stderr).toMatch(cause)
   const { code, trial, verdict } = await check(box, ['--server', 'harbour'])
   expect({ code, works: trial.works }).toEqual({ code: 1, works: false })
-  expect(verdict.reason).toMatch(cause)
+  expect(verdict.failures.join()).toMatch(cause)
   expect(trial.facts).toContainEqual(expect.objectContaining({ topic: 'config file', use: 'judged' }))
 })
 
