@@ -41,6 +41,18 @@ function ended(signs: Signs, failure: Failure): Explanation {
   }
 }
 
+/** A host's log shows that the process ended, and has nothing that it wrote. */
+function endedUnheard(signs: Signs, failure: Failure): Explanation {
+  const elsewhere = /Its stderr is not in this log.*/.exec(failure.symptom)?.[0]
+  return {
+    cause: `${howItEnded(signs, failure)}, and the log does not say why.`,
+    fix: elsewhere
+      ? `${elsewhere} Check that file.`
+      : 'Run wirescope check on the server’s command, to see its stderr and exit code.',
+    evidence: signs.hostErrors.slice(0, 2),
+  }
+}
+
 function refusedByServer(signs: Signs, { subject, message, error }: FailedRequest): Explanation {
   const code = member(error, 'code')
   const data = member(error, 'data')
@@ -107,5 +119,7 @@ export function plainExplanation(signs: Signs, failure: Failure): Explanation {
   // A log may give no exit code, and yet show that the process was there.
   const hasEnded = signs.exit !== undefined || (signs.isLog && signs.stderr.length > 0)
   if (isEnd && hasEnded && (ending === undefined || ending === 'closed')) return ended(signs, failure)
+  const isClosed = (ending === undefined || ending === 'closed') && /\b(?:closed|exited)\b/i.test(failure.symptom)
+  if (isEnd && isClosed && signs.isLog && isOnStdio(signs)) return endedUnheard(signs, failure)
   return fromSymptom(signs, failure)
 }

@@ -5,6 +5,7 @@ import { baseName, commandOf, errorRow, fatalErrorOf, type Match, matchIn, progr
 import type { Failure, Signs } from '../signs'
 
 const SPAWN_FAILED = /\bspawn (.{1,500}?) ENOENT/
+const BUN_NOT_FOUND = /Executable not found in \$PATH: "(.{1,500})"|no such file or directory, posix_spawn '(.{1,500})'/
 const OWN_NOT_FOUND = /^The command (?:"(.{1,500})"|(.{1,500})) was not found\./
 /** The words of dash, bash, zsh, cmd.exe in five languages, PowerShell, uv and a container's runtime. */
 const SHELL_NOT_FOUND = [
@@ -37,7 +38,7 @@ const isOnWindows = (signs: Signs): boolean =>
 const clientsWords = ({ hostErrors }: Signs, { symptom }: Failure): string[] => [symptom, ...hostErrors]
 
 function missingCommand(signs: Signs, failure: Failure): Match | undefined {
-  const found = matchIn(clientsWords(signs, failure), OWN_NOT_FOUND, SPAWN_FAILED)
+  const found = matchIn(clientsWords(signs, failure), OWN_NOT_FOUND, SPAWN_FAILED, BUN_NOT_FOUND)
   // On Windows a host says that cmd is missing when cmd could not find the real command.
   const isShell = found && /^cmd(?:\.exe)?$/i.test(baseName(found.name))
   return isShell && matchIn(fatalErrorOf(signs)?.messages ?? [], ...SHELL_NOT_FOUND) ? undefined : found
@@ -204,8 +205,9 @@ export const COMMAND_CAUSES: Cause[] = [
       }
     )
   }),
-  errorRow('inner-command-not-found', ({ messages }, signs) => {
-    const { name } = matchIn(messages, ...SHELL_NOT_FOUND, SPAWN_FAILED) ?? {}
+  errorRow('inner-command-not-found', ({ messages, lines }, signs) => {
+    const byPython = matchIn(lines, /in _execute_child$/) ? [/No such file or directory: '([^']{1,300})'/] : []
+    const { name } = matchIn(messages, ...SHELL_NOT_FOUND, SPAWN_FAILED, ...byPython) ?? {}
     if (name === undefined || SCRIPT.test(name) || matchIn(messages, /Permission denied/)) return undefined
     const isUv = matchIn(messages, /Failed to spawn: `/) !== undefined
     const inProject = 'Put --directory and the project’s full path before "run", and see that the project installs it.'

@@ -2,6 +2,7 @@
 import type { Cause } from '../cause'
 import { COMMAND_CAUSES } from './command'
 import { HANDSHAKE_CAUSES } from './handshake'
+import { MID_SESSION_CAUSES } from './mid-session'
 import { MODULE_CAUSES } from './modules'
 import { CODE_CAUSES, NOT_SERVING_CAUSES, QUIET_END_CAUSES } from './not-serving'
 import { CONTAINER_CAUSES, PACKAGE_CAUSES, QUIET_LAUNCHER_CAUSES } from './packages'
@@ -10,7 +11,7 @@ import { REMOTE_CAUSES } from './remote'
 import { RUNTIME_CAUSES } from './runtimes'
 import { ABORT_CAUSES, KILL_CAUSES, MEMORY_CAUSES } from './signals'
 import { SILENCE_CAUSES } from './silence'
-import { SURROUNDINGS_CAUSES } from './surroundings'
+import { SURROUNDINGS_CAUSES, SYSTEM_CAUSES } from './surroundings'
 
 /** In the order in which a start can fail: the command, its launcher and runtime, and then the server's own code. */
 const PROCESS_CAUSES: Cause[] = [
@@ -20,10 +21,12 @@ const PROCESS_CAUSES: Cause[] = [
   CONTAINER_CAUSES,
   RUNTIME_CAUSES,
   PACKAGE_CAUSES,
+  SYSTEM_CAUSES,
   MODULE_CAUSES,
   PATH_CAUSES,
   SURROUNDINGS_CAUSES,
   CODE_CAUSES,
+  MID_SESSION_CAUSES,
   ABORT_CAUSES,
   NOT_SERVING_CAUSES,
 ].flat()

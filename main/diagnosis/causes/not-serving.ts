@@ -1,10 +1,11 @@
 /** The program runs, and does not begin to serve: it wants other arguments or a person, or it is no server. */
-import { asSentence, type Cause, clientOf, isOnStdio } from '../cause'
+import { asSentence, type Cause, isOnStdio } from '../cause'
 import {
   errorRow,
   fatalErrorOf,
   hasEnded,
   hasHung,
+  howItEnded,
   isOnlyExit,
   matchIn,
   outputOf,
@@ -21,6 +22,15 @@ const QUESTION =
   /\((?:y|yes)(?:\/no?)?\):?\s*$|\[y\/n\]|^\W{0,4}(?:enter|password|passphrase|press (?:enter|any key))\b/i
 const SIGN_IN =
   /\b(?:visit(?:ing)?|open|go to)\b.{0,80}\b(?:authori[sz]e|authenticate|sign in|log ?in)\b|\b(?:authori[sz]e|authenticate|sign in|log ?in)\b.{0,80}\b(?:visit(?:ing)?|open|browser)\b|waiting for authori[sz]ation/i
+
+/** The codes of shells, of cmd.exe, and of npm, which exits with 256 less the system's number for its error. */
+const MEANING_BY_CODE = new Map([
+  [126, 'a command that may not be run'],
+  [127, 'a command that was not found'],
+  [9009, 'a command that was not found'],
+  [243, 'a file that npm may not use, often in its cache'],
+  [254, 'a file that npm did not find'],
+])
 
 /** The subcommand that a usage text offers for serving. */
 const servingCommand = (signs: Signs): string | undefined =>
@@ -109,7 +119,7 @@ export const NOT_SERVING_CAUSES: Cause[] = [
       const found = isOnStdio(signs) && hasHung(failure) ? matchIn(outputOf(signs), SIGN_IN) : undefined
       return (
         found && {
-          cause: `The server was waiting for a sign-in in a browser when ${clientOf(signs)} stopped waiting.`,
+          cause: 'The server waits for a sign-in in a browser before it answers.',
           fix: 'Run its command once in a terminal, and finish the sign-in there.',
           evidence: [found.line],
         }
@@ -164,6 +174,34 @@ export const NOT_SERVING_CAUSES: Cause[] = [
 ]
 
 export const QUIET_END_CAUSES: Cause[] = [
+  {
+    name: 'spring-without-stdio',
+    explains: ['start'],
+    read(signs, failure) {
+      const started = matchIn(outputOf(signs), /\bStarted \w{1,200} in [\d.]{1,10} seconds/)
+      if (!started || !isOnStdio(signs) || !hasHung(failure) || signs.lastAnswerAt !== undefined) return undefined
+      return {
+        cause: 'The Spring application has started, and its stdio transport is not switched on.',
+        fix: 'Put -Dspring.ai.mcp.server.stdio=true before -jar, and keep its banner and logs off stdout.',
+        evidence: [started.line],
+        isGuess: true,
+      }
+    },
+  },
+  {
+    name: 'telling-exit-code',
+    explains: ['start'],
+    read(signs, failure) {
+      const meaning = MEANING_BY_CODE.get(signs.exit?.code ?? 0)
+      if (!meaning || !hasEnded(failure) || fatalErrorOf(signs)) return undefined
+      return {
+        cause: `${howItEnded(signs, failure)}, which is the code for ${meaning}.`,
+        fix: 'Run its command in a terminal, with nothing that hides its stderr, to see which one is meant.',
+        isGuess: true,
+        hidesSymptom: isOnlyExit(failure),
+      }
+    },
+  },
   {
     name: 'ends-without-serving',
     explains: ['start'],

@@ -1,5 +1,5 @@
 /** A launcher such as npx, uvx or docker fails before the server itself has begun. */
-import { asSentence, type Cause, clientOf, isOnStdio } from '../cause'
+import { asSentence, type Cause, isOnStdio } from '../cause'
 import { errorRow, fatalErrorOf, hasEnded, hasHung, matchIn, outputOf, programOf } from '../process'
 import type { Signs } from '../signs'
 
@@ -209,7 +209,7 @@ export const QUIET_LAUNCHER_CAUSES: Cause[] = [
       if (download ? fatalErrorOf(signs)?.isMarked && !/image/.test(download.line) : !name || output.length > 0)
         return undefined
       return {
-        cause: `${name ?? 'The server'} was still being downloaded or built when ${clientOf(signs)} stopped waiting.`,
+        cause: `${name ?? 'The server'} was still being downloaded or built, so it could not answer.`,
         fix: 'Run the command once in a terminal, until it has finished. Pin a version in place of @latest, or allow more time to start.',
         evidence: [download?.line],
         isGuess: !download || matchIn(output, DOWNLOADED) !== undefined,

@@ -34,6 +34,29 @@ function lackingVariables({ messages, lines }: FatalError): string[] {
   return [...new Set(named)].slice(0, 6)
 }
 
+/** These show as a missing file or module, whose name would mislead. */
+export const SYSTEM_CAUSES: Cause[] = [
+  errorRow('unknown-time-zone', ({ messages }) => {
+    const zone = matchIn(messages, /No time zone found with key ([^'"]{1,100})/)?.name
+    if (zone === undefined) return undefined
+    return {
+      cause: `Python does not know the time zone "${zone}".`,
+      fix: 'Give the server a name such as Europe/Lisbon (--local-timezone, or TZ in its env). On Windows, also install tzdata.',
+    }
+  }),
+  errorRow(
+    'no-browser',
+    ({ messages }) =>
+      matchIn(
+        messages,
+        /Executable doesn't exist at |Could not find (?:Chrome|Chromium)|Chromium distribution '\w+' is not found/,
+      ) && {
+        cause: 'The server drives a browser, which is not installed.',
+        fix: 'Install it: npx playwright install, or npx puppeteer browsers install chrome.',
+      },
+  ),
+]
+
 export const SURROUNDINGS_CAUSES: Cause[] = [
   errorRow('port-in-use', ({ messages }) => {
     const isTaken =
@@ -137,6 +160,16 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
       fix: 'Start that service, or correct its address in the server’s settings. In a container, localhost is the container itself.',
       evidence: [found.line],
     }
+  }),
+  errorRow('unreadable-settings', ({ line }) => {
+    const isParsing =
+      /JSONDecodeError|TOMLDecodeError|YAMLException|yaml\.\w+\.\w+Error|^SyntaxError: .{0,500}\bJSON\b/.test(line)
+    return (
+      isParsing && {
+        cause: `The server cannot parse a file, a setting or a message: ${asSentence(line)}`,
+        fix: 'Look at what it reads at that place. A file may be empty or begin with a BOM, and JSON in an argument may have lost its quotes.',
+      }
+    )
   }),
   errorRow('text-encoding', ({ messages }) => {
     const codec = matchIn(messages, /'([\w-]{1,20})' codec can't (?:en|de)code/)?.name

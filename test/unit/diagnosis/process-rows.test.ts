@@ -323,6 +323,35 @@ describe('each row names the thing', () => {
       {},
       /PYTHONUTF8/,
     ],
+    [
+      'unknown-time-zone',
+      `${inPython("FileNotFoundError: [Errno 2] No such file or directory: '/v/zoneinfo/EDT'")}\nDuring handling of the above exception, another exception occurred:\n${inPython("zoneinfo.ZoneInfoNotFoundError: 'No time zone found with key EDT'")}`,
+      {},
+      /zone "EDT"/,
+    ],
+    ['no-browser', inNode("browserType.launch: Executable doesn't exist at /c/chrome"), {}, /playwright install/],
+    [
+      'unreadable-settings',
+      inPython('json.decoder.JSONDecodeError: Expecting value: line 1 column 1 (char 0)'),
+      {},
+      /cannot parse/,
+    ],
+    [
+      'inner-command-not-found',
+      inPython(
+        `  File "/usr/lib/python3.12/subprocess.py", line 9, in _execute_child\nFileNotFoundError: [Errno 2] No such file or directory: 'ffmpeg'`,
+      ),
+      {},
+      /command "ffmpeg"/,
+    ],
+    [
+      'crashed-on-message',
+      inPython(
+        "pydantic_core.ValidationError: 5 validation errors for ClientNotification\nProgressNotification.method\n  Input should be 'notifications/progress' [type=literal_error, input_value='notifications/cancelled', input_type=str]\nProgressNotification.params.progress\n  Field required [type=missing]",
+      ),
+      { kind: 'crash' },
+      /during tools\/call.*notifications\/cancelled/,
+    ],
     ['disk-full', inPython('OSError: [Errno 28] No space left on device'), {}, /full/],
     ['nested-event-loop', inPython('RuntimeError: Already running asyncio in this thread'), {}, /run_async/],
     [
@@ -364,6 +393,16 @@ describe('each row names the thing', () => {
   ])('%s (%#)', ([name, stderr, signs, words]) => {
     expect(diagnosed(stderr, signs)).toMatchObject({ name, isGuess: false, said: expect.stringMatching(words) })
   })
+})
+
+test.for([
+  ['wrote-to-closed-pipe', inNode('Error: write EPIPE'), { kind: 'crash' }],
+  ['spring-without-stdio', 'INFO a.Tides : Started TidesApplication in 2.1 seconds', { ending: 'timeout' }],
+  ['telling-exit-code', '', exit(243)],
+  ['slow-install', '', { line: 'npx -y tides@latest', ending: 'timeout' }],
+  ['no-shebang', '/srv/tides: 3: Syntax error: Unterminated quoted string', {}],
+])('%s is called a guess', ([name, stderr, signs]) => {
+  expect(diagnosed(stderr, signs)).toMatchObject({ name, isGuess: true })
 })
 
 describe('an error that no row knows is given by its innermost cause, and the user’s own line', () => {
