@@ -1,6 +1,7 @@
 /** One row of the table of signs and causes, and what many rows need. */
 import type { Diagnosis } from '@shared/diagnosis'
-import { stringAt } from '@shared/json/text'
+import { headerIn } from '../logs/http-exchange'
+import { serverWords } from '../protocol/http-words'
 import { fatalErrorIn } from './fatal-error'
 import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
 
@@ -36,11 +37,8 @@ export const hopOf = ({ hops }: Signs, request: FailedRequest | undefined): Http
   request?.http === undefined ? undefined : hops.findLast(({ http }) => http === request.http)
 
 /** A response's status and the server's own words, as in `HTTP 400: Bad session.` */
-export function wordsOf({ status, statusText = '', body = '' }: HttpHop): string {
-  const parts = [['error_description'], ['error', 'message'], ['message'], ['detail'], ['error']]
-  const inJson = parts.map((path) => stringAt(body, ...path)).find(Boolean)
-  const title = /<title[^>]{0,200}>([^<]{1,200})/i.exec(body)?.[1]
-  const said = (inJson ?? title ?? (body.trimStart().startsWith('<') ? '' : body)).trim()
+export function wordsOf({ status, statusText = '', body = '', headers }: HttpHop): string {
+  const said = serverWords(body, headerIn(headers, 'www-authenticate'))
   return asSentence(said ? `HTTP ${status}: ${said}` : `HTTP ${status} ${statusText}`)
 }
 

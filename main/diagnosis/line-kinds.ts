@@ -23,7 +23,8 @@ const ADVICE =
   /^\W{0,4}(?:please|make sure|ensure|try|run|see|hint|tip|help|note|set|for (?:more|further|help)|if|you can|use|usage|check|did you|is the|example|to (?:fix|see|get))\b/i
 const NODES_AFTERWORD = /^(?:Node\.js v\d|\(Use `node --trace|Emitted 'error' event on )/
 const AFTERWORD =
-  /^(?:exit status \d|make(?:\[\d+\])?: \*\*\*|Aborted|Segmentation fault|Killed$)|A complete log of this run|ELIFECYCLE|Command failed with exit code|\bexit(?:ed|ing) with (?:exit )?(?:code|status)|\b(?:startup|start-up|initialization) failed\W{0,3}(?:exiting\W{0,3})?$|\bfailed to (?:start|run|initialize)(?: the)?(?: MCP)?(?: server)?\W{0,3}(?:exiting\W{0,3})?$|\b(?:shutting down|cleanup|cleaning up)\b/i
+  /^(?:exit status \d|make(?:\[\d+\])?: \*\*\*|Aborted|Segmentation fault|Killed$)|A complete log of this run|ELIFECYCLE|Command failed with exit code|\bexit(?:ed|ing) with (?:exit )?(?:code|status)|\b(?:startup|start-up|initialization) failed\W{0,3}(?:exiting\W{0,3})?$|\bfailed to (?:start|run|initialize)(?: the)?(?: MCP)?(?: server)?\W{0,3}(?:exiting\W{0,3})?$/i
+const WINDS_UP = /\b(?:shutting down|cleanup|cleaning up)\b/i
 
 export const isGrave = (line: string): boolean => GRAVE_LEVEL.test(line.slice(0, LEVEL_WITHIN))
 
@@ -46,6 +47,6 @@ export function kindOfLine(line: string): LineKind {
   const isTrouble = GRAVE_LEVEL.test(line) || TROUBLE.test(line)
   if (!isTrouble && IS_UP.test(line) && !/\bnot\b|\?/.test(line)) return 'recovery'
   if (isMild(line)) return 'warning'
-  if (AFTERWORD.test(line)) return 'afterword'
+  if (AFTERWORD.test(line) || (!isTrouble && WINDS_UP.test(line))) return 'afterword'
   return isTrouble ? 'error' : 'other'
 }

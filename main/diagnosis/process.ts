@@ -17,6 +17,15 @@ export function programOf(signs: Signs): { name: string; args: string[] } {
   return { name: nameOf(program), args }
 }
 
+/** In Wirescope's sandbox a server can neither write nor reach the network. */
+export function sandboxAdvice(signs: Signs): string | undefined {
+  const { name, args } = programOf(signs)
+  const isSandboxed = name === 'bwrap' || args.some((arg) => /^wirescope-\d+-/.test(arg))
+  return isSandboxed
+    ? 'It runs in a sandbox, which is read-only and has no network. Run it without the sandbox.'
+    : undefined
+}
+
 /** The process ended of itself, and not because the client had stopped waiting. */
 export const hasEnded = ({ request, symptom }: Failure): boolean =>
   request ? request.ending === 'closed' : !/timed? ?out|waiting for/i.test(symptom)

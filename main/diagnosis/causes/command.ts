@@ -5,12 +5,14 @@ import { baseName, commandOf, errorRow, fatalErrorOf, type Match, matchIn, progr
 import type { Failure, Signs } from '../signs'
 
 const SPAWN_FAILED = /\bspawn (.{1,500}?) ENOENT/
-const BUN_NOT_FOUND = /Executable not found in \$PATH: "(.{1,500})"|no such file or directory, posix_spawn '(.{1,500})'/
+/** Claude Code quotes a word after this that is not the command. */
+const NAMELESS = /Executable not found in \$PATH|^Failed to spawn process: No such file/
 const OWN_NOT_FOUND = /^The command (?:"(.{1,500})"|(.{1,500})) was not found\./
 /** The words of dash, bash, zsh, cmd.exe in five languages, PowerShell, uv and a container's runtime. */
 const SHELL_NOT_FOUND = [
   /\bcommand not found: (\S{1,300})/,
-  /(?:^|: )([^\s:]{1,300}): (?:command )?not found$/,
+  /(?:^|: )([^\s:]{1,300}): command not found$/,
+  /(?:sh|[: ]\d{1,6}|exec): ([^\s:]{1,300}): not found$/,
   /^\S{0,200}sh: (?:line \d+: )?(?:exec: )?([^\s:]{1,300}): No such file or directory$/,
   /['"]([^'"]{1,300})['"] (?:is not recognized as|n.est pas reconnu|no se reconoce|不是内部或外部命令)/,
   /Der Befehl "([^"]{1,300})" ist entweder falsch/,
@@ -38,7 +40,10 @@ const isOnWindows = (signs: Signs): boolean =>
 const clientsWords = ({ hostErrors }: Signs, { symptom }: Failure): string[] => [symptom, ...hostErrors]
 
 function missingCommand(signs: Signs, failure: Failure): Match | undefined {
-  const found = matchIn(clientsWords(signs, failure), OWN_NOT_FOUND, SPAWN_FAILED, BUN_NOT_FOUND)
+  const words = clientsWords(signs, failure)
+  const nameless = matchIn([...words, ...signs.stderr], NAMELESS)
+  const found =
+    matchIn(words, OWN_NOT_FOUND, SPAWN_FAILED) ?? (nameless && { ...nameless, name: commandOf(signs) ?? '' })
   // On Windows a host says that cmd is missing when cmd could not find the real command.
   const isShell = found && /^cmd(?:\.exe)?$/i.test(baseName(found.name))
   return isShell && matchIn(fatalErrorOf(signs)?.messages ?? [], ...SHELL_NOT_FOUND) ? undefined : found
@@ -51,6 +56,11 @@ function howToInstall(command: string): string {
 }
 
 function notOnPath(command: string, signs: Signs): Explanation {
+  if (command === '')
+    return {
+      cause: `The server's command was not found on the PATH that ${clientOf(signs)} uses.`,
+      fix: 'Install it, or give its full path as the command: "which" or "where" in a terminal prints it.',
+    }
   const isWindows = isOnWindows(signs)
   const fullPath = `Give its full path as the command: "${isWindows ? 'where' : 'which'} ${command}" in a terminal prints it.`
   const isBatchFile = isWindows && signs.host !== undefined && /^(?:npx|npm|pnpm|yarn)$/.test(command)
@@ -78,7 +88,7 @@ export const COMMAND_CAUSES: Cause[] = [
     read(signs, failure) {
       const found = missingCommand(signs, failure)
       // Wirescope's own message has the working folder before a command that holds a slash.
-      const line = (found && !signs.isLog ? signs.server.command : found?.name) ?? ''
+      const line = (found && !signs.isLog ? (signs.server.command ?? found.name) : found?.name) ?? ''
       const [program = '', ...args] = /\s/.test(line) ? splitWords(line) : []
       // A path may simply have a space in it.
       const isRunner = /^(?:node|npx|python[\d.]*|uvx?|java|docker|bun|deno)(?:\.exe)?$/.test(baseName(program))

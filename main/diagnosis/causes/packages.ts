@@ -1,6 +1,6 @@
 /** A launcher such as npx, uvx or docker fails before the server itself has begun. */
 import { asSentence, type Cause, isOnStdio } from '../cause'
-import { errorRow, fatalErrorOf, hasEnded, hasHung, matchIn, outputOf, programOf } from '../process'
+import { errorRow, fatalErrorOf, hasEnded, hasHung, matchIn, outputOf, programOf, sandboxAdvice } from '../process'
 import type { Signs } from '../signs'
 
 const NETWORK =
@@ -8,6 +8,7 @@ const NETWORK =
 const DOWNLOADING =
   /^\s*(?:Downloading|Building|Updating|Compiling) [\w@]|will be installed|Pulling (?:from|fs layer)|Unable to find image .{1,300} locally/
 const DOWNLOADED = /^\s*(?:Installed \d+ packages?|added \d+ packages?|Status: Downloaded|Finished )/
+const SWITCH = /^(?:-[itdPq]+|--(?:rm|init|interactive|detach|tty|read-only|privileged|quiet))$/
 const FLAGS_WITH_VALUE = /^(?:--(?:with|python|registry|index(?:-url)?|directory))$/
 
 /** The package that npx or uvx is asked for. */
@@ -17,10 +18,13 @@ function packageOf(signs: Signs): string | undefined {
   return args.find((arg, at) => !arg.startsWith('-') && !FLAGS_WITH_VALUE.test(args[at - 1] ?? ''))
 }
 
-/** The arguments of `docker run`. */
+/** The arguments of `docker run` that come before the image. Those after it are the server's. */
 function containerRun(signs: Signs): string[] | undefined {
   const { name, args } = programOf(signs)
-  return /^(?:docker|podman)$/.test(name) && (args[0] === 'run' || args[0] === 'exec') ? args : undefined
+  if (!/^(?:docker|podman)$/.test(name) || (args[0] !== 'run' && args[0] !== 'exec')) return undefined
+  const isValue = (at: number): boolean => /^-[^=]*$/.test(args[at - 1] ?? '') && !SWITCH.test(args[at - 1] ?? '')
+  const image = args.findIndex((arg, at) => at > 0 && !arg.startsWith('-') && !isValue(at))
+  return image === -1 ? args : args.slice(0, image)
 }
 
 export const PACKAGE_CAUSES: Cause[] = [
@@ -57,7 +61,7 @@ export const PACKAGE_CAUSES: Cause[] = [
       fix: `See that it is the right package, and name its program: ${offered ?? byName}. In your own package, declare the program.`,
     }
   }),
-  errorRow('registry-unreachable', ({ messages }) => {
+  errorRow('registry-unreachable', ({ messages }, signs) => {
     const isLauncher = matchIn(
       messages,
       /^npm (?:error|ERR!) (?:network|request to)|Failed to (?:fetch|download):? `|network was disabled/,
@@ -67,9 +71,11 @@ export const PACKAGE_CAUSES: Cause[] = [
     const host = matchIn(messages, /https?:\/\/(?:[^\s/@]{1,300}@)?([\w.:-]{1,200})/)?.name
     return {
       cause: `The server's package could not be downloaded${host ? ` from ${host}` : ''}.`,
-      fix: matchIn(messages, /CERT|certificate/)
-        ? 'Name your network’s certificate in the server’s env: NODE_EXTRA_CA_CERTS for npx, and SSL_CERT_FILE for uv.'
-        : 'Check the network, and put any proxy in the server’s env as HTTPS_PROXY. Or install it once, and run it directly.',
+      fix:
+        sandboxAdvice(signs) ??
+        (matchIn(messages, /CERT|certificate/)
+          ? 'Name your network’s certificate in the server’s env: NODE_EXTRA_CA_CERTS for npx, and SSL_CERT_FILE for uv.'
+          : 'Check the network, and put any proxy in the server’s env as HTTPS_PROXY. Or install it once, and run it directly.'),
       evidence: [reason.line],
     }
   }),
@@ -206,7 +212,11 @@ export const QUIET_LAUNCHER_CAUSES: Cause[] = [
       const download = matchIn(output, DOWNLOADING)
       const name = packageOf(signs)
       // npx says nothing while it downloads.
-      if (download ? fatalErrorOf(signs)?.isMarked && !/image/.test(download.line) : !name || output.length > 0)
+      if (
+        download
+          ? fatalErrorOf(signs)?.isMarked && !/image/.test(download.line)
+          : !name || output.some((line) => line.trim() !== '')
+      )
         return undefined
       return {
         cause: `${name ?? 'The server'} was still being downloaded or built, so it could not answer.`,

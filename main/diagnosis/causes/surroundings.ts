@@ -1,11 +1,15 @@
 /** The server runs, and gives up over what it finds around it: its settings, files, ports and backends. */
 import { asSentence, type Cause } from '../cause'
 import type { FatalError } from '../fatal-error'
-import { errorRow, matchIn, programOf } from '../process'
+import { errorRow, matchIn, programOf, sandboxAdvice } from '../process'
 
 const IS_LACKING =
   /\b(?:missing|required|requires|not (?:set|defined|found|provided|configured|present)|must (?:be (?:set|provided|specified|defined)|provide|set)|unset|empty|undefined|please (?:set|provide)|no .{1,60} (?:found|provided|set|given))\b|^\W{0,4}set /i
 const VARIABLE = /(?<![\w/\\.-])(?!ERR_|MODULE_NOT)[A-Z][A-Z\d]{0,40}(?:_[A-Z\d]{1,40}){1,10}\b(?![/\\])/g
+const SETTING_NAME =
+  /_(?:KEY|TOKEN|SECRET|PASS(?:WORD)?|UR[LI]|DSN|ID|HOST|PORT|PATH|DIR|USER(?:NAME)?|EMAIL|CREDENTIALS)$/
+const OF_ENVIRONMENT = /\benv(?:ironment)?\b|\bset\b|\bunset\b|\b(?:is|are) required/i
+const SLIP_IN_CODE = /ReferenceError|NameError|AttributeError|Cannot read propert|required (?:positional|keyword)/
 const A_SETTING = /\b(?:env(?:ironment)? ?var|api[ _-]?key|token\b|credentials?\b|connection string|database url)/i
 const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(?:HOST|NET)UNREACH|[Cc]onnection refused|actively refused|Name or service not known|nodename nor servname|failure in name resolution|getaddrinfo failed|no such host|All connection attempts failed|(?:[Cc]ould not|[Cc]an't|[Cc]annot|[Uu]nable to|[Ff]ailed to) connect to|UnknownHostException|Connect(?:Timeout|Exception)/
@@ -29,7 +33,9 @@ function lackingVariables({ messages, lines }: FatalError): string[] {
   const named = messages.flatMap((line, at) => {
     const heading = messages.slice(0, at + 1).findLast((above) => !/^\s*[-*•] /.test(above)) ?? ''
     const isAbout = !/^\s+\w+: /.test(line) && IS_LACKING.test(heading.slice(0, 1000))
-    return isAbout ? (line.slice(0, 1000).match(VARIABLE) ?? []) : []
+    const names = isAbout && !SLIP_IN_CODE.test(line) ? (line.slice(0, 1000).match(VARIABLE) ?? []) : []
+    // Constants and error codes are written in the same way.
+    return OF_ENVIRONMENT.test(heading) ? names : names.filter((name) => SETTING_NAME.test(name))
   })
   return [...new Set(named)].slice(0, 6)
 }
@@ -101,9 +107,11 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
       return { cause: `${found.name} may not be run.`, fix: `Make it executable: chmod +x ${found.name}` }
     return {
       cause: `The server is not allowed to use ${found.name || 'a file that it needs'}${isInWorkingFolder ? `, in its working folder${folder ? ` ${folder}` : ''}` : ''}.`,
-      fix: isInWorkingFolder
-        ? 'Have it use a full path in a folder of the user’s. A host may start it in /, which cannot be written to.'
-        : 'Give this user access, or point the server to another place. On macOS, the host needs leave to use Desktop and Documents.',
+      fix:
+        sandboxAdvice(signs) ??
+        (isInWorkingFolder
+          ? 'Have it use a full path in a folder of the user’s. A host may start it in /, which cannot be written to.'
+          : 'Give this user access, or point the server to another place. On macOS, the host needs permission to use Desktop and Documents.'),
     }
   }),
   errorRow(
@@ -120,7 +128,9 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
   errorRow('missing-setting', (error, signs) => {
     const variables = lackingVariables(error)
     const isFlag = /(?:argument|option|flag)s?\b.{0,40} '?--\w/
-    const vague = error.messages.find((line) => A_SETTING.test(line) && IS_LACKING.test(line) && !isFlag.test(line))
+    const vague = error.messages.find(
+      (line) => A_SETTING.test(line) && IS_LACKING.test(line) && !isFlag.test(line) && !SLIP_IN_CODE.test(line),
+    )
     if (variables.length === 0)
       return (
         vague !== undefined && {
@@ -148,7 +158,7 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
       }
     )
   }),
-  errorRow('backend-unreachable', ({ messages }) => {
+  errorRow('backend-unreachable', ({ messages }, signs) => {
     const found = matchIn(messages, UNREACHABLE)
     if (!found) return undefined
     const address = matchIn(
@@ -157,7 +167,9 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
     )?.name
     return {
       cause: `The server cannot reach ${address ? `${address}, which` : 'a service that'} it depends on.`,
-      fix: 'Start that service, or correct its address in the server’s settings. In a container, localhost is the container itself.',
+      fix:
+        sandboxAdvice(signs) ??
+        'Start that service, or correct its address in the server’s settings. In a container, localhost is the container itself.',
       evidence: [found.line],
     }
   }),

@@ -352,6 +352,20 @@ describe('each row names the thing', () => {
       { kind: 'crash' },
       /during tools\/call.*notifications\/cancelled/,
     ],
+    [
+      'command-not-found',
+      '',
+      host('Connection failed (ENOENT): Executable not found in $PATH: "stdio"'),
+      /^The server's command was/,
+    ],
+    ['command-not-found', 'Failed to spawn process: No such file or directory', { line: 'uvx tides' }, /"uvx"/],
+    ['missing-setting', 'Loading tides\nFatal: TIDE_KEY is missing, shutting down', {}, /TIDE_KEY/],
+    [
+      'cannot-write',
+      inPython("OSError: [Errno 30] Read-only file system: 'logs'"),
+      { line: 'bwrap -- tides' },
+      /sandbox/,
+    ],
     ['disk-full', inPython('OSError: [Errno 28] No space left on device'), {}, /full/],
     ['nested-event-loop', inPython('RuntimeError: Already running asyncio in this thread'), {}, /run_async/],
     [
@@ -471,6 +485,19 @@ describe('what is not the cause', () => {
       name: 'unknown',
       cause: 'The server exited with code 1 before it answered.',
     })
+  })
+
+  test.for([
+    inNode('ReferenceError: API_KEY is not defined'),
+    inPython("TypeError: Tides.__init__() missing 1 required positional argument: 'api_key'"),
+    inNode('Error: LOW_WATER: harbour not found'),
+    'Error: harbour: not found',
+  ])('words that only look like a row’s (%#)', (stderr) => {
+    expect(diagnosed(stderr).name).toBe('unknown')
+  })
+
+  test('a flag that comes after the image, and is the server’s own', () => {
+    expect(diagnosed('', { line: 'docker run -e A --rm -i tides -d' }).name).toBe('unknown')
   })
 
   test('the source code that a trace quotes', () => {
