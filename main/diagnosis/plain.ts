@@ -2,10 +2,11 @@
 import { formatDuration } from '@shared/format'
 import { member } from '@shared/json/text'
 import { asSentence, clientOf, errorLineIn, type Explanation, hopOf, isOnStdio, wordsOf } from './cause'
-import { fatalErrorOf, howItEnded, isOnlyExit, placeOf, stdoutOf } from './process'
+import { fatalErrorOf, hasHung, howItEnded, isOnlyExit, placeOf, stdoutOf } from './process'
 import type { FailedRequest, Failure, HttpHop, Signs } from './signs'
 
 const LAST_LINES = 3
+const ANSWER_ALWAYS = 'Answer on every path, also with an error, and report progress during long work.'
 const ADVICE = /(?<=[.?] )(?:Add|Check|Choose|Create|Give|Install|Is it|Make|Put|Run|Set|Sign in|Start|Try|Use) /
 
 function lastLinesOf(signs: Signs): string[] {
@@ -26,6 +27,13 @@ function ended(signs: Signs, failure: Failure): Explanation {
     return { cause: `${howItEnded(signs, failure)}.`, fix, evidence, hidesSymptom }
   }
   const { line, outer, messages, isMarked } = error
+  if (!isMarked)
+    return {
+      cause: `${howItEnded(signs, failure)}, and the last that it wrote was: ${asSentence(line)}`,
+      fix: 'If that does not say why, have it write its errors to stderr, and look for a call that ends the process.',
+      evidence: evidence.filter((text) => !text.endsWith(line)),
+      hidesSymptom,
+    }
   const said = outer ? `${line} (which led to ${outer})` : line
   const at = messages.findIndex((message) => message.includes(line))
   const rest = messages.slice(at + 1, at + 1 + LAST_LINES).filter((message) => !/^\s*(?:\}|Node\.js v)/.test(message))
@@ -36,7 +44,7 @@ function ended(signs: Signs, failure: Failure): Explanation {
   return {
     cause: `${howItEnded(signs, failure)}: ${asSentence(said)}`,
     fix: toMend,
-    evidence: isMarked ? [placeOf(error), ...(outer ? [] : rest)] : evidence.filter((text) => !text.endsWith(line)),
+    evidence: [placeOf(error), ...(outer ? [] : rest)],
     hidesSymptom,
   }
 }
@@ -69,7 +77,7 @@ function timedOut(signs: Signs, { subject, sentAt, endedAt }: FailedRequest): Ex
   const silence = `${subject} got no answer in the ${formatDuration(endedAt - sentAt)} that ${clientOf(signs)} waited`
   return {
     cause: error?.isMarked ? `${silence}, and the server logged: ${asSentence(error.line)}` : `${silence}.`,
-    fix: 'Answer on every path, also with an error, and report progress during long work.',
+    fix: ANSWER_ALWAYS,
     evidence: error?.isMarked ? [placeOf(error)] : lastLinesOf(signs),
   }
 }
@@ -86,6 +94,17 @@ function silentAtStart(signs: Signs, request: FailedRequest): Explanation {
   return { cause: `The server started, but ${cause}`, fix, evidence, experiment: 'content-length' }
 }
 
+/** A host's log may tell of a timeout, and not of its request. */
+function timedOutInLog(signs: Signs, { kind, symptom }: Failure): Explanation {
+  const error = fatalErrorOf(signs)
+  const silence = `${clientOf(signs)} got no answer in time${kind === 'start' ? ' as the server started' : ''}`
+  return {
+    cause: error?.isMarked ? `${silence}, and the server logged: ${asSentence(error.line)}` : `${silence}: ${asSentence(symptom)}`,
+    fix: kind === 'start' ? 'Run wirescope check on the server itself, which tells a slow start from a server that never answers.' : ANSWER_ALWAYS,
+    evidence: error?.isMarked ? [placeOf(error)] : lastLinesOf(signs),
+  }
+}
+
 function refusedOverHttp({ subject }: FailedRequest, hop: HttpHop): Explanation {
   return {
     cause: `The server refused ${subject} with ${wordsOf(hop)}`,
@@ -99,9 +118,16 @@ function fromSymptom(signs: Signs, { kind, symptom, request }: Failure): Explana
   const adviceAt = first.search(ADVICE)
   const what = adviceAt === -1 ? first : first.slice(0, adviceAt).trimEnd()
   const logged = errorLineIn(signs.stderr)
+  let lead = kind === 'request' && request ? `${request.subject} got no answer. ` : ''
+  // A host's words seldom say whose they are.
+  if (signs.isLog && !what.includes(clientOf(signs))) {
+    if (kind === 'start') lead = `${clientOf(signs)} could not connect to the server: `
+    if (kind === 'crash') lead = `${clientOf(signs)} lost the server: `
+  }
+  const toFindOut = signs.isLog ? 'Run wirescope check on the server itself, which shows more than this log.' : 'Mend that, and try again.'
   return {
-    cause: kind === 'request' && request ? `${request.subject} got no answer. ${what}` : what,
-    fix: adviceAt === -1 ? 'Mend that, and try again.' : first.slice(adviceAt),
+    cause: lead + what,
+    fix: adviceAt === -1 ? toFindOut : first.slice(adviceAt),
     evidence: [...more, logged && `stderr: ${logged}`, ...signs.hostErrors.slice(0, 2)],
     hidesSymptom: true,
   }
@@ -115,6 +141,7 @@ export function plainExplanation(signs: Signs, failure: Failure): Explanation {
   if (request && ending === 'error') return refusedByServer(signs, request)
   if (request && ending === 'timeout')
     return kind === 'start' ? silentAtStart(signs, request) : timedOut(signs, request)
+  if (signs.isLog && !request && hasHung(failure)) return timedOutInLog(signs, failure)
   const isEnd = kind === 'start' || kind === 'crash'
   // A log may give no exit code, and yet show that the process was there.
   const hasEnded = signs.exit !== undefined || (signs.isLog && signs.stderr.length > 0)

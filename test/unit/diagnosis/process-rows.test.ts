@@ -3,14 +3,14 @@ import { describe, expect, test } from 'vitest'
 import { diagnose } from '../../../main/diagnosis/diagnose'
 
 /** A host's log of a server that wrote `stderr` and ended. */
-function diagnosed(stderr, { line = '', ending = 'closed', kind = 'start', symptom = 'Closed.', ...more } = {}) {
+function diagnosed(stderr, { line = '', ending = 'closed', kind = 'start', symptom = 'Stopped.', hasRequest = true, ...more } = {}) {
   const [command, ...args] = line === '' ? [] : line.split(' ')
   const lists = { strays: [], hostErrors: [], failedRequests: [], hops: [], oauth: [], quirks: [], experiments: [] }
   const server = { name: 'tides', transport: 'stdio', command, args }
   const signs = { server, host: 'Harbour', isLog: true, stderr: stderr.split('\n'), ...lists, ...more }
   const method = kind === 'start' ? 'initialize' : 'tools/call'
   const request = { id: '0', method, subject: method, ending, message: '', sentAt: 0, endedAt: 60_000 }
-  const { diagnosis } = diagnose({ signs, failure: { kind, symptom, request } }, (text) => text)
+  const { diagnosis } = diagnose({ signs, failure: { kind, symptom, request: hasRequest ? request : undefined } }, (text) => text)
   return { ...diagnosis, said: [diagnosis.cause, diagnosis.fix, ...diagnosis.evidence].join('\n') }
 }
 
@@ -480,7 +480,7 @@ describe('what is not the cause', () => {
     "No module named 'numpy', falling back to lists",
     `${inPython("ModuleNotFoundError: No module named 'numpy'")}\nTides server running on stdio`,
     `WARNING:tides:no cache:\n${inPython('sqlite3.OperationalError: database is locked')}`,
-  ])('%s', (stderr) => {
+  ])('a warning, or an error that was survived (%#)', (stderr) => {
     expect(diagnosed(stderr, exit(1))).toMatchObject({
       name: 'unknown',
       cause: 'The server exited with code 1 before it answered.',
@@ -494,6 +494,12 @@ describe('what is not the cause', () => {
     'Error: harbour: not found',
   ])('words that only look like a row’s (%#)', (stderr) => {
     expect(diagnosed(stderr).name).toBe('unknown')
+  })
+
+  test('a last line that is no error, and a host’s timeout that names no request', () => {
+    expect(diagnosed('Reading 12 tables', exit(1)).cause).toMatch(/the last that it wrote was: Reading 12 tables/)
+    const { cause } = diagnosed('Reading 12 tables', { hasRequest: false, symptom: 'Request timed out' })
+    expect(cause).toMatch(/^Harbour got no answer in time/)
   })
 
   test('a flag that comes after the image, and is the server’s own', () => {

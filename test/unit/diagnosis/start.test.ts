@@ -117,6 +117,21 @@ describe.concurrent('a server that fails to start', () => {
     expect(fetches.cause).toContain(`cannot reach 127.0.0.1:${down}`)
   })
 
+  test('an error from before the handshake is not blamed for a later end', async ({ box }) => {
+    const source = `
+      console.error('Error: connect ECONNREFUSED 127.0.0.1:6379')
+      require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+        const { id, method } = JSON.parse(line)
+        const serverInfo = { name: 'tides', version: '1' }
+        const result = { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo }
+        if (method === 'initialize') setTimeout(() => console.log(JSON.stringify({ jsonrpc: '2.0', id, result })), 100)
+        else if (id) process.exit(3)
+      })
+    `
+    const found = await checked(box, node('a.cjs', source)(box))
+    expect(found.cause).toBe('The server exited with code 3 during tools/list.')
+  })
+
   test('errors that a server survives are no cause, whether it then works or dies', async ({ box }) => {
     const alarms = `
       try { require('tide-cache') } catch (error) { console.error(error) }
