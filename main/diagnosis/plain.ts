@@ -99,8 +99,13 @@ function timedOutInLog(signs: Signs, { kind, symptom }: Failure): Explanation {
   const error = fatalErrorOf(signs)
   const silence = `${clientOf(signs)} got no answer in time${kind === 'start' ? ' as the server started' : ''}`
   return {
-    cause: error?.isMarked ? `${silence}, and the server logged: ${asSentence(error.line)}` : `${silence}: ${asSentence(symptom)}`,
-    fix: kind === 'start' ? 'Run wirescope check on the server itself, which tells a slow start from a server that never answers.' : ANSWER_ALWAYS,
+    cause: error?.isMarked
+      ? `${silence}, and the server logged: ${asSentence(error.line)}`
+      : `${silence}: ${asSentence(symptom)}`,
+    fix:
+      kind === 'start'
+        ? 'Run wirescope check on the server itself, which tells a slow start from a server that never answers.'
+        : ANSWER_ALWAYS,
     evidence: error?.isMarked ? [placeOf(error)] : lastLinesOf(signs),
   }
 }
@@ -124,7 +129,9 @@ function fromSymptom(signs: Signs, { kind, symptom, request }: Failure): Explana
     if (kind === 'start') lead = `${clientOf(signs)} could not connect to the server: `
     if (kind === 'crash') lead = `${clientOf(signs)} lost the server: `
   }
-  const toFindOut = signs.isLog ? 'Run wirescope check on the server itself, which shows more than this log.' : 'Mend that, and try again.'
+  const toFindOut = signs.isLog
+    ? 'Run wirescope check on the server itself, which shows more than this log.'
+    : 'Mend that, and try again.'
   return {
     cause: lead + what,
     fix: adviceAt === -1 ? toFindOut : first.slice(adviceAt),

@@ -165,6 +165,12 @@ export const SURROUNDINGS_CAUSES: Cause[] = [
       messages.filter((line) => UNREACHABLE.test(line)),
       ...ADDRESS,
     )?.name
+    if (address?.startsWith('::1:') && !matchIn(messages, /127\.0\.0\.1/))
+      return {
+        cause: `The server cannot reach ${address}. It took localhost for ::1, and the service may listen on 127.0.0.1 alone.`,
+        fix: 'See that the service runs, and write 127.0.0.1 in place of localhost in the server’s settings.',
+        isGuess: true,
+      }
     return {
       cause: `The server cannot reach ${address ? `${address}, which` : 'a service that'} it depends on.`,
       fix:

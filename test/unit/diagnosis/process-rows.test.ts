@@ -3,14 +3,20 @@ import { describe, expect, test } from 'vitest'
 import { diagnose } from '../../../main/diagnosis/diagnose'
 
 /** A host's log of a server that wrote `stderr` and ended. */
-function diagnosed(stderr, { line = '', ending = 'closed', kind = 'start', symptom = 'Stopped.', hasRequest = true, ...more } = {}) {
+function diagnosed(
+  stderr,
+  { line = '', ending = 'closed', kind = 'start', symptom = 'Stopped.', hasRequest = true, ...more } = {},
+) {
   const [command, ...args] = line === '' ? [] : line.split(' ')
   const lists = { strays: [], hostErrors: [], failedRequests: [], hops: [], oauth: [], quirks: [], experiments: [] }
   const server = { name: 'tides', transport: 'stdio', command, args }
   const signs = { server, host: 'Harbour', isLog: true, stderr: stderr.split('\n'), ...lists, ...more }
   const method = kind === 'start' ? 'initialize' : 'tools/call'
   const request = { id: '0', method, subject: method, ending, message: '', sentAt: 0, endedAt: 60_000 }
-  const { diagnosis } = diagnose({ signs, failure: { kind, symptom, request: hasRequest ? request : undefined } }, (text) => text)
+  const { diagnosis } = diagnose(
+    { signs, failure: { kind, symptom, request: hasRequest ? request : undefined } },
+    (text) => text,
+  )
   return { ...diagnosis, said: [diagnosis.cause, diagnosis.fix, ...diagnosis.evidence].join('\n') }
 }
 
