@@ -17,7 +17,8 @@ const NAMES_A_PATH = [
   /(?:Could not open input file|File not found|[Pp]roject file does not exist|file path does not exist): (.{1,500})/,
   /(?:[Dd]irectory|[Ff]older|[Ff]ile|[Pp]ath|application):? ['"`]?([~/.$%]\S{0,500}?|[A-Z]:\\\S{0,500}?)['"`]? (?:does not exist|not found)/,
 ]
-const IS_NOT_THERE = /no such file|not exist|not found|cannot find|can't open|ENOENT|not a directory|not accessible/i
+const IS_NOT_THERE =
+  /no such file|not exist|not found|cannot find|can't open|ENOENT|not a directory|accessible|cannot access/i
 const VARIABLE = /\$\{[\w:.-]{1,80}\}|\$[A-Z_]{2}\w{0,80}|%[A-Za-z_]{2}\w{0,80}%/
 const PLACEHOLDER =
   /[\\/](?:absolute[\\/])?path[\\/_-]to[\\/_-]|\{path|<[\w -]{1,40}>|your[_-]?(?:user|name|path)|[\\/]username[\\/]/i
@@ -36,7 +37,11 @@ const withSlashes = (path: string): string => path.replace(/\\+/g, '/').replace(
 
 function missingPath({ messages }: FatalError, signs: Signs): Missing | undefined {
   const values = argumentsOf(signs).map(valueOf)
-  const reported = matchIn(messages, ...NAMES_A_PATH)?.name
+  const complaints = messages.filter((line) => IS_NOT_THERE.test(line))
+  // A server may warn of each folder that it cannot use, and then give up with an error that names none.
+  const warned =
+    complaints.length > 0 ? matchIn(signs.stderr, /Cannot access directory (.{1,500}), skipping/) : undefined
+  const reported = (matchIn(messages, ...NAMES_A_PATH) ?? warned)?.name
   if (reported?.includes('_npx')) return undefined
   if (reported !== undefined) {
     const whole = `/${withSlashes(reported)}`
@@ -44,7 +49,6 @@ function missingPath({ messages }: FatalError, signs: Signs): Missing | undefine
     const at = values.findIndex((value) => value !== '' && isMeant(value))
     return { path: values[at] ?? reported, at }
   }
-  const complaints = messages.filter((line) => IS_NOT_THERE.test(line))
   const absent = signs.files?.absent ?? []
   // A program in Rust says only that something is not there.
   const isNameless = complaints.some((line) => /^error: [^:]{1,60} \(os error [23]\)$/i.test(line))

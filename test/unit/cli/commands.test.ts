@@ -37,7 +37,7 @@ test.for([
   [['call', 'hang', '--timeout', '3', ...unruly], 1, /no answer or progress for 3.0 s/],
   [['call', 'slow', '--args', '{"seconds":60}', '--max-time', '1.5', ...unruly], 1, /overall limit of 1.5 s/],
   [['call', 'blob', '--args', '{"megabytes":256}', ...unruly], 1, /the limit is 256 MiB/],
-  [['list', ...onNode('-e', 'console.error("no key"); process.exit(7)')], 1, /no key.*exited with code 7/s],
+  [['list', ...onNode('-e', 'console.error("no key"); process.exit(7)')], 1, /exited with code 7.*no key/s],
   [['call', 'x', '--args', '{a', ...unruly], 2, /--args: .*not JSON/],
   [['list', '--', 'no-such-command'], 2, /"no-such-command" was not found.*Looked in: /s],
   [['list', '--cwd', 'nowhere', ...unruly], 2, /working folder .*nowhere does not exist/],

@@ -2,7 +2,7 @@
 import { chmodSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { describe, expect } from 'vitest'
-import { fixture, freePort } from '../../support'
+import { fixture, freePort, official } from '../../support'
 import { onNode, test } from '../box'
 
 const SOUND = `import(${JSON.stringify(fixture('mistaken-server.mjs'))})`
@@ -52,6 +52,7 @@ describe.concurrent('a server that fails to start', () => {
       /unrecognized arguments: --deep/,
     ],
     ['coroutine-not-awaited', python('async def main(): pass\nmain()'), /function main is called/],
+    ['file-not-found', () => onNode(official('filesystem'), '/srv/gone/tides'), /^\/srv\/gone\/tides does not exist/],
     ['ends-without-serving', node('a.cjs', ''), /never began to serve/],
     [
       'ended-by-signal',
