@@ -137,12 +137,10 @@ export function remoteCause(
       if (!attempt || !reading) return undefined
       const { hidesHops, evidence = [], ...explanation } = reading
       const cause = explanation.cause.replace(/^the /, 'The ')
-      const tried = [
-        ...attempt.redirects.slice(0, 2),
-        attempt.hop,
-        ...(attempt.other?.method === 'GET' ? [attempt.other] : []),
-      ]
-      const lines = hidesHops ? [] : tried.map((hop) => lineOf(hop, cause))
+      const { hop, other, redirects } = attempt
+      const addsTo = other?.method === 'GET' && other.status !== 200 && other.body !== hop.body
+      const tried = [...redirects.slice(0, 2), hop, ...(addsTo ? [other] : [])]
+      const lines = hidesHops ? [] : tried.map((one) => lineOf(one, cause))
       return { ...explanation, cause, evidence: [...lines, ...evidence], hidesSymptom: true }
     },
   }

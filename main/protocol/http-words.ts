@@ -23,7 +23,7 @@ export const isWebPage = (body: string): boolean => /^\s{0,200}<(?:!doctype|html
 function wordsOfPage(page: string): string {
   const title = /<title[^>]{0,200}>([^<]{1,300})/i.exec(page)?.[1] ?? ''
   const stated = /<pre>([^<]{1,300})/i.exec(page)?.[1]
-  return stated && ['', 'Error'].includes(title) ? stated : title
+  return stated && ['', 'Error'].includes(title) ? stated : title.replace(/^\d{3} /, '')
 }
 
 /** The words are whole, so that a secret in them can be masked before they are cut. */

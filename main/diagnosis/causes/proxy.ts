@@ -31,16 +31,25 @@ function askedWait(attempt: Attempt): string | undefined {
 }
 
 export const PROXY_CAUSES: Cause[] = [
-  remoteCause('host-refused', ({ status, words, hop, url }) => {
+  remoteCause('host-refused', (attempt) => {
+    const { status, words, hop, url } = attempt
     if (status !== 421 && !([400, 403].includes(status) && HOST_REFUSED.test(words))) return undefined
     const sent = headerIn(hop.requestHeaders, 'host') ?? url?.host
     const seen = /Invalid Host(?: header)?: ([\w.:[\]-]{1,260})/i.exec(words)?.[1]
     const isRewritten = seen !== undefined && sent !== undefined && !sent.startsWith(seen)
     const host = isRewritten ? seen : (sent ?? seen)
-    const origin = isRewritten ? `, which a proxy has put in place of ${sent}` : ''
+    const why = 'Its protection against DNS rebinding allows only the names on its list.'
+    const list =
+      'the server’s allowed hosts (allowedHosts in TypeScript, allowed_hosts of TransportSecuritySettings in Python)'
+    if (!seen && proxyOf(attempt))
+      return {
+        cause: `The server refuses the Host header that the proxy (${proxyOf(attempt)}) sends it for ${sent ?? 'this address'}. ${why}`,
+        fix: `Add that name, which is the public one or the upstream’s, to ${list}.`,
+      }
+    const replaced = isRewritten ? `, which a proxy has put in place of ${sent}` : ''
     return {
-      cause: `The server refuses the Host header${host ? ` ${host}` : ''}${origin}. Its protection against DNS rebinding allows only the names on its list.`,
-      fix: `Add ${host ?? 'the name in its address'} to the server’s allowed hosts (allowedHosts in TypeScript, allowed_hosts of TransportSecuritySettings in Python). Behind a proxy, add the name that the proxy sends.`,
+      cause: `The server refuses the Host header${host ? ` ${host}` : ''}${replaced}. ${why}`,
+      fix: `Add ${host ?? 'the name in its address'} to ${list}.${seen ? '' : ' Behind a proxy, add the name that the proxy sends.'}`,
     }
   }),
   remoteCause('origin-refused', ({ status, words, hop, log }) => {
