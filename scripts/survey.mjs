@@ -47,6 +47,7 @@ if (isWanted('shells')) {
   need({ zsh: 'zsh', fish: 'fish', expect: 'expect' })
   process.env.PWSH = fromConda('pwsh', 'powershell')
 }
+if (isWanted('proxies')) process.env.NGINX = isOnPath('nginx') ? 'nginx' : unpackedNginx()
 if (isWanted('packaged')) process.env.ACTIONLINT = fromConda('actionlint', 'actionlint')
 runIsolated(playwright('--config', 'test/survey', '--workers=1', ...args), electron, {
   staysRoot: isWanted('containers'),
@@ -56,6 +57,15 @@ function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'wirescope-survey-'))
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }))
   return folder
+}
+
+/** Installing Debian's package would start it as a service. */
+function unpackedNginx() {
+  const folder = temporaryFolder()
+  run('apt-get', ['update', '-qq'])
+  run('apt-get', ['download', '-qq', 'nginx'], { cwd: folder })
+  run('dpkg', ['-x', readdirSync(folder)[0], 'root'], { cwd: folder })
+  return join(folder, 'root/usr/sbin/nginx')
 }
 
 function packed() {

@@ -65,6 +65,7 @@ function recordedHops(signs: Signs, { kind, request }: Failure): Array<HttpHop |
   const stream = hops.findLast(({ method }) => method === 'GET')
   if (kind === 'crash' && endpoint !== undefined) return [stream]
   let own = kind === 'crash' ? undefined : hopOf(signs, request)
+  if (kind === 'request' && request) return [own]
   // An older server turns the probe down in any case.
   if (own?.rpcMethod === 'server/discover' && OTHER_TRANSPORT.includes(own.status ?? 0))
     own = hops.findLast(({ rpcMethod }) => rpcMethod === 'initialize') ?? own

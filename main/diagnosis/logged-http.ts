@@ -7,7 +7,7 @@ const LONGEST_BODY = 4000
 
 /** A bridge that runs writes these. Before them, an error of the network is that of npx or uvx, which fetch the bridge. */
 const BRIDGE =
-  /Connecting to remote server|Discovering OAuth server|\[supergateway\]|mcp_proxy[./\\]|mcp-remote[/\\]dist/
+  /Connecting to remote server|Non-HTTPS URLs are only allowed|Discovering OAuth server|\[supergateway\]|mcp_proxy[./\\]|mcp-remote[/\\]dist/
 /** Only a client of MCP over HTTP writes these. Any server may log "fetch failed" about a request of its own. */
 const HTTP_CLIENT =
   /Error POSTing to endpoint|SSE error|Streamable ?HTTP ?error|SSE stream disconnected|status (?:sending message|connecting) to http|Error sending message to http/i

@@ -65,9 +65,13 @@ const passTo = (box, origin, more = '', options) => nginx(box, `location / { pro
 /** Gives all that the command says, whose first line must name the cause. */
 async function expectCause(box, url, cause, fix, ...flags) {
   const { stderr, code } = await box.cli(['list', '--url', url, ...flags])
-  if (process.env.SHOW) console.log(code, stderr)
   expect(code).not.toBe(0)
-  expect(stderr.split('\n').slice(0, 2)).toEqual([expect.stringMatching(cause), expect.stringMatching(fix)])
+  expect(
+    stderr
+      .split('\n')
+      .filter((line) => !line.startsWith('[oauth]'))
+      .slice(0, 2),
+  ).toEqual([expect.stringMatching(cause), expect.stringMatching(fix)])
   return stderr
 }
 

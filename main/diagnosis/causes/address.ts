@@ -15,6 +15,7 @@ const isAboutSession = ({ words }: Attempt): boolean => /session|no transport/i.
 function endpointsOf(attempt: Attempt, { endpoint, hops }: Signs): { stream?: URL; messages?: URL } {
   if (attempt.log === undefined) {
     const stream = hops.findLast(({ method, status }) => method === 'GET' && status === 200)?.url
+    if (stream === undefined) return {}
     return { stream: urlOf(stream), messages: urlOf(endpoint, stream) }
   }
   const named = /Endpoint origin does not match connection origin: (https?:\/\/[\w.:[\]-]+)/.exec(attempt.log)?.[1]
@@ -89,9 +90,16 @@ export const ADDRESS_CAUSES: Cause[] = [
   }),
   remoteCause('wrong-transport', (attempt, signs, { kind }) => {
     const { hop, status, url, other, words } = attempt
-    if (kind !== 'start' || other || signs.endpoint !== undefined) return undefined
+    if (kind !== 'start' || other) return undefined
     const isSsePath = /\/sse\/?$/.test(url?.pathname ?? '')
     const where = signs.host || attempt.log ? 'in the host’s config' : 'in its settings (--transport)'
+    if (signs.endpoint !== undefined)
+      return (
+        signs.hops.every(({ method }) => method === 'POST') && {
+          cause: `${clientOf(signs)} spoke Streamable HTTP, and the server answered with the endpoint event of the older HTTP+SSE.`,
+          fix: `Set the server’s transport to sse ${where}, and have the server answer a POST to this path with 405.`,
+        }
+      )
     if (hop.method === 'GET' && [202, 400, 405, 406].includes(status))
       return {
         cause: `${clientOf(signs)} spoke the older HTTP+SSE, and the server refuses its GET as a Streamable HTTP server does.`,
@@ -115,6 +123,22 @@ export const ADDRESS_CAUSES: Cause[] = [
     return {
       cause: `${place} answers, but has no MCP endpoint at ${url?.pathname ?? 'this path'}.`,
       fix: pathFix(attempt),
+    }
+  }),
+  remoteCause('not-an-mcp-answer', (attempt, { endpoint }, { kind, request }) => {
+    const { hop, status, body, url, error } = attempt
+    const isWhole = hop.endedAt !== undefined && !error && request?.answeredAt === undefined
+    if (kind !== 'start' || hop.rpcMethod !== 'initialize' || endpoint !== undefined || !isWhole) return undefined
+    const address = url ? bare(url) : 'The address'
+    if (status === 202 || status === 204)
+      return {
+        cause: `${address} accepts initialize with HTTP ${status}, and never answers it.`,
+        fix: 'Send the answer in the response to the POST. Only a notification gets 202. If this is the messages path of HTTP+SSE, use the address of its stream.',
+      }
+    if (status !== 200 || body === '' || /jsonrpc|protocolVersion/.test(body)) return undefined
+    return {
+      cause: `${address} answers initialize with something that is not JSON-RPC, so it is no MCP endpoint.`,
+      fix: 'Use the endpoint’s own address, which most often ends in /mcp, and not that of a REST API or a health check.',
     }
   }),
 ]

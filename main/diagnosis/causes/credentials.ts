@@ -1,19 +1,23 @@
 /** A server that refuses a request for its credentials, or for the lack of them. */
 import type { Quirk } from '@shared/frame'
+import { stringAt } from '@shared/json/text'
 import { isTokenStep } from '@shared/oauth'
 import { isSecretName } from '@shared/secrets'
 import { headerIn } from '../../logs/http-exchange'
 import { challengeValue } from '../../protocol/http-words'
 import { type Attempt, headerOf, remoteCause } from '../attempt'
-import { asSentence, type Cause } from '../cause'
+import { asSentence, type Cause, clientOf } from '../cause'
 import { lineWith } from '../logged-http'
 import type { Signs } from '../signs'
 
 const TO_CHECK_TOKEN =
   'Compare the audience, the issuer and the keys that the server checks with the token’s, and see that no proxy drops the Authorization header.'
 
-const noteOf = ({ quirks }: Signs, wanted: Quirk): string | undefined =>
-  quirks.findLast(({ quirk }) => quirk === wanted)?.message
+/** The notes on a JWT end with its claims, so those before the claims of an earlier one are about another token. */
+function noteOf({ quirks }: Signs, wanted: Quirk): string | undefined {
+  const ends = quirks.flatMap(({ quirk }, at) => (quirk === 'token-claims' ? [at + 1] : []))
+  return quirks.slice(ends.at(-2) ?? 0).findLast(({ quirk }) => quirk === wanted)?.message
+}
 
 const challengeOf = (attempt: Attempt): string | undefined => headerOf(attempt, 'www-authenticate')
 
@@ -22,7 +26,7 @@ const hasToken = ({ hop }: Attempt): boolean => headerIn(hop.requestHeaders, 'au
 /** RFC 6750 has a server answer 400 to a header that it cannot read. */
 const isRefused = ({ status, body }: Attempt): boolean =>
   status === 401 ||
-  (status === 400 && body.includes('"error_description"')) ||
+  (status === 400 && /"error_description".{0,200}(?:token|authorization|bearer)/i.test(body)) ||
   (status === 403 && /invalid_token|expired/i.test(body))
 
 /** Ends a cause with the server's own words, unless they only repeat its status. */
@@ -47,6 +51,16 @@ export const CREDENTIAL_CAUSES: Cause[] = [
         hidesSymptom: true,
       },
   },
+  remoteCause('bridge-awaits-sign-in', ({ log = '' }, signs) => {
+    const asked = log.lastIndexOf('Please authorize this client')
+    if (asked === -1 || /Auth code received|Authorization completed/.test(log.slice(asked))) return undefined
+    return {
+      cause: `The bridge to the server was waiting for a sign-in in the browser when ${clientOf(signs)} gave up.`,
+      fix: 'Run the bridge’s command once in a terminal and finish the sign-in there, so that it has a token. Then restart the host.',
+      evidence: ['It wrote: Please authorize this client'],
+      hidesHops: true,
+    }
+  }),
   remoteCause('insufficient-scope', (attempt, signs) => {
     const challenge = challengeOf(attempt)
     if (attempt.status < 400 || !/insufficient_scope|after trying upscoping/.test(`${challenge} ${attempt.body}`))
@@ -113,7 +127,7 @@ export const CREDENTIAL_CAUSES: Cause[] = [
     const logged =
       attempt.log &&
       attempt.status === 0 &&
-      lineWith(attempt.log, /\bUnauthorized(?:Error)?\b|\bAuth(?:entication)? ?required|Please authorize this client/i)
+      lineWith(attempt.log, /\bUnauthorized(?:Error)?\b|\bAuth(?:entication)? ?required/i)
     if (logged || (attempt.log !== undefined && attempt.status === 401))
       return {
         cause: withWords('The server wants credentials, and got none that it accepts', attempt),
@@ -153,7 +167,7 @@ export const CREDENTIAL_CAUSES: Cause[] = [
         'The server wants credentials, and its 401 has no WWW-Authenticate header to say which',
         attempt,
       ),
-      fix: `Send its key or token in a header (--header). If it has OAuth, it should send that challenge, and this may still work: ${howToSignIn(signs).replace('Sign', 'sign')}.`,
+      fix: `Send its key or token in a header (--header). ${howToSignIn(signs)} if it has OAuth, and have it send that challenge.`,
       evidence: [renamed && `A gateway has renamed the challenge to X-Amzn-Remapped-WWW-Authenticate: ${renamed}`],
     }
   }),
@@ -171,6 +185,15 @@ export const CREDENTIAL_CAUSES: Cause[] = [
           noteOf(signs, 'foreign-token'),
           noteOf(signs, 'token-claims'),
         ],
+      },
+  ),
+  remoteCause(
+    'refused-with-description',
+    (attempt) =>
+      attempt.status >= 400 &&
+      stringAt(attempt.body, 'error_description') !== undefined && {
+        cause: withWords(`The server refused ${attempt.subject}`, attempt),
+        fix: 'Mend what it reports, in the request or in the server’s settings.',
       },
   ),
 ]

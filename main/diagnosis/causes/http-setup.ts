@@ -5,8 +5,8 @@ import { asSentence, type Cause, clientOf } from '../cause'
 import type { HttpHop } from '../signs'
 
 const RUN_LIFESPAN =
-  'Give the outer app the MCP app’s lifespan, as in FastAPI(lifespan=mcp_app.lifespan), or enter mcp.session_manager.run() in its own.'
-const ONE_EACH = 'Make a new server and a new transport for each session, or for each request if it is stateless.'
+  'give the outer app the MCP app’s lifespan, as in FastAPI(lifespan=mcp_app.lifespan), or enter mcp.session_manager.run() in its own.'
+const ONE_EACH = 'make a new server and a new transport for each session, or for each request if it is stateless.'
 const UNKNOWN_SESSION =
   /session.{0,60}(?:not found|unknown|expired|invalid|terminated)|(?:no valid|invalid|unknown|could not find|no transport found for|no active).{0,20}session|Server not initialized|SSE connection not established/i
 
@@ -29,7 +29,7 @@ export const HTTP_SETUP_CAUSES: Cause[] = [
       /task group (?:is|was) not initialized/i.test(body) && {
         cause:
           'The server’s session manager is not running, as happens when its app is mounted in another without its lifespan.',
-        fix: RUN_LIFESPAN,
+        fix: `To run it, ${RUN_LIFESPAN}`,
       },
   ),
   remoteCause(
@@ -39,7 +39,7 @@ export const HTTP_SETUP_CAUSES: Cause[] = [
         body,
       ) && {
         cause: 'The server uses one server object or one transport for all its clients, so only the first can connect.',
-        fix: ONE_EACH,
+        fix: `In the route’s handler, ${ONE_EACH}`,
       },
   ),
   remoteCause('body-already-read', ({ status, body, words, hop }) => {
@@ -107,6 +107,7 @@ export const HTTP_SETUP_CAUSES: Cause[] = [
     const { status, words, subject } = attempt
     // An error in JSON-RPC is the server's answer to a call, and is shown as such.
     if (status !== 500 || (kind !== 'start' && isRpcRefusal(attempt))) return undefined
+    if (attempt.hop.rpcMethod?.startsWith('notifications/')) return undefined
     const toLook = 'Read the exception in the server’s log.'
     if (words !== '' && !/^(?:500 )?Internal (?:Server )?Error\.?$/i.test(words))
       return {
@@ -115,11 +116,11 @@ export const HTTP_SETUP_CAUSES: Cause[] = [
       }
     const isPython = headerOf(attempt, 'server') === 'uvicorn'
     const usual = isPython
-      ? `"Task group is not initialized": ${RUN_LIFESPAN}`
-      : `that a transport is already connected, or cannot be reused: ${ONE_EACH}`
+      ? `"Task group is not initialized", ${RUN_LIFESPAN}`
+      : `that a transport is already connected, or cannot be reused, ${ONE_EACH}`
     return {
       cause: `The server failed on ${subject} with HTTP 500, and gave no reason.`,
-      fix: `${toLook} If it says ${usual.replace(/: (\w)/, (_whole, first: string) => `, ${first.toLowerCase()}`)}`,
+      fix: `${toLook} If it says ${usual}`,
     }
   }),
 ]

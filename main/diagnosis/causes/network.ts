@@ -3,6 +3,7 @@ import { formatDuration } from '@shared/format'
 import { headerIn } from '../../logs/http-exchange'
 import { type Attempt, bare, remoteCause, urlOf } from '../attempt'
 import { type Cause, clientOf } from '../cause'
+import { lineWith } from '../logged-http'
 import type { Signs } from '../signs'
 
 const REFUSED = /refused the connection|ECONNREFUSED|Connection ?refused/i
@@ -14,6 +15,10 @@ const LOOPBACK = /^(?:localhost|127\.|\[?::1|0\.0\.0\.0)/
 /** Whether the same origin had answered before this attempt. */
 const hadAnswered = ({ hop, url }: Attempt, { hops }: Signs): boolean =>
   hops.some(({ status, http, url: earlier }) => status && http < hop.http && urlOf(earlier)?.origin === url?.origin)
+
+/** The port, if ::1 was the only address that was tried. */
+const portOnIpv6 = (error: string): string | undefined =>
+  error.includes('127.0.0.1') ? undefined : /ECONNREFUSED \[?::1\]?:(\d+)/.exec(error)?.[1]
 
 function withScheme(url: URL | undefined, scheme: 'http' | 'https'): string {
   return url ? bare(url).replace(/^https?/, scheme) : `${scheme}:// in its address`
@@ -46,19 +51,26 @@ export const NETWORK_CAUSES: Cause[] = [
       fix: 'Correct the proxy in the server’s settings or in HTTPS_PROXY and HTTP_PROXY, or connect directly (--proxy none).',
     }
   }),
+  remoteCause('bridge-refuses-http', ({ log = '', url }) => {
+    const line = lineWith(log, /Non-HTTPS URLs are only allowed/)
+    if (!line) return undefined
+    return {
+      cause: `The bridge refuses ${url ? bare(url) : 'the address'}, since it is plain http and not on localhost.`,
+      fix: 'Use https. On a network that you trust, add --allow-http to the bridge’s arguments.',
+      evidence: [line],
+    }
+  }),
   remoteCause('localhost-is-ipv6', ({ error }, signs) => {
-    const port = /ECONNREFUSED \[?::1\]?:(\d+)/.exec(error)?.[1]
-    if (!port || error.includes('127.0.0.1')) return undefined
+    const port = portOnIpv6(error)
+    if (!port) return undefined
     return {
       cause: `${clientOf(signs)} took localhost for ::1, where nothing listens on port ${port}. The server may listen on 127.0.0.1 alone.`,
       fix: 'See that the server runs, and write 127.0.0.1 in place of localhost in its address.',
-      isGuess: true,
     }
   }),
   remoteCause('connection-refused', (attempt, signs) => {
     const { error, url } = attempt
-    if (!REFUSED.test(error) || (/ECONNREFUSED \[?::1\]?:\d+$/.test(error) && !error.includes('127.0.0.1')))
-      return undefined
+    if (!REFUSED.test(error) || portOnIpv6(error)) return undefined
     const place = url?.host ?? /ECONNREFUSED ([\w.:[\]]{1,100})/.exec(error)?.[1] ?? attempt.place
     if (hadAnswered(attempt, signs))
       return {
@@ -145,14 +157,17 @@ export const NETWORK_CAUSES: Cause[] = [
     }
   }),
   remoteCause('host-unreachable', ({ error, place, log }, signs, { kind, request }) => {
-    const fix = 'Check the address, the VPN and any firewall. A network that allows only its proxy needs HTTPS_PROXY.'
+    const toCheck = 'the address, the VPN and any firewall. A network that allows only its proxy needs HTTPS_PROXY.'
     if (/ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|Connect Timeout/i.test(error))
-      return { cause: `No connection to ${place} could be made: the network does not lead there.`, fix }
+      return {
+        cause: `No connection to ${place} could be made: the network does not lead there.`,
+        fix: `Check ${toCheck}`,
+      }
     const isSilent = log === undefined && signs.hops.every(({ status }) => status === undefined)
     if (kind !== 'start' || request?.ending !== 'timeout' || !isSilent) return undefined
     return {
       cause: `${place} sent no response at all in ${formatDuration(request.endedAt - request.sentAt)}. A firewall drops the request, or the server hangs on it.`,
-      fix: `If the server’s log shows the request, see that its handler ends the response, and does not wait for a body that was already read. If not: ${fix.replace('Check', 'check')}`,
+      fix: `If the server’s log shows the request, see that its handler ends the response, and does not wait for a body that was already read. If not, check ${toCheck}`,
       isGuess: true,
     }
   }),

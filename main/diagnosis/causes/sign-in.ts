@@ -10,7 +10,7 @@ import type { Signs } from '../signs'
 import { howToSignIn } from './credentials'
 
 const LOGGED =
-  /Incompatible auth server|Protected resource \S+ does not match|Issuer mismatch|Invalid OAuth error response|trying to load .{0,60}metadata|Client Registration rejected|\binvalid_(?:grant|client|scope|target|redirect_uri)|Invalid(?:Grant|Client|Scope|ClientMetadata)Error|redirect_uri|refresh.{0,30}(?:failed|invalid|expired)|(?:failed to|could not) refresh/i
+  /Incompatible auth server|Protected resource \S+ does not match|Issuer mismatch|Invalid OAuth error response|trying to load .{0,60}metadata|Client Registration (?:rejected|failed)|\binvalid_(?:grant|client|scope|target|redirect_uri)|Invalid(?:Grant|Client|Scope|ClientMetadata)Error|redirect_uri(?!=)|refresh.{0,30}(?:failed|invalid|expired)|(?:failed to|could not) refresh/i
 const STOPPED = /The sign-in failed at "([^"]{1,80})"\. (.*)/
 const OWN_CLIENT = 'give its client id in the server’s OAuth settings'
 
@@ -132,7 +132,8 @@ export const SIGN_IN_CAUSES: Cause[] = [
   signInCause('no-dynamic-registration', (stop, signs) => {
     const isAbsent = stop.at === REGISTER_STEP && [404, 405].includes(stop.refused?.status ?? 0)
     return (
-      (isAbsent || /does not support dynamic client registration/i.test(stop.words)) && {
+      (isAbsent ||
+        /does not support dynamic client registration|registration failed: HTTP 40[45]/i.test(stop.words)) && {
         cause: `The authorization server does not let clients register themselves, and ${clientOf(signs)} has no client id there.`,
         fix: `Register ${clientOf(signs)} there by hand, and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}. Or send a token in an Authorization header.`,
       }
@@ -174,7 +175,8 @@ export const SIGN_IN_CAUSES: Cause[] = [
   signInCause(
     'registration-refused',
     (stop, signs) =>
-      (stop.refused?.step === REGISTER_STEP || /Registration rejected|InvalidClientMetadata/.test(stop.words)) && {
+      (stop.refused?.step === REGISTER_STEP ||
+        /Registration (?:rejected|failed)|InvalidClientMetadata/i.test(stop.words)) && {
         cause: `The authorization server refuses to register ${clientOf(signs)}: ${saidIn(stop)}`,
         fix: `Open its registration to public clients, or register one by hand and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}.`,
       },

@@ -303,6 +303,33 @@ export const BROKEN = {
     cause: /is a web page/,
     start: (box) => at(box, answering(200, HTML, '<!doctype html><title>Tides</title>')),
   },
+  'a REST API': {
+    name: 'not-an-mcp-answer',
+    cause: /is no MCP endpoint/,
+    logged: 'unknown',
+    start: (box) => at(box, answering(200, JSON_TYPE, '{"status":"ok"}')),
+  },
+  'an initialize that is only accepted': {
+    name: 'not-an-mcp-answer',
+    cause: /accepts initialize with HTTP 202/,
+    logged: 'unknown',
+    isSilent: true,
+    start: (box) => at(box, answering(202, {})),
+  },
+  'a stream of HTTP+SSE in answer to a POST': {
+    name: 'wrong-transport',
+    cause: /answered with the endpoint event/,
+    logged: 'unknown',
+    isSilent: true,
+    start: (box) => at(box, (_request, response) => new SSEServerTransport('/messages', response).start()),
+  },
+  'a server that never responds': {
+    name: 'host-unreachable',
+    cause: /^A guess: \S+ sent no response at all/,
+    logged: 'unknown',
+    isSilent: true,
+    start: (box) => at(box, () => {}),
+  },
   'a firewall’s challenge': {
     name: 'firewall-challenge',
     cause: /for a bot/,

@@ -29,16 +29,19 @@ async function errorOfOfficialClient(url, { headers, transport = url.endsWith('/
   }
 }
 
+/** With the revision pinned, there is no probe to wait for. */
+const SOON_GIVEN_UP = { timeoutSeconds: 1.5, protocol: '2025-11-25' }
+
 const callTide = ({ connection }) => connection.request('tools/call', '{"name":"tide"}')
 
 test.for(Object.entries(BROKEN))('%s is named on the first line', async ([, broken], { box }) => {
   const { name, cause, logged = name, start, headers, transport = 'auto', isSilent } = broken
   const url = await start(box)
-  const own = await diagnosed(box, { url, headers, transport, timeoutSeconds: isSilent ? 1.5 : undefined })
+  const own = await diagnosed(box, { url, headers, transport, ...(isSilent && SOON_GIVEN_UP) })
   expect(own.name).toBe(name)
   expect(own.said.split('\n')[0]).toMatch(cause)
   expect(own.said).not.toContain('harbour-secret')
-  expect(own.fromSession).toMatchObject({ name, cause: own.cause })
+  expect(own.fromSession).toMatchObject({ name, fix: own.fix })
   const error = await errorOfOfficialClient(url, broken)
   expect(error === undefined ? 'none' : fromLog({ transport: 'http', url }, [error]).name).toBe(logged)
 })
@@ -90,6 +93,11 @@ describe('after the handshake', () => {
   test.for([
     ['stream-cut', /^The response to tools\/call tide was cut .*crashed/s, cut],
     ['proxy-timeout', /stopped waiting .* tools\/call tide/, (response) => response.writeHead(504).end()],
+    [
+      'refused-with-description',
+      /It says: closed: Low water/,
+      (response) => response.writeHead(409).end('{"error":"closed","error_description":"Low water"}'),
+    ],
     ['request-too-large', /tools\/call tide, \d+ bytes,/, (response) => response.writeHead(413).end()],
     [
       'insufficient-scope',
@@ -148,6 +156,18 @@ describe('in a host’s log', () => {
     ],
     ['resource-mismatch', ['[7] Error: Protected resource http://a/ does not match expected http://b/mcp (or origin)']],
     ['new-token-refused', ['[7] Streamable HTTP error: Server returned 401 after successful authentication']],
+    ['registration-refused', ['[7] Dynamic client registration failed: HTTP 403']],
+    [
+      'bridge-awaits-sign-in',
+      ['Please authorize this client by visiting:', 'https://id.example/authorize?redirect_uri=x'],
+    ],
+    [
+      'bridge-refuses-http',
+      ['Error: Non-HTTPS URLs are only allowed for localhost or when --allow-http flag is provided'],
+    ],
+    ['stream-cut', ['[7] Error from remote server: Error: SSE stream disconnected: TypeError: terminated']],
+    ['lifespan-not-run', ['[7] Error POSTing to endpoint (HTTP 500): Task group is not initialized.']],
+    ['token-refused', ['[7] Error POSTing to endpoint (HTTP 401): {"error":"invalid_token"}']],
     ['refresh-failed', ['[7] InvalidGrantError: Invalid refresh token']],
   ])('a bridge’s stderr gives %s', ([name, lines]) => {
     expect(fromLog({}, ['Server disconnected.'], [...bridge, ...lines]).name).toBe(name)

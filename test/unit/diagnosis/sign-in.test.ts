@@ -113,6 +113,16 @@ test('a refresh that is refused gives the authorization server’s words', async
   expect([name, fromSession.name]).toEqual(['refresh-failed', 'refresh-failed'])
 })
 
+test('a command leads with the cause, and login gives it too', async ({ box }) => {
+  const { server } = await oddWorld(box, { metadata: { issuer: 'https://id.example' } })
+  expect(await box.cli(['list', '--url', server.url])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^The server wants a sign-in.*\nFix: Sign in \(wirescope login/m),
+  })
+  const { code, stderr } = await box.cli(['login', '--secrets', 'file', '--no-browser', '--url', server.url])
+  expect([code, stderr.match(/--issuer https:\/\/id\.example/g)]).toEqual([2, ['--issuer https://id.example']])
+})
+
 test('a server with a 401 and no metadata names each address that was tried', async ({ box }) => {
   const url = await at(box, (request, response) => response.writeHead(request.url === '/mcp' ? 401 : 404).end())
   const { name, evidence } = await diagnosed(box, { url }, undefined, { browse: async () => {} })
