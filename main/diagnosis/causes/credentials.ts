@@ -164,7 +164,7 @@ export const CREDENTIAL_CAUSES: Cause[] = [
     const renamed = headerOf(attempt, 'x-amzn-remapped-www-authenticate')
     return {
       cause: withWords(
-        'The server wants credentials, and its 401 has no WWW-Authenticate header to say which',
+        'The server wants credentials, and its HTTP 401 has no WWW-Authenticate header to say which',
         attempt,
       ),
       fix: `Send its key or token in a header (--header). ${howToSignIn(signs)} if it has OAuth, and have it send that challenge.`,

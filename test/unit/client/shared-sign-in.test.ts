@@ -60,5 +60,5 @@ test('one sign-in serves two connections and a gateway through refreshes, a new 
   expect(await everywhere()).toEqual(FINE)
 
   await second.authorizer.signOut()
-  expect(await throughGateway()).toMatch(/HTTP 401.*sign in/s)
+  expect(await throughGateway()).toMatch(/wants a sign-in.*HTTP 401/s)
 })
