@@ -17,7 +17,7 @@ const ADDRESS = /(?:sending message|connecting) to (https?:\/\/\S+?)[,:]?(?: |$)
 /** It logs that it is waiting every five seconds, and a first start through `npx` often takes ten. */
 const WAITS_UNTIL_STALLED = 3
 /** Not every version logs an error when a server ends with code 0. */
-const STOPPED_EARLY = 'The server stopped while VS Code was waiting for its answer to initialize.'
+const STOPPED_EARLY = 'The server stopped before it answered initialize.'
 
 const after = (words: string, start: string): string | undefined =>
   words.startsWith(start) ? words.slice(start.length) : undefined
