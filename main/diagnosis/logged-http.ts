@@ -54,11 +54,11 @@ export interface LoggedHttp {
   hops: LoggedHop[]
 }
 
-/** The line of a text that holds a pattern. */
+/** The last line of a text that holds a pattern. Node prints an error's code once more, on a line that says less. */
 export const lineWith = (text: string, pattern: RegExp): string | undefined =>
   text
     .split('\n')
-    .findLast((line) => pattern.test(line))
+    .findLast((line) => pattern.test(line) && !/^\s{0,20}code: '/.test(line))
     ?.trim()
 
 function textAbout({ server, stderr, hostErrors }: Signs, { kind, symptom, request }: Failure): string | undefined {
@@ -100,7 +100,7 @@ function refusalsIn(text: string, patterns: typeof REFUSALS): Array<Partial<Logg
     const location = redirectIn(rest)
     const headers: HeaderList = location ? [['location', location]] : []
     const status = statusOf(match[1], rest, body)
-    return { method, status, headers, heading: match[0].trim(), body: /^[",]/.test(body) ? '' : body }
+    return { method, status, headers, heading: match[0].trim(), body: /^["',]/.test(body) ? '' : body }
   })
 }
 

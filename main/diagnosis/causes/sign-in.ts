@@ -10,7 +10,7 @@ import type { Signs } from '../signs'
 import { howToSignIn } from './credentials'
 
 const LOGGED =
-  /Incompatible auth server|Protected resource \S+ does not match|Issuer mismatch|Invalid OAuth error response|trying to load .{0,60}metadata|Client Registration (?:rejected|failed)|\binvalid_(?:grant|client|scope|target|redirect_uri)|Invalid(?:Grant|Client|Scope|ClientMetadata)Error|redirect_uri(?!=)|refresh.{0,30}(?:failed|invalid|expired)|(?:failed to|could not) refresh/i
+  /Incompatible auth server|Protected resource \S+ does not match|Issuer mismatch|Invalid OAuth error response|trying to load .{0,60}metadata|Client Registration (?:rejected|failed)|\binvalid_(?:grant|client|scope|target|redirect_uri)|Invalid(?:Grant|Client|Scope|ClientMetadata)Error|redirect_uri[ _].{0,60}(?:mismatch|not |invalid)|refresh.{0,30}(?:failed|invalid|expired)|(?:failed to|could not) refresh/i
 const STOPPED = /The sign-in failed at "([^"]{1,80})"\. (.*)/
 const OWN_CLIENT = 'give its client id in the server’s OAuth settings'
 
@@ -133,7 +133,9 @@ export const SIGN_IN_CAUSES: Cause[] = [
     const isAbsent = stop.at === REGISTER_STEP && [404, 405].includes(stop.refused?.status ?? 0)
     return (
       (isAbsent ||
-        /does not support dynamic client registration|registration failed: HTTP 40[45]/i.test(stop.words)) && {
+        /does not support dynamic client registration|registration (?:failed: |rejected \()HTTP 40[45]/i.test(
+          stop.words,
+        )) && {
         cause: `The authorization server does not let clients register themselves, and ${clientOf(signs)} has no client id there.`,
         fix: `Register ${clientOf(signs)} there by hand, and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}. Or send a token in an Authorization header.`,
       }

@@ -156,6 +156,13 @@ describe('in a host’s log', () => {
     ],
     ['resource-mismatch', ['[7] Error: Protected resource http://a/ does not match expected http://b/mcp (or origin)']],
     ['new-token-refused', ['[7] Streamable HTTP error: Server returned 401 after successful authentication']],
+    [
+      'no-dynamic-registration',
+      [
+        '[7] Fatal error: Dynamic Client Registration rejected (HTTP 404): no',
+        "  redirect_uris: [ 'http://localhost:1/' ],",
+      ],
+    ],
     ['registration-refused', ['[7] Dynamic client registration failed: HTTP 403']],
     [
       'bridge-awaits-sign-in',
