@@ -164,7 +164,7 @@ test('the proxy’s read timeout, its password, its limit, and a server that is 
     .toEqual(expect.stringContaining('tools/call'))
   waiting.child.kill('SIGKILL')
   const { stderr } = await calling.done
-  expect(stderr).toMatch(/cut the connection during tools\/call tide/)
+  expect(stderr).toMatch(/having answered before/)
   expect(stderr).not.toContain('https')
   await expectCause(box, `http://${proxy}/mcp`, /nginx.* gets no answer/, /server runs/)
 })

@@ -71,6 +71,10 @@ function signInCause(name: string, read: (stop: Stop, signs: Signs) => Explanati
   })
 }
 
+/** A bridge signs in as itself, whoever has started it. */
+const signerOf = ({ isLogged }: Stop, signs: Signs): string =>
+  isLogged && signs.stderr.length > 0 ? 'the bridge' : clientOf(signs)
+
 /** Wirescope's own flags are of no use to a host. */
 const ownFlag = ({ isLogged }: Stop, ...words: string[]): string => (isLogged ? '' : ` (${commandLine(words)})`)
 
@@ -136,8 +140,8 @@ export const SIGN_IN_CAUSES: Cause[] = [
         /does not support dynamic client registration|registration (?:failed: |rejected \()HTTP 40[45]/i.test(
           stop.words,
         )) && {
-        cause: `The authorization server does not let clients register themselves, and ${clientOf(signs)} has no client id there.`,
-        fix: `Register ${clientOf(signs)} there by hand, and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}. Or send a token in an Authorization header.`,
+        cause: `The authorization server does not let clients register themselves, and ${signerOf(stop, signs)} has no client id there.`,
+        fix: `Register ${signerOf(stop, signs)} there by hand, and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}. Or send a token in an Authorization header.`,
       }
     )
   }),
@@ -179,7 +183,7 @@ export const SIGN_IN_CAUSES: Cause[] = [
     (stop, signs) =>
       (stop.refused?.step === REGISTER_STEP ||
         /Registration (?:rejected|failed)|InvalidClientMetadata/i.test(stop.words)) && {
-        cause: `The authorization server refuses to register ${clientOf(signs)}: ${saidIn(stop)}`,
+        cause: `The authorization server refuses to register ${signerOf(stop, signs)}: ${saidIn(stop)}`,
         fix: `Open its registration to public clients, or register one by hand and ${OWN_CLIENT}${ownFlag(stop, '--client-id', 'ID')}.`,
       },
   ),
