@@ -2,7 +2,7 @@ import type { DebuggerState } from '@shared/debug'
 import { describeWait } from '@shared/diagnosis'
 import { oneLine } from '@shared/format'
 import { type JsonText, member, stringAt } from '@shared/json/text'
-import type { AuthState, OAuthStep } from '@shared/oauth'
+import { type AuthState, CHALLENGE_STEP, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { verdictOfError } from '@shared/verdict'
 import { ConnectFailure, describeLoss } from '../client/connect-failure'
@@ -38,7 +38,7 @@ export function showSteps(show = say): (state: AuthState) => void {
   let lastStep: OAuthStep | undefined
   return ({ steps }) => {
     const step = steps.at(-1)
-    if (step && step !== lastStep && !step.error)
+    if (step && step !== lastStep && !step.error && step.step !== CHALLENGE_STEP)
       show(`[oauth] ${[step.step, step.request?.split(/[\n?]/)[0], step.status].filter(Boolean).join(' · ')}`)
     lastStep = step
   }
@@ -64,7 +64,7 @@ export async function withConnection(
   const held = new HeldLines(show)
   // These wait for the user, who needs to see how far they have come.
   if (options.debug || options.signIn) held.release()
-  const output = new ServerOutput(held.show, session.path)
+  const output = new ServerOutput((line) => held.show(session.masker.known(line)), session.path)
   const settings: ConnectOptions = {
     ...answers,
     debug: options.debug ? { mode: 'wait' } : undefined,
@@ -72,7 +72,10 @@ export async function withConnection(
     ask: askerOf(options),
     onWarning: REPORTING.warn,
     onOutput: output.onOutput,
-    onExit: output.onExit,
+    onExit: (code) => {
+      output.onExit(code)
+      held.endRun()
+    },
     recall: options.protocol === 'auto' ? 'never' : 'if unchanged',
     onAuth: showSteps(held.show),
     onSlowStart: (diagnosis) => say(describeWait(diagnosis)),

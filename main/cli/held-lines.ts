@@ -5,6 +5,8 @@ const MOST_HELD = 2000
 /** Holds what a server says as it starts, so that the cause of a failed start can come before it. */
 export class HeldLines {
   private held: string[] | undefined = []
+  /** How many of the lines are of a process that has ended. */
+  private earlier = 0
   private readonly timer = setTimeout(() => this.release(), LONGEST_HOLD_MS).unref()
 
   constructor(private readonly print: (line: string) => void) {}
@@ -12,6 +14,12 @@ export class HeldLines {
   readonly show = (line: string): void => {
     if (!this.held) this.print(line)
     else if (this.held.push(line) >= MOST_HELD) this.release()
+  }
+
+  /** A server that ends at the probe is started once more. If it says as much again, that is shown only once. */
+  endRun(): void {
+    if (this.held?.length === this.earlier * 2) this.held.splice(0, this.earlier)
+    this.earlier = this.held?.length ?? 0
   }
 
   release(): void {

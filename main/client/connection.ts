@@ -50,6 +50,7 @@ export class Connection {
   private agreement: Agreement | undefined
   private renewal: Promise<void> | undefined
   private closing: Promise<void> | undefined
+  private lossDiagnosed: Promise<void> | undefined
   private progressTokens = 0
   private readonly ending = new AbortController()
   /** Aborts when the connection begins to close, for whatever reason. */
@@ -133,7 +134,7 @@ export class Connection {
       if (files) this.peer.record(files)
       await this.close(false, loss.message)
       // What a server says as it is being closed is evidence too.
-      if (!isStopped) loss.diagnosis = this.diagnosis.of('start', loss.message).diagnosis
+      if (!isStopped) await this.diagnoseLoss('start', loss)
       throw new ConnectFailure(loss, this.current !== undefined && !(error instanceof Unreachable))
     } finally {
       stopWatching()
@@ -143,8 +144,10 @@ export class Connection {
   /** Sends a request in this connection's revision. Never rejects. */
   async request(method: string, params?: JsonText, options: CallOptions = {}): Promise<RequestResult> {
     const outcome = await this.sendPastRefusals(method, params, options)
-    if (outcome.status === 'failed' && outcome.reason === 'closed') outcome.diagnosis = this.loss?.diagnosis
-    else this.diagnosis.explain(outcome)
+    if (outcome.status === 'failed' && outcome.reason === 'closed') {
+      await this.lossDiagnosed
+      outcome.diagnosis = this.loss?.diagnosis
+    } else if (outcome.status !== 'result') await this.diagnosis.explain(outcome)
     return outcome
   }
 
@@ -371,9 +374,12 @@ export class Connection {
     this.loss = loss
     this.peer.abandonAll('closed', loss.message)
     if (!this.agreement) return
-    loss.diagnosis = this.diagnosis.of('crash', loss.message).diagnosis
+    this.lossDiagnosed = this.diagnoseLoss('crash', loss).then(() => this.options.onLost?.(loss))
     void this.close(false, loss.message)
-    this.options.onLost?.(loss)
+  }
+
+  private async diagnoseLoss(kind: 'start' | 'crash', loss: Loss): Promise<void> {
+    loss.diagnosis = (await this.diagnosis.of(kind, loss.message)).diagnosis
   }
 
   private async shutDown(error: string | undefined, isHurried: boolean): Promise<void> {
@@ -383,5 +389,6 @@ export class Connection {
     await this.current?.close(isHurried)
     this.peer.record({ event: 'close', error })
     this.session.close()
+    await this.lossDiagnosed
   }
 }

@@ -3,10 +3,10 @@ import type { Diagnosis } from '@shared/diagnosis'
 import type { Envelope } from '@shared/envelope'
 import type { Frame, SessionEvent } from '@shared/frame'
 import type { Server } from '@shared/server'
-import { type Diagnosed, diagnose } from '../diagnosis/diagnose'
+import type { Diagnosed } from '../diagnosis/diagnose'
 import { lookForFiles } from '../diagnosis/files'
 import { SignReader } from '../diagnosis/sign-reader'
-import type { EventNamed, FailureKind } from '../diagnosis/signs'
+import type { EventNamed, Failure, FailureKind, Signs } from '../diagnosis/signs'
 import type { Exchange, Placement } from '../protocol/call'
 import type { Masker } from '../secrets/mask'
 import { describeOutcome, type RequestResult } from './peer'
@@ -18,7 +18,6 @@ export class LiveDiagnosis {
   latest: Diagnosed | undefined
   private reader: SignReader
   private launch: EventNamed<'spawn'> | undefined
-  private readonly mask = (text: string): string => this.masker.text(text)
 
   constructor(
     private readonly server: Server,
@@ -39,8 +38,8 @@ export class LiveDiagnosis {
     this.reader.event(event, exchanges, t)
   }
 
-  of(kind: FailureKind, symptom: string, exchange?: Exchange): Diagnosed {
-    this.latest = diagnose(this.reader.about(kind, symptom, exchange), this.mask)
+  async of(kind: FailureKind, symptom: string, exchange?: Exchange): Promise<Diagnosed> {
+    this.latest = await this.diagnose(this.reader.about(kind, symptom, exchange))
     return this.latest
   }
 
@@ -55,9 +54,9 @@ export class LiveDiagnosis {
    */
   watchStart(waiting: () => Exchange | undefined, tell?: (diagnosis: Diagnosis) => void): () => void {
     const stop = (): void => clearInterval(timer)
-    const timer = setInterval(() => {
+    const timer = setInterval(async () => {
       const exchange = waiting()
-      const found = exchange && diagnose(this.reader.soFar(exchange, performance.now()), this.mask)
+      const found = exchange && (await this.diagnose(this.reader.soFar(exchange, performance.now())))
       if (!found || found.isPlain) return
       stop()
       tell?.({ ...found.diagnosis, isGuess: true })
@@ -66,11 +65,17 @@ export class LiveDiagnosis {
   }
 
   /** Gives a request that failed on the way its cause, if the table knows one. The server's own errors need none. */
-  explain(outcome: RequestResult): void {
+  async explain(outcome: RequestResult): Promise<void> {
     const isLost = outcome.status === 'failed' && (outcome.reason === 'timeout' || outcome.reason === 'undelivered')
     if (!isLost && (outcome.httpStatus ?? 0) < 400) return
-    const { diagnosis, isPlain } = this.of('request', describeOutcome(outcome), outcome.exchange)
+    const { diagnosis, isPlain } = await this.of('request', describeOutcome(outcome), outcome.exchange)
     if (!isPlain) outcome.diagnosis = diagnosis
+  }
+
+  /** The table is large, and a command whose server works need not load it. */
+  private async diagnose(about: { signs: Signs; failure: Failure }): Promise<Diagnosed> {
+    const { diagnose } = await import('../diagnosis/diagnose')
+    return diagnose(about, (text) => this.masker.text(text))
   }
 
   private newReader(): SignReader {

@@ -81,11 +81,11 @@ export class Runner<Step> {
       await this.play()
       this.tookMs = performance.now() - origin
       if (signal?.aborted || (!connection.isOpen && !connection.loss)) unexamined.push('The run was stopped.')
-      if (connection.loss) failures.push(describeLoss(connection.loss))
     } finally {
       signal?.removeEventListener('abort', stop)
       await connection.close()
     }
+    if (connection.loss) failures.push(describeLoss(connection.loss))
   }
 
   private async play(): Promise<void> {

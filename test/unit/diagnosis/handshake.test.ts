@@ -85,6 +85,16 @@ describe.concurrent('the first line names the cause', () => {
     expect(fix).toContain(`by its URL, ${url}.`)
   })
 
+  test('the stderr of a failed start follows its cause, once, without secrets', async ({ box }) => {
+    const dying = box.write(
+      'dying.cjs',
+      `console.error('Error: the key', process.argv[3], 'is revoked'); process.exit(1)`,
+    )
+    const { stderr } = await box.cli(['list', ...onNode(dying, '--api-key', 'harbour-4711')])
+    expect(stderr.split('\n')[0]).toContain('is revoked')
+    expect(stderr.match(/^\[stderr\].*/gm)).toEqual(['[stderr] Error: the key *** is revoked'])
+  })
+
   test('a cause that is plain is told long before the timeout', async ({ box }) => {
     const { child, stderr } = box.start(['list', ...onNode(SERVER, 'none', 'http')])
     await until(() => stderr().includes('Still waiting. A guess: The server listens for HTTP'))

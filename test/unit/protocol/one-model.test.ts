@@ -67,7 +67,7 @@ test('a very large request leaves every check on', async ({ box }) => {
     return rulesOf(await box.cli(['check', 'large.jsonl', '--json']))
   }
   const small = await findingsAfter(1)
-  expect(small).toEqual(expect.arrayContaining(['unknown-id', 'progress-without-token', 'unanswered-request']))
+  expect(small).toEqual(expect.arrayContaining(['unknown-id', 'progress-without-token', 'connection-lost']))
   expect(await findingsAfter(5 * 2 ** 20)).toEqual(expect.arrayContaining(small))
 })
 
