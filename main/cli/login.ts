@@ -33,7 +33,8 @@ export async function login(options: TargetOptions & { secrets?: 'file' }): Prom
       if (!authorizer.state.token) await authorizer.signIn(browserOf(options), signal)
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error
-      throw new Unreachable(describeDiagnosis(diagnosis.of('request', error.message).diagnosis), error.label)
+      const found = await diagnosis.of('request', error.message)
+      throw new Unreachable(describeDiagnosis(found.diagnosis), error.label)
     }
     const { issuer, scope, expiresAt, claims, resource, issuerAddress, isBound } = authorizer.state.token ?? {}
     const lines = [
