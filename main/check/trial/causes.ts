@@ -69,16 +69,38 @@ const CAUSES: Record<Culprit['trait'], (scene: Scene, culprit: Culprit) => Obsta
     }),
   dropped({ subject, traits, profile }, { needed }) {
     const names = needed.length > 0 ? needed : (traits.dropped ?? [])
-    const isInFile = names.some((name) => namesInEnvFile(subject).includes(name))
-    const where = isInFile
-      ? 'its "envFile", which the host does not read'
-      : 'its "env", and the host takes that name out'
-    return obstacleFrom(isInFile ? profile.entry : profile.environment, 'host-start', {
-      name: 'dropped-variable',
+    const told = (where: string, fix: string): Pick<Obstacle, 'name' | 'cause' | 'fix'> => ({
+      name: 'dropped',
       cause: `The server needs ${listOf(names)} from ${where}.`,
-      fix: `Set ${listOf(names)} ${isInFile ? 'in the entry’s "env"' : 'in a script that starts the server'}.`,
+      fix: `Set ${listOf(names)} ${fix}.`,
     })
+    if (names.some((name) => namesInEnvFile(subject).includes(name)))
+      return obstacleFrom(
+        profile.entry,
+        'host-start',
+        told('its "envFile", which the host does not read', 'in the entry’s "env"'),
+      )
+    if (names.some((name) => profile.environment.dropsFromEntry?.test(name)))
+      return obstacleFrom(
+        profile.environment,
+        'host-start',
+        told('its "env", and the host takes that name out', 'in a script that starts the server'),
+      )
+    const key = profile.entry.keys?.find((known) =>
+      (subject.server.transport === 'stdio' ? /^env$/ : /headers$/).test(known),
+    )
+    return obstacleFrom(
+      profile.entry,
+      'host-config',
+      told('a key of the entry that only other hosts read', `under "${key}"`),
+    )
   },
+  params: ({ traits, profile }) =>
+    obstacleFrom(profile.requests, 'host-handshake', {
+      name: 'params',
+      cause: `The host asks for a list with the params ${traits.params}, and the server fails on them.`,
+      fix: 'Take any request with or without "params", and with "_meta" in them.',
+    }),
   opening({ traits: { opening }, profile, ourRevision }) {
     const isModernOnly = ourRevision === MODERN_REVISION && !opening?.probe
     const spoken = ourRevision && ourRevision !== opening?.revision ? ` Wirescope reached it with ${ourRevision}.` : ''

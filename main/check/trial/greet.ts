@@ -37,7 +37,9 @@ export async function greet(connection: Connection, revision: string, probe: Pro
     } catch (error) {
       // A second start would only double the wait.
       const hasWaited = performance.now() - startedAt >= connection.startupMs
-      if (probe.restartsAfter === 'exit' || hasWaited || connection.ended.aborted) throw error
+      const mayRestart =
+        probe.restartsAfter === 'refusal' && (outcome.status !== 'error' || member(outcome.json, 'code') === '-32601')
+      if (!mayRestart || hasWaited || connection.ended.aborted) throw error
     }
   }
   connection.note('The start with server/discover failed, so the host starts the server once more without it.')

@@ -6,7 +6,7 @@ import type { Subject, Traits } from './setup'
 export type Trait = keyof Traits
 
 const START: Trait[] = ['texts', 'folder', 'path', 'dropped', 'withheld']
-const GREETING: Trait[] = ['opening', 'firstId', 'capabilities', 'info']
+const GREETING: Trait[] = ['opening', 'firstId', 'capabilities', 'info', 'params']
 
 export interface Culprit {
   trait: Trait
@@ -30,7 +30,8 @@ export async function culpritsAmong(
   subject: Subject,
   experiment: Experiment,
 ): Promise<Culprit[] | undefined> {
-  const order = failure.kind === 'exit' ? [...START, ...GREETING] : [...GREETING, ...START]
+  const order =
+    failure.kind === 'exit' || failure.kind === 'sign-in' ? [...START, ...GREETING] : [...GREETING, ...START]
   const differing = order.filter((trait) => traits[trait] !== undefined)
   const harmless: Trait[] = []
   const culprits: Culprit[] = []

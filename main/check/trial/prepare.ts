@@ -10,7 +10,13 @@ import {
   obstacleFrom,
   variableObstacles,
 } from '../../config/hosts/reading'
-import { commandOffPath, folderObstacle, homeObstacles, relativePaths } from '../../config/hosts/starting'
+import {
+  commandOffPath,
+  folderObstacle,
+  homeObstacles,
+  missingShebang,
+  relativePaths,
+} from '../../config/hosts/starting'
 import { entryOf, type WrittenEntry, type WrittenFile } from '../../config/hosts/written'
 import { untap } from '../../config/import/untap'
 import { limitMsOf, type Subject, type Traits, traitsOf } from './setup'
@@ -28,6 +34,8 @@ export interface Prepared extends Candidate {
   subject: Subject
   traits: Traits
   hasEntry: boolean
+  /** The entry's choice of tools, where the host is known to heed it. */
+  filters?: Pick<Server, 'includeTools' | 'excludeTools'>
   /** What was found without starting anything. */
   obstacles: Obstacle[]
   /** The host has no way to reach this server, so there is nothing to run. */
@@ -60,6 +68,15 @@ function overItsTransport(server: Server, { entry }: Profile): Server {
   return server.transport === 'http' && entry.fallsBackToSse ? { ...server, transport: 'auto' } : server
 }
 
+/** Only the user's own timeout cuts a trial short. One from the entry is for the host to heed, or to ignore. */
+function capMsOf(
+  { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, startupSeconds = 0 }: Server,
+  written: Server | undefined,
+): number {
+  const least = timeoutSeconds === written?.timeoutSeconds && startupSeconds > 0 ? DEFAULT_TIMEOUT_SECONDS : 0
+  return Math.max(least, timeoutSeconds, startupSeconds) * 1000
+}
+
 export async function prepare(
   candidate: Candidate,
   profile: Profile,
@@ -69,9 +86,9 @@ export async function prepare(
 ): Promise<Prepared> {
   const obstacles: Obstacle[] = []
   let entry: WrittenEntry | undefined
+  const found = file && entryOf(file, given.given, profile)
   if (file && isReadBy(candidate, profile, file)) {
     obstacles.push(...fileObstacles(file, profile))
-    const found = entryOf(file, given.given)
     const untapped = found && { ...found, server: untap(found.server) }
     if (found && untapped && isStillAsIn(untapped, given)) {
       entry = untapped
@@ -95,6 +112,9 @@ export async function prepare(
   if (server.transport === 'stdio' && traits.folder && relativePaths(server, traits.folder).length > 0)
     obstacles.push(folderObstacle(server, traits.folder, profile))
 
+  const unrunnable = server.transport === 'stdio' && (await missingShebang(server, profile))
+  if (unrunnable) obstacles.push(unrunnable)
+
   const { transports } = profile.entry
   const lacksTransport = server.transport === 'sse' && transports.length > 0 && !transports.includes('sse')
   if (lacksTransport) {
@@ -110,12 +130,13 @@ export async function prepare(
     subject,
     traits,
     hasEntry: entry !== undefined,
+    filters: profile.entry.keys && entry?.known,
     obstacles,
     lacksTransport,
     proviso: needsBridge
       ? 'Its config takes no URL, so it needs a connector or a bridge such as mcp-remote.'
       : undefined,
     limitMs: limitMsOf(profile, entry, subject.environment),
-    capMs: (server.startupSeconds ?? server.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000,
+    capMs: capMsOf(server, found?.server),
   }
 }

@@ -19,8 +19,9 @@ const ABOUT_PATHS = ['folder', 'path', 'inner-path']
 
 function severityOf({ isFatal, isGuess, rule, name }: Obstacle, standing: Standing, isOwner: boolean): Severity {
   if (!isFatal) return 'warning'
-  // Nobody asked for a default trial, so it fails only on what is certain.
-  if (standing === 'default' && (isGuess || !isTrialCheck(rule) || name === 'timeout')) return 'warning'
+  // Nobody asked for a default trial, so it fails only on what is certain, and is not the user's own choice.
+  if (standing === 'default' && (isGuess || !isTrialCheck(rule) || ['timeout', 'switched-off'].includes(name)))
+    return 'warning'
   return standing === 'all' && !isOwner && ABOUT_PATHS.includes(name) ? 'warning' : 'error'
 }
 

@@ -1,13 +1,14 @@
 /** One start of a server, recorded as a session of its own. */
 import { pathToFileURL } from 'node:url'
 import type { Diagnosis } from '@shared/diagnosis'
+import { envelopesOf } from '@shared/envelope'
 import { formatDuration } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type ListName, LISTS } from '@shared/lists'
 import type { Server } from '@shared/server'
 import { ConnectFailure } from '../../client/connect-failure'
 import { Connection } from '../../client/connection'
-import type { Listing } from '../../client/lists'
+import { type Listing, readPages, type Requester } from '../../client/lists'
 import { describeOutcome, isRefusal } from '../../client/peer'
 import { savedSecrets } from '../../config/connect'
 import type { Profile } from '../../config/hosts/profile'
@@ -76,6 +77,9 @@ export async function runOnce(plan: Plan): Promise<Run> {
     onOutcome: (exchange) => watcher.outcome(exchange),
     interpose: (wire) => watcher.interpose(wire),
   })
+  // The session keeps the answer as it came. Only the waiting request is told of it under its own id.
+  if (plan.profile.strictness.takesIdsAsText)
+    watcher.onRetyped = (frame) => connection.peer.take(frame, envelopesOf(frame.bytes))
   if (member(traits.capabilities, 'roots')) connection.roots ??= [{ uri: pathToFileURL(projectOf(server)).href }]
   if (plan.purpose) connection.note(plan.purpose)
 
@@ -137,7 +141,7 @@ async function open(
 /** Makes the requests that follow the greeting. */
 async function converse(
   connection: Connection,
-  { profile, expectsTools }: Plan,
+  { profile, traits, expectsTools }: Plan,
   run: Run,
 ): Promise<Failure | undefined> {
   const { lists, alwaysListsTools, needsEveryList, logLevel } = profile.requests
@@ -145,10 +149,12 @@ async function converse(
   if (logLevel && member(connection.greeting?.capabilities, 'logging'))
     void connection.request('logging/setLevel', objectText({ level: quote(logLevel) }))
   const wanted = lists.filter((name) => declared.includes(name) || (name === 'tools' && alwaysListsTools))
+  const source: Requester = { request: (method, params) => connection.request(method, params ?? traits.params) }
+  const read = (name: ListName): Promise<Listing> => readPages(source, LISTS[name])
   // Most hosts ask for all lists at once, and keep the tools whatever becomes of the others.
-  const readings = new Map(needsEveryList ? [] : wanted.map((name) => [name, connection.lists.read(name)]))
+  const readings = new Map(needsEveryList ? [] : wanted.map((name) => [name, read(name)]))
   for (const name of wanted.filter((each) => needsEveryList || each === 'tools')) {
-    const listing = await (readings.get(name) ?? connection.lists.read(name))
+    const listing = await (readings.get(name) ?? read(name))
     const mayBeRefused = name !== 'tools' || !declared.includes(name)
     if (listing.problem !== undefined && !(mayBeRefused && listing.isRefused))
       return failureOf(connection, name, listing)

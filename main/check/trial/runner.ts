@@ -10,7 +10,7 @@ import { type Culprit, culpritsAmong, type Trait } from './narrow'
 import type { Prepared } from './prepare'
 import { type Failure, type Plan, type Run, runOnce } from './run'
 import type { Traits } from './setup'
-import { lossOfAllTools, refusalIn } from './strictness'
+import { allFiltered, lossOfAllTools, refusalIn } from './strictness'
 
 /** How the server did under Wirescope's own client. */
 export interface Baseline {
@@ -39,11 +39,12 @@ const TRAIT_WORDS: Record<Trait, string> = {
   folder: 'working folder',
   path: 'PATH',
   withheld: 'environment',
-  dropped: 'handling of "env"',
+  dropped: 'reading of the entry',
   opening: 'revision',
   firstId: 'first id',
   capabilities: 'capabilities',
   info: 'clientInfo',
+  params: 'params of a list',
 }
 const RESENT = 'initialize got no answer with the id 0, and got one when it was sent again with another id.'
 const LOOK_FOR_LOCK = 'See whether it leaves a lock or a port behind when it ends.'
@@ -85,7 +86,7 @@ export class TrialRunner {
     const refusal = await refusalIn(run, profile, this.setting.baseline.toolCount)
     if (refusal) return { ...fails(refusal), run }
     if (!failure) {
-      const loss = lossOfAllTools(host, subject.given.name, run)
+      const loss = allFiltered(profile, prepared.filters, run) ?? lossOfAllTools(host, subject.given.name, run)
       return loss ? { ...fails(loss), run } : { outcome: 'works', obstacles: failedPing(profile, run), run }
     }
     const plain = this.atFirstSight(prepared, failure)
@@ -102,11 +103,12 @@ export class TrialRunner {
 
   /** The failures that no further start could tell more about. */
   private atFirstSight(prepared: Prepared, failure: Failure): Conclusion | undefined {
-    const { profile, limitMs } = prepared
+    const { profile, traits, limitMs } = prepared
     const { problem, tookMs } = this.setting.baseline
     const { kind, step, diagnosis } = failure
     if (kind === 'id-zero') return fails(idZero(profile, [RESENT]))
-    if (kind === 'sign-in')
+    // A header that the host reads otherwise is found by experiment.
+    if (kind === 'sign-in' && (problem !== undefined || !(traits.texts ?? traits.dropped)))
       return unknown('The server wants a sign-in, which the host makes by itself.', 'Sign in here, and try again.')
     if (problem !== undefined) {
       const cause = `It fails under Wirescope too. ${diagnosis.cause}`

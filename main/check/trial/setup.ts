@@ -21,12 +21,14 @@ export interface Traits {
   path?: string
   /** The shell's variables that the server does not get. */
   withheld?: string[]
-  /** The entry's own variables that the server does not get. */
+  /** The entry's own variables or headers that the server does not get. */
   dropped?: string[]
   opening?: { revision: Revision; probe?: Probe }
   firstId?: number
   capabilities?: JsonText
   info?: JsonText
+  /** Of the request for a list. */
+  params?: JsonText
 }
 
 /** A server, as the user gave it and with its variables filled in. */
@@ -45,7 +47,9 @@ export function traitsOf(subject: Subject, profile: Profile, entry: WrittenEntry
   const { revision, probe, firstId, capabilities, httpCapabilities = capabilities, info } = profile.greeting
   const isProbed = server.transport === 'stdio' || (server.transport !== 'sse' && !probe?.isOnlyOnStdio)
   const texts = textsOf(subject, profile, entry)
+  const dropped = droppedFrom(subject, profile, entry)
   return {
+    dropped: dropped.length > 0 ? dropped : undefined,
     texts: Object.keys(texts).length > 0 ? texts : undefined,
     // A container has a folder and an environment of its own.
     ...(server.transport === 'stdio' && !server.sandbox?.image && startOf(subject, server, profile, entry)),
@@ -53,23 +57,36 @@ export function traitsOf(subject: Subject, profile: Profile, entry: WrittenEntry
     firstId: firstId === 1 ? undefined : firstId,
     capabilities: JSON.stringify(server.transport === 'stdio' ? capabilities : httpCapabilities),
     info: JSON.stringify(info),
+    params: JSON.stringify(profile.requests.params),
   }
 }
 
 function startOf(subject: Subject, server: StdioServer, profile: Profile, entry: WrittenEntry | undefined): Traits {
-  const { passes, withholds, dropsFromEntry } = profile.environment
+  const { passes, withholds } = profile.environment
   const folder = folderOf(server, profile, entry !== undefined)
   const withheld = Object.entries(subject.environment)
     .filter(([name, value = '']) => name !== 'PATH' && (passes ? !passes.includes(name) : withholds?.(name, value)))
     .map(([name]) => name)
-  const ignored = entry && !profile.entry.readsEnvFile ? namesInEnvFile(subject) : []
-  const dropped = Object.keys(server.env ?? {}).filter((name) => ignored.includes(name) || dropsFromEntry?.test(name))
   return {
     folder: folder === workingFolder(server) ? undefined : folder,
     path: server.env?.PATH === undefined ? pathOf(profile) : undefined,
     withheld: withheld.length > 0 ? withheld : undefined,
-    dropped: dropped.length > 0 ? dropped : undefined,
   }
+}
+
+/** The names of a command's variables, or of a URL's headers. */
+const namesIn = (server: Server): string[] =>
+  Object.keys((server.transport === 'stdio' ? server.env : server.headers) ?? {})
+
+function droppedFrom(subject: Subject, profile: Profile, entry: WrittenEntry | undefined): string[] {
+  const { server } = subject
+  const known = entry?.known ? namesIn(entry.known) : undefined
+  const ignored = entry && known ? namesIn(entry.server).filter((name) => !known.includes(name)) : []
+  if (entry && !profile.entry.readsEnvFile) ignored.push(...namesInEnvFile(subject))
+  const { dropsFromEntry } = profile.environment
+  return namesIn(server).filter(
+    (name) => ignored.includes(name) || (server.transport === 'stdio' && dropsFromEntry?.test(name)),
+  )
 }
 
 export function namesInEnvFile({ given, server }: Subject): string[] {
@@ -114,9 +131,9 @@ export function serverWith(subject: Subject, traits: Traits, waitMs: number): Se
     maxSeconds: undefined,
     skipHandshake: false,
   }
-  if (server.transport !== 'stdio') return server
   const without = <Value>(all: Record<string, Value>, names: string[]): Record<string, Value> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => !names.includes(name)))
+  if (server.transport !== 'stdio') return { ...server, headers: without(server.headers ?? {}, dropped) }
   const hosted: HostedServer = {
     ...server,
     cwd: folder ?? server.cwd,

@@ -4,9 +4,11 @@ import type { HostName } from '@shared/hosts'
 import { member, members, stringAt } from '@shared/json/text'
 import { isModern } from '@shared/revisions'
 import type { Obstacle } from '@shared/trials'
+import { offers } from '../../config/allow-list'
 import type { Fault, Profile } from '../../config/hosts/profile'
 import { obstacleFrom } from '../../config/hosts/reading'
 import { hostTable, hostVerdict } from '../hosts'
+import type { Prepared } from './prepare'
 import type { Run } from './run'
 import type { Watcher } from './watcher'
 
@@ -28,12 +30,22 @@ function inAnswers(
 }
 
 /** Holds a result against the official client's own schema. */
-async function misfit(run: Run, wanted: string, type: 'InitializeResult' | 'ListToolsResult'): Promise<Found> {
+async function misfit(
+  run: Run,
+  wanted: string,
+  type: 'InitializeResult' | 'ListToolsResult',
+  { takesNull }: Profile['strictness'],
+): Promise<Found> {
   if (isModern(run.revision ?? '')) return undefined
   const { specTypeSchemas } = await import('@modelcontextprotocol/client')
   for (const { text } of run.seen.answers.filter(({ method }) => method === wanted)) {
     const result = member(text, 'result')
-    const [issue] = (result && specTypeSchemas[type]['~standard'].validate(JSON.parse(result)).issues) || []
+    const [issue] =
+      (result &&
+        specTypeSchemas[type]['~standard'].validate(
+          JSON.parse(result, takesNull ? (_key, value: unknown) => value ?? undefined : undefined),
+        ).issues) ||
+      []
     if (!issue) continue
     const keys = (issue.path ?? []).map((step) => String(typeof step === 'object' ? step.key : step))
     const place = oneLine(['result', ...keys].join('.'), 200)
@@ -47,13 +59,40 @@ async function misfit(run: Run, wanted: string, type: 'InitializeResult' | 'List
 }
 
 /** In the order in which a host would meet them. `what` names the fault in a list. */
-export const FAULTS: Record<Fault, { what: string; find(run: Run): Found | Promise<Found> }> = {
+export const FAULTS: Record<
+  Fault,
+  { what: string; find(run: Run, strictness: Profile['strictness']): Found | Promise<Found> }
+> = {
   'content-type': {
     what: 'a wrong Content-Type',
     find: ({ seen: { wrongType } }) =>
       wrongType !== undefined && [
         `The host goes by an answer’s Content-Type. ${wrongType}`,
         'Send the Content-Type that the body has.',
+      ],
+  },
+  'foreign-redirect': {
+    what: 'a redirect to another origin',
+    find: ({ seen: { foreignOrigin } }) =>
+      foreignOrigin !== undefined && [
+        `The server redirects to ${foreignOrigin}, and the host follows no redirect to another origin.`,
+        'Give the host the final address.',
+      ],
+  },
+  'unfinished-event': {
+    what: 'an event with no blank line',
+    find: ({ seen }) =>
+      seen.hasUnfinishedEvent && [
+        'An answer comes in an event that no blank line ends, so the host never takes it.',
+        'End each event with a blank line.',
+      ],
+  },
+  'repeated-answer': {
+    what: 'a second answer in the handshake',
+    find: ({ seen }) =>
+      seen.hasRepeatedAnswer && [
+        'The server answers a request of the handshake twice, and the host gives up at that.',
+        'Answer each request once.',
       ],
   },
   bom: {
@@ -71,7 +110,7 @@ export const FAULTS: Record<Fault, { what: string; find(run: Run): Found | Promi
       inAnswers(
         run,
         ({ text, marks }) => {
-          if (marks === 'other') return 'has other characters around its JSON'
+          if (marks === 'other') return 'has brackets or other characters around its object'
           if (stringAt(text, 'jsonrpc') !== '2.0') return 'lacks "jsonrpc": "2.0"'
           return member(text, 'error') && 'has "error" beside "result"'
         },
@@ -92,7 +131,7 @@ export const FAULTS: Record<Fault, { what: string; find(run: Run): Found | Promi
   },
   'bad-greeting': {
     what: 'an invalid answer to initialize',
-    find: (run) => misfit(run, 'initialize', 'InitializeResult'),
+    find: (run, strictness) => misfit(run, 'initialize', 'InitializeResult', strictness),
   },
   'refused-notification': {
     what: 'an HTTP error for a notification',
@@ -120,7 +159,10 @@ export const FAULTS: Record<Fault, { what: string; find(run: Run): Found | Promi
         'Log to stderr, and answer no notification.',
       ],
   },
-  'bad-tools': { what: 'an invalid list of tools', find: (run) => misfit(run, 'tools/list', 'ListToolsResult') },
+  'bad-tools': {
+    what: 'an invalid list of tools',
+    find: (run, strictness) => misfit(run, 'tools/list', 'ListToolsResult', strictness),
+  },
 }
 
 /** The first thing at which the host would stop. `toolCount` is how many tools Wirescope got. */
@@ -140,7 +182,7 @@ export async function refusalIn(
     })
   }
   for (const [name, { find }] of Object.entries(FAULTS)) {
-    const found = refuses.includes(name as Fault) && (await find(run))
+    const found = refuses.includes(name as Fault) && (await find(run, strictness))
     if (found) return obstacleFrom(strictness, 'host-handshake', { name, cause: found[0], fix: found[1] })
   }
   if (run.failure || run.tools || toolCount === 0) return undefined
@@ -149,6 +191,21 @@ export async function refusalIn(
     cause: 'The server does not declare that it has tools, so the host never asks for them.',
     fix: 'Put "tools": {} in its capabilities.',
   })
+}
+
+export function allFiltered(
+  { entry }: Profile,
+  filters: Prepared['filters'],
+  { tools = [] }: Run,
+): Obstacle | undefined {
+  if (!filters || tools.length === 0 || tools.some((tool) => offers(filters)(stringAt(tool, 'name') ?? '')))
+    return undefined
+  const told = {
+    name: 'switched-off',
+    cause: 'The entry’s choice of tools leaves none.',
+    fix: 'Hold its lists against the names of the tools.',
+  }
+  return obstacleFrom(entry, 'host-config', told)
 }
 
 /** One tool can make a host refuse them all, or each may be lost for itself. */

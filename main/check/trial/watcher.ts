@@ -3,12 +3,12 @@ import { envelopesOf, kindOf, markedEnvelopesOf } from '@shared/envelope'
 import { oneLine } from '@shared/format'
 import type { Frame, SessionEvent } from '@shared/frame'
 import { textIn } from '@shared/json/bytes'
-import type { JsonText } from '@shared/json/text'
+import { type JsonText, withMembers } from '@shared/json/text'
 import type { Interception } from '../../client/options'
-import type { Exchange } from '../../protocol/call'
+import { type Exchange, isHandshake } from '../../protocol/call'
 import type { Wire } from '../../transport/transport'
 
-/** The official client takes the id "1" for 1. */
+/** Most hosts take the id "1" for 1. */
 const keyOf = (id: JsonText): string => id.replaceAll('"', '')
 
 const marksOf = (bytes: Uint8Array): 'bom' | 'other' => (bytes[0] === 0xef ? 'bom' : 'other')
@@ -24,10 +24,21 @@ export class Watcher {
   wrongType: string | undefined
   /** The first line on stdout, between the greeting and the last list, that is no message. */
   stray: string | undefined
+  /** The transport took an event that no blank line ended. */
+  hasUnfinishedEvent = false
+  /** An answer to the handshake came a second time. */
+  hasRepeatedAnswer = false
+  /** The other origin that a request was redirected to. */
+  foreignOrigin: string | undefined
   hasTimedOut = false
+  /** Given an answer whose id is a number in quotes, with the quotes taken off. */
+  onRetyped: ((frame: Frame) => void) | undefined
   /** The host has all that it asks for as it connects. */
   isDone = false
   private notificationExchange: number | undefined
+  private origin: string | undefined
+  private readonly answeredInHandshake = new Set<string>()
+  private readonly retyped: Frame[] = []
 
   constructor(private readonly mask: (text: string) => string) {}
 
@@ -37,6 +48,7 @@ export class Watcher {
       frames: (frames) => {
         for (const frame of frames) if (frame.from !== 'stderr' && !this.isDone) this.frame(frame)
         wire.frames(frames)
+        for (const frame of this.retyped.splice(0)) this.onRetyped?.(frame)
       },
       event: (event) => {
         if (!this.isDone) this.event(event)
@@ -50,29 +62,44 @@ export class Watcher {
     if (call.outcome === 'timeout' && method !== 'server/discover') this.hasTimedOut = true
   }
 
-  private frame({ from, bytes, http }: Frame): void {
+  private frame(frame: Frame): void {
+    const { from, bytes, http } = frame
     const plain = envelopesOf(bytes)
     const envelopes = plain ?? markedEnvelopesOf(bytes) ?? []
     const isMessage = envelopes.some(
       (envelope) => kindOf(envelope) !== 'other' && envelope.id !== 'null' && (envelope.id ?? envelope.method),
     )
-    const marks = plain || http !== undefined ? undefined : marksOf(bytes)
+    const isBare = plain !== undefined && !textIn(bytes, 0, Math.min(bytes.length, 20)).trimStart().startsWith('[')
+    const marks = isBare || http !== undefined ? undefined : marksOf(bytes)
     const isGreeted = this.answers.some(({ method }) => method === 'initialize')
     if (from === 'server' && http === undefined && isGreeted && !isMessage)
       this.stray ??= oneLine(this.mask(textIn(bytes, 0, Math.min(bytes.length, 8000))), 200) || undefined
     for (const { id, method, start, end, bytes: whole } of envelopes) {
       if (from === 'client' && method === 'notifications/initialized') this.notificationExchange = http
       if (id === undefined) continue
-      const asked = this.waiting.get(keyOf(id))
-      if (from === 'client' && method !== undefined) this.waiting.set(keyOf(id), method)
-      else if (from === 'server' && method === undefined && asked) {
-        this.waiting.delete(keyOf(id))
-        this.answers.push({ method: asked, text: textIn(whole, start, end), marks })
+      const key = keyOf(id)
+      const asked = this.waiting.get(key)
+      if (from === 'client' && method !== undefined) this.waiting.set(key, method)
+      if (from !== 'server' || method !== undefined) continue
+      if (!asked) {
+        this.hasRepeatedAnswer ||= this.answeredInHandshake.has(key)
+        continue
       }
+      const text = textIn(whole, start, end)
+      this.waiting.delete(key)
+      this.answers.push({ method: asked, text, marks })
+      if (isHandshake(asked)) this.answeredInHandshake.add(key)
+      if (/^"\d+"$/.test(id)) this.retyped.push({ ...frame, bytes: Buffer.from(withMembers(text, { id: key })) })
     }
   }
 
   private event(event: SessionEvent): void {
+    if (event.event === 'http-request' && URL.canParse(event.url)) {
+      const { origin } = new URL(event.url)
+      this.origin ??= origin
+      if (origin !== this.origin) this.foreignOrigin ??= origin
+    }
+    if (event.event === 'note' && event.quirk === 'unfinished-event') this.hasUnfinishedEvent = true
     if (event.event === 'http-response' && event.http === this.notificationExchange)
       this.notification = {
         status: event.status,

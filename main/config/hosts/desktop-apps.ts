@@ -12,7 +12,17 @@ const builtOnSdk = (host: string): LimitSource => ({
 
 const sdkStrictness = (host: string): Profile['strictness'] => ({
   revisions: SDK_REVISIONS,
-  refuses: ['refused-notification', 'content-type', 'bad-envelope', 'extra-member', 'bom', 'bad-greeting', 'bad-tools'],
+  takesIdsAsText: true,
+  refuses: [
+    'refused-notification',
+    'content-type',
+    'unfinished-event',
+    'bad-envelope',
+    'extra-member',
+    'bom',
+    'bad-greeting',
+    'bad-tools',
+  ],
   source: builtOnSdk(host),
 })
 
@@ -51,7 +61,7 @@ export const CLAUDE_DESKTOP: Profile = {
     info: { name: 'claude-ai', version: '0.1.0' },
     source: DESKTOP_LOG,
   },
-  requests: { lists: ['tools', 'prompts', 'resources'], source: builtOnSdk('Claude Desktop') },
+  requests: { lists: ['tools', 'prompts', 'resources'], params: {}, source: builtOnSdk('Claude Desktop') },
   timeout: { seconds: 60, source: DESKTOP_LOG },
   strictness: sdkStrictness('Claude Desktop'),
 }
@@ -127,7 +137,7 @@ export const VSCODE: Profile = {
     info: { name: 'Visual Studio Code', version: '1.137.0' },
     source: VSCODE_CLIENT,
   },
-  requests: { lists: ['prompts', 'tools'], logLevel: 'info', source: VSCODE_CLIENT },
+  requests: { lists: ['prompts', 'tools'], params: {}, logLevel: 'info', source: VSCODE_CLIENT },
   timeout: { source: VSCODE_CLIENT },
   strictness: { refuses: [], source: VSCODE_CLIENT },
 }

@@ -27,7 +27,7 @@ export async function importWithWarnings(path: string): Promise<ImportResult> {
 }
 
 async function obstaclesTo(server: Server, file: WrittenFile, profile: Profile): Promise<Obstacle[]> {
-  const entry = server.disabled ? undefined : entryOf(file, server)
+  const entry = server.disabled ? undefined : entryOf(file, server, profile)
   if (!entry) return []
   const found = entryObstacles(entry, profile)
   if (entry.server.transport !== 'stdio' || server.transport !== 'stdio') return found

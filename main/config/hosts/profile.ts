@@ -20,8 +20,8 @@ export interface Probe {
   id?: string
   waitSeconds: number
   isOnlyOnStdio?: boolean
-  /** When it starts the server once more, and sends only `initialize`. */
-  restartsAfter: 'exit' | 'any failure'
+  /** When it starts the server once more, and sends only `initialize`: after an exit, or also after a refusal of that. */
+  restartsAfter: 'exit' | 'refusal'
 }
 
 /** What Wirescope's own client goes past, and a host may not. */
@@ -35,10 +35,15 @@ export type Fault =
   | 'bad-greeting'
   | 'bad-tools'
   | 'stray-output'
+  | 'repeated-answer'
+  | 'unfinished-event'
+  | 'foreign-redirect'
 
 export interface Profile {
   file: Sourced<{ syntax: 'json' | 'toml'; sections: string[]; refuses: Mark[] }>
   entry: Sourced<{
+    /** The keys that it reads. It ignores those of other hosts. Absent: not known. */
+    keys?: string[]
     /** What an entry with a URL can lead to. With none, the file takes only commands. */
     transports: Array<'http' | 'sse'>
     /** An entry with a URL must have one of these as its `type`. */
@@ -53,7 +58,7 @@ export interface Profile {
   }>
   variables: Sourced<{ forms: VariableForm[]; expandsHome?: boolean; keepsUnset?: boolean }>
   /** A `*` in a folder stands for each one there. Without folders, it is the PATH of the user's shell. */
-  path: Sourced<{ folders?: string[] }>
+  path: Sourced<{ folders?: string[]; needsShebang?: boolean }>
   environment: Sourced<{
     /** Absent: all of the shell's variables, but for those that `withholds` picks. */
     passes?: string[]
@@ -77,6 +82,8 @@ export interface Profile {
     alwaysListsTools?: boolean
     /** It asks for one list after another, and drops the server if one fails other than with "Method not found". */
     needsEveryList?: boolean
+    /** What it sends with the first page of a list. Absent: no `params`. */
+    params?: object
     logLevel?: string
   }>
   ping?: Sourced<{ sender: string; consequence: string }>
@@ -86,6 +93,10 @@ export interface Profile {
     /** The revisions that it accepts in the answer to `initialize`. Absent: any. */
     revisions?: string[]
     refuses: Fault[]
+    /** It takes the id "1" for 1. */
+    takesIdsAsText?: boolean
+    /** It takes a null for a member that is left out. */
+    takesNull?: boolean
   }>
 }
 

@@ -45,9 +45,21 @@ export function fileObstacles(written: WrittenFile, profile: Profile): Obstacle[
   return found
 }
 
-export function entryObstacles({ json, server }: WrittenEntry, { entry }: Profile): Obstacle[] {
+export function entryObstacles({ json, server, known }: WrittenEntry, { entry }: Profile): Obstacle[] {
   const obstacle = (name: string, cause: string, fix: string): Obstacle =>
     obstacleFrom(entry, 'host-config', { name, cause, fix })
+  if (!known) {
+    const key = server.transport === 'stdio' ? 'command' : 'url'
+    return [
+      obstacle(
+        'keys',
+        `The entry has no "${key}", and the host does not know the key that stands for it.`,
+        `Call that key "${key}".`,
+      ),
+    ]
+  }
+  if (known.disabled && entry.keys)
+    return [obstacle('switched-off', 'The entry is switched off.', 'Take "enabled" out.')]
   if (server.transport !== 'stdio') {
     const type = asString(json.get('type'))
     if (entry.transports.length === 0) {

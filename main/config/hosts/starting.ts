@@ -8,6 +8,7 @@ import type { Obstacle } from '@shared/trials'
 import { expandHome, searchPath, workingFolder } from '../../transport/launch'
 import type { Profile } from './profile'
 import { obstacleFrom } from './reading'
+import { firstBytesOf } from './written'
 
 function foldersAt(pattern: string): string[] {
   const [parent = '', rest] = expandHome(pattern).split('*')
@@ -50,6 +51,20 @@ export async function commandOffPath(
     evidence: [`The host’s PATH: ${path}`],
   })
   return { obstacle, file: resolve(file) }
+}
+
+/** Node hands a script with no `#!` line to a shell, and some hosts do not. */
+export async function missingShebang(server: StdioServer, { path }: Profile): Promise<Obstacle | undefined> {
+  if (!path.needsShebang || process.platform === 'win32' || server.sandbox?.image) return undefined
+  const command = server.command.includes('/') ? resolve(workingFolder(server), server.command) : server.command
+  const file = await which(command, { path: server.env?.PATH ?? (await searchPath()), nothrow: true })
+  const start = file && (await firstBytesOf(file).catch(() => undefined))
+  if (!start || !/^(?!#!)[\s -~]+$/.test(start.toString('latin1'))) return undefined
+  return obstacleFrom(path, 'host-start', {
+    name: 'shebang',
+    cause: `${file} has no #! line, so the host cannot run it.`,
+    fix: 'Begin it with #!/bin/sh, or the line of its own interpreter.',
+  })
 }
 
 /** Wirescope expands a `~` in these two places, and most hosts do not. */

@@ -23,6 +23,7 @@ export const CLAUDE_CODE: Profile = {
     source: CLAUDE_CODE_RUN,
   },
   entry: {
+    keys: 'type command args env url headers headersHelper oauth'.split(' '),
     transports: ['http', 'sse'],
     types: ['http', 'streamable-http', 'sse'],
     fallsBackToSse: true,
@@ -30,7 +31,7 @@ export const CLAUDE_CODE: Profile = {
     source: CLAUDE_CODE_RUN,
   },
   variables: { forms: ['braced'], keepsUnset: true, source: CLAUDE_CODE_RUN },
-  path: { source: CLAUDE_CODE_RUN },
+  path: { needsShebang: true, source: CLAUDE_CODE_RUN },
   environment: { source: CLAUDE_CODE_RUN },
   folder: { start: 'project', source: CLAUDE_CODE_RUN },
   greeting: {
@@ -44,22 +45,33 @@ export const CLAUDE_CODE: Profile = {
   requests: { lists: ['tools', 'prompts', 'resources'], source: CLAUDE_CODE_RUN },
   timeout: { seconds: 30, settings: [{ name: 'MCP_TIMEOUT', isVariable: true, unitMs: 1 }], source: CLAUDE_CODE_RUN },
   strictness: {
+    takesIdsAsText: true,
     revisions: SDK_REVISIONS,
-    refuses: ['refused-notification', 'content-type', 'bad-envelope', 'extra-member', 'bad-greeting'],
+    refuses: [
+      'refused-notification',
+      'content-type',
+      'unfinished-event',
+      'bad-envelope',
+      'extra-member',
+      'bad-greeting',
+    ],
     source: CLAUDE_CODE_RUN,
   },
 }
 
+const CODEX_KEYS =
+  'command args env env_vars cwd url http_headers env_http_headers bearer_token_env_var enabled enabled_tools disabled_tools'
+
 export const CODEX: Profile = {
   file: { syntax: 'toml', sections: ['mcp_servers'], refuses: [], source: CODEX_RUN },
-  entry: { transports: ['http'], needsText: ['args', 'env'], source: CODEX_RUN },
+  entry: { keys: CODEX_KEYS.split(' '), transports: ['http'], needsText: ['args', 'env'], source: CODEX_RUN },
   variables: { forms: [], source: CODEX_RUN },
-  path: { source: CODEX_RUN },
+  path: { needsShebang: true, source: CODEX_RUN },
   environment: { passes: [...SDK_VARIABLES, 'LANG', 'LC_ALL', 'TMPDIR', 'TZ'], source: CODEX_RUN },
   folder: { start: 'project', readsCwd: true, source: CODEX_RUN },
   greeting: {
     revision: '2025-06-18',
-    probe: { waitSeconds: 10, isOnlyOnStdio: true, restartsAfter: 'any failure' },
+    probe: { waitSeconds: 10, isOnlyOnStdio: true, restartsAfter: 'refusal' },
     firstId: 0,
     capabilities: {
       experimental: { 'codex/auth-change': {} },
@@ -70,7 +82,7 @@ export const CODEX: Profile = {
     info: { name: 'codex-mcp-client', title: 'Codex', version: '0.177.3' },
     source: CODEX_RUN,
   },
-  requests: { lists: ['tools'], alwaysListsTools: true, source: CODEX_RUN },
+  requests: { lists: ['tools'], alwaysListsTools: true, params: { _meta: { progressToken: 0 } }, source: CODEX_RUN },
   timeout: {
     seconds: 30,
     settings: [
@@ -80,7 +92,18 @@ export const CODEX: Profile = {
     source: CODEX_RUN,
   },
   strictness: {
-    refuses: ['refused-notification', 'empty-200', 'content-type', 'bad-envelope', 'bad-greeting'],
+    takesIdsAsText: true,
+    takesNull: true,
+    refuses: [
+      'refused-notification',
+      'empty-200',
+      'foreign-redirect',
+      'repeated-answer',
+      'content-type',
+      'unfinished-event',
+      'bad-envelope',
+      'bad-greeting',
+    ],
     source: CODEX_RUN,
   },
 }
@@ -96,7 +119,12 @@ const LOADS_CODE =
 
 export const GEMINI_CLI: Profile = {
   file: { syntax: 'json', sections: ['mcpServers'], refuses: ['bom', 'trailing-commas'], source: GEMINI_RUN },
-  entry: { transports: ['http', 'sse'], needsText: ['env'], source: GEMINI_RUN },
+  entry: {
+    keys: 'type command args env cwd url httpUrl headers oauth includeTools excludeTools'.split(' '),
+    transports: ['http', 'sse'],
+    needsText: ['env'],
+    source: GEMINI_RUN,
+  },
   variables: { forms: ['braced', 'bare'], source: GEMINI_RUN },
   path: { source: GEMINI_RUN },
   environment: {
@@ -114,7 +142,7 @@ export const GEMINI_CLI: Profile = {
     info: { name: 'gemini-cli-mcp-client', version: '0.72.0' },
     source: GEMINI_RUN,
   },
-  requests: { lists: ['prompts', 'tools', 'resources'], needsEveryList: true, source: GEMINI_RUN },
+  requests: { lists: ['prompts', 'tools', 'resources'], needsEveryList: true, params: {}, source: GEMINI_RUN },
   ping: {
     sender: 'gemini mcp list',
     consequence: 'its older versions show the server as disconnected',
@@ -122,10 +150,12 @@ export const GEMINI_CLI: Profile = {
   },
   timeout: { seconds: 600, settings: [{ name: 'timeout', unitMs: 1 }], source: GEMINI_SOURCE },
   strictness: {
+    takesIdsAsText: true,
     revisions: SDK_REVISIONS,
     refuses: [
       'refused-notification',
       'content-type',
+      'unfinished-event',
       'bad-envelope',
       'extra-member',
       'bom',

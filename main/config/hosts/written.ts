@@ -10,7 +10,7 @@ import { readEntry } from '../import/entry'
 import { hostOf } from '../import/host'
 import { syntaxOf } from '../import/index'
 import { parseConfig, type Syntax } from '../import/syntax'
-import type { Mark } from './profile'
+import type { Mark, Profile } from './profile'
 
 export interface WrittenFile {
   path: string
@@ -25,6 +25,8 @@ export interface WrittenEntry {
   json: JsonObject
   /** With its variables as they stand in the file. */
   server: Server
+  /** The same from only the keys that the host knows. Absent if those name no server. */
+  known: Server | undefined
 }
 
 /** Resolves with nothing for a file that has gone or is broken since it was imported. */
@@ -34,7 +36,7 @@ export async function readWritten(path: string): Promise<WrittenFile | undefined
     const syntax = syntaxOf(text, path)
     if (!syntax) return undefined
     const root = parseConfig(text, syntax, () => {})
-    const start = await firstBytesOf(path)
+    const start = (await firstBytesOf(path)).toString('hex')
     const isUtf16 = /^(?:fffe|feff)/.test(start)
     const marks = syntax === 'json' ? marksIn(text) : new Map<Mark, number>()
     if (start === 'efbbbf') marks.set('bom', 1)
@@ -45,10 +47,10 @@ export async function readWritten(path: string): Promise<WrittenFile | undefined
   }
 }
 
-async function firstBytesOf(path: string): Promise<string> {
+export async function firstBytesOf(path: string): Promise<Buffer> {
   const file = await open(path)
   const { buffer } = await file.read(Buffer.alloc(3), 0, 3).finally(() => file.close())
-  return buffer.toString('hex')
+  return buffer
 }
 
 /** The text is known to be JSON but for these marks, so its only errors are trailing commas. */
@@ -69,15 +71,23 @@ function marksIn(text: string): Map<Mark, number> {
 }
 
 /** The entry that a server was read from. One file may have the same name in several projects. */
-export function entryOf({ root, path }: WrittenFile, { source, workspaceFolder }: Server): WrittenEntry | undefined {
+export function entryOf(
+  { root, path }: WrittenFile,
+  { source, workspaceFolder }: Server,
+  { entry: { keys } }: Profile,
+): WrittenEntry | undefined {
   const namesakes = entriesIn(root).filter(({ name }) => name === source?.name)
   const found = namesakes.find((entry) => entry.workspaceFolder === workspaceFolder) ?? namesakes[0]
   if (!found) return undefined
-  try {
-    const [{ server }] = readEntry(found.name, found.json, hostOf(root, path), () => {})
-    return { json: asObject(found.json), server }
-  } catch (error) {
-    if (error instanceof UserError) return undefined
-    throw error
+  const json = asObject(found.json)
+  const read = (members: JsonObject): Server | undefined => {
+    try {
+      return readEntry(found.name, members, hostOf(root, path), () => {})[0].server
+    } catch (error) {
+      if (error instanceof UserError) return undefined
+      throw error
+    }
   }
+  const server = read(json)
+  return server && { json, server, known: read(new Map([...json].filter(([key]) => keys?.includes(key) ?? true))) }
 }
