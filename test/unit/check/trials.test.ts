@@ -190,6 +190,12 @@ test('a variable reaches the server as the host leaves it', async ({ box }) => {
   expect(cursor).toMatchObject({ code: 0, failing: '', findings: [] })
 })
 
+test('a key that only another host reads gives the server nothing', async ({ box }) => {
+  box.write('.gemini/settings.json', configOf({ ...entryOf('needs-variable=TIDE_KEY'), env_vars: ['TIDE_KEY'] }))
+  const { trial } = await check(box, ['--config', '.gemini/settings.json'], { TIDE_KEY: 'k' })
+  expect(trial).toMatchObject({ works: false, fix: expect.stringContaining('Set TIDE_KEY') })
+})
+
 test('over HTTP a refused notification and the older transport each fail the hosts that mind', async ({ box }) => {
   const url = await serve(box, ({ id }, response) => id === undefined && response.writeHead(400).end())
   const refusing = await check(box, ['--host', 'gemini-cli', 'vscode', '--url', url])
