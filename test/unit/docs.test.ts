@@ -2,6 +2,8 @@
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { expect } from 'vitest'
+import { CHECK_NAMES } from '@main/check/checks'
+import { CAUSES } from '@main/diagnosis/causes'
 import { CLI } from '../support'
 import { test } from './box'
 
@@ -92,4 +94,14 @@ test.skipIf(process.platform === 'win32')('the walk in Getting started works as 
     }
   }
   expect(box.read('reports/tests.xml')).toContain('<testcase')
+})
+
+test('the reference lists every cause and no other, and every check', () => {
+  const listed = Array.from(
+    read('docs/reference/causes.md').matchAll(/^\| `([a-z]+(?:-[a-z0-9]+)+|forbidden)` /gm),
+    ([, name]) => name,
+  )
+  expect(new Set(listed)).toEqual(new Set(CAUSES.map(({ name }) => name)))
+  const checks = read('docs/reference/checks.md')
+  expect(CHECK_NAMES.filter((name) => !checks.includes(`\`${name}\``))).toEqual([])
 })
