@@ -1,7 +1,7 @@
 /** The HTTP request that tells why a server with an address failed, and the making of a row that reads it. */
 import { member } from '@shared/json/text'
 import { headerIn } from '../logs/http-exchange'
-import { isWebPage, serverWords } from '../protocol/http-words'
+import { isWebPage, serverWords } from '../util/http-words'
 import { asSentence, type Cause, type Explanation, hopOf } from './cause'
 import { type LoggedHop, loggedHttp } from './logged-http'
 import { refusedNotification } from './notifications'

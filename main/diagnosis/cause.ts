@@ -1,7 +1,7 @@
 /** One row of the table of signs and causes, and what many rows need. */
 import type { Diagnosis } from '@shared/diagnosis'
 import { headerIn } from '../logs/http-exchange'
-import { serverWords } from '../protocol/http-words'
+import { serverWords } from '../util/http-words'
 import { fatalErrorIn } from './fatal-error'
 import type { FailedRequest, Failure, FailureKind, HttpHop, Signs } from './signs'
 

@@ -1,6 +1,6 @@
 /** What an authorization server said when it refused a step of a sign-in. */
 import { isTokenStep, type OAuthStep, REGISTER_STEP } from '@shared/oauth'
-import { oauthWords, serverWords } from './http-words'
+import { oauthWords, serverWords } from '../util/http-words'
 
 /** The browser comes back with a query, and so with no status. */
 const queryOf = ({ status, response = '' }: OAuthStep): URLSearchParams =>

@@ -1,6 +1,6 @@
 /** What a refusal over HTTP says. The table of causes says what to do about it. */
 import { oneLine } from '@shared/format'
-import { serverWords } from '../protocol/http-words'
+import { serverWords } from '../util/http-words'
 import type { Incoming } from './http-dialer'
 
 /** `page` is the start of the body. */

@@ -2,7 +2,7 @@
 import type { Quirk } from '@shared/frame'
 import { elements, member, numberAt, stringAt } from '@shared/json/text'
 import { isJsonObject, tryParseJson } from '@shared/json/value'
-import { claimsOf } from '../secrets/jwt'
+import { claimsOf } from '../util/jwt'
 
 export interface TokenNote {
   quirk: Quirk

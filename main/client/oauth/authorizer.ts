@@ -9,9 +9,9 @@ import {
   STOP_STEP,
 } from '@shared/oauth'
 import type { RemoteServer } from '@shared/server'
-import { challengeValue } from '../../protocol/http-words'
+import { challengeValue } from '../../util/http-words'
 import { refusedStep } from '../../protocol/oauth-refusal'
-import { claimsOf } from '../../secrets/jwt'
+import { claimsOf } from '../../util/jwt'
 import type { Credentials, Remedy } from '../../transport/http-dialer'
 import { LOSS_LABELS, Unreachable } from '../../transport/transport'
 import type { SecretStore } from '../options'

@@ -4,7 +4,7 @@ import type { OAuthDiscoveryState, StoredOAuthClientInformation, StoredOAuthToke
 import { isJsonObject, tryParseJson } from '@shared/json/value'
 import type { TokenFacts } from '@shared/oauth'
 import type { OAuthSettings, RemoteServer } from '@shared/server'
-import { claimsOf } from '../../secrets/jwt'
+import { claimsOf } from '../../util/jwt'
 import type { SecretStore } from '../options'
 
 export interface Grant {

@@ -1,6 +1,6 @@
 /** Something answers at the address, and it is not the MCP endpoint: paths, transports and web pages. */
 import { headerIn } from '../../logs/http-exchange'
-import { isWebPage } from '../../protocol/http-words'
+import { isWebPage } from '../../util/http-words'
 import { type Attempt, bare, isPage, isRpcRefusal, remoteCause, urlOf } from '../attempt'
 import { type Cause, clientOf } from '../cause'
 import { lineWith } from '../logged-http'
