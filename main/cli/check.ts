@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import type { CheckResult, CheckResults, ProbeName, Severity } from '@shared/checks'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
+import { wholeReasonOf } from '@shared/verdict'
 import { CHECK_NAMES } from '../check/checks'
 import { serversIn } from '../config/find-server'
 import { perform } from '../operations'
@@ -14,7 +15,7 @@ import { fileOf } from '../session/log-address'
 import { argumentsOf } from './arguments'
 import { contextOf, targetInput } from './context'
 import { logHooksOf } from './log-hooks'
-import { exitCodeOf, type ExitCode, print, writeReport } from './output'
+import { exitCodeOf, type ExitCode, print, say, writeReport } from './output'
 import { hasTarget, type TargetOptions, withOptions } from './target'
 
 interface Options extends TargetOptions {
@@ -46,7 +47,11 @@ export async function check(given: string | undefined, options: Options): Promis
   if ((session === undefined) !== hasTarget(options))
     throw new UserError('Give either a session file or a target: -- COMMAND ARG..., --url URL, or --server NAME.')
 
-  const context = { ...contextOf(options), ...logHooksOf(options) }
+  // A dead server's stderr follows the report, so that the cause comes first.
+  const afterwards: string[] = []
+  const onStderr = (server: string, text: string): unknown =>
+    afterwards.push(`The end of the stderr of ${server}:\n${text}`)
+  const context = { ...contextOf(options), ...logHooksOf(options), onStderr }
   const question = { mute, hosts, failOn }
   let result: CheckResult | CheckResults
   const sessions = session === undefined || probes ? [] : sessionsIn(await sessionNamed(session))
@@ -61,12 +66,14 @@ export async function check(given: string | undefined, options: Options): Promis
   } else {
     const target = session === undefined ? await targetInput(options) : undefined
     const probing = { probes, tools, arguments: await argumentsOf(options), pathRoot, dryRun }
-    // Whoever asks about a host gets an answer for it, also where the server cannot be reached.
-    const reportsUnreachable = hosts.length > 0
+    // Whoever asks about a host, or for JSON, gets an answer also where the server cannot be reached.
+    const reportsUnreachable = hosts.length > 0 || options.json
     result = await perform('check', { session, target, ...question, ...probing }, { ...context, reportsUnreachable })
   }
   if (options.json) await print(`${JSON.stringify(result, null, 2)}\n`)
   else await print('servers' in result ? checkEachText(result) : checkText(result))
+  if (options.json && result.verdict.status === 'not-begun') say(wholeReasonOf(result.verdict))
+  else for (const text of afterwards) say(text)
   if (options.sarif) await writeReport(options.sarif, checkSarif(result, { isFromFile: session !== undefined, config }))
   if (options.junit) await writeReport(options.junit, checkJunit(result, CHECK_NAMES, failOn))
   return exitCodeOf(result.verdict)

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { named } from '@shared/command-line'
+import { describeWait, type Diagnosis } from '@shared/diagnosis'
 import { inEnvironment } from '@shared/environments'
 import { UserError } from '@shared/errors'
 import { REVISIONS } from '@shared/revisions'
@@ -22,7 +23,7 @@ export interface PreparedTarget {
   server: Server
   record: string | undefined
   /** How each connection to it reaches the user. */
-  connecting: Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth'>
+  connecting: Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth' | 'onSlowStart'>
   /** The session begins only when this is called. */
   begin(details?: WriterOptions): SessionWriter
 }
@@ -114,10 +115,11 @@ export async function prepareTarget(target: AnyTarget, context: Context): Promis
   const { protocol = found.protocol, timeoutSeconds = found.timeoutSeconds ?? context.timeoutSeconds, record } = target
   const server = { ...found, protocol, timeoutSeconds }
   const { warn: onWarning, browse, onAuth } = context
+  const onSlowStart = (diagnosis: Diagnosis): void => context.tell?.(describeWait(diagnosis))
   return {
     server,
     record,
-    connecting: { ask: context.askerFor?.(server) ?? askerOf(target.inputs), onWarning, browse, onAuth },
+    connecting: { ask: context.askerFor?.(server) ?? askerOf(target.inputs), onWarning, browse, onAuth, onSlowStart },
     begin: (details = {}) => beginSession(server, record, details, context),
   }
 }

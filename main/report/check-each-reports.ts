@@ -12,7 +12,9 @@ function lineOf({ server, verdict, findings, trials }: CheckResult): string {
 }
 
 export function checkEachText({ passed, verdict, servers, disabled, skipped }: CheckResults): string {
-  const lines = passed ? [] : [headlineOf(verdict), '']
+  const all = servers.flatMap((result) => result.findings)
+  const lead = all.find(({ message, evidence }) => evidence && verdict.reason?.endsWith(message))
+  const lines = passed ? [] : [headlineOf(verdict), ...(lead ? [`Fix: ${lead.fix}`] : []), '']
   const said = new Set<string>()
   for (const { server, findings, session } of servers) {
     // A fault of the file is every server's, and is said once.

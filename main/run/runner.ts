@@ -32,7 +32,7 @@ export interface Scenario<Step> {
   cancel?(step: Step): void
 }
 
-export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth'> {
+export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' | 'browse' | 'onAuth' | 'onSlowStart'> {
   /** Keeps the recorded gaps between calls. */
   isTimed?: boolean
   signal?: AbortSignal
@@ -58,13 +58,21 @@ export class Runner<Step> {
     session: SessionWriter,
     private readonly options: RunnerOptions,
   ) {
-    const { ask, onWarning, browse, onAuth } = options
+    const { ask, onWarning, browse, onAuth, onSlowStart } = options
     // Some servers exit with 1 at the end of their input, so this fails nothing. A shell gives 128 and more for a signal.
     const onExit = (code: number | null): void => {
       if (code && code < 128 && this.connection.ended.aborted && !this.connection.loss)
         this.remarks.push(`The server exited with code ${code} after the last step. Its stderr is in ${session.path}.`)
     }
-    this.connection = connectionTo(server, session, { ...scenario.client, onExit, ask, onWarning, browse, onAuth })
+    this.connection = connectionTo(server, session, {
+      ...scenario.client,
+      onExit,
+      ask,
+      onWarning,
+      browse,
+      onAuth,
+      onSlowStart,
+    })
   }
 
   /** Rejects with a ConnectFailure if the server cannot be connected. */

@@ -7,6 +7,7 @@ import { SKILLS_EXTENSION } from '@shared/skills'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { showDialog } from '../../ui/dialog'
+import { DiagnosisView } from '../../ui/diagnosis'
 import { Page, Truncated } from '../../ui/layout'
 import { Menu } from '../../ui/menu'
 import { Empty, Notice, Notices } from '../../ui/notice'
@@ -131,7 +132,15 @@ function Unconnected({ server, state }: { server: SavedServer; state: Connection
     return tab && entries[keyOf({ serverId: server.id, tab, id: selected[`${server.id} ${tab}`] ?? '' })] && tab
   })
   if (state?.phase === 'connecting' && !state.auth?.steps.length)
-    return <Empty title="Connecting…">What the server says meanwhile is in the traffic below.</Empty>
+    return (
+      <Empty title="Connecting…">
+        {state.slowStart ? (
+          <DiagnosisView diagnosis={state.slowStart} />
+        ) : (
+          'What the server says meanwhile is in the traffic below.'
+        )}
+      </Empty>
+    )
   return (
     <Page>
       <Loss server={server} state={state} />

@@ -95,6 +95,12 @@ describe.concurrent('the first line names the cause', () => {
     expect(stderr.match(/^\[stderr\].*/gm)).toEqual(['[stderr] Error: the key *** is revoked'])
   })
 
+  test('a server that cannot be reached has its diagnosis in the JSON, and the exit code 2', async ({ box }) => {
+    const { code, diagnosis, stderr } = await checked(box, ['--', 'no-such-command'])
+    expect([code, diagnosis.name]).toEqual([2, 'command-not-found'])
+    expect(stderr.split('\n')[0]).toBe(diagnosis.cause)
+  })
+
   test('a cause that is plain is told long before the timeout', async ({ box }) => {
     const { child, stderr } = box.start(['list', ...onNode(SERVER, 'none', 'http')])
     await until(() => stderr().includes('Still waiting. A guess: The server listens for HTTP'))
