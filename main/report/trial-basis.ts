@@ -28,7 +28,9 @@ export function describeBasis(trials: Trial[]): string[] {
   const hostsByOrigin = new Map<string, string[]>()
   for (const trial of trials) append(hostsByOrigin, originOf(trial), HOSTS[trial.host])
   return [
-    `Wirescope played the host. Carried out: ${run || 'nothing'}.${judged && ` Only judged: ${judged}.`}`,
+    [run && `Wirescope ran the server with the host's ${run}.`, judged && `Judged without a run: ${judged}.`]
+      .filter(Boolean)
+      .join(' '),
     ...Array.from(hostsByOrigin, ([origin, hosts]) => `The facts about ${hosts.join(', ')} were ${origin}.`),
   ]
 }

@@ -2,8 +2,11 @@
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import type { StdioServer } from '@shared/server'
+import { describeDiagnosis } from '@shared/diagnosis'
+import { LiveDiagnosis } from '../client/live-diagnosis'
 import { planLaunch } from '../transport/launch'
 import { spawnServer } from '../transport/spawn'
+import { Unreachable } from '../transport/transport'
 import { untilHostDies } from './host'
 import { Relay } from './relay'
 import { TapSession, type TapSetting } from './tap-session'
@@ -15,9 +18,11 @@ export async function tapStdio(setting: TapSetting<StdioServer>): Promise<number
   const tap = new TapSession(setting)
   const { child, end } = await planLaunch(setting.server)
     .then((launch) => spawnServer(launch, setting.server, (event) => tap.session.event(event)))
-    .catch((error: Error) => {
+    .catch(async (error: Error) => {
       tap.close(error.message)
-      throw error
+      if (!(error instanceof Unreachable)) throw error
+      const { diagnosis } = await new LiveDiagnosis(setting.server, tap.session.masker).of('start', error.message)
+      throw new Unreachable(describeDiagnosis(diagnosis), error.label)
     })
   const exit = once(child, 'exit')
 

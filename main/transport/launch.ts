@@ -92,8 +92,9 @@ async function planUnsandboxed(server: HostedServer): Promise<Launch> {
     return planUnsandboxed(server)
   }
   const folders = [...new Set(env.PATH?.split(delimiter))].join(', ')
-  const advice = /\s/.test(command) ? 'Put its arguments in the argument list' : 'Install it, or give its full path'
-  throw new Unreachable(`The command "${command}" was not found. ${advice}.\nLooked in: ${folders}`, 'not found')
+  const isOwnPath = Object.keys(server.env ?? {}).some((name) => envName(name) === 'PATH')
+  const where = isOwnPath ? 'Looked in the PATH that its env sets' : 'Looked in'
+  throw new Unreachable(`The command "${command}" was not found.\n${where}: ${folders}`, 'not found')
 }
 
 /** Windows ignores the case of these names, so `Path` and `PATH` must not both be passed. */

@@ -143,7 +143,7 @@ test('of an error page that never ends, 1 MiB is kept', async ({ box }) => {
 test('redirects that never end are given up', async ({ box }) => {
   expect(
     await callOverHttp(box, (_request, response) => response.writeHead(307, { Location: '/mcp' }).end()),
-  ).toMatchObject({ code: 2, stderr: expect.stringContaining('more than 10 redirects') })
+  ).toMatchObject({ code: 2, stderr: expect.stringContaining('redirects in a circle') })
 })
 
 test('a sign-in whose metadata never ends is refused at 1 MiB', async ({ box }) => {

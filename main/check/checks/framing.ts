@@ -11,7 +11,7 @@ const NULL_START = 0x6e
 
 const flawAmong = ({ flawBits }: ServerMessage, ...flaws: Flaw[]): Flaw | undefined =>
   flaws.find((flaw) => flawBits & flawBit(flaw))
-const excerpt = ({ frame }: ServerMessage): string => quote(textIn(frame.bytes, 0, 80))
+const excerpt = ({ frame }: ServerMessage): string => quote([...textIn(frame.bytes, 0, 320)].slice(0, 80).join(''))
 /** The same id with the other type: 1 for "1", and "1" for 1. */
 const retyped = (id: string): string => stringAt(id) ?? quote(id)
 /** The official clients take no integer that JavaScript would round. */

@@ -112,6 +112,13 @@ export const COMMAND_CAUSES: Cause[] = [
       const found = missingCommand(signs, failure)
       if (!found) return undefined
       const isOwn = OWN_NOT_FOUND.test(found.line)
+      const ownPath = /^Looked in the PATH that its env sets: (.*)/m.exec(failure.symptom)?.[1]
+      if (ownPath !== undefined)
+        return {
+          cause: `The command "${found.name}" was not found, because the server's env replaces PATH with folders that lack it: ${ownPath}`,
+          fix: 'Correct that PATH or take it out, or give the command’s full path.',
+          hidesSymptom: true,
+        }
       return {
         ...(isPath(found.name) ? notAtPath(found.name) : notOnPath(found.name, signs)),
         evidence: isOwn

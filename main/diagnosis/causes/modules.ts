@@ -17,9 +17,11 @@ const PYTHON_PACKAGES = new Map([
   ['win32api', 'pywin32'],
   ['pywintypes', 'pywin32'],
 ])
+/** Python names the first part of a path that it cannot find, so the package before that part is installed. */
+const PART_MISSING = /No module named '([\w.]{1,200})\.\w{1,200}'(?!\)|;)/
 const OTHER_VERSION = [
   /cannot import name '\w{1,200}' from '([\w.]{1,200})'(?! \(most likely)/,
-  /No module named '([\w.]{1,200})\.\w{1,200}'$/,
+  PART_MISSING,
   /module '(mcp[\w.]{0,200}|fastmcp[\w.]{0,200})' has no attribute/,
   /\b(FastMCP|MCPServer|Server)(?:\.\w{1,80})?\(\) (?:got an unexpected keyword|no longer accepts)/,
   /'(FastMCP|MCPServer|Server)' object has no attribute/,
@@ -176,7 +178,7 @@ export const MODULE_CAUSES: Cause[] = [
     }
   }),
   errorRow('missing-module', (error, signs) => {
-    const isPart = matchIn(error.messages, /No module named '[\w.]{1,200}\.\w{1,200}'$/)
+    const isPart = matchIn(error.messages, PART_MISSING)
     return nodeModule(error) ?? (isPart ? undefined : pythonModule(error, signs)) ?? classOrAssembly(error)
   }),
   errorRow(

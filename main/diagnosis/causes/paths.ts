@@ -21,7 +21,7 @@ const IS_NOT_THERE =
   /no such file|not exist|not found|cannot find|can't open|ENOENT|not a directory|accessible|cannot access/i
 const VARIABLE = /\$\{[\w:.-]{1,80}\}|\$[A-Z_]{2}\w{0,80}|%[A-Za-z_]{2}\w{0,80}%/
 const PLACEHOLDER =
-  /[\\/](?:absolute[\\/])?path[\\/_-]to[\\/_-]|\{path|<[\w -]{1,40}>|your[_-]?(?:user|name|path)|[\\/]username[\\/]/i
+  /(?:^|[\\/])(?:absolute[\\/])?path[\\/_-]to[\\/_-]|\{path|<[\w -]{1,40}>|your[_-]?(?:user|name|path)|[\\/]username[\\/]/i
 const BUILT = /(?:^|[\\/])(?:dist|build|out|target|bin[\\/](?:Debug|Release))[\\/]/
 
 interface Missing {

@@ -7,6 +7,9 @@ import type { FailedRequest, Failure, Signs, StrayOutput } from '../signs'
 const LISTENING = /\b(?:listening|running|serving|started|starting|available|ready|bound|listen)\b/i
 const LOCAL_ADDRESS =
   /(https?:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]|\*|(?<=\s)):(\d{2,5})(\/[\w./-]{0,100})?|\bport:? (\d{2,5})\b/i
+const WORK_UNDER_WAY =
+  /\b(?:loading|indexing|scanning|building|compiling|fetching|syncing|migrating|embedding|warming|connecting to|waiting for)\b|\d%/i
+const WORK_DONE = /\b(?:done|ready|completed?|finished|failed|error|stdin|stdio|client|requests?|messages?)\b|100%/i
 const NOT_THE_SERVER = /debugger|inspector|dashboard|metrics|callback|proxy|database|ws:\/\//i
 
 /** A host that gives up may only close the connection. */
@@ -214,6 +217,20 @@ export const SILENCE_CAUSES: Cause[] = [
         cause: `The server listens for HTTP on ${new URL(address).host}, and does not read messages from stdin.`,
         fix: `Start it yourself and connect to it by its URL, ${address}. Or switch it to its stdio transport.`,
         evidence: [`It wrote: ${line.trim()}`],
+      }
+    },
+  },
+  {
+    name: 'busy-before-handshake',
+    explains: ['start'],
+    read(signs, failure) {
+      const last = signs.stderr.findLast((line) => line.trim() !== '')?.trim() ?? ''
+      if (!isOnStdio(signs) || !isSilence(failure, signs) || signs.lastAnswerAt !== undefined) return undefined
+      if (!WORK_UNDER_WAY.test(last) || WORK_DONE.test(last)) return undefined
+      return {
+        cause: `The server does slow work before it answers the handshake, and was still at it when ${clientOf(signs)} gave up: ${last}`,
+        fix: 'Answer the handshake first, and do that work afterwards or in the background. Or allow it more time to start.',
+        isGuess: true,
       }
     },
   },

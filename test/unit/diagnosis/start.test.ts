@@ -43,6 +43,7 @@ describe.concurrent('a server that fails to start', () => {
     ['missing-module', node('a.cjs', `require('@tides/table/v2')`), /npm install @tides\/table"/],
     ['missing-module', node('a.mjs', `import 'tide-table'`), /package tide-table,/],
     ['missing-module', python('import tide_table'), /module tide_table: \S*python3 does not have it/],
+    ['placeholder-path', () => onNode('path/to/tides.js'), /still the placeholder/],
     ['module-system-mismatch', node('a.mjs', `require('fs')`), /uses require/],
     ['syntax-error', python('\ndef tide(:\n  pass'), /at \S+tides\.py:2: SyntaxError/],
     ['missing-setting', python(`import os\nos.environ['TIDE_KEY']`), /variable TIDE_KEY,[^]*At \S+tides\.py:2/],
@@ -83,11 +84,27 @@ describe.concurrent('a server that fails to start', () => {
   })
 
   test.for([
+    [() => ['--env', 'PATH=/gone', '--', 'node'], /^The command "node" .* env replaces PATH .*: \/gone\n/],
     [() => ['--', 'tidectl'], /^The command "tidectl" was not found on the PATH.*\nFix: .*which tidectl/],
     [(box) => executable(box, 'a', '#!/moved/bin/python\n'), /^The server needs the interpreter \/moved\/bin\/python,/],
     [(box) => executable(box, 'a', '#!/bin/sh\r\n'), /^The script has Windows line endings/],
   ])('no process begins (%#)', async ([target, words], { box }) => {
     expect((await box.cli(['list', ...target(box)])).stderr).toMatch(words)
+  })
+
+  test('a part that an installed package lacks is a matter of versions, whatever the error adds', async ({ box }) => {
+    const raised = `raise ModuleNotFoundError("No module named 'mcp.server.fastmcp'. It was renamed.")`
+    expect((await checked(box, python(raised)(box))).name).toBe('package-version-mismatch')
+  })
+
+  test('a server that is still at work when time is up is told from a silent one', async ({ box }) => {
+    const busy = node('a.cjs', `console.error('Indexing the tides...'); process.stdin.resume()`)(box)
+    const { stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--timeout', '3', ...busy])
+    expect(stderr).toMatch(/^A guess: The server does slow work before.*Indexing the tides/)
+  })
+
+  test('a tap whose server cannot be started tells its host the cause', async ({ box }) => {
+    expect((await box.cli(['tap', '--', 'tidectl'])).stderr).toMatch(/^The command "tidectl" .*\nFix: .*which tidectl/)
   })
 
   test('a script that is not built is told from one that is not there, live and in its session', async ({ box }) => {
