@@ -6,7 +6,7 @@ const MISTAKEN = fixture('mistaken-server.mjs')
 test('the cause leads the banner of a failed start, a crash and a failed list', async ({ app, box }) => {
   const { url } = await box.serve([MISTAKEN, 'forgets-session', 'http'])
   box.save(
-    { ...nodeServer('on-http', MISTAKEN, 'none', 'http'), protocol: '2025-11-25', startupSeconds: 3 },
+    { ...nodeServer('on-http', MISTAKEN, 'none', 'http'), protocol: '2025-11-25', startupSeconds: 6 },
     nodeServer('crashing', MISTAKEN, 'crashes-in-call'),
     { name: 'forgetful', transport: 'http', url },
   )

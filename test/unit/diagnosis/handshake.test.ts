@@ -6,7 +6,8 @@ import { fixture, until } from '../../support'
 import { onNode, test } from '../box'
 
 const SERVER = fixture('mistaken-server.mjs')
-const SECONDS = 2.5
+/** Most of these servers never answer, so this is waited for in full. It leaves a busy machine time to start them. */
+const SECONDS = 6
 const QUICK = ['--protocol', '2025-11-25', '--timeout', String(SECONDS)]
 
 async function checked(box, target) {

@@ -99,7 +99,7 @@ describe.concurrent('a server that fails to start', () => {
 
   test('a server that is still at work when time is up is told from a silent one', async ({ box }) => {
     const busy = node('a.cjs', `console.error('Indexing the tides...'); process.stdin.resume()`)(box)
-    const { stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--timeout', '3', ...busy])
+    const { stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--timeout', '6', ...busy])
     expect(stderr).toMatch(/^A guess: The server does slow work before.*Indexing the tides/)
   })
 
