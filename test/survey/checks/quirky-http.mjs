@@ -11,7 +11,7 @@ const JSON_TYPE = { 'content-type': 'application/json' }
 const event = (reply) => `event: message\ndata: ${JSON.stringify(reply)}\n\n`
 const isNotification = (message) => message !== undefined && message.id === undefined
 
-/** Each may answer an exchange in place of the sound server, and then gives the response. */
+/** Each may answer an exchange in place of the sound server, and then gives a true value. */
 const INTERCEPTS = {
   redirects: ({ request, response }, status) =>
     request.url === '/mcp' && response.writeHead(Number(status), { location: '/mcp/' }).end(),
@@ -32,7 +32,8 @@ const INTERCEPTS = {
   'needs-token': ({ request, response }, token) =>
     request.headers.authorization !== `Bearer ${token}` && response.writeHead(401).end('Unauthorized'),
   'get-status': ({ request, response }, status) => request.method === 'GET' && response.writeHead(Number(status)).end(),
-  'get-hangs': ({ request, response }) => request.method === 'GET' && response,
+  'one-at-a-time': ({ request, response }) =>
+    request.method === 'GET' && response.writeHead(200, EVENTS).write(':\n\n'),
   'notification-status': ({ message, response }, status) =>
     isNotification(message) && response.writeHead(Number(status)).end(),
   'notification-body': ({ message, response }) =>
@@ -44,6 +45,17 @@ const INTERCEPTS = {
   'content-type': ({ reply, response }, type) =>
     reply && response.writeHead(200, { 'content-type': type }).end(JSON.stringify(reply)),
   'event-stream': ({ reply, response }) => reply && response.writeHead(200, EVENTS).end(event(reply)),
+  'event-with-crlf': ({ reply, response }) =>
+    reply && response.writeHead(200, EVENTS).end(event(reply).replaceAll('\n', '\r\n')),
+  'event-after-comment': ({ reply, response }) =>
+    reply && response.writeHead(200, EVENTS).end(`: hello\n\nid: 1\ndata:\n\n${event(reply)}`),
+  'answer-status': ({ reply, response }, status) =>
+    reply && response.writeHead(Number(status), JSON_TYPE).end(JSON.stringify(reply)),
+  'needs-session': ({ request, message, response }) =>
+    message?.method !== 'initialize' &&
+    !request.headers['mcp-session-id'] &&
+    response.writeHead(400, JSON_TYPE).end(JSON.stringify(refusal({}, -32000, 'No session'))),
+  'refuses-origin-header': ({ request, response }) => request.headers.origin && response.writeHead(403).end(),
   'web-page': ({ response }) => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Harbour</h1>'),
 }
 
@@ -52,17 +64,6 @@ function streamable({ request, response, message, reply }) {
   if (isNotification(message)) return response.writeHead(202).end()
   if (message.method === 'initialize') response.setHeader('mcp-session-id', SESSION)
   if (reply) response.writeHead(200, JSON_TYPE).end(JSON.stringify(reply))
-}
-
-/** While the GET stream is open, every other request waits. */
-function oneAtATime() {
-  let free = Promise.resolve()
-  return async (exchange) => {
-    await free
-    if (exchange.request.method !== 'GET') return streamable(exchange)
-    exchange.response.writeHead(200, EVENTS).flushHeaders()
-    free = once(exchange.response, 'close')
-  }
 }
 
 /** The HTTP+SSE transport of 2024-11-05. */
@@ -80,7 +81,6 @@ function withEventStream(endpointOf) {
 }
 
 const TRANSPORTS = {
-  'one-at-a-time': oneAtATime,
   'sse-only': () => withEventStream(() => '/messages'),
   'sse-wrong-path': () => withEventStream(() => '/inner/messages'),
   'sse-other-origin': () => withEventStream(({ socket }) => `http://localhost:${socket.localPort}/messages`),
@@ -92,8 +92,15 @@ export function quirkyHttp(quirk, recordFile) {
   const record = recorder(recordFile)
   const answer = answersOf(quirk)
   const serve = TRANSPORTS[name]?.() ?? streamable
+  let previousEnded
   return createServer(async (request, response) => {
-    const body = await text(request).catch(() => '')
+    if (name === 'one-at-a-time') {
+      const turn = previousEnded
+      previousEnded = Promise.all([turn, once(response, 'close')])
+      await turn
+    }
+    const body = await text(request).catch(() => undefined)
+    if (body === undefined) return
     const isEndpoint = /^\/(?:mcp|messages)\b/.test(request.url)
     const message = isEndpoint && body ? JSON.parse(body) : undefined
     record({ http: { method: request.method, url: request.url, headers: request.headers }, message })

@@ -142,6 +142,17 @@ const ANSWERS = {
     }
     return on('tools/list', ask, (message) => sound(message.id === 'question' && message.result ? listing : message))
   },
+  'empty-cursor': () => changing('tools/list', (result) => (result.nextCursor = '')),
+  'tool-twice': () => changing('tools/list', ({ tools }) => tools.push(TOOL)),
+  'array-as-output-schema': () => withTool({ outputSchema: { type: 'array' } }),
+  'dangling-reference': () =>
+    withTool({ outputSchema: { type: 'object', properties: { height: { $ref: '#/$defs/gone' } } } }),
+  'required-is-true': () => withTool({ inputSchema: { type: 'object', properties: {}, required: true } }),
+  'text-as-hint': () => withTool({ annotations: { readOnlyHint: 'true' } }),
+  'number-as-version': () => changing('initialize', ({ serverInfo }) => (serverInfo.version = 1)),
+  'empty-result-for-unknown': () => (message) =>
+    sound(message)?.error ? { jsonrpc: '2.0', id: message.id, result: {} } : sound(message),
+  'refuses-with-null-id': () => on('server/discover', () => refusal({})),
   'null-cursor': () => changing('tools/list', (result) => (result.nextCursor = null)),
 }
 
@@ -162,6 +173,8 @@ const WRITERS = {
   'log-lines': (text) => `Handling a request\n${text}\n`,
   'json-log-lines': (text) => `{"level":"info","msg":"Handling a request"}\n${text}\n`,
   'log-before-greeting': (text) => (text.includes('"serverInfo"') ? `Starting\n${text}\n` : `${text}\n`),
+  'logs-as-notifications': (text) =>
+    `{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"Hello"}}\n${text}\n`,
   'blank-lines': (text) => `\n${text}\n\n`,
   'answers-twice': (text) => `${text}\n${text}\n`,
   'answers-in-array': (text) => `[${text}]\n`,

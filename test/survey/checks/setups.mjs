@@ -206,4 +206,50 @@ const LATER = [
   http('HTTP+SSE whose endpoint has another origin', 'sse-other-origin', { entry: ofType('sse') }),
 ]
 
-export const SETUPS = [...STARTS, ...FILES, ...ON_STDIO, ...ON_HTTP, ...LATER]
+const THIRD = [
+  stdio('an empty next cursor', 'empty-cursor', { mayHang }),
+  stdio('lists a tool twice', 'tool-twice'),
+  stdio('an array as the output schema', 'array-as-output-schema'),
+  stdio('a dangling reference in the output schema', 'dangling-reference'),
+  stdio('true as "required"', 'required-is-true'),
+  stdio('text as a hint', 'text-as-hint'),
+  stdio('a number as its version', 'number-as-version'),
+  stdio('gives an unknown method an empty result', 'empty-result-for-unknown'),
+  stdio('refuses server/discover with the id null', 'refuses-with-null-id'),
+  stdio('logs in notifications, from the start', 'logs-as-notifications'),
+  stdio('exits on a notification', 'exits-on:notifications/initialized'),
+  stdio('needs a client with roots', 'needs-capability:roots'),
+  stdio('needs an inherited DATABASE_URL', 'needs-variable:DATABASE_URL', { variables: { DATABASE_URL: 'tides.db' } }),
+  stdio('${TIDE_API_KEY} in env', 'needs-value:sesame', {
+    variables: { TIDE_API_KEY: 'sesame' },
+    entry: () => ({ env: { HARBOUR: '${TIDE_API_KEY}' } }),
+  }),
+  start(
+    'a shell that expands ~',
+    ({ args }) => ({ command: 'sh', args: ['-c', '~/tools/tidectl "$@"', 'sh', ...args] }),
+    tidectl,
+  ),
+  start('quotes around an argument', ({ args: [script, ...rest] }) => ({ args: [`"${script}"`, ...rest] })),
+  start('a space after the command', ({ command }) => ({ command: `${command} ` })),
+  file('the type local', { entry: ofType('local') }),
+  file('the command is an array', { entry: ({ command, args }) => ({ command: [command, ...args], args: undefined }) }),
+  file('"environment" in place of env', {
+    quirk: 'needs-variable:HARBOUR',
+    entry: () => ({ environment: { HARBOUR: 'Brest' } }),
+  }),
+  file('serverUrl in place of url', { isHttp: true, entry: ({ url }) => ({ url: undefined, serverUrl: url }) }),
+  http('a charset in its Content-Type', 'content-type:application/json; charset=utf-8'),
+  http('events with CRLF', 'event-with-crlf'),
+  http('a comment and an empty event before each answer', 'event-after-comment'),
+  http('answers with the status 201', 'answer-status:201'),
+  http('answers with the status 202', 'answer-status:202', { mayHang }),
+  http('refuses any request with no session id', 'needs-session'),
+  http('refuses an Origin header', 'refuses-origin-header'),
+  http('fails prompts/list', 'fails:prompts/list'),
+  http('$TIDE_TOKEN in a header', 'needs-token:sesame', {
+    variables: { TIDE_TOKEN: 'sesame' },
+    entry: bearer('$TIDE_TOKEN'),
+  }),
+]
+
+export const SETUPS = [...STARTS, ...FILES, ...ON_STDIO, ...ON_HTTP, ...LATER, ...THIRD]

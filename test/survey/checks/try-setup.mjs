@@ -13,7 +13,7 @@ const STDIO_SERVER = fileURLToPath(new URL('quirky-server.mjs', import.meta.url)
 /** Each host's own setting for a timeout of 15 s, which is longer than any of them waits for server/discover. */
 const SHORT_TIMEOUT = {
   'claude-code': { variables: { MCP_TIMEOUT: '15000' } },
-  codex: { entry: { startup_timeout_sec: 15 } },
+  codex: { entry: { startup_timeout_sec: 15, tool_timeout_sec: 15 } },
   'gemini-cli': { entry: { timeout: 15_000 } },
 }
 
@@ -47,14 +47,16 @@ export const outcomeOf = (setup, { host, home, program }) =>
   withSetup(setup, { host, home }, async ({ config, variables, wasCalled }) => {
     const decided = new AbortController()
     const callTide = scriptedModel(host, [[/tide$/, {}]])
+    let works = false
     const model = (body, tools, response) => {
+      works ||= tools.length > 0 && wasCalled()
       callTide(body, tools, response)
       // Codex lingers for seconds after its last turn.
       if (body.tools && (tools.length === 0 || APIS[host].results(body).length > 0)) decided.abort()
     }
     const options = { program, home, name: 'srv', config, variables, signal: decided.signal }
-    const { tools, said } = await runWithConfig(host, options, model)
-    return { works: tools.length > 0 && wasCalled(), said }
+    const { said } = await runWithConfig(host, options, model)
+    return { works, said }
   })
 
 /** `works` is undefined if `check` gives no trial, which matches no outcome. */
