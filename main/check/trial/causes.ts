@@ -101,7 +101,14 @@ const CAUSES: Record<Culprit['trait'], (scene: Scene, culprit: Culprit) => Obsta
       cause: `The host asks for a list with the params ${traits.params}, and the server fails on them.`,
       fix: 'Take any request with or without "params", and with "_meta" in them.',
     }),
-  opening({ traits: { opening }, profile, ourRevision }) {
+  opening({ traits: { opening }, profile, ourRevision }, { failure }) {
+    const isOnlyTheHeader = ourRevision === opening?.revision || /protocol.version/i.test(failure.diagnosis.cause)
+    if (opening?.omitsRevisionHeader && failure.step !== 'start' && isOnlyTheHeader)
+      return obstacleFrom(profile.greeting, 'host-handshake', {
+        name: 'revision-header',
+        cause: `The host sends no MCP-Protocol-Version header, and the server fails ${failure.step} without it.`,
+        fix: 'Where the header is missing, use the revision that was agreed for the session.',
+      })
     const isModernOnly = ourRevision === MODERN_REVISION && !opening?.probe
     const spoken = ourRevision && ourRevision !== opening?.revision ? ` Wirescope reached it with ${ourRevision}.` : ''
     return obstacleFrom(profile.greeting, 'host-handshake', {

@@ -8,21 +8,39 @@ import type { Probe } from '../../config/hosts/profile'
 import { CLIENT_INFO, type Identity } from '../../protocol/era'
 import { requestText } from '../../protocol/messages'
 import { modernEra, modernGreeting } from '../../protocol/modern-era'
+import type { Opening } from './setup'
 
 export const identityOf = ({ server: { client } }: Connection): Identity => ({
   capabilities: client?.capabilities ?? '{}',
   info: client?.info ?? CLIENT_INFO,
 })
 
-export async function greet(connection: Connection, revision: string, probe: Probe | undefined): Promise<Agreement> {
-  if (!probe) return initialize(connection, revision)
+/** `limitMs` is the host's own limit for the start. */
+export async function greet(connection: Connection, opening: Opening, limitMs: number): Promise<Agreement> {
+  const { revision, probe, omitsRevisionHeader } = opening
+  if (probe) return greetWithProbe(connection, revision, probe, limitMs)
+  const agreement = await initialize(connection, revision)
+  if (!omitsRevisionHeader) return agreement
+  return {
+    ...agreement,
+    era: { ...agreement.era, prepare: (method, params) => ({ method, params }), headers: () => ({}) },
+  }
+}
+
+async function greetWithProbe(
+  connection: Connection,
+  revision: string,
+  probe: Probe,
+  limitMs: number,
+): Promise<Agreement> {
   const era = modernEra(identityOf(connection))
   const outgoing = era.prepare('server/discover', undefined)
   if (probe.id !== undefined) {
     const id = quote(probe.id)
     outgoing.verbatim = { id, text: requestText(id, outgoing.method, outgoing.params) }
   }
-  const timeoutMs = Math.min(probe.waitSeconds * 1000, connection.startupMs)
+  const isHalved = probe.halvesShortLimit === true && limitMs / 2 <= probe.waitSeconds * 1000
+  const timeoutMs = Math.min(isHalved ? limitMs / 2 : probe.waitSeconds * 1000, connection.startupMs)
   const outcome = await connection.peer.request(outgoing, { timeoutMs })
   if (
     outcome.status === 'result' &&
@@ -30,7 +48,7 @@ export async function greet(connection: Connection, revision: string, probe: Pro
   )
     return { era, greeting: modernGreeting(outcome.json) }
   if (connection.ended.aborted) throw new UserError('Disconnected.')
-  if (!connection.loss) {
+  if (!connection.loss && !(isHalved && outcome.status === 'timeout')) {
     const startedAt = performance.now()
     try {
       return await initialize(connection, revision)

@@ -73,7 +73,7 @@ export async function runOnce(plan: Plan): Promise<Run> {
   const store = { resolve: async () => ({ server, secrets: subject.secrets }), secrets: savedSecrets }
   const connection = new Connection(server, session, store, {
     firstId: traits.firstId,
-    negotiate: opening && (() => greet(connection, opening.revision, opening.probe)),
+    negotiate: opening && (() => greet(connection, opening, plan.limitMs ?? Infinity)),
     onOutcome: (exchange) => watcher.outcome(exchange),
     interpose: (wire) => watcher.interpose(wire),
   })
@@ -144,13 +144,14 @@ async function converse(
   { profile, traits, expectsTools }: Plan,
   run: Run,
 ): Promise<Failure | undefined> {
-  const { lists, alwaysListsTools, needsEveryList, logLevel } = profile.requests
+  const { lists, alwaysListsTools, needsEveryList, readsOnePage, logLevel } = profile.requests
   const { declared } = connection.lists
   if (logLevel && member(connection.greeting?.capabilities, 'logging'))
     void connection.request('logging/setLevel', objectText({ level: quote(logLevel) }))
   const wanted = lists.filter((name) => declared.includes(name) || (name === 'tools' && alwaysListsTools))
   const source: Requester = { request: (method, params) => connection.request(method, params ?? traits.params) }
-  const read = (name: ListName): Promise<Listing> => readPages(source, LISTS[name])
+  const read = (name: ListName): Promise<Listing> =>
+    readPages(source, LISTS[name], { mostPages: readsOnePage && name === 'tools' ? 1 : undefined })
   // Most hosts ask for all lists at once, and keep the tools whatever becomes of the others.
   const readings = new Map(needsEveryList ? [] : wanted.map((name) => [name, read(name)]))
   for (const name of wanted.filter((each) => needsEveryList || each === 'tools')) {

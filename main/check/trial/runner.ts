@@ -10,7 +10,7 @@ import { type Culprit, culpritsAmong, type Trait } from './narrow'
 import type { Prepared } from './prepare'
 import { type Failure, type Plan, type Run, runOnce } from './run'
 import type { Traits } from './setup'
-import { allFiltered, lossOfAllTools, refusalIn } from './strictness'
+import { allFiltered, lossOfAllTools, refusalIn, unreadPages } from './strictness'
 
 /** How the server did under Wirescope's own client. */
 export interface Baseline {
@@ -87,7 +87,9 @@ export class TrialRunner {
     if (refusal) return { ...fails(refusal), run }
     if (!failure) {
       const loss = allFiltered(profile, prepared.filters, run) ?? lossOfAllTools(host, subject.given.name, run)
-      return loss ? { ...fails(loss), run } : { outcome: 'works', obstacles: failedPing(profile, run), run }
+      if (loss) return { ...fails(loss), run }
+      const obstacles = [unreadPages(run, profile.requests) ?? [], failedPing(profile, run)].flat()
+      return { outcome: 'works', obstacles, run }
     }
     const plain = this.atFirstSight(prepared, failure)
     if (plain) return { ...plain, run }

@@ -13,6 +13,12 @@ import { builtIn } from '../../config/variables'
 import { type Environment, expandHome, type HostedServer, workingFolder } from '../../transport/launch'
 import { CHECK_CAPABILITIES } from '../capabilities'
 
+export interface Opening {
+  revision: Revision
+  probe?: Probe
+  omitsRevisionHeader?: boolean
+}
+
 /** Each is a way in which the host differs from Wirescope. Where one is absent, it is done our way. */
 export interface Traits {
   /** The texts of the entry that the host reads otherwise, by their place. */
@@ -23,7 +29,7 @@ export interface Traits {
   withheld?: string[]
   /** The entry's own variables or headers that the server does not get. */
   dropped?: string[]
-  opening?: { revision: Revision; probe?: Probe }
+  opening?: Opening
   firstId?: number
   capabilities?: JsonText
   info?: JsonText
@@ -53,7 +59,11 @@ export function traitsOf(subject: Subject, profile: Profile, entry: WrittenEntry
     texts: Object.keys(texts).length > 0 ? texts : undefined,
     // A container has a folder and an environment of its own.
     ...(server.transport === 'stdio' && !server.sandbox?.image && startOf(subject, server, profile, entry)),
-    opening: { revision, probe: isProbed ? probe : undefined },
+    opening: {
+      revision,
+      probe: isProbed ? probe : undefined,
+      omitsRevisionHeader: server.transport === 'stdio' ? undefined : profile.greeting.omitsRevisionHeader,
+    },
     firstId: firstId === 1 ? undefined : firstId,
     capabilities: JSON.stringify(server.transport === 'stdio' ? capabilities : httpCapabilities),
     info: JSON.stringify(info),

@@ -29,25 +29,27 @@ function inAnswers(
   return undefined
 }
 
-/** Holds a result against the official client's own schema. */
+const keysOf = (path: ReadonlyArray<PropertyKey | { key: PropertyKey }> = []): string[] =>
+  path.map((step) => String(typeof step === 'object' ? step.key : step))
+
+/** Holds a result against the official client's own schema, as a whole or only `within` the members of that name. */
 async function misfit(
   run: Run,
   wanted: string,
-  type: 'InitializeResult' | 'ListToolsResult',
+  type: 'InitializeResult' | 'ListToolsResult' | 'ListPromptsResult' | 'ListResourcesResult',
   { takesNull }: Profile['strictness'],
+  within?: string,
 ): Promise<Found> {
   if (isModern(run.revision ?? '')) return undefined
   const { specTypeSchemas } = await import('@modelcontextprotocol/client')
   for (const { text } of run.seen.answers.filter(({ method }) => method === wanted)) {
     const result = member(text, 'result')
-    const [issue] =
-      (result &&
-        specTypeSchemas[type]['~standard'].validate(
-          JSON.parse(result, takesNull ? (_key, value: unknown) => value ?? undefined : undefined),
-        ).issues) ||
-      []
+    if (!result) continue
+    const value: unknown = JSON.parse(result, takesNull ? (_key, each: unknown) => each ?? undefined : undefined)
+    const { issues = [] } = specTypeSchemas[type]['~standard'].validate(value)
+    const issue = issues.find(({ path }) => within === undefined || keysOf(path).includes(within))
     if (!issue) continue
-    const keys = (issue.path ?? []).map((step) => String(typeof step === 'object' ? step.key : step))
+    const keys = keysOf(issue.path)
     const place = oneLine(['result', ...keys].join('.'), 200)
     const right = 'expected' in issue ? `of the type ${String(issue.expected)}` : 'as the specification has it'
     return [
@@ -56,6 +58,29 @@ async function misfit(
     ]
   }
   return undefined
+}
+
+/** The 1.x client refuses this too, and the schema that `misfit` uses does not. */
+function outputThatIsNoObject({ tools = [] }: Run): Found {
+  const tool = tools.find((each) => member(each, 'outputSchema') && stringAt(each, 'outputSchema', 'type') !== 'object')
+  return (
+    tool !== undefined && [
+      `The host refuses the answer to tools/list, because the outputSchema of ${oneLine(stringAt(tool, 'name') ?? 'a tool', 140)} is not of the type object.`,
+      'Put the output in an object, and give its schema "type": "object".',
+    ]
+  )
+}
+
+function repeatedCursor({ seen }: Run): Found {
+  const cursors = seen.answers.flatMap(({ method, text }) =>
+    method === 'tools/list' ? (stringAt(text, 'result', 'nextCursor') ?? []) : [],
+  )
+  return (
+    new Set(cursors).size < cursors.length && [
+      'The server gives the same nextCursor twice in tools/list, and the host gives up at that.',
+      'Leave nextCursor out of the last page. An empty one is followed like any other.',
+    ]
+  )
 }
 
 /** In the order in which a host would meet them. `what` names the fault in a list. */
@@ -85,6 +110,14 @@ export const FAULTS: Record<
       seen.hasUnfinishedEvent && [
         'An answer comes in an event that no blank line ends, so the host never takes it.',
         'End each event with a blank line.',
+      ],
+  },
+  'answer-in-202': {
+    what: 'an answer with HTTP 202',
+    find: ({ seen }) =>
+      seen.hasAnswerIn202 && [
+        'An answer comes with HTTP 202, and the host reads no body after that status.',
+        'Answer a request with HTTP 200.',
       ],
   },
   'repeated-answer': {
@@ -155,13 +188,25 @@ export const FAULTS: Record<
     what: 'stray output after the greeting',
     find: ({ seen: { stray } }) =>
       stray !== undefined && [
-        `The host drops a server that writes anything but messages to stdout while it reads the lists, and this one wrote: ${stray}`,
-        'Log to stderr, and answer no notification.',
+        `The host drops a server that writes anything but the expected messages to stdout while it reads the lists, and this one wrote: ${stray}`,
+        'Log to stderr, answer each request once, and answer no notification.',
       ],
   },
   'bad-tools': {
     what: 'an invalid list of tools',
-    find: (run, strictness) => misfit(run, 'tools/list', 'ListToolsResult', strictness),
+    find: async (run, strictness) =>
+      (await misfit(run, 'tools/list', 'ListToolsResult', strictness)) ?? outputThatIsNoObject(run),
+  },
+  'bad-annotations': {
+    what: 'invalid annotations of a tool',
+    find: (run, strictness) => misfit(run, 'tools/list', 'ListToolsResult', strictness, 'annotations'),
+  },
+  'repeated-cursor': { what: 'a cursor that comes twice', find: repeatedCursor },
+  'bad-other-list': {
+    what: 'an invalid list of prompts or resources',
+    find: async (run, strictness) =>
+      (await misfit(run, 'prompts/list', 'ListPromptsResult', strictness)) ??
+      misfit(run, 'resources/list', 'ListResourcesResult', strictness),
   },
 }
 
@@ -185,11 +230,24 @@ export async function refusalIn(
     const found = refuses.includes(name as Fault) && (await find(run, strictness))
     if (found) return obstacleFrom(strictness, 'host-handshake', { name, cause: found[0], fix: found[1] })
   }
+  const unread = unreadPages(run, requests)
+  if (unread?.isFatal) return unread
   if (run.failure || run.tools || toolCount === 0) return undefined
   return obstacleFrom(requests, 'host-handshake', {
     name: 'undeclared-tools',
     cause: 'The server does not declare that it has tools, so the host never asks for them.',
     fix: 'Put "tools": {} in its capabilities.',
+  })
+}
+
+export function unreadPages({ seen, tools }: Run, requests: Profile['requests']): Obstacle | undefined {
+  const firstPage = seen.answers.find(({ method }) => method === 'tools/list')
+  if (!requests.readsOnePage || !tools || !stringAt(firstPage?.text, 'result', 'nextCursor')) return undefined
+  return obstacleFrom(requests, 'host-handshake', {
+    name: 'unread-pages',
+    cause: `The host reads only the first page of tools/list${tools.length === 0 ? ', which is empty' : ''}.`,
+    fix: 'List all the tools on one page.',
+    isFatal: tools.length === 0,
   })
 }
 

@@ -22,10 +22,12 @@ export class Watcher {
   notification: { status: number; hasType: boolean } | undefined
   /** What the transport said of an answer that came under another Content-Type. */
   wrongType: string | undefined
-  /** The first line on stdout, between the greeting and the last list, that is no message. */
+  /** The first line on stdout, between the greeting and the last list, that is no message or answers no request. */
   stray: string | undefined
   /** The transport took an event that no blank line ended. */
   hasUnfinishedEvent = false
+  /** An answer came in the body of a response with the status 202. */
+  hasAnswerIn202 = false
   /** An answer to the handshake came a second time. */
   hasRepeatedAnswer = false
   /** The other origin that a request was redirected to. */
@@ -38,6 +40,7 @@ export class Watcher {
   private notificationExchange: number | undefined
   private origin: string | undefined
   private readonly answeredInHandshake = new Set<string>()
+  private readonly acceptedExchanges = new Set<number>()
   private readonly retyped: Frame[] = []
 
   constructor(private readonly mask: (text: string) => string) {}
@@ -73,7 +76,7 @@ export class Watcher {
     const marks = isBare || http !== undefined ? undefined : marksOf(bytes)
     const isGreeted = this.answers.some(({ method }) => method === 'initialize')
     if (from === 'server' && http === undefined && isGreeted && !isMessage)
-      this.stray ??= oneLine(this.mask(textIn(bytes, 0, Math.min(bytes.length, 8000))), 200) || undefined
+      this.stray ??= this.excerptOf(bytes) || 'an empty line'
     for (const { id, method, start, end, bytes: whole } of envelopes) {
       if (from === 'client' && method === 'notifications/initialized') this.notificationExchange = http
       if (id === undefined) continue
@@ -83,14 +86,20 @@ export class Watcher {
       if (from !== 'server' || method !== undefined) continue
       if (!asked) {
         this.hasRepeatedAnswer ||= this.answeredInHandshake.has(key)
+        if (http === undefined && isGreeted) this.stray ??= this.excerptOf(bytes)
         continue
       }
       const text = textIn(whole, start, end)
       this.waiting.delete(key)
       this.answers.push({ method: asked, text, marks })
+      if (http !== undefined && this.acceptedExchanges.has(http)) this.hasAnswerIn202 = true
       if (isHandshake(asked)) this.answeredInHandshake.add(key)
       if (/^"\d+"$/.test(id)) this.retyped.push({ ...frame, bytes: Buffer.from(withMembers(text, { id: key })) })
     }
+  }
+
+  private excerptOf(bytes: Uint8Array): string {
+    return oneLine(this.mask(textIn(bytes, 0, Math.min(bytes.length, 8000))), 200)
   }
 
   private event(event: SessionEvent): void {
@@ -99,6 +108,7 @@ export class Watcher {
       this.origin ??= origin
       if (origin !== this.origin) this.foreignOrigin ??= origin
     }
+    if (event.event === 'http-response' && event.status === 202) this.acceptedExchanges.add(event.http)
     if (event.event === 'note' && event.quirk === 'unfinished-event') this.hasUnfinishedEvent = true
     if (event.event === 'http-response' && event.http === this.notificationExchange)
       this.notification = {

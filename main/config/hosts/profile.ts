@@ -19,6 +19,8 @@ export interface Probe {
   /** Absent: the next of the host's numbers. */
   id?: string
   waitSeconds: number
+  /** Where half of its limit is no more than that wait, it waits that half, and then starts the server once more. */
+  halvesShortLimit?: boolean
   isOnlyOnStdio?: boolean
   /** When it starts the server once more, and sends only `initialize`: after an exit, or also after a refusal of that. */
   restartsAfter: 'exit' | 'refusal'
@@ -34,6 +36,10 @@ export type Fault =
   | 'bom'
   | 'bad-greeting'
   | 'bad-tools'
+  | 'bad-annotations'
+  | 'bad-other-list'
+  | 'repeated-cursor'
+  | 'answer-in-202'
   | 'stray-output'
   | 'repeated-answer'
   | 'unfinished-event'
@@ -48,6 +54,8 @@ export interface Profile {
     transports: Array<'http' | 'sse'>
     /** An entry with a URL must have one of these as its `type`. */
     types?: string[]
+    /** An entry with a command must have the type `stdio`, or none. */
+    checksCommandType?: boolean
     /** It takes a `command` with spaces for a whole command line. */
     splitsCommand?: boolean
     /** It tries HTTP+SSE after Streamable HTTP, also where the entry's type is `http`. */
@@ -70,6 +78,8 @@ export interface Profile {
   greeting: Sourced<{
     revision: Revision
     probe?: Probe
+    /** It sends no MCP-Protocol-Version header. */
+    omitsRevisionHeader?: boolean
     firstId: number
     capabilities: object
     httpCapabilities?: object
@@ -82,6 +92,8 @@ export interface Profile {
     alwaysListsTools?: boolean
     /** It asks for one list after another, and drops the server if one fails other than with "Method not found". */
     needsEveryList?: boolean
+    /** It reads only the first page of the tools. */
+    readsOnePage?: boolean
     /** What it sends with the first page of a list. Absent: no `params`. */
     params?: object
     logLevel?: string

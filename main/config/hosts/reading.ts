@@ -60,8 +60,8 @@ export function entryObstacles({ json, server, known }: WrittenEntry, { entry }:
   }
   if (known.disabled && entry.keys)
     return [obstacle('switched-off', 'The entry is switched off.', 'Take "enabled" out.')]
+  const type = asString(json.get('type'))
   if (server.transport !== 'stdio') {
-    const type = asString(json.get('type'))
     if (entry.transports.length === 0) {
       const fix =
         'Add it as a connector in the host’s settings, or write a command that bridges to it: "command": "npx", "args": ["-y", "mcp-remote", URL].'
@@ -81,7 +81,23 @@ export function entryObstacles({ json, server, known }: WrittenEntry, { entry }:
     const fix = `Write "command": ${JSON.stringify(server.command)}${hasArguments ? ', and put each further word in "args"' : ''}.`
     found.push(obstacle('command-line', cause, fix))
   }
+  if (entry.checksCommandType && type !== undefined && type !== 'stdio')
+    found.push(
+      obstacle(
+        'type',
+        `The entry has a command and the type "${type}", so the host skips it.`,
+        'Write "type": "stdio".',
+      ),
+    )
   const { needsText = [] } = entry
+  if (needsText.length > 0 && Array.isArray(json.get('command')))
+    found.push(
+      obstacle(
+        'command-list',
+        '"command" is a list, and the host takes only a string.',
+        'Keep the program in "command", and put each further word in "args".',
+      ),
+    )
   if (needsText.length > 0 && typeof json.get('args') === 'string')
     found.push(
       obstacle(

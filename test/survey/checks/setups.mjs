@@ -163,7 +163,8 @@ const ON_HTTP = [
   http('HTTP+SSE, with no type', 'sse-only', { entry: ofType(undefined) }),
 ]
 
-const LATER = [
+/** These, and the next set, were each written after the hosts' profiles, to see what those missed. */
+const SECOND_SET = [
   stdio('has its tool on a second page', 'tool-on-second-page'),
   stdio('has another tool with no schema', 'bad-neighbour-tool'),
   stdio('lists its tools as a bare array', 'list-as-array', { mayHang }),
@@ -206,7 +207,7 @@ const LATER = [
   http('HTTP+SSE whose endpoint has another origin', 'sse-other-origin', { entry: ofType('sse') }),
 ]
 
-const THIRD = [
+const THIRD_SET = [
   stdio('an empty next cursor', 'empty-cursor', { mayHang }),
   stdio('lists a tool twice', 'tool-twice'),
   stdio('an array as the output schema', 'array-as-output-schema'),
@@ -252,4 +253,4 @@ const THIRD = [
   }),
 ]
 
-export const SETUPS = [...STARTS, ...FILES, ...ON_STDIO, ...ON_HTTP, ...LATER, ...THIRD]
+export const SETUPS = [...STARTS, ...FILES, ...ON_STDIO, ...ON_HTTP, ...SECOND_SET, ...THIRD_SET]

@@ -73,6 +73,13 @@ test.for([
   ['no-elicitation', 'gemini-cli vscode', 'vscode', /capabilities that the host declares/],
   ['undeclared', 'claude-code codex', 'claude-code', /does not declare that it has tools/],
   ['broken-prompts', 'claude-code gemini-cli', 'gemini-cli', /fails prompts\/list, and the host then drops its tools/],
+  ['null-prompts', 'claude-code gemini-cli', 'gemini-cli', /result\.prompts is missing or not of the type array/],
+  ['two-pages=empty', 'claude-code gemini-cli', 'gemini-cli', /only the first page of tools\/list, which is empty/],
+  ['blank-lines', 'claude-code gemini-cli', 'gemini-cli', /wrote: an empty line/],
+  ['answers-twice', 'claude-code gemini-cli', 'gemini-cli', /answer each request once/],
+  ['cursor=', 'codex gemini-cli', 'codex', /the same nextCursor twice/],
+  ['tool-has={"annotations":{"readOnlyHint":"true"}}', 'codex vscode', 'codex', /annotations\.readOnlyHint/],
+  ['tool-has={"outputSchema":{"type":"array"}}', 'codex gemini-cli', 'gemini-cli', /outputSchema of tide is not/],
   ['tool=tide.get', 'claude-desktop', 'claude-desktop', /refuses all the tools because of tide\.get/],
 ])('a server that is %s fails where the host minds', async ([way, hosts, failing, cause], { box }) => {
   const result = await check(box, ['--host', ...hosts.split(' '), ...onNode(PICKY, way)])
@@ -87,6 +94,29 @@ test('a server that offers no tools without a secret of the shell fails where th
     TIDE_KEY: 'k',
   })
   expect(trial).toMatchObject({ works: false, fix: 'Set TIDE_KEY in the entry’s "env".' })
+})
+
+test('tools on a page that the host does not read are a warning', async ({ box }) => {
+  const result = await check(box, ['--host', 'gemini-cli', ...onNode(PICKY, 'two-pages')])
+  expect(result).toMatchObject({ code: 0, trial: { works: true, tools: 1, obstacles: [{ name: 'unread-pages' }] } })
+})
+
+test('a server that needs the revision’s header fails in the host that sends none', async ({ box }) => {
+  const lacksHeader = ({ method }, { req }) => method !== 'initialize' && !req.headers['mcp-protocol-version']
+  const url = await serve(box, (message, response) => lacksHeader(message, response) && response.writeHead(400).end())
+  const result = await check(box, ['--host', 'gemini-cli', 'vscode', '--url', url])
+  expect(result).toMatchObject({ failing: 'gemini-cli', trial: { obstacles: [{ name: 'revision-header' }] } })
+})
+
+test('an answer that comes with HTTP 202 fails in a host that reads no body then', async ({ box }) => {
+  const answer = (id) => JSON.stringify({ jsonrpc: '2.0', id, result: { tools: [] } })
+  const url = await serve(
+    box,
+    ({ id, method }, response) =>
+      method === 'tools/list' && response.writeHead(202, { 'Content-Type': 'application/json' }).end(answer(id)),
+  )
+  const { trial } = await check(box, ['--host', 'codex', '--url', url])
+  expect(trial).toMatchObject({ works: false, obstacles: [{ name: 'answer-in-202' }] })
 })
 
 test('a refused ping is a warning, and the tools still arrive', async ({ box }) => {
@@ -170,6 +200,7 @@ test.for([
     Buffer.from(`\ufeff${configOf({ command: `${process.execPath} ${PICKY}` })}`, 'utf16le'),
     /UTF-16.*takes all of "command"/s,
   ],
+  ['.mcp.json', configOf({ type: 'local', command: [process.execPath, PICKY] }), /type "local".*is a list/s],
   ['.vscode/mcp.json', configOf(entryOf()), /has no "servers"/],
 ])('import and check say what the host refuses in %s: %#', async ([name, text, cause], { box }) => {
   box.write(name, text)
