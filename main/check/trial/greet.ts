@@ -15,10 +15,15 @@ export const identityOf = ({ server: { client } }: Connection): Identity => ({
   info: client?.info ?? CLIENT_INFO,
 })
 
-/** `limitMs` is the host's own limit for the start. */
-export async function greet(connection: Connection, opening: Opening, limitMs: number): Promise<Agreement> {
+interface Start {
+  firstId?: number
+  /** The host's own limit for the start. */
+  limitMs?: number
+}
+
+export async function greet(connection: Connection, opening: Opening, start: Start): Promise<Agreement> {
   const { revision, probe, omitsRevisionHeader } = opening
-  if (probe) return greetWithProbe(connection, revision, probe, limitMs)
+  if (probe) return greetWithProbe(connection, revision, probe, start)
   const agreement = await initialize(connection, revision)
   if (!omitsRevisionHeader) return agreement
   return {
@@ -31,24 +36,25 @@ async function greetWithProbe(
   connection: Connection,
   revision: string,
   probe: Probe,
-  limitMs: number,
+  { firstId = 1, limitMs = Infinity }: Start,
 ): Promise<Agreement> {
   const era = modernEra(identityOf(connection))
   const outgoing = era.prepare('server/discover', undefined)
-  if (probe.id !== undefined) {
-    const id = quote(probe.id)
-    outgoing.verbatim = { id, text: requestText(id, outgoing.method, outgoing.params) }
-  }
+  // A second start begins with the first id again, so the probe uses it up only if the same process goes on.
+  const id = probe.id === undefined ? String(firstId) : quote(probe.id)
+  outgoing.verbatim = { id, text: requestText(id, outgoing.method, outgoing.params) }
   const isHalved = probe.halvesShortLimit === true && limitMs / 2 <= probe.waitSeconds * 1000
   const timeoutMs = Math.min(isHalved ? limitMs / 2 : probe.waitSeconds * 1000, connection.startupMs)
   const outcome = await connection.peer.request(outgoing, { timeoutMs })
+  const goesOn = !connection.loss && !(isHalved && outcome.status === 'failed')
+  if (goesOn && probe.id === undefined) connection.peer.freshId()
   if (
     outcome.status === 'result' &&
     elements(member(outcome.json, 'supportedVersions')).includes(quote(MODERN_REVISION))
   )
     return { era, greeting: modernGreeting(outcome.json) }
   if (connection.ended.aborted) throw new UserError('Disconnected.')
-  if (!connection.loss && !(isHalved && outcome.status === 'timeout')) {
+  if (goesOn) {
     const startedAt = performance.now()
     try {
       return await initialize(connection, revision)

@@ -73,7 +73,7 @@ export async function runOnce(plan: Plan): Promise<Run> {
   const store = { resolve: async () => ({ server, secrets: subject.secrets }), secrets: savedSecrets }
   const connection = new Connection(server, session, store, {
     firstId: traits.firstId,
-    negotiate: opening && (() => greet(connection, opening, plan.limitMs ?? Infinity)),
+    negotiate: opening && (() => greet(connection, opening, { firstId: traits.firstId, limitMs: plan.limitMs })),
     onOutcome: (exchange) => watcher.outcome(exchange),
     interpose: (wire) => watcher.interpose(wire),
   })
@@ -105,6 +105,8 @@ async function open(
   const watcher = run.seen
   let isDeafToZero = false
   const resend = async (): Promise<void> => {
+    // After a probe with the id 0, a second start may still give that id to initialize.
+    if (watcher.waiting.get('0') === 'server/discover') timer?.refresh()
     if (watcher.waiting.get('0') !== 'initialize' || connection.ended.aborted) return
     run.wasResent = true
     const again = initializeRequest(connection.server.protocol ?? '', identityOf(connection))

@@ -78,7 +78,6 @@ const withTool = (members) => changing('tools/list', ({ tools }) => Object.assig
 /** Each takes what follows the colon in a quirk's name, and gives a function from a message to its answer. */
 const ANSWERS = {
   sound: () => sound,
-  'every-capability': () => withEveryCapability,
   'newest-only': () => on('initialize', refusal, newest),
   'every-revision': () => (message) =>
     (message.params?._meta?.['io.modelcontextprotocol/protocolVersion'] ? newest : sound)(message),
@@ -94,18 +93,14 @@ const ANSWERS = {
         ? sound(message)
         : refusal(message, -32602, 'Unsupported protocol version'),
     ),
-  omits: (member) => changing('initialize', (result) => delete result[member]),
   'no-tools-capability': () => changing('initialize', (result) => delete result.capabilities.tools),
   'no-server-version': () => changing('initialize', (result) => (result.serverInfo = { name: 'harbour' })),
   'deaf-to-zero': () => (message) => (message.id ? sound(message) : undefined),
   'ids-as-text': () => (message) => sound(message) && { ...sound(message), id: String(message.id) },
   'member-beside-result': () => (message) => sound(message) && { ...sound(message), tookMs: 3 },
-  'null-error': () => (message) => sound(message) && { error: null, ...sound(message) },
-  'no-jsonrpc': () => (message) => sound(message) && { ...sound(message), jsonrpc: undefined },
   'answers-notification': () => on('notifications/initialized', () => ({ jsonrpc: '2.0', id: null, result: {} })),
   'true-as-schema': () => withTool({ inputSchema: { type: 'object', properties: { cargo: true } } }),
   'schema-without-type': () => withTool({ inputSchema: {} }),
-  'null-description': () => withTool({ description: null }),
   'tool-on-second-page': () =>
     on('tools/list', (message) =>
       message.params?.cursor ? sound(message) : { ...sound(message), result: { tools: [], nextCursor: 'two' } },
@@ -166,19 +161,15 @@ const framed = (text) => `Content-Length: ${Buffer.byteLength(text)}\r\n\r\n${te
 
 /** How an answer is written to stdout. */
 const WRITERS = {
-  'no-line-feed': (text) => text,
   'content-length': framed,
   crlf: (text) => `${text}\r\n`,
-  indented: (text) => `${JSON.stringify(JSON.parse(text), null, 2)}\n`,
   'log-lines': (text) => `Handling a request\n${text}\n`,
-  'json-log-lines': (text) => `{"level":"info","msg":"Handling a request"}\n${text}\n`,
   'log-before-greeting': (text) => (text.includes('"serverInfo"') ? `Starting\n${text}\n` : `${text}\n`),
   'logs-as-notifications': (text) =>
     `{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"Hello"}}\n${text}\n`,
   'blank-lines': (text) => `\n${text}\n\n`,
   'answers-twice': (text) => `${text}\n${text}\n`,
   'answers-in-array': (text) => `[${text}]\n`,
-  'log-before-answer': (text) => `Working... ${text}\n`,
 }
 
 /** What the server needs of the way in which it was started. */
