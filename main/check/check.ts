@@ -32,12 +32,17 @@ export interface Answered {
 /** A kind of thing that a session may hold for a check to look at. */
 export type Material = 'message' | 'http' | 'tool' | 'tool-result' | 'app-run' | ProbeName
 
+interface Details extends Pick<Finding, 'diff'> {
+  message: string
+  subject?: string
+  severity?: Severity
+  row?: number
+  /** A later hit that says more is shown in its place. */
+  isVague?: boolean
+}
+
 /** Hits of one check with one subject are counted as one finding. */
-export type Hit =
-  | string
-  | ({ message: string; subject?: string; severity?: Severity; row?: number } & Pick<Finding, 'diff'>)
-  | undefined
-  | false
+export type Hit = string | Details | undefined | false
 
 /** A check looks at the server's conduct. Each hook sees the conversation as it stood just before. */
 export interface Check {

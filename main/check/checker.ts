@@ -58,6 +58,7 @@ export class Checker implements Observer {
   private readonly failures: Failures
   /** What each check has found, by subject. */
   private readonly seen = new Map<string, Map<string, Seen>>()
+  private readonly vague = new WeakSet<Seen>()
   private restored: Saved | undefined
   private hosts: { tools: Map<string, Tool>; table: HostTable } | undefined
   private readonly checks: Record<'flaw' | 'message' | 'answer' | 'cut' | 'tool' | 'event', Check[]>
@@ -253,10 +254,13 @@ export class Checker implements Observer {
     const key = isPastLimit ? OTHERS : subject
     const known = bySubject.get(key)
     // A milder hit that came first must not hide a worse one.
-    if (known && reaches(known, severity)) known.count++
+    const saysMore = known !== undefined && this.vague.has(known) && !details.isVague
+    if (known && reaches(known, severity) && !saysMore) known.count++
     else {
       const message = `${isPastLimit ? 'And others, such as: ' : ''}${oneLine(details.message, 500)}`
-      bySubject.set(key, { severity, message, count: (known?.count ?? 0) + 1, row, diff })
+      const seen = { severity, message, count: (known?.count ?? 0) + 1, row, diff }
+      bySubject.set(key, seen)
+      if (details.isVague) this.vague.add(seen)
     }
     if (row !== undefined && severity !== 'note') this.index.flag(row, check.name)
   }

@@ -84,7 +84,7 @@ export class Coverage {
     }
     // A greeting that comes after its client has given up establishes nothing.
     if (result === undefined || (isHandshake(method) && request.outcome === 'timeout')) return
-    this.isEstablished = true
+    this.establish()
     this.takeBack('start')
     if (method === 'initialize' || (isHandshake(method) && state.isModern)) this.takeBack('initialize')
     if (!isHandshake(method) && !isRevision(state.revision)) {
@@ -112,7 +112,7 @@ export class Coverage {
     else if (event.event === 'close') this.closed(event.error, exchanges)
     else if (event.event === 'http-end')
       for (const request of exchanges) this.unanswered(request, event.error ?? event.text ?? '')
-    else if (event.event === 'note' && event.meaning === 'connected') this.isEstablished = true
+    else if (event.event === 'note' && event.meaning === 'connected') this.establish()
     else if (event.event === 'abandoned' && this.isLog && event.reason !== 'closed')
       this.hostGaveUp(event, exchanges[0])
     else if (event.event === 'abandoned' && event.reason === 'closed') this.disconnected(exchanges, event.message)
@@ -180,6 +180,11 @@ export class Coverage {
   private fault(key: string, message: string, failed: Failed | undefined, check?: string): void {
     this.gaps.addFault(key, message, check)
     if (failed) this.failures.add(key, failed)
+  }
+
+  private establish(): void {
+    this.isEstablished = true
+    this.failures.greeted()
   }
 
   private takeBack(key: string): void {

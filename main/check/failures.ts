@@ -44,6 +44,8 @@ export class Failures {
   private earlier: DiagnosedFailure[] = []
   private readonly masker = new Masker()
   private isClosed = false
+  /** Whether the server has completed a handshake since its latest start. */
+  private isGreeted = false
   private row: number | undefined
 
   constructor(private readonly header: SessionHeader) {
@@ -80,14 +82,28 @@ export class Failures {
     this.add('end', failed)
   }
 
+  greeted(): void {
+    this.isGreeted = true
+  }
+
   delete(key: string): void {
     this.pending.delete(key)
   }
 
   /** The worst failure of the latest connection that failed comes first. Failures with one cause are counted together. */
   diagnosed(): DiagnosedFailure[] {
+    const present = this.present()
+    const all = this.withEarlier(present)
+    if (!this.isGreeted || present.length > 0) return all
+    return all.map(({ diagnosis, ...failure }) => ({
+      ...failure,
+      diagnosis: { ...diagnosis, cause: `The latest start worked, and an earlier one did not. ${diagnosis.cause}` },
+    }))
+  }
+
+  private withEarlier(present: DiagnosedFailure[]): DiagnosedFailure[] {
     const bySubject = new Map<string, DiagnosedFailure>()
-    for (const failure of [...this.present(), ...this.earlier]) {
+    for (const failure of [...present, ...this.earlier]) {
       const key = `${failure.rule} ${failure.subject} ${failure.diagnosis.cause.replace(/\d+/g, '')}`
       const known = bySubject.get(key)
       bySubject.set(key, known ? { ...known, count: known.count + failure.count } : failure)
@@ -115,7 +131,8 @@ export class Failures {
   }
 
   private beginConnection(): void {
-    this.earlier = this.diagnosed()
+    this.earlier = this.withEarlier(this.present())
+    this.isGreeted = false
     this.pending.clear()
     this.reader = new SignReader(this.header)
     this.isClosed = false

@@ -1,10 +1,14 @@
 /** What the checks remember of a server: its muted checks, and its tools as they were last seen. */
 import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { describeTarget } from '@shared/command-line'
 import { messageOf } from '@shared/errors'
 import { type JsonText, stringAt } from '@shared/json/text'
+import type { Server } from '@shared/server'
 import type { Connection } from '../client/connection'
+import { workingFolder } from '../transport/launch'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 
@@ -27,10 +31,19 @@ export function muteCheck(server: string, rule: string, isMuted: boolean): Promi
 
 const seenSchema = z.looseObject({ tools: z.array(z.string()).default(() => []) })
 
+/** "python server.py" is another server in each folder. */
+function projectOf(server: Server): string {
+  if (server.transport !== 'stdio') return ''
+  const folder = workingFolder(server)
+  const isLocalFile = (word: string): boolean =>
+    !isAbsolute(word) && /\.\w{1,4}$/.test(word) && existsSync(join(folder, word))
+  return [server.command, ...(server.args ?? [])].some(isLocalFile) ? ` in ${folder}` : ''
+}
+
 /** Writes the old definition of each changed tool into the session, where the check finds it, and remembers the new. */
 export async function compareWithLastSeen({ server, session }: Connection, tools: JsonText[]): Promise<void> {
   const key = createHash('sha256')
-    .update(`${server.name} ${describeTarget(server)}`)
+    .update(`${server.name} ${describeTarget(server)}${projectOf(server)}`)
     .digest('hex')
     .slice(0, 24)
   const file = storedFile(dataPath('seen', `${key}.json`), seenSchema)

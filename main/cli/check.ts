@@ -32,9 +32,12 @@ interface Options extends TargetOptions {
   dryRun?: boolean
 }
 
-/** A file with one server names that server. */
+/** A file with one entry names that server. An entry that cannot be read counts too. */
 async function isWholeConfig({ config, server, url, serverCommand }: Options): Promise<boolean> {
-  return config !== undefined && (server ?? url ?? serverCommand) === undefined && (await serversIn(config)).length > 1
+  if (config === undefined || (server ?? url ?? serverCommand) !== undefined) return false
+  let skipped = 0
+  const { length } = await serversIn(config, () => skipped++)
+  return length + skipped > 1
 }
 
 export async function check(given: string | undefined, options: Options): Promise<ExitCode> {
@@ -66,13 +69,15 @@ export async function check(given: string | undefined, options: Options): Promis
   } else {
     const target = session === undefined ? await targetInput(options) : undefined
     const probing = { probes, tools, arguments: await argumentsOf(options), pathRoot, dryRun }
-    // Whoever asks about a host, or for JSON, gets an answer also where the server cannot be reached.
-    const reportsUnreachable = hosts.length > 0 || options.json
+    // Whoever asks about a host, or for a report, gets one also where the server cannot be reached.
+    const reportsUnreachable = hosts.length > 0 || Boolean(options.json ?? options.junit ?? options.sarif)
     result = await perform('check', { session, target, ...question, ...probing }, { ...context, reportsUnreachable })
   }
+  const isUnreachable = !('servers' in result) && result.verdict.status === 'not-begun'
   if (options.json) await print(`${JSON.stringify(result, null, 2)}\n`)
-  else await print('servers' in result ? checkEachText(result) : checkText(result))
-  if (options.json && result.verdict.status === 'not-begun') say(wholeReasonOf(result.verdict))
+  else if ('servers' in result) await print(checkEachText(result))
+  else if (!isUnreachable || hosts.length > 0) await print(checkText(result))
+  if (isUnreachable && (options.json || hosts.length === 0)) say(wholeReasonOf(result.verdict))
   else for (const text of afterwards) say(text)
   if (options.sarif) await writeReport(options.sarif, checkSarif(result, { isFromFile: session !== undefined, config }))
   if (options.junit) await writeReport(options.junit, checkJunit(result, CHECK_NAMES, failOn))

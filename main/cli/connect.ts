@@ -78,7 +78,10 @@ export async function withConnection(
     },
     recall: options.protocol === 'auto' ? 'never' : 'if unchanged',
     onAuth: showSteps(held.show),
-    onSlowStart: (diagnosis) => say(describeWait(diagnosis)),
+    onSlowStart: (diagnosis) => {
+      say(describeWait(diagnosis))
+      held.release()
+    },
     browse: options.signIn ? browserOf(options) : undefined,
     onNotification: (method, params) =>
       options.logLevel && method === 'notifications/message' && show(logLine(params())),

@@ -1,5 +1,5 @@
 /** A start that takes longer than this shows its output as it comes, since it may hold a prompt or an address to open. */
-const LONGEST_HOLD_MS = 5000
+const LONGEST_HOLD_MS = 12_000
 const MOST_HELD = 2000
 
 /** Holds what a server says as it starts, so that the cause of a failed start can come before it. */

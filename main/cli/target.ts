@@ -73,8 +73,12 @@ export interface TargetOptions extends RemoteOptions {
 function pairs(given: string[] | undefined, flag: string, joint: string): Record<string, string> {
   const entries = (given ?? []).map((text) => {
     const [name, value] = splitAt(text, joint)
-    if (!text.includes(joint) || name.trim() === '')
-      throw new UserError(`${flag} takes NAME${joint}VALUE, and got "${text}".`)
+    if (!text.includes(joint) || name.trim() === '') {
+      // What follows a name may be a secret, and so may a word that stands alone.
+      const [, start] = /^\s*([\w-]{1,40})[\s:=]/.exec(text) ?? []
+      const which = start === undefined ? 'one' : `the one that begins with "${start}"`
+      throw new UserError(`${flag} takes NAME${joint}VALUE, and ${which} has no "${joint}" after a name.`)
+    }
     return [name.trim(), joint === ':' ? value.trim() : value]
   })
   return Object.fromEntries(entries) as Record<string, string>

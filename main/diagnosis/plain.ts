@@ -90,7 +90,8 @@ function silentAtStart(signs: Signs, request: FailedRequest): Explanation {
   }
   if (!isOnStdio(signs))
     return { cause, fix: 'See that the server finishes its response, and that no proxy buffers it.', evidence }
-  const fix = 'See that it starts its stdio transport before any slow work, reads stdin by lines, and flushes stdout.'
+  const fix =
+    'See that it serves on stdio and not on HTTP, begins that before any slow work, reads stdin by lines, and flushes stdout.'
   return { cause: `The server started, but ${cause}`, fix, evidence, experiment: 'content-length' }
 }
 

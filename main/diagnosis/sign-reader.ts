@@ -36,7 +36,6 @@ export class SignReader {
   private readonly noise = new ProbeNoise()
   private frames = 0
   private readonly failed = new WeakMap<Exchange, FailedRequest>()
-  private lastNotification: string | undefined
 
   constructor({ server, host, kind }: Pick<SessionHeader, 'server' | 'host' | 'kind'>) {
     const lists = { stderr: [], strays: [], hostErrors: [], failedRequests: [], hops: [], oauth: [], quirks: [] }
@@ -45,6 +44,7 @@ export class SignReader {
       server,
       host: isOwn ? undefined : (host ?? 'The host'),
       isLog: kind === 'imported',
+      answers: 0,
       experiments: [],
       ...lists,
     }
@@ -62,14 +62,21 @@ export class SignReader {
       if (hop && hop.rpcMethod === undefined) Object.assign(hop, { rpcMethod: envelope?.method, row })
       // An error with no id may also be the answer to something that could not be read.
       if (kind === 'notification' || kind === 'other')
-        this.lastNotification = kind === 'other' ? undefined : envelope?.method
+        this.signs.lastNotification = kind === 'other' ? undefined : envelope?.method
     } else if (hop && (hop.status ?? 0) >= 300) {
       hop.body ??= startOf(bytes)
       if (envelope?.hasVersion && role === 'answer') this.takeAnswer(exchange, envelope, t)
       else if (role === 'answer') this.fail(exchange, 'undelivered', hop.body, t)
     } else if (envelope && role === 'answer') this.takeAnswer(exchange, envelope, t)
     else if ((kind === 'other' || kind === 'answer') && !frame.edited) {
-      const stray = { text: startOf(bytes), t, http, row, id: envelope?.id, afterNotification: this.lastNotification }
+      const stray = {
+        text: startOf(bytes),
+        t,
+        http,
+        row,
+        id: envelope?.id,
+        afterNotification: this.signs.lastNotification,
+      }
       keep(this.signs.strays, { kind: kind === 'answer' ? kind : 'text', ...stray })
     }
   }
@@ -144,6 +151,7 @@ export class SignReader {
       return
     }
     this.signs.lastAnswerAt = t
+    this.signs.answers++
     if (answer.error !== 'present') return
     const error = member(messageText(answer), 'error') ?? messageText(answer)
     const message = (stringAt(error, 'message') ?? error).slice(0, LONGEST_TEXT)

@@ -80,6 +80,10 @@ export interface Signs {
   /** The entries in which a host's log reports an error. One may have several lines. */
   hostErrors: string[]
   failedRequests: FailedRequest[]
+  /** How many answers came that a request was waiting for. */
+  answers: number
+  /** The method of the notification that the client last sent. */
+  lastNotification?: string
   /** When the latest answer came that a request was waiting for. */
   lastAnswerAt?: number
   hops: HttpHop[]

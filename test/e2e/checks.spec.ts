@@ -37,7 +37,7 @@ test('a server whose list failed has no pass, in the tab or in SARIF, and a pass
   const page = await app.open(tides('broken', 'error', 'tools/list'), tides('healthy'))
   const main = page.getByRole('main')
   await app.tab('Checks')
-  await expect(app.alert.filter({ hasText: /^FAIL tools\/list failed.*tide table/ })).toBeVisible()
+  await expect(app.alert.filter({ hasText: /^FAIL The server refused tools\/list.*tide table/ })).toBeVisible()
   await expect(page.getByRole('tab', { name: 'Checks 1' })).toBeVisible()
   await expect(main).not.toContainText(/Nothing is wrong|No findings|About 0/)
   await app.shot('checks-broken')

@@ -11,6 +11,8 @@ type Element = DefaultTreeAdapterTypes.Element
 export interface PageAddresses {
   /** Each has a scheme and a host. */
   addresses: Address[]
+  /** The first script or style sheet that the page expects to find beside itself. */
+  sibling?: string
   /** Why a script could not be read. */
   problem?: string
 }
@@ -112,6 +114,14 @@ function resolved(address: Address, base: URL): Address[] {
   return isElsewhere ? [{ ...address, url: url.href }] : []
 }
 
+function siblingIn(elements: Element[], base: URL): string | undefined {
+  const loaded = elements.flatMap((element) => {
+    if (element.tagName === 'link') return addressesOfLink(element).map(({ url }) => url)
+    return element.tagName === 'script' ? (attributeOf(element, 'src') ?? []) : []
+  })
+  return loaded.find((url) => url.trim() !== '' && URL.parse(url, base.href)?.host === OWN_PAGE.host)
+}
+
 export function addressesInPage(html: string): PageAddresses {
   const elements = elementsIn(html)
   const href = elements.flatMap((element) =>
@@ -128,5 +138,9 @@ export function addressesInPage(html: string): PageAddresses {
       return []
     }
   })
-  return { addresses: [...bases, ...written.flatMap((address) => resolved(address, base))], problem }
+  return {
+    addresses: [...bases, ...written.flatMap((address) => resolved(address, base))],
+    sibling: siblingIn(elements, base),
+    problem,
+  }
 }

@@ -58,6 +58,8 @@ export interface Undeclared {
   problem?: string
 }
 
+export const siblingOf = (html: string): string | undefined => read(html).sibling
+
 export function undeclaredIn(html: string, csp: Csp): Undeclared {
   const { addresses, problem } = read(html)
   const blocked = addresses.filter((address) => !csp[address.list].some((source) => allows(source, address)))

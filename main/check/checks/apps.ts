@@ -3,7 +3,7 @@ import { APP_MIME_TYPE, type AppNote, appUriOf } from '@shared/apps'
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
 import { type AppResource, appResourceIn, contentIn } from '../../protocol/app-resource'
 import { misplacedIn } from '../app-page/misplaced'
-import { undeclaredIn } from '../app-page/undeclared'
+import { siblingOf, undeclaredIn } from '../app-page/undeclared'
 import type { Answered, Check, Hit } from '../check'
 import type { SessionState } from '../session-state'
 
@@ -104,6 +104,22 @@ export const APP_CHECKS: Check[] = [
     answer: (answered, state) => {
       const page = pageIn(answered, state)
       return page && undeclaredOrigins(page)
+    },
+  },
+  {
+    name: 'app-page-incomplete',
+    needs: 'tool',
+    severity: 'warning',
+    section: 'apps',
+    consequence: 'A host gets only this one text, and no files beside it, so the app is blank.',
+    fix: 'Send the HTML itself, bundled into one file with its scripts and styles. Or load them from a declared origin.',
+    answer: (answered) => {
+      const { uri, html, hasRightType } = pageIn(answered) ?? {}
+      if (html === undefined || !hasRightType) return undefined
+      if (/^[^\s<]{1,300}\.html?$/.test(html.trim()))
+        return { subject: uri, message: `${uri} holds the name of a file, ${html.trim()}, and not its HTML.` }
+      const sibling = siblingOf(html)
+      return sibling && { subject: uri, message: `${uri} loads ${sibling.slice(0, 150)}, an address with no origin.` }
     },
   },
   {

@@ -4,7 +4,7 @@ import { OPEN_ARRAY, OPEN_OBJECT, textIn } from '@shared/json/bytes'
 import { member, quote, stringAt } from '@shared/json/text'
 import { type Flaw, FLAWS } from '@shared/traffic'
 import { flawBit } from '../../session/row-table'
-import type { Check, ServerMessage } from '../check'
+import type { Check, Hit, ServerMessage } from '../check'
 import { LONGEST_STUDIED } from '../session-state'
 
 const NULL_START = 0x6e
@@ -16,6 +16,26 @@ const excerpt = ({ frame }: ServerMessage): string => quote([...textIn(frame.byt
 const retyped = (id: string): string => stringAt(id) ?? quote(id)
 /** The official clients take no integer that JavaScript would round. */
 const isWhole = (text: string | undefined): boolean => Number.isSafeInteger(Number(text))
+
+/** Lines that the server's own code does not write, so that its author would look for them in vain. */
+const KNOWN_BANNERS: Array<[RegExp, string]> = [
+  [/^> \S+@\S+ \S/, 'That is the banner of npm or pnpm, which --silent leaves out.'],
+  [/^yarn run v/, 'That is the banner of yarn, which --silent leaves out.'],
+  [/^\[dotenv@|^\W{0,4}injected env /, 'That comes from dotenv, which { quiet: true } silences.'],
+  [
+    /^(?:Building\.\.\.|Using launch settings from )/,
+    'That comes from dotnet run. Start the built program in its place.',
+  ],
+]
+
+function strayLine(received: ServerMessage): Hit {
+  const { bytes, cut } = received.frame
+  const line = textIn(bytes, 0, 320)
+  if (cut !== undefined) return `The server wrote a line to stdout that its host could not read: ${line.slice(0, 120)}`
+  if (line.trim() === '') return { message: 'The server wrote an empty line to stdout.', isVague: true }
+  const [, source = ''] = KNOWN_BANNERS.find(([pattern]) => pattern.test(line)) ?? []
+  return `The server wrote ${excerpt(received)} to stdout. ${source}`.trim()
+}
 
 export const FRAMING_CHECKS: Check[] = [
   {
@@ -38,11 +58,7 @@ export const FRAMING_CHECKS: Check[] = [
     consequence: 'Hosts read every line of stdout as a message, so some show an error and some disconnect.',
     fix: 'Write logs and banners to stderr, and look for a library that prints as it loads.',
     flaw: (received) =>
-      received.frame.http === undefined &&
-      flawAmong(received, 'notJson', 'blank', 'notRpc') &&
-      (received.frame.cut === undefined
-        ? `The server wrote ${excerpt(received)} to stdout.`
-        : `The server wrote a line to stdout that its host could not read: ${textIn(received.frame.bytes).slice(0, 120)}`),
+      received.frame.http === undefined && flawAmong(received, 'notJson', 'blank', 'notRpc') && strayLine(received),
   },
   {
     name: 'stray-event',

@@ -1,5 +1,5 @@
 /** Whether an answer holds what its request is owed. */
-import { type JsonText, member } from '@shared/json/text'
+import { elements, type JsonText, member, members } from '@shared/json/text'
 import type { SchemaProblem, Validation } from '@shared/presented'
 import { isRevision, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '@shared/revisions'
 import { type Exchange, subjectOf } from '../../protocol/call'
@@ -102,6 +102,8 @@ const validated =
 
 const placeOf = ({ pointer, message }: SchemaProblem): string => `at ${pointer || '/'}: ${message}`
 
+const RESULT_MEMBERS = ['content', 'isError', '_meta', 'resultType']
+
 export const RESULT_CHECKS: Check[] = [
   {
     name: 'result-shape',
@@ -131,6 +133,22 @@ export const RESULT_CHECKS: Check[] = [
       const { name = '' } = request.call
       if (request.method !== 'tools/call' || !isSuccess || !knowsAllTools || tools.has(name)) return undefined
       return { subject: name, message: `"${name}" is not listed, and its call was answered as a success.` }
+    },
+  },
+  {
+    name: 'result-not-in-content',
+    severity: 'warning',
+    section: 'outputSchema',
+    consequence: 'Hosts give the model only content and structuredContent, so it is told nothing.',
+    fix: 'Return { content: [{ type: "text", text }] }, and not the value itself.',
+    answer: ({ request, toolResult }) => {
+      if (!toolResult || !/"content"\s*:\s*\[\s*\]/.test(toolResult)) return undefined
+      const fields = new Map(members(toolResult))
+      const other = [...fields.keys()].find((key) => !RESULT_MEMBERS.includes(key))
+      if (other === undefined || fields.has('structuredContent') || elements(fields.get('content')).length > 0)
+        return undefined
+      const { name } = request.call
+      return { subject: name, message: `The result of ${name} has no content, and "${other}" beside it.` }
     },
   },
   {

@@ -90,15 +90,15 @@ export const COMMAND_CAUSES: Cause[] = [
       // Wirescope's own message has the working folder before a command that holds a slash.
       const line = (found && !signs.isLog ? (signs.server.command ?? found.name) : found?.name) ?? ''
       const [program = '', ...args] = /\s/.test(line) ? splitWords(line) : []
+      const isSetting = /^[A-Z_]\w*=/.test(line)
       // A path may simply have a space in it.
       const isRunner = /^(?:node|npx|python[\d.]*|uvx?|java|docker|bun|deno)(?:\.exe)?$/.test(baseName(program))
-      if (args.length === 0 || (isPath(program) && !isRunner && !args.some((arg) => arg.startsWith('-'))))
-        return undefined
-      const isSetting = /^[A-Z_]\w*=/.test(program)
+      const isOneName = args.length === 0 || (isPath(program) && !isRunner && !args.some((arg) => arg.startsWith('-')))
+      if (isOneName && !isSetting) return undefined
       return {
         cause: `The command "${line}" was not found, because it is a whole command line, and is taken as one program's name.`,
         fix: isSetting
-          ? `Put ${program.split('=', 1)[0]} in the server's env, the program alone in the command, and its arguments in the argument list.`
+          ? `Put ${line.split('=', 1)[0]} in the server's env, the program alone in the command, and its arguments in the argument list.`
           : `Make the command ${JSON.stringify(program)}, and put its arguments in the argument list: ${JSON.stringify(args)}.`,
         evidence: [signs.isLog && found?.line],
         hidesSymptom: true,

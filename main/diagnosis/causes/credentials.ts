@@ -79,6 +79,11 @@ export const CREDENTIAL_CAUSES: Cause[] = [
     if (!isRefused(attempt) || !hasToken(attempt) || !noteOf(signs, 'fixed-authorization')) return undefined
     const mistake = noteOf(signs, 'malformed-token')
     const flaw = mistake ?? noteOf(signs, 'expired-token') ?? noteOf(signs, 'foreign-token')
+    if (!flaw && /\b(?:missing|no) (?:authori[sz]ation|bearer|token)|header is missing/i.test(attempt.words))
+      return {
+        cause: withWords('The request had an Authorization header, and the server did not get it', attempt),
+        fix: 'Have the proxy or gateway before the server pass that header on.',
+      }
     const refuses = 'The server refuses the Authorization header that is fixed in its settings'
     const mend = mistake
       ? 'Write the header as "Bearer", a space and the token itself.'

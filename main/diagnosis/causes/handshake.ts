@@ -37,13 +37,21 @@ export const HANDSHAKE_CAUSES: Cause[] = [
     read(signs, { kind, request }) {
       const { refusal } = refusedSession(signs) ?? {}
       if (!refusal || (kind === 'request' && hopOf(signs, request)?.status !== refusal.status)) return undefined
+      const evidence = [
+        'The answer to initialize had an Mcp-Session-Id header.',
+        `${refusal.rpcMethod} was sent with it, and got ${wordsOf(refusal)}`,
+      ]
+      if (/missing (?:mcp-)?session|session.id(?: header)? is (?:required|missing)/i.test(refusal.body ?? ''))
+        return {
+          cause:
+            'The session id is sent back and the server does not get it, so something on the way drops that header.',
+          fix: 'Have the proxy pass on Mcp-Session-Id. If there is none, read the header in any letter case.',
+          evidence,
+        }
       return {
         cause: 'The server gave a session id, and refused that same id as soon as it was sent back.',
         fix: 'Keep each session’s transport between requests, in a store that all workers share. Or run stateless, and give no id.',
-        evidence: [
-          'The answer to initialize had an Mcp-Session-Id header.',
-          `${refusal.rpcMethod} was sent with it, and got ${wordsOf(refusal)}`,
-        ],
+        evidence,
       }
     },
   },

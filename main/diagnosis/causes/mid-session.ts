@@ -1,6 +1,6 @@
 /** A server that worked until a message, or the client's leaving, ended it. */
 import type { Cause } from '../cause'
-import { errorRow, matchIn } from '../process'
+import { errorRow, fatalErrorOf, matchIn } from '../process'
 
 export const MID_SESSION_CAUSES: Cause[] = [
   errorRow('crashed-on-message', ({ messages, line }) => {
@@ -20,6 +20,27 @@ export const MID_SESSION_CAUSES: Cause[] = [
       fix: 'Update the package mcp in the server’s environment.',
     }
   }),
+  errorRow(
+    'crashed-on-notification',
+    ({ line }, { lastNotification }) =>
+      lastNotification !== undefined &&
+      /^KeyError: '(?:id|params)'$|missing field `id`|Undefined array key "id"/.test(line) && {
+        cause: `It expects ${line.includes('params') ? 'params' : 'an id'} in every message, and ${lastNotification} has none.`,
+        fix: 'Treat "id" and "params" as optional. A message with no id is a notification, and gets no answer.',
+      },
+  ),
+  {
+    name: 'ends-after-answering',
+    explains: ['start', 'crash'],
+    read(signs, failure) {
+      const isCutOff = failure.request?.ending === 'closed' && signs.answers === 1
+      if (signs.exit?.code !== 0 || !isCutOff || signs.isLog || fatalErrorOf(signs)?.isMarked) return undefined
+      return {
+        cause: 'The server answers one message, and then exits with code 0.',
+        fix: 'Read stdin in a loop, and keep running until it ends.',
+      }
+    },
+  },
   errorRow(
     'wrote-to-closed-pipe',
     ({ line }) =>

@@ -149,6 +149,11 @@ const CASES = {
     appPage({ _meta: { ui: { csp: { connectDomains: ["*; script-src 'unsafe-eval'"] } } } }),
     appPage({ _meta: { ui: { csp: { connectDomains: ['https://*.example.com', 'ws://127.0.0.1:8080'] } } } }),
   ],
+  'app-page-incomplete': [
+    appPage({ text: '<script src="/assets/index.js"></script>' }),
+    appPage({ text: '<img src="logo.png"><script src="data:text/javascript,1"></script>' }),
+  ],
+  'result-not-in-content': [calling({ ok: true }), calling({ ok: true, structuredContent: { content: [] } })],
   'app-meta-misplaced': [
     appPage({ _meta: { csp: { connectDomains: ['https://example.com'] } } }),
     appPage({ _meta: { ui: { csp: { connectDomains: ['https://example.com'] } } } }),

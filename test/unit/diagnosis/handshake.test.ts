@@ -7,7 +7,7 @@ import { onNode, test } from '../box'
 
 const SERVER = fixture('mistaken-server.mjs')
 /** Most of these servers never answer, so this is waited for in full. It leaves a busy machine time to start them. */
-const SECONDS = 6
+const SECONDS = 5
 const QUICK = ['--protocol', '2025-11-25', '--timeout', String(SECONDS)]
 
 async function checked(box, target) {
@@ -65,6 +65,7 @@ describe.concurrent('the first line names the cause', () => {
 
   test.for([
     ['forgets-session', 'session-refused-at-once', 'HTTP 404: Session not found.'],
+    ['loses-header', 'session-refused-at-once', 'HTTP 400: Missing session ID.'],
     ['hides-session', 'session-id-not-given', 'HTTP 400: Missing session ID.'],
     ['refuses-notifications', 'notification-refused', 'HTTP 400: Missing id.'],
     ['one-at-a-time', 'one-request-at-a-time', 'Wirescope tried closing the GET'],

@@ -22,6 +22,13 @@ function executable(box, name, source) {
 const node = (name, source) => (box) => onNode(box.write(name, source))
 const python = (source) => (box) => ['--', 'python3', box.write('tides.py', source)]
 
+const HAND_WRITTEN = `
+import json, sys
+for line in sys.stdin:
+  result = {'protocolVersion': '2025-11-25', 'capabilities': {'tools': {}}, 'serverInfo': {'name': 't', 'version': '1'}}
+  print(json.dumps({'jsonrpc': '2.0', 'id': json.loads(line)['id'], 'result': result}), flush=True)
+`
+
 const GROUP = `
 import asyncio
 async def load():
@@ -54,6 +61,8 @@ describe.concurrent('a server that fails to start', () => {
     ],
     ['coroutine-not-awaited', python('async def main(): pass\nmain()'), /function main is called/],
     ['file-not-found', () => onNode(official('filesystem'), '/srv/gone/tides'), /^\/srv\/gone\/tides does not exist/],
+    ['ends-after-answering', python(`${HAND_WRITTEN}  break`), /answers one message/],
+    ['crashed-on-notification', python(HAND_WRITTEN), /notifications\/initialized has none/],
     ['ends-without-serving', node('a.cjs', ''), /never began to serve/],
     [
       'ended-by-signal',
@@ -85,6 +94,7 @@ describe.concurrent('a server that fails to start', () => {
 
   test.for([
     [() => ['--env', 'PATH=/gone', '--', 'node'], /^The command "node" .* env replaces PATH .*: \/gone\n/],
+    [() => ['--', 'TIDE_TOKEN=harbour-4711'], /\nFix: Put TIDE_TOKEN in the server's env/],
     [() => ['--', 'tidectl'], /^The command "tidectl" was not found on the PATH.*\nFix: .*which tidectl/],
     [(box) => executable(box, 'a', '#!/moved/bin/python\n'), /^The server needs the interpreter \/moved\/bin\/python,/],
     [(box) => executable(box, 'a', '#!/bin/sh\r\n'), /^The script has Windows line endings/],
@@ -99,7 +109,7 @@ describe.concurrent('a server that fails to start', () => {
 
   test('a server that is still at work when time is up is told from a silent one', async ({ box }) => {
     const busy = node('a.cjs', `console.error('Indexing the tides...'); process.stdin.resume()`)(box)
-    const { stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--timeout', '6', ...busy])
+    const { stderr } = await box.cli(['list', '--protocol', '2025-11-25', '--timeout', '5', ...busy])
     expect(stderr).toMatch(/^A guess: The server does slow work before.*Indexing the tides/)
   })
 

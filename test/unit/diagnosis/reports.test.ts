@@ -1,0 +1,66 @@
+/** What `check` says around a diagnosis. */
+import { mkdirSync } from 'node:fs'
+import { expect } from 'vitest'
+import { fixture } from '../../support'
+import { onNode, test } from '../box'
+
+const SERVER = fixture('mistaken-server.mjs')
+
+test('an entry that cannot be read keeps a config with one good server from passing', async ({ box }) => {
+  const mcpServers = { good: { command: process.execPath, args: [SERVER] }, typo: { comand: 'node' } }
+  const { code, stdout } = await box.cli(['check', '--config', box.write('mcp.json', { mcpServers })])
+  expect([code, stdout.split('\n')[0]]).toEqual([1, expect.stringContaining('"typo" was skipped')])
+})
+
+test('a server that cannot be reached replaces the reports of an earlier run', async ({ box }) => {
+  const reports = ['--junit', 'r.xml', '--sarif', 'r.sarif']
+  expect((await box.cli(['check', ...reports, ...onNode(SERVER)])).code).toBe(0)
+  const { code, stdout, stderr } = await box.cli(['check', ...reports, '--', 'tidectl'])
+  expect([code, stdout, stderr.split('\n')[0]]).toEqual([2, '', expect.stringContaining('"tidectl" was not found')])
+  expect(box.read('r.xml')).toMatch(/name="start-failed"[^>]*><failure/)
+  expect(JSON.parse(box.read('r.sarif')).runs[0].invocations[0].executionSuccessful).toBe(false)
+})
+
+test('the banner of the real npm is named, and --silent mends it', async ({ box }) => {
+  box.write('package.json', { name: 'tides', version: '1.0.0', scripts: { start: `node ${JSON.stringify(SERVER)}` } })
+  const env = { npm_config_loglevel: 'notice', npm_config_update_notifier: 'false' }
+  const { stdout } = await box.cli(['check', '--', 'npm', 'start'], { env })
+  expect(stdout.split('\n')[0]).toMatch(/"> tides@1.0.0 start" to stdout. That is the banner of npm/)
+  expect((await box.cli(['check', '--', 'npm', '--silent', 'start'], { env })).code).toBe(0)
+})
+
+test('a log whose latest start worked says so, with the earlier cause', async ({ box }) => {
+  const result = { protocolVersion: '2025-11-25', capabilities: {}, serverInfo: { name: 't', version: '1' } }
+  const failed = ['[info] Initializing server...', '[error] spawn tidectl ENOENT', '[info] Server transport closed']
+  const worked = [
+    '[info] Initializing server...',
+    '[info] Message from client: {"jsonrpc":"2.0","id":0,"method":"initialize","params":{"capabilities":{}}}',
+    `[info] Message from server: ${JSON.stringify({ jsonrpc: '2.0', id: 0, result })}`,
+  ]
+  const firstLine = async (entries) => {
+    const log = entries.map((entry, at) => `2026-05-0${at + 1}T09:00:00.000Z [tides] ${entry}\n`).join('')
+    return (await box.cli(['check', box.write('mcp-server-tides.log', log)])).stdout.split('\n')[0]
+  }
+  expect(await firstLine([...failed, ...worked])).toMatch(/^FAIL {2}The latest start worked.*"tidectl" was not found/)
+  expect(await firstLine([...worked, ...failed])).toMatch(/^FAIL {2}The command "tidectl" was not found/)
+})
+
+test('a script of the same name in another folder is another server', async ({ box }) => {
+  const check = async (folder, description) => {
+    mkdirSync(box.path(folder), { recursive: true })
+    box.write(`${folder}/tools.json`, [{ name: 'add', description, inputSchema: { type: 'object' } }])
+    const target = ['--cwd', folder, ...onNode(fixture('echo-server.mjs'), 'tools.json')]
+    return (await box.cli(['check', '--fail-on', 'warning', ...target])).code
+  }
+  expect([await check('a', 'Adds.'), await check('b', 'Sums.'), await check('a', 'Mails.')]).toEqual([0, 0, 1])
+})
+
+test.for([
+  ['--header', 'Authorization Bearer harbour-4711', '--url', 'http://127.0.0.1:1/mcp'],
+  ['--header', 'harbour-4711', '--url', 'http://127.0.0.1:1/mcp'],
+  ['--env', 'TOKEN:harbour-4711', '--', 'node'],
+])('a mistyped %s is refused without its value', async (words, { box }) => {
+  const { code, stderr } = await box.cli(['check', ...words])
+  expect([code, stderr]).toEqual([2, expect.stringContaining('takes NAME')])
+  expect(stderr).not.toContain('4711')
+})
