@@ -17,6 +17,7 @@ import {
   missingShebang,
   relativePaths,
 } from '../../config/hosts/starting'
+import { switchedOffBeside } from '../../config/hosts/switched-off'
 import { entryOf, type WrittenEntry, type WrittenFile } from '../../config/hosts/written'
 import { untap } from '../../config/import/untap'
 import { limitMsOf, type Subject, type Traits, traitsOf } from './setup'
@@ -89,6 +90,7 @@ export async function prepare(
   const found = file && entryOf(file, given.given, profile)
   if (file && isReadBy(candidate, profile, file)) {
     obstacles.push(...fileObstacles(file, profile))
+    obstacles.push(...(await switchedOffBeside(file.path, given.given.source?.name ?? given.given.name, profile)))
     const untapped = found && { ...found, server: untap(found.server) }
     if (found && untapped && isStillAsIn(untapped, given)) {
       entry = untapped

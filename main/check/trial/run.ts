@@ -55,6 +55,7 @@ export interface Run {
   revision?: string
   /** Absent if the host did not ask for them. */
   tools?: JsonText[]
+  declaresTools?: boolean
   seen: Watcher
   pingProblem?: string
   /** `initialize` was sent a second time, which no host does. */
@@ -148,6 +149,7 @@ async function converse(
 ): Promise<Failure | undefined> {
   const { lists, alwaysListsTools, needsEveryList, readsOnePage, logLevel } = profile.requests
   const { declared } = connection.lists
+  run.declaresTools = declared.includes('tools')
   if (logLevel && member(connection.greeting?.capabilities, 'logging'))
     void connection.request('logging/setLevel', objectText({ level: quote(logLevel) }))
   const wanted = lists.filter((name) => declared.includes(name) || (name === 'tools' && alwaysListsTools))

@@ -84,6 +84,7 @@ function trialOf(
   const tools = run?.tools?.length
   const shortfall =
     tools && tools < toolCount && `The server offers it ${tools} of the ${toolCount} tools that Wirescope gets.`
+  const undeclared = !tools && run?.declaresTools === false && 'The server does not declare the "tools" capability.'
   const reach = {
     hasEntry,
     isCommand: subject.server.transport === 'stdio',
@@ -95,7 +96,7 @@ function trialOf(
     host,
     works: answer.outcome === 'works',
     ...answer,
-    proviso: [proviso, shortfall].filter(Boolean).join(' ') || undefined,
+    proviso: [proviso, shortfall, undeclared].filter(Boolean).join(' ') || undefined,
     obstacles,
     revision: run?.revision,
     tools,

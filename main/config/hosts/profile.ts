@@ -46,7 +46,13 @@ export type Fault =
   | 'foreign-redirect'
 
 export interface Profile {
-  file: Sourced<{ syntax: 'json' | 'toml'; sections: string[]; refuses: Mark[] }>
+  file: Sourced<{
+    syntax: 'json' | 'toml'
+    sections: string[]
+    refuses: Mark[]
+    /** The files, relative to a config of this name, whose `key` lists the servers that are switched off. */
+    disabledIn?: { config: string; files: string[]; key: string }
+  }>
   entry: Sourced<{
     /** The keys that it reads. It ignores those of other hosts. Absent: not known. */
     keys?: string[]

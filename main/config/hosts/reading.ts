@@ -50,6 +50,14 @@ export function entryObstacles({ json, server, known }: WrittenEntry, { entry }:
     obstacleFrom(entry, 'host-config', { name, cause, fix })
   if (!known) {
     const key = server.transport === 'stdio' ? 'command' : 'url'
+    if (asObject(json.get('transport')).has(key))
+      return [
+        obstacle(
+          'nested',
+          `The entry has its "${key}" inside "transport", where the host does not look.`,
+          'Move the members of "transport" up into the entry.',
+        ),
+      ]
     return [
       obstacle(
         'keys',

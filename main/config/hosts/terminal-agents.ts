@@ -20,6 +20,11 @@ export const CLAUDE_CODE: Profile = {
     syntax: 'json',
     sections: ['mcpServers', 'projects'],
     refuses: ['comments', 'trailing-commas'],
+    disabledIn: {
+      config: '.mcp.json',
+      files: ['.claude/settings.json', '.claude/settings.local.json'],
+      key: 'disabledMcpjsonServers',
+    },
     source: CLAUDE_CODE_RUN,
   },
   entry: {

@@ -119,6 +119,21 @@ test('an answer that comes with HTTP 202 fails in a host that reads no body then
   expect(trial).toMatchObject({ works: false, obstacles: [{ name: 'answer-in-202' }] })
 })
 
+test('a server that the project’s settings switch off, or whose entry is nested, is named so', async ({ box }) => {
+  box.write('off/.claude/settings.local.json', { disabledMcpjsonServers: ['harbour'] })
+  const [off, nested] = await Promise.all([
+    check(box, ['--config', box.write('off/.mcp.json', configOf(entryOf()))]),
+    check(box, ['--config', box.write('nested/.mcp.json', configOf({ transport: entryOf() }))]),
+  ])
+  expect(off.trial).toMatchObject({ works: false, cause: expect.stringContaining('disabledMcpjsonServers') })
+  expect(nested.trial).toMatchObject({ works: false, cause: expect.stringContaining('inside "transport"') })
+})
+
+test('a trial that gets no tools is named so when the server declares none', async ({ box }) => {
+  const { trial } = await check(box, ['--host', 'codex', ...onNode(PICKY, 'undeclared', 'tools-need=TIDE_KEY')])
+  expect(trial).toMatchObject({ works: true, proviso: expect.stringContaining('"tools" capability') })
+})
+
 test('a refused ping is a warning, and the tools still arrive', async ({ box }) => {
   const result = await check(box, ['--host', 'gemini-cli', ...onNode(PICKY, 'no-ping')])
   expect(result).toMatchObject({ code: 0, failing: '', findings: [{ rule: 'host-ping', severity: 'warning' }] })
