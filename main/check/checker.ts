@@ -44,6 +44,8 @@ export interface Question {
 /** All that a report and a table of hosts need, as plain data. */
 interface Saved extends Pick<SessionState, 'tools' | 'revision' | 'hasListedTools'> {
   seen: Map<string, Map<string, Seen>>
+  /** False once the server has declared capabilities without tools. */
+  mayHaveTools: boolean
   failed: DiagnosedFailure[]
   evidence: Evidence
   materials: Set<Material>
@@ -119,7 +121,7 @@ export class Checker implements Observer {
 
   report({ failOn = 'error', hosts = [] }: Question = {}): CheckReport {
     const { path, header } = this.index.reader
-    const { revision, tools, hasListedTools, seen, failed, evidence, materials } = this.saved
+    const { revision, tools, hasListedTools, mayHaveTools, seen, failed, evidence, materials } = this.saved
     const table = hostTable(header.server.name, hosts.length > 0 ? tools.values() : [], hosts)
     const row = tools.values().next().value?.row
     const ofHosts = findingsOf(table).filter(({ rule }) => !this.muted.includes(rule))
@@ -131,7 +133,7 @@ export class Checker implements Observer {
     const unexamined = findings
       .filter(({ rule, message }) => rule === 'structured-content-unchecked' || message.endsWith(TOO_DEEP))
       .map(({ message }) => message)
-    if (hosts.length > 0 && !hasListedTools)
+    if (hosts.length > 0 && !hasListedTools && mayHaveTools)
       unexamined.push('The session holds no whole list of tools to hold against the hosts.')
     if (this.awaited > 0) unexamined.push('Some results are still being held against their schemas.')
     const verdict = verdictOf({
@@ -165,6 +167,7 @@ export class Checker implements Observer {
       tools,
       revision,
       hasListedTools,
+      mayHaveTools: this.state.serverCapabilities?.has('tools') !== false,
       seen,
       failed,
       evidence: coverage.evidence(),

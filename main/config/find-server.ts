@@ -8,7 +8,12 @@ export async function serversIn(config: string | undefined, onSkipped?: (message
   const result = await (await import('./import')).importFile(config)
   if ('fault' in result) throw new UserError(`${config}: ${describeFault(result.fault)}`)
   for (const { name, reason } of result.skipped) onSkipped?.(`${config}: "${name}" was skipped. ${reason}`)
-  return result.servers.map(({ readings }) => readings[0].server)
+  const servers = result.servers.map(({ readings }) => readings[0].server)
+  // A section or a name that is written twice hides the servers of the first.
+  const starts = ['mcpServers', 'servers', ...servers.map(({ name }) => name)].map((key) => `"${key}" is given again`)
+  for (const warning of result.warnings)
+    if (starts.some((start) => warning.startsWith(start))) onSkipped?.(`${config}: ${warning}`)
+  return servers
 }
 
 export function serverNamed(servers: Server[], name: string | undefined, config: string | undefined): Server {

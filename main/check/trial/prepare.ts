@@ -69,6 +69,12 @@ function overItsTransport(server: Server, { entry }: Profile): Server {
   return server.transport === 'http' && entry.fallsBackToSse ? { ...server, transport: 'auto' } : server
 }
 
+/** A host goes by its file, whatever transport a flag has chosen for Wirescope. Undefined if the two agree. */
+function withTransportOf({ transport }: Server, { given, server }: Subject): Server | undefined {
+  if (transport === given.transport || transport === 'stdio' || server.transport === 'stdio') return undefined
+  return { ...server, transport }
+}
+
 /** Only the user's own timeout cuts a trial short. One from the entry is for the host to heed, or to ignore. */
 function capMsOf(
   { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, startupSeconds = 0 }: Server,
@@ -99,7 +105,8 @@ export async function prepare(
     }
   }
 
-  const server = wasReached ? given.server : overItsTransport(given.server, profile)
+  const overruled = entry && withTransportOf(entry.server, given)
+  const server = wasReached && !overruled ? given.server : overItsTransport(overruled ?? given.server, profile)
   let subject = { ...given, server }
   const traits = traitsOf(subject, profile, entry)
   // Outside a host's config, the bare word `wirescope` means this installation.

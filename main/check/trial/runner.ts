@@ -122,8 +122,11 @@ export class TrialRunner {
   }
 
   private fromCulprits(prepared: Prepared, failure: Failure, culprits: Culprit[] | undefined): Conclusion {
-    const { cause } = failure.diagnosis
-    if (!culprits) return unknown(`The server no longer starts even as Wirescope starts it. ${cause}`, LOOK_FOR_LOCK)
+    const { name, cause, fix } = failure.diagnosis
+    if (!culprits) {
+      const lead = 'The server worked once, and now fails for Wirescope too.'
+      return unknown(`${lead} ${cause}`, name === 'unknown' ? LOOK_FOR_LOCK : fix)
+    }
     const scene = { ...prepared, ourRevision: this.setting.baseline.revision }
     const obstacles = culprits.map((culprit) => obstacleOf(culprit, scene))
     const undecided = culprits.every((culprit) => culprit.failure.kind === 'timeout') && cutShort(prepared, failure)

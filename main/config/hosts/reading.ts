@@ -98,17 +98,22 @@ export function entryObstacles({ json, server, known }: WrittenEntry, { entry }:
       ),
     )
   const { needsText = [] } = entry
-  if (needsText.length > 0 && Array.isArray(json.get('command')))
+  // Every host's manual shows a string and a list here, but only some hosts were seen to refuse anything else.
+  const misshapen = (name: string, cause: string, fix: string): Obstacle => ({
+    ...obstacle(name, cause, fix),
+    isGuess: needsText.length === 0,
+  })
+  if (Array.isArray(json.get('command')))
     found.push(
-      obstacle(
+      misshapen(
         'command-list',
         '"command" is a list, and the host takes only a string.',
         'Keep the program in "command", and put each further word in "args".',
       ),
     )
-  if (needsText.length > 0 && typeof json.get('args') === 'string')
+  if (typeof json.get('args') === 'string')
     found.push(
-      obstacle(
+      misshapen(
         'args',
         '"args" is a string, and the host takes only a list.',
         'Make it a list, with a string for each word.',

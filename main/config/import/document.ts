@@ -13,6 +13,9 @@ import { toolsSwitchedOff } from './limits'
 import { isRegistryFile, readRegistry } from './registry'
 import { review, type Setting } from './review'
 
+/** In other files, a setting beside the servers may have a command too. */
+const ONLY_FOR_SERVERS = /(?:(?:^|[\\/.])mcp(?:_config)?|claude_desktop_config)\.json$/i
+
 interface Group {
   entries: Json | undefined
   /** The object that holds the entries, and may hold their inputs and off switches. */
@@ -53,6 +56,14 @@ export function readDocument(
     return true
   }
   if (groups.length === 0) groups.push(...looseGroups(root))
+  else if (ONLY_FOR_SERVERS.test(path ?? '')) {
+    for (const [name, value] of asObject(root))
+      if (looksLikeEntry(value) && !groups.some(({ entries }) => entries === value))
+        found.skipped.push({
+          name,
+          reason: 'It stands outside the section of servers, so no host reads it. Move it inside.',
+        })
+  }
 
   for (const { entries, holder, workspaceFolder = base.workspaceFolder } of groups) {
     const setting = { ...base, workspaceFolder, inputs: inputsOf(holder) }

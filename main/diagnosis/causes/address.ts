@@ -92,7 +92,8 @@ export const ADDRESS_CAUSES: Cause[] = [
     const { hop, status, url, other, words } = attempt
     if (kind !== 'start' || other) return undefined
     const isSsePath = /\/sse\/?$/.test(url?.pathname ?? '')
-    const where = signs.host || attempt.log ? 'in the host’s config' : 'in its settings (--transport)'
+    const where =
+      signs.host || attempt.log ? 'in the host’s config' : 'in its settings ("type" in a config, or --transport)'
     if (signs.endpoint !== undefined)
       return (
         signs.hops.every(({ method }) => method === 'POST') && {

@@ -154,7 +154,7 @@ test('a wait that is shorter than the host’s shows nothing, and neither does a
       trial: { works: false, outcome: 'unknown' },
     })
   expect(silent.trial.cause).toMatch(/No answer came in 2.*and the host waits/)
-  expect(stale.trial.cause).toMatch(/no longer starts/)
+  expect(stale.trial.cause).toMatch(/worked once, and now fails/)
 })
 
 test('a server that fails under Wirescope has one finding, and one that cannot be started still has its trials', async ({

@@ -6,10 +6,31 @@ import { onNode, test } from '../box'
 
 const SERVER = fixture('mistaken-server.mjs')
 
-test('an entry that cannot be read keeps a config with one good server from passing', async ({ box }) => {
-  const mcpServers = { good: { command: process.execPath, args: [SERVER] }, typo: { comand: 'node' } }
-  const { code, stdout } = await box.cli(['check', '--config', box.write('mcp.json', { mcpServers })])
-  expect([code, stdout.split('\n')[0]]).toEqual([1, expect.stringContaining('"typo" was skipped')])
+const GOOD = JSON.stringify({ command: process.execPath, args: [SERVER] })
+
+test.for([
+  [`{"mcpServers": {"good": ${GOOD}, "typo": {"comand": "node"}}}`, '"typo" was skipped'],
+  [`{"mcpServers": {"good": ${GOOD}}, "pasted": ${GOOD}}`, '"pasted" was skipped. It stands outside'],
+  [`{"mcpServers": {"first": ${GOOD}}, "mcpServers": {"good": ${GOOD}}}`, '"mcpServers" is given again'],
+])('a server that is not read keeps a config from passing (%#)', async ([config, reason], { box }) => {
+  const { code, stdout } = await box.cli(['check', '--config', box.write('mcp.json', config)])
+  expect([code, stdout.split('\n')[0]]).toEqual([1, expect.stringContaining(reason)])
+})
+
+test('a flag that mends the transport for Wirescope does not mend the host’s file', async ({ box }) => {
+  const { url } = await box.serve([SERVER, 'none', 'http'])
+  const works = async (type) => {
+    const config = box.write('.mcp.json', { mcpServers: { tides: { type, url } } })
+    const { stdout } = await box.cli(['check', '--json', '--config', config, '--transport', 'http'])
+    return JSON.parse(stdout).trials[0].works
+  }
+  expect([await works('sse'), await works('http')]).toEqual([false, true])
+})
+
+test('a command that is a list does not work in a host that was only read about, as a guess', async ({ box }) => {
+  const config = box.write('claude_desktop_config.json', { mcpServers: { a: { command: [process.execPath, SERVER] } } })
+  const { trials } = JSON.parse((await box.cli(['check', '--json', '--config', config])).stdout)
+  expect(trials).toMatchObject([{ works: false, isGuess: true, cause: expect.stringContaining('is a list') }])
 })
 
 test('a server that cannot be reached replaces the reports of an earlier run', async ({ box }) => {
