@@ -127,7 +127,18 @@ export class Failures {
       if (!byCause.has(diagnosis.cause))
         byCause.set(diagnosis.cause, { rule, subject: diagnosis.name, severity, ...as, diagnosis, count, row })
     }
-    return [...byCause.values()]
+    return byCause.size > 0 ? [...byCause.values()] : this.inExcerpt()
+  }
+
+  /** An excerpt of a log may stop before the host says that the start failed. An error that the table knows is then a guess. */
+  private inExcerpt(): DiagnosedFailure[] {
+    if (this.header.kind !== 'imported' || this.isGreeted || this.isClosed || this.pending.size > 0) return []
+    const about = this.reader.about('start', '')
+    const { diagnosis, isPlain } = diagnose(about, (text) => this.masker.text(text))
+    if (isPlain || diagnosis.isGuess || about.signs.answers > 0) return []
+    const { name: rule, severity } = FAILURE_CHECKS.start
+    const guess = { ...diagnosis, isGuess: true }
+    return [{ rule, subject: diagnosis.name, severity, diagnosis: guess, count: 1, row: this.row }]
   }
 
   private beginConnection(): void {

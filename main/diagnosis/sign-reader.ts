@@ -147,7 +147,8 @@ export class SignReader {
   private takeAnswer(exchange: Exchange, answer: Envelope, t: number): void {
     const failed = this.failed.get(exchange)
     if (failed) {
-      failed.answeredAt = t
+      // Some SDKs answer a cancellation with an error, which says nothing of how long the work takes.
+      if (answer.error !== 'present') failed.answeredAt = t
       return
     }
     this.signs.lastAnswerAt = t

@@ -116,12 +116,16 @@ export const claudeCodeRecords: LineFormat = {
   },
 }
 
+/** Its extension for VS Code copies each line into the editor's own log. */
+const RELAYED = /^\[info\] From claude: (?:\S{20,30}Z )?/
+
 export const claudeCodeDebug = hostLog({
   title: TITLE,
   host: HOST,
   // A whole debug file has many lines on other matters before its first on a server.
   isLikely: (start) => /^\S{20,30}Z \[DEBUG\] /.test(start) && /[/\\.]claude(?:-code)?[/\\.]/.test(start),
-  entryOf(text) {
+  entryOf(given) {
+    const text = given.replace(RELAYED, '')
     const [mark = '', level = ''] = LEVEL.exec(text) ?? []
     // An entry of several lines is written as one JSON string.
     const written = text.slice(mark.length)

@@ -110,9 +110,11 @@ function describeCosts({ tools, total }: TokenCosts): string {
 
 export function checkText(result: CheckResult): string {
   const { passed, verdict, findings, tokens, probes, muted, session } = result
-  const lead = findings.find(({ evidence, message }) => evidence && message === verdict.reason)
+  // A pass may stand beside a guess that the server does not work in a host, and that is still the main news.
+  const lead = findings.find(({ evidence, message }) => evidence && (passed || message === verdict.reason))
+  const headline = passed ? lead && `WARNING  ${lead.message}` : headlineOf(verdict)
   const lines = [
-    ...(passed ? [] : [headlineOf(verdict), ...(lead ? leadLines(lead) : []), '']),
+    ...(headline ? [headline, ...(lead ? leadLines(lead) : []), ''] : []),
     ...findings.filter((finding) => finding !== lead).flatMap(findingLines),
     ...probes.map((probe) => `Probe ${describeProbe(probe)}: ${probe.outcome}. ${probe.message}`),
     ...hostLines(result),

@@ -1,6 +1,6 @@
 /** A server that worked until a message, or the client's leaving, ended it. */
 import type { Cause } from '../cause'
-import { errorRow, fatalErrorOf, matchIn } from '../process'
+import { errorRow, fatalErrorOf, hasEnded, matchIn } from '../process'
 
 export const MID_SESSION_CAUSES: Cause[] = [
   errorRow('crashed-on-message', ({ messages, line }) => {
@@ -33,7 +33,7 @@ export const MID_SESSION_CAUSES: Cause[] = [
     name: 'ends-after-answering',
     explains: ['start', 'crash'],
     read(signs, failure) {
-      const isCutOff = failure.request?.ending === 'closed' && signs.answers === 1
+      const isCutOff = hasEnded(failure) && signs.answers === 1
       if (signs.exit?.code !== 0 || !isCutOff || signs.isLog || fatalErrorOf(signs)?.isMarked) return undefined
       return {
         cause: 'The server answers one message, and then exits with code 0.',

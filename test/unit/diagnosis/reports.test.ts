@@ -85,3 +85,45 @@ test.for([
   expect([code, stderr]).toEqual([2, expect.stringContaining('takes NAME')])
   expect(stderr).not.toContain('4711')
 })
+
+test('an excerpt that stops at the server’s error has that error’s cause, as a guess', async ({ box }) => {
+  const firstLine = async (said) => {
+    const log = box.write('excerpt.log', `2026-05-04 09:00:00.000 [warning] [server stderr] ${said}\n`)
+    return (await box.cli(['check', log])).stdout.split('\n')[0]
+  }
+  const down =
+    'docker: Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
+  expect(await firstLine(down)).toMatch(/^FAIL {2}A guess: The container engine is not running/)
+  expect(await firstLine('Tide server running on stdio')).toMatch(/^INCONCLUSIVE/)
+})
+
+test('a pass leads with the warning that the server does not work in a host', async ({ box }) => {
+  box.write('server.cjs', `import(${JSON.stringify(SERVER)})`)
+  const { code, stdout } = await box.cli(['check', '--host', 'all', ...onNode('server.cjs')])
+  expect(code).toBe(0)
+  expect(stdout).toMatch(/^WARNING {2}It does not work in Claude Desktop.*relative path.*\nFix: Write /)
+})
+
+test('the error that answers a cancellation is not taken for the call’s answer', async ({ box }) => {
+  const frame = (t, from, msg) => ({ t, from, msg: { jsonrpc: '2.0', ...msg } })
+  const firstLine = async (reply) => {
+    const lines = [
+      { wirescope: 1, startedAt: '2026-01-01T00:00:00.000Z', server: { name: 's', transport: 'stdio' } },
+      frame(0, 'client', { id: 1, method: 'tools/call', params: { name: 'tide' } }),
+      { t: 6000, event: 'abandoned', id: '1', reason: 'timeout', message: 'Timed out.' },
+      frame(6100, 'server', { id: 1, ...reply }),
+    ]
+    const session = box.write('s.jsonl', lines.map((line) => `${JSON.stringify(line)}\n`).join(''))
+    return (await box.cli(['check', session])).stdout.split('\n')[0]
+  }
+  expect(await firstLine({ result: { content: [] } })).toContain('took 6.1 s to answer')
+  expect(await firstLine({ error: { code: 0, message: 'Request cancelled' } })).toContain('no answer in the 6.0 s')
+})
+
+test('Claude Code’s lines are read also as its editor extension copies them', async ({ box }) => {
+  const relayed = (words) =>
+    `2026-05-04 09:00:00.000 [info] From claude: 2026-05-04T09:00:00.000Z [DEBUG] MCP server "tides": ${words}\n`
+  const lines = ['Starting connection with timeout of 30000ms', 'Connection failed after 9ms: spawn tidectl ENOENT']
+  const { stdout } = await box.cli(['check', box.write('output.log', lines.map(relayed).join(''))])
+  expect(stdout).toMatch(/^FAIL {2}The command "tidectl" was not found on the PATH that Claude Code uses/)
+})
