@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { causeIn, causeOf, type Diagnosis } from '@shared/diagnosis'
+import { causeOf, type Diagnosis, diagnosisIn } from '@shared/diagnosis'
 
 export function EvidenceList({ evidence }: { evidence: string[] }): ReactNode {
   if (evidence.length === 0) return null
@@ -13,7 +13,7 @@ export function EvidenceList({ evidence }: { evidence: string[] }): ReactNode {
 }
 
 /** The cause, the change to make, and the evidence, for the inside of a notice. */
-export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNode {
+export function DiagnosisView({ diagnosis }: { diagnosis: Omit<Diagnosis, 'name'> }): ReactNode {
   return (
     <div className="diagnosis">
       <strong>{causeOf(diagnosis)}</strong>
@@ -23,14 +23,8 @@ export function DiagnosisView({ diagnosis }: { diagnosis: Diagnosis }): ReactNod
   )
 }
 
-/** A problem's text, with its cause in bold if it is a diagnosis. */
+/** A problem's text, which may be a diagnosis. */
 export function ProblemText({ text }: { text: string }): ReactNode {
-  const cause = causeIn(text)
-  if (cause === text) return text
-  return (
-    <>
-      <strong>{cause}</strong>
-      {text.slice(cause.length)}
-    </>
-  )
+  const diagnosis = diagnosisIn(text)
+  return diagnosis ? <DiagnosisView diagnosis={diagnosis} /> : text
 }
