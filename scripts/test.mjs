@@ -21,18 +21,10 @@ else {
   npm('run', 'conformance')
   // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
   const shards = process.platform === 'linux' ? ['1/6', '2/6', '3/6', '4/6', '5/6', '6/6'] : ['1/1']
-  const windows = shards.map((shard, at) => [
-    'scripts/test.mjs',
-    'e2e',
-    `--shard=${shard}`,
-    `--output=test-results/${at + 1}`,
+  await runThreeAtOnce([
+    ['scripts/test.mjs', 'unit'],
+    ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),
   ])
-  // The unit tests go in parts between the window tests, so that no long job is left to run alone at the end.
-  const jobs = [0, 1, 2].flatMap((at) => [
-    ['scripts/test.mjs', 'unit', `--shard=${at + 1}/3`],
-    ...windows.slice(at * 2, at * 2 + 2),
-  ])
-  await runThreeAtOnce(jobs)
 }
 
 /** Each job's output is printed whole, and that of the failed ones last. */

@@ -62,6 +62,8 @@ export async function watchTests(
       if (!(error instanceof UserError)) throw error
       say(error.message)
     })
+    // A save must not fall between the word that it is waited for and the start of its watch.
+    await Promise.all(Array.from(watches.values(), ({ ready }) => ready))
     if (changed === undefined && !signal.aborted) {
       say('\nWaiting for a change. Ctrl+C ends.')
       await once(changes, 'change', { signal }).catch(() => {})

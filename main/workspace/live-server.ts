@@ -97,6 +97,7 @@ export class LiveServer {
   private isReplaced = false
   private earlierClosed: Promise<void> | undefined
   private listed: Promise<void> | undefined
+  private remembered: Promise<void> | undefined
   private stopHealth: (() => void) | undefined
   private signingIn = new AbortController()
 
@@ -200,6 +201,7 @@ export class LiveServer {
     this.update({ isWatched: false, phase: this.state.phase === 'failed' ? 'failed' : 'closed' })
     // After two saves in a row, the connection before this one may still be ending too.
     await Promise.all([this.connection.close(isHurried), this.earlierClosed])
+    await this.remembered
   }
 
   async watchHealth(isOn: boolean): Promise<void> {
@@ -263,7 +265,7 @@ export class LiveServer {
     const listed = { serverId: this.state.serverId, name, items, problem: gapIn(listing) }
     // Later changes within the session are plain from its own frames.
     if (name === 'tools' && !this.lists.has(name))
-      compareWithLastSeen(this.connection, listing.items).catch(console.error)
+      this.remembered = compareWithLastSeen(this.connection, listing.items).catch(console.error)
     this.lists.set(name, listed)
     this.front.emit('connections.listed', JSON.stringify(listed))
   }

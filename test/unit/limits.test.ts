@@ -72,9 +72,9 @@ test('a config over 64 MiB is refused unread', async ({ box }) => {
 })
 
 test('frames nested a million deep are shown, checked, compared and exported', async ({ box }) => {
-  const sessionOf = (name, leaf) => {
+  const sessionOf = (name, leaf, more = '') => {
     const value = DEEP.replace('[]', `[${leaf}]`)
-    const tools = `{"tools":[{"name":"t","inputSchema":{"type":"object","default":${DEEP}},"outputSchema":{"type":"object"}}]}`
+    const tools = `{"tools":[{"name":"t","inputSchema":{"type":"object","default":${DEEP}}${more}}]}`
     const call = exchange(
       2,
       'tools/call',
@@ -85,7 +85,9 @@ test('frames nested a million deep are shown, checked, compared and exported', a
   }
   const [one, two] = [sessionOf('1.jsonl', 1), sessionOf('2.jsonl', 2)]
   expect(await box.cli(['show', one], CAPPED)).toMatchObject({ code: 0, stdout: expect.stringContaining('tools/call') })
-  expect(JSON.parse((await box.cli(['check', '--json', one], CAPPED)).stdout)).toHaveProperty('findings')
+  // A schema is applied under a time limit, so only this step, which does not depend on its outcome, has one.
+  const typed = sessionOf('3.jsonl', 1, ',"outputSchema":{"type":"object"}')
+  expect(JSON.parse((await box.cli(['check', '--json', typed], CAPPED)).stdout)).toHaveProperty('findings')
   expect(await box.cli(['diff', one, one], CAPPED)).toMatchObject({ code: 0 })
   expect(await box.cli(['diff', one, two], CAPPED)).toMatchObject({
     code: 1,
