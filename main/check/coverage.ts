@@ -79,7 +79,7 @@ export class Coverage {
     if (!RETRIED_STATUSES.includes(request.post?.status ?? 0)) this.takeBack(`refused ${subjectOf(request)}`)
     if (error !== undefined) {
       if (this.mustSucceed(request, error)) this.fail(request, describeError(error))
-      else this.suspect(request, error)
+      else this.addIfKnownCause(request, error)
       return
     }
     // A greeting that comes after its client has given up establishes nothing.
@@ -207,16 +207,16 @@ export class Coverage {
       const key = `${RETRIED_STATUSES.includes(status) ? 'refused' : 'failed'} ${subject}`
       const check = checkFor(request)
       // A wait that a breakpoint caused is not the server's fault.
-      const isOwn = !this.state.isTamperedWith && !this.state.wasDelayed(request)
+      const isServersFault = this.isLog || (!this.state.isTamperedWith && !this.state.wasDelayed(request))
       const severity = this.isLog || check === undefined ? 'error' : 'warning'
       const isUnanswered = kind === 'request' && (check !== undefined || request.outcome === 'timeout')
-      const as = isUnanswered ? ({ rule: 'unanswered-request', subject, severity } as const) : undefined
-      this.fault(key, message, isOwn || this.isLog ? { ...failed, as } : undefined, check)
+      const reportedAs = isUnanswered ? ({ rule: 'unanswered-request', subject, severity } as const) : undefined
+      this.fault(key, message, isServersFault ? { ...failed, reportedAs } : undefined, check)
     }
   }
 
   /** An error is a fair answer to a call, unless the table knows it for a sign of a lost session or a wrong address. */
-  private suspect(request: Exchange, error: JsonText): void {
+  private addIfKnownCause(request: Exchange, error: JsonText): void {
     const status = request.post?.status
     if (request.call.isAside || (status !== 400 && status !== 404)) return
     const failed: Failed = { kind: 'request', symptom: describeError(error), exchange: request, needsCause: true }
@@ -263,7 +263,7 @@ export class Coverage {
 
   private closed(error: string | undefined, lost: Exchange[]): void {
     const { gaps, isEstablished } = this
-    const { kind } = this.index.reader.header
+    const isTap = this.index.reader.header.kind === 'tap'
     if (error !== undefined) {
       // The client has said why it gave up, and knows which step of a handshake tells the most.
       for (const key of ['start', 'exit']) this.takeBack(key)
@@ -271,7 +271,7 @@ export class Coverage {
       const lead = isEstablished ? 'The connection was lost.' : 'The handshake failed.'
       gaps.addFault(lead, `${lead} ${error.split('\n')[0]}`)
       this.failures.ended({ kind: isEstablished ? 'crash' : 'start', symptom: error })
-    } else if (kind !== 'tap' && kind !== 'imported') {
+    } else if (!isTap && !this.isLog) {
       // Wirescope's own client closes without an error only when it has ended the server itself. Some exit with 1 then.
       gaps.excuse('exit', 'This was as the connection was being closed.')
       this.failures.delete('exit')

@@ -21,8 +21,8 @@ export interface Failed {
   exchange?: Exchange
   /** It counts only if a row of the table is sure of it. */
   needsCause?: boolean
-  /** In place of the check that reports this kind of failure, and of the name of the cause. */
-  as?: { rule: string; subject: string; severity: Severity }
+  /** By default, the finding has the check for this kind of failure, and the name of the cause as its subject. */
+  reportedAs?: { rule: string; subject: string; severity: Severity }
 }
 
 export interface DiagnosedFailure {
@@ -119,13 +119,13 @@ export class Failures {
     failures.sort((a, b) => KINDS_WORST_FIRST.indexOf(a.kind) - KINDS_WORST_FIRST.indexOf(b.kind))
 
     const byCause = new Map<string, DiagnosedFailure>()
-    for (const { kind, symptom, exchange, needsCause, as, reader, row, count } of failures) {
+    for (const { kind, symptom, exchange, needsCause, reportedAs, reader, row, count } of failures) {
       const { diagnosis, isPlain } = diagnose(reader.about(kind, symptom, exchange), (text) => this.masker.text(text))
       if (needsCause && (isPlain || diagnosis.isGuess)) continue
       const { name: rule, severity } = FAILURE_CHECKS[kind]
       // One cause often shows in several ways, as when a refused session fails every list.
       if (!byCause.has(diagnosis.cause))
-        byCause.set(diagnosis.cause, { rule, subject: diagnosis.name, severity, ...as, diagnosis, count, row })
+        byCause.set(diagnosis.cause, { rule, subject: diagnosis.name, severity, ...reportedAs, diagnosis, count, row })
     }
     return byCause.size > 0 ? [...byCause.values()] : this.inExcerpt()
   }
