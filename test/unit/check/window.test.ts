@@ -10,8 +10,12 @@ import { test } from '../operations/tides'
 
 test('generated inputs run as a job on a saved server, and write files only when asked to', async ({ box }) => {
   box.save(nodeServer('faulty', fixture('faulty-server.mjs')))
+  const workspace = new Workspace({ emit: () => {} })
+  // A job tells the window of its progress on a timer, which a short one may not outlast.
   const shares = []
-  const workspace = new Workspace({ emit: (_event, { name, share }) => name === 'generate' && shares.push(share) })
+  const runJob = workspace.jobs.run.bind(workspace.jobs)
+  workspace.jobs.run = (name, work) =>
+    runJob(name, (watch) => work({ ...watch, onProgress: (share) => name === 'generate' && shares.push(share) }))
   box.cleanups.push(() => workspace.close())
   serveChecks(workspace)
   const request = { tools: ['lax'], seed: 1, runs: 20 }
