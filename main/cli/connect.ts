@@ -1,7 +1,5 @@
 import type { DebuggerState } from '@shared/debug'
 import { describeWait } from '@shared/diagnosis'
-import { oneLine } from '@shared/format'
-import { type JsonText, member, stringAt } from '@shared/json/text'
 import { type AuthState, CHALLENGE_STEP, type OAuthStep } from '@shared/oauth'
 import type { Server } from '@shared/server'
 import { verdictOfError } from '@shared/verdict'
@@ -14,9 +12,6 @@ import { EXIT, exitCodeOf, type ExitCode, interruption, REPORTING, say } from '.
 import { ServerOutput } from './server-output'
 import { askerOf, sessionFor, targetOf, type TargetOptions } from './target'
 import type { Terminal } from './terminal'
-
-export const logLine = (params: JsonText | undefined): string =>
-  `[${stringAt(params, 'level')}] ${oneLine(stringAt(params, 'data') ?? member(params, 'data') ?? '', 2000)}`
 
 function showDebugger(): (state: DebuggerState) => void {
   let shown: string | undefined
@@ -44,7 +39,7 @@ export function showSteps(show = say): (state: AuthState) => void {
   }
 }
 
-interface Extras extends Pick<ConnectOptions, 'onFrame' | 'onNotification'> {
+interface Extras extends Pick<ConnectOptions, 'onFrame' | 'onLog' | 'onNotification'> {
   changes?: Pick<Server, 'skipHandshake'>
   /** Where the server's questions are asked, if a person is there. */
   terminal?: Terminal
@@ -83,8 +78,7 @@ export async function withConnection(
       held.release()
     },
     browse: options.signIn ? browserOf(options) : undefined,
-    onNotification: (method, params) =>
-      options.logLevel && method === 'notifications/message' && show(logLine(params())),
+    onLog: options.logLevel ? show : undefined,
     ...more,
     onFrame: (frame) => {
       output.onFrame(frame)

@@ -10,7 +10,7 @@ import type { Connection } from '../client/connection'
 import { describeOutcome, type RequestResult } from '../client/peer'
 import { subscribe, type Subscription } from '../client/subscriptions'
 import { jsonObjectIn, pairsIn, promptArguments, toolArguments } from './arguments'
-import { logLine, withConnection } from './connect'
+import { withConnection } from './connect'
 import { listText } from './list'
 import { EXIT, type ExitCode, print } from './output'
 import { TYPED_CALL } from './request'
@@ -183,9 +183,10 @@ export function shell(options: TargetOptions): Promise<ExitCode> {
   const terminal = new Terminal()
   return withConnection(options, (connection, signal) => new Shell(connection, terminal).run(signal), {
     terminal,
+    onLog: terminal.say,
     onNotification: (method, params) => {
-      const words = `[${method.replace(/^notifications\//, '')}] ${stringAt(params(), 'uri') ?? ''}`.trim()
-      terminal.say(method === 'notifications/message' ? logLine(params()) : oneLine(words))
+      if (method === 'notifications/message') return
+      terminal.say(oneLine(`[${method.replace(/^notifications\//, '')}] ${stringAt(params(), 'uri') ?? ''}`.trim()))
     },
   })
 }

@@ -1,4 +1,4 @@
-import { envelopesOf, markedEnvelopesOf } from '@shared/envelope'
+import { envelopesOf } from '@shared/envelope'
 import { messageOf, UserError } from '@shared/errors'
 import type { AbandonReason, Quirk } from '@shared/frame'
 import { compactJson } from '@shared/json/format'
@@ -11,7 +11,6 @@ import type { Outgoing, ServerInfo } from '../protocol/era'
 import { requestText } from '../protocol/messages'
 import { errorReply, type Reply } from '../protocol/reply'
 import { secretsOf } from '../secrets/mask'
-import { describeEvent } from '../session/events'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
@@ -19,10 +18,12 @@ import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { ListCache } from './list-cache'
 import { LiveDiagnosis } from './live-diagnosis'
+import { logLine } from './log-line'
 import { type Agreement, initialize, negotiate } from './negotiate'
 import type { Authorizer } from './oauth/authorizer'
 import type { CallOptions, ConnectionOptions, Interception, ServerStore } from './options'
 import { isRefusal, Peer, type RequestResult } from './peer'
+import { recordingWire } from './recording-wire'
 import { SessionSettings } from './session-settings'
 import { subscribe } from './subscriptions'
 
@@ -80,6 +81,7 @@ export class Connection {
       headers: () => this.agreement?.era.headers() ?? {},
       onNotification: (method, params, about) => {
         this.lists.takeNotification(method)
+        if (method === 'notifications/message') options.onLog?.(logLine(params(), session.masker))
         options.onNotification?.(method, params, about)
       },
       onRequest: (method, params, signal, about) => this.answer(method, params, signal, about),
@@ -117,7 +119,7 @@ export class Connection {
     try {
       const { server: resolved, secrets } = await this.store.resolve(this.server)
       this.session.masker.learn([...secretsOf(resolved), ...secrets])
-      const wire = this.wire()
+      const wire = recordingWire(this, this.debugger, (loss) => this.lose(loss))
       this.intercepted = this.options.interpose?.(wire)
       this.makeTransport = await this.makerFor(resolved, this.intercepted?.wire ?? wire)
       const agreement = await this.agree(resolved.transport === 'auto' ? 'http' : resolved.transport)
@@ -238,40 +240,6 @@ export class Connection {
     return this.closing
   }
 
-  /** Where the transport delivers: into the session first, and then to all that read it live. */
-  private wire(): Wire {
-    const { session, peer, options } = this
-    /** The body of an HTTP refusal is no stray output. The failure quotes it. */
-    const refusals = new Set<number | undefined>()
-    return {
-      frames: (frames) => {
-        const scanned = frames.map((frame) => {
-          const envelopes = envelopesOf(frame.bytes)
-          session.frame(frame, envelopes !== undefined)
-          return frame.from === 'stderr' ? undefined : (envelopes ?? markedEnvelopesOf(frame.bytes))
-        })
-        frames.forEach((frame, at) => {
-          options.onFrame?.(frame)
-          this.debugger.frame(frame)
-          const isMessage = peer.take(frame, scanned[at])
-          if (!isMessage && frame.from !== 'client' && !refusals.has(frame.http)) options.onOutput?.(frame)
-        })
-      },
-      event: (event) => {
-        peer.record(event)
-        this.debugger.event(event)
-        if (event.event === 'http-response' && event.status >= 400) refusals.add(event.http)
-        else if (event.event === 'http-response' || event.event === 'http-end') refusals.delete(event.http)
-        if (event.event === 'exit') options.onExit?.(event.code)
-        // Over HTTP, the exchange that breaks off names the request.
-        const isLostAnswer = event.event === 'oversize' && event.from === 'server' && event.http === undefined
-        if (isLostAnswer) peer.abandonOnly(describeEvent(event))
-      },
-      lost: (loss) => this.lose(loss),
-      pace: options.pace,
-    }
-  }
-
   /** HTTP, TLS and OAuth take long to load, and a stdio server needs none of them. */
   private async makerFor(server: Server, wire: Wire): Promise<(kind: Transport['kind']) => Transport> {
     if (server.transport === 'stdio') return () => new StdioTransport(server, wire)
@@ -374,7 +342,7 @@ export class Connection {
     this.loss = loss
     this.peer.abandonAll('closed', loss.message)
     if (!this.agreement) return
-    this.lossDiagnosed = this.diagnoseLoss('crash', loss).then(() => this.options.onLost?.(loss))
+    this.lossDiagnosed = this.diagnoseLoss('crash', loss).finally(() => this.options.onLost?.(loss))
     void this.close(false, loss.message)
   }
 

@@ -62,6 +62,8 @@ export interface ConnectionOptions {
   /** Told when an exchange, or through it its call, has got an outcome. */
   onOutcome?(exchange: Exchange): void
   onNotification?(method: string, params: () => JsonText | undefined, about?: JsonText): void
+  /** A log message of the server's, as one line without the secrets that the server was given. */
+  onLog?(line: string): void
   /** The handshake is slow, and there are signs of why. It is still waited for. */
   onSlowStart?(diagnosis: Diagnosis): void
   /** The server went away after the connection was made. */

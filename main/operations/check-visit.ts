@@ -56,12 +56,12 @@ export async function visit(
   isDryRun: boolean,
   context: Context & CheckHooks,
 ): Promise<Visit> {
-  const { signal, onNotification } = context
+  const { signal, onLog } = context
   let resolved = server
   const answers: Record<string, string> = {}
   const connection = connectionTo(server, begin(), {
     ...connecting,
-    onNotification,
+    onLog,
     capabilities: CHECK_CAPABILITIES,
     async ask(questions) {
       const given = await (connecting.ask ?? refuseToAsk)(questions)
@@ -99,7 +99,7 @@ export async function visit(
       baseline.problem = messageOf(error)
       if (!isServersFault(error)) unreachable = messageOf(error)
     }
-    if (connection.loss?.stderr) context.onStderr?.(server.name, session.masker.text(connection.loss.stderr))
+    if (connection.loss?.stderr) context.onStderr?.(server.name, connection.loss.stderr)
     await tryExperiment({ connection, server: resolved, signal }, (message) => context.tell?.(message))
     const lines = plans.flatMap((plan) => plan.lines)
     if (lines.length > 0) context.tell?.([`The probes ${isDryRun ? 'would' : 'will'}:`, ...lines].join('\n  '))

@@ -1,5 +1,4 @@
 /** Opening a connection, for an operation that makes its own calls. */
-import type { JsonText } from '@shared/json/text'
 import { ConnectFailure } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
@@ -9,7 +8,7 @@ import type { Context } from './context'
 export interface LogHooks {
   /** The server is asked for its log messages from this level up. */
   logLevel?: string
-  onNotification?(method: string, params: () => JsonText | undefined): void
+  onLog?(line: string): void
 }
 
 /** Rejects with a ConnectFailure. Stopping the operation ends a handshake that is under way. */

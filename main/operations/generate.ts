@@ -91,14 +91,14 @@ export const generate = operation({
   }),
   async run(input, context: Context & GenerateHooks): Promise<GenerateResult> {
     const { runs, out, seed = randomInt(1_000_000) } = input
-    const { signal, onProgress, onNotification } = context
+    const { signal, onProgress, onLog } = context
     if (out !== undefined && statSync(out, { throwIfNoEntry: false })?.isDirectory() === false)
       throw new UserError(`--out takes a folder, and ${out} is a file.`)
     // Unless the server has a timeout of its own, the control call decides how long a hang is.
     const { server, connecting, begin } = await prepareTarget(input.target, { ...context, timeoutSeconds: undefined })
     const savedAs = 'server' in input.target ? input.target : context.savedAs
     const session = begin()
-    const settings = { ...connecting, ask: connecting.ask && askingOnce(connecting.ask), onNotification }
+    const settings = { ...connecting, ask: connecting.ask && askingOnce(connecting.ask), onLog }
     const reconnect = (): Connection => connectionTo(withTimeToStart(server), session, settings)
     const mask: Mask = (text) => session.masker.text(text)
     const shorten: Mask = (text) => mask(text).slice(0, LONGEST_MESSAGE)

@@ -237,7 +237,7 @@ export class Redactor {
     const { set } = this.found
     if (set.size === 0) return text
     const inText = (plain: string, withOrdinaryWords = true): Array<Span<Secret>> => {
-      const spans = set.find(plain, { withOrdinaryWords, mayBeCut })
+      const spans = set.find(plain, { withOrdinaryWords, cutAt: mayBeCut ? 'any end' : undefined })
       if (!this.hasShortSecret) return spans
       return spans.concat(findInAnyEncoding(plain, (reading) => this.learn(reading, detectInText(reading))))
     }

@@ -149,8 +149,9 @@ export class Masker {
     }
   }
 
+  /** Masks the known secrets, and what is left of one in a text that was cut short for showing. */
   known(text: string): string {
-    return replaceSpans(text, this.sought.find(text), () => MASK)
+    return replaceSpans(text, this.sought.find(text, { cutAt: 'an ellipsis' }), () => MASK)
   }
 
   /** A password such as "postgres" is a mere word in a package's name, or in the rest of the URL that it stands in. */

@@ -32,11 +32,13 @@ function spellingsOf(secret: string): string[] {
   return [secret, secret.replaceAll(' ', '+'), Buffer.from(secret).toString('latin1'), ...keyLines]
 }
 
+type CutAt = 'an ellipsis' | 'any end'
+
 interface FindOptions {
   /** False leaves out the secrets that are also ordinary words. */
   withOrdinaryWords?: boolean
-  /** Also finds the first part of a secret where the text was cut short. */
-  mayBeCut?: boolean
+  /** Also finds the first part of a secret where the text was cut short: at an ellipsis, or also at a quote or its end. */
+  cutAt?: CutAt
 }
 
 /** A node of a radix tree. It stands for the first `length` characters of `text`. */
@@ -66,11 +68,11 @@ export class SecretSet<Found> {
   }
 
   /** Finds the secrets however they are escaped or encoded. The spans come in any order. */
-  find(text: string, { withOrdinaryWords = true, mayBeCut = false }: FindOptions = {}): Array<Span<Found>> {
+  find(text: string, { withOrdinaryWords = true, cutAt }: FindOptions = {}): Array<Span<Found>> {
     if (this.size === 0) return []
     return findInAnyEncoding(text, (reading) => {
       const whole = this.findVerbatim(reading, withOrdinaryWords)
-      return mayBeCut ? whole.concat(this.findCut(reading)) : whole
+      return cutAt ? whole.concat(this.findCut(reading, cutAt)) : whole
     })
   }
 
@@ -109,8 +111,8 @@ export class SecretSet<Found> {
     return spans
   }
 
-  /** The first parts of secrets that stop where a text may have been cut short: at an ellipsis, a quote or its end. */
-  private findCut(text: string): Array<Span<Found>> {
+  /** The first parts of secrets that stop where a text may have been cut short. */
+  private findCut(text: string, cutAt: CutAt): Array<Span<Found>> {
     const spans: Array<Span<Found>> = []
     for (let start = this.nextStart(text, 0); start !== -1; start = this.nextStart(text, start + 1)) {
       let node = this.root
@@ -123,7 +125,8 @@ export class SecretSet<Found> {
       }
       const end = start + length
       const after = text.slice(end, end + 3)
-      const isCut = after[0] === '…' || (CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end))))
+      const isAtEnd = cutAt === 'any end' && CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end)))
+      const isCut = after[0] === '…' || isAtEnd
       const found = length >= 5 && isCut && !isWordAt(text, start - 1) ? this.get(node.text) : undefined
       if (found === undefined) continue
       spans.push({ start, end, found })
