@@ -81,3 +81,6 @@ export type Keeping = 'keychain' | 'file' | 'none'
 export const CONFIG_HOSTS = ['Claude Desktop', 'Claude Code', 'Cursor', 'VS Code', 'Codex'] as const
 
 export type ConfigHost = (typeof CONFIG_HOSTS)[number]
+
+/** How the warning about a key that is written twice begins. */
+export const givenAgain = (key: string): string => `"${key}" is given again`

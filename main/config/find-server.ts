@@ -1,5 +1,5 @@
 import { UserError } from '@shared/errors'
-import { describeFault } from '@shared/import'
+import { describeFault, givenAgain } from '@shared/import'
 import type { Server } from '@shared/server'
 
 /** The servers of a host's config, or with none given, the saved ones. */
@@ -10,7 +10,7 @@ export async function serversIn(config: string | undefined, onSkipped?: (message
   for (const { name, reason } of result.skipped) onSkipped?.(`${config}: "${name}" was skipped. ${reason}`)
   const servers = result.servers.map(({ readings }) => readings[0].server)
   // A section or a name that is written twice hides the servers of the first.
-  const starts = ['mcpServers', 'servers', ...servers.map(({ name }) => name)].map((key) => `"${key}" is given again`)
+  const starts = ['mcpServers', 'servers', ...servers.map(({ name }) => name)].map(givenAgain)
   for (const warning of result.warnings)
     if (starts.some((start) => warning.startsWith(start))) onSkipped?.(`${config}: ${warning}`)
   return servers

@@ -1,7 +1,7 @@
 /** Reads JSON with comments, TOML and YAML into the same exact values, and says where and why a file is broken. */
 import { parse as parseToml, TomlError } from 'smol-toml'
 import { SyntaxFault } from '@shared/errors'
-import type { ImportFault } from '@shared/import'
+import { givenAgain, type ImportFault } from '@shared/import'
 import { type Json, JsonSyntaxError, parseJson } from '@shared/json/value'
 import { numbersAsSpelt, numbersAsText, Yaml } from '../../util/yaml'
 
@@ -11,7 +11,7 @@ export function parseConfig(text: string, syntax: Syntax, warn: (message: string
   if (syntax === 'toml') return readToml(text)
   const hosts =
     syntax === 'json' ? 'Hosts read only the last one, and so did Wirescope.' : 'Only the last one was read.'
-  const onRepeatedKey = (key: string, line: number): void => warn(`"${key}" is given again on line ${line}. ${hosts}`)
+  const onRepeatedKey = (key: string, line: number): void => warn(`${givenAgain(key)} on line ${line}. ${hosts}`)
   if (syntax === 'json') return readJson(text, onRepeatedKey)
   return new Yaml(text, { scalarOf: numbersAsText, onRepeatedKey }).root
 }
