@@ -93,6 +93,8 @@ export type SessionEvent =
   | { event: 'note'; message: string; quirk?: Quirk; meaning?: 'error' | 'connected' }
   /** Which of the paths that a server's arguments may stand for were there, when it failed to start. */
   | { event: 'files'; present: string[]; absent: string[] }
+  /** The TCP ports that a server's processes listened on, when it failed to start. */
+  | { event: 'ports'; ports: number[] }
   /** What `check` tried after a failure, to tell one cause from another. `worked` says that the server answered then. */
   | { event: 'experiment'; name: string; worked: boolean; message: string }
   | { event: 'close'; error?: string }

@@ -132,8 +132,7 @@ export class Connection {
       const { label = 'failed', fingerprint } = error instanceof Unreachable ? error : {}
       const loss: Loss = this.loss ?? { message: this.session.masker.text(messageOf(error)), label, fingerprint }
       const isStopped = this.closing !== undefined
-      const files = isStopped ? undefined : await this.diagnosis.files()
-      if (files) this.peer.record(files)
+      if (!isStopped) for (const event of await this.diagnosis.surroundings()) this.peer.record(event)
       await this.close(false, loss.message)
       // What a server says as it is being closed is evidence too.
       if (!isStopped) await this.diagnoseLoss('start', loss)

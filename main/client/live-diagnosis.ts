@@ -5,6 +5,7 @@ import type { Frame, SessionEvent } from '@shared/frame'
 import type { Server } from '@shared/server'
 import type { Diagnosed } from '../diagnosis/diagnose'
 import { lookForFiles } from '../diagnosis/files'
+import { listeningPorts } from '../diagnosis/ports'
 import { SignReader } from '../diagnosis/sign-reader'
 import type { EventNamed, Failure, FailureKind, Signs } from '../diagnosis/signs'
 import type { Exchange, Placement } from '../protocol/call'
@@ -43,9 +44,11 @@ export class LiveDiagnosis {
     return this.latest
   }
 
-  /** What there is of the paths in the server's command line, if it was started. */
-  async files(): Promise<SessionEvent | undefined> {
-    return this.launch && lookForFiles(this.launch)
+  /** What only this machine can tell of a failed start, for its session: the paths in its command line, and its ports. */
+  async surroundings(): Promise<SessionEvent[]> {
+    if (!this.launch) return []
+    const [files, ports] = await Promise.all([lookForFiles(this.launch), this.ports()])
+    return ports.length > 0 ? [files, { event: 'ports', ports }] : [files]
   }
 
   /**
@@ -55,8 +58,9 @@ export class LiveDiagnosis {
   watchStart(waiting: () => Exchange | undefined, tell?: (diagnosis: Diagnosis) => void): () => void {
     const stop = (): void => clearInterval(timer)
     const timer = setInterval(async () => {
+      const ports = await this.ports()
       const exchange = waiting()
-      const found = exchange && (await this.diagnose(this.reader.soFar(exchange, performance.now())))
+      const found = exchange && (await this.diagnose(this.reader.soFar(exchange, performance.now(), ports)))
       if (!found || found.isPlain) return
       stop()
       tell?.({ ...found.diagnosis, isGuess: true })
@@ -76,6 +80,10 @@ export class LiveDiagnosis {
   private async diagnose(about: { signs: Signs; failure: Failure }): Promise<Diagnosed> {
     const { diagnose } = await import('../diagnosis/diagnose')
     return diagnose(about, (text) => this.masker.text(text))
+  }
+
+  private async ports(): Promise<number[]> {
+    return this.launch ? listeningPorts(this.launch.pid) : []
   }
 
   private newReader(): SignReader {

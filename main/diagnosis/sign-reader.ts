@@ -86,6 +86,7 @@ export class SignReader {
     const { signs } = this
     if (event.event === 'spawn') signs.launch = event
     else if (event.event === 'files') signs.files = event
+    else if (event.event === 'ports') signs.ports = event.ports
     else if (event.event === 'exit') signs.exit = { ...event, t }
     else if (event.event === 'oauth') keep(signs.oauth, event)
     else if (event.event === 'experiment') keep(signs.experiments, event)
@@ -120,9 +121,9 @@ export class SignReader {
   }
 
   /** A handshake that is still waited for, as if it had timed out now. */
-  soFar(exchange: Exchange, t: number): { signs: Signs; failure: Failure } {
+  soFar(exchange: Exchange, t: number, ports: number[]): { signs: Signs; failure: Failure } {
     const { signs, failure } = this.about('start', '')
-    return { signs, failure: { ...failure, request: failedRequest(exchange, 'timeout', '', t) } }
+    return { signs: { ...signs, ports }, failure: { ...failure, request: failedRequest(exchange, 'timeout', '', t) } }
   }
 
   /** A server has survived whatever it wrote before its last answer. In a log, stderr has the time of the line before it. */

@@ -73,6 +73,7 @@ export interface Signs {
   isLog: boolean
   launch?: EventNamed<'spawn'>
   files?: EventNamed<'files'>
+  ports?: number[]
   exit?: EventNamed<'exit'> & { t: number }
   /** The lines that bear on the failure, without terminal codes. For a failed start, that is all of them. */
   stderr: string[]

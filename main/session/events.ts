@@ -57,6 +57,7 @@ const FIELDS: { [Event in SessionEvent as Event['event']]: { [Key in keyof Omit<
       meaning: (value) => (value === 'error' || value === 'connected' ? value : undefined),
     },
     files: { present: texts, absent: texts },
+    ports: { ports: (value) => list(value).map(number) },
     experiment: { name: text, worked: (value) => value === true, message: text },
     close: { error: maybeText },
   }
@@ -127,6 +128,8 @@ export function describeEvent(event: SessionEvent): string {
       return `${event.tool} has changed`
     case 'files':
       return `Found: ${event.present.join(', ') || 'nothing'}. Not found: ${event.absent.join(', ') || 'nothing'}.`
+    case 'ports':
+      return `Listening on port ${event.ports.join(', ')}.`
     case 'experiment':
     case 'probe':
     case 'abandoned':

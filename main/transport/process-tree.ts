@@ -41,7 +41,7 @@ async function processTable(): Promise<ProcessEntry[]> {
 }
 
 /** The living members of a tree: its process group, those known from before, and all that these have started. */
-async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
+export async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
   // Reading the table is slow, and most servers leave nothing behind.
   if (![-root, ...known].some((pid) => send(pid, 0))) return new Set()
   const table = await processTable()

@@ -235,6 +235,21 @@ export const SILENCE_CAUSES: Cause[] = [
     },
   },
   {
+    name: 'listens-on-a-port',
+    explains: ['start'],
+    read(signs, failure) {
+      const otherUses = signs.stderr.filter((line) => NOT_THE_SERVER.test(line))
+      const port = signs.ports?.find((number) => !otherUses.some((line) => line.includes(`:${number}`)))
+      if (port === undefined || !isSilence(failure, signs) || signs.lastAnswerAt !== undefined) return undefined
+      return {
+        cause: `The server listens on port ${port} and does not answer on stdio, so it serves HTTP.`,
+        fix: `Start it yourself and connect to it by its URL, perhaps http://127.0.0.1:${port}/mcp. Or switch it to its stdio transport.`,
+        isGuess: true,
+        experiment: 'content-length',
+      }
+    },
+  },
+  {
     name: 'text-in-place-of-answer',
     explains: ['request'],
     read(signs, failure) {

@@ -2,7 +2,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { describe, expect } from 'vitest'
-import { fixture, until } from '../../support'
+import { fixture, freePort, until } from '../../support'
 import { onNode, test } from '../box'
 
 const SERVER = fixture('mistaken-server.mjs')
@@ -85,6 +85,28 @@ describe.concurrent('the first line names the cause', () => {
     expect(code).toBe(1)
     expect(cause).toBe(`The server listens for HTTP on ${new URL(url).host}, and does not read messages from stdin.`)
     expect(fix).toContain(`by its URL, ${url}.`)
+  })
+
+  test.runIf(process.platform === 'linux')(
+    'an HTTP server that says nothing is told by its port, also behind a launcher',
+    async ({ box }) => {
+      const port = await freePort()
+      const launcher = ['sh', '-c', '"$@"; exit', 'sh', process.execPath, SERVER, 'quiet', 'http']
+      const { stderr } = await box.cli(['list', ...QUICK, '--env', `PORT=${port}`, '--', ...launcher])
+      const { diagnosis } = JSON.parse((await box.cli(['check', '--json', 'last'])).stdout)
+      expect(diagnosis).toMatchObject({ name: 'listens-on-a-port', isGuess: true })
+      expect(diagnosis.fix).toContain(`http://127.0.0.1:${port}/mcp`)
+      expect(stderr.split('\n')[0]).toContain(diagnosis.cause)
+    },
+  )
+
+  test('a port that the server names for another use is not taken for its own', async ({ box }) => {
+    const script = `http.createServer().listen(0, '127.0.0.1', function () {
+      console.error('Metrics at 127.0.0.1:' + this.address().port)
+    })`
+    const { stderr } = await box.cli(['list', ...QUICK, ...onNode('-e', script)])
+    expect(stderr).toContain('Metrics at')
+    expect(stderr).toMatch(/^The server started, but initialize got no answer/)
   })
 
   test('the stderr of a failed start follows its cause, once, without secrets', async ({ box }) => {
