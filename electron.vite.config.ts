@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { thirdPartyNotices } from './scripts/notices.mjs'
@@ -16,6 +17,16 @@ const onlyChosenFeatures = {
   name: 'monaco-chosen-features',
   transform: (code: string, id: string): string | undefined =>
     id.endsWith('/vs/internal/common/workers.js') ? code.replace(/^import '.*';$/gm, '') : undefined,
+}
+
+/** The tokenizer's table is a literal of 200,000 items, which Node reads many times faster as JSON than as code. */
+const tokenTableAsJson = {
+  name: 'token-table-as-json',
+  transform: async (_code: string, id: string): Promise<string | undefined> => {
+    if (!id.endsWith('/bpeRanks/o200k_base.js')) return undefined
+    const { default: table } = await import(pathToFileURL(id).href)
+    return `export default JSON.parse(${JSON.stringify(JSON.stringify(table))})`
+  },
 }
 
 /** The library is one CommonJS file, which Node also imports by name, so its types are marked as CommonJS too. */
@@ -35,6 +46,7 @@ export default defineConfig({
     plugins: [
       { name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) },
       libraryTypes,
+      tokenTableAsJson,
       thirdPartyNotices(),
     ],
     build: {
