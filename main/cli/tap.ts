@@ -8,6 +8,7 @@ import { serveOnStdio } from '../server/stdio'
 import type { Listener } from '../transport/loopback'
 import type { Loss } from '../transport/transport'
 import { secretsOf } from '../secrets/mask'
+import { filesOfRecording } from '../session/earlier'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
 import { AppLink } from '../tap/app-link'
@@ -96,7 +97,7 @@ async function forward(options: Options): Promise<number> {
     const { ServerWatch } = await import('../config/server-watch')
     const hosts = new Set<{ restart(path: string): void }>()
     const files = new ServerWatch({
-      ignored: options.record === undefined ? [] : [resolve(options.record)],
+      ignored: options.record === undefined ? [] : filesOfRecording(resolve(options.record)),
       onProblem: tell,
       onChange: (path) => hosts.forEach((host) => host.restart(path)),
     })

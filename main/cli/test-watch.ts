@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { withBuiltIns } from '../config/variables'
+import { filesOfRecording } from '../session/earlier'
 import { FileWatch } from '../util/file-watch'
 import { EXIT, type ExitCode, interruption, say } from './output'
 import type { TargetOptions } from './target'
@@ -43,7 +44,8 @@ export async function watchTests(
 ): Promise<ExitCode> {
   const signal = interruption()
   const changes = new EventTarget()
-  const ignored = [options.record, options.junit, options.html].flatMap((path) => (path ? resolve(path) : []))
+  const recorded = options.record === undefined ? [] : filesOfRecording(options.record)
+  const ignored = [...recorded, options.junit, options.html].flatMap((path) => (path ? resolve(path) : []))
   const watches = new Map<string, FileWatch>()
   let changed: string | undefined
   const watch = (patterns: string[]): void => {

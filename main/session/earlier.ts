@@ -6,6 +6,11 @@ export interface Earlier {
   settle(isWhole: boolean): string | undefined
 }
 
+/** Every file that recording to this path may write. */
+export function filesOfRecording(path: string): [session: string, aside: string, partial: string] {
+  return [path, `${path}.earlier`, `${path}.partial`]
+}
+
 /**
  * Moves a session out of the way of the one that replaces it, which takes no room on a full disk. After a kill both are
  * there. Undefined where nothing can be moved, as in a folder that is read-only.
@@ -13,8 +18,7 @@ export interface Earlier {
 export function setAside(path: string): Earlier | undefined {
   try {
     const real = realpathSync(path)
-    const aside = `${real}.earlier`
-    const partial = `${real}.partial`
+    const [, aside, partial] = filesOfRecording(real)
     const { mode } = statSync(real)
     renameSync(real, aside)
     const settle = (isWhole: boolean): string | undefined => {

@@ -77,6 +77,15 @@ test('on 2026-07-28 a subscription outlasts a restart, and carries the change of
   ])
 })
 
+test('the files that a second tap makes of the same recording restart nothing', async ({ box }) => {
+  const { call, recorded } = await watchedHost(box)
+  await call('say')
+  for (const name of ['edited.json', 'tap.jsonl.earlier', 'tap.jsonl.partial']) box.write(name, { says: 'two' })
+  await recorded('so the server is restarted')
+  expect(box.read('tap.jsonl')).toContain('edited.json changed')
+  expect(box.read('tap.jsonl')).not.toMatch(/(?:earlier|partial) changed/)
+})
+
 test('a host’s late answer to an ended server does not reach the next one', async ({ box }) => {
   const asked = []
   const { call, edit } = await watchedHost(box, {
