@@ -246,7 +246,11 @@ export function Fields({ field, isTyped }: { field: Field; isTyped: boolean }): 
   const hasNothing =
     field.control === 'object' ? !hasMembers(field) : field.shape.kind === 'json' && !field.shape.problem && !isTyped
   if (hasNothing && field.sent === '{}')
-    return <p className="muted">The schema names no arguments. To send some anyway, use the JSON view.</p>
+    return (
+      <p className="muted" tabIndex={0}>
+        The schema names no arguments. To send some anyway, use the JSON view.
+      </p>
+    )
   return (
     <div className="stack gap-8 fields">
       {isSentObject(field) ? <Members field={field} /> : <Row field={field} label="arguments" />}

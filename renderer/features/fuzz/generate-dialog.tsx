@@ -88,7 +88,7 @@ function showResult({ verdict, seed, session, tools }: GenerateResult): void {
 
 function ToolOutcome({ tool, outcome, hasBadControl, sent, accepted, faults }: TestedTool): ReactNode {
   return (
-    <section className="card stack" aria-label={tool}>
+    <section className="card stack" aria-label={tool} tabIndex={0}>
       <div className="row">
         <code className="ellipsis">{tool}</code>
         <VerdictLabel verdict={{ status: STATUSES[outcome] }} />

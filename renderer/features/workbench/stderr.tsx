@@ -15,7 +15,7 @@ export function Stderr({ text, session }: { text: string; session: string }): Re
     const headline = pre?.querySelector('strong')
     if (!pre) return
     const offset = headline && headline.getBoundingClientRect().top - pre.getBoundingClientRect().top
-    pre.scrollTop = typeof offset === 'number' ? pre.scrollTop + offset - pre.clientHeight / 2 : pre.scrollHeight
+    pre.scrollTop = typeof offset === 'number' ? pre.scrollTop + offset : pre.scrollHeight
   }, [text])
   return (
     <pre ref={box} className="stderr" role="group" aria-label="stderr" tabIndex={0}>
