@@ -138,7 +138,7 @@ test('the window’s gateway serves a host, with every hop in view', async ({ ap
   await expect(fetch(url)).rejects.toThrow('fetch failed')
 })
 
-test('the gateway follows a renamed server, keeps its port, shows its tools and stops at a breakpoint', async ({
+test('the gateway follows a renamed server, keeps its port, shows its tools and stops at a breakpoint @survey', async ({
   app,
   box,
 }) => {

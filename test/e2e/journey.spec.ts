@@ -76,13 +76,13 @@ test('a new user connects the example, drops a config, calls a tool, and replays
   await expect(app.field('path')).toHaveValue('shop')
 })
 
-for (const [mode, transport, tag] of [
+for (const [mode, transport] of [
   ['streamableHttp', 'http'],
-  ['sse', 'sse', '@survey'],
+  ['sse', 'sse'],
 ]) {
   test(
     `a pasted URL reaches server-everything over ${mode}, and shows the HTTP exchange`,
-    { tag },
+    { tag: '@survey' },
     async ({ app, box }) => {
       const { url } = await box.everything(mode)
       await app.launch()

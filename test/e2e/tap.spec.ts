@@ -112,7 +112,10 @@ test('breakpoints apply to the window’s own connections', async ({ app }) => {
   ])
 })
 
-test('an edit on 2026-07-28 brings the headers along, on our own connection and in the proxy', async ({ app, box }) => {
+test('an edit on 2026-07-28 brings the headers along, on our own connection and in the proxy @survey', async ({
+  app,
+  box,
+}) => {
   const { url } = await box.serve([fixture('sdk-server.mjs'), '--http'])
   await app.open({ name: 'sdk', transport: 'http', url })
   await addBreakpoint(app, 'hold')
@@ -159,7 +162,7 @@ test('one click taps a host’s server, whose calls then open in the form, and o
   await expect.poll(() => box.read(config)).toBe(original)
 })
 
-test('a renamed server’s tap stops at its breakpoint, the card sends what it shows, and Remove restores the config', async ({
+test('a renamed server’s tap stops at its breakpoint, the card sends what it shows, and Remove restores the config @survey', async ({
   app,
   box,
 }) => {
