@@ -19,7 +19,7 @@ const onlyChosenFeatures = {
     id.endsWith('/vs/internal/common/workers.js') ? code.replace(/^import '.*';$/gm, '') : undefined,
 }
 
-/** The tokenizer's table is a literal of 200,000 items, which Node reads many times faster as JSON than as code. */
+/** The tokenizer's table is a literal of 200,000 items, which Node reads faster as JSON than as code. */
 const tokenTableAsJson = {
   name: 'token-table-as-json',
   transform: async (_code: string, id: string): Promise<string | undefined> => {

@@ -113,6 +113,7 @@ export class SecretSet<Found> {
 
   /** The first parts of secrets that stop where a text may have been cut short. */
   private findCut(text: string, cutAt: CutAt): Array<Span<Found>> {
+    if (cutAt === 'an ellipsis' && !text.includes('…')) return []
     const spans: Array<Span<Found>> = []
     for (let start = this.nextStart(text, 0); start !== -1; start = this.nextStart(text, start + 1)) {
       let node = this.root
@@ -125,8 +126,8 @@ export class SecretSet<Found> {
       }
       const end = start + length
       const after = text.slice(end, end + 3)
-      const isAtEnd = cutAt === 'any end' && CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end)))
-      const isCut = after[0] === '…' || isAtEnd
+      const isUnmarkedCut = cutAt === 'any end' && CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end)))
+      const isCut = after[0] === '…' || isUnmarkedCut
       const found = length >= 5 && isCut && !isWordAt(text, start - 1) ? this.get(node.text) : undefined
       if (found === undefined) continue
       spans.push({ start, end, found })
