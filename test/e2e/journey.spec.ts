@@ -202,7 +202,9 @@ test('a session is named, exported, deleted and dropped in again', async ({ app,
 
   await app.menu('Session actions', 'Delete…')
   await app.button('Delete').click()
-  await expect.poll(() => existsSync(recorded)).toBe(false)
+  // A drop is lost if the element under the pointer goes away as it lands.
+  await expect(app.dialog).toBeHidden()
+  expect(existsSync(recorded)).toBe(false)
   await app.drop(exported)
   await app.filter('tool:echo')
   await expect(app.rows('echo message=key ***1***')).toBeVisible()

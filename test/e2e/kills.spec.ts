@@ -61,9 +61,8 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
   const plan = moments
     .map(([ms, order], at) => ({ victim: VICTIMS[at % VICTIMS.length], ms, order }))
     .sort((a, b) => a.order - b.order)
-  let framesShown = 0
 
-  for (const { victim, ms } of plan) {
+  for (const [at, { victim, ms }] of plan.entries()) {
     if (!app.pid || !isAlive(app.pid)) await app.launch()
     let [session, tap] = []
     if (victim === 'tap') {
@@ -89,11 +88,12 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
     )
     const engine = await app.enginePid()
     const pid = await until(() => linesOf(session).length > 1 && serverOf(session))
+    // Every other kill waits for a frame to be shown, so that there is one to lose on any machine.
+    if (at % 2 === 0) await until(async () => (await lastShown(app)) !== undefined)
     await inPage(app, keepSaving, server)
     await sleep(ms)
     const shown = (await lastShown(app)) ?? -1
     process.kill({ app: app.pid, engine, renderer, tap: tap?.child.pid, server: pid }[victim], 'SIGKILL')
-    framesShown += shown + 1
 
     if (victim === 'app') await until(() => !isAlive(app.pid) && !isAlive(engine))
     if (victim === 'engine') {
@@ -127,7 +127,6 @@ test(`${KILLS} kills lose no frame that was shown, spoil no file and leave no se
     expect(JSON.parse(box.read('data/servers.json')).servers).toMatchObject([server])
     if (tap) await until(async () => (await invoke(app, 'taps.state')).live.length === 0)
   }
-  expect(framesShown).toBeGreaterThan(0)
 })
 
 test('when the engine dies, the window says so, keeps the form and connects again', async ({ app }) => {

@@ -5,6 +5,7 @@ import type { NotesChange, SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
 import type { SessionSummary } from '@shared/sessions'
 import { call, on } from '../../bridge'
+import { loaderOf } from '../../ui/loader'
 import { goTo } from '../../ui/place'
 
 interface Sessions {
@@ -15,7 +16,10 @@ interface Sessions {
 
 export const useSessions = create<Sessions>(() => ({ notes: {} }))
 
-export const loadSessions = async (): Promise<void> => useSessions.setState({ list: await call('sessions.list') })
+export const loadSessions = loaderOf(
+  () => call('sessions.list'),
+  (list) => useSessions.setState({ list }),
+)
 
 export const sessionName = (path: string): string =>
   useSessions.getState().list?.find((session) => session.path === path)?.name ?? 'session'

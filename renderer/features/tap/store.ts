@@ -2,6 +2,7 @@ import { create } from 'zustand'
 import type { Breakpoint } from '@shared/intercept'
 import type { Taps } from '@shared/ipc/taps'
 import { call, on } from '../../bridge'
+import { loaderOf } from '../../ui/loader'
 import { useServers } from '../client/store'
 import { loadSessions } from '../session/store'
 
@@ -23,9 +24,10 @@ export async function setBreakpoints(breakpoints: Breakpoint[]): Promise<void> {
 /** The ids of the saved servers that are tapped in their hosts' configs. */
 export const useTapped = create<{ ids: string[] }>(() => ({ ids: [] }))
 
-export async function loadTapped(): Promise<void> {
-  useTapped.setState({ ids: await call('taps.tapped') })
-}
+export const loadTapped = loaderOf(
+  () => call('taps.tapped'),
+  (ids) => useTapped.setState({ ids }),
+)
 
 useServers.subscribe(({ saved }, before) => saved !== before.saved && loadTapped())
 // A config may have been changed by hand, or from the command line.
