@@ -2,8 +2,7 @@ import { defineConfig } from '@playwright/test'
 
 export default defineConfig({
   testDir: 'test/e2e',
-  // `npm run survey` runs these.
-  grepInvert: /@survey/,
+  grepInvert: process.env.SURVEY ? undefined : /@survey/,
   timeout: 120_000,
   expect: { timeout: Number(process.env.PATIENCE_MS ?? 30_000) },
   // One display, and so one keyboard and clipboard.

@@ -9,6 +9,7 @@ export default defineConfig({
       extends: true,
       test: { name, include: [`test/${name}/**/*.test.ts`] },
     })),
+    testNamePattern: process.env.SURVEY ? undefined : /^(?!.*@survey)/,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Much of the time goes to waiting for other processes, so even two cores have room for two files.

@@ -1,5 +1,5 @@
 // `npm run conformance` holds our client, and all that we serve, against the official suite.
-// `npm run conformance -- client|server|extensions` runs one part.
+// `npm run conformance -- server|client` runs one side, and `required` or `extensions` one part of the client's.
 import { resolve } from 'node:path'
 import { REVISIONS, SUITE, UNSCORED } from '../test/conformance/suite.mjs'
 import { installAndBuild, prepareElectron, runIsolated } from './setup.mjs'
@@ -24,12 +24,10 @@ if (side === undefined || side === 'server')
 if (side === 'server') process.exit(0)
 
 process.env.ELECTRON_RUN_AS_NODE = '1'
-const runs = [
-  ...REVISIONS.map((revision) => ['--requirements', revision]),
-  // The requirements run some of these without scoring them.
-  ...UNSCORED.map((scenario) => ['--scenario', scenario]),
-]
-for (const run of side === 'extensions' ? runs.slice(REVISIONS.length) : runs) {
+const required = REVISIONS.map((revision) => ['--requirements', revision])
+// The requirements run some of these without scoring them.
+const extensions = UNSCORED.map((scenario) => ['--scenario', scenario])
+for (const run of { required, extensions }[side] ?? [...required, ...extensions]) {
   const driver = `"${process.execPath}" out/conformance/driver.js`
   const flags = ['--command', driver, ...run, '--timeout', '120000']
   runIsolated([electron, ...SUITE, 'client', ...flags], electron)

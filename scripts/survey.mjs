@@ -18,6 +18,7 @@ installAndBuild()
 const electron = await prepareElectron({ forTests: true })
 const { fromConda, fromNpm, nodeForWindows } = await import('./outside.mjs')
 const args = process.argv.slice(2)
+process.env.SURVEY = '1'
 process.env.PLAYWRIGHT_MCP = join(fromNpm('@playwright/mcp', '0.0.86'), 'cli.js')
 process.env.FASTMCP_PYTHON = fromConda('python', 'python=3.12', 'fastmcp', 'debugpy')
 process.env.INSTALLED = JSON.stringify(args.length === 0 || args.includes('install') ? installOutside() : {})
@@ -52,6 +53,7 @@ if (isWanted('packaged')) process.env.ACTIONLINT = fromConda('actionlint', 'acti
 runIsolated(playwright('--config', 'test/survey', '--workers=1', ...args), electron, {
   staysRoot: isWanted('containers'),
 })
+if (args.length === 0) run(process.execPath, ['scripts/test.mjs'])
 
 function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'wirescope-survey-'))

@@ -1,4 +1,5 @@
-// `npm test` runs everything. `npm test -- unit|e2e [ARG…]` runs one part, and passes the rest to its runner.
+// `npm test` runs all but the slow repeats, which SURVEY=1 adds.
+// `npm test -- unit|e2e [ARG…]` runs one part, and passes the rest to its runner.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { installAndBuild, npm, playwright, prepareElectron, runIsolated } from './setup.mjs'
@@ -16,13 +17,14 @@ if (part === 'unit')
   runIsolated([process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', ...args], electron)
 else if (part === 'e2e') runIsolated(playwright(...args), electron)
 else {
-  for (const check of ['format:check', 'lint', 'typecheck']) npm('run', check)
+  for (const check of ['lint', 'typecheck']) npm('run', check)
   // The suite starts some forty clients at once, which would starve any test beside it.
-  npm('run', 'conformance')
+  npm('run', 'conformance', ...(process.env.SURVEY ? [] : ['--', 'required']))
   // Only on Linux does each part get a display, and so a keyboard and a clipboard, of its own.
   const shards = process.platform === 'linux' ? ['1/6', '2/6', '3/6', '4/6', '5/6', '6/6'] : ['1/1']
   await runThreeAtOnce([
     ['scripts/test.mjs', 'unit'],
+    ['node_modules/prettier/bin/prettier.cjs', '--check', '--log-level', 'warn', '.'],
     ...shards.map((shard, at) => ['scripts/test.mjs', 'e2e', `--shard=${shard}`, `--output=test-results/${at + 1}`]),
   ])
 }

@@ -79,7 +79,7 @@ for (const [provider, tag] of [['openai-compatible'], ['anthropic', '@survey']])
     expect(model.requests).toHaveLength(2)
   })
 
-  test(`${provider}: errors, 429, a cut stream, the step limit and Stop`, { tag }, async ({ app }) => {
+  test(`${provider}: errors, 429, a cut stream, the step limit and Stop @survey`, async ({ app }) => {
     let refusals = 0
     const replies = {
       busy: () => (refusals++ < 2 ? { status: 429 } : { text: 'Worth the wait.' }),
@@ -133,7 +133,7 @@ test('through the index the model sees two tools, and independent calls overlap 
   })
 })
 
-test('an orchestrated task survives a failed subtask', async ({ app }) => {
+test('an orchestrated task survives a failed subtask @survey', async ({ app }) => {
   const subtasks = ['Add the numbers 20 and 22', 'Echo the message 你好', 'Get a tiny image']
   let tries = 0
   const script = ({ task, tools, results }) => {
@@ -164,7 +164,7 @@ test('an orchestrated task survives a failed subtask', async ({ app }) => {
   await app.shot('agent')
 })
 
-test('the model drafts the answer to a sampling request', async ({ app }) => {
+test('the model drafts the answer to a sampling request @survey', async ({ app }) => {
   const assistant = nodeServer('assistant', CLI, 'example', 'dev-assistant')
   await withModel(app, ({ task }) => ({ text: `Add ${task}` }), 'openai-compatible', assistant)
   await app.run('generate_commit_message', { diff: '+a line' })

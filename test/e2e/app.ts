@@ -159,9 +159,16 @@ export class App {
       )
   }
 
-  /** Checks the screen with axe. With SCREENSHOTS set to a folder, does so in each of `looks`, and saves it there. */
+  /**
+   * Checks the screen with axe, which is slow: in the journey, and with SURVEY set in every test. With SCREENSHOTS set
+   * to a folder, does so in each of `looks`, and saves it there.
+   */
   async shot(name, looks = (process.env.LOOKS ?? 'light 1024x700,dark 1440x900').split(',')) {
-    if (!process.env.SCREENSHOTS) return expect.soft(await this.violations(), name).toEqual([])
+    if (!process.env.SCREENSHOTS) {
+      const isChecked = process.env.SURVEY || base.info().file.endsWith('journey.spec.ts')
+      if (isChecked) expect.soft(await this.violations(), name).toEqual([])
+      return
+    }
     mkdirSync(process.env.SCREENSHOTS, { recursive: true })
     for (const look of looks) {
       const [colorScheme, width, height] = look.split(/[ x]/)

@@ -51,7 +51,7 @@ test('a server whose list failed has no pass, in the tab or in SARIF, and a pass
   await app.shot('checks-healthy')
 })
 
-test('a changed definition is shown as a diff', async ({ app, box }) => {
+test('a changed definition is shown as a diff @survey', async ({ app, box }) => {
   const list = (description) => box.write('tools.json', [{ name: 'add', description, inputSchema: { type: 'object' } }])
   const page = await app.open(nodeServer('echo', fixture('echo-server.mjs'), list('Adds.')))
   await app.tab('Checks')

@@ -2,7 +2,7 @@ import { registryStandIn } from '../registry-stand-in'
 import { fixture, nodeServer } from '../support'
 import { expect, test } from './app'
 
-test('a registry is asked only on a search, and skills are read only on a click', async ({ app, box }) => {
+test('a registry is asked only on a search, and skills are read only on a click @survey', async ({ app, box }) => {
   const { url, asked } = await registryStandIn(box)
   await app.launch()
   await app.shot('welcome')

@@ -76,7 +76,10 @@ test('every form case puts exactly its arguments on the wire', async ({ app, box
   expect(callsSent(box)).toHaveLength(CASES.length + 1)
 })
 
-test('for random schemas and random edits, what each control says is what goes over the wire', async ({ app, box }) => {
+test('for random schemas and random edits, what each control says is what goes over the wire @survey', async ({
+  app,
+  box,
+}) => {
   const schemas = fc.sample(inputSchema, { seed: 20260728, numRuns: Number(process.env.FORM_SCHEMAS ?? 8) })
   const page = await openTools(
     app,
@@ -259,7 +262,7 @@ test('samples, saved calls, earlier calls and calls in the traffic all fill the 
   await expect(app.field('title')).toHaveValue('sample title')
 })
 
-test('cyclic and explosive schemas and patterns leave the window working', async ({ app }) => {
+test('cyclic and explosive schemas and patterns leave the window working @survey', async ({ app }) => {
   const $defs = Object.fromEntries(
     Array.from({ length: 40 }, (_, at) => [
       `d${at}`,

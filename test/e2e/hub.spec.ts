@@ -29,7 +29,7 @@ test('any server’s tool is found from the palette, and clashes are shown', asy
   await expect(page.getByRole('heading', { name: 'two' })).toBeVisible()
 })
 
-test('a frozen server turns unhealthy and recovers, and its checks can be hidden', async ({ app, box }) => {
+test('a frozen server turns unhealthy and recovers, and its checks can be hidden @survey', async ({ app, box }) => {
   box.write('data/settings.json', { wirescope: 1, health: { everySeconds: 0.1, timeoutSeconds: 0.3, failures: 3 } })
   await app.open(nodeServer('unruly', UNRULY))
   await openHub(app, 'Overview')

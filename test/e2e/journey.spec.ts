@@ -108,7 +108,7 @@ for (const [mode, transport] of [
   )
 }
 
-test('the example speaks 2026-07-28 over HTTP, and a call copies as curl and as a command that both work', async ({
+test('the example speaks 2026-07-28 over HTTP, and a call copies as curl and as a command that both work @survey', async ({
   app,
   box,
 }) => {

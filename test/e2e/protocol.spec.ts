@@ -184,7 +184,7 @@ test('2026-07-28: input rounds, mirrored headers, subscriptions, log level and c
   await expect.poll(server.stderr).toContain('wait was cancelled')
 })
 
-test('2026-07-28: a task is watched, answered and cancelled', async ({ app }) => {
+test('2026-07-28: a task is watched, answered and cancelled @survey', async ({ app }) => {
   await app.open(nodeServer('tasks', fixture('task-server.mjs')))
   await app.run('bake')
   await app.field('name').fill('Sam')
@@ -215,7 +215,7 @@ test('the raw console can do the handshake by hand, and send what is broken', as
   await expect(page.getByRole('group', { name: 'Frame', exact: true })).toContainText('"initialize"')
 })
 
-test('the palette goes to a tool, and ? lists the keys', async ({ app }) => {
+test('the palette goes to a tool, and ? lists the keys @survey', async ({ app }) => {
   const page = await app.open(nodeServer('unruly', UNRULY))
   await expect(app.item('Tools', 'flood')).toBeVisible()
   await page.keyboard.press('ControlOrMeta+k')

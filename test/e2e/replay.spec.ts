@@ -169,7 +169,7 @@ test('the command in a dropped session runs only when chosen, and the session se
   await expect.poll(async () => (await box.cli(['list', '--url', url])).code).toBe(2)
 })
 
-test('a long export shows how far it is, and Cancel leaves no file', async ({ app, box }) => {
+test('a long export shows how far it is, and Cancel leaves no file @survey', async ({ app, box }) => {
   const header = '{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"long","transport":"stdio"}}\n'
   const line = '{"t":1,"from":"server","msg":{"jsonrpc":"2.0","method":"notifications/message","params":{"data":1}}}\n'
   const page = await app.launch({ args: [box.write('long.jsonl', header + line.repeat(3))] })

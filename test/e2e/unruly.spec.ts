@@ -75,7 +75,7 @@ test('each misbehaviour is shown for what it is, and the connection survives all
   expect(box.sessions()).toHaveLength(2)
 })
 
-test('progress restarts the idle timeout, and silence ends a call with the reason', async ({ app }) => {
+test('progress restarts the idle timeout, and silence ends a call with the reason @survey', async ({ app }) => {
   await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 4 })
   await app.run('slow', { seconds: '6' })
   await expect(app.result).toContainText(/[1-6] of 6/)
@@ -180,7 +180,7 @@ test('a server that never finishes its handshake can be disconnected', async ({ 
   await expect(app.button('Connect')).toBeVisible()
 })
 
-test('after kill -9 in a flood, every frame that was shown is in the file', async ({ app, box }) => {
+test('after kill -9 in a flood, every frame that was shown is in the file @survey', async ({ app, box }) => {
   await app.open(nodeServer('unruly', UNRULY))
   await app.run('flood', { count: '3000000' })
   const shown = await until(async () => /event (\d{5,}) /.exec((await app.rows().allInnerTexts()).at(-1) ?? '')?.[1])
@@ -219,7 +219,10 @@ test('a reloaded window finds its connection, and a session that cannot be writt
   expect(box.sessions()).toHaveLength(1)
 })
 
-test('with a sessions folder that cannot be written, the window says where it records', async ({ app, box }) => {
+test('with a sessions folder that cannot be written, the window says where it records @survey', async ({
+  app,
+  box,
+}) => {
   box.save(nodeServer('example', CLI, 'example', 'repo-analyzer'))
   // A file where the folder should be refuses writes to anyone, root included.
   writeFileSync(box.path('data/sessions'), '')

@@ -4,5 +4,4 @@ import { defineConfig } from '@playwright/test'
 export default defineConfig({
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  projects: [{ name: 'survey' }, { name: 'window', testDir: '../e2e', grep: /@survey/ }],
 })

@@ -64,11 +64,11 @@ test.for([
   ['import', CLI, 'import', 'mcp.json', '--secrets', 'file'],
   ['tap-config', CLI, 'tap-config', 'mcp.json'],
   ['export', CLI, 'export', 's.jsonl', 'old.jsonl', '--as-test'],
-  ['export as HAR', CLI, 'export', 'http.jsonl', 'old.har'],
-  ['test', CLI, 'test', 'a.wirescope.yaml', '--junit', 'old.txt', '--html', 'new.html', ...SERVER],
-  ['export --otlp', CLI, 'export', 's.jsonl', '--otlp', 'old.json'],
+  ['export as HAR @survey', CLI, 'export', 'http.jsonl', 'old.har'],
+  ['test @survey', CLI, 'test', 'a.wirescope.yaml', '--junit', 'old.txt', '--html', 'new.html', ...SERVER],
+  ['export --otlp @survey', CLI, 'export', 's.jsonl', '--otlp', 'old.json'],
   [
-    'check',
+    'check @survey',
     CLI,
     'check',
     's.jsonl',
@@ -82,7 +82,7 @@ test.for([
     'new.xml',
   ],
   ['replay --update', CLI, 'replay', 's.jsonl', '--update', '--junit', 'old.txt', ...SERVER],
-  ['call --record', CLI, 'call', 'who', '--record', 'recorded.jsonl', ...SERVER],
+  ['call --record @survey', CLI, 'call', 'who', '--record', 'recorded.jsonl', ...SERVER],
   ...['servers', 'settings', 'session', 'scenario'].map((name) => [`the window, for ${name}`, ACTIONS, name]),
 ])(
   '%s: each file is the old or the new one, and only a whole success exits with 0',
@@ -121,7 +121,7 @@ test.for([
   },
 )
 
-test('login exits with 0 only if its token was kept', { timeout: 180_000 }, async ({ box }) => {
+test('login exits with 0 only if its token was kept @survey', { timeout: 180_000 }, async ({ box }) => {
   const { url, caFile, tokenRequests } = await oauthWorld(box)
   const client = ['--client-credentials', '--client-id', MACHINE.client_id, '--client-secret', MACHINE.client_secret]
   const target = ['--url', url, '--ca', caFile, ...client]

@@ -71,7 +71,7 @@ test('a config over 64 MiB is refused unread', async ({ box }) => {
   expect(await box.cli(['import', path], CAPPED)).toMatchObject({ code: 2, stderr: expect.stringContaining('64 MiB') })
 })
 
-test('frames nested a million deep are shown, checked, compared and exported', async ({ box }) => {
+test('frames nested a million deep are shown, checked, compared and exported @survey', async ({ box }) => {
   const sessionOf = (name, leaf, more = '') => {
     const value = DEEP.replace('[]', `[${leaf}]`)
     const tools = `{"tools":[{"name":"t","inputSchema":{"type":"object","default":${DEEP}}${more}}]}`

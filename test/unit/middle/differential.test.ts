@@ -105,11 +105,11 @@ test.for(REVISIONS)('a host of %s gets the same through every tap', async (revis
 
 const PAIRS = REVISIONS.flatMap((host) => REVISIONS.map((server) => [host, server]))
 const LEGACY = REVISIONS.filter((revision) => revision !== MODERN).sort()
-const ENDS = [LEGACY[0], LEGACY.at(-1)]
-/** The pairs with the most to translate: each with the modern revision, and the oldest with the newest before it. */
-const FARTHEST = PAIRS.filter((pair) => pair.includes(MODERN) || ENDS.every((end) => pair.includes(end)))
+const ENDS = [LEGACY[0], LEGACY.at(-1), MODERN]
+/** The pairs with the most to translate: those of the oldest revision, the modern one, and the last before it. */
+const FARTHEST = PAIRS.filter(([host, server]) => host !== server && ENDS.includes(host) && ENDS.includes(server))
 
-test.concurrent.for(process.env.PAIRS === 'all' ? PAIRS : FARTHEST)(
+test.concurrent.for(process.env.SURVEY ? PAIRS : FARTHEST)(
   'a host of %s and a server of %s: the gateway and a mock',
   async ([host, server], { box }) => {
     const seed = PAIRS.findIndex((pair) => pair[0] === host && pair[1] === server)

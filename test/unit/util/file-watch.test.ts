@@ -76,7 +76,7 @@ test('a linked folder is followed only where a pattern names it, and a root may 
   expect(await save('out/lib/d.js')).toBe('out/lib/d.js')
 })
 
-test('past the limit on folders, there is one warning', async ({ box }) => {
+test('past the limit on folders, there is one warning @survey', async ({ box }) => {
   for (let at = 0; at < 10_010; at++) mkdirSync(box.path(`src/${at}`), { recursive: true })
   const problems = []
   const watch = new FileWatch(['src'], box.dir, { onChange: expect.fail, onProblem: (text) => problems.push(text) })
