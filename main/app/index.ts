@@ -21,6 +21,8 @@ if (app.requestSingleInstanceLock(files)) start()
 else app.quit()
 
 function start(): void {
+  // Electron would show a stack trace in a box that freezes the window, and every connection's view, until it is closed.
+  process.on('uncaughtException', console.error)
   Menu.setApplicationMenu(null)
   protocol.registerSchemesAsPrivileged([{ scheme: APP_SCHEME, privileges: { standard: true, secure: true } }])
   let onListed = (): void => {}

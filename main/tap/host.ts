@@ -1,3 +1,5 @@
+import { sendSignal } from '../util/signal'
+
 const LOOK_MS = 500
 
 /** Aborts with `signal`, or when the host dies. The end of input does not show that: a host may still await answers. */
@@ -5,13 +7,7 @@ export function untilHostDies(signal?: AbortSignal): AbortSignal {
   const ending = new AbortController()
   const end = (): void => ending.abort()
   const host = process.ppid
-  const isGone = (): boolean => {
-    try {
-      return process.ppid !== host || !process.kill(host, 0)
-    } catch (error) {
-      return (error as NodeJS.ErrnoException).code === 'ESRCH'
-    }
-  }
+  const isGone = (): boolean => process.ppid !== host || !sendSignal(host, 0)
   setInterval(() => isGone() && end(), LOOK_MS).unref()
   signal?.addEventListener('abort', end)
   process.stdout.removeAllListeners('error').on('error', end)

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { codeOf } from '@shared/errors'
+import { sendSignal } from '../util/signal'
 import { type Launch, timeout } from './transport'
 
 const run = promisify(execFile)
@@ -43,7 +43,7 @@ async function processTable(): Promise<ProcessEntry[]> {
 /** The living members of a tree: its process group, those known from before, and all that these have started. */
 export async function livingMembers(root: number, known: Set<number>): Promise<Set<number>> {
   // Reading the table is slow, and most servers leave nothing behind.
-  if (![-root, ...known].some((pid) => send(pid, 0))) return new Set()
+  if (![-root, ...known].some((pid) => sendSignal(pid, 0))) return new Set()
   const table = await processTable()
   const members = new Set(table.filter(({ pid, group }) => group === root || known.has(pid)).map(({ pid }) => pid))
   for (const member of members) for (const { pid, parent } of table) if (parent === member) members.add(pid)
@@ -65,15 +65,17 @@ export async function endTree(
     // Only a living parent leads taskkill to the children, so there is no graceful step here.
     // By its bare name, Windows would look for it in the working folder first.
     const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/taskkill.exe')
-    if (send(root, 0))
-      await run(taskkill, ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() => send(root, 'SIGKILL'))
+    if (sendSignal(root, 0))
+      await run(taskkill, ['/pid', String(root), '/t', '/f'], { windowsHide: true }).catch(() =>
+        sendSignal(root, 'SIGKILL'),
+      )
     return endInput()
   }
   let members = await livingMembers(root, new Set())
   endInput()
-  if (isHurried) for (const pid of members) send(pid, 'SIGTERM')
+  if (isHurried) for (const pid of members) sendSignal(pid, 'SIGTERM')
   for (const signal of [undefined, 'SIGTERM', 'SIGKILL']) {
-    if (signal) for (const pid of members) send(pid, signal)
+    if (signal) for (const pid of members) sendSignal(pid, signal)
     const isWaiting = (): boolean => (signal ? members.size > 0 : members.has(root))
     const deadline = Date.now() + GRACE_MS
     while (isWaiting() && Date.now() < deadline) {
@@ -85,13 +87,4 @@ export async function endTree(
 
 export async function cleanUp({ cleanup: [file, ...args] = [], env }: Pick<Launch, 'cleanup' | 'env'>): Promise<void> {
   if (file) await run(file, args, { env, timeout: CLEANUP_MS, windowsHide: true }).catch(() => {})
-}
-
-/** Returns whether the process, or for a negative id the group, was there. */
-function send(pid: number, signal: string | 0): boolean {
-  try {
-    return process.kill(pid, signal)
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH'
-  }
 }

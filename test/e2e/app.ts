@@ -27,7 +27,11 @@ export class App {
       evaluate(...given).catch((error) =>
         /garbage collected/.test(error.message) ? evaluate(...given) : Promise.reject(error),
       )
-    this.pid = await this.electron.evaluate(() => process.pid)
+    this.electron.on('console', (line) => /^Uncaught in main/.test(line.text()) && this.errors.push(line.text()))
+    this.pid = await this.electron.evaluate(() => {
+      process.on('uncaughtExceptionMonitor', (error) => console.error(`Uncaught in main: ${error.stack}`))
+      return process.pid
+    })
     this.page = await this.electron.firstWindow()
     this.page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000))
     this.page.on('pageerror', (error) => /^Canceled/.test(error.message) || this.errors.push(error.stack))

@@ -92,6 +92,11 @@ test('an app that oversteps is stopped each time, and that is shown', async ({ a
   await expect(app.page.getByText('The app is stopped.')).toBeVisible()
   await app.button('Reload the app').click()
   await shows('#result', /degrees/)
+  // The app's process can be gone before Chromium knows, and then killing it fails.
+  await app.electron.evaluate(() => {
+    const kill = process.kill
+    process.kill = (pid, signal) => kill(pid, signal) && kill(2 ** 22 + 1, signal)
+  })
   await press('#eat')
   await expect(app.page.getByRole('status').filter({ hasText: /more than 1024 MiB of memory/ })).toBeVisible({
     timeout: 30_000,

@@ -1,6 +1,7 @@
 /** Watches the processes of an app for one that spins, eats memory or dies. */
 import { app, type WebContents, type WebFrameMain } from 'electron'
 import type { AppSignal } from '../../apps/frames'
+import { sendSignal } from '../../util/signal'
 
 const EVERY_MS = 500
 const BUSY_MS = 3000
@@ -14,7 +15,7 @@ export function watchProcesses(contents: WebContents, tell: (signal: AppSignal) 
   let isBusy = false
 
   function kill(): void {
-    for (const { pid } of app.getAppMetrics()) if (pids.has(pid) && pid !== windowPid) process.kill(pid, 'SIGKILL')
+    for (const { pid } of app.getAppMetrics()) if (pids.has(pid) && pid !== windowPid) sendSignal(pid, 'SIGKILL')
   }
 
   async function sendPing(frame: WebFrameMain): Promise<void> {
