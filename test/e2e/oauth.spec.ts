@@ -18,6 +18,13 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
     }
   })
   const opened = () => until(() => app.electron.evaluate(() => globalThis.opened.shift()))
+  /** The banner is awaited first, or its absence would be taken for the end of the sign-in. */
+  const signInInBrowser = async () => {
+    const banner = page.getByText('waiting for it to come back')
+    await expect(banner).toBeVisible()
+    await world.browse(await opened())
+    await expect(banner).toHaveCount(0)
+  }
   const steps = page.getByRole('list', { name: 'Sign-in steps' })
 
   await app.connect('team', { succeeds: false })
@@ -43,8 +50,7 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
   await app.shot('sign-in-failed')
 
   await app.button('Sign in').click()
-  await expect(page.getByText('waiting for it to come back')).toBeVisible()
-  await world.browse(await opened())
+  await signInInBrowser()
   await app.run('wait', { ms: '1' })
   await expect(app.result).toContainText('waited 1')
   world.expireTokens()
@@ -56,8 +62,7 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
   await expect(app.result).toContainText('HTTP 403')
   await app.shot('step-up')
   await app.button('Ask for the scope').click()
-  await world.browse(await opened())
-  await expect(app.button('Cancel')).toHaveCount(0)
+  await signInInBrowser()
   await app.button('Run').click()
   await expect(app.result).toContainText('in eu')
 
@@ -68,8 +73,7 @@ test('a remote server is allowed its helper, trusted by exception, signed in to,
   for (const token of world.seen)
     expect(box.sessions().map(box.read).join() + (await page.content())).not.toContain(token)
   await app.button('Sign in again').click()
-  await world.browse(await opened())
-  await expect(app.button('Cancel')).toHaveCount(0)
+  await signInInBrowser()
   await app.button('Sign out').click()
   await expect(page.getByRole('heading', { name: 'Not signed in' })).toBeVisible()
 

@@ -128,10 +128,15 @@ export class Authorizer implements Credentials {
     const signingIn = this.turn.then(async () => {
       const held = await this.authorization()
       if (this.signIns > before || (!isAskedFor && held !== undefined && held !== this.refusedHeader)) return
-      if (this.isMachine) await this.grants.change((grants) => this.run(grants, (flows, flow) => flows.renew(flow)))
-      else await this.inBrowser(browse, signal)
-      this.signIns++
-      this.update({ need: undefined })
+      try {
+        if (this.isMachine) await this.grants.change((grants) => this.run(grants, (flows, flow) => flows.renew(flow)))
+        else await this.inBrowser(browse, signal)
+        this.signIns++
+        this.update({ need: undefined })
+      } finally {
+        // The wait ends only once the new token is stored, so that the next call carries it.
+        this.update({ waitingAt: undefined })
+      }
     })
     this.turn = signingIn.catch(() => {})
     return signingIn
@@ -183,8 +188,6 @@ export class Authorizer implements Credentials {
       this.update({ choice })
       const { fingerprint } = error instanceof Error && error.cause instanceof Unreachable ? error.cause : {}
       throw new Unreachable(`The sign-in failed at "${step}". ${reason}`, LOSS_LABELS.signIn, fingerprint)
-    } finally {
-      this.update({ waitingAt: undefined })
     }
   }
 

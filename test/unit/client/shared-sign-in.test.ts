@@ -55,7 +55,11 @@ test('one sign-in serves two connections and a gateway through refreshes, a new 
   expect((await second.request('tools/call', WAIT)).status).toBe('result')
   expect(visits).toBe(1)
 
+  // The wait ends when the new token is in use, or a call made at that moment would carry the old one.
+  const waits = []
+  first.authorizer.onChange = ({ waitingAt, token }) => waits.push({ isWaiting: Boolean(waitingAt), token })
   await first.authorizer.signIn(browse, first.ended, true)
+  expect(waits.findLast(({ isWaiting }) => isWaiting).token).toBe(first.authorizer.state.token)
   expect(visits).toBe(2)
   expect(await everywhere()).toEqual(FINE)
 
