@@ -98,18 +98,14 @@ test('an app that oversteps is stopped each time, and that is shown', async ({ a
     process.kill = (pid, signal) => kill(pid, signal) && kill(2 ** 22 + 1, signal)
   })
   await press('#eat')
-  await expect(app.page.getByRole('status').filter({ hasText: /more than 1024 MiB of memory/ })).toBeVisible({
-    timeout: 30_000,
-  })
+  await expect(app.page.getByRole('status').filter({ hasText: /more than 1024 MiB of memory/ })).toBeVisible()
 
   await app.run('plain')
   await expect(app.alert).toContainText('has the MIME type text/html.')
   await app.run('missing')
   await expect(app.alert).toContainText('ui://missing could not be read')
   await app.run('silent')
-  await expect(app.page.getByRole('status').filter({ hasText: 'has not sent ui/initialize' })).toBeVisible({
-    timeout: 20_000,
-  })
+  await expect(app.page.getByRole('status').filter({ hasText: 'has not sent ui/initialize' })).toBeVisible()
   const { stdout } = await box.cli(['check', '--json', box.sessions()[0]])
   expect(
     [...new Set(JSON.parse(stdout).findings.map(({ rule }) => rule))].filter((rule) => rule.startsWith('app-')).sort(),

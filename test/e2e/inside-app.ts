@@ -15,7 +15,7 @@ export function insideApp(app) {
     run(`document.querySelector(${JSON.stringify(selector)})?.innerText`).then((text) => text ?? '')
   return {
     run,
-    shows: (selector, wanted) => expect.poll(() => textOf(selector), { timeout: 20_000 }).toMatch(wanted),
+    shows: (selector, wanted) => expect.poll(() => textOf(selector)).toMatch(wanted),
     press: (selector) => run(`document.querySelector(${JSON.stringify(selector)}).click()`),
   }
 }

@@ -49,7 +49,7 @@ test('the main job is done from the palette, with no mouse', async ({ app, box }
 test('settings set the theme, the timeout and what is kept, and outlast a restart', async ({ app, box }) => {
   const header = { wirescope: 1, startedAt: '2020-01-01T00:00:00Z', server: { name: 'ancient', transport: 'stdio' } }
   utimesSync(box.write('data/sessions/old.jsonl', `${JSON.stringify(header)}\n`), 1e9, 1e9)
-  box.save(nodeServer('unruly', UNRULY))
+  box.save({ ...nodeServer('unruly', UNRULY), startupSeconds: 60 })
   let page = await app.launch()
   await expect(app.item('Sessions', 'ancient')).toBeVisible()
   await page.keyboard.press('ControlOrMeta+,')

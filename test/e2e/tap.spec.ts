@@ -94,7 +94,7 @@ for (const [kind, tapOf] of Object.entries(TAPS)) {
 }
 
 test('breakpoints apply to the window’s own connections', async ({ app }) => {
-  await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 3 })
+  await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 4, startupSeconds: 60 })
   for (const [action, values, shown] of [
     ['error', { Code: '-32000' }, 'error -32000: Injected fault'],
     ['delay', { Going: 'server', Milliseconds: '1200' }, /\d\.\d s.*sloppy but readable/],

@@ -76,7 +76,7 @@ test('each misbehaviour is shown for what it is, and the connection survives all
 })
 
 test('progress restarts the idle timeout, and silence ends a call with the reason @survey', async ({ app }) => {
-  await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 4 })
+  await app.open({ ...nodeServer('unruly', UNRULY), timeoutSeconds: 4, startupSeconds: 60 })
   await app.run('slow', { seconds: '6' })
   await expect(app.result).toContainText(/[1-6] of 6/)
   await app.shot('progress')
