@@ -63,19 +63,23 @@ const nothingUsed = (): Pick<WrittenStep, 'columns' | 'needs'> => ({ columns: ne
 
 /**
  * `given` names the variables that come from outside the file. `text` stands in for what the file holds. `dataFiles`
- * gets each file of rows as it is met, so that a caller knows them also when the scenario is refused.
+ * gets each file of rows as it is met, so that a caller knows them also when the scenario is refused. With
+ * `onUnknown`, a variable that a step uses before it has a value is reported there, so that the file can be edited.
  */
 export async function readScenario(
   path: string,
   given: string[] = [],
   text?: string,
   dataFiles: RowFiles = new Map(),
+  onUnknown?: (name: string, step: number) => void,
 ): Promise<ScenarioFile> {
   const source: Source = new Source(path, text ?? (await readTextFile(path)))
   const root = rootOf(source)
   const variables = new Map<string, number>()
   /** Each variable so far, with the step that saves it, if one does. */
   const known = new Map<string, number | undefined>(given.map((name) => [name, undefined]))
+  /** The number of the step that is being read. */
+  let inStep: number | undefined
   const resolveIn = (parent: JsonObject, key: string, used = nothingUsed(), rows?: Rows): void =>
     eachVariable(parent, key, (name, container, at) => {
       if (name === undefined) source.fail(container, at, 'A ${ is not closed. For a plain one, write $${.')
@@ -84,8 +88,10 @@ export async function readScenario(
       const lacking = column === undefined || used.columns.has(name) ? undefined : rows?.firstWithout(column)
       if (lacking && !known.has(name)) source.fail(container, at, `Row ${lacking} has no "${name}".`)
       if (column !== undefined) used.columns.set(name, column)
-      else if (!known.has(name) && !isOutsideVariable(name))
+      else if (!known.has(name) && !isOutsideVariable(name)) {
+        if (onUnknown && inStep) return onUnknown(name, inStep)
         source.fail(container, at, unknownWord('variable', name, [...known.keys(), ...(rows?.columns ?? [])]))
+      }
       const saver = column === undefined || lacking ? known.get(name) : undefined
       if (saver !== undefined) used.needs.set(name, saver)
     })
@@ -107,6 +113,7 @@ export async function readScenario(
         source.fail(list, at, 'A step looks like "- call: add", with its other keys under "call".')
       const step = await readStep(source, entry, dataFiles)
       const used = nothingUsed()
+      inStep = steps.length + 1
       for (const key of FILLED) resolveIn(entry, key, used, step.rows)
       if (step.hasRowsInPlace) resolveIn(entry, 'each', used)
       steps.push({ ...step, ...used, number: steps.length + 1, isFinally: part === 'finally' })
