@@ -1,0 +1,104 @@
+/** What a seed decides about a server. Each trait is drawn by itself. */
+import { DAY, DAY_SPELLINGS, MINUTE, SECOND, TIME_SPELLINGS } from './clock'
+import { dice } from './dice'
+import { DATES_IN_IDS, IDS } from './ids'
+
+const NOUNS = [
+  ['ticket', 'comment'],
+  ['order', 'shipment'],
+  ['note', 'attachment'],
+  ['invoice', 'payment'],
+  ['booking', 'guest'],
+  ['task', 'reminder'],
+  ['document', 'revision'],
+  ['incident', 'alert'],
+]
+
+/** Counters are the commonest ids, and the ones that do harm. */
+const ID_KINDS = [...Object.keys(IDS), 'counter', 'counter', 'counter', 'prefixed', 'dated', 'dated', 'uuid']
+const FORMATS = ['json', 'prettyJson', 'twin', 'twinSentence', 'sentence', 'lines', 'markdown', 'ascii']
+
+export const capital = (word) => word[0].toUpperCase() + word.slice(1)
+const camel = (words) => words.map((word, index) => (index > 0 ? capital(word) : word)).join('')
+
+const TOOL_NAMES = {
+  snake: (verb, noun) => `${verb}_${noun}`,
+  camel: (verb, noun) => camel([verb, noun]),
+  kebab: (verb, noun) => `${verb}-${noun}`,
+  dotted: (verb, noun) => `${noun}.${verb}`,
+}
+
+function designKind(seed, role, noun, field) {
+  const of = (trait) => dice(seed, role, trait)
+  const idField = of('id field').pick(['id', 'id', 'id', field(noun, 'id'), 'number', 'key', 'ref'])
+  return {
+    noun,
+    prefix: noun.slice(0, 3).toUpperCase(),
+    id: of('id').pick(ID_KINDS),
+    firstCount: of('first count').pick([1, 1, 1, 101, 101, 95, 4810]),
+    dateInId: of('date in id').pick(DATES_IN_IDS),
+    idField,
+    idArgument: of('id argument').pick([idField, idField, 'id', field(noun, 'id'), field(noun, 'id'), 'target', 'ref']),
+    idSentAs: of('id sent as').pick(['plain', 'plain', 'plain', 'plain', 'text', 'uri', 'sentence', 'list', 'nested']),
+  }
+}
+
+export function designOf(seed) {
+  const of = (trait) => dice(seed, trait)
+  const isCamel = of('field case').chance(50)
+  const field = (...words) => (isCamel ? camel(words) : words.join('_'))
+  const [noun, childNoun] = of('nouns').pick(NOUNS)
+  const time = of('time').pick(['iso', 'iso', ...Object.keys(TIME_SPELLINGS), ...Object.keys(DAY_SPELLINGS)])
+  const waitBeforeLearn = of('wait').pick([20 * SECOND, 20 * SECOND, 25 * MINUTE, 3 * DAY])
+  // While every run is on one day, nothing tells "in 14 days" from a fixed date, unless it has a time of day.
+  const canTellDue = time in TIME_SPELLINGS || waitBeforeLearn > DAY
+  return {
+    seed,
+    field,
+    toolName: TOOL_NAMES[of('tool names').pick(['snake', ...Object.keys(TOOL_NAMES)])],
+    hasAnnotations: of('annotations').chance(40),
+    verbs: {
+      create: of('create').pick(['create', 'create', 'add', 'new', 'open', 'submit']),
+      get: of('get').pick(['get', 'get', 'read', 'show', 'fetch', 'describe']),
+      list: of('list').pick(['list', 'list', 'search', 'recent']),
+      change: of('change').pick(['update', 'edit', 'rename', 'overwrite', 'set']),
+      remove: of('remove').pick([
+        'delete',
+        'delete',
+        'remove',
+        'archive',
+        'close',
+        'void',
+        'cancel',
+        'transfer',
+        'retire',
+      ]),
+    },
+    kinds: {
+      main: designKind(seed, 'main', noun, field),
+      ...(of('child').chance(35) && { child: designKind(seed, 'child', childNoun, field) }),
+    },
+    format: of('format').pick(FORMATS),
+    isWrapped: of('wrapped').chance(30),
+
+    startsAt: Date.UTC(2026, 0, 1, 8) + of('day').between(0, 900) * DAY + of('hour').between(0, 480 * MINUTE),
+    waitBeforeLearn,
+    time: of('has time').chance(80) ? time : undefined,
+    dueInDays: canTellDue && of('has due').chance(35) ? of('due').pick([1, 7, 14, 30]) : undefined,
+    hasDuration: of('duration').chance(20),
+    hasAmounts: of('amounts').chance(50),
+    noise: of('noise').pick([undefined, undefined, undefined, 'score', 'price']),
+
+    othersAtFirst: of('others').pick([0, 0, 1, 3, 6, 12]),
+    othersKeepWorking: of('traffic').chance(40),
+    list: {
+      isMine: of('list scope').chance(55),
+      shape: of('list shape').pick(['whole', 'whole', 'whole', 'latest', 'cursor', 'offset']),
+      isNewestFirst: of('list order').chance(50),
+      size: of('list size').pick([3, 5, 8, 10]),
+      hasTotal: of('list total').chance(50),
+    },
+    cleansUp: of('cleans up').chance(65),
+    coincidence: of('coincidence').pick([undefined, undefined, 'quantity', 'project', 'title']),
+  }
+}

@@ -1,0 +1,28 @@
+/** The kinds of id that servers give. */
+import { strftime } from './clock'
+
+const HEX = '0123456789abcdef'
+const BASE32 = '0123456789ABCDEFGHJKMNPQRSTVWXYZ'
+const BASE62 = `${BASE32}ILOUabcdefghijklmnopqrstuvwxyz`
+
+const padded = (count, width) => String(count).padStart(width, '0')
+const base32 = (number) => [...number.toString(32)].map((digit) => BASE32[parseInt(digit, 32)]).join('')
+
+export const DATES_IN_IDS = ['%Y%m%d', '%Y-%m-%d', '%y%m%d', '%Y/%m', '%d%m%Y', '%d%b%y', '%Y.%m.%d', '%y%m']
+
+/** Each is given the kind's design, the table's count, the time and dice. */
+export const IDS = {
+  counter: ({ count }) => count,
+  counterAsText: ({ count }) => String(count),
+  prefixed: ({ prefix, count }) => `${prefix}-${count}`,
+  padded: ({ prefix, count }) => `${prefix}${padded(count, 5)}`,
+  dated: ({ prefix, dateInId, count, now }) => `${prefix}-${strftime(dateInId, now)}-${padded(count, 3)}`,
+  uuid: ({ roll: { letters, pick } }) =>
+    [8, 4].map((length) => letters(HEX, length)).join('-') +
+    `-4${letters(HEX, 3)}-${pick('89ab')}${letters(HEX, 3)}-${letters(HEX, 12)}`,
+  ulid: ({ now, roll }) => base32(now).padStart(10, '0') + roll.letters(BASE32, 16),
+  shortHex: ({ roll }) => roll.letters(HEX, 7),
+  shortCode: ({ roll }) => roll.letters(BASE32, 5),
+  prefixedRandom: ({ prefix, roll }) => `${prefix.toLowerCase()}_${roll.letters(BASE62, 14)}`,
+  randomNumber: ({ roll }) => roll.between(10_000, 99_999),
+}
