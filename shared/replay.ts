@@ -36,8 +36,26 @@ export interface StepSetting {
   arguments?: JsonText
 }
 
+/** A command that resets a server's state before each run. */
+export interface Setup {
+  /** Without `args`, a line for the shell. */
+  command: string
+  args?: string[]
+  /** By default, the folder of the file that holds it. */
+  cwd?: string
+  /** In seconds. */
+  timeout?: number
+}
+
+/** What a rules file or a scenario says that its test needs around it. */
+export interface Surroundings {
+  setup?: Setup
+  /** By each folder that the test names, the one to use in its place. */
+  folders?: Record<string, string>
+}
+
 /** The file beside a session. */
-export interface SessionNotes {
+export interface SessionNotes extends Surroundings {
   name?: string
   notes?: string
   /** Learn has run, so no id is mapped on trust. */

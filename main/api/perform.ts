@@ -3,7 +3,10 @@ import type { Context } from '../operations/context'
 import type { Stoppable } from './types'
 
 /** A library has no screen, so a warning goes where Node's own go. */
-export const LIBRARY: Context = { warn: (message) => process.emitWarning(message, 'WirescopeWarning') }
+export const LIBRARY: Context = {
+  warn: (message) => process.emitWarning(message, 'WirescopeWarning'),
+  howToAgree: 'pass allowCommands: true',
+}
 
 /** Runs an operation with a program's options. All but `signal` are the operation's input. */
 export function performWith<Name extends OperationName>(

@@ -62,13 +62,20 @@ export interface FindingOptions {
   mute?: string[]
 }
 
-export interface ScenarioOptions extends Stoppable {
+export interface SurroundingsOptions {
+  /** A command that resets the server before each run, in place of the file's. */
+  setup?: string
+  /** By each folder that the test names, the one to use in its place. */
+  folders?: Record<string, string>
+  /** Lets the file's setup command run, and also its server, when no target is given. */
+  allowCommands?: boolean
+}
+
+export interface ScenarioOptions extends Stoppable, SurroundingsOptions {
   /** In place of the file's. */
   vars?: object
   /** Only the steps with this in their name, and those that they need. */
   grep?: string
-  /** Lets the server that the file names run, when no target is given. */
-  allowCommands?: boolean
   /** For steps with `ask`. By default, the one that was chosen in the window. */
   models?: Array<{ name: string; url: string; provider?: 'openai-compatible' | 'anthropic'; key?: string }>
 }
@@ -115,7 +122,7 @@ export interface Stoppable {
   signal?: AbortSignal
 }
 
-export interface UpdateOptions extends Stoppable {
+export interface UpdateOptions extends Stoppable, SurroundingsOptions {
   /** Keeps the recorded gaps between calls. */
   timing?: boolean
   /** Compares the server's notifications too. */
@@ -134,7 +141,7 @@ export interface LearnOptions extends UpdateOptions {
   dryRun?: boolean
 }
 
-export type DiffOptions = Pick<ReplayOptions, 'strict' | 'notifications' | 'signal'>
+export type DiffOptions = Pick<ReplayOptions, 'strict' | 'notifications' | 'folders' | 'signal'>
 
 export interface AuditOptions extends Stoppable {
   /** As in the window, such as `caller:cursor is:error`. */

@@ -12,6 +12,8 @@ export function contextOf(options: TargetOptions = {}): Context {
     askerFor: () => askerOf(options),
     browse: options.signIn ? browserOf(options) : undefined,
     onAuth: showSteps(),
+    agreesToSetup: async (file, lines) => (await import('./agreement')).agrees(file, 'a setup command', lines),
+    howToAgree: 'add --yes',
   }
 }
 

@@ -2,15 +2,20 @@ import { perform } from '../operations'
 import { contextOf } from './context'
 import { exitCodeOf, type ExitCode } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
+import { foldersIn, type SurroundingsOptions } from './surroundings'
 
-interface Options extends ReportOptions {
+interface Options extends ReportOptions, Pick<SurroundingsOptions, 'mapFolder'> {
   strict?: boolean
   notifications?: boolean
 }
 
 export async function diff(before: string, after: string, options: Options): Promise<ExitCode> {
   const { strict, notifications } = options
-  const report = await perform('diff', { before, after, strict, notifications }, contextOf())
+  const report = await perform(
+    'diff',
+    { before, after, strict, notifications, folders: foldersIn(options) },
+    contextOf(),
+  )
   await printReport(report, options)
   await writeReports([report], report.verdict, options)
   return exitCodeOf(report.verdict)

@@ -13,9 +13,10 @@ import { notesPath } from '../session/notes'
 import { contextOf, targetInput } from './context'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
+import { surroundingsInput, type SurroundingsOptions } from './surroundings'
 import { hasTarget, type TargetOptions } from './target'
 
-interface Options extends TargetOptions, ReportOptions {
+interface Options extends TargetOptions, ReportOptions, SurroundingsOptions {
   update?: boolean
   learn?: boolean
   steps?: string
@@ -78,10 +79,10 @@ async function replayOne(
   session: string,
   target: AnyTarget,
   steps: Array<[number, number]> | undefined,
-  { learn, update, timing, strict, notifications }: Options,
+  { learn, update, timing, strict, notifications, ...rest }: Options,
   context: ContextOf<'replay'>,
 ): Promise<Replayed> {
-  const input = { session, target, timing, notifications }
+  const input = { session, target, timing, notifications, ...surroundingsInput(rest) }
   if (learn) say(describeLearned(session, await perform('learn', input, context)))
 
   let done = 0

@@ -11,16 +11,16 @@ import { type ModelOptions, modelSettingsOf } from './models'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
 import { agreedServer } from './scenario-server'
+import { surroundingsInput, type SurroundingsOptions } from './surroundings'
 import { hasTarget, type TargetOptions, withOptions } from './target'
 import type { Uses } from './test-watch'
 
-export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags, ReportOptions {
+export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags, ReportOptions, SurroundingsOptions {
   var?: string[]
   grep?: string
   watch?: boolean
   jobs: number
   minCoverage?: number
-  yes?: boolean
 }
 
 const MOST_UNUSED = 30
@@ -53,7 +53,7 @@ async function runTests(paths: string[], options: TestOptions, uses?: Uses): Pro
     paths,
     target: hasTarget(options) ? await targetInput(options) : undefined,
     textVars: variablesIn(options.var),
-    allowCommands: options.yes,
+    ...surroundingsInput(options),
     models: modelSettingsOf(options),
     grep,
     jobs,

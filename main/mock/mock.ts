@@ -66,7 +66,7 @@ function indexOf(steps: Step[]): Index {
       params: withMembers(step.params ?? '{}', { cursor }),
       answer: { result },
     }))
-    for (const { params, answer } of pages ?? [step]) {
+    for (const { params, answer } of pages ?? [{ params: step.params, answer: step.madeAnswer ?? step.answer }]) {
       if (!answer) continue
       const key = callKey(step.method, params)
       append(index.byKey, key, { step, answer: step.isRedacted ? withBlanks(answer) : answer })

@@ -12,6 +12,10 @@ export interface Context extends Watch, Pick<ConnectOptions, 'browse' | 'onAuth'
   tell?(message: string): void
   /** Asks the user for a server's variables. Without it, they come from the target's `inputs` and the environment. */
   askerFor?(server: Server): Ask
+  /** Asks the user whether the setup command of a file may run. */
+  agreesToSetup?(file: string, lines: string[]): Promise<boolean>
+  /** What to do to let such a command run, such as "add --yes". */
+  howToAgree?: string
   /** For a server that has no timeout of its own. */
   timeoutSeconds?: number
   /** The result stays on the user's own screen, so it is not redacted. */

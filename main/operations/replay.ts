@@ -7,11 +7,12 @@ import { isServersFault, notBegun, presentVerdict, type Verdict, verdictOf } fro
 import { readBaseline } from '../replay/baseline'
 import { Run, type RunOptions } from '../replay/run'
 import { reportOfFailure } from '../run/failure'
-import { changeNotes } from '../session/notes'
+import { changeNotes, notesPath } from '../session/notes'
 import { WriteFailure } from '../util/write-file'
 import type { Context } from './context'
 import { flag, notifications, sessionPath, strict, target } from './fields'
 import { operation } from './operation'
+import { surroundings, surroundingsFor } from './surroundings'
 import { prepareTarget } from './target'
 
 export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' | 'keepsAnswers'> {
@@ -20,7 +21,13 @@ export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' 
 }
 
 const stepNumber = z.int().nonnegative()
-const common = { session: sessionPath, target, timing: flag('Keeps the recorded gaps between calls.'), notifications }
+const common = {
+  session: sessionPath,
+  target,
+  timing: flag('Keeps the recorded gaps between calls.'),
+  notifications,
+  ...surroundings,
+}
 const replayInput = z.strictObject({
   ...common,
   strict,
@@ -52,8 +59,10 @@ async function runSession(
   if (record !== undefined && resolve(record) === resolve(input.session))
     throw new UserError('A replay cannot be recorded over its own session. To replace a baseline, update it.')
   const { recording, notes } = await readBaseline(input.session, { signal, notifications: input.notifications })
+  const around = await surroundingsFor(notesPath(input.session), notes, input, context)
   const run = new Run(recording, notes, server, begin({ kind: 'replay', replayOf: input.session }), {
     ...connecting,
+    ...around,
     signal,
     beforeStep,
     onResult,
@@ -90,8 +99,9 @@ export const learn = operation({
     const { learnRules } = await import('../replay/learn')
     const { server, connecting } = await prepareTarget(input.target, context)
     const baseline = await readBaseline(input.session, { signal, notifications: input.notifications })
+    const around = await surroundingsFor(notesPath(input.session), baseline.notes, input, context)
     context.tell?.(`Running ${input.session} at least twice, to learn what varies…`)
-    const learned = await learnRules(baseline, server, { ...connecting, signal, isTimed: input.timing })
+    const learned = await learnRules(baseline, server, { ...connecting, ...around, signal, isTimed: input.timing })
     if (!input.dryRun) await changeNotes(input.session, { addRules: learned.rules, learned: true })
     return learned
   },

@@ -17,8 +17,10 @@ import { testsIn } from '../scenario/find-files'
 import { type FileRunOptions, prepareRun } from '../scenario/run-file'
 import { stepsMatching, withNeededSteps } from '../scenario/select'
 import { describeServerToApprove, serverOfFile } from '../scenario/server-of-file'
+import { notesPath, readNotes } from '../session/notes'
 import type { Context } from './context'
-import { flag, jsonObject, target } from './fields'
+import { jsonObject, target } from './fields'
+import { surroundings, surroundingsFor } from './surroundings'
 import { type AnyTarget, prepareTarget } from './target'
 
 const model = z
@@ -40,7 +42,7 @@ export const planInput = z.strictObject({
     .optional()
     .describe('Only the scenarios or steps with this in their name, and those that they need.'),
   steps: z.array(z.int().positive()).optional().describe('Only these steps, and those that they need.'),
-  allowCommands: flag('Lets the server that a file brings with it run.'),
+  ...surroundings,
   models: z.array(model).optional().describe('For steps with "ask". By default, the one chosen in the window.'),
 })
 
@@ -72,6 +74,8 @@ export interface PlannedTest {
   record?: string
   /** The files that it reads. */
   files: string[]
+  /** It resets the server's state, so no other file may run beside it. */
+  hasSetup: boolean
   run(): Promise<Report>
 }
 
@@ -144,10 +148,12 @@ async function planScenario(
   const asks = file.steps.some(({ action, number, skip }) => action === 'ask' && !skip && only?.has(number) !== false)
   const models = asks ? await modelsOf(input.models, context.fetch) : []
   const { signal, beforeStep, onResult, onAnswer, logLevel } = context
-  const options = { ...connecting, signal, beforeStep, onResult, onAnswer, logLevel, given, only, models }
+  const around = await surroundingsFor(path, file, input, context)
+  const options = { ...connecting, ...around, signal, beforeStep, onResult, onAnswer, logLevel, given, only, models }
   const start = await prepareRun(file, server, options)
   const files = [path, ...file.dataFiles]
-  return { path, scenario: file.name, server, record, files, run: () => start(begin({ kind: 'test' })) }
+  const hasSetup = around.setup !== undefined
+  return { path, scenario: file.name, server, record, files, hasSetup, run: () => start(begin({ kind: 'test' })) }
 }
 
 async function planSession(path: string, input: Input, context: Context): Promise<PlannedTest | undefined> {
@@ -156,10 +162,13 @@ async function planSession(path: string, input: Input, context: Context): Promis
     throw new UserError(
       `${path} is a session that was saved as a test, and its own command is never run. Give a target, or name only the scenarios.`,
     )
-  const replayed = { session: path, target: input.target }
+  const { setup, folders, allowCommands } = input
+  const replayed = { session: path, target: input.target, setup, folders, allowCommands }
+  const around = await surroundingsFor(notesPath(path), await readNotes(path), input, context)
+  const hasSetup = around.setup !== undefined
   const { server, record } = await prepareTarget(input.target, context)
   const { replay } = await import('./replay')
-  return { path, server, record, files: [path], run: () => replay.run(replayed, context) }
+  return { path, server, record, files: [path], hasSetup, run: () => replay.run(replayed, context) }
 }
 
 async function targetOfFile(file: ScenarioFile, input: Input, hooks: TestHooks): Promise<AnyTarget> {

@@ -19,8 +19,11 @@ export const test = operation({
   async run(input, context: Context & TestHooks): Promise<TestResult> {
     const { tests, refused, remarks } = await planTests(input, context)
     for (const remark of remarks) context.tell?.(remark)
+    const jobs = tests.some(({ hasSetup }) => hasSetup) ? 1 : input.jobs
+    if (jobs < input.jobs)
+      context.tell?.('The files run one at a time, because a setup would reset the server under another.')
     // Nothing is called while any file cannot be used.
-    const reports = refused.length > 0 ? refused : await runAll(tests, input.jobs, context)
+    const reports = refused.length > 0 ? refused : await runAll(tests, jobs, context)
     const coverage = coverageOf(reports)
     for (const { target, used } of coverage) {
       const shortfall = shortfallIn(used, input.minCoverage)

@@ -3,6 +3,7 @@ import type { Finding } from '@shared/checks'
 import type { Difference } from '@shared/diff/diff'
 import { printPath } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
+import { countOf } from '@shared/format'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { asObject, type JsonObject, parseJson } from '@shared/json/value'
 import { serverInfoIn } from '@shared/meta'
@@ -10,6 +11,8 @@ import { CONNECTION_STEP, type StepResult } from '@shared/replay'
 import type { Details } from '../run/conclude'
 import type { SessionSteps, Step } from '../session/step'
 import { type Comparer, orFailed } from './compare'
+
+const MOST_NAMED = 10
 
 /** Every revision declares these capabilities in the same way. */
 const LASTING_CAPABILITIES = ['tools', 'resources', 'prompts']
@@ -80,10 +83,21 @@ export function judgeConnection(comparer: Comparer, now: SeenConnection): { resu
   return { result: { step: CONNECTION_STEP, method: CONNECTION.method, title, ...judgement }, remarks }
 }
 
+function remarksOnBreakpoints({ steps, withheldCalls }: SessionSteps): string[] {
+  const changed = steps.filter(({ madeAnswer, answer }) => madeAnswer && answer).map(({ number }) => number)
+  const named = changed.length > MOST_NAMED ? countOf(changed.length, 'step') : `step ${changed.join(', ')}`
+  const remarks = []
+  if (changed.length > 0)
+    remarks.push(`A breakpoint changed the answer of ${named} in the session. The server's own answer is expected.`)
+  if (withheldCalls > 0)
+    remarks.push(`Left out: ${countOf(withheldCalls, 'call')} that a breakpoint kept from the server in the session.`)
+  return remarks
+}
+
 /** What a comparer has to add to a report, once it has judged every step. */
 export function detailsOf(comparer: Comparer, seen: SeenConnection, moreRemarks: string[]): Details {
   const { result, remarks } = judgeConnection(comparer, seen)
-  remarks.push(...moreRemarks)
+  remarks.push(...remarksOnBreakpoints(comparer.recording), ...moreRemarks)
   const revisions = { recorded: comparer.recording.revision, replayed: seen.revision }
   return { connection: result, remarks, revisions, mappings: comparer.links.mappings, rules: comparer.uses }
 }

@@ -8,6 +8,7 @@ import { append } from '../util/append'
 import type { Baseline } from './baseline'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
+import { Folders } from '../run/folders'
 import { detailsOf } from './connection'
 import { newErrorsIn } from './errors'
 import type { Judged } from './publish'
@@ -44,17 +45,25 @@ function uncompared(step: Step, partner: Step): Judgement | undefined {
   return { verdict: 'uncompared', reason: 'Neither session has an answer to it.', lacksBaseline }
 }
 
+interface DiffOptions extends Watch {
+  isStrict?: boolean
+  keepsAnswers?: boolean
+  /** The second session was made with these. */
+  folders?: Folders
+}
+
 /** Pairs calls that are alike, then calls of the same tool, and compares their answers as a replay would. */
 export async function diffSessions(
   { recording: before, notes }: Baseline,
   after: SessionSteps,
-  { isStrict, keepsAnswers, ...watch }: Watch & { isStrict?: boolean; keepsAnswers?: boolean } = {},
+  { isStrict, keepsAnswers, folders = new Folders(), ...watch }: DiffOptions = {},
 ): Promise<Judged> {
   const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
   // A session that was brought up to date has answers from long after its start.
   const period: Period = [Date.parse(after.header.startedAt), Date.now()]
   const taken = new Set<Step>()
-  const takeSameCall = stepTaker(after.steps, exactKey, taken)
+  const partnersKey = ({ method, params }: Step): string => callKey(method, folders.toTest(params))
+  const takeSameCall = stepTaker(after.steps, partnersKey, taken)
   const takeSameTool = stepTaker(after.steps, looseKey, taken)
   const partners = before.steps.map((step) => takeSameCall(exactKey(step)))
 
@@ -63,8 +72,11 @@ export async function diffSessions(
     const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
     if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }
     const { tookMs } = partner
-    const judged = uncompared(step, partner) ?? { ...comparer.judge(step, { ...partner, period }), tookMs }
-    if (partners[at] || exactKey(partner) === expected) return judged
+    const judged = uncompared(step, partner) ?? {
+      ...comparer.judge(step, { ...partner, answer: folders.replyToTest(partner.answer), period }),
+      tookMs,
+    }
+    if (partners[at] || partnersKey(partner) === expected) return judged
     const calls = `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`
     return { ...judged, verdict: 'changed', reason: judged.reason ? `${judged.reason}\n${calls}` : calls }
   }
@@ -84,7 +96,11 @@ export async function diffSessions(
   if (after.durationMs === 0 && notes.rules.some(({ rule }) => rule === 'budget'))
     unexamined.push(`${after.path} has no times, so no budget could be checked.`)
   const { errors, remarks } = await newErrorsIn(after.path, before.path, { signal: watch.signal })
-  const details = detailsOf(comparer, { ...after, newErrors: errors, period }, remarks)
+  const details = detailsOf(
+    comparer,
+    { ...after, greeting: folders.toTest(after.greeting), newErrors: errors, period },
+    remarks,
+  )
   const report = conclude(before.path, after.path, results, { ...details, unexamined, isStrict })
   return { report, comparer, other: after.path }
 }

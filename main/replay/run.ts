@@ -14,6 +14,7 @@ import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
+import { Folders } from '../run/folders'
 import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
 import { newErrorsIn } from './errors'
@@ -47,6 +48,8 @@ export interface RunOptions extends RunnerOptions {
   carrier?: Carrier
 }
 
+const MADE = 'Its answer in the session was made by a breakpoint or a tap, and is not expected of the server.'
+
 function withoutBaseline(cause: string): Ending {
   const reason = `${cause} There is nothing to compare with: record it again, or skip the step.`
   return { verdict: 'uncompared', reason, lacksBaseline: true }
@@ -61,6 +64,7 @@ export class Run implements Scenario<Step> {
   seenConnection: SeenConnection = { newErrors: [] }
   /** Why the run is not whole. In a whole run, every step that the rules file does not skip comes to an end. */
   shortfall: string | undefined
+  readonly folders: Folders
   private readonly runner: Runner<Step>
   private readonly connection: Connection
   private readonly listener: Listener
@@ -78,6 +82,7 @@ export class Run implements Scenario<Step> {
   ) {
     const listener = new Listener(recording, notes.notifications === true)
     this.listener = listener
+    this.folders = options.folders ?? new Folders()
     this.client = {
       capabilities: recording.capabilities,
       onRequest: async (method, params) => {
@@ -90,7 +95,7 @@ export class Run implements Scenario<Step> {
     this.runner = new Runner(this, server, session, options)
     this.connection = this.runner.connection
     this.send = sender(this.connection, recording.revision, (step, params) =>
-      listener.notify('notifications/progress', () => params, step),
+      listener.notify('notifications/progress', () => this.folders.toTest(params), step),
     )
   }
 
@@ -159,7 +164,8 @@ export class Run implements Scenario<Step> {
   }
 
   async begin({ greeting, lists }: Connection): Promise<void> {
-    const { revision, json } = greeting ?? {}
+    const revision = greeting?.revision
+    const json = this.folders.toTest(greeting?.json)
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
     this.env = await loginEnvironment()
@@ -206,7 +212,7 @@ export class Run implements Scenario<Step> {
 
     const heard = listener.begin(step)
     const startedAt = performance.now()
-    const outcome = await this.send(step, params, this.cancellers.get(step)?.signal)
+    const outcome = await this.send(step, this.folders.toServer(params), this.cancellers.get(step)?.signal)
     if (this.notes.notifications) await listener.waitForLate(step, () => connection.isOpen)
     listener.end(step)
     if (outcome.status === 'no equivalent') return { verdict: 'skipped', reason: outcome.message }
@@ -219,10 +225,11 @@ export class Run implements Scenario<Step> {
     }
     if (outcome.isCutShort) return { verdict: 'failed', reason: outcome.problem }
     const tookMs = roundMs(outcome.tookMs)
-    const answer = outcome.status === 'result' ? { result: outcome.json } : { error: outcome.json }
+    const json = this.folders.toTest(outcome.json)
+    const answer = outcome.status === 'result' ? { result: json } : { error: json }
     const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
     if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
-    if (!step.answer) return { ...withoutBaseline('The session has no answer to it.'), tookMs }
+    if (!step.answer) return { ...withoutBaseline(step.madeAnswer ? MADE : 'The session has no answer to it.'), tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)

@@ -7,6 +7,7 @@ import { describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import type { SessionWriter } from '../session/writer'
+import { Folders } from './folders'
 
 export type StepLabel = Pick<StepResult, 'step' | 'method' | 'name' | 'note' | 'title' | 'line' | 'row'>
 
@@ -36,6 +37,9 @@ export interface RunnerOptions extends Pick<ConnectOptions, 'ask' | 'onWarning' 
   /** Keeps the recorded gaps between calls. */
   isTimed?: boolean
   signal?: AbortSignal
+  /** Resets the server's state, before it is connected. It rejects with a UserError if it cannot. */
+  setup?(): Promise<void>
+  folders?: Folders
   /** Awaited before each step is sent. */
   beforeStep?(step: number): Promise<void>
   /** The session file has the step's frames by the end of this task, so the result is not to be shown sooner. */
@@ -58,7 +62,8 @@ export class Runner<Step> {
     session: SessionWriter,
     private readonly options: RunnerOptions,
   ) {
-    const { ask, onWarning, browse, onAuth, onSlowStart } = options
+    const { ask, onWarning, browse, onAuth, onSlowStart, folders = new Folders() } = options
+    const { onRequest, onNotification } = scenario.client
     // Some servers exit with 1 at the end of their input, so this fails nothing. A shell gives 128 and more for a signal.
     const onExit = (code: number | null): void => {
       if (code && code < 128 && this.connection.ended.aborted && !this.connection.loss)
@@ -66,6 +71,9 @@ export class Runner<Step> {
     }
     this.connection = connectionTo(server, session, {
       ...scenario.client,
+      onRequest: async (method, params, ...rest) =>
+        folders.replyToServer(await onRequest?.(method, folders.toTest(params), ...rest)),
+      onNotification: (method, params, ...rest) => onNotification?.(method, () => folders.toTest(params()), ...rest),
       onExit,
       ask,
       onWarning,
@@ -79,11 +87,12 @@ export class Runner<Step> {
   async run(): Promise<void> {
     const { connection, failures, unexamined } = this
     const { signal } = this.options
-    const origin = performance.now()
     const stop = (): Promise<void> => connection.close()
     if (signal?.aborted) void stop()
     signal?.addEventListener('abort', stop)
     try {
+      await this.options.setup?.()
+      const origin = performance.now()
       await connection.open()
       await this.scenario.begin(connection)
       await this.play()

@@ -77,7 +77,12 @@ export async function prepareRun(
       before = scenario.remaining.length
       const again = startSession(server, { kind: 'test' })
       again.masker.learn([...outside.values()])
-      const cleanUp = new Runner(scenario, server, again, { ...options, signal: undefined, beforeStep: undefined })
+      const cleanUp = new Runner(scenario, server, again, {
+        ...options,
+        signal: undefined,
+        beforeStep: undefined,
+        setup: undefined,
+      })
       remarks.push(`The connection had ended, so "finally" got a new one. Its frames are in ${again.path}.`)
       await cleanUp.run().catch((error: unknown) => {
         if (!(error instanceof UserError)) throw error

@@ -10,7 +10,8 @@ import { readTextFile } from '../util/text-file'
 import { writeWholeFile } from '../util/write-file'
 import { readScenario } from './file/read'
 import { objectOf, scenarioText } from '../run/scenario-text'
-import { agreeTo, serverOfFile } from './server-of-file'
+import { agreeTo } from '../run/agreements'
+import { serverOfFile } from './server-of-file'
 
 const BOM = '\ufeff'
 

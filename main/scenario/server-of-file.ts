@@ -1,27 +1,12 @@
 /** The server that a scenario names, which runs only once the user has agreed to it. */
-import { createHash } from 'node:crypto'
 import { resolve } from 'node:path'
-import { z } from 'zod'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Server } from '@shared/server'
 import { serverNamed, serversIn } from '../config/find-server'
-import { dataPath } from '../util/paths'
-import { storedFile, type StoredFile } from '../util/stored-file'
+import { hasAgreedTo } from '../run/agreements'
 import type { ScenarioFile } from './file/model'
 import { ScenarioFault } from './file/source'
-
-const schema = z.looseObject({ agreed: z.array(z.string()).default(() => []) })
-const agreements = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('agreed.json'), schema)
-
-/** Any change to the command, its folder or its environment is a new question. */
-const digestOf = (server: Server): string => createHash('sha256').update(JSON.stringify(server)).digest('hex')
-
-export async function agreeTo(server: Server): Promise<void> {
-  await agreements().update(({ agreed }) => {
-    if (!agreed.includes(digestOf(server))) agreed.push(digestOf(server))
-  })
-}
 
 /** All that the user is agreeing to, a line for each part. */
 export function describeServerToApprove(server: Server): string[] {
@@ -40,7 +25,7 @@ export async function serverOfFile(file: ScenarioFile): Promise<{ server: Server
     const config = 'transport' in given ? undefined : given.config && resolve(given.config)
     const server = 'transport' in given ? given : serverNamed(await serversIn(config), given.name, given.config)
     const isSaved = !('transport' in given) && config === undefined
-    return { server, isAgreed: isSaved || (await agreements().read()).agreed.includes(digestOf(server)) }
+    return { server, isAgreed: isSaved || (await hasAgreedTo(server)) }
   } catch (error) {
     throw error instanceof UserError ? new ScenarioFault(path, undefined, error.message) : error
   }

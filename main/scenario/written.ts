@@ -21,8 +21,17 @@ import type { Values } from './file/values'
 import { asText, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
 import { Remarks } from './remarks'
+import { Folders } from '../run/folders'
 import { sendCall } from '../run/send-call'
-import { type Action, type Ending, roundMs, type Scenario, type StepLabel, stopped } from '../run/runner'
+import {
+  type Action,
+  type Ending,
+  roundMs,
+  type RunnerOptions,
+  type Scenario,
+  type StepLabel,
+  stopped,
+} from '../run/runner'
 
 const METHODS = { call: 'tools/call', read: 'resources/read', prompt: 'prompts/get', ask: 'ask' }
 const FOR_SCHEMAS = { aside: 'To know the tools’ schemas, and what the scenario leaves unused.' }
@@ -34,7 +43,7 @@ export interface Item {
   row: number
 }
 
-export interface WrittenOptions {
+export interface WrittenOptions extends Pick<RunnerOptions, 'folders'> {
   /** The numbers of the steps to run. By default, all. */
   only?: Set<number>
   models?: Model[]
@@ -165,12 +174,12 @@ export class WrittenScenario implements Scenario<Item> {
     if (action === 'call') this.remarkOnNames(step, subject, tool, args)
 
     const method = methodOf(action, subject)
-    const logLevel = this.options.logLevel ?? this.file.logLevel
+    const { logLevel = this.file.logLevel, folders = new Folders() } = this.options
     const heard = answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
-    const call = await sendCall(connection, { method, logLevel }, paramsOf(step, subject, args), {
+    const call = await sendCall(connection, { method, logLevel }, folders.toServer(paramsOf(step, subject, args)), {
       timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
-      onProgress: (params) => answerer.notice('notifications/progress', () => params),
+      onProgress: (params) => answerer.notice('notifications/progress', () => folders.toTest(params)),
       task: action === 'request' ? false : undefined,
     })
     answerer.end()
@@ -178,7 +187,8 @@ export class WrittenScenario implements Scenario<Item> {
     for (const kind of step.answers?.keys() ?? [])
       if (kind !== 'roots' && !heard.asked.some((asked) => asked.method === ASKED[kind as Asked]))
         remarks.add(line, `The server did not ask for ${kind}, so that answer was not used.`)
-    const { reply, outcome, ms } = call
+    const { outcome, ms } = call
+    const reply = folders.replyToTest(call.reply)
     if (!reply && !connection.isOpen && !connection.loss)
       return { ending: stopped(startedAt), save: nothingSaved(step) }
 

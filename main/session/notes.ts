@@ -6,6 +6,7 @@ import { Template, VALUE } from '@shared/diff/template'
 import { codeOf, messageOf, UserError } from '@shared/errors'
 import { asObject, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
 import type { NotesChange, Rule, SessionNotes } from '@shared/replay'
+import { MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { readTextFile } from '../util/text-file'
 import { writeWholeFile } from '../util/write-file'
 
@@ -53,12 +54,24 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
 const setting = z
   .strictObject({ skip: z.boolean(), note: z.string(), arguments: z.record(z.string(), z.unknown()) })
   .partial()
+const command = z.string().regex(/\S/)
+const setupSchema = z.preprocess(
+  (given) => (typeof given === 'string' ? { command: given } : given),
+  z.strictObject({
+    command,
+    args: z.array(z.string()).optional(),
+    cwd: z.string().optional(),
+    timeout: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
+  }),
+)
 const schema = z.strictObject({
   wirescope: z.number().optional(),
   name: z.string().optional(),
   notes: z.string().optional(),
   learned: z.boolean().optional(),
   notifications: z.boolean().optional(),
+  setup: setupSchema.optional(),
+  folders: z.record(z.string(), z.string()).optional(),
   rules: z.array(ruleSchema).default([]),
   steps: z.record(z.string().regex(/^\d+$/), setting).default({}),
 })
@@ -85,6 +98,8 @@ function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown):
   const unnamed = at.length > 0 ? 'this item' : 'the file'
   const name = typeof at.at(-1) === 'string' ? `"${at.at(-1)}"` : unnamed
   if (unknown.length > 0) return `${line}: ${name} is not known here.`
+  if (at[0] === 'setup' && at.length <= 2 && (at[1] ?? 'command') === 'command')
+    return `${line}: "setup" should be one command, such as "npm run reset".`
   if (given === undefined) return `${line}: ${name} is missing.`
   if (at.at(-1) === 'rule') return `${line}: there is no rule ${JSON.stringify(given)}. There are ${RULE_NAMES}.`
   if (issue.code === 'custom') return `${line}: ${issue.message}`
@@ -112,8 +127,8 @@ export function parseNotes(text: string, file: string): SessionNotes {
     const given = asObject(asObject(asObject(exact).get('steps')).get(number)).get('arguments')
     return [Number(number), { skip, note, arguments: isJsonObject(given) ? printJson(given) : undefined }] as const
   })
-  const { name, notes, learned, notifications, rules } = data
-  return { name, notes, learned, notifications, rules, steps: Object.fromEntries(steps) }
+  const { name, notes, learned, notifications, setup, folders, rules } = data
+  return { name, notes, learned, notifications, setup, folders, rules, steps: Object.fromEntries(steps) }
 }
 
 export async function readNotes(session: string): Promise<SessionNotes> {

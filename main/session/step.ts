@@ -41,6 +41,8 @@ export interface Step extends Observation {
   rootAsks?: Ask[]
   /** It was answered, and the log that it came from kept only a part of the answer. */
   isAnswerCut?: boolean
+  /** What a breakpoint or a tap gave the client. `answer` is still the server's own, if the session has that. */
+  madeAnswer?: Reply
   wantsProgress?: boolean
   /** The `task` member with which a 2025-11-25 client asked for a task. */
   task?: JsonText
@@ -64,6 +66,8 @@ export interface SessionSteps {
   rootAsks: Ask[]
   /** The pages of the first list of tools that Wirescope read of its own accord, which is no step. */
   asideTools: NonNullable<Step['pages']>
+  /** How many calls a breakpoint answered or dropped. The server never got them, so they are no steps. */
+  withheldCalls: number
   /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
   problems: string[]
   durationMs: number

@@ -1,5 +1,5 @@
 /** Reads a session as steps: the calls that its client made, each with what it sent and what came of it. */
-import { bodyText, type Envelope, kindOf, messageText } from '@shared/envelope'
+import { bodyText, type Envelope, envelopesOf, idKey, kindOf, messageText } from '@shared/envelope'
 import type { SessionEvent } from '@shared/frame'
 import type { Watch } from '@shared/ipc/jobs'
 import { type JsonText, member, members, stringAt } from '@shared/json/text'
@@ -36,6 +36,7 @@ class StepCollector {
     steps: [],
     rootAsks: [],
     asideTools: [],
+    withheldCalls: 0,
   }
   private readonly calls = new CallTracker((exchange) => {
     const step = this.steps.get(exchange.call)
@@ -48,6 +49,9 @@ class StepCollector {
   private readonly inputs = new WeakMap<Step, Map<string, Ask>>()
   /** Calls that the connection's end cut off. If the client hung up, it has given them up. */
   private cutOff: Array<[Step, Moment]> = []
+
+  /** The server's own answers that a breakpoint has replaced, by their ids, until their replacements come. */
+  private readonly replaced = new Map<string, Envelope>()
 
   private isClosed = false
   private asideListing: Call | undefined
@@ -84,11 +88,30 @@ class StepCollector {
   private takeEvent(event: SessionEvent, [exchange]: Exchange[]): void {
     const step = exchange && this.steps.get(exchange.call)
     this.isClosed ||= event.event === 'close'
-    if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
+    if (event.event === 'withheld') this.takeWithheld(event, exchange)
+    else if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
     else if (event.event === 'close' && event.error !== undefined) this.cutOff = []
     else if (event.event !== 'abandoned' || !step) return
     else if (event.reason === 'cancelled' || event.reason === 'timeout') step.cancelled ??= this.calls.now
     else if (event.reason === 'closed') this.cutOff.push([step, this.calls.now])
+  }
+
+  private takeWithheld(event: Extract<SessionEvent, { event: 'withheld' }>, request: Exchange | undefined): void {
+    if (event.from === 'client' && request) this.session.withheldCalls++
+    if (event.from !== 'server' || !event.isReplaced) return
+    for (const envelope of envelopesOf(Buffer.from(event.text ?? '')) ?? [])
+      if (kindOf(envelope) === 'answer') this.replaced.set(idKey(envelope.id ?? ''), envelope)
+  }
+
+  /** A replay expects what the server said, and not what a breakpoint or a tap put in its place. */
+  private takeMadeAnswer(exchange: Exchange, made: Envelope): void {
+    const own = this.replaced.get(idKey(made.id ?? ''))
+    this.replaced.delete(idKey(made.id ?? ''))
+    if (own) this.takeAnswer(exchange, own)
+    const step = this.steps.get(exchange.call)
+    if (!step || step.cancelled) return
+    step.madeAnswer = replyIn(made)
+    if (!own) Object.assign(step, { answer: undefined, pages: undefined, ended: this.calls.now })
   }
 
   /** What a log has cut short can be neither sent again nor compared. */
@@ -104,7 +127,8 @@ class StepCollector {
   private takeMessage(frame: FrameLine, envelope: Envelope): void {
     const { role, exchange } = this.calls.message(frame, envelope)
     let step = exchange && this.steps.get(exchange.call)
-    if (role === 'answer') this.takeAnswer(exchange, envelope)
+    if (role === 'answer' && frame.edited && frame.from === 'server') this.takeMadeAnswer(exchange, envelope)
+    else if (role === 'answer') this.takeAnswer(exchange, envelope)
     else if (role === 'request' && frame.from === 'client') step = this.takeRequest(exchange, envelope)
     else if (role === 'request' || kindOf(envelope) === 'notification')
       step =

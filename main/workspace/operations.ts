@@ -20,6 +20,7 @@ export class Operations {
         showsSecrets: true,
         timeoutSeconds: (await readSettings()).timeoutSeconds,
         askerFor: (server) => this.prompts.variablesAsker(server, () => watch.signal),
+        agreesToSetup: (file, lines) => this.prompts.agreesToSetup(file, lines, watch.signal),
       }),
     )
   }

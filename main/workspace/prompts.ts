@@ -1,4 +1,5 @@
 /** Questions that wait for the user. They are held here, so a reloaded page still finds them. */
+import { basename } from 'node:path'
 import { UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
 import type { Prompt, PromptAnswer } from '@shared/ipc/connections'
@@ -40,10 +41,15 @@ export class Prompts {
 
   async askUser(server: Asker, method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {
     const answer = await this.ask({ ...this.about(server), kind: 'request', method, params }, signal)
-    return answer && !('values' in answer) ? answer : errorReply(-1, 'The user did not answer.')
+    return answer && ('result' in answer || 'error' in answer) ? answer : errorReply(-1, 'The user did not answer.')
   }
 
-  private about({ id, name }: Asker): Pick<Prompt, 'id' | 'serverId' | 'serverName'> {
+  async agreesToSetup(file: string, lines: string[], signal: AbortSignal): Promise<boolean> {
+    const answer = await this.ask({ ...this.about({ name: basename(file) }), kind: 'setup', lines }, signal)
+    return answer !== undefined && 'agrees' in answer
+  }
+
+  private about({ id, name }: Pick<Asker, 'id' | 'name'>): Pick<Prompt, 'id' | 'serverId' | 'serverName'> {
     return { id: ++this.lastId, serverId: id, serverName: name }
   }
 

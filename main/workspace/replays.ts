@@ -5,6 +5,7 @@ import type { DiffRow, RunRequest } from '@shared/ipc/replay'
 import type { Learned, Report, SessionNotes, StepResult } from '@shared/replay'
 import { REPORT_FORMATS } from '../report/replay-formats'
 import { type InputOf, perform } from '../operations'
+import { foldersFor } from '../operations/surroundings'
 import type { Baseline } from '../replay/baseline'
 import { diffSessions } from '../replay/diff-sessions'
 import { type Judged, publish } from '../replay/publish'
@@ -12,7 +13,7 @@ import { rowsOf } from '../replay/rows'
 import type { Run } from '../replay/run'
 import { acceptRun } from '../replay/update'
 import { kindOfFile } from '../session/foreign'
-import { readNotes } from '../session/notes'
+import { notesPath, readNotes } from '../session/notes'
 import type { SessionSteps } from '../session/step'
 import { batched } from '../util/batched'
 import type { Operations } from './operations'
@@ -86,8 +87,10 @@ export class Replays {
   compare(path: string, other: string): Promise<Report> {
     const onJudged = (judged: Judged, { recording, notes }: Baseline, after: SessionSteps): void => {
       const { notifications } = notes
-      const rejudge = (changed: SessionNotes, watch: Watch): Promise<Judged> =>
-        diffSessions({ recording, notes: { ...changed, notifications } }, after, { ...watch, keepsAnswers: true })
+      const rejudge = async (changed: SessionNotes, watch: Watch): Promise<Judged> => {
+        const options = { ...watch, keepsAnswers: true, folders: await foldersFor(notesPath(path), changed, {}) }
+        return diffSessions({ recording, notes: { ...changed, notifications } }, after, options)
+      }
       this.judged.set(path, { ...judged, rejudge })
     }
     return this.operations.job(`replay ${path}`, (context) => {

@@ -81,10 +81,12 @@ export interface CallProgress {
 
 /** Something that waits for the user. */
 export type Prompt = { id: number; serverId: string | undefined; serverName: string } & (
-  { kind: 'request'; method: string; params: JsonText | undefined } | { kind: 'variables'; questions: Question[] }
+  | { kind: 'request'; method: string; params: JsonText | undefined }
+  | { kind: 'variables'; questions: Question[] }
+  | { kind: 'setup'; lines: string[] }
 )
 
-export type PromptAnswer = { result: JsonText } | { error: JsonText } | Answers | undefined
+export type PromptAnswer = { result: JsonText } | { error: JsonText } | Answers | { agrees: true } | undefined
 
 export type CopyForm = 'wirescope' | 'curl' | 'json'
 

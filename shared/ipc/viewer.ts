@@ -86,6 +86,8 @@ export interface StepSummary {
   sentAt: number
   endedAt?: number
   isError: boolean
+  /** A breakpoint or a tap made the answer that the client got. */
+  isAnswerMade?: boolean
   /** A call of a tool that does not say that it is harmless. */
   mayDestroy: boolean
 }

@@ -16,6 +16,7 @@ const promptAnswer = z
     z.object({ result: text }),
     z.object({ error: text }),
     z.object({ values: z.record(text, text), remember: z.boolean() }),
+    z.object({ agrees: z.literal(true) }),
   ])
   .optional()
 const place = z.object({ file: text, line: z.int().min(0), column: z.int().min(0).optional() })

@@ -15,7 +15,20 @@ import { command, program } from '../program'
 
 const STRICT_HELP = 'fail if any value is taken on trust'
 const NOTIFICATIONS_HELP = 'compare the notifications from the server too'
-const NOT_WITH_GENERATE = ['var', 'grep', 'watch', 'jobs', 'junit', 'html', 'minCoverage', 'model']
+const SETUP_HELP = 'a command that resets the server before each run'
+const MAP_FOLDER_HELP = 'use the folder TO where the test has FROM; may be repeated'
+const NOT_WITH_GENERATE = [
+  'setup',
+  'mapFolder',
+  'var',
+  'grep',
+  'watch',
+  'jobs',
+  'junit',
+  'html',
+  'minCoverage',
+  'model',
+]
 
 program.commandsGroup('Find faults, and test:')
 
@@ -56,6 +69,9 @@ withTarget(
     .addOption(new Option('--update', 'put the answers that changed in the session').conflicts(['steps', 'learn']))
     .addOption(new Option('--learn', 'first run at least twice, and add rules for what varies').conflicts('steps'))
     .option('--steps <list>', 'only these steps, such as 1,4-6')
+    .option('--setup <command>', SETUP_HELP)
+    .option('--map-folder <FROM=TO>', MAP_FOLDER_HELP, repeated)
+    .option('--yes', 'run the setup command of a rules file')
     .option('--timing', 'keep the recorded gaps between calls')
     .option('--strict', STRICT_HELP)
     .option('--notifications', NOTIFICATIONS_HELP),
@@ -76,7 +92,9 @@ withTarget(
       .option('--watch', 'run again when a file changes')
       .option('--jobs <count>', 'how many files to run side by side', wholeNumber(1, 64), 1)
       .option('--min-coverage <percent>', 'fail if less of the server is used', numberWithin(0, 100, 'a percentage'))
-      .option('--yes', 'run the server that a file brings with it'),
+      .option('--setup <command>', SETUP_HELP)
+      .option('--map-folder <FROM=TO>', MAP_FOLDER_HELP, repeated)
+      .option('--yes', 'run the server and the setup command that a file brings with it'),
   )
     .optionsGroup('Generated inputs, in place of files:')
     .addOption(
@@ -98,5 +116,6 @@ withReports(
     load: async () => (await import('../diff')).diff,
   }),
 )
+  .option('--map-folder <FROM=TO>', 'the second session has the folder TO where the first has FROM', repeated)
   .option('--strict', STRICT_HELP)
   .option('--notifications', NOTIFICATIONS_HELP)

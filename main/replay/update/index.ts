@@ -42,7 +42,7 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   if (unanswered)
     throw new UserError(`Step ${unanswered.step} has no answer in this run either. Record it again, or skip the step.`)
   const old = await readLines(recording)
-  const now = await readLines(replayed)
+  const now = await readLines(replayed, run.folders)
   const { secrets } = session.masker
   const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets })
   const isWhole = await needsWholeRun(run, report, replayed, old)
@@ -113,7 +113,8 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
     const olds = old.answers.get(step.number) ?? []
     const news = now.answers.get(step.number) ?? []
     const isAllInAnswer = comparison?.differences.every(({ path }) => path[0] === 'result' || path[0] === 'error')
-    if (isAllInAnswer && olds.length === 1 && news.length === 1) replaceAnswer(olds[0]!, news[0]!, step.method, edits)
+    if (isAllInAnswer && !step.madeAnswer && olds.length === 1 && news.length === 1)
+      replaceAnswer(olds[0]!, news[0]!, step.method, edits)
     else {
       const lines = fitted(step.number, now.owned.get(step.number) ?? [], old)
       const restored = lines.map((at) => ({ ...asRecorded(at, step, (text) => restore(text, edits)), isNew: true }))

@@ -5,6 +5,7 @@ import { type JsonText, member, quote, withMembers } from '@shared/json/text'
 import { META, withMeta } from '@shared/meta'
 import { type Call, isHandshake } from '../../protocol/call'
 import { CallTracker } from '../../protocol/call-tracker'
+import type { Folders } from '../../run/folders'
 import { decodeLine, type FrameLine, type SessionLine } from '../../session/decode'
 import { encodeFrame } from '../../session/encode'
 import { SessionReader } from '../../session/reader'
@@ -42,8 +43,16 @@ function httpOf(line: SessionLine): number | undefined {
   return line.kind === 'event' && 'http' in line.event ? line.event.http : undefined
 }
 
+/** The line of a run, with the folders that its session names. */
+function inTestsFolders(at: Line, folders: Folders): Line {
+  if (at.line.kind !== 'frame' || !at.line.envelopes) return at
+  const text = textIn(at.line.bytes)
+  const mapped = folders.toTest(text)
+  return mapped === text ? at : frameLine(at.line, mapped)
+}
+
 /** Steps are known by the tracker's count of messages, which is the same on every reading of a file. */
-export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
+export async function readLines({ path, steps }: SessionSteps, folders?: Folders): Promise<Lines> {
   const byOrder = new Map<number, number>()
   for (const { number, sent, asks, notifications = [] } of steps)
     for (const { order } of [sent, ...asks, ...notifications]) byOrder.set(order, number)
@@ -68,8 +77,9 @@ export async function readLines({ path, steps }: SessionSteps): Promise<Lines> {
     return step
   }
   const take = (bytes: Buffer): void => {
-    const line = decodeLine(bytes)
-    const at = { line, bytes }
+    const read = { line: decodeLine(bytes), bytes }
+    const at = folders ? inTestsFolders(read, folders) : read
+    const { line } = at
     lines.all.push(at)
     lines.lastHttp = Math.max(lines.lastHttp, httpOf(line) ?? 0)
     if (line.kind === 'event') {

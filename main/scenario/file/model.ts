@@ -1,5 +1,6 @@
 /** A scenario file, once it has been read and found usable. */
 import type { Json, JsonObject } from '@shared/json/value'
+import type { Surroundings } from '@shared/replay'
 import type { Server } from '@shared/server'
 import type { MatcherName } from './matchers'
 import type { Rows } from './rows'
@@ -43,7 +44,7 @@ export interface WrittenStep {
   passRate: number
 }
 
-export interface ScenarioFile {
+export interface ScenarioFile extends Surroundings {
   path: string
   name: string
   /** A server by its name, or one that the file describes itself. */

@@ -14,7 +14,7 @@ import { asText, wholeVariable } from './variables'
 
 const USUAL_PAUSE_SECONDS = 0.25
 const MOST_RUNS = 1000
-const SECONDS = `a number of seconds, up to ${MAX_TIMEOUT_SECONDS}`
+export const SECONDS = `a number of seconds, up to ${MAX_TIMEOUT_SECONDS}`
 const PAUSE = 'a number of seconds, or a number with its unit, such as 100ms or 2s'
 const RUNS = `a whole number from 1 to ${MOST_RUNS}`
 const SHARE = 'a share above 0 and up to 1, such as 0.8'
@@ -23,7 +23,7 @@ const SHARE = 'a share above 0 and up to 1, such as 0.8'
 export type RowFiles = Map<string, Rows | undefined>
 
 const isRunCount = (value: number): boolean => Number.isInteger(value) && value >= 1 && value <= MOST_RUNS
-const isSeconds = (value: number): boolean => value > 0 && value <= MAX_TIMEOUT_SECONDS
+export const isSeconds = (value: number): boolean => value > 0 && value <= MAX_TIMEOUT_SECONDS
 
 export const besideFile = (file: string, path: string): string =>
   isAbsolute(path) ? path : join(dirname(file), path.replaceAll('\\', '/'))

@@ -9,6 +9,7 @@ import schema from '../../../assets/scenario.schema.json'
 import { readTextFile } from '../../util/text-file'
 import type { ScenarioFile, WrittenStep } from './model'
 import { besideFile, checkVariableName, readAnswers, readStep, type RowFiles } from './read-step'
+import { readSurroundings } from './read-surroundings'
 import { columnNamed, type Rows } from './rows'
 import { ScenarioFault, Source } from './source'
 import { asText, eachVariable, isOutsideVariable } from './variables'
@@ -128,6 +129,7 @@ export async function readScenario(
     path,
     name: source.text(root, 'name') ?? basename(path).replace(SCENARIO_FILE, ''),
     server: readServer(source, root),
+    ...readSurroundings(source, root),
     vars,
     variables,
     answers: readAnswers(source, root),

@@ -38,13 +38,14 @@ export async function listSteps(path: string, watch: Watch): Promise<StepList> {
     revision,
     durationMs,
     problems,
-    steps: steps.map(({ number, method, name, sent, ended, outcome = 'ok' }) => ({
+    steps: steps.map(({ number, method, name, sent, ended, outcome = 'ok', madeAnswer }) => ({
       number,
       method,
       name,
       sentAt: sent.t,
       endedAt: ended?.t,
       isError: isFailure(outcome),
+      isAnswerMade: madeAnswer && true,
       mayDestroy: method === 'tools/call' && !harmless.get(name),
     })),
   }

@@ -100,8 +100,9 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   )
   const { value: detail, isCurrent } = useDetail(path, step)
   const { value: listed } = useDetail(path, listing)
-  const markOf = ({ number, isError }: StepSummary): string | undefined => {
+  const markOf = ({ number, isError, isAnswerMade }: StepSummary): string | undefined => {
     if (settings?.[number]?.skip) return 'skipped'
+    if (isAnswerMade) return '✎ made answer'
     return isError ? 'error' : settings?.[number] && 'edited'
   }
   const missingAnswer = detail?.isAnswerCut

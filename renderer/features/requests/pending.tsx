@@ -1,6 +1,7 @@
-/** What waits for the user: a server's requests, in a card that leaves the traffic in reach, and missing variables. */
+/** What waits for the user: a server's requests, in a card that leaves the traffic in reach, and a run's questions. */
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
+import { oneLine } from '@shared/format'
 import type { Prompt } from '@shared/ipc/connections'
 import { call, loadFromEngine, on } from '../../bridge'
 import { Boundary } from '../../ui/boundary'
@@ -20,11 +21,13 @@ loadFromEngine(() => call('connections.list').then(({ prompts }) => usePrompts.s
 export function PendingPrompts(): ReactNode {
   const prompts = usePrompts()
   const variables = prompts.find((prompt) => prompt.kind === 'variables')
+  const setup = prompts.find((prompt) => prompt.kind === 'setup')
   const [request, ...others] = prompts.filter((prompt) => prompt.kind === 'request')
   const Answer = request?.method === 'elicitation/create' ? Elicitation : Sampling
   return (
     <>
       {variables && <Variables key={variables.id} prompt={variables} />}
+      {setup && <SetupQuestion key={setup.id} prompt={setup} />}
       {request && (
         <div key={request.id} className="request-card" role="dialog" aria-label={`${request.serverName} asks`}>
           <div className="bar">
@@ -43,6 +46,23 @@ export function PendingPrompts(): ReactNode {
         </div>
       )}
     </>
+  )
+}
+
+function SetupQuestion({ prompt }: { prompt: Extract<Prompt, { kind: 'setup' }> }): ReactNode {
+  const { id, serverName: file, lines } = prompt
+  return (
+    <Dialog
+      title="Run this setup command?"
+      submit={{ label: 'Agree and run', run: () => call('prompts.answer', id, { agrees: true }) }}
+      onClose={() => call('prompts.answer', id, undefined)}
+    >
+      <p>
+        {file} runs this before each run, as you. Agree only if you trust the file. You are asked again if the command
+        changes.
+      </p>
+      <pre>{lines.map((line) => oneLine(line, Infinity)).join('\n')}</pre>
+    </Dialog>
   )
 }
 
