@@ -54,6 +54,9 @@ export interface Surroundings {
   folders?: Record<string, string>
 }
 
+/** By each mark of an export, the templates of which a value in its place must fit one. */
+export type MarkShapes = Record<string, string[] | undefined>
+
 /** The file beside a session. */
 export interface SessionNotes extends Surroundings {
   name?: string
@@ -64,6 +67,7 @@ export interface SessionNotes extends Surroundings {
   notifications?: boolean
   /** Why the file cannot be used. Only the window is given such notes; a replay refuses the file. */
   problem?: string
+  marks?: MarkShapes
   rules: Rule[]
   steps: Record<number, StepSetting | undefined>
 }
@@ -72,6 +76,7 @@ export type NotesChange =
   | { name: string }
   | { notes: string }
   | { notifications: boolean }
+  | { marks: MarkShapes }
   | { addRules: Rule[]; learned?: boolean }
   | { replaceRule: number; rule: Rule }
   | { removeRule: number }

@@ -30,6 +30,7 @@ const scope = {
 }
 const path = checked(checkPath)
 const template = checked((text) => new Template(text))
+const valueTemplate = checked((text) => new Template(VALUE, text))
 const match = z.array(z.int().positive()).optional()
 
 /** Strict, because a misspelt scope would quietly widen a rule to every step. */
@@ -40,7 +41,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
   z.strictObject({
     rule: z.literal('link'),
     path,
-    value: checked((text) => new Template(VALUE, text)).optional(),
+    value: valueTemplate.optional(),
     template: checked((text) => new Template(text, '{text}')).optional(),
     match,
     to: z.array(z.strictObject({ step: z.int().positive(), path, match })).optional(),
@@ -72,6 +73,7 @@ const schema = z.strictObject({
   notifications: z.boolean().optional(),
   setup: setupSchema.optional(),
   folders: z.record(z.string(), z.string()).optional(),
+  marks: z.record(z.string(), z.array(valueTemplate).min(1)).optional(),
   rules: z.array(ruleSchema).default([]),
   steps: z.record(z.string().regex(/^\d+$/), setting).default({}),
 })
@@ -127,8 +129,8 @@ export function parseNotes(text: string, file: string): SessionNotes {
     const given = asObject(asObject(asObject(exact).get('steps')).get(number)).get('arguments')
     return [Number(number), { skip, note, arguments: isJsonObject(given) ? printJson(given) : undefined }] as const
   })
-  const { name, notes, learned, notifications, setup, folders, rules } = data
-  return { name, notes, learned, notifications, setup, folders, rules, steps: Object.fromEntries(steps) }
+  const { name, notes, learned, notifications, setup, folders, marks, rules } = data
+  return { name, notes, learned, notifications, setup, folders, marks, rules, steps: Object.fromEntries(steps) }
 }
 
 export async function readNotes(session: string): Promise<SessionNotes> {
@@ -173,7 +175,13 @@ export function editNotes(given: string, change: NotesChange, file: string): str
   else if ('removeRule' in change) set(['rules', change.removeRule], undefined)
   else if ('notifications' in change) set(['notifications'], change.notifications || undefined)
   else if ('replaceRule' in change) set(['rules', change.replaceRule], change.rule)
-  else if ('addRules' in change) {
+  else if ('marks' in change) {
+    const lines = Object.entries(change.marks).flatMap(([mark, shapes]) =>
+      shapes ? `${formattingOptions.eol}    ${JSON.stringify(mark)}: ${JSON.stringify(shapes)}` : [],
+    )
+    set(['marks'], lines.length > 0 ? PLACEHOLDER : undefined)
+    text = text.replace(JSON.stringify(PLACEHOLDER), () => `{${lines.join(',')}${formattingOptions.eol}  }`)
+  } else if ('addRules' in change) {
     if (change.learned) set(['learned'], true)
     const known = new Set(rules.map((rule) => JSON.stringify(rule)))
     const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]

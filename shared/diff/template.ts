@@ -33,6 +33,7 @@ const HOLES = {
   token: (times: string) => String.raw`${NOT_LOST}[\w+\/=.~\-]${times}(?<!\.)`,
   uuid: () => `(?!0{8}-0{4})${UUID}`,
   word: (times: string) => String.raw`${NOT_LOST}[\p{L}\p{N}]${times}`,
+  nonspace: (times: string) => String.raw`${NOT_LOST}\S${times}`,
   now: () => `${TIME}|${EPOCH}`,
   time: () => TIME,
   text: (times: string) => `${NOT_LOST}.${times}?`,
