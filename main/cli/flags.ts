@@ -100,6 +100,7 @@ export function withReports(declared: Command): Command {
     .option('--junit <file>', 'write a JUnit XML report')
     .option('--html <file>', 'write a self-contained HTML report')
     .option('--json', 'print the report as JSON')
+    .option('--verbose', 'list every step, and the counts for each step and rule')
 }
 
 export const withOtlp = (declared: Command, target: string, help: string): Command =>

@@ -5,6 +5,7 @@ import type { TestResult } from '@shared/replay'
 import { describeSessions } from '@shared/replay-words'
 import { describeCoverage, unusedIn } from '@shared/scenario'
 import { type ContextOf, perform } from '../operations'
+import { listed } from '../report/replay-text'
 import { contextOf, targetInput } from './context'
 import type { GenerateFlags } from './generate'
 import { type ModelOptions, modelSettingsOf } from './models'
@@ -23,7 +24,6 @@ export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags,
   minCoverage?: number
 }
 
-const MOST_UNUSED = 30
 const PROGRESS_MS = 2000
 
 export async function test(paths: string[], options: TestOptions): Promise<ExitCode> {
@@ -73,19 +73,17 @@ async function runTests(paths: string[], options: TestOptions, uses?: Uses): Pro
   }
   const ticker = setInterval(() => process.stderr.isTTY && say(`${countOf(stepsDone, 'step')} done…`), PROGRESS_MS)
   const result = await perform('test', input, context).finally(() => clearInterval(ticker))
-  if (!options.json) await print(summaryOf(result))
+  if (!options.json) await print(summaryOf(result, options.verbose))
   await writeReports(result.sessions, result.verdict, options)
   return exitCodeOf(result.verdict)
 }
 
-function summaryOf({ coverage, sessions }: TestResult): string {
+function summaryOf({ coverage, sessions }: TestResult, isVerbose = false): string {
   const lines = coverage.flatMap(({ target, used }) => {
-    const unused = unusedIn(used)
-    const more = unused.length - MOST_UNUSED
+    const unused = unusedIn(used).map((item) => `never used: ${oneLine(item)}`)
     return [
       `\nCoverage${coverage.length > 1 ? ` of ${oneLine(target)}` : ''}: ${describeCoverage(used)}`,
-      ...unused.slice(0, MOST_UNUSED).map((item) => `  never used: ${oneLine(item)}`),
-      ...(more > 0 ? [`  and ${more} more; --json lists them all`] : []),
+      ...(isVerbose ? unused : listed(unused)).map((line) => `  ${line}`),
     ]
   })
   if (sessions.length > 1 && sessions.some(({ run }) => run)) lines.push(`\n${describeSessions(sessions)}`)

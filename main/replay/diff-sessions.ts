@@ -1,5 +1,6 @@
 import type { Watch } from '@shared/ipc/jobs'
 import type { Period } from '@shared/diff/times'
+import { countOf } from '@shared/format'
 import type { Judgement, StepResult } from '@shared/replay'
 import { callKey } from '../protocol/call-key'
 import type { SessionSteps, Step } from '../session/step'
@@ -43,6 +44,15 @@ function uncompared(step: Step, partner: Step): Judgement | undefined {
   if (step.answer || partner.answer) return undefined
   const lacksBaseline = needsAnswer(step) || needsAnswer(partner) || undefined
   return { verdict: 'uncompared', reason: 'Neither session has an answer to it.', lacksBaseline }
+}
+
+/** Says that the second session was cut off, if that cost it an answer or a call. It explains the steps that differ. */
+function lossIn({ loss, steps }: SessionSteps, lacksCalls: boolean): string[] {
+  if (loss === undefined) return []
+  const lost = steps.findLast(({ outcome }) => outcome === 'lost')
+  if (!lost && !lacksCalls) return []
+  const when = lost ? `at its step ${lost.number}` : `after ${countOf(steps.length, 'step')}`
+  return [`The second session ends ${when}, because its server died or was disconnected. ${loss}`]
 }
 
 interface DiffOptions extends Watch {
@@ -93,6 +103,7 @@ export async function diffSessions(
     results.push({ step: results.length + 1, method, name, verdict: 'changed', reason })
   }
   const unexamined = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
+  unexamined.unshift(...lossIn(after, taken.size < before.steps.length))
   if (after.durationMs === 0 && notes.rules.some(({ rule }) => rule === 'budget'))
     unexamined.push(`${after.path} has no times, so no budget could be checked.`)
   const { errors, remarks } = await newErrorsIn(after.path, before.path, { signal: watch.signal })

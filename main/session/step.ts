@@ -70,6 +70,8 @@ export interface SessionSteps {
   withheldCalls: number
   /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
   problems: string[]
+  /** How the server went away, if the session ends because it did. */
+  loss?: string
   durationMs: number
 }
 

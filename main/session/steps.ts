@@ -88,6 +88,9 @@ class StepCollector {
   private takeEvent(event: SessionEvent, [exchange]: Exchange[]): void {
     const step = exchange && this.steps.get(exchange.call)
     this.isClosed ||= event.event === 'close'
+    if (event.event === 'close') this.session.loss = event.error ?? this.session.loss
+    if (event.event === 'exit' && step)
+      this.session.loss = `It ${event.signal ? `was ended by ${event.signal}` : `exited with code ${event.code ?? 'unknown'}`}.`
     if (event.event === 'withheld') this.takeWithheld(event, exchange)
     else if (event.event === 'unsent') this.addStep(event.method, event.params).ended = this.calls.now
     else if (event.event === 'close' && event.error !== undefined) this.cutOff = []
@@ -192,6 +195,8 @@ class StepCollector {
     const reply = replyIn(envelope)
     const ask = this.asks.get(call)
     if (ask) ask.reply = reply
+    // A tap may start its server again.
+    if (call.from === 'client') this.session.loss = undefined
     if (isHandshake(method) && call.from === 'client' && 'result' in reply) {
       this.session.greeting = reply.result
       this.session.revision = stringAt(reply.result, 'protocolVersion')

@@ -26,6 +26,7 @@ const NOT_WITH_GENERATE = [
   'jobs',
   'junit',
   'html',
+  'verbose',
   'minCoverage',
   'model',
 ]

@@ -119,9 +119,11 @@ test('every report counts what was compared and excused, and says what each rule
   // The sentence, `ok` and the empty content are compared.
   expect(report.steps[0].values).toEqual({ compared: 3, excused: 4, trusted: 0 })
   expect(report.rules).toMatchObject([{ excused: 3, unchanged: 2 }, { excused: 1, unchanged: 0 }, { matched: 0 }])
-  const [text, html, junit] = [textReport(report), REPORT_FORMATS.html([report]), REPORT_FORMATS.junit([report])].map(
-    (pieces) => [...pieces].join(''),
-  )
+  const [text, html, junit] = [
+    textReport(report, true),
+    REPORT_FORMATS.html([report]),
+    REPORT_FORMATS.junit([report]),
+  ].map((pieces) => [...pieces].join(''))
   for (const written of [text, html, junit]) {
     expect(written).toContain('6 values compared, 4 excused, 0 taken on trust')
     expect(written).toContain('hides 3 values, of which 2 did not differ')
