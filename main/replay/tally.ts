@@ -48,7 +48,8 @@ export function tally({ before, after }: Sides): Tally {
 
   // A rule may excuse an id, but that a later request is to send it is still a guess.
   for (const { address, spans } of before.marked)
-    for (const span of spans) if (span.why === 'trust' && markAbove(before, address)) note(address, span, 1, 0)
+    for (const span of spans)
+      if (span.why === 'trust' && typeof span.as === 'string' && markAbove(before, address)) note(address, span, 1, 0)
   for (const { address, whole } of after.marked) {
     const isCounted = markAbove(before, address) || markAbove(after, address.slice(0, -1))
     if (whole && whole.why === 'rule' && !isCounted)

@@ -1,6 +1,6 @@
 /** Turns the results of a run's steps into its report and its verdict. */
 import { countOf, oneLine } from '@shared/format'
-import { CONNECTION_STEP, noValues, type Report, resultsOf, type StepResult } from '@shared/replay'
+import { CONNECTION_STEP, type Mapping, noValues, type Report, resultsOf, type StepResult } from '@shared/replay'
 import { describeDifference, resultTitle } from '@shared/replay-words'
 import { presentVerdict, verdictOf } from '@shared/verdict'
 
@@ -42,8 +42,10 @@ export function conclude(session: string, target: string, steps: StepResult[], d
       steps.length === 0 ? 'the session has no answer to any call' : 'no step has both a recorded answer and a new one'
     unexamined.push(`Nothing was compared: ${cause}.`)
   }
-  if (details.isStrict && values.trusted > 0)
-    failures.push(`A strict run takes nothing on trust, and this one took ${countOf(values.trusted, 'value')}.`)
+  // A new value that was sent on trust counts even where its answer is reported as changed.
+  const trusted = mappings.filter(({ isTrusted }) => isTrusted)
+  values.trusted = Math.max(values.trusted, trusted.length)
+  if (values.trusted > 0) failures.push(describeTrust(session, trusted, connection ? [connection, ...steps] : steps))
   return withVerdict({
     session,
     target,
@@ -61,6 +63,19 @@ export function conclude(session: string, target: string, steps: StepResult[], d
     connection,
     steps: steps.toSorted((a, b) => a.step - b.step),
   })
+}
+
+/** Says in one line what to do about values that were taken on trust. Learn cannot help with a redaction mark. */
+function describeTrust(session: string, trusted: Mapping[], results: StepResult[]): string {
+  const [first] = trusted
+  if (first) {
+    const what = trusted.length > 1 ? `${countOf(trusted.length, 'new value')} were` : 'A new value was'
+    const command = `wirescope replay ${/^[\w./\\:-]+$/.test(session) ? session : `"${session}"`} --learn`
+    return `${what} taken on trust, from step ${first.step}${trusted.length > 1 ? ' on' : ''}. Run Learn to see what should vary: ${command}`
+  }
+  const result = results.find(({ values }) => values?.trusted)
+  const path = result?.unchecked?.find(({ why }) => why === 'trust')?.path ?? 'a value'
+  return `In step ${result?.step}, ${path} does not plainly fit its redaction mark, and was taken on trust. Export the session again, or add an ignore rule for it.`
 }
 
 /** Whether a report has text that may hold a secret: any that is not our own, a tool's name, or plain words. */

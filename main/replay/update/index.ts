@@ -32,6 +32,8 @@ const NEWLINE = Buffer.from('\n')
 export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   requireWhole(run, 'Accepting')
   requireReplaceable(run.recording.path)
+  if (report.values.trusted > 0)
+    throw new UserError('This run took a value on trust, so it cannot be accepted. Run Learn (--learn) first.')
   if (report.counts.same + report.counts.changed + report.counts.uncompared === 0)
     throw new UserError('This run made no calls, so it cannot be accepted.')
   if (run.session.shortfall)

@@ -189,7 +189,7 @@ describe.concurrent('after Learn', () => {
       await call('list_tickets')
     })
     const { rules } = await server.learn()
-    const report = await server.replay({ isStrict: true })
+    const report = await server.replay()
     expect(report, JSON.stringify(rules)).toMatchObject({ passed: true, values: { trusted: 0 } })
     expect(report.mappings).toMatchObject([{ isTrusted: false, usedAt: [{ step: 2, path: '$.params.arguments.id' }] }])
 
@@ -247,17 +247,16 @@ describe.concurrent('after Learn', () => {
     expect(await server.changes(), JSON.stringify(rules)).toEqual([])
   })
 
-  test('a hash is taken on trust before Learn, which --strict refuses, and never after', async ({ box }) => {
+  test('a hash is taken on trust before Learn, which does not pass, and is a change after', async ({ box }) => {
     const tools = { checksum: () => '2cf24dba5fb0a30e26e83b2ac5b9e29e', verify: () => 'ok' }
     const server = await stage(box, tools, async (call) => call('verify', { hash: await call('checksum') }))
     const right = tools.checksum
     tools.checksum = () => 'e3b0c44298fc1c149afbf4c8996fb924'
     expect(await server.replay()).toMatchObject({
-      passed: true,
+      passed: false,
       values: { trusted: 1 },
       mappings: [{ isTrusted: true }],
     })
-    expect(await server.replay({ isStrict: true })).toMatchObject({ passed: false })
     const wrong = tools.checksum
     tools.checksum = right
     expect((await server.learn()).rules).toEqual([])

@@ -19,9 +19,11 @@ export async function record(box, name, server, work, options) {
 
 export const shop = (...change) => onNode(fixture('shop-server.mjs'), ...change)
 
-/** Five steps, and the one rule that they need. */
+export const SHOP_LINK = { rule: 'link', step: 2, path: '$.result.content[0].text.id' }
+
+/** Five steps, and the two rules that they need. */
 export function recordShop(box, name = 'shop.jsonl') {
-  box.write(name.replace('.jsonl', '.wirescope.json'), { rules: [{ rule: 'type', path: '$..createdAt' }] })
+  box.write(name.replace('.jsonl', '.wirescope.json'), { rules: [{ rule: 'type', path: '$..createdAt' }, SHOP_LINK] })
   return record(box, name, nodeServer('shop', fixture('shop-server.mjs')), async ({ send, call }) => {
     await send('tools/list')
     const { id } = JSON.parse((await call('create_order', { item: 'tea' })).content[0].text)

@@ -9,7 +9,7 @@ import { CLOCKS, SHAPES } from '@shared/diff/shapes'
 import { describeRule } from '@shared/replay-words'
 import { fixture, linesOf, nodeServer, official, UNRULY } from '../../support'
 import { onNode, test } from '../box'
-import { record, recordShop, replay, shop } from './record'
+import { record, recordShop, replay, shop, SHOP_LINK } from './record'
 
 test('an unchanged server passes, with the id that it gave carried into the next call', async ({ box }) => {
   const { code, report } = await replay(box, [await recordShop(box), ...shop()])
@@ -100,10 +100,10 @@ test('rules and step settings apply, and leave the session as it is', async ({ b
     [{ rule: 'ignore', path: '$..serial', tool: 'other' }, 'big-integer', 1],
     [{ rule: 'budget', ms: 0.001 }, '', 1],
   ]) {
-    expect((await withNotes({ rules: [clock, rule] }, change)).code, JSON.stringify(rule)).toBe(code)
+    expect((await withNotes({ rules: [clock, SHOP_LINK, rule] }, change)).code, JSON.stringify(rule)).toBe(code)
   }
   const steps = { 2: { arguments: { item: '${env:ITEM}' } }, 4: { skip: true, note: 'Slow.' } }
-  const { report, verdicts } = await withNotes({ rules: [clock], steps }, '')
+  const { report, verdicts } = await withNotes({ rules: [clock, SHOP_LINK], steps }, '')
   expect(verdicts).toEqual(['same', 'changed', 'same', 'skipped', 'same'])
   expect(report.steps[1].differences[0].after).toBe('"say \\"coffee\\""')
   expect(box.read(path)).toBe(before)
@@ -221,10 +221,24 @@ test.for([
   expect(describeRule({ rule: 'regex', path: '$.a', pattern })).toBe(`Ignore ${words} in $.a`)
 })
 
-test('--strict fails on an id that was taken on trust, and new text on stdout fails any run', async ({ box }) => {
+test('an id that was taken on trust fails a replay and a diff, and cannot be accepted', async ({ box }) => {
   const path = await recordShop(box)
-  const { code, stdout } = await box.cli(['replay', path, '--strict', ...shop()])
+  const before = box.read(path)
+  box.write('shop.wirescope.json', { rules: [{ rule: 'type', path: '$..createdAt' }] })
+  const { code, stdout } = await box.cli(['replay', 'shop.jsonl', ...shop()])
   expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAIL {2}5 steps: 5 same.* 1 taken on trust\.$/m)])
+  const advice = /^FAIL .*on trust.*Run Learn.*: wirescope replay \S*shop\.jsonl --learn\n/
+  expect(stdout).toMatch(advice)
+  expect(await box.cli(['diff', 'shop.jsonl', 'last', '--strict'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(advice),
+  })
+  const updated = await box.cli(['replay', path, '--update', ...shop('wording')])
+  expect([updated.code, updated.stderr, box.read(path)]).toEqual([1, expect.stringContaining('Run Learn'), before])
+})
+
+test('new text on stdout fails a run', async ({ box }) => {
+  const path = await recordShop(box)
   const noisy = box.write('noisy.mjs', `console.log('debug: ready')\nawait import('${pathToFileURL(shop()[2])}')`)
   expect(await replay(box, [path, ...onNode(noisy)])).toMatchObject({
     code: 1,
