@@ -6,6 +6,7 @@ import {
   type Learned,
   type Mapping,
   type Place,
+  type Question,
   type Report,
   type ReportedDifference,
   type Rule,
@@ -68,6 +69,11 @@ export function describeUnlinked({ unlinked }: Learned): string[] {
     ({ from, place }) => `${describePlace(place)} equals an id of step ${from}, and was not linked to it.`,
   )
   return lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), `And ${lines.length - MOST_NAMED} more.`] : lines
+}
+
+export function describeQuestion({ value, from, now, place }: Question): string {
+  const fate = now === undefined ? 'no longer gives it' : `now gives ${now}`
+  return `Step ${place.step} sends ${value} at ${place.path}. Step ${from.step} gave that at ${from.path}, and ${fate}.`
 }
 
 export const outcomeWord = ({ verdict, updated }: Report): string =>
@@ -156,6 +162,8 @@ function effectOf(rule: Rule): string {
       return `Ignore ${describePattern(rule.pattern)} in ${rule.path}`
     case 'tolerance':
       return `Allow ${rule.path} to differ by ${rule.within}`
+    case 'unrelated':
+      return `Send ${rule.path} as it was recorded`
     case 'budget':
       return `Answer within ${rule.ms} ms`
     case 'link':

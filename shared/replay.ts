@@ -24,6 +24,8 @@ export type Rule = RuleScope & { note?: string } & (
     | { rule: 'keys'; path: string; template: string }
     | { rule: 'template'; path: string; template: string; match?: number[] }
     | { rule: 'link'; path: string; value?: string; template?: string; match?: number[]; to?: Place[] }
+    /** The value at this place of a request is the client's own, whichever answer had the same. */
+    | { rule: 'unrelated'; path: string; match?: number[] }
     | { rule: 'regex'; path: string; pattern: string }
     | { rule: 'tolerance'; path: string; within: number }
     | { rule: 'budget'; ms: number }
@@ -61,7 +63,7 @@ export type MarkShapes = Record<string, string[] | undefined>
 export interface SessionNotes extends Surroundings {
   name?: string
   notes?: string
-  /** Learn has run, so no id is mapped on trust. */
+  /** Learn has run, so an id that has changed and has no link is reported as a change. */
   learned?: boolean
   /** The server's notifications are compared too. */
   notifications?: boolean
@@ -120,6 +122,22 @@ export interface Unchecked {
   rule?: number
 }
 
+/** A request has a value that an earlier answer gave and no longer gives. Are the two the same thing? */
+export interface Question {
+  /** As the session has it. */
+  value: string
+  /** Where the answer had it. */
+  from: Place
+  /** What that answer has in its place now, if that can be told. */
+  now?: string
+  /** Where the request has it. */
+  place: Place
+  /** The change that says yes: the new value is to be sent. It is absent when there is no new value. */
+  link?: { addRules: Rule[] }
+  /** The change that says no: the value is to be sent as it was recorded. */
+  unrelated: { addRules: Rule[] }
+}
+
 /** What came of holding an answer against what was expected of it. */
 export interface Judgement {
   verdict: StepVerdict
@@ -127,6 +145,10 @@ export interface Judgement {
   reason?: string
   /** It was to be compared, and the session has no whole answer to hold it against. The run cannot pass. */
   lacksBaseline?: boolean
+  /** It failed without being sent, because it might have changed a record that is not the session's own. */
+  isUnsent?: boolean
+  /** What the user can settle, so that it is sent. An unsent step that only waits for an earlier one has none. */
+  questions?: Question[]
   differences?: ReportedDifference[]
   /** How many more there were than are listed. */
   moreDifferences?: number
@@ -159,7 +181,7 @@ export interface Mapping {
   path: string
   from: string
   to: string
-  /** It only looks like an id. No rule says that it varies. */
+  /** It was followed on evidence alone. No link says that it varies, so the run does not pass. */
   isTrusted: boolean
   /** The requests that it was put in. */
   usedAt: Place[]
@@ -238,6 +260,10 @@ export interface Learned {
   changed: number[]
   /** Requests that have a value which an earlier answer gave and which varies, but that nothing speaks for linking. */
   unlinked: Array<{ from: number; place: Place }>
+  /** What the user has to settle before these steps can be sent. Learn again afterwards. */
+  questions: Question[]
+  /** The steps that were not sent, so that nothing was learned of them. */
+  unsent: number[]
 }
 
 export const CONNECTION_STEP = 0

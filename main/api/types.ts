@@ -132,7 +132,7 @@ export interface UpdateOptions extends Stoppable, SurroundingsOptions {
 export interface ReplayOptions extends UpdateOptions {
   /** Only these steps, counted from 1. */
   steps?: number[]
-  /** Fails if any value is taken on trust. The report's `values` counts them. */
+  /** @deprecated It has no effect: a run that takes a value on trust never passes. */
   strict?: boolean
 }
 

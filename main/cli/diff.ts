@@ -5,17 +5,12 @@ import { printReport, type ReportOptions, writeReports } from './reports'
 import { foldersIn, type SurroundingsOptions } from './surroundings'
 
 interface Options extends ReportOptions, Pick<SurroundingsOptions, 'mapFolder'> {
-  strict?: boolean
   notifications?: boolean
 }
 
 export async function diff(before: string, after: string, options: Options): Promise<ExitCode> {
-  const { strict, notifications } = options
-  const report = await perform(
-    'diff',
-    { before, after, strict, notifications, folders: foldersIn(options) },
-    contextOf(),
-  )
+  const { notifications } = options
+  const report = await perform('diff', { before, after, notifications, folders: foldersIn(options) }, contextOf())
   await printReport(report, options)
   await writeReports([report], report.verdict, options)
   return exitCodeOf(report.verdict)

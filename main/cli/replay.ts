@@ -21,7 +21,6 @@ interface Options extends TargetOptions, ReportOptions, SurroundingsOptions {
   learn?: boolean
   steps?: string
   timing?: boolean
-  strict?: boolean
   notifications?: boolean
 }
 
@@ -79,7 +78,7 @@ async function replayOne(
   session: string,
   target: AnyTarget,
   steps: Array<[number, number]> | undefined,
-  { learn, update, timing, strict, notifications, ...rest }: Options,
+  { learn, update, timing, notifications, ...rest }: Options,
   context: ContextOf<'replay'>,
 ): Promise<Replayed> {
   const input = { session, target, timing, notifications, ...surroundingsInput(rest) }
@@ -99,7 +98,7 @@ async function replayOne(
   }, PROGRESS_MS)
   try {
     if (!update) {
-      const report = await perform('replay', { ...input, steps, strict }, counting)
+      const report = await perform('replay', { ...input, steps }, counting)
       return { report, verdict: report.verdict }
     }
     const { report, verdict, changed } = await perform('update', input, counting)

@@ -33,7 +33,6 @@ export const diff = operation({
     const after = await readSteps(input.after, { ...partOf(context, 1, 3), withNotifications })
     const judged = await diffSessions(baseline, after, {
       ...partOf(context, 2, 3),
-      isStrict: input.strict,
       folders: await foldersFor(notesPath(input.before), baseline.notes, input),
       keepsAnswers: context.onJudged !== undefined,
     })

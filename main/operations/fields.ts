@@ -18,7 +18,7 @@ export const target = z.custom<AnyTarget>().describe('The server: a command, an 
 
 export const flag = (description: string): z.ZodOptional<z.ZodBoolean> => z.boolean().optional().describe(description)
 
-export const strict = flag('Fails if any value is taken on trust.')
+export const strict = flag('Has no effect: a run that takes a value on trust never passes.')
 export const notifications = flag('Compares the server’s notifications too.')
 
 export const jsonObject = z.custom<Arguments>().transform(argumentsText)

@@ -69,7 +69,6 @@ async function runSession(
     keepsAnswers,
     only: selectionOf(input.steps),
     isTimed: input.timing,
-    isStrict: input.strict,
   })
   context.onRun?.(run)
   try {

@@ -155,7 +155,7 @@ export class Comparer {
   private rulesFor(step: Step): RuleEntry[] {
     const rules = [undefined, step.number]
       .flatMap((number) => this.rulesByStep.get(number) ?? [])
-      .filter(({ rule }) => appliesTo(rule, step))
+      .filter(({ rule }) => rule.rule !== 'unrelated' && appliesTo(rule, step))
     for (const entry of rules) entry.wasInForce = true
     return rules.sort((a, b) => a.number - b.number)
   }

@@ -41,8 +41,6 @@ export interface Carrier {
 export interface RunOptions extends RunnerOptions {
   /** The numbers of the steps to run. By default, all. `keys` are the steps that the session must have. */
   only?: { has(step: number): boolean; keys(): Iterable<number> }
-  /** Fails if anything is taken on trust. */
-  isStrict?: boolean
   /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
   keepsAnswers?: boolean
   carrier?: Carrier
@@ -159,7 +157,6 @@ export class Run implements Scenario<Step> {
       unexamined,
       run: session.path,
       tookMs,
-      isStrict: this.options.isStrict,
     })
   }
 

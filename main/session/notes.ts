@@ -47,6 +47,15 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     to: z.array(z.strictObject({ step: z.int().positive(), path, match })).optional(),
     ...scope,
   }),
+  z.strictObject({
+    rule: z.literal('unrelated'),
+    path: path.refine(
+      (text) => !/^\$\.(?:result|error)\b/.test(text),
+      'this rule is for a request: begin its path with $.params.',
+    ),
+    match,
+    ...scope,
+  }),
   z.strictObject({ rule: z.literal('keys'), path, template, ...scope }),
   z.strictObject({ rule: z.literal('regex'), path, pattern: checked((text) => new RegExp(text)), ...scope }),
   z.strictObject({ rule: z.literal('tolerance'), path, within: z.number().nonnegative(), ...scope }),
@@ -88,7 +97,8 @@ export async function notesText(session: string): Promise<string> {
   }
 }
 
-const RULE_NAMES = 'ignore, type, template, keys, regex, tolerance, unordered, optional, grows, link and budget'
+const RULE_NAMES =
+  'ignore, type, template, keys, regex, tolerance, unordered, optional, grows, link, unrelated and budget'
 
 function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown): string {
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []

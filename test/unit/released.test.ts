@@ -61,7 +61,10 @@ test.for(RELEASES)('commands exit and print as in %s, and JSON has only gained m
   const { runs } = JSON.parse(commandsOf(release).replaceAll('/home/user', box.dir), (_key, value) =>
     typeof value === 'string' ? (kinds[value] ?? value) : value,
   )
+  // The first release passed a new id on trust. The changelog's step for such a session is to run Learn.
+  const firstReplay = release === 'ae78b9b' ? runs.find(({ args }) => args[0] === 'replay').args : undefined
   for (const { args, ...expected } of runs) {
+    if (args === firstReplay) await box.cli(args.with(args.indexOf('--json'), '--learn'))
     const { code, stdout } = await box.cli(args)
     const json =
       expected.json && (args[0] === 'audit' ? stdout.trim().split('\n') : [stdout]).map((text) => JSON.parse(text))

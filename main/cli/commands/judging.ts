@@ -13,7 +13,7 @@ import {
 } from '../flags'
 import { command, program } from '../program'
 
-const STRICT_HELP = 'fail if any value is taken on trust'
+const STRICT_HELP = 'has no effect: a value taken on trust always fails'
 const NOTIFICATIONS_HELP = 'compare the notifications from the server too'
 const SETUP_HELP = 'a command that resets the server before each run'
 const MAP_FOLDER_HELP = 'use the folder TO where the test has FROM; may be repeated'

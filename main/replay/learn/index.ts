@@ -32,7 +32,7 @@ export async function learnRules(
   for (let runs = 1; ; runs++) {
     guesses.beginRun()
     const session = startSession(server, { kind: 'replay', replayOf: recording.path })
-    const own = { ...options, isStrict: false, keepsAnswers: true, carrier: guesses }
+    const own = { ...options, keepsAnswers: true, carrier: guesses }
     const run = new Run(recording, { ...notes, learned: true }, server, session, own)
     await run.start()
     requireWhole(run, 'Learning')
@@ -49,7 +49,14 @@ export async function learnRules(
       const all = { ...notes, learned: true, rules: [...notes.rules, ...rules] }
       const changed = [...new Set(samples.flatMap((sample) => changedIn(sample, all)))]
       if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
-        return { rules, runs, changed: changed.sort((a, b) => a - b), unlinked: guesses.unlinked }
+        return {
+          rules,
+          runs,
+          changed: changed.sort((a, b) => a - b),
+          unlinked: guesses.unlinked,
+          questions: [],
+          unsent: [],
+        }
     }
     // A clock that counts whole seconds shows itself only once one has passed.
     if (!isUnsettled) await sleep(Math.max(0, firstEndedAt + SECOND_MS - Date.now()))

@@ -72,7 +72,8 @@ test('a redacted number matches any number and nothing else, and the first relea
   const outcome = async (baseline, value) => {
     const [before, after] = [await readSteps(baseline), await readSteps(session('now.jsonl', value))]
     const { report } = await diffSessions({ recording: before, notes: { rules: [], steps: {} } }, after)
-    if (report.values.trusted > 0) return !report.passed && /Export the session again/.test(report.verdict.reason) && 'trust'
+    if (report.values.trusted > 0)
+      return !report.passed && /Export the session again/.test(report.verdict.reason) && 'trust'
     return report.passed && (report.steps[0].unchecked ?? []).map(({ why }) => why).join()
   }
   const [path, target] = [session('raw.jsonl', { sum: 4821 }), box.path('new.jsonl')]
