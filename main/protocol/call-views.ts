@@ -5,14 +5,16 @@ type Listed = Array<{ text?: unknown; content?: { text?: unknown } | null } | nu
 
 const listed = (value: unknown): Listed => (Array.isArray(value) ? value : [])
 
-/** The text blocks of a tool's result, a resource or a prompt, joined by line feeds. */
-export function textView(result: JsonText): string {
+/** The text blocks of a tool's result, a resource or a prompt. */
+export function textsIn(result: JsonText): string[] {
   // Only strings are wanted, and the built-in parser alters none.
   const { content, contents, messages } = (JSON.parse(result) ?? {}) as Record<string, unknown>
   const texts = listed(content ?? contents).map((block) => block?.text)
   for (const message of listed(messages)) texts.push(message?.content?.text)
-  return texts.filter((text) => typeof text === 'string').join('\n')
+  return texts.filter((text) => typeof text === 'string')
 }
+
+export const textView = (result: JsonText): string => textsIn(result).join('\n')
 
 /** `structuredContent`, or else the text if it is JSON. */
 export function jsonView(result: JsonText): JsonText | undefined {

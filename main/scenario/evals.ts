@@ -10,6 +10,7 @@ import type { WrittenStep } from './file/model'
 import { asText, filled, type Lookup } from './file/variables'
 import { Views } from './file/views'
 import { type Ending, roundMs, stopped } from '../run/runner'
+import { unlistedIn } from '../run/unlisted'
 
 /** The fronts make these from the agent. */
 export interface Model {
@@ -29,10 +30,17 @@ const sum = (total: number | undefined, more: number | undefined): number | unde
   total === undefined || more === undefined ? undefined : total + more
 
 /** No model can call a tool that is not listed, so a `never` of a misspelt one could not fail. */
-export function requireListedTools({ expectations }: WrittenStep, lookUp: Lookup, listed: string[]): void {
-  for (const { kind, operand } of expectations)
-    for (const name of kind === 'called' || kind === 'order' ? [filled(operand, lookUp)].flat().map(asText) : [])
-      if (!listed.includes(name)) throw new UserError(unknownWord('tool of the server', name, listed))
+export function requireListedTools({ expectations }: WrittenStep, lookUp: Lookup, tools: JsonText[]): void {
+  for (const expectation of expectations) {
+    const { kind, operand, isNegated } = expectation
+    // A misspelt argument fails by itself where the call is wanted.
+    const args = expectation.kind === 'called' && isNegated ? filled(expectation.args ?? null, lookUp) : null
+    for (const name of kind === 'called' || kind === 'order' ? [filled(operand, lookUp)].flat().map(asText) : []) {
+      const [slip] = unlistedIn('tool', name, args, tools)
+      const what = slip?.kind === 'tool' ? 'tool of the server' : `argument of ${name}`
+      if (slip) throw new UserError(unknownWord(what, slip.name, slip.known))
+    }
+  }
 }
 
 /** Runs come one after another, since they act on one server. `attempt` gives nothing once the run is stopped. */

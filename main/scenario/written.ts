@@ -20,6 +20,7 @@ import type { ScenarioFile, WrittenStep } from './file/model'
 import type { Values } from './file/values'
 import { asText, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
+import { accidentsOf } from './misspelt'
 import { Remarks } from './remarks'
 import { Folders } from '../run/folders'
 import { sendCall } from '../run/send-call'
@@ -171,13 +172,13 @@ export class WrittenScenario implements Scenario<Item> {
       throw new UserError(`"args" should hold names with values, and is ${values.show(args)}.`)
     if (action === 'call' || action === 'read' || action === 'prompt')
       this.tally.use(LIST_USED_BY[action], subject, args)
-    if (action === 'call') this.remarkOnNames(step, subject, tool, args)
 
     const method = methodOf(action, subject)
     const { logLevel = this.file.logLevel, folders = new Folders() } = this.options
+    const params = paramsOf(step, subject, args)
     const heard = answerer.begin(step.answers, lookUp, given)
     const startedAt = performance.now()
-    const call = await sendCall(connection, { method, logLevel }, folders.toServer(paramsOf(step, subject, args)), {
+    const call = await sendCall(connection, { method, logLevel }, folders.toServer(params), {
       timeoutMs: step.timeoutSeconds && step.timeoutSeconds * 1000,
       onProgress: (params) => answerer.notice('notifications/progress', () => folders.toTest(params)),
       task: action === 'request' ? false : undefined,
@@ -203,6 +204,10 @@ export class WrittenScenario implements Scenario<Item> {
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()
     if (unlisted) reasons.push(`Its outputSchema could not be checked, because ${unlisted}`)
+    const isExpectedError = (outcome === 'tool-error' || outcome === 'error') && differences.length === 0
+    if (isExpectedError)
+      reasons.push(...accidentsOf(step, { method, params, reply }, connection.lists, lookUp).map(values.mask))
+    else if (action === 'call') this.remarkOnNames(step, subject, tool, args)
     const ending: Ending = {
       verdict: 'same',
       tookMs: roundMs(ms),
@@ -220,8 +225,8 @@ export class WrittenScenario implements Scenario<Item> {
     const task = splice(step.subject, lookUp)
     const unlisted = this.whyToolsAreUnknown()
     if (unlisted) throw new UserError(`The model was not asked, because ${unlisted}`)
-    requireListedTools(step, lookUp, this.toolNames())
     const tools = connection.lists.items('tools')
+    requireListedTools(step, lookUp, tools)
     return evaluate(
       step,
       this.options.models ?? [],
@@ -258,9 +263,9 @@ export class WrittenScenario implements Scenario<Item> {
     return problem && `the tools could not be listed. ${this.values.mask(problem)}`
   }
 
-  private remarkOnNames({ line }: WrittenStep, name: string, tool?: JsonText, args?: JsonObject): void {
+  private remarkOnNames({ line, unlisted }: WrittenStep, name: string, tool?: JsonText, args?: JsonObject): void {
     const remarkIfUnknown = (what: string, word: string, known: string[]): void => {
-      if (known.length > 0 && !known.includes(word))
+      if (unlisted !== true && !unlisted.includes(word) && known.length > 0 && !known.includes(word))
         this.remarks.add(line, `${what} ${word}`, () => unknownWord(what, this.values.mask(word), known))
     }
     if (!tool) remarkIfUnknown('tool of the server', name, this.toolNames())

@@ -37,7 +37,7 @@ environment.functionRegister.set('search', strictPatternFunction(new jsonpath.fu
 /** A run takes the same few paths for each of its steps and rows. */
 const queryByPath = new Map<string, JSONPathQuery>()
 
-function compile(path: string): JSONPathQuery {
+export function compilePath(path: string): JSONPathQuery {
   let query = queryByPath.get(path)
   if (query) return query
   try {
@@ -52,13 +52,13 @@ function compile(path: string): JSONPathQuery {
 
 /** Throws a UserError for text that is not a JSONPath. */
 export function checkPath(path: string): void {
-  compile(path)
+  compilePath(path)
 }
 
 /** Whether a filter of the path holds a regular expression, which may take any time. */
 export const hasRegex = (path: string): boolean => /(?:match|search)\(/.test(path)
 
-function plainCopy(value: Json): JSONValue {
+export function plainCopy(value: Json): JSONValue {
   if (Array.isArray(value)) return value.map(plainCopy)
   if (isJsonObject(value)) return Object.fromEntries(Array.from(value, ([key, item]) => [key, plainCopy(item)]))
   return isJsonNumber(value) ? Number(value.number) : value
@@ -69,6 +69,6 @@ export function finder(document: Json): (path: string) => Slot[] {
   let copy: JSONValue | undefined
   return (path) => {
     copy ??= plainCopy(document)
-    return Array.from(compile(path).lazyQuery(copy)).flatMap(({ location }) => slotAt(document, location) ?? [])
+    return Array.from(compilePath(path).lazyQuery(copy)).flatMap(({ location }) => slotAt(document, location) ?? [])
   }
 }

@@ -1,19 +1,7 @@
 /** A CSV cell, or a value from the command line, is text until an argument's schema says what it is. */
 import { type Address, eachLeaf } from '@shared/diff/path'
-import { resolveRef } from '@shared/json/schema'
-import {
-  asArray,
-  asObject,
-  asString,
-  isJsonNumber,
-  isJsonObject,
-  type Json,
-  type JsonObject,
-  kindOfJson,
-  parseJson,
-  tryParseJson,
-} from '@shared/json/value'
-import { isQuickPattern } from '../../util/time-limit'
+import { asArray, isJsonNumber, isJsonObject, type Json, kindOfJson, parseJson, tryParseJson } from '@shared/json/value'
+import { schemasAt } from '../../schema/places'
 import { filled, filledObject, labelOf, type Lookup, wholeVariable } from './variables'
 
 export const isJsonNumberText = (text: string): boolean => /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/.test(text)
@@ -56,41 +44,9 @@ export class Cell {
   }
 }
 
-/** A schema, with all that it refers to or chooses among. */
-function alternatives(schema: Json | undefined, root: Json, found = new Set<JsonObject>()): Set<JsonObject> {
-  if (!isJsonObject(schema) || found.has(schema)) return found
-  found.add(schema)
-  const reference = asString(schema.get('$ref'))
-  if (reference !== undefined) alternatives(resolveRef(reference, root), root, found)
-  for (const keyword of ['anyOf', 'oneOf', 'allOf'])
-    for (const other of asArray(schema.get(keyword))) alternatives(other, root, found)
-  return found
-}
-
-/** A server's pattern that is broken, or may be slow, gives no type. */
-function isNamedBy(pattern: string, name: string): boolean {
-  try {
-    return isQuickPattern(pattern, name.length) && new RegExp(pattern, 'u').test(name)
-  } catch {
-    return false
-  }
-}
-
-function childOf(schema: JsonObject, key: string | number): Json | undefined {
-  if (typeof key === 'number')
-    return asArray(schema.get('prefixItems') ?? schema.get('items'))[key] ?? schema.get('items')
-  return (
-    asObject(schema.get('properties')).get(key) ??
-    [...asObject(schema.get('patternProperties'))].find(([pattern]) => isNamedBy(pattern, key))?.[1] ??
-    schema.get('additionalProperties')
-  )
-}
-
 /** The types that a schema allows at a place. Each text of an `enum` or a `const` is listed itself, in quotes. */
 export function typesAt(root: Json, address: Address): string[] {
-  let schemas = [...alternatives(root, root)]
-  for (const key of address) schemas = schemas.flatMap((schema) => [...alternatives(childOf(schema, key), root)])
-  return schemas.flatMap((schema) => {
+  return schemasAt(root, address).flatMap((schema) => {
     const only = schema.get('const')
     const choices = only === undefined ? asArray(schema.get('enum')) : [only]
     if (choices.length > 0)

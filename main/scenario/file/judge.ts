@@ -1,5 +1,4 @@
 /** Holds what came of a step against its expectations and its tool's outputSchema, and takes what it saves. */
-import { type Address, printPath, type Segment } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import { type JsonText, member } from '@shared/json/text'
@@ -7,15 +6,17 @@ import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@sh
 import type { Outcome } from '@shared/outcome'
 import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
+import { AtPath, type Miss, type Show } from './at-path'
 import { Cell } from './cells'
-import { differences, holdsPart, includesAny, type Matcher, MATCHERS, partOf, schemaFaults } from './matchers'
+import { holdsPart, partOf, schemaFaults } from './matchers'
 import type { Expectation, WrittenStep } from './model'
-import { checkOperand } from './read-expectations'
+import { checkOperand, requireTelling } from './read-expectations'
 import type { Values } from './values'
 import { asText, filled, filledSchema, type Lookup, pathWith, splice, wholeVariable } from './variables'
-import { mayMatchSeveral, takesEvery, type Views } from './views'
+import { takesEvery, type Views } from './views'
 
 const MOST_PER_EXPECTATION = 10
+const ANSWERED = ['ok', 'tool-error', 'error']
 
 export interface Observed {
   views: Views
@@ -29,12 +30,8 @@ export interface Observed {
 
 interface Judging {
   lookUp: Lookup
-  /** A value as a report may show it. */
-  show(value: Json): string
+  show: Show
 }
-
-type PathExpectation = Extract<Expectation, { path: string }>
-type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 
 const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
 
@@ -47,10 +44,15 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
   const { kind, operand: written, line } = expectation
   try {
     const operand = operandOf(expectation, judging.lookUp)
-    if (wholeVariable(written) !== undefined) checkOperand(kind, operand)
+    if (wholeVariable(written) !== undefined || kind === 'count' || kind === 'length') checkOperand(kind, operand)
+    requireTelling(kind, operand)
     const misses =
       'path' in expectation
-        ? atPath(expectation, operand, observed.views, judging)
+        ? new AtPath(
+            { ...expectation, operand, path: pathWith(expectation.path, judging.lookUp) },
+            observed.views,
+            judging.show,
+          ).misses()
         : ofCall(expectation, operand, observed, judging)
     return misses.map((miss) => missed(line, miss))
   } catch (error) {
@@ -58,64 +60,6 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
     const path = 'path' in expectation ? expectation.path : kind
     return [missed(line, { path, before: `"${kind}" to be tested`, after: `no result. ${error.message}` })]
   }
-}
-
-interface Match {
-  value: Json
-  address?: Address
-}
-
-const listDepth = (value: Json): number =>
-  Array.isArray(value) ? 1 + value.reduce<number>((most, item) => Math.max(most, listDepth(item)), 0) : 0
-
-/**
- * A list that is deeper than each of a path's matches is about all of them together.
- * Where none of its items is wanted, texts stay apart, so that a part of one counts too.
- */
-function heldTogether(found: Match[], list: Json[], wantsNone: boolean): Match[] {
-  const depth = listDepth(list)
-  if (found.some(({ value }) => listDepth(value) >= depth)) return found
-  const isApart = ({ value }: Match): boolean => wantsNone && typeof value === 'string'
-  return [...found.filter(isApart), { value: found.filter((match) => !isApart(match)).map(({ value }) => value) }]
-}
-
-function atPath(expectation: PathExpectation, operand: Json, views: Views, { lookUp, show }: Judging): Miss[] {
-  const { kind, isNegated } = expectation
-  const path = pathWith(expectation.path, lookUp)
-  let found: Match[] = views.find(path)
-  const place = (address: Address | undefined, more: Segment[] = []): string =>
-    address ? printPath([...address, ...more]) : path
-  if (kind === 'exists') {
-    const view = /^\$\.(json|text)\W/.exec(path)?.[1]
-    if (view && views.text(view) === undefined)
-      return [{ path, before: `an answer with $.${view}`, after: 'one without' }]
-    const mustExist = operand !== isNegated
-    if (mustExist) return found.length > 0 ? [] : [{ path, before: 'a value', after: 'nothing' }]
-    return found.map(({ value, address }) => ({ path: place(address), before: 'nothing', after: show(value) }))
-  }
-
-  const matcher: Matcher = MATCHERS[kind]
-  const wanted = (): string =>
-    [isNegated && 'not', matcher.words, kind === 'type' ? asText(operand) : show(operand)].filter(Boolean).join(' ')
-  if (found.length === 0) return [{ path, before: wanted(), after: 'nothing: the path matches no value' }]
-  const wantsNone = isNegated && kind === 'includes' && Array.isArray(operand)
-  if (Array.isArray(operand) && (kind === 'equals' || kind === 'includes') && mayMatchSeveral(path))
-    found = heldTogether(found, operand, wantsNone)
-  const missesAt = ({ value, address }: Match): Miss[] => {
-    const held = wantsNone ? includesAny(value, operand) : matcher.test(value, operand)
-    if (held === !isNegated) return []
-    if (kind === 'equals' && !isNegated && address && (isJsonObject(value) || Array.isArray(value)))
-      return differences(operand, value).map(({ path: inner, before, after }) => ({
-        path: place(address, inner),
-        before: before === undefined ? 'nothing' : show(before),
-        after: after === undefined ? 'nothing' : show(after),
-      }))
-    let why = typeof held === 'string' ? held : undefined
-    if (held === false) why = matcher.detail?.(value, operand)
-    const after = why ? `${show(value)} (${why.replace(/\.$/, '')})` : show(value)
-    return [{ path: place(address), before: wanted(), after }]
-  }
-  return found.flatMap(missesAt)
 }
 
 function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {
@@ -154,7 +98,9 @@ export const nothingSaved = ({ save }: WrittenStep): Saved => new Map(save.map((
 /** Throws a UserError that says what was there instead. */
 function valueToSave(saved: WrittenStep['save'][number], views: Views, { lookUp, show }: Judging): Json | Cell {
   const { path, matches } = saved
-  const whole = views.find(pathWith(path, lookUp)).map(({ value }) => value)
+  const { found: slots, gaps } = views.reach(pathWith(path, lookUp))
+  if (slots.length > 0 && gaps.length > 0) throw new UserError(`nothing at ${gaps[0]}`)
+  const whole = slots.map(({ value }) => value)
   const pattern = matches && splice(matches, lookUp, escapeRegExp)
   const found = pattern ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part)) : whole
   const isList = found.length > 1 || (found.length === 1 && !pattern && takesEvery(path))
@@ -180,6 +126,9 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
   const judging = { lookUp, show }
   const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
   if (outcomes.length === 0) outcomes.push({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line })
+  // A call that got no answer is "not ok" too, but a step expects that only by name.
+  if (outcomes.every(({ isNegated }) => isNegated))
+    outcomes.push({ kind: 'outcome', operand: ANSWERED, isNegated: false, line: outcomes[0]?.line ?? step.line })
   const differences: ReportedDifference[] = []
   let count = 0
   const note = (misses: ReportedDifference[]): void => {

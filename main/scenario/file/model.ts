@@ -12,6 +12,8 @@ export type Expectation = { line: number; operand: Json; isNegated: boolean } & 
   | { kind: 'called'; args: Json | undefined }
 )
 
+export type PathExpectation = Extract<Expectation, { path: string }>
+
 export const ACTIONS = ['call', 'read', 'prompt', 'list', 'request', 'ask'] as const
 
 export interface WrittenStep {
@@ -33,6 +35,8 @@ export interface WrittenStep {
   /** The earlier step that saves each of its variables. */
   needs: Map<string, number>
   expectations: Expectation[]
+  /** The names that the step sends on purpose, though the server does not list them. `true` stands for all. */
+  unlisted: string[] | true
   answers: JsonObject | undefined
   retry: { seconds: number; pauseSeconds: number } | undefined
   /** Why a run that takes this step is refused. Its file can still be shown and edited. */

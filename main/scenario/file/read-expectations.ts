@@ -14,6 +14,7 @@ import { requireExact } from './views'
 const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications'], ask: ['calls', 'tools', 'text'] }
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
 const ONLY_FOR_ASK = ['called', 'args', 'order', 'never']
+const matchers: Partial<Record<string, Matcher>> = MATCHERS
 
 function isPath(path: string): boolean {
   try {
@@ -48,8 +49,13 @@ export function checkOperand(kind: Expectation['kind'], operand: Json): void {
       if (!ENDINGS.includes(name)) throw new UserError(unknownWord('outcome', name, ENDINGS))
   if ((kind === 'called' || kind === 'order') && (names.length === 0 || names.some((name) => typeof name !== 'string')))
     throw new UserError('This should be the name of a tool, or a list of names.')
-  const matchers: Partial<Record<string, Matcher>> = MATCHERS
   matchers[kind]?.check?.(operand, kind)
+}
+
+/** Throws a UserError for an operand that gives the same result whatever the server answers. */
+export function requireTelling(kind: Expectation['kind'], operand: Json): void {
+  const flaw = matchers[kind]?.flaw?.(operand)
+  if (flaw) throw new UserError(flaw)
 }
 
 /** Checks an operand before its variables are known. In a pattern, a digit stands in for each. */

@@ -86,6 +86,14 @@ function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep[
   })
 }
 
+function unlistedOf(source: Source, step: JsonObject): WrittenStep['unlisted'] {
+  const given = step.get('unlisted') ?? false
+  if (typeof given === 'boolean') return given || []
+  const names = Array.isArray(given) ? given : [given]
+  if (names.every((name) => typeof name === 'string')) return names
+  return source.fail(step, 'unlisted', '"unlisted" should be a name, a list of names, or true.')
+}
+
 /** All of a step but what depends on the steps before it. */
 type OwnParts = Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs'>
 
@@ -98,7 +106,7 @@ export async function readStep(source: Source, step: JsonObject, rowFiles: RowFi
   const subject = source.text(step, action) ?? ''
   if (action === 'list' && !LIST_NAMES.some((name) => name === subject))
     source.fail(step, action, unknownWord('list', subject, LIST_NAMES))
-  const misplaced = action === 'ask' ? ['args', 'retry', 'answers'] : ['runs', 'passRate']
+  const misplaced = action === 'ask' ? ['args', 'retry', 'answers', 'unlisted'] : ['runs', 'passRate']
   if (action === 'read' || action === 'list') misplaced.unshift('args')
   const key = misplaced.find((name) => step.has(name))
   const advice = key === 'answers' ? ' Put them at the top of the file.' : ''
@@ -122,6 +130,7 @@ export async function readStep(source: Source, step: JsonObject, rowFiles: RowFi
     args,
     save,
     expectations,
+    unlisted: unlistedOf(source, step),
     answers: readAnswers(source, step),
     ...retryOf(source, step),
     timeoutSeconds: source.number(step, 'timeout', SECONDS, isSeconds),

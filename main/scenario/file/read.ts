@@ -16,7 +16,7 @@ import { asText, eachVariable, isOutsideVariable } from './variables'
 
 const FORMAT = 1
 /** The keys of a step in which a variable is filled in. */
-const FILLED = ['name', 'call', 'read', 'prompt', 'request', 'ask', 'args', 'save', 'expect', 'answers']
+const FILLED = ['name', 'call', 'read', 'prompt', 'request', 'ask', 'args', 'save', 'expect', 'answers', 'unlisted']
 
 function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
   if (typeof root.get('server') === 'string') return { name: source.text(root, 'server'), config: undefined }

@@ -1,18 +1,19 @@
 /** What a step's paths are taken in. A view is made only when a path needs it. */
-import type { Slot } from '@shared/diff/path'
+import { hasRegex } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
-import { jsonView, textView } from '../../protocol/call-views'
+import { jsonView, textsIn, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
-import { timedFinder } from '../../util/timed-finder'
+import { withTimeLimit } from '../../util/time-limit'
+import { follower, type Reach } from './paths'
 import { QUOTED } from './variables'
 
-const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
+const PATTERN_MS = 1000
 
-export const mayMatchSeveral = (path: string): boolean => /[*?:,]|\.\./.test(withoutQuoted(path))
+const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 
 /** A path that gives a list whatever the number of its matches, as one with a filter does not. */
 export const takesEvery = (path: string): boolean => /^[^?]*\*[^?]*$/.test(withoutQuoted(path))
@@ -27,9 +28,15 @@ export function requireExact(path: string): void {
 
 export class Views {
   private readonly texts = new Map<string, JsonText | undefined>()
-  private readonly finders = new Map<string, (path: string) => Slot[]>()
+  private readonly followers = new Map<string, (path: string) => Reach>()
 
   constructor(private readonly makers: Record<string, () => JsonText | undefined>) {}
+
+  /** `$.text` is empty both for an empty text and for a result that has no text block. */
+  get hasText(): boolean {
+    const result = this.text('result')
+    return result === undefined || this.text('text') !== '""' || textsIn(result).length > 0
+  }
 
   text(name: string): JsonText | undefined {
     if (!this.texts.has(name) && Object.hasOwn(this.makers, name)) this.texts.set(name, this.makers[name]?.())
@@ -42,15 +49,16 @@ export class Views {
   }
 
   /** Throws a UserError for a path that cannot be used. */
-  find(path: string): Slot[] {
+  reach(path: string): Reach {
     requireExact(path)
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
     // A filter may look at the other views too.
     const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers)
     const key = names.join()
-    const finder = this.finders.get(key) ?? timedFinder(this.documentOf(names))
-    this.finders.set(key, finder)
-    return finder(path)
+    const follow = this.followers.get(key) ?? follower(this.documentOf(names))
+    this.followers.set(key, follow)
+    if (!hasRegex(path)) return follow(path)
+    return withTimeLimit(PATTERN_MS, 'The pattern in the path takes too long.', () => follow(path))
   }
 
   private documentOf(names: string[]): JsonObject {

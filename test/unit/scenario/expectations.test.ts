@@ -53,7 +53,7 @@ test('each kind of expectation passes where it holds, and fails at its line wher
 
 test('under not, each turns round, but what cannot be tested still fails', async ({ run }) => {
   const negated = (one) => one.replace(/^(path: (?:"[^"]*"|\S+), )?(.*)$/, '$1not: { $2 }')
-  const untestable = /missing, equals|name, min|"\$\.json\.items\[\*\]\.(?:sku", equals: A|n", max: 1)/
+  const untestable = /missing, equals|"1\.10"|name, min|"\$\.json\.items\[\*\]\.(?:sku", equals: A|n", max: 1)/
   const report = await run(stepsOf(PAIRS.flat().map(negated)))
   expect(report.steps.map(({ verdict }, at) => `${verdict} ${PAIRS.flat()[at]}`)).toEqual(
     PAIRS.flatMap(([good, bad]) => [`failed ${good}`, `${untestable.test(bad) ? 'failed' : 'same'} ${bad}`]),
@@ -64,7 +64,7 @@ test('a step expects ok, and a result that fits its outputSchema, without saying
   const report = await run(`steps:
   - { call: read_ticket, args: { id: -1 } }
   - { call: read_ticket, args: { id: -1 }, expect: [{ outcome: tool-error }, { path: $.text, includes: No such }] }
-  - { call: nothing, expect: { outcome: error, path: $.error.code, equals: -32602 } }
+  - { call: nothing, unlisted: nothing, expect: { outcome: error, path: $.error.code, equals: -32602 } }
   - { call: hang, timeout: 0.01, expect: [{ outcome: timeout }] }
   - { call: liar }`)
   expect(verdictsOf(report)).toEqual(['failed', 'same', 'same', 'same', 'failed'])
