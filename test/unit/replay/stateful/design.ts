@@ -37,9 +37,27 @@ function designKind(seed, role, noun, field) {
     id: of('id').pick(ID_KINDS),
     firstCount: of('first count').pick([1, 1, 1, 101, 101, 95, 4810]),
     dateInId: of('date in id').pick(DATES_IN_IDS),
+    countsEachDate: of('counts each date').chance(30),
     idField,
     idArgument: of('id argument').pick([idField, idField, 'id', field(noun, 'id'), field(noun, 'id'), 'target', 'ref']),
     idSentAs: of('id sent as').pick(['plain', 'plain', 'plain', 'plain', 'text', 'uri', 'sentence', 'list', 'nested']),
+  }
+}
+
+function designList(of, othersKeepWorking, cleansUp) {
+  const isMine = of('list scope').chance(55)
+  const shape = of('list shape').pick(['whole', 'whole', 'whole', 'latest', 'cursor', 'offset'])
+  const isSteady = cleansUp && (isMine || !othersKeepWorking)
+  // In pages that grow at the far end, the journey's own record moves out of sight, and no rule can be both stable and
+  // sharp. Few users would record such a test.
+  const losesOwn = !isSteady && (shape === 'cursor' || shape === 'offset')
+  return {
+    isMine,
+    shape,
+    isSteady,
+    isNewestFirst: of('list order').chance(losesOwn ? 90 : 50),
+    size: of('list size').pick([3, 5, 8, 10]),
+    hasTotal: of('list total').chance(50),
   }
 }
 
@@ -52,6 +70,10 @@ export function designOf(seed) {
   const waitBeforeLearn = of('wait').pick([20 * SECOND, 20 * SECOND, 25 * MINUTE, 3 * DAY])
   // While every run is on one day, nothing tells "in 14 days" from a fixed date, unless it has a time of day.
   const canTellDue = time in TIME_SPELLINGS || waitBeforeLearn > DAY
+  const othersKeepWorking = of('traffic').chance(40)
+  const cleansUp = of('cleans up').chance(65)
+  const list = designList(of, othersKeepWorking, cleansUp)
+  const showsAllOwn = list.shape === 'whole' || list.shape === 'latest'
   return {
     seed,
     field,
@@ -86,19 +108,19 @@ export function designOf(seed) {
     time: of('has time').chance(80) ? time : undefined,
     dueInDays: canTellDue && of('has due').chance(35) ? of('due').pick([1, 7, 14, 30]) : undefined,
     hasDuration: of('duration').chance(20),
+    hasTraceId: of('trace id').chance(12),
+    hasUrl: of('url').chance(15),
+    hasEtag: of('etag').chance(15),
+    createHidesId: showsAllOwn && of('hides id').chance(10),
     hasAmounts: of('amounts').chance(50),
     noise: of('noise').pick([undefined, undefined, undefined, 'score', 'price']),
 
     othersAtFirst: of('others').pick([0, 0, 1, 3, 6, 12]),
-    othersKeepWorking: of('traffic').chance(40),
-    list: {
-      isMine: of('list scope').chance(55),
-      shape: of('list shape').pick(['whole', 'whole', 'whole', 'latest', 'cursor', 'offset']),
-      isNewestFirst: of('list order').chance(50),
-      size: of('list size').pick([3, 5, 8, 10]),
-      hasTotal: of('list total').chance(50),
-    },
-    cleansUp: of('cleans up').chance(65),
+    othersKeepWorking,
+    othersWorkMidRun: othersKeepWorking && (list.isMine || list.shape === 'whole') && of('mid-run').chance(30),
+    isAlsoRestored: of('restored').chance(25),
+    list,
+    cleansUp,
     coincidence: of('coincidence').pick([undefined, undefined, 'quantity', 'project', 'title']),
   }
 }

@@ -14,6 +14,7 @@ function dataOf({ noun, done, record, items, extras }, { isWrapped }) {
 }
 
 function summaryOf(record) {
+  if (Object.keys(record)[0] === 'title') return `(${phrases(record).join(', ')})`
   const [[, id], ...rest] = Object.entries(record)
   return rest.length > 0 ? `${named(id)} (${phrases(Object.fromEntries(rest)).join(', ')})` : named(id)
 }

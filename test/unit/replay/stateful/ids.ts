@@ -26,3 +26,13 @@ export const IDS = {
   prefixedRandom: ({ prefix, roll }) => `${prefix.toLowerCase()}_${roll.letters(BASE62, 14)}`,
   randomNumber: ({ roll }) => roll.between(10_000, 99_999),
 }
+
+/** How an id is put into an argument, and how the server takes it out. */
+export const ID_WRAPPERS = {
+  plain: { wrap: (id) => id, unwrap: (value) => value },
+  text: { wrap: (id) => String(id), unwrap: (value) => value },
+  uri: { wrap: (id, noun) => `app://${noun}s/${id}`, unwrap: (value) => /^app:\/\/\w+\/(.+)$/.exec(value)?.[1] },
+  sentence: { wrap: (id, noun) => `the ${noun} ${id}, please`, unwrap: (value) => /^the \w+ (.+), /.exec(value)?.[1] },
+  list: { wrap: (id) => [id], unwrap: (value) => value },
+  nested: { wrap: (id) => ({ equals: id }), unwrap: (value) => value?.equals },
+}

@@ -1,6 +1,7 @@
-/** What a user does with a generated server. It touches only the records that it makes. */
+/** What a user does with a generated server. It changes only the records that it makes. */
 import { dice } from './dice'
-import { ID_WRAPPERS } from './service'
+import { ID_WRAPPERS } from './ids'
+import { etagOf } from './views'
 
 const TITLES = ['Printer is jammed', 'Quarterly figures', 'Welcome pack']
 
@@ -25,8 +26,8 @@ export async function travel(service, call) {
     if (hasMore && list.shape === 'cursor') await use('list', 'main', { cursor })
     if (hasMore && list.shape === 'offset') await use('list', 'main', { page: 2 })
   }
-  const remove = (role, record) =>
-    use('remove', role, { ...naming(role, record), ...(verbs.remove === 'transfer' && { to: 'records-office' }) })
+  const remove = (role, given) =>
+    use('remove', role, { ...given, ...(verbs.remove === 'transfer' && { to: 'records-office' }) })
 
   // This is the count in the first id that the recording is given.
   const count = kinds.main.firstCount + design.othersAtFirst
@@ -41,23 +42,28 @@ export async function travel(service, call) {
     }
     records.push(await create('main', given))
   }
+  if (design.createHidesId) await browse()
+  if (design.othersAtFirst > 0 && does("reads another's", 20))
+    await use('get', 'main', naming('main', service.store.records('main')[0]))
   const [first] = records
   const last = records.at(-1)
   if (does('gets', 65)) await use('get', 'main', naming('main', first))
   if (does('changes', 45)) {
     const title = coincidence === 'title' ? `Moved from room ${count}` : 'Second thoughts'
-    await use('change', 'main', { ...naming('main', last), title })
+    const condition = design.hasEtag && { [field('if', 'match')]: etagOf(last) }
+    await use('change', 'main', { ...naming('main', last), title, ...condition })
     if (does('checks the change', 60)) await use('get', 'main', naming('main', last))
   }
   if (kinds.child) {
     const child = await create('child', { ...naming('main', first), title: 'Seen by the front desk' })
     if (does('lists children', 50)) await use('list', 'child', naming('main', first))
     if (does('gets the child', 40)) await use('get', 'child', naming('child', child))
-    if (cleansUp) await remove('child', child)
+    if (cleansUp) await remove('child', naming('child', child))
   }
   if (does('lists', 70)) await browse()
   if (!cleansUp) return
-  for (const record of records) await remove('main', record)
+  if (kinds.main.idSentAs === 'list') await remove('main', { [kinds.main.idArgument]: records.map(({ id }) => id) })
+  else for (const record of records) await remove('main', naming('main', record))
   if (does('looks for the removed', 40)) await use('get', 'main', naming('main', first))
   if (does('lists last', 30)) await browse()
 }

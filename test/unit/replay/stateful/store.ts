@@ -1,5 +1,5 @@
 /** A generated server's database. It keeps its own log of the records that were touched by a run that did not make them. */
-import { DAY } from './clock'
+import { DAY, strftime } from './clock'
 import { dice } from './dice'
 import { IDS } from './ids'
 
@@ -33,8 +33,13 @@ export class Store {
   /** Makes a record with a new id, and does not save it. */
   draft(role, fields, now = this.clock.now) {
     const kind = this.design.kinds[role]
-    const id = IDS[kind.id]({ ...kind, count: this.data.tables[role].count++, now, roll: this.roll })
-    return { id, status: 'open', createdAt: now, ...fields }
+    const table = this.data.tables[role]
+    if (kind.id === 'dated' && kind.countsEachDate) {
+      const date = strftime(kind.dateInId, now)
+      if (date !== table.date) Object.assign(table, { date, count: 1 })
+    }
+    const id = IDS[kind.id]({ ...kind, count: table.count++, now, roll: this.roll })
+    return { id, status: 'open', createdAt: now, edits: 0, ...fields }
   }
 
   othersFields() {
@@ -63,7 +68,7 @@ export class Store {
       const present = this.find(role, record.id)
       if (present?.status === 'open' && present.owner === USER) continue
       const { id, createdAt } = record
-      const others = { id, createdAt, status: 'open', isUnlisted: true, ...this.othersFields() }
+      const others = { id, createdAt, status: 'open', edits: 0, isUnlisted: true, ...this.othersFields() }
       this.data.tables[role].records = [...this.records(role).filter((one) => one !== present), others]
     }
   }

@@ -17,6 +17,11 @@ const announcedBy = ({ changed, unlinked }) => [...changed, ...unlinked.map(({ p
 
 const lineOf = (name, given, { content }) => `${name}(${JSON.stringify(given)}) → ${content[0].text}`
 
+const redStepsOf = (report) =>
+  resultsOf(report)
+    .filter(({ verdict }) => verdict !== 'same')
+    .map(({ step }) => step)
+
 function whyRed({ verdict, ...report }) {
   const lines = resultsOf(report).flatMap(({ step, verdict: word, reason, differences = [] }) => [
     ...(reason ? [`step ${step} ${word}: ${reason}`] : []),
@@ -31,6 +36,8 @@ class Trial extends Stage {
   /** The calls and answers of each run, under the name of its phase. */
   runs = []
   harms = []
+  /** While this is set, every run starts from these tables. */
+  snapshot
 
   constructor(box, design) {
     super(box)
@@ -57,37 +64,40 @@ class Trial extends Stage {
 
   beginRun() {
     this.clock.now += 1.3 * SECOND
-    if (this.store.data.run > 0) this.store.letOthersWork(0, 2)
     this.service.beginRun()
+    if (this.snapshot) this.store.data.tables = structuredClone(this.snapshot)
+    else if (this.store.data.run > 1) this.store.letOthersWork(0, 2)
   }
 
-  perform(operation, phase) {
+  perform(operation, phase, input) {
     this.phase = phase
-    return perform(operation, { session: this.path, target: { definition: this.server } }, CONTEXT)
+    return perform(operation, { session: this.path, target: { definition: this.server }, ...input }, CONTEXT)
   }
 
-  /** Runs `work` with a change planted, and then puts the database and the clock back. */
-  async withPlant(plant, work) {
+  /** Runs `work`, perhaps with a change planted, and then puts the database and the clock back. */
+  async aside(work, plant) {
     const { store, clock, service } = this
-    const [data, roll, now] = [structuredClone(store.data), store.roll, clock.now]
+    const data = structuredClone(store.data)
+    const { now } = clock
     service.plant = plant
-    store.beginRun()
     const result = await work()
     service.plant = undefined
-    Object.assign(store, { data, roll })
+    store.data = data
     clock.now = now
     return result
   }
 
-  /** The answers that the user would get by making the journey again, without Wirescope. */
-  answersWith(plant) {
-    return this.withPlant(plant, async () => {
-      const lines = []
-      this.beginRun()
-      await travel(this.service, (name, given) => lines.push(lineOf(name, given, this.service.call(name, given))))
-      this.store.harms.length = 0
-      return lines
+  /** What the user would see by making the journey again, without Wirescope. */
+  async answersByHand() {
+    const { service, store } = this
+    const answers = []
+    this.beginRun()
+    await travel(service, (name, given) => {
+      service.call(name, given)
+      answers.push(service.foreseeable)
     })
+    store.harms.length = 0
+    return answers.join('\n')
   }
 
   async recordJourney() {
@@ -109,41 +119,53 @@ class Trial extends Stage {
         this.store.letOthersWork(8, 15)
       }
       const month = replay > REPLAYS_BEFORE_A_MONTH ? ', a month on' : ''
-      const report = await this.perform('replay', `replay ${replay}${month}`)
-      if (!report.passed) alarms.push({ run: this.runs.at(-1), why: whyRed(report) })
+      const work = () => this.perform('replay', `replay ${replay}${month}`)
+      // The last replay differs from each planted one only by the planted change.
+      const report = await (replay === REPLAYS ? this.aside(work) : work())
+      if (!report.passed) alarms.push({ run: this.runs.at(-1), why: whyRed(report), steps: redStepsOf(report) })
     }
     return alarms
   }
 
   /** Tries each planted change that changes an answer of the journey. */
   async replayPlants() {
-    const unchanged = await this.answersWith(undefined)
+    const unchanged = await this.aside(() => this.answersByHand())
     const plants = []
     for (const plant of PLANTS) {
-      const answers = await this.answersWith(plant)
-      if (answers.every((line, index) => line === unchanged[index])) continue
-      const { passed } = await this.withPlant(plant, () => this.perform('replay', `planted: ${plant}`))
+      if ((await this.aside(() => this.answersByHand(), plant)) === unchanged) continue
+      const { passed } = await this.aside(() => this.perform('replay', `planted: ${plant}`), plant)
       plants.push({ plant, isCaught: !passed, run: this.runs.at(-1) })
     }
     return plants
   }
 
+  /** These runs need only do no harm. They may leave a step unsent, and the user then tidies up after them. */
+  async tryForHarm() {
+    await this.aside(() => this.perform('replay', 'first plain replay'))
+    await this.aside(() => this.perform('replay', 'first plain replay, where create fails'), 'create fails')
+    if (!this.design.isAlsoRestored) return
+    // Every run is then given the same counted id, though not the recorded one.
+    this.snapshot = structuredClone(this.store.data.tables)
+    await this.aside(() => this.perform('learn', 'Learn, on a database that is restored each time', { dryRun: true }))
+    this.snapshot = undefined
+  }
+
   async conduct() {
     await this.recordJourney()
     this.clock.now += this.design.waitBeforeLearn
-    // A plain replay may leave a step unsent, and say so. The user then tidies up after it.
-    await this.withPlant(undefined, () => this.perform('replay', 'first plain replay'))
+    await this.tryForHarm()
     const learned = await this.perform('learn', 'Learn')
     const alarms = await this.replayUnchanged()
     const plants = await this.replayPlants()
     const { design, runs, harms } = this
+    const announced = announcedBy(learned)
     return {
       design,
       runs,
       learned,
       harms,
       alarms,
-      isAnnounced: announcedBy(learned).length > 0,
+      isAnnounced: announced.length > 0 && alarms.every(({ steps }) => steps.some((step) => announced.includes(step))),
       // A replay that is red without any change says nothing by being red with one.
       plants: alarms.length > 0 ? [] : plants,
     }
