@@ -9,6 +9,7 @@ import { planLaunch, workingFolder } from '../transport/launch'
 import { dataPath } from '../util/paths'
 import { ProbeNoise } from '../util/probe-noise'
 import { PRIVATE, writeWholeFile } from '../util/write-file'
+import { quickHash } from '../util/hash'
 
 const FOLDER = 'revisions'
 /** An upgrade that changes no file that we look at, and nothing that the server says, is noticed after this long. */
@@ -18,12 +19,7 @@ const MANIFESTS = ['pyproject.toml', 'uv.lock', 'poetry.lock', 'requirements.txt
 /** These choose among the installations of an SDK. */
 const PACKAGE_PATHS = ['VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH']
 
-/** FNV-1a. It need only tell texts apart, and each command would pay for loading node:crypto. */
-function hashOf(text: string): string {
-  let hash = 0x811c9dc5
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
-  return (hash >>> 0).toString(16).padStart(8, '0')
-}
+const hashOf = (text: string): string => quickHash(text).toString(16).padStart(8, '0')
 
 const hashOfGreeting = (result: JsonText): string =>
   hashOf(['protocolVersion', 'serverInfo', 'capabilities'].map((key) => member(result, key)).join('\n'))

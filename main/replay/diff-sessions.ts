@@ -5,7 +5,6 @@ import type { Judgement, StepResult } from '@shared/replay'
 import { callKey } from '../protocol/call-key'
 import type { SessionSteps, Step } from '../session/step'
 import { betweenBlocks } from '../util/watch'
-import { append } from '../util/append'
 import type { Baseline } from './baseline'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
@@ -13,24 +12,12 @@ import { Folders } from '../run/folders'
 import { detailsOf } from './connection'
 import { newErrorsIn } from './errors'
 import type { Judged } from './publish'
+import { UntakenSteps } from './untaken-steps'
 
 const TURN_MS = 20
 
 const exactKey = ({ method, params }: Step): string => callKey(method, params)
 const looseKey = ({ method, name }: Step): string => `${method} ${method.startsWith('resources/') ? '' : name}`
-
-/** Gives a function that takes the first step with a key that has not been taken yet. */
-function stepTaker(steps: Step[], keyOf: (step: Step) => string, taken: Set<Step>): (key: string) => Step | undefined {
-  const byKey = new Map<string, Step[]>()
-  for (const step of steps.toReversed()) append(byKey, keyOf(step), step)
-  return (key) => {
-    const queue = byKey.get(key) ?? []
-    let step = queue.pop()
-    while (step && taken.has(step)) step = queue.pop()
-    if (step) taken.add(step)
-    return step
-  }
-}
 
 /** A notification has no answer, and a call that its client took back needs none. */
 const needsAnswer = ({ outcome }: Step): boolean => outcome !== undefined && outcome !== 'cancelled'
@@ -71,14 +58,15 @@ export async function diffSessions(
   const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
   // A session that was brought up to date has answers from long after its start.
   const period: Period = [Date.parse(after.header.startedAt), Date.now()]
-  const taken = new Set<Step>()
+  const untaken = new UntakenSteps(after.steps)
   const partnersKey = ({ method, params }: Step): string => callKey(method, folders.toTest(params))
-  const takeSameCall = stepTaker(after.steps, partnersKey, taken)
-  const takeSameTool = stepTaker(after.steps, looseKey, taken)
+  const takeSameCall = untaken.by(partnersKey)
+  const takeSameTool = untaken.by(looseKey)
   const partners = before.steps.map((step) => takeSameCall(exactKey(step)))
 
   const judge = (step: Step, at: number): Omit<StepResult, 'step' | 'method'> => {
-    const expected = callKey(step.method, comparer.links.carry(step, step.params))
+    const carried = comparer.links.carry(step, step.params)
+    const expected = partners[at] ? '' : callKey(step.method, carried)
     const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
     if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }
     const { tookMs } = partner
@@ -98,12 +86,13 @@ export async function diffSessions(
     await betweenBlocks(watch, at / before.steps.length)
     pausedAt = performance.now()
   }
-  for (const { method, name, number } of after.steps.filter((step) => !taken.has(step))) {
+  const { rest } = untaken
+  for (const { method, name, number } of rest) {
     const reason = `Only the second session has this call, as its step ${number}.`
     results.push({ step: results.length + 1, method, name, verdict: 'changed', reason })
   }
   const unexamined = [before, after].flatMap(({ path, problems }) => problems.map((problem) => `${path}: ${problem}`))
-  unexamined.unshift(...lossIn(after, taken.size < before.steps.length))
+  unexamined.unshift(...lossIn(after, after.steps.length - rest.length < before.steps.length))
   if (after.durationMs === 0 && notes.rules.some(({ rule }) => rule === 'budget'))
     unexamined.push(`${after.path} has no times, so no budget could be checked.`)
   const { errors, remarks } = await newErrorsIn(after.path, before.path, { signal: watch.signal })

@@ -12,6 +12,7 @@ import type { Connection } from '../client/connection'
 import type { SessionSteps, Step } from '../session/step'
 import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
+import { actionsOf } from './actions'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
 import { Folders } from '../run/folders'
@@ -172,15 +173,8 @@ export class Run implements Scenario<Step> {
     if (problem && this.connection.isOpen) this.runner.failures.push(`The tools could not be listed. ${problem}`)
   }
 
-  /** A call is awaited only where its answer came before the next was sent, so calls that overlapped do so again. */
-  actions(): Array<Action<Step>> {
-    const actions: Array<Action<Step> & { order: number }> = []
-    for (const step of this.recording.steps) {
-      actions.push({ ...step.sent, step, kind: 'send' })
-      if (step.ended) actions.push({ ...step.ended, step, kind: 'await' })
-      if (step.cancelled) actions.push({ ...step.cancelled, step, kind: 'cancel' })
-    }
-    return actions.sort((a, b) => a.order - b.order)
+  actions(): Iterable<Action<Step>> {
+    return actionsOf(this.recording.steps)
   }
 
   labelOf({ number, method, name }: Step): StepLabel {

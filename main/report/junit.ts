@@ -1,4 +1,4 @@
-import { type Markup, markup } from './markup'
+import { eachAs, type Markup, markup } from './markup'
 
 export interface TestCase {
   name: string
@@ -11,21 +11,37 @@ export interface TestCase {
 }
 
 export interface TestSuite extends Pick<TestCase, 'name' | 'output'> {
-  cases: TestCase[]
+  /** They are gone through more than once. */
+  cases: Iterable<TestCase>
   properties?: Record<string, number>
 }
 
-export function junitXml(suites: TestSuite[]): Iterable<string> {
-  const seconds = (ms = 0): string => (ms / 1000).toFixed(3)
-  const totals = (cases: TestCase[]): Markup => {
-    const count = (kind: string): number => cases.filter(({ outcome }) => outcome === kind).length
-    const time = seconds(cases.reduce((sum, { ms = 0 }) => sum + ms, 0))
-    return markup`tests="${cases.length}" failures="${count('failure')}" errors="${count('error')}" skipped="${count('skipped')}" time="${time}"`
+type Totals = Record<NonNullable<TestCase['outcome']> | 'tests' | 'ms', number>
+
+const seconds = (ms = 0): string => (ms / 1000).toFixed(3)
+
+function totalsOf(cases: Iterable<TestCase>): Totals {
+  const totals = { tests: 0, failure: 0, error: 0, skipped: 0, ms: 0 }
+  for (const { outcome, ms = 0 } of cases) {
+    totals.tests++
+    totals.ms += ms
+    if (outcome) totals[outcome]++
   }
-  const systemOut = (output?: string[]): Markup | undefined =>
-    output && markup`<system-out>${output.join('\n')}</system-out>`
-  const written = suites.map(({ name: suite, cases, properties, output: summary }) => {
-    const rows = cases.map(({ name, ms, outcome, lines = [], output }) => () => {
+  return totals
+}
+
+function attributesOf(totals: Totals[]): Markup {
+  const sum = (key: keyof Totals): number => totals.reduce((sofar, own) => sofar + own[key], 0)
+  return markup`tests="${sum('tests')}" failures="${sum('failure')}" errors="${sum('error')}" skipped="${sum('skipped')}" time="${seconds(sum('ms'))}"`
+}
+
+const systemOut = (output?: string[]): Markup | undefined =>
+  output && markup`<system-out>${output.join('\n')}</system-out>`
+
+export function junitXml(suites: TestSuite[]): Iterable<string> {
+  const totals = suites.map(({ cases }) => totalsOf(cases))
+  const written = suites.map(({ name: suite, cases, properties, output: summary }, at) => {
+    const rows = eachAs(cases, ({ name, ms, outcome, lines = [], output }) => {
       const body = outcome && markup`<${outcome} message="${lines[0]}">${lines.join('\n')}</${outcome}>`
       return markup`    <testcase classname="${suite}" name="${name}" time="${seconds(ms)}">${body}${systemOut(output)}</testcase>\n`
     })
@@ -34,8 +50,7 @@ export function junitXml(suites: TestSuite[]): Iterable<string> {
     )
     const head = properties && markup`    <properties>${facts}</properties>\n`
     const foot = summary && markup`    ${systemOut(summary)}\n`
-    return markup`  <testsuite name="${suite}" ${totals(cases)}>\n${head}${rows}${foot}  </testsuite>\n`
+    return markup`  <testsuite name="${suite}" ${attributesOf([totals[at]!])}>\n${head}${rows}${foot}  </testsuite>\n`
   })
-  const all = totals(suites.flatMap(({ cases }) => cases))
-  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="wirescope" ${all}>\n${written}</testsuites>\n`.pieces()
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="wirescope" ${attributesOf(totals)}>\n${written}</testsuites>\n`.pieces()
 }

@@ -1,4 +1,4 @@
-/** Builds XML and HTML in which every value that is put in stays text. A part that is a function is made when it is written. */
+/** Builds XML and HTML in which every value that is put in stays text. A part that is a generator is made as it is written. */
 export class Markup {
   constructor(
     private readonly fixed: readonly string[],
@@ -13,12 +13,11 @@ export class Markup {
   }
 }
 
-type Part = string | number | Markup | Part[] | (() => Part) | undefined | false
+type Part = string | number | Markup | Iterable<Part> | undefined | false
 
 function* piecesOf(part: Part): Generator<string> {
   if (part instanceof Markup) yield* part.pieces()
-  else if (Array.isArray(part)) for (const item of part) yield* piecesOf(item)
-  else if (typeof part === 'function') yield* piecesOf(part())
+  else if (typeof part === 'object') for (const item of part) yield* piecesOf(item)
   // XML has no way at all to write most control characters, or half of a surrogate pair.
   else if (part !== undefined && part !== false)
     yield String(part)
@@ -27,3 +26,8 @@ function* piecesOf(part: Part): Generator<string> {
 }
 
 export const markup = (fixed: TemplateStringsArray, ...parts: Part[]): Markup => new Markup(fixed, parts)
+
+/** A part for each item, which is made only when it is written. */
+export function* eachAs<Item>(items: Iterable<Item>, partOf: (item: Item) => Part): Generator<Part> {
+  for (const item of items) yield partOf(item)
+}

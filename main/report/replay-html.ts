@@ -16,7 +16,7 @@ import {
 } from '@shared/replay-words'
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { presentVerdict, type Verdict } from '@shared/verdict'
-import { type Markup, markup } from './markup'
+import { eachAs, type Markup, markup } from './markup'
 import { hasOwnReason } from './replay-text'
 
 const STYLE = markup`
@@ -34,9 +34,11 @@ summary { cursor: pointer; }
 .changed, .failed, .bad, .breaking { color: light-dark(#bf2a24, #f7847c); }
 .skipped, .uncompared, small { color: light-dark(#59626e, #98a1ae); }`
 
-function table(heads: string[], rows: Array<Array<string | number | Markup | undefined>>): Markup | undefined {
-  if (rows.length === 0) return undefined
-  const body = rows.map((cells) => markup`<tr>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`)
+type Cell = string | number | Markup | undefined
+
+function table<Item>(heads: string[], items: Item[], cellsOf: (item: Item) => Cell[]): Markup | undefined {
+  if (items.length === 0) return undefined
+  const body = eachAs(items, (item) => markup`<tr>${cellsOf(item).map((cell) => markup`<td>${cell}</td>`)}</tr>`)
   return markup`<table><tr>${heads.map((head) => markup`<th>${head}</th>`)}</tr>${body}</table>`
 }
 
@@ -55,17 +57,21 @@ function stepHtml(step: StepResult, headline: string | undefined): Markup {
     const word = isBreaking ? 'breaking' : 'harmless'
     return markup`<p><b class="${word}">${word}</b> ${tool}: ${message}</p>`
   })
-  const rows = differences.map((difference) => [
-    `${difference.path} (${difference.line === undefined ? difference.kind : `line ${difference.line}`})`,
-    shaded(difference, 'before'),
-    difference.expected === undefined ? shaded(difference, 'after') : describeDifference(difference),
-  ])
+  const rows = table(
+    isScenario ? ['Path', 'Expected', 'Got'] : ['Path', 'Recorded', 'Now'],
+    differences,
+    (difference) => [
+      `${difference.path} (${difference.line === undefined ? difference.kind : `line ${difference.line}`})`,
+      shaded(difference, 'before'),
+      difference.expected === undefined ? shaded(difference, 'after') : describeDifference(difference),
+    ],
+  )
   const facts = [tookMs !== undefined && formatDuration(tookMs), values && describeValues(values)].filter(Boolean)
   const passedOver = unchecked.map((entry) => markup`<p><small>${describeUnchecked(entry)}</small></p>`)
   return markup`<div class="step"><b class="${step.lacksBaseline ? 'warn' : verdict}">${VERDICT_MARKS[verdict]} ${verdictWord(verdict, isScenario)}</b> ${resultTitle(step)}
 <small>${facts.join(' · ')}</small>
 ${[reason, step.note, ...evals.map(describeEval)].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
-${table(isScenario ? ['Path', 'Expected', 'Got'] : ['Path', 'Recorded', 'Now'], rows)}
+${rows}
 ${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}
 ${passedOver.length > 0 && markup`<details><summary><small>What was not compared</small></summary>${passedOver}</details>`}</div>\n`
 }
@@ -80,21 +86,21 @@ function sessionHtml(report: Report): Markup {
   const used =
     coverage &&
     markup`<p><small>The frames are in ${run}</small></p><details><summary>Coverage: ${describeCoverage(coverage)}</summary>${unusedIn(coverage).map((item) => markup`<p>never used: ${item}</p>`)}</details>`
-  const ids = mappings.map(({ step, path, from, to, isTrusted, usedAt }) => [
+  const ids = table(['Id', 'Recorded', 'Now', 'Sent in'], mappings, ({ step, path, from, to, isTrusted, usedAt }) => [
     markup`step ${step}, ${path} ${isTrusted && markup`<b class="trusted">taken on trust</b>`}`,
     from,
     to,
     usedAt.map((place) => `step ${place.step}, ${place.path}`).join('; '),
   ])
-  const uses = rules.map((use) => [
+  const uses = table(['Rule', 'In this run'], rules, (use) => [
     `${use.rule}. ${use.description}`,
     markup`<span class="${use.matched === 0 && 'trusted'}">${describeUse(use)}</span>`,
   ])
   return markup`${heading(updated ? 'warn' : presentVerdict(verdict).tone, outcomeWord(report), session, reason)}
 <p>Against ${target}. ${describeCounts(report)}. ${describeValues(values)}.</p>
 ${problems.map((problem) => problem !== reason && markup`<p class="failed">${problem}</p>`)}
-${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${resultsOf(report).map((step) => () => stepHtml(step, reason))}
-${table(['Id', 'Recorded', 'Now', 'Sent in'], ids)}${table(['Rule', 'In this run'], uses)}${used}`
+${remarks.map((remark) => markup`<p><small>${remark}</small></p>`)}${eachAs(resultsOf(report), (step) => stepHtml(step, reason))}
+${ids}${uses}${used}`
 }
 
 export function htmlReport(reports: Report[], verdict?: Verdict): Iterable<string> {

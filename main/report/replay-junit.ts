@@ -16,12 +16,16 @@ const caseOf = (step: StepResult, file?: string): TestCase => ({
   output: step.values && [describeValues(step.values), ...(step.unchecked ?? []).map(describeUnchecked)],
 })
 
-function suiteOf(report: Report): TestSuite {
-  const { session, steps, connection, problems, values, scenario, run } = report
-  const cases = steps.map((step) => caseOf(step, session))
+function* casesOf({ session, steps, connection, problems }: Report): Generator<TestCase> {
+  for (const step of steps) yield caseOf(step, session)
   // A run that passes has one test for each step and no more, as the tools that keep a history of them expect.
-  if (connection && connection.verdict !== 'same') cases.push(caseOf(connection))
-  if (problems.length > 0) cases.push({ name: WHOLE_RUN, outcome: 'error', lines: problems })
+  if (connection && connection.verdict !== 'same') yield caseOf(connection)
+  if (problems.length > 0) yield { name: WHOLE_RUN, outcome: 'error', lines: problems }
+}
+
+function suiteOf(report: Report): TestSuite {
+  const { session, values, scenario, run } = report
+  const cases = { [Symbol.iterator]: () => casesOf(report) }
   const output = [describeValues(values), ...runDetails(report)]
   if (scenario && run) output.push(`The frames are in ${run}`)
   return { name: session, cases, properties: { ...values }, output }

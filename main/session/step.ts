@@ -24,7 +24,10 @@ export interface Observation {
   isRedacted?: boolean
 }
 
-/** One call as the client meant it. Its pages, rounds of input and task polls are folded in. */
+/**
+ * One call as the client meant it. Its pages, rounds of input and task polls are folded in. A session's steps are
+ * packed by `StepTable`, so to keep a text or a moment of each is to undo that.
+ */
 export interface Step extends Observation {
   number: number
   method: string

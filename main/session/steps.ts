@@ -16,6 +16,7 @@ import type { FrameLine, SessionLine } from './decode'
 import { mustEndWithClose, NO_END } from './omissions'
 import { SessionReader } from './reader'
 import type { Ask, SessionSteps, Step } from './step'
+import { StepTable } from './step-table'
 
 /** These belong to a call, or to the connection, and are no step of their own. */
 const NOT_STEPS = new Set(['notifications/initialized', 'notifications/cancelled', 'notifications/progress'])
@@ -43,6 +44,7 @@ class StepCollector {
     if (step) step.outcome = exchange.call.outcome
     this.reader.noteOutcome(exchange)
   })
+  private readonly table = new StepTable()
   private readonly steps = new WeakMap<Call, Step>()
   private readonly asks = new WeakMap<Call, Ask>()
   /** What the server has asked inside a step's results, by the key that the client answers it under. */
@@ -233,7 +235,7 @@ class StepCollector {
     const params = logicalParams(method, given)
     const { steps } = this.session
     const name = nameOf(method, params)
-    const step: Step = { number: steps.length + 1, method, params, name, sent: this.calls.now, asks: [] }
+    const step = this.table.add({ number: steps.length + 1, method, params, name, sent: this.calls.now })
     if (params !== given && method === 'tools/call') step.task = member(given, 'task')
     steps.push(step)
     return step
@@ -242,7 +244,8 @@ class StepCollector {
   private addAsk(step: Step | undefined, method: string, params: JsonText | undefined): Ask {
     const ask = { method, params, order: this.calls.now.order }
     if (method === 'roots/list') this.session.rootAsks.push(ask)
-    else step?.asks.push(ask)
+    else if (step?.asks.length) step.asks.push(ask)
+    else if (step) step.asks = [ask]
     return ask
   }
 
@@ -262,6 +265,6 @@ class StepCollector {
   private end(step: Step, answer: Reply): void {
     step.answer = answer
     step.ended = this.calls.now
-    step.tookMs = step.ended.t - step.sent.t
+    step.tookMs = this.calls.now.t - step.sent.t
   }
 }
