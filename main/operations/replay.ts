@@ -15,7 +15,7 @@ import { operation } from './operation'
 import { surroundings, surroundingsFor } from './surroundings'
 import { prepareTarget } from './target'
 
-export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' | 'keepsAnswers'> {
+export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' | 'keepsAnswers' | 'keepsDifferences'> {
   /** Told the run before it starts. */
   onRun?(run: Run): void
 }
@@ -54,7 +54,7 @@ async function runSession(
   input: ReplayInput,
   context: Context & ReplayHooks,
 ): Promise<{ report: Report; finished?: { run: Run; report: Report } }> {
-  const { signal, beforeStep, onResult, keepsAnswers } = context
+  const { signal, beforeStep, onResult, keepsAnswers, keepsDifferences } = context
   const { server, record, connecting, begin } = await prepareTarget(input.target, context)
   if (record !== undefined && resolve(record) === resolve(input.session))
     throw new UserError('A replay cannot be recorded over its own session. To replace a baseline, update it.')
@@ -67,6 +67,7 @@ async function runSession(
     beforeStep,
     onResult,
     keepsAnswers,
+    keepsDifferences,
     only: selectionOf(input.steps),
     isTimed: input.timing,
   })
@@ -111,7 +112,7 @@ export const update = operation({
   summary: 'Make the calls of a session again, and put the answers that changed in the session.',
   input: z.strictObject(common),
   async run(input, context: Context & ReplayHooks): Promise<Updated> {
-    const { report, finished } = await runSession(input, context)
+    const { report, finished } = await runSession(input, { ...context, keepsDifferences: true })
     const ended = (verdict: Verdict, changed = false): Updated => {
       const { passed } = presentVerdict(verdict)
       return { passed, verdict, changed, report: passed ? { ...report, updated: changed || !report.passed } : report }

@@ -14,6 +14,7 @@ import type { SessionSteps, Step } from '../session/step'
 import { withTimeLimit } from '../util/time-limit'
 import { append } from '../util/append'
 import { describe } from './describe'
+import { DetailLimit } from './detail-limit'
 import { documentOf, type Seen, type View } from './document'
 import { Links } from './links'
 import { fitsRedacted, markRedacted, trustUntypedMarks } from './redacted'
@@ -32,7 +33,11 @@ import { tally } from './tally'
 import { handedOut, mapOnTrust } from './trust'
 
 const MOST_LISTED = 100
+const MOST_SHARED_COUNTS = 2000
 const PATTERN_MS = 2000
+const NONE_LISTED: ReportedDifference[] = []
+
+type Counts = Pick<Judgement, 'values' | 'unchecked'>
 
 export interface Comparison extends Sides {
   differences: Difference[]
@@ -42,8 +47,11 @@ export interface Comparison extends Sides {
 export class Comparer {
   readonly links: Links
   readonly view: View
-  /** The comparison of each step that differed, and with `keepsAll`, of each that had something excused. */
+  /** The comparison of each step whose differences are listed, and with `keepsAll`, of each that had something excused. */
   readonly comparisons = new Map<number, Comparison>()
+  /** Absent when the differences of every step are kept. */
+  readonly limit: DetailLimit | undefined
+  private readonly sharedCounts = new Map<string, Counts>()
   private readonly rules: RuleEntry[]
   /** The rules for any step are under `undefined`. */
   private readonly rulesByStep = new Map<number | undefined, RuleEntry[]>()
@@ -55,7 +63,9 @@ export class Comparer {
     notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications'>,
     otherRevision: string | undefined,
     private readonly keepsAll = false,
+    keepsDifferences = keepsAll,
   ) {
+    this.limit = keepsDifferences ? undefined : new DetailLimit()
     this.links = new Links(recording.steps)
     this.trustedIdsByStep = notes.learned ? new Map() : handedOut(recording.steps)
     this.view = {
@@ -96,7 +106,7 @@ export class Comparer {
     // An answer that is too deep to be read still counts, as one value, when its text is the same.
     if (judgement.verdict === 'failed' && rules.length === 0 && isIdentical)
       return { verdict: 'same', values: { ...noValues(), compared: 1 } }
-    if (judgement.verdict === 'changed') judgement.reason = newErrorOf(step, seen)
+    if (judgement.differences?.length) judgement.reason = newErrorOf(step, seen)
     return judgement
   }
 
@@ -136,11 +146,14 @@ export class Comparer {
       const use = this.rules[rule - 1]?.use
       if (use) Object.assign(use, { excused: use.excused + count, unchanged: use.unchanged + unchanged })
     }
+    const listed = unchecked.slice(0, MOST_LISTED).map(({ path, count, why, rule }) => ({ path, count, why, rule }))
+    const counted = this.shared(listed.length > 0 ? { values, unchecked: listed } : { values })
+    const count = differences.length + more.length
+    if (count > 0 && this.limit?.admits(step) === false)
+      return { verdict: 'changed', differences: NONE_LISTED, moreDifferences: count, ...counted }
     if (differences.length > 0 || (this.keepsAll && (before.isMarked || after.isMarked)))
       this.comparisons.set(step.number, comparison)
-    const listed = unchecked.slice(0, MOST_LISTED).map(({ path, count, why, rule }) => ({ path, count, why, rule }))
-    const counted = { values, unchecked: listed.length > 0 ? listed : undefined }
-    if (differences.length + more.length === 0) return { verdict: 'same', ...counted }
+    if (count === 0) return { verdict: 'same', ...counted }
     const tools = ({ document }: Side): Json[] => asArray(asObject(document.get('result')).get('tools'))
     const hasTools = step.method === 'tools/list' && before.document.has('result') && after.document.has('result')
     return {
@@ -150,6 +163,16 @@ export class Comparer {
       toolChanges: hasTools && differences.length > 0 ? toolChanges(tools(before), tools(after)) : undefined,
       ...counted,
     }
+  }
+
+  /** The calls of one tool mostly have the same counts, so their results hold one copy between them. */
+  private shared(counts: Counts): Counts {
+    const key = JSON.stringify(counts)
+    const known = this.sharedCounts.get(key)
+    if (known) return known
+    if (this.sharedCounts.size >= MOST_SHARED_COUNTS) this.sharedCounts.clear()
+    this.sharedCounts.set(key, counts)
+    return counts
   }
 
   private rulesFor(step: Step): RuleEntry[] {

@@ -97,6 +97,7 @@ function remarksOnBreakpoints({ steps, withheldCalls }: SessionSteps): string[] 
 /** What a comparer has to add to a report, once it has judged every step. */
 export function detailsOf(comparer: Comparer, seen: SeenConnection, moreRemarks: string[]): Details {
   const { result, remarks } = judgeConnection(comparer, seen)
+  remarks.unshift(...(comparer.limit?.remarks ?? []))
   remarks.push(...remarksOnBreakpoints(comparer.recording), ...moreRemarks)
   const revisions = { recorded: comparer.recording.revision, replayed: seen.revision }
   return { connection: result, remarks, revisions, mappings: comparer.links.mappings, rules: comparer.uses }

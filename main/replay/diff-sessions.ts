@@ -43,7 +43,6 @@ function lossIn({ loss, steps }: SessionSteps, lacksCalls: boolean): string[] {
 }
 
 interface DiffOptions extends Watch {
-  isStrict?: boolean
   keepsAnswers?: boolean
   /** The second session was made with these. */
   folders?: Folders
@@ -53,7 +52,7 @@ interface DiffOptions extends Watch {
 export async function diffSessions(
   { recording: before, notes }: Baseline,
   after: SessionSteps,
-  { isStrict, keepsAnswers, folders = new Folders(), ...watch }: DiffOptions = {},
+  { keepsAnswers, folders = new Folders(), ...watch }: DiffOptions = {},
 ): Promise<Judged> {
   const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
   // A session that was brought up to date has answers from long after its start.
@@ -75,6 +74,8 @@ export async function diffSessions(
       tookMs,
     }
     if (partners[at] || partnersKey(partner) === expected) return judged
+    if (comparer.limit?.admits(step) === false)
+      return { ...judged, verdict: 'changed', reason: 'It was called differently.' }
     const calls = `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`
     return { ...judged, verdict: 'changed', reason: judged.reason ? `${judged.reason}\n${calls}` : calls }
   }
@@ -101,6 +102,6 @@ export async function diffSessions(
     { ...after, greeting: folders.toTest(after.greeting), newErrors: errors, period },
     remarks,
   )
-  const report = conclude(before.path, after.path, results, { ...details, unexamined, isStrict })
+  const report = conclude(before.path, after.path, results, { ...details, unexamined })
   return { report, comparer, other: after.path }
 }

@@ -44,6 +44,8 @@ export interface RunOptions extends RunnerOptions {
   only?: { has(step: number): boolean; keys(): Iterable<number> }
   /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
   keepsAnswers?: boolean
+  /** Holds on to the differences of every step, however many there are. `keepsAnswers` does that too. */
+  keepsDifferences?: boolean
   carrier?: Carrier
 }
 
@@ -165,7 +167,8 @@ export class Run implements Scenario<Step> {
     const revision = greeting?.revision
     const json = this.folders.toTest(greeting?.json)
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
-    this.comparer = new Comparer(this.recording, this.notes, revision, this.options.keepsAnswers)
+    const { keepsAnswers, keepsDifferences } = this.options
+    this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, keepsDifferences)
     this.env = await loginEnvironment()
     // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
     if (this.recording.asideTools.length === 0) return

@@ -17,7 +17,7 @@ import {
 import { describeCoverage, describeEval, unusedIn } from '@shared/scenario'
 import { presentVerdict, type Verdict } from '@shared/verdict'
 import { eachAs, type Markup, markup } from './markup'
-import { hasOwnReason } from './replay-text'
+import { describeUnlisted, hasOwnReason } from './replay-text'
 
 const STYLE = markup`
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; --line: light-dark(#dde1e6, #343a44); }
@@ -72,7 +72,7 @@ function stepHtml(step: StepResult, headline: string | undefined): Markup {
 <small>${facts.join(' · ')}</small>
 ${[reason, step.note, ...evals.map(describeEval)].map((text) => text !== undefined && markup`<p>${text}</p>`)}${changes}
 ${rows}
-${moreDifferences !== undefined && markup`<p>And ${moreDifferences} more differences.</p>`}
+${moreDifferences !== undefined && markup`<p>${describeUnlisted(step)}</p>`}
 ${passedOver.length > 0 && markup`<details><summary><small>What was not compared</small></summary>${passedOver}</details>`}</div>\n`
 }
 

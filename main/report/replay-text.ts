@@ -26,6 +26,11 @@ const MOST_SHORT = 5
 export const hasOwnReason = ({ reason }: Verdict, reports: Report[]): boolean =>
   reason !== undefined && reports.every(({ verdict }) => verdict.reason !== reason)
 
+export function describeUnlisted({ differences, moreDifferences = 0 }: StepResult): string {
+  if (differences?.length) return `and ${countOf(moreDifferences, 'more difference')}`
+  return `${countOf(moreDifferences, 'difference')}, not listed because so many steps changed`
+}
+
 /** Why a step did not come out the same, a line for each point. */
 export function stepDetails(step: StepResult, file = ''): string[] {
   const { reason, note, differences = [], moreDifferences, toolChanges = [], evals = [] } = step
@@ -35,7 +40,7 @@ export function stepDetails(step: StepResult, file = ''): string[] {
     lines.push(`${isBreaking ? 'breaking' : 'harmless'}: ${tool}: ${message}`)
   for (const found of differences) lines.push(`${placeOf(found.line)}${found.path}: ${describeDifference(found)}`)
   lines.push(...evals.map(describeEval))
-  if (moreDifferences) lines.push(`and ${moreDifferences} more differences`)
+  if (moreDifferences) lines.push(describeUnlisted(step))
   if (note) lines.push(`note: ${note}`)
   return lines.map((line) => oneLine(line, 2000))
 }

@@ -11,8 +11,6 @@ export type Details = Partial<
   failures?: string[]
   /** What cut the evidence short, such as a damaged line or a run that was stopped. */
   unexamined?: string[]
-  /** Nothing may have been taken on trust. */
-  isStrict?: boolean
 }
 
 /** Under these keys a report holds our own words and the names of files, which are not redacted. */

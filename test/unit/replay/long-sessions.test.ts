@@ -1,9 +1,14 @@
 import { writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect } from 'vitest'
+import { perform } from '@main/operations'
 import { UntakenSteps } from '@main/replay/untaken-steps'
+import { REPORT_FORMATS } from '@main/report/replay-formats'
+import { textReport } from '@main/report/replay-text'
 import { readSteps } from '@main/session/steps'
+import { nodeServer } from '../../support'
 import { test } from '../box'
+import { record } from './record'
 import { callLines, sessionOf } from './sessions'
 
 const calls = (count, textOf) => Array.from({ length: count }, (_, at) => callLines(at, textOf(at)))
@@ -46,4 +51,42 @@ test('a step is taken as a search from the top would take it', () => {
     expect(untaken.rest).toEqual(left)
   })
   fc.assert(property, { seed: 1, numRuns: 300 })
+})
+
+test('past its limit a report says so, and keeps every verdict, every count and the first of another tool', async ({
+  box,
+}) => {
+  const [before, after] = ['a', 'b'].map((name) =>
+    sessionOf(box, name, [...calls(1003, () => name), callLines(1003, name).replace('"echo"', '"other"')]),
+  )
+  const report = await perform('diff', { before, after }, {})
+  const whole = await perform('diff', { before, after }, { onJudged() {} })
+  const outline = ({ steps, counts, values }) => [counts, values, steps.map((step) => [step.verdict, step.values])]
+  expect(outline(report)).toEqual(outline(whole))
+  expect(report.verdict.failures).toEqual(whole.verdict.failures)
+  expect(whole.steps.every(({ differences }) => differences.length === 1)).toBe(true)
+  const unlisted = report.steps.filter(({ differences }) => !differences?.length)
+  expect(unlisted).toMatchObject([1001, 1002, 1003].map((step) => ({ step, moreDifferences: 1 })))
+  for (const format of Object.values(REPORT_FORMATS))
+    expect([...format([report])].join('')).toMatch(/first 1,000 changed steps.* For 3 other steps/)
+  expect(textReport(report)).toContain('For 3 other steps')
+})
+
+const ECHO = `
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method } = JSON.parse(line)
+  const greeting = { protocolVersion: '2025-11-25', capabilities: {}, serverInfo: { name: 's', version: '1' } }
+  const result = method === 'initialize' ? greeting : { content: [{ type: 'text', text: process.argv[2] }] }
+  const reply = method === 'server/discover' ? { error: { code: -32601, message: 'no' } } : { result }
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, ...reply }))
+})`
+
+test('an update takes every changed answer, also past the limit of a report', async ({ box }) => {
+  const script = box.write('server.cjs', ECHO)
+  const path = await record(box, 'a.jsonl', nodeServer('s', script, 'old answer'), async ({ call }) => {
+    for (let n = 0; n < 1003; n++) await call('echo')
+  })
+  const { code } = await box.cli(['replay', path, '--update', '--', process.execPath, script, 'new answer'])
+  const { steps } = await readSteps(path)
+  expect([code, steps.filter(({ answer }) => answer.result.includes('new answer')).length]).toEqual([0, 1003])
 })
