@@ -1,12 +1,16 @@
 /** A scenario file as the window lists it. */
+import { describeTarget } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import type { Outline, StepOutline } from '@shared/ipc/scenarios'
-import { printJson } from '@shared/json/value'
+import { asArray, asObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import type { Server } from '@shared/server'
+import { listServers } from '../config/servers'
 import { readTextFile } from '../util/text-file'
-import type { Expectation, WrittenStep } from './file/model'
+import type { Expectation, ScenarioFile, WrittenStep } from './file/model'
 import { readScenario } from './file/read'
-import { ScenarioFault } from './file/source'
+import { readExpectations } from './file/read-expectations'
+import { ScenarioFault, Source } from './file/source'
 import { asText } from './file/variables'
 import { titleOf } from './select'
 import { describeServerToApprove, serverOfFile } from './server-of-file'
@@ -18,27 +22,52 @@ function describe(expectation: Expectation): string {
   return oneLine(words.filter(Boolean).join(' '))
 }
 
-const outlineOfStep = (step: WrittenStep): StepOutline => ({
-  number: step.number,
-  line: step.line,
-  title: oneLine(titleOf(step)),
-  args: step.args === undefined ? undefined : oneLine(printJson(step.args), 2000),
-  isFinally: step.isFinally,
-  rows: step.rows?.count,
-  expectations: step.expectations.map(describe),
-  saves: step.save.map(({ name, path }) => ({ name, path })),
-})
+function outlineOfStep(step: WrittenStep, source: Source, json: JsonObject, unknown: Iterable<string>): StepOutline {
+  const describeEntry = (entry: Json): string =>
+    readExpectations(source, new Map([['expect', entry]]), step.action === 'ask')
+      .map(describe)
+      .join(', and ')
+  return {
+    number: step.number,
+    line: step.line,
+    title: oneLine(titleOf(step)),
+    json: printJson(json),
+    isFinally: step.isFinally,
+    rows: step.rows?.count,
+    expectations: [json.get('expect') ?? []].flat().map(describeEntry),
+    saves: step.save.map(({ name, path }) => ({ name, path })),
+    unknown: [...unknown],
+  }
+}
+
+async function outlineOfServer(file: ScenarioFile): Promise<Outline['server']> {
+  const own = await serverOfFile(file)
+  if (!own) return undefined
+  const { server, isAgreed } = own
+  const isSame = (other: Server): boolean => other.name === server.name && describeTarget(other) === describeTarget(server)
+  const savedId = (await listServers().catch(() => [])).find(isSame)?.id
+  return { name: server.name, asks: isAgreed ? undefined : describeServerToApprove(server), savedId }
+}
 
 export async function outlineOf(path: string): Promise<Outline> {
-  const outline: Outline = { text: await readTextFile(path), steps: [] }
+  const outline: Outline = { text: await readTextFile(path), vars: [], steps: [] }
   try {
-    const file = await readScenario(path, [], outline.text)
-    Object.assign(outline, { name: file.name, steps: file.steps.map(outlineOfStep) })
-    const own = await serverOfFile(file).catch((error: unknown) => {
+    const unknown = new Map<number, Set<string>>()
+    const file = await readScenario(path, [], outline.text, undefined, (name, step) =>
+      unknown.set(step, (unknown.get(step) ?? new Set<string>()).add(name)),
+    )
+    const source = new Source(path, outline.text)
+    const written = ['steps', 'finally'].flatMap((part) => asArray(asObject(source.root).get(part)))
+    outline.name = file.name
+    outline.vars = [...file.vars.keys()]
+    outline.steps = file.steps.map((step, at) =>
+      outlineOfStep(step, source, asObject(written[at]), unknown.get(step.number) ?? []),
+    )
+    try {
+      outline.server = await outlineOfServer(file)
+    } catch (error) {
       outline.serverProblem = messageOf(error)
-    })
-    if (own)
-      outline.server = { name: own.server.name, asks: own.isAgreed ? undefined : describeServerToApprove(own.server) }
+    }
   } catch (error) {
     if (!(error instanceof UserError)) throw error
     outline.problem = error.message

@@ -1,4 +1,5 @@
 /** Changes to scenario files. One that would leave a usable file unusable is refused. */
+import { isUtf8 } from 'node:buffer'
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
@@ -15,19 +16,35 @@ import { serverOfFile } from './server-of-file'
 
 const BOM = '\ufeff'
 
-/** `before` is the text that the change was made from. */
+/** The text in the encoding that the file has, with its byte order mark. */
+function encodedLike(old: Buffer, text: string, path: string): Buffer {
+  const start = old.toString('hex', 0, 2)
+  if (start === 'fffe') return Buffer.from(BOM + text, 'utf16le')
+  if (start === 'feff') return Buffer.from(BOM + text, 'utf16le').swap16()
+  if (!isUtf8(old)) throw new UserError(`${path} is not UTF-8, so a change would damage its text. Save it as UTF-8 first.`)
+  return Buffer.from(old.toString('utf8', 0, 3).startsWith(BOM) ? BOM + text : text)
+}
+
+/**
+ * `before` is the text that the change was made from. A variable that is used before it is saved does not count as a
+ * break, since putting steps in order passes through that. Resolves with the new text.
+ */
 export async function rewrite(
   path: string,
   before: string | undefined,
   change: (text: string) => string,
   mayBreak = false,
-): Promise<void> {
+): Promise<string> {
+  const hasChanged = new UserError(`${path} has changed since it was shown. Look at it again first.`)
   const now = await readTextFile(path)
-  if (before !== undefined && before !== now)
-    throw new UserError(`${path} has changed since it was shown. Look at it again first.`)
+  if (before !== undefined && before !== now) throw hasChanged
   const text = change(now)
-  if (!mayBreak) await readScenario(path, [], text)
-  await writeWholeFile(path, ((await readFile(path, 'utf8')).startsWith(BOM) ? BOM : '') + text)
+  if (!mayBreak) await readScenario(path, [], text, undefined, () => {})
+  const bytes = encodedLike(await readFile(path), text, path)
+  // The check above may have read large files of rows, which leaves an editor time to save.
+  if ((await readTextFile(path)) !== now) throw hasChanged
+  await writeWholeFile(path, bytes)
+  return text
 }
 
 /** A server as a file in this project names it, so that the file runs on another machine too. */
@@ -54,7 +71,7 @@ export async function createScenario(
   if (existsSync(path)) throw new UserError(`${path} is there already. Choose another name.`)
   const head = objectOf({ name, server: server && serverEntry(server, resolve(path), project) })
   const text = scenarioText(head, steps, comments)
-  const file = await readScenario(path, [], text)
+  const file = await readScenario(path, [], text, undefined, () => {})
   await writeWholeFile(path, text, { folderMode: 0o777 })
   const own = await serverOfFile(file).catch(() => undefined)
   // A config may have been changed since its server was saved.

@@ -3,14 +3,14 @@ import { isAbsolute, join, relative, sep } from 'node:path'
 import { z } from 'zod'
 import { messageOf, UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
-import type { Addition, NewStep, Outline, Project } from '@shared/ipc/scenarios'
+import type { NewSteps, Outline, Project, StepEdit } from '@shared/ipc/scenarios'
 import type { JsonText } from '@shared/json/text'
 import { asObject, parseJson, printJson } from '@shared/json/value'
 import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
 import type { SavedServer } from '@shared/server'
 import { listServers, serverById } from '../config/servers'
 import { perform } from '../operations'
-import { withExpectation, withSaved, withStep } from '../scenario/file/edit'
+import { edited, withSteps } from '../scenario/file/edit'
 import { Source } from '../scenario/file/source'
 import { filesUnder } from '../scenario/find-files'
 import { outlineOf } from '../scenario/outline'
@@ -57,29 +57,27 @@ export class ProjectFolder {
     return outlineOf(path)
   }
 
-  write(path: string, before: string, text: string): Promise<void> {
-    return this.changed(rewrite(path, before, () => text, true))
+  async write(path: string, before: string, text: string): Promise<void> {
+    await this.changed(rewrite(path, before, () => text, true))
   }
 
-  add(path: string, before: string, addition: Addition): Promise<void> {
-    return this.changed(
-      rewrite(path, before, (text) =>
-        'save' in addition
-          ? withSaved(text, addition.step, addition.save, addition.path)
-          : withExpectation(text, addition.step, asObject(parseJson(addition.expect))),
-      ),
-    )
+  async edit(path: string, before: string, edit: StepEdit): Promise<Outline> {
+    await this.changed(rewrite(path, before, (text) => edited(text, edit)))
+    return outlineOf(path)
   }
 
-  async addStep({ file, isNew, serverId, step: json }: NewStep): Promise<string> {
-    const step = asObject(parseJson(json))
+  async addSteps({ file, isNew, serverId, from }: NewSteps): Promise<{ path: string; count: number }> {
     const path = isNew ? this.pathFor(file) : file
+    const steps =
+      'step' in from
+        ? [asObject(parseJson(from.step))]
+        : await (await import('./steps-of-rows')).stepsOfRows(from.session, from.rows, isNew ? undefined : path)
     await this.changed(
       isNew
-        ? createScenario(path, [step], { project: this.folder, server: await savedServer(serverId) })
-        : rewrite(path, undefined, (text) => withStep(text, step)),
+        ? createScenario(path, steps, { project: this.folder, server: await savedServer(serverId) })
+        : rewrite(path, undefined, (text) => withSteps(text, steps)),
     )
-    return path
+    return { path, count: steps.length }
   }
 
   async fromSession(session: string, name: string, serverId: string | undefined): Promise<string> {
@@ -100,7 +98,7 @@ export class ProjectFolder {
     const step = asObject(parseJson(json))
     await this.changed(
       existsSync(path)
-        ? rewrite(path, undefined, (text) => withStep(text, step))
+        ? rewrite(path, undefined, (text) => withSteps(text, [step]))
         : createScenario(path, [step], { project: this.folder, name: 'Saved calls' }),
     )
     return path

@@ -1,18 +1,22 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '@shared/errors'
-import type { ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
+import type { Offer, ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
+import { connectionTo } from '../config/connect'
 import { listServers, serverById } from '../config/servers'
 import { perform } from '../operations'
+import { prepareTarget } from '../operations/target'
 import type { OwnServer } from '../operations/test-plan'
 import { type Reply, replyText } from '../protocol/reply'
 import { agreeTo } from '../run/agreements'
 import { onlyReport } from '../run/failure'
+import { readScenario } from '../scenario/file/read'
 import { viewsOfCall } from '../scenario/file/views'
-import { describeServerToApprove } from '../scenario/server-of-file'
+import { describeServerToApprove, serverOfFile } from '../scenario/server-of-file'
 import { batched } from '../util/batched'
 import type { Front } from './front'
+import { itemOf } from './list-item'
 import type { Operations } from './operations'
 import { Pause } from './pause'
 
@@ -83,6 +87,33 @@ export class Scenarios {
       ).finally(() => this.underway.delete(path))
       tell()
       return { ...onlyReport(result), steps: [] }
+    })
+  }
+
+  /** What the server lists, for a step to be made of. It runs as the job `offer`. */
+  offer({ path, serverId, agreed }: Partial<ScenarioRequest>): Promise<Offer> {
+    return this.operations.job('offer', async (context) => {
+      const definition =
+        serverId === undefined && path !== undefined
+          ? await agreedServer(await serverOfFile(await readScenario(path, [], undefined, undefined, () => {})), agreed)
+          : serverById(await listServers(), serverId ?? '')
+      const { server, connecting, begin } = await prepareTarget({ definition }, context)
+      const connection = connectionTo(server, begin({ kind: 'test' }), connecting)
+      context.signal.addEventListener('abort', () => connection.close())
+      try {
+        await connection.open()
+        const { lists } = connection
+        const offer: Offer = { tools: [], prompts: [], resources: [] }
+        for (const name of ['tools', 'prompts', 'resources'] as const) {
+          if (!lists.declared.includes(name)) continue
+          const { items } = await lists.read(name, { signal: context.signal, aside: 'To choose a step from.' })
+          offer[name] = items.map((json, at) => itemOf(name, json, at))
+          offer.problem ??= lists.problem(name)
+        }
+        return offer
+      } finally {
+        await connection.close()
+      }
     })
   }
 

@@ -26,12 +26,15 @@ interface DialogProps {
   submit?: { label: string; run: () => unknown; isDisabled?: boolean; isDangerous?: boolean }
   /** Shown at the left of the footer. */
   footer?: ReactNode
+  /** Buttons in the place of `submit`, for a dialog that closes itself. */
+  actions?: ReactNode
+  closeLabel?: string
   onClose?: () => void
   children: ReactNode
 }
 
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, width = 560, submit, footer, onClose = closeDialog, children } = props
+  const { title, width = 560, submit, footer, actions, closeLabel, onClose = closeDialog, children } = props
   const [error, setError] = useState<string>()
   const [isBusy, setBusy] = useState(false)
   const run = async (event: SyntheticEvent): Promise<void> => {
@@ -55,7 +58,7 @@ export function Dialog(props: DialogProps): ReactNode {
         <Radix.Content
           asChild
           aria-describedby={undefined}
-          onInteractOutside={(event) => submit && event.preventDefault()}
+          onInteractOutside={(event) => (submit || actions) && event.preventDefault()}
         >
           <form
             className="stack dialog"
@@ -69,7 +72,8 @@ export function Dialog(props: DialogProps): ReactNode {
             <div className="row">
               {footer}
               <span className="spacer" />
-              <Button onClick={onClose}>{submit ? 'Cancel' : 'Close'}</Button>
+              <Button onClick={onClose}>{closeLabel ?? (submit ? 'Cancel' : 'Close')}</Button>
+              {actions}
               {submit && (
                 <Button
                   type="submit"

@@ -1,14 +1,18 @@
-import { type CSSProperties, type MouseEvent, type ReactNode, useEffect, useId, useRef } from 'react'
+import { type CSSProperties, type DragEvent, type HTMLAttributes, type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
 import { type ListHandle, positionAfter, VirtualList } from './virtual-list'
 
 interface ListBoxProps<Item> {
   label: string
   items: Item[]
   selected?: Item
-  onSelect?: (item: Item) => void
+  onSelect?: (item: Item, isClick: boolean) => void
   /** Called on Enter and on a double click. */
   onActivate?: (item: Item) => void
   onMenu?: (event: MouseEvent, item: Item) => void
+  /** Sees each key first. A key whose default it prevents does nothing else. */
+  onKeyDown?: (event: KeyboardEvent) => void
+  /** With this, an item can be dragged to the place of another. */
+  onMove?: (item: Item, to: Item) => void
   children: (item: Item) => ReactNode
 }
 
@@ -19,13 +23,33 @@ const HEADER_HEIGHT = 32
 export const sectionSize = (items: number): CSSProperties => ({ flex: `0 1 ${HEADER_HEIGHT + items * ITEM_HEIGHT}px` })
 
 export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
-  const { label, items, selected, onSelect, onActivate, onMenu, children } = props
+  const { label, items, selected, onSelect, onActivate, onMenu, onKeyDown, onMove, children } = props
   const id = useId()
   const list = useRef<ListHandle>(null)
   const position = selected === undefined ? -1 : items.indexOf(selected)
   useEffect(() => {
     if (position >= 0) list.current?.reveal(position)
   }, [position])
+  const [drag, setDrag] = useState<{ from: number; over: number }>()
+  const dragging = (at: number): HTMLAttributes<HTMLElement> => ({
+    draggable: true,
+    onDragStart: () => setDrag({ from: at, over: at }),
+    onDragEnd: () => setDrag(undefined),
+    onDragOver: (event: DragEvent) => {
+      if (!drag) return
+      event.preventDefault()
+      if (drag.over !== at) setDrag({ ...drag, over: at })
+    },
+    onDrop: () => {
+      const dragged = drag && drag.from !== at ? items[drag.from] : undefined
+      if (dragged !== undefined) onMove?.(dragged, items[at]!)
+      setDrag(undefined)
+    },
+  })
+  const dropClass = (at: number): string => {
+    if (drag?.over !== at || drag.from === at) return ''
+    return drag.from > at ? 'drop-above' : 'drop-below'
+  }
   return (
     <VirtualList
       handle={list}
@@ -36,13 +60,15 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
       count={items.length}
       rowHeight={ITEM_HEIGHT}
       onKeyDown={(event) => {
+        onKeyDown?.(event)
+        if (event.defaultPrevented) return
         if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey && selected !== undefined)
           return onActivate?.(selected)
         const from = position < 0 ? undefined : position
         const next = positionAfter(event, from, items.length, list.current?.pageSize() ?? 1)
         if (next === undefined) return
         event.preventDefault()
-        onSelect?.(items[next]!)
+        onSelect?.(items[next]!, false)
       }}
       row={(at) => {
         const item = items[at]!
@@ -51,11 +77,12 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
             key={at}
             id={`${id}-${at}`}
             role="option"
-            className="row hoverable"
+            className={`row hoverable ${dropClass(at)}`}
             aria-selected={at === position}
-            onClick={() => onSelect?.(item)}
+            onClick={() => onSelect?.(item, true)}
             onDoubleClick={() => onActivate?.(item)}
             onContextMenu={(event) => onMenu?.(event, item)}
+            {...(onMove && dragging(at))}
           >
             {children(item)}
           </div>

@@ -1,5 +1,6 @@
 import type { JsonText } from '../json/text'
 import type { Report, StepResult } from '../replay'
+import type { ListItem } from './connections'
 
 export interface Project {
   folder?: string
@@ -14,11 +15,15 @@ export interface StepOutline {
   number: number
   line: number
   title: string
-  args?: JsonText
+  /** The whole step as it is written, to be edited. */
+  json: JsonText
   isFinally: boolean
   rows?: number
+  /** One for each entry of `expect`. */
   expectations: string[]
   saves: Array<{ name: string; path: string }>
+  /** The variables that it uses before they have a value. The file cannot run while a step has one. */
+  unknown: string[]
 }
 
 export interface Outline {
@@ -26,9 +31,11 @@ export interface Outline {
   /** Why the file cannot be used. It has no steps then. */
   problem?: string
   name?: string
-  /** The file's own. `asks` is what the user has yet to agree to. */
-  server?: { name: string; asks?: string[] }
+  /** The file's own. `asks` is what the user has yet to agree to, and `savedId` a saved server that is the same. */
+  server?: { name: string; asks?: string[]; savedId?: string }
   serverProblem?: string
+  /** The names under `vars`. */
+  vars: string[]
   steps: StepOutline[]
 }
 
@@ -57,17 +64,32 @@ export interface ScenarioProgress {
   waitingAt?: number
 }
 
-export type Addition = { step: number; expect: JsonText } | { step: number; save: string; path: string }
+/** A step's number runs from 1, through `steps` and on through `finally`. */
+export interface StepPlace {
+  number: number
+  isFinally: boolean
+}
 
-export interface NewStep {
+export type StepEdit =
+  | { kind: 'add'; json: JsonText; to: StepPlace }
+  | { kind: 'change'; step: number; json: JsonText; to?: StepPlace }
+  | { kind: 'move'; step: number; to: StepPlace }
+  | { kind: 'delete'; step: number }
+  | { kind: 'expect'; step: number; json: JsonText }
+  | { kind: 'save'; step: number; name: string; path: string }
+
+export interface NewSteps {
   /** The scenario. With `isNew`, a name for one in the project. */
   file: string
   isNew: boolean
   /** The saved server that a new scenario names. */
   serverId?: string
-  /** The step, as JSON. */
-  step: JsonText
+  /** One step as JSON, or the calls in some rows of a session's traffic. */
+  from: { step: JsonText } | { session: string; rows: number[] }
 }
+
+/** What a step can be made of. */
+export type Offer = Record<'tools' | 'prompts' | 'resources', ListItem[]> & { problem?: string }
 
 export interface ScenarioCalls {
   'project.state'(): Project
@@ -76,9 +98,10 @@ export interface ScenarioCalls {
   'scenarios.outline'(path: string): Outline
   /** `before` is the text that was edited, so that a change from elsewhere is not lost. */
   'scenarios.write'(path: string, before: string, text: string): void
-  'scenarios.add'(path: string, before: string, addition: Addition): void
-  /** Resolves with the scenario's path. */
-  'scenarios.addStep'(request: NewStep): string
+  'scenarios.edit'(path: string, before: string, edit: StepEdit): Outline
+  'scenarios.addSteps'(request: NewSteps): { path: string; count: number }
+  /** Starts the server, reads its lists and ends it. Without a path, it takes the saved server. */
+  'scenarios.offer'(request: Partial<Pick<ScenarioRequest, 'path' | 'serverId' | 'agreed'>>): Offer
   'scenarios.fromSession'(session: string, name: string, serverId: string | undefined): string
   /** Its `steps` is empty. They come as progress. */
   'scenarios.run'(request: ScenarioRequest): Report

@@ -4,8 +4,17 @@ import { handle } from '../ipc'
 
 const text = z.string()
 const step = z.int().positive()
-const addition = z.union([z.object({ step, expect: text }), z.object({ step, save: text, path: text })])
-const newStep = z.object({ file: text, isNew: z.boolean(), serverId: text.optional(), step: text })
+const to = z.object({ number: step, isFinally: z.boolean() })
+const edit = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('add'), json: text, to }),
+  z.object({ kind: z.literal('change'), step, json: text, to: to.optional() }),
+  z.object({ kind: z.literal('move'), step, to }),
+  z.object({ kind: z.literal('delete'), step }),
+  z.object({ kind: z.literal('expect'), step, json: text }),
+  z.object({ kind: z.literal('save'), step, name: text, path: text }),
+])
+const from = z.union([z.object({ step: text }), z.object({ session: text, rows: z.array(z.int().nonnegative()) })])
+const newSteps = z.object({ file: text, isNew: z.boolean(), serverId: text.optional(), from })
 const request = z.object({
   path: text,
   serverId: text.optional(),
@@ -21,8 +30,9 @@ export function serveScenarios({ project, scenarios, viewer }: Workspace): void 
   handle('project.saveCall', [text, text], (...given) => project.saveCall(...given))
   handle('scenarios.outline', [text], (path) => project.outline(path))
   handle('scenarios.write', [text, text, text], (...given) => project.write(...given))
-  handle('scenarios.add', [text, text, addition], (...given) => project.add(...given))
-  handle('scenarios.addStep', [newStep], (given) => project.addStep(given))
+  handle('scenarios.edit', [text, text, edit], (...given) => project.edit(...given))
+  handle('scenarios.addSteps', [newSteps], (given) => project.addSteps(given))
+  handle('scenarios.offer', [request.partial()], (given) => scenarios.offer(given))
   handle('scenarios.fromSession', [text, text, text.optional()], (...given) => project.fromSession(...given))
   handle('scenarios.run', [request], (given) => scenarios.run(given))
   handle('scenarios.resume', [text, z.enum(['step', 'continue']), z.array(step)], (...given) =>

@@ -7,12 +7,14 @@ import type { Field } from '@shared/form/field'
 import { blankOf } from '@shared/form/read'
 import { presetOf } from '@shared/form/shape'
 import { wordsFor } from '@shared/form/words'
+import { stringAt } from '@shared/json/text'
 import { asString } from '@shared/json/value'
 import { Button, IconButton } from '../../ui/button'
 import { Select, TextInput } from '../../ui/inputs'
 import { ChoiceControl } from './choice'
 import { type Extras, FieldLayout, FormContext, State, stateClassOf, useShowMore } from './parts'
 import { NumberOrJsonControl, StringControl } from './scalars'
+import { isVariable, VariablePicker } from './variables'
 
 const EMPTY_VALUES: Partial<Record<Field['control'], string>> = { string: '""', list: '[]' }
 
@@ -25,7 +27,7 @@ interface RowProps {
 }
 
 function Row({ field, label, remove, warning }: RowProps): ReactNode {
-  const { problems, apply } = use(FormContext)
+  const { problems, apply, variables } = use(FormContext)
   const { shape, path, pointer, need, sent } = field
   const title = asString(shape.keywords.get('title'))
   const hint = [
@@ -38,13 +40,14 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
   const isMisfit = field.control === 'json' && field.isMisfit
   const caution =
     warning ??
-    (isMisfit && !problems.has(pointer) && 'The schema asks for another kind of value. This is sent as it stands.')
+    (isMisfit && !problems.has(pointer) && !(variables && isVariable(stringAt(sent))) && 'The schema asks for another kind of value. This is sent as it stands.')
   const canClear = need === 'always' ? sent === 'null' || isMisfit : sent !== undefined && !remove
   const actions = (
     <>
       {need === 'required' && sent === undefined && presetOf(shape) !== undefined && (
         <Literal word="default" label={`Send the default of ${path}`} edit={() => field.set(undefined)} />
       )}
+      <VariablePicker field={field} />
       <SendEmpty field={field} />
       {shape.isNullable && sent !== 'null' && (
         <Literal word="null" label={`Set ${path} to null`} edit={() => field.set(draftOf('null'))} />

@@ -15,6 +15,8 @@ export interface FormContextValue {
   apply(draft: Draft): void
   /** Values that the server offers for a top-level string. */
   complete?(name: string, typed: string): Promise<string[]>
+  /** In a scenario, any field may hold a `${variable}`. These are the names on offer. */
+  variables?: string[]
 }
 
 export const FormContext = createContext<FormContextValue>({ problems: new Map(), apply: () => {} })

@@ -1,14 +1,17 @@
 /** The controls of fields that hold one value. An untouched one is dashed, and says what goes out. */
 import { Paperclip } from 'lucide-react'
 import { type ReactNode, use, useRef } from 'react'
+import { draftOf } from '@shared/form/draft'
 import type { Field } from '@shared/form/field'
 import { wordsFor } from '@shared/form/words'
 import { formatBytes } from '@shared/format'
+import { quote, stringAt } from '@shared/json/text'
 import { IconButton } from '../../ui/button'
 import { TextArea, TextInput } from '../../ui/inputs'
 import { toast } from '../../ui/toast'
 import { Completing } from './completing'
 import { FormContext, stateClassOf } from './parts'
+import { isVariable } from './variables'
 
 type BoxField = Field<'string' | 'number' | 'json'>
 
@@ -88,9 +91,15 @@ function FilePicker({ path, onRead }: { path: string; onRead: (base64: string) =
 }
 
 export function NumberOrJsonControl({ field }: { field: BoxField }): ReactNode {
-  const { apply } = use(FormContext)
-  const onChange = (text: string): void => apply(field.set(text === '' ? undefined : { kind: field.control, text }))
-  const box = { ...useControlProps(field), ...boxOf(field), onChange }
-  if (field.control === 'number') return <TextInput {...box} inputMode="decimal" />
+  const { apply, variables } = use(FormContext)
+  const written = stringAt(field.sent)
+  const variable = variables && isVariable(written) ? written : undefined
+  const kind = variable && field.shape.kind === 'number' ? 'number' : field.control
+  const onChange = (text: string): void => {
+    if (variables && isVariable(text)) apply(field.set(draftOf(quote(text))))
+    else apply(field.set(text === '' ? undefined : { kind, text }))
+  }
+  const box = { ...useControlProps(field), ...boxOf(field), ...(variable && { value: variable }), onChange }
+  if (kind === 'number') return <TextInput {...box} inputMode="decimal" />
   return <TextArea {...box} data-json placeholder={`${box.placeholder} · JSON`} />
 }

@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import type { Draft } from '@shared/form/draft'
 import { prettyJson } from '@shared/json/format'
-import type { JsonText } from '@shared/json/text'
+import { keysOfPointer } from '@shared/json/pointer'
+import { elements, type JsonText, member } from '@shared/json/text'
 import { type Json, tryParseJson } from '@shared/json/value'
 import type { SchemaProblem } from '@shared/presented'
 import { call } from '../../bridge'
@@ -29,9 +30,18 @@ export interface Form extends EntryForm {
   isRefused: boolean
   /** Resolves with the text to send, or with nothing if there are problems to show. */
   submit(anyway?: boolean): Promise<JsonText | undefined>
+  /** Forgets that sending was tried, for a form that goes on to another request. */
+  reset(): void
 }
 
-export function useForm(schemaText: JsonText, entry: Entry): Form {
+/** Whether the value at a pointer has a `${variable}` in it, so that only a run can tell if it fits. */
+function holdsVariable(text: JsonText | undefined, pointer: string): boolean {
+  let value = text
+  for (const key of keysOfPointer(pointer)) value = value?.[0] === '[' ? elements(value)[Number(key)] : member(value, key)
+  return value?.includes('${') === true && (pointer !== '' || value[0] === '"')
+}
+
+export function useForm(schemaText: JsonText, entry: Entry, { hasVariables = false } = {}): Form {
   const schema = useMemo(() => tryParseJson(schemaText) ?? true, [schemaText])
   const built = useMemo(() => readEntry(entry, schema), [entry, schema])
   const [wasTried, setTried] = useState(false)
@@ -40,15 +50,17 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
   const { value, isCurrent } = useLoaded(`${schemaText}\n${text}`, () =>
     text === undefined ? undefined : call('schema.validate', schemaText, text),
   )
-  const problems = (value?.problems ?? []).filter(
+  const counts = ({ pointer }: SchemaProblem): boolean => !hasVariables || !holdsVariable(text, pointer)
+  const problems = (value?.problems ?? []).filter(counts).filter(
     ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
   )
   const submit = async (anyway = false): Promise<JsonText | undefined> => {
     if (text === undefined) setBlockedSends(blockedSends + 1)
     if (text === undefined || anyway) return text
     const validation = isCurrent && value ? value : await call('schema.validate', schemaText, text)
-    setTried(validation.problems.length > 0)
-    return validation.problems.length === 0 ? text : undefined
+    const fits = !validation.problems.some(counts)
+    setTried(!fits)
+    return fits ? text : undefined
   }
   return {
     ...built,
@@ -60,10 +72,11 @@ export function useForm(schemaText: JsonText, entry: Entry): Form {
     blockedSends,
     isRefused: wasTried && problems.length > 0,
     submit,
+    reset: () => setTried(false),
   }
 }
 
-interface SchemaFormProps extends Pick<FormContextValue, 'complete'> {
+interface SchemaFormProps extends Pick<FormContextValue, 'complete' | 'variables'> {
   form: Form
   view: FormView
   onChange: (entry: Entry) => void
@@ -71,7 +84,7 @@ interface SchemaFormProps extends Pick<FormContextValue, 'complete'> {
   children?: ReactNode
 }
 
-export function SchemaForm({ form, view, onChange, complete, children }: SchemaFormProps): ReactNode {
+export function SchemaForm({ form, view, onChange, complete, variables, children }: SchemaFormProps): ReactNode {
   const { field, schemaText, entry, text, errors } = form
   const pane = useRef<HTMLDivElement>(null)
   // The field that blocks the call may be out of sight.
@@ -80,6 +93,7 @@ export function SchemaForm({ form, view, onChange, complete, children }: SchemaF
   }, [form.blockedSends])
   const setting = {
     complete,
+    variables,
     apply: (draft: Draft) => onChange({ draft }),
     problems: new Map([...form.problems.map(({ pointer, message }) => [pointer, message] as const), ...errors]),
   }

@@ -2,6 +2,8 @@
 import { type ReactNode, useState } from 'react'
 import { UserError } from '@shared/errors'
 import { syntaxProblem } from '@shared/form/draft'
+import { countOf } from '@shared/format'
+import type { NewSteps } from '@shared/ipc/scenarios'
 import { prettyJson } from '@shared/json/format'
 import type { JsonText } from '@shared/json/text'
 import { isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
@@ -11,9 +13,9 @@ import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
 import { fileName } from '../../ui/file-name'
 import { Select, TextArea, TextInput } from '../../ui/inputs'
-import { goTo } from '../../ui/place'
+import { goTo, usePlace } from '../../ui/place'
 import { toast } from '../../ui/toast'
-import { useServers } from '../client/store'
+import { isOpen, useServers } from '../client/store'
 import { openProject, useProject, useScenarios } from './store'
 
 /** A value shorter than this becomes a variable only if its argument is named like that variable. */
@@ -64,11 +66,43 @@ interface Request {
   outcome?: string
 }
 
-function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
+/** The choice of a scenario to add to, or of a name for a new one. */
+function useDestination(serverId: string | undefined): {
+  file: string
+  isReady: boolean
+  fields: ReactNode
+  add: (from: NewSteps['from']) => Promise<void>
+} {
   const { files } = useProject()
-  const { latest, saved } = useScenarios()
-  const [file, setFile] = useState(files.find(({ path }) => path === latest)?.path ?? '')
+  const { latest } = useScenarios()
+  const place = usePlace()
+  const likely = place.kind === 'scenario' ? place.path : latest
+  const [file, setFile] = useState(files.find(({ path }) => path === likely)?.path ?? '')
   const [name, setName] = useState('')
+  const add = async (from: NewSteps['from']): Promise<void> => {
+    const request = { file: file || name.trim(), isNew: file === '', serverId, from }
+    const { path, count } = await call('scenarios.addSteps', request)
+    useScenarios.setState({ latest: path })
+    toast('ok', `Added ${count > 1 ? `${countOf(count, 'step')} ` : ''}to ${fileName(path)}.`)
+  }
+  const fields = (
+    <>
+      <Select
+        label="Scenario"
+        value={file}
+        options={[['', 'A new one'], ...files.map((one) => [one.path, one.name] as const)]}
+        onChange={setFile}
+      />
+      {file === '' && <FileName name={name} onChange={setName} />}
+    </>
+  )
+  return { file, isReady: file !== '' || name.trim() !== '', fields, add }
+}
+
+function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
+  const { saved } = useScenarios()
+  const destination = useDestination(serverId)
+  const { file } = destination
   const [title, setTitle] = useState('')
   const [typed, setTyped] = useState<string>()
   const step = stepOfRequest(method, params)
@@ -82,27 +116,11 @@ function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
     const whole = new Map<string, Json>([...(title.trim() ? [['name', title.trim()] as const] : []), ...step])
     if (args !== undefined) whole.set('args', parseJson(args))
     if (outcome) whole.set('expect', [new Map([['outcome', outcome]])])
-    const path = await call('scenarios.addStep', {
-      file: file || name.trim(),
-      isNew: file === '',
-      serverId,
-      step: printJson(whole),
-    })
-    useScenarios.setState({ latest: path })
-    toast('ok', `Added to ${fileName(path)}.`)
+    await destination.add({ step: printJson(whole) })
   }
   return (
-    <Dialog
-      title="Add to a scenario"
-      submit={{ label: 'Add', isDisabled: file === '' && name.trim() === '', run: add }}
-    >
-      <Select
-        label="Scenario"
-        value={file}
-        options={[['', 'A new one'], ...files.map((one) => [one.path, one.name] as const)]}
-        onChange={setFile}
-      />
-      {file === '' && <FileName name={name} onChange={setName} />}
+    <Dialog title="Add to a scenario" submit={{ label: 'Add', isDisabled: !destination.isReady, run: add }}>
+      {destination.fields}
       <TextInput
         label="Step name"
         hint={outcome && `The step will expect the outcome ${outcome}, as this call had.`}
@@ -129,6 +147,64 @@ export const addToScenario = (request: Request): void =>
     </InProject>,
   )
 
+interface Rows {
+  session: string
+  rows: number[]
+  serverId: string | undefined
+}
+
+function AddRows({ session, rows, serverId }: Rows): ReactNode {
+  const { isReady, fields, add } = useDestination(serverId)
+  return (
+    <Dialog title="Add to a scenario" submit={{ label: 'Add', isDisabled: !isReady, run: () => add({ session, rows }) }}>
+      <p className="muted">
+        Each call among the {countOf(rows.length, 'selected row')} becomes a step that expects the same outcome. An id
+        that one of them gave and a later one sent becomes a saved value.
+      </p>
+      {fields}
+    </Dialog>
+  )
+}
+
+export const addRowsToScenario = (rows: Rows): void =>
+  showDialog(
+    <InProject title="Add to a scenario">
+      <AddRows {...rows} />
+    </InProject>,
+  )
+
+function ServerSelect({ serverId, onChange }: { serverId: string; onChange: (id: string) => void }): ReactNode {
+  const { saved = [] } = useServers()
+  return (
+    <Select
+      label="Server"
+      value={serverId}
+      options={[['', 'None: it is given when the scenario runs'], ...saved.map((one) => [one.id, one.name] as const)]}
+      onChange={onChange}
+    />
+  )
+}
+
+function NewScenario(): ReactNode {
+  const { saved = [], states } = useServers()
+  const { files } = useProject()
+  const [name, setName] = useState('')
+  const [serverId, setServer] = useState((saved.find(({ id }) => isOpen(states[id])) ?? saved[0])?.id ?? '')
+  const run = async (): Promise<void> => {
+    if (files.some((file) => file.name === name.trim())) throw new UserError('The project has a scenario of this name.')
+    const { showNewStep } = await import('./step-dialog')
+    showNewStep({ name: name.trim(), serverId: serverId || undefined })
+  }
+  return (
+    <Dialog title="New scenario" submit={{ label: 'Choose its first step', isDisabled: name.trim() === '', run }}>
+      <FileName name={name} onChange={setName} />
+      <ServerSelect serverId={serverId} onChange={setServer} />
+    </Dialog>
+  )
+}
+
+export const newScenario = (): void => showDialog(<NewScenario />)
+
 function FromSession({ session, server }: { session: string; server: string }): ReactNode {
   const { saved = [] } = useServers()
   const [name, setName] = useState('')
@@ -142,12 +218,7 @@ function FromSession({ session, server }: { session: string; server: string }): 
         that are sent back become saved values.
       </p>
       <FileName name={name} onChange={setName} />
-      <Select
-        label="Server"
-        value={serverId}
-        options={[['', 'None: it is given when the scenario runs'], ...saved.map((one) => [one.id, one.name] as const)]}
-        onChange={setServer}
-      />
+      <ServerSelect serverId={serverId} onChange={setServer} />
     </Dialog>
   )
 }

@@ -1,4 +1,4 @@
-import { FolderOpen } from 'lucide-react'
+import { FolderOpen, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { call } from '../../bridge'
 import { IconButton } from '../../ui/button'
@@ -7,6 +7,7 @@ import { ListBox, sectionSize } from '../../ui/list-box'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { goTo, usePlace } from '../../ui/place'
 import { VerdictLabel } from '../../ui/verdict'
+import { newScenario } from './add-dialog'
 import { startAll, startScenario } from './start'
 import { openProject, useProject, useScenarios } from './store'
 
@@ -17,6 +18,7 @@ export function ScenarioList(): ReactNode {
     <section style={files.length > 0 ? sectionSize(files.length) : { flex: 'none', minHeight: 0 }}>
       <header className="row">
         <h2 title={folder}>Scenarios</h2>
+        {folder !== undefined && <IconButton icon={Plus} label="New scenario" onClick={newScenario} />}
         {folder === undefined ? (
           <IconButton icon={FolderOpen} label="Open a project folder" onClick={openProject} />
         ) : (
@@ -33,7 +35,7 @@ export function ScenarioList(): ReactNode {
       </header>
       {problem && <p className="bad">{problem}</p>}
       {folder !== undefined && !problem && files.length === 0 && (
-        <p className="muted">None yet. Add a call to one from its menu.</p>
+        <p className="muted">None yet. Begin one with +, or from a call’s menu.</p>
       )}
       {files.length > 0 && (
         <ListBox

@@ -1,37 +1,32 @@
 import { type ReactNode, useState } from 'react'
-import { countOf, formatDuration, formatNumber } from '@shared/format'
-import type { Outline, StepOutline, StepSummary } from '@shared/ipc/scenarios'
+import { formatDuration, formatNumber } from '@shared/format'
+import type { Outline } from '@shared/ipc/scenarios'
 import type { Report } from '@shared/replay'
-import { describeCounts, verdictWord } from '@shared/replay-words'
+import { describeCounts } from '@shared/replay-words'
 import { describeCoverage, unusedIn } from '@shared/scenario'
-import { call } from '../../bridge'
 import { Button } from '../../ui/button'
-import { toggled } from '../../ui/fields'
 import { fileName } from '../../ui/file-name'
 import { MODIFIER, Select } from '../../ui/inputs'
 import { stopJob } from '../../ui/job-progress'
 import { Truncated } from '../../ui/layout'
-import { ListPane } from '../../ui/list-box'
-import { showMenuAt } from '../../ui/menu'
 import { Empty, Notices } from '../../ui/notice'
-import { Split } from '../../ui/split'
 import { Tabs } from '../../ui/tabs'
 import { useCommandKey } from '../../ui/use-key'
 import { useLoaded } from '../../ui/use-loaded'
 import { VerdictNotice } from '../../ui/verdict'
 import { useServers } from '../client/store'
-import { StepOutcome } from '../session/step-setting'
 import { FileEditor, saveDraft } from './file-editor'
 import { startScenario } from './start'
-import { StepDetail } from './step-detail'
-import { put, resume, type ScenarioRun, useProject, useScenarios } from './store'
+import { EditNotice, Steps } from './steps'
+import { loadOutline, put, resume, useProject, useScenarios } from './store'
 
 const TABS = ['Steps', 'File', 'Coverage'] as const
 const MAX_UNUSED = 500
 
 export default function ScenarioView({ path }: { path: string }): ReactNode {
   const { version } = useProject()
-  const { value: outline, error } = useLoaded(String(version), () => call('scenarios.outline', path))
+  const { error } = useLoaded(String(version), () => loadOutline(path))
+  const outline = useScenarios(({ outlines }) => outlines[path])
   const run = useScenarios(({ runs }) => runs[path])
   const [wanted, setTab] = useState<(typeof TABS)[number]>('Steps')
   const start = async (): Promise<void> => {
@@ -42,8 +37,9 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
     if (run?.waitingAt) void resume(path, 'continue')
     else if (!run?.isRunning) void start()
   })
-  if (!outline) return error && <Empty title="This scenario was not read">{error}</Empty>
+  if (!outline || error) return error && <Empty title="This scenario was not read">{error}</Empty>
   const report = run?.report
+  const isEdited = run?.written?.map(({ json }) => json).join() !== outline.steps.map(({ json }) => json).join()
   const tab = outline.problem ? 'File' : wanted
   return (
     <main className="pane">
@@ -72,11 +68,12 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
       </div>
       <div className="stack banners">
         <Notices tone="bad" texts={[outline.problem ?? run?.problem ?? outline.serverProblem]} />
+        <EditNotice path={path} outline={outline} />
         {report && !outline.problem && (
           <VerdictNotice
             verdict={report.verdict}
             problems={report.problems}
-            summary={`${describeCounts(report)}, in ${formatDuration(report.tookMs)}.`}
+            summary={`${describeCounts(report)}, in ${formatDuration(report.tookMs)}.${isEdited ? ' The steps have been edited since.' : ''}`}
           />
         )}
       </div>
@@ -102,64 +99,6 @@ function Target({ path, outline: { server } }: { path: string; outline: Outline 
       onChange={(id) => put('targets', path, id || undefined)}
     />
   )
-}
-
-function Steps({ path, outline, run }: { path: string; outline: Outline; run: ScenarioRun | undefined }): ReactNode {
-  const breakpoints = useScenarios((state) => state.breakpoints[path]) ?? []
-  const [chosen, choose] = useState<{ number: number; since: string }>()
-  const results = new Map(run?.steps?.map((result) => [result.step, result]))
-  // A pause or a failure is shown by itself, until the user chooses another step.
-  const urgent = run?.waitingAt ?? run?.steps?.find(({ verdict }) => verdict === 'failed')?.step
-  const since = `${run?.session} ${urgent}`
-  const number = urgent !== undefined && chosen?.since !== since ? urgent : chosen?.number
-  const step = outline.steps.find((one) => one.number === number) ?? outline.steps[0]
-  const toggle = ({ number: at }: StepOutline): void => put('breakpoints', path, toggled(breakpoints, at))
-  return (
-    <Split id="scenario" sizes={['38%', '62%']}>
-      <ListPane
-        label="Steps"
-        items={outline.steps}
-        selected={step}
-        onSelect={(one) => choose({ number: one.number, since })}
-        onMenu={(event, one) =>
-          showMenuAt(event, [
-            { label: 'Run this step', isDisabled: run?.isRunning, run: () => startScenario(path, [one.number]) },
-            {
-              label: breakpoints.includes(one.number) ? 'Remove the breakpoint' : 'Pause before this step',
-              run: () => toggle(one),
-            },
-          ])
-        }
-      >
-        {(one) => (
-          <>
-            <span
-              className={`step-breakpoint ${breakpoints.includes(one.number) ? 'on' : ''}`}
-              title="Pause before this step"
-              onClick={() => toggle(one)}
-            />
-            <span className="muted">{one.number}</span>
-            <span className="ellipsis">{one.title}</span>
-            {one.isFinally && <span className="badge">finally</span>}
-            {run?.waitingAt === one.number ? (
-              <small className="warn">paused</small>
-            ) : (
-              <StatusLabel step={one} result={results.get(one.number)} />
-            )}
-          </>
-        )}
-      </ListPane>
-      {step && <StepDetail path={path} outline={outline} step={step} run={run} result={results.get(step.number)} />}
-    </Split>
-  )
-}
-
-function StatusLabel({ step: { rows }, result }: { step: StepOutline; result?: StepSummary }): ReactNode {
-  if (!result) return <small className="muted">{rows !== undefined && countOf(rows, 'row')}</small>
-  const { verdict } = result
-  const share =
-    rows !== undefined && verdict !== 'skipped' && `${formatNumber(result.rows.passed)} of ${formatNumber(rows)} passed`
-  return <StepOutcome verdict={verdict} word={share || verdictWord(verdict, true)} />
 }
 
 function Coverage({ report }: { report: Report | undefined }): ReactNode {

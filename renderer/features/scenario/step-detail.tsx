@@ -1,36 +1,59 @@
+import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatDuration, formatNumber, oneLine } from '@shared/format'
-import type { Addition, Outline, StepOutline, StepSummary } from '@shared/ipc/scenarios'
+import type { StepSummary } from '@shared/ipc/scenarios'
+import { type JsonText, member } from '@shared/json/text'
 import { describeDifference } from '@shared/replay-words'
 import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
-import { Button } from '../../ui/button'
+import { Button, IconButton } from '../../ui/button'
 import { Facts } from '../../ui/facts'
 import { Truncated } from '../../ui/layout'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { STEP_TONES } from '../session/step-setting'
 import { selectRow } from '../traffic/store'
+import { editStep, type SeenStep } from './editing'
 import { startScenario } from './start'
+import { showStep } from './step-dialog'
+import { withoutExpectation, withoutSaved } from './step-json'
 import { noteSaved, type ScenarioRun } from './store'
 import { Values } from './values'
 
-interface StepDetailProps {
-  path: string
-  outline: Outline
-  step: StepOutline
-  run: ScenarioRun | undefined
-  result: StepSummary | undefined
+/** What the last run made of a step. */
+export interface StepRun {
+  /** It has the number that the step had then. */
+  result: StepSummary
+  isEdited: boolean
 }
 
-export function StepDetail({ path, outline, step, run, result }: StepDetailProps): ReactNode {
-  const { number, title, args, expectations, saves } = step
+interface StepDetailProps {
+  seen: SeenStep
+  run: ScenarioRun | undefined
+  ran: StepRun | undefined
+}
+
+export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
+  const { path, step } = seen
+  const { number, title, json, expectations, saves } = step
+  const result = ran?.result
   const { value: views = {}, isCurrent } = useLoaded(
-    `${number} ${run?.session} ${result?.requestId}`,
-    () => result && call('scenarios.views', path, number),
+    `${result?.step} ${run?.session} ${result?.requestId}`,
+    () => result && call('scenarios.views', path, result.step),
   )
-  const hasOwnOutcome = expectations.some((line) => /^(?:not )?outcome /.test(line)) || title.startsWith('ask ')
-  const add = (addition: Addition): Promise<void> => call('scenarios.add', path, outline.text, addition)
+  const args = member(json, 'args')
+  const hasOwnOutcome = expectations.some((line) => /(?:^|and )(?:not )?outcome /.test(line)) || member(json, 'ask')
+  const removable = (text: string, without: JsonText, key: number): ReactNode => (
+    <div key={key} className="row removable">
+      <pre>{text}</pre>
+      <IconButton
+        icon={X}
+        label={`Remove ${oneLine(text, 80)}`}
+        disabled={run?.isRunning}
+        onClick={({ detail }) => detail < 2 && editStep(seen, (now) => ({ kind: 'change', step: now.number, json: without }))}
+      />
+    </div>
+  )
   const showFrames = async (): Promise<void> => {
     if (!run?.session || !result?.requestId) return
     const index = await call('scenarios.rowOf', run.session, result.requestId)
@@ -42,6 +65,9 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
         <Truncated as="h2" className="spacer" text={`${number}. ${title}`} />
         {result?.tookMs !== undefined && <span className="muted took">{formatDuration(result.tookMs)}</span>}
         {result?.requestId && <Button onClick={showFrames}>Frames</Button>}
+        <Button disabled={run?.isRunning} onClick={() => showStep(seen)}>
+          Edit…
+        </Button>
         <Button
           disabled={run?.isRunning}
           title="With the steps that save what it needs"
@@ -52,11 +78,22 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
       </div>
       <div className="scroll padded stack" tabIndex={0}>
         {result && <Reasons result={result} />}
+        {ran?.isEdited && <small className="muted">The answer is from before this step was edited.</small>}
         <Facts
           rows={[
-            ['Sends', args && linesOf([args])],
-            ['Expects', linesOf(hasOwnOutcome ? expectations : ['outcome ok', ...expectations])],
-            ['Saves', linesOf(saves.map((saved) => `\${${saved.name}} from ${saved.path}`))],
+            ['Sends', args && <pre>{oneLine(args, 2000)}</pre>],
+            [
+              'Expects',
+              <>
+                {!hasOwnOutcome && <pre>outcome ok</pre>}
+                {expectations.map((text, at) => removable(text, withoutExpectation(json, at), at))}
+              </>,
+            ],
+            [
+              'Saves',
+              saves.length > 0 &&
+                saves.map(({ name, path: from }, at) => removable(`\${${name}} from ${from}`, withoutSaved(json, name), at)),
+            ],
           ]}
         />
         {!result && <p className="muted">Run it to see its answer here.</p>}
@@ -64,9 +101,9 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
           <Values
             key={number}
             views={views}
-            onExpect={(expect) => add({ step: number, expect })}
+            onExpect={(expect) => editStep(seen, (now) => ({ kind: 'expect', step: now.number, json: expect }))}
             onSave={async (name, from, value) => {
-              await add({ step: number, save: name, path: from })
+              await editStep(seen, (now) => ({ kind: 'save', step: now.number, name, path: from }))
               noteSaved(path, name, value)
             }}
           />
@@ -75,8 +112,6 @@ export function StepDetail({ path, outline, step, run, result }: StepDetailProps
     </section>
   )
 }
-
-const linesOf = (lines: string[]): ReactNode => lines.length > 0 && <pre>{lines.join('\n')}</pre>
 
 function Reasons({ result }: { result: StepSummary }): ReactNode {
   const { verdict, reason, differences = [], evals = [], row, rows } = result

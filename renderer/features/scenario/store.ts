@@ -1,13 +1,16 @@
 import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
-import type { Project, ScenarioProgress, ScenarioRequest } from '@shared/ipc/scenarios'
+import type { Outline, Project, ScenarioProgress, ScenarioRequest, StepOutline } from '@shared/ipc/scenarios'
 import type { JsonText } from '@shared/json/text'
 import type { Report } from '@shared/replay'
 import { call, loadFromEngine, on } from '../../bridge'
 import { goTo } from '../../ui/place'
+import { matchSteps } from './match'
 
 export interface ScenarioRun extends Partial<ScenarioProgress> {
   isRunning?: boolean
+  /** The steps as they were when the run began. Its results have their numbers. */
+  written?: StepOutline[]
   report?: Report
   /** Why the run could not begin. */
   problem?: string
@@ -15,7 +18,21 @@ export interface ScenarioRun extends Partial<ScenarioProgress> {
 
 type ByPath<Value> = Partial<Record<string, Value>>
 
+/** An edit that can be taken back, for as long as the file holds `after`. */
+export interface Undoable {
+  before: string
+  after: string
+  /** The step that was edited, by its number in `before`. */
+  step: number
+  /** What was deleted, if the edit was a deletion. */
+  deleted?: string
+}
+
 interface Scenarios {
+  outlines: ByPath<Outline>
+  undoable: ByPath<Undoable[]>
+  /** The selected step. `since` is the `urgentStep` key at the time when it was selected. */
+  chosen: ByPath<{ number: number; since: string }>
   runs: ByPath<ScenarioRun>
   /** The saved server that takes the place of the file's own. */
   targets: ByPath<string>
@@ -29,7 +46,7 @@ interface Scenarios {
 }
 
 export const useProject = create<Project>(() => ({ files: [], version: 0 }))
-export const useScenarios = create<Scenarios>(() => ({ runs: {}, targets: {}, breakpoints: {}, drafts: {}, saved: {} }))
+export const useScenarios = create<Scenarios>(() => ({ outlines: {}, undoable: {}, chosen: {}, runs: {}, targets: {}, breakpoints: {}, drafts: {}, saved: {} }))
 
 export function put<Part extends Exclude<keyof Scenarios, 'latest'>>(
   part: Part,
@@ -41,6 +58,40 @@ export function put<Part extends Exclude<keyof Scenarios, 'latest'>>(
 
 const changeRun = (path: string, changes: ScenarioRun): void =>
   put('runs', path, { ...useScenarios.getState().runs[path], ...changes })
+
+/** A pause or a failure is shown by itself, until the user chooses another step. The number is the run's. */
+export function urgentStep(run: ScenarioRun | undefined): { number: number | undefined; key: string } {
+  const number = run?.waitingAt ?? run?.steps?.find(({ verdict }) => verdict === 'failed')?.step
+  return { number, key: `${run?.session} ${number}` }
+}
+
+export const chooseStep = (path: string, number: number): void =>
+  put('chosen', path, { number, since: urgentStep(useScenarios.getState().runs[path]).key })
+
+let turn: Promise<unknown> = Promise.resolve()
+
+/** Readings and edits of files take turns, so that each edit starts from what the one before it left. */
+export function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const done = turn.then(work, work)
+  turn = done
+  return done
+}
+
+export function takeOutline(path: string, outline: Outline): Outline {
+  const { outlines, breakpoints } = useScenarios.getState()
+  const earlier = outlines[path]?.steps ?? []
+  if (earlier.length > 0 && outline.steps.length > 0) {
+    const paused = matchSteps(earlier, outline.steps).flatMap((was, at) =>
+      was && breakpoints[path]?.includes(was.number) ? at + 1 : [],
+    )
+    put('breakpoints', path, paused)
+  }
+  put('outlines', path, outline)
+  return outline
+}
+
+export const loadOutline = (path: string): Promise<Outline> =>
+  inTurn(async () => takeOutline(path, await call('scenarios.outline', path)))
 
 export const noteSaved = (path: string, name: string, value: JsonText): void =>
   put('saved', path, { ...useScenarios.getState().saved[path], [name]: value })
@@ -58,8 +109,10 @@ export async function openScenario(path: string): Promise<void> {
 }
 
 export async function runScenario(path: string, more: Pick<ScenarioRequest, 'only' | 'agreed'> = {}): Promise<void> {
-  const { targets, breakpoints } = useScenarios.getState()
   put('runs', path, { isRunning: true })
+  // A file that cannot be read is reported by the run.
+  changeRun(path, { written: (await loadOutline(path).catch(() => undefined))?.steps })
+  const { targets, breakpoints } = useScenarios.getState()
   const request = { path, serverId: targets[path], breakpoints: breakpoints[path] ?? [], ...more }
   const ending = await call('scenarios.run', request).then(
     (report) => ({ report }),

@@ -16,7 +16,9 @@ const KEYS: Fact[] = [
   [`${MODIFIER} F`, 'Filter the traffic; in an editor, find'],
   ['↑ ↓  j k  Home End  PageUp PageDown', 'Move in a list; End follows live traffic'],
   ['Enter', 'Connect the selected server'],
-  [`${MODIFIER} or Shift, and click`, 'Select several rows, for export'],
+  [`${MODIFIER} or Shift, and click`, 'Select several rows, for export or for a scenario'],
+  ['A, Enter, Delete', 'In a scenario’s steps: add, edit, delete'],
+  [`Alt ↑ ↓, ${MODIFIER} Z`, 'In a scenario’s steps: move a step, undo'],
   ['Escape', 'Clear the selection, or close'],
 ]
 const TERMS: Fact[] = [

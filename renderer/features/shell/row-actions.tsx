@@ -11,10 +11,10 @@ import { copy, toast } from '../../ui/toast'
 import { loadServers, useServers } from '../client/store'
 import { exportSession } from '../export/export-dialog'
 import { prettyIfJson } from '../form/entry'
-import { addToScenario } from '../scenario/add-dialog'
+import { addRowsToScenario, addToScenario } from '../scenario/add-dialog'
 import { recordedServer, useSessions } from '../session/store'
 import { addBreakpoint } from '../tap/store'
-import { addToFilter } from '../traffic/store'
+import { addToFilter, useTraffic } from '../traffic/store'
 import { rawSubject } from '../workbench/raw-console'
 import { formFor, openSubject } from '../workbench/store'
 
@@ -56,11 +56,26 @@ async function editAndResend(row: ViewRow): Promise<void> {
   openSubject(rawSubject(serverId), prettyIfJson(sent))
 }
 
+const savedIdOf = (row: ViewRow): string | undefined =>
+  useServers.getState().saved?.find(({ name }) => name === row.server)?.id
+
 async function addRowToScenario(row: ViewRow): Promise<void> {
   const sent = await sentIn(row)
-  const serverId = useServers.getState().saved?.find(({ name }) => name === row.server)?.id
+  const serverId = savedIdOf(row)
   const outcome = row.state === 'error' || row.state === 'tool-error' ? row.state : undefined
   addToScenario({ method: row.method, params: member(sent, 'params'), serverId, outcome })
+}
+
+/** A row that is one of several selected ones stands for them all. */
+function scenarioItem(row: ViewRow): MenuItem {
+  const { selected, marked } = useTraffic.getState()
+  const rows = selected?.session === row.session ? [...new Set([selected.index, ...marked])] : []
+  if (rows.length > 1 && rows.includes(row.index))
+    return {
+      label: 'Add the selected calls to a scenario…',
+      run: () => addRowsToScenario({ session: row.session, rows, serverId: savedIdOf(row) }),
+    }
+  return canResend(row) && row.kind === 'request' && { label: 'Add to a scenario…', run: () => addRowToScenario(row) }
 }
 
 function breakOn({ session, server, from }: ViewRow, filter: string): Promise<void> {
@@ -78,7 +93,7 @@ export function rowMenu(row: ViewRow): MenuItem[] {
     { label: `Hide ${method}`, run: () => addToFilter(`-${method}`) },
     tool && { label: `Show only ${tool}`, run: () => addToFilter(tool) },
     hasForm(row) && { label: 'Open in form', run: () => openInForm(row) },
-    canResend(row) && row.kind === 'request' && { label: 'Add to a scenario…', run: () => addRowToScenario(row) },
+    scenarioItem(row),
     canResend(row) && { label: 'Edit and resend', run: () => editAndResend(row) },
     (row.kind === 'request' || row.kind === 'notification') && {
       label: `Break on ${tool || method}`,
@@ -91,6 +106,8 @@ export function rowMenu(row: ViewRow): MenuItem[] {
 
 /** The buttons above a row's detail. */
 export function RowActions({ row }: { row: ViewRow }): ReactNode {
+  // The menu depends on which other rows are selected.
+  useTraffic(({ marked }) => marked)
   return (
     <>
       {hasForm(row) && (

@@ -6,16 +6,6 @@ import { readEntry } from '../form/entry'
 import type { FormContextValue } from '../form/parts'
 import { keyOf, type Subject, useWorkbench } from './store'
 
-/** A schema of strings, for a prompt's arguments or a template's variables. */
-export function stringsSchema(fields: Array<{ name: string; description?: string; isRequired: boolean }>): JsonText {
-  const properties = Object.fromEntries(fields.map(({ name, description }) => [name, { type: 'string', description }]))
-  return JSON.stringify({
-    type: 'object',
-    properties,
-    required: fields.filter(({ isRequired }) => isRequired).map(({ name }) => name),
-  })
-}
-
 /** Asks the server to complete a field, telling it what the others hold. Undefined if it does not offer that. */
 export function useCompletion(subject: Subject, schema: JsonText): FormContextValue['complete'] {
   const { serverId, tab, id } = subject

@@ -10,9 +10,9 @@ import { call } from '../../bridge'
 import { Checkbox } from '../../ui/inputs'
 import { useConnection } from '../client/store'
 import { BLANK_ENTRY, readEntry } from '../form/entry'
+import { stringsSchema } from '../form/strings-schema'
 import { CallForm, type FormRequest, type ItemProps } from './call-form'
 import { Catalog, Mark } from './catalog'
-import { stringsSchema } from './completion'
 import { keyOf, runCall, useWorkbench } from './store'
 
 const isTemplate = ({ json }: ListItem): boolean => member(json, 'uriTemplate') !== undefined

@@ -3,7 +3,7 @@ import Ajv from 'ajv'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { withExpectation, withSaved, withStep } from '@main/scenario/file/edit'
+import { withExpectation, withSaved, withSteps } from '@main/scenario/file/edit'
 import { Source } from '@main/scenario/file/source'
 import { scenarioText } from '@main/run/scenario-text'
 import { filesUnder } from '@main/scenario/find-files'
@@ -40,7 +40,7 @@ test('an edit only puts text in, and the yaml library reads what was meant', () 
       const entry = JSON.parse(JSON.stringify(made))
       const step = [...meant.steps, ...(meant.finally ?? [])][index]
       const before = text
-      if (kind === 'step') text = withStep(text, json(meant.steps[meant.steps.push({ call: 'new', args: entry }) - 1]))
+      if (kind === 'step') text = withSteps(text, [json(meant.steps[meant.steps.push({ call: 'new', args: entry }) - 1])])
       if (kind === 'expect')
         text = withExpectation(text, index + 1, json((step.expect = [...(step.expect ?? []), entry]).at(-1)))
       if (kind === 'save') text = withSaved(text, index + 1, `v${at}`, ((step.save ??= {})[`v${at}`] = '$.json[0]'))

@@ -1,0 +1,221 @@
+/** Adds or edits a step: pick a tool, and fill in its form. */
+import { RefreshCw } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { messageOf } from '@shared/errors'
+import { type JsonText, member } from '@shared/json/text'
+import { asObject, parseJson } from '@shared/json/value'
+import { call } from '../../bridge'
+import { Button, IconButton } from '../../ui/button'
+import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
+import { Checkbox, MODIFIER, Select, TextArea, TextInput } from '../../ui/inputs'
+import { Empty, Notice } from '../../ui/notice'
+import { goTo } from '../../ui/place'
+import { Tabs } from '../../ui/tabs'
+import { BLANK_ENTRY, type Entry, entryOfJson } from '../form/entry'
+import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
+import { promptSchema } from '../form/strings-schema'
+import { addStep, editStep, placeAcross, type SeenStep } from './editing'
+import { fieldsIn, stepWith, type Subject, subjectIn, takesArguments } from './step-json'
+import { loadOutline, useScenarios } from './store'
+import { type Choice, isSameSubject, SubjectPicker, useOffering } from './subject-picker'
+import { variablesAt } from './variables'
+
+/** Where new steps go: below a step of a file, or into a file that the first of them makes. */
+type Destination = { path: string; after: number; isFinally: boolean } | { name: string; serverId: string | undefined }
+
+export const showNewStep = (destination: Destination): void => showDialog(<StepDialog destination={destination} />)
+
+export const showStep = (seen: SeenStep): void =>
+  showDialog(
+    <StepDialog seen={seen} destination={{ path: seen.path, after: seen.step.number - 1, isFinally: seen.step.isFinally }} />,
+  )
+
+const OUTCOME_WORDS = { ok: 'Expect success', 'tool-error': 'Expect a tool error', error: 'Expect a protocol error' }
+const SUBJECT_LABELS: Partial<Record<Subject['action'], string>> = { read: 'URI', request: 'Method', ask: 'Task' }
+const ANY_OBJECT = '{"type":"object","additionalProperties":true}'
+
+function schemaOf(choice: Choice | undefined): JsonText {
+  if (choice?.item && choice.action === 'prompt') return promptSchema(choice.item.json)
+  return member(choice?.item?.json, 'inputSchema') ?? ANY_OBJECT
+}
+
+function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination: Destination }): ReactNode {
+  const old = asObject(parseJson(seen?.step.json ?? '{}'))
+  const oldArgs = member(seen?.step.json, 'args')
+  const [destination, setDestination] = useState(first)
+  const place = 'path' in destination ? destination : undefined
+  const outline = useScenarios(({ outlines }) => outlines[place?.path ?? ''])
+  const target = useScenarios(({ targets }) => targets[place?.path ?? ''])
+  const serverId = 'name' in first ? first.serverId : target
+  const { choices, notice, listAgain } = useOffering({ path: place?.path, serverId, own: outline?.server })
+
+  const [subject, setSubject] = useState(subjectIn(old))
+  const [fields, setFields] = useState(fieldsIn(old))
+  const [isFinally, setFinally] = useState(place?.isFinally ?? false)
+  /** What was entered for each tool, so that a look at another loses nothing. */
+  const [entries, setEntries] = useState<Partial<Record<string, Entry>>>({})
+  const [view, setView] = useState<FormView>('Form')
+  const [status, setStatus] = useState<{ tone: 'ok' | 'bad'; text: string }>()
+  const [added, setAdded] = useState(0)
+  const key = `${subject?.action} ${subject?.action === 'request' ? '' : subject?.name}`
+  const keepsOld = oldArgs !== undefined && subject && subject.action === subjectIn(old)?.action
+  const entry = entries[key] ?? (keepsOld ? entryOfJson(oldArgs) : BLANK_ENTRY)
+  const choice = choices.find((one) => isSameSubject(subject, one))
+  const form = useForm(schemaOf(choice), entry, { hasVariables: true })
+
+  const filter = useRef<HTMLInputElement>(null)
+  const pane = useRef<HTMLDivElement>(null)
+  const [formFocuses, setFormFocuses] = useState(seen ? 1 : 0)
+  useEffect(() => {
+    const control = pane.current?.querySelector<HTMLElement>('.form .input') ?? pane.current?.querySelector('input')
+    if (formFocuses > 0) control?.focus()
+  }, [formFocuses])
+  useEffect(() => {
+    if (added > 0) filter.current?.focus()
+  }, [added])
+
+  const write = async (json: JsonText): Promise<string> => {
+    if (seen) {
+      await editStep(seen, (step, now) => {
+        const to = isFinally === step.isFinally ? undefined : placeAcross(step, now)
+        return { kind: 'change', step: step.number, json, to }
+      })
+      return ''
+    }
+    if ('path' in destination) {
+      const after = await addStep(destination.path, json, isFinally, destination.after)
+      setDestination({ ...destination, after })
+      return `Step ${after}`
+    }
+    const request = { file: destination.name, isNew: true, serverId, from: { step: json } }
+    const { path } = await call('scenarios.addSteps', request)
+    await loadOutline(path)
+    goTo({ kind: 'scenario', path })
+    setDestination({ path, after: 1, isFinally: false })
+    return 'Step 1'
+  }
+  const isWriting = useRef(false)
+  const finish = async (goesOn: boolean): Promise<void> => {
+    if (!subject || isWriting.current) return
+    isWriting.current = true
+    try {
+      // Arguments that were not touched are saved as they are, also if they break the schema on purpose.
+      const isUntouched = seen !== undefined && !entries[key] && isSameSubject(subjectIn(old), subject)
+      const args = isUntouched || !takesArguments(subject) ? undefined : await form.submit(form.isRefused)
+      if (args === undefined && !isUntouched && takesArguments(subject)) return
+      const written = await write(stepWith(old, subject, fields, isUntouched ? oldArgs : args))
+      if (!goesOn) return closeDialog()
+      setStatus({ tone: 'ok', text: `${written}, ${fields.title.trim() || subject.name}, was added.` })
+      setSubject(undefined)
+      setFields(fieldsIn(old))
+      setEntries({})
+      form.reset()
+      setAdded(added + 1)
+    } catch (error) {
+      setStatus({ tone: 'bad', text: messageOf(error) })
+    } finally {
+      isWriting.current = false
+    }
+  }
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const isInLine = event.target instanceof HTMLInputElement && !event.defaultPrevented
+    if (event.key !== 'Enter' || event.nativeEvent.isComposing || !(event.ctrlKey || event.metaKey || isInLine)) return
+    event.preventDefault()
+    void finish(event.shiftKey && !seen)
+  }
+  const anyway = form.isRefused ? ' anyway' : ''
+  const subjectLabel = subject && SUBJECT_LABELS[subject.action]
+  const outcomes = new Map(Object.entries(OUTCOME_WORDS))
+  if (fields.outcome && !outcomes.has(fields.outcome)) outcomes.set(fields.outcome, `Expect ${fields.outcome}`)
+  return (
+    <Dialog
+      title={seen ? `Edit step ${seen.step.number}` : 'Add a step'}
+      width={900}
+      footer={status?.tone === 'ok' && <span className="ok ellipsis" role="status">{status.text}</span>}
+      closeLabel={added > 0 && !subject ? 'Done' : 'Cancel'}
+      actions={
+        <>
+          {!seen && (
+            <Button disabled={!subject} title={`${MODIFIER} Shift Enter`} onClick={() => finish(true)}>
+              Add{anyway} and go on
+            </Button>
+          )}
+          <Button look="primary" disabled={!subject} onClick={() => finish(false)}>
+            {seen ? 'Save' : 'Add'}
+            {anyway} <kbd aria-hidden>{MODIFIER} ↵</kbd>
+          </Button>
+        </>
+      }
+    >
+      {notice}
+      {status?.tone === 'bad' && <Notice tone="bad">{status.text}</Notice>}
+      <div className="step-editor" onKeyDown={onKeyDown}>
+        <SubjectPicker
+          key={added}
+          choices={choices}
+          subject={subject}
+          filter={filter}
+          onChoose={({ action, name }, isFinal) => {
+            setSubject({ action, name })
+            form.reset()
+            if (isFinal) setFormFocuses(formFocuses + 1)
+          }}
+        >
+          {listAgain && <IconButton icon={RefreshCw} label="Ask the server again" tabIndex={-1} onClick={listAgain} />}
+        </SubjectPicker>
+        {!subject && <Empty>Pick a tool, or type a part of its name and press Enter.</Empty>}
+        {subject && (
+          <div ref={pane} className="pane">
+            <div className="bar">
+              <h3 className="mono ellipsis spacer">{subject.action === 'call' ? subject.name : `${subject.action} ${subject.name}`}</h3>
+              {takesArguments(subject) && <Tabs label="Arguments" tabs={FORM_VIEWS} value={view} onChange={setView} />}
+            </div>
+            {subjectLabel && (
+              <div className="padded form">
+                <TextArea label={subjectLabel} value={subject.name} onChange={(name) => setSubject({ ...subject, name })} />
+              </div>
+            )}
+            {takesArguments(subject) ? (
+              <SchemaForm
+                key={key}
+                form={form}
+                view={view}
+                variables={variablesAt(outline, place?.after ?? 0, isFinally)}
+                onChange={(next) => setEntries({ ...entries, [key]: next })}
+              >
+                {choice?.item?.description && <p className="muted step-description">{choice.item.description}</p>}
+              </SchemaForm>
+            ) : (
+              <span className="spacer" />
+            )}
+            <div className="bar wrap footer step-settings">
+              <TextInput
+                aria-label="Step name"
+                placeholder="Step name (optional)"
+                value={fields.title}
+                onChange={(title) => setFields({ ...fields, title })}
+              />
+              {fields.outcome !== undefined && subject.action !== 'ask' && (
+                <Select
+                  className="fit"
+                  aria-label="Outcome"
+                  value={fields.outcome}
+                  options={[...outcomes]}
+                  onChange={(outcome) => setFields({ ...fields, outcome })}
+                />
+              )}
+              {place && (
+                <Checkbox checked={isFinally} onChange={setFinally}>
+                  <span title="It goes under “finally”, and so runs at the end, also after a failure">Clean-up</span>
+                </Checkbox>
+              )}
+              <Checkbox checked={fields.isSkipped} onChange={(isSkipped) => setFields({ ...fields, isSkipped })}>
+                Skip
+              </Checkbox>
+            </div>
+          </div>
+        )}
+      </div>
+    </Dialog>
+  )
+}
