@@ -44,7 +44,8 @@ async function outlineOfServer(file: ScenarioFile): Promise<Outline['server']> {
   const own = await serverOfFile(file)
   if (!own) return undefined
   const { server, isAgreed } = own
-  const isSame = (other: Server): boolean => other.name === server.name && describeTarget(other) === describeTarget(server)
+  const isSame = (other: Server): boolean =>
+    other.name === server.name && describeTarget(other) === describeTarget(server)
   const savedId = (await listServers().catch(() => [])).find(isSame)?.id
   return { name: server.name, asks: isAgreed ? undefined : describeServerToApprove(server), savedId }
 }

@@ -21,7 +21,8 @@ function encodedLike(old: Buffer, text: string, path: string): Buffer {
   const start = old.toString('hex', 0, 2)
   if (start === 'fffe') return Buffer.from(BOM + text, 'utf16le')
   if (start === 'feff') return Buffer.from(BOM + text, 'utf16le').swap16()
-  if (!isUtf8(old)) throw new UserError(`${path} is not UTF-8, so a change would damage its text. Save it as UTF-8 first.`)
+  if (!isUtf8(old))
+    throw new UserError(`${path} is not UTF-8, so a change would damage its text. Save it as UTF-8 first.`)
   return Buffer.from(old.toString('utf8', 0, 3).startsWith(BOM) ? BOM + text : text)
 }
 

@@ -32,7 +32,11 @@ function withFreeNames(steps: JsonObject[], taken: Set<string>): JsonObject[] {
 }
 
 /** `scenario` is the file that the steps are to be added to. */
-export async function stepsOfRows(session: string, rows: number[], scenario: string | undefined): Promise<JsonObject[]> {
+export async function stepsOfRows(
+  session: string,
+  rows: number[],
+  scenario: string | undefined,
+): Promise<JsonObject[]> {
   const folder = await mkdtemp(join(tmpdir(), 'wirescope-'))
   try {
     const target = join(folder, 'rows.jsonl')

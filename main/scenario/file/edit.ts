@@ -21,8 +21,7 @@ const IS_ONLY_STEP = 'A scenario needs a step outside "finally". Add another fir
 function edit(given: string, change: (text: string, root: JsonObject) => string): string {
   if (given.includes('\r') && !given.includes('\n'))
     return edit(given.replaceAll('\r', '\n'), change).replaceAll('\n', '\r')
-  if (!given.endsWith('\n'))
-    return edit(given + (given.includes('\r\n') ? '\r\n' : '\n'), change).replace(/\r?\n$/, '')
+  if (!given.endsWith('\n')) return edit(given + (given.includes('\r\n') ? '\r\n' : '\n'), change).replace(/\r?\n$/, '')
   // In this copy, an alias no longer shares its value with its anchor.
   const root = parseJson(printJson(new Source('The scenario', given).root))
   if (!isJsonObject(root)) throw new UserError('This file is not a scenario yet. It needs "steps:".')
@@ -122,7 +121,9 @@ export const withExpectation = (text: string, number: number, entry: JsonObject)
   withStepChanged(text, number, (step) => new Map(step).set('expect', [...[step.get('expect') ?? []].flat(), entry]))
 
 export const withSaved = (text: string, number: number, name: string, path: string): string =>
-  withStepChanged(text, number, (step) => new Map(step).set('save', new Map(asObject(step.get('save'))).set(name, path)))
+  withStepChanged(text, number, (step) =>
+    new Map(step).set('save', new Map(asObject(step.get('save'))).set(name, path)),
+  )
 
 export function edited(text: string, change: StepEdit): string {
   switch (change.kind) {

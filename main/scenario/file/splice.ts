@@ -83,7 +83,8 @@ export function removed(text: string, collection: Collection, position: number, 
     return replaced(text, entry.start, following, '')
   }
   const start = withComments ? entry.top : entry.start
-  if (start === entry.top && next && isBlank(text.slice(entry.end, next.top))) return replaced(text, start, next.top, '')
+  if (start === entry.top && next && isBlank(text.slice(entry.end, next.top)))
+    return replaced(text, start, next.top, '')
   const isLastAfterGap = !next && previous && isBlank(text.slice(previous.end, start))
   return replaced(text, isLastAfterGap ? previous.end : start, entry.end, '')
 }

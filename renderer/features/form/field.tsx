@@ -40,7 +40,10 @@ function Row({ field, label, remove, warning }: RowProps): ReactNode {
   const isMisfit = field.control === 'json' && field.isMisfit
   const caution =
     warning ??
-    (isMisfit && !problems.has(pointer) && !(variables && isVariable(stringAt(sent))) && 'The schema asks for another kind of value. This is sent as it stands.')
+    (isMisfit &&
+      !problems.has(pointer) &&
+      !(variables && isVariable(stringAt(sent))) &&
+      'The schema asks for another kind of value. This is sent as it stands.')
   const canClear = need === 'always' ? sent === 'null' || isMisfit : sent !== undefined && !remove
   const actions = (
     <>

@@ -37,7 +37,8 @@ export interface Form extends EntryForm {
 /** Whether the value at a pointer has a `${variable}` in it, so that only a run can tell if it fits. */
 function holdsVariable(text: JsonText | undefined, pointer: string): boolean {
   let value = text
-  for (const key of keysOfPointer(pointer)) value = value?.[0] === '[' ? elements(value)[Number(key)] : member(value, key)
+  for (const key of keysOfPointer(pointer))
+    value = value?.[0] === '[' ? elements(value)[Number(key)] : member(value, key)
   return value?.includes('${') === true && (pointer !== '' || value[0] === '"')
 }
 
@@ -51,9 +52,9 @@ export function useForm(schemaText: JsonText, entry: Entry, { hasVariables = fal
     text === undefined ? undefined : call('schema.validate', schemaText, text),
   )
   const counts = ({ pointer }: SchemaProblem): boolean => !hasVariables || !holdsVariable(text, pointer)
-  const problems = (value?.problems ?? []).filter(counts).filter(
-    ({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''),
-  )
+  const problems = (value?.problems ?? [])
+    .filter(counts)
+    .filter(({ isMissing, pointer }) => wasTried || (!isMissing && pointer !== ''))
   const submit = async (anyway = false): Promise<JsonText | undefined> => {
     if (text === undefined) setBlockedSends(blockedSends + 1)
     if (text === undefined || anyway) return text

@@ -156,7 +156,10 @@ interface Rows {
 function AddRows({ session, rows, serverId }: Rows): ReactNode {
   const { isReady, fields, add } = useDestination(serverId)
   return (
-    <Dialog title="Add to a scenario" submit={{ label: 'Add', isDisabled: !isReady, run: () => add({ session, rows }) }}>
+    <Dialog
+      title="Add to a scenario"
+      submit={{ label: 'Add', isDisabled: !isReady, run: () => add({ session, rows }) }}
+    >
       <p className="muted">
         Each call among the {countOf(rows.length, 'selected row')} becomes a step that expects the same outcome. An id
         that one of them gave and a later one sent becomes a saved value.

@@ -42,7 +42,9 @@ export const editStep = (
     const outline = editableOutline(seen.path)
     const step = outline.steps[matchSteps(seen.outline.steps, outline.steps).indexOf(seen.step)]
     if (step?.json !== seen.step.json)
-      throw new UserError('This step has changed in the file since it was shown, so nothing was written. Look at it again.')
+      throw new UserError(
+        'This step has changed in the file since it was shown, so nothing was written. Look at it again.',
+      )
     const edit = editOf(step, outline)
     if (edit) await write(seen.path, outline, edit)
   })

@@ -9,7 +9,7 @@ import { goTo, usePlace } from '../../ui/place'
 import { VerdictLabel } from '../../ui/verdict'
 import { newScenario } from './add-dialog'
 import { startAll, startScenario } from './start'
-import { openProject, useProject, useScenarios } from './store'
+import { isEditedSince, openProject, useProject, useScenarios } from './store'
 
 export function ScenarioList(): ReactNode {
   const { folder, files, problem } = useProject()
@@ -17,7 +17,9 @@ export function ScenarioList(): ReactNode {
   return (
     <section style={files.length > 0 ? sectionSize(files.length) : { flex: 'none', minHeight: 0 }}>
       <header className="row">
-        <h2 title={folder}>Scenarios</h2>
+        <h2 className="spacer" title={folder}>
+          Scenarios
+        </h2>
         {folder !== undefined && <IconButton icon={Plus} label="New scenario" onClick={newScenario} />}
         {folder === undefined ? (
           <IconButton icon={FolderOpen} label="Open a project folder" onClick={openProject} />
@@ -65,8 +67,10 @@ export function ScenarioList(): ReactNode {
 
 function StatusLabel({ path }: { path: string }): ReactNode {
   const run = useScenarios(({ runs }) => runs[path])
+  const outline = useScenarios(({ outlines }) => outlines[path])
   if (!run) return null
   if (run.isRunning) return <small className="muted">{run.waitingAt ? 'paused' : 'running'}</small>
+  if (isEditedSince(run, outline)) return <small className="muted">edited</small>
   if (!run.report) return <VerdictLabel verdict={{ status: 'not-begun', reason: run.problem }} />
   const { verdict, passed, counts } = run.report
   return <VerdictLabel verdict={verdict} label={passed && counts.skipped > 0 && 'partly run'} />

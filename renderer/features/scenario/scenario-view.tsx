@@ -9,7 +9,7 @@ import { fileName } from '../../ui/file-name'
 import { MODIFIER, Select } from '../../ui/inputs'
 import { stopJob } from '../../ui/job-progress'
 import { Truncated } from '../../ui/layout'
-import { Empty, Notices } from '../../ui/notice'
+import { Empty, Notice, Notices } from '../../ui/notice'
 import { Tabs } from '../../ui/tabs'
 import { useCommandKey } from '../../ui/use-key'
 import { useLoaded } from '../../ui/use-loaded'
@@ -18,7 +18,7 @@ import { useServers } from '../client/store'
 import { FileEditor, saveDraft } from './file-editor'
 import { startScenario } from './start'
 import { EditNotice, Steps } from './steps'
-import { loadOutline, put, resume, useProject, useScenarios } from './store'
+import { isEditedSince, loadOutline, put, resume, useProject, useScenarios } from './store'
 
 const TABS = ['Steps', 'File', 'Coverage'] as const
 const MAX_UNUSED = 500
@@ -39,7 +39,7 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
   })
   if (!outline || error) return error && <Empty title="This scenario was not read">{error}</Empty>
   const report = run?.report
-  const isEdited = run?.written?.map(({ json }) => json).join() !== outline.steps.map(({ json }) => json).join()
+  const isEdited = isEditedSince(run, outline)
   const tab = outline.problem ? 'File' : wanted
   return (
     <main className="pane">
@@ -68,8 +68,10 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
       </div>
       <div className="stack banners">
         <Notices tone="bad" texts={[outline.problem ?? run?.problem ?? outline.serverProblem]} />
-        <EditNotice path={path} outline={outline} />
-        {report && !outline.problem && (
+        {report?.passed && isEdited && !outline.problem && (
+          <Notice tone="info">The steps have been edited since the last run, which passed.</Notice>
+        )}
+        {report && !(report.passed && isEdited) && !outline.problem && (
           <VerdictNotice
             verdict={report.verdict}
             problems={report.problems}
@@ -79,6 +81,7 @@ export default function ScenarioView({ path }: { path: string }): ReactNode {
       </div>
       {tab === 'File' && <FileEditor path={path} text={outline.text} />}
       {tab === 'Steps' && <Steps path={path} outline={outline} run={run} />}
+      {tab !== 'Coverage' && <EditNotice path={path} outline={outline} />}
       {tab === 'Coverage' && <Coverage report={report} />}
     </main>
   )

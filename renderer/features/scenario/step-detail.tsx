@@ -50,7 +50,9 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
         icon={X}
         label={`Remove ${oneLine(text, 80)}`}
         disabled={run?.isRunning}
-        onClick={({ detail }) => detail < 2 && editStep(seen, (now) => ({ kind: 'change', step: now.number, json: without }))}
+        onClick={({ detail }) =>
+          detail < 2 && editStep(seen, (now) => ({ kind: 'change', step: now.number, json: without }))
+        }
       />
     </div>
   )
@@ -92,7 +94,9 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
             [
               'Saves',
               saves.length > 0 &&
-                saves.map(({ name, path: from }, at) => removable(`\${${name}} from ${from}`, withoutSaved(json, name), at)),
+                saves.map(({ name, path: from }, at) =>
+                  removable(`\${${name}} from ${from}`, withoutSaved(json, name), at),
+                ),
             ],
           ]}
         />

@@ -27,7 +27,10 @@ export const showNewStep = (destination: Destination): void => showDialog(<StepD
 
 export const showStep = (seen: SeenStep): void =>
   showDialog(
-    <StepDialog seen={seen} destination={{ path: seen.path, after: seen.step.number - 1, isFinally: seen.step.isFinally }} />,
+    <StepDialog
+      seen={seen}
+      destination={{ path: seen.path, after: seen.step.number - 1, isFinally: seen.step.isFinally }}
+    />,
   )
 
 const OUTCOME_WORDS = { ok: 'Expect success', 'tool-error': 'Expect a tool error', error: 'Expect a protocol error' }
@@ -131,7 +134,13 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
     <Dialog
       title={seen ? `Edit step ${seen.step.number}` : 'Add a step'}
       width={900}
-      footer={status?.tone === 'ok' && <span className="ok ellipsis" role="status">{status.text}</span>}
+      footer={
+        status?.tone === 'ok' && (
+          <span className="ok ellipsis" role="status">
+            {status.text}
+          </span>
+        )
+      }
       closeLabel={added > 0 && !subject ? 'Done' : 'Cancel'}
       actions={
         <>
@@ -167,12 +176,18 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
         {subject && (
           <div ref={pane} className="pane">
             <div className="bar">
-              <h3 className="mono ellipsis spacer">{subject.action === 'call' ? subject.name : `${subject.action} ${subject.name}`}</h3>
+              <h3 className="mono ellipsis spacer">
+                {subject.action === 'call' ? subject.name : `${subject.action} ${subject.name}`}
+              </h3>
               {takesArguments(subject) && <Tabs label="Arguments" tabs={FORM_VIEWS} value={view} onChange={setView} />}
             </div>
             {subjectLabel && (
               <div className="padded form">
-                <TextArea label={subjectLabel} value={subject.name} onChange={(name) => setSubject({ ...subject, name })} />
+                <TextArea
+                  label={subjectLabel}
+                  value={subject.name}
+                  onChange={(name) => setSubject({ ...subject, name })}
+                />
               </div>
             )}
             {takesArguments(subject) ? (

@@ -25,7 +25,8 @@ const textOf = (value: Json | undefined): string => (value === undefined ? '' : 
 
 const entriesOf = (step: JsonObject): Json[] => [step.get('expect') ?? []].flat()
 
-const isOutcome = (entry: Json): boolean => asObject(entry).has('outcome') || asObject(asObject(entry).get('not')).has('outcome')
+const isOutcome = (entry: Json): boolean =>
+  asObject(entry).has('outcome') || asObject(asObject(entry).get('not')).has('outcome')
 
 export function subjectIn(step: JsonObject): Subject | undefined {
   const action = ACTIONS.find((key) => step.has(key))
@@ -35,7 +36,11 @@ export function subjectIn(step: JsonObject): Subject | undefined {
 export function fieldsIn(step: JsonObject): StepFields {
   const [entry, second] = entriesOf(step).filter(isOutcome).map(asObject)
   const own = entry?.size === 1 && !second ? asString(entry.get('outcome')) : undefined
-  return { title: textOf(step.get('name')), outcome: entry ? own : 'ok', isSkipped: (step.get('skip') ?? false) !== false }
+  return {
+    title: textOf(step.get('name')),
+    outcome: entry ? own : 'ok',
+    isSkipped: (step.get('skip') ?? false) !== false,
+  }
 }
 
 function withEntries(step: JsonObject, entries: Json[]): JsonObject {

@@ -26,23 +26,40 @@ const MOST_WARNINGS = 4
 const useLastEdit = (path: string, outline: Outline): Undoable | undefined =>
   useScenarios(({ undoable }) => (undoable[path]?.at(-1)?.after === outline.text ? undoable[path].at(-1) : undefined))
 
-/** What an edit has done that the user should know of: a deletion, or a variable that is used too early. */
+/**
+ * What an edit has done that the user should know of: a deletion, or a variable that is used too early. It stands below
+ * the steps, so that their buttons do not move when it comes.
+ */
 export function EditNotice({ path, outline }: { path: string; outline: Outline }): ReactNode {
   const last = useLastEdit(path, outline)
   const warnings = outline.steps.flatMap((step) => describeUnknown(step, outline))
   const lines = warnings.slice(0, MOST_WARNINGS)
-  if (warnings.length > MOST_WARNINGS) lines.push(`There are ${formatNumber(warnings.length - MOST_WARNINGS)} more such uses.`)
+  if (warnings.length > MOST_WARNINGS)
+    lines.push(`There are ${formatNumber(warnings.length - MOST_WARNINGS)} more such uses.`)
   if (warnings.length > 0) lines.push('The scenario cannot run like this.')
   if (last?.deleted !== undefined) lines.unshift(`Step ${last.step}, ${last.deleted}, was deleted.`)
   if (lines.length === 0) return null
   return (
-    <Notice tone={warnings.length > 0 ? 'warn' : 'info'} action={last && <Button onClick={() => undo(path)}>Undo</Button>}>
-      {lines.join(' ')}
-    </Notice>
+    <div className="stack banners footer">
+      <Notice
+        tone={warnings.length > 0 ? 'warn' : 'info'}
+        action={last && <Button onClick={() => undo(path)}>Undo</Button>}
+      >
+        {lines.join(' ')}
+      </Notice>
+    </div>
   )
 }
 
-export function Steps({ path, outline, run }: { path: string; outline: Outline; run: ScenarioRun | undefined }): ReactNode {
+export function Steps({
+  path,
+  outline,
+  run,
+}: {
+  path: string
+  outline: Outline
+  run: ScenarioRun | undefined
+}): ReactNode {
   const { steps } = outline
   const breakpoints = useScenarios((state) => state.breakpoints[path]) ?? []
   const chosen = useScenarios((state) => state.chosen[path])
@@ -56,7 +73,8 @@ export function Steps({ path, outline, run }: { path: string; outline: Outline; 
   }
   const urgent = urgentStep(run)
   const isUrgent = urgent.number !== undefined && chosen?.since !== urgent.key
-  const step = steps[isUrgent ? ranAs.findIndex((was) => was?.number === urgent.number) : (chosen?.number ?? 1) - 1] ?? steps[0]
+  const step =
+    steps[isUrgent ? ranAs.findIndex((was) => was?.number === urgent.number) : (chosen?.number ?? 1) - 1] ?? steps[0]
   useWindowEvent('keydown', (event) => {
     const isUndo = event.key.toLowerCase() === 'z' && (event.ctrlKey || event.metaKey) && !event.shiftKey
     if (isUndo && canUndo && !isTyping(event) && !document.querySelector('[role=dialog]')) void undo(path)
@@ -69,12 +87,20 @@ export function Steps({ path, outline, run }: { path: string; outline: Outline; 
   const addAtEnd = (): void => addBelow(steps.findLast(({ isFinally }) => !isFinally) ?? step)
   const toggle = ({ number }: StepOutline): void => put('breakpoints', path, toggled(breakpoints, number))
   const menuOf = (one: StepOutline): MenuItem[] => {
-    const item = (label: string, run: () => unknown, hint?: string): MenuItem => ({ label, hint, run, isDisabled: isLocked })
+    const item = (label: string, run: () => unknown, hint?: string): MenuItem => ({
+      label,
+      hint,
+      run,
+      isDisabled: isLocked,
+    })
     const moveAcross = (): Promise<void> =>
       editStep(seen(one), (now, current) => ({ kind: 'move', step: now.number, to: placeAcross(now, current) }))
     return [
       item('Run this step', () => startScenario(path, [one.number])),
-      { label: breakpoints.includes(one.number) ? 'Remove the breakpoint' : 'Pause before this step', run: () => toggle(one) },
+      {
+        label: breakpoints.includes(one.number) ? 'Remove the breakpoint' : 'Pause before this step',
+        run: () => toggle(one),
+      },
       item('Edit…', () => showStep(seen(one)), 'Enter'),
       item('Add a step below…', () => addBelow(one), 'A'),
       item('Duplicate', () => addStep(path, one.json, one.isFinally, one.number)),
@@ -100,10 +126,33 @@ export function Steps({ path, outline, run }: { path: string; outline: Outline; 
             <Plus /> Add a step
           </Button>
           <span className="spacer" />
-          <IconButton icon={ArrowUp} label="Move up" title="Move up (Alt ↑)" disabled={isLocked || step.number === 1} onClick={() => moveStep(seen(step), -1)} />
-          <IconButton icon={ArrowDown} label="Move down" title="Move down (Alt ↓)" disabled={isLocked || step.number === steps.length} onClick={() => moveStep(seen(step), 1)} />
-          <IconButton icon={Trash2} label="Delete the step" disabled={isLocked || steps.length === 1} onClick={({ detail }) => detail < 2 && deleteStep(seen(step))} />
-          <IconButton icon={Undo2} label="Undo the last edit" title={`Undo the last edit (${MODIFIER} Z)`} disabled={isLocked || !canUndo} onClick={() => undo(path)} />
+          <IconButton
+            icon={ArrowUp}
+            label="Move up"
+            title="Move up (Alt ↑)"
+            disabled={isLocked || step.number === 1}
+            onClick={() => moveStep(seen(step), -1)}
+          />
+          <IconButton
+            icon={ArrowDown}
+            label="Move down"
+            title="Move down (Alt ↓)"
+            disabled={isLocked || step.number === steps.length}
+            onClick={() => moveStep(seen(step), 1)}
+          />
+          <IconButton
+            icon={Trash2}
+            label="Delete the step"
+            disabled={isLocked || steps.length === 1}
+            onClick={({ detail }) => detail < 2 && deleteStep(seen(step))}
+          />
+          <IconButton
+            icon={Undo2}
+            label="Undo the last edit"
+            title={`Undo the last edit (${MODIFIER} Z)`}
+            disabled={isLocked || !canUndo}
+            onClick={() => undo(path)}
+          />
         </div>
         <div className="pane steps">
           <ListBox
@@ -132,7 +181,11 @@ export function Steps({ path, outline, run }: { path: string; outline: Outline; 
                 <span className="muted">{one.number}</span>
                 <span className="ellipsis">{one.title}</span>
                 {one.isFinally && <span className="badge">finally</span>}
-                {run?.waitingAt === one.number ? <small className="warn">paused</small> : <StatusLabel step={one} ran={runOf(one)} />}
+                {run?.waitingAt === one.number ? (
+                  <small className="warn">paused</small>
+                ) : (
+                  <StatusLabel step={one} ran={runOf(one)} />
+                )}
               </>
             )}
           </ListBox>
@@ -143,7 +196,13 @@ export function Steps({ path, outline, run }: { path: string; outline: Outline; 
   )
 }
 
-function StatusLabel({ step: { rows, unknown, json }, ran }: { step: StepOutline; ran: StepRun | undefined }): ReactNode {
+function StatusLabel({
+  step: { rows, unknown, json },
+  ran,
+}: {
+  step: StepOutline
+  ran: StepRun | undefined
+}): ReactNode {
   if (unknown.length > 0)
     return (
       <small className="row gap-4 warn">

@@ -46,7 +46,16 @@ interface Scenarios {
 }
 
 export const useProject = create<Project>(() => ({ files: [], version: 0 }))
-export const useScenarios = create<Scenarios>(() => ({ outlines: {}, undoable: {}, chosen: {}, runs: {}, targets: {}, breakpoints: {}, drafts: {}, saved: {} }))
+export const useScenarios = create<Scenarios>(() => ({
+  outlines: {},
+  undoable: {},
+  chosen: {},
+  runs: {},
+  targets: {},
+  breakpoints: {},
+  drafts: {},
+  saved: {},
+}))
 
 export function put<Part extends Exclude<keyof Scenarios, 'latest'>>(
   part: Part,
@@ -67,6 +76,11 @@ export function urgentStep(run: ScenarioRun | undefined): { number: number | und
 
 export const chooseStep = (path: string, number: number): void =>
   put('chosen', path, { number, since: urgentStep(useScenarios.getState().runs[path]).key })
+
+const textOfSteps = (steps: StepOutline[]): string => steps.map(({ json, isFinally }) => `${isFinally}${json}`).join()
+
+export const isEditedSince = (run: ScenarioRun | undefined, outline: Outline | undefined): boolean =>
+  run?.written !== undefined && outline !== undefined && textOfSteps(run.written) !== textOfSteps(outline.steps)
 
 let turn: Promise<unknown> = Promise.resolve()
 

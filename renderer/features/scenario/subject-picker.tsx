@@ -95,7 +95,8 @@ export function useOffering({ path, serverId, own }: OfferSource): Offering & { 
   return { choices, notice: notice(), listAgain: mustStart && isCurrent ? listAgain : undefined }
 }
 
-export const isSameSubject = (a: Subject | undefined, b: Subject): boolean => a?.action === b.action && a.name === b.name
+export const isSameSubject = (a: Subject | undefined, b: Subject): boolean =>
+  a?.action === b.action && a.name === b.name
 
 interface SubjectPickerProps {
   choices: Choice[]
@@ -115,7 +116,8 @@ export function SubjectPicker({ choices, subject, filter, onChoose, children }: 
     .filter(({ name, item }) => has(`${name} ${item?.title ?? ''} ${item?.description ?? ''}`))
     .sort((a, b) => rankOf(a) - rankOf(b))
   // A step may call a tool that is not listed, as a test of the refusal does.
-  if (shown.length === 0 && words.length === 1) shown.push({ action: query.includes('://') ? 'read' : 'call', name: query.trim() })
+  if (shown.length === 0 && words.length === 1)
+    shown.push({ action: query.includes('://') ? 'read' : 'call', name: query.trim() })
   const selected = shown.find((choice) => isSameSubject(subject, choice))
   const [isBrowsing, setBrowsing] = useState(false)
   const onKeyDown = (event: KeyboardEvent): void => {

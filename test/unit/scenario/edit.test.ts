@@ -40,7 +40,8 @@ test('an edit only puts text in, and the yaml library reads what was meant', () 
       const entry = JSON.parse(JSON.stringify(made))
       const step = [...meant.steps, ...(meant.finally ?? [])][index]
       const before = text
-      if (kind === 'step') text = withSteps(text, [json(meant.steps[meant.steps.push({ call: 'new', args: entry }) - 1])])
+      if (kind === 'step')
+        text = withSteps(text, [json(meant.steps[meant.steps.push({ call: 'new', args: entry }) - 1])])
       if (kind === 'expect')
         text = withExpectation(text, index + 1, json((step.expect = [...(step.expect ?? []), entry]).at(-1)))
       if (kind === 'save') text = withSaved(text, index + 1, `v${at}`, ((step.save ??= {})[`v${at}`] = '$.json[0]'))

@@ -5,9 +5,8 @@ import { expect, vi } from 'vitest'
 import { parse } from 'yaml'
 import { edited } from '@main/scenario/file/edit'
 import { ProjectFolder } from '@main/workspace/project'
-import { fixture, nodeServer } from '../../support'
 import { test as withBox } from '../box'
-import { record } from '../replay/record'
+import { recordShop } from '../replay/record'
 
 const test = withBox.extend({
   project: async ({ box }, use) => {
@@ -88,7 +87,9 @@ test('after any run of edits, the yaml library reads what was meant, and the lin
 
 test('a step moves with its comments, and moving it back gives the same bytes', () => {
   const down = edited(BLOCK, { kind: 'move', step: 1, to: to(2) })
-  expect(down).toContain('steps:\n  - { call: b, args: {y: 2} }  # end\n\n  # ---- Part two ----\n\n  # Opens\n  - call: a ')
+  expect(down).toContain(
+    'steps:\n  - { call: b, args: {y: 2} }  # end\n\n  # ---- Part two ----\n\n  # Opens\n  - call: a ',
+  )
   expect(edited(down, { kind: 'move', step: 2, to: to(1) })).toBe(BLOCK)
   expect(edited(BLOCK, { kind: 'move', step: 4, to: to(4) })).toContain('lines\n\n  # Tidies\n  - call: d\n# Bottom\n')
 })
@@ -139,20 +140,18 @@ test('an edit never overwrites an editor’s change, and keeps the file’s enco
   await expect(project.edit(path, (await project.outline(path)).text, deletion)).rejects.toThrow('not UTF-8')
 })
 
-test('rows of the traffic become steps that pass on their own ids, under a name that is free', async ({ box, project }) => {
-  const session = await record(box, 's.jsonl', nodeServer('tickets', fixture('ticket-server.mjs')), async ({ call }) => {
-    await call('stock')
-    const { id } = JSON.parse((await call('open_ticket', { title: 'Fire' })).content[0].text)
-    await call('close_ticket', { id })
-    await call('read_ticket', { id: -1 })
-  })
+test('rows of the traffic become steps that pass on their own ids, under a name that is free', async ({
+  box,
+  project,
+}) => {
+  const session = await recordShop(box)
   const path = box.write('a.wirescope.yaml', LINKED)
   const { stdout } = await box.cli(['show', session])
-  const rows = stdout.split('\n').flatMap((line, at) => (line.includes('_ticket') ? at : []))
+  const rows = stdout.split('\n').flatMap((line, at) => (/_order|refund/.test(line) ? at : []))
   await project.addSteps({ file: path, isNew: false, from: { session, rows } })
   expect(parse(readFileSync(path, 'utf8')).steps.slice(2)).toEqual([
-    { call: 'open_ticket', args: { title: 'Fire' }, save: { id_2: '$.json.id' } },
-    { call: 'close_ticket', args: { id: '${id_2}' } },
-    { call: 'read_ticket', args: { id: -1 }, expect: [{ outcome: 'tool-error' }] },
+    { call: 'create_order', args: { item: 'tea' }, save: { id_2: '$.json.id' } },
+    { call: 'get_order', args: { id: '${id_2}' } },
+    { call: 'refund', expect: [{ outcome: 'error' }] },
   ])
 })
