@@ -94,6 +94,7 @@ export class LiveServer {
   private readonly kept: Kept
   private readonly announce = batched(() => this.isReplaced || this.front.emit('connections.changed', this.state))
   private readonly front: Front
+  private readonly forgetSecrets: () => void
   private isReplaced = false
   private earlierClosed: Promise<void> | undefined
   private listed: Promise<void> | undefined
@@ -107,10 +108,11 @@ export class LiveServer {
     { restartedBy, maySignIn, earlier, onResolved, debugMode = earlier?.state.debugMode }: Start,
   ) {
     this.front = front
+    this.forgetSecrets = () => prompts.secrets.forget(server)
     const { environment } = server
     const isRestart = earlier !== undefined && earlier.state.environment === environment
     this.kept = isRestart ? earlier.kept : { answers: {}, settings: new SessionSettings() }
-    // Restarting by hand is the way to give another answer.
+    // Restarting by hand is the way to give another answer, unless it is a secret.
     if (!restartedBy) this.kept.answers = {}
     const mode = debugMode === 'off' ? undefined : debugMode
     // A server that waits for a debugger does not answer the probe, and would be taken for an older one.
@@ -183,7 +185,10 @@ export class LiveServer {
       this.front.emit('connections.changed', this.state)
     } catch (error) {
       const loss = error instanceof ConnectFailure ? error.loss : { message: messageOf(error), label: 'failed' }
-      if (this.state.phase !== 'closed') this.update({ phase: 'failed', loss })
+      if (this.state.phase === 'closed') return
+      // A mistyped secret may be the cause, so the next try asks again. After a change to a file, the change is.
+      if (!this.state.restartedBy) this.forgetSecrets()
+      this.update({ phase: 'failed', loss })
       return
     }
     this.listed = followLists(connection)

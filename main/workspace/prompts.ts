@@ -4,18 +4,17 @@ import { UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
 import type { Prompt, PromptAnswer } from '@shared/ipc/connections'
 import type { JsonText } from '@shared/json/text'
-import type { Server } from '@shared/server'
 import type { Ask } from '../config/variables'
 import { errorReply, type Reply } from '../protocol/reply'
 import { batched } from '../util/batched'
 import { Pending } from '../util/pending'
+import { type Asker, TypedSecrets } from './typed-secrets'
 
 /** A server that asks more than this at once is refused, rather than bury the window. */
 const MOST_WAITING = 100
 
-type Asker = Server & { id?: string }
-
 export class Prompts {
+  readonly secrets = new TypedSecrets((count) => this.emit('prompts.held', count))
   private readonly announce = batched(() => this.emit('prompts.changed', this.list))
   private readonly waiting = new Pending<number, Prompt, PromptAnswer>(this.announce)
   private lastId = 0
@@ -31,12 +30,12 @@ export class Prompts {
   }
 
   variablesAsker(server: Asker, signal: () => AbortSignal): Ask {
-    return async (questions) => {
+    return this.secrets.askingOnce(server, async (questions) => {
       const answer = await this.ask({ ...this.about(server), kind: 'variables', questions }, signal())
       if (answer && 'values' in answer) return answer
       const names = questions.map(({ variable }) => `\${${variable}}`).join(', ')
       throw new UserError(`The server needs ${names}, and no value was given.`)
-    }
+    })
   }
 
   async askUser(server: Asker, method: string, params: JsonText | undefined, signal: AbortSignal): Promise<Reply> {

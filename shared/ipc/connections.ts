@@ -116,6 +116,9 @@ export interface ConnectionCalls {
   /** A relative path is taken from the folder in which the session's server ran. */
   'editor.open'(place: SourcePlace, session: string | undefined): void
   'prompts.answer'(id: number, answer: PromptAnswer): void
+  /** How many typed secrets are held until Wirescope quits. */
+  'prompts.held'(): number
+  'prompts.forget'(): void
 }
 
 export interface ConnectionEvents {
@@ -124,4 +127,5 @@ export interface ConnectionEvents {
   'connections.listed': JsonText
   'calls.progress': CallProgress
   'prompts.changed': Prompt[]
+  'prompts.held': number
 }

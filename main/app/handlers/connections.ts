@@ -56,6 +56,8 @@ export function serveConnections({ connections, calls, prompts }: Workspace): vo
     (await import('../../workspace/editor')).openInEditor(where, connections.folderOf(session)),
   )
   handle('prompts.answer', [z.int(), promptAnswer], (id, answer) => prompts.answer(id, answer))
+  handle('prompts.held', [], () => prompts.secrets.count)
+  handle('prompts.forget', [], () => prompts.secrets.forget())
   const limits = [within(LOAD_LIMITS.count, 'The count'), within(LOAD_LIMITS.concurrency, 'The concurrency')] as const
   handle('load.run', [text, text, text, ...limits], (id, method, params, count, concurrency) =>
     calls.load(id, { method, params, count, concurrency }),

@@ -95,6 +95,9 @@ function Variables({ prompt }: { prompt: Extract<Prompt, { kind: 'variables' }> 
           </Labelled>
         )
       })}
+      {!remember && questions.some(({ secret }) => secret) && (
+        <p className="muted">A secret is asked for once, and held in memory until you quit.</p>
+      )}
       {serverId && (
         <Checkbox checked={remember} onChange={setRemember}>
           Remember for this server

@@ -4,6 +4,7 @@ import { Truncated } from '../../ui/layout'
 import { isOpen, useServers } from '../client/store'
 import { useGateway } from '../gateway/store'
 import { openHub } from '../hub/store'
+import { ForgetTypedSecrets } from '../secrets/typed-secrets'
 import { showSettings } from '../settings/dialog'
 import { useTaps } from '../tap/store'
 import { useTraffic, useViews } from '../traffic/store'
@@ -41,6 +42,7 @@ export function StatusBar(): ReactNode {
           ● Gateway on
         </button>
       )}
+      <ForgetTypedSecrets />
       <button onClick={showSettings}>Settings</button>
       <button onClick={showKeys}>? Keys</button>
     </footer>
