@@ -2,6 +2,7 @@
 import { describePattern } from './diff/shapes'
 import { countOf, formatNumber } from './format'
 import {
+  type Caveat,
   CONNECTION_STEP,
   type Learned,
   type Mapping,
@@ -76,6 +77,9 @@ export function describeQuestion({ value, from, now, place }: Question): string 
   return `Step ${place.step} sends ${value} at ${place.path}. Step ${from.step} gave that at ${from.path}, and ${fate}.`
 }
 
+export const describeCaveat = ({ step, message }: Caveat): string =>
+  `${step === CONNECTION_STEP ? 'The handshake' : `Step ${step}`}: ${message}`
+
 export const outcomeWord = ({ verdict, updated }: Report): string =>
   updated ? 'UPDATED' : presentVerdict(verdict).word
 
@@ -117,7 +121,10 @@ export function describeCounts({
 }
 
 /** What was excused in a value stands between ‹ and ›. */
-export function describeDifference(difference: ReportedDifference): string {
+export const describeDifference = (difference: ReportedDifference): string =>
+  difference.note ? `${changeIn(difference)} (${difference.note})` : changeIn(difference)
+
+function changeIn(difference: ReportedDifference): string {
   const { kind, expected } = difference
   const [before, after] = (['before', 'after'] as const).map(
     (side) =>

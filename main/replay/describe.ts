@@ -91,5 +91,6 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
     after: is?.text,
     excused: hasExcused ? excused : undefined,
     expected: isStale ? due() : undefined,
+    note: sides.after.noteAt(afterAt ? sides.after.original(afterAt) : spelt.slice(0, -1)),
   }
 }

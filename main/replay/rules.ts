@@ -2,18 +2,19 @@
 import type { DiffOptions } from '@shared/diff/diff'
 import { finder, hasRegex } from '@shared/diff/jsonpath'
 import { type Slot, valueAt } from '@shared/diff/path'
-import { type Hole, type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
-import { followsClock, type Period, readTime } from '@shared/diff/times'
+import { fitsHole, type Hole } from '@shared/diff/holes'
+import { type Span, type Template, type TemplateMatch, templateOf, wholeMatch } from '@shared/diff/template'
+import { type Period, readTime } from '@shared/diff/times'
 import { asObject, isJsonNumber, isJsonObject, type JsonObject, kindOfJson } from '@shared/json/value'
 import type { Rule, RuleUse } from '@shared/replay'
+import { describeMisfit } from '@shared/rule-words'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../session/step'
 import type { Links } from './links'
-import { bothWays, type Mark, placeholder, type Side, type Sides } from './side'
+import { bothWays, type Mark, placeholder, type Side, type Sides, type SpanMark } from './side'
 import { counterparts, cut, textOf } from './words'
 
-/** How far the server's clock may be from ours. */
-export const CLOCK_SLACK_MS = 90_000
+const APPLIED_EARLIER = new Set<Rule['rule']>(['list', 'padding', 'link', 'template', 'keys'])
 
 /** A rule, its number in the file, and what it has done in a run. */
 export interface RuleEntry<Kind extends Rule['rule'] = Rule['rule']> {
@@ -68,11 +69,6 @@ function placeholderFor({ type }: Hole, text: string): string {
   return placeholder(type === 'now' || type === 'time' ? `time ${readTime(text)?.format}` : type)
 }
 
-function fits(hole: Hole, text: string, period: Period | undefined): boolean {
-  const time = hole.type === 'now' ? readTime(text) : undefined
-  return !time || !period || followsClock(time, period, hole.offsetMs, CLOCK_SLACK_MS)
-}
-
 /** In an export, a mark may stand where the rule's value did. That does not make the rule a mistake. */
 const matchesOf = (found: TemplateMatch[], text: string): number => found.length || Number(REDACTED.test(text))
 
@@ -85,11 +81,15 @@ export function applyTemplate(
   const template = templateOf(rule)
   const matchesAt = ({ value }: Slot): TemplateMatch[] => template.matchesIn(textOf(value) ?? '', rule.match)
   const spellings = new Set<string>()
+  const markOf = (hole: Span & Hole, text: string): SpanMark => {
+    const { start, end } = hole
+    return { start, end, hole, why: 'rule', rule: number, as: placeholderFor(hole, text) }
+  }
   const markNew = (address: Slot['address'], now: string, hole: Span & Hole, more = {}): void => {
     const text = cut(now, hole)
-    // A time that is still the recorded one has not changed, whatever the clock says.
-    if (spellings.has(text) || fits(hole, text, period))
-      after.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, text), ...more })
+    // A value that is still the recorded one has not changed, whatever the clock or the range says.
+    if (spellings.has(text) || fitsHole(hole, text, period)) after.markSpan(address, { ...markOf(hole, text), ...more })
+    else after.explain(address, describeMisfit(hole))
   }
 
   const recorded = before
@@ -99,7 +99,7 @@ export function applyTemplate(
     entry.use.matched += matchesOf(olds, text)
     for (const hole of olds.flatMap(({ holes }) => holes)) {
       spellings.add(cut(text, hole))
-      before.markSpan(address, { ...hole, why: 'rule', rule: number, as: placeholderFor(hole, cut(text, hole)) })
+      before.markSpan(address, markOf(hole, cut(text, hole)))
     }
   }
   // A hole that the recorded text does not have would excuse nothing that was seen.
@@ -158,7 +158,11 @@ export function applyLink(entry: RuleEntry<'link'>, step: Step, sides: Sides, li
       if (!old || !match) return
       const from = cut(text, old)
       const to = cut(now, match)
-      if (from !== to && !match.holes.every((hole) => fits(hole, cut(now, hole), period))) return
+      const misfit = match.holes.find((hole, at) => {
+        const recorded = old.holes[at]
+        return cut(now, hole) !== (recorded && cut(text, recorded)) && !fitsHole(hole, cut(now, hole), period)
+      })
+      if (misfit) return after.explain(slot.address, describeMisfit(misfit))
       const mark: Mark = { why: 'rule', rule: number }
       const { start, end } = old
       if (!links.add({ ...mark, source: { start, end, step, address, text, value: from }, to }, rule.to)) return
@@ -183,7 +187,7 @@ export function applyToCopy(
   const other = side === sides.before ? sides.after : sides.before
   for (const entry of rules) {
     const { rule } = entry
-    if (rule.rule === 'budget' || rule.rule === 'link' || rule.rule === 'template' || rule.rule === 'keys') continue
+    if (rule.rule === 'budget' || APPLIED_EARLIER.has(rule.rule)) continue
     for (const slot of find(rule.path)) {
       const isMatch = applyAt(entry, slot, side, other, options)
       if (isMatch && (side === sides.before || entry.use.matched === 0)) entry.use.matched++

@@ -1,9 +1,11 @@
 /** One side of a comparison: a document, which is never altered, and marks on what is not compared as it stands. */
+import type { Hole } from '@shared/diff/holes'
 import { finder } from '@shared/diff/jsonpath'
 import type { Address, Slot } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Unchecked } from '@shared/replay'
+import type { Twin } from './twins'
 import { countWhile, replaceSpans } from './words'
 
 export interface Mark {
@@ -16,6 +18,8 @@ export interface Mark {
 export interface SpanMark extends Mark, Span {
   /** What the span is compared as. By default, as it is. */
   as?: Json
+  /** The hole of a template that the span fills. */
+  hole?: Hole
   /** On the new side: how the session spells it. */
   recorded?: string
   /** On the new side: the words beside it have changed, so its rule would not find it again. */
@@ -31,6 +35,16 @@ export interface Marked {
   spans: SpanMark[]
 }
 
+/** A list or a text of the new side that was laid out as the recorded one is. */
+export interface Rearranged {
+  address: Address
+  /** As the server sent it. */
+  sent: Json
+  /** The new items that were left out, and the rule that allows them. */
+  surplus: number
+  rule: number
+}
+
 const keyOf = (address: Address): string => JSON.stringify(address)
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 
@@ -42,6 +56,10 @@ export const PLACEHOLDERS = /[\uf000-\uf0ff]+/g
 
 export class Side {
   readonly find: (path: string) => Slot[]
+  readonly rearranged: Rearranged[] = []
+  /** The texts that repeat the structured content. If `isFolded`, the document has a stand-in for each. */
+  twins: Array<Twin & { isFolded: boolean }> = []
+  private readonly notes = new Map<string, string>()
   private readonly originalKeyByMaskedAddress = new Map<string, string>()
   private readonly places = new Map<string, Marked>()
 
@@ -78,6 +96,16 @@ export class Side {
     const later = spans[at]
     const isTaken = earlier && (earlier.end > mark.start || earlier.start === mark.start)
     if (!isTaken && (later?.start ?? Infinity) >= mark.end) spans.splice(at, 0, mark)
+  }
+
+  /** Says why a rule does not excuse a value, or what is in it. The first reason stands. */
+  explain(address: Address, note: string): void {
+    if (!this.notes.has(keyOf(address))) this.notes.set(keyOf(address), note)
+  }
+
+  /** The reason that was given for a value, or for the nearest one that holds it. */
+  noteAt(address: Address): string | undefined {
+    return address.map((_, at) => this.notes.get(keyOf(address.slice(0, at + 1)))).findLast(Boolean)
   }
 
   /** Where a place of the masked copy is in the document. */

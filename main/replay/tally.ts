@@ -55,6 +55,8 @@ export function tally({ before, after }: Sides): Tally {
     if (whole && whole.why === 'rule' && !isCounted)
       note(address, whole, ...countLeaves(valueAt(after.document, address) ?? null))
   }
+  for (const { address, surplus, rule } of after.rearranged)
+    if (surplus > 0) note(address, { why: 'rule', rule }, surplus, 0)
   return { values, unchecked: [...unchecked.values()] }
 }
 

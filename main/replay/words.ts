@@ -1,6 +1,7 @@
 /** The parts of a text that can be an id, and which part of one text stands where a part of another did. */
 import { diffArrays } from 'diff'
-import { type Span, UUID, WORD_CHARACTER } from '@shared/diff/template'
+import { UUID, WORD_CHARACTER } from '@shared/diff/holes'
+import type { Span } from '@shared/diff/template'
 import { TIME } from '@shared/diff/times'
 import { asString, isJsonNumber, type Json } from '@shared/json/value'
 import { bisect } from '../util/bisect'

@@ -45,6 +45,16 @@ export function slotAt(document: Json, address: Address): Slot | undefined {
   return value === undefined ? undefined : { value, address, set }
 }
 
+/** A copy with another value in one place. It shares all that is not on the way there. */
+export function withValueAt(document: Json, [key, ...rest]: Address, value: Json): Json {
+  if (key === undefined) return value
+  const child = withValueAt(valueAt(document, [key]) ?? null, rest, value)
+  return Array.isArray(document) ? document.with(Number(key), child) : new Map(asObject(document)).set(String(key), child)
+}
+
+/** Whether a place is another one, or inside it. */
+export const isWithin = (address: Segment[], outer: Address): boolean => outer.every((key, at) => address[at] === key)
+
 /** The items of a list or the members of an object. Any other value has none. */
 export const childrenOf = (value: Json): Array<[key: string | number, child: Json]> =>
   Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : []

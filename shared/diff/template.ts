@@ -4,52 +4,14 @@
  */
 import { UserError } from '../errors'
 import { escapeRegExp } from '../regexp'
-import { DAY_MS, EPOCH, MINUTE_MS, TIME } from './times'
+import { type Hole, readHole, WORD_CHARACTER } from './holes'
 
 export interface Span {
   start: number
   end: number
 }
 
-export interface Hole {
-  type: HoleType
-  /** How far a `now` is ahead of the clock. */
-  offsetMs: number
-}
-
-/** What words are made of. Other scripts put no space between a word and a number. */
-export const WORD_CHARACTER = String.raw`[\p{sc=Latin}\d]`
-export const UUID = String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`
-
-/** What a program prints where it has lost a value. */
-const NOT_LOST = `(?!(?:undefined|null|NaN|None|nil)(?!${WORD_CHARACTER}))`
-
-/** The pattern of each kind of hole. `times` says how often its character repeats. */
-const HOLES = {
-  integer: (times: string) => String.raw`\d${times}`,
-  number: () => String.raw`-?\d+(?:\.\d+)?(?:[eE][+\-]?\d+)?`,
-  hex: (times: string) => String.raw`[\da-fA-F]${times}`,
-  id: (times: string) => String.raw`${NOT_LOST}[A-Za-z\d]${times}`,
-  token: (times: string) => String.raw`${NOT_LOST}[\w+\/=.~\-]${times}(?<!\.)`,
-  uuid: () => `(?!0{8}-0{4})${UUID}`,
-  word: (times: string) => String.raw`${NOT_LOST}[\p{L}\p{N}]${times}`,
-  nonspace: (times: string) => String.raw`${NOT_LOST}\S${times}`,
-  now: () => `${TIME}|${EPOCH}`,
-  time: () => TIME,
-  text: (times: string) => `${NOT_LOST}.${times}?`,
-  lines: () => '[^]*?',
-}
-
-export type HoleType = keyof typeof HOLES
-
-const UNITS = { d: DAY_MS, h: 60 * MINUTE_MS, m: MINUTE_MS }
-const HOLE = /^\{([a-z]+)(?::(\d{1,5})(?:-(\d{1,5}))?|([+-]\d{1,9})([dhm]))?\}$/
 export const VALUE = '{value}'
-
-export function nowHole(offsetMs: number): string {
-  const [unit, ms] = Object.entries(UNITS).find(([, size]) => offsetMs % size === 0) ?? ['m', MINUTE_MS]
-  return offsetMs === 0 ? '{now}' : `{now${offsetMs > 0 ? '+' : ''}${Math.round(offsetMs / ms)}${unit}}`
-}
 
 /** Text as it is written in a template. */
 export const literal = (text: string): string => text.replaceAll('{', '{{')
@@ -70,7 +32,7 @@ export class Template {
   constructor(text: string, value?: string) {
     const [, opening, body = '', closing] = /^(…|\.\.\.)?([^]*?)(…|\.\.\.)?$/.exec(text) ?? []
     const pieces = piecesOf(body)
-    const isHole = (piece: string): boolean => (value === undefined ? /^\{[^{]/.test(piece) : piece === VALUE)
+    const isHole = (piece: string): boolean => (value === undefined ? isHolePiece(piece) : piece === VALUE)
     const first = pieces.findIndex(isHole)
     const last = pieces.findLastIndex(isHole)
     if (first === -1 || (value !== undefined && first !== last))
@@ -105,18 +67,16 @@ export class Template {
 
   private sourceOf(piece: string, isCaptured: boolean): string {
     if (piece === '{{' || piece[0] !== '{') return escapeRegExp(piece.replace('{{', '{'))
-    const [, name = '', least, most = least, amount, unit] = HOLE.exec(piece) ?? []
-    if (!Object.hasOwn(HOLES, name) || (amount && name !== 'now') || Number(least) > Number(most)) {
-      const known = Object.keys(HOLES).map((type) => `{${type}}`)
-      throw new UserError(`${piece} is no hole. There are ${known.join(', ')}. Write a plain { as {{.`)
-    }
-    const type = name as HoleType
-    if (isCaptured) this.holes.push({ type, offsetMs: amount ? Number(amount) * UNITS[unit as keyof typeof UNITS] : 0 })
-    return `(${isCaptured ? '' : '?:'}${HOLES[type](least ? `{${least},${most}}` : '+')})`
+    const hole = readHole(piece)
+    if (isCaptured) this.holes.push(hole)
+    return `(${isCaptured ? '' : '?:'}${hole.source})`
   }
 }
 
-const piecesOf = (text: string): string[] => text.match(/\{\{|\{[^{}]*\}?|[^{]+/g) ?? []
+/** A template in its holes, its `{{` and the texts between them. */
+export const piecesOf = (text: string): string[] => text.match(/\{\{|\{[^{}]*\}?|[^{]+/g) ?? []
+
+export const isHolePiece = (piece: string): boolean => /^\{[^{]/.test(piece)
 
 export const picked = <Item>(items: Item[], wanted: number[] | undefined): Item[] =>
   wanted ? wanted.flatMap((number) => items.slice(number - 1, number)) : items

@@ -19,6 +19,8 @@ export const EPOCH = String.raw`\d{10}(?:\d{3}){0,3}(?:\.\d+)?`
 
 export const MINUTE_MS = 60_000
 export const DAY_MS = 86_400_000
+/** How far the server's clock may be from ours. */
+export const CLOCK_SLACK_MS = 90_000
 
 export interface Time {
   /** What it may mean. Without a zone it is UTC or local, and 1/2/2027 has two readings. */

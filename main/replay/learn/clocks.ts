@@ -1,7 +1,6 @@
 /** Whether a time follows the time of the run, which is the only thing that makes it a clock. */
-import { nowHole } from '@shared/diff/template'
-import { DAY_MS, followsClock, MINUTE_MS, type Period, readTime, type Time } from '@shared/diff/times'
-import { CLOCK_SLACK_MS } from '../rules'
+import { nowHole } from '@shared/diff/holes'
+import { CLOCK_SLACK_MS, DAY_MS, followsClock, MINUTE_MS, type Period, readTime, type Time } from '@shared/diff/times'
 import { varies } from './regions'
 
 /** A number that is further from now than this is not a time. */

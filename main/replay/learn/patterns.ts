@@ -1,5 +1,6 @@
 /** The narrowest template that fits what the runs have in one place. */
-import { literal, UUID, wholeMatch } from '@shared/diff/template'
+import { UUID } from '@shared/diff/holes'
+import { literal, wholeMatch } from '@shared/diff/template'
 import { readTime } from '@shared/diff/times'
 import { cut, isUuid, replaceSpans, tokensOf } from '../words'
 import { type Periods, timeHole } from './clocks'

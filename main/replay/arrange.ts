@@ -1,0 +1,78 @@
+/** Makes the two sides of a step. Before any value is compared, twins are folded and lists are laid out alike. */
+import { finder } from '@shared/diff/jsonpath'
+import { type Address, isWithin, valueAt, withValueAt } from '@shared/diff/path'
+import { asObject, type Json, type JsonObject } from '@shared/json/value'
+import type { Rule } from '@shared/replay'
+import type { Step } from '../session/step'
+import type { Links } from './links'
+import { type Aligned, alignList } from './lists/align'
+import { paddedLike } from './lists/padding'
+import { isOfKind, type RuleEntry } from './rules'
+import { Side, type Sides } from './side'
+import { folded, stillAgrees, type Twin, twinsIn } from './twins'
+
+/** The twins that no rule reaches into. A rule for a text says that it is to be compared by itself. */
+export function foldableTwins(recorded: JsonObject, rules: Rule[], twins = twinsIn(recorded)): Twin[] {
+  if (twins.length === 0) return twins
+  const find = finder(recorded)
+  const reached = rules.flatMap((rule) => ('path' in rule ? find(rule.path) : []))
+  return twins.filter(({ text }) => !reached.some(({ address }) => isWithin(address, text) || isWithin(text, address)))
+}
+
+export function arrangedSides(step: Step, recorded: JsonObject, now: JsonObject, rules: RuleEntry[], links: Links): Sides {
+  const twins = twinsIn(recorded)
+  const isComparable = ({ text, data }: Twin): boolean => [text, data].every((at) => valueAt(now, at) !== undefined)
+  const foldable = foldableTwins(
+    recorded,
+    rules.map(({ rule }) => rule),
+    twins,
+  ).filter(isComparable)
+  const agreeing = foldable.filter((twin) => now === recorded || stillAgrees(now, twin))
+  const parted = foldable.filter((twin) => !agreeing.includes(twin))
+  // A text that no longer repeats the structured content is held against what it should have repeated.
+  const due = parted.reduce<Json>((sofar, { text, data }) => withValueAt(sofar, text, valueAt(now, data) ?? null), recorded)
+  const before = new Side(folded(asObject(due), agreeing))
+  const after = laidOut(step, before, folded(now, agreeing), rules, links)
+  after.twins = twins.map((twin) => ({ ...twin, isFolded: agreeing.includes(twin) }))
+  for (const { text } of parted) after.explain(text, 'the text no longer agrees with structuredContent')
+  return { before, after }
+}
+
+/** The new side, with each list that has a rule laid out as the recorded one. A list comes before those inside it. */
+function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], links: Links): Side {
+  const found = [...rules.filter(isOfKind('list')), ...rules.filter(isOfKind('padding'))]
+    .flatMap((entry) => before.find(entry.rule.path).map(({ address, value }) => ({ entry, address, value })))
+    .sort((a, b) => a.address.length - b.address.length)
+  if (found.length === 0) return new Side(now)
+  const linked = new Side(before.document)
+  links.markRepeats(step, { before: linked, after: new Side(new Map()) })
+  const expected = linked.masked()
+
+  let document: Json = now
+  const done: Array<Aligned & { address: Address; sent: Json; rule: number }> = []
+  for (const { entry, address, value } of found) {
+    const { rule, number } = entry
+    const sent = valueAt(document, address) ?? null
+    const aligned =
+      rule.rule === 'list' ? alignList(value, valueAt(expected, address) ?? value, sent, rule) : repadded(value, sent)
+    if (aligned || (rule.rule === 'list' && Array.isArray(value))) entry.use.matched++
+    if (!aligned) continue
+    document = withValueAt(document, address, aligned.value)
+    done.push({ ...aligned, address, sent, rule: number })
+  }
+
+  const after = new Side(asObject(document))
+  for (const { address, sent, surplus, dropped, fault, rule } of done) {
+    // Of a text, the items that have dropped out have no place of their own to be marked at.
+    const isText = typeof sent === 'string'
+    after.rearranged.push({ address, sent, surplus: surplus + (isText ? dropped.length : 0), rule })
+    if (fault) after.explain(address, fault)
+    for (const at of isText ? [] : dropped) before.markWhole([...address, at], { why: 'rule', rule })
+  }
+  return after
+}
+
+function repadded(recorded: Json, now: Json): Aligned | undefined {
+  if (typeof recorded !== 'string' || typeof now !== 'string') return undefined
+  return { value: paddedLike(now, recorded), dropped: [], surplus: 0 }
+}
