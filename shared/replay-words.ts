@@ -159,6 +159,10 @@ function effectOf(rule: Rule): string {
       return `Allow ${rule.path} to be absent`
     case 'grows':
       return `Allow more items in ${rule.path}`
+    case 'list':
+      return `Allow new ${rule.by ?? 'item'}s in ${rule.path}`
+    case 'padding':
+      return `Allow columns of any width in ${rule.path}`
     case 'unordered':
       return `Allow any order ${rule.by ? 'of the lines ' : ''}in ${rule.path}`
     case 'template':

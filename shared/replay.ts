@@ -18,8 +18,28 @@ export interface Place {
   match?: number[]
 }
 
+/** How a list gains and loses items. With `by`, the list is a text. */
+export interface ListSettings {
+  by?: 'line' | 'paragraph'
+  /** How many lines at the start and at the end of the text are not items, and how many lines an item has. */
+  head?: number
+  tail?: number
+  size?: number
+  /** The end at which items are added. */
+  newest?: 'first' | 'last'
+  /** So many of the newest items are the run's own, and are compared by their place. */
+  own?: number
+  /** Recorded items may drop out of a list that has at least this many. By default, none may. */
+  full?: number
+  most?: number
+  anyOrder?: boolean
+  /** New items need not have the shape of the recorded ones. */
+  anyShape?: boolean
+}
+
 export type Rule = RuleScope & { note?: string } & (
-    | { rule: 'ignore' | 'type' | 'optional' | 'grows'; path: string }
+    | { rule: 'ignore' | 'type' | 'optional' | 'grows' | 'padding'; path: string }
+    | ({ rule: 'list'; path: string } & ListSettings)
     | { rule: 'unordered'; path: string; by?: 'line' }
     | { rule: 'keys'; path: string; template: string }
     | { rule: 'template'; path: string; template: string; match?: number[] }
@@ -98,6 +118,8 @@ export interface ReportedDifference {
   after?: string
   /** What was due in place of `before`, when the answer has the recorded id and not the one that was linked. */
   expected?: string
+  /** Why a rule did not excuse it, such as "outside 0.9 to 0.92". */
+  note?: string
   /** The parts of those two texts that were excused, or are linked ids, each as its start and end. */
   excused?: { before: Array<[number, number]>; after: Array<[number, number]> }
 }
@@ -251,9 +273,41 @@ export interface TestResult {
   coverage: Array<{ target: string; used: Coverage }>
 }
 
+/** Learn makes at least and at most this many real runs of a session. */
+export const LEARN_RUNS = { least: 3, most: 8 }
+
+/** A rule that Learn offers, as it is shown to a person. It holds no secret. */
+export interface RuleExplanation {
+  /** The first step that the rule is for, and its method and tool. */
+  step: number
+  title: string
+  /** How many steps the rule is for. */
+  steps: number
+  /** What the rule allows, such as "score may be a number from 0.9 to 0.92." */
+  sentence: string
+  /** The value in the recorded answer, with a little of what stands before and after it. */
+  excerpt: { before: string; value: string; after: string }
+  /** What the runs had in its place. For a list, these are its lengths. It is empty for a secret. */
+  seen: string[]
+  /** The kinds of damage that the rule was tried on and did not catch, such as "other words". */
+  misses: string[]
+}
+
+/** A step that no rule makes both stable and sharp. */
+export interface Caveat {
+  step: number
+  /** An `unstable` step still differs, a `loose` one passes damaged answers, and one that `expires` will differ soon. */
+  kind: 'unstable' | 'loose' | 'expires'
+  /** Whole sentences, which do not name the step. They hold no secret. */
+  message: string
+}
+
 /** What Learn found. */
 export interface Learned {
   rules: Rule[]
+  /** One for each rule, in the same order. */
+  explanations: RuleExplanation[]
+  caveats: Caveat[]
   /** How often the session was run. */
   runs: number
   /** The steps that differ under these rules too. */

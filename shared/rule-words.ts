@@ -60,7 +60,9 @@ export const describeMisfit = (hole: Hole): string => `its rule expects ${descri
 function describeHoles(pattern: string): string {
   const pieces = piecesOf(pattern)
   if (pieces.length === 1 && isHolePiece(pattern)) return describeHole(readHole(pattern))
-  const parts = pieces.map((piece) => (isHolePiece(piece) ? `‹${describeHole(readHole(piece))}›` : piece.replace('{{', '{')))
+  const parts = pieces.map((piece) =>
+    isHolePiece(piece) ? `‹${describeHole(readHole(piece))}›` : piece.replace('{{', '{'),
+  )
   return parts.join('')
 }
 
@@ -109,6 +111,8 @@ export function explainRule(rule: Rule, subject: string): string {
       return `${subject} may differ where it matches /${rule.pattern}/.`
     case 'tolerance':
       return `${subject} may differ by ${rule.within}.`
+    case 'unrelated':
+      return `${subject} is sent as it was recorded.`
     case 'budget':
       return `${subject} must come within ${rule.ms} ms.`
   }

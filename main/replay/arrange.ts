@@ -1,6 +1,6 @@
 /** Makes the two sides of a step. Before any value is compared, twins are folded and lists are laid out alike. */
 import { finder } from '@shared/diff/jsonpath'
-import { type Address, isWithin, valueAt, withValueAt } from '@shared/diff/path'
+import { type Address, isWithin, printPath, valueAt, withValueAt } from '@shared/diff/path'
 import { asObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import type { Step } from '../session/step'
@@ -19,7 +19,13 @@ export function foldableTwins(recorded: JsonObject, rules: Rule[], twins = twins
   return twins.filter(({ text }) => !reached.some(({ address }) => isWithin(address, text) || isWithin(text, address)))
 }
 
-export function arrangedSides(step: Step, recorded: JsonObject, now: JsonObject, rules: RuleEntry[], links: Links): Sides {
+export function arrangedSides(
+  step: Step,
+  recorded: JsonObject,
+  now: JsonObject,
+  rules: RuleEntry[],
+  links: Links,
+): Sides {
   const twins = twinsIn(recorded)
   const isComparable = ({ text, data }: Twin): boolean => [text, data].every((at) => valueAt(now, at) !== undefined)
   const foldable = foldableTwins(
@@ -30,7 +36,10 @@ export function arrangedSides(step: Step, recorded: JsonObject, now: JsonObject,
   const agreeing = foldable.filter((twin) => now === recorded || stillAgrees(now, twin))
   const parted = foldable.filter((twin) => !agreeing.includes(twin))
   // A text that no longer repeats the structured content is held against what it should have repeated.
-  const due = parted.reduce<Json>((sofar, { text, data }) => withValueAt(sofar, text, valueAt(now, data) ?? null), recorded)
+  const due = parted.reduce<Json>(
+    (sofar, { text, data }) => withValueAt(sofar, text, valueAt(now, data) ?? null),
+    recorded,
+  )
   const before = new Side(folded(asObject(due), agreeing))
   const after = laidOut(step, before, folded(now, agreeing), rules, links)
   after.twins = twins.map((twin) => ({ ...twin, isFolded: agreeing.includes(twin) }))
@@ -40,10 +49,13 @@ export function arrangedSides(step: Step, recorded: JsonObject, now: JsonObject,
 
 /** The new side, with each list that has a rule laid out as the recorded one. A list comes before those inside it. */
 function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], links: Links): Side {
-  const found = [...rules.filter(isOfKind('list')), ...rules.filter(isOfKind('padding'))]
-    .flatMap((entry) => before.find(entry.rule.path).map(({ address, value }) => ({ entry, address, value })))
-    .sort((a, b) => a.address.length - b.address.length)
-  if (found.length === 0) return new Side(now)
+  const all = [...rules.filter(isOfKind('padding')), ...rules.filter(isOfKind('list'))].flatMap((entry) =>
+    before.find(entry.rule.path).map(({ address, value }) => ({ entry, address, value })),
+  )
+  if (all.length === 0) return new Side(now)
+  // Of several rules for one list, the last stands, since Learn adds a rule where an earlier one has failed.
+  const found = [...new Map(all.map((place) => [printPath(place.address), place])).values()]
+  found.sort((a, b) => a.address.length - b.address.length)
   const linked = new Side(before.document)
   links.markRepeats(step, { before: linked, after: new Side(new Map()) })
   const expected = linked.masked()

@@ -13,6 +13,7 @@ import { replyText } from '../protocol/reply'
 import type { SessionSteps, Step } from '../session/step'
 import { withTimeLimit } from '../util/time-limit'
 import { append } from '../util/append'
+import { arrangedSides } from './arrange'
 import { describe } from './describe'
 import { DetailLimit } from './detail-limit'
 import { documentOf, type Seen, type View } from './document'
@@ -28,9 +29,10 @@ import {
   isOfKind,
   type RuleEntry,
 } from './rules'
-import { Side, type Sides } from './side'
+import type { Side, Sides } from './side'
 import { tally } from './tally'
 import { handedOut, mapOnTrust } from './trust'
+import { withoutRepeats } from './twins'
 
 const MOST_LISTED = 100
 const MOST_SHARED_COUNTS = 2000
@@ -113,7 +115,7 @@ export class Comparer {
   /** Holds any two documents against each other, under the rules for this step. */
   compare(step: Step, recorded: JsonObject, now: JsonObject, period?: Period, isRedacted = false): Comparison {
     const rules = this.rulesFor(step)
-    const sides = { before: new Side(recorded), after: new Side(now) }
+    const sides = arrangedSides(step, recorded, now, rules, this.links)
     const options = { ...exactOptions(), isAlike: isRedacted ? fitsRedacted : undefined }
     const mask = (): [JsonObject, JsonObject] => {
       if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
@@ -135,7 +137,7 @@ export class Comparer {
     }
     const complaint = 'a regex or a template takes too long on this answer. Make it simpler.'
     const [before, after] = rules.some(canBeSlow) ? withTimeLimit(PATTERN_MS, complaint, mask) : mask()
-    return { ...sides, differences: diff(before, after, options) }
+    return { ...sides, differences: withoutRepeats(diff(before, after, options), sides.after.twins) }
   }
 
   /** `more` are failures that were found in some other way. */

@@ -66,6 +66,7 @@ function partnersOf(
 
 /** What a hole's text is compared as. A time keeps its format, and only a real one fills the hole. */
 function placeholderFor({ type }: Hole, text: string): string {
+  if (type === 'integer' || type === 'amount') return placeholder('number')
   return placeholder(type === 'now' || type === 'time' ? `time ${readTime(text)?.format}` : type)
 }
 

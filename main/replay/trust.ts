@@ -1,6 +1,6 @@
 /** Until Learn has run, a value that looks like an id, and that a later request sends back, is taken for one. */
 import { eachLeaf, valueAt } from '@shared/diff/path'
-import { UUID } from '@shared/diff/template'
+import { UUID } from '@shared/diff/holes'
 import type { JsonText } from '@shared/json/text'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'

@@ -31,11 +31,27 @@ const scope = {
 const path = checked(checkPath)
 const template = checked((text) => new Template(text))
 const valueTemplate = checked((text) => new Template(VALUE, text))
+const count = z.int().nonnegative().optional()
 const match = z.array(z.int().positive()).optional()
 
 /** Strict, because a misspelt scope would quietly widen a rule to every step. */
 export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
-  z.strictObject({ rule: z.enum(['ignore', 'type', 'optional', 'grows']), path, ...scope }),
+  z.strictObject({ rule: z.enum(['ignore', 'type', 'optional', 'grows', 'padding']), path, ...scope }),
+  z.strictObject({
+    rule: z.literal('list'),
+    path,
+    by: z.enum(['line', 'paragraph']).optional(),
+    head: count,
+    tail: count,
+    size: z.int().positive().optional(),
+    newest: z.enum(['first', 'last']).optional(),
+    own: count,
+    full: count,
+    most: count,
+    anyOrder: z.boolean().optional(),
+    anyShape: z.boolean().optional(),
+    ...scope,
+  }),
   z.strictObject({ rule: z.literal('unordered'), path, by: z.literal('line').optional(), ...scope }),
   z.strictObject({ rule: z.literal('template'), path, template, match, ...scope }),
   z.strictObject({
@@ -98,7 +114,7 @@ export async function notesText(session: string): Promise<string> {
 }
 
 const RULE_NAMES =
-  'ignore, type, template, keys, regex, tolerance, unordered, optional, grows, link, unrelated and budget'
+  'ignore, type, template, keys, regex, tolerance, unordered, optional, grows, list, padding, link, unrelated and budget'
 
 function describeIssue(issue: z.core.$ZodIssue, text: string, content: unknown): string {
   const unknown = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []

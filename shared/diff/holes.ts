@@ -62,7 +62,9 @@ const NUMBERS = ['integer', 'number', 'amount']
 function rangeIn(written: string, argument: string): Range {
   const [isRange, least, most] = RANGE.exec(argument) ?? []
   if (!isRange || Number(least) > Number(most))
-    throw new UserError(`${written} has no range. Write the least and the most, such as {number 0.5..2} or {integer 1..}.`)
+    throw new UserError(
+      `${written} has no range. Write the least and the most, such as {number 0.5..2} or {integer 1..}.`,
+    )
   return { least: least === undefined ? undefined : Number(least), most: most === undefined ? undefined : Number(most) }
 }
 

@@ -49,7 +49,9 @@ export function slotAt(document: Json, address: Address): Slot | undefined {
 export function withValueAt(document: Json, [key, ...rest]: Address, value: Json): Json {
   if (key === undefined) return value
   const child = withValueAt(valueAt(document, [key]) ?? null, rest, value)
-  return Array.isArray(document) ? document.with(Number(key), child) : new Map(asObject(document)).set(String(key), child)
+  return Array.isArray(document)
+    ? document.with(Number(key), child)
+    : new Map(asObject(document)).set(String(key), child)
 }
 
 /** Whether a place is another one, or inside it. */

@@ -51,6 +51,8 @@ export async function learnRules(
       if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
         return {
           rules,
+          explanations: [],
+          caveats: [],
           runs,
           changed: changed.sort((a, b) => a - b),
           unlinked: guesses.unlinked,

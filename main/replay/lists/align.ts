@@ -97,7 +97,8 @@ function pairAsBlock([olds = [], news = []]: string[][], { partners, own, taken 
 function pairByNeighbour({ recorded, now }: Lists, { partners, own, taken }: Pairing): void {
   for (let at = 1; at < recorded.length; at++) {
     const place = (partners[at - 1] ?? Infinity) + 1
-    if (partners[at] !== undefined || own.has(at) || own.has(at - 1) || place >= now.length || taken.has(place)) continue
+    if (partners[at] !== undefined || own.has(at) || own.has(at - 1) || place >= now.length || taken.has(place))
+      continue
     partners[at] = place
     taken.add(place)
   }
@@ -150,11 +151,18 @@ function layOut({ partners, own }: Pairing, dropped: Set<number>, settings: List
 type Place = { from?: number; to?: number }
 
 /** `expected` is the recorded value with this run's linked values in it. It gives nothing unless both are such lists. */
-export function alignList(recorded: Json, expected: Json, now: Json | undefined, settings: ListSettings): Aligned | undefined {
+export function alignList(
+  recorded: Json,
+  expected: Json,
+  now: Json | undefined,
+  settings: ListSettings,
+): Aligned | undefined {
   const [olds, wanted = olds, news] = [recorded, expected, now].map((value) => entriesOf(value, settings))
   if (!olds || !wanted || !news) return undefined
   const turned = <Item>(items: Item[]): Item[] => (settings.newest === 'last' ? items.toReversed() : items)
-  const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(turned)
+  const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(
+    turned,
+  )
   const lists = { recorded: bareOlds, expected: bareWanted, now: bareNews }
   const pairing = pair(lists, settings)
   const dropped = droppedOut(pairing, news.items.length, settings)

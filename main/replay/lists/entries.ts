@@ -7,7 +7,11 @@ import { textOf } from '../words'
 import { squeezed } from './padding'
 
 const LONGEST_STUDIED = 2000
-const NAMING_KEYS = [/^(?:_?id|uuid|guid|key)$/i, /(?:id|uuid|key|slug|number|no|ref|code|sku|ur[il]|path)$/i, /name|title/i]
+const NAMING_KEYS = [
+  /^(?:_?id|uuid|guid|key)$/i,
+  /(?:id|uuid|key|slug|number|no|ref|code|sku|ur[il]|path)$/i,
+  /name|title/i,
+]
 export const ORDINAL = /^(\s*)(\d+)(?=[.)] )/
 const LOST = /(?<![\p{L}\p{N}])(?:undefined|NaN|\[object Object\]|Invalid Date)(?![\p{L}\p{N}])/u
 
@@ -25,7 +29,9 @@ export function entriesOf(value: Json | undefined, settings: ListSettings): Entr
   const lines = asString(value)?.split('\n')
   if (!lines || lines.length < head + tail) return undefined
   const body = lines.slice(head, lines.length - tail)
-  const groups = Array.from({ length: Math.ceil(body.length / size) }, (_, at) => body.slice(at * size, (at + 1) * size))
+  const groups = Array.from({ length: Math.ceil(body.length / size) }, (_, at) =>
+    body.slice(at * size, (at + 1) * size),
+  )
   const items =
     by === 'paragraph' && body.length > 0 ? body.join('\n').split('\n\n') : groups.map((group) => group.join('\n'))
   return { items, head: lines.slice(0, head), tail: lines.slice(lines.length - tail) }
@@ -45,7 +51,9 @@ export const isNumbered = (items: Json[]): boolean =>
 export function bare(lists: Json[][], { by }: ListSettings): Json[][] {
   if (!by) return lists
   const hasOrdinals = lists.every(isNumbered)
-  return lists.map((items) => items.map((item) => squeezed(hasOrdinals ? String(item).replace(ORDINAL, '') : String(item))))
+  return lists.map((items) =>
+    items.map((item) => squeezed(hasOrdinals ? String(item).replace(ORDINAL, '') : String(item))),
+  )
 }
 
 /** The values that may name an item, by their places in it. That of a text is its first word with a digit. */

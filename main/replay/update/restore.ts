@@ -3,10 +3,10 @@
  * requests send, and of each hole, so that only the real change shows in a review.
  */
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser'
-import { type Address, valueAt } from '@shared/diff/path'
+import { type Address, isWithin, valueAt, withValueAt } from '@shared/diff/path'
 import { templateOf, wholeMatch } from '@shared/diff/template'
 import { type JsonText, quote } from '@shared/json/text'
-import { isJsonNumber, type Json, printJson } from '@shared/json/value'
+import { isJsonNumber, type Json, parseJson, printJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import { append } from '../../util/append'
 import { locate } from '../locate'
@@ -35,7 +35,8 @@ export function withEdits(text: JsonText, edits: Edit[]): JsonText {
   return replaceSpans(text, spans, ({ node, own, ...span }) => {
     const { address, from, to } = own[0]!
     const written = cut(text, span)
-    if (address.length === 0) return node.value === from || written === printJson(from) ? printJson(to) : written
+    const holdsJson = node.type === 'string' && (address.length > 0 || Array.isArray(from))
+    if (!holdsJson) return printJson(parseJson(written)) === printJson(from) ? printJson(to) : written
     const inner = withEdits(String(node.value), own)
     return inner === node.value ? written : quote(inner)
   })
@@ -52,7 +53,28 @@ function restored({ spans }: Marked, now: string): { text: string; spans: SpanMa
   return { text: replaceSpans(now, spans, (span) => span.recorded ?? cut(now, span)), spans: moved }
 }
 
-export function restoringEdits({ before, after }: Sides): Edit[] {
+/** A list with a rule goes in as it was compared, so that its items stay where the other rules look for them. */
+export function restoringEdits(sides: Sides): Edit[] {
+  const { document, rearranged, twins } = sides.after
+  const spellings = spellingEdits(sides)
+  const respelt = spellings.reduce<Json>((sofar, { address, to }) => withValueAt(sofar, address, to), document)
+  const lists = rearranged.map(({ address, sent }) => ({ address, from: sent, to: valueAt(respelt, address) ?? null }))
+  const edits: Edit[] = []
+  for (const edit of [...lists, ...spellings]) {
+    const outermost = lists.find(({ address }) => isWithin(edit.address, address))
+    if ((outermost ?? edit) === edit) edits.push(edit)
+  }
+  const inTwins = twins
+    .filter(({ isFolded }) => isFolded)
+    .flatMap(({ text, data }) =>
+      edits
+        .filter(({ address }) => isWithin(address, data))
+        .map((edit) => ({ ...edit, address: [...text, ...edit.address.slice(data.length)] })),
+    )
+  return [...edits, ...inTwins]
+}
+
+function spellingEdits({ before, after }: Sides): Edit[] {
   return after.marked.flatMap((marked): Edit[] => {
     const { address, whole } = marked
     const from = valueAt(after.document, address) ?? null
