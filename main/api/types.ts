@@ -76,6 +76,8 @@ export interface ScenarioOptions extends Stoppable, SurroundingsOptions {
   vars?: object
   /** Only the steps with this in their name, and those that they need. */
   grep?: string
+  /** Makes the `${random}` values of an earlier run again. */
+  seed?: number
   /** For steps with `ask`. By default, the one that was chosen in the window. */
   models?: Array<{ name: string; url: string; provider?: 'openai-compatible' | 'anthropic'; key?: string }>
 }

@@ -30,7 +30,7 @@ export async function test(paths: string[], options: TestOptions): Promise<ExitC
   if (options.generate && paths.length > 0)
     throw new UserError(`--generate runs no scenario files, and was given ${paths[0]}. Run them apart.`)
   if (options.generate) return (await import('./generate')).generate(options)
-  const stray = (['seed', 'runs', 'args', 'out'] as const).find((flag) => options[flag] !== undefined)
+  const stray = (['runs', 'args', 'out'] as const).find((flag) => options[flag] !== undefined)
   if (stray) throw new UserError(`--${stray} goes with --generate.`)
   if (paths.length === 0) throw new UserError('Give a scenario file, or a folder of them.')
   if (!options.watch) return runTests(paths, options)
@@ -56,6 +56,7 @@ async function runTests(paths: string[], options: TestOptions, uses?: Uses): Pro
     ...surroundingsInput(options),
     models: modelSettingsOf(options),
     grep,
+    seed: options.seed,
     jobs,
     minCoverage,
   }

@@ -7,6 +7,7 @@ import { unknownWord } from '@shared/nearest'
 import type { Report } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { reportOfFailure } from '../run/failure'
+import { newSeed } from '../run/fresh'
 import type { Model } from '../scenario/evals'
 import { Cell } from '../scenario/file/cells'
 import type { ScenarioFile } from '../scenario/file/model'
@@ -42,6 +43,7 @@ export const planInput = z.strictObject({
     .optional()
     .describe('Only the scenarios or steps with this in their name, and those that they need.'),
   steps: z.array(z.int().positive()).optional().describe('Only these steps, and those that they need.'),
+  seed: z.int32().nonnegative().optional().describe('Makes the random values of an earlier run again.'),
   ...surroundings,
   models: z.array(model).optional().describe('For steps with "ask". By default, the one chosen in the window.'),
 })
@@ -87,7 +89,9 @@ export interface TestPlan {
   remarks: string[]
 }
 
-export async function planTests(input: Input, context: Context & TestHooks): Promise<TestPlan> {
+export async function planTests(asked: Input, context: Context & TestHooks): Promise<TestPlan> {
+  // One seed repeats all the files of a run.
+  const input = { ...asked, seed: asked.seed ?? newSeed() }
   const given: Given = new Map(asObject(parseJson(input.vars ?? '{}')))
   for (const [name, text] of Object.entries(input.textVars)) given.set(name, new Cell(text))
   const { scenarios, sessions, remarks } = testsIn(input.paths)
@@ -150,7 +154,7 @@ async function planScenario(
   const { signal, beforeStep, onResult, onAnswer, logLevel } = context
   const around = await surroundingsFor(path, file, input, context)
   const options = { ...connecting, ...around, signal, beforeStep, onResult, onAnswer, logLevel, given, only, models }
-  const start = await prepareRun(file, server, options)
+  const start = await prepareRun(file, server, { ...options, seed: input.seed })
   const files = [path, ...file.dataFiles]
   const hasSetup = around.setup !== undefined
   return { path, scenario: file.name, server, record, files, hasSetup, run: () => start(begin({ kind: 'test' })) }

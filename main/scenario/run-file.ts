@@ -1,9 +1,11 @@
 /** Runs one scenario file against a server. */
+import { basename } from 'node:path'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { conclude, KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
+import { Fresh, newSeed, withSeed } from '../run/fresh'
 import { Runner, type RunnerOptions } from '../run/runner'
 import { startSession } from '../session/start'
 import type { SessionWriter } from '../session/writer'
@@ -19,6 +21,8 @@ const NO_MODEL =
 
 export interface FileRunOptions extends RunnerOptions, WrittenOptions {
   given?: Given
+  /** Decides the `${random}` values. */
+  seed?: number
 }
 
 /** Names the steps that were wanted and not run, unless a step failed, which is then their cause. */
@@ -64,7 +68,8 @@ export async function prepareRun(
     if (action === 'ask' && models.length === 0) throw new ScenarioFault(file.path, line, NO_MODEL)
   }
   const outside = await outsideValues(file, server, options.ask)
-  const values = new Values(file, options.given ?? new Map(), outside)
+  const fresh = new Fresh(options.seed ?? newSeed(), basename(file.path))
+  const values = new Values(file, options.given ?? new Map(), outside, fresh)
   const scenario = new WrittenScenario(file, values, options)
 
   return async (session) => {
@@ -105,6 +110,6 @@ export async function prepareRun(
       tookMs: runner.tookMs,
     })
     const published = await publishScenario(report, session.path, session.masker.secrets)
-    return { ...published, scenario: file.name, coverage: scenario.tally.coverage }
+    return { ...withSeed(published, fresh), scenario: file.name, coverage: scenario.tally.coverage }
   }
 }

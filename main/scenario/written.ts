@@ -15,8 +15,9 @@ import { CoverageTally } from './coverage'
 import { evaluate, type Model, requireListedTools } from './evals'
 import { Answerer } from './file/answerer'
 import { TypedArguments } from './file/cells'
-import { judgeStep, nothingSaved, type Saved } from './file/judge'
+import { judgeStep } from './file/judge'
 import type { ScenarioFile, WrittenStep } from './file/model'
+import { nothingSaved, type Saved } from './file/saving'
 import type { Values } from './file/values'
 import { asText, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
@@ -42,6 +43,8 @@ const LIST_USED_BY = { call: 'tools', read: 'resources', prompt: 'prompts' } as 
 export interface Item {
   step: WrittenStep
   row: number
+  /** The step's list gives no row, for this reason. */
+  noRows?: { reason: string; isFault: boolean }
 }
 
 export interface WrittenOptions extends Pick<RunnerOptions, 'folders'> {
@@ -105,35 +108,66 @@ export class WrittenScenario implements Scenario<Item> {
   *actions(): Iterable<Action<Item>> {
     for (const step of [...this.remaining]) {
       if (step.isFinally && !this.connection.isOpen) return
-      const count = this.leaveOut({ step, row: 0 }) === undefined ? (step.rows?.count ?? 1) : 1
+      const { count, noRows } = this.rowsOf(step)
       for (let row = 0; row < count; row++) {
         const wasOpen = this.connection.isOpen
-        yield { step: { step, row }, kind: 'call' }
+        yield { step: { step, row, noRows }, kind: 'call' }
         if (!wasOpen) break
       }
       this.remaining.shift()
     }
   }
 
-  labelOf({ step, row }: Item): StepLabel {
-    const { number, line, action, subject, title, rows } = step
-    const words = (text: string): string =>
-      text.includes('${') && this.leaveOut({ step, row }) === undefined
-        ? this.values.mask(splice(text, this.values.textsInRow(step, row)))
-        : text
-    const name = action === 'list' || action === 'request' ? undefined : words(subject)
-    const method = methodOf(action, subject)
-    return { step: number, method, name, title: title && words(title), line, row: rows && row + 1 }
+  /** A step that is not run still has one result, which says why. */
+  private rowsOf(step: WrittenStep): Pick<Item, 'noRows'> & { count: number } {
+    const { each, rows, isFinally } = step
+    if (this.leaveOut({ step, row: 0 }) !== undefined) return { count: 1 }
+    if (!each) return { count: rows?.count ?? 1 }
+    try {
+      const { length } = this.values.takeList(step, each.list)
+      if (length > 0) return { count: length }
+      const reason = `\${${each.list}} is an empty list, so nothing was ${isFinally ? 'left to do' : 'tested'}.`
+      return { count: 1, noRows: { reason, isFault: !isFinally } }
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
+      return { count: 1, noRows: { reason: error.message, isFault: true } }
+    }
   }
 
-  leaveOut({ step }: Item): string | undefined {
+  labelOf(item: Item): StepLabel {
+    const { step, row, noRows } = item
+    const { number, line, action, subject, title, rows, each } = step
+    const words = (text: string): string => {
+      if (!text.includes('${') || this.leaveOut(item) !== undefined) return text
+      try {
+        return this.values.mask(splice(text, this.values.textsInRow(step, row)))
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error
+        return text
+      }
+    }
+    const name = action === 'list' || action === 'request' ? undefined : words(subject)
+    const method = methodOf(action, subject)
+    return {
+      step: number,
+      method,
+      name,
+      title: title && words(title),
+      line,
+      row: (rows ?? each) && !noRows ? row + 1 : undefined,
+    }
+  }
+
+  leaveOut({ step, noRows }: Item): string | undefined {
+    if (noRows && !noRows.isFault) return noRows.reason
     if (this.options.only?.has(step.number) === false) return 'It was not selected.'
     for (const [name, saver] of step.needs)
       if (!this.values.has(name)) return `Not run: it needs \${${name}}, which step ${saver} did not save.`
     return step.skip
   }
 
-  async perform({ step, row }: Item): Promise<Ending> {
+  async perform({ step, row, noRows }: Item): Promise<Ending> {
+    if (noRows) throw new UserError(noRows.reason)
     const { connection } = this
     await this.readLists()
     if (step.action === 'ask') return this.ask(step, row)
@@ -165,7 +199,7 @@ export class WrittenScenario implements Scenario<Item> {
     const typed = this.typedArguments(step, tool)
     const given = values.inRow(step, row)
     const lookUp = typed.lookUp(given)
-    const where = step.rows ? ` (first in row ${row + 1})` : ''
+    const where = step.rows || step.each ? ` (first in row ${row + 1})` : ''
     const onDoubt = (doubt: string): void => remarks.add(line, doubt, () => `${doubt}${where}.`)
     const args = step.args === undefined ? undefined : typed.filled(given, onDoubt)
     if (args !== undefined && !isJsonObject(args))

@@ -17,6 +17,7 @@ const STRICT_HELP = 'has no effect: a value taken on trust always fails'
 const NOTIFICATIONS_HELP = 'compare the notifications from the server too'
 const SETUP_HELP = 'a command that resets the server before each run'
 const MAP_FOLDER_HELP = 'use the folder TO where the test has FROM; may be repeated'
+const SEED_HELP = 'make the random values or generated inputs of an earlier run again'
 const NOT_WITH_GENERATE = [
   'setup',
   'mapFolder',
@@ -90,6 +91,7 @@ withTarget(
     )
       .option('--var <K=V>', "a variable, in place of the file's; may be repeated", repeated)
       .option('--grep <text>', 'only the scenarios or steps with this in their name')
+      .option('--seed <number>', SEED_HELP, wholeNumber(0, 2 ** 31 - 1))
       .option('--watch', 'run again when a file changes')
       .option('--jobs <count>', 'how many files to run side by side', wholeNumber(1, 64), 1)
       .option('--min-coverage <percent>', 'fail if less of the server is used', numberWithin(0, 100, 'a percentage'))
@@ -105,7 +107,6 @@ withTarget(
     )
     .option('--args <json>', `arguments that work, for the control call: ${ARGS_HELP}`)
     .option('--runs <count>', 'the most inputs for each tool (default: 100)', wholeNumber(1, 100_000))
-    .option('--seed <number>', 'make the inputs of an earlier run again', wholeNumber(0, 2 ** 31 - 1))
     .option('--out <folder>', 'where to write a scenario for each fault (default: wirescope-faults)'),
 )
 

@@ -63,7 +63,9 @@ export class Answerer {
     const kinds = [...new Set(all.flatMap((answers) => [...(answers?.keys() ?? [])]))] as Asked[]
     this.capabilities = kinds.length > 0 ? capabilitiesFor(kinds) : undefined
     // A server may ask for its roots as soon as it is connected.
-    const first = file.steps.find(({ answers, needs, rows }) => answers?.has('roots') && needs.size === 0 && !rows)
+    const first = file.steps.find(
+      ({ answers, needs, rows, each }) => answers?.has('roots') && needs.size === 0 && !rows && !each,
+    )
     const usual = objectOf({ roots: first?.answers?.get('roots'), ...Object.fromEntries(file.answers ?? []) })
     this.usual = this.scripted(usual, lookUp, given)
   }

@@ -1,32 +1,23 @@
 /** Holds what came of a step against its expectations and its tool's outputSchema, and takes what it saves. */
 import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
-import { type JsonText, member } from '@shared/json/text'
+import { member } from '@shared/json/text'
 import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import type { Outcome } from '@shared/outcome'
 import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
 import { AtPath, type Miss, type Show } from './at-path'
-import { Cell } from './cells'
-import { holdsPart, partOf, schemaFaults } from './matchers'
+import { typed } from './cells'
+import { holdsPart, schemaFaults } from './matchers'
 import type { Expectation, WrittenStep } from './model'
 import { checkOperand, requireTelling } from './read-expectations'
+import { referenceOf, valueOf } from './references'
+import { nothingSaved, type Saved, valueToSave } from './saving'
 import type { Values } from './values'
 import { asText, filled, filledSchema, type Lookup, pathWith, splice, wholeVariable } from './variables'
-import { takesEvery, type Views } from './views'
+import type { Observed } from './views'
 
 const MOST_PER_EXPECTATION = 10
 const ANSWERED = ['ok', 'tool-error', 'error']
-
-export interface Observed {
-  views: Views
-  outcome: Outcome
-  /** What the server or the connection said, unless the outcome is ok. */
-  message?: string
-  ms: number
-  /** The tool's outputSchema, if it has one and the call succeeded. */
-  outputSchema?: JsonText
-}
 
 interface Judging {
   lookUp: Lookup
@@ -90,26 +81,6 @@ function ofCall(expectation: Expectation, operand: Json, observed: Observed, { l
   return names.flatMap((name) => unless(called.includes(name), `a call of ${name}${withArgs}`, made))
 }
 
-/** A value that is undefined was to be saved, and is gone. */
-export type Saved = Map<string, Json | Cell | undefined>
-
-export const nothingSaved = ({ save }: WrittenStep): Saved => new Map(save.map(({ name }) => [name, undefined]))
-
-/** Throws a UserError that says what was there instead. */
-function valueToSave(saved: WrittenStep['save'][number], views: Views, { lookUp, show }: Judging): Json | Cell {
-  const { path, matches } = saved
-  const { found: slots, gaps } = views.reach(pathWith(path, lookUp))
-  if (slots.length > 0 && gaps.length > 0) throw new UserError(`nothing at ${gaps[0]}`)
-  const whole = slots.map(({ value }) => value)
-  const pattern = matches && splice(matches, lookUp, escapeRegExp)
-  const found = pattern ? whole.flatMap((value) => partOf(value, pattern) ?? []).map((part) => new Cell(part)) : whole
-  const isList = found.length > 1 || (found.length === 1 && !pattern && takesEvery(path))
-  if (isList) return found.map((value) => (value instanceof Cell ? value.as() : value))
-  if (found[0] !== undefined) return found[0]
-  if (whole.length === 0) throw new UserError('nothing: the path matches no value')
-  throw new UserError(`${show(whole[0] ?? null)}, which does not match ${show(pattern ?? '')}`)
-}
-
 function againstOutputSchema({ line }: WrittenStep, { outputSchema, views }: Observed): ReportedDifference[] {
   if (outputSchema === undefined) return []
   const content = member(views.text('result'), 'structuredContent')
@@ -117,6 +88,17 @@ function againstOutputSchema({ line }: WrittenStep, { outputSchema, views }: Obs
   return (unchecked ? [unchecked] : faults).map((after) =>
     missed(line, { path: '$.result.structuredContent', before: 'to fit the tool’s outputSchema', after }),
   )
+}
+
+/** A step's expectations may use the variables that it is the first to save. */
+function withOwnValues({ expectsOwn }: WrittenStep, save: Saved, lookUp: Lookup): Lookup {
+  return (name) => {
+    const reference = referenceOf(name, (variable) => expectsOwn.has(variable))
+    if (!reference) return lookUp(name)
+    const value = save.get(reference.variable)
+    if (value === undefined) throw new UserError(`\${${reference.variable}} was not saved.`)
+    return typed(valueOf(name, reference, value))
+  }
 }
 
 type Judged = { differences: ReportedDifference[]; moreDifferences?: number; save: Saved }
@@ -140,17 +122,20 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
   const save = nothingSaved(step)
   // A call that ends in the wrong way has nothing to hold the paths against, and saves nothing.
   if (count === 0) {
-    for (const expectation of step.expectations)
-      if (expectation.kind !== 'outcome') note(missesOf(expectation, observed, judging))
+    const unsaved: ReportedDifference[] = []
     for (const saved of step.save) {
       const { name, line, path } = saved
       try {
-        save.set(name, valueToSave(saved, observed.views, judging))
+        save.set(name, valueToSave(saved, observed, lookUp, show))
       } catch (error) {
         if (!(error instanceof UserError)) throw error
-        note([missed(line, { path, before: `a value to save as ${name}`, after: error.message })])
+        unsaved.push(missed(line, { path, before: `a value to save as ${name}`, after: error.message }))
       }
     }
+    const withOwn = { show, lookUp: withOwnValues(step, save, lookUp) }
+    for (const expectation of step.expectations)
+      if (expectation.kind !== 'outcome') note(missesOf(expectation, observed, withOwn))
+    for (const miss of unsaved) note([miss])
   }
   note(againstOutputSchema(step, observed))
   return { differences, moreDifferences: count - differences.length || undefined, save }

@@ -1,6 +1,7 @@
 /** A scenario file, once it has been read and found usable. */
 import type { Json, JsonObject } from '@shared/json/value'
 import type { Surroundings } from '@shared/replay'
+import type { Rule } from '@shared/replay'
 import type { Server } from '@shared/server'
 import type { MatcherName } from './matchers'
 import type { Rows } from './rows'
@@ -15,6 +16,17 @@ export type Expectation = { line: number; operand: Json; isNegated: boolean } & 
 export type PathExpectation = Extract<Expectation, { path: string }>
 
 export const ACTIONS = ['call', 'read', 'prompt', 'list', 'request', 'ask'] as const
+
+export interface ValueToSave {
+  name: string
+  path: string
+  line: number
+  matches: string | undefined
+  /** The form of the value and the words around it, as a replay's link rule gives them. */
+  part: Pick<Rule & { rule: 'link' }, 'value' | 'template' | 'match'> | undefined
+  /** A later step runs for each of its items. */
+  isForEach?: boolean
+}
 
 export interface WrittenStep {
   /** From 1, through `steps` and on through `finally`. */
@@ -31,7 +43,11 @@ export interface WrittenStep {
   hasRowsInPlace: boolean
   /** The column of its rows that each of its variables stands for. */
   columns: Map<string, string>
-  save: Array<{ name: string; path: string; matches: string | undefined; line: number }>
+  /** The variable whose list gives the rows, and what each row calls its item. */
+  each: { list: string; item: string } | undefined
+  save: ValueToSave[]
+  /** The variables that it is the first to save, and that its own expectations use. */
+  expectsOwn: Set<string>
   /** The earlier step that saves each of its variables. */
   needs: Map<string, number>
   expectations: Expectation[]

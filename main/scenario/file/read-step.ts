@@ -43,7 +43,7 @@ export function checkVariableName(source: Source, parent: JsonObject, name: stri
 
 async function rowsOf(source: Source, step: JsonObject, rowFiles: RowFiles): Promise<Rows | undefined> {
   const each = step.get('each')
-  if (each === undefined) return undefined
+  if (each === undefined || wholeVariable(each) !== undefined) return undefined
   if (typeof each !== 'string')
     return listedRows(each ?? [], (reason, at) =>
       at === undefined || !Array.isArray(each) ? source.fail(step, 'each', reason) : source.fail(each, at, reason),
@@ -55,6 +55,16 @@ async function rowsOf(source: Source, step: JsonObject, rowFiles: RowFiles): Pro
     rowFiles.set(path, await readRows(path).catch((error: unknown) => source.rethrow(step, 'each', error)))
   }
   return rowFiles.get(path)
+}
+
+function eachOf(source: Source, step: JsonObject): WrittenStep['each'] {
+  const list = wholeVariable(step.get('each'))
+  const item = source.text(step, 'as')
+  if (list === undefined && item !== undefined)
+    source.fail(step, 'as', '"as" names the item of a list in a variable, as with each: ${tickets}.')
+  if (item !== undefined && /[{}:]/.test(item))
+    source.fail(step, 'as', `"${item}" cannot name a variable. Leave out braces and colons.`)
+  return list === undefined ? undefined : { list, item: item ?? 'item' }
 }
 
 function retryOf(source: Source, step: JsonObject): Pick<WrittenStep, 'retry' | 'refusal'> {
@@ -82,7 +92,7 @@ function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep[
     const matches = isJsonObject(given) ? source.text(given, 'matches') : undefined
     source.at(saved, name, () => checkStepPath(path, isAsk))
     if (matches !== undefined) source.at(saved, name, () => checkWrittenOperand('matches', matches))
-    return { name, path, matches, line: source.lineOf(saved, name) }
+    return { name, path, matches, part: undefined, line: source.lineOf(saved, name) }
   })
 }
 
@@ -95,7 +105,7 @@ function unlistedOf(source: Source, step: JsonObject): WrittenStep['unlisted'] {
 }
 
 /** All of a step but what depends on the steps before it. */
-type OwnParts = Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs'>
+export type OwnParts = Omit<WrittenStep, 'number' | 'isFinally' | 'columns' | 'needs' | 'expectsOwn'>
 
 export async function readStep(source: Source, step: JsonObject, rowFiles: RowFiles): Promise<OwnParts> {
   source.requireKnown(step, 'a step', definitions.step)
@@ -138,6 +148,7 @@ export async function readStep(source: Source, step: JsonObject, rowFiles: RowFi
     runs: source.number(step, 'runs', RUNS, isRunCount) ?? 1,
     passRate: source.number(step, 'passRate', SHARE, (value) => value > 0 && value <= 1) ?? 1,
     rows: await rowsOf(source, step, rowFiles),
+    each: eachOf(source, step),
     hasRowsInPlace: Array.isArray(step.get('each')),
   }
 }

@@ -10,13 +10,11 @@ import { readTextFile } from '../../util/text-file'
 import type { ScenarioFile, WrittenStep } from './model'
 import { besideFile, checkVariableName, readAnswers, readStep, type RowFiles } from './read-step'
 import { readSurroundings } from './read-surroundings'
-import { columnNamed, type Rows } from './rows'
+import { Scope } from './scope'
 import { ScenarioFault, Source } from './source'
-import { asText, eachVariable, isOutsideVariable } from './variables'
+import { asText } from './variables'
 
 const FORMAT = 1
-/** The keys of a step in which a variable is filled in. */
-const FILLED = ['name', 'call', 'read', 'prompt', 'request', 'ask', 'args', 'save', 'expect', 'answers', 'unlisted']
 
 function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
   if (typeof root.get('server') === 'string') return { name: source.text(root, 'server'), config: undefined }
@@ -60,8 +58,6 @@ function rootOf(source: Source): JsonObject {
   return root
 }
 
-const nothingUsed = (): Pick<WrittenStep, 'columns' | 'needs'> => ({ columns: new Map(), needs: new Map() })
-
 /**
  * `given` names the variables that come from outside the file. `text` stands in for what the file holds. `dataFiles`
  * gets each file of rows as it is met, so that a caller knows them also when the scenario is refused. With
@@ -76,35 +72,14 @@ export async function readScenario(
 ): Promise<ScenarioFile> {
   const source: Source = new Source(path, text ?? (await readTextFile(path)))
   const root = rootOf(source)
-  const variables = new Map<string, number>()
-  /** Each variable so far, with the step that saves it, if one does. */
-  const known = new Map<string, number | undefined>(given.map((name) => [name, undefined]))
-  /** The number of the step that is being read. */
-  let inStep: number | undefined
-  const resolveIn = (parent: JsonObject, key: string, used = nothingUsed(), rows?: Rows): void =>
-    eachVariable(parent, key, (name, container, at) => {
-      if (name === undefined) source.fail(container, at, 'A ${ is not closed. For a plain one, write $${.')
-      if (!variables.has(name)) variables.set(name, source.lineOf(container, at))
-      const column = rows && columnNamed(rows, name)
-      const lacking = column === undefined || used.columns.has(name) ? undefined : rows?.firstWithout(column)
-      if (lacking && !known.has(name)) source.fail(container, at, `Row ${lacking} has no "${name}".`)
-      if (column !== undefined) used.columns.set(name, column)
-      else if (!known.has(name) && !isOutsideVariable(name)) {
-        if (onUnknown && inStep) return onUnknown(name, inStep)
-        source.fail(container, at, unknownWord('variable', name, [...known.keys(), ...(rows?.columns ?? [])]))
-      }
-      const saver = column === undefined || lacking ? known.get(name) : undefined
-      if (saver !== undefined) used.needs.set(name, saver)
-    })
-
+  const scope = new Scope(source, given, onUnknown)
   const vars: JsonObject = source.object(root, 'vars') ?? new Map()
   for (const name of vars.keys()) {
     checkVariableName(source, vars, name)
-    if (!given.includes(name)) resolveIn(vars, name)
-    known.set(name, undefined)
-    if (!variables.has(name)) variables.set(name, source.lineOf(vars, name))
+    if (!given.includes(name)) scope.resolveIn(vars, name)
+    scope.declare(name, source.lineOf(vars, name))
   }
-  resolveIn(root, 'answers')
+  scope.resolveIn(root, 'answers')
 
   const steps: WrittenStep[] = []
   for (const part of ['steps', 'finally']) {
@@ -113,12 +88,8 @@ export async function readScenario(
       if (!isJsonObject(entry))
         source.fail(list, at, 'A step looks like "- call: add", with its other keys under "call".')
       const step = await readStep(source, entry, dataFiles)
-      const used = nothingUsed()
-      inStep = steps.length + 1
-      for (const key of FILLED) resolveIn(entry, key, used, step.rows)
-      if (step.hasRowsInPlace) resolveIn(entry, 'each', used)
-      steps.push({ ...step, ...used, number: steps.length + 1, isFinally: part === 'finally' })
-      for (const { name } of step.save) known.set(name, steps.length)
+      const number = steps.length + 1
+      steps.push({ ...step, ...scope.addStep(entry, step, number), number, isFinally: part === 'finally' })
     }
   }
 
@@ -131,7 +102,7 @@ export async function readScenario(
     server: readServer(source, root),
     ...readSurroundings(source, root),
     vars,
-    variables,
+    variables: scope.variables,
     answers: readAnswers(source, root),
     logLevel,
     steps,

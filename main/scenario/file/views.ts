@@ -5,6 +5,7 @@ import { formatNumber } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
 import { type Json, type JsonObject, parseJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
+import type { Outcome } from '@shared/outcome'
 import { jsonView, textsIn, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
 import { withTimeLimit } from '../../util/time-limit'
@@ -69,6 +70,17 @@ export class Views {
     }
     return document
   }
+}
+
+/** What came of a step. */
+export interface Observed {
+  views: Views
+  outcome: Outcome
+  /** What the server or the connection said, unless the outcome is ok. */
+  message?: string
+  ms: number
+  /** The tool's outputSchema, if it has one and the call succeeded. */
+  outputSchema?: JsonText
 }
 
 export type Messages = Array<{ method: string; params: JsonText | undefined }>
