@@ -79,3 +79,6 @@ export function named(server: Server): Server {
     })
   return { ...server, name: candidates.find(Boolean) ?? 'server' }
 }
+
+export const setupLine = ({ command, args }: { command: string; args?: string[] }): string =>
+  args ? commandLine([command, ...args]) : command

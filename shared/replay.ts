@@ -98,6 +98,8 @@ export type NotesChange =
   | { name: string }
   | { notes: string }
   | { notifications: boolean }
+  /** Null takes it out. */
+  | { setup: Setup | null }
   | { marks: MarkShapes }
   | { addRules: Rule[]; learned?: boolean }
   | { replaceRule: number; rule: Rule }

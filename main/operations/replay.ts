@@ -94,14 +94,20 @@ export const learn = operation({
   name: 'learn',
   summary: 'Run a session at least twice, and add rules for what varies.',
   input: z.strictObject({ ...common, dryRun: flag('Makes the calls and proposes the rules, but saves none.') }),
-  async run(input, context): Promise<Learned> {
-    const { signal } = context
+  async run(input, context: Context & Pick<ReplayHooks, 'beforeStep'>): Promise<Learned> {
+    const { signal, beforeStep } = context
     const { learnRules } = await import('../replay/learn')
     const { server, connecting } = await prepareTarget(input.target, context)
     const baseline = await readBaseline(input.session, { signal, notifications: input.notifications })
     const around = await surroundingsFor(notesPath(input.session), baseline.notes, input, context)
     context.tell?.(`Running ${input.session} at least twice, to learn what varies…`)
-    const learned = await learnRules(baseline, server, { ...connecting, ...around, signal, isTimed: input.timing })
+    const learned = await learnRules(baseline, server, {
+      ...connecting,
+      ...around,
+      signal,
+      beforeStep,
+      isTimed: input.timing,
+    })
     if (!input.dryRun) await changeNotes(input.session, { addRules: learned.rules, learned: true })
     return learned
   },

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
-import { commandLine } from '@shared/command-line'
+import { setupLine } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import type { Setup } from '@shared/replay'
@@ -22,10 +22,11 @@ export function placeSetup({ command, args, cwd = '.', timeout }: Setup, file: s
   return { command, args, cwd: resolve(dirname(file), cwd.replaceAll('\\', '/')), timeout }
 }
 
-const lineOf = ({ command, args }: Setup): string => (args ? commandLine([command, ...args]) : command)
-
 /** All that the user is agreeing to, a line for each part. */
-export const describeSetup = (setup: PlacedSetup): string[] => [...lineOf(setup).trim().split('\n'), `in ${setup.cwd}`]
+export const describeSetup = (setup: PlacedSetup): string[] => [
+  ...setupLine(setup).trim().split('\n'),
+  `in ${setup.cwd}`,
+]
 
 /** Throws unless the command ends with 0, so that no call is made to a server in an unknown state. */
 export async function runSetup(setup: PlacedSetup, stop: AbortSignal | undefined): Promise<void> {
@@ -34,7 +35,7 @@ export async function runSetup(setup: PlacedSetup, stop: AbortSignal | undefined
     const secrets = Object.entries(env).flatMap(([name, value]) => (value && isSecretName(name) ? value : []))
     const redactor = await Redactor.create({ secrets, tokens: true, paths: [] })
     const said = redactor.text(stripVTControlCharacters(output)).trim().split(/\r?\n/).slice(-LINES_SHOWN)
-    const shown = [redactor.text(lineOf(setup)), ...said].filter(Boolean).map((line) => `  ${oneLine(line, 500)}`)
+    const shown = [redactor.text(setupLine(setup)), ...said].filter(Boolean).map((line) => `  ${oneLine(line, 500)}`)
     return new UserError([`The setup command ${cause}, so no call was made.`, ...shown].join('\n'))
   }
   if (!statSync(setup.cwd, { throwIfNoEntry: false })?.isDirectory())

@@ -1,5 +1,5 @@
 /** A scenario file as the window lists it. */
-import { describeTarget } from '@shared/command-line'
+import { describeTarget, setupLine } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
 import { oneLine } from '@shared/format'
 import type { Outline, StepOutline } from '@shared/ipc/scenarios'
@@ -60,6 +60,7 @@ export async function outlineOf(path: string): Promise<Outline> {
     const source = new Source(path, outline.text)
     const written = ['steps', 'finally'].flatMap((part) => asArray(asObject(source.root).get(part)))
     outline.name = file.name
+    outline.setup = file.setup && setupLine(file.setup)
     outline.vars = [...file.vars.keys()]
     outline.steps = file.steps.map((step, at) =>
       outlineOfStep(step, source, asObject(written[at]), unknown.get(step.number) ?? []),

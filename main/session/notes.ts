@@ -81,7 +81,7 @@ const setting = z
   .strictObject({ skip: z.boolean(), note: z.string(), arguments: z.record(z.string(), z.unknown()) })
   .partial()
 const command = z.string().regex(/\S/)
-const setupSchema = z.preprocess(
+export const setupSchema = z.preprocess(
   (given) => (typeof given === 'string' ? { command: given } : given),
   z.strictObject({
     command,
@@ -200,6 +200,7 @@ export function editNotes(given: string, change: NotesChange, file: string): str
   else if ('notes' in change) set(['notes'], change.notes || undefined)
   else if ('removeRule' in change) set(['rules', change.removeRule], undefined)
   else if ('notifications' in change) set(['notifications'], change.notifications || undefined)
+  else if ('setup' in change) set(['setup'], change.setup ?? undefined)
   else if ('replaceRule' in change) set(['rules', change.replaceRule], change.rule)
   else if ('marks' in change) {
     const lines = Object.entries(change.marks).flatMap(([mark, shapes]) =>

@@ -74,8 +74,16 @@ export class Replays {
   }
 
   learn(request: RunRequest): Promise<Learned> {
-    return this.operations.job(`replay ${request.path}`, (context) =>
-      perform('learn', { ...inputOf(request), dryRun: true }, context),
+    const { path } = request
+    const place = { path, run: 0, step: Infinity }
+    const announce = batched(() => this.emit('replay.learning', place), 100)
+    const beforeStep = async (step: number): Promise<void> => {
+      if (step <= place.step) place.run++
+      place.step = step
+      announce()
+    }
+    return this.operations.job(`replay ${path}`, (context) =>
+      perform('learn', { ...inputOf(request), dryRun: true }, { ...context, beforeStep }),
     )
   }
 

@@ -62,5 +62,7 @@ export interface ReplayCalls {
 
 export interface ReplayEvents {
   'replay.progress': RunProgress
+  /** Learn has come to this step of this run. Both are counted from 1. */
+  'replay.learning': { path: string; run: number; step: number }
   'mocks.changed': Mock[]
 }

@@ -34,6 +34,8 @@ export interface Outline {
   /** The file's own. `asks` is what the user has yet to agree to, and `savedId` a saved server that is the same. */
   server?: { name: string; asks?: string[]; savedId?: string }
   serverProblem?: string
+  /** The command that runs before the steps. */
+  setup?: string
   /** The names under `vars`. */
   vars: string[]
   steps: StepOutline[]

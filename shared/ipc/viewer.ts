@@ -90,6 +90,8 @@ export interface StepSummary {
   isAnswerMade?: boolean
   /** A call of a tool that does not say that it is harmless. */
   mayDestroy: boolean
+  /** A call of a tool that does not say that it only reads. */
+  mayChange: boolean
 }
 
 export interface StepList {

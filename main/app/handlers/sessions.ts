@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { EXPORT_FORMATS } from '@shared/export'
 import { listSessions } from '../../session/library'
-import { changeNotes, peekAtNotes, ruleSchema } from '../../session/notes'
+import { changeNotes, peekAtNotes, ruleSchema, setupSchema } from '../../session/notes'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 import type { AskDesktop } from './desktop-link'
@@ -14,6 +14,7 @@ const change = z.union([
   z.object({ name: text }),
   z.object({ notes: text }),
   z.object({ notifications: z.boolean() }),
+  z.object({ setup: setupSchema.nullable() }),
   z.object({ addRules: z.array(ruleSchema), learned: z.boolean().optional() }),
   z.object({ replaceRule: z.int().nonnegative(), rule: ruleSchema }),
   z.object({ removeRule: z.int().nonnegative() }),

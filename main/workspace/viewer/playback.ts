@@ -7,7 +7,7 @@ import type { StepDetail, StepList } from '@shared/ipc/viewer'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import { replyText } from '../../protocol/reply'
-import { listedBy, listedIn, type SessionSteps } from '../../session/step'
+import { listedBy, listedIn, type SessionSteps, withToolList } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { docOf } from './documents'
 import { present } from './present'
@@ -26,13 +26,18 @@ export async function stepsAt(path: string, watch?: Watch): Promise<SessionSteps
   })
 }
 
+const isReadOnly = (tool: JsonText | undefined): boolean => member(tool, 'annotations', 'readOnlyHint') === 'true'
+
 /** The specification takes a tool for destructive unless it says otherwise. */
 const isHarmless = (tool: JsonText): boolean =>
-  member(tool, 'annotations', 'readOnlyHint') === 'true' || member(tool, 'annotations', 'destructiveHint') === 'false'
+  isReadOnly(tool) || member(tool, 'annotations', 'destructiveHint') === 'false'
 
 export async function listSteps(path: string, watch: Watch): Promise<StepList> {
-  const { header, revision, durationMs, problems, steps } = await stepsAt(path, watch)
-  const harmless = new Map(listedIn(steps, 'tools').map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]))
+  const recording = await stepsAt(path, watch)
+  const { header, revision, durationMs, problems, steps } = recording
+  const tools = listedIn(withToolList(recording), 'tools')
+  const harmless = new Map(tools.map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]))
+  const readOnly = new Map(tools.map((tool) => [stringAt(tool, 'name'), isReadOnly(tool)]))
   return {
     header,
     revision,
@@ -47,6 +52,7 @@ export async function listSteps(path: string, watch: Watch): Promise<StepList> {
       isError: isFailure(outcome),
       isAnswerMade: madeAnswer && true,
       mayDestroy: method === 'tools/call' && !harmless.get(name),
+      mayChange: method === 'tools/call' && !readOnly.get(name),
     })),
   }
 }
