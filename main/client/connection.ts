@@ -14,6 +14,7 @@ import { secretsOf } from '../secrets/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
+import { extended } from '../util/extended'
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { ListCache } from './list-cache'
@@ -288,16 +289,16 @@ export class Connection {
   private dispatch(outgoing: Outgoing, options: CallOptions): Promise<RequestResult> {
     const { maxSeconds } = this.server
     const isStream = options.onAcknowledged !== undefined
-    return this.peer.request(outgoing, {
-      ...options,
+    const limited = extended(options, {
       timeoutMs: isStream ? Infinity : (options.timeoutMs ?? this.timeoutMs),
       maxMs: isStream ? undefined : (options.maxMs ?? (maxSeconds && maxSeconds * 1000)),
-      cancel: (requestId, reason) => {
+      cancel: (requestId: JsonText, reason: string): boolean => {
         if (this.agreement?.era.cancelsByClosing && this.transport.kind === 'http') return true
         void this.notify('notifications/cancelled', objectText({ requestId, reason: quote(reason) }))
         return false
       },
     })
+    return this.peer.request(outgoing, limited)
   }
 
   private notConnected(): RequestResult {

@@ -66,7 +66,7 @@ export class CallTracker {
 
   /** The client's own requests that are pending, oldest first. */
   get underWay(): Exchange[] {
-    return [...this.open.all].filter(
+    return [...this.open.all.keys()].filter(
       ({ call }) => call.from === 'client' && call.outcome === 'pending' && !call.isAside,
     )
   }

@@ -1,6 +1,7 @@
 import { idKey } from '@shared/envelope'
 import type { Side } from '@shared/intercept'
 import type { JsonText } from '@shared/json/text'
+import { OpenMap } from '../util/open-map'
 import type { Exchange, Post } from './call'
 
 /** Past this many unanswered requests, the oldest tenth is forgotten. */
@@ -18,10 +19,10 @@ function tokenOf({ meta }: Exchange): JsonText | undefined {
 /** The requests that have had no answer, by all that a later message may name them by. */
 export class OpenExchanges {
   /** The oldest comes first. */
-  readonly all = new Set<Exchange>()
-  readonly byId = bySide(() => new Map<JsonText, Exchange>())
-  private readonly byToken = bySide(() => new Map<JsonText | undefined, Exchange>())
-  readonly posts = new Map<number | undefined, Post>()
+  readonly all = new OpenMap<Exchange, true>()
+  readonly byId = bySide(() => new OpenMap<JsonText, Exchange>())
+  private readonly byToken = bySide(() => new OpenMap<JsonText | undefined, Exchange>())
+  readonly posts = new OpenMap<number | undefined, Post>()
   private readonly answered = bySide(() => ({ recent: new Set<JsonText>(), older: new Set<JsonText>() }))
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}
@@ -37,14 +38,14 @@ export class OpenExchanges {
   /** Returns whether a request that may still be answered has the same id. */
   add(exchange: Exchange, post: Pick<Post, 'http' | 'params'> | undefined): boolean {
     if (this.all.size >= MOST_OPEN)
-      for (const oldest of [...this.all].slice(0, MOST_OPEN / 10)) {
+      for (const oldest of [...this.all.keys()].slice(0, MOST_OPEN / 10)) {
         this.forget(oldest)
         this.onForget(oldest)
       }
     const { from } = exchange.call
     const earlier = this.byId[from].get(exchange.id)
     if (earlier?.outcome === 'pending') exchange.shadowed = earlier
-    this.all.add(exchange)
+    this.all.set(exchange, true)
     this.byId[from].set(exchange.id, exchange)
     const token = tokenOf(exchange)
     if (token) this.byToken[from].set(token, exchange)
@@ -69,7 +70,7 @@ export class OpenExchanges {
 
   /** Returns the exchanges that were open. */
   clear(): Exchange[] {
-    const held = [...this.all]
+    const held = [...this.all.keys()]
     for (const kept of [this.all, ...Object.values(this.byId), ...Object.values(this.byToken), this.posts]) kept.clear()
     return held
   }

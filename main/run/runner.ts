@@ -7,6 +7,7 @@ import { describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import type { SessionWriter } from '../session/writer'
+import { OpenMap } from '../util/open-map'
 import { Folders } from './folders'
 
 export type StepLabel = Pick<StepResult, 'step' | 'method' | 'name' | 'note' | 'title' | 'line' | 'row'>
@@ -108,7 +109,7 @@ export class Runner<Step> {
   private async play(): Promise<void> {
     const { scenario, connection } = this
     const { isTimed, signal, beforeStep } = this.options
-    const pending = new Map<Step, Promise<void>>()
+    const pending = new OpenMap<Step, Promise<void>>()
     let origin: number | undefined
     for (const { step, kind, t = 0 } of scenario.actions()) {
       origin ??= performance.now() - t
