@@ -7,6 +7,7 @@ import { asArray, asObject, type Json, type JsonObject, printJson } from '@share
 import type { Server } from '@shared/server'
 import { listServers } from '../config/servers'
 import { readTextFile } from '../util/text-file'
+import { type Matcher, MATCHERS } from './file/matchers'
 import type { Expectation, ScenarioFile, WrittenStep } from './file/model'
 import { readScenario } from './file/read'
 import { readExpectations } from './file/read-expectations'
@@ -17,7 +18,9 @@ import { describeServerToApprove, serverOfFile } from './server-of-file'
 
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
-  const shown = kind === 'outcome' || kind === 'type' ? asText(operand) : printJson(operand)
+  const matchers: Partial<Record<string, Matcher>> = MATCHERS
+  const isWord = kind === 'outcome' || kind === 'type'
+  const shown = isWord ? asText(operand) : (matchers[kind]?.describe?.(operand, printJson) ?? printJson(operand))
   const words = ['path' in expectation && expectation.path, isNegated && 'not', kind, shown, kind === 'within' && 'ms']
   return oneLine(words.filter(Boolean).join(' '))
 }
@@ -34,6 +37,7 @@ function outlineOfStep(step: WrittenStep, source: Source, json: JsonObject, unkn
     json: printJson(json),
     isFinally: step.isFinally,
     rows: step.rows?.count,
+    each: step.each,
     expectations: [json.get('expect') ?? []].flat().map(describeEntry),
     saves: step.save.map(({ name, path }) => ({ name, path })),
     unknown: [...unknown],

@@ -19,6 +19,8 @@ export interface StepOutline {
   json: JsonText
   isFinally: boolean
   rows?: number
+  /** The variable whose list it runs through, and what it calls each item. */
+  each?: { list: string; item: string }
   /** One for each entry of `expect`. */
   expectations: string[]
   saves: Array<{ name: string; path: string }>

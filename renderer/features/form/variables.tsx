@@ -10,6 +10,15 @@ import { FormContext } from './parts'
 
 export const isVariable = (text: string | undefined): boolean => /^\$\{[^{}]+\}$/.test(text ?? '')
 
+const FRESH_VALUES = {
+  uuid: 'a new UUID',
+  random: 'ten letters and digits',
+  'random:1..100': 'a whole number',
+  now: 'the time',
+  'now:date': 'today’s date',
+  'now+1d': 'the time in a day',
+}
+
 const lettersOf = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')
 
 /** The variable that a field most likely wants: the latest of its own name, or else of a name that ends the same. */
@@ -21,8 +30,8 @@ function likelyFor({ path }: Field, variables: string[]): string | undefined {
 
 /** A variable takes the place of the field's value. In a text that has been begun, it goes at the end. */
 export function VariablePicker({ field }: { field: Field }): ReactNode {
-  const { apply, variables = [] } = use(FormContext)
-  if (variables.length === 0) return null
+  const { apply, variables } = use(FormContext)
+  if (!variables) return null
   const begun = field.control === 'string' && !field.isPreset && !isVariable(field.text) ? field.text : ''
   const itemOf = (name: string): { label: string; run: () => void } => ({
     label: `\${${name}}`,
@@ -42,7 +51,8 @@ export function VariablePicker({ field }: { field: Field }): ReactNode {
           {shortcut.label}
         </Button>
       )}
-      <Menu look="dots" icon={Variable} label={`Use a variable for ${field.path}`} items={variables.map(itemOf)} />
+      <Menu look="dots" icon={Variable} label={`Use a variable for ${field.path}`} items={[
+...variables.map(itemOf), 'New in each run', ...Object.entries(FRESH_VALUES).map(([name, hint]) => ({ ...itemOf(name), hint }))]} />
     </>
   )
 }

@@ -11,7 +11,7 @@ import { editStep, STEP_TONES, StepLabel, StepOutcome } from '../session/step-se
 import { budgetItem } from './rule-menu'
 import { StepView } from './step-view'
 import { useReplay } from './store'
-import { describeRun, Progress, Summary } from './summary'
+import { describeRun, LearnOffer, Progress, Summary } from './summary'
 
 const stepMenu = (path: string, result: StepResult): MenuItem[] => [
   { label: 'Skip, annotate or change its arguments…', run: () => editStep(path, result.step) },
@@ -31,7 +31,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
   const results = report?.connection ? [report.connection, ...run.results] : run.results
   const shown =
     results.find(({ step }) => step === chosen) ??
-    (isRunning ? results.at(-1) : (results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ?? run.results[0]))
+    (isRunning ? results.at(-1) : (results.find(({ questions }) => questions?.length) ?? results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ?? run.results[0]))
   return (
     <>
       {isRunning && <Progress path={path} run={run} steps={recording.steps} />}
@@ -40,6 +40,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
         {report && (
           <VerdictNotice verdict={report.verdict} problems={report.problems} summary={describeRun(report, run)} />
         )}
+        {report && <LearnOffer path={path} run={run} report={report} />}
         {report && results.length > 0 && <Summary path={path} run={run} report={report} />}
       </div>
       {results.length > 0 && (
@@ -51,10 +52,10 @@ export function Results({ path, recording }: { path: string; recording: StepList
             onSelect={({ step }) => setChosen(step)}
             onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
           >
-            {({ step, method, name, title = 'handshake', verdict }) => (
+            {({ step, method, name, title = 'handshake', verdict, isUnsent }) => (
               <>
                 <StepLabel step={{ number: step, method: step === CONNECTION_STEP ? title : method, name }} />
-                <StepOutcome verdict={verdict} word={verdictWord(verdict)} />
+                <StepOutcome verdict={verdict} word={isUnsent ? 'not sent' : verdictWord(verdict)} />
               </>
             )}
           </ListPane>

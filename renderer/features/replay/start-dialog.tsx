@@ -1,20 +1,23 @@
 import { type ReactNode, useEffect, useState } from 'react'
+import { setupLine } from '@shared/command-line'
 import { countOf } from '@shared/format'
 import { PACES, type RunRequest } from '@shared/ipc/replay'
 import type { StepList } from '@shared/ipc/viewer'
 import { isRevision, REVISIONS } from '@shared/revisions'
 import { MASK } from '@shared/secrets'
+import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { Checkbox, Select } from '../../ui/inputs'
+import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { VirtualList } from '../../ui/virtual-list'
 import { ServerFacts } from '../client/server-facts'
 import { useServers } from '../client/store'
+import { useProject } from '../scenario/store'
 import { StepLabel } from '../session/step-setting'
-import { loadNotes, recordedServer, sessionName, useSessions } from '../session/store'
+import { changeNotes, loadNotes, recordedServer, sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { replay, useReplay } from './store'
 
@@ -45,10 +48,21 @@ function Loading({ path }: { path: string }): ReactNode {
   )
 }
 
+/** A session in the data folder has no folder of the user's for its command to run in, so it is given one. */
+async function keepSetup(path: string, command: string, server: Server): Promise<void> {
+  const { notes, list } = useSessions.getState()
+  const old = notes[path]?.setup
+  if (command === (old ? setupLine(old) : '')) return
+  const isOwn = list?.find((session) => session.path === path)?.isOwn
+  const folder = useProject.getState().folder ?? (server.transport === 'stdio' ? server.cwd : undefined)
+  const cwd = old?.cwd ?? (isOwn ? folder : undefined)
+  await changeNotes(path, { setup: command === '' ? null : { command, cwd, timeout: old?.timeout } })
+}
+
 function StartDialog({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const { header, steps, problems } = recording
   const { saved = [] } = useServers()
-  const { steps: settings, problem: rulesProblem } = useSessions(({ notes }) => notes[path]) ?? {}
+  const { steps: settings, problem: rulesProblem, setup } = useSessions(({ notes }) => notes[path]) ?? {}
   const recorded = recordedServer(header.server)
   // The file's own command is never the default: a session may have come from anyone.
   const [target, setTarget] = useState(
@@ -56,6 +70,7 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
       saved.find(({ name }) => name === header.server.name)?.id ??
       '',
   )
+  const [command, setCommand] = useState(setup ? setupLine(setup) : '')
   const [protocol, setProtocol] = useState('')
   const [pace, setPace] = useState<RunRequest['pace']>('at once')
   const [leftOut, setLeftOut] = useState<ReadonlySet<number>>(new Set())
@@ -75,9 +90,12 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
   if (!server) targets.unshift(['', 'Choose a server…'])
   if (recorded) targets.push([RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`])
   const canRun = request !== undefined && rulesProblem === undefined && taken.length > 0
-  const run = (): void => {
-    if (request) void replay(request)
+  const begin = async (how: (request: RunRequest) => unknown): Promise<void> => {
+    if (!request) return
+    await keepSetup(path, command.trim(), request.server)
+    void how(request)
   }
+  const run = (): Promise<void> => begin(replay)
   return (
     <Dialog
       title={`Replay ${sessionName(path)}`}
@@ -86,8 +104,8 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
       footer={
         <Button
           disabled={!canRun || leftOut.size > 0}
-          title="Runs the whole session at least twice, and proposes rules for what varies by itself"
-          onClick={() => request && learnRules(request)}
+          title="Runs the whole session several times, and proposes rules for what varies by itself"
+          onClick={() => begin(learnRules)}
         >
           Learn what varies…
         </Button>
@@ -114,6 +132,16 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
           {JSON.stringify(recorded).includes(MASK) && ' Its secrets were masked, so it may not work as it stands.'}
         </Notice>
       )}
+      <label className="row">
+        <span className="field-title unbroken">Before each run</span>
+        <TextInput
+          className="mono"
+          placeholder="optional: a command that resets the server’s data"
+          disabled={rulesProblem !== undefined}
+          value={command}
+          onChange={setCommand}
+        />
+      </label>
       {rulesProblem && <Notice tone="bad">{rulesProblem}</Notice>}
       {problems.length > 0 && (
         <Notice tone="warn">The file is damaged, so this replay cannot pass. {problems[0]}</Notice>

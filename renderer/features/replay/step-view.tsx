@@ -3,13 +3,15 @@ import { countOf, formatDuration } from '@shared/format'
 import { CONNECTION_STEP, type ReportedDifference, type StepResult } from '@shared/replay'
 import { describeDifference, describeValues, partsOf, stepTitle } from '@shared/replay-words'
 import { call } from '../../bridge'
+import { Button } from '../../ui/button'
 import { Menu, showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { STEP_TONES } from '../session/step-setting'
 import { DiffRows } from './diff-rows'
+import { QuestionCard } from './questions'
 import { ruleMenu } from './rule-menu'
-import type { RunState } from './store'
+import { replay, type RunState } from './store'
 
 const SAME_CONNECTION = 'No capability was lost, the instructions are the same, and the checks find no new error.'
 
@@ -23,7 +25,7 @@ function Change({ difference }: { difference: ReportedDifference }): ReactNode {
     ))
   return (
     <>
-      {side('before')} → {side('after')}
+      {side('before')} → {side('after')} {difference.note && <span className="muted">({difference.note})</span>}
     </>
   )
 }
@@ -41,6 +43,8 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
       </Notice>
     )
   }
+  const { request } = run
+  const again = request && <Button onClick={() => replay(request)}>Replay again</Button>
   const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
   const sameAnswer = `${stepTitle(result)} gave the same answer${took}.`
   return (
@@ -49,6 +53,7 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
         {note && <Notice tone="info">{note}</Notice>}
         {verdict === 'same' && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
         {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
+        {result.questions?.map((question, at) => <QuestionCard key={at} path={path} question={question} next={again} />)}
         {changeNotice(true)}
         {changeNotice(false)}
         {differences.map((difference, at) => (

@@ -8,8 +8,9 @@ import { Button } from '../../ui/button'
 import { confirm } from '../../ui/dialog'
 import { JobProgress } from '../../ui/job-progress'
 import { Menu, type MenuItem } from '../../ui/menu'
+import { Notice } from '../../ui/notice'
 import { save } from '../../ui/toast'
-import { sessionName } from '../session/store'
+import { sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { accept, type RunState, showTab } from './store'
 
@@ -57,6 +58,26 @@ export function describeRun(report: Report, { against, request }: RunState): str
   return `${describeCounts(report)} · against ${against}${revision}${took}`
 }
 
+/** Offers Learn for a run that is red for what Learn may explain: values taken on trust, or a first run's changes. */
+export function LearnOffer({ path, run: { request }, report }: { path: string; run: RunState; report: Report }): ReactNode {
+  const isLearned = useSessions(({ notes }) => notes[path]?.learned)
+  const isTrusted = report.mappings.some((mapping) => mapping.isTrusted)
+  const differs = resultsOf(report).some(({ verdict, isUnsent }) => verdict === 'changed' || isUnsent)
+  if (!request || report.passed || !(isTrusted || (differs && !isLearned))) return null
+  const learn = (
+    <Button look="primary" onClick={() => learnRules(request)}>
+      Learn what varies…
+    </Button>
+  )
+  return (
+    <Notice tone="info" action={learn}>
+      {differs
+        ? 'A first run is often red only because ids and times are new. Learn tells those from real changes.'
+        : 'Nothing else differs. Learn finds out whether these values really vary by themselves.'}
+    </Notice>
+  )
+}
+
 /** What the verdict did not look at, and what can be done with the report. */
 export function Summary({ path, run, report }: { path: string; run: RunState; report: Report }): ReactNode {
   const { request } = run
@@ -79,11 +100,6 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
           label={countOf(mappings.length, 'mapped id')}
           items={mappings.slice(0, MAX_IDS).map(describeMapping)}
         />
-      )}
-      {request && !request.only && mappings.some(({ isTrusted }) => isTrusted) && (
-        <Button look="quiet" title="Finds out whether those ids really vary" onClick={() => learnRules(request)}>
-          Learn…
-        </Button>
       )}
       {unusedRules > 0 && (
         <Button look="quiet" onClick={() => showTab(path, 'Rules')}>

@@ -35,7 +35,7 @@ interface StepDetailProps {
 
 export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
   const { path, step } = seen
-  const { number, title, json, expectations, saves } = step
+  const { number, title, json, each, expectations, saves } = step
   const result = ran?.result
   const { value: views = {}, isCurrent } = useLoaded(
     `${result?.step} ${run?.session} ${result?.requestId}`,
@@ -83,6 +83,7 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
         {ran?.isEdited && <small className="muted">The answer is from before this step was edited.</small>}
         <Facts
           rows={[
+            ['Runs', each && <pre>{`once for each \${${each.item}} of \${${each.list}}`}</pre>],
             ['Sends', args && <pre>{oneLine(args, 2000)}</pre>],
             [
               'Expects',

@@ -7,7 +7,7 @@ import { asObject, parseJson } from '@shared/json/value'
 import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
-import { Checkbox, MODIFIER, Select, TextArea, TextInput } from '../../ui/inputs'
+import { MODIFIER, TextArea } from '../../ui/inputs'
 import { Empty, Notice } from '../../ui/notice'
 import { goTo } from '../../ui/place'
 import { Tabs } from '../../ui/tabs'
@@ -16,6 +16,7 @@ import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-f
 import { promptSchema } from '../form/strings-schema'
 import { addStep, editStep, placeAcross, type SeenStep } from './editing'
 import { fieldsIn, stepWith, type Subject, subjectIn, takesArguments } from './step-json'
+import { StepSettings } from './step-settings'
 import { loadOutline, useScenarios } from './store'
 import { type Choice, isSameSubject, SubjectPicker, useOffering } from './subject-picker'
 import { variablesAt } from './variables'
@@ -33,7 +34,6 @@ export const showStep = (seen: SeenStep): void =>
     />,
   )
 
-const OUTCOME_WORDS = { ok: 'Expect success', 'tool-error': 'Expect a tool error', error: 'Expect a protocol error' }
 const SUBJECT_LABELS: Partial<Record<Subject['action'], string>> = { read: 'URI', request: 'Method', ask: 'Task' }
 const ANY_OBJECT = '{"type":"object","additionalProperties":true}'
 
@@ -126,10 +126,9 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
     event.preventDefault()
     void finish(event.shiftKey && !seen)
   }
+  const variables = variablesAt(outline, place?.after ?? 0, isFinally)
   const anyway = form.isRefused ? ' anyway' : ''
   const subjectLabel = subject && SUBJECT_LABELS[subject.action]
-  const outcomes = new Map(Object.entries(OUTCOME_WORDS))
-  if (fields.outcome && !outcomes.has(fields.outcome)) outcomes.set(fields.outcome, `Expect ${fields.outcome}`)
   return (
     <Dialog
       title={seen ? `Edit step ${seen.step.number}` : 'Add a step'}
@@ -195,7 +194,7 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
                 key={key}
                 form={form}
                 view={view}
-                variables={variablesAt(outline, place?.after ?? 0, isFinally)}
+                variables={fields.each ? [...variables, seen?.step.each?.item ?? 'item'] : variables}
                 onChange={(next) => setEntries({ ...entries, [key]: next })}
               >
                 {choice?.item?.description && <p className="muted step-description">{choice.item.description}</p>}
@@ -203,31 +202,7 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
             ) : (
               <span className="spacer" />
             )}
-            <div className="bar wrap footer step-settings">
-              <TextInput
-                aria-label="Step name"
-                placeholder="Step name (optional)"
-                value={fields.title}
-                onChange={(title) => setFields({ ...fields, title })}
-              />
-              {fields.outcome !== undefined && subject.action !== 'ask' && (
-                <Select
-                  className="fit"
-                  aria-label="Outcome"
-                  value={fields.outcome}
-                  options={[...outcomes]}
-                  onChange={(outcome) => setFields({ ...fields, outcome })}
-                />
-              )}
-              {place && (
-                <Checkbox checked={isFinally} onChange={setFinally}>
-                  <span title="It goes under “finally”, and so runs at the end, also after a failure">Clean-up</span>
-                </Checkbox>
-              )}
-              <Checkbox checked={fields.isSkipped} onChange={(isSkipped) => setFields({ ...fields, isSkipped })}>
-                Skip
-              </Checkbox>
-            </div>
+            <StepSettings action={subject.action} fields={fields} onChange={setFields} variables={variables} isFinally={place && isFinally} onFinally={setFinally} />
           </div>
         )}
       </div>

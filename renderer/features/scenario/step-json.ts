@@ -17,6 +17,8 @@ export interface StepFields {
   /** The outcome that the step expects. It is undefined where the file says more than the dialog can. */
   outcome: string | undefined
   isSkipped: boolean
+  /** `${list}`, or empty for a step that runs once. It is undefined for rows that are written out, or in a file. */
+  each: string | undefined
 }
 
 export const takesArguments = ({ action }: Subject): boolean => ['call', 'prompt', 'request'].includes(action)
@@ -36,7 +38,9 @@ export function subjectIn(step: JsonObject): Subject | undefined {
 export function fieldsIn(step: JsonObject): StepFields {
   const [entry, second] = entriesOf(step).filter(isOutcome).map(asObject)
   const own = entry?.size === 1 && !second ? asString(entry.get('outcome')) : undefined
+  const each = step.get('each') ?? ''
   return {
+    each: typeof each === 'string' && /^(?:\$\{[^{}]+\})?$/.test(each) ? each : undefined,
     title: textOf(step.get('name')),
     outcome: entry ? own : 'ok',
     isSkipped: (step.get('skip') ?? false) !== false,
@@ -60,6 +64,8 @@ export function stepWith(old: JsonObject, subject: Subject, fields: StepFields, 
   if (args !== undefined && (args !== '{}' || old.has('args'))) head.set('args', parseJson(args))
   const isInHead = (key: string): boolean => ['name', 'args', ...ACTIONS].includes(key)
   const step = new Map([...head, ...[...old].filter(([key]) => !isInHead(key))])
+  if (fields.each) step.set('each', fields.each)
+  if (fields.each === '') for (const key of ['each', 'as']) step.delete(key)
   if (fields.isSkipped && !was.isSkipped) step.set('skip', true)
   if (!fields.isSkipped && was.isSkipped) step.delete('skip')
   if (fields.outcome !== undefined && fields.outcome !== was.outcome) {

@@ -8,6 +8,7 @@ import { verdictWord } from '@shared/replay-words'
 import { Button, IconButton } from '../../ui/button'
 import { toggled } from '../../ui/fields'
 import { MODIFIER } from '../../ui/inputs'
+import { Truncated } from '../../ui/layout'
 import { ListBox } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Notice } from '../../ui/notice'
@@ -154,6 +155,11 @@ export function Steps({
             onClick={() => undo(path)}
           />
         </div>
+        {outline.setup && (
+          <small className="row setup-line muted">
+            <span className="unbroken">Before the steps</span> <Truncated as="code" text={outline.setup} />
+          </small>
+        )}
         <div className="pane steps">
           <ListBox
             label="Steps"
@@ -197,7 +203,7 @@ export function Steps({
 }
 
 function StatusLabel({
-  step: { rows, unknown, json },
+  step: { rows, each, unknown, json },
   ran,
 }: {
   step: StepOutline
@@ -211,9 +217,10 @@ function StatusLabel({
     )
   if (ran?.isEdited) return <small className="muted">edited</small>
   if (!ran && (member(json, 'skip') ?? 'false') !== 'false') return <small className="muted">skipped</small>
+  if (!ran && each) return <small className="muted">each of {`\${${each.list}}`}</small>
   if (!ran) return <small className="muted">{rows !== undefined && countOf(rows, 'row')}</small>
   const { verdict, rows: ended } = ran.result
-  const share =
-    rows !== undefined && verdict !== 'skipped' && `${formatNumber(ended.passed)} of ${formatNumber(rows)} passed`
+  const count = rows ?? (each && ended.passed + ended.failed)
+  const share = count && verdict !== 'skipped' && ran.result.row && `${formatNumber(ended.passed)} of ${formatNumber(count)} passed`
   return <StepOutcome verdict={verdict} word={share || verdictWord(verdict, true)} />
 }
