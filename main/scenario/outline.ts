@@ -19,8 +19,10 @@ import { describeServerToApprove, serverOfFile } from './server-of-file'
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
   const matchers: Partial<Record<string, Matcher>> = MATCHERS
-  const isWord = kind === 'outcome' || kind === 'type'
-  const shown = isWord ? asText(operand) : (matchers[kind]?.describe?.(operand, printJson) ?? printJson(operand))
+  const json = printJson(operand)
+  // Bounds that hold a variable are not known until the run.
+  const inWords = json.includes('${') ? undefined : matchers[kind]?.describe?.(operand)
+  const shown = kind === 'outcome' || kind === 'type' ? asText(operand) : (inWords ?? json)
   const words = ['path' in expectation && expectation.path, isNegated && 'not', kind, shown, kind === 'within' && 'ms']
   return oneLine(words.filter(Boolean).join(' '))
 }

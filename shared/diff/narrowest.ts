@@ -4,7 +4,10 @@ import { literal } from './template'
 import { CLOCK_SLACK_MS, followsClock, type Period, readTime, TIME } from './times'
 
 /** A number that is a part of a word, such as a hash, is no amount. */
-const VARYING = new RegExp(String.raw`${UUID}|${TIME}|(?<![\p{sc=Latin}\d.])-?\d+(?:\.\d+)?(?:[eE][+\-]?\d+)?(?!\d|[a-fA-F]+\d)`, 'gu')
+const VARYING = new RegExp(
+  String.raw`${UUID}|${TIME}|(?<![\p{sc=Latin}\d.])-?\d+(?:\.\d+)?(?:[eE][+\-]?\d+)?(?!\d|[a-fA-F]+\d)`,
+  'gu',
+)
 const IS_UUID = new RegExp(`^${UUID}$`)
 
 function holeFor(before: string, after: string, period: Period): string | undefined {
@@ -12,7 +15,8 @@ function holeFor(before: string, after: string, period: Period): string | undefi
   const time = readTime(after)
   if (time && readTime(before) && followsClock(time, period, 0, CLOCK_SLACK_MS)) return '{now}'
   const ends = [Number(before), Number(after)]
-  if (ends.every(Number.isFinite)) return `{number ${writeRange({ least: Math.min(...ends), most: Math.max(...ends) })}}`
+  if (ends.every(Number.isFinite))
+    return `{number ${writeRange({ least: Math.min(...ends), most: Math.max(...ends) })}}`
   return time && readTime(before) ? '{time}' : undefined
 }
 

@@ -51,8 +51,16 @@ export function VariablePicker({ field }: { field: Field }): ReactNode {
           {shortcut.label}
         </Button>
       )}
-      <Menu look="dots" icon={Variable} label={`Use a variable for ${field.path}`} items={[
-...variables.map(itemOf), 'New in each run', ...Object.entries(FRESH_VALUES).map(([name, hint]) => ({ ...itemOf(name), hint }))]} />
+      <Menu
+        look="dots"
+        icon={Variable}
+        label={`Use a variable for ${field.path}`}
+        items={[
+          ...variables.map(itemOf),
+          'New in each run',
+          ...Object.entries(FRESH_VALUES).map(([name, hint]) => ({ ...itemOf(name), hint })),
+        ]}
+      />
     </>
   )
 }

@@ -75,7 +75,9 @@ function Runs({ request, steps }: StageProps): ReactNode {
 function summaryOf({ rules, runs, caveats, unsent }: Learned, server: string): string {
   const ran = `${countOf(runs, 'run')} against ${server}`
   if (rules.length > 0) return `These values varied by themselves in ${ran}. All else is still compared exactly.`
-  return caveats.length + unsent.length > 0 ? `Learn has no rule to offer after ${ran}.` : `Nothing new varied in ${ran}, so no rule is needed.`
+  return caveats.length + unsent.length > 0
+    ? `Learn has no rule to offer after ${ran}.`
+    : `Nothing new varied in ${ran}, so no rule is needed.`
 }
 
 function Offer({ request, steps, learned }: StageProps & { learned: Learned }): ReactNode {
@@ -107,9 +109,17 @@ function Offer({ request, steps, learned }: StageProps & { learned: Learned }): 
       <p>
         {summaryOf(learned, server.name)}
         {doubtful > 0 && <strong> For {countOf(doubtful, 'step')}, no rule is both stable and sharp.</strong>}
-        {questions.length > 0 && <strong> Answer {questions.length > 1 ? 'the questions' : 'the question'} below, and learn again.</strong>}
+        {questions.length > 0 && (
+          <strong> Answer {questions.length > 1 ? 'the questions' : 'the question'} below, and learn again.</strong>
+        )}
       </p>
-      <LearnedSteps path={path} learned={learned} steps={steps} leftOut={leftOut} onToggle={(at) => setLeftOut(toggled(leftOut, at))} />
+      <LearnedSteps
+        path={path}
+        learned={learned}
+        steps={steps}
+        leftOut={leftOut}
+        onToggle={(at) => setLeftOut(toggled(leftOut, at))}
+      />
       {unlinked.length > 0 && (
         <Section title={`${countOf(unlinked.length, 'value')} sent as recorded`}>
           <pre className="muted">{describeUnlinked(learned).join('\n')}</pre>

@@ -17,13 +17,19 @@ export function LearnPlan({ request, steps }: { request: RunRequest; steps: Step
   const { path, server, only } = request
   const notes = useSessions((sessions) => sessions.notes[path])
   const taken = steps.filter(({ number }) => !notes?.steps[number]?.skip)
-  const changing = [...Map.groupBy(taken.filter(({ mayChange }) => mayChange), ({ name }) => name)]
-  const inAll = (count: number): string => `${formatNumber(count * LEARN_RUNS.least)} to ${formatNumber(count * LEARN_RUNS.most)}`
+  const changing = [
+    ...Map.groupBy(
+      taken.filter(({ mayChange }) => mayChange),
+      ({ name }) => name,
+    ),
+  ]
+  const inAll = (count: number): string =>
+    `${formatNumber(count * LEARN_RUNS.least)} to ${formatNumber(count * LEARN_RUNS.most)}`
   return (
     <>
       <p>
-        Learn makes <strong>{RUN_RANGE} real runs</strong> of this session against <strong>{server.name}</strong>, to see
-        what varies by itself. Each run has {countOf(taken.length, 'step')}
+        Learn makes <strong>{RUN_RANGE} real runs</strong> of this session against <strong>{server.name}</strong>, to
+        see what varies by itself. Each run has {countOf(taken.length, 'step')}
         {only && ', also those that you left out of the last replay'}. No rule is saved until you have seen it.
       </p>
       <div className="quoted">

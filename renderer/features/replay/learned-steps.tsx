@@ -48,22 +48,33 @@ export function LearnedSteps({ path, learned, steps, leftOut, onToggle }: Learne
           </h3>
           {unsent.includes(number) && (
             <p className="warn">
-              It was not sent, so nothing was learned of it.{!questionsOf.has(number) && ' It waits for an earlier step.'}
+              It was not sent, so nothing was learned of it.
+              {!questionsOf.has(number) && ' It waits for an earlier step.'}
             </p>
           )}
-          {questionsOf.get(number)?.map((question, at) => <QuestionCard key={at} path={path} question={question} />)}
+          {questionsOf.get(number)?.map((question, at) => (
+            <QuestionCard key={at} path={path} question={question} />
+          ))}
           {caveatsOf.get(number)?.map(({ kind, message }, at) => (
             <Notice key={at} tone="warn">
               <strong>{CAVEAT_HEADS[kind]}</strong> {message}
             </Notice>
           ))}
           {rulesOf.get(number)?.map((at) => (
-            <ProposedRule key={at} rule={rules[at]!} explanation={explanations[at]} isTaken={!leftOut.includes(at)} onToggle={() => onToggle(at)} />
+            <ProposedRule
+              key={at}
+              rule={rules[at]!}
+              explanation={explanations[at]}
+              isTaken={!leftOut.includes(at)}
+              onToggle={() => onToggle(at)}
+            />
           ))}
         </section>
       ))}
       {numbers.length > shown && (
-        <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>Show more: {countOf(numbers.length - shown, 'step')} left</Button>
+        <Button onClick={() => setShown(shown + SHOWN_AT_FIRST)}>
+          Show more: {countOf(numbers.length - shown, 'step')} left
+        </Button>
       )}
     </>
   )

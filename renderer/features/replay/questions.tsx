@@ -22,7 +22,15 @@ export function answerTo(question: Question, notes: SessionNotes | undefined): '
 }
 
 /** `next` is what to do once it is answered. */
-export function QuestionCard({ path, question, next }: { path: string; question: Question; next?: ReactNode }): ReactNode {
+export function QuestionCard({
+  path,
+  question,
+  next,
+}: {
+  path: string
+  question: Question
+  next?: ReactNode
+}): ReactNode {
   const { link, unrelated, place } = question
   const answer = useSessions(({ notes }) => answerTo(question, notes[path]))
   const old = oneLine(question.value, SHOWN_LENGTH)

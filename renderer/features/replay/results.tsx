@@ -31,7 +31,11 @@ export function Results({ path, recording }: { path: string; recording: StepList
   const results = report?.connection ? [report.connection, ...run.results] : run.results
   const shown =
     results.find(({ step }) => step === chosen) ??
-    (isRunning ? results.at(-1) : (results.find(({ questions }) => questions?.length) ?? results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ?? run.results[0]))
+    (isRunning
+      ? results.at(-1)
+      : (results.find(({ questions }) => questions?.length) ??
+        results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ??
+        run.results[0]))
   return (
     <>
       {isRunning && <Progress path={path} run={run} steps={recording.steps} />}

@@ -63,14 +63,23 @@ export function ruleMenu(session: string, result: StepResult, difference: Report
   const everyItem = path.replace(/(?<!\.content)\[\d+\]/g, '[*]')
   const list = kind === 'reordered' ? path : /^(.*)(?<!\.content)\[\d+\]/.exec(path)?.[1]
   const textOf = (side = ''): string => stringAt(side) ?? side
-  const narrowest = isChange ? narrowestTemplate(textOf(before), textOf(after), [Date.now() - RECENT_MS, Date.now()]) : undefined
+  const narrowest = isChange
+    ? narrowestTemplate(textOf(before), textOf(after), [Date.now() - RECENT_MS, Date.now()])
+    : undefined
   const range = /^\{number (\S+)\}$/.exec(narrowest ?? '')?.[1]
   const addTemplate = (template: string): Promise<void> => {
     templateOf({ rule: 'template', template })
     return add({ rule: 'template', path, template })
   }
   const templateItem = (label: string, initial: string): MenuItem =>
-    askingItem(label, { title: `Template for ${path}`, label: 'Template', hint: TEMPLATE_HINT, initial, action: 'Add rule', run: addTemplate })
+    askingItem(label, {
+      title: `Template for ${path}`,
+      label: 'Template',
+      hint: TEMPLATE_HINT,
+      initial,
+      action: 'Add rule',
+      run: addTemplate,
+    })
   const hasRanges = narrowest?.includes('{number ')
   // The narrow rules come first, since each wider one lets more real changes pass.
   return [
@@ -84,8 +93,17 @@ export function ruleMenu(session: string, result: StepResult, difference: Report
         action: 'Add rule',
         run: (typed) => addTemplate(`{number ${typed.replace(/\s*(?:\.\.|to)\s*/, '..')}}`),
       }),
-    narrowest !== undefined && range === undefined && hasRanges && templateItem('Allow its numbers a range…', narrowest),
-    narrowest !== undefined && !hasRanges && item(LABELS[narrowest] ?? 'Let only its times and UUIDs vary', { rule: 'template', path, template: narrowest }, oneLine(narrowest, 40)),
+    narrowest !== undefined &&
+      range === undefined &&
+      hasRanges &&
+      templateItem('Allow its numbers a range…', narrowest),
+    narrowest !== undefined &&
+      !hasRanges &&
+      item(
+        LABELS[narrowest] ?? 'Let only its times and UUIDs vary',
+        { rule: 'template', path, template: narrowest },
+        oneLine(narrowest, 40),
+      ),
     isNumber &&
       askingItem('Allow a numeric tolerance…', {
         title: `Tolerance for ${path}`,

@@ -53,7 +53,9 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
         {note && <Notice tone="info">{note}</Notice>}
         {verdict === 'same' && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
         {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
-        {result.questions?.map((question, at) => <QuestionCard key={at} path={path} question={question} next={again} />)}
+        {result.questions?.map((question, at) => (
+          <QuestionCard key={at} path={path} question={question} next={again} />
+        ))}
         {changeNotice(true)}
         {changeNotice(false)}
         {differences.map((difference, at) => (

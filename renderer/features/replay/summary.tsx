@@ -59,7 +59,15 @@ export function describeRun(report: Report, { against, request }: RunState): str
 }
 
 /** Offers Learn for a run that is red for what Learn may explain: values taken on trust, or a first run's changes. */
-export function LearnOffer({ path, run: { request }, report }: { path: string; run: RunState; report: Report }): ReactNode {
+export function LearnOffer({
+  path,
+  run: { request },
+  report,
+}: {
+  path: string
+  run: RunState
+  report: Report
+}): ReactNode {
   const isLearned = useSessions(({ notes }) => notes[path]?.learned)
   const isTrusted = report.mappings.some((mapping) => mapping.isTrusted)
   const differs = resultsOf(report).some(({ verdict, isUnsent }) => verdict === 'changed' || isUnsent)

@@ -202,7 +202,14 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
             ) : (
               <span className="spacer" />
             )}
-            <StepSettings action={subject.action} fields={fields} onChange={setFields} variables={variables} isFinally={place && isFinally} onFinally={setFinally} />
+            <StepSettings
+              action={subject.action}
+              fields={fields}
+              onChange={setFields}
+              variables={variables}
+              isFinally={place && isFinally}
+              onFinally={setFinally}
+            />
           </div>
         )}
       </div>

@@ -16,7 +16,14 @@ interface StepSettingsProps {
   onFinally: (isFinally: boolean) => void
 }
 
-export function StepSettings({ action, fields, onChange, variables, isFinally, onFinally }: StepSettingsProps): ReactNode {
+export function StepSettings({
+  action,
+  fields,
+  onChange,
+  variables,
+  isFinally,
+  onFinally,
+}: StepSettingsProps): ReactNode {
   const { title, outcome, each, isSkipped } = fields
   const outcomes = new Map(Object.entries(OUTCOME_WORDS))
   if (outcome && !outcomes.has(outcome)) outcomes.set(outcome, `Expect ${outcome}`)
@@ -30,7 +37,13 @@ export function StepSettings({ action, fields, onChange, variables, isFinally, o
         onChange={(typed) => onChange({ ...fields, title: typed })}
       />
       {outcome !== undefined && action !== 'ask' && (
-        <Select className="fit" aria-label="Outcome" value={outcome} options={[...outcomes]} onChange={(chosen) => onChange({ ...fields, outcome: chosen })} />
+        <Select
+          className="fit"
+          aria-label="Outcome"
+          value={outcome}
+          options={[...outcomes]}
+          onChange={(chosen) => onChange({ ...fields, outcome: chosen })}
+        />
       )}
       {each !== undefined && lists.length > 0 && (
         <Select

@@ -221,6 +221,7 @@ function StatusLabel({
   if (!ran) return <small className="muted">{rows !== undefined && countOf(rows, 'row')}</small>
   const { verdict, rows: ended } = ran.result
   const count = rows ?? (each && ended.passed + ended.failed)
-  const share = count && verdict !== 'skipped' && ran.result.row && `${formatNumber(ended.passed)} of ${formatNumber(count)} passed`
+  const share =
+    count && verdict !== 'skipped' && ran.result.row && `${formatNumber(ended.passed)} of ${formatNumber(count)} passed`
   return <StepOutcome verdict={verdict} word={share || verdictWord(verdict, true)} />
 }
