@@ -1,4 +1,6 @@
 /** The rules file that goes along with an exported session. */
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path'
+import { applyEdits, modify } from 'jsonc-parser'
 import { UserError } from '@shared/errors'
 import { prettyJson } from '@shared/json/format'
 import { asArray, asObject, isJsonNumber, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
@@ -9,16 +11,19 @@ import { changeNotes, notesPath, notesText, parseNotes } from '../session/notes'
 import type { Step } from '../session/step'
 import { readSteps } from '../session/steps'
 import { writeWholeFile } from '../util/write-file'
+import { redactedRules, studyRules } from './redacted-rules'
 
-/** By the number of a step in a session, its number in a part of that session. */
-async function numbersInPart(whole: string, part: string): Promise<Map<number, number>> {
-  const { steps: all } = await readSteps(whole)
-  const { steps: kept } = await readSteps(part)
-  const numbers = new Map<number, number>()
-  const isSame = (a: Step, b: Step | undefined): boolean =>
-    a.method === b?.method && a.sent.t === b.sent.t && (b.isRedacted === true || a.params === b.params)
-  for (const step of all) if (isSame(step, kept[numbers.size])) numbers.set(step.number, numbers.size + 1)
-  return numbers
+/** Each step of an export, with the step of the session that it was made of. */
+async function stepPairs(session: string, target: string): Promise<Array<[original: Step, exported: Step]>> {
+  const { steps: all } = await readSteps(session, { withNotifications: true })
+  const { steps: kept } = await readSteps(target, { withNotifications: true })
+  const pairs: Array<[Step, Step]> = []
+  for (const step of all) {
+    const next = kept[pairs.length]
+    const isSent = step.method === next?.method && step.sent.t === next.sent.t
+    if (isSent && (next.isRedacted === true || step.params === next.params)) pairs.push([step, next])
+  }
+  return pairs
 }
 
 /** Undefined when the value is about a step that the part lacks. */
@@ -52,7 +57,7 @@ function isContainedIn(old: string, text: string): boolean {
   if (!isJsonText(old)) return false
   const partsOf = (file: string): string[] =>
     [...asObject(parseJson(file, { lenient: true }))].flatMap(([key, value]) => {
-      if (key === 'name') return []
+      if (key === 'name' || key === 'marks') return []
       const items = Array.isArray(value) || isJsonObject(value) ? [...value.entries()] : [[0, value] as const]
       return items.map(([at, item]) => `${key} ${typeof at === 'string' ? at : ''} ${printJson(item)}`)
     })
@@ -64,21 +69,47 @@ function isContainedIn(old: string, text: string): boolean {
 export async function readRules(session: string, redactor: Redactor): Promise<string> {
   const text = await notesText(session)
   parseNotes(text, notesPath(session))
-  if (text.trim() !== '')
-    for (const form of [text, printJson(parseJson(text, { lenient: true }))]) redactor.studyText(form)
+  if (text.trim() !== '') studyRules(text, redactor)
   return text
 }
 
-/** The rules for an export that has been written, without their secrets. Blank when the session has no rules file. */
+/** The folders that a rules file names are taken from its own, so in a copy elsewhere they are spelt anew. */
+function moved(text: string, from: string, to: string): string {
+  const { setup, folders = {} } = parseNotes(text, from)
+  const respelt = (folder: string): string =>
+    relative(dirname(to), resolve(dirname(from), folder)).replaceAll(sep, '/') || '.'
+  const changes: Array<[place: string[], folder: string]> = Object.entries(folders)
+    .filter(([, folder]) => !isAbsolute(folder) && !/^[~$]/.test(folder))
+    .map(([name, folder]) => [['folders', name], folder])
+  if (setup?.cwd !== undefined && !/^[~$]/.test(setup.cwd)) changes.push([['setup', 'cwd'], setup.cwd])
+  return changes.reduce((sofar, [place, folder]) => applyEdits(sofar, modify(sofar, place, respelt(folder), {})), text)
+}
+
+interface Copy {
+  session: string
+  target: string
+  isPart: boolean
+  isTest: boolean
+}
+
+/**
+ * The rules for an export that has been written, without their secrets and with the shape of each mark. Blank when the
+ * session has no rules file, and the export is no test or has no marks.
+ */
 export async function rulesForExport(
   rules: string,
-  { session, target, isPart }: { session: string; target: string; isPart: boolean },
+  { session, target, isPart, isTest }: Copy,
   redactor: Redactor,
 ): Promise<string> {
-  const text = isPart && /"steps?"/.test(rules) ? rulesOfPart(rules, await numbersInPart(session, target)) : rules
-  const redacted = redactor.line(Buffer.from(text))?.toString() ?? text
+  const file = notesPath(target)
+  const needsNumbers = isPart && /"steps?"/.test(rules)
+  const needsShapes = redactor.found.replaced.length > 0 && (isTest || rules.trim() !== '')
+  const pairs = needsNumbers || needsShapes ? await stepPairs(session, target) : []
+  const numbers = new Map(pairs.map(([original, exported]) => [original.number, exported.number]))
+  const text = moved(needsNumbers ? rulesOfPart(rules, numbers) : rules, notesPath(session), file)
+  const redacted = redactedRules(text, file, pairs, redactor)
   try {
-    parseNotes(redacted, notesPath(target))
+    parseNotes(redacted, file)
   } catch {
     throw new UserError(
       `${target} was written without its rules: a rule in ${notesPath(session)} spells out a secret. Reword it.`,
@@ -91,10 +122,12 @@ export async function rulesForExport(
 export async function writeRules(target: string, text: string): Promise<Pick<Exported, 'rulesFile' | 'remarks'>> {
   const file = notesPath(target)
   const old = await notesText(target)
-  const { name, ...rest } = parseNotes(text, file)
+  const { name, marks, ...rest } = parseNotes(text, file)
   const isOnlyName = JSON.stringify(rest) === JSON.stringify(parseNotes('', file))
   if (isOnlyName && !isContainedIn(old, text || '{}')) {
     if (name !== undefined) await changeNotes(target, { name })
+    // The marks of the new export have their own numbers.
+    if (marks || old.includes('"marks"')) await changeNotes(target, { marks: marks ?? {} })
     return { remarks: [`${file} was there already, and its rules apply to this export.`] }
   }
   if (text.trim() === '') return { remarks: [] }

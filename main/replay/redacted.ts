@@ -1,44 +1,201 @@
-/** How the marks that export leaves in the place of secrets are held against real values. */
-import { eachLeaf, valueAt } from '@shared/diff/path'
-import type { Span } from '@shared/diff/template'
-import type { Json } from '@shared/json/value'
+/**
+ * An export has marks in the place of its secrets. In a run, each mark takes the first value that stands in its place
+ * and has its shape. With these values put in, the export is compared as its session would be, under the same rules.
+ */
+import { diff, type Difference, exactOptions } from '@shared/diff/diff'
+import { finder } from '@shared/diff/jsonpath'
+import { type Address, eachLeaf, valueAt } from '@shared/diff/path'
+import { literal, type Span, wholeMatch } from '@shared/diff/template'
+import { type JsonText, quote } from '@shared/json/text'
+import { asObject, type Json, type JsonObject, parseJson, printJson, tryParseJson } from '@shared/json/value'
+import type { MarkShapes, Rule } from '@shared/replay'
 import { fitsMark, isSecretName, markedType, REDACTED } from '@shared/secrets'
-import type { Step } from '../session/step'
-import type { Links } from './links'
-import { bothWays, type Sides } from './side'
-import { cut, textOf } from './words'
+import { isKey, isLost, spansUnder, variableOfMark } from '../redact/marks'
+import { readingsOf } from '../secrets/encodings'
+import { SecretSet } from '../secrets/secret-set'
+import { type Filled, fillMarks, type MarkPlace } from './mark-places'
+import { type Mark, PLACEHOLDERS, type Side, type Sides } from './side'
+import { cut, isUnique, textOf } from './words'
 
 const MARKS = new RegExp(REDACTED, 'g')
-/** What a program prints where it has lost a value. */
-const LOST = /^(?:undefined|null|None|nil)?$/
-const KEY = /^-----BEGIN [^]*-----END [A-Z ]+-----\s*$|^[A-Za-z\d+/=]{16,}(?:\r?\n[A-Za-z\d+/=]+)+$/
+/** Under these rules, the items of a list may move. */
+const MOVING = ['unordered', 'grows', 'list']
+const SHORTEST_DISTINCT = 16
 
-/** The span of `text` that each mark of `redacted` stands for, if all the rest is the same. */
-function spansUnder(redacted: string, text: string): Span[] | undefined {
-  const [first = '', ...rest] = redacted.split(MARKS)
-  if (rest.length === 0 || !text.startsWith(first)) return undefined
-  const spans: Span[] = []
-  let start = first.length
-  for (const [at, piece] of rest.entries()) {
-    const end = at === rest.length - 1 ? text.length - piece.length : text.indexOf(piece, start + 1)
-    const secret = text.slice(start, end)
-    const isTooWide = first + rest.join('') !== '' && secret.includes('\n') && !KEY.test(secret)
-    if (end <= start || !text.startsWith(piece, end) || LOST.test(secret) || isTooWide) return undefined
-    spans.push({ start, end })
-    start = end + piece.length
+const bare = (mark: string): string => mark.replace(/:\w+$/, '')
+const spelt = (value: Json): string => textOf(value) ?? printJson(value)
+
+/** Whether a text is a secret in some encoding, or base64 that holds it. */
+function encodes(text: string, secret: string): boolean {
+  const set = new SecretSet<true>()
+  for (const reading of readingsOf(secret)) set.add(reading, true)
+  return set.find(text).some(({ start, end }) => end - start === text.length)
+}
+
+const isOneSecret = (a: string, b: string): boolean => a === b || encodes(a, b) || encodes(b, a)
+
+/** Two documents with their marks filled in. */
+export interface Revealed {
+  before: JsonObject
+  after: JsonObject
+  /** Notes where the marks were. This comes after the rules, whose holes may hold a secret. */
+  mark(sides: Sides): void
+  /** Says why a secret is among these differences, since a report does not show it. */
+  explain(differences: Difference[]): string | undefined
+}
+
+/** What the marks of an export stand for in one run. */
+export class Marks {
+  /** The secrets that the run was given. Each may stand in the place of any mark, whatever its shape. */
+  given: string[] = []
+  /** The values that stood in the place of a mark, and could not be its value. */
+  readonly refused = new Set<string>()
+  /** By the mark, without its type. */
+  readonly values = new Map<string, Json>()
+  private readonly markByValue = new Map<string, string>()
+
+  constructor(private readonly shapes: MarkShapes = {}) {}
+
+  /** What was sent in the place of a mark is its value from now on. */
+  takeSent(recorded: JsonText | undefined, sent: JsonText | undefined): void {
+    if (sent === undefined || !recorded || !REDACTED.test(recorded)) return
+    const choose = ({ mark, value }: MarkPlace): undefined => {
+      if (value !== undefined && value !== '' && !this.agrees(mark, value)) this.values.set(bare(mark), value)
+    }
+    fillMarks(parseJson(recorded), tryParseJson(sent), { choose })
   }
-  return spans
+
+  /** A message for the server. A mark that has no value yet takes that of its variable in `env`, if that is set. */
+  fill(message: JsonText, env: NodeJS.ProcessEnv): JsonText {
+    if (!REDACTED.test(message)) return message
+    const choose = ({ mark }: MarkPlace): Json | undefined => {
+      const value = this.values.get(bare(mark)) ?? env[variableOfMark(bare(mark))]
+      if (value === undefined || (markedType(mark) ?? 'string') === 'string') return value && spelt(value)
+      return typeof value === 'string' ? tryParseJson(value) : value
+    }
+    return printJson(fillMarks(parseJson(message), undefined, { choose })[0])
+  }
+
+  /** A rule that names a secret, in its path or beside its hole, with this run's. */
+  inRule<Kind extends Rule>(rule: Kind): Kind {
+    const filled = (text: string, escape: (secret: string) => string): string =>
+      text.replace(MARKS, (mark) => escape(spelt(this.values.get(mark) ?? mark)))
+    const inPath = (secret: string): string => quote(secret).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")
+    return {
+      ...rule,
+      ...('path' in rule && { path: filled(rule.path, inPath) }),
+      ...('template' in rule && rule.template !== undefined && { template: filled(rule.template, literal) }),
+    }
+  }
+
+  /** Whether two values are the same but for what the marks of either could stand for. */
+  readonly areAlike = (a: Json, b: Json): boolean => this.standsFor(a, b) || new Marks().standsFor(b, a)
+
+  /** Either side may be the redacted one. The marks of a second export are its own, and have no shapes. */
+  reveal(recorded: JsonObject, now: JsonObject, rules: Rule[]): Revealed {
+    const complaints = new Map<string, string>()
+    const whys: Array<Mark['why']> = []
+    const find = finder(recorded)
+    const moving = new Set(
+      rules.flatMap((rule) => ('path' in rule && MOVING.includes(rule.rule) ? find(rule.path) : [])).map((at) => at.value),
+    )
+    const options = { ...exactOptions(), isAlike: this.areAlike }
+    const [before, filled] = fillMarks(recorded, now, {
+      mayMove: (list) => moving.has(list) && REDACTED.test(printJson(list)),
+      distance: (item, other) => diff(item, other, options).length,
+      choose: (place, address) => {
+        const { by, why, complaint } = this.choose(place)
+        if (complaint) complaints.set(address.join('\0'), complaint)
+        if (by !== undefined) whys.push(why)
+        return by
+      },
+    })
+    const second = new Marks()
+    const [after, filledAfter] = fillMarks(now, before, { choose: (place) => second.choose(place).by })
+    return {
+      before: asObject(before),
+      after: asObject(after),
+      mark: (sides) => {
+        filled.forEach((place, at) => markFilled(place, whys[at]!, sides.before, sides.after))
+        for (const place of filledAfter) markFilled(place, 'redaction', sides.after, sides.before)
+      },
+      explain: (differences) =>
+        differences.map(({ beforeAt }) => beforeAt && complaints.get(beforeAt.join('\0'))).find(Boolean),
+    }
+  }
+
+  private agrees(mark: string, value: Json): boolean {
+    const known = this.values.get(bare(mark))
+    return known !== undefined && isOneSecret(spelt(known), spelt(value))
+  }
+
+  /** Why a value cannot be what a mark stands for. A text may say so, or be blank where the difference shows it. */
+  private objection({ mark, value, isPart }: MarkPlace): string | undefined {
+    if (value === undefined || (!isPart && !fitsMark(mark, value))) return ''
+    const name = bare(mark)
+    const text = textOf(value)
+    if (text !== undefined && isLost(text)) return ''
+    if (this.values.has(name))
+      return this.agrees(mark, value) ? undefined : `${name} is one secret in the session, and has another value here.`
+    // A rule's hole has been checked by its rule.
+    if (text === undefined || REDACTED.test(text) || text.search(PLACEHOLDERS) !== -1) return undefined
+    if (this.isGiven(text)) return undefined
+    const other = this.markByValue.get(text)
+    if (other !== undefined) return `${other} and ${name} are two secrets in the session, and have one value now.`
+    const shapes = this.shapes[name]
+    if (!shapes || shapes.some((shape) => wholeMatch(shape, text))) return undefined
+    return `The value in the place of ${name} does not have its shape, ${shapes.join(' or ')}.`
+  }
+
+  private isGiven(text: string): boolean {
+    return this.given.some((secret) => isOneSecret(secret, text))
+  }
+
+  private choose(place: MarkPlace): { by: Json | undefined; why: Mark['why']; complaint?: string } {
+    const { mark, value, isPart } = place
+    const name = bare(mark)
+    const known = this.values.get(name)
+    const complaint = this.objection(place)
+    if (complaint !== undefined || value === undefined) {
+      if (complaint && value !== undefined) this.refused.add(spelt(value))
+      const isOfType = known !== undefined && (isPart || fitsMark(mark, known))
+      return { by: isOfType ? known : undefined, why: 'redaction', complaint }
+    }
+    if (known !== undefined) return { by: value, why: 'link' }
+    const text = spelt(value)
+    this.values.set(name, value)
+    if (text.length >= SHORTEST_DISTINCT && isUnique(text)) this.markByValue.set(text, name)
+    // Words in the place of one mark may be the secret, or a secret and something new.
+    const isDoubtful = isPart && /\s/.test(text) && !isKey(text) && !this.shapes[name] && !this.isGiven(text)
+    return { by: value, why: isDoubtful ? 'trust' : 'redaction' }
+  }
+
+  private standsFor(redacted: Json, value: Json): boolean {
+    if (typeof redacted !== 'string') return false
+    if (markedType(redacted)) return this.objection({ mark: redacted, value, isPart: false }) === undefined
+    if (typeof value !== 'string') return false
+    const fits = ({ mark, ...span }: Span & { mark: string }): boolean =>
+      this.objection({ mark, value: cut(value, span), isPart: true }) === undefined
+    return spansUnder(redacted, value)?.every(fits) ?? false
+  }
 }
 
-function standsFor(redacted: Json, value: Json): boolean {
-  if (typeof redacted !== 'string') return false
-  const type = markedType(redacted)
-  if (type && !fitsMark(redacted, value)) return false
-  return (type !== undefined && type !== 'string') || (typeof value === 'string' && !!spansUnder(redacted, value))
+function markFilled(place: Filled, why: Mark['why'], own: Side, other: Side): void {
+  const { address, span, otherAddress, otherSpan, mark, by, value } = place
+  const holds = ({ document }: Side, at: Address, part: Span | undefined, wanted: Json | undefined): boolean => {
+    const found = valueAt(document, at)
+    if (found === undefined || wanted === undefined) return false
+    return (part && typeof found === 'string' ? cut(found, part) : spelt(found)) === spelt(wanted)
+  }
+  if (!holds(own, address, span, by)) return
+  if (span) own.markSpan(address, { ...span, why })
+  else own.markWhole(address, { why })
+  // The items of the other side may have been put in the recorded order.
+  const at = [otherAddress, address].find((one) => holds(other, one, otherSpan, value))
+  if (at === undefined || by !== value) return
+  if (otherSpan) other.markSpan(at, { ...otherSpan, why, recorded: mark })
+  else other.markWhole(at, { why })
 }
-
-/** Either side may be the redacted one. A mark stands for a value of its own type, and never for an empty one. */
-export const fitsRedacted = (a: Json, b: Json): boolean => standsFor(a, b) || standsFor(b, a)
 
 /**
  * The first release left a string's mark for a value of any type at a `--redact` path. Under a secret's name it was a
@@ -52,36 +209,4 @@ export function trustUntypedMarks({ before, after }: Sides): void {
     before.markSpan(at, { start: 0, end: mark.length, as: now, why: 'trust' })
     after.markWhole(at, { why: 'trust' })
   })
-}
-
-/** Marks the redacted values of both sides, and follows those that `isSent` says a request needs. */
-export function markRedacted(step: Step, sides: Sides, links: Links, isSent: (mark: string) => boolean): void {
-  for (const [own, other] of bothWays(sides)) {
-    eachLeaf(own.document, (text, at) => {
-      if (typeof text !== 'string' || !REDACTED.test(text)) return
-      const address = [...at]
-      const now = valueAt(other.document, at) ?? null
-      const isWhole = markedType(text) !== undefined
-      const marks = isWhole
-        ? [{ start: 0, end: text.length }]
-        : Array.from(text.matchAll(MARKS), ({ index, 0: mark }) => ({ start: index, end: index + mark.length }))
-      const nowText = textOf(now) ?? ''
-      const spans = isWhole ? [{ start: 0, end: nowText.length }] : spansUnder(text, nowText)
-      marks.forEach((mark, nth) => {
-        const value = cut(text, mark)
-        const span = standsFor(text, now) ? spans?.[nth] : undefined
-        const secret = span && (isWhole ? now : cut(nowText, span))
-        const isFollowed = own === sides.before && secret !== undefined && secret !== value && isSent(value)
-        // A secret that is followed already is compared with the value that its link has.
-        if (isFollowed && links.has(value)) return
-        if (isFollowed) links.add({ source: { ...mark, step, address, text, value }, to: secret, why: 'redaction' })
-        // Words in the place of one mark may be the secret, or a secret and something new.
-        const isDoubtful = !isWhole && typeof secret === 'string' && /\s/.test(secret) && !KEY.test(secret)
-        const why = isDoubtful ? 'trust' : 'redaction'
-        own.markSpan(address, { ...mark, why })
-        if (span && typeof now === 'string') other.markSpan(address, { ...span, why, recorded: value })
-        else if (span) other.markWhole(address, { why })
-      })
-    })
-  }
 }

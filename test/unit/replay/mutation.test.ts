@@ -1,7 +1,6 @@
 /**
- * Records and learns four servers, runs each once more, and then changes one stable thing at a time in what that run
- * answered. What is stable is decided here, without the rules: it is the same in the session and in the run, and is no
- * part of a date of these days or of a time of day that goes with none.
+ * Records and learns five servers, runs each once more, and then changes one stable thing at a time in what that run
+ * answered. The session must catch each change, and so must the test and the scenario that are made of it.
  */
 import { mkdirSync, rmSync } from 'node:fs'
 import { expect } from 'vitest'
@@ -13,14 +12,19 @@ import { changeNotes } from '@main/session/notes'
 import { startSession } from '@main/session/start'
 import { nodeServer, official } from '../../support'
 import { test } from '../box'
+import { closed, isInSecret, mutations, opened, secretMutations, withValue } from './mutations'
 import { record } from './record'
+import { asScenario, asTest } from './saved-forms'
 import { seeded } from './seeded'
 import { stage, useDataFolder } from './stage'
 
 useDataFolder()
 
-const UNCHANGED_RUNS = 100
+const IS_WHOLE = Boolean(process.env.SURVEY || process.env.FIGURES)
+const UNCHANGED_RUNS = IS_WHOLE ? 100 : 20
 const MOST_PER_STEP = 150
+/** How many of a step's changes also go through the test and the scenario. Those of secrets all do. */
+const SAVED_PER_STEP = IS_WHOLE ? Infinity : 8
 
 function desk(random) {
   const hex = (length) => Array.from({ length }, () => random(16).toString(16)).join('')
@@ -74,69 +78,58 @@ async function useDesk(call) {
   await call('add', { a: 7, b: 7 })
 }
 
-const isJsonText = (key, value) => key === 'text' && typeof value === 'string' && /^[{[]\s*["{]/.test(value)
-const opened = (json) => JSON.parse(json, (key, value) => (isJsonText(key, value) ? JSON.parse(value) : value))
-const closed = (result) =>
-  JSON.stringify(result, (key, value) =>
-    key === 'text' && typeof value === 'object' && value ? JSON.stringify(value) : value,
-  )
+const PASSWORD = 'Tr0ub4dor-horse'
+const DB_PASSWORD = 'p@ss/w0rd:of-db'
+const API_KEYS = ['k9Xv2mQ7pL4zR8tY1wB6', 'h3Nc5jD0sF7gK2aE9uM4']
+const PIN = 48_213_377
 
-const YEAR = new Date().getFullYear()
-const THESE_DAYS = new RegExp(
-  String.raw`(?:${YEAR}|${YEAR + 1})-\d\d-\d\dT\S+|\w{3} \w{3} \d\d ${YEAR} [^\n]*|\d\d?:\d\d:\d\d\s[AP]M`,
-  'g',
-)
-const words = (text) => text.replace(THESE_DAYS, (time) => '\0'.repeat(time.length)).split(/(\s+)/)
-
-function* textMutations(text, recorded) {
-  const [own, olds] = [words(text), words(recorded)]
-  let start = 0
-  for (const [at, word] of own.entries()) {
-    const put = (other) => text.slice(0, start) + other + text.slice(start + word.length)
-    if (word === olds[at] && /^[^\0]*\w[^\0]*$/.test(word)) {
-      if (/\d/.test(word)) yield ['digit', put(word.replace(/\d(?=\D*$)/, (digit) => (+digit + 1) % 10))]
-      if (/^\d{4}-\d\d-\d\d/.test(word)) yield ['date', put(`1970-01-01${word.slice(10)}`)]
-      if (/[a-z]/i.test(word)) yield ['word', put(word.replace(/[a-z]+/i, 'zebra'))]
-      yield ['word', put('')]
-    }
-    start += word.length
+/** A server with secrets, and with harmless values under names like theirs. `fresh` gets each secret that it makes. */
+function bank(random, fresh) {
+  const secret = (prefix) => {
+    fresh.push(prefix + Array.from({ length: 32 }, () => random(16).toString(16)).join(''))
+    return fresh.at(-1)
   }
-  yield ['word', `${text} (stale)`]
-}
-
-/** Each as its kind, the keys that lead to what is changed, the new value there, and the keys of where it must show. */
-function* mutations(value, recorded, at = []) {
-  const isSame = JSON.stringify(value) === JSON.stringify(recorded)
-  if (at.length > 0) yield ['type', at, value === null ? 0 : null]
-  if (typeof value === 'string') for (const [kind, text] of textMutations(value, recorded)) yield [kind, at, text]
-  else if (typeof value === 'number')
-    yield* [['type', at, String(value)], ...(isSame ? [['digit', at, value + 1]] : [])]
-  else if (typeof value === 'boolean') yield ['word', at, !value]
-  else if (Array.isArray(value)) {
-    yield ['list item', at, [...value, 'extra']]
-    if (value.length > 0) yield ['list item', at, value.slice(1)]
-    if (JSON.stringify(value) !== JSON.stringify(value.toReversed())) yield ['list order', at, value.toReversed()]
-    for (const [index, item] of value.entries()) yield* mutations(item, recorded[index], [...at, index])
-  } else if (value) {
-    yield ['key', [...at, 'extra'], 1]
-    if (at.length === 0) yield ['isError', ['isError'], !value.isError]
-    for (const [key, item] of Object.entries(value)) {
-      yield ['key', [...at, key], undefined]
-      yield* mutations(item, recorded[key], [...at, key])
-    }
+  const now = () => new Date().toISOString()
+  let turn = 0
+  return {
+    login: ({ user }) => ({ user, access_token: secret('tk_'), refresh_token: secret('rt_'), token_type: 'bearer' }),
+    whoami: ({ token }) => `Token ${token} is Dana's, with 3 scopes`,
+    invite: () => `Invite #${10_000 + random(80_000)} made at ${now()}: token=${secret('')} for 2 guests`,
+    accept: ({ token }) => JSON.stringify({ accepted: true, token, seats: 2 }),
+    reset: () => `Open https://bank.example/reset?token=${secret('')}&lang=en within 15 minutes`,
+    charge: () => ({ authorization: 'approved', cents: 1250, key: 'invoice', max_tokens: 4096 }),
+    order: () => ({ id: 7, status: 'approved', engine: 'postgres', note: 'runs on postgres 16' }),
+    settings: () => ({
+      password: 'postgres',
+      db_password: DB_PASSWORD,
+      url: `postgres://app:${encodeURIComponent(DB_PASSWORD)}@db.example:5432/shop`,
+      card: { secret: PIN, last4: 4242 },
+    }),
+    keys: () => {
+      const keys = API_KEYS.map((key, at) => ({ name: `key ${at}`, api_key: key }))
+      return { keys: turn++ % 2 === 0 ? keys : keys.toReversed() }
+    },
+    audit: ({ password }) => `Changed the password ${password} at ${now()}, with ${API_KEYS[0]} (2 tries)`,
   }
 }
 
-const withValue = (value, [key, ...rest], next) =>
-  key === undefined
-    ? next
-    : Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: withValue(value[key], rest, next) })
+async function useBank(call) {
+  await call('whoami', { token: (await call('login', { user: 'dana', password: PASSWORD })).access_token })
+  await call('accept', { token: /token=(\w+)/.exec(await call('invite'))[1] })
+  for (const name of ['reset', 'charge', 'order', 'settings', 'keys']) await call(name)
+  await call('audit', { password: PASSWORD })
+}
 
 const tally = {}
+/** For each form: how many of the changes that the session caught were tried, and how many it caught. */
+const savedTally = { test: { tried: 0, caught: 0 }, scenario: { tried: 0, caught: 0 } }
 const total = () => Object.values(tally).reduce((sum, count) => sum + count, 0)
 
-/** `reset` puts a server's files back before each run. */
-async function mutate(path, server, reset = () => {}) {
+/**
+ * `reset` puts a server's files back before each run. `fixed` and `fresh` are its secrets, and `shuffled` is a tool
+ * whose list comes in any order.
+ */
+async function mutate(path, server, { reset = () => {}, fixed = [], fresh = [], shuffled } = {}) {
   const options = { keepsAnswers: true, beforeStep: async (step) => step === 1 && reset() }
   const { rules } = await learnRules(await readBaseline(path), server, options)
   await changeNotes(path, { addRules: rules, learned: true })
@@ -146,17 +139,38 @@ async function mutate(path, server, reset = () => {}) {
 
   const random = seeded(13)
   const missed = []
+  /** The changes that the saved forms must catch too. */
+  const changes = []
+  const texts = Array.from(run.answers.values(), ({ answer }) => answer.result).join()
+  const repeated = [...fixed, ...fresh].filter((secret) => /\d/.test(secret) && texts.split(secret).length > 2)
   for (const step of recording.steps) {
     const seen = run.answers.get(step.number)
     const result = opened(seen.answer.result)
-    const all = [...mutations(result, opened(step.answer.result))]
+    const isShuffled = shuffled !== undefined && step.name === shuffled
+    const all = [...mutations(result, opened(step.answer.result))].filter(([kind]) => !isShuffled || kind !== 'list order')
     while (all.length > MOST_PER_STEP) all.splice(random(all.length), 1)
-    for (const [kind, at, next] of all) {
+    const changeOf = ([kind, at, next]) => ({
+      number: step.number,
+      seen: { ...seen, answer: { result: closed(withValue(result, at, next)) } },
+      words: `step ${step.number} ${step.name ?? step.method}, ${kind} at ${at.join('.')}: ${JSON.stringify(next)}`,
+    })
+    const outside = all.filter(([, at, next]) => !isInSecret(at.reduce((value, key) => value?.[key], result), next, fixed))
+    while (outside.length > SAVED_PER_STEP) outside.splice(random(outside.length), 1)
+    const ofSecrets = [...secretMutations(result, { fresh, repeated })]
+    changes.push(...[...outside, ...ofSecrets].map(changeOf))
+
+    for (const [kind, at, next] of [...all, ...ofSecrets]) {
+      const change = changeOf([kind, at, next])
       const comparer = new Comparer(recording, notes, recording.revision)
       // Earlier steps matter only for the ids that they hand out.
       for (const { step: number } of run.comparer.links.mappings)
         if (number < step.number) comparer.judge(recording.steps[number - 1], run.answers.get(number))
-      const { verdict } = comparer.judge(step, { ...seen, answer: { result: closed(withValue(result, at, next)) } })
+      const { verdict } = comparer.judge(step, change.seen)
+      tally[kind] = (tally[kind] ?? 0) + 1
+      // An id that is changed where it is handed out shows in the later step that repeats it.
+      const later = recording.steps.slice(step.number)
+      if (kind === 'agreement' && later.some((one) => comparer.judge(one, run.answers.get(one.number)).verdict !== 'same'))
+        continue
       const places = comparer.comparisons
         .get(step.number)
         ?.differences.map(({ beforeAt, afterAt }) => (beforeAt ?? afterAt).slice(1))
@@ -164,12 +178,22 @@ async function mutate(path, server, reset = () => {}) {
       const depth = step.method.endsWith('/list') ? Math.min(at.length, 2) : at.length
       const isThere = (place) =>
         at.slice(0, depth).every((key, nth) => place[nth] === key || (step.method.endsWith('/list') && nth === 1))
-      if (verdict !== 'changed' || !places.some(isThere))
-        missed.push(`step ${step.number}, ${kind} at ${at.join('.')}: ${JSON.stringify(next)}`)
-      tally[kind] = (tally[kind] ?? 0) + 1
+      if (verdict !== 'changed' || !(isShuffled || places.some(isThere))) missed.push(change.words)
     }
   }
   expect(missed).toEqual([])
+
+  for (const [form, save] of Object.entries({ test: asTest, scenario: asScenario })) {
+    if (form === 'scenario' && !IS_WHOLE) continue
+    const { text, failures } = await save(path, run)
+    const told = [...fixed, ...fresh].filter((secret) => /\d/.test(secret) && text.includes(secret))
+    expect.soft(told, `the secrets in the ${form}`).toEqual([])
+    expect.soft(failures(), `the ${form}, on the unchanged answers`).toEqual([])
+    const passed = changes.filter((change) => failures(change).length === 0).map(({ words }) => words)
+    expect.soft(passed.join('\n'), `what the ${form} misses`).toBe('')
+    savedTally[form].tried += changes.length
+    savedTally[form].caught += changes.length - passed.length
+  }
 }
 
 test('a server of stable and varying values: each change is caught, and no unchanged run fails', async ({ box }) => {
@@ -189,6 +213,12 @@ test('a server of stable and varying values: each change is caught, and no uncha
     }
   }
 }, 180_000)
+
+test('a server with secrets: each change outside them is caught, and each keeps its shape and its places', async ({ box }) => {
+  const fresh = []
+  const server = await stage(box, bank(seeded(2), fresh), useBank)
+  await mutate(server.path, server.server, { fresh, shuffled: 'keys', fixed: [PASSWORD, DB_PASSWORD, encodeURIComponent(DB_PASSWORD), String(PIN), ...API_KEYS] })
+})
 
 test('server-everything: each change is caught', async ({ box }) => {
   const server = nodeServer('everything', official('everything'))
@@ -216,7 +246,7 @@ test('server-memory: each change is caught', async ({ box }) => {
     await call('search_nodes', { query: 'rain' })
     await call('read_graph')
   })
-  await mutate(path, server, () => rmSync(env.MEMORY_FILE_PATH))
+  await mutate(path, server, { reset: () => rmSync(env.MEMORY_FILE_PATH) })
 })
 
 test('server-filesystem: each change is caught', async ({ box }) => {
@@ -235,7 +265,7 @@ test('server-filesystem: each change is caught', async ({ box }) => {
 })
 
 test('that was more than a thousand changes, of every kind', () => {
-  if (process.env.FIGURES) console.log(total(), tally)
+  if (process.env.FIGURES) console.log(total(), tally, savedTally)
   expect(total()).toBeGreaterThan(1000)
-  expect(Object.keys(tally).sort().join()).toBe('date,digit,envelope,isError,key,list item,list order,type,word')
+  expect(Object.keys(tally).sort().join()).toBe('agreement,date,digit,envelope,isError,key,list item,list order,shape,type,word')
 })
