@@ -2,12 +2,13 @@
 import type { JsonText } from './json/text'
 import type { Verdict } from './verdict'
 
-export type FaultKind = 'crash' | 'hang' | 'internal-error' | 'invalid-accepted' | 'bad-output'
+export type FaultKind = 'crash' | 'hang' | 'internal-error' | 'injection' | 'invalid-accepted' | 'bad-output'
 
 export const FAULT_TITLES: Record<FaultKind, string> = {
   crash: 'Crash',
   hang: 'Hang',
   'internal-error': 'Internal error',
+  injection: 'Unescaped input',
   'invalid-accepted': 'Invalid input accepted',
   'bad-output': 'Bad output',
 }

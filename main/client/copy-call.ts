@@ -7,7 +7,8 @@ import { fill } from '@shared/variables'
 import { requestText } from '../protocol/messages'
 import type { Connection } from './connection'
 
-export function asCommand({ name, environment }: Server, method: string, params: JsonText): string {
+/** `secrets` names the `${env:…}` in the params that stand for secrets. Any other is the user's own text. */
+export function asCommand({ name, environment }: Server, method: string, params: JsonText, secrets: string[] = []): string {
   const given = member(params, 'arguments') ?? '{}'
   const args = given === '{}' ? [] : ['--args', given]
   const subject = stringAt(params, method === 'resources/read' ? 'uri' : 'name') ?? ''
@@ -16,18 +17,26 @@ export function asCommand({ name, environment }: Server, method: string, params:
   // A name that begins with a dash would be taken for a flag.
   const words = verb && !subject.startsWith('-') ? [verb, subject, ...args] : ['send', frame]
   if (environment !== undefined) words.push(`--environment=${environment}`)
-  return commandLine(['wirescope', ...words, ...(name.startsWith('-') ? [`--server=${name}`] : ['--server', name])])
+  words.push(...(name.startsWith('-') ? [`--server=${name}`] : ['--server', name]))
+  return ['wirescope', ...words].map((word) => withSecrets(word, secrets)).join(' ')
 }
 
 /** One shell word, in which each `${…}` of ours is a `"$NAME"` of the shell's. */
-function withVariables(text: string): string {
+function withVariables(text: string, isOurs = (_variable: string): boolean => true): string {
   const shellName = (variable: string): string => variable.replace(/^\w+:/, '').replace(/\W+/g, '_').toUpperCase()
   // NUL marks both ends of each variable, so the pieces at odd places are the variables.
-  const pieces = fill(text, (variable) => `\0${shellName(variable)}\0`).split('\0')
+  const pieces = fill(text, (variable) => (isOurs(variable) ? `\0${shellName(variable)}\0` : undefined)).split('\0')
   return pieces.map((piece, at) => (at % 2 === 1 ? `"$${piece}"` : piece && commandLine([piece]))).join('')
 }
 
-export function asCurl(connection: Connection, method: string, params: JsonText): string {
+function withSecrets(word: string, secrets: string[]): string {
+  if (!secrets.some((name) => word.includes(`\${env:${name}}`))) return commandLine([word])
+  // A secret that was a number is given without quotes.
+  const text = word.replace(/"(\$\{env:\w+\}):number"/g, '$1')
+  return withVariables(text, (variable) => secrets.includes(variable.slice('env:'.length)))
+}
+
+export function asCurl(connection: Connection, method: string, params: JsonText, secrets: string[] = []): string {
   const { server } = connection
   if (server.transport === 'stdio' || !connection.isOpen || connection.transport.kind !== 'http') {
     throw new UserError('curl can only repeat a call to a connected Streamable HTTP server.')
@@ -39,8 +48,8 @@ export function asCurl(connection: Connection, method: string, params: JsonText)
   }
   return [
     `curl -N -g ${withVariables(server.url)}`,
-    ...Object.entries(fixed).map(([name, value]) => commandLine(['-H', `${name}: ${value}`])),
+    ...Object.entries(fixed).map(([name, value]) => `-H ${withSecrets(`${name}: ${value}`, secrets)}`),
     ...Object.entries(server.headers ?? {}).map(([name, value]) => `-H ${withVariables(`${name}: ${value}`)}`),
-    commandLine(['--data-raw', connection.draft(method, params)]),
+    `--data-raw ${withSecrets(connection.draft(method, params), secrets)}`,
   ].join(' \\\n  ')
 }

@@ -6,10 +6,11 @@ import { UserError } from '@shared/errors'
 import type { Memory, MemoryChange } from '@shared/ipc/servers'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
+import { forgetSecrets, ownersLike } from './vault'
 
 const MOST_EARLIER = 20
 /** Longer texts, such as an attached file, can still be reopened from the traffic. */
-const LONGEST_KEPT = 256 * 1024
+export const LONGEST_KEPT = 256 * 1024
 
 const schema = z.looseObject({
   draft: z.string().optional(),
@@ -22,6 +23,9 @@ const digest = (text: string): string => createHash('sha256').update(text).diges
 const folderOf = (serverId: string): string => dataPath('calls', digest(serverId))
 const file = (serverId: string, subject: string): StoredFile<Memory> =>
   storedFile(`${folderOf(serverId)}/${digest(subject)}.json`, schema)
+
+/** The name under which the secret store has the secrets of a subject's texts. */
+export const secretsOwner = (serverId: string, subject: string): string => `calls:${digest(serverId)}:${digest(subject)}`
 
 export const readMemory = (serverId: string, subject: string): Promise<Memory> => file(serverId, subject).read()
 
@@ -42,5 +46,7 @@ export function changeMemory(serverId: string, subject: string, change: MemoryCh
   })
 }
 
-export const forgetMemory = (serverId: string): Promise<void> =>
-  rm(folderOf(serverId), { recursive: true, force: true })
+export async function forgetMemory(serverId: string): Promise<void> {
+  await rm(folderOf(serverId), { recursive: true, force: true })
+  for (const owner of await ownersLike(`calls:${digest(serverId)}:`)) await forgetSecrets(owner)
+}

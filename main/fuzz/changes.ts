@@ -3,7 +3,7 @@ import { amountOf, fits } from '@shared/form/flatten'
 import { itemSchema, type Shape, shapeOf } from '@shared/form/shape'
 import { asArray, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { integerRange, jsonNumber, nearestToZero } from './numbers'
-import { EDGE_TEXTS, FORMAT_TEXTS, LONGEST_TEXT } from './texts'
+import { EDGE_TEXTS, FORMAT_TEXTS, LONGEST_TEXT, QUOTE_TEXT } from './texts'
 
 export type Path = Array<string | number>
 
@@ -65,7 +65,7 @@ function textEdges({ keywords, format, isBase64 }: Shape & { kind: 'string' }): 
   const formatted = FORMAT_TEXTS.get(isBase64 ? 'base64' : (format ?? ''))
   const least = amountOf(keywords, 'minLength')
   return [
-    ...fitting(...(formatted ?? [])),
+    ...fitting(...(formatted ?? [QUOTE_TEXT])),
     ...lengthEdges(least, amountOf(keywords, 'maxLength'), LONGEST_TEXT, (length) => 'x'.repeat(length)),
     ...(keywords.has('pattern')
       ? breaking('pattern', ...['!', 'x', '0'].map((mark) => mark.repeat(Math.min(least || 1, LONGEST_TEXT))))

@@ -6,6 +6,7 @@ import { textView } from '../protocol/call-views'
 import { validate } from '../schema/validate'
 import { describeChange } from './changes'
 import type { Input } from './inputs'
+import { type Breakage, breakageIn } from './syntax-errors'
 import type { Tool } from './tool'
 
 export interface Symptom {
@@ -18,6 +19,7 @@ export interface Symptom {
   words?: string
   /** The end of it, after a crash. */
   stderr?: string
+  breakage?: Breakage
 }
 
 /** `unjudged` is a call that says nothing of its arguments, such as one that met a rate limit. */
@@ -56,12 +58,35 @@ function outputProblem({ outputSchema }: Tool, result: string): Reaction | undef
   return symptom('bad-output', message, problem.pointer.replace(/\/\d+(?=\/|$)/g, '/*'))
 }
 
-export function reactionTo(tool: Tool, { change }: Input, result: RequestResult): Reaction {
+/** All that an answer says: a result's text and structured content, or an error's message and data. */
+export function saidIn(result: RequestResult): string {
+  if (result.status === 'failed') return result.message
+  const parts =
+    result.status === 'result'
+      ? [textView(result.json), member(result.json, 'structuredContent')]
+      : [stringAt(result.json, 'message'), member(result.json, 'data')]
+  return parts.filter(Boolean).join('\n')
+}
+
+function syntaxSymptom(tool: Tool, { args }: Input, result: RequestResult): Symptom | undefined {
+  const said = saidIn(result)
+  const breakage = breakageIn(said, tool, args)
+  if (!breakage) return undefined
+  const { language, words, places } = breakage
+  const names = places.map((place) => `"${place}"`).join(' or ')
+  const message = `It puts ${names} into ${language.name} as it is, and answered with a syntax error: ${said}`
+  return { kind: 'injection', detail: language.name, words, message, breakage }
+}
+
+export function reactionTo(tool: Tool, input: Input, result: RequestResult): Reaction {
+  const { change } = input
   const outcome = outcomeOf(result)
   const status = result.httpStatus ?? 0
   if ([401, 403, 429].includes(status) || outcome === 'cancelled') return 'unjudged'
   if (outcome === 'lost' && status < 400) return symptom('crash', wordsOf(result))
   if (outcome === 'timeout') return symptom('hang', wordsOf(result))
+  const injection = syntaxSymptom(tool, input, result)
+  if (injection) return injection
   if (result.status === 'failed') {
     if (status >= 500) return symptom('internal-error', result.message, `HTTP ${status}`)
     return status >= 400 ? 'refused' : 'unjudged'

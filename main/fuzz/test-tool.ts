@@ -9,7 +9,8 @@ import { withValue } from './changes'
 import { edgeInputs, type Input } from './inputs'
 import { argumentsOf, type Fault, reproduce } from './reproduce'
 import { isSame } from './shrink'
-import { isAlike, isFatal, isSymptom, type Symptom, wordsOf } from './symptoms'
+import { isAlike, isFatal, isSymptom, type Reaction, saidIn, type Symptom, wordsOf } from './symptoms'
+import { isUnrelated } from './syntax-errors'
 import type { Tool } from './tool'
 
 export interface ToolReport extends Omit<TestedTool, 'tool' | 'control' | 'faults'> {
@@ -165,13 +166,25 @@ export class ToolTest {
     let input: Input | undefined = given
     for (const known of spent) if (input && this.mayMeet(input, known)) input = this.without(input, known)
     if (!input || !this.isNew(input)) return false
-    const { reaction } = await this.call(input)
+    const reaction = await this.reactionTo(input)
     this.report.sent[input.validity]++
     this.options.onProgress?.(this.sentCount / this.options.runs)
     if (reaction === 'accepted' && input.validity === 'valid') this.report.accepted++
     if (reaction === 'unjudged') this.unjudged++
     if (isSymptom(reaction)) await this.investigate(input, reaction)
     return true
+  }
+
+  /** A syntax error counts only if the same call without its signs does not get it too. */
+  private async reactionTo(input: Input): Promise<Reaction> {
+    const { reaction, result } = await this.call(input)
+    const breakage = isSymptom(reaction) ? reaction.breakage : undefined
+    if (!breakage || this.known.some(({ fault }) => isAlike(reaction, fault.symptom))) return reaction
+    const { result: other } = await this.call({ args: breakage.harmless, validity: 'doubtful' })
+    const isError = result.status !== 'result' || result.isError
+    if (isUnrelated(breakage, saidIn(result), saidIn(other), isError)) this.tool.excused.add(breakage.language.name)
+    // A fault is looked into from the last call, so that must be this input's.
+    return (await this.call(input)).reaction
   }
 
   private differences(args: JsonObject): string[] {

@@ -15,12 +15,15 @@ type Judgement = Validation & { validity: Validity }
 
 export interface Tool {
   name: string
+  description: string
   schema: JsonObject
   outputSchema?: JsonText
   /** What the user gave, over a sample of the required arguments. Other inputs are made from it, and shrunk towards it. */
   control: JsonObject
   /** Has the optional arguments too. */
   sample: JsonObject
+  /** The languages whose syntax error it gives for harmless inputs too, so that this shows nothing. */
+  excused: Set<string>
   /** Why the control is not known to be valid. */
   problem?: string
   /** Throws a UserError when the schema cannot be applied. */
@@ -57,6 +60,8 @@ export function toolOf(definition: JsonText, given: JsonObject): Tool {
   const judge = judgeOf(schema)
   const tool = {
     name: stringAt(definition, 'name') ?? '',
+    description: stringAt(definition, 'description') ?? '',
+    excused: new Set<string>(),
     schema,
     outputSchema: isObjectText(output) ? output : undefined,
     judge(args: JsonObject): Judgement {

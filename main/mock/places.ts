@@ -4,9 +4,17 @@
  */
 import { idKey } from '@shared/envelope'
 import type { JsonText } from '@shared/json/text'
+import type { Sent } from './marks'
 
-/** How far one client has come: by call, how often it has been answered. */
-export type Place = Map<string, number>
+/** How far one client has come. */
+export interface Place {
+  /** By call, how often it has been answered. */
+  served: Map<string, number>
+  /** What it has sent in the place of an export's marks. */
+  secrets: Sent
+}
+
+export const newPlace = (): Place => ({ served: new Map(), secrets: new Map() })
 
 interface Client {
   info: JsonText
@@ -36,7 +44,7 @@ export class Places {
     const previousId = idKey(String(Number(id) - 1))
     const senders = this.clients.filter(isSender)
     const known = senders.findLast(({ ids }) => ids.has(previousId)) ?? senders.at(-1)
-    const client = known ?? { info, place: new Map(), ids: new Set<string>(), lastId: id }
+    const client = known ?? { info, place: newPlace(), ids: new Set<string>(), lastId: id }
     if (client.ids.size < MOST_IDS) client.ids.add(key)
     client.lastId = id
     this.clients = [...this.clients.filter((other) => other !== client), client].slice(-MOST_CLIENTS)

@@ -12,6 +12,7 @@ import type { Connection } from '../client/connection'
 import { connectionTo } from '../config/connect'
 import type { Ask } from '../config/variables'
 import { testTools } from '../fuzz'
+import { type GivenSecrets, givenSecrets } from '../fuzz/given-secrets'
 import type { Fault } from '../fuzz/reproduce'
 import type { ToolReport } from '../fuzz/test-tool'
 import { type FaultFile, writeFault } from '../fuzz/to-scenario'
@@ -29,7 +30,7 @@ type Mask = (text: string) => string
 export interface GenerateHooks extends LogHooks {
   /** How a scenario can name the server, when the target is a whole definition. */
   savedAs?: { server?: string; config?: string }
-  /** Told of each tool as it ends. Its arguments are exact, and `mask` takes the server's secrets out of them. */
+  /** Told of each tool as it ends. Its arguments are exact but for the secrets that were given, and `mask` takes the server's secrets out of them. */
   onTool?(tool: TestedTool, mask: Mask): Promise<void>
 }
 
@@ -55,14 +56,14 @@ function serverInScenario({ server, config }: GenerateHooks['savedAs'] = {}, out
   return objectOf({ name: server, config: config && relative(out, config).replaceAll(sep, '/') })
 }
 
-function plainFault(fault: Fault, file: FaultFile | undefined, shorten: Mask): FoundFault {
+function plainFault(fault: Fault, file: FaultFile | undefined, shorten: Mask, { hide }: GivenSecrets): FoundFault {
   const { kind, message, stderr } = fault.symptom
   return {
     kind,
     message: shorten(message),
     stderr: stderr && shorten(stderr),
-    calls: fault.inputs.map(({ args, validity }) => ({ args: printJson(args), validity })),
-    original: printJson(fault.original.args),
+    calls: fault.inputs.map(({ args, validity }) => ({ args: printJson(hide(args)), validity })),
+    original: printJson(hide(fault.original.args)),
     reproduced: fault.isReproduced,
     shrunk: fault.isShrunk,
     scenario: file?.path,
@@ -101,25 +102,27 @@ export const generate = operation({
     const settings = { ...connecting, ask: connecting.ask && askingOnce(connecting.ask), onLog }
     const reconnect = (): Connection => connectionTo(withTimeToStart(server), session, settings)
     const mask: Mask = (text) => session.masker.text(text)
-    const shorten: Mask = (text) => mask(text).slice(0, LONGEST_MESSAGE)
+    const given = asObject(parseJson(input.arguments ?? '{}'))
     const tools: TestedTool[] = []
     const verdicts: Verdict[] = []
 
-    async function save(report: ToolReport, fault: Fault): Promise<FaultFile | undefined> {
+    async function save(report: ToolReport, fault: Fault, secrets: GivenSecrets): Promise<FaultFile | undefined> {
       try {
-        return out === undefined ? undefined : await writeFault(out, report, fault, serverInScenario(savedAs, out))
+        if (out === undefined) return undefined
+        return await writeFault(out, report, fault, secrets, serverInScenario(savedAs, out))
       } catch (error) {
         verdicts.push(notBegun(messageOf(error)))
         return undefined
       }
     }
 
-    async function onReport(report: ToolReport): Promise<void> {
+    async function onReport(report: ToolReport, secrets: GivenSecrets): Promise<void> {
+      const shorten: Mask = (text) => secrets.redact(mask(text)).slice(0, LONGEST_MESSAGE)
       const { tool, outcome, hasBadControl, notes, sent, accepted } = report
       const faults: FoundFault[] = []
-      for (const fault of report.faults) faults.push(plainFault(fault, await save(report, fault), shorten))
+      for (const fault of report.faults) faults.push(plainFault(fault, await save(report, fault, secrets), shorten, secrets))
       const problem = report.problem && shorten(report.problem)
-      const control = printJson(tool.control)
+      const control = printJson(secrets.hide(tool.control))
       const tested = { tool: tool.name, outcome, problem, hasBadControl, notes, sent, accepted, control, faults }
       tools.push(tested)
       verdicts.push(verdictOfTool(tested, tool.problem !== undefined))
@@ -129,8 +132,9 @@ export const generate = operation({
     const connection = reconnect()
     try {
       await open(connection, context)
-      const given = asObject(parseJson(input.arguments ?? '{}'))
-      await testTools(connection, { tools: input.tools, given, seed, runs, signal, onProgress, reconnect, onReport })
+      const secrets = await givenSecrets(given, session.masker.secrets)
+      const options = { tools: input.tools, given, seed, runs, signal, onProgress, reconnect }
+      await testTools(connection, { ...options, onReport: (report) => onReport(report, secrets) })
     } catch (error) {
       if (!isServersFault(error)) throw error
       requireSignedIn(connection, error.message)

@@ -7,6 +7,7 @@ import type { Emit } from '@shared/ipc'
 import type { CallProgress, CallRequest, CopyForm } from '@shared/ipc/connections'
 import { prettyJson } from '@shared/json/format'
 import { elements, type JsonText, member, stringAt } from '@shared/json/text'
+import { parseJson, printJson } from '@shared/json/value'
 import { isFailure } from '@shared/outcome'
 import type { OutputLine, Presented } from '@shared/presented'
 import { makeCall } from '../client/call'
@@ -19,6 +20,7 @@ import { batched } from '../util/batched'
 import type { Apps } from './apps'
 import { OutputTail } from './call-output'
 import type { Connections } from './connections'
+import { redactorForTyped } from './file-secrets'
 import { Jobs } from './jobs'
 import type { LiveServer } from './live-server'
 import { Viewer } from './viewer/viewer'
@@ -117,9 +119,16 @@ export class LiveCalls {
 
   async copy(serverId: string, form: CopyForm, method: string, params: JsonText): Promise<string> {
     if (form === 'json') return prettyJson(requestText('1', method, params))
+    const { replaceSecrets, variableFor } = await import('../redact/for-file')
+    const variables = new Map<string, string>()
+    const safe = replaceSecrets(parseJson(params), await redactorForTyped(), (secret, key, isNumber) => {
+      return `\${env:${variableFor(secret, key, variables)}}${isNumber ? ':number' : ''}`
+    })
+    const shown = variables.size > 0 ? printJson(safe) : params
+    const secrets = [...variables.keys()]
     return form === 'curl'
-      ? asCurl(this.connections.connected(serverId).connection, method, params)
-      : asCommand(serverById(await listServers(), serverId), method, params)
+      ? asCurl(this.connections.connected(serverId).connection, method, shown, secrets)
+      : asCommand(serverById(await listServers(), serverId), method, shown, secrets)
   }
 
   load(serverId: string, run: LoadRun): Promise<LoadProgress> {

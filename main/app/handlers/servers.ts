@@ -2,11 +2,11 @@ import { z } from 'zod'
 import { CONFIG_HOSTS } from '@shared/import'
 import { MAX_CONFIG_BYTES } from '@shared/limits'
 import type { SavedServer } from '@shared/server'
-import { changeMemory, readMemory } from '../../config/memory'
 import { changeSecrets, listSecrets, unsealText } from '../../config/secrets'
 import { serverSchema } from '../../config/server-schema'
 import { addServers, duplicateServer, listServers, previewServers, serverById } from '../../config/servers'
 import { chooseFallback, keeping } from '../../config/vault'
+import { changeRemembered, readRemembered } from '../../workspace/remembered'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 
@@ -52,6 +52,6 @@ export function serveServers(workspace: Workspace): void {
     changeSecrets(await saved(id), changes),
   )
   handle('secrets.reveal', [text, text], async (id, sealed) => unsealText(await saved(id), sealed))
-  handle('memory.read', [text, text], readMemory)
-  handle('memory.change', [text, text, memoryChange], changeMemory)
+  handle('memory.read', [text, text], readRemembered)
+  handle('memory.change', [text, text, memoryChange], changeRemembered)
 }
