@@ -18,8 +18,9 @@ import type { IncomingCall } from '../server/behaviour'
 import type { HttpServing } from '../server/http'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { type Ask, listedIn, type SessionSteps, type Step, withToolList } from '../session/step'
+import { type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
 import { append } from '../util/append'
+import { asideSteps } from './aside-lists'
 import { greetingOf } from './greeting'
 import { conflictsOf, type Sent, sentFor, withValues } from './marks'
 import { Misses } from './miss'
@@ -84,10 +85,12 @@ const filledReply = (reply: Reply, sent: Sent): Reply =>
 
 /** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
 export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
-  const steps = withToolList(recording)
+  const asides = asideSteps(recording)
+  const asideMethods = new Set(asides.map(({ method }) => method))
+  const steps = [...asides, ...recording.steps.filter(({ method }) => !asideMethods.has(method))]
   const { byKey, redacted, unfinished } = indexOf(steps)
   if (byKey.size === 0) throw new UserError(`${recording.path} has no answered calls, so there is nothing to serve.`)
-  const { info, capabilities, instructions } = greetingOf(recording)
+  const { info, capabilities, instructions } = greetingOf({ ...recording, steps })
   const from = recording.revision ?? NEWEST_LEGACY_REVISION
   const listed = listedIn(steps, 'tools')
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
@@ -115,7 +118,8 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
 
     async function handle(call: IncomingCall): Promise<Reply> {
       const { method, isModern } = call
-      const { served, secrets } = placed.get(idKey(call.id)) ?? ownPlace
+      const place = placed.get(idKey(call.id)) ?? ownPlace
+      const { served, secrets } = place
       const known = tasks.get(stringAt(call.params, 'taskId'))
       if (known) return method === 'tasks/result' ? known.reply : { result: known.task }
       const params = logicalParams(method, call.params)
@@ -125,7 +129,11 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
       const [key, sent] = exact === undefined ? keyAmongRedacted(method, params, secrets) : [exact, secrets]
       const count = served.get(key) ?? 0
       // Repeats are answered in their recorded order, and then with the last answer.
-      const match = byKey.get(key)?.[count] ?? byKey.get(key)?.at(-1)
+      const answers = byKey.get(key) ?? []
+      // Nobody knows how often a client lists, so a list that was read aside is served as it was at the client's step.
+      const match = asideMethods.has(method)
+        ? (answers.findLast(({ step }) => step.number <= place.lastStep) ?? answers[0])
+        : (answers[count] ?? answers.at(-1))
       const asking = match ? undefined : unfinished.get(key)
       if (asking) await playAlong(asking, call, from, sent, options)
       if (!match && ALWAYS_FINE.has(method)) return { result: '{}' }
@@ -135,6 +143,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
         return errorReply(code, message)
       }
       served.set(key, count + 1)
+      if (!asideMethods.has(method)) place.lastStep = Math.max(place.lastStep, match.step.number)
 
       await playAlong(match.step, call, from, sent, options)
       const answer = match.step.isRedacted ? filledReply(match.answer, sent) : match.answer

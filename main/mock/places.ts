@@ -10,11 +10,13 @@ import type { Sent } from './marks'
 export interface Place {
   /** By call, how often it has been answered. */
   served: Map<string, number>
+  /** The number of the latest step that it has been answered from. */
+  lastStep: number
   /** What it has sent in the place of an export's marks. */
   secrets: Sent
 }
 
-export const newPlace = (): Place => ({ served: new Map(), secrets: new Map() })
+export const newPlace = (): Place => ({ served: new Map(), lastStep: 0, secrets: new Map() })
 
 interface Client {
   info: JsonText

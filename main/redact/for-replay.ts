@@ -62,13 +62,15 @@ export interface ReplayFiles extends Watch {
   run?: string
   /** The secrets that the run knew of. */
   secrets?: string[]
+  /** What the comparison found: the value of each mark, and the values that could not be their mark's. */
+  marks?: { values: Map<string, Json>; refused?: Set<string> }
 }
 
 /**
  * A redactor that has studied both sessions. It takes out what an export would, by the paths that the baseline was
  * exported with, and whatever stands in the run where the baseline has a mark, which keeps that mark.
  */
-export async function redactorForReplay({ baseline, run, secrets = [], ...watch }: ReplayFiles): Promise<Redactor> {
+export async function redactorForReplay({ baseline, run, secrets = [], marks, ...watch }: ReplayFiles): Promise<Redactor> {
   using baselineReader = new SessionReader(baseline)
   const { redaction = { tokens: true, paths: [] } } = baselineReader.header
   redaction.paths.forEach(checkPath)
@@ -78,6 +80,15 @@ export async function redactorForReplay({ baseline, run, secrets = [], ...watch 
   using runReader = new SessionReader(run)
   await studySession(runReader, redactor, watch)
   if (!redactor.found.hasSeenMarks) return redactor
+  for (const [mark, value] of marks?.values ?? []) {
+    const scalars = scalarsOf(value)
+    for (const scalar of scalars) redactor.found.addBehindMark(scalar, scalars.length === 1 ? mark : undefined)
+  }
+  // With the baseline's mark, such a value would look like no change.
+  for (const value of marks?.refused ?? []) {
+    const secret = redactor.found.add(value, 'redacted in the baseline')
+    if (secret.number === 0) redactor.found.mark(secret)
+  }
   const recorded = await readSteps(baseline, watch)
   const now = await readSteps(run, watch)
   for (const step of recorded.steps) {

@@ -4,7 +4,7 @@
  */
 import { finder } from '@shared/diff/jsonpath'
 import { type Address, childrenOf } from '@shared/diff/path'
-import { literal, type Span, templateOf, VALUE, wholeMatch } from '@shared/diff/template'
+import { isHolePiece, literal, piecesOf, type Span, templateOf, VALUE, wholeMatch } from '@shared/diff/template'
 import { asString, isJsonNumber, type Json } from '@shared/json/value'
 import type { MarkShapes, Rule } from '@shared/replay'
 import { markedType, REDACTED } from '@shared/secrets'
@@ -14,9 +14,8 @@ import { shapeOfSecret } from './shapes'
 
 /** A secret that is new on every run may begin with `sk_live_` or `v1.`. A longer run may be a part that is not new. */
 const FORMAT_WORD = /^(?:[A-Za-z]{1,8}|[A-Za-z\d]{1,3})$/
-const PIECES = /\{\{|\{[^{}]*\}?|[^{]+/g
 
-type TextRule = Rule & { rule: 'template' | 'link' }
+type TextRule = Extract<Rule, { rule: 'template' | 'link' }>
 type Part = Span & { written: string }
 
 /** One answer as the rules see it, before and after it was redacted. */
@@ -33,7 +32,6 @@ interface SecretText {
   holes: Part[]
 }
 
-const isHole = (piece: string): boolean => /^\{[^{]/.test(piece)
 const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end
 const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end
 
@@ -80,15 +78,14 @@ function applyRule(rule: TextRule, { text, secrets, holes: allHoles }: SecretTex
   if (rule.template === undefined && !('value' in rule)) return undefined
   const template = templateOf(rule)
   const [, opening = '', body = '', closing = ''] = /^(…|\.\.\.)?([^]*?)(…|\.\.\.)?$/.exec(rule.template ?? VALUE) ?? []
-  const pieces: string[] = body.match(PIECES) ?? []
+  const pieces = piecesOf(body)
   const lengthOf = (some: string[]): number => some.join('').replaceAll('{{', '{').length
-  const lead = lengthOf(pieces.slice(0, pieces.findIndex(isHole)))
-  const trail = lengthOf(pieces.slice(pieces.findLastIndex(isHole) + 1))
-  const hasPlainContext = rule.rule === 'template' || pieces.filter(isHole).length === 1
-  const spellings = (template.core.match(PIECES) ?? []).filter(isHole)
+  const lead = lengthOf(pieces.slice(0, pieces.findIndex(isHolePiece)))
+  const trail = lengthOf(pieces.slice(pieces.findLastIndex(isHolePiece) + 1))
+  const hasPlainContext = rule.rule === 'template' || pieces.filter(isHolePiece).length === 1
   let changed: TextRule | undefined
   for (const match of template.matchesIn(text, rule.match)) {
-    const holes = match.holes.map(({ start, end }, at) => ({ start, end, written: spellings[at] ?? '' }))
+    const holes = match.holes
     allHoles.push(...holes)
     const quoted = { start: match.start - lead, end: match.end + trail }
     const touched = secrets.filter((secret) => overlap(secret, quoted))
@@ -105,7 +102,7 @@ function applyRule(rule: TextRule, { text, secrets, holes: allHoles }: SecretTex
     const inner = { start: match.start, end: match.end, written: rule.rule === 'link' ? VALUE : core }
     const outer = hidden.filter((part) => !overlap(part, match))
     const whole = `${opening}${written(text, { start, end }, [inner, ...outer])}${closing}`
-    changed = { ...rule, template: whole === VALUE ? rule.template : whole }
+    changed = whole === VALUE ? { ...rule } : { ...rule, template: whole }
     if (changed.rule === 'link' && changed.value !== undefined) changed.value = core
     if (start < quoted.start || end > quoted.end) changed.match = undefined
   }

@@ -18,7 +18,7 @@ import { describe } from './describe'
 import { DetailLimit } from './detail-limit'
 import { documentOf, type Seen, type View } from './document'
 import { Links } from './links'
-import { fitsRedacted, markRedacted, trustUntypedMarks } from './redacted'
+import { Marks, trustUntypedMarks } from './redacted'
 import {
   appliesTo,
   applyKeys,
@@ -43,11 +43,14 @@ type Counts = Pick<Judgement, 'values' | 'unchecked'>
 
 export interface Comparison extends Sides {
   differences: Difference[]
+  /** Why a secret is among them. */
+  reason?: string
 }
 
 /** Holds the answers of one run against those of a session, in the order in which they come. */
 export class Comparer {
   readonly links: Links
+  readonly marks: Marks
   readonly view: View
   /** The comparison of each step whose differences are listed, and with `keepsAll`, of each that had something excused. */
   readonly comparisons = new Map<number, Comparison>()
@@ -58,17 +61,17 @@ export class Comparer {
   /** The rules for any step are under `undefined`. */
   private readonly rulesByStep = new Map<number | undefined, RuleEntry[]>()
   private readonly trustedIdsByStep: Map<number, Set<string>>
-  private sentMarks: Set<string> | undefined
 
   constructor(
     readonly recording: SessionSteps,
-    notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications'>,
+    notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications' | 'marks'>,
     otherRevision: string | undefined,
     private readonly keepsAll = false,
     keepsDifferences = keepsAll,
   ) {
     this.limit = keepsDifferences ? undefined : new DetailLimit()
     this.links = new Links(recording.steps)
+    this.marks = new Marks(notes.marks)
     this.trustedIdsByStep = notes.learned ? new Map() : handedOut(recording.steps)
     this.view = {
       acrossEras: (recording.revision === MODERN_REVISION) !== (otherRevision === MODERN_REVISION),
@@ -100,6 +103,7 @@ export class Comparer {
     }
     const isIdentical = this.isIdentical(step, seen)
     const judgement = orFailed(() => {
+      if (step.isRedacted) this.marks.takeSent(step.params, seen)
       const recorded = documentOf(step.method, step, this.view)
       const now = isIdentical ? recorded : documentOf(step.method, seen, this.view)
       const comparison = this.compare(step, recorded, now, seen.period, step.isRedacted || seen.isRedacted)
@@ -108,24 +112,26 @@ export class Comparer {
     // An answer that is too deep to be read still counts, as one value, when its text is the same.
     if (judgement.verdict === 'failed' && rules.length === 0 && isIdentical)
       return { verdict: 'same', values: { ...noValues(), compared: 1 } }
-    if (judgement.differences?.length) judgement.reason = newErrorOf(step, seen)
+    if (judgement.differences?.length) judgement.reason = newErrorOf(step, seen) ?? judgement.reason
     return judgement
   }
 
   /** Holds any two documents against each other, under the rules for this step. */
   compare(step: Step, recorded: JsonObject, now: JsonObject, period?: Period, isRedacted = false): Comparison {
-    const rules = this.rulesFor(step)
-    const sides = arrangedSides(step, recorded, now, rules, this.links)
-    const options = { ...exactOptions(), isAlike: isRedacted ? fitsRedacted : undefined }
+    const own = this.rulesFor(step)
+    const revealed = isRedacted ? this.marks.reveal(recorded, now, own) : undefined
+    const rules = revealed?.rules ?? own
+    const sides = arrangedSides(step, revealed?.before ?? recorded, revealed?.after ?? now, rules, this.links)
+    const options = { ...exactOptions(), isAlike: revealed && this.marks.areAlike }
     const mask = (): [JsonObject, JsonObject] => {
       if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
-      if (isRedacted) markRedacted(step, sides, this.links, (mark) => this.isSent(mark))
       for (const link of rules.filter(isOfKind('link'))) applyLink(link, step, sides, this.links, period)
       const trusted = this.trustedIdsByStep.get(step.number)
       if (trusted) mapOnTrust(step, trusted, sides, this.links)
       this.links.markRepeats(step, sides)
       for (const template of rules.filter(isOfKind('template'))) applyTemplate(template, sides, period)
       for (const keys of rules.filter(isOfKind('keys'))) applyKeys(keys, sides)
+      revealed?.mark(sides)
       const before = sides.before.masked(this.links.keyIn(sides.after))
       const after = sides.after.masked()
       const list = listNameOf(step.method)
@@ -137,7 +143,8 @@ export class Comparer {
     }
     const complaint = 'a regex or a template takes too long on this answer. Make it simpler.'
     const [before, after] = rules.some(canBeSlow) ? withTimeLimit(PATTERN_MS, complaint, mask) : mask()
-    return { ...sides, differences: withoutRepeats(diff(before, after, options), sides.after.twins) }
+    const differences = withoutRepeats(diff(before, after, options), sides.after.twins)
+    return { ...sides, differences, reason: revealed?.explain(differences) }
   }
 
   /** `more` are failures that were found in some other way. */
@@ -160,6 +167,7 @@ export class Comparer {
     const hasTools = step.method === 'tools/list' && before.document.has('result') && after.document.has('result')
     return {
       verdict: 'changed',
+      reason: comparison.reason,
       differences: [...more, ...differences.slice(0, MOST_LISTED).map((found) => describe(found, comparison))],
       moreDifferences: Math.max(0, differences.length - MOST_LISTED) || undefined,
       toolChanges: hasTools && differences.length > 0 ? toolChanges(tools(before), tools(after)) : undefined,
@@ -189,11 +197,6 @@ export class Comparer {
     if (isRedacted || !this.links.isEmpty) return false
     if (!answer || !seen.answer || asks.length + seen.asks.length > 0 || this.view.withNotifications) return false
     return 'result' in answer === 'result' in seen.answer && replyText(answer) === replyText(seen.answer)
-  }
-
-  private isSent(mark: string): boolean {
-    this.sentMarks ??= new Set(this.recording.steps.flatMap(({ params }) => params?.match(/\*{3}\d+\*{3}/g) ?? []))
-    return this.sentMarks.has(mark.replace(/:\w+$/, ''))
   }
 }
 

@@ -22,6 +22,9 @@ export interface Seen extends Observation {
   notifications?: Array<{ text: JsonText }>
   /** What a time in it is held against. */
   period?: Period
+  /** What was sent. With the secrets that the run knew of, it tells what an export's marks stand for. */
+  params?: JsonText
+  secrets?: string[]
 }
 
 export interface View {

@@ -48,7 +48,7 @@ function withoutSecrets(report: Report, redactor: Redactor): Report {
 export async function publish({ report, comparer, other = report.run, secrets }: Judged): Promise<Report> {
   if (!quotesOthers(report)) return report
   const { redactorForReplay } = await import('../redact/for-replay')
-  const redactor = await redactorForReplay({ baseline: report.session, run: other, secrets })
+  const redactor = await redactorForReplay({ baseline: report.session, run: other, secrets, marks: comparer.marks })
   const redacted = (result: StepResult): StepResult => {
     const comparison = comparer.comparisons.get(result.step)
     const slow = result.differences?.filter(({ kind }) => kind === 'slow') ?? []

@@ -3,6 +3,7 @@
  * and has its shape. With these values put in, the export is compared as its session would be, under the same rules.
  */
 import { diff, type Difference, exactOptions } from '@shared/diff/diff'
+import { fitsHole } from '@shared/diff/holes'
 import { finder } from '@shared/diff/jsonpath'
 import { type Address, eachLeaf, valueAt } from '@shared/diff/path'
 import { literal, type Span, wholeMatch } from '@shared/diff/template'
@@ -13,7 +14,9 @@ import { fitsMark, isSecretName, markedType, REDACTED } from '@shared/secrets'
 import { isKey, isLost, spansUnder, variableOfMark } from '../redact/marks'
 import { readingsOf } from '../secrets/encodings'
 import { SecretSet } from '../secrets/secret-set'
+import type { Seen } from './document'
 import { type Filled, fillMarks, type MarkPlace } from './mark-places'
+import type { RuleEntry } from './rules'
 import { type Mark, PLACEHOLDERS, type Side, type Sides } from './side'
 import { cut, isUnique, textOf } from './words'
 
@@ -34,10 +37,14 @@ function encodes(text: string, secret: string): boolean {
 
 const isOneSecret = (a: string, b: string): boolean => a === b || encodes(a, b) || encodes(b, a)
 
+const hasShape = (shape: string, text: string): boolean =>
+  wholeMatch(shape, text)?.holes.every((hole) => fitsHole(hole, cut(text, hole), undefined)) ?? false
+
 /** Two documents with their marks filled in. */
 export interface Revealed {
   before: JsonObject
   after: JsonObject
+  rules: RuleEntry[]
   /** Notes where the marks were. This comes after the rules, whose holes may hold a secret. */
   mark(sides: Sides): void
   /** Says why a secret is among these differences, since a report does not show it. */
@@ -47,9 +54,11 @@ export interface Revealed {
 /** What the marks of an export stand for in one run. */
 export class Marks {
   /** The secrets that the run was given. Each may stand in the place of any mark, whatever its shape. */
-  given: string[] = []
+  private given: string[] = []
   /** The values that stood in the place of a mark, and could not be its value. */
   readonly refused = new Set<string>()
+  /** The marks whose shape a value did not have. */
+  readonly outgrown = new Set<string>()
   /** By the mark, without its type. */
   readonly values = new Map<string, Json>()
   private readonly markByValue = new Map<string, string>()
@@ -57,7 +66,8 @@ export class Marks {
   constructor(private readonly shapes: MarkShapes = {}) {}
 
   /** What was sent in the place of a mark is its value from now on. */
-  takeSent(recorded: JsonText | undefined, sent: JsonText | undefined): void {
+  takeSent(recorded: JsonText | undefined, { params: sent, secrets }: Seen): void {
+    this.given = secrets ?? this.given
     if (sent === undefined || !recorded || !REDACTED.test(recorded)) return
     const choose = ({ mark, value }: MarkPlace): undefined => {
       if (value !== undefined && value !== '' && !this.agrees(mark, value)) this.values.set(bare(mark), value)
@@ -77,7 +87,7 @@ export class Marks {
   }
 
   /** A rule that names a secret, in its path or beside its hole, with this run's. */
-  inRule<Kind extends Rule>(rule: Kind): Kind {
+  private inRule(rule: Rule): Rule {
     const filled = (text: string, escape: (secret: string) => string): string =>
       text.replace(MARKS, (mark) => escape(spelt(this.values.get(mark) ?? mark)))
     const inPath = (secret: string): string => quote(secret).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")
@@ -92,12 +102,12 @@ export class Marks {
   readonly areAlike = (a: Json, b: Json): boolean => this.standsFor(a, b) || new Marks().standsFor(b, a)
 
   /** Either side may be the redacted one. The marks of a second export are its own, and have no shapes. */
-  reveal(recorded: JsonObject, now: JsonObject, rules: Rule[]): Revealed {
+  reveal(recorded: JsonObject, now: JsonObject, entries: RuleEntry[]): Revealed {
     const complaints = new Map<string, string>()
     const whys: Array<Mark['why']> = []
     const find = finder(recorded)
     const moving = new Set(
-      rules.flatMap((rule) => ('path' in rule && MOVING.includes(rule.rule) ? find(rule.path) : [])).map((at) => at.value),
+      entries.flatMap(({ rule }) => ('path' in rule && MOVING.includes(rule.rule) ? find(rule.path) : [])).map((at) => at.value),
     )
     const options = { ...exactOptions(), isAlike: this.areAlike }
     const [before, filled] = fillMarks(recorded, now, {
@@ -115,6 +125,7 @@ export class Marks {
     return {
       before: asObject(before),
       after: asObject(after),
+      rules: entries.map((entry) => ({ ...entry, rule: this.inRule(entry.rule) })),
       mark: (sides) => {
         filled.forEach((place, at) => markFilled(place, whys[at]!, sides.before, sides.after))
         for (const place of filledAfter) markFilled(place, 'redaction', sides.after, sides.before)
@@ -143,7 +154,7 @@ export class Marks {
     const other = this.markByValue.get(text)
     if (other !== undefined) return `${other} and ${name} are two secrets in the session, and have one value now.`
     const shapes = this.shapes[name]
-    if (!shapes || shapes.some((shape) => wholeMatch(shape, text))) return undefined
+    if (!shapes || shapes.some((shape) => hasShape(shape, text))) return undefined
     return `The value in the place of ${name} does not have its shape, ${shapes.join(' or ')}.`
   }
 
@@ -158,6 +169,7 @@ export class Marks {
     const complaint = this.objection(place)
     if (complaint !== undefined || value === undefined) {
       if (complaint && value !== undefined) this.refused.add(spelt(value))
+      if (complaint && known === undefined) this.outgrown.add(name)
       const isOfType = known !== undefined && (isPart || fitsMark(mark, known))
       return { by: isOfType ? known : undefined, why: 'redaction', complaint }
     }

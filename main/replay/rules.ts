@@ -29,13 +29,7 @@ export const isOfKind =
   (entry: RuleEntry): entry is RuleEntry<Kind> =>
     entry.rule.rule === kind
 
-export function appliesTo({ step, tool, method }: Rule, { number, method: called, name }: Step): boolean {
-  return (
-    (step ?? number) === number &&
-    (method ?? called) === called &&
-    (tool === undefined || (called === 'tools/call' && tool === name))
-  )
-}
+export { appliesTo } from '../session/step'
 
 export const canBeSlow = ({ rule }: RuleEntry): boolean =>
   rule.rule === 'regex' ||

@@ -5,10 +5,14 @@ import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
 import { type JsonText, quote, withMembers } from '@shared/json/text'
 import type { Report, SessionNotes, StepResult } from '@shared/replay'
-import { isSecretName, REDACTED } from '@shared/secrets'
+import { isSecretName } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { fill } from '@shared/variables'
 import type { Connection } from '../client/connection'
+import { keptVariables } from '../config/file-variables'
+import type { Reply } from '../protocol/reply'
+import { marksIn, variableOfMark } from '../redact/marks'
+import { notesPath } from '../session/notes'
 import type { SessionSteps, Step } from '../session/step'
 import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
@@ -87,7 +91,7 @@ export class Run implements Scenario<Step> {
     this.client = {
       capabilities: recording.capabilities,
       onRequest: async (method, params) => {
-        if (method !== 'roots/list') return listener.answer(method, params)
+        if (method !== 'roots/list') return this.withSecrets(listener.answer(method, params))
         // The connection answers with the roots that the user gave, if there are any.
         return this.connection.roots ? undefined : listener.roots()
       },
@@ -169,9 +173,12 @@ export class Run implements Scenario<Step> {
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     const { keepsAnswers, keepsDifferences } = this.options
     this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, keepsDifferences)
-    this.env = await loginEnvironment()
+    const hasVariables = this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
+    const kept = hasVariables ? await keptVariables(notesPath(this.recording.path)) : {}
+    this.session.masker.learn(Object.values(kept))
+    this.env = { ...kept, ...(await loginEnvironment()) }
     // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
-    if (this.recording.asideTools.length === 0) return
+    if (!this.recording.asideLists.some(({ method }) => method === 'tools/list')) return
     const { problem } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
     if (problem && this.connection.isOpen) this.runner.failures.push(`The tools could not be listed. ${problem}`)
   }
@@ -198,10 +205,8 @@ export class Run implements Scenario<Step> {
 
   async perform(step: Step): Promise<Ending> {
     const { comparer, connection, listener, options } = this
-    let params = comparer.links.carry(step, this.paramsOf(step))
+    let params = comparer.links.carry(step, this.revealed(step, this.paramsOf(step)))
     if (options.carrier) params = options.carrier.carry(step, params)
-    if (step.isRedacted && REDACTED.test(params ?? ''))
-      throw new UserError('Its arguments were redacted. Give them in the rules file.')
     if (step.cancelled) this.cancellers.set(step, new AbortController())
 
     const heard = listener.begin(step)
@@ -222,12 +227,29 @@ export class Run implements Scenario<Step> {
     const json = this.folders.toTest(outcome.json)
     const answer = outcome.status === 'result' ? { result: json } : { error: json }
     const seen: Seen = { ...heard, answer, tookMs, period: [this.startedAt, Date.now()] }
+    if (step.isRedacted) Object.assign(seen, { params, secrets: this.session.masker.secrets })
     if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
     if (!step.answer) return { ...withoutBaseline(step.madeAnswer ? MADE : 'The session has no answer to it.'), tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
     return { ...judgement, tookMs }
+  }
+
+  /** What a step sends, with this run's value for each mark of an export. */
+  private revealed(step: Step, json: JsonText | undefined): JsonText | undefined {
+    if (json === undefined || !(step.isRedacted || this.recording.header.redaction)) return json
+    const filled = this.comparer.marks.fill(json, this.env)
+    const [open] = marksIn(filled)
+    if (!open) return filled
+    if (this.comparer.marks.outgrown.has(open.mark))
+      throw new UserError(`It sends ${open.mark}, for which an earlier step gave no fitting value.`)
+    throw new UserError(`Its arguments were redacted. Set ${variableOfMark(open.mark)}, or give them in the rules file.`)
+  }
+
+  private withSecrets(reply: Reply): Reply {
+    const hasMarks = 'result' in reply && this.recording.header.redaction && this.comparer
+    return hasMarks ? { result: this.comparer.marks.fill(reply.result, this.env) } : reply
   }
 
   private paramsOf(step: Step): JsonText | undefined {

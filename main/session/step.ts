@@ -1,8 +1,8 @@
 import type { SessionHeader } from '@shared/frame'
 import { elements, type JsonText, member } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
+import type { Rule } from '@shared/replay'
 import type { Moment } from '../protocol/call'
-import { mergePages } from '../protocol/results'
 import type { Reply } from '../protocol/reply'
 
 /** Something that the server asked of the client: sampling, elicitation or roots. */
@@ -56,6 +56,13 @@ export interface Step extends Observation {
   notifications?: Array<Moment & { text: JsonText }>
 }
 
+export interface AsideList {
+  method: string
+  pages: NonNullable<Step['pages']>
+  /** How many steps had ended when it was read. */
+  afterStep: number
+}
+
 export interface SessionSteps {
   path: string
   header: SessionHeader
@@ -67,8 +74,8 @@ export interface SessionSteps {
   steps: Step[]
   /** The server's requests for roots, which belong to no step. */
   rootAsks: Ask[]
-  /** The pages of the first list of tools that Wirescope read of its own accord, which is no step. */
-  asideTools: NonNullable<Step['pages']>
+  /** The lists that Wirescope read of its own accord, which are no steps. A reading that found no change is left out. */
+  asideLists: AsideList[]
   /** How many calls a breakpoint answered or dropped. The server never got them, so they are no steps. */
   withheldCalls: number
   /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
@@ -85,14 +92,10 @@ export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources'):
 export const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[] =>
   steps.flatMap((step) => listedBy(step, list) ?? [])
 
-/** The steps, and first the list of tools that Wirescope read of its own accord, if the client asked for none. */
-export function withToolList({ steps, asideTools: pages }: SessionSteps): Step[] {
-  const [first] = steps
-  if (!first || pages.length === 0 || steps.some(({ method }) => method === 'tools/list')) return steps
-  const result = mergePages(
-    pages.map((page) => page.result),
-    'tools',
+export function appliesTo({ step, tool, method }: Rule, { number, method: called, name }: Step): boolean {
+  return (
+    (step ?? number) === number &&
+    (method ?? called) === called &&
+    (tool === undefined || (called === 'tools/call' && tool === name))
   )
-  const listing = { method: 'tools/list', params: undefined, name: undefined, pages, answer: { result } }
-  return [{ ...listing, number: 0, sent: first.sent, asks: [] }, ...steps]
 }

@@ -15,7 +15,7 @@ import { isBeingRecorded } from './being-recorded'
 import type { FrameLine, SessionLine } from './decode'
 import { mustEndWithClose, NO_END } from './omissions'
 import { SessionReader } from './reader'
-import type { Ask, SessionSteps, Step } from './step'
+import type { AsideList, Ask, SessionSteps, Step } from './step'
 import { StepTable } from './step-table'
 
 /** These belong to a call, or to the connection, and are no step of their own. */
@@ -36,7 +36,7 @@ class StepCollector {
   private readonly session: Omit<SessionSteps, 'path' | 'header' | 'problems' | 'durationMs'> = {
     steps: [],
     rootAsks: [],
-    asideTools: [],
+    asideLists: [],
     withheldCalls: 0,
   }
   private readonly calls = new CallTracker((exchange) => {
@@ -56,7 +56,7 @@ class StepCollector {
   private readonly replaced = new Map<string, Envelope>()
 
   private isClosed = false
-  private asideListing: Call | undefined
+  private readonly asideListings = new WeakMap<Call, AsideList>()
 
   constructor(
     private readonly reader: SessionReader,
@@ -203,10 +203,8 @@ class StepCollector {
       this.session.greeting = reply.result
       this.session.revision = stringAt(reply.result, 'protocolVersion')
     }
-    if (call.isAside && method === 'tools/list' && 'result' in reply) {
-      this.asideListing ??= call
-      if (call === this.asideListing) this.session.asideTools.push({ cursor: links?.cursor, result: reply.result })
-    }
+    if (call.isAside && listNameOf(method) && 'result' in reply)
+      this.takeAsidePage(call, method, { cursor: links?.cursor, result: reply.result })
     if (!step || step.cancelled || (method === 'subscriptions/listen' && step.ended)) return
     const isAboutTask = sequel === 'task' || (part === 'task' && method !== 'tasks/result')
     if ('error' in reply) {
@@ -229,6 +227,16 @@ class StepCollector {
       step.pages.push({ cursor: links?.cursor, result: reply.result })
     }
     this.end(step, reply)
+  }
+
+  private takeAsidePage(call: Call, method: string, page: AsideList['pages'][number]): void {
+    const { asideLists, steps } = this.session
+    const afterStep = steps.length - Number(steps.length > 0 && !steps.at(-1)?.ended)
+    const list = this.asideListings.get(call) ?? { method, pages: [], afterStep }
+    const last = asideLists.findLast((other) => other.method === method)
+    const isUnchanged = last?.pages.length === 1 && last.pages[0]?.result === page.result
+    if (list.pages.push(page) === 1 && !isUnchanged) asideLists.push(list)
+    this.asideListings.set(call, list)
   }
 
   private addStep(method: string, given: JsonText | undefined): Step {

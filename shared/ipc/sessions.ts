@@ -20,7 +20,7 @@ export interface SessionCalls {
   'sessions.list'(): SessionSummary[]
   'sessions.remove'(path: string): void
   'sessions.notes'(path: string): SessionNotes
-  'sessions.change'(path: string, change: NotesChange): SessionNotes
+  'sessions.change'(path: string, change: NotesChange): SessionNotes & { remark?: string }
   'sessions.previewExport'(request: ExportRequest): ExportResult
   /** Asks where. Resolves with what was written, unless the user cancels. */
   'sessions.export'(request: ExportRequest, name: string): (ExportResult & { target: string }) | undefined

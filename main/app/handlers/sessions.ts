@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { EXPORT_FORMATS } from '@shared/export'
 import { listSessions } from '../../session/library'
-import { changeNotes, peekAtNotes, ruleSchema, setupSchema } from '../../session/notes'
+import { peekAtNotes, ruleSchema, setupSchema } from '../../session/notes'
 import type { Workspace } from '../../workspace/workspace'
 import { handle } from '../ipc'
 import type { AskDesktop } from './desktop-link'
@@ -39,7 +39,8 @@ export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesk
   handle('sessions.list', [], listSessions)
   handle('sessions.remove', [text], (path) => sessions.remove(path))
   handle('sessions.notes', [text], peekAtNotes)
-  handle('sessions.change', [text, change], changeNotes)
+  handle('sessions.change', [text, change], async (...given) =>
+ (await import('../../workspace/typed-arguments')).changeTypedNotes(...given))
   handle('sessions.previewExport', [exportRequest], (request) => sessions.export(request))
   handle('sessions.export', [exportRequest, text], async (request, name) => {
     const target = await askDesktop('askWhereToSave', `${name}.${EXTENSIONS[request.format]}`)

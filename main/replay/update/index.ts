@@ -46,7 +46,9 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   const old = await readLines(recording)
   const now = await readLines(replayed, run.folders)
   const { secrets } = session.masker
-  const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets })
+  // A value of a new shape takes its mark over, since later steps may send that.
+  const { values, outgrown } = run.comparer.marks
+  const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets, marks: { values } })
   const isWhole = await needsWholeRun(run, report, replayed, old)
   const previous = old.all.map(({ bytes }) => bytes)
   const lines = isWhole ? runWithSkipped(report, old, now) : sessionWithChanges(run, report, old, now, redactor)
@@ -61,7 +63,10 @@ export async function acceptRun(run: Run, report: Report): Promise<boolean> {
     await writeWholeFile(recording.path, Buffer.concat([header, ...written].flatMap((bytes) => [bytes, NEWLINE])))
   }
   await moveRules(run, report)
-  return !isSame
+  const shapes = Object.entries(run.notes.marks ?? {})
+  const kept = shapes.filter(([mark]) => !outgrown.has(mark))
+  if (kept.length < shapes.length) await changeNotes(recording.path, { marks: Object.fromEntries(kept) })
+  return !isSame || kept.length < shapes.length
 }
 
 /** Whether the changes cannot be put among the old lines, because the protocol differs or they are in no step. */

@@ -32,7 +32,8 @@ export async function outsideValues(file: ScenarioFile, server: Server, ask?: As
   const wanted = [...file.variables].filter(([name]) => isOutsideVariable(name))
   if (wanted.length === 0) return values
   const { secretsOfServer } = await import('../../config/secrets')
-  const env = await loginEnvironment()
+  const { keptVariables } = await import('../../config/file-variables')
+  const env = { ...(await keptVariables(file.path)), ...(await loginEnvironment()) }
   const stored = await secretsOfServer(server)
   for (const [whole, line] of wanted) {
     const [, kind, name = '', fallback] = /^(\w+):(.*?)(?::-(.*))?$/s.exec(whole) ?? []

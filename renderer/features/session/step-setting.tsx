@@ -62,7 +62,7 @@ function StepDialog({ path, step, recorded }: { path: string; step: number; reco
       <TextInput label="Note" value={note} onChange={setNote} />
       <TextArea
         label="Arguments to send"
-        hint="Strings may hold ${env:NAME}. Leave it empty to send what was recorded."
+        hint="Strings may hold ${env:NAME}. A secret that you type is kept out of the file, and becomes such a variable. Leave it empty to send what was recorded."
         value={text}
         onChange={setText}
       />

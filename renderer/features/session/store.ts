@@ -5,6 +5,7 @@ import type { NotesChange, SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
 import type { SessionSummary } from '@shared/sessions'
 import { call, on } from '../../bridge'
+import { toast } from '../../ui/toast'
 import { loaderOf } from '../../ui/loader'
 import { goTo } from '../../ui/place'
 
@@ -38,7 +39,9 @@ const storeNotes = (path: string, taken: SessionNotes): void =>
 export const loadNotes = async (path: string): Promise<void> => storeNotes(path, await call('sessions.notes', path))
 
 export async function changeNotes(path: string, change: NotesChange): Promise<void> {
-  storeNotes(path, await call('sessions.change', path, change))
+  const { remark, ...notes } = await call('sessions.change', path, change)
+  storeNotes(path, notes)
+  if (remark) toast('info', remark)
   if ('name' in change) await loadSessions()
 }
 

@@ -26,8 +26,8 @@ export async function asTest(path, run) {
     const comparer = new Comparer(recording, notes, recording.revision)
     for (const step of recording.steps) {
       // CI is given the secrets that the session was recorded with.
-      if (notes.steps[step.number]?.arguments) comparer.marks?.takeGiven(step, run.recording.steps[step.number - 1].params)
-      const { verdict, differences, values } = comparer.judge(step, seenAt(run, step.number, change))
+      const params = notes.steps[step.number]?.arguments && run.recording.steps[step.number - 1].params
+      const { verdict, differences, values } = comparer.judge(step, { ...seenAt(run, step.number, change), params })
       if (verdict !== 'same' || values.trusted > 0) return [{ step: step.number, differences }]
     }
     return []
@@ -54,10 +54,10 @@ export async function asScenario(path, run) {
   const failures = (change) => {
     const values = new Values(file, new Map(), new Map(outside))
     for (const step of file.steps) {
-      const { answer } = seenAt(run, step.number, change)
+      const { answer, period } = seenAt(run, step.number, change)
       const views = viewsOfCall(recorded[step.number - 1].method, answer, [], [])
       const outcome = JSON.parse(answer.result).isError === true ? 'tool-error' : 'ok'
-      const { differences, save } = judgeStep(step, { views, outcome, ms: 0 }, values.lookUp, values)
+      const { differences, save } = judgeStep(step, { views, outcome, ms: 0, period }, values.lookUp, values)
       if (differences.length > 0) return [{ step: step.number, differences }]
       for (const [name, value] of save) values.save(name, value)
     }
