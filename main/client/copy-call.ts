@@ -8,7 +8,12 @@ import { requestText } from '../protocol/messages'
 import type { Connection } from './connection'
 
 /** `secrets` names the `${env:…}` in the params that stand for secrets. Any other is the user's own text. */
-export function asCommand({ name, environment }: Server, method: string, params: JsonText, secrets: string[] = []): string {
+export function asCommand(
+  { name, environment }: Server,
+  method: string,
+  params: JsonText,
+  secrets: string[] = [],
+): string {
   const given = member(params, 'arguments') ?? '{}'
   const args = given === '{}' ? [] : ['--args', given]
   const subject = stringAt(params, method === 'resources/read' ? 'uri' : 'name') ?? ''

@@ -15,7 +15,8 @@ export async function describeKept(names: string[]): Promise<string> {
   const where = await keeping()
   const isStored = where === 'keychain' || where === 'file'
   const list = new Intl.ListFormat('en-GB').format(names)
-  const subject = names.length === 1 ? 'A secret was kept out of the file. It is' : 'Secrets were kept out of the file. They are'
+  const subject =
+    names.length === 1 ? 'A secret was kept out of the file. It is' : 'Secrets were kept out of the file. They are'
   const place = isStored ? 'in this machine’s secret store' : 'remembered until Wirescope is closed'
   return `${subject} ${place}. In CI, and on other machines, set ${list} in the environment.`
 }

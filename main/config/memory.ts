@@ -25,7 +25,8 @@ const file = (serverId: string, subject: string): StoredFile<Memory> =>
   storedFile(`${folderOf(serverId)}/${digest(subject)}.json`, schema)
 
 /** The name under which the secret store has the secrets of a subject's texts. */
-export const secretsOwner = (serverId: string, subject: string): string => `calls:${digest(serverId)}:${digest(subject)}`
+export const secretsOwner = (serverId: string, subject: string): string =>
+  `calls:${digest(serverId)}:${digest(subject)}`
 
 export const readMemory = (serverId: string, subject: string): Promise<Memory> => file(serverId, subject).read()
 

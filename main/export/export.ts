@@ -57,7 +57,11 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
   // A pipe has nothing beside it.
   const isFile = target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()
   if (isFile && redactor && rules !== undefined) {
-    let text = await rulesForExport(rules, { session: path, target, isPart: rows !== undefined, isTest: plan.test !== undefined }, redactor)
+    let text = await rulesForExport(
+      rules,
+      { session: path, target, isPart: rows !== undefined, isTest: plan.test !== undefined },
+      redactor,
+    )
     if (plan.test) {
       const made = await asTest(target, text, plan.test, redactor)
       text = made.rules

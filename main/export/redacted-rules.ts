@@ -18,7 +18,8 @@ const BLANK = '[[[null]]]'
 function syntaxIn(text: string): Node[] {
   const tree = parseTree(text)
   const strings = (node: Node | undefined, isWanted: boolean): Node[] => {
-    if (node?.type === 'property') return strings(node.children?.[1], isWanted || SYNTAX.test(node.children?.[0]?.value))
+    if (node?.type === 'property')
+      return strings(node.children?.[1], isWanted || SYNTAX.test(node.children?.[0]?.value))
     if (node?.type === 'string') return isWanted ? [node] : []
     return node?.children?.flatMap((child) => strings(child, isWanted)) ?? []
   }

@@ -17,7 +17,9 @@ export async function givenSecrets(given: Json, known: string[]): Promise<GivenS
   const redactor = await Redactor.create({ secrets: known, tokens: true, paths: [] })
   replaceSecrets(given, redactor, (secret, key) => variableFor(secret, key, variables))
   const names = new Map(
-    [...variables].flatMap(([name, secret]) => [secret, secret.replaceAll('${', () => '$${')].map((text) => [text, name])),
+    [...variables].flatMap(([name, secret]) =>
+      [secret, secret.replaceAll('${', () => '$${')].map((text) => [text, name]),
+    ),
   )
   const standIn = (text: string): string | undefined => (names.has(text) ? `\${env:${names.get(text)}}` : undefined)
   return {

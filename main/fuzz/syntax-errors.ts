@@ -46,7 +46,8 @@ const LANGUAGES: Language[] = [
         /\b(?:\w*SQL\w*|CQL|Cypher|FTS\d?|SELECT|INSERT|UPDATE|DELETE|DDL)(?: [A-Z]+)? (?:quer|statement|expression|clause|fragment|condition|predicate|filter|syntax|code|script|command|to\b)/,
         /\b(?:WHERE|ORDER BY) (?:clause|condition)|\b(?:raw|valid|in) SQL\b(?! (?:server|database|table))|^\W*(?:the )?SQL\W*$/,
       ),
-      sample: /^\s*(?:select\s|with\s.{1,200}\sas\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter)\s+(?:table|index|view)\s|pragma\s|match\s*\()|^[\w.]+\s*(?:[<>!]?=|[<>]|\slike\s)\s*['\d]/i,
+      sample:
+        /^\s*(?:select\s|with\s.{1,200}\sas\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter)\s+(?:table|index|view)\s|pragma\s|match\s*\()|^[\w.]+\s*(?:[<>!]?=|[<>]|\slike\s)\s*['\d]/i,
     },
   },
   {
@@ -58,7 +59,8 @@ const LANGUAGES: Language[] = [
     signs: /['"\\()<\n]/,
     meant: {
       name: /(?:^|_)(?:commands?|cmd|cmdline|script|shell|args|argv|flags)(?:_|$)/,
-      description: /\b(?:shell|bash|PowerShell) (?:command|script|code|syntax)|command[ -]line|command to (?:run|execute)/i,
+      description:
+        /\b(?:shell|bash|PowerShell) (?:command|script|code|syntax)|command[ -]line|command to (?:run|execute)/i,
     },
   },
   {
@@ -73,13 +75,15 @@ const LANGUAGES: Language[] = [
   },
   {
     name: 'an XPath expression',
-    error: /XPath(?:Eval|Syntax)Error|XPath(?:Expression)?Exception|XPath (?:parse )?error|XPST0003|not a valid XPath expression/i,
+    error:
+      /XPath(?:Eval|Syntax)Error|XPath(?:Expression)?Exception|XPath (?:parse )?error|XPST0003|not a valid XPath expression/i,
     signs: /['"()[\]]/,
     meant: { name: /xpath|selector|expr/, description: /XPath/i, sample: /^\.?\// },
   },
   {
     name: 'a template',
-    error: /TemplateSyntaxError|Liquid syntax error|Twig.Error.SyntaxError|Unclosed tag at|Could not find matching close tag|Missing end of comment tag/i,
+    error:
+      /TemplateSyntaxError|Liquid syntax error|Twig.Error.SyntaxError|Unclosed tag at|Could not find matching close tag|Missing end of comment tag/i,
     signs: /[{}%#<]/,
     meant: { name: /template/, description: /template|Jinja|Liquid|Mustache|Handlebars/i, sample: /\{[{%]/ },
   },
@@ -106,7 +110,10 @@ function isMeantAs({ meant }: Language, tool: Tool, address: Address): boolean {
   }
   const name = (names.at(-1) ?? '').replace(/(?<=[a-z])(?=[A-Z])|\W/g, '_').toLowerCase()
   const sample = asString(valueAt(tool.control, address))
-  if (meant.name.test(name) || meant.description.test(`${asString(schema.keywords.get('format')) ?? ''} ${description}`))
+  if (
+    meant.name.test(name) ||
+    meant.description.test(`${asString(schema.keywords.get('format')) ?? ''} ${description}`)
+  )
     return true
   if (sample !== undefined && meant.sample) return meant.sample.test(sample)
   return VAGUE.test(name) && meant.description.test(tool.description)

@@ -12,7 +12,20 @@ export const ODD_CHARACTERS = [...' _-,\'"%#=+()[]{}<\n\t\0éßİя中\u0301\u20
 /** Ends a quoted text in SQL, a shell or XPath. It is sent early, so that a short run tries it on every argument. */
 export const QUOTE_TEXT = "a'b"
 
-export const EDGE_TEXTS = ['', ' ', 'é中😀', 'a\'b"c\\d', 'a\nb', '([{', '{{', '%s%', '0', 'null', 'constructor', 'a\0b']
+export const EDGE_TEXTS = [
+  '',
+  ' ',
+  'é中😀',
+  'a\'b"c\\d',
+  'a\nb',
+  '([{',
+  '{{',
+  '%s%',
+  '0',
+  'null',
+  'constructor',
+  'a\0b',
+]
 
 /** The ends of each format's range, and its less usual spellings. */
 export const FORMAT_TEXTS = new Map([

@@ -72,14 +72,17 @@ export async function writeFault(
   const path = join(folder, `${slug}-${kind}-${digest}.wirescope.yaml`)
   if (await lstat(path).catch(() => undefined)) return { path, isNew: false }
 
-  const title = [name, PROMISES[kind], ...(kind === 'invalid-accepted' || kind === 'injection' ? [detail] : [])].join(' ')
+  const title = [name, PROMISES[kind], ...(kind === 'invalid-accepted' || kind === 'injection' ? [detail] : [])].join(
+    ' ',
+  )
   const comments = [
     'Found by wirescope test --generate, which never changes this file again.',
     fault.isReproduced
       ? 'It fails until the server is mended.'
       : 'The fault was not seen a second time, so this may pass although the server still has it.',
   ]
-  if (variables.length > 0) comments.push(`Variables stand for the secrets in its arguments. To run it, set ${variables.join(', ')}.`)
+  if (variables.length > 0)
+    comments.push(`Variables stand for the secrets in its arguments. To run it, set ${variables.join(', ')}.`)
   const written = fault.inputs.map(({ args }) => secrets.hide(asLiteral(args)))
   const text = scenarioText(objectOf({ name: title, server }), stepsOf(report, fault, written), comments)
   await writeWholeFile(path, text, { folderMode: 0o777 })

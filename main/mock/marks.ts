@@ -75,7 +75,7 @@ const BLANKS: Record<string, JsonText> = { number: '0', boolean: 'false', array:
 export function withValues(json: JsonText, sent: Sent): JsonText {
   if (!REDACTED.test(json)) return json
   const strings: Array<Span<string>> = []
-  for (let start = json.indexOf('"'); start !== -1; ) {
+  for (let start = json.indexOf('"'); start !== -1;) {
     const end = endOfString(json, start)
     if (REDACTED.test(json.slice(start, end))) strings.push({ start, end, found: json.slice(start, end) })
     start = json.indexOf('"', end)

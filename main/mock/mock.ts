@@ -18,9 +18,8 @@ import type { IncomingCall } from '../server/behaviour'
 import type { HttpServing } from '../server/http'
 import { Responder } from '../server/responder'
 import type { ClientLink, Service } from '../server/service'
-import { type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
+import { asideSteps, type Ask, listedIn, type SessionSteps, type Step } from '../session/step'
 import { append } from '../util/append'
-import { asideSteps } from './aside-lists'
 import { greetingOf } from './greeting'
 import { conflictsOf, type Sent, sentFor, withValues } from './marks'
 import { Misses } from './miss'
@@ -186,8 +185,15 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
 }
 
 /** Says and asks what the server did during a step. What it said after its answer follows ours. */
-async function playAlong(step: Step, call: IncomingCall, revision: string, sent: Sent, { withDelays }: MockOptions): Promise<void> {
-  const filled = (params: JsonText | undefined): JsonText | undefined => (params && step.isRedacted ? withValues(params, sent) : params)
+async function playAlong(
+  step: Step,
+  call: IncomingCall,
+  revision: string,
+  sent: Sent,
+  { withDelays }: MockOptions,
+): Promise<void> {
+  const filled = (params: JsonText | undefined): JsonText | undefined =>
+    params && step.isRedacted ? withValues(params, sent) : params
   const origin = performance.now() - step.sent.t
   const until = async (t: number): Promise<void> => {
     if (withDelays)
@@ -208,7 +214,8 @@ async function playAlong(step: Step, call: IncomingCall, revision: string, sent:
     ({ method, params }) => call.canAsk && !missingCapability(method, params, call.capabilities),
   )
   // The questions of one round share their place in the session.
-  const put = ({ method, params, key }: Ask): Promise<unknown> => call.ask({ method, params: filled(params), key, revision })
+  const put = ({ method, params, key }: Ask): Promise<unknown> =>
+    call.ask({ method, params: filled(params), key, revision })
   for (const order of new Set(asks.map((ask) => ask.order).sort((a, b) => a - b))) {
     await say(upTo(order))
     await Promise.all(asks.filter((ask) => ask.order === order).map(put))

@@ -120,7 +120,8 @@ export const generate = operation({
       const shorten: Mask = (text) => secrets.redact(mask(text)).slice(0, LONGEST_MESSAGE)
       const { tool, outcome, hasBadControl, notes, sent, accepted } = report
       const faults: FoundFault[] = []
-      for (const fault of report.faults) faults.push(plainFault(fault, await save(report, fault, secrets), shorten, secrets))
+      for (const fault of report.faults)
+        faults.push(plainFault(fault, await save(report, fault, secrets), shorten, secrets))
       const problem = report.problem && shorten(report.problem)
       const control = printJson(secrets.hide(tool.control))
       const tested = { tool: tool.name, outcome, problem, hasBadControl, notes, sent, accepted, control, faults }

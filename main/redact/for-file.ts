@@ -20,7 +20,8 @@ export function variableFor(secret: string, key: string, variables: Variables): 
   // The name keeps the value out of reports, and must not be that of PATH or USER.
   const stem = isSecretName(words) ? words : `${words && `${words}_`}SECRET`
   let name = stem
-  for (let count = 2; variables.has(name) || (process.env[name] ?? secret) !== secret; count++) name = `${stem}_${count}`
+  for (let count = 2; variables.has(name) || (process.env[name] ?? secret) !== secret; count++)
+    name = `${stem}_${count}`
   variables.set(name, secret)
   return name
 }
@@ -39,7 +40,11 @@ export function replaceSecrets(value: Json, redactor: Redactor, standIn: StandIn
       end,
       found: text.slice(start, end),
     }))
-    return replaceSpans(text, parts, (secret) => (REDACTED.test(secret) ? undefined : standIn(secret, key, false)) ?? secret)
+    return replaceSpans(
+      text,
+      parts,
+      (secret) => (REDACTED.test(secret) ? undefined : standIn(secret, key, false)) ?? secret,
+    )
   }
   const visit = (own: Json, redacted: Json | undefined, key: string): Json => {
     const marked = asString(redacted)

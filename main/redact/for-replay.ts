@@ -70,7 +70,13 @@ export interface ReplayFiles extends Watch {
  * A redactor that has studied both sessions. It takes out what an export would, by the paths that the baseline was
  * exported with, and whatever stands in the run where the baseline has a mark, which keeps that mark.
  */
-export async function redactorForReplay({ baseline, run, secrets = [], marks, ...watch }: ReplayFiles): Promise<Redactor> {
+export async function redactorForReplay({
+  baseline,
+  run,
+  secrets = [],
+  marks,
+  ...watch
+}: ReplayFiles): Promise<Redactor> {
   using baselineReader = new SessionReader(baseline)
   const { redaction = { tokens: true, paths: [] } } = baselineReader.header
   redaction.paths.forEach(checkPath)

@@ -38,7 +38,9 @@ const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start 
 /** By their addresses, the strings and numbers that have lost a secret. */
 function secretTexts(original: Json, redacted: Json, address: Address, found: Map<string, SecretText>): void {
   const others = childrenOf(redacted)
-  childrenOf(original).forEach(([key, child], at) => secretTexts(child, others[at]?.[1] ?? null, [...address, key], found))
+  childrenOf(original).forEach(([key, child], at) =>
+    secretTexts(child, others[at]?.[1] ?? null, [...address, key], found),
+  )
   const text = isJsonNumber(original) ? original.number : asString(original)
   if (text === undefined || typeof redacted !== 'string' || text === redacted) return
   const [mark] = REDACTED.exec(redacted) ?? []
@@ -70,7 +72,11 @@ function hiddenRuns(text: string, secret: Span, holes: Part[]): Part[] {
   }
   return Array.from(rest.matchAll(/[\p{L}\p{N}]+/gu))
     .filter(([run]) => !FORMAT_WORD.test(run))
-    .map(({ index, 0: run }) => ({ start: secret.start + index, end: secret.start + index + run.length, written: '{word}' }))
+    .map(({ index, 0: run }) => ({
+      start: secret.start + index,
+      end: secret.start + index + run.length,
+      written: '{word}',
+    }))
 }
 
 /** Notes a rule's holes in a text. Gives the rule anew if it quotes a secret of that text. */

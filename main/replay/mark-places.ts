@@ -9,6 +9,9 @@ import { counterparts, cut, replaceSpans } from './words'
 /** Items, or lines, are tried against each other only up to this many pairs. */
 const MOST_TRIED = 10_000
 
+/** How far from where a mark is lined up its secret may go on. */
+const REACH = 200
+
 export interface MarkPlace {
   /** As it is written, with any type. */
   mark: string
@@ -25,6 +28,8 @@ export interface Filled extends MarkPlace {
   otherAddress: Address
   otherSpan?: Span
   by: Json
+  /** The text around it has changed, so the secret may be longer than `otherSpan`. */
+  isGuess?: boolean
 }
 
 export interface Filling {
@@ -36,12 +41,17 @@ export interface Filling {
   distance?(item: Json, other: Json): number
 }
 
-/** Widens a span over the rest of a secret that has signs in it, up to the characters that the mark stood between. */
-function widened(span: Span, now: string, before: string | undefined, after: string | undefined): Span {
-  let { start, end } = span
-  while (start > 0 && now[start - 1] !== before && /\S/.test(now[start - 1]!)) start--
-  while (end < now.length && now[end] !== after && /\S/.test(now[end]!)) end++
-  return { start: now[start - 1] === before ? start : span.start, end: now[end] === after ? end : span.end }
+/** Widens a span over the rest of a secret that has signs or spaces in it, up to what the mark stood between. */
+function widened({ start, end }: Span, now: string, before: string, after: string): Span {
+  // A word with a digit may be new on every run, so then only the sign before it is looked for.
+  const lead = /(?:(?<![\p{L}\d])\p{L}+[^\p{L}\d]+|[^\p{L}\d])$/u.exec(before)?.[0]
+  const trail = /^(?:[^\p{L}\d]+\p{L}+(?![\p{L}\d])|[^\p{L}\d])/u.exec(after)?.[0]
+  const head = now.slice(Math.max(0, start - REACH), start)
+  const tail = now.slice(end, end + REACH)
+  const left = lead === undefined || !head.includes(lead) ? '' : head.slice(head.lastIndexOf(lead) + lead.length)
+  const right = trail === undefined || !tail.includes(trail) ? '' : tail.slice(0, tail.indexOf(trail))
+  const lengthOf = (part: string): number => (part.includes('\n') ? 0 : part.length)
+  return { start: before === '' ? 0 : start - lengthOf(left), end: after === '' ? now.length : end + lengthOf(right) }
 }
 
 /** For each mark whose line is in the other text, maybe moved, its span there. */
@@ -62,10 +72,8 @@ function spansByLine(text: string, now: string): Array<Span | undefined> {
   })
 }
 
-/** The span of `now` for each mark of `text`, also where other parts of it have changed. */
-function spansIn(text: string, now: string): Array<Span | undefined> {
-  const exact = spansUnder(text, now)
-  if (exact) return exact
+/** The span of `now` for each mark of `text`, where other parts of it have changed. */
+function likelySpans(text: string, now: string): Array<Span | undefined> {
   const marks = marksIn(text)
   const byLine = text.includes('\n') ? spansByLine(text, now) : []
   // Digits are lined up with any word that has one.
@@ -76,7 +84,8 @@ function spansIn(text: string, now: string): Array<Span | undefined> {
   return marks.map((mark, at) => {
     if (byLine[at]) return byLine[at]
     const span = find(mark)
-    return span && widened(span, now, text[mark.start - 1], text[mark.end])
+    const before = text.slice(Math.max(0, mark.start - REACH), mark.start)
+    return span && widened(span, now, before, text.slice(mark.end, mark.end + REACH))
   })
 }
 
@@ -109,7 +118,8 @@ export function fillMarks(document: Json, other: Json | undefined, filling: Fill
       if (by !== undefined) filled.push({ ...place, address, span: whole(by), otherAddress, otherSpan: whole(now), by })
       return by ?? text
     }
-    const spans = typeof now === 'string' ? spansIn(text, now) : []
+    const exact = typeof now === 'string' ? spansUnder(text, now) : []
+    const spans = exact ?? likelySpans(text, asText(now ?? ''))
     const marks = marksIn(text).map((mark, at) => ({ ...mark, otherSpan: spans[at] }))
     let shift = 0
     return replaceSpans(text, marks, ({ mark, otherSpan, start, end }) => {
@@ -117,7 +127,7 @@ export function fillMarks(document: Json, other: Json | undefined, filling: Fill
       const by = filling.choose(place, address)
       if (by === undefined) return text.slice(start, end)
       const span = { start: start + shift, end: start + shift + asText(by).length }
-      filled.push({ ...place, address, span, otherAddress, otherSpan, by })
+      filled.push({ ...place, address, span, otherAddress, otherSpan, by, isGuess: !exact })
       shift += asText(by).length - (end - start)
       return asText(by)
     })

@@ -107,7 +107,9 @@ export class Marks {
     const whys: Array<Mark['why']> = []
     const find = finder(recorded)
     const moving = new Set(
-      entries.flatMap(({ rule }) => ('path' in rule && MOVING.includes(rule.rule) ? find(rule.path) : [])).map((at) => at.value),
+      entries
+        .flatMap(({ rule }) => ('path' in rule && MOVING.includes(rule.rule) ? find(rule.path) : []))
+        .map((at) => at.value),
     )
     const options = { ...exactOptions(), isAlike: this.areAlike }
     const [before, filled] = fillMarks(recorded, now, {
@@ -205,7 +207,7 @@ function markFilled(place: Filled, why: Mark['why'], own: Side, other: Side): vo
   // The items of the other side may have been put in the recorded order.
   const at = [otherAddress, address].find((one) => holds(other, one, otherSpan, value))
   if (at === undefined || by !== value) return
-  if (otherSpan) other.markSpan(at, { ...otherSpan, why, recorded: mark })
+  if (otherSpan) other.markSpan(at, { ...otherSpan, why, recorded: place.isGuess ? undefined : mark })
   else other.markWhole(at, { why })
 }
 

@@ -173,7 +173,8 @@ export class Run implements Scenario<Step> {
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     const { keepsAnswers, keepsDifferences } = this.options
     this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, keepsDifferences)
-    const hasVariables = this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
+    const hasVariables =
+      this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
     const kept = hasVariables ? await keptVariables(notesPath(this.recording.path)) : {}
     this.session.masker.learn(Object.values(kept))
     this.env = { ...kept, ...(await loginEnvironment()) }
@@ -244,7 +245,9 @@ export class Run implements Scenario<Step> {
     if (!open) return filled
     if (this.comparer.marks.outgrown.has(open.mark))
       throw new UserError(`It sends ${open.mark}, for which an earlier step gave no fitting value.`)
-    throw new UserError(`Its arguments were redacted. Set ${variableOfMark(open.mark)}, or give them in the rules file.`)
+    throw new UserError(
+      `Its arguments were redacted. Set ${variableOfMark(open.mark)}, or give them in the rules file.`,
+    )
   }
 
   private withSecrets(reply: Reply): Reply {

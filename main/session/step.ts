@@ -1,8 +1,11 @@
 import type { SessionHeader } from '@shared/frame'
 import { elements, type JsonText, member } from '@shared/json/text'
+import { listNameOf, LISTS } from '@shared/lists'
 import type { Outcome } from '@shared/outcome'
 import type { Rule } from '@shared/replay'
+import { REDACTED } from '@shared/secrets'
 import type { Moment } from '../protocol/call'
+import { mergePages } from '../protocol/results'
 import type { Reply } from '../protocol/reply'
 
 /** Something that the server asked of the client: sampling, elicitation or roots. */
@@ -98,4 +101,20 @@ export function appliesTo({ step, tool, method }: Rule, { number, method: called
     (method ?? called) === called &&
     (tool === undefined || (called === 'tools/call' && tool === name))
   )
+}
+
+/**
+ * The lists that Wirescope read of its own accord and the client did not get itself, as steps. Each has the number of
+ * the step that it was read after.
+ */
+export function asideSteps({ steps, asideLists }: SessionSteps): Step[] {
+  const listed = new Set(steps.filter(({ pages }) => pages).map(({ method }) => method))
+  return asideLists.flatMap(({ method, pages, afterStep }): Step[] => {
+    const list = listNameOf(method)
+    if (!list || listed.has(method)) return []
+    const results = pages.map(({ result }) => result)
+    const answer = { result: mergePages(results, LISTS[list].key) }
+    const step = { method, params: undefined, name: undefined, pages, answer, asks: [], sent: { order: 0, t: 0 } }
+    return [{ ...step, number: afterStep, isRedacted: REDACTED.test(answer.result) }]
+  })
 }

@@ -13,7 +13,10 @@ export async function redactorForTyped(secrets: string[] = []): Promise<Redactor
 }
 
 /** The step with a variable for each secret that it sends. The values are kept for the scenario at `path`. */
-export async function stepWithoutSecrets(step: JsonObject, path: string): Promise<{ step: JsonObject; remark?: string }> {
+export async function stepWithoutSecrets(
+  step: JsonObject,
+  path: string,
+): Promise<{ step: JsonObject; remark?: string }> {
   const { replaceSecrets, variableFor } = await import('../redact/for-file')
   const variables = new Map(Object.entries(await keptVariables(path)))
   const used: Record<string, string> = {}

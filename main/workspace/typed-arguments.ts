@@ -51,7 +51,10 @@ async function withoutSecrets(session: string, step: number, given: JsonText): P
 }
 
 /** `remark` tells the user of the variables that now stand for secrets. */
-export async function changeTypedNotes(session: string, change: NotesChange): Promise<SessionNotes & { remark?: string }> {
+export async function changeTypedNotes(
+  session: string,
+  change: NotesChange,
+): Promise<SessionNotes & { remark?: string }> {
   if (!('setting' in change) || change.setting.arguments === undefined) return changeNotes(session, change)
   const [safe, variables] = await withoutSecrets(session, change.step, change.setting.arguments)
   await keepVariables(notesPath(session), Object.fromEntries(variables))

@@ -11,6 +11,8 @@ interface Toast {
 }
 
 const SHOWN_MS = 4000
+/** For each character of a long message. */
+const READING_MS = 70
 const MAX_TOASTS = 4
 
 const useToasts = create<Toast[]>(() => [])
@@ -24,7 +26,7 @@ export function toast(tone: Tone, message: string): void {
     (toasts) => [...toasts.filter((other) => other.message !== message), added].slice(-MAX_TOASTS),
     true,
   )
-  if (tone !== 'bad') setTimeout(dismiss, SHOWN_MS, added)
+  if (tone !== 'bad') setTimeout(dismiss, Math.max(SHOWN_MS, message.length * READING_MS), added)
 }
 
 export async function copy(text: string, what = 'Copied.'): Promise<void> {

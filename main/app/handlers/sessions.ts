@@ -40,7 +40,8 @@ export function serveSessions({ sessions, jobs }: Workspace, askDesktop: AskDesk
   handle('sessions.remove', [text], (path) => sessions.remove(path))
   handle('sessions.notes', [text], peekAtNotes)
   handle('sessions.change', [text, change], async (...given) =>
- (await import('../../workspace/typed-arguments')).changeTypedNotes(...given))
+    (await import('../../workspace/typed-arguments')).changeTypedNotes(...given),
+  )
   handle('sessions.previewExport', [exportRequest], (request) => sessions.export(request))
   handle('sessions.export', [exportRequest, text], async (request, name) => {
     const target = await askDesktop('askWhereToSave', `${name}.${EXTENSIONS[request.format]}`)

@@ -7,7 +7,7 @@ import type { StepDetail, StepList } from '@shared/ipc/viewer'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import { isFailure } from '@shared/outcome'
 import { replyText } from '../../protocol/reply'
-import { listedBy, listedIn, type SessionSteps, withToolList } from '../../session/step'
+import { asideSteps, listedBy, listedIn, type SessionSteps } from '../../session/step'
 import { readSteps } from '../../session/steps'
 import { docOf } from './documents'
 import { present } from './present'
@@ -35,7 +35,7 @@ const isHarmless = (tool: JsonText): boolean =>
 export async function listSteps(path: string, watch: Watch): Promise<StepList> {
   const recording = await stepsAt(path, watch)
   const { header, revision, durationMs, problems, steps } = recording
-  const tools = listedIn(withToolList(recording), 'tools')
+  const tools = listedIn([...asideSteps(recording), ...recording.steps], 'tools')
   const harmless = new Map(tools.map((tool) => [stringAt(tool, 'name'), isHarmless(tool)]))
   const readOnly = new Map(tools.map((tool) => [stringAt(tool, 'name'), isReadOnly(tool)]))
   return {

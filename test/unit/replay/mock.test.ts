@@ -85,12 +85,12 @@ test('each 2026-07-28 client of an HTTP mock gets the repeats from the first, in
 
 test('the mock of an export takes any value of a mark’s type, and answers with one', async ({ box }) => {
   const params = { name: 'login', arguments: { user: 'ann', password: 'hunter2', pin: 4821 } }
-  const result = { content: [], structuredContent: { pin: 4821 } }
+  const result = { content: [], structuredContent: { pin: 4821, next: { pin: 9977 } } }
   const lines = [{ method: 'tools/call', params }, { result }].map((line) => ({ jsonrpc: '2.0', id: 1, ...line }))
   box.write('login.log', lines.map((line) => JSON.stringify(line)).join('\n'))
   await box.cli(['export', 'login.log', 'login.jsonl', '--redact', '$..pin'])
   const client = await sdkClient(box, [CLI, 'mock', 'login.jsonl'])
   const login = (given) => client.callTool({ ...params, arguments: { ...params.arguments, ...given } })
-  expect((await login({ password: 'another', pin: 1 })).structuredContent).toEqual({ pin: 0 })
+  expect((await login({ password: 'another', pin: 1 })).structuredContent).toEqual({ pin: 1, next: { pin: 0 } })
   for (const given of [{ user: 'bob' }, { pin: '1' }]) await expect(login(given)).rejects.toThrow('The session has no')
 })

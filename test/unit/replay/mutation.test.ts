@@ -147,14 +147,23 @@ async function mutate(path, server, { reset = () => {}, fixed = [], fresh = [], 
     const seen = run.answers.get(step.number)
     const result = opened(seen.answer.result)
     const isShuffled = shuffled !== undefined && step.name === shuffled
-    const all = [...mutations(result, opened(step.answer.result))].filter(([kind]) => !isShuffled || kind !== 'list order')
+    const all = [...mutations(result, opened(step.answer.result))].filter(
+      ([kind]) => !isShuffled || kind !== 'list order',
+    )
     while (all.length > MOST_PER_STEP) all.splice(random(all.length), 1)
     const changeOf = ([kind, at, next]) => ({
       number: step.number,
       seen: { ...seen, answer: { result: closed(withValue(result, at, next)) } },
       words: `step ${step.number} ${step.name ?? step.method}, ${kind} at ${at.join('.')}: ${JSON.stringify(next)}`,
     })
-    const outside = all.filter(([, at, next]) => !isInSecret(at.reduce((value, key) => value?.[key], result), next, fixed))
+    const outside = all.filter(
+      ([, at, next]) =>
+        !isInSecret(
+          at.reduce((value, key) => value?.[key], result),
+          next,
+          fixed,
+        ),
+    )
     while (outside.length > SAVED_PER_STEP) outside.splice(random(outside.length), 1)
     const ofSecrets = [...secretMutations(result, { fresh, repeated })]
     changes.push(...[...outside, ...ofSecrets].map(changeOf))
@@ -169,7 +178,10 @@ async function mutate(path, server, { reset = () => {}, fixed = [], fresh = [], 
       tally[kind] = (tally[kind] ?? 0) + 1
       // An id that is changed where it is handed out shows in the later step that repeats it.
       const later = recording.steps.slice(step.number)
-      if (kind === 'agreement' && later.some((one) => comparer.judge(one, run.answers.get(one.number)).verdict !== 'same'))
+      if (
+        kind === 'agreement' &&
+        later.some((one) => comparer.judge(one, run.answers.get(one.number)).verdict !== 'same')
+      )
         continue
       const places = comparer.comparisons
         .get(step.number)
@@ -214,10 +226,16 @@ test('a server of stable and varying values: each change is caught, and no uncha
   }
 }, 180_000)
 
-test('a server with secrets: each change outside them is caught, and each keeps its shape and its places', async ({ box }) => {
+test('a server with secrets: each change outside them is caught, and each keeps its shape and its places', async ({
+  box,
+}) => {
   const fresh = []
   const server = await stage(box, bank(seeded(2), fresh), useBank)
-  await mutate(server.path, server.server, { fresh, shuffled: 'keys', fixed: [PASSWORD, DB_PASSWORD, encodeURIComponent(DB_PASSWORD), String(PIN), ...API_KEYS] })
+  await mutate(server.path, server.server, {
+    fresh,
+    shuffled: 'keys',
+    fixed: [PASSWORD, DB_PASSWORD, encodeURIComponent(DB_PASSWORD), String(PIN), ...API_KEYS],
+  })
 })
 
 test('server-everything: each change is caught', async ({ box }) => {
@@ -267,5 +285,7 @@ test('server-filesystem: each change is caught', async ({ box }) => {
 test('that was more than a thousand changes, of every kind', () => {
   if (process.env.FIGURES) console.log(total(), tally, savedTally)
   expect(total()).toBeGreaterThan(1000)
-  expect(Object.keys(tally).sort().join()).toBe('agreement,date,digit,envelope,isError,key,list item,list order,shape,type,word')
+  expect(Object.keys(tally).sort().join()).toBe(
+    'agreement,date,digit,envelope,isError,key,list item,list order,shape,type,word',
+  )
 })
