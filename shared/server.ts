@@ -211,6 +211,8 @@ export const textsOf = (server: Server): string[] => placedTextsOf(server).map((
 export interface Question extends ServerInput {
   /** As it is written between `${` and `}`: `env:TOKEN`, `input:region`, `workspaceFolder`. */
   variable: string
+  /** The file that the answer holds for, where the same name may mean another secret in another file. */
+  file?: string
 }
 
 export interface Answers {

@@ -6,7 +6,7 @@ import { countOf } from '@shared/format'
 import { type JsonText, quote, withMembers } from '@shared/json/text'
 import type { Report, SessionNotes, StepResult } from '@shared/replay'
 import { isSecretName } from '@shared/secrets'
-import type { Server } from '@shared/server'
+import type { Question, Server } from '@shared/server'
 import { fill } from '@shared/variables'
 import type { Connection } from '../client/connection'
 import { keptVariables } from '../config/file-variables'
@@ -24,6 +24,7 @@ import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
 import { newErrorsIn } from './errors'
 import { Listener } from './listener'
+import { MissingVariables } from './missing-variables'
 import { type Sender, sender } from './perform'
 import { publish } from './publish'
 import {
@@ -76,6 +77,7 @@ export class Run implements Scenario<Step> {
   private readonly send: Sender
   private readonly cancellers = new Map<Step, AbortController>()
   private env: NodeJS.ProcessEnv = {}
+  private missing!: MissingVariables
   private startedAt = 0
 
   constructor(
@@ -178,6 +180,7 @@ export class Run implements Scenario<Step> {
     const kept = hasVariables ? await keptVariables(notesPath(this.recording.path)) : {}
     this.session.masker.learn(Object.values(kept))
     this.env = { ...kept, ...(await loginEnvironment()) }
+    this.missing = new MissingVariables(this.recording.path, this.options.ask)
     // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
     if (!this.recording.asideLists.some(({ method }) => method === 'tools/list')) return
     const { problem } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
@@ -206,6 +209,9 @@ export class Run implements Scenario<Step> {
 
   async perform(step: Step): Promise<Ending> {
     const { comparer, connection, listener, options } = this
+    const marks = step.isRedacted || this.recording.header.redaction ? comparer.marks : undefined
+    const missing = this.missing.of(step, this.notes.steps[step.number]?.arguments, marks, this.env)
+    if (missing.length > 0) await this.askFor(missing)
     let params = comparer.links.carry(step, this.revealed(step, this.paramsOf(step)))
     if (options.carrier) params = options.carrier.carry(step, params)
     if (step.cancelled) this.cancellers.set(step, new AbortController())
@@ -235,6 +241,12 @@ export class Run implements Scenario<Step> {
     const judgement = comparer.judge(step, seen)
     if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
     return { ...judgement, tookMs }
+  }
+
+  private async askFor(missing: Question[]): Promise<void> {
+    const given = await this.missing.askFor(missing)
+    this.session.masker.learn(Object.entries(given).flatMap(([name, value]) => (isSecretName(name) ? value : [])))
+    Object.assign(this.env, given)
   }
 
   /** What a step sends, with this run's value for each mark of an export. */

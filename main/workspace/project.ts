@@ -3,7 +3,7 @@ import { isAbsolute, join, relative, sep } from 'node:path'
 import { z } from 'zod'
 import { messageOf, UserError } from '@shared/errors'
 import type { Emit } from '@shared/ipc'
-import type { NewSteps, Outline, Project, StepEdit } from '@shared/ipc/scenarios'
+import type { AddedSteps, NewSteps, Outline, Project, StepEdit } from '@shared/ipc/scenarios'
 import type { JsonText } from '@shared/json/text'
 import { asObject, parseJson, printJson } from '@shared/json/value'
 import { CALLS_FOLDER, SCENARIO_FILE } from '@shared/scenario'
@@ -19,12 +19,19 @@ import { FileWatch } from '../util/file-watch'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 import { readTextFile } from '../util/text-file'
+import { stepWithoutSecrets } from './file-secrets'
 
 const schema = z.looseObject({ folder: z.string().optional() })
 const stored = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('project.json'), schema)
 
 const savedServer = async (id: string | undefined): Promise<SavedServer | undefined> =>
   id === undefined ? undefined : serverById(await listServers(), id)
+
+async function editWithoutSecrets(edit: StepEdit, path: string): Promise<{ edit: StepEdit; remark?: string }> {
+  if (edit.kind !== 'add' && edit.kind !== 'change') return { edit }
+  const { step, remark } = await stepWithoutSecrets(asObject(parseJson(edit.json)), path)
+  return { edit: { ...edit, json: printJson(step) }, remark }
+}
 
 /** The folder whose scenarios the window lists. The files are the truth: nothing of them is kept here. */
 export class ProjectFolder {
@@ -61,23 +68,26 @@ export class ProjectFolder {
     await this.changed(rewrite(path, before, () => text, true))
   }
 
-  async edit(path: string, before: string, edit: StepEdit): Promise<Outline> {
+  async edit(path: string, before: string, given: StepEdit): Promise<Outline & { remark?: string }> {
+    const { edit, remark } = await editWithoutSecrets(given, path)
     await this.changed(rewrite(path, before, (text) => edited(text, edit)))
-    return outlineOf(path)
+    return { ...(await outlineOf(path)), remark }
   }
 
-  async addSteps({ file, isNew, serverId, from }: NewSteps): Promise<{ path: string; count: number }> {
+  async addSteps({ file, isNew, serverId, from }: NewSteps): Promise<AddedSteps> {
     const path = isNew ? this.pathFor(file) : file
-    const steps =
-      'step' in from
-        ? [asObject(parseJson(from.step))]
-        : await (await import('./steps-of-rows')).stepsOfRows(from.session, from.rows, isNew ? undefined : path)
+    const { step, remark } = 'step' in from ? await stepWithoutSecrets(asObject(parseJson(from.step)), path) : {}
+    const steps = step ? [step] : []
+    if ('rows' in from)
+      steps.push(
+        ...(await (await import('./steps-of-rows')).stepsOfRows(from.session, from.rows, isNew ? undefined : path)),
+      )
     await this.changed(
       isNew
         ? createScenario(path, steps, { project: this.folder, server: await savedServer(serverId) })
         : rewrite(path, undefined, (text) => withSteps(text, steps)),
     )
-    return { path, count: steps.length }
+    return { path, count: steps.length, remark }
   }
 
   async fromSession(session: string, name: string, serverId: string | undefined): Promise<string> {

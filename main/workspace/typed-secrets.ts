@@ -1,6 +1,7 @@
 /** The secrets that the user has typed, so that each is asked for once. They last until Wirescope quits. */
 import { describeTarget } from '@shared/command-line'
 import type { Question, Server } from '@shared/server'
+import { keepVariables } from '../config/file-variables'
 import type { Ask } from '../config/variables'
 import { readSecrets, type Secrets, writeSecrets } from '../config/vault'
 
@@ -8,6 +9,13 @@ export type Asker = Server & { id?: string }
 
 /** A secret goes only where it was typed for: another address, command or environment is asked for its own. */
 const ownerOf = (server: Server): string => JSON.stringify([server.name, describeTarget(server), server.environment])
+
+const keyOf = ({ file, variable }: Question): string => (file === undefined ? variable : `${variable} of ${file}`)
+
+async function remember({ id }: Asker, { file, variable }: Question, value: string): Promise<void> {
+  if (file !== undefined) await keepVariables(file, { [variable.replace(/^env:/, '')]: value })
+  else if (id !== undefined) await writeSecrets(id, { [variable]: value })
+}
 
 export class TypedSecrets {
   private readonly byOwner = new Map<string, Secrets>()
@@ -36,16 +44,17 @@ export class TypedSecrets {
     const askForRest: Ask = async (questions) => {
       const stored = server.id === undefined ? {} : await readSecrets(server.id)
       const known = { ...stored, ...this.byOwner.get(owner), ...own }
-      const open = questions.filter(({ variable }) => !Object.hasOwn(known, variable))
-      const { values, remember } = open.length > 0 ? await ask(open) : { values: {} as Secrets, remember: false }
-      Object.assign(own, values)
-      if (remember && server.id !== undefined) await writeSecrets(server.id, values)
-      else this.hold(owner, open, values)
-      const given = { ...known, ...values }
-      return {
-        values: Object.fromEntries(questions.map(({ variable }) => [variable, given[variable] ?? ''])),
-        remember: false,
+      const open = questions.filter((question) => !Object.hasOwn(known, keyOf(question)))
+      const answers = open.length > 0 ? await ask(open) : undefined
+      for (const question of open) {
+        const value = answers?.values[question.variable] ?? ''
+        own[keyOf(question)] = value
+        if (answers?.remember) await remember(server, question, value)
+        else if (question.secret && value !== '') this.hold(owner, keyOf(question), value)
       }
+      const given = { ...known, ...own }
+      const values = Object.fromEntries(questions.map((question) => [question.variable, given[keyOf(question)] ?? '']))
+      return { values, remember: false }
     }
     return (questions) => {
       const answered = (this.turns.get(owner) ?? Promise.resolve()).then(() => askForRest(questions))
@@ -57,10 +66,8 @@ export class TypedSecrets {
     }
   }
 
-  private hold(owner: string, questions: Question[], values: Secrets): void {
-    const held = this.byOwner.get(owner) ?? {}
-    for (const { variable, secret } of questions) if (secret && values[variable]) held[variable] = values[variable]
-    this.byOwner.set(owner, held)
+  private hold(owner: string, key: string, value: string): void {
+    this.byOwner.set(owner, { ...this.byOwner.get(owner), [key]: value })
     this.onChange(this.count)
   }
 }

@@ -23,14 +23,16 @@ interface VerdictNoticeProps {
   problems?: string[]
   /** What was done. It follows the word of a pass, and the reasons of any other verdict. */
   summary?: string
+  /** A button for what to do next. */
+  action?: ReactNode
 }
 
-export function VerdictNotice({ verdict, problems = [], summary }: VerdictNoticeProps): ReactNode {
+export function VerdictNotice({ verdict, problems = [], summary, action }: VerdictNoticeProps): ReactNode {
   const { word, tone } = presentVerdict(verdict)
   const reasons = [...new Set([wholeReasonOf(verdict), ...verdict.unexamined, ...problems])].filter(Boolean)
   const rest = reasons.length > MAX_LINES && `And ${countOf(reasons.length - MAX_LINES, 'more problem')}.`
   return (
-    <Notice tone={tone}>
+    <Notice tone={tone} action={action}>
       <strong>{word}</strong> {[...reasons.slice(0, MAX_LINES), rest, summary].filter(Boolean).join('\n')}
       {verdict.remarks.length > 0 && <small>{`\n${oneLine(verdict.remarks.join(' '), 1000)}`}</small>}
     </Notice>

@@ -92,6 +92,13 @@ export interface NewSteps {
   from: { step: JsonText } | { session: string; rows: number[] }
 }
 
+export interface AddedSteps {
+  path: string
+  count: number
+  /** Tells of a secret that was kept out of the file. */
+  remark?: string
+}
+
 /** What a step can be made of. */
 export type Offer = Record<'tools' | 'prompts' | 'resources', ListItem[]> & { problem?: string }
 
@@ -102,8 +109,9 @@ export interface ScenarioCalls {
   'scenarios.outline'(path: string): Outline
   /** `before` is the text that was edited, so that a change from elsewhere is not lost. */
   'scenarios.write'(path: string, before: string, text: string): void
-  'scenarios.edit'(path: string, before: string, edit: StepEdit): Outline
-  'scenarios.addSteps'(request: NewSteps): { path: string; count: number }
+  /** `remark` tells of a secret that was kept out of the file. */
+  'scenarios.edit'(path: string, before: string, edit: StepEdit): Outline & { remark?: string }
+  'scenarios.addSteps'(request: NewSteps): AddedSteps
   /** Starts the server, reads its lists and ends it. Without a path, it takes the saved server. */
   'scenarios.offer'(request: Partial<Pick<ScenarioRequest, 'path' | 'serverId' | 'agreed'>>): Offer
   'scenarios.fromSession'(session: string, name: string, serverId: string | undefined): string

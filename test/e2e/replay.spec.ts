@@ -59,11 +59,17 @@ test('a rule is made from a difference, ids are mapped, and a real change is sti
   await expect(page.locator('.diff-rows .piece-trust')).toHaveCount(2)
   await page.getByRole('group', { name: '$.result.content[0].text.createdAt' }).click({ button: 'right' })
   await app.shot('rule-menu')
-  await page.getByRole('menuitem', { name: 'Compare only its type' }).click()
-  await expect(passed(page)).toBeVisible()
+  await page.getByRole('menuitem', { name: 'Expect the current time' }).click()
+  await expect(app.alert).toContainText(/^FAIL A new value was taken on trust.*4 same/s)
   expect(JSON.parse(box.read(path.replace('.jsonl', '.wirescope.json'))).rules).toEqual([
-    { rule: 'type', path: '$.result.content[0].text.createdAt', tool: 'create_order' },
+    { rule: 'template', path: '$.result.content[0].text.createdAt', template: '{now}', tool: 'create_order' },
   ])
+  await app.shot('replay-on-trust')
+  await app.button('Learn what varies…').click()
+  await expect(app.dialog).toContainText(/3 to 8 real runs.* against shop.*create_order, 3 to 8 times/s)
+  await app.button('Make 3 to 8 runs').click()
+  await app.button('Add 1 rule').click()
+  await expect(passed(page)).toBeVisible()
 
   await app.shot('replay-passed')
 

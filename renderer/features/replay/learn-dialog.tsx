@@ -18,7 +18,7 @@ import { loadNotes, useSessions } from '../session/store'
 import { LearnPlan, RUN_RANGE } from './learn-plan'
 import { LearnedSteps } from './learned-steps'
 import { answerTo } from './questions'
-import { changeRules, showTab } from './store'
+import { changeRules, showTab, useReplay } from './store'
 
 const TITLE = 'Learn what varies'
 const WIDTH = 720
@@ -89,7 +89,8 @@ function Offer({ request, steps, learned }: StageProps & { learned: Learned }): 
   const isWhole = unsent.length === 0
   const add = async (): Promise<void> => {
     await changeRules(path, { addRules: taken, learned: isWhole })
-    showTab(path, 'Rules')
+    // The last run has been judged again, which shows at once what the rules do.
+    showTab(path, useReplay.getState().runs[path]?.report ? 'Results' : 'Rules')
     goTo({ kind: 'session', path })
   }
   // With no rule to accept or decline, the session is marked as learned at once.

@@ -6,12 +6,11 @@ import { ListPane } from '../../ui/list-box'
 import { type MenuItem, showMenuAt } from '../../ui/menu'
 import { Empty, Notice } from '../../ui/notice'
 import { Split } from '../../ui/split'
-import { VerdictNotice } from '../../ui/verdict'
 import { editStep, STEP_TONES, StepLabel, StepOutcome } from '../session/step-setting'
 import { budgetItem } from './rule-menu'
 import { StepView } from './step-view'
 import { useReplay } from './store'
-import { describeRun, LearnOffer, Progress, Summary } from './summary'
+import { Progress, RunVerdict, Summary } from './summary'
 
 const stepMenu = (path: string, result: StepResult): MenuItem[] => [
   { label: 'Skip, annotate or change its arguments…', run: () => editStep(path, result.step) },
@@ -41,10 +40,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
       {isRunning && <Progress path={path} run={run} steps={recording.steps} />}
       <div className="stack banners">
         {run.error && <Notice tone="bad">{run.error}</Notice>}
-        {report && (
-          <VerdictNotice verdict={report.verdict} problems={report.problems} summary={describeRun(report, run)} />
-        )}
-        {report && <LearnOffer path={path} run={run} report={report} />}
+        {report && <RunVerdict path={path} run={run} report={report} />}
         {report && results.length > 0 && <Summary path={path} run={run} report={report} />}
       </div>
       {results.length > 0 && (

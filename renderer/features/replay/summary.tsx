@@ -8,8 +8,8 @@ import { Button } from '../../ui/button'
 import { confirm } from '../../ui/dialog'
 import { JobProgress } from '../../ui/job-progress'
 import { Menu, type MenuItem } from '../../ui/menu'
-import { Notice } from '../../ui/notice'
 import { save } from '../../ui/toast'
+import { VerdictNotice } from '../../ui/verdict'
 import { sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
 import { accept, type RunState, showTab } from './store'
@@ -50,7 +50,7 @@ export function Progress({ path, run, steps }: { path: string; run: RunState; st
   )
 }
 
-export function describeRun(report: Report, { against, request }: RunState): string {
+function describeRun(report: Report, { against, request }: RunState): string {
   if (report.steps.length === 0) return `No step was run against ${against}.`
   const { recorded, replayed } = report.revisions
   const revision = replayed && recorded !== replayed ? ` on ${replayed}` : ''
@@ -58,31 +58,36 @@ export function describeRun(report: Report, { against, request }: RunState): str
   return `${describeCounts(report)} · against ${against}${revision}${took}`
 }
 
-/** Offers Learn for a run that is red for what Learn may explain: values taken on trust, or a first run's changes. */
-export function LearnOffer({
-  path,
-  run: { request },
-  report,
-}: {
-  path: string
-  run: RunState
-  report: Report
-}): ReactNode {
+const FIRST_RUN = 'A first run is often red only because ids and times are new. Learn tells those from real changes.'
+
+/** The window has a button in the place of the command that a verdict names. */
+const withoutCommand = (text: string): string => text.replace(/: wirescope replay .* --learn/, '.')
+
+/** The verdict, which offers Learn where that may explain it: for values taken on trust, or a first run's changes. */
+export function RunVerdict({ path, run, report }: { path: string; run: RunState; report: Report }): ReactNode {
+  const { request } = run
+  const { verdict, problems, mappings, passed } = report
   const isLearned = useSessions(({ notes }) => notes[path]?.learned)
-  const isTrusted = report.mappings.some((mapping) => mapping.isTrusted)
-  const differs = resultsOf(report).some(({ verdict, isUnsent }) => verdict === 'changed' || isUnsent)
-  if (!request || report.passed || !(isTrusted || (differs && !isLearned))) return null
-  const learn = (
-    <Button look="primary" onClick={() => learnRules(request)}>
-      Learn what varies…
-    </Button>
-  )
+  const isTrusted = mappings.some((mapping) => mapping.isTrusted)
+  const differs = resultsOf(report).some((result) => result.verdict === 'changed' || result.isUnsent)
+  const summary = describeRun(report, run)
+  if (!request || passed || !(isTrusted || (differs && !isLearned)))
+    return <VerdictNotice verdict={verdict} problems={problems} summary={summary} />
   return (
-    <Notice tone="info" action={learn}>
-      {differs
-        ? 'A first run is often red only because ids and times are new. Learn tells those from real changes.'
-        : 'Nothing else differs. Learn finds out whether these values really vary by themselves.'}
-    </Notice>
+    <VerdictNotice
+      verdict={{
+        ...verdict,
+        reason: verdict.reason && withoutCommand(verdict.reason),
+        failures: verdict.failures.map(withoutCommand),
+      }}
+      problems={problems.map(withoutCommand)}
+      summary={isTrusted ? summary : `${summary}\n${FIRST_RUN}`}
+      action={
+        <Button look="primary" onClick={() => learnRules(request)}>
+          Learn what varies…
+        </Button>
+      }
+    />
   )
 }
 
@@ -116,7 +121,9 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
       )}
       <span className="spacer" />
       <Menu look="quiet" label="Save report" items={reportMenu(path)} />
-      {request && hasChanged && <Button onClick={askToAccept}>Accept…</Button>}
+      {request && hasChanged && !mappings.some(({ isTrusted }) => isTrusted) && (
+        <Button onClick={askToAccept}>Accept…</Button>
+      )}
     </div>
   )
 }

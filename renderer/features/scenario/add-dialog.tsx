@@ -81,8 +81,9 @@ function useDestination(serverId: string | undefined): {
   const [name, setName] = useState('')
   const add = async (from: NewSteps['from']): Promise<void> => {
     const request = { file: file || name.trim(), isNew: file === '', serverId, from }
-    const { path, count } = await call('scenarios.addSteps', request)
+    const { path, count, remark } = await call('scenarios.addSteps', request)
     useScenarios.setState({ latest: path })
+    if (remark) toast('info', remark)
     toast('ok', `Added ${count > 1 ? `${countOf(count, 'step')} ` : ''}to ${fileName(path)}.`)
   }
   const fields = (

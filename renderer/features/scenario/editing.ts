@@ -2,6 +2,7 @@
 import { UserError } from '@shared/errors'
 import type { Outline, StepEdit, StepOutline, StepPlace } from '@shared/ipc/scenarios'
 import { call } from '../../bridge'
+import { toast } from '../../ui/toast'
 import { matchSteps } from './match'
 import { chooseStep, inTurn, put, takeOutline, useScenarios } from './store'
 
@@ -24,7 +25,9 @@ function editableOutline(path: string): Outline {
 }
 
 async function write(path: string, outline: Outline, edit: StepEdit): Promise<void> {
-  const after = takeOutline(path, await call('scenarios.edit', path, outline.text, edit))
+  const { remark, ...after } = await call('scenarios.edit', path, outline.text, edit)
+  takeOutline(path, after)
+  if (remark) toast('info', remark)
   const step = edit.kind === 'add' ? edit.to.number - 1 : edit.step
   chooseStep(path, Math.min(('to' in edit && edit.to?.number) || step, after.steps.length))
   if (after.text === outline.text) return

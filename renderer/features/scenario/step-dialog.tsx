@@ -11,6 +11,7 @@ import { MODIFIER, TextArea } from '../../ui/inputs'
 import { Empty, Notice } from '../../ui/notice'
 import { goTo } from '../../ui/place'
 import { Tabs } from '../../ui/tabs'
+import { toast } from '../../ui/toast'
 import { BLANK_ENTRY, type Entry, entryOfJson } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
 import { promptSchema } from '../form/strings-schema'
@@ -91,7 +92,8 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
       return `Step ${after}`
     }
     const request = { file: destination.name, isNew: true, serverId, from: { step: json } }
-    const { path } = await call('scenarios.addSteps', request)
+    const { path, remark } = await call('scenarios.addSteps', request)
+    if (remark) toast('info', remark)
     await loadOutline(path)
     goTo({ kind: 'scenario', path })
     setDestination({ path, after: 1, isFinally: false })

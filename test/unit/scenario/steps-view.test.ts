@@ -155,3 +155,11 @@ test('rows of the traffic become steps that pass on their own ids, under a name 
     { call: 'refund', expect: [{ outcome: 'error' }] },
   ])
 })
+
+test('a secret that is typed into a step does not reach the file', async ({ box, project }) => {
+  const path = box.write('a.wirescope.yaml', LINKED)
+  const json = '{"call":"login","args":{"password":"hunter2-hunter2"}}'
+  const { text, remark } = await project.edit(path, LINKED, { kind: 'add', json, to: to(1) })
+  expect(text).toContain('password: "${env:PASSWORD}"')
+  expect(remark).toContain('set PASSWORD')
+})

@@ -1,7 +1,9 @@
 import { expect, vi } from 'vitest'
+import { perform } from '@main/operations'
 import { Workspace } from '@main/workspace/workspace'
 import { fixture, nodeServer } from '../../support'
 import { test } from '../box'
+import { record } from '../replay/record'
 
 test('a secret is asked for once, by connections, replays and scenarios together, until it is forgotten', async ({
   box,
@@ -39,4 +41,14 @@ test('a secret is asked for once, by connections, replays and scenarios together
   workspace.prompts.secrets.forget()
   await workspace.connections.open('tickets')
   expect(asked.slice(2)).toEqual(['secret:key', 'secret:key'])
+
+  // The mark of an export stands in two steps. Its name means another secret in another export.
+  const recorded = await record(box, 'login.jsonl', nodeServer('tickets', ...server.args), async ({ call }) => {
+    for (const id of [1, 2]) await call('close_ticket', { id, password: 'hunter2-hunter2' })
+  })
+  for (const name of ['a.jsonl', 'b.jsonl']) await perform('export', { session: recorded, file: box.path(name) }, {})
+  const replay = (name) =>
+    workspace.replays.run({ path: box.path(name), pace: 'at once', server: { ...server, id: 'tickets' } })
+  for (const name of ['a.jsonl', 'a.jsonl', 'b.jsonl']) expect((await replay(name)).passed).toBe(true)
+  expect(asked.slice(4)).toEqual(['env:WIRESCOPE_SECRET_1', 'env:WIRESCOPE_SECRET_1'])
 })
