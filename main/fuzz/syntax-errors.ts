@@ -26,16 +26,16 @@ const LANGUAGES: Language[] = [
     name: 'a database query',
     error: anyOf(
       // SQLite, also in its full-text search.
-      /(?<=near \\?".{0,200}\\?"): syntax error|unrecognized token:|fts5: syntax error|malformed MATCH expression/,
+      /(?<=near \\{0,3}["'].{0,200}["']): syntax error|unrecognized token:|fts5: syntax error|malformed MATCH expression/,
       /(?<=(?:SQLITE_ERROR|Sqlite ?Error|OperationalError|SQL logic error).{0,40})(?:incomplete input|unterminated string)/,
       // PostgreSQL, and those that speak like it: DuckDB, CockroachDB and Redshift.
-      /syntax error at (?:or near|end of input)|unterminated (?:quoted (?:string|identifier)|dollar-quoted)/,
-      /(?<=at or near \\?".{0,200}\\?"): syntax error|syntax error in tsquery|SQLSTATE\W{1,3}42(?:601|000)/,
+      /syntax error at (?:or near|end of input)|(?<!Syntax error: )unterminated (?:quoted (?:string|identifier)|dollar-quoted)/,
+      /syntax error in tsquery|(?<=(?:SQLSTATE|code)\W{1,6})42601\b|Syntax error or access violation: 1064/,
       // MySQL and MariaDB, SQL Server and Access, Oracle and Db2.
       /error in your SQL syntax|ER_PARSE_ERROR|Unclosed quotation mark|Incorrect syntax near|in query expression/,
       /ORA-0(?:0907|0911|0917|0923|0933|0936|1740|1756|3405)|quoted string not properly terminated|SQL0?0(?:104|010)N|SQLCODE=-(?:104|10)\b/,
       // JDBC, H2, Snowflake, BigQuery, ClickHouse, Trino and Spark, Cassandra, and Neo4j.
-      /SQLSyntaxErrorException|SQLGrammarException|bad SQL grammar|Syntax error in SQL statement/,
+      /SQL ?Syntax ?Error|SQLGrammarException|bad SQL grammar|Syntax error in SQL statement/,
       /syntax error line \d+ at position|Unclosed string literal at|Single quoted string is not closed|Syntax error: failed at position/,
       /PARSE_SYNTAX_ERROR|(?<=line \d+:\d+:? )(?:mismatched (?:input|character)|no viable alternative)|Statement\.SyntaxError/,
     ),

@@ -79,8 +79,12 @@ function indexOf(steps: Step[]): Index {
   return index
 }
 
-const filledReply = (reply: Reply, sent: Sent): Reply =>
-  'result' in reply ? { result: withValues(reply.result, sent) } : { error: withValues(reply.error, sent) }
+async function filledReply(reply: Reply, sent: Sent, tool: JsonText | undefined): Promise<Reply> {
+  if ('error' in reply) return { error: withValues(reply.error, sent) }
+  const schema = member(tool, 'outputSchema')
+  const values = schema ? (await import('./fit-schema')).withSamples(reply.result, schema, sent) : sent
+  return { result: withValues(reply.result, values) }
+}
 
 /** Each client starts from the top of the session. `identity` is given over HTTP, where clients may share a service. */
 export function mockOf(recording: SessionSteps, options: MockOptions): MockServing {
@@ -145,8 +149,9 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
       if (!asideMethods.has(method)) place.lastStep = Math.max(place.lastStep, match.step.number)
 
       await playAlong(match.step, call, from, sent, options)
-      const answer = match.step.isRedacted ? filledReply(match.answer, sent) : match.answer
-      const reply = replyFor(method, answer, { from, to: call.revision }, tools.get(call.name))
+      const tool = tools.get(call.name)
+      const answer = match.step.isRedacted ? await filledReply(match.answer, sent, tool) : match.answer
+      const reply = replyFor(method, answer, { from, to: call.revision }, tool)
       if (isModern || method !== 'tools/call' || !member(call.params, 'task')) return reply
       const now = new Date().toISOString()
       const taskId = randomUUID()

@@ -122,6 +122,13 @@ export const generate = operation({
       const faults: FoundFault[] = []
       for (const fault of report.faults)
         faults.push(plainFault(fault, await save(report, fault, secrets), shorten, secrets))
+      const sends = faults
+        .flatMap(({ scenario, calls }) => (scenario ? calls : []))
+        .map(({ args }) => args)
+        .join()
+      const variables = [...secrets.variables.keys()].filter((name) => sends.includes(`\${env:${name}}`))
+      if (variables.length > 0)
+        notes.push(`To run its scenarios, set ${variables.join(', ')}. They hold no secret that you gave.`)
       const problem = report.problem && shorten(report.problem)
       const control = printJson(secrets.hide(tool.control))
       const tested = { tool: tool.name, outcome, problem, hasBadControl, notes, sent, accepted, control, faults }

@@ -90,7 +90,7 @@ test('a mistake of the user calls nothing and exits with 2', async ({ box }) => 
     [['--generate', 'lax', 'nope'], 'no tool "nope"'],
     [['--generate', 'lax', '--args', '{"stars":9}'], 'break its inputSchema at /stars'],
     [['--generate', 'lax', '--out', box.write('file', '')], '--out takes a folder'],
-    [['a.wirescope.yaml', '--seed', '1'], '--generate'],
+    [['a.wirescope.yaml', '--runs', '1'], '--generate'],
   ]
   for (const [words, said] of mistakes) {
     const { code, stdout, stderr } = await box.cli(['test', ...words, ...FAULTY])
