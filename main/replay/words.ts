@@ -20,7 +20,9 @@ const UNITS = [
 ].map((source) => new RegExp(source, 'gu'))
 const TIMES = new RegExp(`(${TIME})`)
 const WHOLE_TIME = new RegExp(`^${TIME}$`)
-const TOKENS = new RegExp(String.raw`${CHUNK}|(?:(?!\p{sc=Latin})[\p{L}\p{M}])+| +|[^]`, 'gu')
+/** A number with commas between its thousands, unless it may be two cells of a row with commas between them. */
+const GROUPED = String.raw`(?<![\w,\n])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\w|,\S)`
+const TOKENS = new RegExp(String.raw`${GROUPED}|${CHUNK}|(?:(?!\p{sc=Latin})[\p{L}\p{M}])+| +|[^]`, 'gu')
 const WHOLE_UUID = new RegExp(`^${UUID}$`)
 
 export const isUuid = (text: string): boolean => WHOLE_UUID.test(text)

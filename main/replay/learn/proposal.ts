@@ -1,6 +1,6 @@
 import type { Address, Segment } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
-import type { Place } from '@shared/replay'
+import type { ListSettings, Place, Rule } from '@shared/replay'
 import type { Step } from '../../session/step'
 import type { Occurrence } from '../evidence'
 import type { Location } from '../locate'
@@ -31,13 +31,28 @@ export interface Spot {
 
 export interface Proposal extends Spot {
   rule:
-    | { rule: 'ignore' | 'type' | 'optional' | 'grows' }
+    | { rule: 'ignore' | 'type' | 'optional' | 'grows' | 'padding' }
+    | ({ rule: 'list' } & ListSettings)
     | { rule: 'unordered'; by?: 'line' }
     | { rule: 'keys'; template: string }
     | ({ rule: 'template' } & Location)
   span?: Span
+  /** What each run has in the place. */
+  seen: string[]
+  /** How many runs the rule should be made from, if that is more than two. */
+  runs?: number
+  /** Why the rule will not hold for long, as what its value does. */
+  expiry?: string
+  /** A list grew in every run, so a limit may lie ahead. */
+  isFilling?: boolean
   /** The proposal becomes a link if this value turns out to be repeated. */
   source?: Source
+}
+
+/** A rule, the steps that it is for, and the first place that it was made for. */
+export interface Offer extends Pick<Proposal, 'address' | 'span' | 'seen' | 'runs' | 'expiry'> {
+  rule: Rule
+  steps: [Step, ...Step[]]
 }
 
 /** What is known while one step is surveyed. */
@@ -48,4 +63,6 @@ export interface Context {
   sources: Map<string, Source[]>
   /** Each run has its own. */
   renames: Renames[]
+  /** Whether a request of the session has a text. */
+  wasSent(text: string): boolean
 }

@@ -1,68 +1,92 @@
 /** Makes rules of what varies by itself, and only of that: a change that all new runs agree on is a real one. */
-import { type Address, printPath } from '@shared/diff/path'
+import type { Address } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
 import type { JsonObject } from '@shared/json/value'
 import type { Place, Rule } from '@shared/replay'
 import type { SessionSteps, Step } from '../../session/step'
 import { append } from '../../util/append'
+import { foldableTwins } from '../arrange'
 import type { Comparison } from '../compare'
 import { CONNECTION, handshakeOf } from '../connection'
 import { documentOf } from '../document'
 import { type Occurrence, placeOf } from '../evidence'
+import { appliesTo } from '../rules'
 import type { Run } from '../run'
 import { markAbove } from '../tally'
+import { folded, inStructured, stillAgrees, type Twin } from '../twins'
 import { overlapping, unitsIn } from '../words'
 import type { Candidate } from './candidates'
 import type { Periods } from './clocks'
+import { datesIn } from './dates'
 import { hasFailed } from './guesses'
-import { ANY, type Proposal, type Source } from './proposal'
+import type { Offer, Proposal, Source } from './proposal'
 import { varies } from './regions'
+import { scoped } from './scope'
 import { survey } from './survey'
+import { isAt } from './texts'
 
 const isRepeated = ({ source }: Proposal): boolean => source !== undefined && source.places.length > 0
 
 /** `runs` are the last that `candidates` have values of, and all carried the same links. */
-export function proposeRules(recording: SessionSteps, runs: Run[], candidates: Candidate[]): Rule[] {
+export function proposeRules(recording: SessionSteps, runs: Run[], candidates: Candidate[]): Offer[] {
   const sources = new Map<string, Source[]>()
   const renames = runs.map(() => new Map<string, string>())
+  const startedAt = Date.parse(recording.header.startedAt)
+  const periodsOf = (step: Step): Periods => {
+    const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.seenConnection.period ?? [0, 0]
+    const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
+    return { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) }
+  }
+  const requests = recording.steps.map(({ params }) => params).join('\n')
+  const sentTexts = new Map<string, boolean>()
+  const wasSent = (text: string): boolean => sentTexts.get(text) ?? sentTexts.set(text, requests.includes(text)).get(text)!
   const links = candidates.flatMap(({ source, uses, values: all }): Source[] => {
     const values = all.slice(-runs.length).filter((value) => value !== undefined)
     const used = uses.filter(({ isOn }) => isOn).map(({ use }) => use)
-    return values.length === runs.length && varies(values) && used.length > 0 ? [narrowed(source, values, used)] : []
+    return values.length === runs.length && varies(values) && used.length > 0 ? [narrowed(source, values, used, periodsOf(source.step))] : []
   })
   const given = new Map<Step, Source[]>()
   for (const link of links) append(given, link.source.step, link)
-  const startedAt = Date.parse(recording.header.startedAt)
 
   const proposals = [CONNECTION, ...recording.steps].flatMap((step) => {
+    const { documents: [recorded, ...documents] = [], twins = [] } = documentsOf(step, recording, runs) ?? {}
     for (const link of given.get(step) ?? []) {
-      append(sources, link.source.value, link)
+      link.source = { ...link.source, address: inStructured(link.source.address, twins) }
+      // Of a result and its twin, each may have been taken for a source.
+      const same = sources.get(link.source.value)?.find(({ source }) => isAt(source, link.source))
+      if (same) same.places.push(...link.places)
+      else append(sources, link.source.value, link)
       link.values.forEach((value, run) => renames[run]?.set(link.source.value, value))
     }
-    const [recorded, ...documents] = documentsOf(step, recording, runs) ?? []
     // A call that fails now and then is a fault of the server's, and no rule should hide that.
     if (!recorded || documents.some((document) => hasFailed(document) !== hasFailed(recorded))) return []
-    const periodOf = (run: Run): Period => run.answers.get(step.number)?.period ?? run.seenConnection.period ?? [0, 0]
-    const answeredAt = startedAt + (step.ended ?? recording.steps[0]?.sent ?? step.sent).t
-    const periods: Periods = { recorded: [startedAt, answeredAt], runs: runs.map(periodOf) }
-    const surveyed = survey({ step, periods, sources, renames }, recorded, documents)
+    const surveyed = survey({ step, periods: periodsOf(step), sources, renames, wasSent }, recorded, documents)
     const comparisons = runs.flatMap((run) => run.comparer.comparisons.get(step.number) ?? [])
     return { step, found: uncovered(surveyed, comparisons) }
   })
 
   const repeated = proposals.flatMap(({ found }) => found.filter(isRepeated).map(({ source }) => source!))
-  const linkRules = [...links, ...repeated].flatMap((link): Rule[] => {
-    const rule = link.rule?.()
-    return rule ? [{ rule: 'link', step: link.source.step.number, ...rule, to: merged(link.places) }] : []
+  const unrepeated = proposals.map(({ step, found }) => ({ step, found: found.filter((own) => !isRepeated(own)) }))
+  const linkOffers = [...links, ...repeated].flatMap((link): Offer[] => {
+    const { source, values, places } = link
+    const found = link.rule?.()
+    if (!found) return []
+    const rule: Rule = { rule: 'link', step: source.step.number, ...found, to: merged(places) }
+    return [{ rule, steps: [source.step], address: source.address, span: source, seen: values }]
   })
-  return [...linkRules.sort((a, b) => (a.step ?? 0) - (b.step ?? 0)), ...scoped(recording.steps, proposals)]
+  return [...linkOffers.sort((a, b) => a.steps[0].number - b.steps[0].number), ...scoped(recording.steps, unrepeated)]
 }
 
-/** Of a URI or a path, the link takes only the word that varies, since that is what other answers repeat. */
-function narrowed(source: Occurrence, values: string[], uses: Occurrence[]): Source {
+/**
+ * Of a URI or a path, the link takes only the word that varies, since that is what other answers repeat. A date beside
+ * that word will vary too.
+ */
+function narrowed(source: Occurrence, values: string[], uses: Occurrence[], periods: Periods): Source {
   const { value } = source
+  const dates = datesIn(value, periods.recorded)
   const isAllThatVaries = (word: string, start: number): boolean =>
     /^[\w-]+$/.test(word) &&
+    dates.every((date) => date.start >= start && date.end <= start + word.length) &&
     values.every((own) => own.startsWith(value.slice(0, start)) && own.endsWith(value.slice(start + word.length)))
   const [{ start = 0, end = value.length } = {}] = unitsIn(value, isAllThatVaries)
   const within = (found: Occurrence): Occurrence => ({
@@ -78,15 +102,18 @@ function narrowed(source: Occurrence, values: string[], uses: Occurrence[]): Sou
   }
 }
 
-/** The recorded document and that of each run, unless a run has none. */
-function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): JsonObject[] | undefined {
-  if (step === CONNECTION)
-    return [recording, ...runs.map(({ seenConnection }) => seenConnection)].map(({ greeting }) =>
-      handshakeOf(greeting, false),
-    )
+/** The recorded document and that of each run, unless a run has none. The twins that all of them have are folded. */
+function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): { documents: JsonObject[]; twins: Twin[] } | undefined {
+  if (step === CONNECTION) {
+    const greetings = [recording, ...runs.map(({ seenConnection }) => seenConnection)]
+    return { documents: greetings.map(({ greeting }) => handshakeOf(greeting, false)), twins: [] }
+  }
   const seen = runs.flatMap(({ answers }) => answers.get(step.number) ?? [])
   if (seen.length < runs.length) return undefined
-  return [step, ...seen].map((own) => documentOf(step.method, own, runs[0]?.comparer.view))
+  const all = [step, ...seen].map((own) => documentOf(step.method, own, runs[0]?.comparer.view))
+  const rules = runs[0]?.notes.rules.filter((rule) => appliesTo(rule, step)) ?? []
+  const twins = foldableTwins(all[0]!, rules).filter((twin) => all.every((own) => stillAgrees(own, twin)))
+  return { documents: all.map((own) => folded(own, twins)), twins }
 }
 
 /** The proposals that the present rules do not cover. `comparisons` have a difference or something excused. */
@@ -99,8 +126,10 @@ function uncovered(proposals: Proposal[], comparisons: Comparison[]): Proposal[]
       for (const address of [before.original(beforeAt), after.original(afterAt)])
         address.forEach((_, at) => differing.add(placeKey(address.slice(0, at + 1))))
 
-  return proposals.filter(({ address, span }) => {
+  return proposals.filter(({ address, span, rule }) => {
     const differs = differing.has(placeKey(address))
+    // A link may be all that has varied in a table, but it will widen a column one day.
+    if (rule.rule === 'padding') return !comparisons.some(({ after }) => after.rearranged.some((list) => placeKey(list.address) === placeKey(address)))
     if (!span) return differs
     const isMarked = ({ before, after }: Comparison): boolean => {
       const spans = before.at(address)?.spans ?? []
@@ -120,45 +149,4 @@ function merged(places: Place[]): Place[] {
     byPath.set(`${place.step} ${place.path}`, known ? { ...place, match } : place)
   }
   return [...byPath.values()].sort((a, b) => a.step - b.step)
-}
-
-/** What varies in every item of a list gets one rule for them all. Content blocks do not count as a list. */
-function generalised(found: Proposal[]): Rule[] {
-  let proposals = found
-  for (let depth = found.reduce((most, { path }) => Math.max(most, path.length), 0) - 1; depth > 0; depth--) {
-    const groups = new Map<string, Map<string, Proposal>>()
-    for (const proposal of proposals) {
-      const { rule, path, lengths } = proposal
-      const isItem = (lengths[depth] ?? 0) > 1 && path[depth - 1] !== 'content'
-      const key = JSON.stringify([rule, isItem ? path.with(depth, ANY) : path])
-      groups.set(key, (groups.get(key) ?? new Map<string, Proposal>()).set(JSON.stringify(path[depth]), proposal))
-    }
-    proposals = [...groups.values()].flatMap((group) => {
-      const [first, ...rest] = group.values()
-      const isAll = first && rest.length > 0 && group.size === first.lengths[depth]
-      return isAll ? { ...first, path: first.path.with(depth, ANY) } : [...group.values()]
-    })
-  }
-  return proposals.map(({ rule, path }) => ({ ...rule, path: printPath(path) }))
-}
-
-/** A rule covers a whole tool only when every call of that tool needed it. */
-function scoped(all: Step[], proposals: Array<{ step: Step; found: Proposal[] }>): Rule[] {
-  const family = ({ method, name }: Step): string => `${method} ${method === 'tools/call' ? name : ''}`
-  const sizes = new Map([[family(CONNECTION), 1]])
-  for (const step of all) sizes.set(family(step), (sizes.get(family(step)) ?? 0) + 1)
-  const groups = new Map<string, { rule: Rule; steps: Set<Step> }>()
-  for (const { step, found } of proposals) {
-    for (const rule of generalised(found.filter((proposal) => !isRepeated(proposal)))) {
-      const key = `${family(step)} ${JSON.stringify(rule)}`
-      groups.set(key, { rule, steps: (groups.get(key)?.steps ?? new Set<Step>()).add(step) })
-    }
-  }
-  return [...groups.values()].flatMap(({ rule, steps }): Rule | Rule[] => {
-    const [first = CONNECTION] = steps
-    const isWhole =
-      steps.size === sizes.get(family(first)) && (first.method === 'tools/call' || first.name === undefined)
-    if (!isWhole) return Array.from(steps, ({ number }) => ({ ...rule, step: number }))
-    return first.method === 'tools/call' ? { ...rule, tool: first.name } : { ...rule, method: first.method }
-  })
 }

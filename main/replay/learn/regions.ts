@@ -11,10 +11,11 @@ type Placed = Span & { others: Span[] }
 
 export const varies = (texts: unknown[]): boolean => new Set(texts).size > 1
 
-export function regionsOf(text: string, runs: string[]): Region[] {
+/** `also` are spans that are to be in one region, whether or not they differ. */
+export function regionsOf(text: string, runs: string[], also: Span[] = []): Region[] {
   const changes = runs.map((run) => changesBetween(text, run))
   const spans: Span[] = []
-  for (const { start, end } of changes.flat().sort((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const { start, end } of [...changes.flat(), ...also].sort((a, b) => a.start - b.start || a.end - b.end)) {
     const last = spans.at(-1)
     if (last && (start < last.end || (start === last.end && (start === end || last.start === last.end))))
       last.end = Math.max(last.end, end)

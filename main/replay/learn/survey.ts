@@ -1,12 +1,16 @@
 /** Goes through a step's recorded answer beside those of the runs, and notes the least that has to be excused. */
 import type { Segment } from '@shared/diff/path'
-import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, kindOfJson } from '@shared/json/value'
+import { countOf } from '@shared/format'
+import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, kindOfJson, printJson } from '@shared/json/value'
 import { textOf } from '../words'
+import { patternForValue } from './holes'
 import { ALIKE, pairItems } from './items'
-import { patternForValue } from './patterns'
+import { findList, listProposal } from './lists'
 import { ANY, type Context, type Proposal, type Spot } from './proposal'
 import { varies } from './regions'
 import { surveyText } from './texts'
+
+const NEXT_PAGE = /more|next|cursor|truncated/i
 
 /** A key that is data, and not a part of the answer's shape. */
 const isData = (key: string): boolean => /\d{2}|^\d|[_-]\d/.test(key)
@@ -20,17 +24,17 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
     if (some === undefined) return
     if (given.includes(undefined)) {
       if (typeof key !== 'string' || isData(key)) return
-      proposals.push({ ...spot, rule: { rule: 'optional' } })
+      proposals.push({ ...spot, rule: { rule: 'optional' }, seen: given.map(shown) })
     }
     const runs = given.map((run) => (run === undefined ? some : run))
     const kinds = runs.map(kindOfJson)
     if (recorded === undefined || !kinds.includes(kindOfJson(recorded))) return
     const text = textOf(recorded)
-    if (varies(kinds)) proposals.push({ ...spot, rule: { rule: 'ignore' } })
+    if (varies(kinds)) proposals.push({ ...spot, rule: { rule: 'ignore' }, seen: runs.map(shown) })
     else if (isJsonObject(recorded)) visitMembers(recorded, runs.map(asObject), spot)
     else if (Array.isArray(recorded)) visitItems(recorded, runs.map(asArray), spot)
     else if (text === undefined) {
-      if (varies(runs)) proposals.push({ ...spot, rule: { rule: 'type' } })
+      if (varies(runs)) proposals.push({ ...spot, rule: { rule: 'type' }, seen: runs.map(shown) })
     } else {
       const texts = runs.map((run) => textOf(run) ?? '')
       for (const proposal of surveyText(context, spot, text, texts)) proposals.push(proposal)
@@ -54,14 +58,19 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       runs.every((members, run) => !members.has(names[run]?.get(key) ?? key)),
     )
     if (varies(others.map(String)) && others.flat().some(isData)) {
-      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' } })
+      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown) })
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
+    const start = proposals.length
     for (const key of new Set([...recorded.keys(), ...others.flat()])) {
       const segment = names.some((own) => (own.get(key) ?? key) !== key) ? ANY : key
       const members = runs.map((own, run) => own.get(names[run]?.get(key) ?? key))
       visit(recorded.get(key), members, under(spot, key, segment))
     }
+    const nextPage = [...recorded].find(([key, value]) => NEXT_PAGE.test(key) && (value === false || value === null))
+    for (const proposal of nextPage ? proposals.slice(start) : [])
+      if (proposal.isFilling && proposal.address.length === spot.address.length + 1)
+        proposal.expiry = `grows on each run, and "${nextPage?.[0]}" will change when it is full`
   }
 
   /** Keys that are new in every run stand for the recorded ones in their order. */
@@ -70,23 +79,33 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       const keys = others.map((own) => own[at] ?? '')
       const template = patternForValue(key, keys, context.periods)
       if (template === undefined) return
-      proposals.push({ ...spot, rule: { rule: 'keys', template } })
+      proposals.push({ ...spot, rule: { rule: 'keys', template }, seen: keys })
       keys.forEach((name, run) => names[run]?.set(key, name))
     })
   }
 
   function visitItems(recorded: Json[], runs: Json[][], spot: Spot): void {
+    const list = findList(context, recorded, runs)
+    if (!list) return visitPairedItems(recorded, runs, spot)
+    proposals.push(listProposal(spot, list))
+    recorded.forEach((item, at) => {
+      const items = list.aligned.map((run) => asArray(run)[at])
+      visit(item, items, under(spot, at, at, recorded.length))
+    })
+  }
+
+  function visitPairedItems(recorded: Json[], runs: Json[][], spot: Spot): void {
     const partners = runs.map((run, at) => pairItems(recorded, run, context.renames[at] ?? new Map()))
     if (varies(runs.map(({ length }) => length))) {
       const keepsAll = partners.flat().every((partner) => partner && partner.likeness >= ALIKE)
-      proposals.push({ ...spot, rule: { rule: keepsAll ? 'grows' : 'type' } })
+      proposals.push({ ...spot, rule: { rule: keepsAll ? 'grows' : 'type' }, seen: runs.map(shown) })
       if (!keepsAll) return
     }
     const orders = partners.map((own) =>
       [...own.keys()].sort((a, b) => (own[a]?.at ?? Infinity) - (own[b]?.at ?? Infinity) || a - b).join(),
     )
     const isShuffled = varies(orders)
-    if (isShuffled) proposals.push({ ...spot, rule: { rule: 'unordered' } })
+    if (isShuffled) proposals.push({ ...spot, rule: { rule: 'unordered' }, seen: [] })
     recorded.forEach((item, at) => {
       const items = runs.map((run, nth) => run[partners[nth]?.[at]?.at ?? -1])
       const hasMoved = isShuffled || partners.some((own) => own[at]?.at !== at)
@@ -97,6 +116,13 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
 
   visit(recordedAnswer, answers, { address: [], path: [], lengths: [] })
   return proposals
+}
+
+/** A list or an object is shown by its size, since nothing says that what it holds is no secret. */
+function shown(value: Json | undefined): string {
+  if (value === undefined) return 'absent'
+  if (Array.isArray(value)) return countOf(value.length, 'item')
+  return isJsonObject(value) ? countOf(value.size, 'member') : printJson(value)
 }
 
 const under = ({ address, path, lengths }: Spot, key: string | number, segment: Segment, length = 0): Spot => ({

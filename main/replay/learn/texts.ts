@@ -1,65 +1,68 @@
 /** Finds what varies in one string or number: the links that it is a source or a use of, and then the holes. */
 import { printPath } from '@shared/diff/path'
 import { type Span, templateOf, VALUE } from '@shared/diff/template'
-import { TIME } from '@shared/diff/times'
 import { REDACTED } from '@shared/secrets'
 import { append } from '../../util/append'
 import { CONNECTION } from '../connection'
 import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evidence'
+import { paddedLike } from '../lists/padding'
 import { locate, type Location, spansMatched } from '../locate'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
+import { type Hole, holesIn, patternForValue, studyText, type Surroundings } from './holes'
 import { positionsByLook } from './items'
-import { patternFor, patternForValue } from './patterns'
+import { findList, listProposal } from './lists'
+import { labelWords } from './patterns'
 import { ANY, type Context, type LinkRule, type Proposal, type Source, type Spot } from './proposal'
-import { type Region, regionsOf, varies } from './regions'
+import { type Region, varies } from './regions'
+import { isTable, layoutOf } from './tables'
 
 /** With more holes of one kind than this in a text, as in a log, one template is tried for them all. */
 const FEW_HOLES = 8
 /** What a text has beyond these gets no rule, and so stays a change. */
 const MOST_TEMPLATES = 100
-const TIMES = new RegExp(TIME, 'g')
 
-type Hole = Region & { pattern: string }
-
-interface Text extends Context, Spot {
+interface Text extends Context, Spot, Surroundings {
   text: string
-  /** The regions are in order. */
-  regions: Region[]
+  /** The spans that no template may lean on. */
+  regions: Span[]
 }
 
 export function surveyText(context: Context, spot: Spot, text: string, given: string[]): Proposal[] {
-  const sorted = inRecordedOrder(text, given)
-  const runs = sorted ?? given
-  const changed = regionsOf(text, runs)
-  // A clock that counts minutes or days may be the same in the session and in every run.
-  const times = Array.from(text.matchAll(TIMES), ({ 0: time, index }) => ({
-    start: index,
-    end: index + time.length,
-    texts: runs.map(() => time),
-  }))
-  // Today's date is no clock where the answer only repeats it from the request.
-  const mayBeClock = (time: Span): boolean =>
-    overlapping(changed, time).length === 0 && !context.step.params?.includes(cut(text, time))
-  const regions = [...changed, ...times.filter(mayBeClock)]
-  const here: Text = { ...context, ...spot, text, regions: regions.sort((a, b) => a.start - b.start) }
+  const hasLines = varies(given) && given.some((run) => run.includes('\n'))
+  const sorted = hasLines ? inRecordedOrder(text, given) : undefined
+  const layout = hasLines ? layoutOf(text, given) : undefined
+  const list = layout && findList(context, text, given, layout)
+  const isPadded = hasLines && !list && !sorted && isTable(text)
+  const runs = list?.aligned.map(String) ?? sorted ?? (isPadded ? given.map((run) => paddedLike(run, text)) : given)
+  const isSorted = sorted !== undefined && !list
+
+  const key = labelWords(String(spot.address.findLast((segment) => typeof segment === 'string') ?? ''))
+  const around = { ...context, key: key === 'text' ? '' : key }
+  const { regions, dates } = studyText(text, runs, around)
+  const here: Text = { ...around, ...spot, text, regions: [...regions, ...dates] }
   const linked = varies(runs) ? linkedIn(here, runs) : []
-  const holes = regions.flatMap((region): Hole[] => {
-    const isOpen = !isExplained(overlapping(linked, region), text, region) && !REDACTED.test(cut(text, region))
-    const pattern = isOpen ? patternFor(cut(text, region), region.texts, context.periods) : undefined
-    return pattern === undefined ? [] : [{ ...region, pattern }]
-  })
+  const isOpen = (region: Region): boolean => {
+    const links = overlapping(linked, region)
+    const hasOwnDate = overlapping(dates, region).some((date) => overlapping(links, date).length === 0)
+    return (hasOwnDate || !isExplained(links, text, region)) && !REDACTED.test(cut(text, region))
+  }
+  const holes = holesIn(text, regions.filter(isOpen), dates, around)
 
   const proposals = Array.from(locateAll(here, holes), ([hole, location]): Proposal => {
     // Any line may come first or last.
-    const template = sorted ? `…${location.template.replace(/^…|…$/g, '')}…` : location.template
-    return { ...spot, rule: { rule: 'template', ...location, template }, span: hole, source: sourceAt(here, hole) }
+    const template = isSorted ? `…${location.template.replace(/^…|…$/g, '')}…` : location.template
+    const { texts: seen, runs: wanted, expiry } = hole
+    const rule = { rule: 'template', ...location, template } as const
+    return { ...spot, rule, span: hole, source: sourceAt(here, hole), seen, runs: wanted, expiry }
   })
-  return sorted ? [{ ...spot, rule: { rule: 'unordered', by: 'line' } }, ...proposals] : proposals
+  if (list) return [listProposal(spot, list), ...proposals]
+  if (isSorted) return [{ ...spot, rule: { rule: 'unordered', by: 'line' }, seen: [] }, ...proposals]
+  return isPadded ? [{ ...spot, rule: { rule: 'padding' }, seen: [] }, ...proposals] : proposals
 }
 
 /** The runs with their lines in the recorded order, if each has the same lines in an order of its own. */
 function inRecordedOrder(text: string, runs: string[]): string[] | undefined {
-  if (!text.includes('\n') || !varies(runs)) return undefined
+  if (!text.includes('\n')) return undefined
   for (const look of [(line: string) => line, (line: string) => line.replace(/\S*\d\S*/g, '0')]) {
     const sorted = runs.map((run) => {
       const lines = run.split('\n')
@@ -139,7 +142,7 @@ function sourceAt(at: Text, hole: Hole): Source | undefined {
   return source
 }
 
-const isAt = (a: Occurrence, b: Occurrence): boolean =>
+export const isAt = (a: Occurrence, b: Occurrence): boolean =>
   a.step === b.step && a.start === b.start && a.address.join('\0') === b.address.join('\0')
 
 /** Whether the linked spans in or around a region are all that differs in it. */

@@ -1,0 +1,88 @@
+/** Tries a rule on damaged copies of the answer that it was made for, to see what it would let pass. */
+import { amountOf } from '@shared/diff/holes'
+import { type Address, valueAt, withValueAt } from '@shared/diff/path'
+import { asObject, isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
+import type { SessionSteps } from '../../session/step'
+import { Comparer, orFailed } from '../compare'
+import { cut, textOf } from '../words'
+import type { Offer } from './proposal'
+
+interface Damage {
+  /** As it is named to a person. */
+  name: string
+  /** What stands in the place. Nothing stands for a member that is lost. */
+  value: Json | undefined
+  /** A rule that lets this pass says little about the value. Others, such as 0 for a duration, it may have to allow. */
+  isGross: boolean
+}
+
+const NUMBER = /-?\d[\d,]*(?:\.\d+)?/
+
+function damagedTexts(part: string, seen: string[]): Array<Damage & { value: string }> {
+  const damages = [{ name: 'other words', value: /\s/.test(part) ? 'something went wrong' : 'failure', isGross: true }]
+  const [number] = /^\D*[\d,.]+\D*$/.test(part) ? (NUMBER.exec(part) ?? []) : []
+  if (number === undefined || amountOf(number) === 0) return damages
+  const values = [number, ...seen.map((text) => NUMBER.exec(text)?.[0] ?? '')].map(amountOf)
+  const isFarFromZero = Math.min(...values.map(Math.abs)) > 3 * (Math.max(...values) - Math.min(...values))
+  const isOneSign = values.every((value) => value * amountOf(number) > 0)
+  const replaced = (value: number): string => part.replace(number, String(value))
+  return [
+    ...damages,
+    { name: '0', value: replaced(0), isGross: false },
+    { name: 'the other sign', value: replaced(-amountOf(number)), isGross: isOneSign && isFarFromZero },
+    { name: 'a number 1,000 times as large', value: replaced(Math.round(amountOf(number) * 1000)), isGross: false },
+  ]
+}
+
+function damagesTo(value: Json, { span, seen, address }: Offer): Damage[] {
+  const lost = typeof address.at(-1) === 'string' ? [{ name: 'its loss', value: undefined, isGross: false }] : []
+  const text = textOf(value)
+  if (text !== undefined) {
+    const { start, end } = span ?? { start: 0, end: text.length }
+    const inPlace = damagedTexts(cut(text, { start, end }), seen).map((damage) => {
+      const whole = text.slice(0, start) + damage.value + text.slice(end)
+      return { ...damage, value: isJsonNumber(value) && Number.isFinite(Number(whole)) ? { number: whole } : whole }
+    })
+    return [...inPlace, ...lost]
+  }
+  if (typeof value === 'boolean') return [{ name: 'the opposite', value: !value, isGross: true }, ...lost]
+  if (isJsonObject(value) && value.size > 0) return [{ name: 'an empty object', value: new Map(), isGross: true }, ...lost]
+  if (!Array.isArray(value)) return [{ name: 'any other value', value: 'failure', isGross: true }, ...lost]
+  if (value.length === 0) return [{ name: 'wrong items', value: ['failure'], isGross: true }, ...lost]
+  return [
+    { name: 'an empty list', value: [], isGross: true },
+    { name: 'wrong items', value: value.map(garbled), isGross: true },
+    ...lost,
+  ]
+}
+
+/** A value of the same shape, with other contents. */
+function garbled(value: Json): Json {
+  if (Array.isArray(value)) return value.map(garbled)
+  if (isJsonObject(value)) return new Map(Array.from(value, ([key, member]) => [key, garbled(member)]))
+  if (isJsonNumber(value)) return { number: `${value.number.replace(/\D/g, '')}7` }
+  return typeof value === 'string' ? `${value} failure` : value
+}
+
+function withDamage(document: JsonObject, address: Address, value: Json | undefined): JsonObject {
+  if (value !== undefined) return asObject(withValueAt(document, address, value))
+  const parent = new Map(asObject(valueAt(document, address.slice(0, -1))))
+  parent.delete(String(address.at(-1)))
+  return asObject(withValueAt(document, address.slice(0, -1), parent))
+}
+
+/** The damage that passes under a rule. `recorded` is the answer of its first step, with its twins folded. */
+export function missedBy(offer: Offer, recorded: JsonObject, recording: SessionSteps): Array<Omit<Damage, 'value'>> {
+  const { rule, address, steps } = offer
+  const value = valueAt(recorded, address)
+  if (value === undefined) return []
+  return damagesTo(value, offer).filter((damage) => {
+    // A comparer remembers the links that it has followed, so each damage gets its own.
+    const comparer = new Comparer(recording, { rules: [rule], learned: true }, recording.revision)
+    const { verdict } = orFailed(() => {
+      const { differences } = comparer.compare(steps[0], recorded, withDamage(recorded, address, damage.value))
+      return { verdict: differences.length === 0 ? 'same' : 'changed' }
+    })
+    return verdict === 'same'
+  })
+}

@@ -1,0 +1,177 @@
+/** Finds out how a list, or a text that is one, gains and loses items from run to run. */
+import { eachLeaf, withValueAt } from '@shared/diff/path'
+import { TIME } from '@shared/diff/times'
+import { countOf } from '@shared/format'
+import { asString, isJsonNumber, type Json, printJson } from '@shared/json/value'
+import type { ListSettings } from '@shared/replay'
+import { requestOf } from '../document'
+import { alignList } from '../lists/align'
+import { bare, entriesOf, identitiesOf, wordsOf } from '../lists/entries'
+import { isUnique, replaceSpans, textOf, unitsIn } from '../words'
+import type { Renames } from './items'
+import type { Context, Proposal, Spot } from './proposal'
+import { varies } from './regions'
+
+const LIMITS = /^(?:limit|max\w*|(?:page_?)?size|per_?page|count|top\w?|last|latest|n|k)$/i
+/** One change between two runs does not tell a list that grows from one whose length is random. */
+const RUNS_FOR_A_LIST = 3
+const TIMES = new RegExp(TIME, 'g')
+
+export interface FoundList {
+  settings: ListSettings
+  /** The runs, laid out as the recorded list is. */
+  aligned: Json[]
+  lengths: number[]
+  /** Whether it grew in every run, so that a limit may lie ahead. */
+  isFilling: boolean
+}
+
+type End = 'first' | 'last'
+
+/** What has happened to a list between two runs, with its newest items first. */
+interface Turn {
+  added: number
+  /** Every new item is ahead of all that have stayed. */
+  isAtFront: boolean
+  hasKept: boolean
+  /** The list is as long as it was, and its oldest item has gone. */
+  hasPushedOut: boolean
+  keepsOrder: boolean
+}
+
+/** Equal items are told apart by counting them from the old end. */
+function counted(keys: string[]): string[] {
+  const counts = new Map<string, number>()
+  const count = (key: string): string => `${counts.set(key, (counts.get(key) ?? 0) + 1).get(key)} ${key}`
+  return keys.toReversed().map(count).reverse()
+}
+
+function turnOf(before: string[], after: string[], end: End): Turn {
+  const [olds = [], news = []] = [before, after].map((keys) => counted(end === 'last' ? keys.toReversed() : keys))
+  const known = new Set(olds)
+  const present = new Set(news)
+  const kept = news.filter((key) => known.has(key))
+  const added = news.length - kept.length
+  return {
+    added,
+    isAtFront: news.slice(0, added).every((key) => !known.has(key)),
+    hasKept: kept.length > 0,
+    hasPushedOut: added > 0 && kept.length > 0 && news.length === olds.length && !present.has(olds.at(-1) ?? ''),
+    keepsOrder: olds.filter((key) => present.has(key)).every((key, at) => key === kept[at]),
+  }
+}
+
+/** The recorded list with a run's linked values in each item that the run has anew. */
+function expectedIn(items: Json[], identities: string[], now: Json[], renames: Renames): Json[] {
+  const present = new Set(now.flatMap((item) => [...wordsOf(item)]))
+  return items.map((item, at) => {
+    let expected = item
+    eachLeaf(item, (leaf, address) => {
+      const text = textOf(leaf) ?? ''
+      const isId = (value: string): boolean =>
+        isUnique(value) || identities[at]?.replace(/^\W+|\W+$/g, '') === value || /id$/i.test(String(address.at(-1)))
+      const units = unitsIn(text, (value) => renames.has(value) && isId(value))
+      const renamed = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
+      if (renamed !== text) expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: renamed } : renamed)
+    })
+    const olds = expected === item ? undefined : wordsOf(item)
+    return olds && [...wordsOf(expected)].some((word) => !olds.has(word) && present.has(word)) ? expected : item
+  })
+}
+
+/** The words of an item, but for times and long ids, which an older session has otherwise. */
+function lastingWords(item: Json): string[] {
+  const timeless = printJson(item).match(TIMES) ?? []
+  const isPassing = (word: string): boolean => /\d.{4}|.{4}\d/.test(word) || timeless.some((time) => time.includes(word))
+  return [...wordsOf(item)].filter((entry) => !isPassing(entry.slice(entry.indexOf('\0') + 1)))
+}
+
+/** How many of the newest items each run makes for itself. All lists have their newest items first. */
+function ownCount(recorded: Json[], runs: Json[][], expected: Json[][], added: number): number {
+  const isOwn = (item: Json, at: number): boolean => {
+    const olds = wordsOf(item)
+    const words = runs.map((run) => wordsOf(run[at] ?? null))
+    const linked = expected.map((items) => [...wordsOf(items[at] ?? null)].filter((word) => !olds.has(word)))
+    if (linked.every(({ length }) => length > 0))
+      return linked.every((some, run) => some.some((word) => words[run]?.has(word)))
+    const common = lastingWords(runs[0]?.[at] ?? null).filter((word) => words.every((own) => own.has(word)))
+    return common.every((word) => olds.has(word))
+  }
+  const first = recorded.slice(0, added).findIndex((item, at) => !isOwn(item, at))
+  return first === -1 ? Math.min(added, recorded.length) : first
+}
+
+/** How many items the request asks for. */
+function limitOf({ step }: Context, longest: number): number | undefined {
+  const limits: number[] = []
+  eachLeaf(requestOf(step.params), (leaf, address) => {
+    if (LIMITS.test(String(address.at(-1))) && Number(textOf(leaf)) >= longest) limits.push(Number(textOf(leaf)))
+  })
+  return limits.length === 1 && Number.isSafeInteger(limits[0]) ? limits[0] : undefined
+}
+
+/** Gives nothing for a list that neither grows nor rolls. `layout` says where the items of a text are. */
+export function findList(context: Context, recorded: Json, runs: Json[], layout: ListSettings = {}): FoundList | undefined {
+  const entries = [recorded, ...runs].flatMap((value) => entriesOf(value, layout) ?? [])
+  if (entries.length <= runs.length || !varies(runs.map(printJson))) return undefined
+  const lists = bare(entries.map(({ items }) => items), layout)
+  const [olds = [], ...news] = lists
+  const keys = identitiesOf(lists)
+  const lengths = news.map(({ length }) => length)
+  const longest = Math.max(...lengths)
+  const turnsAt = (end: End): Turn[] => keys.slice(1).map((own, at) => turnOf(keys[at] ?? [], own, end))
+  const newest = (['first', 'last'] as const).find((end) => {
+    const [sinceSession, ...turns] = turnsAt(end)
+    const isRegular = (turn: Turn): boolean => turn.isAtFront && turn.keepsOrder
+    const moves = turns.some(({ hasKept, hasPushedOut }) => hasKept && (hasPushedOut || varies(lengths)))
+    return moves && turns.every(isRegular) && (!sinceSession?.hasKept || sinceSession.isAtFront || olds.length === longest)
+  })
+  if (!newest && !varies(lengths)) return undefined
+  const turns = turnsAt(newest ?? 'first').slice(1)
+  const isFull = newest !== undefined && turns.some(({ hasPushedOut }) => hasPushedOut)
+  const isGrowing = lengths.every((length, at) => length >= (lengths[at - 1] ?? 0))
+
+  const rawItems = entries[0]?.items ?? []
+  const expected = news.map((now, run) => expectedIn(olds, keys[0] ?? [], now, context.renames[run] ?? new Map()))
+  const expectedValues = expected.map((items, run): Json => {
+    const linked = rawItems.flatMap((item, at) => (items[at] === olds[at] ? [] : [item]))
+    return layout.by ? withLinkedLines(String(recorded), linked, context.renames[run] ?? new Map()) : items
+  })
+  const turned = (items: Json[]): Json[] => (newest === 'last' ? items.toReversed() : items)
+  const added = Math.max(1, Math.min(...turns.map((turn) => turn.added)))
+  const own = newest && ownCount(turned(olds), news.map(turned), expected.map(turned), added)
+  const base = { ...layout, newest, own: own || undefined, anyOrder: turns.some((turn) => !turn.keepsOrder) || undefined }
+  const alignedWith = (settings: ListSettings): Json[] | undefined => {
+    const all = runs.map((run, at) => alignList(recorded, expectedValues[at] ?? recorded, run, settings))
+    return all.every((one) => one && !one.fault) ? all.map((one) => one?.value ?? null) : undefined
+  }
+
+  // A list that may be a page has shown that nothing drops out before it is this long.
+  const mayFillAt = newest && ((layout.by ? undefined : limitOf(context, longest)) ?? longest)
+  const strictest: ListSettings[] = isFull ? [{ ...base, full: longest, most: longest }] : [base]
+  const choices = isGrowing || layout.by ? strictest : [...strictest, { ...base, full: Math.min(1, ...lengths) }]
+  for (const settings of choices.flatMap((choice) => [choice, { ...choice, anyShape: true }])) {
+    const aligned = alignedWith(settings)
+    if (aligned) return { settings: { ...settings, full: settings.full ?? mayFillAt }, aligned, lengths, isFilling: !isFull && isGrowing }
+  }
+  return undefined
+}
+
+export function listProposal(spot: Spot, { settings, lengths, isFilling }: FoundList): Proposal {
+  const seen = lengths.map((length) => countOf(length, settings.by ?? 'item'))
+  return { ...spot, rule: { rule: 'list', ...settings }, seen, isFilling, runs: RUNS_FOR_A_LIST }
+}
+
+function withLinkedLines(text: string, linked: Json[], renames: Renames): string {
+  const rename = (item: string): string =>
+    replaceSpans(
+      item,
+      unitsIn(item, (value) => renames.has(value)),
+      ({ value }) => renames.get(value) ?? value,
+    )
+  const lines = new Set(linked.flatMap((item) => asString(item)?.split('\n') ?? []))
+  return text
+    .split('\n')
+    .map((line) => (lines.has(line) ? rename(line) : line))
+    .join('\n')
+}
