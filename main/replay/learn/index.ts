@@ -2,24 +2,33 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { canonical } from '@shared/diff/diff'
 import { parseJson } from '@shared/json/value'
-import type { Learned, Rule, SessionNotes } from '@shared/replay'
+import { type Caveat, LEARN_RUNS, type Learned, type Rule, type SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { startSession } from '../../session/start'
 import type { Baseline } from '../baseline'
 import { Comparer } from '../compare'
 import { judgeConnection } from '../connection'
 import { requireWhole, Run, type RunOptions } from '../run'
+import { explainOffers } from './explain'
 import { Guesses } from './guesses'
+import type { Offer } from './proposal'
 import { proposeRules } from './propose'
 
-const MOST_RUNS = 8
 /** Two runs may agree by chance, so what they leave unexplained is looked at in up to this many. */
 const MOST_SAMPLES = 4
 const SECOND_MS = 1000
 
+/** The rules that some runs have led to. */
+interface Draft {
+  offers: Offer[]
+  notes: SessionNotes
+  /** For each of those runs, the steps that differ under them. */
+  changes: number[][]
+}
+
 const identityOf = (rule: Rule): string => canonical(parseJson(JSON.stringify({ ...rule, note: undefined })))
 
-/** The rules that are already there apply, so only new ones are proposed. */
+/** The rules that are already there apply, so only new ones are proposed. The last run is one that they were not made from. */
 export async function learnRules(
   { recording, notes }: Baseline,
   server: Server,
@@ -27,7 +36,13 @@ export async function learnRules(
 ): Promise<Learned> {
   const guesses = new Guesses(recording, notes.rules)
   const known = new Set(notes.rules.map(identityOf))
+  const draftFrom = (samples: Run[]): Draft => {
+    const offers = proposeRules(recording, samples, guesses.candidates).filter(({ rule }) => !known.has(identityOf(rule)))
+    const all = { ...notes, learned: true, rules: [...notes.rules, ...offers.map(({ rule }) => rule)] }
+    return { offers, notes: all, changes: samples.map((sample) => changedIn(sample, all)) }
+  }
   let samples: Run[] = []
+  let onTrial: Draft | undefined
   let firstEndedAt = 0
   for (let runs = 1; ; runs++) {
     guesses.beginRun()
@@ -40,29 +55,52 @@ export async function learnRules(
     const now = guesses.carried.at(-1)
     const before = guesses.carried.at(-2)
     const isAlike = now?.size === before?.size && [...(now ?? [])].every((use) => before?.has(use))
-    samples = isAlike || runs === MOST_RUNS ? [...samples, run] : [run]
+    const isLast = runs === LEARN_RUNS.most
+    const isUnsettled = guesses.review() && runs < LEARN_RUNS.most - 2
+    samples = isAlike || isLast ? [...samples, run] : [run]
     if (samples.length === 1) firstEndedAt = Date.now()
 
-    const isUnsettled = guesses.review() && runs < MOST_RUNS - 2
-    if (samples.length > 1 && !isUnsettled) {
-      const rules = proposeRules(recording, samples, guesses.candidates).filter((rule) => !known.has(identityOf(rule)))
-      const all = { ...notes, learned: true, rules: [...notes.rules, ...rules] }
-      const changed = [...new Set(samples.flatMap((sample) => changedIn(sample, all)))]
-      if (changed.length === 0 || samples.length === MOST_SAMPLES || runs === MOST_RUNS)
-        return {
-          rules,
-          explanations: [],
-          caveats: [],
-          runs,
-          changed: changed.sort((a, b) => a - b),
-          unlinked: guesses.unlinked,
-          questions: [],
-          unsent: [],
-        }
+    const tried = onTrial && samples.length > 1 && !isUnsettled ? onTrial : undefined
+    const failed = tried ? changedIn(run, tried.notes) : []
+    const surprises = failed.filter((step) => !tried?.changes.flat().includes(step))
+    const holds = tried !== undefined && surprises.length === 0
+    if (holds || isLast) {
+      const { offers, changes } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
+      const { explanations, caveats } = await explainOffers(offers, run)
+      const unstable = unstableIn(changes, surprises)
+      return {
+        rules: offers.map(({ rule }) => rule),
+        explanations,
+        caveats: [...unstable, ...caveats].sort((a, b) => a.step - b.step),
+        runs,
+        changed: unstable.map(({ step }) => step),
+        unlinked: guesses.unlinked,
+        questions: [],
+        unsent: [],
+      }
     }
+    const draft = samples.length > 1 && !isUnsettled ? draftFrom(samples) : undefined
+    onTrial = draft && (samples.length >= runsWantedFor(draft) || runs === LEARN_RUNS.most - 1) ? draft : undefined
     // A clock that counts whole seconds shows itself only once one has passed.
     if (!isUnsettled) await sleep(Math.max(0, firstEndedAt + SECOND_MS - Date.now()))
   }
+}
+
+const runsWantedFor = ({ offers, changes }: Draft): number =>
+  offers.reduce((most, { runs = 0 }) => Math.max(most, runs), changes.flat().length > 0 ? MOST_SAMPLES : 0)
+
+/** `surprises` are the steps whose rules failed on the last run, so that no run is left to try their new ones on. */
+function unstableIn(changes: number[][], surprises: number[]): Caveat[] {
+  const counts = new Map(surprises.map((step) => [step, 0]))
+  for (const step of changes.flat()) counts.set(step, (counts.get(step) ?? 0) + 1)
+  const messageFor = (count: number): string => {
+    if (count === 0) return 'It still varied in a new way in the last run, so its rules may not hold. Run Learn again.'
+    return count < changes.length
+      ? `It differed in ${count} of ${changes.length} runs in a way that no rule can excuse, so it will fail now and then.`
+      : 'It differs from the session in every run, in a way that no rule excuses. If the server is right, accept the run.'
+  }
+  const caveats = Array.from(counts, ([step, count]): Caveat => ({ step, kind: 'unstable', message: messageFor(count) }))
+  return caveats.sort((a, b) => a.step - b.step)
 }
 
 /** The steps of a run that still differ under these rules. */

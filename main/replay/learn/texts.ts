@@ -8,7 +8,7 @@ import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evide
 import { paddedLike } from '../lists/padding'
 import { locate, type Location, spansMatched } from '../locate'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
-import { type Hole, holesIn, patternForValue, studyText, type Surroundings } from './holes'
+import { type Hole, holesIn, patternForValue, studyText } from './holes'
 import { positionsByLook } from './items'
 import { findList, listProposal } from './lists'
 import { labelWords } from './patterns'
@@ -21,7 +21,7 @@ const FEW_HOLES = 8
 /** What a text has beyond these gets no rule, and so stays a change. */
 const MOST_TEMPLATES = 100
 
-interface Text extends Context, Spot, Surroundings {
+interface Text extends Context, Spot {
   text: string
   /** The spans that no template may lean on. */
   regions: Span[]
@@ -39,7 +39,7 @@ export function surveyText(context: Context, spot: Spot, text: string, given: st
   const key = labelWords(String(spot.address.findLast((segment) => typeof segment === 'string') ?? ''))
   const around = { ...context, key: key === 'text' ? '' : key }
   const { regions, dates } = studyText(text, runs, around)
-  const here: Text = { ...around, ...spot, text, regions: [...regions, ...dates] }
+  const here: Text = { ...context, ...spot, text, regions: [...regions, ...dates] }
   const linked = varies(runs) ? linkedIn(here, runs) : []
   const isOpen = (region: Region): boolean => {
     const links = overlapping(linked, region)
