@@ -30,7 +30,7 @@ export function replay(session: string, target: Target, options?: ReplayOptions)
   return performWith('replay', { ...options, session, target })
 }
 
-/** Runs a session at least twice, and adds rules for what varies to the rules file beside it. */
+/** Runs a session three to eight times, and adds rules for what varies to the rules file beside it. */
 export function learn(session: string, target: Target, options?: LearnOptions): Promise<Learned> {
   return performWith('learn', { ...options, session, target })
 }

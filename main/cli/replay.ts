@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import type { Learned, Report } from '@shared/replay'
-import { describeRule, describeSessions, describeUnlinked } from '@shared/replay-words'
+import type { Report } from '@shared/replay'
+import { describeCaveat, describeSessions } from '@shared/replay-words'
 import { combine, type Verdict, verdictOf } from '@shared/verdict'
 import { type ContextOf, perform } from '../operations'
 import type { AnyTarget } from '../operations/target'
@@ -11,6 +11,7 @@ import { filesUnder } from '../scenario/find-files'
 import { sessionNamed } from '../session/last'
 import { notesPath } from '../session/notes'
 import { contextOf, targetInput } from './context'
+import { describeLearned } from './learned'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
 import { surroundingsInput, type SurroundingsOptions } from './surroundings'
@@ -82,7 +83,8 @@ async function replayOne(
   context: ContextOf<'replay'>,
 ): Promise<Replayed> {
   const input = { session, target, timing, notifications, ...surroundingsInput(rest) }
-  if (learn) say(describeLearned(session, await perform('learn', input, context)))
+  const learned = learn ? await perform('learn', input, context) : undefined
+  if (learned) say(describeLearned(notesPath(session), learned))
 
   let done = 0
   let total = 0
@@ -99,7 +101,10 @@ async function replayOne(
   try {
     if (!update) {
       const report = await perform('replay', { ...input, steps }, counting)
-      return { report, verdict: report.verdict }
+      const unstable = report.passed && learned?.caveats.find(({ kind }) => kind === 'unstable')
+      if (!unstable) return { report, verdict: report.verdict }
+      const message = `This run passed, but the next may not. ${describeCaveat(unstable)}`
+      return { report, verdict: verdictOf({ unexamined: [message] }), message }
     }
     const { report, verdict, changed } = await perform('update', input, counting)
     const success = changed ? `Updated ${session}: this run is the new baseline.` : `${session} was up to date.`
@@ -107,12 +112,6 @@ async function replayOne(
   } finally {
     clearInterval(ticker)
   }
-}
-
-function describeLearned(file: string, learned: Learned): string {
-  const { rules, runs } = learned
-  const summary = `Added ${countOf(rules.length, 'rule')} to ${notesPath(file)}, after ${runs} runs.`
-  return [summary, ...[...rules.map(describeRule), ...describeUnlinked(learned)].map((line) => `  ${line}`)].join('\n')
 }
 
 function sessionsIn(path: string): string[] {

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { UserError } from '@shared/errors'
-import type { Learned, Report, Updated } from '@shared/replay'
+import { LEARN_RUNS, type Learned, type Report, type Updated } from '@shared/replay'
 import { isServersFault, notBegun, presentVerdict, type Verdict, verdictOf } from '@shared/verdict'
 import { readBaseline } from '../replay/baseline'
 import { Run, type RunOptions } from '../replay/run'
@@ -19,6 +19,8 @@ export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' 
   /** Told the run before it starts. */
   onRun?(run: Run): void
 }
+
+const LEARN_TIMES = `${LEARN_RUNS.least} to ${LEARN_RUNS.most} times`
 
 const stepNumber = z.int().nonnegative()
 const common = {
@@ -92,7 +94,7 @@ export const replay = operation({
 
 export const learn = operation({
   name: 'learn',
-  summary: 'Run a session at least twice, and add rules for what varies.',
+  summary: `Run a session ${LEARN_TIMES}, and add rules for what varies.`,
   input: z.strictObject({ ...common, dryRun: flag('Makes the calls and proposes the rules, but saves none.') }),
   async run(input, context: Context & Pick<ReplayHooks, 'beforeStep'>): Promise<Learned> {
     const { signal, beforeStep } = context
@@ -100,7 +102,7 @@ export const learn = operation({
     const { server, connecting } = await prepareTarget(input.target, context)
     const baseline = await readBaseline(input.session, { signal, notifications: input.notifications })
     const around = await surroundingsFor(notesPath(input.session), baseline.notes, input, context)
-    context.tell?.(`Running ${input.session} at least twice, to learn what varies…`)
+    context.tell?.(`Running ${input.session} ${LEARN_TIMES}, to learn what varies…`)
     const learned = await learnRules(baseline, server, {
       ...connecting,
       ...around,

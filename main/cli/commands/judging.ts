@@ -69,7 +69,7 @@ withTarget(
     }),
   )
     .addOption(new Option('--update', 'put the answers that changed in the session').conflicts(['steps', 'learn']))
-    .addOption(new Option('--learn', 'first run at least twice, and add rules for what varies').conflicts('steps'))
+    .addOption(new Option('--learn', 'first run 3 to 8 times, and add rules for what varies').conflicts('steps'))
     .option('--steps <list>', 'only these steps, such as 1,4-6')
     .option('--setup <command>', SETUP_HELP)
     .option('--map-folder <FROM=TO>', MAP_FOLDER_HELP, repeated)

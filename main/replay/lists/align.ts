@@ -7,6 +7,7 @@ import { countOf } from '@shared/format'
 import type { Json } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { append } from '../../util/append'
+import { isUnique, unitsIn } from '../words'
 import { bare, entriesOf, hasShapeOf, identitiesOf, isNumbered, joined, ORDINAL, shapeKey, wordsOf } from './entries'
 import { paddedLike } from './padding'
 
@@ -123,14 +124,20 @@ function droppedOut({ partners, own }: Pairing, length: number, { newest, full =
 }
 
 /** The first new item that breaks the rule, and how. */
-function misfitIn(lists: Lists, { taken }: Pairing, settings: ListSettings): [at: number, fault: string] | undefined {
-  const { recorded, now } = lists
+function misfitIn(lists: Lists, { taken, own, partners }: Pairing, settings: ListSettings): [at: number, fault: string] | undefined {
+  const { recorded, expected, now } = lists
   const { by, most = Infinity, anyShape } = settings
   const noun = by ?? 'item'
   const strangers = [...now.keys()].filter((at) => !taken.has(at))
   if (now.length > most && strangers.length > 0)
     return [strangers[0]!, `its rule allows at most ${countOf(most, noun)}, and there are ${now.length}`]
   if (anyShape || recorded.length === 0) return undefined
+  const hasId = (at: number): boolean =>
+    canonical(recorded[at] ?? null) !== canonical(expected[at] ?? null) ||
+    unitsIn(canonical(recorded[at] ?? null), isUnique).length > 0
+  const unique = new Set([...own].filter(hasId).map((at) => canonical(now[partners[at] ?? -1] ?? null)))
+  const repeat = unique.size > 0 ? strangers.find((at) => unique.has(canonical(now[at] ?? null))) : undefined
+  if (repeat !== undefined) return [repeat, `this run's own ${noun} is there twice`]
   // What has changed in a partner is a difference already.
   const known = [...recorded, ...[...taken].map((at) => now[at] ?? null)]
   const models = (by ? known : [...new Map(known.map((item) => [shapeKey(item), item])).values()]).slice(0, MOST_MODELS)
