@@ -1,11 +1,12 @@
 /** Finds out how a list, or a text that is one, gains and loses items from run to run. */
+import { FIELDS } from '@shared/diff/dates'
 import { eachLeaf, withValueAt } from '@shared/diff/path'
 import { TIME } from '@shared/diff/times'
 import { countOf } from '@shared/format'
 import { asString, isJsonNumber, type Json, printJson } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { requestOf } from '../document'
-import { alignList } from '../lists/align'
+import { alignList, isJustBehind } from '../lists/align'
 import { bare, entriesOf, identitiesOf, wordsOf } from '../lists/entries'
 import { isUnique, replaceSpans, textOf, unitsIn } from '../words'
 import type { Renames } from './items'
@@ -15,6 +16,7 @@ import { varies } from './regions'
 const LIMITS = /^(?:limit|max\w*|(?:page_?)?size|per_?page|count|top\w?|last|latest|n|k)$/i
 /** One change between two runs does not tell a list that grows from one whose length is random. */
 const RUNS_FOR_A_LIST = 3
+const MONTH = new RegExp(`^(?:${FIELDS.MMMM.source}|${FIELDS.MMM.source})$`)
 const TIMES = new RegExp(TIME, 'g')
 
 export interface FoundList {
@@ -82,7 +84,7 @@ function expectedIn(items: Json[], identities: string[], now: Json[], renames: R
 /** The words of an item, but for times and long ids, which an older session has otherwise. */
 function lastingWords(item: Json): string[] {
   const timeless = printJson(item).match(TIMES) ?? []
-  const isPassing = (word: string): boolean => /\d.{4}|.{4}\d/.test(word) || timeless.some((time) => time.includes(word))
+  const isPassing = (word: string): boolean => /\d.{4}|.{4}\d/.test(word) || MONTH.test(word) || timeless.some((time) => time.includes(word))
   return [...wordsOf(item)].filter((entry) => !isPassing(entry.slice(entry.indexOf('\0') + 1)))
 }
 
@@ -93,9 +95,13 @@ function ownCount(recorded: Json[], runs: Json[][], expected: Json[][], added: n
     const words = runs.map((run) => wordsOf(run[at] ?? null))
     const linked = expected.map((items) => [...wordsOf(items[at] ?? null)].filter((word) => !olds.has(word)))
     if (linked.every(({ length }) => length > 0))
-      return linked.every((some, run) => some.some((word) => words[run]?.has(word)))
+      return runs.every((run, nth) => {
+        const position = run.findIndex((own) => linked[nth]?.some((word) => wordsOf(own).has(word)))
+        return isJustBehind(position, at, run.length)
+      })
     const common = lastingWords(runs[0]?.[at] ?? null).filter((word) => words.every((own) => own.has(word)))
-    return common.every((word) => olds.has(word))
+    const plain = lastingWords(item).filter((word) => /\0\p{Lu}?\p{Ll}+$/u.test(word))
+    return common.every((word) => olds.has(word)) && plain.every((word) => common.includes(word))
   }
   const first = recorded.slice(0, added).findIndex((item, at) => !isOwn(item, at))
   return first === -1 ? Math.min(added, recorded.length) : first

@@ -39,6 +39,9 @@ export interface NumberHole {
   expiry?: string
 }
 
+/** As in "took 3 tries". */
+const countsOtherThings = ({ unit }: Label): boolean => /^ ?[a-z]/i.test(unit) && !TIME_UNIT.test(unit)
+
 const rounded = (value: number): number => Number(value.toPrecision(12))
 
 /** The value of the last digit that any of the numbers has. */
@@ -120,7 +123,7 @@ function shapeOf(values: number[], texts: string[], label: Label): Shape | undef
   const unit = unitOf(texts)
   const isNatural = values.every((value) => value >= 0)
   if (isNatural && unit === 1 && (label.isId || ID.test(label.words))) return { runs: 0, range: idRange(values, texts) }
-  if (isNatural && (DURATION.test(label.words) || TIME_UNIT.test(label.unit)))
+  if (isNatural && !countsOtherThings(label) && (DURATION.test(label.words) || TIME_UNIT.test(label.unit)))
     return { runs: 0, range: durationRange(values, unit, label) }
   // Two runs always rise or fall.
   const trend = seen.length >= ENOUGH_RUNS ? trendOf(values, unit) : undefined
@@ -140,7 +143,7 @@ export function steadyRange(recorded: string, seen: string, label: Label): Range
   const [before = 0, now = 0] = values
   if (!values.every((value) => value >= 0)) return undefined
   if ((AGE_KEY.test(label.words) || AGE_UNIT.test(label.unit)) && before > 0 && now >= before) return { least: before }
-  const isMeasured = MEASURED_DURATION.test(label.words) || (/^ ?ms\b/.test(label.unit) && /(?:^| )in$|^$/.test(label.words))
+  const isMeasured = (MEASURED_DURATION.test(label.words) && !countsOtherThings(label)) || (/^ ?ms\b/.test(label.unit) && /(?:^| )in$|^$/.test(label.words))
   return isMeasured && now < QUICK ? durationRange(values, 1, label) : undefined
 }
 

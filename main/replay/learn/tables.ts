@@ -7,6 +7,8 @@ const MOST_LINES_IN_AN_ITEM = 12
 /** A line without its numbers and ids. */
 const lookOf = (line: string): string => line.replace(/[^\s|]*\d[^\s|]*/g, '0')
 
+const labelOf = (line: string): string => /^[\p{L} _]{1,30}:(?= )/u.exec(line)?.[0] ?? ''
+
 /** What rows have in common, whatever their text, and what sets them apart from a heading. */
 function kindOf(line: string): string {
   const bullet = /^(?:[-*•#|│]|\d+[.)] )?/.exec(line)?.[0].replace(/\d+/, '0')
@@ -32,7 +34,7 @@ function rowsIn(before: string[], after: string[]): string[] {
 
 /** How many lines an item has, if the same labels or indents come round and round. */
 function sizeOf(bodies: string[][]): number | undefined {
-  const startOf = (line: string): string => /^\s*(?:[\p{L} ]{1,20}:)?/u.exec(line)?.[0] ?? ''
+  const startOf = (line: string): string => `${line.length - line.trimStart().length} ${labelOf(line)}`
   for (let size = 1; size <= MOST_LINES_IN_AN_ITEM; size++) {
     const isPeriodic = (lines: string[]): boolean =>
       lines.length % size === 0 && lines.every((line, at) => startOf(line) === startOf(lines[at % size] ?? ''))
@@ -46,9 +48,14 @@ export function layoutOf(recorded: string, runs: string[]): ListSettings | undef
   const texts = [recorded, ...runs]
   const all = texts.map((text) => squeezed(text).split('\n'))
   const rows = all.slice(2).flatMap((lines, at) => rowsIn(all[at + 1] ?? [], lines))
-  const kinds = new Set(rows.filter(Boolean).map(kindOf))
-  if (kinds.size === 0) return undefined
   const last = all.at(-1) ?? []
+  // Where each item has the same few labels, a line with another is no part of one.
+  const labelCounts = countsOf(last.map(labelOf))
+  const labels = [...new Set(rows.map(labelOf))].filter(Boolean)
+  const isLabelled = labels.length > 1 && labels.every((label) => labelCounts.get(label) === labelCounts.get(labels[0] ?? ''))
+  const classOf = (line: string): string => (isLabelled && labelOf(line)) || kindOf(line)
+  const kinds = new Set(rows.filter(Boolean).map(classOf))
+  if (kinds.size === 0) return undefined
   const lastLooks = countsOf(last.map(lookOf))
   const earlier = new Set(all.at(-2))
   const frameOf = (lists: string[][]): number => {
@@ -58,7 +65,7 @@ export function layoutOf(recorded: string, runs: string[]): ListSettings | undef
       const line = lines.at(-1) ?? ''
       // A line such as "3 notes" is new in each run, and there is only ever one of it.
       const isCount = !earlier.has(line) && lastLooks.get(lookOf(line)) === 1 && lines.slice(1).every((own) => lookOf(own) === lookOf(line))
-      return lines.slice(1).every((own) => !kinds.has(kindOf(own))) || isCount
+      return lines.slice(1).every((own) => !kinds.has(classOf(own))) || isCount
     }
     let count = 0
     while (count < shortest && isFrame(count)) count++

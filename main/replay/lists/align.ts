@@ -12,6 +12,7 @@ import { bare, entriesOf, hasShapeOf, identitiesOf, isNumbered, joined, ORDINAL,
 import { paddedLike } from './padding'
 
 const MOST_MODELS = 50
+const MOST_AHEAD = 4
 
 export interface Aligned {
   value: Json
@@ -39,6 +40,10 @@ interface Pairing {
   taken: Set<number>
 }
 
+/** Other clients may add a few items while a run goes on. An own item at the far end means that the order has turned. */
+export const isJustBehind = (position: number | undefined, due: number, length: number): boolean =>
+  position === due || (position !== undefined && position > due && position <= due + MOST_AHEAD && position < length - 1)
+
 /** Pairs the run's own items: the newest by their place, and the others by the linked values that they hold. */
 function pairOwn({ recorded, expected, now }: Lists, newest: number, { partners, own, taken }: Pairing): void {
   let words: Array<Set<string>> | undefined
@@ -55,10 +60,14 @@ function pairOwn({ recorded, expected, now }: Lists, newest: number, { partners,
     const likeness = (at: number): number => wanted.filter((word) => words?.[at]?.has(word)).length
     return rarest.filter((at) => !taken.has(at)).sort((a, b) => likeness(b) - likeness(a))[0]
   }
+  let next = 0
   recorded.forEach((old, at) => {
     const item = expected[at] ?? old
-    if (at >= newest && canonical(item) === canonical(old)) return
-    const partner = at < newest ? at : holderOf(item, old)
+    const isLinked = canonical(item) !== canonical(old)
+    if (at >= newest && !isLinked) return
+    const holder = isLinked ? holderOf(item, old) : undefined
+    const partner = at >= newest || isJustBehind(holder, next, now.length) ? holder : next
+    next = (partner ?? next) + 1
     own.add(at)
     if (partner === undefined || partner >= now.length) return
     partners[at] = partner
