@@ -2,6 +2,7 @@
 import { countOf, printable } from '@shared/format'
 import { CONNECTION_STEP, type Learned, type RuleExplanation } from '@shared/replay'
 import { CONNECTION_TITLE, describeCaveat, describeUnlinked } from '@shared/replay-words'
+import { append } from '../util/append'
 
 const MOST_SHOWN = 60
 
@@ -17,7 +18,9 @@ function linesOf({ excerpt: { before, value, after }, sentence, seen }: RuleExpl
 
 export function describeLearned(file: string, learned: Learned): string {
   const { rules, runs, explanations, caveats } = learned
-  const groups = Map.groupBy(explanations.toSorted((a, b) => a.step - b.step).slice(0, MOST_SHOWN), headingOf)
+  const groups = new Map<string, RuleExplanation[]>()
+  for (const own of explanations.toSorted((a, b) => a.step - b.step).slice(0, MOST_SHOWN))
+    append(groups, headingOf(own), own)
   const lines = [...groups].flatMap(([heading, own]) => [heading, ...own.flatMap(linesOf)])
   if (rules.length > MOST_SHOWN) lines.push(`The file has ${countOf(rules.length - MOST_SHOWN, 'more rule')}.`)
   const warnings = caveats.slice(0, MOST_SHOWN).map((caveat) => `! ${describeCaveat(caveat)}`)

@@ -46,7 +46,8 @@ function damagesTo(value: Json, { span, seen, address }: Offer): Damage[] {
     return [...inPlace, ...lost]
   }
   if (typeof value === 'boolean') return [{ name: 'the opposite', value: !value, isGross: true }, ...lost]
-  if (isJsonObject(value) && value.size > 0) return [{ name: 'an empty object', value: new Map(), isGross: true }, ...lost]
+  if (isJsonObject(value) && value.size > 0)
+    return [{ name: 'an empty object', value: new Map(), isGross: true }, ...lost]
   if (!Array.isArray(value)) return [{ name: 'any other value', value: 'failure', isGross: true }, ...lost]
   if (value.length === 0) return [{ name: 'wrong items', value: ['failure'], isGross: true }, ...lost]
   return [

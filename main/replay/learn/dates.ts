@@ -72,13 +72,19 @@ function readOn(text: string, [part, ...rest]: string[], sofar: Reading): Readin
     const isLenient = name === 'M' || name === 'D'
     if (written === undefined || (isLenient && written.length > 1)) return []
     const format = sofar.format + (/[a-z]/i.test(lead) ? `[${lead}]` : lead) + name
-    return readOn(text, rest, { ...sofar, end: at + written.length, format, texts: { ...sofar.texts, [name]: written } })
+    return readOn(text, rest, {
+      ...sofar,
+      end: at + written.length,
+      format,
+      texts: { ...sofar.texts, [name]: written },
+    })
   })
 }
 
 const hasMonthName = ({ texts }: Reading): boolean => (texts.MMM ?? texts.MMMM) !== undefined
 const dayIn = ({ texts }: Reading): number => Number.parseInt(texts.DD ?? texts.D ?? texts.Do ?? '')
-const isWhole = (reading: Reading): boolean => /Y/.test(reading.format) && /M/.test(reading.format) && dayIn(reading) > 0
+const isWhole = (reading: Reading): boolean =>
+  /Y/.test(reading.format) && /M/.test(reading.format) && dayIn(reading) > 0
 
 /** Whether the span stands apart as a date does, and is not a few digits of something else. */
 function isSpeltAsDate(text: string, reading: Reading): boolean {
@@ -92,7 +98,8 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
   // A number with no padding needs something to part it from the next.
   if (/(?<!M)M[DY]|(?<!D)D(?:Y|M(?!MM))|[YD]M(?!M)|(?:Y|(?<!M)MM)D(?![Do])/.test(fields)) return false
   if (/^\d/.test(behind)) return /^(?:YYYY(?:MM)?|(?:YY)?YY.?MM.?DD.*|YYYYDDD)$/.test(fields) && /^\d\d/.test(behind)
-  if (isWhole(reading)) return hasMonthName(reading) || !/^[YMD]{4,8}\W[YMD]{1,2}$|^[YMD]{1,2}\W[YMD]{5,}$|[YMD] /.test(fields)
+  if (isWhole(reading))
+    return hasMonthName(reading) || !/^[YMD]{4,8}\W[YMD]{1,2}$|^[YMD]{1,2}\W[YMD]{5,}$|[YMD] /.test(fields)
   if (/^(?:MMM|ddd)$/.test(fields)) return isInId
   if (/YYYY|GGGG|MMM|ddd|W|Q/.test(fields)) return true
   if (/^(?:MM?|YY)$/.test(fields)) return texts.YY !== undefined && /[A-Z][-_/]?$/.test(ahead)
@@ -112,7 +119,8 @@ function offsetsOf(text: string, reading: Reading, period: Period): Offset[] {
     for (const year of given ? [Number(given)] : [thisYear, thisYear + 1, thisYear - 1]) {
       const offsetMs = Date.UTC(year, month, dayIn(reading)) - Math.floor(+today / DAY_MS) * DAY_MS
       const offsetMonths = (year - thisYear) * 12 + month - today.getUTCMonth()
-      const inMonths = offsetMonths !== 0 && dayIn(reading) === today.getUTCDate() ? [{ offsetMs: 0, offsetMonths }] : []
+      const inMonths =
+        offsetMonths !== 0 && dayIn(reading) === today.getUTCDate() ? [{ offsetMs: 0, offsetMonths }] : []
       offsets.push(...(offsetMs % (30 * DAY_MS) === 0 ? [{ offsetMs }, ...inMonths] : [...inMonths, { offsetMs }]))
     }
   }
@@ -144,7 +152,9 @@ export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
       .filter((reading) => isSpeltAsDate(text, reading))
       .flatMap((reading) => offsetsOf(text, reading, period).map((offset) => ({ ...reading, ...offset })))
       // Digits that run together are a date in any year by chance.
-      .filter((reading) => Math.abs(daysOf(reading)) < 400 || /YYYY/.test(reading.format) && /\W/.test(reading.format))
+      .filter(
+        (reading) => Math.abs(daysOf(reading)) < 400 || (/YYYY/.test(reading.format) && /\W/.test(reading.format)),
+      )
       .map((reading) => ({ ...reading, format: lenient(reading) }))
       .sort((a, b) => b.end - a.end || Math.round(Math.abs(daysOf(a)) / 8) - Math.round(Math.abs(daysOf(b)) / 8))
     if (readings[0]) found.push({ start, end: readings[0].end, readings })
@@ -168,12 +178,20 @@ export interface DateHole {
  * The hole for a recorded date, if each run has its own day in the same format. A recorded value always fits its hole,
  * so a fixed date that only looks like a moving one is still compared.
  */
-export function dateHole(text: string, date: DateSpan, runs: string[], from: number[], periods: Periods): DateHole | undefined {
+export function dateHole(
+  text: string,
+  date: DateSpan,
+  runs: string[],
+  from: number[],
+  periods: Periods,
+): DateHole | undefined {
   const spanIn = (run: number, reading: Reading & Offset): Span | undefined => {
     const own = runs[run] ?? ''
     const pattern = new RegExp(dateSource(reading.format), 'y')
     for (let start = from[run] ?? 0; start < own.length; start++) {
-      const written = /\d\d/.test(own.slice(Math.max(0, start - 1), start + 1)) ? undefined : matchAt(pattern, own, start)
+      const written = /\d\d/.test(own.slice(Math.max(0, start - 1), start + 1))
+        ? undefined
+        : matchAt(pattern, own, start)
       if (written && isDateOf(written, reading.format, periods.runs[run] ?? [0, 0], reading))
         return { start, end: start + written.length }
     }

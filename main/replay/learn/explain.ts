@@ -52,7 +52,10 @@ function excerptOf(document: Json, address: Address, span: Span | undefined): Ex
     some.map(([name, own]) => `${quote(name)}: ${Array.isArray(own) || isJsonObject(own) ? '…' : printJson(own)}`)
   const mark = typeof value === 'string' ? '"' : ''
   return trimmed({
-    before: [...write(members.slice(Math.max(0, at - 1), Math.max(0, at))), `${quote(key)}: ${mark}${inner.before}`].join(', '),
+    before: [
+      ...write(members.slice(Math.max(0, at - 1), Math.max(0, at))),
+      `${quote(key)}: ${mark}${inner.before}`,
+    ].join(', '),
     value: inner.value,
     after: [inner.after + mark, ...write(members.slice(at + 1, at + 2))].join(', '),
   })
@@ -60,7 +63,8 @@ function excerptOf(document: Json, address: Address, span: Span | undefined): Ex
 
 function subjectOf({ address, rule, span }: Offer, document: JsonObject): string {
   const key = address.findLast((segment) => typeof segment === 'string')
-  const isPart = span !== undefined && cut(textOf(valueAt(document, address)) ?? '', span) !== textOf(valueAt(document, address))
+  const isPart =
+    span !== undefined && cut(textOf(valueAt(document, address)) ?? '', span) !== textOf(valueAt(document, address))
   if (key === 'text' || key === 'structuredContent' || key === 'content') {
     const name = typeof valueAt(document, address) === 'string' ? 'text' : 'answer'
     return isPart ? `This part of the ${name}` : `The ${name}`
@@ -73,7 +77,12 @@ function subjectOf({ address, rule, span }: Offer, document: JsonObject): string
 }
 
 /** The answer is redacted whole, since a secret may be known only by what stands around it. */
-function placeOf({ address, span, seen }: Offer, recorded: Json, redacted: Json, hide: Hide): Pick<RuleExplanation, 'excerpt' | 'seen'> {
+function placeOf(
+  { address, span, seen }: Offer,
+  recorded: Json,
+  redacted: Json,
+  hide: Hide,
+): Pick<RuleExplanation, 'excerpt' | 'seen'> {
   const plain = valueAt(recorded, address)
   const hidden = valueAt(redacted, address)
   const shown = [...new Set(seen.map((text) => clipped(hide(text))))]
@@ -95,7 +104,11 @@ function answerOf(step: Step, recording: SessionSteps, run: Run): JsonObject {
 export async function explainOffers(offers: Offer[], run: Run): Promise<Pick<Learned, 'explanations' | 'caveats'>> {
   if (offers.length === 0) return { explanations: [], caveats: [] }
   const { recording, session } = run
-  const redactor = await redactorForReplay({ baseline: recording.path, run: session.path, secrets: session.masker.secrets })
+  const redactor = await redactorForReplay({
+    baseline: recording.path,
+    run: session.path,
+    secrets: session.masker.secrets,
+  })
   const hide: Hide = (text) => redactor.text(text)
   const answers = new Map<Step, [recorded: JsonObject, redacted: Json]>()
   const missesByKind = new Map<string, ReturnType<typeof missedBy>>()
@@ -110,7 +123,10 @@ export async function explainOffers(offers: Offer[], run: Run): Promise<Pick<Lea
     }
     const [recorded, redacted] = answers.get(step)!
     const twins = twinsIn(recorded).filter(({ text }) => !isWithin(address, text))
-    const kind = number < MOST_TRIED ? String(number) : `${rule.rule} ${'template' in rule ? rule.template?.replace(/[\d.]/g, '') : ''}`
+    const kind =
+      number < MOST_TRIED
+        ? String(number)
+        : `${rule.rule} ${'template' in rule ? rule.template?.replace(/[\d.]/g, '') : ''}`
     const missed = missesByKind.get(kind) ?? missedBy(offer, folded(recorded, twins), recording)
     missesByKind.set(kind, missed)
 

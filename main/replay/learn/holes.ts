@@ -42,7 +42,11 @@ const spansOf = (text: string, pattern: RegExp): Span[] =>
   Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({ start: index, end: index + found.length }))
 
 /** The regions of a text that may need a hole, and the dates in it. Both are in order. */
-export function studyText(text: string, runs: string[], around: Surroundings): { regions: Region[]; dates: DateSpan[] } {
+export function studyText(
+  text: string,
+  runs: string[],
+  around: Surroundings,
+): { regions: Region[]; dates: DateSpan[] } {
   const { periods, key, step, wasSent } = around
   // A date is no clock where the answer only repeats it from a request.
   const isRepeat = (span: Span): boolean => step?.params?.includes(cut(text, span)) === true
@@ -77,7 +81,11 @@ export function holesIn(text: string, regions: Region[], dates: DateSpan[], arou
     const recorded = cut(text, region)
     const label = labelAt(text, region, around)
     const hints: Hints = { periods: around.periods, label, isJoined: /\w/.test(text[start - 1] ?? ''), numbers: [] }
-    const within = <Part extends Span>(span: Part): Part => ({ ...span, start: span.start - start, end: span.end - start })
+    const within = <Part extends Span>(span: Part): Part => ({
+      ...span,
+      start: span.start - start,
+      end: span.end - start,
+    })
     const own = overlapping(dates, region).map((date) => ({ ...within(date), readings: date.readings.map(within) }))
     const last = holes.at(-1)
     const followsCount = last && cut(text, last) === '1' && /^ (?:\p{L}+ )?$/u.test(text.slice(last.end, start))

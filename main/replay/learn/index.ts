@@ -37,7 +37,9 @@ export async function learnRules(
   const guesses = new Guesses(recording, notes.rules)
   const known = new Set(notes.rules.map(identityOf))
   const draftFrom = (samples: Run[]): Draft => {
-    const offers = proposeRules(recording, samples, guesses.candidates).filter(({ rule }) => !known.has(identityOf(rule)))
+    const offers = proposeRules(recording, samples, guesses.candidates).filter(
+      ({ rule }) => !known.has(identityOf(rule)),
+    )
     const all = { ...notes, learned: true, rules: [...notes.rules, ...offers.map(({ rule }) => rule)] }
     return { offers, notes: all, changes: samples.map((sample) => changedIn(sample, all)) }
   }
@@ -99,7 +101,11 @@ function unstableIn(changes: number[][], surprises: number[]): Caveat[] {
       ? `It differed in ${count} of ${changes.length} runs in a way that no rule can excuse, so it will fail now and then.`
       : 'It differs from the session in every run, in a way that no rule excuses. If the server is right, accept the run.'
   }
-  const caveats = Array.from(counts, ([step, count]): Caveat => ({ step, kind: 'unstable', message: messageFor(count) }))
+  const caveats = Array.from(counts, ([step, count]): Caveat => ({
+    step,
+    kind: 'unstable',
+    message: messageFor(count),
+  }))
   return caveats.sort((a, b) => a.step - b.step)
 }
 

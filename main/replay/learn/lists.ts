@@ -74,7 +74,8 @@ function expectedIn(items: Json[], identities: string[], now: Json[], renames: R
         isUnique(value) || identities[at]?.replace(/^\W+|\W+$/g, '') === value || /id$/i.test(String(address.at(-1)))
       const units = unitsIn(text, (value) => renames.has(value) && isId(value))
       const renamed = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
-      if (renamed !== text) expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: renamed } : renamed)
+      if (renamed !== text)
+        expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: renamed } : renamed)
     })
     const olds = expected === item ? undefined : wordsOf(item)
     return olds && [...wordsOf(expected)].some((word) => !olds.has(word) && present.has(word)) ? expected : item
@@ -84,7 +85,8 @@ function expectedIn(items: Json[], identities: string[], now: Json[], renames: R
 /** The words of an item, but for times and long ids, which an older session has otherwise. */
 function lastingWords(item: Json): string[] {
   const timeless = printJson(item).match(TIMES) ?? []
-  const isPassing = (word: string): boolean => /\d.{4}|.{4}\d/.test(word) || MONTH.test(word) || timeless.some((time) => time.includes(word))
+  const isPassing = (word: string): boolean =>
+    /\d.{4}|.{4}\d/.test(word) || MONTH.test(word) || timeless.some((time) => time.includes(word))
   return [...wordsOf(item)].filter((entry) => !isPassing(entry.slice(entry.indexOf('\0') + 1)))
 }
 
@@ -117,10 +119,18 @@ function limitOf({ step }: Context, longest: number): number | undefined {
 }
 
 /** Gives nothing for a list that neither grows nor rolls. `layout` says where the items of a text are. */
-export function findList(context: Context, recorded: Json, runs: Json[], layout: ListSettings = {}): FoundList | undefined {
+export function findList(
+  context: Context,
+  recorded: Json,
+  runs: Json[],
+  layout: ListSettings = {},
+): FoundList | undefined {
   const entries = [recorded, ...runs].flatMap((value) => entriesOf(value, layout) ?? [])
   if (entries.length <= runs.length || !varies(runs.map(printJson))) return undefined
-  const lists = bare(entries.map(({ items }) => items), layout)
+  const lists = bare(
+    entries.map(({ items }) => items),
+    layout,
+  )
   const [olds = [], ...news] = lists
   const keys = identitiesOf(lists)
   const lengths = news.map(({ length }) => length)
@@ -130,7 +140,9 @@ export function findList(context: Context, recorded: Json, runs: Json[], layout:
     const [sinceSession, ...turns] = turnsAt(end)
     const isRegular = (turn: Turn): boolean => turn.isAtFront && turn.keepsOrder
     const moves = turns.some(({ hasKept, hasPushedOut }) => hasKept && (hasPushedOut || varies(lengths)))
-    return moves && turns.every(isRegular) && (!sinceSession?.hasKept || sinceSession.isAtFront || olds.length === longest)
+    return (
+      moves && turns.every(isRegular) && (!sinceSession?.hasKept || sinceSession.isAtFront || olds.length === longest)
+    )
   })
   if (!newest && !varies(lengths)) return undefined
   const turns = turnsAt(newest ?? 'first').slice(1)
@@ -146,7 +158,12 @@ export function findList(context: Context, recorded: Json, runs: Json[], layout:
   const turned = (items: Json[]): Json[] => (newest === 'last' ? items.toReversed() : items)
   const added = Math.max(1, Math.min(...turns.map((turn) => turn.added)))
   const own = newest && ownCount(turned(olds), news.map(turned), expected.map(turned), added)
-  const base = { ...layout, newest, own: own || undefined, anyOrder: turns.some((turn) => !turn.keepsOrder) || undefined }
+  const base = {
+    ...layout,
+    newest,
+    own: own || undefined,
+    anyOrder: turns.some((turn) => !turn.keepsOrder) || undefined,
+  }
   const alignedWith = (settings: ListSettings): Json[] | undefined => {
     const all = runs.map((run, at) => alignList(recorded, expectedValues[at] ?? recorded, run, settings))
     return all.every((one) => one && !one.fault) ? all.map((one) => one?.value ?? null) : undefined
@@ -158,7 +175,13 @@ export function findList(context: Context, recorded: Json, runs: Json[], layout:
   const choices = isGrowing || layout.by ? strictest : [...strictest, { ...base, full: Math.min(1, ...lengths) }]
   for (const settings of choices.flatMap((choice) => [choice, { ...choice, anyShape: true }])) {
     const aligned = alignedWith(settings)
-    if (aligned) return { settings: { ...settings, full: settings.full ?? mayFillAt }, aligned, lengths, isFilling: !isFull && isGrowing }
+    if (aligned)
+      return {
+        settings: { ...settings, full: settings.full ?? mayFillAt },
+        aligned,
+        lengths,
+        isFilling: !isFull && isGrowing,
+      }
   }
   return undefined
 }

@@ -12,7 +12,8 @@ const RUNS_IN_DOUBT = 5
 const SOON_RUNS = 1000
 
 const ID = /(?:^| )(?:id|pk|key|no|nr|number|num|seq|sequence|serial|ref|reference|pid|port|nonce)$|#$/
-const DURATION = /\b(?:took|elapsed|latency|duration|uptime|ping|rtt|ms|millis|milliseconds|secs?|seconds|us|ns)\b|time$/
+const DURATION =
+  /\b(?:took|elapsed|latency|duration|uptime|ping|rtt|ms|millis|milliseconds|secs?|seconds|us|ns)\b|time$/
 const MEASURED_DURATION = /\b(?:took|elapsed|latency)\b|\b(?:execution|query|response|processing|run) time\b/
 const TIME_UNIT = /^ ?(?:ms|µs|us|ns|s|secs?|(?:milli|micro)?seconds?)\b/
 const SIGNED = /\b(?:delta|change|diff|difference|offset|drift|skew|trend|growth|temp|temperature|sentiment)\b/
@@ -106,11 +107,12 @@ function trendOf(values: number[], unit: number): Shape | undefined {
   const isEven = steps.every((own) => Math.abs(own - step) < unit / 2)
   const sign = Math.sign((seen.at(-1) ?? 0) - (seen[0] ?? 0))
   // A recorded value of the other sign is a change, and not an earlier point of the same trend.
-  if (sign === 0 || recorded * (seen[0] ?? 0) < 0 && !isEven) return undefined
+  if (sign === 0 || (recorded * (seen[0] ?? 0) < 0 && !isEven)) return undefined
   if (!(isEven ? steps : stepsOf(values)).every((own) => own * sign >= 0)) return undefined
   const runs = isEven ? ENOUGH_RUNS : RUNS_IN_DOUBT
   const scatter = scatterRange(values, unit, false)
-  if (sign > 0) return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, low > 1 ? unit : 0)) } }
+  if (sign > 0)
+    return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, low > 1 ? unit : 0)) } }
   const most = isEven ? high : scatter.most
   if (low <= 0) return { runs, range: { most } }
   const left = Math.floor(low / ((Math.max(...seen) - Math.min(...seen)) / steps.length))
@@ -143,7 +145,9 @@ export function steadyRange(recorded: string, seen: string, label: Label): Range
   const [before = 0, now = 0] = values
   if (!values.every((value) => value >= 0)) return undefined
   if ((AGE_KEY.test(label.words) || AGE_UNIT.test(label.unit)) && before > 0 && now >= before) return { least: before }
-  const isMeasured = (MEASURED_DURATION.test(label.words) && !countsOtherThings(label)) || (/^ ?ms\b/.test(label.unit) && /(?:^| )in$|^$/.test(label.words))
+  const isMeasured =
+    (MEASURED_DURATION.test(label.words) && !countsOtherThings(label)) ||
+    (/^ ?ms\b/.test(label.unit) && /(?:^| )in$|^$/.test(label.words))
   return isMeasured && now < QUICK ? durationRange(values, 1, label) : undefined
 }
 

@@ -31,7 +31,12 @@ export const labelWords = (text: string): string =>
  * Gives nothing where the runs agree, and where the recorded text is of another kind than theirs: both are real changes.
  * A clock, and each of `dates` that follows the day of the run, gets a hole even where the runs agree.
  */
-export function patternFor(recorded: string, texts: string[], hints: Hints, dates: DateSpan[] = []): string | undefined {
+export function patternFor(
+  recorded: string,
+  texts: string[],
+  hints: Hints,
+  dates: DateSpan[] = [],
+): string | undefined {
   const time = timeHole(recorded, texts, hints.periods)
   if (time !== undefined) return time || undefined
   const fitting = (pattern: string | undefined): string | undefined => {
@@ -54,13 +59,19 @@ function withDates(recorded: string, texts: string[], hints: Hints, dates: DateS
   for (const date of dates) {
     const hole = dateHole(recorded, date, texts, from, hints.periods)
     if (!hole) continue
-    addUpTo(date.start, hole.spans.map((span) => span.start))
+    addUpTo(
+      date.start,
+      hole.spans.map((span) => span.start),
+    )
     parts.push(hole.pattern)
     start = hole.end
     from = hole.spans.map(({ end }) => end)
   }
   if (parts.length === 0) return undefined
-  addUpTo(recorded.length, texts.map(({ length }) => length))
+  addUpTo(
+    recorded.length,
+    texts.map(({ length }) => length),
+  )
   return parts.includes(undefined) ? undefined : parts.join('')
 }
 

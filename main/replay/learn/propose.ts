@@ -39,11 +39,14 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
   }
   const requests = recording.steps.map(({ params }) => params).join('\n')
   const sentTexts = new Map<string, boolean>()
-  const wasSent = (text: string): boolean => sentTexts.get(text) ?? sentTexts.set(text, requests.includes(text)).get(text)!
+  const wasSent = (text: string): boolean =>
+    sentTexts.get(text) ?? sentTexts.set(text, requests.includes(text)).get(text)!
   const links = candidates.flatMap(({ source, uses, values: all }): Source[] => {
     const values = all.slice(-runs.length).filter((value) => value !== undefined)
     const used = uses.filter(({ isOn }) => isOn).map(({ use }) => use)
-    return values.length === runs.length && varies(values) && used.length > 0 ? [narrowed(source, values, used, periodsOf(source.step))] : []
+    return values.length === runs.length && varies(values) && used.length > 0
+      ? [narrowed(source, values, used, periodsOf(source.step))]
+      : []
   })
   const given = new Map<Step, Source[]>()
   for (const link of links) append(given, link.source.step, link)
@@ -103,7 +106,11 @@ function narrowed(source: Occurrence, values: string[], uses: Occurrence[], peri
 }
 
 /** The recorded document and that of each run, unless a run has none. The twins that all of them have are folded. */
-function documentsOf(step: Step, recording: SessionSteps, runs: Run[]): { documents: JsonObject[]; twins: Twin[] } | undefined {
+function documentsOf(
+  step: Step,
+  recording: SessionSteps,
+  runs: Run[],
+): { documents: JsonObject[]; twins: Twin[] } | undefined {
   if (step === CONNECTION) {
     const greetings = [recording, ...runs.map(({ seenConnection }) => seenConnection)]
     return { documents: greetings.map(({ greeting }) => handshakeOf(greeting, false)), twins: [] }
@@ -129,7 +136,10 @@ function uncovered(proposals: Proposal[], comparisons: Comparison[]): Proposal[]
   return proposals.filter(({ address, span, rule }) => {
     const differs = differing.has(placeKey(address))
     // A link may be all that has varied in a table, but it will widen a column one day.
-    if (rule.rule === 'padding') return !comparisons.some(({ after }) => after.rearranged.some((list) => placeKey(list.address) === placeKey(address)))
+    if (rule.rule === 'padding')
+      return !comparisons.some(({ after }) =>
+        after.rearranged.some((list) => placeKey(list.address) === placeKey(address)),
+      )
     if (!span) return differs
     const isMarked = ({ before, after }: Comparison): boolean => {
       const spans = before.at(address)?.spans ?? []

@@ -28,7 +28,11 @@ export function pooledTemplates<Item>(
       .filter(({ range }) => range)
     if (!hole || others.length > 0) continue
     const { least = -Infinity, most = Infinity } = hole.range ?? {}
-    const kind = [kindOf(item), template.replace(hole.written, hole.written.split(' ')[0] ?? ''), most - least === Infinity]
+    const kind = [
+      kindOf(item),
+      template.replace(hole.written, hole.written.split(' ')[0] ?? ''),
+      most - least === Infinity,
+    ]
     append(kinds, kind.join('\0'), { item, least, most, written: hole.written })
   }
 

@@ -61,7 +61,8 @@ export function scoped(all: Step[], surveyed: Surveyed): Offer[] {
     const [first, ...others] = offers
     if (!first) return []
     const [step] = first.steps
-    const isWhole = group.size === sizes.get(familyOf(step)) && (step.method === 'tools/call' || step.name === undefined)
+    const isWhole =
+      group.size === sizes.get(familyOf(step)) && (step.method === 'tools/call' || step.name === undefined)
     if (!isWhole) return offers.map((offer) => ({ ...offer, rule: { ...offer.rule, step: offer.steps[0].number } }))
     const scope = step.method === 'tools/call' ? { tool: step.name } : { method: step.method }
     return { ...first, rule: { ...first.rule, ...scope }, steps: [step, ...others.map(({ steps }) => steps[0])] }

@@ -1,7 +1,16 @@
 /** Goes through a step's recorded answer beside those of the runs, and notes the least that has to be excused. */
 import type { Segment } from '@shared/diff/path'
 import { countOf } from '@shared/format'
-import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, kindOfJson, printJson } from '@shared/json/value'
+import {
+  asArray,
+  asObject,
+  asString,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  kindOfJson,
+  printJson,
+} from '@shared/json/value'
 import { textOf } from '../words'
 import { patternForValue } from './holes'
 import { ALIKE, pairItems } from './items'

@@ -52,7 +52,8 @@ export function layoutOf(recorded: string, runs: string[]): ListSettings | undef
   // Where each item has the same few labels, a line with another is no part of one.
   const labelCounts = countsOf(last.map(labelOf))
   const labels = [...new Set(rows.map(labelOf))].filter(Boolean)
-  const isLabelled = labels.length > 1 && labels.every((label) => labelCounts.get(label) === labelCounts.get(labels[0] ?? ''))
+  const isLabelled =
+    labels.length > 1 && labels.every((label) => labelCounts.get(label) === labelCounts.get(labels[0] ?? ''))
   const classOf = (line: string): string => (isLabelled && labelOf(line)) || kindOf(line)
   const kinds = new Set(rows.filter(Boolean).map(classOf))
   if (kinds.size === 0) return undefined
@@ -64,7 +65,10 @@ export function layoutOf(recorded: string, runs: string[]): ListSettings | undef
       const lines = lists.map((own) => own[at] ?? '')
       const line = lines.at(-1) ?? ''
       // A line such as "3 notes" is new in each run, and there is only ever one of it.
-      const isCount = !earlier.has(line) && lastLooks.get(lookOf(line)) === 1 && lines.slice(1).every((own) => lookOf(own) === lookOf(line))
+      const isCount =
+        !earlier.has(line) &&
+        lastLooks.get(lookOf(line)) === 1 &&
+        lines.slice(1).every((own) => lookOf(own) === lookOf(line))
       return lines.slice(1).every((own) => !kinds.has(classOf(own))) || isCount
     }
     let count = 0

@@ -42,7 +42,8 @@ interface Pairing {
 
 /** Other clients may add a few items while a run goes on. An own item at the far end means that the order has turned. */
 export const isJustBehind = (position: number | undefined, due: number, length: number): boolean =>
-  position === due || (position !== undefined && position > due && position <= due + MOST_AHEAD && position < length - 1)
+  position === due ||
+  (position !== undefined && position > due && position <= due + MOST_AHEAD && position < length - 1)
 
 /** Pairs the run's own items: the newest by their place, and the others by the linked values that they hold. */
 function pairOwn({ recorded, expected, now }: Lists, newest: number, { partners, own, taken }: Pairing): void {
@@ -133,7 +134,11 @@ function droppedOut({ partners, own }: Pairing, length: number, { newest, full =
 }
 
 /** The first new item that breaks the rule, and how. */
-function misfitIn(lists: Lists, { taken, own, partners }: Pairing, settings: ListSettings): [at: number, fault: string] | undefined {
+function misfitIn(
+  lists: Lists,
+  { taken, own, partners }: Pairing,
+  settings: ListSettings,
+): [at: number, fault: string] | undefined {
   const { recorded, expected, now } = lists
   const { by, most = Infinity, anyShape } = settings
   const noun = by ?? 'item'
