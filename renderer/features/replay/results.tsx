@@ -17,6 +17,19 @@ const stepMenu = (path: string, result: StepResult): MenuItem[] => [
   budgetItem(path, result),
 ]
 
+const isOnTrust = ({ verdict, values }: StepResult): boolean => verdict === 'same' && Boolean(values?.trusted)
+
+const firstToSee = (results: StepResult[]): StepResult | undefined =>
+  results.find(({ questions }) => questions?.length) ??
+  results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ??
+  results.find(isOnTrust)
+
+function Outcome({ result }: { result: StepResult }): ReactNode {
+  const { verdict, isUnsent } = result
+  if (isOnTrust(result)) return <StepOutcome verdict="uncompared" word="on trust" />
+  return <StepOutcome verdict={verdict} word={isUnsent ? 'not sent' : verdictWord(verdict)} />
+}
+
 export function Results({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const run = useReplay(({ runs }) => runs[path])
   const [chosen, setChosen] = useState<number>()
@@ -28,13 +41,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
     )
   const { report, isRunning } = run
   const results = report?.connection ? [report.connection, ...run.results] : run.results
-  const shown =
-    results.find(({ step }) => step === chosen) ??
-    (isRunning
-      ? results.at(-1)
-      : (results.find(({ questions }) => questions?.length) ??
-        results.find(({ verdict }) => STEP_TONES[verdict] === 'bad') ??
-        run.results[0]))
+  const shown = results.find(({ step }) => step === chosen) ?? (isRunning ? results.at(-1) : (firstToSee(results) ?? run.results[0]))
   return (
     <>
       {isRunning && <Progress path={path} run={run} steps={recording.steps} />}
@@ -52,12 +59,15 @@ export function Results({ path, recording }: { path: string; recording: StepList
             onSelect={({ step }) => setChosen(step)}
             onMenu={(event, result) => result.step !== CONNECTION_STEP && showMenuAt(event, stepMenu(path, result))}
           >
-            {({ step, method, name, title = 'handshake', verdict, isUnsent }) => (
-              <>
-                <StepLabel step={{ number: step, method: step === CONNECTION_STEP ? title : method, name }} />
-                <StepOutcome verdict={verdict} word={isUnsent ? 'not sent' : verdictWord(verdict)} />
-              </>
-            )}
+            {(result) => {
+              const { step, method, name, title = 'handshake' } = result
+              return (
+                <>
+                  <StepLabel step={{ number: step, method: step === CONNECTION_STEP ? title : method, name }} />
+                  <Outcome result={result} />
+                </>
+              )
+            }}
           </ListPane>
           <section className="pane" aria-label="Step result">
             {shown && <StepView path={path} run={run} result={shown} />}

@@ -45,13 +45,15 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
   }
   const { request } = run
   const again = request && <Button onClick={() => replay(request)}>Replay again</Button>
+  const isOnTrust = Boolean(values?.trusted)
   const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
   const sameAnswer = `${stepTitle(result)} gave the same answer${took}.`
   return (
     <>
       <div className="stack differences">
         {note && <Notice tone="info">{note}</Notice>}
-        {verdict === 'same' && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
+        {verdict === 'same' && isOnTrust && <Notice tone="warn">Nothing else differs, but the shaded value is new, and no rule says that it may be.</Notice>}
+        {verdict === 'same' && !isOnTrust && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
         {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
         {result.questions?.map((question, at) => (
           <QuestionCard key={at} path={path} question={question} next={again} />
