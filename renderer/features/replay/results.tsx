@@ -41,7 +41,9 @@ export function Results({ path, recording }: { path: string; recording: StepList
     )
   const { report, isRunning } = run
   const results = report?.connection ? [report.connection, ...run.results] : run.results
-  const shown = results.find(({ step }) => step === chosen) ?? (isRunning ? results.at(-1) : (firstToSee(results) ?? run.results[0]))
+  const shown =
+    results.find(({ step }) => step === chosen) ??
+    (isRunning ? results.at(-1) : (firstToSee(results) ?? run.results[0]))
   return (
     <>
       {isRunning && <Progress path={path} run={run} steps={recording.steps} />}

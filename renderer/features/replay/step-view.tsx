@@ -52,8 +52,14 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
     <>
       <div className="stack differences">
         {note && <Notice tone="info">{note}</Notice>}
-        {verdict === 'same' && isOnTrust && <Notice tone="warn">Nothing else differs, but the shaded value is new, and no rule says that it may be.</Notice>}
-        {verdict === 'same' && !isOnTrust && <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>}
+        {verdict === 'same' && isOnTrust && (
+          <Notice tone="warn">
+            Nothing else differs, but the shaded value is new, and no rule says that it may be.
+          </Notice>
+        )}
+        {verdict === 'same' && !isOnTrust && (
+          <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>
+        )}
         {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
         {result.questions?.map((question, at) => (
           <QuestionCard key={at} path={path} question={question} next={again} />

@@ -1,29 +1,25 @@
 /** Adds or edits a step: pick a tool, and fill in its form. */
 import { RefreshCw } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { messageOf } from '@shared/errors'
 import { type JsonText, member } from '@shared/json/text'
 import { asObject, parseJson } from '@shared/json/value'
-import { call } from '../../bridge'
 import { Button, IconButton } from '../../ui/button'
 import { closeDialog, Dialog, showDialog } from '../../ui/dialog'
 import { MODIFIER, TextArea } from '../../ui/inputs'
 import { Empty, Notice } from '../../ui/notice'
-import { goTo } from '../../ui/place'
 import { Tabs } from '../../ui/tabs'
-import { toast } from '../../ui/toast'
+import { useWindowEvent } from '../../ui/use-key'
 import { BLANK_ENTRY, type Entry, entryOfJson } from '../form/entry'
 import { FORM_VIEWS, type FormView, SchemaForm, useForm } from '../form/schema-form'
 import { promptSchema } from '../form/strings-schema'
-import { addStep, editStep, placeAcross, type SeenStep } from './editing'
+import { editStep, placeAcross, type SeenStep } from './editing'
 import { fieldsIn, stepWith, type Subject, subjectIn, takesArguments } from './step-json'
 import { StepSettings } from './step-settings'
-import { loadOutline, useScenarios } from './store'
+import { useScenarios } from './store'
 import { type Choice, isSameSubject, SubjectPicker, useOffering } from './subject-picker'
+import { type Destination, useStepAdder } from './use-step-adder'
 import { variablesAt } from './variables'
-
-/** Where new steps go: below a step of a file, or into a file that the first of them makes. */
-type Destination = { path: string; after: number; isFinally: boolean } | { name: string; serverId: string | undefined }
 
 export const showNewStep = (destination: Destination): void => showDialog(<StepDialog destination={destination} />)
 
@@ -46,8 +42,7 @@ function schemaOf(choice: Choice | undefined): JsonText {
 function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination: Destination }): ReactNode {
   const old = asObject(parseJson(seen?.step.json ?? '{}'))
   const oldArgs = member(seen?.step.json, 'args')
-  const [destination, setDestination] = useState(first)
-  const place = 'path' in destination ? destination : undefined
+  const { place, add } = useStepAdder(first)
   const outline = useScenarios(({ outlines }) => outlines[place?.path ?? ''])
   const target = useScenarios(({ targets }) => targets[place?.path ?? ''])
   const serverId = 'name' in first ? first.serverId : target
@@ -69,65 +64,71 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
 
   const filter = useRef<HTMLInputElement>(null)
   const pane = useRef<HTMLDivElement>(null)
+  const hasList = choices.length > 0
   const [formFocuses, setFormFocuses] = useState(seen ? 1 : 0)
   useEffect(() => {
     const control = pane.current?.querySelector<HTMLElement>('.form .input') ?? pane.current?.querySelector('input')
-    if (formFocuses > 0) control?.focus()
-  }, [formFocuses])
+    if (formFocuses > 0 && !pane.current?.querySelector('.step-settings:focus-within')) control?.focus()
+    // The form is drawn anew when the tool's schema arrives.
+  }, [formFocuses, hasList])
   useEffect(() => {
     if (added > 0) filter.current?.focus()
   }, [added])
 
-  const write = async (json: JsonText): Promise<string> => {
-    if (seen) {
-      await editStep(seen, (step, now) => {
-        const to = isFinally === step.isFinally ? undefined : placeAcross(step, now)
-        return { kind: 'change', step: step.number, json, to }
-      })
-      return ''
+  const save = (edited: SeenStep, json: JsonText): Promise<void> =>
+    editStep(edited, (step, now) => {
+      const to = isFinally === step.isFinally ? undefined : placeAcross(step, now)
+      return { kind: 'change', step: step.number, json, to }
+    })
+  /** The dialog is cleared at once, so that nothing typed for the next step is lost while this one is written. */
+  const addAndGoOn = async (json: JsonText, title: string): Promise<void> => {
+    setSubject(undefined)
+    setFields(fieldsIn(old))
+    setEntries({})
+    form.reset()
+    setAdded(added + 1)
+    try {
+      setStatus({ tone: 'ok', text: `Step ${await add(json, isFinally)}, ${title}, was added.` })
+    } catch (error) {
+      setSubject(subject)
+      setFields(fields)
+      setEntries(entries)
+      setStatus({ tone: 'bad', text: messageOf(error) })
     }
-    if ('path' in destination) {
-      const after = await addStep(destination.path, json, isFinally, destination.after)
-      setDestination({ ...destination, after })
-      return `Step ${after}`
-    }
-    const request = { file: destination.name, isNew: true, serverId, from: { step: json } }
-    const { path, remark } = await call('scenarios.addSteps', request)
-    if (remark) toast('info', remark)
-    await loadOutline(path)
-    goTo({ kind: 'scenario', path })
-    setDestination({ path, after: 1, isFinally: false })
-    return 'Step 1'
   }
-  const isWriting = useRef(false)
+  const isFinishing = useRef(false)
   const finish = async (goesOn: boolean): Promise<void> => {
-    if (!subject || isWriting.current) return
-    isWriting.current = true
+    if (!subject || isFinishing.current) return
+    isFinishing.current = true
     try {
       // Arguments that were not touched are saved as they are, also if they break the schema on purpose.
       const isUntouched = seen !== undefined && !entries[key] && isSameSubject(subjectIn(old), subject)
       const args = isUntouched || !takesArguments(subject) ? undefined : await form.submit(form.isRefused)
       if (args === undefined && !isUntouched && takesArguments(subject)) return
-      const written = await write(stepWith(old, subject, fields, isUntouched ? oldArgs : args))
-      if (!goesOn) return closeDialog()
-      setStatus({ tone: 'ok', text: `${written}, ${fields.title.trim() || subject.name}, was added.` })
-      setSubject(undefined)
-      setFields(fieldsIn(old))
-      setEntries({})
-      form.reset()
-      setAdded(added + 1)
+      const json = stepWith(old, subject, fields, isUntouched ? oldArgs : args)
+      if (goesOn) {
+        void addAndGoOn(json, fields.title.trim() || subject.name)
+        return
+      }
+      await (seen ? save(seen, json) : add(json, isFinally))
+      closeDialog()
     } catch (error) {
       setStatus({ tone: 'bad', text: messageOf(error) })
     } finally {
-      isWriting.current = false
+      isFinishing.current = false
     }
   }
   const onKeyDown = (event: KeyboardEvent): void => {
-    const isInLine = event.target instanceof HTMLInputElement && !event.defaultPrevented
-    if (event.key !== 'Enter' || event.nativeEvent.isComposing || !(event.ctrlKey || event.metaKey || isInLine)) return
+    const { target: control, ctrlKey, metaKey } = event
+    if (event.key !== 'Enter' || event.isComposing || !(control instanceof Element)) return
+    const isInLine = control instanceof HTMLInputElement && pane.current?.contains(control)
+    if (!isInLine && !((ctrlKey || metaKey) && control.closest('form')?.contains(filter.current))) return
     event.preventDefault()
-    void finish(event.shiftKey && !seen)
+    event.stopPropagation()
+    if (!event.repeat) void finish(event.shiftKey && !seen)
   }
+  // The editor of the JSON view would take the key for itself.
+  useWindowEvent('keydown', onKeyDown, { capture: true })
   const variables = variablesAt(outline, place?.after ?? 0, isFinally)
   const anyway = form.isRefused ? ' anyway' : ''
   const subjectLabel = subject && SUBJECT_LABELS[subject.action]
@@ -159,7 +160,7 @@ function StepDialog({ seen, destination: first }: { seen?: SeenStep; destination
     >
       {notice}
       {status?.tone === 'bad' && <Notice tone="bad">{status.text}</Notice>}
-      <div className="step-editor" onKeyDown={onKeyDown}>
+      <div className="step-editor">
         <SubjectPicker
           key={added}
           choices={choices}
