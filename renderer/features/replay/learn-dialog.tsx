@@ -4,7 +4,7 @@ import { create } from 'zustand'
 import { countOf } from '@shared/format'
 import type { RunRequest } from '@shared/ipc/replay'
 import type { StepSummary } from '@shared/ipc/viewer'
-import { LEARN_RUNS, type Learned } from '@shared/replay'
+import { CONNECTION_STEP, LEARN_RUNS, type Learned } from '@shared/replay'
 import { describeUnlinked } from '@shared/replay-words'
 import { call, on } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -22,6 +22,7 @@ import { changeRules, showTab, useReplay } from './store'
 
 const TITLE = 'Learn what varies'
 const WIDTH = 720
+const MOST_NAMED = 6
 
 const useProgress = create<{ run: number; step: number }>(() => ({ run: 0, step: 0 }))
 
@@ -72,6 +73,13 @@ function Runs({ request, steps }: StageProps): ReactNode {
   )
 }
 
+function describeSteps(steps: number[]): string {
+  if (steps.length > MOST_NAMED) return countOf(steps.length, 'step')
+  return new Intl.ListFormat('en-GB').format(
+    steps.map((step) => (step === CONNECTION_STEP ? 'the handshake' : `step ${step}`)),
+  )
+}
+
 function summaryOf({ rules, runs, caveats, unsent }: Learned, server: string): string {
   const ran = `${countOf(runs, 'run')} against ${server}`
   if (rules.length > 0) return `These values varied by themselves in ${ran}. All else is still compared exactly.`
@@ -99,7 +107,7 @@ function Offer({ request, steps, learned }: StageProps & { learned: Learned }): 
     if (needsNone) void changeRules(path, { addRules: [], learned: true })
   }, [needsNone, path])
   const adding = taken.length > 0 ? `Add ${countOf(taken.length, 'rule')}` : 'Done'
-  const doubtful = new Set(caveats.map(({ step }) => step)).size
+  const doubtful = [...new Set(caveats.map(({ step }) => step))].sort((a, b) => a - b)
   return (
     <Dialog
       title={TITLE}
@@ -109,7 +117,7 @@ function Offer({ request, steps, learned }: StageProps & { learned: Learned }): 
     >
       <p>
         {summaryOf(learned, server.name)}
-        {doubtful > 0 && <strong> For {countOf(doubtful, 'step')}, no rule is both stable and sharp.</strong>}
+        {doubtful.length > 0 && <strong> No rule makes {describeSteps(doubtful)} both stable and sharp.</strong>}
         {questions.length > 0 && (
           <strong> Answer {questions.length > 1 ? 'the questions' : 'the question'} below, and learn again.</strong>
         )}

@@ -11,7 +11,7 @@ import { StepLabel } from '../session/step-setting'
 import { QuestionCard } from './questions'
 
 const SHOWN_AT_FIRST = 40
-const MOST_SEEN = 4
+const MOST_SEEN = 3
 
 const CAVEAT_HEADS: Record<Caveat['kind'], string> = {
   unstable: 'This step will still fail.',
@@ -34,10 +34,9 @@ export function LearnedSteps({ path, learned, steps, leftOut, onToggle }: Learne
   const rulesOf = Map.groupBy(rules.keys(), (at) => explanations[at]?.step ?? rules[at]?.step ?? CONNECTION_STEP)
   const caveatsOf = Map.groupBy(caveats, ({ step }) => step)
   const questionsOf = Map.groupBy(questions, ({ place }) => place.step)
-  // What needs an answer comes first, and then what no rule mends.
-  const urgencyOf = (step: number): number => 2 * Number(questionsOf.has(step)) + Number(caveatsOf.has(step))
+  // A step that needs an answer comes first. The others keep their order.
   const numbers = [...new Set([...rulesOf.keys(), ...caveatsOf.keys(), ...questionsOf.keys(), ...unsent])].sort(
-    (a, b) => urgencyOf(b) - urgencyOf(a) || a - b,
+    (a, b) => Number(questionsOf.has(b)) - Number(questionsOf.has(a)) || a - b,
   )
   return (
     <>
@@ -105,14 +104,16 @@ function ProposedRule({ rule, explanation, isTaken, onToggle }: ProposedRuleProp
       )}
       {seen.length > 0 && (
         <small className="muted seen">
-          Seen in the runs:
+          Seen:
           {seen.slice(0, MOST_SEEN).map((value, at) => (
             <code key={at}>{oneLine(value, 60)}</code>
           ))}
           {seen.length > MOST_SEEN && `and ${seen.length - MOST_SEEN} more`}
         </small>
       )}
-      {misses.length > 0 && <small className="warn">It does not catch: {misses.join('; ')}.</small>}
+      {misses.length > 0 && (
+        <small className="warn">A wrong value could still pass, such as: {misses.join('; ')}.</small>
+      )}
       {!isTaken && <small className="muted">Left out, so this value is compared exactly.</small>}
     </div>
   )

@@ -2,7 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatDuration, formatNumber, oneLine } from '@shared/format'
 import type { StepSummary } from '@shared/ipc/scenarios'
-import { type JsonText, member } from '@shared/json/text'
+import { type JsonText, member, members } from '@shared/json/text'
 import { describeDifference } from '@shared/replay-words'
 import { describeEval } from '@shared/scenario'
 import { call } from '../../bridge'
@@ -19,6 +19,8 @@ import { showStep } from './step-dialog'
 import { withoutExpectation, withoutSaved } from './step-json'
 import { noteSaved, type ScenarioRun } from './store'
 import { Values } from './values'
+
+const MOST_ARGUMENTS = 20
 
 /** What the last run made of a step. */
 export interface StepRun {
@@ -84,7 +86,7 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
         <Facts
           rows={[
             ['Runs', each && <pre>{`once for each \${${each.item}} of \${${each.list}}`}</pre>],
-            ['Sends', args && <pre>{oneLine(args, 2000)}</pre>],
+            ['Sends', args && <pre>{describeArguments(args)}</pre>],
             [
               'Expects',
               <>
@@ -116,6 +118,13 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
       </div>
     </section>
   )
+}
+
+function describeArguments(args: JsonText): string {
+  const lines = members(args).map(([name, value]) => oneLine(`${name}: ${value}`, 400))
+  if (lines.length > MOST_ARGUMENTS)
+    lines.splice(MOST_ARGUMENTS, Infinity, `and ${formatNumber(lines.length - MOST_ARGUMENTS)} more`)
+  return lines.join('\n') || args
 }
 
 function Reasons({ result }: { result: StepSummary }): ReactNode {
