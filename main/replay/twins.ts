@@ -11,15 +11,15 @@ const CLOCK_GAP_MS = 1000
 
 export interface Twin {
   text: Address
-  /** The structured content, or its `result` where a library has wrapped a value that is not an object. */
+  /** The structured content, or its only member where a library has wrapped a value that is not an object. */
   data: Address
 }
 
 export function twinsIn(document: JsonObject): Twin[] {
   const structured = valueAt(document, STRUCTURED)
   if (structured === undefined) return []
-  const isWrapped = asObject(structured).size === 1 && asObject(structured).has('result')
-  const places = isWrapped ? [STRUCTURED, [...STRUCTURED, 'result']] : [STRUCTURED]
+  const keys = [...asObject(structured).keys()]
+  const places = keys.length === 1 ? [STRUCTURED, [...STRUCTURED, ...keys]] : [STRUCTURED]
   return asArray(valueAt(document, ['result', 'content'])).flatMap((_, at) => {
     const text = ['result', 'content', at, 'text']
     const data = places.find((place) => agrees(valueAt(document, text), valueAt(document, place)))

@@ -6,7 +6,7 @@ const WEEKDAY = '(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?'
 const OF_DAY = String.raw`\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s[AaPp][Mm])?`
 const ZONE = String.raw`(?:Z|[+\-]\d\d:?\d\d| (?:UTC|GMT)(?:[+\-]\d{4})?(?: \([A-Za-z ]+ Time\))?| [+\-]\d{4})?`
 const DATES = [
-  String.raw`\d{4}[\-\/]\d\d[\-\/]\d\d`,
+  String.raw`\d{4}[\-\/]\d\d[\-\/](?:[0-2]\d|3[01])`,
   String.raw`\d\d?\/\d\d?\/\d{4}|\d\d?\.\d\d?\.\d{4}`,
   String.raw`${WEEKDAY}(?:${MONTH} \d\d?,?|\d\d? ${MONTH}) \d{4}`,
 ]

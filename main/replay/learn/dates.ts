@@ -101,7 +101,7 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
   if (isWhole(reading))
     return hasMonthName(reading) || !/^[YMD]{4,8}\W[YMD]{1,2}$|^[YMD]{1,2}\W[YMD]{5,}$|[YMD] /.test(fields)
   if (/^(?:MMM|ddd)$/.test(fields)) return isInId
-  if (/YYYY|GGGG|MMM|ddd|W|Q/.test(fields)) return true
+  if (/YYYY|GGGG|^YYMM$|MMM|ddd|W|Q/.test(fields)) return true
   if (/^(?:MM?|YY)$/.test(fields)) return texts.YY !== undefined && /[A-Z][-_/]?$/.test(ahead)
   return /^[YMD]{4,5}$/.test(fields) ? isInId : /^[YMD]+[/月]/.test(fields)
 }

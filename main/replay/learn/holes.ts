@@ -11,12 +11,12 @@ import { pooledTemplates } from './ranges'
 import { type Region, regionsOf } from './regions'
 
 const TIMES = new RegExp(TIME, 'g')
-const NUMBERS = /(?<![\w.])\d+(?:\.\d+)?(?=\s?[a-z]|$)/g
+const NUMBERS = /(?<![\w.])\d+(?:\.\d+)?(?![\d.:]\d)/g
 /** A time of day at which a day begins or a deadline falls. Any other is the moment when something happened. */
 const SET_TIME = /(?<![\d:])\d\d?:(?:00|30)(?::00(?:[.,]0+)?)?(?![\d:.])|23:59/
 const LABEL_LENGTH = 40
 
-export interface Surroundings extends Pick<Context, 'periods'>, Partial<Pick<Context, 'step' | 'wasSent'>> {
+export interface Surroundings extends Pick<Context, 'periods'>, Partial<Pick<Context, 'step' | 'wasSent' | 'listLengths'>> {
   /** The words of the text's key. */
   key: string
   /** The text is an id, so no number in it is a measure. */
@@ -74,6 +74,12 @@ function pluralOf(recorded: string, texts: string[]): string | undefined {
   return isPlural && others.length === 0 && /^\p{L}+$/u.test(recorded) ? `{either ${recorded}|${plural}}` : undefined
 }
 
+/** A count that has risen since the session and then stood still is no change if its list has done the same. */
+function countOfFullList(recorded: string, texts: string[], { listLengths }: Surroundings): string | undefined {
+  const isCount = recorded !== texts[0] && listLengths?.has([recorded, ...texts].join())
+  return isCount ? `{integer ${recorded}..${texts[0]}}` : undefined
+}
+
 export function holesIn(text: string, regions: Region[], dates: DateSpan[], around: Surroundings): Hole[] {
   const holes: Hole[] = []
   for (const region of regions) {
@@ -89,7 +95,10 @@ export function holesIn(text: string, regions: Region[], dates: DateSpan[], arou
     const own = overlapping(dates, region).map((date) => ({ ...within(date), readings: date.readings.map(within) }))
     const last = holes.at(-1)
     const followsCount = last && cut(text, last) === '1' && /^ (?:\p{L}+ )?$/u.test(text.slice(last.end, start))
-    const pattern = (followsCount ? pluralOf(recorded, texts) : undefined) ?? patternFor(recorded, texts, hints, own)
+    const pattern =
+      (followsCount ? pluralOf(recorded, texts) : undefined) ??
+      patternFor(recorded, texts, hints, own) ??
+      countOfFullList(recorded, texts, around)
     if (pattern === undefined) continue
     const runs = Math.max(0, ...hints.numbers.map((number) => number.runs))
     holes.push({ ...region, pattern, runs, expiry: hints.numbers.find(({ expiry }) => expiry)?.expiry })

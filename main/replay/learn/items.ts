@@ -6,6 +6,9 @@ import { append } from '../../util/append'
 import { textOf } from '../words'
 
 const MOST_PAIRS = 40_000
+/** Where more than a few items seem to have moved, this share of them must fit their new places better. */
+const FEW = 3
+const MOST_GAIN = 0.75
 const LONGEST_STUDIED = 2000
 /** Less alike than this, two items are not the same thing. */
 export const ALIKE = 0.3
@@ -57,7 +60,12 @@ export function pairItems(recorded: Json[], now: Json[], renames: Renames): Arra
     partners[from] = { at, likeness }
     taken.add(at)
   }
-  return partners
+  if (recorded.length !== now.length) return partners
+  // In a list of noisy numbers, some equal one in another place by chance, and push the others out of theirs.
+  const inPlace = tried.filter(({ from, at }) => from === at).sort((a, b) => a.at - b.at)
+  const moved = inPlace.filter(({ at }) => partners[at]?.at !== at)
+  const gaining = moved.filter(({ at, likeness }) => (partners[at]?.likeness ?? 0) > likeness)
+  return moved.length > FEW && gaining.length < moved.length * MOST_GAIN ? inPlace : partners
 }
 
 /** Pairs the items of long lists: those that are equal, or else equal but for their digits, or else by position. */

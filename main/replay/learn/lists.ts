@@ -175,6 +175,7 @@ export function findList(
   const choices = isGrowing || layout.by ? strictest : [...strictest, { ...base, full: Math.min(1, ...lengths) }]
   for (const settings of choices.flatMap((choice) => [choice, { ...choice, anyShape: true }])) {
     const aligned = alignedWith(settings)
+    if (aligned) context.listLengths.add([olds.length, ...lengths].join())
     if (aligned)
       return {
         settings: { ...settings, full: settings.full ?? mayFillAt },

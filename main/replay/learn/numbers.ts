@@ -117,7 +117,7 @@ function trendOf(values: number[], unit: number): Shape | undefined {
   if (low <= 0) return { runs, range: { most } }
   const left = Math.floor(low / ((Math.max(...seen) - Math.min(...seen)) / steps.length))
   const expiry = left < SOON_RUNS ? `falls on each run, and will reach 0 in about ${left} more` : undefined
-  return { runs, expiry, range: { least: unit, most } }
+  return { runs, expiry, range: { least: isEven || low >= 10 * unit ? unit : 0, most } }
 }
 
 function shapeOf(values: number[], texts: string[], label: Label): Shape | undefined {

@@ -63,6 +63,8 @@ export interface Context {
   sources: Map<string, Source[]>
   /** Each run has its own. */
   renames: Renames[]
+  /** For each list that has a rule so far, its length in the session and in each run, with commas between. */
+  listLengths: Set<string>
   /** Whether a request of the session has a text. */
   wasSent(text: string): boolean
 }

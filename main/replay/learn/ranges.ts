@@ -5,8 +5,8 @@ import { append } from '../../util/append'
 
 /** Up to so many values of one kind keep a range each. */
 const FEW = 8
-/** The joint range is at most this many times as wide as the widest that it stands for. */
-const MOST_WIDENING = 2
+/** The joint range is at most this many times as wide as the usual one of its kind. */
+const MOST_WIDENING = 3
 
 interface Ranged<Item> extends Required<Range> {
   item: Item
@@ -48,18 +48,19 @@ export function pooledTemplates<Item>(
   return pooled
 }
 
-type Pool<Item> = Required<Range> & { members: Array<Ranged<Item>>; widest: number }
+type Pool<Item> = Required<Range> & { members: Array<Ranged<Item>> }
 
 function poolsOf<Item>(ranges: Array<Ranged<Item>>): Array<Pool<Item>> {
+  const widths = ranges.map(({ least, most }) => most - least).sort((a, b) => a - b || 0)
+  const widest = MOST_WIDENING * (widths[widths.length >> 1] ?? 0)
   const pools: Array<Pool<Item>> = []
   for (const range of ranges.toSorted((a, b) => a.least - b.least || 0)) {
     const pool = pools.at(-1)
     const most = Math.max(pool?.most ?? -Infinity, range.most)
-    const widest = Math.max(pool?.widest ?? 0, range.most - range.least)
-    if (pool && range.least <= pool.most && most - pool.least <= MOST_WIDENING * widest) {
-      Object.assign(pool, { most, widest })
+    if (pool && range.least <= pool.most && most - pool.least <= widest) {
+      pool.most = most
       pool.members.push(range)
-    } else pools.push({ least: range.least, most: range.most, members: [range], widest: range.most - range.least })
+    } else pools.push({ least: range.least, most: range.most, members: [range] })
   }
   return pools
 }

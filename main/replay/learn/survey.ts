@@ -71,7 +71,9 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
     const start = proposals.length
-    for (const key of new Set([...recorded.keys(), ...others.flat()])) {
+    // Lists come first, since a count beside one follows its length.
+    const lists = [...recorded.keys()].filter((key) => Array.isArray(recorded.get(key)))
+    for (const key of new Set([...lists, ...recorded.keys(), ...others.flat()])) {
       const segment = names.some((own) => (own.get(key) ?? key) !== key) ? ANY : key
       const members = runs.map((own, run) => own.get(names[run]?.get(key) ?? key))
       visit(recorded.get(key), members, under(spot, key, segment))

@@ -1,5 +1,6 @@
 /** Finds where the items are in a text that lists things, and whether it is a table whose padding may change. */
 import type { ListSettings } from '@shared/replay'
+import { ORDINAL } from '../lists/entries'
 import { squeezed } from '../lists/padding'
 
 const MOST_LINES_IN_AN_ITEM = 12
@@ -46,7 +47,9 @@ function sizeOf(bodies: string[][]): number | undefined {
 /** Gives nothing unless lines come or move from run to run. */
 export function layoutOf(recorded: string, runs: string[]): ListSettings | undefined {
   const texts = [recorded, ...runs]
-  const all = texts.map((text) => squeezed(text).split('\n'))
+  const hasOrdinals = runs.every((text) => /^ *1[.)] /m.test(text))
+  const unnumbered = (line: string): string => (hasOrdinals ? line.replace(ORDINAL, '0') : line)
+  const all = texts.map((text) => squeezed(text).split('\n').map(unnumbered))
   const rows = all.slice(2).flatMap((lines, at) => rowsIn(all[at + 1] ?? [], lines))
   const last = all.at(-1) ?? []
   // Where each item has the same few labels, a line with another is no part of one.

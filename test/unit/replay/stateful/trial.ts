@@ -35,7 +35,7 @@ function whyRed({ verdict, ...report }) {
   return lines.length > 0 ? lines : [verdict.reason]
 }
 
-class Trial extends Stage {
+export class Trial extends Stage {
   /** The calls and answers of each run, under the name of its phase. */
   runs = []
   harms = []
