@@ -16,7 +16,8 @@ const NUMBERS = /(?<![\w.])\d+(?:\.\d+)?(?![\d.:]\d)/g
 const SET_TIME = /(?<![\d:])\d\d?:(?:00|30)(?::00(?:[.,]0+)?)?(?![\d:.])|23:59/
 const LABEL_LENGTH = 40
 
-export interface Surroundings extends Pick<Context, 'periods'>, Partial<Pick<Context, 'step' | 'wasSent' | 'listLengths'>> {
+export interface Surroundings
+  extends Pick<Context, 'periods'>, Partial<Pick<Context, 'step' | 'wasSent' | 'listLengths'>> {
   /** The words of the text's key. */
   key: string
   /** The text is an id, so no number in it is a measure. */

@@ -63,7 +63,11 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
     }
     // A call that fails now and then is a fault of the server's, and no rule should hide that.
     if (!recorded || documents.some((document) => hasFailed(document) !== hasFailed(recorded))) return []
-    const surveyed = survey({ step, periods: periodsOf(step), sources, renames, wasSent, listLengths: new Set() }, recorded, documents)
+    const surveyed = survey(
+      { step, periods: periodsOf(step), sources, renames, wasSent, listLengths: new Set() },
+      recorded,
+      documents,
+    )
     const comparisons = runs.flatMap((run) => run.comparer.comparisons.get(step.number) ?? [])
     return { step, found: uncovered(surveyed, comparisons) }
   })

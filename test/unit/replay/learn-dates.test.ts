@@ -11,7 +11,9 @@ function isoWeek(time) {
 }
 
 const FORMATS = [
-  ...'%Y%m%d %y%m%d %d%m%Y %m%d%y %Y-%m %Y%m %y%m %Y %Y-%m-%d %Y.%m.%d %Y_%m_%d %Y/%m/%d %Y/%m %d%b%Y %d%b%y'.split(' '),
+  ...'%Y%m%d %y%m%d %d%m%Y %m%d%y %Y-%m %Y%m %y%m %Y %Y-%m-%d %Y.%m.%d %Y_%m_%d %Y/%m/%d %Y/%m %d%b%Y %d%b%y'.split(
+    ' ',
+  ),
   ...'%d-%b-%Y %d/%m/%Y %-m/%-d/%y %d.%m.%y %Y%m%d-%H%M %Y%m%dT%H%M%SZ %Y%m%d%H%M%S %Y年%-m月%-d日'.split(' '),
   ...['%b %-d', '%-d %B', '%B %Y', '%B %-d, %Y'],
 ]
@@ -67,13 +69,17 @@ test.for(['2019-05-14', '14 May 2019', '20351231', 'Jan 3, 2031', '2031-05-20', 
 )
 
 test('a date in parts follows the run by the keys of its parts', () => {
-  const tool = (time) => Object.fromEntries(['year', 'month', 'day'].map((key, at) => [key, +strftime(`%${'Ymd'[at]}`, time)]))
+  const tool = (time) =>
+    Object.fromEntries(['year', 'month', 'day'].map((key, at) => [key, +strftime(`%${'Ymd'[at]}`, time)]))
   const { passes, why, learnedAt } = learnOneStep(tool)
   const later = learnedAt + 400 * DAY
   expect([passes(tool(later), later), passes(tool(later + DAY), later)], why).toEqual([true, false])
 })
 
-const base32 = (time) => [...time.toString(32).padStart(10, '0')].map((digit) => '0123456789ABCDEFGHJKMNPQRSTVWXYZ'[parseInt(digit, 32)]).join('')
+const base32 = (time) =>
+  [...time.toString(32).padStart(10, '0')]
+    .map((digit) => '0123456789ABCDEFGHJKMNPQRSTVWXYZ'[parseInt(digit, 32)])
+    .join('')
 const tailOf = (time, length) => (BigInt(time) ** 7n).toString(16).slice(20, 20 + length)
 
 test.for([
@@ -84,5 +90,8 @@ test.for([
 ])('a %s holds for years, and not when it is cut short', ([, idAt]) => {
   const { passes, why, learnedAt } = learnOneStep((time) => ({ id: idAt(time) }))
   const later = learnedAt + 900 * DAY
-  expect([passes({ id: idAt(later) }, later), passes({ id: idAt(later).slice(0, 8) }, later)], why).toEqual([true, false])
+  expect([passes({ id: idAt(later) }, later), passes({ id: idAt(later).slice(0, 8) }, later)], why).toEqual([
+    true,
+    false,
+  ])
 })

@@ -42,23 +42,30 @@ const CHANGES = {
   'an item has lost a value': ([own, next, ...rest]) => [own, { ...next, title: undefined }, ...rest],
 }
 
-const CASES = Object.keys(FORMS).flatMap((form) => [true, false].flatMap((isFirst) => [3, 5, 12, 999].map((size) => [form, isFirst, size])))
+const CASES = Object.keys(FORMS).flatMap((form) =>
+  [true, false].flatMap((isFirst) => [3, 5, 12, 999].map((size) => [form, isFirst, size])),
+)
 
-test.for(CASES)('%s, newest first: %s, the latest %i: holds as it fills, and is still sharp', ([form, isFirst, size]) => {
-  const { add, show, call } = notebook(form, isFirst, size)
-  const { passes, why } = learnOneStep(call)
-  for (let run = 0; run < 12; run++) {
-    if (run % 5 === 4) add('Somebody else has written a much longer title')
-    const answer = call()
-    expect(passes(answer), `${JSON.stringify(answer)} under ${why}`).toBe(true)
-  }
-  add('Not ours')
-  call()
-  for (const [name, change] of Object.entries(CHANGES)) {
-    const answer = show((page) => change(page).map((note) => (form === 'JSON' ? note : { ...note, title: String(note.title) })))
-    expect(passes(answer), `${name}: ${JSON.stringify(answer)} under ${why}`).toBe(false)
-  }
-})
+test.for(CASES)(
+  '%s, newest first: %s, the latest %i: holds as it fills, and is still sharp',
+  ([form, isFirst, size]) => {
+    const { add, show, call } = notebook(form, isFirst, size)
+    const { passes, why } = learnOneStep(call)
+    for (let run = 0; run < 12; run++) {
+      if (run % 5 === 4) add('Somebody else has written a much longer title')
+      const answer = call()
+      expect(passes(answer), `${JSON.stringify(answer)} under ${why}`).toBe(true)
+    }
+    add('Not ours')
+    call()
+    for (const [name, change] of Object.entries(CHANGES)) {
+      const answer = show((page) =>
+        change(page).map((note) => (form === 'JSON' ? note : { ...note, title: String(note.title) })),
+      )
+      expect(passes(answer), `${name}: ${JSON.stringify(answer)} under ${why}`).toBe(false)
+    }
+  },
+)
 
 test.for(Object.keys(FORMS))('in %s, the records of others are compared while they are there', (form) => {
   const { show, call } = notebook(form, true, 999)
@@ -68,21 +75,35 @@ test.for(Object.keys(FORMS))('in %s, the records of others are compared while th
     (page) => page.filter(({ id }) => id !== 91),
     (page) => [...page.slice(0, -2), ...page.slice(-2).reverse()],
   ]
-  expect(changes.map((change) => passes(show(change))), why).toEqual([false, false, false])
+  expect(
+    changes.map((change) => passes(show(change))),
+    why,
+  ).toEqual([false, false, false])
 })
 
 test('a page that was seen full keeps its size, and nothing drops out before the limit of the request', () => {
-  const notes = (first, count) => ({ notes: Array.from({ length: count }, (_, at) => ({ id: first - at, title: 'Milk' })) })
+  const notes = (first, count) => ({
+    notes: Array.from({ length: count }, (_, at) => ({ id: first - at, title: 'Milk' })),
+  })
   let id = 50
   const full = learnOneStep(() => notes(id++, 3))
-  expect([2, 3, 4].map((count) => full.passes(notes(60, count))), full.why).toEqual([false, true, false])
+  expect(
+    [2, 3, 4].map((count) => full.passes(notes(60, count))),
+    full.why,
+  ).toEqual([false, true, false])
   id = 3
   const open = learnOneStep(() => notes(id, id++), { given: { limit: 20 } })
-  expect([notes(9, 9), notes(9, 8), notes(30, 20)].map((answer) => open.passes(answer)), open.why).toEqual([true, false, true])
+  expect(
+    [notes(9, 9), notes(9, 8), notes(30, 20)].map((answer) => open.passes(answer)),
+    open.why,
+  ).toEqual([true, false, true])
 })
 
 test('a table whose column widens with an id keeps its rules', () => {
   let id = 95
   const { passes, why } = learnOneStep(() => table([{ id: id++, title: 'Milk' }]))
-  expect(['Milk', 'Mlik'].map((title) => passes(table([{ id: 1000, title }]))), why).toEqual([true, false])
+  expect(
+    ['Milk', 'Mlik'].map((title) => passes(table([{ id: 1000, title }]))),
+    why,
+  ).toEqual([true, false])
 })

@@ -29,16 +29,26 @@ test.for([
   for (const say of [(value) => ({ [key]: value }), (value) => `Done, ${key} ${value}, 3 rows.`]) {
     const next = turns(...values)
     const { passes, why } = learnOneStep(() => say(next()))
-    expect([...values, ...good].filter((value) => !passes(say(value))), why).toEqual([])
-    expect(bad.filter((value) => passes(say(value))), why).toEqual([])
+    expect(
+      [...values, ...good].filter((value) => !passes(say(value))),
+      why,
+    ).toEqual([])
+    expect(
+      bad.filter((value) => passes(say(value))),
+      why,
+    ).toEqual([])
   }
 })
 
 test('a total keeps its rule when it gains a comma, and so does the word that it counts', () => {
-  const say = (count) => `${count} ${count === 1 ? 'order' : 'orders'} worth $${(count * 200.25).toLocaleString('en-US', { minimumFractionDigits: 2 })}`
+  const say = (count) =>
+    `${count} ${count === 1 ? 'order' : 'orders'} worth $${(count * 200.25).toLocaleString('en-US', { minimumFractionDigits: 2 })}`
   const next = turns(1, 2, 3, 4)
   const { passes, why } = learnOneStep(() => say(next()))
-  expect([1, 5, 9000, 0].map((count) => passes(say(count))), why).toEqual([true, true, true, false])
+  expect(
+    [1, 5, 9000, 0].map((count) => passes(say(count))),
+    why,
+  ).toEqual([true, true, true, false])
 })
 
 test('a number that all runs have far from the recorded one gets no rule', () => {
@@ -49,7 +59,12 @@ test('a number that all runs have far from the recorded one gets no rule', () =>
 test('of noise that is even, normal or skewed, under 1% of further values fall outside the range', () => {
   const random = fractions(5)
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random())
-  const noises = [() => 50 + random(), () => 20 + normal(), () => 100 * Math.exp(normal() / 2), () => Math.floor(random() * 9)]
+  const noises = [
+    () => 50 + random(),
+    () => 20 + normal(),
+    () => 100 * Math.exp(normal() / 2),
+    () => Math.floor(random() * 9),
+  ]
   let outside = 0
   for (let trial = 0; trial < 200; trial++) {
     const tool = () => ({ level: Number(noises[trial % 4]().toFixed(3)) })

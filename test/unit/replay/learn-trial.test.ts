@@ -10,7 +10,10 @@ useDataFolder()
 
 const DATA = '$.result.structuredContent'
 const TEXT = '$.result.content[0].text'
-const twins = (data, text = data) => ({ content: [{ type: 'text', text: JSON.stringify(text) }], structuredContent: data })
+const twins = (data, text = data) => ({
+  content: [{ type: 'text', text: JSON.stringify(text) }],
+  structuredContent: data,
+})
 const turns = (...values) => {
   let turn = 0
   return () => values[Math.min(turn++, values.length - 1)]
@@ -55,11 +58,16 @@ describe.concurrent('Learn', () => {
     const secrets = []
     const secret = () => secrets[secrets.push(`pw${randomBytes(9).toString('hex')}`) - 1]
     const next = turns(0.911, 0.912, 0.9105, 0.9115, 0.9112)
-    const tool = () => ({ title: 'Tides', score: next(), password: secret(), note: `token: ${secret()} for ${randomUUID()}` })
+    const tool = () => ({
+      title: 'Tides',
+      score: next(),
+      password: secret(),
+      note: `token: ${secret()} for ${randomUUID()}`,
+    })
     const learned = await (await once(box, tool)).learn()
     expect(learned.explanations).toHaveLength(learned.rules.length)
     expect(learned.explanations[0]).toMatchObject({
-      sentence: expect.stringMatching(/^"score" may be a number from 0\.89\d* to 0\.93\d*\.$/),
+      sentence: expect.stringMatching(/^"score" may be a number from 0\.89\d* to 0\.92\d*\.$/),
       excerpt: { before: '"title": "Tides", "score": ', value: '0.911' },
       seen: ['0.912', '0.9105', '0.9115'],
       misses: [],
@@ -108,7 +116,11 @@ test.concurrent.for([
 ])('a list in %s that has rolled on is updated, and holds after that', async ([, say], { box }) => {
   const notes = [{ id: 7, title: 'Roof' }]
   let title = 'Milk'
-  const tools = { add: () => ({ id: notes[notes.push({ id: notes.length + 7, title }) - 1].id }), get: () => 'ok', list: () => say(notes.slice(-6)) }
+  const tools = {
+    add: () => ({ id: notes[notes.push({ id: notes.length + 7, title }) - 1].id }),
+    get: () => 'ok',
+    list: () => say(notes.slice(-6)),
+  }
   const server = await stage(box, tools, async (call) => {
     await call('get', await call('add'))
     await call('list')

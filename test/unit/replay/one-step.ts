@@ -15,7 +15,10 @@ const answerOf = (given) => ({
 })
 
 /** `tool` is given the time of each call, and returns a text or structured content. */
-export function learnOneStep(tool, { recordedAt = Date.UTC(2031, 4, 14, 9), waitMs = 5000, runs = 3, given = {} } = {}) {
+export function learnOneStep(
+  tool,
+  { recordedAt = Date.UTC(2031, 4, 14, 9), waitMs = 5000, runs = 3, given = {} } = {},
+) {
   const params = JSON.stringify({ name: 'tool', arguments: given })
   const step = { number: 1, method: 'tools/call', name: 'tool', params, asks: [], answer: answerOf(tool(recordedAt)) }
   const times = Array.from({ length: runs }, (_, run) => recordedAt + waitMs + run * RUN_MS)
