@@ -2,7 +2,6 @@ import type { JsonText } from '@shared/json/text'
 import type { Outcome } from '@shared/outcome'
 import { textView } from '../protocol/call-views'
 import type { Reply } from '../protocol/reply'
-import { extended } from '../util/extended'
 import { describeOutcome, outcomeOf, type RequestResult } from './peer'
 
 /** One thing that the client asked for, however many requests it took. The rest is how the last of them ended. */
@@ -22,9 +21,9 @@ export type Call = RequestResult & {
 
 export function callOf(last: RequestResult, ms: number): Call {
   const outcome = outcomeOf(last)
-  if (last.status === 'result') return extended(last, { outcome, ms, reply: { result: last.json } })
+  if (last.status === 'result') return { ...last, outcome, ms, reply: { result: last.json } }
   const reply = last.status === 'error' ? { error: last.json } : undefined
-  return extended(last, { outcome, ms, reply, problem: describeOutcome(last) })
+  return { ...last, outcome, ms, reply, problem: describeOutcome(last) }
 }
 
 /** Why a call did not succeed, in the words of the client or of the tool. */

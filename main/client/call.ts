@@ -2,7 +2,6 @@
 import { type JsonText, member, members, numberAt, objectText, quote, stringAt, withMembers } from '@shared/json/text'
 import { listNameOf } from '@shared/lists'
 import { HEADER_MISMATCH } from '../protocol/results'
-import { extended } from '../util/extended'
 import { type Call, callOf } from './call-result'
 import type { Connection } from './connection'
 import { answerAll, giveUp } from './input-requests'
@@ -57,9 +56,9 @@ export async function makeCall(
   const startedAt = performance.now()
   const first = await connection.request(method, params, options)
   const last = await carryOn(connection, method, params, first, options)
-  if (last === first && last.status !== 'failed') return extended(callOf(last, last.tookMs), { tool })
+  if (last === first && last.status !== 'failed') return { ...callOf(last, last.tookMs), tool }
   const tookMs = performance.now() - startedAt
-  return extended(callOf(last.status === 'failed' ? last : { ...last, tookMs }, tookMs), { tool })
+  return { ...callOf(last.status === 'failed' ? last : { ...last, tookMs }, tookMs), tool }
 }
 
 /** From 2026-07-28 it is the server that decides to make a task. */

@@ -14,7 +14,6 @@ import { secretsOf } from '../secrets/mask'
 import type { SessionWriter } from '../session/writer'
 import { StdioTransport } from '../transport/stdio'
 import { type Loss, type Transport, Unreachable, type Wire } from '../transport/transport'
-import { extended } from '../util/extended'
 import { ConnectFailure } from './connect-failure'
 import { DebuggerWatch } from './debugger'
 import { ListCache } from './list-cache'
@@ -289,16 +288,16 @@ export class Connection {
   private dispatch(outgoing: Outgoing, options: CallOptions): Promise<RequestResult> {
     const { maxSeconds } = this.server
     const isStream = options.onAcknowledged !== undefined
-    const limited = extended(options, {
+    return this.peer.request(outgoing, {
+      ...options,
       timeoutMs: isStream ? Infinity : (options.timeoutMs ?? this.timeoutMs),
       maxMs: isStream ? undefined : (options.maxMs ?? (maxSeconds && maxSeconds * 1000)),
-      cancel: (requestId: JsonText, reason: string): boolean => {
+      cancel: (requestId, reason) => {
         if (this.agreement?.era.cancelsByClosing && this.transport.kind === 'http') return true
         void this.notify('notifications/cancelled', objectText({ requestId, reason: quote(reason) }))
         return false
       },
     })
-    return this.peer.request(outgoing, limited)
   }
 
   private notConnected(): RequestResult {

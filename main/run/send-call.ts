@@ -5,7 +5,6 @@ import type { Call } from '../client/call-result'
 import type { Connection } from '../client/connection'
 import { setLogLevel } from '../client/subscriptions'
 import type { Step } from '../session/step'
-import { extended } from '../util/extended'
 
 type Sendable = Pick<Step, 'method' | 'logLevel' | 'pages' | 'answer'>
 
@@ -24,7 +23,7 @@ export async function sendCall(
     if (problem && member(connection.greeting?.capabilities, 'logging'))
       throw new UserError(`Its log level could not be set. ${problem}`)
   }
-  return makeCall(connection, method, params, extended(options, { mostPages: pagesSeen(step) }))
+  return makeCall(connection, method, params, { ...options, mostPages: pagesSeen(step) })
 }
 
 /** A recorded client that stopped before the last page saw only the start of the list. */
