@@ -49,13 +49,13 @@ export function timesFaster(label, ours, peer, theirs, least = 0) {
 }
 
 /** Runs a command to its end, and gives its time and its peak memory in MB. Its output is thrown away. */
-export async function timedCommand(box, args) {
+export async function timedCommand(box, args, exitCode = 0) {
   const peak = `data:text/javascript,process.on('exit',()=>console.error('peak '+process.resourceUsage().maxRSS))`
   const words = ['-c', 'exec "$@" >/dev/null', 'sh', process.execPath, '--import', peak, CLI, ...args]
   const start = performance.now()
   const { stderr, code } = await box.spawn('sh', words, { input: '' }).done
   const ms = performance.now() - start
-  if (code !== 0) throw new Error(stderr)
+  if (code !== exitCode) throw new Error(stderr)
   return { ms, megabytes: Math.max(...Array.from(stderr.matchAll(/^peak (\d+)/gm), ([, kB]) => kB / 1024)) }
 }
 
@@ -128,16 +128,20 @@ export function floodSession(box, name, frames) {
   return path
 }
 
-/** The calls that the floor sends, with the answers that they get when Wirescope sends them. */
-export function recording(box, count) {
+/** The calls that the floor sends, with the answers that they get when Wirescope sends them, each with `extra` after it. */
+export function recording(box, count, extra = '') {
   const lines = ['{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"unruly","transport":"stdio"}}']
   for (let n = 0; n < count; n++) {
     const request = { jsonrpc: '2.0', id: n + 3, method: 'tools/call', params: { name: 'echo_raw', arguments: { n } } }
-    const answer = { jsonrpc: '2.0', id: n + 3, result: { content: [{ type: 'text', text: JSON.stringify(request) }] } }
+    const answer = {
+      jsonrpc: '2.0',
+      id: n + 3,
+      result: { content: [{ type: 'text', text: JSON.stringify(request) + extra }] },
+    }
     lines.push(
       JSON.stringify({ t: n, from: 'client', msg: request }),
       JSON.stringify({ t: n, from: 'server', msg: answer }),
     )
   }
-  return box.write(`${count}.jsonl`, `${lines.join('\n')}\n`)
+  return box.write(`${count}${extra}.jsonl`, `${lines.join('\n')}\n`)
 }
