@@ -1,71 +1,37 @@
-/** Where the requests of a session send a value, and how good the reasons are to think that an answer gave it to them. */
-import { type Address, eachLeaf, printPath } from '@shared/diff/path'
+/** How good the reasons are to think that a request has its value from an earlier answer. */
+import { eachLeaf, printPath } from '@shared/diff/path'
+import { readTime } from '@shared/diff/times'
 import type { Json } from '@shared/json/value'
 import type { Place } from '@shared/replay'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'
-import { append } from '../util/append'
+import { creates, isNamedForReading, lists } from './carry/effects'
+import { type Names, namesOf, type Occurrence, overlap } from './carry/names'
 import { requestOf } from './document'
-import { isUnique, textOf, type Unit, unitsIn } from './words'
+import { isUnique, textOf, unitsIn } from './words'
 
-/** A value, or a part of a text, in a step's request or answer. */
-export interface Occurrence extends Unit {
-  step: Step
-  address: Address
-  /** All of the string or number. */
-  text: string
-}
+export type { Occurrence }
 
-/** How strongly the names alone speak for a link. A run can still speak for a `possible` use, and against a `likely` one. */
-export const EVIDENCE = { none: 0, possible: 1, likely: 2, sure: 3 } as const
+/**
+ * Below `possible`, the two are unrelated, and from `sure` on they are related. Between those it is unclear. `named`
+ * is sure because both sides name the same thing.
+ */
+export const EVIDENCE = { none: 0, unlikely: 0.5, possible: 1, likely: 2, sure: 3, named: 4 } as const
 
-const words = (text: string): Set<string> => new Set(text.split(' '))
-const ID_WORDS = words('id uuid guid key handle ref reference number no num nr token code cursor uri url slug pk')
-const AMOUNTS = words(
-  'page limit count offset quantity qty amount total size length priority level depth index line price max min ' +
-    'timeout second ms duration step rating version top',
-)
-const PLAIN_WORDS = words(
-  'get set add new create created creating open opened read list update updated delete remove close make find show ' +
-    'fetch by with for of to the a an is was as your has been result content structured text argument param data ' +
-    'value item message it thi and under at',
-)
-const LOOKING = words('get read show fetch find look lookup view describe')
-const DESTROYING = /delete|remove|drop|destroy|purge|erase|cancel|kill|revoke/i
-
-const wordsIn = (name = ''): string[] =>
-  (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\p{ASCII}]+/gu) ?? []).map((word) =>
-    word
-      .toLowerCase()
-      .replace(/ies$/, 'y')
-      .replace(/(?<=\w[^s])s$/, ''),
-  )
-const nounsIn = (all: string[]): string[] =>
-  all.filter((word) => word.length > 1 && !ID_WORDS.has(word) && !PLAIN_WORDS.has(word))
-const overlap = (some: string[], others: string[]): boolean => some.some((word) => others.includes(word))
-
-interface Names {
-  /** The words of a value's key, or in a sentence the words before it. */
-  own: string[]
-  nouns: string[]
-  /** The nouns of the object that holds the value, and of its tool's name. */
-  around: string[]
-  isId: boolean
-}
-
-function namesOf({ step, address, text, start, value }: Occurrence): Names {
-  const keys = address.filter((key) => typeof key === 'string')
-  const lead = text.slice(Math.max(0, start - 40), start)
-  const own = text === value ? wordsIn(keys.at(-1)) : wordsIn(lead).slice(-2)
-  const around = nounsIn([...wordsIn(keys.at(-2)), ...wordsIn(step.name?.slice(0, 200))])
-  const isId = lead.endsWith('#') || own.some((word) => ID_WORDS.has(word))
-  return { own, nouns: nounsIn(own), around, isId }
-}
+const NUMBER = /^-?[\d.]+$/
 
 /** Whether a value is too particular to be sent by chance, although it may turn up in an answer by chance. */
 export const isRare = (value: string): boolean =>
   isUnique(value) ||
   (/^[\d.-]+$/.test(value) ? /^\d{4,}$/.test(value) && !/00$|^(?:19|20)\d\d$/.test(value) : value.length >= 3)
+
+/** Anybody would type such a number. */
+export const isTrivial = (value: string): boolean => /^\d$/.test(value)
+
+/** Such a value is no word, number or time, as `T-7` and `a3f9` are not. */
+export const isCode = (value: string): boolean =>
+  !/\s/.test(value) &&
+  (isUnique(value) || (value.length >= 3 && /\d/.test(value) && !NUMBER.test(value) && !readTime(value)))
 
 /** The answer to the use repeats something that only the source's call sent, as reading a record back does. */
 function readsBack(source: Step, { answer, params = '' }: Step): boolean {
@@ -73,36 +39,82 @@ function readsBack(source: Step, { answer, params = '' }: Step): boolean {
   eachLeaf(requestOf(source.params), (leaf, address) => {
     if (typeof leaf === 'string' && leaf.length >= 4 && address.length > 2) sent.push(leaf)
   })
-  return answer !== undefined && sent.some((text) => replyText(answer).includes(text) && !params.includes(text))
+  const reply = answer ? replyText(answer) : ''
+  return sent.slice(0, 20).some((text) => reply.includes(text) && !params.includes(text))
 }
 
-/** Gives one of `EVIDENCE`, and a fraction more where the source is called an id. */
+/** The nouns that may say what a value is the id of. */
+export function thingsOf({ nouns, holder, tool, isInProse }: Names): string[] {
+  return nouns.length > 0 && !isInProse ? nouns : [...nouns, ...holder, ...tool]
+}
+
+/** `get_ticket(id)` is given a ticket, but `list_comments(id)` and `add_comment(id)` are given something else. */
+function subjectsOf({ step }: Occurrence, { holder, tool }: Names): string[] {
+  return creates(step) || lists(step) ? holder : [...holder, ...tool]
+}
+
+const isIdLike = ({ isId, own, tool, holder }: Names): boolean =>
+  isId || tool.includes(own.at(-1) ?? '') || (own.length === 0 && holder.length === 0)
+
+/** Weighs a plain number or word, which may be in both places by chance. */
+function weighByNames(source: Occurrence, use: Occurrence, from: Names, to: Names): number {
+  const { value } = use
+  const things = thingsOf(from)
+  const isNumber = NUMBER.test(value)
+  const namesRecord = isIdLike(from) || (!isNumber && from.isTitle)
+  const wantsRecord = to.isId || (!isNumber && to.isTitle && !creates(use.step))
+  const subjects = subjectsOf(use, to)
+  if (overlap(things, to.nouns) && (isNumber || namesRecord || wantsRecord)) return EVIDENCE.named
+  if (to.nouns.length === 0 && wantsRecord && overlap(things, subjects) && (namesRecord || from.isInProse))
+    return EVIDENCE.named
+  // Words recur in any two texts.
+  if (!isNumber && !to.isId && (to.isInProse || !(namesRecord || wantsRecord))) return EVIDENCE.unlikely
+  if (!isNumber && from.isTitle && to.isTitle && !wantsRecord) return EVIDENCE.unlikely
+  const areNamedApart = !namesRecord && !to.isId && from.nouns.length > 0 && to.nouns.length > 0
+  if (areNamedApart && !from.isInProse && !isRare(value)) return EVIDENCE.unlikely
+  if (to.isInProse && !to.isId) return EVIDENCE.possible
+
+  if (to.nouns.length === 0 && to.isId && namesRecord) {
+    // The tool names no thing, as `archive(id)` does not, or is given another than it names.
+    const isOpen = creates(use.step) || lists(use.step) || to.tool.length === 0 || !/[^a-z]/.test(use.step.name ?? '')
+    if (isOpen) return overlap(things, to.tool) ? EVIDENCE.likely : EVIDENCE.sure
+    if (isNamedForReading(use.step) && !isTrivial(value)) return EVIDENCE.likely
+  }
+  const namesAnotherThing = to.isId && to.nouns.length > 0
+  if (isNumber && isRare(value) && !namesAnotherThing && (namesRecord || !to.isId)) return EVIDENCE.sure
+  if (to.nouns.length === 0 && overlap(things, subjects)) return EVIDENCE.likely
+  return source.step.name !== use.step.name && readsBack(source.step, use.step) ? EVIDENCE.likely : EVIDENCE.possible
+}
+
+function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): number {
+  const { value } = source
+  const haveOneName = from.own.length > 0 && from.own.at(-1) === to.own.at(-1)
+  if (from.isPosition && haveOneName) return from.isAmount && !isAbout(from, to) ? EVIDENCE.likely : EVIDENCE.sure
+  if (isUnique(value) && !/\s/.test(value) && !(from.isAmount && to.isAmount)) return EVIDENCE.sure
+  const time = NUMBER.test(value) ? undefined : readTime(value)
+  if (time && !from.isId) return time.hasDate && time.unitMs < 60_000 ? EVIDENCE.sure : EVIDENCE.unlikely
+  if (from.isAmount || to.isAmount) {
+    const isParticular = value.replace(/\D|^[0.]+|[0.]+$/g, '').length >= 4
+    if (isParticular && !from.isId && !to.isId) return EVIDENCE.sure
+    return haveOneName ? EVIDENCE.unlikely : EVIDENCE.none
+  }
+  if (from.isAttribute || to.isAttribute) return EVIDENCE.unlikely
+  const level = weighByNames(source, use, from, to)
+  return isCode(value) && (from.isId || !to.isInProse) ? Math.max(level, EVIDENCE.sure) : level
+}
+
+const isAbout = (from: Names, to: Names): boolean => overlap(from.tool, to.tool)
+
+/** Gives one of `EVIDENCE`, and a fraction more for what tells the better of two sources. */
 export function weigh(source: Occurrence, use: Occurrence): number {
   const from = namesOf(source)
   const to = namesOf(use)
-  const bonus = (from.isId ? 0.5 : 0) + (source.text === source.value ? 0.1 : 0)
-  const isAmount = ({ own, isId }: Names): boolean => !isId && AMOUNTS.has(own.at(-1) ?? '')
-  if (isRare(source.value)) return EVIDENCE.sure + bonus
-  if (isAmount(from) || isAmount(to)) return from.own.join() === to.own.join() ? EVIDENCE.likely : EVIDENCE.none
-  const things = from.nouns.length > 0 && source.text === source.value ? from.nouns : [...from.nouns, ...from.around]
-  if (overlap(things, to.nouns)) return EVIDENCE.sure + bonus
-  const isRelated = source.step.name !== use.step.name && overlap(things, to.around)
-  if (to.nouns.length === 0 && to.isId && isRelated) return EVIDENCE.sure + bonus
-  if (use.text !== use.value && !to.isId) return EVIDENCE.possible + bonus
-  const isUnnamed = to.nouns.length === 0 && (isRelated || (to.isId && to.around.length === 0))
-  // `get_issue(id)` after `create_ticket`: a look-up is safe to try, unless the id is one that anybody would type.
-  const isLookUp =
-    to.isId &&
-    from.isId &&
-    wordsIn(use.step.name).some((word) => LOOKING.has(word)) &&
-    !mayDestroy(use.step) &&
-    !/^[0-2]$/.test(use.value)
-  const isLikely = isUnnamed || isLookUp || (source.step.name !== use.step.name && readsBack(source.step, use.step))
-  return (isLikely ? EVIDENCE.likely : EVIDENCE.possible) + bonus
+  const level = levelOf(source, use, from, to)
+  if (level < EVIDENCE.possible) return level
+  const nearest = [from.nouns, from.holder].find(({ length }) => length > 0) ?? from.tool
+  const isNearest = overlap(nearest, [...to.nouns, ...to.tool])
+  return level + (from.isId ? 0.5 : 0) + (isNearest ? 0.2 : 0) + (source.text === source.value ? 0.1 : 0)
 }
-
-/** A guessed link is not tried on a call that may destroy something. */
-export const mayDestroy = ({ name = '' }: Step): boolean => DESTROYING.test(name)
 
 export const isCalledAnId = (occurrence: Occurrence): boolean => namesOf(occurrence).isId
 
@@ -126,23 +138,12 @@ export function occurrencesIn(step: Step, document: Json, isWanted: (found: Occu
   return found
 }
 
-/** Where the requests have each value, and each part of a text. */
-export function sentValues(steps: Step[]): Map<string, Occurrence[]> {
-  const sent = new Map<string, Occurrence[]>()
-  for (const step of steps) {
-    occurrencesIn(step, requestOf(step.params), (found) => {
-      append(sent, found.value, found)
-      return false
-    })
-  }
-  return sent
-}
-
 /** Of several uses in one request, only those with the best evidence count: `{ id: 1, stars: 1 }` has one. */
 export function bestInEachStep<Use extends { use: Occurrence; weight: number }>(uses: Use[]): Use[] {
+  const levelOfUse = ({ weight }: Use): number => Math.min(Math.floor(weight), EVIDENCE.sure)
   const best = new Map<Step, number>()
-  for (const { use, weight } of uses) best.set(use.step, Math.max(best.get(use.step) ?? 0, Math.floor(weight)))
-  return uses.filter(({ use, weight }) => Math.floor(weight) === best.get(use.step))
+  for (const entry of uses) best.set(entry.use.step, Math.max(best.get(entry.use.step) ?? 0, levelOfUse(entry)))
+  return uses.filter((entry) => levelOfUse(entry) === best.get(entry.use.step))
 }
 
 /** `path` replaces the occurrence's own. */

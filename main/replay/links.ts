@@ -3,28 +3,31 @@ import { type Address, eachLeaf, printPath, valueAt } from '@shared/diff/path'
 import { picked } from '@shared/diff/template'
 import type { JsonText } from '@shared/json/text'
 import { asObject, type Json, printJson } from '@shared/json/value'
-import type { Mapping, Place } from '@shared/replay'
+import type { Mapping, Place, SessionNotes } from '@shared/replay'
 import type { Step } from '../session/step'
 import { append } from '../util/append'
 import { requestOf } from './document'
-import {
-  bestInEachStep,
-  comesBefore,
-  EVIDENCE,
-  isCalledAnId,
-  type Occurrence,
-  placeOf,
-  sentValues,
-  weigh,
-} from './evidence'
+import { SentValues } from './carry/sent'
+import { bestInEachStep, comesBefore, EVIDENCE, isCalledAnId, type Occurrence, placeOf, weigh } from './evidence'
 import { type Mark, Side, type Sides } from './side'
-import { counterparts, cut, isUnique, replaceSpans, textOf, type Unit, unitsIn } from './words'
+import { counterparts, cut, isUnique, overlapping, replaceSpans, textOf, type Unit, unitsIn } from './words'
 
 /** A value of the session, and what it is in this run. */
 export interface Link extends Mark {
   source: Occurrence
   /** This is a string, except in the place of a redacted value of another type. */
   to: Json
+}
+
+export interface LinkedUse {
+  use: Occurrence
+  link: Followed
+}
+
+/** A new value that is sent on evidence alone. */
+export interface Trusted {
+  use: Occurrence
+  source: Occurrence & { now: string | undefined }
 }
 
 type Followed = Link & { mapping: Mapping }
@@ -40,9 +43,12 @@ export class Links {
   /** The links whose value an answer may repeat in places that nobody named. */
   private readonly repeatable: LinksByValue = new Map()
   private readonly recordedByNewValue = new Map<string, string>()
-  private sent: Map<string, Occurrence[]> | undefined
+  private readonly trustedMappings = new Map<string, Mapping>()
+  readonly sent: SentValues
 
-  constructor(private readonly steps: Step[]) {}
+  constructor(steps: Step[], settings?: SessionNotes['steps']) {
+    this.sent = SentValues.of(steps, settings)
+  }
 
   has(value: string): boolean {
     return this.all.has(value)
@@ -63,8 +69,7 @@ export class Links {
     this.recordedByNewValue.set(family, from)
     if (from === to) return true
 
-    const link = { ...given, mapping: { step: step.number, path, from, to, isTrusted: why === 'trust', usedAt: [] } }
-    this.mappings.push(link.mapping)
+    const link = { ...given, mapping: this.mappingOf(source, to, why === 'trust') }
     this.all.set(from, link)
     if (!places && (why !== 'rule' || isUnique(from))) {
       this.everywhere.set(from, link)
@@ -75,14 +80,28 @@ export class Links {
     return true
   }
 
-  /** A step's params, as they should be in this run. */
-  carry(step: Step, params: JsonText | undefined): JsonText | undefined {
-    if (params === undefined || (this.everywhere.size === 0 && !this.placesByStep.has(step.number))) return params
-    const request = new Side(requestOf(params))
+  /** Marks the values of a request that a rule links, and gives them. */
+  markUses(step: Step, request: Side): LinkedUse[] {
+    const uses: LinkedUse[] = []
     this.eachUse(step, request, (link, address, unit, text) => {
+      if (link.why === 'trust' || overlapping(request.at(address)?.spans ?? [], unit).length > 0) return
       request.markSpan(address, { ...unit, why: 'link', as: link.to })
-      link.mapping.usedAt.push(placeOf({ ...unit, step, address, text }))
+      uses.push({ link, use: { ...unit, step, address: [...address], text } })
     })
+    return uses
+  }
+
+  /** A step's params with the linked values in them, and with `trusted`, which come before any link. */
+  carry(step: Step, params: JsonText | undefined, trusted: Trusted[] = []): JsonText | undefined {
+    const hasLinks = this.everywhere.size > 0 || this.placesByStep.has(step.number)
+    if (params === undefined || (!hasLinks && trusted.length === 0)) return params
+    const request = new Side(requestOf(params))
+    for (const { use, source } of trusted) {
+      const { now = use.value } = source
+      request.markSpan(use.address, { start: use.start, end: use.end, why: 'trust', as: now })
+      if (now !== use.value) this.mappingOf(source, now, true).usedAt.push(placeOf(use))
+    }
+    for (const { link, use } of this.markUses(step, request)) link.mapping.usedAt.push(placeOf(use))
     const carried = printJson(request.masked((key) => this.renamed(key, this.everywhere)).get('params') ?? null)
     return carried === printJson(request.document.get('params') ?? null) ? params : carried
   }
@@ -125,6 +144,16 @@ export class Links {
     }
   }
 
+  private mappingOf({ step, address, value: from }: Occurrence, to: string, isTrusted: boolean): Mapping {
+    const key = `${from}\0${to}`
+    const known = isTrusted ? this.trustedMappings.get(key) : undefined
+    if (known) return known
+    const mapping = { step: step.number, path: printPath(address), from, to, isTrusted, usedAt: [] }
+    this.mappings.push(mapping)
+    if (isTrusted) this.trustedMappings.set(key, mapping)
+    return mapping
+  }
+
   private renamed(key: string, links: LinksByValue): string {
     if (links.size === 0) return key
     const linked = unitsIn(key, (value) => links.has(value))
@@ -144,8 +173,7 @@ export class Links {
 
   /** Chooses the uses of a short value, which a request may have by chance. If no name speaks for any, all count. */
   private usesOf(source: Occurrence): Place[] {
-    this.sent ??= sentValues(this.steps)
-    const uses = (this.sent.get(source.value) ?? [])
+    const uses = [...this.sent.uses(source.value)]
       .filter((use) => comesBefore(source.step, use.step))
       .map((use) => ({ use, weight: weigh(source, use) }))
     const likely = uses.filter(({ weight }) => weight >= EVIDENCE.likely)

@@ -1,9 +1,10 @@
-/** Until Learn has run, a value that looks like an id, and that a later request sends back, is taken for one. */
-import { eachLeaf, valueAt } from '@shared/diff/path'
+/** Until Learn has run, a random id that a later request sends back is shown as taken on trust, and not as a change. */
+import { valueAt } from '@shared/diff/path'
 import { UUID } from '@shared/diff/holes'
 import type { JsonText } from '@shared/json/text'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'
+import type { Source } from './carry/sources'
 import type { Links } from './links'
 import type { Sides } from './side'
 import { isUuid } from './words'
@@ -58,24 +59,21 @@ export function handedOut(steps: Step[]): Map<number, Set<string>> {
   return given
 }
 
-/** Finds, by their places, what these values of a step's answer are now. */
-export function mapOnTrust(step: Step, wanted: Set<string>, { before, after }: Sides, links: Links): void {
-  eachLeaf(before.document, (text, at) => {
-    const now = valueAt(after.document, at)
-    if (typeof text !== 'string' || typeof now !== 'string' || text === now) return
-    const [olds, news] = wanted.has(text) ? [[text], [now]] : [runsIn(text), runsIn(now)]
-    olds.forEach((from, nth) => {
-      const to = news[nth] ?? ''
-      // A value that is no longer an id is a real change.
-      const isOfLikeLength = /^\S+$/.test(to) && Math.abs(to.length - from.length) <= from.length / 4
-      const isAlike = isUuid(from) ? isUuid(to) : isOfLikeLength
-      if (!wanted.has(from) || !isAlike || from === to || links.has(from)) return
-      const start = text.indexOf(from)
-      const place = now.indexOf(to)
-      const source = { step, address: [...at], text, value: from, start, end: start + from.length }
-      if (!links.add({ source, to, why: 'trust' })) return
-      before.markSpan(at, { start, end: source.end, why: 'trust', as: to })
-      after.markSpan(at, { start: place, end: place + to.length, why: 'trust', recorded: from })
-    })
-  })
+/** A value that is no longer an id is a real change. */
+function isAlike(from: string, to: string): boolean {
+  return isUuid(from) ? isUuid(to) : /^\S+$/.test(to) && Math.abs(to.length - from.length) <= from.length / 4
+}
+
+/** Marks the random ids among the values that an answer gave and later requests have. */
+export function markOnTrust(sources: Source[], { before, after }: Sides, links: Links): void {
+  for (const source of sources) {
+    const { value: from, address, text, start, end, trace } = source
+    if (!trace || source.isDoubtful || links.has(from) || !isAlike(from, trace.value)) continue
+    if (!(runsIn(from)[0] === from ? isIdLike(from) : isWholeToken(from))) continue
+    // The sides may have a twin folded, or a list in another order.
+    if (valueAt(before.document, address) !== text || valueAt(after.document, trace.address) !== trace.text) continue
+    if (!links.add({ source, to: trace.value, why: 'trust' })) continue
+    before.markSpan(address, { start, end, why: 'trust', as: trace.value })
+    after.markSpan(trace.address, { start: trace.start, end: trace.end, why: 'trust', recorded: from })
+  }
 }

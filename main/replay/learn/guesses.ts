@@ -1,20 +1,21 @@
-/** Finds links by trying them. A value is carried only once it has been seen to vary, or looks like a random id. */
+/** Notes the values that each run hands over, and settles an unclear one by trying it on a call that only reads. */
 import { diff } from '@shared/diff/diff'
-import { slotAt } from '@shared/diff/path'
 import { readTime } from '@shared/diff/times'
-import type { JsonText } from '@shared/json/text'
-import { type JsonObject, printJson } from '@shared/json/value'
+import type { JsonObject } from '@shared/json/value'
 import type { Learned, Rule } from '@shared/replay'
-import type { SessionSteps, Step } from '../../session/step'
+import type { Step } from '../../session/step'
 import { append } from '../../util/append'
-import { documentOf, requestOf, type Seen } from '../document'
-import { EVIDENCE, mayDestroy, placeOf } from '../evidence'
-import type { Carrier } from '../run'
-import { Side } from '../side'
-import { changesBetween, counterparts, cut, isUnique, textOf } from '../words'
-import { type Candidate, candidatesIn, type Use } from './candidates'
-import { follower, type Renames } from './items'
+import type { Learner } from '../carry/carrier'
+import { questionOf, unrelatedRule } from '../carry/questions'
+import type { Handover } from '../carry/relate'
+import { isUnchanged, keyOf } from '../carry/sources'
+import { EVIDENCE, isTrivial, placeOf } from '../evidence'
+import { changesBetween, cut, isUnique, textOf } from '../words'
+import type { Candidate, Use } from './candidates'
+import type { Renames } from './items'
 import { varies } from './regions'
+
+export { hasFailed } from '../carry/trace'
 
 /** How far an answer is from the recorded one: in words, and in words and numbers. */
 interface Distance {
@@ -22,93 +23,112 @@ interface Distance {
   all: number
 }
 
-export class Guesses implements Carrier {
-  readonly candidates: Candidate[]
-  /** The uses that each run carried a value to. */
+/** How far the answer was when an unclear use had its new value, and when it had the recorded one. */
+interface Trial {
+  withNew?: Distance
+  withOld?: Distance
+}
+
+export class Guesses implements Learner {
+  readonly candidates: Candidate[] = []
+  /** The unclear uses that each run sent a new value. */
   readonly carried: Array<Set<Use>> = []
-  private readonly bySource = new Map<Step, Candidate[]>()
-  private readonly byUser = new Map<Step, Use[]>()
-  private readonly distances: Array<Map<Step, Distance>> = []
+  private readonly candidateBySource = new Map<string, Candidate>()
+  private readonly useByPlaces = new Map<string, Use>()
+  private readonly trials = new Map<Use, Trial>()
+  /** The unclear uses that this run has sent, of each step. */
+  private tried = new Map<Step, Use[]>()
   private renames: Renames = new Map()
 
-  constructor({ steps }: SessionSteps, rules: Rule[]) {
-    this.candidates = candidatesIn(steps, rules)
-    for (const candidate of this.candidates) {
-      append(this.bySource, candidate.source.step, candidate)
-      for (const use of candidate.uses) append(this.byUser, use.use.step, use)
-    }
+  /** The uses of a changed value that are not linked. */
+  get unlinked(): Learned['unlinked'] {
+    const unused = this.uses.filter(({ isOn, handover }) => !isOn && !isUnchanged(handover.source))
+    return unused.map(({ candidate, use }) => ({ from: candidate.source.step.number, place: placeOf(use) }))
   }
 
-  get unlinked(): Learned['unlinked'] {
-    const unused = this.candidates.filter(hasVaried).flatMap(({ uses }) => uses.filter(({ isOn }) => !isOn))
-    return unused.map(({ candidate, use }) => ({ from: candidate.source.step.number, place: placeOf(use) }))
+  /** The rules that no variation shows the need for. */
+  get rules(): Rule[] {
+    const unrelated = [...this.trials.keys()].filter(({ isOn, isSettled }) => isSettled && !isOn)
+    // A value that differs alike in every run is a real change, unless a rule allows it already.
+    const allowed = this.uses.filter(({ isOn, candidate, handover: { source } }) => {
+      const values = candidate.values.filter((value) => value !== undefined)
+      return isOn && source.isAllowed && source.now !== source.value && !varies(values)
+    })
+    return [
+      ...allowed.flatMap(({ handover }) => questionOf(handover).link?.addRules ?? []),
+      ...unrelated.map(({ use }) => unrelatedRule(use)),
+    ]
+  }
+
+  private get uses(): Use[] {
+    return [...this.useByPlaces.values()]
   }
 
   beginRun(): void {
     this.carried.push(new Set())
-    this.distances.push(new Map())
+    this.tried = new Map()
     this.renames = new Map()
     for (const { values } of this.candidates) values.push(undefined)
   }
 
-  take(step: Step, seen: Seen): void {
-    if (!this.bySource.has(step) && !this.byUser.has(step)) return
-    const recorded = documentOf(step.method, step)
-    const now = documentOf(step.method, seen)
-    const follow = follower(recorded, now, this.renames)
-    for (const candidate of hasFailed(recorded) === hasFailed(now) ? (this.bySource.get(step) ?? []) : []) {
-      const { source, values } = candidate
-      const text = textOf(follow(source.address))
-      const span = text ? counterparts(source.text, text)(source) : undefined
-      const value = text && span && cut(text, span)
-      if (!value || (/\s/.test(value) && !/\s/.test(source.value))) continue
-      values[values.length - 1] = value
-      if (isCarried(candidate)) this.renames.set(source.value, value)
-    }
-    if (this.byUser.has(step)) this.distances.at(-1)?.set(step, distanceBetween(recorded, now, this.renames))
+  note(handover: Handover): void {
+    const { source, isRelated } = handover
+    const entry = this.useOf(handover)
+    entry.handover = handover
+    entry.candidate.values[this.carried.length - 1] = source.now
+    if (isRelated && !this.trials.has(entry)) Object.assign(entry, { isOn: true, isSettled: true })
+    if (source.now !== undefined) this.renames.set(source.value, source.now)
   }
 
-  carry(step: Step, params: JsonText | undefined): JsonText | undefined {
-    const uses = this.byUser.get(step)?.filter(({ isOn, candidate }) => isOn && isCarried(candidate)) ?? []
-    if (uses.length === 0) return params
-    const request = new Side(requestOf(params))
-    for (const entry of uses) {
-      const { address, text, start, end } = entry.use
-      const as = entry.candidate.values.at(-1)
-      // The rules file may give the step other arguments.
-      if (as === undefined || textOf(slotAt(request.document, address)?.value) !== text) continue
-      request.markSpan(address, { start, end, why: 'link', as })
-      this.carried.at(-1)?.add(entry)
+  choose(handover: Handover): { sendsNew: boolean; isSettled: boolean } {
+    const entry = this.useOf(handover)
+    if (!this.trials.has(entry)) {
+      this.trials.set(entry, {})
+      Object.assign(entry, { isOn: true, isSettled: false })
     }
-    return request.isMarked ? printJson(request.masked().get('params') ?? null) : params
+    append(this.tried, entry.use.step, entry)
+    if (entry.isOn) this.carried.at(-1)?.add(entry)
+    return { sendsNew: entry.isOn, isSettled: entry.isSettled }
   }
 
-  /** Decides on doubtful uses by what the last run shows. Returns whether the next run would carry anything else. */
+  take(step: Step, recorded: JsonObject, now: JsonObject): void {
+    const tried = this.tried.get(step)
+    if (!tried) return
+    const distance = distanceBetween(recorded, now, this.renames)
+    for (const entry of tried.filter(({ isSettled }) => !isSettled))
+      this.trials.set(entry, { ...this.trials.get(entry), [entry.isOn ? 'withNew' : 'withOld']: distance })
+  }
+
+  /** Decides on unclear uses by what the last run shows. Returns whether the next run would send anything else. */
   review(): boolean {
     let hasChanged = false
-    for (const [step, uses] of this.byUser) {
-      const last = this.distances.at(-1)?.get(step)
-      for (const entry of uses.filter(({ isSettled, candidate }) => !isSettled && isCarried(candidate))) {
-        const without = this.distances.findLast((_, run) => !this.carried[run]?.has(entry))?.get(step)
-        if (!last || !without) continue
-        const isLikely = entry.weight >= EVIDENCE.likely
-        const wasOn = entry.isOn
-        entry.isSettled = this.carried.at(-1)?.has(entry) === true
-        if (entry.isSettled) entry.isOn = isLikely ? last.all <= without.all : last.words < without.words
-        else if (!isLikely && last.words > 0 && !mayDestroy(step)) entry.isOn = true
-        hasChanged ||= entry.isOn !== wasOn
-      }
+    for (const [entry, { withNew, withOld }] of this.trials) {
+      if (entry.isSettled || !withNew) continue
+      const wasOn = entry.isOn
+      const isLikely = entry.handover.weight >= EVIDENCE.likely
+      const isAsRecorded = !isTrivial(entry.use.value) && (isLikely ? withNew.words : withNew.all) === 0
+      entry.isSettled = isAsRecorded || withOld !== undefined
+      if (!withOld) entry.isOn = isAsRecorded
+      else entry.isOn = withNew.words < withOld.words || (isLikely && withNew.all <= withOld.all)
+      hasChanged ||= entry.isOn !== wasOn
     }
     return hasChanged
   }
+
+  private useOf(handover: Handover): Use {
+    const { source, use } = handover
+    const from = keyOf(source)
+    const known = this.useByPlaces.get(from + keyOf(use))
+    if (known) return known
+    const candidate = this.candidateBySource.get(from) ?? { source, uses: [], values: this.carried.map(() => undefined) }
+    if (candidate.uses.length === 0) this.candidates.push(candidate)
+    this.candidateBySource.set(from, candidate)
+    const entry = { use, candidate, handover, isOn: false, isSettled: false }
+    candidate.uses.push(entry)
+    this.useByPlaces.set(from + keyOf(use), entry)
+    return entry
+  }
 }
-
-const hasVaried = ({ values }: Candidate): boolean => varies(values.filter((value) => value !== undefined))
-
-const isCarried = (candidate: Candidate): boolean => candidate.looksRandom || hasVaried(candidate)
-
-export const hasFailed = (document: JsonObject): boolean =>
-  document.has('error') || slotAt(document, ['result', 'isError'])?.value === true
 
 function distanceBetween(recorded: JsonObject, now: JsonObject, renames: Renames): Distance {
   const distance = { words: 0, all: 0 }

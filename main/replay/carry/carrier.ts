@@ -1,0 +1,218 @@
+/**
+ * Every request of a run passes through here. A value that an earlier answer gave, and that has changed, is sent in its
+ * old form only if the evidence says that the two are unrelated, or to a call that changes nothing.
+ */
+import { picked } from '@shared/diff/template'
+import type { JsonText } from '@shared/json/text'
+import type { JsonObject } from '@shared/json/value'
+import type { Place, Rule, SessionNotes } from '@shared/replay'
+import { REDACTED } from '@shared/secrets'
+import { listedIn, type SessionSteps, type Step, withToolList } from '../../session/step'
+import { append } from '../../util/append'
+import { EVIDENCE, type Occurrence, occurrencesIn } from '../evidence'
+import type { LinkedUse, Links } from '../links'
+import { appliesTo } from '../rules'
+import { Side } from '../side'
+import { overlapping, textOf, unitsIn } from '../words'
+import { creates, lists, Tools } from './effects'
+import { nounsIn, wordsIn } from './names'
+import { explainUnsent, type Unsent } from './questions'
+import { type Handover, type Knowledge, relate, withoutCoincidences } from './relate'
+import { tryRequestOf } from './sent'
+import { type Fate, isFitToLink, isUnchanged, keyOf, type Source, Sources, STANDING } from './sources'
+import { hasFailed, tracer } from './trace'
+
+/** So many new values are remembered, to know a record by the id of another that it names. */
+const MOST_RENAMES = 1000
+
+/** Learn watches every value that is handed over, and settles the unclear ones by trying them on reading calls. */
+export interface Learner {
+  note(handover: Handover): void
+  /** Which form of an unclear value a reading call is to be sent. */
+  choose(handover: Handover): { sendsNew: boolean; isSettled: boolean }
+  take(step: Step, recorded: JsonObject, now: JsonObject): void
+}
+
+export interface Carried {
+  params: JsonText | undefined
+  unsent?: Unsent
+}
+
+const STALE = 'was itself sent a value that this run did not give'
+const FAILED = 'did not end as it did in the session'
+
+export class Carrier {
+  learner: Learner | undefined
+  private readonly renames = new Map<string, string>()
+  private readonly sources: Sources
+  private readonly knowledge: Knowledge
+  /** By the number of each step whose answer gives no value that can be relied on, the cause. */
+  private readonly causeByLostStep = new Map<number, string>()
+  /** The steps that were sent a new value on a guess. */
+  private readonly guessed = new Set<number>()
+  /** The places of requests that rules name. Those of an `unrelated` rule for any step are under `undefined`. */
+  private readonly placesByStep = new Map<number | undefined, Array<{ rule: Rule; place: Omit<Place, 'step'> }>>()
+  private listed: Tools | undefined
+
+  constructor(
+    private readonly recording: SessionSteps,
+    { rules }: Pick<SessionNotes, 'rules'>,
+    private readonly links: Links,
+  ) {
+    const { sent } = links
+    const linkRules = rules.filter((rule) => rule.rule === 'link')
+    const linkedSteps = new Set(linkRules.map(({ step }) => step))
+    const unnumbered = linkRules.filter(({ step }) => step === undefined)
+    const hasLink = (step: Step): boolean =>
+      linkedSteps.has(step.number) || unnumbered.some((rule) => appliesTo(rule, step))
+    this.sources = new Sources(recording.steps, sent, hasLink)
+    for (const rule of linkRules) for (const place of rule.to ?? []) append(this.placesByStep, place.step, { rule, place })
+    for (const rule of rules) if (rule.rule === 'unrelated') append(this.placesByStep, rule.step, { rule, place: rule })
+    let entities: Set<string> | undefined
+    this.knowledge = { sent, entities: () => (entities ??= this.entities()) }
+  }
+
+  /** What the session listed, and then what this run has. */
+  get tools(): Tools {
+    if (this.listed) return this.listed
+    this.listed = new Tools()
+    this.listed.add(listedIn(withToolList(this.recording), 'tools'))
+    return this.listed
+  }
+
+  /** A step gives nothing in this run. `cause` follows its number in a sentence. */
+  lose(step: Step, cause: string): void {
+    this.causeByLostStep.set(step.number, cause)
+    this.sources.study(step, () => ({ now: undefined }))
+  }
+
+  /** Notes what has become of the values of a step's recorded answer, and gives those that later requests have. */
+  take(step: Step, recorded: JsonObject, now: JsonObject): Source[] {
+    this.learner?.take(step, recorded, now)
+    const cause = hasFailed(recorded) === hasFailed(now) ? this.causeByLostStep.get(step.number) : FAILED
+    if (cause !== undefined) this.lose(step, cause)
+    if (cause !== undefined || recorded === now) return []
+    const isGuessed = this.guessed.delete(step.number)
+    const find = tracer(recorded, now, this.renames)
+    const fateOf = (found: Occurrence): Fate => {
+      const trace = find(found)
+      if (trace === undefined || trace === 'gone') return { now: undefined, isGone: trace === 'gone' }
+      if (trace.value === found.value) return { now: found.value, isDoubtful: trace.isDoubtful }
+      return { now: trace.value, isDoubtful: trace.isDoubtful || isGuessed, trace }
+    }
+    const sources = this.sources.study(step, fateOf, step.number + 1, recorded)
+    for (const { value, now: to, standing } of sources) {
+      if (to === undefined || to === value || standing !== STANDING.origin || value.length < 3) continue
+      const [oldest] = this.renames.keys()
+      if (oldest !== undefined && this.renames.size >= MOST_RENAMES) this.renames.delete(oldest)
+      this.renames.set(value, to)
+    }
+    return sources
+  }
+
+  /** A step's params as they should be in this run, or why it is not to be sent. */
+  carry(step: Step, params: JsonText | undefined): Carried {
+    const isIdle = !this.sources.hasChanges && !this.learner && this.causeByLostStep.size === 0 && this.links.isEmpty
+    if (params === undefined || isIdle) return { params: this.links.carry(step, params) }
+    const request = new Side(tryRequestOf(params))
+    const linked = this.links.markUses(step, request)
+    const overruled = linked.flatMap((use) => this.overrule(use) ?? [])
+    const handovers = this.handoversIn(step, request, new Set(linked.map(({ use }) => use.value)))
+    for (const handover of handovers) this.learner?.note(handover)
+    const changed = [...overruled, ...handovers.filter(({ source }) => !isUnchanged(source))]
+    const unclear = changed.filter(({ source, isRelated }) => !isRelated || source.now === undefined)
+    if (unclear.length > 0 && !this.tools.isReadOnly(step))
+      return { params, unsent: explainUnsent(unclear, (number) => this.causeByLostStep.get(number)) }
+    const followed = changed.filter((handover) => this.sendsNew(step, handover))
+    return { params: this.links.carry(step, params, followed) }
+  }
+
+  /** A link takes what stands at its path, which may be an error's text, or the row of another record. */
+  private overrule({ use, link }: LinkedUse): Handover | undefined {
+    const { step } = link.source
+    const linked = { use, weight: EVIDENCE.named, isRelated: true }
+    if (this.causeByLostStep.has(step.number))
+      return { ...linked, source: { ...link.source, standing: STANDING.origin, now: undefined } }
+    const key = keyOf(link.source)
+    const source = this.sources.of(use).find((own) => own.step === step && keyOf(own) === key)
+    if (!source || (source.now === undefined && !source.isGone)) return undefined
+    // In the sentence that tells of a new record, the link's template finds the id best.
+    if (creates(step) && source.text !== source.value && !source.isGone) return undefined
+    const isRelated = isFitToLink(source)
+    return isRelated && source.now === textOf(link.to) ? undefined : { ...linked, source, isRelated }
+  }
+
+  /** What a reading call answers to a value that may be wrong is no better than that value. */
+  private sendsNew(step: Step, handover: Handover): boolean {
+    const { now, value } = handover.source
+    if (now === undefined || (now === value && !handover.isRelated)) {
+      this.causeByLostStep.set(step.number, STALE)
+      return false
+    }
+    if (handover.isRelated) return true
+    const { sendsNew, isSettled } = this.learner?.choose(handover) ?? { sendsNew: true, isSettled: false }
+    if (!isSettled && sendsNew) this.guessed.add(step.number)
+    if (!isSettled && !sendsNew) this.causeByLostStep.set(step.number, STALE)
+    return sendsNew
+  }
+
+  /** The values of a request that an answer may have given, but for those that a link has marked. */
+  private handoversIn(step: Step, request: Side, linkedValues: Set<string>): Handover[] {
+    const units: Occurrence[] = []
+    occurrencesIn(step, request.document, (use) => {
+      units.push(use)
+      return false
+    })
+    const handovers: Handover[] = []
+    if (this.learner || units.some(({ value }) => this.sources.hasChanged(value))) {
+      const rulesAt = this.rulesIn(step, request)
+      occurrencesIn(step, request.document, (use) => {
+        if (overlapping(request.at(use.address)?.spans ?? [], use).length > 0 || REDACTED.test(use.value)) return false
+        const sources = this.sources.of(use)
+        if (sources.length === 0) return false
+        const rules = rulesAt(use)
+        if (rules.some(({ rule }) => rule === 'unrelated')) return false
+        const handover = relate(use, sources, rules, this.knowledge)
+        if (!handover) return false
+        // A sentence that is as it was, or an echo, may still hold an id that is not.
+        const isSettled = handover.weight >= EVIDENCE.sure && handover.source.standing !== STANDING.echo
+        const isWhole = !/\s/.test(use.value) && (isSettled || !isUnchanged(handover.source))
+        if (!isWhole && unitsIn(use.value, (part) => part !== use.value && this.sources.hasChanged(part)).length > 0)
+          return false
+        handovers.push(handover)
+        return true
+      })
+    }
+    for (const use of units) this.sources.release(use)
+    return withoutCoincidences(handovers, linkedValues)
+  }
+
+  /** Gives the rules that name a value of this request. */
+  private rulesIn(step: Step, request: Side): (use: Occurrence) => Rule[] {
+    const byAddress = new Map<string, Array<{ rule: Rule; match?: number[] }>>()
+    for (const { rule, place } of [undefined, step.number].flatMap((number) => this.placesByStep.get(number) ?? [])) {
+      if (rule.rule === 'unrelated' && !appliesTo(rule, step)) continue
+      for (const { value, address } of request.find(place.path))
+        if (textOf(value) !== undefined || rule.rule === 'unrelated')
+          append(byAddress, JSON.stringify(address), { rule, match: place.match })
+    }
+    return ({ address, text, value, start }) => {
+      if (byAddress.size === 0) return []
+      const named = address.flatMap((_, at) => byAddress.get(JSON.stringify(address.slice(0, at + 1))) ?? [])
+      const isPicked = (match?: number[]): boolean =>
+        !match ||
+        picked(
+          unitsIn(text, (unit) => unit === value),
+          match,
+        ).some((unit) => unit.start === start)
+      return named.filter(({ match }) => isPicked(match)).map(({ rule }) => rule)
+    }
+  }
+
+  private entities(): Set<string> {
+    const names = new Set(this.tools.names)
+    for (const { method, name } of this.recording.steps) if (method === 'tools/call' && name) names.add(name)
+    const isOfTable = (name: string): boolean => [creates, lists].some((does) => does({ method: 'tools/call', name }))
+    return new Set([...names].filter(isOfTable).flatMap((name) => nounsIn(wordsIn(name)).slice(-1)))
+  }
+}

@@ -1,0 +1,173 @@
+/** The values that answers gave and that later requests have too, and what has become of each in this run. */
+import { UserError } from '@shared/errors'
+import type { JsonObject } from '@shared/json/value'
+import { REDACTED } from '@shared/secrets'
+import type { Step } from '../../session/step'
+import { documentOf } from '../document'
+import { comesBefore, isCode, type Occurrence, occurrencesIn } from '../evidence'
+import { creates, isNamedForReading } from './effects'
+import { namesOf } from './names'
+import type { SentValues } from './sent'
+import type { Trace } from './trace'
+
+/** What a server offers is not handed out to one client. */
+const CATALOGS = new Set(['tools/list', 'prompts/list', 'resources/templates/list'])
+/** A small number may be in every answer. Only so many of its places are kept. */
+const MOST_SOURCES = 20
+
+/** A call that makes a record knows its id best, and one that repeats what it was sent knows it least. */
+export const STANDING = { echo: 0, reading: 1, origin: 2 } as const
+
+export interface Source extends Occurrence {
+  standing: number
+  /** What the answer has in its place in this run. It is absent if that cannot be told. */
+  now: string | undefined
+  /** `now` may be another record's. */
+  isDoubtful?: boolean
+  /** The answer no longer has the record. */
+  isGone?: boolean
+  /** Where `now` is, if it is not the recorded value. */
+  trace?: Trace
+  /** The rules allow all that differs in the answer. */
+  isAllowed?: boolean
+}
+
+export type Fate = Pick<Source, 'now' | 'isDoubtful' | 'isGone' | 'trace'>
+
+export const isUnchanged = ({ now, value, isDoubtful }: Source): boolean => now === value && !isDoubtful
+
+/** A link stands against a doubt, unless something else in the answer has changed too. */
+export const isFitToLink = ({ isDoubtful, isAllowed }: Source): boolean => !isDoubtful || isAllowed === true
+
+export const keyOf = ({ step, address, start, end }: Occurrence): string =>
+  JSON.stringify([step.number, address, start, end])
+
+/** A word in a sentence is a value only where it is quoted, or follows what it is the name of. */
+function isMereWord(found: Occurrence): boolean {
+  const { text, value, start } = found
+  if (text === value || !/^[\p{L}\p{M}]+$/u.test(value) || /["'`#/=]/.test(text[start - 1] ?? '') || isCode(value))
+    return false
+  const { isId, isTitle, own, tool } = namesOf(found)
+  return !isId && !isTitle && !tool.includes(own.at(-1) ?? '')
+}
+
+export class Sources {
+  private readonly byValue = new Map<string, Source[]>()
+  /** The values of which some source is not what it was. */
+  private readonly changed = new Set<string>()
+  /** The steps before this position have been studied. */
+  private caughtUp = 0
+  private readonly wasStudied: Uint8Array
+
+  /** `hasLink` tells the steps of which a rule takes a value, whatever the evidence. */
+  constructor(
+    private readonly steps: Step[],
+    private readonly sent: SentValues,
+    private readonly hasLink: (step: Step) => boolean,
+  ) {
+    this.wasStudied = new Uint8Array(steps.length + 1)
+  }
+
+  get hasChanges(): boolean {
+    return this.changed.size > 0
+  }
+
+  hasChanged(value: string): boolean {
+    return this.changed.has(value)
+  }
+
+  /** The sources of a value whose answers came before this request. */
+  of({ step, value }: Occurrence): Source[] {
+    // An answer that was the same is read only once it may matter.
+    for (; this.caughtUp < step.number - 1; this.caughtUp++) {
+      const earlier = this.steps[this.caughtUp]!
+      if (!this.wasStudied[earlier.number]) this.study(earlier, ({ value: now }) => ({ now }), step.number)
+    }
+    return this.byValue.get(value)?.filter((source) => comesBefore(source.step, step)) ?? []
+  }
+
+  /** Forgets a value once its last request has been made. */
+  release({ step, value }: Occurrence): void {
+    if (!this.byValue.has(value) || this.sent.lastSender(value) > step.number) return
+    this.byValue.delete(value)
+    this.changed.delete(value)
+  }
+
+  /** Notes the values of a step's recorded answer that a step from the number `from` on sends. */
+  study(step: Step, fateOf: (found: Occurrence) => Fate, from = step.number + 1, recorded?: JsonObject): Source[] {
+    const isAgain = this.wasStudied[step.number] === 1
+    this.wasStudied[step.number] = 1
+    if (CATALOGS.has(step.method)) return []
+    const sources: Source[] = []
+    const counts = new Map<string, number>()
+    occurrencesIn(step, recorded ?? answerOf(step), (found) => {
+      const { address, value } = found
+      if (address[0] !== 'result' && address[0] !== 'error') return false
+      if (this.sent.lastSender(value) < from || REDACTED.test(value)) return false
+      // Rows further down in a long list are more likely to have a value by chance than as their id.
+      if ((counts.get(value) ?? 0) >= MOST_SOURCES / 2 && !namesOf(found).isId) return false
+      const standing = this.standingOf(found)
+      if (standing === undefined) return false
+      counts.set(value, (counts.get(value) ?? 0) + 1)
+      const source = { ...found, standing, ...fateOf(found) }
+      sources.push(source)
+      this.keep(source, isAgain)
+      return false
+    })
+    return sources
+  }
+
+  private keep(source: Source, isAgain: boolean): void {
+    const known = this.byValue.get(source.value) ?? []
+    const kept = isAgain ? known.filter((other) => keyOf(other) !== keyOf(source)) : known
+    kept.splice(kept.findLastIndex(({ step }) => step.number <= source.step.number) + 1, 0, source)
+    if (kept.length > MOST_SOURCES) {
+      const worths = kept.map(worthOf)
+      kept.splice(worths.indexOf(Math.min(...worths)), 1)
+    }
+    this.byValue.set(source.value, kept)
+    if (!isUnchanged(source)) this.changed.add(source.value)
+  }
+
+  /** Gives nothing for a value that the answer has not handed out. */
+  private standingOf(found: Occurrence): number | undefined {
+    const { step, value } = found
+    const isLinked = this.hasLink(step)
+    if (!isLinked && isMereWord(found)) return undefined
+    const isEcho = this.sent.usesIn(step, value).length > 0
+    if (isCode(value) || /\s/.test(value)) {
+      const [first] = this.sent.uses(value)
+      const wasKnown = first !== undefined && !comesBefore(step, first.step)
+      if (wasKnown && (isEcho || !(creates(step) || isLinked))) return undefined
+    }
+    if (!isEcho) return isNamedForReading(step) ? STANDING.reading : STANDING.origin
+    // The first comment on the first ticket has the id that its call was sent.
+    const { isId, nouns, tool } = namesOf(found)
+    const isOwnId = nouns.length === 0 ? isId : nouns.every((noun) => tool.includes(noun))
+    return creates(step) && isOwnId ? STANDING.origin : STANDING.echo
+  }
+}
+
+const worths = new WeakMap<Source, number>()
+
+/** Of too many sources, the oldest of those that are least like an id is dropped. */
+function worthOf(source: Source): number {
+  let worth = worths.get(source)
+  if (worth === undefined) {
+    const { isId, isAmount, isAttribute, own, tool } = namesOf(source)
+    const isNamed = isId || tool.includes(own.at(-1) ?? '')
+    worth = isAmount || isAttribute ? -1 : source.standing + (isNamed ? 3 : 0)
+    worths.set(source, worth)
+  }
+  return worth
+}
+
+/** An answer that is too deep to be read gives no value. */
+function answerOf(step: Step): JsonObject {
+  try {
+    return documentOf(step.method, { answer: step.answer, asks: [] })
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return new Map()
+  }
+}
