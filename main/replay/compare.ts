@@ -14,6 +14,7 @@ import type { SessionSteps, Step } from '../session/step'
 import { withTimeLimit } from '../util/time-limit'
 import { append } from '../util/append'
 import { arrangedSides } from './arrange'
+import { Carrier } from './carry/carrier'
 import { describe } from './describe'
 import { DetailLimit } from './detail-limit'
 import { documentOf, type Seen, type View } from './document'
@@ -31,7 +32,7 @@ import {
 } from './rules'
 import type { Side, Sides } from './side'
 import { tally } from './tally'
-import { handedOut, mapOnTrust } from './trust'
+import { markOnTrust } from './trust'
 import { withoutRepeats } from './twins'
 
 const MOST_LISTED = 100
@@ -50,6 +51,7 @@ export interface Comparison extends Sides {
 /** Holds the answers of one run against those of a session, in the order in which they come. */
 export class Comparer {
   readonly links: Links
+  readonly carrier: Carrier
   readonly marks: Marks
   readonly view: View
   /** The comparison of each step whose differences are listed, and with `keepsAll`, of each that had something excused. */
@@ -60,19 +62,20 @@ export class Comparer {
   private readonly rules: RuleEntry[]
   /** The rules for any step are under `undefined`. */
   private readonly rulesByStep = new Map<number | undefined, RuleEntry[]>()
-  private readonly trustedIdsByStep: Map<number, Set<string>>
+  private readonly isLearned: boolean
 
   constructor(
     readonly recording: SessionSteps,
-    notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications' | 'marks'>,
+    notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications' | 'marks'> & Partial<Pick<SessionNotes, 'steps'>>,
     otherRevision: string | undefined,
     private readonly keepsAll = false,
     keepsDifferences = keepsAll,
   ) {
     this.limit = keepsDifferences ? undefined : new DetailLimit()
-    this.links = new Links(recording.steps)
+    this.links = new Links(recording.steps, notes.steps)
+    this.carrier = new Carrier(recording, notes, this.links)
     this.marks = new Marks(notes.marks)
-    this.trustedIdsByStep = notes.learned ? new Map() : handedOut(recording.steps)
+    this.isLearned = notes.learned === true
     this.view = {
       acrossEras: (recording.revision === MODERN_REVISION) !== (otherRevision === MODERN_REVISION),
       withNotifications: notes.notifications,
@@ -121,13 +124,13 @@ export class Comparer {
     const own = this.rulesFor(step)
     const revealed = isRedacted ? this.marks.reveal(recorded, now, own) : undefined
     const rules = revealed?.rules ?? own
+    const sources = this.carrier.take(step, revealed?.before ?? recorded, revealed?.after ?? now)
     const sides = arrangedSides(step, revealed?.before ?? recorded, revealed?.after ?? now, rules, this.links)
     const options = { ...exactOptions(), isAlike: revealed && this.marks.areAlike }
     const mask = (): [JsonObject, JsonObject] => {
       if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)
       for (const link of rules.filter(isOfKind('link'))) applyLink(link, step, sides, this.links, period)
-      const trusted = this.trustedIdsByStep.get(step.number)
-      if (trusted) mapOnTrust(step, trusted, sides, this.links)
+      if (!this.isLearned) markOnTrust(sources, sides, this.links)
       this.links.markRepeats(step, sides)
       for (const template of rules.filter(isOfKind('template'))) applyTemplate(template, sides, period)
       for (const keys of rules.filter(isOfKind('keys'))) applyKeys(keys, sides)
@@ -144,6 +147,7 @@ export class Comparer {
     const complaint = 'a regex or a template takes too long on this answer. Make it simpler.'
     const [before, after] = rules.some(canBeSlow) ? withTimeLimit(PATTERN_MS, complaint, mask) : mask()
     const differences = withoutRepeats(diff(before, after, options), sides.after.twins)
+    for (const source of sources) source.isAllowed = differences.length === 0
     return { ...sides, differences, reason: revealed?.explain(differences) }
   }
 

@@ -2,7 +2,7 @@
 import { type Address, eachLeaf, printPath, valueAt } from '@shared/diff/path'
 import { picked } from '@shared/diff/template'
 import type { JsonText } from '@shared/json/text'
-import { asObject, type Json, printJson } from '@shared/json/value'
+import { asObject, printJson } from '@shared/json/value'
 import type { Mapping, Place, SessionNotes } from '@shared/replay'
 import type { Step } from '../session/step'
 import { append } from '../util/append'
@@ -15,8 +15,7 @@ import { counterparts, cut, isUnique, overlapping, replaceSpans, textOf, type Un
 /** A value of the session, and what it is in this run. */
 export interface Link extends Mark {
   source: Occurrence
-  /** This is a string, except in the place of a redacted value of another type. */
-  to: Json
+  to: string
 }
 
 export interface LinkedUse {
@@ -60,12 +59,11 @@ export class Links {
 
   /** If no places are given, they are chosen by evidence. It refuses a second id that has become the same as a first. */
   add(given: Link, places?: Place[]): boolean {
-    const { source, why } = given
+    const { source, why, to } = given
     const { value: from, step } = source
     const path = printPath(source.address)
-    const to = why === 'redaction' ? '(a secret)' : (textOf(given.to) ?? '')
     const family = why === 'trust' ? to : `${step.name} ${path.replace(/\[\d+\]/g, '[]')} ${to}`
-    if (why !== 'redaction' && (this.recordedByNewValue.get(family) ?? from) !== from) return false
+    if ((this.recordedByNewValue.get(family) ?? from) !== from) return false
     this.recordedByNewValue.set(family, from)
     if (from === to) return true
 
@@ -106,13 +104,23 @@ export class Links {
     return carried === printJson(request.document.get('params') ?? null) ? params : carried
   }
 
+  /** Where a run sent a value is a fact, and no later rule changes it. One that is still not linked stays on trust. */
+  adoptUses({ mappings }: Links): void {
+    const own = new Map(this.mappings.map((mapping) => [`${mapping.step} ${mapping.from}`, mapping]))
+    for (const mapping of mappings) {
+      const known = own.get(`${mapping.step} ${mapping.from}`)
+      if (known) known.usedAt = mapping.usedAt
+      else if (mapping.usedAt.length > 0) this.mappings.push({ ...mapping, isTrusted: true })
+    }
+  }
+
   /** Marks where the recorded answer repeats a linked value, which it is then compared under its new spelling. */
   markRepeats(step: Step, { before, after }: Sides): void {
     if (this.isEmpty) return
     const mark = (link: Followed, address: Address, unit: Unit, text: string, onlyIfSeen = false): void => {
       const now = textOf(valueAt(after.document, address)) ?? ''
       const span = aligned(text, now)(unit)
-      const isSeen = span !== undefined && cut(now, span) === textOf(link.to)
+      const isSeen = span !== undefined && cut(now, span) === link.to
       if (isSeen) after.markSpan(address, { ...span, why: 'link', rule: link.rule, recorded: unit.value })
       if (isSeen || !onlyIfSeen) before.markSpan(address, { ...unit, why: 'link', rule: link.rule, as: link.to })
     }
@@ -157,7 +165,7 @@ export class Links {
   private renamed(key: string, links: LinksByValue): string {
     if (links.size === 0) return key
     const linked = unitsIn(key, (value) => links.has(value))
-    return replaceSpans(key, linked, ({ value }) => textOf(links.get(value)?.to) ?? value)
+    return replaceSpans(key, linked, ({ value }) => links.get(value)?.to ?? value)
   }
 
   private eachUse(step: Step, side: Side, visit: Visit): void {

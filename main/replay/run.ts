@@ -3,7 +3,7 @@ import { describeTarget } from '@shared/command-line'
 import { causeOf } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import { type JsonText, quote, withMembers } from '@shared/json/text'
+import { elements, type JsonText, member, quote, withMembers } from '@shared/json/text'
 import type { Report, SessionNotes, StepResult } from '@shared/replay'
 import { isSecretName } from '@shared/secrets'
 import type { Question, Server } from '@shared/server'
@@ -17,6 +17,7 @@ import type { SessionSteps, Step } from '../session/step'
 import type { SessionWriter } from '../session/writer'
 import { loginEnvironment } from '../transport/launch'
 import { actionsOf } from './actions'
+import type { Learner } from './carry/carrier'
 import { Comparer } from './compare'
 import { conclude } from '../run/conclude'
 import { Folders } from '../run/folders'
@@ -38,12 +39,6 @@ import {
   stopped,
 } from '../run/runner'
 
-/** Takes values from answers and puts them in later requests, beside what the rules do. */
-export interface Carrier {
-  take(step: Step, seen: Seen): void
-  carry(step: Step, params: JsonText | undefined): JsonText | undefined
-}
-
 export interface RunOptions extends RunnerOptions {
   /** The numbers of the steps to run. By default, all. `keys` are the steps that the session must have. */
   only?: { has(step: number): boolean; keys(): Iterable<number> }
@@ -51,9 +46,11 @@ export interface RunOptions extends RunnerOptions {
   keepsAnswers?: boolean
   /** Holds on to the differences of every step, however many there are. `keepsAnswers` does that too. */
   keepsDifferences?: boolean
-  carrier?: Carrier
+  /** Learn's part in the carrying of values. */
+  carrier?: Learner
 }
 
+const UNSENT = 'It has a value that an earlier answer no longer gives, and might change another record.'
 const MADE = 'Its answer in the session was made by a breakpoint or a tap, and is not expected of the server.'
 
 function withoutBaseline(cause: string): Ending {
@@ -68,7 +65,7 @@ export class Run implements Scenario<Step> {
   /** Each step's answer, if `keepsAnswers` is set. */
   readonly answers = new Map<number, Seen>()
   seenConnection: SeenConnection = { newErrors: [] }
-  /** Why the run is not whole. In a whole run, every step that the rules file does not skip comes to an end. */
+  /** Why the run is not whole. In a whole run, every step that is sent comes to an end. */
   shortfall: string | undefined
   readonly folders: Folders
   private readonly runner: Runner<Step>
@@ -127,11 +124,15 @@ export class Run implements Scenario<Step> {
     }
     if (!notes.notifications && this.listener.notified > 0)
       this.runner.remarks.push(`Not compared: ${countOf(this.listener.notified, 'notification')} from the server.`)
-    const failed = results.find(({ verdict }) => verdict === 'failed')
+    const failed = results.find(({ verdict, isUnsent }) => verdict === 'failed' && !isUnsent)
     this.shortfall = failed
       ? `step ${failed.step} failed: ${failed.reason}`
       : (unexamined[0] ?? failures[0] ?? (options.only && 'only some steps were run.'))
     return this.report(results)
+  }
+
+  get unsent(): StepResult[] {
+    return this.runner.results.filter(({ isUnsent }) => isUnsent)
   }
 
   /** The report that this run would have had under other rules, which become its own. Nothing is sent. */
@@ -145,9 +146,8 @@ export class Run implements Scenario<Step> {
       const seen = this.answers.get(step)
       return recorded && seen ? { step, method, name, note, tookMs, ...comparer.judge(recorded, seen) } : result
     })
-    // Where a value was sent is a fact of the run, and no rule changes it now.
-    const sent = new Map(this.comparer.links.mappings.map(({ step, from, usedAt }) => [`${step} ${from}`, usedAt]))
-    for (const mapping of comparer.links.mappings) mapping.usedAt = sent.get(`${mapping.step} ${mapping.from}`) ?? []
+    comparer.links.adoptUses(this.comparer.links)
+    comparer.carrier.hasGuessed = this.comparer.carrier.hasGuessed
     this.comparer = comparer
     return this.report(results)
   }
@@ -175,6 +175,7 @@ export class Run implements Scenario<Step> {
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
     const { keepsAnswers, keepsDifferences } = this.options
     this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, keepsDifferences)
+    this.comparer.carrier.learner = this.options.carrier
     const hasVariables =
       this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
     const kept = hasVariables ? await keptVariables(notesPath(this.recording.path)) : {}
@@ -183,7 +184,8 @@ export class Run implements Scenario<Step> {
     this.missing = new MissingVariables(this.recording.path, this.options.ask)
     // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
     if (!this.recording.asideLists.some(({ method }) => method === 'tools/list')) return
-    const { problem } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
+    const { problem, items } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
+    this.comparer.carrier.addTools(items)
     if (problem && this.connection.isOpen) this.runner.failures.push(`The tools could not be listed. ${problem}`)
   }
 
@@ -195,11 +197,13 @@ export class Run implements Scenario<Step> {
     return { step: number, method, name, note: this.notes.steps[number]?.note }
   }
 
-  leaveOut({ number, method, params }: Step): string | undefined {
+  leaveOut(step: Step): string | undefined {
+    const { number, method, params } = step
     const isSkipped = this.notes.steps[number]?.skip
     if (!isSkipped && this.options.only?.has(number) !== false) return undefined
     const reason = isSkipped ? 'The rules file skips it.' : 'It was not selected.'
     this.session.event({ event: 'unsent', method, params, reason })
+    this.comparer.carrier.lose(step, isSkipped ? 'is skipped' : 'was not selected')
     return reason
   }
 
@@ -208,12 +212,26 @@ export class Run implements Scenario<Step> {
   }
 
   async perform(step: Step): Promise<Ending> {
+    let ending: Ending | undefined
+    try {
+      ending = await this.call(step)
+      return ending
+    } finally {
+      if (ending?.verdict !== 'same' && ending?.verdict !== 'changed')
+        this.comparer.carrier.lose(step, !ending || ending.isUnsent ? 'was not sent' : 'gave no answer in this run')
+    }
+  }
+
+  private async call(step: Step): Promise<Ending> {
     const { comparer, connection, listener, options } = this
     const marks = step.isRedacted || this.recording.header.redaction ? comparer.marks : undefined
     const missing = this.missing.of(step, this.notes.steps[step.number]?.arguments, marks, this.env)
     if (missing.length > 0) await this.askFor(missing)
-    let params = comparer.links.carry(step, this.revealed(step, this.paramsOf(step)))
-    if (options.carrier) params = options.carrier.carry(step, params)
+    const { params, unsent } = comparer.carrier.carry(step, this.revealed(step, this.paramsOf(step)))
+    if (unsent) {
+      this.session.event({ event: 'unsent', method: step.method, params: step.params, reason: UNSENT })
+      return { verdict: 'failed', isUnsent: true, ...unsent }
+    }
     if (step.cancelled) this.cancellers.set(step, new AbortController())
 
     const heard = listener.begin(step)
@@ -238,9 +256,8 @@ export class Run implements Scenario<Step> {
     if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
     if (!step.answer) return { ...withoutBaseline(step.madeAnswer ? MADE : 'The session has no answer to it.'), tookMs }
     if (options.keepsAnswers) this.answers.set(step.number, seen)
-    const judgement = comparer.judge(step, seen)
-    if (judgement.verdict !== 'failed') options.carrier?.take(step, seen)
-    return { ...judgement, tookMs }
+    if (step.method === 'tools/list') comparer.carrier.addTools(elements(member(json, 'tools')))
+    return { ...comparer.judge(step, seen), tookMs }
   }
 
   private async askFor(missing: Question[]): Promise<void> {

@@ -5,13 +5,12 @@
 import { picked } from '@shared/diff/template'
 import type { JsonText } from '@shared/json/text'
 import type { JsonObject } from '@shared/json/value'
-import type { Place, Rule, SessionNotes } from '@shared/replay'
+import { CONNECTION_STEP, type Place, type Rule, type SessionNotes } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
-import { listedIn, type SessionSteps, type Step, withToolList } from '../../session/step'
+import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
 import { append } from '../../util/append'
 import { EVIDENCE, type Occurrence, occurrencesIn } from '../evidence'
 import type { LinkedUse, Links } from '../links'
-import { appliesTo } from '../rules'
 import { Side } from '../side'
 import { overlapping, textOf, unitsIn } from '../words'
 import { creates, lists, Tools } from './effects'
@@ -43,6 +42,8 @@ const FAILED = 'did not end as it did in the session'
 
 export class Carrier {
   learner: Learner | undefined
+  /** Some reading call was sent a new value, although it is unclear that it should be. */
+  hasGuessed = false
   private readonly renames = new Map<string, string>()
   private readonly sources: Sources
   private readonly knowledge: Knowledge
@@ -53,6 +54,7 @@ export class Carrier {
   /** The places of requests that rules name. Those of an `unrelated` rule for any step are under `undefined`. */
   private readonly placesByStep = new Map<number | undefined, Array<{ rule: Rule; place: Omit<Place, 'step'> }>>()
   private listed: Tools | undefined
+  private listedInRun: JsonText[] = []
 
   constructor(
     private readonly recording: SessionSteps,
@@ -72,22 +74,29 @@ export class Carrier {
     this.knowledge = { sent, entities: () => (entities ??= this.entities()) }
   }
 
-  /** What the session listed, and then what this run has. */
-  get tools(): Tools {
+  /** What this run's server says of its tools comes before what the session's did. */
+  addTools(tools: JsonText[]): void {
+    if (this.listed) this.listed.add(tools)
+    else this.listedInRun = tools
+  }
+
+  private get tools(): Tools {
     if (this.listed) return this.listed
     this.listed = new Tools()
-    this.listed.add(listedIn(withToolList(this.recording), 'tools'))
+    this.listed.add([...listedIn([...asideSteps(this.recording), ...this.recording.steps], 'tools'), ...this.listedInRun])
     return this.listed
   }
 
   /** A step gives nothing in this run. `cause` follows its number in a sentence. */
   lose(step: Step, cause: string): void {
+    if (!step.answer) return
     this.causeByLostStep.set(step.number, cause)
     this.sources.study(step, () => ({ now: undefined }))
   }
 
   /** Notes what has become of the values of a step's recorded answer, and gives those that later requests have. */
   take(step: Step, recorded: JsonObject, now: JsonObject): Source[] {
+    if (step.number === CONNECTION_STEP) return []
     this.learner?.take(step, recorded, now)
     const cause = hasFailed(recorded) === hasFailed(now) ? this.causeByLostStep.get(step.number) : FAILED
     if (cause !== undefined) this.lose(step, cause)
@@ -139,7 +148,7 @@ export class Carrier {
     // In the sentence that tells of a new record, the link's template finds the id best.
     if (creates(step) && source.text !== source.value && !source.isGone) return undefined
     const isRelated = isFitToLink(source)
-    return isRelated && source.now === textOf(link.to) ? undefined : { ...linked, source, isRelated }
+    return isRelated && source.now === link.to ? undefined : { ...linked, source, isRelated }
   }
 
   /** What a reading call answers to a value that may be wrong is no better than that value. */
@@ -151,6 +160,7 @@ export class Carrier {
     }
     if (handover.isRelated) return true
     const { sendsNew, isSettled } = this.learner?.choose(handover) ?? { sendsNew: true, isSettled: false }
+    this.hasGuessed ||= sendsNew
     if (!isSettled && sendsNew) this.guessed.add(step.number)
     if (!isSettled && !sendsNew) this.causeByLostStep.set(step.number, STALE)
     return sendsNew

@@ -1,8 +1,8 @@
 /** Decides which earlier answer a value of a request comes from, and whether that is sure. */
 import { printPath } from '@shared/diff/path'
 import type { Rule } from '@shared/replay'
+import { appliesTo } from '../../session/step'
 import { comesBefore, EVIDENCE, isTrivial, type Occurrence, thingsOf, weigh } from '../evidence'
-import { appliesTo } from '../rules'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
 import { isFitToLink, isUnchanged, type Source, STANDING } from './sources'

@@ -10,6 +10,7 @@ import { questionOf, unrelatedRule } from '../carry/questions'
 import type { Handover } from '../carry/relate'
 import { isUnchanged, keyOf } from '../carry/sources'
 import { EVIDENCE, isTrivial, placeOf } from '../evidence'
+import type { Run } from '../run'
 import { changesBetween, cut, isUnique, textOf } from '../words'
 import type { Candidate, Use } from './candidates'
 import type { Renames } from './items'
@@ -39,6 +40,8 @@ export class Guesses implements Learner {
   /** The unclear uses that this run has sent, of each step. */
   private tried = new Map<Step, Use[]>()
   private renames: Renames = new Map()
+
+  constructor(..._unused: unknown[]) {}
 
   /** The uses of a changed value that are not linked. */
   get unlinked(): Learned['unlinked'] {
@@ -128,6 +131,11 @@ export class Guesses implements Learner {
     this.useByPlaces.set(from + keyOf(use), entry)
     return entry
   }
+}
+
+/** The steps that a run left unsent, and what the user can settle about them. */
+export function unsentIn({ unsent }: Run): Pick<Learned, 'questions' | 'unsent'> {
+  return { questions: unsent.flatMap(({ questions = [] }) => questions), unsent: unsent.map(({ step }) => step) }
 }
 
 function distanceBetween(recorded: JsonObject, now: JsonObject, renames: Renames): Distance {

@@ -25,6 +25,7 @@ import { requireWhole, type Run } from '../run'
 import { isUnique } from '../words'
 import { fitted, frameLine, type Line, type Lines, type Message, readLines, rewrite, withSteps } from './lines'
 import { type Edit, movedRules, restoringEdits, withEdits } from './restore'
+import { acceptedParams, requireSettled } from './unlinked'
 
 const NEWLINE = Buffer.from('\n')
 
@@ -32,8 +33,7 @@ const NEWLINE = Buffer.from('\n')
 export async function acceptRun(run: Run, report: Report): Promise<boolean> {
   requireWhole(run, 'Accepting')
   requireReplaceable(run.recording.path)
-  if (report.values.trusted > 0)
-    throw new UserError('This run took a value on trust, so it cannot be accepted. Run Learn (--learn) first.')
+  requireSettled(run, report)
   if (report.counts.same + report.counts.changed + report.counts.uncompared === 0)
     throw new UserError('This run made no calls, so it cannot be accepted.')
   if (run.session.shortfall)
@@ -75,7 +75,9 @@ async function needsWholeRun(run: Run, report: Report, replayed: SessionSteps, o
   if (kindOfFile(recording.path) !== 'session' || recording.revision !== replayed.revision) return true
   if (run.seenConnection.newErrors.length > 0) return true
   const isBatch = ({ line }: Line): boolean => line.kind === 'frame' && (line.envelopes?.length ?? 0) > 1
-  if (report.steps.some(({ step, verdict }) => verdict === 'changed' && old.owned.get(step)?.some(isBatch))) return true
+  const changed = report.steps.filter(({ verdict }) => verdict === 'changed')
+  const resent = report.mappings.flatMap(({ isTrusted, usedAt }) => (isTrusted ? usedAt : []))
+  if ([...changed, ...resent].some(({ step }) => old.owned.get(step)?.some(isBatch))) return true
   // A fault that was mended must leave the session, or it could come back unnoticed.
   if (report.counts.skipped > 0) return false
   const remaining = new Set((await checkForErrors(replayed.path)).errors.map(({ rule }) => rule))
@@ -90,7 +92,7 @@ function runWithSkipped({ steps }: Report, old: Lines, now: Lines): Line[] {
 }
 
 function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, redactor: Redactor): Line[] {
-  const ids = report.mappings.filter(({ from, to }) => isUnique(from) && isUnique(to))
+  const ids = report.mappings.filter(({ from, to, isTrusted }) => !isTrusted && isUnique(from) && isUnique(to))
   const restore = (text: JsonText, edits: Edit[]): JsonText =>
     ids.reduce((sofar, { from, to }) => sofar.replaceAll(to, () => from), withEdits(text, edits))
   const replaceAnswer = (was: Message, is: Message, method: string, edits: Edit[]): void => {
@@ -110,10 +112,15 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
     replaceAnswer(old.greeting, now.greeting, 'initialize', inResult)
   }
 
+  const paramsOf = acceptedParams(run, report)
   const replaced = new Map<number, Line[]>()
   for (const result of report.steps) {
     const step = run.recording.steps[result.step - 1]
     const comparison = run.comparer.comparisons.get(result.step)
+    const params = step && paramsOf(step)
+    if (step && params !== step.params)
+      for (const at of old.owned.get(step.number) ?? [])
+        if (isRequestOf(at, step)) Object.assign(at, asRecorded(at, { ...step, params }, String))
     // A step that was only too slow has nothing to change. A step that had no answer has one now.
     if (!step || !(comparison?.differences.length || result.lacksBaseline)) continue
     const edits = comparison ? restoringEdits(comparison) : []
@@ -124,20 +131,22 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
       replaceAnswer(olds[0]!, news[0]!, step.method, edits)
     else {
       const lines = fitted(step.number, now.owned.get(step.number) ?? [], old)
-      const restored = lines.map((at) => ({ ...asRecorded(at, step, (text) => restore(text, edits)), isNew: true }))
+      const restored = lines.map((at) => ({ ...asRecorded(at, { ...step, params }, (text) => restore(text, edits)), isNew: true }))
       replaced.set(step.number, restored)
     }
   }
   return withSteps(old, replaced)
 }
 
+const isRequestOf = ({ line }: Line, { method }: Step): boolean =>
+  line.kind === 'frame' && line.from === 'client' && line.envelopes?.[0]?.method === method
+
 /** The request goes back to the params that were recorded: links and the rules file fill them in on every run. */
 function asRecorded(at: Line, step: Step, restore: (text: JsonText) => JsonText): Line {
   if (at.line.kind !== 'frame') return at
   const text = textIn(at.line.bytes)
-  const isRequest = at.line.from === 'client' && at.line.envelopes?.[0]?.method === step.method
   const recorded = Object.fromEntries(members(step.params).filter(([key]) => key !== '_meta'))
-  const params = isRequest ? member(text, 'params') : undefined
+  const params = isRequestOf(at, step) ? member(text, 'params') : undefined
   const message = params ? withMembers(text, { params: withMembers(params, recorded) }) : restore(text)
   return frameLine({ ...at.line, redacted: (step.isRedacted && REDACTED.test(message)) || undefined }, message)
 }
