@@ -26,7 +26,7 @@ export const isRare = (value: string): boolean =>
   (/^[\d.-]+$/.test(value) ? /^\d{4,}$/.test(value) && !/00$|^(?:19|20)\d\d$/.test(value) : value.length >= 3)
 
 /** Anybody would type such a number. */
-export const isTrivial = (value: string): boolean => /^\d$/.test(value)
+export const isTrivial = (value: string): boolean => /^[0-2]$/.test(value)
 
 /** Such a value is no word, number or time, as `T-7` and `a3f9` are not. */
 export const isCode = (value: string): boolean =>

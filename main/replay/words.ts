@@ -7,6 +7,7 @@ import { asString, isJsonNumber, type Json } from '@shared/json/value'
 import { bisect } from '../util/bisect'
 
 const LONGEST_ID = 4096
+const MOST_SEGMENTS = 2
 /** Texts that differ in more tokens than this are taken as wholly different between their common ends. */
 const MOST_EDITS = 400
 
@@ -15,6 +16,7 @@ const CHUNK = String.raw`[\p{sc=Latin}\d_+\/=~\-]+(?:\.[\p{sc=Latin}\d_+\/=~\-]+
 /** The patterns of an id, from the widest to the narrowest. Digits in a decimal, a version or a time are not an id. */
 const UNITS = [
   String.raw`\*\*\*\d+\*\*\*|${TIME}|${CHUNK}`,
+  String.raw`[^\/=]+`,
   String.raw`(?<![\w\-]|\d[.:](?=\d))[\w\-]+(?![\w\-]|(?<=\d)[.:]\d)`,
   String.raw`${UUID}|(?<!${WORD_CHARACTER}|\d[.:](?=\d))${WORD_CHARACTER}+(?!${WORD_CHARACTER}|(?<=\d)[.:]\d)`,
 ].map((source) => new RegExp(source, 'gu'))
@@ -52,6 +54,13 @@ export function unitsIn(text: string, isWanted: (value: string, start: number) =
     }
     const pattern = UNITS[level]
     if (!pattern || (level > 0 && (value.length > LONGEST_ID || WHOLE_TIME.test(value)))) return
+    // An id at the end of an address may have slashes of its own.
+    for (const { index } of level === 1 ? Array.from(value.matchAll(/(?<=\/)[^/]+(?=\/)/g)).slice(-MOST_SEGMENTS) : []) {
+      if (!isWanted(value.slice(index), start + index)) continue
+      visit(value.slice(0, index - 1), start, level, false)
+      found.push({ value: value.slice(index), start: start + index, end: start + value.length })
+      return
+    }
     for (const { 0: part, index } of value.matchAll(pattern)) visit(part, start + index, level + 1, part !== value)
   }
   if (text !== '') visit(text, 0, 0, true)

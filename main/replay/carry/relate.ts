@@ -2,7 +2,7 @@
 import { printPath } from '@shared/diff/path'
 import type { Rule } from '@shared/replay'
 import { appliesTo } from '../../session/step'
-import { comesBefore, EVIDENCE, isTrivial, type Occurrence, thingsOf, weigh } from '../evidence'
+import { comesBefore, EVIDENCE, type Occurrence, thingsOf, weigh } from '../evidence'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
 import { isFitToLink, isUnchanged, type Source, STANDING } from './sources'
@@ -49,7 +49,7 @@ function isOfAnotherEntity({ source }: Weighed, use: Occurrence, entities: Set<s
   const things = thingsOf(namesOf(source))
   const isKindOf = (noun: string): boolean => things.some((thing) => thing.endsWith(noun) || noun.endsWith(thing))
   return (
-    isTrivial(use.value) &&
+    /^\d$/.test(use.value) &&
     nouns.some((noun) => entities.has(noun)) &&
     things.some((thing) => entities.has(thing)) &&
     !nouns.some(isKindOf)
@@ -92,7 +92,11 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     .sort((a, b) => b.weight - a.weight)
   if (meant) return { use, source: meant.source, weight: EVIDENCE.named, isRelated: isFitToLink(meant.source) }
 
+  // The words of two addresses, such as their scheme, agree without being an id.
+  const isFrame = ({ now, text, value }: Source): boolean =>
+    now === undefined && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
   const weighed = sources
+    .filter((source) => !isFrame(source))
     .map((source) => ({ source, weight: weigh(source, use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
     .sort(compare)

@@ -2,7 +2,7 @@
 import { diff } from '@shared/diff/diff'
 import { readTime } from '@shared/diff/times'
 import type { JsonObject } from '@shared/json/value'
-import type { Learned, Rule } from '@shared/replay'
+import type { Learned } from '@shared/replay'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import type { Learner } from '../carry/carrier'
@@ -14,6 +14,7 @@ import type { Run } from '../run'
 import { changesBetween, cut, isUnique, textOf } from '../words'
 import type { Candidate, Use } from './candidates'
 import type { Renames } from './items'
+import type { Offer } from './proposal'
 import { varies } from './regions'
 
 export { hasFailed } from '../carry/trace'
@@ -33,7 +34,7 @@ interface Trial {
 export class Guesses implements Learner {
   readonly candidates: Candidate[] = []
   /** The unclear uses that each run sent a new value. */
-  readonly carried: Array<Set<Use>> = []
+  private readonly carried: Array<Set<Use>> = []
   private readonly candidateBySource = new Map<string, Candidate>()
   private readonly useByPlaces = new Map<string, Use>()
   private readonly trials = new Map<Use, Trial>()
@@ -41,7 +42,11 @@ export class Guesses implements Learner {
   private tried = new Map<Step, Use[]>()
   private renames: Renames = new Map()
 
-  constructor(..._unused: unknown[]) {}
+  /** The last two runs sent the same form of each unclear value. */
+  get isAsBefore(): boolean {
+    const [now, before] = this.carried.toReversed()
+    return now?.size === before?.size && [...(now ?? [])].every((use) => before?.has(use))
+  }
 
   /** The uses of a changed value that are not linked. */
   get unlinked(): Learned['unlinked'] {
@@ -50,17 +55,15 @@ export class Guesses implements Learner {
   }
 
   /** The rules that no variation shows the need for. */
-  get rules(): Rule[] {
+  get offers(): Offer[] {
     const unrelated = [...this.trials.keys()].filter(({ isOn, isSettled }) => isSettled && !isOn)
     // A value that differs alike in every run is a real change, unless a rule allows it already.
     const allowed = this.uses.filter(({ isOn, candidate, handover: { source } }) => {
       const values = candidate.values.filter((value) => value !== undefined)
       return isOn && source.isAllowed && source.now !== source.value && !varies(values)
     })
-    return [
-      ...allowed.flatMap(({ handover }) => questionOf(handover).link?.addRules ?? []),
-      ...unrelated.map(({ use }) => unrelatedRule(use)),
-    ]
+    const links = allowed.flatMap(({ handover }) => questionOf(handover).link?.addRules ?? [])
+    return [...links, ...unrelated.map(({ use }) => unrelatedRule(use))].map((rule) => ({ rule }))
   }
 
   private get uses(): Use[] {

@@ -10,7 +10,7 @@ import { Comparer } from '../compare'
 import { judgeConnection } from '../connection'
 import { requireWhole, Run, type RunOptions } from '../run'
 import { explainOffers } from './explain'
-import { Guesses } from './guesses'
+import { Guesses, unsentIn } from './guesses'
 import type { Offer } from './proposal'
 import { proposeRules } from './propose'
 
@@ -34,10 +34,10 @@ export async function learnRules(
   server: Server,
   options: RunOptions,
 ): Promise<Learned> {
-  const guesses = new Guesses(recording, notes.rules)
+  const guesses = new Guesses()
   const known = new Set(notes.rules.map(identityOf))
   const draftFrom = (samples: Run[]): Draft => {
-    const offers = proposeRules(recording, samples, guesses.candidates).filter(
+    const offers = [...proposeRules(recording, samples, guesses.candidates), ...guesses.offers].filter(
       ({ rule }) => !known.has(identityOf(rule)),
     )
     const all = { ...notes, learned: true, rules: [...notes.rules, ...offers.map(({ rule }) => rule)] }
@@ -54,9 +54,7 @@ export async function learnRules(
     await run.start()
     requireWhole(run, 'Learning')
     // Runs that sent different requests say nothing about what varies by itself.
-    const now = guesses.carried.at(-1)
-    const before = guesses.carried.at(-2)
-    const isAlike = now?.size === before?.size && [...(now ?? [])].every((use) => before?.has(use))
+    const isAlike = guesses.isAsBefore && String(unsentIn(run).unsent) === String(unsentIn(samples[0] ?? run).unsent)
     const isLast = runs === LEARN_RUNS.most
     const isUnsettled = guesses.review() && runs < LEARN_RUNS.most - 2
     samples = isAlike || isLast ? [...samples, run] : [run]
@@ -77,8 +75,7 @@ export async function learnRules(
         runs,
         changed: unstable.map(({ step }) => step),
         unlinked: guesses.unlinked,
-        questions: [],
-        unsent: [],
+        ...unsentIn(run),
       }
     }
     const draft = samples.length > 1 && !isUnsettled ? draftFrom(samples) : undefined

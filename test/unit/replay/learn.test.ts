@@ -1,5 +1,6 @@
 import { randomBytes, randomInt, randomUUID } from 'node:crypto'
 import { describe, expect } from 'vitest'
+import { changeNotes } from '@main/session/notes'
 import { test } from '../box'
 import { stage, useDataFolder } from './stage'
 
@@ -218,7 +219,10 @@ describe.concurrent('after Learn', () => {
       await call('list_tickets', { page: 1 })
       await call('get_room', { id: 1 })
     })
-    const { runs, unlinked } = await server.learn()
+    const asked = await server.learn()
+    expect(asked.questions).toMatchObject([{ place: { step: 4, path: '$.params.arguments.table' } }])
+    await changeNotes(server.path, asked.questions[0].unrelated)
+    const { runs, unlinked } = asked
     expect(unlinked).toContainEqual(expect.objectContaining({ place: { step: 7, path: '$.params.arguments.id' } }))
     expect(await server.changes()).toEqual([])
     const [ticket, user] = [runs + 2, (runs + 1) * 10 + 1]
@@ -231,7 +235,7 @@ describe.concurrent('after Learn', () => {
     ])
   })
 
-  test('where no name tells, the runs do, also along a chain of links', async ({ box }) => {
+  test('where no name tells, the user does, also along a chain of links', async ({ box }) => {
     const [next, open] = [counter(3), new Set()]
     const take = (n, then) => (open.delete(n) ? then() : 'That is gone')
     const give = () => {
@@ -243,8 +247,12 @@ describe.concurrent('after Learn', () => {
     const server = await stage(box, tools, async (call) =>
       call('cash', { chip: (await call('swap', { old: (await call('draw')).n })).n }),
     )
-    const { rules } = await server.learn()
-    expect(await server.changes(), JSON.stringify(rules)).toEqual([])
+    for (const step of [2, 3]) {
+      const { questions } = await server.learn()
+      expect(questions[0]).toMatchObject({ from: { step: step - 1 }, place: { step } })
+      await changeNotes(server.path, questions[0].link)
+    }
+    expect(await server.changes()).toEqual([])
   })
 
   test('a hash is taken on trust before Learn, which does not pass, and is a change after', async ({ box }) => {
