@@ -17,7 +17,7 @@ function linesOf({ excerpt: { before, value, after }, sentence, seen }: RuleExpl
 }
 
 export function describeLearned(file: string, learned: Learned): string {
-  const { rules, runs, explanations, caveats } = learned
+  const { rules, runs, explanations, caveats, unsent } = learned
   const groups = new Map<string, RuleExplanation[]>()
   for (const own of explanations.toSorted((a, b) => a.step - b.step).slice(0, MOST_SHOWN))
     append(groups, headingOf(own), own)
@@ -25,6 +25,10 @@ export function describeLearned(file: string, learned: Learned): string {
   if (rules.length > MOST_SHOWN) lines.push(`The file has ${countOf(rules.length - MOST_SHOWN, 'more rule')}.`)
   const warnings = caveats.slice(0, MOST_SHOWN).map((caveat) => `! ${describeCaveat(caveat)}`)
   if (caveats.length > MOST_SHOWN) warnings.push(`! And ${caveats.length - MOST_SHOWN} more.`)
+  if (unsent.length > 0) {
+    const steps = `step${unsent.length > 1 ? 's' : ''} ${unsent.slice(0, MOST_SHOWN).join(', ')}`
+    warnings.push(`! Not sent, so not learned: ${steps}. What they would have tidied up is still on the server.`)
+  }
   const details = [...lines, ...warnings, ...describeUnlinked(learned)].map((line) => `  ${printable(line)}`)
   return [`Added ${countOf(rules.length, 'rule')} to ${file}, after ${runs} runs.`, ...details].join('\n')
 }

@@ -1,21 +1,23 @@
 import { statSync } from 'node:fs'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import type { Report } from '@shared/replay'
+import type { Learned, Report } from '@shared/replay'
 import { describeCaveat, describeSessions } from '@shared/replay-words'
 import { combine, type Verdict, verdictOf } from '@shared/verdict'
-import { type ContextOf, perform } from '../operations'
+import { type ContextOf, type InputOf, perform } from '../operations'
 import type { AnyTarget } from '../operations/target'
 import { reportOfFailure } from '../run/failure'
 import { filesUnder } from '../scenario/find-files'
 import { sessionNamed } from '../session/last'
-import { notesPath } from '../session/notes'
+import { changeNotes, notesPath } from '../session/notes'
 import { contextOf, targetInput } from './context'
 import { describeLearned } from './learned'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
+import { settle } from './settle'
 import { surroundingsInput, type SurroundingsOptions } from './surroundings'
 import { hasTarget, type TargetOptions } from './target'
+import { Terminal } from './terminal'
 
 interface Options extends TargetOptions, ReportOptions, SurroundingsOptions {
   update?: boolean
@@ -83,8 +85,7 @@ async function replayOne(
   context: ContextOf<'replay'>,
 ): Promise<Replayed> {
   const input = { session, target, timing, notifications, ...surroundingsInput(rest) }
-  const learned = learn ? await perform('learn', input, context) : undefined
-  if (learned) say(describeLearned(notesPath(session), learned))
+  const learned = learn ? await learnAndAsk(input, context) : undefined
 
   let done = 0
   let total = 0
@@ -111,6 +112,21 @@ async function replayOne(
     return { report, verdict, message: verdict.reason ?? success }
   } finally {
     clearInterval(ticker)
+  }
+}
+
+/** On a terminal, each answer lets Learn send a step that it had to leave out, so it runs again. */
+async function learnAndAsk(input: InputOf<'learn'>, context: ContextOf<'learn'>): Promise<Learned> {
+  while (true) {
+    const learned = await perform('learn', input, context)
+    say(describeLearned(notesPath(input.session), learned))
+    const terminal = new Terminal()
+    if (!terminal.isInteractive) return learned
+    const { signal = new AbortController().signal } = context
+    const user = { say: terminal.say, ask: (prompt: string) => terminal.ask(prompt, signal) }
+    const addRules = await settle(user, learned.questions).finally(() => terminal.close())
+    if (addRules.length === 0) return learned
+    await changeNotes(input.session, { addRules })
   }
 }
 

@@ -11,7 +11,7 @@ import { REDACTED } from '@shared/secrets'
 import { redactorForReplay } from '../../redact/for-replay'
 import type { SessionSteps, Step } from '../../session/step'
 import { CONNECTION, handshakeOf } from '../connection'
-import { documentOf } from '../document'
+import { documentOf, requestOf } from '../document'
 import type { Run } from '../run'
 import { folded, twinsIn } from '../twins'
 import { cut, textOf } from '../words'
@@ -111,23 +111,22 @@ export async function explainOffers(offers: Offer[], run: Run): Promise<Pick<Lea
   })
   const hide: Hide = (text) => redactor.text(text)
   const answers = new Map<Step, [recorded: JsonObject, redacted: Json]>()
+  const withRedacted = (plain: JsonObject): [JsonObject, Json] => [plain, tryParseJson(hide(printJson(plain))) ?? null]
   const missesByKind = new Map<string, ReturnType<typeof missedBy>>()
   const caveats: Caveat[] = []
 
   const explanations = offers.map((offer, number): RuleExplanation => {
     const { rule, steps, address, expiry } = offer
     const [step] = steps
-    if (!answers.has(step)) {
-      const answer = answerOf(step, recording, run)
-      answers.set(step, [answer, tryParseJson(hide(printJson(answer))) ?? null])
-    }
-    const [recorded, redacted] = answers.get(step)!
+    if (!answers.has(step)) answers.set(step, withRedacted(answerOf(step, recording, run)))
+    const isOfRequest = rule.rule === 'unrelated'
+    const [recorded, redacted] = isOfRequest ? withRedacted(requestOf(step.params)) : answers.get(step)!
     const twins = twinsIn(recorded).filter(({ text }) => !isWithin(address, text))
     const kind =
       number < MOST_TRIED
         ? String(number)
         : `${rule.rule} ${'template' in rule ? rule.template?.replace(/[\d.]/g, '') : ''}`
-    const missed = missesByKind.get(kind) ?? missedBy(offer, folded(recorded, twins), recording)
+    const missed = isOfRequest ? [] : (missesByKind.get(kind) ?? missedBy(offer, folded(recorded, twins), recording))
     missesByKind.set(kind, missed)
 
     const subject = hide(subjectOf(offer, recorded))

@@ -2,14 +2,14 @@
 import { diff } from '@shared/diff/diff'
 import { readTime } from '@shared/diff/times'
 import type { JsonObject } from '@shared/json/value'
-import type { Learned } from '@shared/replay'
+import type { Learned, Rule } from '@shared/replay'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import type { Learner } from '../carry/carrier'
 import { questionOf, unrelatedRule } from '../carry/questions'
 import type { Handover } from '../carry/relate'
 import { isUnchanged, keyOf } from '../carry/sources'
-import { EVIDENCE, isTrivial, placeOf } from '../evidence'
+import { EVIDENCE, isTrivial, type Occurrence, placeOf } from '../evidence'
 import type { Run } from '../run'
 import { changesBetween, cut, isUnique, textOf } from '../words'
 import type { Candidate, Use } from './candidates'
@@ -29,6 +29,10 @@ interface Distance {
 interface Trial {
   withNew?: Distance
   withOld?: Distance
+}
+
+function offerAt({ step, address, start, end }: Occurrence, rule: Rule): Offer {
+  return { rule, steps: [step], address, span: { start, end }, seen: [] }
 }
 
 export class Guesses implements Learner {
@@ -62,8 +66,11 @@ export class Guesses implements Learner {
       const values = candidate.values.filter((value) => value !== undefined)
       return isOn && source.isAllowed && source.now !== source.value && !varies(values)
     })
-    const links = allowed.flatMap(({ handover }) => questionOf(handover).link?.addRules ?? [])
-    return [...links, ...unrelated.map(({ use }) => unrelatedRule(use))].map((rule) => ({ rule }))
+    const links = allowed.flatMap(({ handover }) => {
+      const rules = questionOf(handover).link?.addRules ?? []
+      return rules.map((rule) => offerAt(handover.source, rule))
+    })
+    return [...links, ...unrelated.map(({ use }) => offerAt(use, unrelatedRule(use)))]
   }
 
   private get uses(): Use[] {
