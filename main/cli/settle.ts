@@ -15,7 +15,9 @@ export async function settle(user: User, questions: Question[]): Promise<Rule[]>
   for (const question of questions) {
     const { link, unrelated } = question
     const same = link ? 's: the same thing, so send the new value; ' : ''
-    user.say(`${oneLine(describeQuestion(question), 1000)}\n  ${same}u: unrelated, so send it as recorded; Enter: leave it unsent`)
+    user.say(
+      `${oneLine(describeQuestion(question), 1000)}\n  ${same}u: unrelated, so send it as recorded; Enter: leave it unsent`,
+    )
     while (true) {
       const typed = (await user.ask(link ? '[s/u] ' : '[u] '))?.trim().toLowerCase()
       if (typed === undefined) return rules

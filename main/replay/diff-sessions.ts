@@ -64,7 +64,8 @@ export async function diffSessions(
   const partners = before.steps.map((step) => takeSameCall(exactKey(step)))
 
   const judge = (step: Step, at: number): Omit<StepResult, 'step' | 'method'> => {
-    const { params: carried } = partners[at] && comparer.links.isEmpty ? step : comparer.carrier.carry(step, step.params)
+    const { params: carried } =
+      partners[at] && comparer.links.isEmpty ? step : comparer.carrier.carry(step, step.params)
     const expected = partners[at] ? '' : callKey(step.method, carried)
     const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
     if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }

@@ -55,7 +55,9 @@ export function unitsIn(text: string, isWanted: (value: string, start: number) =
     const pattern = UNITS[level]
     if (!pattern || (level > 0 && (value.length > LONGEST_ID || WHOLE_TIME.test(value)))) return
     // An id at the end of an address may have slashes of its own.
-    for (const { index } of level === 1 ? Array.from(value.matchAll(/(?<=\/)[^/]+(?=\/)/g)).slice(-MOST_SEGMENTS) : []) {
+    for (const { index } of level === 1
+      ? Array.from(value.matchAll(/(?<=\/)[^/]+(?=\/)/g)).slice(-MOST_SEGMENTS)
+      : []) {
       if (!isWanted(value.slice(index), start + index)) continue
       visit(value.slice(0, index - 1), start, level, false)
       found.push({ value: value.slice(index), start: start + index, end: start + value.length })

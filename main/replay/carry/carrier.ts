@@ -68,7 +68,8 @@ export class Carrier {
     const hasLink = (step: Step): boolean =>
       linkedSteps.has(step.number) || unnumbered.some((rule) => appliesTo(rule, step))
     this.sources = new Sources(recording.steps, sent, hasLink)
-    for (const rule of linkRules) for (const place of rule.to ?? []) append(this.placesByStep, place.step, { rule, place })
+    for (const rule of linkRules)
+      for (const place of rule.to ?? []) append(this.placesByStep, place.step, { rule, place })
     for (const rule of rules) if (rule.rule === 'unrelated') append(this.placesByStep, rule.step, { rule, place: rule })
     let entities: Set<string> | undefined
     this.knowledge = { sent, entities: () => (entities ??= this.entities()) }
@@ -83,7 +84,10 @@ export class Carrier {
   private get tools(): Tools {
     if (this.listed) return this.listed
     this.listed = new Tools()
-    this.listed.add([...listedIn([...asideSteps(this.recording), ...this.recording.steps], 'tools'), ...this.listedInRun])
+    this.listed.add([
+      ...listedIn([...asideSteps(this.recording), ...this.recording.steps], 'tools'),
+      ...this.listedInRun,
+    ])
     return this.listed
   }
 

@@ -36,7 +36,11 @@ function repeatsOf({ source, use }: Handover): Place[] {
 function linkRule(source: Source, now: string, to: Place[]): Rule {
   const { step, address, text, start, end, trace } = source
   const value = patternOf([source.value, now])
-  const location = locate(text, { start, end, pattern: value, isValue: true }, changesBetween(text, trace?.text ?? text))
+  const location = locate(
+    text,
+    { start, end, pattern: value, isValue: true },
+    changesBetween(text, trace?.text ?? text),
+  )
   const within = location.template === VALUE ? {} : location
   return { rule: 'link', step: step.number, path: printPath(address), value, ...within, to }
 }

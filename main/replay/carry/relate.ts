@@ -96,7 +96,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
   const isFrame = ({ now, text, value }: Source): boolean =>
     now === undefined && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
   const weighed = sources
-    .filter((source) => !isFrame(source))
+    .filter((source) => !isFrame(source) && (source.now !== undefined || source.standing !== STANDING.echo))
     .map((source) => ({ source, weight: weigh(source, use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
     .sort(compare)

@@ -133,7 +133,11 @@ export class Guesses implements Learner {
     const from = keyOf(source)
     const known = this.useByPlaces.get(from + keyOf(use))
     if (known) return known
-    const candidate = this.candidateBySource.get(from) ?? { source, uses: [], values: this.carried.map(() => undefined) }
+    const candidate = this.candidateBySource.get(from) ?? {
+      source,
+      uses: [],
+      values: this.carried.map(() => undefined),
+    }
     if (candidate.uses.length === 0) this.candidates.push(candidate)
     this.candidateBySource.set(from, candidate)
     const entry = { use, candidate, handover, isOn: false, isSettled: false }

@@ -131,7 +131,10 @@ function sessionWithChanges(run: Run, report: Report, old: Lines, now: Lines, re
       replaceAnswer(olds[0]!, news[0]!, step.method, edits)
     else {
       const lines = fitted(step.number, now.owned.get(step.number) ?? [], old)
-      const restored = lines.map((at) => ({ ...asRecorded(at, { ...step, params }, (text) => restore(text, edits)), isNew: true }))
+      const restored = lines.map((at) => ({
+        ...asRecorded(at, { ...step, params }, (text) => restore(text, edits)),
+        isNew: true,
+      }))
       replaced.set(step.number, restored)
     }
   }
