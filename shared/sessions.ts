@@ -29,7 +29,7 @@ export interface Redaction {
   secrets: string[]
   /** Values that look like keys and tokens, or are held under such a name. */
   tokens: boolean
-  /** JSONPaths into each message. */
+  /** JSONPaths into each message, and the `redact` of any place that a preview listed. */
   paths: string[]
 }
 
@@ -47,10 +47,24 @@ export interface Exported {
   /** What was taken out. It may be only the first of `count`. */
   values: RedactedValue[]
   count: number
+  /** Of a dry run: where values stay that may be secrets. It may be only the first of `stayingCount` places. */
+  staying?: StayingPlace[]
+  stayingCount?: number
   /** What the user should know of it, in sentences. */
   remarks: string[]
   rulesFile?: string
   test?: SavedTest
+}
+
+export interface StayingPlace {
+  /** Its values look random, or are ordinary words that are secrets somewhere else. */
+  kind: 'random' | 'words'
+  place: string
+  /** Given as a path to redact, this takes the values out. */
+  redact: string
+  /** Enough of the first few values to know them by. */
+  examples: string[]
+  count: number
 }
 
 export interface RedactedValue {

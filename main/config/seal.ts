@@ -3,7 +3,7 @@ import { secrecyOf } from '@shared/secrets'
 import { mapTexts, secretSettingsOf, type Server } from '@shared/server'
 import { fill, variablesIn } from '@shared/variables'
 import { AUTH_SCHEME, replaceInWords } from '../secrets/mask'
-import { isOrdinaryWord } from '../secrets/secret-set'
+import { isShortSecret } from '../secrets/secret-set'
 import type { Secrets } from './vault'
 
 export interface Sealed<Kind extends Server = Server> {
@@ -72,7 +72,7 @@ export function sealServer<Kind extends Server>(server: Kind): Sealed<Kind> {
 }
 
 const isUnmistakable = (secret: string): boolean =>
-  !isOrdinaryWord(secret) && (secret.length >= 16 || /\d/.test(secret))
+  !isShortSecret(secret) && (secret.length >= 16 || /\d/.test(secret))
 
 /** The places whose text has a name that says what it is. */
 function namesByPlace(server: Server): Map<string, string> {

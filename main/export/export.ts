@@ -1,11 +1,11 @@
 /** Writes a session, or a part of it, for other people. */
 import { stat } from 'node:fs/promises'
-import { checkPath } from '@shared/diff/jsonpath'
 import { messageOf, UserError } from '@shared/errors'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Exported, Redaction } from '@shared/sessions'
 import { redactedBytes } from '../redact/redacted-copy'
 import { Redactor } from '../redact/redactor'
+import { checkPaths, Staying, unmatchedRemarks } from '../redact/staying'
 import { SessionReader } from '../session/reader'
 import type { RowChoice } from '../session/selection'
 import { partOf } from '../util/watch'
@@ -33,11 +33,12 @@ export interface ExportPlan {
 /** If its signal stops it, it rejects and leaves the target as it was. `signal.aborted` tells that from a failure. */
 export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promise<Exported> {
   const { path, target, format, rows, redaction } = plan
-  redaction?.paths.forEach(checkPath)
+  checkPaths(redaction?.paths ?? [])
   if (target !== undefined) await checkTarget(path, target, format)
   const remarks: string[] = []
   const options = rows ? { ...partOf(watch, 1, 2), offsets: await offsetsOf(path, rows, partOf(watch, 0, 2)) } : watch
   const redactor = redaction && (await Redactor.create(redaction))
+  if (redactor && target === undefined) redactor.staying = new Staying()
   let rules: string | undefined
   try {
     if (format === 'session' && redactor) rules = await readRules(path, redactor)
@@ -53,7 +54,10 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
   else await writeWholeFile(target, content, { newMode: 0o600, folderMode: 0o777 })
   remarks.push(...reader.problems.map((problem) => `${problem} The export is not whole either.`))
 
-  const result: Partial<Exported> = {}
+  remarks.push(...unmatchedRemarks(redactor?.unmatched ?? []))
+
+  const staying = redactor?.staying?.places
+  const result: Partial<Exported> = staying ? { staying: staying.slice(0, plan.mostListed), stayingCount: staying.length } : {}
   // A pipe has nothing beside it.
   const isFile = target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()
   if (isFile && redactor && rules !== undefined) {

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { z } from 'zod'
-import { checkPath } from '@shared/diff/jsonpath'
 import { UserError } from '@shared/errors'
 import { EXPORT_FORMATS, type ExportFormat, type ExportResult } from '@shared/export'
 import type { Server } from '@shared/server'
@@ -10,6 +9,7 @@ import { serverNamed } from '../config/find-server'
 import { knownSecrets } from '../config/known-secrets'
 import { listServers } from '../config/servers'
 import { checkTarget } from '../export/target'
+import { checkPaths } from '../redact/staying'
 import { kindOfFile } from '../session/foreign'
 import type { Context } from './context'
 import { flag, sessionPath } from './fields'
@@ -30,7 +30,7 @@ const exportInput = z.strictObject({
   format: z.enum(EXPORT_FORMATS).optional().describe('By default, the file’s ending decides.'),
   filter: z.string().optional().describe('Only the rows that match.'),
   rows: z.array(z.int().nonnegative()).optional().describe('Only these rows, counted from 0.'),
-  redact: z.array(z.string()).default([]).describe('JSONPaths to redact in every message too.'),
+  redact: z.array(z.string()).default([]).describe('JSONPaths to redact in every message too, or places that a dry run listed.'),
   keepTokens: flag('Leaves values that only look like tokens.'),
   dryRun: flag('Writes nothing.'),
   asTest: flag('Makes it ready for CI, and gives the command that replays it.'),
@@ -100,7 +100,7 @@ async function writeSpans(
     throw new UserError(`Give the collector’s address with its scheme: http://${file}`)
   if (existsSync(file) && statSync(file).isFile() && kindOfFile(file) === 'session')
     throw new UserError(`${file} is a session, and is never edited. Give the spans another name.`)
-  redaction.paths.forEach(checkPath)
+  checkPaths(redaction.paths)
   const { exportSpans } = await import('../export/otlp/export')
   const remarks: string[] = []
   const onDamage = (damage: string): void => {

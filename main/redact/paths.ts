@@ -36,15 +36,15 @@ function visitMessage(message: Json, length: number, paths: string[], visit: (sl
 export function replaceAtPaths(
   json: JsonText,
   paths: string[],
-  replace: (value: Json, path: string) => Json | undefined,
+  replace: (value: Json, path: string, key: string) => Json | undefined,
 ): JsonText {
   const frame = tryParseJson(json)
   if (frame === undefined)
     throw new UserError(`A frame is nested deeper than ${MAX_JSON_DEPTH} levels, so paths cannot be redacted in it.`)
   let isChanged = false
   for (const message of Array.isArray(frame) ? frame : [frame]) {
-    visitMessage(message, json.length, paths, ({ value, set }, path) => {
-      const next = replace(value, path)
+    visitMessage(message, json.length, paths, ({ value, set, address }, path) => {
+      const next = replace(value, path, address.findLast((step) => typeof step === 'string') ?? '')
       if (next === undefined) return
       set(next)
       isChanged = true

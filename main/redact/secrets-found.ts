@@ -1,6 +1,7 @@
 /** The secrets that a redactor knows of, each under all its spellings, and the marks that they were given. */
 import { type MarkedType, REDACTED, redactedMark } from '@shared/secrets'
 import type { RedactedValue } from '@shared/sessions'
+import { isOrdinaryWord } from '../secrets/randomness'
 import { SecretSet } from '../secrets/secret-set'
 
 export interface Secret {
@@ -12,13 +13,16 @@ export interface Secret {
 }
 
 /** Shows too little of a value to give it away. */
-function hintOf(value: string): string {
+export function hintOf(value: string): string {
   const shown = value.length >= 12 ? 4 : Number(value.length >= 4)
   return `${value.slice(0, shown)}… (${value.length} characters)`
 }
 
 export class SecretsFound {
+  /** These are taken out wherever they are. */
   readonly set = new SecretSet<Secret>()
+  /** These are ordinary words too, and are taken out only where they are secrets. */
+  readonly words = new SecretSet<Secret>()
   private readonly unsought = new Map<string, Secret>()
   readonly replaced: Secret[] = []
   private readonly givenNumbers = new Set<number>()
@@ -36,21 +40,30 @@ export class SecretsFound {
       .map(({ value, reason, number, count }) => ({ mark: redactedMark(number), hint: hintOf(value), reason, count }))
   }
 
+  get size(): number {
+    return this.set.size + this.words.size
+  }
+
+  get(text: string): Secret | undefined {
+    return this.set.get(text) ?? this.words.get(text)
+  }
+
   /** `readings` are other ways to read the same value. */
-  add(text: string, reason: string, readings: string[] = []): Secret {
-    let secret = this.set.get(text)
+  add(text: string, reason: string, readings: string[] = [], isOrdinary = isOrdinaryWord(text)): Secret {
+    const set = isOrdinary ? this.words : this.set
+    let secret = this.set.get(text) ?? set.get(text)
     if (secret) return secret
-    for (const reading of readings) secret ??= this.set.get(reading)
+    for (const reading of [text, ...readings]) secret ??= this.get(reading)
     // A slice would keep the whole of its frame in memory.
     const value = structuredClone(text)
     secret ??= { value, reason, number: 0, count: 0 }
-    for (const reading of [value, ...readings]) this.set.add(reading, secret)
+    for (const reading of [value, ...readings]) set.add(reading, secret)
     return secret
   }
 
   /** The secret for a value at a path. One such as `true` or `[]` is replaced there, and not looked for elsewhere. */
   named(value: string, reason: string): Secret {
-    const secret = this.set.get(value) ?? this.unsought.get(value)
+    const secret = this.get(value) ?? this.unsought.get(value)
     if (secret) return secret
     const added = { value, reason, number: 0, count: 0 }
     this.unsought.set(value, added)

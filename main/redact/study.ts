@@ -26,6 +26,8 @@ export function studyLine(redactor: Redactor, line: SessionLine, raw: Buffer): v
 /** Leaves the reader rewound. A session may grow meanwhile, and what has not been studied must not go out. */
 export async function studySession(reader: SessionReader, redactor: Redactor | undefined, watch: Watch): Promise<void> {
   redactor?.studyText(textIn(reader.bytesAt(reader.headerPlace)))
+  const { url, args = [] } = reader.header.server ?? {}
+  for (const address of [url ?? '', ...args]) redactor?.studyAddress(address)
   await reader.readAll((line, _place, _number, bytes) => redactor && studyLine(redactor, line, bytes), watch)
   if (reader.tornBytes) redactor?.studyText(textIn(reader.tornBytes))
   reader.rewind()

@@ -3,8 +3,10 @@ import type { OAuthStep } from '@shared/oauth'
 import { isSecretName, MASK } from '@shared/secrets'
 import { secretSettingsOf, type Server } from '@shared/server'
 import { hasVariable } from '@shared/variables'
+import { findLabelled } from './labelled-words'
 import { type ByteSpan, placesToNote } from './noted-secrets'
-import { isOrdinaryWord, replaceSpans, SecretSet } from './secret-set'
+import { isOrdinaryWord } from './randomness'
+import { isShortSecret, replaceSpans, SecretSet } from './secret-set'
 import { tokensIn } from './token-shapes'
 
 /** Shorter values, such as "true" or "1234", occur too often by chance to be hunted down. */
@@ -85,12 +87,17 @@ function replaceInText(text: string, replace: Replace, depth = 0): string {
 export class Masker {
   readonly secrets: string[] = []
   private readonly sought = new SecretSet<true>()
+  /** The same secrets in two parts: those that are masked anywhere, and those that are ordinary words too. */
+  private readonly unmistakable = new SecretSet<true>()
+  private readonly ordinary = new SecretSet<true>()
 
   learn(secrets: string[]): void {
     for (const secret of secrets) {
       if (this.secrets.includes(secret) || (secret.length < SHORTEST_SECRET && !SHORT_SECRET.test(secret))) continue
       this.secrets.push(secret)
       this.sought.add(secret, true)
+      const part = isOrdinaryWord(secret) ? this.ordinary : this.unmistakable
+      part.add(secret, true)
     }
   }
 
@@ -149,9 +156,13 @@ export class Masker {
     }
   }
 
-  /** Masks the known secrets, and what is left of one in a text that was cut short for showing. */
+  /**
+   * Masks the known secrets, and what is left of one in a text that was cut short for showing. An ordinary word is
+   * masked only where it is labelled as a secret.
+   */
   known(text: string): string {
-    return replaceSpans(text, this.sought.find(text, { cutAt: 'an ellipsis' }), () => MASK)
+    const spans = this.unmistakable.find(text, { cutAt: 'an ellipsis' }).concat(findLabelled(this.ordinary, text))
+    return replaceSpans(text, spans, () => MASK)
   }
 
   /** A password such as "postgres" is a mere word in a package's name, or in the rest of the URL that it stands in. */
@@ -162,7 +173,7 @@ export class Masker {
       const spans = this.sought.find(word).filter(({ start, end }) => {
         const found = word.slice(start, end)
         const isInName = /[a-z]-$/.test(word.slice(Math.max(0, start - 2), start)) || word.startsWith('://', end)
-        return !isOrdinaryWord(found) || !(isInName || placed.includes(found))
+        return !isShortSecret(found) || !(isInName || placed.includes(found))
       })
       return replaceSpans(word, spans, () => MASK)
     })

@@ -15,7 +15,7 @@ const LONGEST_CUT = 2000
 const CUT = /^(?:$|\.$|"|\.\.\.)/
 
 /** A password such as "admin" or "1234" is also a part of other words, so it counts only where it stands alone. */
-export const isOrdinaryWord = (secret: string): boolean =>
+export const isShortSecret = (secret: string): boolean =>
   secret.length < 6 || /^(?:[A-Za-z]{1,11}|\d{1,11})$/.test(secret)
 
 const isWordAt = (text: string, at: number): boolean => /[A-Za-z0-9]/.test(text[at] ?? '')
@@ -35,8 +35,8 @@ function spellingsOf(secret: string): string[] {
 type CutAt = 'an ellipsis' | 'any end'
 
 interface FindOptions {
-  /** False leaves out the secrets that are also ordinary words. */
-  withOrdinaryWords?: boolean
+  /** False leaves out the short secrets. */
+  withShort?: boolean
   /** Also finds the first part of a secret where the text was cut short: at an ellipsis, or also at a quote or its end. */
   cutAt?: CutAt
 }
@@ -68,10 +68,10 @@ export class SecretSet<Found> {
   }
 
   /** Finds the secrets however they are escaped or encoded. The spans come in any order. */
-  find(text: string, { withOrdinaryWords = true, cutAt }: FindOptions = {}): Array<Span<Found>> {
+  find(text: string, { withShort = true, cutAt }: FindOptions = {}): Array<Span<Found>> {
     if (this.size === 0) return []
     return findInAnyEncoding(text, (reading) => {
-      const whole = this.findVerbatim(reading, withOrdinaryWords)
+      const whole = this.findVerbatim(reading, withShort)
       return cutAt ? whole.concat(this.findCut(reading, cutAt)) : whole
     })
   }
@@ -98,10 +98,10 @@ export class SecretSet<Found> {
   }
 
   /** Finds the secrets that are not encoded, in order. Two spans may overlap, but none lies inside another. */
-  findVerbatim(text: string, withOrdinaryWords = true): Array<Span<Found>> {
+  findVerbatim(text: string, withShort = true): Array<Span<Found>> {
     const spans: Array<Span<Found>> = []
     for (let at = this.nextStart(text, 0); at !== -1; at = this.nextStart(text, at + 1)) {
-      const span = this.longestAt(text, at, withOrdinaryWords)
+      const span = this.longestAt(text, at, withShort)
       const last = spans.at(-1)
       if (!span || (last && span.end <= last.end)) continue
       if (last?.found === span.found && at < last.end) last.end = span.end
@@ -128,7 +128,9 @@ export class SecretSet<Found> {
       const after = text.slice(end, end + 3)
       const isUnmarkedCut = cutAt === 'any end' && CUT.test(after) && (length >= 8 || /\d/.test(text.slice(start, end)))
       const isCut = after[0] === '…' || isUnmarkedCut
-      const found = length >= 5 && isCut && !isWordAt(text, start - 1) ? this.get(node.text) : undefined
+      // The end of a word may begin like a secret by chance, but not for long, nor with a digit in it.
+      const isChance = isWordAt(text, start - 1) && length < 8 && !/\d/.test(text.slice(start, end))
+      const found = length >= 5 && isCut && !isChance ? this.get(node.text) : undefined
       if (found === undefined) continue
       spans.push({ start, end, found })
       start = end - 1
@@ -146,7 +148,7 @@ export class SecretSet<Found> {
     return -1
   }
 
-  private longestAt(text: string, start: number, withOrdinaryWords: boolean): Span<Found> | undefined {
+  private longestAt(text: string, start: number, withShort: boolean): Span<Found> | undefined {
     let span: Span<Found> | undefined
     for (let node = this.root; ;) {
       const child = node.next?.get(text.charCodeAt(start + node.length))
@@ -157,8 +159,8 @@ export class SecretSet<Found> {
       if (node.found === undefined || node.length < SHORTEST_SOUGHT) continue
       const end = start + node.length
       const counts =
-        !isOrdinaryWord(text.slice(start, end)) ||
-        (withOrdinaryWords && !isWordAt(text, start - 1) && !isWordAt(text, end))
+        !isShortSecret(text.slice(start, end)) ||
+        (withShort && !isWordAt(text, start - 1) && !isWordAt(text, end))
       if (counts) span = { start, end, found: node.found }
     }
   }

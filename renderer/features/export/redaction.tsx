@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import type { ExportResult } from '@shared/export'
+import { type ExportResult, MAY_MISS } from '@shared/export'
 import { countOf } from '@shared/format'
 import type { ExportRequest } from '@shared/ipc/sessions'
 import { call } from '../../bridge'
@@ -7,6 +7,7 @@ import { Facts } from '../../ui/facts'
 import { Checkbox, TextArea } from '../../ui/inputs'
 import { Notice, Notices } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
+import { StayingList } from './staying-list'
 
 interface Redaction {
   request: ExportRequest
@@ -18,7 +19,7 @@ interface Redaction {
 
 function describePreview({ count, spans }: ExportResult): string {
   if (spans) return `${countOf(spans.count, 'span')} will be written.`
-  return count === 0 ? 'Nothing will be redacted.' : `${countOf(count, 'value')} will be redacted`
+  return count === 0 ? 'Nothing was recognised as a secret.' : `${countOf(count, 'value')} will be redacted`
 }
 
 export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows' | 'payloads'>): Redaction {
@@ -41,7 +42,7 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
       {hasPaths && (
         <TextArea
           label="Also redact these paths"
-          hint="JSONPaths into each message, one on each line."
+          hint="JSONPaths into each message, or places chosen below, one on each line."
           placeholder="$.params.arguments.email"
           value={paths}
           onChange={setPaths}
@@ -61,6 +62,14 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
           {count > found.length && <small className="muted">and {countOf(count - found.length, 'more value')}</small>}
         </div>
       )}
+      {value?.staying && (
+        <StayingList
+          places={value.staying.filter(({ redact }) => !redactPaths.includes(redact))}
+          more={(value.stayingCount ?? 0) - value.staying.length}
+          onRedact={(redact) => setPaths([...redactPaths, redact].join('\n'))}
+        />
+      )}
+      {value && <small className="muted">{MAY_MISS}</small>}
     </>
   )
   return { request, isReady: error === undefined && isCurrent, fields }

@@ -60,7 +60,7 @@ function SavedDialog({ target, rulesFile, remarks, test }: Exported & { target: 
         <pre className="spacer">{command}</pre>
         <Button onClick={() => copy(command)}>Copy</Button>
       </div>
-      {variables.length > 0 && <p>Its secrets are in neither file. Set these variables where it runs:</p>}
+      {variables.length > 0 && <p>Set these variables where it runs:</p>}
       {variables.length > 0 && <Facts rows={variables.map(({ name, meaning }) => [name, meaning])} />}
       <Notices tone="warn" texts={remarks.slice(0, 5)} />
     </Dialog>
