@@ -60,7 +60,8 @@ const OTHER_MEANINGS: Record<string, (word: string | undefined) => boolean> = {
     shortcut cut socket shard composite natural surrogate join message record item file storage parent next last start
     evaluated map column field config setting flag feature metric event tag label attribute parameter output query
     aggregation correlation partitioning lock natural business cursor space repo version asset image blob`),
-  token: oneOf(`progress page paging pagination next prev previous continuation sync cursor cancellation cancel stop bos eos
+  token:
+    oneOf(`progress page paging pagination next prev previous continuation sync cursor cancellation cancel stop bos eos
     pad unk sep cls mask resume scroll delta change idempotency design color input output prompt completion total cached
     reasoning special start end`),
   pass: oneOf(`first second third last single multi one two boarding season day render forward backward test check must

@@ -71,8 +71,7 @@ export function sealServer<Kind extends Server>(server: Kind): Sealed<Kind> {
   return { server: sealed, secrets }
 }
 
-const isUnmistakable = (secret: string): boolean =>
-  !isShortSecret(secret) && (secret.length >= 16 || /\d/.test(secret))
+const isUnmistakable = (secret: string): boolean => !isShortSecret(secret) && (secret.length >= 16 || /\d/.test(secret))
 
 /** The places whose text has a name that says what it is. */
 function namesByPlace(server: Server): Map<string, string> {

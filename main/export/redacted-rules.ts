@@ -64,8 +64,7 @@ function* answersOf(steps: Array<[Step, Step]>): Iterable<AnswerPair> {
 
 /** A known secret in a path or a template becomes its mark, which a replay fills in. */
 function markedSyntax({ value, parent }: Node, { found }: Redactor): string {
-  const secretsIn = (text: string): ReturnType<typeof found.set.find> =>
-    found.set.find(text, { withOrdinaryWords: false })
+  const secretsIn = (text: string): ReturnType<typeof found.set.find> => found.set.find(text, { withShort: false })
   let text = String(value)
   // Only a name in brackets can hold a mark.
   if (parent?.children?.[0]?.value === 'path')

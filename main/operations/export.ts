@@ -30,7 +30,10 @@ const exportInput = z.strictObject({
   format: z.enum(EXPORT_FORMATS).optional().describe('By default, the file’s ending decides.'),
   filter: z.string().optional().describe('Only the rows that match.'),
   rows: z.array(z.int().nonnegative()).optional().describe('Only these rows, counted from 0.'),
-  redact: z.array(z.string()).default([]).describe('JSONPaths to redact in every message too, or places that a dry run listed.'),
+  redact: z
+    .array(z.string())
+    .default([])
+    .describe('JSONPaths to redact in every message too, or places that a dry run listed.'),
   keepTokens: flag('Leaves values that only look like tokens.'),
   dryRun: flag('Writes nothing.'),
   asTest: flag('Makes it ready for CI, and gives the command that replays it.'),

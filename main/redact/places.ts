@@ -37,13 +37,16 @@ export type PlaceVisitor = (value: string, place: string) => void
 /** In a text, the name before a value tells its place apart from the others. */
 function eachInText(text: string, place: () => string, visit: PlaceVisitor): void {
   const take = (value: string, start: number): void => {
-    const name = /(?<![\w-])([A-Za-z][A-Za-z_-]{1,31})["'*]{0,2} ?[:=][ "'*]{0,4}$/.exec(text.slice(Math.max(0, start - 40), start))?.[1]
+    const name = /(?<![\w-])([A-Za-z][A-Za-z_-]{1,31})["'*]{0,2} ?[:=][ "'*]{0,4}$/.exec(
+      text.slice(Math.max(0, start - 40), start),
+    )?.[1]
     visit(value, name === undefined ? place() : `${place()} after ${name}`)
   }
   eachWord(text, (word, start) => {
     if (word.length > LONGEST_RANDOM) return
     // Slashes and equals signs are a part of base64, and they also divide addresses and settings.
-    const isBase64 = /^(?=.*[A-Z])[A-Za-z\d+/]+={0,2}$/.test(word) && !/^\/|\/[a-z]{3,}\//.test(word) && text[start - 1] !== '.'
+    const isBase64 =
+      /^(?=.*[A-Z])[A-Za-z\d+/]+={0,2}$/.test(word) && !/^\/|\/[a-z]{3,}\//.test(word) && text[start - 1] !== '.'
     if (isBase64 && looksRandom(word, SHORTEST_RANDOM)) take(word, start)
     else eachSegment(word, (segment, at) => looksRandom(segment, SHORTEST_RANDOM) && take(segment, start + at))
   })
@@ -60,7 +63,8 @@ export function eachRandom(text: string, isJson: boolean, visit: PlaceVisitor): 
     if (scalar.kind === 'number' || scalar.holdsJson || scalar.text.length < 8) return []
     let place: string | undefined
     const placeOnce = (): string => {
-      const header = scalar.key === 'headers' && /^[\w-]{1,48}$/.test(scalar.previous) ? ` after ${scalar.previous}` : ''
+      const header =
+        scalar.key === 'headers' && /^[\w-]{1,48}$/.test(scalar.previous) ? ` after ${scalar.previous}` : ''
       return (place ??= placeOf(text, scalar) + header)
     }
     if (scalar.text.length <= 64 && looksLikePassword(scalar.text)) visit(scalar.text, placeOnce())

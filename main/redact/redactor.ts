@@ -33,7 +33,8 @@ const KNOWN = 'a known secret'
 
 /** A report gives a value by itself, or quotes it in a sentence, without the key that it was under. */
 const standsAlone = (text: string, { start, end }: Span<Secret>): boolean =>
-  end - start === text.length || (text[start - 1] === '"' && text[end] === '"' && !/": ?$/.test(text.slice(Math.max(0, start - 4), start - 1)))
+  end - start === text.length ||
+  (text[start - 1] === '"' && text[end] === '"' && !/": ?$/.test(text.slice(Math.max(0, start - 4), start - 1)))
 
 /**
  * First it studies all that will go out, and then it redacts: a value that is a secret in one place is taken out of
@@ -114,7 +115,8 @@ export class Redactor {
 
   studyText(text: string, isJson = isJsonText(text)): void {
     this.found.reserveMarksIn(text)
-    if (this.knownCount > 0) this.hasMetKnown ||= this.found.set.find(text).length + this.found.words.find(text).length > 0
+    if (this.knownCount > 0)
+      this.hasMetKnown ||= this.found.set.find(text).length + this.found.words.find(text).length > 0
     if (this.chosen.size > 0) eachRandom(text, isJson, this.studyRandom)
     if (!this.redaction.tokens) return
     if (!isJson) return this.studyPlain(text)
@@ -217,7 +219,9 @@ export class Redactor {
     const spans = findInAnyEncoding(text, (reading) => {
       readings++
       const { set, words } = this.found
-      return words.size === 0 ? set.findVerbatim(reading) : set.findVerbatim(reading).concat(words.findVerbatim(reading))
+      return words.size === 0
+        ? set.findVerbatim(reading)
+        : set.findVerbatim(reading).concat(words.findVerbatim(reading))
     })
     // The search of one string can look through more layers than are left over here.
     return spans.length > 0 || readings > MOST_LAYERS || this.hasShortSecret
@@ -284,14 +288,17 @@ export class Redactor {
       let spans = inText(value, mayChange, () => placeOf(text, scalar))
       if (kind === 'number') spans = spans.filter(({ start, end }) => mayChange && end - start === value.length)
       const word = kind === 'key' ? undefined : words.get(value)
-      if (word && mayChange && this.keyedWords.has(`${key}:${value}`)) spans.push({ start: 0, end: value.length, found: word })
+      if (word && mayChange && this.keyedWords.has(`${key}:${value}`))
+        spans.push({ start: 0, end: value.length, found: word })
       // A known word goes under any name that may be a secret's.
       const isKnownThere = word?.reason === KNOWN && mayChange && scalar.labels().some(({ name }) => name === key)
       if (word && isKnownThere) spans.push({ start: 0, end: value.length, found: word })
       const mayBeLabelled = this.hasShortSecret || words.findVerbatim(value).length > 0
       return mayBeLabelled ? spans.concat(this.inPlace(value, detectByLabel(scalar))) : spans
     }
-    const findings: Array<Finding<Secret>> = isJson ? findInJson(text, inScalar) : inText(text, true, () => PLAIN_OUTPUT)
+    const findings: Array<Finding<Secret>> = isJson
+      ? findInJson(text, inScalar)
+      : inText(text, true, () => PLAIN_OUTPUT)
     if (findings.length === 0) return text
     const spans = findings.map((finding) => ({ start: finding.start, end: finding.end, found: finding }))
     return replaceSpans(text, spans, ({ found, quoting }) => {

@@ -80,7 +80,8 @@ export class SecretsFound {
   /** Adds a value that stands where a baseline has a mark. The value gets that mark, unless another value has it. */
   addBehindMark(value: string, mark: string | undefined): void {
     if (value === '' || REDACTED.test(value)) return
-    const secret = this.add(value, 'redacted in the baseline')
+    // If nothing else has found an ordinary word, nothing would find its place again, and so it goes everywhere.
+    const secret = this.get(value) ?? this.add(value, 'redacted in the baseline', [], false)
     const number = Number(/\d+/.exec(mark ?? '')?.[0] ?? 0)
     if (secret.number !== 0 || this.givenNumbers.has(number)) return
     this.givenNumbers.add(number)

@@ -23,7 +23,7 @@ export function checkPaths(paths: string[]): void {
 }
 
 export const unmatchedRemarks = (paths: Iterable<string>): string[] =>
-  Array.from(paths, (path) => `${path} matches nothing in this session, so it redacts nothing.`)
+  Array.from(paths, (path) => `${path} matches nothing in this session.`)
 
 /** The choices among the paths to redact that take this kind of value at this place. */
 export const choicesFor = (choices: ReadonlySet<string>, kind: Kind, place: string): string[] =>
@@ -46,7 +46,10 @@ export class Staying {
       return []
     }
     if (!isJson) addWords(text, () => PLAIN_OUTPUT)
-    else findInJson(text, (scalar) => (scalar.holdsJson || isStructural(scalar, isMessage) ? [] : addWords(scalar.text, () => placeOf(text, scalar))))
+    else
+      findInJson(text, (scalar) =>
+        scalar.holdsJson || isStructural(scalar, isMessage) ? [] : addWords(scalar.text, () => placeOf(text, scalar)),
+      )
   }
 
   private add(kind: Kind, value: string, place: string): void {

@@ -8,7 +8,8 @@ const isFiller = oneOf('is was be been has set reset changed to of as now the a 
 function isLabelledAt(text: string, { start, end }: Span<unknown>): boolean {
   const before = text.slice(Math.max(0, start - 80), start)
   // `ann:postgres@db`, `-u ann:postgres`, and `-p postgres`.
-  if (/[\w/]:$/.test(before) && (text[end] === '@' || /(?:^|\s)[\w.-]+:$/.test(before))) return !/(?:user|name|host|db|status|state):$/i.test(before)
+  if (/[\w/]:$/.test(before) && (text[end] === '@' || /(?:^|\s)[\w.-]+:$/.test(before)))
+    return !/(?:user|name|host|db|status|state):$/i.test(before)
   if (/(?:^|\s)-p ?["']?$/.test(before)) return true
   const words = before.slice(before.lastIndexOf('\n') + 1).match(/[\p{L}\d_-]+/gu) ?? []
   const name = words.findLast((word) => !isFiller(word.toLowerCase()))

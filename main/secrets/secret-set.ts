@@ -159,8 +159,7 @@ export class SecretSet<Found> {
       if (node.found === undefined || node.length < SHORTEST_SOUGHT) continue
       const end = start + node.length
       const counts =
-        !isShortSecret(text.slice(start, end)) ||
-        (withShort && !isWordAt(text, start - 1) && !isWordAt(text, end))
+        !isShortSecret(text.slice(start, end)) || (withShort && !isWordAt(text, start - 1) && !isWordAt(text, end))
       if (counts) span = { start, end, found: node.found }
     }
   }

@@ -186,7 +186,7 @@ test('a long export shows how far it is, and Cancel leaves no file @survey', asy
   const line = '{"t":1,"from":"server","msg":{"jsonrpc":"2.0","method":"notifications/message","params":{"data":1}}}\n'
   const page = await app.launch({ args: [box.write('long.jsonl', header + line.repeat(3))] })
   await app.button('Export').click()
-  await expect(app.dialog).toContainText('Nothing will be redacted.')
+  await expect(app.dialog).toContainText('Nothing was recognised as a secret.')
   // It grows after the preview, so that only the export is long.
   appendFileSync(box.path('long.jsonl'), line.repeat(1_000_000))
   await app.willSaveAs('copy.jsonl')

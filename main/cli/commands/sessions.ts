@@ -33,7 +33,11 @@ withOtlp(
     load: async () => (await import('../export')).exportFile,
   })
     .option('--filter <query>', 'only the rows that match')
-    .option('--redact <jsonpath>', 'redact this in every message too, or a place that --dry-run lists; may be repeated', repeated)
+    .option(
+      '--redact <jsonpath>',
+      'redact this in every message too, or a place that --dry-run lists; may be repeated',
+      repeated,
+    )
     .option('--keep-tokens', 'leave values that only look like tokens')
     .option('--dry-run', 'only list what would be redacted, and the random-looking values that would stay')
     .option('--as-test', 'make it ready for CI, and print the command that replays it')

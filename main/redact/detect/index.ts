@@ -41,7 +41,8 @@ function isLiteral(text: string, { start, end }: Span<string>): boolean {
 }
 
 /** A name and its value on one line, with no brackets around them: `name=DB_PASSWORD value=…`. */
-const NAME_THEN_VALUE = /(\b(?:name|key)["']?[:= ] ?["']?([\w./-]{1,64})["']?[,;]? {1,8}(?:--type \w+ )?-{0,2}value[:= ] ?["']?|(?:Parameter|Option)(?:Key|Name)=(\w{1,64}),\w{0,9}Value=)([^\s"',]{1,8192})/gi
+const NAME_THEN_VALUE =
+  /(\b(?:name|key)["']?[:= ] ?["']?([\w./-]{1,64})["']?[,;]? {1,8}(?:--type \w+ )?-{0,2}value[:= ] ?["']?|(?:Parameter|Option)(?:Key|Name)=(\w{1,64}),\w{0,9}Value=)([^\s"',]{1,8192})/gi
 
 /** The values that the structure of a text labels. */
 export function labelledByStructure(text: string): Detected {

@@ -25,10 +25,12 @@ export type Visit = (field: Field, label: Label) => void
 const DEEPEST = 200
 
 /** A member under such a key says what the value beside it is. */
-const isNamingWord = oneOf(`name key k label field header variable var env param parameter setting property attribute option
+const isNamingWord =
+  oneOf(`name key k label field header variable var env param parameter setting property attribute option
   id type kind path uri title element selector placeholder purpose item config flag column`)
 /** Beside a secret these are no secrets, and they say whose it is or what it is for. */
-const isContextWord = oneOf(`user username login email account host hostname server domain database db region zone project
+const isContextWord =
+  oneOf(`user username login email account host hostname server domain database db region zone project
   tenant org organization team group role service client namespace realm by environment app application permission grant
   subject sub iss aud jti bucket repo commit author model tag enum use crv kty n e x y profile annotation metadata meta`)
 const isChangeWord = oneOf('from to before after actual example const')
@@ -45,7 +47,8 @@ function roleOf(key: string): Role {
   if (role) return role
   const words = wordsOfName(key)
   const last = words.at(-1)
-  if (isValueWord(last) || (words.length === 1 && isChangeWord(last))) role = words.some(isAboutWord) && last !== 'value' ? 'about' : 'value'
+  if (isValueWord(last) || (words.length === 1 && isChangeWord(last)))
+    role = words.some(isAboutWord) && last !== 'value' ? 'about' : 'value'
   else if (isNamingWord(last)) role = 'name'
   else role = words.some(isAboutWord) || isContextWord(last) ? 'about' : 'other'
   if (roleByKey.size === MOST_REMEMBERED) roleByKey.clear()
@@ -58,7 +61,8 @@ export const holdsValue = (key: string): boolean => roleOf(key) === 'value'
 
 /** A value that is used as a name. A sentence or a key that happens to hold such a word is none. */
 function labelIn({ text = '' }: Field): Label | undefined {
-  if (text.length > 100 || text.split(' ').length > 5 || /=[^"'a-z]/.test(text) || /^[\w-]+(?:=|: )/.test(text)) return undefined
+  if (text.length > 100 || text.split(' ').length > 5 || /=[^"'a-z]/.test(text) || /^[\w-]+(?:=|: )/.test(text))
+    return undefined
   // A browser's tools say which control they fill.
   const label = labelOf(text.replace(/(?:[ -](?:field|input|textbox|box))+$/i, ''))
   return label && roughness(text) < 4 ? label : undefined
@@ -79,7 +83,8 @@ function labelAmong(members: Field[]): Label | undefined {
       if (!members.some((other) => /^(?:domain|httpOnly)$/i.test(other.key ?? ''))) return asPassword(key)
     }
     if (text === '' || roleOf(key) !== 'name') continue
-    if (/^(?:SecureString|concealed|sensitive|encrypted)$/i.test(text) && /type|kind/i.test(key)) return asPassword(text)
+    if (/^(?:SecureString|concealed|sensitive|encrypted)$/i.test(text) && /type|kind/i.test(key))
+      return asPassword(text)
     const label = labelIn(member)
     if (label && found?.secrecy !== 'certain') found = label
   }
@@ -107,7 +112,9 @@ const isRow = (field: Field): boolean => isList(field) && field.children!.length
 /** The names in `["id", "password"]` or in `[{"name": "id"}, …]`. */
 function columnsIn(field: Field): string[] | undefined {
   if (!isRow(field)) return undefined
-  const names = field.children!.map(({ text, children }) => text ?? children?.find(({ key = '' }) => /name$|^(?:field|label|title)$/i.test(key))?.text)
+  const names = field.children!.map(
+    ({ text, children }) => text ?? children?.find(({ key = '' }) => /name$|^(?:field|label|title)$/i.test(key))?.text,
+  )
   return names.every((name) => name !== undefined) ? names : undefined
 }
 
@@ -118,7 +125,7 @@ function keyed(row: Field, columns: string[]): Field {
 }
 
 const isHeading = ({ text }: Field): boolean =>
-  text !== undefined && /^[\p{L}\d _#().\/-]{0,40}$/u.test(text) && !/^\d/.test(text) && roughness(text) < 3
+  text !== undefined && /^[\p{L}\d _#()./-]{0,40}$/u.test(text) && !/^\d/.test(text) && roughness(text) < 3
 
 /** What a member inherits from the secret's name above it. */
 function inheritedBy({ key = '', children }: Field, above: Label): Label | undefined {
@@ -134,12 +141,15 @@ function inheritedBy({ key = '', children }: Field, above: Label): Label | undef
 
 function labelMembers(members: Field[], above: Label | undefined, visit: Visit): void {
   const beside = labelAmong(members)
-  const header = members.find((member) => isHeaderKey(wordsOfName(member.children ? (member.key ?? '') : '').at(-1)) && columnsIn(member))
+  const header = members.find(
+    (member) => isHeaderKey(wordsOfName(member.children ? (member.key ?? '') : '').at(-1)) && columnsIn(member),
+  )
   const columns = header && columnsIn(header)
   for (const member of members) {
     const { key = '', children, isCell } = member
     if (columns && member !== header && isRow(member)) {
-      const isFlat = children!.length === columns.length && /^(?:values?|row|data)$/i.test(key) && !children!.some(isRow)
+      const isFlat =
+        children!.length === columns.length && /^(?:values?|row|data)$/i.test(key) && !children!.some(isRow)
       const rows = isFlat ? [member] : children!
       if (rows.every(isRow)) {
         for (const row of rows) labelField(keyed(row, columns), above, visit)
@@ -148,7 +158,8 @@ function labelMembers(members: Field[], above: Label | undefined, visit: Visit):
     }
     let label = labelOf(key)
     if (label && member.isUnderHeading) label = weakened(label)
-    if (label?.secrecy === 'possible' && above?.secrecy === 'certain' && !beside) label = { ...label, secrecy: 'likely' }
+    if (label?.secrecy === 'possible' && above?.secrecy === 'certain' && !beside)
+      label = { ...label, secrecy: 'likely' }
     if (beside && holdsValue(key)) {
       // The text of a block or a file is seldom the secret that its name speaks of.
       label = /^(?:text|content|body|from|to)$/i.test(key) && beside.kind !== 'password' ? weakened(beside) : beside
@@ -156,7 +167,8 @@ function labelMembers(members: Field[], above: Label | undefined, visit: Visit):
       if (children && beside.name === 'Secret') {
         for (const child of children) if (child.text !== undefined) visit(child, beside)
       }
-    } else if (beside && isCell && !label && roleOf(key) === 'other') label = members.length === 2 ? beside : weakened(beside)
+    } else if (beside && isCell && !label && roleOf(key) === 'other')
+      label = members.length === 2 ? beside : weakened(beside)
     // In a list of cookies or keys, one that is named for something else is still one of them.
     label ??= above && inheritedBy(member, above)
     labelField(member, label, visit)
@@ -187,7 +199,8 @@ function labelItems(items: Field[], above: Label | undefined, visit: Visit, isIn
     if (columns && !isPairs && at > 0) labelField(keyed(item, columns), above, visit)
     const isNamed = columns && !isPairs && (at === 0 || columns.some((name) => roleOf(name) !== 'other'))
     if (item.children) {
-      if (!isNamed || (at > 0 && columns.length === 2 && roleOf(columns[1]!) === 'other')) labelField(item, above, visit, true)
+      if (!isNamed || (at > 0 && columns.length === 2 && roleOf(columns[1]!) === 'other'))
+        labelField(item, above, visit, true)
       return
     }
     // A list under "password" is as often one of complaints, or of the names of secrets.
@@ -205,7 +218,12 @@ function labelField(field: Field, label: Label | undefined, visit: Visit, isInLi
   } else if (isList(field)) labelItems(children, label, visit, isInList)
   else {
     for (const record of recordsOf(children.filter(({ key }) => key !== undefined))) labelMembers(record, label, visit)
-    labelItems(children.filter(({ key }) => key === undefined), label, visit, false)
+    labelItems(
+      children.filter(({ key }) => key === undefined),
+      label,
+      visit,
+      false,
+    )
   }
 }
 

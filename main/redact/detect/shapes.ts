@@ -22,8 +22,18 @@ const isUserAndPassword = (base64: string): boolean =>
   /^[^\p{C}\ufffd:]*:[^\p{C}\ufffd]+$/u.test(Buffer.from(base64, 'base64').toString())
 
 const SHAPES: Shape[] = [
-  { sign: /:\/\//, pattern: /(:\/\/[^\s/:@"]{0,128}:)([^\s/"]{1,512})@/g, reason: 'a password in a URL', accepts: isMeant },
-  { sign: /:\/\//, pattern: /(\bhttps?:\/\/)([^\s/:@"]{16,512})(?::[\w-]{0,16})?@/g, reason: 'a token in a URL', accepts: looksRandom },
+  {
+    sign: /:\/\//,
+    pattern: /(:\/\/[^\s/:@"]{0,128}:)([^\s/"]{1,512})@/g,
+    reason: 'a password in a URL',
+    accepts: isMeant,
+  },
+  {
+    sign: /:\/\//,
+    pattern: /(\bhttps?:\/\/)([^\s/:@"]{16,512})(?::[\w-]{0,16})?@/g,
+    reason: 'a token in a URL',
+    accepts: looksRandom,
+  },
   {
     sign: /@tcp\(|jdbc:oracle|sqlplus /,
     pattern: /((?<![\w])\w{1,64}:(?=[^\s@]{1,128}@tcp\()|(?:jdbc:oracle:\w{1,8}:|sqlplus )\w{1,64}\/)([^\s@]{1,128})@/g,
@@ -32,7 +42,8 @@ const SHAPES: Shape[] = [
   },
   {
     sign: /hook|telegram/,
-    pattern: /(discord(?:app)?\.com\/api\/webhooks\/\d+\/|hooks\.slack\.com\/[a-z]+\/(?:\w{1,32}\/){1,4}|\/IncomingWebhook\/|api\.telegram\.org\/bot\d+:)([\w-]{16,512})/g,
+    pattern:
+      /(discord(?:app)?\.com\/api\/webhooks\/\d+\/|hooks\.slack\.com\/[a-z]+\/(?:\w{1,32}\/){1,4}|\/IncomingWebhook\/|api\.telegram\.org\/bot\d+:)([\w-]{16,512})/g,
     reason: 'the secret part of a webhook',
   },
   {
@@ -56,7 +67,8 @@ const SHAPES: Shape[] = [
   {
     // For most other programs `-p` gives a port. MySQL takes a password only when it is joined to the flag.
     sign: / -[paw]/,
-    pattern: /(\b(?:(?:mysql\w{0,8}|mariadb[\w-]{0,8}) [^\n]{0,256}?(?<= )-p|(?:sshpass|mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry) login) (?:[^\n;|]{0,256}? )??-p ?|redis-cli (?:[^\n;|]{0,256}? )??-a |ldap\w{3,8} [^\n]{0,256}?(?<= )-w )["']?)([^\s"'-][^\s"']{0,511})/g,
+    pattern:
+      /(\b(?:(?:mysql\w{0,8}|mariadb[\w-]{0,8}) [^\n]{0,256}?(?<= )-p|(?:sshpass|mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry) login) (?:[^\n;|]{0,256}? )??-p ?|redis-cli (?:[^\n;|]{0,256}? )??-a |ldap\w{3,8} [^\n]{0,256}?(?<= )-w )["']?)([^\s"'-][^\s"']{0,511})/g,
     reason: IN_COMMAND,
     accepts: (value) => isMeant(value) && !/^\d+:\d+$/.test(value),
   },
@@ -87,9 +99,15 @@ const SHAPES: Shape[] = [
     sign: /earer /,
     pattern: /(\b[Bb]earer )([\w.~+/-]{7,8192}[\w+/]={0,2})(?![\w=+/-]|(?<==)[\\"'][\w"])/g,
     reason: TOKEN,
-    accepts: (value) => !/^[a-z_]+=$/.test(value) && (/\d/.test(value) || looksMadeUp(value) || /^[a-z]{20}/.test(value)),
+    accepts: (value) =>
+      !/^[a-z_]+=$/.test(value) && (/\d/.test(value) || looksMadeUp(value) || /^[a-z]{20}/.test(value)),
   },
-  { sign: /Basic /, pattern: /(\bBasic )([A-Za-z0-9+/]{6,8192}={0,2})/g, reason: 'Basic credentials', accepts: isUserAndPassword },
+  {
+    sign: /Basic /,
+    pattern: /(\bBasic )([A-Za-z0-9+/]{6,8192}={0,2})/g,
+    reason: 'Basic credentials',
+    accepts: isUserAndPassword,
+  },
 ]
 const ANY_SIGN = new RegExp(SHAPES.map(({ sign }) => sign.source).join('|'), 'i')
 
@@ -106,7 +124,8 @@ export function shapesIn(text: string): Detected {
     if (!sign.test(text)) continue
     for (const { 1: before = '', 2: value = '', index } of text.matchAll(pattern)) {
       const start = index + before.length
-      if (!isStandIn(value) && accepts?.(value) !== false) spans.push({ start, end: start + value.length, found: reason })
+      if (!isStandIn(value) && accepts?.(value) !== false)
+        spans.push({ start, end: start + value.length, found: reason })
     }
   }
   if (text.includes('-----BEGIN')) {
@@ -120,7 +139,8 @@ export function shapesIn(text: string): Detected {
 
 /** The parts of a server's own address that may be its key: whatever looks random in its user, path or query. */
 export function keysInAddress(address: string): string[] {
-  const [, user = '', path = '', query = ''] = /[a-z]:\/\/(?:([^\s/?#]*)@)?[^\s/?#]*([^\s?#]*)(\S*)/i.exec(address) ?? []
+  const [, user = '', path = '', query = ''] =
+    /[a-z]:\/\/(?:([^\s/?#]*)@)?[^\s/?#]*([^\s?#]*)(\S*)/i.exec(address) ?? []
   const values = query.split(/[?&#]/).map((pair) => pair.replace(/^[\w.-]+=(?=[^=])/, ''))
   return [...user.split(':'), ...path.split(/[/;:@]/), ...values].filter((part) => looksRandom(part, 12))
 }

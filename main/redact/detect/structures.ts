@@ -39,7 +39,7 @@ export function bracketsIn(text: string): Field {
         // A bare word is code, and no value. It keeps its place among the others, and may name a column.
         tree.add(/^true$/i.test(token) ? { key, text: token, start: index } : { key, start: index, word: token })
         key = undefined
-      } else if (tree.depth === 0) key = undefined
+      } else if (!/^(?:[bru]|Secret(?:Str|String)?)$/.test(token)) key = undefined
     }
     word = token
     wordEnd = end
@@ -49,9 +49,17 @@ export function bracketsIn(text: string): Field {
 
 /** The values of an SQL `INSERT`, under the names of its columns. `row` is filled later. */
 function insertedRow(columns: Field, row: Field): Field {
-  const names = (columns.children ?? []).slice(0, 200).map(({ text, word, start }) => ({ text: text ?? word ?? '', start }))
+  const names = (columns.children ?? [])
+    .slice(0, 200)
+    .map(({ text, word, start }) => ({ text: text ?? word ?? '', start }))
   const { start } = row
-  return { start, children: [{ key: 'columns', start, children: names }, { key: 'rows', start, children: [row] }] }
+  return {
+    start,
+    children: [
+      { key: 'columns', start, children: names },
+      { key: 'rows', start, children: [row] },
+    ],
+  }
 }
 
 const TAG = /<(\/?)([A-Za-z][\w:.-]{0,63})((?:\s[^<>]{0,4096})?)>/g
@@ -76,7 +84,8 @@ export function elementsIn(text: string): Field {
     tree.enter(UNNAMED.test(name) ? undefined : name, index)
     const from = index + 1 + name.length
     for (const { 1: key = '', 2: double, 3: single, index: at } of attributes.matchAll(ATTRIBUTE))
-      if (!/^(?:class|style|xmlns.*)$/.test(key)) tree.add({ key, text: double ?? single, start: from + at + key.length + 2 })
+      if (!/^(?:class|style|xmlns.*)$/.test(key))
+        tree.add({ key, text: double ?? single, start: from + at + key.length + 2 })
     const isEmpty = attributes.endsWith('/') || VOID.test(name)
     if (isEmpty) tree.leave()
     textStart = isEmpty ? -1 : index + tag.length
@@ -94,7 +103,8 @@ function closeElement(element: Field, content: Field | undefined): void {
   const children = element.children ?? []
   const [only] = children
   if (content && children.length > 0) children.push({ ...content, key: 'value' })
-  const isWrapper = element.key === undefined && children.length === 1 && only?.key === undefined && only?.text !== undefined
+  const isWrapper =
+    element.key === undefined && children.length === 1 && only?.key === undefined && only?.text !== undefined
   const value = isWrapper ? only : content
   if (!value || (children.length > 0 && !isWrapper)) return
   element.text = value.text?.replace(/:$/, '')
@@ -104,7 +114,8 @@ function closeElement(element: Field, content: Field | undefined): void {
   if (element.key === 'key' && labelOf(element.text ?? '')) element.key = undefined
 }
 
-const LINE = /^([ \t]*)((?:[-*•+]|\d{1,3}[.)]) +)?(?:(?:\*\*|["'`])?([\p{L}_][\p{L}\d _./()'-]{0,80}?)(?:\*\*|["'`])?[ \t]{0,40}(?::(?:\*\*)?(?=\s|$)|：|=(?!=)))?/u
+const LINE =
+  /^([ \t]*)((?:[-*•+]|\d{1,3}[.)]) +)?(?:(?:\*\*|["'`])?([\p{L}_][\p{L}\d _./()'-]{0,80}?)(?:\*\*|["'`])?[ \t]{0,40}(?::(?:\*\*)?(?=\s|$)|：|=(?!=)))?/u
 const SECTION = /^\[{1,2}([\w ."-]{1,80})\]{1,2}$|^#{1,6} (.{1,80})$|^\*\*([^*]{1,80})\*\*$/
 const DECORATION = /^(?:```\w*|~~~|[-=+─_ ]+)$/
 
@@ -140,7 +151,8 @@ export function outlineOf(text: string): Field {
     if (section) {
       leaveWhile(() => true)
       const isHeading = section[1] === undefined
-      enter(section[1] ?? section[2] ?? section[3], start, { indent: -1, isCaption: isHeading }).isUnderHeading = isHeading
+      enter(section[1] ?? section[2] ?? section[3], start, { indent: -1, isCaption: isHeading }).isUnderHeading =
+        isHeading
       isAfterValue = false
       continue
     }
@@ -158,7 +170,8 @@ export function outlineOf(text: string): Field {
       if (caption !== undefined) leaveWhile((level) => level.indent >= indent)
       const level = { indent: caption === undefined ? indent + bullet.length : 0, isCaption: true }
       const isColumn = /^ [a-z_]+ ?$/.test(line) && text.startsWith('---', next)
-      enter(key ?? caption, start, level).isUnderHeading = caption !== undefined && caption !== trimmed.slice(0, -1) && !isColumn && !/^(?:your|the) /i.test(caption)
+      enter(key ?? caption, start, level).isUnderHeading =
+        caption !== undefined && caption !== trimmed.slice(0, -1) && !isColumn && !/^(?:your|the) /i.test(caption)
     }
   }
   return tree.root
@@ -166,7 +179,11 @@ export function outlineOf(text: string): Field {
 
 function captionIn(line: string, bullet: string): string | undefined {
   if (bullet !== '' || line.length > 300) return undefined
-  if (!line.endsWith(':')) return /^[\p{L}_]{1,30}(?: \p{L}{1,20}){0,2}$/u.test(line) && labelOf(line) ? line : undefined
-  const clauses = line.slice(0, -1).split(/[.,;!(—] ?/).map((clause) => clause.trim().split(' ').slice(-7).join(' '))
+  if (!line.endsWith(':'))
+    return /^[\p{L}_]{1,30}(?: \p{L}{1,20}){0,2}$/u.test(line) && labelOf(line) ? line : undefined
+  const clauses = line
+    .slice(0, -1)
+    .split(/[.,;!(—] ?/)
+    .map((clause) => clause.trim().split(' ').slice(-7).join(' '))
   return clauses.findLast((clause) => labelOf(clause)) ?? ''
 }

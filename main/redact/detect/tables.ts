@@ -38,7 +38,7 @@ function cellsOf(line: string, start: number, separator: RegExp): Field[] {
   cells.push(fieldOf(line.slice(from), start + from))
   if (separator !== BARS && separator !== GAPS) return cells
   // These are the table's borders, or its indent.
-  const hasBorder = separator === GAPS || /^\s*[|│┃║]/.test(line) && /[|│┃║]$/.test(line.trimEnd())
+  const hasBorder = separator === GAPS || (/^\s*[|│┃║]/.test(line) && /[|│┃║]$/.test(line.trimEnd()))
   if (hasBorder && cells[0]?.text === '') cells.shift()
   if (hasBorder && cells.at(-1)?.text === '') cells.pop()
   return cells
@@ -74,12 +74,19 @@ function tableOf(rows: Row[], isRuled: boolean): Field | undefined {
   // Commas and gaps are in prose too, so one line with them is no table.
   if (isLoose && rows.length < 2) return undefined
   const lists = rows.map((row): Field => {
-    const isRagged = row.separator === GAPS && row.cells.length < header.cells.length && header.cells.length < MOST_COLUMNS
+    const isRagged =
+      row.separator === GAPS && row.cells.length < header.cells.length && header.cells.length < MOST_COLUMNS
     return { start: row.start, children: isRagged ? aligned(row, header) : row.cells }
   })
   const { start } = header
   if (!isRuled || header.cells.every(({ text }) => text === '')) return { start, children: lists }
-  return { start, children: [{ ...lists[0]!, key: 'columns' }, { key: 'rows', start, children: lists.slice(1) }] }
+  return {
+    start,
+    children: [
+      { ...lists[0]!, key: 'columns' },
+      { key: 'rows', start, children: lists.slice(1) },
+    ],
+  }
 }
 
 /** Each table as a list of rows, or as `columns` and `rows` where a rule sets its header off. */
@@ -89,7 +96,10 @@ export function tablesIn(text: string): Field[] {
   let rules: number[] = []
   const finish = (): void => {
     // A box with a rule under every row may have no header at all.
-    const table = tableOf(rows, rules.includes(1) && !(rules.includes(2) && rows[0]?.cells.length === 2 && rows.length > 2))
+    const table = tableOf(
+      rows,
+      rules.includes(1) && !(rules.includes(2) && rows[0]?.cells.length === 2 && rows.length > 2),
+    )
     if (table) tables.push(table)
     rows = []
     rules = []
@@ -105,7 +115,11 @@ export function tablesIn(text: string): Field[] {
     const [header] = rows
     const cells = header && cellsOf(line, start, header.separator)
     const isUneven = header?.separator === BARS || header?.separator === GAPS
-    const fits = cells && (isUneven ? cells.length > 1 || (cells.length === 1 && line.search(BARS) !== -1) : cells.length === header.cells.length)
+    const fits =
+      cells &&
+      (isUneven
+        ? cells.length > 1 || (cells.length === 1 && line.search(BARS) !== -1)
+        : cells.length === header.cells.length)
     if (fits) rows.push({ separator: header.separator, cells, start })
     else {
       finish()

@@ -11,7 +11,8 @@ const JOINT =
   /(?:["'`*\]]{1,3}|<\/\w{1,8}>)?(?: \[[\w=]{1,16}\]){0,3}(?:: ?(?:str|String|string|&str|SecretStr|bytes)(?= ?=)| string(?= =))?[ \t.]{0,40}(=>|:=|\?=|->|→|：|:(?![/:])|=(?!=))(?:\*\*|<\/\w{1,8}>)?[ \t]{0,40}/y
 /** More words of a name, as in `Password for ann:` and `API key (shown once):`. */
 const MORE_WORDS = /(?: [\p{L}\d_'"@./-]{1,40}){0,5}?(?: ?\([^()\n]{1,60}\))?(?=\*{0,2} ?[:：](?:\*\*)?\s)/uy
-const QUOTED = /(?:[bruf]?"((?:[^"\\\n]|\\.){0,8192})(?:"|$)|[bruN]?'([^'\n]{0,8192})(?:'|$)|`([^`\n]{0,8192})`|[“‘«]([^“”‘’«»\n]{0,512})[”’»]|\*\*([^*\s`]{1,512})\*\*|<(?:code|b|strong)>([^<\n]{1,512})<)/dy
+const QUOTED =
+  /(?:[bruf]?"((?:[^"\\\n]|\\.){0,8192})(?:"|$)|[bruN]?'([^'\n]{0,8192})(?:'|$)|`([^`\n]{0,8192})`|[“‘«]([^“”‘’«»\n]{0,512})[”’»]|\*\*([^*\s`]{1,512})\*\*|<(?:code|b|strong)>([^<\n]{1,512})<)/dy
 const START_OF_LINE = /[^\r\n]{0,256}/y
 const REST_OF_LINE = /[^\r\n]{0,8192}/y
 const REST_OF_VALUE = /[^\s"'<&;,\\]*/y
@@ -49,7 +50,9 @@ function lineAt({ text, mayBeEscaped }: Mention, at: number, pattern = START_OF_
 
 /** Only the start of a long value was read to judge it. */
 function whole(text: string, spans: Detected, limit: number): Detected {
-  return spans.map((span) => (span.end < limit ? span : { ...span, end: span.end + stickyAt(REST_OF_VALUE, text, span.end)![0].length }))
+  return spans.map((span) =>
+    span.end < limit ? span : { ...span, end: span.end + stickyAt(REST_OF_VALUE, text, span.end)![0].length },
+  )
 }
 
 /** The label of the words up to `end`, of which the two before the mention may belong to the name. */
@@ -83,7 +86,8 @@ function assigned(mention: Mention, label: Label, joint: string, at: number): De
   const value = isSetting ? word.replace(/[,;]$|["'][,;)\]}]{0,8}$/, '') : word.replace(/["'`.,;:)\]}]{1,8}$/, '')
   const after = line.slice(scheme.length + value.length)
   const isSpaced = text[at - 1] === ' ' && joint === '='
-  if (value.startsWith('-----BEGIN') || (line[0] === '<' && line.includes('>')) || /^(?:\{\{|\$\{|!\w+ )/.test(line)) return []
+  if (value.startsWith('-----BEGIN') || (line[0] === '<' && line.includes('>')) || /^(?:\{\{|\$\{|!\w+ )/.test(line))
+    return []
   if ((!isSetting || isSpaced) && CODE.test(value) && !looksRandom(value) && !/[!@#%^*]/.test(value)) {
     // Code that reads a secret may fall back on one.
     const fallback = /^\S+ (?:\|\||\?\?|or) /.exec(line)
@@ -93,16 +97,31 @@ function assigned(mention: Mention, label: Label, joint: string, at: number): De
 
   // A phrase fills its line: "correct horse battery", or "abcd efgh ijkl mnop".
   const phrase = line.replace(/ +(?:#|\(|\/\/).*/, '')
-  if (isOwnLine && !scheme && /^ [^=:|]+$/.test(after) && phrase.includes(' ') && joint !== ' ' && roughness(value) < 4) {
+  if (
+    isOwnLine &&
+    !scheme &&
+    /^ [^=:|]+$/.test(after) &&
+    phrase.includes(' ') &&
+    joint !== ' ' &&
+    roughness(value) < 4
+  ) {
     const isPhrase = isSetting || phrase.split(' ').length >= 3 || label.kind === 'code'
     const spans = isPhrase && !/[.,]/.test(phrase) ? heldUnder(label, phrase, at) : []
-    if (spans.length > 0 && (!looksMadeUp(value) || isSetting)) return [...spans, ...heldUnder(weakened(label), value, at)]
+    if (spans.length > 0 && (!looksMadeUp(value) || isSetting))
+      return [...spans, ...heldUnder(weakened(label), value, at)]
   }
   if (!scheme && !looksMadeUp(value) && !(label.kind === 'code' && /^\d+$/.test(value))) {
     // "password: The user's password" is a sentence, and `password=password` is code.
     const endsThere = /^(?:$|["'`,;&)\]}]|\.(?: |$)| +[#(|/-]| +[\w.-]+[=:]| {2})/.test(after)
-    const isAlone = joint === ' ' ? !isGrammarWord(value) && !/^(?:flag|option|argument|[A-Z_]+)$/.test(value) : endsThere || (joint === '=' && !isSpaced)
-    const isCode = (!isSetting || isSpaced) && /^[A-Za-z_]+$/.test(value) && labelOf(value) && (/^[,;)]| [}]/.test(after) || /_|[a-z][A-Z]/.test(value))
+    const isAlone =
+      joint === ' '
+        ? !isGrammarWord(value) && !/^(?:flag|option|argument|[A-Z_]+)$/.test(value)
+        : endsThere || (joint === '=' && !isSpaced)
+    const isCode =
+      (!isSetting || isSpaced) &&
+      /^[A-Za-z_]+$/.test(value) &&
+      labelOf(value) &&
+      (/^[,;)]| [}]/.test(after) || /_|[a-z][A-Z]/.test(value))
     if (!isAlone || isCode || (value.length < 4 && !isSetting && joint !== ' ')) return []
   }
   return whole(text, heldUnder(label, scheme + value, at), at + 250)
@@ -113,7 +132,8 @@ const LINK =
   /(?: \([^()\n]{1,40}\))?(?:(?: (?:for|of|on|to|in|at|you|we|that|named|called)(?: [^\s,;:]{1,48}){1,6}?| ["'`][^\s"'`]{1,40}["'`])?(?: (?:has|have|been|was|is|will|be|now|successfully))*? (?:is|was|are|be|ist|lautet|est|es|é|è|(?:set|reset|changed|updated|rotated) to)(?: (?:now|still|currently|just|set to|reset to|changed to))?| (?:for|of) \S{1,48} to| to| as| [-–—])(?::\s| )/y
 const NEXT_WORD = /[^\s"<]{1,256}/y
 /** By its ending, a word that describes a password and is none: "is case-sensitive", "with password protection". */
-const DESCRIBES = /(?:ed|ing|ive|ble|al|[ae]nt|ory|ly|ous|less|ful|ion|ity|ure|ic|ary|only|safe|fine|same|new|old|ready|due|secret|private|public|unique|simple|easy|common|below|above|there|stale|gone)$/
+const DESCRIBES =
+  /(?:ed|ing|ive|ble|al|[ae]nt|ory|ly|ous|less|ful|ion|ity|ure|ic|ary|only|safe|fine|same|new|old|ready|due|secret|private|public|unique|simple|easy|common|below|above|there|stale|gone)$/
 
 /** The value that a sentence gives: "Your password is …", "with password …", "API key for ci is …". */
 function said(mention: Mention, label: Label): Detected {
@@ -136,9 +156,16 @@ function said(mention: Mention, label: Label): Detected {
   }
   if (quoted || looksMadeUp(value)) return heldUnder(label, value, start)
   const after = text.slice(at + value.length, at + value.length + 8)
-  const isGiven = isLinked ? !/^ (?:to|as|[-–—]) $/.test(link) || /\b(?:set|reset|change|update)d?\b/i.test(lead) : /\b(?:with|using|and|login \S+) (?:the )?$/i.test(lead)
+  const isGiven = isLinked
+    ? !/^ (?:to|as|[-–—]) $/.test(link) || /\b(?:set|reset|change|update)d?\b/i.test(lead)
+    : /\b(?:with|using|and|login \S+) (?:the )?$/i.test(lead)
   const lower = value.toLowerCase()
-  const isPlain = isGrammarWord(lower) || isStateWord(lower) || isAboutWord(lower) || DESCRIBES.test(lower) || /^(?:auth|login)$/.test(lower)
+  const isPlain =
+    isGrammarWord(lower) ||
+    isStateWord(lower) ||
+    isAboutWord(lower) ||
+    DESCRIBES.test(lower) ||
+    /^(?:auth|login)$/.test(lower)
   const endsThere = /^(?:\s*$|[.,;)]|\r?\n| (?:and|on|for|\() ?)/.test(after)
   return isGiven && endsThere && !isPlain && value.length >= 4 ? heldUnder(label, value, start) : []
 }
@@ -178,7 +205,9 @@ function labelledBy(mention: Mention): Detected {
   // "API key created: …" may give the key, and "Token id: …" does not.
   const more = wordsOfName(text.slice(end, nameEnd))
   const isNews = more.some(isStateWord) && !more.some((one) => isAboutWord(one) && !isStateWord(one))
-  const longer = isNews ? { ...label, secrecy: label.kind === 'password' ? 'likely' as const : 'possible' as const } : labelUpTo(mention, nameEnd)
+  const longer = isNews
+    ? { ...label, secrecy: label.kind === 'password' ? ('likely' as const) : ('possible' as const) }
+    : labelUpTo(mention, nameEnd)
   return longer ? assigned(mention, longer, ':', nameEnd + later[0].length) : []
 }
 

@@ -3,7 +3,6 @@ import { describeStaying } from '@shared/export'
 import { countOf } from '@shared/format'
 import type { StayingPlace } from '@shared/sessions'
 import { Button } from '../../ui/button'
-import './export.css'
 
 interface Props {
   places: StayingPlace[]
@@ -18,7 +17,7 @@ export function StayingList({ places, more, onRedact }: Props): ReactNode {
   return (
     <section className="quoted stack" aria-label="What stays">
       <strong>These values stay, and may be secrets</strong>
-      <ul className="export-list stack gap-6">
+      <ul className="stack gap-6">
         {places.map((place) => (
           <li key={place.redact} className="row">
             <span className="spacer staying">

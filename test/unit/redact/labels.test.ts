@@ -4,7 +4,9 @@ import { Masker } from '@main/secrets/mask'
 import { NO_SECRETS, SECRETS } from './labelled'
 
 const frameOf = (result) => JSON.stringify({ jsonrpc: '2.0', id: 1, result })
-const inText = (value) => ({ content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }] })
+const inText = (value) => ({
+  content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }],
+})
 const formsOf = (value) => [frameOf(inText(value)), frameOf({ structuredContent: { value } })]
 
 /** The frames as a redactor that has seen only them gives them out. */
@@ -25,19 +27,27 @@ test('a harmless value stays under a name like a secret’s', () => {
   expect(frames.map((frame) => redacted([frame])[0]).filter((frame, at) => frame !== frames[at])).toEqual([])
 })
 
-test.for([{}, { secrets: ['postgres'], tokens: false }])('an ordinary word goes only where it is a secret (%j)', (redaction) => {
-  const resultWith = (password) => ({
-    user: 'postgres',
-    password,
-    url: `postgres://postgres:${password}@postgres/postgres`,
-    log: `role "postgres" has password ${password}\n| db | pw |\n|-|-|\n| postgres | ${password} |`,
-  })
-  expect(redacted([frameOf(resultWith('postgres'))], redaction)).toEqual([frameOf(resultWith('***1***'))])
-})
+test.for([{}, { secrets: ['postgres'], tokens: false }])(
+  'an ordinary word goes only where it is a secret (%j)',
+  (redaction) => {
+    const resultWith = (password) => ({
+      user: 'postgres',
+      password,
+      url: `postgres://postgres:${password}@postgres/postgres`,
+      log: `role "postgres" has password ${password}\n| db | pw |\n|-|-|\n| postgres | ${password} |`,
+    })
+    expect(redacted([frameOf(resultWith('postgres'))], redaction)).toEqual([frameOf(resultWith('***1***'))])
+  },
+)
 
 test('a short number goes only where it is a secret, and any other secret goes everywhere', () => {
   const [frame] = redacted([frameOf({ pin: 1234, total: 1234, pw: 'hunter2', note: 'hunter2 paid 1234' })])
-  expect(JSON.parse(frame).result).toEqual({ pin: '***1***:number', total: 1234, pw: '***2***', note: '***2*** paid 1234' })
+  expect(JSON.parse(frame).result).toEqual({
+    pin: '***1***:number',
+    total: 1234,
+    pw: '***2***',
+    note: '***2*** paid 1234',
+  })
 })
 
 test('an ordinary word at a path goes under the same key, and stays under others', () => {
