@@ -15,7 +15,7 @@ import { operation } from './operation'
 import { surroundings, surroundingsFor } from './surroundings'
 import { prepareTarget } from './target'
 
-export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' | 'keepsAnswers' | 'keepsDifferences'> {
+export interface ReplayHooks extends Pick<RunOptions, 'beforeStep' | 'onResult' | 'keepsAnswers'> {
   /** Told the run before it starts. */
   onRun?(run: Run): void
 }
@@ -54,9 +54,9 @@ function selectionOf(steps: ReplayInput['steps']): RunOptions['only'] {
 /** `finished` is absent when the server failed before any step. Its report has not been redacted. */
 async function runSession(
   input: ReplayInput,
-  context: Context & ReplayHooks,
+  context: Context & ReplayHooks & Pick<RunOptions, 'isForReport'>,
 ): Promise<{ report: Report; finished?: { run: Run; report: Report } }> {
-  const { signal, beforeStep, onResult, keepsAnswers, keepsDifferences } = context
+  const { signal, beforeStep, onResult, keepsAnswers, isForReport } = context
   const { server, record, connecting, begin } = await prepareTarget(input.target, context)
   if (record !== undefined && resolve(record) === resolve(input.session))
     throw new UserError('A replay cannot be recorded over its own session. To replace a baseline, update it.')
@@ -69,7 +69,7 @@ async function runSession(
     beforeStep,
     onResult,
     keepsAnswers,
-    keepsDifferences,
+    isForReport,
     only: selectionOf(input.steps),
     isTimed: input.timing,
   })
@@ -88,7 +88,7 @@ export const replay = operation({
   summary: 'Make the calls of a session again, and compare the answers.',
   input: replayInput,
   async run(input, context: Context & ReplayHooks): Promise<Report> {
-    return (await runSession(input, context)).report
+    return (await runSession(input, { ...context, isForReport: true })).report
   },
 })
 
@@ -120,7 +120,7 @@ export const update = operation({
   summary: 'Make the calls of a session again, and put the answers that changed in the session.',
   input: z.strictObject(common),
   async run(input, context: Context & ReplayHooks): Promise<Updated> {
-    const { report, finished } = await runSession(input, { ...context, keepsDifferences: true })
+    const { report, finished } = await runSession(input, context)
     const ended = (verdict: Verdict, changed = false): Updated => {
       const { passed } = presentVerdict(verdict)
       return { passed, verdict, changed, report: passed ? { ...report, updated: changed || !report.passed } : report }

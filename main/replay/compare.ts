@@ -15,7 +15,7 @@ import { withTimeLimit } from '../util/time-limit'
 import { append } from '../util/append'
 import { arrangedSides } from './arrange'
 import { Carrier } from './carry/carrier'
-import { describe } from './describe'
+import { describe, type WholeDifference, withValues } from './describe'
 import { DetailLimit } from './detail-limit'
 import { documentOf, type Seen, type View } from './document'
 import { Links } from './links'
@@ -54,9 +54,11 @@ export class Comparer {
   readonly carrier: Carrier
   readonly marks: Marks
   readonly view: View
-  /** The comparison of each step whose differences are listed, and with `keepsAll`, of each that had something excused. */
+  /** The comparison of each step that differed, and with `keepsAll`, of each that had something excused. */
   readonly comparisons = new Map<number, Comparison>()
-  /** Absent when the differences of every step are kept. */
+  /** The differences that each step's result lists, before their values were cut down. */
+  readonly listed = new Map<number, WholeDifference[]>()
+  /** Set when only a report is wanted. No comparison is kept then, and only so many steps list their differences. */
   readonly limit: DetailLimit | undefined
   private readonly sharedCounts = new Map<string, Counts>()
   private readonly rules: RuleEntry[]
@@ -69,9 +71,9 @@ export class Comparer {
     notes: Pick<SessionNotes, 'rules' | 'learned' | 'notifications' | 'marks'> & Partial<Pick<SessionNotes, 'steps'>>,
     otherRevision: string | undefined,
     private readonly keepsAll = false,
-    keepsDifferences = keepsAll,
+    isForReport = false,
   ) {
-    this.limit = keepsDifferences ? undefined : new DetailLimit()
+    this.limit = isForReport && !keepsAll ? new DetailLimit() : undefined
     this.links = new Links(recording.steps, notes.steps)
     this.carrier = new Carrier(recording, notes, this.links)
     this.marks = new Marks(notes.marks)
@@ -164,15 +166,18 @@ export class Comparer {
     const count = differences.length + more.length
     if (count > 0 && this.limit?.admits(step) === false)
       return { verdict: 'changed', differences: NONE_LISTED, moreDifferences: count, ...counted }
-    if (differences.length > 0 || (this.keepsAll && (before.isMarked || after.isMarked)))
+    if (!this.limit && (differences.length > 0 || (this.keepsAll && (before.isMarked || after.isMarked))))
       this.comparisons.set(step.number, comparison)
     if (count === 0) return { verdict: 'same', ...counted }
+    const whole = differences.slice(0, MOST_LISTED).map((found) => withValues(found, comparison))
+    // If parts of the first answers lived on, V8 would expect the same of all later ones, and collect them late.
+    this.listed.set(step.number, this.limit ? structuredClone(whole) : whole)
     const tools = ({ document }: Side): Json[] => asArray(asObject(document.get('result')).get('tools'))
     const hasTools = step.method === 'tools/list' && before.document.has('result') && after.document.has('result')
     return {
       verdict: 'changed',
       reason: comparison.reason,
-      differences: [...more, ...differences.slice(0, MOST_LISTED).map((found) => describe(found, comparison))],
+      differences: [...more, ...whole.map((found) => describe(found))],
       moreDifferences: Math.max(0, differences.length - MOST_LISTED) || undefined,
       toolChanges: hasTools && differences.length > 0 ? toolChanges(tools(before), tools(after)) : undefined,
       ...counted,

@@ -15,14 +15,43 @@ interface Value {
 
 type Hide = (text: string) => string
 
-function valueOn(side: Side, at: Address | undefined, compared: Json | undefined, hide: Hide): Value | undefined {
+/** A difference with its whole values. It is plain data, and needs nothing else of the comparison. */
+export interface WholeDifference extends Pick<ReportedDifference, 'kind' | 'path' | 'note'> {
+  before: Value | undefined
+  after: Value | undefined
+  /** What the new value was compared with. */
+  due: Json | undefined
+}
+
+function valueOn(side: Side, at: Address | undefined, compared: Json | undefined): Value | undefined {
   const address = at && side.original(at)
   const found = address && valueAt(side.document, address)
   const value = found === undefined ? compared : found
-  if (value === undefined) return undefined
+  return value === undefined ? undefined : { value, spans: (address && side.at(address)?.spans) ?? [] }
+}
+
+export function withValues(
+  { kind, path, before, after, beforeAt, afterAt }: Difference,
+  sides: Sides,
+): WholeDifference {
+  // A list that is paired by name has only its names to show for a new order.
+  const isOrder = kind === 'reordered'
+  const spelt = beforeAt ? sides.before.original(beforeAt) : sides.after.original(afterAt ?? [])
+  return {
+    kind,
+    path: printPath(path.map((segment, at) => (typeof segment === 'string' ? (spelt[at] ?? segment) : segment))),
+    before: valueOn(sides.before, isOrder ? undefined : beforeAt, before),
+    after: valueOn(sides.after, isOrder ? undefined : afterAt, after),
+    due: before,
+    note: sides.after.noteAt(afterAt ? sides.after.original(afterAt) : spelt.slice(0, -1)),
+  }
+}
+
+function hiddenIn(whole: Value, hide: Hide): Value {
+  const { value } = whole
   const text = typeof value === 'string' ? value : printJson(value)
   const hidden = hide(text)
-  if (hidden === text) return { value, spans: (address && side.at(address)?.spans) ?? [] }
+  if (hidden === text) return whole
   return { value: typeof value === 'string' ? hidden : (tryParseJson(hidden) ?? hidden), spans: [] }
 }
 
@@ -63,12 +92,9 @@ function excerptOf({ value, spans }: Value, changeAt: number, withLinks: boolean
 }
 
 /** `hide` takes secrets out of a value before it is cut. */
-export function describe(difference: Difference, sides: Sides, hide: Hide = (text) => text): ReportedDifference {
-  const { kind, path, beforeAt, afterAt } = difference
-  // A list that is paired by name has only its names to show for a new order.
-  const isOrder = kind === 'reordered'
-  const before = valueOn(sides.before, isOrder ? undefined : beforeAt, difference.before, hide)
-  const after = valueOn(sides.after, isOrder ? undefined : afterAt, difference.after, hide)
+export function describe(difference: WholeDifference, hide: Hide = (text) => text): ReportedDifference {
+  const before = difference.before && hiddenIn(difference.before, hide)
+  const after = difference.after && hiddenIn(difference.after, hide)
   const [from, to] =
     typeof before?.value === 'string' && typeof after?.value === 'string'
       ? firstChange(before.value, before.spans, after.value, after.spans)
@@ -78,19 +104,18 @@ export function describe(difference: Difference, sides: Sides, hide: Hide = (tex
   const areLinksMet = linksIn(before) === linksIn(after)
   const was = before && excerptOf(before, from, areLinksMet)
   const is = after && excerptOf(after, to, areLinksMet)
-  const spelt = beforeAt ? sides.before.original(beforeAt) : sides.after.original(afterAt ?? [])
   const excused = { before: was?.excused ?? [], after: is?.excused ?? [] }
   const hasExcused = excused.before.length + excused.after.length > 0
   // The old value where a linked one was due looks like no change at all.
   const isStale = was?.text === is?.text && !areLinksMet
-  const due = (): string => hide(printJson(difference.before ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
+  const due = (): string => hide(printJson(difference.due ?? null).replace(PLACEHOLDERS, '…')).slice(0, SHOWN_LENGTH)
   return {
-    kind,
-    path: printPath(path.map((segment, at) => (typeof segment === 'string' ? (spelt[at] ?? segment) : segment))),
+    kind: difference.kind,
+    path: difference.path,
     before: was?.text,
     after: is?.text,
     excused: hasExcused ? excused : undefined,
     expected: isStale ? due() : undefined,
-    note: sides.after.noteAt(afterAt ? sides.after.original(afterAt) : spelt.slice(0, -1)),
+    note: difference.note,
   }
 }

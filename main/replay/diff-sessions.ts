@@ -54,7 +54,7 @@ export async function diffSessions(
   after: SessionSteps,
   { keepsAnswers, folders = new Folders(), ...watch }: DiffOptions = {},
 ): Promise<Judged> {
-  const comparer = new Comparer(before, notes, after.revision, keepsAnswers)
+  const comparer = new Comparer(before, notes, after.revision, keepsAnswers, true)
   // A session that was brought up to date has answers from long after its start.
   const period: Period = [Date.parse(after.header.startedAt), Date.now()]
   const untaken = new UntakenSteps(after.steps)

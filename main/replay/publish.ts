@@ -50,11 +50,10 @@ export async function publish({ report, comparer, other = report.run, secrets }:
   const { redactorForReplay } = await import('../redact/for-replay')
   const redactor = await redactorForReplay({ baseline: report.session, run: other, secrets, marks: comparer.marks })
   const redacted = (result: StepResult): StepResult => {
-    const comparison = comparer.comparisons.get(result.step)
-    const slow = result.differences?.filter(({ kind }) => kind === 'slow') ?? []
-    if (!comparison || !result.differences) return result
-    const listed = comparison.differences.slice(0, result.differences.length - slow.length)
-    const described = listed.map((found) => describe(found, comparison, (text) => redactor.text(text)))
+    const listed = comparer.listed.get(result.step)
+    if (!listed || !result.differences) return result
+    const slow = result.differences.filter(({ kind }) => kind === 'slow')
+    const described = listed.map((found) => describe(found, (text) => redactor.text(text)))
     return { ...result, differences: [...slow, ...described] }
   }
   const { connection, steps } = report

@@ -44,9 +44,8 @@ export interface RunOptions extends RunnerOptions {
   only?: { has(step: number): boolean; keys(): Iterable<number> }
   /** Holds on to the answers, for `rejudge`, and to what was excused in them. */
   keepsAnswers?: boolean
-  /** Holds on to the differences of every step, however many there are. `keepsAnswers` does that too. */
-  keepsDifferences?: boolean
-  /** Learn's part in the carrying of values. */
+  /** Only the report is wanted, so no comparison is kept, unless `keepsAnswers` is set. Such a run cannot be accepted. */
+  isForReport?: boolean
   carrier?: Learner
 }
 
@@ -173,8 +172,8 @@ export class Run implements Scenario<Step> {
     const revision = greeting?.revision
     const json = this.folders.toTest(greeting?.json)
     this.seenConnection = { newErrors: [], revision, greeting: json, period: [this.startedAt, Date.now()] }
-    const { keepsAnswers, keepsDifferences } = this.options
-    this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, keepsDifferences)
+    const { keepsAnswers, isForReport } = this.options
+    this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, isForReport)
     this.comparer.carrier.learner = this.options.carrier
     const hasVariables =
       this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
