@@ -11,7 +11,7 @@ import { StepLabel } from '../session/step-setting'
 import { QuestionCard } from './questions'
 
 const SHOWN_AT_FIRST = 40
-const MOST_SEEN = 3
+const MOST_SEEN = 4
 
 const CAVEAT_HEADS: Record<Caveat['kind'], string> = {
   unstable: 'This step will still fail.',
