@@ -8,7 +8,7 @@ import { Button } from '../../ui/button'
 import { Checkbox } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { StepLabel } from '../session/step-setting'
-import { QuestionCard } from './questions'
+import { QuestionCard, WHY_UNSENT } from './questions'
 
 const SHOWN_AT_FIRST = 40
 const MOST_SEEN = 4
@@ -47,12 +47,11 @@ export function LearnedSteps({ path, learned, steps, leftOut, onToggle }: Learne
           </h3>
           {unsent.includes(number) && (
             <p className="warn">
-              It was not sent, so nothing was learned of it.
-              {!questionsOf.has(number) && ' It waits for an earlier step.'}
+              {WHY_UNSENT} {!questionsOf.has(number) && 'It waits for a value from an earlier step.'}
             </p>
           )}
           {questionsOf.get(number)?.map((question, at) => (
-            <QuestionCard key={at} path={path} question={question} />
+            <QuestionCard key={at} path={path} question={question} steps={steps} />
           ))}
           {caveatsOf.get(number)?.map(({ kind, message }, at) => (
             <Notice key={at} tone="warn">

@@ -72,7 +72,7 @@ export function Results({ path, recording }: { path: string; recording: StepList
             }}
           </ListPane>
           <section className="pane" aria-label="Step result">
-            {shown && <StepView path={path} run={run} result={shown} />}
+            {shown && <StepView path={path} run={run} result={shown} steps={recording.steps} />}
           </section>
         </Split>
       )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { countOf, formatDuration } from '@shared/format'
+import type { StepSummary } from '@shared/ipc/viewer'
 import { CONNECTION_STEP, type ReportedDifference, type StepResult } from '@shared/replay'
 import { describeDifference, describeValues, partsOf, stepTitle } from '@shared/replay-words'
 import { call } from '../../bridge'
@@ -9,7 +10,7 @@ import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { STEP_TONES } from '../session/step-setting'
 import { DiffRows } from './diff-rows'
-import { QuestionCard } from './questions'
+import { QuestionCard, WHY_UNSENT } from './questions'
 import { ruleMenu } from './rule-menu'
 import { replay, type RunState } from './store'
 
@@ -30,7 +31,14 @@ function Change({ difference }: { difference: ReportedDifference }): ReactNode {
   )
 }
 
-export function StepView({ path, run, result }: { path: string; run: RunState; result: StepResult }): ReactNode {
+interface StepViewProps {
+  path: string
+  run: RunState
+  result: StepResult
+  steps: StepSummary[]
+}
+
+export function StepView({ path, run, result, steps }: StepViewProps): ReactNode {
   const { step, verdict, reason, note, tookMs, differences = [], moreDifferences, toolChanges = [], values } = result
   const { value: rows, isCurrent } = useLoaded(`${step} ${run.version}`, () => call('replay.rows', path, step))
   const changeNotice = (isBreaking: boolean): ReactNode => {
@@ -45,6 +53,7 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
   }
   const { request } = run
   const again = request && <Button onClick={() => replay(request)}>Replay again</Button>
+  const isAsking = Boolean(result.questions?.length)
   const isOnTrust = Boolean(values?.trusted)
   const took = tookMs === undefined ? '' : `, in ${formatDuration(tookMs)}`
   const sameAnswer = `${stepTitle(result)} gave the same answer${took}.`
@@ -60,9 +69,10 @@ export function StepView({ path, run, result }: { path: string; run: RunState; r
         {verdict === 'same' && !isOnTrust && (
           <Notice tone="ok">{step === CONNECTION_STEP ? SAME_CONNECTION : sameAnswer}</Notice>
         )}
-        {reason && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
+        {isAsking && <p className="bad">{WHY_UNSENT}</p>}
+        {reason && !isAsking && <Notice tone={STEP_TONES[verdict] === 'bad' ? 'bad' : 'info'}>{reason}</Notice>}
         {result.questions?.map((question, at) => (
-          <QuestionCard key={at} path={path} question={question} next={again} />
+          <QuestionCard key={at} path={path} question={question} steps={steps} next={again} />
         ))}
         {changeNotice(true)}
         {changeNotice(false)}

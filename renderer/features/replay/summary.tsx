@@ -12,7 +12,8 @@ import { save } from '../../ui/toast'
 import { VerdictNotice } from '../../ui/verdict'
 import { sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
-import { accept, type RunState, showTab } from './store'
+import { answerTo } from './questions'
+import { accept, replay, type RunState, showTab } from './store'
 
 const MAX_IDS = 200
 const ACCEPT_WARNING =
@@ -60,33 +61,34 @@ function describeRun(report: Report, { against, request }: RunState): string {
 
 const FIRST_RUN = 'A first run is often red only because ids and times are new. Learn tells those from real changes.'
 
-/** The window has a button in the place of the command that a verdict names. */
-const withoutCommand = (text: string): string => text.replace(/: wirescope replay .* --learn/, '.')
+/** The window has buttons in the place of the command and the rules that a verdict spells out. */
+const withoutAdvice = (text: string): string =>
+  text.replace(/: wirescope replay .* --learn/, '.').replace(/[\n↵]If the two are [^]*/, '')
 
 /** The verdict, which offers Learn where that may explain it: for values taken on trust, or a first run's changes. */
 export function RunVerdict({ path, run, report }: { path: string; run: RunState; report: Report }): ReactNode {
   const { request } = run
   const { verdict, problems, mappings, passed } = report
-  const isLearned = useSessions(({ notes }) => notes[path]?.learned)
+  const notes = useSessions((sessions) => sessions.notes[path])
   const isTrusted = mappings.some((mapping) => mapping.isTrusted)
   const differs = resultsOf(report).some((result) => result.verdict === 'changed' || result.isUnsent)
-  const summary = describeRun(report, run)
-  if (!request || passed || !(isTrusted || (differs && !isLearned)))
-    return <VerdictNotice verdict={verdict} problems={problems} summary={summary} />
+  const isFirstRun = request && !passed && differs && !notes?.learned
+  const isAnswered = report.steps.some(({ questions }) => questions?.some((question) => answerTo(question, notes)))
+  const lines = [describeRun(report, run)]
+  let action: ReactNode
+  if (request && (isTrusted || isFirstRun)) {
+    action = <Button look="primary" onClick={() => learnRules(request)}>Learn what varies…</Button>
+    if (!isTrusted) lines.push(FIRST_RUN)
+  } else if (request && isAnswered) {
+    action = <Button look="primary" onClick={() => replay(request)}>Replay again</Button>
+    lines.push('That run was before your answer. The next one sends the step.')
+  }
   return (
     <VerdictNotice
-      verdict={{
-        ...verdict,
-        reason: verdict.reason && withoutCommand(verdict.reason),
-        failures: verdict.failures.map(withoutCommand),
-      }}
-      problems={problems.map(withoutCommand)}
-      summary={isTrusted ? summary : `${summary}\n${FIRST_RUN}`}
-      action={
-        <Button look="primary" onClick={() => learnRules(request)}>
-          Learn what varies…
-        </Button>
-      }
+      verdict={{ ...verdict, reason: verdict.reason && withoutAdvice(verdict.reason), failures: verdict.failures.map(withoutAdvice) }}
+      problems={problems.map(withoutAdvice)}
+      summary={lines.join('\n')}
+      action={action}
     />
   )
 }
