@@ -157,6 +157,37 @@ test('Learn proposes rules, steps can be skipped and sent one by one, and tool c
   await expect(page.getByRole('list', { name: 'Rules' })).not.toContainText('sent in')
 })
 
+test('a step that was left unsent asks its question, in a replay’s results and in Learn @survey', async ({
+  app,
+  box,
+}) => {
+  box.save(nodeServer('counter', fixture('counter-server.mjs'), box.write('count', '2')))
+  await box.cli(['shell', '--record', 's.jsonl', '--server', 'counter'], { input: 'call draw\ncall cash {"chip":3}\n' })
+  const page = await app.launch({ args: [box.path('s.jsonl')] })
+  const question = (within) => within.getByRole('group', { name: 'Question about step 2' })
+  await replay(app, 'counter')
+  await expect(question(page)).toContainText('sends 3 as “chip”. Step 1, draw, gave 3 as “n”, and now gives 4.')
+  await expect(page.getByRole('main')).not.toContainText('add the rule')
+  await app.shot('question')
+  await app.button('Unrelated: send 3').click()
+  await app.shot('question-answered')
+  await app.button('Replay again', question(page)).click()
+  await expect(app.rows('chip=3')).toContainText('not yours')
+
+  await app.tab('Rules')
+  await app.button('Remove rule 1').click()
+  await app.tab('Results')
+  await app.button('Learn what varies…').click()
+  await app.button('Make 3 to 8 runs').click()
+  await question(app.dialog).getByRole('button', { name: 'The same thing' }).click()
+  await app.shot('learn-question')
+  await app.button('Learn again…').click()
+  await app.button('Make 3 to 8 runs').click()
+  await app.dialog.getByRole('button', { name: /^(?:Done|Add \d)/ }).click()
+  await replay(app, 'counter')
+  await expect(passed(page)).toBeVisible()
+})
+
 test('the command in a dropped session runs only when chosen, and the session serves as a mock', async ({
   app,
   box,

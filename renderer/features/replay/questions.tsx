@@ -55,9 +55,16 @@ export function QuestionCard({ path, question, steps, next }: QuestionCardProps)
   return (
     <div className="stack gap-8 card question" role="group" aria-label={`Question about step ${place.step}`}>
       <p className="wrapped">
-        This step sends <Located value={value} place={place} />. Step {from.step}, {source?.name ?? source?.method}, gave{' '}
-        <Located value={value} place={from} />, and {now === undefined ? 'no longer does' : <>now gives <code>{oneLine(now, 200)}</code></>}.{' '}
-        {!answer && <strong>Are the two the same thing?</strong>}
+        This step sends <Located value={value} place={place} />. Step {from.step}, {source?.name ?? source?.method},
+        gave <Located value={value} place={from} />, and{' '}
+        {now === undefined ? (
+          'no longer does'
+        ) : (
+          <>
+            now gives <code>{oneLine(now, 200)}</code>
+          </>
+        )}
+        . {!answer && <strong>Are the two the same thing?</strong>}
         {!answer && !link && ' If they are, the step cannot be sent until that one gives a value again.'}
       </p>
       {answer ? (

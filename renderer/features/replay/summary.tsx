@@ -77,15 +77,27 @@ export function RunVerdict({ path, run, report }: { path: string; run: RunState;
   const lines = [describeRun(report, run)]
   let action: ReactNode
   if (request && (isTrusted || isFirstRun)) {
-    action = <Button look="primary" onClick={() => learnRules(request)}>Learn what varies…</Button>
+    action = (
+      <Button look="primary" onClick={() => learnRules(request)}>
+        Learn what varies…
+      </Button>
+    )
     if (!isTrusted) lines.push(FIRST_RUN)
   } else if (request && isAnswered) {
-    action = <Button look="primary" onClick={() => replay(request)}>Replay again</Button>
+    action = (
+      <Button look="primary" onClick={() => replay(request)}>
+        Replay again
+      </Button>
+    )
     lines.push('That run was before your answer. The next one sends the step.')
   }
   return (
     <VerdictNotice
-      verdict={{ ...verdict, reason: verdict.reason && withoutAdvice(verdict.reason), failures: verdict.failures.map(withoutAdvice) }}
+      verdict={{
+        ...verdict,
+        reason: verdict.reason && withoutAdvice(verdict.reason),
+        failures: verdict.failures.map(withoutAdvice),
+      }}
       problems={problems.map(withoutAdvice)}
       summary={lines.join('\n')}
       action={action}
