@@ -169,6 +169,8 @@ test('a step that was left unsent asks its question, in a replay’s results and
   await expect(question(page)).toContainText('sends 3 as “chip”. Step 1, draw, gave 3 as “n”, and now gives 4.')
   await expect(page.getByRole('main')).not.toContainText('add the rule')
   await app.shot('question')
+  await question(page).getByRole('button', { name: 'The same thing' }).click()
+  await app.button('Change the answer').click()
   await app.button('Unrelated: send 3').click()
   await app.shot('question-answered')
   await app.button('Replay again', question(page)).click()

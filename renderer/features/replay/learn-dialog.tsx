@@ -90,7 +90,8 @@ function summaryOf({ rules, runs, caveats, unsent }: Learned, server: string): s
 
 function Offer({ request, steps, learned }: StageProps & { learned: Learned }): ReactNode {
   const { path, server } = request
-  const { rules, caveats, questions, unsent, unlinked } = learned
+  const { rules, caveats, questions, unsent } = learned
+  const unlinked = learned.unlinked.filter(({ place }) => !unsent.includes(place.step))
   const [leftOut, setLeftOut] = useState<number[]>([])
   const taken = rules.filter((_, at) => !leftOut.includes(at))
   const isAnswered = useSessions(({ notes }) => questions.some((question) => answerTo(question, notes[path])))
@@ -131,7 +132,7 @@ function Offer({ request, steps, learned }: StageProps & { learned: Learned }): 
       />
       {unlinked.length > 0 && (
         <Section title={`${countOf(unlinked.length, 'value')} sent as recorded`}>
-          <pre className="muted">{describeUnlinked(learned).join('\n')}</pre>
+          <pre className="muted">{describeUnlinked({ ...learned, unlinked }).join('\n')}</pre>
         </Section>
       )}
     </Dialog>

@@ -23,6 +23,13 @@ export function answerTo(question: Question, notes: SessionNotes | undefined): '
   )
 }
 
+async function takeBack(path: string, rules: Rule[]): Promise<void> {
+  for (const rule of rules) {
+    const at = useSessions.getState().notes[path]?.rules.findIndex((other) => identityOf(other) === identityOf(rule))
+    if (at !== undefined && at >= 0) await changeRules(path, { removeRule: at })
+  }
+}
+
 /** The last name in a path, which is what a person calls the value. A value inside a text has none. */
 function nameAt({ path }: Place): string | undefined {
   const [, dotted, quoted] = /(?:\.([^.[\]]+)|\['(.*?)'\])(?:\[\d+\])*$/.exec(path) ?? []
@@ -72,6 +79,9 @@ export function QuestionCard({ path, question, steps, next }: QuestionCardProps)
           <span className="ok spacer" role="status">
             {answer === 'link' ? 'Each run will send its own new value.' : `${old} will be sent as it was recorded.`}
           </span>
+          <Button look="quiet" onClick={() => takeBack(path, question[answer]?.addRules ?? [])}>
+            Change the answer
+          </Button>
           {next}
         </div>
       ) : (
