@@ -7,7 +7,8 @@ import { writeWholeFile } from '../util/write-file'
 
 export const EXIT = { fine: 0, failed: 1, couldNotBegin: 2, interrupted: 130 } as const
 
-const BLOCK_LENGTH = 64 * 1024
+/** A longer block is in memory for so long that only a full collection frees it. */
+const BLOCK_LENGTH = 16 * 1024
 
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
 

@@ -2,12 +2,11 @@ import { idKey } from '@shared/envelope'
 import type { Side } from '@shared/intercept'
 import type { JsonText } from '@shared/json/text'
 import { OpenMap } from '../util/open-map'
+import { AnsweredIds } from './answered-ids'
 import type { Exchange, Post } from './call'
 
 /** Past this many unanswered requests, the oldest tenth is forgotten. */
 const MOST_OPEN = 100_000
-/** How many answered ids are remembered, to tell a second answer from an answer to nothing. */
-const REMEMBERED_ANSWERS = 10_000
 
 const bySide = <Kept>(make: () => Kept): Record<Side, Kept> => ({ client: make(), server: make() })
 
@@ -23,7 +22,7 @@ export class OpenExchanges {
   readonly byId = bySide(() => new OpenMap<JsonText, Exchange>())
   private readonly byToken = bySide(() => new OpenMap<JsonText | undefined, Exchange>())
   readonly posts = new OpenMap<number | undefined, Post>()
-  private readonly answered = bySide(() => ({ recent: new Set<JsonText>(), older: new Set<JsonText>() }))
+  private readonly answered = bySide(() => new AnsweredIds())
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}
 
@@ -32,7 +31,7 @@ export class OpenExchanges {
   }
 
   wasAnswered(from: Side, id: JsonText): boolean {
-    return this.answered[from].recent.has(id) || this.answered[from].older.has(id)
+    return this.answered[from].has(id)
   }
 
   /** Returns whether a request that may still be answered has the same id. */
@@ -60,12 +59,7 @@ export class OpenExchanges {
   /** Takes out an exchange that has been answered. */
   remove(exchange: Exchange): void {
     this.forget(exchange)
-    const answered = this.answered[exchange.call.from]
-    if (answered.recent.size >= REMEMBERED_ANSWERS) {
-      answered.older = answered.recent
-      answered.recent = new Set()
-    }
-    answered.recent.add(exchange.id)
+    this.answered[exchange.call.from].add(exchange.id)
   }
 
   /** Returns the exchanges that were open. */

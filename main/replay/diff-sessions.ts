@@ -7,7 +7,7 @@ import type { SessionSteps, Step } from '../session/step'
 import { betweenBlocks } from '../util/watch'
 import type { Baseline } from './baseline'
 import { Comparer } from './compare'
-import { conclude } from '../run/conclude'
+import { compactResult, conclude } from '../run/conclude'
 import { Folders } from '../run/folders'
 import { detailsOf } from './connection'
 import { newErrorsIn } from './errors'
@@ -83,7 +83,7 @@ export async function diffSessions(
   const results: StepResult[] = []
   let pausedAt = performance.now()
   for (const [at, step] of before.steps.entries()) {
-    results.push({ step: step.number, method: step.method, name: step.name, ...judge(step, at) })
+    results.push(compactResult({ step: step.number, method: step.method, name: step.name, ...judge(step, at) }))
     if (performance.now() - pausedAt < TURN_MS) continue
     await betweenBlocks(watch, at / before.steps.length)
     pausedAt = performance.now()

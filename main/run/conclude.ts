@@ -21,6 +21,14 @@ const PLAIN_WORDS = /^[\p{L} ,.'’-]*$/u
 /** A verdict names this many steps, and counts the rest. */
 const MOST_NAMED = 20
 
+/** A long run holds very many results, so each has room only for the usual members and for those that it has. */
+export function compactResult(given: StepResult): StepResult {
+  const { step, method, name, verdict, values, tookMs } = given
+  const result = { step, method, name, verdict, values, tookMs }
+  for (const [key, value] of Object.entries(given)) if (value !== undefined) Reflect.set(result, key, value)
+  return result
+}
+
 export function conclude(session: string, target: string, steps: StepResult[], details: Details): Report {
   const { revisions = {}, run, tookMs = 0, mappings = [], connection, rules = [], remarks = [] } = details
   const counts = { same: 0, changed: 0, failed: 0, skipped: 0, uncompared: 0 }

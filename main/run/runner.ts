@@ -8,6 +8,7 @@ import type { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import type { SessionWriter } from '../session/writer'
 import { OpenMap } from '../util/open-map'
+import { compactResult } from './conclude'
 import { Folders } from './folders'
 
 export type StepLabel = Pick<StepResult, 'step' | 'method' | 'name' | 'note' | 'title' | 'line' | 'row'>
@@ -149,7 +150,7 @@ export class Runner<Step> {
   }
 
   private finish(step: Step, ending: Ending): void {
-    const result = Object.assign(this.scenario.labelOf(step), ending)
+    const result = compactResult({ ...this.scenario.labelOf(step), ...ending })
     this.results.push(result)
     this.options.onResult?.(result)
   }

@@ -14,6 +14,8 @@ import { fileOf } from './log-address'
 import { omissionIn } from './omissions'
 
 const BLOCK_BYTES = 512 * 1024
+/** A block is read in pieces, since a buffer that is in use for long is freed only by a full collection. */
+const PIECE_BYTES = 64 * 1024
 const MAX_HEADER_BYTES = 4 * 1024 * 1024
 /** Just under the longest string that JavaScript can hold. The writer never makes a longer line. */
 const MAX_LINE_BYTES = 511 * 1024 * 1024
@@ -154,24 +156,27 @@ export class SessionReader {
     if (this.position >= this.size) this.log?.readOn()
     const size = Math.min(BLOCK_BYTES, this.size - this.position)
     if (size <= 0) return false
-    const chunk = this.readAt(this.position, size)
-    this.position += chunk.length
+    const start = this.position
     this.visit = visit
-    this.splitter.push(chunk)
+    for (let left = size; left > 0; left -= PIECE_BYTES) {
+      const piece = this.readAt(this.position, Math.min(left, PIECE_BYTES))
+      this.position += piece.length
+      this.splitter.push(piece)
+    }
     // Editors drop a file's last line feed, and the line is no worse for it.
     const { unfinished, overflowing } = this.splitter
     if (unfinished > 0 && !overflowing && size < BLOCK_BYTES && isWholeLine(this.readAt(this.lineOffset, unfinished))) {
       this.splitter.flush()
       this.isLineFeedDue = true
     }
-    return chunk.length > 0
+    return this.position > start
   }
 
   /** Reads a line again. Neighbouring lines come from one block, so going through them in order is cheap. */
   bytesAt({ offset, length }: Place): Buffer {
     if (length > BLOCK_BYTES) return this.readAt(offset, length)
     if (offset < this.block.offset || offset + length > this.block.offset + this.block.bytes.length)
-      this.block = { offset, bytes: this.readAt(offset, Math.max(length, 64 * 1024)) }
+      this.block = { offset, bytes: this.readAt(offset, Math.max(length, PIECE_BYTES)) }
     return this.block.bytes.subarray(offset - this.block.offset, offset - this.block.offset + length)
   }
 

@@ -13,8 +13,9 @@ const MOST_UNPACKED = 16
  */
 export class PackedTexts {
   private readonly blocks: Uint8Array[] = []
-  /** The blocks that were read last, by their indexes, the oldest first. */
-  private readonly unpacked = new Map<number, Buffer>()
+  /** The blocks that were read last. The buffers are used again in turn, or they would pile up until a full collection. */
+  private readonly unpacked: Array<{ at: number; bytes: Buffer }> = []
+  private unpackedCount = 0
   /** The block that is being filled. */
   private readonly open = Buffer.allocUnsafeSlow(BLOCK_BYTES)
   private filled = 0
@@ -56,11 +57,15 @@ export class PackedTexts {
   private blockAt(at: number): Buffer {
     const packed = this.blocks[at]
     if (!packed) return this.open
-    let block = this.unpacked.get(at)
-    if (block) return block
-    if (this.unpacked.size >= MOST_UNPACKED) this.unpacked.delete(this.unpacked.keys().next().value!)
-    block = inflateRawSync(packed)
-    this.unpacked.set(at, block)
-    return block
+    const known = this.unpacked.find((block) => block.at === at)
+    if (known) return known.bytes
+    const bytes = inflateRawSync(packed)
+    const slot = this.unpackedCount++ % MOST_UNPACKED
+    const spare = this.unpacked[slot]?.bytes
+    const room =
+      spare && spare.length >= bytes.length ? spare : Buffer.allocUnsafeSlow(Math.max(bytes.length, BLOCK_BYTES))
+    bytes.copy(room)
+    this.unpacked[slot] = { at, bytes: room }
+    return room
   }
 }
