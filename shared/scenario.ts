@@ -125,7 +125,12 @@ const ACTION_BY_METHOD = new Map(Object.entries({ 'tools/call': 'call', 'prompts
 
 /** The step that makes this request. */
 export function stepOfRequest(method: string, params: JsonText | undefined): JsonObject {
-  const given = asObject(withoutSecrets(asLiteral(parseJson(withoutBookkeeping(params ?? '{}', ['task', 'cursor'])))))
+  const given = parseJson(withoutBookkeeping(params ?? '{}', ['task', 'cursor']))
+  return stepOfParams(method, asObject(withoutSecrets(asLiteral(given))))
+}
+
+/** The same, for params that are in a scenario's spelling already. */
+export function stepOfParams(method: string, given: JsonObject): JsonObject {
   const list = listNameOf(method)
   if (list) return new Map([['list', list]])
   if (method === 'resources/read') return new Map([['read', given.get('uri') ?? '']])

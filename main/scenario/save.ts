@@ -63,15 +63,24 @@ function serverEntry(server: Server, path: string, project: string): Json {
   return objectOf({ name, command, args: args?.length ? args : undefined, env: named(env), cwd })
 }
 
+interface NewScenario {
+  project: string
+  server?: Server
+  name?: string
+  comments?: string[]
+  /** Other keys above the steps. */
+  head?: JsonObject
+}
+
 /** `server` is one that the user has saved, and so has agreed to. */
 export async function createScenario(
   path: string,
   steps: JsonObject[],
-  { project, server, name, comments }: { project: string; server?: Server; name?: string; comments?: string[] },
+  { project, server, name, comments, head: more = new Map() }: NewScenario,
 ): Promise<void> {
   if (existsSync(path)) throw new UserError(`${path} is there already. Choose another name.`)
   const head = objectOf({ name, server: server && serverEntry(server, resolve(path), project) })
-  const text = scenarioText(head, steps, comments)
+  const text = scenarioText(new Map([...head, ...more]), steps, comments)
   const file = await readScenario(path, [], text, undefined, () => {})
   await writeWholeFile(path, text, { folderMode: 0o777 })
   const own = await serverOfFile(file).catch(() => undefined)

@@ -1,6 +1,7 @@
 /** A scenario file as the runner takes it. */
 import { causeOf } from '@shared/diagnosis'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Period } from '@shared/diff/times'
 import { UserError } from '@shared/errors'
 import { type JsonText, member, members, objectText, quote, stringAt } from '@shared/json/text'
 import { asArray, asObject, isJsonObject, type JsonObject, printJson, tryParseJson } from '@shared/json/value'
@@ -73,6 +74,7 @@ export class WrittenScenario implements Scenario<Item> {
   hasStrayOutput = false
   private readonly typed = new Map<WrittenStep, { tool: JsonText | undefined; args: TypedArguments }>()
   private readonly answerer: Answerer
+  private startedAt = 0
 
   constructor(
     private readonly file: ScenarioFile,
@@ -94,6 +96,7 @@ export class WrittenScenario implements Scenario<Item> {
 
   async begin(connection: Connection): Promise<void> {
     this.connection = connection
+    this.startedAt ||= Date.now()
     const { declared } = connection.lists
     const callsTools = this.file.steps.some(({ action }) => action === 'call')
     this.wantedLists = callsTools && !declared.includes('tools') ? ['tools', ...declared] : declared
@@ -233,7 +236,7 @@ export class WrittenScenario implements Scenario<Item> {
     const outputSchema = schema === 'null' ? undefined : schema
     const views = viewsOfCall(method, reply, heard.asked, heard.notifications)
     const message = call.diagnosis ? causeOf(call.diagnosis) : failureOf(call)
-    const observed = { views, outcome, ms, message, outputSchema }
+    const observed = { views, outcome, ms, message, outputSchema, period: [this.startedAt, Date.now()] satisfies Period }
     const { save, differences, moreDifferences } = judgeStep(step, observed, lookUp, values)
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()

@@ -23,9 +23,9 @@ function withFreeNames(steps: JsonObject[], taken: Set<string>): JsonObject[] {
     while (taken.has(`${name}_${count}`) || saved.includes(`${name}_${count}`)) count++
     renamed.set(name, `${name}_${count}`)
   }
-  const rename = (whole: string, name = ''): string => (renamed.has(name) ? `\${${renamed.get(name)}}` : whole)
+  const rename = (whole: string, name = ''): string => (renamed.has(name) ? `\${${renamed.get(name)}` : whole)
   return steps.map((step) => {
-    const next = asObject(parseJson(printJson(step).replace(/\$\$\{|\$\{(\w+)\}/g, rename)))
+    const next = asObject(parseJson(printJson(step).replace(/\$\$\{|\$\{(\w+)(?=[:}])/g, rename)))
     const saves = Array.from(asObject(next.get('save')), ([name, from]) => [renamed.get(name) ?? name, from] as const)
     return saves.length > 0 ? next.set('save', new Map(saves)) : next
   })

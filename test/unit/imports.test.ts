@@ -7,9 +7,9 @@ const MAIN_ROWS = [
   ['app', 'cli', 'api'],
   ['workspace'],
   ['operations'],
+  ['scenario'],
   [
     'replay',
-    'scenario',
     'fuzz',
     'mock',
     'tap',

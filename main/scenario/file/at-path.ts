@@ -2,14 +2,12 @@
 import { type Address, printPath, type Segment } from '@shared/diff/path'
 import { formatNumber } from '@shared/format'
 import { isJsonObject, type Json } from '@shared/json/value'
-import type { ReportedDifference } from '@shared/replay'
 import { describeBounds, isWithin, wantsZero } from './bounds'
+import { type Excepted, missesExcept } from './except'
 import { differences, type Held, includesAny, type Matcher, MATCHERS } from './matchers'
-import type { PathExpectation } from './model'
+import type { Miss, PathExpectation } from './model'
 import type { Reach } from './paths'
 import type { Views } from './views'
-
-export type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 
 /** A value as a report may show it. */
 export type Show = (value: Json) => string
@@ -45,6 +43,7 @@ export class AtPath {
     private readonly expectation: PathExpectation,
     private readonly views: Views,
     private readonly show: Show,
+    private readonly excepted?: Excepted,
   ) {
     this.reach = views.reach(expectation.path)
   }
@@ -137,7 +136,7 @@ export class AtPath {
     }
     const wanted = isAmongScalars ? [operand] : operand
     const wantsNone = isNegated && kind === 'includes' && Array.isArray(wanted)
-    if (Array.isArray(wanted) && (kind === 'equals' || kind === 'includes') && isPlural)
+    if (Array.isArray(wanted) && (kind === 'equals' || kind === 'includes') && isPlural && !this.excepted)
       found = heldTogether(found, wanted, wantsNone)
     const test = (value: Json): Held => {
       const held = wantsNone ? includesAny(value, wanted) : matcher.test(value, wanted)
@@ -148,7 +147,8 @@ export class AtPath {
 
   private ofValue(matcher: Matcher, { value, address }: Match, held: Held): Miss[] {
     const { kind, operand, isNegated } = this.expectation
-    const { show } = this
+    const { show, excepted } = this
+    if (excepted && address) return missesExcept(operand, value, address, excepted)
     if (held === !isNegated) return []
     if (kind === 'equals' && !isNegated && address && isContainer(value))
       return differences(operand, value).map(({ path: inner, before, after }) => ({

@@ -5,10 +5,11 @@ import { member } from '@shared/json/text'
 import { asArray, asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
-import { AtPath, type Miss, type Show } from './at-path'
+import { AtPath, type Show } from './at-path'
 import { typed } from './cells'
+import { ruleOf } from './except'
 import { holdsPart, schemaFaults } from './matchers'
-import type { Expectation, WrittenStep } from './model'
+import type { Expectation, Miss, PathExpectation, WrittenStep } from './model'
 import { checkOperand, requireTelling } from './read-expectations'
 import { referenceOf, valueOf } from './references'
 import { nothingSaved, type Saved, valueToSave } from './saving'
@@ -22,6 +23,7 @@ const ANSWERED = ['ok', 'tool-error', 'error']
 interface Judging {
   lookUp: Lookup
   show: Show
+  mask(text: string): string
 }
 
 const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
@@ -39,11 +41,7 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
     requireTelling(kind, operand)
     const misses =
       'path' in expectation
-        ? new AtPath(
-            { ...expectation, operand, path: pathWith(expectation.path, judging.lookUp) },
-            observed.views,
-            judging.show,
-          ).misses()
+        ? atPath(expectation, operand, observed, judging)
         : ofCall(expectation, operand, observed, judging)
     return misses.map((miss) => missed(line, miss))
   } catch (error) {
@@ -51,6 +49,13 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
     const path = 'path' in expectation ? expectation.path : kind
     return [missed(line, { path, before: `"${kind}" to be tested`, after: `no result. ${error.message}` })]
   }
+}
+
+function atPath(expectation: PathExpectation, operand: Json, { views, period }: Observed, judging: Judging): Miss[] {
+  const { lookUp, show, mask } = judging
+  const rules = expectation.except?.map((rule) => ruleOf(rule, lookUp))
+  const path = pathWith(expectation.path, lookUp)
+  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, hide: mask }).misses()
 }
 
 function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {
@@ -105,7 +110,7 @@ type Judged = { differences: ReportedDifference[]; moreDifferences?: number; sav
 
 export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup, values: Values): Judged {
   const { show, mask } = values
-  const judging = { lookUp, show }
+  const judging = { lookUp, show, mask }
   const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
   if (outcomes.length === 0) outcomes.push({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line })
   // A call that got no answer is "not ok" too, but a step expects that only by name.
@@ -132,7 +137,7 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
         unsaved.push(missed(line, { path, before: `a value to save as ${name}`, after: error.message }))
       }
     }
-    const withOwn = { show, lookUp: withOwnValues(step, save, lookUp) }
+    const withOwn = { ...judging, lookUp: withOwnValues(step, save, lookUp) }
     for (const expectation of step.expectations)
       if (expectation.kind !== 'outcome') note(missesOf(expectation, observed, withOwn))
     for (const miss of unsaved) note([miss])

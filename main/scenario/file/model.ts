@@ -1,19 +1,22 @@
 /** A scenario file, once it has been read and found usable. */
 import type { Json, JsonObject } from '@shared/json/value'
 import type { Surroundings } from '@shared/replay'
-import type { Rule } from '@shared/replay'
+import type { ReportedDifference } from '@shared/replay'
 import type { Server } from '@shared/server'
 import type { MatcherName } from './matchers'
 import type { Rows } from './rows'
 
 /** One test of one thing. An entry of `expect` with several keys makes several. */
 export type Expectation = { line: number; operand: Json; isNegated: boolean } & (
-  | { kind: MatcherName | 'exists'; path: string }
+  | { kind: MatcherName | 'exists'; path: string; except?: Json[] }
   | { kind: 'outcome' | 'within' | 'order' }
   | { kind: 'called'; args: Json | undefined }
 )
 
 export type PathExpectation = Extract<Expectation, { path: string }>
+
+/** Where an expectation did not hold, what it wanted there, and what came. */
+export type Miss = Pick<ReportedDifference, 'path' | 'before' | 'after'>
 
 export const ACTIONS = ['call', 'read', 'prompt', 'list', 'request', 'ask'] as const
 
@@ -23,7 +26,7 @@ export interface ValueToSave {
   line: number
   matches: string | undefined
   /** The form of the value and the words around it, as a replay's link rule gives them. */
-  part: Pick<Rule & { rule: 'link' }, 'value' | 'template' | 'match'> | undefined
+  part: { value?: string; template?: string; match?: number } | undefined
   /** A later step runs for each of its items. */
   isForEach?: boolean
 }

@@ -5,13 +5,14 @@ import { isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/
 import { unknownWord } from '@shared/nearest'
 import { OUTCOMES } from '@shared/outcome'
 import { definitions } from '../../../assets/scenario.schema.json'
+import { ruleOf } from './except'
 import { type Matcher, MATCHERS } from './matchers'
 import type { Expectation } from './model'
 import type { Source } from './source'
 import { asText, pathWith, splice, wholeVariable } from './variables'
 import { requireExact } from './views'
 
-const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications'], ask: ['calls', 'tools', 'text'] }
+const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications', 'rest', 'whole'], ask: ['calls', 'tools', 'text'] }
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
 const ONLY_FOR_ASK = ['called', 'args', 'order', 'never']
 const matchers: Partial<Record<string, Matcher>> = MATCHERS
@@ -64,6 +65,19 @@ export function checkWrittenOperand(kind: Expectation['kind'], operand: Json): v
   checkOperand(kind, kind === 'matches' && typeof operand === 'string' ? splice(operand, () => '0') : operand)
 }
 
+function readExcept(source: Source, entry: JsonObject, isAsk: boolean): Json[] | undefined {
+  const given = entry.get('except')
+  if (given === undefined) return undefined
+  const rules = Array.isArray(given) ? given : [given]
+  rules.forEach((written, at) =>
+    source.at(rules === given ? rules : entry, rules === given ? at : 'except', () => {
+      const rule = ruleOf(written, () => '0')
+      if ('path' in rule) checkStepPath(rule.path, isAsk)
+    }),
+  )
+  return rules
+}
+
 export function readExpectations(source: Source, step: JsonObject, isAsk: boolean): Expectation[] {
   function read(entry: JsonObject, outerPath: string | undefined, isNegated: boolean): Expectation[] {
     source.requireKnown(entry, 'an expectation', definitions.expectation)
@@ -74,6 +88,8 @@ export function readExpectations(source: Source, step: JsonObject, isAsk: boolea
       if (isAsk ? key === 'outcome' : ONLY_FOR_ASK.includes(key))
         refuse(`"${key}" is ${isAsk ? 'not' : 'only'} for a step with "ask".`)
       if (key === 'path') return []
+      if (key === 'except')
+        return entry.has('equals') && !isNegated ? [] : refuse('"except" goes with "equals", and not under "not".')
       if (key === 'args') return entry.has('called') ? [] : refuse('"args" goes with "called".')
       if (key === 'not' && isJsonObject(operand)) return read(operand, path, !isNegated)
       if (key === 'not') refuse('"not" should hold an expectation, such as { equals: 1 }.')
@@ -83,7 +99,8 @@ export function readExpectations(source: Source, step: JsonObject, isAsk: boolea
       if (kind === 'called')
         return [{ ...common, kind, args: key === 'called' ? source.object(entry, 'args') : undefined }]
       if (kind === 'outcome' || kind === 'within' || kind === 'order') return [{ ...common, kind }]
-      return [{ ...common, kind, path: path ?? refuse(`"${key}" needs a "path", such as $.json.id.`) }]
+      const except = kind === 'equals' ? readExcept(source, entry, isAsk) : undefined
+      return [{ ...common, kind, except, path: path ?? refuse(`"${key}" needs a "path", such as $.json.id.`) }]
     })
     if (entry.has('path') ? !found.some((expectation) => 'path' in expectation) : found.length === 0)
       source.fail(entry, undefined, `This expects nothing. Add one of ${Object.keys(MATCHERS).join(', ')}, exists.`)

@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path'
+import { templateOf } from '@shared/diff/template'
 import { countOf } from '@shared/format'
 import { asString, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LIST_NAMES } from '@shared/lists'
@@ -6,11 +7,11 @@ import { unknownWord } from '@shared/nearest'
 import { MAX_TIMEOUT_SECONDS } from '@shared/server'
 import { definitions } from '../../../assets/scenario.schema.json'
 import { ScriptedAnswers } from '../../client/answers'
-import { ACTIONS, type WrittenStep } from './model'
+import { ACTIONS, type ValueToSave, type WrittenStep } from './model'
 import { checkStepPath, checkWrittenOperand, readExpectations } from './read-expectations'
 import { listedRows, readRows, type Rows } from './rows'
 import type { Source } from './source'
-import { asText, wholeVariable } from './variables'
+import { asText, splice, wholeVariable } from './variables'
 
 const USUAL_PAUSE_SECONDS = 0.25
 const MOST_RUNS = 1000
@@ -83,6 +84,19 @@ function retryOf(source: Source, step: JsonObject): Pick<WrittenStep, 'retry' | 
   return { retry: { seconds, pauseSeconds: every }, refusal }
 }
 
+function formOf(source: Source, given: JsonObject): ValueToSave['part'] {
+  const value = source.text(given, 'value')
+  const template = source.text(given, 'template')
+  const isPosition = (number: number): boolean => Number.isInteger(number) && number !== 0
+  const match = source.number(given, 'match', 'a position from 1, or from -1 for the last', isPosition)
+  if (value === undefined && template === undefined)
+    return match === undefined ? undefined : source.fail(given, 'match', '"match" goes with "template".')
+  if (given.has('matches')) source.fail(given, 'matches', 'Give either "matches", or "value" and "template".')
+  const plain = (text: string | undefined): string | undefined => text && splice(text, () => '0')
+  source.at(given, undefined, () => templateOf({ rule: 'link', value: plain(value), template: plain(template) }))
+  return { value, template, match }
+}
+
 function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep['save'] {
   const saved: JsonObject = source.object(step, 'save') ?? new Map()
   return Array.from(saved, ([name, given]) => {
@@ -92,7 +106,8 @@ function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep[
     const matches = isJsonObject(given) ? source.text(given, 'matches') : undefined
     source.at(saved, name, () => checkStepPath(path, isAsk))
     if (matches !== undefined) source.at(saved, name, () => checkWrittenOperand('matches', matches))
-    return { name, path, matches, part: undefined, line: source.lineOf(saved, name) }
+    const part = isJsonObject(given) ? formOf(source, given) : undefined
+    return { name, path, matches, part, line: source.lineOf(saved, name) }
   })
 }
 

@@ -9,7 +9,7 @@ import type { Container, Key } from '../../util/yaml'
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g
 export const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g
 const QUOTED_OR_AFTER_DOT = new RegExp(String.raw`${QUOTED.source}|(?<!\.)\.(\$\{[^{}]*\})(?=[.[]|$)`, 'g')
-const WHOLE_VARIABLE = /^\$\{[^{}]*\}$/
+const WHOLE_VARIABLE = /^\$\{(?!\$\})[^{}]*\}$/
 
 export type Lookup = (name: string) => Json
 
@@ -25,7 +25,7 @@ export const labelOf = (name: string): string => `\${${name.replace(/:-.*/s, '')
 /** The variables in a text. One that is never closed has no name. */
 function namesIn(text: string): Array<string | undefined> {
   if (text.replace(VARIABLE, '').includes('${')) return [undefined]
-  return Array.from(text.matchAll(VARIABLE), ([, name]) => name).filter((name) => name !== undefined)
+  return Array.from(text.matchAll(VARIABLE), ([, name]) => name).filter((name) => name !== undefined && name !== '$')
 }
 
 /** Visits each variable in a member or item, and in all that it holds, keys included. */
@@ -44,7 +44,11 @@ export const asText = (value: Json): string => (typeof value === 'string' ? valu
 
 /** Puts variables into a text. What is put in is not looked at again. */
 export const splice = (text: string, lookUp: Lookup, escape = (given: string): string => given): string =>
-  text.replace(VARIABLE, (_whole, name?: string) => (name === undefined ? '${' : escape(asText(lookUp(name)))))
+  text.replace(VARIABLE, (_whole, name?: string) => {
+    if (name === undefined) return '${'
+    // A dollar sign before a variable is written `${$}`, since `$${` means a plain `${`.
+    return escape(name === '$' ? name : asText(lookUp(name)))
+  })
 
 /** Fills in the names and the values of an object. A member whose value becomes undefined is left out. */
 export function filledObject(

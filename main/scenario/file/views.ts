@@ -1,18 +1,22 @@
 /** What a step's paths are taken in. A view is made only when a path needs it. */
 import { hasRegex } from '@shared/diff/jsonpath'
+import type { Period } from '@shared/diff/times'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { type JsonText, member, objectText, quote } from '@shared/json/text'
-import { type Json, type JsonObject, parseJson } from '@shared/json/value'
+import { type Json, type JsonObject, parseJson, printJson } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
 import type { Outcome } from '@shared/outcome'
 import { jsonView, textsIn, textView } from '../../protocol/call-views'
 import type { Reply } from '../../protocol/reply'
+import { partsOf, restOf, wholeOf } from '../../replay/parts'
 import { withTimeLimit } from '../../util/time-limit'
 import { follower, type Reach } from './paths'
 import { QUOTED } from './variables'
 
 const PATTERN_MS = 1000
+/** These views repeat the others, so a path that searches all views leaves them out. */
+const ONLY_BY_NAME = ['whole', 'rest']
 
 const withoutQuoted = (path: string): string => path.replace(QUOTED, '')
 
@@ -53,8 +57,9 @@ export class Views {
   reach(path: string): Reach {
     requireExact(path)
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
+    const isSearched = (name: string): boolean => !ONLY_BY_NAME.includes(name) || new RegExp(`\\$\\W{1,2}${name}\\b`).test(path)
     // A filter may look at the other views too.
-    const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers)
+    const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers).filter(isSearched)
     const key = names.join()
     const follow = this.followers.get(key) ?? follower(this.documentOf(names))
     this.followers.set(key, follow)
@@ -79,6 +84,8 @@ export interface Observed {
   /** What the server or the connection said, unless the outcome is ok. */
   message?: string
   ms: number
+  /** From the start of the run to the answer. A time in a template is held against it. */
+  period?: Period
   /** The tool's outputSchema, if it has one and the call succeeded. */
   outputSchema?: JsonText
 }
@@ -98,7 +105,11 @@ function allNotifications(kept: Messages): JsonText {
 export function viewsOfCall(method: string, reply: Reply | undefined, asked: Messages, notifications: Messages): Views {
   const { result, error }: { result?: JsonText; error?: JsonText } = reply ?? {}
   const list = listNameOf(method)
+  const whole = (): JsonObject => wholeOf(method, reply, asked)
+  const rest = (document: JsonObject): JsonObject => restOf(document, partsOf(method, document))
   return new Views({
+    whole: () => reply && printJson(whole()),
+    rest: () => reply && printJson(rest(whole())),
     json: () => result && (list ? member(result, LISTS[list].key) : jsonView(result)),
     text: () => result && quote(textView(result)),
     result: () => result,

@@ -196,7 +196,6 @@ async function mutate(path, server, { reset = () => {}, fixed = [], fresh = [], 
   expect(missed).toEqual([])
 
   for (const [form, save] of Object.entries({ test: asTest, scenario: asScenario })) {
-    if (form === 'scenario' && !IS_WHOLE) continue
     const { text, failures } = await save(path, run)
     const told = [...fixed, ...fresh].filter((secret) => /\d/.test(secret) && text.includes(secret))
     expect.soft(told, `the secrets in the ${form}`).toEqual([])

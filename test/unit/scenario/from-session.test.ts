@@ -1,11 +1,13 @@
 import { expect } from 'vitest'
 import { replay } from '@main/api'
+import { changeNotes } from '@main/session/notes'
 import { scenarioText } from '@main/run/scenario-text'
 import { stepsOfSession } from '@main/replay/to-scenario'
 import { fixture, nodeServer } from '../../support'
 import { onNode } from '../box'
 import { record, recordShop } from '../replay/record'
-import { test, TICKETS } from './scenario'
+import { stage } from '../replay/stage'
+import { test, TICKETS, verdictsOf } from './scenario'
 
 async function scenarioOf(path) {
   const { steps, comments } = await stepsOfSession(path)
@@ -36,12 +38,70 @@ test('learned links become saved values, also from inside a sentence, and no sec
   })
   await box.cli(['replay', path, '--learn', ...onNode(TICKETS)])
   const text = await scenarioOf(path)
-  expect(text).toContain('Ticket #(\\\\d+) was opened, with 2 watchers')
+  expect(text).toContain('equals: "Ticket #${id} was opened, with 2 watchers."')
   expect(text).not.toContain('hunter2')
-  const report = await run(text.replace('${env:PASSWORD}', 'another'))
+  const report = await run(text.replaceAll('${env:PASSWORD}', 'another'))
   expect(
     report.steps.flatMap(({ differences = [] }) => differences),
     text,
   ).toEqual([])
   expect(report.counts.same).toBe(4)
+})
+
+const twins = (data, text = data) => ({ content: [{ type: 'text', text: JSON.stringify(text) }], structuredContent: data })
+const at = ({ server }) => ({ url: server.url, protocol: server.protocol })
+
+async function deskOf(box, tools, work) {
+  const desk = await stage(box, tools, work)
+  desk.list = () => ({ tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) })
+  return desk
+}
+
+test('twins keep their link and are expected once, and a text that stops agreeing is caught', async ({ box, run }) => {
+  let id = 116
+  const tools = { open: () => twins({ id: ++id }), get: (given) => twins({ id: given.id, title: 'Fire', votes: 117 }) }
+  const desk = await deskOf(box, tools, async (call) => call('get', await call('open')))
+  const link = { step: 1, rule: 'link', value: '{integer}', to: [{ step: 2, path: '$.params.arguments.id' }] }
+  const paths = ['$.result.content[0].text.id', '$.result.structuredContent.id']
+  await changeNotes(desk.path, { addRules: paths.map((path) => ({ ...link, path })), learned: true })
+  const text = await scenarioOf(desk.path)
+  expect([text.match(/Fire/g), text.match(/117/g), text.match(/value:/g)]).toEqual([['Fire'], ['117'], ['value:']])
+  expect(verdictsOf(await run(text, {}, at(desk)))).toEqual(['same', 'same'])
+  tools.get = (given) => twins({ id: given.id, title: 'Fire', votes: 117 }, { id: 117, title: 'Fire', votes: 117 })
+  expect(verdictsOf(await run(text, {}, at(desk)))).toEqual(['same', 'failed'])
+})
+
+test('with no Learn, an id is never sent as it was recorded, also if it came from a list', async ({ box, run }) => {
+  let tickets = [{ id: 100, title: 'Theirs' }]
+  let id = 100
+  const tools = {
+    create_ticket: ({ title }) => `Created ticket #${tickets[tickets.push({ id: ++id, title }) - 1].id}`,
+    import_ticket: ({ title }) => `Imported ${tickets.push({ id: ++id, title }) && title}`,
+    list_tickets: () => ({ tickets }),
+    delete_ticket: (given) => {
+      tickets = tickets.filter((ticket) => ticket.id !== given.id)
+      return `Deleted ticket ${given.id}`
+    },
+  }
+  const desk = await deskOf(box, tools, async (call) => {
+    await call('create_ticket', { title: 'Mine' })
+    await call('import_ticket', { title: 'Also mine' })
+    await call('list_tickets')
+    for (const own of [101, 102]) await call('delete_ticket', { id: own })
+  })
+  const text = await scenarioOf(desk.path)
+  expect((await run(text, {}, at(desk))).verdict.reason, text).toBeUndefined()
+  const theirs = [100, 101, 102].map((other) => ({ id: other, title: `Theirs ${other}` }))
+  tickets = [...theirs]
+  await run(text, {}, at(desk))
+  expect(tickets).toEqual(theirs)
+})
+
+test('a step is not sent where it is unclear whether it means an id that has changed', async ({ box, run }) => {
+  let id = 6
+  const tools = { create_ticket: () => ({ id: ++id }), purge: () => 'Done' }
+  const desk = await deskOf(box, tools, async (call) => call('purge', { which: (await call('create_ticket')).id }))
+  desk.calls = []
+  const { passed } = await run(await scenarioOf(desk.path), {}, at(desk))
+  expect([passed, desk.calls]).toEqual([false, ['create_ticket({})']])
 })

@@ -150,9 +150,9 @@ test('rows of the traffic become steps that pass on their own ids, under a name 
   const rows = stdout.split('\n').flatMap((line, at) => (/_order|refund/.test(line) ? at : []))
   await project.addSteps({ file: path, isNew: false, from: { session, rows } })
   expect(parse(readFileSync(path, 'utf8')).steps.slice(2)).toEqual([
-    { call: 'create_order', args: { item: 'tea' }, save: { id_2: '$.json.id' } },
+    { call: 'create_order', args: { item: 'tea' }, save: { id_2: { path: '$.json.id', value: '{uuid}' } } },
     { call: 'get_order', args: { id: '${id_2}' } },
-    { call: 'refund', expect: [{ outcome: 'error' }] },
+    { call: 'refund', unlisted: true, expect: [{ outcome: 'error' }] },
   ])
 })
 

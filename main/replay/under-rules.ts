@@ -1,0 +1,47 @@
+/** Applies a replay's rules to values that come from no session, for a scenario's `except` and `save`. */
+import type { Difference } from '@shared/diff/diff'
+import { fitsHole } from '@shared/diff/holes'
+import type { Period } from '@shared/diff/times'
+import type { JsonObject } from '@shared/json/value'
+import type { ReportedDifference, Rule } from '@shared/replay'
+import type { SessionSteps, Step } from '../session/step'
+import { withTimeLimit } from '../util/time-limit'
+import { Comparer } from './compare'
+import { describe } from './describe'
+import { linkedSpans } from './rules'
+import { cut } from './words'
+
+const PATTERN_MS = 1000
+const STEP: Step = { number: 1, method: '', params: undefined, name: undefined, sent: { order: 0, t: 0 }, asks: [] }
+const NO_SESSION = { header: {}, steps: [] } as unknown as SessionSteps
+
+interface Options {
+  period: Period | undefined
+  counts(difference: Difference): boolean
+  /** Takes secrets out of a text, before it is cut down. */
+  hide(text: string): string
+}
+
+export function differencesUnder(
+  rules: Rule[],
+  wanted: JsonObject,
+  found: JsonObject,
+  { period, counts, hide }: Options,
+): ReportedDifference[] {
+  const comparison = new Comparer(NO_SESSION, { rules, learned: true }, undefined).compare(STEP, wanted, found, period)
+  return comparison.differences.filter(counts).map((difference) => describe(difference, comparison, hide))
+}
+
+/** What a link with this form would take from a text. One that is outside its range, or off the clock, is undefined. */
+export function linkedTexts(
+  form: { value?: string; template?: string },
+  text: string,
+  period: Period | undefined,
+): Array<string | undefined> {
+  const find = (): ReturnType<typeof linkedSpans> => linkedSpans({ rule: 'link', path: '$', ...form }, text)
+  const isShort = text.length < 100
+  const spans = isShort ? find() : withTimeLimit(PATTERN_MS, 'The template takes too long on this text.', find)
+  return spans.map((span) =>
+    span.holes.every((hole) => fitsHole(hole, cut(text, hole), period)) ? cut(text, span) : undefined,
+  )
+}
