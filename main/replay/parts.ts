@@ -19,7 +19,11 @@ export interface Part {
 }
 
 /** A scenario's roots are asked for at any time, so they are no part of a step. */
-export function wholeOf(method: string, answer: Reply | undefined, asked: Array<Pick<Ask, 'method' | 'params'>>): JsonObject {
+export function wholeOf(
+  method: string,
+  answer: Reply | undefined,
+  asked: Array<Pick<Ask, 'method' | 'params'>>,
+): JsonObject {
   const asks = asked.filter((ask) => ask.method !== 'roots/list').map((ask, order) => ({ ...ask, order }))
   return documentOf(method, { answer, asks })
 }

@@ -2,7 +2,7 @@
 import { eachLeaf } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
-import { elements, type JsonText, member, withMembers } from '@shared/json/text'
+import { withMembers } from '@shared/json/text'
 import { asObject, asString, type Json, type JsonObject, parseJson, printJson } from '@shared/json/value'
 import type { Rule, SessionNotes } from '@shared/replay'
 import { literal, stepOfParams } from '@shared/scenario'
@@ -14,17 +14,16 @@ import { markRules } from '../redact/mark-rules'
 import type { Redactor } from '../redact/redactor'
 import { objectOf } from '../run/scenario-text'
 import { unlistedIn } from '../run/unlisted'
-import { asideSteps, type SessionSteps, type Step } from '../session/step'
+import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../session/step'
 import { append } from '../util/append'
 import { readBaseline } from './baseline'
 import { requestOf } from './document'
 import { wholeOf } from './parts'
-import { appliesTo } from './rules'
 import { AnswerWriter, type Setting } from './turn/answer'
 import type { PathRule } from './turn/layout'
 import { RequestWriter, type Use } from './turn/requests'
 import { Secrets } from './turn/secrets'
-import { Sources } from './turn/sources'
+import { SourceFinder } from './turn/sources'
 import { headOf } from './turn/surroundings'
 import { Variables } from './turn/variables'
 
@@ -41,7 +40,8 @@ export interface Turned {
 const isWritten = ({ isNotification, answer, method }: Step): boolean =>
   !isNotification && answer !== undefined && WRITTEN_METHODS.test(method)
 
-const isForValues = (rule: Rule): rule is PathRule => 'path' in rule && rule.rule !== 'link' && rule.rule !== 'unrelated'
+const isForValues = (rule: Rule): rule is PathRule =>
+  'path' in rule && rule.rule !== 'link' && rule.rule !== 'unrelated'
 
 function answersOf({ asks }: Step): JsonObject {
   const answers: JsonObject = new Map()
@@ -54,21 +54,13 @@ function answersOf({ asks }: Step): JsonObject {
   return answers
 }
 
-/** The session's tools or prompts, if it has listed them. */
-function listedIn(recording: SessionSteps, list: 'tools' | 'prompts'): JsonText[] | undefined {
-  const results = [...recording.steps, ...asideSteps(recording)].flatMap(({ method, answer }) =>
-    method === `${list}/list` && answer && 'result' in answer ? answer.result : [],
-  )
-  return results.length > 0 ? results.flatMap((result) => elements(member(result, list))) : undefined
-}
-
 class Turner {
   readonly comments: string[] = []
   private readonly usesByStep = new Map<number, Use[]>()
   private readonly sentTexts = new Set<string>()
   private readonly answers: Map<number, { document: JsonObject; secrets: Secrets }>
   private readonly rules: Rule[]
-  private readonly sources: Sources
+  private readonly sources: SourceFinder
   readonly setting: Setting
 
   constructor(
@@ -89,7 +81,7 @@ class Turner {
     })
     const { rules, marks } = markRules(notes.rules, pairs)
     this.rules = rules
-    this.sources = new Sources(steps, notes)
+    this.sources = new SourceFinder(recording, steps, notes)
     this.setting = {
       variables: new Variables(),
       shapes: { ...marks, ...notes.marks },
@@ -115,12 +107,19 @@ class Turner {
 
     const { document, secrets } = this.answers.get(number)!
     const rules = this.rules.filter((rule) => appliesTo(rule, step))
-    const answer = new AnswerWriter(step, document, secrets, [...rules.filter(isForValues), ...this.partialList(step)], setting)
+    const answer = new AnswerWriter(
+      step,
+      document,
+      secrets,
+      [...rules.filter(isForValues), ...this.partialList(step)],
+      setting,
+    )
     for (const source of this.sources.of(step, document, answer.isExcused)) {
       // The link's own words may quote a secret.
       const link = source.link && (this.rules[notes.rules.indexOf(source.link)] as typeof source.link)
       const variable = answer.saveSource({ ...source, link })
-      for (const place of variable ? (source.places ?? []) : []) append(this.usesByStep, place.step, { place, variable: variable! })
+      for (const place of variable ? (source.places ?? []) : [])
+        append(this.usesByStep, place.step, { place, variable: variable! })
       if (variable && source.isInDoubt) this.comments.push(describeDoubt(variable.name))
     }
     const expect = answer.expect(usesIn(false), writer.sent)
@@ -153,8 +152,8 @@ class Turner {
     if (method === 'resources/read') return undefined
     const kind = method === 'prompts/get' ? 'prompt' : 'tool'
     const name = asString(params.get('name'))
-    const listed = listedIn(this.recording, `${kind}s`)
-    if (!listed || name === undefined) return true
+    const listed = listedIn([...asideSteps(this.recording), ...this.recording.steps], `${kind}s`)
+    if (listed.length === 0 || name === undefined) return true
     const names = unlistedIn(kind, name, params.get('arguments') ?? null, listed).map((one) => one.name)
     if (this.redactor.text(printJson(names)) !== printJson(names)) return true
     return names.length > 0 ? [...new Set(names)].map(literal) : undefined
@@ -186,6 +185,7 @@ export async function stepsOfSession(path: string, file = path): Promise<Turned>
   if (!notes.learned)
     comments.push('Learn had not run on the session, so any value but an id is expected as it was recorded.')
   const head = headOf(notes, path, file, redactor)
-  if (REDACTED.test(printJson(head))) comments.push('Its setup held a secret, and has a mark in its place. Use a variable there.')
+  if (REDACTED.test(printJson(head)))
+    comments.push('Its setup held a secret, and has a mark in its place. Use a variable there.')
   return { head, steps, comments }
 }

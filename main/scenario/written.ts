@@ -22,6 +22,7 @@ import { nothingSaved, type Saved } from './file/saving'
 import type { Values } from './file/values'
 import { asText, splice } from './file/variables'
 import { viewsOfCall } from './file/views'
+import { type RunValue, valuesAt } from './known-values'
 import { accidentsOf } from './misspelt'
 import { Remarks } from './remarks'
 import { Folders } from '../run/folders'
@@ -54,8 +55,8 @@ export interface WrittenOptions extends Pick<RunnerOptions, 'folders'> {
   models?: Model[]
   /** In place of the file's. */
   logLevel?: string
-  /** Told each answer, before its result. */
-  onAnswer?(step: number, method: string, reply: Reply | undefined): void
+  /** Told each answer, with the values that its step could name, before its result. */
+  onAnswer?(step: number, method: string, reply: Reply | undefined, values: RunValue[]): void
 }
 
 function methodOf(action: WrittenStep['action'], subject: string): string {
@@ -230,14 +231,21 @@ export class WrittenScenario implements Scenario<Item> {
     if (!reply && !connection.isOpen && !connection.loss)
       return { ending: stopped(startedAt), save: nothingSaved(step) }
 
-    this.options.onAnswer?.(step.number, method, reply)
     const isToolResult = action === 'call' && outcome === 'ok'
     const schema = isToolResult ? member(call.tool, 'outputSchema') : undefined
     const outputSchema = schema === 'null' ? undefined : schema
     const views = viewsOfCall(method, reply, heard.asked, heard.notifications)
     const message = call.diagnosis ? causeOf(call.diagnosis) : failureOf(call)
-    const observed = { views, outcome, ms, message, outputSchema, period: [this.startedAt, Date.now()] satisfies Period }
+    const observed = {
+      views,
+      outcome,
+      ms,
+      message,
+      outputSchema,
+      period: [this.startedAt, Date.now()] satisfies Period,
+    }
     const { save, differences, moreDifferences } = judgeStep(step, observed, lookUp, values)
+    this.options.onAnswer?.(step.number, method, reply, valuesAt(this.file, step, lookUp, save))
     const reasons = heard.faults
     const unlisted = isToolResult && call.tool === undefined && this.whyToolsAreUnknown()
     if (unlisted) reasons.push(`Its outputSchema could not be checked, because ${unlisted}`)

@@ -92,7 +92,7 @@ export interface SessionSteps {
 export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources'): JsonText[] | undefined =>
   method === `${list}/list` && answer && 'result' in answer ? elements(member(answer.result, list)) : undefined
 
-export const listedIn = (steps: Step[], list: 'tools' | 'resources'): JsonText[] =>
+export const listedIn = (steps: Step[], list: 'tools' | 'resources' | 'prompts'): JsonText[] =>
   steps.flatMap((step) => listedBy(step, list) ?? [])
 
 export function appliesTo({ step, tool, method }: Rule, { number, method: called, name }: Step): boolean {

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '@shared/errors'
 import type { Offer, ScenarioRequest, StepSummary, StepViews } from '@shared/ipc/scenarios'
+import type { JsonText } from '@shared/json/text'
+import { asObject, parseJson, printJson } from '@shared/json/value'
 import type { Report, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { connectionTo } from '../config/connect'
@@ -12,7 +14,9 @@ import { type Reply, replyText } from '../protocol/reply'
 import { agreeTo } from '../run/agreements'
 import { onlyReport } from '../run/failure'
 import { readScenario } from '../scenario/file/read'
+import { pathWith } from '../scenario/file/variables'
 import { viewsOfCall } from '../scenario/file/views'
+import { expectationWithValues, type RunValue, runValue, stepWithValues } from '../scenario/known-values'
 import { describeServerToApprove, serverOfFile } from '../scenario/server-of-file'
 import { batched } from '../util/batched'
 import type { Front } from './front'
@@ -26,6 +30,7 @@ const LONGEST_SHOWN = 2 ** 20
 interface Answer {
   method: string
   reply: Reply | undefined
+  values: RunValue[]
 }
 
 /** Runs of scenario files. A file has one at a time, as the job `scenario PATH`. */
@@ -69,7 +74,7 @@ export class Scenarios {
             this.answers.set(path, answers)
             tell()
           },
-          onAnswer: (_step, method, reply) => (latest = { method, reply }),
+          onAnswer: (_step, method, reply, values) => (latest = { method, reply, values }),
           onResult: (row) => {
             const earlier = summaries.get(row.step)
             if (earlier?.verdict !== 'failed') answers.set(row.step, latest)
@@ -122,6 +127,33 @@ export class Scenarios {
     if (!control) return
     control.breakpoints = breakpoints
     control.pause.resume(how === 'step')
+  }
+
+  /** A value of the last run's answer has been made a variable, which is known from now on as if the run had saved it. */
+  noteSaved(path: string, ranAs: number, name: string, from: string, subject: string): void {
+    const answers = this.answers.get(path)
+    const { method = '', reply } = answers?.get(ranAs) ?? {}
+    const [found] = viewsOfCall(method, reply, [], []).reach(pathWith(from, () => null)).found
+    const known = runValue(name, found?.value, from, subject)
+    if (!known) return
+    for (const [step, answer] of answers ?? [])
+      if (step >= ranAs) answer?.values.push(step === ranAs ? { ...known, savedFrom: from } : known)
+  }
+
+  /** An expectation of a step, or with no `of` a new last step, with variables for the values that the last run saved. */
+  async withValues(path: string, json: JsonText, of?: { step: number; ranAs: number }): Promise<JsonText> {
+    const answers = this.answers.get(path)
+    if (!answers) return json
+    const file = await readScenario(path, [], undefined, undefined, () => {})
+    const given = asObject(parseJson(json))
+    if (of) return printJson(expectationWithValues(given, file, of.step, answers.get(of.ranAs)?.values ?? []))
+    return printJson(
+      stepWithValues(
+        given,
+        file,
+        [...answers.values()].flatMap((answer) => answer?.values ?? []),
+      ),
+    )
   }
 
   views(path: string, step: number): StepViews {

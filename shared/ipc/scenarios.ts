@@ -119,6 +119,10 @@ export interface ScenarioCalls {
   'scenarios.run'(request: ScenarioRequest): Report
   'scenarios.resume'(path: string, how: 'step' | 'continue', breakpoints: number[]): void
   'scenarios.views'(path: string, step: number): StepViews
+  /** Says that a value of the last run has been made a variable. `ranAs` is its step's number in that run. */
+  'scenarios.noteSaved'(path: string, ranAs: number, name: string, from: string, subject: string): void
+  /** An expectation of a step, or else a new last step, with a variable for each value that the last run saved. */
+  'scenarios.withValues'(path: string, json: JsonText, of: { step: number; ranAs: number } | undefined): JsonText
   /** The row of a step's request in the run's traffic. */
   'scenarios.rowOf'(session: string, requestId: JsonText): number | undefined
   /** The calls of this server that are saved in the project, as steps. */

@@ -39,5 +39,9 @@ export function serveScenarios({ project, scenarios, viewer }: Workspace): void 
     scenarios.resume(...given),
   )
   handle('scenarios.views', [text, step], (...given) => scenarios.views(...given))
+  handle('scenarios.noteSaved', [text, step, text, text, text], (...given) => scenarios.noteSaved(...given))
+  handle('scenarios.withValues', [text, text, z.object({ step, ranAs: step }).optional()], (...given) =>
+    scenarios.withValues(...given),
+  )
   handle('scenarios.rowOf', [text, text], (...given) => viewer.ask('rowOfCall', given))
 }

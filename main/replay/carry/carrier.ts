@@ -13,8 +13,7 @@ import { EVIDENCE, type Occurrence, occurrencesIn } from '../evidence'
 import type { LinkedUse, Links } from '../links'
 import { Side } from '../side'
 import { overlapping, textOf, unitsIn } from '../words'
-import { creates, lists, Tools } from './effects'
-import { nounsIn, wordsIn } from './names'
+import { creates, entitiesOf, Tools } from './effects'
 import { explainUnsent, type Unsent } from './questions'
 import { type Handover, type Knowledge, relate, withoutCoincidences } from './relate'
 import { tryRequestOf } from './sent'
@@ -72,7 +71,7 @@ export class Carrier {
       for (const place of rule.to ?? []) append(this.placesByStep, place.step, { rule, place })
     for (const rule of rules) if (rule.rule === 'unrelated') append(this.placesByStep, rule.step, { rule, place: rule })
     let entities: Set<string> | undefined
-    this.knowledge = { sent, entities: () => (entities ??= this.entities()) }
+    this.knowledge = { sent, entities: () => (entities ??= entitiesOf(this.tools, recording.steps)) }
   }
 
   /** What this run's server says of its tools comes before what the session's did. */
@@ -221,12 +220,5 @@ export class Carrier {
         ).some((unit) => unit.start === start)
       return named.filter(({ match }) => isPicked(match)).map(({ rule }) => rule)
     }
-  }
-
-  private entities(): Set<string> {
-    const names = new Set(this.tools.names)
-    for (const { method, name } of this.recording.steps) if (method === 'tools/call' && name) names.add(name)
-    const isOfTable = (name: string): boolean => [creates, lists].some((does) => does({ method: 'tools/call', name }))
-    return new Set([...names].filter(isOfTable).flatMap((name) => nounsIn(wordsIn(name)).slice(-1)))
   }
 }

@@ -1,7 +1,7 @@
 /** What a call does to the server's records, as far as its tool's annotations or its name can tell. */
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import type { Step } from '../../session/step'
-import { wordSet, wordsIn } from './names'
+import { nounsIn, wordSet, wordsIn } from './names'
 
 type Called = Pick<Step, 'method' | 'name'>
 
@@ -56,4 +56,12 @@ export class Tools {
     const declared = step.method === 'tools/call' ? this.readOnlyByName.get(step.name ?? '') : undefined
     return declared ?? isNamedForReading(step)
   }
+}
+
+/** The things that some tool makes or lists. */
+export function entitiesOf(tools: Tools, steps: Step[]): Set<string> {
+  const names = new Set(tools.names)
+  for (const { method, name } of steps) if (method === 'tools/call' && name) names.add(name)
+  const isOfTable = (name: string): boolean => [creates, lists].some((does) => does({ method: 'tools/call', name }))
+  return new Set([...names].filter(isOfTable).flatMap((name) => nounsIn(wordsIn(name)).slice(-1)))
 }

@@ -3,9 +3,9 @@ import { type Address, printPath, valueAt } from '@shared/diff/path'
 import { literal as inTemplate, type Span, templateOf } from '@shared/diff/template'
 import { isJsonObject, type Json, type JsonObject, kindOfJson } from '@shared/json/value'
 import type { MarkShapes } from '@shared/replay'
-import { isSameThing } from '@shared/same-thing'
+import { isSameThing } from './same-thing'
 import { literal } from '@shared/scenario'
-import { withVariablesAt } from '@shared/scenario-values'
+import { withVariablesAt } from './written-values'
 import { markedType } from '@shared/secrets'
 import { objectOf } from '../../run/scenario-text'
 import type { Step } from '../../session/step'
@@ -115,15 +115,26 @@ export class AnswerWriter {
     const whole = valueAt(this.document, address) ?? null
     const isWhole = end - start === text.length && keysOf(address).at(-1) !== 'text'
     const type = end - start === text.length ? (markedType(whole) ?? kindOfJson(whole)) : 'part'
-    const label = (isWhole ? keysOf(address).at(-1) : undefined) ?? (this.secrets.at(address).length > 0 ? 'hidden' : 'id')
-    const variable = this.setting.variables.named(isInDoubt ? `same_${label}` : label, { ...more, value: source.value, type, source })
+    const label =
+      (isWhole ? keysOf(address).at(-1) : undefined) ?? (this.secrets.at(address).length > 0 ? 'hidden' : 'id')
+    const variable = this.setting.variables.named(isInDoubt ? `same_${label}` : label, {
+      ...more,
+      value: source.value,
+      type,
+      source,
+    })
     const known = unitsIn(text, (unit) => this.setting.variables.has(unit))
     const blocked = [...this.secrets.at(address), ...this.templateHoles(address, text), ...known]
     const form = formInText(text, source, given, blocked, this.layout.listRuleAt(address))
     const path = this.pathOf(address)
     const { value, template, match } = form
     const position = match === undefined ? undefined : { number: String(match) }
-    const written = objectOf({ path, value: value && literal(value), template: template && literal(template), match: position })
+    const written = objectOf({
+      path,
+      value: value && literal(value),
+      template: template && literal(template),
+      match: position,
+    })
     this.save.set(variable.name, written.size > 1 ? written : path)
     // A variable takes any type, so the answer's own value would pass as whatever it is.
     if (type !== 'part' && more.mayVary && this.layout.partOf(address).view[0] !== 'text')
@@ -189,7 +200,10 @@ export class AnswerWriter {
 
   private writeLeaf(value: Json, address: Address): Json {
     const text = spelling(value)
-    const sure = [...(this.given.get(keyOf(this.layout.inView(address))) ?? []), ...(this.placed.get(keyOf(address)) ?? [])]
+    const sure = [
+      ...(this.given.get(keyOf(this.layout.inView(address))) ?? []),
+      ...(this.placed.get(keyOf(address)) ?? []),
+    ]
     const holes = inOrder([...sure, ...this.repeatsIn(text, address)])
     const secrets = uncovered(this.secrets.at(address), holes, text)
     const hidden = secrets.map((secret) => ({ ...secret, variable: this.variableOfSecret(secret, value, address) }))
@@ -207,7 +221,8 @@ export class AnswerWriter {
     const isInHole = this.templateHoles(address, text).some((hole) => hole.start < end && start < hole.end)
     if (!isInHole && this.layout.listRuleAt(list ?? [])?.rule !== 'list') return
     if (list && list.length < address.length) {
-      if (isWhole) this.extras.push(objectOf({ path: this.pathOf(list), includes: nested(address.slice(list.length), written) }))
+      if (isWhole)
+        this.extras.push(objectOf({ path: this.pathOf(list), includes: nested(address.slice(list.length), written) }))
       return
     }
     const expected = isWhole ? { equals: written } : { matches: `(?<![A-Za-z\\d])\${${variable.name}}(?![A-Za-z\\d])` }
@@ -222,7 +237,10 @@ export class AnswerWriter {
       // A key cannot be saved, so it stays a mark, which a rule pairs with the new key.
       const template = replaceSpans(key, secrets, () => '{nonspace}', inTemplate)
       this.moreRules.push({ rule: 'keys', path: printPath(this.layout.inView(parent)), template })
-      return this.rename(key, replaceSpans(key, secrets, ({ mark }) => mark, literal))
+      return this.rename(
+        key,
+        replaceSpans(key, secrets, ({ mark }) => mark, literal),
+      )
     }
     const hidden = secrets.map((secret) => ({ ...secret, variable: this.setting.variables.ofSecret(secret.value)! }))
     return this.rename(key, spelling(withVariablesAt(key, inOrder([...holes, ...hidden]))))
@@ -240,6 +258,8 @@ export class AnswerWriter {
     if (this.secrets.at(address).length > 0) return this.writeLeaf(value, address)
     if (Array.isArray(value)) return value.map((item, at) => this.write(item, [...address, at]))
     if (!isJsonObject(value)) return this.writeLeaf(value, address)
-    return new Map(Array.from(value, ([key, item]) => [this.writeKey(key, address), this.write(item, [...address, key])]))
+    return new Map(
+      Array.from(value, ([key, item]) => [this.writeKey(key, address), this.write(item, [...address, key])]),
+    )
   }
 }

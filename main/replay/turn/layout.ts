@@ -29,10 +29,13 @@ export class Layout {
     for (const [rule, slots] of this.slots)
       for (const { address } of slots) this.rulesByPlace.set(keyOf(address), [...this.rulesAt(address), rule])
     const parts = partsOf(method, document)
-    const isTouched = ({ address }: Slot): boolean => parts.some(({ at }) => isWithin(address, at) || isWithin(at, address))
+    const isTouched = ({ address }: Slot): boolean =>
+      parts.some(({ at }) => isWithin(address, at) || isWithin(at, address))
     // A rule for all the blocks of a result, or for the list of them, cannot be shared out.
     const spansParts = ([{ path }, slots]: [PathRule, Slot[]]): boolean =>
-      slots.some(isTouched) && !path.startsWith('$..') && (path.includes('$.', 1) || !parts.some((part) => startsAt(path, part)))
+      slots.some(isTouched) &&
+      !path.startsWith('$..') &&
+      (path.includes('$.', 1) || !parts.some((part) => startsAt(path, part)))
     this.parts = [...this.slots].some(spansParts) ? [WHOLE] : [...parts, REST]
   }
 

@@ -24,7 +24,12 @@ export interface Surroundings {
 const settingsOf = (rule: Rule | undefined): ListSettings => (rule?.rule === 'list' ? rule : {})
 
 /** A member that only this item has, and best one that the client gave it. `skipped` is what is being looked for. */
-function identityOf(list: Address, at: number, skipped: Segment | undefined, around: Surroundings): Segment | undefined {
+function identityOf(
+  list: Address,
+  at: number,
+  skipped: Segment | undefined,
+  around: Surroundings,
+): Segment | undefined {
   const items = asArray(valueAt(around.document, list))
   const own = [...asObject(items[at])].flatMap(([key, value]) => {
     if (typeof value !== 'string' || key === skipped || !/^[A-Za-z_]\w*$/.test(key)) return []
@@ -69,7 +74,8 @@ function contextOf(text: string, span: Span, blocked: Span[]): string {
   const opens = lead.length === span.start && !/^(?:…|\.\.\.)/.test(lead)
   // A part of a word is no context, and the width of a table's column may change.
   if (!opens && text[span.start - lead.length - 1] !== '\n') lead = lead.replace(/^\p{L}+/u, '')
-  if (span.end + trail.length < text.length && text[span.end + trail.length] !== '\n') trail = trail.replace(/\p{L}+$/u, '')
+  if (span.end + trail.length < text.length && text[span.end + trail.length] !== '\n')
+    trail = trail.replace(/\p{L}+$/u, '')
   const start = opens && !/ {2}/.test(lead) ? lead : `…${lead.replace(/^.* {2}/, '')}`
   const isEnd = span.end + trail.length === text.length && trail === ''
   return `${literal(start)}${VALUE}${literal(trail.replace(/ {2}.*$/, '').trimEnd())}${isEnd ? '' : '…'}`

@@ -4,7 +4,7 @@ import type { Address } from '@shared/diff/path'
 import { picked } from '@shared/diff/template'
 import { asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Place } from '@shared/replay'
-import { withVariablesAt } from '@shared/scenario-values'
+import { withVariablesAt } from './written-values'
 import type { Redactor } from '../../redact/redactor'
 import { isFresh } from '../../run/fresh'
 import { append } from '../../util/append'
@@ -65,7 +65,10 @@ export class RequestWriter {
       const holes = inOrder([
         ...(hasVariables ? writtenHoles(text) : []),
         ...(isKey ? [] : (placed.get(keyOf(address)) ?? [])),
-        ...unitsIn(text, (value) => everywhere(value) !== undefined).map((unit) => ({ ...unit, variable: everywhere(unit.value)! })),
+        ...unitsIn(text, (value) => everywhere(value) !== undefined).map((unit) => ({
+          ...unit,
+          variable: everywhere(unit.value)!,
+        })),
       ])
       const hidden = uncovered(isKey ? secrets.inKey(address) : secrets.at(address), holes, text).map((secret) => ({
         ...secret,

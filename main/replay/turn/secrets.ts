@@ -23,7 +23,10 @@ function secretsIn(text: string, redacted: string): Secret[] {
   // Where the secrets cannot be told from the rest, all of the text is one.
   const whole = [{ mark, start: 0, end: text.length }]
   const spans = markedType(redacted) ? whole : (spansUnder(redacted, text) ?? whole)
-  return spans.map((span) => ({ ...span, value: text.slice(span.start, span.end).replace(/(?<=^\*{3}\d+\*{3}):\w+$/, '') }))
+  return spans.map((span) => ({
+    ...span,
+    value: text.slice(span.start, span.end).replace(/(?<=^\*{3}\d+\*{3}):\w+$/, ''),
+  }))
 }
 
 /** In a session that was exported, each mark is a secret whose value is that mark. */

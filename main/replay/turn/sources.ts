@@ -1,15 +1,17 @@
 /** The values of a step's answer that a scenario must save: those that a rule links, and those that a later step sends. */
 import { finder } from '@shared/diff/jsonpath'
+import { printPath } from '@shared/diff/path'
 import { literal } from '@shared/diff/template'
 import type { JsonObject } from '@shared/json/value'
 import type { Place, Rule, SessionNotes } from '@shared/replay'
-import type { Step } from '../../session/step'
-import { append } from '../../util/append'
+import { appliesTo, type SessionSteps, type Step } from '../../session/step'
 import { requestOf } from '../document'
-import { EVIDENCE, isCalledAnId, isRare, mayDestroy, type Occurrence, placeOf } from '../evidence'
-import { type Candidate, candidatesIn, type Use } from '../learn/candidates'
-import { appliesTo, linkedSpans } from '../rules'
+import { EVIDENCE, isCalledAnId, type Occurrence, placeOf } from '../evidence'
+import { linkedSpans } from '../rules'
 import { isUnique, isUuid, textOf } from '../words'
+import { type Given, givenIn } from './handovers'
+
+type Use = Given['uses'][number]
 
 export interface Source {
   source: Occurrence
@@ -34,25 +36,35 @@ export function formOf(value: string): string {
   return /\s/.test(value) ? '{text}' : '{nonspace}'
 }
 
-export class Sources {
-  private readonly candidatesByStep = new Map<number, Candidate[]>()
+const placesOf = (uses: Use[]): Place[] => uses.map(({ use }) => placeOf(use))
+
+/** A call that changes nothing may be sent the new value on a guess. */
+const isFollowed = ({ isRelated, isReadOnly, weight }: Use): boolean =>
+  isRelated || (isReadOnly && weight >= EVIDENCE.likely)
+
+export class SourceFinder {
+  private readonly givenByStep: Map<number, Given[]>
 
   constructor(
+    recording: SessionSteps,
     steps: Step[],
     private readonly notes: SessionNotes,
   ) {
-    for (const candidate of candidatesIn(steps, [])) append(this.candidatesByStep, candidate.source.step.number, candidate)
+    this.givenByStep = givenIn(recording, steps, notes)
   }
 
   /** `isExcused` says whether another rule lets a value of the answer vary. */
   of(step: Step, document: JsonObject, isExcused: (source: Occurrence) => boolean): Source[] {
-    const candidates = this.candidatesByStep.get(step.number) ?? []
-    const linked = this.linked(step, document, candidates)
-    const isLinked = ({ source }: Candidate): boolean => linked.some((one) => one.source.value === source.value)
-    return [...linked, ...candidates.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused))]
+    const given = (this.givenByStep.get(step.number) ?? []).map(({ source, uses }) => ({
+      source,
+      uses: uses.filter(({ use }) => !this.isUnrelated(use) && !this.isNamedByLink(use)),
+    }))
+    const linked = this.linked(step, document, given)
+    const isLinked = ({ source }: Given): boolean => linked.some((one) => one.source.value === source.value)
+    return [...linked, ...given.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused))]
   }
 
-  private linked(step: Step, document: JsonObject, candidates: Candidate[]): Source[] {
+  private linked(step: Step, document: JsonObject, given: Given[]): Source[] {
     const find = finder(document)
     return this.notes.rules.flatMap((link) => {
       if (link.rule !== 'link' || !appliesTo(link, step)) return []
@@ -61,17 +73,21 @@ export class Sources {
         return linkedSpans(link, text).map(({ start, end }): Source => {
           const source = { step, address, text, start, end, value: text.slice(start, end) }
           const found = { source, link, mayVary: true }
-          if (link.to || isUnique(source.value)) return { ...found, places: link.to }
-          const uses = candidates.filter((one) => one.source.value === source.value).flatMap((one) => this.usesOf(one))
-          const likely = uses.filter(({ weight }) => weight >= EVIDENCE.likely)
-          return { ...found, isGuessed: true, places: (likely.length > 0 ? likely : uses).map(({ use }) => placeOf(use)) }
+          if (!link.to && isUnique(source.value)) return found
+          const uses = given.filter((one) => one.source.value === source.value).flatMap((one) => one.uses)
+          const sure = uses.filter(isFollowed)
+          if (link.to) return { ...found, places: [...link.to, ...placesOf(sure)] }
+          return { ...found, isGuessed: true, places: placesOf(sure.length > 0 ? sure : uses) }
         })
       })
     })
   }
 
-  private usesOf({ uses }: Candidate): Use[] {
-    return uses.filter(({ use }) => !this.isUnrelated(use))
+  private isNamedByLink({ step, address }: Occurrence): boolean {
+    const path = printPath(address)
+    return this.notes.rules.some(
+      (rule) => rule.rule === 'link' && rule.to?.some((place) => place.step === step.number && place.path === path),
+    )
   }
 
   private isUnrelated({ step, address }: Occurrence): boolean {
@@ -81,25 +97,15 @@ export class Sources {
   }
 
   /** No rule links this value, so the names around it decide. */
-  private guessed(candidate: Candidate, isExcused: (source: Occurrence) => boolean): Source[] {
-    const { source, looksRandom } = candidate
+  private guessed({ source, uses }: Given, isExcused: (source: Occurrence) => boolean): Source[] {
     const { value } = source
-    const uses = this.usesOf(candidate)
     const isId = isUuid(value) || isCalledAnId(source) || uses.some(({ use }) => isCalledAnId(use))
-    // A word such as "open" is the client's own choice, even if an answer had it first.
-    const isWord = !isId && !looksRandom && !/\d/.test(value)
-    const isSure = ({ weight }: Use): boolean => weight >= EVIDENCE.likely && !isWord
-    const couldHarm = ({ use }: Use): boolean =>
-      mayDestroy(use.step) || (use.text === value ? isId || isRare(value) : isCalledAnId(use))
-    // Learn has seen such a value vary, and has found that the requests do not follow it.
-    const isCleared = this.notes.learned === true && isExcused(source)
-    const placesOf = (some: Use[]): Place[] => some.map(({ use }) => placeOf(use))
-    const sure = placesOf(uses.filter((use) => isSure(use) && (!isCleared || use.weight >= EVIDENCE.sure)))
-    const doubtful = isCleared ? [] : placesOf(uses.filter((use) => !isSure(use) && couldHarm(use)))
+    // Only a rule lets any other value vary, such as a hash that is sent back.
     const mayVary = this.notes.learned ? isExcused(source) : isId
+    const doubtful = uses.filter((use) => !isFollowed(use) && !use.isReadOnly)
     const all: Source[] = [
-      { source, value: formOf(value), mayVary, places: sure, isGuessed: true },
-      { source, value: literal(value), mayVary: false, places: doubtful, isInDoubt: true },
+      { source, value: formOf(value), mayVary, places: placesOf(uses.filter(isFollowed)), isGuessed: true },
+      { source, value: literal(value), mayVary: false, places: placesOf(doubtful), isInDoubt: true },
     ]
     return all.filter(({ places }) => places?.length)
   }

@@ -4,7 +4,12 @@ import { asObject, type JsonObject, parseJson } from '@shared/json/value'
 import type { Surroundings } from '@shared/replay'
 import type { Redactor } from '../../redact/redactor'
 
-export function headOf({ setup, folders }: Surroundings, session: string, file: string, redactor: Redactor): JsonObject {
+export function headOf(
+  { setup, folders }: Surroundings,
+  session: string,
+  file: string,
+  redactor: Redactor,
+): JsonObject {
   const respelt = (folder: string): string => {
     if (isAbsolute(folder) || /^[~$]/.test(folder)) return folder
     return relative(dirname(file), resolve(dirname(session), folder)).replaceAll(sep, '/') || '.'

@@ -2,7 +2,7 @@
 import type { Address } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import type { Place } from '@shared/replay'
-import type { SavedThing } from '@shared/same-thing'
+import type { SavedThing } from './same-thing'
 import { REDACTED } from '@shared/secrets'
 import { variableFor } from '../../redact/for-file'
 import { variableOfMark } from '../../redact/marks'
@@ -35,7 +35,13 @@ export const keysOf = (address: Address): string[] => address.filter((key) => ty
 
 export function thingOf({ name, value }: Variable, { step, address, text, start }: Occurrence): SavedThing {
   const keys = keysOf(address)
-  const label = text === value ? keys.at(-1) : text.slice(Math.max(0, start - 20), start).match(/\p{L}+/gu)?.at(-1)
+  const label =
+    text === value
+      ? keys.at(-1)
+      : text
+          .slice(Math.max(0, start - 20), start)
+          .match(/\p{L}+/gu)
+          ?.at(-1)
   return { value, names: [name, label ?? ''], around: [step.name ?? '', keys.at(-2) ?? ''] }
 }
 
@@ -71,7 +77,11 @@ export class Variables {
 
   /** The name is made of `label`, and of a number if that is taken. */
   named(label: string, rest: Omit<Variable, 'name'>): Variable {
-    const stem = label.replace(/\W+/g, '_').replace(/^[\d_]+|_+$/g, '').slice(0, 40) || 'id'
+    const stem =
+      label
+        .replace(/\W+/g, '_')
+        .replace(/^[\d_]+|_+$/g, '')
+        .slice(0, 40) || 'id'
     let name = stem
     for (let count = 2; this.names.has(name); count++) name = `${stem}_${count}`
     this.names.add(name)

@@ -57,7 +57,9 @@ export function missesExcept(wanted: Json, value: Json, address: Address, { rule
   const isWhole = address[0] === 'whole'
   const documentOf = (one: Json): JsonObject => asObject(placedAt(address.slice(isWhole ? 1 : 0), one))
   const own = rules.map((rule) =>
-    isWhole && 'path' in rule && rule.path.startsWith(WHOLE) ? { ...rule, path: `$${rule.path.slice(WHOLE.length)}` } : rule,
+    isWhole && 'path' in rule && rule.path.startsWith(WHOLE)
+      ? { ...rule, path: `$${rule.path.slice(WHOLE.length)}` }
+      : rule,
   )
   return differencesUnder(own, documentOf(wanted), documentOf(value), { period, hide, counts: isOfValue }).map(
     ({ kind, path, before = 'nothing', after = 'nothing', note }) => {

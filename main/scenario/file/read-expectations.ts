@@ -12,7 +12,10 @@ import type { Source } from './source'
 import { asText, pathWith, splice, wholeVariable } from './variables'
 import { requireExact } from './views'
 
-const VIEWS = { call: ['json', 'text', 'result', 'error', 'asked', 'notifications', 'rest', 'whole'], ask: ['calls', 'tools', 'text'] }
+const VIEWS = {
+  call: ['json', 'text', 'result', 'error', 'asked', 'notifications', 'rest', 'whole'],
+  ask: ['calls', 'tools', 'text'],
+}
 const ENDINGS: string[] = OUTCOMES.filter((outcome) => outcome !== 'pending')
 const ONLY_FOR_ASK = ['called', 'args', 'order', 'never']
 const matchers: Partial<Record<string, Matcher>> = MATCHERS

@@ -19,7 +19,12 @@ export type Saved = Map<string, Json | Cell | undefined>
 export const nothingSaved = ({ save }: WrittenStep): Saved => new Map(save.map(({ name }) => [name, undefined]))
 
 /** Only one value can be meant, so it throws a UserError where there are none or several. */
-function valueOfForm(part: NonNullable<ValueToSave['part']>, whole: Json, period: Period | undefined, show: Show): Json | Cell {
+function valueOfForm(
+  part: NonNullable<ValueToSave['part']>,
+  whole: Json,
+  period: Period | undefined,
+  show: Show,
+): Json | Cell {
   const { value, template, match } = part
   const found = linkedTexts({ value, template }, textOf(whole) ?? '', period)
   const form = template?.replace(VALUE, () => value ?? VALUE) ?? value ?? ''

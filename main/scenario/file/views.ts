@@ -57,7 +57,8 @@ export class Views {
   reach(path: string): Reach {
     requireExact(path)
     const first = /^\$\.([a-z]+)\b/.exec(path)?.[1]
-    const isSearched = (name: string): boolean => !ONLY_BY_NAME.includes(name) || new RegExp(`\\$\\W{1,2}${name}\\b`).test(path)
+    const isSearched = (name: string): boolean =>
+      !ONLY_BY_NAME.includes(name) || new RegExp(`\\$\\W{1,2}${name}\\b`).test(path)
     // A filter may look at the other views too.
     const names = first && !path.includes('$', 1) ? [first] : Object.keys(this.makers).filter(isSearched)
     const key = names.join()

@@ -6,7 +6,7 @@ import { countOf } from '@shared/format'
 import type { NewSteps } from '@shared/ipc/scenarios'
 import { prettyJson } from '@shared/json/format'
 import type { JsonText } from '@shared/json/text'
-import { isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
+import { asObject, type Json, parseJson, printJson } from '@shared/json/value'
 import { stepOfRequest } from '@shared/scenario'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -15,25 +15,9 @@ import { fileName } from '../../ui/file-name'
 import { Select, TextArea, TextInput } from '../../ui/inputs'
 import { goTo, usePlace } from '../../ui/place'
 import { toast } from '../../ui/toast'
+import { useLoaded } from '../../ui/use-loaded'
 import { isOpen, useServers } from '../client/store'
 import { openProject, useProject, useScenarios } from './store'
-
-/** A value shorter than this becomes a variable only if its argument is named like that variable. */
-const SHORTEST_DISTINCT = 8
-
-function withVariables(value: Json, saved: Record<string, JsonText>, key = ''): Json {
-  const text = printJson(value)
-  const isNamedLike = (name: string): boolean => /id$/i.test(key) || key.toLowerCase().includes(name.toLowerCase())
-  const [name] =
-    Object.entries(saved).find(
-      ([variable, known]) => known === text && (text.length >= SHORTEST_DISTINCT || isNamedLike(variable)),
-    ) ?? []
-  if (name !== undefined && key !== '') return `\${${name}}`
-  if (Array.isArray(value)) return value.map((item) => withVariables(item, saved, key))
-  return isJsonObject(value)
-    ? new Map(Array.from(value, ([inner, item]) => [inner, withVariables(item, saved, inner)]))
-    : value
-}
 
 /** Shows its children once a project is open, and until then asks for one. */
 export function InProject({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -101,15 +85,15 @@ function useDestination(serverId: string | undefined): {
 }
 
 function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
-  const { saved } = useScenarios()
   const destination = useDestination(serverId)
   const { file } = destination
   const [title, setTitle] = useState('')
   const [typed, setTyped] = useState<string>()
-  const step = stepOfRequest(method, params)
+  const plain = printJson(stepOfRequest(method, params))
+  const named = useLoaded(file, () => (file === '' ? undefined : call('scenarios.withValues', file, plain, undefined)))
+  const step = asObject(parseJson((named.isCurrent && named.value) || plain))
   const given = step.get('args')
-  const args =
-    typed ?? (given === undefined ? undefined : prettyJson(printJson(withVariables(given, saved[file] ?? {}))))
+  const args = typed ?? (given === undefined ? undefined : prettyJson(printJson(given)))
 
   const add = async (): Promise<void> => {
     const problem = args !== undefined && syntaxProblem(args)
@@ -120,7 +104,10 @@ function AddStep({ method, params, serverId, outcome }: Request): ReactNode {
     await destination.add({ step: printJson(whole) })
   }
   return (
-    <Dialog title="Add to a scenario" submit={{ label: 'Add', isDisabled: !destination.isReady, run: add }}>
+    <Dialog
+      title="Add to a scenario"
+      submit={{ label: 'Add', isDisabled: !destination.isReady || !named.isCurrent, run: add }}
+    >
       {destination.fields}
       <TextInput
         label="Step name"

@@ -17,7 +17,7 @@ import { editStep, type SeenStep } from './editing'
 import { startScenario } from './start'
 import { showStep } from './step-dialog'
 import { withoutExpectation, withoutSaved } from './step-json'
-import { noteSaved, type ScenarioRun } from './store'
+import type { ScenarioRun } from './store'
 import { Values } from './values'
 
 const MOST_ARGUMENTS = 20
@@ -108,10 +108,13 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
           <Values
             key={number}
             views={views}
-            onExpect={(expect) => editStep(seen, (now) => ({ kind: 'expect', step: now.number, json: expect }))}
-            onSave={async (name, from, value) => {
+            onExpect={async (clicked) => {
+              const expect = await call('scenarios.withValues', path, clicked, { step: number, ranAs: result.step })
+              await editStep(seen, (now) => ({ kind: 'expect', step: now.number, json: expect }))
+            }}
+            onSave={async (name, from) => {
               await editStep(seen, (now) => ({ kind: 'save', step: now.number, name, path: from }))
-              noteSaved(path, name, value)
+              await call('scenarios.noteSaved', path, result.step, name, from, result.name ?? '')
             }}
           />
         )}

@@ -1,7 +1,6 @@
 import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
 import type { Outline, Project, ScenarioProgress, ScenarioRequest, StepOutline } from '@shared/ipc/scenarios'
-import type { JsonText } from '@shared/json/text'
 import type { Report } from '@shared/replay'
 import { call, loadFromEngine, on } from '../../bridge'
 import { goTo } from '../../ui/place'
@@ -39,8 +38,6 @@ interface Scenarios {
   breakpoints: ByPath<number[]>
   /** What was typed and not yet saved, with the text that it began from. */
   drafts: ByPath<{ before: string; text: string }>
-  /** The values that were clicked to be saved, by variable, so that a later step can be offered the variable. */
-  saved: ByPath<Record<string, JsonText>>
   /** The scenario that was last added to. */
   latest?: string
 }
@@ -54,7 +51,6 @@ export const useScenarios = create<Scenarios>(() => ({
   targets: {},
   breakpoints: {},
   drafts: {},
-  saved: {},
 }))
 
 export function put<Part extends Exclude<keyof Scenarios, 'latest'>>(
@@ -106,9 +102,6 @@ export function takeOutline(path: string, outline: Outline): Outline {
 
 export const loadOutline = (path: string): Promise<Outline> =>
   inTurn(async () => takeOutline(path, await call('scenarios.outline', path)))
-
-export const noteSaved = (path: string, name: string, value: JsonText): void =>
-  put('saved', path, { ...useScenarios.getState().saved[path], [name]: value })
 
 export async function openProject(): Promise<void> {
   const [folder] = await call('files.pick', 'folder')

@@ -15,7 +15,7 @@ const VIEWS = ['json', 'text', 'error', 'result'] as const
 interface ValuesProps {
   views: StepViews
   onExpect(expectation: JsonText): unknown
-  onSave(name: string, path: string, value: JsonText): unknown
+  onSave(name: string, path: string): unknown
 }
 
 export function Values({ views, onExpect, onSave }: ValuesProps): ReactNode {
@@ -54,7 +54,7 @@ export function Values({ views, onExpect, onSave }: ValuesProps): ReactNode {
         hint: 'A later step uses it as ${name}.',
         initial: name.replace(/[{}:]/g, ''),
         action: 'Save',
-        run: (variable) => onSave(variable, path, text),
+        run: (variable) => onSave(variable, path),
       }),
     ])
   }

@@ -48,7 +48,10 @@ test('learned links become saved values, also from inside a sentence, and no sec
   expect(report.counts.same).toBe(4)
 })
 
-const twins = (data, text = data) => ({ content: [{ type: 'text', text: JSON.stringify(text) }], structuredContent: data })
+const twins = (data, text = data) => ({
+  content: [{ type: 'text', text: JSON.stringify(text) }],
+  structuredContent: data,
+})
 const at = ({ server }) => ({ url: server.url, protocol: server.protocol })
 
 async function deskOf(box, tools, work) {
@@ -100,7 +103,7 @@ test('with no Learn, an id is never sent as it was recorded, also if it came fro
 test('a step is not sent where it is unclear whether it means an id that has changed', async ({ box, run }) => {
   let id = 6
   const tools = { create_ticket: () => ({ id: ++id }), purge: () => 'Done' }
-  const desk = await deskOf(box, tools, async (call) => call('purge', { which: (await call('create_ticket')).id }))
+  const desk = await deskOf(box, tools, async (call) => call('purge', { shelf: (await call('create_ticket')).id }))
   desk.calls = []
   const { passed } = await run(await scenarioOf(desk.path), {}, at(desk))
   expect([passed, desk.calls]).toEqual([false, ['create_ticket({})']])

@@ -1,9 +1,9 @@
 /** Writes a value for a scenario, with a variable in each place that has a value which the scenario knows. */
-import type { Span } from './diff/template'
-import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from './json/value'
+import type { Span } from '@shared/diff/template'
+import { isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import { isSameThing, type SavedThing } from './same-thing'
-import { asLiteral, literal } from './scenario'
-import { markedType } from './secrets'
+import { asLiteral, literal } from '@shared/scenario'
+import { markedType } from '@shared/secrets'
 
 /** `type` is that of JSON, or `part` for a part of a text, which is typed by where it is used. */
 type Hole = Span & { variable: { name: string; type: string; value: string } }
@@ -28,7 +28,9 @@ export function withVariablesAt(value: Json, holes: Hole[]): Json {
   // A variable cannot be a part of a number.
   if (typeof value !== 'string') return value
   const pieces = holes.map(({ start, variable }, at) => {
-    const lead = literal(text.slice(holes[at - 1]?.end ?? 0, start)).replace(/\$+$/, (signs) => '${$}'.repeat(signs.length))
+    const lead = literal(text.slice(holes[at - 1]?.end ?? 0, start)).replace(/\$+$/, (signs) =>
+      '${$}'.repeat(signs.length),
+    )
     return `${lead}\${${variable.name}}`
   })
   return pieces.join('') + literal(text.slice(holes.at(-1)?.end))
@@ -46,7 +48,10 @@ export interface KnownValue extends SavedThing {
 function standsApart(text: string, start: number, end: number): boolean {
   const lead = text.slice(Math.max(0, start - 2), start + 1)
   const trail = text.slice(end - 1, end + 2)
-  return !/[\p{sc=Latin}\d]{2}$|\d[.,:-]\d$/u.test(lead.slice(start === 0 ? 1 : 0)) && !/^[\p{sc=Latin}\d]{2}|^\d[.,:-]\d/u.test(trail)
+  return (
+    !/[\p{sc=Latin}\d]{2}$|\d[.,:-]\d$/u.test(lead.slice(start === 0 ? 1 : 0)) &&
+    !/^[\p{sc=Latin}\d]{2}|^\d[.,:-]\d/u.test(trail)
+  )
 }
 
 function holesIn(text: string, keys: string[], subject: string, known: KnownValue[]): Hole[] {
@@ -55,7 +60,8 @@ function holesIn(text: string, keys: string[], subject: string, known: KnownValu
     const { value, wasSent = false } = variable
     for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + value.length)) {
       const end = start + value.length
-      if (!standsApart(text, start, end) || !isSameThing(variable, { text, start, end, keys, subject }, wasSent)) continue
+      if (!standsApart(text, start, end) || !isSameThing(variable, { text, start, end, keys, subject }, wasSent))
+        continue
       if (!holes.some((hole) => hole.start < end && start < hole.end)) holes.push({ start, end, variable })
     }
   }
@@ -74,7 +80,9 @@ export function withKnownValues(written: Json, keys: string[], subject: string, 
   const visit = (value: Json, path: string[]): Json => {
     if (Array.isArray(value)) return value.map((item) => visit(item, path))
     if (isJsonObject(value))
-      return new Map(Array.from(value, ([key, item]) => [String(visit(key, [...path, 'id'])), visit(item, [...path, key])]))
+      return new Map(
+        Array.from(value, ([key, item]) => [String(visit(key, [...path, 'id'])), visit(item, [...path, key])]),
+      )
     if (isJsonNumber(value)) return withVariablesAt(value, holesIn(value.number, path, subject, known))
     if (typeof value !== 'string' || /(?<!\$)\$\{/.test(value)) return value
     const text = value.replaceAll('$${', () => '${')

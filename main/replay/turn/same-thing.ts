@@ -1,4 +1,5 @@
 /** Whether a value is one that a scenario has saved, or only happens to equal it. */
+import { wordSet, wordsIn } from '../carry/names'
 
 /** A value and the names around it. */
 export interface Sighting {
@@ -20,14 +21,13 @@ export interface SavedThing {
   around: string[]
 }
 
-const listOf = (text: string): Set<string> => new Set(text.split(' '))
-const ID_WORDS = listOf('id uuid guid key handle ref reference number no num nr pk slug')
-const AMOUNTS = listOf(
+const ID_WORDS = wordSet('id uuid guid key handle ref reference number no num nr pk slug')
+const AMOUNTS = wordSet(
   'page limit count offset quantity qty amount total size length priority level depth index line price cost max min ' +
     'timeout second ms duration step rating version score sum of',
 )
 /** These say nothing of what a thing is. */
-const FILLERS = listOf(
+const FILLERS = wordSet(
   'get set add new create created open read list update delete remove close make find show fetch search by with for ' +
     'to the a an is was has as your in result content structured text json argument arg param data value item record ' +
     'row entry message error',
@@ -37,10 +37,6 @@ const REFERRING = /^(?:parent|target|source|[a-z]{3,}ed)$/
 /** A unit or a plural, as in "7 ms" or "7 stars". */
 const COUNTED = /^(?: ?[%€$£]| (?:of|[kMG]B|[A-Z]{3}|(?!is\b|was\b|has\b|exists\b|does\b)[a-z]*s)\b)/
 
-const wordsIn = (name = ''): string[] =>
-  (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\p{ASCII}]+/gu) ?? []).map((word) =>
-    word.toLowerCase().replace(/ies$/, 'y').replace(/(?<=\w[^s])s$/, ''),
-  )
 const nounsIn = (words: string[]): string[] => words.filter((word) => !ID_WORDS.has(word) && !FILLERS.has(word))
 
 /** Nothing else is likely to be spelt so. */
@@ -68,7 +64,8 @@ function isSameUnderKey({ value, names }: SavedThing, { keys, subject }: Sightin
     // A bare "id" is of the object that holds it, or else of what the tool is about.
     const holder = nounsIn(wordsIn(keys.at(-2)))
     if (holder.length > 0) return holder.some(isThing) || value.length >= 3
-    if (!isNamedAlike && !own.some((word) => ID_WORDS.has(word)) && !nounsIn(wordsIn(subject)).some(isThing)) return false
+    if (!isNamedAlike && !own.some((word) => ID_WORDS.has(word)) && !nounsIn(wordsIn(subject)).some(isThing))
+      return false
     const about = nounsIn(wordsIn(subject))
     return wasSent || value.length >= 3 || about.length === 0 || about.some(isThing)
   }
@@ -80,7 +77,11 @@ function isSameUnderKey({ value, names }: SavedThing, { keys, subject }: Sightin
   return nounsIn(key).length === 0 && wasSent && value.length >= 3
 }
 
-function isSameInText({ value }: SavedThing, { text, start, end }: Sighting, { things, own, wasSent }: Reading): boolean {
+function isSameInText(
+  { value }: SavedThing,
+  { text, start, end }: Sighting,
+  { things, own, wasSent }: Reading,
+): boolean {
   const lead = text.slice(Math.max(0, start - 40), start)
   const trail = text.slice(end, end + 20)
   const before = wordsIn(/[^\n,;|]*$/.exec(lead)?.[0]).slice(-2)

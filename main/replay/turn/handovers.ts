@@ -1,0 +1,63 @@
+/** Finds, from a session's text alone, the values that an answer gave and a later request sent. */
+import type { SessionNotes } from '@shared/replay'
+import { REDACTED } from '@shared/secrets'
+import { asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
+import { append } from '../../util/append'
+import { entitiesOf, Tools } from '../carry/effects'
+import { type Handover, type Knowledge, relate, withoutCoincidences } from '../carry/relate'
+import { SentValues, tryRequestOf } from '../carry/sent'
+import { keyOf, Sources, STANDING } from '../carry/sources'
+import { type Occurrence, occurrencesIn } from '../evidence'
+import { unitsIn } from '../words'
+
+/** A value of an answer, with each place where a request sent it back. */
+export interface Given {
+  source: Occurrence
+  uses: Array<Handover & { isReadOnly: boolean }>
+}
+
+/** A scenario cannot know which values will change, so each is taken to, and to another one for each tool that gave it. */
+function handoverOf(use: Occurrence, sources: Sources, known: Knowledge): Handover | undefined {
+  const all = REDACTED.test(use.value) ? [] : sources.of(use).filter(({ standing }) => standing !== STANDING.echo)
+  const origins = all.filter(({ standing }) => standing === STANDING.origin)
+  const renamed = origins.map((source) => ({ ...source, now: `${source.value} ${source.step.name}` }))
+  // The call that made a record knows its id better than a list that shows it.
+  const fromOrigin = relate(use, renamed, [], known)
+  if (fromOrigin?.isRelated || origins.length === all.length) return fromOrigin
+  const found = relate(use, all, [], known)
+  return found?.source.standing === STANDING.origin ? fromOrigin : found
+}
+
+/** By the number of each step, what its answer gave. `steps` are those that the scenario has. */
+export function givenIn(recording: SessionSteps, steps: Step[], notes: SessionNotes): Map<number, Given[]> {
+  const sent = SentValues.of(recording.steps, notes.steps)
+  const sources = new Sources(recording.steps, sent, () => false)
+  const tools = new Tools()
+  tools.add(listedIn([...asideSteps(recording), ...recording.steps], 'tools'))
+  const entities = entitiesOf(tools, recording.steps)
+  const known = { sent, entities: () => entities }
+  const bySource = new Map<string, Given>()
+  for (const step of steps) {
+    const handovers: Handover[] = []
+    occurrencesIn(step, tryRequestOf(step.params, notes.steps[step.number]?.arguments), (use) => {
+      const handover = handoverOf(use, sources, known)
+      // A sentence may hold an id that is surer than the sentence is.
+      const hasPart = (): boolean =>
+        unitsIn(
+          use.value,
+          (value) => value !== use.value && sources.of({ ...use, value }).length > 0 && /\d/.test(value),
+        ).length > 0
+      if (!handover || ((!handover.isRelated || /\s/.test(use.value)) && hasPart())) return false
+      handovers.push(handover)
+      return true
+    })
+    for (const handover of withoutCoincidences(handovers, new Set())) {
+      const given = bySource.get(keyOf(handover.source)) ?? { source: handover.source, uses: [] }
+      given.uses.push({ ...handover, isReadOnly: tools.isReadOnly(step) })
+      bySource.set(keyOf(handover.source), given)
+    }
+  }
+  const byStep = new Map<number, Given[]>()
+  for (const given of bySource.values()) append(byStep, given.source.step.number, given)
+  return byStep
+}
