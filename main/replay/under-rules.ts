@@ -3,11 +3,11 @@ import type { Difference } from '@shared/diff/diff'
 import { fitsHole } from '@shared/diff/holes'
 import type { Period } from '@shared/diff/times'
 import type { JsonObject } from '@shared/json/value'
-import type { ReportedDifference, Rule } from '@shared/replay'
+import type { Rule } from '@shared/replay'
 import type { SessionSteps, Step } from '../session/step'
 import { withTimeLimit } from '../util/time-limit'
 import { Comparer } from './compare'
-import { describe } from './describe'
+import { type WholeDifference, withValues } from './describe'
 import { linkedSpans } from './rules'
 import { cut } from './words'
 
@@ -15,21 +15,16 @@ const PATTERN_MS = 1000
 const STEP: Step = { number: 1, method: '', params: undefined, name: undefined, sent: { order: 0, t: 0 }, asks: [] }
 const NO_SESSION = { header: {}, steps: [] } as unknown as SessionSteps
 
-interface Options {
-  period: Period | undefined
-  counts(difference: Difference): boolean
-  /** Takes secrets out of a text, before it is cut down. */
-  hide(text: string): string
-}
-
+/** `counts` says which differences matter. */
 export function differencesUnder(
   rules: Rule[],
   wanted: JsonObject,
   found: JsonObject,
-  { period, counts, hide }: Options,
-): ReportedDifference[] {
+  period: Period | undefined,
+  counts: (difference: Difference) => boolean,
+): WholeDifference[] {
   const comparison = new Comparer(NO_SESSION, { rules, learned: true }, undefined).compare(STEP, wanted, found, period)
-  return comparison.differences.filter(counts).map((difference) => describe(difference, comparison, hide))
+  return comparison.differences.filter(counts).map((difference) => withValues(difference, comparison))
 }
 
 /** What a link with this form would take from a text. One that is outside its range, or off the clock, is undefined. */

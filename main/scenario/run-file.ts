@@ -2,7 +2,7 @@
 import { basename } from 'node:path'
 import { describeTarget } from '@shared/command-line'
 import { UserError } from '@shared/errors'
-import type { Report, StepResult } from '@shared/replay'
+import type { Report, ReportedDifference, StepResult } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { conclude, KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
 import { Fresh, newSeed, withSeed } from '../run/fresh'
@@ -38,8 +38,18 @@ function stepsNotRun(wanted: WrittenStep[], results: StepResult[]): string[] {
     )
 }
 
-function cut(text: string | undefined): string | undefined {
-  return text && text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text
+/** Two long texts are shown from a little before the place where they part. */
+function shortened(difference: ReportedDifference): ReportedDifference {
+  const { before = '', after = '' } = difference
+  let common = 0
+  while (common < before.length && before[common] === after[common]) common++
+  const from = common > SHOWN_LENGTH / 2 ? common - SHOWN_LENGTH / 4 : 0
+  const cut = (text: string | undefined): string | undefined => {
+    if (text === undefined || text.length <= SHOWN_LENGTH) return text
+    const end = from + SHOWN_LENGTH
+    return `${from > 0 ? '…' : ''}${text.slice(from, end)}${text.length > end ? '…' : ''}`
+  }
+  return { ...difference, before: cut(difference.before), after: cut(difference.after) }
 }
 
 /** A scenario's report without secrets. They are taken out of each value before it is cut down. */
@@ -48,11 +58,8 @@ async function publishScenario(report: Report, run: string, secrets: string[]): 
   const { redactorForReplay } = await import('../redact/for-replay')
   const redactor = await redactorForReplay({ baseline: run, secrets })
   const { steps, ...rest } = redactor.data(report, KEPT_KEYS)
-  const shortened = (result: StepResult): StepResult => ({
-    ...result,
-    differences: result.differences?.map((one) => ({ ...one, before: cut(one.before), after: cut(one.after) })),
-  })
-  return withVerdict({ ...rest, steps: steps.map(shortened) })
+  const short = steps.map((result) => ({ ...result, differences: result.differences?.map(shortened) }))
+  return withVerdict({ ...rest, steps: short })
 }
 
 /** Throws for all that would keep the file from running, and calls nothing. The result runs it. */

@@ -89,7 +89,7 @@ export interface SessionSteps {
 }
 
 /** The items that a step was given, if it is a request for this list and has a result. */
-export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources'): JsonText[] | undefined =>
+export const listedBy = ({ method, answer }: Step, list: 'tools' | 'resources' | 'prompts'): JsonText[] | undefined =>
   method === `${list}/list` && answer && 'result' in answer ? elements(member(answer.result, list)) : undefined
 
 export const listedIn = (steps: Step[], list: 'tools' | 'resources' | 'prompts'): JsonText[] =>

@@ -49,11 +49,11 @@ function placedAt([key, ...rest]: Address, value: Json): Json {
 export interface Excepted {
   rules: Rule[]
   period: Period | undefined
-  hide(text: string): string
+  show(value: Json): string
 }
 
 /** How the value at an address differs from the wanted one, where no rule excuses it. */
-export function missesExcept(wanted: Json, value: Json, address: Address, { rules, period, hide }: Excepted): Miss[] {
+export function missesExcept(wanted: Json, value: Json, address: Address, { rules, period, show }: Excepted): Miss[] {
   const isWhole = address[0] === 'whole'
   const documentOf = (one: Json): JsonObject => asObject(placedAt(address.slice(isWhole ? 1 : 0), one))
   const own = rules.map((rule) =>
@@ -61,10 +61,11 @@ export function missesExcept(wanted: Json, value: Json, address: Address, { rule
       ? { ...rule, path: `$${rule.path.slice(WHOLE.length)}` }
       : rule,
   )
-  return differencesUnder(own, documentOf(wanted), documentOf(value), { period, hide, counts: isOfValue }).map(
-    ({ kind, path, before = 'nothing', after = 'nothing', note }) => {
-      const why = kind === 'reordered' ? 'in another order' : note
-      return { path: isWhole ? WHOLE + path.slice(1) : path, before, after: why ? `${after} (${why})` : after }
-    },
-  )
+  const shown = (side: { value: Json } | undefined): string => (side ? show(side.value) : 'nothing')
+  return differencesUnder(own, documentOf(wanted), documentOf(value), period, isOfValue).map((found) => {
+    const { kind, path, before, after, note } = found
+    const why = kind === 'reordered' ? 'in another order' : note
+    const came = why ? `${shown(after)} (${why})` : shown(after)
+    return { path: isWhole ? WHOLE + path.slice(1) : path, before: shown(before), after: came }
+  })
 }

@@ -23,7 +23,6 @@ const ANSWERED = ['ok', 'tool-error', 'error']
 interface Judging {
   lookUp: Lookup
   show: Show
-  mask(text: string): string
 }
 
 const missed = (line: number, miss: Miss): ReportedDifference => ({ kind: 'unexpected', line, ...miss })
@@ -52,10 +51,10 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
 }
 
 function atPath(expectation: PathExpectation, operand: Json, { views, period }: Observed, judging: Judging): Miss[] {
-  const { lookUp, show, mask } = judging
+  const { lookUp, show } = judging
   const rules = expectation.except?.map((rule) => ruleOf(rule, lookUp))
   const path = pathWith(expectation.path, lookUp)
-  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, hide: mask }).misses()
+  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, show }).misses()
 }
 
 function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {
@@ -110,7 +109,7 @@ type Judged = { differences: ReportedDifference[]; moreDifferences?: number; sav
 
 export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup, values: Values): Judged {
   const { show, mask } = values
-  const judging = { lookUp, show, mask }
+  const judging = { lookUp, show }
   const outcomes = step.expectations.filter(({ kind }) => kind === 'outcome')
   if (outcomes.length === 0) outcomes.push({ kind: 'outcome', operand: 'ok', isNegated: false, line: step.line })
   // A call that got no answer is "not ok" too, but a step expects that only by name.
