@@ -41,6 +41,8 @@ const FIELDS_BY_KEY: Array<[RegExp, FieldName]> = [
 /** A date that was the same in the session and in every run is taken for a due date or a window only this far away. */
 const MOST_DAYS_AHEAD = 92
 const USUAL_DAYS = new Set([120, 180, 365, 366, -1, -7, -14, -28, -30, -90])
+const SERIES_KEY = /^(?:date|day|from|since|start)\b/
+const LONGEST_DATE = 24
 const LONGEST_SEARCHED = 200_000
 
 /** One way to read a span as a date. */
@@ -52,6 +54,8 @@ interface Reading extends Span {
 export interface DateSpan extends Span {
   /** The longest come first. */
   readings: Array<Reading & Offset>
+  /** Its key is that of a day in a series, or of the start of one, so it may well be any of the last days. */
+  isInSeries?: boolean
 }
 
 function matchAt(pattern: RegExp | undefined, text: string, at: number): string | undefined {
@@ -97,7 +101,8 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
   if (/\d[.,:]$/.test(ahead) || (/^[.,:]\d/.test(behind) && !isWhole(reading))) return false
   // A number with no padding needs something to part it from the next.
   if (/(?<!M)M[DY]|(?<!D)D(?:Y|M(?!MM))|[YD]M(?!M)|(?:Y|(?<!M)MM)D(?![Do])/.test(fields)) return false
-  if (/^\d/.test(behind)) return /^(?:YYYY(?:MM)?|(?:YY)?YY.?MM.?DD.*|YYYYDDD)$/.test(fields) && /^\d\d/.test(behind)
+  if (fields.includes(', ') && !hasMonthName(reading)) return false
+  if (/^\d/.test(behind)) return /^(?:YYYY(?:MM)?|(?:YY)?YY.?MM.?DD.*|YYYYDDD)$/.test(fields) && /^\d{2}/.test(behind) && (fields !== 'YYYY' || /^\d{3}/.test(behind))
   if (isWhole(reading))
     return hasMonthName(reading) || !/^[YMD]{4,8}\W[YMD]{1,2}$|^[YMD]{1,2}\W[YMD]{5,}$|[YMD] /.test(fields)
   if (/^(?:MMM|ddd)$/.test(fields)) return isInId
@@ -138,6 +143,27 @@ function lenient({ format, texts }: Reading): string {
 
 const daysOf = ({ offsetMs, offsetMonths = 0 }: Offset): number => offsetMs / DAY_MS + offsetMonths * 30
 
+const startsByPeriod = new WeakMap<Period, RegExp>()
+
+/** A quick test of what a number and the text after it must be, since most numbers are no dates. */
+function startOfDate(period: Period): RegExp {
+  const days = period.flatMap(calendarsAt).map((date) => date.toISOString().split(/\D/))
+  const years = days.flatMap(([year]) => [-1, 0, 1].map((shift) => String(Number(year) + shift).slice(2)))
+  const dayPairs = days.flatMap(([, month, day]) => [`${month}${day}`, `${day}${month}`])
+  const withYear = String.raw`(?:\d\d){0,3}(?:${[...new Set([...years, ...dayPairs])].join('|')})`
+  const withMonth = String.raw`\d\d?(?:st|nd|rd|th)?(?: of )?\W?${FIELDS.MMM.source}`
+  return new RegExp(String.raw`^(?:${withYear}|${withMonth}|\d+[-/._年月년월]\s?\w+(?:[-/._月월日일]|(?<=[/-]\w+)))`)
+}
+
+/** A weekday by itself is taken for one of the coming week. */
+function weekdayIn(text: string, period: Period): DateSpan | undefined {
+  const whole = { start: 0, end: text.length }
+  const readings = ['dddd', 'ddd']
+    .flatMap((format) => [0, 1, 2, 3, 4, 5, 6].map((days) => ({ ...whole, format, texts: {}, offsetMs: days * DAY_MS })))
+    .filter((reading) => isDateOf(text, reading.format, period, reading))
+  return readings.length > 0 ? { ...whole, readings } : undefined
+}
+
 /** The spans that may be dates, in order and apart. `key` is in small words, and is given if the text is all its value. */
 export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
   const field = FIELDS_BY_KEY.find(([pattern]) => pattern.test(key))?.[1]
@@ -145,9 +171,14 @@ export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
     const whole = { start: 0, end: text.length }
     return [{ ...whole, readings: [{ ...whole, format: field, texts: {}, offsetMs: 0 }] }]
   }
+  const weekday = /(?:^| )(?:week)?day(?: name| of week)?$/.test(key) ? weekdayIn(text, period) : undefined
+  if (weekday) return [weekday]
+  const mayBeDate = startsByPeriod.get(period) ?? startOfDate(period)
+  startsByPeriod.set(period, mayBeDate)
   const found: DateSpan[] = []
   for (const { index: start, 1: digit, 2: name } of text.slice(0, LONGEST_SEARCHED).matchAll(STARTS)) {
     if ((digit ?? name) === undefined || start < (found.at(-1)?.end ?? 0)) continue
+    if (digit !== undefined && !mayBeDate.test(text.slice(start, start + LONGEST_DATE))) continue
     const readings = ORDERS.flatMap((order) => readOn(text, [...order], { start, end: start, format: '', texts: {} }))
       .filter((reading) => isSpeltAsDate(text, reading))
       .flatMap((reading) => offsetsOf(text, reading, period).map((offset) => ({ ...reading, ...offset })))
@@ -157,13 +188,16 @@ export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
       )
       .map((reading) => ({ ...reading, format: lenient(reading) }))
       .sort((a, b) => b.end - a.end || Math.round(Math.abs(daysOf(a)) / 8) - Math.round(Math.abs(daysOf(b)) / 8))
-    if (readings[0]) found.push({ start, end: readings[0].end, readings })
+    if (readings[0]) found.push({ start, end: readings[0].end, readings, isInSeries: SERIES_KEY.test(key) })
   }
   return found
 }
 
-function isLikelyToMove(offset: Offset): boolean {
+function isLikelyToMove(offset: Reading & Offset, { isInSeries }: DateSpan): boolean {
   const days = daysOf(offset)
+  // One in some thousand numbers of six digits is a date nearby.
+  if (/^[YMD]{6}$/.test(offset.format)) return days === 0
+  if (isInSeries && days < 0 && days >= -31) return true
   return (days >= 0 && days <= MOST_DAYS_AHEAD) || USUAL_DAYS.has(days) || [6, 12].includes(offset.offsetMonths ?? 0)
 }
 
@@ -204,7 +238,7 @@ export function dateHole(
   const longest = fitting.filter(({ end }) => end === fitting[0]?.end)
   const hasMoved = ({ spans, ...span }: (typeof fitting)[number]): boolean =>
     spans.some((own, run) => cut(runs[run] ?? '', own) !== cut(text, span))
-  const best = longest.find((reading) => hasMoved(reading) || isLikelyToMove(reading))
+  const best = longest.find((reading) => hasMoved(reading) || isLikelyToMove(reading, date))
   if (!best) return undefined
   const offset = writeOffset(best)
   const formats = new Set(longest.filter((reading) => writeOffset(reading) === offset).map(({ format }) => format))

@@ -137,14 +137,9 @@ function uncovered(proposals: Proposal[], comparisons: Comparison[]): Proposal[]
       for (const address of [before.original(beforeAt), after.original(afterAt)])
         address.forEach((_, at) => differing.add(placeKey(address.slice(0, at + 1))))
 
-  return proposals.filter(({ address, span, rule }) => {
+  return proposals.filter(({ address, span, isForLater }) => {
     const differs = differing.has(placeKey(address))
-    // A link may be all that has varied in a table, but it will widen a column one day.
-    if (rule.rule === 'padding')
-      return !comparisons.some(({ after }) =>
-        after.rearranged.some((list) => placeKey(list.address) === placeKey(address)),
-      )
-    if (!span) return differs
+    if (!span) return differs || isForLater
     const isMarked = ({ before, after }: Comparison): boolean => {
       const spans = before.at(address)?.spans ?? []
       if (overlapping(spans, span).length > 0) return !differs || spans.length === after.at(address)?.spans.length

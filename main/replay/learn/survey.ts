@@ -12,6 +12,7 @@ import {
   printJson,
 } from '@shared/json/value'
 import { textOf } from '../words'
+import { timeHole } from './clocks'
 import { patternForValue } from './holes'
 import { ALIKE, pairItems } from './items'
 import { findList, listProposal } from './lists'
@@ -71,6 +72,8 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
     const start = proposals.length
+    const today = [...recorded.keys()].find((key) => key.length >= 8 && timeHole(key, runs.map(() => key), context.periods) === '{now}')
+    if (today && gone.length === 0) proposals.push({ ...spot, rule: { rule: 'keys', template: '{time}' }, seen: [today], isForLater: true })
     // Lists come first, since a count beside one follows its length.
     const lists = [...recorded.keys()].filter((key) => Array.isArray(recorded.get(key)))
     for (const key of new Set([...lists, ...recorded.keys(), ...others.flat()])) {

@@ -10,7 +10,7 @@ import { locate, type Location, spansMatched } from '../locate'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
 import { type Hole, holesIn, patternForValue, studyText } from './holes'
 import { positionsByLook } from './items'
-import { findList, listProposal } from './lists'
+import { findListInText, listProposal } from './lists'
 import { labelWords } from './patterns'
 import { ANY, type Context, type LinkRule, type Proposal, type Source, type Spot } from './proposal'
 import { type Region, varies } from './regions'
@@ -31,7 +31,7 @@ export function surveyText(context: Context, spot: Spot, text: string, given: st
   const hasLines = varies(given) && given.some((run) => run.includes('\n'))
   const sorted = hasLines ? inRecordedOrder(text, given) : undefined
   const layout = hasLines ? layoutOf(text, given) : undefined
-  const list = layout && findList(context, text, given, layout)
+  const list = layout && findListInText(context, text, given, layout)
   const isPadded = hasLines && !list && !sorted && isTable(text)
   const runs = list?.aligned.map(String) ?? sorted ?? (isPadded ? given.map((run) => paddedLike(run, text)) : given)
   const isSorted = sorted !== undefined && !list
@@ -57,7 +57,7 @@ export function surveyText(context: Context, spot: Spot, text: string, given: st
   })
   if (list) return [listProposal(spot, list), ...proposals]
   if (isSorted) return [{ ...spot, rule: { rule: 'unordered', by: 'line' }, seen: [] }, ...proposals]
-  return isPadded ? [{ ...spot, rule: { rule: 'padding' }, seen: [] }, ...proposals] : proposals
+  return isPadded ? [{ ...spot, rule: { rule: 'padding' }, seen: [], isForLater: true }, ...proposals] : proposals
 }
 
 /** The runs with their lines in the recorded order, if each has the same lines in an order of its own. */
