@@ -7,6 +7,7 @@ import type { Step } from '../session/step'
 import type { Links } from './links'
 import { type Aligned, alignList } from './lists/align'
 import { paddedLike } from './lists/padding'
+import { newPagingAt } from './lists/paging'
 import { isOfKind, type RuleEntry } from './rules'
 import { Side, type Sides } from './side'
 import { folded, stillAgrees, type Twin, twinsIn } from './twins'
@@ -71,6 +72,12 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     if (!aligned) continue
     document = withValueAt(document, address, aligned.value)
     done.push({ ...aligned, address, sent, rule: number })
+    const isFull = rule.rule === 'list' && Array.isArray(sent) && sent.length >= (rule.full ?? Infinity)
+    for (const place of isFull && aligned.surplus > 0 ? newPagingAt(address, before.document, document) : []) {
+      const paging = valueAt(document, place) ?? null
+      document = withValueAt(document, place, valueAt(before.document, place))
+      done.push({ value: null, dropped: [], surplus: 1, address: place, sent: paging, rule: number })
+    }
   }
 
   const after = new Side(asObject(document))

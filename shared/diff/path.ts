@@ -45,13 +45,14 @@ export function slotAt(document: Json, address: Address): Slot | undefined {
   return value === undefined ? undefined : { value, address, set }
 }
 
-/** A copy with another value in one place. It shares all that is not on the way there. */
-export function withValueAt(document: Json, [key, ...rest]: Address, value: Json): Json {
-  if (key === undefined) return value
+/** A copy with another value in one place, or without that member. It shares all that is not on the way there. */
+export function withValueAt(document: Json, [key, ...rest]: Address, value: Json | undefined): Json {
+  if (key === undefined) return value ?? null
   const child = withValueAt(valueAt(document, [key]) ?? null, rest, value)
-  return Array.isArray(document)
-    ? document.with(Number(key), child)
-    : new Map(asObject(document)).set(String(key), child)
+  if (Array.isArray(document)) return document.with(Number(key), child)
+  const members = new Map(asObject(document)).set(String(key), child)
+  if (value === undefined && rest.length === 0) members.delete(String(key))
+  return members
 }
 
 /** Whether a place is another one, or inside it. */

@@ -1,6 +1,6 @@
 /** Tries a rule on damaged copies of the answer that it was made for, to see what it would let pass. */
 import { amountOf } from '@shared/diff/holes'
-import { type Address, valueAt, withValueAt } from '@shared/diff/path'
+import { valueAt, withValueAt } from '@shared/diff/path'
 import { asObject, isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { SessionSteps } from '../../session/step'
 import { Comparer, orFailed } from '../compare'
@@ -65,13 +65,6 @@ function garbled(value: Json): Json {
   return typeof value === 'string' ? `${value} failure` : value
 }
 
-function withDamage(document: JsonObject, address: Address, value: Json | undefined): JsonObject {
-  if (value !== undefined) return asObject(withValueAt(document, address, value))
-  const parent = new Map(asObject(valueAt(document, address.slice(0, -1))))
-  parent.delete(String(address.at(-1)))
-  return asObject(withValueAt(document, address.slice(0, -1), parent))
-}
-
 /** The damage that passes under a rule. `recorded` is the answer of its first step, with its twins folded. */
 export function missedBy(offer: Offer, recorded: JsonObject, recording: SessionSteps): Array<Omit<Damage, 'value'>> {
   const { rule, address, steps } = offer
@@ -81,7 +74,11 @@ export function missedBy(offer: Offer, recorded: JsonObject, recording: SessionS
     // A comparer remembers the links that it has followed, so each damage gets its own.
     const comparer = new Comparer(recording, { rules: [rule], learned: true }, recording.revision)
     const { verdict } = orFailed(() => {
-      const { differences } = comparer.compare(steps[0], recorded, withDamage(recorded, address, damage.value))
+      const { differences } = comparer.compare(
+        steps[0],
+        recorded,
+        asObject(withValueAt(recorded, address, damage.value)),
+      )
       return { verdict: differences.length === 0 ? 'same' : 'changed' }
     })
     return verdict === 'same'

@@ -102,7 +102,12 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
   // A number with no padding needs something to part it from the next.
   if (/(?<!M)M[DY]|(?<!D)D(?:Y|M(?!MM))|[YD]M(?!M)|(?:Y|(?<!M)MM)D(?![Do])/.test(fields)) return false
   if (fields.includes(', ') && !hasMonthName(reading)) return false
-  if (/^\d/.test(behind)) return /^(?:YYYY(?:MM)?|(?:YY)?YY.?MM.?DD.*|YYYYDDD)$/.test(fields) && /^\d{2}/.test(behind) && (fields !== 'YYYY' || /^\d{3}/.test(behind))
+  if (/^\d/.test(behind))
+    return (
+      /^(?:YYYY(?:MM)?|(?:YY)?YY.?MM.?DD.*|YYYYDDD)$/.test(fields) &&
+      /^\d{2}/.test(behind) &&
+      (fields !== 'YYYY' || /^\d{3}/.test(behind))
+    )
   if (isWhole(reading))
     return hasMonthName(reading) || !/^[YMD]{4,8}\W[YMD]{1,2}$|^[YMD]{1,2}\W[YMD]{5,}$|[YMD] /.test(fields)
   if (/^(?:MMM|ddd)$/.test(fields)) return isInId
@@ -159,7 +164,9 @@ function startOfDate(period: Period): RegExp {
 function weekdayIn(text: string, period: Period): DateSpan | undefined {
   const whole = { start: 0, end: text.length }
   const readings = ['dddd', 'ddd']
-    .flatMap((format) => [0, 1, 2, 3, 4, 5, 6].map((days) => ({ ...whole, format, texts: {}, offsetMs: days * DAY_MS })))
+    .flatMap((format) =>
+      [0, 1, 2, 3, 4, 5, 6].map((days) => ({ ...whole, format, texts: {}, offsetMs: days * DAY_MS })),
+    )
     .filter((reading) => isDateOf(text, reading.format, period, reading))
   return readings.length > 0 ? { ...whole, readings } : undefined
 }

@@ -24,8 +24,6 @@ export interface FoundList {
   /** The runs, laid out as the recorded list is. */
   aligned: Json[]
   lengths: number[]
-  /** Whether it grew in every run, so that a limit may lie ahead. */
-  isFilling: boolean
 }
 
 type End = 'first' | 'last'
@@ -181,24 +179,29 @@ export function findList(
         settings: { ...settings, full: settings.full ?? mayFillAt },
         aligned,
         lengths,
-        isFilling: !isFull && isGrowing,
       }
   }
   return undefined
 }
 
 /** A heading that looks like any other line is known only by the items that come right after it. */
-export function findListInText(context: Context, text: string, runs: string[], layout: ListSettings): FoundList | undefined {
+export function findListInText(
+  context: Context,
+  text: string,
+  runs: string[],
+  layout: ListSettings,
+): FoundList | undefined {
   const found = findList(context, text, runs, layout)
   if (found?.settings.newest || layout.head) return found
   const [heading] = text.split('\n', 1)
-  const headed = runs.every((run) => run.startsWith(`${heading}\n`)) && findList(context, text, runs, { ...layout, head: 1 })
+  const headed =
+    runs.every((run) => run.startsWith(`${heading}\n`)) && findList(context, text, runs, { ...layout, head: 1 })
   return headed && headed.settings.newest === 'first' ? headed : found
 }
 
-export function listProposal(spot: Spot, { settings, lengths, isFilling }: FoundList): Proposal {
+export function listProposal(spot: Spot, { settings, lengths }: FoundList): Proposal {
   const seen = lengths.map((length) => countOf(length, settings.by ?? 'item'))
-  return { ...spot, rule: { rule: 'list', ...settings }, seen, isFilling, runs: RUNS_FOR_A_LIST }
+  return { ...spot, rule: { rule: 'list', ...settings }, seen, runs: RUNS_FOR_A_LIST }
 }
 
 function withLinkedLines(text: string, linked: Json[], renames: Renames): string {

@@ -43,8 +43,6 @@ export interface Proposal extends Spot {
   runs?: number
   /** Why the rule will not hold for long, as what its value does. */
   expiry?: string
-  /** A list grew in every run, so a limit may lie ahead. */
-  isFilling?: boolean
   /** It is for a difference that no run has had yet, such as a wider column or the next day's key. */
   isForLater?: boolean
   /** The proposal becomes a link if this value turns out to be repeated. */

@@ -19,6 +19,7 @@ import type { Candidate } from './candidates'
 import type { Periods } from './clocks'
 import { datesIn } from './dates'
 import { hasFailed } from './guesses'
+import { patternForValue } from './holes'
 import type { Offer, Proposal, Source } from './proposal'
 import { varies } from './regions'
 import { scoped } from './scope'
@@ -44,9 +45,11 @@ export function proposeRules(recording: SessionSteps, runs: Run[], candidates: C
   const links = candidates.flatMap(({ source, uses, values: all }): Source[] => {
     const values = all.slice(-runs.length).filter((value) => value !== undefined)
     const used = uses.filter(({ isOn }) => isOn).map(({ use }) => use)
-    return values.length === runs.length && varies(values) && used.length > 0
-      ? [narrowed(source, values, used, periodsOf(source.step))]
-      : []
+    if (values.length < runs.length || used.length === 0) return []
+    const periods = periodsOf(source.step)
+    // An id that is made of the day's date is the same in every run, and will be another tomorrow.
+    const moves = varies(values) || patternForValue(source.value, values, periods)?.match(/\{(?:date|now)/)
+    return moves ? [narrowed(source, values, used, periods)] : []
   })
   const given = new Map<Step, Source[]>()
   for (const link of links) append(given, link.source.step, link)

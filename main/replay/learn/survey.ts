@@ -20,8 +20,6 @@ import { ANY, type Context, type Proposal, type Spot } from './proposal'
 import { varies } from './regions'
 import { surveyText } from './texts'
 
-const NEXT_PAGE = /more|next|cursor|truncated/i
-
 /** A key that is data, and not a part of the answer's shape. */
 const isData = (key: string): boolean => /\d{2}|^\d|[_-]\d/.test(key)
 
@@ -71,9 +69,17 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown) })
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
-    const start = proposals.length
-    const today = [...recorded.keys()].find((key) => key.length >= 8 && timeHole(key, runs.map(() => key), context.periods) === '{now}')
-    if (today && gone.length === 0) proposals.push({ ...spot, rule: { rule: 'keys', template: '{time}' }, seen: [today], isForLater: true })
+    const today = [...recorded.keys()].find(
+      (key) =>
+        key.length >= 8 &&
+        timeHole(
+          key,
+          runs.map(() => key),
+          context.periods,
+        ) === '{now}',
+    )
+    if (today && gone.length === 0)
+      proposals.push({ ...spot, rule: { rule: 'keys', template: '{time}' }, seen: [today], isForLater: true })
     // Lists come first, since a count beside one follows its length.
     const lists = [...recorded.keys()].filter((key) => Array.isArray(recorded.get(key)))
     for (const key of new Set([...lists, ...recorded.keys(), ...others.flat()])) {
@@ -81,10 +87,6 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       const members = runs.map((own, run) => own.get(names[run]?.get(key) ?? key))
       visit(recorded.get(key), members, under(spot, key, segment))
     }
-    const nextPage = [...recorded].find(([key, value]) => NEXT_PAGE.test(key) && (value === false || value === null))
-    for (const proposal of nextPage ? proposals.slice(start) : [])
-      if (proposal.isFilling && proposal.address.length === spot.address.length + 1)
-        proposal.expiry = `grows on each run, and "${nextPage?.[0]}" will change when it is full`
   }
 
   /** Keys that are new in every run stand for the recorded ones in their order. */

@@ -69,6 +69,7 @@ export function layoutOf(recorded: string, runs: string[]): ListSettings | undef
       const line = lines.at(-1) ?? ''
       // A line such as "3 notes" is new in each run, and there is only ever one of it.
       const isCount =
+        !/^[-*•#|│]/.test(line) &&
         !earlier.has(line) &&
         lastLooks.get(lookOf(line)) === 1 &&
         lines.slice(1).every((own) => lookOf(own) === lookOf(line))

@@ -6,6 +6,7 @@ import { append } from '../../util/append'
 import { CONNECTION } from '../connection'
 import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evidence'
 import { paddedLike } from '../lists/padding'
+import { withRecordedPaging } from '../lists/paging'
 import { locate, type Location, spansMatched } from '../locate'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
 import { type Hole, holesIn, patternForValue, studyText } from './holes'
@@ -30,8 +31,9 @@ interface Text extends Context, Spot {
 export function surveyText(context: Context, spot: Spot, text: string, given: string[]): Proposal[] {
   const hasLines = varies(given) && given.some((run) => run.includes('\n'))
   const sorted = hasLines ? inRecordedOrder(text, given) : undefined
-  const layout = hasLines ? layoutOf(text, given) : undefined
-  const list = layout && findListInText(context, text, given, layout)
+  const pages = hasLines ? given.map((run) => withRecordedPaging(run, text)) : []
+  const layout = hasLines ? layoutOf(text, pages) : undefined
+  const list = layout && findListInText(context, text, pages, layout)
   const isPadded = hasLines && !list && !sorted && isTable(text)
   const runs = list?.aligned.map(String) ?? sorted ?? (isPadded ? given.map((run) => paddedLike(run, text)) : given)
   const isSorted = sorted !== undefined && !list
@@ -40,7 +42,7 @@ export function surveyText(context: Context, spot: Spot, text: string, given: st
   const around = { ...context, key: key === 'text' ? '' : key }
   const { regions, dates } = studyText(text, runs, around)
   const here: Text = { ...context, ...spot, text, regions: [...regions, ...dates] }
-  const linked = varies(runs) ? linkedIn(here, runs) : []
+  const linked = context.sources.size > 0 ? linkedIn(here, runs) : []
   const isOpen = (region: Region): boolean => {
     const links = overlapping(linked, region)
     const hasOwnDate = overlapping(dates, region).some((date) => overlapping(links, date).length === 0)

@@ -10,6 +10,7 @@ import { append } from '../../util/append'
 import { isUnique, unitsIn } from '../words'
 import { bare, entriesOf, hasShapeOf, identitiesOf, isNumbered, joined, ORDINAL, shapeKey, wordsOf } from './entries'
 import { paddedLike } from './padding'
+import { withRecordedPaging } from './paging'
 
 const MOST_MODELS = 50
 const MOST_AHEAD = 4
@@ -178,7 +179,9 @@ export function alignList(
   now: Json | undefined,
   settings: ListSettings,
 ): Aligned | undefined {
-  const [olds, wanted = olds, news] = [recorded, expected, now].map((value) => entriesOf(value, settings))
+  const mayBePaged = settings.full !== undefined && typeof now === 'string' && typeof recorded === 'string'
+  const page = mayBePaged ? withRecordedPaging(now, recorded) : now
+  const [olds, wanted = olds, news] = [recorded, expected, page].map((value) => entriesOf(value, settings))
   if (!olds || !wanted || !news) return undefined
   const turned = <Item>(items: Item[]): Item[] => (settings.newest === 'last' ? items.toReversed() : items)
   const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(

@@ -107,3 +107,19 @@ test('a table whose column widens with an id keeps its rules', () => {
     why,
   ).toEqual([true, false])
 })
+
+test.for([
+  ['JSON', (notes, more) => ({ notes, meta: { has_more: more > 0, next_cursor: more > 0 ? `c${more}` : undefined } })],
+  ['text', (notes, more) => FORMS.paragraphs(notes) + (more > 0 ? `\n…and ${more} more` : '')],
+])('a list in %s may tell of a next page once it is full', ([, say]) => {
+  const notes = []
+  const call = () => {
+    notes.unshift({ id: notes.length + 1, title: 'Milk' })
+    return say(notes.slice(0, 6), notes.length - 6)
+  }
+  const { passes, why } = learnOneStep(call)
+  expect(
+    Array.from({ length: 5 }, () => passes(call())),
+    why,
+  ).not.toContain(false)
+})

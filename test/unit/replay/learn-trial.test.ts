@@ -34,6 +34,15 @@ describe.concurrent('Learn', () => {
     expect([runs > 4, caveats, await server.changes()]).toEqual([true, [], []])
   })
 
+  test('links an id that is made of the date, although it was the same in every run', async ({ box }) => {
+    const id = `report-${new Date().toISOString().slice(0, 10).replaceAll('-', '')}`
+    const tools = { create_report: () => ({ id }), get_report: (given) => `Here is ${given.id}` }
+    const server = await stage(box, tools, async (call) => call('get_report', await call('create_report')))
+    expect((await server.learn()).rules).toMatchObject([
+      { rule: 'link', value: expect.stringMatching(/^report-\{date YYYYMMDD/), to: [{ step: 2 }, { step: 2 }] },
+    ])
+  })
+
   test('says which steps no rule makes both stable and sharp', async ({ box }) => {
     let [turn, stock] = [0, 40]
     const tools = {

@@ -13,9 +13,9 @@ const REPLAYS_BEFORE_A_MONTH = 6
 const CONTEXT = { showsSecrets: true, timeoutSeconds: 600 }
 
 /** The steps of which Learn told the user that they may not pass, or may not be sharp. */
-const announcedBy = ({ caveats, unlinked }) => [
+const announcedBy = ({ caveats, unsent }) => [
   ...caveats.filter(({ kind }) => kind !== 'loose').map(({ step }) => step),
-  ...unlinked.map(({ place }) => place.step),
+  ...unsent,
 ]
 
 const lineOf = (name, given, { content }) => `${name}(${JSON.stringify(given)}) → ${content[0].text}`
