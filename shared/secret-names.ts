@@ -14,6 +14,8 @@ export interface Label {
   secrecy: Secrecy
   kind: SecretKind
   isPlural: boolean
+  /** The name has another meaning that is more usual, so only a long random value says that it is a secret's. */
+  isFaint?: boolean
 }
 
 /** Makes a test for the words of a list, in the singular or the plural, and with or without a number after them. */
@@ -22,13 +24,13 @@ export function oneOf(list: string): (word: string | undefined) => boolean {
   return (word = '') => word !== '' && (words.has(word) || words.has(word.replace(/s?\d*$/, '')))
 }
 
-const PASSWORDS = `password passwd passphrase passcode passwort pword pswd psw pwd pw pass mnemonic requirepass masterauth
+const PASSWORDS = `password passwd passphrase passcode passwort pword psswd pswd psw pwd pw pass mnemonic requirepass masterauth
   kennwort contrasena contrasenya senha motdepasse mdp wachtwoord losenord passord adgangskode salasana haslo heslo
   jelszo parola sifre пароль`
 const KEYS = 'secret apikey psk secreto segredo segreto geheimnis секрет'
 const TOKENS = 'token jeton токен'
 const CODES = 'pin otp totp cvv cvc'
-const LIKELY = 'credential cred credenciale auth authorization bearer pat jwt zugangsdaten jsessionid phpsessid'
+const LIKELY = 'credential cred credenciale auth authz authorization bearer pat jwt zugangsdaten jsessionid phpsessid'
 const POSSIBLE = 'key sk sig signature hmac salt pepper clave chave chiave cle schlussel schluessel sleutel ключ'
 const OTHER_SCRIPTS: Array<[RegExp, string]> = [
   [/密码|密碼|口令|パスワード|暗証番号|비밀번호/g, ' password '],
@@ -49,7 +51,7 @@ const grantsAccess = oneOf(`api access secret private priv signing encryption de
   subscription auth refresh bearer bot session security shared preshared admin root service app application client
   consumer recovery unseal deploy stream webhook hmac jwt aes activation product wifi wpa`)
 const isKindOfCode = oneOf(`verification verify recovery backup access auth authorization security otp mfa 2fa totp sms
-  reset login door gate alarm unlock activation time pin secret scratch pairing`)
+  reset login door gate alarm unlock activation invite time pin secret scratch pairing`)
 const isKindOfPhrase = oneOf('seed recovery secret backup pass wallet')
 const isSystem = oneOf('db pg sql mysql redis mongo smtp mail ftp ssh ldap proxy user store key bind vnc new old my')
 
@@ -59,11 +61,11 @@ const OTHER_MEANINGS: Record<string, (word: string | undefined) => boolean> = {
     idempotency idempotence dedup dedupe deduplication public pub publishable site host issue project translation i18n hot
     shortcut cut socket shard composite natural surrogate join message record item file storage parent next last start
     evaluated map column field config setting flag feature metric event tag label attribute parameter output query
-    aggregation correlation partitioning lock natural business cursor space repo version asset image blob`),
+    aggregation correlation partitioning lock gpg pgp business cursor space repo version asset image blob`),
   token:
     oneOf(`progress page paging pagination next prev previous continuation sync cursor cancellation cancel stop bos eos
     pad unk sep cls mask resume scroll delta change idempotency design color input output prompt completion total cached
-    reasoning special start end`),
+    reasoning request lock special start end`),
   pass: oneOf(`first second third last single multi one two boarding season day render forward backward test check must
     high low band by mountain gate guest bus ski battle compiler all overall`),
   pin: oneOf('gpio map version input output led data clock'),
@@ -78,14 +80,17 @@ export const isAboutWord = oneOf(`id identifier uid uuid guid name title label t
   algorithm alg field column status state arn version rate supported ref reference source env var variable fingerprint
   thumbprint digest checksum sha etag accessor description desc help doc message error reason note comment prompt
   placeholder question scope audience issuer owner symbol decimal address last masked preview alias min max number
-  index attempt score manager store backend strategy level kid`)
+  index attempt score manager store backend strategy level hasher encoder kid`)
 
 /** These name the value itself, or say which of several it is. */
-export const isValueWord = oneOf(`value val v data string str text content body raw plain plaintext cleartext clear
+export const isValueWord =
+  oneOf(`value val v data string str text content payload body raw plain plaintext cleartext clear
   decrypted decoded encoded base b hex pem material current previous old new default primary secondary`)
 const isVariant = oneOf(`prod production staging stage dev development test live local sandbox admin root api db main
-  confirm confirmation again repeat backup ro rw de`)
+  confirm confirmation again repeat backup ro rw de is are now below`)
 const isPreposition = oneOf('for of to on in from with pour para fur')
+/** As the last word, these name who or what uses a secret: `AUTH_USER`, `token-service`. */
+const isParty = oneOf('user username host domain server service proxy gateway')
 const asksAboutOne = oneOf(`no has have is use uses max min num need require show hide enable disable allow skip include
   masked redacted`)
 
@@ -150,7 +155,7 @@ const stems = [PASSWORDS, KEYS, TOKENS, CODES, LIKELY, POSSIBLE].join(' ').split
 /** Every name of a secret holds a match, and so a text without one needs no closer look. */
 export const NAME_HINT = new RegExp(
   [
-    'pass|key|pwd|cookie|phrase|seed|answer|(?<!progress)token|contrase|senord|has\u0142o|jelsz|ifre|schl\u00fc|cl\u00e9',
+    'pass|key|pwd|licen[sc]e|assertion|verifier|(?:sec|tok)(?![a-z])|cookie|phrase|seed|answer|(?<!progress)token|contrase|senord|has\u0142o|jelsz|ifre|schl\u00fc|cl\u00e9',
     `(?:${[...stems.filter((stem) => stem.length <= 3)].join('|')})s?(?![a-z])`,
     ...stems.filter((stem) => stem.length > 3 && !/pass|key|token/.test(stem)),
     '(?<!["a-z])code|[a-z]code',
@@ -159,10 +164,14 @@ export const NAME_HINT = new RegExp(
   'i',
 )
 
+const FAINT = /^primary key$|(?:^| )(?:sec|tok|oauth|licen[sc]e|assertion|verifier)$/
+
 function readName(name: string): Label | undefined {
   // In capitals, it is the shell's working directory.
   if (name === 'PWD') return undefined
   const words = wordsOfName(name)
+  if (FAINT.test(words.slice(-2).join(' ')))
+    return { name, secrecy: 'possible', kind: 'key', isPlural: false, isFaint: true }
   if (words.length > 8 || (asksAboutOne(words[0]) && !/^(?:is|use) /i.test(name))) return undefined
   const at = words.findLastIndex((word, place) => meaningOf(word, words[place - 1]))
   const meaning = at === -1 ? undefined : meaningOf(words[at]!, words[at - 1])
@@ -181,7 +190,14 @@ function readName(name: string): Label | undefined {
   if (label.kind === 'code' && after[0] === 'number') return label
   if (after.some(isAboutWord) && !/^(?:value|data|contents?)$/.test(after.at(-1) ?? '')) return undefined
   if (words.slice(at + 1).some((word) => isPossible(word) || isToken(word))) return undefined
-  const isExact = after.every(isNeutral) && (end === -1 || !isAboutWord(rest.at(-1)))
+  if (isParty(after.at(-1))) {
+    if (label.secrecy !== 'certain') return undefined
+    return label.kind === 'password' ? weakened(label) : { ...label, secrecy: 'possible', isFaint: true }
+  }
+  // In `DB_PASSWORD_REPLICA`, the last word says which one it is.
+  const isOneOfSeveral =
+    at > 0 && after.length === 1 && /^[A-Z\d_]+$/.test(name) && !/(?:ion|ing|e[dr]|ity)$/.test(after[0]!)
+  const isExact = (isOneOfSeveral || after.every(isNeutral)) && (end === -1 || !isAboutWord(rest.at(-1)))
   // `secrets` and `tokens` are as often names and counts.
   const isMany = label.isPlural && label.secrecy === 'certain' && (label.kind === 'key' || label.kind === 'token')
   return isExact && !isMany ? label : weakened(label)

@@ -4,7 +4,10 @@ import { labelOf, type Secrecy } from './secret-names'
 
 export const MASK = '***'
 
-export const secrecyOf = (name: string): Secrecy | undefined => labelOf(name)?.secrecy
+export function secrecyOf(name: string): Secrecy | undefined {
+  const label = labelOf(name)
+  return label?.isFaint ? undefined : label?.secrecy
+}
 
 /** Whether the name of a variable, header, flag or parameter says that its value is a credential. */
 export const isSecretName = (name: string): boolean => secrecyOf(name) !== undefined

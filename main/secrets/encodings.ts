@@ -1,4 +1,4 @@
-/** Looks through the ways in which text is wrapped on the wire: backslashes, percent signs, entities and base64. */
+/** Looks through the ways in which text is wrapped on the wire: backslashes, percent signs, entities, colours and base64. */
 import { isUtf8 } from 'node:buffer'
 import { bufferOf } from '../util/bytes'
 import { runFinder } from '../util/runs'
@@ -20,6 +20,7 @@ interface Escaping {
 }
 
 const JSON_ESCAPE = String.raw`\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])`
+const ESC = '\u001b'
 const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" }
 
 export const BACKSLASHES: Escaping = {
@@ -40,6 +41,8 @@ const ESCAPINGS: Escaping[] = [
     pattern: /&(?:amp|lt|gt|quot|apos|#\d{2,4}|#x[\dA-Fa-f]{2,4});/g,
     decode: (escape) => ENTITIES[escape] ?? String.fromCharCode(Number(`0${escape.slice(2, -1)}`)),
   },
+  // A terminal's colours.
+  { sign: ESC, pattern: new RegExp(`${ESC}\\[[\\d;]{0,32}m`, 'g'), decode: () => '' },
 ]
 /** How many wrappings, one inside another, are looked through. */
 export const MOST_LAYERS = 6

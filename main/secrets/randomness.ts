@@ -5,7 +5,9 @@ const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g
 const UNSPEAKABLE = /[^aeiouy]{5}|[aeiou]{4}|q[^ul]|[jvwxz][bcfgjkmqvxz]|[bcfghkmp][jqxz]|^[^aeiouy]+$/i
 
 const isSpeakable = (letters: string): boolean =>
-  letters.length <= 20 && !UNSPEAKABLE.test(letters.replace(/[cpstg]h|ck|ng|ss/gi, 't'))
+  letters.length <= 20 &&
+  (letters.length < 10 || letters.replace(/[aeiouy]/gi, '').length <= letters.length * 0.75) &&
+  !UNSPEAKABLE.test(letters.replace(/[cpstg]h|ck|ng|ss/gi, 't'))
 
 const isWord = (piece: string): boolean => piece.length >= 3 && /\D/.test(piece) && isSpeakable(piece)
 
@@ -35,7 +37,8 @@ export function looksRandom(text: string, shortest = 16): boolean {
   if (UUID.test(text) || /^(?=.*\d)(?=.*[a-f])[\da-f]{12,}$/i.test(text.slice(0, 200))) return true
   const count = roughness(text)
   // A long name in camel case has short words in it too, such as "By" and "Id".
-  return count >= (/\d/.test(text) ? 3 : 4) && (/\d/.test(text) || !/^[a-z]{2,}(?:[A-Z][a-z]+)+$/.test(text))
+  if (/^[a-z]{2,}(?:[A-Z][a-z]+)+$/.test(text)) return count >= 7
+  return count >= (/\d/.test(text) ? 3 : 4)
 }
 
 /** A long run of letters is one word if it ends like one. Otherwise it is more often several, as in `letmeinplease`. */

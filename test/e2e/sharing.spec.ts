@@ -11,7 +11,7 @@ test('restarts and replays fold away, and a session is saved into a project as a
     await app.connect('shop')
     await expect(rows.getByRole('img', { name: `Show ${count}` })).toBeVisible()
   }
-  await app.run('create_order', { item: 'DB_PASSWORD=hunter2' })
+  await app.run('create_order', { item: 'DB_PASSWORD=hunter2 # Zk81mQx7Lp04Rt55' })
   await expect(app.result).toContainText('createdAt')
   await reconnect('1 earlier session')
   await reconnect('2 earlier sessions')
@@ -37,11 +37,15 @@ test('restarts and replays fold away, and a session is saved into a project as a
   await app.menu('Session actions', 'Save as a test…')
   await expect(app.dialog).toContainText('held in "DB_PASSWORD"')
   await app.shot('save-as-a-test')
+  await expect(app.dialog.getByRole('region', { name: 'What stays' })).toContainText('Zk81…')
+  await app.button('Redact $.params.arguments.item').click()
+  await expect(app.dialog.getByRole('status', { name: 'What is redacted' })).toContainText('Zk81…')
+  await app.shot('save-as-a-test-chosen')
   await app.button('Save…').click()
   await expect(app.dialog).toContainText('wirescope replay qa/tea.jsonl -- ')
   await expect(app.dialog).toContainText('WIRESCOPE_SECRET_1')
   await app.shot('saved-as-a-test')
-  expect(box.read('qa/tea.jsonl') + box.read('qa/tea.wirescope.json')).not.toContain('hunter2')
+  expect(box.read('qa/tea.jsonl') + box.read('qa/tea.wirescope.json')).not.toMatch(/hunter2|Zk81m/)
   expect(JSON.parse(box.read('qa/tea.wirescope.json'))).toMatchObject({
     name: 'Ordering tea',
     rules: [{ rule: 'type' }],
@@ -50,6 +54,8 @@ test('restarts and replays fold away, and a session is saved into a project as a
   await app.button('Close').click()
   const spans = await app.willSaveAs('spans.json')
   await app.button('Export').click()
+  await expect(app.dialog).toContainText('These values stay')
+  await app.shot('export')
   await app.dialog.getByLabel('Format').selectOption('otlp')
   await expect(app.dialog).toContainText(/\d spans will be written/)
   await expect(app.dialog.getByRole('combobox')).toHaveCount(1)

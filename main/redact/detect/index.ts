@@ -16,8 +16,8 @@ export type { Detected } from './values'
 export function detectByLabel({ kind, text, holdsJson, labels }: Scalar): Detected {
   if (kind === 'key' || holdsJson) return []
   return labels().flatMap((label) => {
-    // A number under the name of a key or a token is a count or an id.
-    const isCount = kind === 'number' && label.kind === 'token'
+    // A number under `token` or `pass` is a count or an id.
+    const isCount = kind === 'number' && (label.kind === 'token' || /^pass$/i.test(label.name))
     return isCount ? [] : heldUnder(label, text, 0)
   })
 }

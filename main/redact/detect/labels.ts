@@ -27,13 +27,13 @@ const DEEPEST = 200
 /** A member under such a key says what the value beside it is. */
 const isNamingWord =
   oneOf(`name key k label field header variable var env param parameter setting property attribute option
-  id type kind path uri title element selector placeholder purpose item config flag column`)
+  id type kind path uri title element selector placeholder purpose question item config flag column`)
 /** Beside a secret these are no secrets, and they say whose it is or what it is for. */
-const isContextWord =
+export const isContextWord =
   oneOf(`user username login email account host hostname server domain database db region zone project
   tenant org organization team group role service client namespace realm by environment app application permission grant
-  subject sub iss aud jti bucket repo commit author model tag enum use crv kty n e x y profile annotation metadata meta`)
-const isChangeWord = oneOf('from to before after actual example const')
+  subject sub iss aud jti bucket repo commit author model tag enum use crv kty n e x y request trace span job run build session transaction container hash nonce profile annotation metadata meta`)
+const isChangeWord = oneOf('from to before after actual example const answer')
 const isHeaderKey = oneOf('column col header field key name schema')
 
 type Role = 'value' | 'name' | 'about' | 'other'
@@ -61,32 +61,41 @@ export const holdsValue = (key: string): boolean => roleOf(key) === 'value'
 
 /** A value that is used as a name. A sentence or a key that happens to hold such a word is none. */
 function labelIn({ text = '' }: Field): Label | undefined {
-  if (text.length > 100 || text.split(' ').length > 5 || /=[^"'a-z]/.test(text) || /^[\w-]+(?:=|: )/.test(text))
+  if (text.length > 100 || text.split(' ').length > 6 || /=[^"'a-z]/.test(text) || /^[\w-]+(?:=|: )/.test(text))
     return undefined
+  // Stores of secrets give each an address.
+  if (/\/secrets\/[\w-]/.test(text) && !/\.\w{1,4}$/.test(text)) return labelOf('secret')
   // A browser's tools say which control they fill.
   const label = labelOf(text.replace(/(?:[ -](?:field|input|textbox|box))+$/i, ''))
   return label && roughness(text) < 4 ? label : undefined
 }
 
 /** A text may mark a value as secret with these, and name no secret. */
-export const MARKS_A_SECRET = /sensitive|secure|masked|encrypted|concealed/i
+export const MARKS_A_SECRET = /sensitive|secure|masked|encrypted|concealed|kty/i
 
 const asPassword = (name: string): Label => ({ name, secrecy: 'certain', kind: 'password', isPlural: false })
 
 /** What the members of an object say of the value among them. */
 function labelAmong(members: Field[]): Label | undefined {
   let found: Label | undefined
+  const has = (pattern: RegExp): boolean => members.some(({ key = '' }) => pattern.test(key))
+  // A cookie's "secure" is about how it is sent.
+  const isVariable = has(/value$/i) && !has(/^(?:domain|httpOnly)$/i)
   for (const member of members) {
     const { key = '', text = '' } = member
-    if (/^true$/i.test(text) && /^(?:is_?)?(?:sensitive|secret|secure|masked|encrypted|concealed)$/i.test(key)) {
-      // A cookie's "secure" is about how it is sent.
-      if (!members.some((other) => /^(?:domain|httpOnly)$/i.test(other.key ?? ''))) return asPassword(key)
-    }
+    if (
+      /^true$/i.test(text) &&
+      /^(?:is_?)?(?:sensitive|secret|secured?|masked|encrypted|concealed)$/i.test(key) &&
+      isVariable
+    )
+      return asPassword(key)
     if (text === '' || roleOf(key) !== 'name') continue
     if (/^(?:SecureString|concealed|sensitive|encrypted)$/i.test(text) && /type|kind/i.test(key))
       return asPassword(text)
     const label = labelIn(member)
-    if (label && found?.secrecy !== 'certain') found = label
+    // A title or a path says what a text is about, where a name says what a value is.
+    const isTopic = label?.name.startsWith('Forgot') || (/^(?:title|path)$/i.test(key) && !isVariable)
+    if (label && found?.secrecy !== 'certain') found = isTopic ? weakened(label) : label
   }
   return found
 }
@@ -134,8 +143,11 @@ function inheritedBy({ key = '', children }: Field, above: Label): Label | undef
   const isMap = above.isPlural && above.kind === 'password'
   // Of `secrets: {db: …}` and `passwords: {admin: …}`, each member is a secret, named for what it opens.
   if (role === 'about' && above.isPlural && !children && /^(?:db|database|app|service|server)$/i.test(key)) return above
-  if (role !== 'other' || above.secrecy === 'possible') return undefined
+  if (children && /^versions?$/i.test(key)) return above
+  if (role !== 'other' || (labelOf(above.name)?.secrecy === 'possible' && !above.isFaint)) return undefined
   if (children) return weakened(above)
+  // The members of `password: {…}` are its settings.
+  if (above.kind === 'password' && !isMap) return { ...above, secrecy: 'possible' }
   return isMap || above.secrecy === 'likely' ? above : weakened(above)
 }
 
@@ -145,6 +157,7 @@ function labelMembers(members: Field[], above: Label | undefined, visit: Visit):
     (member) => isHeaderKey(wordsOfName(member.children ? (member.key ?? '') : '').at(-1)) && columnsIn(member),
   )
   const columns = header && columnsIn(header)
+  const isWebKey = members.some(({ key }) => key === 'kty')
   for (const member of members) {
     const { key = '', children, isCell } = member
     if (columns && member !== header && isRow(member)) {
@@ -157,6 +170,8 @@ function labelMembers(members: Field[], above: Label | undefined, visit: Visit):
       }
     }
     let label = labelOf(key)
+    // The private part of a JSON Web Key.
+    if (isWebKey && /^(?:[dpqk]|d[pq]|qi)$/.test(key)) label = labelOf('private key')
     if (label && member.isUnderHeading) label = weakened(label)
     if (label?.secrecy === 'possible' && above?.secrecy === 'certain' && !beside)
       label = { ...label, secrecy: 'likely' }

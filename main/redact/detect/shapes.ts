@@ -1,7 +1,8 @@
 /** Finds the credentials that their form or their place gives away, with no name beside them. */
 import { looksRandom } from '../../secrets/randomness'
 import { tokensIn } from '../../secrets/token-shapes'
-import { type Detected, isStandIn, looksMadeUp } from './values'
+import { isStandIn } from './harmless'
+import { type Detected, looksMadeUp } from './values'
 
 const TOKEN = 'looks like a token'
 const IN_COMMAND = 'a password in a command'
@@ -73,6 +74,28 @@ const SHAPES: Shape[] = [
     accepts: (value) => isMeant(value) && !/^\d+:\d+$/.test(value),
   },
   { sign: /sqlcmd /, pattern: /(\bsqlcmd [^\n]{0,256}?(?<= )-P ?["']?)([^\s"']{1,512})/g, reason: IN_COMMAND },
+  {
+    sign: /htpasswd|SecureString|vault login|-stdin|chpasswd/,
+    pattern:
+      /(\b(?:htpasswd -\w*b\w* (?:-\w+ )?\S{1,128} \S{1,64} |ConvertTo-SecureString (?:-String )?|vault login |echo (?:["']?\w{1,32}:)?(?=\S{1,512} ?\|[^\n|]{0,100}(?:password-stdin|chpasswd)))["']?)([^\s"'|-][^\s"'|]{0,511})/g,
+    reason: IN_COMMAND,
+    accepts: looksMadeUp,
+  },
+  {
+    // "Credentials: ann / hunter2".
+    sign: /cred|login|\/ ?pass/i,
+    pattern:
+      /(\b(?:cred(?:ential)?s|login|\w+ ?\/ ?pass(?:word)?)(?: (?:for \S{1,40} )?(?:are|is):?|:)\*{0,2} `?[\w.@-]{1,64}`?(?: \/ |[/:])`?)([^\s/`"]{3,128}[^\s/`".,)])(?![\w/])/gi,
+    reason: 'a password after its user',
+    accepts: (value) => looksMadeUp(value) && !/^\d+(?:[:-]\d+)+/.test(value),
+  },
+  {
+    sign: /\/(?:reset|token|magic|invite)/,
+    pattern:
+      /(:\/\/[^\s"]{1,128}?\/(?:(?:password[-_/])?reset(?:[-_]password)?|token|magic(?:-link)?|invite)\/)([\w-]{20,512})/g,
+    reason: 'a token in a URL',
+    accepts: looksRandom,
+  },
   {
     sign: /identified /i,
     pattern: /(\bIDENTIFIED (?:WITH \w{1,40} )?BY (?:["']|(?=\S{0,64}\d)))([^\s"';]{1,512})/gi,

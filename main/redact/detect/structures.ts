@@ -12,16 +12,17 @@ export function bracketsIn(text: string): Field {
   let key: string | undefined
   let word = ''
   let wordEnd = -1
-  let columns: Field | undefined
+  /** The rows of the SQL `INSERT` that is being read. */
+  let rows: Field[] | undefined
   let last: Field | undefined
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     const end = index + token.length
     if ('{[('.includes(token)) {
-      if (tree.depth === 0 && word !== ',') columns = /^values$/i.test(word) ? last : undefined
+      if (tree.depth === 0 && word !== ',') rows = /^values$/i.test(word) && last ? addTable(tree, last) : undefined
       // `setPassword("…")` names its argument, and `getSecret("…")` does not.
       const setter = wordEnd === index && /(?:^|\.)(?:set|with)[A-Z_]\w+$/.test(word) ? word : undefined
       const field = tree.enter(key ?? setter, index)
-      if (columns && tree.depth === 1) tree.root.children?.push(insertedRow(columns, field))
+      if (tree.depth === 1) rows?.push(field)
       key = undefined
     } else if ('}])'.includes(token)) {
       last = tree.leave()
@@ -47,19 +48,18 @@ export function bracketsIn(text: string): Field {
   return tree.root
 }
 
-/** The values of an SQL `INSERT`, under the names of its columns. `row` is filled later. */
-function insertedRow(columns: Field, row: Field): Field {
-  const names = (columns.children ?? [])
-    .slice(0, 200)
-    .map(({ text, word, start }) => ({ text: text ?? word ?? '', start }))
-  const { start } = row
-  return {
+/** Adds a table whose columns are named in a list, and gives its rows to be filled. */
+function addTable(tree: TreeBuilder, { start, children = [] }: Field): Field[] {
+  const names = children.map(({ text, word }) => ({ text: text ?? word ?? '', start }))
+  const rows: Field[] = []
+  tree.add({
     start,
     children: [
       { key: 'columns', start, children: names },
-      { key: 'rows', start, children: [row] },
+      { key: 'rows', start, children: rows },
     ],
-  }
+  })
+  return rows
 }
 
 const TAG = /<(\/?)([A-Za-z][\w:.-]{0,63})((?:\s[^<>]{0,4096})?)>/g
@@ -117,7 +117,7 @@ function closeElement(element: Field, content: Field | undefined): void {
 const LINE =
   /^([ \t]*)((?:[-*•+]|\d{1,3}[.)]) +)?(?:(?:\*\*|["'`])?([\p{L}_][\p{L}\d _./()'-]{0,80}?)(?:\*\*|["'`])?[ \t]{0,40}(?::(?:\*\*)?(?=\s|$)|：|=(?!=)))?/u
 const SECTION = /^\[{1,2}([\w ."-]{1,80})\]{1,2}$|^#{1,6} (.{1,80})$|^\*\*([^*]{1,80})\*\*$/
-const DECORATION = /^(?:```\w*|~~~|[-=+─_ ]+)$/
+const DECORATION = /^(?:```\w*|~~~|[-=+─_ ]+|\(\d+ rows?\))$/
 
 interface Level {
   indent: number

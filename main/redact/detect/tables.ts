@@ -76,7 +76,10 @@ function tableOf(rows: Row[], isRuled: boolean): Field | undefined {
   const lists = rows.map((row): Field => {
     const isRagged =
       row.separator === GAPS && row.cells.length < header.cells.length && header.cells.length < MOST_COLUMNS
-    return { start: row.start, children: isRagged ? aligned(row, header) : row.cells }
+    // pandas gives its index no header.
+    const hasIndex =
+      row.separator === GAPS && row.cells.length === header.cells.length + 1 && header.cells[0]!.start > header.start
+    return { start: row.start, children: isRagged ? aligned(row, header) : row.cells.slice(hasIndex ? 1 : 0) }
   })
   const { start } = header
   if (!isRuled || header.cells.every(({ text }) => text === '')) return { start, children: lists }

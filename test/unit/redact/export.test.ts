@@ -200,6 +200,51 @@ test('the name and rules go along, renumbered for a part, and rules that were th
   expect(existsSync(box.path('other.har.wirescope.json'))).toBe(false)
 })
 
+test('a key in the server’s own address goes wherever the address is', async ({ box }) => {
+  const [inPath, inQuery] = ['Zk81mQx7Lp04Rt55', '7c9e6679-7425-40de-944b-e07fc1f90ae7']
+  const url = `http://127.0.0.1/v2/${inPath}/mcp?profile=${inQuery}&region=eu-west-1`
+  const work = ({ call, session }) => {
+    session.event({ event: 'http-request', http: 9, method: 'GET', url, headers: [] })
+    call({}, { result: inText(`See ${encodeURIComponent(url)}`) })
+  }
+  write(box, work, { name: 'hosted', transport: 'http', url })
+  for (const name of ['out.jsonl', 'out.har']) {
+    const { text } = await exported(box, { name })
+    expect(leaksIn(text, [inPath, inQuery])).toEqual([])
+    expect(text).toMatch(/v2\/\*\*\*\d\*\*\*\/mcp\?profile=\*\*\*\d\*\*\*&region=eu-west-1/)
+  }
+})
+
+test('a dry run lists what stays by its place, with the flag that takes just that out', async ({ box }) => {
+  const ids = Array.from({ length: 300 }, (_, at) => `9f3a7c1e5b8d${String(at).padStart(4, '0')}`)
+  const [inSentence, onStderr] = ['Zk81mQx7Lp04Rt55', 'u7Hq2Wn9Bv3Xc6Ts']
+  write(box, ({ call, frame }) => {
+    call({ password: 'postgres' }, { result: { ...inText(`Made ${inSentence} today`), engine: 'postgres' } })
+    call({}, { result: inText(JSON.stringify({ items: ids.map((id) => ({ id })) })) })
+    frame('stderr', `boot=${onStderr}`)
+  })
+  const dryRun = (paths) =>
+    exportSession({ path: box.path('s.jsonl'), format: 'session', redaction: { secrets: [], tokens: true, paths } })
+  const { staying } = await dryRun([])
+  expect(staying.map(({ redact, count }) => [redact, count])).toEqual([
+    ['random:$.result.content[*].text', 1],
+    ['words:$.result.engine', 1],
+    ['random:stderr after boot', 1],
+    ['random:$.result.content[*].text.items[*].id', 300],
+  ])
+  const paths = staying.slice(0, 3).map(({ redact }) => redact)
+  expect(await dryRun(paths)).toMatchObject({ staying: [staying[3]], remarks: [] })
+  const { text } = await exported(box, { paths })
+  expect(leaksIn(text, [inSentence, onStderr, 'postgres', ids[7]])).toEqual([ids[7]])
+  expect(text).toMatch(/Made \*\*\*\d\*\*\* today/)
+  expect((await readSteps(box.path('out.jsonl'))).problems).toEqual([])
+
+  const { stderr } = await box.cli(['export', 's.jsonl', '--dry-run', '--redact', '$.nowhere'])
+  expect(stderr).toContain("--redact 'random:stderr after boot'")
+  expect(stderr).toContain('$.nowhere matches nothing')
+  expect(stderr).not.toContain(onStderr)
+})
+
 test('a set of secrets covers what a search for each of them would', () => {
   const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', '-'), minLength, maxLength })
   const secrets = fc.array(word(5, 8).map((text) => `${text}-`))

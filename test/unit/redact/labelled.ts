@@ -161,6 +161,25 @@ export const SECRETS = [
     (s) => `Set-Cookie: session=${s}; Path=/; HttpOnly`,
   ),
   ...each(
+    R,
+    (s) => `Use this key in a header when you call the API: ${s}`,
+    (s) => `Rotated the signing secret. New value: ${s}`,
+    (s) => `\u001b[1mToken:\u001b[0m ${s}`,
+    (s) => `   id   api_key\n0   1   ${s}`,
+    (s) => `echo ${s} | docker login --password-stdin`,
+    (s) => ({ name: 'projects/1/secrets/db/versions/1', payload: { data: s } }),
+    (s) => ({ kty: 'RSA', d: s }),
+    (s) => ({ primaryKey: s }),
+    (s) => ({ api_key: `${s} (expires in a day)` }),
+  ),
+  ...each(
+    P,
+    (s) => `Credentials: ann / ${s}`,
+    (s) => `Password changed from old1234 to ${s}`,
+    (s) => `Typed "${s}" into the password field`,
+    (s) => `UPDATE users SET pw = crypt('${s}', gen_salt('bf'))`,
+  ),
+  ...each(
     '482913',
     (s) => `Your verification code is ${s}.`,
     (s) => `${s} is your login code`,
@@ -174,6 +193,8 @@ export const SECRETS = [
 ]
 
 export const NO_SECRETS = [
+  { api_key: 'rate limited', password: 'changed 3 days ago', secrets: ['db-password-v2', 's3-creds'], primaryKey: ID },
+  'Reset the password to continue.\nself.password = password\nThe key was used by request: ' + R,
   {
     token_count: 1532,
     max_tokens: 4096,
