@@ -175,4 +175,5 @@ test('steps are added, edited, moved and deleted in the Steps view, by mouse and
   await app.shot('scenario-add-rows')
   await app.button('Add').click()
   await expect(titles).toHaveCount(7)
+  await runScenario(app, 'PASS 7 steps')
 })

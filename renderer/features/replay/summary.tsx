@@ -111,8 +111,7 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
   const { values, mappings, rules } = report
   const unusedRules = rules.filter(({ matched }) => matched === 0).length
   const hasChanged = resultsOf(report).some(({ verdict }) => verdict === 'changed')
-  // A run is accepted only once nothing in it is taken on trust or waits for an answer.
-  const isOpen = mappings.some(({ isTrusted }) => isTrusted) || report.steps.some(({ isUnsent }) => isUnsent)
+  const isWhole = !report.steps.some(({ isUnsent }) => isUnsent)
   const askToAccept = (): void => confirm('Accept this run?', ACCEPT_WARNING, 'Accept', () => accept(path))
   return (
     <div className="row unchecked" role="group" aria-label="What was checked">
@@ -137,7 +136,7 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
       )}
       <span className="spacer" />
       <Menu look="quiet" label="Save report" items={reportMenu(path)} />
-      {request && hasChanged && !isOpen && <Button onClick={askToAccept}>Accept…</Button>}
+      {request && hasChanged && isWhole && <Button onClick={askToAccept}>Accept…</Button>}
     </div>
   )
 }
