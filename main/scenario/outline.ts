@@ -1,9 +1,11 @@
 /** A scenario file as the window lists it. */
 import { describeTarget, setupLine } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
-import { oneLine } from '@shared/format'
+import { countOf, oneLine } from '@shared/format'
 import type { Outline, StepOutline } from '@shared/ipc/scenarios'
 import { asArray, asObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import type { Rule } from '@shared/replay'
+import { describeRule } from '@shared/replay-words'
 import type { Server } from '@shared/server'
 import { listServers } from '../config/servers'
 import { readTextFile } from '../util/text-file'
@@ -16,6 +18,12 @@ import { asText } from './file/variables'
 import { titleOf } from './select'
 import { describeServerToApprove, serverOfFile } from './server-of-file'
 
+const MOST_EXCEPTED = 12
+
+/** A rule under `except` was checked when its file was read. Its variables stay as they are written. */
+const describeExcepted = (rule: Json): string =>
+  describeRule(JSON.parse(printJson(rule)) as Rule).replace(/^\p{Lu}/u, (first) => first.toLowerCase())
+
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
   const matchers: Partial<Record<string, Matcher>> = MATCHERS
@@ -24,7 +32,10 @@ function describe(expectation: Expectation): string {
   const inWords = json.includes('${') ? undefined : matchers[kind]?.describe?.(operand)
   const shown = kind === 'outcome' || kind === 'type' ? asText(operand) : (inWords ?? json)
   const words = ['path' in expectation && expectation.path, isNegated && 'not', kind, shown, kind === 'within' && 'ms']
-  return oneLine(words.filter(Boolean).join(' '))
+  const excepted = ('except' in expectation && expectation.except) || []
+  const lines = excepted.slice(0, MOST_EXCEPTED).map((rule) => `  but ${oneLine(describeExcepted(rule))}`)
+  if (excepted.length > MOST_EXCEPTED) lines.push(`  and ${countOf(excepted.length - MOST_EXCEPTED, 'more rule')}`)
+  return [oneLine(words.filter(Boolean).join(' ')), ...lines].join('\n')
 }
 
 function outlineOfStep(step: WrittenStep, source: Source, json: JsonObject, unknown: Iterable<string>): StepOutline {

@@ -111,7 +111,10 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
   const { values, mappings, rules } = report
   const unusedRules = rules.filter(({ matched }) => matched === 0).length
   const hasChanged = resultsOf(report).some(({ verdict }) => verdict === 'changed')
-  const isWhole = !report.steps.some(({ isUnsent }) => isUnsent)
+  const isLearned = useSessions(({ notes }) => notes[path]?.learned)
+  // A run with an unsent step is never accepted, and one with a value on trust only after Learn.
+  const isSettled =
+    !report.steps.some(({ isUnsent }) => isUnsent) && (isLearned || !mappings.some(({ isTrusted }) => isTrusted))
   const askToAccept = (): void => confirm('Accept this run?', ACCEPT_WARNING, 'Accept', () => accept(path))
   return (
     <div className="row unchecked" role="group" aria-label="What was checked">
@@ -136,7 +139,7 @@ export function Summary({ path, run, report }: { path: string; run: RunState; re
       )}
       <span className="spacer" />
       <Menu look="quiet" label="Save report" items={reportMenu(path)} />
-      {request && hasChanged && isWhole && <Button onClick={askToAccept}>Accept…</Button>}
+      {request && hasChanged && isSettled && <Button onClick={askToAccept}>Accept…</Button>}
     </div>
   )
 }
