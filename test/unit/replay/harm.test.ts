@@ -1,0 +1,310 @@
+/** What a replay sends when an answer's value has changed. The server's own log of calls is the judge. */
+import { describe, expect } from 'vitest'
+import { readBaseline } from '@main/replay/baseline'
+import { diffSessions } from '@main/replay/diff-sessions'
+import { settle } from '@main/cli/settle'
+import { changeNotes } from '@main/session/notes'
+import { readSteps } from '@main/session/steps'
+import { test } from '../box'
+import { Stage, stage, useDataFolder } from './stage'
+
+useDataFolder()
+
+const UNSENT = 'unsent'
+const failure = { content: [{ type: 'text', text: 'The database is locked' }], isError: true }
+const blocks = (...texts) => ({ content: texts.map((text) => ({ type: 'text', text })) })
+const mine = (id, more) => ({ id, title: 'QA', ...more })
+const theirs = (id) => ({ id, title: 'Payroll' })
+
+/**
+ * Each step is a tool, its arguments, its recorded answer, and its answer in the replay if that is another. Each call
+ * has the next answer of its tool.
+ */
+async function scripted(box, steps, listed) {
+  const server = new Stage(box, {})
+  const answerWith = (pick) => {
+    const queues = Map.groupBy(steps, ([name]) => name)
+    for (const [name, queue] of queues) server.tools[name] = () => pick(queue.shift())
+  }
+  server.list = () => ({ tools: listed })
+  answerWith(([, , recorded = 'Done']) => recorded)
+  await server.record(async (call, { send }) => {
+    if (listed) await send('tools/list')
+    for (const [name, given] of steps) await call(name, given)
+  })
+  server.again = (options) => {
+    answerWith(([, , recorded = 'Done', now = recorded]) => now)
+    return server.replay(options)
+  }
+  return server
+}
+
+/** The arguments that the last step was sent with. */
+async function lastSent(server, options) {
+  const { steps } = await server.again(options)
+  const { name, isUnsent } = steps.at(-1)
+  const sent = server.calls.findLast((call) => call.startsWith(`${name}(`))
+  if (isUnsent) expect(server.calls).toHaveLength(steps.filter((step) => step.tookMs !== undefined && step.name).length)
+  return isUnsent ? UNSENT : JSON.parse(sent.slice(name.length + 1, -1))
+}
+
+const created = ['create_ticket', { title: 'QA' }, { id: 101 }, { id: 250 }]
+const first = ['create_ticket', { title: 'QA' }, { id: 1 }, { id: 7 }]
+const listed = (before, now) => ['list_tickets', {}, before, now]
+const deleted = ['delete_ticket', { id: 101 }]
+
+/** By name: the steps, and what the last is to be sent. */
+const CASES = {
+  'an id under its thing’s name': [created, ['shred', { ticket_id: 101 }], { ticket_id: 250 }],
+  'an id for a tool of its thing': [first, ['void_ticket', { target: 1 }], { target: 7 }],
+  'an id for a tool that names no thing': [created, ['archive', { id: 101 }], { id: 250 }],
+  'an id in a list': [created, ['close_tickets', { ids: [55, 101] }], { ids: [55, 250] }],
+  'an id in an address': [created, ['drop', { uri: 'desk://tickets/101' }], { uri: 'desk://tickets/250' }],
+  'an id in a sentence': [created, ['run', { task: 'Close ticket 101 now' }], { task: 'Close ticket 250 now' }],
+  'an id in JSON text': [created, ['run', { body: '{"ticket_id":101}' }], { body: '{"ticket_id":250}' }],
+  'an id in SQL': [
+    created,
+    ['query', { sql: 'DELETE FROM tickets WHERE id = 101' }],
+    { sql: 'DELETE FROM tickets WHERE id = 250' },
+  ],
+  'an id as a key': [created, ['update_tickets', { changes: { 101: 'closed' } }], { changes: { 250: 'closed' } }],
+  'an id that was given as a key': [
+    ['create_ticket', {}, { tickets: { 101: { title: 'QA' } } }, { tickets: { 250: { title: 'QA' } } }],
+    deleted,
+    { id: 250 },
+  ],
+  'an id from a sentence': [['create_ticket', {}, 'Saved as 101.', 'Saved as 250.'], deleted, { id: 250 }],
+  'an id with dots and slashes': [
+    ['create_ticket', {}, { id: 'T-2027/01.15-7' }, { id: 'T-2028/02.01-9' }],
+    ['drop', { uri: 'desk://tickets/T-2027/01.15-7' }],
+    { uri: 'desk://tickets/T-2028/02.01-9' },
+  ],
+  'an id that is a word': [
+    ['create_branch', {}, { name: 'otter' }, { name: 'heron' }],
+    ['delete_branch', { name: 'otter' }],
+    { name: 'heron' },
+  ],
+  'a path that the server chose': [
+    ['save_draft', {}, 'Wrote /drafts/untitled.md', 'Wrote /drafts/untitled-copy.md'],
+    ['delete_file', { path: '/drafts/untitled.md' }],
+    { path: '/drafts/untitled-copy.md' },
+  ],
+  'an id that is given again after its record has gone': [
+    created,
+    deleted,
+    ['create_ticket', {}, { id: 101 }, { id: 251 }],
+    deleted,
+    { id: 251 },
+  ],
+  'a child with its parent’s id': [
+    first,
+    ['create_comment', { id: 1 }, { id: 1, ticket_id: 1 }, { id: 40, ticket_id: 7 }],
+    ['move_comment', { id: 1, ticket_id: 1 }],
+    { id: 40, ticket_id: 7 },
+  ],
+  'a cursor': [
+    listed({ rows: [mine(5)], next_cursor: '5' }, { rows: [theirs(9)], next_cursor: '9' }),
+    ['list_tickets', { cursor: '5' }],
+    { cursor: '9' },
+  ],
+  'a version': [
+    ['get_page', {}, { version: 3 }, { version: 8 }],
+    ['update_page', { version: 3 }],
+    { version: 8 },
+  ],
+
+  'amounts and words that equal an id': [
+    ['create_ticket', {}, { id: 1, status: 'open' }, { id: 7, status: 'new' }],
+    ['order', { page: 1, quantity: 1, nights: 1, status: 'open', note: 'Keep it open' }],
+    { page: 1, quantity: 1, nights: 1, status: 'open', note: 'Keep it open' },
+  ],
+  'an id that equals a count': [
+    ['stats', {}, 'Found 3 tickets in 3 ms', 'Found 9 tickets in 4 ms'],
+    ['delete_user', { id: 3 }],
+    { id: 3 },
+  ],
+  'another thing’s id that an answer gave': [
+    created,
+    ['list_users', {}, { users: [{ id: 101, name: 'Ada' }] }],
+    ['delete_user', { id: 101 }],
+    { id: 101 },
+  ],
+  'another thing’s small id': [['create_user', {}, { id: 5 }], first, ['invite', { user_id: 1 }], { user_id: 1 }],
+  'a value that the client sent first': [
+    ['pin', { board_id: 101 }],
+    created,
+    ['unpin', { board_id: 101 }],
+    { board_id: 101 },
+  ],
+  'today’s date': [
+    ['status', {}, { today: '2027-01-01' }, { today: '2027-02-01' }],
+    ['book', { day: '2027-01-01' }],
+    { day: '2027-01-01' },
+  ],
+
+  'an id under another name': [created, ['close_issue', { issue_id: 101 }], UNSENT],
+  'an id for a tool of another thing': [created, ['wipe_issue', { id: 101 }], UNSENT],
+  'an id in a command': [created, ['run', { command: 'rm 101' }], UNSENT],
+  'an id that two things had': [created, ['create_user', {}, { id: 101 }], ['archive', { id: 101 }], UNSENT],
+  'a name that reads and then writes': [created, ['get_and_lock', { slot: 101 }], UNSENT],
+  'an unclear id for a call that reads': [created, ['get_issue', { slot: 101 }], { slot: 250 }],
+
+  'an id of a call that failed': [['create_ticket', {}, { id: 101 }, failure], deleted, UNSENT],
+  'an id that the answer has lost': [['create_ticket', {}, { id: 101 }, { ok: true }], deleted, UNSENT],
+  'an id that a stale look-up gave': [
+    ['create_ticket', {}, { id: 101 }, failure],
+    ['get_ticket', { id: 101 }, { comment_id: 33 }],
+    ['delete_comment', { id: 33 }],
+    UNSENT,
+  ],
+  'an id that a guessed look-up gave': [
+    created,
+    ['get_room', { id: 101 }, { booking_id: 33 }, { booking_id: 44 }],
+    ['cancel_booking', { id: 33 }],
+    UNSENT,
+  ],
+
+  'a row that has moved': [listed({ rows: [mine(101)] }, { rows: [theirs(101), mine(250)] }), deleted, { id: 250 }],
+  'a row that is gone': [listed({ rows: [mine(101)] }, { rows: [theirs(55)] }), deleted, UNSENT],
+  'a row whose id is now another’s': [listed({ rows: [mine(101)] }, { rows: [theirs(101)] }), deleted, UNSENT],
+  'a row that has stayed': [
+    listed({ rows: [mine(101, { status: 'open' })] }, { rows: [theirs(55), mine(101, { status: 'new' })] }),
+    deleted,
+    { id: 101 },
+  ],
+  'a row beside one that was left behind': [
+    listed({ rows: [mine(101)] }, { rows: [mine(101), mine(102)] }),
+    deleted,
+    UNSENT,
+  ],
+  'a row with nothing but its id': [listed({ ids: [101] }, { ids: [55] }), deleted, UNSENT],
+  'a file that is gone': [
+    ['list_files', {}, { files: [{ name: 'a.txt', owner: 'qa' }] }, { files: [{ name: 'b.txt', owner: 'qa' }] }],
+    ['delete_file', { name: 'a.txt' }],
+    UNSENT,
+  ],
+  'a line that has moved': [listed('Found 1:\n- #101 QA', 'Found 2:\n- #55 Payroll\n- #250 QA'), deleted, { id: 250 }],
+  'a line that is another’s': [listed('#101 QA', '#55 Payroll'), deleted, UNSENT],
+  'rows on one line': [['tickets', {}, '#101 QA', '#55 Payroll, #250 QA'], deleted, UNSENT],
+  'a table’s row': [
+    listed('| id | title |\n| 101 | QA |', '| id | title |\n| 55 | Payroll |\n| 250 | QA |'),
+    deleted,
+    { id: 250 },
+  ],
+  'a run of fields': [
+    listed('Id: 101\nTitle: QA', 'Id: 55\nTitle: Payroll\nId: 250\nTitle: QA'),
+    deleted,
+    { id: 250 },
+  ],
+  'a block for each row': [
+    listed(blocks(JSON.stringify(mine(101))), blocks(JSON.stringify(theirs(55)), JSON.stringify(mine(250)))),
+    deleted,
+    { id: 250 },
+  ],
+  'the latest record': [['latest_ticket', {}, mine(101), theirs(300)], deleted, UNSENT],
+  'a list that shows a stranger under the old id': [created, listed({ ids: [101] }, { ids: [101, 250] }), deleted, { id: 250 }],
+}
+
+describe.concurrent('a plain replay', () => {
+  test.for(Object.keys(CASES))('%s', async (name, { box }) => {
+    const server = await scripted(box, CASES[name].slice(0, -1))
+    expect(await lastSent(server)).toEqual(CASES[name].at(-1))
+  })
+
+  test.for([
+    [{ readOnlyHint: true }, 'peek', { slot: 250 }],
+    [{ readOnlyHint: false }, 'get_next', UNSENT],
+  ])('believes the annotations %o before a name', async ([annotations, name, sent], { box }) => {
+    const tools = [{ name, inputSchema: { type: 'object' }, annotations }]
+    expect(await lastSent(await scripted(box, [created, [name, { slot: 101 }]], tools))).toEqual(sent)
+  })
+
+  test('follows an id in edited arguments, and sends none whose step was left out', async ({ box }) => {
+    const server = await scripted(box, [created, ['delete_ticket', {}]])
+    const edited = { 2: { arguments: { id: 101, force: true } } }
+    box.write('session.wirescope.json', { steps: edited })
+    expect(await lastSent(server)).toEqual({ id: 250, force: true })
+    expect(await lastSent(server, { only: new Set([2]) })).toBe(UNSENT)
+    box.write('session.wirescope.json', { steps: { ...edited, 1: { skip: true } } })
+    expect((await server.again()).verdict.reason).toContain('101 from step 1, which is skipped')
+  })
+
+  test('gives each of two overlapping calls its own id', async ({ box }) => {
+    let base = 100
+    const tools = { create_ticket: ({ n }) => ({ id: base + n }), delete_ticket: () => 'Done' }
+    const server = await stage(box, tools, async (call) => {
+      const made = await Promise.all([1, 2].map((n) => call('create_ticket', { n })))
+      await Promise.all(made.map(({ id }) => call('delete_ticket', { id })))
+    })
+    base = 101
+    await server.replay()
+    expect(server.calls.slice(2).sort()).toEqual(['delete_ticket({"id":102})', 'delete_ticket({"id":103})'])
+  })
+
+  test('asks, and does what each answer says', async ({ box }) => {
+    const server = await scripted(box, [
+      ['create_ticket', {}, 'Opened ticket 101 for you', 'Opened ticket 250 for you'],
+      ['close_issue', { issue_id: 101 }],
+    ])
+    const { passed, steps } = await server.again()
+    const [question] = steps[1].questions
+    expect([passed, question]).toMatchObject([false, { value: '101', now: '250', from: { step: 1 } }])
+    await expect(server.update()).rejects.toThrow('Not sent')
+    for (const [typed, issue_id] of [
+      [['what?', 's'], 250],
+      [['u'], 101],
+    ]) {
+      const addRules = await settle({ say: () => {}, ask: async () => typed.shift() }, [question])
+      expect(steps[1].reason).toContain(JSON.stringify(addRules[0]))
+      box.write('session.wirescope.json', {})
+      await changeNotes(server.path, { addRules })
+      expect(await lastSent(server)).toEqual({ issue_id })
+      expect((await server.again()).passed).toBe(issue_id === 250)
+    }
+  })
+})
+
+describe.concurrent('after Learn', () => {
+  const link = (path) => ({ rule: 'link', step: 1, path, to: [{ step: 2, path: '$.params.arguments.id' }] })
+  const ROW = '$.result.structuredContent.rows[0].id'
+
+  test.for([
+    ['a row that has moved', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(250)] }), { id: 250 }],
+    ['a row that has moved, with its id', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(101)] }), { id: 101 }],
+    ['a row that is gone', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55)] }), UNSENT],
+    ['an error’s text', '$.result.content[0].text', ['create_ticket', {}, '101', failure], UNSENT],
+  ])('a link is not followed to %s', async ([, path, source, sent], { box }) => {
+    const server = await scripted(box, [source, deleted])
+    box.write('session.wirescope.json', { learned: true, rules: [link(path)] })
+    expect(await lastSent(server)).toEqual(sent)
+  })
+
+  test('a value with no link is sent on trust, also when a rule hides it, and Learn then links it', async ({ box }) => {
+    let id = 101
+    const tools = { create_ticket: () => ({ id }), delete_ticket: () => 'Done' }
+    const server = await stage(box, tools, async (call) => call('delete_ticket', await call('create_ticket')))
+    const notes = { learned: true, rules: [{ rule: 'type', path: '$.result.structuredContent.id' }] }
+    box.write('session.wirescope.json', notes)
+    id = 250
+    const report = await server.replay({ keepsAnswers: true })
+    expect(server.calls[1]).toBe('delete_ticket({"id":250})')
+    const compared = await diffSessions(await readBaseline(server.path), await readSteps(report.run))
+    for (const { verdict } of [report, server.run.rejudge(notes), compared.report])
+      expect(verdict.reason).toMatch(/on trust.*Run Learn/)
+    await expect(server.update()).rejects.toThrow('Run Learn')
+    await server.learn()
+    expect(await server.changes()).toEqual([])
+  })
+
+  test('a value that has changed for good is no link, and is accepted together with its requests', async ({ box }) => {
+    let sha = '2cf24dba5fb0a30e26e83b2ac5b9e29e'
+    const tools = { hash: () => ({ sha }), verify: (given) => (given.sha === sha ? 'Right' : 'Wrong') }
+    const server = await stage(box, tools, async (call) => call('verify', await call('hash')))
+    sha = 'e3b0c44298fc1c149afbf4c8996fb924'
+    await expect(server.update()).rejects.toThrow('Run Learn')
+    expect(await server.learn()).toMatchObject({ rules: [], changed: [1] })
+    expect(await server.changes()).toEqual(['1 $.result.structuredContent.sha'])
+    await server.update()
+    expect([await server.changes(), box.read(server.path).includes('2cf24dba')]).toEqual([[], false])
+  })
+})
