@@ -1,11 +1,11 @@
 /** How good the reasons are to think that a request has its value from an earlier answer. */
-import { eachLeaf, printPath } from '@shared/diff/path'
+import { type Address, childrenOf, eachLeaf, printPath } from '@shared/diff/path'
 import { readTime } from '@shared/diff/times'
-import type { Json } from '@shared/json/value'
+import { isJsonObject, type Json } from '@shared/json/value'
 import type { Place } from '@shared/replay'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'
-import { creates, isNamedForReading, lists } from './carry/effects'
+import { creates, isNamedForReading, takesNoOwnId } from './carry/effects'
 import { type Names, namesOf, type Occurrence, overlap } from './carry/names'
 import { requestOf } from './document'
 import { isUnique, textOf, unitsIn } from './words'
@@ -19,6 +19,7 @@ export type { Occurrence }
 export const EVIDENCE = { none: 0, unlikely: 0.5, possible: 1, likely: 2, sure: 3, named: 4 } as const
 
 const NUMBER = /^-?[\d.]+$/
+const PATH = /^\.{0,2}\/[^/].|\w:\/\/.|^[A-Za-z]:\\./
 
 /** Whether a value is too particular to be sent by chance, although it may turn up in an answer by chance. */
 export const isRare = (value: string): boolean =>
@@ -28,10 +29,10 @@ export const isRare = (value: string): boolean =>
 /** Anybody would type such a number. */
 export const isTrivial = (value: string): boolean => /^[0-2]$/.test(value)
 
-/** Such a value is no word, number or time, as `T-7` and `a3f9` are not. */
+/** Such a value is no word, number or time, as `T-7`, `a3f9` and `/tmp/draft` are not. */
 export const isCode = (value: string): boolean =>
   !/\s/.test(value) &&
-  (isUnique(value) || (value.length >= 3 && /\d/.test(value) && !NUMBER.test(value) && !readTime(value)))
+  (isUnique(value) || PATH.test(value) || (value.length >= 3 && /\d/.test(value) && !NUMBER.test(value) && !readTime(value)))
 
 /** The answer to the use repeats something that only the source's call sent, as reading a record back does. */
 function readsBack(source: Step, { answer, params = '' }: Step): boolean {
@@ -50,7 +51,7 @@ export function thingsOf({ nouns, holder, tool, isInProse }: Names): string[] {
 
 /** `get_ticket(id)` is given a ticket, but `list_comments(id)` and `add_comment(id)` are given something else. */
 function subjectsOf({ step }: Occurrence, { holder, tool }: Names): string[] {
-  return creates(step) || lists(step) ? holder : [...holder, ...tool]
+  return takesNoOwnId(step) ? holder : [...holder, ...tool]
 }
 
 const isIdLike = ({ isId, own, tool, holder }: Names): boolean =>
@@ -76,7 +77,7 @@ function weighByNames(source: Occurrence, use: Occurrence, from: Names, to: Name
 
   if (to.nouns.length === 0 && to.isId && namesRecord) {
     // The tool names no thing, as `archive(id)` does not, or is given another than it names.
-    const isOpen = creates(use.step) || lists(use.step) || to.tool.length === 0 || !/[^a-z]/.test(use.step.name ?? '')
+    const isOpen = takesNoOwnId(use.step) || to.tool.length === 0 || !/[^a-z]/.test(use.step.name ?? '')
     if (isOpen) return overlap(things, to.tool) ? EVIDENCE.likely : EVIDENCE.sure
     if (isNamedForReading(use.step) && !isTrivial(value)) return EVIDENCE.likely
   }
@@ -136,6 +137,19 @@ export function occurrencesIn(step: Step, document: Json, isWanted: (found: Occu
     })
   })
   return found
+}
+
+/** As `occurrencesIn`, and also each key that may be an id. */
+export function eachValue(step: Step, document: Json, visit: (found: Occurrence) => boolean): void {
+  occurrencesIn(step, document, visit)
+  const walk = (value: Json, above: Address): void => {
+    for (const [key, child] of childrenOf(value)) {
+      const isId = typeof key === 'string' && /\d/.test(key) && !/^[A-Za-z_]+\d{1,3}$/.test(key)
+      if (isId) visit({ step, address: [...above, key], text: key, value: key, start: 0, end: key.length, isKey: true })
+      if (Array.isArray(child) || isJsonObject(child)) walk(child, [...above, key])
+    }
+  }
+  walk(document, [])
 }
 
 /** Of several uses in one request, only those with the best evidence count: `{ id: 1, stars: 1 }` has one. */

@@ -81,11 +81,17 @@ export class Links {
   /** Marks the values of a request that a rule links, and gives them. */
   markUses(step: Step, request: Side): LinkedUse[] {
     const uses: LinkedUse[] = []
-    this.eachUse(step, request, (link, address, unit, text) => {
-      if (link.why === 'trust' || overlapping(request.at(address)?.spans ?? [], unit).length > 0) return
-      request.markSpan(address, { ...unit, why: 'link', as: link.to })
-      uses.push({ link, use: { ...unit, step, address: [...address], text } })
-    })
+    const mark = (link: Followed, use: Occurrence): void => {
+      if (link.why === 'trust' || isMarked(request, use)) return
+      markUse(request, use, link.to)
+      uses.push({ link, use })
+    }
+    this.eachUse(step, request, (link, address, unit, text) => mark(link, { ...unit, step, address: [...address], text }))
+    for (const { place, link } of this.placesByStep.get(step.number) ?? []) {
+      const { value } = link.source
+      for (const { address } of request.find(place.path).filter((slot) => slot.address.at(-1) === value))
+        mark(link, { step, address, text: value, value, start: 0, end: value.length, isKey: true })
+    }
     return uses
   }
 
@@ -96,7 +102,7 @@ export class Links {
     const request = new Side(requestOf(params))
     for (const { use, source } of trusted) {
       const { now = use.value } = source
-      request.markSpan(use.address, { start: use.start, end: use.end, why: 'trust', as: now })
+      markUse(request, use, now)
       if (now !== use.value) this.mappingOf(source, now, true).usedAt.push(placeOf(use))
     }
     for (const { link, use } of this.markUses(step, request)) link.mapping.usedAt.push(placeOf(use))
@@ -191,6 +197,16 @@ export class Links {
     const chosen = [likely, sameKey].find(({ length }) => length > 0) ?? uses
     return bestInEachStep(chosen).map(({ use }) => placeOf(use))
   }
+}
+
+export function isMarked(request: Side, use: Occurrence): boolean {
+  const { key, spans = [] } = request.at(use.address) ?? {}
+  return use.isKey ? key !== undefined : overlapping(spans, use).length > 0
+}
+
+function markUse(request: Side, { address, start, end, isKey }: Occurrence, as: string): void {
+  if (isKey) request.markKey(address, { why: 'link', as })
+  else request.markSpan(address, { start, end, why: 'link', as })
 }
 
 type Visit = (link: Followed, address: Address, unit: Unit, text: string) => void

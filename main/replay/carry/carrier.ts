@@ -9,11 +9,11 @@ import { CONNECTION_STEP, type Place, type Rule, type SessionNotes } from '@shar
 import { REDACTED } from '@shared/secrets'
 import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
 import { append } from '../../util/append'
-import { EVIDENCE, type Occurrence, occurrencesIn } from '../evidence'
-import type { LinkedUse, Links } from '../links'
+import { EVIDENCE, eachValue, type Occurrence } from '../evidence'
+import { isMarked, type LinkedUse, type Links } from '../links'
 import { Side } from '../side'
-import { overlapping, textOf, unitsIn } from '../words'
-import { creates, entitiesOf, Tools } from './effects'
+import { unitsIn } from '../words'
+import { creates, entitiesOf, tellsOfDeed, Tools } from './effects'
 import { explainUnsent, type Unsent } from './questions'
 import { type Handover, type Knowledge, relate, withoutCoincidences } from './relate'
 import { tryRequestOf } from './sent'
@@ -149,7 +149,7 @@ export class Carrier {
     const source = this.sources.of(use).find((own) => own.step === step && keyOf(own) === key)
     if (!source || (source.now === undefined && !source.isGone)) return undefined
     // In the sentence that tells of a new record, the link's template finds the id best.
-    if (creates(step) && source.text !== source.value && !source.isGone) return undefined
+    if ((creates(step) || tellsOfDeed(step, source.text)) && source.text !== source.value && !source.isGone) return undefined
     const isRelated = isFitToLink(source)
     return isRelated && source.now === link.to ? undefined : { ...linked, source, isRelated }
   }
@@ -172,15 +172,15 @@ export class Carrier {
   /** The values of a request that an answer may have given, but for those that a link has marked. */
   private handoversIn(step: Step, request: Side, linkedValues: Set<string>): Handover[] {
     const units: Occurrence[] = []
-    occurrencesIn(step, request.document, (use) => {
+    eachValue(step, request.document, (use) => {
       units.push(use)
       return false
     })
     const handovers: Handover[] = []
     if (this.learner || units.some(({ value }) => this.sources.hasChanged(value))) {
       const rulesAt = this.rulesIn(step, request)
-      occurrencesIn(step, request.document, (use) => {
-        if (overlapping(request.at(use.address)?.spans ?? [], use).length > 0 || REDACTED.test(use.value)) return false
+      eachValue(step, request.document, (use) => {
+        if (isMarked(request, use) || REDACTED.test(use.value)) return false
         const sources = this.sources.of(use)
         if (sources.length === 0) return false
         const rules = rulesAt(use)
@@ -205,13 +205,16 @@ export class Carrier {
     const byAddress = new Map<string, Array<{ rule: Rule; match?: number[] }>>()
     for (const { rule, place } of [undefined, step.number].flatMap((number) => this.placesByStep.get(number) ?? [])) {
       if (rule.rule === 'unrelated' && !appliesTo(rule, step)) continue
-      for (const { value, address } of request.find(place.path))
-        if (textOf(value) !== undefined || rule.rule === 'unrelated')
-          append(byAddress, JSON.stringify(address), { rule, match: place.match })
+      for (const { address } of request.find(place.path))
+        append(byAddress, JSON.stringify(address), { rule, match: place.match })
     }
     return ({ address, text, value, start }) => {
       if (byAddress.size === 0) return []
-      const named = address.flatMap((_, at) => byAddress.get(JSON.stringify(address.slice(0, at + 1))) ?? [])
+      // An `unrelated` rule for a list or an object is for all that it holds.
+      const named = address.flatMap((_, at) => {
+        const own = byAddress.get(JSON.stringify(address.slice(0, at + 1))) ?? []
+        return own.filter(({ rule }) => rule.rule === 'unrelated' || at === address.length - 1)
+      })
       const isPicked = (match?: number[]): boolean =>
         !match ||
         picked(

@@ -17,11 +17,22 @@ const DOING_MORE = wordSet(
     'replace move rename merge reset pop push lock claim take send mark create add insert append',
 )
 
+const DEED =
+  /^\W*(?:(?!Matched|Listed|Returned|Retrieved|Fetched)[A-Z][a-z]+ed|Wrote|Made|Sent|Built)\b|^[^\n]*\b(?:created|added|saved|placed|booked|opened|started)\b(?! (?:at|on|by)\b)/
+
 /** A name may begin with a namespace, as `tickets.get` does. */
 const verbOf = (name = ''): string => wordsIn(name.split(/[./:]|__/).at(-1))[0] ?? ''
 
 export const creates = ({ method, name }: Called): boolean =>
   method === 'tools/call' && (CREATING.has(verbOf(name)) || wordsIn(name).includes('create'))
+
+/** Such a call is never given the id of the thing in its name, as `start_job` may be. */
+export const takesNoOwnId = (step: Called): boolean =>
+  lists(step) || (step.method === 'tools/call' && /^(?:create|add|new|insert)$/.test(verbOf(step.name)))
+
+/** An answer such as "Saved draft 7" tells of what the call itself did, whatever its tool is called. */
+export const tellsOfDeed = (step: Called, text: string): boolean =>
+  !isNamedForReading(step) && DEED.test(text.slice(0, 200))
 
 export const lists = ({ method, name }: Called): boolean => method === 'tools/call' && LISTING.has(verbOf(name))
 

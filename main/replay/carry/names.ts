@@ -9,6 +9,8 @@ export interface Occurrence extends Unit {
   address: Address
   /** All of the string or number. */
   text: string
+  /** It is the key at the end of its address, and not the value there. */
+  isKey?: boolean
 }
 
 export const wordSet = (text: string): Set<string> => new Set(text.split(' '))
@@ -96,8 +98,8 @@ function keysOf(address: Address): string[] {
 }
 
 export function namesOf(occurrence: Occurrence): Names {
-  const { step, address, text, value, end } = occurrence
-  const keys = keysOf(address)
+  const { step, address, text, value, end, isKey = false } = occurrence
+  const keys = keysOf(isKey ? address.slice(0, -1) : address)
   const key = keys.at(-1) ?? ''
   const isWhole = text === value
   const isInProse = !isWhole && /\s/.test(text)
@@ -106,6 +108,7 @@ export function namesOf(occurrence: Occurrence): Names {
   const last = own.at(-1) ?? ''
   const tool = nounsIn(wordsIn(step.name?.slice(0, 200)))
   const isId =
+    isKey ||
     lead.endsWith('#') ||
     (isWhole ? own.some((word) => ID_WORDS.has(word)) && !/^(?:number|num|no)_?of/i.test(key) : ID_WORDS.has(last)) ||
     (!isWhole && !isInProse && isIdKey(key))
@@ -117,8 +120,9 @@ export function namesOf(occurrence: Occurrence): Names {
   const isAmountWord = AMOUNTS.has(last) && (isWhole || last.length > 1) && !isNamedForTool
   return {
     own,
-    nouns: nounsIn(own),
-    holder: nounsIn(wordsIn(isWhole ? keys.at(-2) : key)),
+    // The name of an object whose keys are ids may be that of its values, as `changes` is.
+    nouns: isKey ? [] : nounsIn(own),
+    holder: nounsIn(wordsIn(isWhole && !isKey ? keys.at(-2) : key)),
     tool,
     isId,
     isTitle: TITLE_WORDS.has(last),

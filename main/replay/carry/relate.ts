@@ -94,7 +94,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
 
   // The words of two addresses, such as their scheme, agree without being an id.
   const isFrame = ({ now, text, value }: Source): boolean =>
-    now === undefined && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
+    (now ?? value) === value && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
   const weighed = sources
     .filter((source) => !isFrame(source) && (source.now !== undefined || source.standing !== STANDING.echo))
     .map((source) => ({ source, weight: weigh(source, use) }))

@@ -7,7 +7,7 @@ import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import { bisect } from '../../util/bisect'
 import { requestOf } from '../document'
-import { type Occurrence, occurrencesIn } from '../evidence'
+import { eachValue, type Occurrence } from '../evidence'
 
 /** A hash of 29 bits and a step's position of 24 fill the integers that a double holds exactly. */
 const MOST_STEPS = 2 ** 24
@@ -76,7 +76,7 @@ export class SentValues {
   }
 
   private eachUnit(step: Step, visit: (use: Occurrence) => void): void {
-    occurrencesIn(step, tryRequestOf(step.params, this.settings?.[step.number]?.arguments), (use) => {
+    eachValue(step, tryRequestOf(step.params, this.settings?.[step.number]?.arguments), (use) => {
       visit(use)
       return false
     })

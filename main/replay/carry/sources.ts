@@ -4,7 +4,7 @@ import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
 import { documentOf } from '../document'
-import { comesBefore, isCode, type Occurrence, occurrencesIn } from '../evidence'
+import { comesBefore, isCode, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
 import type { SentValues } from './sent'
@@ -39,8 +39,8 @@ export const isUnchanged = ({ now, value, isDoubtful }: Source): boolean => now 
 /** A link stands against a doubt, unless something else in the answer has changed too. */
 export const isFitToLink = ({ isDoubtful, isAllowed }: Source): boolean => !isDoubtful || isAllowed === true
 
-export const keyOf = ({ step, address, start, end }: Occurrence): string =>
-  JSON.stringify([step.number, address, start, end])
+export const keyOf = ({ step, address, start, end, isKey = false }: Occurrence): string =>
+  JSON.stringify([step.number, address, start, end, isKey])
 
 /** A word in a sentence is a value only where it is quoted, or follows what it is the name of. */
 function isMereWord(found: Occurrence): boolean {
@@ -100,7 +100,7 @@ export class Sources {
     if (CATALOGS.has(step.method)) return []
     const sources: Source[] = []
     const counts = new Map<string, number>()
-    occurrencesIn(step, recorded ?? answerOf(step), (found) => {
+    eachValue(step, recorded ?? answerOf(step), (found) => {
       const { address, value } = found
       if (address[0] !== 'result' && address[0] !== 'error') return false
       if (this.sent.lastSender(value) < from || REDACTED.test(value)) return false

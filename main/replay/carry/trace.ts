@@ -3,7 +3,7 @@ import { type Address, childrenOf, valueAt } from '@shared/diff/path'
 import type { Span } from '@shared/diff/template'
 import { asObject, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import { counterparts, cut, textOf } from '../words'
-import { creates, isNamedForReading } from './effects'
+import { creates, tellsOfDeed } from './effects'
 import { type Partner, type Renames, type Row, rowMatcher, rowOfItem } from './identity'
 import { isIdKey, namesOf, type Occurrence } from './names'
 import { type InText, lineTracer } from './text-rows'
@@ -59,14 +59,15 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
     const key = String(source.address[depth])
     const renamed = renames?.get(key)
     if (renamed !== undefined && asObject(next).has(renamed)) return renamed
-    if (!/\d/.test(key) || !isJsonObject(asObject(old).get(key))) return key
+    const isSought = source.isKey && depth === source.address.length - 1
+    if (!isSought && (!/\d/.test(key) || !isJsonObject(asObject(old).get(key)))) return key
     const place = JSON.stringify([source.address.slice(0, depth)])
-    const entries = keyed.get(place) ?? keyedRows(old ?? null, next ?? null)
+    const entries = keyed.get(place) ?? keyedRows(old ?? null, next ?? null, creates(source.step))
     keyed.set(place, entries)
     return entries(key)
   }
 
-  function keyedRows(old: Json, next: Json): (key: string) => string | undefined {
+  function keyedRows(old: Json, next: Json, isOwn: boolean): (key: string) => string | undefined {
     const rowsOf = (object: Json, known?: Renames): Row[] =>
       childrenOf(object).map(([key, item]) => ({ ...rowOfItem(item, undefined, known), id: String(key) }))
     const olds = rowsOf(old, renames)
@@ -75,7 +76,7 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
     const match = rowMatcher(olds, news)
     return (key) => {
       const partner = match(positions.get(key) ?? 0)
-      return partner && !partner.isDoubtful ? news[partner.at]?.id : undefined
+      return partner && (isOwn || !partner.isDoubtful) ? news[partner.at]?.id : undefined
     }
   }
 
@@ -88,7 +89,7 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
 
   return (source) => {
     const { step, address: from, text } = source
-    const isOwn = creates(step) || namesOf(source).isPosition
+    const isOwn = creates(step) || tellsOfDeed(step, text) || namesOf(source).isPosition
     const address: Address = []
     let isDoubtful = false
     let old: Json | undefined = recorded
@@ -108,20 +109,19 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
       old = valueAt(old, [key])
       next = valueAt(next, [found])
     }
-    const other = textOf(next)
+    const other = source.isKey ? String(address.at(-1)) : textOf(next)
     if (!other) return undefined
 
-    const place = JSON.stringify(from)
+    const place = JSON.stringify([from, source.isKey])
     const finders = texts.get(place) ?? { byPlace: counterparts(text, other), byRow: lineTracer(text, other) }
     texts.set(place, finders)
     const isProse = source.value !== text && /\s/.test(text)
-    const isListing = isProse && !isOwn && (isNamedForReading(step) || /\n/.test(text + other))
-    const span = isListing && text !== other ? finders.byRow(source) : finders.byPlace(source)
+    const span = isProse && !isOwn && text !== other ? finders.byRow(source) : finders.byPlace(source)
     if (span === undefined || span === 'gone') return span
     const value = cut(other, span)
     if (value === '' || (/\s/.test(value) && !/\s/.test(source.value))) return undefined
     if ('isDoubtful' in span && span.isDoubtful) isDoubtful = true
-    if (!isProse && !isOwn && isNamedForReading(step) && typeof from.at(-1) === 'string' && from.at(-1) !== 'text')
+    if (!isProse && !isOwn && !source.isKey && typeof from.at(-1) === 'string' && from.at(-1) !== 'text')
       isDoubtful ||= isAnotherRecord(source, address)
     return { address, value, text: other, start: span.start, end: span.end, isDoubtful }
   }

@@ -2,6 +2,7 @@
 import { describe, expect } from 'vitest'
 import { readBaseline } from '@main/replay/baseline'
 import { diffSessions } from '@main/replay/diff-sessions'
+import { acceptRun } from '@main/replay/update'
 import { settle } from '@main/cli/settle'
 import { changeNotes } from '@main/session/notes'
 import { readSteps } from '@main/session/steps'
@@ -23,8 +24,10 @@ const theirs = (id) => ({ id, title: 'Payroll' })
 async function scripted(box, steps, listed) {
   const server = new Stage(box, {})
   const answerWith = (pick) => {
-    const queues = Map.groupBy(steps, ([name]) => name)
-    for (const [name, queue] of queues) server.tools[name] = () => pick(queue.shift())
+    for (const [name] of steps) {
+      const queue = steps.filter(([other]) => other === name)
+      server.tools[name] = () => pick(queue.shift())
+    }
   }
   server.list = () => ({ tools: listed })
   answerWith(([, , recorded = 'Done']) => recorded)
@@ -102,6 +105,8 @@ const CASES = {
     ['move_comment', { id: 1, ticket_id: 1 }],
     { id: 40, ticket_id: 7 },
   ],
+  'an id for a tool that starts its thing': [first, ['start_ticket', { id: 1 }], { id: 7 }],
+  'an id among other words': [['draft', {}, 'Saved draft 101', 'Stored as draft 250'], ['burn', { draft: 101 }], { draft: 250 }],
   'a cursor': [
     listed({ rows: [mine(5)], next_cursor: '5' }, { rows: [theirs(9)], next_cursor: '9' }),
     ['list_tickets', { cursor: '5' }],
@@ -246,10 +251,11 @@ describe.concurrent('a plain replay', () => {
       ['create_ticket', {}, 'Opened ticket 101 for you', 'Opened ticket 250 for you'],
       ['close_issue', { issue_id: 101 }],
     ])
-    const { passed, steps } = await server.again()
+    const report = await server.again()
+    const { passed, steps } = report
     const [question] = steps[1].questions
     expect([passed, question]).toMatchObject([false, { value: '101', now: '250', from: { step: 1 } }])
-    await expect(server.update()).rejects.toThrow('Not sent')
+    await expect(acceptRun(server.run, report)).rejects.toThrow('Not sent')
     for (const [typed, issue_id] of [
       [['what?', 's'], 250],
       [['u'], 101],
