@@ -32,7 +32,9 @@ export const isTrivial = (value: string): boolean => /^[0-2]$/.test(value)
 /** Such a value is no word, number or time, as `T-7`, `a3f9` and `/tmp/draft` are not. */
 export const isCode = (value: string): boolean =>
   !/\s/.test(value) &&
-  (isUnique(value) || PATH.test(value) || (value.length >= 3 && /\d/.test(value) && !NUMBER.test(value) && !readTime(value)))
+  (isUnique(value) ||
+    PATH.test(value) ||
+    (value.length >= 3 && /\d/.test(value) && !NUMBER.test(value) && !readTime(value)))
 
 /** The answer to the use repeats something that only the source's call sent, as reading a record back does. */
 function readsBack(source: Step, { answer, params = '' }: Step): boolean {

@@ -8,6 +8,7 @@ import type { Step } from '../session/step'
 import { append } from '../util/append'
 import { requestOf } from './document'
 import { SentValues } from './carry/sent'
+import { type Spelling, spellingsOf } from './carry/spellings'
 import { bestInEachStep, comesBefore, EVIDENCE, isCalledAnId, type Occurrence, placeOf, weigh } from './evidence'
 import { type Mark, Side, type Sides } from './side'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, textOf, type Unit, unitsIn } from './words'
@@ -26,7 +27,7 @@ export interface LinkedUse {
 /** A new value that is sent on evidence alone. */
 export interface Trusted {
   use: Occurrence
-  source: Occurrence & { now: string | undefined }
+  source: Occurrence & { now: string | undefined; spell?: Spelling }
 }
 
 type Followed = Link & { mapping: Mapping }
@@ -81,16 +82,27 @@ export class Links {
   /** Marks the values of a request that a rule links, and gives them. */
   markUses(step: Step, request: Side): LinkedUse[] {
     const uses: LinkedUse[] = []
-    const mark = (link: Followed, use: Occurrence): void => {
+    const mark = (link: Followed, use: Occurrence, spell: Spelling = String): void => {
       if (link.why === 'trust' || isMarked(request, use)) return
-      markUse(request, use, link.to)
+      markUse(request, use, spell(link.to))
       uses.push({ link, use })
     }
-    this.eachUse(step, request, (link, address, unit, text) => mark(link, { ...unit, step, address: [...address], text }))
+    this.eachUse(step, request, (link, address, unit, text) =>
+      mark(link, { ...unit, step, address: [...address], text }),
+    )
     for (const { place, link } of this.placesByStep.get(step.number) ?? []) {
-      const { value } = link.source
-      for (const { address } of request.find(place.path).filter((slot) => slot.address.at(-1) === value))
-        mark(link, { step, address, text: value, value, start: 0, end: value.length, isKey: true })
+      const forms = new Map([[link.source.value, String], ...spellingsOf(link.source.value)])
+      for (const { address, value } of request.find(place.path)) {
+        const key = String(address.at(-1))
+        if (typeof address.at(-1) === 'string' && forms.has(key))
+          mark(link, { step, address, text: key, value: key, start: 0, end: key.length, isKey: true }, forms.get(key))
+        const text = textOf(value) ?? ''
+        const units = unitsIn(text, (unit) => forms.has(unit))
+        // Where the value is in its own spelling, only that is meant.
+        if (units.some((unit) => unit.value === link.source.value)) continue
+        for (const unit of picked(units, place.match))
+          mark(link, { ...unit, step, address, text }, forms.get(unit.value))
+      }
     }
     return uses
   }
@@ -101,9 +113,9 @@ export class Links {
     if (params === undefined || (!hasLinks && trusted.length === 0)) return params
     const request = new Side(requestOf(params))
     for (const { use, source } of trusted) {
-      const { now = use.value } = source
-      markUse(request, use, now)
-      if (now !== use.value) this.mappingOf(source, now, true).usedAt.push(placeOf(use))
+      const { now = source.value, spell = String } = source
+      markUse(request, use, spell(now))
+      if (now !== source.value) this.mappingOf(source, now, true).usedAt.push(placeOf(use))
     }
     for (const { link, use } of this.markUses(step, request)) link.mapping.usedAt.push(placeOf(use))
     const carried = printJson(request.masked((key) => this.renamed(key, this.everywhere)).get('params') ?? null)

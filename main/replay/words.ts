@@ -15,7 +15,7 @@ const MOST_EDITS = 400
 const CHUNK = String.raw`[\p{sc=Latin}\d_+\/=~\-]+(?:\.[\p{sc=Latin}\d_+\/=~\-]+)*`
 /** The patterns of an id, from the widest to the narrowest. Digits in a decimal, a version or a time are not an id. */
 const UNITS = [
-  String.raw`\*\*\*\d+\*\*\*|${TIME}|${CHUNK}`,
+  String.raw`\*\*\*\d+\*\*\*|${TIME}|${CHUNK}(?:(?:%[\dA-F]{2})+${CHUNK})*`,
   String.raw`[^\/=]+`,
   String.raw`(?<![\w\-]|\d[.:](?=\d))[\w\-]+(?![\w\-]|(?<=\d)[.:]\d)`,
   String.raw`${UUID}|(?<!${WORD_CHARACTER}|\d[.:](?=\d))${WORD_CHARACTER}+(?!${WORD_CHARACTER}|(?<=\d)[.:]\d)`,

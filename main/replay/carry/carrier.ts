@@ -149,9 +149,10 @@ export class Carrier {
     const source = this.sources.of(use).find((own) => own.step === step && keyOf(own) === key)
     if (!source || (source.now === undefined && !source.isGone)) return undefined
     // In the sentence that tells of a new record, the link's template finds the id best.
-    if ((creates(step) || tellsOfDeed(step, source.text)) && source.text !== source.value && !source.isGone) return undefined
+    if ((creates(step) || tellsOfDeed(step, source.text)) && source.text !== source.value && !source.isGone)
+      return undefined
     const isRelated = isFitToLink(source)
-    return isRelated && source.now === link.to ? undefined : { ...linked, source, isRelated }
+    return isRelated && (source.now === link.to || source.isDoubtful) ? undefined : { ...linked, source, isRelated }
   }
 
   /** What a reading call answers to a value that may be wrong is no better than that value. */

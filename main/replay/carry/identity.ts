@@ -94,13 +94,15 @@ export function rowMatcher(olds: Row[], news: Row[]): (at: number) => Partner | 
     const best = alike.filter((_, nth) => scores[nth] === most)
     const peers = oldsByLook.get(lookOf(row)) ?? []
     // A row that an earlier run left behind looks just like the one that this run has made.
-    const newcomer = best.findLast((other) => !oldIds.has(news[other]!.id))
+    const newcomers = best.filter((other) => !oldIds.has(news[other]!.id))
+    // The newest is the one furthest from the recorded row, whichever way the list is sorted.
+    const newcomer = kept !== undefined && (newcomers[0] ?? kept) < kept ? newcomers[0] : newcomers.at(-1)
     const hasGrown = alike.length > peers.length && newcomer !== undefined
     if (isKeptAlike) return hasGrown ? { at: newcomer, isDoubtful: true } : { at: kept, isDoubtful: false }
     // One of several that look alike may be the one that is gone.
     if (alike.length < peers.length) return undefined
     if (best.length === 1) return { at: best[0]!, isDoubtful: row.title === '' }
     if (alike.length === peers.length) return { at: alike[peers.indexOf(at)]!, isDoubtful: row.title === '' }
-    return row.title === '' ? undefined : { at: newcomer ?? best[0]!, isDoubtful: true }
+    return undefined
   }
 }

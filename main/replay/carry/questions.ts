@@ -75,6 +75,9 @@ export function questionOf(handover: Handover): Question {
   const { source, use } = handover
   const place = placeOf(use)
   const now = source.now === source.value ? undefined : source.now
-  const link = now === undefined || source.isKey ? undefined : { addRules: [linkRule(source, now, [place, ...repeatsOf(handover)])] }
+  const link =
+    now === undefined || source.isKey
+      ? undefined
+      : { addRules: [linkRule(source, now, [place, ...repeatsOf(handover)])] }
   return { value: use.value, from: placeOf(source), now, place, link, unrelated: { addRules: [unrelatedRule(use)] } }
 }

@@ -5,7 +5,7 @@ import { appliesTo } from '../../session/step'
 import { comesBefore, EVIDENCE, type Occurrence, thingsOf, weigh } from '../evidence'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
-import { isFitToLink, isUnchanged, type Source, STANDING } from './sources'
+import { asSent, isFitToLink, isUnchanged, type Source, STANDING } from './sources'
 
 const MOST_EARLIER_USES = 10
 
@@ -58,6 +58,9 @@ function isOfAnotherEntity({ source }: Weighed, use: Occurrence, entities: Set<s
 
 const hasValue = ({ source }: Weighed): number => Number(source.now !== undefined && !source.isDoubtful)
 
+/** Rules are written for the structured content, and not for a text that repeats it. */
+const isStructured = ({ source }: Weighed): number => Number(source.address[1] === 'structuredContent')
+
 /** A server may give an id again once its record is gone, so of two equal sources the later one counts. */
 function compare(a: Weighed, b: Weighed): number {
   const isOrigin = a.source.standing === STANDING.origin
@@ -66,14 +69,17 @@ function compare(a: Weighed, b: Weighed): number {
     b.source.standing - a.source.standing ||
     (isOrigin && a.source.step !== b.source.step ? 0 : hasValue(b) - hasValue(a)) ||
     b.weight - a.weight ||
-    b.source.step.number - a.source.step.number
+    b.source.step.number - a.source.step.number ||
+    isStructured(b) - isStructured(a)
   )
 }
+
+const newFormOf = ({ now, spell = String }: Source): string | undefined => now && spell(now)
 
 /** Whether another source has as good a claim, and would have another value sent. */
 function contradicts(rival: Weighed, best: Weighed): boolean {
   const { source } = rival
-  if (source.now === best.source.now || source.standing === STANDING.echo) return false
+  if (newFormOf(source) === newFormOf(best.source) || source.standing === STANDING.echo) return false
   if (source.step === best.source.step) return rival.weight === best.weight && source.now !== undefined
   if (source.step.name === best.source.step.name || source.standing !== STANDING.origin) return false
   if (best.source.standing === STANDING.origin) return Math.floor(rival.weight) === Math.floor(best.weight)
@@ -88,7 +94,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
   const named = linked.find(({ address }) => links.some((link) => 'path' in link && link.path === printPath(address)))
   const [meant] = linked
     .filter((source) => !named || source.address.join() === named.address.join())
-    .map((source) => ({ source, weight: weigh(source, use) }))
+    .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .sort((a, b) => b.weight - a.weight)
   if (meant) return { use, source: meant.source, weight: EVIDENCE.named, isRelated: isFitToLink(meant.source) }
 
@@ -97,7 +103,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     (now ?? value) === value && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
   const weighed = sources
     .filter((source) => !isFrame(source) && (source.now !== undefined || source.standing !== STANDING.echo))
-    .map((source) => ({ source, weight: weigh(source, use) }))
+    .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
     .sort(compare)
   const [best, ...rivals] = weighed

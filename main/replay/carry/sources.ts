@@ -8,6 +8,7 @@ import { comesBefore, isCode, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
 import type { SentValues } from './sent'
+import { type Spelling, spellingsOf } from './spellings'
 import type { Trace } from './trace'
 
 /** What a server offers is not handed out to one client. */
@@ -20,6 +21,8 @@ export const STANDING = { echo: 0, reading: 1, origin: 2 } as const
 
 export interface Source extends Occurrence {
   standing: number
+  /** How the requests spell it, if they spell it otherwise. */
+  spell?: Spelling
   /** What the answer has in its place in this run. It is absent if that cannot be told. */
   now: string | undefined
   /** `now` may be another record's. */
@@ -38,6 +41,13 @@ export const isUnchanged = ({ now, value, isDoubtful }: Source): boolean => now 
 
 /** A link stands against a doubt, unless something else in the answer has changed too. */
 export const isFitToLink = ({ isDoubtful, isAllowed }: Source): boolean => !isDoubtful || isAllowed === true
+
+/** A source as if its answer had spelt it as the requests do. */
+export function asSent(source: Occurrence & Pick<Source, 'spell'>): Occurrence {
+  if (!source.spell) return source
+  const value = source.spell(source.value)
+  return { ...source, value, text: source.text === source.value ? value : source.text }
+}
 
 export const keyOf = ({ step, address, start, end, isKey = false }: Occurrence): string =>
   JSON.stringify([step.number, address, start, end, isKey])
@@ -100,33 +110,38 @@ export class Sources {
     if (CATALOGS.has(step.method)) return []
     const sources: Source[] = []
     const counts = new Map<string, number>()
+    const note = (found: Occurrence, spell?: Spelling): void => {
+      const sent = asSent({ ...found, spell })
+      // Rows further down in a long list are more likely to have a value by chance than as their id.
+      const count = counts.get(sent.value) ?? 0
+      if (REDACTED.test(found.value) || (count >= MOST_SOURCES / 2 && !namesOf(found).isId)) return
+      const standing = this.standingOf(sent)
+      if (standing === undefined) return
+      counts.set(sent.value, count + 1)
+      const source = { ...found, standing, spell, ...fateOf(found) }
+      sources.push(source)
+      this.keep(sent.value, source, isAgain)
+    }
     eachValue(step, recorded ?? answerOf(step), (found) => {
       const { address, value } = found
       if (address[0] !== 'result' && address[0] !== 'error') return false
-      if (this.sent.lastSender(value) < from || REDACTED.test(value)) return false
-      // Rows further down in a long list are more likely to have a value by chance than as their id.
-      if ((counts.get(value) ?? 0) >= MOST_SOURCES / 2 && !namesOf(found).isId) return false
-      const standing = this.standingOf(found)
-      if (standing === undefined) return false
-      counts.set(value, (counts.get(value) ?? 0) + 1)
-      const source = { ...found, standing, ...fateOf(found) }
-      sources.push(source)
-      this.keep(source, isAgain)
+      if (this.sent.lastSender(value) >= from) note(found)
+      for (const [form, spell] of spellingsOf(value)) if (this.sent.lastSender(form) >= from) note(found, spell)
       return false
     })
     return sources
   }
 
-  private keep(source: Source, isAgain: boolean): void {
-    const known = this.byValue.get(source.value) ?? []
+  private keep(value: string, source: Source, isAgain: boolean): void {
+    const known = this.byValue.get(value) ?? []
     const kept = isAgain ? known.filter((other) => keyOf(other) !== keyOf(source)) : known
     kept.splice(kept.findLastIndex(({ step }) => step.number <= source.step.number) + 1, 0, source)
     if (kept.length > MOST_SOURCES) {
       const worths = kept.map(worthOf)
       kept.splice(worths.indexOf(Math.min(...worths)), 1)
     }
-    this.byValue.set(source.value, kept)
-    if (!isUnchanged(source)) this.changed.add(source.value)
+    this.byValue.set(value, kept)
+    if (!isUnchanged(source)) this.changed.add(value)
   }
 
   /** Gives nothing for a value that the answer has not handed out. */

@@ -106,17 +106,27 @@ const CASES = {
     { id: 40, ticket_id: 7 },
   ],
   'an id for a tool that starts its thing': [first, ['start_ticket', { id: 1 }], { id: 7 }],
-  'an id among other words': [['draft', {}, 'Saved draft 101', 'Stored as draft 250'], ['burn', { draft: 101 }], { draft: 250 }],
+  'an id among other words': [
+    ['draft', {}, 'Saved draft 101', 'Stored as draft 250'],
+    ['burn', { draft: 101 }],
+    { draft: 250 },
+  ],
+  'the short form of a hash': [
+    ['commit', {}, { sha: '2cf24dba5fb0a30e26e83b2ac5b9e29e' }, { sha: 'e3b0c44298fc1c149afbf4c8996fb924' }],
+    ['revert', { ref: '2cf24db' }],
+    { ref: 'e3b0c44' },
+  ],
+  'an id in other spellings': [
+    ['create_ticket', {}, { id: 'QA/7', key: 'TIC00101' }, { id: 'QA/9', key: 'TIC00250' }],
+    ['merge', { uri: 'desk://tickets/QA%2F7', key: 'tic00101', ticket: 101 }],
+    { uri: 'desk://tickets/QA%2F9', key: 'tic00250', ticket: 250 },
+  ],
   'a cursor': [
     listed({ rows: [mine(5)], next_cursor: '5' }, { rows: [theirs(9)], next_cursor: '9' }),
     ['list_tickets', { cursor: '5' }],
     { cursor: '9' },
   ],
-  'a version': [
-    ['get_page', {}, { version: 3 }, { version: 8 }],
-    ['update_page', { version: 3 }],
-    { version: 8 },
-  ],
+  'a version': [['get_page', {}, { version: 3 }, { version: 8 }], ['update_page', { version: 3 }], { version: 8 }],
 
   'amounts and words that equal an id': [
     ['create_ticket', {}, { id: 1, status: 'open' }, { id: 7, status: 'new' }],
@@ -196,18 +206,19 @@ const CASES = {
     deleted,
     { id: 250 },
   ],
-  'a run of fields': [
-    listed('Id: 101\nTitle: QA', 'Id: 55\nTitle: Payroll\nId: 250\nTitle: QA'),
-    deleted,
-    { id: 250 },
-  ],
+  'a run of fields': [listed('Id: 101\nTitle: QA', 'Id: 55\nTitle: Payroll\nId: 250\nTitle: QA'), deleted, { id: 250 }],
   'a block for each row': [
     listed(blocks(JSON.stringify(mine(101))), blocks(JSON.stringify(theirs(55)), JSON.stringify(mine(250)))),
     deleted,
     { id: 250 },
   ],
   'the latest record': [['latest_ticket', {}, mine(101), theirs(300)], deleted, UNSENT],
-  'a list that shows a stranger under the old id': [created, listed({ ids: [101] }, { ids: [101, 250] }), deleted, { id: 250 }],
+  'a list that shows a stranger under the old id': [
+    created,
+    listed({ ids: [101] }, { ids: [101, 250] }),
+    deleted,
+    { id: 250 },
+  ],
 }
 
 describe.concurrent('a plain replay', () => {
@@ -276,13 +287,32 @@ describe.concurrent('after Learn', () => {
 
   test.for([
     ['a row that has moved', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(250)] }), { id: 250 }],
-    ['a row that has moved, with its id', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(101)] }), { id: 101 }],
+    [
+      'a row that has moved, with its id',
+      ROW,
+      listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(101)] }),
+      { id: 101 },
+    ],
     ['a row that is gone', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55)] }), UNSENT],
     ['an error’s text', '$.result.content[0].text', ['create_ticket', {}, '101', failure], UNSENT],
   ])('a link is not followed to %s', async ([, path, source, sent], { box }) => {
     const server = await scripted(box, [source, deleted])
     box.write('session.wirescope.json', { learned: true, rules: [link(path)] })
     expect(await lastSent(server)).toEqual(sent)
+  })
+
+  test.for([
+    ['as a key', (id) => ({ changes: { [id]: 'closed' } })],
+    ['in small letters', (id) => ({ id: id.toLowerCase() })],
+  ])('an id that is sent %s is linked', async ([, naming], { box }) => {
+    let next = 101
+    const tools = { create_ticket: () => ({ id: `TIC-${next++}` }), close_ticket: () => 'Done' }
+    const server = await stage(box, tools, async (call) =>
+      call('close_ticket', naming((await call('create_ticket')).id)),
+    )
+    await server.learn()
+    expect(await server.changes()).toEqual([])
+    expect(server.calls[1]).toBe(`close_ticket(${JSON.stringify(naming(`TIC-${next - 1}`))})`)
   })
 
   test('a value with no link is sent on trust, also when a rule hides it, and Learn then links it', async ({ box }) => {
