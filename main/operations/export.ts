@@ -123,7 +123,7 @@ async function writeScenario(
     import('../scenario/save'),
   ])
   const server: Server | undefined = name === undefined ? undefined : serverNamed(await listServers(), name, undefined)
-  const { steps, comments } = await stepsOfSession(session)
-  if (!dryRun) await createScenario(file, steps, { project: project ?? dirname(file), server, comments })
+  const { head, steps, comments } = await stepsOfSession(session, file)
+  if (!dryRun) await createScenario(file, steps, { project: project ?? dirname(file), server, head, comments })
   return { steps: steps.length, remarks: comments }
 }

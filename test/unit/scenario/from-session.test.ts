@@ -1,6 +1,8 @@
+import { readFileSync, writeFileSync } from 'node:fs'
 import { expect } from 'vitest'
-import { replay } from '@main/api'
-import { changeNotes } from '@main/session/notes'
+import { parse } from 'yaml'
+import { exportSession, replay } from '@main/api'
+import { changeNotes, notesPath } from '@main/session/notes'
 import { scenarioText } from '@main/run/scenario-text'
 import { stepsOfSession } from '@main/replay/to-scenario'
 import { fixture, nodeServer } from '../../support'
@@ -107,4 +109,18 @@ test('a step is not sent where it is unclear whether it means an id that has cha
   desk.calls = []
   const { passed } = await run(await scenarioOf(desk.path), {}, at(desk))
   expect([passed, desk.calls]).toEqual([false, ['create_ticket({})']])
+})
+
+test('a rules file’s setup, folders and arguments go along, with folders from the new place', async ({ box }) => {
+  const desk = await deskOf(box, { note: () => 'Done' }, (call) => call('note', { text: 'a' }))
+  const steps = { 1: { arguments: { text: '${uuid} ${env:WHO} ${other}' } } }
+  const notes = { setup: { command: 'make reset', cwd: 'db' }, folders: { '/home/ann': 'files' }, steps }
+  writeFileSync(notesPath(desk.path), JSON.stringify(notes))
+  const file = box.path('tests/a.wirescope.yaml')
+  await exportSession(desk.path, file)
+  expect(parse(readFileSync(file, 'utf8'))).toMatchObject({
+    setup: { command: 'make reset', cwd: '../db' },
+    folders: { '/home/ann': '../files' },
+    steps: [{ args: { text: '${uuid} ${env:WHO} $${other}' } }],
+  })
 })
