@@ -3,11 +3,12 @@ import { describeTarget, setupLine } from '@shared/command-line'
 import { messageOf, UserError } from '@shared/errors'
 import { countOf, oneLine } from '@shared/format'
 import type { Outline, StepOutline } from '@shared/ipc/scenarios'
-import { asArray, asObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { asArray, asObject, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import { describeRule } from '@shared/replay-words'
 import type { Server } from '@shared/server'
 import { listServers } from '../config/servers'
+import { onOneLine } from '../run/scenario-text'
 import { readTextFile } from '../util/text-file'
 import { type Matcher, MATCHERS } from './file/matchers'
 import type { Expectation, ScenarioFile, WrittenStep } from './file/model'
@@ -27,7 +28,9 @@ const describeExcepted = (rule: Json): string =>
 function describe(expectation: Expectation): string {
   const { kind, operand, isNegated } = expectation
   const matchers: Partial<Record<string, Matcher>> = MATCHERS
-  const json = printJson(operand)
+  if (kind === 'equals' && !isNegated && expectation.path === '$.rest')
+    return 'the rest of the answer as the file has it'
+  const json = Array.isArray(operand) || isJsonObject(operand) ? onOneLine(operand) : printJson(operand)
   // Bounds that hold a variable are not known until the run.
   const inWords = json.includes('${') ? undefined : matchers[kind]?.describe?.(operand)
   const shown = kind === 'outcome' || kind === 'type' ? asText(operand) : (inWords ?? json)

@@ -7,6 +7,7 @@ import { matchSteps } from './match'
 import { chooseStep, inTurn, put, takeOutline, useScenarios } from './store'
 
 const MOST_UNDOABLE = 50
+const MOST_NAMED = 6
 
 /** A step as the user saw it. The file may have changed since. */
 export interface SeenStep {
@@ -94,10 +95,18 @@ export const undo = (path: string): Promise<void> =>
     chooseStep(path, last.step)
   })
 
-/** Says, for each variable that a step uses too early, what is wrong. */
-export function describeUnknown({ number, unknown }: StepOutline, { steps }: Outline): string[] {
-  return unknown.map((name) => {
-    const saver = steps.find(({ saves }) => saves.some((saved) => saved.name === name))
-    return `Step ${number} uses \${${name}}${saver ? ` before step ${saver.number} saves it` : ', which no step saves'}.`
-  })
+/** One sentence for each variable that is used too early. */
+export function describeUnknown({ steps }: Outline): string[] {
+  const uses = steps.flatMap(({ number, unknown }) => unknown.map((name) => ({ name, number })))
+  return Array.from(
+    Map.groupBy(uses, ({ name }) => name),
+    ([name, users]) => {
+      const numbers = users.slice(0, MOST_NAMED).map(({ number }) => String(number))
+      if (users.length > MOST_NAMED) numbers.push(`${users.length - MOST_NAMED} more`)
+      const subject =
+        users.length > 1 ? `Steps ${new Intl.ListFormat('en-GB').format(numbers)} use` : `Step ${numbers[0]} uses`
+      const saver = steps.find(({ saves }) => saves.some((saved) => saved.name === name))
+      return `${subject} \${${name}}${saver ? ` before step ${saver.number} saves it` : ', which no step saves'}.`
+    },
+  )
 }

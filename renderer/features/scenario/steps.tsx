@@ -33,10 +33,10 @@ const useLastEdit = (path: string, outline: Outline): Undoable | undefined =>
  */
 export function EditNotice({ path, outline }: { path: string; outline: Outline }): ReactNode {
   const last = useLastEdit(path, outline)
-  const warnings = outline.steps.flatMap((step) => describeUnknown(step, outline))
+  const warnings = describeUnknown(outline)
   const lines = warnings.slice(0, MOST_WARNINGS)
   if (warnings.length > MOST_WARNINGS)
-    lines.push(`There are ${formatNumber(warnings.length - MOST_WARNINGS)} more such uses.`)
+    lines.push(`There are ${formatNumber(warnings.length - MOST_WARNINGS)} more such variables.`)
   if (warnings.length > 0) lines.push('The scenario cannot run like this.')
   if (last?.deleted !== undefined) lines.unshift(`Step ${last.step}, ${last.deleted}, was deleted.`)
   if (lines.length === 0) return null
