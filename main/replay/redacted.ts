@@ -12,8 +12,7 @@ import { asObject, type Json, type JsonObject, parseJson, printJson, tryParseJso
 import type { MarkShapes, Rule } from '@shared/replay'
 import { fitsMark, isSecretName, markedType, REDACTED } from '@shared/secrets'
 import { isKey, isLost, spansUnder, variableOfMark } from '../redact/marks'
-import { readingsOf } from '../secrets/encodings'
-import { SecretSet } from '../secrets/secret-set'
+import { findInAnyEncoding, readingsOf } from '../secrets/encodings'
 import type { Seen } from './document'
 import { type Filled, fillMarks, type MarkPlace } from './mark-places'
 import type { RuleEntry } from './rules'
@@ -22,7 +21,7 @@ import { cut, isUnique, textOf } from './words'
 
 const MARKS = new RegExp(REDACTED, 'g')
 /** Under these rules, the items of a list may move. */
-const MOVING = ['unordered', 'grows', 'list']
+const MOVING: Array<Rule['rule']> = ['unordered', 'grows', 'list']
 const SHORTEST_DISTINCT = 16
 
 const bare = (mark: string): string => mark.replace(/:\w+$/, '')
@@ -30,9 +29,12 @@ const spelt = (value: Json): string => textOf(value) ?? printJson(value)
 
 /** Whether a text is a secret in some encoding, or base64 that holds it. */
 function encodes(text: string, secret: string): boolean {
-  const set = new SecretSet<true>()
-  for (const reading of readingsOf(secret)) set.add(reading, true)
-  return set.find(text).some(({ start, end }) => end - start === text.length)
+  const spellings = [...readingsOf(secret), secret.replaceAll(' ', '+')]
+  const spansIn = (reading: string): Array<Span & { found: string }> =>
+    spellings
+      .filter((spelling) => spelling !== '' && reading.includes(spelling))
+      .map((found) => ({ start: reading.indexOf(found), end: reading.indexOf(found) + found.length, found }))
+  return findInAnyEncoding(text, spansIn).some(({ start, end }) => end - start === text.length)
 }
 
 const isOneSecret = (a: string, b: string): boolean => a === b || encodes(a, b) || encodes(b, a)
@@ -142,7 +144,7 @@ export class Marks {
     return known !== undefined && isOneSecret(spelt(known), spelt(value))
   }
 
-  /** Why a value cannot be what a mark stands for. A text may say so, or be blank where the difference shows it. */
+  /** Why a value cannot be what a mark stands for, if it cannot. It is blank where the difference itself shows why. */
   private objection({ mark, value, isPart }: MarkPlace): string | undefined {
     if (value === undefined || (!isPart && !fitsMark(mark, value))) return ''
     const name = bare(mark)
@@ -152,12 +154,12 @@ export class Marks {
       return this.agrees(mark, value) ? undefined : `${name} is one secret in the session, and has another value here.`
     // A rule's hole has been checked by its rule.
     if (text === undefined || REDACTED.test(text) || text.search(PLACEHOLDERS) !== -1) return undefined
-    if (this.isGiven(text)) return undefined
     const other = this.markByValue.get(text)
-    if (other !== undefined) return `${other} and ${name} are two secrets in the session, and have one value now.`
     const shapes = this.shapes[name]
-    if (!shapes || shapes.some((shape) => hasShape(shape, text))) return undefined
-    return `The value in the place of ${name} does not have its shape, ${shapes.join(' or ')}.`
+    const isShaped = shapes?.some((shape) => hasShape(shape, text)) ?? true
+    if ((other === undefined && isShaped) || this.isGiven(text)) return undefined
+    if (other !== undefined) return `${other} and ${name} are two secrets in the session, and have one value now.`
+    return `The value in the place of ${name} does not have its shape, ${shapes?.join(' or ')}.`
   }
 
   private isGiven(text: string): boolean {
