@@ -26,7 +26,7 @@ export class MissingVariables {
       return undefined
     })
     for (const { mark } of marks ? marksIn(marks.fill(given ?? step.params ?? '{}', env)) : [])
-      if (!marks?.outgrown.has(mark)) names.add(variableOfMark(mark))
+      if (!marks?.missed.has(mark)) names.add(variableOfMark(mark))
     return [...names]
       .filter((name) => env[name] === undefined && !this.asked.has(name))
       .map((name) => ({

@@ -61,6 +61,8 @@ export class Marks {
   readonly refused = new Set<string>()
   /** The marks whose shape a value did not have. */
   readonly outgrown = new Set<string>()
+  /** The marks that an answer should have given a value, and did not. */
+  readonly missed = new Set<string>()
   /** By the mark, without its type. */
   readonly values = new Map<string, Json>()
   private readonly markByValue = new Map<string, string>()
@@ -174,12 +176,14 @@ export class Marks {
     if (complaint !== undefined || value === undefined) {
       if (complaint && value !== undefined) this.refused.add(spelt(value))
       if (complaint && known === undefined) this.outgrown.add(name)
+      if (known === undefined) this.missed.add(name)
       const isOfType = known !== undefined && (isPart || fitsMark(mark, known))
       return { by: isOfType ? known : undefined, why: 'redaction', complaint }
     }
     if (known !== undefined) return { by: value, why: 'link' }
     const text = spelt(value)
     this.values.set(name, value)
+    this.missed.delete(name)
     if (text.length >= SHORTEST_DISTINCT && isUnique(text)) this.markByValue.set(text, name)
     // Words in the place of one mark may be the secret, or a secret and something new.
     const isDoubtful = isPart && /\s/.test(text) && !isKey(text) && !this.shapes[name] && !this.isGiven(text)

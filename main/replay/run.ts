@@ -271,7 +271,7 @@ export class Run implements Scenario<Step> {
     const filled = this.comparer.marks.fill(json, this.env)
     const [open] = marksIn(filled)
     if (!open) return filled
-    if (this.comparer.marks.outgrown.has(open.mark))
+    if (this.comparer.marks.missed.has(open.mark))
       throw new UserError(`It sends ${open.mark}, for which an earlier step gave no fitting value.`)
     throw new UserError(
       `Its arguments were redacted. Set ${variableOfMark(open.mark)}, or give them in the rules file.`,

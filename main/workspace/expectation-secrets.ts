@@ -77,7 +77,7 @@ export async function expectationWithoutSecrets(
   const operand = asObject(replaceSecrets(new Map([[name, given]]), redactor, standIn)).get(name) ?? null
   const rules: Json[] = []
   const equals = masked(operand, path, [], rules)
-  if (redactor.found.set.find(path, { withOrdinaryWords: false }).length > 0 || STAND_IN.test(printJson(equals)))
+  if (redactor.found.set.find(path, { withShort: false }).length > 0 || STAND_IN.test(printJson(equals)))
     throw new UserError('A key here is a secret, which is not written into a scenario. Expect a value without it.')
   if (rules.length === 0) return { entry }
   if (operand === NUMBER) return { entry: objectOf({ path, type: 'number' }), remark: REMARK }
