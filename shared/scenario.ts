@@ -4,7 +4,6 @@ import type { JsonText } from './json/text'
 import { asObject, isJsonObject, type Json, type JsonObject, parseJson } from './json/value'
 import { listNameOf } from './lists'
 import { withoutBookkeeping } from './meta'
-import { isSecretName } from './secrets'
 
 export const SCENARIO_FILE = /\.wirescope\.ya?ml$/i
 
@@ -110,23 +109,12 @@ export function asLiteral(value: Json): Json {
 
 export const literal = (text: string): string => text.replaceAll('${', () => '$${')
 
-/** An argument that is named like a secret comes from the environment, since the file is meant for git. */
-function withoutSecrets(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutSecrets)
-  if (!isJsonObject(value)) return value
-  const variable = (key: string): string => `\${env:${key.replace(/(?<=[a-z])(?=[A-Z])|\W+/g, '_').toUpperCase()}}`
-  const kept: JsonObject = new Map()
-  for (const [key, item] of value)
-    kept.set(key, typeof item === 'string' && isSecretName(key) ? variable(key) : withoutSecrets(item))
-  return kept
-}
-
 const ACTION_BY_METHOD = new Map(Object.entries({ 'tools/call': 'call', 'prompts/get': 'prompt' }))
 
-/** The step that makes this request. */
+/** The step that makes this request. Its secrets are taken out when it is written to a file. */
 export function stepOfRequest(method: string, params: JsonText | undefined): JsonObject {
   const given = parseJson(withoutBookkeeping(params ?? '{}', ['task', 'cursor']))
-  return stepOfParams(method, asObject(withoutSecrets(asLiteral(given))))
+  return stepOfParams(method, asObject(asLiteral(given)))
 }
 
 /** The same, for params that are in a scenario's spelling already. */

@@ -1,5 +1,7 @@
 /** Keeps secrets out of what the window writes into a project's scenarios. */
+import { type JsonText, quote } from '@shared/json/text'
 import { asObject, type JsonObject } from '@shared/json/value'
+import { literal } from '@shared/scenario'
 import { describeKept, keepVariables, keptVariables } from '../config/file-variables'
 import { knownSecrets } from '../config/known-secrets'
 import type { Redactor } from '../redact/redactor'
@@ -32,4 +34,12 @@ export async function stepWithoutSecrets(
   if (Object.keys(used).length === 0) return { step }
   await keepVariables(path, used)
   return { step: new Map([...step, ...asObject(safe)]), remark: await describeKept(Object.keys(used)) }
+}
+
+/** Steps of the file at `path`, with the secrets that this machine has kept for it put back. */
+export async function withKeptSecrets(steps: JsonText[], path: string): Promise<JsonText[]> {
+  const kept = await keptVariables(path)
+  const valueOf = (whole: string, name: string): string =>
+    Object.hasOwn(kept, name) ? quote(literal(kept[name]!)).slice(1, -1) : whole
+  return steps.map((step) => step.replace(/(?<!\$)\$\{env:(\w+)\}/g, valueOf))
 }

@@ -19,7 +19,7 @@ import { FileWatch } from '../util/file-watch'
 import { dataPath } from '../util/paths'
 import { storedFile, type StoredFile } from '../util/stored-file'
 import { readTextFile } from '../util/text-file'
-import { stepWithoutSecrets } from './file-secrets'
+import { stepWithoutSecrets, withKeptSecrets } from './file-secrets'
 
 const schema = z.looseObject({ folder: z.string().optional() })
 const stored = (): StoredFile<z.infer<typeof schema>> => storedFile(dataPath('project.json'), schema)
@@ -28,6 +28,11 @@ const savedServer = async (id: string | undefined): Promise<SavedServer | undefi
   id === undefined ? undefined : serverById(await listServers(), id)
 
 async function editWithoutSecrets(edit: StepEdit, path: string): Promise<{ edit: StepEdit; remark?: string }> {
+  if (edit.kind === 'expect') {
+    const { expectationWithoutSecrets } = await import('./expectation-secrets')
+    const { entry, remark } = await expectationWithoutSecrets(asObject(parseJson(edit.json)), edit.session)
+    return { edit: { ...edit, json: printJson(entry) }, remark }
+  }
   if (edit.kind !== 'add' && edit.kind !== 'change') return { edit }
   const { step, remark } = await stepWithoutSecrets(asObject(parseJson(edit.json)), path)
   return { edit: { ...edit, json: printJson(step) }, remark }
@@ -100,7 +105,8 @@ export class ProjectFolder {
   async calls(serverId: string): Promise<JsonText[]> {
     const path = (await this.state()).folder && (await this.callsPath(serverId))
     if (!path || !existsSync(path)) return []
-    return [asObject(new Source(path, await readTextFile(path)).root).get('steps') ?? []].flat().map(printJson)
+    const steps = [asObject(new Source(path, await readTextFile(path)).root).get('steps') ?? []].flat()
+    return withKeptSecrets(steps.map(printJson), path)
   }
 
   async saveCall(serverId: string, json: JsonText): Promise<string> {

@@ -79,7 +79,8 @@ export type StepEdit =
   | { kind: 'change'; step: number; json: JsonText; to?: StepPlace }
   | { kind: 'move'; step: number; to: StepPlace }
   | { kind: 'delete'; step: number }
-  | { kind: 'expect'; step: number; json: JsonText }
+  /** `session` is the run that the expected value came from. */
+  | { kind: 'expect'; step: number; json: JsonText; session?: string }
   | { kind: 'save'; step: number; name: string; path: string }
 
 export interface NewSteps {

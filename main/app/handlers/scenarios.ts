@@ -10,7 +10,7 @@ const edit = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('change'), step, json: text, to: to.optional() }),
   z.object({ kind: z.literal('move'), step, to }),
   z.object({ kind: z.literal('delete'), step }),
-  z.object({ kind: z.literal('expect'), step, json: text }),
+  z.object({ kind: z.literal('expect'), step, json: text, session: text.optional() }),
   z.object({ kind: z.literal('save'), step, name: text, path: text }),
 ])
 const from = z.union([z.object({ step: text }), z.object({ session: text, rows: z.array(z.int().nonnegative()) })])

@@ -110,7 +110,7 @@ export function StepDetail({ seen, run, ran }: StepDetailProps): ReactNode {
             views={views}
             onExpect={async (clicked) => {
               const expect = await call('scenarios.withValues', path, clicked, { step: number, ranAs: result.step })
-              await editStep(seen, (now) => ({ kind: 'expect', step: now.number, json: expect }))
+              await editStep(seen, (now) => ({ kind: 'expect', step: now.number, json: expect, session: run?.session }))
             }}
             onSave={async (name, from) => {
               await editStep(seen, (now) => ({ kind: 'save', step: now.number, name, path: from }))

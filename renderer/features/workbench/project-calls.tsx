@@ -35,7 +35,7 @@ export function useProjectCalls(subject: Subject): MenuItem[] {
 
 export function saveInProject(serverId: string, { method, params }: { method: string; params: JsonText }): void {
   const title = 'Save this call in the project'
-  const hint = 'Whoever opens the project finds it under Calls. An argument that is named like a secret is left out.'
+  const hint = 'Whoever opens the project finds it under Calls. A secret in its arguments is kept out of the file.'
   const save = async (name: string): Promise<void> => {
     const step = new Map<string, Json>([['name', name], ...stepOfRequest(method, params)])
     toast('ok', `Saved in ${await call('project.saveCall', serverId, printJson(step))}`)
