@@ -11,7 +11,8 @@ import { redactorForReplay } from '../redact/for-replay'
 import { objectOf } from '../run/scenario-text'
 import { redactorForTyped } from './file-secrets'
 
-const REMARK = 'A secret was kept out of the file. Any value without spaces passes in its place, and the rest must be the same.'
+const REMARK =
+  'A secret was kept out of the file. Any value without spaces passes in its place, and the rest must be the same.'
 /** While a value is taken apart, these stand for a word of a secret, for a secret of many lines, and for a number. */
 const WORD = '\uf8f2'
 const LINES = '\uf8f3'
@@ -35,7 +36,12 @@ function escaped(text: string, escape: (plain: string) => string): string {
 }
 
 const patternOf = (text: string): string =>
-  escaped(text, (plain) => plain.split(new RegExp(`(${STAND_IN.source})`)).map(escapePiece).join(''))
+  escaped(text, (plain) =>
+    plain
+      .split(new RegExp(`(${STAND_IN.source})`))
+      .map(escapePiece)
+      .join(''),
+  )
 
 function escapePiece(piece: string): string {
   if (piece === WORD) return '\\S+'

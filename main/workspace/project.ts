@@ -109,15 +109,15 @@ export class ProjectFolder {
     return withKeptSecrets(steps.map(printJson), path)
   }
 
-  async saveCall(serverId: string, json: JsonText): Promise<string> {
+  async saveCall(serverId: string, json: JsonText): Promise<{ path: string; remark?: string }> {
     const path = await this.callsPath(serverId)
-    const step = asObject(parseJson(json))
+    const { step, remark } = await stepWithoutSecrets(asObject(parseJson(json)), path)
     await this.changed(
       existsSync(path)
         ? rewrite(path, undefined, (text) => withSteps(text, [step]))
         : createScenario(path, [step], { project: this.folder, name: 'Saved calls' }),
     )
-    return path
+    return { path, remark }
   }
 
   private get folder(): string {

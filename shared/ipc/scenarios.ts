@@ -128,7 +128,7 @@ export interface ScenarioCalls {
   'scenarios.rowOf'(session: string, requestId: JsonText): number | undefined
   /** The calls of this server that are saved in the project, as steps. */
   'project.calls'(serverId: string): JsonText[]
-  'project.saveCall'(serverId: string, step: JsonText): string
+  'project.saveCall'(serverId: string, step: JsonText): { path: string; remark?: string }
 }
 
 export interface ScenarioEvents {

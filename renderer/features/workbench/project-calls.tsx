@@ -38,7 +38,9 @@ export function saveInProject(serverId: string, { method, params }: { method: st
   const hint = 'Whoever opens the project finds it under Calls. A secret in its arguments is kept out of the file.'
   const save = async (name: string): Promise<void> => {
     const step = new Map<string, Json>([['name', name], ...stepOfRequest(method, params)])
-    toast('ok', `Saved in ${await call('project.saveCall', serverId, printJson(step))}`)
+    const { path, remark } = await call('project.saveCall', serverId, printJson(step))
+    toast('ok', `Saved in ${path}`)
+    if (remark) toast('info', remark)
   }
   showDialog(
     <InProject title={title}>

@@ -80,6 +80,8 @@ async function useDesk(call) {
 
 const PASSWORD = 'Tr0ub4dor-horse'
 const DB_PASSWORD = 'p@ss/w0rd:of-db'
+/** It is a secret only under the key `password`. */
+const WEAK_PASSWORD = 'postgres'
 const API_KEYS = ['k9Xv2mQ7pL4zR8tY1wB6', 'h3Nc5jD0sF7gK2aE9uM4']
 const PIN = 48_213_377
 
@@ -100,7 +102,7 @@ function bank(random, fresh) {
     charge: () => ({ authorization: 'approved', cents: 1250, key: 'invoice', max_tokens: 4096 }),
     order: () => ({ id: 7, status: 'approved', engine: 'postgres', note: 'runs on postgres 16' }),
     settings: () => ({
-      password: 'postgres',
+      password: WEAK_PASSWORD,
       db_password: DB_PASSWORD,
       url: `postgres://app:${encodeURIComponent(DB_PASSWORD)}@db.example:5432/shop`,
       card: { secret: PIN, last4: 4242 },
@@ -161,7 +163,7 @@ async function mutate(path, server, { reset = () => {}, fixed = [], fresh = [], 
         !isInSecret(
           at.reduce((value, key) => value?.[key], result),
           next,
-          fixed,
+          at.at(-1) === 'password' ? [WEAK_PASSWORD] : fixed,
         ),
     )
     while (outside.length > SAVED_PER_STEP) outside.splice(random(outside.length), 1)

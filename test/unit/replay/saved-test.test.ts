@@ -140,29 +140,35 @@ const KEY_LISTS = {
   lines: (keys) => ['Keys:', ...keys.map(({ id, name, api_key }) => `#${id} ${name}, api_key=${api_key}`)].join('\n'),
 }
 
-test.for(Object.keys(KEY_LISTS))('the latest keys, as %s, may roll on in a test as in its session', async (form, { box }) => {
-  const keys = []
-  const create = ({ name }) => {
-    keys.unshift({ id: 700 + keys.length, name, api_key: `ak_${hex(16)}` })
-    return keys[0]
-  }
-  for (const name of ['ann', 'bob']) create({ name })
-  let spoil = (latest) => latest
-  const tools = { create, list: () => KEY_LISTS[form](spoil(keys.slice(0, 4))) }
-  const server = await stage(box, tools, async (call) => [await call('create', { name: 'mine' }), await call('list')])
-  await server.learn()
-  const session = server.path
-  expect((await saveAsTest(box, server, [])).text).not.toMatch(/ak_[\da-f]{8}/)
-  const passes = async () => {
-    const results = []
-    for (const path of [session, box.path('qa/test.jsonl')])
-      results.push((await Object.assign(server, { path }).changes()).length === 0)
-    return results
-  }
-  expect(await passes()).toEqual([true, true])
-  for (const [at, api_key] of [[0, `ak_${hex(16)}`], [2, 'unavailable']]) {
-    spoil = (latest) => latest.with(at, { ...latest[at], api_key })
-    const [bySession, byTest] = await passes()
-    expect(byTest, `${at} ${api_key}`).toBe(bySession)
-  }
-})
+test.for(Object.keys(KEY_LISTS))(
+  'the latest keys, as %s, may roll on in a test as in its session',
+  async (form, { box }) => {
+    const keys = []
+    const create = ({ name }) => {
+      keys.unshift({ id: 700 + keys.length, name, api_key: `ak_${hex(16)}` })
+      return keys[0]
+    }
+    for (const name of ['ann', 'bob']) create({ name })
+    let spoil = (latest) => latest
+    const tools = { create, list: () => KEY_LISTS[form](spoil(keys.slice(0, 4))) }
+    const server = await stage(box, tools, async (call) => [await call('create', { name: 'mine' }), await call('list')])
+    await server.learn()
+    const session = server.path
+    expect((await saveAsTest(box, server, [])).text).not.toMatch(/ak_[\da-f]{8}/)
+    const passes = async () => {
+      const results = []
+      for (const path of [session, box.path('qa/test.jsonl')])
+        results.push((await Object.assign(server, { path }).changes()).length === 0)
+      return results
+    }
+    expect(await passes()).toEqual([true, true])
+    for (const [at, api_key] of [
+      [0, `ak_${hex(16)}`],
+      [2, 'unavailable'],
+    ]) {
+      spoil = (latest) => latest.with(at, { ...latest[at], api_key })
+      const [bySession, byTest] = await passes()
+      expect(byTest, `${at} ${api_key}`).toBe(bySession)
+    }
+  },
+)

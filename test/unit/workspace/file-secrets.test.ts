@@ -42,7 +42,7 @@ test('an added step and an expected value hold no secret, and the scenario passe
   const step = JSON.stringify({ call: 'login', args: ARGS })
   const { path, remark } = await project.addSteps({ file: 'login', isNew: true, serverId, from: { step } })
   expect(remark).toContain('set PASSWORD, DB_SECRET and SECRET in the environment')
-  const run = () => scenarios.run({ path, breakpoints: [] })
+  const run = () => scenarios.run({ path, serverId, breakpoints: [] })
   const { run: session } = await run()
   expect(stage.calls).toEqual([`login(${JSON.stringify(ARGS)})`])
 
@@ -73,7 +73,12 @@ test('a copied command takes its secrets from the shell', async ({ box, workspac
   if (process.platform === 'win32') skip()
   const { serverId } = await saveServer(box, {})
   const args = { ...ARGS, note: "it's ${env:HOME}" }
-  const command = await calls.copy(serverId, 'wirescope', 'tools/call', JSON.stringify({ name: 'login', arguments: args }))
+  const command = await calls.copy(
+    serverId,
+    'wirescope',
+    'tools/call',
+    JSON.stringify({ name: 'login', arguments: args }),
+  )
   expect(command).not.toMatch(SECRETS)
   const env = { PASSWORD: ARGS.password, DB_SECRET: 's3cr3t-pw', SECRET: String(ARGS.secret) }
   const sent = execFileSync('/bin/sh', ['-c', `wirescope() { printf %s "$4"; }; ${command}`], { env, encoding: 'utf8' })
@@ -88,7 +93,13 @@ test('remembered arguments come back as typed, with their secrets in the store a
   const text = JSON.stringify(ARGS, null, 1)
   const unfinished = '{"password": "Tr0ub4'
   await changeMemory(...at, { save: 'older', text: '{"password":"from-before"}' })
-  for (const change of [{ draft: unfinished }, { sent: text }, { sent: text }, { save: 'usual', text }, { draft: text }]) {
+  for (const change of [
+    { draft: unfinished },
+    { sent: text },
+    { sent: text },
+    { save: 'usual', text },
+    { draft: text },
+  ]) {
     expect((await changeRemembered(...at, change)).draft).toBe(change.draft ?? unfinished)
     const files = readdirSync(join(box.home, 'calls'), { recursive: true }).filter((name) => name.endsWith('.json'))
     expect(files.map((name) => readFileSync(join(box.home, 'calls', name), 'utf8')).join()).not.toMatch(SECRETS)
