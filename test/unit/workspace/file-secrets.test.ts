@@ -12,12 +12,15 @@ import { test as withBox } from '../box'
 import { Stage } from '../replay/stage'
 
 const test = withBox.extend({
-  workspace: async ({ box }, use) => {
-    for (const name of ['WIRESCOPE_HOME', 'DBUS_SESSION_BUS_ADDRESS']) vi.stubEnv(name, box.env[name])
-    const workspace = new Workspace({ emit: () => {}, browse: async () => {} })
-    await use(workspace)
-    await workspace.close().finally(() => vi.unstubAllEnvs())
-  },
+  workspace: [
+    async ({ box }, use) => {
+      for (const name of ['WIRESCOPE_HOME', 'DBUS_SESSION_BUS_ADDRESS']) vi.stubEnv(name, box.env[name])
+      const workspace = new Workspace({ emit: () => {}, browse: async () => {} })
+      await use(workspace)
+      await workspace.close().finally(() => vi.unstubAllEnvs())
+    },
+    { auto: true },
+  ],
 })
 
 const ARGS = { user: 'dana', password: 'Tr0ub4dor-horse', db: 'postgres://app:s3cr3t-pw@db/shop', secret: 48_213_377 }
@@ -87,7 +90,6 @@ test('a copied command takes its secrets from the shell', async ({ box, workspac
 
 test('remembered arguments come back as typed, with their secrets in the store and not in their file', async ({
   box,
-  workspace: _,
 }) => {
   const at = ['shop', 'Tools login']
   const text = JSON.stringify(ARGS, null, 1)
