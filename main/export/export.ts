@@ -56,10 +56,7 @@ export async function exportSession(plan: ExportPlan, watch: Watch = {}): Promis
 
   remarks.push(...unmatchedRemarks(redactor?.unmatched ?? []))
 
-  const staying = redactor?.staying?.places
-  const result: Partial<Exported> = staying
-    ? { staying: staying.slice(0, plan.mostListed), stayingCount: staying.length }
-    : {}
+  const result: Partial<Exported> = { ...redactor?.staying?.listed(plan.mostListed) }
   // A pipe has nothing beside it.
   const isFile = target !== undefined && !target.startsWith('/dev/') && (await stat(target)).isFile()
   if (isFile && redactor && rules !== undefined) {

@@ -9,7 +9,7 @@ import { serverNamed } from '../config/find-server'
 import { knownSecrets } from '../config/known-secrets'
 import { listServers } from '../config/servers'
 import { checkTarget } from '../export/target'
-import { checkPaths } from '../redact/staying'
+import { checkPaths, Staying, unmatchedRemarks } from '../redact/staying'
 import { kindOfFile } from '../session/foreign'
 import type { Context } from './context'
 import { flag, sessionPath } from './fields'
@@ -97,8 +97,8 @@ export const exportSession = operation({
 async function writeSpans(
   { session, file = '', dryRun, payloads = false }: Input,
   redaction: Redaction,
-  { signal }: Context,
-): Promise<Pick<ExportResult, 'spans' | 'remarks'>> {
+  { signal, mostListed }: Context & ExportHooks,
+): Promise<Pick<ExportResult, 'spans' | 'remarks' | 'staying' | 'stayingCount'>> {
   if (/^[\w.-]+:\d+(?:\/|$)/.test(file))
     throw new UserError(`Give the collector’s address with its scheme: http://${file}`)
   if (existsSync(file) && statSync(file).isFile() && kindOfFile(file) === 'session')
@@ -110,8 +110,14 @@ async function writeSpans(
     if (remarks.length === 0) remarks.push(`${damage} Spans may be missing.`)
   }
   const target = dryRun ? undefined : file
-  const count = await exportSpans({ path: session, target, redaction, hasPayloads: payloads, signal, onDamage })
-  return { spans: { count, isWhole: remarks.length === 0 }, remarks }
+  const staying = dryRun && payloads ? new Staying() : undefined
+  let unmatched: string[] = []
+  const onUnmatched = (paths: Set<string>): void => {
+    unmatched = unmatchedRemarks(paths)
+  }
+  const plan = { path: session, target, redaction, hasPayloads: payloads, signal, onDamage, staying, onUnmatched }
+  const spans = { count: await exportSpans(plan), isWhole: remarks.length === 0 }
+  return { spans, remarks: [...remarks, ...unmatched], ...staying?.listed(mostListed) }
 }
 
 async function writeScenario(

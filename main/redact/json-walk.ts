@@ -1,9 +1,9 @@
 /** Goes through the strings and numbers of JSON, also of JSON that is held in a string, without rebuilding it. */
 import { skipValue } from '@shared/json/bytes'
 import { endOfString, skipSpace } from '@shared/json/text'
-import { type Label, NAME_HINT } from '@shared/secret-names'
+import type { Label } from '@shared/secret-names'
 import { BACKSLASHES, MOST_LAYERS, placeInRaw, type Span } from '../secrets/encodings'
-import { eachLabelled, MARKS_A_SECRET, TreeBuilder } from './detect/labels'
+import { eachLabelled, LABEL_HINT, TreeBuilder } from './detect/labels'
 
 export interface Scalar {
   kind: 'key' | 'string' | 'number'
@@ -40,6 +40,7 @@ const NUMBER = /[-+.\deE]+/y
 
 const LONGEST_PATH = 16
 const NO_LABELS: Label[] = []
+const NONE_LABELLED = new Map<number, Label[]>()
 
 function textAt(json: string, start: number, end: number): string {
   const raw = json.slice(start + 1, end - 1)
@@ -48,8 +49,8 @@ function textAt(json: string, start: number, end: number): string {
 
 /** The labels of the values in valid JSON, by where each value begins. A label may come after its value. */
 function labelsIn(json: string): Map<number, Label[]> {
+  if (!LABEL_HINT.test(json) && !json.includes('\\u')) return NONE_LABELLED
   const labelsByStart = new Map<number, Label[]>()
-  if (!NAME_HINT.test(json) && !MARKS_A_SECRET.test(json) && !json.includes('\\u')) return labelsByStart
   const tree = new TreeBuilder()
   const token = /["{}[\]]|[-+.\w]+/g
   let key: string | undefined

@@ -1,6 +1,6 @@
 /** The values that an export leaves in, though they may be secrets. They are read from what goes out. */
 import { checkPath } from '@shared/diff/jsonpath'
-import type { StayingPlace } from '@shared/sessions'
+import type { Exported, StayingPlace } from '@shared/sessions'
 import type { SecretSet } from '../secrets/secret-set'
 import { findInJson } from './json-walk'
 import { eachRandom, PLAIN_OUTPUT, placeOf } from './places'
@@ -33,8 +33,9 @@ export class Staying {
   private readonly placeByChoice = new Map<string, StayingPlace>()
 
   /** A secret is rare and ids are many, so the places with the fewest values come first. */
-  get places(): StayingPlace[] {
-    return [...this.placeByChoice.values()].sort((a, b) => a.count - b.count)
+  listed(most?: number): Pick<Exported, 'staying' | 'stayingCount'> {
+    const places = [...this.placeByChoice.values()].sort((a, b) => a.count - b.count)
+    return { staying: places.slice(0, most), stayingCount: places.length }
   }
 
   /** `words` are the ordinary words that are secrets in other places. */

@@ -49,3 +49,30 @@ test('ten times the calls, each with a token of its own', async ({ box }) => {
   const [small, large] = await medians(3, ...[20_000, 200_000].map((n) => run(httpSession(box, `s${n}`, n, 1))))
   ratio('100,000 tokens', large, '10,000 tokens', small, 12)
 })
+
+test('ten times the text, made of nothing but secrets’ names and the signs around them', async ({ box }) => {
+  const header = { wirescope: 1, startedAt: '2026-01-01T00:00:00Z', server: { name: 'names', transport: 'stdio' } }
+  const pieces = [
+    'key=',
+    'password for a ',
+    'token "',
+    'cookie: a=b ',
+    '<key>',
+    '[[key',
+    'key:\n',
+    'key,a\n',
+    '|key|\n-\n',
+  ]
+  const run = (length) => {
+    const texts = pieces.map((piece) => piece.repeat(length / piece.length))
+    const frames = texts.map((data, t) => ({
+      t,
+      from: 'server',
+      msg: { jsonrpc: '2.0', method: 'log', params: { data } },
+    }))
+    const path = box.write(`${length}.jsonl`, [header, ...frames].map((line) => `${JSON.stringify(line)}\n`).join(''))
+    return () => timed(() => box.cli(['export', path, '--dry-run']))
+  }
+  const [small, large] = await medians(3, run(100_000), run(1_000_000))
+  ratio('9 MB of names', large, '0.9 MB', small, 12)
+})

@@ -3,6 +3,7 @@ import { JsonTraceSerializer } from '@opentelemetry/otlp-transformer'
 import type { Watch } from '@shared/ipc/jobs'
 import type { Redaction } from '@shared/sessions'
 import { Redactor } from '../../redact/redactor'
+import type { Staying } from '../../redact/staying'
 import { studySession } from '../../redact/study'
 import { SessionReader } from '../../session/reader'
 import { betweenBlocks, partOf } from '../../util/watch'
@@ -19,6 +20,10 @@ export interface SpanPlan extends Watch {
   hasPayloads: boolean
   /** Told of each thing that the session lacks, and that the spans therefore lack too. */
   onDamage(damage: string): void
+  /** Is shown the payloads as they go out. */
+  staying?: Staying
+  /** Told of the paths to redact that matched nothing. */
+  onUnmatched?(paths: Set<string>): void
 }
 
 /** Resolves with the number of spans. A file has one request on each line, as the collector's own file exporter writes. */
@@ -27,6 +32,7 @@ export async function exportSpans(plan: SpanPlan): Promise<number> {
   const isFile = target !== undefined && !/^https?:\/\//i.test(target)
   if (isFile) await checkTarget(path, target, 'spans')
   const redactor = await Redactor.create(redaction)
+  redactor.staying = plan.staying
   using reader = new SessionReader(path)
   await studySession(reader, redactor, partOf(plan, 0, 2))
   const maker = new SpanMaker(reader, redactor, hasPayloads)
@@ -49,5 +55,6 @@ export async function exportSpans(plan: SpanPlan): Promise<number> {
   if (isFile) await writeWholeFile(target, lines(), { newMode: 0o600 })
   else for await (const batch of batches()) if (target) await sendSpans(target, batch)
   for (const problem of reader.problems) plan.onDamage(problem)
+  plan.onUnmatched?.(redactor.unmatched)
   return count
 }

@@ -1,9 +1,9 @@
 /** Tells a credential by its label, or by its shape. */
-import { labelOf, NAME_HINT } from '@shared/secret-names'
+import { labelOf } from '@shared/secret-names'
 import type { Span } from '../../secrets/encodings'
 import { isOrdinaryWord, looksRandom } from '../../secrets/randomness'
 import type { Scalar } from '../json-walk'
-import { eachLabelled, type Field, MARKS_A_SECRET } from './labels'
+import { eachLabelled, type Field, LABEL_HINT } from './labels'
 import { shapesIn } from './shapes'
 import { bracketsIn, elementsIn, outlineOf } from './structures'
 import { tablesIn } from './tables'
@@ -47,7 +47,7 @@ const NAME_THEN_VALUE =
 /** The values that the structure of a text labels. */
 export function labelledByStructure(text: string): Detected {
   const spans: Detected = []
-  if (!NAME_HINT.test(text) && !MARKS_A_SECRET.test(text)) return spans
+  if (!LABEL_HINT.test(text)) return spans
   const read = (root: Field, withOwnKeys: boolean): void =>
     eachLabelled(root, ({ key, text: value = '', start }, label) => {
       // The words before a value are read with more care for where the value ends.
@@ -68,8 +68,8 @@ export function labelledByStructure(text: string): Detected {
 /** The credentials in a text that is not JSON. */
 export function detectInText(text: string): Detected {
   if (text.length < 6) return []
+  if (!LABEL_HINT.test(text)) return shapesIn(text)
   const labelled = labelledByWords(text).concat(labelledByStructure(text))
-  if (labelled.length === 0) return shapesIn(text)
   const isInScript = scriptTest(text)
   labelled.sort((a, b) => a.start - b.start)
   return shapesIn(text).concat(labelled.filter((span) => !isInScript(span.start) || isLiteral(text, span)))

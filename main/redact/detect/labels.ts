@@ -2,7 +2,16 @@
  * Says which name labels each value of a structure: its key, an ancestor's, a sibling, its column's header or the item
  * before it. JSON, YAML, XML, tables and printed objects are all read into the one tree that this works on.
  */
-import { isAboutWord, isValueWord, type Label, labelOf, oneOf, weakened, wordsOfName } from '@shared/secret-names'
+import {
+  isAboutWord,
+  isValueWord,
+  type Label,
+  labelOf,
+  NAME_HINT,
+  oneOf,
+  weakened,
+  wordsOfName,
+} from '@shared/secret-names'
 import { looksRandom, roughness } from '../../secrets/randomness'
 
 /** A value has `text`, and an object or a list has `children`. The items of a list have no key. */
@@ -70,8 +79,8 @@ function labelIn({ text = '' }: Field): Label | undefined {
   return label && roughness(text) < 4 ? label : undefined
 }
 
-/** A text may mark a value as secret with these, and name no secret. */
-export const MARKS_A_SECRET = /sensitive|secure|masked|encrypted|concealed|kty/i
+/** A text without a match has no label in it. It may mark a value as secret, and name no secret. */
+export const LABEL_HINT = new RegExp(`${NAME_HINT.source}|sensitive|secure|masked|encrypted|concealed|kty`, 'i')
 
 const asPassword = (name: string): Label => ({ name, secrecy: 'certain', kind: 'password', isPlural: false })
 

@@ -71,8 +71,8 @@ export function labelledByWords(text: string): Detected {
   const spans: Detected = []
   const firstQuote = text.indexOf('"')
   let done = 0
-  for (const { index } of text.matchAll(HINTS)) {
-    if (index < done) continue
+  for (let hint = stickyAt(HINTS, text, 0); hint; hint = stickyAt(HINTS, text, Math.max(done, hint.index + 1))) {
+    const { index } = hint
     let start = index
     while (start > Math.max(done, index - 64) && WORD_SIGN.test(text[start - 1]!)) start--
     if (text[start - 1] === '\\' && start < index) start++

@@ -50,7 +50,7 @@ function ExportDialog({ path, initial }: { path: string; initial: Part }): React
       width={620}
       footer={
         <>
-          {!isSpans && <Button onClick={() => saveAsTest(path)}>Save as a test…</Button>}
+          {!isSpans && <Button onClick={() => saveAsTest(path, request.redactPaths)}>Save as a test…</Button>}
           <JobProgress name={`export ${path}`} />
         </>
       }

@@ -22,9 +22,12 @@ function describePreview({ count, spans }: ExportResult): string {
   return count === 0 ? 'Nothing was recognised as a secret.' : `${countOf(count, 'value')} will be redacted`
 }
 
-export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows' | 'payloads'>): Redaction {
+export function useRedaction(
+  what: Pick<ExportRequest, 'path' | 'format' | 'rows' | 'payloads'>,
+  initialPaths: string[] = [],
+): Redaction {
   const [redactTokens, setTokens] = useState(true)
-  const [paths, setPaths] = useState('')
+  const [paths, setPaths] = useState(initialPaths.join('\n'))
   const redactPaths = paths
     .split('\n')
     .map((line) => line.trim())
@@ -55,9 +58,11 @@ export function useRedaction(what: Pick<ExportRequest, 'path' | 'format' | 'rows
         <div className="quoted stack" role="status" aria-label="What is redacted" aria-busy={!isCurrent}>
           <strong>{value ? describePreview(value) : 'Looking for secrets…'}</strong>
           {found.length > 0 && (
-            <Facts
-              rows={found.map((one) => [`${one.hint} → ${one.mark}`, `${one.reason}, ${countOf(one.count, 'time')}`])}
-            />
+            <div className="redacted-values" role="group" aria-label="Redacted values" tabIndex={0}>
+              <Facts
+                rows={found.map((one) => [`${one.hint} → ${one.mark}`, `${one.reason}, ${countOf(one.count, 'time')}`])}
+              />
+            </div>
           )}
           {count > found.length && <small className="muted">and {countOf(count - found.length, 'more value')}</small>}
         </div>

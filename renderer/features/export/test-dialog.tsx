@@ -12,7 +12,8 @@ import { useReplay } from '../replay/store'
 import { sessionName } from '../session/store'
 import { useRedaction } from './redaction'
 
-export const saveAsTest = (path: string): void => showDialog(<TestDialog path={path} />)
+export const saveAsTest = (path: string, redactPaths: string[] = []): void =>
+  showDialog(<TestDialog path={path} redactPaths={redactPaths} />)
 
 const fileNameOf = (name: string): string =>
   name
@@ -20,9 +21,9 @@ const fileNameOf = (name: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '') || 'test'
 
-function TestDialog({ path }: { path: string }): ReactNode {
+function TestDialog({ path, redactPaths }: { path: string; redactPaths: string[] }): ReactNode {
   const [name, setName] = useState(() => sessionName(path))
-  const { request, isReady, fields } = useRedaction({ path, format: 'session' })
+  const { request, isReady, fields } = useRedaction({ path, format: 'session' }, redactPaths)
   const hasFailed = useReplay(({ runs }) => runs[path]?.report?.passed === false)
   const run = async (): Promise<void> => {
     const saved = await call('sessions.export', { ...request, testName: name.trim() }, fileNameOf(name))
