@@ -1,7 +1,7 @@
 /** What a seed decides about a server. Each trait is drawn by itself. */
 import { DAY, DAY_SPELLINGS, MINUTE, SECOND, TIME_SPELLINGS } from './clock'
 import { dice } from './dice'
-import { DATES_IN_IDS, IDS } from './ids'
+import { DATES_IN_IDS, IDS, RESPELLINGS } from './ids'
 
 const NOUNS = [
   ['ticket', 'comment'],
@@ -16,6 +16,11 @@ const NOUNS = [
 
 /** Counters are the commonest ids, and the ones that do harm. */
 const ID_KINDS = [...Object.keys(IDS), 'counter', 'counter', 'counter', 'prefixed', 'dated', 'dated', 'uuid']
+const WRAPPERS = ['plain', 'plain', 'plain', 'plain', 'text', 'uri', 'sentence', 'list', 'nested']
+const RARE_WRAPPERS = ['hash', 'key', 'sql', 'json', 'path']
+const REMOVALS = ['delete', 'delete', 'remove', 'archive', 'close', 'void', 'cancel', 'transfer', 'retire']
+/** These verbs take a record away too, though they do not sound like it. */
+const MILD_REMOVALS = ['review', 'check', 'resolve', 'process', 'finish']
 const FORMATS = ['json', 'prettyJson', 'twin', 'twinSentence', 'sentence', 'lines', 'markdown', 'ascii']
 
 export const capital = (word) => word[0].toUpperCase() + word.slice(1)
@@ -31,16 +36,19 @@ const TOOL_NAMES = {
 function designKind(seed, role, noun, field) {
   const of = (trait) => dice(seed, role, trait)
   const idField = of('id field').pick(['id', 'id', 'id', field(noun, 'id'), 'number', 'key', 'ref'])
+  const id = of('id').pick(ID_KINDS)
+  const respellings = Object.keys(RESPELLINGS).filter((name) => RESPELLINGS[name].of.includes(id))
   return {
     noun,
     prefix: noun.slice(0, 3).toUpperCase(),
-    id: of('id').pick(ID_KINDS),
+    id,
+    respelling: of('is respelled').chance(12) ? of('respelling').pick(respellings) : undefined,
     firstCount: of('first count').pick([1, 1, 1, 101, 101, 95, 4810]),
     dateInId: of('date in id').pick(DATES_IN_IDS),
     countsEachDate: of('counts each date').chance(30),
     idField,
     idArgument: of('id argument').pick([idField, idField, 'id', field(noun, 'id'), field(noun, 'id'), 'target', 'ref']),
-    idSentAs: of('id sent as').pick(['plain', 'plain', 'plain', 'plain', 'text', 'uri', 'sentence', 'list', 'nested']),
+    idSentAs: of('id sent as').pick(of('is sent oddly').chance(15) ? RARE_WRAPPERS : WRAPPERS),
   }
 }
 
@@ -78,23 +86,14 @@ export function designOf(seed) {
     seed,
     field,
     toolName: TOOL_NAMES[of('tool names').pick(['snake', ...Object.keys(TOOL_NAMES)])],
+    hasOneTool: of('one tool').chance(10),
     hasAnnotations: of('annotations').chance(40),
     verbs: {
       create: of('create').pick(['create', 'create', 'add', 'new', 'open', 'submit']),
       get: of('get').pick(['get', 'get', 'read', 'show', 'fetch', 'describe']),
       list: of('list').pick(['list', 'list', 'search', 'recent']),
       change: of('change').pick(['update', 'edit', 'rename', 'overwrite', 'set']),
-      remove: of('remove').pick([
-        'delete',
-        'delete',
-        'remove',
-        'archive',
-        'close',
-        'void',
-        'cancel',
-        'transfer',
-        'retire',
-      ]),
+      remove: of('remove').pick(of('is mild').chance(15) ? MILD_REMOVALS : REMOVALS),
     },
     kinds: {
       main: designKind(seed, 'main', noun, field),
@@ -110,6 +109,7 @@ export function designOf(seed) {
     hasDuration: of('duration').chance(20),
     hasTraceId: of('trace id').chance(12),
     hasUrl: of('url').chance(15),
+    createGivesOnlyUrl: of('only url').chance(30),
     hasEtag: of('etag').chance(15),
     createHidesId: showsAllOwn && of('hides id').chance(10),
     hasAmounts: of('amounts').chance(50),

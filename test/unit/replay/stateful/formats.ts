@@ -4,7 +4,7 @@ import { capital } from './design'
 const spaced = (name) => name.replaceAll(/_|(?=[A-Z])/g, ' ').toLowerCase()
 const phrases = (fields) => Object.entries(fields).map(([name, value]) => `${spaced(name)} ${value}`)
 const labelled = (fields) => Object.entries(fields).map(([name, value]) => `${capital(spaced(name))}: ${value}`)
-const named = (id) => (/^\d+$/.test(id) ? `#${id}` : id)
+const named = (id) => (typeof id === 'number' ? `#${id}` : id)
 
 function dataOf({ noun, done, record, items, extras }, { isWrapped }) {
   if (items && !isWrapped) return { [`${noun}s`]: items, ...extras }

@@ -10,7 +10,7 @@ const base32 = (number) => [...number.toString(32)].map((digit) => BASE32[parseI
 
 export const DATES_IN_IDS = ['%Y%m%d', '%Y-%m-%d', '%y%m%d', '%Y/%m', '%d%m%Y', '%d%b%y', '%Y.%m.%d', '%y%m']
 
-/** Each is given the kind's design, the table's count, the time and dice. */
+/** Each is given the design of the kind of record, the table's count, the time and dice. */
 export const IDS = {
   counter: ({ count }) => count,
   counterAsText: ({ count }) => String(count),
@@ -35,4 +35,19 @@ export const ID_WRAPPERS = {
   sentence: { wrap: (id, noun) => `the ${noun} ${id}, please`, unwrap: (value) => /^the \w+ (.+), /.exec(value)?.[1] },
   list: { wrap: (id) => [id], unwrap: (value) => value },
   nested: { wrap: (id) => ({ equals: id }), unwrap: (value) => value?.equals },
+  hash: { wrap: (id) => `#${id}`, unwrap: (value) => value.slice(1) },
+  key: { wrap: (id) => ({ [id]: true }), unwrap: (value) => Object.keys(value) },
+  sql: { wrap: (id) => `WHERE id='${id}' LIMIT 1`, unwrap: (value) => /'(.*)'/.exec(value)?.[1] },
+  json: { wrap: (id) => JSON.stringify({ id }), unwrap: (value) => JSON.parse(value).id },
+  path: { wrap: (id, noun) => `/${noun}s/${id}.json`, unwrap: (value) => /^\/\w+\/(.+)\.json$/.exec(value)?.[1] },
 }
+
+/** Servers often take an id in another spelling than the one that they gave. `of` names the kinds that have it. */
+export const RESPELLINGS = {
+  digits: { of: ['prefixed', 'padded'], spell: (id) => Number(/\d+/.exec(id)[0]) },
+  lowerCase: { of: ['prefixed', 'ulid', 'shortCode'], spell: (id) => id.toLowerCase() },
+  start: { of: ['uuid'], spell: (id) => id.slice(0, 8) },
+  encoded: { of: ['dated'], spell: encodeURIComponent },
+}
+
+export const respelled = ({ respelling }, id) => (respelling ? RESPELLINGS[respelling].spell(id) : id)

@@ -1,6 +1,6 @@
 /** What a user does with a generated server. It changes only the records that it makes. */
 import { dice } from './dice'
-import { ID_WRAPPERS } from './ids'
+import { ID_WRAPPERS, respelled } from './ids'
 import { etagOf } from './views'
 
 const TITLES = ['Printer is jammed', 'Quarterly figures', 'Welcome pack']
@@ -10,15 +10,15 @@ export async function travel(service, call) {
   const { design } = service
   const { seed, kinds, field, list, coincidence, cleansUp, hasAmounts, verbs } = design
   const does = (what, percent) => dice(seed, 'journey', what).chance(percent)
-  const use = (action, role, given) => call(service.nameOf(action, role), given)
+  const use = (action, role, given) => call(...service.requestFor(action, role, given))
   const naming = (role, { id }) => {
     const { noun, idArgument, idSentAs } = kinds[role]
-    return { [idArgument]: ID_WRAPPERS[idSentAs].wrap(id, noun) }
+    return { [idArgument]: ID_WRAPPERS[idSentAs].wrap(respelled(kinds[role], id), noun) }
   }
   const create = async (role, given) => {
     const before = service.made.length
     await use('create', role, given)
-    return service.made[before]?.record ?? { id: 'unknown' }
+    return service.made[before]?.record ?? { id: 'unknown-0' }
   }
   const browse = async () => {
     await use('list', 'main', list.shape === 'offset' ? { page: 1 } : {})
@@ -62,7 +62,8 @@ export async function travel(service, call) {
   }
   if (does('lists', 70)) await browse()
   if (!cleansUp) return
-  if (kinds.main.idSentAs === 'list') await remove('main', { [kinds.main.idArgument]: records.map(({ id }) => id) })
+  if (kinds.main.idSentAs === 'list')
+    await remove('main', { [kinds.main.idArgument]: records.map(({ id }) => respelled(kinds.main, id)) })
   else for (const record of records) await remove('main', naming('main', record))
   if (does('looks for the removed', 40)) await use('get', 'main', naming('main', first))
   if (does('lists last', 30)) await browse()

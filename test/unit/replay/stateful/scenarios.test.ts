@@ -9,6 +9,7 @@ import { Sandbox } from '../../../support'
 import { useDataFolder } from '../stage'
 import { DAY, MINUTE, useClocks, withClock } from './clock'
 import { designOf } from './design'
+import { chosenSeeds } from './seeds'
 import { PLANTS } from './service'
 import { Trial } from './trial'
 
@@ -66,10 +67,7 @@ test(
   'a session’s scenario does no harm, and passes and fails as its replay does @survey',
   { timeout: 3_600_000 },
   async () => {
-    const seeds = (process.env.SEEDS ?? '1-40').split(',').flatMap((range) => {
-      const [first, last = first] = range.split('-').map(Number)
-      return Array.from({ length: last - first + 1 }, (_, index) => first + index)
-    })
+    const seeds = chosenSeeds('1-40')
     const results = []
     for (const seed of seeds) {
       const trial = new Trial(box, designOf(seed))

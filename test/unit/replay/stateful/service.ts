@@ -36,7 +36,18 @@ export class Service {
     return toolName(verbs[action], kinds[role].noun + (action === 'list' ? 's' : ''))
   }
 
+  /** The tool to call, and its arguments. Some servers have one tool for each noun, which is told the verb. */
+  requestFor(action, role, given) {
+    const { hasOneTool, toolName, verbs, kinds } = this.design
+    if (!hasOneTool) return [this.nameOf(action, role), given]
+    return [toolName('manage', kinds[role].noun), { action: verbs[action], ...given }]
+  }
+
   listTools() {
+    if (this.design.hasOneTool) {
+      const names = Object.keys(this.design.kinds).map((role) => this.requestFor('get', role)[0])
+      return names.map((name) => ({ name, inputSchema: { type: 'object' }, annotations: ANNOTATIONS.remove }))
+    }
     return this.tools.map(({ name, role, action }) => ({
       name,
       description: `${capital(this.design.verbs[action])} ${this.design.kinds[role].noun}s.`,
@@ -51,7 +62,10 @@ export class Service {
   }
 
   call(name, given) {
-    const { role, action } = this.tools.find((tool) => tool.name === name)
+    const { role, action } = this.tools.find((tool) => {
+      const [toolName, { action: verb }] = this.requestFor(tool.action, tool.role, {})
+      return toolName === name && verb === given.action
+    })
     const { store, design } = this
     const took = store.roll.between(4, 40)
     store.clock.now += took
@@ -74,7 +88,7 @@ export class Service {
     const namedRole = isOfTable ? 'main' : role
     const { noun, idArgument, idSentAs } = this.design.kinds[namedRole]
     const answers = [ID_WRAPPERS[idSentAs].unwrap(given[idArgument])].flat().map((id) => {
-      const record = this.store.find(namedRole, id)
+      const record = this.store.findAsSent(namedRole, id)
       return record ? this[action](role, record, given) : { error: `${capital(noun)} ${id} was not found.` }
     })
     const extras = answers.length > 1 && { extras: { affected: answers.length } }
@@ -97,6 +111,7 @@ export class Service {
       delete view[design.kinds[role].idField]
       delete view.url
     }
+    if (design.createGivesOnlyUrl && view.url) delete view[design.kinds[role].idField]
     return { done: plant === 'changed word' ? 'queued' : 'created', record: view }
   }
 

@@ -9,6 +9,7 @@ import { Sandbox } from '../../../support'
 import { useDataFolder } from '../stage'
 import { useClocks } from './clock'
 import { faultsOf, figuresOf, storyOf, summaryOf } from './findings'
+import { chosenSeeds } from './seeds'
 import { runTrial } from './trial'
 
 /** Learn waits between its runs, so several trials go on at once. */
@@ -18,13 +19,6 @@ const box = new Sandbox()
 afterAll(() => box.close())
 useDataFolder()
 useClocks()
-
-function seedsIn(ranges) {
-  return ranges.split(',').flatMap((range) => {
-    const [first, last = first] = range.split('-').map(Number)
-    return Array.from({ length: last - first + 1 }, (_, index) => first + index)
-  })
-}
 
 async function runTrials(seeds) {
   const trials = []
@@ -40,8 +34,8 @@ test(
   'on generated servers, replays do no harm, stay green and catch changes @survey',
   { timeout: 3_600_000 },
   async () => {
-    const { SEEDS = '1-100', SHOW } = process.env
-    const trials = await runTrials(seedsIn(SEEDS))
+    const { SHOW } = process.env
+    const trials = await runTrials(chosenSeeds('1-100'))
     const stories = SHOW ? trials.map((trial) => storyOf(trial, SHOW === 'all')) : []
     process.stdout.write(`${[...stories, summaryOf(trials)].join('\n\n')}\n`)
     expect(trials.flatMap(faultsOf).length, 'broken promises').toBe(0)

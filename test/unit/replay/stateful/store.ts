@@ -1,7 +1,7 @@
 /** A generated server's database. It keeps its own log of the records that were touched by a run that did not make them. */
 import { DAY, strftime } from './clock'
 import { dice } from './dice'
-import { IDS } from './ids'
+import { IDS, respelled } from './ids'
 
 export const USER = 'quinn'
 const OTHERS = ['amara', 'bo', 'carlos', 'devika']
@@ -28,6 +28,8 @@ export class Store {
   }
 
   records = (role) => this.data.tables[role].records
+  findAsSent = (role, sent) =>
+    this.records(role).find(({ id }) => String(respelled(this.design.kinds[role], id)) === String(sent))
   find = (role, id) => this.records(role).find((record) => String(record.id) === String(id))
 
   /** Makes a record with a new id, and does not save it. */
