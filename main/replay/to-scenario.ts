@@ -2,7 +2,7 @@
 import { eachLeaf } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
-import { withMembers } from '@shared/json/text'
+import { type JsonText, withMembers } from '@shared/json/text'
 import { asObject, asString, type Json, type JsonObject, parseJson, printJson } from '@shared/json/value'
 import type { Rule, SessionNotes } from '@shared/replay'
 import { literal, stepOfParams } from '@shared/scenario'
@@ -17,6 +17,7 @@ import { unlistedIn } from '../run/unlisted'
 import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../session/step'
 import { append } from '../util/append'
 import { readBaseline } from './baseline'
+import { Tools } from './carry/effects'
 import { requestOf } from './document'
 import { wholeOf } from './parts'
 import { AnswerWriter, type Setting } from './turn/answer'
@@ -81,11 +82,14 @@ class Turner {
     })
     const { rules, marks } = markRules(notes.rules, pairs)
     this.rules = rules
-    this.sources = new SourceFinder(recording, steps, notes)
+    const tools = new Tools()
+    tools.add(this.listed('tools'))
+    this.sources = new SourceFinder(recording, steps, notes, tools)
     this.setting = {
       variables: new Variables(),
       shapes: { ...marks, ...notes.marks },
       families: new Map(),
+      tools,
       wasSent: (text) => this.sentTexts.has(text),
       isLearned: notes.learned === true,
     }
@@ -136,6 +140,10 @@ class Turner {
     return new Map([...name, ...stepOfParams(method, params), ...more])
   }
 
+  private listed(list: 'tools' | 'prompts'): JsonText[] {
+    return listedIn([...asideSteps(this.recording), ...this.recording.steps], list)
+  }
+
   /** A scenario reads every page of a list, of which the session may have seen only the first. */
   private partialList({ number }: Step): PathRule[] {
     const result = asObject(this.answers.get(number)?.document.get('result'))
@@ -152,7 +160,7 @@ class Turner {
     if (method === 'resources/read') return undefined
     const kind = method === 'prompts/get' ? 'prompt' : 'tool'
     const name = asString(params.get('name'))
-    const listed = listedIn([...asideSteps(this.recording), ...this.recording.steps], `${kind}s`)
+    const listed = this.listed(`${kind}s`)
     if (listed.length === 0 || name === undefined) return true
     const names = unlistedIn(kind, name, params.get('arguments') ?? null, listed).map((one) => one.name)
     if (this.redactor.text(printJson(names)) !== printJson(names)) return true

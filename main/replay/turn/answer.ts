@@ -9,11 +9,12 @@ import { withVariablesAt } from './written-values'
 import { markedType } from '@shared/secrets'
 import { objectOf } from '../../run/scenario-text'
 import type { Step } from '../../session/step'
+import type { Tools } from '../carry/effects'
 import type { Occurrence } from '../evidence'
 import { restOf } from '../parts'
 import { isUnique, replaceSpans, type Unit, unitsIn } from '../words'
 import { Layout, type PathRule } from './layout'
-import { type Form, formInText, nested, pathEnd, type Surroundings } from './locating'
+import { type Form, formInText, isLookedUp, nested, pathEnd, type Surroundings } from './locating'
 import { holesAtPlaces, inOrder, type Use } from './requests'
 import { writtenRules } from './rule-text'
 import { keyOf, type Secret, type Secrets, spelling } from './secrets'
@@ -27,6 +28,7 @@ const MOST_COMPARED = 3
 export interface Setting extends Pick<Surroundings, 'wasSent' | 'isLearned'> {
   variables: Variables
   shapes: MarkShapes
+  tools: Tools
   /** The variables that earlier answers gave, by their tool and their place. */
   families: Map<string, Variable[]>
 }
@@ -67,13 +69,18 @@ export class AnswerWriter {
     const place = keyOf(this.layout.inView(source.address))
     const holes = this.given.get(place) ?? []
     const isRepeat = isUnique(source.value) && this.setting.variables.has(source.value) && !places
-    if (isRepeat || (!isInDoubt && holes.some(({ start }) => start === source.start))) return undefined
+    if (isRepeat || (!isInDoubt && holes.some(({ start, end }) => start === source.start && end === source.end)))
+      return undefined
     const form = link ? { value: link.value, template: link.template } : { value }
     const variable = this.saved(source, form, { mayVary, places: isGuessed ? undefined : places }, isInDoubt)
     if (isInDoubt) return variable
+    this.guard(variable.name, source)
     this.setting.variables.add(variable)
     if (!mayVary) return variable
-    this.given.set(place, [...holes, { ...source, variable }])
+    this.given.set(
+      place,
+      [...holes, { ...source, variable }].sort((a, b) => b.variable.value.length - a.variable.value.length),
+    )
     this.expectNew(variable, source)
     return variable
   }
@@ -140,6 +147,13 @@ export class AnswerWriter {
     if (type !== 'part' && more.mayVary && this.layout.partOf(address).view[0] !== 'text')
       this.extras.push(objectOf({ path, type }))
     return variable
+  }
+
+  /** A call that only reads may come upon another record, unless the value is looked up by a text that the client gave. */
+  private guard(name: string, { address }: Occurrence): void {
+    const saved = this.save.get(name)
+    if (!this.setting.tools.isReadOnly(this.step) || isLookedUp(address, this.around)) return
+    this.save.set(name, new Map(isJsonObject(saved) ? saved : objectOf({ path: saved })).set('ifPassed', true))
   }
 
   /** Two calls that gave two ids must not come to give one. */

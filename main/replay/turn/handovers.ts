@@ -1,12 +1,12 @@
 /** Finds, from a session's text alone, the values that an answer gave and a later request sent. */
 import type { SessionNotes } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
-import { asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
+import type { SessionSteps, Step } from '../../session/step'
 import { append } from '../../util/append'
-import { entitiesOf, Tools } from '../carry/effects'
+import { entitiesOf, type Tools } from '../carry/effects'
 import { type Handover, type Knowledge, relate, withoutCoincidences } from '../carry/relate'
 import { SentValues, tryRequestOf } from '../carry/sent'
-import { keyOf, Sources, STANDING } from '../carry/sources'
+import { keyOf, type Source, Sources, STANDING } from '../carry/sources'
 import { type Occurrence, occurrencesIn } from '../evidence'
 import { unitsIn } from '../words'
 
@@ -16,9 +16,14 @@ export interface Given {
   uses: Array<Handover & { isReadOnly: boolean }>
 }
 
+/** Two ids or addresses may share a word, such as the `ord` of `ord_81k`, that is no value of its own. */
+const isFrame = ({ text, value, end }: Occurrence, use: Occurrence): boolean =>
+  use.text !== value && /^[A-Za-z/]+$/.test(value) && /^[-_/:.]\S/.test(text.slice(end, end + 2))
+
 /** A scenario cannot know which values will change, so each is taken to, and to another one for each tool that gave it. */
 function handoverOf(use: Occurrence, sources: Sources, known: Knowledge): Handover | undefined {
-  const all = REDACTED.test(use.value) ? [] : sources.of(use).filter(({ standing }) => standing !== STANDING.echo)
+  const isUsable = (source: Source): boolean => source.standing !== STANDING.echo && !isFrame(source, use)
+  const all = REDACTED.test(use.value) ? [] : sources.of(use).filter(isUsable)
   const origins = all.filter(({ standing }) => standing === STANDING.origin)
   const renamed = origins.map((source) => ({ ...source, now: `${source.value} ${source.step.name}` }))
   // The call that made a record knows its id better than a list that shows it.
@@ -29,11 +34,14 @@ function handoverOf(use: Occurrence, sources: Sources, known: Knowledge): Handov
 }
 
 /** By the number of each step, what its answer gave. `steps` are those that the scenario has. */
-export function givenIn(recording: SessionSteps, steps: Step[], notes: SessionNotes): Map<number, Given[]> {
+export function givenIn(
+  recording: SessionSteps,
+  steps: Step[],
+  notes: SessionNotes,
+  tools: Tools,
+): Map<number, Given[]> {
   const sent = SentValues.of(recording.steps, notes.steps)
   const sources = new Sources(recording.steps, sent, () => false)
-  const tools = new Tools()
-  tools.add(listedIn([...asideSteps(recording), ...recording.steps], 'tools'))
   const entities = entitiesOf(tools, recording.steps)
   const known = { sent, entities: () => entities }
   const bySource = new Map<string, Given>()

@@ -41,24 +41,34 @@ function identityOf(
   return (sent.length > 0 ? sent : own).sort((a, b) => b.value.length - a.value.length)[0]
 }
 
-function printPosition(list: Address, at: number, next: Segment | undefined, around: Surroundings): string {
+/** How the item at this depth of an address is found again: by a member, or by its distance from the newest end. */
+function positionOf(address: Address, depth: number, around: Surroundings): Segment {
+  const list = address.slice(0, depth)
+  const at = Number(address[depth])
+  const isBlock = depth === 2 && address[0] === 'result' && address[1] !== 'structuredContent'
+  if (isBlock) return at
   const rule = around.listRuleAt(list)
   const { newest, own = 0 } = settingsOf(rule)
   const fromEnd = at - asArray(valueAt(around.document, list)).length
-  const byAge = `[${newest === 'last' ? fromEnd : at}]`
+  const byAge = newest === 'last' ? fromEnd : at
   const isOwn = newest === 'last' ? -fromEnd <= own : newest === 'first' && at < own
   if (isOwn || (around.isLearned && !rule)) return byAge
-  const identity = identityOf(list, at, next, around)
-  return identity ? printPath([identity]).slice(1) : byAge
+  return identityOf(list, at, address[depth + 1], around) ?? byAge
+}
+
+/** Whether the innermost item that holds a value is found by a text that the client gave it. */
+export function isLookedUp(address: Address, around: Surroundings): boolean {
+  const depth = address.findLastIndex((key) => typeof key === 'number')
+  const position = depth === -1 ? undefined : positionOf(address, depth, around)
+  return typeof position === 'object' && around.wasSent(position.value)
 }
 
 /** The end of a path, from the first `skipped` keys of an address on. */
 export function pathEnd(address: Address, skipped: number, around: Surroundings): string {
   const parts = address.map((key, at) => {
     if (at < skipped) return ''
-    const isBlock = at === 2 && address[0] === 'result' && address[1] !== 'structuredContent'
-    if (typeof key === 'string' || isBlock) return printPath([key]).slice(1)
-    return printPosition(address.slice(0, at), key, address[at + 1], around)
+    const segment = typeof key === 'string' ? key : positionOf(address, at, around)
+    return typeof segment === 'number' ? `[${segment}]` : printPath([segment]).slice(1)
   })
   return parts.join('')
 }

@@ -5,6 +5,7 @@ import { literal } from '@shared/diff/template'
 import type { JsonObject } from '@shared/json/value'
 import type { Place, Rule, SessionNotes } from '@shared/replay'
 import { appliesTo, type SessionSteps, type Step } from '../../session/step'
+import type { Tools } from '../carry/effects'
 import { requestOf } from '../document'
 import { EVIDENCE, isCalledAnId, type Occurrence, placeOf } from '../evidence'
 import { linkedSpans } from '../rules'
@@ -49,8 +50,9 @@ export class SourceFinder {
     recording: SessionSteps,
     steps: Step[],
     private readonly notes: SessionNotes,
+    tools: Tools,
   ) {
-    this.givenByStep = givenIn(recording, steps, notes)
+    this.givenByStep = givenIn(recording, steps, notes, tools)
   }
 
   /** `isExcused` says whether another rule lets a value of the answer vary. */

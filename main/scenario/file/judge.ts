@@ -142,5 +142,6 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
     for (const miss of unsaved) note([miss])
   }
   note(againstOutputSchema(step, observed))
+  for (const { name, ifPassed } of step.save) if (ifPassed && count > 0) save.set(name, undefined)
   return { differences, moreDifferences: count - differences.length || undefined, save }
 }

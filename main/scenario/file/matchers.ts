@@ -9,6 +9,7 @@ import { KEYWORDS, schemaProblem, unknownKeyword } from '../../schema/schema-pro
 import { validate } from '../../schema/validate'
 import { isQuickPattern, withTimeLimit } from '../../util/time-limit'
 import { checkBounds, describeBounds, flawOfBounds, isWithin } from './bounds'
+import { isJsonNumberText } from './cells'
 import { asText } from './variables'
 
 const PATTERN_MS = 1000
@@ -33,8 +34,13 @@ export interface Matcher {
   detail?(value: Json, operand: Json): string | undefined
 }
 
+/** Under a rule, a number may hold a placeholder, which has no value. */
 const isOneNumber = (a?: Json, b?: Json): boolean =>
-  isJsonNumber(a) && isJsonNumber(b) && compareNumbers(a.number, b.number) === 0
+  isJsonNumber(a) &&
+  isJsonNumber(b) &&
+  isJsonNumberText(a.number) &&
+  isJsonNumberText(b.number) &&
+  compareNumbers(a.number, b.number) === 0
 
 /** Compares as a replay does, but a number's spelling does not count. */
 export const isOfValue = ({ kind, before, after }: Difference): boolean =>

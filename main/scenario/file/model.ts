@@ -27,6 +27,8 @@ export interface ValueToSave {
   matches: string | undefined
   /** The form of the value and the words around it, as a replay's link rule gives them. */
   part: { value?: string; template?: string; match?: number } | undefined
+  /** It is saved only if all of the step's expectations hold. */
+  ifPassed: boolean
   /** A later step runs for each of its items. */
   isForEach?: boolean
 }

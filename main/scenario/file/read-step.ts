@@ -107,7 +107,9 @@ function savesOf(source: Source, step: JsonObject, isAsk: boolean): WrittenStep[
     source.at(saved, name, () => checkStepPath(path, isAsk))
     if (matches !== undefined) source.at(saved, name, () => checkWrittenOperand('matches', matches))
     const part = isJsonObject(given) ? formOf(source, given) : undefined
-    return { name, path, matches, part, line: source.lineOf(saved, name) }
+    const ifPassed = (isJsonObject(given) ? given.get('ifPassed') : undefined) ?? false
+    if (typeof ifPassed !== 'boolean') source.fail(saved, name, '"ifPassed" should be true or false.')
+    return { name, path, matches, part, ifPassed, line: source.lineOf(saved, name) }
   })
 }
 

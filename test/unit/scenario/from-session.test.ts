@@ -124,3 +124,21 @@ test('a rules file’s setup, folders and arguments go along, with folders from 
     steps: [{ args: { text: '${uuid} ${env:WHO} $${other}' } }],
   })
 })
+
+test('an id that was read is not sent on if the answer was of another record', async ({ box, run }) => {
+  let latest = { id: 4101, title: 'Mine' }
+  const tools = { get_latest_ticket: () => latest, delete_ticket: () => 'Done' }
+  const desk = await deskOf(box, tools, async (call) =>
+    call('delete_ticket', { id: (await call('get_latest_ticket')).id }),
+  )
+  const text = await scenarioOf(desk.path)
+  desk.calls = []
+  for (const next of [
+    { id: 4102, title: 'Mine' },
+    { id: 4103, title: 'Theirs' },
+  ]) {
+    latest = next
+    await run(text, {}, at(desk))
+  }
+  expect(desk.calls.filter((call) => call.startsWith('delete'))).toEqual(['delete_ticket({"id":4102})'])
+})
