@@ -2,8 +2,9 @@
 import { finder } from '@shared/diff/jsonpath'
 import { type Address, isWithin, printPath, valueAt, withValueAt } from '@shared/diff/path'
 import { asObject, type Json, type JsonObject } from '@shared/json/value'
-import type { Rule } from '@shared/replay'
+import type { Mapping, Rule } from '@shared/replay'
 import type { Step } from '../session/step'
+import { nounsIn, overlap, wordsIn } from './carry/names'
 import type { Links } from './links'
 import { type Aligned, alignList } from './lists/align'
 import { paddedLike } from './lists/padding'
@@ -11,6 +12,15 @@ import { newPagingAt } from './lists/paging'
 import { isOfKind, type RuleEntry } from './rules'
 import { Side, type Sides } from './side'
 import { folded, stillAgrees, type Twin, twinsIn } from './twins'
+import { isUnique } from './words'
+
+const MOST_IDS = 200
+
+/** The session's steps, and what this run has followed so far. */
+interface Replay {
+  steps: Step[]
+  links: Links
+}
 
 /** The twins that no rule reaches into. A rule for a text says that it is to be compared by itself. */
 export function foldableTwins(recorded: JsonObject, rules: Rule[], twins = twinsIn(recorded)): Twin[] {
@@ -25,7 +35,7 @@ export function arrangedSides(
   recorded: JsonObject,
   now: JsonObject,
   rules: RuleEntry[],
-  links: Links,
+  replay: Replay,
 ): Sides {
   const twins = twinsIn(recorded)
   const isComparable = ({ text, data }: Twin): boolean => [text, data].every((at) => valueAt(now, at) !== undefined)
@@ -42,14 +52,14 @@ export function arrangedSides(
     recorded,
   )
   const before = new Side(folded(asObject(due), agreeing))
-  const after = laidOut(step, before, folded(now, agreeing), rules, links)
+  const after = laidOut(step, before, folded(now, agreeing), rules, replay)
   after.twins = twins.map((twin) => ({ ...twin, isFolded: agreeing.includes(twin) }))
   for (const { text } of parted) after.explain(text, 'the text no longer agrees with structuredContent')
   return { before, after }
 }
 
 /** The new side, with each list that has a rule laid out as the recorded one. A list comes before those inside it. */
-function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], links: Links): Side {
+function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], replay: Replay): Side {
   const all = [...rules.filter(isOfKind('padding')), ...rules.filter(isOfKind('list'))].flatMap((entry) =>
     before.find(entry.rule.path).map(({ address, value }) => ({ entry, address, value })),
   )
@@ -58,8 +68,10 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
   const found = [...new Map(all.map((place) => [printPath(place.address), place])).values()]
   found.sort((a, b) => a.address.length - b.address.length)
   const linked = new Side(before.document)
-  links.markRepeats(step, { before: linked, after: new Side(new Map()) })
+  replay.links.markRepeats(step, { before: linked, after: new Side(new Map()) })
   const expected = linked.masked()
+
+  const ownIds = idsFor(step, replay)
 
   let document: Json = now
   const done: Array<Aligned & { address: Address; sent: Json; rule: number }> = []
@@ -67,7 +79,9 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     const { rule, number } = entry
     const sent = valueAt(document, address) ?? null
     const aligned =
-      rule.rule === 'list' ? alignList(value, valueAt(expected, address) ?? value, sent, rule) : repadded(value, sent)
+      rule.rule === 'list'
+        ? alignList(value, valueAt(expected, address) ?? value, sent, rule, ownIds)
+        : repadded(value, sent)
     if (aligned || (rule.rule === 'list' && Array.isArray(value))) entry.use.matched++
     if (!aligned) continue
     document = withValueAt(document, address, aligned.value)
@@ -89,6 +103,15 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     for (const at of isText ? [] : dropped) before.markWhole([...address, at], { why: 'rule', rule })
   }
   return after
+}
+
+/** The new ids that a step's lists may be about. A short one is known by the name of the tool that gave it. */
+function idsFor(step: Step, { steps, links }: Replay): Map<string, string> {
+  const things = nounsIn(wordsIn(step.name))
+  const isAbout = ({ step: source, to }: Mapping): boolean =>
+    isUnique(to) || overlap(things, nounsIn(wordsIn(steps[source - 1]?.name)))
+  const latest = links.mappings.slice(-MOST_IDS).filter(isAbout)
+  return new Map(latest.map(({ from, to }) => [to, from]))
 }
 
 function repadded(recorded: Json, now: Json): Aligned | undefined {

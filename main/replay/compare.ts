@@ -127,7 +127,10 @@ export class Comparer {
     const revealed = isRedacted ? this.marks.reveal(recorded, now, own) : undefined
     const rules = revealed?.rules ?? own
     const sources = this.carrier.take(step, revealed?.before ?? recorded, revealed?.after ?? now)
-    const sides = arrangedSides(step, revealed?.before ?? recorded, revealed?.after ?? now, rules, this.links)
+    const sides = arrangedSides(step, revealed?.before ?? recorded, revealed?.after ?? now, rules, {
+      steps: this.recording.steps,
+      links: this.links,
+    })
     const options = { ...exactOptions(), isAlike: revealed && this.marks.areAlike }
     const mask = (): [JsonObject, JsonObject] => {
       if (isRedacted && !this.recording.header.redaction) trustUntypedMarks(sides)

@@ -27,7 +27,14 @@ export function timeHole(recorded: string, texts: string[], periods: Periods): s
   if (!varies(texts)) {
     // The runs were a second apart, so only a clock that counts minutes or days can have stood still.
     const hasMoved = recorded !== texts[0]
-    const isCoarseClock = isClock && old.unitMs >= MINUTE_MS && (hasMoved || offset === 0) && follows(offset, 0)
+    const isRoundlyAhead =
+      old.unitMs === MINUTE_MS &&
+      old.hasDate &&
+      isClock &&
+      offset % QUARTER_MS === 0 &&
+      Math.abs(offset) < FURTHEST_EPOCH_MS
+    const isCoarseClock =
+      isClock && old.unitMs >= MINUTE_MS && (hasMoved || offset === 0 || isRoundlyAhead) && follows(offset, 0)
     return isCoarseClock ? nowHole(offset) : undefined
   }
   if (!isClock) return isEpoch ? undefined : '{time}'
@@ -48,7 +55,10 @@ function offsetOf(times: Time[], periods: Period[]): number | undefined {
   const [first] = times
   const [from, to] = periods[0] ?? [0, 0]
   if (!first) return undefined
-  for (const instant of first.instants) {
+  // Of the two readings of 1/2/2027, the nearer is the likelier.
+  for (const instant of first.instants.toSorted((a, b) =>
+    Math.round((Math.abs(a - to) - Math.abs(b - to)) / DAY_MS / 2),
+  )) {
     const isCoarse = first.unitMs >= MINUTE_MS
     const exact = isCoarse ? Math.ceil((instant - to) / first.unitMs) * first.unitMs : instant - to
     if (allFollow(exact, isCoarse ? 0 : to - from + first.unitMs)) return Math.round(exact / MINUTE_MS) * MINUTE_MS || 0

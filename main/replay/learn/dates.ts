@@ -238,7 +238,11 @@ export function dateHole(
     }
     return undefined
   }
-  const fitting = date.readings.flatMap((reading) => {
+  // A whole date that every run repeats is no year or month with something after it.
+  const isRepeated = runs.every((run, at) => run.includes(cut(text, date), from[at]))
+  const isKnown = isRepeated && date.readings.some(isWhole)
+  const readings = date.readings.filter(({ end }) => !isKnown || end === date.end)
+  const fitting = readings.flatMap((reading) => {
     const spans = runs.flatMap((_, run) => spanIn(run, reading) ?? [])
     return spans.length === runs.length ? { ...reading, spans } : []
   })

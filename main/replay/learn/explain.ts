@@ -131,7 +131,10 @@ export async function explainOffers(offers: Offer[], run: Run): Promise<Pick<Lea
 
     const subject = hide(subjectOf(offer, recorded))
     const place = placeOf(offer, recorded, redacted, hide)
-    const named = subject.startsWith('This part') ? `${subject} (${oneLine(place.excerpt.value, 40)})` : subject
+    const named =
+      subject.startsWith('This part') && place.excerpt.value !== ''
+        ? `${subject} (${oneLine(place.excerpt.value, 40)})`
+        : subject
     const gross = missed.filter(({ isGross }) => isGross).map(({ name }) => name)
     const loose = `${named} varies so much that no rule is both stable and sharp: ${gross.join(' or ')} would pass.`
     if (gross.length > 0) caveats.push({ step: step.number, kind: 'loose', message: loose })

@@ -13,7 +13,7 @@ import { type Region, regionsOf } from './regions'
 const TIMES = new RegExp(TIME, 'g')
 const NUMBERS = /(?<![\w.])\d+(?:\.\d+)?(?![\d.:]\d)/g
 /** A time of day at which a day begins or a deadline falls. Any other is the moment when something happened. */
-const SET_TIME = /(?<![\d:])\d\d?:(?:00|30)(?::00(?:[.,]0+)?)?(?![\d:.])|23:59/
+const SET_TIME = /(?<![\d:+-])\d\d?:(?:00|30)(?::00(?:[.,]0+)?)?(?![\d:.])|23:59/
 const LABEL_LENGTH = 40
 
 export interface Surroundings

@@ -7,7 +7,7 @@ import { asString, isJsonNumber, type Json, printJson } from '@shared/json/value
 import type { ListSettings } from '@shared/replay'
 import { requestOf } from '../document'
 import { alignList, isJustBehind } from '../lists/align'
-import { bare, entriesOf, identitiesOf, wordsOf } from '../lists/entries'
+import { bare, bareId, entriesOf, identitiesOf, wordsOf } from '../lists/entries'
 import { isUnique, replaceSpans, textOf, unitsIn } from '../words'
 import type { Renames } from './items'
 import type { Context, Proposal, Spot } from './proposal'
@@ -62,14 +62,15 @@ function turnOf(before: string[], after: string[], end: End): Turn {
 }
 
 /** The recorded list with a run's linked values in each item that the run has anew. */
-function expectedIn(items: Json[], identities: string[], now: Json[], renames: Renames): Json[] {
-  const present = new Set(now.flatMap((item) => [...wordsOf(item)]))
+function expectedIn(items: Json[], identities: string[], added: Json[], renames: Renames): Json[] {
+  if (renames.size === 0) return items
+  const present = new Set(added.flatMap((item) => [...wordsOf(item)]))
   return items.map((item, at) => {
     let expected = item
     eachLeaf(item, (leaf, address) => {
       const text = textOf(leaf) ?? ''
       const isId = (value: string): boolean =>
-        isUnique(value) || identities[at]?.replace(/^\W+|\W+$/g, '') === value || /id$/i.test(String(address.at(-1)))
+        isUnique(value) || bareId(identities[at] ?? '') === value || /id$/i.test(String(address.at(-1)))
       const units = unitsIn(text, (value) => renames.has(value) && isId(value))
       const renamed = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
       if (renamed !== text)
@@ -148,7 +149,12 @@ export function findList(
   const isGrowing = lengths.every((length, at) => length >= (lengths[at - 1] ?? 0))
 
   const rawItems = entries[0]?.items ?? []
-  const expected = news.map((now, run) => expectedIn(olds, keys[0] ?? [], now, context.renames[run] ?? new Map()))
+  const expected = news.map((now, run) => {
+    // The id of another kind of record may equal that of an old item by chance.
+    const earlier = new Set(keys[run])
+    const added = now.filter((_, at) => !earlier.has(keys[run + 1]?.[at] ?? ''))
+    return expectedIn(olds, keys[0] ?? [], added, context.renames[run] ?? new Map())
+  })
   const expectedValues = expected.map((items, run): Json => {
     const linked = rawItems.flatMap((item, at) => (items[at] === olds[at] ? [] : [item]))
     return layout.by ? withLinkedLines(String(recorded), linked, context.renames[run] ?? new Map()) : items

@@ -111,8 +111,7 @@ function trendOf(values: number[], unit: number): Shape | undefined {
   if (!(isEven ? steps : stepsOf(values)).every((own) => own * sign >= 0)) return undefined
   const runs = isEven ? ENOUGH_RUNS : RUNS_IN_DOUBT
   const scatter = scatterRange(values, unit, false)
-  if (sign > 0)
-    return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, low > 1 ? unit : 0)) } }
+  if (sign > 0) return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, unit)) } }
   const most = isEven ? high : scatter.most
   if (low <= 0) return { runs, range: { most } }
   const left = Math.floor(low / ((Math.max(...seen) - Math.min(...seen)) / steps.length))

@@ -16,6 +16,8 @@ export interface Source {
   /** What the value is in each run. */
   values: string[]
   places: Place[]
+  /** Nothing sends it back, and it is short enough to turn up by chance. */
+  isShort?: boolean
   /** Set once its own place has been surveyed. Most values are never repeated, so it is worked out on demand. */
   rule?(): LinkRule | undefined
 }

@@ -4,7 +4,7 @@ import { type Span, templateOf, VALUE } from '@shared/diff/template'
 import { REDACTED } from '@shared/secrets'
 import { append } from '../../util/append'
 import { CONNECTION } from '../connection'
-import { comesBefore, EVIDENCE, type Occurrence, placeOf, weigh } from '../evidence'
+import { comesBefore, EVIDENCE, isCalledAnId, type Occurrence, placeOf, weigh } from '../evidence'
 import { paddedLike } from '../lists/padding'
 import { withRecordedPaging } from '../lists/paging'
 import { locate, type Location, spansMatched } from '../locate'
@@ -110,6 +110,7 @@ function linkedIn(at: Text, runs: string[]): Region[] {
     const repeated = sources
       .filter(({ values }) => values.join('\0') === texts.join('\0'))
       .filter(({ source }) => source.step === step || comesBefore(source.step, step))
+      .filter((entry) => mayRepeat(entry, here))
       .map((entry) => ({ entry, weight: weigh(entry.source, here) }))
       .filter(({ weight }) => weight > EVIDENCE.none)
       .sort((a, b) => b.weight - a.weight)[0]?.entry
@@ -131,15 +132,27 @@ function linkAt({ text, regions, periods, address, path }: Text, region: Region)
   return location.template === VALUE ? link : { ...link, ...location }
 }
 
-/** A random id that nothing sends back is still held to be the same wherever it is repeated. */
+/** A count may rise in step with a short id for a while, so the place must be one for an id. */
+function mayRepeat({ source, isShort }: Source, here: Occurrence): boolean {
+  if (!isShort || /[A-Za-z]/.test(here.value)) return true
+  const lead = here.text.slice(Math.max(0, here.start - 20), here.start)
+  const isFirstCell = /(?:^|\n)[|│] *$/.test(lead)
+  return (isFirstCell || isCalledAnId(here)) && weigh(source, here) >= EVIDENCE.possible
+}
+
+/** An id that nothing sends back is still held to be the same wherever it is repeated. */
 function sourceAt(at: Text, hole: Hole): Source | undefined {
   const { step, address, text, sources } = at
   const value = cut(text, hole)
   const isId = /\{(?:uuid|hex|id|token|integer)/.test(hole.pattern) && !/\{now/.test(hole.pattern)
-  if (!isId || step === CONNECTION || !isUnique(value) || sources.has(value) || at.path.includes(ANY)) return undefined
   const occurrence = { step, address, text, value, start: hole.start, end: hole.end }
-  const source: Source = { source: occurrence, values: hole.texts, places: [], rule: () => linkAt(at, hole) }
-  sources.set(value, [source])
+  const isShort = !isUnique(value)
+  const isTelling = isShort
+    ? varies(hole.texts) && (isCalledAnId(occurrence) || /[A-Za-z]/.test(value))
+    : !sources.has(value)
+  if (!isId || !isTelling || step === CONNECTION || at.path.includes(ANY)) return undefined
+  const source: Source = { source: occurrence, values: hole.texts, places: [], isShort, rule: () => linkAt(at, hole) }
+  append(sources, value, source)
   hole.texts.forEach((now, run) => at.renames[run]?.set(value, now))
   return source
 }

@@ -8,7 +8,18 @@ import type { Json } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { append } from '../../util/append'
 import { isUnique, unitsIn } from '../words'
-import { bare, entriesOf, hasShapeOf, identitiesOf, isNumbered, joined, ORDINAL, shapeKey, wordsOf } from './entries'
+import {
+  bare,
+  bareId,
+  entriesOf,
+  hasShapeOf,
+  identitiesOf,
+  isNumbered,
+  joined,
+  ORDINAL,
+  shapeKey,
+  wordsOf,
+} from './entries'
 import { paddedLike } from './padding'
 import { withRecordedPaging } from './paging'
 
@@ -30,6 +41,8 @@ interface Lists {
   recorded: Json[]
   expected: Json[]
   now: Json[]
+  /** The ids that this run has been given for things of the list's kind, each with its recorded one. */
+  ownIds: Map<string, string>
 }
 
 interface Pairing {
@@ -134,6 +147,16 @@ function droppedOut({ partners, own }: Pairing, length: number, { newest, full =
   return [...partners.keys()].filter((at) => partners[at] === undefined && !own.has(at) && at > oldestKept)
 }
 
+/** A new item that this run has made, and that the recorded list does not have: one that was to be deleted, say. */
+function strayIn({ recorded, now, ownIds }: Lists, strangers: number[]): number | undefined {
+  if (ownIds.size === 0) return undefined
+  const [olds = [], news = []] = identitiesOf([recorded, now]).map((ids) => ids.map(bareId))
+  return strangers.find((at) => {
+    const recordedId = ownIds.get(news[at] ?? '')
+    return recordedId !== undefined && !olds.includes(recordedId)
+  })
+}
+
 /** The first new item that breaks the rule, and how. */
 function misfitIn(
   lists: Lists,
@@ -146,13 +169,16 @@ function misfitIn(
   const strangers = [...now.keys()].filter((at) => !taken.has(at))
   if (now.length > most && strangers.length > 0)
     return [strangers[0]!, `its rule allows at most ${countOf(most, noun)}, and there are ${now.length}`]
-  if (anyShape || recorded.length === 0) return undefined
+  if (anyShape) return undefined
   const hasId = (at: number): boolean =>
     canonical(recorded[at] ?? null) !== canonical(expected[at] ?? null) ||
     unitsIn(canonical(recorded[at] ?? null), isUnique).length > 0
   const unique = new Set([...own].filter(hasId).map((at) => canonical(now[partners[at] ?? -1] ?? null)))
   const repeat = unique.size > 0 ? strangers.find((at) => unique.has(canonical(now[at] ?? null))) : undefined
   if (repeat !== undefined) return [repeat, `this run's own ${noun} is there twice`]
+  const stray = strayIn(lists, strangers)
+  if (stray !== undefined) return [stray, `this run's own ${noun} is there, and was not in the session`]
+  if (recorded.length === 0) return undefined
   // What has changed in a partner is a difference already.
   const known = [...recorded, ...[...taken].map((at) => now[at] ?? null)]
   const models = (by ? known : [...new Map(known.map((item) => [shapeKey(item), item])).values()]).slice(0, MOST_MODELS)
@@ -178,6 +204,7 @@ export function alignList(
   expected: Json,
   now: Json | undefined,
   settings: ListSettings,
+  ownIds = new Map<string, string>(),
 ): Aligned | undefined {
   const mayBePaged = settings.full !== undefined && typeof now === 'string' && typeof recorded === 'string'
   const page = mayBePaged ? withRecordedPaging(now, recorded) : now
@@ -187,7 +214,7 @@ export function alignList(
   const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(
     turned,
   )
-  const lists = { recorded: bareOlds, expected: bareWanted, now: bareNews }
+  const lists = { recorded: bareOlds, expected: bareWanted, now: bareNews, ownIds }
   const pairing = pair(lists, settings)
   const dropped = droppedOut(pairing, news.items.length, settings)
   const places = layOut(pairing, new Set(dropped), settings)

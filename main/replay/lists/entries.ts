@@ -82,6 +82,9 @@ export function identitiesOf(lists: Json[][]): string[][] {
   return lists.map((items) => items.map(canonical))
 }
 
+/** An id in a text without the marks around it, as in `[#7]`. */
+export const bareId = (id: string): string => (id.length > LONGEST_STUDIED ? id : id.replace(/^\W{1,3}|\W{1,3}$/g, ''))
+
 /** The words of an item, each with the member that it is in. */
 export function wordsOf(item: Json): Set<string> {
   const words = new Set<string>()

@@ -48,6 +48,7 @@ const nextMonth = (time) => new Date(time).setUTCMonth(new Date(time).getUTCMont
 test.for([
   ['%Y-%m-%d', (time) => time + 14 * DAY],
   ['%Y-%m-%dT00:00:00Z', (time) => time + 30 * DAY],
+  ['%d.%m.%Y %H:%M', (time) => time + 30 * DAY],
   ['%b %-d', (time) => time + 3 * DAY],
   ['%d/%m/%Y', (time) => time - 7 * DAY],
   ['%Y%m%d', nextMonth],

@@ -43,6 +43,36 @@ describe.concurrent('Learn', () => {
     ])
   })
 
+  test('holds a list to the ids of this run: one that nothing sends back, and one that was deleted', async ({
+    box,
+  }) => {
+    let [notes, id, isSaving, isDeleting] = [[], 10, true, true]
+    const tools = {
+      create_note: ({ title }) => {
+        if (isSaving) notes.unshift({ id: id + 1, title })
+        return { id: ++id }
+      },
+      delete_note: (given) => {
+        if (isDeleting) notes = notes.filter((note) => note.id !== given.id)
+        return 'Deleted'
+      },
+      list_notes: () => ({ notes }),
+    }
+    const server = await stage(box, tools, async (call) => {
+      const draft = await call('create_note', { title: 'Draft' })
+      await call('create_note', { title: 'Milk' })
+      await call('delete_note', draft)
+      await call('list_notes')
+    })
+    await server.learn()
+    expect(await server.changes()).toEqual([])
+    isSaving = false
+    expect(await server.changes()).toEqual([`4 ${DATA}.notes[0].id`])
+    isSaving = true
+    isDeleting = false
+    expect(await server.changes()).toEqual([`4 ${DATA}.notes[1]`])
+  })
+
   test('says which steps no rule makes both stable and sharp', async ({ box }) => {
     let [turn, stock] = [0, 40]
     const tools = {
