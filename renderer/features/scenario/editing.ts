@@ -105,7 +105,9 @@ export function describeUnknown({ steps }: Outline): string[] {
       if (users.length > MOST_NAMED) numbers.push(`${users.length - MOST_NAMED} more`)
       const subject =
         users.length > 1 ? `Steps ${new Intl.ListFormat('en-GB').format(numbers)} use` : `Step ${numbers[0]} uses`
-      const saver = steps.find(({ saves }) => saves.some((saved) => saved.name === name))
+      const saver = steps.find(({ saves }) =>
+        saves.some((saved) => [name, name.split(/[.[:]/)[0]].includes(saved.name)),
+      )
       return `${subject} \${${name}}${saver ? ` before step ${saver.number} saves it` : ', which no step saves'}.`
     },
   )
