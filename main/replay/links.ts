@@ -6,6 +6,7 @@ import { asObject, printJson } from '@shared/json/value'
 import type { Mapping, Place, SessionNotes } from '@shared/replay'
 import type { Step } from '../session/step'
 import { append } from '../util/append'
+import { ownCopy, SharedTexts } from '../util/shared-texts'
 import { requestOf } from './document'
 import { SentValues } from './carry/sent'
 import { type Spelling, spellingsOf } from './carry/spellings'
@@ -42,7 +43,9 @@ export class Links {
   private readonly everywhere: LinksByValue = new Map()
   /** The links whose value an answer may repeat in places that nobody named. */
   private readonly repeatable: LinksByValue = new Map()
-  private readonly recordedByNewValue = new Map<string, string>()
+  /** For each family of ids, such as those at one path of a tool's answers, the recorded value of each new one. */
+  private readonly recordedByFamily = new Map<string, Map<string, string>>()
+  private readonly paths = new SharedTexts()
   private readonly trustedMappings = new Map<string, Mapping>()
   readonly sent: SentValues
 
@@ -60,15 +63,20 @@ export class Links {
 
   /** If no places are given, they are chosen by evidence. It refuses a second id that has become the same as a first. */
   add(given: Link, places?: Place[]): boolean {
-    const { source, why, to } = given
-    const { value: from, step } = source
-    const path = printPath(source.address)
-    const family = why === 'trust' ? to : `${step.name} ${path.replace(/\[\d+\]/g, '[]')} ${to}`
-    if ((this.recordedByNewValue.get(family) ?? from) !== from) return false
-    this.recordedByNewValue.set(family, from)
+    // A link is kept to the end of the run, and its two answers must not be kept with it.
+    const { why, rule } = given
+    const { step, address, text, value, start, end, isKey } = given.source
+    const from = ownCopy(value)
+    const to = ownCopy(given.to)
+    const family = why === 'trust' ? '' : `${step.name} ${printPath(address).replace(/\[\d+\]/g, '[]')}`
+    const recordedByNewValue = this.recordedByFamily.get(family) ?? new Map<string, string>()
+    this.recordedByFamily.set(family, recordedByNewValue)
+    if ((recordedByNewValue.get(to) ?? from) !== from) return false
+    recordedByNewValue.set(to, from)
     if (from === to) return true
 
-    const link = { ...given, mapping: this.mappingOf(source, to, why === 'trust') }
+    const source = { step, address: [...address], text: text === value ? from : text, value: from, start, end, isKey }
+    const link = { why, rule, source, to, mapping: this.mappingOf(source, to, why === 'trust') }
     this.all.set(from, link)
     if (!places && (why !== 'rule' || isUnique(from))) {
       this.everywhere.set(from, link)
@@ -115,9 +123,9 @@ export class Links {
     for (const { use, source } of trusted) {
       const { now = source.value, spell = String } = source
       markUse(request, use, spell(now))
-      if (now !== source.value) this.mappingOf(source, now, true).usedAt.push(placeOf(use))
+      if (now !== source.value) this.noteUse(this.mappingOf(source, now, true), use)
     }
-    for (const { link, use } of this.markUses(step, request)) link.mapping.usedAt.push(placeOf(use))
+    for (const { link, use } of this.markUses(step, request)) this.noteUse(link.mapping, use)
     const carried = printJson(request.masked((key) => this.renamed(key, this.everywhere)).get('params') ?? null)
     return carried === printJson(request.document.get('params') ?? null) ? params : carried
   }
@@ -174,10 +182,17 @@ export class Links {
     const key = `${from}\0${to}`
     const known = isTrusted ? this.trustedMappings.get(key) : undefined
     if (known) return known
-    const mapping = { step: step.number, path: printPath(address), from, to, isTrusted, usedAt: [] }
+    const mapping = { step: step.number, path: this.paths.of(printPath(address)), from, to, isTrusted, usedAt: [] }
     this.mappings.push(mapping)
     if (isTrusted) this.trustedMappings.set(key, mapping)
     return mapping
+  }
+
+  private noteUse(mapping: Mapping, use: Occurrence): void {
+    const place = placeOf(use, this.paths.of(printPath(use.address)))
+    // Most ids are sent once, and a list that is pushed to makes room for many more.
+    if (mapping.usedAt.length === 0) mapping.usedAt = [place]
+    else mapping.usedAt.push(place)
   }
 
   private renamed(key: string, links: LinksByValue): string {

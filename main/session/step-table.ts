@@ -5,10 +5,8 @@ import type { Moment } from '../protocol/call'
 import { type Reply, replyText } from '../protocol/reply'
 import { NumberList } from '../util/number-list'
 import { PackedTexts } from '../util/packed-texts'
+import { SharedTexts } from '../util/shared-texts'
 import type { Ask, Step } from './step'
-
-/** The methods and tools of a session are few, while its resources may all differ. */
-const MOST_SHARED_NAMES = 10_000
 
 const NO_ASKS = Object.freeze<Ask[]>([]) as Ask[]
 
@@ -95,22 +93,13 @@ export class StepTable {
     ended: new Moments(),
     tookMs: new NumberList(),
   }
-  private readonly names = new Map<string, string>()
+  private readonly names = new SharedTexts()
 
   /** The step has no asks, and its list of them is shared: give it another list to add one. */
   add({ number, method, name, params, sent }: Pick<Step, 'number' | 'method' | 'name' | 'params' | 'sent'>): Step {
-    const step = new PackedStep(this.columns, number, this.shared(method), name && this.shared(name))
+    const step = new PackedStep(this.columns, number, this.names.of(method), name && this.names.of(name))
     step.params = params
     step.sent = sent
     return step
-  }
-
-  private shared(name: string): string {
-    const known = this.names.get(name)
-    if (known !== undefined) return known
-    // A slice would keep the whole of its request in memory.
-    const copy = structuredClone(name)
-    if (this.names.size < MOST_SHARED_NAMES) this.names.set(copy, copy)
-    return copy
   }
 }
