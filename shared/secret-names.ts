@@ -67,7 +67,7 @@ const OTHER_MEANINGS: Record<string, (word: string | undefined) => boolean> = {
     pad unk sep cls mask resume scroll delta change idempotency design color input output prompt completion total cached
     reasoning request lock special start end`),
   pass: oneOf(`first second third last single multi one two boarding season day render forward backward test check must
-    high low band by mountain gate guest bus ski battle compiler all overall`),
+    high low band by access mountain gate guest bus ski battle compiler all overall`),
   pin: oneOf('gpio map version input output led data clock'),
 }
 
@@ -76,7 +76,7 @@ export const isAboutWord = oneOf(`id identifier uid uuid guid name title label t
   directory folder location url uri link href endpoint sock mode timeout port prefix suffix length len size bit count
   limit usage used budget quota remaining total cost price balance ttl at date time timestamp day hour minute second age
   expiry expire expiration lifetime duration interval created updated changed modified rotated issued enabled disabled
-  required method provider scheme schema header hint policy policie rule requirement strength format pattern regex
+  required method provider scheme schema header hint policy policie rule requirement strength complexity format pattern regex
   algorithm alg field column status state arn version rate supported ref reference source env var variable fingerprint
   thumbprint digest checksum sha etag accessor description desc help doc message error reason note comment prompt
   placeholder question scope audience issuer owner symbol decimal address last masked preview alias min max number

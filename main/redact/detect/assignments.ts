@@ -9,7 +9,7 @@ const COOKIES = /(?:(?!cookie: ?)[^\r\n"']){0,8192}/iy
 /** What may stand before the name on a line of a .env file, of YAML or of a list. */
 const OWN_LINE = /^[\s>*+#•-]*(?:export |set |ENV |ARG |\d+[.:] ?)?(?:\*\*)?(?:\p{L}+ ){0,2}$/u
 /** A placeholder, a template, a YAML tag, or a key that its shape gives away whole. */
-const NO_VALUE = /^(?:<[^>]*>(?!\w)|<<|\{\{|\$\{|!\w+ |-----BEGIN)/
+const NO_VALUE = /^(?:<[^>]*>(?!\w)|<<|\{\{|\$\{|!\w+ |["']?-----BEGIN)/
 /** After a plain word, these say that no sentence goes on. */
 const ENDS_A_VALUE = /^(?:$|["'`,;&)\]}]|\.(?: |$)| +[#(|/-]| +[\w.-]+[=:]| {2})/
 

@@ -24,11 +24,11 @@ const isUnit = oneOf('second minute hour day week month year ago today yesterday
 const isVerbOfMessages = oneOf('is are was must should cannot not please your')
 
 const VARIABLE =
-  /^(?:\$\{|\$\(|\$[A-Z_]+[A-Z_\d]*$|\$[a-z_]+$|\$env:|\{\{|#\{|\{[\w.]*\}?$|%\w+%$|%\(?\w*\)?s$|\$\d$|:[a-z_]+$|!\w+ )/
+  /^(?:\$\{|\$\(|\$[A-Z_][A-Z_\d-]*$|__[A-Z_]+__$|\$[a-z_]+$|\$env:|\{\{|#\{|\{[\w.]*\}?$|%\w+%$|%\(?\w*\)?s$|\$\d$|:[a-z_]+$|!\w+ )/
 const BLANK = /^(?:<.*>|\[[a-z _-]*\]?|\([a-z _-]*\)|[\s\p{P}\p{S}x]*|n\/a)$/iu
 const PARTLY_HIDDEN = /[*•●]{3}|…|\.\.\.|x{5}|X{5}|[-_]x{3,}$/
 const FILL_IN =
-  /^(?:[a-z]{2,4}[-_]){0,2}(?:your|insert|enter|replace|paste|put)(?:[-_ ][a-z]+)+$|^your[a-z]*(?:key|token|password|secret)$|[-_ ]here$|placeholder/i
+  /^(?:[a-z]{2,4}[-_]){0,2}(?:your|insert|enter|replace|paste|put)(?:[-_ ][a-z]+)+$|^your[a-z]*(?:key|token|password|secret|here)$|[-_ ]here$|placeholder/i
 
 /** What is written where a secret would be: a variable, a blank, or one that is hidden already. */
 export function isStandIn(value: string): boolean {
@@ -71,6 +71,8 @@ function isName(value: string, label: Label): boolean {
   if (/^[A-Z]+\d?(?:_[A-Z]+\d?)+$/.test(value) && roughness(value) <= 1) return true
   const isCaption = /^\p{Lu}[\p{L} ]*:?$/u.test(value) && value !== value.toUpperCase() && roughness(value) === 0
   if (isCaption && labelOf(value)?.kind === kind && wordsOfName(value).length <= value.split(' ').length) return true
+  // The key of an entry in a store: `user:42:cart`.
+  if (kind === 'key' && /key/i.test(name) && /^[a-z]+(?::[a-z\d]+)+$/.test(value) && roughness(value) === 0) return true
   // People choose passwords, and what they put in a variable.
   if (kind === 'password' || name === name.toUpperCase() || !/^[a-z]+(?:[-_. ][a-z]+){0,3}$/i.test(value)) return false
   const words = value.split(/[-_. ]/)

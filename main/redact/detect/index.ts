@@ -3,19 +3,32 @@ import { labelOf } from '@shared/secret-names'
 import type { Span } from '../../secrets/encodings'
 import { isOrdinaryWord, looksRandom } from '../../secrets/randomness'
 import type { Scalar } from '../json-walk'
+import { isStandIn } from './harmless'
 import { eachLabelled, type Field, LABEL_HINT } from './labels'
 import { shapesIn } from './shapes'
 import { bracketsIn, elementsIn, outlineOf } from './structures'
 import { tablesIn } from './tables'
-import { type Detected, heldUnder } from './values'
+import { type Detected, heldUnder, isJoinedWords, looksMadeUp } from './values'
 import { labelledByWords } from './words-before'
 
 export type { Detected } from './values'
 
+/** The password in a word of a command line that is given as a list: `["-u", "ann:…"]` or `["-p…"]`. */
+function inArgument({ key, previous, text }: Scalar): Detected {
+  if (!/^(?:args|argv|arguments|cmd|command)$/i.test(key)) return []
+  const before = /^(?:-u|--user)$/.test(previous) ? /^[^\s:]+:(?=.)/.exec(text) : /^-p(?=.)/.exec(text)
+  const password = before ? text.slice(before[0].length) : ''
+  if (!(looksMadeUp(password) || isJoinedWords(password)) || isStandIn(password)) return []
+  return [{ start: text.length - password.length, end: text.length, found: 'a password in a command' }]
+}
+
 /** Whether a string or a number in JSON is a secret by what labels it. */
-export function detectByLabel({ kind, text, holdsJson, labels }: Scalar): Detected {
+export function detectByLabel(scalar: Scalar): Detected {
+  const { kind, text, holdsJson } = scalar
   if (kind === 'key' || holdsJson) return []
-  return labels().flatMap((label) => {
+  const labels = scalar.labels()
+  if (labels.length === 0) return text[0] === '-' || scalar.previous[0] === '-' ? inArgument(scalar) : []
+  return labels.flatMap((label) => {
     // A number under `token` or `pass` is a count or an id.
     const isCount = kind === 'number' && (label.kind === 'token' || /^pass$/i.test(label.name))
     return isCount ? [] : heldUnder(label, text, 0)

@@ -41,7 +41,7 @@ const isNamingWord =
 export const isContextWord =
   oneOf(`user username login email account host hostname server domain database db region zone project
   tenant org organization team group role service client namespace realm by environment app application permission grant
-  subject sub iss aud jti bucket repo commit author model tag enum use crv kty n e x y request trace span job run build session transaction container hash nonce profile annotation metadata meta`)
+  subject sub iss aud jti bucket repo commit author model tag enum use crv kty n e x y device resource plan principal action azp request trace span job run build session transaction container hash nonce profile annotation metadata meta`)
 const isChangeWord = oneOf('from to before after actual example const answer')
 const isHeaderKey = oneOf('column col header field key name schema')
 
@@ -70,7 +70,7 @@ export const holdsValue = (key: string): boolean => roleOf(key) === 'value'
 
 /** A value that is used as a name. A sentence or a key that happens to hold such a word is none. */
 function labelIn({ text = '' }: Field): Label | undefined {
-  if (text.length > 100 || text.split(' ').length > 6 || /=[^"'a-z]/.test(text) || /^[\w-]+(?:=|: )/.test(text))
+  if (text.length > 100 || text.split(' ').length > 6 || /=[^"'a-z]|;$/.test(text) || /^[\w-]+(?:=|: )/.test(text))
     return undefined
   // Stores of secrets give each an address.
   if (/\/secrets\/[\w-]/.test(text) && !/\.\w{1,4}$/.test(text)) return labelOf('secret')
@@ -98,6 +98,9 @@ function labelAmong(members: Field[]): Label | undefined {
       isVariable
     )
       return asPassword(key)
+    // `{"secretName": "db", "value": "…"}`.
+    if (text !== '' && isVariable && /^(?:secret|credential)[_ ]?(?:name|id|path)?$/i.test(key) && text !== 'false')
+      found = { ...asPassword(key), kind: 'key' }
     if (text === '' || roleOf(key) !== 'name') continue
     if (/^(?:SecureString|concealed|sensitive|encrypted)$/i.test(text) && /type|kind/i.test(key))
       return asPassword(text)
@@ -127,6 +130,12 @@ function recordsOf(members: Field[]): Field[][] {
 const isList = (field: Field): boolean => field.children?.every(({ key }) => key === undefined) === true
 const isRow = (field: Field): boolean => isList(field) && field.children!.length > 0
 
+/** The list in `{"row": […]}`. */
+function unwrapped(field: Field): Field {
+  const [only, other] = field.children ?? []
+  return only?.key !== undefined && !other && isRow(only) && !labelOf(only.key) ? only : field
+}
+
 /** The names in `["id", "password"]` or in `[{"name": "id"}, …]`. */
 function columnsIn(field: Field): string[] | undefined {
   if (!isRow(field)) return undefined
@@ -148,7 +157,8 @@ const isHeading = ({ text }: Field): boolean =>
 /** What a member inherits from the secret's name above it. */
 function inheritedBy({ key = '', children }: Field, above: Label): Label | undefined {
   const role = roleOf(key)
-  if (role === 'value') return above
+  // DynamoDB puts a value under the letter of its type, and pandas under the number of its row.
+  if (role === 'value' || /^(?:[SB]|\d+)$/.test(key)) return above
   const isMap = above.isPlural && above.kind === 'password'
   // Of `secrets: {db: …}` and `passwords: {admin: …}`, each member is a secret, named for what it opens.
   if (role === 'about' && above.isPlural && !children && /^(?:db|database|app|service|server)$/i.test(key)) return above
@@ -163,16 +173,17 @@ function inheritedBy({ key = '', children }: Field, above: Label): Label | undef
 function labelMembers(members: Field[], above: Label | undefined, visit: Visit): void {
   const beside = labelAmong(members)
   const header = members.find(
-    (member) => isHeaderKey(wordsOfName(member.children ? (member.key ?? '') : '').at(-1)) && columnsIn(member),
+    (member) =>
+      isHeaderKey(wordsOfName(member.children ? (member.key ?? '') : '').at(-1)) && columnsIn(unwrapped(member)),
   )
-  const columns = header && columnsIn(header)
+  const columns = header && columnsIn(unwrapped(header))
   const isWebKey = members.some(({ key }) => key === 'kty')
   for (const member of members) {
     const { key = '', children, isCell } = member
     if (columns && member !== header && isRow(member)) {
       const isFlat =
         children!.length === columns.length && /^(?:values?|row|data)$/i.test(key) && !children!.some(isRow)
-      const rows = isFlat ? [member] : children!
+      const rows = isFlat ? [member] : children!.map(unwrapped)
       if (rows.every(isRow)) {
         for (const row of rows) labelField(keyed(row, columns), above, visit)
         continue

@@ -4,7 +4,7 @@ import { looksRandom, roughness, UUID } from '../../secrets/randomness'
 import { isGrammarWord, isStateWord } from './harmless'
 import { isContextWord } from './labels'
 import { CODE, completed, lineAt, type Mention, quotedAt, stickyAt } from './mention'
-import { type Detected, heldUnder, looksMadeUp } from './values'
+import { type Detected, heldUnder, isJoinedWords, looksMadeUp } from './values'
 
 const WHOSE = / (?:for|of|on|to|in|at|you|we|that|named|called|de)(?: [^\s,;:]{1,48}){1,6}?| ["'`][^\s"'`]{1,40}["'`]/
 const HELPER = / (?:has|have|been|was|is|will|be|now|successfully)/
@@ -20,7 +20,7 @@ const GAP = /\*{0,2}[ \t]{1,40}|[是为為は]\s?/y
 /** By its ending, a word that describes a password and is none: "is case-sensitive", "with password protection". */
 const DESCRIBES = /(?:ed|ing|ive|ble|al|[ae]nt|ory|ly|ous|less|ful|ion|ity|ure|ic|ary)$/
 const PLAIN =
-  /^(?:safe|fine|same|new|old|ready|due|secret|private|unique|simple|easy|common|below|above|there|stale|gone|auth|login|continue)$/
+  /^(?:safe|fine|same|new|old|ready|due|secret|private|unique|simple|easy|common|below|above|there|stale|gone|auth|login|continue|broken|forgotten|stolen|hash)$/
 
 const isChosen = ({ kind, secrecy, isPlural }: Label): boolean =>
   kind === 'password' && secrecy === 'certain' && !isPlural
@@ -33,7 +33,7 @@ function valueAt(mention: Mention, at: number): { value: string; start: number; 
   const isOther =
     (CODE.test(value) && !/[!@#%^*]/.test(value) && roughness(value) < 4) ||
     /^[a-z_.-]+=[^=]/.test(value) ||
-    word.endsWith(':')
+    /:$|\]\(/.test(word)
   return { value: isOther ? '' : value, start: at, isQuoted: false }
 }
 
@@ -52,18 +52,23 @@ export function saidNext(mention: Mention, label: Label): Detected {
   const { value, start, isQuoted } = valueAt(mention, at)
   const held = (): Detected => completed(mention, at, heldUnder(label, value, start))
   const after = text.slice(at + value.length, at + value.length + 8)
-  const endsThere = /^(?:\s*$|[.,;)]|\r?\n| (?:and|but|on|for|\() ?)/.test(after)
+  const endsThere = /^(?:\s*$|[.,;)]|\r?\n| (?:and|but|on|for|[(–—-]) ?)/.test(after)
   if (label.kind === 'code')
     return link || endsThere || !/^pin$/i.test(label.name) || label.name === 'PIN' ? held() : []
   if (!isChosen(label)) {
     // "Secret db-7 was deleted" names one.
     const isValue = looksRandom(value, link ? 8 : 12) || (/ (?:is|to):? $/.test(gap) && looksMadeUp(value))
-    return isValue ? held() : []
+    const isId = !link && UUID.test(value) && !/\b(?:with|using|your)\b/i.test(lead.slice(-24))
+    return isValue && !isId ? held() : []
   }
-  if (isQuoted || (looksMadeUp(value) && !(/-[a-z]+$/.test(value) && describes(value)))) return held()
+  // "You can pass `options`" has a verb in it.
+  const isVerb = !link && /(?:^| )pass$/i.test(label.name) && !/\b(?:user(?:name)?|login)\b/i.test(lead)
+  if (isVerb && !/\d.*\d|[!@#$%]/.test(value)) return []
+  if (isQuoted || ((looksMadeUp(value) || isJoinedWords(value)) && !(/-[a-z]+$/.test(value) && describes(value))))
+    return held()
   const isGiven = link
     ? !/^ (?:to|as|[-–—]) $|^['’]/.test(link) || /\b(?:set|reset|change|update)d?\b/i.test(lead)
-    : /\b(?:with|using|and|login \S+) (?:the )?$/i.test(lead)
+    : /\b(?:with|using|(?:user(?:name)?|login|as) \S+(?: and)?) (?:the )?$/i.test(lead)
   return isGiven && endsThere && value.length >= 4 && !describes(value) ? held() : []
 }
 

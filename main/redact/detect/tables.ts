@@ -71,8 +71,8 @@ function tableOf(rows: Row[], isRuled: boolean): Field | undefined {
   const [header] = rows
   if (!header) return undefined
   const isLoose = header.separator !== BARS && header.separator.source !== '\\t'
-  // Commas and gaps are in prose too, so one line with them is no table.
-  if (isLoose && rows.length < 2) return undefined
+  // Commas and gaps are in prose too, and in code, so one line with them is no table, nor are lines that end in them.
+  if (isLoose && (rows.length < 2 || header.cells.at(-1)?.text === '')) return undefined
   const lists = rows.map((row): Field => {
     const isRagged =
       row.separator === GAPS && row.cells.length < header.cells.length && header.cells.length < MOST_COLUMNS

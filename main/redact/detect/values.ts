@@ -26,12 +26,17 @@ export function looksMadeUp(value: string): boolean {
   )
 }
 
+/** Words that are joined into a password: `tiger-lily-88`, `mango-river-stone`. */
+export const isJoinedWords = (value: string): boolean =>
+  /^[A-Za-z]{3,12}(?:[-_.][A-Za-z]{3,12}){1,6}(?:[-_.]\d{1,4}|-[A-Za-z]{3,12})$/.test(value)
+
 function isSecret(value: string, label: Label): boolean {
   const { secrecy, kind, name, isPlural } = label
   if (value === '' || (secrecy === 'possible' && !looksRandom(value)) || isHarmless(value, label)) return false
   if (label.isFaint) return value.length >= 20 && roughness(value) >= 6 && !UUID.test(value)
   // A bare "key" is most often that of a map or a store.
   if (secrecy === 'possible') return !(UUID.test(value) && /^(?:keys?|sk)$|kms/i.test(name))
+  if (/^pins$/i.test(name) || (name === 'pass' && value.length < 4)) return false
   if (kind === 'code')
     return (
       /^\d{3}(?:[ -]?\d)+$/.test(value) || (/^\d{3}$/.test(value) && /cv[vc]/i.test(name)) || isCodeOfLetters(value)
@@ -40,7 +45,7 @@ function isSecret(value: string, label: Label): boolean {
     if (secrecy === 'likely') return value.length >= 12
     return value.length >= (kind === 'token' || name === 'Pass' ? 6 : 4) && !isPlural
   }
-  if (secrecy === 'likely') return looksMadeUp(value)
+  if (secrecy === 'likely') return looksMadeUp(value) || (kind === 'password' && isJoinedWords(value))
   if (kind === 'token')
     return (
       looksMadeUp(value) ||

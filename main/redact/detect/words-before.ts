@@ -11,9 +11,9 @@ const REST_OF_WORD = /[\p{L}\p{M}\d_-]{0,64}(?:\.[\p{L}_][\p{L}\d_-]{0,32}){0,4}
 const WORD_SIGN = /[\p{L}\p{M}\d_.-]/u
 /** What may close a name, a type such as `: str`, and the sign between a name and its value. */
 const JOINT =
-  /(?:["'`*\]]{1,3}|<\/\w{1,8}>)?(?: \[[\w=]{1,16}\]){0,3}(?:: ?(?:str|String|string|&str|SecretStr|bytes)(?= ?=)| string(?= =))?[ \t.\u00a0]{0,40}(=>|:=|\?=|->|→|：|:(?![/:])|=(?!=))(?:\*\*|[*_](?= )|<\/\w{1,8}>)?[ \t\u00a0]{0,40}/y
+  /(?:["'`*\]]{1,3}|<\/\w{1,8}>)?(?: \[[\w=]{1,16}\]){0,3}(?:: ?(?:str|String|string|&str|SecretStr|bytes)(?= ?=)| string(?= =))?[ \t.\u00a0]{0,40}(=>|:=|\?=|->|→|：|:(?::(?= )|(?![/:]))|=(?!=))(?:\*\*|[*_](?= )|<\/\w{1,8}>)?[ \t\u00a0]{0,40}/y
 /** More words of a name, as in `Password for ann:` and `API key (shown once):`. */
-const MORE_WORDS = /(?: [\p{L}\d_'"@./-]{1,40}){0,5}?(?: ?\([^()\n]{1,60}\))?(?=\*{0,2} ?[:：](?:\*\*)?\s)/uy
+const MORE_WORDS = /(?: [\p{L}\d_'"@./-]{1,40}(?<!\.)){0,5}?(?: ?\([^()\n]{1,60}\))?(?=\*{0,2} ?[:：](?:\*\*)?\s)/uy
 
 /** The label of the words up to `end`, of which the two before the mention may belong to the name. */
 function labelUpTo({ text, start, lead }: Mention, end: number): Label | undefined {

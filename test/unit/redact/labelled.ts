@@ -175,6 +175,13 @@ export const SECRETS = [
   ...each(
     P,
     (s) => `Credentials: ann / ${s}`,
+    (s) => `password = '''${s}'''`,
+    (s) => `userPassword:: ${s}`,
+    (s) => ({ secretName: 'db', value: s }),
+    (s) => ({ password: { S: s } }),
+    (s) => ({ argv: ['mysql', `-p${s}`] }),
+    (s) => ({ args: ['-u', `ann:${s}`] }),
+    (s) => ({ schema: { fields: [{ name: 'password' }] }, rows: [{ f: [{ v: s }] }] }),
     (s) => `Password changed from old1234 to ${s}`,
     (s) => `Typed "${s}" into the password field`,
     (s) => `UPDATE users SET pw = crypt('${s}', gen_salt('bf'))`,
@@ -193,6 +200,7 @@ export const SECRETS = [
 ]
 
 export const NO_SECRETS = [
+  `You can pass \`options\`. Deleted API key ${ID}\nwrite(password);\nwrite(age2x);`,
   { api_key: 'rate limited', password: 'changed 3 days ago', secrets: ['db-password-v2', 's3-creds'], primaryKey: ID },
   'Reset the password to continue.\nself.password = password\nThe key was used by request: ' + R,
   {
