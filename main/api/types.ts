@@ -134,6 +134,8 @@ export interface UpdateOptions extends Stoppable, SurroundingsOptions {
 export interface ReplayOptions extends UpdateOptions {
   /** Only these steps, counted from 1. */
   steps?: number[]
+  /** Makes the `${random}` values of an earlier run again. */
+  seed?: number
   /** @deprecated It has no effect: a run that takes a value on trust never passes. */
   strict?: boolean
 }

@@ -23,6 +23,7 @@ interface Options extends TargetOptions, ReportOptions, SurroundingsOptions {
   update?: boolean
   learn?: boolean
   steps?: string
+  seed?: number
   timing?: boolean
   notifications?: boolean
 }
@@ -101,7 +102,7 @@ async function replayOne(
   }, PROGRESS_MS)
   try {
     if (!update) {
-      const report = await perform('replay', { ...input, steps }, counting)
+      const report = await perform('replay', { ...input, steps, seed: rest.seed }, counting)
       const unstable = report.passed && learned?.caveats.find(({ kind }) => kind === 'unstable')
       if (!unstable) return { report, verdict: report.verdict }
       const message = `This run passed, but the next may not. ${describeCaveat(unstable)}`

@@ -33,6 +33,7 @@ const common = {
 const replayInput = z.strictObject({
   ...common,
   strict,
+  seed: z.int32().nonnegative().optional().describe('Makes the random values of an earlier run again.'),
   steps: z
     .array(z.union([stepNumber, z.tuple([stepNumber, stepNumber])]))
     .optional()
@@ -70,6 +71,7 @@ async function runSession(
     onResult,
     keepsAnswers,
     isForReport,
+    seed: input.seed,
     only: selectionOf(input.steps),
     isTimed: input.timing,
   })

@@ -167,7 +167,7 @@ async function planSession(path: string, input: Input, context: Context): Promis
       `${path} is a session that was saved as a test, and its own command is never run. Give a target, or name only the scenarios.`,
     )
   const { setup, folders, allowCommands } = input
-  const replayed = { session: path, target: input.target, setup, folders, allowCommands }
+  const replayed = { session: path, target: input.target, setup, folders, allowCommands, seed: input.seed }
   const around = await surroundingsFor(notesPath(path), await readNotes(path), input, context)
   const hasSetup = around.setup !== undefined
   const { server, record } = await prepareTarget(input.target, context)

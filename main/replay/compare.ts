@@ -106,6 +106,12 @@ export class Comparer {
       if (tookMs > budget.rule.ms)
         slow.push({ kind: 'slow', path: 'time', before: formatDuration(budget.rule.ms), after: formatDuration(tookMs) })
     }
+    for (const { address, from, to } of seen.fresh ?? [])
+      this.links.add({
+        why: 'link',
+        to,
+        source: { step, address, text: from, value: from, start: 0, end: from.length },
+      })
     const isIdentical = this.isIdentical(step, seen)
     const judgement = orFailed(() => {
       if (step.isRedacted) this.marks.takeSent(step.params, seen)

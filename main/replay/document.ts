@@ -1,4 +1,5 @@
 /** What is compared of a call: its answer and the server's requests, without the protocol's bookkeeping. */
+import type { Address } from '@shared/diff/path'
 import type { Period } from '@shared/diff/times'
 import { type JsonText, member, stringAt } from '@shared/json/text'
 import {
@@ -25,6 +26,8 @@ export interface Seen extends Observation {
   /** What was sent. With the secrets that the run knew of, it tells what an export's marks stand for. */
   params?: JsonText
   secrets?: string[]
+  /** The fresh texts that were sent, each for a recorded one. */
+  fresh?: Array<{ address: Address; from: string; to: string }>
 }
 
 export interface View {

@@ -4,17 +4,16 @@ import type { JsonText } from '@shared/json/text'
 import { asString, isJsonObject, type Json, parseJson, printJson } from '@shared/json/value'
 import { type Draw, isFresh } from '../run/fresh'
 import type { Step } from '../session/step'
-import { requestOf } from './document'
-import type { Link } from './links'
+import { requestOf, type Seen } from './document'
 
 const VARIABLE = /\$(\$?)\{([^{}]+)\}/g
 /** A short word or number may be elsewhere in the session by chance. */
 const PARTICULAR = /^(?:.{8,}|(?=.*\p{L})(?=.*[^\p{L}]).{4,})$/su
 
-/** `links` put each new text wherever the session has the one that it replaces. */
-export function withFreshValues(step: Step, given: JsonText, draw: Draw): { filled: JsonText; links: Link[] } {
-  const links: Link[] = []
-  if (!Array.from(given.matchAll(VARIABLE)).some(([, , name = '']) => isFresh(name))) return { filled: given, links }
+/** `fresh` pairs each new text with the recorded one, which it stands for from then on. */
+export function withFreshValues(step: Step, given: JsonText, draw: Draw): Pick<Seen, 'fresh'> & { filled: JsonText } {
+  if (!Array.from(given.matchAll(VARIABLE)).some(([, , name = '']) => isFresh(name))) return { filled: given }
+  const fresh: NonNullable<Seen['fresh']> = []
   const recorded = requestOf(step.params)
 
   function inText(text: string, address: Address): Json {
@@ -27,7 +26,7 @@ export function withFreshValues(step: Step, given: JsonText, draw: Draw): { fill
       return escape ? whole.slice(1) : draw(inner).text
     })
     if (to !== text && old !== undefined && PARTICULAR.test(old) && !to.includes('${'))
-      links.push({ why: 'link', to, source: { step, address, text: old, value: old, start: 0, end: old.length } })
+      fresh.push({ address, from: old, to })
     return to
   }
   function visit(value: Json, address: Address): Json {
@@ -35,5 +34,5 @@ export function withFreshValues(step: Step, given: JsonText, draw: Draw): { fill
     if (isJsonObject(value)) return new Map(Array.from(value, ([key, item]) => [key, visit(item, [...address, key])]))
     return typeof value === 'string' ? inText(value, address) : value
   }
-  return { filled: printJson(visit(parseJson(given), ['params', 'arguments'])), links }
+  return { filled: printJson(visit(parseJson(given), ['params', 'arguments'])), fresh }
 }

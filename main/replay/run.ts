@@ -1,4 +1,5 @@
 /** A session and its rules as the runner takes them. The run is itself recorded, as a session. */
+import { basename } from 'node:path'
 import { describeTarget } from '@shared/command-line'
 import { causeOf } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
@@ -19,11 +20,13 @@ import { loginEnvironment } from '../transport/launch'
 import { actionsOf } from './actions'
 import type { Learner } from './carry/carrier'
 import { Comparer } from './compare'
+import { Fresh, newSeed, withSeed } from '../run/fresh'
 import { conclude } from '../run/conclude'
 import { Folders } from '../run/folders'
 import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
 import { newErrorsIn } from './errors'
+import { withFreshValues } from './fresh-arguments'
 import { Listener } from './listener'
 import { MissingVariables } from './missing-variables'
 import { type Sender, sender } from './perform'
@@ -47,6 +50,8 @@ export interface RunOptions extends RunnerOptions {
   /** Only the report is wanted, so no comparison is kept, unless `keepsAnswers` is set. Such a run cannot be accepted. */
   isForReport?: boolean
   carrier?: Learner
+  /** Decides the `${random}` values in the rules file's arguments. */
+  seed?: number
 }
 
 const UNSENT = 'It has a value that an earlier answer no longer gives, and might change another record.'
@@ -74,6 +79,7 @@ export class Run implements Scenario<Step> {
   private readonly cancellers = new Map<Step, AbortController>()
   private env: NodeJS.ProcessEnv = {}
   private missing!: MissingVariables
+  private readonly fresh: Fresh
   private startedAt = 0
 
   constructor(
@@ -83,6 +89,7 @@ export class Run implements Scenario<Step> {
     readonly session: SessionWriter,
     private readonly options: RunOptions = {},
   ) {
+    this.fresh = new Fresh(options.seed ?? newSeed(), basename(recording.path))
     const listener = new Listener(recording, notes.notifications === true)
     this.listener = listener
     this.folders = options.folders ?? new Folders()
@@ -159,13 +166,14 @@ export class Run implements Scenario<Step> {
   private report(results: StepResult[]): Report {
     const { comparer, session } = this
     const { failures, unexamined, tookMs } = this.runner
-    return conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
+    const report = conclude(this.recording.path, session.masker.text(describeTarget(this.connection.server)), results, {
       ...detailsOf(comparer, this.seenConnection, this.runner.remarks),
       failures,
       unexamined,
       run: session.path,
       tookMs,
     })
+    return withSeed(report, this.fresh)
   }
 
   async begin({ greeting, lists }: Connection): Promise<void> {
@@ -226,7 +234,8 @@ export class Run implements Scenario<Step> {
     const marks = step.isRedacted || this.recording.header.redaction ? comparer.marks : undefined
     const missing = this.missing.of(step, this.notes.steps[step.number]?.arguments, marks, this.env)
     if (missing.length > 0) await this.askFor(missing)
-    const { params, unsent } = comparer.carrier.carry(step, this.revealed(step, this.paramsOf(step)))
+    const { params: own, fresh } = this.paramsOf(step)
+    const { params, unsent } = comparer.carrier.carry(step, this.revealed(step, own))
     if (unsent) {
       this.session.event({ event: 'unsent', method: step.method, params: step.params, reason: UNSENT })
       return { verdict: 'failed', isUnsent: true, ...unsent }
@@ -254,6 +263,7 @@ export class Run implements Scenario<Step> {
     if (step.isRedacted) Object.assign(seen, { params, secrets: this.session.masker.secrets })
     if (step.isAnswerCut) return { ...withoutBaseline('The log holds only a part of its answer.'), tookMs }
     if (!step.answer) return { ...withoutBaseline(step.madeAnswer ? MADE : 'The session has no answer to it.'), tookMs }
+    if (fresh) seen.fresh = fresh
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     if (step.method === 'tools/list') comparer.carrier.addTools(elements(member(json, 'tools')))
     return { ...comparer.judge(step, seen), tookMs }
@@ -283,10 +293,11 @@ export class Run implements Scenario<Step> {
     return hasMarks ? { result: this.comparer.marks.fill(reply.result, this.env) } : reply
   }
 
-  private paramsOf(step: Step): JsonText | undefined {
+  private paramsOf(step: Step): Pick<Seen, 'params' | 'fresh'> {
     const given = this.notes.steps[step.number]?.arguments
-    if (given === undefined) return step.params
-    const filled = fill(given, (variable, fallback) => {
+    if (given === undefined) return { params: step.params }
+    const { filled: drawn, fresh } = withFreshValues(step, given, this.fresh.at(`step ${step.number}`))
+    const filled = fill(drawn, (variable, fallback) => {
       if (!variable.startsWith('env:')) return undefined
       const value = this.env[variable.slice(4)]
       if (value && isSecretName(variable)) this.session.masker.learn([value])
@@ -294,7 +305,7 @@ export class Run implements Scenario<Step> {
         throw new UserError(`The rules file uses ${variable.slice(4)}, which is not set.`)
       return value === undefined ? fallback : quote(value).slice(1, -1)
     })
-    return withMembers(step.params ?? '{}', { arguments: filled })
+    return { params: withMembers(step.params ?? '{}', { arguments: filled }), fresh }
   }
 }
 

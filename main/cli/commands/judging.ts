@@ -71,6 +71,7 @@ withTarget(
     .addOption(new Option('--update', 'put the answers that changed in the session').conflicts(['steps', 'learn']))
     .addOption(new Option('--learn', 'first run 3 to 8 times, and add rules for what varies').conflicts('steps'))
     .option('--steps <list>', 'only these steps, such as 1,4-6')
+    .option('--seed <number>', 'make the random values of an earlier run again', wholeNumber(0, 2 ** 31 - 1))
     .option('--setup <command>', SETUP_HELP)
     .option('--map-folder <FROM=TO>', MAP_FOLDER_HELP, repeated)
     .option('--yes', 'run the setup command of a rules file')
