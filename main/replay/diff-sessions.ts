@@ -64,8 +64,8 @@ export async function diffSessions(
   const partners = before.steps.map((step) => takeSameCall(exactKey(step)))
 
   const judge = (step: Step, at: number): Omit<StepResult, 'step' | 'method'> => {
-    const { params: carried } =
-      partners[at] && comparer.links.isEmpty ? step : comparer.carrier.carry(step, step.params)
+    const params = step.isRedacted && step.params ? comparer.marks.fill(step.params, {}) : step.params
+    const { params: carried } = partners[at] && comparer.links.isEmpty ? step : comparer.carrier.carry(step, params)
     const expected = partners[at] ? '' : callKey(step.method, carried)
     const partner = partners[at] ?? takeSameCall(expected) ?? takeSameTool(looseKey(step))
     if (!partner) return { verdict: 'changed', reason: 'Only the first session has this call.' }
@@ -75,6 +75,11 @@ export async function diffSessions(
       tookMs,
     }
     if (partners[at] || partnersKey(partner) === expected) return judged
+    if (
+      (step.isRedacted || partner.isRedacted) &&
+      comparer.marks.areOneRequest(carried, folders.toTest(partner.params))
+    )
+      return judged
     if (comparer.limit?.admits(step) === false)
       return { ...judged, verdict: 'changed', reason: 'It was called differently.' }
     const calls = `It was called differently: ${step.params?.slice(0, 300)} → ${partner.params?.slice(0, 300)}`

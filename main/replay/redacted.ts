@@ -105,6 +105,11 @@ export class Marks {
   /** Whether two values are the same but for what the marks of either could stand for. */
   readonly areAlike = (a: Json, b: Json): boolean => this.standsFor(a, b) || new Marks().standsFor(b, a)
 
+  /** Whether two calls have the same params but for their marks. */
+  areOneRequest(a: JsonText = '{}', b: JsonText = '{}'): boolean {
+    return diff(parseJson(a), parseJson(b), { ...exactOptions(), isAlike: this.areAlike }).length === 0
+  }
+
   /** Either side may be the redacted one. The marks of a second export are its own, and have no shapes. */
   reveal(recorded: JsonObject, now: JsonObject, entries: RuleEntry[]): Revealed {
     const complaints = new Map<string, string>()

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import { afterEach, expect, vi } from 'vitest'
 import { exportSession } from '@main/export/export'
+import { perform } from '@main/operations'
 import { changeNotes, readNotes } from '@main/session/notes'
 import { changeTypedNotes } from '@main/workspace/typed-arguments'
 import { test } from '../box'
@@ -43,11 +44,13 @@ test('a token in a sentence that varies is followed, and must keep its shape', a
   const server = await stage(box, tools, async (call) => {
     await call('me', { auth: `Bearer ${/token=(\S+)/.exec(await call('login'))[1]}` })
   })
+  const session = server.path
   const { test: saved } = await saveAsTest(box, server, [
     { rule: 'template', path: TEXT, template: 'Login {integer}:…', step: 1 },
     { rule: 'link', path: TEXT, template: '…token={value}…', value: 'tk_{hex:32}', step: 1 },
   ])
   expect(saved.variables).toEqual([])
+  expect(await perform('diff', { before: server.path, after: session }, {})).toMatchObject({ passed: true })
   expect(await server.changes()).toEqual([])
 
   makeToken = () => `v2.${hex(20)}`
