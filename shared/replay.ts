@@ -32,6 +32,8 @@ export interface ListSettings {
   /** Recorded items may drop out of a list that has at least this many. By default, none may. */
   full?: number
   most?: number
+  /** The recorded text says that there are no items. A text that has some has these words in it. */
+  filled?: string
   anyOrder?: boolean
   /** New items need not have the shape of the recorded ones. */
   anyShape?: boolean

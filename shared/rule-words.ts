@@ -94,7 +94,8 @@ export function explainRule(rule: Rule, subject: string): string {
       return `${subject} is new on each run: ${kind}. The new one is used in ${rule.to ? users : 'later steps'}.`
     }
     case 'list':
-      return describeList(rule, subject)
+      if (rule.filled === undefined) return describeList(rule, subject)
+      return `${subject} may list items, with ${JSON.stringify(rule.filled)}. It had none when it was recorded, so they are not compared.`
     case 'padding':
       return `${subject} may have columns of any width.`
     case 'grows':

@@ -48,6 +48,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     own: count,
     full: count,
     most: count,
+    filled: z.string().min(1).optional(),
     anyOrder: z.boolean().optional(),
     anyShape: z.boolean().optional(),
     ...scope,

@@ -34,7 +34,15 @@ function damagedTexts(part: string, seen: string[]): Array<Damage & { value: str
   ]
 }
 
-function damagesTo(value: Json, { span, seen, address }: Offer): Damage[] {
+function damagesTo(value: Json, { span, seen, address, rule }: Offer): Damage[] {
+  if (rule.rule === 'list' && rule.filled !== undefined)
+    return [
+      {
+        name: 'wrong items',
+        value: rule.filled + '\nfailure'.repeat((rule.head ?? 0) + (rule.tail ?? 0) + 1),
+        isGross: true,
+      },
+    ]
   const lost = typeof address.at(-1) === 'string' ? [{ name: 'its loss', value: undefined, isGross: false }] : []
   const text = textOf(value)
   if (text !== undefined) {

@@ -190,21 +190,6 @@ export function findList(
   return undefined
 }
 
-/** A heading that looks like any other line is known only by the items that come right after it. */
-export function findListInText(
-  context: Context,
-  text: string,
-  runs: string[],
-  layout: ListSettings,
-): FoundList | undefined {
-  const found = findList(context, text, runs, layout)
-  if (found?.settings.newest || layout.head) return found
-  const [heading] = text.split('\n', 1)
-  const headed =
-    runs.every((run) => run.startsWith(`${heading}\n`)) && findList(context, text, runs, { ...layout, head: 1 })
-  return headed && headed.settings.newest === 'first' ? headed : found
-}
-
 export function listProposal(spot: Spot, { settings, lengths }: FoundList): Proposal {
   const seen = lengths.map((length) => countOf(length, settings.by ?? 'item'))
   return { ...spot, rule: { rule: 'list', ...settings }, seen, runs: RUNS_FOR_A_LIST }

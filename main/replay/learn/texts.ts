@@ -6,16 +6,16 @@ import { append } from '../../util/append'
 import { CONNECTION } from '../connection'
 import { comesBefore, EVIDENCE, isCalledAnId, type Occurrence, placeOf, weigh } from '../evidence'
 import { paddedLike } from '../lists/padding'
-import { withRecordedPaging } from '../lists/paging'
 import { locate, type Location, spansMatched } from '../locate'
 import { counterparts, cut, isUnique, overlapping, replaceSpans, unitsIn } from '../words'
 import { type Hole, holesIn, patternForValue, studyText } from './holes'
 import { positionsByLook } from './items'
-import { findListInText, listProposal } from './lists'
+import { listProposal } from './lists'
 import { labelWords } from './patterns'
 import { ANY, type Context, type LinkRule, type Proposal, type Source, type Spot } from './proposal'
 import { type Region, varies } from './regions'
-import { isTable, layoutOf } from './tables'
+import { isTable } from './tables'
+import { findListInText } from './text-lists'
 
 /** With more holes of one kind than this in a text, as in a log, one template is tried for them all. */
 const FEW_HOLES = 8
@@ -31,9 +31,7 @@ interface Text extends Context, Spot {
 export function surveyText(context: Context, spot: Spot, text: string, given: string[]): Proposal[] {
   const hasLines = varies(given) && given.some((run) => run.includes('\n'))
   const sorted = hasLines ? inRecordedOrder(text, given) : undefined
-  const pages = hasLines ? given.map((run) => withRecordedPaging(run, text)) : []
-  const layout = hasLines ? layoutOf(text, pages) : undefined
-  const list = layout && findListInText(context, text, pages, layout)
+  const list = hasLines ? findListInText(context, text, given) : undefined
   const isPadded = hasLines && !list && !sorted && isTable(text)
   const runs = list?.aligned.map(String) ?? sorted ?? (isPadded ? given.map((run) => paddedLike(run, text)) : given)
   const isSorted = sorted !== undefined && !list

@@ -20,7 +20,7 @@ import {
   shapeKey,
   wordsOf,
 } from './entries'
-import { paddedLike } from './padding'
+import { paddedLike, squeezed } from './padding'
 import { withRecordedPaging } from './paging'
 
 const MOST_MODELS = 50
@@ -157,6 +157,9 @@ function strayIn({ recorded, now, ownIds }: Lists, strangers: number[]): number 
   })
 }
 
+const describeStray = ({ by }: ListSettings): string =>
+  `this run's own ${by ?? 'item'} is there, and was not in the session`
+
 /** The first new item that breaks the rule, and how. */
 function misfitIn(
   lists: Lists,
@@ -177,7 +180,7 @@ function misfitIn(
   const repeat = unique.size > 0 ? strangers.find((at) => unique.has(canonical(now[at] ?? null))) : undefined
   if (repeat !== undefined) return [repeat, `this run's own ${noun} is there twice`]
   const stray = strayIn(lists, strangers)
-  if (stray !== undefined) return [stray, `this run's own ${noun} is there, and was not in the session`]
+  if (stray !== undefined) return [stray, describeStray(settings)]
   if (recorded.length === 0) return undefined
   // What has changed in a partner is a difference already.
   const known = [...recorded, ...[...taken].map((at) => now[at] ?? null)]
@@ -198,6 +201,21 @@ function layOut({ partners, own }: Pairing, dropped: Set<number>, settings: List
 
 type Place = { from?: number; to?: number }
 
+/** A text that said "No notes" has nothing in common with one that lists some, so only a few words of it are known. */
+function alignWithEmpty(
+  recorded: Json,
+  now: Json | undefined,
+  settings: ListSettings,
+  ownIds: Lists['ownIds'],
+): Aligned | undefined {
+  if (typeof now !== 'string') return undefined
+  const items = squeezed(now).includes(settings.filled ?? '') ? (entriesOf(now, settings)?.items ?? []) : []
+  const [news = []] = bare([items], settings)
+  const stray = strayIn({ recorded: [], expected: [], now: news, ownIds }, [...news.keys()])
+  if (stray !== undefined) return { value: now, dropped: [], surplus: 0, fault: describeStray(settings) }
+  return { value: items.length > 0 ? recorded : now, dropped: [], surplus: items.length }
+}
+
 /** `expected` is the recorded value with this run's linked values in it. It gives nothing unless both are such lists. */
 export function alignList(
   recorded: Json,
@@ -206,6 +224,7 @@ export function alignList(
   settings: ListSettings,
   ownIds = new Map<string, string>(),
 ): Aligned | undefined {
+  if (settings.filled !== undefined) return alignWithEmpty(recorded, now, settings, ownIds)
   const mayBePaged = settings.full !== undefined && typeof now === 'string' && typeof recorded === 'string'
   const page = mayBePaged ? withRecordedPaging(now, recorded) : now
   const [olds, wanted = olds, news] = [recorded, expected, page].map((value) => entriesOf(value, settings))

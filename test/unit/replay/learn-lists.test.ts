@@ -123,3 +123,18 @@ test.for([
     why,
   ).not.toContain(false)
 })
+
+test.for(['a padded table', 'bullets', 'paragraphs'])('"No notes" may become %s, and nothing else', (form) => {
+  const notes = []
+  const call = () => {
+    const answer = notes.length > 0 ? FORMS[form](notes) : 'No notes found.'
+    notes.push({ id: notes.length + 7, title: 'Milk' })
+    return answer
+  }
+  const { passes, why } = learnOneStep(call)
+  const answers = [call(), call(), 'No notes found.', 'The database is down.\nTry\nagain\nin\na\nlittle\nwhile.']
+  expect(
+    answers.map((answer) => passes(answer)),
+    why,
+  ).toEqual([true, true, true, false])
+})
