@@ -1,9 +1,9 @@
 /** Turns a session and its rules into steps that a person can read: links become saved values. */
-import { eachLeaf } from '@shared/diff/path'
+import { eachLeaf, valueAt, withValueAt } from '@shared/diff/path'
 import { UserError } from '@shared/errors'
 import { formatNumber } from '@shared/format'
 import { type JsonText, withMembers } from '@shared/json/text'
-import { asObject, asString, type Json, type JsonObject, parseJson, printJson } from '@shared/json/value'
+import { asArray, asObject, asString, type Json, type JsonObject, parseJson, printJson } from '@shared/json/value'
 import type { Rule, SessionNotes } from '@shared/replay'
 import { literal, stepOfParams } from '@shared/scenario'
 import { withoutBookkeeping } from '@shared/meta'
@@ -12,13 +12,15 @@ import { ASKED } from '../client/answers'
 import { redactorForReplay } from '../redact/for-replay'
 import { markRules } from '../redact/mark-rules'
 import type { Redactor } from '../redact/redactor'
-import { objectOf } from '../run/scenario-text'
+import { Fresh } from '../run/fresh'
+import { objectOf, stepLines } from '../run/scenario-text'
 import { unlistedIn } from '../run/unlisted'
 import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../session/step'
 import { append } from '../util/append'
 import { readBaseline } from './baseline'
 import { Tools } from './carry/effects'
 import { requestOf } from './document'
+import { withFreshValues } from './fresh-arguments'
 import { wholeOf } from './parts'
 import { AnswerWriter, type Setting } from './turn/answer'
 import type { PathRule } from './turn/layout'
@@ -26,9 +28,11 @@ import { RequestWriter, type Use } from './turn/requests'
 import { Secrets } from './turn/secrets'
 import { SourceFinder } from './turn/sources'
 import { headOf } from './turn/surroundings'
-import { Variables } from './turn/variables'
+import { keysOf, Variables } from './turn/variables'
 
 const MOST_STEPS = 2000
+/** This is half of what a scenario file may hold, which leaves room for edits. */
+const MOST_CHARACTERS = 2 * 2 ** 20
 const WRITTEN_METHODS = /^(?:tools|prompts|resources|completion)\/(?!(?:un)?subscribe)/
 
 export interface Turned {
@@ -57,6 +61,7 @@ function answersOf({ asks }: Step): JsonObject {
 
 class Turner {
   readonly comments: string[] = []
+  readonly vars: JsonObject = new Map()
   private readonly usesByStep = new Map<number, Use[]>()
   private readonly sentTexts = new Set<string>()
   private readonly answers: Map<number, { document: JsonObject; secrets: Secrets }>
@@ -106,7 +111,8 @@ class Turner {
     const request = requestOf(given === undefined ? bare : withMembers(bare, { arguments: given }))
     eachLeaf(request, (leaf) => typeof leaf === 'string' && this.sentTexts.add(leaf))
     const writer = new RequestWriter(setting.variables, this.redactor)
-    const params = asObject(writer.write(request, usesIn(true), given !== undefined).get('params'))
+    const written = writer.write(request, usesIn(true), given !== undefined)
+    const params = asObject((given === undefined ? written : this.withVars(step, given, written)).get('params'))
     const answers = writer.write(answersOf(step))
 
     const { document, secrets } = this.answers.get(number)!
@@ -140,6 +146,21 @@ class Turner {
     return new Map([...name, ...stepOfParams(method, params), ...more])
   }
 
+  /** A fresh text that answers and later calls may repeat goes under `vars`, so that they can name it. */
+  private withVars(step: Step, given: JsonText, request: JsonObject): JsonObject {
+    const { variables } = this.setting
+    const { fresh = [] } = withFreshValues(step, given, new Fresh(0, '').at(''))
+    let result: Json = request
+    for (const { address, from } of fresh) {
+      const label = keysOf(address).at(-1) ?? ''
+      const variable = variables.named(label, { value: from, type: 'string', mayVary: true, isFresh: true })
+      variables.add(variable)
+      this.vars.set(variable.name, valueAt(request, address) ?? null)
+      result = withValueAt(result, address, `\${${variable.name}}`)
+    }
+    return asObject(result)
+  }
+
   private listed(list: 'tools' | 'prompts'): JsonText[] {
     return listedIn([...asideSteps(this.recording), ...this.recording.steps], list)
   }
@@ -171,6 +192,23 @@ class Turner {
 const describeDoubt = (name: string): string =>
   `It is unclear whether a later step means the value that is saved as ${name}. That step is sent only while the value is as it was recorded. If it does mean it, take out "value"; if not, write its own value in place of \${${name}}.`
 
+/** Gives up the longest answers until the rest fit in a file, and says which. */
+function fitToFile(steps: JsonObject[]): string[] {
+  const sized = steps.map((step, at) => ({ step, at, size: stepLines(step).join('\n  ').length }))
+  let total = sized.reduce((sum, { size }) => sum + size, 0)
+  const comments: string[] = []
+  for (const { step, at, size } of sized.sort((a, b) => b.size - a.size)) {
+    if (total <= MOST_CHARACTERS) break
+    step.set(
+      'expect',
+      asArray(step.get('expect')).filter((entry) => !asObject(entry).has('equals')),
+    )
+    total -= size - stepLines(step).join('\n  ').length
+    comments.push(`The answer to step ${at + 1} is too long for a scenario, and is not compared. A replay compares it.`)
+  }
+  return comments
+}
+
 /** `file` is where the scenario is going to be. */
 export async function stepsOfSession(path: string, file = path): Promise<Turned> {
   const { recording, notes } = await readBaseline(path)
@@ -186,7 +224,7 @@ export async function stepsOfSession(path: string, file = path): Promise<Turned>
     else comments.push(`Step ${step.number} of the session, ${step.method}, was left out${why}.`)
   }
   if (steps.length === 0) throw new UserError('The session has no answered call to turn into a step.')
-  comments.push(...turner.comments)
+  comments.push(...turner.comments, ...fitToFile(steps))
   const { outside } = turner.setting.variables
   if (outside.size > 0) comments.push(`Its secrets come from the environment. Set ${[...outside].join(', ')}.`)
   if (notes.notifications) comments.push('The session’s rules compare notifications, and this scenario does not.')
@@ -195,5 +233,6 @@ export async function stepsOfSession(path: string, file = path): Promise<Turned>
   const head = headOf(notes, path, file, redactor)
   if (REDACTED.test(printJson(head)))
     comments.push('Its setup held a secret, and has a mark in its place. Use a variable there.')
+  if (turner.vars.size > 0) head.set('vars', turner.vars)
   return { head, steps, comments }
 }

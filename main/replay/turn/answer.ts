@@ -19,7 +19,7 @@ import { holesAtPlaces, inOrder, type Use } from './requests'
 import { writtenRules } from './rule-text'
 import { keyOf, type Secret, type Secrets, spelling } from './secrets'
 import type { Source } from './sources'
-import { type Hole, keysOf, thingOf, uncovered, type Variable, type Variables } from './variables'
+import { type Hole, isDistinct, keysOf, thingOf, uncovered, type Variable, type Variables } from './variables'
 
 /** A new id is held against this many earlier ones of its kind. */
 const MOST_COMPARED = 3
@@ -68,7 +68,9 @@ export class AnswerWriter {
   saveSource({ source, link, value, mayVary, places, isGuessed, isInDoubt }: Source): Variable | undefined {
     const place = keyOf(this.layout.inView(source.address))
     const holes = this.given.get(place) ?? []
-    const isRepeat = isUnique(source.value) && this.setting.variables.has(source.value) && !places
+    const isRepeat = this.setting.variables
+      .withValue(source.value)
+      .some((one) => one.isFresh || (isDistinct(one) && !places))
     if (isRepeat || (!isInDoubt && holes.some(({ start, end }) => start === source.start && end === source.end)))
       return undefined
     const form = link ? { value: link.value, template: link.template } : { value }
@@ -176,7 +178,7 @@ export class AnswerWriter {
     return [...all.filter((one) => this.sent.has(one)), ...all].find((variable) => {
       const { source, places } = variable
       const wasSent = this.sent.has(variable)
-      if (isUnique(value)) return true
+      if (isDistinct(variable)) return true
       // A link names the places of a short value, but for the id that a call was given and answers with.
       if (places && !(wasSent && text === value)) return false
       return source !== undefined && isSameThing(thingOf(variable, source), sighting, wasSent)
@@ -223,7 +225,7 @@ export class AnswerWriter {
     const hidden = secrets.map((secret) => ({ ...secret, variable: this.variableOfSecret(secret, value, address) }))
     const written = withVariablesAt(value, inOrder([...holes, ...hidden]))
     for (const hole of holes)
-      if (sure.includes(hole) || isUnique(hole.variable.value)) this.insistOn(hole, text, address, written)
+      if (sure.includes(hole) || isDistinct(hole.variable)) this.insistOn(hole, text, address, written)
     return written
   }
 

@@ -8,9 +8,9 @@ import { withVariablesAt } from './written-values'
 import type { Redactor } from '../../redact/redactor'
 import { isFresh } from '../../run/fresh'
 import { append } from '../../util/append'
-import { isUnique, textOf, unitsIn } from '../words'
+import { textOf, unitsIn } from '../words'
 import { keyOf, Secrets, spelling } from './secrets'
-import { type Hole, keysOf, uncovered, type Variable, type Variables } from './variables'
+import { type Hole, isDistinct, keysOf, uncovered, type Variable, type Variables } from './variables'
 
 export type Use = { place: Place; variable: Variable }
 
@@ -61,7 +61,7 @@ export class RequestWriter {
     const placed = holesAtPlaces(document, uses)
     const holesIn = (text: string, address: Address, isKey: boolean): Hole[] => {
       const everywhere = (value: string): Variable | undefined =>
-        variables.withValue(value).find(({ places }) => !places && isUnique(value))
+        variables.withValue(value).find((variable) => !variable.places && isDistinct(variable))
       const holes = inOrder([
         ...(hasVariables ? writtenHoles(text) : []),
         ...(isKey ? [] : (placed.get(keyOf(address)) ?? [])),

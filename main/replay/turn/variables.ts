@@ -8,6 +8,7 @@ import { variableFor } from '../../redact/for-file'
 import { variableOfMark } from '../../redact/marks'
 import { append } from '../../util/append'
 import type { Occurrence } from '../evidence'
+import { isUnique } from '../words'
 import type { Secret } from './secrets'
 
 /** These have a meaning of their own in a scenario. */
@@ -25,11 +26,16 @@ export interface Variable {
   source?: Occurrence
   /** An answer may have another value in its place. Otherwise the recorded one is expected. */
   mayVary?: boolean
+  /** A rules file puts a fresh text in the recorded one's place, wherever that is. */
+  isFresh?: boolean
   /** Where it is used. By default, wherever it is seen to be the same thing. */
   places?: Place[]
 }
 
 export type Hole = Span & { variable: Variable }
+
+/** Its recorded value is nowhere by chance. */
+export const isDistinct = ({ value, isFresh }: Variable): boolean => isFresh === true || isUnique(value)
 
 export const keysOf = (address: Address): string[] => address.filter((key) => typeof key === 'string')
 

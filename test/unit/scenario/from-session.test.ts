@@ -12,8 +12,8 @@ import { stage } from '../replay/stage'
 import { test, TICKETS, verdictsOf } from './scenario'
 
 async function scenarioOf(path) {
-  const { steps, comments } = await stepsOfSession(path)
-  return scenarioText(new Map(), steps, comments)
+  const { head, steps, comments } = await stepsOfSession(path)
+  return scenarioText(head, steps, comments)
 }
 
 test('a session’s scenario passes and fails where its replay does', async ({ box, run }) => {
@@ -141,4 +141,23 @@ test('an id that was read is not sent on if the answer was of another record', a
     await run(text, {}, at(desk))
   }
   expect(desk.calls.filter((call) => call.startsWith('delete'))).toEqual(['delete_ticket({"id":4102})'])
+})
+
+test('a fresh argument of the rules file is one variable, and an answer too long for a file is named', async ({
+  box,
+  run,
+}) => {
+  const tools = {
+    create_user: ({ login }) => `Made ${login}`,
+    delete_user: () => 'Done',
+    photo: () => '~'.repeat(2 ** 21),
+  }
+  const desk = await deskOf(box, tools, async (call) => {
+    for (const name of Object.keys(tools)) await call(name, { login: 'ada-lovelace' })
+  })
+  await changeNotes(desk.path, { step: 1, setting: { arguments: '{"login":"qa-${uuid}"}' } })
+  const text = await scenarioOf(desk.path)
+  expect(text).toMatch(/^# The answer to step 3 is too long/)
+  expect(text).not.toContain('lovelace')
+  expect((await run(text, {}, at(desk))).passed).toBe(true)
 })
