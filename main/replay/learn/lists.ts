@@ -13,6 +13,7 @@ import type { Renames } from './items'
 import type { Context, Proposal, Spot } from './proposal'
 import { varies } from './regions'
 
+const PAGED = /"(?:page|offset|cursor|skip)":/i
 const LIMITS = /^(?:limit|max\w*|(?:page_?)?size|per_?page|count|top\w?|last|latest|n|k)$/i
 /** One change between two runs does not tell a list that grows from one whose length is random. */
 const RUNS_FOR_A_LIST = 3
@@ -24,6 +25,8 @@ export interface FoundList {
   /** The runs, laid out as the recorded list is. */
   aligned: Json[]
   lengths: number[]
+  /** The run's own items are at the end of what may be a first page. */
+  willOverflow?: boolean
 }
 
 type End = 'first' | 'last'
@@ -175,6 +178,7 @@ export function findList(
 
   // A list that may be a page has shown that nothing drops out before it is this long.
   const mayFillAt = newest && ((layout.by ? undefined : limitOf(context, longest)) ?? longest)
+  const willOverflow = newest === 'last' && !isFull && Boolean(own) && PAGED.test(context.step.params ?? '')
   const strictest: ListSettings[] = isFull ? [{ ...base, full: longest, most: longest }] : [base]
   const choices = isGrowing || layout.by ? strictest : [...strictest, { ...base, full: Math.min(1, ...lengths) }]
   for (const settings of choices.flatMap((choice) => [choice, { ...choice, anyShape: true }])) {
@@ -185,14 +189,16 @@ export function findList(
         settings: { ...settings, full: settings.full ?? mayFillAt },
         aligned,
         lengths,
+        willOverflow,
       }
   }
   return undefined
 }
 
-export function listProposal(spot: Spot, { settings, lengths }: FoundList): Proposal {
+export function listProposal(spot: Spot, { settings, lengths, willOverflow }: FoundList): Proposal {
   const seen = lengths.map((length) => countOf(length, settings.by ?? 'item'))
-  return { ...spot, rule: { rule: 'list', ...settings }, seen, runs: RUNS_FOR_A_LIST }
+  const expiry = willOverflow ? "grows at its end, so the run's own items will move to the next page" : undefined
+  return { ...spot, rule: { rule: 'list', ...settings }, seen, expiry, runs: RUNS_FOR_A_LIST }
 }
 
 function withLinkedLines(text: string, linked: Json[], renames: Renames): string {

@@ -5,8 +5,9 @@ import { squeezed } from '../lists/padding'
 
 const MOST_LINES_IN_AN_ITEM = 12
 
-/** A line without its numbers and ids. */
-const lookOf = (line: string): string => line.replace(/[^\s|]*\d[^\s|]*/g, '0')
+/** A line without its numbers and ids, and without the plural that a count gives the next word. */
+const lookOf = (line: string): string =>
+  line.replace(/[^\s|]+/g, (word) => (/\d/.test(word) ? '0' : word)).replace(/(0 \p{L}{1,30})s\b/u, '$1')
 
 const labelOf = (line: string): string => /^[\p{L} _]{1,30}:(?= )/u.exec(line)?.[0] ?? ''
 
