@@ -53,11 +53,6 @@ export function listed(lines: string[], most = MOST_SHORT, option = '--verbose')
 
 const describeRuleUse = (use: RuleUse): string => `rule ${use.rule} ${describeUse(use)}: ${use.description}`
 
-function learnAdvice({ values, mappings }: Report): string[] {
-  const hasTrusted = values.trusted > 0 && mappings.some(({ isTrusted }) => isTrusted)
-  return hasTrusted ? ['Learn (--learn) finds out whether those ids really vary.'] : []
-}
-
 /** What the run did not look at, and why. Rules that matched nothing come first, and then those that hide the most. */
 export function runDetails(report: Report, most = MOST_LISTED): string[] {
   const uses = report.rules
@@ -67,7 +62,6 @@ export function runDetails(report: Report, most = MOST_LISTED): string[] {
     ...listed(report.mappings.map(describeMapping), most, '--json'),
     ...listed(uses.map(describeRuleUse), most, '--json'),
     ...report.remarks,
-    ...learnAdvice(report),
   ].map((line) => oneLine(line, 600))
 }
 
@@ -77,7 +71,6 @@ function shortRunDetails(report: Report): string[] {
     ...listed(report.mappings.filter(({ isTrusted }) => isTrusted).map(describeMapping)),
     ...listed(report.rules.filter(({ matched }) => matched === 0).map(describeRuleUse)),
     ...listed(report.remarks),
-    ...learnAdvice(report),
   ].map((line) => oneLine(line, 600))
 }
 
