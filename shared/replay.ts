@@ -327,4 +327,5 @@ export interface Learned {
 export const CONNECTION_STEP = 0
 
 /** The connection, and then each step. */
-export const resultsOf = ({ connection, steps }: Report): StepResult[] => (connection ? [connection, ...steps] : steps)
+export const resultsOf = ({ connection, steps }: Pick<Report, 'connection' | 'steps'>): StepResult[] =>
+  connection ? [connection].concat(steps) : steps

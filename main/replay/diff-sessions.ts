@@ -102,7 +102,8 @@ export async function diffSessions(
   unexamined.unshift(...lossIn(after, after.steps.length - rest.length < before.steps.length))
   if (after.durationMs === 0 && notes.rules.some(({ rule }) => rule === 'budget'))
     unexamined.push(`${after.path} has no times, so no budget could be checked.`)
-  const { errors, remarks } = await newErrorsIn(after.path, before.path, { signal: watch.signal })
+  const { errors, remarks, unexamined: untold } = await newErrorsIn(after, before, { signal: watch.signal })
+  unexamined.push(...untold)
   const details = detailsOf(
     comparer,
     { ...after, greeting: folders.toTest(after.greeting), newErrors: errors, period },

@@ -4,7 +4,9 @@ import type { Watch } from '@shared/ipc/jobs'
 import { Checker } from '../check/checker'
 import { CHECKS } from '../check/checks'
 import { FAILURE_CHECKS } from '../check/checks/failures'
+import { wasRewritten } from '../session/file-state'
 import { SessionIndex } from '../session/session-index'
+import type { SessionSteps } from '../session/step'
 
 /** A result that could not be held against its schema may hide an error, so it counts as one. */
 const UNCHECKED = 'structured-content-unchecked'
@@ -43,17 +45,34 @@ export async function checkForErrors(path: string, watch?: Watch): Promise<Check
 /** A word with digits may be an id that is new in every run, so it does not tell two subjects apart. */
 const keyOf = ({ rule, subject }: Finding): string => `${rule} ${subject.replace(/\S*\d\S*/g, '0')}`
 
-/** `remarks` name the results that could be held against their schemas in neither session. */
-type NewErrors = CheckResult & { remarks: string[] }
+interface NewErrors extends CheckResult {
+  /** These name the results that could be held against their schemas in neither session. */
+  remarks: string[]
+  /** Why the errors could not be told, if they could not. */
+  unexamined: string[]
+}
+
+type SessionFile = Pick<SessionSteps, 'path' | 'fileState'>
+
+/** The checks read a file again, and what they find in another one says nothing of the steps that were compared. */
+function ifRewritten({ path, fileState }: SessionFile): NewErrors | undefined {
+  if (!fileState || !wasRewritten(path, fileState)) return undefined
+  const reason = `${path} was changed or removed during the run, so new protocol errors could not be told. Run it again.`
+  return { errors: [], problems: [], remarks: [], unexamined: [reason] }
+}
 
 /** Keeps the errors that a check finds more often, for one tool or method, than it does in the baseline. */
-export async function newErrorsIn(path: string, baseline: string, watch?: Watch): Promise<NewErrors> {
-  const { errors, problems } = await checkForErrors(path, watch)
-  const known = errors.length > 0 ? (await checkForErrors(baseline, watch)).errors : []
+export async function newErrorsIn(session: SessionFile, baseline: SessionFile, watch?: Watch): Promise<NewErrors> {
+  const unusable = ifRewritten(session)
+  if (unusable) return unusable
+  const { errors, problems } = await checkForErrors(session.path, watch)
+  const unusableBaseline = errors.length > 0 && ifRewritten(baseline)
+  if (unusableBaseline) return unusableBaseline
+  const known = errors.length > 0 ? (await checkForErrors(baseline.path, watch)).errors : []
   const surplus = new Map<string, number>()
   for (const error of errors) surplus.set(keyOf(error), (surplus.get(keyOf(error)) ?? 0) + error.count)
   for (const error of known) surplus.set(keyOf(error), (surplus.get(keyOf(error)) ?? 0) - error.count)
   const isNew = (error: Finding): boolean => surplus.get(keyOf(error))! > 0
   const remarks = errors.filter((error) => error.rule === UNCHECKED && !isNew(error)).map(({ message }) => message)
-  return { errors: errors.filter(isNew), problems, remarks }
+  return { errors: errors.filter(isNew), problems, remarks, unexamined: [] }
 }

@@ -123,9 +123,9 @@ export class Run implements Scenario<Step> {
     const { shortfall, path } = this.session
     if (shortfall) unexamined.push(`The checks were not run, because the run is not wholly on disk. ${shortfall}`)
     else {
-      const { errors, problems, remarks } = await newErrorsIn(path, recording.path)
+      const { errors, problems, remarks, unexamined: untold } = await newErrorsIn({ path }, recording)
       this.seenConnection.newErrors = errors
-      unexamined.push(...problems.map((problem) => `${path}: ${problem}`))
+      unexamined.push(...problems.map((problem) => `${path}: ${problem}`), ...untold)
       this.runner.remarks.push(...remarks)
     }
     if (!notes.notifications && this.listener.notified > 0)

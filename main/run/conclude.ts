@@ -33,8 +33,9 @@ export function conclude(session: string, target: string, steps: StepResult[], d
   const { revisions = {}, run, tookMs = 0, mappings = [], connection, rules = [], remarks = [] } = details
   const counts = { same: 0, changed: 0, failed: 0, skipped: 0, uncompared: 0 }
   for (const { verdict } of steps) counts[verdict]++
+  const results = resultsOf({ connection, steps })
   const values = noValues()
-  for (const { values: own = noValues() } of connection ? [connection, ...steps] : steps) {
+  for (const { values: own = noValues() } of results) {
     values.compared += own.compared
     values.excused += own.excused
     values.trusted += own.trusted
@@ -51,7 +52,7 @@ export function conclude(session: string, target: string, steps: StepResult[], d
   // A new value that was sent on trust counts even where its answer is reported as changed.
   const trusted = mappings.filter(({ isTrusted }) => isTrusted)
   values.trusted = Math.max(values.trusted, trusted.length)
-  if (values.trusted > 0) failures.push(describeTrust(session, trusted, connection ? [connection, ...steps] : steps))
+  if (values.trusted > 0) failures.push(describeTrust(session, trusted, results))
   return withVerdict({
     session,
     target,

@@ -7,6 +7,7 @@ import { REDACTED } from '@shared/secrets'
 import type { Moment } from '../protocol/call'
 import { mergePages } from '../protocol/results'
 import type { Reply } from '../protocol/reply'
+import type { FileState } from './file-state'
 
 /** Something that the server asked of the client: sampling, elicitation or roots. */
 export interface Ask {
@@ -83,6 +84,8 @@ export interface SessionSteps {
   withheldCalls: number
   /** What the session lacks, such as damaged lines. With any of these, a replay cannot pass. */
   problems: string[]
+  /** The file as it was when its reading began. */
+  fileState?: FileState
   /** How the server went away, if the session ends because it did. */
   loss?: string
   durationMs: number

@@ -13,6 +13,7 @@ import { type Reply, replyIn } from '../protocol/reply'
 import { mergePages, taskIn, taskReply } from '../protocol/results'
 import { isBeingRecorded } from './being-recorded'
 import type { FrameLine, SessionLine } from './decode'
+import { stateOf } from './file-state'
 import { mustEndWithClose, NO_END } from './omissions'
 import { SessionReader } from './reader'
 import type { AsideList, Ask, SessionSteps, Step } from './step'
@@ -25,10 +26,11 @@ export async function readSteps(
   path: string,
   { withNotifications = false, ...watch }: Watch & { withNotifications?: boolean } = {},
 ): Promise<SessionSteps> {
+  const fileState = stateOf(path)
   using reader = new SessionReader(path)
   const collector = new StepCollector(reader, withNotifications)
   await reader.readAll((line, _place, number) => collector.take(line, number), watch)
-  return collector.finish()
+  return { ...collector.finish(), fileState }
 }
 
 /** Keeps the payloads of the calls that the tracker finds. */

@@ -1,7 +1,9 @@
-import { writeFileSync } from 'node:fs'
+import { renameSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect } from 'vitest'
 import { perform } from '@main/operations'
+import { readBaseline } from '@main/replay/baseline'
+import { diffSessions } from '@main/replay/diff-sessions'
 import { UntakenSteps } from '@main/replay/untaken-steps'
 import { REPORT_FORMATS } from '@main/report/replay-formats'
 import { textReport } from '@main/report/replay-text'
@@ -90,3 +92,19 @@ test('an update takes every changed answer, also past the limit of a report', as
   const { steps } = await readSteps(path)
   expect([code, steps.filter(({ answer }) => answer.result.includes('new answer')).length]).toEqual([0, 1003])
 })
+
+test.for(['before', 'after'])(
+  'a protocol error is not lost when the file %s is replaced meanwhile',
+  async (which, { box }) => {
+    const clean = calls(2, () => 'hello')
+    const faulty = [...clean, '{"t":9,"from":"server","text":"starting up"}\n']
+    const baseline = await readBaseline(sessionOf(box, 'before', clean))
+    const after = await readSteps(sessionOf(box, 'after', faulty))
+    expect((await diffSessions(baseline, after)).report.verdict.status).toBe('failed')
+    renameSync(sessionOf(box, 'new', which === 'before' ? faulty : clean), box.path(`${which}.jsonl`))
+    expect((await diffSessions(baseline, after)).report.verdict).toMatchObject({
+      status: 'inconclusive',
+      reason: expect.stringContaining(`${which}.jsonl was changed or removed during the run`),
+    })
+  },
+)
