@@ -89,6 +89,14 @@ function weighByNames(source: Occurrence, use: Occurrence, from: Names, to: Name
   return source.step.name !== use.step.name && readsBack(source.step, use.step) ? EVIDENCE.likely : EVIDENCE.possible
 }
 
+const isParticular = (amount: string): boolean => amount.replace(/\D/g, '').replace(/^0+/, '').replace(/(?<!0)0+$/, '').length >= 4
+
+/** A count or a status, which is unrelated to whatever a request has. */
+export function isIncidental(source: Occurrence): boolean {
+  const { isAmount, isAttribute, isPosition } = namesOf(source)
+  return (isAmount || isAttribute) && !isPosition && !isUnique(source.value) && !isParticular(source.value)
+}
+
 function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): number {
   const { value } = source
   const haveOneName = from.own.length > 0 && from.own.at(-1) === to.own.at(-1)
@@ -97,8 +105,7 @@ function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): n
   const time = NUMBER.test(value) ? undefined : readTime(value)
   if (time && !from.isId) return time.hasDate && time.unitMs < 60_000 ? EVIDENCE.sure : EVIDENCE.unlikely
   if (from.isAmount || to.isAmount) {
-    const isParticular = value.replace(/\D|^[0.]+|[0.]+$/g, '').length >= 4
-    if (isParticular && !from.isId && !to.isId) return EVIDENCE.sure
+    if (isParticular(value) && !from.isId && !to.isId) return EVIDENCE.sure
     return haveOneName ? EVIDENCE.unlikely : EVIDENCE.none
   }
   if (from.isAttribute || to.isAttribute) return EVIDENCE.unlikely

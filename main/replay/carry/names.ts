@@ -35,17 +35,27 @@ const PLAIN_WORDS = wordSet(
 )
 const LONGEST_LEAD = 40
 const LONGEST_ROW = 2000
+const MOST_ITEMS = 50
+const MOST_REMEMBERED = 500
 
 const spelledWords = (name: string): string[] => name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\p{ASCII}]+/gu) ?? []
 
+const wordsByName = new Map<string, string[]>()
+
 /** The words of a name or a text, in small letters and in the singular. */
-export const wordsIn = (name = ''): string[] =>
-  spelledWords(name.replace(/IDs\b/g, 'Ids')).map((word) =>
+export function wordsIn(name = ''): string[] {
+  const known = wordsByName.get(name)
+  if (known) return known
+  const words = spelledWords(name.replace(/IDs\b/g, 'Ids')).map((word) =>
     word
       .toLowerCase()
       .replace(/ies$/, 'y')
       .replace(/(?<=\w[^su])s$/, ''),
   )
+  if (wordsByName.size >= MOST_REMEMBERED) wordsByName.clear()
+  if (name.length <= LONGEST_LEAD) wordsByName.set(name, words)
+  return words
+}
 
 export const nounsIn = (words: string[]): string[] =>
   words.filter((word) => word.length > 1 && !ID_WORDS.has(word) && !TITLE_WORDS.has(word) && !PLAIN_WORDS.has(word))
@@ -78,15 +88,23 @@ export interface Names {
 
 /** The header of a value's column, if its line is a row of a table that is drawn with bars. */
 function columnOf({ text, start }: Occurrence): string | undefined {
+  if (!text.slice(Math.max(0, start - LONGEST_LEAD), start).trimEnd().endsWith('|')) return undefined
   const before = text.slice(Math.max(0, start - LONGEST_ROW), start)
   const row = before.slice(before.lastIndexOf('\n') + 1)
-  if (!/\|\s*$/.test(row) || row === before) return undefined
+  if (row === before) return undefined
   const header = /^.*\|.*$/m.exec(text.slice(0, LONGEST_ROW))?.[0]
   return header?.split('|')[row.split('|').length - 1]
 }
 
+/** Each item of `id IN (7, 8)` has the words that stand before the first. */
 function leadOf({ text, start }: Occurrence): string {
-  const lead = text.slice(Math.max(0, start - LONGEST_LEAD), start)
+  let end = start
+  for (let left = MOST_ITEMS; left > 0; left--) {
+    const item = /[\w-]*\d["']?, ?["']?$/.exec(text.slice(Math.max(0, end - LONGEST_LEAD), end))
+    if (!item) break
+    end -= item[0].length
+  }
+  const lead = text.slice(Math.max(0, end - LONGEST_LEAD), end).replace(/\bin \(["']?$/i, '')
   return lead.slice(Math.max(lead.lastIndexOf('\n'), lead.lastIndexOf(', '), lead.lastIndexOf('. ')) + 1)
 }
 

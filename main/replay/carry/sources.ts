@@ -4,7 +4,7 @@ import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
 import { documentOf } from '../document'
-import { comesBefore, isCode, eachValue, type Occurrence } from '../evidence'
+import { comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
 import type { SentValues } from './sent'
@@ -148,7 +148,7 @@ export class Sources {
   private standingOf(found: Occurrence): number | undefined {
     const { step, value } = found
     const isLinked = this.hasLink(step)
-    if (!isLinked && isMereWord(found)) return undefined
+    if (!isLinked && (isMereWord(found) || isIncidental(found))) return undefined
     const isEcho = this.sent.usesIn(step, value).length > 0
     if (isCode(value) || /\s/.test(value)) {
       const [first] = this.sent.uses(value)

@@ -67,8 +67,8 @@ const CASES = {
   'an id in JSON text': [created, ['run', { body: '{"ticket_id":101}' }], { body: '{"ticket_id":250}' }],
   'an id in SQL': [
     created,
-    ['query', { sql: 'DELETE FROM tickets WHERE id = 101' }],
-    { sql: 'DELETE FROM tickets WHERE id = 250' },
+    ['query', { sql: 'DELETE FROM tickets WHERE id IN (55, 101)' }],
+    { sql: 'DELETE FROM tickets WHERE id IN (55, 250)' },
   ],
   'an id as a key': [created, ['update_tickets', { changes: { 101: 'closed' } }], { changes: { 250: 'closed' } }],
   'an id that was given as a key': [
