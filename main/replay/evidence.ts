@@ -1,13 +1,14 @@
 /** How good the reasons are to think that a request has its value from an earlier answer. */
 import { type Address, childrenOf, eachLeaf, printPath } from '@shared/diff/path'
 import { readTime } from '@shared/diff/times'
-import { isJsonObject, type Json } from '@shared/json/value'
+import { UserError } from '@shared/errors'
+import { isJsonObject, type Json, type JsonObject } from '@shared/json/value'
 import type { Place } from '@shared/replay'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'
 import { creates, isNamedForReading, takesNoOwnId } from './carry/effects'
 import { type Names, namesOf, type Occurrence, overlap } from './carry/names'
-import { requestOf } from './document'
+import { documentOf, requestOf } from './document'
 import { isUnique, textOf, unitsIn } from './words'
 
 export type { Occurrence }
@@ -18,6 +19,7 @@ export type { Occurrence }
  */
 export const EVIDENCE = { none: 0, unlikely: 0.5, possible: 1, likely: 2, sure: 3, named: 4 } as const
 
+const LONGEST_ANSWER = 10_000
 const NUMBER = /^-?[\d.]+$/
 const PATH = /^\.{0,2}\/[^/].|\w:\/\/.|^[A-Za-z]:\\./
 
@@ -46,9 +48,34 @@ function readsBack(source: Step, { answer, params = '' }: Step): boolean {
   return sent.slice(0, 20).some((text) => reply.includes(text) && !params.includes(text))
 }
 
+const nounsByUse = new WeakMap<Occurrence, string[]>()
+
+/** What the answer to a request calls the value that it was sent, unless it also gives that as its own thing's id. */
+function nounsInAnswer(use: Occurrence): string[] {
+  const known = nounsByUse.get(use)
+  if (known) return known
+  const { step, value } = use
+  const isShort = step.answer !== undefined && replyText(step.answer).length <= LONGEST_ANSWER
+  const repeats = isShort ? occurrencesIn(step, answerOf(step), (found) => found.value === value) : []
+  const names = repeats.map(namesOf).filter(({ isAmount }) => !isAmount)
+  const isOwn = names.some(({ nouns, tool }) => nouns.length === 0 || overlap(nouns, tool))
+  nounsByUse.set(use, isOwn ? [] : names.flatMap(({ nouns }) => nouns))
+  return nounsByUse.get(use)!
+}
+
+/** A step's recorded answer. One that is too deep to be read gives no value. */
+export function answerOf({ method, answer }: Step): JsonObject {
+  try {
+    return documentOf(method, { answer, asks: [] })
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return new Map()
+  }
+}
+
 /** The nouns that may say what a value is the id of. */
-export function thingsOf({ nouns, holder, tool, isInProse }: Names): string[] {
-  return nouns.length > 0 && !isInProse ? nouns : [...nouns, ...holder, ...tool]
+export function thingsOf({ nouns, holder, tool, isWhole }: Names): string[] {
+  return nouns.length > 0 && isWhole ? nouns : [...nouns, ...holder, ...tool]
 }
 
 /** `get_ticket(id)` is given a ticket, but `list_comments(id)` and `add_comment(id)` are given something else. */
@@ -83,13 +110,18 @@ function weighByNames(source: Occurrence, use: Occurrence, from: Names, to: Name
     if (isOpen) return overlap(things, to.tool) ? EVIDENCE.likely : EVIDENCE.sure
     if (isNamedForReading(use.step) && !isTrivial(value)) return EVIDENCE.likely
   }
+  if (to.isId && namesRecord && overlap(things, nounsInAnswer(use))) return EVIDENCE.sure
   const namesAnotherThing = to.isId && to.nouns.length > 0
   if (isNumber && isRare(value) && !namesAnotherThing && (namesRecord || !to.isId)) return EVIDENCE.sure
   if (to.nouns.length === 0 && overlap(things, subjects)) return EVIDENCE.likely
   return source.step.name !== use.step.name && readsBack(source.step, use.step) ? EVIDENCE.likely : EVIDENCE.possible
 }
 
-const isParticular = (amount: string): boolean => amount.replace(/\D/g, '').replace(/^0+/, '').replace(/(?<!0)0+$/, '').length >= 4
+const isParticular = (amount: string): boolean =>
+  amount
+    .replace(/\D/g, '')
+    .replace(/^0+/, '')
+    .replace(/(?<!0)0+$/, '').length >= 4
 
 /** A count or a status, which is unrelated to whatever a request has. */
 export function isIncidental(source: Occurrence): boolean {

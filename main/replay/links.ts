@@ -46,7 +46,7 @@ export class Links {
   /** For each family of ids, such as those at one path of a tool's answers, the recorded value of each new one. */
   private readonly recordedByFamily = new Map<string, Map<string, string>>()
   private readonly paths = new SharedTexts()
-  private readonly trustedMappings = new Map<string, Mapping>()
+  private readonly trustedMappings = new WeakMap<Occurrence, Mapping>()
   readonly sent: SentValues
 
   constructor(steps: Step[], settings?: SessionNotes['steps']) {
@@ -178,13 +178,13 @@ export class Links {
     }
   }
 
-  private mappingOf({ step, address, value: from }: Occurrence, to: string, isTrusted: boolean): Mapping {
-    const key = `${from}\0${to}`
-    const known = isTrusted ? this.trustedMappings.get(key) : undefined
-    if (known) return known
+  private mappingOf(source: Occurrence, to: string, isTrusted: boolean): Mapping {
+    const { step, address, value: from } = source
+    const known = isTrusted ? (this.trustedMappings.get(source) ?? this.all.get(from)?.mapping) : undefined
+    if (known?.isTrusted && known.to === to) return known
     const mapping = { step: step.number, path: this.paths.of(printPath(address)), from, to, isTrusted, usedAt: [] }
     this.mappings.push(mapping)
-    if (isTrusted) this.trustedMappings.set(key, mapping)
+    if (isTrusted) this.trustedMappings.set(source, mapping)
     return mapping
   }
 

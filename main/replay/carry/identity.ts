@@ -81,24 +81,24 @@ export function rowMatcher(olds: Row[], news: Row[]): (at: number) => Partner | 
     const row = olds[at]!
     const sameIds = row.id === undefined ? [] : (newsById.get(row.id) ?? [])
     const [kept] = sameIds.slice(0, MOST_ALIKE).filter((other) => news[other]!.title === row.title)
-    if (sameIds[0] !== undefined && isUnique(row.id ?? '')) return { at: kept ?? sameIds[0], isDoubtful: false }
     const alike = newsByLook.get(lookOf(row)) ?? []
+    const peers = oldsByLook.get(lookOf(row)) ?? []
     const isKeptAlike = kept !== undefined && lookOf(news[kept]!) === lookOf(row)
-    if (row.title === '' && isKeptAlike) return { at: kept, isDoubtful: false }
-    if (alike.length === 0 || alike.length > MOST_ALIKE)
-      return kept === undefined || row.title === '' ? undefined : { at: kept, isDoubtful: false }
+    // A row that an earlier run left behind looks just like the one that this run has made.
+    if (kept !== undefined && row.title !== '' && alike.length > (isKeptAlike ? peers.length : 0)) {
+      const newcomers = alike.length > MOST_ALIKE ? [] : alike.filter((other) => !oldIds.has(news[other]!.id))
+      // The newest is the one furthest from the recorded row, whichever way the list is sorted.
+      const newest = (newcomers[0] ?? kept) < kept ? newcomers[0] : newcomers.at(-1)
+      if (newest !== undefined) return { at: newest, isDoubtful: true }
+    }
+    if (sameIds[0] !== undefined && isUnique(row.id ?? '')) return { at: kept ?? sameIds[0], isDoubtful: false }
+    if (kept !== undefined && (isKeptAlike || row.title !== '')) return { at: kept, isDoubtful: false }
+    if (alike.length === 0 || alike.length > MOST_ALIKE) return undefined
 
     const details = new Set(row.details)
     const scores = alike.map((other) => news[other]!.details.filter((detail) => details.has(detail)).length)
     const most = Math.max(...scores)
     const best = alike.filter((_, nth) => scores[nth] === most)
-    const peers = oldsByLook.get(lookOf(row)) ?? []
-    // A row that an earlier run left behind looks just like the one that this run has made.
-    const newcomers = best.filter((other) => !oldIds.has(news[other]!.id))
-    // The newest is the one furthest from the recorded row, whichever way the list is sorted.
-    const newcomer = kept !== undefined && (newcomers[0] ?? kept) < kept ? newcomers[0] : newcomers.at(-1)
-    const hasGrown = alike.length > peers.length && newcomer !== undefined
-    if (isKeptAlike) return hasGrown ? { at: newcomer, isDoubtful: true } : { at: kept, isDoubtful: false }
     // One of several that look alike may be the one that is gone.
     if (alike.length < peers.length) return undefined
     if (best.length === 1) return { at: best[0]!, isDoubtful: row.title === '' }

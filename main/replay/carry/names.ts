@@ -82,13 +82,21 @@ export interface Names {
   isAttribute: boolean
   /** It says where a list goes on, or which version of a record was read. */
   isPosition: boolean
+  /** It is all of its string or number. */
+  isWhole: boolean
   /** It is a part of a text that has spaces. */
   isInProse: boolean
 }
 
 /** The header of a value's column, if its line is a row of a table that is drawn with bars. */
 function columnOf({ text, start }: Occurrence): string | undefined {
-  if (!text.slice(Math.max(0, start - LONGEST_LEAD), start).trimEnd().endsWith('|')) return undefined
+  if (
+    !text
+      .slice(Math.max(0, start - LONGEST_LEAD), start)
+      .trimEnd()
+      .endsWith('|')
+  )
+    return undefined
   const before = text.slice(Math.max(0, start - LONGEST_ROW), start)
   const row = before.slice(before.lastIndexOf('\n') + 1)
   if (row === before) return undefined
@@ -147,6 +155,7 @@ export function namesOf(occurrence: Occurrence): Names {
     isAmount: !isId && /^-?[\d.]+$/.test(value) && (isAmountWord || isCounting),
     isAttribute: !isId && ATTRIBUTES.has(last) && !isNamedForTool,
     isPosition: /^(?:cursor|token|etag|version|revision)$/.test(last) || (own[0] === 'next' && isAmountWord),
+    isWhole,
     isInProse,
   }
 }

@@ -2,8 +2,7 @@
 import { printPath } from '@shared/diff/path'
 import { VALUE } from '@shared/diff/template'
 import type { Place, Question, Rule } from '@shared/replay'
-import { documentOf } from '../document'
-import { EVIDENCE, type Occurrence, occurrencesIn, placeOf, weigh } from '../evidence'
+import { answerOf, EVIDENCE, type Occurrence, occurrencesIn, placeOf, weigh } from '../evidence'
 import { locate } from '../locate'
 import { changesBetween, isUuid } from '../words'
 import type { Handover } from './relate'
@@ -29,7 +28,7 @@ function repeatsOf({ source, use }: Handover): Place[] {
   const isRepeat = (found: Occurrence): boolean =>
     found.value === use.value &&
     (use.value.length > 2 || found.address.at(-1) === use.address.at(-1) || weigh(source, found) >= EVIDENCE.likely)
-  const repeats = occurrencesIn(step, documentOf(step.method, { answer: step.answer, asks: [] }), isRepeat)
+  const repeats = occurrencesIn(step, answerOf(step), isRepeat)
   return repeats.slice(0, MOST_REPEATS).map((found) => placeOf(found))
 }
 

@@ -3,6 +3,8 @@ import { printPath } from '@shared/diff/path'
 import type { Rule } from '@shared/replay'
 import { appliesTo } from '../../session/step'
 import { comesBefore, EVIDENCE, type Occurrence, thingsOf, weigh } from '../evidence'
+import { linkedSpans } from '../rules'
+import { creates } from './effects'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
 import { asSent, isFitToLink, isUnchanged, type Source, STANDING } from './sources'
@@ -88,12 +90,23 @@ function contradicts(rival: Weighed, best: Weighed): boolean {
   return isSameThing && comesBefore(source.step, best.source.step)
 }
 
+/** What a call would only have repeated is not lost with it. A new record's id may equal an argument by chance. */
+function isLostEcho({ now, standing, step }: Source, sources: Source[]): boolean {
+  const wasGiven = sources.some((other) => other.standing !== STANDING.echo && comesBefore(other.step, step))
+  return now === undefined && standing === STANDING.echo && (wasGiven || !creates(step))
+}
+
+/** Whether this is the value that a link takes. A path that is not plain may name any place. */
+function takes(link: Rule, { step, address, text, start, end }: Source): boolean {
+  if (link.rule !== 'link' || !appliesTo(link, step)) return false
+  if (link.path !== printPath(address) && !/[*?]|\.\./.test(link.path)) return false
+  return linkedSpans(link, text).some((span) => span.start === start && span.end === end)
+}
+
 /** Gives nothing if the evidence says that no answer gave the value. `links` are the rules that name the use. */
 export function relate(use: Occurrence, sources: Source[], links: Rule[], known: Knowledge): Handover | undefined {
-  const linked = sources.filter(({ step }) => links.some((link) => appliesTo(link, step)))
-  const named = linked.find(({ address }) => links.some((link) => 'path' in link && link.path === printPath(address)))
-  const [meant] = linked
-    .filter((source) => !named || source.address.join() === named.address.join())
+  const [meant] = sources
+    .filter((source) => links.some((link) => takes(link, source)))
     .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .sort((a, b) => b.weight - a.weight)
   if (meant) return { use, source: meant.source, weight: EVIDENCE.named, isRelated: isFitToLink(meant.source) }
@@ -102,13 +115,14 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
   const isFrame = ({ now, text, value }: Source): boolean =>
     (now ?? value) === value && text !== value && use.text !== value && /^[a-z/]+$/.test(value)
   const weighed = sources
-    .filter((source) => !isFrame(source) && (source.now !== undefined || source.standing !== STANDING.echo))
+    .filter((source) => !isFrame(source) && !isLostEcho(source, sources))
     .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
     .sort(compare)
   const [best, ...rivals] = weighed
   if (!best) return undefined
-  if (best.weight < EVIDENCE.named && wasSentBefore(use, weighed, known.sent)) return undefined
+  const isNamed = best.weight >= EVIDENCE.named && best.source.standing !== STANDING.echo
+  if (!isNamed && wasSentBefore(use, weighed, known.sent)) return undefined
   if (best.weight < EVIDENCE.likely && weighed.every((one) => isOfAnotherEntity(one, use, known.entities())))
     return undefined
   const rival = rivals.find((one) => contradicts(one, best))

@@ -1,10 +1,8 @@
 /** The values that answers gave and that later requests have too, and what has become of each in this run. */
-import { UserError } from '@shared/errors'
 import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
-import { documentOf } from '../document'
-import { comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
+import { answerOf, comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
 import type { SentValues } from './sent'
@@ -149,7 +147,7 @@ export class Sources {
     const { step, value } = found
     const isLinked = this.hasLink(step)
     if (!isLinked && (isMereWord(found) || isIncidental(found))) return undefined
-    const isEcho = this.sent.usesIn(step, value).length > 0
+    const isEcho = this.sent.usesIn(step, value).some((use) => !isIncidental(use))
     if (isCode(value) || /\s/.test(value)) {
       const [first] = this.sent.uses(value)
       const wasKnown = first !== undefined && !comesBefore(step, first.step)
@@ -158,7 +156,7 @@ export class Sources {
     if (!isEcho) return isNamedForReading(step) ? STANDING.reading : STANDING.origin
     // The first comment on the first ticket has the id that its call was sent.
     const { isId, nouns, tool } = namesOf(found)
-    const isOwnId = nouns.length === 0 ? isId : nouns.every((noun) => tool.includes(noun))
+    const isOwnId = nouns.length === 0 ? isId : tool.includes(nouns.at(-1) ?? '')
     return creates(step) && isOwnId ? STANDING.origin : STANDING.echo
   }
 }
@@ -175,14 +173,4 @@ function worthOf(source: Source): number {
     worths.set(source, worth)
   }
   return worth
-}
-
-/** An answer that is too deep to be read gives no value. */
-function answerOf(step: Step): JsonObject {
-  try {
-    return documentOf(step.method, { answer: step.answer, asks: [] })
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error
-    return new Map()
-  }
 }

@@ -121,6 +121,16 @@ const CASES = {
     ['merge', { uri: 'desk://tickets/QA%2F7', key: 'tic00101', ticket: 101 }],
     { uri: 'desk://tickets/QA%2F9', key: 'tic00250', ticket: 250 },
   ],
+  'an id that the answer to its request names': [
+    created,
+    ['open_reminder', { id: 101 }, { id: 9, ticket: 101 }],
+    { id: 250 },
+  ],
+  'the number of an id, in a path': [
+    ['create_ticket', {}, { key: 'TIC-101' }, { key: 'TIC-250' }],
+    ['drop', { key: '/tickets/101.json' }],
+    { key: '/tickets/250.json' },
+  ],
   'a cursor': [
     listed({ rows: [mine(5)], next_cursor: '5' }, { rows: [theirs(9)], next_cursor: '9' }),
     ['list_tickets', { cursor: '5' }],
@@ -151,6 +161,11 @@ const CASES = {
     ['unpin', { board_id: 101 }],
     { board_id: 101 },
   ],
+  'words that the client sent first': [
+    ['create_ticket', { title: 'In room 101' }, { id: 101, title: 'In room 101' }, { id: 250, title: 'In room 101' }],
+    ['create_ticket', { title: 'Also in room 101' }],
+    { title: 'Also in room 101' },
+  ],
   'today’s date': [
     ['status', {}, { today: '2027-01-01' }, { today: '2027-02-01' }],
     ['book', { day: '2027-01-01' }],
@@ -165,6 +180,11 @@ const CASES = {
   'an unclear id for a call that reads': [created, ['get_issue', { slot: 101 }], { slot: 250 }],
 
   'an id of a call that failed': [['create_ticket', {}, { id: 101 }, failure], deleted, UNSENT],
+  'an id of a call that failed, which equals an argument': [
+    ['create_ticket', { quantity: 101 }, 'See /tickets/101', failure],
+    deleted,
+    UNSENT,
+  ],
   'an id that the answer has lost': [['create_ticket', {}, { id: 101 }, { ok: true }], deleted, UNSENT],
   'an id that a stale look-up gave': [
     ['create_ticket', {}, { id: 101 }, failure],
@@ -190,6 +210,11 @@ const CASES = {
   'a row beside one that was left behind': [
     listed({ rows: [mine(101)] }, { rows: [mine(101), mine(102)] }),
     deleted,
+    UNSENT,
+  ],
+  'a line with a random id, beside one that was left behind': [
+    listed('- a3f91c07be QA, batch 12', '- 77d0e4b21f QA, batch 13\n- a3f91c07be QA, batch 12'),
+    ['close_ticket', { id: 'a3f91c07be' }],
     UNSENT,
   ],
   'a row with nothing but its id': [listed({ ids: [101] }, { ids: [55] }), deleted, UNSENT],
@@ -303,10 +328,14 @@ describe.concurrent('after Learn', () => {
 
   test.for([
     ['as a key', (id) => ({ changes: { [id]: 'closed' } })],
+    ['in an address', (id) => ({ id: `app://tickets/${id}` })],
     ['in small letters', (id) => ({ id: id.toLowerCase() })],
   ])('an id that is sent %s is linked', async ([, naming], { box }) => {
     let next = 101
-    const tools = { create_ticket: () => ({ id: `TIC-${next++}` }), close_ticket: () => 'Done' }
+    const tools = {
+      create_ticket: () => ({ id: `TIC-${next++}`, home: 'https://app.test/tickets' }),
+      close_ticket: () => 'Done',
+    }
     const server = await stage(box, tools, async (call) =>
       call('close_ticket', naming((await call('create_ticket')).id)),
     )
