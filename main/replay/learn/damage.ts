@@ -19,7 +19,10 @@ interface Damage {
 const NUMBER = /-?\d[\d,]*(?:\.\d+)?/
 
 function damagedTexts(part: string, seen: string[]): Array<Damage & { value: string }> {
-  const damages = [{ name: 'other words', value: /\s/.test(part) ? 'something went wrong' : 'failure', isGross: true }]
+  const isPhrase = /\s/.test(part)
+  // A random id of letters and digits may be any word of its length.
+  const isId = !isPhrase && seen.some((text) => /^\S*\d\S*$/.test(text))
+  const damages = [{ name: 'other words', value: isPhrase ? 'something went wrong' : 'failure', isGross: !isId }]
   const [number] = /^\D*[\d,.]+\D*$/.test(part) ? (NUMBER.exec(part) ?? []) : []
   if (number === undefined || amountOf(number) === 0) return damages
   const values = [number, ...seen.map((text) => NUMBER.exec(text)?.[0] ?? '')].map(amountOf)

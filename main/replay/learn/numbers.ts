@@ -109,7 +109,9 @@ function trendOf(values: number[], unit: number): Shape | undefined {
   // A recorded value of the other sign is a change, and not an earlier point of the same trend.
   if (sign === 0 || (recorded * (seen[0] ?? 0) < 0 && !isEven)) return undefined
   if (!(isEven ? steps : stepsOf(values)).every((own) => own * sign >= 0)) return undefined
-  const runs = isEven ? ENOUGH_RUNS : RUNS_IN_DOUBT
+  // Three values of noise are evenly spaced now and then, so anything but a plain count gets one more run.
+  const isCount = unit === 1 && ((seen[0] ?? 0) - recorded) * sign > 0
+  const runs = isEven ? ENOUGH_RUNS + Number(!isCount) : RUNS_IN_DOUBT
   const scatter = scatterRange(values, unit, false)
   if (sign > 0) return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, unit)) } }
   const most = isEven ? high : scatter.most
@@ -131,7 +133,7 @@ function shapeOf(values: number[], texts: string[], label: Label): Shape | undef
   const isSigned = SIGNED.test(label.words)
   const isNear = isInRange(recorded, scatterRange(seen, unit, true))
   // What has moved much further since the session than a trend explains, or the other way, has changed.
-  if (trend && (isNear || trend.runs === ENOUGH_RUNS || recorded * (seen[0] ?? 0) > 0)) return trend
+  if (trend && (isNear || trend.runs < RUNS_IN_DOUBT || recorded * (seen[0] ?? 0) > 0)) return trend
   if (!isNear) return undefined
   const range = scatterRange(values, unit, isSigned)
   const isBlunt = range.least === 0 && Math.min(...values) > 2 * (Math.max(...values) - Math.min(...values))
