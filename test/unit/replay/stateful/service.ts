@@ -174,3 +174,9 @@ export const PLANTS = [
   'own record is not listed',
   'own record is listed twice',
 ]
+
+const HIDDEN_BY_LEFTOVERS = ['create does not save', 'own record is not listed', 'list is reversed']
+
+/** Where a create gives no id and earlier runs left records just like this run's, no test can tell them apart. */
+export const plantsFor = ({ createHidesId, cleansUp }) =>
+  createHidesId && !cleansUp ? PLANTS.filter((plant) => !HIDDEN_BY_LEFTOVERS.includes(plant)) : PLANTS

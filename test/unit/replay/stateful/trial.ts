@@ -5,7 +5,7 @@ import { Stage } from '../stage'
 import { DAY, MINUTE, SECOND, withClock } from './clock'
 import { designOf } from './design'
 import { travel } from './journey'
-import { PLANTS, Service } from './service'
+import { plantsFor, Service } from './service'
 import { Store } from './store'
 
 const REPLAYS = 10
@@ -134,7 +134,7 @@ export class Trial extends Stage {
   async replayPlants() {
     const unchanged = await this.aside(() => this.answersByHand())
     const plants = []
-    for (const plant of PLANTS) {
+    for (const plant of plantsFor(this.design)) {
       if ((await this.aside(() => this.answersByHand(), plant)) === unchanged) continue
       const { passed } = await this.aside(() => this.perform('replay', `planted: ${plant}`), plant)
       plants.push({ plant, isCaught: !passed, run: this.runs.at(-1) })
