@@ -100,6 +100,7 @@ export class Carrier {
   /** Notes what has become of the values of a step's recorded answer, and gives those that later requests have. */
   take(step: Step, recorded: JsonObject, now: JsonObject): Source[] {
     if (step.number === CONNECTION_STEP) return []
+    this.sources.releaseBefore(step)
     this.learner?.take(step, recorded, now)
     const cause = hasFailed(recorded) === hasFailed(now) ? this.causeByLostStep.get(step.number) : FAILED
     if (cause !== undefined) this.lose(step, cause)
@@ -124,6 +125,7 @@ export class Carrier {
 
   /** A step's params as they should be in this run, or why it is not to be sent. */
   carry(step: Step, params: JsonText | undefined): Carried {
+    this.sources.releaseBefore(step)
     const isIdle = !this.sources.hasChanges && !this.learner && this.causeByLostStep.size === 0 && this.links.isEmpty
     if (params === undefined || isIdle) return { params: this.links.carry(step, params) }
     const request = new Side(tryRequestOf(params))
@@ -197,7 +199,6 @@ export class Carrier {
         return true
       })
     }
-    for (const use of units) this.sources.release(use)
     return withoutCoincidences(handovers, linkedValues)
   }
 

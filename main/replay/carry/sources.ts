@@ -2,6 +2,7 @@
 import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
+import { append } from '../../util/append'
 import { answerOf, comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
@@ -63,6 +64,8 @@ export class Sources {
   private readonly byValue = new Map<string, Source[]>()
   /** The values of which some source is not what it was. */
   private readonly changed = new Set<string>()
+  private readonly valuesByLastSender = new Map<number, string[]>()
+  private firstUnreleased = 0
   /** The steps before this position have been studied. */
   private caughtUp = 0
   private readonly wasStudied: Uint8Array
@@ -94,11 +97,15 @@ export class Sources {
     return this.byValue.get(value)?.filter((source) => comesBefore(source.step, step)) ?? []
   }
 
-  /** Forgets a value once its last request has been made. */
-  release({ step, value }: Occurrence): void {
-    if (!this.byValue.has(value) || this.sent.lastSender(value) > step.number) return
-    this.byValue.delete(value)
-    this.changed.delete(value)
+  /** Forgets the values that only the requests before this step have, since those have been made. */
+  releaseBefore({ number }: Step): void {
+    for (; this.firstUnreleased < number; this.firstUnreleased++) {
+      for (const value of this.valuesByLastSender.get(this.firstUnreleased) ?? []) {
+        this.byValue.delete(value)
+        this.changed.delete(value)
+      }
+      this.valuesByLastSender.delete(this.firstUnreleased)
+    }
   }
 
   /** Notes the values of a step's recorded answer that a step from the number `from` on sends. */
@@ -132,6 +139,8 @@ export class Sources {
 
   private keep(value: string, source: Source, isAgain: boolean): void {
     const known = this.byValue.get(value) ?? []
+    if (known.length === 0)
+      append(this.valuesByLastSender, Math.max(this.sent.lastSender(value), this.firstUnreleased), value)
     const kept = isAgain ? known.filter((other) => keyOf(other) !== keyOf(source)) : known
     kept.splice(kept.findLastIndex(({ step }) => step.number <= source.step.number) + 1, 0, source)
     if (kept.length > MOST_SOURCES) {
