@@ -185,6 +185,9 @@ function readName(name: string): Label | undefined {
 
   // An access key's id is half of a credential. A password's hash can be cracked, and a key's hash cannot.
   if (words.slice(at - 1).join(' ') === 'access key id') return weakened(label)
+  // A secret's id is a name in most stores, and a generated password in some.
+  if (words.join(' ') === 'secret id') return { ...label, secrecy: 'possible' }
+  if (/^key (?:content|material)$/.test(words.join(' '))) return { ...label, secrecy: 'likely' }
   if (/^(?:hash|hashed|digest)$/.test(after[0] ?? '') && after.length === 1)
     return label.kind === 'password' ? weakened(label) : undefined
   if (label.kind === 'code' && after[0] === 'number') return label

@@ -48,7 +48,8 @@ const STANDARD =
   /^(?:oauth|oidc|saml|sha|md|[hrep]s|aes|rsa|ecdsa|ed|argon|pbkdf|base|utf|tls|ntlm|hmac|scram|aws|sigv|fido|wpa|ipv|x(?=\.?509))(?:[-_. ]?(?:v?\d|32|64|128|192|256|384|509|512|2048|4096|25519|sha|hmac|gcm|cbc|id|pkce|psk)){1,4}$/i
 const ADDRESS =
   /^(?:[a-z][a-z\d+.-]{1,20}:\/\/|arn:|urn:|(?:env|file|vault|secrets?|ssm|ref|keyring|keychain|kms):[\w/.~-]|(?:process\.env|os\.environ|var|local|secrets)\.)/
-const FILE = /^[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|pfx|jks|png|jpe?g|pdf|csv|md|[jt]s|py|gz|zip|log)$/
+const FILE =
+  /^[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|pfx|jks|png|jpe?g|pdf|csv|md|[jt]s|py|gz|zip|log)$|^[a-z_-]{3,}\/[\w./=-]*\.[a-z]{2,8}$/
 const CALL = /^[a-z][A-Za-z_.]+\((?:[A-Z_]+|["'][\w .:-]*["'])?\)$|^(?:required|optional|string)\|/
 const EMAIL = /^[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}$/
 const PUBLIC =
@@ -85,7 +86,8 @@ function isName(value: string, label: Label): boolean {
   // A machine makes a key, so a word or two under its name say what kind it is.
   if (!/secret/i.test(name)) return words.length <= 2 || /manager|store/.test(value)
   if (/(?:ed|ing)$/.test(value) || /manager|store|vault/.test(value)) return true
-  const isStored = words.length === 2 || /(?:cred(?:ential)?s|tls|certs?|config|keys?|token|password|auth)$/.test(value)
+  if (words.length > 1 && /[-_.](?:cred(?:ential)?s|tls|certs?|config)$/.test(value)) return true
+  const isStored = words.length === 2 || /(?:keys?|token|password|auth)$/.test(value)
   return /^secrets?$/i.test(name) && words.length > 1 && isStored && !value.includes(' ')
 }
 
@@ -111,6 +113,8 @@ export function isHarmless(value: string, label: Label): boolean {
   if (isStandIn(value) || PUBLIC.test(value) || ADDRESS.test(value)) return true
   if (value.length > 300) return /[a-z] [a-z]/i.test(value) && !value.includes('PRIVATE KEY')
   if ((label.kind !== 'password' || label.secrecy !== 'certain') && EMAIL.test(value)) return true
+  // A key of these kinds is far longer than its id or its fingerprint.
+  if (/[rd]sa key$/i.test(label.name) && /^[\dA-F]{8,40}$/.test(value)) return true
   if ([DATE, QUANTITY, TYPE, STANDARD, FILE, CALL].some((pattern) => pattern.test(value))) return true
   return isState(value) || isPath(value) || isName(value, label) || isProse(value, label)
 }

@@ -204,6 +204,8 @@ function labelMembers(members: Field[], above: Label | undefined, visit: Visit):
       }
     } else if (beside && isCell && !label && roleOf(key) === 'other')
       label = members.length === 2 ? beside : weakened(beside)
+    // Home automation keeps an entity's value as its state.
+    else if (beside && key === 'state') label = weakened(beside)
     // In a list of cookies or keys, one that is named for something else is still one of them.
     label ??= above && inheritedBy(member, above)
     labelField(member, label, visit)

@@ -7,12 +7,13 @@ import { CODE, completed, lineAt, type Mention, quotedAt, stickyAt } from './men
 import { type Detected, heldUnder, isJoinedWords, looksMadeUp } from './values'
 
 const WHOSE = / (?:for|of|on|to|in|at|you|we|that|named|called|de)(?: [^\s,;:]{1,48}){1,6}?| ["'`][^\s"'`]{1,40}["'`]/
+const ASIDE = / \([^()\n]{1,40}\)/
 const HELPER = / (?:has|have|been|was|is|will|be|now|successfully)/
 const VERB = / (?:is|was|are|be|ist|lautet|est|es|é|è|(?:set|reset|changed|updated|rotated) to)/
 const ADVERB = / (?:now|still|currently|just|(?:set|reset|changed) to)/
 /** The words between a name and its value: "is", "for ann is", "has been reset to". */
 const LINK = new RegExp(
-  `(?: \\([^()\\n]{1,40}\\))?(?:(?:${WHOSE.source})?(?:${HELPER.source}){0,4}?${VERB.source}(?:${ADVERB.source})?` +
+  `(?:${ASIDE.source})?(?:(?:(?:${WHOSE.source})(?:${ASIDE.source})?)?(?:${HELPER.source}){0,4}?${VERB.source}(?:${ADVERB.source})?` +
     "| (?:for|of) \\S{1,48} to| to| as|['’]s| [-–—])(?::\\s| )",
   'y',
 )
@@ -96,8 +97,11 @@ export function saidLater(mention: Mention, label: Label): Detected {
       continue
     const at = end + index + match.length
     const { value, start, isQuoted } = valueAt(mention, at)
+    // A network device writes how a password is encoded between its name and its value.
+    const isAfterEncoding = index === 0 && /^ \d $/.test(match)
     const isChange =
-      isChosen(label) && (isQuoted || / to $/.test(match) || / from $/.test(match) || /\b(?:one|value): $/.test(match))
+      isChosen(label) &&
+      (isQuoted || isAfterEncoding || / to $/.test(match) || / from $/.test(match) || /\b(?:one|value): $/.test(match))
     const isValue = isChange
       ? looksMadeUp(value) && !/@\w+\.\w/.test(value)
       : looksRandom(value) && !UUID.test(value) && !match.endsWith(' from ')
@@ -116,4 +120,29 @@ export function saidBefore({ start, lead }: Mention, label: Label): Detected {
   const value = match?.[1] ?? ''
   const isValue = label.kind === 'code' || (label.kind === 'password' ? looksMadeUp(value) : looksRandom(value))
   return match && isValue ? heldUnder(label, value, start - lead.length + match.index) : []
+}
+
+/** The end of a line that announces what comes below it. */
+const ANNOUNCES = /([^\r\n.:]{0,60}):\**(?:[ \t]*\r?\n){1,3}(?:```\w*\r?\n)?/y
+const LONE_VALUE = /([ \t]{0,8}(?:[-*•] |\d{1,2}[.)] )?`?)([^\s`]{4,512})`?[ \t]*(?:\r?\n|$)/y
+
+/** "Use this password to go on:", and then a line that holds only a value, or a list of them. */
+export function saidBelow({ text, end, lead }: Mention, label: Label): Detected {
+  const announcement = label.secrecy === 'certain' && stickyAt(ANNOUNCES, text, end)
+  if (!announcement) return []
+  // With more words after the name, the line must point at it: "the token has these scopes:" is about the scopes.
+  const isPointedAt = /\b(?:this|these|following|your|new)(?: \S+)? $/i.test(lead)
+  const more = wordsOfName(announcement[1] ?? '')
+  if (more.length > 0 && (!isPointedAt || more.some((word) => /^(?:these|following|has|have|must)$/.test(word))))
+    return []
+  const spans: Detected = []
+  let at = end + announcement[0].length
+  for (let line = stickyAt(LONE_VALUE, text, at); line; line = stickyAt(LONE_VALUE, text, at)) {
+    const [whole, bullet = '', value = ''] = line
+    if (/[:=]$/.test(value) && !looksRandom(value)) break
+    if (label.kind === 'code' || looksMadeUp(value)) spans.push(...heldUnder(label, value, at + bullet.length))
+    at += whole.length
+    if (!label.isPlural) break
+  }
+  return spans
 }

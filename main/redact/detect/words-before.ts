@@ -3,7 +3,7 @@ import { isAboutWord, type Label, labelOf, NAME_HINT, weakened, wordsOfName } fr
 import { assigned } from './assignments'
 import { isStateWord } from './harmless'
 import { type Mention, stickyAt } from './mention'
-import { saidBefore, saidLater, saidNext } from './sentences'
+import { saidBefore, saidBelow, saidLater, saidNext } from './sentences'
 import type { Detected } from './values'
 
 const HINTS = new RegExp(NAME_HINT.source, 'gi')
@@ -13,7 +13,8 @@ const WORD_SIGN = /[\p{L}\p{M}\d_.-]/u
 const JOINT =
   /(?:["'`*\]]{1,3}|<\/\w{1,8}>)?(?: \[[\w=]{1,16}\]){0,3}(?:: ?(?:str|String|string|&str|SecretStr|bytes)(?= ?=)| string(?= =))?[ \t.\u00a0]{0,40}(=>|:=|\?=|->|→|：|:(?::(?= )|(?![/:]))|=(?!=))(?:\*\*|[*_](?= )|<\/\w{1,8}>)?[ \t\u00a0]{0,40}/y
 /** More words of a name, as in `Password for ann:` and `API key (shown once):`. */
-const MORE_WORDS = /(?: [\p{L}\d_'"@./-]{1,40}(?<!\.)){0,5}?(?: ?\([^()\n]{1,60}\))?(?=\*{0,2} ?[:：](?:\*\*)?\s)/uy
+const MORE_WORDS =
+  /(?: [\p{L}\d_'"@./-]{1,40}(?<!\.)){0,5}?(?: ?\([^()\n]{1,60}\))?(?=\*{0,2} {0,40}[:：](?:\*\*)?\s)/uy
 
 /** The label of the words up to `end`, of which the two before the mention may belong to the name. */
 function labelUpTo({ text, start, lead }: Mention, end: number): Label | undefined {
@@ -22,6 +23,7 @@ function labelUpTo({ text, start, lead }: Mention, end: number): Label | undefin
   const isWhole = /_|[a-z][A-Z]|^-/.test(text.slice(start, start + 40).split(/[\s:=]/, 1)[0]!)
   const label = labelOf(isWhole ? word : before + word)
   if (!label || isWhole) return label
+  if (label.secrecy === 'possible' && /\bcache/i.test(lead)) return undefined
   // "Missing secret: stripe" and "Invalid password: short" go on to say which, or why.
   const isComplaint = /\b(?:missing|invalid|unknown|deleted|rotated|revoked|bad|weak|no|found|forgot)\b/i.test(before)
   const name = label.name.replace(/^(?:(?:the|your|a|an|with|and|is|my|its) )+/i, '')
@@ -53,14 +55,16 @@ function labelledBy(mention: Mention): Detected {
     // In an address, `code` is what OAuth and some hosts call a key.
     const isCode = word === 'code' && /[?&]$/.test(lead)
     const own = isCode ? { ...labelOf('key')!, name: word } : label
-    return own ? assigned(mention, own, joint[1]!, end + joint[0].length) : []
+    if (!own) return []
+    const spans = assigned(mention, own, joint[1]!, end + joint[0].length)
+    return spans.length > 0 ? spans : saidBelow(mention, own)
   }
   if (!label) return []
   if (/^--?\w/.test(word)) {
     const gap = stickyAt(/ {1,16}(?!-)/y, text, end)
     return gap ? assigned(mention, label, ' ', end + gap[0].length) : []
   }
-  for (const read of [saidNext, afterLongerName, saidBefore, saidLater]) {
+  for (const read of [saidNext, afterLongerName, saidBefore, saidLater, saidBelow]) {
     const spans = read(mention, label)
     if (spans.length > 0) return spans
   }

@@ -196,10 +196,28 @@ export const SECRETS = [
     'k3f9-x2m7',
     (s) => ({ recovery_codes: ['a1b2-c3d4', s] }),
     (s) => `Backup codes:\n1. a1b2-c3d4\n2. ${s}`,
+    (s) => `It is on. Keep these recovery codes somewhere safe:\n\n- a1b2-c3d4\n- ${s}`,
   ),
+  ...each(
+    R,
+    (s) => `Use this password to go on with the installation:\n\n${s}\n\nIt is also in a file.`,
+    (s) => `Your new API key:\n\n\`\`\`\n${s}\n\`\`\``,
+    (s) => `The value of secret "db" (version 4) is: ${s}`,
+  ),
+  ...each(
+    P,
+    (s) => `    Key Content    : ${s}`,
+    (s) => `username ops privilege 15 password 0 ${s}`,
+    (s) => ({ entity_id: 'input_text.wifi_password', state: s }),
+  ),
+  ...under(ID, 'secret_id'),
 ]
 
 export const NO_SECRETS = [
+  { existingSecret: 'redis-credentials', SecretId: 'prod/db', Key: 'exports/2025/06/orders-7f3a.parquet' },
+  { name: 'password-reset', state: 'running' },
+  'gpg: using RSA key 7A3F9C21E05B8D46\nCache restored from key: Linux-node-4b8e1f07c2d9a635',
+  'The password was changed for these users:\n\n- ann42\n- bob7x9\nThe token has these scopes:\n\nrepo2read',
   `You can pass \`options\`. Deleted API key ${ID}\nwrite(password);\nwrite(age2x);`,
   { api_key: 'rate limited', password: 'changed 3 days ago', secrets: ['db-password-v2', 's3-creds'], primaryKey: ID },
   'Reset the password to continue.\nself.password = password\nThe key was used by request: ' + R,
