@@ -12,18 +12,29 @@ import { linkedSpans } from './rules'
 import { cut } from './words'
 
 const PATTERN_MS = 1000
-const STEP: Step = { number: 1, method: '', params: undefined, name: undefined, sent: { order: 0, t: 0 }, asks: [] }
-const NO_SESSION = { header: {}, steps: [] } as unknown as SessionSteps
+/** Its name is a noun, so that a list takes each of `absentIds` for an id of its own kind. */
+const STEP: Step = { number: 1, method: '', params: undefined, name: 'entity', sent: { order: 0, t: 0 }, asks: [] }
+const NO_SESSION = { header: {}, steps: [STEP] } as unknown as SessionSteps
+
+export interface Allowed {
+  rules: Rule[]
+  period: Period | undefined
+  /** Ids that no new item of a list may have. */
+  absentIds: string[]
+}
 
 /** `counts` says which differences matter. */
 export function differencesUnder(
-  rules: Rule[],
+  { rules, period, absentIds }: Allowed,
   wanted: JsonObject,
   found: JsonObject,
-  period: Period | undefined,
   counts: (difference: Difference) => boolean,
 ): WholeDifference[] {
-  const comparison = new Comparer(NO_SESSION, { rules, learned: true }, undefined).compare(STEP, wanted, found, period)
+  const comparer = new Comparer(NO_SESSION, { rules, learned: true }, undefined)
+  // A list's rule refuses a new item whose id the run was given in the place of one that the recorded list lacks.
+  for (const to of absentIds)
+    comparer.links.mappings.push({ step: STEP.number, path: '$', from: '\0', to, isTrusted: false, usedAt: [] })
+  const comparison = comparer.compare(STEP, wanted, found, period)
   return comparison.differences.filter(counts).map((difference) => withValues(difference, comparison))
 }
 

@@ -1,7 +1,7 @@
 /** What a step of a scenario saves from a recorded answer, and what it expects of it. */
 import { type Address, printPath, valueAt } from '@shared/diff/path'
 import { literal as inTemplate, type Span, templateOf } from '@shared/diff/template'
-import { isJsonObject, type Json, type JsonObject, kindOfJson } from '@shared/json/value'
+import { isJsonObject, type Json, type JsonObject, kindOfJson, printJson } from '@shared/json/value'
 import type { MarkShapes } from '@shared/replay'
 import { isSameThing } from './same-thing'
 import { literal } from '@shared/scenario'
@@ -10,6 +10,7 @@ import { markedType } from '@shared/secrets'
 import { objectOf } from '../../run/scenario-text'
 import type { Step } from '../../session/step'
 import type { Tools } from '../carry/effects'
+import { nounsIn, overlap, wordsIn } from '../carry/names'
 import type { Occurrence } from '../evidence'
 import { restOf } from '../parts'
 import { isUnique, replaceSpans, type Unit, unitsIn } from '../words'
@@ -102,9 +103,23 @@ export class AnswerWriter {
     const wholes = views.map(({ view, equals }) => {
       const own = this.moreRules.filter(({ path }) => path.startsWith(printPath(view)))
       const except = writtenRules([...layout.rulesIn(String(view[0])), ...own], this.renamedKeys)
+      const without = this.absentFrom(equals)
+      for (const rule of except) if (rule.get('rule') === 'list' && without.length > 0) rule.set('without', without)
       return objectOf({ path: printPath(view), equals, except: except.length > 0 ? except : undefined })
     })
     return [...wholes, ...this.extras]
+  }
+
+  /** A list may gain items, but not one that this run made and that the recorded answer lacks, such as a deleted one. */
+  private absentFrom(written: Json): string[] {
+    const text = printJson(written)
+    const things = nounsIn(wordsIn(this.step.name))
+    return this.setting.variables.latestIds
+      .filter(({ name, value, source }) => {
+        const isAbout = isUnique(value) || overlap(things, nounsIn(wordsIn(source?.step.name)))
+        return isAbout && source?.step !== this.step && !new RegExp(`\\$\\{${name}[:}]`).test(text)
+      })
+      .map(({ name }) => `\${${name}}`)
   }
 
   private pathOf(address: Address): string {

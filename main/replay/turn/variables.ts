@@ -15,6 +15,7 @@ import type { Secret } from './secrets'
 const RESERVED = ['uuid', 'now', 'random', 'item', 'env', 'secret']
 /** What stands around a secret in its format, such as "Bearer ". */
 const FORMAT = /^[\W_]*(?:[A-Za-z]{1,8}[\W_]+)?$/
+const MOST_IDS = 20
 
 export interface Variable {
   name: string
@@ -67,6 +68,7 @@ export function uncovered(secrets: Secret[], holes: Span[], text: string): Secre
 export class Variables {
   private readonly names = new Set(RESERVED)
   private readonly byValue = new Map<string, Variable[]>()
+  private readonly ids: Variable[] = []
   private readonly bySecret = new Map<string, Variable>()
   private readonly environment = new Map<string, string>()
   /** The variables of the environment that the scenario needs. */
@@ -75,6 +77,11 @@ export class Variables {
   /** The variables that were recorded with this value, the latest first. */
   withValue(value: string): Variable[] {
     return this.byValue.get(value)?.toReversed() ?? []
+  }
+
+  /** The latest ids that answers gave, and that may be new in each run. */
+  get latestIds(): Variable[] {
+    return this.ids.slice(-MOST_IDS)
   }
 
   has(value: string): boolean {
@@ -96,6 +103,7 @@ export class Variables {
 
   add(variable: Variable): void {
     append(this.byValue, variable.value, variable)
+    if (variable.mayVary && variable.source) this.ids.push(variable)
   }
 
   ofSecret(value: string): Variable | undefined {

@@ -1,15 +1,14 @@
 /** `except` beside `equals`: the rules of a replay, which say what may differ. */
 import type { Address } from '@shared/diff/path'
 import { literal } from '@shared/diff/template'
-import type { Period } from '@shared/diff/times'
 import { UserError } from '@shared/errors'
-import { asObject, asString, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
-import { differencesUnder } from '../../replay/under-rules'
+import { type Allowed, differencesUnder } from '../../replay/under-rules'
 import { ruleSchema } from '../../session/notes'
 import { isOfValue } from './matchers'
 import type { Miss } from './model'
-import { type Lookup, pathWith, splice } from './variables'
+import { asText, type Lookup, pathWith, splice } from './variables'
 
 const FORM = 'A rule looks like { path: $.json.at, rule: template, template: "{now}" }.'
 /** These are about a session's steps and requests. */
@@ -29,6 +28,7 @@ export function ruleOf(written: Json, lookUp: Lookup): Rule {
   const stray = NOT_HERE.find((word) => word === kind || written.has(word))
   if (stray) throw new UserError(`"${stray}" belongs in a rules file, and not under "except".`)
   const filled = new Map(Array.from(written, ([key, value]) => [key, filledMember(key, value, lookUp)]))
+  if (kind === 'list' && Array.isArray(written.get('without'))) filled.delete('without')
   const { data, error } = ruleSchema.safeParse(JSON.parse(printJson(filled)))
   if (data) return data
   const [issue] = error.issues
@@ -40,20 +40,22 @@ export function ruleOf(written: Json, lookUp: Lookup): Rule {
   throw new UserError(`"${key}" ${fault}. ${FORM}`)
 }
 
+/** The ids under a list rule's `without`. */
+export const absentIdsIn = (written: Json, lookUp: Lookup): string[] =>
+  asArray(asObject(written).get('without')).map((id) => splice(asText(id), lookUp))
+
 function placedAt([key, ...rest]: Address, value: Json): Json {
   if (key === undefined) return value
   const inner = placedAt(rest, value)
   return typeof key === 'string' ? new Map([[key, inner]]) : [...Array<Json>(key).fill(null), inner]
 }
 
-export interface Excepted {
-  rules: Rule[]
-  period: Period | undefined
+export interface Excepted extends Allowed {
   show(value: Json): string
 }
 
 /** How the value at an address differs from the wanted one, where no rule excuses it. */
-export function missesExcept(wanted: Json, value: Json, address: Address, { rules, period, show }: Excepted): Miss[] {
+export function missesExcept(wanted: Json, value: Json, address: Address, { rules, show, ...allowed }: Excepted): Miss[] {
   const isWhole = address[0] === 'whole'
   const documentOf = (one: Json): JsonObject => asObject(placedAt(address.slice(isWhole ? 1 : 0), one))
   const own = rules.map((rule) =>
@@ -62,7 +64,7 @@ export function missesExcept(wanted: Json, value: Json, address: Address, { rule
       : rule,
   )
   const shown = (side: { value: Json } | undefined): string => (side ? show(side.value) : 'nothing')
-  return differencesUnder(own, documentOf(wanted), documentOf(value), period, isOfValue).map((found) => {
+  return differencesUnder({ ...allowed, rules: own }, documentOf(wanted), documentOf(value), isOfValue).map((found) => {
     const { kind, path, before, after, note } = found
     const why = kind === 'reordered' ? 'in another order' : note
     const came = why ? `${shown(after)} (${why})` : shown(after)

@@ -7,7 +7,7 @@ import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
 import { AtPath, type Show } from './at-path'
 import { typed } from './cells'
-import { ruleOf } from './except'
+import { absentIdsIn, ruleOf } from './except'
 import { holdsPart, schemaFaults } from './matchers'
 import type { Expectation, Miss, PathExpectation, WrittenStep } from './model'
 import { checkOperand, requireTelling } from './read-expectations'
@@ -53,8 +53,9 @@ function missesOf(expectation: Expectation, observed: Observed, judging: Judging
 function atPath(expectation: PathExpectation, operand: Json, { views, period }: Observed, judging: Judging): Miss[] {
   const { lookUp, show } = judging
   const rules = expectation.except?.map((rule) => ruleOf(rule, lookUp))
+  const absentIds = expectation.except?.flatMap((rule) => absentIdsIn(rule, lookUp)) ?? []
   const path = pathWith(expectation.path, lookUp)
-  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, show }).misses()
+  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, absentIds, show }).misses()
 }
 
 function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {
