@@ -142,7 +142,12 @@ class Turner {
       save: answer.save.size > 0 ? answer.save : undefined,
       expect,
     })
-    const name = objectOf({ name: note && literal(this.redactor.text(note)) })
+    // A step waits for each variable in its name, also one that its arguments cannot hold.
+    const guards = new Set(
+      usesIn(true).flatMap(({ variable }) => (variable.isGuard && !writer.sent.has(variable) ? variable.name : [])),
+    )
+    const title = [note && literal(this.redactor.text(note)), ...Array.from(guards, (one) => `only with \${${one}}`)]
+    const name = objectOf({ name: title.filter(Boolean).join(', ') || undefined })
     return new Map([...name, ...stepOfParams(method, params), ...more])
   }
 
@@ -190,7 +195,7 @@ class Turner {
 }
 
 const describeDoubt = (name: string): string =>
-  `It is unclear whether a later step means the value that is saved as ${name}. That step is sent only while the value is as it was recorded. If it does mean it, take out "value"; if not, write its own value in place of \${${name}}.`
+  `A later step may mean the value that is saved as ${name}, and is sent only while that is as it was recorded. If it does mean it, save the new value and send that. If not, take \${${name}} out of that step.`
 
 /** Gives up the longest answers until the rest fit in a file, and says which. */
 function fitToFile(steps: JsonObject[]): string[] {

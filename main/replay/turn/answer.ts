@@ -69,14 +69,16 @@ export class AnswerWriter {
   saveSource({ source, link, value, mayVary, places, isGuessed, isInDoubt }: Source): Variable | undefined {
     const place = keyOf(this.layout.inView(source.address))
     const holes = this.given.get(place) ?? []
-    const isRepeat = this.setting.variables
-      .withValue(source.value)
-      .some((one) => one.isFresh || (isDistinct(one) && !places))
-    if (isRepeat || (!isInDoubt && holes.some(({ start, end }) => start === source.start && end === source.end)))
+    const earlier = this.setting.variables.withValue(source.value)
+    if (earlier.some(({ isFresh }) => isFresh)) return undefined
+    const isRepeat = !places && earlier.some(isDistinct)
+    if (!isInDoubt && (isRepeat || holes.some(({ start, end }) => start === source.start && end === source.end)))
       return undefined
     const form = link ? { value: link.value, template: link.template } : { value }
     const variable = this.saved(source, form, { mayVary, places: isGuessed ? undefined : places }, isInDoubt)
-    if (isInDoubt) return variable
+    // A key is as it was recorded while its member is there.
+    if (source.isKey) this.save.set(variable.name, this.pathOf(source.address))
+    if (isInDoubt) return { ...variable, isGuard: true }
     this.guard(variable.name, source)
     this.setting.variables.add(variable)
     if (!mayVary) return variable

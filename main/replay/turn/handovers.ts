@@ -7,7 +7,7 @@ import { entitiesOf, type Tools } from '../carry/effects'
 import { type Handover, type Knowledge, relate, withoutCoincidences } from '../carry/relate'
 import { SentValues, tryRequestOf } from '../carry/sent'
 import { keyOf, type Source, Sources, STANDING } from '../carry/sources'
-import { type Occurrence, occurrencesIn } from '../evidence'
+import { eachValue, type Occurrence } from '../evidence'
 import { unitsIn } from '../words'
 
 /** A value of an answer, with each place where a request sent it back. */
@@ -47,7 +47,7 @@ export function givenIn(
   const bySource = new Map<string, Given>()
   for (const step of steps) {
     const handovers: Handover[] = []
-    occurrencesIn(step, tryRequestOf(step.params, notes.steps[step.number]?.arguments), (use) => {
+    eachValue(step, tryRequestOf(step.params, notes.steps[step.number]?.arguments), (use) => {
       const handover = handoverOf(use, sources, known)
       // A sentence may hold an id that is surer than the sentence is.
       const hasPart = (): boolean =>

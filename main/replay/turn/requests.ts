@@ -20,6 +20,8 @@ export function holesAtPlaces(document: Json, uses: Use[]): Map<string, Hole[]> 
   const find = finder(document)
   for (const { place, variable } of uses) {
     for (const { value, address } of find(place.path)) {
+      if (address.at(-1) === variable.value)
+        append(holes, `key ${keyOf(address)}`, { start: 0, end: variable.value.length, variable })
       const units = unitsIn(textOf(value) ?? '', (unit) => unit === variable.value)
       for (const { start, end } of picked(units, place.match)) append(holes, keyOf(address), { start, end, variable })
     }
@@ -64,7 +66,7 @@ export class RequestWriter {
         variables.withValue(value).find((variable) => !variable.places && isDistinct(variable))
       const holes = inOrder([
         ...(hasVariables ? writtenHoles(text) : []),
-        ...(isKey ? [] : (placed.get(keyOf(address)) ?? [])),
+        ...(placed.get(isKey ? `key ${keyOf(address)}` : keyOf(address)) ?? []),
         ...unitsIn(text, (value) => everywhere(value) !== undefined).map((unit) => ({
           ...unit,
           variable: everywhere(unit.value)!,

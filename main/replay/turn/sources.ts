@@ -24,7 +24,7 @@ export interface Source {
   places?: Place[]
   /** The places are those of requests alone, so answers are still searched for it. */
   isGuessed?: boolean
-  /** It is unclear whether the places mean this value, so it is saved only while it is as it was recorded. */
+  /** It is unclear whether the places mean this value, or no variable can stand there, so it is saved only while it is as it was recorded. */
   isInDoubt?: boolean
 }
 
@@ -43,6 +43,9 @@ const placesOf = (uses: Use[]): Place[] => uses.map(({ use }) => placeOf(use))
 const isFollowed = ({ isRelated, isReadOnly, weight }: Use): boolean =>
   isRelated || (isReadOnly && weight >= EVIDENCE.likely)
 
+/** A scenario cannot save a key, or spell a value in another way. */
+const canBeWritten = ({ source }: Use): boolean => !source.isKey && !source.spell
+
 export class SourceFinder {
   private readonly givenByStep: Map<number, Given[]>
 
@@ -57,13 +60,25 @@ export class SourceFinder {
 
   /** `isExcused` says whether another rule lets a value of the answer vary. */
   of(step: Step, document: JsonObject, isExcused: (source: Occurrence) => boolean): Source[] {
-    const given = (this.givenByStep.get(step.number) ?? []).map(({ source, uses }) => ({
+    const all = (this.givenByStep.get(step.number) ?? []).map(({ source, uses }) => ({
       source,
-      uses: uses.filter(({ use }) => !this.isUnrelated(use) && !this.isNamedByLink(use)),
+      uses: uses.filter(({ use }) => !this.isUnrelated(use)),
     }))
+    const given = all.map(({ source, uses }) => ({
+      source,
+      uses: uses.filter((one) => canBeWritten(one) && !this.isNamedByLink(one.use)),
+    }))
+    const unwritten = all.flatMap(({ source, uses }) => {
+      const places = placesOf(uses.filter((one) => !canBeWritten(one) && !one.isReadOnly))
+      return places.length > 0 ? { source, value: literal(source.value), mayVary: false, places, isInDoubt: true } : []
+    })
     const linked = this.linked(step, document, given)
     const isLinked = ({ source }: Given): boolean => linked.some((one) => one.source.value === source.value)
-    return [...linked, ...given.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused))]
+    return [
+      ...linked,
+      ...given.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused)),
+      ...unwritten,
+    ]
   }
 
   private linked(step: Step, document: JsonObject, given: Given[]): Source[] {

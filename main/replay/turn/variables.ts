@@ -29,6 +29,8 @@ export interface Variable {
   mayVary?: boolean
   /** A rules file puts a fresh text in the recorded one's place, wherever that is. */
   isFresh?: boolean
+  /** It is saved only while it has its recorded value, so a step that needs it is sent only then. */
+  isGuard?: boolean
   /** Where it is used. By default, wherever it is seen to be the same thing. */
   places?: Place[]
 }

@@ -55,7 +55,12 @@ export interface Excepted extends Allowed {
 }
 
 /** How the value at an address differs from the wanted one, where no rule excuses it. */
-export function missesExcept(wanted: Json, value: Json, address: Address, { rules, show, ...allowed }: Excepted): Miss[] {
+export function missesExcept(
+  wanted: Json,
+  value: Json,
+  address: Address,
+  { rules, show, ...allowed }: Excepted,
+): Miss[] {
   const isWhole = address[0] === 'whole'
   const documentOf = (one: Json): JsonObject => asObject(placedAt(address.slice(isWhole ? 1 : 0), one))
   const own = rules.map((rule) =>

@@ -55,7 +55,12 @@ function atPath(expectation: PathExpectation, operand: Json, { views, period }: 
   const rules = expectation.except?.map((rule) => ruleOf(rule, lookUp))
   const absentIds = expectation.except?.flatMap((rule) => absentIdsIn(rule, lookUp)) ?? []
   const path = pathWith(expectation.path, lookUp)
-  return new AtPath({ ...expectation, operand, path }, views, show, rules && { rules, period, absentIds, show }).misses()
+  return new AtPath(
+    { ...expectation, operand, path },
+    views,
+    show,
+    rules && { rules, period, absentIds, show },
+  ).misses()
 }
 
 function ofCall(expectation: Expectation, operand: Json, observed: Observed, { lookUp, show }: Judging): Miss[] {

@@ -161,3 +161,19 @@ test('a fresh argument of the rules file is one variable, and an answer too long
   expect(text).not.toContain('lovelace')
   expect((await run(text, {}, at(desk))).passed).toBe(true)
 })
+
+test('an id that is sent as a key is followed, and one in another spelling is not sent once it has changed', async ({
+  box,
+  run,
+}) => {
+  let count = 100
+  const tools = { create_order: () => ({ id: `ORD-${++count}` }), void_order: () => 'Done', delete_order: () => 'Done' }
+  const desk = await deskOf(box, tools, async (call) => {
+    const { id } = await call('create_order')
+    await call('void_order', { orders: { [id]: true } })
+    await call('delete_order', { id: id.toLowerCase() })
+  })
+  desk.calls = []
+  const { passed } = await run(await scenarioOf(desk.path), {}, at(desk))
+  expect([passed, desk.calls]).toEqual([false, ['create_order({})', 'void_order({"orders":{"ORD-102":true}})']])
+})

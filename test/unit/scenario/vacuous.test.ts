@@ -6,10 +6,7 @@ const DATA = `{
   berths: [{ id: 1, name: Aft, free: false, price: 5, tags: [a] }, { id: 2, name: Bow, free: true, price: 7, tags: [a, b] }, { id: 3, name: Cay, free: true, tags: [] }],
   docks: [{ lines: [{ price: 1 }] }, { lines: [] }, { lines: [{ price: 2 }, { price: 3 }] }],
   piers: [{ lines: [{ price: 1 }] }, { name: none }], none: [], user: { name: Ada }, n: 5, zero: 0,
-  boats: [{ id: 1, name: Aft }, { id: 3, name: Cay }] }`.replaceAll(
-  '\n',
-  '',
-)
+  boats: [{ id: 1, name: Aft }, { id: 3, name: Cay }] }`.replaceAll('\n', '')
 
 /** Each case is a path under `$.json`, and what is expected there. */
 const HOLD = [
@@ -32,7 +29,10 @@ const HOLD = [
   ['berths', 'not: { count: 0 }'],
   ['berths[?@.id == 2].tags', 'length: 2'],
   ['user.name', 'length: { max: 3 }'],
-  ['boats', 'equals: [{ id: 1, name: Aft }], except: { path: $.json.boats, rule: list, newest: last, without: ["${data.n}"] }'],
+  [
+    'boats',
+    'equals: [{ id: 1, name: Aft }], except: { path: $.json.boats, rule: list, newest: last, without: ["${data.n}"] }',
+  ],
   ['n', 'equals: 4, except: { path: $.json.n, rule: template, template: "{integer 1..9}" }'],
   ['user.password', 'exists: false'],
   ['berths[*].id', 'includes: 2'],
@@ -89,7 +89,10 @@ const FAIL = [
   ['user.name', 'matches: "[0-9]*"'],
   ['user.name', 'includes: [""]'],
   ['user', 'schema: {}'],
-  ['boats', 'equals: [{ id: 1, name: Aft }], except: { path: $.json.boats, rule: list, newest: last, without: ["${three}"] }'],
+  [
+    'boats',
+    'equals: [{ id: 1, name: Aft }], except: { path: $.json.boats, rule: list, newest: last, without: ["${three}"] }',
+  ],
   ['zero', 'equals: 4, except: { path: $.json.zero, rule: template, template: "{integer 1..9}" }'],
   ['berths', 'schema: { required: [price] }'],
 ]
