@@ -30,6 +30,16 @@ async function runTrials(seeds) {
   return trials
 }
 
+/** Among them are a noisy score, a date in an id, a text that grows and a page that fills up. */
+const SAMPLE = [4, 14, 43]
+
+test('on a few generated servers, replays do no harm, stay green and catch changes', { timeout: 300_000 }, async () => {
+  const trials = await runTrials(SAMPLE)
+  expect(trials.flatMap(faultsOf)).toEqual([])
+  expect(figuresOf(trials).green).toBe(SAMPLE.length)
+  for (const { plants } of trials) expect(plants.length).toBeGreaterThan(5)
+})
+
 test(
   'on generated servers, replays do no harm, stay green and catch changes @survey',
   { timeout: 3_600_000 },
