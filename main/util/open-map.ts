@@ -1,10 +1,11 @@
 /**
- * A map for what is open, such as requests that wait, which is emptied again and again. V8 gives a `Map` that has lived
- * long a new table among the long-lived objects each time it is emptied, where that garbage lies until the heap has
- * grown severalfold. So this one starts a new `Map` when it is empty.
+ * A map for what is open, such as requests that wait, whose entries soon go. As entries go, V8 gives a `Map` that has
+ * lived long one new table after another among the long-lived objects. The old tables, and all that they held, stay until
+ * the heap has grown severalfold. So this one moves to a new `Map` now and then. An iterator stays with the old one.
  */
 export class OpenMap<Key, Value> {
   private map = new Map<Key, Value>()
+  private deleted = 0
 
   get size(): number {
     return this.map.size
@@ -23,7 +24,9 @@ export class OpenMap<Key, Value> {
   }
 
   delete(key: Key): void {
-    if (this.map.delete(key) && this.map.size === 0) this.map = new Map()
+    if (!this.map.delete(key) || ++this.deleted <= this.map.size) return
+    this.map = this.map.size === 0 ? new Map() : new Map(this.map)
+    this.deleted = 0
   }
 
   clear(): void {

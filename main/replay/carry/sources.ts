@@ -3,6 +3,7 @@ import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
+import { OpenMap } from '../../util/open-map'
 import { answerOf, comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
 import { creates, isNamedForReading } from './effects'
 import { namesOf } from './names'
@@ -61,10 +62,10 @@ function isMereWord(found: Occurrence): boolean {
 }
 
 export class Sources {
-  private readonly byValue = new Map<string, Source[]>()
+  private readonly byValue = new OpenMap<string, Source[]>()
   /** The values of which some source is not what it was. */
   private readonly changed = new Set<string>()
-  private readonly valuesByLastSender = new Map<number, string[]>()
+  private readonly valuesByLastSender = new OpenMap<number, string[]>()
   private firstUnreleased = 0
   /** The steps before this position have been studied. */
   private caughtUp = 0
