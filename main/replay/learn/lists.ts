@@ -37,7 +37,7 @@ interface Turn {
   /** Every new item is ahead of all that have stayed. */
   isAtFront: boolean
   hasKept: boolean
-  /** The list is as long as it was, and its oldest item has gone. */
+  /** The list is no shorter than it was, and its oldest item has gone. */
   hasPushedOut: boolean
   keepsOrder: boolean
 }
@@ -59,7 +59,7 @@ function turnOf(before: string[], after: string[], end: End): Turn {
     added,
     isAtFront: news.slice(0, added).every((key) => !known.has(key)),
     hasKept: kept.length > 0,
-    hasPushedOut: added > 0 && kept.length > 0 && news.length === olds.length && !present.has(olds.at(-1) ?? ''),
+    hasPushedOut: added > 0 && kept.length > 0 && news.length >= olds.length && !present.has(olds.at(-1) ?? ''),
     keepsOrder: olds.filter((key) => present.has(key)).every((key, at) => key === kept[at]),
   }
 }
@@ -180,6 +180,7 @@ export function findList(
   const mayFillAt = newest && ((layout.by ? undefined : limitOf(context, longest)) ?? longest)
   const willOverflow = newest === 'last' && !isFull && Boolean(own) && PAGED.test(context.step.params ?? '')
   const strictest: ListSettings[] = isFull ? [{ ...base, full: longest, most: longest }] : [base]
+  if (newest && !isFull) strictest.push({ ...base, full: longest })
   const choices = isGrowing || layout.by ? strictest : [...strictest, { ...base, full: Math.min(1, ...lengths) }]
   for (const settings of choices.flatMap((choice) => [choice, { ...choice, anyShape: true }])) {
     const aligned = alignedWith(settings)

@@ -88,6 +88,8 @@ function locateAll({ text, regions }: Text, holes: Hole[]): Map<Hole, Location> 
     for (const hole of alike) {
       if (located.has(hole) || left-- <= 0) continue
       const location = isEnough && hole === alike[0] ? bare : locate(text, hole, regions, alike)
+      // Any text at all, with nothing around it to find it by, would excuse other places in the next run.
+      if (location.template === '…{lines}…') continue
       for (const found of holesOf(location, alike)) if (found && !located.has(found)) located.set(found, location)
     }
   }
