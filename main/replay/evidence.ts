@@ -20,6 +20,7 @@ export type { Occurrence }
 export const EVIDENCE = { none: 0, unlikely: 0.5, possible: 1, likely: 2, sure: 3, named: 4 } as const
 
 const LONGEST_ANSWER = 10_000
+const LONGEST_PART = 40
 const NUMBER = /^-?[\d.]+$/
 const PATH = /^\.{0,2}\/[^/].|\w:\/\/.|^[A-Za-z]:\\./
 
@@ -129,6 +130,18 @@ export function isIncidental(source: Occurrence): boolean {
   return (isAmount || isAttribute) && !isPosition && !isUnique(source.value) && !isParticular(source.value)
 }
 
+/** `T-07-001` and `T-06-001` are two ids of one kind, whatever parts they share. */
+function arePartsOfOtherIds(source: Occurrence, use: Occurrence): boolean {
+  const [one = '', other = ''] = [source, use].map(({ text, start, end }) => {
+    const from = Math.max(0, start - LONGEST_PART)
+    const near = text.slice(from, end + LONGEST_PART).replace(/(?<=\d)\/(?=\d)/g, '-')
+    const before = /[\w-]*$/.exec(near.slice(0, start - from))?.[0]
+    return `${before}\0${/^[\w-]*/.exec(near.slice(end - from))?.[0]}`.toLowerCase()
+  })
+  const shapeOf = (around: string): string => around.replace(/\d+(?:[a-z]{3}\d+)?/g, '0')
+  return one !== other && shapeOf(one) === shapeOf(other)
+}
+
 function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): number {
   const { value } = source
   const haveOneName = from.own.length > 0 && from.own.at(-1) === to.own.at(-1)
@@ -140,6 +153,7 @@ function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): n
     if (isParticular(value) && !from.isId && !to.isId) return EVIDENCE.sure
     return haveOneName ? EVIDENCE.unlikely : EVIDENCE.none
   }
+  if (arePartsOfOtherIds(source, use)) return EVIDENCE.unlikely
   if (from.isAttribute || to.isAttribute) return EVIDENCE.unlikely
   const level = weighByNames(source, use, from, to)
   return isCode(value) && (from.isId || !to.isInProse) ? Math.max(level, EVIDENCE.sure) : level

@@ -105,9 +105,10 @@ export class Links {
         if (typeof address.at(-1) === 'string' && forms.has(key))
           mark(link, { step, address, text: key, value: key, start: 0, end: key.length, isKey: true }, forms.get(key))
         const text = textOf(value) ?? ''
-        const units = unitsIn(text, (unit) => forms.has(unit))
-        // Where the value is in its own spelling, only that is meant.
-        if (units.some((unit) => unit.value === link.source.value)) continue
+        const spelt = unitsIn(text, (unit) => forms.has(unit))
+        // Of several spellings in one text, only the fullest is meant.
+        const longest = spelt.reduce((most, unit) => Math.max(most, unit.value.length), 0)
+        const units = spelt.filter((unit) => unit.value.length === longest)
         for (const unit of picked(units, place.match))
           mark(link, { ...unit, step, address, text }, forms.get(unit.value))
       }

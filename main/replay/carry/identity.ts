@@ -37,8 +37,11 @@ export const wordsOfText = (text: string): string[] =>
 
 export const isSteady = (word: string): boolean => !/\d/.test(word) && !isUnique(word)
 
-/** `idAt` is the place in the item of the value that is looked for. */
-export function rowOfItem(item: Json, idAt: Address | undefined, renames?: Renames): Row {
+/**
+ * `idAt` is the place in the item of the value that is looked for. A text of the item may repeat an id, and so is read
+ * without its own and with `renames`. With `isLiteral` it is read as it stands, since a number may be there by chance.
+ */
+export function rowOfItem(item: Json, idAt: Address | undefined, renames?: Renames, isLiteral = false): Row {
   const id = idAt && textOf(valueAt(item, idAt))
   const ownWords = new Set(id === undefined || /\s/.test(id) ? [] : wordsOfText(id))
   const titles: string[] = []
@@ -50,7 +53,8 @@ export function rowOfItem(item: Json, idAt: Address | undefined, renames?: Renam
     for (const [name, child] of childrenOf(value)) visit(child, `${path}.${name}`, String(name))
     const text = typeof value === 'boolean' ? String(value) : textOf(value)
     if (text === undefined || (text === id && ownWords.size > 0)) return
-    const all = wordsOfText(text).flatMap((word) => (ownWords.has(word) ? [] : (renames?.get(word) ?? word)))
+    const respelt = (word: string): string | never[] => (ownWords.has(word) ? [] : (renames?.get(word) ?? word))
+    const all = isLiteral ? wordsOfText(text) : wordsOfText(text).flatMap(respelt)
     const steady = all.filter(isSteady)
     details.push(`${path}=${all.join(' ')}`)
     if (typeof value !== 'string' || isAttributeKey(key) || isIdKey(key)) return

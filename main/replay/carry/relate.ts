@@ -58,6 +58,8 @@ function isOfAnotherEntity({ source }: Weighed, use: Occurrence, entities: Set<s
   )
 }
 
+const isCalledId = ({ source }: Weighed): number => Number(namesOf(source).isId)
+
 const hasValue = ({ source }: Weighed): number => Number(source.now !== undefined && !source.isDoubtful)
 
 /** Rules are written for the structured content, and not for a text that repeats it. */
@@ -69,6 +71,7 @@ function compare(a: Weighed, b: Weighed): number {
   return (
     Math.floor(b.weight) - Math.floor(a.weight) ||
     b.source.standing - a.source.standing ||
+    isCalledId(b) - isCalledId(a) ||
     (isOrigin && a.source.step !== b.source.step ? 0 : hasValue(b) - hasValue(a)) ||
     b.weight - a.weight ||
     b.source.step.number - a.source.step.number ||
@@ -108,6 +111,8 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
   const [meant] = sources
     .filter((source) => links.some((link) => takes(link, source)))
     .map((source) => ({ source, weight: weigh(asSent(source), use) }))
+    // The 1 of `LIMIT 1` is not the short form of the `T001` beside it.
+    .filter(({ source, weight }) => !source.spell || weight >= EVIDENCE.possible)
     .sort((a, b) => b.weight - a.weight)
   if (meant) return { use, source: meant.source, weight: EVIDENCE.named, isRelated: isFitToLink(meant.source) }
 

@@ -4,9 +4,9 @@ import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import { OpenMap } from '../../util/open-map'
-import { answerOf, comesBefore, isCode, isIncidental, eachValue, type Occurrence } from '../evidence'
+import { answerOf, comesBefore, eachValue, isCode, isIncidental, type Occurrence, thingsOf } from '../evidence'
 import { creates, isNamedForReading } from './effects'
-import { namesOf } from './names'
+import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
 import { type Spelling, spellingsOf } from './spellings'
 import type { Trace } from './trace'
@@ -59,6 +59,14 @@ function isMereWord(found: Occurrence): boolean {
     return false
   const { isId, isTitle, own, tool } = namesOf(found)
   return !isId && !isTitle && !tool.includes(own.at(-1) ?? '')
+}
+
+/** A new id may equal an amount of its request, or a number in one of its texts, without repeating it. */
+function isRepeatOf(use: Occurrence, found: Occurrence): boolean {
+  const { isAmount, isInProse, isId, own, nouns } = namesOf(use)
+  const names = namesOf(found)
+  if (own.at(-1) === names.own.at(-1) || isCode(use.value)) return true
+  return !isAmount && (!isInProse || isId || overlap(nouns, thingsOf(names)))
 }
 
 export class Sources {
@@ -152,12 +160,26 @@ export class Sources {
     if (!isUnchanged(source)) this.changed.add(value)
   }
 
+  /** "Room 7" in an answer's text is the client's own, if it had written that in a text before. */
+  private isClientsPhrase(found: Occurrence): boolean {
+    const { isInProse, isId, own, nouns, tool } = namesOf(found)
+    const lead = own.at(-1) ?? ''
+    if (!isInProse || isId || !nouns.includes(lead) || tool.includes(lead)) return false
+    let left = MOST_SOURCES
+    for (const use of this.sent.uses(found.value)) {
+      if (left-- === 0 || comesBefore(found.step, use.step)) return false
+      if (use.text !== use.value && namesOf(use).own.at(-1) === lead) return true
+    }
+    return false
+  }
+
   /** Gives nothing for a value that the answer has not handed out. */
   private standingOf(found: Occurrence): number | undefined {
     const { step, value } = found
     const isLinked = this.hasLink(step)
     if (!isLinked && (isMereWord(found) || isIncidental(found))) return undefined
-    const isEcho = this.sent.usesIn(step, value).some((use) => !isIncidental(use))
+    if (!isLinked && this.isClientsPhrase(found)) return undefined
+    const isEcho = this.sent.usesIn(step, value).some((use) => isRepeatOf(use, found))
     if (isCode(value) || /\s/.test(value)) {
       const [first] = this.sent.uses(value)
       const wasKnown = first !== undefined && !comesBefore(step, first.step)

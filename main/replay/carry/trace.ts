@@ -42,16 +42,18 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
     const isBlock = depth === 2 && BLOCKS.has(address[1])
     if (isBlock && olds.length === 1 && news.length === 1) return { at, isDoubtful: false }
     const idAt = idPlaceIn(olds[at], address.slice(depth + 1))
-    const key = JSON.stringify([address.slice(0, depth), idAt])
-    const match =
-      matchers.get(key) ??
-      rowMatcher(
-        olds.map((item) => rowOfItem(item, idAt, renames)),
-        news.map((item) => rowOfItem(item, idAt)),
-      )
-    matchers.set(key, match)
+    const match = (isLiteral: boolean): Partner | undefined => {
+      const key = JSON.stringify([address.slice(0, depth), idAt, isLiteral])
+      const rowsOf = (items: Json[], known?: Renames): Row[] =>
+        items.map((item) => rowOfItem(item, idAt, known, isLiteral))
+      if (!matchers.has(key)) matchers.set(key, rowMatcher(rowsOf(olds, renames), rowsOf(news)))
+      return matchers.get(key)?.(at)
+    }
+    // A title that has the recorded id by chance is the same only as it stands.
+    const literal = match(true)
+    const partner = literal?.isDoubtful ? literal : (match(false) ?? literal)
     // A block is a part of one answer, and what it holds is looked at next.
-    return match(at) ?? (isBlock && at < news.length ? { at, isDoubtful: false } : undefined)
+    return partner ?? (isBlock && at < news.length ? { at, isDoubtful: false } : undefined)
   }
 
   /** A member whose key is itself an id is found by that id's new value, or else as an item of a list is. */
@@ -83,8 +85,12 @@ export function tracer(recorded: JsonObject, now: JsonObject, renames?: Renames)
   /** A call that finds one record, such as the latest, may find another now. */
   function isAnotherRecord({ address }: Occurrence, found: Address): boolean {
     const idAt = address.slice(-1)
-    const old = rowOfItem(valueAt(recorded, address.slice(0, -1)) ?? null, idAt, renames)
-    return old.title !== rowOfItem(valueAt(now, found.slice(0, -1)) ?? null, idAt).title
+    const old = valueAt(recorded, address.slice(0, -1)) ?? null
+    const next = valueAt(now, found.slice(0, -1)) ?? null
+    return [false, true].every(
+      (isLiteral) =>
+        rowOfItem(old, idAt, renames, isLiteral).title !== rowOfItem(next, idAt, undefined, isLiteral).title,
+    )
   }
 
   return (source) => {

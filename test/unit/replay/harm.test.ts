@@ -131,6 +131,16 @@ const CASES = {
     ['drop', { key: '/tickets/101.json' }],
     { key: '/tickets/250.json' },
   ],
+  'an id that its title has by chance': [
+    ['manage_task', { title: 'Room 96' }, { number: 96, title: 'Room 96' }, { number: 120, title: 'Room 96' }],
+    ['manage_task', { target: 96 }],
+    { target: 120 },
+  ],
+  'a row whose title has its id by chance': [
+    listed({ rows: [{ id: 101, title: 'Room 101' }] }, { rows: [theirs(101), { id: 250, title: 'Room 101' }] }),
+    deleted,
+    { id: 250 },
+  ],
   'a cursor': [
     listed({ rows: [mine(5)], next_cursor: '5' }, { rows: [theirs(9)], next_cursor: '9' }),
     ['list_tickets', { cursor: '5' }],
@@ -166,6 +176,11 @@ const CASES = {
     ['create_ticket', { title: 'Also in room 101' }],
     { title: 'Also in room 101' },
   ],
+  'another id that shares a part': [
+    ['create_ticket', {}, { id: 'T-27/07-001' }, { id: 'T-28/01-013' }],
+    ['close_ticket', { id: 'T-27/06-001' }],
+    { id: 'T-27/06-001' },
+  ],
   'today’s date': [
     ['status', {}, { today: '2027-01-01' }, { today: '2027-02-01' }],
     ['book', { day: '2027-01-01' }],
@@ -183,6 +198,11 @@ const CASES = {
   'an id of a call that failed, which equals an argument': [
     ['create_ticket', { quantity: 101 }, 'See /tickets/101', failure],
     deleted,
+    UNSENT,
+  ],
+  'an id that equals a large amount': [
+    ['manage_ticket', { quantity: 4816 }, 'Made #4816', failure],
+    ['manage_ticket', { target: 4816 }],
     UNSENT,
   ],
   'an id that the answer has lost': [['create_ticket', {}, { id: 101 }, { ok: true }], deleted, UNSENT],
@@ -329,6 +349,7 @@ describe.concurrent('after Learn', () => {
   test.for([
     ['as a key', (id) => ({ changes: { [id]: 'closed' } })],
     ['in an address', (id) => ({ id: `app://tickets/${id}` })],
+    ['beside a number that it ends in', (id) => ({ sql: `WHERE id = '${id}' LIMIT 101` })],
     ['in small letters', (id) => ({ id: id.toLowerCase() })],
   ])('an id that is sent %s is linked', async ([, naming], { box }) => {
     let next = 101
