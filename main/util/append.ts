@@ -6,5 +6,6 @@ export function append<Key, Item>(
 ): void {
   const list = map.get(key)
   if (list) list.push(item)
-  else map.set(key, [item])
+  // V8 may put all the lists of one literal among the long-lived objects, though most of these soon go.
+  else map.set(key, Array.of(item))
 }

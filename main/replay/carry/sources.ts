@@ -147,7 +147,7 @@ export class Sources {
   }
 
   private keep(value: string, source: Source, isAgain: boolean): void {
-    const known = this.byValue.get(value) ?? []
+    const known = this.byValue.get(value) ?? Array.of<Source>()
     if (known.length === 0)
       append(this.valuesByLastSender, Math.max(this.sent.lastSender(value), this.firstUnreleased), value)
     const kept = isAgain ? known.filter((other) => keyOf(other) !== keyOf(source)) : known
