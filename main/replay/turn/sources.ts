@@ -53,7 +53,7 @@ export class SourceFinder {
     recording: SessionSteps,
     steps: Step[],
     private readonly notes: SessionNotes,
-    tools: Tools,
+    private readonly tools: Tools,
   ) {
     this.givenByStep = givenIn(recording, steps, notes, tools)
   }
@@ -119,9 +119,12 @@ export class SourceFinder {
     const isId = isUuid(value) || isCalledAnId(source) || uses.some(({ use }) => isCalledAnId(use))
     // Only a rule lets any other value vary, such as a hash that is sent back.
     const mayVary = this.notes.learned ? isExcused(source) : isId
+    // Learn has read the same record each time, and later ones may look like it.
+    const isSettled = this.notes.learned && !mayVary && this.tools.isReadOnly(source.step)
+    const form = isSettled ? literal(value) : formOf(value)
     const doubtful = uses.filter((use) => !isFollowed(use) && !use.isReadOnly)
     const all: Source[] = [
-      { source, value: formOf(value), mayVary, places: placesOf(uses.filter(isFollowed)), isGuessed: true },
+      { source, value: form, mayVary, places: placesOf(uses.filter(isFollowed)), isGuessed: true },
       { source, value: literal(value), mayVary: false, places: placesOf(doubtful), isInDoubt: true },
     ]
     return all.filter(({ places }) => places?.length)
