@@ -55,6 +55,7 @@ export interface RunOptions extends RunnerOptions {
 }
 
 const UNSENT = 'It has a value that an earlier answer no longer gives, and might change another record.'
+const BRIEFLY_UNSENT = { reason: `Not sent. ${UNSENT}`, questions: [] }
 const MADE = 'Its answer in the session was made by a breakpoint or a tap, and is not expected of the server.'
 
 function withoutBaseline(cause: string): Ending {
@@ -238,7 +239,8 @@ export class Run implements Scenario<Step> {
     const { params, unsent } = comparer.carrier.carry(step, this.revealed(step, own))
     if (unsent) {
       this.session.event({ event: 'unsent', method: step.method, params: step.params, reason: UNSENT })
-      return { verdict: 'failed', isUnsent: true, ...unsent }
+      const why = comparer.limit?.admits(step) === false ? BRIEFLY_UNSENT : unsent
+      return { verdict: 'failed', isUnsent: true, ...why }
     }
     if (step.cancelled) this.cancellers.set(step, new AbortController())
 

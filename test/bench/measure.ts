@@ -128,20 +128,20 @@ export function floodSession(box, name, frames) {
   return path
 }
 
-/** The calls that the floor sends, with the answers that they get when Wirescope sends them, each with `extra` after it. */
-export function recording(box, count, extra = '') {
+/** The calls that the floor sends, with the answers that they get when Wirescope sends them, each with `extra` as one more member. */
+export function recording(box, count, extra?) {
   const lines = ['{"wirescope":1,"startedAt":"2026-01-01T00:00:00Z","server":{"name":"unruly","transport":"stdio"}}']
   for (let n = 0; n < count; n++) {
     const request = { jsonrpc: '2.0', id: n + 3, method: 'tools/call', params: { name: 'echo_raw', arguments: { n } } }
     const answer = {
       jsonrpc: '2.0',
       id: n + 3,
-      result: { content: [{ type: 'text', text: JSON.stringify(request) + extra }] },
+      result: { content: [{ type: 'text', text: JSON.stringify(request) }], extra },
     }
     lines.push(
       JSON.stringify({ t: n, from: 'client', msg: request }),
       JSON.stringify({ t: n, from: 'server', msg: answer }),
     )
   }
-  return box.write(`${count}${extra}.jsonl`, `${lines.join('\n')}\n`)
+  return box.write(`${count}${extra ?? ''}.jsonl`, `${lines.join('\n')}\n`)
 }
