@@ -9,7 +9,7 @@ import type { Step } from '../session/step'
 import { creates, isNamedForReading, takesNoOwnId } from './carry/effects'
 import { type Names, namesOf, type Occurrence, overlap } from './carry/names'
 import { documentOf, requestOf } from './document'
-import { isUnique, textOf, unitsIn } from './words'
+import { isUnique, isUuid, textOf, unitsIn } from './words'
 
 export type { Occurrence }
 
@@ -144,6 +144,7 @@ function arePartsOfOtherIds(source: Occurrence, use: Occurrence): boolean {
 
 function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): number {
   const { value } = source
+  if (!from.isWhole && !to.isWhole && !isUuid(value) && arePartsOfOtherIds(source, use)) return EVIDENCE.unlikely
   const haveOneName = from.own.length > 0 && from.own.at(-1) === to.own.at(-1)
   if (from.isPosition && haveOneName) return from.isAmount && !isAbout(from, to) ? EVIDENCE.likely : EVIDENCE.sure
   if (isUnique(value) && !/\s/.test(value) && !(from.isAmount && to.isAmount)) return EVIDENCE.sure
@@ -153,7 +154,6 @@ function levelOf(source: Occurrence, use: Occurrence, from: Names, to: Names): n
     if (isParticular(value) && !from.isId && !to.isId) return EVIDENCE.sure
     return haveOneName ? EVIDENCE.unlikely : EVIDENCE.none
   }
-  if (arePartsOfOtherIds(source, use)) return EVIDENCE.unlikely
   if (from.isAttribute || to.isAttribute) return EVIDENCE.unlikely
   const level = weighByNames(source, use, from, to)
   return isCode(value) && (from.isId || !to.isInProse) ? Math.max(level, EVIDENCE.sure) : level

@@ -177,9 +177,9 @@ const CASES = {
     { title: 'Also in room 101' },
   ],
   'another id that shares a part': [
-    ['create_ticket', {}, { id: 'T-27/07-001' }, { id: 'T-28/01-013' }],
-    ['close_ticket', { id: 'T-27/06-001' }],
-    { id: 'T-27/06-001' },
+    ['create_ticket', {}, { id: 'TIC-2027/07-001' }, { id: 'TIC-2028/01-013' }],
+    ['close_ticket', { id: 'TIC-2027/06-001' }],
+    { id: 'TIC-2027/06-001' },
   ],
   'today’s date': [
     ['status', {}, { today: '2027-01-01' }, { today: '2027-02-01' }],
