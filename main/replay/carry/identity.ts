@@ -89,13 +89,14 @@ export function rowMatcher(olds: Row[], news: Row[]): (at: number) => Partner | 
     const peers = oldsByLook.get(lookOf(row)) ?? []
     const isKeptAlike = kept !== undefined && lookOf(news[kept]!) === lookOf(row)
     // A row that an earlier run left behind looks just like the one that this run has made.
-    if (kept !== undefined && row.title !== '' && alike.length > (isKeptAlike ? peers.length : 0)) {
+    const left = kept ?? (isUnique(row.id ?? '') ? sameIds[0] : undefined)
+    if (left !== undefined && row.title !== '' && alike.length > (isKeptAlike ? peers.length : 0)) {
       const newcomers = alike.length > MOST_ALIKE ? [] : alike.filter((other) => !oldIds.has(news[other]!.id))
       // The newest is the one furthest from the recorded row, whichever way the list is sorted.
-      const newest = (newcomers[0] ?? kept) < kept ? newcomers[0] : newcomers.at(-1)
+      const newest = (newcomers[0] ?? left) < left ? newcomers[0] : newcomers.at(-1)
       if (newest !== undefined) return { at: newest, isDoubtful: true }
     }
-    if (sameIds[0] !== undefined && isUnique(row.id ?? '')) return { at: kept ?? sameIds[0], isDoubtful: false }
+    if (left !== undefined && isUnique(row.id ?? '')) return { at: left, isDoubtful: false }
     if (kept !== undefined && (isKeptAlike || row.title !== '')) return { at: kept, isDoubtful: false }
     if (alike.length === 0 || alike.length > MOST_ALIKE) return undefined
 

@@ -290,6 +290,13 @@ describe.concurrent('a plain replay', () => {
     expect((await server.again()).verdict.reason).toContain('101 from step 1, which is skipped')
   })
 
+  test('offers the new row, where the recorded one is still listed under another title', async ({ box }) => {
+    const rows = [theirs('INC-2708-107'), mine('INC-2708-108')]
+    const steps = [listed({ rows: [mine('INC-2708-107')] }, { rows }), ['edit_ticket', { id: 'INC-2708-107' }]]
+    const report = await (await scripted(box, steps)).again()
+    expect(report.steps[1].questions).toMatchObject([{ now: 'INC-2708-108' }])
+  })
+
   test('gives each of two overlapping calls its own id', async ({ box }) => {
     let base = 100
     const tools = { create_ticket: ({ n }) => ({ id: base + n }), delete_ticket: () => 'Done' }
