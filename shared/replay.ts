@@ -20,7 +20,8 @@ export interface Place {
 
 /** How a list gains and loses items. With `by`, the list is a text. */
 export interface ListSettings {
-  by?: 'line' | 'paragraph'
+  /** Phrases are on one line, with commas between them. */
+  by?: 'line' | 'paragraph' | 'phrase'
   /** How many lines at the start and at the end of the text are not items, and how many lines an item has. */
   head?: number
   tail?: number
@@ -34,6 +35,8 @@ export interface ListSettings {
   most?: number
   /** The recorded text says that there are no items. A text that has some has these words in it. */
   filled?: string
+  /** How the numbers in the items' ids run. A list in which they all run the other way has turned round. */
+  ids?: 'rising' | 'falling'
   anyOrder?: boolean
   /** New items need not have the shape of the recorded ones. */
   anyShape?: boolean

@@ -45,6 +45,8 @@ export function describeHole(hole: Hole): string {
       return `the time of the run${describeOffset(hole)}`
     case 'date':
       return `the date of the run${describeOffset(hole)}, as ${choices.join(' or ')}`
+    case 'days':
+      return `the number of days ${hole.anchor}`
     case 'time':
       return 'any time in the same format'
     case 'text':
@@ -66,7 +68,7 @@ function describeHoles(pattern: string): string {
   return parts.join('')
 }
 
-function describeList({ by, newest, own, full, most, anyOrder, anyShape }: ListSettings, subject: string): string {
+function describeList({ by, newest, own, full, most, ids, anyOrder, anyShape }: ListSettings, subject: string): string {
   const noun = by ?? 'item'
   const where = newest ? ` at the ${newest === 'first' ? 'start' : 'end'}` : ''
   const limit = most === undefined ? '' : `, up to ${most}`
@@ -74,6 +76,7 @@ function describeList({ by, newest, own, full, most, anyOrder, anyShape }: ListS
   return [
     `${subject} may gain ${noun}s${anyShape ? '' : ' like the recorded ones'}${where}${limit}${anyOrder ? ', in any order' : ''}.`,
     full === undefined ? 'The recorded ones must stay.' : `${dropping} may drop out once there are ${full}.`,
+    ids ? `Its ids are ${ids}, and may not turn round.` : '',
     own ? `This run's own ${own === 1 ? noun : countOf(own, noun)} must be there and right.` : '',
   ]
     .filter(Boolean)

@@ -40,7 +40,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
   z.strictObject({
     rule: z.literal('list'),
     path,
-    by: z.enum(['line', 'paragraph']).optional(),
+    by: z.enum(['line', 'paragraph', 'phrase']).optional(),
     head: count,
     tail: count,
     size: z.int().positive().optional(),
@@ -49,6 +49,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     full: count,
     most: count,
     filled: z.string().min(1).optional(),
+    ids: z.enum(['rising', 'falling']).optional(),
     anyOrder: z.boolean().optional(),
     anyShape: z.boolean().optional(),
     ...scope,

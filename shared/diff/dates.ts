@@ -33,6 +33,12 @@ function weeksOf(date: Date): number[] {
   return [Math.ceil(dayOfYear(thursdayOf(date)) / 7), Math.ceil(day / 7), sinceSunday, sinceMonday, withPartWeek]
 }
 
+/** When a day begins in UTC and here, in milliseconds since 1970. */
+function startsOf(date: Date): number[] {
+  const day = [date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate()] as const
+  return [Date.UTC(...day), new Date(...day).getTime()]
+}
+
 const digits = (length: number, valuesOf: (date: Date) => number[]): Field => ({
   source: String.raw`\d{${length}}`,
   spellings: (date) => valuesOf(date).map((value) => padded(value, length)),
@@ -69,6 +75,8 @@ export const FIELDS = {
   HH: digits(2, (date) => [date.getUTCHours()]),
   mm: digits(2, (date) => [date.getUTCMinutes()]),
   ss: { source: String.raw`[0-5]\d`, spellings: () => Array.from({ length: 60 }, (_, second) => padded(second)) },
+  X: digits(10, (date) => startsOf(date).map((start) => start / 1000)),
+  x: digits(13, startsOf),
 } satisfies Record<string, Field>
 
 export type FieldName = keyof typeof FIELDS

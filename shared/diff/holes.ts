@@ -30,6 +30,7 @@ const HOLES = {
   now: () => `${TIME}|${EPOCH}`,
   time: () => TIME,
   date: (_: string, formats: string[]) => formats.map(dateSource).join('|'),
+  days: () => String.raw`-?\d+`,
   text: (times: string) => `${NOT_LOST}.${times}?`,
   lines: () => '[^]*?',
 }
@@ -51,12 +52,15 @@ export interface Hole extends Offset {
   range?: Range
   /** The formats of a `date`, or the texts of an `either`. */
   choices: string[]
+  /** The day that `days` counts to or from, as in `to 2031-05-26`. */
+  anchor?: string
 }
 
 const UNITS = { d: DAY_MS, h: 60 * MINUTE_MS, m: MINUTE_MS }
 const HOLE = /^\{([a-z]+)(?::(\d{1,5})(?:-(\d{1,5}))?|([+-]\d{1,9})(mo|[dhm]))?(?: ([^]+))?\}$/
 const BOUND = String.raw`-?\d+(?:\.\d+)?(?:e[+-]?\d+)?`
 const RANGE = new RegExp(String.raw`^(${BOUND})?\.\.(${BOUND})?$`)
+const ANCHOR = /^(to|since) (\d{4}-\d\d-\d\d)$/
 const NUMBERS = ['integer', 'number', 'amount']
 
 function rangeIn(written: string, argument: string): Range {
@@ -73,7 +77,7 @@ export function readHole(written: string): Hole {
   const isNumber = NUMBERS.includes(name)
   const hasChoices = name === 'date' || name === 'either'
   const isOffsetWrong = amount !== undefined && name !== 'date' && (name !== 'now' || unit === 'mo')
-  const isArgumentWrong = argument !== undefined && !isNumber && !hasChoices
+  const isArgumentWrong = argument !== undefined && !isNumber && !hasChoices && name !== 'days'
   if (!Object.hasOwn(HOLES, name) || isOffsetWrong || isArgumentWrong || Number(least) > Number(most)) {
     const known = Object.keys(HOLES).map((type) => `{${type}}`)
     throw new UserError(`${written} is no hole. There are ${known.join(', ')}. Write a plain { as {{.`)
@@ -83,6 +87,8 @@ export function readHole(written: string): Hole {
     throw new UserError(`${written} needs a format, such as {date YYYYMMDD}. Put other letters in brackets: [W]W.`)
   if (name === 'either' && choices.length < 2)
     throw new UserError(`${written} needs two texts or more, such as {either item|items}.`)
+  if (name === 'days' && Number.isNaN(Date.parse(ANCHOR.exec(argument ?? '')?.[2] ?? '')))
+    throw new UserError(`${written} needs a date, such as {days to 2031-05-26} or {days since 2031-05-26}.`)
   const type = name as HoleType
   return {
     type,
@@ -92,6 +98,7 @@ export function readHole(written: string): Hole {
     offsetMonths: unit === 'mo' ? Number(amount) : undefined,
     range: isNumber && argument !== undefined ? rangeIn(written, argument) : undefined,
     choices,
+    anchor: name === 'days' ? argument : undefined,
   }
 }
 
@@ -112,10 +119,19 @@ export const amountOf = (text: string): number => Number(text.replaceAll(',', ''
 export const isInRange = (value: number, { least = -Infinity, most = Infinity }: Range): boolean =>
   value >= least && value <= most
 
+/** Servers round a count of days in different ways, so it may be one off. A count down may stop at 0. */
+function isCountOfDays(count: number, anchor: string, [from, to]: Period): boolean {
+  const [, direction, date = ''] = ANCHOR.exec(anchor) ?? []
+  const daysUntil = (instant: number): number => Date.parse(date) / DAY_MS - Math.floor(instant / DAY_MS)
+  const range = { least: daysUntil(to) - 1, most: daysUntil(from) + 1 }
+  return direction === 'since' ? isInRange(-count, range) : isInRange(count, range) || (count === 0 && range.most < 0)
+}
+
 /** Whether a text that a hole has matched is also in its range, or follows the clock. With no period, any time does. */
 export function fitsHole(hole: Hole, text: string, period: Period | undefined): boolean {
   if (hole.range) return isInRange(amountOf(text), hole.range)
   if (!period) return true
+  if (hole.anchor) return isCountOfDays(Number(text), hole.anchor, period)
   if (hole.type === 'date') return hole.choices.some((format) => isDateOf(text, format, period, hole))
   const time = hole.type === 'now' ? readTime(text) : undefined
   return !time || followsClock(time, period, hole.offsetMs, CLOCK_SLACK_MS)

@@ -25,6 +25,7 @@ const ORDERS = 'ymdhns ymdhn ymdh ymd dmy mdy emdy edmy emd edm ym my md dm yj g
 const LEADS: Record<string, RegExp> = { w: /[-_ /]?(?:week|wk|kw|cw|w)[ _-]?|-/iy, q: /[-_ /]?q/iy, h: /[T_\-. ]?/y }
 const SEPARATOR = /(?:, | of |[-/._ ]|[年月년월] ?)?/y
 const TIME_SEPARATOR = /[-:._]?/y
+const ROUND_EPOCH = /\d{8}00(?:000)?(?!\d)/y
 const FIELD_PATTERNS = new Map(Object.entries(FIELDS).map(([name, { source }]) => [name, new RegExp(source, 'y')]))
 const STARTS = new RegExp(
   String.raw`${UUID}|[\da-f]{20,}|(?<!\d)(\d)|(?<![A-Za-z])(${FIELDS.MMM.source}|${FIELDS.ddd.source}|[Ww]eek|[KC]?W|Q)`,
@@ -171,6 +172,18 @@ function weekdayIn(text: string, period: Period): DateSpan | undefined {
   return readings.length > 0 ? { ...whole, readings } : undefined
 }
 
+/** The Unix time at this place, if it is the start of a day. */
+function dayStartAt(text: string, start: number, period: Period): Array<Reading & Offset> {
+  const written = matchAt(ROUND_EPOCH, text, start)
+  if (!written) return []
+  const instant = Number(written.slice(0, 10)) * 1000
+  const days = Math.floor((instant - period[1]) / DAY_MS)
+  const span = { start, end: start + written.length, format: written.length === 10 ? 'X' : 'x', texts: {} }
+  return [days + 1, days, days + 2]
+    .map((offset) => ({ ...span, offsetMs: offset * DAY_MS }))
+    .filter((reading) => isDateOf(written, reading.format, period, reading))
+}
+
 /** The spans that may be dates, in order and apart. `key` is in small words, and is given if the text is all its value. */
 export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
   const field = FIELDS_BY_KEY.find(([pattern]) => pattern.test(key))?.[1]
@@ -185,6 +198,11 @@ export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
   const found: DateSpan[] = []
   for (const { index: start, 1: digit, 2: name } of text.slice(0, LONGEST_SEARCHED).matchAll(STARTS)) {
     if ((digit ?? name) === undefined || start < (found.at(-1)?.end ?? 0)) continue
+    const [dayStart] = dayStartAt(text, start, period)
+    if (dayStart) {
+      found.push({ start, end: dayStart.end, readings: [dayStart], isInSeries: SERIES_KEY.test(key) })
+      continue
+    }
     if (digit !== undefined && !mayBeDate.test(text.slice(start, start + LONGEST_DATE))) continue
     const readings = ORDERS.flatMap((order) => readOn(text, [...order], { start, end: start, format: '', texts: {} }))
       .filter((reading) => isSpeltAsDate(text, reading))

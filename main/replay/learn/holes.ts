@@ -3,6 +3,7 @@ import { literal, type Span } from '@shared/diff/template'
 import { TIME } from '@shared/diff/times'
 import { cut, overlapping, replaceSpans } from '../words'
 import type { Periods } from './clocks'
+import { countAt } from './countdowns'
 import { type DateSpan, datesIn } from './dates'
 import { type Label, steadyRange } from './numbers'
 import { type Hints, labelWords, patternFor } from './patterns'
@@ -11,7 +12,7 @@ import { pooledTemplates } from './ranges'
 import { type Region, regionsOf } from './regions'
 
 const TIMES = new RegExp(TIME, 'g')
-const NUMBERS = /(?<![\w.])\d+(?:\.\d+)?(?![\d.:]\d)/g
+const NUMBERS = /(?<![\w.])-?\d+(?:\.\d+)?(?![\d.:]\d)/g
 /** A time of day at which a day begins or a deadline falls. Any other is the moment when something happened. */
 const SET_TIME = /(?<![\d:+-])\d\d?:(?:00|30)(?::00(?:[.,]0+)?)?(?![\d:.])|23:59/
 const LABEL_LENGTH = 40
@@ -62,7 +63,8 @@ export function studyText(
   )
   const steady = spansOf(text, NUMBERS).filter((span) => {
     const number = cut(text, span)
-    return steadyRange(number, number, labelAt(text, span, around)) !== undefined
+    const label = labelAt(text, span, around)
+    return (steadyRange(number, number, label) ?? countAt(label)) !== undefined
   })
   const words = [...dates, ...steady].map((span) => wholeWords(text, span))
   return { regions: regionsOf(text, runs, [...times.filter((time) => !isRepeat(time)), ...words]), dates }

@@ -3,11 +3,11 @@ import { FIELDS } from '@shared/diff/dates'
 import { eachLeaf, withValueAt } from '@shared/diff/path'
 import { TIME } from '@shared/diff/times'
 import { countOf } from '@shared/format'
-import { asString, isJsonNumber, type Json, printJson } from '@shared/json/value'
+import { isJsonNumber, type Json, printJson } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { requestOf } from '../document'
 import { alignList, isJustBehind } from '../lists/align'
-import { bare, bareId, entriesOf, identitiesOf, wordsOf } from '../lists/entries'
+import { bare, bareId, directionOf, entriesOf, identitiesOf, joined, wordsOf } from '../lists/entries'
 import { isUnique, replaceSpans, textOf, unitsIn } from '../words'
 import type { Renames } from './items'
 import type { Context, Proposal, Spot } from './proposal'
@@ -75,9 +75,9 @@ function expectedIn(items: Json[], identities: string[], added: Json[], renames:
       const isId = (value: string): boolean =>
         isUnique(value) || bareId(identities[at] ?? '') === value || /id$/i.test(String(address.at(-1)))
       const units = unitsIn(text, (value) => renames.has(value) && isId(value))
-      const renamed = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
-      if (renamed !== text)
-        expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: renamed } : renamed)
+      const now = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
+      if (now !== text)
+        expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: now } : now)
     })
     const olds = expected === item ? undefined : wordsOf(item)
     return olds && [...wordsOf(expected)].some((word) => !olds.has(word) && present.has(word)) ? expected : item
@@ -128,7 +128,8 @@ export function findList(
   layout: ListSettings = {},
 ): FoundList | undefined {
   const entries = [recorded, ...runs].flatMap((value) => entriesOf(value, layout) ?? [])
-  if (entries.length <= runs.length || !varies(runs.map(printJson))) return undefined
+  const [written] = entries
+  if (!written || entries.length <= runs.length || !varies(runs.map(printJson))) return undefined
   const lists = bare(
     entries.map(({ items }) => items),
     layout,
@@ -151,7 +152,6 @@ export function findList(
   const isFull = newest !== undefined && turns.some(({ hasPushedOut }) => hasPushedOut)
   const isGrowing = lengths.every((length, at) => length >= (lengths[at - 1] ?? 0))
 
-  const rawItems = entries[0]?.items ?? []
   const expected = news.map((now, run) => {
     // The id of another kind of record may equal that of an old item by chance.
     const earlier = new Set(keys[run])
@@ -159,16 +159,20 @@ export function findList(
     return expectedIn(olds, keys[0] ?? [], added, context.renames[run] ?? new Map())
   })
   const expectedValues = expected.map((items, run): Json => {
-    const linked = rawItems.flatMap((item, at) => (items[at] === olds[at] ? [] : [item]))
-    return layout.by ? withLinkedLines(String(recorded), linked, context.renames[run] ?? new Map()) : items
+    if (!layout.by) return items
+    const renames = context.renames[run] ?? new Map()
+    const linked = written.items.map((item, at) => (items[at] === olds[at] ? item : renamed(String(item), renames)))
+    return joined({ ...written, items: linked }, layout)
   })
   const turned = (items: Json[]): Json[] => (newest === 'last' ? items.toReversed() : items)
   const added = Math.max(1, Math.min(...turns.map((turn) => turn.added)))
   const own = newest && ownCount(turned(olds), news.map(turned), expected.map(turned), added)
+  const [ids, ...otherDirections] = new Set(keys.filter(({ length }) => length > 2).map(directionOf))
   const base = {
     ...layout,
     newest,
     own: own || undefined,
+    ids: otherDirections.length === 0 ? ids : undefined,
     anyOrder: turns.some((turn) => !turn.keepsOrder) || undefined,
   }
   const alignedWith = (settings: ListSettings): Json[] | undefined => {
@@ -202,16 +206,9 @@ export function listProposal(spot: Spot, { settings, lengths, willOverflow }: Fo
   return { ...spot, rule: { rule: 'list', ...settings }, seen, expiry, runs: RUNS_FOR_A_LIST }
 }
 
-function withLinkedLines(text: string, linked: Json[], renames: Renames): string {
-  const rename = (item: string): string =>
-    replaceSpans(
-      item,
-      unitsIn(item, (value) => renames.has(value)),
-      ({ value }) => renames.get(value) ?? value,
-    )
-  const lines = new Set(linked.flatMap((item) => asString(item)?.split('\n') ?? []))
-  return text
-    .split('\n')
-    .map((line) => (lines.has(line) ? rename(line) : line))
-    .join('\n')
-}
+const renamed = (text: string, renames: Renames): string =>
+  replaceSpans(
+    text,
+    unitsIn(text, (value) => renames.has(value)),
+    ({ value }) => renames.get(value) ?? value,
+  )

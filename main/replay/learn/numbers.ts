@@ -17,8 +17,6 @@ const DURATION =
 const MEASURED_DURATION = /\b(?:took|elapsed|latency)\b|\b(?:execution|query|response|processing|run) time\b/
 const TIME_UNIT = /^ ?(?:ms|µs|us|ns|s|secs?|(?:milli|micro)?seconds?)\b/
 const SIGNED = /\b(?:delta|change|diff|difference|offset|drift|skew|trend|growth|temp|temperature|sentiment)\b/
-const AGE_KEY = /\b(?:ago|age (?:in )?(?:days|hours|minutes)|(?:days|hours|minutes) (?:open|old|since))\b/
-const AGE_UNIT = /^ (?:minute|hour|day|week|month|year)s? (?:ago|old)\b/
 /** A call that is this quick may take the same whole number of milliseconds in every run. */
 const QUICK = 20
 
@@ -143,9 +141,8 @@ function shapeOf(values: number[], texts: string[], label: Label): Shape | undef
 /** Whether a number is known by its label to vary, although every run may have the same. */
 export function steadyRange(recorded: string, seen: string, label: Label): Range | undefined {
   const values = [recorded, seen].map(amountOf)
-  const [before = 0, now = 0] = values
+  const [, now = 0] = values
   if (!values.every((value) => value >= 0)) return undefined
-  if ((AGE_KEY.test(label.words) || AGE_UNIT.test(label.unit)) && before > 0 && now >= before) return { least: before }
   const isMeasured =
     (MEASURED_DURATION.test(label.words) && !countsOtherThings(label)) ||
     (/^ ?ms\b/.test(label.unit) && /(?:^| )in$|^$/.test(label.words))

@@ -4,6 +4,7 @@ import { literal, wholeMatch } from '@shared/diff/template'
 import { readTime } from '@shared/diff/times'
 import { isUuid, tokensOf } from '../words'
 import { type Periods, timeHole } from './clocks'
+import { countHole } from './countdowns'
 import { dateHole, type DateSpan } from './dates'
 import { type Label, type NumberHole, numberHole } from './numbers'
 import { varies } from './regions'
@@ -102,7 +103,8 @@ function forNumbers(recorded: string, texts: string[], hints: Hints): string | u
     isId: hints.label.isId || /[A-Za-z_/-]$/.test(prefix),
   }
   const time = timeHole(digits, numbers, hints.periods)
-  const number = time === undefined ? numberHole(digits, numbers, label) : undefined
+  const count = countHole(digits, numbers, label, hints.periods)
+  const number = time === undefined ? (count ?? numberHole(digits, numbers, label)) : undefined
   if (number) hints.numbers.push(number)
   const hole = time || number?.pattern
   return hole ? literal(prefix) + hole + literal(suffix) : ''

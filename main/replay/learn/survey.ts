@@ -20,6 +20,8 @@ import { ANY, type Context, type Proposal, type Spot } from './proposal'
 import { varies } from './regions'
 import { surveyText } from './texts'
 
+const GAINS_KEYS = 'gains keys from run to run. The step will fail if the server drops the recorded ones'
+
 /** A key that is data, and not a part of the answer's shape. */
 const isData = (key: string): boolean => /\d{2}|^\d|[_-]\d/.test(key)
 
@@ -66,7 +68,7 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       runs.every((members, run) => !members.has(names[run]?.get(key) ?? key)),
     )
     if (varies(others.map(String)) && others.flat().some(isData)) {
-      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown) })
+      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown), expiry: GAINS_KEYS })
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
     const today = [...recorded.keys()].find(

@@ -1,19 +1,32 @@
 /** Finds the list in a text, where that takes more than telling its rows from the lines around them. */
 import type { ListSettings } from '@shared/replay'
-import { entriesOf } from '../lists/entries'
+import { entriesOf, phrasesOf } from '../lists/entries'
 import { squeezed } from '../lists/padding'
 import { withRecordedPaging } from '../lists/paging'
 import { findList, type FoundList } from './lists'
 import type { Context } from './proposal'
 import { layoutOf } from './tables'
 
+/** A list on one line is looked for in so many lines of a text. */
+const MOST_LINES = 20
 const SAYS_EMPTY = /^\W*(?:no|none|nothing|there (?:are|is) no)\b|\b(?:is empty|has no|have no)\b/i
 
 export function findListInText(context: Context, text: string, given: string[]): FoundList | undefined {
   const runs = given.map((run) => withRecordedPaging(run, text))
   const filled = SAYS_EMPTY.test(text) ? findFilledList(context, text, runs) : undefined
   const layout = filled ? undefined : layoutOf(text, runs)
-  return layout ? findHeadedList(context, text, runs, layout) : filled
+  return layout ? findHeadedList(context, text, runs, layout) : (filled ?? findPhrases(context, text, runs))
+}
+
+/** The first line with commas that gains items at one end. Any other that varies is taken for a sentence. */
+function findPhrases(context: Context, text: string, runs: string[]): FoundList | undefined {
+  const all = runs.map((run) => run.split('\n', MOST_LINES))
+  for (const [head, line] of all.at(-1)?.entries() ?? []) {
+    const isCandidate = phrasesOf(line).items.length > 2 && all[0]?.[head] !== line
+    const found = isCandidate ? findList(context, text, runs, { by: 'phrase', head: head || undefined }) : undefined
+    if (found?.settings.newest) return found
+  }
+  return undefined
 }
 
 /** The list that has taken the place of words such as "No notes found", if the runs show that it grows by itself. */

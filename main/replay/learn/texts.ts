@@ -31,7 +31,8 @@ interface Text extends Context, Spot {
 export function surveyText(context: Context, spot: Spot, text: string, given: string[]): Proposal[] {
   const hasLines = varies(given) && given.some((run) => run.includes('\n'))
   const sorted = hasLines ? inRecordedOrder(text, given) : undefined
-  const list = hasLines ? findListInText(context, text, given) : undefined
+  const mayBeList = hasLines || (varies(given) && given.some((run) => run.includes(',')))
+  const list = mayBeList ? findListInText(context, text, given) : undefined
   const isPadded = hasLines && !list && !sorted && isTable(text)
   const runs = list?.aligned.map(String) ?? sorted ?? (isPadded ? given.map((run) => paddedLike(run, text)) : given)
   const isSorted = sorted !== undefined && !list

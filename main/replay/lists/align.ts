@@ -11,6 +11,7 @@ import { isUnique, unitsIn } from '../words'
 import {
   bare,
   bareId,
+  directionOf,
   entriesOf,
   hasShapeOf,
   identitiesOf,
@@ -229,6 +230,9 @@ export function alignList(
   const page = mayBePaged ? withRecordedPaging(now, recorded) : now
   const [olds, wanted = olds, news] = [recorded, expected, page].map((value) => entriesOf(value, settings))
   if (!olds || !wanted || !news) return undefined
+  const direction = settings.ids && directionOf(identitiesOf(bare([olds.items, news.items], settings))[1] ?? [])
+  if (direction && direction !== settings.ids)
+    return { value: now ?? null, dropped: [], surplus: 0, fault: `its rule expects ${settings.ids} ids, and they are ${direction}` }
   const turned = <Item>(items: Item[]): Item[] => (settings.newest === 'last' ? items.toReversed() : items)
   const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(
     turned,

@@ -7,19 +7,31 @@ import { textOf } from '../words'
 import { squeezed } from './padding'
 
 const LONGEST_STUDIED = 2000
+const LONGEST_ID = 80
 const NAMING_KEYS = [
   /^(?:_?id|uuid|guid|key)$/i,
   /(?:id|uuid|key|slug|number|no|ref|code|sku|ur[il]|path)$/i,
   /name|title/i,
 ]
 export const ORDINAL = /^(\s*)(\d+)(?=[.)] )/
+/** A comma in brackets is inside a phrase. */
+const COMMA = /,(?![^()]{0,200}\))/
+const IN_ORDER = new Intl.Collator('en', { numeric: true })
 const LOST = /(?<![\p{L}\p{N}])(?:undefined|NaN|\[object Object\]|Invalid Date)(?![\p{L}\p{N}])/u
 
 export interface Entries {
   items: Json[]
-  /** The lines of a text before and after its items. */
+  /** The lines of a text before and after its items. For phrases, the innermost are the two ends of their line. */
   head: string[]
   tail: string[]
+}
+
+/** The phrases of a line come after its label, if it has one, and before its full stop. */
+export function phrasesOf(line: string): { label: string; items: string[]; stop: string } {
+  const label = /^[^,(:]{0,200}: /.exec(line)?.[0] ?? ''
+  const stop = line.endsWith('.') ? '.' : ''
+  const body = line.slice(label.length, line.length - stop.length)
+  return { label, items: body === '' ? [] : body.split(COMMA), stop }
 }
 
 /** Gives nothing for a value that is not such a list. */
@@ -29,6 +41,10 @@ export function entriesOf(value: Json | undefined, settings: ListSettings): Entr
   const lines = asString(value)?.split('\n')
   if (!lines || lines.length < head + tail) return undefined
   const body = lines.slice(head, lines.length - tail)
+  if (by === 'phrase') {
+    const { label, items, stop } = phrasesOf(body[0] ?? '')
+    return { items, head: [...lines.slice(0, head), label], tail: [stop, ...lines.slice(head + 1)] }
+  }
   const groups = Array.from({ length: Math.ceil(body.length / size) }, (_, at) =>
     body.slice(at * size, (at + 1) * size),
   )
@@ -39,6 +55,7 @@ export function entriesOf(value: Json | undefined, settings: ListSettings): Entr
 
 export function joined({ items, head, tail }: Entries, { by }: ListSettings): Json {
   if (!by) return items
+  if (by === 'phrase') return head.join('\n') + items.join(',') + tail.join('\n')
   const body = items.length > 0 ? [items.join(by === 'paragraph' ? '\n\n' : '\n')] : []
   return [...head, ...body, ...tail].join('\n')
 }
@@ -80,6 +97,15 @@ export function identitiesOf(lists: Json[][]): string[][] {
     }
   }
   return lists.map((items) => items.map(canonical))
+}
+
+/** How the ids of a list run, if they differ only in their numbers and all go one way. Two are too few to tell. */
+export function directionOf(ids: string[]): ListSettings['ids'] {
+  if (ids.length < 3 || ids.some(({ length }) => length > LONGEST_ID)) return undefined
+  if (new Set(ids.map((id) => id.replace(/\d+/g, '0'))).size > 1) return undefined
+  const signs = ids.slice(1).map((id, at) => Math.sign(IN_ORDER.compare(id, ids[at] ?? '')))
+  if (signs.every((sign) => sign > 0)) return 'rising'
+  return signs.every((sign) => sign < 0) ? 'falling' : undefined
 }
 
 /** An id in a text without the marks around it, as in `[#7]`. */

@@ -42,6 +42,7 @@ export function learnOneStep(
   return {
     rules,
     judge,
+    warnings: found.flatMap(({ expiry }) => expiry ?? []),
     why: JSON.stringify(rules),
     learnedAt: times.at(-1),
     passes: (answer, time) => judge(answer, time).verdict === 'same',
