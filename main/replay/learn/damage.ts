@@ -2,8 +2,10 @@
 import { amountOf } from '@shared/diff/holes'
 import { valueAt, withValueAt } from '@shared/diff/path'
 import { asObject, isJsonNumber, isJsonObject, type Json, type JsonObject } from '@shared/json/value'
-import type { SessionSteps } from '../../session/step'
+import type { Caveat, SessionNotes } from '@shared/replay'
+import { appliesTo, type SessionSteps } from '../../session/step'
 import { Comparer, orFailed } from '../compare'
+import type { Run } from '../run'
 import { cut, textOf } from '../words'
 import type { Offer } from './proposal'
 
@@ -94,4 +96,21 @@ export function missedBy(offer: Offer, recorded: JsonObject, recording: SessionS
     })
     return verdict === 'same'
   })
+}
+
+const STALE =
+  "The list of the run before would pass here, since nothing tells this run's own items from an earlier run's. To catch a call that saves nothing, give it a fresh value such as ${uuid}, or add a setup."
+
+/** Names the first step whose list should have the run's own items, and passes with the answer of the run before. */
+export function passesStale(run: Run, earlier: Run | undefined, notes: SessionNotes): Caveat[] {
+  const lists = notes.rules.filter((rule) => rule.rule === 'list' && rule.own)
+  if (!earlier || lists.length === 0) return []
+  const comparer = new Comparer(run.recording, notes, run.seenConnection.revision)
+  for (const [number, seen] of run.answers) {
+    const step = run.recording.steps[number - 1]!
+    const stale = lists.some((rule) => appliesTo(rule, step)) ? earlier.answers.get(number) : undefined
+    const { verdict } = comparer.judge(step, stale ?? seen)
+    if (stale && verdict === 'same') return [{ step: number, kind: 'loose', message: STALE }]
+  }
+  return []
 }

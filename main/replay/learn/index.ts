@@ -9,6 +9,7 @@ import type { Baseline } from '../baseline'
 import { Comparer } from '../compare'
 import { judgeConnection } from '../connection'
 import { requireWhole, Run, type RunOptions } from '../run'
+import { passesStale } from './damage'
 import { explainOffers } from './explain'
 import { Guesses, unsentIn } from './guesses'
 import type { Offer } from './proposal'
@@ -65,13 +66,13 @@ export async function learnRules(
     const surprises = failed.filter((step) => !tried?.changes.flat().includes(step))
     const holds = tried !== undefined && surprises.length === 0
     if (holds || isLast) {
-      const { offers, changes } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
+      const { offers, changes, notes: all } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
       const { explanations, caveats } = await explainOffers(offers, run)
       const unstable = unstableIn(changes, surprises)
       return {
         rules: offers.map(({ rule }) => rule),
         explanations,
-        caveats: [...unstable, ...caveats].sort((a, b) => a.step - b.step),
+        caveats: [...unstable, ...caveats, ...passesStale(run, samples.at(-2), all)].sort((a, b) => a.step - b.step),
         runs,
         changed: unstable.map(({ step }) => step),
         unlinked: guesses.unlinked,

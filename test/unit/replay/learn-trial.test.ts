@@ -34,6 +34,33 @@ describe.concurrent('Learn', () => {
     expect([runs > 4, caveats, await server.changes()]).toEqual([true, [], []])
   })
 
+  test('fails the command if a step is unstable, although the replay after it passes', async ({ box }) => {
+    const next = turns('Fine', 'Fine', { isError: true, content: [{ type: 'text', text: 'Busy' }] }, 'Fine')
+    const { path, server } = await once(box, next)
+    expect(await box.cli(['replay', path, '--learn', '--url', server.url])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/This run passed, but the next may not\. Step 1: It differed in 1 of/),
+    })
+    expect((await box.cli(['replay', path, '--url', server.url])).code).toBe(0)
+  })
+
+  test.for([true, false])(
+    'says if a list passes with what an earlier run left (the id is given at once: %s)',
+    async (givesId, { box }) => {
+      const notes = [{ id: 10, title: 'Roof' }]
+      const create = ({ title }) => {
+        notes.unshift({ id: notes[0].id + 1, title })
+        return givesId ? { id: notes[0].id } : 'Saved'
+      }
+      const server = await stage(box, { create_note: create, list_notes: () => ({ notes }) }, async (call) => {
+        await call('create_note', { title: 'Milk' })
+        await call('list_notes')
+      })
+      const stale = { step: 2, kind: 'loose', message: expect.stringContaining('saves nothing') }
+      expect((await server.learn()).caveats).toEqual(givesId ? [] : [stale])
+    },
+  )
+
   test('links an id that is made of the date, although it was the same in every run', async ({ box }) => {
     const id = `report-${new Date().toISOString().slice(0, 10).replaceAll('-', '')}`
     const tools = { create_report: () => ({ id }), get_report: (given) => `Here is ${given.id}` }
