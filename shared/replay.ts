@@ -18,6 +18,8 @@ export interface Place {
   match?: number[]
 }
 
+export type Direction = 'rising' | 'falling'
+
 /** How a list gains and loses items. With `by`, the list is a text. */
 export interface ListSettings {
   /** Phrases are on one line, with commas between them. */
@@ -35,8 +37,9 @@ export interface ListSettings {
   most?: number
   /** The recorded text says that there are no items. A text that has some has these words in it. */
   filled?: string
-  /** How the numbers in the items' ids run. A list in which they all run the other way has turned round. */
-  ids?: 'rising' | 'falling'
+  /** How the items' ids, or their first times, run. A list in which they all run the other way has turned round. */
+  ids?: Direction
+  times?: Direction
   anyOrder?: boolean
   /** New items need not have the shape of the recorded ones. */
   anyShape?: boolean

@@ -68,7 +68,10 @@ function describeHoles(pattern: string): string {
   return parts.join('')
 }
 
-function describeList({ by, newest, own, full, most, ids, anyOrder, anyShape }: ListSettings, subject: string): string {
+function describeList(
+  { by, newest, own, full, most, ids, times, anyOrder, anyShape }: ListSettings,
+  subject: string,
+): string {
   const noun = by ?? 'item'
   const where = newest ? ` at the ${newest === 'first' ? 'start' : 'end'}` : ''
   const limit = most === undefined ? '' : `, up to ${most}`
@@ -76,7 +79,7 @@ function describeList({ by, newest, own, full, most, ids, anyOrder, anyShape }: 
   return [
     `${subject} may gain ${noun}s${anyShape ? '' : ' like the recorded ones'}${where}${limit}${anyOrder ? ', in any order' : ''}.`,
     full === undefined ? 'The recorded ones must stay.' : `${dropping} may drop out once there are ${full}.`,
-    ids ? `Its ids are ${ids}, and may not turn round.` : '',
+    ids || times ? `Its ${ids ? 'ids' : 'times'} are ${ids ?? times}, and may not turn round.` : '',
     own ? `This run's own ${own === 1 ? noun : countOf(own, noun)} must be there and right.` : '',
   ]
     .filter(Boolean)

@@ -50,6 +50,7 @@ export const ruleSchema: z.ZodType<Rule> = z.discriminatedUnion('rule', [
     most: count,
     filled: z.string().min(1).optional(),
     ids: z.enum(['rising', 'falling']).optional(),
+    times: z.enum(['rising', 'falling']).optional(),
     anyOrder: z.boolean().optional(),
     anyShape: z.boolean().optional(),
     ...scope,

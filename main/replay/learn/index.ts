@@ -66,7 +66,11 @@ export async function learnRules(
     const surprises = failed.filter((step) => !tried?.changes.flat().includes(step))
     const holds = tried !== undefined && surprises.length === 0
     if (holds || isLast) {
-      const { offers, changes, notes: all } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
+      const {
+        offers,
+        changes,
+        notes: all,
+      } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
       const { explanations, caveats } = await explainOffers(offers, run)
       const unstable = unstableIn(changes, surprises)
       return {

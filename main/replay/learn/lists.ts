@@ -7,7 +7,8 @@ import { isJsonNumber, type Json, printJson } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { requestOf } from '../document'
 import { alignList, isJustBehind } from '../lists/align'
-import { bare, bareId, directionOf, entriesOf, identitiesOf, joined, wordsOf } from '../lists/entries'
+import { commonDirection } from '../lists/direction'
+import { bare, bareId, entriesOf, identitiesOf, joined, wordsOf } from '../lists/entries'
 import { isUnique, replaceSpans, textOf, unitsIn } from '../words'
 import type { Renames } from './items'
 import type { Context, Proposal, Spot } from './proposal'
@@ -76,8 +77,7 @@ function expectedIn(items: Json[], identities: string[], added: Json[], renames:
         isUnique(value) || bareId(identities[at] ?? '') === value || /id$/i.test(String(address.at(-1)))
       const units = unitsIn(text, (value) => renames.has(value) && isId(value))
       const now = replaceSpans(text, units, ({ value }) => renames.get(value) ?? value)
-      if (now !== text)
-        expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: now } : now)
+      if (now !== text) expected = withValueAt(expected, address, isJsonNumber(leaf) ? { number: now } : now)
     })
     const olds = expected === item ? undefined : wordsOf(item)
     return olds && [...wordsOf(expected)].some((word) => !olds.has(word) && present.has(word)) ? expected : item
@@ -167,12 +167,11 @@ export function findList(
   const turned = (items: Json[]): Json[] => (newest === 'last' ? items.toReversed() : items)
   const added = Math.max(1, Math.min(...turns.map((turn) => turn.added)))
   const own = newest && ownCount(turned(olds), news.map(turned), expected.map(turned), added)
-  const [ids, ...otherDirections] = new Set(keys.filter(({ length }) => length > 2).map(directionOf))
   const base = {
     ...layout,
     newest,
     own: own || undefined,
-    ids: otherDirections.length === 0 ? ids : undefined,
+    ...commonDirection(lists, keys),
     anyOrder: turns.some((turn) => !turn.keepsOrder) || undefined,
   }
   const alignedWith = (settings: ListSettings): Json[] | undefined => {

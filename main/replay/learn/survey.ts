@@ -68,7 +68,8 @@ export function survey(context: Context, recordedAnswer: Json, answers: Json[]):
       runs.every((members, run) => !members.has(names[run]?.get(key) ?? key)),
     )
     if (varies(others.map(String)) && others.flat().some(isData)) {
-      if (gone.length === 0) proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown), expiry: GAINS_KEYS })
+      if (gone.length === 0)
+        proposals.push({ ...spot, rule: { rule: 'grows' }, seen: runs.map(shown), expiry: GAINS_KEYS })
       else if (others.every(({ length }) => length === gone.length)) pairKeys(gone, others, names, spot)
     }
     const today = [...recorded.keys()].find(

@@ -8,10 +8,10 @@ import type { Json } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { append } from '../../util/append'
 import { isUnique, unitsIn } from '../words'
+import { describeTurn } from './direction'
 import {
   bare,
   bareId,
-  directionOf,
   entriesOf,
   hasShapeOf,
   identitiesOf,
@@ -230,13 +230,12 @@ export function alignList(
   const page = mayBePaged ? withRecordedPaging(now, recorded) : now
   const [olds, wanted = olds, news] = [recorded, expected, page].map((value) => entriesOf(value, settings))
   if (!olds || !wanted || !news) return undefined
-  const direction = settings.ids && directionOf(identitiesOf(bare([olds.items, news.items], settings))[1] ?? [])
-  if (direction && direction !== settings.ids)
-    return { value: now ?? null, dropped: [], surplus: 0, fault: `its rule expects ${settings.ids} ids, and they are ${direction}` }
   const turned = <Item>(items: Item[]): Item[] => (settings.newest === 'last' ? items.toReversed() : items)
   const [bareOlds = [], bareWanted = [], bareNews = []] = bare([olds.items, wanted.items, news.items], settings).map(
     turned,
   )
+  const turn = describeTurn(turned(bareOlds), turned(bareNews), settings)
+  if (turn) return { value: now ?? null, dropped: [], surplus: 0, fault: turn }
   const lists = { recorded: bareOlds, expected: bareWanted, now: bareNews, ownIds }
   const pairing = pair(lists, settings)
   const dropped = droppedOut(pairing, news.items.length, settings)

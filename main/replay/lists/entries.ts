@@ -7,7 +7,6 @@ import { textOf } from '../words'
 import { squeezed } from './padding'
 
 const LONGEST_STUDIED = 2000
-const LONGEST_ID = 80
 const NAMING_KEYS = [
   /^(?:_?id|uuid|guid|key)$/i,
   /(?:id|uuid|key|slug|number|no|ref|code|sku|ur[il]|path)$/i,
@@ -16,7 +15,6 @@ const NAMING_KEYS = [
 export const ORDINAL = /^(\s*)(\d+)(?=[.)] )/
 /** A comma in brackets is inside a phrase. */
 const COMMA = /,(?![^()]{0,200}\))/
-const IN_ORDER = new Intl.Collator('en', { numeric: true })
 const LOST = /(?<![\p{L}\p{N}])(?:undefined|NaN|\[object Object\]|Invalid Date)(?![\p{L}\p{N}])/u
 
 export interface Entries {
@@ -97,15 +95,6 @@ export function identitiesOf(lists: Json[][]): string[][] {
     }
   }
   return lists.map((items) => items.map(canonical))
-}
-
-/** How the ids of a list run, if they differ only in their numbers and all go one way. Two are too few to tell. */
-export function directionOf(ids: string[]): ListSettings['ids'] {
-  if (ids.length < 3 || ids.some(({ length }) => length > LONGEST_ID)) return undefined
-  if (new Set(ids.map((id) => id.replace(/\d+/g, '0'))).size > 1) return undefined
-  const signs = ids.slice(1).map((id, at) => Math.sign(IN_ORDER.compare(id, ids[at] ?? '')))
-  if (signs.every((sign) => sign > 0)) return 'rising'
-  return signs.every((sign) => sign < 0) ? 'falling' : undefined
 }
 
 /** An id in a text without the marks around it, as in `[#7]`. */

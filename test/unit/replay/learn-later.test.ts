@@ -75,7 +75,9 @@ const LINES = {
     `Board A, open\nNotes: ${notes.map(({ id, title }) => `${title} (id ${id}, open)`).join(',')}\nEnd`,
 }
 
-test.for(Object.keys(LINES).flatMap((form) => [true, false].flatMap((end) => [5, 99].map((size) => [form, end, size]))))(
+test.for(
+  Object.keys(LINES).flatMap((form) => [true, false].flatMap((end) => [5, 99].map((size) => [form, end, size]))),
+)(
   'a list on one line, %s, newest first: %s, the latest %i: holds as it fills, and is still sharp',
   ([form, isNewestFirst, size]) => {
     const notes = ['VPN', 'Roof'].map((title, at) => ({ id: 92 - at, title }))
@@ -91,14 +93,18 @@ test.for(Object.keys(LINES).flatMap((form) => [true, false].flatMap((end) => [5,
   },
 )
 
-test('a list that was always in the order of its ids may not turn round', () => {
-  const notes = [91, 92, 93].map((id) => ({ id: `N-${id}`, title: 'Milk' }))
+test.for([
+  ['ids', (count) => ({ id: `N-${97 + count}`, title: 'Milk' })],
+  ['times', (count) => ({ id: 1000 + ((count * 617) % 1009), at: new Date(OPENED + count * DAY).toJSON() })],
+])('a list that was always in the order of its %s may not turn round', ([key, noteAt]) => {
+  const notes = [0, 1, 2].map(noteAt)
   const call = () => {
-    notes.push({ id: `N-${91 + notes.length}`, title: 'Milk' })
+    notes.push(noteAt(notes.length))
     return { notes: notes.slice(-4) }
   }
-  const { passes, why } = learnOneStep(call)
+  const { judge, passes, why } = learnOneStep(call)
   for (let run = 0; run < 4; run++) call()
   const page = call().notes
   expect([passes({ notes: page }), passes({ notes: page.toReversed() })], why).toEqual([true, false])
+  expect(JSON.stringify(judge({ notes: page.toReversed() }))).toContain(`expects rising ${key}, and they are falling`)
 })

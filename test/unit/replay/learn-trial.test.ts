@@ -37,11 +37,13 @@ describe.concurrent('Learn', () => {
   test('fails the command if a step is unstable, although the replay after it passes', async ({ box }) => {
     const next = turns('Fine', 'Fine', { isError: true, content: [{ type: 'text', text: 'Busy' }] }, 'Fine')
     const { path, server } = await once(box, next)
-    expect(await box.cli(['replay', path, '--learn', '--url', server.url])).toMatchObject({
+    expect(
+      await box.cli(['replay', path, '--learn', '--url', server.url, '--protocol', server.protocol]),
+    ).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/This run passed, but the next may not\. Step 1: It differed in 1 of/),
     })
-    expect((await box.cli(['replay', path, '--url', server.url])).code).toBe(0)
+    expect((await box.cli(['replay', path, '--url', server.url, '--protocol', server.protocol])).code).toBe(0)
   })
 
   test.for([true, false])(
