@@ -20,6 +20,8 @@ const MOST_IDS = 200
 interface Replay {
   steps: Step[]
   links: Links
+  /** The recorded document without this run's values, if it has them already. */
+  unlinked?: JsonObject
 }
 
 /** The twins that no rule reaches into. A rule for a text says that it is to be compared by itself. */
@@ -80,7 +82,7 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     const sent = valueAt(document, address) ?? null
     const aligned =
       rule.rule === 'list'
-        ? alignList(value, valueAt(expected, address) ?? value, sent, rule, ownIds)
+        ? alignList(valueAt(replay.unlinked ?? null, address) ?? value, valueAt(expected, address) ?? value, sent, rule, ownIds)
         : repadded(value, sent)
     if (aligned || (rule.rule === 'list' && Array.isArray(value))) entry.use.matched++
     if (!aligned) continue

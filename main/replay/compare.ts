@@ -60,6 +60,8 @@ export class Comparer {
   readonly listed = new Map<number, WholeDifference[]>()
   /** Set when only a report is wanted. No comparison is kept then, and only so many steps list their differences. */
   readonly limit: DetailLimit | undefined
+  /** Set for a scenario, whose expected document has this run's values already. It is that document without them. */
+  unlinked: JsonObject | undefined
   private readonly sharedCounts = new Map<string, Counts>()
   private readonly rules: RuleEntry[]
   /** The rules for any step are under `undefined`. */
@@ -136,6 +138,7 @@ export class Comparer {
     const sides = arrangedSides(step, revealed?.before ?? recorded, revealed?.after ?? now, rules, {
       steps: this.recording.steps,
       links: this.links,
+      unlinked: this.unlinked,
     })
     const options = { ...exactOptions(), isAlike: revealed && this.marks.areAlike }
     const mask = (): [JsonObject, JsonObject] => {

@@ -60,7 +60,7 @@ function answersOf({ asks }: Step): JsonObject {
 }
 
 class Turner {
-  readonly comments: string[] = []
+  readonly comments = new Set<string>()
   readonly vars: JsonObject = new Map()
   private readonly usesByStep = new Map<number, Use[]>()
   private readonly sentTexts = new Set<string>()
@@ -122,17 +122,18 @@ class Turner {
       document,
       secrets,
       [...rules.filter(isForValues), ...this.partialList(step)],
+      writer.sent,
       setting,
     )
-    for (const source of this.sources.of(step, document, answer.isExcused)) {
+    for (const source of this.sources.of(step, answer.isExcused)) {
       // The link's own words may quote a secret.
       const link = source.link && (this.rules[notes.rules.indexOf(source.link)] as typeof source.link)
       const variable = answer.saveSource({ ...source, link })
       for (const place of variable ? (source.places ?? []) : [])
         append(this.usesByStep, place.step, { place, variable: variable! })
-      if (variable && source.isInDoubt) this.comments.push(describeDoubt(variable.name))
+      if (variable && source.isInDoubt) this.comments.add(describeDoubt(variable.name))
     }
-    const expect = answer.expect(usesIn(false), writer.sent)
+    const expect = answer.expect(usesIn(false))
     for (const rule of rules) if (rule.rule === 'budget') expect.push(objectOf({ within: { number: String(rule.ms) } }))
     if (outcome !== 'ok') expect.unshift(objectOf({ outcome }))
     const more = objectOf({

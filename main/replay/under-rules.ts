@@ -21,11 +21,13 @@ export interface Allowed {
   period: Period | undefined
   /** Ids that no new item of a list may have. */
   absentIds: string[]
+  /** The wanted document with other values in the place of this run's own, by which a list knows its own items. */
+  unlinked: JsonObject
 }
 
 /** `counts` says which differences matter. */
 export function differencesUnder(
-  { rules, period, absentIds }: Allowed,
+  { rules, period, absentIds, unlinked }: Allowed,
   wanted: JsonObject,
   found: JsonObject,
   counts: (difference: Difference) => boolean,
@@ -34,6 +36,7 @@ export function differencesUnder(
   // A list's rule refuses a new item whose id the run was given in the place of one that the recorded list lacks.
   for (const to of absentIds)
     comparer.links.mappings.push({ step: STEP.number, path: '$', from: '\0', to, isTrusted: false, usedAt: [] })
+  comparer.unlinked = unlinked
   const comparison = comparer.compare(STEP, wanted, found, period)
   return comparison.differences.filter(counts).map((difference) => withValues(difference, comparison))
 }

@@ -45,13 +45,15 @@ export class AnswerWriter {
   /** By their places in the views, the holes of the variables that this answer gives. */
   private readonly given = new Map<string, Hole[]>()
   private placed = new Map<string, Hole[]>()
-  private sent = new Set<Variable>()
+  private readonly savedByPlace = new Map<string, Variable>()
 
+  /** `sent` holds the variables of the step's request. */
   constructor(
     private readonly step: Step,
     private readonly document: JsonObject,
     private readonly secrets: Secrets,
     rules: PathRule[],
+    private readonly sent: Set<Variable>,
     private readonly setting: Setting,
   ) {
     const layout = new Layout(step.method, document, rules)
@@ -65,36 +67,40 @@ export class AnswerWriter {
     this.layout.rulesAt(address).some(({ rule }) => ['ignore', 'type', 'tolerance', 'regex'].includes(rule)) ||
     this.templateHoles(address, text).some((hole) => hole.start < end && start < hole.end)
 
-  /** Gives nothing for a value that the step has saved already, from its twin. */
-  saveSource({ source, link, value, mayVary, places, isGuessed, isInDoubt }: Source): Variable | undefined {
-    const place = keyOf(this.layout.inView(source.address))
-    const holes = this.given.get(place) ?? []
+  /** Gives the variable for the source's places, which may be one that there is already. A fresh text needs none. */
+  saveSource(found: Source): Variable | undefined {
+    const { source, link, value, mayVary, places, isGuessed, isInDoubt } = found
     const earlier = this.setting.variables.withValue(source.value)
     if (earlier.some(({ isFresh }) => isFresh)) return undefined
-    const isRepeat = !places && earlier.some(isDistinct)
-    if (!isInDoubt && (isRepeat || holes.some(({ start, end }) => start === source.start && end === source.end)))
-      return undefined
+    const place = JSON.stringify([this.layout.inView(source.address), source.start, source.end, isInDoubt])
+    const echoed = found.isEcho ? [...this.sent].find((one) => one.value === source.value) : undefined
+    if (echoed && !echoed.isGuard) this.expectAt(source, echoed)
+    const everywhere = places ? undefined : earlier.find((one) => isDistinct(one) && !one.places)
+    const known = echoed ?? everywhere ?? this.savedByPlace.get(place)
+    if (known) {
+      if (!places && !known.isGuard) known.places = undefined
+      if (this.save.has(known.name)) this.guard(known.name, found)
+      return known
+    }
     const form = link ? { value: link.value, template: link.template } : { value }
-    const variable = this.saved(source, form, { mayVary, places: isGuessed ? undefined : places }, isInDoubt)
+    const more = { mayVary, places: isGuessed ? undefined : places, isGuard: isInDoubt }
+    const variable = this.saved(source, form, more)
+    this.savedByPlace.set(place, variable)
     // A key is as it was recorded while its member is there.
     if (source.isKey) this.save.set(variable.name, this.pathOf(source.address))
-    if (isInDoubt) return { ...variable, isGuard: true }
-    this.guard(variable.name, source)
+    this.guard(variable.name, found)
+    if (isInDoubt) return variable
     this.setting.variables.add(variable)
     if (!mayVary) return variable
-    this.given.set(
-      place,
-      [...holes, { ...source, variable }].sort((a, b) => b.variable.value.length - a.variable.value.length),
-    )
+    this.expectAt(source, variable)
     this.expectNew(variable, source)
     return variable
   }
 
-  /** `uses` are the places that links name in this answer, and `sent` the variables of the step's request. */
-  expect(uses: Use[], sent: Set<Variable>): JsonObject[] {
+  /** `uses` are the places that links name in this answer. */
+  expect(uses: Use[]): JsonObject[] {
     const { layout, document } = this
     this.placed = holesAtPlaces(document, uses)
-    this.sent = sent
     const parts = layout.parts.filter(({ isTwin }) => !isTwin)
     const rest = restOf(document, layout.parts.slice(0, -1))
     const isBare = document.has('error') && document.size === 1 && parts.length > 1
@@ -136,14 +142,14 @@ export class AnswerWriter {
       .flatMap(({ holes }) => holes)
   }
 
-  private saved(source: Occurrence, given: Form, more: Partial<Variable>, isInDoubt = false): Variable {
+  private saved(source: Occurrence, given: Form, more: Partial<Variable>): Variable {
     const { address, text, start, end } = source
     const whole = valueAt(this.document, address) ?? null
     const isWhole = end - start === text.length && keysOf(address).at(-1) !== 'text'
     const type = end - start === text.length ? (markedType(whole) ?? kindOfJson(whole)) : 'part'
     const label =
       (isWhole ? keysOf(address).at(-1) : undefined) ?? (this.secrets.at(address).length > 0 ? 'hidden' : 'id')
-    const variable = this.setting.variables.named(isInDoubt ? `same_${label}` : label, {
+    const variable = this.setting.variables.named(more.isGuard ? `same_${label}` : label, {
       ...more,
       value: source.value,
       type,
@@ -168,10 +174,17 @@ export class AnswerWriter {
     return variable
   }
 
-  /** A call that only reads may come upon another record, unless the value is looked up by a text that the client gave. */
-  private guard(name: string, { address }: Occurrence): void {
+  private expectAt({ address, start, end }: Occurrence, variable: Variable): void {
+    const place = keyOf(this.layout.inView(address))
+    const holes = [...(this.given.get(place) ?? []), { start, end, variable }]
+    this.given.set(place, holes.sort((a, b) => b.variable.value.length - a.variable.value.length))
+  }
+
+  /** A step that fails may have answered with another record, unless it looked the value up by a text that the client gave. */
+  private guard(name: string, { source: { address }, isForChange }: Source): void {
     const saved = this.save.get(name)
-    if (!this.setting.tools.isReadOnly(this.step) || isLookedUp(address, this.around)) return
+    const isAtRisk = this.setting.tools.isReadOnly(this.step) || (isForChange && this.secrets.at(address).length === 0)
+    if (!isAtRisk || isLookedUp(address, this.around)) return
     this.save.set(name, new Map(isJsonObject(saved) ? saved : objectOf({ path: saved })).set('ifPassed', true))
   }
 

@@ -69,3 +69,12 @@ export function givenIn(
   for (const given of bySource.values()) append(byStep, given.source.step.number, given)
   return byStep
 }
+
+/** Of the values that an answer shares with its own request, tells those that it only repeats. */
+export function echoesIn(recording: SessionSteps, notes: SessionNotes): (found: Occurrence) => boolean {
+  const sources = new Sources(recording.steps, SentValues.of(recording.steps, notes.steps), () => true)
+  return (found) =>
+    !sources
+      .study(found.step, ({ value }) => ({ now: value }), found.step.number)
+      .some((source) => source.standing !== STANDING.echo && keyOf(source) === keyOf(found))
+}

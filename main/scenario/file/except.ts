@@ -2,13 +2,13 @@
 import type { Address } from '@shared/diff/path'
 import { literal } from '@shared/diff/template'
 import { UserError } from '@shared/errors'
-import { asArray, asObject, asString, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import { asArray, asObject, asString, isJsonNumber, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import { type Allowed, differencesUnder } from '../../replay/under-rules'
 import { ruleSchema } from '../../session/notes'
 import { isOfValue } from './matchers'
 import type { Miss } from './model'
-import { asText, type Lookup, pathWith, splice } from './variables'
+import { asText, filled, type Lookup, pathWith, splice } from './variables'
 
 const FORM = 'A rule looks like { path: $.json.at, rule: template, template: "{now}" }.'
 /** These are about a session's steps and requests. */
@@ -27,9 +27,9 @@ export function ruleOf(written: Json, lookUp: Lookup): Rule {
   const kind = asString(written.get('rule')) ?? ''
   const stray = NOT_HERE.find((word) => word === kind || written.has(word))
   if (stray) throw new UserError(`"${stray}" belongs in a rules file, and not under "except".`)
-  const filled = new Map(Array.from(written, ([key, value]) => [key, filledMember(key, value, lookUp)]))
-  if (kind === 'list' && Array.isArray(written.get('without'))) filled.delete('without')
-  const { data, error } = ruleSchema.safeParse(JSON.parse(printJson(filled)))
+  const members = new Map(Array.from(written, ([key, value]) => [key, filledMember(key, value, lookUp)]))
+  if (kind === 'list' && Array.isArray(written.get('without'))) members.delete('without')
+  const { data, error } = ruleSchema.safeParse(JSON.parse(printJson(members)))
   if (data) return data
   const [issue] = error.issues
   if (issue?.code === 'custom') throw new UserError(issue.message)
@@ -50,7 +50,17 @@ function placedAt([key, ...rest]: Address, value: Json): Json {
   return typeof key === 'string' ? new Map([[key, inner]]) : [...Array<Json>(key).fill(null), inner]
 }
 
-export interface Excepted extends Allowed {
+/** Another value of the same form, to stand where a session would have the recorded one. */
+function unlike(value: Json): Json {
+  if (isJsonNumber(value)) return { number: value.number === '1' ? '2' : '1' }
+  return typeof value === 'string' ? value.replace(/[\p{L}\p{N}]+/gu, '$&0') : value
+}
+
+/** An operand with other values for its variables. The items that differ from the operand's are the run's own. */
+export const unlinkedOf = (written: Json, lookUp: Lookup): Json => filled(written, (name) => unlike(lookUp(name)))
+
+export interface Excepted extends Omit<Allowed, 'unlinked'> {
+  unlinked: Json
   show(value: Json): string
 }
 
@@ -59,7 +69,7 @@ export function missesExcept(
   wanted: Json,
   value: Json,
   address: Address,
-  { rules, show, ...allowed }: Excepted,
+  { rules, show, unlinked, ...rest }: Excepted,
 ): Miss[] {
   const isWhole = address[0] === 'whole'
   const documentOf = (one: Json): JsonObject => asObject(placedAt(address.slice(isWhole ? 1 : 0), one))
@@ -69,7 +79,8 @@ export function missesExcept(
       : rule,
   )
   const shown = (side: { value: Json } | undefined): string => (side ? show(side.value) : 'nothing')
-  return differencesUnder({ ...allowed, rules: own }, documentOf(wanted), documentOf(value), isOfValue).map((found) => {
+  const allowed = { ...rest, rules: own, unlinked: documentOf(unlinked) }
+  return differencesUnder(allowed, documentOf(wanted), documentOf(value), isOfValue).map((found) => {
     const { kind, path, before, after, note } = found
     const why = kind === 'reordered' ? 'in another order' : note
     const came = why ? `${shown(after)} (${why})` : shown(after)

@@ -7,7 +7,7 @@ import { escapeRegExp } from '@shared/regexp'
 import type { ReportedDifference } from '@shared/replay'
 import { AtPath, type Show } from './at-path'
 import { typed } from './cells'
-import { absentIdsIn, ruleOf } from './except'
+import { absentIdsIn, ruleOf, unlinkedOf } from './except'
 import { holdsPart, schemaFaults } from './matchers'
 import type { Expectation, Miss, PathExpectation, WrittenStep } from './model'
 import { checkOperand, requireTelling } from './read-expectations'
@@ -59,7 +59,7 @@ function atPath(expectation: PathExpectation, operand: Json, { views, period }: 
     { ...expectation, operand, path },
     views,
     show,
-    rules && { rules, period, absentIds, show },
+    rules && { rules, period, absentIds, show, unlinked: unlinkedOf(expectation.operand, lookUp) },
   ).misses()
 }
 
@@ -131,8 +131,8 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
   for (const expectation of outcomes) note(missesOf(expectation, observed, judging))
   const save = nothingSaved(step)
   // A call that ends in the wrong way has nothing to hold the paths against, and saves nothing.
+  const unsaved: ReportedDifference[] = []
   if (count === 0) {
-    const unsaved: ReportedDifference[] = []
     for (const saved of step.save) {
       const { name, line, path } = saved
       try {
@@ -145,9 +145,9 @@ export function judgeStep(step: WrittenStep, observed: Observed, lookUp: Lookup,
     const withOwn = { ...judging, lookUp: withOwnValues(step, save, lookUp) }
     for (const expectation of step.expectations)
       if (expectation.kind !== 'outcome') note(missesOf(expectation, observed, withOwn))
-    for (const miss of unsaved) note([miss])
   }
   note(againstOutputSchema(step, observed))
   for (const { name, ifPassed } of step.save) if (ifPassed && count > 0) save.set(name, undefined)
+  for (const miss of unsaved) note([miss])
   return { differences, moreDifferences: count - differences.length || undefined, save }
 }
