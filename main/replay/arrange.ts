@@ -2,11 +2,12 @@
 import { finder } from '@shared/diff/jsonpath'
 import { type Address, isWithin, printPath, valueAt, withValueAt } from '@shared/diff/path'
 import { asObject, type Json, type JsonObject } from '@shared/json/value'
-import type { Mapping, Rule } from '@shared/replay'
+import type { ListSettings, Mapping, Rule } from '@shared/replay'
 import type { Step } from '../session/step'
 import { nounsIn, overlap, wordsIn } from './carry/names'
 import type { Links } from './links'
 import { type Aligned, alignList } from './lists/align'
+import { entriesOf, joined } from './lists/entries'
 import { paddedLike } from './lists/padding'
 import { newPagingAt } from './lists/paging'
 import { isOfKind, type RuleEntry } from './rules'
@@ -82,7 +83,13 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     const sent = valueAt(document, address) ?? null
     const aligned =
       rule.rule === 'list'
-        ? alignList(valueAt(replay.unlinked ?? null, address) ?? value, valueAt(expected, address) ?? value, sent, rule, ownIds)
+        ? alignList(
+            withItemsOf(valueAt(replay.unlinked ?? null, address), value, rule),
+            valueAt(expected, address) ?? value,
+            sent,
+            rule,
+            ownIds,
+          )
         : repadded(value, sent)
     if (aligned || (rule.rule === 'list' && Array.isArray(value))) entry.use.matched++
     if (!aligned) continue
@@ -105,6 +112,14 @@ function laidOut(step: Step, before: Side, now: JsonObject, rules: RuleEntry[], 
     for (const at of isText ? [] : dropped) before.markWhole([...address, at], { why: 'rule', rule })
   }
   return after
+}
+
+/** The lines around a text's items stay as they are, since a laid out list may be given the recorded ones. */
+function withItemsOf(other: Json | undefined, list: Json, settings: ListSettings): Json {
+  if (other === undefined || settings.filled !== undefined) return list
+  const entries = entriesOf(list, settings)
+  const items = entriesOf(other, settings)?.items
+  return entries && items?.length === entries.items.length ? joined({ ...entries, items }, settings) : list
 }
 
 /** The new ids that a step's lists may be about. A short one is known by the name of the tool that gave it. */

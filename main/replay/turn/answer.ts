@@ -177,7 +177,10 @@ export class AnswerWriter {
   private expectAt({ address, start, end }: Occurrence, variable: Variable): void {
     const place = keyOf(this.layout.inView(address))
     const holes = [...(this.given.get(place) ?? []), { start, end, variable }]
-    this.given.set(place, holes.sort((a, b) => b.variable.value.length - a.variable.value.length))
+    this.given.set(
+      place,
+      holes.sort((a, b) => b.variable.value.length - a.variable.value.length),
+    )
   }
 
   /** A step that fails may have answered with another record, unless it looked the value up by a text that the client gave. */

@@ -71,7 +71,14 @@ function isSameValue(one: Occurrence, other: Occurrence): boolean {
 function takenBy(link: Link, step: Step, document: JsonObject): Occurrence[] {
   return finder(document)(link.path).flatMap(({ address, value: whole }) => {
     const text = textOf(whole) ?? ''
-    return linkedSpans(link, text).map(({ start, end }) => ({ step, address, text, start, end, value: text.slice(start, end) }))
+    return linkedSpans(link, text).map(({ start, end }) => ({
+      step,
+      address,
+      text,
+      start,
+      end,
+      value: text.slice(start, end),
+    }))
   })
 }
 
@@ -79,7 +86,10 @@ function isAt({ path, match }: Omit<Place, 'step'>, use: Occurrence): boolean {
   const { step, address, text, value, start } = use
   const isThere = finder(requestOf(step.params))(path).some((slot) => slot.address.join() === address.join())
   if (!isThere || !match) return isThere
-  return picked(unitsIn(text, (unit) => unit === value), match).some((unit) => unit.start === start)
+  return picked(
+    unitsIn(text, (unit) => unit === value),
+    match,
+  ).some((unit) => unit.start === start)
 }
 
 export class SourceFinder {
@@ -116,13 +126,22 @@ export class SourceFinder {
       source,
       uses: uses.filter((one) => canBeWritten(one) && !this.isNamedByLink(one.use)),
     }))
-    const unwritten = all.flatMap(({ source, uses }) => guardsFor(source, uses.filter((one) => !canBeWritten(one))))
+    const unwritten = all.flatMap(({ source, uses }) =>
+      guardsFor(
+        source,
+        uses.filter((one) => !canBeWritten(one)),
+      ),
+    )
     const taken = this.takenByStep.get(step.number) ?? []
     const isLinked = ({ source }: Given): boolean => taken.some((one) => isSameValue(one.source, source))
     const usesOf = (source: Occurrence): Use[] =>
       given.filter((one) => isSameValue(one.source, source)).flatMap((one) => one.uses)
     const linked = taken.flatMap(({ link, source }) => this.linked(link, source, usesOf(source)))
-    return [...linked, ...given.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused)), ...unwritten]
+    return [
+      ...linked,
+      ...given.filter((one) => !isLinked(one)).flatMap((one) => this.guessed(one, isExcused)),
+      ...unwritten,
+    ]
   }
 
   private noteLinks(step: Step, links: Link[]): void {
@@ -138,7 +157,8 @@ export class SourceFinder {
 
   /** `uses` are those that no link names. */
   private linked(link: Link, source: Occurrence, uses: Use[]): Source[] {
-    const isSentToChange = ({ step, path }: Place): boolean => this.changingSteps.has(step) && path.startsWith('$.params')
+    const isSentToChange = ({ step, path }: Place): boolean =>
+      this.changingSteps.has(step) && path.startsWith('$.params')
     const found = {
       source,
       link,
@@ -173,7 +193,10 @@ export class SourceFinder {
     const isSettled = this.notes.learned && !mayVary && this.tools.isReadOnly(source.step)
     const form = isSettled ? literal(value) : formOf(value)
     const followed = uses.filter(isFollowed)
-    const guards = guardsFor(source, uses.filter((use) => !isFollowed(use)))
+    const guards = guardsFor(
+      source,
+      uses.filter((use) => !isFollowed(use)),
+    )
     if (followed.length === 0) return guards
     const places = placesOf(followed)
     return [{ source, value: form, mayVary, places, isGuessed: true, isForChange: isForChange(followed) }, ...guards]

@@ -2,7 +2,16 @@
 import type { Address } from '@shared/diff/path'
 import { literal } from '@shared/diff/template'
 import { UserError } from '@shared/errors'
-import { asArray, asObject, asString, isJsonNumber, isJsonObject, type Json, type JsonObject, printJson } from '@shared/json/value'
+import {
+  asArray,
+  asObject,
+  asString,
+  isJsonNumber,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  printJson,
+} from '@shared/json/value'
 import type { Rule } from '@shared/replay'
 import { type Allowed, differencesUnder } from '../../replay/under-rules'
 import { ruleSchema } from '../../session/notes'
@@ -52,8 +61,8 @@ function placedAt([key, ...rest]: Address, value: Json): Json {
 
 /** Another value of the same form, to stand where a session would have the recorded one. */
 function unlike(value: Json): Json {
-  if (isJsonNumber(value)) return { number: value.number === '1' ? '2' : '1' }
-  return typeof value === 'string' ? value.replace(/[\p{L}\p{N}]+/gu, '$&0') : value
+  if (isJsonNumber(value)) return { number: value.number.replace(/\d+/, '9009$&') }
+  return typeof value === 'string' ? value.replace(/[\p{L}\p{N}]+/gu, '$&9009') : value
 }
 
 /** An operand with other values for its variables. The items that differ from the operand's are the run's own. */

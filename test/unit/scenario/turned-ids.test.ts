@@ -21,7 +21,12 @@ async function stockOf(box, run, calls) {
     create_part: ({ name }) => twins(stock.add(name)),
     create_order: ({ part_id }) => twins({ part_id }),
     list_parts: () => twins({ items: stock.rows.slice(-3).reverse() }),
-    list_lines: () => stock.rows.slice(-3).map(({ id, name }) => `${id} | ${name}`).reverse().join('\n'),
+    list_lines: () =>
+      stock.rows
+        .slice(-3)
+        .map(({ id, name }) => `${id} | ${name}`)
+        .reverse()
+        .join('\n'),
     purge: () => 'Done',
     delete_part: () => 'Done',
   }
@@ -41,8 +46,14 @@ async function stockOf(box, run, calls) {
   return { stock, tools, learn, runScenario, runReplay: () => replay(desk.path, target) }
 }
 
-test('a use that the id’s link does not name is held back, and is followed once a second link names it', async ({ box, run }) => {
-  const { learn, runScenario } = await stockOf(box, run, [['purge', 'shelf_id'], ['delete_part', 'id']])
+test('a use that the id’s link does not name is held back, and is followed once a second link names it', async ({
+  box,
+  run,
+}) => {
+  const { learn, runScenario } = await stockOf(box, run, [
+    ['purge', 'shelf_id'],
+    ['delete_part', 'id'],
+  ])
   await learn(link(given(1, 'id'), sent(3, 'id')))
   expect(await runScenario()).toEqual({ passed: false, calls: ['delete_part({"id":147})'] })
   await learn(link(given(1, 'id'), sent(2, 'shelf_id')))
@@ -56,11 +67,17 @@ test('a link that takes nothing does not leave the recorded id in the place that
 })
 
 test('an echoed id is expected, and is not saved anew even if a link takes it', async ({ box, run }) => {
-  const { tools, learn, runScenario } = await stockOf(box, run, [['create_order', 'part_id'], ['delete_part', 'id']])
+  const { tools, learn, runScenario } = await stockOf(box, run, [
+    ['create_order', 'part_id'],
+    ['delete_part', 'id'],
+  ])
   await learn(link(given(1, 'id'), sent(2, 'part_id')), link(given(2, 'part_id'), sent(3, 'id')))
   expect((await runScenario()).passed).toBe(true)
   tools.create_order = ({ part_id }) => twins({ part_id: part_id - 1 })
-  expect(await runScenario()).toEqual({ passed: false, calls: ['create_order({"part_id":148})', 'delete_part({"id":148})'] })
+  expect(await runScenario()).toEqual({
+    passed: false,
+    calls: ['create_order({"part_id":148})', 'delete_part({"id":148})'],
+  })
 })
 
 test('nothing is changed with an id from a create that answered with another record', async ({ box, run }) => {
@@ -71,12 +88,23 @@ test('nothing is changed with an id from a create that answered with another rec
   expect(await runScenario()).toEqual({ passed: false, calls: [] })
 })
 
-test('a colleague’s record just after ours passes as in a replay, and a list without ours fails', async ({ box, run }) => {
+test('a colleague’s record just after ours passes as in a replay, and a list without ours fails', async ({
+  box,
+  run,
+}) => {
   const { stock, tools, learn, runScenario, runReplay } = await stockOf(box, run, [['list_parts'], ['list_lines']])
   const lines = { step: 3, path: '$.result.content[0].text' }
   const list = { rule: 'list', newest: 'first', own: 1, full: 3 }
-  await learn(link(given(1, 'id'), given(2, 'items[0].id'), lines), { ...list, ...given(2, 'items') }, { ...list, ...lines, by: 'line' })
-  for (const [others, passed] of [[['Hinge'], true], [['Test widget'], true], [['Pin', 'Cog'], false]]) {
+  await learn(
+    link(given(1, 'id'), given(2, 'items[0].id'), lines),
+    { ...list, ...given(2, 'items') },
+    { ...list, ...lines, by: 'line' },
+  )
+  for (const [others, passed] of [
+    [['Hinge'], true],
+    [['Test widget'], true],
+    [['Pin', 'Cog'], false],
+  ]) {
     tools.create_part = ({ name }) => twins([name, ...others].map(stock.add)[0])
     expect([(await runReplay()).passed, (await runScenario()).passed], others.join()).toEqual([passed, passed])
   }
