@@ -53,13 +53,15 @@ export function sentFor(recorded: Json | undefined, value: Json | undefined): Se
  * How much a call's secrets go against those that its client sent before. A session may have a right and a wrong
  * password, which its export tells apart only by their marks. So each mark keeps the value that it first got.
  */
-export function conflictsOf(sent: Sent, before: Sent): number {
+export function conflictsOf(sent: Sent, before: Sent, standIns: Sent): number {
   const taken = new Set(Array.from(before.values(), printJson))
+  const handedOut = new Set(standIns.values())
   let conflicts = 0
   for (const [mark, value] of sent) {
     const known = before.get(mark)
-    // A mark that the mock gave out comes back as it is.
-    if (markedType(value) && value !== mark) conflicts += 2
+    if (value === standIns.get(mark)) continue
+    // A mark or a stand-in that the mock gave out comes back as it is.
+    if ((markedType(value) && value !== mark) || handedOut.has(value)) conflicts += 2
     else if (known === undefined) conflicts += taken.has(printJson(value)) ? 2 : 1
     else if (printJson(known) !== printJson(value)) conflicts += 2
   }
@@ -69,7 +71,7 @@ export function conflictsOf(sent: Sent, before: Sent): number {
 const BLANKS: Record<string, JsonText> = { number: '0', boolean: 'false', array: '[]', object: '{}' }
 
 /**
- * A message with the client's own value for each mark that it has sent one for. Any other mark that is not of a string
+ * A message with the client's own value, or a stand-in, for each mark that has one. Any other mark that is not of a string
  * becomes a blank value of its type, so that the answer fits its schema.
  */
 export function withValues(json: JsonText, sent: Sent): JsonText {
@@ -85,6 +87,7 @@ export function withValues(json: JsonText, sent: Sent): JsonText {
     const type = markedType(text)
     const own = type && sent.get(text.replace(/:\w+$/, ''))
     if (own !== undefined && fitsMark(text, own)) return printJson(own)
+    if (type === 'number' && typeof own === 'string' && /^[1-9]\d*$/.test(own)) return own
     if (type) return BLANKS[type] ?? written
     if (isJsonText(text)) return quote(withValues(text, sent))
     const spans = marksIn(text).map((span) => ({ ...span, found: span }))

@@ -7,6 +7,7 @@ import { type JsonText, member, numberAt, objectText, stringAt, withMembers } fr
 import { type Json, tryParseJson } from '@shared/json/value'
 import { listNameOf } from '@shared/lists'
 import { META, withoutMeta } from '@shared/meta'
+import type { MarkShapes } from '@shared/replay'
 import { NEWEST_LEGACY_REVISION } from '@shared/revisions'
 import { REDACTED } from '@shared/secrets'
 import { callKey } from '../protocol/call-key'
@@ -24,11 +25,14 @@ import { greetingOf } from './greeting'
 import { conflictsOf, type Sent, sentFor, withValues } from './marks'
 import { Misses } from './miss'
 import { newPlace, type Place, Places } from './places'
+import { standInsFor } from './stand-ins'
 
 export interface MockOptions {
   /** Waits as long as the server did. */
   withDelays?: boolean
   onMiss?(message: string): void
+  /** The shapes of an export's marks, from its rules file. */
+  shapes?: MarkShapes
 }
 
 const NO_HANDSHAKE =
@@ -98,6 +102,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
   const listed = listedIn(steps, 'tools')
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
+  const standIns = standInsFor(options.shapes ?? {})
   const places = new Places()
   const misses = new Misses(recording)
   /** The call of an export that this is, but for its secrets. They are added to `before`, the client's so far. */
@@ -106,7 +111,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
     let best: { key: string; sent: Sent; conflicts: number } | undefined
     for (const [key, call] of redacted) {
       const sent = call.method === method ? sentFor(call.params, asked) : undefined
-      const conflicts = sent ? conflictsOf(sent, before) : Infinity
+      const conflicts = sent ? conflictsOf(sent, before, standIns) : Infinity
       if (sent && conflicts < (best?.conflicts ?? Infinity)) best = { key, sent, conflicts }
     }
     for (const [mark, value] of best?.sent ?? []) if (!before.has(mark)) before.set(mark, value)
@@ -129,7 +134,8 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
       const exact = [params, withMembers(params ?? '{}', { _meta: undefined })]
         .map((text) => callKey(method, text))
         .find((text) => byKey.has(text) || unfinished.has(text))
-      const [key, sent] = exact === undefined ? keyAmongRedacted(method, params, secrets) : [exact, secrets]
+      const [key, own] = exact === undefined ? keyAmongRedacted(method, params, secrets) : [exact, secrets]
+      const sent = standIns.size > 0 ? new Map([...standIns, ...own]) : own
       const count = served.get(key) ?? 0
       // Repeats are answered in their recorded order, and then with the last answer.
       const answers = byKey.get(key) ?? []
@@ -164,7 +170,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
       info: () => info,
       greeting: async ({ revision: to }) => ({
         capabilities: capabilitiesFor(capabilities, { from, to }),
-        instructions,
+        instructions: instructions && withValues(instructions, standIns),
       }),
       handle,
     })

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { mockOf, type MockServing } from '../mock/mock'
+import { peekAtNotes } from '../session/notes'
 import { readSteps } from '../session/steps'
 import type { Context } from './context'
 import { flag, sessionPath } from './fields'
@@ -23,8 +24,9 @@ export const mock = operation({
   input: z.strictObject({ session: sessionPath, delays: flag('Takes as long as the server did.') }),
   async run({ session, delays }, { signal, onProgress, warn, onMiss }: Context & MockHooks): Promise<Mocked> {
     const recording = await readSteps(session, { signal, onProgress, withNotifications: true })
-    const serving = mockOf(recording, { withDelays: delays, onMiss })
-    const warnings = serving.warning ? [...recording.problems, serving.warning] : recording.problems
+    const notes = recording.steps.some(({ isRedacted }) => isRedacted) ? await peekAtNotes(session) : undefined
+    const serving = mockOf(recording, { withDelays: delays, onMiss, shapes: notes?.marks })
+    const warnings = [...recording.problems, serving.warning, notes?.problem].filter((one) => one !== undefined)
     for (const warning of warnings) warn?.(`${session}: ${warning}`)
     return { serving, warnings, listen: async (port) => (await import('../server/http')).serveOnHttp(port, serving) }
   },

@@ -119,6 +119,14 @@ function shifted(date: Date, { offsetMs, offsetMonths = 0 }: Offset): Date[] {
   return [overflowing, new Date(+overflowing - surplusDays * DAY_MS)]
 }
 
+/** The day of an instant, plus an offset, in a format. Names are in small letters. */
+export function writeDate(format: string, instant: number, offset: Offset): string {
+  const [date = new Date(instant)] = shifted(new Date(instant), offset)
+  return partsOf(format)
+    .map(({ source, spellings }) => spellings(date).find((own) => new RegExp(`^(?:${source})$`).test(own)) ?? source.replaceAll('\\', ''))
+    .join('')
+}
+
 function spells(text: string, [part, ...rest]: Field[], date: Date): boolean {
   if (!part) return text === ''
   return part.spellings(date).some((own) => text.startsWith(own) && spells(text.slice(own.length), rest, date))
