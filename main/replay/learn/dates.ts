@@ -57,6 +57,8 @@ export interface DateSpan extends Span {
   readings: Array<Reading & Offset>
   /** Its key is that of a day in a series, or of the start of one, so it may well be any of the last days. */
   isInSeries?: boolean
+  /** It is as likely a part of a name, so it counts only in a value that varies. */
+  isFaint?: boolean
 }
 
 function matchAt(pattern: RegExp | undefined, text: string, at: number): string | undefined {
@@ -115,6 +117,13 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
   if (/YYYY|GGGG|^YYMM$|MMM|ddd|W|Q/.test(fields)) return true
   if (/^(?:MM?|YY)$/.test(fields)) return texts.YY !== undefined && /[A-Z][-_/]?$/.test(ahead)
   return /^[YMD]{4,5}$/.test(fields) ? isInId : /^[YMD]+[/月]/.test(fields)
+}
+
+/** Such as `W1`, or a year, a week or a quarter by itself inside a word. */
+function isFaintDate(text: string, { start, end, format, texts }: Reading, key: string): boolean {
+  if (Object.keys(texts).length > 1 || /\b(?:year|week|quarter|period)\b/.test(key)) return false
+  const isInWord = /[A-Za-z][!@$%&*]?$/.test(text.slice(Math.max(0, start - 2), start)) || /[A-Za-z]/.test(text[end] ?? '')
+  return isInWord || format === '[W]W'
 }
 
 /** How far the date may be from the day of the period. The likeliest comes first. */
@@ -213,7 +222,10 @@ export function datesIn(text: string, period: Period, key = ''): DateSpan[] {
       )
       .map((reading) => ({ ...reading, format: lenient(reading) }))
       .sort((a, b) => b.end - a.end || Math.round(Math.abs(daysOf(a)) / 8) - Math.round(Math.abs(daysOf(b)) / 8))
-    if (readings[0]) found.push({ start, end: readings[0].end, readings, isInSeries: SERIES_KEY.test(key) })
+    const [longest] = readings
+    if (!longest) continue
+    const isFaint = isFaintDate(text, longest, key)
+    found.push({ start, end: longest.end, readings, isInSeries: SERIES_KEY.test(key), isFaint })
   }
   return found
 }
@@ -244,6 +256,7 @@ export function dateHole(
   from: number[],
   periods: Periods,
 ): DateHole | undefined {
+  if (date.isFaint && runs.every((run) => run === text)) return undefined
   const spanIn = (run: number, reading: Reading & Offset): Span | undefined => {
     const own = runs[run] ?? ''
     const pattern = new RegExp(dateSource(reading.format), 'y')
