@@ -8,15 +8,20 @@ import { isHolePiece, literal, piecesOf, type Span, templateOf, VALUE, wholeMatc
 import { asString, isJsonNumber, type Json } from '@shared/json/value'
 import type { MarkShapes, Rule } from '@shared/replay'
 import { markedType, REDACTED } from '@shared/secrets'
+import { replaceSpans } from '../secrets/secret-set'
 import { append } from '../util/append'
 import { type MarkSpan, spansUnder } from './marks'
+import { holds, overlap, type Part, partsForSecret, type PlacedHole, unionOf } from './secret-holes'
 import { shapeOfSecret } from './shapes'
 
-/** A secret that is new on every run may begin with `sk_live_` or `v1.`. A longer run may be a part that is not new. */
-const FORMAT_WORD = /^(?:[A-Za-z]{1,8}|[A-Za-z\d]{1,3})$/
+/** In a regex: an escape, a class, a count, or else a run of letters and digits that stands for itself. */
+const REGEX_PIECES = /\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]*\}|([A-Za-z\d]+)/g
+const SHORTEST_QUOTED = 3
 
 type TextRule = Extract<Rule, { rule: 'template' | 'link' }>
-type Part = Span & { written: string }
+
+/** What a template does with a secret beside its holes: it has its mark there, or it stops short of it. */
+export type Beside = 'mark' | 'cut'
 
 /** One answer as the rules see it, before and after it was redacted. */
 export interface AnswerPair {
@@ -29,11 +34,8 @@ interface SecretText {
   text: string
   secrets: MarkSpan[]
   /** The holes that the rules have in it. */
-  holes: Part[]
+  holes: PlacedHole[]
 }
-
-const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end
-const holds = (outer: Span, inner: Span): boolean => outer.start <= inner.start && inner.end <= outer.end
 
 /** By their addresses, the strings and numbers that have lost a secret. */
 function secretTexts(original: Json, redacted: Json, address: Address, found: Map<string, SecretText>): void {
@@ -50,6 +52,12 @@ function secretTexts(original: Json, redacted: Json, address: Address, found: Ma
   if (secrets?.length) found.set(address.join('\0'), { text, secrets, holes: [] })
 }
 
+export function secretsAt({ original, redacted }: AnswerPair, address: Address): Span[] {
+  const texts = new Map<string, SecretText>()
+  secretTexts(original, redacted, [], texts)
+  return texts.get(address.join('\0'))?.secrets ?? []
+}
+
 /** A span of a text as a template, with these parts in it written as they say. */
 function written(text: string, { start, end }: Span, parts: Part[]): string {
   let result = ''
@@ -62,69 +70,98 @@ function written(text: string, { start, end }: Span, parts: Part[]): string {
   return result + literal(text.slice(done, end))
 }
 
-/** A hole for each run of a secret that is in no hole yet, and is more than its format. */
-function hiddenRuns(text: string, secret: Span, holes: Part[]): Part[] {
-  let rest = text.slice(secret.start, secret.end)
-  for (const hole of holes.filter((one) => overlap(one, secret))) {
-    const start = Math.max(0, hole.start - secret.start)
-    const end = Math.min(rest.length, hole.end - secret.start)
-    rest = rest.slice(0, start) + ' '.repeat(end - start) + rest.slice(end)
+/** Where a rule cannot be laid over a text, each run of it goes that the text has only in a secret. */
+function withoutQuotedRuns(rule: Rule, { text, secrets }: SecretText): Rule | undefined {
+  const blanks = secrets.map((secret) => ({ ...secret, found: ' ' }))
+  const rest = replaceSpans(text, blanks, (blank) => blank)
+  const isQuoted = (run = ''): boolean => run.length >= SHORTEST_QUOTED && text.includes(run) && !rest.includes(run)
+  const inTemplate = (template: string): string =>
+    piecesOf(template)
+      .map((piece) =>
+        isHolePiece(piece) ? piece : piece.replace(/[\p{L}\p{N}]+/gu, (run) => (isQuoted(run) ? '{word}' : run)),
+      )
+      .join('')
+  const inPattern = (pattern: string): string =>
+    pattern.replace(REGEX_PIECES, (piece, run?: string) =>
+      isQuoted(run) ? String.raw`(?:\w{${piece.length}})` : piece,
+    )
+  const changed = {
+    ...rule,
+    ...('template' in rule && rule.template !== undefined && { template: inTemplate(rule.template) }),
+    ...('value' in rule && rule.value !== undefined && { value: inTemplate(rule.value) }),
+    ...('pattern' in rule && { pattern: inPattern(rule.pattern) }),
   }
-  return Array.from(rest.matchAll(/[\p{L}\p{N}]+/gu))
-    .filter(([run]) => !FORMAT_WORD.test(run))
-    .map(({ index, 0: run }) => ({
-      start: secret.start + index,
-      end: secret.start + index + run.length,
-      written: '{word}',
-    }))
+  return JSON.stringify(changed) === JSON.stringify(rule) ? undefined : changed
+}
+
+/** A template with less context may match in more places, of which only the old ones are meant. */
+function numbered(rule: TextRule, text: string, wanted: Span[]): TextRule {
+  const matches = templateOf(rule).matchesIn(text)
+  const match = matches.flatMap((found, at) => (wanted.some((span) => overlap(span, found)) ? at + 1 : []))
+  return { ...rule, match: match.length === matches.length || match.length === 0 ? undefined : match }
 }
 
 /** Notes a rule's holes in a text. Gives the rule anew if it quotes a secret of that text. */
-function applyRule(rule: TextRule, { text, secrets, holes: allHoles }: SecretText): TextRule | undefined {
+function applyRule(rule: TextRule, secretText: SecretText, beside: Beside): Rule | undefined {
   if (rule.template === undefined && !('value' in rule)) return undefined
-  const template = templateOf(rule)
+  const { text, secrets } = secretText
   const [, opening = '', body = '', closing = ''] = /^(…|\.\.\.)?([^]*?)(…|\.\.\.)?$/.exec(rule.template ?? VALUE) ?? []
   const pieces = piecesOf(body)
   const lengthOf = (some: string[]): number => some.join('').replaceAll('{{', '{').length
   const lead = lengthOf(pieces.slice(0, pieces.findIndex(isHolePiece)))
   const trail = lengthOf(pieces.slice(pieces.findLastIndex(isHolePiece) + 1))
   const hasPlainContext = rule.rule === 'template' || pieces.filter(isHolePiece).length === 1
-  let changed: TextRule | undefined
-  for (const match of template.matchesIn(text, rule.match)) {
-    const holes = match.holes
-    allHoles.push(...holes)
+  const matches = templateOf(rule).matchesIn(text, rule.match)
+  for (const { holes } of matches) secretText.holes.push(...holes)
+  if (matches.length === 0 || !hasPlainContext) return withoutQuotedRuns(rule, secretText)
+
+  for (const match of matches) {
+    const { holes } = match
     const quoted = { start: match.start - lead, end: match.end + trail }
-    const touched = secrets.filter((secret) => overlap(secret, quoted))
-    const beside = touched.filter((secret) => !holes.some((hole) => overlap(hole, secret)))
-    const hidden = [
-      ...beside.map(({ start, end, mark }) => ({ start, end, written: mark })),
-      ...touched.filter((secret) => !beside.includes(secret)).flatMap((secret) => hiddenRuns(text, secret, holes)),
-    ].filter((part) => overlap(part, quoted))
-    if (changed || hidden.length === 0 || !hasPlainContext) continue
+    const kept = { ...quoted }
+    const hidden: Part[] = []
+    for (const secret of secrets.filter((one) => overlap(one, quoted))) {
+      // A link that carries only a part of a secret must go on carrying just that.
+      const keepsHoles = rule.rule === 'link' && !holds(match, secret)
+      if (holes.some((hole) => overlap(hole, secret))) hidden.push(...partsForSecret(text, secret, holes, keepsHoles))
+      else if (beside === 'mark') hidden.push({ ...secret, written: secret.mark })
+      else if (secret.end <= match.start) kept.start = Math.max(kept.start, secret.end)
+      else if (secret.start >= match.end) kept.end = Math.min(kept.end, secret.start)
+      else hidden.push(...partsForSecret(text, secret, []))
+    }
+    const parts = hidden.filter((part) => overlap(part, kept))
+    if (parts.length === 0 && holds(kept, quoted)) continue
     // Half a secret has no mark, so the context takes all of it.
-    const start = hidden.reduce((least, part) => Math.min(least, part.start), quoted.start)
-    const end = hidden.reduce((most, part) => Math.max(most, part.end), quoted.end)
-    const core = written(text, match, [...holes, ...hidden])
-    const inner = { start: match.start, end: match.end, written: rule.rule === 'link' ? VALUE : core }
-    const outer = hidden.filter((part) => !overlap(part, match))
-    const whole = `${opening}${written(text, { start, end }, [inner, ...outer])}${closing}`
-    changed = whole === VALUE ? { ...rule } : { ...rule, template: whole }
+    const span = unionOf(kept, parts)
+    const inner = parts.filter((part) => overlap(part, match))
+    const coreSpan = unionOf(match, inner)
+    const core = written(text, coreSpan, [...inner, ...holes])
+    const middle = written(text, span, [{ ...coreSpan, written: rule.rule === 'link' ? VALUE : core }, ...parts])
+    const ahead = span.start === quoted.start || span.start > 0 ? opening : ''
+    const behind = span.end === quoted.end || span.end < text.length ? closing : ''
+    const whole = `${span.start > quoted.start ? '…' : ahead}${middle}${span.end < quoted.end ? '…' : behind}`
+    const changed = whole === VALUE ? { ...rule } : { ...rule, template: whole }
     if (changed.rule === 'link' && changed.value !== undefined) changed.value = core
-    if (start < quoted.start || end > quoted.end) changed.match = undefined
+    if (!parts.some((part) => REDACTED.test(part.written))) return numbered(changed, text, matches)
+    return holds(quoted, span) ? changed : { ...changed, match: undefined }
   }
-  return changed
+  return undefined
 }
 
 /** The shape that the rules give a secret, if their holes are in it. */
 function learnedShape({ text, holes }: SecretText, secret: Span): string | undefined {
   const own = holes.filter((hole) => holds(secret, hole))
   if (own.length === 0) return undefined
-  const shape = written(text, secret, [...own, ...hiddenRuns(text, secret, own)])
+  const shape = written(text, secret, [...partsForSecret(text, secret, own), ...own])
   return wholeMatch(shape, text.slice(secret.start, secret.end)) ? shape : undefined
 }
 
 /** The rules keep their places in the list. One that quotes no secret is the same object. */
-export function markRules(given: Rule[], answers: Iterable<AnswerPair>): { rules: Rule[]; marks: MarkShapes } {
+export function markRules(
+  given: Rule[],
+  answers: Iterable<AnswerPair>,
+  beside: Beside = 'mark',
+): { rules: Rule[]; marks: MarkShapes } {
   const rules = [...given]
   const learned = new Map<string, string[]>()
   const guessed = new Map<string, Array<string | undefined>>()
@@ -134,10 +171,11 @@ export function markRules(given: Rule[], answers: Iterable<AnswerPair>): { rules
     if (texts.size === 0) continue
     const find = finder(original)
     given.forEach((rule, at) => {
-      if ((rule.rule !== 'template' && rule.rule !== 'link') || !isFor(rule)) return
+      if ((rule.rule !== 'template' && rule.rule !== 'link' && rule.rule !== 'regex') || !isFor(rule)) return
       for (const { address } of find(rule.path)) {
         const text = texts.get(address.join('\0'))
-        const changed = text && applyRule(rule, text)
+        if (!text) continue
+        const changed = rule.rule === 'regex' ? withoutQuotedRuns(rule, text) : applyRule(rule, text, beside)
         if (changed && rules[at] === rule) rules[at] = changed
       }
     })

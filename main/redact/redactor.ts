@@ -14,12 +14,14 @@ import { detectByLabel, type Detected, detectInText } from './detect'
 import { keysInAddress } from './detect/shapes'
 import { type Finding, findInJson, isJsonText, type Scalar } from './json-walk'
 import { type KindFinder, loadKnownKinds } from './known-kinds'
+import { withoutParts } from './parts'
 import { replaceAtPaths, scalarsOf } from './paths'
 import { eachRandom, PLAIN_OUTPUT, placeOf } from './places'
 import { PlainLines } from './plain-lines'
 import { type Secret, SecretsFound } from './secrets-found'
 import { choicesFor, isListedChoice, type Staying } from './staying'
 import { isSchema, isStructural } from './structural'
+import { textsIn, withTexts } from './texts'
 
 /** Every key that secretlint knows is one such word. */
 const eachLongWord = runFinder(/[\w+/=.:-]/, 20)
@@ -155,20 +157,16 @@ export class Redactor {
   }
 
   /**
-   * A copy of plain data, such as a report, without secrets in any string that is not under one of `keptKeys`. What is
-   * left of a secret that was cut short goes too.
+   * Plain data, such as a report, without secrets in any string that is not under one of `keptKeys`. What is left of a
+   * secret that was cut short goes too, and any other part of one.
    */
   data<Data>(data: Data, keptKeys: string[] = []): Data {
-    const isOpen = (key: string, value: unknown): value is string =>
-      typeof value === 'string' && !keptKeys.includes(key)
-    const json = JSON.stringify(data, (key, value: unknown) => {
-      if (isOpen(key, value)) this.studyText(value)
-      return value
-    })
+    const texts = [...textsIn(data, keptKeys)]
+    for (const text of texts) this.studyText(text)
     this.scanWords()
-    return JSON.parse(json, (key, value: unknown) =>
-      isOpen(key, value) ? this.replace(value, isJsonText(value), undefined, true) : value,
-    ) as Data
+    const redacted = new Map(texts.map((text) => [text, this.replace(text, isJsonText(text), undefined, true)]))
+    const whole = withTexts(data, keptKeys, (text) => redacted.get(text) ?? text)
+    return withoutParts(whole, this.found, keptKeys)
   }
 
   private readonly studyValue = (value: Json, path: string, key: string): undefined => {

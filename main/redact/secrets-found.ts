@@ -23,6 +23,8 @@ export class SecretsFound {
   readonly set = new SecretSet<Secret>()
   /** These are ordinary words too, and are taken out only where they are secrets. */
   readonly words = new SecretSet<Secret>()
+  /** Each secret of `set`, once. */
+  readonly sought: Secret[] = []
   private readonly unsought = new Map<string, Secret>()
   readonly replaced: Secret[] = []
   private readonly givenNumbers = new Set<number>()
@@ -56,7 +58,9 @@ export class SecretsFound {
     for (const reading of [text, ...readings]) secret ??= this.get(reading)
     // A slice would keep the whole of its frame in memory.
     const value = structuredClone(text)
+    const isSought = secret !== undefined && this.set.get(secret.value) === secret
     secret ??= { value, reason, number: 0, count: 0 }
+    if (!isOrdinary && !isSought) this.sought.push(secret)
     for (const reading of [value, ...readings]) set.add(reading, secret)
     return secret
   }

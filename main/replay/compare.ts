@@ -5,7 +5,14 @@ import { UserError } from '@shared/errors'
 import { formatDuration } from '@shared/format'
 import { asArray, asObject, type Json, type JsonObject } from '@shared/json/value'
 import { listNameOf, LISTS } from '@shared/lists'
-import { type Judgement, noValues, type ReportedDifference, type RuleUse, type SessionNotes } from '@shared/replay'
+import {
+  type Judgement,
+  noValues,
+  type ReportedDifference,
+  type Rule,
+  type RuleUse,
+  type SessionNotes,
+} from '@shared/replay'
 import { describeRule } from '@shared/replay-words'
 import { MODERN_REVISION } from '@shared/revisions'
 import { describeOutcome } from '../client/peer'
@@ -90,6 +97,10 @@ export class Comparer {
       use: { matched: 0, excused: 0, unchanged: 0 },
     }))
     for (const entry of this.rules) append(this.rulesByStep, entry.rule.step, entry)
+  }
+
+  get givenRules(): Rule[] {
+    return this.rules.map(({ rule }) => rule)
   }
 
   /** A rule for steps that this run left out is not listed: it had no chance to match. */

@@ -1,5 +1,6 @@
 /** The one way by which a verdict leaves for a report, a terminal or a program. */
 import type { Report, StepResult } from '@shared/replay'
+import { describeRule } from '@shared/replay-words'
 import type { Redactor } from '../redact/redactor'
 import { KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
 import type { Comparer } from './compare'
@@ -14,34 +15,26 @@ export interface Judged {
   secrets?: string[]
 }
 
-/** Plain data with each text replaced, but for those under `KEPT_KEYS`. What has no change in it is not copied. */
-function withTexts<Data>(data: Data, replace: (text: string) => string): Data {
-  if (typeof data === 'string') return replace(data) as Data
-  if (typeof data !== 'object' || data === null) return data
-  let result = data
-  for (const key of Array.isArray(data) ? data.keys() : Object.keys(data)) {
-    const inner = data[key as keyof Data]
-    if (typeof inner === 'string' && KEPT_KEYS.includes(String(key))) continue
-    const replaced = withTexts(inner, replace)
-    if (Object.is(replaced, inner)) continue
-    if (result === data) result = (Array.isArray(data) ? [...data] : { ...data }) as typeof data
-    Object.assign(result, { [key]: replaced })
-  }
-  return result
-}
-
-/** The steps of a long report have few texts between them, so the redactor is shown each of them once. */
-function withoutSecrets(report: Report, redactor: Redactor): Report {
-  const distinct = new Set<string>()
-  withTexts(report, (text) => {
-    distinct.add(text)
-    return text
+/** The report with its rules, and those that its questions offer, written so that they quote no part of a secret. */
+async function withSafeRules(report: Report, comparer: Comparer, redactor: Redactor): Promise<Report> {
+  const { questionsWithoutSecrets, rulesWithoutSecrets } = await import('./rule-secrets')
+  const { recording, givenRules } = comparer
+  const safe = rulesWithoutSecrets(givenRules, recording, redactor, 'mark')
+  const rules = report.rules.map((use) => {
+    const rule = safe[use.rule - 1]
+    return rule && rule !== givenRules[use.rule - 1] ? { ...use, description: describeRule(rule) } : use
   })
-  const texts = [...distinct]
-  const redactedByText = new Map<string, string>()
-  for (const [at, redacted] of redactor.data(texts).entries())
-    if (redacted !== texts[at]) redactedByText.set(texts[at]!, redacted)
-  return redactedByText.size === 0 ? report : withTexts(report, (text) => redactedByText.get(text) ?? text)
+  const asked = report.steps.flatMap(({ questions = [] }) => questions)
+  const shown = new Map(questionsWithoutSecrets(asked, recording, redactor).map((own, at) => [asked[at], own]))
+  const steps = report.steps.map((result) => {
+    if (!result.questions?.length) return result
+    const questions = result.questions.map((question) => shown.get(question) ?? question)
+    const [given = '', offered = ''] = [result.questions, questions].map(([first]) =>
+      JSON.stringify(first?.link?.addRules[0]),
+    )
+    return { ...result, questions, reason: result.reason?.replace(given, () => offered) }
+  })
+  return { ...report, rules, steps }
 }
 
 /** The report without secrets. They are taken out of each value before it is cut down, or half of one would stay. */
@@ -58,5 +51,5 @@ export async function publish({ report, comparer, other = report.run, secrets }:
   }
   const { connection, steps } = report
   const described = { ...report, connection: connection && redacted(connection), steps: steps.map(redacted) }
-  return withVerdict(withoutSecrets(described, redactor))
+  return withVerdict(redactor.data(await withSafeRules(described, comparer, redactor), KEPT_KEYS))
 }

@@ -123,7 +123,10 @@ function shifted(date: Date, { offsetMs, offsetMonths = 0 }: Offset): Date[] {
 export function writeDate(format: string, instant: number, offset: Offset): string {
   const [date = new Date(instant)] = shifted(new Date(instant), offset)
   return partsOf(format)
-    .map(({ source, spellings }) => spellings(date).find((own) => new RegExp(`^(?:${source})$`).test(own)) ?? source.replaceAll('\\', ''))
+    .map(
+      ({ source, spellings }) =>
+        spellings(date).find((own) => new RegExp(`^(?:${source})$`).test(own)) ?? source.replaceAll('\\', ''),
+    )
     .join('')
 }
 

@@ -122,7 +122,8 @@ function isSpeltAsDate(text: string, reading: Reading): boolean {
 /** Such as `W1`, or a year, a week or a quarter by itself inside a word. */
 function isFaintDate(text: string, { start, end, format, texts }: Reading, key: string): boolean {
   if (Object.keys(texts).length > 1 || /\b(?:year|week|quarter|period)\b/.test(key)) return false
-  const isInWord = /[A-Za-z][!@$%&*]?$/.test(text.slice(Math.max(0, start - 2), start)) || /[A-Za-z]/.test(text[end] ?? '')
+  const isInWord =
+    /[A-Za-z][!@$%&*]?$/.test(text.slice(Math.max(0, start - 2), start)) || /[A-Za-z]/.test(text[end] ?? '')
   return isInWord || format === '[W]W'
 }
 
