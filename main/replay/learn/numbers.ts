@@ -111,7 +111,10 @@ function trendOf(values: number[], unit: number): Shape | undefined {
   const isCount = unit === 1 && ((seen[0] ?? 0) - recorded) * sign > 0
   const runs = isEven ? ENOUGH_RUNS + Number(!isCount) : RUNS_IN_DOUBT
   const scatter = scatterRange(values, unit, false)
-  if (sign > 0) return { runs, range: { least: isEven ? low : Math.max(scatter.least, Math.min(low, unit)) } }
+  // Noise that has few values may never fall in a few runs, but hardly rises in each.
+  const isTotal = isEven || (seen.length >= RUNS_IN_DOUBT && isRising(values))
+  const withMargin = Math.max(scatter.least, rounded(low - (high - low)), Math.min(low, unit))
+  if (sign > 0) return { runs, range: { least: isTotal ? low : withMargin } }
   const most = isEven ? high : scatter.most
   if (low <= 0) return { runs, range: { most } }
   const left = Math.floor(low / ((Math.max(...seen) - Math.min(...seen)) / steps.length))

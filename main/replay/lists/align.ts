@@ -4,7 +4,7 @@
  */
 import { canonical } from '@shared/diff/diff'
 import { countOf } from '@shared/format'
-import type { Json } from '@shared/json/value'
+import { asObject, type Json } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { append } from '../../util/append'
 import { isUnique, unitsIn } from '../words'
@@ -13,6 +13,7 @@ import {
   bare,
   bareId,
   entriesOf,
+  hasNewMember,
   hasShapeOf,
   identitiesOf,
   isNumbered,
@@ -158,6 +159,18 @@ function strayIn({ recorded, now, ownIds }: Lists, strangers: number[]): number 
   })
 }
 
+/** A new item that equals another, in a list whose items each have an id. */
+function repeatIn({ recorded, now }: Lists, strangers: number[], { ids }: ListSettings): number | undefined {
+  const [olds = []] = identitiesOf([recorded])
+  const hasIds =
+    ids !== undefined || recorded.every((item, at) => asObject(item).has('id') || isUnique(bareId(olds[at] ?? '')))
+  if (!hasIds || new Set(olds).size < olds.length) return undefined
+  const texts = now.map((item) => canonical(item))
+  const positions = new Map<string, number[]>()
+  texts.forEach((text, at) => append(positions, text, at))
+  return strangers.find((at) => (positions.get(texts[at] ?? '')?.length ?? 0) > 1)
+}
+
 const describeStray = ({ by }: ListSettings): string =>
   `this run's own ${by ?? 'item'} is there, and was not in the session`
 
@@ -187,7 +200,11 @@ function misfitIn(
   const known = [...recorded, ...[...taken].map((at) => now[at] ?? null)]
   const models = (by ? known : [...new Map(known.map((item) => [shapeKey(item), item])).values()]).slice(0, MOST_MODELS)
   const odd = strangers.find((at) => !models.some((model) => hasShapeOf(now[at], model, by !== undefined)))
-  return odd === undefined ? undefined : [odd, `a new ${noun} is not like the recorded ones`]
+  if (odd !== undefined) return [odd, `a new ${noun} is not like the recorded ones`]
+  const larger = strangers.find((at) => hasNewMember(now[at], models))
+  if (larger !== undefined) return [larger, 'a new item has a member that no recorded one has']
+  const twice = repeatIn(lists, strangers, settings)
+  return twice === undefined ? undefined : [twice, `a new ${noun} is there twice`]
 }
 
 /** The items that are to be compared, each as its recorded and its new position. */

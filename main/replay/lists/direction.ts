@@ -44,13 +44,16 @@ export function commonDirection(lists: Json[][], identities: string[][]): Pick<L
   return {}
 }
 
-/** Says so if all of a list runs against its rule. */
+/** Says so if most of a list runs against its rule. */
 export function describeTurn(recorded: Json[], now: Json[], settings: ListSettings): string | undefined {
   for (const key of ['ids', 'times'] as const) {
     const due = settings[key]
     if (!due) continue
-    const found = directionOf(stepsOf(key, now, identitiesOf([recorded, now])[1] ?? []))
-    if (found && found !== due) return `its rule expects ${due} ${key}, and they are ${found}`
+    const steps = stepsOf(key, now, identitiesOf([recorded, now])[1] ?? [])
+    const sign = due === 'rising' ? 1 : -1
+    const right = steps.filter((step) => step === sign).length
+    const wrong = steps.filter((step) => step === -sign).length
+    if (wrong >= FEWEST_STEPS && wrong > right) return `its rule expects ${due} ${key}, and most run the other way`
   }
   return undefined
 }

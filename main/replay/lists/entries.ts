@@ -1,7 +1,7 @@
 /** The items of a list, or of a text that is one, and how an item is known again in another run. */
 import { canonical } from '@shared/diff/diff'
 import { eachLeaf } from '@shared/diff/path'
-import { asString, isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
+import { asObject, asString, isJsonNumber, isJsonObject, type Json, kindOfJson, printJson } from '@shared/json/value'
 import type { ListSettings } from '@shared/replay'
 import { textOf } from '../words'
 import { squeezed } from './padding'
@@ -15,6 +15,7 @@ const NAMING_KEYS = [
 export const ORDINAL = /^(\s*)(\d+)(?=[.)] )/
 /** A comma in brackets is inside a phrase. */
 const COMMA = /,(?![^()]{0,200}\))/
+const NOTHING = /(?<![\p{L}\p{N}])(?:None|null|NULL|nil)(?![\p{L}\p{N}])/u
 const LOST = /(?<![\p{L}\p{N}])(?:undefined|NaN|\[object Object\]|Invalid Date)(?![\p{L}\p{N}])/u
 
 export interface Entries {
@@ -111,12 +112,15 @@ export function wordsOf(item: Json): Set<string> {
   return words
 }
 
-/** A row keeps its bullet and its columns. What else stands in it is other people's text. */
+/** A row keeps its bullet and its columns, and may have one more cell with no value. What else stands in it is other people's text. */
 function hasLineShape(line: string, model: string): boolean {
-  const countOf = (text: string, mark: string): number => text.split(mark).length
+  const countOf = (text: string, mark: string | RegExp): number => text.split(mark).length
   const bulletOf = (text: string): string => /^\s*([-*•#|│]|\d+[.)] )?/.exec(text)?.[1]?.replace(/\d+/, '') ?? ''
   const keepsColumns = ['|', '│', '\t'].every((mark) => countOf(line, mark) >= countOf(model, mark))
-  return keepsColumns && bulletOf(line) === bulletOf(model) && (line.trim() !== '' || model.trim() === '')
+  const keepsValues = countOf(line, NOTHING) <= countOf(model, NOTHING) + 1
+  return (
+    keepsColumns && keepsValues && bulletOf(line) === bulletOf(model) && (line.trim() !== '' || model.trim() === '')
+  )
 }
 
 /** Whether an item has all that a model has, of the same types. A member that is null in the model may be anything. */
@@ -128,6 +132,16 @@ export function hasShapeOf(item: Json | undefined, model: Json, isLine: boolean)
   if (typeof item === 'string' && typeof model === 'string')
     return (LOST.test(model) || !LOST.test(item)) && (!isLine || hasLineShape(item, model))
   return !isJsonNumber(item) || Number.isFinite(Number(item.number))
+}
+
+/** Whether an item has a member that no model has. An object that is empty or null in all of them may have any. */
+export function hasNewMember(item: Json | undefined, models: Json[]): boolean {
+  const objects = models.filter(isJsonObject).filter(({ size }) => size > 0)
+  if (objects.length === 0) return false
+  return [...asObject(item)].some(([key, member]) => {
+    const known = objects.filter((model) => model.has(key)).map((model) => model.get(key) ?? null)
+    return known.length === 0 || hasNewMember(member, known)
+  })
 }
 
 /** One text for the items that are the same model, so that a long list has few models. */

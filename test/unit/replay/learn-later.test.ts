@@ -106,5 +106,43 @@ test.for([
   for (let run = 0; run < 4; run++) call()
   const page = call().notes
   expect([passes({ notes: page }), passes({ notes: page.toReversed() })], why).toEqual([true, false])
-  expect(JSON.stringify(judge({ notes: page.toReversed() }))).toContain(`expects rising ${key}, and they are falling`)
+  expect(JSON.stringify(judge({ notes: page.toReversed() }))).toContain(
+    `expects rising ${key}, and most run the other way`,
+  )
+})
+
+const asTable = (rows) =>
+  ['| ID | Name | By |', ...rows.map(({ id, name, by }) => `| ${id} | ${name} | ${by} |`)].join('\n')
+
+test.for([
+  ['JSON', (items) => ({ items }), (row) => ({ ...row, password: 'hunter2' })],
+  [
+    'JSON, inside a member',
+    (rows) => ({ items: rows.map(({ by, more, ...row }) => ({ ...row, by: { by, more } })) }),
+    (row) => ({ ...row, more: 1 }),
+  ],
+  ['a table', asTable, (row) => ({ ...row, name: 'None', by: 'None' })],
+])('in %s, the new rows of others may not be damaged, repeated or turned round', ([, say, damage]) => {
+  let id = 140
+  const page = () => {
+    id += 3
+    const nameOf = (own) => (own % 3 === 2 ? 'Widget' : ['Bolt', 'Nut', 'Hinge', 'Washer', 'Pin'][own % 5])
+    return [0, 1, 2, 3, 4].map((age) => ({ id: id - age, name: nameOf(id - age), by: 'bob' }))
+  }
+  const { passes, why } = learnOneStep(() => say(page()))
+  page()
+  const [own, ...others] = page()
+  const pages = [others, others.map(damage), others.with(1, others[0]), others.toReversed()]
+  expect(
+    pages.map((rows) => passes(say([own, ...rows]))),
+    why,
+  ).toEqual([true, false, false, false])
+})
+
+test.for([
+  [[8, 11, 13, 16, 19, 21], 7],
+  [[143, 146, 146, 149, 155, 160], 100],
+])('a total that rises unevenly, as %j, may not fall to %i', ([totals, low]) => {
+  const { passes, why } = learnOneStep(() => ({ total: totals.shift() }), { runs: 5 })
+  expect([passes({ total: 900 }), passes({ total: low })], why).toEqual([true, false])
 })
