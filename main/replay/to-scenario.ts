@@ -123,6 +123,7 @@ class Turner {
       secrets,
       [...rules.filter(isForValues), ...this.partialList(step)],
       writer.sent,
+      usesIn(false),
       setting,
     )
     for (const source of this.sources.of(step, answer.isExcused)) {
@@ -133,7 +134,7 @@ class Turner {
         append(this.usesByStep, place.step, { place, variable: variable! })
       if (variable && source.isInDoubt) this.comments.add(describeDoubt(variable.name))
     }
-    const expect = answer.expect(usesIn(false))
+    const expect = answer.expect()
     for (const rule of rules) if (rule.rule === 'budget') expect.push(objectOf({ within: { number: String(rule.ms) } }))
     if (outcome !== 'ok') expect.unshift(objectOf({ outcome }))
     const more = objectOf({

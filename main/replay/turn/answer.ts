@@ -9,7 +9,7 @@ import { withVariablesAt } from './written-values'
 import { markedType } from '@shared/secrets'
 import { objectOf } from '../../run/scenario-text'
 import type { Step } from '../../session/step'
-import type { Tools } from '../carry/effects'
+import { creates, type Tools } from '../carry/effects'
 import { nounsIn, overlap, wordsIn } from '../carry/names'
 import type { Occurrence } from '../evidence'
 import { restOf } from '../parts'
@@ -44,22 +44,25 @@ export class AnswerWriter {
   private readonly renamedKeys = new Map<string, string>()
   /** By their places in the views, the holes of the variables that this answer gives. */
   private readonly given = new Map<string, Hole[]>()
-  private placed = new Map<string, Hole[]>()
+  private readonly placed: Map<string, Hole[]>
   private readonly savedByPlace = new Map<string, Variable>()
 
-  /** `sent` holds the variables of the step's request. */
+  /** `sent` holds the variables of the step's request, and `uses` the places that links name in its answer. */
   constructor(
     private readonly step: Step,
     private readonly document: JsonObject,
     private readonly secrets: Secrets,
     rules: PathRule[],
     private readonly sent: Set<Variable>,
+    uses: Use[],
     private readonly setting: Setting,
   ) {
     const layout = new Layout(step.method, document, rules)
     const isLasting = (address: Address): boolean => layout.rulesAt(address).length + secrets.at(address).length === 0
     this.layout = layout
-    this.around = { ...setting, document, isLasting, listRuleAt: layout.listRuleAt }
+    this.placed = holesAtPlaces(document, uses)
+    const ownVariableAt = (address: Address): string | undefined => this.ownVariableAt(address)?.name
+    this.around = { ...setting, document, isLasting, ownVariableAt, listRuleAt: layout.listRuleAt }
   }
 
   /** Whether a rule lets this value vary. */
@@ -97,10 +100,8 @@ export class AnswerWriter {
     return variable
   }
 
-  /** `uses` are the places that links name in this answer. */
-  expect(uses: Use[]): JsonObject[] {
+  expect(): JsonObject[] {
     const { layout, document } = this
-    this.placed = holesAtPlaces(document, uses)
     const parts = layout.parts.filter(({ isTwin }) => !isTwin)
     const rest = restOf(document, layout.parts.slice(0, -1))
     const isBare = document.has('error') && document.size === 1 && parts.length > 1
@@ -132,7 +133,15 @@ export class AnswerWriter {
 
   private pathOf(address: Address): string {
     const { at, view } = this.layout.partOf(address)
-    return literal(printPath(view) + pathEnd(address, at.length, this.around))
+    return literal(printPath(view)) + pathEnd(address, at.length, this.around)
+  }
+
+  private ownVariableAt(address: Address): Variable | undefined {
+    const text = spelling(valueAt(this.document, address) ?? null)
+    const holes = [...(this.placed.get(keyOf(address)) ?? []), ...this.repeatsIn(text, address)]
+    const isOwn = ({ isFresh, source }: Variable): boolean =>
+      isFresh === true || (source !== undefined && source.step !== this.step && creates(source.step))
+    return holes.map(({ variable }) => variable).find((variable) => variable.value === text && isOwn(variable))
   }
 
   private templateHoles(address: Address, text: string): Span[] {

@@ -3,9 +3,12 @@ import { type Address, printPath, type Segment, valueAt } from '@shared/diff/pat
 import { literal, type Span, templateOf, VALUE } from '@shared/diff/template'
 import { asArray, asObject, type Json, type JsonObject } from '@shared/json/value'
 import type { ListSettings, Rule } from '@shared/replay'
+import { literal as inScenario } from '@shared/scenario'
 import { REDACTED } from '@shared/secrets'
+import { textOf } from '../words'
 
 const CONTEXT = 40
+const PLAIN_KEY = /^[A-Za-z_]\w*$/
 /** A text that may tell an item from its neighbours in any run. One with a date or an id in it may be new next time. */
 const LASTING = /^(?!.*(?:\d[\d:/.-]{3}|\d[A-Za-z]|[A-Za-z]\d.*\d\d)).{1,200}$/
 
@@ -15,6 +18,8 @@ export interface Surroundings {
   listRuleAt(address: Address): Rule | undefined
   /** Whether the value at this address is the same in every run, and no secret. */
   isLasting(address: Address): boolean
+  /** The name of the variable that stands at this address, if it is for something that this run has made. */
+  ownVariableAt(address: Address): string | undefined
   /** Whether the client has sent this text. */
   wasSent(text: string): boolean
   /** Learn has run, so a list that has no rule stays as it is. */
@@ -32,7 +37,7 @@ function identityOf(
 ): Segment | undefined {
   const items = asArray(valueAt(around.document, list))
   const own = [...asObject(items[at])].flatMap(([key, value]) => {
-    if (typeof value !== 'string' || key === skipped || !/^[A-Za-z_]\w*$/.test(key)) return []
+    if (typeof value !== 'string' || key === skipped || !PLAIN_KEY.test(key)) return []
     const isOnly = items.every((item, other) => other === at || asObject(item).get(key) !== value)
     const isUsable = (around.wasSent(value) || LASTING.test(value)) && around.isLasting([...list, at, key])
     return isOnly && isUsable ? { key, value } : []
@@ -63,12 +68,26 @@ export function isLookedUp(address: Address, around: Surroundings): boolean {
   return typeof position === 'object' && around.wasSent(position.value)
 }
 
-/** The end of a path, from the first `skipped` keys of an address on. */
+/** A filter for an item that holds a value of this run's own. Others may add items ahead of it. */
+function ownFilterOf(list: Address, at: number, around: Surroundings): string | undefined {
+  if (!around.listRuleAt(list)) return undefined
+  const items = asArray(valueAt(around.document, list))
+  for (const [key, value] of asObject(items[at])) {
+    const name = PLAIN_KEY.test(key) ? around.ownVariableAt([...list, at, key]) : undefined
+    if (name === undefined) continue
+    const isOnly = items.every((item, other) => other === at || textOf(asObject(item).get(key)) !== textOf(value))
+    if (isOnly) return typeof value === 'string' ? `[?@.${key} == '\${${name}}']` : `[?@.${key} == \${${name}}]`
+  }
+  return undefined
+}
+
+/** The end of a path as a scenario spells it, from the first `skipped` keys of an address on. */
 export function pathEnd(address: Address, skipped: number, around: Surroundings): string {
   const parts = address.map((key, at) => {
     if (at < skipped) return ''
     const segment = typeof key === 'string' ? key : positionOf(address, at, around)
-    return typeof segment === 'number' ? `[${segment}]` : printPath([segment]).slice(1)
+    if (typeof segment !== 'number') return inScenario(printPath([segment]).slice(1))
+    return ownFilterOf(address.slice(0, at), Number(key), around) ?? `[${segment}]`
   })
   return parts.join('')
 }

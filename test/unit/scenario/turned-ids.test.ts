@@ -109,3 +109,33 @@ test('a colleague’s record just after ours passes as in a replay, and a list w
     expect([(await runReplay()).passed, (await runScenario()).passed], others.join()).toEqual([passed, passed])
   }
 })
+
+test('a value in our row of a list is found by our id, also behind a colleague’s new row', async ({ box, run }) => {
+  const rows = []
+  const add = (name) => rows.unshift({ id: 500 + rows.length, name, lock_id: 7000 + rows.length }) && rows[0].id
+  for (const name of ['Bolt', 'Nut']) add(name)
+  const tools = {
+    create_part: ({ name }) => twins({ id: add(name) }),
+    list_parts: () => twins({ parts: rows }),
+    release_lock: () => 'Done',
+  }
+  const desk = await stage(box, tools, async (call) => {
+    await call('create_part', { name: 'Test widget' })
+    await call('release_lock', { lock_id: (await call('list_parts')).parts[0].lock_id })
+  })
+  desk.list = () => ({ tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) })
+  const addRules = [
+    link(given(1, 'id'), given(2, 'parts[0].id')),
+    link(given(2, 'parts[0].lock_id'), sent(3, 'lock_id')),
+    { rule: 'list', ...given(2, 'parts'), newest: 'first', own: 1 },
+  ]
+  await changeNotes(desk.path, { addRules, learned: true })
+  tools.create_part = ({ name }) => twins({ id: [name, 'Hinge'].map(add)[0] })
+  const { head, steps } = await stepsOfSession(desk.path)
+  const { passed } = await run(
+    scenarioText(head, steps, []),
+    {},
+    { url: desk.server.url, protocol: desk.server.protocol },
+  )
+  expect([passed, desk.calls.at(-1)]).toEqual([true, 'release_lock({"lock_id":7003})'])
+})
