@@ -7,7 +7,7 @@ import type { Place } from '@shared/replay'
 import { replyText } from '../protocol/reply'
 import type { Step } from '../session/step'
 import { creates, isNamedForReading, takesNoOwnId } from './carry/effects'
-import { type Names, namesOf, type Occurrence, overlap } from './carry/names'
+import { type Names, namesOf, type Occurrence, overlap, PLAIN_THINGS } from './carry/names'
 import { documentOf, requestOf } from './document'
 import { isUnique, isUuid, textOf, unitsIn } from './words'
 
@@ -97,6 +97,9 @@ function weighByNames(source: Occurrence, use: Occurrence, from: Names, to: Name
   const subjects = subjectsOf(use, to)
   if (overlap(things, to.nouns) && (isNumber || namesRecord || wantsRecord)) return EVIDENCE.named
   if (to.nouns.length === 0 && wantsRecord && overlap(things, subjects) && (namesRecord || from.isInProse))
+    return EVIDENCE.named
+  const isSameThing = from.thing === to.thing && PLAIN_THINGS.has(to.thing ?? '')
+  if (isSameThing && to.isId && (to.qualifier || !takesNoOwnId(use.step)) && (namesRecord || from.qualifier))
     return EVIDENCE.named
   // Words recur in any two texts.
   if (!isNumber && !to.isId && (to.isInProse || !(namesRecord || wantsRecord))) return EVIDENCE.unlikely

@@ -9,6 +9,9 @@ import { append } from '../util/append'
 import { ownCopy, SharedTexts } from '../util/shared-texts'
 import { requestOf } from './document'
 import { SentValues } from './carry/sent'
+import { namesOf } from './carry/names'
+import { areNamedAlike } from './carry/echoes'
+import { keyOf } from './carry/sources'
 import { type Spelling, spellingsOf } from './carry/spellings'
 import { bestInEachStep, comesBefore, EVIDENCE, isCalledAnId, type Occurrence, placeOf, weigh } from './evidence'
 import { type Mark, Side, type Sides } from './side'
@@ -47,6 +50,8 @@ export class Links {
   private readonly recordedByFamily = new Map<string, Map<string, string>>()
   private readonly paths = new SharedTexts()
   private readonly trustedMappings = new WeakMap<Occurrence, Mapping>()
+  /** What the latest answer should have where it repeats a value, by the key of each such place. */
+  private expected = new Map<string, string>()
   readonly sent: SentValues
 
   constructor(steps: Step[], settings?: SessionNotes['steps']) {
@@ -61,8 +66,21 @@ export class Links {
     return this.all.size === 0
   }
 
-  /** If no places are given, they are chosen by evidence. It refuses a second id that has become the same as a first. */
+  /** A link from one of these places takes `now`, whatever the answer has there. */
+  expectRepeats(repeats: Array<Occurrence & { now: string }>): void {
+    this.expected = new Map(repeats.map((repeat) => [keyOf(repeat), repeat.now]))
+  }
+
+  /**
+   * If no places are given, they are chosen by evidence. It refuses a second id that has become the same as a first,
+   * and an echo of another value than was sent.
+   */
   add(given: Link, places?: Place[]): boolean {
+    const expected = this.expected.size > 0 ? this.expected.get(keyOf(given.source)) : undefined
+    if (expected !== undefined && expected !== given.to) {
+      this.add({ ...given, to: expected }, places)
+      return false
+    }
     // A link is kept to the end of the run, and its two answers must not be kept with it.
     const { why, rule } = given
     const { step, address, text, value, start, end, isKey } = given.source
@@ -166,6 +184,22 @@ export class Links {
       const isDue = text === unit.value && wasSent(link) && isCalledAnId({ ...unit, step, address, text })
       mark(link, address, unit, text, !isDue || isUnique(unit.value))
     })
+    const sent = (this.placesByStep.get(step.number) ?? []).filter(({ place }) => place.path.startsWith('$.params'))
+    eachUnit(before, new Map(sent.map(({ link }) => [link.source.value, link])), (link, address, unit, text) => {
+      const here = { ...unit, step, address, text }
+      // A short value may be in an answer by chance, so it is due only under the name of its thing.
+      const isDue = text === unit.value && isCalledAnId(here) && this.isNamedAsSent(here, link.source)
+      if (isDue || weigh(link.source, here) >= EVIDENCE.possible) mark(link, address, unit, text, !isDue)
+    })
+  }
+
+  private isNamedAsSent(here: Occurrence, source: Occurrence): boolean {
+    const { own, qualifier } = namesOf(here)
+    if (here.address.slice(3).some((key) => typeof key === 'number')) return false
+    const isAsSent = (use: Occurrence): boolean => namesOf(use).own.join() === own.join()
+    return (
+      areNamedAlike(source, here) || (qualifier !== undefined && this.sent.usesIn(here.step, here.value).some(isAsSent))
+    )
   }
 
   /** What a key of the recorded answer is called now. */

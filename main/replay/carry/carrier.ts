@@ -9,15 +9,18 @@ import { CONNECTION_STEP, type Place, type Rule, type SessionNotes } from '@shar
 import { REDACTED } from '@shared/secrets'
 import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
 import { append } from '../../util/append'
+import { OpenMap } from '../../util/open-map'
 import { EVIDENCE, eachValue, type Occurrence } from '../evidence'
 import { isMarked, type LinkedUse, type Links } from '../links'
 import { Side } from '../side'
 import { unitsIn } from '../words'
+import { Echoes } from './echoes'
 import { creates, entitiesOf, tellsOfDeed, Tools } from './effects'
 import { explainUnsent, type Unsent } from './questions'
-import { type Handover, type Knowledge, relate, withoutCoincidences } from './relate'
+import { type Handover, type Knowledge, relate, takes, withoutCoincidences } from './relate'
 import { tryRequestOf } from './sent'
 import { type Fate, isFitToLink, isUnchanged, keyOf, type Source, Sources, STANDING } from './sources'
+import { signOfStranger } from './strangers'
 import { hasFailed, tracer } from './trace'
 
 /** So many new values are remembered, to know a record by the id of another that it names. */
@@ -45,7 +48,11 @@ export class Carrier {
   hasGuessed = false
   private readonly renames = new Map<string, string>()
   private readonly sources: Sources
+  private readonly echoes: Echoes
   private readonly knowledge: Knowledge
+  private readonly hasLink: (step: Step) => boolean
+  /** What each step that still waits for its answer was sent. */
+  private readonly paramsByStep = new OpenMap<number, JsonText | undefined>()
   /** By the number of each step whose answer gives no value that can be relied on, the cause. */
   private readonly causeByLostStep = new Map<number, string>()
   /** The steps that were sent a new value on a guess. */
@@ -64,14 +71,18 @@ export class Carrier {
     const linkRules = rules.filter((rule) => rule.rule === 'link')
     const linkedSteps = new Set(linkRules.map(({ step }) => step))
     const unnumbered = linkRules.filter(({ step }) => step === undefined)
-    const hasLink = (step: Step): boolean =>
-      linkedSteps.has(step.number) || unnumbered.some((rule) => appliesTo(rule, step))
-    this.sources = new Sources(recording.steps, sent, hasLink)
+    this.hasLink = (step) => linkedSteps.has(step.number) || unnumbered.some((rule) => appliesTo(rule, step))
+    this.sources = new Sources(recording.steps, sent, this.hasLink)
+    this.echoes = new Echoes(this.sources, (use) => this.giverOf(use))
     for (const rule of linkRules)
       for (const place of rule.to ?? []) append(this.placesByStep, place.step, { rule, place })
     for (const rule of rules) if (rule.rule === 'unrelated') append(this.placesByStep, rule.step, { rule, place: rule })
     let entities: Set<string> | undefined
-    this.knowledge = { sent, entities: () => (entities ??= entitiesOf(this.tools, recording.steps)) }
+    this.knowledge = {
+      sent,
+      echoes: this.echoes,
+      entities: () => (entities ??= entitiesOf(this.tools, recording.steps)),
+    }
   }
 
   /** What this run's server says of its tools comes before what the session's did. */
@@ -92,6 +103,7 @@ export class Carrier {
 
   /** A step gives nothing in this run. `cause` follows its number in a sentence. */
   lose(step: Step, cause: string): void {
+    this.paramsByStep.delete(step.number)
     if (!step.answer) return
     this.causeByLostStep.set(step.number, cause)
     this.sources.study(step, () => ({ now: undefined }))
@@ -102,13 +114,24 @@ export class Carrier {
     if (step.number === CONNECTION_STEP) return []
     this.sources.releaseBefore(step)
     this.learner?.take(step, recorded, now)
+    const params = this.paramsByStep.get(step.number)
+    this.paramsByStep.delete(step.number)
     const cause = hasFailed(recorded) === hasFailed(now) ? this.causeByLostStep.get(step.number) : FAILED
     if (cause !== undefined) this.lose(step, cause)
     if (cause !== undefined || recorded === now) return []
     const isGuessed = this.guessed.delete(step.number)
     const find = tracer(recorded, now, this.renames)
-    const fateOf = (found: Occurrence): Fate => {
+    let judged: { suspicion: string | undefined } | undefined
+    const signOf = (): string | undefined =>
+      signOfStranger(
+        { request: tryRequestOf(step.params), answer: recorded },
+        { request: tryRequestOf(params), answer: now },
+      )
+    const fateOf = (found: Occurrence, standing: number): Fate => {
       const trace = find(found)
+      const isHandedOut = params !== undefined && standing === STANDING.origin
+      const suspicion = isHandedOut && (judged ??= { suspicion: signOf() }).suspicion
+      if (suspicion) return { now: typeof trace === 'object' ? trace.value : undefined, isDoubtful: true, suspicion }
       if (trace === undefined || trace === 'gone') return { now: undefined, isGone: trace === 'gone' }
       if (trace.value === found.value) return { now: found.value, isDoubtful: trace.isDoubtful }
       return { now: trace.value, isDoubtful: trace.isDoubtful || isGuessed, trace }
@@ -120,17 +143,30 @@ export class Carrier {
       if (oldest !== undefined && this.renames.size >= MOST_RENAMES) this.renames.delete(oldest)
       this.renames.set(value, to)
     }
+    if (this.hasLink(step))
+      this.links.expectRepeats(
+        sources.flatMap((source) => {
+          const now = source.spell ? undefined : this.echoes.firstOf(source)?.now
+          return now === undefined ? [] : { ...source, now }
+        }),
+      )
     return sources
   }
 
   /** A step's params as they should be in this run, or why it is not to be sent. */
   carry(step: Step, params: JsonText | undefined): Carried {
+    const carried = this.carried(step, params)
+    if (step.answer && !carried.unsent) this.paramsByStep.set(step.number, carried.params)
+    return carried
+  }
+
+  private carried(step: Step, params: JsonText | undefined): Carried {
     this.sources.releaseBefore(step)
     const isIdle = !this.sources.hasChanges && !this.learner && this.causeByLostStep.size === 0 && this.links.isEmpty
     if (params === undefined || isIdle) return { params: this.links.carry(step, params) }
     const request = new Side(tryRequestOf(params))
     const linked = this.links.markUses(step, request)
-    const overruled = linked.flatMap((use) => this.overrule(use) ?? [])
+    const overruled = linked.flatMap((use) => this.overrule(use, request) ?? [])
     const handovers = this.handoversIn(step, request, new Set(linked.map(({ use }) => use.value)))
     for (const handover of handovers) this.learner?.note(handover)
     const changed = [...overruled, ...handovers.filter(({ source }) => !isUnchanged(source))]
@@ -141,14 +177,26 @@ export class Carrier {
     return { params: this.links.carry(step, params, followed) }
   }
 
-  /** A link takes what stands at its path, which may be an error's text, or the row of another record. */
-  private overrule({ use, link }: LinkedUse): Handover | undefined {
+  /** A link takes what stands at its path, which may be an error's text, an echo, or the row of another record. */
+  private overrule({ use, link }: LinkedUse, request: Side): Handover | undefined {
     const { step } = link.source
     const linked = { use, weight: EVIDENCE.named, isRelated: true }
-    if (this.causeByLostStep.has(step.number))
-      return { ...linked, source: { ...link.source, standing: STANDING.origin, now: undefined } }
     const key = keyOf(link.source)
-    const source = this.sources.of(use).find((own) => own.step === step && keyOf(own) === key)
+    const given = this.sources.of(use).filter((other) => other.step === step)
+    const own = given.find((other) => keyOf(other) === key) ?? given.find(({ suspicion }) => suspicion)
+    const first = own && this.echoes.firstOf(own)
+    if (!first && this.causeByLostStep.has(step.number))
+      return { ...linked, source: { ...link.source, standing: STANDING.origin, now: undefined } }
+    const source = first ?? own
+    if (source?.suspicion && !source.isAllowed) return { ...linked, source, isRelated: false }
+    if (first && first.now !== link.to) return { ...linked, source: first, isRelated: isFitToLink(first) }
+    const rival = source && this.echoes.rivalOf(source, use)
+    if (rival)
+      return {
+        ...linked,
+        source: rival,
+        isRelated: this.rulesIn(use.step, request)(use).some((rule) => takes(rule, rival)),
+      }
     if (!source || (source.now === undefined && !source.isGone)) return undefined
     // In the sentence that tells of a new record, the link's template finds the id best.
     if ((creates(step) || tellsOfDeed(step, source.text)) && source.text !== source.value && !source.isGone)
@@ -170,6 +218,14 @@ export class Carrier {
     if (!isSettled && sendsNew) this.guessed.add(step.number)
     if (!isSettled && !sendsNew) this.causeByLostStep.set(step.number, STALE)
     return sendsNew
+  }
+
+  /** The answer that gave a value of a request which has been made. */
+  private giverOf(use: Occurrence): Handover | undefined {
+    const sources = this.sources.of(use)
+    if (sources.length === 0) return undefined
+    const rules = this.rulesIn(use.step, new Side(tryRequestOf(use.step.params)))(use)
+    return rules.some(({ rule }) => rule === 'unrelated') ? undefined : relate(use, sources, rules, this.knowledge)
   }
 
   /** The values of a request that an answer may have given, but for those that a link has marked. */

@@ -33,6 +33,8 @@ const PLAIN_WORDS = wordSet(
     'fetch by with for of to the a an is was as your has been result content structured text argument param data ' +
     'value item message it thi and under at equal eq in where filter record row next',
 )
+/** These plain words name a thing in `item_id` or `send_message`, although any answer may have them as a key. */
+export const PLAIN_THINGS = wordSet('item message record row list filter')
 const LONGEST_LEAD = 40
 const LONGEST_ROW = 2000
 const MOST_ITEMS = 50
@@ -74,7 +76,13 @@ export interface Names {
   holder: string[]
   /** The nouns of the name of its tool, prompt or resource. */
   tool: string[]
+  /** The thing that its own words name, as `item_id` names an item. */
+  qualifier: string | undefined
+  /** What it is the id of, by its own words, or else by its holder or its tool. */
+  thing: string | undefined
   isId: boolean
+  /** It names the thing that its tool is named for, and no other. */
+  isOwnId: boolean
   isTitle: boolean
   /** It says how many or how much. */
   isAmount: boolean
@@ -144,13 +152,24 @@ export function namesOf(occurrence: Occurrence): Names {
     ? /[a-z]{2}[^su]s$/.test(key) && address.at(-1) === key
     : !isNamedForTool && /^ ?(?:%|ms\b|[a-z]{2,}[^su\W]s\b)/.test(text.slice(end, end + LONGEST_LEAD))
   const isAmountWord = AMOUNTS.has(last) && (isWhole || last.length > 1) && !isNamedForTool
+  const holder = nounsIn(wordsIn(isWhole && !isKey ? keys.at(-2) : key))
+  const toolWords = wordsIn(step.name?.slice(0, 200))
+  const qualifier = isKey ? undefined : (nounsIn(own).at(-1) ?? own.findLast((word) => PLAIN_THINGS.has(word)))
+  // As the first word of a tool's name, `list` is a verb.
+  const plainThing = toolWords.findLast(
+    (word, at) => PLAIN_THINGS.has(word) && (at > 0 || /^(?:item|message|row)$/.test(word)),
+  )
+  const toolThing = plainThing === toolWords.at(-1) ? plainThing : (tool.at(-1) ?? plainThing)
   return {
     own,
     // The name of an object whose keys are ids may be that of its values, as `changes` is.
     nouns: isKey ? [] : nounsIn(own),
-    holder: nounsIn(wordsIn(isWhole && !isKey ? keys.at(-2) : key)),
+    holder,
     tool,
+    qualifier,
+    thing: qualifier ?? holder.at(-1) ?? toolThing,
     isId,
+    isOwnId: qualifier === undefined ? isId : toolWords.includes(qualifier),
     isTitle: TITLE_WORDS.has(last),
     isAmount: !isId && /^-?[\d.]+$/.test(value) && (isAmountWord || isCounting),
     isAttribute: !isId && ATTRIBUTES.has(last) && !isNamedForTool,

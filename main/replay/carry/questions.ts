@@ -59,6 +59,12 @@ export function explainUnsent(unclear: Handover[], causeOf: (step: number) => st
     const reason = `Not sent: it has ${value} from step ${step.number}, which ${causeOf(step.number)}. The call might change another record.`
     return { reason, questions: [] }
   }
+  const suspect = unclear.find(({ source }) => source.suspicion && !source.isAllowed)
+  if (suspect) {
+    const { value, now = value, step, suspicion } = suspect.source
+    const reason = `Not sent: it would have ${now} from step ${step.number}, which ${suspicion}. That may be the id of another record.`
+    return { reason, questions: [] }
+  }
   const questions = unclear.slice(0, MOST_QUESTIONS).map(questionOf)
   const { value, from, now, place, link, unrelated } = questions[0]!
   const fate = now === undefined ? (causeOf(from.step) ?? 'no longer gives it for the same record') : `now gives ${now}`

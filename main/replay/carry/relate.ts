@@ -4,10 +4,11 @@ import type { Rule } from '@shared/replay'
 import { appliesTo } from '../../session/step'
 import { comesBefore, EVIDENCE, type Occurrence, thingsOf, weigh } from '../evidence'
 import { linkedSpans } from '../rules'
+import type { Echoes } from './echoes'
 import { creates } from './effects'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
-import { asSent, isFitToLink, isUnchanged, type Source, STANDING } from './sources'
+import { asSent, isFitToLink, isUnchanged, newFormOf, type Source, STANDING } from './sources'
 
 const MOST_EARLIER_USES = 10
 
@@ -22,6 +23,7 @@ export interface Handover {
 
 export interface Knowledge {
   sent: SentValues
+  echoes: Echoes
   /** The things that some tool makes or lists. */
   entities(): Set<string>
 }
@@ -79,8 +81,6 @@ function compare(a: Weighed, b: Weighed): number {
   )
 }
 
-const newFormOf = ({ now, spell = String }: Source): string | undefined => now && spell(now)
-
 /** Whether another source has as good a claim, and would have another value sent. */
 function contradicts(rival: Weighed, best: Weighed): boolean {
   const { source } = rival
@@ -100,7 +100,7 @@ function isLostEcho({ now, standing, step }: Source, sources: Source[]): boolean
 }
 
 /** Whether this is the value that a link takes. A path that is not plain may name any place. */
-function takes(link: Rule, { step, address, text, start, end }: Source): boolean {
+export function takes(link: Rule, { step, address, text, start, end }: Source): boolean {
   if (link.rule !== 'link' || !appliesTo(link, step)) return false
   if (link.path !== printPath(address) && !/[*?]|\.\./.test(link.path)) return false
   return linkedSpans(link, text).some((span) => span.start === start && span.end === end)
@@ -114,7 +114,10 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     // The 1 of `LIMIT 1` is not the short form of the `T001` beside it.
     .filter(({ source, weight }) => !source.spell || weight >= EVIDENCE.possible)
     .sort((a, b) => b.weight - a.weight)
-  if (meant) return { use, source: meant.source, weight: EVIDENCE.named, isRelated: isFitToLink(meant.source) }
+  if (meant) {
+    const source = known.echoes.firstOf(meant.source) ?? meant.source
+    return { use, source, weight: EVIDENCE.named, isRelated: isFitToLink(source) }
+  }
 
   // The words of two addresses, such as their scheme, agree without being an id.
   const isFrame = ({ now, text, value }: Source): boolean =>
@@ -123,6 +126,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     .filter((source) => !isFrame(source) && !isLostEcho(source, sources))
     .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
+    .map(({ source, weight }) => ({ source: known.echoes.behind(source, use), weight }))
     .sort(compare)
   const [best, ...rivals] = weighed
   if (!best) return undefined

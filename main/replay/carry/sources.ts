@@ -21,12 +21,16 @@ export const STANDING = { echo: 0, reading: 1, origin: 2 } as const
 
 export interface Source extends Occurrence {
   standing: number
+  /** The place in its own request that has the same value. */
+  repeats?: Occurrence
   /** How the requests spell it, if they spell it otherwise. */
   spell?: Spelling
   /** What the answer has in its place in this run. It is absent if that cannot be told. */
   now: string | undefined
   /** `now` may be another record's. */
   isDoubtful?: boolean
+  /** Why the answer seems to be about another record, in words that follow the step's number. */
+  suspicion?: string
   /** The answer no longer has the record. */
   isGone?: boolean
   /** Where `now` is, if it is not the recorded value. */
@@ -35,7 +39,7 @@ export interface Source extends Occurrence {
   isAllowed?: boolean
 }
 
-export type Fate = Pick<Source, 'now' | 'isDoubtful' | 'isGone' | 'trace'>
+export type Fate = Pick<Source, 'now' | 'isDoubtful' | 'suspicion' | 'isGone' | 'trace'>
 
 export const isUnchanged = ({ now, value, isDoubtful }: Source): boolean => now === value && !isDoubtful
 
@@ -48,6 +52,8 @@ export function asSent(source: Occurrence & Pick<Source, 'spell'>): Occurrence {
   const value = source.spell(source.value)
   return { ...source, value, text: source.text === source.value ? value : source.text }
 }
+
+export const newFormOf = ({ now, spell = String }: Source): string | undefined => now && spell(now)
 
 export const keyOf = ({ step, address, start, end, isKey = false }: Occurrence): string =>
   JSON.stringify([step.number, address, start, end, isKey])
@@ -118,7 +124,12 @@ export class Sources {
   }
 
   /** Notes the values of a step's recorded answer that a step from the number `from` on sends. */
-  study(step: Step, fateOf: (found: Occurrence) => Fate, from = step.number + 1, recorded?: JsonObject): Source[] {
+  study(
+    step: Step,
+    fateOf: (found: Occurrence, standing: number) => Fate,
+    from = step.number + 1,
+    recorded?: JsonObject,
+  ): Source[] {
     const isAgain = this.wasStudied[step.number] === 1
     this.wasStudied[step.number] = 1
     if (CATALOGS.has(step.method)) return []
@@ -129,10 +140,10 @@ export class Sources {
       // Rows further down in a long list are more likely to have a value by chance than as their id.
       const count = counts.get(sent.value) ?? 0
       if (REDACTED.test(found.value) || (count >= MOST_SOURCES / 2 && !namesOf(found).isId)) return
-      const standing = this.standingOf(sent)
-      if (standing === undefined) return
+      const role = this.roleOf(sent)
+      if (!role) return
       counts.set(sent.value, count + 1)
-      const source = { ...found, standing, spell, ...fateOf(found) }
+      const source = { ...found, ...role, spell, ...fateOf(found, role.standing) }
       sources.push(source)
       this.keep(sent.value, source, isAgain)
     }
@@ -174,22 +185,20 @@ export class Sources {
   }
 
   /** Gives nothing for a value that the answer has not handed out. */
-  private standingOf(found: Occurrence): number | undefined {
+  private roleOf(found: Occurrence): Pick<Source, 'standing' | 'repeats'> | undefined {
     const { step, value } = found
     const isLinked = this.hasLink(step)
     if (!isLinked && (isMereWord(found) || isIncidental(found))) return undefined
     if (!isLinked && this.isClientsPhrase(found)) return undefined
-    const isEcho = this.sent.usesIn(step, value).some((use) => isRepeatOf(use, found))
+    const repeats = this.sent.usesIn(step, value).find((use) => isRepeatOf(use, found))
     if (isCode(value) || /\s/.test(value)) {
       const [first] = this.sent.uses(value)
       const wasKnown = first !== undefined && !comesBefore(step, first.step)
-      if (wasKnown && (isEcho || !(creates(step) || isLinked))) return undefined
+      if (wasKnown && (repeats || !(creates(step) || isLinked))) return undefined
     }
-    if (!isEcho) return isNamedForReading(step) ? STANDING.reading : STANDING.origin
+    if (!repeats) return { standing: isNamedForReading(step) ? STANDING.reading : STANDING.origin }
     // The first comment on the first ticket has the id that its call was sent.
-    const { isId, nouns, tool } = namesOf(found)
-    const isOwnId = nouns.length === 0 ? isId : tool.includes(nouns.at(-1) ?? '')
-    return creates(step) && isOwnId ? STANDING.origin : STANDING.echo
+    return { standing: creates(step) && namesOf(found).isOwnId ? STANDING.origin : STANDING.echo, repeats }
   }
 }
 

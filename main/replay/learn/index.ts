@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { canonical } from '@shared/diff/diff'
 import { parseJson } from '@shared/json/value'
-import { type Caveat, LEARN_RUNS, type Learned, type Rule, type SessionNotes } from '@shared/replay'
+import { LEARN_RUNS, type Learned, type Rule, type SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
 import { startSession } from '../../session/start'
 import type { Baseline } from '../baseline'
@@ -14,6 +14,7 @@ import { explainOffers } from './explain'
 import { Guesses, unsentIn } from './guesses'
 import type { Offer } from './proposal'
 import { proposeRules } from './propose'
+import { unstableIn } from './unstable'
 
 /** Two runs may agree by chance, so what they leave unexplained is looked at in up to this many. */
 const MOST_SAMPLES = 4
@@ -72,7 +73,7 @@ export async function learnRules(
         notes: all,
       } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
       const { explanations, caveats } = await explainOffers(offers, run)
-      const unstable = unstableIn(changes, surprises)
+      const unstable = unstableIn(changes, surprises, samples, all)
       return {
         rules: offers.map(({ rule }) => rule),
         explanations,
@@ -92,24 +93,6 @@ export async function learnRules(
 
 const runsWantedFor = ({ offers, changes }: Draft): number =>
   offers.reduce((most, { runs = 0 }) => Math.max(most, runs), changes.flat().length > 0 ? MOST_SAMPLES : 0)
-
-/** `surprises` are the steps whose rules failed on the last run, so that no run is left to try their new ones on. */
-function unstableIn(changes: number[][], surprises: number[]): Caveat[] {
-  const counts = new Map(surprises.map((step) => [step, 0]))
-  for (const step of changes.flat()) counts.set(step, (counts.get(step) ?? 0) + 1)
-  const messageFor = (count: number): string => {
-    if (count === 0) return 'It still varied in a new way in the last run, so its rules may not hold. Run Learn again.'
-    return count < changes.length
-      ? `It differed in ${count} of ${changes.length} runs in a way that no rule can excuse, so it will fail now and then.`
-      : 'It differs from the session in every run, in a way that no rule excuses. If the server is right, accept the run.'
-  }
-  const caveats = Array.from(counts, ([step, count]): Caveat => ({
-    step,
-    kind: 'unstable',
-    message: messageFor(count),
-  }))
-  return caveats.sort((a, b) => a.step - b.step)
-}
 
 /** The steps of a run that still differ under these rules. */
 function changedIn({ answers, seenConnection, recording }: Run, notes: SessionNotes): number[] {

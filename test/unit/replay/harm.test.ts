@@ -55,12 +55,30 @@ const created = ['create_ticket', { title: 'QA' }, { id: 101 }, { id: 250 }]
 const first = ['create_ticket', { title: 'QA' }, { id: 1 }, { id: 7 }]
 const listed = (before, now) => ['list_tickets', {}, before, now]
 const deleted = ['delete_ticket', { id: 101 }]
+const item = ['create_item', {}, { id: 101 }, { id: 250 }]
+const ordered = (now) => ['create_order', { item_id: 101 }, { item_id: 101 }, { item_id: now }]
+const made = (before, now) => ['create_ticket', { title: 'QA plan', size: 3 }, before, now]
+const plan = (id, more) => ({ id, title: 'QA plan', size: 3, owner: 'qa', ...more })
 
 /** By name: the steps, and what the last is to be sent. */
 const CASES = {
   'an id under its thing’s name': [created, ['shred', { ticket_id: 101 }], { ticket_id: 250 }],
   'an id for a tool of its thing': [first, ['void_ticket', { target: 1 }], { target: 7 }],
   'an id for a tool that names no thing': [created, ['archive', { id: 101 }], { id: 250 }],
+  'an id under a thing’s name that is a common word': [item, ['adjust_stock', { item_id: 101 }], { item_id: 250 }],
+  'an id that an answer repeats wrongly': [item, ordered(249), ['delete_item', { id: 101 }], { id: 250 }],
+  'an id that only a wrong echo names well': [
+    created,
+    ['move_issue', { ticket_id: 101 }, { id: 101 }, { id: 249 }],
+    ['close_issue', { id: 101 }],
+    UNSENT,
+  ],
+  'the client’s own id, repeated wrongly': [['touch_ticket', { id: 101 }, { id: 101 }, { id: 55 }], deleted, UNSENT],
+  'a new record with another title': [made(plan(101), plan(55, { title: 'Payroll' })), deleted, UNSENT],
+  'a new record with another owner': [made(plan(101), plan(55, { owner: 'bob' })), deleted, UNSENT],
+  'a sentence about another record': [made('Created #101: QA plan', 'Created #55: Payroll'), deleted, UNSENT],
+  'a sentence in new words': [made('Created #101: QA plan', 'Opened #250, "QA Plan"'), deleted, { id: 250 }],
+  'a new record with other faults': [made(plan(101), { id: 250, size: 0, note: 'Hi' }), deleted, { id: 250 }],
   'an id in a list': [created, ['close_tickets', { ids: [55, 101] }], { ids: [55, 250] }],
   'an id in an address': [created, ['drop', { uri: 'desk://tickets/101' }], { uri: 'desk://tickets/250' }],
   'an id in a sentence': [created, ['run', { task: 'Close ticket 101 now' }], { task: 'Close ticket 250 now' }],
@@ -370,6 +388,71 @@ describe.concurrent('after Learn', () => {
     await server.learn()
     expect(await server.changes()).toEqual([])
     expect(server.calls[1]).toBe(`close_ticket(${JSON.stringify(naming(`TIC-${next - 1}`))})`)
+  })
+
+  test.for([
+    ['its request', 'create_order', 'item_id', 'item_id', 'delete_item'],
+    ['its request, under another name', 'move_order', 'item_id', 'id', 'drop_order'],
+    ['an earlier answer', 'checkout', undefined, 'item_id', 'delete_item'],
+  ])('an answer that repeats the id of %s is no source', async ([, middle, given, key, last], { box }) => {
+    let id = 100
+    let slip = 0
+    const tools = { create_item: () => ({ id: ++id }), [middle]: () => ({ [key]: id - slip }), [last]: () => 'Done' }
+    const server = await stage(box, tools, async (call) => {
+      await call('create_item')
+      await call(middle, given ? { [given]: id } : {})
+      await call(last, { id })
+    })
+    expect((await server.learn()).rules).toMatchObject([{ rule: 'link', step: 1 }])
+    expect(await server.changes()).toEqual([])
+    slip = 50
+    expect(await server.changes()).toContain(`2 $.result.structuredContent.${key}`)
+    expect(server.calls.slice(2)).toEqual(key === 'id' ? [] : [`${last}({"id":${id}})`])
+  })
+
+  test.for([
+    [250, 250, true],
+    [250, 249, false],
+    [250, 101, false],
+    [101, 100, false],
+  ])('a link from an echo takes the first value, %i, when the echo is %i', async ([id, echo, passed], { box }) => {
+    const server = await scripted(box, [item.with(3, { id }), ordered(echo), ['delete_item', { id: 101 }]])
+    const from = (step, key, to) => ({
+      rule: 'link',
+      step,
+      path: `$.result.structuredContent.${key}`,
+      to: [{ step: step + 1, path: `$.params.arguments.${to}` }],
+    })
+    box.write('session.wirescope.json', { learned: true, rules: [from(1, 'id', 'item_id'), from(2, 'item_id', 'id')] })
+    expect([(await server.again()).passed, server.calls[2]]).toEqual([passed, `delete_item({"id":${id}})`])
+  })
+
+  test.for([
+    [{ id: 250, user_id: 101 }, true],
+    [{ id: 101, user_id: 101 }, false],
+  ])('a linked value is expected where the answer repeats it: %o', async ([now, passed], { box }) => {
+    const server = await scripted(box, [created, [...deleted, { id: 101, user_id: 101 }, now]])
+    box.write('session.wirescope.json', { learned: true, rules: [link('$.result.structuredContent.id')] })
+    expect((await server.again()).passed).toBe(passed)
+  })
+
+  test('no run is to be accepted for what an unsent step has left undone', async ({ box }) => {
+    let id = 100
+    let state
+    const tools = {
+      create_ticket: () => {
+        state = 'open'
+        return { id: ++id }
+      },
+      close_issue: () => (state = 'closed'),
+      status: () => state,
+    }
+    const server = await stage(box, tools, async (call) => {
+      await call('close_issue', { issue_id: (await call('create_ticket')).id })
+      await call('status')
+    })
+    const { caveats } = await server.learn()
+    expect(caveats).toMatchObject([{ step: 3, message: expect.stringMatching(/step 2 was not sent/) }])
   })
 
   test('a value with no link is sent on trust, also when a rule hides it, and Learn then links it', async ({ box }) => {
