@@ -23,7 +23,8 @@ export interface Handover {
 
 export interface Knowledge {
   sent: SentValues
-  echoes: Echoes
+  /** Only a run can tell what has become of an echo. */
+  echoes?: Echoes
   /** The things that some tool makes or lists. */
   entities(): Set<string>
 }
@@ -115,7 +116,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     .filter(({ source, weight }) => !source.spell || weight >= EVIDENCE.possible)
     .sort((a, b) => b.weight - a.weight)
   if (meant) {
-    const source = known.echoes.firstOf(meant.source) ?? meant.source
+    const source = known.echoes?.firstOf(meant.source) ?? meant.source
     return { use, source, weight: EVIDENCE.named, isRelated: isFitToLink(source) }
   }
 
@@ -126,7 +127,7 @@ export function relate(use: Occurrence, sources: Source[], links: Rule[], known:
     .filter((source) => !isFrame(source) && !isLostEcho(source, sources))
     .map((source) => ({ source, weight: weigh(asSent(source), use) }))
     .filter(({ weight }) => weight >= EVIDENCE.possible)
-    .map(({ source, weight }) => ({ source: known.echoes.behind(source, use), weight }))
+    .map(({ source, weight }) => ({ source: known.echoes?.behind(source, use) ?? source, weight }))
     .sort(compare)
   const [best, ...rivals] = weighed
   if (!best) return undefined
