@@ -37,7 +37,7 @@ export interface ListSettings {
   most?: number
   /** The recorded text says that there are no items. A text that has some has these words in it. */
   filled?: string
-  /** How the items' ids, or their first times, run. A list in which they all run the other way has turned round. */
+  /** How the items' ids, or their first times, run. A list in which most run the other way has turned round. */
   ids?: Direction
   times?: Direction
   anyOrder?: boolean
