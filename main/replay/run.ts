@@ -4,19 +4,12 @@ import { describeTarget } from '@shared/command-line'
 import { causeOf } from '@shared/diagnosis'
 import { UserError } from '@shared/errors'
 import { countOf } from '@shared/format'
-import { elements, type JsonText, member, quote, withMembers } from '@shared/json/text'
+import { elements, member } from '@shared/json/text'
 import type { Report, SessionNotes, StepResult } from '@shared/replay'
-import { isSecretName } from '@shared/secrets'
-import type { Question, Server } from '@shared/server'
-import { fill } from '@shared/variables'
+import type { Server } from '@shared/server'
 import type { Connection } from '../client/connection'
-import { keptVariables } from '../config/file-variables'
-import type { Reply } from '../protocol/reply'
-import { marksIn, variableOfMark } from '../redact/marks'
-import { notesPath } from '../session/notes'
 import type { SessionSteps, Step } from '../session/step'
 import type { SessionWriter } from '../session/writer'
-import { loginEnvironment } from '../transport/launch'
 import { actionsOf } from './actions'
 import type { Learner } from './carry/carrier'
 import { Comparer } from './compare'
@@ -26,11 +19,10 @@ import { Folders } from '../run/folders'
 import { detailsOf, type SeenConnection } from './connection'
 import type { Seen } from './document'
 import { newErrorsIn } from './errors'
-import { withFreshValues } from './fresh-arguments'
 import { Listener } from './listener'
-import { MissingVariables } from './missing-variables'
 import { type Sender, sender } from './perform'
 import { publish } from './publish'
+import { Requests } from './requests'
 import {
   type Action,
   type Ending,
@@ -78,8 +70,7 @@ export class Run implements Scenario<Step> {
   private readonly listener: Listener
   private readonly send: Sender
   private readonly cancellers = new Map<Step, AbortController>()
-  private env: NodeJS.ProcessEnv = {}
-  private missing!: MissingVariables
+  private readonly requests: Requests
   private readonly fresh: Fresh
   private startedAt = 0
 
@@ -91,13 +82,15 @@ export class Run implements Scenario<Step> {
     private readonly options: RunOptions = {},
   ) {
     this.fresh = new Fresh(options.seed ?? newSeed(), basename(recording.path))
+    this.requests = new Requests(recording, notes.steps, this.fresh, session.masker, options.ask)
     const listener = new Listener(recording, notes.notifications === true)
     this.listener = listener
     this.folders = options.folders ?? new Folders()
     this.client = {
       capabilities: recording.capabilities,
       onRequest: async (method, params) => {
-        if (method !== 'roots/list') return this.withSecrets(listener.answer(method, params))
+        if (method !== 'roots/list')
+          return this.requests.withSecrets(listener.answer(method, params), this.comparer?.marks)
         // The connection answers with the roots that the user gave, if there are any.
         return this.connection.roots ? undefined : listener.roots()
       },
@@ -184,12 +177,7 @@ export class Run implements Scenario<Step> {
     const { keepsAnswers, isForReport } = this.options
     this.comparer = new Comparer(this.recording, this.notes, revision, keepsAnswers, isForReport)
     this.comparer.carrier.learner = this.options.carrier
-    const hasVariables =
-      this.recording.header.redaction || Object.values(this.notes.steps).some((one) => one?.arguments)
-    const kept = hasVariables ? await keptVariables(notesPath(this.recording.path)) : {}
-    this.session.masker.learn(Object.values(kept))
-    this.env = { ...kept, ...(await loginEnvironment()) }
-    this.missing = new MissingVariables(this.recording.path, this.options.ask)
+    await this.requests.loadVariables()
     // Such a list is no step, and is not compared. The checks need it here too, and no host can do without it.
     if (!this.recording.asideLists.some(({ method }) => method === 'tools/list')) return
     const { problem, items } = await lists.read('tools', { aside: 'The tools were listed in the session too.' })
@@ -232,11 +220,10 @@ export class Run implements Scenario<Step> {
 
   private async call(step: Step): Promise<Ending> {
     const { comparer, connection, listener, options } = this
-    const marks = step.isRedacted || this.recording.header.redaction ? comparer.marks : undefined
-    const missing = this.missing.of(step, this.notes.steps[step.number]?.arguments, marks, this.env)
-    if (missing.length > 0) await this.askFor(missing)
-    const { params: own, fresh } = this.paramsOf(step)
-    const { params, unsent } = comparer.carrier.carry(step, this.revealed(step, own))
+    const missing = this.requests.missingIn(step, comparer.marks)
+    if (missing.length > 0) await this.requests.askFor(missing)
+    const { params: own, fresh } = this.requests.paramsOf(step, comparer.marks)
+    const { params, unsent } = comparer.carrier.carry(step, own)
     if (unsent) {
       this.session.event({ event: 'unsent', method: step.method, params: step.params, reason: UNSENT })
       const why = comparer.limit?.admits(step) === false ? BRIEFLY_UNSENT : unsent
@@ -269,45 +256,6 @@ export class Run implements Scenario<Step> {
     if (options.keepsAnswers) this.answers.set(step.number, seen)
     if (step.method === 'tools/list') comparer.carrier.addTools(elements(member(json, 'tools')))
     return { ...comparer.judge(step, seen), tookMs }
-  }
-
-  private async askFor(missing: Question[]): Promise<void> {
-    const given = await this.missing.askFor(missing)
-    this.session.masker.learn(Object.entries(given).flatMap(([name, value]) => (isSecretName(name) ? value : [])))
-    Object.assign(this.env, given)
-  }
-
-  /** What a step sends, with this run's value for each mark of an export. */
-  private revealed(step: Step, json: JsonText | undefined): JsonText | undefined {
-    if (json === undefined || !(step.isRedacted || this.recording.header.redaction)) return json
-    const filled = this.comparer.marks.fill(json, this.env)
-    const [open] = marksIn(filled)
-    if (!open) return filled
-    if (this.comparer.marks.missed.has(open.mark))
-      throw new UserError(`It sends ${open.mark}, for which an earlier step gave no fitting value.`)
-    throw new UserError(
-      `Its arguments were redacted. Set ${variableOfMark(open.mark)}, or give them in the rules file.`,
-    )
-  }
-
-  private withSecrets(reply: Reply): Reply {
-    const hasMarks = 'result' in reply && this.recording.header.redaction && this.comparer
-    return hasMarks ? { result: this.comparer.marks.fill(reply.result, this.env) } : reply
-  }
-
-  private paramsOf(step: Step): Pick<Seen, 'params' | 'fresh'> {
-    const given = this.notes.steps[step.number]?.arguments
-    if (given === undefined) return { params: step.params }
-    const { filled: drawn, fresh } = withFreshValues(step, given, this.fresh.at(`step ${step.number}`))
-    const filled = fill(drawn, (variable, fallback) => {
-      if (!variable.startsWith('env:')) return undefined
-      const value = this.env[variable.slice(4)]
-      if (value && isSecretName(variable)) this.session.masker.learn([value])
-      if (value === undefined && fallback === undefined)
-        throw new UserError(`The rules file uses ${variable.slice(4)}, which is not set.`)
-      return value === undefined ? fallback : quote(value).slice(1, -1)
-    })
-    return { params: withMembers(step.params ?? '{}', { arguments: filled }), fresh }
   }
 }
 
