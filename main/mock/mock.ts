@@ -102,7 +102,7 @@ export function mockOf(recording: SessionSteps, options: MockOptions): MockServi
   const listed = listedIn(steps, 'tools')
   const tools = new Map(listed.map((tool) => [stringAt(tool, 'name'), tool]))
 
-  const standIns = standInsFor(options.shapes ?? {})
+  const standIns = standInsFor(options.shapes ?? {}, [...redacted.keys()])
   const places = new Places()
   const misses = new Misses(recording)
   /** The call of an export that this is, but for its secrets. They are added to `before`, the client's so far. */

@@ -4,6 +4,7 @@ import { writeDate } from '@shared/diff/dates'
 import { type Hole, readHole } from '@shared/diff/holes'
 import { isHolePiece, piecesOf } from '@shared/diff/template'
 import type { MarkShapes } from '@shared/replay'
+import { marksIn } from '../redact/marks'
 import type { Sent } from './marks'
 
 const USUAL_LENGTH = 24
@@ -42,10 +43,14 @@ function sampleOf(hole: Hole, seed: string): string {
   }
 }
 
-/** Every mock of an export has the same stand-ins, but for the dates in them. No two marks share one. */
-export function standInsFor(shapes: MarkShapes): Sent {
+/**
+ * Every mock of an export has the same stand-ins, but for the dates in them. No two marks share one. A mark in one of
+ * the `requests` gets one even without a shape, since a replay sends no mark.
+ */
+export function standInsFor(shapes: MarkShapes, requests: string[] = []): Sent {
   const standIns: Sent = new Map()
-  for (const [mark, [shape] = []] of Object.entries(shapes)) {
+  const unshaped = Object.fromEntries(requests.flatMap(marksIn).map(({ mark }) => [mark, ['{token}']]))
+  for (const [mark, [shape] = []] of Object.entries({ ...unshaped, ...shapes })) {
     if (shape === undefined) continue
     const pieces = piecesOf(shape).map((piece, at) =>
       isHolePiece(piece) ? sampleOf(readHole(piece), `${mark} ${at}`) : piece.replace('{{', '{'),

@@ -12,6 +12,7 @@ const MARKS = new RegExp(
   String.raw`\\{0,63}"(${REDACTED.source}):(?:number|boolean|array|object)\\{0,63}"|${REDACTED.source}`,
   'g',
 )
+const LONGEST_MARK = 16
 /** What a program prints where it has lost a value. */
 const LOST = /^(?:undefined|null|None|nil)?$/
 const KEY = /^-----BEGIN [^]*-----END [A-Z ]+-----\s*$|^[A-Za-z\d+/=]{16,}(?:\r?\n[A-Za-z\d+/=]+)+$/
@@ -30,6 +31,13 @@ export const marksIn = (text: string): MarkSpan[] =>
     start: index,
     end: index + whole.length,
   }))
+
+/** Whether a span is a part of a mark, such as its number, or what is left of it when its stars are read as Markdown. */
+export function isInsideMark(text: string, { start, end }: Span): boolean {
+  const from = Math.max(0, start - LONGEST_MARK)
+  const near = end - start > LONGEST_MARK ? '' : text.slice(from, end + LONGEST_MARK)
+  return near.includes('***') && marksIn(near).some((mark) => from + mark.start <= start && end <= from + mark.end)
+}
 
 /** The span of `text` that each mark of `redacted` stands for, if all the rest is the same. */
 export function spansUnder(redacted: string, text: string): MarkSpan[] | undefined {

@@ -14,6 +14,7 @@ import { detectByLabel, type Detected, detectInText } from './detect'
 import { keysInAddress } from './detect/shapes'
 import { type Finding, findInJson, isJsonText, type Scalar } from './json-walk'
 import { type KindFinder, loadKnownKinds } from './known-kinds'
+import { isInsideMark } from './marks'
 import { withoutParts } from './parts'
 import { replaceAtPaths, scalarsOf } from './paths'
 import { eachRandom, PLAIN_OUTPUT, placeOf } from './places'
@@ -245,7 +246,8 @@ export class Redactor {
   }
 
   private learn(text: string, detected: Detected): Array<Span<Secret>> {
-    return detected.map(({ start, end, found }) => {
+    const unmarked = detected.filter((span) => !isInsideMark(text, span))
+    return unmarked.map(({ start, end, found }) => {
       const value = text.slice(start, end)
       this.hasShortSecret ||= value.length < SHORTEST_SOUGHT
       return { start, end, found: this.found.add(value, found, readingsOf(value).slice(1)) }

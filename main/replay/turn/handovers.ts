@@ -1,6 +1,7 @@
 /** Finds, from a session's text alone, the values that an answer gave and a later request sent. */
 import type { SessionNotes } from '@shared/replay'
 import { REDACTED } from '@shared/secrets'
+import { isInsideMark } from '../../redact/marks'
 import type { SessionSteps, Step } from '../../session/step'
 import { append } from '../../util/append'
 import { entitiesOf, type Tools } from '../carry/effects'
@@ -23,7 +24,7 @@ const isFrame = ({ text, value, end }: Occurrence, use: Occurrence): boolean =>
 /** A scenario cannot know which values will change, so each is taken to, and to another one for each tool that gave it. */
 function handoverOf(use: Occurrence, sources: Sources, known: Knowledge): Handover | undefined {
   const isUsable = (source: Source): boolean => source.standing !== STANDING.echo && !isFrame(source, use)
-  const all = REDACTED.test(use.value) ? [] : sources.of(use).filter(isUsable)
+  const all = REDACTED.test(use.value) || isInsideMark(use.text, use) ? [] : sources.of(use).filter(isUsable)
   const origins = all.filter(({ standing }) => standing === STANDING.origin)
   const renamed = origins.map((source) => ({ ...source, now: `${source.value} ${source.step.name}` }))
   // The call that made a record knows its id better than a list that shows it.

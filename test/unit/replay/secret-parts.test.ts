@@ -30,6 +30,12 @@ async function saveAsTest(box, server) {
   return box.read('test.wirescope.json')
 }
 
+async function useOwnMock(box, server) {
+  const served = await (await perform('mock', { session: server.path }, { onMiss: () => {} })).listen(0)
+  box.cleanups.push(() => served.close())
+  server.server = { ...server.server, url: served.url }
+}
+
 /** A login whose token a later call sends back. */
 async function loginStage(box, tokens = []) {
   const tools = {
@@ -88,10 +94,26 @@ test('a saved test with a login passes against its own mock', async ({ box }) =>
   const link = { rule: 'link', path: TEXT, template: '…is {value}.…', value: 'ct_{hex:32}', step: 1 }
   await changeNotes(server.path, { addRules: [link], learned: true })
   await saveAsTest(box, server)
-  const served = await (await perform('mock', { session: server.path }, { onMiss: () => {} })).listen(0)
-  box.cleanups.push(() => served.close())
-  server.server = { ...server.server, url: served.url }
+  await useOwnMock(box, server)
   expect((await server.replay()).steps.map(({ verdict }) => verdict)).toEqual(['same', 'same'])
+})
+
+test('an export with no rules file passes against its own mock', async ({ box }) => {
+  const server = await loginStage(box)
+  const target = box.path('export.jsonl')
+  const redaction = { secrets: [], tokens: true, paths: [] }
+  await exportSession({ path: server.path, target, format: 'session', redaction })
+  server.path = target
+  await useOwnMock(box, server)
+  expect(await server.changes()).toEqual([])
+})
+
+test('a scenario of a saved test takes no part of a mark for a value', async ({ box }) => {
+  const server = await loginStage(box)
+  server.tools.login = () => `Your session token is ct_a1${hex(15)}.\n\n| Name | Value |\n|---|---|\n| SMTP password | Sunfl0wer-7 |`
+  await server.record(async (call) => call('book', { token: /ct_\w+/.exec(await call('login'))[0] }), 'second.jsonl')
+  await saveAsTest(box, server)
+  expect(printJson((await stepsOfSession(server.path)).steps)).not.toContain('**')
 })
 
 test.for([
