@@ -17,6 +17,8 @@ import { shapeOfSecret } from './shapes'
 /** In a regex: an escape, a class, a count, or else a run of letters and digits that stands for itself. */
 const REGEX_PIECES = /\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]*\}|([A-Za-z\d]+)/g
 const SHORTEST_QUOTED = 3
+const LABEL = /(?:(?<![\p{L}\p{N}])\p{L}{1,24})?[^\p{L}\p{N}\n]{1,4}$/u
+const LONGEST_LABEL = 30
 
 type TextRule = Extract<Rule, { rule: 'template' | 'link' }>
 
@@ -94,6 +96,19 @@ function withoutQuotedRuns(rule: Rule, { text, secrets }: SecretText): Rule | un
   return JSON.stringify(changed) === JSON.stringify(rule) ? undefined : changed
 }
 
+/** Where a secret has swallowed a template's context, the label before it and the sign after it take that place. */
+function withContext({ start, end }: Span, match: Span, core: Span, { text, secrets }: SecretText): Span {
+  const label =
+    start === core.start && start < match.start
+      ? LABEL.exec(text.slice(Math.max(0, start - LONGEST_LABEL), start))?.[0]
+      : ''
+  const sign = end === core.end && end > match.end ? /^[^\p{L}\p{N}]/u.exec(text.slice(end, end + 2))?.[0] : ''
+  const ahead = { start: start - (label?.length ?? 0), end: start }
+  const behind = { start: end, end: end + (sign?.length ?? 0) }
+  const free = [ahead, behind].filter((span) => !secrets.some((secret) => overlap(secret, span)))
+  return unionOf({ start, end }, free)
+}
+
 /** A template with less context may match in more places, of which only the old ones are meant. */
 function numbered(rule: TextRule, text: string, wanted: Span[]): TextRule {
   const matches = templateOf(rule).matchesIn(text)
@@ -132,9 +147,9 @@ function applyRule(rule: TextRule, secretText: SecretText, beside: Beside): Rule
     const parts = hidden.filter((part) => overlap(part, kept))
     if (parts.length === 0 && holds(kept, quoted)) continue
     // Half a secret has no mark, so the context takes all of it.
-    const span = unionOf(kept, parts)
     const inner = parts.filter((part) => overlap(part, match))
     const coreSpan = unionOf(match, inner)
+    const span = withContext(unionOf(kept, parts), match, coreSpan, secretText)
     const core = written(text, coreSpan, [...inner, ...holes])
     const middle = written(text, span, [{ ...coreSpan, written: rule.rule === 'link' ? VALUE : core }, ...parts])
     const ahead = span.start === quoted.start || span.start > 0 ? opening : ''

@@ -8,7 +8,7 @@ import type { Caveat, Learned, RuleExplanation } from '@shared/replay'
 import { stepTitle } from '@shared/replay-words'
 import { explainRule } from '@shared/rule-words'
 import { REDACTED } from '@shared/secrets'
-import { redactorForReplay } from '../../redact/for-replay'
+import type { Redactor } from '../../redact/redactor'
 import type { SessionSteps, Step } from '../../session/step'
 import { CONNECTION, handshakeOf } from '../connection'
 import { documentOf, requestOf } from '../document'
@@ -101,14 +101,13 @@ function answerOf(step: Step, recording: SessionSteps, run: Run): JsonObject {
 }
 
 /** `run` is the last of Learn's runs. */
-export async function explainOffers(offers: Offer[], run: Run): Promise<Pick<Learned, 'explanations' | 'caveats'>> {
+export async function explainOffers(
+  offers: Offer[],
+  run: Run,
+  redactor: Redactor,
+): Promise<Pick<Learned, 'explanations' | 'caveats'>> {
   if (offers.length === 0) return { explanations: [], caveats: [] }
-  const { recording, session } = run
-  const redactor = await redactorForReplay({
-    baseline: recording.path,
-    run: session.path,
-    secrets: session.masker.secrets,
-  })
+  const { recording } = run
   const hide: Hide = (text) => redactor.text(text)
   const answers = new Map<Step, [recorded: JsonObject, redacted: Json]>()
   const withRedacted = (plain: JsonObject): [JsonObject, Json] => [plain, tryParseJson(hide(printJson(plain))) ?? null]

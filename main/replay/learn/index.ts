@@ -4,6 +4,7 @@ import { canonical } from '@shared/diff/diff'
 import { parseJson } from '@shared/json/value'
 import { LEARN_RUNS, type Learned, type Rule, type SessionNotes } from '@shared/replay'
 import type { Server } from '@shared/server'
+import type { Redactor } from '../../redact/redactor'
 import { startSession } from '../../session/start'
 import type { Baseline } from '../baseline'
 import { Comparer } from '../compare'
@@ -14,6 +15,7 @@ import { explainOffers } from './explain'
 import { Guesses, unsentIn } from './guesses'
 import type { Offer } from './proposal'
 import { proposeRules } from './propose'
+import { learnedWithoutSecrets, offersWithoutSecrets, redactorAfter } from './secrets'
 import { unstableIn } from './unstable'
 
 /** Two runs may agree by chance, so what they leave unexplained is looked at in up to this many. */
@@ -38,8 +40,9 @@ export async function learnRules(
 ): Promise<Learned> {
   const guesses = new Guesses()
   const known = new Set(notes.rules.map(identityOf))
-  const draftFrom = (samples: Run[]): Draft => {
-    const offers = [...proposeRules(recording, samples, guesses.candidates), ...guesses.offers].filter(
+  const draftFrom = (samples: Run[], redactor: Redactor): Draft => {
+    const proposed = [...proposeRules(recording, samples, guesses.candidates), ...guesses.offers]
+    const offers = offersWithoutSecrets(proposed, recording, redactor).filter(
       ({ rule }) => !known.has(identityOf(rule)),
     )
     const all = { ...notes, learned: true, rules: [...notes.rules, ...offers.map(({ rule }) => rule)] }
@@ -67,14 +70,15 @@ export async function learnRules(
     const surprises = failed.filter((step) => !tried?.changes.flat().includes(step))
     const holds = tried !== undefined && surprises.length === 0
     if (holds || isLast) {
+      const redactor = await redactorAfter(run)
       const {
         offers,
         changes,
         notes: all,
-      } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples)
-      const { explanations, caveats } = await explainOffers(offers, run)
+      } = holds ? { ...tried, changes: [...tried.changes, failed] } : draftFrom(samples, redactor)
+      const { explanations, caveats } = await explainOffers(offers, run, redactor)
       const unstable = unstableIn(changes, surprises, samples, all)
-      return {
+      const learned = {
         rules: offers.map(({ rule }) => rule),
         explanations,
         caveats: [...unstable, ...caveats, ...passesStale(run, samples.at(-2), all)].sort((a, b) => a.step - b.step),
@@ -83,8 +87,9 @@ export async function learnRules(
         unlinked: guesses.unlinked,
         ...unsentIn(run),
       }
+      return learnedWithoutSecrets(learned, recording, redactor)
     }
-    const draft = samples.length > 1 && !isUnsettled ? draftFrom(samples) : undefined
+    const draft = samples.length > 1 && !isUnsettled ? draftFrom(samples, await redactorAfter(run)) : undefined
     onTrial = draft && (samples.length >= runsWantedFor(draft) || runs === LEARN_RUNS.most - 1) ? draft : undefined
     // A clock that counts whole seconds shows itself only once one has passed.
     if (!isUnsettled) await sleep(Math.max(0, firstEndedAt + SECOND_MS - Date.now()))

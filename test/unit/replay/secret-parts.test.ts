@@ -81,6 +81,23 @@ test.for([
   },
 )
 
+test('Learn has no rule in a fixed secret, one hole for a varying one, and leans on neither', async ({ box }) => {
+  const today = new Date().toISOString().slice(0, 10).replaceAll('-', '')
+  let count = 10
+  let fixed = `Snow!${today}!falls`
+  const tools = { config: () => ({ dsn: `db://sa:${fixed}@${count++}`, note: `Uid=sa;Pwd=Harbour!${count}x;Port=1` }) }
+  const server = await stage(box, tools, (call) => call('config'))
+  const learned = await server.learn()
+  expect(JSON.stringify(learned)).not.toMatch(/Snow|falls|Harbour|\{date/)
+  expect(learned.rules.map(({ template }) => template)).toEqual([
+    expect.stringMatching(/^…@\{integer/),
+    '…Pwd={nonspace};Port…',
+  ])
+  expect(await server.changes()).toEqual([])
+  fixed = `Rain!${today}!falls`
+  expect(await server.changes()).toEqual(['1 $.result.structuredContent.dsn'])
+})
+
 test('a value that did not vary is no date for a week or a year inside a word', () => {
   const recordedAt = Date.UTC(2031, 0, 2, 9)
   const rulesFor = (text) => learnOneStep(() => text, { recordedAt }).rules
@@ -110,7 +127,8 @@ test('an export with no rules file passes against its own mock', async ({ box })
 
 test('a scenario of a saved test takes no part of a mark for a value', async ({ box }) => {
   const server = await loginStage(box)
-  server.tools.login = () => `Your session token is ct_a1${hex(15)}.\n\n| Name | Value |\n|---|---|\n| SMTP password | Sunfl0wer-7 |`
+  server.tools.login = () =>
+    `Your session token is ct_a1${hex(15)}.\n\n| Name | Value |\n|---|---|\n| SMTP password | Sunfl0wer-7 |`
   await server.record(async (call) => call('book', { token: /ct_\w+/.exec(await call('login'))[0] }), 'second.jsonl')
   await saveAsTest(box, server)
   expect(printJson((await stepsOfSession(server.path)).steps)).not.toContain('**')
