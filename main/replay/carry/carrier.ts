@@ -19,7 +19,7 @@ import { creates, entitiesOf, tellsOfDeed, Tools } from './effects'
 import { explainUnsent, type Unsent } from './questions'
 import { type Handover, type Knowledge, relate, takes, withoutCoincidences } from './relate'
 import { tryRequestOf } from './sent'
-import { type Fate, isFitToLink, isUnchanged, keyOf, type Source, Sources, STANDING } from './sources'
+import { type Fate, isFitToLink, isRenamedRow, isUnchanged, keyOf, type Source, Sources, STANDING } from './sources'
 import { signOfStranger } from './strangers'
 import { hasFailed, tracer } from './trace'
 
@@ -48,6 +48,7 @@ export class Carrier {
   hasGuessed = false
   private readonly renames = new Map<string, string>()
   private readonly sources: Sources
+  private readonly isLearned: boolean
   private readonly echoes: Echoes
   private readonly knowledge: Knowledge
   private readonly hasLink: (step: Step) => boolean
@@ -64,10 +65,11 @@ export class Carrier {
 
   constructor(
     private readonly recording: SessionSteps,
-    { rules }: Pick<SessionNotes, 'rules'>,
+    { rules, learned }: Pick<SessionNotes, 'rules' | 'learned'>,
     private readonly links: Links,
   ) {
     const { sent } = links
+    this.isLearned = learned === true
     const linkRules = rules.filter((rule) => rule.rule === 'link')
     const linkedSteps = new Set(linkRules.map(({ step }) => step))
     const unnumbered = linkRules.filter(({ step }) => step === undefined)
@@ -251,7 +253,9 @@ export class Carrier {
         const isWhole = !/\s/.test(use.value) && (isSettled || !isUnchanged(handover.source))
         if (!isWhole && unitsIn(use.value, (part) => part !== use.value && this.sources.hasChanged(part)).length > 0)
           return false
-        handovers.push(handover)
+        // Learn links the ids that vary, so a row with another id and no link may only look like the recorded one.
+        const isLookAlike = this.isLearned && !this.learner && rules.length === 0 && isRenamedRow(handover.source)
+        handovers.push(isLookAlike ? { ...handover, isRelated: false } : handover)
         return true
       })
     }

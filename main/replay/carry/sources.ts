@@ -5,7 +5,7 @@ import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import { OpenMap } from '../../util/open-map'
 import { answerOf, comesBefore, eachValue, isCode, isIncidental, type Occurrence, thingsOf } from '../evidence'
-import { creates, isNamedForReading } from './effects'
+import { creates, isNamedForReading, lists } from './effects'
 import { namesOf, overlap } from './names'
 import type { SentValues } from './sent'
 import { type Spelling, spellingsOf } from './spellings'
@@ -42,6 +42,9 @@ export interface Source extends Occurrence {
 export type Fate = Pick<Source, 'now' | 'isDoubtful' | 'suspicion' | 'isGone' | 'trace'>
 
 export const isUnchanged = ({ now, value, isDoubtful }: Source): boolean => now === value && !isDoubtful
+
+export const isRenamedRow = (source: Source): boolean =>
+  source.trace !== undefined && lists(source.step) && !namesOf(source).isPosition
 
 /** A link stands against a doubt, unless something else in the answer has changed too. */
 export const isFitToLink = ({ isDoubtful, isAllowed }: Source): boolean => !isDoubtful || isAllowed === true

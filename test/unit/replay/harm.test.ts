@@ -436,6 +436,12 @@ describe.concurrent('after Learn', () => {
     expect((await server.again()).passed).toBe(passed)
   })
 
+  test('a row whose id Learn saw stand still is not taken for a look-alike', async ({ box }) => {
+    const server = await scripted(box, [listed({ rows: [theirs(101)] }, { rows: [theirs(250)] }), deleted])
+    box.write('session.wirescope.json', { learned: true })
+    expect(await lastSent(server)).toBe(UNSENT)
+  })
+
   test('no run is to be accepted for what an unsent step has left undone', async ({ box }) => {
     let id = 100
     let state
