@@ -134,7 +134,7 @@ class Turner {
         append(this.usesByStep, place.step, { place, variable: variable! })
       if (variable && source.isInDoubt) this.comments.add(describeDoubt(variable.name))
     }
-    const expect = answer.expect()
+    const expect = answer.expect(usesIn(false))
     for (const rule of rules) if (rule.rule === 'budget') expect.push(objectOf({ within: { number: String(rule.ms) } }))
     if (outcome !== 'ok') expect.unshift(objectOf({ outcome }))
     const more = objectOf({

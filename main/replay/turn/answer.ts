@@ -44,10 +44,10 @@ export class AnswerWriter {
   private readonly renamedKeys = new Map<string, string>()
   /** By their places in the views, the holes of the variables that this answer gives. */
   private readonly given = new Map<string, Hole[]>()
-  private readonly placed: Map<string, Hole[]>
+  private placed: Map<string, Hole[]>
   private readonly savedByPlace = new Map<string, Variable>()
 
-  /** `sent` holds the variables of the step's request, and `uses` the places that links name in its answer. */
+  /** `sent` holds the variables of the step's request, and `uses` the places that earlier links name in its answer. */
   constructor(
     private readonly step: Step,
     private readonly document: JsonObject,
@@ -76,7 +76,8 @@ export class AnswerWriter {
     const earlier = this.setting.variables.withValue(source.value)
     if (earlier.some(({ isFresh }) => isFresh)) return undefined
     const place = JSON.stringify([this.layout.inView(source.address), source.start, source.end, isInDoubt])
-    const echoed = found.isEcho ? [...this.sent].find((one) => one.value === source.value) : undefined
+    const sent = found.isEcho ? [...this.sent].find((one) => one.value === source.value) : undefined
+    const echoed = sent ?? (found.madeBy && earlier.find((one) => one.source?.step === found.madeBy))
     if (echoed && !echoed.isGuard) this.expectAt(source, echoed)
     const everywhere = places ? undefined : earlier.find((one) => isDistinct(one) && !one.places)
     const known = echoed ?? everywhere ?? this.savedByPlace.get(place)
@@ -100,8 +101,10 @@ export class AnswerWriter {
     return variable
   }
 
-  expect(): JsonObject[] {
+  /** `uses` now also holds the places that this answer's own links name in it. */
+  expect(uses: Use[]): JsonObject[] {
     const { layout, document } = this
+    this.placed = holesAtPlaces(document, uses)
     const parts = layout.parts.filter(({ isTwin }) => !isTwin)
     const rest = restOf(document, layout.parts.slice(0, -1))
     const isBare = document.has('error') && document.size === 1 && parts.length > 1

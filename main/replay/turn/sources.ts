@@ -11,12 +11,12 @@ import { EVIDENCE, isCalledAnId, type Occurrence, placeOf } from '../evidence'
 import { wholeOf } from '../parts'
 import { linkedSpans } from '../rules'
 import { isUnique, isUuid, textOf, unitsIn } from '../words'
-import { echoesIn, type Given, givenIn } from './handovers'
+import { type Given, givenIn, type Repeat, repeatsIn } from './handovers'
 
 type Use = Given['uses'][number]
 type Link = Rule & { rule: 'link' }
 
-export interface Source {
+export interface Source extends Repeat {
   source: Occurrence
   link?: Link
   /** Its form as a template, unless its link has one. */
@@ -30,8 +30,6 @@ export interface Source {
   isInDoubt?: boolean
   /** A call that may change something is sent it. */
   isForChange?: boolean
-  /** If its call was sent this value, the answer only repeats it. */
-  isEcho?: boolean
 }
 
 /** A template that other values of the same kind are likely to fit. */
@@ -94,7 +92,7 @@ function isAt({ path, match }: Omit<Place, 'step'>, use: Occurrence): boolean {
 
 export class SourceFinder {
   private readonly givenByStep: Map<number, Given[]>
-  private readonly isEcho: (found: Occurrence) => boolean
+  private readonly repeatOf: (found: Occurrence) => Repeat
   private readonly changingSteps: Set<number>
   /** By the number of each step, the places in it that links name, each with a value that its link takes. */
   private readonly namedByStep = new Map<number, Array<{ place: Place; value: string }>>()
@@ -107,7 +105,7 @@ export class SourceFinder {
     private readonly tools: Tools,
   ) {
     this.givenByStep = givenIn(recording, steps, notes, tools)
-    this.isEcho = echoesIn(recording, notes)
+    this.repeatOf = repeatsIn(recording, notes)
     this.changingSteps = new Set(steps.filter((step) => !tools.isReadOnly(step)).map(({ number }) => number))
     const links = notes.rules.filter((rule) => rule.rule === 'link')
     for (const step of steps) {
@@ -163,7 +161,7 @@ export class SourceFinder {
       source,
       link,
       mayVary: true,
-      isEcho: this.isEcho(source),
+      ...this.repeatOf(source),
       isForChange: isForChange(uses) || link.to?.some(isSentToChange),
     }
     if (!link.to && isUnique(source.value)) return [found]

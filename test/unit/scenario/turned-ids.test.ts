@@ -27,6 +27,7 @@ async function stockOf(box, run, calls) {
         .map(({ id, name }) => `${id} | ${name}`)
         .reverse()
         .join('\n'),
+    check_out: () => twins({ part_id: stock.last }),
     purge: () => 'Done',
     delete_part: () => 'Done',
   }
@@ -138,4 +139,32 @@ test('a value in our row of a list is found by our id, also behind a colleagueâ€
     { url: desk.server.url, protocol: desk.server.protocol },
   )
   expect([passed, desk.calls.at(-1)]).toEqual([true, 'release_lock({"lock_id":7003})'])
+})
+
+test.for([false, true])(
+  'an answer that names our record without being sent its id is no source, linked: %s',
+  async (isLinked, { box, run }) => {
+    const { tools, learn, runScenario } = await stockOf(box, run, [
+      ['check_out'],
+      ['purge', 'part_id'],
+      ['delete_part', 'id'],
+    ])
+    if (isLinked) await learn(link(given(1, 'id'), sent(4, 'id')), link(given(2, 'part_id'), sent(3, 'part_id')))
+    expect((await runScenario()).passed).toBe(true)
+    tools.check_out = () => twins({ part_id: 143 })
+    expect(await runScenario()).toEqual({
+      passed: false,
+      calls: ['check_out({})', 'purge({"part_id":148})', 'delete_part({"id":148})'],
+    })
+  },
+)
+
+test('an id is a variable in each place that its link names in its own answer', async ({ box }) => {
+  let id = 6
+  const tools = { create_part: () => twins({ id: ++id, shelf: `row ${id}` }), delete_part: () => 'Done' }
+  const desk = await stage(box, tools, async (call) => call('delete_part', { id: (await call('create_part')).id }))
+  desk.list = () => ({ tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) })
+  await changeNotes(desk.path, { addRules: [link(given(1, 'id'), given(1, 'shelf'), sent(2, 'id'))], learned: true })
+  const { head, steps } = await stepsOfSession(desk.path)
+  expect(scenarioText(head, steps, [])).toContain('shelf: "row ${id}"')
 })
