@@ -1,8 +1,10 @@
 /** The one way by which a verdict leaves for a report, a terminal or a program. */
 import type { Report, StepResult } from '@shared/replay'
 import { describeRule } from '@shared/replay-words'
+import { REDACTED } from '@shared/secrets'
 import type { Redactor } from '../redact/redactor'
 import { KEPT_KEYS, quotesOthers, withVerdict } from '../run/conclude'
+import { appliesTo } from '../session/step'
 import type { Comparer } from './compare'
 import { describe } from './describe'
 
@@ -26,7 +28,17 @@ async function withSafeRules(report: Report, comparer: Comparer, redactor: Redac
   })
   const asked = report.steps.flatMap(({ questions = [] }) => questions)
   const shown = new Map(questionsWithoutSecrets(asked, recording, redactor).map((own, at) => [asked[at], own]))
-  const steps = report.steps.map((result) => {
+  const quoting = givenRules.filter((rule, at) => rule !== safe[at])
+  // A difference's note gives the bounds of the hole that a value did not fit.
+  const withoutNotes = (result: StepResult): StepResult => {
+    const step = recording.steps[result.step - 1]
+    if (!result.differences || !step || !quoting.some((rule) => appliesTo(rule, step))) return result
+    const differences = result.differences.map((own) =>
+      REDACTED.test(own.before ?? '') ? { ...own, note: undefined } : own,
+    )
+    return { ...result, differences }
+  }
+  const steps = report.steps.map(withoutNotes).map((result) => {
     if (!result.questions?.length) return result
     const questions = result.questions.map((question) => shown.get(question) ?? question)
     const [given = '', offered = ''] = [result.questions, questions].map(([first]) =>

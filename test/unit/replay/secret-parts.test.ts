@@ -81,6 +81,14 @@ test.for([
   },
 )
 
+test('a difference does not give the range that a rule has inside a password', async ({ box }) => {
+  let password = 'W1nter!1987'
+  const server = await stage(box, { config: () => `Pwd=${password};Port=1` }, (call) => call('config'))
+  await changeNotes(server.path, { addRules: [{ rule: 'template', path: TEXT, template: '…!{integer 1987..1990};…' }] })
+  password = 'W1nter!1066'
+  expect(await published(server)).not.toMatch(/nter|\b(?:1987|1066)\b/)
+})
+
 test('Learn has no rule in a fixed secret, one hole for a varying one, and leans on neither', async ({ box }) => {
   const today = new Date().toISOString().slice(0, 10).replaceAll('-', '')
   let count = 10
