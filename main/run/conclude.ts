@@ -1,6 +1,7 @@
 /** Turns the results of a run's steps into its report and its verdict. */
 import { countOf, oneLine } from '@shared/format'
 import { CONNECTION_STEP, type Mapping, noValues, type Report, resultsOf, type StepResult } from '@shared/replay'
+import { learnAdvice } from '@shared/replay-advice'
 import { describeDifference, resultTitle } from '@shared/replay-words'
 import { presentVerdict, verdictOf } from '@shared/verdict'
 
@@ -77,8 +78,7 @@ function describeTrust(session: string, trusted: Mapping[], results: StepResult[
   const [first] = trusted
   if (first) {
     const what = trusted.length > 1 ? `${countOf(trusted.length, 'new value')} were` : 'A new value was'
-    const command = `wirescope replay ${/^[\w./\\:-]+$/.test(session) ? session : `"${session}"`} --learn`
-    return `${what} taken on trust, from step ${first.step}${trusted.length > 1 ? ' on' : ''}. Run Learn to see what should vary: ${command}`
+    return `${what} taken on trust, from step ${first.step}${trusted.length > 1 ? ' on' : ''}. ${learnAdvice(session)}`
   }
   const result = results.find(({ values }) => values?.trusted)
   const path = result?.unchecked?.find(({ why }) => why === 'trust')?.path ?? 'a value'

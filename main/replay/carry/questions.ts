@@ -2,6 +2,7 @@
 import { printPath } from '@shared/diff/path'
 import { VALUE } from '@shared/diff/template'
 import type { Place, Question, Rule } from '@shared/replay'
+import { answerAdvice } from '@shared/replay-advice'
 import { answerOf, EVIDENCE, type Occurrence, occurrencesIn, placeOf, weigh } from '../evidence'
 import { locate } from '../locate'
 import { changesBetween, isUuid } from '../words'
@@ -66,14 +67,13 @@ export function explainUnsent(unclear: Handover[], causeOf: (step: number) => st
     return { reason, questions: [] }
   }
   const questions = unclear.slice(0, MOST_QUESTIONS).map(questionOf)
-  const { value, from, now, place, link, unrelated } = questions[0]!
+  const { value, from, now, place } = questions[0]!
   const fate = now === undefined ? (causeOf(from.step) ?? 'no longer gives it for the same record') : `now gives ${now}`
   const lines = [
     `Not sent: it has ${value} at ${place.path}. Step ${from.step} gave that value, and ${fate}. The call might change another record.`,
-    link && `If the two are the same thing, add the rule ${JSON.stringify(link.addRules[0])}`,
-    `If the two are unrelated, add the rule ${JSON.stringify(unrelated.addRules[0])}`,
+    ...answerAdvice(questions[0]!),
   ]
-  return { reason: lines.filter(Boolean).join('\n'), questions }
+  return { reason: lines.join('\n'), questions }
 }
 
 export function questionOf(handover: Handover): Question {

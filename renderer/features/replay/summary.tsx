@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { countOf, formatDuration, formatNumber } from '@shared/format'
 import type { StepSummary } from '@shared/ipc/viewer'
 import { type Report, resultsOf } from '@shared/replay'
+import { withoutAdvice } from '@shared/replay-advice'
 import { describeCounts, describeMapping, stepTitle } from '@shared/replay-words'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
@@ -60,10 +61,6 @@ function describeRun(report: Report, { against, request }: RunState): string {
 }
 
 const FIRST_RUN = 'A first run is often red only because ids and times are new. Learn tells those from real changes.'
-
-/** The window has buttons in the place of the command and the rules that a verdict spells out. */
-const withoutAdvice = (text: string): string =>
-  text.replace(/: wirescope replay .* --learn/, '.').replace(/[\n↵]If the two are [^]*/, '')
 
 /** The verdict, which offers Learn where that may explain it: for values taken on trust, or a first run's changes. */
 export function RunVerdict({ path, run, report }: { path: string; run: RunState; report: Report }): ReactNode {
