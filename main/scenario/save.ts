@@ -48,19 +48,34 @@ export async function rewrite(
   return text
 }
 
-/** A server as a file in this project names it, so that the file runs on another machine too. */
+/** Settings that decide how a server is started or reached, and that a scenario has no key for. */
+const SAVED_ONLY = ['sandbox', 'envFile', 'environment', 'oauth', 'tls', 'proxy', 'headersHelper', 'client', 'roots']
+
+function savedOnlySettings(server: Server): string[] {
+  const isSet = (key: string, value: unknown): boolean =>
+    key === 'sandbox' ? value !== undefined : Object.values(value ?? {}).some((part) => part !== undefined)
+  return Object.entries(server).flatMap(([key, value]) => (SAVED_ONLY.includes(key) && isSet(key, value) ? key : []))
+}
+
+/**
+ * A server as a file in this project names it, so that the file runs on another machine too. One that a file cannot
+ * describe is named as the saved server, since it would otherwise run without its sandbox or its sign-in.
+ */
 function serverEntry(server: Server, path: string, project: string): Json {
   const isInside = (other: string): boolean =>
     isAbsolute(other) && !relative(project, other).startsWith('..') && !isAbsolute(relative(project, other))
   const from = (other: string): string => relative(dirname(path), other).split(sep).join('/') || '.'
-  const { source, name } = server
-  if (source && isInside(source.path)) return objectOf({ name: source.name, config: from(source.path) })
+  const { source, name, protocol } = server
+  const savedOnly = savedOnlySettings(server)
+  if (source && isInside(source.path) && !savedOnly.includes('sandbox'))
+    return objectOf({ name: source.name, config: from(source.path), protocol })
+  if (savedOnly.length > 0) return name
   const named = (texts: Record<string, string> = {}): Json | undefined =>
     Object.keys(texts).length > 0 ? new Map(Object.entries(texts)) : undefined
-  if (server.transport !== 'stdio') return objectOf({ name, url: server.url, headers: named(server.headers) })
+  if (server.transport !== 'stdio') return objectOf({ name, url: server.url, headers: named(server.headers), protocol })
   const { command, args, env } = server
   const cwd = server.cwd && isInside(server.cwd) ? from(server.cwd) : server.cwd
-  return objectOf({ name, command, args: args?.length ? args : undefined, env: named(env), cwd })
+  return objectOf({ name, command, args: args?.length ? args : undefined, env: named(env), cwd, protocol })
 }
 
 interface NewScenario {
@@ -85,5 +100,5 @@ export async function createScenario(
   await writeWholeFile(path, text, { folderMode: 0o777 })
   const own = await serverOfFile(file).catch(() => undefined)
   // A config may have been changed since its server was saved.
-  if (own && server && describeTarget(own.server) === describeTarget(server)) await agreeTo(own.server)
+  if (own && !own.isAgreed && server && describeTarget(own.server) === describeTarget(server)) await agreeTo(own.server)
 }

@@ -23,7 +23,8 @@ export async function serverOfFile(file: ScenarioFile): Promise<{ server: Server
   if (!given) return undefined
   try {
     const config = 'transport' in given ? undefined : given.config && resolve(given.config)
-    const server = 'transport' in given ? given : serverNamed(await serversIn(config), given.name, given.config)
+    const found = 'transport' in given ? given : serverNamed(await serversIn(config), given.name, given.config)
+    const server = given.protocol ? { ...found, protocol: given.protocol } : found
     const isSaved = !('transport' in given) && config === undefined
     return { server, isAgreed: isSaved || (await hasAgreedTo(server)) }
   } catch (error) {

@@ -73,7 +73,7 @@ export interface ScenarioFile extends Surroundings {
   path: string
   name: string
   /** A server by its name, or one that the file describes itself. */
-  server: { name: string | undefined; config: string | undefined } | Server | undefined
+  server: { name: string | undefined; config: string | undefined; protocol?: Server['protocol'] } | Server | undefined
   vars: JsonObject
   /** Every variable that is used or declared, with the first line that does so. */
   variables: Map<string, number>

@@ -4,6 +4,7 @@ import { named } from '@shared/command-line'
 import { asArray, isJsonObject, type JsonObject } from '@shared/json/value'
 import { LOG_LEVELS } from '@shared/meta'
 import { unknownWord } from '@shared/nearest'
+import { isRevision, REVISIONS } from '@shared/revisions'
 import { SCENARIO_FILE } from '@shared/scenario'
 import schema from '../../../assets/scenario.schema.json'
 import { readTextFile } from '../../util/text-file'
@@ -25,13 +26,16 @@ function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
     source.text(server, key),
   )
   const ownKeys = (command && ['command', 'args', 'env', 'cwd']) || (url && ['url', 'headers']) || ['config']
-  const stray = [...server.keys()].find((key) => key !== 'name' && !ownKeys.includes(key))
+  const stray = [...server.keys()].find((key) => !['name', 'protocol', ...ownKeys].includes(key))
   const advice = 'A server has a command, a url, or a name with any config.'
   if (stray !== undefined) source.fail(server, stray, `"${stray}" does not go with the rest. ${advice}`)
+  const protocol = source.text(server, 'protocol')
+  if (protocol !== undefined && !isRevision(protocol))
+    source.fail(server, 'protocol', `"protocol" should be one of ${REVISIONS.join(', ')}.`)
   const texts = (key: string): Record<string, string> =>
     Object.fromEntries(Array.from(source.object(server, key) ?? [], ([item, value]) => [item, asText(value ?? '')]))
-  if (url) return named({ name: name ?? '', transport: 'auto', url, headers: texts('headers') })
-  if (!command) return name || config ? { name, config: config && besideFile(source.file, config) } : undefined
+  if (url) return named({ name: name ?? '', transport: 'auto', url, headers: texts('headers'), protocol })
+  if (!command) return name || config ? { name, config: config && besideFile(source.file, config), protocol } : undefined
   if (!Array.isArray(server.get('args') ?? []))
     source.fail(server, 'args', '"args" should be a list, such as [server.js].')
   return named({
@@ -42,6 +46,7 @@ function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
     env: texts('env'),
     cwd: resolve(besideFile(source.file, cwd)),
     workspaceFolder: resolve(dirname(source.file)),
+    protocol,
   })
 }
 

@@ -38,7 +38,8 @@ export async function outsideValues(file: ScenarioFile, server: Server, ask?: As
   for (const [whole, line] of wanted) {
     const [, kind, name = '', fallback] = /^(\w+):(.*?)(?::-(.*))?$/s.exec(whole) ?? []
     const variable = `${kind}:${name}`
-    const question: Question = { variable, description: `${file.name} needs ${name}.`, secret: true }
+    const description = `Line ${line} of the scenario ${file.name} uses it, and the file does not hold it.`
+    const question: Question = { variable, description, secret: true }
     const known = kind === 'env' ? env[name] : stored[variable]
     const value = known || (fallback ?? known ?? (await ask?.([question]).catch(() => undefined))?.values[variable])
     if (value === undefined && kind === 'env')
