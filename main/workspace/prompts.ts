@@ -43,9 +43,13 @@ export class Prompts {
     return answer && ('result' in answer || 'error' in answer) ? answer : errorReply(-1, 'The user did not answer.')
   }
 
+  /** A refusal ends the run, in words for someone who has just been asked. */
   async agreesToSetup(file: string, lines: string[], signal: AbortSignal): Promise<boolean> {
     const answer = await this.ask({ ...this.about({ name: basename(file) }), kind: 'setup', lines }, signal)
-    return answer !== undefined && 'agrees' in answer
+    if (answer && 'agrees' in answer) return true
+    throw new UserError(
+      `No call was made, since you did not agree to the setup command of ${basename(file)}. The next run asks again.`,
+    )
   }
 
   private about({ id, name }: Pick<Asker, 'id' | 'name'>): Pick<Prompt, 'id' | 'serverId' | 'serverName'> {

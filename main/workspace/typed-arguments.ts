@@ -1,14 +1,16 @@
-/** The arguments that a user types for a step. They go into a rules file, which is committed, and so hold no secret. */
+/** What a user types into a rules file. The file is committed, so the arguments of its steps hold no secret. */
 import { slotAt } from '@shared/diff/path'
 import { type JsonText, member } from '@shared/json/text'
 import { asString, type Json, parseJson, printJson } from '@shared/json/value'
-import type { NotesChange, SessionNotes } from '@shared/replay'
+import type { NotesChange, SessionNotes, Setup } from '@shared/replay'
 import { markedType, REDACTED } from '@shared/secrets'
 import { hasVariable } from '@shared/variables'
 import { describeKept, keepVariables, keptVariables } from '../config/file-variables'
 import { replaceSecrets, variableFor, type Variables } from '../redact/for-file'
 import { variableOfMark } from '../redact/marks'
 import { fillMarks } from '../replay/mark-places'
+import { agreeTo, hasAgreedTo } from '../run/agreements'
+import { placeSetup } from '../run/setup'
 import { changeNotes, notesPath, readNotes } from '../session/notes'
 import { readSteps } from '../session/steps'
 import { redactorForTyped } from './file-secrets'
@@ -50,11 +52,25 @@ async function withoutSecrets(session: string, step: number, given: JsonText): P
   return [used.size > 0 ? printJson(safe) : given, used]
 }
 
+/**
+ * A command that the user has typed needs no question. One that is an edit of a stranger's still does, since it keeps
+ * that one's folder and perhaps its words.
+ */
+async function changeSetup(session: string, setup: Setup): Promise<SessionNotes> {
+  const file = notesPath(session)
+  const { setup: old } = await readNotes(session)
+  const isOwn = !old || (await hasAgreedTo(placeSetup(old, file)))
+  const notes = await changeNotes(session, { setup })
+  if (isOwn) await agreeTo(placeSetup(setup, file))
+  return notes
+}
+
 /** `remark` tells the user of the variables that now stand for secrets. */
 export async function changeTypedNotes(
   session: string,
   change: NotesChange,
 ): Promise<SessionNotes & { remark?: string }> {
+  if ('setup' in change && change.setup) return changeSetup(session, change.setup)
   if (!('setting' in change) || change.setting.arguments === undefined) return changeNotes(session, change)
   const [safe, variables] = await withoutSecrets(session, change.step, change.setting.arguments)
   await keepVariables(notesPath(session), Object.fromEntries(variables))

@@ -125,7 +125,6 @@ test('Learn proposes rules, steps can be skipped and sent one by one, and tool c
   await expect(app.dialog).toContainText(/3 to 8 real runs.* against shop.*node -e 0.*create_order, 3 to 8 times/s)
   await app.shot('learn-plan')
   await app.button('Make 3 to 8 runs').click()
-  await page.getByRole('button', { name: /^Agree/ }).click()
   await expect(app.dialog).toContainText('createdAt')
   await app.shot('learn')
   await app.button('Add 2 rules').click()

@@ -3,12 +3,14 @@ import { setupLine } from '@shared/command-line'
 import { countOf } from '@shared/format'
 import { PACES, type RunRequest } from '@shared/ipc/replay'
 import type { StepList } from '@shared/ipc/viewer'
+import type { Setup } from '@shared/replay'
 import { isRevision, REVISIONS } from '@shared/revisions'
 import { MASK } from '@shared/secrets'
 import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
+import { fileName } from '../../ui/file-name'
 import { Checkbox, Select, TextInput } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
@@ -49,14 +51,20 @@ function Loading({ path }: { path: string }): ReactNode {
 }
 
 /** A session in the data folder has no folder of the user's for its command to run in, so it is given one. */
-async function keepSetup(path: string, command: string, server: Server): Promise<void> {
+function setupOf(path: string, command: string, server: Server | undefined): Setup | undefined {
   const { notes, list } = useSessions.getState()
   const old = notes[path]?.setup
-  if (command === (old ? setupLine(old) : '')) return
+  if (command === (old ? setupLine(old) : '')) return old
+  if (command === '') return undefined
   const isOwn = list?.find((session) => session.path === path)?.isOwn
-  const folder = useProject.getState().folder ?? (server.transport === 'stdio' ? server.cwd : undefined)
-  const cwd = old?.cwd ?? (isOwn ? folder : undefined)
-  await changeNotes(path, { setup: command === '' ? null : { command, cwd, timeout: old?.timeout } })
+  const folder = useProject.getState().folder ?? (server?.transport === 'stdio' ? server.cwd : undefined)
+  return { command, cwd: old?.cwd ?? (isOwn ? folder : undefined), timeout: old?.timeout }
+}
+
+function describeFolder({ cwd = '.' }: Setup, session: string): string {
+  const beside = session.slice(0, -fileName(session).length)
+  if (cwd === '.') return beside
+  return /^(?:[\\/]|\w:)/.test(cwd) ? cwd : beside + cwd
 }
 
 function StartDialog({ path, recording }: { path: string; recording: StepList }): ReactNode {
@@ -89,10 +97,11 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
   const targets = saved.map(({ id, name }): [string, string] => [id, name])
   if (!server) targets.unshift(['', 'Choose a server…'])
   if (recorded) targets.push([RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`])
+  const wanted = setupOf(path, command.trim(), server)
   const canRun = request !== undefined && rulesProblem === undefined && taken.length > 0
   const begin = async (how: (request: RunRequest) => unknown): Promise<void> => {
     if (!request) return
-    await keepSetup(path, command.trim(), request.server)
+    if (wanted !== setup) await changeNotes(path, { setup: wanted ?? null })
     void how(request)
   }
   const run = (): Promise<void> => begin(replay)
@@ -142,6 +151,11 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
           onChange={setCommand}
         />
       </label>
+      {wanted && (
+        <small className="muted wrapped">
+          It runs as you, in <code>{describeFolder(wanted, path)}</code>
+        </small>
+      )}
       {rulesProblem && <Notice tone="bad">{rulesProblem}</Notice>}
       {problems.length > 0 && (
         <Notice tone="warn">The file is damaged, so this replay cannot pass. {problems[0]}</Notice>

@@ -71,7 +71,7 @@ function StatusLabel({ path }: { path: string }): ReactNode {
   if (!run) return null
   if (run.isRunning) return <small className="muted">{run.waitingAt ? 'paused' : 'running'}</small>
   if (isEditedSince(run, outline)) return <small className="muted">edited</small>
-  if (!run.report) return <VerdictLabel verdict={{ status: 'not-begun', reason: run.problem }} />
+  if (!run.report) return <VerdictLabel verdict={{ status: 'not-begun', reason: run.problem }} label="not run" />
   const { verdict, passed, counts } = run.report
   return <VerdictLabel verdict={verdict} label={passed && counts.skipped > 0 && 'partly run'} />
 }
