@@ -1,6 +1,6 @@
 /** The values that a run's variables had, so that what is added to its file can name them. */
 import { UserError } from '@shared/errors'
-import { asObject, asString, isJsonNumber, type Json, type JsonObject, kindOfJson } from '@shared/json/value'
+import { asObject, asString, isJsonNumber, type Json, type JsonObject, kindOfJson, printJson } from '@shared/json/value'
 import { type KnownValue, withKnownValues } from '../replay/turn/written-values'
 import { typed } from './file/cells'
 import type { ScenarioFile, WrittenStep } from './file/model'
@@ -66,12 +66,33 @@ function namesBefore({ vars, steps }: ScenarioFile, number: number): Set<string>
   return new Set([...vars.keys(), ...earlier.flatMap(({ save }) => save.map(({ name }) => name))])
 }
 
+/** `${uuid}` and `${random}`, whose values never come again. With a name after `#`, every step can use one. */
+const UNIQUE_VALUE = /^(?:uuid|random)(?:#|$)/
+
+/** A unique value that a step sent in the last run. */
+export type DrawnValue = RunValue & { step: number }
+
+export const drawnIn = (step: number, values: RunValue[]): DrawnValue[] =>
+  values.filter(({ name, wasSent }) => wasSent && UNIQUE_VALUE.test(name)).map((one) => ({ ...one, step }))
+
+/** Refuses an expectation that would fail in every later run. */
+function requireNoneDrawn(written: Json, drawn: DrawnValue[]): void {
+  const text = printJson(written)
+  const found = drawn.find(({ value }) => text.includes(value))
+  if (!found) return
+  const { name, step } = found
+  throw new UserError(
+    `This holds the \${${name}} of step ${step}, which is new in each run. Save that value from the answer of step ${step}, or write \${${name}#name} there and run again. Then it can be expected.`,
+  )
+}
+
 /** An expectation of a value in a step's answer, with a variable for each part of it that the scenario knows. */
 export function expectationWithValues(
   entry: JsonObject,
   file: ScenarioFile,
   number: number,
   all: RunValue[],
+  drawn: DrawnValue[],
 ): JsonObject {
   const step = file.steps[number - 1]
   const path = asString(entry.get('path'))
@@ -83,6 +104,7 @@ export function expectationWithValues(
       ? wasSent || before.has(name)
       : !before.has(name) && step.save.some((one) => one.name === name),
   )
+  known.push(...drawn.filter(({ name }) => name.includes('#') && !all.some((one) => one.name === name)))
   const keys = path === '$.text' ? ['text'] : keysIn(path)
   const result = new Map(entry)
   const earlier = known.filter(({ savedFrom }) => savedFrom === undefined)
@@ -98,6 +120,7 @@ export function expectationWithValues(
         ['path', path],
         ['type', own.type],
       ])
+    requireNoneDrawn(written, drawn)
     result.set(matcher, written)
   }
   return result

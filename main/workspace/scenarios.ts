@@ -16,7 +16,7 @@ import { onlyReport } from '../run/failure'
 import { readScenario } from '../scenario/file/read'
 import { pathWith } from '../scenario/file/variables'
 import { viewsOfCall } from '../scenario/file/views'
-import { expectationWithValues, type RunValue, runValue, stepWithValues } from '../scenario/known-values'
+import { drawnIn, expectationWithValues, type RunValue, runValue, stepWithValues } from '../scenario/known-values'
 import { describeServerToApprove, serverOfFile } from '../scenario/server-of-file'
 import { batched } from '../util/batched'
 import type { Front } from './front'
@@ -146,7 +146,10 @@ export class Scenarios {
     if (!answers) return json
     const file = await readScenario(path, [], undefined, undefined, () => {})
     const given = asObject(parseJson(json))
-    if (of) return printJson(expectationWithValues(given, file, of.step, answers.get(of.ranAs)?.values ?? []))
+    if (of) {
+      const drawn = [...answers].flatMap(([step, answer]) => (step < of.ranAs ? drawnIn(step, answer?.values ?? []) : []))
+      return printJson(expectationWithValues(given, file, of.step, answers.get(of.ranAs)?.values ?? [], drawn))
+    }
     return printJson(
       stepWithValues(
         given,

@@ -51,3 +51,26 @@ test.for([116, 7])(
     expect(await expected('$.text', 'Your code K-90')).toBe('Your code ${code}')
   },
 )
+
+test('a fresh value of an earlier step is expected by its name, and never as it was', async ({ box, workspace }) => {
+  let title
+  const desk = new Stage(box, {
+    create_ticket: (given) => ({ id: 116, title: (title = given.title) }),
+    get_ticket: () => ({ said: `About ${title}` }),
+  })
+  desk.list = () => ({ tools: [] })
+  await desk.listen()
+  const { id: serverId } = await saveServer(desk.server)
+  const { scenarios } = workspace
+  const path = box.path('a.wirescope.yaml')
+  const run = (text) => scenarios.run({ path: box.write('a.wirescope.yaml', text), serverId, breakpoints: [] })
+  const click = () =>
+    scenarios.withValues(path, JSON.stringify({ path: '$.json.said', equals: `About ${title}` }), { step: 2, ranAs: 2 })
+
+  await run(FILE)
+  await expect(click()).rejects.toThrow('holds the ${random} of step 1, which is new in each run')
+  for (const mended of [FILE.replace('random', 'uuid#t'), FILE.replace('$.json.id', '$.json.id, title: $.json.title')]) {
+    await run(mended)
+    expect((await run(`${mended.slice(0, -2)}, expect: [${await click()}] }`)).passed).toBe(true)
+  }
+})
