@@ -36,8 +36,18 @@ export function JsonTree({ text, onPick }: { text: JsonText; onPick?: OnPick }):
   const Root = hasChildren(trimmed) ? Children : Node
   return (
     <div className="json-tree mono">
+      {onPick && Root === Children && trimmed[0] === '[' && <WholeList onClick={(event) => onPick(event, [], trimmed)} />}
       <Root text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
     </div>
+  )
+}
+
+/** A click on a list's own row folds it, so the list is picked here. */
+function WholeList({ onClick }: { onClick: (event: MouseEvent) => void }): ReactNode {
+  return (
+    <button type="button" className="pick whole muted" onClick={onClick}>
+      the whole list
+    </button>
   )
 }
 
@@ -92,6 +102,7 @@ function Node({ text, budget, address, onPick }: NodeProps): ReactNode {
         {key}
         {!isOpen && <span className="muted ellipsis">{oneLine(compactJson(text.slice(0, 600)), 160)}</span>}
       </button>
+      {onPick && isOpen && text[0] === '[' && <WholeList onClick={menu} />}
       {isOpen && (
         <div className="nested">
           <Children text={text} budget={budget} address={address} onPick={onPick} />

@@ -38,9 +38,11 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
   const id = useId()
   const list = useRef<ListHandle>(null)
   const position = selected === undefined ? -1 : items.indexOf(selected)
+  const [rowsInView, setRowsInView] = useState(0)
   useEffect(() => {
     if (position >= 0) list.current?.reveal(position)
-  }, [position])
+    // A banner that comes above the list must not push the selected item out of sight.
+  }, [position, rowsInView])
   const [drag, setDrag] = useState<{ from: number; over: number }>()
   const dragging = (at: number): HTMLAttributes<HTMLElement> => ({
     draggable: true,
@@ -70,6 +72,7 @@ export function ListBox<Item>(props: ListBoxProps<Item>): ReactNode {
       active={{ position, id: `${id}-${position}` }}
       count={items.length}
       rowHeight={ITEM_HEIGHT}
+      onRange={([, length]) => setRowsInView(length)}
       onKeyDown={(event) => {
         onKeyDown?.(event)
         if (event.defaultPrevented) return

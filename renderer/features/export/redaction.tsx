@@ -71,7 +71,7 @@ export function useRedaction(
         <StayingList
           places={value.staying.filter(({ redact }) => !redactPaths.includes(redact))}
           more={(value.stayingCount ?? 0) - value.staying.length}
-          onRedact={(redact) => setPaths([...redactPaths, redact].join('\n'))}
+          onRedact={(choices) => setPaths([...redactPaths, ...choices].join('\n'))}
         />
       )}
       {value && <small className="muted">{MAY_MISS}</small>}

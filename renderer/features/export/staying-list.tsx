@@ -8,7 +8,34 @@ interface Props {
   places: StayingPlace[]
   /** How many places are not listed. */
   more: number
-  onRedact(redact: string): void
+  onRedact(choices: string[]): void
+}
+
+const IN_STRUCTURE = '$.result.structuredContent'
+const IN_TEXT = '$.result.content[*].text'
+
+/** A result's text often repeats its `structuredContent`. Such a pair of places is one row. */
+function rowsOf(places: StayingPlace[]): StayingPlace[][] {
+  const keyOf = (one: StayingPlace): string => `${one.place.replace(IN_TEXT, IN_STRUCTURE)} ${describeStaying(one)}`
+  return [...Map.groupBy(places, keyOf).values()]
+}
+
+function StayingRow({ places, onRedact }: Omit<Props, 'more'>): ReactNode {
+  const shown = places.find(({ place }) => place.startsWith(IN_STRUCTURE)) ?? places[0]!
+  return (
+    <li className="row">
+      <span className="spacer staying">
+        <code>{shown.place === '*' ? 'Any other place' : shown.place}</code>
+        <small className="muted">
+          {describeStaying(shown)}
+          {places.length > 1 && ', and again in the text'}
+        </small>
+      </span>
+      <Button aria-label={`Redact ${shown.place}`} onClick={() => onRedact(places.map(({ redact }) => redact))}>
+        Redact
+      </Button>
+    </li>
+  )
 }
 
 /** The values that an export leaves in, though they may be secrets. */
@@ -18,16 +45,8 @@ export function StayingList({ places, more, onRedact }: Props): ReactNode {
     <section className="quoted stack" aria-label="What stays">
       <strong>These values stay, and may be secrets</strong>
       <ul className="stack gap-6">
-        {places.map((place) => (
-          <li key={place.redact} className="row">
-            <span className="spacer staying">
-              <code>{place.place === '*' ? 'Any other place' : place.place}</code>
-              <small className="muted">{describeStaying(place)}</small>
-            </span>
-            <Button aria-label={`Redact ${place.place}`} onClick={() => onRedact(place.redact)}>
-              Redact
-            </Button>
-          </li>
+        {rowsOf(places).map((row) => (
+          <StayingRow key={row[0]!.redact} places={row} onRedact={onRedact} />
         ))}
       </ul>
       {more > 0 && <small className="muted">and {countOf(more, 'more place')}</small>}

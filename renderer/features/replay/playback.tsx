@@ -22,6 +22,8 @@ import { useTraffic } from '../traffic/store'
 
 const SPEEDS = ['0.1', '0.5', '1', '2', '10', '100'].map((speed) => [speed, `${speed}×`] as const)
 const TICK_MS = 50
+const ANSWER_CHANGED = 'A breakpoint changed what the client got. This is the server’s own answer, which a replay expects.'
+const ANSWER_MADE = 'A breakpoint answered in the server’s place. A replay does not expect that answer.'
 
 /** Walks through a session with no server, showing all as it stood at one moment. */
 export function Playback({ path, recording }: { path: string; recording: StepList }): ReactNode {
@@ -102,7 +104,7 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
   const { value: listed } = useDetail(path, listing)
   const markOf = ({ number, isError, isAnswerMade }: StepSummary): string | undefined => {
     if (settings?.[number]?.skip) return 'skipped'
-    if (isAnswerMade) return '✎ made answer'
+    if (isAnswerMade) return '✎ breakpoint'
     return isError ? 'error' : settings?.[number] && 'edited'
   }
   const missingAnswer = detail?.isAnswerCut
@@ -150,6 +152,11 @@ function Moment({ path, steps, step, now, choose }: MomentProps): ReactNode {
         )}
       </section>
       <section className="pane" aria-label="Result">
+        {step?.isAnswerMade && isAnswered && isCurrent && (
+          <div className="stack banners">
+            <Notice tone="info">{detail?.answer ? ANSWER_CHANGED : ANSWER_MADE}</Notice>
+          </div>
+        )}
         {step && isAnswered && detail?.answer ? (
           <ResultView
             name={step.name ?? 'result'}

@@ -30,7 +30,9 @@ async function write(path: string, outline: Outline, edit: StepEdit): Promise<vo
   takeOutline(path, after)
   if (remark) toast('info', remark)
   const step = edit.kind === 'add' ? edit.to.number - 1 : edit.step
-  chooseStep(path, Math.min(('to' in edit && edit.to?.number) || step, after.steps.length))
+  // A click in an answer moves no step, and the user may have gone on to another while it was written.
+  if (edit.kind !== 'expect' && edit.kind !== 'save')
+    chooseStep(path, Math.min(('to' in edit && edit.to?.number) || step, after.steps.length))
   if (after.text === outline.text) return
   const deleted = edit.kind === 'delete' ? outline.steps[step - 1]?.title : undefined
   const earlier = useScenarios.getState().undoable[path] ?? []

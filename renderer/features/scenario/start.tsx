@@ -1,4 +1,5 @@
 /** Starts runs, once the user has agreed to any server that a file brings with it. */
+import { countOf } from '@shared/format'
 import { call } from '../../bridge'
 import { Dialog, showDialog } from '../../ui/dialog'
 import { toast } from '../../ui/toast'
@@ -40,6 +41,6 @@ export function startAll(): Promise<void> {
   return withAgreement(paths, async (agreed) => {
     for (const path of paths) await runScenario(path, { agreed: agreed.get(path) })
     const passed = paths.filter((path) => useScenarios.getState().runs[path]?.report?.passed).length
-    toast(passed === paths.length ? 'ok' : 'warn', `${passed} of ${paths.length} scenarios passed.`)
+    toast(passed === paths.length ? 'ok' : 'warn', `${passed} of ${countOf(paths.length, 'scenario')} passed.`)
   })
 }
