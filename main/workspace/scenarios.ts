@@ -147,7 +147,9 @@ export class Scenarios {
     const file = await readScenario(path, [], undefined, undefined, () => {})
     const given = asObject(parseJson(json))
     if (of) {
-      const drawn = [...answers].flatMap(([step, answer]) => (step < of.ranAs ? drawnIn(step, answer?.values ?? []) : []))
+      const drawn = [...answers].flatMap(([step, answer]) =>
+        step < of.ranAs ? drawnIn(step, answer?.values ?? []) : [],
+      )
       return printJson(expectationWithValues(given, file, of.step, answers.get(of.ranAs)?.values ?? [], drawn))
     }
     return printJson(

@@ -36,7 +36,9 @@ export function JsonTree({ text, onPick }: { text: JsonText; onPick?: OnPick }):
   const Root = hasChildren(trimmed) ? Children : Node
   return (
     <div className="json-tree mono">
-      {onPick && Root === Children && trimmed[0] === '[' && <WholeList onClick={(event) => onPick(event, [], trimmed)} />}
+      {onPick && Root === Children && trimmed[0] === '[' && (
+        <WholeList onClick={(event) => onPick(event, [], trimmed)} />
+      )}
       <Root text={trimmed} budget={OPEN_ROWS} address={[]} onPick={onPick} />
     </div>
   )

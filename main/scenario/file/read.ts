@@ -35,7 +35,8 @@ function readServer(source: Source, root: JsonObject): ScenarioFile['server'] {
   const texts = (key: string): Record<string, string> =>
     Object.fromEntries(Array.from(source.object(server, key) ?? [], ([item, value]) => [item, asText(value ?? '')]))
   if (url) return named({ name: name ?? '', transport: 'auto', url, headers: texts('headers'), protocol })
-  if (!command) return name || config ? { name, config: config && besideFile(source.file, config), protocol } : undefined
+  if (!command)
+    return name || config ? { name, config: config && besideFile(source.file, config), protocol } : undefined
   if (!Array.isArray(server.get('args') ?? []))
     source.fail(server, 'args', '"args" should be a list, such as [server.js].')
   return named({

@@ -22,7 +22,8 @@ import { useTraffic } from '../traffic/store'
 
 const SPEEDS = ['0.1', '0.5', '1', '2', '10', '100'].map((speed) => [speed, `${speed}×`] as const)
 const TICK_MS = 50
-const ANSWER_CHANGED = 'A breakpoint changed what the client got. This is the server’s own answer, which a replay expects.'
+const ANSWER_CHANGED =
+  'A breakpoint changed what the client got. This is the server’s own answer, which a replay expects.'
 const ANSWER_MADE = 'A breakpoint answered in the server’s place. A replay does not expect that answer.'
 
 /** Walks through a session with no server, showing all as it stood at one moment. */

@@ -69,7 +69,10 @@ test('a fresh value of an earlier step is expected by its name, and never as it 
 
   await run(FILE)
   await expect(click()).rejects.toThrow('holds the ${random} of step 1, which is new in each run')
-  for (const mended of [FILE.replace('random', 'uuid#t'), FILE.replace('$.json.id', '$.json.id, title: $.json.title')]) {
+  for (const mended of [
+    FILE.replace('random', 'uuid#t'),
+    FILE.replace('$.json.id', '$.json.id, title: $.json.title'),
+  ]) {
     await run(mended)
     expect((await run(`${mended.slice(0, -2)}, expect: [${await click()}] }`)).passed).toBe(true)
   }
