@@ -216,8 +216,12 @@ export function editNotes(given: string, change: NotesChange, file: string): str
     const known = new Set(rules.map((rule) => JSON.stringify(rule)))
     const added = [...new Set(change.addRules.map((rule) => JSON.stringify(ruleSchema.parse(rule))))]
     const lines = added.filter((rule) => !known.has(rule)).map((rule) => ruleText(rule, formattingOptions.eol))
-    if (lines.length > 0) set(['rules', -1], PLACEHOLDER)
-    text = text.replace(JSON.stringify(PLACEHOLDER), () => lines.join(`,${formattingOptions.eol}    `))
+    // The library would lay the last rule out again, so it formats only a list that is new.
+    const isAfterRule = rules.length > 0
+    const lineStart = `${formattingOptions.eol}    `
+    if (lines.length > 0 && isAfterRule) text = applyEdits(text, modify(text, ['rules', -1], PLACEHOLDER, {}))
+    else if (lines.length > 0) set(['rules', -1], PLACEHOLDER)
+    text = text.replace(JSON.stringify(PLACEHOLDER), () => (isAfterRule ? lineStart : '') + lines.join(`,${lineStart}`))
   } else {
     const { skip, note, arguments: given } = change.setting
     const entry = { skip: skip || undefined, note: note || undefined, arguments: given && PLACEHOLDER }

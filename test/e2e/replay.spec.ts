@@ -120,6 +120,8 @@ test('Learn proposes rules, steps can be skipped and sent one by one, and tool c
   const { page } = app
   await app.button('Replay').click()
   await app.field('Before each run').fill('node -e 0')
+  await expect(app.button('Learn what varies…')).toBeDisabled()
+  await app.field('It runs as you, in').fill(app.box.dir)
   await app.shot('replay-start')
   await app.button('Learn what varies…').click()
   await expect(app.dialog).toContainText(/3 to 8 real runs.* against shop.*node -e 0.*create_order, 3 to 8 times/s)

@@ -1,26 +1,22 @@
 import { type ReactNode, useEffect, useState } from 'react'
-import { setupLine } from '@shared/command-line'
 import { countOf } from '@shared/format'
 import { PACES, type RunRequest } from '@shared/ipc/replay'
 import type { StepList } from '@shared/ipc/viewer'
-import type { Setup } from '@shared/replay'
 import { isRevision, REVISIONS } from '@shared/revisions'
 import { MASK } from '@shared/secrets'
-import type { Server } from '@shared/server'
 import { call } from '../../bridge'
 import { Button } from '../../ui/button'
 import { Dialog, showDialog } from '../../ui/dialog'
-import { fileName } from '../../ui/file-name'
-import { Checkbox, Select, TextInput } from '../../ui/inputs'
+import { Checkbox, Select } from '../../ui/inputs'
 import { Notice } from '../../ui/notice'
 import { useLoaded } from '../../ui/use-loaded'
 import { VirtualList } from '../../ui/virtual-list'
 import { ServerFacts } from '../client/server-facts'
 import { useServers } from '../client/store'
-import { useProject } from '../scenario/store'
 import { StepLabel } from '../session/step-setting'
 import { changeNotes, loadNotes, recordedServer, sessionName, useSessions } from '../session/store'
 import { learnRules } from './learn-dialog'
+import { useSetupFields } from './setup-fields'
 import { replay, useReplay } from './store'
 
 const RECORDED = 'recorded'
@@ -50,23 +46,6 @@ function Loading({ path }: { path: string }): ReactNode {
   )
 }
 
-/** A session in the data folder has no folder of the user's for its command to run in, so it is given one. */
-function setupOf(path: string, command: string, server: Server | undefined): Setup | undefined {
-  const { notes, list } = useSessions.getState()
-  const old = notes[path]?.setup
-  if (command === (old ? setupLine(old) : '')) return old
-  if (command === '') return undefined
-  const isOwn = list?.find((session) => session.path === path)?.isOwn
-  const folder = useProject.getState().folder ?? (server?.transport === 'stdio' ? server.cwd : undefined)
-  return { command, cwd: old?.cwd ?? (isOwn ? folder : undefined), timeout: old?.timeout }
-}
-
-function describeFolder({ cwd = '.' }: Setup, session: string): string {
-  const beside = session.slice(0, -fileName(session).length)
-  if (cwd === '.') return beside
-  return /^(?:[\\/]|\w:)/.test(cwd) ? cwd : beside + cwd
-}
-
 function StartDialog({ path, recording }: { path: string; recording: StepList }): ReactNode {
   const { header, steps, problems } = recording
   const { saved = [] } = useServers()
@@ -78,7 +57,6 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
       saved.find(({ name }) => name === header.server.name)?.id ??
       '',
   )
-  const [command, setCommand] = useState(setup ? setupLine(setup) : '')
   const [protocol, setProtocol] = useState('')
   const [pace, setPace] = useState<RunRequest['pace']>('at once')
   const [leftOut, setLeftOut] = useState<ReadonlySet<number>>(new Set())
@@ -97,8 +75,8 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
   const targets = saved.map(({ id, name }): [string, string] => [id, name])
   if (!server) targets.unshift(['', 'Choose a server…'])
   if (recorded) targets.push([RECORDED, `The ${recorded.transport === 'stdio' ? 'command' : 'address'} in the session`])
-  const wanted = setupOf(path, command.trim(), server)
-  const canRun = request !== undefined && rulesProblem === undefined && taken.length > 0
+  const { wanted, isComplete, fields } = useSetupFields(path, setup, server)
+  const canRun = request !== undefined && rulesProblem === undefined && taken.length > 0 && isComplete
   const begin = async (how: (request: RunRequest) => unknown): Promise<void> => {
     if (!request) return
     if (wanted !== setup) await changeNotes(path, { setup: wanted ?? null })
@@ -141,21 +119,7 @@ function StartDialog({ path, recording }: { path: string; recording: StepList })
           {JSON.stringify(recorded).includes(MASK) && ' Its secrets were masked, so it may not work as it stands.'}
         </Notice>
       )}
-      <label className="row">
-        <span className="field-title unbroken">Before each run</span>
-        <TextInput
-          className="mono"
-          placeholder="optional: a command that resets the server’s data"
-          disabled={rulesProblem !== undefined}
-          value={command}
-          onChange={setCommand}
-        />
-      </label>
-      {wanted && (
-        <small className="muted wrapped">
-          It runs as you, in <code>{describeFolder(wanted, path)}</code>
-        </small>
-      )}
+      {rulesProblem === undefined && fields}
       {rulesProblem && <Notice tone="bad">{rulesProblem}</Notice>}
       {problems.length > 0 && (
         <Notice tone="warn">The file is damaged, so this replay cannot pass. {problems[0]}</Notice>
