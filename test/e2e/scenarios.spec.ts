@@ -126,6 +126,7 @@ test('steps are added, edited, moved and deleted in the Steps view, by mouse and
   await app.button('Add').click()
   await runScenario(app, 'PASS 1 step')
   await pick(app, /^\d+$/, 'Save for a later step…')
+  await expect(app.field('Variable')).toBeFocused()
   await keyboard.press('Enter')
   await expect(step(app, 'open_ticket')).toContainText('edited')
 
@@ -137,6 +138,7 @@ test('steps are added, edited, moved and deleted in the Steps view, by mouse and
   await expect(app.field('Find a tool')).toBeFocused()
   await app.shot('step-dialog-next')
   await keyboard.type('close\n')
+  await expect(app.field('id')).toBeFocused()
   await keyboard.type('${id}')
   await app.shot('step-dialog-variable')
   await keyboard.press('ControlOrMeta+Enter')
