@@ -28,6 +28,8 @@ const AMOUNTS = wordSet(
 const ATTRIBUTES = wordSet(
   'status state type kind mode role format currency language locale color colour category sort unit encoding model',
 )
+/** These amounts and attributes never name a record, as `page` and `category` may. */
+const NO_RECORDS = wordSet('priority level quantity qty amount price rating score size limit status state')
 const PLAIN_WORDS = wordSet(
   'get set add new create created creating open opened read list update updated delete remove close make find show ' +
     'fetch by with for of to the a an is was as your has been result content structured text argument param data ' +
@@ -140,7 +142,10 @@ export function namesOf(occurrence: Occurrence): Names {
   const lead = isWhole ? '' : (columnOf(occurrence) ?? leadOf(occurrence))
   const own = isWhole ? wordsIn(key) : wordsIn(lead).slice(-2)
   const last = own.at(-1) ?? ''
-  const tool = nounsIn(wordsIn(step.name?.slice(0, 200)))
+  const toolWords = wordsIn(step.name?.slice(0, 200))
+  // `set_priority` names what it changes, and not the thing that it is given.
+  const isSet = (word: string): boolean => toolWords[0] === 'set' && NO_RECORDS.has(word)
+  const tool = nounsIn(toolWords).filter((word) => !isSet(word))
   const isId =
     isKey ||
     lead.endsWith('#') ||
@@ -153,7 +158,6 @@ export function namesOf(occurrence: Occurrence): Names {
     : !isNamedForTool && /^ ?(?:%|ms\b|[a-z]{2,}[^su\W]s\b)/.test(text.slice(end, end + LONGEST_LEAD))
   const isAmountWord = AMOUNTS.has(last) && (isWhole || last.length > 1) && !isNamedForTool
   const holder = nounsIn(wordsIn(isWhole && !isKey ? keys.at(-2) : key))
-  const toolWords = wordsIn(step.name?.slice(0, 200))
   const qualifier = isKey ? undefined : (nounsIn(own).at(-1) ?? own.findLast((word) => PLAIN_THINGS.has(word)))
   // As the first word of a tool's name, `list` is a verb.
   const plainThing = toolWords.findLast(

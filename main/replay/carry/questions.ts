@@ -3,6 +3,7 @@ import { printPath } from '@shared/diff/path'
 import { VALUE } from '@shared/diff/template'
 import type { Place, Question, Rule } from '@shared/replay'
 import { answerAdvice } from '@shared/replay-advice'
+import { requestOf } from '../document'
 import { answerOf, EVIDENCE, type Occurrence, occurrencesIn, placeOf, weigh } from '../evidence'
 import { locate } from '../locate'
 import { changesBetween, isUuid } from '../words'
@@ -26,8 +27,12 @@ function patternOf(values: string[]): string {
 /** The step was never answered in this run, so only the names can tell where its answer repeats the value. */
 function repeatsOf({ source, use }: Handover): Place[] {
   const { step } = use
+  const others = occurrencesIn(step, requestOf(step.params), ({ value }) => value === use.value)
+    .map(({ address }) => address.at(-1))
+    .filter((key) => typeof key === 'string' && key !== use.address.at(-1))
   const isRepeat = (found: Occurrence): boolean =>
     found.value === use.value &&
+    !others.includes(found.address.at(-1)) &&
     (use.value.length > 2 || found.address.at(-1) === use.address.at(-1) || weigh(source, found) >= EVIDENCE.likely)
   const repeats = occurrencesIn(step, answerOf(step), isRepeat)
   return repeats.slice(0, MOST_REPEATS).map((found) => placeOf(found))

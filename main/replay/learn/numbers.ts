@@ -10,6 +10,8 @@ const REACH = [0, 0, 200, 30, 11, 6, 4.5, 3.5, 3]
 const ENOUGH_RUNS = 3
 const RUNS_IN_DOUBT = 5
 const SOON_RUNS = 1000
+/** A range that reaches so many times as far as its values is worth more runs. */
+const BLUNT_TIMES = 4
 
 const ID = /(?:^| )(?:id|pk|key|no|nr|number|num|seq|sequence|serial|ref|reference|pid|port|nonce)$|#$/
 const DURATION =
@@ -17,6 +19,7 @@ const DURATION =
 const MEASURED_DURATION = /\b(?:took|elapsed|latency)\b|\b(?:execution|query|response|processing|run) time\b/
 const TIME_UNIT = /^ ?(?:ms|µs|us|ns|s|secs?|(?:milli|micro)?seconds?)\b/
 const SIGNED = /\b(?:delta|change|diff|difference|offset|drift|skew|trend|growth|temp|temperature|sentiment)\b/
+const SHARE = /\b(?:percent|percentage|pct)\b/
 /** A call that is this quick may take the same whole number of milliseconds in every run. */
 const QUICK = 20
 
@@ -64,7 +67,8 @@ function scatterRange(values: number[], unit: number, isSigned: boolean): Requir
   const spread = Math.max(high - low, unit)
   const margin = spread * (REACH[values.length] ?? 3)
   // Values that differ by a factor are skewed, and have a long tail.
-  const top = Math.max(high + margin, low > 0 ? high * Math.min((high / low) ** 2, 10) : 0)
+  const longestTail = values.length > RUNS_IN_DOUBT ? 4 : 10
+  const top = Math.max(high + margin, low > 0 ? high * Math.min((high / low) ** 2, longestTail) : 0)
   const step = Math.max(unit, 10 ** Math.floor(Math.log10(margin / 2)))
   const least = rounded(Math.floor((low - margin) / step) * step)
   const most = rounded(Math.ceil(top / step) * step)
@@ -137,7 +141,11 @@ function shapeOf(values: number[], texts: string[], label: Label): Shape | undef
   if (trend && (isNear || trend.runs < RUNS_IN_DOUBT || recorded * (seen[0] ?? 0) > 0)) return trend
   if (!isNear) return undefined
   const range = scatterRange(values, unit, isSigned)
-  const isBlunt = range.least === 0 && Math.min(...values) > 2 * (Math.max(...values) - Math.min(...values))
+  const low = Math.min(...values)
+  const high = Math.max(...values)
+  if (isNatural && high <= 100 && (/^ ?%/.test(label.unit) || SHARE.test(label.words)))
+    range.most = Math.min(range.most, 100)
+  const isBlunt = (range.least === 0 && low > 2 * (high - low)) || range.most > BLUNT_TIMES * Math.max(high, -low)
   return { range, runs: isBlunt ? RUNS_IN_DOUBT : ENOUGH_RUNS }
 }
 

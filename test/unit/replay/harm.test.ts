@@ -66,6 +66,12 @@ const CASES = {
   'an id for a tool of its thing': [first, ['void_ticket', { target: 1 }], { target: 7 }],
   'an id for a tool that names no thing': [created, ['archive', { id: 101 }], { id: 250 }],
   'an id under a thing’s name that is a common word': [item, ['adjust_stock', { item_id: 101 }], { item_id: 250 }],
+  'an id for a tool that sets an amount': [first, ['set_priority', { id: 1, priority: 1 }], { id: 7, priority: 1 }],
+  'an id for a tool that sets its record': [
+    ['create_page', {}, { id: 101 }, { id: 250 }],
+    ['set_page', { page: 101 }],
+    { page: 250 },
+  ],
   'an id that an answer repeats wrongly': [item, ordered(249), ['delete_item', { id: 101 }], { id: 250 }],
   'an id that only a wrong echo names well': [
     created,
@@ -489,4 +495,15 @@ describe.concurrent('after Learn', () => {
     await server.update()
     expect([await server.changes(), box.read(server.path).includes('2cf24dba')]).toEqual([[], false])
   })
+})
+
+test('an offered link expects the new id where it is repeated, and not where another argument is', async ({ box }) => {
+  const id = 123
+  const steps = [
+    ['create_ticket', {}, { id }, { id: 250 }],
+    ['move_issue', { issue_id: id, lane: id }, { issue_id: id, lane: id }],
+  ]
+  const [{ link }] = (await (await scripted(box, steps)).again()).steps[1].questions
+  const paths = link.addRules[0].to.map(({ path }) => path)
+  expect(paths).toEqual(['$.params.arguments.issue_id', '$.result.structuredContent.issue_id'])
 })
