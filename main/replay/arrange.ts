@@ -125,8 +125,8 @@ function withItemsOf(other: Json | undefined, list: Json, settings: ListSettings
 /** The new ids that a step's lists may be about. A short one is known by the name of the tool that gave it. */
 function idsFor(step: Step, { steps, links }: Replay): Map<string, string> {
   const things = nounsIn(wordsIn(step.name))
-  const isAbout = ({ step: source, to }: Mapping): boolean =>
-    isUnique(to) || overlap(things, nounsIn(wordsIn(steps[source - 1]?.name)))
+  const isAbout = ({ step: source, from, to }: Mapping): boolean =>
+    isUnique(to) || isUnique(from) || overlap(things, nounsIn(wordsIn(steps[source - 1]?.name)))
   const latest = links.mappings.slice(-MOST_IDS).filter(isAbout)
   return new Map(latest.map(({ from, to }) => [to, from]))
 }

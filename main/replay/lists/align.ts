@@ -22,11 +22,11 @@ import {
   shapeKey,
   wordsOf,
 } from './entries'
+import { type Lists, ownFinder, strayIn } from './own'
 import { paddedLike, squeezed } from './padding'
 import { withRecordedPaging } from './paging'
 
 const MOST_MODELS = 50
-const MOST_AHEAD = 4
 
 export interface Aligned {
   value: Json
@@ -38,15 +38,6 @@ export interface Aligned {
   fault?: string
 }
 
-/** The recorded items, the same with this run's linked values, and the new ones. All have the newest first. */
-interface Lists {
-  recorded: Json[]
-  expected: Json[]
-  now: Json[]
-  /** The ids that this run has been given for things of the list's kind, each with its recorded one. */
-  ownIds: Map<string, string>
-}
-
 interface Pairing {
   /** For each recorded item, its position in the new list. */
   partners: Array<number | undefined>
@@ -56,13 +47,10 @@ interface Pairing {
   taken: Set<number>
 }
 
-/** Other clients may add a few items while a run goes on. An own item at the far end means that the order has turned. */
-export const isJustBehind = (position: number | undefined, due: number, length: number): boolean =>
-  position === due ||
-  (position !== undefined && position > due && position <= due + MOST_AHEAD && position < length - 1)
-
-/** Pairs the run's own items: the newest by their place, and the others by the linked values that they hold. */
-function pairOwn({ recorded, expected, now }: Lists, newest: number, { partners, own, taken }: Pairing): void {
+/** Pairs the run's own items: the newest, and any others that hold linked values. */
+function pairOwn(lists: Lists, identities: string[][], newest: number, { partners, own, taken }: Pairing): void {
+  const { recorded, expected, now } = lists
+  const findOwn = ownFinder(lists, identities, newest)
   let words: Array<Set<string>> | undefined
   const holders = new Map<string, number[]>()
   const holderOf = (item: Json, old: Json): number | undefined => {
@@ -83,7 +71,7 @@ function pairOwn({ recorded, expected, now }: Lists, newest: number, { partners,
     const isLinked = canonical(item) !== canonical(old)
     if (at >= newest && !isLinked) return
     const holder = isLinked ? holderOf(item, old) : undefined
-    const partner = at >= newest || isJustBehind(holder, next, now.length) ? holder : next
+    const partner = at >= newest ? holder : findOwn(at, next, holder)
     next = (partner ?? next) + 1
     own.add(at)
     if (partner === undefined || partner >= now.length) return
@@ -134,8 +122,8 @@ function pairByNeighbour({ recorded, now }: Lists, { partners, own, taken }: Pai
 function pair(lists: Lists, { newest, own = 0 }: ListSettings): Pairing {
   const { recorded, now } = lists
   const pairing: Pairing = { partners: recorded.map(() => undefined), own: new Set(), taken: new Set() }
-  pairOwn(lists, newest ? own : 0, pairing)
   const identities = identitiesOf([recorded, now])
+  pairOwn(lists, identities, newest ? own : 0, pairing)
   if (newest && pairAsBlock(identities, pairing)) return pairing
   pairByKey(identities, pairing)
   if (newest) pairByNeighbour(lists, pairing)
@@ -147,16 +135,6 @@ function droppedOut({ partners, own }: Pairing, length: number, { newest, full =
   if (length < full) return []
   const oldestKept = newest ? partners.findLastIndex((to, at) => to !== undefined && !own.has(at)) : -1
   return [...partners.keys()].filter((at) => partners[at] === undefined && !own.has(at) && at > oldestKept)
-}
-
-/** A new item that this run has made, and that the recorded list does not have: one that was to be deleted, say. */
-function strayIn({ recorded, now, ownIds }: Lists, strangers: number[]): number | undefined {
-  if (ownIds.size === 0) return undefined
-  const [olds = [], news = []] = identitiesOf([recorded, now]).map((ids) => ids.map(bareId))
-  return strangers.find((at) => {
-    const recordedId = ownIds.get(news[at] ?? '')
-    return recordedId !== undefined && !olds.includes(recordedId)
-  })
 }
 
 /** A new item that equals another, in a list whose items each have an id. */
@@ -186,6 +164,8 @@ function misfitIn(
   const strangers = [...now.keys()].filter((at) => !taken.has(at))
   if (now.length > most && strangers.length > 0)
     return [strangers[0]!, `its rule allows at most ${countOf(most, noun)}, and there are ${now.length}`]
+  const stray = strayIn(lists, strangers)
+  if (stray !== undefined) return [stray, describeStray(settings)]
   if (anyShape) return undefined
   const hasId = (at: number): boolean =>
     canonical(recorded[at] ?? null) !== canonical(expected[at] ?? null) ||
@@ -193,8 +173,6 @@ function misfitIn(
   const unique = new Set([...own].filter(hasId).map((at) => canonical(now[partners[at] ?? -1] ?? null)))
   const repeat = unique.size > 0 ? strangers.find((at) => unique.has(canonical(now[at] ?? null))) : undefined
   if (repeat !== undefined) return [repeat, `this run's own ${noun} is there twice`]
-  const stray = strayIn(lists, strangers)
-  if (stray !== undefined) return [stray, describeStray(settings)]
   if (recorded.length === 0) return undefined
   // What has changed in a partner is a difference already.
   const known = [...recorded, ...[...taken].map((at) => now[at] ?? null)]
