@@ -203,7 +203,9 @@ export class Carrier {
     // In the sentence that tells of a new record, the link's template finds the id best.
     if ((creates(step) || tellsOfDeed(step, source.text)) && source.text !== source.value && !source.isGone)
       return undefined
-    const isRelated = isFitToLink(source)
+    // In a list that has changed, a row with the recorded words may be one that an earlier run left.
+    const isDisputedRow = isRenamedRow(source) && !source.isAllowed && source.now !== link.to
+    const isRelated = isFitToLink(source) && !isDisputedRow
     return isRelated && (source.now === link.to || source.isDoubtful) ? undefined : { ...linked, source, isRelated }
   }
 
@@ -253,8 +255,9 @@ export class Carrier {
         const isWhole = !/\s/.test(use.value) && (isSettled || !isUnchanged(handover.source))
         if (!isWhole && unitsIn(use.value, (part) => part !== use.value && this.sources.hasChanged(part)).length > 0)
           return false
-        // Learn links the ids that vary, so a row with another id and no link may only look like the recorded one.
-        const isLookAlike = this.isLearned && !this.learner && rules.length === 0 && isRenamedRow(handover.source)
+        // Learn links the ids that vary, so a row with another id that no link took may only look like the recorded one.
+        const isVouchedFor = rules.length > 0 && handover.source.isAllowed
+        const isLookAlike = this.isLearned && !this.learner && !isVouchedFor && isRenamedRow(handover.source)
         handovers.push(isLookAlike ? { ...handover, isRelated: false } : handover)
         return true
       })

@@ -362,7 +362,7 @@ describe.concurrent('after Learn', () => {
   const ROW = '$.result.structuredContent.rows[0].id'
 
   test.for([
-    ['a row that has moved', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(250)] }), { id: 250 }],
+    ['a look-alike in another row', ROW, listed({ rows: [mine(101)] }, { rows: [theirs(55), mine(250)] }), UNSENT],
     [
       'a row that has moved, with its id',
       ROW,
