@@ -5,7 +5,6 @@ import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { thirdPartyNotices } from './scripts/notices.mjs'
-import { sharedClasses } from './scripts/shared-classes.mjs'
 
 const alias = {
   '@shared': resolve('shared'),
@@ -47,7 +46,6 @@ export default defineConfig({
     plugins: [
       { name: 'executable-cli', closeBundle: () => chmodSync('out/main/cli.cjs', 0o755) },
       libraryTypes,
-      sharedClasses,
       tokenTableAsJson,
       thirdPartyNotices(),
     ],

@@ -12,6 +12,7 @@ import { sessionNamed } from '../session/last'
 import { changeNotes, notesPath } from '../session/notes'
 import { contextOf, targetInput } from './context'
 import { describeLearned } from './learned'
+import { collectSooner } from './heap'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
 import { settle } from './settle'
@@ -31,6 +32,7 @@ interface Options extends TargetOptions, ReportOptions, SurroundingsOptions {
 const PROGRESS_MS = 1000
 
 export async function replay(given: string[], options: Options): Promise<ExitCode> {
+  collectSooner()
   if (!hasTarget(options)) {
     throw new UserError(
       'Give a target: -- COMMAND ARG..., --url URL, or --server NAME. The command in a session is never run unasked.',

@@ -9,6 +9,7 @@ import { listed } from '../report/replay-text'
 import { contextOf, targetInput } from './context'
 import type { GenerateFlags } from './generate'
 import { type ModelOptions, modelSettingsOf } from './models'
+import { collectSooner } from './heap'
 import { exitCodeOf, type ExitCode, print, say } from './output'
 import { printReport, type ReportOptions, writeReports } from './reports'
 import { agreedServer } from './scenario-server'
@@ -27,6 +28,7 @@ export interface TestOptions extends TargetOptions, ModelOptions, GenerateFlags,
 const PROGRESS_MS = 2000
 
 export async function test(paths: string[], options: TestOptions): Promise<ExitCode> {
+  collectSooner()
   if (options.generate && paths.length > 0)
     throw new UserError(`--generate runs no scenario files, and was given ${paths[0]}. Run them apart.`)
   if (options.generate) return (await import('./generate')).generate(options)

@@ -12,7 +12,6 @@ import type { Outgoing } from '../protocol/era'
 import { answerText, notificationText, requestText } from '../protocol/messages'
 import { isErrorObject, type Reply, replyIn, replyText } from '../protocol/reply'
 import { LOSS_LABELS, type Transport, Unreachable } from '../transport/transport'
-import { OpenMap } from '../util/open-map'
 import type { CallOptions } from './options'
 
 /** How a request ended. `json` is the `result` or the `error`, exactly as the server wrote it. */
@@ -65,7 +64,7 @@ interface Waiting {
 /** One side of a JSON-RPC conversation. It reads whatever can be read, and never ends a connection over a bad frame. */
 export class Peer {
   private nextId: number
-  private readonly waiting = new OpenMap<JsonText, Waiting>()
+  private readonly waiting = new Map<JsonText, Waiting>()
   readonly calls: CallTracker
   /** A task goes on reporting under the token of the request that began it. */
   private readonly taskProgress = new WeakMap<Call, RequestOptions['onProgress']>()

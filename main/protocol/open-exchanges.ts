@@ -1,7 +1,6 @@
 import { idKey } from '@shared/envelope'
 import type { Side } from '@shared/intercept'
 import type { JsonText } from '@shared/json/text'
-import { OpenMap } from '../util/open-map'
 import { AnsweredIds } from './answered-ids'
 import type { Exchange, Post } from './call'
 
@@ -18,10 +17,10 @@ function tokenOf({ meta }: Exchange): JsonText | undefined {
 /** The requests that have had no answer, by all that a later message may name them by. */
 export class OpenExchanges {
   /** The oldest comes first. */
-  readonly all = new OpenMap<Exchange, true>()
-  readonly byId = bySide(() => new OpenMap<JsonText, Exchange>())
-  private readonly byToken = bySide(() => new OpenMap<JsonText | undefined, Exchange>())
-  readonly posts = new OpenMap<number | undefined, Post>()
+  readonly all = new Map<Exchange, true>()
+  readonly byId = bySide(() => new Map<JsonText, Exchange>())
+  private readonly byToken = bySide(() => new Map<JsonText | undefined, Exchange>())
+  readonly posts = new Map<number | undefined, Post>()
   private readonly answered = bySide(() => new AnsweredIds())
 
   constructor(private readonly onForget: (exchange: Exchange) => void) {}

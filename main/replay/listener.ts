@@ -4,7 +4,6 @@ import { canonical } from '@shared/diff/diff'
 import { type JsonText, objectText, quote } from '@shared/json/text'
 import { errorReply, type Reply } from '../protocol/reply'
 import type { Ask, SessionSteps, Step } from '../session/step'
-import { OpenMap } from '../util/open-map'
 import { askedParams, comparedNotifications, isBookkeeping, type Seen } from './document'
 
 /** How long a step waits for the notifications that the session has after its answer. */
@@ -19,7 +18,7 @@ export class Listener {
   /** A sentence for each kind of message that was to be compared, and came when no step was under way. */
   readonly unexamined: string[] = []
   private readonly lateMethods = new Set<string>()
-  private readonly running = new OpenMap<Step, Heard>()
+  private readonly running = new Map<Step, Heard>()
   private readonly usedAsks = new Set<Ask>()
   private lastBegun: Step | undefined
 

@@ -7,7 +7,6 @@ import { describeLoss } from '../client/connect-failure'
 import type { Connection } from '../client/connection'
 import { connectionTo, type ConnectOptions } from '../config/connect'
 import type { SessionWriter } from '../session/writer'
-import { OpenMap } from '../util/open-map'
 import { compactResult } from './conclude'
 import { Folders } from './folders'
 
@@ -110,7 +109,7 @@ export class Runner<Step> {
   private async play(): Promise<void> {
     const { scenario, connection } = this
     const { isTimed, signal, beforeStep } = this.options
-    const pending = new OpenMap<Step, Promise<void>>()
+    const pending = new Map<Step, Promise<void>>()
     let origin: number | undefined
     for (const { step, kind, t = 0 } of scenario.actions()) {
       origin ??= performance.now() - t

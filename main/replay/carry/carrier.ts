@@ -9,7 +9,6 @@ import { CONNECTION_STEP, type Place, type Rule, type SessionNotes } from '@shar
 import { REDACTED } from '@shared/secrets'
 import { appliesTo, asideSteps, listedIn, type SessionSteps, type Step } from '../../session/step'
 import { append } from '../../util/append'
-import { OpenMap } from '../../util/open-map'
 import { EVIDENCE, eachValue, type Occurrence } from '../evidence'
 import { isMarked, type LinkedUse, type Links } from '../links'
 import { Side } from '../side'
@@ -53,7 +52,7 @@ export class Carrier {
   private readonly knowledge: Knowledge
   private readonly hasLink: (step: Step) => boolean
   /** What each step that still waits for its answer was sent. */
-  private readonly paramsByStep = new OpenMap<number, JsonText | undefined>()
+  private readonly paramsByStep = new Map<number, JsonText | undefined>()
   /** By the number of each step whose answer gives no value that can be relied on, the cause. */
   private readonly causeByLostStep = new Map<number, string>()
   /** The steps that were sent a new value on a guess. */

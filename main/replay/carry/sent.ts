@@ -6,7 +6,6 @@ import type { SessionNotes } from '@shared/replay'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
 import { bisect } from '../../util/bisect'
-import { OpenMap } from '../../util/open-map'
 import { requestOf } from '../document'
 import { eachValue, type Occurrence } from '../evidence'
 
@@ -35,7 +34,7 @@ const indexes = new WeakMap<Step[], SentValues>()
 
 export class SentValues {
   private sorted: Float64Array | undefined
-  private readonly remembered = new OpenMap<Step, Map<string, Occurrence[]>>()
+  private readonly remembered = new Map<Step, Map<string, Occurrence[]>>()
 
   private constructor(
     private readonly steps: Step[],

@@ -3,7 +3,6 @@ import type { JsonObject } from '@shared/json/value'
 import { REDACTED } from '@shared/secrets'
 import type { Step } from '../../session/step'
 import { append } from '../../util/append'
-import { OpenMap } from '../../util/open-map'
 import { answerOf, comesBefore, eachValue, isCode, isIncidental, type Occurrence, thingsOf } from '../evidence'
 import { creates, isNamedForReading, lists } from './effects'
 import { namesOf, overlap } from './names'
@@ -79,10 +78,10 @@ function isRepeatOf(use: Occurrence, found: Occurrence): boolean {
 }
 
 export class Sources {
-  private readonly byValue = new OpenMap<string, Source[]>()
+  private readonly byValue = new Map<string, Source[]>()
   /** The values of which some source is not what it was. */
   private readonly changed = new Set<string>()
-  private readonly valuesByLastSender = new OpenMap<number, string[]>()
+  private readonly valuesByLastSender = new Map<number, string[]>()
   private firstUnreleased = 0
   /** The steps before this position have been studied. */
   private caughtUp = 0
