@@ -43,6 +43,8 @@ function wholeWords(text: string, { start, end }: Span): Span {
 const spansOf = (text: string, pattern: RegExp): Span[] =>
   Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({ start: index, end: index + found.length }))
 
+const endsInId = (lead: string): boolean => /^[A-Za-z][-_]$/.test(lead.slice(-2))
+
 /** The regions of a text that may need a hole, and the dates in it. Both are in order. */
 export function studyText(
   text: string,
@@ -51,7 +53,11 @@ export function studyText(
 ): { regions: Region[]; dates: DateSpan[] } {
   const { periods, key, step, wasSent } = around
   // A date is no clock where the answer only repeats it from a request.
-  const isRepeat = (span: Span): boolean => step?.params?.includes(cut(text, span)) === true
+  const isRepeat = (span: Span): boolean => {
+    const leads = step?.params?.split(cut(text, span)).slice(0, -1) ?? []
+    // A date that stands alone is no repeat of the one inside an id.
+    return leads.some((lead) => !endsInId(lead) || endsInId(text.slice(0, span.start)))
+  }
   const isSet = (date: DateSpan): boolean =>
     date.readings.every(({ end, offsetMs, offsetMonths }) => end < date.end || offsetMs !== 0 || offsetMonths) &&
     wasSent?.(cut(text, date)) === true

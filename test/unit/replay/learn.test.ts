@@ -144,6 +144,12 @@ describe.concurrent('after Learn', () => {
     expect([unexplained, (await server.changes()).length], JSON.stringify(rules)).toEqual([[1], 1])
   })
 
+  test('today’s date is a clock although the request has it inside an id', async ({ box }) => {
+    const today = new Date().toISOString().slice(0, 10)
+    const server = await stage(box, { read: () => ({ on: today }) }, (call) => call('read', { id: `INV-${today}-1` }))
+    expect((await server.learn()).rules).toMatchObject([{ path: '$.result.structuredContent.on' }])
+  })
+
   test('today’s date is a clock, unless the request gave it', async ({ box }) => {
     const server = await stage(box, { clock: () => iso().slice(0, 10), echo: ({ day }) => day }, async (call) => {
       await call('clock')
